@@ -1,0 +1,90 @@
+#include "core/families/checkpoint.hpp"
+
+#include <fmt/ranges.h>
+
+#include "core/error.hpp"
+#include "core/math/kernels.hpp"
+#include "core/system.hpp"
+
+namespace llmx {
+namespace {
+
+const StoredTensor& find_tensor(const TensorIndex& tensors, const TensorSpec& spec, const TensorLocation& location) {
+  const auto found = tensors.find(location.name);
+  if (found == tensors.end()) {
+    throw Error("{} has no tensor {}. Check that the weights and config.json belong together.",
+                tensors.empty() ? "The checkpoint" : tensors.begin()->second.file->name(), location.name);
+  }
+  const StoredTensor& tensor = found->second;
+  const bool is_vector = spec.role == TensorRole::bias || spec.role == TensorRole::norm_scale;
+  Shape expected = location.transposed ? Shape{spec.cols, spec.rows} : Shape{spec.rows, spec.cols * location.parts};
+  if (is_vector) expected = Shape{spec.cols * location.parts};
+  if (tensor.shape != expected) {
+    throw Error("{}: the tensor {} has the shape {}, but config.json calls for {}. Check that the two belong together.",
+                tensor.file->name(), tensor.name, tensor.shape, expected);
+  }
+  return tensor;
+}
+
+[[noreturn]] void refuse_not_finite(const StoredTensor& tensor) {
+  throw Error("{}: the tensor {} holds a NaN or an infinity. Copy or download the file again.", tensor.file->name(),
+              tensor.name);
+}
+
+void load(Matrix& target, const TensorSpec& spec, const StoredTensor& tensor, const TensorLocation& location,
+          const Compute& /*compute*/) {
+  target = tensor.read().middleCols(location.part * spec.cols, spec.cols);
+  if (!target.allFinite()) refuse_not_finite(tensor);
+}
+
+void load(PackedMatrix& target, const TensorSpec& spec, const StoredTensor& tensor, const TensorLocation& location,
+          const Compute& compute) {
+  constexpr Index kChunkBytes = 256 << 10;
+  const Precision precision = tensor.precision();
+  const Index stored_rows = tensor.shape[0];
+  const Index stored_cols = tensor.shape[1];
+  const Index row_bytes = stored_cols * bytes_per_value(precision);
+  const Index chunk_rows = std::max<Index>(1, kChunkBytes / row_bytes);
+
+  target = PackedMatrix(spec.rows, spec.cols, precision);
+  compute.pool.for_each((stored_rows + chunk_rows - 1) / chunk_rows, [&](Index chunk) {
+    throw_if_cancelled(compute.stop);
+    const Index first = chunk * chunk_rows;
+    const Index rows = std::min(chunk_rows, stored_rows - first);
+    const auto bytes = std::make_unique_for_overwrite<std::byte[]>(rows * row_bytes);
+    tensor.file->read(tensor.offset + first * row_bytes, {bytes.get(), bytes.get() + rows * row_bytes});
+    if (!kernels::all_finite(bytes.get(), precision, rows * stored_cols)) refuse_not_finite(tensor);
+    if (location.transposed) {
+      target.write_block({0, first, spec.rows, rows}, bytes.get(), 1, stored_cols);
+    } else {
+      const std::byte* part = bytes.get() + location.part * spec.cols * bytes_per_value(precision);
+      target.write_block({first, 0, rows, spec.cols}, part, stored_cols, 1);
+    }
+  });
+}
+
+}  // namespace
+
+Transformer load_weights(const Config& config, const TensorIndex& tensors, const TensorLocator& locate,
+                         const Compute& compute, const ProgressListener& on_progress) {
+  const auto bytes_of = [&](const TensorSpec& spec) {
+    const Precision precision = find_tensor(tensors, spec, locate(spec)).precision();
+    return static_cast<double>(spec.rows * spec.cols * bytes_per_value(precision));
+  };
+  Progress progress{"Loading the weights"};
+  for_each_tensor(config, [&](const TensorSpec& spec) { progress.total += bytes_of(spec); });
+  require_memory(progress.total, "This model");
+
+  Transformer model{config, {}};
+  model.weights.blocks.resize(config.layers);
+  const auto load_tensor = [&](const TensorSpec& spec, auto& target) {
+    const TensorLocation location = locate(spec);
+    load(target, spec, tensors.at(location.name), location, compute);
+    progress.done += bytes_of(spec);
+    if (on_progress) on_progress(progress);
+  };
+  for_each_tensor(config, load_tensor, model.weights);
+  return model;
+}
+
+}  // namespace llmx

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+
+#include "core/io/hub.hpp"
+#include "core/io/safetensors.hpp"
+#include "core/model/weights.hpp"
+
+namespace llmx {
+
+/// Where a checkpoint keeps one of our tensors.
+struct TensorLocation {
+  std::string name;
+  bool transposed = false;
+  /// Some tensors are stored side by side as one: ours is number `part` of `parts`.
+  int part = 0, parts = 1;
+};
+
+/// All that a family has to say about its checkpoints' weights.
+using TensorLocator = std::function<TensorLocation(const TensorSpec&)>;
+
+/// Checks every name and shape first, then streams the values into place, so that they are in memory once.
+Transformer load_weights(const Config& config, const TensorIndex& tensors, const TensorLocator& locate,
+                         const Compute& compute, const ProgressListener& on_progress = {});
+
+}  // namespace llmx

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "core/io/hub.hpp"
+#include "core/io/safetensors.hpp"
+
+namespace llmx {
+
+/// A checkpoint's files, whether they are in a folder or on the hub.
+class ModelFiles {
+ public:
+  /// `source` is a folder or a hub id; a folder wins.
+  ModelFiles(const std::string& source, const HubSettings& hub, const ProgressListener& on_progress = {},
+             const std::stop_token& stop = {});
+
+  const std::string& source() const { return source_; }
+  std::optional<fs::path> find(const std::string& name);
+  fs::path require(const std::string& name);
+  /// From model.safetensors, or from the shards that its index lists.
+  TensorIndex open_tensors();
+
+ private:
+  std::string source_;
+  fs::path folder_;
+  std::optional<HubRepository> repository_;
+};
+
+}  // namespace llmx

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/families/model.hpp"
+#include "core/io/hub.hpp"
+
+namespace llmx {
+
+struct OpenOptions {
+  HubSettings hub = {};
+  ProgressListener on_progress = {};
+  /// Otherwise a tokenizer that is missing or not implemented is left out.
+  bool needs_tokenizer = true;
+};
+
+/// `source` is a folder or a Hugging Face id.
+Model open_model(const std::string& source, const OpenOptions& options, const Compute& compute);
+
+/// The same without the weights, which are neither downloaded nor read.
+Vocabulary open_vocabulary(const std::string& source, const OpenOptions& options, const std::stop_token& stop);
+
+}  // namespace llmx

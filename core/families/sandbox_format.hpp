@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/families/checkpoint.hpp"
+#include "core/families/model.hpp"
+#include "core/io/json.hpp"
+
+/// The folder that a sandbox model is saved as. docs/formats.md describes it.
+namespace llmx::sandbox {
+
+constexpr const char* kModelType = "llm-explorer-sandbox";
+constexpr int kFormatVersion = 1;
+
+History read_history(const Fields& config);
+Config read_config(const Fields& config);
+TensorLocation locate_tensor(const TensorSpec& spec);
+
+/// Throws an Error if saving there would overwrite anything but an earlier sandbox model.
+void check_save_folder(const fs::path& folder);
+void save_model(const Model& model, const Json& tokenizer, const fs::path& folder);
+
+}  // namespace llmx::sandbox

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/io/file.hpp"
+
+namespace llmx {
+
+bool is_hex(std::string_view text, std::size_t digits);
+
+/// Both give lower-case hexadecimal.
+std::string sha256(const File& file, const std::stop_token& stop);
+/// The name that Git gives these contents.
+std::string git_blob_sha1(const File& file, const std::stop_token& stop);
+
+}  // namespace llmx

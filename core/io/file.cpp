@@ -1,0 +1,136 @@
+#include "core/io/file.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <chrono>
+#include <system_error>
+#include <thread>
+
+#include "core/error.hpp"
+
+namespace llmx {
+namespace {
+
+[[noreturn]] void fail(std::string_view verb, const std::string& name, int code = errno) {
+  const char* advice =
+      code == ENOSPC || code == EDQUOT ? "Free some disk space and try again." : "Check the path and its permissions.";
+  throw Error("Cannot {} {}: {}. {}", verb, name, std::generic_category().message(code), advice);
+}
+
+/// Follows a link, so that the file is replaced and the link stays; refuses to replace a device or a folder.
+fs::path replaceable(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::exists(path, ignored)) return path;
+  if (!is_file(path)) throw Error("Cannot write {}: it is not an ordinary file. Give a file name.", path.string());
+  return fs::canonical(path);
+}
+
+}  // namespace
+
+bool is_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+bool is_folder(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+void make_folders(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) fail("create the folder", path.string(), error.value());
+}
+
+File::File(const fs::path& path, Mode mode, const fs::path& label)
+    : name_(label.empty() ? path : label),
+      descriptor_(open(path.c_str(), O_CLOEXEC | (mode == Mode::read ? O_RDONLY : O_RDWR | O_CREAT), 0666)) {
+  if (descriptor_ < 0) fail(mode == Mode::read ? "read" : "write", name_);
+}
+
+File::~File() { close(descriptor_); }
+
+std::uint64_t File::size() const {
+  struct stat status{};
+  if (fstat(descriptor_, &status) != 0) fail("read", name_);
+  return status.st_size;
+}
+
+void File::read(std::uint64_t offset, std::span<std::byte> into) const {
+  while (!into.empty()) {
+    const ssize_t count = pread(descriptor_, into.data(), into.size(), static_cast<off_t>(offset));
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) fail("read", name_);
+    if (count == 0) throw Error("{} ends too early. Copy or download it again.", name_);
+    into = into.subspan(count);
+    offset += count;
+  }
+}
+
+std::string File::read_all(std::size_t limit) const {
+  std::string contents;
+  std::array<char, 65536> chunk{};
+  for (const bool too_large = size() > limit; !too_large && contents.size() <= limit;) {
+    const ssize_t count = ::read(descriptor_, chunk.data(), chunk.size());
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) fail("read", name_);
+    if (count == 0) return contents;
+    contents.append(chunk.data(), count);
+  }
+  throw Error("{} is larger than the limit of {} MiB for such a file. Check that it is the right one.", name_,
+              limit >> 20U);
+}
+
+void File::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) fail("write", name_);
+    bytes = bytes.subspan(count);
+    offset += count;
+  }
+}
+
+void File::truncate(std::uint64_t size) const {
+  if (ftruncate(descriptor_, static_cast<off_t>(size)) != 0) fail("write", name_);
+}
+
+void File::sync() const {
+  if (fsync(descriptor_) != 0) fail("write", name_);
+}
+
+void File::lock(const std::stop_token& stop) const {
+  while (flock(descriptor_, LOCK_EX | LOCK_NB) != 0) {
+    if (errno != EWOULDBLOCK && errno != EINTR) return;  // a file system without locks; the checksum still guards
+    throw_if_cancelled(stop);
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+}
+
+AtomicFile::AtomicFile(const fs::path& path)
+    : path_(replaceable(path)),
+      partial_(path_.parent_path() / fmt::format(".{:.100}.{}.partial", path_.filename().string(), gettid())),
+      file_(partial_, File::Mode::update, path) {
+  file_.truncate(0);
+}
+
+AtomicFile::~AtomicFile() { unlink(partial_.c_str()); }
+
+void AtomicFile::commit() {
+  file_.sync();
+  if (rename(partial_.c_str(), path_.c_str()) != 0) fail("write", file_.name());
+}
+
+void write_atomically(const fs::path& path, std::string_view contents) {
+  AtomicFile file(path);
+  file.write(contents);
+  file.commit();
+}
+
+}  // namespace llmx

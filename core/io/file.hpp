@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+namespace llmx {
+
+namespace fs = std::filesystem;
+
+/// False too when the path cannot be examined.
+bool is_file(const fs::path& path);
+bool is_folder(const fs::path& path);
+void make_folders(const fs::path& path);
+
+/// An open file. Threads may read and write different parts at once. Every failure is an Error that names the file.
+class File {
+ public:
+  enum class Mode : std::uint8_t { read, update };
+
+  /// `update` creates a missing file and keeps the contents of an existing one. Messages use `label`, if given.
+  File(const fs::path& path, Mode mode, const fs::path& label = {});
+  ~File();
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+
+  const std::string& name() const { return name_; }
+  std::uint64_t size() const;
+  void read(std::uint64_t offset, std::span<std::byte> into) const;
+  /// From the start to the end, so that it works on a pipe too. Refuses more than `limit` bytes.
+  std::string read_all(std::size_t limit) const;
+  void write(std::uint64_t offset, std::span<const std::byte> bytes) const;
+  void truncate(std::uint64_t size) const;
+  void sync() const;
+  /// Waits until no other process holds this file's lock. It is released on closing.
+  void lock(const std::stop_token& stop) const;
+
+ private:
+  std::string name_;
+  int descriptor_;
+};
+
+/// A file that appears under its name whole, on commit(), or not at all.
+class AtomicFile {
+ public:
+  explicit AtomicFile(const fs::path& path);
+  ~AtomicFile();
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+
+  void write(std::uint64_t offset, std::span<const std::byte> bytes) const { file_.write(offset, bytes); }
+  void write(std::string_view text) const { write(0, std::as_bytes(std::span(text))); }
+  void commit();
+
+ private:
+  fs::path path_, partial_;
+  File file_;
+};
+
+void write_atomically(const fs::path& path, std::string_view contents);
+
+}  // namespace llmx

@@ -1,0 +1,97 @@
+#include "core/io/json.hpp"
+
+#include "core/error.hpp"
+#include "core/io/text_file.hpp"
+#include "core/text/utf8.hpp"
+
+namespace llmx {
+namespace {
+
+/// Copying and printing JSON recurse, so depth is limited before anything is built.
+void check_depth(std::string_view text, const std::string& source) {
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (in_string && c == '\\') {
+      ++at;
+    } else if (c == '"') {
+      in_string = !in_string;
+    } else if (!in_string && (c == ']' || c == '}')) {
+      --depth;
+    } else if (!in_string && (c == '[' || c == '{') && ++depth > kJsonDepthLimit) {
+      throw Error("{} is nested more than {} levels deep. Check that it is the right file.", source, kJsonDepthLimit);
+    }
+  }
+}
+
+}  // namespace
+
+Json parse_json(std::string_view text, const std::string& source) {
+  check_depth(text, source);
+  try {
+    return Json::parse(text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+  } catch (const Json::exception& error) {
+    const std::string_view what = error.what();
+    throw Error("{} is not valid JSON ({:.200}). Correct it, or copy or download it again.", source,
+                utf8::escape_stray_bytes(what.substr(what.find("] ") + 2)));
+  }
+}
+
+Json read_json_file(const fs::path& path) { return parse_json(read_text_file(path, kJsonFileLimit), path.string()); }
+
+Fields::Fields(const Json& object, std::string source) : object_(&object), source_(std::move(source)) {
+  if (!object.is_object()) throw Error("{} should be a JSON object. Check that it is the right file.", source_);
+}
+
+bool Fields::has(const char* key) const {
+  const auto found = object_->find(key);
+  return found != object_->end() && !found->is_null();
+}
+
+const Json& Fields::get(const char* key) const {
+  if (!has(key)) throw Error("{} has no \"{}\". Add it, or copy or download the file again.", source_, key);
+  return object_->at(key);
+}
+
+const Json& Fields::array(const char* key) const {
+  if (!get(key).is_array()) reject(key, "a list");
+  return get(key);
+}
+
+Fields Fields::object(const char* key) const { return {get(key), fmt::format("\"{}\" in {}", key, source_)}; }
+
+int Fields::integer(const char* key, int lowest, int highest, std::optional<int> fallback) const {
+  if (fallback && !has(key)) return *fallback;
+  const double value = get(key).is_number() ? get(key).get<double>() : NAN;
+  if (value != std::floor(value) || value < lowest || value > highest) {
+    reject(key, fmt::format("a whole number from {} to {}", lowest, highest));
+  }
+  return static_cast<int>(value);
+}
+
+double Fields::number(const char* key, double lowest, double highest, std::optional<double> fallback) const {
+  if (fallback && !has(key)) return *fallback;
+  if (!get(key).is_number() || get(key).get<double>() < lowest || get(key).get<double>() > highest) {
+    reject(key, fmt::format("a number from {} to {}", lowest, highest));
+  }
+  return get(key).get<double>();
+}
+
+bool Fields::flag(const char* key, std::optional<bool> fallback) const {
+  if (fallback && !has(key)) return *fallback;
+  if (!get(key).is_boolean()) reject(key, "true or false");
+  return get(key).get<bool>();
+}
+
+std::string Fields::text(const char* key, std::optional<std::string> fallback) const {
+  if (fallback && !has(key)) return std::move(*fallback);
+  if (!get(key).is_string()) reject(key, "text in quotes");
+  return get(key).get<std::string>();
+}
+
+void Fields::reject(const char* key, std::string_view expected) const {
+  throw Error("{}: \"{}\" is {:.80}, but must be {}.", source_, key, get(key).dump(), expected);
+}
+
+}  // namespace llmx

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/io/file.hpp"
+
+namespace llmx {
+
+using Json = nlohmann::json;
+using OrderedJson = nlohmann::ordered_json;
+
+constexpr std::size_t kJsonFileLimit = std::size_t{128} << 20U;
+constexpr int kJsonDepthLimit = 64;
+
+/// `source` names the text in messages.
+Json parse_json(std::string_view text, const std::string& source);
+Json read_json_file(const fs::path& path);
+
+/// Typed access to an object's fields. Every complaint names the file and the field. A null field counts as absent.
+class Fields {
+ public:
+  Fields(const Json& object, std::string source);
+  Fields(Json&&, std::string) = delete;
+
+  const std::string& source() const { return source_; }
+  bool has(const char* key) const;
+  const Json& get(const char* key) const;
+  const Json& array(const char* key) const;
+  Fields object(const char* key) const;
+
+  // A field without a fallback is required.
+  int integer(const char* key, int lowest, int highest, std::optional<int> fallback = {}) const;
+  double number(const char* key, double lowest, double highest, std::optional<double> fallback = {}) const;
+  bool flag(const char* key, std::optional<bool> fallback = {}) const;
+  std::string text(const char* key, std::optional<std::string> fallback = {}) const;
+
+  [[noreturn]] void reject(const char* key, std::string_view expected) const;
+
+ private:
+  const Json* object_;
+  std::string source_;
+};
+
+}  // namespace llmx

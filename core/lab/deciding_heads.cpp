@@ -1,0 +1,103 @@
+#include "core/lab/deciding_heads.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/model/attention.hpp"
+#include "core/model/forward.hpp"
+#include "core/model/trace.hpp"
+
+namespace llmx::lab {
+namespace {
+
+constexpr std::size_t kLargestGroup = 8;
+constexpr std::size_t kLargestGroupInOneLayer = 4;
+/// The new top word must lead by this many logits, so that the swap is plain to see.
+constexpr float kClearLead = 0.15F;
+
+class LastRowOfHeads : public Observer {
+ public:
+  void on_activation(int /*layer*/, Hook hook, const Matrix& values) override {
+    if (hook == Hook::z) rows.emplace_back(values.bottomRows(1));
+  }
+  std::vector<Matrix> rows;  // a layer each, [1, h·d_k]
+};
+
+/// Heads by how much their contribution raises the top word's logit above its rivals', most first.
+std::vector<HeadId> rank_by_push(const Transformer& model, const std::vector<TokenId>& ids,
+                                 const std::vector<Candidate>& top, const Compute& compute) {
+  const Config& config = model.config;
+  const auto column = [&](const Candidate& word) {
+    return model.unembedding().read_block({0, word.id, config.d_model, 1});
+  };
+  Matrix direction = column(top[0]) * static_cast<float>(top.size() - 1);
+  for (std::size_t rival = 1; rival < top.size(); ++rival) direction -= column(top[rival]);
+  direction.transposeInPlace();
+  direction.array() *= model.weights.final_norm.scale.array();
+  direction.array() -= direction.mean();  // the final norm removes the mean
+
+  const Interventions none;
+  LastRowOfHeads last;
+  forward({model, Batch(ids), none, last, compute});
+  std::vector<std::pair<float, HeadId>> pushes;
+  for (int index = 0; index < config.layers * config.heads; ++index) {
+    const HeadId head{index / config.heads, index % config.heads};
+    const Matrix contribution = head_contribution(model, none, head, last.rows[head.layer], compute.pool);
+    pushes.emplace_back(contribution.row(0).dot(direction.row(0)), head);
+  }
+  std::ranges::sort(pushes, std::greater());
+  std::vector<HeadId> ranked;
+  for (const auto& [push, head] : pushes) {
+    if (push > 0) ranked.push_back(head);
+  }
+  return ranked;
+}
+
+}  // namespace
+
+std::optional<DecidingHeads> find_deciding_heads(const Transformer& model, const std::vector<TokenId>& ids,
+                                                 const Compute& compute) {
+  if (model.config.vocabulary < 2) return std::nullopt;
+  const Trace whole = make_trace(model, {ids}, compute);
+  const std::vector<Candidate> top = top_candidates(whole.next_logits, 4);
+  const std::vector<HeadId> ranked = rank_by_push(model, ids, top, compute);
+
+  const auto confirm = [&](const std::vector<HeadId>& heads) -> std::optional<DecidingHeads> {
+    TraceRequest request{ids};
+    for (const HeadId& head : heads) request.interventions.set_gain(head, 0);
+    const Matrix logits = make_trace(model, request, compute, &whole).next_logits;
+    const Candidate after = top_candidates(logits, 1).front();
+    if (after.logit < logits(0, top[0].id) + kClearLead) return std::nullopt;
+    return DecidingHeads{heads, top[0], after};
+  };
+  const auto grow = [&](std::optional<int> layer, std::size_t largest) -> std::optional<DecidingHeads> {
+    std::vector<HeadId> group;
+    for (const HeadId& head : ranked) {
+      if (group.size() == largest || (layer && head.layer != *layer)) continue;
+      group.insert(std::ranges::upper_bound(group, head), head);
+      if (auto found = confirm(group)) return found;
+    }
+    return std::nullopt;
+  };
+
+  std::optional<DecidingHeads> found;
+  std::set<int> tried;
+  for (std::size_t i = 0; !found && i < std::min(kLargestGroup, ranked.size()); ++i) {
+    if (tried.insert(ranked[i].layer).second) found = grow(ranked[i].layer, kLargestGroupInOneLayer);
+  }
+  if (!found) found = grow(std::nullopt, kLargestGroup);
+
+  // Drop every member that the others can do without.
+  for (std::size_t i = 0; found && found->heads.size() > 1 && i < found->heads.size();) {
+    std::vector<HeadId> fewer = found->heads;
+    fewer.erase(fewer.begin() + static_cast<Index>(i));
+    if (auto smaller = confirm(fewer)) {
+      found = std::move(smaller);
+    } else {
+      ++i;
+    }
+  }
+  return found;
+}
+
+}  // namespace llmx::lab

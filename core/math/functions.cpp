@@ -1,0 +1,54 @@
+#include "core/math/functions.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "core/math/kernels.hpp"
+
+namespace llmx {
+namespace {
+
+void activate_span(Activation activation, std::span<float> values) {
+  switch (activation) {
+    case Activation::gelu_tanh: kernels::gelu(values); break;
+    case Activation::gelu_exact:
+      for (float& x : values) x *= 0.5F * std::erfc(-x / std::numbers::sqrt2_v<float>);
+      break;
+    case Activation::relu:
+      for (float& x : values) x = std::max(x, 0.0F);
+      break;
+    case Activation::silu:
+      for (float& x : values) x /= 1 + std::exp(-x);
+      break;
+  }
+}
+
+}  // namespace
+
+Matrix softmax_rows(Matrix scores) {
+  for (Index row = 0; row < scores.rows(); ++row) kernels::softmax(row_span(scores, row));
+  return scores;
+}
+
+Matrix activate(Activation activation, Matrix values, ThreadPool& pool) {
+  constexpr Index kPerTask = 16384;
+  pool.for_each((values.size() + kPerTask - 1) / kPerTask, [&](Index task) {
+    const Index first = task * kPerTask;
+    activate_span(activation, {values.data() + first, values.data() + std::min(values.size(), first + kPerTask)});
+  });
+  return values;
+}
+
+Matrix layer_norm(const MatrixView& x, const Matrix& scale, const Matrix& shift, float epsilon) {
+  Matrix normed(x.rows(), x.cols());
+  for (Index row = 0; row < x.rows(); ++row) {
+    auto out = normed.row(row).array();
+    out = x.row(row).array() - x.row(row).mean();
+    const float inverse_deviation = 1 / std::sqrt(out.square().mean() + epsilon);
+    out = out * inverse_deviation * scale.row(0).array() + shift.row(0).array();
+  }
+  return normed;
+}
+
+}  // namespace llmx

@@ -1,0 +1,251 @@
+#include "core/math/kernels.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+
+// Tiles are arrays of vectors, which scalable instruction sets do not allow. The other variants add nothing here.
+#define HWY_DISABLED_TARGETS \
+  (HWY_ALL_SVE | HWY_RVV | HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/math/kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/cache_control.h>
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace llmx::kernels::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using std::ptrdiff_t;
+using Tag = hn::ScalableTag<float>;
+using Vector = hn::Vec<Tag>;
+
+constexpr Tag kTag;
+constexpr ptrdiff_t kLanes = hn::MaxLanes(kTag);
+constexpr int kPanelVectors = 3;
+constexpr ptrdiff_t kPanelWidth = kPanelVectors * kLanes;
+// The sums, one panel row and one broadcast value fill the registers.
+constexpr int kTileRows = HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3 ? 4 : 8;
+// A slice of the panel this deep stays in the first-level cache while every tile of rows passes over it.
+constexpr ptrdiff_t kSliceDepth = 4608 / kPanelWidth;
+
+template <class Stored>
+HWY_INLINE Vector load_stored(const Stored* values) {
+  if constexpr (hwy::IsSame<Stored, float>()) {
+    return hn::LoadU(kTag, values);
+  } else {
+    return hn::PromoteTo(kTag, hn::LoadU(hn::Rebind<Stored, Tag>(), values));
+  }
+}
+
+HWY_INLINE Vector load_up_to(const float* values, ptrdiff_t count) {
+  return count >= kLanes ? hn::LoadU(kTag, values) : hn::LoadN(kTag, values, count);
+}
+
+HWY_INLINE void store_up_to(Vector vector, float* values, ptrdiff_t count) {
+  if (count >= kLanes) {
+    hn::StoreU(vector, kTag, values);
+  } else {
+    hn::StoreN(vector, kTag, values, count);
+  }
+}
+
+struct Slice {
+  ptrdiff_t begin, end;
+  const std::byte* prefetch;  // this tile's share of the next slice
+  ptrdiff_t prefetch_step;
+};
+
+template <class Stored, int Rows, int Vectors>
+HWY_NOINLINE void multiply_tile(const PanelProduct& p, ptrdiff_t row, const Slice& slice) {
+  float* out = p.out + row * p.out_stride;
+  Vector sums[Rows][Vectors];
+  HWY_UNROLL(8) for (int r = 0; r < Rows; ++r) {
+    const float* start = slice.begin == 0 ? p.bias : out + r * p.out_stride;
+    HWY_UNROLL(3) for (int v = 0; v < Vectors; ++v) {
+      sums[r][v] = start != nullptr ? load_up_to(start + v * kLanes, p.cols - v * kLanes) : hn::Zero(kTag);
+    }
+  }
+  const ptrdiff_t row_stride = p.left_row_stride;
+  const ptrdiff_t depth_stride = p.left_depth_stride;
+  const ptrdiff_t prefetch_step = slice.prefetch_step;
+  const float* left = p.left + row * row_stride + slice.begin * depth_stride;
+  const Stored* panel = reinterpret_cast<const Stored*>(p.panel) + slice.begin * kPanelWidth;
+  const std::byte* prefetch = slice.prefetch;
+  for (ptrdiff_t remaining = slice.end - slice.begin; remaining > 0; --remaining) {
+    Vector weights[Vectors];
+    HWY_UNROLL(3) for (int v = 0; v < Vectors; ++v) weights[v] = load_stored(panel + v * kLanes);
+    hwy::Prefetch(prefetch);
+    HWY_UNROLL(8) for (int r = 0; r < Rows; ++r) {
+      const Vector value = hn::Set(kTag, left[r * row_stride]);
+      HWY_UNROLL(3) for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::MulAdd(value, weights[v], sums[r][v]);
+    }
+    left += depth_stride;
+    panel += kPanelWidth;
+    prefetch += prefetch_step;
+  }
+  HWY_UNROLL(8) for (int r = 0; r < Rows; ++r) {
+    HWY_UNROLL(3) for (int v = 0; v < Vectors; ++v) {
+      store_up_to(sums[r][v], out + r * p.out_stride + v * kLanes, p.cols - v * kLanes);
+    }
+  }
+}
+
+template <class Stored, int Vectors>
+void multiply_rows(const PanelProduct& p) {
+  constexpr ptrdiff_t kRowBytes = kPanelWidth * sizeof(Stored);
+  const ptrdiff_t step = kRowBytes / std::max<ptrdiff_t>(1, p.rows / kTileRows);
+  for (ptrdiff_t begin = 0; begin < p.depth; begin += kSliceDepth) {
+    const ptrdiff_t end = std::min(p.depth, begin + kSliceDepth);
+    Slice slice{begin, end, p.panel + end * kRowBytes, step};
+    ptrdiff_t row = 0;
+    for (; row + kTileRows <= p.rows; row += kTileRows, slice.prefetch += step * (end - begin)) {
+      multiply_tile<Stored, kTileRows, Vectors>(p, row, slice);
+    }
+    for (; row + 2 <= p.rows; row += 2) multiply_tile<Stored, 2, Vectors>(p, row, slice);
+    if (row < p.rows) multiply_tile<Stored, 1, Vectors>(p, row, slice);
+  }
+}
+
+template <class Stored>
+void multiply_stored(const PanelProduct& p) {
+  if (p.cols > 2 * kLanes) {
+    multiply_rows<Stored, 3>(p);
+  } else if (p.cols > kLanes) {
+    multiply_rows<Stored, 2>(p);
+  } else {
+    multiply_rows<Stored, 1>(p);
+  }
+}
+
+/// exp that flushes to 0 before its results turn denormal, which is slow.
+HWY_INLINE Vector exp_or_zero(Vector x) {
+  const Vector lowest = hn::Set(kTag, -80.0F);
+  return hn::IfThenZeroElse(hn::Lt(x, lowest), hn::Exp(kTag, hn::IfThenElse(hn::Lt(x, lowest), lowest, x)));
+}
+
+constexpr float kGeluLinear = 1.5957691216F;  // 2·√(2/π)
+constexpr float kGeluCubic = kGeluLinear * 0.044715F;
+
+/// ½(1 + tanh u) is the logistic function of 2u.
+HWY_INLINE Vector gelu_gate(Vector x) {
+  const Vector twice_u = hn::Mul(x, hn::MulAdd(hn::Mul(x, x), hn::Set(kTag, kGeluCubic), hn::Set(kTag, kGeluLinear)));
+  const Vector one = hn::Set(kTag, 1.0F);
+  return hn::Div(one, hn::Add(one, exp_or_zero(hn::Min(hn::Neg(twice_u), hn::Set(kTag, 60.0F)))));
+}
+
+template <class Bits>
+bool has_full_exponent(const std::byte* stored, std::size_t count, Bits exponent) {
+  Bits found = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    Bits bits = 0;
+    std::memcpy(&bits, stored + i * sizeof bits, sizeof bits);
+    found |= static_cast<Bits>((bits & exponent) == exponent);
+  }
+  return found != 0;
+}
+
+}  // namespace
+
+ptrdiff_t PanelWidth() { return kPanelWidth; }
+
+void MultiplyPanel(const PanelProduct& product) {
+  switch (product.precision) {
+    case Precision::float32: multiply_stored<float>(product); break;
+    case Precision::float16: multiply_stored<hwy::float16_t>(product); break;
+    case Precision::bfloat16: multiply_stored<hwy::bfloat16_t>(product); break;
+  }
+}
+
+bool AllFinite(const std::byte* stored, Precision precision, std::size_t count) {
+  if (precision == Precision::float32) return !has_full_exponent<std::uint32_t>(stored, count, 0x7F800000);
+  return !has_full_exponent<std::uint16_t>(stored, count, precision == Precision::float16 ? 0x7C00 : 0x7F80);
+}
+
+float Softmax(std::span<float> row) {
+  const ptrdiff_t count = std::ssize(row);
+  float* values = row.data();
+  const Vector masked = hn::Set(kTag, -std::numeric_limits<float>::infinity());
+  const auto load = [&](ptrdiff_t i) HWY_ATTR {
+    return count - i >= kLanes ? hn::LoadU(kTag, values + i) : hn::LoadNOr(masked, kTag, values + i, count - i);
+  };
+  Vector peak = masked;
+  for (ptrdiff_t i = 0; i < count; i += kLanes) peak = hn::Max(peak, load(i));
+  peak = hn::MaxOfLanes(kTag, peak);
+
+  Vector total = hn::Zero(kTag);
+  for (ptrdiff_t i = 0; i < count; i += kLanes) {
+    const Vector weight = exp_or_zero(hn::Sub(load(i), peak));
+    total = hn::Add(total, weight);
+    store_up_to(weight, values + i, count - i);
+  }
+  const float sum = hn::ReduceSum(kTag, total);
+  const float scale = 1 / sum;
+  for (float& value : row) value *= scale;
+  return hn::GetLane(peak) + std::log(sum);
+}
+
+void Gelu(std::span<float> values) {
+  const ptrdiff_t count = std::ssize(values);
+  for (ptrdiff_t i = 0; i < count; i += kLanes) {
+    const Vector x = load_up_to(&values[i], count - i);
+    store_up_to(hn::Mul(x, gelu_gate(x)), &values[i], count - i);
+  }
+}
+
+void GeluBackward(std::span<const float> input, std::span<float> gradient) {
+  const ptrdiff_t count = std::ssize(input);
+  for (ptrdiff_t i = 0; i < count; i += kLanes) {
+    const Vector x = load_up_to(&input[i], count - i);
+    const Vector gate = gelu_gate(x);
+    const Vector inner_slope = hn::MulAdd(hn::Mul(x, x), hn::Set(kTag, 3 * kGeluCubic), hn::Set(kTag, kGeluLinear));
+    const Vector slope = hn::MulAdd(hn::Mul(x, inner_slope), hn::NegMulAdd(gate, gate, gate), gate);
+    store_up_to(hn::Mul(slope, load_up_to(&gradient[i], count - i)), &gradient[i], count - i);
+  }
+}
+
+}  // namespace llmx::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace llmx::kernels {
+
+HWY_EXPORT(PanelWidth);
+HWY_EXPORT(MultiplyPanel);
+HWY_EXPORT(AllFinite);
+HWY_EXPORT(Softmax);
+HWY_EXPORT(Gelu);
+HWY_EXPORT(GeluBackward);
+
+std::ptrdiff_t panel_width() { return HWY_DYNAMIC_DISPATCH(PanelWidth)(); }
+void multiply_panel(const PanelProduct& product) { HWY_DYNAMIC_DISPATCH(MultiplyPanel)(product); }
+float softmax(std::span<float> row) { return HWY_DYNAMIC_DISPATCH(Softmax)(row); }
+void gelu(std::span<float> values) { HWY_DYNAMIC_DISPATCH(Gelu)(values); }
+
+void gelu_backward(std::span<const float> input, std::span<float> gradient) {
+  HWY_DYNAMIC_DISPATCH(GeluBackward)(input, gradient);
+}
+
+bool all_finite(const std::byte* stored, Precision precision, std::size_t count) {
+  return HWY_DYNAMIC_DISPATCH(AllFinite)(stored, precision, count);
+}
+
+void widen(const std::byte* stored, Precision precision, std::span<float> out) {
+  if (precision == Precision::float32) {
+    std::memcpy(out.data(), stored, out.size_bytes());
+    return;
+  }
+  for (float& value : out) {
+    value = precision == Precision::float16 ? hwy::F32FromF16Mem(stored) : hwy::F32FromBF16Mem(stored);
+    stored += 2;
+  }
+}
+
+}  // namespace llmx::kernels
+#endif

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdlib>
+#include <memory>
+
+#include "core/math/matrix.hpp"
+#include "core/math/precision.hpp"
+#include "core/math/thread_pool.hpp"
+
+namespace llmx {
+
+/// The right-hand side of a product, stored as the kernel reads it: in panels a few vectors wide.
+class PackedMatrix {
+ public:
+  PackedMatrix() = default;
+  /// Every cell must be written before it is read.
+  PackedMatrix(Index rows, Index cols, Precision precision = Precision::float32);
+  explicit PackedMatrix(const MatrixView& values);
+  static PackedMatrix transpose_of(const MatrixView& values);
+
+  Index rows() const { return rows_; }
+  Index cols() const { return cols_; }
+  Index size() const { return rows_ * cols_; }
+
+  /// Copies in values of this matrix's precision. Strides count values. Threads may write different cells at once.
+  void write_block(const Cells& cells, const void* values, Index row_stride, Index col_stride);
+  Matrix read_block(const Cells& cells) const;
+  Matrix unpack() const { return read_block({0, 0, rows_, cols_}); }
+
+  /// left · this + bias. `bias` is one row, or empty.
+  Matrix multiply(const MatrixView& left, const Matrix& bias, ThreadPool& pool) const;
+  /// left · (the band of left.cols() rows that starts at `first_row`).
+  Matrix multiply_band(const MatrixView& left, Index first_row, ThreadPool& pool) const;
+  /// leftᵀ · this.
+  Matrix multiply_transposed(const MatrixView& left, ThreadPool& pool) const;
+
+ private:
+  struct Free {
+    void operator()(std::byte* memory) const { std::free(memory); }
+  };
+  struct Operand {
+    const float* values;
+    Index rows, depth, row_stride, depth_stride;
+  };
+
+  std::byte* cell(Index row, Index col) const;
+  Matrix multiply(const Operand& left, Index first_row, const float* bias, ThreadPool& pool) const;
+
+  Index rows_ = 0, cols_ = 0, panel_width_ = 1;
+  Precision precision_ = Precision::float32;
+  std::unique_ptr<std::byte, Free> storage_;
+};
+
+/// a · b, for operands that are used once.
+Matrix product(const MatrixView& a, const MatrixView& b, ThreadPool& pool);
+/// a · bᵀ
+Matrix product_with_transpose(const MatrixView& a, const MatrixView& b, ThreadPool& pool);
+/// aᵀ · b
+Matrix transpose_product(const MatrixView& a, const MatrixView& b, ThreadPool& pool);
+
+}  // namespace llmx

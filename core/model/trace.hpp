@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "core/model/pass.hpp"
+
+namespace llmx {
+
+/// Every activation of one block. Scores are left out: Q and K give them back.
+struct LayerTrace {
+  std::array<Matrix, kHookCount> activations;
+  std::vector<Matrix> patterns;  // [sequence·h + head], each [queries, keys]
+
+  const Matrix& operator[](Hook hook) const { return activations.at(static_cast<std::size_t>(hook)); }
+};
+
+/// Keeps all that it is shown.
+class LayerRecorder : public Observer {
+ public:
+  LayerRecorder(const Config& config, Index sequences);
+  void on_activation(int layer, Hook hook, const Matrix& values) override;
+  void on_pattern(const HeadId& head, Index sequence, const Matrix& pattern) override;
+
+  std::vector<LayerTrace> layers;
+
+ private:
+  int heads_;
+  Index sequences_;
+};
+
+/// One sequence's way through a model. It never changes, and shares its layers with the traces made from it.
+struct Trace {
+  std::vector<TokenId> ids;
+  Interventions interventions;
+  /// Each layer's input, and then the last layer's output. Always whole, so that a change can resume at its layer.
+  std::vector<std::shared_ptr<const Matrix>> streams;
+  /// Null for a layer that did not fit the byte limit.
+  std::vector<std::shared_ptr<const LayerTrace>> layers;
+  Matrix next_logits;  // [1, vocabulary], at the last position
+};
+
+struct TraceRequest {
+  std::vector<TokenId> ids;
+  Interventions interventions = {};
+  /// Kept whatever its size. The other layers are kept if they all fit in `byte_limit`.
+  int focus_layer = 0;
+  std::size_t byte_limit = std::size_t{192} << 20U;
+};
+
+/// Runs only the layers that differ from `previous`, a trace of the same model.
+Trace make_trace(const Transformer& model, const TraceRequest& request, const Compute& compute,
+                 const Trace* previous = nullptr);
+
+}  // namespace llmx

@@ -1,0 +1,149 @@
+#include "core/sandbox/backward.hpp"
+
+#include "core/math/kernels.hpp"
+#include "core/model/forward.hpp"
+#include "core/model/trace.hpp"
+
+// Each function takes the gradient at its output, sets its parameters' gradients, and gives the gradient at its input.
+namespace llmx::sandbox {
+namespace {
+
+struct Context {
+  const Config& config;
+  const Batch& batch;
+  ThreadPool& pool;
+};
+
+Matrix column_sums(const Matrix& values) {
+  Matrix sums = Matrix::Zero(1, values.cols());
+  for (Index row = 0; row < values.rows(); ++row) sums.row(0) += values.row(row);
+  return sums;
+}
+
+Matrix linear_backward(const Context& context, const LinearOf<Matrix>& linear, LinearOf<Matrix>& gradient,
+                       const Matrix& input, const Matrix& d_output) {
+  gradient.weight = transpose_product(input, d_output, context.pool);
+  gradient.bias = column_sums(d_output);
+  return product_with_transpose(d_output, linear.weight, context.pool);
+}
+
+Matrix norm_backward(const Context& context, const Norm& norm, Norm& gradient, const Matrix& input, Matrix d_output) {
+  gradient.shift = column_sums(d_output);
+  gradient.scale.setZero(1, input.cols());
+  Eigen::Array<float, 1, Eigen::Dynamic> unit(input.cols());
+  for (Index row = 0; row < input.rows(); ++row) {
+    unit = input.row(row).array() - input.row(row).mean();
+    const float inverse_deviation = 1 / std::sqrt(unit.square().mean() + context.config.norm_epsilon);
+    unit *= inverse_deviation;
+    auto d = d_output.row(row).array();
+    gradient.scale.row(0).array() += d * unit;
+    d *= norm.scale.row(0).array();
+    const float along_mean = d.mean();
+    const float along_unit = (d * unit).mean();
+    d = (d - along_mean - unit * along_unit) * inverse_deviation;
+  }
+  return d_output;
+}
+
+Matrix attention_backward(const Context& context, int layer, const AttentionOf<Matrix>& weights,
+                          AttentionOf<Matrix>& gradient, const LayerTrace& kept, const Matrix& d_output) {
+  const auto& [config, batch, pool] = context;
+  const Matrix d_z = config.output_projection
+                         ? linear_backward(context, weights.output, gradient.output, kept[Hook::z], d_output)
+                         : d_output;
+  Matrix d_q(d_z.rows(), d_z.cols());
+  Matrix d_k(d_z.rows(), d_z.cols());
+  Matrix d_v(d_z.rows(), d_z.cols());
+  pool.for_each(batch.sequences() * config.heads, [&](Index task) {
+    const Index sequence = task / config.heads;
+    const auto part = [&](auto& all) {
+      return all.block(batch.start(sequence), config.head_offset(task % config.heads), batch.length(sequence),
+                       config.d_k);
+    };
+    const Matrix& pattern = kept.patterns[task];
+    part(d_v) = transpose_product(pattern, part(d_z), pool);
+
+    Matrix d_scores = product_with_transpose(part(d_z), part(kept[Hook::v]), pool);
+    for (Index query = 0; query < pattern.rows(); ++query) {
+      const float expected = d_scores.row(query).dot(pattern.row(query));
+      d_scores.row(query).array() =
+          (d_scores.row(query).array() - expected) * pattern.row(query).array() * config.score_scale(layer);
+    }
+    part(d_q) = product(d_scores, part(kept[Hook::k]), pool);
+    part(d_k) = transpose_product(d_scores, part(kept[Hook::q]), pool);
+  });
+
+  const Matrix& input = kept[Hook::attn_in];
+  return linear_backward(context, weights.query, gradient.query, input, d_q) +
+         linear_backward(context, weights.key, gradient.key, input, d_k) +
+         linear_backward(context, weights.value, gradient.value, input, d_v);
+}
+
+Matrix block_backward(const Context& context, int layer, const BlockOf<Matrix>& block, BlockOf<Matrix>& gradient,
+                      const LayerTrace& kept, Matrix d_stream) {
+  Matrix d_wide = linear_backward(context, block.narrow, gradient.narrow, kept[Hook::mlp_post], d_stream);
+  const auto count = static_cast<std::size_t>(d_wide.size());
+  kernels::gelu_backward({kept[Hook::mlp_pre].data(), count}, {d_wide.data(), count});
+  d_stream += norm_backward(context, block.feed_forward_norm, gradient.feed_forward_norm, kept[Hook::resid_mid],
+                            linear_backward(context, block.widen, gradient.widen, kept[Hook::mlp_in], d_wide));
+  d_stream += norm_backward(context, block.attention_norm, gradient.attention_norm, kept[Hook::resid_pre],
+                            attention_backward(context, layer, block.attention, gradient.attention, kept, d_stream));
+  return d_stream;
+}
+
+/// Turns the logits into their own gradient, and gives the loss.
+double cross_entropy_backward(Matrix& logits, std::span<const TokenId> targets, float weight) {
+  double loss = 0;
+  for (Index row = 0; row < logits.rows(); ++row) {
+    if (targets[row] == kNoTarget) {
+      logits.row(row).setZero();
+      continue;
+    }
+    const float target_logit = logits(row, targets[row]);
+    loss += kernels::softmax(row_span(logits, row)) - target_logit;
+    logits(row, targets[row]) -= 1;
+    logits.row(row) *= weight;
+  }
+  return loss * weight;
+}
+
+void embedding_backward(const Context& context, Parameters& gradient, const Matrix& d_stream) {
+  const auto& [config, batch, pool] = context;
+  gradient.embedding.setZero(config.d_model, config.vocabulary);
+  gradient.positions.setZero(config.context, config.d_model);
+  for (Index sequence = 0; sequence < batch.sequences(); ++sequence) {
+    for (Index position = 0; position < batch.length(sequence); ++position) {
+      const Index row = batch.start(sequence) + position;
+      gradient.embedding.col(batch.ids()[row]) += d_stream.row(row).transpose();
+      gradient.positions.row(position) += d_stream.row(row);
+    }
+  }
+}
+
+}  // namespace
+
+LossAndGradient backward(const Transformer& model, const Parameters& parameters, const Batch& batch,
+                         std::span<const TokenId> targets, float weight, const Compute& compute) {
+  const Config& config = model.config;
+  const Context context{config, batch, compute.pool};
+  LayerRecorder recorder(config, batch.sequences());
+  const Matrix stream = forward({model, batch, Interventions(), recorder, compute});
+  Matrix d_logits = logits_of(model, stream, compute.pool);
+
+  LossAndGradient result{cross_entropy_backward(d_logits, targets, weight), {}};
+  Parameters& gradient = result.gradient;
+  const Norm& final_norm = parameters.final_norm;
+  const Matrix normed = layer_norm(stream, final_norm.scale, final_norm.shift, config.norm_epsilon);
+  gradient.unembedding = transpose_product(normed, d_logits, compute.pool);
+  Matrix d_stream = norm_backward(context, final_norm, gradient.final_norm, stream,
+                                  product_with_transpose(d_logits, parameters.unembedding, compute.pool));
+  gradient.blocks.resize(config.layers);
+  for (int layer = config.layers - 1; layer >= 0; --layer) {
+    d_stream = block_backward(context, layer, parameters.blocks[layer], gradient.blocks[layer], recorder.layers[layer],
+                              std::move(d_stream));
+  }
+  embedding_backward(context, gradient, d_stream);
+  return result;
+}
+
+}  // namespace llmx::sandbox

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/model/pass.hpp"
+
+namespace llmx::sandbox {
+
+/// A position that predicts nothing.
+constexpr TokenId kNoTarget = -1;
+
+struct LossAndGradient {
+  double loss = 0;
+  Parameters gradient;
+};
+
+/// The cross-entropy of `targets` (one a token), summed and multiplied by `weight`, and its gradient.
+/// `model` is `parameters` packed. It must be a sandbox model: untied, with the tanh GELU.
+LossAndGradient backward(const Transformer& model, const Parameters& parameters, const Batch& batch,
+                         std::span<const TokenId> targets, float weight, const Compute& compute);
+
+}  // namespace llmx::sandbox

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+
+#include "core/families/model.hpp"
+#include "core/io/file.hpp"
+
+namespace llmx::sandbox {
+
+/// Trained models on disk, by recipe. It only saves time: a damaged entry or a read-only disk means training again.
+class ModelCache {
+ public:
+  /// In the user's cache folder.
+  ModelCache();
+  explicit ModelCache(fs::path folder) : folder_(std::move(folder)) {}
+
+  bool has(const Recipe& recipe) const;
+  std::optional<Model> load(const Recipe& recipe, const Compute& compute) const;
+  Model load_or_train(const Recipe& recipe, const Vocabulary& vocabulary, const Compute& compute,
+                      const std::function<void(const Model&)>& on_step = {}) const;
+
+ private:
+  fs::path folder_;
+};
+
+}  // namespace llmx::sandbox

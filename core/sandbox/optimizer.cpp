@@ -1,0 +1,68 @@
+#include "core/sandbox/optimizer.hpp"
+
+#include <numbers>
+#include <numeric>
+
+namespace llmx::sandbox {
+namespace {
+
+constexpr float kMeanDecay = 0.9F;
+constexpr float kSquareDecay = 0.98F;
+constexpr float kWeightDecay = 0.1F;
+
+struct Tensor {
+  Matrix* values;
+  TensorRole role;
+};
+
+std::vector<Tensor> tensors_of(const Config& config, Parameters& set) {
+  std::vector<Tensor> tensors;
+  for_each_tensor(
+      config, [&](const TensorSpec& spec, Matrix& values) { tensors.push_back({&values, spec.role}); }, set);
+  return tensors;
+}
+
+}  // namespace
+
+Optimizer::Optimizer(const Config& config)
+    : config_(config), mean_(zero_parameters(config)), mean_square_(zero_parameters(config)) {}
+
+void Optimizer::step(Parameters& parameters, std::vector<Parameters>& parts, float rate, ThreadPool& pool) {
+  const std::vector<Tensor> values = tensors_of(config_, parameters);
+  const std::vector<Tensor> means = tensors_of(config_, mean_);
+  const std::vector<Tensor> mean_squares = tensors_of(config_, mean_square_);
+  std::vector<std::vector<Tensor>> gradients;
+  gradients.reserve(parts.size());
+  for (Parameters& part : parts) gradients.push_back(tensors_of(config_, part));
+
+  std::vector<double> squared_norms(values.size());
+  pool.for_each(std::ssize(values), [&](Index i) {
+    for (std::size_t part = 1; part < parts.size(); ++part) *gradients[0][i].values += *gradients[part][i].values;
+    squared_norms[i] = gradients[0][i].values->squaredNorm();
+  });
+  const double norm = std::sqrt(std::accumulate(squared_norms.begin(), squared_norms.end(), 0.0));
+  const auto clip = static_cast<float>(1 / std::max(1.0, norm));
+
+  ++steps_;
+  const float step_size = rate / (1 - std::pow(kMeanDecay, static_cast<float>(steps_)));
+  const float square_correction = 1 / (1 - std::pow(kSquareDecay, static_cast<float>(steps_)));
+  pool.for_each(std::ssize(values), [&](Index i) {
+    const auto gradient = gradients[0][i].values->array() * clip;
+    auto mean = means[i].values->array();
+    auto mean_square = mean_squares[i].values->array();
+    auto value = values[i].values->array();
+    mean = kMeanDecay * mean + (1 - kMeanDecay) * gradient;
+    mean_square = kSquareDecay * mean_square + (1 - kSquareDecay) * gradient.square();
+    const float keep = values[i].role == TensorRole::weight ? 1 - rate * kWeightDecay : 1;
+    value = keep * value - step_size * mean / ((mean_square * square_correction).sqrt() + 1e-8F);
+  });
+}
+
+float one_cycle_rate(int step, int steps, float peak) {
+  constexpr float kWarmUp = 0.2F;
+  const float progress = (static_cast<float>(step) + 0.5F) / static_cast<float>(steps);
+  if (progress < kWarmUp) return peak * progress / kWarmUp;
+  return peak * 0.5F * (1 + std::cos(std::numbers::pi_v<float> * (progress - kWarmUp) / (1 - kWarmUp)));
+}
+
+}  // namespace llmx::sandbox

@@ -1,0 +1,159 @@
+#include "core/sandbox/training.hpp"
+
+#include <chrono>
+
+#include "core/error.hpp"
+#include "core/sandbox/backward.hpp"
+#include "core/sandbox/corpus.hpp"
+#include "core/sandbox/optimizer.hpp"
+#include "core/system.hpp"
+
+namespace llmx::sandbox {
+namespace {
+
+constexpr int kSentencesPerStep = 32;
+constexpr std::uint64_t kSentenceStream = 1;
+
+/// Uniform, with this bound.
+float initial_spread(const TensorSpec& spec) {
+  switch (spec.role) {
+    case TensorRole::embedding: return 1.0F;
+    case TensorRole::positions: return 0.5F;
+    case TensorRole::weight:
+    case TensorRole::unembedding: return 1 / std::sqrt(static_cast<float>(spec.rows));
+    default: return 0;
+  }
+}
+
+/// Each row has a random stream of its own, so threads can fill any rows in any order.
+Matrix initial_rows(const TensorSpec& spec, int seed, Index first, Index count) {
+  const float centre = spec.role == TensorRole::norm_scale ? 1 : 0;
+  const float spread = initial_spread(spec);
+  const std::uint64_t stream = stable_hash(spec.name());
+  Matrix rows(count, spec.cols);
+  for (Index row = 0; row < count; ++row) {
+    Random random(seed, stream + first + row);
+    for (float& value : row_span(rows, row)) value = centre + spread * random.symmetric();
+  }
+  return rows;
+}
+
+void initialize(Matrix& tensor, const TensorSpec& spec, int seed, const Compute& /*compute*/) {
+  tensor = initial_rows(spec, seed, 0, spec.rows);
+}
+
+void initialize(PackedMatrix& tensor, const TensorSpec& spec, int seed, const Compute& compute) {
+  constexpr Index kRows = 16;
+  tensor = PackedMatrix(spec.rows, spec.cols);
+  compute.pool.for_each((spec.rows + kRows - 1) / kRows, [&](Index chunk) {
+    throw_if_cancelled(compute.stop);
+    const Matrix rows = initial_rows(spec, seed, chunk * kRows, std::min(kRows, spec.rows - chunk * kRows));
+    tensor.write_block({chunk * kRows, 0, rows.rows(), rows.cols()}, rows.data(), rows.cols(), 1);
+  });
+}
+
+/// Wider layers sum more terms, so each must move less.
+float peak_rate(const Recipe& recipe) {
+  return 0.008F * std::min(1.0F, 64.0F / static_cast<float>(std::max(recipe.d_model, recipe.heads * recipe.d_k / 2)));
+}
+
+/// A small model's batch is cut into parts that threads take whole; a large one's products are split instead.
+/// The cut depends on the model alone, which keeps the sums in one order on any machine.
+int parts_per_batch(const Config& config) { return count_parameters(config) < 1'000'000 ? 4 : 1; }
+
+/// The cost of one step, in multiply-adds of a large product. The other two weights were fitted to timings.
+double work_per_step(const Config& config) {
+  constexpr double kTokens = kSentencesPerStep * 20.0;
+  const double multiplied =
+      static_cast<double>(count_parameters(config)) - 1.0 * config.d_model * (config.vocabulary + config.context);
+  const double head_runs = 1.0 * kSentencesPerStep * config.heads * config.layers;
+  return 3 * kTokens * multiplied + head_runs * (250'000 + 6'000.0 * config.d_k) +
+         400.0 * static_cast<double>(count_parameters(config));
+}
+
+struct Part {
+  Batch batch;
+  std::vector<TokenId> targets;
+};
+
+std::vector<Part> draw_batch(const Corpus& corpus, Random& random, int count) {
+  std::vector<Part> parts(count);
+  for (int sentence = 0; sentence < kSentencesPerStep; ++sentence) {
+    const std::vector<TokenId> ids = corpus.encode(generate_sentence(random, Split::training));
+    Part& part = parts[sentence % count];
+    part.batch.add(std::span(ids).first(ids.size() - 1));
+    part.targets.insert(part.targets.end(), ids.begin() + 1, ids.end());
+  }
+  return parts;
+}
+
+}  // namespace
+
+int vocabulary_size(const Vocabulary& vocabulary) { return vocabulary.begin_token.value_or(0) + 1; }
+
+Model untrained_model(const Recipe& recipe, const Vocabulary& vocabulary, const Compute& compute) {
+  recipe.check();
+  Transformer model{recipe.config(vocabulary_size(vocabulary)), {}};
+  require_memory(4.0 * static_cast<double>(count_parameters(model.config)), "A model of this size");
+  model.weights.blocks.resize(recipe.layers);
+  const auto fill = [&](const TensorSpec& spec, auto& tensor) { initialize(tensor, spec, recipe.seed, compute); };
+  for_each_tensor(model.config, fill, model.weights);
+  return {"sandbox", std::make_shared<const Transformer>(std::move(model)), vocabulary, History{recipe, {}}};
+}
+
+Model train(const Recipe& recipe, const Vocabulary& vocabulary, const Compute& compute,
+            const std::function<void(const Model&)>& on_step) {
+  recipe.check();
+  const Config config = recipe.config(vocabulary_size(vocabulary));
+  // The parameters, two packed copies, the gradient and Adam's two averages, with room for the activations.
+  require_memory(7 * 4.0 * static_cast<double>(count_parameters(config)), "Training a model of this size");
+  Model model = untrained_model(recipe, vocabulary, compute);
+  History history{recipe, {}};
+  Parameters parameters = unpack(*model.transformer);
+  Optimizer optimizer(config);
+  const Corpus corpus(vocabulary);
+  Random random(recipe.seed, kSentenceStream);
+  const int part_count = parts_per_batch(config);
+
+  for (int step = 0; step < recipe.steps; ++step) {
+    const std::vector<Part> parts = draw_batch(corpus, random, part_count);
+    std::size_t targets = 0;
+    for (const Part& part : parts) targets += part.targets.size();
+
+    std::vector<Parameters> gradients(part_count);
+    Eigen::VectorXd losses(part_count);
+    compute.pool.for_each(part_count, [&](Index i) {
+      LossAndGradient result = backward(*model.transformer, parameters, parts[i].batch, parts[i].targets,
+                                        1 / static_cast<float>(targets), compute);
+      losses[i] = result.loss;
+      gradients[i] = std::move(result.gradient);
+    });
+    if (!losses.allFinite()) throw Error("Training diverged at step {}. Try another seed.", step);
+    optimizer.step(parameters, gradients, one_cycle_rate(step, recipe.steps, peak_rate(recipe)), compute.pool);
+
+    history.losses.push_back(static_cast<float>(losses.sum()));
+    model.transformer = std::make_shared<const Transformer>(pack(config, parameters));
+    model.sandbox = history;
+    if (on_step) on_step(model);
+  }
+  return model;
+}
+
+TrainingClock::TrainingClock(const Vocabulary& vocabulary, const Compute& compute)
+    : vocabulary_size_(vocabulary_size(vocabulary)) {
+  using Clock = std::chrono::steady_clock;
+  const Recipe probe{.steps = 12};
+  auto previous = Clock::now();
+  std::chrono::duration<double> fastest = std::chrono::hours(1);
+  train(probe, vocabulary, compute, [&](const Model&) {
+    const auto now = Clock::now();
+    fastest = std::min<decltype(fastest)>(fastest, now - std::exchange(previous, now));
+  });
+  seconds_per_work_ = fastest.count() / work_per_step(probe.config(vocabulary_size_));
+}
+
+double TrainingClock::seconds_for(const Recipe& recipe) const {
+  return seconds_per_work_ * work_per_step(recipe.config(vocabulary_size_)) * recipe.steps;
+}
+
+}  // namespace llmx::sandbox

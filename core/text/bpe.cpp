@@ -1,0 +1,174 @@
+#include "core/text/bpe.hpp"
+
+#include <map>
+#include <queue>
+#include <tuple>
+
+#include "core/error.hpp"
+#include "core/text/byte_level.hpp"
+#include "core/text/text_stages.hpp"
+#include "core/text/utf8.hpp"
+
+namespace llmx {
+namespace {
+
+std::uint64_t pair_key(TokenId left, TokenId right) {
+  return static_cast<std::uint64_t>(left) << 32U | static_cast<std::uint32_t>(right);
+}
+
+/// A merge is saved as "left right" or as ["left", "right"].
+std::pair<std::string, std::string> read_pair(const Json& merge) {
+  if (merge.is_array() && merge.size() == 2 && merge[0].is_string() && merge[1].is_string()) {
+    return {merge[0].get<std::string>(), merge[1].get<std::string>()};
+  }
+  const std::string text = merge.is_string() ? merge.get<std::string>() : "";
+  const std::size_t space = text.find(' ');
+  if (space == std::string::npos) return {};
+  return {text.substr(0, space), text.substr(space + 1)};
+}
+
+}  // namespace
+
+Bpe::Bpe(const Fields& model) : whole_words_first_(model.flag("ignore_merges", false)) {
+  if (const std::string type = model.text("type", "BPE"); type != "BPE") refuse_component(model, type);
+  for (const char* option : {"continuing_subword_prefix", "end_of_word_suffix"}) {
+    if (!model.text(option, "").empty()) refuse_component(model, option);
+  }
+  for (const char* option : {"byte_fallback", "fuse_unk"}) {
+    if (model.flag(option, false)) refuse_component(model, option);
+  }
+  if (model.number("dropout", 0, 1, 0) > 0) refuse_component(model, "dropout");
+
+  const Json& vocabulary = model.get("vocab");
+  if (!vocabulary.is_object()) model.reject("vocab", "an object of tokens and ids");
+  ids_.reserve(vocabulary.size());
+  for (const auto& [spelling, id] : vocabulary.items()) {
+    if (!id.is_number_unsigned() || id.get<std::uint64_t>() >= kVocabularyLimit) {
+      throw Error("{}: the id of \"{}\" must be a whole number below {}.", model.source(), spelling, kVocabularyLimit);
+    }
+    const auto index = id.get<std::size_t>();
+    if (index >= spellings_.size()) spellings_.resize(index + 1);
+    spellings_[index] = spelling;
+    ids_.emplace(spelling, static_cast<TokenId>(index));
+  }
+  if (model.has("unk_token")) unknown_ = find(model.text("unk_token"));
+  read_merges(model);
+}
+
+void Bpe::read_merges(const Fields& model) {
+  int rank = 0;
+  merges_.reserve(model.array("merges").size());
+  for (const Json& merge : model.array("merges")) {
+    const auto [left_text, right_text] = read_pair(merge);
+    const auto left = find(left_text);
+    const auto right = find(right_text);
+    const auto result = find(left_text + right_text);
+    if (!left || !right || !result) {
+      throw Error("{}: the merge {:.80} does not fit the vocabulary. Copy or download the file again.", model.source(),
+                  merge.dump());
+    }
+    merges_[pair_key(*left, *right)] = {rank++, *result};
+  }
+}
+
+std::optional<TokenId> Bpe::find(const std::string& spelling) const {
+  const auto found = ids_.find(spelling);
+  return found == ids_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::string Bpe::spelling(TokenId id) const { return id >= 0 && id < std::ssize(spellings_) ? spellings_[id] : ""; }
+
+const Bpe::Merge* Bpe::find_merge(TokenId left, TokenId right) const {
+  const auto found = merges_.find(pair_key(left, right));
+  return found == merges_.end() ? nullptr : &found->second;
+}
+
+std::vector<TokenId> Bpe::split_into_characters(std::string_view word) const {
+  std::vector<TokenId> symbols;
+  for (utf8::Character next; !word.empty(); word.remove_prefix(next.bytes)) {
+    next = utf8::first_character(word);
+    const std::string character(word.substr(0, next.bytes));
+    std::optional<TokenId> id = find(character);
+    if (!id) id = unknown_;
+    if (!id) {
+      throw Error("This model's vocabulary cannot spell \"{}\". Take it out of the text.",
+                  utf8::escape_stray_bytes(byte_level::unspell(character)));
+    }
+    symbols.push_back(*id);
+  }
+  return symbols;
+}
+
+void Bpe::encode(const std::string& word, std::vector<TokenId>& ids) const {
+  if (const auto whole = whole_words_first_ ? find(word) : std::nullopt) {
+    ids.push_back(*whole);
+    return;
+  }
+  // A linked list and a heap keep a word of a million characters fast.
+  constexpr TokenId kJoined = -1;
+  std::vector<TokenId> symbols = split_into_characters(word);
+  const int count = static_cast<int>(symbols.size());
+  std::vector<int> before(count);
+  std::vector<int> after(count);
+  using Offer = std::pair<int, int>;  // rank, position of the left symbol
+  std::priority_queue<Offer, std::vector<Offer>, std::greater<>> offers;
+  const auto merge_at = [&](int at) {
+    return at >= 0 && after[at] < count ? find_merge(symbols[at], symbols[after[at]]) : nullptr;
+  };
+  const auto offer = [&](int at) {
+    if (const Merge* merge = merge_at(at)) offers.emplace(merge->rank, at);
+  };
+  for (int at = 0; at < count; ++at) {
+    before[at] = at - 1;
+    after[at] = at + 1;
+    offer(at);
+  }
+  while (!offers.empty()) {
+    const auto [rank, at] = offers.top();
+    offers.pop();
+    const Merge* merge = merge_at(at);
+    if (merge == nullptr || merge->rank != rank) continue;  // one of the two has been joined since
+    symbols[at] = merge->result;
+    symbols[after[at]] = kJoined;
+    after[at] = after[after[at]];
+    if (after[at] < count) before[after[at]] = at;
+    offer(before[at]);
+    offer(at);
+  }
+  std::ranges::copy_if(symbols, std::back_inserter(ids), [](TokenId id) { return id != kJoined; });
+}
+
+Json learn_bpe(const std::vector<std::string>& words) {
+  Json vocabulary = Json::object();
+  const auto add_token = [&](const std::string& spelling) { vocabulary.emplace(spelling, vocabulary.size()); };
+  for (int byte = 0; byte < 256; ++byte) add_token(byte_level::spell(std::string(1, static_cast<char>(byte))));
+
+  std::vector<std::vector<std::string>> split_words;
+  for (const std::string& word : words) {
+    auto& symbols = split_words.emplace_back();
+    for (const char byte : word) symbols.push_back(byte_level::spell({&byte, 1}));
+  }
+
+  Json merges = Json::array();
+  for (;;) {
+    std::map<std::pair<std::string, std::string>, int> counts;
+    for (const auto& symbols : split_words) {
+      for (std::size_t at = 1; at < symbols.size(); ++at) ++counts[{symbols[at - 1], symbols[at]}];
+    }
+    if (counts.empty()) break;
+    const auto [left, right] =
+        std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
+    merges.push_back(Json::array({left, right}));
+    add_token(left + right);
+    for (auto& symbols : split_words) {
+      for (Json::difference_type at = 1; at < std::ssize(symbols); ++at) {
+        if (symbols[at - 1] != left || symbols[at] != right) continue;
+        symbols[at - 1] += right;
+        symbols.erase(symbols.begin() + at);
+      }
+    }
+  }
+  return {{"type", "BPE"}, {"vocab", vocabulary}, {"merges", merges}};
+}
+
+}  // namespace llmx

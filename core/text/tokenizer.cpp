@@ -1,0 +1,140 @@
+#include "core/text/tokenizer.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/error.hpp"
+#include "core/text/bpe.hpp"
+#include "core/text/byte_level.hpp"
+#include "core/text/text_stages.hpp"
+#include "core/text/utf8.hpp"
+
+namespace llmx {
+namespace {
+
+/// A token that is matched whole, before the text is split into words.
+struct AddedToken {
+  std::string content;
+  TokenId id;
+  bool strips_left, strips_right, matches_normalized;
+};
+
+constexpr std::string_view kSpaces = " \t\n\r\v\f";
+
+}  // namespace
+
+struct Tokenizer::Pipeline {
+  Bpe model;
+  std::vector<TextStage> normalizers, pre_tokenizers;
+  std::vector<AddedToken> added;  // longest first
+  std::vector<TokenId> prefix, suffix;
+
+  explicit Pipeline(const Fields& description) : model(description.object("model")) {
+    if (description.has("normalizer")) normalizers = read_normalizers(description.object("normalizer"));
+    if (description.has("pre_tokenizer")) pre_tokenizers = read_pre_tokenizers(description.object("pre_tokenizer"));
+    if (description.has("post_processor")) read_post_processor(description.object("post_processor"));
+    if (description.has("added_tokens")) read_added_tokens(description);
+    if (description.has("decoder")) {
+      const Fields decoder = description.object("decoder");
+      if (decoder.text("type") != "ByteLevel") refuse_component(decoder, decoder.text("type"));
+    }
+  }
+
+  void read_added_tokens(const Fields& description) {
+    for (const Json& item : description.array("added_tokens")) {
+      const Fields token(item, "An added token in " + description.source());
+      if (token.flag("single_word", false)) refuse_component(token, "single_word");
+      if (token.text("content").empty()) token.reject("content", "some text");
+      added.push_back({token.text("content"), token.integer("id", 0, kVocabularyLimit), token.flag("lstrip", false),
+                       token.flag("rstrip", false), token.flag("normalized", false)});
+    }
+    std::ranges::stable_sort(added, std::greater(), [](const AddedToken& token) { return token.content.size(); });
+  }
+
+  void read_post_processor(const Fields& processor) {
+    const std::string type = processor.text("type");
+    if (type == "Sequence") {
+      for (const Json& item : processor.array("processors")) read_post_processor(Fields(item, processor.source()));
+    } else if (type == "TemplateProcessing") {
+      read_template(processor);
+    } else if (type != "ByteLevel") {  // which only adjusts offsets
+      refuse_component(processor, type);
+    }
+  }
+
+  void read_template(const Fields& processor) {
+    std::vector<TokenId>* side = &prefix;
+    for (const Json& item : processor.array("single")) {
+      const Fields piece(item, processor.source());
+      if (piece.has("Sequence")) {
+        side = &suffix;
+        continue;
+      }
+      const std::string name = piece.object("SpecialToken").text("id");
+      const Fields token = processor.object("special_tokens").object(name.c_str());
+      for (const Json& id : token.array("ids")) {
+        if (!id.is_number_unsigned() || id > kVocabularyLimit) token.reject("ids", "a list of token ids");
+        side->push_back(id.get<TokenId>());
+      }
+    }
+  }
+
+  /// Cuts the text at its added tokens, and hands what lies between them to `encode_between`.
+  template <class Encode>
+  void split_at_added(std::string_view text, bool normalized, std::vector<TokenId>& ids,
+                      const Encode& encode_between) const {
+    std::size_t start = 0;
+    for (std::size_t at = 0; at < text.size();) {
+      const auto token = std::ranges::find_if(added, [&](const AddedToken& candidate) {
+        return candidate.matches_normalized == normalized && text.substr(at).starts_with(candidate.content);
+      });
+      if (token == added.end()) {
+        ++at;
+        continue;
+      }
+      const std::string_view before = text.substr(start, at - start);
+      encode_between(token->strips_left ? before.substr(0, before.find_last_not_of(kSpaces) + 1) : before);
+      ids.push_back(token->id);
+      at += token->content.size();
+      if (token->strips_right) at = std::min(text.size(), text.find_first_not_of(kSpaces, at));
+      start = at;
+    }
+    encode_between(text.substr(start));
+  }
+};
+
+Tokenizer::Tokenizer(const Json& description, const std::string& source)
+    : pipeline_(std::make_shared<const Pipeline>(Fields(description, source))) {}
+
+std::vector<TokenId> Tokenizer::encode(std::string_view text, bool add_special) const {
+  if (!utf8::is_valid(text))
+    throw Error("The text is not valid UTF-8. Convert it, or read it from a file with --file.");
+  const Pipeline& pipeline = *pipeline_;
+  std::vector<TokenId> ids;
+  if (add_special) ids = pipeline.prefix;
+  const auto encode_words = [&](std::string_view part) {
+    for (const std::string& word : apply_stages(pipeline.pre_tokenizers, std::string(part))) {
+      pipeline.model.encode(word, ids);
+    }
+  };
+  pipeline.split_at_added(text, false, ids, [&](std::string_view raw) {
+    for (const std::string& normal : apply_stages(pipeline.normalizers, std::string(raw))) {
+      pipeline.split_at_added(normal, true, ids, encode_words);
+    }
+  });
+  if (add_special) ids.insert(ids.end(), pipeline.suffix.begin(), pipeline.suffix.end());
+  return ids;
+}
+
+std::string Tokenizer::decode(std::span<const TokenId> ids) const {
+  std::string bytes;
+  for (const TokenId id : ids) {
+    const auto added = std::ranges::find(pipeline_->added, id, &AddedToken::id);
+    bytes += added != pipeline_->added.end() ? added->content : byte_level::unspell(pipeline_->model.spelling(id));
+  }
+  return bytes;
+}
+
+std::string Tokenizer::token_text(TokenId id) const { return utf8::escape_stray_bytes(decode({&id, 1})); }
+
+}  // namespace llmx

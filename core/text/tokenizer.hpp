@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/text/token.hpp"
+
+namespace llmx {
+
+/// Text to token ids and back, as a Hugging Face tokenizer.json describes. Copies are cheap.
+class Tokenizer {
+ public:
+  /// `source` names the description in messages.
+  Tokenizer(const nlohmann::json& description, const std::string& source);
+
+  /// With `add_special`, also the tokens that the description puts around every text.
+  std::vector<TokenId> encode(std::string_view text, bool add_special = true) const;
+  /// The bytes that the ids stand for. A single token may hold only part of a character.
+  std::string decode(std::span<const TokenId> ids) const;
+  /// One token as valid UTF-8, with stray bytes as \xNN.
+  std::string token_text(TokenId id) const;
+
+ private:
+  struct Pipeline;
+  std::shared_ptr<const Pipeline> pipeline_;
+};
+
+}  // namespace llmx

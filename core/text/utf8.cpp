@@ -1,0 +1,53 @@
+#include "core/text/utf8.hpp"
+
+#include <fmt/format.h>
+#include <utf8proc.h>
+
+#include <array>
+
+namespace llmx::utf8 {
+
+Character first_character(std::string_view text) {
+  utf8proc_int32_t point = 0;
+  const auto* bytes = reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+  if (bytes[0] < 0x80) return {bytes[0], 1, false};
+  const utf8proc_ssize_t length = utf8proc_iterate(bytes, std::ssize(text), &point);
+  if (length <= 0) return {bytes[0], 1, true};
+  return {static_cast<char32_t>(point), static_cast<std::size_t>(length), false};
+}
+
+bool is_valid(std::string_view text) {
+  for (Character next; !text.empty(); text.remove_prefix(next.bytes)) {
+    next = first_character(text);
+    if (next.stray) return false;
+  }
+  return true;
+}
+
+void append(std::string& text, char32_t point) {
+  std::array<utf8proc_uint8_t, 4> bytes{};
+  const utf8proc_ssize_t length = utf8proc_encode_char(static_cast<utf8proc_int32_t>(point), bytes.data());
+  text.append(bytes.begin(), bytes.begin() + length);
+}
+
+std::string to_lower(std::string_view text) {
+  constexpr char32_t kDottedCapitalI = 0x130;  // the one letter whose lower case is two code points
+  std::string lower;
+  for (Character next; !text.empty(); text.remove_prefix(next.bytes)) {
+    next = first_character(text);
+    append(lower, utf8proc_tolower(static_cast<utf8proc_int32_t>(next.point)));
+    if (next.point == kDottedCapitalI) append(lower, 0x307);
+  }
+  return lower;
+}
+
+std::string escape_stray_bytes(std::string_view bytes) {
+  std::string text;
+  for (Character next; !bytes.empty(); bytes.remove_prefix(next.bytes)) {
+    next = first_character(bytes);
+    text += next.stray ? fmt::format("\\x{:02X}", static_cast<unsigned>(next.point)) : bytes.substr(0, next.bytes);
+  }
+  return text;
+}
+
+}  // namespace llmx::utf8

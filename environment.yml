@@ -1,0 +1,29 @@
+# Everything that builds and runs LLM Explorer. ./run installs it into .env/.
+# Mesa is left out on purpose: it would replace the user's own graphics driver.
+name: llm-explorer
+channels:
+  - conda-forge
+dependencies:
+  - gxx_linux-64=14
+  - cmake=4.3
+  - ninja=1.13
+  - imgui=1.92.3
+  - glfw=3.5
+  - glad=0.1.36
+  - libgl-devel=1.7
+  - fontconfig=2.17
+  - eigen=5.0.1
+  - libhwy=1.3.0
+  - pcre2=10.47
+  - libutf8proc=2.11
+  - fmt=12.1
+  - nlohmann_json=3.12.0
+  - libcurl=8.19
+  - openssl=3.6
+  - libpng=1.6
+  - zlib=1.3
+  - cli11=2.6
+  - doctest=2.4.12
+  - cpp-httplib=0.18.7
+  - font-ttf-roboto=3.015
+  - font-ttf-dejavu-sans-mono=2.37

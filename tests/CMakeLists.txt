@@ -1,0 +1,24 @@
+find_package(doctest REQUIRED)
+find_package(httplib REQUIRED)
+find_package(hwy REQUIRED)
+
+add_layer(test_support tests/support core doctest::doctest)
+target_compile_definitions(test_support PUBLIC LLMX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_precompile_headers(test_support PRIVATE <nlohmann/json.hpp>)
+
+# add_tests(FOLDER USES…): one program, and one ctest entry for each file, which must open a TEST_SUITE of its own name.
+function(add_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${folder}-tests ${sources})
+  target_link_libraries(${folder}-tests PRIVATE test_support ${ARGN})
+  target_compile_options(${folder}-tests PRIVATE -O0)  # their own code is not where the time goes
+  precompile_common_headers(${folder}-tests <doctest/doctest.h> <nlohmann/json.hpp>)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM suite)
+    string(REPLACE "_test" "" suite ${suite})
+    add_test(NAME ${folder}/${suite} COMMAND ${folder}-tests --test-suite=${suite})
+    set_tests_properties(${folder}/${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+  endforeach()
+endfunction()
+
+add_tests(core httplib::httplib hwy::hwy)

@@ -1,0 +1,169 @@
+#include "core/io/hub.hpp"
+
+#include <httplib.h>
+
+#include "core/error.hpp"
+#include "core/families/open_model.hpp"
+#include "core/io/checksum.hpp"
+#include "tests/support/support.hpp"
+
+using namespace llmx;
+using namespace llmx::testing;
+
+TEST_SUITE_BEGIN("hub");
+
+namespace {
+
+/// Serves the fixture gpt2-tiny as acme/tiny on the loopback interface, the way the hub does.
+struct LocalHub : Machine {
+  LocalHub() {
+    server.Get(R"(/acme/tiny/resolve/\w+/(.+))",
+               [this](const auto& request, auto& response) { describe(request, response); });
+    server.Get("/storage", [this](const auto& request, auto& response) { send_weights(request, response); });
+    port = server.bind_to_any_port("127.0.0.1");
+    settings = {folder / "cache", fmt::format("http://127.0.0.1:{}", port), "secret", false,
+                std::chrono::milliseconds(1)};
+    listener = std::jthread([this] { server.listen_after_bind(); });
+    server.wait_until_ready();
+  }
+  ~LocalHub() { server.stop(); }
+  LocalHub(const LocalHub&) = delete;
+  LocalHub& operator=(const LocalHub&) = delete;
+
+  void describe(const httplib::Request& request, httplib::Response& response) {
+    ++requests;
+    const fs::path path = fixture("gpt2-tiny") / request.matches[1].str();
+    if (busy_replies-- > 0 || !is_file(path) || request.get_header_value("Authorization") != "Bearer secret") {
+      response.status = is_file(path) ? 429 : 404;
+      return;
+    }
+    response.set_header("X-Repo-Commit", commit);
+    if (path.extension() == ".safetensors") {
+      response.set_header("X-Linked-Etag", '"' + weights_checksum + '"');
+      response.set_header("X-Linked-Size", std::to_string(weights.size()));
+      response.set_redirect(fmt::format("http://localhost:{}/storage", port));
+    } else {
+      response.set_header("ETag", '"' + git_blob_sha1(File(path, File::Mode::read), {}) + '"');
+      response.set_content(read_bytes(path), "application/json");
+    }
+  }
+
+  void send_weights(const httplib::Request& request, httplib::Response& response) {
+    if (request.has_header("Authorization")) token_leaked = true;
+    if (request.has_header("Range")) ++resumes;
+    if (ignores_ranges) {
+      const_cast<httplib::Request&>(request).ranges.clear();  // the library offers no other way
+    }
+    const bool drop = drops-- > 0;
+    response.set_content_provider(weights.size(), "application/octet-stream",
+                                  [this, drop](std::size_t offset, std::size_t length, httplib::DataSink& sink) {
+                                    return sink.write(weights.data() + offset, drop ? length / 2 : length) && !drop;
+                                  });
+  }
+
+  std::string fetch_weights(const ProgressListener& on_progress = {}, const std::stop_token& stop = {}) const {
+    return read_bytes(HubRepository(settings, "acme/tiny", on_progress, stop).fetch("model.safetensors").value_or(""));
+  }
+  fs::path blob() const { return settings.cache / "models--acme--tiny/blobs" / weights_checksum; }
+  fs::path partial() const { return blob().string() + ".incomplete"; }
+
+  std::string commit = std::string(40, 'c');
+  std::string weights = read_bytes(fixture("gpt2-tiny/model.safetensors"));
+  std::string weights_checksum = sha256(File(fixture("gpt2-tiny/model.safetensors"), File::Mode::read), {});
+  std::atomic<int> requests = 0, resumes = 0, busy_replies = 0, drops = 0;
+  std::atomic<bool> ignores_ranges = false, token_leaked = false;
+  HubSettings settings;
+  int port = 0;
+  httplib::Server server;
+  std::jthread listener;
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Machine, "checksums equal the published ones") {
+  write_atomically(folder / "abc", "abc");
+  write_atomically(folder / "empty", "");
+  CHECK(sha256(File(folder / "abc", File::Mode::read), {}) ==
+        "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+  CHECK(git_blob_sha1(File(folder / "empty", File::Mode::read), {}) == "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391");
+}
+
+TEST_CASE_FIXTURE(LocalHub, "a model downloads into the Hugging Face layout, and then needs no network") {
+  CHECK(open_model("acme/tiny", {settings}, compute).config().heads == 3);
+  const fs::path cached = settings.cache / "models--acme--tiny";
+  CHECK(read_bytes(cached / "refs/main") == commit);
+  CHECK(fs::read_symlink(cached / "snapshots" / commit / "model.safetensors") == "../../blobs/" + weights_checksum);
+  CHECK_FALSE(token_leaked);
+
+  requests = 0;
+  CHECK(open_model("acme/tiny", {settings}, compute).config().heads == 3);
+  CHECK(requests == 0);
+}
+
+TEST_CASE_FIXTURE(LocalHub, "a download survives a busy server and dropped connections") {
+  busy_replies = 2;
+  drops = 3;
+  SUBCASE("by resuming") {}
+  SUBCASE("by starting over, where the server cannot resume") { ignores_ranges = true; }
+  CHECK(fetch_weights() == weights);
+  CHECK(resumes == 3);
+}
+
+TEST_CASE_FIXTURE(LocalHub, "a cancelled download leaves nothing that looks whole, and resumes") {
+  drops = 1;
+  std::stop_source stop;
+  const auto cancel_on_first_bytes = [&](const Progress& progress) {
+    if (progress.done > 0) stop.request_stop();
+  };
+  CHECK_THROWS_AS(fetch_weights(cancel_on_first_bytes, stop.get_token()), Cancelled);
+  CHECK_FALSE(fs::exists(blob()));
+  REQUIRE(fs::file_size(partial()) > 0);
+
+  SUBCASE("from what it had") {}
+  SUBCASE("from the start, if that was damaged") { write_atomically(partial(), "damaged"); }
+  CHECK(fetch_weights() == weights);
+  CHECK(resumes == 1);
+}
+
+TEST_CASE_FIXTURE(LocalHub, "two downloads at once both get the file") {
+  std::string other;
+  std::thread second([&] { other = fetch_weights(); });
+  CHECK(fetch_weights() == weights);
+  second.join();
+  CHECK(other == weights);
+}
+
+TEST_CASE_FIXTURE(LocalHub, "failures name their cause") {
+  SUBCASE("a wrong checksum") {
+    weights.back() ^= 1;
+    CHECK_REFUSED(fetch_weights(), "checksum is wrong");
+    CHECK_FALSE(fs::exists(blob()));
+    CHECK_FALSE(fs::exists(partial()));
+  }
+  SUBCASE("a commit that would lead out of the cache") {
+    commit = "../../outside";
+    CHECK_REFUSED(fetch_weights(), "no commit or checksum");
+  }
+  SUBCASE("an unknown model") { CHECK_REFUSED(open_model("acme/absent", {settings}, compute), "Check the spelling"); }
+  SUBCASE("a server that stays busy") {
+    busy_replies = 100;
+    CHECK_REFUSED(fetch_weights(), "HTTP 429");
+  }
+  SUBCASE("offline mode") {
+    settings.offline = true;
+    CHECK_REFUSED(fetch_weights(), "HF_HUB_OFFLINE");
+    CHECK(requests == 0);
+  }
+  SUBCASE("no network") {
+    server.stop();
+    listener.join();
+    CHECK_REFUSED(fetch_weights(), "Check the network");
+  }
+}
+
+TEST_CASE("ids that could lead out of the cache are not ids") {
+  for (const char* id : {"gpt2", "openai-community/gpt2", "a_b/c.d-1"}) CHECK(is_hub_id(id));
+  for (const char* id : {"", "/", "a/", "../a", "a/..", "a/b/c", "a b", "a?x=1", "./a"}) CHECK_FALSE(is_hub_id(id));
+}
+
+TEST_SUITE_END();

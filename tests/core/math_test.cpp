@@ -1,0 +1,117 @@
+#include <hwy/base.h>
+#include <hwy/targets.h>
+
+#include <numbers>
+
+#include "core/math/functions.hpp"
+#include "core/math/packed_matrix.hpp"
+#include "tests/support/support.hpp"
+
+using namespace llmx;
+using namespace llmx::testing;
+
+TEST_SUITE_BEGIN("math");
+
+namespace {
+
+void on_every_instruction_set(const std::function<void()>& check) {
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    INFO(std::string(hwy::TargetName(target)));
+    check();
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Machine, "products of any shape equal Eigen's") {
+  on_every_instruction_set([&] {
+    Random random(1);
+    for (int trial = 0; trial < 40; ++trial) {
+      const Index rows = 1 + random.below(trial % 8 == 0 ? 200 : 20);
+      const Index depth = 1 + random.below(trial % 8 == 1 ? 900 : 30);
+      const Index cols = 1 + random.below(110);
+      const Matrix a = random_matrix(random, rows, depth);
+      const Matrix b = random_matrix(random, depth, cols);
+      const Matrix bias = random_matrix(random, 1, cols);
+      const Matrix expected = a.lazyProduct(b);
+      const PackedMatrix packed(b);
+      CHECK(largest_difference(packed.multiply(a, bias, pool), expected + bias.replicate(rows, 1)) < 2e-4);
+      CHECK(largest_difference(product_with_transpose(a, Matrix(b.transpose()), pool), expected) < 2e-4);
+      CHECK(largest_difference(transpose_product(Matrix(a.transpose()), b, pool), expected) < 2e-4);
+
+      const Index band = depth - depth / 3;
+      const Matrix of_band = a.rightCols(band).lazyProduct(b.bottomRows(band));
+      CHECK(largest_difference(packed.multiply_band(a.rightCols(band), depth / 3, pool), of_band) < 2e-4);
+      CHECK(largest_difference(packed.read_block({depth / 3, cols / 2, band, cols - cols / 2}),
+                               b.bottomRightCorner(band, cols - cols / 2)) == 0);
+    }
+  });
+}
+
+TEST_CASE_FIXTURE(Machine, "half-precision weights multiply as the values that they read back as") {
+  on_every_instruction_set([&] {
+    Random random(2);
+    const Matrix a = random_matrix(random, 5, 9);
+    const Matrix b = random_matrix(random, 9, 53);
+    for (const Precision precision : {Precision::float16, Precision::bfloat16}) {
+      std::vector<std::uint16_t> bits;
+      for (const float value : b.reshaped<Eigen::RowMajor>()) {
+        bits.push_back(precision == Precision::float16 ? hwy::BitCastScalar<std::uint16_t>(hwy::F16FromF32(value))
+                                                       : hwy::BitCastScalar<std::uint16_t>(hwy::BF16FromF32(value)));
+      }
+      PackedMatrix packed(9, 53, precision);
+      packed.write_block({0, 0, 9, 53}, bits.data(), 53, 1);
+      CHECK(largest_difference(packed.unpack(), b) < 0.005);
+      CHECK(largest_difference(packed.multiply(a, Matrix(), pool), a.lazyProduct(packed.unpack())) < 1e-5);
+    }
+  });
+}
+
+TEST_CASE("softmax sums to 1 and masks exactly, even when every score is about -1e6") {
+  on_every_instruction_set([] {
+    Random random(3);
+    for (const float offset : {0.0F, -1e6F, 1e6F}) {
+      for (Index cols = 1; cols < 40; cols += 3) {
+        Matrix scores = random_matrix(random, 1, cols, 8).array() + offset;
+        scores.rightCols(cols / 2).setConstant(-INFINITY);
+        const Matrix expected = scores.unaryExpr([peak = scores.maxCoeff()](float x) { return std::exp(x - peak); });
+        const Matrix weights = softmax_rows(scores);
+        CHECK(largest_difference(weights, expected / expected.sum()) < 1e-6);
+        CHECK(largest_magnitude(weights.rightCols(cols / 2)) == 0);
+      }
+    }
+  });
+}
+
+TEST_CASE_FIXTURE(Machine, "GELU follows its tanh formula out to huge inputs") {
+  on_every_instruction_set([&] {
+    Random random(4);
+    Matrix x = random_matrix(random, 1, 203, 9);
+    x.leftCols(4) << -1e9F, -300, 0, 300;
+    const Matrix expected = x.unaryExpr([](double v) {
+      return static_cast<float>(0.5 * v *
+                                (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (v + 0.044715 * v * v * v))));
+    });
+    CHECK(largest_difference(activate(Activation::gelu_tanh, x, pool), expected) < 3e-6);
+  });
+}
+
+TEST_CASE("the pool runs each task once, also when nested or shared, and passes on an exception") {
+  ThreadPool pool(4);
+  std::vector<std::atomic<int>> runs(64);
+  const auto work = [&] {
+    for (int round = 0; round < 300; ++round) {
+      pool.for_each(8, [&](Index outer) { pool.for_each(8, [&](Index inner) { ++runs[outer * 8 + inner]; }); });
+    }
+  };
+  std::thread other(work);
+  work();
+  other.join();
+  CHECK(std::ranges::all_of(runs, [](const auto& count) { return count == 600; }));
+  CHECK_THROWS_AS(pool.for_each(9, [](Index) { throw std::range_error("task"); }), std::range_error);
+  CHECK_NOTHROW(pool.for_each(9, [](Index) {}));
+}
+
+TEST_SUITE_END();

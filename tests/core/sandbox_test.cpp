@@ -1,0 +1,196 @@
+#include <set>
+
+#include "core/families/open_model.hpp"
+#include "core/families/sandbox_format.hpp"
+#include "core/lab/deciding_heads.hpp"
+#include "core/lab/head_roles.hpp"
+#include "core/model/trace.hpp"
+#include "core/sandbox/backward.hpp"
+#include "core/sandbox/model_cache.hpp"
+#include "core/sandbox/training.hpp"
+#include "core/sandbox/vocabulary.hpp"
+#include "tests/support/support.hpp"
+
+using namespace llmx;
+using namespace llmx::sandbox;
+using namespace llmx::testing;
+
+TEST_SUITE_BEGIN("sandbox");
+
+namespace {
+
+struct Sandbox : Machine {
+  Vocabulary vocabulary = make_vocabulary();
+  Recipe quick{.heads = 3, .d_model = 10, .d_k = 5, .layers = 2, .steps = 6};
+
+  Matrix logits(const Model& model, const std::string& text, const Interventions& interventions = {}) const {
+    return make_trace(*model.transformer, {model.vocabulary.encode(text, false), interventions}, compute).next_logits;
+  }
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Machine, "the backward pass equals numerical gradients") {
+  Config config{.layers = 2, .d_model = 6, .heads = 2, .d_k = 4, .d_ff = 9, .vocabulary = 7, .context = 5};
+  SUBCASE("with an output projection that is not square") {}
+  SUBCASE("with none") {
+    config.d_k = 3;
+    config.output_projection = false;
+  }
+  Batch batch(std::vector<TokenId>{1, 4, 4, 0, 6});
+  batch.add(std::vector<TokenId>{2, 5});
+  const std::vector<TokenId> targets = {4, 4, kNoTarget, 6, 3, 5, 0};
+  Parameters parameters = random_parameters(config, 9);
+  const auto run = [&] { return backward(pack(config, parameters), parameters, batch, targets, 0.5F, compute); };
+  const Parameters gradient = run().gradient;
+
+  const auto check_tensor = [&](const TensorSpec& spec, Matrix& values, const Matrix& slopes) {
+    constexpr float kStep = 2e-3F;
+    Matrix numerical(spec.rows, spec.cols);
+    for (Index i = 0; i < values.size(); ++i) {
+      const float original = std::exchange(values.data()[i], values.data()[i] + kStep);
+      const double above = run().loss;
+      values.data()[i] = original - kStep;
+      numerical.data()[i] = static_cast<float>((above - run().loss) / (2 * kStep));
+      values.data()[i] = original;
+    }
+    INFO(spec.name());
+    CHECK(largest_difference(numerical, slopes) < 4e-4 + 2e-3 * largest_magnitude(slopes));
+  };
+  for_each_tensor(config, check_tensor, parameters, gradient);
+}
+
+TEST_CASE("no unseen sentence is ever trained on, and positions give nothing away") {
+  Random random(10);
+  std::set<std::string> seen;
+  std::set<int> verb_positions;
+  for (int i = 0; i < 20'000; ++i) {
+    const Sentence sentence = generate_sentence(random, Split::training);
+    REQUIRE(std::ssize(sentence.words) <= kLongestSentence);
+    seen.insert(sentence.text(sentence.slots[0].word));
+    verb_positions.insert(sentence.slots[0].word);
+  }
+  CHECK(verb_positions.size() >= 10);
+  const SkillTest test(make_vocabulary());
+  for (const Sentence& sentence : test.sentences()) {
+    REQUIRE_FALSE(seen.contains(sentence.text(sentence.slots[0].word)));
+    for (const Slot& slot : sentence.slots)
+      REQUIRE(std::ranges::count(slot.candidates, sentence.words[slot.word]) == 1);
+  }
+}
+
+TEST_CASE_FIXTURE(Sandbox, "case and attached punctuation do not matter, and unknown words are marked") {
+  const std::vector<TokenId> ids = vocabulary.encode("after the rain , Omar left .", false);
+  CHECK(ids.size() == 8);
+  CHECK(vocabulary.encode("  After THE rain,omar\nleft.", true) == ids);
+  CHECK(mark_unknown(vocabulary, ids) == std::vector<bool>(8, false));
+
+  const std::vector<TokenId> mixed = vocabulary.encode("the bookcase was", false);  // it starts with a known token
+  std::vector<bool> expected(mixed.size(), true);
+  expected[0] = expected[1] = expected.back() = false;
+  CHECK(mark_unknown(vocabulary, mixed) == expected);
+}
+
+TEST_CASE_FIXTURE(Sandbox, "the same seed gives the same model on any number of threads") {
+  ThreadPool alone(1);
+  const Matrix first = logits(train(quick, vocabulary, compute), "the key");
+  CHECK(largest_difference(first, logits(train(quick, vocabulary, {alone}), "the key")) == 0);
+  quick.seed = 1;
+  CHECK(largest_difference(first, logits(train(quick, vocabulary, compute), "the key")) > 0.01);
+}
+
+TEST_CASE_FIXTURE(Sandbox, "at least nine seeds in ten learn every skill, and their heads' examples hold") {
+  const SkillTest test(vocabulary);
+  int learned = 0;
+  for (int seed = 100; seed < 110; ++seed) {
+    CAPTURE(seed);
+    const Model model = train({.seed = seed}, vocabulary, compute);
+    learned += static_cast<int>(std::ranges::min(test.score(*model.transformer, {}, compute)) >= 0.95F);
+
+    int shown = 0;
+    for (const lab::HeadRole& role : lab::find_head_roles(*model.transformer, test, compute)) {
+      Interventions muted;
+      muted.set_gain(role.head, 0);
+      for (const auto& example : role.demonstrations) {
+        if (!example) continue;
+        CHECK(best_token(logits(model, example->text)) == example->answer);
+        CHECK(best_token(logits(model, example->text, muted)) == example->muted_answer);
+        shown += static_cast<int>(example->answer != example->muted_answer);
+      }
+    }
+    CHECK(shown >= 2);
+  }
+  CHECK(learned >= 9);
+}
+
+TEST_CASE_FIXTURE(Sandbox, "an untrained model scores at chance") {
+  const Model model = untrained_model({}, vocabulary, compute);
+  const SkillScores scores = SkillTest(vocabulary).score(*model.transformer, {}, compute);
+  for (int skill = 0; skill < kSkillCount; ++skill) CHECK(std::abs(scores.at(skill) - kSkills.at(skill).chance) < 0.1);
+}
+
+TEST_CASE_FIXTURE(Sandbox, "the corners of the sliders train, and what lies beyond is refused") {
+  for (const Recipe recipe : {Recipe{1, 8, 8}, Recipe{128, 8, 1}, Recipe{3, 9, 1, 4}, Recipe{1, 8, 8192}}) {
+    Recipe brief = recipe;
+    brief.steps = 2;
+    CHECK(logits(train(brief, vocabulary, compute), "the").allFinite());
+  }
+  CHECK_REFUSED((Recipe{129, 64, 1}.check()), "from 1 to 128");
+  CHECK_REFUSED((Recipe{4, 4097, 1}.check()), "from 8 to 4096");
+  CHECK_REFUSED((Recipe{128, 64, 65}.check()), "d_k of at most 64");
+  CHECK_REFUSED((Recipe{3, 64, 21, 1, false}.check()), "fill d_model exactly");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "a saved model opens as it was, and saving overwrites no other kind of model") {
+  const Model model = train(quick, vocabulary, compute);
+  save_model(model, describe_tokenizer(), folder / "model");
+  const Model opened = open_model((folder / "model").string(), {}, compute);
+  CHECK(opened.config() == model.config());
+  CHECK(opened.sandbox.value_or(History()).losses == model.sandbox.value_or(History()).losses);
+  CHECK(largest_difference(logits(opened, "Omar saw"), logits(model, "Omar saw")) == 0);
+
+  Json config = read_json_file(folder / "model/config.json");
+  config["format_version"] = kFormatVersion + 1;
+  write_atomically(folder / "model/config.json", config.dump());
+  CHECK_REFUSED(open_model((folder / "model").string(), {}, compute), "Update LLM Explorer");
+  CHECK_REFUSED(save_model(model, describe_tokenizer(), folder / "model"), "Choose another folder");
+  CHECK_REFUSED(check_save_folder(fixture("gpt2-tiny")), "Choose another folder");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "a model saved in format version 1 still has its skills") {
+  const Model model = open_model(fixture("sandbox-v1").string(), {}, compute);
+  const Json saved = read_json_file(fixture("sandbox-v1.skills.json"))["skills"];
+  const SkillScores scores = SkillTest(model.vocabulary).score(*model.transformer, {}, compute);
+  for (int skill = 0; skill < kSkillCount; ++skill) {
+    CHECK(std::abs(scores.at(skill) - saved[kSkills.at(skill).name].get<float>()) < 0.003);
+  }
+}
+
+TEST_CASE_FIXTURE(Sandbox, "the cache spares the second training, and recovers from damage") {
+  const ModelCache cache(folder.path());
+  int steps = 0;
+  const auto get = [&] { return cache.load_or_train(quick, vocabulary, compute, [&](const Model&) { ++steps; }); };
+  const Matrix first = logits(get(), "the");
+  CHECK(largest_difference(first, logits(get(), "the")) == 0);
+  CHECK(steps == quick.steps);
+  fs::resize_file(folder / quick.key() / "model.safetensors", 100);
+  CHECK(largest_difference(first, logits(get(), "the")) == 0);
+  CHECK(cache.load(quick, compute).has_value());
+}
+
+TEST_CASE_FIXTURE(Machine, "muting the heads that are found to decide does change the top word") {
+  const Model model = open_model(fixture("gpt2-tiny").string(), {}, compute);
+  int found = 0;
+  for (TokenId last = 1; last < 12; ++last) {
+    TraceRequest request{{0, 17, last}};
+    const auto group = lab::find_deciding_heads(*model.transformer, request.ids, compute);
+    if (!group) continue;
+    ++found;
+    for (const HeadId& head : group->heads) request.interventions.set_gain(head, 0);
+    CHECK(best_token(make_trace(*model.transformer, request, compute).next_logits) == group->after.id);
+    CHECK(group->after.id != group->before.id);
+  }
+  CHECK(found >= 5);
+}
+
+TEST_SUITE_END();

@@ -1,0 +1,106 @@
+#include "core/io/json.hpp"
+#include "core/io/text_file.hpp"
+#include "core/text/utf8.hpp"
+#include "tests/support/support.hpp"
+
+using namespace llmx;
+using namespace llmx::testing;
+
+TEST_SUITE_BEGIN("text");
+
+namespace {
+
+struct TinyTokenizer {
+  Json description = read_json_file(fixture("gpt2-tiny/tokenizer.json"));
+  Tokenizer tokenizer{description, "tokenizer.json"};
+};
+
+std::string as_utf16(std::u16string_view text, bool big_endian) {
+  std::string bytes;
+  for (const char16_t unit : text) {
+    bytes += static_cast<char>(big_endian ? unit >> 8U : unit & 0xFFU);
+    bytes += static_cast<char>(big_endian ? unit & 0xFFU : unit >> 8U);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+TEST_CASE_FIXTURE(TinyTokenizer, "ids equal Hugging Face's, with merges saved as pairs or as strings") {
+  for (Json& merge : description["model"]["merges"])
+    merge = merge[0].get<std::string>() + " " + merge[1].get<std::string>();
+  const Tokenizer older(description, "tokenizer.json");
+  for (const Json& item : read_json_file(fixture("gpt2-tiny.tokens.json"))) {
+    const std::string text = item["text"];
+    CAPTURE(text);
+    CHECK(tokenizer.encode(text) == item["ids"].get<std::vector<TokenId>>());
+    CHECK(older.encode(text) == tokenizer.encode(text));
+  }
+}
+
+TEST_CASE_FIXTURE(TinyTokenizer, "any text decodes to itself, and every token shows as valid text") {
+  Random random(8);
+  for (int trial = 0; trial < 200; ++trial) {
+    std::string text = "早上好 🙂";
+    for (int i = random.below(20); i > 0; --i) utf8::append(text, random.below(random.chance(0.5F) ? 0x80 : 0xD000));
+    const std::vector<TokenId> ids = tokenizer.encode(text);
+    CHECK(tokenizer.decode(ids) == text);
+    CHECK(std::ranges::all_of(ids, [&](TokenId id) { return utf8::is_valid(tokenizer.token_text(id)); }));
+  }
+  CHECK(utf8::escape_stray_bytes("é\xE6\x97") == "é\\xE6\\x97");
+  CHECK(tokenizer.encode("").empty());
+  CHECK_REFUSED(tokenizer.encode("caf\xE9"), "not valid UTF-8");
+}
+
+TEST_CASE_FIXTURE(TinyTokenizer, "one word of 300,000 letters is no trouble") {
+  std::string word;
+  for (int i = 0; i < 100'000; ++i) word += "the";
+  CHECK(tokenizer.decode(tokenizer.encode(word)) == word);
+}
+
+TEST_CASE_FIXTURE(TinyTokenizer, "a component that is not implemented is refused by name") {
+  for (const char* key : {"normalizer", "pre_tokenizer", "post_processor", "decoder", "model"}) {
+    Json changed = description;
+    changed[key]["type"] = "Novelty";
+    CHECK_REFUSED(Tokenizer(changed, "tokenizer.json"), "uses Novelty");
+  }
+}
+
+TEST_CASE_FIXTURE(Machine, "text files read the same however they were saved") {
+  const std::vector<std::string> ways = {"café “€”\nend\n",
+                                         "\xEF\xBB\xBF"
+                                         "café “€”\r\nend\r\n",
+                                         "café “€”\rend\r",
+                                         "caf\xE9 \x93\x80\x94\r\nend\r\n",
+                                         as_utf16(u"\uFEFFcafé “€”\r\nend\r\n", false),
+                                         as_utf16(u"\uFEFFcafé “€”\nend\n", true),
+                                         as_utf16(u"café “€”\nend\n", false)};
+  for (const std::string& bytes : ways) {
+    write_atomically(folder / "text", bytes);
+    CHECK(read_text_file(folder / "text") == ways[0]);
+  }
+  write_atomically(folder / "text", as_utf16(u"\uFEFF🙂", false));
+  CHECK(read_text_file(folder / "text") == "🙂");
+}
+
+TEST_CASE_FIXTURE(Machine, "files that are missing, binary, too large or too deep are refused") {
+  CHECK_REFUSED(read_text_file(folder / "absent"), "No such file");
+  CHECK_REFUSED(read_text_file(folder.path()), "Is a directory");
+  CHECK_REFUSED(read_text_file(fixture("attention.safetensors")), "not a text file");
+  write_atomically(folder / "large", std::string((1U << 20U) + 1, 'x'));
+  CHECK_REFUSED(read_text_file(folder / "large", 1U << 20U), "limit of 1 MiB");
+  CHECK_REFUSED(parse_json(std::string(100'000, '['), "deep.json"), "nested more than 64");
+  CHECK_REFUSED(parse_json("{\n\"a\": }", "broken.json"), "line 2");
+  CHECK(parse_json('"' + std::string(100, '[') + '"', "text.json").is_string());
+}
+
+TEST_CASE_FIXTURE(Machine, "a file that is never committed leaves the old one and nothing else") {
+  write_atomically(folder / "kept", "old");
+  AtomicFile(folder / "kept").write("new");
+  CHECK(read_bytes(folder / "kept") == "old");
+  CHECK(std::distance(fs::directory_iterator(folder.path()), {}) == 1);
+  CHECK_REFUSED(write_atomically(folder.path(), "new"), "not an ordinary file");
+  CHECK_REFUSED(write_atomically(folder / "absent/file", "new"), "absent/file");
+}
+
+TEST_SUITE_END();

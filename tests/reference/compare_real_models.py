@@ -1,0 +1,82 @@
+"""Compares the program named on the command line with Hugging Face on the real GPT-2 models, at every layer."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import hooks
+from safetensors.torch import load_file
+from texts import awkward_texts
+from tokenizers import Tokenizer
+from transformers import AutoTokenizer
+
+TEXT = "After John and Mary went to the store, John gave a bottle of milk to"
+GAINS = {(0, 1): 0.0, (2, 2): 1.7, (4, 11): 0.25, (5, 5): 0.0}
+PATTERN_TOLERANCE = 1e-4
+LOGIT_TOLERANCE = 1e-3
+RELATIVE_TOLERANCE = 1e-4  # of a tensor's largest value, for all the other activations
+
+
+def call(program: str, *arguments: str) -> Any:
+    return json.loads(subprocess.run([program, *arguments, "--json"], check=True, stdout=subprocess.PIPE).stdout)
+
+
+def check(label: str, error: float, tolerance: float) -> bool:
+    passed = error <= tolerance
+    print(f"{'ok  ' if passed else 'FAIL'} {label}: {error:.2g} (limit {tolerance:g})")
+    return passed
+
+
+def compare_activations(program: str, name: str, scratch: Path) -> list[bool]:
+    model = hooks.load(name)
+    results = []
+    for case, gains in [("undamped", {}), ("damped", GAINS)]:
+        damp = [f"--damp={layer}.{head}={gain}" for (layer, head), gain in gains.items()]
+        arguments = ["--model", name, "--bos", "--text", TEXT, *damp]
+        ids = call(program, "trace", *arguments, "--out", str(scratch / "trace.safetensors"))["ids"]
+        ours = load_file(scratch / "trace.safetensors")
+        theirs, loss = hooks.run(model, ids, gains)
+        errors = {key: float((ours[key] - values).abs().max()) for key, values in theirs.items()}
+        patterns = max(error for key, error in errors.items() if key.endswith("pattern"))
+        relative = max(error / float(theirs[key].abs().max()) for key, error in errors.items())
+        results += [
+            check(f"{name}, {case}, patterns", patterns, PATTERN_TOLERANCE),
+            check(f"{name}, {case}, logits", errors["logits"], LOGIT_TOLERANCE),
+            check(f"{name}, {case}, all {len(errors)} activations, relative", relative, RELATIVE_TOLERANCE),
+            check(f"{name}, {case}, loss", abs(call(program, "predict", *arguments)["loss"] - loss), LOGIT_TOLERANCE),
+        ]
+    return results
+
+
+def compare_tokens(program: str, name: str, tokenizer: Any, scratch: Path) -> bool:
+    text = "".join(awkward_texts(5000, seed=3)) + "."
+    (scratch / "text.txt").write_text(text, encoding="utf-8")
+    ours = call(program, "tokenize", "--model", name, "--file", str(scratch / "text.txt"))["ids"]
+    theirs = tokenizer.encode(text).ids
+    wrong = sum(a != b for a, b in zip(ours, theirs, strict=False)) + abs(len(ours) - len(theirs))
+    return check(f"{Path(name).name}, differing token ids among {len(theirs)}", wrong, 0)
+
+
+def main() -> None:
+    program = sys.argv[1]
+    results = []
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        for name in ["openai-community/gpt2", "distilbert/distilgpt2"]:
+            results += compare_activations(program, name, scratch)
+            results.append(
+                compare_tokens(program, name, AutoTokenizer.from_pretrained(name).backend_tokenizer, scratch)
+            )
+        sandbox = scratch / "sandbox"
+        call(program, "train", "--steps", "1", "--out", str(sandbox))
+        tokenizer = Tokenizer.from_file(str(sandbox / "tokenizer.json"))
+        results.append(compare_tokens(program, str(sandbox), tokenizer, scratch))
+    print(f"{sum(results)} passed, {results.count(False)} failed")
+    sys.exit(0 if all(results) else 1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,77 @@
+#include "tests/support/support.hpp"
+
+#include <cstdlib>
+
+#include "core/error.hpp"
+#include "core/io/hub.hpp"
+
+namespace llmx::testing {
+
+fs::path fixture(const std::string& name) { return fs::path(LLMX_SOURCE_DIR) / "tests" / "fixtures" / name; }
+
+fs::path shared_file(const std::string& name) { return fs::path(LLMX_SOURCE_DIR).parent_path() / "shared" / name; }
+
+fs::path cached_model(const std::string& id) {
+  const HubRepository repository(HubSettings::from_environment(), id);
+  if (!repository.cached("config.json") || !repository.cached("tokenizer.json")) return {};
+  return repository.cached("model.safetensors").value_or("").parent_path();
+}
+
+bool skip_if(bool condition, const std::string& reason) {
+  if (condition) fmt::print("SKIPPED: {}\n", reason);
+  return condition;
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string name = (fs::temp_directory_path() / "llm explorer test XXXXXX").string();
+  if (mkdtemp(name.data()) == nullptr) throw Error("Cannot create {}.", name);
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+std::string read_bytes(const fs::path& path) { return File(path, File::Mode::read).read_all(std::size_t{1} << 30U); }
+
+Matrix random_matrix(Random& random, Index rows, Index cols, float spread) {
+  Matrix values(rows, cols);
+  for (float& value : values.reshaped()) value = spread * random.symmetric();
+  return values;
+}
+
+float largest_difference(const Matrix& a, const Matrix& b) {
+  if (a.rows() != b.rows() || a.cols() != b.cols() || a.hasNaN() || b.hasNaN()) return INFINITY;
+  return largest_magnitude(a - b);
+}
+
+Parameters random_parameters(const Config& config, std::uint64_t seed) {
+  Random random(seed);
+  Parameters parameters = zero_parameters(config);
+  const auto fill = [&](const TensorSpec& spec, Matrix& tensor) {
+    tensor =
+        random_matrix(random, spec.rows, spec.cols, 0.5F).array() + (spec.role == TensorRole::norm_scale ? 1.0F : 0.0F);
+  };
+  for_each_tensor(config, fill, parameters);
+  return parameters;
+}
+
+std::string error_of(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+std::string damage(std::string bytes, Random& random, std::size_t within) {
+  constexpr std::string_view kLikely = "0123456789-.e\"[]{},:\\ \xFF";
+  const int range = static_cast<int>(std::min(within, bytes.size()));
+  for (int change = random.below(3); change >= 0; --change) bytes[random.below(range)] = random.pick(kLikely);
+  if (random.chance(0.1F)) bytes.resize(random.below(static_cast<int>(bytes.size())));
+  return bytes;
+}
+
+}  // namespace llmx::testing
