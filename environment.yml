@@ -26,4 +26,5 @@ dependencies:
   - doctest=2.4.12
   - cpp-httplib=0.18.7
   - font-ttf-roboto=3.015
+  - font-ttf-inconsolata=3.000
   - font-ttf-dejavu-sans-mono=2.37

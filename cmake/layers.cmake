@@ -34,5 +34,6 @@ function(embed_files target function base)
   endforeach()
   file(CONFIGURE OUTPUT ${source} CONTENT
        "#include <string_view>\n${data}namespace llmx {\nstd::string_view ${function}(std::string_view name) {\n${lookup}  return {};\n}\n}\n")
+  set_property(SOURCE ${source} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
   target_sources(${target} PRIVATE ${source})
 endfunction()

@@ -22,3 +22,12 @@ function(add_tests folder)
 endfunction()
 
 add_tests(core httplib::httplib hwy::hwy)
+
+add_tests(app render)
+target_include_directories(app-tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(app-tests PRIVATE LLMX_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/sandbox-cache")
+
+add_tests(program)
+add_dependencies(program-tests llm-explorer)
+target_include_directories(program-tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(program-tests PRIVATE LLMX_PROGRAM="$<TARGET_FILE:llm-explorer>")

@@ -122,15 +122,15 @@ AtomicFile::AtomicFile(const fs::path& path)
 
 AtomicFile::~AtomicFile() { unlink(partial_.c_str()); }
 
-void AtomicFile::commit() {
-  file_.sync();
+void AtomicFile::commit(Durability durability) {
+  if (durability == Durability::power_cut) file_.sync();
   if (rename(partial_.c_str(), path_.c_str()) != 0) fail("write", file_.name());
 }
 
-void write_atomically(const fs::path& path, std::string_view contents) {
+void write_atomically(const fs::path& path, std::string_view contents, Durability durability) {
   AtomicFile file(path);
   file.write(contents);
-  file.commit();
+  file.commit(durability);
 }
 
 }  // namespace llmx

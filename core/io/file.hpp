@@ -44,6 +44,9 @@ class File {
   int descriptor_;
 };
 
+/// What a file must survive. Surviving a power cut means waiting for the disk.
+enum class Durability : std::uint8_t { process, power_cut };
+
 /// A file that appears under its name whole, on commit(), or not at all.
 class AtomicFile {
  public:
@@ -54,13 +57,13 @@ class AtomicFile {
 
   void write(std::uint64_t offset, std::span<const std::byte> bytes) const { file_.write(offset, bytes); }
   void write(std::string_view text) const { write(0, std::as_bytes(std::span(text))); }
-  void commit();
+  void commit(Durability durability = Durability::power_cut);
 
  private:
   fs::path path_, partial_;
   File file_;
 };
 
-void write_atomically(const fs::path& path, std::string_view contents);
+void write_atomically(const fs::path& path, std::string_view contents, Durability durability = Durability::power_cut);
 
 }  // namespace llmx

@@ -9,7 +9,7 @@ using sandbox::kSkillCount;
 
 std::optional<Demonstration> clearest_flip(const sandbox::SkillTest& test, int skill, const sandbox::Outcomes& whole,
                                            const sandbox::Outcomes& pruned) {
-  constexpr int kComfortableLength = 15;
+  constexpr int kComfortableLength = 14;
   std::optional<Demonstration> best;
   for (std::size_t i = 0; i < whole.size(); ++i) {
     const sandbox::Sentence& sentence = test.sentences()[i];
@@ -21,7 +21,7 @@ std::optional<Demonstration> clearest_flip(const sandbox::SkillTest& test, int s
     const bool swaps_with_rival =
         std::ranges::any_of(slot.candidates, [&](std::string_view word) { return test.corpus().id(word) == after.id; });
     const float clarity = (swaps_with_rival ? 1.0F : 0.0F) + std::min(before.probability, after.probability) -
-                          0.03F * static_cast<float>(std::max(0, slot.word - kComfortableLength));
+                          0.15F * static_cast<float>(std::max(0, slot.word - kComfortableLength));
     if (!best || clarity > best->clarity) best = {sentence.text(slot.word), before.id, after.id, clarity};
   }
   return best;

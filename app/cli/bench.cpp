@@ -1,0 +1,67 @@
+#include "app/cli/commands.hpp"
+#include "app/cli/output.hpp"
+#include "core/math/random.hpp"
+#include "core/model/forward.hpp"
+#include "core/model/trace.hpp"
+
+namespace llmx::cli {
+namespace {
+
+class PatternKeeper : public Observer {
+ public:
+  explicit PatternKeeper(const Config& config) : heads_(config.heads), patterns_(1UL * config.layers * config.heads) {}
+  void on_pattern(const HeadId& head, Index /*sequence*/, const Matrix& pattern) override {
+    patterns_[head.layer * heads_ + head.index] = pattern;
+  }
+
+ private:
+  int heads_;
+  std::vector<Matrix> patterns_;
+};
+
+/// After one run to warm up: at least 5 runs, and up to 41 within two seconds.
+double median_milliseconds(const std::function<void()>& work) {
+  work();
+  std::vector<double> times;
+  for (double total = 0; times.size() < 5 || (times.size() < 41 && total < 2000); total += times.back()) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+  }
+  std::ranges::sort(times);
+  return times[times.size() / 2];
+}
+
+}  // namespace
+
+void bench(const Invocation& invocation) {
+  const auto& [options, compute] = invocation;
+  const Model model = invocation.open_model();
+  const Transformer& transformer = *model.transformer;
+  Random random(0);
+  std::vector<TokenId> ids(options.tokens);
+  for (TokenId& id : ids) id = random.below(model.config().vocabulary);
+
+  const double forward_ms = median_milliseconds([&] {
+    PatternKeeper keeper(model.config());
+    const Matrix stream = forward({transformer, Batch(ids), Interventions(), keeper, compute});
+    logits_of(transformer, stream.bottomRows(1), compute.pool);
+  });
+  const Trace undamped = make_trace(transformer, {ids}, compute);
+  TraceRequest damped{ids};
+  damped.interventions.set_gain({0, 0}, 0.5F);
+  const double gain_ms = median_milliseconds([&] { make_trace(transformer, damped, compute, &undamped); });
+
+  if (options.json) {
+    print_json({{"forward_ms", forward_ms},
+                {"gain_ms", gain_ms},
+                {"tokens", options.tokens},
+                {"threads", compute.pool.threads()}});
+    return;
+  }
+  fmt::print("{}, {} tokens, {} threads\n", model.name, options.tokens, compute.pool.threads());
+  fmt::print("  forward pass with all patterns  {:8.2f} ms\n  answer to a gain in layer 0     {:8.2f} ms\n", forward_ms,
+             gain_ms);
+}
+
+}  // namespace llmx::cli

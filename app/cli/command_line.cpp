@@ -1,0 +1,165 @@
+#include <CLI/CLI.hpp>
+
+#include "app/cli/commands.hpp"
+#include "app/platform/process.hpp"
+#include "core/error.hpp"
+#include "core/text/utf8.hpp"
+
+namespace llmx::cli {
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kWrongUsage = 2;
+
+void add_common_options(CLI::App& command, Options& options) {
+  command.add_option("--threads", options.threads, "Threads to compute on (default: every core)")
+      ->check(CLI::Range(1, 1024));
+  command.add_flag("--json", options.json, "Print one JSON object and nothing else");
+}
+
+void add_recipe_options(CLI::App& command, Options& options) {
+  const auto add = [&](const char* name, auto& value, const char* help) {
+    command.add_option(name, value, help)->capture_default_str()->group("Sandbox");
+  };
+  add("--heads", options.recipe.heads, "Heads in each layer, 1 to 128");
+  add("--d-model", options.recipe.d_model, "Width of a token's vector, 8 to 4096");
+  add("--d-k", options.d_k, "Width of a head (default: d_model / heads)");
+  add("--layers", options.recipe.layers, "Blocks, 1 to 4");
+  add("--seed", options.recipe.seed, "Seed of the weights and the training sentences");
+  add("--steps", options.recipe.steps, "Training steps");
+  command.add_flag("!--train-without-wo", options.recipe.output_projection, "Train with no output projection")
+      ->group("Sandbox");
+}
+
+void add_model_options(CLI::App& command, Options& options) {
+  command.add_option("--model", options.model, "sandbox, a folder, or a Hugging Face id")->capture_default_str();
+  add_recipe_options(command, options);
+}
+
+void add_input_options(CLI::App& command, Options& options, bool required) {
+  CLI::App* input = command.add_option_group("Input");
+  input->add_option("--text", options.text, "The text to read");
+  input->add_option("--file", options.file, "A file with the text, or - for standard input");
+  input->add_option("--ids", options.ids, "Token ids, such as 464,3290");
+  input->require_option(required ? 1 : 0, 1);
+  command.add_flag("--bos", options.bos, "Put the beginning-of-text token first");
+}
+
+void add_intervention_options(CLI::App& command, Options& options) {
+  const auto check_syntax = [](const std::string& damping) -> std::string {
+    try {
+      parse_damping(damping);
+      return "";
+    } catch (const Error& error) {
+      return error.what();
+    }
+  };
+  command.add_option("--damp", options.damp, "Gain G, from 0 to 2, for head H of layer L; repeatable")
+      ->type_name("L.H=G")
+      ->allow_extra_args(false)
+      ->check(check_syntax);
+  command.add_flag("--no-wo", options.skip_output_projection, "Put the identity in place of the output projection");
+}
+
+void add_view_options(CLI::App& command, Options& options) {
+  add_model_options(command, options);
+  add_input_options(command, options, false);
+  add_intervention_options(command, options);
+  command.add_option("--step", options.step, "The step of the lesson")->check(CLI::Range(1, 8));
+  command.add_option("--time", options.time, "The moment in the step, 0 to 1")->check(CLI::Range(0.0, 1.0));
+  command.add_option("--layer", options.layer, "The layer to show");
+  command.add_option("--head", options.head, "The head to choose");
+  command.add_option("--size", options.size, "In pixels, such as 1920x1080");
+  command.add_option("--report", options.report, "Keep a JSON description of the screen in this file");
+}
+
+using Command = void (*)(const Invocation&);
+
+/// Parsing sets `chosen`.
+void define_commands(CLI::App& app, Options& options, Command& chosen) {
+  const auto add = [&](const char* name, const char* help, Command command) -> CLI::App& {
+    CLI::App& sub = *app.add_subcommand(name, help)->group("Commands");
+    sub.callback([&chosen, command] { chosen = command; });
+    add_common_options(sub, options);
+    return sub;
+  };
+  const auto add_run = [&](const char* name, const char* help, Command command) -> CLI::App& {
+    CLI::App& sub = add(name, help, command);
+    add_model_options(sub, options);
+    add_input_options(sub, options, true);
+    add_intervention_options(sub, options);
+    return sub;
+  };
+
+  add_run("tokenize", "Split text into tokens", tokenize)
+      .add_flag("--no-special", options.no_special, "Add no special tokens");
+
+  CLI::App& predicting = add_run("predict", "Show the likeliest next tokens", predict);
+  predicting.add_option("--top", options.top, "How many")->capture_default_str()->check(CLI::PositiveNumber);
+  predicting.add_option("--generate", options.generate, "Continue greedily for N tokens")
+      ->check(CLI::NonNegativeNumber);
+
+  CLI::App& tracing = add_run("trace", "Write every activation to a safetensors file", trace);
+  tracing.add_option("--only", options.only, "Keep the names that match; repeatable")->allow_extra_args(false);
+  tracing.add_option("--out", options.out, "The file to write")->required();
+
+  CLI::App& training = add("train", "Train a sandbox model and save it", train);
+  add_recipe_options(training, options);
+  training.add_option("--out", options.out, "The folder to save it in")->required();
+
+  CLI::App& scoring = add("eval", "Score a sandbox model's skills", eval);
+  add_model_options(scoring, options);
+  add_intervention_options(scoring, options);
+
+  CLI::App& rendering = add("render", "Draw a screen to a PNG file, with no display", render);
+  add_view_options(rendering, options);
+  rendering.add_option("--out", options.out, "The file to write")->required();
+
+  CLI::App& timing = add("bench", "Time the model on this machine", bench);
+  add_model_options(timing, options);
+  timing.add_option("--tokens", options.tokens, "Length of the input")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1 << 20));
+
+  add_common_options(app, options);
+  add_view_options(app, options);
+  app.require_subcommand(0, 1);
+}
+
+int report(std::string_view message, int status) {
+  fmt::print(stderr, "llm-explorer: {}\n", utf8::escape_stray_bytes(message));
+  return status;
+}
+
+}  // namespace
+
+int run(int argc, char** argv) {
+  CLI::App app(
+      "LLM Explorer: watch a transformer work, and turn its heads up and down.\n"
+      "With no command, it opens the window.",
+      "llm-explorer");
+  app.set_version_flag("--version", LLMX_VERSION);
+  Options options;
+  Command chosen = open_window;
+  define_commands(app, options, chosen);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kWrongUsage;
+  }
+
+  const platform::Interruption interruption;
+  try {
+    ThreadPool pool(options.threads);
+    chosen({options, {pool, interruption.token()}});
+    return std::fflush(stdout) == 0 ? 0 : report("Cannot write the output. Check where it is redirected to.", kFailure);
+  } catch (const Cancelled&) {
+    return report("Interrupted. A download resumes the next time.", kFailure);
+  } catch (const std::bad_alloc&) {
+    return report("Out of memory. Use a smaller model or a shorter text.", kFailure);
+  } catch (const std::exception& error) {
+    return report(error.what(), kFailure);
+  }
+}
+
+}  // namespace llmx::cli

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "app/cli/options.hpp"
+
+/// One file each. A command prints its result, and throws an Error when it cannot.
+namespace llmx::cli {
+
+void tokenize(const Invocation& invocation);
+void predict(const Invocation& invocation);
+void trace(const Invocation& invocation);
+void train(const Invocation& invocation);
+void eval(const Invocation& invocation);
+void bench(const Invocation& invocation);
+void render(const Invocation& invocation);
+void open_window(const Invocation& invocation);
+
+/// Parses the command line, runs the command, and gives the exit status.
+int run(int argc, char** argv);
+
+}  // namespace llmx::cli

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "core/families/model.hpp"
+#include "core/model/interventions.hpp"
+#include "core/sandbox/recipe.hpp"
+
+namespace llmx::cli {
+
+constexpr const char* kSandbox = "sandbox";
+
+/// The command line as typed. Each command reads the part that it knows.
+struct Options {
+  std::string model = kSandbox;
+  std::optional<std::string> text, file, ids;
+  bool bos = false;
+  std::vector<std::string> damp;
+  bool skip_output_projection = false;
+  int threads = 0;
+  bool json = false;
+
+  sandbox::Recipe recipe;
+  std::optional<int> d_k;
+  bool no_special = false;
+  int top = 10;
+  int generate = 0;
+  int tokens = 16;
+  std::vector<std::string> only;
+  std::string out;
+
+  int step = 5;
+  std::optional<float> time;
+  std::optional<int> layer, head;
+  std::optional<std::string> size;
+  std::string report;
+};
+
+/// What every command gets.
+struct Invocation {
+  const Options& options;
+  const Compute& compute;
+
+  sandbox::Recipe recipe() const;
+  Interventions interventions() const;
+  /// From --text or --file.
+  std::optional<std::string> text() const;
+  std::vector<TokenId> input_ids(const Vocabulary& vocabulary) const;
+  /// Trains, downloads or loads, showing progress on a terminal.
+  Model open_model() const;
+  Vocabulary open_vocabulary() const;
+  /// Throws an Error unless every head that the options name exists, even one whose gain is left at 1.
+  void check_heads(const Config& config) const;
+};
+
+}  // namespace llmx::cli

@@ -1,0 +1,85 @@
+#include "app/cli/output.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "core/sandbox/vocabulary.hpp"
+
+namespace llmx::cli {
+
+ProgressBar::ProgressBar() : on_terminal_(isatty(STDERR_FILENO) != 0) {}
+
+ProgressBar::~ProgressBar() {
+  if (on_terminal_) std::fputs("\r\x1b[K", stderr);
+}
+
+void ProgressBar::show(const Progress& progress) {
+  constexpr int kWidth = 30;
+  const auto now = std::chrono::steady_clock::now();
+  if (!on_terminal_ || (progress.total > 0 && now - last_shown_ < std::chrono::milliseconds(100))) return;
+  last_shown_ = now;
+  fmt::print(stderr, "\r\x1b[K{}", progress.task);
+  if (progress.total <= 0) return;
+  const double share = progress.done / progress.total;
+  fmt::print(stderr, " [{:{}}] {:.0f}%", std::string(static_cast<std::size_t>(share * kWidth), '#'), kWidth,
+             100 * share);
+}
+
+void ProgressBar::show_training(const Model& model) {
+  if (!model.sandbox) return;
+  show({"Training the sandbox", static_cast<double>(model.sandbox->losses.size()), 1.0 * model.sandbox->recipe.steps});
+}
+
+void print_json(const OrderedJson& object) {
+  fmt::print("{}\n", object.dump(-1, ' ', false, OrderedJson::error_handler_t::replace));
+}
+
+double json_number(float value) { return std::strtod(fmt::format("{}", value).c_str(), nullptr); }
+
+std::string in_quotes(const std::string& text) {
+  std::string shown = "\"";
+  for (const unsigned char c : text) {
+    if (c == '\n') {
+      shown += "\\n";
+    } else if (c < ' ' || c == 0x7F) {
+      shown += fmt::format("\\x{:02X}", c);
+    } else {
+      shown += static_cast<char>(c);
+    }
+  }
+  return shown + '"';
+}
+
+OrderedJson skills_json(const sandbox::SkillScores& scores) {
+  OrderedJson skills;
+  for (std::size_t i = 0; i < scores.size(); ++i) skills[sandbox::kSkills.at(i).name] = json_number(scores.at(i));
+  return skills;
+}
+
+void print_skills(const sandbox::SkillScores& scores) {
+  fmt::print("On {} unseen sentences:\n", sandbox::kTestSentences);
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    const sandbox::SkillInfo& skill = sandbox::kSkills.at(i);
+    fmt::print("  {:<10} {:5.1f}%   chance {:.0f}%   {}\n", skill.name, 100 * scores.at(i), 100 * skill.chance,
+               skill.question);
+  }
+}
+
+void warn_about_input(const Model& model, std::span<const TokenId> ids) {
+  if (!model.sandbox || !model.vocabulary.tokenizer) return;
+  const std::vector<bool> unknown = sandbox::mark_unknown(model.vocabulary, ids);
+  std::vector<TokenId> pieces;
+  for (std::size_t at = 0; at < ids.size(); ++at) {
+    if (unknown[at]) pieces.push_back(ids[at]);
+  }
+  if (!pieces.empty()) {
+    fmt::print(stderr,
+               "Note: the sandbox never saw {:.200} in training. For any text, use --model openai-community/gpt2.\n",
+               in_quotes(model.vocabulary.decode(pieces)));
+  }
+  if (std::ssize(ids) > sandbox::kLongestSentence + 1) {
+    fmt::print(stderr, "Note: the sandbox was trained on at most {} words at a time.\n", sandbox::kLongestSentence);
+  }
+}
+
+}  // namespace llmx::cli

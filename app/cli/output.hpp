@@ -1,0 +1,39 @@
+#pragma once
+
+#include <chrono>
+
+#include "core/io/hub.hpp"
+#include "core/io/json.hpp"
+#include "core/sandbox/skills.hpp"
+
+namespace llmx::cli {
+
+/// One line on standard error, on a terminal only. It is wiped when the bar goes.
+class ProgressBar {
+ public:
+  ProgressBar();
+  ~ProgressBar();
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+
+  void show(const Progress& progress);
+  void show_training(const Model& model);
+
+ private:
+  bool on_terminal_;
+  std::chrono::steady_clock::time_point last_shown_;
+};
+
+void print_json(const OrderedJson& object);
+/// The double that prints as the float does, and not with eight more digits of noise.
+double json_number(float value);
+/// In quotes, with control characters escaped, so that spaces show and a terminal is not steered by a token.
+std::string in_quotes(const std::string& text);
+
+OrderedJson skills_json(const sandbox::SkillScores& scores);
+void print_skills(const sandbox::SkillScores& scores);
+
+/// Says on standard error where a sandbox model is asked about something that it never saw.
+void warn_about_input(const Model& model, std::span<const TokenId> ids);
+
+}  // namespace llmx::cli

@@ -1,0 +1,39 @@
+#include "app/platform/process.hpp"
+
+#include <malloc.h>
+#include <pthread.h>
+
+#include <csignal>
+#include <cstdlib>
+
+namespace llmx::platform {
+
+void tune_allocator() {
+  mallopt(M_MMAP_THRESHOLD, 2 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+}
+
+Interruption::Interruption() {
+  std::signal(SIGXFSZ, SIG_IGN);  // a file-size limit becomes an ordinary write error
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  listener_ = std::jthread([this, signals](const std::stop_token& finished) {
+    int received = 0;
+    sigwait(&signals, &received);
+    if (finished.stop_requested()) return;
+    source_.request_stop();
+    const timespec patience{3, 0};
+    sigtimedwait(&signals, nullptr, &patience);
+    if (!finished.stop_requested()) std::_Exit(EXIT_FAILURE);
+  });
+}
+
+Interruption::~Interruption() {
+  listener_.request_stop();
+  pthread_kill(listener_.native_handle(), SIGINT);
+}
+
+}  // namespace llmx::platform

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <stop_token>
+#include <thread>
+
+namespace llmx::platform {
+
+/// Makes the allocator keep freed activations for the next pass, instead of returning them to the system each time.
+void tune_allocator();
+
+/// Turns Ctrl+C and SIGTERM into a request to stop, so that work unwinds and leaves no partial file.
+/// If it has not ended three seconds later, the process exits. Create it before any other thread.
+class Interruption {
+ public:
+  Interruption();
+  ~Interruption();
+  Interruption(const Interruption&) = delete;
+  Interruption& operator=(const Interruption&) = delete;
+
+  std::stop_token token() const { return source_.get_token(); }
+
+ private:
+  std::stop_source source_;
+  std::jthread listener_;
+};
+
+}  // namespace llmx::platform

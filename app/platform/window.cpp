@@ -1,0 +1,105 @@
+#include "app/platform/window.hpp"
+
+#include <glad/glad.h>
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/system.hpp"
+
+namespace llmx::platform {
+namespace {
+
+[[noreturn]] void fail(std::string_view problem) {
+  const char* detail = nullptr;
+  glfwGetError(&detail);
+  const std::string reason = detail != nullptr ? fmt::format(" ({})", detail) : "";
+  glfwTerminate();
+  throw Error("{}{}. These commands work without a window: render, predict, tokenize, trace, train, eval and bench.",
+              problem, reason);
+}
+
+Window::Size most_of_the_screen() {
+  GLFWmonitor* monitor = glfwGetPrimaryMonitor();
+  if (monitor == nullptr) return {1600, 900};
+  Window::Size screen;
+  float scale = 1;
+  glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &screen.width, &screen.height);
+  if (glfwGetPlatform() == GLFW_PLATFORM_X11) glfwGetMonitorContentScale(monitor, &scale, nullptr);
+  if (screen.width <= 0 || screen.height <= 0) return {1600, 900};
+  return {std::min(screen.width, static_cast<int>(1600 * scale)),
+          std::min(screen.height, static_cast<int>(900 * scale))};
+}
+
+}  // namespace
+
+Window::Window(std::optional<Size> size) {
+  // Looking for a Wayland display that is not there prints a misleading error.
+  if (!environment_variable("WAYLAND_DISPLAY")) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+  if (glfwInit() == GLFW_FALSE) fail("There is no display to open a window on");
+  glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
+  glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
+  glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+  glfwWindowHint(GLFW_DEPTH_BITS, 0);
+  glfwWindowHint(GLFW_STENCIL_BITS, 0);
+  glfwWindowHintString(GLFW_X11_CLASS_NAME, "llm-explorer");
+  glfwWindowHintString(GLFW_WAYLAND_APP_ID, "llm-explorer");
+  const Size chosen = size.value_or(most_of_the_screen());
+  window_ = glfwCreateWindow(chosen.width, chosen.height, "LLM Explorer", nullptr, nullptr);
+  if (window_ == nullptr) fail("The window needs OpenGL 3.3; install or update the graphics driver, such as Mesa");
+  glfwMakeContextCurrent(window_);
+  if (gladLoadGLLoader(reinterpret_cast<GLADloadproc>(glfwGetProcAddress)) == 0) fail("OpenGL 3.3 could not be loaded");
+  glfwSwapInterval(1);
+  glfwSetWindowSizeLimits(window_, 640, 360, GLFW_DONT_CARE, GLFW_DONT_CARE);
+  glfwSetWindowUserPointer(window_, this);
+  glfwSetWindowRefreshCallback(
+      window_, [](GLFWwindow* window) { static_cast<Window*>(glfwGetWindowUserPointer(window))->damaged_ = true; });
+  glfwSetDropCallback(window_, [](GLFWwindow* window, int count, const char** paths) {
+    if (count > 0) static_cast<Window*>(glfwGetWindowUserPointer(window))->dropped_ = paths[0];
+  });
+}
+
+Window::~Window() { glfwTerminate(); }
+
+bool Window::should_close() const { return glfwWindowShouldClose(window_) != GLFW_FALSE; }
+
+Window::Size Window::framebuffer() const {
+  Size size;
+  if (glfwGetWindowAttrib(window_, GLFW_ICONIFIED) == GLFW_FALSE)
+    glfwGetFramebufferSize(window_, &size.width, &size.height);
+  return size;
+}
+
+float Window::display_scale() const {
+  float scale = 1;
+  int width = 0;
+  glfwGetWindowContentScale(window_, &scale, nullptr);
+  glfwGetWindowSize(window_, &width, nullptr);
+  // Wayland has already applied the scale, by making the framebuffer larger than the window.
+  return scale * static_cast<float>(width) / static_cast<float>(std::max(1, framebuffer().width));
+}
+
+void Window::clear(float red, float green, float blue) const {
+  const Size size = framebuffer();
+  glViewport(0, 0, size.width, size.height);
+  glClearColor(red, green, blue, 1);
+  glClear(GL_COLOR_BUFFER_BIT);
+}
+
+void Window::present() const { glfwSwapBuffers(window_); }
+
+void Window::poll_events() const { glfwPollEvents(); }
+
+void Window::wait_for_events(std::optional<double> seconds) const {
+  if (seconds) {
+    glfwWaitEventsTimeout(*seconds);
+  } else {
+    glfwWaitEvents();
+  }
+}
+
+void Window::wake() { glfwPostEmptyEvent(); }
+
+}  // namespace llmx::platform

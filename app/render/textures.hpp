@@ -1,0 +1,72 @@
+#pragma once
+
+#include <imgui.h>
+
+#include <unordered_map>
+
+#include "app/story/drawing/drawing.hpp"
+
+namespace llmx {
+
+struct Image {
+  int width = 0, height = 0;
+  std::vector<ImU32> pixels;  // RGBA, from the top row down
+};
+
+inline ImU32 to_pixel(const Color& color) {
+  return ImGui::ColorConvertFloat4ToU32({color.r, color.g, color.b, color.a});
+}
+
+/// Where images go so that a draw list can name them. They are sampled nearest, so cells stay sharp.
+class TextureStore {
+ public:
+  virtual ~TextureStore() = default;
+  virtual ImTextureID create(Image image) = 0;
+  virtual void destroy(ImTextureID texture) = 0;
+};
+
+/// Turns heatmaps into textures, and keeps those that the last frames used.
+class HeatmapTextures {
+ public:
+  struct Texture {
+    ImTextureID id;
+    ImVec2 end;  // the texture coordinates of the last cell's far corner
+  };
+
+  explicit HeatmapTextures(TextureStore& store) : store_(store) {}
+  ~HeatmapTextures();
+  HeatmapTextures(const HeatmapTextures&) = delete;
+  HeatmapTextures& operator=(const HeatmapTextures&) = delete;
+
+  /// With at most one texel for each of the pixels that it will cover.
+  Texture get(const Heatmap& heatmap, float width, float height);
+  /// Call it once a frame is on screen.
+  void drop_unused();
+
+ private:
+  struct Key {
+    Grid grid;
+    Index block_rows, block_cols;
+    bool operator==(const Key&) const = default;
+  };
+  struct Hash {
+    std::size_t operator()(const Key& key) const { return key.grid.hash() + key.block_rows * 8191 + key.block_cols; }
+  };
+  struct Painting {
+    ColorScale scale;
+    float gain;
+    std::optional<Index> mask_above;
+    ImTextureID texture;
+    bool used;
+  };
+  /// Reducing is the slow part, so a change of gain or scale only colours the same values again.
+  struct Entry {
+    Matrix reduced;
+    std::vector<Painting> paintings;
+  };
+
+  TextureStore& store_;
+  std::unordered_map<Key, Entry, Hash> entries_;
+};
+
+}  // namespace llmx

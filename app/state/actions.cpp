@@ -1,0 +1,157 @@
+#include "app/state/actions.hpp"
+
+namespace llmx::actions {
+namespace {
+
+/// Gains and answers belong to the weights that they were set for.
+void leave_model(Scene& scene) {
+  if (!scene.interventions.gains().empty())
+    scene.notice = {"This is a new model, so every gain is back at 1.", false, true};
+  scene.interventions = {};
+  scene.answers.clear();
+  scene.group_input.reset();
+  scene.view.enlarged.reset();
+  if (scene.input.origin == TextOrigin::measured) scene.input.origin = TextOrigin::opening;
+}
+
+}  // namespace
+
+void set_gain(Scene& scene, const HeadId& head, float gain) {
+  scene.interventions.set_gain(head, std::round(std::clamp(gain, 0.0F, kMaxGain) * 100) / 100);
+  // Whoever has started to experiment keeps the sentence that they see.
+  if (scene.input.origin == TextOrigin::opening && scene.model.is_sandbox()) scene.input.origin = TextOrigin::listed;
+}
+
+void toggle_mute(Scene& scene, const HeadId& head) {
+  set_gain(scene, head, scene.interventions.gain(head) == 0 ? 1 : 0);
+}
+
+bool is_solo(const Interventions& interventions, const HeadId& head, int heads) {
+  for (HeadId other{head.layer, 0}; other.index < heads; ++other.index) {
+    if ((interventions.gain(other) == 0) == (other == head)) return false;
+  }
+  return heads > 1;
+}
+
+void toggle_solo(Scene& scene, const HeadId& head, int heads) {
+  const float others = is_solo(scene.interventions, head, heads) ? 1 : 0;
+  for (HeadId other{head.layer, 0}; other.index < heads; ++other.index) {
+    if (other != head) set_gain(scene, other, others);
+  }
+  if (scene.interventions.gain(head) == 0) set_gain(scene, head, 1);
+}
+
+void select(Scene& scene, const HeadId& head) {
+  scene.layer = head.layer;
+  scene.head = head.index;
+}
+
+Action choose_head(const Results& results, const HeadId& head) {
+  const lab::HeadRole* role = results.role(head.layer, head.index);
+  for (const int skill : role != nullptr ? role->broken_skills() : std::vector<int>()) {
+    if (role->demonstrations.at(skill)) return [role = *role, skill](Scene& scene) { demonstrate(scene, role, skill); };
+  }
+  return [head](Scene& scene) { select(scene, head); };
+}
+
+void demonstrate(Scene& scene, const lab::HeadRole& role, int skill) {
+  select(scene, role.head);
+  if (const auto& example = role.demonstrations.at(skill)) set_text(scene, example->text, TextOrigin::measured);
+}
+
+void set_text(Scene& scene, std::string text, TextOrigin origin) {
+  if (origin == TextOrigin::user) scene.own_text = text;
+  scene.input = {std::move(text), std::nullopt, scene.input.bos, origin};
+  scene.token.reset();
+  scene.view.token_scroll = 0;
+}
+
+Action swap_word(const Run& run, std::size_t at, const std::string& word) {
+  const Vocabulary& vocabulary = run.model->vocabulary;
+  const std::span ids(run.trace.ids);
+  const auto is_word_piece = [&](std::size_t index) {
+    return run.tokens[index].label.starts_with("·") || run.tokens[index].unknown;
+  };
+  std::size_t first = at;
+  std::size_t end = at + 1;
+  while (first > 0 && !run.tokens[first].starts_word && is_word_piece(first)) --first;
+  while (end < ids.size() && !run.tokens[end].starts_word && is_word_piece(end)) ++end;
+  const std::size_t start = ids[0] == vocabulary.begin_token ? std::min<std::size_t>(1, first) : 0;
+
+  const bool spaced = vocabulary.token_text(ids[first]).starts_with(' ');
+  std::string text = vocabulary.decode(ids.subspan(start, first - start)) + (spaced ? " " : "") + word +
+                     vocabulary.decode(ids.subspan(end));
+  if (run.model->sandbox && text.starts_with(' ')) text.erase(0, 1);
+  return [text](Scene& scene) { set_text(scene, text, TextOrigin::user); };
+}
+
+void change_model(Scene& scene, const std::string& source, bool speaks_sandbox) {
+  scene.opening.reset();
+  if (source == scene.model.source) return;
+  leave_model(scene);
+  scene.model.source = source;
+  select(scene, {});
+  // A pretrained model reads anything, so it takes over what the user has typed.
+  if (speaks_sandbox || scene.input.origin != TextOrigin::user || scene.input.ids) {
+    set_text(scene, (speaks_sandbox ? kSandboxExamples : kPretrainedExamples)[0].text, TextOrigin::opening);
+  }
+}
+
+void give_up_opening(Scene& scene, const Results& results) {
+  if (std::exchange(scene.opening, std::nullopt)) return;
+  // The scene itself named the model, as at the start or after an undo: fall back on what is shown.
+  const ModelPtr& shown = results.model.model;
+  change_model(scene, shown ? shown->name : kSandboxSource, !shown || shown->sandbox);
+}
+
+void resize(Scene& scene, sandbox::Recipe recipe) {
+  if (scene.model.d_k_follows) recipe.d_k = sandbox::default_d_k(recipe.heads, recipe.d_model);
+  const int widest = sandbox::kMaxConcatWidth / recipe.heads;
+  const bool too_wide = recipe.d_k > widest;
+  recipe.d_k = std::min(recipe.d_k, widest);
+  if (recipe.heads * recipe.d_k != recipe.d_model) recipe.output_projection = true;
+  if (recipe != scene.model.recipe) {
+    leave_model(scene);
+    scene.model.recipe = recipe;
+    if (scene.model.training != Training::previewing) scene.model.training = Training::automatic;
+    select(scene, {std::min(scene.layer, recipe.layers - 1), std::min(scene.head, recipe.heads - 1)});
+  }
+  if (too_wide) {
+    scene.notice = {fmt::format("The heads together may be {} columns wide, so each of {} heads gets at most {}.",
+                                sandbox::kMaxConcatWidth, recipe.heads, widest)};
+  }
+}
+
+void adopt_recipe(Scene& scene, const sandbox::Recipe& recipe) {
+  scene.model.d_k_follows = recipe.d_k == sandbox::default_d_k(recipe.heads, recipe.d_model);
+  resize(scene, recipe);
+}
+
+void apply_preset(Scene& scene, const Preset& preset) {
+  change_model(scene, kSandboxSource, true);
+  adopt_recipe(scene, {preset.heads, preset.d_model, preset.d_k, preset.layers, true, scene.model.recipe.seed});
+  if (!preset.shapes_only) scene.model.training = Training::requested;
+}
+
+void seek(Scene& scene, Moment moment) {
+  if (moment.step != scene.moment.step) scene.view.lesson_scroll = 0;
+  scene.moment = moment;
+  scene.play_until.reset();
+  scene.view.enlarged.reset();
+}
+
+void toggle_play(Scene& scene) {
+  if (std::exchange(scene.play_until, std::nullopt)) return;
+  seek(scene, scene.moment.next_rest() ? scene.moment : Moment{kFirstStep, 0});
+  scene.play_until = Moment{kLastStep, 1};
+}
+
+void next_beat(Scene& scene) {
+  // Pressed while a beat plays, it skips the rest of that beat.
+  seek(scene, scene.play_until ? scene.moment.beat_end() : scene.moment);
+  scene.play_until = scene.moment.next_rest();
+}
+
+void previous_beat(Scene& scene) { seek(scene, scene.moment.previous_rest().value_or(Moment{kFirstStep, 0})); }
+
+}  // namespace llmx::actions

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+
+#include "app/state/examples.hpp"
+#include "app/state/results.hpp"
+
+namespace llmx {
+
+/// What a widget, a menu item or a key asks for.
+struct Action {
+  enum class History : std::uint8_t { none, undo, redo };
+
+  std::function<void(Scene&)> edit;
+  History history = History::none;
+
+  Action() = default;
+  Action(History direction) : history(direction) {}
+  template <std::invocable<Scene&> Edit>
+  Action(Edit function) : edit(std::move(function)) {}
+
+  explicit operator bool() const { return edit || history != History::none; }
+};
+
+/// The edits that take more than one assignment.
+namespace actions {
+
+// Gains
+void set_gain(Scene& scene, const HeadId& head, float gain);
+void toggle_mute(Scene& scene, const HeadId& head);
+/// Mutes the other heads of its layer, or brings them back.
+void toggle_solo(Scene& scene, const HeadId& head, int heads);
+bool is_solo(const Interventions& interventions, const HeadId& head, int heads);
+
+// Selection and text
+void select(Scene& scene, const HeadId& head);
+/// Also brings up a sentence that shows what a sandbox head is for.
+Action choose_head(const Results& results, const HeadId& head);
+void demonstrate(Scene& scene, const lab::HeadRole& role, int skill);
+void set_text(Scene& scene, std::string text, TextOrigin origin);
+/// Replaces the word that holds token `at`.
+Action swap_word(const Run& run, std::size_t at, const std::string& word);
+
+// Models
+void change_model(Scene& scene, const std::string& source, bool speaks_sandbox);
+void give_up_opening(Scene& scene, const Results& results);
+/// Keeps d_k in step and in range, and resets the gains with a notice.
+void resize(Scene& scene, sandbox::Recipe recipe);
+void adopt_recipe(Scene& scene, const sandbox::Recipe& recipe);
+void apply_preset(Scene& scene, const Preset& preset);
+
+// Time
+void seek(Scene& scene, Moment moment);
+void toggle_play(Scene& scene);
+void next_beat(Scene& scene);
+void previous_beat(Scene& scene);
+
+}  // namespace actions
+}  // namespace llmx

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "app/state/worker.hpp"
+#include "core/error.hpp"
+#include "core/math/thread_pool.hpp"
+
+namespace llmx {
+
+/// What the workers of one session share.
+struct Background {
+  ThreadPool& pool;
+  /// Called from any thread when there is something new to collect.
+  std::function<void()> wake;
+  std::vector<const Worker*> workers = {};
+};
+
+/// A value that a worker keeps up with a key. The last value stays available until the next is ready.
+template <class Key, class Value>
+class Computed {
+ public:
+  using Publish = std::function<void(Value)>;
+  /// May publish any number of partial values before it returns the final one.
+  using Function = std::function<Value(const Compute&, const Publish&)>;
+
+  struct Result {
+    std::optional<Key> key;
+    std::shared_ptr<const Value> value;
+    std::string error;  // in place of a value
+  };
+
+  explicit Computed(Background& background) : background_(background), worker_(background.wake) {
+    background.workers.push_back(&worker_);
+  }
+
+  /// Does nothing if `key` was the last one asked for.
+  void want(const Key& key, Function function, bool interrupt = true) {
+    if (wanted_ == key) return;
+    wanted_ = key;
+    worker_.submit(
+        [this, key, function = std::move(function)](const std::stop_token& stop) { run(key, function, stop); },
+        interrupt);
+  }
+
+  /// Stops the work and drops the value.
+  void forget() {
+    if (!wanted_) return;
+    wanted_.reset();
+    worker_.cancel();
+    const std::scoped_lock lock(mutex_);
+    result_ = {};
+  }
+
+  const std::optional<Key>& wanted() const { return wanted_; }
+
+  /// Possibly for an earlier key.
+  Result latest() const {
+    const std::scoped_lock lock(mutex_);
+    return result_;
+  }
+
+  /// Empty unless it is for the key last asked for.
+  Result current() const {
+    const Result result = latest();
+    return wanted_ && result.key == wanted_ ? result : Result();
+  }
+
+ private:
+  void run(const Key& key, const Function& function, const std::stop_token& stop) {
+    const auto store = [&](Result result) {
+      {
+        const std::scoped_lock lock(mutex_);
+        if (!stop.stop_requested()) std::swap(result_, result);
+      }
+      background_.wake();
+    };
+    const Publish publish = [&](Value value) { store({key, std::make_shared<const Value>(std::move(value)), ""}); };
+    try {
+      publish(function({background_.pool, stop}, publish));
+    } catch (const std::bad_alloc&) {
+      store({key, nullptr, "Out of memory. Use a smaller model or a shorter text."});
+    } catch (const std::exception& error) {  // Cancelled too, which `store` then drops
+      store({key, nullptr, error.what()});
+    }
+  }
+
+  Background& background_;
+  std::optional<Key> wanted_;
+  mutable std::mutex mutex_;
+  Result result_;
+  Worker worker_;  // last, so that it ends before the rest goes
+};
+
+}  // namespace llmx

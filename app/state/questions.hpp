@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "app/state/run.hpp"
+
+/// "Predict, then try": each step's question is settled by an experiment on the current model.
+namespace llmx {
+
+struct Results;
+
+/// Plain text for the placeholders of a lesson text.
+using Values = std::map<std::string, std::string>;
+
+struct Verdict {
+  int right_choice = 0;
+  Values values;
+};
+
+/// What the question would be about if it were answered now.
+Answer pose_question(int step, const Results& results);
+/// For the wording of the question. It gives nothing away.
+Values question_values(int step, const Answer& question, const Run& run);
+/// Sets the experiment up on screen.
+void stage_experiment(int step, const Answer& answer, Scene& scene);
+Verdict run_experiment(int step, const Answer& answer, const ModelPtr& model, const Compute& compute);
+
+std::string percent(double share);
+
+}  // namespace llmx

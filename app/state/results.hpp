@@ -1,0 +1,69 @@
+#pragma once
+
+#include <set>
+
+#include "app/state/questions.hpp"
+#include "app/state/run.hpp"
+#include "core/io/hub.hpp"
+#include "core/lab/deciding_heads.hpp"
+#include "core/lab/head_roles.hpp"
+
+namespace llmx {
+
+/// Sandbox models that are expected to train within this many seconds do so unasked.
+constexpr double kQuickTraining = 10;
+
+struct ModelStatus {
+  ModelPtr model;  // null until there is one
+  std::optional<Progress> progress;
+  bool training = false;
+  /// For a sandbox model that is not trained yet: how long the rest of its training should take.
+  std::optional<double> seconds_to_train;
+};
+
+/// Heads that decide the top word of an input.
+struct Group {
+  Input input;
+  std::optional<lab::DecidingHeads> found;
+};
+
+/// One way of getting from the heads to the layer's output, and how well it does.
+struct Variant {
+  std::shared_ptr<const Run> run;
+  std::optional<sandbox::SkillScores> skills;
+  std::optional<double> loss;
+};
+
+struct ProjectionStudy {
+  Variant as_trained;
+  std::optional<Variant> identity, trained_without;
+  bool training = false;
+};
+
+/// All that the workers have found out. Anything may be missing for a while.
+struct Results {
+  ModelStatus model;
+  std::optional<Progress> opening;
+  std::set<std::string> downloaded;  // of the known models
+
+  std::shared_ptr<const Run> run;  // the last that succeeded
+  std::string run_error;           // why there is none for the current input
+  bool run_is_current = false;
+
+  std::optional<sandbox::SkillScores> skills, plain_skills;
+  std::shared_ptr<const std::vector<lab::HeadRole>> roles;
+  int role_sentences = 0;
+  std::shared_ptr<const Group> group;
+  bool finding_group = false;
+  std::shared_ptr<const ProjectionStudy> projection;
+  std::shared_ptr<const Verdict> verdict;  // on the answer to this step's question
+
+  bool can_undo = false, can_redo = false;
+
+  /// Null for a head of a model that has no skills, or that has not been measured yet.
+  const lab::HeadRole* role(int layer, int head) const {
+    return roles && run ? &(*roles)[layer * run->config().heads + head] : nullptr;
+  }
+};
+
+}  // namespace llmx

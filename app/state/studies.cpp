@@ -1,0 +1,172 @@
+#include "app/state/studies.hpp"
+
+#include "app/state/actions.hpp"
+#include "app/state/examples.hpp"
+
+namespace llmx {
+namespace {
+
+bool has_skills(const Model& model) { return model.sandbox && model.sandbox->trained() && model.vocabulary.tokenizer; }
+
+sandbox::SkillScores score(const Model& model, const Interventions& interventions, const Compute& compute) {
+  return sandbox::SkillTest(model.vocabulary).score(*model.transformer, interventions, compute);
+}
+
+Variant measure_variant(const RunRequest& request, const Compute& compute) {
+  const Model& model = *request.model;
+  Variant variant{std::make_shared<const Run>(make_run(request, compute, nullptr))};
+  const Trace& trace = variant.run->trace;
+  variant.loss = next_token_loss(*model.transformer, trace.ids, *trace.streams.back(), compute);
+  if (has_skills(model)) variant.skills = score(model, request.interventions, compute);
+  return variant;
+}
+
+/// An opening input stands for "the first example on which such heads exist".
+Group find_group(const Model& model, Input input, const Compute& compute) {
+  const auto search = [&] { return lab::find_deciding_heads(*model.transformer, encode(model, input), compute); };
+  if (input.origin != TextOrigin::opening) return {input, search()};
+  for (const Example& example : kPretrainedExamples) {
+    input = {example.text, std::nullopt, input.bos, TextOrigin::measured};
+    if (std::ssize(encode(model, input)) > model.config().context) continue;
+    if (auto found = search()) return {input, found};
+  }
+  return {{kPretrainedExamples[0].text, std::nullopt, input.bos, TextOrigin::listed}, std::nullopt};
+}
+
+}  // namespace
+
+Studies::Studies(Background& background, Workshop& workshop)
+    : workshop_(workshop),
+      plain_skills_(background),
+      skills_(background),
+      roles_(background),
+      group_(background),
+      projection_(background),
+      verdict_(background) {}
+
+void Studies::update(Scene& scene, Results& results) {
+  if (!results.run) return;
+  update_skills(scene, results);
+  update_roles(scene, results);
+  update_group(scene, results);
+  update_projection(scene, results);
+  update_verdict(scene, results);
+}
+
+void Studies::update_skills(const Scene& scene, Results& results) {
+  const ModelPtr& model = results.run->model;
+  if (plain_skills_.wanted() != model) {
+    results.skills = results.plain_skills = std::nullopt;
+    plain_skills_.forget();
+    skills_.forget();
+  }
+  if (!has_skills(*model)) return;
+  plain_skills_.want(model, [model](const Compute& compute, const auto&) { return score(*model, {}, compute); });
+  if (const auto plain = plain_skills_.current().value) results.plain_skills = *plain;
+
+  const Interventions interventions = RunRequest::of(model, scene).interventions;
+  if (interventions == Interventions()) {
+    skills_.forget();
+    results.skills = results.plain_skills;
+    return;
+  }
+  const auto measure = [=](const Compute& compute, const auto&) { return score(*model, interventions, compute); };
+  skills_.want({model, interventions}, measure, /*interrupt=*/false);
+  if (const auto latest = skills_.latest().value) results.skills = *latest;
+}
+
+void Studies::update_roles(Scene& scene, Results& results) {
+  const ModelPtr& model = results.run->model;
+  results.roles = nullptr;
+  if (!has_skills(*model) || scene.model.training == Training::previewing) {
+    roles_.forget();
+    return;
+  }
+  // Every head costs a run of its own, so many heads get fewer sentences each.
+  const int sentences = model->config().heads * model->config().layers <= 16 ? sandbox::kTestSentences : 200;
+  roles_.want(model, [=](const Compute& compute, const auto&) {
+    return lab::find_head_roles(*model->transformer, sandbox::SkillTest(model->vocabulary, sentences), compute);
+  });
+  results.roles = roles_.current().value;
+  results.role_sentences = sentences;
+
+  if (!results.roles || scene.input.origin != TextOrigin::opening || !results.run_is_current) return;
+  for (int skill = 0; skill < sandbox::kSkillCount && scene.input.origin == TextOrigin::opening; ++skill) {
+    if (const lab::HeadRole* role = lab::head_for_skill(*results.roles, skill))
+      actions::demonstrate(scene, *role, skill);
+  }
+}
+
+void Studies::update_group(Scene& scene, Results& results) {
+  const ModelPtr& model = results.run->model;
+  const bool opening = scene.input.origin == TextOrigin::opening;
+  const bool waits_for_example = opening && !model->sandbox && model->name == scene.model.source;
+  if (waits_for_example) scene.group_input = scene.input;
+  results.group = nullptr;
+  results.finding_group = false;
+  if (model->sandbox || !scene.group_input) {
+    group_.forget();
+    return;
+  }
+  const Input input = *scene.group_input;
+  group_.want({model, input}, [=](const Compute& compute, const auto&) { return find_group(*model, input, compute); });
+  const auto result = group_.current();
+  results.group = result.value;
+  results.finding_group = !result.key;
+  if (!waits_for_example || !results.group) return;
+  scene.input = results.group->input;
+  if (const auto& found = results.group->found) {
+    const auto company = [&](const HeadId& head) {
+      return std::ranges::count(found->heads, head.layer, &HeadId::layer);
+    };
+    actions::select(scene, std::ranges::max(found->heads, {}, company));
+  }
+}
+
+void Studies::update_projection(const Scene& scene, Results& results) {
+  const Run& run = *results.run;
+  const bool shown = scene.moment.step == 5 && scene.moment.beat() >= 4;
+  if (!shown || results.model.training) {
+    if (projection_.wanted() && projection_.wanted()->model != run.model) projection_.forget();
+    results.projection = nullptr;
+    return;
+  }
+  const RunRequest request{run.model, run.input, {}, run.layer, 0};
+  projection_.want(request, [&workshop = workshop_, request](const Compute& compute, const auto& publish) {
+    const Model& model = *request.model;
+    ProjectionStudy study{measure_variant(request, compute)};
+    if (!model.config().output_is_square() || !model.config().output_projection) return study;
+    RunRequest other = request;
+    other.interventions.skip_output_projection = true;
+    study.identity = measure_variant(other, compute);
+    if (!model.sandbox || !model.sandbox->trained()) return study;
+
+    sandbox::Recipe recipe = model.sandbox->recipe;
+    recipe.output_projection = false;
+    if (!workshop.is_quick(recipe, compute)) return study;
+    publish({study.as_trained, study.identity, std::nullopt, true});
+    other = request;
+    other.model = std::make_shared<const Model>(workshop.trained(recipe, compute));
+    study.trained_without = measure_variant(other, compute);
+    return study;
+  });
+  results.projection = projection_.current().value;
+}
+
+void Studies::update_verdict(const Scene& scene, Results& results) {
+  const int step = scene.moment.step;
+  const auto found = scene.answers.find(step);
+  results.verdict = nullptr;
+  if (found == scene.answers.end()) {
+    verdict_.forget();
+    return;
+  }
+  const ModelPtr& model = results.run->model;
+  verdict_.want({model, step, found->second},
+                [step, model, answer = found->second](const Compute& compute, const auto&) {
+                  return run_experiment(step, answer, model, compute);
+                });
+  results.verdict = verdict_.current().value;
+}
+
+}  // namespace llmx

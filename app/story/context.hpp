@@ -1,0 +1,44 @@
+#pragma once
+
+#include "app/story/drawing/canvas.hpp"
+#include "app/story/lesson.hpp"
+
+namespace llmx {
+
+/// What the pointer rests on.
+struct Pointing {
+  std::string term;
+  std::optional<Index> token;
+
+  bool operator==(const Pointing&) const = default;
+};
+
+/// All that a screen is drawn from. The same context always gives the same drawing.
+struct Context {
+  const Scene& scene;
+  const Results& results;
+  const Lesson& lesson;
+  Pointing pointing = {};
+
+  // The rest need results.run.
+  const Run& run() const { return *results.run; }
+  const Config& config() const { return run().config(); }
+  HeadId head() const { return {run().layer, run().head}; }
+  /// The token being followed.
+  Index token() const { return std::clamp<Index>(scene.token.value_or(run().length() - 1), 0, run().length() - 1); }
+  /// The same, unless the pointer rests on another.
+  Index pointed_token() const { return std::min(pointing.token.value_or(token()), run().length() - 1); }
+  std::string token_text(Index at) const { return literal(run().tokens[at].label); }
+  std::string quoted_token(Index at) const { return in_quotes(run().tokens[at].label); }
+  std::string word(TokenId id) const { return token_label(run().model->vocabulary, id); }
+  /// "2" in a model of one layer, otherwise "9.6".
+  std::string head_name(const HeadId& id) const { return config().layers > 1 ? id.name() : std::to_string(id.index); }
+
+  /// A lesson entry, with the model's sizes and `values` filled in.
+  std::string say(const std::string& key, Values values = {}) const;
+};
+
+/// The placeholders that every lesson entry may use.
+Values common_values(const Config& config, Index tokens, const HeadId& head, const std::string& token);
+
+}  // namespace llmx

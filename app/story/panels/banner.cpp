@@ -1,0 +1,93 @@
+#include "app/story/panels/panels.hpp"
+
+namespace llmx {
+namespace {
+
+struct Banner {
+  enum class Tone : std::uint8_t { note, warning, error };
+
+  std::string text;
+  Tone tone = Tone::note;
+  std::vector<std::pair<const char*, Button>> buttons = {};
+  std::optional<float> progress = {};
+};
+
+Banner download_banner(const Context& context, const Progress& progress) {
+  const Scene& scene = context.scene;
+  Banner banner{
+      fmt::format("*{}*: {}", model_name(scene.opening.value_or(scene.model.source)), literal(progress.task))};
+  if (progress.total > 0) {
+    banner.text += fmt::format(", {:.0f} of {:.0f} MB", progress.done / 1e6, progress.total / 1e6);
+    banner.progress = static_cast<float>(progress.done / progress.total);
+  }
+  const auto cancel = [shown = Results{context.results.model}](Scene& edited) {
+    actions::give_up_opening(edited, shown);
+  };
+  banner.buttons.emplace_back("cancel", Button{"Cancel", Icon::none, cancel, {}, "A download resumes the next time"});
+  return banner;
+}
+
+std::optional<Banner> input_banner(const Context& context) {
+  const Run& run = context.run();
+  if (!run.model->sandbox) return std::nullopt;
+  const Button gpt2{"Open GPT-2", Icon::none, [](Scene& scene) { scene.opening = kKnownModels[0].id; }};
+  if (std::ranges::any_of(run.tokens, &Token::unknown)) {
+    return Banner{context.say("common.unknown_words"),
+                  Banner::Tone::warning,
+                  {{"gpt2", gpt2}, {"words", {.label = "Known words", .icon = Icon::down, .menu = known_words_menu}}}};
+  }
+  if (run.length() > sandbox::kLongestSentence + 1) {
+    return Banner{context.say("common.long_text", {{"longest", std::to_string(sandbox::kLongestSentence)}}),
+                  Banner::Tone::warning,
+                  {{"gpt2", gpt2}}};
+  }
+  return std::nullopt;
+}
+
+std::optional<Banner> most_urgent(const Context& context) {
+  const Results& results = context.results;
+  if (results.opening) return download_banner(context, *results.opening);
+  if (!results.run_error.empty()) {
+    const Action undo = results.can_undo ? Action::History::undo : Action();
+    return Banner{literal(results.run_error) + (results.run ? " The picture still shows the text before." : ""),
+                  Banner::Tone::error,
+                  {{"undo", {"Undo", Icon::none, undo}}}};
+  }
+  if (const auto& notice = context.scene.notice) {
+    Banner banner{
+        literal(notice->text),
+        notice->is_error ? Banner::Tone::error : Banner::Tone::note,
+        {{"close", {"", Icon::close, [](Scene& scene) { scene.notice.reset(); }, {}, "Close", Button::Look::plain}}}};
+    if (notice->offers_undo) banner.buttons.emplace_back("undo", Button{"Undo", Icon::none, Action::History::undo});
+    return banner;
+  }
+  return results.run ? input_banner(context) : std::nullopt;
+}
+
+}  // namespace
+
+void draw_banner(Canvas& canvas, const Context& context, Rect& area) {
+  const std::optional<Banner> banner = most_urgent(context);
+  if (!banner) return;
+  const Theme& theme = canvas.theme;
+  const std::array washes = {theme.accent_wash, theme.warning_wash, theme.error_wash};
+  const std::array inks = {theme.ink, theme.warning, theme.error};
+  const auto tone = static_cast<std::size_t>(banner->tone);
+  const TextStyle style{13, inks.at(tone)};
+
+  float text_width = area.w - 24 - (banner->progress ? 190.0F : 0.0F);
+  for (const auto& [name, button] : banner->buttons) text_width -= button_width(canvas, button) + 5;
+  const float text_height = std::min(canvas.paragraph_height(text_width, banner->text, style), 90.0F);
+  const Rect strip = area.take_top(std::max(34.0F, text_height + 12), 8);
+  canvas.box("banner", strip, {washes.at(tone), {}, 7});
+  Rect row = Rect::between(strip.x + 12, strip.y + 3, strip.right() - 4, strip.bottom() - 3);
+  for (const auto& [name, button] : banner->buttons)
+    take_button(canvas, std::string("banner/") + name, row, Align::right, button);
+  if (banner->progress)
+    draw_bar(canvas, "banner/progress", row.take_right(180).at_most(170, 8), *banner->progress, {}, theme.accent);
+  const auto inside = canvas.clipped(strip);
+  canvas.paragraph("banner/text", {row.x, strip.mid_y() - text_height / 2, text_width, text_height}, banner->text,
+                   style);
+}
+
+}  // namespace llmx

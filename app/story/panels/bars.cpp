@@ -1,0 +1,143 @@
+#include "app/story/panels/panels.hpp"
+
+// The bars across the top and the bottom of the screen.
+namespace llmx {
+namespace {
+
+void draw_tabs(Canvas& canvas, const Context& context, Rect area) {
+  const Theme& theme = canvas.theme;
+  const auto label = [&](int step) { return context.say(fmt::format("common.tab{}", step)); };
+  float needed = 0;
+  for (int step = 1; step <= 8; ++step) needed += canvas.width(label(step), {14, {}, Align::left, true});
+  const float padding = std::clamp((area.w - needed) / 8, 8.0F, 34.0F);
+  const float squeeze = std::min(1.0F, (area.w - 8 * padding) / needed);
+  for (int step = 1; step <= 8; ++step) {
+    const std::string id = fmt::format("tab{}", step);
+    const bool current = step == context.scene.moment.step;
+    const bool exists = step >= kFirstStep && step <= kLastStep;
+    const float width = squeeze * canvas.width(label(step), {14, {}, Align::left, true}) + padding;
+    const Rect tab = area.take_left(width).at_most(width, 30);
+    if (current) canvas.box(id, tab, {theme.accent, {}, 15});
+    canvas.text(
+        id + "/label", tab.centre(), label(step),
+        {14, current ? theme.panel : (exists ? theme.muted : theme.disabled), Align::centre, current, width - 6});
+    const auto go = [step](Scene& scene) {
+      actions::seek(scene, {step, 0});
+      actions::next_beat(scene);
+    };
+    if (exists) add_click(canvas, id, tab, go).highlight = 15;
+  }
+}
+
+}  // namespace
+
+void draw_step_bar(Canvas& canvas, const Context& context, Rect area) {
+  const Theme& theme = canvas.theme;
+
+  canvas.box("top/rule", {area.x, area.bottom() - 1, area.w, 1}, {theme.border});
+  area = area.inset(18, 0);
+  area.take_left(canvas.text("brand", area.left_middle(), "LLM Explorer", {18, {}, Align::left, true}).w,
+                 area.w > 1400 ? 36 : 14);
+
+  const Results& results = context.results;
+  take_button(canvas, "help", area, Align::right,
+              {"?", Icon::none, [](Scene& scene) { scene.view.help = true; }, {}, "Help and keys"});
+  take_button(canvas, "redo", area, Align::right,
+              {"", Icon::redo, results.can_redo ? Action::History::redo : Action(), {}, "Redo (Ctrl+Y)"});
+  take_button(canvas, "undo", area, Align::right,
+              {"", Icon::undo, results.can_undo ? Action::History::undo : Action(), {}, "Undo (Ctrl+Z)"});
+  draw_tabs(canvas, context, area);
+}
+
+void draw_input_bar(Canvas& canvas, const Context& context, Rect area) {
+  const Scene& scene = context.scene;
+  draw_panel(canvas, "input", area);
+  area = area.inset(10, 6);
+  draw_button(canvas, "model", area.take_left(112, 10).at_most(112, 32),
+              {model_name(scene.model.source),
+               Icon::down,
+               {},
+               [scene, have = context.results.downloaded] { return model_menu(scene, have); },
+               "Choose a model",
+               Button::Look::outlined,
+               14});
+  const Rect sizes = area.take_right(area.w > 1300 ? 560 : 496, 12);
+  canvas.box("input/rule", {sizes.x - 6, sizes.y + 2, 1, sizes.h - 4}, {canvas.theme.border});
+  draw_size_controls(canvas, context, Rect::between(sizes.x + 6, sizes.y, sizes.right(), sizes.bottom()));
+
+  const bool speaks_sandbox = context.results.run ? context.run().model->sandbox.has_value() : scene.model.is_sandbox();
+  const Rect buttons = area.take_right(88, 8);
+  const bool typing = scene.view.typing;
+  draw_button(canvas, "type", buttons.row(0, 2, 3),
+              {typing ? "Done" : "Type…",
+               Icon::none,
+               [typing](Scene& edited) { edited.view.typing = !typing; },
+               {},
+               "Type any text (T)",
+               typing ? Button::Look::filled : Button::Look::outlined,
+               kSmallText});
+  draw_button(canvas, "examples", buttons.row(1, 2, 3),
+              {.label = "Examples",
+               .icon = Icon::down,
+               .menu = [=] { return example_menu(scene, speaks_sandbox); },
+               .size = kSmallText});
+  if (typing) {
+    canvas.drawing.text_box = area;
+  } else if (context.results.run) {
+    draw_token_strip(canvas, context, area);
+  }
+}
+
+void draw_transport(Canvas& canvas, const Context& context, Rect area) {
+  const Theme& theme = canvas.theme;
+  const Moment moment = context.scene.moment;
+  const int beats = beat_count(moment.step);
+  const bool playing = context.scene.play_until.has_value();
+  draw_panel(canvas, "transport", area);
+  area = area.inset(12, 0);
+
+  const auto button = [&](const char* id, const Button& look) {
+    draw_button(canvas, id, area.take_left(34, 4).at_most(34, 30), look);
+  };
+  button("previous", {"", Icon::previous, actions::previous_beat, {}, "Previous beat (←)"});
+  button("play", {"",
+                  playing ? Icon::pause : Icon::play,
+                  actions::toggle_play,
+                  {},
+                  "Play or pause (Space)",
+                  Button::Look::filled});
+  button("next", {"", Icon::next, moment.next_rest() ? actions::next_beat : Action(), {}, "Next beat (→)"});
+
+  const std::string formula = context.say(fmt::format("step{}.formula", moment.step));
+  const TextStyle formula_style{area.w > 1300 ? 18.0F : 16.0F, {}, Align::right};
+  const Rect formula_area = area.take_right(area.w * 0.47F, 12);
+  canvas.text("formula", {formula_area.right() - 4, formula_area.y + 17}, formula, formula_style);
+  canvas.text("formula/sizes", {formula_area.right() - 4, formula_area.bottom() - 11},
+              context.say(fmt::format("step{}.sizes", moment.step)), {kSmallText, theme.muted, Align::right});
+
+  area.take_left(8);
+  const auto seek_to = [step = moment.step](float time) -> Action {
+    return [=](Scene& scene) { actions::seek(scene, {step, time}); };
+  };
+  Slider scrubber{.position = moment.time, .on_move = seek_to, .on_nudge = [=](int direction) {
+                    return seek_to(std::clamp(moment.time + 0.01F * direction, 0.0F, 1.0F));
+                  }};
+  for (int beat = 1; beat < beats; ++beat) scrubber.ticks.push_back(static_cast<float>(beat) / beats);
+  draw_slider(canvas, "scrubber", {area.x, area.y + 6, area.w, 20}, scrubber);
+  const Rect names{area.x + scrubber.knob, area.bottom() - 22, area.w - 2 * scrubber.knob, 18};
+  for (int beat = 0; beat < beats; ++beat) {
+    const std::string id = fmt::format("beat{}", beat);
+    const Rect slot = names.column(beat, beats);
+    const bool current = beat == moment.beat();
+    const std::string name = context.say(fmt::format("step{}.beat{}.name", moment.step, beat + 1));
+    canvas.best_fit(id + "/name", slot.centre(), {name, std::to_string(beat + 1)},
+                    {kSmallText, current ? theme.accent : theme.muted, Align::centre, current, slot.w - 4});
+    const auto play_beat = [=](Scene& scene) {
+      actions::seek(scene, {moment.step, static_cast<float>(beat) / beats});
+      actions::next_beat(scene);
+    };
+    add_click(canvas, id, slot, play_beat);
+  }
+}
+
+}  // namespace llmx

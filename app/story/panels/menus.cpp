@@ -1,0 +1,132 @@
+#include <filesystem>
+
+#include "app/story/panels/panels.hpp"
+#include "core/sandbox/language.hpp"
+
+namespace llmx {
+namespace {
+
+Action open(const std::string& source) {
+  return [source](Scene& scene) { scene.opening = source; };
+}
+
+/// As pasted from a file manager or a browser.
+std::string clean_source(std::string source) {
+  source.erase(0, source.find_first_not_of(" \t\"'"));
+  source.erase(source.find_last_not_of(" \t\n\"'") + 1);
+  for (const std::string_view prefix : {"file://", "https://huggingface.co/"}) {
+    if (source.starts_with(prefix)) source.erase(0, prefix.size());
+  }
+  return source;
+}
+
+void add_words(Menu& menu, const sandbox::WordClass& word_class, const std::function<Action(const std::string&)>& use,
+               const std::string& current = "") {
+  menu.items.push_back({literal(word_class.name)});
+  for (const std::string_view word : word_class.words) {
+    menu.items.push_back({literal(word), "", use(std::string(word)), word == current, true});
+  }
+}
+
+}  // namespace
+
+std::string model_name(const std::string& source) {
+  if (source == kSandboxSource) return "Sandbox";
+  for (const KnownModel& known : kKnownModels) {
+    if (source == known.id) return known.name;
+  }
+  const std::filesystem::path path(source);
+  return literal((path.has_filename() ? path : path.parent_path()).filename().string());
+}
+
+Menu model_menu(const Scene& scene, const std::set<std::string>& downloaded) {
+  Menu menu;
+  menu.items.push_back({"Sandbox", "trained here, in seconds", open(kSandboxSource), scene.model.is_sandbox()});
+  for (const KnownModel& known : kKnownModels) {
+    menu.items.push_back(
+        {known.name, downloaded.contains(known.id) ? "on this computer" : fmt::format("{} download", known.download),
+         open(known.id), scene.model.source == known.id});
+  }
+  menu.prompt = "A folder or a Hugging Face id, then Enter";
+  menu.on_submit = [](const std::string& typed) {
+    return clean_source(typed).empty() ? Action() : open(clean_source(typed));
+  };
+  return menu;
+}
+
+Menu example_menu(const Scene& scene, bool speaks_sandbox) {
+  Menu menu;
+  const auto offer = [&](const std::string& text, const char* detail, TextOrigin origin) {
+    menu.items.push_back({literal(text), detail, [=](Scene& edited) { actions::set_text(edited, text, origin); },
+                          text == scene.input.text});
+  };
+  for (const Example& example : speaks_sandbox ? kSandboxExamples : kPretrainedExamples)
+    offer(example.text, example.asks, TextOrigin::listed);
+  if (!scene.own_text.empty()) offer(scene.own_text, "your own", TextOrigin::user);
+  if (!speaks_sandbox) {
+    menu.items.push_back({"Input"});
+    menu.items.push_back({"Put the beginning-of-text token first", "",
+                          [](Scene& edited) { edited.input.bos = !edited.input.bos; }, scene.input.bos});
+  }
+  return menu;
+}
+
+Menu preset_menu(const Scene& scene) {
+  const sandbox::Recipe now = scene.model.recipe;
+  Menu menu{{{"Train in seconds"}}};
+  for (const Preset& preset : kPresets) {
+    if (preset.shapes_only && !(&preset - 1)->shapes_only)
+      menu.items.push_back({"For their shapes: random weights until trained"});
+    std::string sizes = fmt::format("{} × {} = {}", preset.heads, preset.d_k, preset.heads * preset.d_k);
+    if (preset.heads * preset.d_k != preset.d_model) sizes += fmt::format(" → {}", preset.d_model);
+    const bool current = scene.model.is_sandbox() && now.heads == preset.heads && now.d_k == preset.d_k &&
+                         now.d_model == preset.d_model && now.layers == preset.layers;
+    menu.items.push_back(
+        {preset.name, sizes, [preset](Scene& edited) { actions::apply_preset(edited, preset); }, current});
+    if (preset.real_model != nullptr)
+      menu.items.push_back({"      … or open the real " + model_name(preset.real_model), "", open(preset.real_model)});
+  }
+  if (!scene.model.is_sandbox()) return menu;
+  const auto vary = [&](const char* title, int sandbox::Recipe::* field, int first, int last) {
+    menu.items.push_back({title});
+    for (int value = first; value <= last; ++value) {
+      sandbox::Recipe recipe = now;
+      recipe.*field = value;
+      menu.items.push_back({std::to_string(value), "", [recipe](Scene& edited) { actions::resize(edited, recipe); },
+                            recipe == now, true});
+    }
+  };
+  vary("Blocks", &sandbox::Recipe::layers, 1, sandbox::kMaxLayers);
+  vary("Seed: another one trains another model", &sandbox::Recipe::seed, 0, 7);
+  return menu;
+}
+
+Menu word_menu(const std::shared_ptr<const Run>& run, std::size_t at) {
+  const Token& token = run->tokens[at];
+  Menu menu{{{"Follow this token", fmt::format("id {}", token.id),
+              [at](Scene& scene) { scene.token = static_cast<int>(at); }}}};
+  if (token.id == run->model->vocabulary.begin_token || !run->model->vocabulary.tokenizer) return menu;
+  const auto swap = [run, at](const std::string& word) { return actions::swap_word(*run, at, word); };
+  menu.prompt = "Another word, then Enter";
+  menu.on_submit = swap;
+  if (!run->model->sandbox) return menu;
+
+  if (token.unknown)
+    menu.items.push_back({"Never seen in training. Open GPT-2, which reads anything", "", open(kKnownModels[0].id)});
+  for (const sandbox::WordClass& word_class : sandbox::word_classes()) {
+    if (token.unknown || std::ranges::count(word_class.words, token.label) > 0)
+      add_words(menu, word_class, swap, token.label);
+  }
+  return menu;
+}
+
+Menu known_words_menu() {
+  Menu menu;
+  const auto append = [](const std::string& word) -> Action {
+    return [word](Scene& scene) { actions::set_text(scene, scene.input.text + " " + word, TextOrigin::user); };
+  };
+  for (const sandbox::WordClass& word_class : sandbox::word_classes()) add_words(menu, word_class, append);
+  return menu;
+}
+
+}  // namespace llmx

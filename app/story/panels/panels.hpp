@@ -1,0 +1,39 @@
+#pragma once
+
+#include "app/story/context.hpp"
+#include "app/story/parts/widgets.hpp"
+
+/// The parts of the screen around the stage. Each fills the rectangle that it is given.
+namespace llmx {
+
+void draw_step_bar(Canvas& canvas, const Context& context, Rect area);
+void draw_input_bar(Canvas& canvas, const Context& context, Rect area);
+void draw_token_strip(Canvas& canvas, const Context& context, const Rect& area);
+void draw_size_controls(Canvas& canvas, const Context& context, Rect area);
+void draw_lesson_panel(Canvas& canvas, const Context& context, Rect area);
+/// Gives the height that it took.
+float draw_question(Canvas& canvas, const Context& context, const Rect& area);
+void draw_prediction_panel(Canvas& canvas, const Context& context, Rect area);
+/// Skills or training for a sandbox model; the map of all heads for any other.
+void draw_model_panel(Canvas& canvas, const Context& context, Rect area);
+void draw_head_map(Canvas& canvas, const Context& context, Rect area);
+void draw_transport(Canvas& canvas, const Context& context, Rect area);
+/// An error, a note or a download, cut off the top of `area`.
+void draw_banner(Canvas& canvas, const Context& context, Rect& area);
+void draw_help(Canvas& canvas, const Context& context, const Rect& screen);
+
+/// A heading and a smaller line under it, cut off the top of `area`.
+void draw_panel_title(Canvas& canvas, const std::string& id, Rect& area, const std::string& title,
+                      const std::string& subtitle);
+
+Menu model_menu(const Scene& scene, const std::set<std::string>& downloaded);
+Menu example_menu(const Scene& scene, bool speaks_sandbox);
+Menu preset_menu(const Scene& scene);
+Menu word_menu(const std::shared_ptr<const Run>& run, std::size_t at);
+Menu known_words_menu();
+std::string model_name(const std::string& source);
+
+/// The layer as PyTorch code, with the current sizes.
+std::string pytorch_call(const Config& config, Index tokens);
+
+}  // namespace llmx

@@ -1,0 +1,101 @@
+#include "app/story/panels/panels.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr float kChipHeight = 23;
+constexpr float kWidestChip = 120;
+constexpr float kMarkerWidth = 44;
+
+struct Chip {
+  Index token;
+  int row;
+  float x, width;
+};
+
+/// Flows tokens `first` to `end` over two rows. Empty if they do not fit.
+std::vector<Chip> flow(const std::vector<Token>& tokens, const std::function<float(Index)>& width_of, Index first,
+                       Index end, float width) {
+  std::vector<Chip> chips;
+  float x = first > 0 ? kMarkerWidth : 0;
+  int row = 0;
+  for (Index at = first; at < end; ++at) {
+    if (at > first) x += tokens[at].starts_word ? 4 : -1;
+    if (x + width_of(at) > width - (row == 1 && end < std::ssize(tokens) ? kMarkerWidth : 0)) {
+      if (++row == 2) return {};
+      x = 0;
+    }
+    chips.push_back({at, row, x, width_of(at)});
+    x += width_of(at);
+  }
+  return chips;
+}
+
+void draw_chip(Canvas& canvas, const Context& context, Index at, const Rect& rect) {
+  const Theme& theme = canvas.theme;
+  const Run& run = context.run();
+  const Token& token = run.tokens[at];
+  const std::string id = fmt::format("strip/token{}", at);
+  const float weight = run.shown_layer().patterns[run.head](context.pointed_token(), at);
+  const bool tinted = context.scene.moment.step == 4 || context.scene.moment.step == 5;
+  const bool followed = at == context.pointed_token();
+
+  Box box{theme.wash(theme.head(run.head), tinted ? 0.62F * std::sqrt(weight) * std::min(1.0F, 12 * weight) : 0),
+          followed ? theme.ink : theme.border, 5, followed ? 1.5F : 1};
+  if (token.unknown) box = {theme.warning_wash, theme.warning, 0, followed ? 2.0F : 1, true};
+  canvas.box(id + "/chip", rect, box);
+  canvas.text(id, rect.centre(), context.token_text(at), {14, {}, Align::centre, false, rect.w - 8});
+
+  Control& control = canvas.control(id, rect);
+  control.menu = [run = context.results.run, at] { return word_menu(run, at); };
+  control.token_at = [at](Vec2) { return at; };
+  set_tooltip(control, token.unknown ? "Never seen in training. Click for the words that the sandbox knows."
+                                     : "Click to swap this word, or to follow it.");
+}
+
+}  // namespace
+
+void draw_token_strip(Canvas& canvas, const Context& context, const Rect& area) {
+  const Run& run = context.run();
+  const int scroll = static_cast<int>(std::clamp<Index>(context.scene.view.token_scroll, 0, run.length() - 1));
+  const Index end = run.length() - scroll;
+  std::map<Index, float> widths;
+  const auto width_of = [&](Index at) {
+    if (!widths.contains(at))
+      widths[at] = std::clamp(std::ceil(canvas.width(context.token_text(at), {14})) + 12, 20.0F, kWidestChip);
+    return widths[at];
+  };
+  std::vector<Chip> chips = end < 80 ? flow(run.tokens, width_of, 0, end, area.w) : std::vector<Chip>();
+  for (Index first = end - 1; first > 0 && (chips.empty() || chips.front().token == first + 1); --first) {
+    if (auto more = flow(run.tokens, width_of, first, end, area.w); !more.empty()) chips = std::move(more);
+  }
+  if (chips.empty()) return;
+
+  const Index first = chips.front().token;
+  const auto scroll_by = [=](Index tokens) -> Action {
+    const Index to = std::max<Index>(0, scroll + std::min(tokens, first));
+    return [to](Scene& scene) { scene.view.token_scroll = static_cast<int>(to); };
+  };
+  const std::size_t first_control = canvas.drawing.controls.size();
+  add_click(canvas, "strip", area, [](Scene& scene) { scene.view.typing = true; }).highlight.reset();
+  const int rows = chips.back().row + 1;
+  const Rect band = area.at_most(area.w, rows * (kChipHeight + 3) - 3);
+  for (const Chip& chip : chips)
+    draw_chip(canvas, context, chip.token, {area.x + chip.x, band.row(chip.row, rows, 3).y, chip.width, kChipHeight});
+
+  const auto marker = [&](const char* id, const Rect& rect, Index hidden, Index by) {
+    if (hidden > 0)
+      draw_button(
+          canvas, id, rect,
+          {fmt::format("+{}", hidden), Icon::none, scroll_by(by), {}, "More tokens", Button::Look::plain, kSmallText});
+  };
+  marker("strip/earlier", {area.x, band.y, kMarkerWidth - 2, kChipHeight}, first, std::ssize(chips));
+  marker("strip/later",
+         {area.x + chips.back().x + chips.back().width + 2, band.bottom() - kChipHeight, kMarkerWidth - 2, kChipHeight},
+         scroll, -std::ssize(chips));
+  for (Control& control : std::span(canvas.drawing.controls).subspan(first_control)) {
+    control.on_wheel = [scroll_by](const Pointer& pointer) { return scroll_by(pointer.wheel > 0 ? 4 : -4); };
+  }
+}
+
+}  // namespace llmx

@@ -1,0 +1,49 @@
+#include "app/story/parts/block_map.hpp"
+
+namespace llmx {
+namespace {
+
+struct Station {
+  int step;
+  const char* name;
+};
+
+constexpr std::array<Station, 9> kStations = {{{1, "Tokens"},
+                                               {2, "Embedding"},
+                                               {3, "+ Position"},
+                                               {4, "Norm, then self-attention"},
+                                               {5, "Concatenate, then ~W~^{O}"},
+                                               {7, "Add to the stream"},
+                                               {6, "Norm, then feed-forward"},
+                                               {7, "Add to the stream"},
+                                               {8, "Norm, then prediction"}}};
+
+}  // namespace
+
+void draw_block_map(Canvas& canvas, Rect area, int step, int layers) {
+  const Theme& theme = canvas.theme;
+  const Rect column = Rect::between(area.x + 22, area.y, area.right() - 22, area.y + kBlockMapHeight);
+  const auto place = [&](int index) { return column.row(index, kStations.size(), 9); };
+  const Rect block = Rect::between(area.x, place(3).y - 5, area.right(), place(7).bottom() + 4);
+  canvas.box("map/block", block, {theme.backdrop, theme.border, 8});
+  canvas.text("map/repeat", {block.right() - 11, block.mid_y()}, fmt::format("block × {}", layers),
+              {.color = theme.muted, .align = Align::centre, .vertical = true});
+  canvas.path("map/spine", {place(0).centre(), place(8).centre()}, theme.frame, 1.5F);
+  for (const auto& [from, to] : {std::pair{3, 5}, std::pair{6, 7}}) {
+    const std::string id = fmt::format("map/skip{}", from);
+    const float y = place(from).y - 3;
+    const Color color = step == 7 ? theme.accent : theme.disabled;
+    canvas.path(id, {{column.mid_x(), y}, {area.x + 9, y}, {area.x + 9, place(to).mid_y()}}, color, 1.2F);
+    canvas.arrow(id + "/end", {area.x + 9, place(to).mid_y()}, place(to).left_middle(), color, 1.2F);
+  }
+  for (int index = 0; index < std::ssize(kStations); ++index) {
+    const Station& station = kStations.at(index);
+    const bool lit = station.step == step;
+    const std::string id = fmt::format("map/station{}", index);
+    canvas.box(id, place(index), {lit ? theme.accent : theme.panel, lit ? Color() : theme.frame, 5});
+    canvas.text(id + "/name", place(index).centre(), station.name,
+                {kSmallText, lit ? theme.panel : theme.ink, Align::centre, lit});
+  }
+}
+
+}  // namespace llmx

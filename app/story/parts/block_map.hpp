@@ -1,0 +1,12 @@
+#pragma once
+
+#include "app/story/drawing/canvas.hpp"
+
+namespace llmx {
+
+constexpr float kBlockMapHeight = 268;
+
+/// The whole model as boxes, top to bottom, with one step lit.
+void draw_block_map(Canvas& canvas, Rect area, int step, int layers);
+
+}  // namespace llmx

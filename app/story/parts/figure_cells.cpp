@@ -1,0 +1,116 @@
+#include "app/story/parts/figure.hpp"
+
+namespace llmx {
+namespace {
+
+struct Lattice {
+  Rect rect;
+  Cells window;
+
+  Rect cell(Index row, Index col) const {
+    return rect.row(row - window.row, window.rows).column(col - window.col, window.cols);
+  }
+  std::pair<Index, Index> at(Vec2 point) const {
+    const auto index = [](float share, Index count) { return std::min(count - 1, static_cast<Index>(share * count)); };
+    return {window.row + index(ramp(point.y, rect.y, rect.bottom()), window.rows),
+            window.col + index(ramp(point.x, rect.x, rect.right()), window.cols)};
+  }
+};
+
+void draw_digits(Stage& stage, const std::string& id, const Heatmap& heatmap, const Lattice& lattice) {
+  const Cells& window = lattice.window;
+  const Rect first = lattice.cell(window.row, window.col);
+  if (first.w < 40 || first.h < 16) return;
+  const Matrix values = heatmap.gain * heatmap.grid.read();
+  const int decimals = first.w >= 52 && heatmap.scale.limit < 1 ? 3 : 2;
+  for (Index row = 0; row < window.rows; ++row) {
+    for (Index col = 0; col < window.cols; ++col) {
+      const float value = values(row, col);
+      if ((heatmap.mask_above && col - row > *heatmap.mask_above) || std::abs(value) >= 9999.5F) continue;
+      const Color fill = heatmap.scale(value);
+      const bool dark = 0.3F * fill.r + 0.6F * fill.g + 0.1F * fill.b < 0.52F;
+      const int whole_digits = std::abs(value) < 9.995F ? 1 : (std::abs(value) < 99.95F ? 2 : 3);
+      stage.canvas.text(fmt::format("{}/digits{}.{}", id, row, col),
+                        lattice.cell(window.row + row, window.col + col).centre(),
+                        number(value, whole_digits == 1 ? decimals : 3 - whole_digits),
+                        {kSmallText, dark ? stage.theme.panel : stage.theme.ink, Align::centre});
+    }
+  }
+}
+
+std::string describe_cell(const Run& run, const TensorView& view, Index row, Index col) {
+  const auto place = [&](const Axis& axis, const char* fallback, Index at) {
+    return axis.is_tokens ? fmt::format("{} {}", axis.name, in_quotes(run.tokens[at].label))
+                          : fmt::format("{} {}", fallback, at);
+  };
+  const float value = view.grid.at(row, col);
+  std::string shown = fmt::format("*{}*", number(view.gain * value, 4));
+  if (view.gain != 1) shown += fmt::format(" = {} × gain {:.2f}", number(value, 4), view.gain);
+  if (view.causal && col > row) shown = "*masked*: no token may look at a later one";
+  return fmt::format("{}: {}, {}\n{}", view.title, place(view.rows, "row", row), place(view.cols, "column", col),
+                     shown);
+}
+
+void add_cell_control(Stage& stage, const TensorView& view, const Lattice& lattice, const CellOptions& options) {
+  Control& control = stage.canvas.control(view.id, lattice.rect);
+  control.tooltip = [run = stage.results.run, view, lattice](Vec2 point) {
+    const auto [row, col] = lattice.at(point);
+    return describe_cell(*run, view, row, col);
+  };
+  if (view.rows.is_tokens) control.token_at = [lattice](Vec2 point) { return lattice.at(point).first; };
+  if (!view.ref) return;
+
+  control.on_click = [ref = *view.ref, by_token = view.rows.is_tokens, lattice,
+                      special = options.on_click](const Pointer& pointer) -> Action {
+    const auto [row, col] = lattice.at(pointer.at);
+    if (special) return special(row, col);
+    return [=, token = row](Scene& scene) {
+      if (ref.head != kAllHeads) actions::select(scene, {ref.layer, ref.head});
+      if (by_token) scene.token = static_cast<int>(token);
+    };
+  };
+  control.on_wheel = [ref = *view.ref](const Pointer& pointer) -> Action {
+    if (pointer.wheel <= 0) return {};
+    return [ref](Scene& scene) { scene.view.enlarged = {ref}; };
+  };
+}
+
+}  // namespace
+
+void draw_cells(Stage& stage, const TensorView& view, const Rect& rect, const CellOptions& options) {
+  const Theme& theme = stage.theme;
+  const Cells window = options.window.rows > 0 ? options.window : Cells{0, 0, view.grid.rows(), view.grid.cols()};
+  const Lattice lattice{rect, window};
+  const Heatmap heatmap{view.grid.part(window),
+                        view.scale,
+                        view.gain,
+                        view.causal ? std::optional(window.row - window.col) : std::nullopt,
+                        theme.masked,
+                        options.figure.empty() ? view.id : options.figure};
+  const auto link = [&](Element& element) {
+    element.from = options.from;
+    element.to = options.to;
+  };
+  link(stage.canvas.add(view.id, rect, heatmap));
+  if (options.framed) {
+    const Color frame = view.color.a > 0 && !view.scale.from_zero ? view.color : theme.frame;
+    link(stage.canvas.box(view.id + "/frame", rect, {{}, frame}));
+  }
+  draw_digits(stage, view.id, heatmap, lattice);
+
+  const Index token = stage.pointed_token();
+  if (options.marks_token && view.rows.is_tokens && token >= window.row && token < window.row + window.rows) {
+    draw_outline(stage, view.id + "/token", rect.row(token - window.row, window.rows), theme.ink, 1);
+  }
+  if (!view.term.empty() && stage.pointing.term == view.term) {
+    stage.canvas.box(view.id + "/lit", rect.inset(-2), {theme.accent.faded(0.1F), theme.accent, 2, 2.5F});
+  }
+  add_cell_control(stage, view, lattice, options);
+}
+
+void draw_outline(Stage& stage, const std::string& id, const Rect& rect, const Color& color, float width) {
+  const Rect visible = Rect::around(rect.centre(), std::max(rect.w + 1, 3.0F), std::max(rect.h + 1, 3.0F));
+  stage.canvas.box(id, visible, {{}, color, 0, width});
+}
+
+}  // namespace llmx

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "app/story/parts/stage.hpp"
+
+namespace llmx {
+
+struct HeadsOptions {
+  bool key_labels = true;
+  /// The row to outline in every heatmap, as it sweeps; the followed token's if none.
+  std::optional<float> query = {};
+};
+
+struct HeadsLayout {
+  Rect area;  // what was used
+  /// For each head, where its ribbon starts. A thumbnail has none.
+  std::vector<std::optional<Rect>> outlets;
+};
+
+/// Every head's heatmap with its gain: a card each if they fit, and otherwise one card and thumbnails.
+HeadsLayout draw_heads(Stage& stage, Rect area, const HeadsOptions& options = {});
+
+/// For a model of several layers; cut off the left of `row`.
+void draw_layer_picker(Stage& stage, Rect& row);
+
+/// The key that a query looks at most.
+Index strongest_key(const Run& run, int head, Index query);
+
+}  // namespace llmx

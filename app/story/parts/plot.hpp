@@ -1,0 +1,34 @@
+#pragma once
+
+#include "app/story/drawing/canvas.hpp"
+
+namespace llmx {
+
+struct PlotAxis {
+  std::string name;
+  float low = 0, high = 1;
+  bool logarithmic = false;
+  std::vector<float> ticks = {};  // the two ends, if none
+};
+
+/// Labelled axes, which then place points and lines.
+class Plot {
+ public:
+  /// `area` includes the room for the labels.
+  Plot(Canvas& canvas, std::string id, Rect area, PlotAxis x, PlotAxis y);
+
+  const Rect& inside() const { return inside_; }
+  Vec2 at(float x, float y) const;
+  void line(const std::string& name, std::vector<Vec2> points, const Color& color, float width = 2) const;
+
+ private:
+  Canvas& canvas_;
+  std::string id_;
+  PlotAxis x_, y_;
+  Rect inside_;
+};
+
+/// The loss after each of a training's first `steps` steps, smoothed just enough to read.
+std::vector<Vec2> loss_curve(const std::vector<float>& losses, std::size_t steps = std::string::npos);
+
+}  // namespace llmx

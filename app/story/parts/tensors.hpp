@@ -1,0 +1,34 @@
+#pragma once
+
+#include "app/story/context.hpp"
+
+namespace llmx {
+
+struct Axis {
+  std::string name;  // markup
+  bool is_tokens = false;
+};
+
+/// A matrix with all that it takes to show it.
+struct TensorView {
+  std::string id;  // of its heatmap, the same in every step
+  std::optional<TensorRef> ref;
+  std::string title, term;
+  Axis rows, cols;
+  Grid grid;
+  /// Taken from the plain run, so that it holds still while a gain is dragged.
+  ColorScale scale;
+  float gain = 1;
+  bool causal = false;
+  Color color = {};  // of its title and frame, for a head or for Q, K and V
+
+  std::string shape() const { return fmt::format("{} × {}", grid.rows(), grid.cols()); }
+};
+
+/// Whether the run holds that matrix: a trace over its byte limit keeps one layer only.
+bool is_available(const Run& run, const TensorRef& ref);
+TensorView view_of(const std::shared_ptr<const Run>& run, const TensorRef& ref, const Theme& theme);
+/// One head's share of a matrix that holds all heads: its columns, or its band of W^O.
+TensorView head_part(TensorView whole, const Run& run, int head, const Theme& theme);
+
+}  // namespace llmx

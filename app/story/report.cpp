@@ -1,0 +1,34 @@
+#include "app/story/report.hpp"
+
+#include "core/io/json.hpp"
+
+namespace llmx {
+
+std::string describe_screen(const Drawing& drawing, float scale, const Scene& scene, const Results& results,
+                            bool busy) {
+  Json report = {{"format_version", 1},         {"busy", busy},
+                 {"model", scene.model.source}, {"text", scene.input.text},
+                 {"step", scene.moment.step},   {"time", scene.moment.time},
+                 {"gains", Json::object()},     {"texts", Json::object()},
+                 {"controls", Json::object()}};
+  if (results.run) {
+    // Those that the numbers on screen were computed with.
+    for (const auto& [head, gain] : results.run->interventions.gains()) report["gains"][head.name()] = gain;
+    report["layer"] = results.run->layer;
+    report["head"] = results.run->head;
+  }
+  for (const Element& element : drawing.elements) {
+    const Text* text = std::get_if<Text>(&element.shape);
+    if (text == nullptr || element.opacity <= 0) continue;
+    Json& line = report["texts"][element.id.substr(0, element.id.find('#'))];
+    line = (line.is_null() ? "" : line.get<std::string>()) + text->text;
+  }
+  for (const Control& control : drawing.controls) {
+    const Rect& rect = control.rect;
+    if (!rect.empty())
+      report["controls"][control.id] = {rect.x * scale, rect.y * scale, rect.w * scale, rect.h * scale};
+  }
+  return report.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace llmx

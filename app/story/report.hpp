@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "app/story/drawing/drawing.hpp"
+
+namespace llmx {
+
+/// The screen's texts and controls as JSON, in pixels, for programs that drive or read the window.
+std::string describe_screen(const Drawing& drawing, float scale, const Scene& scene, const Results& results, bool busy);
+
+}  // namespace llmx

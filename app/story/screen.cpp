@@ -1,0 +1,115 @@
+#include "app/story/screen.hpp"
+
+#include "app/story/panels/panels.hpp"
+#include "app/story/steps/steps.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr float kGap = kPanelGap;
+constexpr float kFoldedWidth = 26;
+
+/// The button that folds a side panel away, or all that is left of the panel.
+void draw_fold(Canvas& canvas, const Context& context, const char* id, const char* name, const Rect& panel,
+               bool View::* folded, bool on_left) {
+  const bool is_folded = context.scene.view.*folded;
+  const Action toggle = [folded](Scene& scene) { scene.view.*folded = !(scene.view.*folded); };
+  const Icon icon = is_folded == on_left ? Icon::right : Icon::left;
+  if (!is_folded) {
+    draw_button(canvas, id, {panel.right() - 30, panel.y + 9, 24, 24},
+                {"", icon, toggle, {}, "Fold away", Button::Look::plain});
+    return;
+  }
+  draw_panel(canvas, id, panel);
+  draw_icon(canvas, std::string(id) + "/icon", icon, {panel.mid_x(), panel.y + 21}, canvas.theme.muted);
+  canvas.text(std::string(id) + "/name", {panel.mid_x(), panel.y + 40}, name,
+              {.size = 13, .color = canvas.theme.muted, .align = Align::right, .vertical = true});
+  add_click(canvas, id, panel, toggle).highlight = 10;
+}
+
+void draw_stage(Canvas& canvas, const Context& context, const Rect& card) {
+  draw_panel(canvas, "stage", card);
+  Rect area = Rect::between(card.x + 12, card.y + 10, card.right() - 12, card.bottom() - 4);
+  draw_banner(canvas, context, area);
+  if (!context.results.run) {
+    if (context.results.run_error.empty())
+      canvas.text("stage/waiting", area.centre(), "Getting the model ready…", {16, canvas.theme.muted, Align::centre});
+    return;
+  }
+  const std::optional<Enlargement>& enlarged = context.scene.view.enlarged;
+  if (enlarged && is_available(context.run(), {enlarged->matrix.tensor, context.run().layer, enlarged->matrix.head})) {
+    area.take_bottom(6);
+    Stage stage{context, canvas, canvas.theme, area, context.scene.moment};
+    draw_enlargement(stage, *enlarged);
+  } else {
+    canvas.append(draw_moment(context, canvas, area, context.scene.moment));
+  }
+}
+
+void draw_lesson_side(Canvas& canvas, const Context& context, const Rect& panel) {
+  if (!context.scene.view.lesson_folded) {
+    draw_panel(canvas, "lesson/card", panel);
+    if (context.results.run) draw_lesson_panel(canvas, context, panel.inset(15, 10));
+  }
+  draw_fold(canvas, context, "fold-lesson", "Lesson", panel, &View::lesson_folded, true);
+}
+
+void draw_results_side(Canvas& canvas, const Context& context, const Rect& panel) {
+  if (!context.scene.view.results_folded) {
+    Rect lower = panel;
+    const Rect upper = lower.take_top(std::round(panel.h * 0.43F), kGap);
+    draw_panel(canvas, "prediction/card", upper);
+    draw_panel(canvas, "model/card", lower);
+    if (context.results.run) {
+      draw_prediction_panel(canvas, context, upper.inset(14, 10));
+      draw_model_panel(canvas, context, lower.inset(14, 10));
+    }
+  }
+  draw_fold(canvas, context, "fold-results", "Prediction", panel, &View::results_folded, false);
+}
+
+}  // namespace
+
+float layout_scale(Vec2 pixels, float display_scale) {
+  const float comfortable = std::max(display_scale, std::min(pixels.x / 1600, pixels.y / 900));
+  return std::min({comfortable, pixels.x / kSmallestLayout.x, pixels.y / kSmallestLayout.y});
+}
+
+Drawing draw_screen(const Context& context, const Theme& theme, TextMeasurer& measurer, Vec2 size) {
+  const View& view = context.scene.view;
+  Canvas canvas(measurer, theme);
+  const Rect screen{0, 0, size.x, size.y};
+  Rect area = screen;
+  draw_step_bar(canvas, context, area.take_top(46));
+  area = area.inset(kGap);
+  draw_input_bar(canvas, context, area.take_top(62, kGap));
+  draw_transport(canvas, context, area.take_bottom(50, kGap));
+
+  const float wide = ramp(size.x, 1280, 1600);
+  draw_lesson_side(canvas, context,
+                   area.take_left(view.lesson_folded ? kFoldedWidth : std::round(mix(262, 304, wide)), kGap));
+  draw_results_side(canvas, context,
+                    area.take_right(view.results_folded ? kFoldedWidth : std::round(mix(228, 256, wide)), kGap));
+  draw_stage(canvas, context, area);
+  if (view.help) draw_help(canvas, context, screen);
+  return std::move(canvas.drawing);
+}
+
+Drawing draw_tooltip(const std::string& markup, const Theme& theme, TextMeasurer& measurer, Vec2 pointer, Vec2 size) {
+  constexpr Vec2 kPadding{9, 5};
+  const TextStyle style{13, theme.panel};
+  Canvas canvas(measurer, theme);
+  canvas.box("tooltip", {}, {theme.ink.faded(0.96F), {}, 6});
+  const float height =
+      canvas.paragraph("tooltip/text", {kPadding.x, kPadding.y, 340, 0}, markup, style) + 2 * kPadding.y;
+  float width = 0;
+  for (const Element& element : canvas.drawing.elements) width = std::max(width, element.rect.right() + kPadding.x);
+  canvas.drawing.elements.front().rect = {0, 0, width, height};
+
+  const float x = std::min(pointer.x + 14, size.x - width - 4);
+  const float y = pointer.y + 22 + height < size.y ? pointer.y + 22 : pointer.y - height - 12;
+  for (Element& element : canvas.drawing.elements) element.rect = element.rect.moved(std::round(x), std::round(y));
+  return std::move(canvas.drawing);
+}
+
+}  // namespace llmx

@@ -1,0 +1,111 @@
+#include "app/story/parts/projection.hpp"
+#include "app/story/steps/steps.hpp"
+
+// Step 5, beat 6: parameters and multiply-adds.
+namespace llmx::step5 {
+namespace {
+
+struct Design {
+  std::string name;
+  double heads, d_k;
+};
+
+struct Cost {
+  double parameters, projections, attention, mixing;
+  double multiply_adds() const { return projections + attention + mixing; }
+};
+
+Cost cost_of(const Design& design, const Config& config, double tokens) {
+  const double width = design.heads * design.d_k;
+  const double matrix = width * config.d_model;
+  const double has_output = config.output_projection ? 1 : 0;
+  return {3 * (matrix + width) + has_output * (matrix + config.d_model), 3 * tokens * matrix,
+          2 * tokens * tokens * width, has_output * tokens * matrix};
+}
+
+void draw_weights(Stage& stage, const Rect& area) {
+  const Config& config = stage.config();
+  const std::array tensors = {Tensor::w_q, Tensor::w_k, Tensor::w_v, Tensor::w_o};
+  for (std::size_t i = 0; i < tensors.size(); ++i) {
+    Rect slot = area.column(i, tensors.size(), 14);
+    const float room = slot.w;
+    slot.take_left(kAxisRoom + kBandStrip);
+    slot.take_top(kStripHeight);
+    slot.take_bottom(kCaptionRoom);
+    const Rect cells = slot.at_most(slot.h * 1.3F, slot.w);
+    const TensorView view = stage.view(tensors.at(i));
+    if (tensors.at(i) == Tensor::w_o) {
+      draw_bands(stage, Rect::between(cells.x - kBandStrip, cells.y, cells.right(), cells.bottom()));
+      draw_captions(stage, "w_o", view, cells, {room - kAxisRoom, kBandStrip});
+      continue;
+    }
+    draw_figure(stage, view, cells, {room - kAxisRoom}, {.from = {"w_o/frame"}});
+    for (int head = 0; head < config.heads; ++head) {
+      const Rect columns = cells.column(head, config.heads);
+      stage.canvas.box(fmt::format("{}/strip{}", view.id, head),
+                       {columns.x, columns.y - kBandStrip, columns.w, kBandStrip - 2}, {stage.theme.head(head)});
+    }
+  }
+}
+
+}  // namespace
+
+void cost(Stage& stage, float t) {
+  Canvas& canvas = stage.canvas;
+  const Theme& theme = stage.theme;
+  const Config& config = stage.config();
+  Rect area = stage.area;
+  const float row_height = std::clamp(area.h * 0.1F, 46.0F, 64.0F);
+  Rect table = area.take_bottom(3 * row_height + 58, 10);
+  draw_weights(stage, area);
+
+  const std::array<Design, 3> designs = {
+      {{stage.say("step5.beat6.this"), 1.0 * config.heads, 1.0 * config.d_k},
+       {stage.say("step5.beat6.one_wide"), 1, 1.0 * config.d_model},
+       {stage.say("step5.beat6.all_wide"), 1.0 * config.heads, 1.0 * config.d_model}}};
+  const auto tokens = static_cast<double>(stage.run().length());
+  double most = 0;
+  for (const Design& design : designs) most = std::max(most, cost_of(design, config, tokens).multiply_adds());
+
+  const float name_width = table.w * 0.3F;
+  Rect heading = table.take_top(26);
+  heading.take_left(name_width);
+  const TextStyle title{13, theme.muted, Align::right, true};
+  canvas.text("cost/parameters", heading.take_left(90, 28).right_middle(), "Parameters", title);
+  canvas.text("cost/work", heading.left_middle(), fmt::format("Multiply-adds for {} tokens", stage.run().length()),
+              {13, theme.muted, Align::left, true});
+
+  const std::array<std::pair<const char*, Color>, 3> parts = {{{"making Q, K and V", theme.disabled},
+                                                               {"scores and weighted sums", theme.ink},
+                                                               {"mixing by ~W~^{O}", theme.accent}}};
+  for (std::size_t i = 0; i < designs.size(); ++i) {
+    const Cost cost = cost_of(designs.at(i), config, tokens);
+    const std::string id = fmt::format("cost{}", i);
+    Rect row = table.take_top(row_height);
+    canvas.box(id + "/rule", {row.x, row.y, row.w, 1}, {theme.border});
+    canvas.text(id + "/name", row.take_left(name_width).left_middle(), designs.at(i).name,
+                {14, {}, Align::left, i == 0});
+    canvas.text(id + "/parameters", row.take_left(90, 28).right_middle(), grouped(std::llround(cost.parameters)),
+                {14, {}, Align::right, i == 0});
+    const float scale = (row.w - 70) * ease(t * 3, i, i + 1.0F);
+    const std::array amounts = {cost.projections, cost.attention, cost.mixing};
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+      const Rect bar = row.take_left(scale * static_cast<float>(amounts.at(part) / most)).at_most(INFINITY, 20);
+      canvas.box(fmt::format("{}/part{}", id, part), bar, {parts.at(part).second});
+      set_tooltip(canvas.control(fmt::format("{}/part{}", id, part), bar),
+                  fmt::format("{}: *{}*", parts.at(part).first, grouped(std::llround(amounts.at(part)))));
+    }
+    canvas.text(id + "/total", {row.x + 8, row.mid_y()}, big_number(cost.multiply_adds()),
+                {14, {}, Align::left, i == 0});
+  }
+  for (std::size_t part = parts.size(); part-- > 0;) {
+    const std::string id = fmt::format("cost/legend{}", part);
+    table.take_right(canvas.text(id, table.right_middle(), parts.at(part).first, stage.note(Align::right)).w, 5);
+    canvas.box(id + "/swatch", table.take_right(10, 14).at_most(10, 10), {parts.at(part).second});
+  }
+  const double ratio =
+      cost_of(designs[0], config, tokens).multiply_adds() / cost_of(designs[1], config, tokens).multiply_adds();
+  stage.set_caption({{"ratio", fmt::format("{:.2f}", ratio)}});
+}
+
+}  // namespace llmx::step5

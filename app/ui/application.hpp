@@ -1,0 +1,17 @@
+#pragma once
+
+#include "app/platform/window.hpp"
+#include "app/state/session.hpp"
+
+namespace llmx {
+
+struct WindowOptions {
+  std::optional<platform::Window::Size> size;
+  /// If not empty, the screen's description is kept in this file.
+  fs::path report;
+};
+
+/// Opens the window, and returns when it is closed or `compute.stop` asks.
+void run_application(Scene scene, const Storage& storage, const WindowOptions& options, const Compute& compute);
+
+}  // namespace llmx

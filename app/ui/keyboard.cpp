@@ -1,0 +1,36 @@
+#include "app/ui/keyboard.hpp"
+
+#include <imgui.h>
+
+#include <map>
+
+namespace llmx {
+namespace {
+
+bool is_pressed(std::string_view key, bool control_has_focus) {
+  const ImGuiIO& io = ImGui::GetIO();
+  // ImGui's GLFW back end names a key by the letter printed on it, whatever the layout.
+  if (key.starts_with("Ctrl+")) return ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | (ImGuiKey_A + (key.back() - 'A')));
+  if (key.size() == 1) {
+    const auto matches = [&](ImWchar typed) { return typed < 128 && std::toupper(typed) == key[0]; };
+    return std::ranges::any_of(io.InputQueueCharacters, matches);
+  }
+  if (key == "Esc") return ImGui::IsKeyPressed(ImGuiKey_Escape);
+  if (control_has_focus) return false;
+  const std::map<std::string_view, ImGuiKey> named = {{"Space", ImGuiKey_Space},      {"Left", ImGuiKey_LeftArrow},
+                                                      {"Right", ImGuiKey_RightArrow}, {"Up", ImGuiKey_UpArrow},
+                                                      {"Down", ImGuiKey_DownArrow},   {"Home", ImGuiKey_Home}};
+  return ImGui::IsKeyPressed(named.at(key), key != "Space");
+}
+
+}  // namespace
+
+std::vector<Action> pressed_shortcuts(const std::vector<Shortcut>& table, bool control_has_focus) {
+  std::vector<Action> actions;
+  for (const Shortcut& shortcut : table) {
+    if (is_pressed(shortcut.key, control_has_focus)) actions.push_back(shortcut.action);
+  }
+  return actions;
+}
+
+}  // namespace llmx

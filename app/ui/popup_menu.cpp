@@ -1,0 +1,106 @@
+#include "app/ui/popup_menu.hpp"
+
+#include <imgui_stdlib.h>
+
+#include "app/story/parts/widgets.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr const char* kPopup = "menu";
+constexpr float kRowHeight = 26;
+constexpr float kTickRoom = 22;
+constexpr float kWidest = 680;
+
+float natural_width(Canvas& canvas, const Menu& menu) {
+  float width = menu.prompt.empty() ? 160 : 300;
+  int words = 0;
+  for (const MenuItem& item : menu.items) {
+    words += static_cast<int>(item.compact);
+    if (!item.compact)
+      width = std::max(width, kTickRoom + canvas.width(item.label, {14}) + 30 + canvas.width(item.detail));
+  }
+  return std::min(kWidest, std::max(width, words > 24 ? 600.0F : (words > 0 ? 300.0F : 0.0F)));
+}
+
+/// Reserves the item's place, draws it there, and says whether it was chosen.
+bool show_item(Canvas& canvas, const MenuItem& item, float width, float scale) {
+  const Theme& theme = canvas.theme;
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  Rect row{corner.x / scale, corner.y / scale, width, item.action ? kRowHeight : 20};
+  if (!item.action) {
+    ImGui::Dummy({width * scale, row.h * scale});
+    canvas.text("", {row.x + 2, row.mid_y() + 2}, item.label, {kSmallText, theme.muted, Align::left, true});
+    return false;
+  }
+  const bool chosen = ImGui::Selectable("##item", false, 0, {width * scale, row.h * scale});
+  if (item.compact) {
+    canvas.box("", row, {{}, item.checked ? theme.accent : theme.border, 5});
+    canvas.text("", row.centre(), item.label, {14, item.checked ? theme.accent : theme.ink, Align::centre});
+    return chosen;
+  }
+  draw_icon(canvas, "", item.checked ? Icon::tick : Icon::none, row.take_left(kTickRoom).centre(), theme.accent);
+  row.take_right(
+      canvas.text("", {row.right() - 4, row.mid_y()}, item.detail, {kSmallText, theme.muted, Align::right}).w, 16);
+  canvas.text("", row.left_middle(), item.label, {14, {}, Align::left, false, row.w});
+  return chosen;
+}
+
+}  // namespace
+
+void PopupMenu::open(Menu menu, const Rect& under) {
+  menu_ = std::move(menu);
+  under_ = under;
+  typed_.clear();
+  opening_ = true;
+}
+
+Action PopupMenu::show(Surface& surface, const Theme& theme) {
+  if (std::exchange(opening_, false)) ImGui::OpenPopup(kPopup);
+  if (!ImGui::IsPopupOpen(kPopup)) {
+    menu_ = {};  // its actions may hold a model
+    return {};
+  }
+  const float scale = surface.fonts().scale();
+  const Vec2 screen = surface.size();
+  Canvas canvas(surface.fonts(), theme);
+  const float width = natural_width(canvas, menu_);
+  const bool upwards = under_.y > screen.y * 0.6F;
+  ImGui::SetNextWindowPos(
+      {std::min(under_.x, screen.x - width - 36) * scale, (upwards ? under_.y - 4 : under_.bottom() + 4) * scale},
+      ImGuiCond_Always, {0, upwards ? 1.0F : 0.0F});
+  ImGui::SetNextWindowSizeConstraints({0, 0},
+                                      {FLT_MAX, ((upwards ? under_.y : screen.y - under_.bottom()) - 14) * scale});
+  if (!ImGui::BeginPopup(kPopup, ImGuiWindowFlags_NoMove)) return {};
+
+  Action action;
+  float used = 0;  // of a row of compact items
+  for (const MenuItem& item : menu_.items) {
+    const float item_width = item.compact ? std::max(30.0F, canvas.width(item.label, {14}) + 16) : width;
+    if (item.compact && used > 0 && used + item_width <= width) {
+      ImGui::SameLine();
+    } else {
+      used = 0;
+    }
+    used = item.compact ? used + item_width + 4 : 0;
+    ImGui::PushID(&item);
+    if (show_item(canvas, item, item_width, scale)) action = item.action;
+    ImGui::PopID();
+  }
+  if (menu_.on_submit) {
+    if (!menu_.items.empty()) ImGui::Spacing();
+    if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
+    ImGui::SetNextItemWidth(width * scale);
+    surface.fonts().drawable(typed_);
+    if (ImGui::InputTextWithHint("##prompt", menu_.prompt.c_str(), &typed_, ImGuiInputTextFlags_EnterReturnsTrue)) {
+      action = menu_.on_submit(typed_);
+      ImGui::CloseCurrentPopup();
+    }
+  }
+  if (ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();
+  surface.paint(canvas.drawing, *ImGui::GetWindowDrawList());
+  ImGui::EndPopup();
+  return action;
+}
+
+}  // namespace llmx

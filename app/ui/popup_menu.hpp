@@ -1,0 +1,21 @@
+#pragma once
+
+#include "app/ui/surface.hpp"
+
+namespace llmx {
+
+/// Shows one Menu at a time, under the control that opened it.
+class PopupMenu {
+ public:
+  void open(Menu menu, const Rect& under);
+  /// Gives what was chosen in this frame, if anything.
+  Action show(Surface& surface, const Theme& theme);
+
+ private:
+  Menu menu_;
+  Rect under_;
+  std::string typed_;
+  bool opening_ = false;
+};
+
+}  // namespace llmx

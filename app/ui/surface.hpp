@@ -1,0 +1,39 @@
+#pragma once
+
+#include "app/platform/window.hpp"
+#include "app/render/painter.hpp"
+
+namespace llmx {
+
+/// A window with ImGui and OpenGL set up on it.
+class Surface : private TextureStore {
+ public:
+  explicit Surface(std::optional<platform::Window::Size> size);
+  ~Surface() override;
+  Surface(const Surface&) = delete;
+  Surface& operator=(const Surface&) = delete;
+
+  platform::Window& window() { return window_; }
+  Fonts& fonts() { return fonts_; }
+  /// In layout units.
+  Vec2 size() const;
+
+  /// Takes in the input, and scales the fonts and ImGui's style to the window.
+  void begin_frame(const Theme& theme);
+  void paint(const Drawing& drawing, ImDrawList& list) { llmx::paint(drawing, list, fonts_, textures_); }
+  /// Shows the frame unless it equals the one on screen, and says whether it did.
+  bool end_frame(const Theme& theme);
+
+ private:
+  ImTextureID create(Image image) override;
+  void destroy(ImTextureID texture) override;
+
+  platform::Window window_;
+  GuiContext gui_;
+  Fonts fonts_;
+  bool has_new_texture_ = false;
+  std::size_t shown_fingerprint_ = 0;
+  HeatmapTextures textures_{*this};
+};
+
+}  // namespace llmx

@@ -1,0 +1,172 @@
+#include <future>
+
+#include "tests/app/harness.hpp"
+#include "tests/support/process.hpp"
+
+using namespace llmx;
+using namespace llmx::testing;
+
+TEST_SUITE_BEGIN("session");
+
+namespace {
+
+Action set_gain(int head, float gain) {
+  return [=](Scene& scene) { actions::set_gain(scene, {0, head}, gain); };
+}
+
+Action type(const std::string& text) {
+  return [=](Scene& scene) { actions::set_text(scene, text, TextOrigin::user); };
+}
+
+Action open(const std::string& source) {
+  return [=](Scene& scene) { scene.opening = source; };
+}
+
+}  // namespace
+
+TEST_CASE("on a worker the newest request wins, and an interrupted job is told to stop") {
+  std::promise<void> started;
+  std::vector<int> ran;
+  Worker worker([] {});
+  worker.submit(
+      [&](const std::stop_token& stop) {
+        started.set_value();
+        while (!stop.stop_requested()) std::this_thread::yield();
+        ran.push_back(0);
+      },
+      false);
+  started.get_future().wait();
+  for (int job = 1; job <= 3; ++job)
+    worker.submit([&ran, job](const std::stop_token&) { ran.push_back(job); }, job == 3);
+  REQUIRE(eventually([&] { return !worker.busy(); }));
+  CHECK(ran == std::vector{0, 3});
+}
+
+TEST_CASE_FIXTURE(Harness, "choosing a labelled head brings up a sentence whose top word muting it changes") {
+  CHECK(scene().input.origin == TextOrigin::measured);
+  int labelled = 0;
+  for (int head = 0; head < 4; ++head) {
+    if (results().role(0, head)->broken_skills().empty()) continue;
+    const int skill = results().role(0, head)->broken_skills().front();
+    ++labelled;
+    perform(actions::choose_head(results(), {0, head}));
+    perform(set_gain(head, 0));
+    CHECK(run().prediction.top[0].id != run().plain_prediction.top[0].id);
+    CHECK(results().skills.value_or(sandbox::SkillScores{1, 1, 1, 1}).at(skill) < 0.95F);
+    perform(set_gain(head, 1));
+  }
+  CHECK(labelled >= 2);
+}
+
+TEST_CASE_FIXTURE(Harness, "a drag is one step to undo, and solo goes both ways") {
+  for (const float gain : {0.8F, 0.5F, 0.2F}) session.dispatch(set_gain(1, gain));
+  session.end_gesture();
+  const Action solo = [](Scene& edited) { actions::toggle_solo(edited, {0, 2}, 4); };
+  perform(solo);
+  CHECK(std::vector{run().gain(0), run().gain(1), run().gain(2), run().gain(3)} == std::vector<float>{0, 0, 1, 0});
+  perform(Action::History::undo);
+  CHECK(run().gain(1) == 0.2F);
+  perform(Action::History::undo);
+  CHECK(run().interventions == Interventions());
+  CHECK_FALSE(results().can_undo);
+  perform(Action::History::redo);
+  CHECK(run().gain(1) == 0.2F);
+  perform(solo);
+  perform(solo);
+  CHECK(run().interventions == Interventions());
+}
+
+TEST_CASE_FIXTURE(Harness, "resizing keeps d_k in step, clamps the selection, and resets the gains with undo") {
+  perform([](Scene& edited) { actions::select(edited, {0, 3}); });
+  perform(set_gain(3, 0.5F));
+  perform([](Scene& edited) {
+    edited.model.training = Training::previewing;
+    actions::resize(edited, {.heads = 3, .d_model = 100});
+  });
+  CHECK(run().config().d_k == 33);
+  CHECK(run().head == 2);
+  CHECK(run().interventions == Interventions());
+  CHECK(scene().notice.value_or(Notice()).offers_undo);
+  CHECK(run().model->sandbox.value_or(sandbox::History{{}, {1}}).untrained());
+
+  perform(Action::History::undo);
+  CHECK(run().config().heads == 4);
+  CHECK(run().gain(3) == 0.5F);
+
+  Scene unlocked;
+  unlocked.model.d_k_follows = false;
+  actions::resize(unlocked, {.heads = 128, .d_model = 8, .d_k = 100});
+  CHECK(unlocked.model.recipe.d_k == 64);
+  CHECK_HAS(unlocked.notice.value_or(Notice()).text, "8192");
+}
+
+TEST_CASE_FIXTURE(Harness, "a slow model waits untrained with an estimate, and its training can be cancelled") {
+  perform([](Scene& edited) { actions::adopt_recipe(edited, {.steps = 100'000}); });
+  CHECK(results().model.seconds_to_train.value_or(0) > kQuickTraining);
+  CHECK_FALSE(results().skills.has_value());
+
+  session.dispatch([](Scene& edited) { edited.model.training = Training::requested; });
+  const auto steps_taken = [&] { return run().model->sandbox.value_or(sandbox::History()).losses.size(); };
+  REQUIRE(eventually([&] {
+    session.update();
+    return steps_taken() > 3;
+  }));
+  perform([](Scene& edited) { edited.model.training = Training::withheld; });
+  CHECK(steps_taken() == 0);
+}
+
+TEST_CASE_FIXTURE(Harness, "a model that fails to open, or a text that is too long, leaves what was there") {
+  perform(set_gain(0, 0.3F));
+  const auto shown = results().run;
+  fs::copy(fixture("gpt2-tiny"), folder / "cut");
+  fs::resize_file(folder / "cut/model.safetensors", 9000);
+  for (const auto& [source, cause] :
+       {std::pair<std::string, const char*>{folder / "cut", "truncated"}, {"acme/absent", "not in the cache"}}) {
+    perform(open(source));
+    CHECK_HAS(scene().notice.value_or(Notice()).text, cause);
+    CHECK(results().run == shown);
+    CHECK(scene().model.is_sandbox());
+  }
+  perform(type(std::string(600, ',')));
+  CHECK_HAS(results().run_error, "at most 512");
+  CHECK(results().run == shown);
+  perform(type("   "));
+  CHECK(results().run_error.empty());
+  CHECK(run().length() == 1);
+}
+
+TEST_CASE_FIXTURE(Harness, "another model takes over the typed text, and the way back is an undo") {
+  perform(type("the cat"));
+  perform(set_gain(3, 0));
+  perform(open(fixture("gpt2-tiny")));
+  CHECK(run().config().layers == 2);
+  CHECK(run().input.text == "the cat");
+  CHECK(run().interventions == Interventions());
+  perform(Action::History::undo);
+  CHECK(run().model->sandbox.has_value());
+  CHECK(run().gain(3) == 0);
+}
+
+TEST_CASE_FIXTURE(Harness, "swapping a word replaces all its pieces and nothing else") {
+  perform(type("Omar saw the zebra, so he left"));
+  perform(actions::swap_word(run(), 6, "keys"));
+  CHECK(scene().input.text == "Omar saw the keys , so he left");
+  perform(actions::swap_word(run(), 1, "Anna"));
+  CHECK(scene().input.text == "Anna saw the keys , so he left");
+}
+
+TEST_CASE("playing passes every rest in order, and stepping goes from one to the next") {
+  Moment rest{kFirstStep, 0};
+  int beats = 0;
+  while (const auto next = rest.next_rest()) {
+    CHECK(next->beat_time() == doctest::Approx(1));
+    CHECK(next->previous_rest().value_or(Moment{kFirstStep, 0}) == rest);
+    CHECK(rest.after(kSecondsPerBeat / 2).beat_end() == *next);
+    rest = *next;
+    ++beats;
+  }
+  CHECK(rest == Moment{kLastStep, 1});
+  CHECK(Moment{kFirstStep, 0}.after(kSecondsPerBeat * beats + 1) == rest);
+}
+
+TEST_SUITE_END();

@@ -1,0 +1,128 @@
+"""Times the real window under Xvfb, and the engine beside PyTorch, in one run.
+
+Run it as `.tools/ci/bin/python tests/bench/window.py build/llm-explorer`. It needs Xvfb, xdotool and GPT-2.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+GPT2 = "openai-community/gpt2"
+SIXTEEN_TOKENS = "After John and Mary went to the store, John gave a bottle of milk to"
+Screen = dict[str, Any]
+
+
+class Window:
+    def __init__(self, process: subprocess.Popen[bytes], report: Path, environment: dict[str, str]) -> None:
+        self.process, self.report, self.environment = process, report, environment
+
+    def wait_for(self, test: Callable[[Screen], bool]) -> Screen:
+        """The report is written once a frame has been presented."""
+        deadline = time.monotonic() + 120
+        seen = 0
+        while time.monotonic() < deadline:
+            if self.report.exists() and (changed := self.report.stat().st_mtime_ns) != seen:
+                seen = changed
+                screen: Screen = json.loads(self.report.read_text())
+                if test(screen):
+                    return screen
+            time.sleep(0.001)
+        raise TimeoutError("the window never showed what was expected")
+
+    def settled(self) -> Screen:
+        return self.wait_for(lambda screen: not screen["busy"] and "prediction0/token" in screen["texts"])
+
+    def xdotool(self, *arguments: object) -> None:
+        subprocess.run(["xdotool", *map(str, arguments)], env=self.environment, check=True)
+
+    def cpu_seconds(self) -> float:
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rsplit(")", 1)[1].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+@contextmanager
+def open_window(program: str, environment: dict[str, str], *arguments: str) -> Iterator[Window]:
+    with tempfile.TemporaryDirectory() as folder:
+        report = Path(folder) / "screen.json"
+        command = [program, "--size", "1600x900", "--report", str(report), *arguments]
+        with subprocess.Popen(command, env=environment | {"XDG_STATE_HOME": folder}) as process:
+            try:
+                yield Window(process, report, environment)
+            finally:
+                process.terminate()
+
+
+def time_start(program: str, environment: dict[str, str], label: str) -> None:
+    start = time.perf_counter()
+    with open_window(program, environment) as window:
+        window.wait_for(lambda _: True)
+        first_frame = time.perf_counter() - start
+        window.settled()
+        print(f"{label}: first frame {first_frame:.2f} s, trained and labelled {time.perf_counter() - start:.2f} s")
+
+
+def time_drag(program: str, environment: dict[str, str], layer: int) -> None:
+    """From before the mouse is told to move until a frame with the new prediction has been presented."""
+    arguments = ["--step", "5", "--model", GPT2, "--text", SIXTEEN_TOKENS, "--layer", str(layer)]
+    with open_window(program, environment, *arguments) as window:
+        x, y, width, height = window.settled()["controls"]["gain0"]
+        window.xdotool("mousemove", round(x + width / 2), round(y + height / 2), "mousedown", 1)
+        times = []
+        for step in range(1, 31):
+            time.sleep(0.2)
+            before = window.settled()["gains"]
+            start = time.perf_counter()
+            window.xdotool("mousemove", round(x + width / 2 - 8 - 2 * step), round(y + height / 2))
+            window.wait_for(lambda screen, old=before: screen["gains"] != old)  # type: ignore[misc]
+            times.append(1000 * (time.perf_counter() - start))
+        window.xdotool("mouseup", 1, "mousemove", 0, 0)
+        print(f"GPT-2, drag in layer {layer}: median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms")
+
+        time.sleep(1)
+        before_idle = window.cpu_seconds()
+        time.sleep(5)
+        print(f"  left alone: {100 * (window.cpu_seconds() - before_idle) / 5:.1f}% of a core")
+
+
+def time_forward(program: str) -> None:
+    import torch
+    from transformers import AutoModelForCausalLM
+
+    model = AutoModelForCausalLM.from_pretrained(GPT2, dtype=torch.float32, attn_implementation="eager").eval()
+    ids = torch.randint(0, 50257, (1, 16), generator=torch.Generator().manual_seed(0))
+    times = []
+    with torch.inference_mode():
+        for _ in range(21):
+            start = time.perf_counter()
+            model(ids, output_attentions=True, use_cache=False, logits_to_keep=1)
+            times.append(1000 * (time.perf_counter() - start))
+    ours = json.loads(subprocess.check_output([program, "bench", "--model", GPT2, "--json"]))["forward_ms"]
+    print(f"GPT-2, 16 tokens, forward pass with all patterns: {ours:.0f} ms; PyTorch {statistics.median(times):.0f} ms")
+
+
+def main() -> None:
+    program = sys.argv[1]
+    server_command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x900x24", "-nolisten", "tcp"]
+    with subprocess.Popen(server_command, stdout=subprocess.PIPE) as server, tempfile.TemporaryDirectory() as cache:
+        try:
+            assert server.stdout is not None
+            environment = {**os.environ, "DISPLAY": f":{int(server.stdout.readline())}"}
+            for label in ["First start", "Later start"]:
+                time_start(program, environment | {"XDG_CACHE_HOME": cache}, label)
+            for layer in [0, 9]:
+                time_drag(program, environment, layer)
+        finally:
+            server.terminate()
+    time_forward(program)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,20 @@
+#include "tests/program/program.hpp"
+
+using namespace llmx;
+using namespace llmx::testing;
+
+TEST_SUITE_BEGIN("memory");
+
+TEST_CASE_FIXTURE(Program, "predict peaks under 1.2 times the checkpoint's size, even with the context full") {
+  for (const std::string id : {"openai-community/gpt2", "distilbert/distilgpt2"}) {
+    const fs::path model = cached_model(id);
+    if (skip_if(model.empty(), id + " is not in the Hugging Face cache")) continue;
+    std::string ids = "0";
+    for (int id_number = 1; id_number < 1024; ++id_number) ids += fmt::format(",{}", id_number);
+    const Finished finished = run({"predict", "--model", model, "--ids", ids, "--threads", "2"});
+    REQUIRE(finished.status == 0);
+    CHECK(finished.peak_bytes < 1.2 * fs::file_size(model / "model.safetensors"));
+  }
+}
+
+TEST_SUITE_END();

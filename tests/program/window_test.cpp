@@ -1,0 +1,144 @@
+#include <csignal>
+
+#include "tests/program/program.hpp"
+
+using namespace llmx;
+using namespace llmx::testing;
+
+TEST_SUITE_BEGIN("window");
+
+namespace {
+
+/// The real window on an X server of its own, driven with the mouse and the keyboard.
+struct Desktop : Program {
+  /// False, with a note, where the machine cannot do that.
+  bool open(std::vector<std::string> arguments, const std::string& size = "1600x900") {
+    if (skip_if(!is_installed("Xvfb") || !is_installed("xdotool"), "the window tests need Xvfb, xdotool and Mesa"))
+      return false;
+    server = std::make_unique<Process>(
+        std::vector<std::string>{"Xvfb", "-displayfd", "1", "-screen", "0", size + "x24", "-nolisten", "tcp"},
+        Environment(), folder.path());
+    REQUIRE(eventually([&] { return server->output_so_far().ends_with('\n'); }));
+    environment["DISPLAY"] = fmt::format(":{}", std::stoi(server->output_so_far()));
+    arguments.insert(arguments.end(), {"--size", size, "--report", cache / "screen.json"});
+    app = std::make_unique<Process>(command(arguments), environment, folder.path());
+    REQUIRE(eventually([&] { return is_file(cache / "screen.json"); }));
+    xdotool({"search", "--sync", "--name", "LLM Explorer", "windowmove", "0", "0", "windowfocus"});
+    return shows([](const Json& now) { return now["texts"].contains("prediction0/token"); });
+  }
+
+  void xdotool(std::vector<std::string> arguments) const {
+    arguments.insert(arguments.begin(), "xdotool");
+    REQUIRE(Process(arguments, environment, folder.path()).wait().status == 0);
+  }
+
+  /// Waits until the workers are idle and the screen passes the test.
+  bool shows(const std::function<bool(const Json&)>& test) {
+    const bool seen = eventually([&] {
+      screen = read_json_file(cache / "screen.json");
+      return !screen["busy"].get<bool>() && test(screen);
+    });
+    REQUIRE_MESSAGE(seen, screen["gains"].dump(), " ", screen["text"].dump());
+    return seen;
+  }
+
+  void point_at(const std::string& control, double across = 0.5) {
+    shows([&](const Json& now) { return now["controls"].contains(control); });
+    const std::vector<double> rect = screen["controls"][control];
+    xdotool(
+        {"mousemove", fmt::format("{:.0f}", rect[0] + across * rect[2]), fmt::format("{:.0f}", rect[1] + rect[3] / 2)});
+  }
+
+  void click(const std::string& control) {
+    point_at(control);
+    xdotool({"click", "1"});
+  }
+
+  void drag(const std::string& control, double from, double to) {
+    point_at(control, from);
+    xdotool({"mousedown", "1"});
+    point_at(control, (from + to) / 2);
+    point_at(control, to);
+    xdotool({"mouseup", "1"});
+  }
+
+  std::string text(const std::string& id) const { return screen["texts"].value(id, ""); }
+
+  Json screen;
+  std::unique_ptr<Process> server, app;
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Desktop,
+                  "dragging a gain changes the top word to what predict --damp gives, and undo brings it back") {
+  if (!open({})) return;
+  shows([](const Json& now) { return now["texts"].contains("skill/agreement/value"); });
+  const std::string sentence = screen["text"];
+  const std::string head = "0." + screen["head"].dump();
+  const std::string before = text("prediction0/token");
+  CHECK(" " + before == json({"predict", "--text", sentence})["top"][0]["token"].get<std::string>());
+
+  drag("gain" + screen["head"].dump(), 0.5, 0);
+  shows([&](const Json& now) { return now["gains"] == Json{{head, 0}}; });
+  const Json damped = json({"predict", "--text", sentence, "--damp", head + "=0"})["top"][0];
+  CHECK(text("prediction0/token") != before);
+  CHECK(" " + text("prediction0/token") == damped["token"].get<std::string>());
+  CHECK(text("prediction0/value") == fmt::format("{:.0f}%", 100 * damped["probability"].get<double>()));
+  CHECK(text("skill/agreement/value") ==
+        fmt::format("{:.0f}%", 100 * json({"eval", "--damp", head + "=0"})["skills"]["agreement"].get<double>()));
+
+  xdotool({"key", "ctrl+z"});
+  shows([](const Json& now) { return now["gains"].empty(); });
+  CHECK(text("prediction0/token") == before);
+
+  // Left alone, no thread wakes at all.
+  CHECK(eventually([&] {
+    const long sleeps = app->sleeps();
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+    return app->sleeps() == sleeps;
+  }));
+  app->signal(SIGTERM);
+  CHECK(app->wait().status == 0);
+  CHECK(fs::is_empty(folder.path()));
+}
+
+TEST_CASE_FIXTURE(Desktop, "at a scale of 1.5 clicks land, typing is not a shortcut, and errors keep what was there") {
+  if (!open({"--model", fixture("sandbox-v1"), "--text", "the key"}, "2400x1350")) return;
+  click("head1/mute");
+  shows([](const Json& now) { return now["gains"] == Json{{"0.1", 0}}; });
+
+  click("type");
+  shows([](const Json& now) { return now["texts"]["type/label"] == "Done"; });
+  xdotool({"key", "ctrl+v", "type", "Mrs 100% ##x %s"});  // the clipboard is empty
+  xdotool({"key", "Return"});
+  shows([](const Json& now) { return now["text"] == "Mrs 100% ##x %s" && now["controls"].contains("strip"); });
+  CHECK(screen["gains"] == Json{{"0.1", 0}});
+  CHECK(screen["controls"].contains("banner/gpt2"));
+
+  click("banner/gpt2");  // which is not in this empty cache, and the network is off
+  shows([](const Json& now) { return now["controls"].contains("banner/close"); });
+  CHECK_HAS(text("banner/text/0"), "not in the cache");
+  CHECK(screen["model"] == fixture("sandbox-v1").string());
+  CHECK(screen["gains"] == Json{{"0.1", 0}});
+
+  xdotool({"search", "--name", "LLM Explorer", "windowsize", "1280", "720"});
+  shows([](const Json& now) { return now["controls"]["help"][0] < 1280; });
+  xdotool({"key", "r"});
+  shows([](const Json& now) { return now["gains"].empty(); });
+}
+
+TEST_CASE_FIXTURE(Desktop, "dragging a size makes another model, and a large one waits for its Train button") {
+  if (!open({"--damp", "0.1=0.5"})) return;
+  drag("size/d_model", 0.35, 0.68);
+  shows([](const Json& now) { return now["controls"].contains("train"); });
+  CHECK(text("size/state") == "untrained");
+  CHECK(text("w_o/shape") == fmt::format("{0} × {0}", text("size/d_model/value")));
+  CHECK(screen["gains"].empty());
+
+  click("banner/undo");
+  shows([](const Json& now) { return now["gains"] == Json{{"0.1", 0.5}} && now["texts"]["size/state"] == "trained"; });
+  CHECK(text("w_o/shape") == "64 × 64");
+}
+
+TEST_SUITE_END();
