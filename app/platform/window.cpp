@@ -81,13 +81,6 @@ float Window::display_scale() const {
   return scale * static_cast<float>(width) / static_cast<float>(std::max(1, framebuffer().width));
 }
 
-void Window::clear(float red, float green, float blue) const {
-  const Size size = framebuffer();
-  glViewport(0, 0, size.width, size.height);
-  glClearColor(red, green, blue, 1);
-  glClear(GL_COLOR_BUFFER_BIT);
-}
-
 void Window::present() const { glfwSwapBuffers(window_); }
 
 void Window::poll_events() const { glfwPollEvents(); }

@@ -27,7 +27,7 @@ class Window {
   Size framebuffer() const;
   /// How much larger than usual the desktop wants things, in the window's own coordinates.
   float display_scale() const;
-  void clear(float red, float green, float blue) const;
+
   void present() const;
 
   void poll_events() const;

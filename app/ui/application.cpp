@@ -12,6 +12,8 @@ namespace {
 /// ImGui takes a frame or two to settle after an input, as when a menu finds its size.
 constexpr int kQuietFramesBeforeSleep = 2;
 
+bool has_input() { return !ImGui::GetCurrentContext()->InputEventsQueue.empty(); }
+
 class Application {
  public:
   Application(Scene scene, const Storage& storage, const WindowOptions& options, ThreadPool& pool)
@@ -40,7 +42,7 @@ class Application {
  private:
   /// Gives whether another frame should follow at once.
   bool draw_frame() {
-    const bool had_input = !ImGui::GetCurrentContext()->InputEventsQueue.empty();
+    const bool had_input = has_input();
     surface_.begin_frame(theme_);
     if (was_playing_) session_.advance(std::min(ImGui::GetIO().DeltaTime, 0.25F));
     if (auto dropped = surface_.window().take_dropped())
@@ -59,7 +61,8 @@ class Application {
     was_playing_ = session_.scene().play_until.has_value();
     if (was_playing_ && !changed)
       surface_.window().wait_for_events(1.0 / 60);  // nothing was shown, so nothing set the pace
-    return had_input || was_playing_;
+    // A drag needs no frames to settle in, and they would take the processor from the model.
+    return (had_input && !interaction_.is_dragging()) || was_playing_ || has_input();
   }
 
   void keep_report() {

@@ -15,6 +15,7 @@ class Interaction {
   /// screen.
   Drawing handle(const Drawing& drawing, const Theme& theme, const Lesson& lesson);
   const Pointing& pointing() const { return pointing_; }
+  bool is_dragging() const { return held_ && dragged_; }
   /// Whether a tooltip or a blinking cursor will need a frame without any input.
   bool waits_on_clock() const { return waits_on_clock_; }
 

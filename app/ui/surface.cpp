@@ -41,19 +41,6 @@ ImGuiStyle style_for(const Theme& theme, float scale) {
   return style;
 }
 
-std::size_t fingerprint(const ImDrawData& frame) {
-  std::size_t print = 0;
-  const auto add = [&](const void* data, std::size_t bytes) {
-    print = print * 31 + std::hash<std::string_view>()({static_cast<const char*>(data), bytes});
-  };
-  add(&frame.DisplaySize, sizeof frame.DisplaySize);
-  for (const ImDrawList* list : frame.CmdLists) {
-    add(list->VtxBuffer.Data, list->VtxBuffer.size_in_bytes());
-    add(list->CmdBuffer.Data, list->CmdBuffer.size_in_bytes());
-  }
-  return print;
-}
-
 }  // namespace
 
 Surface::Surface(std::optional<platform::Window::Size> size) : window_(size) {
@@ -85,25 +72,48 @@ void Surface::begin_frame(const Theme& theme) {
 bool Surface::end_frame(const Theme& theme) {
   ImGui::Render();
   ImDrawData& frame = *ImGui::GetDrawData();
-  const bool damaged = window_.take_damage();
-  const std::size_t print = fingerprint(frame);
-  const bool changed = std::exchange(shown_fingerprint_, print) != print || has_new_texture_ || damaged;
-  if (changed) {
-    window_.clear(theme.panel.r, theme.panel.g, theme.panel.b);
-    ImGui_ImplOpenGL3_RenderDrawData(&frame);
-    window_.present();
-  } else {
-    for (ImTextureData* atlas : *frame.Textures) {
-      if (atlas->Status != ImTextureStatus_OK) ImGui_ImplOpenGL3_UpdateTexture(atlas);
-    }
+  const auto [width, height] = window_.framebuffer();
+  if (width != picture_size_.width || height != picture_size_.height) resize_picture({width, height});
+  const std::vector<ImVec4> regions = damage_.compare(frame);
+  keep_inside(frame, regions);
+
+  glBindFramebuffer(GL_FRAMEBUFFER, picture_);
+  glClearColor(theme.panel.r, theme.panel.g, theme.panel.b, 1);
+  glEnable(GL_SCISSOR_TEST);
+  for (const ImVec4& region : regions) {
+    const ImVec2 density = frame.FramebufferScale;
+    const auto pixels = [](float length) { return static_cast<GLint>(length); };
+    glScissor(pixels(region.x * density.x), pixels(height - region.w * density.y),
+              pixels((region.z - region.x) * density.x), pixels((region.w - region.y) * density.y));
+    glClear(GL_COLOR_BUFFER_BIT);
   }
-  has_new_texture_ = false;
+  glDisable(GL_SCISSOR_TEST);
+  ImGui_ImplOpenGL3_RenderDrawData(&frame);
   textures_.drop_unused();
-  return changed;
+
+  if (!window_.take_damage() && regions.empty()) return false;
+  glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
+  glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+  window_.present();
+  return true;
+}
+
+void Surface::resize_picture(platform::Window::Size size) {
+  if (picture_ == 0) {
+    glGenFramebuffers(1, &picture_);
+    glGenTextures(1, &picture_pixels_);
+  }
+  glBindTexture(GL_TEXTURE_2D, picture_pixels_);
+  // In the window's own byte order, which a software driver copies much faster.
+  glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, std::max(1, size.width), std::max(1, size.height), 0, GL_BGRA,
+               GL_UNSIGNED_BYTE, nullptr);
+  glBindFramebuffer(GL_FRAMEBUFFER, picture_);
+  glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, picture_pixels_, 0);
+  picture_size_ = size;
+  damage_ = {};
 }
 
 ImTextureID Surface::create(Image image) {
-  has_new_texture_ = true;
   GLuint texture = 0;
   glGenTextures(1, &texture);
   glBindTexture(GL_TEXTURE_2D, texture);

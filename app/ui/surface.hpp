@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/platform/window.hpp"
+#include "app/render/damage.hpp"
 #include "app/render/painter.hpp"
 
 namespace llmx {
@@ -25,14 +26,17 @@ class Surface : private TextureStore {
   bool end_frame(const Theme& theme);
 
  private:
+  void resize_picture(platform::Window::Size size);
   ImTextureID create(Image image) override;
   void destroy(ImTextureID texture) override;
 
   platform::Window window_;
   GuiContext gui_;
   Fonts fonts_;
-  bool has_new_texture_ = false;
-  std::size_t shown_fingerprint_ = 0;
+  /// The last frame stays in this framebuffer, so that the next need only redraw what changed.
+  unsigned picture_ = 0, picture_pixels_ = 0;
+  platform::Window::Size picture_size_;
+  DamageTracker damage_;
   HeatmapTextures textures_{*this};
 };
 

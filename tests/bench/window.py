@@ -34,7 +34,7 @@ class Window:
                 screen: Screen = json.loads(self.report.read_text())
                 if test(screen):
                     return screen
-            time.sleep(0.001)
+            time.sleep(0.002)
         raise TimeoutError("the window never showed what was expected")
 
     def settled(self) -> Screen:
@@ -42,6 +42,14 @@ class Window:
 
     def xdotool(self, *arguments: object) -> None:
         subprocess.run(["xdotool", *map(str, arguments)], env=self.environment, check=True)
+
+    def move_mouse(self, x: float, y: float) -> float:
+        """Gives the time just before the move. xdotool is started first, since that alone takes 15 ms."""
+        with subprocess.Popen(["xdotool", "-"], stdin=subprocess.PIPE, env=self.environment, text=True) as tool:
+            time.sleep(0.1)
+            start = time.perf_counter()
+            tool.communicate(f"mousemove {round(x)} {round(y)}\n")
+        return start
 
     def cpu_seconds(self) -> float:
         fields = Path(f"/proc/{self.process.pid}/stat").read_text().rsplit(")", 1)[1].split()
@@ -70,7 +78,7 @@ def time_start(program: str, environment: dict[str, str], label: str) -> None:
 
 
 def time_drag(program: str, environment: dict[str, str], layer: int) -> None:
-    """From before the mouse is told to move until a frame with the new prediction has been presented."""
+    """From the move of the mouse until a frame with the new prediction has been presented."""
     arguments = ["--step", "5", "--model", GPT2, "--text", SIXTEEN_TOKENS, "--layer", str(layer)]
     with open_window(program, environment, *arguments) as window:
         x, y, width, height = window.settled()["controls"]["gain0"]
@@ -79,8 +87,7 @@ def time_drag(program: str, environment: dict[str, str], layer: int) -> None:
         for step in range(1, 31):
             time.sleep(0.2)
             before = window.settled()["gains"]
-            start = time.perf_counter()
-            window.xdotool("mousemove", round(x + width / 2 - 8 - 2 * step), round(y + height / 2))
+            start = window.move_mouse(x + width / 2 - 8 - 2 * step, y + height / 2)
             window.wait_for(lambda screen, old=before: screen["gains"] != old)  # type: ignore[misc]
             times.append(1000 * (time.perf_counter() - start))
         window.xdotool("mouseup", 1, "mousemove", 0, 0)

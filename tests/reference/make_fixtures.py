@@ -69,7 +69,7 @@ def make_gpt2(name: str, dtype: torch.dtype, bare: bool = False, shard_size: str
     (model.transformer if bare else model).to(dtype).save_pretrained(folder, max_shard_size=shard_size)
     (folder / "generation_config.json").unlink(missing_ok=True)
 
-    expected = {}
+    expected: hooks.Trace = {}
     for case, gains in [("undamped", {}), ("damped", GAINS)]:
         trace, loss = hooks.run(hooks.load(str(folder)), IDS, gains)
         expected |= {f"{case}.{key}": values for key, values in trace.items()}
