@@ -3,6 +3,7 @@ name: llm-explorer-ci
 channels:
   - conda-forge
 dependencies:
+  - clang=22.1.0 # for the compiler headers that clang-tidy reads
   - clang-format=22.1.0
   - clang-tools=22.1.0
   - shellcheck=0.11

@@ -49,7 +49,7 @@ create_environment() {
     export MAMBA_ROOT_PREFIX=$root/.tools/mamba
   fi
   say "installing the packages of ${2##*/} from conda-forge into $1"
-  mapfile -t packages < <(sed -n '/^dependencies:/,$ s/^ *- *//p' "$2")
+  mapfile -t packages < <(sed -n 's/ *#.*//; /^dependencies:/,$ s/^ *- *//p' "$2")
   rm -rf "$1"
   "$tool" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${packages[@]}" ||
     fail "the installation failed. Check the network and the free disk space, then run this again."

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
 #include "core/math/random.hpp"
@@ -23,7 +25,7 @@ class PatternKeeper : public Observer {
 double median_milliseconds(const std::function<void()>& work) {
   work();
   std::vector<double> times;
-  for (double total = 0; times.size() < 5 || (times.size() < 41 && total < 2000); total += times.back()) {
+  while (times.size() < 5 || (times.size() < 41 && std::reduce(times.begin(), times.end()) < 2000)) {
     const auto start = std::chrono::steady_clock::now();
     work();
     times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());

@@ -62,7 +62,9 @@ class Application {
     if (was_playing_ && !changed)
       surface_.window().wait_for_events(1.0 / 60);  // nothing was shown, so nothing set the pace
     // A drag needs no frames to settle in, and they would take the processor from the model.
-    return (had_input && !interaction_.is_dragging()) || was_playing_ || has_input();
+    // What the pointer rests on may have moved, so a change under it gets a second look.
+    return ((had_input || (changed && !overlay.elements.empty())) && !interaction_.is_dragging()) || was_playing_ ||
+           has_input();
   }
 
   void keep_report() {

@@ -61,13 +61,13 @@ float peak_rate(const Recipe& recipe) {
 /// The cut depends on the model alone, which keeps the sums in one order on any machine.
 int parts_per_batch(const Config& config) { return count_parameters(config) < 1'000'000 ? 4 : 1; }
 
-/// The cost of one step, in multiply-adds of a large product. The other two weights were fitted to timings.
+/// The cost of one step, in multiply-adds of a large product. The weights of the other terms are rough.
 double work_per_step(const Config& config) {
   constexpr double kTokens = kSentencesPerStep * 20.0;
   const double multiplied =
       static_cast<double>(count_parameters(config)) - 1.0 * config.d_model * (config.vocabulary + config.context);
   const double head_runs = 1.0 * kSentencesPerStep * config.heads * config.layers;
-  return 3 * kTokens * multiplied + head_runs * (250'000 + 6'000.0 * config.d_k) +
+  return 3 * kTokens * multiplied + head_runs * (170'000 + 6'000.0 * config.d_k) +
          400.0 * static_cast<double>(count_parameters(config));
 }
 
@@ -144,12 +144,13 @@ TrainingClock::TrainingClock(const Vocabulary& vocabulary, const Compute& comput
   using Clock = std::chrono::steady_clock;
   const Recipe probe{.steps = 12};
   auto previous = Clock::now();
-  std::chrono::duration<double> fastest = std::chrono::hours(1);
+  std::vector<double> seconds;
   train(probe, vocabulary, compute, [&](const Model&) {
     const auto now = Clock::now();
-    fastest = std::min<decltype(fastest)>(fastest, now - std::exchange(previous, now));
+    seconds.push_back(std::chrono::duration<double>(now - std::exchange(previous, now)).count());
   });
-  seconds_per_work_ = fastest.count() / work_per_step(probe.config(vocabulary_size_));
+  std::ranges::sort(seconds);
+  seconds_per_work_ = seconds[seconds.size() / 2] / work_per_step(probe.config(vocabulary_size_));
 }
 
 double TrainingClock::seconds_for(const Recipe& recipe) const {
