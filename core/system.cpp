@@ -52,6 +52,10 @@ std::filesystem::path user_cache_folder() {
   return expand_home(environment_variable("XDG_CACHE_HOME").value_or("~/.cache"));
 }
 
+std::filesystem::path user_state_folder() {
+  return expand_home(environment_variable("XDG_STATE_HOME").value_or("~/.local/state"));
+}
+
 std::filesystem::path expand_home(const std::string& path) {
   if (path != "~" && !path.starts_with("~/")) return path;
   return environment_variable("HOME").value_or(std::filesystem::temp_directory_path().string()) + path.substr(1);

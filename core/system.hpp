@@ -23,6 +23,9 @@ std::optional<std::string> environment_variable(const char* name);
 /// XDG_CACHE_HOME, else ~/.cache.
 std::filesystem::path user_cache_folder();
 
+/// XDG_STATE_HOME, else ~/.local/state.
+std::filesystem::path user_state_folder();
+
 /// Replaces a leading ~ by the home folder.
 std::filesystem::path expand_home(const std::string& path);
 

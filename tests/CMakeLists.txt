@@ -31,3 +31,6 @@ add_tests(program)
 add_dependencies(program-tests llm-explorer)
 target_include_directories(program-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(program-tests PRIVATE LLMX_PROGRAM="$<TARGET_FILE:llm-explorer>")
+
+add_executable(frame-bench bench/frames.cpp)
+target_link_libraries(frame-bench PRIVATE ui)

@@ -3,6 +3,7 @@
 #include "app/cli/commands.hpp"
 #include "app/platform/process.hpp"
 #include "core/error.hpp"
+#include "core/lab/comparison.hpp"
 #include "core/text/utf8.hpp"
 
 namespace llmx::cli {
@@ -10,6 +11,10 @@ namespace {
 
 constexpr int kFailure = 1;
 constexpr int kWrongUsage = 2;
+
+CLI::IsMember one_of(std::span<const std::string_view> names) {
+  return CLI::IsMember(std::vector<std::string>(names.begin(), names.end()));
+}
 
 void add_common_options(CLI::App& command, Options& options) {
   command.add_option("--threads", options.threads, "Threads to compute on (default: every core)")
@@ -25,6 +30,7 @@ void add_recipe_options(CLI::App& command, Options& options) {
   add("--d-model", options.recipe.d_model, "Width of a token's vector, 8 to 4096");
   add("--d-k", options.d_k, "Width of a head (default: d_model / heads)");
   add("--layers", options.recipe.layers, "Blocks, 1 to 4");
+  add("--widening", options.recipe.widening, "d_ff / d_model, 1 to 8");
   add("--seed", options.recipe.seed, "Seed of the weights and the training sentences");
   add("--steps", options.recipe.steps, "Training steps");
   command.add_flag("!--train-without-wo", options.recipe.output_projection, "Train with no output projection")
@@ -58,14 +64,23 @@ void add_intervention_options(CLI::App& command, Options& options) {
       ->type_name("L.H=G")
       ->allow_extra_args(false)
       ->check(check_syntax);
-  command.add_flag("--no-wo", options.skip_output_projection, "Put the identity in place of the output projection");
+  for (const SwitchInfo& info : kSwitches)
+    command.add_flag(fmt::format("!--no-{}", info.name), options.switches.*info.field, info.effect)->group("Switches");
+  command.add_option("--activation", options.activation, "In place of the model's own")
+      ->check(one_of(kActivationNames))
+      ->group("Switches");
 }
 
 void add_view_options(CLI::App& command, Options& options) {
   add_model_options(command, options);
   add_input_options(command, options, false);
   add_intervention_options(command, options);
-  command.add_option("--step", options.step, "The step of the lesson")->check(CLI::Range(1, 8));
+  command.add_option("--step", options.step, "The step of the lesson; 0 is the prologue")->check(CLI::Range(0, 8));
+  command.add_option("--compare", options.contest, "Show a comparison in place of the lesson")
+      ->check(one_of(lab::kContestNames));
+  command.add_flag("--code", options.shows_code, "Show the PyTorch code beside the picture");
+  command.add_option("--lesson", options.lesson, "A folder of reworded or translated lesson files");
+  command.add_flag("--reduced-motion", options.reduced_motion, "Show still pictures only");
   command.add_option("--time", options.time, "The moment in the step, 0 to 1")->check(CLI::Range(0.0, 1.0));
   command.add_option("--layer", options.layer, "The layer to show");
   command.add_option("--head", options.head, "The head to choose");
@@ -98,6 +113,19 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
   predicting.add_option("--top", options.top, "How many")->capture_default_str()->check(CLI::PositiveNumber);
   predicting.add_option("--generate", options.generate, "Continue greedily for N tokens")
       ->check(CLI::NonNegativeNumber);
+
+  predicting.add_option("--temperature", options.sampling.temperature, "For each token's chance of being drawn")
+      ->check(CLI::Range(0.01, 100.0));
+  predicting.add_option("--top-k", options.sampling.top_k, "Likewise")->check(CLI::NonNegativeNumber);
+  predicting.add_option("--top-p", options.sampling.top_p, "Likewise")->check(CLI::Range(0.0, 1.0));
+
+  CLI::App& coding = add_run("code", "Print one attention layer as a PyTorch program", code);
+  coding.add_option("--layer", options.layer, "The layer");
+  coding.add_option("--out", options.out, "The safetensors file for the program's weights and input")->required();
+
+  CLI::App& comparing = add("compare", "Train two kinds of sandbox model on several seeds", compare);
+  add_recipe_options(comparing, options);
+  comparing.add_option("contest", options.contest, "What to compare")->required()->check(one_of(lab::kContestNames));
 
   CLI::App& tracing = add_run("trace", "Write every activation to a safetensors file", trace);
   tracing.add_option("--only", options.only, "Keep the names that match; repeatable")->allow_extra_args(false);
@@ -147,6 +175,12 @@ int run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kWrongUsage;
   }
+
+  const std::set<std::string> settings = {"--size", "--report", "--threads", "--lesson", "--reduced-motion", "--json"};
+  options.names_a_place = options.text || options.file || options.ids ||
+                          std::ranges::any_of(app.parse_order(), [&](const CLI::Option* given) {
+                            return !settings.contains(given->get_name());
+                          });
 
   const platform::Interruption interruption;
   try {

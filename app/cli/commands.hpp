@@ -10,6 +10,8 @@ void predict(const Invocation& invocation);
 void trace(const Invocation& invocation);
 void train(const Invocation& invocation);
 void eval(const Invocation& invocation);
+void compare(const Invocation& invocation);
+void code(const Invocation& invocation);
 void bench(const Invocation& invocation);
 void render(const Invocation& invocation);
 void open_window(const Invocation& invocation);

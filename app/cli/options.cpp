@@ -41,7 +41,8 @@ sandbox::Recipe Invocation::recipe() const {
 
 Interventions Invocation::interventions() const {
   Interventions interventions;
-  interventions.skip_output_projection = options.skip_output_projection;
+  interventions.switches = options.switches;
+  interventions.switches.activation = activation_named(options.activation);
   for (const std::string& damping : options.damp) {
     const auto [head, gain] = parse_damping(damping);
     interventions.set_gain(head, gain);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/families/model.hpp"
-#include "core/model/interventions.hpp"
+#include "core/model/prediction.hpp"
 #include "core/sandbox/recipe.hpp"
 
 namespace llmx::cli {
@@ -19,7 +19,9 @@ struct Options {
   std::optional<std::string> text, file, ids;
   bool bos = false;
   std::vector<std::string> damp;
-  bool skip_output_projection = false;
+  Switches switches;
+  std::string activation;
+  Sampling sampling;
   int threads = 0;
   bool json = false;
 
@@ -36,7 +38,10 @@ struct Options {
   std::optional<float> time;
   std::optional<int> layer, head;
   std::optional<std::string> size;
-  std::string report;
+  std::string report, lesson, contest;
+  bool reduced_motion = false, shows_code = false;
+  /// Whether any option says what to show.
+  bool names_a_place = false;
 };
 
 /// What every command gets.

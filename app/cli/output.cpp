@@ -1,6 +1,5 @@
 #include "app/cli/output.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include "core/sandbox/vocabulary.hpp"

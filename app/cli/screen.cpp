@@ -7,6 +7,7 @@
 #include "app/story/screen.hpp"
 #include "app/ui/application.hpp"
 #include "core/error.hpp"
+#include "core/system.hpp"
 #include "core/text/utf8.hpp"
 
 // The two commands that show a scene: in the window, and in a file.
@@ -38,9 +39,11 @@ Scene scene_for(const Invocation& invocation) {
     scene.input = {scene.own_text = *text, std::nullopt, options.bos, TextOrigin::user};
   if (options.ids) scene.input = {"", invocation.input_ids({}), options.bos, TextOrigin::user};
 
-  if (options.step < kFirstStep || options.step > kLastStep)
-    throw Error("There is no step {} yet. Use step 5.", options.step);
-  scene.moment = {options.step, options.time.value_or(0.5F)};
+  // By default the end of a beat: step 5's third, which shows the whole layer, and any other step's first.
+  scene.moment = {options.step, options.time.value_or(Moment::end_of(options.step, options.step == 5 ? 2 : 0).time)};
+  if (!options.contest.empty()) scene.compare = {lab::contest_named(options.contest), 0, options.time.value_or(1)};
+  scene.view.code = options.shows_code;
+  scene.settings.reduced_motion = options.reduced_motion;
   if (!scene.interventions.gains().empty()) actions::select(scene, scene.interventions.gains().begin()->first);
   actions::select(scene, {options.layer.value_or(scene.layer), options.head.value_or(scene.head)});
   // A measured example would come with a choice of head of its own.
@@ -49,13 +52,18 @@ Scene scene_for(const Invocation& invocation) {
   return scene;
 }
 
-Storage storage() { return {HubSettings::from_environment(), {}}; }
+Storage storage() {
+  return {HubSettings::from_environment(), {}, user_cache_folder() / "llm-explorer" / "layer.safetensors"};
+}
+
+Lesson lesson_for(const Options& options) { return options.lesson.empty() ? Lesson() : Lesson(options.lesson); }
 
 }  // namespace
 
 void open_window(const Invocation& invocation) {
   const Options& options = invocation.options;
-  const WindowOptions window{options.size ? std::optional(parse_size(*options.size)) : std::nullopt, options.report};
+  const WindowOptions window{options.size ? std::optional(parse_size(*options.size)) : std::nullopt, options.report,
+                             lesson_for(options), !options.names_a_place};
   run_application(scene_for(invocation), storage(), window, invocation.compute);
 }
 
@@ -65,6 +73,7 @@ void render(const Invocation& invocation) {
     throw Error("render writes PNG files. End the name {} in .png.", options.out);
   }
   const auto [width, height] = parse_size(options.size.value_or("1920x1080"));
+  const Lesson lesson = lesson_for(options);
   Session session(scene_for(invocation), storage(), compute.pool);
   session.settle(compute.stop);
   const Results& results = session.results();
@@ -73,7 +82,7 @@ void render(const Invocation& invocation) {
   invocation.check_heads(results.run->config());
 
   const Theme theme;
-  const Lesson lesson;
+
   Offscreen offscreen(width, height, layout_scale({static_cast<float>(width), static_cast<float>(height)}));
   const Drawing drawing = draw_screen({session.scene(), results, lesson}, theme, offscreen.fonts(), offscreen.size());
   write_png(options.out, offscreen.render(drawing, theme.panel));

@@ -17,8 +17,10 @@ namespace {
   glfwGetError(&detail);
   const std::string reason = detail != nullptr ? fmt::format(" ({})", detail) : "";
   glfwTerminate();
-  throw Error("{}{}. These commands work without a window: render, predict, tokenize, trace, train, eval and bench.",
-              problem, reason);
+  throw Error(
+      "{}{}. These commands work without a window: render, predict, tokenize, trace, train, eval, compare, code and "
+      "bench.",
+      problem, reason);
 }
 
 Window::Size most_of_the_screen() {

@@ -1,16 +1,19 @@
 #include "app/state/actions.hpp"
 
+#include <fmt/format.h>
+
 namespace llmx::actions {
 namespace {
 
 /// Gains and answers belong to the weights that they were set for.
 void leave_model(Scene& scene) {
-  if (!scene.interventions.gains().empty())
-    scene.notice = {"This is a new model, so every gain is back at 1.", false, true};
+  if (scene.interventions != Interventions())
+    scene.notice = {"This is a new model, so every gain is back at 1 and every switch is on.", false, true};
   scene.interventions = {};
   scene.answers.clear();
   scene.group_input.reset();
   scene.view.enlarged.reset();
+  scene.view.inspected.clear();
   if (scene.input.origin == TextOrigin::measured) scene.input.origin = TextOrigin::opening;
 }
 
@@ -18,6 +21,7 @@ void leave_model(Scene& scene) {
 
 void set_gain(Scene& scene, const HeadId& head, float gain) {
   scene.interventions.set_gain(head, std::round(std::clamp(gain, 0.0F, kMaxGain) * 100) / 100);
+  if (scene.invitation == Invitation::drag) scene.invitation = Invitation::begin;
   // Whoever has started to experiment keeps the sentence that they see.
   if (scene.input.origin == TextOrigin::opening && scene.model.is_sandbox()) scene.input.origin = TextOrigin::listed;
 }
@@ -64,18 +68,17 @@ void set_text(Scene& scene, std::string text, TextOrigin origin) {
   scene.input = {std::move(text), std::nullopt, scene.input.bos, origin};
   scene.token.reset();
   scene.view.token_scroll = 0;
+  scene.view.swap.reset();
+  scene.view.inspected.clear();
 }
 
 Action swap_word(const Run& run, std::size_t at, const std::string& word) {
   const Vocabulary& vocabulary = run.model->vocabulary;
   const std::span ids(run.trace.ids);
-  const auto is_word_piece = [&](std::size_t index) {
-    return run.tokens[index].label.starts_with("·") || run.tokens[index].unknown;
-  };
   std::size_t first = at;
   std::size_t end = at + 1;
-  while (first > 0 && !run.tokens[first].starts_word && is_word_piece(first)) --first;
-  while (end < ids.size() && !run.tokens[end].starts_word && is_word_piece(end)) ++end;
+  while (first > 0 && run.tokens[first].continues_word()) --first;
+  while (end < ids.size() && run.tokens[end].continues_word()) ++end;
   const std::size_t start = ids[0] == vocabulary.begin_token ? std::min<std::size_t>(1, first) : 0;
 
   const bool spaced = vocabulary.token_text(ids[first]).starts_with(' ');
@@ -83,6 +86,14 @@ Action swap_word(const Run& run, std::size_t at, const std::string& word) {
                      vocabulary.decode(ids.subspan(end));
   if (run.model->sandbox && text.starts_with(' ')) text.erase(0, 1);
   return [text](Scene& scene) { set_text(scene, text, TextOrigin::user); };
+}
+
+Action append_token(const Run& run, TokenId id) {
+  return [input = run.input, id, text = run.model->vocabulary.token_text(id)](Scene& scene) {
+    set_text(scene, input.text + text, TextOrigin::user);
+    if ((scene.input.ids = input.ids)) scene.input.ids->push_back(id);
+    ++scene.view.draws;
+  };
 }
 
 void change_model(Scene& scene, const std::string& source, bool speaks_sandbox) {
@@ -135,12 +146,25 @@ void apply_preset(Scene& scene, const Preset& preset) {
 
 void seek(Scene& scene, Moment moment) {
   if (moment.step != scene.moment.step) scene.view.lesson_scroll = 0;
+  if (moment.step != 5) scene.invitation = Invitation::none;
   scene.moment = moment;
+  scene.compare.reset();
   scene.play_until.reset();
   scene.view.enlarged.reset();
 }
 
+void open_step(Scene& scene, int step) {
+  seek(scene, {step, 0});
+  scene.view.inspected.clear();
+  next_beat(scene);
+}
+
 void toggle_play(Scene& scene) {
+  if (scene.compare) {
+    scene.compare->playing = !scene.compare->playing;
+    if (scene.compare->time >= 1) scene.compare->time = 0;
+    return;
+  }
   if (std::exchange(scene.play_until, std::nullopt)) return;
   seek(scene, scene.moment.next_rest() ? scene.moment : Moment{kFirstStep, 0});
   scene.play_until = Moment{kLastStep, 1};
@@ -150,6 +174,7 @@ void next_beat(Scene& scene) {
   // Pressed while a beat plays, it skips the rest of that beat.
   seek(scene, scene.play_until ? scene.moment.beat_end() : scene.moment);
   scene.play_until = scene.moment.next_rest();
+  if (scene.settings.reduced_motion) seek(scene, scene.play_until.value_or(scene.moment));
 }
 
 void previous_beat(Scene& scene) { seek(scene, scene.moment.previous_rest().value_or(Moment{kFirstStep, 0})); }

@@ -41,6 +41,8 @@ void set_text(Scene& scene, std::string text, TextOrigin origin);
 /// Replaces the word that holds token `at`.
 Action swap_word(const Run& run, std::size_t at, const std::string& word);
 
+Action append_token(const Run& run, TokenId id);
+
 // Models
 void change_model(Scene& scene, const std::string& source, bool speaks_sandbox);
 void give_up_opening(Scene& scene, const Results& results);
@@ -51,6 +53,8 @@ void apply_preset(Scene& scene, const Preset& preset);
 
 // Time
 void seek(Scene& scene, Moment moment);
+/// Plays its first beat.
+void open_step(Scene& scene, int step);
 void toggle_play(Scene& scene);
 void next_beat(Scene& scene);
 void previous_beat(Scene& scene);

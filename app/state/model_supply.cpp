@@ -119,7 +119,7 @@ void ModelSupply::update_sandbox(Scene& scene, Results& results) {
       [&workshop = workshop_, key](const Compute& compute, const auto& publish) {
         return workshop.make(key.first, key.second, compute, publish);
       },
-      !(replaces_preview && key.second == Training::previewing));
+      /*interrupt=*/!replaces_preview || key.second != Training::previewing);
 
   const auto result = sandbox_.latest();
   if (result.value) results.model = *result.value;

@@ -11,6 +11,8 @@ namespace llmx {
 struct Storage {
   HubSettings hub;
   sandbox::ModelCache sandboxes;
+  /// The file that the PyTorch snippet reads.
+  fs::path code_data;
 };
 
 /// Makes sandbox models. Any thread may use it.

@@ -19,11 +19,11 @@ struct Verdict {
 };
 
 /// What the question would be about if it were answered now.
-Answer pose_question(int step, const Results& results);
+Answer pose_question(const Results& results);
 /// For the wording of the question. It gives nothing away.
-Values question_values(int step, const Answer& question, const Run& run);
+Values question_values(const Answer& question, const Run& run);
 /// Sets the experiment up on screen.
-void stage_experiment(int step, const Answer& answer, Scene& scene);
+void stage_experiment(int step, const Answer& answer, const Model& model, Scene& scene);
 Verdict run_experiment(int step, const Answer& answer, const ModelPtr& model, const Compute& compute);
 
 std::string percent(double share);

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "app/state/probes.hpp"
 #include "app/state/questions.hpp"
 #include "app/state/run.hpp"
 #include "core/io/hub.hpp"
@@ -57,6 +58,19 @@ struct Results {
   bool finding_group = false;
   std::shared_ptr<const ProjectionStudy> projection;
   std::shared_ptr<const Verdict> verdict;  // on the answer to this step's question
+  std::string verdict_error;
+
+  // Each of these is there only around the beat that shows it.
+  std::shared_ptr<const std::vector<float>> losses;
+  std::shared_ptr<const std::vector<lab::Neighbour>> neighbours;
+  std::shared_ptr<const SwapResult> swap;
+  std::shared_ptr<const std::vector<lab::ScalePoint>> scale;
+  std::shared_ptr<const std::vector<Matrix>> overview;
+  std::shared_ptr<const std::vector<lab::LensReading>> lens;
+  std::shared_ptr<const Matrix> chances;
+  std::shared_ptr<const lab::Comparison> comparison;
+  std::shared_ptr<const std::string> code;
+  std::string code_error;
 
   bool can_undo = false, can_redo = false;
 

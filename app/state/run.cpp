@@ -43,6 +43,23 @@ std::vector<int> heads_to_show(const std::vector<float>& sizes, int chosen) {
   return heads;
 }
 
+/// What the lesson shows and the trace does not keep.
+void add_intermediates(Run& run, ThreadPool& pool) {
+  const auto& [config, weights] = *run.model->transformer;
+  run.token_vectors.resize(run.length(), config.d_model);
+  for (Index at = 0; at < run.length(); ++at) {
+    run.token_vectors.row(at) = weights.embedding.read_block({0, run.tokens[at].id, config.d_model, 1}).transpose();
+  }
+  const auto of_head = [&](Hook hook) {
+    return run.shown_layer()[hook].middleCols(config.head_offset(run.head), config.d_k);
+  };
+  run.dots = product_with_transpose(of_head(Hook::q), of_head(Hook::k), pool);
+  run.scores = run.dots * run.switches().score_scale(config, run.layer);
+  if (run.switches().masks(config)) run.scores.triangularView<Eigen::StrictlyUpper>().setConstant(-INFINITY);
+  run.final_vector = layer_norm(run.trace.streams.back()->bottomRows(1), weights.final_norm.scale,
+                                weights.final_norm.shift, config.norm_epsilon);
+}
+
 }  // namespace
 
 std::string token_label(const Vocabulary& vocabulary, TokenId id) {
@@ -97,9 +114,9 @@ RunRequest RunRequest::of(const ModelPtr& model, const Setup& setup) {
   for (const auto& [head, gain] : setup.interventions.gains()) {
     const bool exists = head.stack == Stack::main && head.layer >= 0 && head.layer < config.layers && head.index >= 0 &&
                         head.index < config.heads;
-    if (!exists || !(gain >= 0 && gain <= kMaxGain)) request.interventions.set_gain(head, 1);
+    if (!exists || gain != std::clamp(gain, 0.0F, kMaxGain)) request.interventions.set_gain(head, 1);
   }
-  if (!config.output_is_square()) request.interventions.skip_output_projection = false;
+  if (!config.output_is_square()) request.interventions.switches.output_projection = true;
   return request;
 }
 
@@ -128,6 +145,7 @@ Run make_run(const RunRequest& request, const Compute& compute, const Run* previ
   throw_if_cancelled(compute.stop);
   run.mixing = measure_mixing(model, run.trace, run.layer, run.head, compute.pool);
   run.output_change = run.shown_layer()[Hook::attn_out] - (*run.plain_trace.layers[run.layer])[Hook::attn_out];
+  add_intermediates(run, compute.pool);
   return run;
 }
 

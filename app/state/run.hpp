@@ -17,6 +17,11 @@ struct Token {
   std::string label;  // as it is shown
   bool starts_word = true;
   bool unknown = false;  // to the sandbox
+
+  /// Punctuation after a word does not.
+  bool continues_word() const {
+    return !starts_word && (unknown || label.starts_with("·") || label.starts_with("\\x"));
+  }
 };
 
 /// A token as people read it: no leading space, a dot before a piece that continues a word, and visible white space.
@@ -60,6 +65,15 @@ struct Run : RunRequest {
   Mixing mixing;
   Matrix output_change;  // the layer's attention output minus the plain one
 
+  Matrix token_vectors;  // [tokens, d_model], before the positions are added
+  Matrix dots, scores;   // [queries, keys] of the chosen head: Q·Kᵀ, and the same scaled and masked
+  Matrix final_vector;   // [1, d_model]: the last token after the final norm
+
+  const Switches& switches() const { return interventions.switches; }
+  /// The last token, unless another is chosen.
+  Index followed(std::optional<int> token) const {
+    return std::clamp<Index>(token.value_or(length() - 1), 0, length() - 1);
+  }
   const Config& config() const { return model->config(); }
   Index length() const { return std::ssize(tokens); }
   const LayerTrace& shown_layer() const { return *trace.layers[layer]; }

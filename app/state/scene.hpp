@@ -7,7 +7,8 @@
 
 #include "app/state/tensor_ref.hpp"
 #include "app/state/timeline.hpp"
-#include "core/model/interventions.hpp"
+#include "core/lab/comparison.hpp"
+#include "core/model/prediction.hpp"
 #include "core/sandbox/recipe.hpp"
 #include "core/text/token.hpp"
 
@@ -87,11 +88,47 @@ struct Notice {
   bool operator==(const Notice&) const = default;
 };
 
-/// How things are shown. None of it changes a number.
+/// For the display of attention only.
+struct PatternOptions {
+  bool merges_words = false;
+  bool hides_first = false;
+
+  bool operator==(const PatternOptions&) const = default;
+};
+
+/// The comparison of two kinds of model, shown in place of the lesson.
+struct Compare {
+  lab::Contest contest = lab::Contest::heads;
+  int seed = 0;
+  float time = 1;  // through training
+  bool playing = false;
+
+  bool operator==(const Compare&) const = default;
+};
+
+struct Settings {
+  float speed = 1;
+  /// Shows only the end of each beat.
+  bool reduced_motion = false;
+
+  bool operator==(const Settings&) const = default;
+};
+
+/// What a first start suggests.
+enum class Invitation : std::uint8_t { none, drag, begin };
+
+/// How things are shown. None of it changes the model's numbers.
 struct View {
   std::optional<Enlargement> enlarged;
   Index column = 0;  // of the layer's output, for the worked example
   bool shows_change = false;
+  /// The cell whose arithmetic is shown is the last; those before it are the way there.
+  std::vector<CellRef> inspected;
+  bool code = false;
+  PatternOptions patterns;
+  std::optional<std::pair<int, int>> swap;  // tokens, for step 3
+  Sampling sampling;
+  int draws = 0;  // words drawn so far, which seeds the next draw
   bool lesson_folded = false, results_folded = false;
   std::string open_section;
   float lesson_scroll = 0;
@@ -108,6 +145,9 @@ struct Scene : Setup {
   /// Set while playing.
   std::optional<Moment> play_until;
   View view;
+  std::optional<Compare> compare;
+  Settings settings;
+  Invitation invitation = Invitation::none;
   std::map<int, Answer> answers;  // by step
   std::string own_text;           // the last that the user typed
   /// A model on its way. The scene changes to it only once it has loaded.

@@ -32,7 +32,8 @@ Session::Session(Scene scene, const Storage& storage, ThreadPool& pool, std::fun
       workshop_(storage.sandboxes),
       supply_(background_, workshop_, storage.hub),
       run_(background_),
-      studies_(background_, workshop_) {}
+      studies_(background_, workshop_),
+      step_studies_(background_, storage.code_data) {}
 
 void Session::dispatch(const Action& action) {
   if (action.history == Action::History::undo) travel(undo_, redo_);
@@ -67,6 +68,12 @@ void Session::travel(std::vector<Setup>& from, std::vector<Setup>& to) {
 }
 
 void Session::advance(float seconds) {
+  seconds *= scene_.settings.speed;
+  if (scene_.compare && scene_.compare->playing) {
+    constexpr float kSecondsThroughTraining = 8;
+    scene_.compare->time = std::min(1.0F, scene_.compare->time + seconds / kSecondsThroughTraining);
+    scene_.compare->playing = scene_.compare->time < 1;
+  }
   if (!scene_.play_until) return;
   const Moment until = *scene_.play_until;
   const Moment next = std::min(scene_.moment.after(seconds), until);
@@ -86,6 +93,7 @@ void Session::update() {
     update_run();
     studies_.update(scene_, results_);
   }
+  step_studies_.update(scene_, results_);
   results_.can_undo = !undo_.empty();
   results_.can_redo = !redo_.empty();
 }

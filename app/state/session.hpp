@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/state/actions.hpp"
+#include "app/state/step_studies.hpp"
 #include "app/state/studies.hpp"
 
 namespace llmx {
@@ -19,6 +20,7 @@ class Session {
   void end_gesture() { gesture_recorded_ = false; }
   /// Moves a playing animation on.
   void advance(float seconds);
+  bool playing() const { return scene_.compare ? scene_.compare->playing : scene_.play_until.has_value(); }
   /// Collects what the workers have finished, and gives them what the scene now needs.
   void update();
   /// Whether a worker is at work, or has something that update() has not collected.
@@ -41,6 +43,7 @@ class Session {
   ModelSupply supply_;
   Computed<RunRequest, Run> run_;
   Studies studies_;
+  StepStudies step_studies_;
 };
 
 }  // namespace llmx

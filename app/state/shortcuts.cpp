@@ -10,11 +10,15 @@ std::vector<Shortcut> shortcuts(const Results& results) {
   };
   const auto close = [](Scene& scene) {
     scene.view.enlarged.reset();
-    scene.view.help = false;
+    scene.view.help = scene.view.code = false;
+    scene.view.inspected.clear();
+    scene.invitation = Invitation::none;
     scene.notice.reset();
   };
-  const auto enlarge = [head](Scene& scene) { scene.view.enlarged = {{Tensor::pattern, head.layer, head.index}}; };
-  return {
+  const auto enlarge = [head](Scene& scene) {
+    scene.view.enlarged = Enlargement{{Tensor::pattern, head.layer, head.index}};
+  };
+  std::vector<Shortcut> table = {
       {"Space", "Play or pause", actions::toggle_play},
       {"Right", "Next beat", actions::next_beat},
       {"Left", "Previous beat", actions::previous_beat},
@@ -28,11 +32,17 @@ std::vector<Shortcut> shortcuts(const Results& results) {
       {"R", "Reset all gains", [](Scene& scene) { scene.interventions.reset_gains(); }},
       {"E", "Enlarge the chosen heatmap", enlarge},
       {"T", "Type a text", [](Scene& scene) { scene.view.typing = true; }},
+      {"C", "Show the PyTorch code", [](Scene& scene) { scene.view.code = !scene.view.code; }},
       {"Ctrl+Z", "Undo", Action::History::undo},
       {"Ctrl+Y", "Redo", Action::History::redo},
       {"?", "This help", [](Scene& scene) { scene.view.help = !scene.view.help; }},
       {"Esc", "Close", close},
   };
+  for (int step = kFirstStep; step <= kLastStep; ++step) {
+    table.push_back({std::to_string(step), step == 1 ? "Go to that step; likewise 0 to 8" : "",
+                     [step](Scene& scene) { actions::open_step(scene, step); }});
+  }
+  return table;
 }
 
 }  // namespace llmx

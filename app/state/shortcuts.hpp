@@ -8,7 +8,7 @@ namespace llmx {
 struct Shortcut {
   /// A printed character, or a name: Space, Left, Right, Up, Down, Home, Enter, Esc. "Ctrl+" may come first.
   std::string key;
-  std::string description;
+  std::string description;  // empty for a key that another row covers
   Action action;
 };
 

@@ -137,7 +137,7 @@ void Studies::update_projection(const Scene& scene, Results& results) {
     ProjectionStudy study{measure_variant(request, compute)};
     if (!model.config().output_is_square() || !model.config().output_projection) return study;
     RunRequest other = request;
-    other.interventions.skip_output_projection = true;
+    other.interventions.switches.output_projection = false;
     study.identity = measure_variant(other, compute);
     if (!model.sandbox || !model.sandbox->trained()) return study;
 
@@ -167,6 +167,7 @@ void Studies::update_verdict(const Scene& scene, Results& results) {
                   return run_experiment(step, answer, model, compute);
                 });
   results.verdict = verdict_.current().value;
+  results.verdict_error = verdict_.current().error;
 }
 
 }  // namespace llmx

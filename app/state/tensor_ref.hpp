@@ -8,15 +8,36 @@ namespace llmx {
 
 /// The matrices that the lesson can show.
 enum class Tensor : std::uint8_t {
+  embedding_table,
+  token_vectors,
+  position_vectors,
+  resid_pre,
+  attn_in,
   w_q,
   w_k,
   w_v,
+  q,
+  k,
+  v,
+  dots,
+  scores,
   pattern,
   z,
   w_o,
   contribution,
   attn_out,
   attn_out_change,
+  resid_mid,
+  mlp_in,
+  w_in,
+  mlp_pre,
+  mlp_post,
+  w_out,
+  mlp_out,
+  resid_post,
+  final_vector,
+  unembedding,
+  logits,
 };
 
 constexpr int kAllHeads = -1;

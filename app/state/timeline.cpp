@@ -1,6 +1,7 @@
 #include "app/state/timeline.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace llmx {
@@ -10,7 +11,9 @@ constexpr float kRounding = 1e-4F;
 
 }  // namespace
 
-int beat_count(int /*step*/) { return 6; }
+int beat_count(int step) { return std::array{3, 3, 3, 3, 9, 6, 5, 3, 4}.at(step); }
+
+float seconds_per_beat(int step) { return step == 0 ? 10 : 7; }
 
 Moment Moment::end_of(int step, int beat) { return {step, (beat + 1.0F) / beat_count(step)}; }
 
@@ -35,7 +38,7 @@ std::optional<Moment> Moment::next_rest() const {
 }
 
 Moment Moment::after(float seconds) const {
-  const float duration = kSecondsPerBeat * beat_count(step);
+  const float duration = seconds_per_beat(step) * beat_count(step);
   const float left = (1 - time) * duration;
   if (seconds <= left) return {step, std::min(1.0F, time + seconds / duration)};
   return step == kLastStep ? Moment{step, 1} : Moment{step + 1, 0}.after(seconds - left);

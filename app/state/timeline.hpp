@@ -4,11 +4,12 @@
 
 namespace llmx {
 
-constexpr int kFirstStep = 5;
-constexpr int kLastStep = 5;
-constexpr float kSecondsPerBeat = 6;
+/// Step 0 is the prologue.
+constexpr int kFirstStep = 0;
+constexpr int kLastStep = 8;
 
 int beat_count(int step);
+float seconds_per_beat(int step);
 
 /// A place in the lesson. `time` runs from 0 to 1 through the step's beats; a beat owns its own end.
 struct Moment {

@@ -2,6 +2,7 @@
 
 #include "app/story/drawing/canvas.hpp"
 #include "app/story/lesson.hpp"
+#include "app/story/parts/arithmetic.hpp"
 
 namespace llmx {
 
@@ -19,13 +20,15 @@ struct Context {
   const Results& results;
   const Lesson& lesson;
   Pointing pointing = {};
+  /// Of the cell that is being inspected.
+  const Arithmetic* arithmetic = nullptr;
 
   // The rest need results.run.
   const Run& run() const { return *results.run; }
   const Config& config() const { return run().config(); }
   HeadId head() const { return {run().layer, run().head}; }
   /// The token being followed.
-  Index token() const { return std::clamp<Index>(scene.token.value_or(run().length() - 1), 0, run().length() - 1); }
+  Index token() const { return run().followed(scene.token); }
   /// The same, unless the pointer rests on another.
   Index pointed_token() const { return std::min(pointing.token.value_or(token()), run().length() - 1); }
   std::string token_text(Index at) const { return literal(run().tokens[at].label); }
@@ -38,7 +41,6 @@ struct Context {
   std::string say(const std::string& key, Values values = {}) const;
 };
 
-/// The placeholders that every lesson entry may use.
-Values common_values(const Config& config, Index tokens, const HeadId& head, const std::string& token);
+std::string activation_title(Activation activation);
 
 }  // namespace llmx

@@ -1,9 +1,13 @@
 #include "app/story/lesson.hpp"
 
+#include <fmt/ranges.h>
+
+#include <set>
 #include <sstream>
 
 #include "app/story/drawing/markup.hpp"
 #include "core/error.hpp"
+#include "core/io/text_file.hpp"
 
 namespace llmx {
 
@@ -11,9 +15,19 @@ std::string_view lesson_file(std::string_view name);  // made by the build
 
 namespace {
 
+constexpr std::array kFiles = {"common", "terms", "inspector", "compare", "step0", "step1", "step2",
+                               "step3",  "step4", "step5",     "step6",   "step7", "step8"};
+
 struct Entry {
   std::string key, text;
-  int line;
+  std::vector<std::pair<int, std::string>> lines;
+
+  /// The first line that holds `part`, or else the entry's first.
+  int line_of(const std::string& part) const {
+    const auto found =
+        std::ranges::find_if(lines, [&](const auto& line) { return line.second.find(part) != std::string::npos; });
+    return (found == lines.end() ? lines.front() : *found).first;
+  }
 };
 
 std::string trim(const std::string& text) {
@@ -34,8 +48,9 @@ std::vector<Entry> parse_entries(std::string_view contents, const std::string& s
     if (words.empty() || line.starts_with('#')) continue;
     const std::size_t colon = line.find(':');
     if (line[0] != ' ' && line[0] != '\t' && colon != std::string::npos) {
-      entries.push_back({trim(line.substr(0, colon)), trim(line.substr(colon + 1)), number});
+      entries.push_back({trim(line.substr(0, colon)), trim(line.substr(colon + 1)), {{number, line}}});
     } else if ((line[0] == ' ' || line[0] == '\t') && !entries.empty()) {
+      entries.back().lines.emplace_back(number, line);
       std::string& text = entries.back().text;
       text += text.empty() ? words : (new_paragraph ? '\n' : ' ') + words;
     } else {
@@ -65,10 +80,72 @@ std::string substitute(const std::string& text, const std::function<std::string(
 
 }  // namespace
 
+Values common_values(const Config& config, Index tokens, const HeadId& head, const std::string& token) {
+  using std::to_string;
+  return {{"h", to_string(config.heads)},
+          {"last_head", to_string(config.heads - 1)},
+          {"d_model", to_string(config.d_model)},
+          {"d_k", to_string(config.d_k)},
+          {"d_ff", to_string(config.d_ff)},
+          {"concat", to_string(config.concat_width())},
+          {"layers", to_string(config.layers)},
+          {"vocabulary", grouped(config.vocabulary)},
+          {"context", grouped(config.context)},
+          {"seq", to_string(tokens)},
+          {"layer", to_string(head.layer)},
+          {"head", to_string(head.index)},
+          {"token", token}};
+}
+
 Lesson::Lesson() {
-  for (const std::string name : {"common", "terms", "step5"}) {
+  for (const std::string name : kFiles) {
     for (Entry& entry : parse_entries(lesson_file(name + ".txt"), name))
       entries_[name + "." + entry.key] = std::move(entry.text);
+  }
+}
+
+Lesson::Lesson(const fs::path& folder) : Lesson() {
+  if (!is_folder(folder))
+    throw Error("The lesson folder {} does not exist. Start from a copy of assets/lesson.", folder.string());
+  std::set<fs::path> files;
+  for (const auto& item : fs::directory_iterator(folder)) {
+    if (item.path().extension() == ".txt" && !item.path().filename().string().starts_with('.'))
+      files.insert(item.path());
+  }
+  if (files.empty()) throw Error("{} holds no .txt files. Start from a copy of assets/lesson.", folder.string());
+  for (const fs::path& path : files) replace_from(path);
+}
+
+void Lesson::replace_from(const fs::path& path) {
+  constexpr std::size_t kLongestEntry = 4000;
+  const std::string name = path.stem().string();
+  if (std::ranges::count(kFiles, name) == 0)
+    throw Error("{} is not a lesson file. Their names are: {}.", path.string(), fmt::join(kFiles, ", "));
+  std::set<std::string> seen;
+  for (const Entry& entry : parse_entries(read_text_file(path, std::size_t{1} << 20U), path.string())) {
+    const auto mistake = [&](const std::string& what, const std::string& near = "") {
+      return Error("{}, line {}: {}.", path.string(), entry.line_of(near), what);
+    };
+    const auto built_in = entries_.find(name + "." + entry.key);
+    if (built_in == entries_.end())
+      throw mistake(fmt::format("there is no entry called \"{}\"; see assets/lesson/{}.txt", entry.key, name));
+    if (!seen.insert(entry.key).second) throw mistake(fmt::format("\"{}\" is given twice", entry.key));
+    if (entry.text.empty() || entry.text.size() > kLongestEntry)
+      throw mistake(fmt::format("an entry needs from 1 to {} bytes of text", kLongestEntry));
+
+    const Values common = common_values({}, 0, {}, "");
+    const ParsedMarkup parsed = parse_markup(substitute(entry.text, [&](const std::string& value) {
+      if (common.contains(value) || built_in->second.find("${" + value + "}") != std::string::npos) return "0";
+      throw mistake(fmt::format("${{{:.40}}} is not a value that this entry can use", value),
+                    "${" + value.substr(0, value.find(' ')));
+    }));
+    if (!parsed.mistake.empty())
+      throw mistake(fmt::format("this entry has {}; write \\ before a character to keep it plain", parsed.mistake));
+    for (const Span& span : parsed.spans) {
+      if (!span.term.empty() && !has("terms." + span.term))
+        throw mistake(fmt::format("terms.txt has no term \"{}\"", span.term), "](" + span.term + ")");
+    }
+    built_in->second = entry.text;
   }
 }
 

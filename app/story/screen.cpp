@@ -8,6 +8,7 @@ namespace {
 
 constexpr float kGap = kPanelGap;
 constexpr float kFoldedWidth = 26;
+constexpr float kCodeWidth = 464;
 
 /// The button that folds a side panel away, or all that is left of the panel.
 void draw_fold(Canvas& canvas, const Context& context, const char* id, const char* name, const Rect& panel,
@@ -36,8 +37,12 @@ void draw_stage(Canvas& canvas, const Context& context, const Rect& card) {
       canvas.text("stage/waiting", area.centre(), "Getting the model ready…", {16, canvas.theme.muted, Align::centre});
     return;
   }
+  if (!context.scene.compare) draw_switch_strip(canvas, context, area);
   const std::optional<Enlargement>& enlarged = context.scene.view.enlarged;
-  if (enlarged && is_available(context.run(), {enlarged->matrix.tensor, context.run().layer, enlarged->matrix.head})) {
+  if (context.scene.compare) {
+    canvas.append(draw_compare_view(context, canvas, area, *context.scene.compare));
+  } else if (enlarged &&
+             is_available(context.run(), {enlarged->matrix.tensor, context.run().layer, enlarged->matrix.head})) {
     area.take_bottom(6);
     Stage stage{context, canvas, canvas.theme, area, context.scene.moment};
     draw_enlargement(stage, *enlarged);
@@ -47,7 +52,12 @@ void draw_stage(Canvas& canvas, const Context& context, const Rect& card) {
 }
 
 void draw_lesson_side(Canvas& canvas, const Context& context, const Rect& panel) {
-  if (!context.scene.view.lesson_folded) {
+  const View& view = context.scene.view;
+  if (context.results.run && (view.code || (!view.inspected.empty() && !view.lesson_folded))) {
+    draw_panel(canvas, "lesson/card", panel);
+    return (view.code ? draw_code_panel : draw_inspector)(canvas, context, panel.inset(15, 10));
+  }
+  if (!view.lesson_folded) {
     draw_panel(canvas, "lesson/card", panel);
     if (context.results.run) draw_lesson_panel(canvas, context, panel.inset(15, 10));
   }
@@ -75,8 +85,12 @@ float layout_scale(Vec2 pixels, float display_scale) {
   return std::min({comfortable, pixels.x / kSmallestLayout.x, pixels.y / kSmallestLayout.y});
 }
 
-Drawing draw_screen(const Context& context, const Theme& theme, TextMeasurer& measurer, Vec2 size) {
+Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer, Vec2 size) {
   const View& view = context.scene.view;
+  const auto arithmetic = context.results.run && !view.inspected.empty()
+                              ? explain(context.results.run, view.inspected.back())
+                              : std::nullopt;
+  if (arithmetic) context.arithmetic = &*arithmetic;
   Canvas canvas(measurer, theme);
   const Rect screen{0, 0, size.x, size.y};
   Rect area = screen;
@@ -86,11 +100,15 @@ Drawing draw_screen(const Context& context, const Theme& theme, TextMeasurer& me
   draw_transport(canvas, context, area.take_bottom(50, kGap));
 
   const float wide = ramp(size.x, 1280, 1600);
-  draw_lesson_side(canvas, context,
-                   area.take_left(view.lesson_folded ? kFoldedWidth : std::round(mix(262, 304, wide)), kGap));
-  draw_results_side(canvas, context,
-                    area.take_right(view.results_folded ? kFoldedWidth : std::round(mix(228, 256, wide)), kGap));
+  const float lesson_width = view.lesson_folded ? kFoldedWidth : std::round(mix(262, 304, wide));
+  draw_lesson_side(canvas, context, area.take_left(view.code ? kCodeWidth : lesson_width, kGap));
+  // The comparison is about other models, and beside the code a narrow window has room only for the stage.
+  if (!context.scene.compare && !(view.code && size.x < 1500)) {
+    draw_results_side(canvas, context,
+                      area.take_right(view.results_folded ? kFoldedWidth : std::round(mix(228, 256, wide)), kGap));
+  }
   draw_stage(canvas, context, area);
+  draw_invitation(canvas, context, area);
   if (view.help) draw_help(canvas, context, screen);
   return std::move(canvas.drawing);
 }

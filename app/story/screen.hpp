@@ -12,7 +12,7 @@ constexpr Vec2 kSmallestLayout{1280, 720};
 float layout_scale(Vec2 pixels, float display_scale = 1);
 
 /// The whole window, as a pure function of its context. `size` is in layout units.
-Drawing draw_screen(const Context& context, const Theme& theme, TextMeasurer& measurer, Vec2 size);
+Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer, Vec2 size);
 
 /// A small box of text near the pointer.
 Drawing draw_tooltip(const std::string& markup, const Theme& theme, TextMeasurer& measurer, Vec2 pointer, Vec2 size);

@@ -2,9 +2,11 @@
 
 #include <imgui_internal.h>
 
+#include "app/state/bookmark.hpp"
 #include "app/story/report.hpp"
 #include "app/story/screen.hpp"
 #include "app/ui/interaction.hpp"
+#include "core/system.hpp"
 
 namespace llmx {
 namespace {
@@ -16,8 +18,10 @@ bool has_input() { return !ImGui::GetCurrentContext()->InputEventsQueue.empty();
 
 class Application {
  public:
-  Application(Scene scene, const Storage& storage, const WindowOptions& options, ThreadPool& pool)
+  Application(Scene scene, const Storage& storage, const WindowOptions& options, Bookmark bookmark, ThreadPool& pool)
       : report_path_(options.report),
+        bookmark_(std::move(bookmark)),
+        lesson_(options.lesson),
         surface_(options.size),
         session_(std::move(scene), storage, pool, platform::Window::wake) {}
 
@@ -58,7 +62,8 @@ class Application {
     const bool changed = surface_.end_frame(theme_);
     if (!report_path_.empty()) keep_report();
 
-    was_playing_ = session_.scene().play_until.has_value();
+    if (!interaction_.is_dragging()) bookmark_.keep(session_.scene());
+    was_playing_ = session_.playing();
     if (was_playing_ && !changed)
       surface_.window().wait_for_events(1.0 / 60);  // nothing was shown, so nothing set the pace
     // A drag needs no frames to settle in, and they would take the processor from the model.
@@ -75,6 +80,7 @@ class Application {
   }
 
   fs::path report_path_;
+  Bookmark bookmark_;
   std::string last_report_;
   bool was_playing_ = false;
   Theme theme_;
@@ -88,7 +94,9 @@ class Application {
 }  // namespace
 
 void run_application(Scene scene, const Storage& storage, const WindowOptions& options, const Compute& compute) {
-  Application(std::move(scene), storage, options, compute.pool).run(compute.stop);
+  Bookmark bookmark(user_state_folder() / "llm-explorer" / "state.json");
+  bookmark.restore(scene, options.resumes);
+  Application(std::move(scene), storage, options, std::move(bookmark), compute.pool).run(compute.stop);
 }
 
 }  // namespace llmx

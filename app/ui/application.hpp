@@ -2,6 +2,7 @@
 
 #include "app/platform/window.hpp"
 #include "app/state/session.hpp"
+#include "app/story/lesson.hpp"
 
 namespace llmx {
 
@@ -9,6 +10,9 @@ struct WindowOptions {
   std::optional<platform::Window::Size> size;
   /// If not empty, the screen's description is kept in this file.
   fs::path report;
+  Lesson lesson;
+  /// Whether to go back to where the learner left off, in place of the scene's own step, model and text.
+  bool resumes = false;
 };
 
 /// Opens the window, and returns when it is closed or `compute.stop` asks.

@@ -20,9 +20,7 @@ const Control* control_at(const Drawing& drawing, Vec2 point) {
   return nullptr;
 }
 
-bool is_button(const Control& control) {
-  return control.menu || !control.copies.empty() || (control.on_click && control.highlight);
-}
+bool is_button(const Control& control) { return control.menu || (control.on_click && control.highlight); }
 
 }  // namespace
 
@@ -74,12 +72,13 @@ void Interaction::handle_pointer(const Drawing& drawing, Canvas& overlay, const 
     focused_.clear();
   }
   if (held_) {
+    const Control& held = *held_;
     const Vec2 travelled = pointer.at - pressed_at_;
     dragged_ = dragged_ || std::hypot(travelled.x, travelled.y) > kDragThreshold;
-    if (held_->on_drag && on_screen && (dragged_ || !held_->on_click)) session_.dispatch(held_->on_drag(pointer));
+    if (held.on_drag && on_screen && (dragged_ || !held.on_click)) session_.dispatch(held.on_drag(pointer));
     if (!ImGui::IsMouseDown(ImGuiMouseButton_Left)) {
-      if (held_->rect.contains(pointer.at) && !(dragged_ && held_->on_drag)) activate(*held_, pointer);
-      session_.dispatch(held_->on_release);
+      if (held.rect.contains(pointer.at) && !(dragged_ && held.on_drag)) activate(held, pointer);
+      session_.dispatch(held.on_release);
       held_.reset();
     }
     hovered_.clear();

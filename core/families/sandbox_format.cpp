@@ -54,6 +54,7 @@ History read_history(const Fields& config) {
   recipe.output_projection = config.flag("output_projection");
   recipe.seed = config.integer("seed", 0, kLargestInt);
   recipe.steps = config.integer("steps", 1, kMaxSteps);
+  recipe.widening = config.integer("d_ff", recipe.d_model, kMaxWidening * recipe.d_model) / recipe.d_model;
   recipe.check();
   for (const Json& loss : config.array("losses")) {
     if (!loss.is_number()) config.reject("losses", "a list of numbers");
@@ -64,7 +65,7 @@ History read_history(const Fields& config) {
 
 Config read_config(const Fields& config) {
   Config result = read_history(config).recipe.config(config.integer("vocab_size", 1, kVocabularyLimit));
-  result.d_ff = config.integer("d_ff", 1, kMaxFeedForwardWidth);
+
   result.context = config.integer("context", 1, 1 << 20);
   return result;
 }

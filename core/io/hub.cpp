@@ -132,7 +132,7 @@ std::optional<fs::path> HubRepository::fetch(const std::string& name) {
 
   const bool first_file = commit_.empty();
   if (first_file) commit_ = remote->commit;
-  const fs::path link = snapshot_path(name);
+  fs::path link = snapshot_path(name);
   make_folders(link.parent_path());
   if (!is_file(link)) {
     std::error_code no_links;

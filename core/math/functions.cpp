@@ -26,9 +26,20 @@ void activate_span(Activation activation, std::span<float> values) {
 
 }  // namespace
 
+std::optional<Activation> activation_named(std::string_view name) {
+  const auto* found = std::ranges::find(kActivationNames, name);
+  return found == kActivationNames.end() ? std::nullopt
+                                         : std::optional(static_cast<Activation>(found - kActivationNames.begin()));
+}
+
 Matrix softmax_rows(Matrix scores) {
   for (Index row = 0; row < scores.rows(); ++row) kernels::softmax(row_span(scores, row));
   return scores;
+}
+
+float activate(Activation activation, float value) {
+  activate_span(activation, {&value, 1});
+  return value;
 }
 
 Matrix activate(Activation activation, Matrix values, ThreadPool& pool) {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string_view>
 
 #include "core/math/matrix.hpp"
 #include "core/math/thread_pool.hpp"
@@ -10,6 +13,11 @@ namespace llmx {
 
 enum class Activation : std::uint8_t { gelu_tanh, gelu_exact, relu, silu };
 
+/// In the order of the enum, as the command line and saved state spell them.
+constexpr std::array<std::string_view, 4> kActivationNames = {"gelu", "gelu-exact", "relu", "silu"};
+
+std::optional<Activation> activation_named(std::string_view name);
+
 inline std::span<float> row_span(Matrix& values, Index row) {
   return {values.row(row).data(), static_cast<std::size_t>(values.cols())};
 }
@@ -17,6 +25,7 @@ inline std::span<float> row_span(Matrix& values, Index row) {
 /// Each row becomes weights that sum to 1; −∞ becomes exactly 0.
 Matrix softmax_rows(Matrix scores);
 
+float activate(Activation activation, float value);
 Matrix activate(Activation activation, Matrix values, ThreadPool& pool);
 
 /// Each row gets mean 0 and variance 1, and is then scaled and shifted.

@@ -19,17 +19,13 @@ Matrix attend(const Pass& pass, const HeadId& head, Index sequence, const Matrix
               const MatrixView& v) {
   const Config& config = pass.model.config;
   Matrix scores = product_with_transpose(q, k, pass.compute.pool);  // [queries, keys]
-  scores *= config.score_scale(head.layer);
-  if (config.causal) mask_future(scores);
+  scores *= pass.interventions.switches.score_scale(config, head.layer);
+  if (pass.interventions.switches.masks(config)) mask_future(scores);
   pass.observer.on_scores(head, sequence, scores);
 
   const Matrix pattern = softmax_rows(std::move(scores));  // every row sums to 1
   pass.observer.on_pattern(head, sequence, pattern);
   return product(pattern, v, pass.compute.pool);  // [queries, d_k]
-}
-
-bool mixes_heads(const Config& config, const Interventions& interventions) {
-  return config.output_projection && !interventions.skip_output_projection;
 }
 
 }  // namespace
@@ -61,7 +57,7 @@ Matrix multi_head_attention(const Pass& pass, int layer, const Matrix& x) {
   for (const auto& [head, gain] : pass.interventions.gains()) {
     if (head.layer == layer) concat.middleCols(config.head_offset(head.index), config.d_k) *= gain;
   }
-  if (mixes_heads(config, pass.interventions)) return pass.project(concat, weights.output);
+  if (pass.interventions.switches.mixes_heads(config)) return pass.project(concat, weights.output);
 
   if (config.output_projection) concat.rowwise() += weights.output.bias.row(0);
   return concat;
@@ -72,7 +68,7 @@ Matrix head_contribution(const Transformer& model, const Interventions& interven
   const Config& config = model.config;
   const Index offset = config.head_offset(head.index);
   const MatrixView report = z.middleCols(offset, config.d_k);
-  if (mixes_heads(config, interventions)) {
+  if (interventions.switches.mixes_heads(config)) {
     return model.weights.blocks[head.layer].attention.output.weight.multiply_band(report, offset, pool);
   }
   Matrix own_columns = Matrix::Zero(z.rows(), config.d_model);

@@ -14,7 +14,8 @@ Matrix normalize(const Config& config, const Norm& norm, const MatrixView& x) {
 Matrix feed_forward(const Pass& pass, int layer, const Matrix& x) {
   const BlockWeights& block = pass.model.weights.blocks[layer];
   Matrix wide = pass.observed(layer, Hook::mlp_pre, pass.project(x, block.widen));
-  wide = activate(pass.model.config.activation, std::move(wide), pass.compute.pool);
+  wide = activate(pass.interventions.switches.activation.value_or(pass.model.config.activation), std::move(wide),
+                  pass.compute.pool);
   pass.observer.on_activation(layer, Hook::mlp_post, wide);
   return pass.project(wide, block.narrow);
 }
@@ -43,7 +44,7 @@ Matrix embed(const Pass& pass) {
     check_input(config, ids);
     for (Index position = 0; position < std::ssize(ids); ++position) {
       stream.row(start + position) = weights.embedding.read_block({0, ids[position], config.d_model, 1}).transpose();
-      stream.row(start + position) += weights.positions.row(position);
+      if (pass.interventions.switches.position) stream.row(start + position) += weights.positions.row(position);
     }
   }
   return stream;
@@ -54,13 +55,17 @@ Matrix run_block(const Pass& pass, int layer, Matrix stream) {
   const Config& config = pass.model.config;
   const BlockWeights& block = pass.model.weights.blocks[layer];
 
+  const Switches& switches = pass.interventions.switches;
+  const auto read = [&](const Norm& norm) { return switches.norm ? normalize(config, norm, stream) : stream; };
+  const auto write = [&](const Matrix& output) { stream = switches.residual ? stream + output : output; };
+
   pass.observer.on_activation(layer, Hook::resid_pre, stream);
-  const Matrix attn_in = pass.observed(layer, Hook::attn_in, normalize(config, block.attention_norm, stream));
-  stream += pass.observed(layer, Hook::attn_out, multi_head_attention(pass, layer, attn_in));
+  const Matrix attn_in = pass.observed(layer, Hook::attn_in, read(block.attention_norm));
+  write(pass.observed(layer, Hook::attn_out, multi_head_attention(pass, layer, attn_in)));
 
   pass.observer.on_activation(layer, Hook::resid_mid, stream);
-  const Matrix mlp_in = pass.observed(layer, Hook::mlp_in, normalize(config, block.feed_forward_norm, stream));
-  stream += pass.observed(layer, Hook::mlp_out, feed_forward(pass, layer, mlp_in));
+  const Matrix mlp_in = pass.observed(layer, Hook::mlp_in, read(block.feed_forward_norm));
+  write(pass.observed(layer, Hook::mlp_out, feed_forward(pass, layer, mlp_in)));
 
   pass.observer.on_activation(layer, Hook::resid_post, stream);
   return stream;

@@ -37,7 +37,7 @@ void Interventions::set_gain(const HeadId& head, float gain) {
 }
 
 int Interventions::first_difference(const Interventions& other, int layers) const {
-  if (skip_output_projection != other.skip_output_projection) return 0;
+  if (switches != other.switches) return 0;
   int first = layers;
   for (const auto* side : {this, &other}) {
     for (const auto& entry : side->gains_) {
@@ -61,7 +61,7 @@ void Interventions::check(const Config& config) const {
                   kMaxGain);
     }
   }
-  if (skip_output_projection && !config.output_is_square()) {
+  if (!switches.output_projection && !config.output_is_square()) {
     throw Error("The output projection is {} × {}, and only a square one can be replaced by the identity.",
                 config.concat_width(), config.d_model);
   }

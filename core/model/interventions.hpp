@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -26,6 +27,41 @@ struct HeadId {
 
 constexpr float kMaxGain = 2;
 
+/// Parts of the model that can be taken out, in every layer. All are in by default.
+struct Switches {
+  bool position = true;
+  bool scale = true;  // of the scores, by 1/√d_k
+  bool mask = true;
+  /// Off puts the identity in place of W^O. Its bias stays.
+  bool output_projection = true;
+  /// Off makes each sub-layer's output replace the stream.
+  bool residual = true;
+  /// Those of the blocks. The final norm stays, so that the logits keep their scale.
+  bool norm = true;
+  /// In place of the model's own.
+  std::optional<Activation> activation;
+
+  bool masks(const Config& config) const { return config.causal && mask; }
+  bool mixes_heads(const Config& config) const { return config.output_projection && output_projection; }
+  float score_scale(const Config& config, int layer) const { return scale ? config.score_scale(layer) : 1; }
+  bool operator==(const Switches&) const = default;
+};
+
+struct SwitchInfo {
+  const char* name;  // as in --no-NAME
+  const char* effect;
+  bool Switches::* field;
+};
+
+constexpr std::array<SwitchInfo, 6> kSwitches = {{
+    {"position", "Add no position vectors", &Switches::position},
+    {"scale", "Do not divide the scores by the root of the head's width", &Switches::scale},
+    {"mask", "Let tokens look at later ones", &Switches::mask},
+    {"wo", "Put the identity in place of the output projection", &Switches::output_projection},
+    {"residual", "Let each sub-layer replace the stream, not add to it", &Switches::residual},
+    {"norm", "Leave out the norms inside the blocks", &Switches::norm},
+}};
+
 /// What a forward pass does differently from the model as trained. The weights themselves never change.
 class Interventions {
  public:
@@ -35,8 +71,7 @@ class Interventions {
   const std::map<HeadId, float>& gains() const { return gains_; }
   void reset_gains() { gains_.clear(); }
 
-  /// Puts the identity in place of every W^O. The bias stays.
-  bool skip_output_projection = false;
+  Switches switches;
 
   /// The first layer that runs differently under `other`, or `layers` if none does.
   int first_difference(const Interventions& other, int layers) const;

@@ -9,10 +9,38 @@
 
 namespace llmx {
 
-std::vector<Candidate> top_candidates(const Matrix& logits, int count) {
-  if (!logits.allFinite()) {
-    throw Error("The model's numbers overflowed on this input. Its weights may be damaged: try another copy.");
+void check_finite(const Matrix& logits) {
+  if (logits.allFinite()) return;
+  throw Error(
+      "The model's numbers grew too large for float32. That is what norms prevent: if they are switched off, switch "
+      "them on. Otherwise the weights may be damaged.");
+}
+
+Matrix sampling_chances(const Matrix& logits, const Sampling& sampling) {
+  Matrix chances = softmax_rows((logits.array() - logits.maxCoeff()) / sampling.temperature);
+  if (sampling.top_k == 0 && sampling.top_p >= 1) return chances;
+  std::vector<float> sorted(chances.data(), chances.data() + chances.size());
+  std::ranges::sort(sorted, std::greater());
+  if (sampling.top_k > 0 && sampling.top_k < std::ssize(sorted)) sorted.resize(sampling.top_k);
+  const double wanted = sampling.top_p * std::accumulate(sorted.begin(), sorted.end(), 0.0);
+  std::size_t kept = 1;
+  double covered = sorted[0];
+  while (kept < sorted.size() && (covered < wanted || sampling.top_p >= 1)) covered += sorted[kept++];
+  chances = (chances.array() >= sorted[kept - 1]).select(chances, 0);
+  return chances / chances.sum();
+}
+
+TokenId draw_token(const Matrix& chances, float random) {
+  double covered = 0;
+  for (TokenId id = 0; id < chances.cols(); ++id) {
+    covered += chances(0, id);
+    if (covered > random) return id;
   }
+  return best_token(chances);
+}
+
+std::vector<Candidate> top_candidates(const Matrix& logits, int count) {
+  check_finite(logits);
   const Matrix probabilities = softmax_rows(logits);
   std::vector<TokenId> order(logits.cols());
   std::iota(order.begin(), order.end(), 0);
@@ -31,21 +59,27 @@ TokenId best_token(const MatrixView& logits) {
   return best;
 }
 
-std::optional<double> next_token_loss(const Transformer& model, std::span<const TokenId> ids, const Matrix& stream,
-                                      const Compute& compute) {
+std::vector<float> next_token_losses(const Transformer& model, std::span<const TokenId> ids, const Matrix& stream,
+                                     const Compute& compute) {
   constexpr Index kRowsAtOnce = 32;  // all of GPT-2's logits at 1,024 tokens would take 206 MB
   const Index targets = std::ssize(ids) - 1;
-  if (targets < 1) return std::nullopt;
-  double total = 0;
+  std::vector<float> losses;
   for (Index first = 0; first < targets; first += kRowsAtOnce) {
     throw_if_cancelled(compute.stop);
     Matrix logits = logits_of(model, stream.middleRows(first, std::min(kRowsAtOnce, targets - first)), compute.pool);
     for (Index row = 0; row < logits.rows(); ++row) {
       const float target_logit = logits(row, ids[first + row + 1]);
-      total += kernels::softmax(row_span(logits, row)) - target_logit;
+      losses.push_back(kernels::softmax(row_span(logits, row)) - target_logit);
     }
   }
-  return total / static_cast<double>(targets);
+  return losses;
+}
+
+std::optional<double> next_token_loss(const Transformer& model, std::span<const TokenId> ids, const Matrix& stream,
+                                      const Compute& compute) {
+  const std::vector<float> losses = next_token_losses(model, ids, stream, compute);
+  if (losses.empty()) return std::nullopt;
+  return std::accumulate(losses.begin(), losses.end(), 0.0) / static_cast<double>(losses.size());
 }
 
 std::vector<TokenId> generate_greedily(const Transformer& model, std::vector<TokenId> ids,

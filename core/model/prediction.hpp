@@ -16,9 +16,28 @@ struct Candidate {
 /// The `count` likeliest tokens of one row of logits, best first. Throws an Error if a logit is not finite.
 std::vector<Candidate> top_candidates(const Matrix& logits, int count);
 
+void check_finite(const Matrix& logits);
+
+struct Sampling {
+  float temperature = 1;
+  int top_k = 0;  // 0 keeps all
+  float top_p = 1;
+
+  bool operator==(const Sampling&) const = default;
+};
+
+/// Each token's chance of being drawn: temperature first, then top-k, then top-p, as in transformers.
+Matrix sampling_chances(const Matrix& logits, const Sampling& sampling);
+/// `random` is uniform in [0, 1).
+TokenId draw_token(const Matrix& chances, float random);
+
 TokenId best_token(const MatrixView& logits);
 
-/// Mean cross-entropy of each next token, from the stream after the last block. None for a single token.
+/// −log of the probability that each position gave to the token after it, from the stream after the last block.
+std::vector<float> next_token_losses(const Transformer& model, std::span<const TokenId> ids, const Matrix& stream,
+                                     const Compute& compute);
+
+/// Their mean. None for a single token.
 std::optional<double> next_token_loss(const Transformer& model, std::span<const TokenId> ids, const Matrix& stream,
                                       const Compute& compute);
 

@@ -98,8 +98,7 @@ Sentence generate_sentence(Random& random, Split split) {
   for (;;) {
     Sentence sentence = compose(random);
     // The ending is left out, or training could see all that an unseen sentence is tested on.
-    const bool held_out = (stable_hash(sentence.text(sentence.slots[0].word)) >> 32U) % 8 == 0;
-    if (held_out == (split == Split::unseen)) return sentence;
+    if (is_held_out(sentence.text(sentence.slots[0].word)) == (split == Split::unseen)) return sentence;
   }
 }
 

@@ -40,7 +40,9 @@ struct Sentence {
 
 enum class Split : std::uint8_t { training, unseen };
 
-/// A sentence's own text decides its split, so no seed ever trains on an unseen one.
+/// A text decides its own split, so no seed ever trains on an unseen one.
+constexpr bool is_held_out(std::string_view text) { return (stable_hash(text) >> 32U) % 8 == 0; }
+
 Sentence generate_sentence(Random& random, Split split);
 
 /// Words that can stand in each other's place.

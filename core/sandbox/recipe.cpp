@@ -15,6 +15,7 @@ void Recipe::check() const {
   check_range("d_k", d_k, 1, kMaxConcatWidth);
   check_range("number of layers", layers, 1, kMaxLayers);
   check_range("number of training steps", steps, 1, kMaxSteps);
+  check_range("widening", widening, 1, kMaxWidening);
   if (seed < 0) throw Error("The seed must be 0 or more, not {}.", seed);
   if (heads * d_k > kMaxConcatWidth) {
     throw Error("{} heads of width {} make {} columns, and the limit is {}. Use a d_k of at most {}.", heads, d_k,
@@ -31,14 +32,14 @@ Config Recipe::config(int vocabulary) const {
           .d_model = d_model,
           .heads = heads,
           .d_k = d_k,
-          .d_ff = 2 * d_model,
+          .d_ff = widening * d_model,
           .vocabulary = vocabulary,
           .context = 512,
           .output_projection = output_projection};
 }
 
 std::string Recipe::key() const {
-  return fmt::format("h{}-d{}-k{}-l{}-seed{}-steps{}{}", heads, d_model, d_k, layers, seed, steps,
+  return fmt::format("h{}-d{}-k{}-f{}-l{}-seed{}-steps{}{}", heads, d_model, d_k, widening, layers, seed, steps,
                      output_projection ? "" : "-unmixed");
 }
 

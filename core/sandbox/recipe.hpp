@@ -12,7 +12,7 @@ constexpr int kMaxHeads = 128;
 constexpr int kMinWidth = 8;
 constexpr int kMaxWidth = 4096;
 constexpr int kMaxConcatWidth = 8192;
-constexpr int kMaxFeedForwardWidth = 16384;
+constexpr int kMaxWidening = 8;
 constexpr int kMaxLayers = 4;
 constexpr int kMaxSteps = 100'000;
 
@@ -27,6 +27,7 @@ struct Recipe {
   bool output_projection = true;
   int seed = 0;
   int steps = 400;
+  int widening = 2;  // d_ff / d_model
 
   /// Throws an Error that says which size is out of range.
   void check() const;

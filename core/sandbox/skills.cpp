@@ -23,10 +23,12 @@ Outcomes SkillTest::run(const Transformer& model, const Interventions& intervent
       for (const Slot& slot : sentence.slots) rows.push_back(std::ssize(batch.ids()) + slot.word);
       const std::vector<TokenId> ids = corpus_.encode(sentence);
       // Nothing after the last slot matters, unless the model can look ahead.
-      batch.add(std::span(ids).first(model.config.causal ? sentence.slots.back().word + 1 : ids.size()));
+      batch.add(std::span(ids).first(interventions.switches.masks(model.config) ? sentence.slots.back().word + 1
+                                                                                : ids.size()));
     }
     const Matrix stream = forward(model, batch, interventions, compute);
     const Matrix logits = logits_of(model, Matrix(stream(rows, Eigen::placeholders::all)), compute.pool);
+    check_finite(logits);
     const Matrix probabilities = softmax_rows(logits);
 
     for (Index row = 0; row < logits.rows(); ++row) {

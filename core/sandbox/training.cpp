@@ -76,66 +76,86 @@ struct Part {
   std::vector<TokenId> targets;
 };
 
-std::vector<Part> draw_batch(const Corpus& corpus, Random& random, int count) {
+std::vector<Part> draw_batch(const std::function<Exercise(Random&)>& draw, Random& random, int count) {
   std::vector<Part> parts(count);
   for (int sentence = 0; sentence < kSentencesPerStep; ++sentence) {
-    const std::vector<TokenId> ids = corpus.encode(generate_sentence(random, Split::training));
+    const Exercise exercise = draw(random);
     Part& part = parts[sentence % count];
-    part.batch.add(std::span(ids).first(ids.size() - 1));
-    part.targets.insert(part.targets.end(), ids.begin() + 1, ids.end());
+    part.batch.add(exercise.ids);
+    part.targets.insert(part.targets.end(), exercise.targets.begin(), exercise.targets.end());
   }
   return parts;
 }
 
 }  // namespace
 
+Exercise language_exercise(const Corpus& corpus, Random& random) {
+  const std::vector<TokenId> ids = corpus.encode(generate_sentence(random, Split::training));
+  return {{ids.begin(), ids.end() - 1}, {ids.begin() + 1, ids.end()}};
+}
+
 int vocabulary_size(const Vocabulary& vocabulary) { return vocabulary.begin_token.value_or(0) + 1; }
 
-Model untrained_model(const Recipe& recipe, const Vocabulary& vocabulary, const Compute& compute) {
+Transformer initial_transformer(const Recipe& recipe, int vocabulary, const Compute& compute) {
   recipe.check();
-  Transformer model{recipe.config(vocabulary_size(vocabulary)), {}};
+  Transformer model{recipe.config(vocabulary), {}};
   require_memory(4.0 * static_cast<double>(count_parameters(model.config)), "A model of this size");
   model.weights.blocks.resize(recipe.layers);
   const auto fill = [&](const TensorSpec& spec, auto& tensor) { initialize(tensor, spec, recipe.seed, compute); };
   for_each_tensor(model.config, fill, model.weights);
-  return {"sandbox", std::make_shared<const Transformer>(std::move(model)), vocabulary, History{recipe, {}}};
+  return model;
 }
 
-Model train(const Recipe& recipe, const Vocabulary& vocabulary, const Compute& compute,
-            const std::function<void(const Model&)>& on_step) {
+Model untrained_model(const Recipe& recipe, const Vocabulary& vocabulary, const Compute& compute) {
+  return {"sandbox",
+          std::make_shared<const Transformer>(initial_transformer(recipe, vocabulary_size(vocabulary), compute)),
+          vocabulary, History{recipe, {}}};
+}
+
+void train_on(const Recipe& recipe, int vocabulary, const std::function<Exercise(Random&)>& draw,
+              const Compute& compute, const StepListener& on_step) {
   recipe.check();
-  const Config config = recipe.config(vocabulary_size(vocabulary));
+  const Config config = recipe.config(vocabulary);
   // The parameters, two packed copies, the gradient and Adam's two averages, with room for the activations.
   require_memory(7 * 4.0 * static_cast<double>(count_parameters(config)), "Training a model of this size");
-  Model model = untrained_model(recipe, vocabulary, compute);
-  History history{recipe, {}};
-  Parameters parameters = unpack(*model.transformer);
+  auto model = std::make_shared<const Transformer>(initial_transformer(recipe, vocabulary, compute));
+  Parameters parameters = unpack(*model);
   Optimizer optimizer(config);
-  const Corpus corpus(vocabulary);
   Random random(recipe.seed, kSentenceStream);
   const int part_count = parts_per_batch(config);
 
   for (int step = 0; step < recipe.steps; ++step) {
-    const std::vector<Part> parts = draw_batch(corpus, random, part_count);
+    const std::vector<Part> parts = draw_batch(draw, random, part_count);
     std::size_t targets = 0;
-    for (const Part& part : parts) targets += part.targets.size();
+    for (const Part& part : parts) targets += part.targets.size() - std::ranges::count(part.targets, kNoTarget);
 
     std::vector<Parameters> gradients(part_count);
     Eigen::VectorXd losses(part_count);
     compute.pool.for_each(part_count, [&](Index i) {
-      LossAndGradient result = backward(*model.transformer, parameters, parts[i].batch, parts[i].targets,
-                                        1 / static_cast<float>(targets), compute);
+      LossAndGradient result =
+          backward(*model, parameters, parts[i].batch, parts[i].targets, 1 / static_cast<float>(targets), compute);
       losses[i] = result.loss;
       gradients[i] = std::move(result.gradient);
     });
     if (!losses.allFinite()) throw Error("Training diverged at step {}. Try another seed.", step);
     optimizer.step(parameters, gradients, one_cycle_rate(step, recipe.steps, peak_rate(recipe)), compute.pool);
 
-    history.losses.push_back(static_cast<float>(losses.sum()));
-    model.transformer = std::make_shared<const Transformer>(pack(config, parameters));
-    model.sandbox = history;
-    if (on_step) on_step(model);
+    model = std::make_shared<const Transformer>(pack(config, parameters));
+    on_step(model, static_cast<float>(losses.sum()));
   }
+}
+
+Model train(const Recipe& recipe, const Vocabulary& vocabulary, const Compute& compute,
+            const std::function<void(const Model&)>& on_step) {
+  const Corpus corpus(vocabulary);
+  const auto draw = [&](Random& random) { return language_exercise(corpus, random); };
+  Model model;
+  History history{recipe, {}};
+  train_on(recipe, vocabulary_size(vocabulary), draw, compute, [&](const auto& transformer, float loss) {
+    history.losses.push_back(loss);
+    model = {"sandbox", transformer, vocabulary, history};
+    if (on_step) on_step(model);
+  });
   return model;
 }
 

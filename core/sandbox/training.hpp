@@ -2,11 +2,26 @@
 
 #include <functional>
 
-#include "core/families/model.hpp"
+#include "core/sandbox/corpus.hpp"
 
 namespace llmx::sandbox {
 
-/// The model that training starts from.
+/// One sequence to learn from, with what each position should predict, or kNoTarget.
+struct Exercise {
+  std::vector<TokenId> ids, targets;
+};
+
+Exercise language_exercise(const Corpus& corpus, Random& random);
+
+using StepListener = std::function<void(const std::shared_ptr<const Transformer>& model, float loss)>;
+
+/// Trains a fresh model on whatever `draw` gives.
+void train_on(const Recipe& recipe, int vocabulary, const std::function<Exercise(Random&)>& draw,
+              const Compute& compute, const StepListener& on_step);
+
+Transformer initial_transformer(const Recipe& recipe, int vocabulary, const Compute& compute);
+
+/// The model that training on the language starts from.
 Model untrained_model(const Recipe& recipe, const Vocabulary& vocabulary, const Compute& compute);
 
 /// `on_step` is shown the model after every step, and may keep it. A recipe gives the same model on any number of

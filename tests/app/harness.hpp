@@ -31,7 +31,8 @@ struct Harness : Machine {
     return draw_screen({scene(), results(), lesson}, theme, screen.fonts(), screen.size());
   }
 
-  Storage storage{{.cache = folder / "hub", .offline = true}, sandbox::ModelCache(LLMX_TEST_CACHE)};
+  Storage storage{
+      {.cache = folder / "hub", .offline = true}, sandbox::ModelCache(LLMX_TEST_CACHE), folder / "layer.safetensors"};
   Session session;
   Theme theme;
   Lesson lesson;

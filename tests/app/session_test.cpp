@@ -157,16 +157,16 @@ TEST_CASE_FIXTURE(Harness, "swapping a word replaces all its pieces and nothing 
 
 TEST_CASE("playing passes every rest in order, and stepping goes from one to the next") {
   Moment rest{kFirstStep, 0};
-  int beats = 0;
+  float seconds = 0;
   while (const auto next = rest.next_rest()) {
     CHECK(next->beat_time() == doctest::Approx(1));
     CHECK(next->previous_rest().value_or(Moment{kFirstStep, 0}) == rest);
-    CHECK(rest.after(kSecondsPerBeat / 2).beat_end() == *next);
+    CHECK(rest.after(1).beat_end() == *next);
     rest = *next;
-    ++beats;
+    seconds += seconds_per_beat(rest.step);
   }
   CHECK(rest == Moment{kLastStep, 1});
-  CHECK(Moment{kFirstStep, 0}.after(kSecondsPerBeat * beats + 1) == rest);
+  CHECK(Moment{kFirstStep, 0}.after(seconds + 1) == rest);
 }
 
 TEST_SUITE_END();

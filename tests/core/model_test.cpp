@@ -53,7 +53,7 @@ TEST_CASE_FIXTURE(Machine, "the heads' contributions and the bias add up to the 
     TraceRequest request{{1, 5, 8, 2}};
     if (trial % 3 == 0) {
       config.d_model = config.concat_width();
-      request.interventions.skip_output_projection = true;
+      request.interventions.switches.output_projection = false;
     }
     for (int head = 0; head < config.heads; ++head) request.interventions.set_gain({0, head}, 2 * random.unit());
     const Transformer model = pack(config, random_parameters(config, trial));

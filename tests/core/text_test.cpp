@@ -68,8 +68,7 @@ TEST_CASE_FIXTURE(TinyTokenizer, "a component that is not implemented is refused
 
 TEST_CASE_FIXTURE(Machine, "text files read the same however they were saved") {
   const std::vector<std::string> ways = {"café “€”\nend\n",
-                                         "\xEF\xBB\xBF"
-                                         "café “€”\r\nend\r\n",
+                                         "\uFEFFcafé “€”\r\nend\r\n",
                                          "café “€”\rend\r",
                                          "caf\xE9 \x93\x80\x94\r\nend\r\n",
                                          as_utf16(u"\uFEFFcafé “€”\r\nend\r\n", false),

@@ -39,6 +39,15 @@ TEST_CASE_FIXTURE(Program, "predict and trace agree, with gains, on a folder tha
   CHECK(json({"predict", "--model", model, "--ids", "5"})["loss"].is_null());
 }
 
+TEST_CASE_FIXTURE(Program, "every switch is on the command line") {
+  const TensorIndex expected = open_safetensors(fixture("gpt2-tiny.switches.safetensors"));
+  for (const std::string name : {"position", "scale", "mask", "wo", "residual", "norm", "relu"}) {
+    const Json top = json({"predict", "--model", fixture("gpt2-tiny"), "--ids", "0,17,301,42,42,259,7,128,319",
+                           name == "relu" ? "--activation=relu" : "--no-" + name})["top"][0];
+    CHECK(top["logit"].get<float>() == doctest::Approx(expected.at(name).read().maxCoeff()).epsilon(1e-4));
+  }
+}
+
 TEST_CASE_FIXTURE(Program, "train saves what eval scores, and muting every head takes the skills to chance") {
   const Json trained =
       json({"train", "--heads", "2", "--d-model", "32", "--d-k", "20", "--seed", "5", "--out", "my model"});
@@ -82,6 +91,8 @@ TEST_CASE_FIXTURE(Program, "a failure is status 1 with its cause, wrong usage is
       {{"predict"}, 2, "--text"},
       {{"predict", "--text", "a", "--ids", "1"}, 2, "--text"},
       {{"predict", "--text", "a", "--damp", "0=1"}, 2, "LAYER.HEAD=GAIN"},
+      {{"render", "--lesson", "absent", "--out", "a.png"}, 1, "lesson folder"},
+      {{"predict", "--text", "a", "--activation", "tanh"}, 2, "relu"},
       {{"guess"}, 2, "guess"}};
   for (const auto& [arguments, status, cause] : cases) {
     const Finished finished = run(arguments);

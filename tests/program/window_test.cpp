@@ -21,6 +21,7 @@ struct Desktop : Program {
     REQUIRE(eventually([&] { return server->output_so_far().ends_with('\n'); }));
     environment["DISPLAY"] = fmt::format(":{}", std::stoi(server->output_so_far()));
     arguments.insert(arguments.end(), {"--size", size, "--report", cache / "screen.json"});
+    fs::remove(cache / "screen.json");
     app = std::make_unique<Process>(command(arguments), environment, folder.path());
     REQUIRE(eventually([&] { return is_file(cache / "screen.json"); }));
     xdotool({"search", "--sync", "--name", "LLM Explorer", "windowmove", "0", "0", "windowfocus"});
@@ -139,6 +140,23 @@ TEST_CASE_FIXTURE(Desktop, "dragging a size makes another model, and a large one
   click("banner/undo");
   shows([](const Json& now) { return now["gains"] == Json{{"0.1", 0.5}} && now["texts"]["size/state"] == "trained"; });
   CHECK(text("w_o/shape") == "64 × 64");
+}
+
+TEST_CASE_FIXTURE(Desktop, "a first start invites a drag, and the next start returns to where the learner was") {
+  if (!open({})) return;
+  shows([](const Json& now) { return now["controls"].contains("invitation/begin"); });
+  xdotool({"key", "m", "key", "6"});
+  shows([](const Json& now) { return now["step"] == 6 && now["gains"].size() == 1; });
+  const Json left = screen;
+  app.reset();
+
+  open({});
+  CHECK(screen["step"] == 6);
+  CHECK(screen["gains"] == left["gains"]);
+  CHECK(screen["text"] == left["text"]);
+  xdotool({"key", "5", "key", "question"});
+  shows([](const Json& now) { return now["controls"].contains("help/close"); });
+  CHECK_FALSE(screen["texts"].contains("invitation/text/0"));
 }
 
 TEST_SUITE_END();

@@ -1,4 +1,4 @@
-"""Compares the program named on the command line with Hugging Face on the real GPT-2 models, at every layer."""
+"""Compares the program named on the command line with Hugging Face on the real GPT-2 models, and with PyTorch."""
 
 import json
 import subprocess
@@ -60,6 +60,27 @@ def compare_tokens(program: str, name: str, tokenizer: Any, scratch: Path) -> bo
     return check(f"{Path(name).name}, differing token ids among {len(theirs)}", wrong, 0)
 
 
+def run_snippets(program: str, scratch: Path) -> list[bool]:
+    """Runs the PyTorch code that the app offers to copy, and compares its output with the app's trace."""
+    gpt2 = ["--model", "openai-community/gpt2", "--text", TEXT]
+    sandbox = ["--steps", "30", "--text", "after the rain , Omar saw the keys"]
+    cases = [
+        ("GPT-2, damped", 9, [*gpt2, "--damp", "9.6=0", "--damp", "9.9=0.4"]),
+        ("sandbox, no mask", 0, [*sandbox, "--no-mask"]),
+        ("sandbox, not square", 1, [*sandbox, "--heads", "3", "--d-k", "10", "--layers", "2", "--damp", "1.2=2"]),
+        ("sandbox, no scale or projection", 0, [*sandbox, "--no-scale", "--no-wo"]),
+    ]
+    results = []
+    for label, layer, arguments in cases:
+        data = scratch / 'a "layer".safetensors'
+        variables: dict[str, Any] = {}
+        exec(call(program, "code", *arguments, "--layer", str(layer), "--out", str(data))["code"], variables)
+        call(program, "trace", *arguments, "--only", "*hook_attn_out", "--out", str(scratch / "trace.safetensors"))
+        ours = load_file(scratch / "trace.safetensors")[f"blocks.{layer}.hook_attn_out"]
+        results.append(check(f"PyTorch snippet, {label}", float((variables["out"][0] - ours).abs().max()), 1e-4))
+    return results
+
+
 def main() -> None:
     program = sys.argv[1]
     results = []
@@ -74,6 +95,7 @@ def main() -> None:
         call(program, "train", "--steps", "1", "--out", str(sandbox))
         tokenizer = Tokenizer.from_file(str(sandbox / "tokenizer.json"))
         results.append(compare_tokens(program, str(sandbox), tokenizer, scratch))
+        results += run_snippets(program, scratch)
     print(f"{sum(results)} passed, {results.count(False)} failed")
     sys.exit(0 if all(results) else 1)
 

@@ -13,7 +13,7 @@ import torch
 from safetensors.torch import save_file
 from texts import awkward_texts
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
-from transformers import GPT2Config, GPT2LMHeadModel
+from transformers import GPT2Config, GPT2LMHeadModel, TemperatureLogitsWarper, TopKLogitsWarper, TopPLogitsWarper
 
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
 VOCABULARY = 320
@@ -77,6 +77,41 @@ def make_gpt2(name: str, dtype: torch.dtype, bare: bool = False, shard_size: str
     save_file(expected, FIXTURES / f"{name}.expected.safetensors")
 
 
+def last_logits(model: Any, off: str) -> torch.Tensor:
+    """GPT-2 from the checkpoint's own modules, with one part switched off."""
+    gpt = model.transformer
+    stream = gpt.wte.weight[IDS] + (0 if off == "position" else gpt.wpe.weight[: len(IDS)])
+    for block in gpt.h:
+        qkv = block.attn.c_attn(stream if off == "norm" else block.ln_1(stream))
+        q, k, v = (part.unflatten(-1, (model.config.n_head, -1)).transpose(0, 1) for part in qkv.chunk(3, -1))
+        scale = 1.0 if off == "scale" else None
+        heads = torch.nn.functional.scaled_dot_product_attention(q, k, v, is_causal=off != "mask", scale=scale)
+        concat = heads.transpose(0, 1).flatten(1)
+        update = concat + block.attn.c_proj.bias if off == "wo" else block.attn.c_proj(concat)
+        stream = update if off == "residual" else stream + update
+        wide = block.mlp.c_fc(stream if off == "norm" else block.ln_2(stream))
+        update = block.mlp.c_proj(wide.relu() if off == "relu" else block.mlp.act(wide))
+        stream = update if off == "residual" else stream + update
+    logits: torch.Tensor = model.lm_head(gpt.ln_f(stream[-1:]))
+    return logits
+
+
+def make_switches() -> None:
+    model = hooks.load(str(FIXTURES / "gpt2-tiny"))
+    trace, _ = hooks.run(model, IDS, {})
+    torch.testing.assert_close(last_logits(model, "nothing"), trace["logits"][-1:])
+    expected = {off: last_logits(model, off) for off in ["position", "scale", "mask", "wo", "residual", "norm", "relu"]}
+
+    scores = trace["logits"][-1:]
+    for warper in [TemperatureLogitsWarper(0.7), TopKLogitsWarper(12), TopPLogitsWarper(0.8)]:
+        scores = warper(None, scores)
+    expected["sampling"] = scores.softmax(-1)
+    expected["lens.0"] = model.lm_head(model.transformer.ln_f(trace["blocks.0.hook_resid_post"][-1:]))
+    table = model.transformer.wte.weight
+    expected["cosines.17"] = torch.cosine_similarity(table, table[17:18])
+    save_file({name: values.detach() for name, values in expected.items()}, FIXTURES / "gpt2-tiny.switches.safetensors")
+
+
 def make_tokenizer() -> None:
     tokenizer = Tokenizer(models.BPE())
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
@@ -103,6 +138,7 @@ def main() -> None:
         tie_word_embeddings=False,
         scale_attn_by_inverse_layer_idx=True,
     )
+    make_switches()
     make_tokenizer()
 
 

@@ -55,6 +55,15 @@ Matrix Grid::read() const {
 
 Matrix Grid::reduce(Index block_rows, Index block_cols) const {
   if (block_rows == 1 && block_cols == 1) return read();
+  // A whole vocabulary table would stall a frame, and its peaks are only noise: each block gives its first line.
+  constexpr Index kMostCells = 20'000'000;
+  if (rows() * cols() > kMostCells) {
+    if (cols() > rows()) return transposed().reduce(block_cols, block_rows).transpose();
+    Matrix sampled(ceil_div(rows(), block_rows), ceil_div(cols(), block_cols));
+    for (Index row = 0; row < sampled.rows(); ++row)
+      sampled.row(row) = part({row * block_rows, 0, 1, cols()}).reduce(1, block_cols);
+    return sampled;
+  }
   if (transposed_) return transposed().reduce(block_cols, block_rows).transpose();
   Matrix reduced(ceil_div(rows(), block_rows), ceil_div(cols(), block_cols));
   for (Index row = 0; row < reduced.rows(); ++row) {

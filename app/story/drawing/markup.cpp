@@ -1,7 +1,5 @@
 #include "app/story/drawing/markup.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
 
 namespace llmx {

@@ -76,7 +76,7 @@ Element between(const Element& a, Element b, float t) {
 
 }  // namespace
 
-Drawing morph(Drawing from, Drawing to, float t) {
+Drawing morph(const Drawing& from, Drawing to, float t) {
   const Places before = index_by_id(from);
   const Places after = index_by_id(to);
   const float travel = ease(t, kHandOver, 1 - kHandOver);

@@ -66,6 +66,32 @@ std::optional<Banner> most_urgent(const Context& context) {
 
 }  // namespace
 
+void draw_switch_strip(Canvas& canvas, const Context& context, Rect& area) {
+  const Switches& switches = context.scene.interventions.switches;
+  if (switches == Switches()) return;
+  const Rect strip = area.take_bottom(32, 2).inset(0, 2);
+  canvas.box("switched", strip, {canvas.theme.warning_wash, {}, 7});
+  Rect row = strip.inset(10, 3);
+  row.take_left(canvas
+                    .text("switched/label", row.left_middle(), context.say("common.switched"),
+                          {13, canvas.theme.warning, Align::left, true})
+                    .w,
+                8);
+  const auto chip = [&](const std::string& name, const std::string& label, const Action& restore) {
+    take_button(
+        canvas, "switched/" + name, row, Align::left,
+        {label, Icon::close, restore, {}, "Back to as trained", Button::Look::plain, kSmallText, canvas.theme.warning});
+  };
+  for (const SwitchInfo& info : kSwitches) {
+    const auto restore = [field = info.field](Scene& scene) { scene.interventions.switches.*field = true; };
+    if (!(switches.*info.field))
+      chip(info.name, "no " + context.say(std::string("common.switch.") + info.name), restore);
+  }
+  if (switches.activation)
+    chip("activation", activation_title(*switches.activation),
+         [](Scene& scene) { scene.interventions.switches.activation.reset(); });
+}
+
 void draw_banner(Canvas& canvas, const Context& context, Rect& area) {
   const std::optional<Banner> banner = most_urgent(context);
   if (!banner) return;

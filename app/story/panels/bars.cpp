@@ -6,27 +6,45 @@ namespace {
 
 void draw_tabs(Canvas& canvas, const Context& context, Rect area) {
   const Theme& theme = canvas.theme;
-  const auto label = [&](int step) { return context.say(fmt::format("common.tab{}", step)); };
+  constexpr int kTabs = kLastStep - kFirstStep + 1;
+  const TextStyle widest{area.w > 1000 ? 14.0F : 13.0F, {}, Align::centre, true};
+  const auto label = [&](int step) { return context.say(fmt::format("step{}.tab", step)); };
   float needed = 0;
-  for (int step = 1; step <= 8; ++step) needed += canvas.width(label(step), {14, {}, Align::left, true});
-  const float padding = std::clamp((area.w - needed) / 8, 8.0F, 34.0F);
-  const float squeeze = std::min(1.0F, (area.w - 8 * padding) / needed);
-  for (int step = 1; step <= 8; ++step) {
+  for (int step = kFirstStep; step <= kLastStep; ++step) needed += canvas.width(label(step), widest);
+  const float padding = std::clamp((area.w - needed) / kTabs, 8.0F, 34.0F);
+  const float squeeze = std::min(1.0F, (area.w - kTabs * padding) / needed);
+  for (int step = kFirstStep; step <= kLastStep; ++step) {
     const std::string id = fmt::format("tab{}", step);
-    const bool current = step == context.scene.moment.step;
-    const bool exists = step >= kFirstStep && step <= kLastStep;
-    const float width = squeeze * canvas.width(label(step), {14, {}, Align::left, true}) + padding;
+    const bool current = step == context.scene.moment.step && !context.scene.compare;
+    const float width = squeeze * canvas.width(label(step), widest) + padding;
     const Rect tab = area.take_left(width).at_most(width, 30);
     if (current) canvas.box(id, tab, {theme.accent, {}, 15});
-    canvas.text(
-        id + "/label", tab.centre(), label(step),
-        {14, current ? theme.panel : (exists ? theme.muted : theme.disabled), Align::centre, current, width - 6});
-    const auto go = [step](Scene& scene) {
-      actions::seek(scene, {step, 0});
-      actions::next_beat(scene);
-    };
-    if (exists) add_click(canvas, id, tab, go).highlight = 15;
+    canvas.text(id + "/label", tab.centre(), label(step),
+                {widest.size, current ? theme.panel : theme.muted, Align::centre, current, width - 6});
+    add_click(canvas, id, tab, [step](Scene& scene) { actions::open_step(scene, step); }).highlight = 15;
   }
+}
+
+void draw_training_scrubber(Canvas& canvas, const Context& context, const Compare& compare, Rect area) {
+  const auto seek_to = [](float time) -> Action {
+    return [time](Scene& scene) {
+      if (scene.compare) *scene.compare = {scene.compare->contest, scene.compare->seed, std::clamp(time, 0.0F, 1.0F)};
+    };
+  };
+  draw_button(canvas, "play", area.take_left(34, 14).at_most(34, 30),
+              {"",
+               compare.playing ? Icon::pause : Icon::play,
+               actions::toggle_play,
+               {},
+               "Replay the training (Space)",
+               Button::Look::filled});
+  const lab::Comparison* comparison = context.results.comparison.get();
+  const int steps = comparison != nullptr ? comparison->sides[0].recipe.steps : sandbox::Recipe().steps;
+  const Values values = {{"step", std::to_string(std::lround(compare.time * steps))}, {"steps", std::to_string(steps)}};
+  canvas.text("scrubber/step", area.take_right(area.w * 0.45F, 20).left_middle(),
+              context.say("compare.scrubber", values), {14});
+  draw_slider(canvas, "scrubber", area.at_most(area.w, 24),
+              {compare.time, seek_to, [=](int direction) { return seek_to(compare.time + 0.05F * direction); }});
 }
 
 }  // namespace
@@ -46,6 +64,26 @@ void draw_step_bar(Canvas& canvas, const Context& context, Rect area) {
               {"", Icon::redo, results.can_redo ? Action::History::redo : Action(), {}, "Redo (Ctrl+Y)"});
   take_button(canvas, "undo", area, Align::right,
               {"", Icon::undo, results.can_undo ? Action::History::undo : Action(), {}, "Undo (Ctrl+Z)"});
+  const Scene& scene = context.scene;
+  const auto compare = [](Scene& edited) {
+    edited.play_until.reset();
+    edited.view.inspected.clear();
+    edited.compare = edited.compare ? std::nullopt : std::optional(Compare());
+  };
+  take_button(canvas, "code", area, Align::right,
+              {"Code",
+               Icon::none,
+               [](Scene& edited) { edited.view.code = !edited.view.code; },
+               {},
+               "This layer in PyTorch (C)",
+               chosen_if(scene.view.code)});
+  take_button(canvas, "compare", area, Align::right,
+              {"Compare",
+               Icon::none,
+               compare,
+               {},
+               "Train two kinds of model side by side",
+               chosen_if(scene.compare.has_value())});
   draw_tabs(canvas, context, area);
 }
 
@@ -96,6 +134,8 @@ void draw_transport(Canvas& canvas, const Context& context, Rect area) {
   draw_panel(canvas, "transport", area);
   area = area.inset(12, 0);
 
+  if (context.scene.compare) return draw_training_scrubber(canvas, context, *context.scene.compare, area);
+
   const auto button = [&](const char* id, const Button& look) {
     draw_button(canvas, id, area.take_left(34, 4).at_most(34, 30), look);
   };
@@ -108,9 +148,18 @@ void draw_transport(Canvas& canvas, const Context& context, Rect area) {
                   Button::Look::filled});
   button("next", {"", Icon::next, moment.next_rest() ? actions::next_beat : Action(), {}, "Next beat (→)"});
 
+  const Settings settings = context.scene.settings;
+  draw_button(canvas, "playback", area.take_left(60, 4).at_most(60, 30),
+              {fmt::format("{}×", settings.speed),
+               Icon::up,
+               {},
+               [settings] { return playback_menu(settings); },
+               "Speed and motion",
+               settings.reduced_motion ? Button::Look::chosen : Button::Look::plain});
+
   const std::string formula = context.say(fmt::format("step{}.formula", moment.step));
   const TextStyle formula_style{area.w > 1300 ? 18.0F : 16.0F, {}, Align::right};
-  const Rect formula_area = area.take_right(area.w * 0.47F, 12);
+  const Rect formula_area = area.take_right(area.w * 0.48F, 12);
   canvas.text("formula", {formula_area.right() - 4, formula_area.y + 17}, formula, formula_style);
   canvas.text("formula/sizes", {formula_area.right() - 4, formula_area.bottom() - 11},
               context.say(fmt::format("step{}.sizes", moment.step)), {kSmallText, theme.muted, Align::right});

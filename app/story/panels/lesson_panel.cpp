@@ -1,4 +1,4 @@
-#include <sstream>
+
 
 #include "app/story/panels/panels.hpp"
 #include "app/story/parts/block_map.hpp"
@@ -8,25 +8,15 @@ namespace {
 
 constexpr float kSectionHeight = 33;
 
-float draw_code(Canvas& canvas, const Rect& area, const std::string& code) {
-  constexpr float kPitch = 17;
-  const float height = kPitch * (std::ranges::count(code, '\n') + 1.0F) + 12;
-  canvas.box("lesson/code", {area.x - 4, area.y, area.w + 8, height}, {canvas.theme.backdrop, {}, 6});
-  std::istringstream lines(code);
-  int number = 0;
-  for (std::string line; std::getline(lines, line); ++number) {
-    canvas.text(fmt::format("lesson/code{}", number), {area.x + 2, area.y + 6 + kPitch * (number + 0.5F)},
-                '`' + literal(line) + '`', {kSmallText, line.starts_with('#') ? canvas.theme.muted : canvas.theme.ink});
-  }
-  return height;
-}
-
 void draw_section_body(Canvas& canvas, const Context& context, const std::string& name, Rect& area) {
   const int step = context.scene.moment.step;
   if (name == "where") {
     draw_block_map(canvas, area.take_top(kBlockMapHeight, 10), step, context.config().layers);
   } else if (name == "pytorch") {
-    area.take_top(draw_code(canvas, area, pytorch_call(context.config(), context.run().length())), 8);
+    area.take_top(
+        draw_code(canvas, "lesson/code", area, pytorch_call(context.config(), context.run().length()), kSmallText), 8);
+    draw_button(canvas, "lesson/whole-code", area.take_top(28, 8),
+                {"The whole program, to copy", Icon::none, [](Scene& scene) { scene.view.code = true; }});
   }
   area.take_top(
       canvas.paragraph("lesson/" + name + "/text", area, context.say(fmt::format("step{}.{}", step, name)), {13}), 10);
@@ -36,15 +26,23 @@ void draw_section_body(Canvas& canvas, const Context& context, const std::string
 float draw_contents(Canvas& canvas, const Context& context, Rect area, float bottom, const std::string& open) {
   const Theme& theme = canvas.theme;
   const Moment moment = context.scene.moment;
-  const std::string step = fmt::format("step{}", moment.step);
-  const std::string beat = fmt::format("{}.beat{}", step, moment.beat() + 1);
+  const std::optional<Compare>& compare = context.scene.compare;
+  const std::string step = compare ? "compare" : fmt::format("step{}", moment.step);
+  const std::string beat =
+      compare ? fmt::format("compare.{}", lab::kContestNames.at(static_cast<std::size_t>(compare->contest)))
+              : fmt::format("{}.beat{}", step, moment.beat() + 1);
   const float top = area.y;
   area.take_top(canvas.paragraph("lesson/title", area, context.say(beat + ".title"),
                                  {area.w > 250 ? 20.0F : 18.0F, {}, Align::left, true}),
                 5);
   area.take_top(canvas.paragraph("lesson/narration", area, context.say(beat + ".text"), {area.w > 250 ? 15.0F : 14.0F}),
                 12);
-  area.take_top(draw_question(canvas, context, area.inset(-3, 0)), 10);
+  if (context.lesson.has(step + ".question")) {
+    area.take_top(draw_question(canvas, context, area.inset(-3, 0)), 10);
+  } else {
+    const auto go_on = [to = compare ? moment.step : 1](Scene& scene) { actions::open_step(scene, to); };
+    draw_button(canvas, "lesson/leave", area.take_top(30, 10), {context.say(step + ".leave"), Icon::right, go_on});
+  }
 
   std::vector<std::string> sections;
   for (const char* name : {"objectives", "where", "why", "takeaways", "pytorch", "elsewhere"}) {
@@ -81,8 +79,10 @@ float draw_contents(Canvas& canvas, const Context& context, Rect area, float bot
 void draw_lesson_panel(Canvas& canvas, const Context& context, Rect area) {
   const Theme& theme = canvas.theme;
   const Rect heading = area.take_top(22, 2);
-  canvas.text("lesson/step", heading.left_middle(), context.say(fmt::format("step{}.title", context.scene.moment.step)),
-              {kSmallText, theme.accent, Align::left, true, heading.w - 20});
+  canvas.text(
+      "lesson/step", heading.left_middle(),
+      context.say(context.scene.compare ? "compare.title" : fmt::format("step{}.title", context.scene.moment.step)),
+      {kSmallText, theme.accent, Align::left, true, heading.w - 20});
 
   Canvas trial = canvas.blank();
   // Until the learner opens or closes a section, the first is open if there is room for it.

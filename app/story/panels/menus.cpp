@@ -120,6 +120,17 @@ Menu word_menu(const std::shared_ptr<const Run>& run, std::size_t at) {
   return menu;
 }
 
+Menu playback_menu(const Settings& settings) {
+  Menu menu{{{"Speed"}}};
+  for (const float speed : {0.5F, 0.75F, 1.0F, 1.5F, 2.0F, 3.0F}) {
+    menu.items.push_back({fmt::format("{}×", speed), "", [speed](Scene& scene) { scene.settings.speed = speed; },
+                          speed == settings.speed, true});
+  }
+  const auto flip = [](Scene& scene) { scene.settings.reduced_motion = !scene.settings.reduced_motion; };
+  menu.items.push_back({"Reduce motion", "still pictures only", flip, settings.reduced_motion});
+  return menu;
+}
+
 Menu known_words_menu() {
   Menu menu;
   const auto append = [](const std::string& word) -> Action {

@@ -11,7 +11,10 @@ void draw_input_bar(Canvas& canvas, const Context& context, Rect area);
 void draw_token_strip(Canvas& canvas, const Context& context, const Rect& area);
 void draw_size_controls(Canvas& canvas, const Context& context, Rect area);
 void draw_lesson_panel(Canvas& canvas, const Context& context, Rect area);
-/// Gives the height that it took.
+void draw_inspector(Canvas& canvas, const Context& context, Rect area);
+void draw_code_panel(Canvas& canvas, const Context& context, Rect area);
+/// Both give the height that they took.
+float draw_code(Canvas& canvas, const std::string& id, const Rect& area, const std::string& code, float size);
 float draw_question(Canvas& canvas, const Context& context, const Rect& area);
 void draw_prediction_panel(Canvas& canvas, const Context& context, Rect area);
 /// Skills or training for a sandbox model; the map of all heads for any other.
@@ -20,6 +23,10 @@ void draw_head_map(Canvas& canvas, const Context& context, Rect area);
 void draw_transport(Canvas& canvas, const Context& context, Rect area);
 /// An error, a note or a download, cut off the top of `area`.
 void draw_banner(Canvas& canvas, const Context& context, Rect& area);
+/// Every switch that is not as trained, cut off the bottom of `area`.
+void draw_switch_strip(Canvas& canvas, const Context& context, Rect& area);
+/// On a first start, points at the slider to drag.
+void draw_invitation(Canvas& canvas, const Context& context, const Rect& stage);
 void draw_help(Canvas& canvas, const Context& context, const Rect& screen);
 
 /// A heading and a smaller line under it, cut off the top of `area`.
@@ -31,6 +38,7 @@ Menu example_menu(const Scene& scene, bool speaks_sandbox);
 Menu preset_menu(const Scene& scene);
 Menu word_menu(const std::shared_ptr<const Run>& run, std::size_t at);
 Menu known_words_menu();
+Menu playback_menu(const Settings& settings);
 std::string model_name(const std::string& source);
 
 /// The layer as PyTorch code, with the current sizes.

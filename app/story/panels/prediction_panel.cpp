@@ -40,10 +40,7 @@ void draw_prediction_panel(Canvas& canvas, const Context& context, Rect area) {
     const float now = run.prediction.probabilities(0, ids[rank]);
     const float before = run.plain_prediction.probabilities(0, ids[rank]);
     Rect row = area.row(rank, count);
-    const auto append = [text = run.input.text + run.model->vocabulary.token_text(ids[rank])](Scene& scene) {
-      actions::set_text(scene, text, TextOrigin::user);
-    };
-    add_click(canvas, id, row.inset(-5, 1), run.input.ids ? Action() : append,
+    add_click(canvas, id, row.inset(-5, 1), actions::append_token(run, ids[rank]),
               fmt::format("{}: *{:.2f}%*; as trained, {:.2f}%.\nClick to add it to the text.",
                           in_quotes(context.word(ids[rank])), 100 * now, 100 * before));
 

@@ -8,9 +8,10 @@ float draw_question(Canvas& canvas, const Context& context, const Rect& area) {
   const std::string entry = fmt::format("step{}.question", step);
   const auto given = context.scene.answers.find(step);
   const bool answered = given != context.scene.answers.end();
-  const Answer question = answered ? given->second : pose_question(step, context.results);
+  const Answer question = answered ? given->second : pose_question(context.results);
   const Verdict* verdict = context.results.verdict.get();
-  const Values values = verdict != nullptr ? verdict->values : question_values(step, question, context.run());
+  Values values = verdict != nullptr ? verdict->values : Values();
+  values.merge(question_values(question, context.run()));
 
   const std::size_t card = canvas.drawing.elements.size();
   canvas.box("question", area, {theme.accent_wash, {}, 8});
@@ -34,9 +35,9 @@ float draw_question(Canvas& canvas, const Context& context, const Rect& area) {
   for (int choice = 0; choice < 2; ++choice) {
     Answer answer = question;
     answer.choice = choice;
-    const auto commit = [step, answer](Scene& scene) {
+    const auto commit = [step, answer, model = context.run().model](Scene& scene) {
       scene.answers[step] = answer;
-      stage_experiment(step, answer, scene);
+      stage_experiment(step, answer, *model, scene);
     };
     draw_button(canvas, fmt::format("question/choice{}", choice), choices.column(choice, 2, 6),
                 {context.say(fmt::format("{}.choice{}", entry, choice + 1), values),
@@ -47,7 +48,8 @@ float draw_question(Canvas& canvas, const Context& context, const Rect& area) {
                  chosen_if(answered && question.choice == choice)});
   }
   if (answered) {
-    std::string result = context.say("common.question.running");
+    std::string result = context.results.verdict_error.empty() ? context.say("common.question.running")
+                                                               : literal(context.results.verdict_error);
     if (verdict != nullptr) {
       result =
           context.say(verdict->right_choice == question.choice ? "common.question.right" : "common.question.wrong") +

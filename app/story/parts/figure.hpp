@@ -17,7 +17,9 @@ struct CellOptions {
   bool marks_token = true;
   /// The part to show; all of it if empty.
   Cells window = {};
-  /// In place of what a click usually does.
+  /// How much of it has been written so far, from the top.
+  float written = 1;
+  /// In place of inspecting the cell.
   std::function<Action(Index row, Index col)> on_click = {};
 };
 
@@ -42,7 +44,11 @@ void draw_figure(Stage& stage, const TensorView& view, const Rect& rect, const C
                  const CellOptions& cells = {});
 
 /// Title, shape, axes and legend on one line, for a row of matrices that share them.
-void draw_heading(Stage& stage, const std::string& figure, const TensorView& view, Rect row, const std::string& shape);
+void draw_heading(Stage& stage, const std::string& figure, const TensorView& view, Rect row, const std::string& shape,
+                  bool legend = true);
+/// The same, in a column of their own at the left.
+void draw_row_captions(Stage& stage, const std::string& figure, const TensorView& view, const std::string& title,
+                       const Rect& area);
 
 /// Gives its width. `anchor` is its middle if centred, and otherwise that end.
 float draw_legend(Stage& stage, const std::string& id, const ColorScale& scale, Vec2 anchor, Align align, float room);
@@ -55,10 +61,13 @@ struct TokenLabels {
   float room = 60;
   /// Kept when the labels have to thin out.
   std::optional<Index> favourite = {};
-  Index first = 0, count = 0;  // all tokens if count is 0
+  Index first = 0, count = 0;                       // all tokens if count is 0
+  const std::vector<std::string>* texts = nullptr;  // in place of the run's tokens
+  bool after = false;                               // right of the rows
 };
 
-void draw_token_labels(Stage& stage, const std::string& id, const Rect& cells, const TokenLabels& labels);
+/// Labels with an empty id are the same from step to step, and travel. Gives the tokens that got one.
+std::vector<Index> draw_token_labels(Stage& stage, const std::string& id, const Rect& cells, const TokenLabels& labels);
 
 void draw_operator(Stage& stage, const std::string& id, Vec2 at, const char* sign);
 void draw_outline(Stage& stage, const std::string& id, const Rect& rect, const Color& color, float width = 1.5F);

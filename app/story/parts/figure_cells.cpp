@@ -39,16 +39,30 @@ void draw_digits(Stage& stage, const std::string& id, const Heatmap& heatmap, co
 }
 
 std::string describe_cell(const Run& run, const TensorView& view, Index row, Index col) {
-  const auto place = [&](const Axis& axis, const char* fallback, Index at) {
-    return axis.is_tokens ? fmt::format("{} {}", axis.name, in_quotes(run.tokens[at].label))
-                          : fmt::format("{} {}", fallback, at);
-  };
   const float value = view.grid.at(row, col);
   std::string shown = fmt::format("*{}*", number(view.gain * value, 4));
   if (view.gain != 1) shown += fmt::format(" = {} × gain {:.2f}", number(value, 4), view.gain);
   if (view.causal && col > row) shown = "*masked*: no token may look at a later one";
-  return fmt::format("{}: {}, {}\n{}", view.title, place(view.rows, "row", row), place(view.cols, "column", col),
-                     shown);
+  return fmt::format("{}: {}\n{}", view.title, describe_place(run, view, row, col), shown);
+}
+
+/// Outlines the inspected cell and its inputs, as far as they lie in this matrix.
+void light_inspected(Stage& stage, const TensorView& view, const Lattice& lattice) {
+  if (stage.arithmetic == nullptr) return;
+  const CellRef& cell = stage.scene.view.inspected.back();
+  std::vector<Region> regions = stage.arithmetic->inputs;
+  regions.push_back({cell.matrix, {cell.row, cell.col, 1, 1}});
+  const CellRef origin = view.cell(0, 0);
+  for (std::size_t i = 0; i < regions.size(); ++i) {
+    const auto& [matrix, cells] = regions[i];
+    if (matrix != origin.matrix) continue;
+    const Rect first = lattice.cell(cells.row - origin.row, cells.col - origin.col);
+    const Rect lit = Rect{first.x, first.y, first.w * cells.cols, first.h * cells.rows}.intersect(lattice.rect);
+    if (lit.w < 1e-3F || lit.h < 1e-3F) continue;
+    const bool is_result = i + 1 == regions.size();
+    draw_outline(stage, fmt::format("{}/lit{}", view.id, i), lit.inset(is_result ? -2 : -1),
+                 is_result ? stage.theme.ink : stage.theme.accent, 2.5F);
+  }
 }
 
 void add_cell_control(Stage& stage, const TensorView& view, const Lattice& lattice, const CellOptions& options) {
@@ -60,13 +74,16 @@ void add_cell_control(Stage& stage, const TensorView& view, const Lattice& latti
   if (view.rows.is_tokens) control.token_at = [lattice](Vec2 point) { return lattice.at(point).first; };
   if (!view.ref) return;
 
-  control.on_click = [ref = *view.ref, by_token = view.rows.is_tokens, lattice,
-                      special = options.on_click](const Pointer& pointer) -> Action {
+  control.on_click = [view, ref = *view.ref, lattice, special = options.on_click](const Pointer& pointer) -> Action {
     const auto [row, col] = lattice.at(pointer.at);
     if (special) return special(row, col);
-    return [=, token = row](Scene& scene) {
-      if (ref.head != kAllHeads) actions::select(scene, {ref.layer, ref.head});
-      if (by_token) scene.token = static_cast<int>(token);
+    return [ref, cell = view.cell(row, col), by_token = view.rows.is_tokens](Scene& scene) {
+      if (ref.head != kAllHeads) scene.head = ref.head;
+      if (ref.tensor == Tensor::resid_post) scene.layer = ref.layer;
+      if (ref.tensor == Tensor::attn_out) scene.view.column = cell.col;
+      if (by_token) scene.token = static_cast<int>(cell.row);
+      scene.view.inspected = {cell};
+      scene.view.code = scene.view.lesson_folded = false;
     };
   };
   control.on_wheel = [ref = *view.ref](const Pointer& pointer) -> Action {
@@ -91,12 +108,17 @@ void draw_cells(Stage& stage, const TensorView& view, const Rect& rect, const Ce
     element.from = options.from;
     element.to = options.to;
   };
-  link(stage.canvas.add(view.id, rect, heatmap));
+  {
+    const auto so_far = stage.canvas.clipped(options.written < 1 ? rect.part({0, 0, 1, options.written}) : kEverywhere);
+    link(stage.canvas.add(view.id, rect, heatmap));
+    const auto once_whole = stage.canvas.faded(options.written < 1 ? 0 : 1);
+    draw_digits(stage, view.id, heatmap, lattice);
+  }
   if (options.framed) {
     const Color frame = view.color.a > 0 && !view.scale.from_zero ? view.color : theme.frame;
     link(stage.canvas.box(view.id + "/frame", rect, {{}, frame}));
   }
-  draw_digits(stage, view.id, heatmap, lattice);
+  if (view.ref) light_inspected(stage, view, lattice);
 
   const Index token = stage.pointed_token();
   if (options.marks_token && view.rows.is_tokens && token >= window.row && token < window.row + window.rows) {

@@ -85,7 +85,8 @@ void draw_figure(Stage& stage, const TensorView& view, const Rect& rect, const C
   draw_captions(stage, view.id, view, rect, captions);
 }
 
-void draw_heading(Stage& stage, const std::string& figure, const TensorView& view, Rect row, const std::string& shape) {
+void draw_heading(Stage& stage, const std::string& figure, const TensorView& view, Rect row, const std::string& shape,
+                  bool legend) {
   Canvas& canvas = stage.canvas;
   const auto write = [&](const char* part, const std::string& markup, const TextStyle& style) {
     row.take_left(canvas.text(figure + part, row.left_middle(), markup, style).w, 10);
@@ -94,11 +95,22 @@ void draw_heading(Stage& stage, const std::string& figure, const TensorView& vie
   write("/shape", shape, stage.note());
   write("/rows", "↓ " + view.rows.name, stage.note());
   write("/cols", "→ " + view.cols.name, stage.note());
+  if (!legend) return;
   if (view.causal && row.w > 150) {
     row.take_right(canvas.text(figure + "/masked", row.right_middle(), "masked", stage.note(Align::right)).w, 4);
     canvas.box(figure + "/mask", row.take_right(10, 12).at_most(10, 10), {stage.theme.masked, stage.theme.frame});
   }
   draw_legend(stage, figure + "/legend", view.scale, row.right_middle(), Align::right, row.w);
+}
+
+void draw_row_captions(Stage& stage, const std::string& figure, const TensorView& view, const std::string& title,
+                       const Rect& area) {
+  const float y = area.mid_y();
+  stage.canvas.text(figure + "/title", {area.x, y - 17}, title,
+                    {13, figure == view.term ? title_color(stage, view) : Color(), Align::left, true});
+  stage.canvas.text(figure + "/shape", {area.x, y + 1}, view.shape(), stage.note());
+  const Rect rows = stage.canvas.text(figure + "/rows", {area.x, y + 17}, "↓ " + view.rows.name, stage.note());
+  stage.canvas.text(figure + "/cols", {rows.right() + 5, y + 17}, "→ " + view.cols.name, stage.note());
 }
 
 float token_label_room(Stage& stage, float most) {
@@ -110,17 +122,23 @@ float token_label_room(Stage& stage, float most) {
   return std::min(most, std::ceil(widest));
 }
 
-void draw_token_labels(Stage& stage, const std::string& id, const Rect& cells, const TokenLabels& labels) {
+std::vector<Index> draw_token_labels(Stage& stage, const std::string& id, const Rect& cells,
+                                     const TokenLabels& labels) {
   const Index count = labels.count > 0 ? labels.count : stage.run().length();
   const Index strong = labels.favourite.value_or(stage.pointed_token());
   const float pitch = (labels.columns ? cells.w : cells.h) / count;
-  for (const Index at : thin_out(labels.first, count, pitch, {strong})) {
+  std::vector<Index> labelled = thin_out(labels.first, count, pitch, {strong});
+  for (const Index at : labelled) {
     const float along = (at - labels.first + 0.5F) * pitch;
-    const Vec2 anchor = labels.columns ? Vec2{cells.x + along, cells.bottom() + 4} : Vec2{cells.x - 5, cells.y + along};
-    stage.canvas.text(fmt::format("{}/token{}", id, at), anchor, stage.token_text(at),
-                      {kSmallText, at == strong ? stage.theme.ink : stage.theme.muted, Align::right, at == strong,
-                       labels.room - 5, labels.columns});
+    const Vec2 anchor = labels.columns ? Vec2{cells.x + along, cells.bottom() + 4}
+                                       : Vec2{labels.after ? cells.right() + 5 : cells.x - 5, cells.y + along};
+    stage.canvas.text(
+        fmt::format("{}/token{}", id, at), anchor,
+        labels.texts != nullptr ? literal((*labels.texts)[at]) : stage.token_text(at),
+        {kSmallText, at == strong ? stage.theme.ink : stage.theme.muted, labels.after ? Align::left : Align::right,
+         at == strong, labels.room - 5, labels.columns, id.empty()});
   }
+  return labelled;
 }
 
 void draw_operator(Stage& stage, const std::string& id, Vec2 at, const char* sign) {

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "app/story/parts/figure.hpp"
+#include "app/story/parts/toolbar.hpp"
 
 namespace llmx {
 namespace {
@@ -49,7 +50,7 @@ void draw_pattern(Stage& stage, int head, const Rect& rect, const HeadsOptions& 
 void draw_card_title(Stage& stage, const std::string& id, int head, Rect row) {
   Canvas& canvas = stage.canvas;
   const HeadId head_id{stage.run().layer, head};
-  const auto enlarge = [=](Scene& scene) { scene.view.enlarged = {{Tensor::pattern, head_id.layer, head}}; };
+  const auto enlarge = [=](Scene& scene) { scene.view.enlarged = Enlargement{{Tensor::pattern, head_id.layer, head}}; };
   draw_button(canvas, id + "/enlarge", row.take_right(20, 2).at_most(20, 20).moved(3, 0),
               {.icon = Icon::enlarge, .action = enlarge, .tooltip = "Enlarge", .look = Button::Look::plain});
   const RoleText role = describe_role(stage, head);
@@ -193,39 +194,16 @@ Index strongest_key(const Run& run, int head, Index query) {
   return key;
 }
 
-void draw_layer_picker(Stage& stage, Rect& row) {
-  const int layers = stage.config().layers;
-  const int layer = stage.run().layer;
-  if (layers == 1) return;
-  const auto show = [layers](int other) -> Action {
-    if (other < 0 || other >= layers) return {};
-    return [other](Scene& scene) { scene.layer = other; };
-  };
-  const auto menu = [=] {
-    Menu list;
-    for (int other = 0; other < layers; ++other)
-      list.items.push_back({fmt::format("Layer {}", other), "", show(other), other == layer, true});
-    return list;
-  };
-  Rect picker = row.take_left(124, 12).at_most(124, 22);
-  draw_button(stage.canvas, "layer/previous", picker.take_left(22, 2),
-              {.icon = Icon::left, .action = show(layer - 1), .tooltip = "The layer before"});
-  draw_button(stage.canvas, "layer/next", picker.take_right(22, 2),
-              {.icon = Icon::right, .action = show(layer + 1), .tooltip = "The next layer"});
-  draw_button(stage.canvas, "layer", picker,
-              {.label = fmt::format("Layer {}", layer), .menu = menu, .look = Button::Look::chosen});
-}
-
 HeadsLayout draw_heads(Stage& stage, Rect area, const HeadsOptions& options) {
   const int heads = stage.config().heads;
   HeadsLayout layout{area, std::vector<std::optional<Rect>>(heads)};
   Rect heading = area.take_top(22, 5);
-  draw_layer_picker(stage, heading);
+  take_picker(stage.canvas, heading, "Layer", &Setup::layer, stage.run().layer, stage.config().layers);
   TensorView shared = stage.view(Tensor::pattern, 0);
   shared.title = "Attention";
   shared.color = {};
   shared.scale = attention_scale(stage.theme, kAllHeads);
-  draw_heading(stage, kFigure, shared, heading, fmt::format("{} × {}", heads, shared.shape()));
+  draw_heading(stage, kFigure, shared, heading, fmt::format("{} × {}, from norm(~X~)", heads, shared.shape()));
 
   const float gutter = area.take_left(token_label_room(stage, 72)).w;
   const float label_room = options.key_labels ? std::min(gutter, area.h > 260 ? 60.0F : 48.0F) : 0;

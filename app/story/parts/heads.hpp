@@ -19,9 +19,6 @@ struct HeadsLayout {
 /// Every head's heatmap with its gain: a card each if they fit, and otherwise one card and thumbnails.
 HeadsLayout draw_heads(Stage& stage, Rect area, const HeadsOptions& options = {});
 
-/// For a model of several layers; cut off the left of `row`.
-void draw_layer_picker(Stage& stage, Rect& row);
-
 /// The key that a query looks at most.
 Index strongest_key(const Run& run, int head, Index query);
 

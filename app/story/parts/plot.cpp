@@ -52,8 +52,18 @@ void Plot::line(const std::string& name, std::vector<Vec2> points, const Color& 
   canvas_.path(id_ + "/" + name, std::move(points), color, width);
 }
 
-std::vector<Vec2> loss_curve(const std::vector<float>& losses, std::size_t steps) {
-  const auto count = static_cast<Index>(std::min(steps, losses.size()));
+void draw_key(Canvas& canvas, const std::string& id, Rect row,
+              const std::vector<std::pair<std::string, Color>>& entries) {
+  for (std::size_t i = entries.size(); i-- > 0;) {
+    const std::string entry = id + std::to_string(i);
+    row.take_right(
+        canvas.text(entry, row.right_middle(), entries[i].first, {kSmallText, canvas.theme.muted, Align::right}).w, 5);
+    canvas.box(entry + "/swatch", row.take_right(10, 14).at_most(10, 10), {entries[i].second});
+  }
+}
+
+std::vector<Vec2> loss_curve(const std::vector<float>& losses) {
+  const Index count = std::ssize(losses);
   const Index stride = std::max<Index>(4, std::ssize(losses) / 100);
   std::vector<Vec2> points;
   for (Index first = 0; first < count; first += stride) {

@@ -28,7 +28,11 @@ class Plot {
   Rect inside_;
 };
 
-/// The loss after each of a training's first `steps` steps, smoothed just enough to read.
-std::vector<Vec2> loss_curve(const std::vector<float>& losses, std::size_t steps = std::string::npos);
+/// Names with their colours, at the right of `row`.
+void draw_key(Canvas& canvas, const std::string& id, Rect row,
+              const std::vector<std::pair<std::string, Color>>& entries);
+
+/// The loss at each step of a training, smoothed just enough to read.
+std::vector<Vec2> loss_curve(const std::vector<float>& losses);
 
 }  // namespace llmx

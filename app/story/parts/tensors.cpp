@@ -3,111 +3,142 @@
 namespace llmx {
 namespace {
 
-constexpr const char* kModelWidth = "~d~_{model}";
-constexpr const char* kHeadWidth = "~d~_{k}";
-constexpr const char* kConcatWidth = "~h~·~d~_{k}";
+constexpr const char* kToken = "token";
+constexpr const char* kModel = "~d~_{model}";
+constexpr const char* kHead = "~d~_{k}";
+constexpr const char* kConcat = "~h~·~d~_{k}";
+constexpr const char* kWide = "~d~_{ff}";
+constexpr const char* kVocabulary = "vocabulary";
 
-class Viewer {
- public:
-  Viewer(const std::shared_ptr<const Run>& run, const TensorRef& ref, const Theme& theme)
-      : owner_(run), run_(*run), config_(run->config()), ref_(ref), theme_(theme) {}
-
-  TensorView view() const {
-    switch (ref_.tensor) {
-      case Tensor::w_q:
-        return by_head(weight("w_q", "~W~^{Q}", attention().query.weight, kModelWidth, kConcatWidth), theme_.query);
-      case Tensor::w_k:
-        return by_head(weight("w_k", "~W~^{K}", attention().key.weight, kModelWidth, kConcatWidth), theme_.key);
-      case Tensor::w_v:
-        return by_head(weight("w_v", "~W~^{V}", attention().value.weight, kModelWidth, kConcatWidth), theme_.value);
-      case Tensor::pattern: return pattern();
-      case Tensor::z: return by_head(activation("z", "Concat", Hook::z, kConcatWidth), {});
-      case Tensor::w_o: return output_weight();
-      case Tensor::contribution: return contribution();
-      case Tensor::attn_out: return output();
-      case Tensor::attn_out_change: break;
-    }
-    TensorView change = output();
-    change.title = "Change";
-    change.grid = Grid(owner_, run_.output_change);
-    return change;
-  }
-
- private:
-  const AttentionWeights& attention() const { return run_.model->transformer->weights.blocks[ref_.layer].attention; }
-
-  TensorView make(const char* name, std::string title, Axis rows, Axis cols, Grid grid, float limit) const {
-    const std::string id = ref_.head == kAllHeads ? name : fmt::format("{}{}", name, ref_.head);
-    return {id,
-            ref_,
-            std::move(title),
-            name,
-            std::move(rows),
-            std::move(cols),
-            std::move(grid),
-            signed_scale(theme_, limit)};
-  }
-
-  TensorView activation(const char* name, const char* title, Hook hook, const char* cols) const {
-    const auto& kept = run_.trace.layers[ref_.layer];
-    const auto& plain = run_.plain_trace.layers[ref_.layer];
-    // The first token has nothing to look at, and its row is often far larger than the rest.
-    const Grid usual(plain, (*plain)[hook]);
-    const Index skipped = usual.rows() > 1 ? 1 : 0;
-    return make(name, title, {"token", true}, {cols}, Grid(kept, (*kept)[hook]),
-                usual.part({skipped, 0, usual.rows() - skipped, usual.cols()}).typical_limit());
-  }
-
-  TensorView weight(const char* name, const char* title, const PackedMatrix& values, const char* rows,
-                    const char* cols) const {
-    const Grid grid(run_.model->transformer, values);
-    return make(name, title, {rows}, {cols}, grid, grid.typical_limit());
-  }
-
-  TensorView output() const { return activation("attn_out", "Output", Hook::attn_out, kModelWidth); }
-
-  TensorView by_head(TensorView whole, const Color& color) const {
-    whole.id = whole.term;
-    whole.color = color;
-    return ref_.head == kAllHeads ? whole : head_part(std::move(whole), run_, ref_.head, theme_);
-  }
-
-  TensorView pattern() const {
-    const auto& kept = run_.trace.layers[ref_.layer];
-    TensorView view = make("pattern", fmt::format("Attention of head {}", ref_.head), {"query", true}, {"key", true},
-                           Grid(kept, kept->patterns[ref_.head]), 1);
-    view.scale = attention_scale(theme_, ref_.head);
-    view.causal = config_.causal;
-    view.color = theme_.head(ref_.head);
-    return view;
-  }
-
-  TensorView output_weight() const {
-    TensorView view = config_.output_projection && !run_.interventions.skip_output_projection
-                          ? weight("w_o", "~W~^{O}", attention().output.weight, kConcatWidth, kModelWidth)
-                          : make("w_o", "Identity", {kConcatWidth}, {kModelWidth}, Grid::identity(config_.d_model), 1);
-    return by_head(std::move(view), {});
-  }
-
-  /// With no head: the heads that are not shown singly.
-  TensorView contribution() const {
-    const bool single = ref_.head != kAllHeads;
-    const Matrix& values = single ? run_.mixing.contributions.at(ref_.head) : run_.mixing.other_contributions;
-    TensorView view =
-        make("contribution", single ? fmt::format("Contribution of head {}", ref_.head) : "The other heads",
-             {"token", true}, {kModelWidth}, Grid(owner_, values), output().scale.limit);
-    if (single) view.color = theme_.head(ref_.head);
-    return view;
-  }
-
-  const std::shared_ptr<const Run>& owner_;
-  const Run& run_;
-  const Config& config_;
-  TensorRef ref_;
-  const Theme& theme_;
+struct TensorInfo {
+  const char* name;  // its id, and the term that lights it
+  const char* title;
+  const char* rows;
+  const char* cols;
+  int step, beat;  // where it is shown with its inputs
+  std::optional<Hook> hook = {};
 };
 
+/// In the order of Tensor.
+constexpr std::array<TensorInfo, 30> kTensors = {{
+    {"embedding", "Embedding table", kVocabulary, kModel, 2, 0},
+    {"token_vectors", "Token vectors", kToken, kModel, 2, 0},
+    {"positions", "Position vectors", kToken, kModel, 3, 1},
+    {"x", "~X~", kToken, kModel, 3, 1},
+    {"attn_in", "Norm of ~X~", kToken, kModel, 4, 0, Hook::attn_in},
+    {"w_q", "~W~^{Q}", kModel, kConcat, 4, 0},
+    {"w_k", "~W~^{K}", kModel, kConcat, 4, 0},
+    {"w_v", "~W~^{V}", kModel, kConcat, 4, 0},
+    {"q", "Q", kToken, kConcat, 4, 0, Hook::q},
+    {"k", "K", kToken, kConcat, 4, 0, Hook::k},
+    {"v", "V", kToken, kConcat, 4, 0, Hook::v},
+    {"dots", "Dot products", "query", "key", 4, 2},
+    {"scores", "Scores", "query", "key", 4, 3},
+    {"pattern", "Attention", "query", "key", 4, 3},
+    {"z", "Concat", kToken, kConcat, 4, 5, Hook::z},
+    {"w_o", "~W~^{O}", kConcat, kModel, 5, 2},
+    {"contribution", "Contribution", kToken, kModel, 5, 3},
+    {"attn_out", "Output", kToken, kModel, 5, 2, Hook::attn_out},
+    {"attn_out", "Change", kToken, kModel, 5, 2},
+    {"resid_mid", "Stream", kToken, kModel, 6, 0, Hook::resid_mid},
+    {"mlp_in", "Its norm", kToken, kModel, 6, 0, Hook::mlp_in},
+    {"w_in", "~W~_{1}", kModel, kWide, 6, 1},
+    {"mlp_pre", "Widened", kToken, kWide, 6, 1, Hook::mlp_pre},
+    {"mlp_post", "Activated", kToken, kWide, 6, 2, Hook::mlp_post},
+    {"w_out", "~W~_{2}", kWide, kModel, 6, 4},
+    {"mlp_out", "Narrowed", kToken, kModel, 6, 4, Hook::mlp_out},
+    {"resid_post", "Block output", kToken, kModel, 7, 0},
+    {"final", "Last row, normed", "last", kModel, 8, 2},
+    {"unembedding", "Unembedding", kModel, kVocabulary, 8, 2},
+    {"logits", "Logits", "last", kVocabulary, 8, 2},
+}};
+
+const TensorInfo& info_of(Tensor tensor) { return kTensors.at(static_cast<std::size_t>(tensor)); }
+
+bool has_a_matrix_for_each_head(Tensor tensor) {
+  return tensor == Tensor::dots || tensor == Tensor::scores || tensor == Tensor::pattern ||
+         tensor == Tensor::contribution;
+}
+
+/// From `trace`, which is the run's own or its plain one, where the tensor is an activation.
+Grid grid_of(const std::shared_ptr<const Run>& run, const Trace& trace, const TensorRef& ref) {
+  const auto& model = run->model->transformer;
+  const Config& config = model->config;
+  const BlockWeights& block = model->weights.blocks[ref.layer];
+  const auto& kept = trace.layers[ref.layer];
+  const auto stream = [&](int layer) { return Grid(trace.streams[layer], *trace.streams[layer]); };
+  if (const auto hook = info_of(ref.tensor).hook) return {kept, (*kept)[*hook]};
+  switch (ref.tensor) {
+    case Tensor::embedding_table: return Grid(model, model->weights.embedding).transposed();
+    case Tensor::token_vectors: return {run, run->token_vectors};
+    case Tensor::position_vectors:
+      return Grid(model, model->weights.positions).part({0, 0, run->length(), config.d_model});
+    case Tensor::resid_pre: return stream(ref.layer);
+    case Tensor::resid_post: return stream(ref.layer + 1);
+    case Tensor::w_q: return {model, block.attention.query.weight};
+    case Tensor::w_k: return {model, block.attention.key.weight};
+    case Tensor::w_v: return {model, block.attention.value.weight};
+    case Tensor::w_o:
+      return run->switches().mixes_heads(config) ? Grid(model, block.attention.output.weight)
+                                                 : Grid::identity(config.d_model);
+    case Tensor::w_in: return {model, block.widen.weight};
+    case Tensor::w_out: return {model, block.narrow.weight};
+    case Tensor::dots: return {run, run->dots};
+    case Tensor::scores: return {run, run->scores};
+    case Tensor::pattern: return {kept, kept->patterns[ref.head]};
+    case Tensor::contribution:
+      return {run, ref.head == kAllHeads ? run->mixing.other_contributions : run->mixing.contributions.at(ref.head)};
+    case Tensor::attn_out_change: return {run, run->output_change};
+    case Tensor::final_vector: return {run, run->final_vector};
+    case Tensor::unembedding: return {model, model->unembedding()};
+    default: return {run, trace.next_logits};
+  }
+}
+
+float limit_of(const std::shared_ptr<const Run>& run, TensorRef ref) {
+  if (ref.tensor == Tensor::contribution || ref.tensor == Tensor::attn_out_change) ref = {Tensor::attn_out, ref.layer};
+  // A switch can change the numbers' size altogether; a gain must not move the scale.
+  const Grid usual = grid_of(run, run->switches() == Switches() ? run->plain_trace : run->trace, ref);
+  // The first token has nothing to look at, and its row is often far larger than the rest.
+  const Index skipped = info_of(ref.tensor).rows == std::string_view(kToken) && usual.rows() > 1 ? 1 : 0;
+  return usual.part({skipped, 0, usual.rows() - skipped, usual.cols()}).typical_limit();
+}
+
+Color hue_of(Tensor tensor, const Theme& theme) {
+  if (tensor == Tensor::q || tensor == Tensor::w_q) return theme.query;
+  if (tensor == Tensor::k || tensor == Tensor::w_k) return theme.key;
+  return tensor == Tensor::v || tensor == Tensor::w_v ? theme.value : Color();
+}
+
+Axis axis_named(std::string_view name) {
+  return {std::string(name), name == kToken || name == "query" || name == "key"};
+}
+
 }  // namespace
+
+CellRef TensorView::cell(Index row, Index col) const {
+  TensorRef whole = ref.value_or(TensorRef());
+  if (!has_a_matrix_for_each_head(whole.tensor)) whole.head = kAllHeads;
+  return {whole, row + first_row, col + first_col};
+}
+
+Moment home_of(const TensorRef& ref) {
+  const TensorInfo& info = info_of(ref.tensor);
+  return ref.tensor == Tensor::resid_pre && ref.layer > 0 ? Moment::end_of(4, 0) : Moment::end_of(info.step, info.beat);
+}
+
+std::string title_of(const TensorRef& ref) { return info_of(ref.tensor).title; }
+
+std::string describe_place(const Run& run, const TensorView& view, Index row, Index col) {
+  const auto place = [&](const Axis& axis, const char* fallback, Index at) {
+    if (axis.name == kVocabulary)
+      return fmt::format("{} {} {}", fallback, at,
+                         in_quotes(token_label(run.model->vocabulary, static_cast<TokenId>(at))));
+    return axis.is_tokens ? fmt::format("{} {}", axis.name, in_quotes(run.tokens[at].label))
+                          : fmt::format("{} {}", fallback, at);
+  };
+  return place(view.rows, "row", row) + ", " + place(view.cols, "column", col);
+}
 
 TensorView head_part(TensorView whole, const Run& run, int head, const Theme& theme) {
   const Config& config = run.config();
@@ -118,29 +149,56 @@ TensorView head_part(TensorView whole, const Run& run, int head, const Theme& th
   part.id += std::to_string(head);
   if (part.color.a == 0) part.color = theme.head(head);
   if (ref.tensor == Tensor::w_o) {
-    part.grid = part.grid.part({config.head_offset(head), 0, config.d_k, config.d_model});
+    part.first_row = config.head_offset(head);
+    part.grid = part.grid.part({part.first_row, 0, config.d_k, config.d_model});
     part.title = fmt::format("Band {} of {}", head, part.title);
-    part.rows.name = kHeadWidth;
+    part.rows.name = kHead;
     part.gain = run.interventions.gain({ref.layer, head});
   } else {
-    part.grid = part.grid.part({0, config.head_offset(head), part.grid.rows(), config.d_k});
+    part.first_col = config.head_offset(head);
+    part.grid = part.grid.part({0, part.first_col, part.grid.rows(), config.d_k});
     part.title = fmt::format("{}_{{{}}}", ref.tensor == Tensor::z ? "head" : part.title, head);
-    part.cols.name = kHeadWidth;
+    part.cols.name = kHead;
   }
   return part;
 }
 
 bool is_available(const Run& run, const TensorRef& ref) {
-  if (ref.layer >= run.config().layers || ref.head >= run.config().heads || !run.trace.layers[ref.layer]) return false;
-  if (ref.tensor == Tensor::contribution) {
-    return ref.layer == run.layer && (ref.head == kAllHeads ? run.mixing.other_contributions.size() > 0
-                                                            : run.mixing.contributions.contains(ref.head));
+  if (ref.layer >= run.config().layers || ref.head >= run.config().heads) return false;
+  const bool shown_layer = ref.layer == run.layer;
+  switch (ref.tensor) {
+    case Tensor::dots:
+    case Tensor::scores: return shown_layer && ref.head == run.head;
+    case Tensor::attn_out_change: return shown_layer;
+    case Tensor::contribution:
+      return shown_layer && (ref.head == kAllHeads ? run.mixing.other_contributions.size() > 0
+                                                   : run.mixing.contributions.contains(ref.head));
+    default: return run.trace.layers[ref.layer] || (!info_of(ref.tensor).hook && ref.tensor != Tensor::pattern);
   }
-  return ref.tensor != Tensor::attn_out_change || ref.layer == run.layer;
 }
 
 TensorView view_of(const std::shared_ptr<const Run>& run, const TensorRef& ref, const Theme& theme) {
-  return Viewer(run, ref, theme).view();
+  const TensorInfo& info = info_of(ref.tensor);
+  const bool is_pattern = ref.tensor == Tensor::pattern;
+  TensorView view{info.name,
+                  ref,
+                  info.title,
+                  info.name,
+                  axis_named(info.rows),
+                  axis_named(info.cols),
+                  grid_of(run, run->trace, ref),
+                  is_pattern ? attention_scale(theme, ref.head) : signed_scale(theme, limit_of(run, ref))};
+  view.color = hue_of(ref.tensor, theme);
+  view.causal = (is_pattern || ref.tensor == Tensor::scores) && run->switches().masks(run->config());
+  if (ref.tensor == Tensor::w_o && !run->switches().mixes_heads(run->config())) view.title = "Identity";
+  if (ref.tensor == Tensor::position_vectors && !run->switches().position) view.gain = 0;
+  if (!run->switches().norm && (ref.tensor == Tensor::attn_in || ref.tensor == Tensor::mlp_in))
+    view.title = "Not normed";
+  if (ref.head == kAllHeads) return view;
+  if (!has_a_matrix_for_each_head(ref.tensor)) return head_part(std::move(view), *run, ref.head, theme);
+  view.id += std::to_string(ref.head);
+  view.color = theme.head(ref.head);
+  return view;
 }
 
 }  // namespace llmx

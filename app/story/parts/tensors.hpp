@@ -22,8 +22,18 @@ struct TensorView {
   bool causal = false;
   Color color = {};  // of its title and frame, for a head or for Q, K and V
 
+  /// Where it starts in the matrix of all heads.
+  Index first_row = 0, first_col = 0;
+
+  CellRef cell(Index row, Index col) const;
   std::string shape() const { return fmt::format("{} × {}", grid.rows(), grid.cols()); }
 };
+
+std::string title_of(const TensorRef& ref);
+/// The beat that shows the matrix beside its inputs.
+Moment home_of(const TensorRef& ref);
+/// Such as: token “key”, column 3.
+std::string describe_place(const Run& run, const TensorView& view, Index row, Index col);
 
 /// Whether the run holds that matrix: a trace over its byte limit keeps one layer only.
 bool is_available(const Run& run, const TensorRef& ref);

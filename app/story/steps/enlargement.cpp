@@ -1,5 +1,5 @@
-#include "app/story/parts/heads.hpp"
 #include "app/story/parts/projection.hpp"
+#include "app/story/parts/toolbar.hpp"
 #include "app/story/steps/steps.hpp"
 
 namespace llmx {
@@ -84,7 +84,7 @@ void draw_toolbar(Stage& stage, Rect row, const Lens& lens, const Enlargement& s
               {"", Icon::minus, state.zoom > 1 ? lens.change(0.5F, centre) : Action(), {}, "Zoom out"});
   take_button(canvas, "enlarged/whole", row, Align::right,
               {"Whole", Icon::none, state.zoom > 1 ? lens.change(0, centre) : Action()});
-  draw_layer_picker(stage, row);
+  take_picker(canvas, row, "Layer", &Setup::layer, stage.run().layer, stage.config().layers);
   canvas.best_fit("enlarged/hint", row.left_middle(), {"Scroll to zoom, and drag to move.", ""},
                   stage.note(Align::left, row.w));
 }

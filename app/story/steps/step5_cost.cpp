@@ -1,3 +1,4 @@
+#include "app/story/parts/plot.hpp"
 #include "app/story/parts/projection.hpp"
 #include "app/story/steps/steps.hpp"
 
@@ -25,13 +26,13 @@ Cost cost_of(const Design& design, const Config& config, double tokens) {
 
 void draw_weights(Stage& stage, const Rect& area) {
   const Config& config = stage.config();
-  const std::array tensors = {Tensor::w_q, Tensor::w_k, Tensor::w_v, Tensor::w_o};
+  const std::array tensors = {Tensor::w_q, Tensor::w_k, Tensor::w_v, Tensor::w_o, Tensor::attn_out};
   for (std::size_t i = 0; i < tensors.size(); ++i) {
     Rect slot = area.column(i, tensors.size(), 14);
     const float room = slot.w;
     slot.take_left(kAxisRoom + kBandStrip);
     slot.take_top(kStripHeight);
-    slot.take_bottom(kCaptionRoom);
+    slot.take_bottom(kCaptionRoom + 14);
     const Rect cells = slot.at_most(slot.h * 1.3F, slot.w);
     const TensorView view = stage.view(tensors.at(i));
     if (tensors.at(i) == Tensor::w_o) {
@@ -40,7 +41,7 @@ void draw_weights(Stage& stage, const Rect& area) {
       continue;
     }
     draw_figure(stage, view, cells, {room - kAxisRoom}, {.from = {"w_o/frame"}});
-    for (int head = 0; head < config.heads; ++head) {
+    for (int head = 0; head < config.heads && tensors.at(i) != Tensor::attn_out; ++head) {
       const Rect columns = cells.column(head, config.heads);
       stage.canvas.box(fmt::format("{}/strip{}", view.id, head),
                        {columns.x, columns.y - kBandStrip, columns.w, kBandStrip - 2}, {stage.theme.head(head)});
@@ -98,11 +99,7 @@ void cost(Stage& stage, float t) {
     canvas.text(id + "/total", {row.x + 8, row.mid_y()}, big_number(cost.multiply_adds()),
                 {14, {}, Align::left, i == 0});
   }
-  for (std::size_t part = parts.size(); part-- > 0;) {
-    const std::string id = fmt::format("cost/legend{}", part);
-    table.take_right(canvas.text(id, table.right_middle(), parts.at(part).first, stage.note(Align::right)).w, 5);
-    canvas.box(id + "/swatch", table.take_right(10, 14).at_most(10, 10), {parts.at(part).second});
-  }
+  draw_key(canvas, "cost/key", table, {parts.begin(), parts.end()});
   const double ratio =
       cost_of(designs[0], config, tokens).multiply_adds() / cost_of(designs[1], config, tokens).multiply_adds();
   stage.set_caption({{"ratio", fmt::format("{:.2f}", ratio)}});

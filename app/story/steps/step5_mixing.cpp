@@ -3,7 +3,7 @@
 #include "app/story/steps/steps.hpp"
 
 // Step 5, beats 1 to 3: the heads' reports come out, are laid side by side, and pass through W^O.
-namespace llmx::step5 {
+namespace llmx {
 namespace {
 
 constexpr float kRibbonHeight = 42;
@@ -33,14 +33,13 @@ void draw_reports(Stage& stage, const Floor& floor, const std::function<Rect(int
     }
     draw_head_strip(stage, head, cells);
     const TensorView view = head_part(whole, stage.run(), head, stage.theme);
-    {
-      const auto rows = stage.canvas.clipped(shown < 1 ? cells.part({0, 0, 1, shown}) : kEverywhere);
-      draw_cells(stage, view, cells,
-                 {.figure = shared_captions ? "z" : "",
-                  .to = {fmt::format("w_o{}", head)},
-                  .framed = false,
-                  .marks_token = false});
-    }
+    draw_cells(stage, view, cells,
+               {.figure = shared_captions ? "z" : "",
+                .from = {fmt::format("pattern{}", head)},
+                .to = {fmt::format("w_o{}", head)},
+                .framed = false,
+                .marks_token = false,
+                .written = shown});
     if (cells.w >= 8) stage.canvas.box(view.id + "/frame", cells, {{}, view.color});
   }
 }
@@ -66,8 +65,6 @@ std::string worked_sum(const Stage& stage, Index row, Index col, float progress)
   const float output = stage.run().shown_layer()[Hook::attn_out](row, col);
   return fmt::format("{} + bias {} = {}", terms, number(output - total), number(output));
 }
-
-}  // namespace
 
 void reports(Stage& stage, float t) {
   const Run& run = stage.run();
@@ -155,15 +152,9 @@ void project(Stage& stage, float t) {
   const float worked = ramp(t, 0, 0.55F);
   const float filled = ease(t, 0.62F, 1);
   const TensorView result = stage.view(stage.scene.view.shows_change ? Tensor::attn_out_change : Tensor::attn_out);
-  const auto pick = [](Index at_row, Index at_col) -> Action {
-    return [=](Scene& scene) {
-      scene.token = static_cast<int>(at_row);
-      scene.view.column = at_col;
-    };
-  };
   {
     const auto done = canvas.clipped(filled < 1 ? output.part({0, -1, filled, 2}) : kEverywhere);
-    draw_cells(stage, result, output, {.framed = false, .marks_token = false, .on_click = pick});
+    draw_cells(stage, result, output, {.framed = false, .marks_token = false});
     draw_share_strip(stage, "shares", stage.run().mixing, output);
   }
   canvas.box(result.id + "/frame", output, {{}, stage.theme.frame});
@@ -183,8 +174,9 @@ void project(Stage& stage, float t) {
     canvas.dot("worked/right", {col_rect.mid_x(), col_rect.y + worked * col_rect.h}, 4, stage.theme.accent,
                stage.theme.panel);
   }
+  canvas.text("to-stream", {output.x, output.y - kStripHeight - 10}, "⊕ stream", {kSmallText, stage.theme.disabled});
   const bool shows_change = stage.scene.view.shows_change;
-  draw_button(canvas, "show-change", {output.right() - 92, output.y - kStripHeight - 19, 92, 17},
+  draw_button(canvas, "show-change", {output.right() - 80, output.y - kStripHeight - 19, 82, 17},
               {shows_change ? "show output" : "show change",
                Icon::none,
                [=](Scene& scene) { scene.view.shows_change = !shows_change; },
@@ -196,4 +188,10 @@ void project(Stage& stage, float t) {
   stage.set_caption({{"column", std::to_string(col)}, {"sum", worked_sum(stage, row, col, worked)}});
 }
 
-}  // namespace llmx::step5
+}  // namespace
+
+std::vector<Beat> mixing_beats() {
+  return {reports, concatenate, project, step5::sum, step5::without_projection, step5::cost};
+}
+
+}  // namespace llmx

@@ -1,3 +1,4 @@
+#include "app/story/parts/chain.hpp"
 #include "app/story/parts/heads.hpp"
 #include "app/story/parts/projection.hpp"
 #include "app/story/steps/steps.hpp"
@@ -23,16 +24,6 @@ std::vector<Term> terms_of(const Run& run) {
   }
   if (!others.heads.empty()) terms.push_back(others);
   return terms;
-}
-
-/// The captions that a row of like matrices shares, in a column of their own.
-void draw_row_captions(Stage& stage, const std::string& figure, const TensorView& view, const std::string& title,
-                       const Rect& area) {
-  const float y = area.mid_y();
-  stage.canvas.text(figure + "/title", {area.x, y - 17}, title, {13, {}, Align::left, true});
-  stage.canvas.text(figure + "/shape", {area.x, y + 1}, view.shape(), stage.note());
-  const Rect rows = stage.canvas.text(figure + "/rows", {area.x, y + 17}, "↓ " + view.rows.name, stage.note());
-  stage.canvas.text(figure + "/cols", {rows.right() + 5, y + 17}, "→ " + view.cols.name, stage.note());
 }
 
 void draw_term_bands(Stage& stage, const Term& term, const TensorView& whole, const Rect& rect) {
@@ -115,12 +106,8 @@ void sum(Stage& stage, float t) {
 
   // A copy of each contribution slides onto the output, one after another.
   for (std::size_t i = 0; i < drawn.size(); ++i) {
-    const float slide = ramp(t * drawn.size(), i, i + 1.0F);
-    const auto& [view, place] = drawn[i];
-    const auto ghost = canvas.faded(ease(slide, 0, 0.1F) * (1 - ease(slide, 0.8F, 1)));
-    const Rect rect = mix(place, total, ease(slide, 0, 0.8F));
-    canvas.add(view.id + "/copy", rect, Heatmap{view.grid, view.scale, 1, {}, {}, "contributions"});
-    canvas.box(view.id + "/copy-frame", rect, {{}, view.color.a > 0 ? view.color : stage.theme.frame, 0, 2});
+    draw_sliding_copy(stage, drawn[i].first, drawn[i].second, total, ramp(t * drawn.size(), i, i + 1.0F),
+                      "contributions");
   }
   stage.set_caption({{"error", fmt::format("{:.{}f}", run.mixing.sum_error, run.mixing.sum_error < 1e-5F ? 7 : 5)}});
 }

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "app/story/parts/projection.hpp"
+#include "app/story/parts/toolbar.hpp"
 #include "app/story/steps/steps.hpp"
 
 // Step 5, beat 5: three measured answers to "why not just concatenate?".
@@ -84,6 +85,7 @@ const char* why_absent(const Stage& stage, bool needs_training) {
 }  // namespace
 
 void without_projection(Stage& stage, float t) {
+  Toolbar(stage).layers().model_switch(&Switches::output_projection);
   Canvas& canvas = stage.canvas;
   const ProjectionStudy* study = stage.results.projection.get();
   const auto pointer = [](const std::optional<Variant>& variant) { return variant ? &*variant : nullptr; };

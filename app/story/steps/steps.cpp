@@ -5,18 +5,13 @@
 namespace llmx {
 namespace {
 
-Beat beat_at(Moment moment) {
-  const std::vector<Beat> beats = {step5::reports, step5::concatenate,        step5::project,
-                                   step5::sum,     step5::without_projection, step5::cost};
-  return beats.at(moment.beat());
-}
-
-Drawing draw_beat(const Context& context, const Canvas& like, Rect area, Moment moment, float t) {
+Drawing draw_with_caption(const Context& context, const Canvas& like, Rect area, Moment moment,
+                          const std::function<void(Stage&)>& draw) {
   constexpr float kCaptionHeight = 38;
   Canvas canvas = like.blank();
   const Rect strip = area.take_bottom(kCaptionHeight, 4);
   Stage stage{context, canvas, canvas.theme, area, moment};
-  beat_at(moment)(stage, t);
+  draw(stage);
 
   TextStyle style{14, {}, Align::centre};
   while (style.size > kSmallText && canvas.paragraph_height(strip.w, stage.caption, style) > kCaptionHeight + 2)
@@ -26,14 +21,26 @@ Drawing draw_beat(const Context& context, const Canvas& like, Rect area, Moment 
   return std::move(canvas.drawing);
 }
 
+Drawing draw_beat(const Context& context, const Canvas& like, const Rect& area, Moment moment, float t) {
+  constexpr std::array kSteps = {prologue_beats, token_beats,        embedding_beats, position_beats,  attention_beats,
+                                 mixing_beats,   feed_forward_beats, residual_beats,  prediction_beats};
+  const Beat beat = kSteps.at(moment.step)().at(moment.beat());
+  return draw_with_caption(context, like, area, moment, [&](Stage& stage) { beat(stage, t); });
+}
+
 }  // namespace
 
 Drawing draw_moment(const Context& context, const Canvas& like, const Rect& area, Moment moment) {
-  const float t = moment.beat_time();
+  const float t = context.scene.settings.reduced_motion ? 1 : moment.beat_time();
   Drawing drawing = draw_beat(context, like, area, moment, ramp(t, kMoveUntil, kHoldFrom));
   const std::optional<Moment> before = moment.previous_rest();
   if (t >= kMoveUntil || !before) return drawing;
   return morph(draw_beat(context, like, area, *before, 1), std::move(drawing), t / kMoveUntil);
+}
+
+Drawing draw_compare_view(const Context& context, const Canvas& like, const Rect& area, const Compare& state) {
+  return draw_with_caption(context, like, area, context.scene.moment,
+                           [&](Stage& stage) { draw_comparison(stage, state); });
 }
 
 }  // namespace llmx

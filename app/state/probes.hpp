@@ -1,0 +1,41 @@
+#pragma once
+
+#include "app/state/run.hpp"
+#include "core/lab/probes.hpp"
+
+/// Measurements on a run that only one step shows.
+namespace llmx {
+
+/// A run's tokens as a pattern shows them: pieces merged into words, or the first token hidden.
+struct ShownTokens {
+  lab::PatternDisplay display;
+  std::vector<std::string> labels;
+  std::vector<Index> last_tokens;  // for each label, its last piece
+
+  static ShownTokens of(const Run& run, const PatternOptions& options);
+  bool alters() const { return labels.size() != display.groups.size(); }
+  /// The row of a token; the first row for one that is hidden.
+  Index row_of(Index token) const { return std::max(0, display.groups[token]); }
+};
+
+/// Every head's pattern, [layer·h + head], shrunk to at most 64 a side with its peaks kept.
+std::vector<Matrix> measure_overview(const Run& run, const PatternOptions& options, const Compute& compute);
+
+std::vector<lab::Neighbour> measure_neighbours(const Run& run, Index token, const Compute& compute);
+
+/// The prediction before and after two tokens trade places.
+struct SwapResult {
+  std::pair<Index, Index> swapped;
+  struct Case {
+    Candidate before, after;  // the top word before the swap, and the same word after it
+    TokenId top_after;
+    float moved;  // the share of the probability that went to other words
+  };
+  std::array<Case, 2> cases;  // with position, and without
+};
+
+/// The learner's choice, or else the token that the chosen head looks at and one far from it.
+std::pair<Index, Index> tokens_to_swap(const Run& run, const std::optional<std::pair<int, int>>& chosen);
+SwapResult measure_swap(const Run& run, std::pair<Index, Index> swapped, const Compute& compute);
+
+}  // namespace llmx

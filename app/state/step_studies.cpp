@@ -1,0 +1,120 @@
+#include "app/state/step_studies.hpp"
+
+#include "core/io/pytorch_export.hpp"
+
+namespace llmx {
+namespace {
+
+/// A beat is also on screen while the next one moves out of it.
+bool is_shown(const Scene& scene, int step, int first_beat = 0, int last_beat = 99) {
+  const auto within = [&](Moment moment) {
+    return moment.step == step && moment.beat() >= first_beat && moment.beat() <= last_beat;
+  };
+  return !scene.compare && (within(scene.moment) || within(scene.moment.previous_rest().value_or(scene.moment)));
+}
+
+/// Keeps a measurement up with the run. A value for an earlier gain stays meanwhile; one for other tokens does not.
+template <class Option, class Value, class Measure>
+std::shared_ptr<const Value> follow(Computed<std::pair<std::shared_ptr<const Run>, Option>, Value>& slot, bool shown,
+                                    const std::shared_ptr<const Run>& run, const Option& option, Measure measure) {
+  const auto same_input = [&](const auto& key) {
+    return key && key->first->model == run->model && key->first->trace.ids == run->trace.ids;
+  };
+  if (!shown) {
+    slot.forget();
+    return nullptr;
+  }
+  slot.want(
+      {run, option}, [=](const Compute& compute, const auto&) { return measure(*run, option, compute); },
+      !same_input(slot.wanted()));
+  const auto latest = slot.latest();
+  return same_input(latest.key) ? latest.value : nullptr;
+}
+
+std::vector<float> measure_losses(const Run& run, int /*option*/, const Compute& compute) {
+  return next_token_losses(*run.model->transformer, run.trace.ids, *run.trace.streams.back(), compute);
+}
+
+std::vector<lab::LensReading> measure_lens(const Run& run, int top, const Compute& compute) {
+  return lab::logit_lens(*run.model->transformer, run.trace, top, compute);
+}
+
+Matrix measure_chances(const Run& run, const Sampling& sampling, const Compute& /*compute*/) {
+  return sampling_chances(run.trace.next_logits, sampling);
+}
+
+}  // namespace
+
+StepStudies::StepStudies(Background& background, fs::path code_data)
+    : code_data_(std::move(code_data)),
+      losses_(background),
+      neighbours_(background),
+      swap_(background),
+      overview_(background),
+      lens_(background),
+      chances_(background),
+      code_(background),
+      scale_(background),
+      comparison_(background) {}
+
+void StepStudies::update(Scene& scene, Results& results) {
+  if (!results.run) return;
+  const RunPtr& run = results.run;
+  const View& view = scene.view;
+  results.losses = follow(losses_, is_shown(scene, 0), run, 0, measure_losses);
+  results.neighbours = follow(neighbours_, is_shown(scene, 2, 2), run, run->followed(scene.token), measure_neighbours);
+  results.swap = follow(swap_, is_shown(scene, 3, 2), run, tokens_to_swap(*run, view.swap), measure_swap);
+  results.overview = follow(overview_, is_shown(scene, 4, 6, 7), run, view.patterns, measure_overview);
+  results.lens = follow(lens_, is_shown(scene, 8), run, 4, measure_lens);
+  results.chances = follow(chances_, is_shown(scene, 8), run, view.sampling, measure_chances);
+
+  if (is_shown(scene, 4))
+    scale_.want(0, [](const Compute& compute, const auto&) { return lab::measure_scale(compute); });
+  results.scale = scale_.current().value;
+
+  if (view.code) {
+    const auto write = [run, data = code_data_](const Compute&, const auto&) {
+      make_folders(data.parent_path());
+      write_pytorch_data(*run->model->transformer, run->trace, run->layer, data);
+      return pytorch_program(run->config(), run->trace, run->layer, data);
+    };
+    code_.want(run, write, /*interrupt=*/false);
+  } else {
+    code_.forget();
+  }
+  results.code = code_.latest().value;
+  results.code_error = code_.latest().error;
+  update_comparison(scene, results);
+}
+
+void StepStudies::update_comparison(Scene& scene, Results& results) {
+  results.comparison = nullptr;
+  if (!scene.compare) {
+    comparison_.forget();
+    return;
+  }
+  // The sizes on the sliders, if both sides can be built from them; otherwise the default ones.
+  sandbox::Recipe recipe = scene.model.recipe;
+  recipe.output_projection = true;
+  if (recipe.heads == 1 || recipe.heads > 8 || recipe.heads * recipe.d_k != recipe.d_model || recipe.d_model > 128)
+    recipe = {};
+  const ContestKey key{scene.compare->contest, recipe};
+  const auto finished = std::ranges::find(finished_comparisons_, key, [](const auto& entry) { return entry.first; });
+  if (finished != finished_comparisons_.end()) {
+    comparison_.forget();
+    results.comparison = finished->second;
+    return;
+  }
+  comparison_.want(key, [key](const Compute& compute, const auto& publish) {
+    return lab::compare(key.first, key.second, compute, publish);
+  });
+  const auto result = comparison_.current();
+  results.comparison = result.value;
+  if (result.value && result.value->finished()) finished_comparisons_.emplace_back(key, result.value);
+  if (!result.error.empty()) {
+    scene.notice = {result.error, true};
+    scene.compare.reset();
+  }
+}
+
+}  // namespace llmx

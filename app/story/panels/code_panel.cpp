@@ -1,0 +1,59 @@
+#include <sstream>
+
+#include "app/story/panels/panels.hpp"
+
+namespace llmx {
+
+std::string pytorch_call(const Config& config, Index tokens) {
+  if (config.output_is_square()) {
+    return fmt::format(
+        "mha = nn.MultiheadAttention(\n  embed_dim={0}, num_heads={1},\n  batch_first=True)\n# x: (1, {2}, {0})\n"
+        "out, _ = mha(x, x, x,\n  attn_mask=future)",
+        config.d_model, config.heads, tokens);
+  }
+  return fmt::format(
+      "# q, k, v: (1, {0}, {1}, {2})\nz = F.\\\n scaled_dot_product_attention(\n  q, k, v, is_causal=True)\n"
+      "z = z.transpose(1, 2)\nw_o = nn.Linear({3}, {4})\nout = w_o(z.flatten(2))",
+      config.heads, tokens, config.d_k, config.concat_width(), config.d_model);
+}
+
+float draw_code(Canvas& canvas, const std::string& id, const Rect& area, const std::string& code, float size) {
+  const float pitch = size + 3.5F;
+  const float height = pitch * (std::ranges::count(code, '\n') + (code.ends_with('\n') ? 0.0F : 1.0F)) + 12;
+  canvas.box(id, {area.x - 4, area.y, area.w + 8, height}, {canvas.theme.backdrop, {}, 6});
+  std::istringstream lines(code);
+  int number = 0;
+  for (std::string line; std::getline(lines, line); ++number) {
+    // Only the line with the file's path may be too long, and that is the user's own text.
+    canvas.text(fmt::format("{}/{}{}", id, line.ends_with("safetensors\")") ? "token" : "line", number),
+                {area.x + 2, area.y + 6 + pitch * (number + 0.5F)}, '`' + literal(line) + '`',
+                {size, line.starts_with('#') ? canvas.theme.good : canvas.theme.ink, Align::left, false, area.w});
+  }
+  return height;
+}
+
+void draw_code_panel(Canvas& canvas, const Context& context, Rect area) {
+  const std::shared_ptr<const std::string>& code = context.results.code;
+  Rect heading = area.take_top(28, 6);
+  take_button(
+      canvas, "code/close", heading, Align::right,
+      {"", Icon::close, [](Scene& scene) { scene.view.code = false; }, {}, "Back to the lesson", Button::Look::plain});
+  if (code) {
+    const auto tell = [](Scene& scene) {
+      scene.notice = {"The code is on the clipboard. It needs torch and safetensors."};
+    };
+    take_button(canvas, "code/copy", heading, Align::right, {"Copy", Icon::none, tell, {}, "", Button::Look::filled});
+    canvas.drawing.controls.back().copies = *code;
+  }
+  canvas.text("code/title", heading.left_middle(), context.say("common.code"), {16, {}, Align::left, true});
+  if (!code) {
+    const std::string& error = context.results.code_error;
+    canvas.paragraph("code/waiting", area, error.empty() ? context.say("common.measuring") : literal(error),
+                     {13, canvas.theme.muted});
+    return;
+  }
+  area.take_top(draw_code(canvas, "code", area, *code, 13), 8);
+  canvas.paragraph("code/about", area, context.say("common.code.about"), {kSmallText, canvas.theme.muted});
+}
+
+}  // namespace llmx

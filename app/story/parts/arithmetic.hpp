@@ -1,0 +1,39 @@
+#pragma once
+
+#include "app/state/run.hpp"
+
+namespace llmx {
+
+struct Operand {
+  float value = 1;
+  std::optional<CellRef> cell = {};  // where it can be followed to
+};
+
+/// One product of a sum.
+struct Term {
+  std::string label;  // markup
+  Operand left;
+  std::optional<Operand> right = {};
+
+  double value() const { return 1.0 * left.value * (right ? right->value : 1); }
+};
+
+struct Region {
+  TensorRef matrix;
+  Cells cells;
+};
+
+/// How one number came about: result = finish(Σ terms).
+struct Arithmetic {
+  /// An entry of the lesson's inspector.txt, which says in words what happens.
+  std::string rule;
+  std::vector<Term> terms;  // none for a learned number
+  double sum = 0;
+  double result = 0;
+  std::vector<Region> inputs;
+};
+
+/// Computed afresh from the cell's inputs, not read from the cell. None while the run lacks that layer, or that cell.
+std::optional<Arithmetic> explain(const std::shared_ptr<const Run>& run, const CellRef& cell);
+
+}  // namespace llmx

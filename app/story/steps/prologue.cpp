@@ -1,0 +1,78 @@
+#include <numeric>
+
+#include "app/story/parts/chain.hpp"
+#include "app/story/parts/chips.hpp"
+#include "app/story/parts/plot.hpp"
+#include "app/story/steps/steps.hpp"
+
+// The prologue: what predicting, training and loss mean.
+namespace llmx {
+namespace {
+
+constexpr float kBarRoom = 78;
+
+/// Under each token, a bar for how well the model foresaw it.
+void draw_token_bars(Stage& stage, const Chips& chips, const std::vector<float>& losses, bool as_loss, float t) {
+  const float worst = losses.empty() ? 1 : std::max(1.0F, std::ranges::max(losses));
+  for (Index i = chips.first == 0 ? 1 : 0; i < std::ssize(chips.places); ++i) {
+    const float loss = losses[chips.first + i - 1];
+    const float start = 0.7F * i / chips.places.size();
+    const float grown = as_loss ? 1 : ease(t, start, start + 0.3F);
+    const Rect& chip = chips.places[i];
+    const Rect track{chip.mid_x() - 9, chip.bottom() + 5, 18, kBarRoom - 34};
+    const std::string id = fmt::format("foreseen{}", chips.first + i);
+    stage.canvas.box(id + "/track", track, {stage.theme.backdrop, {}, 2});
+    const float share = grown * (as_loss ? loss / worst : std::exp(-loss));
+    stage.canvas.box(id, track.part({0, 1 - share, 1, share}),
+                     {as_loss ? stage.theme.negative : stage.theme.accent, {}, 2});
+    const auto appearing = stage.canvas.faded(grown);
+    stage.canvas.text(id + "/value", {track.mid_x(), track.bottom() + 11},
+                      as_loss ? number(loss, 1) : percent(std::exp(-loss)), {.align = Align::centre});
+  }
+}
+
+void predicting(Stage& stage, float t) {
+  Rect area = stage.area;
+  const Chips chips = lay_out_chips(stage, area.take_top(area.h * 0.46F), 14);
+  draw_chips(stage, chips);
+  std::vector<RankedBar> bars;
+  for (const Candidate& word :
+       std::span(stage.run().prediction.top).first(std::min<std::size_t>(5, stage.run().prediction.top.size()))) {
+    bars.push_back({literal(stage.word(word.id)), percent(word.probability), word.probability});
+  }
+  draw_ranking(stage, "guess", area.at_most(460, area.h), stage.say("step0.beat1.heading"), bars, ease(t, 0, 0.5F));
+  stage.set_caption({{"word", stage.word(stage.run().prediction.top[0].id)},
+                     {"probability", percent(stage.run().prediction.top[0].probability)}});
+}
+
+void training(Stage& stage, float t) {
+  const Chips chips = lay_out_chips(stage, stage.area, kBarRoom);
+  draw_chips(stage, chips);
+  if (stage.results.losses) draw_token_bars(stage, chips, *stage.results.losses, false, t);
+  stage.set_caption();
+}
+
+void loss(Stage& stage, float t) {
+  const auto& history = stage.run().model->sandbox;
+  Rect area = stage.area;
+  if (history && !history->untrained()) {
+    const Rect room = area.take_bottom(area.h * 0.34F, 4);
+    const auto steps = static_cast<float>(history->recipe.steps);
+    const Plot plot(stage.canvas, "learning", room.at_most(560, room.h), {stage.say("step0.beat3.axis"), 0, steps},
+                    {"loss", 0, 7, false, {0, 2, 4, 6}});
+    const auto drawn = stage.canvas.clipped(plot.inside().inset(0, -3).part({0, 0, ease(t, 0, 0.8F), 1}));
+    plot.line("curve", loss_curve(history->losses), stage.theme.negative);
+  }
+  const Chips chips = lay_out_chips(stage, area, kBarRoom);
+  draw_chips(stage, chips);
+  const std::vector<float> losses = stage.results.losses ? *stage.results.losses : std::vector<float>();
+  if (losses.empty()) return stage.set_caption({}, "none");
+  draw_token_bars(stage, chips, losses, true, t);
+  stage.set_caption({{"loss", number(std::reduce(losses.begin(), losses.end()) / losses.size())}});
+}
+
+}  // namespace
+
+std::vector<Beat> prologue_beats() { return {predicting, training, loss}; }
+
+}  // namespace llmx

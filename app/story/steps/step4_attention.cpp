@@ -1,0 +1,218 @@
+#include "app/story/parts/chain.hpp"
+#include "app/story/parts/heads.hpp"
+#include "app/story/parts/plot.hpp"
+#include "app/story/parts/projection.hpp"
+#include "app/story/parts/toolbar.hpp"
+#include "app/story/steps/steps.hpp"
+
+// Step 4, beats 1 to 6: from X to one head's report.
+namespace llmx {
+namespace {
+
+constexpr std::array kRoles = {Tensor::q, Tensor::k, Tensor::v};
+
+void draw_slices(Stage& stage, const TensorView& whole, const Rect& cells, float gap, float written) {
+  const int heads = stage.config().heads;
+  for (int head = 0; head < heads; ++head) {
+    const Rect slice = cells.column(head, heads, gap);
+    draw_cells(stage, head_part(whole, stage.run(), head, stage.theme), slice,
+               {.figure = whole.id, .framed = gap > 3, .marks_token = heads <= 16, .written = written});
+  }
+}
+
+void projections(Stage& stage, float t) {
+  Toolbar(stage).layers().model_switch(&Switches::norm);
+  Rect area = stage.area;
+  const float gutter = area.take_left(token_label_room(stage, 64)).w;
+  const auto cells_at = [&](int column, int row) {
+    Rect slot = area.column(column, 4, 14).row(row, 2, 26);
+    slot.take_left(kAxisRoom);
+    slot.take_bottom(kCaptionRoom + (slot.w < 150 ? 14 : 0));
+    return row == 1 || column == 0 ? Rect{slot.x, slot.y, slot.w, token_rows_height(stage, slot.h)} : slot;
+  };
+  const auto arrow = [&](const std::string& id, const Rect& to, const std::string& label) {
+    stage.canvas.text(id + "/arrow", {to.mid_x(), to.y - 14}, "↓ " + label, {13, stage.theme.muted, Align::centre});
+  };
+  const TensorView normed = stage.view(Tensor::attn_in);
+  for (int row = 0; row < 2; ++row) {
+    const Rect cells = cells_at(0, row);
+    draw_figure(stage, row == 0 ? stage.view(Tensor::resid_pre) : normed, cells, {cells.w + 28, gutter},
+                {.from = {"x"}});
+    draw_token_labels(stage, row == 0 ? "" : "normed", cells, {false, gutter});
+  }
+  arrow(normed.id, cells_at(0, 1), "norm");
+
+  const std::array weights = {Tensor::w_q, Tensor::w_k, Tensor::w_v};
+  for (int i = 0; i < 3; ++i) {
+    const TensorView weight = stage.view(weights.at(i));
+    const TensorView result = stage.view(kRoles.at(i));
+    const Rect cells = cells_at(i + 1, 1);
+    const float own = ramp(t, 0.28F * i, 0.28F * i + 0.44F);
+    draw_figure(stage, weight, cells_at(i + 1, 0), {cells.w + 20});
+    arrow(result.id, cells, "norm(~X~) · " + weight.title);
+    draw_slices(stage, result, cells, 0, ease(own, 0.45F, 1));
+    stage.canvas.box(result.id + "/frame", cells, {{}, result.color});
+    draw_captions(stage, result.id, result, cells, {cells.w + 20});
+    TensorView copy = normed;
+    copy.id = result.id + "/input";
+    draw_sliding_copy(stage, copy, cells_at(0, 1), cells_at(i + 1, 0), ramp(own, 0, 0.7F), normed.id);
+  }
+  stage.set_caption({}, stage.run().layer > 0 ? "later" : "");
+}
+
+void split(Stage& stage, float t) {
+  Toolbar(stage).layers().heads();
+  const int heads = stage.config().heads;
+  Rect area = stage.area;
+  area.take_top(kStripHeight);
+  const Rect margin = area.take_left(124, 8);
+  const float gap = std::min(26.0F, 0.25F * area.w / heads) * ease(t, 0, 0.5F);
+  for (int i = 0; i < 3; ++i) {
+    const TensorView whole = stage.view(kRoles.at(i));
+    const Rect cells = area.row(i, 3, 14);
+    draw_slices(stage, whole, cells, gap, 1);
+    const Rect captions = margin.row(i, 3, 14);
+    draw_row_captions(stage, whole.id, stage.view(kRoles.at(i), 0),
+                      fmt::format("{}, in {} {}", whole.title, heads, heads > 1 ? "parts" : "part"), captions);
+    draw_legend(stage, whole.id + "/legend", whole.scale, {captions.x, captions.mid_y() + 35}, Align::left, captions.w);
+  }
+  for (int head = 0; head < heads; ++head) draw_head_strip(stage, head, area.column(head, heads, gap));
+  const auto chosen = stage.canvas.faded(ease(t, 0.5F, 0.7F));
+  draw_outline(stage, "chosen-head", area.column(stage.run().head, heads, gap).inset(-3),
+               stage.theme.head(stage.run().head), 2.5F);
+  stage.set_caption();
+}
+
+/// The first numbers of one token's vector, large enough to read.
+void draw_raw_numbers(Stage& stage, TensorView view, Index token, Rect row) {
+  const std::string figure = view.id;
+  view.id += "/numbers";
+  const TextStyle style{13, view.color, Align::right, true, 120};
+  stage.canvas.text(view.id + "/token", row.take_left(120, 8).right_middle(),
+                    view.title + " of " + stage.quoted_token(token), style);
+  const Index shown = std::min(view.grid.cols(), static_cast<Index>((row.w - 24) / 46));
+  draw_cells(stage, view, row.take_left(46.0F * shown, 6),
+             {.figure = figure, .marks_token = false, .window = {token, 0, 1, shown}});
+  if (shown < view.grid.cols()) stage.canvas.text(view.id + "/more", row.left_middle(), "…", stage.note());
+}
+
+void dot_products(Stage& stage, float t) {
+  Toolbar(stage).layers().heads();
+  const Run& run = stage.run();
+  Rect area = stage.area;
+  const Rect numbers = area.take_bottom(52, 4);
+  const TensorView q = stage.view(Tensor::q, run.head);
+  const TensorView k = stage.view(Tensor::k, run.head);
+  const auto places = draw_chain(
+      stage, area,
+      {{q, "", 0.7F}, {k, "·", 0.7F, 1, 1, {.marks_token = false}}, {stage.view(Tensor::dots, run.head), "→", 1.3F}});
+
+  // The query meets each key in turn, and comes to rest on the one that it likes best.
+  const Index query = stage.pointed_token();
+  const float key = mix(ramp(t, 0, 0.75F) * (run.length() - 1), strongest_key(run, run.head, query), ease(t, 0.75F, 1));
+  const Index nearest = std::lround(key);
+  draw_outline(stage, "meeting/key", places[1].row(key, run.length()), stage.theme.key, 2);
+  draw_outline(stage, "meeting/cell", places[2].row(query, run.length()).column(key, run.length()), stage.theme.ink,
+               2.5F);
+  draw_raw_numbers(stage, q, query, numbers.row(0, 2, 4));
+  draw_raw_numbers(stage, k, nearest, numbers.row(1, 2, 4));
+  stage.set_caption({{"token", run.tokens[query].label},
+                     {"key", run.tokens[nearest].label},
+                     {"dot", number(run.dots(query, nearest))}});
+}
+
+void softmax(Stage& stage, float t) {
+  Toolbar(stage).layers().heads().model_switch(&Switches::mask).model_switch(&Switches::scale);
+  const Run& run = stage.run();
+  Rect area = stage.area;
+  const Rect below = area.take_bottom(area.h * 0.25F);
+  const std::array grown = {1.0F, ease(t, 0.05F, 0.45F), ease(t, 0.55F, 0.95F)};
+  std::vector<ChainItem> items = {{stage.view(Tensor::dots, run.head)},
+                                  {stage.view(Tensor::scores, run.head), "→", 1, grown[1]},
+                                  {stage.view(Tensor::pattern, run.head), "→", 1, grown[2]}};
+  items[1].view.scale = items[0].view.scale;  // so that the division shows
+  const auto places = draw_chain(stage, area, items);
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    Rect bars{places[i].x, below.y, places[i].w, below.h};
+    const TensorView& view = items[i].view;
+    stage.canvas.text(fmt::format("row{}/name", i), bars.take_top(20, 2).centre(),
+                      stage.say(fmt::format("step4.beat4.row{}", i + 1)), {13, {}, Align::centre});
+    draw_profile(stage, fmt::format("row{}", i), bars, view.grid.part({stage.pointed_token(), 0, 1, run.length()}),
+                 view.scale, grown.at(i));
+  }
+  const Index key = strongest_key(run, run.head, stage.pointed_token());
+  stage.set_caption({{"token", run.tokens[stage.pointed_token()].label},
+                     {"key", run.tokens[key].label},
+                     {"weight", percent(run.shown_layer().patterns[run.head](stage.pointed_token(), key))}});
+}
+
+void why_scale(Stage& stage, float t) {
+  Toolbar(stage).layers().heads().model_switch(&Switches::scale);
+  Rect area = stage.area;
+  Rect side = area.take_right(area.w * 0.54F, 20);
+  draw_chain(stage, area.at_most(area.w, area.w), {{stage.view(Tensor::pattern, stage.run().head)}});
+  if (!stage.results.scale) {
+    stage.caption = stage.say("common.measuring");
+    return draw_waiting(stage, side);
+  }
+  const std::vector<lab::ScalePoint>& points = *stage.results.scale;
+  const std::array colors = {stage.theme.negative, stage.theme.accent};
+  draw_key(stage.canvas, "scale/key", side.take_top(18, 6), {{"with ÷ √~d~_{k}", colors[1]}, {"without", colors[0]}});
+  const PlotAxis widths{"~d~_{k}", 1, 256, true, {1, 4, 16, 64, 256}};
+  const Plot variance(stage.canvas, "variance", side.row(0, 2, 10), widths,
+                      {stage.say("step4.beat5.variance"), 0.5F, 400, true, {1, 10, 100}});
+  const Plot gradient(stage.canvas, "gradient", side.row(1, 2, 10), widths,
+                      {stage.say("step4.beat5.gradient"), 0, 1, false, {0, 0.5F, 1}});
+  for (const auto& [plot, field] :
+       {std::pair{&variance, &lab::ScalePoint::variance}, std::pair{&gradient, &lab::ScalePoint::gradient}}) {
+    const auto drawn = stage.canvas.clipped(plot->inside().inset(0, -3).part({0, 0, ease(t, 0, 0.7F), 1}));
+    for (std::size_t scaled = 0; scaled < 2; ++scaled) {
+      std::vector<Vec2> line;
+      line.reserve(points.size());
+      for (const lab::ScalePoint& point : points)
+        line.push_back({static_cast<float>(point.d_k), (point.*field).at(scaled)});
+      plot->line(std::to_string(scaled), line, colors.at(scaled), scaled == 1 ? 3.5F : 1.5F);
+    }
+  }
+  const lab::ScalePoint& widest = points.back();
+  stage.set_caption({{"variance", number(widest.variance[0], 0)},
+                     {"scaled_variance", number(widest.variance[1], 1)},
+                     {"gradient", number(widest.gradient[0])},
+                     {"scaled_gradient", number(widest.gradient[1])}});
+}
+
+void weighted_sum(Stage& stage, float t) {
+  Toolbar(stage).layers().heads();
+  const Run& run = stage.run();
+  const Index query = stage.pointed_token();
+  const TensorView values = stage.view(Tensor::v, run.head);
+  const auto places = draw_chain(stage, stage.area,
+                                 {{stage.view(Tensor::pattern, run.head), "", 1.4F},
+                                  {values, "×", 0.8F, 1, 1, {.marks_token = false}},
+                                  {stage.view(Tensor::z, run.head), "=", 0.8F, ease(t, 0.5F, 1)}});
+  // Each value flows into the query's row, as strongly as it is attended to.
+  const auto weights = run.shown_layer().patterns[run.head].row(query);
+  for (Index key = 0; key < run.length(); ++key) {
+    if (weights[key] < 0.02F) continue;
+    const Rect from = places[1].row(key, run.length());
+    const Rect to = places[2].row(query, run.length());
+    const Color color = stage.theme.head(run.head).faded(std::sqrt(weights[key]) * 0.8F);
+    stage.canvas.ribbon(fmt::format("flow{}", key), from.at_most(from.w, std::max(2.0F, from.h * weights[key])), to,
+                        color, true);
+    const auto moving = stage.canvas.faded(std::sqrt(weights[key]) * ease(t, 0, 0.08F) * (1 - ease(t, 0.5F, 0.9F)));
+    stage.canvas.add(fmt::format("flow{}/row", key), mix(from, to, ease(t, 0.05F, 0.45F)),
+                     Heatmap{values.grid.part({key, 0, 1, values.grid.cols()}), values.scale, 1, {}, {}, values.id});
+  }
+  const Index key = strongest_key(run, run.head, query);
+  stage.set_caption(
+      {{"token", run.tokens[query].label}, {"key", run.tokens[key].label}, {"weight", percent(weights[key])}});
+}
+
+}  // namespace
+
+std::vector<Beat> attention_beats() {
+  return {projections,        split,           dot_products,    softmax, why_scale, weighted_sum,
+          step4::three_views, step4::overview, step4::all_heads};
+}
+
+}  // namespace llmx

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <functional>
+
+#include "core/families/model.hpp"
+
+/// Two kinds of sandbox model, each trained on several seeds, and watched as they learn.
+namespace llmx::lab {
+
+enum class Contest : std::uint8_t { heads, largest, projection };
+constexpr std::array<std::string_view, 3> kContestNames = {"heads", "largest", "wo"};
+constexpr int kContestSeeds = 4;
+
+/// One of kContestNames.
+inline Contest contest_named(std::string_view name) {
+  return static_cast<Contest>(std::ranges::find(kContestNames, name) - kContestNames.begin());
+}
+
+struct Snapshot {
+  int step = 0;
+  std::vector<float> scores;     // on unseen input, one for each measure
+  std::vector<Matrix> patterns;  // of the first layer, on the example
+};
+
+struct Trial {
+  std::vector<float> losses;
+  std::vector<Snapshot> snapshots;  // the first is before training
+};
+
+struct Side {
+  sandbox::Recipe recipe;
+  std::vector<Trial> trials;  // by seed; those that have finished
+};
+
+struct Comparison {
+  Contest contest = Contest::heads;
+  std::vector<std::string> measures;
+  std::vector<float> chances;
+  std::vector<std::string> example;  // its tokens
+  std::array<Side, 2> sides;         // the usual model, and the plainer one
+
+  bool finished() const { return std::ssize(sides[1].trials) == kContestSeeds; }
+  /// Over all measures, at the end of each finished trial.
+  std::vector<float> final_scores(std::size_t side) const;
+};
+
+/// Against `usual`: the same width with one head, or the same without W^O. `on_trial` sees the results as they grow.
+Comparison compare(Contest contest, const sandbox::Recipe& usual, const Compute& compute,
+                   const std::function<void(const Comparison&)>& on_trial = {});
+
+}  // namespace llmx::lab

@@ -1,0 +1,85 @@
+#include "app/state/bookmark.hpp"
+#include "core/io/json.hpp"
+#include "tests/app/harness.hpp"
+
+using namespace llmx;
+using namespace llmx::testing;
+
+TEST_SUITE_BEGIN("files");
+
+TEST_CASE_FIXTURE(Machine, "a teacher's files replace single entries, however they were saved") {
+  write_atomically(
+      folder / "step5.txt",
+      "# Deutsch\r\nbeat1.title: Wozu ${h} K\xF6pfe?\r\n\r\nwhy:\r\n\t- eins\r\n\t  zwei\r\n\t- *drei*\r\n");
+  const Lesson lesson(folder.path());
+  CHECK(lesson.text("step5.beat1.title", {{"h", "*4"}}) == "Wozu \\*4 Köpfe?");
+  CHECK(lesson.text("step5.why") == "- eins zwei\n- *drei*");
+  CHECK(lesson.text("step1.tab") == Lesson().text("step1.tab"));
+  CHECK_NOTHROW(Lesson(fs::path(LLMX_SOURCE_DIR) / "assets/lesson"));
+}
+
+TEST_CASE_FIXTURE(Machine, "a mistake in a lesson file is reported with its line") {
+  const std::vector<std::pair<const char*, const char*>> cases = {
+      {"tab: a\nno colon here\n", "line 2: expected"},
+      {"\n\nbeat9.text: a\n", "line 3: there is no entry"},
+      {"tab: a\ntab: b\n", "line 2: \"tab\" is given twice"},
+      {"why: a\n  b ${heads_}\n", "line 2: ${heads_} is not a value"},
+      {"tab: a\nwhy: *bold\n", "line 2: this entry has a * that is never closed"},
+      {"why: a\n\n  [b](nothing)\n", "line 3: terms.txt has no term"},
+      {"why:\n", "line 1: an entry needs"}};
+  for (const auto& [contents, message] : cases) {
+    write_atomically(folder / "step5.txt", contents);
+    CHECK_HAS(error_of([&] { return Lesson(folder.path()); }), std::string("step5.txt, ") + message);
+  }
+  fs::rename(folder / "step5.txt", folder / "step9.txt");
+  CHECK_REFUSED(return Lesson(folder.path()), "not a lesson file");
+  CHECK_REFUSED(return Lesson(folder / "absent"), "does not exist");
+}
+
+TEST_CASE_FIXTURE(Machine, "a damaged lesson file loads or gives an Error") {
+  const std::string clean = read_bytes(fs::path(LLMX_SOURCE_DIR) / "assets/lesson/step4.txt");
+  Random random(14);
+  int refused = 0;
+  for (int trial = 0; trial < 200; ++trial) {
+    write_atomically(folder / "step4.txt", damage(clean, random, clean.size()), Durability::process);
+    refused += static_cast<int>(error_of([&] { return Lesson(folder.path()); }) != "no error");
+  }
+  CHECK(refused > 20);
+}
+
+TEST_CASE_FIXTURE(Machine, "a bookmark in format version 1 opens whole, and is written back the same") {
+  fs::copy(fixture("state-v1.json"), folder / "state.json");
+  Scene scene;
+  Bookmark bookmark(folder / "state.json");
+  bookmark.restore(scene, true);
+  CHECK(scene.moment == Moment::end_of(4, 6));
+  CHECK(scene.model.recipe == sandbox::Recipe{3, 48, 20, 2, true, 7, 400, 4});
+  CHECK(scene.input.text == "Omar saw the café");
+  CHECK(scene.interventions.gain({1, 2}) == 0.25F);
+  CHECK(scene.interventions.switches == Switches{.mask = false, .activation = Activation::relu});
+  CHECK(scene.settings == Settings{1.5F, true});
+  CHECK(scene.invitation == Invitation::none);
+  bookmark.keep(scene);
+  CHECK(read_json_file(folder / "state.json") == read_json_file(fixture("state-v1.json")));
+
+  Scene told_where;
+  bookmark.restore(told_where, false);
+  CHECK((told_where.moment == Moment() && told_where.settings == scene.settings));
+}
+
+TEST_CASE_FIXTURE(Machine, "a bookmark that cannot be read is never overwritten") {
+  const auto visit = [&](const std::string& contents) {
+    write_atomically(folder / "state.json", contents);
+    Scene scene;
+    Bookmark bookmark(folder / "state.json");
+    bookmark.restore(scene, true);
+    bookmark.keep(scene);
+    return scene.notice.value_or(Notice()).text;
+  };
+  CHECK_HAS(visit(R"({"format_version": 2})"), "newer");
+  CHECK(read_bytes(folder / "state.json") == R"({"format_version": 2})");
+  CHECK_HAS(visit("{broken"), "put aside");
+  CHECK(read_bytes(folder / "state.json.damaged") == "{broken");
+}
+
+TEST_SUITE_END();

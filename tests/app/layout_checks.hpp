@@ -1,0 +1,98 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "app/story/drawing/drawing.hpp"
+#include "core/error.hpp"
+
+namespace llmx::testing {
+
+/// Each kind of fault once, with the first place where it was seen.
+class Faults {
+ public:
+  void add(std::string fault, const std::string& place) {
+    std::string kind = fault.substr(0, fault.find(" :: "));
+    std::erase_if(kind, [](char c) { return c >= '0' && c <= '9'; });
+    found_.emplace(std::move(kind), std::move(fault) + "  at " + place);
+  }
+  std::string report() const {
+    std::string lines;
+    for (const auto& entry : found_) lines += "\n" + entry.second;
+    return lines;
+  }
+
+ private:
+  std::map<std::string, std::string> found_;
+};
+
+inline bool is_visible(const Element& element) {
+  return element.opacity > 0.05F && !element.rect.intersect(element.clip).empty();
+}
+
+/// A token may be cut to fit its place, with an ellipsis; the lesson's own words may not.
+inline bool shows_a_token(const Element& element) { return element.id.find("token") != std::string::npos; }
+
+inline void check_text(const Element& element, const Text& text, Vec2 size, float scale, const std::string& place,
+                       Faults& faults) {
+  const Rect& rect = element.rect;
+  if (text.size * scale < 12 - 1e-3F) faults.add("small: " + element.id, place);
+  if (text.shortened && !shows_a_token(element)) faults.add(fmt::format("cut: {} :: {}", element.id, text.text), place);
+  if (text.text.find("nan") == 0 || text.text.find(" nan") != std::string::npos)
+    faults.add("NaN: " + element.id, place);
+  // Only the lesson's panel scrolls, and only up and down.
+  const bool scrolls =
+      element.id.starts_with("lesson/") || element.id.starts_with("question/") || element.id.starts_with("map/");
+  const Rect bounds = Rect{0, 0, size.x, size.y}.intersect(element.clip).inset(-1);
+  const bool fits_down = rect.y >= bounds.y && rect.bottom() <= bounds.bottom();
+  const bool being_revealed = element.id.find("/digits") != std::string::npos;
+  if (!being_revealed && (rect.x < bounds.x || rect.right() > bounds.right() || (!scrolls && !fits_down)))
+    faults.add("clipped: " + element.id, place);
+}
+
+/// With `moving`, the picture is on its way between beats: captions are changing over, and travelling words may cross.
+inline void check_layout(const Drawing& drawing, Vec2 size, float scale, bool moving, const std::string& place,
+                         Faults& faults) {
+  std::vector<const Element*> texts;
+  std::set<std::string> ids;
+  std::vector<Rect> panels;
+  for (const Element& element : drawing.elements) {
+    const Rect& rect = element.rect;
+    if (!std::isfinite(rect.x + rect.y + rect.w + rect.h + element.opacity)) faults.add("NaN: " + element.id, place);
+    if (!ids.insert(element.id).second) faults.add("twice: " + element.id, place);
+    if (element.id == "stage" || element.id == "input" || element.id == "transport" || element.id.ends_with("/card"))
+      panels.push_back(rect);
+    const Text* text = std::get_if<Text>(&element.shape);
+    if (text == nullptr || !is_visible(element)) continue;
+    check_text(element, *text, size, scale, place, faults);
+    if (!moving || !element.travels) texts.push_back(&element);
+  }
+
+  std::ranges::sort(texts, {}, [](const Element* element) { return element->rect.y; });
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    const Rect own = texts[i]->rect.intersect(texts[i]->clip);
+    for (std::size_t j = i + 1; j < texts.size() && texts[j]->rect.y < own.bottom(); ++j) {
+      const Rect shared = own.intersect(texts[j]->rect).intersect(texts[j]->clip);
+      if (texts[i]->layer == texts[j]->layer && shared.w > 1 && shared.h > 1)
+        faults.add(fmt::format("overlap: {} and {}", texts[i]->id, texts[j]->id), place);
+    }
+    for (const Rect& panel : moving || texts[i]->layer > 0 ? std::vector<Rect>() : panels) {
+      const Rect inside = own.intersect(panel);
+      if (inside.w > 1 && inside.h > 1 && (inside.w < own.w - 1 || inside.h < own.h - 1))
+        faults.add("crosses an edge: " + texts[i]->id, place);
+    }
+  }
+
+  for (const Element& element : drawing.elements) {
+    const Heatmap* heatmap = std::get_if<Heatmap>(&element.shape);
+    if (heatmap == nullptr || moving) continue;
+    if (element.rect.w <= 0 || element.rect.h <= 0) faults.add("no room: " + element.id, place);
+    if (!std::isfinite(heatmap->scale.limit) || std::isnan(heatmap->grid.at(0, 0)))
+      faults.add("NaN: " + element.id, place);
+    for (const char* part : {"/title", "/shape", "/rows", "/cols"}) {
+      if (!ids.contains(heatmap->figure + part)) faults.add(fmt::format("{} has no {}", element.id, part), place);
+    }
+  }
+}
+
+}  // namespace llmx::testing

@@ -1,0 +1,128 @@
+#include "tests/app/harness.hpp"
+#include "tests/app/layout_checks.hpp"
+
+using namespace llmx;
+using namespace llmx::testing;
+
+TEST_SUITE_BEGIN("layout");
+
+namespace {
+
+constexpr std::array<Vec2, 4> kSizes = {{{1280, 720}, {1600, 900}, {1280, 1024}, {3840, 2160}}};
+
+struct Sweep : Harness {
+  void check_screen(const std::string& label, bool moving = false) {
+    for (const Vec2 pixels : kSizes) {
+      const float scale = layout_scale(pixels);
+      screen.fonts().set_scale(scale);
+      const Vec2 size = pixels * (1 / scale);
+      check_layout(draw_screen({scene(), results(), lesson}, theme, screen.fonts(), size), size, scale, moving,
+                   fmt::format("{}, {}", label, pixels.y), faults);
+    }
+  }
+
+  void check_every_beat(const std::string& label) {
+    REQUIRE_MESSAGE(results().run_error.empty(), results().run_error);
+    for (auto rest = Moment{kFirstStep, 0}.next_rest(); rest; rest = rest->next_rest()) {
+      perform([&](Scene& edited) { actions::seek(edited, *rest); });
+      for (const float before_end : {0.0F, 0.45F, 0.74F, 0.97F}) {
+        session.dispatch(
+            [&](Scene& edited) { edited.moment = {rest->step, rest->time - before_end / beat_count(rest->step)}; });
+        check_screen(fmt::format("{}, step {} beat {} less {}", label, rest->step, rest->beat() + 1, before_end),
+                     before_end > 0.7F);
+      }
+    }
+  }
+
+  void use(int heads, int d_model, int tokens, int layers = 1) {
+    const std::vector<std::string> words = {"yesterday", ",", "the", "sandstorm", "Omar", "complained"};
+    std::string text;
+    for (int i = 1; i < tokens; ++i) text += words[i % words.size()] + " ";
+    perform([&](Scene& edited) {
+      actions::resize(edited, {heads, d_model, 1, layers});
+      edited.model.training = Training::withheld;
+      edited.head = heads - 1;
+      actions::set_text(edited, text, TextOrigin::user);
+    });
+    REQUIRE(run().length() == tokens);
+  }
+
+  void finish() const { CHECK_MESSAGE(faults.report().empty(), faults.report()); }
+
+  Offscreen screen{64, 64, 1};
+  Faults faults;
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Sweep, "every beat is legible for any heads, width and length") {
+  const std::vector<std::array<int, 4>> cases = {
+      {1, 8, 1, 1},    {1, 512, 500, 1}, {3, 8, 15, 1},    {3, 1024, 2, 1},    {4, 16, 500, 2}, {4, 512, 1, 4},
+      {12, 16, 40, 1}, {12, 768, 15, 1}, {128, 8, 500, 1}, {128, 4096, 15, 1}, {128, 128, 1, 4}};
+  for (const auto& [heads, d_model, tokens, layers] : cases) {
+    use(heads, d_model, tokens, layers);
+    check_every_beat(fmt::format("h {} d {} seq {}", heads, d_model, tokens));
+  }
+  finish();
+}
+
+TEST_CASE_FIXTURE(Sweep, "and on a trained model, with gains, switches, awkward text and every panel") {
+  check_every_beat("trained");
+  perform([](Scene& edited) {
+    actions::set_text(edited, "100% ##x %s <b>&\" 早上好 🙂 the keys", TextOrigin::user);
+    actions::set_gain(edited, {0, 1}, 0.25F);
+    edited.interventions.switches = {false, false, false, false, false, false, Activation::relu};
+    edited.view.patterns = {true, true};
+  });
+  check_every_beat("altered");
+  perform(Action::History::undo);
+
+  for (int step = 1; step <= kLastStep; ++step) {
+    for (const char* section : {"objectives", "where", "why", "takeaways", "pytorch"}) {
+      perform([&](Scene& edited) {
+        actions::seek(edited, {step, 1});
+        edited.view.open_section = section;
+        edited.view.lesson_scroll = 1000;
+      });
+      check_screen(fmt::format("step {} {}", step, section));
+    }
+  }
+  const std::map<std::string, Action> panels = {
+      {"help", [](Scene& edited) { edited.view.help = true; }},
+      {"code", [](Scene& edited) { edited.view.code = true; }},
+      {"folded", [](Scene& edited) { edited.view.lesson_folded = edited.view.results_folded = true; }},
+      {"inspector", [](Scene& edited) { edited.view.inspected = {{{Tensor::attn_out}, 3, 5}}; }},
+      {"enlarged", [](Scene& edited) { edited.view.enlarged = Enlargement{{Tensor::w_o}, 5}; }},
+      {"invitation", [](Scene& edited) { edited.invitation = Invitation::drag; }}};
+  for (const auto& [name, open] : panels) {
+    perform([](Scene& edited) {
+      edited.view = {};
+      edited.invitation = Invitation::none;
+      edited.moment = Moment();
+    });
+    perform(open);
+    check_screen(name);
+  }
+  perform([](Scene& edited) {
+    edited.model.recipe.steps = 20;
+    edited.invitation = Invitation::none;
+  });
+  for (const lab::Contest contest : {lab::Contest::heads, lab::Contest::largest, lab::Contest::projection}) {
+    perform([&](Scene& edited) { edited.compare = {contest, 3, 0.5F}; });
+    REQUIRE(results().comparison != nullptr);
+    check_screen("comparison");
+  }
+  finish();
+}
+
+TEST_CASE_FIXTURE(Sweep, "and on GPT-2") {
+  const fs::path gpt2 = cached_model("openai-community/gpt2");
+  if (skip_if(gpt2.empty(), "openai-community/gpt2 is not in the Hugging Face cache")) return;
+  fs::create_directory_symlink(gpt2, folder / "gpt2");
+  perform([&](Scene& edited) { edited.opening = folder / "gpt2"; });
+  REQUIRE(run().config().layers == 12);
+  check_every_beat("GPT-2");
+  finish();
+}
+
+TEST_SUITE_END();

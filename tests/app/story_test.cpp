@@ -1,0 +1,202 @@
+#include "app/story/parts/tensors.hpp"
+#include "app/story/steps/steps.hpp"
+#include "tests/app/harness.hpp"
+#include "tests/app/layout_checks.hpp"
+
+using namespace llmx;
+using namespace llmx::testing;
+
+TEST_SUITE_BEGIN("story");
+
+namespace {
+
+Scene two_layer_scene() {
+  Scene scene;
+  scene.model.source = fixture("gpt2-tiny");
+  scene.input = {"the cat", std::nullopt, true, TextOrigin::user};
+  scene.layer = 1;
+  scene.head = 2;
+  scene.interventions.set_gain({0, 1}, 0.3F);
+  scene.interventions.set_gain({1, 2}, 1.6F);
+  return scene;
+}
+
+/// How much of it can be seen, from 0 to 1.
+float presence(const Element& element) {
+  const Rect seen = element.rect.inset(-0.5F).intersect(element.clip);
+  return seen.empty() ? 0 : element.opacity * std::min(1.0F, std::min(seen.w, seen.h) / 8);
+}
+
+/// An element that is on its way out has a suffix, since its id may already be in use again.
+std::multimap<std::string, const Element*> by_id(const Drawing& drawing) {
+  std::multimap<std::string, const Element*> elements;
+  for (const Element& element : drawing.elements)
+    elements.emplace(element.id.substr(0, element.id.find('@')), &element);
+  return elements;
+}
+
+/// Whatever can be seen in one frame must be nearly where it is in the other, and nearly as visible.
+void check_follows(const Drawing& a, const Drawing& b, const std::string& place, Faults& faults) {
+  constexpr float kLongestMove = 24;
+  const auto others = by_id(b);
+  for (const auto& [id, element] : by_id(a)) {
+    // Running figures change their digits, and so their width, as they count.
+    if (presence(*element) < 0.35F || id.starts_with("caption") || id.find("/numbers") != std::string::npos) continue;
+    const auto [first, last] = others.equal_range(id);
+    const bool followed = std::any_of(first, last, [&](const auto& entry) {
+      const Rect& from = element->rect;
+      const Rect& to = entry.second->rect;
+      const float moved = std::max({std::abs(to.x - from.x), std::abs(to.y - from.y),
+                                    std::abs(to.right() - from.right()), std::abs(to.bottom() - from.bottom())});
+      return moved < kLongestMove && std::abs(entry.second->opacity - element->opacity) < 0.35F;
+    });
+    if (!followed) faults.add("jumps: " + id, place);
+  }
+}
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Harness, "elements move without jumps through every step and from each step to the next") {
+  constexpr float kFrame = 1.0F / 60;
+  Offscreen screen(1600, 900, 1);
+  const Canvas canvas(screen.fonts(), theme);
+  const auto stage = [&] {
+    return draw_moment({scene(), results(), lesson}, canvas, {0, 0, 980, 690}, scene().moment);
+  };
+  perform([](Scene& edited) { actions::seek(edited, {kFirstStep, 0}); });
+  perform(actions::toggle_play);
+
+  Faults faults;
+  Drawing before = stage();
+  while (session.playing()) {
+    const Moment earlier = scene().moment;
+    session.advance(kFrame);
+    const bool new_beat = scene().moment.beat_end() != earlier.beat_end();
+    if (new_beat) session.settle();
+    Drawing now = stage();
+    const std::string place = fmt::format("step {} beat {} time {:.3f}", scene().moment.step, scene().moment.beat() + 1,
+                                          scene().moment.beat_time());
+    check_follows(before, now, place, faults);
+    check_follows(now, before, place, faults);
+    before = std::move(now);
+  }
+  CHECK(scene().moment == Moment{kLastStep, 1});
+  CHECK_MESSAGE(faults.report().empty(), faults.report());
+}
+
+TEST_CASE_FIXTURE(Harness, "each step begins by moving something that the step before ended with") {
+  Offscreen screen(1600, 900, 1);
+  const Canvas canvas(screen.fonts(), theme);
+  for (int step = kFirstStep + 1; step <= kLastStep; ++step) {
+    perform([&](Scene& edited) { actions::seek(edited, {step, 0.01F}); });
+    const auto at = [&](Moment moment) {
+      return draw_moment({scene(), results(), lesson}, canvas, {0, 0, 980, 690}, moment);
+    };
+    const Drawing ending = at({step - 1, 1});
+    const auto carried = [&](const Element& element) {
+      return (element.travels || std::holds_alternative<Heatmap>(element.shape)) &&
+             std::ranges::count(ending.elements, element.id, &Element::id) > 0;
+    };
+    CAPTURE(step);
+    CHECK(std::ranges::any_of(at(Moment::end_of(step, 0)).elements, carried));
+  }
+}
+
+TEST_CASE("seeking gives the same picture as playing") {
+  Harness played(two_layer_scene());
+  played.perform([](Scene& edited) { actions::seek(edited, {kFirstStep, 0}); });
+  played.perform(actions::toggle_play);
+  Offscreen screen(1280, 720, 1);
+  const auto pause = [](Scene scene) {
+    scene.play_until.reset();
+    return scene;
+  };
+  while (played.session.playing()) {
+    for (int frame = 0; frame < 100; ++frame) played.session.advance(0.173F);
+    played.session.settle();
+    const Harness sought(pause(played.scene()));
+    const auto picture = [&](const Harness& harness) {
+      return screen
+          .render(draw_screen({sought.scene(), harness.results(), harness.lesson}, harness.theme, screen.fonts(),
+                              screen.size()),
+                  harness.theme.panel)
+          .pixels;
+    };
+    CAPTURE(played.scene().moment.step);
+    CHECK((picture(played) == picture(sought)));
+  }
+}
+
+TEST_CASE("the inspector's sums equal the trace, for every matrix and switch") {
+  Harness harness(two_layer_scene());
+  Random random(13);
+  for (int variant = -1; variant <= std::ssize(kSwitches); ++variant) {
+    harness.perform([&](Scene& edited) {
+      Switches& switches = edited.interventions.switches = {};
+      if (variant == std::ssize(kSwitches)) switches.activation = Activation::relu;
+      if (variant >= 0 && variant < std::ssize(kSwitches)) switches.*kSwitches.at(variant).field = false;
+      edited.layer = (variant + 2) % 2;
+    });
+    const auto run = harness.results().run;
+    for (int tensor = 0; tensor <= static_cast<int>(Tensor::logits); ++tensor) {
+      TensorRef ref{static_cast<Tensor>(tensor), run->layer};
+      if ((ref.tensor >= Tensor::dots && ref.tensor <= Tensor::pattern) || ref.tensor == Tensor::contribution)
+        ref.head = run->head;
+      const Grid grid = view_of(run, ref, harness.theme).grid;
+      for (int trial = 0; trial < 6; ++trial) {
+        const CellRef cell{ref, random.below(static_cast<int>(grid.rows())),
+                           random.below(static_cast<int>(grid.cols()))};
+        const Arithmetic arithmetic = explain(run, cell).value_or(Arithmetic{.result = NAN});
+        const double traced = grid.at(cell.row, cell.col);
+        INFO("variant ", variant, " tensor ", tensor, ": ", arithmetic.result, " against ", traced);
+        CHECK((arithmetic.result == traced || std::abs(arithmetic.result - traced) < 1e-4 * (1 + std::abs(traced))));
+      }
+    }
+  }
+}
+
+TEST_CASE("clicking inputs leads from a logit back to the embedding table, with the inputs lit on the way") {
+  Harness harness(two_layer_scene());
+  Offscreen screen(1600, 900, 1);
+  harness.perform([](Scene& edited) { actions::seek(edited, Moment::end_of(8, 2)); });
+  harness.perform(click(harness.draw(screen), "logits"));
+  std::set<Tensor> passed;
+  for (int hop = 0; hop < 60 && !passed.contains(Tensor::embedding_table); ++hop) {
+    const Drawing drawing = harness.draw(screen);
+    const Tensor tensor = harness.scene().view.inspected.back().matrix.tensor;
+    CAPTURE(static_cast<int>(tensor));
+    CHECK(std::ranges::any_of(drawing.elements,
+                              [](const Element& element) { return element.id.find("/lit") != std::string::npos; }));
+    passed.insert(tensor);
+    // At an add, take the way through the sub-layer.
+    const bool adds = tensor == Tensor::resid_mid || tensor == Tensor::resid_post;
+    std::string term = adds ? "inspector/term1/left" : "inspector/term0/left";
+    if (std::ranges::count(drawing.controls, term, &Control::id) == 0)
+      term = "inspector/term1/left";  // the bias came first
+    if (tensor != Tensor::embedding_table) harness.perform(click(drawing, term));
+  }
+  for (const Tensor tensor : {Tensor::mlp_pre, Tensor::z, Tensor::pattern, Tensor::q, Tensor::embedding_table})
+    CHECK(passed.contains(tensor));
+}
+
+TEST_CASE_FIXTURE(Harness, "every step's question is settled by the model, and only after an answer") {
+  Offscreen screen(1600, 900, 1);
+  const auto shows_result = [&] {
+    return std::ranges::count(draw(screen).elements, "question/result/0", &Element::id) > 0;
+  };
+  for (int step = 1; step <= kLastStep; ++step) {
+    CAPTURE(step);
+    perform([&](Scene& edited) { actions::seek(edited, {step, 1}); });
+    CHECK_FALSE(shows_result());
+    perform(click(draw(screen), "question/choice0"));
+    REQUIRE(results().verdict != nullptr);
+    CHECK(shows_result());
+    // What is then on screen is the experiment itself.
+    const bool kept_top = run().prediction.top[0].id == run().plain_prediction.top[0].id;
+    if (step == 3 || (step >= 5 && step <= 7)) CHECK((results().verdict->right_choice == 0) == kept_top);
+    if (step == 1 || step == 4) CHECK(results().verdict->right_choice == 1);  // an unknown word; one block
+    if (step < kLastStep) perform(Action::History::undo);
+  }
+}
+
+TEST_SUITE_END();

@@ -1,0 +1,61 @@
+// Plays every beat in a real window at 1600 × 900 and prints how long its frames take.
+//   xvfb-run -s '-screen 0 1600x900x24' build/frame-bench [MODEL]
+
+#include <fmt/format.h>
+
+#include "app/state/session.hpp"
+#include "app/story/screen.hpp"
+#include "app/ui/surface.hpp"
+
+using namespace llmx;
+
+namespace {
+
+void time_frames(const std::string& source) {
+  constexpr int kFramesPerBeat = 60;
+  Surface surface(platform::Window::Size{1600, 900});
+  ThreadPool pool;
+  const Theme theme;
+  const Lesson lesson;
+  Scene start;
+  start.model.source = source;
+  start.input.text = (start.model.is_sandbox() ? kSandboxExamples : kPretrainedExamples)[0].text;
+  Session session(start, {HubSettings::from_environment()}, pool);
+
+  std::vector<double> all;
+  for (auto rest = Moment{kFirstStep, 0}.next_rest(); rest; rest = rest->next_rest()) {
+    std::vector<double> times;
+    for (int frame = 1; frame <= kFramesPerBeat; ++frame) {
+      const Moment moment{rest->step, (rest->beat() + 1.0F * frame / kFramesPerBeat) / beat_count(rest->step)};
+      session.dispatch([&](Scene& scene) { scene.moment = moment; });
+      session.settle();
+      const auto before = std::chrono::steady_clock::now();
+      surface.window().poll_events();
+      surface.begin_frame(theme);
+      surface.paint(draw_screen({session.scene(), session.results(), lesson}, theme, surface.fonts(), surface.size()),
+                    *ImGui::GetBackgroundDrawList());
+      surface.end_frame(theme);
+      times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - before).count());
+    }
+    std::ranges::sort(times);
+    fmt::print("step {} beat {}: median {:5.1f} ms, worst {:5.1f} ms\n", rest->step, rest->beat() + 1,
+               times[times.size() / 2], times.back());
+    all.insert(all.end(), times.begin(), times.end());
+  }
+  std::ranges::sort(all);
+  fmt::print("{} frames: median {:.1f} ms, 99th percentile {:.1f} ms, worst {:.1f} ms; {} over 33 ms\n", all.size(),
+             all[all.size() / 2], all[all.size() * 99 / 100], all.back(),
+             all.end() - std::ranges::upper_bound(all, 33.0));
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    time_frames(argc > 1 ? argv[1] : kSandboxSource);
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+  }
+}
