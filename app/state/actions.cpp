@@ -58,6 +58,11 @@ Action choose_head(const Results& results, const HeadId& head) {
   return [head](Scene& scene) { select(scene, head); };
 }
 
+void enlarge(Scene& scene, const TensorRef& matrix) {
+  scene.layer = matrix.layer;
+  scene.view.enlarged = Enlargement{matrix};
+}
+
 void demonstrate(Scene& scene, const lab::HeadRole& role, int skill) {
   select(scene, role.head);
   if (const auto& example = role.demonstrations.at(skill)) set_text(scene, example->text, TextOrigin::measured);

@@ -36,6 +36,7 @@ bool is_solo(const Interventions& interventions, const HeadId& head, int heads);
 void select(Scene& scene, const HeadId& head);
 /// Also brings up a sentence that shows what a sandbox head is for.
 Action choose_head(const Results& results, const HeadId& head);
+void enlarge(Scene& scene, const TensorRef& matrix);
 void demonstrate(Scene& scene, const lab::HeadRole& role, int skill);
 void set_text(Scene& scene, std::string text, TextOrigin origin);
 /// Replaces the word that holds token `at`.

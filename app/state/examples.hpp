@@ -14,7 +14,7 @@ struct Example {
 constexpr std::array<Example, 5> kSandboxExamples = {{
     {"after the rain , yesterday , Omar noticed that the book behind the keys", "was or were?"},
     {"today , after the fire , Anna saw that the old boxes", "are or were?"},
-    {"after the frost , earlier , Ben found that the rope was", "what happened to it?"},
+    {"after the frost , recently , Ben found that the rope was", "what happened to it?"},
     {"tonight , after the flood , Priya saw that the coats are wet so", "he or she?"},
     {"after the rain , yesterday , Omar noticed that the book behind the keys was wet so he left .",
      "a whole sentence"},

@@ -61,6 +61,12 @@ Verdict intervene(int step, const Answer& answer, const ModelPtr& model, const C
                                 : run.prediction.probabilities(0, before.id);
   const float moved = (run.prediction.probabilities - run.plain_prediction.probabilities).cwiseAbs().sum() / 2;
   bool first_is_right = top.id == before.id;
+  const auto loss_of = [&](const Trace& trace) {
+    return next_token_loss(*model->transformer, trace.ids, *trace.streams.back(), compute).value_or(0);
+  };
+  const double plain_loss = step == 3 ? loss_of(run.plain_trace) : 0;
+  const double loss = step == 3 ? loss_of(run.trace) : 0;
+  if (step == 3) first_is_right = loss > 2 * plain_loss;
   if (step == 4) first_is_right = moved > 1e-4F;
   if (step == 8) first_is_right = after > before.probability / 2;
   return {first_is_right ? 0 : 1,
@@ -68,6 +74,8 @@ Verdict intervene(int step, const Answer& answer, const ModelPtr& model, const C
            {"before", percent(before.probability)},
            {"after", percent(after)},
            {"moved", percent(moved)},
+           {"plain_loss", fmt::format("{:.2f}", plain_loss)},
+           {"loss", fmt::format("{:.2f}", loss)},
            {"new_word", token_label(model->vocabulary, top.id)}}};
 }
 

@@ -139,6 +139,14 @@ Run make_run(const RunRequest& request, const Compute& compute, const Run* previ
   run.trace = make_trace(model, {ids, run.interventions, run.layer}, compute,
                          from_previous ? &previous->trace : &run.plain_trace);
 
+  const auto overflowed =
+      std::ranges::find_if(run.trace.streams, [](const auto& stream) { return !stream->allFinite(); });
+  if (overflowed != run.trace.streams.end() && !run.switches().norm) {
+    throw Error(
+        "With no norms, the numbers grow with every block, and in block {} they pass the largest that float32 can "
+        "hold. That is what the norms prevent. Switch them back on.",
+        overflowed - run.trace.streams.begin() - 1);
+  }
   run.tokens = describe_tokens(*request.model, ids);
   run.prediction = predict(run.trace);
   run.plain_prediction = predict(run.plain_trace);

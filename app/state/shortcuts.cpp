@@ -15,9 +15,7 @@ std::vector<Shortcut> shortcuts(const Results& results) {
     scene.invitation = Invitation::none;
     scene.notice.reset();
   };
-  const auto enlarge = [head](Scene& scene) {
-    scene.view.enlarged = Enlargement{{Tensor::pattern, head.layer, head.index}};
-  };
+  const auto enlarge = [head](Scene& scene) { actions::enlarge(scene, {Tensor::pattern, head.layer, head.index}); };
   std::vector<Shortcut> table = {
       {"Space", "Play or pause", actions::toggle_play},
       {"Right", "Next beat", actions::next_beat},

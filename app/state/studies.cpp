@@ -91,9 +91,12 @@ void Studies::update_roles(Scene& scene, Results& results) {
   results.role_sentences = sentences;
 
   if (!results.roles || scene.input.origin != TextOrigin::opening || !results.run_is_current) return;
-  for (int skill = 0; skill < sandbox::kSkillCount && scene.input.origin == TextOrigin::opening; ++skill) {
-    if (const lab::HeadRole* role = lab::head_for_skill(*results.roles, skill))
-      actions::demonstrate(scene, *role, skill);
+  // The first skill that one head clearly carries; failing that, the first that any head can be shown to affect.
+  for (const float least_drop : {0.15F, 0.0F}) {
+    for (int skill = 0; skill < sandbox::kSkillCount; ++skill) {
+      const lab::HeadRole* role = lab::head_for_skill(*results.roles, skill);
+      if (role != nullptr && role->drop.at(skill) >= least_drop) return actions::demonstrate(scene, *role, skill);
+    }
   }
 }
 

@@ -22,7 +22,8 @@ w_o = t["w_o"] * t["gains"].repeat_interleave({d_k})
 
 constexpr const char* kModule = R"(mha = torch.nn.MultiheadAttention({d_model}, {h}, batch_first=True)
 mha.load_state_dict({{
-    "in_proj_weight": t["w_qkv"], "in_proj_bias": t["b_qkv"],
+    "in_proj_weight": t["w_qkv"],
+    "in_proj_bias": t["b_qkv"],
     "out_proj.weight": w_o, "out_proj.bias": t["b_o"]}})
 future = {future}
 out, patterns = mha(x, x, x, attn_mask=future,

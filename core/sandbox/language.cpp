@@ -15,7 +15,7 @@ constexpr Words<12> kNames = {"Omar", "Ben",   "Carlos", "David", "Ivan", "Tom",
 constexpr Words<2> kPronouns = {"he", "she"};
 constexpr Words<16> kThings = {"book",  "key",  "box",   "bag",  "chair",  "coat",  "rope",  "basket",
                                "books", "keys", "boxes", "bags", "chairs", "coats", "ropes", "baskets"};
-constexpr Words<4> kTimes = {"yesterday", "earlier", "today", "tonight"};
+constexpr Words<4> kTimes = {"yesterday", "recently", "today", "tonight"};
 constexpr Words<4> kBe = {"was", "were", "is", "are"};
 
 // Two events for each state.

@@ -14,11 +14,11 @@ namespace {
 constexpr int kSentencesPerStep = 32;
 constexpr std::uint64_t kSentenceStream = 1;
 
-/// Uniform, with this bound.
+/// Uniform, with this bound. Embeddings start small, so that what they learn outweighs their random start.
 float initial_spread(const TensorSpec& spec) {
   switch (spec.role) {
-    case TensorRole::embedding: return 1.0F;
-    case TensorRole::positions: return 0.5F;
+    case TensorRole::embedding: return 0.2F;
+    case TensorRole::positions: return 0.1F;
     case TensorRole::weight:
     case TensorRole::unembedding: return 1 / std::sqrt(static_cast<float>(spec.rows));
     default: return 0;

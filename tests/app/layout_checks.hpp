@@ -60,8 +60,9 @@ inline void check_layout(const Drawing& drawing, Vec2 size, float scale, bool mo
     const Rect& rect = element.rect;
     if (!std::isfinite(rect.x + rect.y + rect.w + rect.h + element.opacity)) faults.add("NaN: " + element.id, place);
     if (!ids.insert(element.id).second) faults.add("twice: " + element.id, place);
-    if (element.id == "stage" || element.id == "input" || element.id == "transport" || element.id.ends_with("/card"))
-      panels.push_back(rect);
+    const bool is_panel =
+        element.id == "stage" || element.id == "input" || element.id == "transport" || element.id.ends_with("/card");
+    if (is_panel && element.layer == 0) panels.push_back(rect);
     const Text* text = std::get_if<Text>(&element.shape);
     if (text == nullptr || !is_visible(element)) continue;
     check_text(element, *text, size, scale, place, faults);

@@ -55,6 +55,22 @@ struct Sweep : Harness {
 
 }  // namespace
 
+TEST_CASE("the checks notice each kind of fault") {
+  Offscreen screen(64, 64, 1);
+  const Theme theme;
+  Canvas canvas(screen.fonts(), theme);
+  canvas.text("a", {10, 10}, "first");
+  canvas.text("b", {20, 14}, "second");
+  canvas.text("c", {90, 40}, "over the edge");
+  canvas.text("d", {10, 60}, "far too long", {.max_width = 30});
+  canvas.text("e", {10, 80}, "tiny", {9});
+  canvas.add("f", {50, 70, 9, 9}, Heatmap{Grid(Matrix::Constant(1, 1, NAN)), {}, 1, {}, {}, "f"});
+  Faults faults;
+  check_layout(canvas.drawing, {100, 100}, 1, false, "", faults);
+  for (const char* fault : {"overlap: a and b", "clipped: c", "cut: d", "small: e", "NaN: f", "f has no /title"})
+    CHECK_HAS(faults.report(), fault);
+}
+
 TEST_CASE_FIXTURE(Sweep, "every beat is legible for any heads, width and length") {
   const std::vector<std::array<int, 4>> cases = {
       {1, 8, 1, 1},    {1, 512, 500, 1}, {3, 8, 15, 1},    {3, 1024, 2, 1},    {4, 16, 500, 2}, {4, 512, 1, 4},

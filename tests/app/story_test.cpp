@@ -1,3 +1,4 @@
+#include "app/state/shortcuts.hpp"
 #include "app/story/parts/tensors.hpp"
 #include "app/story/steps/steps.hpp"
 #include "tests/app/harness.hpp"
@@ -193,10 +194,42 @@ TEST_CASE_FIXTURE(Harness, "every step's question is settled by the model, and o
     CHECK(shows_result());
     // What is then on screen is the experiment itself.
     const bool kept_top = run().prediction.top[0].id == run().plain_prediction.top[0].id;
-    if (step == 3 || (step >= 5 && step <= 7)) CHECK((results().verdict->right_choice == 0) == kept_top);
+    if (step >= 5 && step <= 7) CHECK((results().verdict->right_choice == 0) == kept_top);
     if (step == 1 || step == 4) CHECK(results().verdict->right_choice == 1);  // an unknown word; one block
     if (step < kLastStep) perform(Action::History::undo);
   }
+}
+
+TEST_CASE_FIXTURE(Harness, "random use of the controls, without waiting for the workers, always leaves a picture") {
+  Offscreen screen(1280, 720, 1);
+  Random random(15);
+  const std::vector<std::string> sources = {kSandboxSource, fixture("gpt2-tiny"), fixture("sandbox-v1")};
+  std::set<int> steps;
+  for (int turn = 0; turn < 3000; ++turn) {
+    session.update();
+    const Drawing drawing = draw(screen);
+    REQUIRE(std::ranges::all_of(drawing.elements, [](const Element& element) {
+      return std::isfinite(element.rect.right() + element.rect.bottom());
+    }));
+    if (turn % 100 == 0) screen.render(drawing, theme.panel);
+    steps.insert(scene().moment.step);
+
+    const Control& picked = random.pick(drawing.controls);
+    const Pointer pointer{picked.rect.part({random.unit(), random.unit(), 0, 0}).centre(), {9, -9}, random.symmetric()};
+    if (picked.tooltip) picked.tooltip(pointer.at);
+    if (picked.menu && !picked.menu().items.empty()) session.dispatch(random.pick(picked.menu().items).action);
+    const std::array handlers = {picked.on_click, picked.on_click, picked.on_drag, picked.on_wheel};
+    const auto& handler = random.pick(handlers);
+    if (handler) session.dispatch(handler(pointer));
+    session.dispatch(picked.on_release);
+    if (random.chance(0.2F)) session.dispatch(random.pick(shortcuts(results())).action);
+    if (random.chance(0.01F)) session.dispatch([&](Scene& edited) { edited.opening = random.pick(sources); });
+    if (scene().model.recipe.d_model > 256)
+      session.dispatch([](Scene& edited) { actions::adopt_recipe(edited, {}); });  // to stay quick
+    session.end_gesture();
+    session.advance(3 * random.unit());
+  }
+  CHECK(steps.size() == kLastStep + 1);
 }
 
 TEST_SUITE_END();

@@ -61,7 +61,7 @@ Matrix Grid::reduce(Index block_rows, Index block_cols) const {
     if (cols() > rows()) return transposed().reduce(block_cols, block_rows).transpose();
     Matrix sampled(ceil_div(rows(), block_rows), ceil_div(cols(), block_cols));
     for (Index row = 0; row < sampled.rows(); ++row)
-      sampled.row(row) = part({row * block_rows, 0, 1, cols()}).reduce(1, block_cols);
+      sampled.row(row) = Grid(part({row * block_rows, 0, 1, cols()}).read()).reduce(1, block_cols);
     return sampled;
   }
   if (transposed_) return transposed().reduce(block_cols, block_rows).transpose();

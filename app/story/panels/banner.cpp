@@ -49,7 +49,7 @@ std::optional<Banner> most_urgent(const Context& context) {
   if (results.opening) return download_banner(context, *results.opening);
   if (!results.run_error.empty()) {
     const Action undo = results.can_undo ? Action::History::undo : Action();
-    return Banner{literal(results.run_error) + (results.run ? " The picture still shows the text before." : ""),
+    return Banner{literal(results.run_error) + (results.run ? " The picture still shows the last result." : ""),
                   Banner::Tone::error,
                   {{"undo", {"Undo", Icon::none, undo}}}};
   }

@@ -52,7 +52,7 @@ void draw_code_panel(Canvas& canvas, const Context& context, Rect area) {
                      {13, canvas.theme.muted});
     return;
   }
-  area.take_top(draw_code(canvas, "code", area, *code, 13), 8);
+  area.take_top(draw_code(canvas, "code/listing", area, *code, 13), 8);
   canvas.paragraph("code/about", area, context.say("common.code.about"), {kSmallText, canvas.theme.muted});
 }
 

@@ -88,7 +88,7 @@ void add_cell_control(Stage& stage, const TensorView& view, const Lattice& latti
   };
   control.on_wheel = [ref = *view.ref](const Pointer& pointer) -> Action {
     if (pointer.wheel <= 0) return {};
-    return [ref](Scene& scene) { scene.view.enlarged = {ref}; };
+    return [ref](Scene& scene) { actions::enlarge(scene, ref); };
   };
 }
 

@@ -74,7 +74,7 @@ void draw_captions(Stage& stage, const std::string& figure, const TensorView& vi
     if (options.legend) draw_legend(stage, figure + "/legend", view.scale, {x, y + 34}, Align::centre, room);
   }
   if (view.ref) {
-    const auto enlarge = [ref = *view.ref](Scene& scene) { scene.view.enlarged = {ref}; };
+    const auto enlarge = [ref = *view.ref](Scene& scene) { actions::enlarge(scene, ref); };
     add_click(canvas, figure + "/enlarge", heading.inset(-4, -3), enlarge, "Enlarge");
   }
 }

@@ -50,7 +50,7 @@ void draw_pattern(Stage& stage, int head, const Rect& rect, const HeadsOptions& 
 void draw_card_title(Stage& stage, const std::string& id, int head, Rect row) {
   Canvas& canvas = stage.canvas;
   const HeadId head_id{stage.run().layer, head};
-  const auto enlarge = [=](Scene& scene) { scene.view.enlarged = Enlargement{{Tensor::pattern, head_id.layer, head}}; };
+  const auto enlarge = [=](Scene& scene) { actions::enlarge(scene, {Tensor::pattern, head_id.layer, head}); };
   draw_button(canvas, id + "/enlarge", row.take_right(20, 2).at_most(20, 20).moved(3, 0),
               {.icon = Icon::enlarge, .action = enlarge, .tooltip = "Enlarge", .look = Button::Look::plain});
   const RoleText role = describe_role(stage, head);

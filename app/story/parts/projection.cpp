@@ -31,7 +31,7 @@ Rect draw_bands(Stage& stage, Rect rect, Cells window) {
   const TensorView whole = stage.view(Tensor::w_o);
   const auto enlarge = [ref = whole.ref](const Pointer& pointer) -> Action {
     if (pointer.wheel <= 0 || !ref) return {};
-    return [ref = *ref](Scene& scene) { scene.view.enlarged = {ref}; };
+    return [ref = *ref](Scene& scene) { actions::enlarge(scene, ref); };
   };
   for (const Band& band : visible_bands(stage.config(), rect, window)) {
     const TensorView view = head_part(whole, stage.run(), band.head, stage.theme);

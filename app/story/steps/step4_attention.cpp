@@ -15,8 +15,11 @@ void draw_slices(Stage& stage, const TensorView& whole, const Rect& cells, float
   const int heads = stage.config().heads;
   for (int head = 0; head < heads; ++head) {
     const Rect slice = cells.column(head, heads, gap);
-    draw_cells(stage, head_part(whole, stage.run(), head, stage.theme), slice,
-               {.figure = whole.id, .framed = gap > 3, .marks_token = heads <= 16, .written = written});
+    const TensorView part = head_part(whole, stage.run(), head, stage.theme);
+    draw_cells(stage, part, slice,
+               {.figure = whole.id, .framed = false, .marks_token = heads <= 16, .written = written});
+    const auto once_apart = stage.canvas.faded(ramp(gap, 1, 12));
+    stage.canvas.box(part.id + "/frame", slice, {{}, part.color});
   }
 }
 
@@ -105,7 +108,7 @@ void dot_products(Stage& stage, float t) {
   const TensorView k = stage.view(Tensor::k, run.head);
   const auto places = draw_chain(
       stage, area,
-      {{q, "", 0.7F}, {k, "·", 0.7F, 1, 1, {.marks_token = false}}, {stage.view(Tensor::dots, run.head), "→", 1.3F}});
+      {{q, "", 0.7F}, {k, "•", 0.7F, 1, 1, {.marks_token = false}}, {stage.view(Tensor::dots, run.head), "→", 1.3F}});
 
   // The query meets each key in turn, and comes to rest on the one that it likes best.
   const Index query = stage.pointed_token();

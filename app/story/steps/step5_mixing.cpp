@@ -81,7 +81,8 @@ void reports(Stage& stage, float t) {
       std::ranges::all_of(floor.heads.outlets, [](const auto& outlet) { return outlet.has_value(); });
   const auto place = [&](int head) {
     if (!under_cards) return area.column(head, heads, std::min(14.0F, 0.25F * area.w / heads));
-    const float width = std::min(area.w / heads - 56, 40.0F + 6.0F * run.config().d_k);
+    const float first_centre = floor.heads.outlets[0].value_or(Rect()).mid_x();
+    const float width = std::min({area.w / heads - 56, 40.0F + 6.0F * run.config().d_k, 2 * (first_centre - area.x)});
     return Rect::around({floor.heads.outlets[head].value_or(Rect()).mid_x(), area.mid_y()}, width, area.h);
   };
   draw_reports(stage, floor, place, written, !under_cards);

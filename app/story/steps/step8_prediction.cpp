@@ -128,6 +128,10 @@ void logits(Stage& stage, float t) {
   Rect area = stage.area;
   const Rect below = area.take_bottom(area.h * 0.46F);
   TensorView scores = stage.view(Tensor::logits);
+  // GPT-2's logits all lie near −100, and only their differences matter.
+  scores.grid = Grid(Matrix(run.trace.next_logits.array() - run.trace.next_logits.mean()));
+  scores.scale.limit = 2 * scores.grid.typical_limit();
+  scores.title = "Logits − their mean";
   const Rect cells = draw_chain(stage, area,
                                 {{stage.view(Tensor::final_vector), "", 0.8F},
                                  {stage.view(Tensor::unembedding), "×", 1.2F},
