@@ -96,7 +96,8 @@ Action swap_word(const Run& run, std::size_t at, const std::string& word) {
 Action append_token(const Run& run, TokenId id) {
   return [input = run.input, id, text = run.model->vocabulary.token_text(id)](Scene& scene) {
     set_text(scene, input.text + text, TextOrigin::user);
-    if ((scene.input.ids = input.ids)) scene.input.ids->push_back(id);
+    scene.input.ids = input.ids;
+    if (scene.input.ids) scene.input.ids->push_back(id);
     ++scene.view.draws;
   };
 }

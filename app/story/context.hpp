@@ -27,8 +27,11 @@ struct Context {
   const Run& run() const { return *results.run; }
   const Config& config() const { return run().config(); }
   HeadId head() const { return {run().layer, run().head}; }
-  /// The token being followed.
-  Index token() const { return run().followed(scene.token); }
+  /// The token being followed. With the mask off, step 4 starts from the middle, since the last has nothing to peek at.
+  Index token() const {
+    const bool peeks = !scene.token && scene.moment.step == 4 && !run().switches().mask;
+    return peeks ? run().length() / 2 : run().followed(scene.token);
+  }
   /// The same, unless the pointer rests on another.
   Index pointed_token() const { return std::min(pointing.token.value_or(token()), run().length() - 1); }
   std::string token_text(Index at) const { return literal(run().tokens[at].label); }

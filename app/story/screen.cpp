@@ -103,7 +103,7 @@ Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer,
   const float lesson_width = view.lesson_folded ? kFoldedWidth : std::round(mix(262, 304, wide));
   draw_lesson_side(canvas, context, area.take_left(view.code ? kCodeWidth : lesson_width, kGap));
   // The comparison is about other models, and beside the code a narrow window has room only for the stage.
-  if (!context.scene.compare && !(view.code && size.x < 1500)) {
+  if (!context.scene.compare && (!view.code || size.x >= 1500)) {
     draw_results_side(canvas, context,
                       area.take_right(view.results_folded ? kFoldedWidth : std::round(mix(228, 256, wide)), kGap));
   }

@@ -14,11 +14,12 @@ namespace {
 constexpr int kSentencesPerStep = 32;
 constexpr std::uint64_t kSentenceStream = 1;
 
-/// Uniform, with this bound. Embeddings start small, so that what they learn outweighs their random start.
+/// Uniform, with this bound. Larger embeddings would keep so much of their random start that their neighbours mean
+/// nothing; with smaller ones the heads specialise less.
 float initial_spread(const TensorSpec& spec) {
   switch (spec.role) {
-    case TensorRole::embedding: return 0.2F;
-    case TensorRole::positions: return 0.1F;
+    case TensorRole::embedding: return 0.5F;
+    case TensorRole::positions: return 0.25F;
     case TensorRole::weight:
     case TensorRole::unembedding: return 1 / std::sqrt(static_cast<float>(spec.rows));
     default: return 0;

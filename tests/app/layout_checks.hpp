@@ -38,7 +38,7 @@ inline void check_text(const Element& element, const Text& text, Vec2 size, floa
   const Rect& rect = element.rect;
   if (text.size * scale < 12 - 1e-3F) faults.add("small: " + element.id, place);
   if (text.shortened && !shows_a_token(element)) faults.add(fmt::format("cut: {} :: {}", element.id, text.text), place);
-  if (text.text.find("nan") == 0 || text.text.find(" nan") != std::string::npos)
+  if (text.text.starts_with("nan") || text.text.find(" nan") != std::string::npos)
     faults.add("NaN: " + element.id, place);
   // Only the lesson's panel scrolls, and only up and down.
   const bool scrolls =

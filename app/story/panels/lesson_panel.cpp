@@ -8,6 +8,11 @@ namespace {
 
 constexpr float kSectionHeight = 33;
 
+/// The lesson file that the panel reads.
+std::string chapter_of(const Scene& scene) {
+  return scene.compare ? "compare" : fmt::format("step{}", scene.moment.step);
+}
+
 void draw_section_body(Canvas& canvas, const Context& context, const std::string& name, Rect& area) {
   const int step = context.scene.moment.step;
   if (name == "where") {
@@ -19,7 +24,8 @@ void draw_section_body(Canvas& canvas, const Context& context, const std::string
                 {"The whole program, to copy", Icon::none, [](Scene& scene) { scene.view.code = true; }});
   }
   area.take_top(
-      canvas.paragraph("lesson/" + name + "/text", area, context.say(fmt::format("step{}.{}", step, name)), {13}), 10);
+      canvas.paragraph("lesson/" + name + "/text", area, context.say(chapter_of(context.scene) + "." + name), {13}),
+      10);
 }
 
 /// Draws from the top of `area`, however far that goes. Gives the height.
@@ -27,7 +33,7 @@ float draw_contents(Canvas& canvas, const Context& context, Rect area, float bot
   const Theme& theme = canvas.theme;
   const Moment moment = context.scene.moment;
   const std::optional<Compare>& compare = context.scene.compare;
-  const std::string step = compare ? "compare" : fmt::format("step{}", moment.step);
+  const std::string step = chapter_of(context.scene);
   const std::string beat =
       compare ? fmt::format("compare.{}", lab::kContestNames.at(static_cast<std::size_t>(compare->contest)))
               : fmt::format("{}.beat{}", step, moment.beat() + 1);
@@ -79,10 +85,8 @@ float draw_contents(Canvas& canvas, const Context& context, Rect area, float bot
 void draw_lesson_panel(Canvas& canvas, const Context& context, Rect area) {
   const Theme& theme = canvas.theme;
   const Rect heading = area.take_top(22, 2);
-  canvas.text(
-      "lesson/step", heading.left_middle(),
-      context.say(context.scene.compare ? "compare.title" : fmt::format("step{}.title", context.scene.moment.step)),
-      {kSmallText, theme.accent, Align::left, true, heading.w - 20});
+  canvas.text("lesson/step", heading.left_middle(), context.say(chapter_of(context.scene) + ".title"),
+              {kSmallText, theme.accent, Align::left, true, heading.w - 20});
 
   Canvas trial = canvas.blank();
   // Until the learner opens or closes a section, the first is open if there is room for it.

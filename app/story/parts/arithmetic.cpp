@@ -155,7 +155,7 @@ class Explainer {
 
   double finish(double sum) const {
     if (result_.terms.empty()) return view_of(owner_, ref_, Theme()).grid.at(row_, col_);
-    if (result_.rule == "masked") return -INFINITY;
+    if (result_.rule == "masked") return -std::numeric_limits<double>::infinity();
     if (ref_.tensor == Tensor::mlp_post)
       return activate(run_.switches().activation.value_or(config_.activation), static_cast<float>(sum));
     if (ref_.tensor != Tensor::pattern) return sum;

@@ -88,9 +88,9 @@ void draw_gain_controls(Stage& stage, const std::string& id, int head, Rect area
                chosen_if(gain == 0),
                kSmallText,
                hue});
-  const Rect value =
-      canvas.best_fit(id + "/gain", row.left_middle(),
-                      {fmt::format("gain *{:.2f}*", gain), fmt::format("× *{:.2f}*", gain)}, {.max_width = row.w});
+  const Rect value = canvas.best_fit(id + "/gain", row.left_middle(),
+                                     {fmt::format("gain *{:.2f}*", gain), fmt::format("× *{:.2f}*", gain)},
+                                     {.max_width = row.w, .travels = true});
   if (gain != 1) {
     add_click(
         canvas, id + "/reset", value.inset(-3), [=](Scene& scene) { actions::set_gain(scene, head_id, 1); },

@@ -41,11 +41,7 @@ void take_model_switch(Stage& stage, Rect& row, bool Switches::* field) {
   const bool is_on = stage.scene.interventions.switches.*field;
   const bool possible =
       field != &Switches::output_projection || (stage.config().output_is_square() && stage.config().output_projection);
-  const Action flip = [=, middle = static_cast<int>(stage.run().length() / 2)](Scene& scene) {
-    scene.interventions.switches.*field = !is_on;
-    if (field == &Switches::mask && is_on && !scene.token)
-      scene.token = middle;  // the last token has nothing to peek at
-  };
+  const Action flip = [=](Scene& scene) { scene.interventions.switches.*field = !is_on; };
   take_toggle(stage.canvas, std::string("switch/") + info.name, row,
               stage.say(std::string("common.switch.") + info.name), is_on, possible ? flip : Action(),
               possible ? fmt::format("Off: {}, in every layer.", info.effect) : "Only a square one can be left out.");

@@ -49,7 +49,11 @@ Control& draw_button(Canvas& canvas, const std::string& id, const Rect& rect, co
   if (!button.label.empty()) {
     const float icon_room = button.icon == Icon::none ? 0 : kIconWidth;
     const Rect label = canvas.text(id + "/label", {rect.mid_x() - icon_room / 2, rect.mid_y()}, button.label,
-                                   {button.size, ink, Align::centre, false, rect.w - icon_room - 4});
+                                   {.size = button.size,
+                                    .color = ink,
+                                    .align = Align::centre,
+                                    .max_width = rect.w - icon_room - 4,
+                                    .travels = true});
     icon_at.x = label.right() + 10;
   }
   draw_icon(canvas, id + "/icon", button.icon, icon_at, ink);

@@ -191,6 +191,7 @@ void sampling(Stage& stage, float t) {
 
   const Matrix& chances = *stage.results.chances;
   std::vector<RankedBar> bars;
+  bars.reserve(run.prediction.top.size());
   for (const Candidate& word : run.prediction.top) {
     bars.push_back({literal(stage.word(word.id)), percent(chances(0, word.id)),
                     mix(word.probability, chances(0, word.id), ease(t, 0, 0.3F)), word.probability});

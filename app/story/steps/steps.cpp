@@ -32,8 +32,8 @@ Drawing draw_beat(const Context& context, const Canvas& like, const Rect& area, 
 
 Drawing draw_moment(const Context& context, const Canvas& like, const Rect& area, Moment moment) {
   const float t = context.scene.settings.reduced_motion ? 1 : moment.beat_time();
-  Drawing drawing = draw_beat(context, like, area, moment, ramp(t, kMoveUntil, kHoldFrom));
   const std::optional<Moment> before = moment.previous_rest();
+  Drawing drawing = draw_beat(context, like, area, moment, ramp(t, before ? kMoveUntil : 0, kHoldFrom));
   if (t >= kMoveUntil || !before) return drawing;
   return morph(draw_beat(context, like, area, *before, 1), std::move(drawing), t / kMoveUntil);
 }
