@@ -38,6 +38,7 @@ class ThumbnailKeeper : public Observer {
 
 ShownTokens ShownTokens::of(const Run& run, const PatternOptions& options) {
   ShownTokens shown;
+  Index word_start = 0;
   for (Index at = 0; at < run.length(); ++at) {
     const Token& token = run.tokens[at];
     if (at == 0 && options.hides_first && run.length() > 1) {
@@ -45,10 +46,13 @@ ShownTokens ShownTokens::of(const Run& run, const PatternOptions& options) {
       continue;
     }
     if (options.merges_words && token.continues_word() && !shown.labels.empty()) {
-      if (shown.labels.back() == "␣") shown.labels.back().clear();
-      shown.labels.back() += token.label.starts_with("·") ? token.label.substr(std::strlen("·")) : token.label;
+      // Decoded together, pieces of one character make that character.
+      const std::string word =
+          run.model->vocabulary.decode(std::span(run.trace.ids).subspan(word_start, at + 1 - word_start));
+      shown.labels.back() = word.substr(word.starts_with(' ') ? 1 : 0);
       shown.last_tokens.back() = at;
     } else {
+      word_start = at;
       shown.labels.push_back(token.label);
       shown.last_tokens.push_back(at);
     }

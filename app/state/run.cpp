@@ -5,12 +5,20 @@
 #include "core/error.hpp"
 #include "core/model/attention.hpp"
 #include "core/sandbox/vocabulary.hpp"
+#include "core/text/utf8.hpp"
 
 namespace llmx {
 namespace {
 
 constexpr int kTopCount = 12;
 constexpr int kTermsShown = 4;
+
+/// Control characters, unusual spaces and joiners.
+bool is_invisible(char32_t point) {
+  const auto within = [point](char32_t first, char32_t last) { return point >= first && point <= last; };
+  return point < ' ' || within(0x7F, 0xA0) || point == 0xAD || within(0x2000, 0x200F) || within(0x2028, 0x202F) ||
+         within(0x205F, 0x2064) || point == 0x3000 || point == 0xFEFF;
+}
 
 std::vector<Token> describe_tokens(const Model& model, const std::vector<TokenId>& ids) {
   const Vocabulary& vocabulary = model.vocabulary;
@@ -66,12 +74,16 @@ std::string token_label(const Vocabulary& vocabulary, TokenId id) {
   const std::string text = vocabulary.token_text(id);
   const bool spaced = text.size() > 1 && text[0] == ' ' && text[1] != ' ';
   std::string label = !text.empty() && std::isalpha(static_cast<unsigned char>(text[0])) != 0 ? "·" : "";
-  for (const unsigned char c : std::string_view(text).substr(spaced ? 1 : 0)) {
-    switch (c) {
+  std::string_view rest = std::string_view(text).substr(spaced ? 1 : 0);
+  for (utf8::Character next; !rest.empty(); rest.remove_prefix(next.bytes)) {
+    next = utf8::first_character(rest);
+    switch (next.point) {
       case ' ': label += "␣"; break;
       case '\n': label += "↵"; break;
       case '\t': label += "⇥"; break;
-      default: label += c < ' ' || c == 0x7F ? fmt::format("\\x{:02X}", c) : std::string(1, static_cast<char>(c));
+      default:
+        label += is_invisible(next.point) ? fmt::format("‹U+{:04X}›", static_cast<unsigned>(next.point))
+                                          : rest.substr(0, next.bytes);
     }
   }
   return label.empty() ? fmt::format("[{}]", id) : label;

@@ -155,6 +155,13 @@ TEST_CASE_FIXTURE(Harness, "swapping a word replaces all its pieces and nothing 
   CHECK(scene().input.text == "Anna saw the keys , so he left");
 }
 
+TEST_CASE_FIXTURE(Harness, "invisible tokens get visible labels, and merged pieces make their characters") {
+  perform(open(fixture("gpt2-tiny")));
+  perform(type("a 丂\x01"));
+  CHECK(run().tokens.back().label == "‹U+0001›");
+  CHECK(std::ranges::count(ShownTokens::of(run(), {.merges_words = true}).labels, "丂") == 1);
+}
+
 TEST_CASE("playing passes every rest in order, and stepping goes from one to the next") {
   Moment rest{kFirstStep, 0};
   float seconds = 0;

@@ -3,14 +3,14 @@
 namespace llmx {
 namespace {
 
-/// The top tokens now. The plain run's favourite always stays, so that it can be seen to trade places.
+/// The top tokens now. When the plain run's favourite loses its lead it comes second, beside the word that took over.
 std::vector<TokenId> tokens_to_show(const Run& run, std::size_t count) {
-  std::vector<TokenId> ids;
-  for (const Candidate& candidate : run.prediction.top) {
-    if (ids.size() < count) ids.push_back(candidate.id);
-  }
-  const TokenId favourite = run.plain_prediction.top[0].id;
-  if (std::ranges::count(ids, favourite) == 0) ids.back() = favourite;
+  std::vector<TokenId> ids{run.prediction.top[0].id};
+  const auto offer = [&](TokenId id) {
+    if (ids.size() < count && std::ranges::count(ids, id) == 0) ids.push_back(id);
+  };
+  offer(run.plain_prediction.top[0].id);
+  for (const Candidate& candidate : run.prediction.top) offer(candidate.id);
   return ids;
 }
 
