@@ -90,7 +90,8 @@ Drawing morph(const Drawing& from, Drawing to, float t) {
     if (const Element* target = find(after, element.to.id); target != nullptr && !element.to.id.empty()) {
       leaving.rect = mix(element.rect, target->rect.part(element.to.part), travel);
       leaving.opacity *= 1 - ease(t, kArriving, 1);
-      departing.push_back(std::move(leaving));
+      // A matrix lands on top of its target; a box stays under the words that travel with it.
+      (std::holds_alternative<Heatmap>(element.shape) ? departing : result.elements).push_back(std::move(leaving));
     } else {
       leaving.opacity *= 1 - ease(t, 0, kLeft);
       result.elements.push_back(std::move(leaving));
