@@ -77,7 +77,9 @@ def run_snippets(program: str, scratch: Path) -> list[bool]:
         exec(call(program, "code", *arguments, "--layer", str(layer), "--out", str(data))["code"], variables)
         call(program, "trace", *arguments, "--only", "*hook_attn_out", "--out", str(scratch / "trace.safetensors"))
         ours = load_file(scratch / "trace.safetensors")[f"blocks.{layer}.hook_attn_out"]
-        results.append(check(f"PyTorch snippet, {label}", float((variables["out"][0] - ours).abs().max()), 1e-4))
+        results.append(
+            check(f"PyTorch snippet, {label}", float((variables["out"][0].detach() - ours).abs().max()), 1e-4)
+        )
     return results
 
 
