@@ -22,6 +22,9 @@ dependencies:
   - openssl=3.6
   - libpng=1.6
   - zlib=1.3
+  - cairo=1.18.4
+  - freetype=2.14
+  - harfbuzz=14.4
   - cli11=2.6
   - doctest=2.4.12
   - cpp-httplib=0.18.7

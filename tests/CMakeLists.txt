@@ -23,14 +23,15 @@ endfunction()
 
 add_tests(core httplib::httplib hwy::hwy)
 
-add_tests(app render)
+add_tests(app render desk)
 target_include_directories(app-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(app-tests PRIVATE LLMX_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/sandbox-cache")
 
-add_tests(program)
+find_package(PNG REQUIRED)
+add_tests(program PNG::PNG)
 add_dependencies(program-tests llm-explorer)
 target_include_directories(program-tests PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_definitions(program-tests PRIVATE LLMX_PROGRAM="$<TARGET_FILE:llm-explorer>")
+target_compile_definitions(program-tests PRIVATE LLMX_PROGRAM="$<TARGET_FILE:llm-explorer>" LLMX_FONTS="${FONT_FOLDER}")
 
 add_executable(frame-bench bench/frames.cpp)
 target_link_libraries(frame-bench PRIVATE ui)

@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/platform/process.hpp"
+#include "app/state/scene.hpp"
 #include "core/error.hpp"
 #include "core/lab/comparison.hpp"
 #include "core/text/utf8.hpp"
@@ -39,6 +40,7 @@ void add_recipe_options(CLI::App& command, Options& options) {
 
 void add_model_options(CLI::App& command, Options& options) {
   command.add_option("--model", options.model, "sandbox, a folder, or a Hugging Face id")->capture_default_str();
+  command.add_option("--revision", options.revision, "The commit of a Hugging Face model");
   add_recipe_options(command, options);
 }
 
@@ -81,7 +83,18 @@ void add_view_options(CLI::App& command, Options& options) {
   command.add_flag("--code", options.shows_code, "Show the PyTorch code beside the picture");
   command.add_option("--lesson", options.lesson, "A folder of reworded or translated lesson files");
   command.add_flag("--reduced-motion", options.reduced_motion, "Show still pictures only");
-  command.add_option("--time", options.time, "The moment in the step, 0 to 1")->check(CLI::Range(0.0, 1.0));
+  command.add_option("--scene", options.scene, "A scene or a deck: a file, attention-10 or transformer-45");
+  command.add_option("--slide", options.slide, "The deck's scene, from 1")
+      ->check(CLI::PositiveNumber)
+      ->needs("--scene");
+  command.add_option("--clicks", options.clicks, "How many of that scene's clicks are done")
+      ->check(CLI::NonNegativeNumber)
+      ->needs("--scene");
+  command.add_flag("--present", options.present, "As a room sees it");
+  command.add_option("--theme", options.theme, "The colours")->check(one_of(kPaletteNames));
+  command.add_option("--text-size", options.text_size, "0.85 to 1.5")->check(CLI::Range(0.5, 2.0));
+  command.add_option("--beat", options.beat, "The beat of the step, from 1")->check(CLI::PositiveNumber);
+  command.add_option("--time", options.time, "The moment in the step or the beat, 0 to 1")->check(CLI::Range(0.0, 1.0));
   command.add_option("--layer", options.layer, "The layer to show");
   command.add_option("--head", options.head, "The head to choose");
   command.add_option("--size", options.size, "In pixels, such as 1920x1080");
@@ -139,9 +152,23 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
   add_model_options(scoring, options);
   add_intervention_options(scoring, options);
 
-  CLI::App& rendering = add("render", "Draw a screen to a PNG file, with no display", render);
+  CLI::App& rendering = add("render", "Write a picture, a film, a handout or a matrix, with no display", render);
   add_view_options(rendering, options);
-  rendering.add_option("--out", options.out, "The file to write")->required();
+  rendering.add_option("--out", options.out, "The file to write: .png, .svg, .pdf, .mp4, .gif, .csv or .npy")
+      ->required();
+  rendering.add_option("--figure", options.figure,
+                       "screen, stage, presenter, handout, or one matrix or plot, such as w_o");
+  rendering.add_option("--fps", options.frames_per_second, "Frames a second (default: 30, and 12 in a GIF)")
+      ->check(CLI::Range(1, 60));
+  rendering.add_flag("--editable-text", options.editable_text,
+                     "In an SVG: plain text, which looks right only with the font Roboto");
+  rendering.add_flag("--progress", options.prints_progress, "Print the share that is done, line by line")
+      ->excludes("--json");
+
+  CLI::App& packing = add("deck", "Check that a deck's models are at hand", deck);
+  packing.add_option("--scene", options.scene, "A file, attention-10 or transformer-45")->required();
+  packing.add_flag("--fetch", options.fetches, "Download those that are not");
+  packing.add_option("--out", options.out, "Also write the deck, with all its sandbox models inside");
 
   CLI::App& timing = add("bench", "Time the model on this machine", bench);
   add_model_options(timing, options);
@@ -151,7 +178,20 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
 
   add_common_options(app, options);
   add_view_options(app, options);
+  app.add_option("--monitor", options.monitor, "To present on: its name, or its number from 1");
   app.require_subcommand(0, 1);
+}
+
+void note_given(const CLI::App& command, Options& options) {
+  const std::set<std::string> settings = {"--size", "--report", "--threads",   "--lesson",  "--reduced-motion",
+                                          "--json", "--theme",  "--text-size", "--monitor", "--present"};
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->count() == 0) continue;
+    options.given.insert(option->get_name());
+    options.names_a_place = options.names_a_place || !settings.contains(option->get_name());
+    options.names_a_recipe = options.names_a_recipe || option->get_group() == "Sandbox";
+  }
+  for (const CLI::App* inner : command.get_subcommands({})) note_given(*inner, options);
 }
 
 int report(std::string_view message, int status) {
@@ -176,11 +216,7 @@ int run(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : kWrongUsage;
   }
 
-  const std::set<std::string> settings = {"--size", "--report", "--threads", "--lesson", "--reduced-motion", "--json"};
-  options.names_a_place = options.text || options.file || options.ids ||
-                          std::ranges::any_of(app.parse_order(), [&](const CLI::Option* given) {
-                            return !settings.contains(given->get_name());
-                          });
+  note_given(app, options);
 
   const platform::Interruption interruption;
   try {

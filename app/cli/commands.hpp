@@ -13,6 +13,7 @@ void eval(const Invocation& invocation);
 void compare(const Invocation& invocation);
 void code(const Invocation& invocation);
 void bench(const Invocation& invocation);
+void deck(const Invocation& invocation);
 void render(const Invocation& invocation);
 void open_window(const Invocation& invocation);
 

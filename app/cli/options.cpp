@@ -27,7 +27,8 @@ std::vector<TokenId> parse_ids(std::string_view list) {
 }
 
 OpenOptions open_options(const Options& options, ProgressBar& bar) {
-  return {HubSettings::from_environment(), [&bar](const Progress& progress) { bar.show(progress); }, !options.ids};
+  return {HubSettings::from_environment(), [&bar](const Progress& progress) { bar.show(progress); }, !options.ids,
+          options.revision};
 }
 
 }  // namespace

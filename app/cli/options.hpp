@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <set>
 #include "core/families/model.hpp"
 #include "core/model/prediction.hpp"
 #include "core/sandbox/recipe.hpp"
@@ -15,7 +16,7 @@ constexpr const char* kSandbox = "sandbox";
 
 /// The command line as typed. Each command reads the part that it knows.
 struct Options {
-  std::string model = kSandbox;
+  std::string model = kSandbox, revision;
   std::optional<std::string> text, file, ids;
   bool bos = false;
   std::vector<std::string> damp;
@@ -34,14 +35,23 @@ struct Options {
   std::vector<std::string> only;
   std::string out;
 
-  int step = 5;
+  std::optional<int> step, beat;
   std::optional<float> time;
   std::optional<int> layer, head;
   std::optional<std::string> size;
   std::string report, lesson, contest;
   bool reduced_motion = false, shows_code = false;
-  /// Whether any option says what to show.
-  bool names_a_place = false;
+  std::optional<std::string> scene, monitor;
+  std::optional<int> slide, frames_per_second;
+  int clicks = 0;
+  std::string theme, figure;
+  std::optional<float> text_size;
+  bool present = false, fetches = false, prints_progress = false, editable_text = false;
+
+  /// The names of the options that were typed.
+  std::set<std::string> given;
+  /// Whether any of them says what to show, and which sandbox.
+  bool names_a_place = false, names_a_recipe = false;
 };
 
 /// What every command gets.

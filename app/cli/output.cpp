@@ -33,8 +33,6 @@ void print_json(const OrderedJson& object) {
   fmt::print("{}\n", object.dump(-1, ' ', false, OrderedJson::error_handler_t::replace));
 }
 
-double json_number(float value) { return std::strtod(fmt::format("{}", value).c_str(), nullptr); }
-
 std::string in_quotes(const std::string& text) {
   std::string shown = "\"";
   for (const unsigned char c : text) {

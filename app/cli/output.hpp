@@ -27,8 +27,6 @@ class ProgressBar {
 };
 
 void print_json(const OrderedJson& object);
-/// The double that prints as the float does, and not with eight more digits of noise.
-double json_number(float value);
 /// In quotes, with control characters escaped, so that spaces show and a terminal is not steered by a token.
 std::string in_quotes(const std::string& text);
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include <span>
 #include "core/error.hpp"
 #include "core/system.hpp"
 
@@ -18,9 +19,24 @@ namespace {
   const std::string reason = detail != nullptr ? fmt::format(" ({})", detail) : "";
   glfwTerminate();
   throw Error(
-      "{}{}. These commands work without a window: render, predict, tokenize, trace, train, eval, compare, code and "
+      "{}{}. These commands work without a window: render, predict, tokenize, trace, train, eval, compare, code, deck "
+      "and "
       "bench.",
       problem, reason);
+}
+
+std::span<GLFWmonitor*> all_monitors() {
+  int count = 0;
+  GLFWmonitor** monitors = glfwGetMonitors(&count);
+  return {monitors, static_cast<std::size_t>(count)};
+}
+
+GLFWmonitor* find_monitor(const std::string& name) {
+  const std::span<GLFWmonitor*> monitors = all_monitors();
+  for (std::size_t i = 0; i < monitors.size(); ++i) {
+    if (name == glfwGetMonitorName(monitors[i]) || name == std::to_string(i + 1)) return monitors[i];
+  }
+  return monitors.empty() ? nullptr : monitors[std::min<std::size_t>(1, monitors.size() - 1)];
 }
 
 Window::Size most_of_the_screen() {
@@ -44,6 +60,7 @@ Window::Window(std::optional<Size> size) {
   glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
   glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
   glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+  glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);  // a click on the notes must not take the picture from the room
   glfwWindowHint(GLFW_DEPTH_BITS, 0);
   glfwWindowHint(GLFW_STENCIL_BITS, 0);
   glfwWindowHintString(GLFW_X11_CLASS_NAME, "llm-explorer");
@@ -67,11 +84,41 @@ Window::~Window() { glfwTerminate(); }
 
 bool Window::should_close() const { return glfwWindowShouldClose(window_) != GLFW_FALSE; }
 
-Window::Size Window::framebuffer() const {
-  Size size;
-  if (glfwGetWindowAttrib(window_, GLFW_ICONIFIED) == GLFW_FALSE)
-    glfwGetFramebufferSize(window_, &size.width, &size.height);
+Window::Size framebuffer_of(GLFWwindow* window) {
+  Window::Size size;
+  if (glfwGetWindowAttrib(window, GLFW_ICONIFIED) == GLFW_FALSE)
+    glfwGetFramebufferSize(window, &size.width, &size.height);
   return size;
+}
+
+Window::Size Window::framebuffer() const { return framebuffer_of(window_); }
+
+std::vector<std::string> Window::monitors() {
+  std::vector<std::string> names;
+  std::ranges::transform(all_monitors(), std::back_inserter(names), glfwGetMonitorName);
+  return names;
+}
+
+void Window::set_full_screen(const std::optional<std::string>& monitor) {
+  GLFWmonitor* wanted = monitor ? find_monitor(*monitor) : nullptr;
+  if (wanted == glfwGetWindowMonitor(window_) && windowed_.has_value() == (wanted != nullptr)) return;
+  if (!windowed_) {
+    auto& [x, y, width, height] = windowed_.emplace();
+    if (glfwGetPlatform() != GLFW_PLATFORM_WAYLAND) glfwGetWindowPos(window_, &x, &y);
+    glfwGetWindowSize(window_, &width, &height);
+  }
+  if (const GLFWvidmode* mode = wanted != nullptr ? glfwGetVideoMode(wanted) : nullptr) {
+    glfwSetWindowMonitor(window_, wanted, 0, 0, mode->width, mode->height, mode->refreshRate);
+  } else {
+    const auto [x, y, width, height] = *windowed_;
+    glfwSetWindowMonitor(window_, nullptr, x, y, width, height, GLFW_DONT_CARE);
+    windowed_.reset();
+  }
+  damaged_ = true;
+}
+
+void Window::set_title(const std::string& title) {
+  if (std::exchange(title_, title) != title) glfwSetWindowTitle(window_, title.c_str());
 }
 
 float Window::display_scale() const {

@@ -1,14 +1,16 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 struct GLFWwindow;
 
 namespace llmx::platform {
 
-/// The one window, with an OpenGL 3.3 context that is current on the creating thread.
+/// The main window, with an OpenGL 3.3 context that is current on the creating thread.
 class Window {
  public:
   struct Size {
@@ -28,6 +30,13 @@ class Window {
   /// How much larger than usual the desktop wants things, in the window's own coordinates.
   float display_scale() const;
 
+  /// The desktop's first one comes first.
+  static std::vector<std::string> monitors();
+  /// Fills a monitor, given by its name or its number from 1; for any other text, the second if there is one. Without a
+  /// text it is a window again. It follows monitors that come and go.
+  void set_full_screen(const std::optional<std::string>& monitor);
+  void set_title(const std::string& title);
+
   void present() const;
 
   void poll_events() const;
@@ -45,6 +54,11 @@ class Window {
   bool damaged_ = true;
   GLFWwindow* window_ = nullptr;
   std::optional<std::string> dropped_;
+  std::string title_;
+  std::optional<std::array<int, 4>> windowed_;  // x, y, width and height, while it fills a monitor
 };
+
+/// In pixels; 0 × 0 while it is minimised.
+Window::Size framebuffer_of(GLFWwindow* window);
 
 }  // namespace llmx::platform

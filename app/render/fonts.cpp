@@ -48,8 +48,8 @@ std::optional<std::pair<std::string, int>> find_system_font(char32_t point) {
   }
   FcPatternGetInteger(match.get(), FC_INDEX, 0, &index);
   const fs::path path = reinterpret_cast<const char*>(file);
-  const std::set<std::string> readable = {".ttf", ".ttc", ".otf"};
-  if (!readable.contains(utf8::to_lower(path.extension().string()))) return std::nullopt;
+  const std::set<std::string> readable = {"ttf", "ttc", "otf"};
+  if (!readable.contains(extension_of(path))) return std::nullopt;
   return std::pair{path.string(), index % 0x10000};
 }
 
@@ -58,16 +58,23 @@ std::optional<std::pair<std::string, int>> find_system_font(char32_t point) {
 Fonts::Fonts() {
   for (std::size_t face = 0; face < kFaces.size(); ++face)
     faces_.at(face) = add_font(font_file(kFaces.at(face).first), {}, 16);
-  merge(font_file("DejaVuSans.ttf"), 0, 1);
+  merge({font_file("DejaVuSans.ttf")});
 }
 
-void Fonts::merge(std::string_view data, int index, float enlargement) {
+std::vector<FontFile> Fonts::files(Face face) const {
+  std::vector<FontFile> all = {{font_file(kFaces.at(static_cast<std::size_t>(face)).first)}};
+  all.insert(all.end(), merged_.begin(), merged_.end());
+  return all;
+}
+
+void Fonts::merge(const FontFile& file) {
+  merged_.push_back(file);
   for (ImFont* face : faces_) {
     ImFontConfig config;
     config.MergeMode = true;
     config.DstFont = face;
-    config.FontNo = index;
-    add_font(data, config, 16 * enlargement);
+    config.FontNo = file.index;
+    add_font(file.bytes, config, 16 * file.enlargement);
   }
 }
 
@@ -119,7 +126,7 @@ void Fonts::add_system_font(char32_t point) {
   } catch (const Error&) {
     return;  // the character is shown by its code point
   }
-  merge(system_fonts_.back(), found->second, 1.2F);  // such fonts have tall lines, and so small letters
+  merge({system_fonts_.back(), found->second, 1.2F});  // such fonts have tall lines, and so small letters
 }
 
 }  // namespace llmx

@@ -11,6 +11,12 @@
 
 namespace llmx {
 
+struct FontFile {
+  std::string_view bytes;
+  int index = 0;  // in a collection
+  float enlargement = 1;
+};
+
 /// The built-in fonts in the current ImGui context. A character that they lack is looked for in the system's fonts.
 class Fonts : public TextMeasurer {
  public:
@@ -27,12 +33,16 @@ class Fonts : public TextMeasurer {
   /// What cannot be drawn, as emoji cannot, becomes its code point: ‹U+1F642›.
   std::string drawable(std::string_view text);
 
+  /// In the order in which a character is looked for.
+  std::vector<FontFile> files(Face face) const;
+
  private:
   bool can_draw(char32_t point);
   void add_system_font(char32_t point);
-  void merge(std::string_view data, int index, float enlargement);
+  void merge(const FontFile& file);
 
   std::array<ImFont*, 4> faces_{};
+  std::vector<FontFile> merged_;
   float scale_ = 1;
   std::unordered_map<char32_t, bool> known_;
   std::set<std::string> system_paths_;

@@ -7,9 +7,18 @@
 
 namespace llmx {
 
-Offscreen::Offscreen(int width, int height, float scale) : width_(width), height_(height) {
+Offscreen::Offscreen(int width, int height, float scale) : width_(width), height_(height) { begin_frame(scale); }
+
+void Offscreen::resize(int width, int height, float scale) {
+  ImGui::EndFrame();
+  width_ = width;
+  height_ = height;
+  begin_frame(scale);
+}
+
+void Offscreen::begin_frame(float scale) {
   fonts_.set_scale(scale);
-  ImGui::GetIO().DisplaySize = {static_cast<float>(width), static_cast<float>(height)};
+  ImGui::GetIO().DisplaySize = {static_cast<float>(width_), static_cast<float>(height_)};
   ImGui::NewFrame();  // text can be measured only within a frame, so one is always open
 }
 
@@ -45,7 +54,7 @@ Image Offscreen::render(const Drawing& drawing, const Color& backdrop) {
   return target;
 }
 
-void write_png(const fs::path& path, const Image& image) {
+std::string encode_png(const Image& image) {
   png_image header{};
   header.version = PNG_IMAGE_VERSION;
   header.width = image.width;
@@ -54,10 +63,10 @@ void write_png(const fs::path& path, const Image& image) {
   std::string bytes(PNG_IMAGE_PNG_SIZE_MAX(header), '\0');
   png_alloc_size_t size = bytes.size();
   if (png_image_write_to_memory(&header, bytes.data(), &size, 0, image.pixels.data(), 0, nullptr) == 0) {
-    throw Error("Cannot encode {}: {}. Try a smaller size.", path.string(), header.message);
+    throw Error("Cannot encode the PNG: {}. Try a smaller size.", header.message);
   }
   bytes.resize(size);
-  write_atomically(path, bytes);
+  return bytes;
 }
 
 }  // namespace llmx

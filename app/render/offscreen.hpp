@@ -13,12 +13,17 @@ class Offscreen : private TextureStore {
  public:
   Offscreen(int width, int height, float scale);
 
+  void resize(int width, int height, float scale);
+  /// A new one is. Where there are several, only the current one can measure or render.
+  void make_current() const { gui_.make_current(); }
+
   Fonts& fonts() { return fonts_; }
   /// In layout units.
   Vec2 size() const { return {width_ / fonts_.scale(), height_ / fonts_.scale()}; }
   Image render(const Drawing& drawing, const Color& backdrop);
 
  private:
+  void begin_frame(float scale);
   ImTextureID create(Image image) override;
   void destroy(ImTextureID texture) override { images_.erase(texture); }
 
@@ -30,6 +35,6 @@ class Offscreen : private TextureStore {
   HeatmapTextures textures_{*this};
 };
 
-void write_png(const fs::path& path, const Image& image);
+std::string encode_png(const Image& image);
 
 }  // namespace llmx

@@ -21,13 +21,14 @@ class ElementPainter {
     // A hairline never falls between two pixels.
     const ImVec2 high{std::max(high_.x, low_.x + 1), std::max(high_.y, low_.y + 1)};
     const float radius = box.radius * scale_;
-    const float width = std::max(1.0F, std::round(box.stroke_width * scale_ * 2) / 2);
+    const float width = stroke_pixels(box, scale_);
     if (box.fill.a > 0) list_.AddRectFilled(low_, high, pixel(box.fill), radius);
     if (box.stroke.a <= 0) return;
     if (box.dashed) {
-      dashed_outline(high, pixel(box.stroke), std::floor(width));
+      for (const Rect& dash : dashes_around(Rect::between(low_.x, low_.y, high.x, high.y), width, scale_))
+        list_.AddRectFilled({dash.x, dash.y}, {dash.right(), dash.bottom()}, pixel(box.stroke));
     } else {
-      list_.AddRect(low_, high, pixel(box.stroke), radius, 0, box.stroke_width == 1 ? std::floor(width) : width);
+      list_.AddRect(low_, high, pixel(box.stroke), radius, 0, width);
     }
   }
 
@@ -115,20 +116,6 @@ class ElementPainter {
   }
   ImU32 pixel(const Color& color) const { return to_pixel(color.faded(element_.opacity)); }
 
-  void dashed_outline(ImVec2 high, ImU32 color, float width) const {
-    const float dash = std::round(3 * scale_);
-    for (int i = 0; low_.x + 2 * dash * i < high.x; ++i) {
-      const float x = low_.x + 2 * dash * i;
-      for (const float y : {low_.y, high.y - width})
-        list_.AddRectFilled({x, y}, {std::min(x + dash, high.x), y + width}, color);
-    }
-    for (int i = 0; low_.y + 2 * dash * i < high.y; ++i) {
-      const float y = low_.y + 2 * dash * i;
-      for (const float x : {low_.x, high.x - width})
-        list_.AddRectFilled({x, y}, {x + width, std::min(y + dash, high.y)}, color);
-    }
-  }
-
   const Element& element_;
   ImDrawList& list_;
   Fonts& fonts_;
@@ -147,13 +134,36 @@ GuiContext::GuiContext() : context_(ImGui::CreateContext()) {
   io.BackendFlags |= ImGuiBackendFlags_RendererHasTextures | ImGuiBackendFlags_RendererHasVtxOffset;
 }
 
+bool is_painted(const Element& element) {
+  return element.opacity >= 0.004F && !element.clip.intersect(element.rect.inset(-2)).empty();
+}
+
+float stroke_pixels(const Box& box, float scale) {
+  const float width = std::max(1.0F, std::round(box.stroke_width * scale * 2) / 2);
+  return box.dashed || box.stroke_width == 1 ? std::floor(width) : width;
+}
+
+std::vector<Rect> dashes_around(const Rect& rect, float width, float scale) {
+  const float dash = std::max(1.0F, std::round(3 * scale));
+  std::vector<Rect> dashes;
+  for (int i = 0; 2 * dash * i < rect.w; ++i) {
+    for (const float y : {rect.y, rect.bottom() - width})
+      dashes.push_back({rect.x + 2 * dash * i, y, std::min(dash, rect.w - 2 * dash * i), width});
+  }
+  for (int i = 0; 2 * dash * i < rect.h; ++i) {
+    for (const float x : {rect.x, rect.right() - width})
+      dashes.push_back({x, rect.y + 2 * dash * i, width, std::min(dash, rect.h - 2 * dash * i)});
+  }
+  return dashes;
+}
+
 void paint(const Drawing& drawing, ImDrawList& list, Fonts& fonts, HeatmapTextures& textures) {
   const float scale = fonts.scale();
   for (const Element& element : drawing.elements) {
-    if (element.opacity < 0.004F) continue;
+    if (!is_painted(element)) continue;
     const Rect& clip = element.clip;
     const bool clipped = clip != kEverywhere;
-    if (clipped && clip.intersect(element.rect.inset(-2)).empty()) continue;
+
     if (clipped) {
       list.PushClipRect({std::round(clip.x * scale), std::round(clip.y * scale)},
                         {std::round(clip.right() * scale), std::round(clip.bottom() * scale)}, true);

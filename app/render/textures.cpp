@@ -32,6 +32,10 @@ Image paint(const Matrix& values, const Heatmap& heatmap, Index block_rows, Inde
   return image;
 }
 
+ImVec2 far_corner(const Grid& grid, const Matrix& reduced, Index block_rows, Index block_cols) {
+  return {1.0F * grid.cols() / (reduced.cols() * block_cols), 1.0F * grid.rows() / (reduced.rows() * block_rows)};
+}
+
 }  // namespace
 
 HeatmapTextures::~HeatmapTextures() {
@@ -54,9 +58,14 @@ HeatmapTextures::Texture HeatmapTextures::get(const Heatmap& heatmap, float widt
     painting = entry.paintings.insert(painting, {heatmap.scale, heatmap.gain, heatmap.mask_above, texture, true});
   }
   painting->used = true;
-  return {painting->texture,
-          {1.0F * grid.cols() / (entry.reduced.cols() * key.block_cols),
-           1.0F * grid.rows() / (entry.reduced.rows() * key.block_rows)}};
+  return {painting->texture, far_corner(grid, entry.reduced, key.block_rows, key.block_cols)};
+}
+
+std::pair<Image, ImVec2> heatmap_image(const Heatmap& heatmap, float width, float height) {
+  const Index block_rows = block_size(heatmap.grid.rows(), height);
+  const Index block_cols = block_size(heatmap.grid.cols(), width);
+  const Matrix reduced = heatmap.grid.reduce(block_rows, block_cols);
+  return {paint(reduced, heatmap, block_rows, block_cols), far_corner(heatmap.grid, reduced, block_rows, block_cols)};
 }
 
 void HeatmapTextures::drop_unused() {

@@ -17,6 +17,9 @@ inline ImU32 to_pixel(const Color& color) {
   return ImGui::ColorConvertFloat4ToU32({color.r, color.g, color.b, color.a});
 }
 
+/// The image that a heatmap of that many pixels is drawn from, and the share of it that the cells take.
+std::pair<Image, ImVec2> heatmap_image(const Heatmap& heatmap, float width, float height);
+
 /// Where images go so that a draw list can name them. They are sampled nearest, so cells stay sharp.
 class TextureStore {
  public:

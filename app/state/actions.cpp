@@ -107,6 +107,7 @@ void change_model(Scene& scene, const std::string& source, bool speaks_sandbox) 
   if (source == scene.model.source) return;
   leave_model(scene);
   scene.model.source = source;
+  scene.model.revision.clear();
   select(scene, {});
   // A pretrained model reads anything, so it takes over what the user has typed.
   if (speaks_sandbox || scene.input.origin != TextOrigin::user || scene.input.ids) {
@@ -118,6 +119,7 @@ void give_up_opening(Scene& scene, const Results& results) {
   if (std::exchange(scene.opening, std::nullopt)) return;
   // The scene itself named the model, as at the start or after an undo: fall back on what is shown.
   const ModelPtr& shown = results.model.model;
+  scene.model.revision.clear();
   change_model(scene, shown ? shown->name : kSandboxSource, !shown || shown->sandbox);
 }
 
@@ -163,6 +165,11 @@ void open_step(Scene& scene, int step) {
   seek(scene, {step, 0});
   scene.view.inspected.clear();
   next_beat(scene);
+}
+
+void scale_text(Scene& scene, int direction) {
+  const auto at = std::ranges::lower_bound(kTextSizes, scene.settings.text_size) - kTextSizes.begin();
+  scene.settings.text_size = kTextSizes.at(std::clamp<Index>(at + direction, 0, kTextSizes.size() - 1));
 }
 
 void toggle_play(Scene& scene) {

@@ -52,6 +52,8 @@ void resize(Scene& scene, sandbox::Recipe recipe);
 void adopt_recipe(Scene& scene, const sandbox::Recipe& recipe);
 void apply_preset(Scene& scene, const Preset& preset);
 
+void scale_text(Scene& scene, int direction);
+
 // Time
 void seek(Scene& scene, Moment moment);
 /// Plays its first beat.

@@ -1,62 +1,50 @@
 #include "app/state/bookmark.hpp"
 
-#include <limits>
-
 #include "app/state/actions.hpp"
 #include "core/error.hpp"
+#include "core/io/descriptions.hpp"
 #include "core/io/json.hpp"
 
 namespace llmx {
 namespace {
 
 constexpr int kFormatVersion = 1;
-constexpr int kLargestInt = std::numeric_limits<int>::max();
-
-constexpr std::array<std::pair<const char*, int sandbox::Recipe::*>, 7> kSizes = {
-    {{"heads", &sandbox::Recipe::heads},
-     {"d_model", &sandbox::Recipe::d_model},
-     {"d_k", &sandbox::Recipe::d_k},
-     {"layers", &sandbox::Recipe::layers},
-     {"seed", &sandbox::Recipe::seed},
-     {"steps", &sandbox::Recipe::steps},
-     {"widening", &sandbox::Recipe::widening}}};
 
 OrderedJson describe(const Scene& scene) {
-  const Switches& switches = scene.interventions.switches;
   const std::string& source = scene.model.source;
   OrderedJson state = {
       {"format_version", kFormatVersion},
       {"speed", scene.settings.speed},
       {"reduced_motion", scene.settings.reduced_motion},
+      {"theme", kPaletteNames.at(static_cast<std::size_t>(scene.settings.palette))},
+      {"text_size", json_number(scene.settings.text_size)},
+      {"monitor", scene.settings.monitor},
+      {"own_file_dialog", scene.settings.own_file_dialog},
+      {"recent", scene.paperwork.recent},
       {"invited", scene.invitation != Invitation::drag},
       {"step", scene.moment.step},
       {"beat", scene.moment.beat()},
       {"model", !scene.model.is_sandbox() && is_folder(source) ? fs::absolute(source).string() : source},
-      {"sandbox", {{"output_projection", scene.model.recipe.output_projection}}},
+      {"sandbox", describe_recipe(scene.model.recipe)},
       {"bos", scene.input.bos},
       {"layer", scene.layer},
       {"head", scene.head},
       {"damp", OrderedJson::array()},
-      {"switches", OrderedJson::object()}};
-  for (const auto& [name, field] : kSizes) state["sandbox"][name] = scene.model.recipe.*field;
+      {"switches", describe_switches(scene.interventions.switches)}};
   if (scene.input.origin != TextOrigin::opening && !scene.input.ids) state["text"] = scene.input.text;
   state["own_text"] = scene.own_text;
   for (const auto& [head, gain] : scene.interventions.gains())
     state["damp"].push_back(fmt::format("{}={}", head.name(), gain));
-  for (const SwitchInfo& info : kSwitches) state["switches"][info.name] = switches.*info.field;
-  if (switches.activation)
-    state["switches"]["activation"] = kActivationNames.at(static_cast<std::size_t>(*switches.activation));
+  if (!scene.lecture.kept_in.empty())
+    state["deck"] = {
+        {"path", scene.lecture.kept_in}, {"scene", scene.lecture.slide + 1}, {"clicks", scene.lecture.cues}};
   return state;
 }
 
 void read_place(const Fields& state, Scene& scene) {
   const int step = state.integer("step", kFirstStep, kLastStep);
   scene.moment = Moment::end_of(step, std::min(state.integer("beat", 0, kLargestInt), beat_count(step) - 1));
-  const Fields sizes = state.object("sandbox");
-  sandbox::Recipe recipe{.output_projection = sizes.flag("output_projection")};
-  for (const auto& [name, field] : kSizes) recipe.*field = sizes.integer(name, 0, kLargestInt);
-  recipe.check();
-  actions::adopt_recipe(scene, recipe);
+  actions::adopt_recipe(scene, read_recipe(state.object("sandbox")));
   actions::change_model(scene, state.text("model"), state.text("model") == kSandboxSource);
 
   scene.own_text = state.text("own_text");
@@ -69,9 +57,29 @@ void read_place(const Fields& state, Scene& scene) {
     const auto [head, gain] = parse_damping(item.is_string() ? item.get<std::string>() : item.dump());
     scene.interventions.set_gain(head, gain);
   }
-  const Fields switches = state.object("switches");
-  for (const SwitchInfo& info : kSwitches) scene.interventions.switches.*info.field = switches.flag(info.name);
-  scene.interventions.switches.activation = activation_named(switches.text("activation", ""));
+  scene.interventions.switches = read_switches(state.object("switches"));
+  if (state.has("deck")) {
+    const Fields deck = state.object("deck");
+    scene.paperwork.errand = {Errand::Kind::open, deck.text("path"), deck.integer("scene", 1, kLargestInt) - 1,
+                              deck.integer("clicks", 0, kLargestInt)};
+  }
+}
+
+void read_settings(const Fields& state, Scene& scene) {
+  Settings& settings = scene.settings;
+  settings.speed = static_cast<float>(state.number("speed", 0.1, 10));
+  settings.reduced_motion = state.flag("reduced_motion");
+  settings.palette = static_cast<Palette>(state.choice("theme", kPaletteNames, 0));
+  settings.text_size = static_cast<float>(state.number("text_size", 0.5, 2, 1));
+  settings.monitor = state.text("monitor", "");
+  settings.own_file_dialog = state.flag("own_file_dialog", false);
+  if (!state.has("recent")) return;
+  std::vector<std::string>& recent = scene.paperwork.recent;
+  for (const Json& path : state.array("recent")) {
+    if (path.is_string() && recent.size() < kMostRecentFiles &&
+        std::ranges::count(recent, path.get<std::string>()) == 0)
+      recent.push_back(path);
+  }
 }
 
 }  // namespace
@@ -90,8 +98,7 @@ void Bookmark::restore(Scene& scene, bool place) {
       return;
     }
     Scene restored = scene;
-    restored.settings = {static_cast<float>(state.number("speed", 0.1, 10)),
-                         state.flag("reduced_motion") || scene.settings.reduced_motion};
+    read_settings(state, restored);
     if (state.flag("invited")) restored.invitation = Invitation::none;
     if (place) read_place(state, restored);
     scene = std::move(restored);
@@ -105,7 +112,7 @@ void Bookmark::restore(Scene& scene, bool place) {
 
 void Bookmark::keep(const Scene& scene) {
   if (!writable_) return;
-  const std::string text = describe(scene).dump(1, ' ', false, OrderedJson::error_handler_t::replace) + '\n';
+  const std::string text = readable_json(describe(scene));
   if (std::exchange(kept_, text) == text) return;
   try {
     make_folders(path_.parent_path());

@@ -18,6 +18,20 @@ struct Background {
   std::vector<const Worker*> workers = {};
 };
 
+/// Lets through about fifteen events a second: enough to look alive, and it leaves the cores to the work.
+class Throttle {
+ public:
+  bool due() {
+    if (Clock::now() - last_ < std::chrono::milliseconds(65)) return false;
+    last_ = Clock::now();
+    return true;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point last_;
+};
+
 /// A value that a worker keeps up with a key. The last value stays available until the next is ready.
 template <class Key, class Value>
 class Computed {

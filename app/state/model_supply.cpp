@@ -4,30 +4,23 @@
 
 #include "app/state/actions.hpp"
 #include "app/state/examples.hpp"
+#include "app/state/luggage.hpp"
 #include "core/families/open_model.hpp"
 #include "core/sandbox/vocabulary.hpp"
+#include "core/system.hpp"
 
 namespace llmx {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// Lets through about fifteen events a second: enough to look alive, and it leaves the cores to the work.
-class Throttle {
- public:
-  bool due() {
-    if (Clock::now() - last_ < std::chrono::milliseconds(65)) return false;
-    last_ = Clock::now();
-    return true;
-  }
-
- private:
-  Clock::time_point last_;
-};
-
 ModelPtr share(Model model) { return std::make_shared<const Model>(std::move(model)); }
 
 }  // namespace
+
+Storage Storage::of_user() {
+  return {HubSettings::from_environment(), {}, user_cache_folder() / "llm-explorer" / "layer.safetensors"};
+}
 
 Workshop::Workshop(sandbox::ModelCache cache) : cache_(std::move(cache)), vocabulary_(sandbox::make_vocabulary()) {}
 
@@ -49,7 +42,8 @@ Model Workshop::trained(const sandbox::Recipe& recipe, const Compute& compute) c
 
 ModelStatus Workshop::make(const sandbox::Recipe& recipe, Training training, const Compute& compute,
                            const std::function<void(ModelStatus)>& publish) {
-  if (auto cached = cache_.load(recipe, compute)) return {share(std::move(*cached))};
+  if (auto cached = training == Training::never ? std::nullopt : cache_.load(recipe, compute))
+    return {share(std::move(*cached))};
   ModelStatus untrained{share(sandbox::untrained_model(recipe, vocabulary_, compute))};
   publish(untrained);
   if (training != Training::requested && (training != Training::automatic || !is_quick(recipe, compute))) {
@@ -75,25 +69,35 @@ ModelSupply::ModelSupply(Background& background, Workshop& workshop, HubSettings
 void ModelSupply::update(Scene& scene, Results& results) {
   if (std::exchange(first_update_, false)) look_for_downloads(results);
   update_opened(scene, results);
-  if (scene.model.is_sandbox()) {
-    update_sandbox(scene, results);
-    return;
-  }
+  const ModelPtr at_hand = find(scene, scene.model);
+  if (scene.model.is_sandbox() && !at_hand) return update_sandbox(scene, results);
   sandbox_.forget();
-  if (opened_ && opened_->name == scene.model.source) results.model = {opened_};
+  if (at_hand) results.model = {at_hand};
+}
+
+ModelPtr ModelSupply::find(const Scene& scene, const ModelChoice& choice) const {
+  if (ModelPtr carried = scene.luggage ? scene.luggage->model_for(choice) : nullptr) return carried;
+  return opened_ && is_choice(*opened_, choice) ? opened_ : nullptr;
 }
 
 void ModelSupply::update_opened(Scene& scene, Results& results) {
-  const std::string source = scene.opening.value_or(scene.model.source);
+  const ModelChoice choice = scene.opening ? ModelChoice{*scene.opening} : scene.model;
+  const std::string& source = choice.source;
   results.opening.reset();
-  if (source != kSandboxSource && (!opened_ || opened_->name != source)) {
+  if (!choice.is_sandbox() && !find(scene, choice)) {
+    if (!scene.opening && scene.lecture.awaited.contains(source)) {
+      // Another model's picture must not stand in under this scene's title.
+      results.model = {};
+      results.run = nullptr;
+      return opening_.forget();
+    }
     const bool needs_tokenizer = scene.opening || !scene.input.ids;
-    opening_.want(source, [hub = hub_, source, needs_tokenizer](const Compute& compute, const auto& publish) {
+    opening_.want(choice, [hub = hub_, choice, needs_tokenizer](const Compute& compute, const auto& publish) {
       Throttle throttle;
       const auto report = [&](const Progress& progress) {
         if (progress.total == 0 || throttle.due()) publish({nullptr, progress});
       };
-      return ModelStatus{share(open_model(source, {hub, report, needs_tokenizer}, compute))};
+      return ModelStatus{share(open_model(choice.source, {hub, report, needs_tokenizer, choice.revision}, compute))};
     });
     const auto result = opening_.current();
     if (!result.error.empty()) {
@@ -108,7 +112,8 @@ void ModelSupply::update_opened(Scene& scene, Results& results) {
     }
   }
   opening_.forget();
-  if (scene.opening) actions::change_model(scene, source, source == kSandboxSource || opened_->sandbox.has_value());
+  if (scene.opening)
+    actions::change_model(scene, source, choice.is_sandbox() || find(scene, choice)->sandbox.has_value());
 }
 
 void ModelSupply::update_sandbox(Scene& scene, Results& results) {

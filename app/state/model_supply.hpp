@@ -13,6 +13,8 @@ struct Storage {
   sandbox::ModelCache sandboxes;
   /// The file that the PyTorch snippet reads.
   fs::path code_data;
+
+  static Storage of_user();
 };
 
 /// Makes sandbox models. Any thread may use it.
@@ -46,6 +48,7 @@ class ModelSupply {
  private:
   using SandboxKey = std::pair<sandbox::Recipe, Training>;
 
+  ModelPtr find(const Scene& scene, const ModelChoice& choice) const;
   void update_opened(Scene& scene, Results& results);
   void update_sandbox(Scene& scene, Results& results);
   void look_for_downloads(Results& results) const;
@@ -55,7 +58,7 @@ class ModelSupply {
   bool first_update_ = true;
   /// The last model that was opened stays in memory, so that going back to it is instant.
   ModelPtr opened_;
-  Computed<std::string, ModelStatus> opening_;
+  Computed<ModelChoice, ModelStatus> opening_;
   Computed<SandboxKey, ModelStatus> sandbox_;
 };
 

@@ -11,8 +11,8 @@ constexpr const char* kLongWord = "butterflies";
 constexpr Sampling kHot{2};
 
 /// A word, and two that might lie near it.
-std::array<std::string, 3> word_trio(const Model& model) {
-  if (model.sandbox) return {"was", "were", "is"};
+std::array<std::string, 3> word_trio(bool speaks_sandbox) {
+  if (speaks_sandbox) return {"was", "were", "is"};
   return {"king", "queen", "kings"};
 }
 
@@ -43,7 +43,7 @@ Verdict count_pieces(const Model& model) {
 }
 
 Verdict compare_neighbours(const Model& model) {
-  const auto words = word_trio(model);
+  const auto words = word_trio(model.sandbox.has_value());
   const auto cosine = [&](const std::string& other) {
     return lab::embedding_similarity(*model.transformer, spell(model, words[0]).back(), spell(model, other).back());
   };
@@ -95,7 +95,7 @@ Values question_values(const Answer& question, const Run& run) {
   names.reserve(question.heads.size());
   for (const HeadId& head : question.heads)
     names.push_back(run.config().layers > 1 ? head.name() : std::to_string(head.index));
-  const auto trio = word_trio(*run.model);
+  const auto trio = word_trio(run.model->sandbox.has_value());
   const bool is_relu = run.config().activation == Activation::relu;
   return {{"heads", fmt::format("{} {}", names.size() > 1 ? "heads" : "head", fmt::join(names, ", "))},
           {"word", token_label(run.model->vocabulary, run.plain_prediction.top[0].id)},
@@ -106,20 +106,21 @@ Values question_values(const Answer& question, const Run& run) {
           {"other_activation", is_relu ? "GELU" : "ReLU"}};
 }
 
-void stage_experiment(int step, const Answer& answer, const Model& model, Scene& scene) {
+void stage_experiment(int step, const Answer& answer, const Model* model, Scene& scene) {
   const auto append = [&](const std::string& word) {
     if (!scene.input.ids) actions::set_text(scene, scene.input.text + " " + word, TextOrigin::listed);
   };
   if (step == 1) {
     append(kLongWord);
   } else if (step == 2) {
-    append(word_trio(model)[0]);
+    append(word_trio(model == nullptr || model->sandbox)[0]);
     actions::seek(scene, {step, 1});
   } else if (step == 8) {
     scene.view.sampling = kHot;
     actions::seek(scene, {step, 1});
   } else {
-    scene.interventions = experiment_for(step, answer, model.config());
+    scene.interventions =
+        experiment_for(step, answer, model != nullptr ? model->config() : scene.model.recipe.config(0));
   }
 }
 

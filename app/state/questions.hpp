@@ -22,8 +22,8 @@ struct Verdict {
 Answer pose_question(const Results& results);
 /// For the wording of the question. It gives nothing away.
 Values question_values(const Answer& question, const Run& run);
-/// Sets the experiment up on screen.
-void stage_experiment(int step, const Answer& answer, const Model& model, Scene& scene);
+/// Sets the experiment up on screen. Without a model, the scene's sandbox is meant.
+void stage_experiment(int step, const Answer& answer, const Model* model, Scene& scene);
 Verdict run_experiment(int step, const Answer& answer, const ModelPtr& model, const Compute& compute);
 
 std::string percent(double share);

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "app/state/lecture.hpp"
+#include "app/state/paperwork.hpp"
 #include "app/state/tensor_ref.hpp"
 #include "app/state/timeline.hpp"
 #include "core/lab/comparison.hpp"
@@ -20,12 +22,14 @@ enum class Training : std::uint8_t {
   automatic,   // if it is quick
   previewing,  // not while a size is being dragged
   requested,   // however long it takes
-  withheld     // cancelled
+  withheld,    // cancelled
+  never        // a saved scene shows it untrained
 };
 
 struct ModelChoice {
   std::string source = kSandboxSource;  // or a folder, or a Hugging Face id
-  /// Kept while another model is shown, for the way back.
+  std::string revision;                 // the commit of a hub model; any, if empty
+                                        /// Kept while another model is shown, for the way back.
   sandbox::Recipe recipe;
   bool d_k_follows = true;
   Training training = Training::automatic;
@@ -106,10 +110,18 @@ struct Compare {
   bool operator==(const Compare&) const = default;
 };
 
+enum class Palette : std::uint8_t { light, dark, contrast };
+constexpr std::array<std::string_view, 3> kPaletteNames = {"light", "dark", "contrast"};
+constexpr std::array<float, 5> kTextSizes = {0.85F, 1, 1.15F, 1.25F, 1.5F};
+
 struct Settings {
   float speed = 1;
   /// Shows only the end of each beat.
   bool reduced_motion = false;
+  Palette palette = Palette::light;
+  float text_size = 1;
+  std::string monitor;           // to present on; if empty, one that is not the desktop's first
+  bool own_file_dialog = false;  // even where the desktop has one
 
   bool operator==(const Settings&) const = default;
 };
@@ -139,22 +151,36 @@ struct View {
   bool operator==(const View&) const = default;
 };
 
-/// The whole document. With the models that it names, it decides every pixel.
-struct Scene : Setup {
+/// What a scene file holds: all that decides the picture and its numbers.
+struct Still : Setup {
   Moment moment;
-  /// Set while playing.
-  std::optional<Moment> play_until;
   View view;
   std::optional<Compare> compare;
+  std::map<int, Answer> answers;  // by step
+                                  /// The input for which heads that decide the top word are wanted.
+  std::optional<Input> group_input;
+
+  bool operator==(const Still&) const = default;
+};
+
+struct Luggage;
+
+/// The whole state of the program. With the models that it names, it decides every pixel.
+struct Scene : Still {
+  /// Set while playing.
+  std::optional<Moment> play_until;
   Settings settings;
   Invitation invitation = Invitation::none;
-  std::map<int, Answer> answers;  // by step
-  std::string own_text;           // the last that the user typed
+  std::string own_text;  // the last that the user typed
   /// A model on its way. The scene changes to it only once it has loaded.
   std::optional<std::string> opening;
-  /// The input for which heads that decide the top word are wanted.
-  std::optional<Input> group_input;
   std::optional<Notice> notice;
+  Lecture lecture;
+  Paperwork paperwork;
+  /// Models that came with a file, or were made ready for a deck. They are used in place of any others.
+  std::shared_ptr<const Luggage> luggage;
+  /// The id of the text field that has the keyboard.
+  std::string editing;
 
   bool operator==(const Scene&) const = default;
 };

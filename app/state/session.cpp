@@ -1,4 +1,5 @@
 #include "app/state/session.hpp"
+#include "app/state/presenting.hpp"
 
 namespace llmx {
 namespace {
@@ -42,35 +43,46 @@ void Session::dispatch(const Action& action) {
 
   const Setup before = scene_;
   const std::optional<Notice> notice = scene_.notice;
+  const std::shared_ptr<const Deck> deck = scene_.lecture.deck;
+  const std::optional<Glide> glide = scene_.lecture.glide;
   action.edit(scene_);
-  if (!changes_numbers(before, scene_) || std::exchange(gesture_recorded_, true)) return;
+  // Whoever takes hold of a gain stops a scripted change.
+  if (scene_.lecture.glide == glide && scene_.interventions != before.interventions) scene_.lecture.glide.reset();
+  if ((!changes_numbers(before, scene_) && deck == scene_.lecture.deck) || std::exchange(gesture_recorded_, true))
+    return;
   if (scene_.notice == notice) scene_.notice.reset();  // it was about something earlier
-  remember(before);
+  remember({before, deck});
 }
 
-void Session::remember(const Setup& before) {
+void Session::remember(Past before) {
   if (undo_.size() == kUndoLimit) undo_.erase(undo_.begin());
-  undo_.push_back(before);
-  Training& training = undo_.back().model.training;
+  undo_.push_back(std::move(before));
+  Training& training = undo_.back().setup.model.training;
   if (training == Training::previewing) training = Training::automatic;
   redo_.clear();
 }
 
-void Session::travel(std::vector<Setup>& from, std::vector<Setup>& to) {
+void Session::travel(std::vector<Past>& from, std::vector<Past>& to) {
   if (from.empty()) return;
-  to.push_back(scene_);
-  if (from.back().model != scene_.model) scene_.answers.clear();
-  static_cast<Setup&>(scene_) = from.back();
+  to.push_back({scene_, scene_.lecture.deck});
+  if (from.back().setup.model != scene_.model) scene_.answers.clear();
+  static_cast<Setup&>(scene_) = from.back().setup;
+  lectures::replace_deck(scene_, from.back().deck);
+  scene_.lecture.glide.reset();
   from.pop_back();
   scene_.notice.reset();
   scene_.opening.reset();
   end_gesture();
 }
 
+bool Session::playing() const {
+  return scene_.lecture.glide || (scene_.compare ? scene_.compare->playing : scene_.play_until.has_value());
+}
+
 void Session::advance(float seconds) {
   seconds *= scene_.settings.speed;
+  lectures::glide(scene_, seconds);
   if (scene_.compare && scene_.compare->playing) {
-    constexpr float kSecondsThroughTraining = 8;
     scene_.compare->time = std::min(1.0F, scene_.compare->time + seconds / kSecondsThroughTraining);
     scene_.compare->playing = scene_.compare->time < 1;
   }
@@ -89,7 +101,7 @@ void Session::update() {
     before = scene_;
     const bool was_opening = scene_.opening.has_value();
     supply_.update(scene_, results_);
-    if (was_opening && before->model.source != scene_.model.source) remember(*before);
+    if (was_opening && before->model.source != scene_.model.source) remember({*before, scene_.lecture.deck});
     update_run();
     studies_.update(scene_, results_);
   }

@@ -20,7 +20,7 @@ class Session {
   void end_gesture() { gesture_recorded_ = false; }
   /// Moves a playing animation on.
   void advance(float seconds);
-  bool playing() const { return scene_.compare ? scene_.compare->playing : scene_.play_until.has_value(); }
+  bool playing() const;
   /// Collects what the workers have finished, and gives them what the scene now needs.
   void update();
   /// Whether a worker is at work, or has something that update() has not collected.
@@ -29,13 +29,19 @@ class Session {
   void settle(const std::stop_token& stop = {});
 
  private:
-  void remember(const Setup& before);
-  void travel(std::vector<Setup>& from, std::vector<Setup>& to);
+  /// What undo brings back.
+  struct Past {
+    Setup setup;
+    std::shared_ptr<const Deck> deck;
+  };
+
+  void remember(Past before);
+  void travel(std::vector<Past>& from, std::vector<Past>& to);
   void update_run();
 
   Scene scene_;
   Results results_;
-  std::vector<Setup> undo_, redo_;
+  std::vector<Past> undo_, redo_;
   bool gesture_recorded_ = false;
   std::atomic<bool> has_news_ = false;
   Background background_;

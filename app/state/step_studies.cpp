@@ -93,24 +93,16 @@ void StepStudies::update_comparison(Scene& scene, Results& results) {
     comparison_.forget();
     return;
   }
-  // The sizes on the sliders, if both sides can be built from them; otherwise the default ones.
-  sandbox::Recipe recipe = scene.model.recipe;
-  recipe.output_projection = true;
-  if (recipe.heads == 1 || recipe.heads > 8 || recipe.heads * recipe.d_k != recipe.d_model || recipe.d_model > 128)
-    recipe = {};
-  const ContestKey key{scene.compare->contest, recipe};
-  const auto finished = std::ranges::find(finished_comparisons_, key, [](const auto& entry) { return entry.first; });
-  if (finished != finished_comparisons_.end()) {
-    comparison_.forget();
-    results.comparison = finished->second;
-    return;
-  }
+  const ContestKey key{scene.compare->contest, lab::contest_recipe(scene.model.recipe)};
+  if (scene.luggage) results.comparison = scene.luggage->comparison_for(key.first, key.second);
+  if (!results.comparison) results.comparison = finished_.comparison_for(key.first, key.second);
+  if (results.comparison) return comparison_.forget();
   comparison_.want(key, [key](const Compute& compute, const auto& publish) {
     return lab::compare(key.first, key.second, compute, publish);
   });
   const auto result = comparison_.current();
   results.comparison = result.value;
-  if (result.value && result.value->finished()) finished_comparisons_.emplace_back(key, result.value);
+  if (result.value && result.value->finished()) finished_.comparisons.push_back(result.value);
   if (!result.error.empty()) {
     scene.notice = {result.error, true};
     scene.compare.reset();

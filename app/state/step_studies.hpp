@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/state/computed.hpp"
+#include "app/state/luggage.hpp"
 #include "app/state/results.hpp"
 
 namespace llmx {
@@ -28,8 +29,8 @@ class StepStudies {
   Computed<RunPtr, std::string> code_;
   Computed<int, std::vector<lab::ScalePoint>> scale_;
   Computed<ContestKey, lab::Comparison> comparison_;
-  /// They take half a minute, so going back to one is instant.
-  std::vector<std::pair<ContestKey, std::shared_ptr<const lab::Comparison>>> finished_comparisons_;
+  /// Comparisons take half a minute, so going back to one is instant.
+  Luggage finished_;
 };
 
 }  // namespace llmx

@@ -2,6 +2,7 @@
 
 #include "app/state/actions.hpp"
 #include "app/state/examples.hpp"
+#include "app/state/luggage.hpp"
 
 namespace llmx {
 namespace {
@@ -135,24 +136,28 @@ void Studies::update_projection(const Scene& scene, Results& results) {
     return;
   }
   const RunRequest request{run.model, run.input, {}, run.layer, 0};
-  projection_.want(request, [&workshop = workshop_, request](const Compute& compute, const auto& publish) {
-    const Model& model = *request.model;
-    ProjectionStudy study{measure_variant(request, compute)};
-    if (!model.config().output_is_square() || !model.config().output_projection) return study;
-    RunRequest other = request;
-    other.interventions.switches.output_projection = false;
-    study.identity = measure_variant(other, compute);
-    if (!model.sandbox || !model.sandbox->trained()) return study;
+  projection_.want(
+      request, [&workshop = workshop_, request, luggage = scene.luggage](const Compute& compute, const auto& publish) {
+        const Model& model = *request.model;
+        ProjectionStudy study{measure_variant(request, compute)};
+        if (!model.config().output_is_square() || !model.config().output_projection) return study;
+        RunRequest other = request;
+        other.interventions.switches.output_projection = false;
+        study.identity = measure_variant(other, compute);
+        if (!model.sandbox || !model.sandbox->trained()) return study;
 
-    sandbox::Recipe recipe = model.sandbox->recipe;
-    recipe.output_projection = false;
-    if (!workshop.is_quick(recipe, compute)) return study;
-    publish({study.as_trained, study.identity, std::nullopt, true});
-    other = request;
-    other.model = std::make_shared<const Model>(workshop.trained(recipe, compute));
-    study.trained_without = measure_variant(other, compute);
-    return study;
-  });
+        sandbox::Recipe recipe = model.sandbox->recipe;
+        recipe.output_projection = false;
+        other = request;
+        other.model = luggage ? luggage->model_for({.recipe = recipe}) : nullptr;
+        if (!other.model) {
+          if (!workshop.is_quick(recipe, compute)) return study;
+          publish({study.as_trained, study.identity, std::nullopt, true});
+          other.model = std::make_shared<const Model>(workshop.trained(recipe, compute));
+        }
+        study.trained_without = measure_variant(other, compute);
+        return study;
+      });
   results.projection = projection_.current().value;
 }
 

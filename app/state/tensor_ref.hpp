@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include <array>
+#include <string_view>
 #include "core/math/matrix.hpp"
 
 namespace llmx {
@@ -39,6 +41,38 @@ enum class Tensor : std::uint8_t {
   unembedding,
   logits,
 };
+
+/// In the same order, as files and the command line spell them.
+constexpr std::array<std::string_view, 30> kTensorNames = {"embedding",
+                                                           "token_vectors",
+                                                           "positions",
+                                                           "x",
+                                                           "attn_in",
+                                                           "w_q",
+                                                           "w_k",
+                                                           "w_v",
+                                                           "q",
+                                                           "k",
+                                                           "v",
+                                                           "dots",
+                                                           "scores",
+                                                           "pattern",
+                                                           "z",
+                                                           "w_o",
+                                                           "contribution",
+                                                           "attn_out",
+                                                           "attn_out_change",
+                                                           "resid_mid",
+                                                           "mlp_in",
+                                                           "w_in",
+                                                           "mlp_pre",
+                                                           "mlp_post",
+                                                           "w_out",
+                                                           "mlp_out",
+                                                           "resid_post",
+                                                           "final",
+                                                           "unembedding",
+                                                           "logits"};
 
 constexpr int kAllHeads = -1;
 

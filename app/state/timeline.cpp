@@ -17,6 +17,8 @@ float seconds_per_beat(int step) { return step == 0 ? 10 : 7; }
 
 Moment Moment::end_of(int step, int beat) { return {step, (beat + 1.0F) / beat_count(step)}; }
 
+Moment Moment::within(int step, int beat, float progress) { return {step, (beat + progress) / beat_count(step)}; }
+
 int Moment::beat() const {
   const int beats = beat_count(step);
   return std::clamp(static_cast<int>(std::ceil(time * beats - kRounding)) - 1, 0, beats - 1);

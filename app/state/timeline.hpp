@@ -8,6 +8,13 @@ namespace llmx {
 constexpr int kFirstStep = 0;
 constexpr int kLastStep = 8;
 
+/// A beat's first part moves the picture into place; its own animation then runs, and the end holds still.
+constexpr float kMoveUntil = 0.3F;
+constexpr float kHoldFrom = 0.92F;
+
+/// How long a comparison takes to replay.
+constexpr float kSecondsThroughTraining = 8;
+
 int beat_count(int step);
 float seconds_per_beat(int step);
 
@@ -17,6 +24,9 @@ struct Moment {
   float time = 0.5F;
 
   static Moment end_of(int step, int beat);
+
+  /// `progress` runs from 0 to 1 through the beat.
+  static Moment within(int step, int beat, float progress);
 
   int beat() const;
   /// From 0 to 1 within the beat.

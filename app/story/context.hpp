@@ -14,6 +14,9 @@ struct Pointing {
   bool operator==(const Pointing&) const = default;
 };
 
+/// Who the picture is for. A room and a slide get fewer things, larger.
+enum class Audience : std::uint8_t { desk, room, print };
+
 /// All that a screen is drawn from. The same context always gives the same drawing.
 struct Context {
   const Scene& scene;
@@ -22,6 +25,12 @@ struct Context {
   Pointing pointing = {};
   /// Of the cell that is being inspected.
   const Arithmetic* arithmetic = nullptr;
+
+  Audience audience = Audience::desk;
+  /// Markup that takes the place of the beat's caption.
+  std::string own_caption = {};
+
+  bool is_lean() const { return audience != Audience::desk; }
 
   // The rest need results.run.
   const Run& run() const { return *results.run; }

@@ -1,16 +1,21 @@
 #include "app/story/report.hpp"
 
+#include "app/story/drawing/markup.hpp"
 #include "core/io/json.hpp"
 
 namespace llmx {
 
-std::string describe_screen(const Drawing& drawing, float scale, const Scene& scene, const Results& results,
-                            bool busy) {
+std::string describe_screen(const Drawing& drawing, float scale, const Scene& scene, const Results& results, bool busy,
+                            const std::string& focus) {
   Json report = {{"format_version", 1},         {"busy", busy},
                  {"model", scene.model.source}, {"text", scene.input.text},
                  {"step", scene.moment.step},   {"time", scene.moment.time},
                  {"gains", Json::object()},     {"texts", Json::object()},
                  {"controls", Json::object()}};
+  if (!focus.empty()) report["focus"] = focus;
+  report["presenting"] = scene.lecture.presenting;
+  if (scene.lecture.deck) report["deck"] = {{"scene", scene.lecture.slide + 1}, {"clicks", scene.lecture.cues}};
+  for (const Figure& figure : drawing.figures) report["figures"][figure.id] = plain_text(figure.title);
   if (results.run) {
     // Those that the numbers on screen were computed with.
     for (const auto& [head, gain] : results.run->interventions.gains()) report["gains"][head.name()] = gain;

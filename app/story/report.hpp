@@ -7,6 +7,7 @@
 namespace llmx {
 
 /// The screen's texts and controls as JSON, in pixels, for programs that drive or read the window.
-std::string describe_screen(const Drawing& drawing, float scale, const Scene& scene, const Results& results, bool busy);
+std::string describe_screen(const Drawing& drawing, float scale, const Scene& scene, const Results& results, bool busy,
+                            const std::string& focus = "");
 
 }  // namespace llmx

@@ -1,7 +1,8 @@
 #include "app/story/screen.hpp"
 
+#include "app/story/drawing/magnify.hpp"
 #include "app/story/panels/panels.hpp"
-#include "app/story/steps/steps.hpp"
+#include "app/story/presenter/presenter.hpp"
 
 namespace llmx {
 namespace {
@@ -28,38 +29,26 @@ void draw_fold(Canvas& canvas, const Context& context, const char* id, const cha
   add_click(canvas, id, panel, toggle).highlight = 10;
 }
 
-void draw_stage(Canvas& canvas, const Context& context, const Rect& card) {
-  draw_panel(canvas, "stage", card);
-  Rect area = Rect::between(card.x + 12, card.y + 10, card.right() - 12, card.bottom() - 4);
-  draw_banner(canvas, context, area);
-  if (!context.results.run) {
-    if (context.results.run_error.empty())
-      canvas.text("stage/waiting", area.centre(), "Getting the model ready…", {16, canvas.theme.muted, Align::centre});
-    return;
-  }
-  if (!context.scene.compare) draw_switch_strip(canvas, context, area);
-  const std::optional<Enlargement>& enlarged = context.scene.view.enlarged;
-  if (context.scene.compare) {
-    canvas.append(draw_compare_view(context, canvas, area, *context.scene.compare));
-  } else if (enlarged &&
-             is_available(context.run(), {enlarged->matrix.tensor, context.run().layer, enlarged->matrix.head})) {
-    area.take_bottom(6);
-    Stage stage{context, canvas, canvas.theme, area, context.scene.moment};
-    draw_enlargement(stage, *enlarged);
-  } else {
-    canvas.append(draw_moment(context, canvas, area, context.scene.moment));
-  }
+/// What the window's scale cannot give of the text size goes to the prose alone, which scrolls.
+void draw_prose(Canvas& canvas, const Context& context, const Rect& area, float factor) {
+  Canvas small = canvas.blank();
+  draw_lesson_panel(small, context, {0, 0, area.w / factor, area.h / factor});
+  canvas.append(magnified(std::move(small.drawing), factor, {area.x, area.y}));
 }
 
-void draw_lesson_side(Canvas& canvas, const Context& context, const Rect& panel) {
+void draw_lesson_side(Canvas& canvas, const Context& context, const Rect& panel, float prose_factor) {
   const View& view = context.scene.view;
   if (context.results.run && (view.code || (!view.inspected.empty() && !view.lesson_folded))) {
     draw_panel(canvas, "lesson/card", panel);
     return (view.code ? draw_code_panel : draw_inspector)(canvas, context, panel.inset(15, 10));
   }
+  if (context.scene.lecture.shows_panel) {
+    draw_panel(canvas, "lesson/card", panel);
+    return draw_deck_panel(canvas, context, panel.inset(15, 10));
+  }
   if (!view.lesson_folded) {
     draw_panel(canvas, "lesson/card", panel);
-    if (context.results.run) draw_lesson_panel(canvas, context, panel.inset(15, 10));
+    if (context.results.run) draw_prose(canvas, context, panel.inset(15, 10), prose_factor);
   }
   draw_fold(canvas, context, "fold-lesson", "Lesson", panel, &View::lesson_folded, true);
 }
@@ -80,12 +69,15 @@ void draw_results_side(Canvas& canvas, const Context& context, const Rect& panel
 
 }  // namespace
 
-float layout_scale(Vec2 pixels, float display_scale) {
-  const float comfortable = std::max(display_scale, std::min(pixels.x / 1600, pixels.y / 900));
-  return std::min({comfortable, pixels.x / kSmallestLayout.x, pixels.y / kSmallestLayout.y});
+Scale screen_scale(const Scene& scene, Vec2 pixels, float display_scale) {
+  if (scene.lecture.presenting) return {presenter_scale(pixels)};
+  const float largest = std::min(pixels.x / kSmallestLayout.x, pixels.y / kSmallestLayout.y);
+  const float usual = std::min(largest, std::max(display_scale, std::min(pixels.x / 1600, pixels.y / 900)));
+  const float wanted = usual * scene.settings.text_size;
+  return {std::min(wanted, largest), std::clamp(wanted / largest, 1.0F, 1.3F)};
 }
 
-Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer, Vec2 size) {
+Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer, Vec2 size, float prose_factor) {
   const View& view = context.scene.view;
   const auto arithmetic = context.results.run && !view.inspected.empty()
                               ? explain(context.results.run, view.inspected.back())
@@ -93,6 +85,10 @@ Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer,
   if (arithmetic) context.arithmetic = &*arithmetic;
   Canvas canvas(measurer, theme);
   const Rect screen{0, 0, size.x, size.y};
+  if (context.scene.lecture.presenting) {
+    draw_presenter(canvas, context, screen);
+    return std::move(canvas.drawing);
+  }
   Rect area = screen;
   draw_step_bar(canvas, context, area.take_top(46));
   area = area.inset(kGap);
@@ -100,15 +96,19 @@ Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer,
   draw_transport(canvas, context, area.take_bottom(50, kGap));
 
   const float wide = ramp(size.x, 1280, 1600);
-  const float lesson_width = view.lesson_folded ? kFoldedWidth : std::round(mix(262, 304, wide));
-  draw_lesson_side(canvas, context, area.take_left(view.code ? kCodeWidth : lesson_width, kGap));
+  const float lesson_width =
+      view.lesson_folded && !context.scene.lecture.shows_panel ? kFoldedWidth : std::round(mix(262, 304, wide));
+  draw_lesson_side(canvas, context, area.take_left(view.code ? kCodeWidth : lesson_width, kGap), prose_factor);
   // The comparison is about other models, and beside the code a narrow window has room only for the stage.
   if (!context.scene.compare && (!view.code || size.x >= 1500)) {
     draw_results_side(canvas, context,
                       area.take_right(view.results_folded ? kFoldedWidth : std::round(mix(228, 256, wide)), kGap));
   }
-  draw_stage(canvas, context, area);
+  draw_panel(canvas, "stage", area);
+  draw_stage(canvas, context, Rect::between(area.x + 12, area.y + 10, area.right() - 12, area.bottom() - 4));
   draw_invitation(canvas, context, area);
+  if (context.scene.paperwork.shows_export) draw_export_dialog(canvas, context, screen);
+  if (const auto& chooser = context.scene.paperwork.chooser) draw_chooser(canvas, context, *chooser, screen);
   if (view.help) draw_help(canvas, context, screen);
   return std::move(canvas.drawing);
 }

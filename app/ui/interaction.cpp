@@ -4,6 +4,7 @@
 
 #include <ranges>
 
+#include <imgui_internal.h>
 #include "app/story/screen.hpp"
 #include "app/ui/keyboard.hpp"
 
@@ -20,8 +21,6 @@ const Control* control_at(const Drawing& drawing, Vec2 point) {
   return nullptr;
 }
 
-bool is_button(const Control& control) { return control.menu || (control.on_click && control.highlight); }
-
 }  // namespace
 
 Drawing Interaction::handle(const Drawing& drawing, const Theme& theme, const Lesson& lesson) {
@@ -33,16 +32,21 @@ Drawing Interaction::handle(const Drawing& drawing, const Theme& theme, const Le
                    ImGuiWindowFlags_NoBringToFrontOnFocus);
   waits_on_clock_ = ImGui::GetIO().WantTextInput;
   Canvas overlay(surface_.fonts(), theme);
-  const bool keys_are_free = !was_typing_ && !ImGui::IsPopupOpen(nullptr, ImGuiPopupFlags_AnyPopup);
-  if (keys_are_free) {
-    handle_focus(drawing, overlay);
-    for (const Action& action : pressed_shortcuts(shortcuts(session_.results()), !focused_.empty()))
+  const bool presenting = session_.scene().lecture.presenting;
+  const bool typing = !typed_in_.empty();
+  pointing_ = {};
+  if (!ImGui::IsPopupOpen(nullptr, ImGuiPopupFlags_AnyPopup)) {
+    if (!typing) handle_focus(drawing, overlay, lesson);
+    for (const Action& action : pressed_shortcuts(shortcuts(session_.scene(), session_.results()),
+                                                  {focus_.has_control(), typing, presenting})) {
       session_.dispatch(action);
+      pointer_rests_ = session_.scene().lecture.presenting;
+    }
   }
   handle_text_box(drawing.text_box);
   handle_pointer(drawing, overlay, lesson);
   session_.dispatch(menu_.show(surface_, theme));
-  if (!held_ && !was_typing_) session_.end_gesture();
+  if (!held_ && typed_in_.empty()) session_.end_gesture();
   ImGui::End();
   return std::move(overlay.drawing);
 }
@@ -62,16 +66,22 @@ void Interaction::handle_pointer(const Drawing& drawing, Canvas& overlay, const 
   const bool on_screen = ImGui::IsMousePosValid();
   const Pointer pointer{Vec2{io.MousePos.x, io.MousePos.y} * unit, Vec2{io.MouseDelta.x, io.MouseDelta.y} * unit,
                         io.MouseWheel};
-  const bool reachable = on_screen && ImGui::IsWindowHovered(ImGuiHoveredFlags_AllowWhenBlockedByActiveItem);
+  if (on_screen) pointer_ = pointer.at;
+  if (pointer.moved != Vec2() || ImGui::IsAnyMouseDown()) pointer_rests_ = false;
+  if (pointer_rests_ || session_.scene().lecture.blank) ImGui::SetMouseCursor(ImGuiMouseCursor_None);
+  const bool reachable =
+      on_screen && !pointer_rests_ && ImGui::IsWindowHovered(ImGuiHoveredFlags_AllowWhenBlockedByActiveItem);
   const Control* under = reachable ? control_at(drawing, pointer.at) : nullptr;
 
+  if (reachable && ImGui::IsMouseClicked(ImGuiMouseButton_Right)) offer_export(drawing, pointer.at);
   if (under != nullptr && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) {
     held_ = *under;
     pressed_at_ = pointer.at;
     dragged_ = false;
-    focused_.clear();
+    focus_.clear();
   }
   if (held_) {
+    pointing_ = held_pointing_;
     const Control& held = *held_;
     const Vec2 travelled = pointer.at - pressed_at_;
     dragged_ = dragged_ || std::hypot(travelled.x, travelled.y) > kDragThreshold;
@@ -85,77 +95,95 @@ void Interaction::handle_pointer(const Drawing& drawing, Canvas& overlay, const 
     return;
   }
 
-  pointing_ = {};
-  if (under == nullptr) {
+  if (under == nullptr || (focus_.has_control() && pointing_ != Pointing())) {
     hovered_.clear();
+    held_pointing_ = {};
     return;
   }
   if (std::exchange(hovered_, under->id) != under->id) hovered_since_ = ImGui::GetTime();
   pointing_ = {under->term, under->token_at ? under->token_at(pointer.at) : std::nullopt};
+  held_pointing_ = pointing_;
   if (pointer.wheel != 0 && under->on_wheel) session_.dispatch(under->on_wheel(pointer));
   if (is_button(*under) || under->on_nudge) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
   if (under->highlight) overlay.box("", under->rect, {overlay.theme.accent.faded(0.09F), {}, *under->highlight});
-  show_tooltip(*under, pointer, overlay.theme, lesson);
+  // Values show at once; explanations of buttons wait, so that they do not flicker by.
+  const bool waits = (is_button(*under) || under->on_nudge) && ImGui::GetTime() < hovered_since_ + kTooltipDelay;
+  waits_on_clock_ = waits_on_clock_ || (waits && under->tooltip);
+  if (!waits && session_.scene().lecture.aid == PointerAid::none)
+    show_tooltip(*under, pointer.at, overlay.theme, lesson);
 }
 
-void Interaction::show_tooltip(const Control& control, const Pointer& pointer, const Theme& theme,
-                               const Lesson& lesson) {
-  // Values show at once; explanations of buttons wait, so that they do not flicker by.
-  if ((is_button(control) || control.on_nudge) && ImGui::GetTime() < hovered_since_ + kTooltipDelay) {
-    waits_on_clock_ = waits_on_clock_ || control.tooltip;
-    return;
+void Interaction::offer_export(const Drawing& drawing, Vec2 at) {
+  if (session_.scene().lecture.presenting || session_.scene().paperwork.has_dialog()) return;
+  std::string subject = kStageAlone;
+  for (const Figure& figure : drawing.figures) {
+    if (figure.rect.contains(at)) subject = figure.id;
   }
+  session_.dispatch([&](Scene& scene) {
+    scene.paperwork.exporting.subject = subject;
+    scene.paperwork.shows_export = true;
+  });
+}
+
+void Interaction::show_tooltip(const Control& control, Vec2 at, const Theme& theme, const Lesson& lesson) {
   const Context context{session_.scene(), session_.results(), lesson};
-  std::string markup = control.tooltip ? control.tooltip(pointer.at) : "";
+  std::string markup = control.tooltip ? control.tooltip(at) : "";
   if (lesson.has("terms." + control.term)) markup = context.say("terms." + control.term);
   if (markup.empty()) return;
-  surface_.paint(draw_tooltip(markup, theme, surface_.fonts(), pointer.at, surface_.size()),
-                 *ImGui::GetForegroundDrawList());
+  surface_.paint(draw_tooltip(markup, theme, surface_.fonts(), at, surface_.size()), *ImGui::GetForegroundDrawList());
 }
 
-void Interaction::handle_focus(const Drawing& drawing, Canvas& overlay) {
-  std::vector<const Control*> stops;
-  for (const Control& control : drawing.controls) {
-    if (!control.rect.empty() && (is_button(control) || control.on_nudge)) stops.push_back(&control);
+void Interaction::handle_focus(const Drawing& drawing, Canvas& overlay, const Lesson& lesson) {
+  const Control* control = focus_.update(drawing);
+  if (control == nullptr) return;
+  // In front of a room, the clicker takes the keys back.
+  if (session_.scene().lecture.presenting &&
+      (ImGui::IsKeyPressed(ImGuiKey_PageDown) || ImGui::IsKeyPressed(ImGuiKey_PageUp)))
+    return focus_.clear();
+  session_.dispatch(focus_.steer(*control));
+  const Rect place = focus_.place(*control);
+  for (const Rect& rect : {control->rect, place}) {
+    overlay.box("", rect.inset(-2), {{}, overlay.theme.panel, 6, 4.5F});
+    overlay.box("", rect.inset(-2), {{}, overlay.theme.accent, 6, 2.5F});
   }
-  auto at = std::ranges::find(stops, focused_, &Control::id) - stops.begin();
-  const auto count = std::ssize(stops);
-  if (ImGui::IsKeyPressed(ImGuiKey_Tab) && count > 0) {
-    at = ImGui::GetIO().KeyShift ? (at + count - 1) % count : (std::min(at, count - 1) + 1) % count;
-  }
-  if (at == count || ImGui::IsKeyPressed(ImGuiKey_Escape)) {
-    focused_.clear();
-    return;
-  }
-  const Control& control = *stops[at];
-  focused_ = control.id;
-  overlay.box("", control.rect.inset(-2), {{}, overlay.theme.accent, 7, 2});
+  pointing_ = {control->term, control->token_at ? control->token_at(place.centre()) : std::nullopt};
+  if (control->cells.x > 0 || !control->term.empty()) show_tooltip(*control, place.centre(), overlay.theme, lesson);
   if (ImGui::IsKeyPressed(ImGuiKey_Enter, false) || ImGui::IsKeyPressed(ImGuiKey_Space, false))
-    activate(control, {control.rect.centre()});
-  const int direction = static_cast<int>(ImGui::IsKeyPressed(ImGuiKey_RightArrow)) -
-                        static_cast<int>(ImGui::IsKeyPressed(ImGuiKey_LeftArrow));
-  if (direction != 0 && control.on_nudge) session_.dispatch(control.on_nudge(direction));
+    activate(*control, {place.centre()});
 }
 
-void Interaction::handle_text_box(const std::optional<Rect>& box) {
-  const bool starting = !std::exchange(was_typing_, box.has_value());
+void Interaction::handle_text_box(const std::optional<TextBox>& box) {
+  const std::string before = std::exchange(typed_in_, box ? box->id : "");
   if (!box) return;
+  const bool starting = before != box->id;
   const float scale = surface_.fonts().scale();
-  std::string text = session_.scene().input.text;
+  std::string text = box->text;
   surface_.fonts().drawable(text);  // loads the system fonts that it needs
-  ImGui::SetCursorScreenPos({box->x * scale, box->y * scale});
+  ImGui::SetCursorScreenPos({box->rect.x * scale, box->rect.y * scale});
   if (starting) ImGui::SetKeyboardFocusHere();
   const auto select_all = [](ImGuiInputTextCallbackData* data) {
     if (std::exchange(*static_cast<bool*>(data->UserData), false)) data->SelectAll();
     return 0;
   };
-  selects_all_ = selects_all_ || starting;
-  const ImGuiInputTextFlags flags =
-      ImGuiInputTextFlags_CtrlEnterForNewLine | ImGuiInputTextFlags_WordWrap | ImGuiInputTextFlags_CallbackAlways;
-  ImGui::InputTextMultiline("##text", &text, {box->w * scale, box->h * scale}, flags, select_all, &selects_all_);
-  if (text != session_.scene().input.text)
-    session_.dispatch([&](Scene& scene) { actions::set_text(scene, text, TextOrigin::user); });
-  if (ImGui::IsItemDeactivated()) session_.dispatch([](Scene& scene) { scene.view.typing = false; });
+  // Notes are added to; a name or a sentence is more often replaced.
+  selects_all_ = selects_all_ || (starting && box->kind != TextBox::Kind::lines);
+  const std::string label = "##" + box->id;
+  if (box->kind == TextBox::Kind::line) {
+    ImGui::SetNextItemWidth(box->rect.w * scale);
+    ImGui::InputText(label.c_str(), &text, ImGuiInputTextFlags_CallbackAlways, select_all, &selects_all_);
+  } else {
+    const ImGuiInputTextFlags flags = ImGuiInputTextFlags_WordWrap | ImGuiInputTextFlags_CallbackAlways |
+                                      (box->kind == TextBox::Kind::lines ? 0 : ImGuiInputTextFlags_CtrlEnterForNewLine);
+    ImGui::InputTextMultiline(label.c_str(), &text, {box->rect.w * scale, box->rect.h * scale}, flags, select_all,
+                              &selects_all_);
+  }
+  // Esc would make ImGui put the old text back, and so lose what was typed.
+  if (text != box->text && !ImGui::IsKeyPressed(ImGuiKey_Escape)) session_.dispatch(box->on_change(text));
+  if (starting || (!ImGui::IsItemDeactivated() && !ImGui::IsKeyPressed(ImGuiKey_Tab))) return;
+  ImGui::ClearActiveID();
+  session_.dispatch(box->on_leave);
+  if (ImGui::IsKeyDown(ImGuiKey_Enter) || ImGui::IsKeyDown(ImGuiKey_KeypadEnter)) session_.dispatch(box->on_enter);
+  typed_in_ = "-";  // so that it starts afresh if it stays
 }
 
 }  // namespace llmx

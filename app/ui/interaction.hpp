@@ -2,6 +2,7 @@
 
 #include "app/state/session.hpp"
 #include "app/story/context.hpp"
+#include "app/ui/focus.hpp"
 #include "app/ui/popup_menu.hpp"
 
 namespace llmx {
@@ -15,28 +16,38 @@ class Interaction {
   /// screen.
   Drawing handle(const Drawing& drawing, const Theme& theme, const Lesson& lesson);
   const Pointing& pointing() const { return pointing_; }
+  const std::string& focused() const { return focus_.id(); }
+  /// In layout units.
+  Vec2 pointer() const { return pointer_; }
+  /// Whether the drawing has a text box that has not been shown yet, or has lost one.
+  bool lags_behind(const Drawing& drawing) const { return typed_in_ != (drawing.text_box ? drawing.text_box->id : ""); }
   bool is_dragging() const { return held_ && dragged_; }
   /// Whether a tooltip or a blinking cursor will need a frame without any input.
   bool waits_on_clock() const { return waits_on_clock_; }
 
  private:
   void handle_pointer(const Drawing& drawing, Canvas& overlay, const Lesson& lesson);
-  void handle_focus(const Drawing& drawing, Canvas& overlay);
-  void handle_text_box(const std::optional<Rect>& box);
+  void handle_focus(const Drawing& drawing, Canvas& overlay, const Lesson& lesson);
+  void handle_text_box(const std::optional<TextBox>& box);
   void activate(const Control& control, const Pointer& pointer);
-  void show_tooltip(const Control& control, const Pointer& pointer, const Theme& theme, const Lesson& lesson);
+  void offer_export(const Drawing& drawing, Vec2 at);
+  void show_tooltip(const Control& control, Vec2 at, const Theme& theme, const Lesson& lesson);
 
   Surface& surface_;
   Session& session_;
   PopupMenu menu_;
-  Pointing pointing_;
+  Pointing pointing_, held_pointing_;
   /// The control under the mouse when its button went down. The drag goes on even if the layout changes under it.
   std::optional<Control> held_;
   Vec2 pressed_at_;
   bool dragged_ = false;
-  std::string hovered_, focused_;
+  Focus focus_;
+  Vec2 pointer_;
+  /// After a key, the pointer means nothing until it moves: it may have been left anywhere.
+  bool pointer_rests_ = false;
+  std::string hovered_, typed_in_;
   double hovered_since_ = 0;
-  bool was_typing_ = false, selects_all_ = false, waits_on_clock_ = false;
+  bool selects_all_ = false, waits_on_clock_ = false;
 };
 
 }  // namespace llmx

@@ -7,7 +7,7 @@
 namespace llmx {
 namespace {
 
-bool is_pressed(std::string_view key, bool control_has_focus) {
+bool is_pressed(std::string_view key, bool control_has_focus, bool repeats) {
   const ImGuiIO& io = ImGui::GetIO();
   // ImGui's GLFW back end names a key by the letter printed on it, whatever the layout.
   if (key.starts_with("Ctrl+")) return ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | (ImGuiKey_A + (key.back() - 'A')));
@@ -16,19 +16,25 @@ bool is_pressed(std::string_view key, bool control_has_focus) {
     return std::ranges::any_of(io.InputQueueCharacters, matches);
   }
   if (key == "Esc") return ImGui::IsKeyPressed(ImGuiKey_Escape);
+  if (key == "F5") return ImGui::IsKeyPressed(ImGuiKey_F5, false);
+  // A clicker's keys always work, and never repeat: a thumb may rest on them.
+  if (key.starts_with("Pg")) return ImGui::IsKeyPressed(key == "PgUp" ? ImGuiKey_PageUp : ImGuiKey_PageDown, false);
   if (control_has_focus) return false;
   const std::map<std::string_view, ImGuiKey> named = {{"Space", ImGuiKey_Space},      {"Left", ImGuiKey_LeftArrow},
                                                       {"Right", ImGuiKey_RightArrow}, {"Up", ImGuiKey_UpArrow},
-                                                      {"Down", ImGuiKey_DownArrow},   {"Home", ImGuiKey_Home}};
-  return ImGui::IsKeyPressed(named.at(key), key != "Space");
+                                                      {"Down", ImGuiKey_DownArrow},   {"Home", ImGuiKey_Home},
+                                                      {"End", ImGuiKey_End}};
+  return ImGui::IsKeyPressed(named.at(key), key != "Space" && repeats);
 }
 
 }  // namespace
 
-std::vector<Action> pressed_shortcuts(const std::vector<Shortcut>& table, bool control_has_focus) {
+std::vector<Action> pressed_shortcuts(const std::vector<Shortcut>& table, const KeyboardState& state) {
   std::vector<Action> actions;
   for (const Shortcut& shortcut : table) {
-    if (is_pressed(shortcut.key, control_has_focus)) actions.push_back(shortcut.action);
+    if ((!state.typing || shortcut.works_while_typing) &&
+        is_pressed(shortcut.key, state.control_has_focus, !state.presenting))
+      actions.push_back(shortcut.action);
   }
   return actions;
 }

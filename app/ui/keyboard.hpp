@@ -4,8 +4,13 @@
 
 namespace llmx {
 
-/// The actions of the shortcuts that were pressed in this frame. A control that has the focus keeps Space and the
-/// arrows.
-std::vector<Action> pressed_shortcuts(const std::vector<Shortcut>& table, bool control_has_focus);
+struct KeyboardState {
+  bool control_has_focus;  // it then keeps Space and the arrows
+  bool typing;
+  bool presenting;  // a key that is held then counts once
+};
+
+/// The actions of the shortcuts that were pressed in this frame.
+std::vector<Action> pressed_shortcuts(const std::vector<Shortcut>& table, const KeyboardState& state);
 
 }  // namespace llmx

@@ -59,11 +59,17 @@ Vec2 Surface::size() const {
   return {size.x / fonts_.scale(), size.y / fonts_.scale()};
 }
 
-void Surface::begin_frame(const Theme& theme) {
+Scale Surface::rescale(const Scene& scene) {
+  const ImVec2 size = ImGui::GetIO().DisplaySize;
+  const Scale scale = screen_scale(scene, {std::max(size.x, 64.0F), std::max(size.y, 36.0F)}, window_.display_scale());
+  fonts_.set_scale(scale.pixels);
+  return scale;
+}
+
+void Surface::begin_frame(const Scene& scene, const Theme& theme) {
   ImGui_ImplOpenGL3_NewFrame();
   ImGui_ImplGlfw_NewFrame();
-  const ImVec2 size = ImGui::GetIO().DisplaySize;
-  fonts_.set_scale(layout_scale({std::max(size.x, 64.0F), std::max(size.y, 36.0F)}, window_.display_scale()));
+  rescale(scene);
   ImGui::GetStyle() = style_for(theme, fonts_.scale());
   ImGui::GetStyle().FontSizeBase = fonts_.line_pixels(14, Face::regular);
   ImGui::NewFrame();
@@ -74,6 +80,7 @@ bool Surface::end_frame(const Theme& theme) {
   ImDrawData& frame = *ImGui::GetDrawData();
   const auto [width, height] = window_.framebuffer();
   if (width != picture_size_.width || height != picture_size_.height) resize_picture({width, height});
+  if (std::exchange(paper_, theme.panel) != theme.panel) damage_ = {};
   const std::vector<ImVec4> regions = damage_.compare(frame);
   keep_inside(frame, regions);
 

@@ -29,6 +29,8 @@ struct Model {
   Vocabulary vocabulary;
   /// Only for a sandbox model.
   std::optional<sandbox::History> sandbox;
+  /// The commit of a model from the hub.
+  std::string revision = {};
 
   const Config& config() const { return transformer->config; }
 };

@@ -9,7 +9,7 @@
 namespace llmx {
 
 ModelFiles::ModelFiles(const std::string& source, const HubSettings& hub, const ProgressListener& on_progress,
-                       const std::stop_token& stop)
+                       const std::stop_token& stop, const std::string& revision)
     : source_(source), folder_(expand_home(source)) {
   if (is_folder(folder_)) return;
   if (is_file(folder_)) {
@@ -21,7 +21,7 @@ ModelFiles::ModelFiles(const std::string& source, const HubSettings& hub, const 
         "Check the path.",
         source);
   }
-  repository_.emplace(hub, source, on_progress, stop);
+  repository_.emplace(hub, source, on_progress, stop, revision);
 }
 
 std::optional<fs::path> ModelFiles::find(const std::string& name) {

@@ -12,9 +12,11 @@ class ModelFiles {
  public:
   /// `source` is a folder or a hub id; a folder wins.
   ModelFiles(const std::string& source, const HubSettings& hub, const ProgressListener& on_progress = {},
-             const std::stop_token& stop = {});
+             const std::stop_token& stop = {}, const std::string& revision = "");
 
   const std::string& source() const { return source_; }
+  /// Empty for a folder.
+  std::string revision() const { return repository_ ? repository_->commit() : ""; }
   std::optional<fs::path> find(const std::string& name);
   fs::path require(const std::string& name);
   /// From model.safetensors, or from the shards that its index lists.

@@ -29,7 +29,7 @@ Vocabulary read_vocabulary(ModelFiles& files, const Fields& config, bool needs_t
 }  // namespace
 
 Model open_model(const std::string& source, const OpenOptions& options, const Compute& compute) {
-  ModelFiles files(source, options.hub, options.on_progress, compute.stop);
+  ModelFiles files(source, options.hub, options.on_progress, compute.stop, options.revision);
   const fs::path config_path = files.require("config.json");
   const Json config_json = read_json_file(config_path);
   const Fields fields(config_json, config_path.string());
@@ -43,6 +43,7 @@ Model open_model(const std::string& source, const OpenOptions& options, const Co
   }
   Model model{source, nullptr, {}, is_sandbox ? std::optional(sandbox::read_history(fields)) : std::nullopt};
   model.vocabulary = read_vocabulary(files, fields, options.needs_tokenizer);
+  model.revision = files.revision();
   const Config config = is_sandbox ? sandbox::read_config(fields) : gpt2::read_config(fields);
 
   const TensorIndex tensors = files.open_tensors();
@@ -53,7 +54,7 @@ Model open_model(const std::string& source, const OpenOptions& options, const Co
 }
 
 Vocabulary open_vocabulary(const std::string& source, const OpenOptions& options, const std::stop_token& stop) {
-  ModelFiles files(source, options.hub, options.on_progress, stop);
+  ModelFiles files(source, options.hub, options.on_progress, stop, options.revision);
   const auto config_path = files.find("config.json");
   const Json config = config_path ? read_json_file(*config_path) : Json::object();
   return read_vocabulary(files, Fields(config, config_path.value_or("config.json").string()), options.needs_tokenizer);

@@ -10,6 +10,8 @@ struct OpenOptions {
   ProgressListener on_progress = {};
   /// Otherwise a tokenizer that is missing or not implemented is left out.
   bool needs_tokenizer = true;
+  /// A commit of a hub model.
+  std::string revision = {};
 };
 
 /// `source` is a folder or a Hugging Face id.

@@ -8,8 +8,6 @@
 namespace llmx::sandbox {
 namespace {
 
-constexpr int kLargestInt = std::numeric_limits<int>::max();
-
 OrderedJson describe(const Model& model, const History& history) {
   const Config& config = model.config();
   return {{"model_type", kModelType},
@@ -26,16 +24,6 @@ OrderedJson describe(const Model& model, const History& history) {
           {"seed", history.recipe.seed},
           {"steps", history.recipe.steps},
           {"losses", history.losses}};
-}
-
-bool holds_sandbox_model(const fs::path& folder) {
-  try {
-    const Json config = read_json_file(folder / "config.json");
-    const Fields fields(config, "");
-    return fields.text("model_type") == kModelType && fields.integer("format_version", 1, kFormatVersion) > 0;
-  } catch (const Error&) {
-    return false;
-  }
 }
 
 }  // namespace
@@ -72,6 +60,16 @@ Config read_config(const Fields& config) {
 
 TensorLocation locate_tensor(const TensorSpec& spec) {
   return {spec.name(), spec.role == TensorRole::embedding || spec.role == TensorRole::unembedding};
+}
+
+bool holds_sandbox_model(const fs::path& folder) {
+  try {
+    const Json config = read_json_file(folder / "config.json");
+    const Fields fields(config, "");
+    return fields.text("model_type") == kModelType && fields.integer("format_version", 1, kFormatVersion) > 0;
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 void check_save_folder(const fs::path& folder) {

@@ -14,6 +14,7 @@ History read_history(const Fields& config);
 Config read_config(const Fields& config);
 TensorLocation locate_tensor(const TensorSpec& spec);
 
+bool holds_sandbox_model(const fs::path& folder);
 /// Throws an Error if saving there would overwrite anything but an earlier sandbox model.
 void check_save_folder(const fs::path& folder);
 void save_model(const Model& model, const Json& tokenizer, const fs::path& folder);

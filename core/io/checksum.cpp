@@ -37,6 +37,13 @@ bool is_hex(std::string_view text, std::size_t digits) {
 
 std::string sha256(const File& file, const std::stop_token& stop) { return digest(EVP_sha256(), "", file, stop); }
 
+std::string sha256(std::string_view bytes) {
+  std::array<unsigned char, 32> sum{};
+  if (EVP_Digest(bytes.data(), bytes.size(), sum.data(), nullptr, EVP_sha256(), nullptr) != 1)
+    throw Error("OpenSSL cannot compute checksums here.");
+  return fmt::format("{:02x}", fmt::join(sum, ""));
+}
+
 std::string git_blob_sha1(const File& file, const std::stop_token& stop) {
   return digest(EVP_sha1(), fmt::format("blob {}", file.size()) + '\0', file, stop);
 }

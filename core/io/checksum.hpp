@@ -6,8 +6,9 @@ namespace llmx {
 
 bool is_hex(std::string_view text, std::size_t digits);
 
-/// Both give lower-case hexadecimal.
+/// All give lower-case hexadecimal.
 std::string sha256(const File& file, const std::stop_token& stop);
+std::string sha256(std::string_view bytes);
 /// The name that Git gives these contents.
 std::string git_blob_sha1(const File& file, const std::stop_token& stop);
 

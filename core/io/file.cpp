@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "core/error.hpp"
+#include "core/text/utf8.hpp"
 
 namespace llmx {
 namespace {
@@ -46,6 +47,10 @@ void make_folders(const fs::path& path) {
   std::error_code error;
   fs::create_directories(path, error);
   if (error) fail("create the folder", path.string(), error.value());
+}
+
+std::string extension_of(const fs::path& path) {
+  return path.has_extension() ? utf8::to_lower(path.extension().string().substr(1)) : "";
 }
 
 File::File(const fs::path& path, Mode mode, const fs::path& label)

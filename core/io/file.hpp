@@ -16,6 +16,8 @@ namespace fs = std::filesystem;
 bool is_file(const fs::path& path);
 bool is_folder(const fs::path& path);
 void make_folders(const fs::path& path);
+/// In lower case, without its dot.
+std::string extension_of(const fs::path& path);
 
 /// An open file. Threads may read and write different parts at once. Every failure is an Error that names the file.
 class File {
@@ -57,6 +59,8 @@ class AtomicFile {
 
   void write(std::uint64_t offset, std::span<const std::byte> bytes) const { file_.write(offset, bytes); }
   void write(std::string_view text) const { write(0, std::as_bytes(std::span(text))); }
+  /// For another program to write into.
+  const fs::path& partial_path() const { return partial_; }
   void commit(Durability durability = Durability::power_cut);
 
  private:

@@ -93,13 +93,16 @@ bool is_hub_id(std::string_view text) {
          (slash == std::string_view::npos || is_plain_file_name(text.substr(slash + 1)));
 }
 
-HubRepository::HubRepository(HubSettings settings, std::string id, ProgressListener on_progress, std::stop_token stop)
+HubRepository::HubRepository(HubSettings settings, std::string id, ProgressListener on_progress, std::stop_token stop,
+                             const std::string& revision)
     : settings_(std::move(settings)),
       id_(std::move(id)),
       on_progress_(on_progress ? std::move(on_progress) : [](const Progress&) {}),
       stop_(std::move(stop)),
       folder_(settings_.cache / cache_name(id_)),
-      commit_(first_line(folder_ / "refs" / "main")) {
+      commit_(revision.empty() ? first_line(folder_ / "refs" / "main") : revision) {
+  if (!revision.empty() && !is_hex(revision, 40))
+    throw Error("\"{:.80}\" is not a revision. Give a commit's 40 hexadecimal digits.", revision);
   if (!is_hex(commit_, 40)) commit_.clear();
 }
 
@@ -140,7 +143,8 @@ std::optional<fs::path> HubRepository::fetch(const std::string& name) {
     fs::create_symlink(fs::path("../../blobs") / remote->checksum, link, no_links);
     if (no_links) fs::rename(blob, link);
   }
-  if (first_file) write_atomically(folder_ / "refs" / "main", commit_);
+  // A pinned download also serves whoever asks for the model by name alone, unless that already means another commit.
+  if (first_file || !is_file(folder_ / "refs" / "main")) write_atomically(folder_ / "refs" / "main", commit_);
   return link;
 }
 
@@ -160,6 +164,8 @@ std::optional<HubRepository::RemoteFile> HubRepository::look_up(const std::strin
       break;
     }
   }
+  if (response.header("x-error-code") == "RevisionNotFound")
+    throw Error("The hub has no revision {} of {}. Check it, or leave it out.", commit_, id_);
   if (response.status == 404 && !commit_.empty()) return std::nullopt;
   if (!response.failure.empty() || response.status >= 400) explain_failure(response, id_, settings_.endpoint);
 

@@ -33,7 +33,11 @@ bool is_plain_file_name(std::string_view name);
 /// One model's files in the Hugging Face cache, all of one commit. A file that is there needs no network.
 class HubRepository {
  public:
-  HubRepository(HubSettings settings, std::string id, ProgressListener on_progress = {}, std::stop_token stop = {});
+  /// `revision` is a commit; without one, the main branch as the cache or else the server knows it.
+  HubRepository(HubSettings settings, std::string id, ProgressListener on_progress = {}, std::stop_token stop = {},
+                const std::string& revision = "");
+
+  const std::string& commit() const { return commit_; }
 
   std::optional<fs::path> cached(const std::string& name) const;
   /// From the cache, or else downloaded into it, resuming and checking the checksum. None if the model has no such

@@ -1,5 +1,6 @@
 #include "core/io/json.hpp"
 
+#include <fmt/ranges.h>
 #include "core/error.hpp"
 #include "core/io/text_file.hpp"
 #include "core/text/utf8.hpp"
@@ -39,6 +40,12 @@ Json parse_json(std::string_view text, const std::string& source) {
 }
 
 Json read_json_file(const fs::path& path) { return parse_json(read_text_file(path, kJsonFileLimit), path.string()); }
+
+double json_number(float value) { return std::strtod(fmt::format("{}", value).c_str(), nullptr); }
+
+std::string readable_json(const OrderedJson& json) {
+  return json.dump(1, ' ', false, OrderedJson::error_handler_t::replace) + '\n';
+}
 
 Fields::Fields(const Json& object, std::string source) : object_(&object), source_(std::move(source)) {
   if (!object.is_object()) throw Error("{} should be a JSON object. Check that it is the right file.", source_);
@@ -88,6 +95,42 @@ std::string Fields::text(const char* key, std::optional<std::string> fallback) c
   if (fallback && !has(key)) return std::move(*fallback);
   if (!get(key).is_string()) reject(key, "text in quotes");
   return get(key).get<std::string>();
+}
+
+std::vector<Fields> Fields::objects(const char* key, const char* name, std::size_t most) const {
+  if (array(key).size() > most)
+    throw Error("{}: \"{}\" has {} entries, and the limit is {}. Split the file.", source_, key, array(key).size(),
+                most);
+  std::vector<Fields> items;
+  for (const Json& item : array(key))
+    items.emplace_back(item, fmt::format("{} {} of {}", name, items.size() + 1, source_));
+  return items;
+}
+
+std::vector<int> Fields::integers(const char* key, int lowest, int highest) const {
+  std::vector<int> values;
+  for (const Json& item : array(key)) {
+    if (!item.is_number_integer() || item.get<double>() < lowest || item.get<double>() > highest)
+      reject(key, fmt::format("a list of whole numbers from {} to {}", lowest, highest));
+    values.push_back(item.get<int>());
+  }
+  return values;
+}
+
+int Fields::choice(const char* key, std::span<const std::string_view> names, std::optional<int> fallback) const {
+  if (fallback && !has(key)) return *fallback;
+  const auto found = std::ranges::find(names, text(key));
+  if (found == names.end()) reject(key, fmt::format("one of {}", fmt::join(names, ", ")));
+  return static_cast<int>(found - names.begin());
+}
+
+void Fields::allow_only(std::initializer_list<std::string_view> keys) const {
+  for (const auto& item : object_->items()) {
+    if (std::ranges::count(keys, item.key()) == 0) {
+      throw Error("{} has the unknown field \"{:.80}\". Its fields are: {}.", source_, item.key(),
+                  fmt::join(keys, ", "));
+    }
+  }
 }
 
 void Fields::reject(const char* key, std::string_view expected) const {

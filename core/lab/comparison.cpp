@@ -103,4 +103,11 @@ Comparison compare(Contest contest, const sandbox::Recipe& usual, const Compute&
   return comparison;
 }
 
+sandbox::Recipe contest_recipe(sandbox::Recipe recipe) {
+  recipe.output_projection = true;
+  const bool fits =
+      recipe.heads > 1 && recipe.heads <= 8 && recipe.heads * recipe.d_k == recipe.d_model && recipe.d_model <= 128;
+  return fits ? recipe : sandbox::Recipe();
+}
+
 }  // namespace llmx::lab

@@ -45,6 +45,9 @@ struct Comparison {
   std::vector<float> final_scores(std::size_t side) const;
 };
 
+/// These sizes if both sides can be built from them; otherwise the default ones.
+sandbox::Recipe contest_recipe(sandbox::Recipe recipe);
+
 /// Against `usual`: the same width with one head, or the same without W^O. `on_trial` sees the results as they grow.
 Comparison compare(Contest contest, const sandbox::Recipe& usual, const Compute& compute,
                    const std::function<void(const Comparison&)>& on_trial = {});

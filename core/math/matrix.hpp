@@ -18,6 +18,8 @@ struct Cells {
   bool operator==(const Cells&) const = default;
 };
 
+constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
+
 inline float largest_magnitude(const MatrixView& values) {
   return values.size() == 0 ? 0.0F : values.cwiseAbs().maxCoeff();
 }

@@ -11,8 +11,6 @@
 namespace llmx {
 namespace {
 
-constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
-
 std::byte* allocate(Index bytes) {
   constexpr Index kHugePage = 2 << 20;
   constexpr Index kCacheLine = 64;

@@ -67,24 +67,28 @@ void Interventions::check(const Config& config) const {
   }
 }
 
-std::pair<HeadId, float> parse_damping(std::string_view text) {
+std::optional<HeadId> parse_head(std::string_view text) {
   HeadId head;
-  std::string_view rest = text;
-  for (std::size_t stack = 1; stack < kStackPrefixes.size(); ++stack) {
-    if (text.starts_with(kStackPrefixes.at(stack))) {
-      head.stack = static_cast<Stack>(stack);
-      rest.remove_prefix(kStackPrefixes.at(stack).size());
-    }
+  for (std::size_t stack = 1; stack < kStackPrefixes.size() && head.stack == Stack::main; ++stack) {
+    if (!text.starts_with(kStackPrefixes.at(stack))) continue;
+    head.stack = static_cast<Stack>(stack);
+    text.remove_prefix(kStackPrefixes.at(stack).size());
   }
-  const std::size_t dot = rest.find('.');
-  const std::size_t equals = rest.find('=');
+  const std::size_t dot = text.find('.');
+  if (dot == std::string_view::npos || !parse_number(text.substr(0, dot), head.layer) ||
+      !parse_number(text.substr(dot + 1), head.index))
+    return std::nullopt;
+  return head;
+}
+
+std::pair<HeadId, float> parse_damping(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  const std::optional<HeadId> head = parse_head(text.substr(0, equals));
   float gain = 1;
-  if (equals == std::string_view::npos || dot > equals || !parse_number(rest.substr(0, dot), head.layer) ||
-      !parse_number(rest.substr(dot + 1, equals - dot - 1), head.index) ||
-      !parse_number(rest.substr(equals + 1), gain)) {
+  if (equals == std::string_view::npos || !head || !parse_number(text.substr(equals + 1), gain)) {
     throw Error("\"{}\" is not a head and a gain. Write LAYER.HEAD=GAIN, such as 0.2=0.5.", text);
   }
-  return {head, gain};
+  return {*head, gain};
 }
 
 }  // namespace llmx

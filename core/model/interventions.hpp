@@ -26,6 +26,7 @@ struct HeadId {
 };
 
 constexpr float kMaxGain = 2;
+using Gains = std::map<HeadId, float>;
 
 /// Parts of the model that can be taken out, in every layer. All are in by default.
 struct Switches {
@@ -68,7 +69,7 @@ class Interventions {
   float gain(const HeadId& head) const;
   void set_gain(const HeadId& head, float gain);
   /// Only the heads whose gain is not 1.
-  const std::map<HeadId, float>& gains() const { return gains_; }
+  const Gains& gains() const { return gains_; }
   void reset_gains() { gains_.clear(); }
 
   Switches switches;
@@ -81,10 +82,12 @@ class Interventions {
   bool operator==(const Interventions&) const = default;
 
  private:
-  std::map<HeadId, float> gains_;
+  Gains gains_;
 };
 
-/// Reads "L.H=G", with an optional "enc.", "dec." or "cross." in front.
+/// Reads "L.H", with an optional "enc.", "dec." or "cross." in front.
+std::optional<HeadId> parse_head(std::string_view text);
+/// Reads "HEAD=GAIN".
 std::pair<HeadId, float> parse_damping(std::string_view text);
 
 }  // namespace llmx

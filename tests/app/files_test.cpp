@@ -60,7 +60,9 @@ TEST_CASE_FIXTURE(Machine, "a bookmark in format version 1 opens whole, and is w
   CHECK(scene.settings == Settings{1.5F, true});
   CHECK(scene.invitation == Invitation::none);
   bookmark.keep(scene);
-  CHECK(read_json_file(folder / "state.json") == read_json_file(fixture("state-v1.json")));
+  const Json written = read_json_file(folder / "state.json");
+  const Json released = read_json_file(fixture("state-v1.json"));
+  for (const auto& field : released.items()) CHECK(written.at(field.key()) == field.value());
 
   Scene told_where;
   bookmark.restore(told_where, false);

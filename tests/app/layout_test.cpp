@@ -1,3 +1,6 @@
+#include "app/state/chooser.hpp"
+#include "app/state/files/scene_file.hpp"
+#include "app/state/presenting.hpp"
 #include "tests/app/harness.hpp"
 #include "tests/app/layout_checks.hpp"
 
@@ -8,17 +11,22 @@ TEST_SUITE_BEGIN("layout");
 
 namespace {
 
-constexpr std::array<Vec2, 4> kSizes = {{{1280, 720}, {1600, 900}, {1280, 1024}, {3840, 2160}}};
-
 struct Sweep : Harness {
   void check_screen(const std::string& label, bool moving = false) {
-    for (const Vec2 pixels : kSizes) {
-      const float scale = layout_scale(pixels);
+    for (const Vec2 pixels : sizes) {
+      const auto [scale, prose] = screen_scale(scene(), pixels);
       screen.fonts().set_scale(scale);
       const Vec2 size = pixels * (1 / scale);
-      check_layout(draw_screen({scene(), results(), lesson}, theme, screen.fonts(), size), size, scale, moving,
-                   fmt::format("{}, {}", label, pixels.y), faults);
+      // A room gets twice the pixels that a desk does, at 1080 lines.
+      const float reading_scale = scene().lecture.presenting ? scale / 2 * 1080 / pixels.y : scale;
+      check_layout(draw_screen({scene(), results(), lesson}, theme, screen.fonts(), size, prose), size, reading_scale,
+                   moving, fmt::format("{}, {}", label, pixels.y), faults);
     }
+  }
+
+  void present() {
+    sizes = {{1024, 768}, {1920, 1080}, {1280, 800}};
+    perform(lectures::start);
   }
 
   void check_every_beat(const std::string& label) {
@@ -49,6 +57,7 @@ struct Sweep : Harness {
 
   void finish() const { CHECK_MESSAGE(faults.report().empty(), faults.report()); }
 
+  std::vector<Vec2> sizes = {{1280, 720}, {1600, 900}, {1280, 1024}, {3840, 2160}};
   Offscreen screen{64, 64, 1};
   Faults faults;
 };
@@ -109,10 +118,18 @@ TEST_CASE_FIXTURE(Sweep, "and on a trained model, with gains, switches, awkward 
       {"folded", [](Scene& edited) { edited.view.lesson_folded = edited.view.results_folded = true; }},
       {"inspector", [](Scene& edited) { edited.view.inspected = {{{Tensor::attn_out}, 3, 5}}; }},
       {"enlarged", [](Scene& edited) { edited.view.enlarged = Enlargement{{Tensor::w_o}, 5}; }},
+      {"large text", [](Scene& edited) { edited.settings.text_size = kTextSizes.back(); }},
+      {"export", [](Scene& edited) { edited.paperwork = {.shows_export = true, .exporting = {kStageAlone, "mp4"}}; }},
+      {"chooser", [](Scene& edited) { chooser::open(edited, Errand::Kind::open, fixture("x"), "json"); }},
+      {"no deck", [](Scene& edited) { edited.lecture.shows_panel = true; }},
+      {"deck", [](Scene& edited) { adopt(edited, read_scene_file("attention-10"), 5, 2); }},
       {"invitation", [](Scene& edited) { edited.invitation = Invitation::drag; }}};
   for (const auto& [name, open] : panels) {
     perform([](Scene& edited) {
       edited.view = {};
+      edited.settings = {};
+      edited.paperwork = {};
+      edited.lecture = {};
       edited.invitation = Invitation::none;
       edited.moment = Moment();
     });
@@ -120,6 +137,7 @@ TEST_CASE_FIXTURE(Sweep, "and on a trained model, with gains, switches, awkward 
     check_screen(name);
   }
   perform([](Scene& edited) {
+    edited.lecture = {};
     edited.model.recipe.steps = 20;
     edited.invitation = Invitation::none;
   });
@@ -131,6 +149,48 @@ TEST_CASE_FIXTURE(Sweep, "and on a trained model, with gains, switches, awkward 
   finish();
 }
 
+TEST_CASE_FIXTURE(Sweep, "a room reads every beat and every click of the shipped decks, at 24 pixels or more") {
+  present();
+  check_every_beat("presented");
+  for (const Action& open : std::vector<Action>{
+           [](Scene& edited) { edited.view.help = true; }, [](Scene& edited) { edited.lecture.shows_controls = true; },
+           [](Scene& edited) { edited.view.inspected = {{{Tensor::attn_out}, 3, 5}}; }}) {
+    perform(lectures::restore);
+    perform(open);
+    check_screen("presented panel");
+  }
+  for (const auto& [heads, d_model, tokens] : {std::array{1, 8, 1}, {12, 768, 40}, {128, 128, 500}}) {
+    use(heads, d_model, tokens);
+    check_every_beat(fmt::format("presented, h {}", heads));
+  }
+  for (const ShippedDeck& deck : kShippedDecks) {
+    perform([&](Scene& edited) { adopt(edited, read_scene_file(deck.name)); });
+    const std::vector<Slide> slides = scene().lecture.deck->slides;
+    for (int slide = 0; slide < std::ssize(slides); ++slide) {
+      for (int cues = 0; cues <= std::ssize(slides[slide].script) && slides[slide].still.model.is_sandbox(); ++cues) {
+        perform([&](Scene& edited) { lectures::go_to(edited, slide, cues); });
+        check_screen(fmt::format("{} {}.{}", deck.name, slide + 1, cues));
+      }
+    }
+  }
+  finish();
+}
+
+TEST_CASE("in every theme, text stands out from what it is written on") {
+  for (const Palette palette : {Palette::light, Palette::dark, Palette::contrast}) {
+    const Theme theme = Theme::of(palette);
+    const float least = palette == Palette::contrast ? 7 : 4.5F;  // WCAG's AAA and AA
+    for (const Color& ink : {theme.ink, theme.muted, theme.accent, theme.warning, theme.error, theme.good, theme.query,
+                             theme.key, theme.value})
+      CHECK(contrast(ink, theme.panel) >= least);
+    for (const auto& [ink, wash] : {std::pair{theme.accent, theme.accent_wash},
+                                    {theme.warning, theme.warning_wash},
+                                    {theme.error, theme.error_wash}})
+      CHECK(contrast(ink, wash) >= least);
+    for (int head = 0; head < 8; ++head) CHECK(contrast(theme.head_ink(head), theme.panel) >= least);
+  }
+}
+
 TEST_CASE_FIXTURE(Sweep, "and on GPT-2") {
   const fs::path gpt2 = cached_model("openai-community/gpt2");
   if (skip_if(gpt2.empty(), "openai-community/gpt2 is not in the Hugging Face cache")) return;
@@ -138,6 +198,8 @@ TEST_CASE_FIXTURE(Sweep, "and on GPT-2") {
   perform([&](Scene& edited) { edited.opening = folder / "gpt2"; });
   REQUIRE(run().config().layers == 12);
   check_every_beat("GPT-2");
+  present();
+  check_every_beat("GPT-2 presented");
   finish();
 }
 

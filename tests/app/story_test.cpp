@@ -214,7 +214,7 @@ TEST_CASE_FIXTURE(Harness, "random use of the controls, without waiting for the 
     if (turn % 100 == 0) screen.render(drawing, theme.panel);
     steps.insert(scene().moment.step);
 
-    const Control& picked = random.pick(drawing.controls);
+    const Control picked = drawing.controls.empty() ? Control() : random.pick(drawing.controls);
     const Pointer pointer{picked.rect.part({random.unit(), random.unit(), 0, 0}).centre(), {9, -9}, random.symmetric()};
     if (picked.tooltip) picked.tooltip(pointer.at);
     if (picked.menu && !picked.menu().items.empty()) session.dispatch(random.pick(picked.menu().items).action);
@@ -222,7 +222,8 @@ TEST_CASE_FIXTURE(Harness, "random use of the controls, without waiting for the 
     const auto& handler = random.pick(handlers);
     if (handler) session.dispatch(handler(pointer));
     session.dispatch(picked.on_release);
-    if (random.chance(0.2F)) session.dispatch(random.pick(shortcuts(results())).action);
+    if (drawing.text_box && random.chance(0.5F)) session.dispatch(drawing.text_box->on_change("the keys"));
+    if (random.chance(0.2F)) session.dispatch(random.pick(shortcuts(scene(), results())).action);
     if (random.chance(0.01F)) session.dispatch([&](Scene& edited) { edited.opening = random.pick(sources); });
     if (scene().model.recipe.d_model > 256)
       session.dispatch([](Scene& edited) { actions::adopt_recipe(edited, {}); });  // to stay quick

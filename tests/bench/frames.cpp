@@ -31,7 +31,7 @@ void time_frames(const std::string& source) {
       session.settle();
       const auto before = std::chrono::steady_clock::now();
       surface.window().poll_events();
-      surface.begin_frame(theme);
+      surface.begin_frame(session.scene(), theme);
       surface.paint(draw_screen({session.scene(), session.results(), lesson}, theme, surface.fonts(), surface.size()),
                     *ImGui::GetBackgroundDrawList());
       surface.end_frame(theme);

@@ -1,75 +1,11 @@
 #include <csignal>
 
-#include "tests/program/program.hpp"
+#include "tests/program/desktop.hpp"
 
 using namespace llmx;
 using namespace llmx::testing;
 
 TEST_SUITE_BEGIN("window");
-
-namespace {
-
-/// The real window on an X server of its own, driven with the mouse and the keyboard.
-struct Desktop : Program {
-  /// False, with a note, where the machine cannot do that.
-  bool open(std::vector<std::string> arguments, const std::string& size = "1600x900") {
-    if (skip_if(!is_installed("Xvfb") || !is_installed("xdotool"), "the window tests need Xvfb, xdotool and Mesa"))
-      return false;
-    server = std::make_unique<Process>(
-        std::vector<std::string>{"Xvfb", "-displayfd", "1", "-screen", "0", size + "x24", "-nolisten", "tcp"},
-        Environment(), folder.path());
-    REQUIRE(eventually([&] { return server->output_so_far().ends_with('\n'); }));
-    environment["DISPLAY"] = fmt::format(":{}", std::stoi(server->output_so_far()));
-    arguments.insert(arguments.end(), {"--size", size, "--report", cache / "screen.json"});
-    fs::remove(cache / "screen.json");
-    app = std::make_unique<Process>(command(arguments), environment, folder.path());
-    REQUIRE(eventually([&] { return is_file(cache / "screen.json"); }));
-    xdotool({"search", "--sync", "--name", "LLM Explorer", "windowmove", "0", "0", "windowfocus"});
-    return shows([](const Json& now) { return now["texts"].contains("prediction0/token"); });
-  }
-
-  void xdotool(std::vector<std::string> arguments) const {
-    arguments.insert(arguments.begin(), "xdotool");
-    REQUIRE(Process(arguments, environment, folder.path()).wait().status == 0);
-  }
-
-  /// Waits until the workers are idle and the screen passes the test.
-  bool shows(const std::function<bool(const Json&)>& test) {
-    const bool seen = eventually([&] {
-      screen = read_json_file(cache / "screen.json");
-      return !screen["busy"].get<bool>() && test(screen);
-    });
-    REQUIRE_MESSAGE(seen, screen["gains"].dump(), " ", screen["text"].dump());
-    return seen;
-  }
-
-  void point_at(const std::string& control, double across = 0.5) {
-    shows([&](const Json& now) { return now["controls"].contains(control); });
-    const std::vector<double> rect = screen["controls"][control];
-    xdotool(
-        {"mousemove", fmt::format("{:.0f}", rect[0] + across * rect[2]), fmt::format("{:.0f}", rect[1] + rect[3] / 2)});
-  }
-
-  void click(const std::string& control) {
-    point_at(control);
-    xdotool({"click", "1"});
-  }
-
-  void drag(const std::string& control, double from, double to) {
-    point_at(control, from);
-    xdotool({"mousedown", "1"});
-    point_at(control, (from + to) / 2);
-    point_at(control, to);
-    xdotool({"mouseup", "1"});
-  }
-
-  std::string text(const std::string& id) const { return screen["texts"].value(id, ""); }
-
-  Json screen;
-  std::unique_ptr<Process> server, app;
-};
-
-}  // namespace
 
 TEST_CASE_FIXTURE(Desktop,
                   "dragging a gain changes the top word to what predict --damp gives, and undo brings it back") {

@@ -67,7 +67,13 @@ Control& Canvas::control(std::string id, const Rect& rect) {
   return drawing.controls.emplace_back(std::move(id), opacity_ > 0.5F ? visible : Rect());
 }
 
+void Canvas::figure(Figure figure) {
+  if (opacity_ > 0.5F) drawing.figures.push_back(std::move(figure));
+}
+
 void Canvas::append(Drawing other) {
+  std::ranges::move(other.figures, std::back_inserter(drawing.figures));
+  if (other.text_box) drawing.text_box = std::move(other.text_box);
   std::ranges::move(other.elements, std::back_inserter(drawing.elements));
   std::ranges::move(other.controls, std::back_inserter(drawing.controls));
 }

@@ -48,6 +48,7 @@ class Canvas {
 
   /// Valid until the next control is added.
   Control& control(std::string id, const Rect& rect);
+  void figure(Figure figure);
   void append(Drawing other);
 
   /// Changes how everything is added for as long as it lives.

@@ -115,14 +115,40 @@ struct Control {
   std::function<std::optional<Index>(Vec2)> token_at;
   /// The corner radius of the tint under the pointer; none for no tint.
   std::optional<float> highlight;
+  /// For a matrix: its columns and rows, through which the arrow keys move.
+  Vec2 cells;
   /// Put on the clipboard by a click.
   std::string copies;
+};
+
+/// Where the user is typing.
+struct TextBox {
+  enum class Kind : std::uint8_t { line, wrapped_line, lines };
+
+  std::string id;
+  Rect rect;
+  std::string text;
+  Kind kind = Kind::line;
+  std::function<Action(const std::string&)> on_change;
+  Action on_leave;
+  Action on_enter = {};
+};
+
+struct TensorView;
+
+/// A heatmap or a plot that can be exported alone.
+struct Figure {
+  std::string id, title;  // the title is markup
+  Rect rect;
+  std::shared_ptr<const TensorView> matrix = {};
 };
 
 struct Drawing {
   std::vector<Element> elements;  // back to front
   std::vector<Control> controls;  // later ones win where they overlap
-  std::optional<Rect> text_box;   // where the user is typing
+  std::vector<Figure> figures;
+  std::vector<Rect> panels;  // between which the keyboard's focus can jump
+  std::optional<TextBox> text_box;
 };
 
 /// How wide text is. The renderer supplies it, so that layout needs no graphics.

@@ -95,4 +95,10 @@ inline float ease(float t, float from = 0, float to = 1) {
   return u * u * (3 - 2 * u);
 }
 
+/// 0 to 1 for one of `count` things that happen one after another, each taking `share` of the time.
+inline float in_turn(float t, float index, float count, float share = 0.25F) {
+  const float start = (1 - share) * index / count;
+  return ease(t, start, start + share);
+}
+
 }  // namespace llmx

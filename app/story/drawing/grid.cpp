@@ -3,11 +3,6 @@
 #include <vector>
 
 namespace llmx {
-namespace {
-
-constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
-
-}  // namespace
 
 Grid::Grid(const std::shared_ptr<const void>& owner, const Matrix& values)
     : dense_(owner, &values), cells_{0, 0, values.rows(), values.cols()} {}

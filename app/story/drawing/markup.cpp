@@ -105,6 +105,18 @@ std::string literal(std::string_view text) {
 
 std::string in_quotes(std::string_view text) { return "“" + literal(text) + "”"; }
 
+std::string excerpt(std::string_view text, std::size_t bytes) {
+  if (text.size() <= bytes) return std::string(text);
+  while (bytes > 0 && (text[bytes] & 0xC0) == 0x80) --bytes;
+  return std::string(text.substr(0, bytes)) + "…";
+}
+
+std::string plain_text(std::string_view markup) {
+  std::string text;
+  for (const Span& span : parse_markup(markup).spans) text += span.text;
+  return text;
+}
+
 std::string number(double value, int decimals) {
   if (std::isinf(value)) return value < 0 ? "−∞" : "∞";
   const std::string digits = fmt::format("{:.{}f}", std::abs(value), decimals);

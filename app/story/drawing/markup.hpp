@@ -32,6 +32,11 @@ std::string literal(std::string_view text);
 /// The same, in curly quotes.
 std::string in_quotes(std::string_view text);
 
+/// Plain text, cut after that many bytes, with an ellipsis.
+std::string excerpt(std::string_view text, std::size_t bytes);
+/// The words alone.
+std::string plain_text(std::string_view markup);
+
 /// With a true minus sign.
 std::string number(double value, int decimals = 2);
 /// Two or three significant digits.

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 
+#include "app/state/scene.hpp"
 #include "app/story/drawing/geometry.hpp"
 
 namespace llmx {
@@ -14,6 +15,8 @@ struct Color {
     return {(rgb >> 16U & 255U) / 255.0F, (rgb >> 8U & 255U) / 255.0F, (rgb & 255U) / 255.0F, 1};
   }
   Color faded(float opacity) const { return {r, g, b, a * opacity}; }
+  /// How bright it looks, from 0 to 1, as WCAG defines it.
+  float luminance() const;
   bool operator==(const Color&) const = default;
 };
 
@@ -23,8 +26,13 @@ inline Color mix(Color a, Color b, float t) {
   return {mix(a.r, b.r, t), mix(a.g, b.g, t), mix(a.b, b.b, t), mix(a.a, b.a, t)};
 }
 
-/// Every colour means one thing, wherever it appears.
+/// From 1 to 21.
+float contrast(const Color& a, const Color& b);
+
+/// Every colour means one thing, wherever it appears. These are the light theme's.
 struct Theme {
+  static Theme of(Palette palette);
+
   Color backdrop = Color::hex(0xF3F5F9);
   Color panel = Color::hex(0xFFFFFF);
   Color border = Color::hex(0xDDE2EB);
@@ -52,8 +60,10 @@ struct Theme {
                                 Color::hex(0x56B4E9), Color::hex(0xD55E00), Color::hex(0x6F5BC8), Color::hex(0x8C8418)};
 
   Color head(int index) const { return heads.at(index % heads.size()); }
-  /// Dark enough for text.
-  Color head_ink(int index) const { return mix(head(index), ink, 0.28F); }
+  /// Ink or paper, whichever reads better on that fill.
+  Color text_on(const Color& fill) const { return contrast(fill, panel) > contrast(fill, ink) ? panel : ink; }
+  /// Strong enough for text.
+  Color head_ink(int index) const;
   Color wash(const Color& color, float strength = 0.12F) const { return mix(panel, color, strength); }
 };
 

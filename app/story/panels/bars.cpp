@@ -53,18 +53,26 @@ void draw_step_bar(Canvas& canvas, const Context& context, Rect area) {
   const Theme& theme = canvas.theme;
 
   canvas.box("top/rule", {area.x, area.bottom() - 1, area.w, 1}, {theme.border});
-  area = area.inset(18, 0);
-  area.take_left(canvas.text("brand", area.left_middle(), "LLM Explorer", {18, {}, Align::left, true}).w,
-                 area.w > 1400 ? 36 : 14);
-
+  area = area.inset(area.w > 1500 ? 18 : 8, 0);
+  const Scene& scene = context.scene;
   const Results& results = context.results;
+  if (area.w > 1450)
+    area.take_left(canvas.text("brand", area.left_middle(), "LLM Explorer", {18, {}, Align::left, true}).w, 16);
+  take_button(canvas, "file", area, Align::left, {.label = "File", .menu = [scene] { return file_menu(scene); }});
+  take_button(canvas, "view", area, Align::left,
+              {.label = "Aa",
+               .menu = [settings = scene.settings] { return view_menu(settings); },
+               .tooltip = "Theme and text size"});
+  area.take_left(3);
   take_button(canvas, "help", area, Align::right,
-              {"?", Icon::none, [](Scene& scene) { scene.view.help = true; }, {}, "Help and keys"});
+              {"?", Icon::none, [](Scene& edited) { edited.view.help = true; }, {}, "Help and keys"});
   take_button(canvas, "redo", area, Align::right,
               {"", Icon::redo, results.can_redo ? Action::History::redo : Action(), {}, "Redo (Ctrl+Y)"});
   take_button(canvas, "undo", area, Align::right,
               {"", Icon::undo, results.can_undo ? Action::History::undo : Action(), {}, "Undo (Ctrl+Z)"});
-  const Scene& scene = context.scene;
+  take_button(
+      canvas, "present", area, Align::right,
+      {.label = "Present", .menu = [scene] { return present_menu(scene); }, .tooltip = "Full screen, for a room (F5)"});
   const auto compare = [](Scene& edited) {
     edited.play_until.reset();
     edited.view.inspected.clear();
@@ -85,6 +93,15 @@ void draw_step_bar(Canvas& canvas, const Context& context, Rect area) {
                "Train two kinds of model side by side",
                chosen_if(scene.compare.has_value())});
   draw_tabs(canvas, context, area);
+}
+
+TextBox input_box(const Scene& scene, const Rect& rect) {
+  const auto change = [](const std::string& text) -> Action {
+    return [text](Scene& edited) { actions::set_text(edited, text, TextOrigin::user); };
+  };
+  return {"input",          rect,
+          scene.input.text, TextBox::Kind::wrapped_line,
+          change,           [](Scene& edited) { edited.view.typing = false; }};
 }
 
 void draw_input_bar(Canvas& canvas, const Context& context, Rect area) {
@@ -120,7 +137,7 @@ void draw_input_bar(Canvas& canvas, const Context& context, Rect area) {
                .menu = [=] { return example_menu(scene, speaks_sandbox); },
                .size = kSmallText});
   if (typing) {
-    canvas.drawing.text_box = area;
+    canvas.drawing.text_box = input_box(scene, area);
   } else if (context.results.run) {
     draw_token_strip(canvas, context, area);
   }

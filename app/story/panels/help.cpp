@@ -1,5 +1,6 @@
 #include "app/state/shortcuts.hpp"
 #include "app/story/panels/panels.hpp"
+#include "app/story/parts/forms.hpp"
 
 namespace llmx {
 
@@ -39,28 +40,19 @@ void draw_invitation(Canvas& canvas, const Context& context, const Rect& stage) 
 }
 
 void draw_help(Canvas& canvas, const Context& context, const Rect& screen) {
-  constexpr float kRowHeight = 26;
   const Theme& theme = canvas.theme;
   const auto on_top = canvas.overlay();
-  std::vector<Shortcut> keys = shortcuts(context.results);
+  std::vector<Shortcut> keys = shortcuts(context.scene, context.results);
   std::erase_if(keys, [](const Shortcut& shortcut) { return shortcut.description.empty(); });
-  const Action close = [](Scene& scene) { scene.view.help = false; };
-  canvas.drawing.controls.clear();
-  canvas.drawing.text_box.reset();
-  canvas.box("help/shade", screen, {theme.ink.faded(0.35F)});
-  add_click(canvas, "help/shade", screen, close).highlight.reset();
-
-  const Rect card = screen.at_most(900, keys.size() * kRowHeight + 90);
-  canvas.box("help/card", card, {theme.panel, theme.border, 10});
-  Rect area = card.inset(28, 20);
-  Rect heading = area.take_top(32, 10);
-  take_button(canvas, "help/close", heading, Align::right, {"Close", Icon::close, close});
-  canvas.text("help/title", heading.left_middle(), "How to explore", {20, {}, Align::left, true});
-  canvas.paragraph("help/text", area.take_left(area.w * 0.56F, 36), context.say("common.help"), {14});
+  const bool presenting = context.scene.lecture.presenting;
+  Rect area = draw_dialog(canvas, "help", screen, {presenting ? 400.0F : 900.0F, keys.size() * 26.0F + 82},
+                          presenting ? "Keys" : "How to explore", [](Scene& scene) { scene.view.help = false; });
+  const float row_height = area.h / keys.size();
+  if (!presenting) canvas.paragraph("help/text", area.take_left(area.w * 0.56F, 36), context.say("common.help"), {14});
   for (const Shortcut& shortcut : keys) {
-    Rect row = area.take_top(kRowHeight);
+    Rect row = area.take_top(row_height);
     const std::string id = "help/" + shortcut.key;
-    const Rect cap = row.take_left(64, 12).inset(0, 2);
+    const Rect cap = row.take_left(64, 12).inset(0, 1.5F);
     canvas.box(id + "/cap", cap, {theme.backdrop, theme.border, 5});
     canvas.text(id, cap.centre(), literal(shortcut.key), {kSmallText, {}, Align::centre, true});
     canvas.text(id + "/does", row.left_middle(), shortcut.description, {14});

@@ -2,6 +2,7 @@
 
 #include "app/story/panels/panels.hpp"
 #include "app/story/parts/block_map.hpp"
+#include "app/story/parts/forms.hpp"
 
 namespace llmx {
 namespace {
@@ -85,36 +86,18 @@ float draw_contents(Canvas& canvas, const Context& context, Rect area, float bot
 void draw_lesson_panel(Canvas& canvas, const Context& context, Rect area) {
   const Theme& theme = canvas.theme;
   const Rect heading = area.take_top(22, 2);
-  canvas.text("lesson/step", heading.left_middle(), context.say(chapter_of(context.scene) + ".title"),
-              {kSmallText, theme.accent, Align::left, true, heading.w - 20});
+  const std::string title = context.say(chapter_of(context.scene) + ".title");
+  canvas.best_fit("lesson/step", heading.left_middle(), {title, title.substr(0, title.find(" ·"))},
+                  {kSmallText, theme.accent, Align::left, true, heading.w - 20});
 
   Canvas trial = canvas.blank();
   // Until the learner opens or closes a section, the first is open if there is room for it.
   std::string open = context.scene.view.open_section;
   if (open.empty() && draw_contents(trial, context, area, area.y, "objectives") <= area.h) open = "objectives";
-  const float height = draw_contents(trial, context, area, area.y, open);
-  const float most = std::max(0.0F, height - area.h);
-  const float scroll = std::round(std::min(context.scene.view.lesson_scroll, most));
-  const auto scroll_to = [most](float to) -> Action {
-    return [=](Scene& scene) { scene.view.lesson_scroll = std::clamp(to, 0.0F, most); };
-  };
-
-  const std::size_t first_control = canvas.drawing.controls.size();
-  canvas.control("lesson", area);
-  {
-    const auto inside = canvas.clipped(area.inset(-6, 0));
-    draw_contents(canvas, context, area.moved(0, -scroll), area.bottom() - scroll, open);
-  }
-  if (most > 0) {
-    const Rect track{area.right() + 6, area.y, 4, area.h};
-    canvas.box("lesson/thumb", track.part({0, scroll / height, 1, area.h / height}), {theme.frame, {}, 2});
-    canvas.control("lesson/scrollbar", track.inset(-3, 0)).on_drag = [=](const Pointer& pointer) {
-      return scroll_to((pointer.at.y - track.y) / track.h * height - track.h / 2);
-    };
-  }
-  for (Control& control : std::span(canvas.drawing.controls).subspan(first_control)) {
-    control.on_wheel = [=](const Pointer& pointer) { return scroll_to(scroll - 48 * pointer.wheel); };
-  }
+  draw_scrolled(
+      canvas, "lesson", area, context.scene.view.lesson_scroll,
+      [](Scene& scene, float to) { scene.view.lesson_scroll = to; },
+      [&](Canvas& page, const Rect& room) { return draw_contents(page, context, room, room.bottom(), open); });
 }
 
 }  // namespace llmx

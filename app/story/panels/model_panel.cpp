@@ -75,6 +75,7 @@ void draw_skill(Canvas& canvas, const Context& context, int skill, float now, fl
 void draw_skills(Canvas& canvas, const Context& context, Rect area) {
   const Results& results = context.results;
   const float top = area.y;
+  canvas.figure({"skills", "Skills", area});
   draw_panel_title(canvas, "skills", area, "Skills",
                    fmt::format("on {} unseen sentences", grouped(sandbox::kTestSentences)));
   const Rect key =

@@ -11,6 +11,7 @@ void draw_input_bar(Canvas& canvas, const Context& context, Rect area);
 void draw_token_strip(Canvas& canvas, const Context& context, const Rect& area);
 void draw_size_controls(Canvas& canvas, const Context& context, Rect area);
 void draw_lesson_panel(Canvas& canvas, const Context& context, Rect area);
+void draw_deck_panel(Canvas& canvas, const Context& context, Rect area);
 void draw_inspector(Canvas& canvas, const Context& context, Rect area);
 void draw_code_panel(Canvas& canvas, const Context& context, Rect area);
 /// Both give the height that they took.
@@ -21,6 +22,8 @@ void draw_prediction_panel(Canvas& canvas, const Context& context, Rect area);
 void draw_model_panel(Canvas& canvas, const Context& context, Rect area);
 void draw_head_map(Canvas& canvas, const Context& context, Rect area);
 void draw_transport(Canvas& canvas, const Context& context, Rect area);
+/// The banner, the picture and the strip of switches.
+void draw_stage(Canvas& canvas, const Context& context, Rect area);
 /// An error, a note or a download, cut off the top of `area`.
 void draw_banner(Canvas& canvas, const Context& context, Rect& area);
 /// Every switch that is not as trained, cut off the bottom of `area`.
@@ -28,6 +31,14 @@ void draw_switch_strip(Canvas& canvas, const Context& context, Rect& area);
 /// On a first start, points at the slider to drag.
 void draw_invitation(Canvas& canvas, const Context& context, const Rect& stage);
 void draw_help(Canvas& canvas, const Context& context, const Rect& screen);
+
+void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& screen);
+void draw_chooser(Canvas& canvas, const Context& context, const Chooser& dialog, const Rect& screen);
+
+/// The box in which the model's text is typed.
+TextBox input_box(const Scene& scene, const Rect& rect);
+/// The top tokens now. When the plain run's favourite loses its lead it comes second, beside the word that took over.
+std::vector<TokenId> tokens_to_show(const Run& run, std::size_t count);
 
 /// A heading and a smaller line under it, cut off the top of `area`.
 void draw_panel_title(Canvas& canvas, const std::string& id, Rect& area, const std::string& title,
@@ -39,6 +50,9 @@ Menu preset_menu(const Scene& scene);
 Menu word_menu(const std::shared_ptr<const Run>& run, std::size_t at);
 Menu known_words_menu();
 Menu playback_menu(const Settings& settings);
+Menu file_menu(const Scene& scene);
+Menu view_menu(const Settings& settings);
+Menu present_menu(const Scene& scene);
 std::string model_name(const std::string& source);
 
 /// The layer as PyTorch code, with the current sizes.

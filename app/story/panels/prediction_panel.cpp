@@ -1,9 +1,7 @@
 #include "app/story/panels/panels.hpp"
 
 namespace llmx {
-namespace {
 
-/// The top tokens now. When the plain run's favourite loses its lead it comes second, beside the word that took over.
 std::vector<TokenId> tokens_to_show(const Run& run, std::size_t count) {
   std::vector<TokenId> ids{run.prediction.top[0].id};
   const auto offer = [&](TokenId id) {
@@ -13,8 +11,6 @@ std::vector<TokenId> tokens_to_show(const Run& run, std::size_t count) {
   for (const Candidate& candidate : run.prediction.top) offer(candidate.id);
   return ids;
 }
-
-}  // namespace
 
 void draw_panel_title(Canvas& canvas, const std::string& id, Rect& area, const std::string& title,
                       const std::string& subtitle) {
@@ -31,6 +27,7 @@ void draw_prediction_panel(Canvas& canvas, const Context& context, Rect area) {
   if (run.input.origin == TextOrigin::measured) subtitle = "on an example chosen to flip";
   if (altered) subtitle = "outline and grey: as trained";
   if (untrained) subtitle = "untrained, so only a guess";
+  canvas.figure({"prediction", "Next word", area});
   draw_panel_title(canvas, "prediction", area, "Next word", subtitle);
 
   const auto count = static_cast<std::size_t>(std::clamp(area.h / 30, 2.0F, 8.0F));

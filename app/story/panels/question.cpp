@@ -37,7 +37,7 @@ float draw_question(Canvas& canvas, const Context& context, const Rect& area) {
     answer.choice = choice;
     const auto commit = [step, answer, model = context.run().model](Scene& scene) {
       scene.answers[step] = answer;
-      stage_experiment(step, answer, *model, scene);
+      stage_experiment(step, answer, model.get(), scene);
     };
     draw_button(canvas, fmt::format("question/choice{}", choice), choices.column(choice, 2, 6),
                 {context.say(fmt::format("{}.choice{}", entry, choice + 1), values),

@@ -78,6 +78,7 @@ void draw_ranking(Stage& stage, const std::string& id, Rect area, const std::str
   Canvas& canvas = stage.canvas;
   const float pitch = std::clamp((area.h - 30) / std::max<float>(1, bars.size()), 22.0F, 36.0F);
   area = area.at_most(area.w, 30 + pitch * bars.size());
+  canvas.figure({id, heading, area});
   canvas.text(id + "/token-heading", area.take_top(24, 6).left_middle(), heading, {15, {}, Align::left, true, area.w});
   const float name_width = std::min(110.0F, area.w * 0.3F);
   for (std::size_t rank = 0; rank < bars.size() && area.h >= pitch - 0.5F; ++rank) {

@@ -26,6 +26,9 @@ struct CellOptions {
 /// The cells alone, with their values on hover, digits when they are large enough, and enlargement on a scroll.
 void draw_cells(Stage& stage, const TensorView& view, const Rect& rect, const CellOptions& options = {});
 
+/// For export. draw_cells lists its own.
+Figure figure_of(const Context& context, const TensorView& view, const Rect& rect);
+
 struct CaptionOptions {
   /// The width that the captions may take, centred on the matrix; its own width and a little more if 0.
   float room = 0;
@@ -68,6 +71,9 @@ struct TokenLabels {
 
 /// Labels with an empty id are the same from step to step, and travel. Gives the tokens that got one.
 std::vector<Index> draw_token_labels(Stage& stage, const std::string& id, const Rect& cells, const TokenLabels& labels);
+
+/// Numbers beside the rows, or under the columns, as many as fit.
+void draw_index_labels(Stage& stage, const Rect& cells, Index first, Index count, bool columns);
 
 void draw_operator(Stage& stage, const std::string& id, Vec2 at, const char* sign);
 void draw_outline(Stage& stage, const std::string& id, const Rect& rect, const Color& color, float width = 1.5F);

@@ -27,13 +27,11 @@ void draw_digits(Stage& stage, const std::string& id, const Heatmap& heatmap, co
     for (Index col = 0; col < window.cols; ++col) {
       const float value = values(row, col);
       if ((heatmap.mask_above && col - row > *heatmap.mask_above) || std::abs(value) >= 9999.5F) continue;
-      const Color fill = heatmap.scale(value);
-      const bool dark = 0.3F * fill.r + 0.6F * fill.g + 0.1F * fill.b < 0.52F;
       const int whole_digits = std::abs(value) < 9.995F ? 1 : (std::abs(value) < 99.95F ? 2 : 3);
       stage.canvas.text(fmt::format("{}/digits{}.{}", id, row, col),
                         lattice.cell(window.row + row, window.col + col).centre(),
                         number(value, whole_digits == 1 ? decimals : 3 - whole_digits),
-                        {kSmallText, dark ? stage.theme.panel : stage.theme.ink, Align::centre});
+                        {kSmallText, stage.theme.text_on(heatmap.scale(value)), Align::centre});
     }
   }
 }
@@ -71,6 +69,7 @@ void add_cell_control(Stage& stage, const TensorView& view, const Lattice& latti
     const auto [row, col] = lattice.at(point);
     return describe_cell(*run, view, row, col);
   };
+  control.cells = {static_cast<float>(lattice.window.cols), static_cast<float>(lattice.window.rows)};
   if (view.rows.is_tokens) control.token_at = [lattice](Vec2 point) { return lattice.at(point).first; };
   if (!view.ref) return;
 
@@ -128,6 +127,15 @@ void draw_cells(Stage& stage, const TensorView& view, const Rect& rect, const Ce
     stage.canvas.box(view.id + "/lit", rect.inset(-2), {theme.accent.faded(0.1F), theme.accent, 2, 2.5F});
   }
   add_cell_control(stage, view, lattice, options);
+  stage.canvas.figure(figure_of(stage, view, rect));
+}
+
+Figure figure_of(const Context& context, const TensorView& view, const Rect& rect) {
+  const bool has_own_head = view.ref && view.cell(0, 0).matrix.head != kAllHeads;
+  const std::string title =
+      has_own_head ? fmt::format("{}, head {}", view.title, context.head_name({view.ref->layer, view.ref->head}))
+                   : view.title;
+  return {view.id, title, rect, std::make_shared<const TensorView>(view)};
 }
 
 void draw_outline(Stage& stage, const std::string& id, const Rect& rect, const Color& color, float width) {

@@ -141,6 +141,18 @@ std::vector<Index> draw_token_labels(Stage& stage, const std::string& id, const 
   return labelled;
 }
 
+void draw_index_labels(Stage& stage, const Rect& cells, Index first, Index count, bool columns) {
+  const float pitch = (columns ? cells.w : cells.h) / count;
+  Index stride = 1;
+  while (stride * pitch < (columns ? 44 : 19)) stride *= 2;
+  for (Index at = (first + stride - 1) / stride * stride; at < first + count; at += stride) {
+    const float along = (at - first + 0.5F) * pitch;
+    const Vec2 anchor = columns ? Vec2{cells.x + along, cells.bottom() + 11} : Vec2{cells.x - 11, cells.y + along};
+    stage.canvas.text(fmt::format("enlarged/{}{}", columns ? "column" : "row", at), anchor, std::to_string(at),
+                      stage.note(columns ? Align::centre : Align::right));
+  }
+}
+
 void draw_operator(Stage& stage, const std::string& id, Vec2 at, const char* sign) {
   stage.canvas.text(id, at, sign, {20, stage.theme.muted, Align::centre});
 }

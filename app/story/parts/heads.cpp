@@ -14,8 +14,10 @@ constexpr const char* kFigure = "patterns";
 constexpr float kGap = 8;
 constexpr float kPadding = 8;
 constexpr float kTitleHeight = 26;
-constexpr float kGainHeight = 44;
+
 constexpr float kNarrowestCard = 146;
+
+float gain_height(const Stage& stage) { return stage.is_lean() ? 26 : 44; }
 
 struct RoleText {
   std::string full, brief, explanation;
@@ -51,8 +53,9 @@ void draw_card_title(Stage& stage, const std::string& id, int head, Rect row) {
   Canvas& canvas = stage.canvas;
   const HeadId head_id{stage.run().layer, head};
   const auto enlarge = [=](Scene& scene) { actions::enlarge(scene, {Tensor::pattern, head_id.layer, head}); };
-  draw_button(canvas, id + "/enlarge", row.take_right(20, 2).at_most(20, 20).moved(3, 0),
-              {.icon = Icon::enlarge, .action = enlarge, .tooltip = "Enlarge", .look = Button::Look::plain});
+  if (!stage.is_lean())
+    draw_button(canvas, id + "/enlarge", row.take_right(20, 2).at_most(20, 20).moved(3, 0),
+                {.icon = Icon::enlarge, .action = enlarge, .tooltip = "Enlarge", .look = Button::Look::plain});
   const RoleText role = describe_role(stage, head);
   add_click(canvas, id + "/choose", row.inset(-3, 2), actions::choose_head(stage.results, head_id), role.explanation);
   const TextStyle style{14, stage.theme.head_ink(head), Align::left, true};
@@ -65,6 +68,11 @@ void draw_gain_controls(Stage& stage, const std::string& id, int head, Rect area
   const HeadId head_id{stage.run().layer, head};
   const int heads = stage.config().heads;
   const float gain = stage.scene.interventions.gain(head_id);
+  if (stage.is_lean()) {
+    canvas.text(id + "/gain", area.take_right(40, 2).right_middle(), fmt::format("×{:.2f}", gain),
+                {14, stage.theme.head_ink(head), Align::right, true, INFINITY, false, true});
+    return draw_gain_slider(canvas, fmt::format("gain{}", head), area, {head_id}, stage.scene);
+  }
   draw_gain_slider(canvas, fmt::format("gain{}", head), area.take_top(20), {head_id}, stage.scene);
 
   Rect row = area.take_top(19);
@@ -126,7 +134,7 @@ Rect draw_head_card(Stage& stage, int head, const Rect& card, float side, float 
                    {{}, chosen ? stage.theme.head(head) : stage.theme.border, 8, chosen ? 2.0F : 1.0F});
   Rect inner = card.inset(kPadding, 0);
   draw_card_title(stage, id, head, inner.take_top(kTitleHeight));
-  draw_gain_controls(stage, id, head, inner.take_bottom(kGainHeight));
+  draw_gain_controls(stage, id, head, inner.take_bottom(gain_height(stage)));
   if (inner.w - side >= 170) draw_favourite_keys(stage, id, head, inner.take_right(inner.w - side - 16, 16));
 
   const Rect cells{inner.mid_x() - side / 2, inner.y, side, side};
@@ -206,9 +214,10 @@ HeadsLayout draw_heads(Stage& stage, Rect area, const HeadsOptions& options) {
   draw_heading(stage, kFigure, shared, heading, fmt::format("{} × {}, from norm(~X~)", heads, shared.shape()));
 
   const float gutter = area.take_left(token_label_room(stage, 72)).w;
-  const float label_room = options.key_labels ? std::min(gutter, area.h > 260 ? 60.0F : 48.0F) : 0;
-  const float tallest = area.h - kTitleHeight - kGainHeight - label_room - 2;
-  const bool all_cards = heads * (kNarrowestCard + kGap) - kGap <= area.w;
+  const float label_room =
+      options.key_labels && (!stage.is_lean() || area.h > 225) ? std::min(gutter, area.h > 260 ? 60.0F : 48.0F) : 0;
+  const float tallest = area.h - kTitleHeight - gain_height(stage) - label_room - 2;
+  const bool all_cards = heads * (kNarrowestCard - (stage.is_lean() ? 14.0F : 0.0F) + kGap) - kGap <= area.w;
   const float card_width = all_cards ? area.column(0, heads, kGap).w
                                      : std::clamp(tallest + 2 * kPadding, kNarrowestCard + 14, area.w * 0.4F);
   const float side = std::floor(std::min(tallest, card_width - 2 * kPadding));

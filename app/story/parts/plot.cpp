@@ -16,9 +16,11 @@ std::vector<float> ticks_of(const PlotAxis& axis) {
 
 }  // namespace
 
-Plot::Plot(Canvas& canvas, std::string id, Rect area, PlotAxis x, PlotAxis y)
+Plot::Plot(Canvas& canvas, std::string id, Rect area, PlotAxis x, PlotAxis y, const PlotKey& key)
     : canvas_(canvas), id_(std::move(id)), x_(std::move(x)), y_(std::move(y)) {
   const Theme& theme = canvas.theme;
+  canvas.figure({id_, fmt::format("Plot of {} against {}", y_.name, x_.name), area});
+  if (!key.empty()) draw_key(canvas, id_ + "/key", area.take_top(16), key);
   float label_width = 0;
   for (const float tick : ticks_of(y_)) label_width = std::max(label_width, canvas.width(short_number(tick)));
   const Rect name_strip = area.take_left(16, label_width + 8);
@@ -52,8 +54,7 @@ void Plot::line(const std::string& name, std::vector<Vec2> points, const Color& 
   canvas_.path(id_ + "/" + name, std::move(points), color, width);
 }
 
-void draw_key(Canvas& canvas, const std::string& id, Rect row,
-              const std::vector<std::pair<std::string, Color>>& entries) {
+void draw_key(Canvas& canvas, const std::string& id, Rect row, const PlotKey& entries) {
   for (std::size_t i = entries.size(); i-- > 0;) {
     const std::string entry = id + std::to_string(i);
     row.take_right(

@@ -11,11 +11,14 @@ struct PlotAxis {
   std::vector<float> ticks = {};  // the two ends, if none
 };
 
+/// Names with their colours.
+using PlotKey = std::vector<std::pair<std::string, Color>>;
+
 /// Labelled axes, which then place points and lines.
 class Plot {
  public:
   /// `area` includes the room for the labels.
-  Plot(Canvas& canvas, std::string id, Rect area, PlotAxis x, PlotAxis y);
+  Plot(Canvas& canvas, std::string id, Rect area, PlotAxis x, PlotAxis y, const PlotKey& key = {});
 
   const Rect& inside() const { return inside_; }
   Vec2 at(float x, float y) const;
@@ -28,9 +31,8 @@ class Plot {
   Rect inside_;
 };
 
-/// Names with their colours, at the right of `row`.
-void draw_key(Canvas& canvas, const std::string& id, Rect row,
-              const std::vector<std::pair<std::string, Color>>& entries);
+/// At the right of `row`.
+void draw_key(Canvas& canvas, const std::string& id, Rect row, const PlotKey& entries);
 
 /// The loss at each step of a training, smoothed just enough to read.
 std::vector<Vec2> loss_curve(const std::vector<float>& losses);

@@ -43,6 +43,7 @@ Rect draw_bands(Stage& stage, Rect rect, Cells window) {
       stage.canvas.box(view.id + "/edge", {rect.x, band.rect.y - 0.5F, rect.w, 1}, {stage.theme.muted});
     }
   }
+  stage.canvas.figure(figure_of(stage, whole, rect));
   stage.canvas.box("w_o/frame", rect, {{}, stage.theme.frame});
   return rect;
 }
@@ -97,7 +98,8 @@ void draw_head_strip(Stage& stage, int head, const Rect& cells) {
   stage.canvas.box(id, strip, {stage.theme.head(head)});
   const std::string name = std::to_string(head);
   if (stage.canvas.width(name, {.bold = true}) + 3 <= strip.w) {
-    stage.canvas.text(id + "/name", strip.centre(), name, {kSmallText, stage.theme.panel, Align::centre, true});
+    stage.canvas.text(id + "/name", strip.centre(), name,
+                      {kSmallText, stage.theme.text_on(stage.theme.head(head)), Align::centre, true});
   }
 }
 

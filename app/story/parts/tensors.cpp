@@ -11,7 +11,6 @@ constexpr const char* kWide = "~d~_{ff}";
 constexpr const char* kVocabulary = "vocabulary";
 
 struct TensorInfo {
-  const char* name;  // its id, and the term that lights it
   const char* title;
   const char* rows;
   const char* cols;
@@ -21,36 +20,36 @@ struct TensorInfo {
 
 /// In the order of Tensor.
 constexpr std::array<TensorInfo, 30> kTensors = {{
-    {"embedding", "Embedding table", kVocabulary, kModel, 2, 0},
-    {"token_vectors", "Token vectors", kToken, kModel, 2, 0},
-    {"positions", "Position vectors", kToken, kModel, 3, 1},
-    {"x", "~X~", kToken, kModel, 3, 1},
-    {"attn_in", "Norm of ~X~", kToken, kModel, 4, 0, Hook::attn_in},
-    {"w_q", "~W~^{Q}", kModel, kConcat, 4, 0},
-    {"w_k", "~W~^{K}", kModel, kConcat, 4, 0},
-    {"w_v", "~W~^{V}", kModel, kConcat, 4, 0},
-    {"q", "Q", kToken, kConcat, 4, 0, Hook::q},
-    {"k", "K", kToken, kConcat, 4, 0, Hook::k},
-    {"v", "V", kToken, kConcat, 4, 0, Hook::v},
-    {"dots", "Dot products", "query", "key", 4, 2},
-    {"scores", "Scores", "query", "key", 4, 3},
-    {"pattern", "Attention", "query", "key", 4, 3},
-    {"z", "Concat", kToken, kConcat, 4, 5, Hook::z},
-    {"w_o", "~W~^{O}", kConcat, kModel, 5, 2},
-    {"contribution", "Contribution", kToken, kModel, 5, 3},
-    {"attn_out", "Output", kToken, kModel, 5, 2, Hook::attn_out},
-    {"attn_out", "Change", kToken, kModel, 5, 2},
-    {"resid_mid", "Stream", kToken, kModel, 6, 0, Hook::resid_mid},
-    {"mlp_in", "Its norm", kToken, kModel, 6, 0, Hook::mlp_in},
-    {"w_in", "~W~_{1}", kModel, kWide, 6, 1},
-    {"mlp_pre", "Widened", kToken, kWide, 6, 1, Hook::mlp_pre},
-    {"mlp_post", "Activated", kToken, kWide, 6, 2, Hook::mlp_post},
-    {"w_out", "~W~_{2}", kWide, kModel, 6, 4},
-    {"mlp_out", "Narrowed", kToken, kModel, 6, 4, Hook::mlp_out},
-    {"resid_post", "Block output", kToken, kModel, 7, 0},
-    {"final", "Last row, normed", "last", kModel, 8, 2},
-    {"unembedding", "Unembedding", kModel, kVocabulary, 8, 2},
-    {"logits", "Logits", "last", kVocabulary, 8, 2},
+    {"Embedding table", kVocabulary, kModel, 2, 0},
+    {"Token vectors", kToken, kModel, 2, 0},
+    {"Position vectors", kToken, kModel, 3, 1},
+    {"~X~", kToken, kModel, 3, 1},
+    {"Norm of ~X~", kToken, kModel, 4, 0, Hook::attn_in},
+    {"~W~^{Q}", kModel, kConcat, 4, 0},
+    {"~W~^{K}", kModel, kConcat, 4, 0},
+    {"~W~^{V}", kModel, kConcat, 4, 0},
+    {"Q", kToken, kConcat, 4, 0, Hook::q},
+    {"K", kToken, kConcat, 4, 0, Hook::k},
+    {"V", kToken, kConcat, 4, 0, Hook::v},
+    {"Dot products", "query", "key", 4, 2},
+    {"Scores", "query", "key", 4, 3},
+    {"Attention", "query", "key", 4, 3},
+    {"Concat", kToken, kConcat, 4, 5, Hook::z},
+    {"~W~^{O}", kConcat, kModel, 5, 2},
+    {"Contribution", kToken, kModel, 5, 3},
+    {"Output", kToken, kModel, 5, 2, Hook::attn_out},
+    {"Change", kToken, kModel, 5, 2},
+    {"Stream", kToken, kModel, 6, 0, Hook::resid_mid},
+    {"Normed", kToken, kModel, 6, 0, Hook::mlp_in},
+    {"~W~_{1}", kModel, kWide, 6, 1},
+    {"Widened", kToken, kWide, 6, 1, Hook::mlp_pre},
+    {"Activated", kToken, kWide, 6, 2, Hook::mlp_post},
+    {"~W~_{2}", kWide, kModel, 6, 4},
+    {"Narrowed", kToken, kModel, 6, 4, Hook::mlp_out},
+    {"Block output", kToken, kModel, 7, 0},
+    {"Last row, normed", "last", kModel, 8, 2},
+    {"Unembedding", kModel, kVocabulary, 8, 2},
+    {"Logits", "last", kVocabulary, 8, 2},
 }};
 
 const TensorInfo& info_of(Tensor tensor) { return kTensors.at(static_cast<std::size_t>(tensor)); }
@@ -165,6 +164,10 @@ TensorView head_part(TensorView whole, const Run& run, int head, const Theme& th
 
 bool is_available(const Run& run, const TensorRef& ref) {
   if (ref.layer >= run.config().layers || ref.head >= run.config().heads) return false;
+  const TensorInfo& info = info_of(ref.tensor);
+  const bool splits =
+      has_a_matrix_for_each_head(ref.tensor) || info.cols == std::string_view(kConcat) || ref.tensor == Tensor::w_o;
+  if (ref.head == kAllHeads ? ref.tensor == Tensor::pattern : !splits) return false;
   const bool shown_layer = ref.layer == run.layer;
   switch (ref.tensor) {
     case Tensor::dots:
@@ -173,17 +176,20 @@ bool is_available(const Run& run, const TensorRef& ref) {
     case Tensor::contribution:
       return shown_layer && (ref.head == kAllHeads ? run.mixing.other_contributions.size() > 0
                                                    : run.mixing.contributions.contains(ref.head));
-    default: return run.trace.layers[ref.layer] || (!info_of(ref.tensor).hook && ref.tensor != Tensor::pattern);
+    default: return run.trace.layers[ref.layer] || (!info.hook && ref.tensor != Tensor::pattern);
   }
 }
 
 TensorView view_of(const std::shared_ptr<const Run>& run, const TensorRef& ref, const Theme& theme) {
   const TensorInfo& info = info_of(ref.tensor);
   const bool is_pattern = ref.tensor == Tensor::pattern;
-  TensorView view{info.name,
+  // It is both the id and the term that lights the matrix. The change stands in the output's place.
+  const std::string name(
+      kTensorNames.at(static_cast<std::size_t>(ref.tensor == Tensor::attn_out_change ? Tensor::attn_out : ref.tensor)));
+  TensorView view{name,
                   ref,
                   info.title,
-                  info.name,
+                  name,
                   axis_named(info.rows),
                   axis_named(info.cols),
                   grid_of(run, run->trace, ref),

@@ -7,6 +7,8 @@ namespace llmx {
 struct Axis {
   std::string name;  // markup
   bool is_tokens = false;
+  /// For an axis of words that are not the run's tokens.
+  std::vector<std::string> labels = {};
 };
 
 /// A matrix with all that it takes to show it.

@@ -78,7 +78,8 @@ Toolbar& Toolbar::toggle(const std::string& id, const std::string& label, bool i
 }
 
 Toolbar& Toolbar::button(const std::string& id, const Button& button) {
-  take_button(stage_.canvas, id, row_, Align::right, button);
+  if (stage_.audience != Audience::print || button.look == Button::Look::chosen)
+    take_button(stage_.canvas, id, row_, Align::right, button);
   return *this;
 }
 

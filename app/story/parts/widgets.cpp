@@ -144,6 +144,7 @@ void draw_panel(Canvas& canvas, const std::string& id, const Rect& rect) {
     canvas.dot(fmt::format("{}/rounding{}", id, i), centre, kRadius, theme.panel);
   }
   canvas.box(id, rect, {{}, theme.border, kRadius});
+  canvas.drawing.panels.push_back(rect);
 }
 
 }  // namespace llmx

@@ -17,8 +17,8 @@ void draw_patterns(Stage& stage, const std::string& id, const lab::Comparison& c
   const int heads = static_cast<int>(snapshot.patterns.size());
   const auto count = std::ssize(comparison.example);
   TensorView view{.title = "Attention",
-                  .rows = {"query"},
-                  .cols = {"key"},
+                  .rows = {"query", false, comparison.example},
+                  .cols = {"key", false, comparison.example},
                   .scale = attention_scale(stage.theme, kAllHeads),
                   .causal = true};
   draw_heading(stage, id, view, area.take_top(20, 4), fmt::format("{} × {}", count, count), false);
@@ -29,6 +29,7 @@ void draw_patterns(Stage& stage, const std::string& id, const lab::Comparison& c
     view.id = fmt::format("{}/head{}", id, head);
     view.grid = Grid(stage.results.comparison, snapshot.patterns[head]);
     view.scale = attention_scale(stage.theme, head);
+    view.title = fmt::format("Attention, head {} of {}", head, heads);
     draw_cells(stage, view, cells, {.figure = id});
     stage.canvas.drawing.controls.back().tooltip = [cells, count, words = comparison.example,
                                                     grid = view.grid](Vec2 point) {
@@ -80,6 +81,7 @@ void draw_side(Stage& stage, const lab::Comparison& comparison, std::size_t inde
   std::string name = recipe.heads == 1 ? "One head" : fmt::format("{} heads", recipe.heads);
   if (comparison.contest == lab::Contest::projection)
     name = recipe.output_projection ? "With ~W~^{O}" : "Without ~W~^{O}";
+  stage.canvas.figure({id, name, card});
   stage.canvas.text(id + "/name", heading.left_middle(), name, {16, {}, Align::left, true});
   stage.canvas.text(id + "/sizes", heading.right_middle(),
                     fmt::format("{} × {} = {}", recipe.heads, recipe.d_k, recipe.d_model), stage.note(Align::right));

@@ -57,19 +57,6 @@ class Lens {
   Vec2 size_, fewest_;
 };
 
-void draw_index_labels(Stage& stage, const Rect& cells, Index first, Index count, bool columns) {
-  const float pitch = (columns ? cells.w : cells.h) / count;
-  Index stride = 1;
-  while (stride * pitch < (columns ? 44 : 19)) stride *= 2;
-  for (Index at = (first + stride - 1) / stride * stride; at < first + count; at += stride) {
-    const float along = (at - first + 0.5F) * pitch;
-    const Vec2 anchor =
-        columns ? Vec2{cells.x + along, cells.bottom() + 11} : Vec2{cells.x - kBandStrip - 4, cells.y + along};
-    stage.canvas.text(fmt::format("enlarged/{}{}", columns ? "column" : "row", at), anchor, std::to_string(at),
-                      stage.note(columns ? Align::centre : Align::right));
-  }
-}
-
 void draw_toolbar(Stage& stage, Rect row, const Lens& lens, const Enlargement& state, Vec2 centre) {
   Canvas& canvas = stage.canvas;
   const bool can_grow = state.zoom < lens.deepest();
@@ -97,7 +84,7 @@ void draw_enlargement(Stage& stage, const Enlargement& enlargement) {
   const bool banded = ref.tensor == Tensor::w_o;
   const TensorView view = stage.view(ref.tensor, banded ? kAllHeads : ref.head);
   Rect area = stage.area;
-  const Rect toolbar = area.take_top(30, 4);
+  const Rect toolbar = stage.is_lean() ? Rect() : area.take_top(30, 4);
   draw_heading(stage, view.id, view, area.take_top(22, banded ? 22 : 8), view.shape());
 
   if (ref.tensor == Tensor::pattern) {
@@ -139,7 +126,7 @@ void draw_enlargement(Stage& stage, const Enlargement& enlargement) {
   } else {
     draw_index_labels(stage, cells, window.col, window.cols, true);
   }
-  draw_toolbar(stage, toolbar, lens, enlargement, cells.centre());
+  if (!stage.is_lean()) draw_toolbar(stage, toolbar, lens, enlargement, cells.centre());
 }
 
 }  // namespace llmx

@@ -16,8 +16,7 @@ void draw_token_bars(Stage& stage, const Chips& chips, const std::vector<float>&
   const float worst = losses.empty() ? 1 : std::max(1.0F, std::ranges::max(losses));
   for (Index i = chips.first == 0 ? 1 : 0; i < std::ssize(chips.places); ++i) {
     const float loss = losses[chips.first + i - 1];
-    const float start = 0.7F * i / chips.places.size();
-    const float grown = as_loss ? 1 : ease(t, start, start + 0.3F);
+    const float grown = as_loss ? 1 : in_turn(t, i, chips.places.size(), 0.3F);
     const Rect& chip = chips.places[i];
     const Rect track{chip.mid_x() - 9, chip.bottom() + 5, 18, kBarRoom - 34};
     const std::string id = fmt::format("foreseen{}", chips.first + i);

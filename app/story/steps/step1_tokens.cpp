@@ -19,12 +19,6 @@ Chips draw_text(Stage& stage, float apart) {
   return chips;
 }
 
-/// 0 to 1, for one of many things that happen one after another.
-float in_turn(float t, std::size_t index, std::size_t count) {
-  const float start = 0.75F * index / count;
-  return ease(t, start, start + 0.25F);
-}
-
 void text(Stage& stage, float t) {
   const Chips chips = draw_text(stage, 0);
   for (std::size_t i = 2; i < chips.places.size(); ++i) {

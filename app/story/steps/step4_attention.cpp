@@ -13,6 +13,7 @@ constexpr std::array kRoles = {Tensor::q, Tensor::k, Tensor::v};
 
 void draw_slices(Stage& stage, const TensorView& whole, const Rect& cells, float gap, float written) {
   const int heads = stage.config().heads;
+  stage.canvas.figure(figure_of(stage, whole, cells));
   for (int head = 0; head < heads; ++head) {
     const Rect slice = cells.column(head, heads, gap);
     const TensorView part = head_part(whole, stage.run(), head, stage.theme);
@@ -160,12 +161,12 @@ void why_scale(Stage& stage, float t) {
   }
   const std::vector<lab::ScalePoint>& points = *stage.results.scale;
   const std::array colors = {stage.theme.negative, stage.theme.accent};
-  draw_key(stage.canvas, "scale/key", side.take_top(18, 6), {{"with ÷ √~d~_{k}", colors[1]}, {"without", colors[0]}});
+  const PlotKey key = {{"with ÷ √~d~_{k}", colors[1]}, {"without", colors[0]}};
   const PlotAxis widths{"~d~_{k}", 1, 256, true, {1, 4, 16, 64, 256}};
   const Plot variance(stage.canvas, "variance", side.row(0, 2, 10), widths,
-                      {stage.say("step4.beat5.variance"), 0.5F, 400, true, {1, 10, 100}});
+                      {stage.say("step4.beat5.variance"), 0.5F, 400, true, {1, 10, 100}}, key);
   const Plot gradient(stage.canvas, "gradient", side.row(1, 2, 10), widths,
-                      {stage.say("step4.beat5.gradient"), 0, 1, false, {0, 0.5F, 1}});
+                      {stage.say("step4.beat5.gradient"), 0, 1, false, {0, 0.5F, 1}}, key);
   for (const auto& [plot, field] :
        {std::pair{&variance, &lab::ScalePoint::variance}, std::pair{&gradient, &lab::ScalePoint::gradient}}) {
     const auto drawn = stage.canvas.clipped(plot->inside().inset(0, -3).part({0, 0, ease(t, 0, 0.7F), 1}));

@@ -35,6 +35,7 @@ void draw_lines(Stage& stage, Rect area, const ShownTokens& shown, const Matrix&
   stage.canvas.text("lines/from", {middle.x, middle.bottom() + 12}, "query", stage.note(Align::centre));
   stage.canvas.text("lines/to", {middle.right(), middle.bottom() + 12}, "key", stage.note(Align::centre));
 
+  stage.canvas.figure({"lines", "Attention as lines", {area.x, area.y, area.w, area.h + 22}});
   const Color hue = stage.theme.head(stage.run().head);
   Index drawn = 0;
   for (Index i = 0; i < count; ++i) {
@@ -70,6 +71,7 @@ void three_views(Stage& stage, float t) {
     view.grid = Grid(altered);
     view.ref.reset();
     view.rows.is_tokens = view.cols.is_tokens = false;
+    view.rows.labels = view.cols.labels = shown.labels;
   }
 
   Rect area = stage.area;
@@ -106,6 +108,7 @@ void overview(Stage& stage, float t) {
   TensorView view = stage.view(Tensor::pattern, stage.run().head);
   view.color = {};
   view.scale = attention_scale(stage.theme, kAllHeads);
+  stage.canvas.figure({"overview", "Every head of every layer", area});
   draw_heading(stage, "patterns", view, area.take_top(20, 2),
                fmt::format("{} × {} × {}", config.layers, config.heads, view.shape()));
   // A layer with very many heads takes several lines.
@@ -122,8 +125,8 @@ void overview(Stage& stage, float t) {
       stage.canvas.text(fmt::format("overview/layer{}", layer), {band.x - 6, band.mid_y()},
                         fmt::format("layer {}", layer), stage.note(Align::right));
     }
-    const float start = 0.6F * layer / config.layers;
-    const auto arriving = stage.canvas.faded(layer == stage.run().layer ? 1 : ease(t, start, start + 0.15F));
+
+    const auto arriving = stage.canvas.faded(layer == stage.run().layer ? 1 : in_turn(t, layer, config.layers));
     for (int index = 0; index < config.heads; ++index) {
       const HeadId head{layer, index};
       const int line = index / columns;

@@ -59,6 +59,7 @@ void cost(Stage& stage, float t) {
   const float row_height = std::clamp(area.h * 0.1F, 46.0F, 64.0F);
   Rect table = area.take_bottom(3 * row_height + 58, 10);
   draw_weights(stage, area);
+  canvas.figure({"cost", "What it costs", table});
 
   const std::array<Design, 3> designs = {
       {{stage.say("step5.beat6.this"), 1.0 * config.heads, 1.0 * config.d_k},

@@ -45,6 +45,7 @@ void draw_reports(Stage& stage, const Floor& floor, const std::function<Rect(int
 }
 
 void draw_concat_labels(Stage& stage, const Rect& cells, const TensorView& view, const CaptionOptions& options) {
+  stage.canvas.figure(figure_of(stage, stage.view(Tensor::z), cells));
   draw_token_labels(stage, "z", cells, {false, options.gutter});
   draw_captions(stage, "z", view, cells, options);
 }
@@ -129,12 +130,13 @@ void project(Stage& stage, float t) {
   Rect area = floor.area;
   area.take_left(kAxisRoom + kTokenRoom - 6);
   const float sign_room = 22 + kAxisRoom;
-  const float width = (area.w - 2 * sign_room - kBandControls - kBandStrip - 4) / 3;
+  const float control_room = stage.is_lean() ? 0 : kBandControls;
+  const float width = (area.w - 2 * sign_room - control_room - kBandStrip - 4) / 3;
   const float height = token_rows_height(stage, area.h);
   Rect concat = area.take_left(width);
   const Rect times = area.take_left(sign_room);
   const Rect weight_area = area.take_left(width + kBandStrip, 4);
-  const Rect controls = area.take_left(kBandControls);
+  const Rect controls = area.take_left(control_room);
   const Rect equals = area.take_left(sign_room);
   Rect output = area;
   concat.h = output.h = height;
@@ -144,7 +146,7 @@ void project(Stage& stage, float t) {
   draw_operator(stage, "times", {times.x + 12, concat.mid_y()}, "×");
   const Rect weights = draw_bands(stage, weight_area);
   draw_captions(stage, "w_o", stage.view(Tensor::w_o), weights, {width + sign_room - 6, kBandStrip});
-  draw_band_controls(stage, controls);
+  if (!stage.is_lean()) draw_band_controls(stage, controls);
   draw_operator(stage, "equals", {equals.x + 13, concat.mid_y()}, "=");
 
   // One cell slowly, and then all of them, column by column.
@@ -175,6 +177,9 @@ void project(Stage& stage, float t) {
     canvas.dot("worked/right", {col_rect.mid_x(), col_rect.y + worked * col_rect.h}, 4, stage.theme.accent,
                stage.theme.panel);
   }
+  stage.set_caption({{"column", std::to_string(col)}, {"sum", worked_sum(stage, row, col, worked)}});
+  if (stage.is_lean()) return;
+
   canvas.text("to-stream", {output.x, output.y - kStripHeight - 10}, "⊕ stream", {kSmallText, stage.theme.disabled});
   const bool shows_change = stage.scene.view.shows_change;
   draw_button(canvas, "show-change", {output.right() - 80, output.y - kStripHeight - 19, 82, 17},
@@ -186,7 +191,6 @@ void project(Stage& stage, float t) {
                Button::Look::plain,
                kSmallText,
                stage.theme.accent});
-  stage.set_caption({{"column", std::to_string(col)}, {"sum", worked_sum(stage, row, col, worked)}});
 }
 
 }  // namespace

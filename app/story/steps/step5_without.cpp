@@ -105,7 +105,8 @@ void without_projection(Stage& stage, float t) {
     canvas.box(id, card, {{}, stage.theme.border, 8});
     Rect area = card.inset(12, 8);
     canvas.text(id + "/name", area.take_top(24).left_middle(), stage.say(entry), {15, {}, Align::left, true});
-    canvas.paragraph(id + "/about", area.take_top(36, 6), stage.say(entry + ".about"), stage.note());
+    if (!stage.is_lean())
+      canvas.paragraph(id + "/about", area.take_top(36, 6), stage.say(entry + ".about"), stage.note());
     if (column.variant == nullptr) {
       const Rect middle = area.at_most(area.w, 150);
       const float used =

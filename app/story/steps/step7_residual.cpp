@@ -88,11 +88,10 @@ void cut(Stage& stage, float t) {
   }
   const float top = std::pow(10.0F, 2 * std::ceil(std::log10(longest * 1.01F) / 2));
   const bool altered = run.interventions != Interventions();
-  draw_key(stage.canvas, "growth/key", side.take_top(18, 8),
-           {{"as trained", stage.theme.disabled}, {"now", stage.theme.accent}});
   const Plot plot(stage.canvas, "growth", side,
                   {stage.say("step7.beat3.across"), 0, static_cast<float>(run.config().layers)},
-                  {stage.say("step7.beat3.up"), 1, top, true, {1, std::sqrt(top), top}});
+                  {stage.say("step7.beat3.up"), 1, top, true, {1, std::sqrt(top), top}},
+                  {{"as trained", stage.theme.disabled}, {"now", stage.theme.accent}});
   const auto drawn = stage.canvas.clipped(plot.inside().inset(-6).part({0, 0, ease(t, 0, 0.6F), 1}));
   plot.line("plain", lines[0], stage.theme.disabled, 5);
   plot.line("now", lines[1], stage.theme.accent, 2);

@@ -28,6 +28,7 @@ void stack(Stage& stage, float t) {
   TensorView shared = stream_after(stage, -1);
   shared.title = "The stream";
   draw_heading(stage, "streams", shared, area.take_top(20, 8), fmt::format("{} × {}", count, shared.shape()), false);
+  const float gutter = count <= 5 ? area.take_left(token_label_room(stage, 72)).w : 0;
   const int columns = count <= 5 ? count : static_cast<int>(std::ceil(std::sqrt(count * 1.6F)));
   const int rows = (count + columns - 1) / columns;
   for (int i = 0; i < count; ++i) {
@@ -35,13 +36,14 @@ void stack(Stage& stage, float t) {
     Rect slot = area.row(line, rows, 8).column(i % columns, columns, 26);
     slot = slot.at_most(slot.w, token_rows_height(stage, std::min(slot.h - 38, 380.0F)) + 38);
     const TensorView view = stream_after(stage, i - 1);
-    const float start = 0.8F * (i - 1) / count;
+
     const bool is_given = i == 0 || i - 1 == stage.run().layer;
     stage.canvas.best_fit(view.id + "/name", slot.take_top(18, 2).centre(),
                           {i == 0 ? "input" : fmt::format("after block {}", i - 1), std::to_string(i - 1)},
                           {13, {}, Align::centre, true, slot.w + 20});
     draw_legend(stage, view.id + "/scale", view.scale, slot.take_bottom(14, 4).centre(), Align::centre, slot.w + 20);
-    draw_cells(stage, view, slot, {.figure = "streams", .written = is_given ? 1 : ease(t, start, start + 0.2F)});
+    draw_cells(stage, view, slot, {.figure = "streams", .written = is_given ? 1 : in_turn(t, i - 1, count, 0.2F)});
+    if (i == 0 && gutter > 0) draw_token_labels(stage, "", slot, {false, gutter});
     if (i + 1 < count)
       stage.canvas.arrow(view.id + "/onwards", slot.right_middle() + Vec2{4, 0},
                          slot.right_middle() + Vec2{(i + 1) % columns == 0 ? 11.0F : 22.0F, 0}, stage.theme.muted);
@@ -68,6 +70,7 @@ void lens(Stage& stage, float t) {
   shared.rows.name = "depth";
   draw_heading(stage, "streams", shared, area.take_top(20, 4),
                fmt::format("{} × {}", readings.size(), run.config().d_model), false);
+  canvas.figure({"lens", "The guess, layer by layer", Rect::between(area.x, area.y - 24, area.right(), area.bottom())});
   const auto columns = [&](Rect row) {
     const Rect name = row.take_left(84);
     const Rect vector = row.take_left(row.w * 0.2F, 14);
@@ -99,8 +102,8 @@ void lens(Stage& stage, float t) {
                 .marks_token = false,
                 .window = {run.length() - 1, 0, 1, run.config().d_model}});
 
-    const float start = 0.8F * line / shown;
-    const auto read = canvas.faded(ease(t, start, start + 0.15F));
+    const float arrived = in_turn(t, line, shown, 0.2F);
+    const auto read = canvas.faded(arrived);
     for (std::size_t rank = 0; rank < std::min<std::size_t>(3, reading.top.size()); ++rank) {
       const Candidate& word = reading.top[rank];
       const std::string word_id = fmt::format("{}/token{}", id, rank);
@@ -118,8 +121,8 @@ void lens(Stage& stage, float t) {
     Rect bar = winner;
     canvas.text(id + "/share", bar.take_right(38, 4).right_middle(), percent(reading.final_probability),
                 {.align = Align::right});
-    draw_bar(canvas, id + "/winner", bar.at_most(bar.w, 10), reading.final_probability * ease(t, start, start + 0.2F),
-             {}, stage.theme.accent);
+    draw_bar(canvas, id + "/winner", bar.at_most(bar.w, 10), reading.final_probability * arrived, {},
+             stage.theme.accent);
   }
 }
 

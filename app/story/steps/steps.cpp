@@ -5,19 +5,22 @@
 namespace llmx {
 namespace {
 
+constexpr float kCaptionHeight = 38;
+
 Drawing draw_with_caption(const Context& context, const Canvas& like, Rect area, Moment moment,
                           const std::function<void(Stage&)>& draw) {
-  constexpr float kCaptionHeight = 38;
   Canvas canvas = like.blank();
   const Rect strip = area.take_bottom(kCaptionHeight, 4);
   Stage stage{context, canvas, canvas.theme, area, moment};
   draw(stage);
 
-  TextStyle style{14, {}, Align::centre};
-  while (style.size > kSmallText && canvas.paragraph_height(strip.w, stage.caption, style) > kCaptionHeight + 2)
-    --style.size;
-  canvas.paragraph("caption", strip.at_most(strip.w, canvas.paragraph_height(strip.w, stage.caption, style)),
-                   stage.caption, style);
+  const std::string& caption = context.own_caption.empty() ? stage.caption : context.own_caption;
+  TextStyle style{context.is_lean() ? 16.0F : 14.0F, {}, Align::centre};
+  while (style.size > kSmallText && canvas.paragraph_height(strip.w, caption, style) > kCaptionHeight + 2) --style.size;
+  if (context.is_lean() && context.scene.lecture.quiz != Quiz::none)
+    canvas.box("caption/wash", strip.inset(-4, -1), {canvas.theme.accent_wash, {}, 7});
+  const auto inside = canvas.clipped(context.own_caption.empty() ? kEverywhere : strip.inset(-4, -2));
+  canvas.paragraph("caption", strip.at_most(strip.w, canvas.paragraph_height(strip.w, caption, style)), caption, style);
   return std::move(canvas.drawing);
 }
 
@@ -38,9 +41,21 @@ Drawing draw_moment(const Context& context, const Canvas& like, const Rect& area
   return morph(draw_beat(context, like, area, *before, 1), std::move(drawing), t / kMoveUntil);
 }
 
-Drawing draw_compare_view(const Context& context, const Canvas& like, const Rect& area, const Compare& state) {
-  return draw_with_caption(context, like, area, context.scene.moment,
-                           [&](Stage& stage) { draw_comparison(stage, state); });
+Drawing draw_stage_picture(const Context& context, const Canvas& like, Rect area) {
+  const Scene& scene = context.scene;
+  if (const auto& compare = scene.compare) {
+    return draw_with_caption(context, like, area, scene.moment,
+                             [&](Stage& stage) { draw_comparison(stage, *compare); });
+  }
+  const std::optional<Enlargement>& enlarged = scene.view.enlarged;
+  if (!enlarged ||
+      !is_available(context.run(), {enlarged->matrix.tensor, context.run().layer, enlarged->matrix.head})) {
+    return draw_moment(context, like, area, scene.moment);
+  }
+  // It has no caption of its own, so it takes that room too.
+  area.h += context.own_caption.empty() ? kCaptionHeight - 2 : 0;
+  return draw_with_caption(context, like, area, scene.moment,
+                           [&](Stage& stage) { draw_enlargement(stage, *enlarged); });
 }
 
 }  // namespace llmx

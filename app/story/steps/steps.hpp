@@ -4,13 +4,10 @@
 
 namespace llmx {
 
-/// A beat's first part moves the picture into place; its own animation then runs, and the end holds still.
-constexpr float kMoveUntil = 0.3F;
-constexpr float kHoldFrom = 0.92F;
-
 /// The stage at any moment of the lesson, with its caption at the bottom of `area`.
 Drawing draw_moment(const Context& context, const Canvas& like, const Rect& area, Moment moment);
-Drawing draw_compare_view(const Context& context, const Canvas& like, const Rect& area, const Compare& state);
+/// Whatever the scene has on the stage: that, an enlarged matrix or a comparison.
+Drawing draw_stage_picture(const Context& context, const Canvas& like, Rect area);
 
 /// One matrix over the whole stage, to zoom and pan.
 void draw_enlargement(Stage& stage, const Enlargement& enlargement);

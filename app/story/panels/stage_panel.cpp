@@ -1,4 +1,6 @@
+#include <fmt/ranges.h>
 #include "app/story/panels/panels.hpp"
+#include "app/story/steps/steps.hpp"
 
 namespace llmx {
 namespace {
@@ -44,8 +46,25 @@ std::optional<Banner> input_banner(const Context& context) {
   return std::nullopt;
 }
 
+Banner missing_banner(const Lecture& lecture) {
+  std::vector<std::string> names;
+  std::ranges::transform(lecture.missing, std::back_inserter(names), model_name);
+  const auto fetch = [](Scene& scene) { scene.lecture.may_fetch = true; };
+  return {fmt::format("This deck shows *{}*, which is not on this computer. Fetch it while there is a network.",
+                      fmt::join(names, ", ")),
+          Banner::Tone::warning,
+          {{"fetch", {"Fetch", Icon::none, fetch, {}, "", Button::Look::filled}}}};
+}
+
 std::optional<Banner> most_urgent(const Context& context) {
   const Results& results = context.results;
+  const Lecture& lecture = context.scene.lecture;
+  // A room is told only what explains the picture in front of it.
+  const bool concerns_the_room = !context.is_lean() || !results.run;
+  if (const auto& toil = context.scene.paperwork.toil; toil && concerns_the_room) {
+    const auto cancel = [](Scene& scene) { scene.paperwork.cancels = true; };
+    return Banner{literal(toil->task), Banner::Tone::note, {{"cancel", {"Cancel", Icon::none, cancel}}}, toil->share};
+  }
   if (results.opening) return download_banner(context, *results.opening);
   if (!results.run_error.empty()) {
     const Action undo = results.can_undo ? Action::History::undo : Action();
@@ -53,7 +72,7 @@ std::optional<Banner> most_urgent(const Context& context) {
                   Banner::Tone::error,
                   {{"undo", {"Undo", Icon::none, undo}}}};
   }
-  if (const auto& notice = context.scene.notice) {
+  if (const auto& notice = context.scene.notice; notice && (notice->is_error || !context.is_lean())) {
     Banner banner{
         literal(notice->text),
         notice->is_error ? Banner::Tone::error : Banner::Tone::note,
@@ -61,7 +80,8 @@ std::optional<Banner> most_urgent(const Context& context) {
     if (notice->offers_undo) banner.buttons.emplace_back("undo", Button{"Undo", Icon::none, Action::History::undo});
     return banner;
   }
-  return results.run ? input_banner(context) : std::nullopt;
+  if (!lecture.missing.empty() && concerns_the_room) return missing_banner(lecture);
+  return results.run && !context.is_lean() ? input_banner(context) : std::nullopt;
 }
 
 }  // namespace
@@ -114,6 +134,17 @@ void draw_banner(Canvas& canvas, const Context& context, Rect& area) {
   const auto inside = canvas.clipped(strip);
   canvas.paragraph("banner/text", {row.x, strip.mid_y() - text_height / 2, text_width, text_height}, banner->text,
                    style);
+}
+
+void draw_stage(Canvas& canvas, const Context& context, Rect area) {
+  if (context.audience != Audience::print) draw_banner(canvas, context, area);
+  if (!context.results.run) {
+    if (context.results.run_error.empty() && !context.scene.lecture.missing.contains(context.scene.model.source))
+      canvas.text("stage/waiting", area.centre(), "Getting the model ready…", {16, canvas.theme.muted, Align::centre});
+    return;
+  }
+  if (!context.scene.compare && context.audience != Audience::room) draw_switch_strip(canvas, context, area);
+  canvas.append(draw_stage_picture(context, canvas, area));
 }
 
 }  // namespace llmx

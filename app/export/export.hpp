@@ -1,0 +1,27 @@
+#pragma once
+
+#include "app/state/session.hpp"
+#include "app/story/figures.hpp"
+
+namespace llmx {
+
+struct ExportRequest {
+  fs::path path;  // its extension picks the format
+  /// One of the subjects of paperwork.hpp, or a figure's id.
+  std::string subject = kWholeScreen;
+  std::optional<PixelSize> size = {};
+  bool one_beat = false;  // a film's length, in place of the step
+  std::optional<int> frames_per_second = {};
+  fs::path report = {};        // if not empty, gets the screen's description
+  bool editable_text = false;  // in an SVG
+};
+
+/// Throws an Error if it can be seen already that the request cannot be met.
+void check_export(const ExportRequest& request);
+
+/// Writes the file whole or not at all, and gives its size: in pixels, or a matrix's columns and rows. It moves the
+/// session's scene as it needs to.
+PixelSize export_file(Session& session, const Lesson& lesson, const ExportRequest& request,
+                      const std::stop_token& stop = {}, const ProgressListener& on_progress = {});
+
+}  // namespace llmx

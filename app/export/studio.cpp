@@ -1,0 +1,63 @@
+#include "app/export/studio.hpp"
+
+#include "app/story/drawing/magnify.hpp"
+#include "app/story/presenter/presenter.hpp"
+#include "app/story/screen.hpp"
+#include "core/system.hpp"
+
+namespace llmx {
+
+bool is_screen(const std::string& subject) {
+  return subject == kWholeScreen || subject == kStageAlone || subject == kAsPresented;
+}
+
+void settle_on(Session& session, const Action& edit, const std::stop_token& stop) {
+  throw_if_cancelled(stop);
+  session.dispatch(edit);
+  session.settle(stop);
+  if (const auto& notice = session.scene().notice; notice && notice->is_error) throw Error("{}", notice->text);
+  if (!session.results().run_error.empty()) throw Error("{}", session.results().run_error);
+}
+
+Studio::Studio(Session& session, const Lesson& lesson, std::string subject, std::optional<PixelSize> size,
+               std::stop_token stop)
+    : session_(session),
+      lesson_(lesson),
+      subject_(std::move(subject)),
+      stop_(std::move(stop)),
+      theme_(Theme::of(session.scene().settings.palette)) {
+  change([&](Scene& scene) {
+    scene.lecture.presenting = subject_ == kAsPresented;
+    if (!is_screen(subject_)) scene.view.results_folded = scene.view.code = false;
+  });
+  if (!is_screen(subject_)) {
+    figure_ = find_figure(context(), theme_, draw_screen(context(), theme_, screen_.fonts(), kFigureScreen), subject_);
+    const Rect window = figure_window(figure_);
+    size_ = figure_.matrix ? PixelSize{1600, 1200}
+                           : PixelSize{static_cast<int>(4 * window.w), static_cast<int>(4 * window.h)};
+  }
+  size_ = size.value_or(size_);
+  require_memory(9.0 * size_.width * size_.height, "A picture of this size");
+
+  const Vec2 pixels = size_.as_vector();
+  float scale = subject_ == kStageAlone ? presenter_scale(pixels) : screen_scale(session.scene(), pixels).pixels;
+  if (!is_screen(subject_)) {
+    const Rect room = figure_.matrix ? Rect{0, 0, 600, 360} : figure_window(figure_);
+    scale = std::min(pixels.x / room.w, pixels.y / room.h);
+  }
+  screen_.resize(size_.width, size_.height, scale);
+}
+
+Drawing Studio::draw() {
+  const Vec2 room = screen_.size();
+  if (subject_ == kStageAlone) return draw_stage_alone(context(), {screen_.fonts(), theme_}, room);
+  if (is_screen(subject_))
+    return draw_screen(context(), theme_, screen_.fonts(), room,
+                       screen_scale(session_.scene(), size_.as_vector()).prose);
+  if (figure_.matrix) return draw_matrix_alone(context(), {screen_.fonts(), theme_}, figure_, room);
+  const Drawing whole = draw_screen(context(), theme_, screen_.fonts(), kFigureScreen);
+  const Rect window = figure_window(find_figure(context(), theme_, whole, subject_));
+  return magnified(cropped(whole, window), 1, Vec2{room.x - window.w, room.y - window.h} * 0.5F);
+}
+
+}  // namespace llmx

@@ -1,0 +1,78 @@
+#include "app/platform/side_window.hpp"
+
+#include <glad/glad.h>
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+#include "core/error.hpp"
+
+namespace llmx::platform {
+namespace {
+
+SideWindow& owner_of(GLFWwindow* window) { return *static_cast<SideWindow*>(glfwGetWindowUserPointer(window)); }
+
+void place_away_from(GLFWwindow* window, GLFWmonitor* taken) {
+  int count = 0;
+  GLFWmonitor** monitors = glfwGetMonitors(&count);
+  for (GLFWmonitor* monitor : std::span(monitors, count)) {
+    if (monitor == taken || glfwGetPlatform() == GLFW_PLATFORM_WAYLAND) continue;
+    int x = 0;
+    int y = 0;
+    Window::Size room;
+    glfwGetMonitorWorkarea(monitor, &x, &y, &room.width, &room.height);
+    glfwSetWindowSize(window, room.width * 4 / 5, room.height * 4 / 5);
+    glfwSetWindowPos(window, x + room.width / 10, y + room.height / 10);
+    return;
+  }
+}
+
+}  // namespace
+
+SideWindow::SideWindow(const Window& main, const char* title) : main_(main) {
+  glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+  glfwWindowHint(GLFW_FOCUS_ON_SHOW, GLFW_FALSE);
+  window_ = glfwCreateWindow(960, 560, title, nullptr, nullptr);
+  if (window_ == nullptr) throw Error("The desktop cannot open a second window. The handout has the notes too.");
+  glfwSetWindowSizeLimits(window_, 480, 280, GLFW_DONT_CARE, GLFW_DONT_CARE);
+  place_away_from(window_, glfwGetWindowMonitor(main.handle()));
+  glfwShowWindow(window_);
+
+  // GLFW gives a window's callbacks only in exchange for others.
+  on_key_ = glfwSetKeyCallback(main.handle(), nullptr);
+  on_character_ = glfwSetCharCallback(main.handle(), nullptr);
+  glfwSetKeyCallback(main.handle(), on_key_);
+  glfwSetCharCallback(main.handle(), on_character_);
+  glfwSetWindowUserPointer(window_, this);
+  glfwSetKeyCallback(window_, [](GLFWwindow* window, int key, int code, int action, int modifiers) {
+    owner_of(window).on_key_(owner_of(window).main_.handle(), key, code, action, modifiers);
+  });
+  glfwSetCharCallback(window_, [](GLFWwindow* window, unsigned character) {
+    owner_of(window).on_character_(owner_of(window).main_.handle(), character);
+  });
+  glfwSetWindowRefreshCallback(window_, [](GLFWwindow* window) { owner_of(window).damaged_ = true; });
+
+  glfwMakeContextCurrent(window_);
+  glfwSwapInterval(0);  // the main window sets the pace
+  glGenTextures(1, &texture_);
+  glGenFramebuffers(1, &picture_);
+  glfwMakeContextCurrent(main.handle());
+}
+
+SideWindow::~SideWindow() { glfwDestroyWindow(window_); }
+
+bool SideWindow::should_close() const { return glfwWindowShouldClose(window_) != GLFW_FALSE; }
+
+Window::Size SideWindow::framebuffer() const { return framebuffer_of(window_); }
+
+void SideWindow::show(std::span<const std::uint32_t> pixels, Window::Size size) {
+  glfwMakeContextCurrent(window_);
+  glBindTexture(GL_TEXTURE_2D, texture_);
+  glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, size.width, size.height, 0, GL_RGBA, GL_UNSIGNED_BYTE, pixels.data());
+  glBindFramebuffer(GL_READ_FRAMEBUFFER, picture_);
+  glFramebufferTexture2D(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture_, 0);
+  const Window::Size shown = framebuffer();
+  glBlitFramebuffer(0, 0, size.width, size.height, 0, shown.height, shown.width, 0, GL_COLOR_BUFFER_BIT, GL_LINEAR);
+  glfwSwapBuffers(window_);
+  glfwMakeContextCurrent(main_.handle());
+}
+
+}  // namespace llmx::platform

@@ -1,0 +1,125 @@
+#include "app/render/svg.hpp"
+
+#include <fmt/format.h>
+#include "app/render/offscreen.hpp"
+#include "app/render/vector_page.hpp"
+#include "core/io/base64.hpp"
+
+namespace llmx {
+namespace {
+
+std::string escaped(std::string_view text) {
+  std::string xml;
+  for (const char c : text) xml += c == '&' ? "&amp;" : (c == '<' ? "&lt;" : (c == '>' ? "&gt;" : std::string(1, c)));
+  return xml;
+}
+
+std::string length(float value) { return fmt::format("{}", std::round(value * 100) / 100); }
+
+std::string place_of(const Rect& rect) {
+  return fmt::format(R"(x="{}" y="{}" width="{}" height="{}")", length(rect.x), length(rect.y), length(rect.w),
+                     length(rect.h));
+}
+
+std::string paint(const char* what, const Color& color) {
+  const ImU32 pixel = to_pixel(color);
+  const std::string opacity = color.a < 1 ? fmt::format(R"( {}-opacity="{:.3f}")", what, color.a) : "";
+  return fmt::format(R"({}="#{:02x}{:02x}{:02x}"{})", what, pixel & 255U, pixel >> 8U & 255U, pixel >> 16U & 255U,
+                     opacity);
+}
+
+std::string path_data(const Outline& outline) {
+  std::string data;
+  for (const auto& [step, points] : outline.steps) {
+    const auto kind = static_cast<std::size_t>(step);
+    data += std::string_view("MLCZ")[kind];
+    for (const Vec2 point : std::span(points).first(std::array{1, 1, 3, 0}.at(kind)))
+      data += fmt::format("{} {} ", length(point.x), length(point.y));
+  }
+  return data;
+}
+
+std::string css_name(std::string family) {
+  std::erase_if(family, [](unsigned char c) { return c >= 128 || (std::isalnum(c) == 0 && c != ' ' && c != '-'); });
+  return "'" + family + "'";
+}
+
+class SvgPage : public VectorPage {
+ public:
+  explicit SvgPage(bool editable_text) : editable_text_(editable_text) {}
+
+  void fill(const Rect& rect, const Color& color) override {
+    add("<rect {} {}/>", place_of(rect), paint("fill", color));
+  }
+  void fill(const Outline& outline, const Color& color) override {
+    add(R"(<path d="{}" {}/>)", path_data(outline), paint("fill", color));
+  }
+  void stroke(const Outline& outline, const Color& color, float width) override {
+    add(R"(<path d="{}" fill="none" {} stroke-width="{}"/>)", path_data(outline), paint("stroke", color),
+        length(width));
+  }
+
+  void write(const GlyphRun& run, Vec2 origin, bool upwards, const Color& color) override {
+    const Typeface& face = *run.typeface;
+    add(R"x(<g transform="translate({} {}){}" {}>)x", length(origin.x), length(origin.y), upwards ? " rotate(-90)" : "",
+        paint("fill", color));
+    for (const GlyphRun::Glyph& glyph : editable_text_ ? std::vector<GlyphRun::Glyph>() : run.glyphs) {
+      const auto [entry, is_new] = glyphs_.emplace(std::pair(&face, glyph.id), glyphs_.size());
+      if (is_new)
+        shapes_ += fmt::format("<path id=\"g{}\" d=\"{}\"/>\n", entry->second, path_data(face.outline(glyph.id)));
+      add(R"x(<use xlink:href="#g{}" transform="translate({}) scale({:.4f})"/>)x", entry->second, length(glyph.x),
+          run.em / kOutlineEm);
+    }
+    const float start = run.glyphs.front().x;
+    add(R"(<text x="{}" textLength="{}" font-family="{},Arial,sans-serif" font-size="{}" font-weight="{}"{}{}>{}</text></g>)",
+        length(start), length(run.end - start), css_name(face.family), length(run.em), face.weight,
+        face.italic ? R"( font-style="italic")" : "", editable_text_ ? "" : R"( fill-opacity="0")", escaped(run.text));
+  }
+
+  void place(const Image& image, const Rect& rect) override {
+    add(R"(<image {} preserveAspectRatio="none" image-rendering="optimizeSpeed" style="image-rendering:pixelated" xlink:href="data:image/png;base64,{}"/>)",
+        place_of(rect), to_base64(encode_png(image)));
+  }
+
+  void group(const Rect& clip, float opacity, const std::function<void()>& draw) override {
+    add(R"x(<clipPath id="c{0}"><rect {1}/></clipPath><g clip-path="url(#c{0})"{2}>)x", ++clips_, place_of(clip),
+        opacity < 1 ? fmt::format(R"( opacity="{:.3f}")", opacity) : "");
+    draw();
+    add("</g>");
+  }
+
+  std::string finish(Vec2 pixels) const {
+    return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" xml:space="preserve"
+ width="{0}" height="{1}" viewBox="0 0 {0} {1}">
+<style>text{{font-kerning:none;font-variant-ligatures:none;white-space:pre}}</style>
+<defs>
+{2}</defs>
+{3}</svg>
+)",
+                       pixels.x, pixels.y, shapes_, body_);
+  }
+
+ private:
+  template <class... Values>
+  void add(fmt::format_string<Values...> format, Values&&... values) {
+    body_ += fmt::format(format, std::forward<Values>(values)...) + '\n';
+  }
+
+  bool editable_text_;
+  std::string shapes_, body_;
+  int clips_ = 0;
+  std::map<std::pair<const Typeface*, unsigned>, std::size_t> glyphs_;
+};
+
+}  // namespace
+
+std::string to_svg(const Drawing& drawing, Fonts& fonts, Vec2 pixels, const Color& backdrop, bool editable_text) {
+  Typesetter typesetter(fonts);
+  SvgPage page(editable_text);
+  page.fill(Rect{0, 0, pixels.x, pixels.y}, backdrop);
+  trace_drawing(drawing, typesetter, page);
+  return page.finish(pixels);
+}
+
+}  // namespace llmx

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "app/render/textures.hpp"
+#include "app/render/typesetter.hpp"
+
+namespace llmx {
+
+/// What SVG and PDF can both do.
+class VectorPage {
+ public:
+  virtual ~VectorPage() = default;
+
+  virtual void fill(const Rect& rect, const Color& color) = 0;
+  virtual void fill(const Outline& outline, const Color& color) = 0;
+  virtual void stroke(const Outline& outline, const Color& color, float width) = 0;
+  virtual void write(const GlyphRun& run, Vec2 origin, bool upwards, const Color& color) = 0;
+  /// With sharp cells.
+  virtual void place(const Image& image, const Rect& rect) = 0;
+  /// What `draw` adds is clipped, and faded as one.
+  virtual void group(const Rect& clip, float opacity, const std::function<void()>& draw) = 0;
+};
+
+/// The same shapes, on the same pixels, as paint() gives.
+void trace_drawing(const Drawing& drawing, Typesetter& typesetter, VectorPage& page);
+
+}  // namespace llmx

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "app/state/results.hpp"
+
+namespace llmx {
+
+constexpr std::size_t kMostSlides = 500;
+constexpr std::size_t kMostCues = 200;
+
+/// What one press of the clicker does. What it leaves out stays as it is.
+struct Cue {
+  std::optional<Moment> moment = {};
+  std::optional<std::string> text = {};
+  std::optional<HeadId> head = {};
+  std::optional<int> token = {};
+  std::optional<Gains> gains = {};  // all that are not 1
+  std::optional<Switches> switches = {};
+  /// With a caption, asking hides the prediction until it is revealed. Without, it poses the step's own question.
+  Quiz quiz = Quiz::none;
+  std::string caption = {};
+  bool operator==(const Cue&) const = default;
+};
+
+/// One scene of a deck.
+struct Slide {
+  std::string title, notes, caption;
+  Still still;
+  std::vector<Cue> script;
+  bool operator==(const Slide&) const = default;
+};
+
+/// A file name that sorts by time.
+std::string new_draft_name();
+
+struct Deck {
+  std::string title;
+  std::vector<Slide> slides;
+  std::string path;  // empty for one that has no file of its own
+  /// What came in its file.
+  std::shared_ptr<const Luggage> carried;
+  std::string source = {};  // what it was opened from: a file, or a shipped deck's name
+  std::string draft_name = new_draft_name();
+};
+
+/// What is on screen, with the model pinned and without what only passes, such as an open help screen.
+Still capture(const Scene& scene, const Results& results);
+
+/// The click that leads from one state to the other, as far as a click can. Empty if nothing differs.
+Cue cue_between(const Still& from, const Still& to);
+
+}  // namespace llmx

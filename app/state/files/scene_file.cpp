@@ -1,0 +1,161 @@
+#include "app/state/files/scene_file.hpp"
+
+#include "app/state/deck_editing.hpp"
+#include "app/state/files/luggage_json.hpp"
+#include "app/state/files/still_json.hpp"
+#include "app/state/packing.hpp"
+#include "app/state/presenting.hpp"
+#include "core/error.hpp"
+
+namespace llmx {
+
+std::string_view deck_file(std::string_view name);  // made by the build
+
+namespace {
+
+constexpr int kFormatVersion = 1;
+constexpr const char* kSceneFormat = "llm-explorer-scene";
+constexpr const char* kDeckFormat = "llm-explorer-deck";
+
+fs::path folder_of(const fs::path& path) { return fs::absolute(path).lexically_normal().parent_path(); }
+
+/// A scene that names a head which its sandbox lacks is refused now, and not in front of the room.
+void check_heads(const Slide& slide, const std::string& source) {
+  if (!slide.still.model.is_sandbox()) return;
+  const Config config = slide.still.model.recipe.config(0);
+  try {
+    slide.still.interventions.check(config);
+    for (const Cue& cue : slide.script) {
+      Interventions scripted;
+      scripted.switches = cue.switches.value_or(Switches());
+      for (const auto& [head, gain] : cue.gains.value_or(Gains())) scripted.set_gain(head, gain);
+      if (cue.head) scripted.set_gain(*cue.head, 0);
+      scripted.check(config);
+    }
+  } catch (const Error& error) {
+    throw Error("{}: {}", source, error.what());
+  }
+}
+
+Slide read_slide(const Fields& fields, const fs::path& folder) {
+  Slide slide{fields.text("title", ""),
+              fields.text("notes", ""),
+              fields.text("caption", ""),
+              read_still(fields.object("scene"), folder),
+              {}};
+  if (fields.has("clicks")) {
+    for (const Fields& cue : fields.objects("clicks", "click", kMostCues)) slide.script.push_back(read_cue(cue));
+  }
+  check_heads(slide, fields.source());
+  return slide;
+}
+
+OrderedJson describe_slide(const Slide& slide, const fs::path& folder) {
+  OrderedJson json = {{"title", slide.title}, {"notes", slide.notes}};
+  if (!slide.caption.empty()) json["caption"] = slide.caption;
+  json["scene"] = describe_still(slide.still, folder);
+  for (const Cue& cue : slide.script) json["clicks"].push_back(describe_cue(cue));
+  return json;
+}
+
+SceneFile read_contents(const Json& json, const std::string& source, const fs::path& folder) {
+  const Fields fields(json, source);
+  SceneFile file{.is_deck = fields.has("format") && fields.get("format") == kDeckFormat};
+  if (!file.is_deck && (!fields.has("format") || fields.get("format") != kSceneFormat)) {
+    throw Error("{} is neither a scene nor a deck of LLM Explorer. Check that it is the right file.", source);
+  }
+  check_format(fields, file.is_deck ? kDeckFormat : kSceneFormat, kFormatVersion);
+  if (file.is_deck) {
+    fields.allow_only({"format", "format_version", "title", "draft_of", "scenes", "carried"});
+    file.is_draft = fields.has("draft_of");
+    file.deck = {fields.text("title", ""), {}, fields.text("draft_of", "")};
+    for (const Fields& slide : fields.objects("scenes", "scene", kMostSlides)) {
+      slide.allow_only({"title", "notes", "caption", "scene", "clicks"});
+      file.deck.slides.push_back(read_slide(slide, folder));
+    }
+  } else {
+    fields.allow_only({"format", "format_version", "scene", "carried"});
+    file.deck.slides = {read_slide(fields, folder)};
+  }
+  if (fields.has("carried"))
+    file.deck.carried = std::make_shared<const Luggage>(read_luggage(fields.object("carried"), folder));
+  return file;
+}
+
+void write_file(const fs::path& path, OrderedJson json, const Luggage& luggage) {
+  const OrderedJson carried = describe_luggage(luggage, folder_of(path));
+  if (!carried["models"].empty() || !carried["comparisons"].empty()) json["carried"] = carried;
+  const std::string text = readable_json(json);
+  if (text.size() > kJsonFileLimit) {
+    throw Error("With its sandbox models, {} would pass the limit of {} MiB. Show the largest of them untrained.",
+                path.string(), kJsonFileLimit >> 20U);
+  }
+  write_atomically(path, text);
+}
+
+}  // namespace
+
+SceneFile read_scene_file(const std::string& source) {
+  if (is_file(source) || deck_file(source + ".json").empty()) {
+    SceneFile file = read_contents(read_json_file(source), source, folder_of(source));
+    const std::string whole = fs::absolute(source).lexically_normal().string();
+    if (file.is_draft) {
+      file.deck.draft_name = fs::path(source).filename().string();
+    } else {
+      file.deck.path = whole;
+    }
+    file.deck.source = file.deck.path;
+    return file;
+  }
+  // The shipped decks share their models.
+  Json json = parse_json(deck_file(source + ".json"), source);
+  json["carried"] = parse_json(deck_file("carried.json"), source);
+  SceneFile file = read_contents(json, source, {});
+  file.deck.source = source;
+  return file;
+}
+
+void write_scene(const fs::path& path, const Still& still, const Luggage* luggage) {
+  Luggage shown;
+  const PackingList list = PackingList::of({{.still = still}});
+  for (const ModelChoice& choice : list.models) {
+    if (ModelPtr model = luggage != nullptr ? luggage->model_for(choice) : nullptr)
+      shown.models.push_back(std::move(model));
+  }
+  for (const auto& [contest, recipe] : list.contests) {
+    if (auto comparison = luggage != nullptr ? luggage->comparison_for(contest, recipe) : nullptr)
+      shown.comparisons.push_back(std::move(comparison));
+  }
+  write_file(
+      path,
+      {{"format", kSceneFormat}, {"format_version", kFormatVersion}, {"scene", describe_still(still, folder_of(path))}},
+      shown);
+}
+
+void write_deck(const fs::path& path, const Deck& deck, const Luggage& luggage, bool as_draft) {
+  OrderedJson json = {{"format", kDeckFormat}, {"format_version", kFormatVersion}, {"title", deck.title}};
+  if (as_draft) json["draft_of"] = deck.path;
+  json["scenes"] = OrderedJson::array();
+  for (const Slide& slide : deck.slides) json["scenes"].push_back(describe_slide(slide, folder_of(path)));
+  write_file(path, std::move(json), luggage);
+}
+
+void adopt(Scene& scene, const SceneFile& file, int slide, int cues) {
+  if (!file.is_deck) {
+    lectures::show(scene, file.deck.slides.front().still);
+    if (file.deck.carried)
+      scene.luggage = std::make_shared<const Luggage>(file.deck.carried->followed_by(scene.luggage.get()));
+    return;
+  }
+  scene.notice.reset();
+  decks::close(scene);
+  const std::optional<Notice> farewell = scene.notice;
+  scene.luggage = file.deck.carried;
+  scene.lecture.deck = std::make_shared<const Deck>(file.deck);
+  if (!file.is_draft) scene.lecture.saved = scene.lecture.deck;
+  scene.lecture.shows_panel = true;
+  lectures::go_to(scene, slide, cues);
+  scene.notice = farewell;
+}
+
+}  // namespace llmx

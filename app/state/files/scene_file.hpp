@@ -1,0 +1,35 @@
+#pragma once
+
+#include "app/state/deck.hpp"
+#include "app/state/luggage.hpp"
+
+namespace llmx {
+
+/// Scene and deck files. docs/formats.md describes them.
+
+/// A scene file reads as a deck of one slide with no title.
+struct SceneFile {
+  bool is_deck = false;
+  Deck deck;
+  /// For a deck with changes that were never saved: its own file is then elsewhere, if it has one.
+  bool is_draft = false;
+};
+
+struct ShippedDeck {
+  const char* name;  // in place of a path
+  const char* title;
+};
+constexpr std::array<ShippedDeck, 2> kShippedDecks = {
+    {{"attention-10", "Multi-head attention in 10 minutes"}, {"transformer-45", "The transformer in 45 minutes"}}};
+
+/// `source` is a file, or the name of a shipped deck.
+SceneFile read_scene_file(const std::string& source);
+
+/// Of the luggage, which may be null, a scene carries only what it shows.
+void write_scene(const fs::path& path, const Still& still, const Luggage* luggage);
+void write_deck(const fs::path& path, const Deck& deck, const Luggage& luggage, bool as_draft = false);
+
+/// Shows the scene, or opens the deck at that place.
+void adopt(Scene& scene, const SceneFile& file, int slide = 0, int cues = 0);
+
+}  // namespace llmx

@@ -1,0 +1,165 @@
+#include "app/state/files/still_json.hpp"
+
+#include "app/state/files/view_json.hpp"
+#include "core/error.hpp"
+#include "core/io/checksum.hpp"
+#include "core/system.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr std::array<std::string_view, 4> kOrigins = {"opening", "measured", "listed", "user"};
+constexpr std::array<std::string_view, 3> kQuizNames = {"none", "ask", "reveal"};
+
+void describe_moment(Moment moment, OrderedJson& json) {
+  json["step"] = moment.step;
+  json["beat"] = moment.beat() + 1;
+  if (moment != moment.beat_end()) json["progress"] = json_number(moment.beat_time());
+}
+
+Moment read_moment(const Fields& fields) {
+  const int step = fields.integer("step", kFirstStep, kLastStep);
+  return Moment::within(step, fields.integer("beat", 1, beat_count(step), 1) - 1,
+                        static_cast<float>(fields.number("progress", 0, 1, 1)));
+}
+
+void describe_input(const Input& input, OrderedJson& json) {
+  json["text"] = input.text;
+  if (input.ids) json["ids"] = *input.ids;
+  json["bos"] = input.bos;
+  json["text_origin"] = kOrigins.at(static_cast<std::size_t>(input.origin));
+}
+
+Input read_input(const Fields& fields) {
+  Input input{fields.text("text"), std::nullopt, fields.flag("bos", true),
+              static_cast<TextOrigin>(fields.choice("text_origin", kOrigins, 2))};
+  if (fields.has("ids")) input.ids = fields.integers("ids", 0, kLargestInt);
+  return input;
+}
+
+OrderedJson describe_model(const ModelChoice& model, const fs::path& folder) {
+  OrderedJson json = {{"source", portable_source(model.source, folder)}};
+  if (!model.revision.empty()) json["revision"] = model.revision;
+  if (model.is_sandbox() || model.recipe != sandbox::Recipe()) json["sandbox"] = describe_recipe(model.recipe);
+  if (model.training == Training::never) json["trained"] = false;
+  if (!model.d_k_follows) json["d_k_follows"] = false;
+  return json;
+}
+
+ModelChoice read_model(const Fields& fields, const fs::path& folder) {
+  fields.allow_only({"source", "revision", "sandbox", "trained", "d_k_follows"});
+  ModelChoice model{resolve_source(fields.text("source", kSandboxSource), folder), fields.text("revision", "")};
+  if (!model.revision.empty() && !is_hex(model.revision, 40))
+    fields.reject("revision", "a commit's 40 hexadecimal digits");
+  if (fields.has("sandbox")) model.recipe = read_recipe(fields.object("sandbox"));
+  model.d_k_follows = fields.flag("d_k_follows", true) &&
+                      model.recipe.d_k == sandbox::default_d_k(model.recipe.heads, model.recipe.d_model);
+  model.training = fields.flag("trained", true) ? Training::requested : Training::never;
+  return model;
+}
+
+OrderedJson describe_answer(int step, const Answer& answer) {
+  OrderedJson json = {{"step", step}, {"choice", answer.choice + 1}, {"heads", OrderedJson::array()}};
+  for (const HeadId& head : answer.heads) json["heads"].push_back(head.name());
+  describe_input(answer.input, json);
+  return json;
+}
+
+std::pair<int, Answer> read_answer(const Fields& fields) {
+  fields.allow_only({"step", "choice", "heads", "text", "ids", "bos", "text_origin"});
+  Answer answer{fields.integer("choice", 1, 2) - 1, read_input(fields), {}};
+  for (const Json& name : fields.array("heads")) answer.heads.push_back(read_head(fields, "heads", name));
+  return {fields.integer("step", 1, kLastStep), answer};
+}
+
+Compare read_compare(const Fields& fields) {
+  fields.allow_only({"contest", "seed", "time"});
+  return {static_cast<lab::Contest>(fields.choice("contest", lab::kContestNames)),
+          fields.integer("seed", 0, lab::kContestSeeds - 1, 0), static_cast<float>(fields.number("time", 0, 1, 1))};
+}
+
+}  // namespace
+
+std::string portable_source(const std::string& source, const fs::path& folder) {
+  if (source == kSandboxSource || !is_folder(expand_home(source))) return source;
+  const fs::path whole = fs::absolute(expand_home(source)).lexically_normal();
+  const std::string relative = whole.lexically_relative(folder).string();
+  return relative.empty() || relative.starts_with("..") ? whole.string() : "./" + relative;
+}
+
+std::string resolve_source(const std::string& source, const fs::path& folder) {
+  return source.starts_with("./") || source.starts_with("../") ? (folder / source).lexically_normal().string() : source;
+}
+
+OrderedJson describe_still(const Still& still, const fs::path& folder) {
+  OrderedJson json = {{"model", describe_model(still.model, folder)}};
+  describe_input(still.input, json);
+  describe_moment(still.moment, json);
+  json["head"] = HeadId{still.layer, still.head}.name();
+  if (still.token) json["token"] = *still.token;
+  json["gains"] = describe_gains(still.interventions.gains());
+  if (still.interventions.switches != Switches()) json["switches"] = describe_switches(still.interventions.switches);
+  if (const OrderedJson view = describe_view(still.view); !view.empty()) json["view"] = view;
+  if (const auto& compare = still.compare) {
+    json["compare"] = {{"contest", lab::kContestNames.at(static_cast<std::size_t>(compare->contest))},
+                       {"seed", compare->seed},
+                       {"time", json_number(compare->time)}};
+  }
+  for (const auto& [step, answer] : still.answers) json["answers"].push_back(describe_answer(step, answer));
+  if (still.group_input) json["deciding_heads"] = true;
+  return json;
+}
+
+Still read_still(const Fields& fields, const fs::path& folder) {
+  fields.allow_only({"model", "text", "ids", "bos", "text_origin", "step", "beat", "progress", "head", "token", "gains",
+                     "switches", "view", "compare", "answers", "deciding_heads"});
+  Still still;
+  still.model.training = Training::requested;
+  if (fields.has("model")) still.model = read_model(fields.object("model"), folder);
+  still.input = read_input(fields);
+  still.moment = read_moment(fields);
+  if (fields.has("head")) {
+    const HeadId head = read_head(fields, "head", fields.get("head"));
+    still.layer = head.layer;
+    still.head = head.index;
+  }
+  if (fields.has("token")) still.token = fields.integer("token", 0, kLargestInt);
+  for (const auto& [head, gain] : fields.has("gains") ? read_gains(fields, "gains") : Gains())
+    still.interventions.set_gain(head, gain);
+  if (fields.has("switches")) still.interventions.switches = read_switches(fields.object("switches"));
+  if (fields.has("view")) still.view = read_view(fields.object("view"));
+  if (fields.has("compare")) still.compare = read_compare(fields.object("compare"));
+  if (fields.has("answers")) {
+    for (const Fields& answer : fields.objects("answers", "answer", kLastStep))
+      still.answers.insert(read_answer(answer));
+  }
+  if (fields.flag("deciding_heads", false)) still.group_input = still.input;
+  return still;
+}
+
+OrderedJson describe_cue(const Cue& cue) {
+  OrderedJson json = OrderedJson::object();
+  if (cue.moment) describe_moment(*cue.moment, json);
+  if (cue.text) json["text"] = *cue.text;
+  if (cue.head) json["head"] = cue.head->name();
+  if (cue.token) json["token"] = *cue.token;
+  if (cue.gains) json["gains"] = describe_gains(*cue.gains);
+  if (cue.switches) json["switches"] = describe_switches(*cue.switches);
+  if (cue.quiz != Quiz::none) json["quiz"] = kQuizNames.at(static_cast<std::size_t>(cue.quiz));
+  if (!cue.caption.empty()) json["caption"] = cue.caption;
+  return json;
+}
+
+Cue read_cue(const Fields& fields) {
+  fields.allow_only({"step", "beat", "progress", "text", "head", "token", "gains", "switches", "quiz", "caption"});
+  Cue cue{.quiz = static_cast<Quiz>(fields.choice("quiz", kQuizNames, 0)), .caption = fields.text("caption", "")};
+  if (fields.has("step") || fields.has("beat") || fields.has("progress")) cue.moment = read_moment(fields);
+  if (fields.has("text")) cue.text = fields.text("text");
+  if (fields.has("head")) cue.head = read_head(fields, "head", fields.get("head"));
+  if (fields.has("token")) cue.token = fields.integer("token", 0, kLargestInt);
+  if (fields.has("gains")) cue.gains = read_gains(fields, "gains");
+  if (fields.has("switches")) cue.switches = read_switches(fields.object("switches"));
+  return cue;
+}
+
+}  // namespace llmx

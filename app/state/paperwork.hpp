@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace llmx {
+
+constexpr std::size_t kMostRecentFiles = 6;
+
+/// Work with files that the scene asks the window for.
+struct Errand {
+  enum class Kind : std::uint8_t { open, save_scene, save_deck, export_file };
+  Kind kind = Kind::open;
+  std::string path = {};    // the user is asked, if it is empty
+  int slide = 0, cues = 0;  // where to open a deck
+  bool operator==(const Errand&) const = default;
+};
+
+/// The built-in file dialog.
+struct Chooser {
+  Errand::Kind kind = Errand::Kind::open;
+  std::string folder, name, extension;
+  std::vector<std::string> entries = {};  // folders first, each ending in a slash
+  std::string complaint = {};
+  bool may_replace = false;  // the user has been told that the file exists
+  float scroll = 0;
+  bool operator==(const Chooser&) const = default;
+};
+
+/// What can be exported, apart from single figures.
+constexpr const char* kWholeScreen = "screen";
+constexpr const char* kStageAlone = "stage";
+constexpr const char* kAsPresented = "presenter";
+constexpr const char* kHandout = "handout";
+
+struct ExportChoice {
+  std::string subject = kStageAlone;  // or a figure's id
+  std::string format = "png";
+  std::string size;            // "1920x1080"; the subject's own, if empty
+  bool whole_step = false;     // in a film, in place of the beat
+  bool editable_text = false;  // in an SVG
+  bool is_film() const { return format == "mp4" || format == "gif"; }
+  bool is_data() const { return format == "csv" || format == "npy"; }
+  bool operator==(const ExportChoice&) const = default;
+};
+
+struct Toil {
+  std::string task;
+  std::optional<float> share = {};
+  bool operator==(const Toil&) const = default;
+};
+
+/// Dialogs, file work under way, and what the desktop has to offer.
+struct Paperwork {
+  std::optional<Errand> errand;
+  std::optional<Chooser> chooser;
+  bool shows_export = false;
+  ExportChoice exporting;
+  std::optional<Toil> toil;
+  bool cancels = false;
+  std::vector<std::string> recent, monitors;
+  /// Decks that were changed and never saved: each one's file and title.
+  std::vector<std::pair<std::string, std::string>> drafts;
+
+  bool forgets_drafts = false;
+
+  bool has_dialog() const { return chooser || shows_export; }
+  bool operator==(const Paperwork&) const = default;
+};
+
+}  // namespace llmx

@@ -1,0 +1,157 @@
+#include <fmt/format.h>
+#include <png.h>
+#include <csignal>
+#include "core/io/safetensors.hpp"
+#include "tests/program/program.hpp"
+
+using namespace llmx;
+using namespace llmx::testing;
+
+TEST_SUITE_BEGIN("export");
+
+namespace {
+
+constexpr const char* kAwkward = "100% ##x %s <b>&\" 早上好 🙂 =1+2 ]]> the keys";
+
+/// Each channel's mean over blocks of 4 × 4 pixels, which forgives different smoothing but not a missing word.
+Matrix read_blocks(const fs::path& path) {
+  png_image image{};
+  image.version = PNG_IMAGE_VERSION;
+  REQUIRE(png_image_begin_read_from_file(&image, path.c_str()) != 0);
+  image.format = PNG_FORMAT_RGB;
+  std::vector<unsigned char> bytes(PNG_IMAGE_SIZE(image));
+  REQUIRE(png_image_finish_read(&image, nullptr, bytes.data(), 0, nullptr) != 0);
+  const std::size_t columns = (image.width + 3) / 4;
+  Matrix blocks = Matrix::Zero((image.height + 3) / 4, static_cast<Index>(3 * columns));
+  float* sums = blocks.data();
+  for (std::size_t at = 0; at < bytes.size(); ++at)
+    sums[(at / 3 / image.width / 4 * columns + at / 3 % image.width / 4) * 3 + at % 3] += bytes[at] / 16.0F;
+  return blocks;
+}
+
+struct Exporter : Program {
+  Finished tool(std::vector<std::string> arguments) const {
+    const Finished finished = Process(std::move(arguments), environment, folder.path()).wait();
+    REQUIRE_MESSAGE(finished.status == 0, finished.err);
+    return finished;
+  }
+
+  Json render(const std::string& out, std::vector<std::string> arguments) const {
+    arguments.insert(arguments.begin(), {"render", "--model", fixture("sandbox-v1"), "--out", out});
+    return json(arguments);
+  }
+
+  /// The share of blocks that differ plainly.
+  double mismatch(const std::string& a, const std::string& b) const {
+    const Matrix left = read_blocks(folder / a);
+    const Matrix right = read_blocks(folder / b);
+    REQUIRE((left.rows() == right.rows() && left.cols() == right.cols()));
+    return static_cast<double>(((left - right).array().abs() > 48).count()) / static_cast<double>(left.size());
+  }
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Exporter, "SVG and PDF, drawn by other programs, match the PNG and keep their text") {
+  if (skip_if(!is_installed("rsvg-convert") || !is_installed("pdftoppm"), "this needs librsvg2-bin and poppler-utils"))
+    return;
+  const std::vector<std::vector<std::string>> cases = {{"--figure", "stage", "--damp", "0.1=0.3"},
+                                                       {"--step", "1", "--beat", "2", "--present", "--theme", "dark"},
+                                                       {"--step", "2", "--time", "0.2"},
+                                                       {"--figure", "pattern1"},
+                                                       {"--step", "4", "--beat", "5", "--figure", "variance"}};
+  for (std::vector<std::string> arguments : cases) {
+    INFO(arguments[0], " ", arguments[1]);
+    arguments.insert(arguments.end(), {"--text", kAwkward, "--size", "1600x900"});
+    for (const char* name : {"a.png", "a.svg", "a.pdf"}) render(name, arguments);
+    tool({"rsvg-convert", "a.svg", "-o", "svg.png"});
+    tool({"pdftoppm", "-png", "-r", "144", "-singlefile", "a.pdf", "pdf"});
+    MESSAGE("mismatch: svg ", mismatch("a.png", "svg.png"), ", pdf ", mismatch("a.png", "pdf.png"));
+    CHECK(mismatch("a.png", "svg.png") < 0.002);
+    CHECK(mismatch("a.png", "pdf.png") < 0.002);
+    if (arguments[1] != "1") continue;
+    CHECK_HAS(read_bytes(folder / "a.svg"), "&lt;s&gt;</text>");
+    CHECK_HAS(tool({"pdftotext", "a.pdf", "-"}).out, "Words, and pieces of words");
+    CHECK_HAS(tool({"pdftotext", "a.pdf", "-"}).out, "100% ##x %s <b>&\"");
+    CHECK(read_bytes(folder / "a.svg").find("<image") == std::string::npos);
+  }
+  // Editable text matches too, where the font is installed.
+  write_atomically(cache / "fonts.conf", fmt::format("<fontconfig><dir>{}</dir><cachedir>{}</cachedir></fontconfig>",
+                                                     LLMX_FONTS, (cache / "fonts").string()));
+  environment["FONTCONFIG_FILE"] = cache / "fonts.conf";
+  for (const char* name : {"a.png", "a.svg"})
+    render(name, {"--step", "1", "--text", kAwkward, "--present", "--editable-text"});
+  tool({"rsvg-convert", "a.svg", "-o", "svg.png"});
+  CHECK(mismatch("a.png", "svg.png") < 0.002);
+  CHECK(read_bytes(folder / "a.svg").find("<use") == std::string::npos);
+
+  // The measure notices one other word.
+  render("a.png", {"--step", "1", "--text", "the keys", "--figure", "stage"});
+  render("b.png", {"--step", "1", "--text", "the ropes", "--figure", "stage"});
+  CHECK(mismatch("a.png", "b.png") > 0.002);
+}
+
+TEST_CASE_FIXTURE(Exporter, "a matrix as CSV and npy holds the trace's numbers, and its tokens stay text") {
+  const std::vector<std::string> arguments = {"--text", "= the + keys", "--figure", "pattern1"};
+  const int size = render("a.npy", arguments)["width"];
+  render("a.csv", arguments);
+  json({"trace", "--model", fixture("sandbox-v1"), "--text", arguments[1], "--out", "t.safetensors"});
+  const Matrix expected =
+      open_safetensors(folder / "t.safetensors").at("blocks.0.attn.hook_pattern").read().middleRows(size, size);
+
+  const std::string npy = read_bytes(folder / "a.npy");
+  CHECK_HAS(npy.substr(10, 100), fmt::format("'shape': ({0}, {0})", size));
+  CHECK(npy.substr(128) == std::string(reinterpret_cast<const char*>(expected.data()), sizeof(float) * size * size));
+  const std::string csv = read_bytes(folder / "a.csv");
+  CHECK_HAS(csv, fmt::format("\n\"'+\",{},{},", expected(size - 2, 0), expected(size - 2, 1)));
+  CHECK_HAS(csv, ",\"'=\",");
+}
+
+TEST_CASE_FIXTURE(Exporter, "films pass ffprobe, whatever their name and size") {
+  if (skip_if(!is_installed("ffprobe"), "this needs ffmpeg")) return;
+  const auto probe = [&](const std::string& name) {
+    return Json::parse(tool({"ffprobe", "-v", "error", "-count_frames", "-show_streams", "-of", "json", "file:" + name})
+                           .out)["streams"][0];
+  };
+  render("a: $(b) %d.mp4", {"--step", "1", "--size", "641x361", "--fps", "2"});
+  const Json step = probe("a: $(b) %d.mp4");
+  CHECK(step["nb_read_frames"] == "42");
+  CHECK(step["width"] == 640);
+  CHECK(step["pix_fmt"] == "yuv420p");
+  render("%d.gif", {"--step", "5", "--beat", "2", "--size", "640x360", "--fps", "2", "--figure", "stage"});
+  CHECK(probe("%d.gif")["codec_name"] == "gif");
+  CHECK(probe("%d.gif")["nb_read_frames"] == "14");
+  CHECK(std::ranges::distance(fs::directory_iterator(folder.path())) == 2);
+
+  write_atomically(folder / "kept.mp4", "earlier");
+  Process filming(command({"render", "--model", fixture("sandbox-v1"), "--progress", "--out", "kept.mp4"}), environment,
+                  folder.path());
+  REQUIRE(eventually([&] { return !filming.output_so_far().empty(); }));
+  filming.signal(SIGINT);
+  CHECK_HAS(filming.wait().err, "Interrupted");
+  CHECK(read_bytes(folder / "kept.mp4") == "earlier");
+  CHECK(std::ranges::distance(fs::directory_iterator(folder.path())) == 3);
+}
+
+TEST_CASE_FIXTURE(Exporter, "a missing or failing ffmpeg is named, and leaves no file") {
+  environment["PATH"] = cache.path();
+  const std::vector<std::string> arguments = {"render", "--model", fixture("sandbox-v1"), "--out", "a.mp4"};
+  CHECK_HAS(run(arguments).err, "ffmpeg, which is not on the PATH. Install it");
+  write_atomically(cache / "ffmpeg", "#!/bin/sh\necho no such encoder >&2\nexit 3\n");
+  fs::permissions(cache / "ffmpeg", fs::perms::owner_all);
+  CHECK_HAS(run(arguments).err, "(status 3): no such encoder");
+  CHECK(fs::is_empty(folder.path()));
+}
+
+TEST_CASE_FIXTURE(Exporter, "a handout has every scene's title and notes") {
+  if (skip_if(!is_installed("pdftotext"), "this needs poppler-utils")) return;
+  json({"render", "--scene", "attention-10", "--out", "handout.pdf"});
+  const std::string text = tool({"pdftotext", "handout.pdf", "-"}).out;
+  const Json deck = read_json_file(fs::path(LLMX_SOURCE_DIR) / "assets/decks/attention-10.json");
+  for (const Json& slide : deck["scenes"]) {
+    CHECK_HAS(text, slide["title"].get<std::string>());
+    CHECK_HAS(text, slide["notes"].get<std::string>().substr(0, 30));
+  }
+}
+
+TEST_SUITE_END();
