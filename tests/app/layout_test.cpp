@@ -156,6 +156,7 @@ TEST_CASE_FIXTURE(Sweep, "a room reads every beat and every click of the shipped
            [](Scene& edited) { edited.view.help = true; }, [](Scene& edited) { edited.lecture.shows_controls = true; },
            [](Scene& edited) { edited.view.inspected = {{{Tensor::attn_out}, 3, 5}}; }}) {
     perform(lectures::restore);
+    perform([](Scene& edited) { actions::seek(edited, {}); });
     perform(open);
     check_screen("presented panel");
   }

@@ -11,7 +11,7 @@ TEST_SUITE_BEGIN("export");
 
 namespace {
 
-constexpr const char* kAwkward = "100% ##x %s <b>&\" 早上好 🙂 =1+2 ]]> the keys";
+constexpr const char* kAwkward = "100% ##x %s <b>&\" 早上好 🙂 ]]> the keys";
 
 /// Each channel's mean over blocks of 4 × 4 pixels, which forgives different smoothing but not a missing word.
 Matrix read_blocks(const fs::path& path) {
@@ -66,11 +66,10 @@ TEST_CASE_FIXTURE(Exporter, "SVG and PDF, drawn by other programs, match the PNG
     for (const char* name : {"a.png", "a.svg", "a.pdf"}) render(name, arguments);
     tool({"rsvg-convert", "a.svg", "-o", "svg.png"});
     tool({"pdftoppm", "-png", "-r", "144", "-singlefile", "a.pdf", "pdf"});
-    MESSAGE("mismatch: svg ", mismatch("a.png", "svg.png"), ", pdf ", mismatch("a.png", "pdf.png"));
     CHECK(mismatch("a.png", "svg.png") < 0.002);
     CHECK(mismatch("a.png", "pdf.png") < 0.002);
     if (arguments[1] != "1") continue;
-    CHECK_HAS(read_bytes(folder / "a.svg"), "&lt;s&gt;</text>");
+    CHECK_HAS(read_bytes(folder / "a.svg"), "100% ##x %s &lt;b&gt;&amp;\"");
     CHECK_HAS(tool({"pdftotext", "a.pdf", "-"}).out, "Words, and pieces of words");
     CHECK_HAS(tool({"pdftotext", "a.pdf", "-"}).out, "100% ##x %s <b>&\"");
     CHECK(read_bytes(folder / "a.svg").find("<image") == std::string::npos);

@@ -14,14 +14,15 @@ struct Reading {
 
 /// As much of the end of the text as passes the test.
 std::string text_end(const Run& run, const std::function<bool(const std::string&)>& fits) {
-  const std::span ids(run.trace.ids);
-  const Index start = ids[0] == run.model->vocabulary.begin_token && run.length() > 1 ? 1 : 0;
+  constexpr std::size_t kLongest = 200;
+  std::string text = run.input.ids ? run.model->vocabulary.decode(run.trace.ids) : run.input.text;
+  std::ranges::replace(text, '\n', ' ');
   std::string shown;
-  for (Index first = std::max(start, run.length() - 48); first < run.length(); ++first) {
-    std::string words = run.model->vocabulary.decode(ids.subspan(first));
-    std::ranges::replace(words, '\n', ' ');
-    words.erase(0, words.find_first_not_of(' '));
-    shown = (first > start ? "… " : "") + literal(words);
+  for (std::size_t first = text.size() - std::min(text.size(), kLongest); first < text.size(); ++first) {
+    // It starts at a word, unless the last word alone is too long.
+    const bool starts_word = first == 0 || text[first - 1] == ' ' || text.find(' ', first) == std::string::npos;
+    if (!starts_word || (text[first] & 0xC0) == 0x80) continue;
+    shown = (first > 0 ? "… " : "") + literal(text.substr(first));
     if (fits(shown)) break;
   }
   return shown;

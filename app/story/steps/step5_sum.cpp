@@ -58,8 +58,8 @@ void sum(Stage& stage, float t) {
   Canvas& canvas = stage.canvas;
   const Run& run = stage.run();
   const HeadsLayout heads = draw_heads(stage, stage.area.part({0, 0, 1, 0.48F}), {.key_labels = false});
-  Rect area =
-      Rect::between(stage.area.x, heads.area.bottom() + 24, stage.area.right(), stage.area.bottom() - kCaptionRoom);
+  Rect area = Rect::between(stage.area.x, heads.area.bottom() + 24, stage.area.right(),
+                            stage.area.bottom() - kCaptionRoom - (stage.area.w < 720 ? 10.0F : 0.0F));
   const Rect margin = area.take_left(110, 6);
   const Rect band_row = area.take_top(std::min(64.0F, area.h * 0.3F), 24);
   area.h = token_rows_height(stage, area.h);
