@@ -33,7 +33,7 @@ add_layer(desk app/desk state platform)
 add_layer(ui app/ui render desk)
 
 add_layer(cli app/cli ui export CLI11::CLI11)
-target_compile_definitions(cli PRIVATE LLMX_VERSION="${PROJECT_VERSION}")
+
 target_precompile_headers(cli PRIVATE <nlohmann/json.hpp>)
 
 add_executable(llm-explorer main.cpp)

@@ -12,3 +12,4 @@ add_layer(core core Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json Threads:
 target_link_libraries(core PRIVATE CURL::libcurl hwy::hwy OpenSSL::Crypto PCRE2::8BIT utf8proc::utf8proc)
 target_precompile_headers(core PRIVATE <nlohmann/json.hpp>)
 set_source_files_properties(math/kernels.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(system.cpp PROPERTIES COMPILE_DEFINITIONS LLMX_VERSION="${PROJECT_VERSION}")

@@ -26,6 +26,8 @@ double available_memory() {
 
 }  // namespace
 
+const char* app_version() { return LLMX_VERSION; }
+
 int usable_cores() {
   cpu_set_t allowed;
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? std::max(1, CPU_COUNT(&allowed)) : 1;

@@ -9,6 +9,8 @@
 /// What the library asks of the operating system, apart from files.
 namespace llmx {
 
+const char* app_version();
+
 int usable_cores();
 
 /// Throws an Error that names `purpose` when `bytes` more would not fit in memory.

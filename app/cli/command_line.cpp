@@ -5,6 +5,9 @@
 #include "app/state/scene.hpp"
 #include "core/error.hpp"
 #include "core/lab/comparison.hpp"
+#include "core/lab/experiment.hpp"
+#include "core/lab/surgery.hpp"
+#include "core/system.hpp"
 #include "core/text/utf8.hpp"
 
 namespace llmx::cli {
@@ -23,25 +26,27 @@ void add_common_options(CLI::App& command, Options& options) {
   command.add_flag("--json", options.json, "Print one JSON object and nothing else");
 }
 
-void add_recipe_options(CLI::App& command, Options& options) {
+/// An experiment has heads and a seed of its own, so there the sandbox's take a prefix.
+void add_recipe_options(CLI::App& command, Options& options, bool in_experiment = false) {
   const auto add = [&](const char* name, auto& value, const char* help) {
     command.add_option(name, value, help)->capture_default_str()->group("Sandbox");
   };
-  add("--heads", options.recipe.heads, "Heads in each layer, 1 to 128");
+  add(in_experiment ? "--sandbox-heads" : "--heads", options.recipe.heads, "Heads in each layer, 1 to 128");
   add("--d-model", options.recipe.d_model, "Width of a token's vector, 8 to 4096");
   add("--d-k", options.d_k, "Width of a head (default: d_model / heads)");
   add("--layers", options.recipe.layers, "Blocks, 1 to 4");
   add("--widening", options.recipe.widening, "d_ff / d_model, 1 to 8");
-  add("--seed", options.recipe.seed, "Seed of the weights and the training sentences");
+  add(in_experiment ? "--sandbox-seed" : "--seed", options.recipe.seed,
+      "Seed of the weights and the training sentences");
   add("--steps", options.recipe.steps, "Training steps");
   command.add_flag("!--train-without-wo", options.recipe.output_projection, "Train with no output projection")
       ->group("Sandbox");
 }
 
-void add_model_options(CLI::App& command, Options& options) {
+void add_model_options(CLI::App& command, Options& options, bool in_experiment = false) {
   command.add_option("--model", options.model, "sandbox, a folder, or a Hugging Face id")->capture_default_str();
   command.add_option("--revision", options.revision, "The commit of a Hugging Face model");
-  add_recipe_options(command, options);
+  add_recipe_options(command, options, in_experiment);
 }
 
 void add_input_options(CLI::App& command, Options& options, bool required) {
@@ -90,6 +95,8 @@ void add_view_options(CLI::App& command, Options& options) {
   command.add_option("--clicks", options.clicks, "How many of that scene's clicks are done")
       ->check(CLI::NonNegativeNumber)
       ->needs("--scene");
+  command.add_option("--lab", options.lab_page, "Open the Lab, at that page")->check(one_of(kLabPageNames));
+  command.add_option("--run", options.run, "Show a run's JSON file in the Lab");
   command.add_flag("--present", options.present, "As a room sees it");
   command.add_option("--theme", options.theme, "The colours")->check(one_of(kPaletteNames));
   command.add_option("--text-size", options.text_size, "0.85 to 1.5")->check(CLI::Range(0.5, 2.0));
@@ -99,6 +106,25 @@ void add_view_options(CLI::App& command, Options& options) {
   command.add_option("--head", options.head, "The head to choose");
   command.add_option("--size", options.size, "In pixels, such as 1920x1080");
   command.add_option("--report", options.report, "Keep a JSON description of the screen in this file");
+}
+
+void add_experiment_options(CLI::App& command, Options& options, const char* heads_help) {
+  add_model_options(command, options, true);
+  add_intervention_options(command, options);
+  CLI::App* input = command.add_option_group("Prompts");
+  input->add_option("--prompts", options.prompts, "CSV, TSV or JSON Lines, or the name of a shipped set");
+  input->add_option("--repeat", options.repeat, "Take the model, the prompts and all settings from a run's JSON file");
+  input->require_option(1);
+  command.add_flag("--bos", options.bos, "Put the beginning-of-text token first");
+  command.add_option("--heads", options.head_list, heads_help);
+  command.add_option("--seed", options.lab_seed, "For intervals, resampling and controls")
+      ->check(CLI::NonNegativeNumber);
+  command.add_option("--out", options.out, "The results: a .csv, or the whole run as .json");
+  command.add_option("--per-prompt", options.per_prompt, "A CSV file for each prompt's results");
+  if (command.get_name() != "heads")
+    command.add_option("--metric", options.metric, "What to measure")
+        ->capture_default_str()
+        ->check(one_of(lab::kMetricNames));
 }
 
 using Command = void (*)(const Invocation&);
@@ -170,6 +196,53 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
   packing.add_flag("--fetch", options.fetches, "Download those that are not");
   packing.add_option("--out", options.out, "Also write the deck, with all its sandbox models inside");
 
+  CLI::App& sweeping = add("sweep", "Measure each head's effect on a prompt set", sweep);
+  add_experiment_options(sweeping, options, "Only these, as in 9.6,9.9 or 7-9.*");
+  sweeping.add_option("--ablation", options.ablation, "What replaces a head's output")
+      ->capture_default_str()
+      ->check(one_of(lab::kAblationNames));
+  sweeping.add_option("--reference", options.reference, "The prompts for mean and resample (default: the same)");
+  sweeping.add_option("--position", options.position, "all, last, a token's index, or a column that names one")
+      ->capture_default_str();
+  sweeping.add_option("--shard", options.shard, "Do one share of the heads, for merge")->type_name("I/N");
+  add_experiment_options(add("dose", "Damp a group of heads together, beside random groups", dose), options,
+                         "The group, as in 9.6,9.9");
+  add_experiment_options(add("prune", "Mute heads greedily, and measure on held-out prompts", prune), options,
+                         "Only these may go");
+  add_experiment_options(add("heads", "Measure each head's direct push and its behaviour", heads), options,
+                         "Only these");
+
+  CLI::App& merging = add("merge", "Join the shards of a sweep", merge);
+  merging.add_option("shards", options.shard_files, "Their files")->required();
+  merging.add_option("--out", options.out, "The file to write")->required();
+  merging.add_option("--per-prompt", options.per_prompt, "A CSV file for each prompt's results");
+
+  CLI::App& generating = add("prompts", "Write a shipped prompt set as CSV", prompts);
+  std::vector<std::string_view> sets;
+  std::ranges::transform(lab::kShippedSets, std::back_inserter(sets), &lab::ShippedSet::name);
+  generating.add_option("set", options.prompts, "Which")->required()->check(one_of(sets));
+  generating.add_option("--count", options.count, "How many rows")
+      ->check(CLI::Range(1, static_cast<int>(kMostTableRows)));
+  generating.add_option("--seed", options.lab_seed, "Another seed gives other rows");
+  generating.add_option("--out", options.out, "The file to write")->required();
+
+  CLI::App& acting = add("act", "Change a sandbox model so that it does without a head", act);
+  add_model_options(acting, options);
+  acting.add_option("way", options.way, "How")->required()->check(one_of(lab::kWayNames));
+  acting.add_option("--head", options.head_list, "Which")->type_name("L.H")->required();
+  acting.add_option("--gain", options.gain, "For damp")->capture_default_str()->check(CLI::Range(0.0, 2.0));
+  acting.add_option("--cap", options.cap, "For cap: the band's largest norm (default: a quarter of its own)")
+      ->check(CLI::NonNegativeNumber);
+  acting.add_option("--penalty", options.penalty, "For fine-tune and aux-loss")
+      ->capture_default_str()
+      ->check(CLI::Range(0.0, 100.0));
+  acting.add_option("--out", options.out, "A folder to save the changed model in");
+
+  CLI::App& saving = add("save", "Save the model with its gains built in", save);
+  add_model_options(saving, options);
+  add_intervention_options(saving, options);
+  saving.add_option("--out", options.out, "A new folder")->required();
+
   CLI::App& timing = add("bench", "Time the model on this machine", bench);
   add_model_options(timing, options);
   timing.add_option("--tokens", options.tokens, "Length of the input")
@@ -206,7 +279,7 @@ int run(int argc, char** argv) {
       "LLM Explorer: watch a transformer work, and turn its heads up and down.\n"
       "With no command, it opens the window.",
       "llm-explorer");
-  app.set_version_flag("--version", LLMX_VERSION);
+  app.set_version_flag("--version", app_version());
   Options options;
   Command chosen = open_window;
   define_commands(app, options, chosen);

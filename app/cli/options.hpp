@@ -48,6 +48,14 @@ struct Options {
   std::optional<float> text_size;
   bool present = false, fetches = false, prints_progress = false, editable_text = false;
 
+  std::string prompts, reference, repeat, per_prompt, head_list, way, run, lab_page;
+  std::string ablation = "zero", metric = "logit-diff", position = "all", shard = "0/1";
+  std::vector<std::string> shard_files;
+  int lab_seed = 0;
+  std::optional<int> count;
+  float gain = 0.25F, penalty = 0.1F;
+  std::optional<float> cap;
+
   /// The names of the options that were typed.
   std::set<std::string> given;
   /// Whether any of them says what to show, and which sandbox.

@@ -6,8 +6,10 @@
 #include "app/export/export.hpp"
 #include "app/export/studio.hpp"
 #include "app/state/files/scene_file.hpp"
+#include "app/state/lab/lab_actions.hpp"
 #include "app/state/presenting.hpp"
 #include "app/ui/application.hpp"
+#include "core/lab/record_file.hpp"
 #include "core/system.hpp"
 
 namespace llmx::cli {
@@ -46,6 +48,11 @@ Scene scene_for(const Invocation& invocation) {
   Scene scene;
   scene.input.text = kSandboxExamples[0].text;
   if (options.scene) open_file(options, scene);
+  if (!options.run.empty()) {
+    const auto record = std::make_shared<const lab::Record>(lab::read_record(fs::path(options.run)));
+    lab_actions::show(scene, record);
+    if (!options.given.contains("--model")) lab_actions::open_model_of(scene, record->subject);
+  }
   if (options.given.contains("--model")) actions::change_model(scene, options.model, options.model == kSandbox);
   if (!options.revision.empty()) scene.model.revision = options.revision;
   if (options.names_a_recipe) actions::adopt_recipe(scene, invocation.recipe());
@@ -61,6 +68,9 @@ Scene scene_for(const Invocation& invocation) {
 
   choose_moment(options, scene);
   if (!options.contest.empty()) scene.compare = {lab::contest_named(options.contest), 0, options.time.value_or(1)};
+  if (!options.lab_page.empty())
+    lab_actions::open_page(
+        scene, static_cast<LabPage>(std::ranges::find(kLabPageNames, options.lab_page) - kLabPageNames.begin()));
   scene.view.code = scene.view.code || options.shows_code;
   if (!named.gains().empty()) actions::select(scene, named.gains().begin()->first);
   actions::select(scene, {options.layer.value_or(scene.layer), options.head.value_or(scene.head)});
@@ -94,7 +104,7 @@ void open_window(const Invocation& invocation) {
   if (options.size) window.size = {parse_size(*options.size).width, parse_size(*options.size).height};
   window.on_start = [&options](Scene& scene) {
     apply_settings(options, scene.settings);
-    if (options.scene) scene.invitation = Invitation::none;
+    if (options.scene || scene.lab.open) scene.invitation = Invitation::none;
     if (options.present) lectures::start(scene);
   };
   run_application(scene_for(invocation), Storage::of_user(), window, invocation.compute);

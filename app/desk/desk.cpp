@@ -1,6 +1,6 @@
 #include "app/desk/desk.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 #include "app/platform/file_dialog.hpp"
 #include "app/platform/subprocess.hpp"
@@ -8,20 +8,28 @@
 #include "app/state/files/scene_file.hpp"
 #include "app/state/presenting.hpp"
 #include "core/error.hpp"
-#include "core/io/text_file.hpp"
+
 #include "core/system.hpp"
 
 namespace llmx {
 namespace {
 
-std::string suggested_name(const Scene& scene, Errand::Kind kind) {
-  const std::string place = fmt::format("step{}-beat{}", scene.moment.step, scene.moment.beat() + 1);
-  const ExportChoice& choice = scene.paperwork.exporting;
+std::string extension_for(const Scene& scene, const Errand& errand) {
+  if (errand.writing) return errand.writing->extension;
+  return errand.kind == Errand::Kind::export_file ? scene.paperwork.exporting.format : "json";
+}
+
+std::string suggested_name(const Scene& scene, const Errand& errand) {
+  if (errand.opens()) return "";
+  const std::string place = scene.lab.open ? std::string(lab::name_of(scene.lab.page, kLabPageNames))
+                                           : fmt::format("step{}-beat{}", scene.moment.step, scene.moment.beat() + 1);
+  const std::string& subject = scene.paperwork.exporting.subject;
   std::string name = scene.lecture.deck ? scene.lecture.deck->title.substr(0, 200) : "deck";
-  if (kind == Errand::Kind::save_scene) name = "scene-" + place;
-  if (kind == Errand::Kind::export_file && choice.subject != kHandout) name = choice.subject + "-" + place;
+  if (errand.kind == Errand::Kind::save_scene) name = "scene-" + place;
+  if (errand.kind == Errand::Kind::export_file && subject != kHandout) name = subject + "-" + place;
+  if (errand.writing) name = errand.writing->name;
   std::ranges::replace_if(name, [](char c) { return c == '/' || c == '\n'; }, '-');
-  return kind == Errand::Kind::open ? "" : name + "." + (kind == Errand::Kind::export_file ? choice.format : "json");
+  return chooser::with_extension(name, extension_for(scene, errand));
 }
 
 /// Removed with what it holds.
@@ -43,20 +51,6 @@ struct ScratchFolder {
 
 }  // namespace
 
-void note_recent(Scene& scene, const fs::path& path) {
-  std::vector<std::string>& recent = scene.paperwork.recent;
-  std::erase(recent, path.string());
-  recent.insert(recent.begin(), path.string());
-  recent.resize(std::min(recent.size(), kMostRecentFiles));
-}
-
-Action open_dropped(const fs::path& path) {
-  const bool is_part_of_a_model = path.filename() == "config.json" || extension_of(path) == "safetensors";
-  if (is_folder(path) || is_part_of_a_model)
-    return [folder = is_part_of_a_model ? path.parent_path() : path](Scene& scene) { scene.opening = folder; };
-  return [path](Scene& scene) { scene.paperwork.errand = {Errand::Kind::open, path}; };
-}
-
 Desk::Desk(Session& session, const Storage& storage, DeskOptions options, ThreadPool& pool,
            const std::function<void()>& wake)
     : session_(session),
@@ -77,19 +71,7 @@ void Desk::update() {
   }
   const Paperwork asked = session_.scene().paperwork;
   if (asked.cancels) chores_.toil() ? chores_.cancel() : keeper_.cancel(session_);
-  if (const auto& errand = asked.errand) {
-    if (fs::path(errand->path).is_absolute() && fs::path(errand->path).parent_path() != options_.drafts)
-      folder_ = fs::path(errand->path).parent_path();
-    if (errand->path.empty()) {
-      ask_for_path(*errand);
-    } else if (errand->kind == Errand::Kind::open) {
-      open(*errand);
-    } else if (errand->kind == Errand::Kind::export_file) {
-      export_to(errand->path);
-    } else {
-      errand->kind == Errand::Kind::save_deck ? save_deck(errand->path) : save_scene(errand->path);
-    }
-  }
+  if (asked.errand) run(*asked.errand);
   keeper_.update(session_);
   session_.dispatch([&](Scene& scene) {
     scene.paperwork.errand.reset();
@@ -103,14 +85,31 @@ void Desk::finish() {
   keeper_.update(session_);
 }
 
+void Desk::run(const Errand& errand) {
+  const fs::path path = errand.path;
+  if (path.empty()) return ask_for_path(errand);
+  if (path.is_absolute() && path.parent_path() != options_.drafts) folder_ = path.parent_path();
+  switch (errand.kind) {
+    case Errand::Kind::save_scene: return save_scene(path);
+    case Errand::Kind::save_deck: return save_deck(path);
+    case Errand::Kind::export_file: return export_to(path);
+    case Errand::Kind::write: return write(errand);
+    default:
+      chores_.start([errand, in_lab = session_.scene().lab.open](const std::stop_token&, const Chores::Report&) {
+        return open_any_file(errand, in_lab);
+      });
+  }
+}
+
 void Desk::ask_for_path(const Errand& errand) {
   const Scene& scene = session_.scene();
-  const Errand::Kind kind = errand.kind;
-  const platform::FileRequest request{kind != Errand::Kind::open,
-                                      (is_folder(folder_) ? folder_ : expand_home("~")) / suggested_name(scene, kind),
-                                      kind == Errand::Kind::export_file ? scene.paperwork.exporting.format : "json"};
-  const auto ask_here = [kind, request](const fs::path& suggestion) -> Action {
-    return [=](Scene& edited) { chooser::open(edited, kind, suggestion, request.extension); };
+  const std::string extension = extension_for(scene, errand);
+  const std::string patterns = errand.opens() ? fmt::format("*.{}", fmt::join(kOpenableExtensions, " *."))
+                                              : chooser::with_extension("*", extension).string();
+  const platform::FileRequest request{
+      !errand.opens(), (is_folder(folder_) ? folder_ : expand_home("~")) / suggested_name(scene, errand), patterns};
+  const auto ask_here = [=](const fs::path& suggestion) -> Action {
+    return [=](Scene& edited) { chooser::open(edited, errand, suggestion, extension); };
   };
   if (scene.settings.own_file_dialog) return session_.dispatch(ask_here(request.suggestion));
   chores_.start([=](const std::stop_token& stop, const Chores::Report& report) -> Action {
@@ -118,25 +117,19 @@ void Desk::ask_for_path(const Errand& errand) {
     const std::optional<fs::path> chosen = platform::ask_for_file(request, stop);
     if (!chosen) return ask_here(request.suggestion);
     if (chosen->empty()) return {};
-    const fs::path path = request.saves ? chooser::with_extension(*chosen, request.extension) : *chosen;
+    Errand placed = errand;
+    placed.path = request.saves ? chooser::with_extension(*chosen, extension) : *chosen;
     // The desktop asked about replacing another name than this one.
-    if (path != *chosen && is_file(path)) return ask_here(path);
-    return [kind, path](Scene& edited) { edited.paperwork.errand = {kind, path}; };
+    if (placed.path != *chosen && is_file(placed.path)) return ask_here(placed.path);
+    return [placed](Scene& edited) { edited.paperwork.errand = placed; };
   });
 }
 
-void Desk::open(const Errand& errand) {
-  chores_.start([errand](const std::stop_token&, const Chores::Report&) -> Action {
-    if (extension_of(errand.path) == "txt") {
-      std::string text = read_text_file(errand.path);
-      if (text.ends_with('\n')) text.pop_back();
-      return [text](Scene& scene) { actions::set_text(scene, text, TextOrigin::user); };
-    }
-    return [errand, file = read_scene_file(errand.path)](Scene& scene) {
-      adopt(scene, file, errand.slide, errand.cues);
-      if (file.is_draft) scene.notice = {"This deck has changes that were never saved. They are all here."};
-      if (!file.is_draft && !file.deck.path.empty()) note_recent(scene, file.deck.path);
-    };
+void Desk::write(const Errand& errand) {
+  chores_.start([errand, this](const std::stop_token& stop, const Chores::Report& report) -> Action {
+    report({"Saving " + errand.path});
+    errand.writing->write(errand.path, storage_.hub, {pool_, stop});
+    return [path = errand.path](Scene& scene) { scene.notice = {fmt::format("Saved {}.", path)}; };
   });
 }
 

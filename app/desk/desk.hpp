@@ -2,6 +2,7 @@
 
 #include "app/desk/chores.hpp"
 #include "app/desk/deck_keeper.hpp"
+#include "app/desk/opening.hpp"
 
 namespace llmx {
 
@@ -27,7 +28,8 @@ class Desk {
 
  private:
   void ask_for_path(const Errand& errand);
-  void open(const Errand& errand);
+  void run(const Errand& errand);
+  void write(const Errand& errand);
   void save_scene(const fs::path& path);
   void save_deck(const fs::path& path);
   void export_to(const fs::path& path);
@@ -40,9 +42,5 @@ class Desk {
   DeckKeeper keeper_;
   Chores chores_;
 };
-
-/// What a file or folder that is dropped on the window means.
-Action open_dropped(const fs::path& path);
-void note_recent(Scene& scene, const fs::path& path);
 
 }  // namespace llmx

@@ -8,7 +8,7 @@ namespace llmx::platform {
 namespace {
 
 std::vector<std::string> arguments_for(const std::string& program, const FileRequest& request) {
-  const std::string pattern = "*." + request.extension;
+  const std::string& pattern = request.patterns;
   if (program == "kdialog")
     return {request.saves ? "--getsavefilename" : "--getopenfilename", request.suggestion.string(), pattern};
   std::vector<std::string> arguments = {"--file-selection", request.saves ? "--title=Save" : "--title=Open",

@@ -8,8 +8,8 @@ namespace llmx::platform {
 
 struct FileRequest {
   bool saves = false;
-  fs::path suggestion;    // a folder and a name
-  std::string extension;  // without its dot
+  fs::path suggestion;   // a folder and a name
+  std::string patterns;  // such as "*.csv *.tsv"
 };
 
 /// Asks with the desktop's own dialog, through zenity or kdialog, and waits. Gives an empty path if the user cancelled,

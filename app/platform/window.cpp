@@ -19,9 +19,7 @@ namespace {
   const std::string reason = detail != nullptr ? fmt::format(" ({})", detail) : "";
   glfwTerminate();
   throw Error(
-      "{}{}. These commands work without a window: render, predict, tokenize, trace, train, eval, compare, code, deck "
-      "and "
-      "bench.",
+      "{}{}. These commands work without a window: render, predict, sweep and all the others that --help lists.",
       problem, reason);
 }
 

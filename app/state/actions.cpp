@@ -14,6 +14,8 @@ void leave_model(Scene& scene) {
   scene.group_input.reset();
   scene.view.enlarged.reset();
   scene.view.inspected.clear();
+  scene.lab.group.clear();
+  scene.lab.operates = false;
   if (scene.input.origin == TextOrigin::measured) scene.input.origin = TextOrigin::opening;
 }
 
@@ -108,6 +110,9 @@ void change_model(Scene& scene, const std::string& source, bool speaks_sandbox) 
   leave_model(scene);
   scene.model.source = source;
   scene.model.revision.clear();
+  if (const lab::ShippedSet* set = scene.prompts ? lab::find_shipped_set(scene.prompts->name) : nullptr;
+      set != nullptr && set->is_for_sandbox() != speaks_sandbox)
+    scene.prompts = nullptr;
   select(scene, {});
   // A pretrained model reads anything, so it takes over what the user has typed.
   if (speaks_sandbox || scene.input.origin != TextOrigin::user || scene.input.ids) {
@@ -157,6 +162,7 @@ void seek(Scene& scene, Moment moment) {
   if (moment.step != 5) scene.invitation = Invitation::none;
   scene.moment = moment;
   scene.compare.reset();
+  scene.lab.open = false;
   scene.play_until.reset();
   scene.view.enlarged.reset();
 }
@@ -165,6 +171,11 @@ void open_step(Scene& scene, int step) {
   seek(scene, {step, 0});
   scene.view.inspected.clear();
   next_beat(scene);
+}
+
+void toggle_code(Scene& scene) {
+  scene.view.code = !scene.view.code;
+  scene.lab.open = false;
 }
 
 void scale_text(Scene& scene, int direction) {

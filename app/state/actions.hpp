@@ -52,6 +52,7 @@ void resize(Scene& scene, sandbox::Recipe recipe);
 void adopt_recipe(Scene& scene, const sandbox::Recipe& recipe);
 void apply_preset(Scene& scene, const Preset& preset);
 
+void toggle_code(Scene& scene);
 void scale_text(Scene& scene, int direction);
 
 // Time

@@ -12,11 +12,11 @@ constexpr std::size_t kMostEntries = 5000;
 }  // namespace
 
 fs::path with_extension(const fs::path& path, const std::string& extension) {
-  return extension_of(path) == extension ? path : fs::path(path.string() + "." + extension);
+  return extension.empty() || extension_of(path) == extension ? path : fs::path(path.string() + "." + extension);
 }
 
-void open(Scene& scene, Errand::Kind kind, const fs::path& suggestion, const std::string& extension) {
-  scene.paperwork.chooser = Chooser{kind, "/", suggestion.filename().string(), extension};
+void open(Scene& scene, const Errand& errand, const fs::path& suggestion, const std::string& extension) {
+  scene.paperwork.chooser = Chooser{errand, "/", suggestion.filename().string(), extension};
   scene.editing = "chooser/name";
   enter(scene, suggestion.parent_path());
 }
@@ -30,11 +30,13 @@ void enter(Scene& scene, const fs::path& folder) {
     dialog.complaint = fmt::format("Cannot open {}: {}.", folder.string(), error.message());
     return;
   }
-  dialog = {dialog.kind, fs::canonical(folder, error).string(), dialog.name, dialog.extension};
+  dialog = {dialog.errand, fs::canonical(folder, error).string(), dialog.name, dialog.extension};
   for (; item != fs::directory_iterator() && dialog.entries.size() < kMostEntries; item.increment(error)) {
     const std::string name = item->path().filename().string();
     const bool leads_on = item->is_directory(error);
-    if (!name.starts_with('.') && (leads_on || extension_of(name) == dialog.extension))
+    if (!name.starts_with('.') &&
+        (leads_on || (dialog.errand.opens() ? std::ranges::count(kOpenableExtensions, extension_of(name)) > 0
+                                            : extension_of(name) == dialog.extension)))
       dialog.entries.push_back(leads_on ? name + '/' : name);
   }
   if (dialog.entries.size() == kMostEntries)
@@ -59,7 +61,7 @@ void accept(Scene& scene) {
     dialog.name.clear();
     return enter(scene, path);
   }
-  const bool saves = dialog.kind != Errand::Kind::open;
+  const bool saves = !dialog.errand.opens();
   if (saves || !is_file(path)) path = with_extension(path, dialog.extension);
   if (!is_folder(path.parent_path())) {
     dialog.complaint = fmt::format("There is no folder {}.", path.parent_path().string());
@@ -68,7 +70,8 @@ void accept(Scene& scene) {
   } else if (saves && is_file(path) && !std::exchange(dialog.may_replace, true)) {
     dialog.complaint = fmt::format("{} exists. Replace it?", path.filename().string());
   } else {
-    scene.paperwork.errand = {dialog.kind, path.lexically_normal().string()};
+    dialog.errand.path = path.lexically_normal().string();
+    scene.paperwork.errand = dialog.errand;
     scene.paperwork.chooser.reset();
     scene.editing.clear();
   }

@@ -16,6 +16,7 @@ Still capture(const Scene& scene, const Results& results) {
   if (still.group_input && (!results.group || results.group->input != still.input)) still.group_input.reset();
   if (still.group_input) still.group_input = still.input;
   if (still.compare) still.compare->playing = false;
+  if (!still.lab.open) std::tie(still.lab, still.prompts) = std::pair(LabView(), nullptr);
   still.view.typing = still.view.help = false;
 
   const ModelPtr& model = results.model.model;

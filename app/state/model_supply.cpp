@@ -19,7 +19,10 @@ ModelPtr share(Model model) { return std::make_shared<const Model>(std::move(mod
 }  // namespace
 
 Storage Storage::of_user() {
-  return {HubSettings::from_environment(), {}, user_cache_folder() / "llm-explorer" / "layer.safetensors"};
+  return {HubSettings::from_environment(),
+          {},
+          user_cache_folder() / "llm-explorer" / "layer.safetensors",
+          user_state_folder() / "llm-explorer" / "runs"};
 }
 
 Workshop::Workshop(sandbox::ModelCache cache) : cache_(std::move(cache)), vocabulary_(sandbox::make_vocabulary()) {}

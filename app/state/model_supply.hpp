@@ -14,6 +14,9 @@ struct Storage {
   /// The file that the PyTorch snippet reads.
   fs::path code_data;
 
+  /// Where the Lab keeps its runs.
+  fs::path runs = {};
+
   static Storage of_user();
 };
 

@@ -4,23 +4,36 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include "core/io/hub.hpp"
+#include "core/math/thread_pool.hpp"
 
 namespace llmx {
 
 constexpr std::size_t kMostRecentFiles = 6;
 
+/// A file, or with no extension a folder, that only lacks a place.
+struct Writing {
+  std::string name, extension;
+  std::function<void(const fs::path&, const HubSettings&, const Compute&)> write;
+};
+
 /// Work with files that the scene asks the window for.
 struct Errand {
-  enum class Kind : std::uint8_t { open, save_scene, save_deck, export_file };
+  enum class Kind : std::uint8_t { open, open_reference, save_scene, save_deck, export_file, write };
   Kind kind = Kind::open;
   std::string path = {};    // the user is asked, if it is empty
   int slide = 0, cues = 0;  // where to open a deck
+  std::shared_ptr<const Writing> writing = {};
+
+  bool opens() const { return kind == Kind::open || kind == Kind::open_reference; }
   bool operator==(const Errand&) const = default;
 };
 
+constexpr std::array<std::string_view, 5> kOpenableExtensions = {"json", "csv", "tsv", "jsonl", "txt"};
+
 /// The built-in file dialog.
 struct Chooser {
-  Errand::Kind kind = Errand::Kind::open;
+  Errand errand;
   std::string folder, name, extension;
   std::vector<std::string> entries = {};  // folders first, each ending in a slash
   std::string complaint = {};

@@ -17,7 +17,7 @@ void play_in(Scene& scene, std::optional<Moment> before) {
   if (scene.settings.reduced_motion) return;
   if (scene.compare && scene.compare->time == 1) scene.compare = {scene.compare->contest, scene.compare->seed, 0, true};
   const Moment rest = scene.moment;
-  if (scene.compare || scene.view.enlarged || rest != rest.beat_end() || before == rest) return;
+  if (scene.compare || scene.lab.open || scene.view.enlarged || rest != rest.beat_end() || before == rest) return;
   // A beat moves out of the one before it in the lesson, which after a jump nobody has seen.
   scene.moment = Moment::within(rest.step, rest.beat(), rest.previous_rest() == before ? 0.001F : kMoveUntil);
   scene.play_until = rest;
@@ -135,7 +135,7 @@ void next(Scene& scene) {
   if (lecture.cues < std::ssize(slide->script)) return perform(slide->script[lecture.cues++], scene);
   if (lecture.slide + 1 == std::ssize(lecture.deck->slides)) return;
   const std::optional<Moment> before =
-      scene.compare || scene.view.enlarged ? std::nullopt : std::optional(scene.moment);
+      scene.compare || scene.lab.open || scene.view.enlarged ? std::nullopt : std::optional(scene.moment);
   go_to(scene, lecture.slide + 1, 0);
   play_in(scene, before);
 }
@@ -154,7 +154,7 @@ void jump(Scene& scene, int step) {
   come_to_rest(scene);
   for (int index = 0; scene.lecture.deck && index < std::ssize(scene.lecture.deck->slides); ++index) {
     const Slide& slide = scene.lecture.deck->slides[index];
-    if (slide.still.moment.step == step && !slide.still.compare) return go_to(scene, index, 0);
+    if (slide.still.moment.step == step && !slide.still.compare && !slide.still.lab.open) return go_to(scene, index, 0);
     const auto cue =
         std::ranges::find_if(slide.script, [&](const Cue& each) { return each.moment && each.moment->step == step; });
     if (cue != slide.script.end()) return go_to(scene, index, static_cast<int>(cue - slide.script.begin()) + 1);
@@ -174,6 +174,7 @@ void restore(Scene& scene) {
   if (still.moment != scene.moment) still.view.enlarged.reset();
   still.moment = scene.moment;
   still.compare = scene.compare;
+  still.lab.open = scene.lab.open;
   show(scene, still);
 }
 

@@ -7,6 +7,7 @@
 #include "app/state/run.hpp"
 #include "core/io/hub.hpp"
 #include "core/lab/deciding_heads.hpp"
+#include "core/lab/exam.hpp"
 #include "core/lab/head_roles.hpp"
 
 namespace llmx {
@@ -71,6 +72,18 @@ struct Results {
   std::shared_ptr<const lab::Comparison> comparison;
   std::shared_ptr<const std::string> code;
   std::string code_error;
+
+  std::shared_ptr<const std::vector<lab::Behaviour>> behaviours;
+
+  // For the Lab.
+  lab::PromptsPtr prompts, edited_prompts;
+  std::shared_ptr<const std::vector<lab::Problem>> problems;
+  std::string prompts_error;  // about the set as a whole
+  lab::RecordPtr profiles;
+  std::string profiles_error;
+  std::shared_ptr<const std::vector<std::pair<TokenId, float>>> promoted;  // by the chosen head, on the text
+  std::shared_ptr<const std::vector<Treatment>> treatments;
+  std::shared_ptr<const std::vector<KeptRun>> runs;
 
   bool can_undo = false, can_redo = false;
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "app/state/lab/lab_view.hpp"
 #include "app/state/lecture.hpp"
 #include "app/state/paperwork.hpp"
 #include "app/state/tensor_ref.hpp"
@@ -17,6 +18,7 @@
 namespace llmx {
 
 constexpr const char* kSandboxSource = "sandbox";
+constexpr const char* kEditedPrompts = "My prompts";
 
 enum class Training : std::uint8_t {
   automatic,   // if it is quick
@@ -62,6 +64,7 @@ struct Setup {
   int layer = 0;
   int head = 0;
   std::optional<int> token;  // the one being followed; the last if none
+  lab::PromptsPtr prompts;   // the Lab's; a shipped set that suits the model, if null
 
   bool operator==(const Setup&) const = default;
 };
@@ -156,6 +159,7 @@ struct Still : Setup {
   Moment moment;
   View view;
   std::optional<Compare> compare;
+  LabView lab;
   std::map<int, Answer> answers;  // by step
                                   /// The input for which heads that decide the top word are wanted.
   std::optional<Input> group_input;
@@ -179,6 +183,9 @@ struct Scene : Still {
   Paperwork paperwork;
   /// Models that came with a file, or were made ready for a deck. They are used in place of any others.
   std::shared_ptr<const Luggage> luggage;
+  /// The run that the Lab is at, as it was begun.
+  lab::RecordPtr experiment;
+  std::string run_to_delete;
   /// The id of the text field that has the keyboard.
   std::string editing;
 

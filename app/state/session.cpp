@@ -9,7 +9,8 @@ constexpr std::size_t kUndoLimit = 200;
 /// Choosing another head, layer or token is not worth an undo step.
 bool changes_numbers(const Setup& a, const Setup& b) {
   return a.model.source != b.model.source || a.model.recipe != b.model.recipe || a.input.text != b.input.text ||
-         a.input.ids != b.input.ids || a.input.bos != b.input.bos || a.interventions != b.interventions;
+         a.input.ids != b.input.ids || a.input.bos != b.input.bos || a.interventions != b.interventions ||
+         a.prompts != b.prompts;
 }
 
 std::string why_not(const Interventions& interventions, const Config& config) {
@@ -34,7 +35,8 @@ Session::Session(Scene scene, const Storage& storage, ThreadPool& pool, std::fun
       supply_(background_, workshop_, storage.hub),
       run_(background_),
       studies_(background_, workshop_),
-      step_studies_(background_, storage.code_data) {}
+      step_studies_(background_, storage.code_data),
+      lab_(background_, storage.runs) {}
 
 void Session::dispatch(const Action& action) {
   if (action.history == Action::History::undo) travel(undo_, redo_);
@@ -106,6 +108,7 @@ void Session::update() {
     studies_.update(scene_, results_);
   }
   step_studies_.update(scene_, results_);
+  lab_.update(scene_, results_);
   results_.can_undo = !undo_.empty();
   results_.can_redo = !redo_.empty();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/state/actions.hpp"
+#include "app/state/lab/lab_work.hpp"
 #include "app/state/step_studies.hpp"
 #include "app/state/studies.hpp"
 
@@ -50,6 +51,7 @@ class Session {
   Computed<RunRequest, Run> run_;
   Studies studies_;
   StepStudies step_studies_;
+  LabWork lab_;
 };
 
 }  // namespace llmx

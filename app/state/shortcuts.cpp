@@ -1,5 +1,6 @@
 #include "app/state/shortcuts.hpp"
 
+#include "app/state/lab/lab_actions.hpp"
 #include "app/state/presenting.hpp"
 
 namespace llmx {
@@ -92,8 +93,9 @@ std::vector<Shortcut> desk_keys(const Results& results) {
   table.insert(table.end(),
                {{"S", "Solo the chosen head", [=](Scene& scene) { actions::toggle_solo(scene, head, heads); }},
                 {"R", "Reset all gains", [](Scene& scene) { scene.interventions.reset_gains(); }},
-                {"C", "Show the PyTorch code", [](Scene& scene) { scene.view.code = !scene.view.code; }},
+                {"C", "Show the PyTorch code", actions::toggle_code},
                 {"D", "Show the deck", [](Scene& scene) { scene.lecture.shows_panel = !scene.lecture.shows_panel; }},
+                {"X", "Go to the Lab, or back", lab_actions::toggle},
                 {"F5", "Present", lectures::start, true},
                 {"Ctrl+O", "Open", [](Scene& scene) { scene.paperwork.errand = Errand(); }},
                 {"Ctrl+S", "Save the deck, or else the scene", save, true},
@@ -110,7 +112,13 @@ std::vector<Shortcut> desk_keys(const Results& results) {
 
 std::vector<Shortcut> shortcuts(const Scene& scene, const Results& results) {
   if (scene.lecture.presenting) return presenter_keys(results);
-  if (!scene.paperwork.has_dialog()) return desk_keys(results);
+  if (!scene.paperwork.has_dialog()) {
+    std::vector<Shortcut> table = desk_keys(results);
+    // In the Lab, a stray press of these would leave it.
+    const std::set<std::string> transport = {"Space", "Right", "Left", "Home"};
+    std::erase_if(table, [&](const Shortcut& shortcut) { return scene.lab.open && transport.contains(shortcut.key); });
+    return table;
+  }
   const auto close = [](Scene& edited) {
     edited.paperwork.chooser.reset();
     edited.paperwork.shows_export = false;

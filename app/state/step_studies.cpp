@@ -10,7 +10,8 @@ bool is_shown(const Scene& scene, int step, int first_beat = 0, int last_beat = 
   const auto within = [&](Moment moment) {
     return moment.step == step && moment.beat() >= first_beat && moment.beat() <= last_beat;
   };
-  return !scene.compare && (within(scene.moment) || within(scene.moment.previous_rest().value_or(scene.moment)));
+  return !scene.compare && !scene.lab.open &&
+         (within(scene.moment) || within(scene.moment.previous_rest().value_or(scene.moment)));
 }
 
 /// Keeps a measurement up with the run. A value for an earlier gain stays meanwhile; one for other tokens does not.

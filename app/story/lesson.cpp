@@ -15,8 +15,8 @@ std::string_view lesson_file(std::string_view name);  // made by the build
 
 namespace {
 
-constexpr std::array kFiles = {"common", "terms", "inspector", "compare", "step0", "step1", "step2",
-                               "step3",  "step4", "step5",     "step6",   "step7", "step8"};
+constexpr std::array kFiles = {"common", "terms", "inspector", "compare", "lab",   "step0", "step1",
+                               "step2",  "step3", "step4",     "step5",   "step6", "step7", "step8"};
 
 struct Entry {
   std::string key, text;

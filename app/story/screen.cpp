@@ -1,6 +1,7 @@
 #include "app/story/screen.hpp"
 
 #include "app/story/drawing/magnify.hpp"
+#include "app/story/lab/lab.hpp"
 #include "app/story/panels/panels.hpp"
 #include "app/story/presenter/presenter.hpp"
 
@@ -67,6 +68,24 @@ void draw_results_side(Canvas& canvas, const Context& context, const Rect& panel
   draw_fold(canvas, context, "fold-results", "Prediction", panel, &View::results_folded, false);
 }
 
+void draw_lesson_view(Canvas& canvas, const Context& context, Rect area, float prose_factor) {
+  const View& view = context.scene.view;
+  const float width = area.w + 2 * kGap;
+  draw_transport(canvas, context, area.take_bottom(50, kGap));
+  const float wide = ramp(width, 1280, 1600);
+  const float lesson_width =
+      view.lesson_folded && !context.scene.lecture.shows_panel ? kFoldedWidth : std::round(mix(262, 304, wide));
+  draw_lesson_side(canvas, context, area.take_left(view.code ? kCodeWidth : lesson_width, kGap), prose_factor);
+  // The comparison is about other models, and beside the code a narrow window has room only for the stage.
+  if (!context.scene.compare && (!view.code || width >= 1500)) {
+    draw_results_side(canvas, context,
+                      area.take_right(view.results_folded ? kFoldedWidth : std::round(mix(228, 256, wide)), kGap));
+  }
+  draw_panel(canvas, "stage", area);
+  draw_stage(canvas, context, Rect::between(area.x + 12, area.y + 10, area.right() - 12, area.bottom() - 4));
+  draw_invitation(canvas, context, area);
+}
+
 }  // namespace
 
 Scale screen_scale(const Scene& scene, Vec2 pixels, float display_scale) {
@@ -93,20 +112,8 @@ Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer,
   draw_step_bar(canvas, context, area.take_top(46));
   area = area.inset(kGap);
   draw_input_bar(canvas, context, area.take_top(62, kGap));
-  draw_transport(canvas, context, area.take_bottom(50, kGap));
 
-  const float wide = ramp(size.x, 1280, 1600);
-  const float lesson_width =
-      view.lesson_folded && !context.scene.lecture.shows_panel ? kFoldedWidth : std::round(mix(262, 304, wide));
-  draw_lesson_side(canvas, context, area.take_left(view.code ? kCodeWidth : lesson_width, kGap), prose_factor);
-  // The comparison is about other models, and beside the code a narrow window has room only for the stage.
-  if (!context.scene.compare && (!view.code || size.x >= 1500)) {
-    draw_results_side(canvas, context,
-                      area.take_right(view.results_folded ? kFoldedWidth : std::round(mix(228, 256, wide)), kGap));
-  }
-  draw_panel(canvas, "stage", area);
-  draw_stage(canvas, context, Rect::between(area.x + 12, area.y + 10, area.right() - 12, area.bottom() - 4));
-  draw_invitation(canvas, context, area);
+  context.scene.lab.open ? draw_lab(canvas, context, area) : draw_lesson_view(canvas, context, area, prose_factor);
   if (context.scene.paperwork.shows_export) draw_export_dialog(canvas, context, screen);
   if (const auto& chooser = context.scene.paperwork.chooser) draw_chooser(canvas, context, *chooser, screen);
   if (view.help) draw_help(canvas, context, screen);

@@ -37,6 +37,9 @@ Drawing Interaction::handle(const Drawing& drawing, const Theme& theme, const Le
   pointing_ = {};
   if (!ImGui::IsPopupOpen(nullptr, ImGuiPopupFlags_AnyPopup)) {
     if (!typing) handle_focus(drawing, overlay, lesson);
+    for (const Control& control : drawing.controls) {
+      if (control.on_paste && !typing && ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | ImGuiKey_V)) paste(control);
+    }
     for (const Action& action : pressed_shortcuts(shortcuts(session_.scene(), session_.results()),
                                                   {focus_.has_control(), typing, presenting})) {
       session_.dispatch(action);
@@ -51,8 +54,13 @@ Drawing Interaction::handle(const Drawing& drawing, const Theme& theme, const Le
   return std::move(overlay.drawing);
 }
 
+void Interaction::paste(const Control& control) {
+  if (const char* text = ImGui::GetClipboardText()) session_.dispatch(control.on_paste(text));
+}
+
 void Interaction::activate(const Control& control, const Pointer& pointer) {
   if (!control.copies.empty()) ImGui::SetClipboardText(control.copies.c_str());
+  if (control.on_paste) return paste(control);
   if (control.menu) {
     menu_.open(control.menu(), control.rect);
   } else if (control.on_click) {

@@ -29,6 +29,7 @@ class Interaction {
   void handle_pointer(const Drawing& drawing, Canvas& overlay, const Lesson& lesson);
   void handle_focus(const Drawing& drawing, Canvas& overlay, const Lesson& lesson);
   void handle_text_box(const std::optional<TextBox>& box);
+  void paste(const Control& control);
   void activate(const Control& control, const Pointer& pointer);
   void offer_export(const Drawing& drawing, Vec2 at);
   void show_tooltip(const Control& control, Vec2 at, const Theme& theme, const Lesson& lesson);

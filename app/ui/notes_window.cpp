@@ -39,6 +39,7 @@ bool NotesWindow::look_ahead(const Session& session) {
         std::make_shared<const Luggage>(Luggage::shown_in(session.results()).followed_by(next.luggage.get()));
   }
   next.paperwork = {};
+  next.experiment = nullptr;
   if (!ahead_) ahead_.emplace(next, storage_, pool_, platform::Window::wake);
   ahead_->dispatch([&](Scene& scene) { scene = next; });
   ahead_->update();

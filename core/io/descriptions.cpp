@@ -75,6 +75,18 @@ HeadId read_head(const Fields& owner, const char* key, const Json& name) {
   return *head;
 }
 
+OrderedJson describe_heads(const std::vector<HeadId>& heads) {
+  OrderedJson names = OrderedJson::array();
+  for (const HeadId& head : heads) names.push_back(head.name());
+  return names;
+}
+
+std::vector<HeadId> read_heads(const Fields& owner, const char* key) {
+  std::vector<HeadId> heads;
+  for (const Json& name : owner.array(key)) heads.push_back(read_head(owner, key, name));
+  return heads;
+}
+
 void check_format(const Fields& file, std::string_view format, int newest) {
   if (!file.has("format") || file.get("format") != format) {
     throw Error("{} is not of the format \"{}\". Check that it is the right file.", file.source(), format);

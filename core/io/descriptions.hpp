@@ -17,6 +17,8 @@ Switches read_switches(const Fields& fields);
 OrderedJson describe_gains(const Gains& gains);
 Gains read_gains(const Fields& owner, const char* key);
 
+OrderedJson describe_heads(const std::vector<HeadId>& heads);
+std::vector<HeadId> read_heads(const Fields& owner, const char* key);
 HeadId read_head(const Fields& owner, const char* key, const Json& name);
 
 /// Throws an Error unless the file says that it is of this format, in a version up to `newest`.

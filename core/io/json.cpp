@@ -107,10 +107,16 @@ std::vector<Fields> Fields::objects(const char* key, const char* name, std::size
   return items;
 }
 
+std::vector<std::string> Fields::texts(const char* key) const {
+  if (!std::ranges::all_of(array(key), &Json::is_string)) reject(key, "a list of texts");
+  return array(key);
+}
+
 std::vector<int> Fields::integers(const char* key, int lowest, int highest) const {
   std::vector<int> values;
   for (const Json& item : array(key)) {
-    if (!item.is_number_integer() || item.get<double>() < lowest || item.get<double>() > highest)
+    if (!item.is_number() || item.get<double>() != std::floor(item.get<double>()) || item.get<double>() < lowest ||
+        item.get<double>() > highest)
       reject(key, fmt::format("a list of whole numbers from {} to {}", lowest, highest));
     values.push_back(item.get<int>());
   }

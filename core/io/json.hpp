@@ -46,6 +46,7 @@ class Fields {
 
   /// The objects in a list of at most `most`. Messages call each "`name` N".
   std::vector<Fields> objects(const char* key, const char* name, std::size_t most) const;
+  std::vector<std::string> texts(const char* key) const;
   std::vector<int> integers(const char* key, int lowest, int highest) const;
   /// The place of the field's text among `names`.
   int choice(const char* key, std::span<const std::string_view> names, std::optional<int> fallback = {}) const;

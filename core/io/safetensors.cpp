@@ -106,7 +106,7 @@ TensorIndex open_safetensors(const fs::path& path) {
 }
 
 SafetensorsWriter::SafetensorsWriter(const fs::path& path, const Layout& layout) : file_(path) {
-  OrderedJson header = OrderedJson::object();
+  OrderedJson header = {{"__metadata__", {{"format", "pt"}}}};  // which transformers looks for
   std::uint64_t end = 0;
   for (const auto& [name, shape] : layout) {
     offsets_[name] = end;

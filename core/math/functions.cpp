@@ -53,11 +53,13 @@ Matrix activate(Activation activation, Matrix values, ThreadPool& pool) {
 
 Matrix layer_norm(const MatrixView& x, const Matrix& scale, const Matrix& shift, float epsilon) {
   Matrix normed(x.rows(), x.cols());
+  // Eigen's sums depend on alignment. In a row of its own, a token gets the same bits wherever it stands in a batch.
+  Eigen::Array<float, 1, Eigen::Dynamic> own(x.cols());
   for (Index row = 0; row < x.rows(); ++row) {
-    auto out = normed.row(row).array();
-    out = x.row(row).array() - x.row(row).mean();
-    const float inverse_deviation = 1 / std::sqrt(out.square().mean() + epsilon);
-    out = out * inverse_deviation * scale.row(0).array() + shift.row(0).array();
+    own = x.row(row);
+    own -= own.mean();
+    const float inverse_deviation = 1 / std::sqrt(own.square().mean() + epsilon);
+    normed.row(row) = own * inverse_deviation * scale.row(0).array() + shift.row(0).array();
   }
   return normed;
 }

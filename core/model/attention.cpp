@@ -10,8 +10,18 @@ namespace {
 /// A token may look at itself and at what came before it.
 void mask_future(Matrix& scores) {
   for (Index query = 0; query < scores.rows(); ++query) {
-    scores.row(query).tail(scores.cols() - query - 1).setConstant(-std::numeric_limits<float>::infinity());
+    scores.row(query).tail(scores.rows() - query - 1).setConstant(-std::numeric_limits<float>::infinity());
   }
+}
+
+/// A head's own keys or values, under those of the tokens that an earlier pass has read.
+Matrix after_past(const Past& past, const std::vector<Matrix>& earlier, const HeadId& head, Index sequence,
+                  const MatrixView& own) {
+  const auto [first, count] = past.rows[sequence];
+  Matrix all(count + own.rows(), own.cols());
+  all.topRows(count) = earlier[head.layer].block(first, head.index * own.cols(), count, own.cols());
+  all.bottomRows(own.rows()) = own;
+  return all;
 }
 
 /// head = softmax(Q·Kᵀ / √d_k) · V, for one head and one sequence. Q is [queries, d_k]; K and V are [keys, d_k].
@@ -49,8 +59,16 @@ Matrix multi_head_attention(const Pass& pass, int layer, const Matrix& x) {
       return all.block(pass.batch.start(sequence), config.head_offset(head.index), pass.batch.length(sequence),
                        config.d_k);
     };
-    part(concat) = attend(pass, head, sequence, part(q), part(k), part(v));
+    if (const Past* past = pass.past) {
+      part(concat) = attend(pass, head, sequence, part(q), after_past(*past, past->keys, head, sequence, part(k)),
+                            after_past(*past, past->values, head, sequence, part(v)));
+    } else {
+      part(concat) = attend(pass, head, sequence, part(q), part(k), part(v));
+    }
   });
+  for (const auto& [head, row, values] : pass.replacements) {
+    if (head.layer == layer) concat.block(row, config.head_offset(head.index), values.rows(), config.d_k) = values;
+  }
   pass.observer.on_activation(layer, Hook::z, concat);
 
   // Scaling a head's columns is the same as scaling its band of W^O. The bias is never damped.

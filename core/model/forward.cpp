@@ -84,8 +84,12 @@ Matrix forward(const Transformer& model, const Batch& batch, const Interventions
   return forward({model, batch, interventions, keep_nothing, compute});
 }
 
+Matrix final_norm(const Transformer& model, const MatrixView& stream) {
+  return normalize(model.config, model.weights.final_norm, stream);
+}
+
 Matrix logits_of(const Transformer& model, const MatrixView& stream, ThreadPool& pool) {
-  return model.unembedding().multiply(normalize(model.config, model.weights.final_norm, stream), Matrix(), pool);
+  return model.unembedding().multiply(final_norm(model, stream), Matrix(), pool);
 }
 
 }  // namespace llmx

@@ -19,6 +19,8 @@ Matrix forward(const Pass& pass);
 Matrix forward(const Transformer& model, const Batch& batch, const Interventions& interventions,
                const Compute& compute);
 
+Matrix final_norm(const Transformer& model, const MatrixView& stream);
+
 /// The final norm and the unembedding: [rows, vocabulary]. On an earlier layer's stream this is the logit lens.
 Matrix logits_of(const Transformer& model, const MatrixView& stream, ThreadPool& pool);
 

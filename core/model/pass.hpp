@@ -59,6 +59,20 @@ class Observer {
   virtual void on_pattern(const HeadId& /*head*/, Index /*sequence*/, const Matrix& /*pattern*/) {}
 };
 
+/// Values that stand in for some rows of one head's z.
+struct Replacement {
+  HeadId head;
+  Index row;      // of the batch
+  Matrix values;  // [rows, d_k]
+};
+
+/// The keys and values of tokens that came before a batch's own, from an earlier pass.
+struct Past {
+  const std::vector<Matrix>&keys, &values;  // for each layer, [tokens, h·d_k]
+  /// For each sequence of the batch: where its earlier tokens start in those, and how many there are.
+  std::vector<std::pair<Index, Index>> rows = {};
+};
+
 /// One run of a model over a batch.
 struct Pass {
   const Transformer& model;
@@ -66,6 +80,8 @@ struct Pass {
   const Interventions& interventions;
   Observer& observer;
   const Compute& compute;
+  std::span<const Replacement> replacements = {};
+  const Past* past = nullptr;
 
   /// x · W + b
   Matrix project(const MatrixView& x, const Linear& linear) const {

@@ -12,6 +12,8 @@ struct Context {
   const Config& config;
   const Batch& batch;
   ThreadPool& pool;
+  Penalty penalty;
+  double& loss;
 };
 
 Matrix column_sums(const Matrix& values) {
@@ -45,12 +47,29 @@ Matrix norm_backward(const Context& context, const Norm& norm, Norm& gradient, c
   return d_output;
 }
 
+/// Adds the penalty's gradients at z and at W^O, and gives its share of the loss.
+double add_penalty(const Context& context, const Matrix& z, const Matrix& w_o, Matrix& d_z, Matrix& d_w_o) {
+  const Penalty& penalty = context.penalty;
+  const Index offset = context.config.head_offset(penalty.head.index);
+  const Index d_k = context.config.d_k;
+  const MatrixView own = z.middleCols(offset, d_k);
+  const MatrixView band = w_o.middleRows(offset, d_k);
+  const Matrix contribution = product(own, band, context.pool);
+  d_z.middleCols(offset, d_k) +=
+      2 * (penalty.on_activation * own +
+           penalty.on_contribution * product_with_transpose(contribution, band, context.pool));
+  d_w_o.middleRows(offset, d_k) += 2 * penalty.on_contribution * transpose_product(own, contribution, context.pool);
+  return penalty.on_activation * own.squaredNorm() + penalty.on_contribution * contribution.squaredNorm();
+}
+
 Matrix attention_backward(const Context& context, int layer, const AttentionOf<Matrix>& weights,
                           AttentionOf<Matrix>& gradient, const LayerTrace& kept, const Matrix& d_output) {
-  const auto& [config, batch, pool] = context;
-  const Matrix d_z = config.output_projection
-                         ? linear_backward(context, weights.output, gradient.output, kept[Hook::z], d_output)
-                         : d_output;
+  const auto& [config, batch, pool, penalty, loss] = context;
+  Matrix d_z = config.output_projection
+                   ? linear_backward(context, weights.output, gradient.output, kept[Hook::z], d_output)
+                   : d_output;
+  if (layer == penalty.head.layer && penalty.on_activation + penalty.on_contribution > 0)
+    loss += add_penalty(context, kept[Hook::z], weights.output.weight, d_z, gradient.output.weight);
   Matrix d_q(d_z.rows(), d_z.cols());
   Matrix d_k(d_z.rows(), d_z.cols());
   Matrix d_v(d_z.rows(), d_z.cols());
@@ -108,7 +127,8 @@ double cross_entropy_backward(Matrix& logits, std::span<const TokenId> targets, 
 }
 
 void embedding_backward(const Context& context, Parameters& gradient, const Matrix& d_stream) {
-  const auto& [config, batch, pool] = context;
+  const Config& config = context.config;
+  const Batch& batch = context.batch;
   gradient.embedding.setZero(config.d_model, config.vocabulary);
   gradient.positions.setZero(config.context, config.d_model);
   for (Index sequence = 0; sequence < batch.sequences(); ++sequence) {
@@ -123,14 +143,20 @@ void embedding_backward(const Context& context, Parameters& gradient, const Matr
 }  // namespace
 
 LossAndGradient backward(const Transformer& model, const Parameters& parameters, const Batch& batch,
-                         std::span<const TokenId> targets, float weight, const Compute& compute) {
+                         std::span<const TokenId> targets, float weight, const Compute& compute,
+                         const Penalty& penalty) {
   const Config& config = model.config;
-  const Context context{config, batch, compute.pool};
+
   LayerRecorder recorder(config, batch.sequences());
   const Matrix stream = forward({model, batch, Interventions(), recorder, compute});
   Matrix d_logits = logits_of(model, stream, compute.pool);
 
   LossAndGradient result{cross_entropy_backward(d_logits, targets, weight), {}};
+  const Context context{config,
+                        batch,
+                        compute.pool,
+                        {penalty.head, weight * penalty.on_activation, weight * penalty.on_contribution},
+                        result.loss};
   Parameters& gradient = result.gradient;
   const Norm& final_norm = parameters.final_norm;
   const Matrix normed = layer_norm(stream, final_norm.scale, final_norm.shift, config.norm_epsilon);

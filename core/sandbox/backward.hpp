@@ -7,6 +7,12 @@ namespace llmx::sandbox {
 /// A position that predicts nothing.
 constexpr TokenId kNoTarget = -1;
 
+/// Added to the loss, for each token: these weights times the squared length of one head's z, and of its contribution.
+struct Penalty {
+  HeadId head;
+  float on_activation = 0, on_contribution = 0;
+};
+
 struct LossAndGradient {
   double loss = 0;
   Parameters gradient;
@@ -15,6 +21,7 @@ struct LossAndGradient {
 /// The cross-entropy of `targets` (one a token), summed and multiplied by `weight`, and its gradient.
 /// `model` is `parameters` packed. It must be a sandbox model: untied, with the tanh GELU.
 LossAndGradient backward(const Transformer& model, const Parameters& parameters, const Batch& batch,
-                         std::span<const TokenId> targets, float weight, const Compute& compute);
+                         std::span<const TokenId> targets, float weight, const Compute& compute,
+                         const Penalty& penalty = {});
 
 }  // namespace llmx::sandbox

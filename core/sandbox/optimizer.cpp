@@ -15,25 +15,32 @@ struct Tensor {
   TensorRole role;
 };
 
-std::vector<Tensor> tensors_of(const Config& config, Parameters& set) {
+std::vector<Tensor> tensors_of(const Config& config, const std::string& only_part, Parameters& set) {
   std::vector<Tensor> tensors;
   for_each_tensor(
-      config, [&](const TensorSpec& spec, Matrix& values) { tensors.push_back({&values, spec.role}); }, set);
+      config,
+      [&](const TensorSpec& spec, Matrix& values) {
+        if (only_part.empty() || spec.part == only_part) tensors.push_back({&values, spec.role});
+      },
+      set);
   return tensors;
 }
 
 }  // namespace
 
-Optimizer::Optimizer(const Config& config)
-    : config_(config), mean_(zero_parameters(config)), mean_square_(zero_parameters(config)) {}
+Optimizer::Optimizer(const Config& config, std::string only_part)
+    : config_(config),
+      only_part_(std::move(only_part)),
+      mean_(zero_parameters(config)),
+      mean_square_(zero_parameters(config)) {}
 
 void Optimizer::step(Parameters& parameters, std::vector<Parameters>& parts, float rate, ThreadPool& pool) {
-  const std::vector<Tensor> values = tensors_of(config_, parameters);
-  const std::vector<Tensor> means = tensors_of(config_, mean_);
-  const std::vector<Tensor> mean_squares = tensors_of(config_, mean_square_);
+  const std::vector<Tensor> values = tensors_of(config_, only_part_, parameters);
+  const std::vector<Tensor> means = tensors_of(config_, only_part_, mean_);
+  const std::vector<Tensor> mean_squares = tensors_of(config_, only_part_, mean_square_);
   std::vector<std::vector<Tensor>> gradients;
   gradients.reserve(parts.size());
-  for (Parameters& part : parts) gradients.push_back(tensors_of(config_, part));
+  for (Parameters& part : parts) gradients.push_back(tensors_of(config_, only_part_, part));
 
   std::vector<double> squared_norms(values.size());
   pool.for_each(std::ssize(values), [&](Index i) {

@@ -7,13 +7,15 @@ namespace llmx::sandbox {
 /// AdamW, with the gradient clipped to norm 1. Only weight matrices decay.
 class Optimizer {
  public:
-  explicit Optimizer(const Config& config);
+  /// With `only_part`, every other tensor is left as it is.
+  explicit Optimizer(const Config& config, std::string only_part = "");
 
   /// The gradient is the sum of `parts`, which are used up.
   void step(Parameters& parameters, std::vector<Parameters>& parts, float rate, ThreadPool& pool);
 
  private:
   Config config_;
+  std::string only_part_;
   Parameters mean_, mean_square_;
   int steps_ = 0;
 };

@@ -114,14 +114,16 @@ Model untrained_model(const Recipe& recipe, const Vocabulary& vocabulary, const 
 }
 
 void train_on(const Recipe& recipe, int vocabulary, const std::function<Exercise(Random&)>& draw,
-              const Compute& compute, const StepListener& on_step) {
+              const Compute& compute, const StepListener& on_step, const Regimen& regimen) {
   recipe.check();
   const Config config = recipe.config(vocabulary);
   // The parameters, two packed copies, the gradient and Adam's two averages, with room for the activations.
   require_memory(7 * 4.0 * static_cast<double>(count_parameters(config)), "Training a model of this size");
-  auto model = std::make_shared<const Transformer>(initial_transformer(recipe, vocabulary, compute));
+  auto model = regimen.to_fine_tune
+                   ? regimen.to_fine_tune
+                   : std::make_shared<const Transformer>(initial_transformer(recipe, vocabulary, compute));
   Parameters parameters = unpack(*model);
-  Optimizer optimizer(config);
+  Optimizer optimizer(config, regimen.to_fine_tune ? "attention.output.weight" : "");
   Random random(recipe.seed, kSentenceStream);
   const int part_count = parts_per_batch(config);
 
@@ -133,8 +135,8 @@ void train_on(const Recipe& recipe, int vocabulary, const std::function<Exercise
     std::vector<Parameters> gradients(part_count);
     Eigen::VectorXd losses(part_count);
     compute.pool.for_each(part_count, [&](Index i) {
-      LossAndGradient result =
-          backward(*model, parameters, parts[i].batch, parts[i].targets, 1 / static_cast<float>(targets), compute);
+      LossAndGradient result = backward(*model, parameters, parts[i].batch, parts[i].targets,
+                                        1 / static_cast<float>(targets), compute, regimen.penalty);
       losses[i] = result.loss;
       gradients[i] = std::move(result.gradient);
     });

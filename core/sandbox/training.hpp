@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "core/sandbox/backward.hpp"
 #include "core/sandbox/corpus.hpp"
 
 namespace llmx::sandbox {
@@ -15,9 +16,16 @@ Exercise language_exercise(const Corpus& corpus, Random& random);
 
 using StepListener = std::function<void(const std::shared_ptr<const Transformer>& model, float loss)>;
 
-/// Trains a fresh model on whatever `draw` gives.
+/// How a training departs from the usual one.
+struct Regimen {
+  Penalty penalty;
+  /// A model of which only W^O is trained on, in place of a fresh one.
+  std::shared_ptr<const Transformer> to_fine_tune = {};
+};
+
+/// Trains on whatever `draw` gives.
 void train_on(const Recipe& recipe, int vocabulary, const std::function<Exercise(Random&)>& draw,
-              const Compute& compute, const StepListener& on_step);
+              const Compute& compute, const StepListener& on_step, const Regimen& regimen = {});
 
 Transformer initial_transformer(const Recipe& recipe, int vocabulary, const Compute& compute);
 

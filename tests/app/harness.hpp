@@ -31,8 +31,10 @@ struct Harness : Machine {
     return draw_screen({scene(), results(), lesson}, theme, screen.fonts(), screen.size());
   }
 
-  Storage storage{
-      {.cache = folder / "hub", .offline = true}, sandbox::ModelCache(LLMX_TEST_CACHE), folder / "layer.safetensors"};
+  Storage storage{{.cache = folder / "hub", .offline = true},
+                  sandbox::ModelCache(LLMX_TEST_CACHE),
+                  folder / "layer.safetensors",
+                  folder / "runs"};
   Session session;
   Theme theme;
   Lesson lesson;

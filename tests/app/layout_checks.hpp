@@ -42,7 +42,8 @@ inline void check_text(const Element& element, const Text& text, Vec2 size, floa
     faults.add("NaN: " + element.id, place);
   // Only the lesson's panel scrolls, and only up and down.
   const bool scrolls = element.id.starts_with("lesson/") || element.id.starts_with("question/") ||
-                       element.id.starts_with("map/") || element.id.starts_with("deck/") ||
+                       element.id.starts_with("map/") || element.id.starts_with("prompts/") ||
+                       element.id.starts_with("runs/") || element.id.starts_with("deck/") ||
                        element.id.starts_with("chooser/entry");
   const Rect bounds = Rect{0, 0, size.x, size.y}.intersect(element.clip).inset(-1);
   const bool fits_down = rect.y >= bounds.y && rect.bottom() <= bounds.bottom();

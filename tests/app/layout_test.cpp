@@ -1,5 +1,6 @@
 #include "app/state/chooser.hpp"
 #include "app/state/files/scene_file.hpp"
+#include "app/state/lab/lab_actions.hpp"
 #include "app/state/presenting.hpp"
 #include "tests/app/harness.hpp"
 #include "tests/app/layout_checks.hpp"
@@ -53,6 +54,24 @@ struct Sweep : Harness {
       actions::set_text(edited, text, TextOrigin::user);
     });
     REQUIRE(run().length() == tokens);
+  }
+
+  void check_lab(const std::string& label, const std::vector<lab::Kind>& kinds) {
+    perform([](Scene& edited) {
+      lab_actions::open_page(edited, LabPage::sweep);
+      edited.lab.group = {{0, 0}};
+      edited.lab.operates = true;
+      edited.lab.ablation = lab::Ablation::mean;
+    });
+    for (const bool has_runs : {false, true}) {
+      for (const lab::Kind kind : has_runs ? kinds : std::vector<lab::Kind>())
+        perform([&](Scene& edited) { lab_actions::start(edited, lab_actions::plan_of(edited, results(), kind)); });
+      for (std::size_t page = 0; page < kLabPageNames.size(); ++page) {
+        perform([&](Scene& edited) { lab_actions::open_page(edited, static_cast<LabPage>(page)); });
+        check_screen(fmt::format("{}, {}", label, kLabPageNames.at(page)));
+      }
+    }
+    REQUIRE(scene().lab.shown.size() == kinds.size());
   }
 
   void finish() const { CHECK_MESSAGE(faults.report().empty(), faults.report()); }
@@ -120,7 +139,7 @@ TEST_CASE_FIXTURE(Sweep, "and on a trained model, with gains, switches, awkward 
       {"enlarged", [](Scene& edited) { edited.view.enlarged = Enlargement{{Tensor::w_o}, 5}; }},
       {"large text", [](Scene& edited) { edited.settings.text_size = kTextSizes.back(); }},
       {"export", [](Scene& edited) { edited.paperwork = {.shows_export = true, .exporting = {kStageAlone, "mp4"}}; }},
-      {"chooser", [](Scene& edited) { chooser::open(edited, Errand::Kind::open, fixture("x"), "json"); }},
+      {"chooser", [](Scene& edited) { chooser::open(edited, {}, fixture("x"), "json"); }},
       {"no deck", [](Scene& edited) { edited.lecture.shows_panel = true; }},
       {"deck", [](Scene& edited) { adopt(edited, read_scene_file("attention-10"), 5, 2); }},
       {"invitation", [](Scene& edited) { edited.invitation = Invitation::drag; }}};
@@ -174,6 +193,27 @@ TEST_CASE_FIXTURE(Sweep, "a room reads every beat and every click of the shipped
       }
     }
   }
+  finish();
+}
+
+TEST_CASE_FIXTURE(Sweep, "so is every page of the Lab, at a desk and in a room") {
+  const std::vector kinds = {lab::Kind::sweep, lab::Kind::dose, lab::Kind::prune};
+  check_lab("lab", kinds);
+  perform([](Scene& edited) {
+    edited.lab.compared = edited.lab.shown_run(lab::Kind::sweep);
+    edited.lab.page = LabPage::sweep;
+  });
+  check_screen("compared");
+  perform(lab_actions::paste_prompts(results().prompts, "100% ##x %s <b>&\"\t\n"));
+  check_screen("a row with no answer");
+  CHECK(results().problems->at(0).row == 240);
+  perform(Action::History::undo);
+  perform([](Scene& edited) { edited.prompts = lab::generate_prompts(lab::kShippedSets.back(), 4); });
+  use(32, 64, 15, 4);
+  check_lab("many heads", kinds);
+  perform([](Scene& edited) { actions::adopt_recipe(edited, {}); });
+  present();
+  check_lab("presented lab", kinds);
   finish();
 }
 

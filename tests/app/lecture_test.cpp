@@ -265,7 +265,7 @@ TEST_CASE_FIXTURE(Machine, "the built-in dialog enters folders, adds the extensi
   make_folders(folder / "talks");
   write_atomically(folder / "talks" / "a.json", "");
   Scene scene;
-  chooser::open(scene, Errand::Kind::save_deck, folder / "talks", "json");
+  chooser::open(scene, {Errand::Kind::save_deck}, folder / "talks", "json");
   CHECK(scene.paperwork.chooser->entries == std::vector<std::string>{"talks/"});
   chooser::accept(scene);
   CHECK(scene.paperwork.chooser->entries == std::vector<std::string>{"a.json"});

@@ -32,7 +32,9 @@ struct Sandbox : Machine {
 
 TEST_CASE_FIXTURE(Machine, "the backward pass equals numerical gradients") {
   Config config{.layers = 2, .d_model = 6, .heads = 2, .d_k = 4, .d_ff = 9, .vocabulary = 7, .context = 5};
+  Penalty penalty;
   SUBCASE("with an output projection that is not square") {}
+  SUBCASE("with a penalty on a head") { penalty = {{1, 1}, 0.05F, 0.03F}; }
   SUBCASE("with none") {
     config.d_k = 3;
     config.output_projection = false;
@@ -41,7 +43,9 @@ TEST_CASE_FIXTURE(Machine, "the backward pass equals numerical gradients") {
   batch.add(std::vector<TokenId>{2, 5});
   const std::vector<TokenId> targets = {4, 4, kNoTarget, 6, 3, 5, 0};
   Parameters parameters = random_parameters(config, 9);
-  const auto run = [&] { return backward(pack(config, parameters), parameters, batch, targets, 0.5F, compute); };
+  const auto run = [&] {
+    return backward(pack(config, parameters), parameters, batch, targets, 0.5F, compute, penalty);
+  };
   const Parameters gradient = run().gradient;
 
   const auto check_tensor = [&](const TensorSpec& spec, Matrix& values, const Matrix& slopes) {

@@ -83,6 +83,16 @@ def run_snippets(program: str, scratch: Path) -> list[bool]:
     return results
 
 
+def compare_saved_model(program: str, name: str, scratch: Path) -> bool:
+    """Loads a damped checkpoint in transformers, with no hooks, and compares it with the app's damped run."""
+    damp = [f"--damp={layer}.{head}={gain}" for (layer, head), gain in GAINS.items()]
+    folder, trace = str(scratch / "damped"), str(scratch / "trace.safetensors")
+    call(program, "save", "--model", name, *damp, "--out", folder)
+    call(program, "trace", "--model", name, *damp, "--text", TEXT, "--only", "logits", "--out", trace)
+    theirs = hooks.load(folder)(**AutoTokenizer.from_pretrained(folder)(TEXT, return_tensors="pt")).logits[0].detach()
+    return check("saved damped checkpoint", float((theirs - load_file(trace)["logits"]).abs().max()), LOGIT_TOLERANCE)
+
+
 def main() -> None:
     program = sys.argv[1]
     results = []
@@ -97,6 +107,7 @@ def main() -> None:
         call(program, "train", "--steps", "1", "--out", str(sandbox))
         tokenizer = Tokenizer.from_file(str(sandbox / "tokenizer.json"))
         results.append(compare_tokens(program, str(sandbox), tokenizer, scratch))
+        results.append(compare_saved_model(program, "openai-community/gpt2", scratch))
         results += run_snippets(program, scratch)
     print(f"{sum(results)} passed, {results.count(False)} failed")
     sys.exit(0 if all(results) else 1)

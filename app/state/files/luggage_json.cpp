@@ -110,10 +110,9 @@ OrderedJson describe_comparison(const lab::Comparison& comparison) {
 }
 
 std::vector<std::string> read_words(const Fields& fields, const char* key) {
-  const Json& list = fields.array(key);
-  if (list.empty() || list.size() > 512 || !std::ranges::all_of(list, &Json::is_string))
-    fields.reject(key, "a list of 1 to 512 words");
-  return list;
+  std::vector<std::string> words = fields.texts(key);
+  if (words.empty() || words.size() > 512) fields.reject(key, "a list of 1 to 512 words");
+  return words;
 }
 
 lab::Comparison read_comparison(const Fields& fields) {

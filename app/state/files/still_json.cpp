@@ -1,5 +1,6 @@
 #include "app/state/files/still_json.hpp"
 
+#include "app/state/files/lab_json.hpp"
 #include "app/state/files/view_json.hpp"
 #include "core/error.hpp"
 #include "core/io/checksum.hpp"
@@ -59,17 +60,15 @@ ModelChoice read_model(const Fields& fields, const fs::path& folder) {
 }
 
 OrderedJson describe_answer(int step, const Answer& answer) {
-  OrderedJson json = {{"step", step}, {"choice", answer.choice + 1}, {"heads", OrderedJson::array()}};
-  for (const HeadId& head : answer.heads) json["heads"].push_back(head.name());
+  OrderedJson json = {{"step", step}, {"choice", answer.choice + 1}, {"heads", describe_heads(answer.heads)}};
   describe_input(answer.input, json);
   return json;
 }
 
 std::pair<int, Answer> read_answer(const Fields& fields) {
   fields.allow_only({"step", "choice", "heads", "text", "ids", "bos", "text_origin"});
-  Answer answer{fields.integer("choice", 1, 2) - 1, read_input(fields), {}};
-  for (const Json& name : fields.array("heads")) answer.heads.push_back(read_head(fields, "heads", name));
-  return {fields.integer("step", 1, kLastStep), answer};
+  return {fields.integer("step", 1, kLastStep),
+          {fields.integer("choice", 1, 2) - 1, read_input(fields), read_heads(fields, "heads")}};
 }
 
 Compare read_compare(const Fields& fields) {
@@ -107,12 +106,13 @@ OrderedJson describe_still(const Still& still, const fs::path& folder) {
   }
   for (const auto& [step, answer] : still.answers) json["answers"].push_back(describe_answer(step, answer));
   if (still.group_input) json["deciding_heads"] = true;
+  if (still.lab.open) json["lab"] = describe_lab(still);
   return json;
 }
 
 Still read_still(const Fields& fields, const fs::path& folder) {
   fields.allow_only({"model", "text", "ids", "bos", "text_origin", "step", "beat", "progress", "head", "token", "gains",
-                     "switches", "view", "compare", "answers", "deciding_heads"});
+                     "switches", "view", "compare", "answers", "deciding_heads", "lab"});
   Still still;
   still.model.training = Training::requested;
   if (fields.has("model")) still.model = read_model(fields.object("model"), folder);
@@ -133,6 +133,7 @@ Still read_still(const Fields& fields, const fs::path& folder) {
     for (const Fields& answer : fields.objects("answers", "answer", kLastStep))
       still.answers.insert(read_answer(answer));
   }
+  if (fields.has("lab")) read_lab(fields.object("lab"), still);
   if (fields.flag("deciding_heads", false)) still.group_input = still.input;
   return still;
 }

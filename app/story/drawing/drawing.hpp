@@ -117,6 +117,8 @@ struct Control {
   std::optional<float> highlight;
   /// For a matrix: its columns and rows, through which the arrow keys move.
   Vec2 cells;
+  /// Takes the clipboard's text, on a click or Ctrl+V.
+  std::function<Action(const std::string&)> on_paste;
   /// Put on the clipboard by a click.
   std::string copies;
 };

@@ -1,3 +1,4 @@
+#include "app/state/lab/lab_actions.hpp"
 #include "app/story/panels/panels.hpp"
 
 // The bars across the top and the bottom of the screen.
@@ -15,7 +16,7 @@ void draw_tabs(Canvas& canvas, const Context& context, Rect area) {
   const float squeeze = std::min(1.0F, (area.w - kTabs * padding) / needed);
   for (int step = kFirstStep; step <= kLastStep; ++step) {
     const std::string id = fmt::format("tab{}", step);
-    const bool current = step == context.scene.moment.step && !context.scene.compare;
+    const bool current = step == context.scene.moment.step && !context.scene.compare && !context.scene.lab.open;
     const float width = squeeze * canvas.width(label(step), widest) + padding;
     const Rect tab = area.take_left(width).at_most(width, 30);
     if (current) canvas.box(id, tab, {theme.accent, {}, 15});
@@ -75,16 +76,12 @@ void draw_step_bar(Canvas& canvas, const Context& context, Rect area) {
       {.label = "Present", .menu = [scene] { return present_menu(scene); }, .tooltip = "Full screen, for a room (F5)"});
   const auto compare = [](Scene& edited) {
     edited.play_until.reset();
+    edited.lab.open = false;
     edited.view.inspected.clear();
     edited.compare = edited.compare ? std::nullopt : std::optional(Compare());
   };
   take_button(canvas, "code", area, Align::right,
-              {"Code",
-               Icon::none,
-               [](Scene& edited) { edited.view.code = !edited.view.code; },
-               {},
-               "This layer in PyTorch (C)",
-               chosen_if(scene.view.code)});
+              {"Code", Icon::none, actions::toggle_code, {}, "This layer in PyTorch (C)", chosen_if(scene.view.code)});
   take_button(canvas, "compare", area, Align::right,
               {"Compare",
                Icon::none,
@@ -92,6 +89,13 @@ void draw_step_bar(Canvas& canvas, const Context& context, Rect area) {
                {},
                "Train two kinds of model side by side",
                chosen_if(scene.compare.has_value())});
+  take_button(canvas, "lab", area, Align::right,
+              {"Lab",
+               Icon::none,
+               lab_actions::toggle,
+               {},
+               "Find which heads matter (X)",
+               scene.lab.open ? Button::Look::filled : Button::Look::outlined});
   draw_tabs(canvas, context, area);
 }
 

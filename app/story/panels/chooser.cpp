@@ -19,13 +19,12 @@ float draw_entries(Canvas& canvas, const Chooser& dialog, const Rect& area, cons
     if (name == dialog.name) canvas.box(id, row, {canvas.theme.accent_wash, {}, 5});
     canvas.text(id + "/token", row.inset(8, 0).left_middle(), literal(name),
                 {14, is_folder ? canvas.theme.accent : Color(), Align::left, false, row.w - 16});
-    add_click(
-        canvas, id, row,
-        [name, is_folder, folder = fs::path(dialog.folder), opens = dialog.kind == Errand::Kind::open](Scene& scene) {
-          if (is_folder) return chooser::enter(scene, folder / name);
-          chooser::set_name(scene, name);
-          if (opens) chooser::accept(scene);
-        });
+    add_click(canvas, id, row,
+              [name, is_folder, folder = fs::path(dialog.folder), opens = dialog.errand.opens()](Scene& scene) {
+                if (is_folder) return chooser::enter(scene, folder / name);
+                chooser::set_name(scene, name);
+                if (opens) chooser::accept(scene);
+              });
   }
   return kRowHeight * dialog.entries.size();
 }
@@ -35,11 +34,12 @@ float draw_entries(Canvas& canvas, const Chooser& dialog, const Rect& area, cons
 void draw_chooser(Canvas& canvas, const Context& context, const Chooser& dialog, const Rect& screen) {
   const Theme& theme = canvas.theme;
   const auto on_top = canvas.overlay();
-  const auto kind = static_cast<std::size_t>(dialog.kind);
+  const auto kind = static_cast<std::size_t>(dialog.errand.kind);
   const auto close = [](Scene& scene) { scene.paperwork.chooser.reset(); };
-  Rect area =
-      draw_dialog(canvas, "chooser", screen, {640, 560},
-                  std::array{"Open a scene or a deck", "Save the scene", "Save the deck", "Export"}.at(kind), close);
+  Rect area = draw_dialog(
+      canvas, "chooser", screen, {640, 560},
+      std::array{"Open", "Open the reference prompts", "Save the scene", "Save the deck", "Export", "Save"}.at(kind),
+      close);
 
   Rect place = area.take_top(30, 8);
   const fs::path folder = dialog.folder;
@@ -58,8 +58,7 @@ void draw_chooser(Canvas& canvas, const Context& context, const Chooser& dialog,
               {13, dialog.may_replace ? theme.warning : theme.error, Align::left, false, complaint.w});
   canvas.box("chooser/list", area, {{}, theme.border, 6});
   if (dialog.entries.empty())
-    canvas.text("chooser/empty", area.centre(), fmt::format("No folders or .{} files here", dialog.extension),
-                {14, theme.muted, Align::centre});
+    canvas.text("chooser/empty", area.centre(), "Nothing to choose in this folder", {14, theme.muted, Align::centre});
   const Rect list = Rect::between(area.x + 4, area.y + 4, area.right() - 14, area.bottom() - 4);
   const auto scroll = [](Scene& scene, float to) {
     if (scene.paperwork.chooser) scene.paperwork.chooser->scroll = to;
@@ -70,7 +69,7 @@ void draw_chooser(Canvas& canvas, const Context& context, const Chooser& dialog,
   const Rect button = bottom.take_right(90, 8);
   draw_field(canvas, context.scene, "chooser/name", bottom,
              {dialog.name, "A name or a path", chooser::set_name, TextBox::Kind::line, chooser::accept});
-  const char* verb = dialog.kind == Errand::Kind::open ? "Open" : "Save";
+  const char* verb = dialog.errand.opens() ? "Open" : "Save";
   draw_button(canvas, "chooser/accept", button,
               {dialog.may_replace ? "Replace" : verb, Icon::none, chooser::accept, {}, "", Button::Look::filled, 14});
 }

@@ -21,7 +21,7 @@ void add_shipped_decks(Menu& menu) {
 
 Menu file_menu(const Scene& scene) {
   const auto& deck = scene.lecture.deck;
-  Menu menu{{{"Open a scene or a deck…", "Ctrl+O", send({})},
+  Menu menu{{{"Open a scene, deck, run or prompt set…", "Ctrl+O", send({})},
              {"Save this scene…", deck ? "" : "Ctrl+S", send({Errand::Kind::save_scene})}}};
   if (deck) {
     menu.items.push_back({"Save the deck", "Ctrl+S", send({Errand::Kind::save_deck, deck->path})});

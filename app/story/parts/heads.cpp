@@ -19,28 +19,6 @@ constexpr float kNarrowestCard = 146;
 
 float gain_height(const Stage& stage) { return stage.is_lean() ? 26 : 44; }
 
-struct RoleText {
-  std::string full, brief, explanation;
-};
-
-RoleText describe_role(const Stage& stage, int head) {
-  const lab::HeadRole* role = stage.results.role(stage.run().layer, head);
-  if (role == nullptr) return {"", "", "Choose this head."};
-  std::vector<std::string> names;
-  std::vector<std::string> drops;
-  for (const int skill : role->broken_skills()) {
-    names.emplace_back(sandbox::kSkills.at(skill).name);
-    drops.push_back(fmt::format("*{}* {:.0f} points", names.back(), 100 * role->drop.at(skill)));
-  }
-  const std::string sample = grouped(stage.results.role_sentences);
-  if (names.empty())
-    return {"spare", "spare", fmt::format("Pruning this head alone breaks no skill, on {} unseen sentences.", sample)};
-  return {fmt::format("{}", fmt::join(names, ", ")),
-          names.size() > 1 ? fmt::format("{} +{}", names[0], names.size() - 1) : names[0],
-          fmt::format("Pruning this head costs {}, on {} unseen sentences.\nClick for a sentence that shows it.",
-                      fmt::join(drops, " and "), sample)};
-}
-
 void draw_pattern(Stage& stage, int head, const Rect& rect, const HeadsOptions& options, const CellOptions& cells) {
   const TensorView view = stage.view(Tensor::pattern, head);
   draw_cells(stage, view, rect, cells);
@@ -195,6 +173,32 @@ void draw_thumbnails(Stage& stage, const Rect& area, const HeadsOptions& options
 }
 
 }  // namespace
+
+RoleText describe_role(const Context& context, int head) {
+  const lab::HeadRole* role = context.results.role(context.run().layer, head);
+  if (role == nullptr) {
+    if (!context.results.behaviours) return {"", "", "Choose this head."};
+    const lab::Behaviour& scores = (*context.results.behaviours)[context.run().layer * context.config().heads + head];
+    const std::string label = scores.label();
+    return {label, label == "induction" ? "ind." : label.substr(0, 4) + (label.empty() ? "" : "."),
+            fmt::format("On repeated random tokens, it gives {} of its attention to the token before, {} to an earlier "
+                        "copy, and {} to the token after that copy.",
+                        percent(scores.previous), percent(scores.duplicate), percent(scores.induction))};
+  }
+  std::vector<std::string> names;
+  std::vector<std::string> drops;
+  for (const int skill : role->broken_skills()) {
+    names.emplace_back(sandbox::kSkills.at(skill).name);
+    drops.push_back(fmt::format("*{}* {:.0f} points", names.back(), 100 * role->drop.at(skill)));
+  }
+  const std::string sample = grouped(context.results.role_sentences);
+  if (names.empty())
+    return {"spare", "spare", fmt::format("Pruning this head alone breaks no skill, on {} unseen sentences.", sample)};
+  return {fmt::format("{}", fmt::join(names, ", ")),
+          names.size() > 1 ? fmt::format("{} +{}", names[0], names.size() - 1) : names[0],
+          fmt::format("Pruning this head costs {}, on {} unseen sentences.\nClick for a sentence that shows it.",
+                      fmt::join(drops, " and "), sample)};
+}
 
 Index strongest_key(const Run& run, int head, Index query) {
   Index key = 0;

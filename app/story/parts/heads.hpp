@@ -19,6 +19,12 @@ struct HeadsLayout {
 /// Every head's heatmap with its gain: a card each if they fit, and otherwise one card and thumbnails.
 HeadsLayout draw_heads(Stage& stage, Rect area, const HeadsOptions& options = {});
 
+/// A head of the shown layer, by what was measured: a sandbox's skills, or else its behaviour.
+struct RoleText {
+  std::string full, brief, explanation;
+};
+RoleText describe_role(const Context& context, int head);
+
 /// The key that a query looks at most.
 Index strongest_key(const Run& run, int head, Index query);
 

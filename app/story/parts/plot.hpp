@@ -11,6 +11,9 @@ struct PlotAxis {
   std::vector<float> ticks = {};  // the two ends, if none
 };
 
+/// An axis with round ticks that covers the values. NaNs are left out.
+PlotAxis axis_over(std::string name, const std::vector<float>& values);
+
 /// Names with their colours.
 using PlotKey = std::vector<std::pair<std::string, Color>>;
 

@@ -97,6 +97,7 @@ float presenter_scale(Vec2 pixels) { return std::min(pixels.x / 720, pixels.y / 
 
 std::string lesson_title(const Context& context) {
   const Scene& scene = context.scene;
+  if (scene.lab.open) return context.say(fmt::format("lab.{}.title", lab::name_of(scene.lab.page, kLabPageNames)));
   if (scene.compare)
     return context.say(
         fmt::format("compare.{}.title", lab::kContestNames.at(static_cast<std::size_t>(scene.compare->contest))));

@@ -1,6 +1,7 @@
 #include "app/story/steps/steps.hpp"
 
 #include "app/story/drawing/morph.hpp"
+#include "app/story/lab/lab.hpp"
 
 namespace llmx {
 namespace {
@@ -50,7 +51,8 @@ Drawing draw_stage_picture(const Context& context, const Canvas& like, Rect area
   const std::optional<Enlargement>& enlarged = scene.view.enlarged;
   if (!enlarged ||
       !is_available(context.run(), {enlarged->matrix.tensor, context.run().layer, enlarged->matrix.head})) {
-    return draw_moment(context, like, area, scene.moment);
+    return scene.lab.open ? draw_with_caption(context, like, area, scene.moment, draw_lab_picture)
+                          : draw_moment(context, like, area, scene.moment);
   }
   // It has no caption of its own, so it takes that room too.
   area.h += context.own_caption.empty() ? kCaptionHeight - 2 : 0;

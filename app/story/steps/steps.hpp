@@ -6,7 +6,7 @@ namespace llmx {
 
 /// The stage at any moment of the lesson, with its caption at the bottom of `area`.
 Drawing draw_moment(const Context& context, const Canvas& like, const Rect& area, Moment moment);
-/// Whatever the scene has on the stage: that, an enlarged matrix or a comparison.
+/// Whatever the scene has on the stage: that, an enlarged matrix, a comparison or a page of the Lab.
 Drawing draw_stage_picture(const Context& context, const Canvas& like, Rect area);
 
 /// One matrix over the whole stage, to zoom and pan.

@@ -1,0 +1,57 @@
+#include "app/state/files/lab_json.hpp"
+
+#include "core/io/descriptions.hpp"
+#include "core/lab/record_file.hpp"
+
+namespace llmx {
+
+OrderedJson describe_lab(const Still& still) {
+  const LabView& view = still.lab;
+  const lab::Operation& operation = view.operation;
+  OrderedJson json = {{"page", lab::name_of(view.page, kLabPageNames)},
+                      {"ablation", lab::name_of(view.ablation, lab::kAblationNames)},
+                      {"metric", lab::name_of(view.metric, lab::kMetricNames)},
+                      {"position", view.position},
+                      {"seed", view.seed},
+                      {"group", describe_heads(view.group)},
+                      {"measure", lab::name_of(view.measure, kHeadMeasureNames)},
+                      {"gain", json_number(operation.gain)},
+                      {"penalty", json_number(operation.penalty)},
+                      {"scroll", json_number(view.scroll)}};
+  if (operation.cap) json["cap"] = json_number(*operation.cap);
+  if (view.operates) json["acts_on"] = operation.head.name();
+  if (still.prompts) json["prompts"] = lab::describe_prompts(*still.prompts);
+  if (view.reference) json["reference"] = lab::describe_prompts(*view.reference);
+  for (const auto& [kind, record] : view.shown) json["runs"].push_back(lab::describe_record(*record));
+  if (view.compared) json["compared"] = lab::describe_record(*view.compared);
+  return json;
+}
+
+void read_lab(const Fields& fields, Still& still) {
+  fields.allow_only({"page", "ablation", "metric", "position", "seed", "group", "measure", "gain", "penalty", "scroll",
+                     "cap", "acts_on", "prompts", "reference", "runs", "compared"});
+  LabView& view = still.lab;
+  view = {true, static_cast<LabPage>(fields.choice("page", kLabPageNames)),
+          static_cast<lab::Ablation>(fields.choice("ablation", lab::kAblationNames, 0)),
+          static_cast<lab::Metric>(fields.choice("metric", lab::kMetricNames, 0)), fields.text("position", "all")};
+  view.seed = fields.integer("seed", 0, kLargestInt, 0);
+  view.measure = static_cast<HeadMeasure>(fields.choice("measure", kHeadMeasureNames, 0));
+  view.scroll = static_cast<float>(fields.number("scroll", 0, 1e9, 0));
+  view.operation.gain = static_cast<float>(fields.number("gain", 0, kMaxGain, view.operation.gain));
+  view.operation.penalty = static_cast<float>(fields.number("penalty", 0, 100, view.operation.penalty));
+  view.operates = fields.has("acts_on");
+  if (view.operates) view.operation.head = read_head(fields, "acts_on", fields.get("acts_on"));
+  if (fields.has("cap")) view.operation.cap = static_cast<float>(fields.number("cap", 0, 1e9));
+  if (fields.has("group")) view.group = read_heads(fields, "group");
+  if (fields.has("prompts")) still.prompts = lab::read_prompts(fields.object("prompts"));
+  if (fields.has("reference")) view.reference = lab::read_prompts(fields.object("reference"));
+  if (fields.has("compared"))
+    view.compared = std::make_shared<const lab::Record>(lab::read_record(fields.object("compared")));
+  for (const Fields& run :
+       fields.has("runs") ? fields.objects("runs", "run", lab::kKindNames.size()) : std::vector<Fields>()) {
+    const auto record = std::make_shared<const lab::Record>(lab::read_record(run));
+    view.shown[record->plan.kind] = record;
+  }
+}
+
+}  // namespace llmx

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "app/state/actions.hpp"
+
+namespace llmx::lab_actions {
+
+void open_page(Scene& scene, LabPage page);
+/// Between the Lab and the lesson.
+void toggle(Scene& scene);
+
+/// The experiment that the Lab's settings describe.
+lab::Plan plan_of(const Scene& scene, const Results& results, lab::Kind kind);
+void start(Scene& scene, const lab::Plan& plan);
+/// On its own page, with its settings and prompts.
+void show(Scene& scene, const lab::RecordPtr& record);
+/// Whether the run's heads are those of the model on screen.
+bool is_about(const lab::Record& record, const Model& model);
+void open_model_of(Scene& scene, const lab::Subject& subject);
+
+void toggle_in_group(Scene& scene, const HeadId& head);
+
+/// Edits a copy of `prompts`, which then becomes the scene's.
+Action edit_prompts(const lab::PromptsPtr& prompts, std::function<void(Table&)> change);
+/// Text with a header replaces the prompts; cells without one are added, in the order of lab::kPromptColumns.
+Action paste_prompts(const lab::PromptsPtr& prompts, std::string text);
+
+// Each asks where to write.
+Action save_prompts(const lab::PromptsPtr& prompts);
+Action save_results(const lab::RecordPtr& record, const std::string& extension);
+Action save_per_prompt(const lab::RecordPtr& record);
+Action save_model(const ModelPtr& model, const Interventions& interventions, const std::string& name);
+
+}  // namespace llmx::lab_actions

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <chrono>
+#include "core/lab/experiment.hpp"
+#include "core/lab/surgery.hpp"
+
+namespace llmx {
+
+enum class LabPage : std::uint8_t { prompts, sweep, heads, group, prune, act, runs };
+constexpr std::array<std::string_view, 7> kLabPageNames = {"prompts", "sweep", "heads", "group",
+                                                           "prune",   "act",   "runs"};
+
+/// What the map of the heads page shows.
+enum class HeadMeasure : std::uint8_t { push, previous, duplicate, induction, duplicate_here, induction_here };
+constexpr std::array<std::string_view, 6> kHeadMeasureNames = {
+    "push", "previous", "duplicate", "induction", "duplicate_on_prompts", "induction_on_prompts"};
+
+/// The Lab's part of a scene. The model, the text, the gains and the chosen head are the lesson's too.
+struct LabView {
+  bool open = false;
+  LabPage page = LabPage::sweep;
+
+  lab::Ablation ablation = lab::Ablation::zero;
+  lab::Metric metric = lab::Metric::logit_diff;
+  std::string position = "all";
+  lab::PromptsPtr reference;
+  int seed = 0;
+  std::vector<HeadId> group;
+  HeadMeasure measure = HeadMeasure::push;
+  lab::Operation operation;
+  bool operates = false;
+
+  /// The run on show, for each kind that is run on request, and one to set beside it.
+  std::map<lab::Kind, lab::RecordPtr> shown;
+  lab::RecordPtr compared;
+  float scroll = 0;
+
+  lab::RecordPtr shown_run(lab::Kind kind) const { return shown.contains(kind) ? shown.at(kind) : nullptr; }
+  bool operator==(const LabView&) const = default;
+};
+
+/// A run in the user's folder of runs.
+struct KeptRun {
+  std::string path;
+  std::chrono::sys_seconds time;
+  lab::RecordPtr record;
+};
+
+/// What one way of acting on a head gave.
+struct Treatment {
+  std::optional<lab::Way> way;  // none for the model as trained
+  std::shared_ptr<const Model> model;
+  lab::Checkup checkup = {};
+  std::string error = {};
+};
+
+}  // namespace llmx

@@ -1,0 +1,123 @@
+#include <fmt/format.h>
+#include "app/story/lab/lab.hpp"
+#include "app/story/parts/figure.hpp"
+#include "app/story/parts/heads.hpp"
+
+namespace llmx {
+namespace {
+
+/// A bar for each prompt; of a large set, for evenly spaced ones.
+void draw_per_prompt(Stage& stage, Rect area, const lab::RecordPtr& kept, const lab::Line& line) {
+  Canvas& canvas = stage.canvas;
+  const lab::Record& record = *kept;
+  const std::size_t count = std::min(line.values.size(), static_cast<std::size_t>(area.w / 4));
+  const auto row_of = [total = line.values.size(), count](std::size_t bar) { return bar * total / count; };
+  float low = 0;
+  float high = 1e-6F;
+  for (std::size_t bar = 0; bar < count; ++bar) {
+    low = std::fmin(low, record.effect(line, row_of(bar)));
+    high = std::fmax(high, record.effect(line, row_of(bar)));
+  }
+  canvas.figure({"per-prompt", "The chosen head's effect on each prompt", area});
+  const Rect heading = area.take_top(20, 3);
+  canvas.text("detail/prompts", heading.left_middle(),
+              count < line.values.size() ? fmt::format("On {} of the prompts", count) : "On each prompt",
+              {13, {}, Align::left, true});
+  canvas.text("detail/range", heading.right_middle(),
+              fmt::format("{} to {}", short_number(low), short_number(high > 1e-6F ? high : 0)),
+              stage.note(Align::right));
+  const auto y_of = [&](float value) { return mix(area.bottom(), area.y, ramp(value, low, high)); };
+  const Table& table = record.plan.prompts->table;
+  for (std::size_t bar = 0; bar < count; ++bar) {
+    const float effect = record.effect(line, row_of(bar));
+    const std::string id = fmt::format("detail/prompt{}", bar);
+    const std::string prompt = table.cell(row_of(bar), "prompt");
+    const Rect slot = area.column(bar, count);
+    if (prompt == stage.scene.input.text) canvas.box(id + "/shown", slot, {stage.theme.accent_wash});
+    if (std::isnan(effect)) continue;
+    canvas.box(
+        id,
+        Rect::between(slot.x + 0.5F, y_of(std::max(0.0F, effect)), slot.right() - 0.5F, y_of(std::min(0.0F, effect))),
+        {effect < 0 ? stage.theme.negative : stage.theme.positive});
+  }
+  canvas.box("detail/zero", {area.x, y_of(0) - 0.5F, area.w, 1}, {stage.theme.frame});
+
+  const auto row_at = [=](Vec2 point) {
+    return row_of(std::min(count - 1, static_cast<std::size_t>(ramp(point.x, area.x, area.right()) * count)));
+  };
+  Control& control = canvas.control("detail/prompts", area);
+  control.cells = {static_cast<float>(count), 1};
+  control.tooltip = [kept, &line, row_at](Vec2 point) {
+    const float effect = kept->effect(line, row_at(point));
+    return fmt::format("{}\n*{}*. Click to read this prompt.",
+                       literal(excerpt(kept->plan.prompts->table.cell(row_at(point), "prompt"), 300)),
+                       std::isnan(effect) ? "Not measured" : number(effect, 3));
+  };
+  control.on_click = [kept, row_at](const Pointer& pointer) -> Action {
+    return [text = kept->plan.prompts->table.cell(row_at(pointer.at), "prompt")](Scene& scene) {
+      actions::set_text(scene, text, TextOrigin::listed);
+    };
+  };
+}
+
+std::string describe_promoted(const Stage& stage) {
+  if (!stage.results.promoted) return stage.say("common.measuring");
+  std::string words;
+  for (const auto& [token, logit] : *stage.results.promoted)
+    words += fmt::format("{}*{}*\u00A0+{}", words.empty() ? "" : ", ", literal(excerpt(stage.word(token), 16)),
+                         number(logit, 1));
+  return words.empty() ? "Here it promotes nothing." : "Here it promotes " + words;
+}
+
+}  // namespace
+
+void draw_head_detail(Canvas& canvas, const Context& context, const lab::RecordPtr& record, Rect area) {
+  Stage stage{context, canvas, canvas.theme, area, context.scene.moment};
+  const Run& run = context.run();
+  const HeadId head = context.head();
+  const lab::Line* line = record && lab_actions::is_about(*record, *run.model) ? line_of(*record, head) : nullptr;
+
+  Rect title = area.take_top(24);
+  title.take_left(canvas
+                      .text("detail/title", title.left_middle(), "Head " + head.name(),
+                            {16, canvas.theme.head_ink(head.index), Align::left, true})
+                      .w,
+                  8);
+  const RoleText role = describe_role(context, head.index);
+  canvas.best_fit("detail/token-role", title.right_middle(), {role.full, role.brief},
+                  {13, canvas.theme.muted, Align::right, false, title.w});
+  set_tooltip(canvas.control("detail/role", title), role.explanation);
+  const char* what = record && record->plan.kind == lab::Kind::heads ? "Push " : "Effect ";
+  canvas.text("detail/token-effect", area.take_top(20, 4).left_middle(),
+              line != nullptr ? what + interval_text(line->effect) : "Not measured yet",
+              {13, line != nullptr ? Color() : canvas.theme.muted, Align::left, false, area.w});
+
+  Rect gain = area.take_bottom(24, 4);
+  canvas.text("detail/gain", gain.take_left(66).left_middle(),
+              fmt::format("gain *{:.2f}*", context.scene.interventions.gain(head)), {13});
+  draw_gain_slider(canvas, fmt::format("gain{}", head.index), gain, {head}, context.scene);
+  const Rect promoted = area.take_bottom(54, 6);
+  {
+    const auto inside = canvas.clipped(promoted);
+    canvas.paragraph("detail/token-promotes", promoted, describe_promoted(stage), {13});
+  }
+  if (line != nullptr) draw_per_prompt(stage, area.take_bottom(std::max(78.0F, area.h * 0.22F), 8), record, *line);
+
+  TensorView band = stage.view(Tensor::w_o, head.index);
+  band.title = "Its band";
+  Rect band_area = area.take_bottom(52, 8);
+  draw_heading(stage, band.id, band, band_area.take_top(20, 2), band.shape(), false);
+  draw_cells(stage, band, band_area);
+
+  const TensorView pattern = stage.view(Tensor::pattern, head.index);
+  draw_heading(stage, pattern.id, pattern, area.take_top(20, 3), pattern.shape(), false);
+  const Index query = stage.pointed_token();
+  const float room = token_label_room(stage, 56);
+  const float side = std::min(area.w - room, area.h - room + 8);
+  const Rect cells{area.x + room, area.y, area.w - room, side};
+  draw_cells(stage, pattern, cells);
+  draw_token_labels(stage, "detail/queries", cells, {false, room});
+  draw_token_labels(stage, "detail/keys", cells, {true, room - 8, strongest_key(run, head.index, query)});
+}
+
+}  // namespace llmx

@@ -1,0 +1,102 @@
+#include <fmt/format.h>
+#include "app/story/lab/lab.hpp"
+#include "app/story/parts/figure.hpp"
+
+namespace llmx {
+namespace {
+
+ColorScale scale_for(const Theme& theme, const HeadMap& map) {
+  if (map.from_zero) return {1, theme.accent, theme.panel, theme.accent, true};
+  const float largest = map.values.array().isNaN().select(0, map.values).cwiseAbs().maxCoeff();
+  if (largest < 1e-12F) return signed_scale(theme, 1);
+  const float unit = std::pow(10.0F, std::floor(std::log10(largest))) / 2;
+  return signed_scale(theme, std::ceil(largest / unit) * unit);
+}
+
+void draw_axes(Stage& stage, const Rect& cells, Index layers, Index heads) {
+  const auto stride = [](float pitch, float room) { return static_cast<Index>(std::ceil(room / pitch)); };
+  for (Index layer = 0; layer < layers; layer += stride(cells.h / layers, 14)) {
+    stage.canvas.text(fmt::format("lab/map/layer{}", layer), {cells.x - 5, cells.row(layer, layers).mid_y()},
+                      std::to_string(layer), stage.note(Align::right));
+  }
+  for (Index head = 0; head < heads; head += stride(cells.w / heads, heads > 100 ? 26 : 17)) {
+    stage.canvas.text(fmt::format("lab/map/head{}", head), {cells.column(head, heads).mid_x(), cells.bottom() + 10},
+                      std::to_string(head), stage.note(Align::centre));
+  }
+  stage.canvas.text("lab/map/cols", {cells.mid_x(), cells.bottom() + 26}, "head", stage.note(Align::centre));
+  stage.canvas.text("lab/map/rows", {cells.x - 28, cells.mid_y()}, "layer",
+                    {.color = stage.theme.muted, .align = Align::centre, .vertical = true});
+}
+
+}  // namespace
+
+void draw_map(Stage& stage, Rect area, const HeadMap& map) {
+  Canvas& canvas = stage.canvas;
+  const Theme& theme = stage.theme;
+  const Index layers = map.values.rows();
+  const Index heads = map.values.cols();
+  const ColorScale scale = scale_for(theme, map);
+  area.h = std::min(area.h, 62 + 90.0F * layers);
+  const Rect whole = area;
+  Rect heading = area.take_top(20, 6);
+  if (!map.values.array().isNaN().all())
+    heading.take_right(
+        draw_legend(stage, "lab/map/legend", scale, heading.right_middle(), Align::right, heading.w * 0.4F), 10);
+  canvas.text("lab/map/token-title", heading.left_middle(), map.title, {13, {}, Align::left, true, heading.w});
+  area.take_left(36);
+  area.take_bottom(36);
+  draw_axes(stage, area, layers, heads);
+
+  const auto cell_of = [=](const HeadId& head) { return area.row(head.layer, layers).column(head.index, heads); };
+  for (const HeadId& head : lab::all_heads(static_cast<int>(layers), static_cast<int>(heads))) {
+    const float value = map.values(head.layer, head.index);
+    const Rect cell = cell_of(head);
+    const Color fill = std::isnan(value) ? theme.masked : scale(value);
+    canvas.box("lab/map/" + head.name(), cell, {fill, std::min(cell.w, cell.h) >= 12 ? theme.backdrop : Color()});
+    const std::string digits = number(value, cell.w < 40 && scale.limit >= 1 && !map.from_zero ? 1 : 2);
+    const bool stands_out = cell.w >= 60 || std::abs(value) >= 0.15F * scale.limit;
+    if (!std::isnan(value) && stands_out && cell.h >= 14 && canvas.width(digits) <= cell.w - 2)
+      canvas.text("lab/map/digits" + head.name(), cell.centre(), digits,
+                  {cell.w >= 60 ? 15 : kSmallText, theme.text_on(fill), Align::centre});
+  }
+  canvas.box("lab/map/frame", area, {{}, theme.frame});
+  for (const HeadId& head : map.marked) {
+    if (head.layer < layers && head.index < heads)
+      draw_outline(stage, "lab/map/mark" + head.name(), cell_of(head), theme.ink, 2.5F);
+  }
+  canvas.figure({"map", "Map: " + map.title, whole, nullptr});
+  canvas.figure({"map-values",
+                 "The map's numbers",
+                 {},
+                 std::make_shared<const TensorView>(
+                     TensorView{"map", {}, map.title, "", {"layer"}, {"head"}, Grid(map.values), scale})});
+
+  const auto head_at = [=](Vec2 point) {
+    const auto index = [](float share, Index count) {
+      return static_cast<int>(std::min<Index>(count - 1, static_cast<Index>(share * count)));
+    };
+    return HeadId{index(ramp(point.y, area.y, area.bottom()), layers),
+                  index(ramp(point.x, area.x, area.right()), heads)};
+  };
+  Control& control = canvas.control("lab/map", area);
+  control.cells = {static_cast<float>(heads), static_cast<float>(layers)};
+  if (map.tooltip) control.tooltip = [=, tooltip = map.tooltip](Vec2 point) { return tooltip(head_at(point)); };
+  if (map.on_click)
+    control.on_click = [=, click = map.on_click](const Pointer& pointer) { return click(head_at(pointer.at)); };
+}
+
+HeadMap map_of(const Context& context, const lab::RecordPtr& record) {
+  HeadMap map{metric_title(record->plan) + ": change",
+              Matrix::Constant(record->subject.layers, record->subject.heads, NAN)};
+  for (const lab::Line& line : record->lines) map.values(line.heads[0].layer, line.heads[0].index) = line.effect.mean;
+  map.tooltip = [record](const HeadId& head) {
+    const lab::Line* line = line_of(*record, head);
+    return fmt::format("Head {}: {}", head.name(), line != nullptr ? interval_text(line->effect) : "not measured");
+  };
+  if (!lab_actions::is_about(*record, *context.run().model)) return map;
+  map.marked = {context.head()};
+  map.on_click = [](const HeadId& head) -> Action { return [head](Scene& scene) { actions::select(scene, head); }; };
+  return map;
+}
+
+}  // namespace llmx

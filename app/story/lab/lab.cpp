@@ -1,0 +1,150 @@
+#include "app/story/lab/lab.hpp"
+
+#include <fmt/format.h>
+#include "app/story/panels/panels.hpp"
+
+namespace llmx {
+namespace {
+
+void draw_page_tabs(Canvas& canvas, const Context& context, Rect row) {
+  const Scene& scene = context.scene;
+  for (std::size_t index = 0; index < kLabPageNames.size(); ++index) {
+    const auto page = static_cast<LabPage>(index);
+    const std::string name(kLabPageNames.at(index));
+    take_button(canvas, "lab/" + name, row, Align::left,
+                {context.say("lab." + name),
+                 Icon::none,
+                 [page](Scene& edited) { lab_actions::open_page(edited, page); },
+                 {},
+                 "",
+                 page == scene.lab.page ? Button::Look::chosen : Button::Look::plain,
+                 14});
+    row.take_left(6);
+  }
+  if (!scene.experiment) return;
+  const lab::RecordPtr running = scene.lab.shown_run(scene.experiment->plan.kind);
+  const float share = running ? running->progress : 0;
+  take_button(canvas, "lab/cancel", row, Align::right,
+              {"Cancel",
+               Icon::none,
+               [](Scene& edited) { edited.experiment = nullptr; },
+               {},
+               "What is done is kept, and Run goes on from there"});
+  canvas.text("lab/progress/share", row.take_right(40, 8).right_middle(),
+              fmt::format("{:.0f}%", std::floor(100 * share)), {13, {}, Align::right, true});
+  draw_bar(canvas, "lab/progress", row.take_right(220).at_most(220, 10), share, {}, canvas.theme.accent);
+}
+
+Menu export_menu(const lab::RecordPtr& record) {
+  const auto figure = [](Scene& scene) { scene.paperwork.shows_export = true; };
+  return {{{"A figure…", "Ctrl+E", figure},
+           {"The results as CSV…", "a row for each head or point", lab_actions::save_results(record, "csv")},
+           {"Every prompt's result as CSV…", "", lab_actions::save_per_prompt(record)},
+           {"The whole run as JSON…", "to reopen or repeat", lab_actions::save_results(record, "json")}}};
+}
+
+}  // namespace
+
+void draw_lab(Canvas& canvas, const Context& context, Rect area) {
+  const LabPage page = context.scene.lab.page;
+  const Rect tabs = area.take_top(40, kPanelGap);
+  draw_panel(canvas, "lab/card", tabs);
+  draw_page_tabs(canvas, context, tabs.inset(8, 0));
+
+  const Rect left = area.take_left(std::round(mix(262, 304, ramp(area.w, 1264, 1584))), kPanelGap);
+  draw_panel(canvas, "lesson/card", left);
+  if (context.scene.lecture.shows_panel) {
+    draw_deck_panel(canvas, context, left.inset(15, 10));
+  } else if (context.results.run) {
+    (context.scene.view.inspected.empty() ? draw_lab_settings : draw_inspector)(canvas, context, left.inset(15, 10));
+  }
+
+  if (page == LabPage::sweep || page == LabPage::heads) {
+    const Rect right = area.take_right(left.w + 8, kPanelGap);
+    draw_panel(canvas, "detail/card", right);
+    if (context.results.run)
+      draw_head_detail(
+          canvas, context,
+          page == LabPage::sweep ? context.scene.lab.shown_run(lab::Kind::sweep) : context.results.profiles,
+          right.inset(14, 10));
+  }
+  if (page == LabPage::group) {
+    const Rect right = area.take_right(228, kPanelGap);
+    draw_panel(canvas, "prediction/card", right);
+    if (context.results.run) draw_prediction_panel(canvas, context, right.inset(14, 10).take_top(320));
+  }
+  draw_panel(canvas, "stage", area);
+  draw_stage(canvas, context, Rect::between(area.x + 12, area.y + 10, area.right() - 12, area.bottom() - 4));
+}
+
+void draw_lab_picture(Stage& stage) {
+  std::array{draw_prompt_table, draw_sweep, draw_head_measures, draw_dose, draw_pruning, draw_treatments, draw_runs}.at(
+      static_cast<std::size_t>(stage.scene.lab.page))(stage);
+}
+
+bool draw_run_heading(Stage& stage, const lab::RecordPtr& record) {
+  if (!record || record->lines.empty()) {
+    const std::string advice =
+        stage.scene.experiment
+            ? stage.say("common.measuring")
+            : stage.say(fmt::format("lab.{}.empty", lab::name_of(stage.scene.lab.page, kLabPageNames)));
+    stage.canvas.paragraph("lab/empty", stage.area.at_most(std::min(420.0F, stage.area.w - 20), 110), advice,
+                           {15, stage.theme.muted, Align::centre});
+    return false;
+  }
+  Rect row = stage.area.take_top(28, 8);
+  if (!stage.is_lean()) {
+    take_button(stage.canvas, "lab/export", row, Align::right,
+                {.label = "Export", .icon = Icon::down, .menu = [record] { return export_menu(record); }});
+    if (!lab_actions::is_about(*record, *stage.run().model))
+      take_button(stage.canvas, "lab/open-model", row, Align::right,
+                  {"Open its model", Icon::none,
+                   [subject = record->subject](Scene& scene) { lab_actions::open_model_of(scene, subject); }});
+  }
+  stage.canvas.text("lab/token-run", row.left_middle(), run_title(*record), {15, {}, Align::left, true, row.w});
+
+  const auto measured = std::ranges::count_if(record->baseline, [](float value) { return !std::isnan(value); });
+  stage.caption = fmt::format("Baseline *{}*, over {} prompts.", number(record->mean_baseline(), 3), grouped(measured));
+  const lab::Plan& plan = record->plan;
+  if (plan.interventions != Interventions()) stage.caption += " It includes the gains and switches that were set.";
+  if (!record->finished())
+    stage.caption +=
+        stage.scene.experiment ? " Still running: the numbers will move." : " *Stopped early*: Run goes on from here.";
+  if (!record->warnings.empty()) stage.caption += " " + literal(excerpt(record->warnings.front(), 120));
+  return true;
+}
+
+const lab::Line* line_of(const lab::Record& record, const HeadId& head) {
+  const auto found = std::ranges::find_if(
+      record.lines, [&](const lab::Line& line) { return line.heads.size() == 1 && line.heads[0] == head; });
+  return found == record.lines.end() || std::isnan(found->effect.mean) ? nullptr : &*found;
+}
+
+std::string metric_title(const lab::Plan& plan) {
+  const bool has_no_wrong = plan.metric == lab::Metric::logit_diff && !plan.prompts->table.has("wrong");
+  return kMetricTitles.at(has_no_wrong ? 1 : static_cast<std::size_t>(plan.metric));
+}
+
+std::string prompts_title(const lab::PromptSet& prompts) {
+  const lab::ShippedSet* shipped = lab::find_shipped_set(prompts.name);
+  return shipped != nullptr ? shipped->title : literal(excerpt(prompts.name, 60));
+}
+
+std::string run_title(const lab::Record& record) {
+  const lab::Plan& plan = record.plan;
+  std::string what =
+      std::array{kAblationTitles.at(static_cast<std::size_t>(plan.ablation)), "Dose", "Greedy pruning", "Heads"}.at(
+          static_cast<std::size_t>(plan.kind));
+  if (plan.position != "all") what += " at " + literal(excerpt(plan.position, 30));
+  if (plan.kind == lab::Kind::dose)
+    what += plan.heads.size() == 1 ? " of " + plan.heads[0].name() : fmt::format(" of {} heads", plan.heads.size());
+  return fmt::format("{}  ·  {}  ·  {}", what, model_name(record.subject.source), prompts_title(*plan.prompts));
+}
+
+std::string interval_text(const lab::Estimate& estimate) {
+  const std::string mean = fmt::format("*{}*", number(estimate.mean, 3));
+  return std::isnan(estimate.low) ? mean + " so far"
+                                  : fmt::format("{} ({} to {})", mean, number(estimate.low), number(estimate.high));
+}
+
+}  // namespace llmx

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "app/state/lab/lab_actions.hpp"
+#include "app/story/parts/stage.hpp"
+#include "app/story/parts/widgets.hpp"
+
+namespace llmx {
+
+/// All of the Lab below the input bar.
+void draw_lab(Canvas& canvas, const Context& context, Rect area);
+/// The middle of the current page, which is also what a room or a slide gets.
+void draw_lab_picture(Stage& stage);
+
+void draw_lab_settings(Canvas& canvas, const Context& context, Rect area);
+/// The chosen head. `record` gives its effect on each prompt, and may be null.
+void draw_head_detail(Canvas& canvas, const Context& context, const lab::RecordPtr& record, Rect area);
+
+// The pages' pictures.
+void draw_prompt_table(Stage& stage);
+void draw_sweep(Stage& stage);
+void draw_head_measures(Stage& stage);
+void draw_dose(Stage& stage);
+void draw_pruning(Stage& stage);
+void draw_treatments(Stage& stage);
+void draw_runs(Stage& stage);
+
+/// A layer × head map. NaN is a head that is not measured.
+struct HeadMap {
+  std::string title;
+  Matrix values;
+  bool from_zero = false;
+  std::vector<HeadId> marked = {};
+  std::function<Action(const HeadId&)> on_click = {};
+  std::function<std::string(const HeadId&)> tooltip = {};
+};
+void draw_map(Stage& stage, Rect area, const HeadMap& map);
+/// The run's effects, with tooltips, and with clicks if it is about the model on screen.
+HeadMap map_of(const Context& context, const lab::RecordPtr& record);
+
+/// What a run is, and its export menu, cut off the top of the stage. Sets the caption. False, with advice, if there is
+/// no run.
+bool draw_run_heading(Stage& stage, const lab::RecordPtr& record);
+
+/// Null for a head that is not measured yet.
+const lab::Line* line_of(const lab::Record& record, const HeadId& head);
+
+// In words, as markup.
+std::string metric_title(const lab::Plan& plan);
+std::string run_title(const lab::Record& record);
+std::string prompts_title(const lab::PromptSet& prompts);
+std::string interval_text(const lab::Estimate& estimate);
+constexpr std::array<const char*, 5> kAblationTitles = {"Zero ablation", "Mean ablation", "Resample ablation",
+                                                        "Patch in corrupted", "Restore clean"};
+constexpr std::array<const char*, 4> kMetricTitles = {"Logit difference", "Log-probability", "Loss", "KL divergence"};
+constexpr std::array<const char*, 6> kMeasureTitles = {"Direct push",           "Previous-token score",
+                                                       "Duplicate-token score", "Induction score",
+                                                       "Duplicate, on prompts", "Induction, on prompts"};
+
+}  // namespace llmx

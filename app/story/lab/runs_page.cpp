@@ -1,0 +1,81 @@
+#include <fmt/chrono.h>
+#include "app/story/lab/lab.hpp"
+#include "app/story/parts/forms.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr float kRowHeight = 50;
+
+std::string local_time(std::chrono::sys_seconds time) {
+  const std::time_t seconds = time.time_since_epoch().count();
+  std::tm parts{};
+  localtime_r(&seconds, &parts);
+  return fmt::format("{:%Y-%m-%d %H:%M}", parts);
+}
+
+void draw_kept_run(Canvas& canvas, const Context& context, const std::string& id, const KeptRun& run, Rect row) {
+  const lab::RecordPtr& record = run.record;
+  canvas.box(id + "/rule", {row.x, row.bottom() - 1, row.w, 1}, {canvas.theme.border});
+  const auto confirm = [path = run.path] {
+    return Menu{{{"Delete it for good", "", [path](Scene& scene) { scene.run_to_delete = path; }}}};
+  };
+  take_button(canvas, id + "/delete", row, Align::right,
+              {.label = "Delete", .menu = confirm, .look = Button::Look::plain});
+  if (!record) {
+    canvas.text(id + "/token", row.left_middle(), literal(run.path) + " is damaged, or from a newer version.",
+                {13, canvas.theme.error, Align::left, false, row.w});
+    return;
+  }
+  const lab::RecordPtr shown = context.scene.lab.shown_run(record->plan.kind);
+  const auto compare = [record, shown](Scene& scene) {
+    lab_actions::show(scene, shown);
+    scene.lab.compared = record;
+  };
+  const auto show = [record](Scene& scene) { lab_actions::show(scene, record); };
+  const auto resume = [record](Scene& scene) {
+    lab_actions::show(scene, record);
+    lab_actions::open_model_of(scene, record->subject);
+    scene.experiment = record;
+  };
+  take_button(canvas, id + "/compare", row, Align::right,
+              {"Compare",
+               Icon::none,
+               shown ? compare : Action(),
+               {},
+               shown ? "With " + run_title(*shown) : "First show another run of this kind"});
+  take_button(canvas, id + "/show", row, Align::right, {"Show", Icon::none, show});
+  if (!record->finished())
+    take_button(canvas, id + "/resume", row, Align::right,
+                {"Resume", Icon::none, resume, {}, "", Button::Look::chosen});
+  canvas.text(id + "/token", {row.x, row.y + 16}, run_title(*record), {14, {}, Align::left, true, row.w});
+  const std::string state = record->finished() ? "" : fmt::format("  ·  stopped at {:.0f}%", 100 * record->progress);
+  canvas.text(
+      id + "/token-about", {row.x, row.y + 35},
+      fmt::format("{}  ·  {} {}  ·  {} prompts  ·  seed {}{}", local_time(run.time), metric_title(record->plan),
+                  number(record->mean_baseline(), 3), grouped(std::ssize(record->baseline)), record->plan.seed, state),
+      {kSmallText, canvas.theme.muted, Align::left, false, row.w});
+}
+
+}  // namespace
+
+void draw_runs(Stage& stage) {
+  if (!stage.results.runs || stage.results.runs->empty()) {
+    draw_run_heading(stage, nullptr);
+    return;
+  }
+  const std::vector<KeptRun>& runs = *stage.results.runs;
+  Rect area = stage.area;
+  area.take_right(12);
+  draw_scrolled(
+      stage.canvas, "runs", area, stage.scene.lab.scroll, [](Scene& scene, float to) { scene.lab.scroll = to; },
+      [&](Canvas& page, const Rect& room) {
+        for (std::size_t at = 0; at < runs.size(); ++at) {
+          const Rect row{room.x, room.y + kRowHeight * at, room.w, kRowHeight};
+          if (!row.intersect(area).empty()) draw_kept_run(page, stage, fmt::format("runs/{}", at), runs[at], row);
+        }
+        return kRowHeight * runs.size();
+      });
+}
+
+}  // namespace llmx

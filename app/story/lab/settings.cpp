@@ -1,0 +1,254 @@
+// The Lab's left panel.
+#include <fmt/format.h>
+#include "app/story/lab/lab.hpp"
+#include "app/story/parts/toolbar.hpp"
+#include "core/lab/sweep.hpp"
+
+namespace llmx {
+namespace {
+
+/// Cuts labelled menus off the top of the panel.
+struct Form {
+  Canvas& canvas;
+  const Context& context;
+  Rect area;
+  const LabView& view = context.scene.lab;
+
+  void menu(const char* name, const std::string& value, const std::function<Menu()>& items) {
+    Rect row = area.take_top(28, 6);
+    canvas.text(fmt::format("lab/{}/name", name), row.take_left(62).left_middle(), name, {13, canvas.theme.muted});
+    draw_button(canvas, fmt::format("lab/token-{}", name), row, {.label = value, .icon = Icon::down, .menu = items});
+  }
+
+  template <class Enum, std::size_t Count>
+  void choice(const char* name, Enum LabView::* field, const std::array<const char*, Count>& titles) {
+    menu(name, titles.at(static_cast<std::size_t>(view.*field)), [field, titles, now = view.*field] {
+      Menu items;
+      for (std::size_t at = 0; at < Count; ++at)
+        items.items.push_back({titles.at(at), "", [=](Scene& scene) { scene.lab.*field = static_cast<Enum>(at); },
+                               static_cast<Enum>(at) == now});
+      return items;
+    });
+  }
+
+  /// A few usual values, or any typed one from 0 to `most`.
+  void amount(const char* name, const std::string& value, std::vector<float> usual, float most,
+              const std::function<void(Scene&, float)>& set) {
+    menu(name, value, [=, usual = std::move(usual)] {
+      Menu items{{}, fmt::format("0 to {}, then Enter", most), [=](const std::string& typed) -> Action {
+                   char* end = nullptr;
+                   const float number = std::strtof(typed.c_str(), &end);
+                   if (!typed.empty() && *end == '\0' && number >= 0 && number <= most)
+                     return [=](Scene& scene) { set(scene, number); };
+                   return [=](Scene& scene) {
+                     scene.notice = {fmt::format("{} goes from 0 to {}. Write a number such as 0.5.", name, most),
+                                     true};
+                   };
+                 }};
+      for (const float each : usual)
+        items.items.push_back({fmt::format("{}", each), "", [=](Scene& scene) { set(scene, each); }, false, true});
+      return items;
+    });
+  }
+
+  void button(const char* id, const Button& look) { draw_button(canvas, id, area.take_top(28, 6), look); }
+
+  void explain(const std::string& markup) {
+    area.take_top(4);
+    const auto inside = canvas.clipped(area);
+    area.take_top(canvas.paragraph("lesson/lab", area, markup, {13, canvas.theme.muted}), 8);
+  }
+};
+
+Action use(const lab::PromptsPtr& prompts) {
+  return [prompts](Scene& scene) {
+    scene.prompts = prompts;
+    scene.lab.scroll = 0;
+  };
+}
+
+void add_prompt_menu(Form& form) {
+  const Results& results = form.context.results;
+  form.menu(
+      "Prompts", prompts_title(*results.prompts),
+      [now = results.prompts, edited = results.edited_prompts, for_sandbox = results.run->model->sandbox.has_value()] {
+        Menu menu;
+        for (const lab::ShippedSet& set : lab::kShippedSets) {
+          if (set.is_for_sandbox() == for_sandbox)
+            menu.items.push_back({set.title, fmt::format("{} prompts", set.rows),
+                                  use(lab::generate_prompts(set, set.rows)), now->name == set.name});
+        }
+        if (edited)
+          menu.items.push_back({"The set that I edited last", fmt::format("{} prompts", edited->table.rows.size()),
+                                use(edited), now->name == kEditedPrompts});
+        menu.items.push_back(
+            {"Open a file…", "CSV, TSV or JSON Lines", [](Scene& scene) { scene.paperwork.errand = Errand(); }});
+        return menu;
+      });
+}
+
+void add_position_menu(Form& form) {
+  const std::string now = form.view.position;
+  const auto set = [](const std::string& position) -> Action {
+    return [position](Scene& scene) { scene.lab.position = position; };
+  };
+  const std::map<std::string, const char*> titles = {
+      {"all", "Every position"}, {"last", "The last token"}, {"position", "Each row's own"}};
+  form.menu("Where", titles.contains(now) ? titles.at(now) : literal(excerpt(now, 30)), [=] {
+    Menu menu{{}, "A token's index or a column, then Enter", [set](const std::string& typed) {
+                return trimmed(typed).empty() ? Action() : set(trimmed(typed));
+              }};
+    for (const auto& [position, title] : titles)
+      menu.items.push_back(
+          {title, position == "position" ? "from the position column" : "", set(position), position == now});
+    return menu;
+  });
+}
+
+void add_run_button(Form& form, lab::Kind kind) {
+  const Context& context = form.context;
+  const Results& results = context.results;
+  const lab::Plan plan = lab_actions::plan_of(context.scene, results, kind);
+  std::string obstacle = literal(excerpt(results.prompts_error, 200));
+  if (results.problems && !results.problems->empty())
+    obstacle = fmt::format("Row {}: {}", results.problems->front().row + 1,
+                           literal(excerpt(results.problems->front().text, 200)));
+  const bool is_ready = obstacle.empty() && !results.model.training && (kind != lab::Kind::dose || !plan.heads.empty());
+  draw_button(form.canvas, "lab/run", form.area.take_bottom(34, 8),
+              {"Run",
+               Icon::play,
+               is_ready ? [plan](Scene& scene) { lab_actions::start(scene, plan); } : Action(),
+               {},
+               "",
+               is_ready ? Button::Look::filled : Button::Look::outlined,
+               15});
+  if (obstacle.empty()) return;
+  const TextStyle style{13, form.canvas.theme.error};
+  const Rect note = form.area.take_bottom(form.canvas.paragraph_height(form.area.w, obstacle, style), 6);
+  form.canvas.paragraph("lab/obstacle", note, obstacle, style);
+  add_click(
+      form.canvas, "lab/obstacle", note, [](Scene& scene) { lab_actions::open_page(scene, LabPage::prompts); },
+      "Show the prompts");
+}
+
+void fill_for_prompts(Form& form) {
+  const lab::PromptsPtr prompts = form.context.results.prompts;
+  add_prompt_menu(form);
+  const auto add_row =
+      [edit = lab_actions::edit_prompts(prompts, [](Table& table) { table.rows.emplace_back(table.columns.size()); }),
+       row = prompts->table.rows.size()](Scene& scene) {
+        edit.edit(scene);
+        scene.lab.scroll = 1e9;
+        scene.editing = fmt::format("prompts/{}/prompt", row);
+      };
+  form.button("prompts/add",
+              {"Add a row", Icon::plus, prompts->table.rows.size() < kMostTableRows ? add_row : Action()});
+  form.button("prompts/paste", {"Paste from a spreadsheet",
+                                Icon::none,
+                                [](Scene&) {},
+                                {},
+                                "Ctrl+V. With a header it replaces the set; without, it adds rows."});
+  form.canvas.drawing.controls.back().on_paste = [prompts](const std::string& text) {
+    return lab_actions::paste_prompts(prompts, text);
+  };
+  form.button("prompts/clear", {"Start an empty set", Icon::none, lab_actions::edit_prompts(prompts, [](Table& table) {
+                                  table = {{"prompt", "answer"}, {}};
+                                })});
+  form.button("prompts/save", {"Save as CSV…", Icon::none, lab_actions::save_prompts(prompts)});
+}
+
+void fill_for_sweep(Form& form) {
+  form.choice("How", &LabView::ablation, kAblationTitles);
+  if (form.view.ablation == lab::Ablation::mean || form.view.ablation == lab::Ablation::resample) {
+    form.menu("From", form.view.reference ? prompts_title(*form.view.reference) : "The same prompts",
+              [has_own = form.view.reference != nullptr] {
+                return Menu{{{"The same prompts", "", [](Scene& scene) { scene.lab.reference = nullptr; }, !has_own},
+                             {"Another file…", "",
+                              [](Scene& scene) { scene.paperwork.errand = {Errand::Kind::open_reference}; }, has_own}}};
+              });
+  }
+  add_position_menu(form);
+}
+
+void fill_for_group(Form& form) {
+  const std::vector<HeadId>& group = form.view.group;
+  if (group.empty()) return;
+  Rect row = form.area.take_top(28, 6);
+  form.canvas.text("lab/group/value", row.take_left(62).left_middle(),
+                   fmt::format("Gain *{:.2f}*", form.context.scene.interventions.gain(group.front())), {13});
+  draw_gain_slider(form.canvas, "lab/group/gain", row, group, form.context.scene);
+  const auto clear = [](Scene& scene) {
+    while (!scene.lab.group.empty()) lab_actions::toggle_in_group(scene, HeadId(scene.lab.group.back()));
+  };
+  form.button("lab/group/clear", {fmt::format("Clear the group of {}", group.size()), Icon::none, clear});
+}
+
+void fill_for_acting(Form& form) {
+  const Context& context = form.context;
+  const Run& run = context.run();
+  const Action save = lab_actions::save_model(run.model, run.interventions, "damped-model");
+  if (!run.model->sandbox) {
+    draw_button(form.canvas, "lab/save-model", form.area.take_bottom(34, 8),
+                {"Save the damped model…", Icon::none, save, {}, "", Button::Look::filled, 14});
+    return;
+  }
+  Rect pickers = form.area.take_top(28, 6);
+  take_picker(form.canvas, pickers, "Head", &Setup::head, run.head, run.config().heads,
+              form.canvas.theme.head_ink(run.head));
+  if (run.config().layers > 1) pickers = form.area.take_top(28, 6);
+  take_picker(form.canvas, pickers, "Layer", &Setup::layer, run.layer, run.config().layers);
+  const lab::Operation& operation = form.view.operation;
+  form.amount("Gain", fmt::format("{}", operation.gain), {0, 0.1F, 0.25F, 0.5F, 0.75F}, kMaxGain,
+              [](Scene& scene, float to) { scene.lab.operation.gain = to; });
+  form.amount("Cap", operation.cap ? fmt::format("{}", *operation.cap) : "A quarter", {0.1F, 0.5F, 1, 2, 3}, 1000,
+              [](Scene& scene, float to) { scene.lab.operation.cap = to; });
+  form.amount("Penalty", fmt::format("{}", operation.penalty), {0.001F, 0.01F, 0.1F, 1}, 100,
+              [](Scene& scene, float to) { scene.lab.operation.penalty = to; });
+  const auto operate = [head = context.head()](Scene& scene) {
+    scene.lab.operation.head = head;
+    scene.lab.operates = true;
+  };
+  const bool is_ready = run.model->sandbox->trained() && run.config().output_projection;
+  draw_button(form.canvas, "lab/run", form.area.take_bottom(34, 8),
+              {"Try every way on head " + context.head_name(context.head()),
+               Icon::none,
+               is_ready ? operate : Action(),
+               {},
+               is_ready ? "" : "It needs a trained sandbox with an output projection.",
+               is_ready ? Button::Look::filled : Button::Look::outlined,
+               14});
+}
+
+}  // namespace
+
+void draw_lab_settings(Canvas& canvas, const Context& context, Rect area) {
+  const LabPage page = context.scene.lab.page;
+  const std::string entry = fmt::format("lab.{}", lab::name_of(page, kLabPageNames));
+  area.take_top(canvas.paragraph("lesson/title", area, context.say(entry + ".title"), {18, {}, Align::left, true}), 8);
+  Form form{canvas, context, area};
+  const std::map<LabPage, lab::Kind> experiments = {
+      {LabPage::sweep, lab::Kind::sweep}, {LabPage::group, lab::Kind::dose}, {LabPage::prune, lab::Kind::prune}};
+
+  if (page == LabPage::prompts) fill_for_prompts(form);
+  if (page == LabPage::heads || experiments.contains(page)) add_prompt_menu(form);
+  if (page == LabPage::heads) form.choice("Show", &LabView::measure, kMeasureTitles);
+  if (page == LabPage::sweep) fill_for_sweep(form);
+  if (experiments.contains(page)) {
+    form.choice("Metric", &LabView::metric, kMetricTitles);
+    form.amount("Seed", std::to_string(form.view.seed), {0, 1, 2, 3, 4}, 1e6F,
+                [](Scene& scene, float to) { scene.lab.seed = static_cast<int>(to); });
+    add_run_button(form, experiments.at(page));
+  }
+  if (page == LabPage::group) fill_for_group(form);
+  if (page == LabPage::act) fill_for_acting(form);
+
+  if (page == LabPage::sweep)
+    form.explain(
+        literal(lab::describe_ablation(lab_actions::plan_of(context.scene, context.results, lab::Kind::sweep))) + "\n" +
+        context.say(entry + ".about"));
+  if (page != LabPage::sweep)
+    form.explain(
+        context.say(entry + (page == LabPage::act && !context.run().model->sandbox ? ".pretrained" : ".about")));
+}
+
+}  // namespace llmx

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <vector>
+#include "core/io/file.hpp"
+
+namespace llmx {
+
+constexpr std::size_t kTableFileLimit = std::size_t{64} << 20U;
+constexpr std::size_t kMostTableRows = 100'000;
+constexpr std::size_t kMostTableColumns = 256;
+
+/// Rows of text under named columns. Every row has a cell for each column.
+struct Table {
+  std::vector<std::string> columns;  // in lower case
+  std::vector<std::vector<std::string>> rows;
+  /// Where each row starts in its file, from 1. Empty for a table that came from none.
+  std::vector<int> lines = {};
+
+  bool has(std::string_view column) const;
+  /// Empty if there is no such column.
+  std::string cell(std::size_t row, std::string_view column) const;
+  /// Adds the column if need be.
+  void set(std::size_t row, const std::string& column, std::string text);
+  /// "row 3 (line 5)", counting from 1.
+  std::string place_of(std::size_t row) const;
+
+  bool operator==(const Table&) const = default;
+};
+
+/// CSV with commas, semicolons, tabs or bars, or JSON Lines. The header is the first line that names the column `key`;
+/// a title above it and empty rows are passed over. `source` names the text in messages.
+Table parse_table(std::string_view text, const std::string& source, const std::string& key);
+
+/// Cells as a spreadsheet copies them, with no header.
+std::vector<std::vector<std::string>> parse_pasted_cells(std::string_view text);
+
+std::string table_csv(const Table& table);
+
+/// Without spaces at either end, no-break spaces included.
+std::string trimmed(std::string_view text);
+
+}  // namespace llmx

@@ -1,0 +1,97 @@
+// The half of Exam that turns a run into the metric.
+#include "core/lab/exam.hpp"
+#include "core/math/kernels.hpp"
+#include "core/model/forward.hpp"
+#include "core/model/prediction.hpp"
+
+namespace llmx::lab {
+namespace {
+
+Matrix log_probabilities(const Transformer& model, const MatrixView& stream, ThreadPool& pool) {
+  Matrix logits = logits_of(model, stream, pool);
+  check_finite(logits);
+  pool.for_each(logits.rows(), [&](Index row) {
+    Matrix scratch = logits.row(row);
+    logits.row(row).array() -= kernels::softmax(row_span(scratch, 0));
+  });
+  return logits;
+}
+
+/// Two readings at one position with opposite weights: the softmax's sum drops out, so two logits are enough.
+bool is_logit_difference(const Exam::Sequence& sequence) {
+  const auto& readings = sequence.readings;
+  return readings.size() == 2 && readings[0].position == readings[1].position &&
+         readings[0].weight == -readings[1].weight;
+}
+
+}  // namespace
+
+Batch Exam::batch_of(const Chunk& chunk, std::vector<TokenId> Sequence::* ids) {
+  Batch batch;
+  for (const Sequence& sequence : chunk.sequences) batch.add(sequence.*ids);
+  return batch;
+}
+
+Matrix Exam::baseline_of(const Chunk& chunk, const Matrix& whole_stream, ThreadPool& pool) const {
+  if (plan_.metric != Metric::kl) return {};
+  std::vector<Index> last_rows;
+  last_rows.reserve(chunk.sequences.size());
+  for (Index end = 0; const Sequence& sequence : chunk.sequences)
+    last_rows.push_back((end += std::ssize(sequence.ids)) - 1);
+  return log_probabilities(*model_.transformer, Matrix(whole_stream(last_rows, Eigen::placeholders::all)), pool);
+}
+
+std::vector<float> Exam::score(const Chunk& chunk, const MatrixView& stream, std::span<const Index> skipped,
+                               const Matrix& baseline, ThreadPool& pool) const {
+  constexpr std::size_t kRowsAtOnce = 64;
+  const Transformer& model = *model_.transformer;
+  std::vector<double> sums(chunk.prompts());
+  std::vector<Index> rows;
+  std::vector<std::pair<std::size_t, Reading>> readings;  // each with its prompt
+  Index start = 0;
+  for (std::size_t i = 0; i < chunk.sequences.size(); ++i) {
+    const Sequence& sequence = chunk.sequences[i];
+    const std::size_t prompt = sequence.prompt - chunk.first_prompt();
+    const Index origin = start - (skipped.empty() ? 0 : skipped[i]);
+    start = origin + std::ssize(sequence.ids);
+    for (const Reading& reading : sequence.readings) {
+      if (is_logit_difference(sequence)) {
+        const Matrix logit = final_norm(model, stream.row(origin + reading.position)) *
+                             model.unembedding().read_block({0, reading.token, model.config.d_model, 1});
+        check_finite(logit);
+        sums[prompt] += reading.weight * logit(0, 0);
+      } else {
+        rows.push_back(origin + reading.position);
+        readings.emplace_back(prompt, reading);
+      }
+    }
+  }
+  for (std::size_t first = 0; first < rows.size(); first += kRowsAtOnce) {
+    const std::vector some(rows.data() + first, rows.data() + std::min(rows.size(), first + kRowsAtOnce));
+    const Matrix logs = log_probabilities(model, Matrix(stream(some, Eigen::placeholders::all)), pool);
+    for (Index row = 0; row < logs.rows(); ++row) {
+      const auto& [prompt, reading] = readings[first + row];
+      if (plan_.metric != Metric::kl) {
+        sums[prompt] += reading.weight * logs(row, reading.token);
+        continue;
+      }
+      const Eigen::ArrayXf before = baseline.row(static_cast<Index>(prompt));
+      sums[prompt] = (before.exp() * (before - logs.row(row).transpose().array())).cast<double>().sum();
+    }
+  }
+  return {sums.begin(), sums.end()};
+}
+
+std::string Exam::describe_metric() const {
+  switch (plan_.metric) {
+    case Metric::logit_diff:
+      return plan_.prompts->table.has("wrong")
+                 ? "The metric is log P(answer) − log P(wrong), each summed over its tokens."
+                 : "The metric is log P(answer), summed over its tokens.";
+    case Metric::log_prob: return "The metric is log P(answer), summed over its tokens.";
+    case Metric::loss: return "The metric is the mean next-token cross-entropy over the prompt and its answer.";
+    default: return "The metric is KL(baseline ‖ changed) of the next token after the prompt, in nats.";
+  }
+}
+
+}  // namespace llmx::lab

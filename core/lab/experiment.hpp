@@ -1,0 +1,119 @@
+#pragma once
+
+#include "core/families/model.hpp"
+#include "core/lab/prompt_sets.hpp"
+#include "core/model/interventions.hpp"
+
+namespace llmx::lab {
+
+enum class Kind : std::uint8_t { sweep, dose, prune, heads };
+constexpr std::array<std::string_view, 4> kKindNames = {"sweep", "dose", "prune", "heads"};
+
+enum class Ablation : std::uint8_t { zero, mean, resample, patch, restore };
+constexpr std::array<std::string_view, 5> kAblationNames = {"zero", "mean", "resample", "patch", "restore"};
+
+enum class Metric : std::uint8_t { logit_diff, log_prob, loss, kl };
+constexpr std::array<std::string_view, 4> kMetricNames = {"logit-diff", "log-prob", "loss", "kl"};
+
+template <class Enum, std::size_t Count>
+std::string_view name_of(Enum value, const std::array<std::string_view, Count>& names) {
+  return names.at(static_cast<std::size_t>(value));
+}
+
+/// The model that an experiment ran on.
+struct Subject {
+  std::string source, revision;
+  std::optional<sandbox::Recipe> recipe;
+  std::string fingerprint;  // of a sample of its weights
+  int layers = 0, heads = 0;
+
+  static Subject of(const Model& model);
+  bool operator==(const Subject&) const = default;
+};
+
+/// All that decides an experiment's numbers, given its model.
+struct Plan {
+  Kind kind = Kind::sweep;
+  PromptsPtr prompts = {};
+  PromptsPtr reference = {};  // for mean and resample; the prompts themselves, if null
+  bool bos = true;
+  Interventions interventions = {};  // in every run, the baseline too
+  Ablation ablation = Ablation::zero;
+  Metric metric = Metric::logit_diff;
+  /// "all", "last", a token's index, or the name of a column that holds an index or a word.
+  std::string position = "all";
+  /// Those to sweep or prune, or all if empty; for a dose, the group.
+  std::vector<HeadId> heads = {};
+  int seed = 0;
+
+  bool operator==(const Plan&) const = default;
+};
+
+/// A mean, with its 95% interval.
+struct Estimate {
+  float mean = NAN, low = NAN, high = NAN;
+};
+
+/// How much of a head's attention goes to each place, on random tokens that are repeated once.
+struct Behaviour {
+  float previous = 0, duplicate = 0, induction = 0;
+  /// Of the highest score, if that is high enough to name the head by; otherwise empty.
+  std::string label() const;
+};
+
+/// One way of running the model, and what it gave.
+struct Line {
+  std::vector<HeadId> heads;
+  float gain = 0;
+  int control = 0;  // 0 for the experiment itself, and from 1 for random heads
+  /// The metric for each prompt; NaN where it is not measured, or not yet.
+  std::vector<float> values = {};
+  Estimate effect = {};  // against the baseline. It has an interval once the line is done.
+  bool done = false;
+
+  // For Kind::heads, whose values are direct pushes.
+  Behaviour behaviour = {};
+  /// Not on random tokens, but at the first token of each prompt that repeats an earlier one.
+  Behaviour on_prompts = {};
+  std::vector<std::string> promotes = {};
+};
+
+/// Shard `index` of `count` takes every count-th head.
+struct Shard {
+  int index = 0, count = 1;
+  bool operator==(const Shard&) const = default;
+};
+
+/// An experiment with its results so far.
+struct Record {
+  Subject subject;
+  Plan plan;
+  Shard shard = {};
+  std::vector<float> baseline = {};  // for each prompt, as in a Line
+  std::vector<Line> lines = {};
+  std::string method = {};  // what was done, in words
+  std::vector<std::string> warnings = {};
+  float progress = 0;
+  std::string version = {};  // of the program that ran it
+
+  bool finished() const { return progress >= 1; }
+  float mean_baseline() const;
+  /// What one prompt adds to the line's effect; NaN if it is not measured.
+  float effect(const Line& line, std::size_t prompt) const {
+    return line.values[prompt] - (plan.kind == Kind::heads ? 0 : baseline[prompt]);
+  }
+};
+using RecordPtr = std::shared_ptr<const Record>;
+
+/// Is shown the record after each piece of work.
+using RecordListener = std::function<void(const Record&)>;
+
+/// Does what is left to do of it, and gives the same numbers however often it was stopped on the way. Throws an Error
+/// that names the rows that cannot be used.
+void run_experiment(const Model& model, Record& record, const Compute& compute, const RecordListener& on_progress = {});
+
+std::vector<HeadId> all_heads(int layers, int heads);
+/// Such as "9.6,9.9", "9.*" or "7-9.0-3".
+std::vector<HeadId> parse_heads(std::string_view list, const Config& config);
+
+}  // namespace llmx::lab

@@ -1,0 +1,158 @@
+#include "core/lab/record_csv.hpp"
+
+#include <fmt/ranges.h>
+#include "core/error.hpp"
+#include "core/io/checksum.hpp"
+#include "core/io/descriptions.hpp"
+#include "core/io/matrix_file.hpp"
+#include "core/io/text_file.hpp"
+#include "core/lab/record_file.hpp"
+
+namespace llmx::lab {
+namespace {
+
+std::string field(float value) { return std::isnan(value) ? "" : fmt::format("{}", value); }
+
+std::string names_of(const std::vector<HeadId>& heads) {
+  std::string names;
+  for (const HeadId& head : heads) names += (names.empty() ? "" : " ") + head.name();
+  return csv_text(names);
+}
+
+/// The columns that say which line a row is about, and a line's cells in them.
+std::string key_columns(Kind kind) {
+  if (kind == Kind::dose) return "control,heads,gain";
+  return kind == Kind::prune ? "control,heads_left,pruned" : "stack,layer,head";
+}
+
+std::string key_cells(const Record& record, const Line& line) {
+  if (record.plan.kind == Kind::dose) return fmt::format("{},{},{}", line.control, names_of(line.heads), line.gain);
+  if (record.plan.kind == Kind::prune)
+    return fmt::format("{},{},{}", line.control, record.subject.layers * record.subject.heads - std::ssize(line.heads),
+                       names_of(line.heads));
+  const HeadId& head = line.heads.front();
+  return fmt::format("{},{},{}", std::array{"main", "enc", "dec", "cross"}.at(static_cast<std::size_t>(head.stack)),
+                     head.layer, head.index);
+}
+
+std::string other_interventions(const Interventions& interventions) {
+  std::vector<std::string> parts;
+  for (const auto& [head, gain] : interventions.gains()) parts.push_back(fmt::format("{}={}", head.name(), gain));
+  for (const SwitchInfo& info : kSwitches) {
+    if (!(interventions.switches.*info.field)) parts.push_back(fmt::format("no-{}", info.name));
+  }
+  if (const auto activation = interventions.switches.activation)
+    parts.emplace_back(name_of(*activation, kActivationNames));
+  return fmt::format("{}", fmt::join(parts, " "));
+}
+
+constexpr const char* kOriginColumns =
+    "baseline,metric,ablation,position,prompts,seed,bos,interventions,model,revision,sandbox,prompt_set,reference_set,"
+    "method,app_version,experiment,shard";
+
+std::string origin_cells(const Record& record) {
+  const Plan& plan = record.plan;
+  const Subject& subject = record.subject;
+  const std::vector<std::string> cells = {
+      field(record.mean_baseline()),
+      std::string(name_of(plan.metric, kMetricNames)),
+      plan.kind == Kind::sweep ? std::string(name_of(plan.ablation, kAblationNames)) : "",
+      csv_text(plan.position),
+      std::to_string(std::ranges::count_if(record.baseline, [](float value) { return !std::isnan(value); })),
+      std::to_string(plan.seed),
+      plan.bos ? "true" : "false",
+      csv_text(other_interventions(plan.interventions)),
+      csv_text(subject.source),
+      csv_text(subject.revision),
+      subject.recipe ? subject.recipe->key() : "",
+      csv_text(plan.prompts->name),
+      csv_text(plan.reference ? plan.reference->name : ""),
+      csv_text(record.method),
+      csv_text(record.version),
+      "x" + experiment_id(record),
+      fmt::format("{} of {}", record.shard.index, record.shard.count)};
+  return fmt::format("{}", fmt::join(cells, ","));
+}
+
+}  // namespace
+
+std::string results_csv(const Record& record) {
+  const Kind kind = record.plan.kind;
+  std::string csv = fmt::format(
+      "{},{},ci_low,ci_high,{},{}\n", key_columns(kind), kind == Kind::heads ? "push" : "effect",
+      kind == Kind::heads
+          ? "previous_token,duplicate_token,induction,duplicate_on_prompts,induction_on_prompts,label,promotes"
+          : "mean",
+      kOriginColumns);
+  const std::string origin = origin_cells(record);
+  for (const Line& line : record.lines) {
+    if (!line.done) continue;
+    const Behaviour& scores = line.behaviour;
+    const std::string more =
+        kind != Kind::heads ? field(record.mean_baseline() + line.effect.mean)
+                            : fmt::format("{},{},{},{},{},{},{}", scores.previous, scores.duplicate, scores.induction,
+                                          line.on_prompts.duplicate, line.on_prompts.induction, scores.label(),
+                                          csv_text(fmt::format("{}", fmt::join(line.promotes, "|"))));
+    csv += fmt::format("{},{},{},{},{},{}\n", key_cells(record, line), field(line.effect.mean), field(line.effect.low),
+                       field(line.effect.high), more, origin);
+  }
+  return csv;
+}
+
+void write_results(const fs::path& path, const Record& record) {
+  extension_of(path) == "json" ? write_record(path, record) : write_atomically(path, results_csv(record));
+}
+
+void write_per_prompt_csv(const fs::path& path, const Record& record) {
+  const Table& table = record.plan.prompts->table;
+  AtomicFile file(path);
+  std::uint64_t written = 0;
+  std::string csv = key_columns(record.plan.kind) + ",row,effect,value,baseline,prompt,answer\n";
+  file.write(csv);
+  for (const Line& line : record.lines) {
+    for (std::size_t row = 0; row < line.values.size(); ++row) {
+      if (std::isnan(line.values[row])) continue;
+      csv += fmt::format("{},{},{},{},{},{},{}\n", key_cells(record, line), row + 1, field(record.effect(line, row)),
+                         field(line.values[row]), field(record.baseline[row]), csv_text(table.cell(row, "prompt")),
+                         csv_text(table.cell(row, "answer")));
+    }
+    file.write(written, std::as_bytes(std::span(csv)));
+    written += std::exchange(csv, "").size();
+  }
+  file.commit();
+}
+
+std::string merge_csv(const std::vector<std::string>& paths) {
+  const std::string header = fmt::format("{},effect,ci_low,ci_high,mean,{}", key_columns(Kind::sweep), kOriginColumns);
+  std::vector<std::pair<std::string, Shard>> shards;
+  std::map<std::pair<long, long>, std::string> rows;
+  for (const std::string& path : paths) {
+    const std::string text = read_text_file(path, kTableFileLimit);
+    const Table table = parse_table(text, path, "effect");
+    if (!text.starts_with(header + '\n') || table.rows.empty())
+      throw Error(
+          "{} is not a shard as sweep wrote it, or has no heads. Give the files unchanged, and use no more shards than "
+          "heads.",
+          path);
+    std::string shard = table.cell(0, "shard");
+    shards.emplace_back(table.cell(0, "experiment"),
+                        parse_shard(shard.replace(std::min(shard.size(), shard.find(' ')), 4, "/")));
+    // Each row is kept as it stands, up to the shard in its last cell.
+    std::size_t start = header.size() + 1;
+    for (std::size_t row = 0; row < table.rows.size(); ++row) {
+      const std::string ending = "," + table.cell(0, "shard") + "\n";
+      const std::size_t end = text.find(ending, start);
+      if (end == std::string::npos)
+        throw Error("{}, {}: the row is cut short. Copy the file again.", path, table.place_of(row));
+      rows[{std::strtol(table.cell(row, "layer").c_str(), nullptr, 10),
+            std::strtol(table.cell(row, "head").c_str(), nullptr, 10)}] = text.substr(start, end - start);
+      start = end + ending.size();
+    }
+  }
+  check_shards(shards, paths);
+  std::string csv = header + '\n';
+  for (const auto& [head, row] : rows) csv += row + ",0 of 1\n";
+  return csv;
+}
+
+}  // namespace llmx::lab

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <chrono>
+#include "core/io/json.hpp"
+#include "core/lab/experiment.hpp"
+
+namespace llmx::lab {
+
+/// A run as JSON, whole: all that it takes to show it, resume it or repeat it.
+OrderedJson describe_record(const Record& record);
+Record read_record(const Fields& fields);
+
+OrderedJson describe_prompts(const PromptSet& prompts);
+PromptsPtr read_prompts(const Fields& fields);
+
+void write_record(const fs::path& path, const Record& record, Durability durability = Durability::power_cut);
+Record read_record(const fs::path& path);
+
+/// Keeps an unfinished run on disk, so that it can be resumed after a kill. It spends at most a twentieth of the time
+/// writing.
+class Autosave {
+ public:
+  /// An empty path keeps nothing.
+  explicit Autosave(fs::path path) : path_(std::move(path)) {}
+  void offer(const Record& record);
+  void save(const Record& record);
+
+ private:
+  fs::path path_;
+  std::chrono::steady_clock::time_point due_;
+};
+
+/// Equal for the shards of one experiment, and different if its weights, prompts or settings differ.
+std::string experiment_id(const Record& record);
+
+/// Throws an Error unless they are all the shards of one sweep, each finished. `names` are for messages.
+Record merge_records(std::vector<Record> shards, const std::vector<std::string>& names);
+/// The same check, for shards that are known by their experiment's id alone.
+void check_shards(const std::vector<std::pair<std::string, Shard>>& shards, const std::vector<std::string>& names);
+/// Reads "I/N". I may count from 0 or from 1, since N is taken as 0.
+Shard parse_shard(std::string_view text);
+
+}  // namespace llmx::lab

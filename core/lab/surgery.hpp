@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/model/interventions.hpp"
+#include "core/sandbox/skills.hpp"
+#include "core/sandbox/training.hpp"
+
+namespace llmx::lab {
+
+/// Ways to change a sandbox model for good, so that it does without a head.
+enum class Way : std::uint8_t { prune, damp, cap, fine_tune, auxiliary_loss };
+constexpr std::array<std::string_view, 5> kWayNames = {"prune", "damp", "cap", "fine-tune", "aux-loss"};
+
+struct Operation {
+  HeadId head;
+  float gain = 0.25F;
+  /// On the band's Frobenius norm. By default a quarter of what it is.
+  std::optional<float> cap = {};
+  float penalty = 0.1F;  // the weight of either added loss
+  bool operator==(const Operation&) const = default;
+};
+
+/// How a model does, and how loud the head is in it. Sizes are root-mean-square lengths for a token, on unseen
+/// sentences.
+struct Checkup {
+  sandbox::SkillScores skills{};
+  std::int64_t parameters = 0;
+  float activation = 0, band = 0, contribution = 0;  // 0 for a head that is gone
+};
+
+/// Throws an Error for a model that is not a trained sandbox, or that cannot be changed that way.
+Model operate(const Model& model, Way way, const Operation& operation, const Compute& compute);
+
+/// `head` is none after pruning.
+Checkup examine(const Model& model, const std::optional<HeadId>& head, const Compute& compute);
+
+std::string describe_way(Way way, const Operation& operation, const Config& config);
+
+}  // namespace llmx::lab

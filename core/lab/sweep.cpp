@@ -1,0 +1,247 @@
+#include "core/lab/sweep.hpp"
+
+#include <fmt/format.h>
+#include "core/error.hpp"
+#include "core/lab/statistics.hpp"
+#include "core/model/forward.hpp"
+
+namespace llmx::lab {
+namespace {
+
+constexpr std::size_t kMostValues = 8'000'000;
+
+/// Keeps some of each layer's activations.
+class Keeper : public Observer {
+ public:
+  Keeper(const Config& config, std::initializer_list<Hook> hooks) {
+    for (const Hook hook : hooks) kept_[hook].resize(config.layers);
+  }
+  void on_activation(int layer, Hook hook, const Matrix& values) override {
+    if (const auto found = kept_.find(hook); found != kept_.end()) found->second[layer] = values;
+  }
+  const std::vector<Matrix>& operator[](Hook hook) const { return kept_.at(hook); }
+
+ private:
+  std::map<Hook, std::vector<Matrix>> kept_;
+};
+
+/// Each layer's z, averaged over the reference set.
+struct Means {
+  std::vector<Matrix> overall;      // [1, h·d_k]
+  std::vector<Matrix> by_position;  // [positions, h·d_k]; none unless all prompts have one length
+};
+
+bool has_one_length(const Exam& exam) {
+  const Index length = std::ssize(exam.reference().front());
+  const auto differs = [&](const Exam::Chunk& chunk) {
+    return std::ranges::any_of(chunk.sequences, [&](const auto& sequence) { return sequence.prompt_length != length; });
+  };
+  return std::ranges::none_of(exam.chunks(), differs) &&
+         std::ranges::all_of(exam.reference(), [&](const auto& ids) { return std::ssize(ids) == length; });
+}
+
+Means measure_means(const Exam& exam, const Compute& compute) {
+  constexpr std::size_t kTokensAtOnce = 512;
+  const Transformer& model = *exam.model().transformer;
+  const auto& reference = exam.reference();
+  const bool by_position = has_one_length(exam);
+  const Index positions = by_position ? std::ssize(reference.front()) : 1;
+  std::vector<Eigen::MatrixXd> sums(model.config.layers, Eigen::MatrixXd::Zero(positions, model.config.concat_width()));
+  Index tokens = 0;
+  for (std::size_t next = 0; next < reference.size();) {
+    Batch batch;
+    while (next < reference.size() && batch.ids().size() < kTokensAtOnce) batch.add(reference[next++]);
+    Keeper keeper(model.config, {Hook::z});
+    forward({model, batch, exam.plan().interventions, keeper, compute});
+    for (std::size_t layer = 0; layer < sums.size(); ++layer) {
+      const Matrix& z = keeper[Hook::z][layer];
+      for (Index row = 0; row < z.rows(); ++row) sums[layer].row(row % positions) += z.row(row).cast<double>();
+    }
+    tokens += std::ssize(batch.ids());
+  }
+  Means means;
+  for (const Eigen::MatrixXd& sum : sums) {
+    means.overall.emplace_back((sum.colwise().sum() / static_cast<double>(tokens)).cast<float>());
+    if (by_position) means.by_position.emplace_back((sum / static_cast<double>(reference.size())).cast<float>());
+  }
+  return means;
+}
+
+/// One chunk of prompts with its baseline run. A variant starts at its head's layer and at the first token that can
+/// change, since all before that is as in the baseline.
+class Bench {
+ public:
+  Bench(const Exam& exam, const Exam::Chunk& chunk, const Means& means, const Compute& compute)
+      : exam_(exam),
+        chunk_(chunk),
+        means_(means),
+        compute_(compute),
+        model_(*exam.model().transformer),
+        whole_(Exam::batch_of(chunk)),
+        base_(model_.config, {Hook::resid_pre, Hook::k, Hook::v}),
+        donors_(model_.config, {Hook::z}) {
+    const Interventions& interventions = exam.plan().interventions;
+    const Matrix stream = forward({model_, whole_, interventions, base_, compute});
+    distribution_ = exam.baseline_of(chunk, stream, compute.pool);
+    baseline = exam.score(chunk, stream, {}, distribution_, compute.pool);
+    if (!chunk.sequences.front().donor.empty())
+      forward({model_, Exam::batch_of(chunk, &Exam::Sequence::donor), interventions, donors_, compute});
+    for (const Exam::Sequence& sequence : chunk.sequences) {
+      Index first = sequence.position.value_or(0);
+      if (!sequence.donor.empty())
+        first = std::max(first, std::ranges::mismatch(sequence.ids, sequence.donor).in1 - sequence.ids.begin());
+      skipped_.push_back(interventions.switches.masks(model_.config) ? std::min(first, sequence.first_read()) : 0);
+      rows += std::ssize(sequence.ids) - skipped_.back();
+    }
+  }
+
+  /// For each of the heads, which are of one layer, the metric of each prompt.
+  std::vector<std::vector<float>> measure(std::span<const HeadId> heads) const {
+    const int layer = heads.front().layer;
+    Batch batch;
+    Past past{base_[Hook::k], base_[Hook::v]};
+    std::vector<Replacement> replacements;
+    Matrix stream(rows * std::ssize(heads), model_.config.d_model);
+    for (const HeadId& head : heads) {
+      for (Index i = 0; i < whole_.sequences(); ++i) {
+        const Exam::Sequence& sequence = chunk_.sequences[i];
+        const Index start = std::ssize(batch.ids());
+        const Index count = whole_.length(i) - skipped_[i];
+        batch.add(std::span(sequence.ids).last(count));
+        past.rows.emplace_back(whole_.start(i), skipped_[i]);
+        stream.middleRows(start, count) =
+            base_[Hook::resid_pre][layer].middleRows(whole_.start(i) + skipped_[i], count);
+        // A position before the first difference from the donor has nothing to change.
+        const Index first = sequence.position.value_or(skipped_[i]);
+        if (first >= skipped_[i])
+          replacements.push_back(
+              {head, start + first - skipped_[i], substitute(head, i, first, sequence.position ? 1 : count)});
+      }
+    }
+    Observer keep_nothing;
+    const Pass pass{model_, batch, exam_.plan().interventions, keep_nothing, compute_, replacements, &past};
+    for (int next = layer; next < model_.config.layers; ++next) stream = run_block(pass, next, std::move(stream));
+
+    std::vector<std::vector<float>> values(heads.size());
+    for (Index i = 0; i < std::ssize(heads); ++i)
+      values[i] = exam_.score(chunk_, stream.middleRows(i * rows, rows), skipped_, distribution_, compute_.pool);
+    return values;
+  }
+
+  std::vector<float> baseline;
+  Index rows = 0;  // that each variant computes
+
+ private:
+  Matrix substitute(const HeadId& head, Index sequence, Index first, Index count) const {
+    const Config& config = model_.config;
+    const Index column = config.head_offset(head.index);
+    if (exam_.plan().ablation == Ablation::zero) return Matrix::Zero(count, config.d_k);
+    if (exam_.plan().ablation != Ablation::mean)
+      return donors_[Hook::z][head.layer].block(whole_.start(sequence) + first, column, count, config.d_k);
+    Matrix values(count, config.d_k);
+    for (Index row = 0; row < count; ++row) {
+      const bool has_own = !means_.by_position.empty() && first + row < means_.by_position[head.layer].rows();
+      values.row(row) = (has_own ? means_.by_position : means_.overall)[head.layer].block(has_own ? first + row : 0,
+                                                                                          column, 1, config.d_k);
+    }
+    return values;
+  }
+
+  const Exam& exam_;
+  Exam::Chunk chunk_;
+  const Means& means_;
+  const Compute& compute_;
+  const Transformer& model_;
+  Batch whole_;
+  Keeper base_, donors_;
+  Matrix distribution_;
+  std::vector<Index> skipped_;
+};
+
+void lay_out_lines(const Exam& exam, Record& record) {
+  const Config& config = exam.model().config();
+  const std::vector<HeadId> heads =
+      record.plan.heads.empty() ? all_heads(config.layers, config.heads) : record.plan.heads;
+  if (heads.size() * exam.prompts() > kMostValues) {
+    throw Error(
+        "{} heads on {} prompts make more than the limit of {} results. Sweep fewer heads or prompts at a time.",
+        heads.size(), exam.prompts(), kMostValues);
+  }
+  record.baseline.assign(exam.prompts(), NAN);
+  for (std::size_t at = record.shard.index; at < heads.size(); at += record.shard.count)
+    record.lines.push_back({{heads[at]}, 0, 0, record.baseline});
+}
+
+}  // namespace
+
+void run_sweep(const Exam& exam, Record& record, const Compute& compute, const std::function<void()>& report) {
+  constexpr Index kRowsAtOnce = 192;  // enough to be worth reading the weights for
+  const Config& config = exam.model().config();
+  const bool uses_means = record.plan.ablation == Ablation::mean;
+  if (record.lines.empty()) lay_out_lines(exam, record);
+  record.method = describe_ablation(record.plan, uses_means && has_one_length(exam)) + " " + exam.describe_metric();
+  const Means means = uses_means ? measure_means(exam, compute) : Means();
+
+  // A head's cost goes with the layers after it.
+  const auto cost = [&](const Line& line, std::size_t prompts) {
+    return 1.0 * (config.layers - line.heads[0].layer) * prompts;
+  };
+  double total = 1e-9;
+  double done = 0;
+  for (const Line& line : record.lines) {
+    total += cost(line, exam.prompts());
+    done += cost(line, std::ranges::count_if(line.values, [](float value) { return !std::isnan(value); }));
+  }
+
+  for (const Exam::Chunk& chunk : exam.chunks()) {
+    const std::size_t first = chunk.first_prompt();
+    // The last layers come first: they are the quickest, so the picture fills in soonest.
+    std::vector<Line*> waiting;
+    for (Line& line : record.lines) {
+      if (std::isnan(line.values[first])) waiting.insert(waiting.begin(), &line);
+    }
+    if (waiting.empty() && !std::isnan(record.baseline[first])) continue;
+    const Bench bench(exam, chunk, means, compute);
+    std::ranges::copy(bench.baseline, &record.baseline[first]);
+    for (std::size_t next = 0; next < waiting.size();) {
+      std::vector<HeadId> heads = {waiting[next]->heads[0]};
+      while (next + heads.size() < waiting.size() && waiting[next + heads.size()]->heads[0].layer == heads[0].layer &&
+             bench.rows * std::ssize(heads) < kRowsAtOnce)
+        heads.push_back(waiting[next + heads.size()]->heads[0]);
+      for (const std::vector<float>& values : bench.measure(heads)) {
+        Line& line = *waiting[next++];
+        std::ranges::copy(values, &line.values[first]);
+        line.done = first + values.size() == exam.prompts();
+        // Going over all prompts after every chunk would make a large set quadratic.
+        if (line.done || first < 2000) summarize(record, line, exam.groups());
+        done += cost(line, values.size());
+      }
+      record.progress = std::min(0.999F, static_cast<float>(done / total));
+      report();
+    }
+  }
+}
+
+std::string describe_ablation(const Plan& plan, std::optional<bool> by_position) {
+  std::string where = fmt::format("at position {}", plan.position);
+  if (plan.position == "all") where = "at every position";
+  if (plan.position == "last") where = "at the prompt's last token";
+  if (plan.prompts && plan.prompts->table.has(plan.position))
+    where = fmt::format("at the token that the row's “{}” names", plan.position);
+  const std::string reference = plan.reference ? plan.reference->name : "the prompts themselves";
+
+  std::string mean = fmt::format("its mean over {}", reference);
+  if (!by_position) mean += ": position by position if all have one length, and otherwise over all positions";
+  if (by_position)
+    mean += *by_position ? ", position by position (within an answer, over all positions)"
+                         : " and over all positions, since their lengths differ";
+  const std::array<std::string, 5> substitutes = {
+      "0", mean,
+      fmt::format("its value on another prompt of the same length, drawn from {} with seed {}", reference, plan.seed),
+      "its value on the row's corrupted prompt", "its value on the row's prompt"};
+  return fmt::format("{}ne head's output z, before its gain and the output projection, is replaced {} with {}.",
+                     plan.ablation == Ablation::restore ? "The corrupted prompt runs, and o" : "O", where,
+                     substitutes.at(static_cast<std::size_t>(plan.ablation)));
+}
+
+}  // namespace llmx::lab

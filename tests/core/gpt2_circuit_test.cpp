@@ -1,0 +1,64 @@
+#include "core/families/open_model.hpp"
+#include "core/io/json.hpp"
+#include "core/lab/exam.hpp"
+#include "core/lab/head_profiles.hpp"
+#include "tests/support/support.hpp"
+
+using namespace llmx;
+using namespace llmx::testing;
+
+TEST_SUITE_BEGIN("gpt2_circuit");
+
+using namespace llmx::lab;
+
+TEST_CASE_FIXTURE(Machine, "GPT-2's sweeps agree with transformers, and find the published circuit") {
+  const fs::path cached = cached_model("openai-community/gpt2");
+  if (skip_if(cached.empty(), "openai-community/gpt2 is not in the Hugging Face cache")) return;
+  const Model model = open_model(cached, {}, compute);
+  const auto at = [](const char* name) {
+    return parse_damping(std::string(name) + "=0").first.layer * 12 +
+           parse_damping(std::string(name) + "=0").first.index;
+  };
+
+  for (const ShippedSet& set : kShippedSets) {
+    if (!set.is_for_sandbox())
+      CHECK(Exam::problems_of(
+                model, {.prompts = generate_prompts(set, 500), .ablation = Ablation::patch, .position = "position"})
+                .empty());
+  }
+  const std::vector<Behaviour> scores = measure_behaviours(model, compute);
+  for (const char* head : {"5.5", "6.9"}) CHECK(scores[at(head)].label() == "induction");
+  for (const char* head : {"2.2", "4.11"}) CHECK(scores[at(head)].label() == "previous token");
+  for (const char* head : {"0.1", "3.0"}) CHECK(scores[at(head)].label() == "duplicate token");
+
+  if (skip_if(!is_file(shared_file("reference/ioi.csv")), "../shared/reference/ioi.csv is absent")) return;
+  const PromptsPtr prompts = read_prompts(shared_file("reference/ioi.csv").string());
+  Record heads{{}, {.kind = Kind::heads, .prompts = prompts}};
+  run_experiment(model, heads, compute);
+  const auto rank = [&](const char* head, const auto& score) {
+    return std::ranges::count_if(heads.lines,
+                                 [&](const Line& line) { return score(line) > score(heads.lines[at(head)]); });
+  };
+  for (const char* head : {"5.5", "5.8", "5.9", "6.9"})
+    CHECK(rank(head, [](const Line& line) { return line.on_prompts.induction; }) < 6);
+  for (const char* head : {"0.1", "0.10", "3.0"})
+    CHECK(rank(head, [](const Line& line) { return line.on_prompts.duplicate; }) < 5);
+  for (const char* head : {"9.9", "9.6", "10.0"})
+    CHECK(rank(head, [](const Line& line) { return line.effect.mean; }) < 4);
+
+  for (const Json& expected : read_json_file(fixture("gpt2-ioi.sweeps.json"))) {
+    Record record{{},
+                  {.prompts = prompts,
+                   .ablation = static_cast<Ablation>(Fields(expected, "").choice("ablation", kAblationNames))}};
+    run_experiment(model, record, compute);
+    CHECK(std::abs(record.mean_baseline() - 3.552) < 5e-4);
+    for (std::size_t head = 0; head < 144; ++head)
+      CHECK(std::abs(record.lines[head].effect.mean - expected["effects"][head].get<float>()) < 1e-3);
+    if (record.plan.ablation != Ablation::patch) continue;
+    for (const char* head : {"9.9", "10.0", "7.3", "7.9", "8.6", "8.10"})
+      CHECK(record.lines[at(head)].effect.high < -0.2F);
+    for (const char* head : {"10.7", "11.10"}) CHECK(record.lines[at(head)].effect.low > 0.5F);
+  }
+}
+
+TEST_SUITE_END();

@@ -1,0 +1,274 @@
+#include <fmt/format.h>
+#include "core/error.hpp"
+#include "core/families/damped_checkpoint.hpp"
+#include "core/lab/exam.hpp"
+#include "core/lab/record_csv.hpp"
+#include "core/lab/record_file.hpp"
+#include "core/lab/statistics.hpp"
+#include "core/lab/surgery.hpp"
+#include "core/model/forward.hpp"
+#include "core/sandbox/vocabulary.hpp"
+#include "tests/support/support.hpp"
+
+using namespace llmx;
+using namespace llmx::testing;
+
+TEST_SUITE_BEGIN("lab");
+
+using namespace llmx::lab;
+
+namespace {
+
+struct Bench : Machine {
+  Record run(const Model& model, const Plan& plan, Shard shard = {}) const {
+    Record record{{}, plan, shard};
+    run_experiment(model, record, compute);
+    return record;
+  }
+  static PromptsPtr prompts(const std::string& csv) {
+    return std::make_shared<const PromptSet>(PromptSet{"set.csv", parse_table(csv, "set.csv", "prompt")});
+  }
+  static PromptsPtr shipped(const char* name, int rows) { return generate_prompts(*find_shipped_set(name), rows); }
+
+  Model tiny = open_model(fixture("gpt2-tiny"), {}, compute);
+  Model sandbox = open_model(fixture("sandbox-v1"), {}, compute);
+  PromptsPtr tiny_prompts = read_prompts(fixture("tiny-prompts.csv").string());
+};
+
+Matrix last_logits(const Model& model, const Interventions& interventions, const Compute& compute) {
+  const std::vector<TokenId> ids = model.vocabulary.encode("the keys", true);
+  return logits_of(*model.transformer, forward(*model.transformer, Batch(ids), interventions, compute), compute.pool);
+}
+
+}  // namespace
+
+TEST_CASE_FIXTURE(
+    Bench, "every ablation, metric and position agrees with hooks on transformers, for answers of several tokens") {
+  const Json cases = read_json_file(fixture("gpt2-tiny.sweeps.json"));
+  REQUIRE(cases.size() == 48);
+  for (const Json& expected : cases) {
+    INFO(expected.dump());
+    const Fields fields(expected, "");
+    const Record record = run(tiny, {.prompts = tiny_prompts,
+                                     .ablation = static_cast<Ablation>(fields.choice("ablation", kAblationNames)),
+                                     .metric = static_cast<Metric>(fields.choice("metric", kMetricNames)),
+                                     .position = fields.text("position")});
+    CHECK(std::abs(record.mean_baseline() - expected["baseline"].get<float>()) < 1e-4);
+    for (std::size_t head = 0; head < record.lines.size(); ++head)
+      CHECK(std::abs(record.lines[head].effect.mean - expected["effects"][head].get<float>()) < 1e-4);
+  }
+}
+
+TEST_CASE_FIXTURE(Bench, "resampling from one other prompt is patching with it, and the mean says how it was taken") {
+  const PromptsPtr pair = prompts("prompt,answer,corrupted\nxq zj,the,xq kk\n");
+  const Record patched = run(tiny, {.prompts = pair, .ablation = Ablation::patch});
+  const Record resampled =
+      run(tiny,
+          {.prompts = pair, .reference = prompts("prompt\nxq zj\nxq kk\nxq zj kk\n"), .ablation = Ablation::resample});
+  for (std::size_t head = 0; head < patched.lines.size(); ++head)
+    CHECK(resampled.lines[head].values == patched.lines[head].values);
+  CHECK(patched.lines[0].effect.mean != 0);
+  CHECK_HAS(run(tiny, {.prompts = tiny_prompts, .ablation = Ablation::mean}).method, "position by position");
+  CHECK_HAS(run(tiny, {.prompts = pair, .reference = tiny_prompts, .ablation = Ablation::mean}).method,
+            "since their lengths differ");
+  CHECK_HAS(patched.warnings.at(0), "only 1 prompts");
+}
+
+TEST_CASE_FIXTURE(Bench, "a zero ablation is a gain of 0, with the mask off too") {
+  for (const bool mask : {true, false}) {
+    Plan plan{.prompts = tiny_prompts};
+    plan.interventions.switches.mask = mask;
+    plan.interventions.set_gain({0, 0}, 0.5F);
+    const Record sweep = run(tiny, plan);
+    plan.kind = Kind::dose;
+    plan.heads = {{1, 1}};
+    const Record dose = run(tiny, plan);
+    CHECK(dose.lines[0].effect.mean == doctest::Approx(sweep.lines[tiny.config().heads + 1].effect.mean).epsilon(1e-4));
+    CHECK(dose.lines[4].effect.mean == 0);
+    CHECK(std::ranges::none_of(dose.lines,
+                               [&](const Line& line) { return line.control > 0 && line.heads == plan.heads; }));
+  }
+}
+
+TEST_CASE_FIXTURE(Bench, "rows that cannot be used are named") {
+  const PromptsPtr set =
+      prompts("prompt,answer,corrupted,position\nxq zj,a,xq kk,zj\n\nxq zj,a,xq,zj\nxq,,xq,0\nxq,a,xq,9\nxq,a,xq,kk\n");
+  const Plan plan{.prompts = set, .ablation = Ablation::patch, .position = "position"};
+  for (const char* part : {"set.csv, row 2 (line 4): The prompt has 6 tokens and the corrupted one 3",
+                           "row 3 (line 5): It has no answer", "no position 9", "\"kk\" is not a word"})
+    CHECK_REFUSED(run(tiny, plan), part);
+  CHECK(Exam::problems_of(tiny, plan).size() == 4);
+  CHECK_REFUSED(run(tiny, {.prompts = prompts("prompt,answer\nxq,a\n"), .ablation = Ablation::resample}),
+                "No other reference prompt");
+  CHECK_REFUSED(run(tiny, {.prompts = prompts("prompt,answer\nxq,a\n"), .ablation = Ablation::patch}),
+                "no column \"corrupted\"");
+  CHECK_REFUSED(run(tiny, {.prompts = prompts("prompt,answer\n" + std::string(30, 'x') + ",a\n")}), "at most 24");
+  CHECK(parse_heads("1.*, 0-1.0", tiny.config()).size() == tiny.config().heads + 1);
+  CHECK_REFUSED(parse_heads("4", tiny.config()), "does not name heads");
+  CHECK_REFUSED(parse_heads("0-9.0", tiny.config()), "no head 9.0");
+}
+
+TEST_CASE_FIXTURE(Bench, "shards merged, and runs stopped and resumed from their files, equal the uninterrupted run") {
+  for (const Kind kind : {Kind::sweep, Kind::dose, Kind::prune}) {
+    const Plan plan{.kind = kind,
+                    .prompts = shipped("sandbox", 150),
+                    .ablation = Ablation::mean,
+                    .heads = kind == Kind::dose ? std::vector<HeadId>{{0, 1}} : std::vector<HeadId>()};
+    const Record whole = run(sandbox, plan);
+    Record record{{}, plan};
+    int stops = 0;
+    for (; !record.finished(); ++stops) {
+      try {
+        int pieces = 0;
+        run_experiment(sandbox, record, compute, [&](const Record&) {
+          if (++pieces == (kind == Kind::prune ? 12 : 5)) throw Cancelled();
+        });
+      } catch (const Cancelled&) {
+        write_record(folder / "run.json", record, Durability::process);
+        record = read_record(folder / "run.json");
+      }
+    }
+    CHECK(stops > 1);
+    CHECK(describe_record(record).dump() == describe_record(whole).dump());
+    if (kind != Kind::sweep) continue;
+
+    std::vector<Record> shards;
+    std::vector<std::string> files;
+    for (const char* shard : {"3/3", "2/3", "1/3"}) {
+      shards.push_back(run(sandbox, plan, parse_shard(shard)));
+      files.push_back(folder / fmt::format("{}.csv", files.size()));
+      write_results(files.back(), shards.back());
+    }
+    CHECK(describe_record(merge_records(shards, files)).dump() == describe_record(whole).dump());
+    CHECK(merge_csv(files) == results_csv(whole));
+    CHECK_REFUSED(merge_csv({files[0], files[1]}), "Shard 1/3 is missing");
+    CHECK_REFUSED(merge_csv({files[0], files[0], files[1]}), "the same shard");
+    shards[1].plan.seed = 1;
+    CHECK_REFUSED(merge_records(shards, files), "not shards of one sweep");
+  }
+}
+
+TEST_CASE("the bootstrap's interval covers the true mean about 95 times in 100, also when rows come in groups") {
+  Random random(32);
+  std::array<int, 2> covered{};
+  constexpr int kTrials = 200;
+  for (int trial = 0; trial < kTrials; ++trial) {
+    std::vector<float> values;
+    std::array<std::vector<int>, 2> groups;
+    for (int group = 0; group < 50; ++group) {
+      const float shared = random.symmetric();
+      for (int member = 0; member < 4; ++member) {
+        groups[0].push_back(group);
+        groups[1].push_back(static_cast<int>(values.size()));
+        values.push_back(shared + 0.1F * random.symmetric());
+      }
+    }
+    for (std::size_t way = 0; way < 2; ++way) {
+      const Estimate estimate = bootstrap(values, groups.at(way), trial);
+      covered.at(way) += static_cast<int>(estimate.low < 0 && estimate.high > 0);
+    }
+  }
+  CHECK((covered[0] > 0.89 * kTrials && covered[0] < 0.99 * kTrials));
+  CHECK(covered[1] < 0.8 * kTrials);  // rows that are wrongly taken as independent
+}
+
+TEST_CASE_FIXTURE(Bench, "the sandbox's sets are right, patching flips them, and greedy pruning beats chance") {
+  for (const ShippedSet& set : kShippedSets) {
+    if (!set.is_for_sandbox()) continue;
+    INFO(set.name);
+    CHECK(run(sandbox, {.prompts = shipped(set.name, 40), .position = "position"}).mean_baseline() > 1);
+    CHECK(run(sandbox, {.prompts = shipped(set.name, 40), .ablation = Ablation::restore}).mean_baseline() < -1);
+  }
+  const Record pruning = run(sandbox, {.kind = Kind::prune, .prompts = shipped("sandbox-pronoun", 60)});
+  CHECK(std::ranges::count_if(pruning.baseline, [](float value) { return std::isnan(value); }) == 30);
+  const auto last_head = std::span(pruning.lines).last(8).first(4);
+  CHECK(std::ranges::all_of(last_head,
+                            [&](const Line& line) { return line.effect.mean <= last_head[0].effect.mean + 1e-5F; }));
+}
+
+TEST_CASE_FIXTURE(Bench, "a last layer's push is the slope of the logit difference, once the norm's scale is held") {
+  // With its feed-forward layer silenced, only the final norm lies between that layer's heads and the logits.
+  Parameters parameters = unpack(*tiny.transformer);
+  parameters.blocks.back().narrow.weight.setZero();
+  Model model = tiny;
+  model.transformer = std::make_shared<const Transformer>(pack(tiny.config(), parameters));
+  const PromptsPtr set = prompts("prompt,answer,wrong\nxq zj,the,a\n");
+  const HeadId head{1, 2};
+  const float push = run(model, {.kind = Kind::heads, .prompts = set, .heads = {head}}).lines[0].effect.mean;
+
+  const std::vector<TokenId> ids = model.vocabulary.encode("xq zj", true);
+  Interventions muted;
+  muted.set_gain(head, 0);
+  const Matrix with = forward(*model.transformer, Batch(ids), {}, compute).bottomRows(1);
+  const Matrix write = with - forward(*model.transformer, Batch(ids), muted, compute).bottomRows(1);
+  const auto deviation = [](const Matrix& row) { return std::sqrt((row.array() - row.mean()).square().mean()); };
+  const Matrix logits = logits_of(*model.transformer, write, pool) - logits_of(*model.transformer, 0 * write, pool);
+  const auto id = [&](const char* word) { return model.vocabulary.encode(word, false).at(0); };
+  CHECK(push == doctest::Approx((logits(0, id(" the")) - logits(0, id(" a"))) * deviation(write) / deviation(with))
+                    .epsilon(1e-3));
+}
+
+TEST_CASE_FIXTURE(Bench, "each way of acting on a head changes what it says, and nothing else") {
+  const HeadId head{0, 1};
+  const Checkup before = examine(sandbox, head, compute);
+  Interventions damped;
+  damped.set_gain(head, 0);
+  const Model pruned = operate(sandbox, Way::prune, {head}, compute);
+  CHECK(largest_difference(last_logits(pruned, {}, compute), last_logits(sandbox, damped, compute)) < 1e-4);
+  CHECK(count_parameters(pruned.config()) < before.parameters);
+  save_damped(pruned, {}, folder / "pruned", {}, compute);
+  CHECK(largest_difference(last_logits(open_model(folder / "pruned", {}, compute), {}, compute),
+                           last_logits(pruned, {}, compute)) == 0);
+
+  damped.set_gain(head, 0.25F);
+  CHECK(largest_difference(last_logits(operate(sandbox, Way::damp, {head}, compute), {}, compute),
+                           last_logits(sandbox, damped, compute)) < 1e-4);
+  CHECK(examine(operate(sandbox, Way::cap, {.head = head, .cap = 0.5F}, compute), head, compute).band ==
+        doctest::Approx(0.5));
+  CHECK(examine(operate(sandbox, Way::cap, {.head = head, .cap = 99.0F}, compute), head, compute).band == before.band);
+
+  const Model tuned = operate(sandbox, Way::fine_tune, {head}, compute);
+  CHECK(examine(tuned, head, compute).contribution < before.contribution / 2);
+  const Parameters old = unpack(*sandbox.transformer);
+  const Parameters now = unpack(*tuned.transformer);
+  for_each_tensor(
+      sandbox.config(),
+      [](const TensorSpec& spec, const Matrix& a, const Matrix& b) {
+        CHECK((a == b) == (spec.part != "attention.output.weight"));
+      },
+      old, now);
+  CHECK(examine(operate(sandbox, Way::auxiliary_loss, {head}, compute), head, compute).activation <
+        before.activation / 2);
+  CHECK_REFUSED(operate(tiny, Way::prune, {head}, compute), "Only a trained sandbox");
+}
+
+TEST_CASE_FIXTURE(Bench, "a damped checkpoint gives the damped logits, whatever precision it came in") {
+  Interventions damped;
+  damped.set_gain({1, 1}, 0.3F);
+  const std::vector<TokenId> ids = {3, 1, 4, 1, 5};
+  for (const char* name : {"gpt2-tiny", "gpt2-bfloat16-sharded", "gpt2-float16-bare"}) {
+    const Model model = open_model(fixture(name), {.needs_tokenizer = false}, compute);
+    save_damped(model, damped, folder / name, {}, compute);
+    const Model saved = open_model(folder / name, {.needs_tokenizer = false}, compute);
+    CHECK(largest_difference(forward(*saved.transformer, Batch(ids), {}, compute),
+                             forward(*model.transformer, Batch(ids), damped, compute)) < 1e-4);
+    CHECK_REFUSED(save_damped(model, damped, folder / name, {}, compute), "exists already");
+  }
+}
+
+TEST_CASE_FIXTURE(Bench, "a run of format version 1 opens whole and repeats, and a damaged one is read or refused") {
+  const Record kept = read_record(fixture("run-v1.json"));
+  const Record again = run(tiny, kept.plan);
+  CHECK(kept.subject.fingerprint == again.subject.fingerprint);
+  CHECK(kept.plan.ablation == Ablation::resample);
+  for (std::size_t at = 0; at < kept.lines.size(); ++at)
+    CHECK(std::abs(kept.lines[at].effect.low - again.lines.at(at).effect.low) < 1e-4);
+  const std::string clean = read_bytes(fixture("run-v1.json"));
+  Random random(33);
+  for (int trial = 0; trial < 300; ++trial) {
+    write_atomically(folder / "run.json", damage(clean, random, clean.size()), Durability::process);
+    CHECK_NOTHROW(error_of([&] { results_csv(read_record(folder / "run.json")); }));
+  }
+}
+
+TEST_SUITE_END();

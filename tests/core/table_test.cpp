@@ -1,0 +1,63 @@
+#include "core/io/table.hpp"
+#include "core/lab/prompt_sets.hpp"
+#include "tests/support/support.hpp"
+
+using namespace llmx;
+using namespace llmx::testing;
+
+TEST_SUITE_BEGIN("table");
+
+TEST_CASE_FIXTURE(Machine, "a prompt set reads the same however it was saved") {
+  const auto read = [&](const std::string& bytes) {
+    write_atomically(folder / "set", bytes, Durability::process);
+    const Table table = lab::read_prompts((folder / "set").string())->table;
+    std::vector<std::string> cells;
+    for (std::size_t row = 0; row < table.rows.size(); ++row)
+      cells.insert(cells.end(), {table.cell(row, "prompt"), table.cell(row, "answer")});
+    return cells;
+  };
+  const std::vector<std::string> expected = {"Zoé said, \"hi\"; then", "left", "=1+1 is", "2"};
+  std::string utf16 = "\xFF\xFE";
+  for (const char c : std::string("prompt\tanswer\r\n\"Zo\xE9 said, \"\"hi\"\"; then\"\tleft\r\n=1+1 is\t2\r\n"))
+    utf16 += {c, '\0'};
+  const std::vector<std::string> files = {
+      "prompt,answer\n\"Zoé said, \"\"hi\"\"; then\",left\n=1+1 is,2\n",
+      "\xEF\xBB\xBFsep=;\r\nMy prompts;;\r\n;;\r\nID; Answer ;PROMPT;\r\n1;left;\"Zoé said, \"\"hi\"\"; "
+      "then\";\r\n;;;\r\n\r\n2;2;'=1+1 is",
+      "prompt;answer\r\"Zo\xE9 said, \"\"hi\"\"; then\";left\r=1+1 is;2\r",
+      "Prompt, Answer, notes\n \"Zoé said, \"\"hi\"\"; then\" , left\n# a remark\n=1+1 is, 2, \"two\nlines\"\n",
+      "prompt\tanswer\nZoé said, \"hi\"; then\tleft\n=1+1 is\t2",
+      "{\"Prompt\": \"Zoé said, \\\"hi\\\"; then\", \"answer\": \"left\", \"tags\": []}\n\n{\"answer\": 2, \"prompt\": "
+      "\"=1+1 is\", \"wrong\": null}\n",
+      utf16};
+  for (const std::string& file : files) CHECK_MESSAGE(read(file) == expected, file);
+}
+
+TEST_CASE("what cannot be read surely is refused with its line") {
+  const auto parse = [](const std::string& text) { return parse_table(text, "set.csv", "prompt"); };
+  CHECK_REFUSED(parse("prompt,answer\na,b\n\none, two,three\n"), "line 4: the row has 3 cells");
+  CHECK_REFUSED(parse("prompt,answer\n\"a,b\nc,d\n"), "line 2: a cell opens with a quote");
+  CHECK_REFUSED(parse("text,answer\na,b\n"), "no column \"prompt\"");
+  CHECK_REFUSED(parse("prompt,answer,Answer\n"), "two columns");
+  CHECK_REFUSED(parse("{\"prompt\": \"a\"}\n{\"prompt\"\n"), "line 2");
+  CHECK_REFUSED(parse(""), "no column");
+  CHECK(parse("title\nprompt,answer\n\"a\nb\",c\n\nd,e\n").place_of(1) == "row 2 (line 6)");
+  CHECK(parse("prompt\nOne, two\n").cell(0, "prompt") == "One, two");
+}
+
+TEST_CASE("any table survives being written and read, and a damaged one is read or refused") {
+  Random random(31);
+  const std::vector<std::string> pieces = {"a", "é", " ", ",", ";", "\t", "\"", "\n", "=", "-", "@", "#", "{", "🙂"};
+  for (int trial = 0; trial < 300; ++trial) {
+    Table table{{"prompt", "answer"}, {}};
+    for (int row = 0; row < 3; ++row) {
+      table.rows.push_back({"", "x"});
+      for (int count = random.below(6); count > 0; --count) table.rows.back()[0] += random.pick(pieces);
+    }
+    const std::string csv = table_csv(table).substr(3);
+    CHECK(parse_table(csv, "", "prompt").rows == table.rows);
+    CHECK_NOTHROW(error_of([&] { parse_table(damage(csv, random, csv.size()), "", "prompt"); }));
+  }
+}
+
+TEST_SUITE_END();
