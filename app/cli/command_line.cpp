@@ -231,7 +231,7 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
   acting.add_option("way", options.way, "How")->required()->check(one_of(lab::kWayNames));
   acting.add_option("--head", options.head_list, "Which")->type_name("L.H")->required();
   acting.add_option("--gain", options.gain, "For damp")->capture_default_str()->check(CLI::Range(0.0, 2.0));
-  acting.add_option("--cap", options.cap, "For cap: the band's largest norm (default: a quarter of its own)")
+  acting.add_option("--cap", options.cap, "For cap: the band's largest norm (default: half of its own)")
       ->check(CLI::NonNegativeNumber);
   acting.add_option("--penalty", options.penalty, "For fine-tune and aux-loss")
       ->capture_default_str()

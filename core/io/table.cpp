@@ -13,7 +13,7 @@ using Row = std::vector<std::string>;
 
 /// Undoes what csv_text does for spreadsheets.
 std::string unguarded(std::string cell) {
-  const std::size_t first = cell.find_first_not_of(" \t", 1);
+  const std::size_t first = cell.find_first_not_of(" \t\r\n", 1);
   if (cell.starts_with('\'') && first != std::string::npos &&
       std::string_view("=+-@").find(cell[first]) != std::string_view::npos)
     cell.erase(0, 1);
@@ -74,6 +74,11 @@ class RowReader {
   std::string source_;
 };
 
+/// A comment, or the fence of a block of Markdown.
+bool is_remark(std::string_view line) {
+  return line.starts_with('#') || line.starts_with("//") || line.starts_with("```");
+}
+
 std::string column_name(std::string_view cell) { return utf8::to_lower(trimmed(cell)); }
 
 void add_row(Table& table, Row row, int line, const std::string& source) {
@@ -99,7 +104,7 @@ Table read_rows(RowReader& reader, const Row& header, const std::string& source)
   while (!reader.at_end()) {
     const int line = reader.line();
     Row row = reader.next();
-    const bool is_comment = row.size() == 1 && header.size() > 1 && row[0].starts_with('#');
+    const bool is_comment = row.size() == 1 && header.size() > 1 && is_remark(row[0]);
     if (row.empty() || is_comment || row == header) continue;
     if (row.size() > header.size())
       throw Error(
@@ -136,13 +141,14 @@ Table parse_objects(std::string_view text, const std::string& source) {
     end = std::min(text.size(), text.find('\n', start));
     std::string object = trimmed(text.substr(start, end - start));
     if (object.ends_with(',')) object.pop_back();
-    if (!object.empty() && !object.starts_with('#') && !object.starts_with("//"))
+    if (!object.empty() && !is_remark(object))
       add_object(table, parse_json(object, fmt::format("{}, line {}", source, line)), line, source);
   }
   return table;
 }
 
 bool looks_like_json(std::string_view text) {
+  while (is_remark(text) && text.find('\n') != std::string_view::npos) text.remove_prefix(text.find('\n') + 1);
   const std::size_t first = text.find_first_not_of(" \t\n[");
   return first != std::string_view::npos && text[first] == '{';
 }

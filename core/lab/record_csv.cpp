@@ -1,6 +1,7 @@
 #include "core/lab/record_csv.hpp"
 
 #include <fmt/ranges.h>
+#include <set>
 #include "core/error.hpp"
 #include "core/io/checksum.hpp"
 #include "core/io/descriptions.hpp"
@@ -125,15 +126,19 @@ void write_per_prompt_csv(const fs::path& path, const Record& record) {
 std::string merge_csv(const std::vector<std::string>& paths) {
   const std::string header = fmt::format("{},effect,ci_low,ci_high,mean,{}", key_columns(Kind::sweep), kOriginColumns);
   std::vector<std::pair<std::string, Shard>> shards;
+  std::vector<std::string> names;
+  std::set<std::string> without_heads;
   std::map<std::pair<long, long>, std::string> rows;
   for (const std::string& path : paths) {
     const std::string text = read_text_file(path, kTableFileLimit);
     const Table table = parse_table(text, path, "effect");
-    if (!text.starts_with(header + '\n') || table.rows.empty())
-      throw Error(
-          "{} is not a shard as sweep wrote it, or has no heads. Give the files unchanged, and use no more shards than "
-          "heads.",
-          path);
+    if (!text.starts_with(header + '\n'))
+      throw Error("{} is not a shard as sweep wrote it. Give the files unchanged.", path);
+    if (table.rows.empty()) {
+      without_heads.insert(path);
+      continue;
+    }
+    names.push_back(path);
     std::string shard = table.cell(0, "shard");
     shards.emplace_back(table.cell(0, "experiment"),
                         parse_shard(shard.replace(std::min(shard.size(), shard.find(' ')), 4, "/")));
@@ -149,7 +154,13 @@ std::string merge_csv(const std::vector<std::string>& paths) {
       start = end + ending.size();
     }
   }
-  check_shards(shards, paths);
+  if (shards.empty()) throw Error("None of these shards has a head. Give all the sweep's files.");
+  // With more shards than heads, the last ones are empty, and so cannot say which they are.
+  for (int index = shards[0].second.count; const std::string& path : without_heads) {
+    shards.emplace_back(shards[0].first, Shard{--index, shards[0].second.count});
+    names.push_back(path);
+  }
+  check_shards(shards, names);
   std::string csv = header + '\n';
   for (const auto& [head, row] : rows) csv += row + ",0 of 1\n";
   return csv;

@@ -68,7 +68,7 @@ Model scale_band(const Model& model, Way way, const Operation& operation) {
   auto band = parameters.blocks[operation.head.layer].attention.output.weight.middleRows(
       config.head_offset(operation.head.index), config.d_k);
   const float norm = std::max(band.norm(), 1e-20F);
-  band *= way == Way::damp ? operation.gain : std::min(1.0F, operation.cap.value_or(norm / 4) / norm);
+  band *= way == Way::damp ? operation.gain : std::min(1.0F, operation.cap.value_or(norm / 2) / norm);
   return with_weights(model, config, parameters);
 }
 
@@ -129,7 +129,7 @@ std::string describe_way(Way way, const Operation& operation, const Config& conf
     case Way::damp: return fmt::format("Its band of the output projection is multiplied by {}.", operation.gain);
     case Way::cap:
       return operation.cap ? fmt::format("Its band's norm is capped at {}.", *operation.cap)
-                           : "Its band's norm is capped at a quarter.";
+                           : "Its band's norm is capped at half of what it was.";
     case Way::fine_tune:
       return fmt::format("Only the output projection trains on, with {} × its squared contribution added to the loss.",
                          operation.penalty);

@@ -13,7 +13,7 @@ constexpr std::array<std::string_view, 5> kWayNames = {"prune", "damp", "cap", "
 struct Operation {
   HeadId head;
   float gain = 0.25F;
-  /// On the band's Frobenius norm. By default a quarter of what it is.
+  /// On the band's Frobenius norm. By default half of what it is.
   std::optional<float> cap = {};
   float penalty = 0.1F;  // the weight of either added loss
   bool operator==(const Operation&) const = default;

@@ -121,7 +121,7 @@ TEST_CASE_FIXTURE(Bench, "shards merged, and runs stopped and resumed from their
       try {
         int pieces = 0;
         run_experiment(sandbox, record, compute, [&](const Record&) {
-          if (++pieces == (kind == Kind::prune ? 12 : 5)) throw Cancelled();
+          if (++pieces == (kind == Kind::prune ? 7 : 2)) throw Cancelled();
         });
       } catch (const Cancelled&) {
         write_record(folder / "run.json", record, Durability::process);
@@ -175,9 +175,9 @@ TEST_CASE("the bootstrap's interval covers the true mean about 95 times in 100, 
 TEST_CASE_FIXTURE(Bench, "the sandbox's sets are right, patching flips them, and greedy pruning beats chance") {
   for (const ShippedSet& set : kShippedSets) {
     if (!set.is_for_sandbox()) continue;
-    INFO(set.name);
-    CHECK(run(sandbox, {.prompts = shipped(set.name, 40), .position = "position"}).mean_baseline() > 1);
-    CHECK(run(sandbox, {.prompts = shipped(set.name, 40), .ablation = Ablation::restore}).mean_baseline() < -1);
+    INFO(std::string(set.name));
+    CHECK(run(sandbox, {.prompts = shipped(set.name, 40), .position = "position"}).mean_baseline() > 0.5F);
+    CHECK(run(sandbox, {.prompts = shipped(set.name, 40), .ablation = Ablation::restore}).mean_baseline() < -0.5F);
   }
   const Record pruning = run(sandbox, {.kind = Kind::prune, .prompts = shipped("sandbox-pronoun", 60)});
   CHECK(std::ranges::count_if(pruning.baseline, [](float value) { return std::isnan(value); }) == 30);

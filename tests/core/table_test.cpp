@@ -27,7 +27,8 @@ TEST_CASE_FIXTURE(Machine, "a prompt set reads the same however it was saved") {
       "prompt;answer\r\"Zo\xE9 said, \"\"hi\"\"; then\";left\r=1+1 is;2\r",
       "Prompt, Answer, notes\n \"Zoé said, \"\"hi\"\"; then\" , left\n# a remark\n=1+1 is, 2, \"two\nlines\"\n",
       "prompt\tanswer\nZoé said, \"hi\"; then\tleft\n=1+1 is\t2",
-      "{\"Prompt\": \"Zoé said, \\\"hi\\\"; then\", \"answer\": \"left\", \"tags\": []}\n\n{\"answer\": 2, \"prompt\": "
+      "# a remark\n{\"Prompt\": \"Zoé said, \\\"hi\\\"; then\", \"answer\": \"left\", \"tags\": []}\n\n{\"answer\": 2, "
+      "\"prompt\": "
       "\"=1+1 is\", \"wrong\": null}\n",
       utf16};
   for (const std::string& file : files) CHECK_MESSAGE(read(file) == expected, file);

@@ -200,7 +200,7 @@ void fill_for_acting(Form& form) {
   const lab::Operation& operation = form.view.operation;
   form.amount("Gain", fmt::format("{}", operation.gain), {0, 0.1F, 0.25F, 0.5F, 0.75F}, kMaxGain,
               [](Scene& scene, float to) { scene.lab.operation.gain = to; });
-  form.amount("Cap", operation.cap ? fmt::format("{}", *operation.cap) : "A quarter", {0.1F, 0.5F, 1, 2, 3}, 1000,
+  form.amount("Cap", operation.cap ? fmt::format("{}", *operation.cap) : "Half", {0.1F, 0.5F, 1, 2, 3}, 1000,
               [](Scene& scene, float to) { scene.lab.operation.cap = to; });
   form.amount("Penalty", fmt::format("{}", operation.penalty), {0.001F, 0.01F, 0.1F, 1}, 100,
               [](Scene& scene, float to) { scene.lab.operation.penalty = to; });

@@ -16,11 +16,12 @@ struct Ranked {
 void draw_largest(Stage& stage, Rect area, std::vector<Ranked> heads, const HeadMap& map) {
   Canvas& canvas = stage.canvas;
   const Theme& theme = stage.theme;
-  constexpr float kPitch = 24;
+
   std::erase_if(heads, [](const Ranked& each) { return std::isnan(each.estimate.mean); });
   std::ranges::stable_sort(heads, std::greater(), [](const Ranked& each) { return std::abs(each.estimate.mean); });
-  heads.resize(std::min(heads.size(), static_cast<std::size_t>(std::max(0.0F, area.h - 26) / kPitch)));
-  area.h = 26 + kPitch * heads.size();
+  const float pitch = std::clamp((area.h - 27) / std::max<float>(1, heads.size()), 24.0F, 52.0F);
+  heads.resize(std::min(heads.size(), static_cast<std::size_t>(std::max(0.0F, area.h - 26) / pitch)));
+  area.h = 26 + pitch * heads.size();
   canvas.figure({"largest", "The largest, with their intervals", area});
   canvas.text("lab/largest", area.take_top(20, 6).left_middle(),
               map.from_zero ? "The highest" : "The largest, with 95% intervals", {13, {}, Align::left, true});
@@ -35,7 +36,7 @@ void draw_largest(Stage& stage, Rect area, std::vector<Ranked> heads, const Head
   const auto x_of = [&](float value) { return mix(track.x, track.right(), ramp(value, low, high)); };
   for (const auto& [head, estimate] : heads) {
     const std::string id = "lab/largest/" + head.name();
-    const Rect row = area.take_top(kPitch);
+    const Rect row = area.take_top(pitch);
     if (std::ranges::count(map.marked, head) > 0) canvas.box(id, row.inset(-3, 1), {theme.accent_wash, {}, 5});
     if (map.on_click) add_click(canvas, id, row.inset(-3, 1), map.on_click(head), map.tooltip(head));
     const Color color = map.from_zero ? theme.accent : (estimate.mean < 0 ? theme.negative : theme.positive);
@@ -44,8 +45,8 @@ void draw_largest(Stage& stage, Rect area, std::vector<Ranked> heads, const Head
                 std::abs(estimate.mean) < 100 ? number(estimate.mean) : number(estimate.mean, 0),
                 {13, {}, Align::right});
     canvas.box(id + "/bar",
-               Rect::between(x_of(std::min(0.0F, estimate.mean)), row.y + 6, x_of(std::max(0.0F, estimate.mean)),
-                             row.bottom() - 6),
+               Rect::between(x_of(std::min(0.0F, estimate.mean)), row.y + pitch / 4,
+                             x_of(std::max(0.0F, estimate.mean)), row.bottom() - pitch / 4),
                {theme.wash(color, 0.55F)});
     if (!std::isnan(estimate.low))
       canvas.box(id + "/interval",
