@@ -64,6 +64,7 @@ void run_and_keep(const Model& model, lab::Record& record, const fs::path& unfin
       autosave.offer(so_far);
     });
   } catch (const Cancelled&) {
+    if (unfinished.empty()) throw Error("Interrupted. Give --out, and an interrupted run can be taken up again.");
     autosave.save(record);
     throw Error("Interrupted. The same command goes on from here.");
   }
@@ -84,9 +85,8 @@ void print_summary(const lab::Record& record) {
              std::array{"head", "gain", "heads left", "head"}.at(static_cast<std::size_t>(kind)),
              kind == lab::Kind::heads ? "push" : "effect");
   for (const lab::Line* line : std::span(lines).first(is_curve ? lines.size() : std::min(kShown, lines.size()))) {
-    std::string name = kind == lab::Kind::dose
-                           ? fmt::format("{}", line->gain)
-                           : std::to_string(record.subject.layers * record.subject.heads - std::ssize(line->heads));
+    std::string name = kind == lab::Kind::dose ? fmt::format("{}", line->gain)
+                                               : std::to_string(record.subject.heads_left(line->heads));
     if (!is_curve) name = line->heads[0].name();
     fmt::print("{:>11} {:>8.3f}   {:.3f} to {:.3f}  {}\n", name, line->effect.mean, line->effect.low, line->effect.high,
                line->behaviour.label());

@@ -15,14 +15,14 @@
 namespace llmx::cli {
 namespace {
 
-void open_file(const Options& options, Scene& scene) {
-  const SceneFile file = read_scene_file(*options.scene);
+void open_file(const std::string& name, const Options& options, Scene& scene) {
+  const SceneFile file = read_scene_file(name);
   const std::vector<Slide>& slides = file.deck.slides;
   const int slide = options.slide.value_or(1) - 1;
   if (options.slide && slide >= std::ssize(slides))
-    throw Error("{} has {} scenes, so there is no scene {}.", *options.scene, slides.size(), slide + 1);
+    throw Error("{} has {} scenes, so there is no scene {}.", name, slides.size(), slide + 1);
   if (options.clicks > 0 && (slides.empty() || options.clicks > std::ssize(slides[slide].script))) {
-    throw Error("Scene {} of {} has fewer than {} clicks.", slide + 1, *options.scene, options.clicks);
+    throw Error("Scene {} of {} has fewer than {} clicks.", slide + 1, name, options.clicks);
   }
   adopt(scene, file, slide, options.clicks);
   if (!file.is_draft && !file.deck.path.empty()) note_recent(scene, file.deck.path);
@@ -47,7 +47,7 @@ Scene scene_for(const Invocation& invocation) {
   const Options& options = invocation.options;
   Scene scene;
   scene.input.text = kSandboxExamples[0].text;
-  if (options.scene) open_file(options, scene);
+  if (options.scene) open_file(*options.scene, options, scene);
   if (!options.run.empty()) {
     const auto record = std::make_shared<const lab::Record>(lab::read_record(fs::path(options.run)));
     lab_actions::show(scene, record);

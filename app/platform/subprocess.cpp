@@ -47,7 +47,7 @@ int spawn(pid_t& id, std::vector<std::string> command, const std::array<int, 3>&
 std::optional<fs::path> find_program(const std::string& name) {
   std::istringstream folders(environment_variable("PATH").value_or(""));
   for (std::string folder; std::getline(folders, folder, ':');) {
-    const fs::path path = fs::path(folder) / name;
+    fs::path path = fs::path(folder) / name;
     if (!folder.empty() && is_file(path) && access(path.c_str(), X_OK) == 0) return path;
   }
   return std::nullopt;

@@ -106,6 +106,11 @@ void Window::set_full_screen(const std::optional<std::string>& monitor) {
     glfwGetWindowSize(window_, &width, &height);
   }
   if (const GLFWvidmode* mode = wanted != nullptr ? glfwGetVideoMode(wanted) : nullptr) {
+    // Some window managers fill whichever monitor the window is on, so it goes there first.
+    int x = 0;
+    int y = 0;
+    glfwGetMonitorPos(wanted, &x, &y);
+    glfwSetWindowMonitor(window_, nullptr, x, y, mode->width, mode->height, GLFW_DONT_CARE);
     glfwSetWindowMonitor(window_, wanted, 0, 0, mode->width, mode->height, mode->refreshRate);
   } else {
     const auto [x, y, width, height] = *windowed_;

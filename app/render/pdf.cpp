@@ -101,8 +101,10 @@ class PdfDocument::Writer : public VectorPage {
     cairo_set_font_size(cairo_, run.em);
     use(color);
     const int count = static_cast<int>(glyphs.size());
+    // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): no flag means left to right
+    const cairo_text_cluster_flags_t direction{};
     cairo_show_text_glyphs(cairo_, run.text.data(), static_cast<int>(run.text.size()), glyphs.data(), count,
-                           clusters.data(), count, cairo_text_cluster_flags_t{});
+                           clusters.data(), count, direction);
     cairo_restore(cairo_);
   }
 

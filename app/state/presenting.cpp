@@ -89,9 +89,9 @@ void replace_deck(Scene& scene, std::shared_ptr<const Deck> deck) {
   Lecture& lecture = scene.lecture;
   lecture.deck = std::move(deck);
   lecture.slide =
-      lecture.deck ? std::clamp<int>(lecture.slide, 0, std::max<int>(1, std::ssize(lecture.deck->slides)) - 1) : 0;
+      lecture.deck ? std::clamp(lecture.slide, 0, std::max(1, static_cast<int>(lecture.deck->slides.size())) - 1) : 0;
   const Slide* slide = current_slide(scene);
-  lecture.cues = slide != nullptr ? std::clamp<int>(lecture.cues, 0, std::ssize(slide->script)) : 0;
+  lecture.cues = slide != nullptr ? std::clamp(lecture.cues, 0, static_cast<int>(slide->script.size())) : 0;
 }
 
 void go_to(Scene& scene, int slide, int cues) {

@@ -28,6 +28,7 @@ struct Subject {
   int layers = 0, heads = 0;
 
   static Subject of(const Model& model);
+  int heads_left(const std::vector<HeadId>& removed) const { return layers * heads - static_cast<int>(removed.size()); }
   bool operator==(const Subject&) const = default;
 };
 

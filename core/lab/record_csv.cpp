@@ -29,8 +29,7 @@ std::string key_columns(Kind kind) {
 std::string key_cells(const Record& record, const Line& line) {
   if (record.plan.kind == Kind::dose) return fmt::format("{},{},{}", line.control, names_of(line.heads), line.gain);
   if (record.plan.kind == Kind::prune)
-    return fmt::format("{},{},{}", line.control, record.subject.layers * record.subject.heads - std::ssize(line.heads),
-                       names_of(line.heads));
+    return fmt::format("{},{},{}", line.control, record.subject.heads_left(line.heads), names_of(line.heads));
   const HeadId& head = line.heads.front();
   return fmt::format("{},{},{}", std::array{"main", "enc", "dec", "cross"}.at(static_cast<std::size_t>(head.stack)),
                      head.layer, head.index);

@@ -124,7 +124,8 @@ TEST_CASE("the shipped decks train nothing, and their experiments come out as th
     CHECK(deck->title == shipped.title);
     for (int slide = 0; slide < std::ssize(deck->slides); ++slide) {
       if (!deck->slides[slide].still.model.is_sandbox()) continue;
-      CHECK(stranger.at(slide, kMostCues).model->sandbox->trained());
+      const auto origin = stranger.at(slide, kMostCues).model->sandbox;
+      CHECK((origin && origin->trained()));
       if (deck->slides[slide].title == "Experiment: silence one head") {
         CHECK(stranger.top_word(slide, 2) == "were");
         CHECK(stranger.top_word(slide, 4) == "was");
@@ -133,7 +134,7 @@ TEST_CASE("the shipped decks train nothing, and their experiments come out as th
       if (deck->slides[slide].title == "Another head, another skill") {
         CHECK(stranger.top_word(slide, 1) == "he");
         CHECK(stranger.top_word(slide, 2) == "she");
-        CHECK(std::ranges::min(*stranger.session.results().skills) > 0.99F);
+        CHECK(std::ranges::min(stranger.session.results().skills.value_or(sandbox::SkillScores())) > 0.99F);
       }
     }
     CHECK_FALSE(fs::exists(stranger.folder / "trained"));
@@ -265,14 +266,15 @@ TEST_CASE_FIXTURE(Machine, "the built-in dialog enters folders, adds the extensi
   make_folders(folder / "talks");
   write_atomically(folder / "talks" / "a.json", "");
   Scene scene;
+  const auto dialog = [&] { return scene.paperwork.chooser.value_or(Chooser()); };
   chooser::open(scene, {Errand::Kind::save_deck}, folder / "talks", "json");
-  CHECK(scene.paperwork.chooser->entries == std::vector<std::string>{"talks/"});
+  CHECK(dialog().entries == std::vector<std::string>{"talks/"});
   chooser::accept(scene);
-  CHECK(scene.paperwork.chooser->entries == std::vector<std::string>{"a.json"});
+  CHECK(dialog().entries == std::vector<std::string>{"a.json"});
   for (const auto& [name, complaint] : {std::pair{"absent/b", "no folder"}, {"a", "Replace it?"}}) {
     chooser::set_name(scene, name);
     chooser::accept(scene);
-    CHECK_HAS(scene.paperwork.chooser->complaint, complaint);
+    CHECK_HAS(dialog().complaint, complaint);
   }
   chooser::accept(scene);
   CHECK(scene.paperwork.errand == Errand{Errand::Kind::save_deck, fs::canonical(folder / "talks" / "a.json")});

@@ -57,6 +57,17 @@ class Window:
 
 
 @contextmanager
+def virtual_display() -> Iterator[dict[str, str]]:
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x900x24", "-nolisten", "tcp"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+        try:
+            assert server.stdout is not None
+            yield {**os.environ, "DISPLAY": f":{int(server.stdout.readline())}"}
+        finally:
+            server.terminate()
+
+
+@contextmanager
 def open_window(program: str, environment: dict[str, str], *arguments: str) -> Iterator[Window]:
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder) / "screen.json"
@@ -117,17 +128,11 @@ def time_forward(program: str) -> None:
 
 def main() -> None:
     program = sys.argv[1]
-    server_command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x900x24", "-nolisten", "tcp"]
-    with subprocess.Popen(server_command, stdout=subprocess.PIPE) as server, tempfile.TemporaryDirectory() as cache:
-        try:
-            assert server.stdout is not None
-            environment = {**os.environ, "DISPLAY": f":{int(server.stdout.readline())}"}
-            for label in ["First start", "Later start"]:
-                time_start(program, environment | {"XDG_CACHE_HOME": cache}, label)
-            for layer in [0, 9]:
-                time_drag(program, environment, layer)
-        finally:
-            server.terminate()
+    with virtual_display() as environment, tempfile.TemporaryDirectory() as cache:
+        for label in ["First start", "Later start"]:
+            time_start(program, environment | {"XDG_CACHE_HOME": cache}, label)
+        for layer in [0, 9]:
+            time_drag(program, environment, layer)
     time_forward(program)
 
 

@@ -22,14 +22,13 @@ TEST_CASE_FIXTURE(Machine, "a prompt set reads the same however it was saved") {
     utf16 += {c, '\0'};
   const std::vector<std::string> files = {
       "prompt,answer\n\"Zoé said, \"\"hi\"\"; then\",left\n=1+1 is,2\n",
-      "\xEF\xBB\xBFsep=;\r\nMy prompts;;\r\n;;\r\nID; Answer ;PROMPT;\r\n1;left;\"Zoé said, \"\"hi\"\"; "
-      "then\";\r\n;;;\r\n\r\n2;2;'=1+1 is",
+      ("\xEF\xBB\xBFsep=;\r\nMy prompts;;\r\n;;\r\nID; Answer ;PROMPT;\r\n"
+       "1;left;\"Zoé said, \"\"hi\"\"; then\";\r\n;;;\r\n\r\n2;2;'=1+1 is"),
       "prompt;answer\r\"Zo\xE9 said, \"\"hi\"\"; then\";left\r=1+1 is;2\r",
       "Prompt, Answer, notes\n \"Zoé said, \"\"hi\"\"; then\" , left\n# a remark\n=1+1 is, 2, \"two\nlines\"\n",
       "prompt\tanswer\nZoé said, \"hi\"; then\tleft\n=1+1 is\t2",
-      "# a remark\n{\"Prompt\": \"Zoé said, \\\"hi\\\"; then\", \"answer\": \"left\", \"tags\": []}\n\n{\"answer\": 2, "
-      "\"prompt\": "
-      "\"=1+1 is\", \"wrong\": null}\n",
+      ("# a remark\n{\"Prompt\": \"Zoé said, \\\"hi\\\"; then\", \"answer\": \"left\", \"tags\": []}\n\n"
+       "{\"answer\": 2, \"prompt\": \"=1+1 is\", \"wrong\": null}\n"),
       utf16};
   for (const std::string& file : files) CHECK_MESSAGE(read(file) == expected, file);
 }

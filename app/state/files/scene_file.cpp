@@ -29,7 +29,7 @@ void check_heads(const Slide& slide, const std::string& source) {
       Interventions scripted;
       scripted.switches = cue.switches.value_or(Switches());
       for (const auto& [head, gain] : cue.gains.value_or(Gains())) scripted.set_gain(head, gain);
-      if (cue.head) scripted.set_gain(*cue.head, 0);
+      if (cue.head) scripted.set_gain(cue.head.value_or(HeadId()), 0);
       scripted.check(config);
     }
   } catch (const Error& error) {

@@ -96,7 +96,10 @@ void open_model_of(Scene& scene, const lab::Subject& subject) {
   const lab::PromptsPtr prompts = scene.prompts;
   actions::change_model(scene, subject.source, subject.recipe.has_value());
   scene.model.revision = subject.revision;
-  if (subject.recipe && scene.model.is_sandbox()) actions::adopt_recipe(scene, *subject.recipe);
+  if (subject.recipe && scene.model.is_sandbox()) {
+    actions::adopt_recipe(scene, *subject.recipe);
+    scene.model.training = Training::requested;
+  }
   scene.lab = view;
   scene.prompts = prompts;
   if (prompts) read_a_prompt(scene, prompts->table);

@@ -121,11 +121,14 @@ void LabWork::update_prompts(const Scene& scene, Results& results) {
   results.prompts = scene.prompts ? scene.prompts : default_prompts_.at(model->sandbox ? 0 : 1);
   if (!scene.lab.open) return;
 
-  // The set that was last edited outlives the window, and is offered again.
-  const lab::PromptsPtr edited =
-      results.prompts->name == kEditedPrompts ? results.prompts : edited_.wanted().value_or(nullptr);
-  const auto keep = [edited, folder = folder_, path = folder_ / "edited-prompts.csv"](const Compute&,
-                                                                                      const auto&) -> lab::PromptsPtr {
+  // The set that was last edited outlives the window, and is offered again. An older one that came with a run does not
+  // replace it.
+  const bool came_with_a_run = std::ranges::any_of(
+      scene.lab.shown, [&](const auto& shown) { return shown.second->plan.prompts == results.prompts; });
+  const bool is_edited = results.prompts->name == kEditedPrompts && !came_with_a_run;
+  const lab::PromptsPtr edited = is_edited ? results.prompts : edited_.wanted().value_or(nullptr);
+  const auto keep = [edited = lab::PromptsPtr(edited), folder = folder_, path = folder_ / "edited-prompts.csv"](
+                        const Compute&, const auto&) -> lab::PromptsPtr {
     if (folder.empty()) return edited;
     if (!edited)
       return std::make_shared<const lab::PromptSet>(
@@ -150,7 +153,8 @@ void LabWork::update_experiment(Scene& scene, Results& results) {
     changes_to_runs_ += static_cast<int>(experiment_.wanted().has_value());
     return experiment_.forget();
   }
-  if (!results.run_is_current && experiment_.wanted() != scene.experiment) return;
+  const bool has_its_model = results.run_is_current && !results.model.training;
+  if (!has_its_model && experiment_.wanted() != scene.experiment) return;
   experiment_.want(scene.experiment, [model = results.run->model, start = scene.experiment, folder = folder_](
                                          const Compute& compute, const auto& publish) {
     return run_and_keep(*model, *start, folder, compute, publish);

@@ -7,9 +7,7 @@ namespace llmx {
 namespace {
 
 float across_of(const lab::Record& record, const lab::Line& line) {
-  return record.plan.kind == lab::Kind::dose
-             ? line.gain
-             : static_cast<float>(record.subject.layers * record.subject.heads - std::ssize(line.heads));
+  return record.plan.kind == lab::Kind::dose ? line.gain : static_cast<float>(record.subject.heads_left(line.heads));
 }
 
 std::vector<Vec2> curve_of(const lab::Record& record, int control) {

@@ -46,7 +46,8 @@ void draw_row(Canvas& canvas, const Context& context, std::size_t row, const Rec
     const auto set = [prompts, row, column](Scene& scene, const std::string& text) {
       lab_actions::edit_prompts(prompts, [&](Table& table) { table.set(row, column, text); }).edit(scene);
     };
-    draw_field(canvas, context.scene, id + "/" + column, cells.at(at + 1), {prompts->table.cell(row, column), "", set});
+    draw_field(canvas, context.scene, fmt::format("{}/{}", id, column), cells.at(at + 1),
+               {prompts->table.cell(row, column), "", set});
   }
   const auto remove = lab_actions::edit_prompts(
       prompts, [row](Table& table) { table.rows.erase(table.rows.begin() + static_cast<Index>(row)); });
