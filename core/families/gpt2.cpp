@@ -1,7 +1,7 @@
 #include "core/families/gpt2.hpp"
 
 #include "core/error.hpp"
-#include "core/text/bpe.hpp"
+#include "core/text/speller.hpp"
 
 namespace llmx::gpt2 {
 namespace {

@@ -4,10 +4,28 @@
 #include "core/families/gpt2.hpp"
 #include "core/families/model_files.hpp"
 #include "core/families/sandbox_format.hpp"
-#include "core/text/bpe.hpp"
+#include "core/io/text_file.hpp"
+#include "core/text/speller.hpp"
+#include "core/text/text_stages.hpp"
+#include "core/text/word_list.hpp"
 
 namespace llmx {
 namespace {
+
+Tokenizer read_tokenizer(ModelFiles& files) {
+  const auto word_list = files.find("tokenizer.json") ? std::nullopt : files.find("vocab.txt");
+  if (!word_list) {
+    const fs::path path = files.require("tokenizer.json");
+    return {read_json_file(path), path.string()};
+  }
+  const auto options_path = files.find("tokenizer_config.json");
+  const Json options = options_path ? read_json_file(*options_path) : Json::object();
+  const Fields fields(options, options_path.value_or(*word_list).string());
+  // Other tokenizers keep a file of that name too, and split otherwise.
+  const std::string kind = fields.text("tokenizer_class", "BertTokenizer");
+  if (!kind.starts_with("BertTokenizer") && !kind.starts_with("DistilBertTokenizer")) refuse_component(fields, kind);
+  return {describe_word_list(read_text_file(*word_list), fields), word_list->string()};
+}
 
 Vocabulary read_vocabulary(ModelFiles& files, const Fields& config, bool needs_tokenizer) {
   // Configs often keep GPT-2's ids even when their vocabulary is smaller.
@@ -18,8 +36,7 @@ Vocabulary read_vocabulary(ModelFiles& files, const Fields& config, bool needs_t
   };
   Vocabulary vocabulary{std::nullopt, special_token("bos_token_id"), special_token("eos_token_id")};
   try {
-    const fs::path path = files.require("tokenizer.json");
-    vocabulary.tokenizer.emplace(read_json_file(path), path.string());
+    vocabulary.tokenizer = read_tokenizer(files);
   } catch (const Error&) {
     if (needs_tokenizer) throw;
   }

@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "core/error.hpp"
-#include "core/text/bpe.hpp"
+#include "core/text/speller.hpp"
 
 namespace llmx::sandbox {
 namespace {

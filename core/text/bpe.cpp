@@ -29,28 +29,16 @@ std::pair<std::string, std::string> read_pair(const Json& merge) {
 
 }  // namespace
 
-Bpe::Bpe(const Fields& model) : whole_words_first_(model.flag("ignore_merges", false)) {
-  if (const std::string type = model.text("type", "BPE"); type != "BPE") refuse_component(model, type);
+Bpe::Bpe(const Fields& model)
+    : whole_words_first_(model.flag("ignore_merges", false)),
+      falls_back_on_bytes_(model.flag("byte_fallback", false)),
+      fuses_unknown_(model.flag("fuse_unk", false)) {
   for (const char* option : {"continuing_subword_prefix", "end_of_word_suffix"}) {
     if (!model.text(option, "").empty()) refuse_component(model, option);
   }
-  for (const char* option : {"byte_fallback", "fuse_unk"}) {
-    if (model.flag(option, false)) refuse_component(model, option);
-  }
   if (model.number("dropout", 0, 1, 0) > 0) refuse_component(model, "dropout");
 
-  const Json& vocabulary = model.get("vocab");
-  if (!vocabulary.is_object()) model.reject("vocab", "an object of tokens and ids");
-  ids_.reserve(vocabulary.size());
-  for (const auto& [spelling, id] : vocabulary.items()) {
-    if (!id.is_number_unsigned() || id.get<std::uint64_t>() >= kVocabularyLimit) {
-      throw Error("{}: the id of \"{}\" must be a whole number below {}.", model.source(), spelling, kVocabularyLimit);
-    }
-    const auto index = id.get<std::size_t>();
-    if (index >= spellings_.size()) spellings_.resize(index + 1);
-    spellings_[index] = spelling;
-    ids_.emplace(spelling, static_cast<TokenId>(index));
-  }
+  read_vocabulary(model);
   if (model.has("unk_token")) unknown_ = find(model.text("unk_token"));
   read_merges(model);
 }
@@ -71,13 +59,6 @@ void Bpe::read_merges(const Fields& model) {
   }
 }
 
-std::optional<TokenId> Bpe::find(const std::string& spelling) const {
-  const auto found = ids_.find(spelling);
-  return found == ids_.end() ? std::nullopt : std::optional(found->second);
-}
-
-std::string Bpe::spelling(TokenId id) const { return id >= 0 && id < std::ssize(spellings_) ? spellings_[id] : ""; }
-
 const Bpe::Merge* Bpe::find_merge(TokenId left, TokenId right) const {
   const auto found = merges_.find(pair_key(left, right));
   return found == merges_.end() ? nullptr : &found->second;
@@ -85,17 +66,20 @@ const Bpe::Merge* Bpe::find_merge(TokenId left, TokenId right) const {
 
 std::vector<TokenId> Bpe::split_into_characters(std::string_view word) const {
   std::vector<TokenId> symbols;
+  bool owes_unknown = false;  // as in Hugging Face, it waits for the next character that has a token of its own
   for (utf8::Character next; !word.empty(); word.remove_prefix(next.bytes)) {
     next = utf8::first_character(word);
     const std::string character(word.substr(0, next.bytes));
-    std::optional<TokenId> id = find(character);
-    if (!id) id = unknown_;
-    if (!id) {
+    const std::optional<TokenId> id = find(character);
+    if (!id && falls_back_on_bytes_ && encode_bytes(character, symbols)) continue;
+    if (!id && !unknown_)
       throw Error("This model's vocabulary cannot spell \"{}\". Take it out of the text.",
                   utf8::escape_stray_bytes(byte_level::unspell(character)));
-    }
-    symbols.push_back(*id);
+    if (owes_unknown && (id || !fuses_unknown_)) symbols.push_back(unknown_.value_or(0));
+    owes_unknown = !id;
+    if (id) symbols.push_back(*id);
   }
+  if (owes_unknown) symbols.push_back(unknown_.value_or(0));
   return symbols;
 }
 

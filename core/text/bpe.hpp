@@ -7,22 +7,18 @@
 #include <vector>
 
 #include "core/io/json.hpp"
+#include "core/text/speller.hpp"
 #include "core/text/token.hpp"
 
 namespace llmx {
 
-constexpr int kVocabularyLimit = 4'000'000;
-
 /// Byte-pair encoding: a word starts as characters, and the earliest-learned pair is joined until none is left.
-class Bpe {
+class Bpe : public Speller {
  public:
   /// From the "model" object of tokenizer.json.
   explicit Bpe(const Fields& model);
 
-  void encode(const std::string& word, std::vector<TokenId>& ids) const;
-  std::optional<TokenId> find(const std::string& spelling) const;
-  /// Empty for an id that is not in the vocabulary.
-  std::string spelling(TokenId id) const;
+  void encode(const std::string& word, std::vector<TokenId>& ids) const override;
 
  private:
   struct Merge {
@@ -34,11 +30,9 @@ class Bpe {
   const Merge* find_merge(TokenId left, TokenId right) const;
   std::vector<TokenId> split_into_characters(std::string_view word) const;
 
-  std::unordered_map<std::string, TokenId> ids_;
-  std::vector<std::string> spellings_;
   std::unordered_map<std::uint64_t, Merge> merges_;
   std::optional<TokenId> unknown_;
-  bool whole_words_first_;
+  bool whole_words_first_, falls_back_on_bytes_, fuses_unknown_;
 };
 
 /// Learns merges until each of `words` is one token. Gives the "model" object of tokenizer.json.

@@ -3,90 +3,116 @@
 #include "core/error.hpp"
 #include "core/text/byte_level.hpp"
 #include "core/text/regex.hpp"
-#include "core/text/utf8.hpp"
 
 namespace llmx {
 namespace {
 
-using Pieces = std::vector<std::string>;
+constexpr std::size_t kMostStages = 100;
 
-// White_Space is spelled out because PCRE2's \s also takes U+180E, which Hugging Face's does not.
-constexpr const char* kGpt2Words = R"('s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\p{White_Space}\p{L}\p{N}]+)"
-                                   R"(|\p{White_Space}+(?!\P{White_Space})|\p{White_Space}+)";
-constexpr const char* kWordsAndPunctuation = R"([\p{P}!-/:-@\[-`{-~]|[^\p{White_Space}\p{P}!-/:-@\[-`{-~]+)";
-
-TextStage keep_matches(const char* pattern) {
-  return [regex = Regex(pattern)](const std::string& text) {
-    const auto matches = regex.find_all(text);
-    return Pieces(matches.begin(), matches.end());
-  };
-}
-
-TextStage replace(const Fields& component) {
-  const Fields pattern = component.object("pattern");
-  return [regex = pattern.has("Regex") ? Regex(pattern.text("Regex")) : Regex::literal(pattern.text("String")),
-          content = component.text("content")](const std::string& text) {
-    std::string result;
-    const char* rest = text.data();
-    for (const std::string_view match : regex.find_all(text)) {
-      result.append(rest, match.begin()).append(content);
-      rest = match.end();
+/// Hugging Face matches with Oniguruma, whose \s lacks U+180E, and whose \b counts other characters as parts of words.
+std::string in_pcre2_terms(const std::string& pattern) {
+  const std::string boundary =
+      fmt::format("(?:(?<={0})(?!{0})|(?<!{0})(?={0}))", R"([\p{Alphabetic}\p{M}\p{Nd}\p{Pc}\xB2\xB3\xB9\xBC-\xBE])");
+  std::string result;
+  bool in_class = false;
+  for (std::size_t at = 0; at < pattern.size();) {
+    const std::string unit = pattern.substr(at, pattern[at] == '\\' ? 2 : 1);
+    at += unit.size();
+    if (unit == "[" || unit == "]") in_class = unit == "[";
+    if (unit == "\\s" || unit == "\\S") {
+      result += unit == "\\s" ? "\\p{White_Space}" : "\\P{White_Space}";
+    } else {
+      result += unit == "\\b" && !in_class ? boundary : unit;
     }
-    return Pieces{result.append(rest, text.data() + text.size())};
-  };
+  }
+  return result;
 }
 
-std::vector<TextStage> byte_level_stages(const Fields& component) {
-  std::vector<TextStage> stages;
-  if (component.flag("add_prefix_space", true)) {
-    stages.emplace_back([](const std::string& text) { return Pieces{text.starts_with(' ') ? text : ' ' + text}; });
-  }
-  if (component.flag("use_regex", true)) stages.push_back(keep_matches(kGpt2Words));
-  stages.emplace_back([](const std::string& text) { return Pieces{byte_level::spell(text)}; });
-  return stages;
-}
-
-std::vector<TextStage> read_sequence(const Fields& sequence, const char* key,
-                                     std::vector<TextStage> (*read)(const Fields&)) {
-  std::vector<TextStage> stages;
-  for (const Json& item : sequence.array(key)) {
-    std::ranges::move(read(Fields(item, sequence.source())), std::back_inserter(stages));
-  }
-  return stages;
+std::string byte_named(const std::string& spelling) {
+  const bool names_one = spelling.size() == 6 && spelling.starts_with("<0x") &&
+                         spelling.find_first_not_of("0123456789ABCDEF", 3) == 5 && spelling[5] == '>';
+  return names_one ? std::string(1, static_cast<char>(std::stoi(spelling.substr(3), nullptr, 16))) : spelling;
 }
 
 }  // namespace
 
 void refuse_component(const Fields& component, std::string_view what) {
-  throw Error("{} uses {}, which LLM Explorer does not implement. Choose another model, or give token ids with --ids.",
-              component.source(), what);
+  throw Error(
+      "{} uses {:.80}, which LLM Explorer does not implement. Choose another model, or give token ids with --ids.",
+      component.source(), what);
 }
 
-std::vector<TextStage> read_normalizers(const Fields& normalizer) {
-  const std::string type = normalizer.text("type");
-  if (type == "Sequence") return read_sequence(normalizer, "normalizers", read_normalizers);
-  if (type == "Lowercase") return {[](const std::string& text) { return Pieces{utf8::to_lower(text)}; }};
-  if (type == "Replace") return {replace(normalizer)};
-  refuse_component(normalizer, type);
+std::vector<TextStage> read_sequence(const Fields& sequence, const char* key,
+                                     std::vector<TextStage> (*read)(const Fields&)) {
+  std::vector<TextStage> stages;
+  for (const Fields& item : sequence.objects(key, "part", kMostStages))
+    std::ranges::move(read(item), std::back_inserter(stages));
+  return stages;
 }
 
-std::vector<TextStage> read_pre_tokenizers(const Fields& pre_tokenizer) {
-  const std::string type = pre_tokenizer.text("type");
-  if (type == "Sequence") return read_sequence(pre_tokenizer, "pretokenizers", read_pre_tokenizers);
-  if (type == "ByteLevel") return byte_level_stages(pre_tokenizer);
-  if (type == "BertPreTokenizer") return {keep_matches(kWordsAndPunctuation)};
-  refuse_component(pre_tokenizer, type);
+Regex read_pattern(const Fields& component) {
+  const Fields pattern = component.object("pattern");
+  if (!pattern.has("Regex")) return Regex::literal(pattern.text("String"));
+  return Regex(in_pcre2_terms(pattern.text("Regex")));
 }
 
-std::vector<std::string> apply_stages(const std::vector<TextStage>& stages, std::string text) {
+std::string replaced(const std::string& text, const Regex& pattern, const std::string& content) {
+  std::string result;
+  const char* rest = text.data();
+  for (const std::string_view match : pattern.find_all(text)) {
+    result.append(rest, match.begin()).append(content);
+    rest = match.end();
+  }
+  return result.append(rest, text.data() + text.size());
+}
+
+Decoder read_decoder(const Fields& decoder) {
+  const std::string type = decoder.text("type");
+  if (type == "ByteLevel") return byte_level::unspell;
+  if (type == "ByteFallback") return byte_named;
+  // These two act on the whole text, and would take the first token's space away.
+  if (type == "Fuse" || type == "Strip") return [](std::string spelling) { return spelling; };
+  if (type == "WordPiece") {
+    return [prefix = decoder.text("prefix", "##")](const std::string& spelling) {
+      return spelling.starts_with(prefix) ? spelling.substr(prefix.size()) : ' ' + spelling;
+    };
+  }
+  if (type == "Metaspace" || type == "Replace") {
+    const bool is_metaspace = type == "Metaspace";
+    const std::string from = is_metaspace ? decoder.text("replacement") : decoder.object("pattern").text("String");
+    return [from, to = is_metaspace ? " " : decoder.text("content")](std::string spelling) {
+      for (std::size_t at = 0; !from.empty() && (at = spelling.find(from, at)) != std::string::npos; at += to.size())
+        spelling.replace(at, from.size(), to);
+      return spelling;
+    };
+  }
+  if (type != "Sequence") refuse_component(decoder, type);
+  std::vector<Decoder> parts;
+  std::ranges::transform(decoder.objects("decoders", "part", kMostStages), std::back_inserter(parts), read_decoder);
+  return [parts](std::string spelling) {
+    for (const Decoder& part : parts) spelling = part(std::move(spelling));
+    return spelling;
+  };
+}
+
+Pieces apply_stages(const std::vector<TextStage>& stages, std::string text, bool is_first) {
+  // Stages that each lengthen the text could otherwise use up all memory.
+  const std::size_t limit = 64 * text.size() + (std::size_t{1} << 20U);
   Pieces pieces{std::move(text)};
   for (const TextStage& stage : stages) {
     Pieces next;
+    std::size_t bytes = 0;
     for (const std::string& piece : pieces) {
-      if (!piece.empty()) std::ranges::move(stage(piece), std::back_inserter(next));
+      for (std::string& part : piece.empty() ? Pieces() : stage(piece, is_first && &piece == pieces.data())) {
+        bytes += part.size();
+        if (bytes > limit)
+          throw Error("This model's tokenizer makes the text more than 64 times as long. Check its tokenizer.json.");
+        next.push_back(std::move(part));
+      }
     }
     pieces = std::move(next);
   }
+  std::erase(pieces, "");
   return pieces;
 }
 

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "core/error.hpp"
-#include "core/text/bpe.hpp"
 #include "core/text/byte_level.hpp"
+#include "core/text/speller.hpp"
 #include "core/text/text_stages.hpp"
 #include "core/text/utf8.hpp"
 
@@ -17,27 +17,24 @@ struct AddedToken {
   std::string content;
   TokenId id;
   bool strips_left, strips_right, matches_normalized;
+  std::string sought = content;  // which is normalised too, if the text is
 };
-
-constexpr std::string_view kSpaces = " \t\n\r\v\f";
 
 }  // namespace
 
 struct Tokenizer::Pipeline {
-  Bpe model;
+  std::unique_ptr<const Speller> model;
+  Decoder decoder = byte_level::unspell;
   std::vector<TextStage> normalizers, pre_tokenizers;
   std::vector<AddedToken> added;  // longest first
   std::vector<TokenId> prefix, suffix;
 
-  explicit Pipeline(const Fields& description) : model(description.object("model")) {
+  explicit Pipeline(const Fields& description) : model(Speller::read(description.object("model"))) {
     if (description.has("normalizer")) normalizers = read_normalizers(description.object("normalizer"));
     if (description.has("pre_tokenizer")) pre_tokenizers = read_pre_tokenizers(description.object("pre_tokenizer"));
     if (description.has("post_processor")) read_post_processor(description.object("post_processor"));
     if (description.has("added_tokens")) read_added_tokens(description);
-    if (description.has("decoder")) {
-      const Fields decoder = description.object("decoder");
-      if (decoder.text("type") != "ByteLevel") refuse_component(decoder, decoder.text("type"));
-    }
+    if (description.has("decoder")) decoder = read_decoder(description.object("decoder"));
   }
 
   void read_added_tokens(const Fields& description) {
@@ -47,8 +44,11 @@ struct Tokenizer::Pipeline {
       if (token.text("content").empty()) token.reject("content", "some text");
       added.push_back({token.text("content"), token.integer("id", 0, kVocabularyLimit), token.flag("lstrip", false),
                        token.flag("rstrip", false), token.flag("normalized", false)});
+      const Pieces normal =
+          added.back().matches_normalized ? apply_stages(normalizers, added.back().content, true) : Pieces();
+      if (!normal.empty()) added.back().sought = normal[0];
     }
-    std::ranges::stable_sort(added, std::greater(), [](const AddedToken& token) { return token.content.size(); });
+    std::ranges::stable_sort(added, std::greater(), [](const AddedToken& token) { return token.sought.size(); });
   }
 
   void read_post_processor(const Fields& processor) {
@@ -57,6 +57,13 @@ struct Tokenizer::Pipeline {
       for (const Json& item : processor.array("processors")) read_post_processor(Fields(item, processor.source()));
     } else if (type == "TemplateProcessing") {
       read_template(processor);
+    } else if (type == "BertProcessing" || type == "RobertaProcessing") {
+      for (const auto& [key, side] : {std::pair{"cls", &prefix}, {"sep", &suffix}}) {
+        const Json& token = processor.array(key);
+        if (token.size() != 2 || !token[1].is_number_unsigned() || token[1] > kVocabularyLimit)
+          processor.reject(key, "a token and its id");
+        side->push_back(token[1].get<TokenId>());
+      }
     } else if (type != "ByteLevel") {  // which only adjusts offsets
       refuse_component(processor, type);
     }
@@ -79,27 +86,28 @@ struct Tokenizer::Pipeline {
     }
   }
 
-  /// Cuts the text at its added tokens, and hands what lies between them to `encode_between`.
+  /// Cuts the text at its added tokens, and hands what lies between them to `encode_between`, with whether it comes
+  /// first.
   template <class Encode>
   void split_at_added(std::string_view text, bool normalized, std::vector<TokenId>& ids,
                       const Encode& encode_between) const {
     std::size_t start = 0;
     for (std::size_t at = 0; at < text.size();) {
       const auto token = std::ranges::find_if(added, [&](const AddedToken& candidate) {
-        return candidate.matches_normalized == normalized && text.substr(at).starts_with(candidate.content);
+        return candidate.matches_normalized == normalized && text.substr(at).starts_with(candidate.sought);
       });
       if (token == added.end()) {
         ++at;
         continue;
       }
       const std::string_view before = text.substr(start, at - start);
-      encode_between(token->strips_left ? before.substr(0, before.find_last_not_of(kSpaces) + 1) : before);
+      encode_between(token->strips_left ? utf8::without_trailing_space(before) : before, start == 0);
       ids.push_back(token->id);
-      at += token->content.size();
-      if (token->strips_right) at = std::min(text.size(), text.find_first_not_of(kSpaces, at));
+      at += token->sought.size();
+      if (token->strips_right) at = text.size() - utf8::without_leading_space(text.substr(at)).size();
       start = at;
     }
-    encode_between(text.substr(start));
+    encode_between(text.substr(start), start == 0);
   }
 };
 
@@ -112,14 +120,13 @@ std::vector<TokenId> Tokenizer::encode(std::string_view text, bool add_special) 
   const Pipeline& pipeline = *pipeline_;
   std::vector<TokenId> ids;
   if (add_special) ids = pipeline.prefix;
-  const auto encode_words = [&](std::string_view part) {
-    for (const std::string& word : apply_stages(pipeline.pre_tokenizers, std::string(part))) {
-      pipeline.model.encode(word, ids);
-    }
-  };
-  pipeline.split_at_added(text, false, ids, [&](std::string_view raw) {
-    for (const std::string& normal : apply_stages(pipeline.normalizers, std::string(raw))) {
-      pipeline.split_at_added(normal, true, ids, encode_words);
+  pipeline.split_at_added(text, false, ids, [&](std::string_view raw, bool opens_text) {
+    for (const std::string& normal : apply_stages(pipeline.normalizers, std::string(raw), opens_text)) {
+      pipeline.split_at_added(normal, true, ids, [&](std::string_view part, bool opens_raw) {
+        for (const std::string& word :
+             apply_stages(pipeline.pre_tokenizers, std::string(part), opens_text && opens_raw))
+          pipeline.model->encode(word, ids);
+      });
     }
   });
   if (add_special) ids.insert(ids.end(), pipeline.suffix.begin(), pipeline.suffix.end());
@@ -130,7 +137,7 @@ std::string Tokenizer::decode(std::span<const TokenId> ids) const {
   std::string bytes;
   for (const TokenId id : ids) {
     const auto added = std::ranges::find(pipeline_->added, id, &AddedToken::id);
-    bytes += added != pipeline_->added.end() ? added->content : byte_level::unspell(pipeline_->model.spelling(id));
+    bytes += added != pipeline_->added.end() ? added->content : pipeline_->decoder(pipeline_->model->spelling(id));
   }
   return bytes;
 }

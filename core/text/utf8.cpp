@@ -50,4 +50,33 @@ std::string escape_stray_bytes(std::string_view bytes) {
   return text;
 }
 
+std::vector<std::size_t> boundaries(std::string_view text) {
+  std::vector<std::size_t> starts = {0};
+  while (starts.back() < text.size())
+    starts.push_back(starts.back() + first_character(text.substr(starts.back())).bytes);
+  return starts;
+}
+
+std::string_view without_leading_space(std::string_view text) {
+  constexpr std::u32string_view kSpaces = U"\t\n\v\f\r \x85\xA0\u1680\u2028\u2029\u202F\u205F\u3000";
+  while (!text.empty()) {
+    const Character next = first_character(text);
+    if (next.stray ||
+        (kSpaces.find(next.point) == std::u32string_view::npos && (next.point < 0x2000 || next.point > 0x200A)))
+      break;
+    text.remove_prefix(next.bytes);
+  }
+  return text;
+}
+
+std::string_view without_trailing_space(std::string_view text) {
+  while (!text.empty()) {
+    std::size_t last = text.size() - 1;
+    while (last > 0 && (text[last] & 0xC0) == 0x80) --last;
+    if (!without_leading_space(text.substr(last)).empty()) break;
+    text = text.substr(0, last);
+  }
+  return text;
+}
+
 }  // namespace llmx::utf8

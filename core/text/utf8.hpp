@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace llmx::utf8 {
 
@@ -15,6 +16,13 @@ struct Character {
 Character first_character(std::string_view text);
 
 bool is_valid(std::string_view text);
+/// Where each character starts, and then the text's size.
+std::vector<std::size_t> boundaries(std::string_view text);
+
+// By Unicode's White_Space.
+std::string_view without_leading_space(std::string_view text);
+std::string_view without_trailing_space(std::string_view text);
+
 void append(std::string& text, char32_t point);
 std::string to_lower(std::string_view text);
 

@@ -8,12 +8,23 @@ from pathlib import Path
 from typing import Any
 
 import hooks
+from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
-from texts import awkward_texts
+from texts import harder_texts
 from tokenizers import Tokenizer
 from transformers import AutoTokenizer
 
 TEXT = "After John and Mary went to the store, John gave a bottle of milk to"
+TOKENIZERS = [
+    "openai-community/gpt2",
+    "distilbert/distilgpt2",
+    "google-bert/bert-base-uncased",
+    "distilbert/distilbert-base-uncased",
+    "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
+    "FacebookAI/roberta-base",
+    "google-t5/t5-small",
+    "google/flan-t5-small",
+]
 GAINS = {(0, 1): 0.0, (2, 2): 1.7, (4, 11): 0.25, (5, 5): 0.0}
 PATTERN_TOLERANCE = 1e-4
 LOGIT_TOLERANCE = 1e-3
@@ -52,12 +63,22 @@ def compare_activations(program: str, name: str, scratch: Path) -> list[bool]:
 
 
 def compare_tokens(program: str, name: str, tokenizer: Any, scratch: Path) -> bool:
-    text = "".join(awkward_texts(5000, seed=3)) + "."
+    """5,000 strings in one text. A special token between them makes each be normalised and split by itself."""
+    separator = next(iter(tokenizer.get_added_tokens_decoder().values())).content
+    text = "." + separator.join(harder_texts(5000, seed=3)) + "."
     (scratch / "text.txt").write_text(text, encoding="utf-8")
     ours = call(program, "tokenize", "--model", name, "--file", str(scratch / "text.txt"))["ids"]
+    tokenizer.no_truncation()
     theirs = tokenizer.encode(text).ids
     wrong = sum(a != b for a, b in zip(ours, theirs, strict=False)) + abs(len(ours) - len(theirs))
     return check(f"{Path(name).name}, differing token ids among {len(theirs)}", wrong, 0)
+
+
+def compare_published_tokenizer(program: str, name: str, scratch: Path) -> bool:
+    """transformers rebuilds some tokenizers in its own way, so tokenizer.json is the reference where there is one."""
+    if name.endswith("sst-2-english"):
+        return compare_tokens(program, name, AutoTokenizer.from_pretrained(name).backend_tokenizer, scratch)
+    return compare_tokens(program, name, Tokenizer.from_file(hf_hub_download(name, "tokenizer.json")), scratch)
 
 
 def run_snippets(program: str, scratch: Path) -> list[bool]:
@@ -100,9 +121,7 @@ def main() -> None:
         scratch = Path(folder)
         for name in ["openai-community/gpt2", "distilbert/distilgpt2"]:
             results += compare_activations(program, name, scratch)
-            results.append(
-                compare_tokens(program, name, AutoTokenizer.from_pretrained(name).backend_tokenizer, scratch)
-            )
+        results += [compare_published_tokenizer(program, name, scratch) for name in TOKENIZERS]
         sandbox = scratch / "sandbox"
         call(program, "train", "--steps", "1", "--out", str(sandbox))
         tokenizer = Tokenizer.from_file(str(sandbox / "tokenizer.json"))
