@@ -63,6 +63,8 @@ struct Stranger : Machine {
 TEST_CASE_FIXTURE(Office, "any scene, saved and reopened, gives the same picture and numbers") {
   Offscreen screen(1280, 720, 1);
   Random random(21);
+  // Opening can be undone, so Undo has to be lit in the first picture too.
+  perform([](Scene& edited) { actions::set_gain(edited, {0, 0}, 0.5F); });
   for (int trial = 0; trial < 25; ++trial) {
     for (int turn = 0; turn < 6; ++turn) {
       const Drawing drawing = draw(screen);

@@ -55,8 +55,12 @@ TEST_CASE_FIXTURE(Machine, "GPT-2's sweeps agree with transformers, and find the
     for (std::size_t head = 0; head < 144; ++head)
       CHECK(std::abs(record.lines[head].effect.mean - expected["effects"][head].get<float>()) < 1e-3);
     if (record.plan.ablation != Ablation::patch) continue;
-    for (const char* head : {"9.9", "10.0", "7.3", "7.9", "8.6", "8.10"})
-      CHECK(record.lines[at(head)].effect.high < -0.2F);
+    for (const char* head : {"9.9", "10.0", "7.3", "7.9", "8.6", "8.10"}) {
+      const Line& published = record.lines[at(head)];
+      CHECK(published.effect.high < 0);
+      CHECK(std::ranges::count_if(record.lines,
+                                  [&](const Line& line) { return line.effect.mean < published.effect.mean; }) < 12);
+    }
     for (const char* head : {"10.7", "11.10"}) CHECK(record.lines[at(head)].effect.low > 0.5F);
   }
 }

@@ -43,6 +43,8 @@ std::string number(double value, int decimals = 2);
 std::string short_number(double value);
 /// 1,234,567
 std::string grouped(std::int64_t count);
+/// "1 prompt", or "2,000 prompts"
+std::string counted(std::int64_t count, std::string_view noun);
 /// 1.2 M
 std::string big_number(double count);
 /// "3 s", "about 12 min"

@@ -22,7 +22,8 @@ std::vector<Vec2> curve_of(const lab::Record& record, int control) {
 std::string describe_point(const lab::Record& record, const lab::Line& line) {
   const std::string change = "Change " + interval_text(line.effect);
   if (record.plan.kind == lab::Kind::dose) return fmt::format("Gain {}\n{}", line.gain, change);
-  return fmt::format("{} heads left. A click mutes the others.\n{}", across_of(record, line), change);
+  return fmt::format("{} left. A click mutes the others.\n{}", counted(record.subject.heads_left(line.heads), "head"),
+                     change);
 }
 
 void draw_curves(Stage& stage, const Rect& area, const lab::RecordPtr& record, PlotAxis across) {

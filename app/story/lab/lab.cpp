@@ -104,7 +104,8 @@ bool draw_run_heading(Stage& stage, const lab::RecordPtr& record) {
   stage.canvas.text("lab/token-run", row.left_middle(), run_title(*record), {15, {}, Align::left, true, row.w});
 
   const auto measured = std::ranges::count_if(record->baseline, [](float value) { return !std::isnan(value); });
-  stage.caption = fmt::format("Baseline *{}*, over {} prompts.", number(record->mean_baseline(), 3), grouped(measured));
+  stage.caption =
+      fmt::format("Baseline *{}*, over {}.", number(record->mean_baseline(), 3), counted(measured, "prompt"));
   const lab::Plan& plan = record->plan;
   if (plan.interventions != Interventions()) stage.caption += " It includes the gains and switches that were set.";
   if (!record->finished())

@@ -76,7 +76,7 @@ void draw_prompt_table(Stage& stage) {
         return kRowHeight * rows;
       });
 
-  stage.caption = fmt::format("{}: {} prompts.", prompts_title(*results.prompts), grouped(static_cast<Index>(rows)));
+  stage.caption = fmt::format("{}: {}.", prompts_title(*results.prompts), counted(static_cast<Index>(rows), "prompt"));
   if (!results.prompts_error.empty()) stage.caption = literal(excerpt(results.prompts_error, 240));
   if (results.problems && !results.problems->empty()) {
     const lab::Problem& first = results.problems->front();

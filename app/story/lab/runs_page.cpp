@@ -50,11 +50,11 @@ void draw_kept_run(Canvas& canvas, const Context& context, const std::string& id
                 {"Resume", Icon::none, resume, {}, "", Button::Look::chosen});
   canvas.text(id + "/token", {row.x, row.y + 16}, run_title(*record), {14, {}, Align::left, true, row.w});
   const std::string state = record->finished() ? "" : fmt::format("  ·  stopped at {:.0f}%", 100 * record->progress);
-  canvas.text(
-      id + "/token-about", {row.x, row.y + 35},
-      fmt::format("{}  ·  {} {}  ·  {} prompts  ·  seed {}{}", local_time(run.time), metric_title(record->plan),
-                  number(record->mean_baseline(), 3), grouped(std::ssize(record->baseline)), record->plan.seed, state),
-      {kSmallText, canvas.theme.muted, Align::left, false, row.w});
+  canvas.text(id + "/token-about", {row.x, row.y + 35},
+              fmt::format("{}  ·  {} {}  ·  {}  ·  seed {}{}", local_time(run.time), metric_title(record->plan),
+                          number(record->mean_baseline(), 3), counted(std::ssize(record->baseline), "prompt"),
+                          record->plan.seed, state),
+              {kSmallText, canvas.theme.muted, Align::left, false, row.w});
 }
 
 }  // namespace

@@ -75,11 +75,11 @@ void add_prompt_menu(Form& form) {
         Menu menu;
         for (const lab::ShippedSet& set : lab::kShippedSets) {
           if (set.is_for_sandbox() == for_sandbox)
-            menu.items.push_back({set.title, fmt::format("{} prompts", set.rows),
-                                  use(lab::generate_prompts(set, set.rows)), now->name == set.name});
+            menu.items.push_back({set.title, counted(set.rows, "prompt"), use(lab::generate_prompts(set, set.rows)),
+                                  now->name == set.name});
         }
         if (edited)
-          menu.items.push_back({"The set that I edited last", fmt::format("{} prompts", edited->table.rows.size()),
+          menu.items.push_back({"The set that I edited last", counted(std::ssize(edited->table.rows), "prompt"),
                                 use(edited), now->name == kEditedPrompts});
         menu.items.push_back(
             {"Open a file…", "CSV, TSV or JSON Lines", [](Scene& scene) { scene.paperwork.errand = Errand(); }});

@@ -45,7 +45,8 @@ void draw_gains(Stage& stage) {
     return [head](Scene& scene) { actions::toggle_mute(scene, head); };
   };
   draw_map(stage, stage.area.at_most(1.3F * stage.area.h, stage.area.h), map);
-  stage.caption = fmt::format("The checkpoint will have {} heads changed.", stage.run().interventions.gains().size());
+  stage.caption = fmt::format("The checkpoint will have {} changed.",
+                              counted(std::ssize(stage.run().interventions.gains()), "head"));
 }
 
 }  // namespace
