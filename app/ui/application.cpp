@@ -139,9 +139,10 @@ class Application {
   void keep_report() {
     Drawing both = drawing_;
     if (notes_) std::ranges::copy(notes_->drawing().elements, std::back_inserter(both.elements));
-    std::string report =
-        describe_screen(both, surface_.fonts().scale(), session_.scene(), session_.results(),
-                        session_.busy() || desk_.busy() || (notes_ && notes_->busy()), interaction_.focused());
+    std::string report = describe_screen(
+        both, surface_.fonts().scale(), session_.scene(), session_.results(),
+        session_.busy() || desk_.busy() || (notes_ && notes_->busy()) || interaction_.lags_behind(drawing_),
+        interaction_.focused());
     if (report != last_report_) write_atomically(report_path_, report, Durability::process);
     last_report_ = std::move(report);
   }

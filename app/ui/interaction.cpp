@@ -160,10 +160,24 @@ void Interaction::handle_focus(const Drawing& drawing, Canvas& overlay, const Le
     activate(*control, {place.centre()});
 }
 
+void Interaction::hold_early_letters() {
+  ImVector<ImWchar>& typed = ImGui::GetIO().InputQueueCharacters;
+  early_letters_.append(typed.begin(), typed.end());
+  typed.clear();
+  if (deaf_frames_ > 0) return;
+  for (const char32_t letter : std::exchange(early_letters_, {})) typed.push_back(static_cast<ImWchar>(letter));
+}
+
 void Interaction::handle_text_box(const std::optional<TextBox>& box) {
   const std::string before = std::exchange(typed_in_, box ? box->id : "");
+  if (before != typed_in_) {
+    constexpr int kMostFramesToFocus = 4;
+    deaf_frames_ = box ? kMostFramesToFocus : 0;
+    early_letters_.clear();
+  }
   if (!box) return;
   const bool starting = before != box->id;
+  hold_early_letters();
   const float scale = surface_.fonts().scale();
   std::string text = box->text;
   surface_.fonts().drawable(text);  // loads the system fonts that it needs
@@ -185,6 +199,7 @@ void Interaction::handle_text_box(const std::optional<TextBox>& box) {
     ImGui::InputTextMultiline(label.c_str(), &text, {box->rect.w * scale, box->rect.h * scale}, flags, select_all,
                               &selects_all_);
   }
+  deaf_frames_ = ImGui::IsItemActive() && !starting ? 0 : std::max(0, deaf_frames_ - 1);
   // Esc would make ImGui put the old text back, and so lose what was typed.
   if (text != box->text && !ImGui::IsKeyPressed(ImGuiKey_Escape)) session_.dispatch(box->on_change(text));
   if (starting || (!ImGui::IsItemDeactivated() && !ImGui::IsKeyPressed(ImGuiKey_Tab))) return;

@@ -19,8 +19,10 @@ class Interaction {
   const std::string& focused() const { return focus_.id(); }
   /// In layout units.
   Vec2 pointer() const { return pointer_; }
-  /// Whether the drawing has a text box that has not been shown yet, or has lost one.
-  bool lags_behind(const Drawing& drawing) const { return typed_in_ != (drawing.text_box ? drawing.text_box->id : ""); }
+  /// Whether the drawing has a text box that does not take keys yet, or has lost one.
+  bool lags_behind(const Drawing& drawing) const {
+    return deaf_frames_ > 0 || typed_in_ != (drawing.text_box ? drawing.text_box->id : "");
+  }
   bool is_dragging() const { return held_ && dragged_; }
   /// Whether a tooltip or a blinking cursor will need a frame without any input.
   bool waits_on_clock() const { return waits_on_clock_; }
@@ -29,6 +31,7 @@ class Interaction {
   void handle_pointer(const Drawing& drawing, Canvas& overlay, const Lesson& lesson);
   void handle_focus(const Drawing& drawing, Canvas& overlay, const Lesson& lesson);
   void handle_text_box(const std::optional<TextBox>& box);
+  void hold_early_letters();
   void paste(const Control& control);
   void activate(const Control& control, const Pointer& pointer);
   void offer_export(const Drawing& drawing, Vec2 at);
@@ -47,6 +50,9 @@ class Interaction {
   /// After a key, the pointer means nothing until it moves: it may have been left anywhere.
   bool pointer_rests_ = false;
   std::string hovered_, typed_in_;
+  /// ImGui takes frames to focus a new text box. What is typed meanwhile waits here.
+  std::u32string early_letters_;
+  int deaf_frames_ = 0;
   double hovered_since_ = 0;
   bool selects_all_ = false, waits_on_clock_ = false;
 };
