@@ -21,14 +21,14 @@ function(add_tests folder)
   endforeach()
 endfunction()
 
-add_tests(core httplib::httplib hwy::hwy)
+add_tests(core hwy::hwy)
 
 add_tests(app render desk)
 target_include_directories(app-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(app-tests PRIVATE LLMX_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/sandbox-cache")
 
 find_package(PNG REQUIRED)
-add_tests(program PNG::PNG)
+add_tests(program PNG::PNG httplib::httplib)
 add_dependencies(program-tests llm-explorer)
 target_include_directories(program-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(program-tests PRIVATE LLMX_PROGRAM="$<TARGET_FILE:llm-explorer>" LLMX_FONTS="${FONT_FOLDER}")

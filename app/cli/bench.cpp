@@ -12,8 +12,8 @@ namespace {
 class PatternKeeper : public Observer {
  public:
   explicit PatternKeeper(const Config& config) : heads_(config.heads), patterns_(1UL * config.layers * config.heads) {}
-  void on_pattern(const HeadId& head, Index /*sequence*/, const Matrix& pattern) override {
-    patterns_[head.layer * heads_ + head.index] = pattern;
+  void on_pattern(int layer, int head, Index /*sequence*/, const Matrix& pattern) override {
+    patterns_[layer * heads_ + head] = pattern;
   }
 
  private:
@@ -44,14 +44,15 @@ void bench(const Invocation& invocation) {
   std::vector<TokenId> ids(options.tokens);
   for (TokenId& id : ids) id = random.below(model.config().vocabulary);
 
+  const Prompt prompt = model.prompt_for(ids);
   const double forward_ms = median_milliseconds([&] {
     PatternKeeper keeper(model.config());
-    const Matrix stream = forward({transformer, Batch(ids), Interventions(), keeper, compute});
-    logits_of(transformer, stream.bottomRows(1), compute.pool);
+    const Matrix stream = forward({transformer, Batch(prompt), Interventions(), keeper, compute});
+    if (model.config().predicts()) logits_of(transformer, stream.bottomRows(1), compute.pool);
   });
-  const Trace undamped = make_trace(transformer, {ids}, compute);
-  TraceRequest damped{ids};
-  damped.interventions.set_gain({0, 0}, 0.5F);
+  const Trace undamped = make_trace(transformer, {prompt}, compute);
+  TraceRequest damped{prompt};
+  damped.interventions.set_gain(model.config().head(0, 0), 0.5F);
   const double gain_ms = median_milliseconds([&] { make_trace(transformer, damped, compute, &undamped); });
 
   if (options.json) {

@@ -8,9 +8,8 @@ void code(const Invocation& invocation) {
   const auto& [options, compute] = invocation;
   const Interventions interventions = invocation.interventions();
   const Model model = invocation.open_model();
-  const int layer = options.layer.value_or(0);
-  const Trace trace =
-      make_trace(*model.transformer, {invocation.input_ids(model.vocabulary), interventions, layer, 0}, compute);
+  const int layer = model.config().layer_of(options.layer.value_or(HeadId()));
+  const Trace trace = make_trace(*model.transformer, {invocation.prompt(model), interventions, layer, 0}, compute);
   write_pytorch_data(*model.transformer, trace, layer, options.out);
   const std::string program = pytorch_program(model.config(), trace, layer, fs::absolute(options.out));
   if (options.json) {

@@ -55,7 +55,20 @@ void add_input_options(CLI::App& command, Options& options, bool required) {
   input->add_option("--file", options.file, "A file with the text, or - for standard input");
   input->add_option("--ids", options.ids, "Token ids, such as 464,3290");
   input->require_option(required ? 1 : 0, 1);
+  command.add_option("--pair", options.pair, "A second sentence, for a model like BERT");
+  command.add_option("--decoder-ids", options.decoder_ids,
+                     "What an encoder-decoder has written so far (default: its start token)");
   command.add_flag("--bos", options.bos, "Put the beginning-of-text token first");
+}
+
+void add_layer_option(CLI::App& command, Options& options) {
+  const auto choose = [&options](const std::string& name) {
+    options.layer = parse_head(name + ".0");
+    if (!options.layer)
+      throw CLI::ValidationError("--layer", "write a number or, for an encoder-decoder, enc.L, dec.L or cross.L");
+  };
+  command.add_option_function<std::string>("--layer", choose,
+                                           "The layer; in an encoder-decoder enc.L, dec.L or cross.L");
 }
 
 void add_intervention_options(CLI::App& command, Options& options) {
@@ -102,7 +115,7 @@ void add_view_options(CLI::App& command, Options& options) {
   command.add_option("--text-size", options.text_size, "0.85 to 1.5")->check(CLI::Range(0.5, 2.0));
   command.add_option("--beat", options.beat, "The beat of the step, from 1")->check(CLI::PositiveNumber);
   command.add_option("--time", options.time, "The moment in the step or the beat, 0 to 1")->check(CLI::Range(0.0, 1.0));
-  command.add_option("--layer", options.layer, "The layer to show");
+  add_layer_option(command, options);
   command.add_option("--head", options.head, "The head to choose");
   command.add_option("--size", options.size, "In pixels, such as 1920x1080");
   command.add_option("--report", options.report, "Keep a JSON description of the screen in this file");
@@ -148,7 +161,7 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
   add_run("tokenize", "Split text into tokens", tokenize)
       .add_flag("--no-special", options.no_special, "Add no special tokens");
 
-  CLI::App& predicting = add_run("predict", "Show the likeliest next tokens", predict);
+  CLI::App& predicting = add_run("predict", "Show the likeliest next tokens, words for a mask, or labels", predict);
   predicting.add_option("--top", options.top, "How many")->capture_default_str()->check(CLI::PositiveNumber);
   predicting.add_option("--generate", options.generate, "Continue greedily for N tokens")
       ->check(CLI::NonNegativeNumber);
@@ -159,7 +172,7 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
   predicting.add_option("--top-p", options.sampling.top_p, "Likewise")->check(CLI::Range(0.0, 1.0));
 
   CLI::App& coding = add_run("code", "Print one attention layer as a PyTorch program", code);
-  coding.add_option("--layer", options.layer, "The layer");
+  add_layer_option(coding, options);
   coding.add_option("--out", options.out, "The safetensors file for the program's weights and input")->required();
 
   CLI::App& comparing = add("compare", "Train two kinds of sandbox model on several seeds", compare);

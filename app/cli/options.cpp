@@ -12,14 +12,14 @@
 namespace llmx::cli {
 namespace {
 
-std::vector<TokenId> parse_ids(std::string_view list) {
+std::vector<TokenId> parse_ids(std::string_view list, const char* option) {
   constexpr std::string_view kSeparators = ", \t\n[]";
   std::vector<TokenId> ids;
   for (std::size_t start = 0; (start = list.find_first_not_of(kSeparators, start)) != std::string_view::npos;) {
     const std::string_view word = list.substr(start, list.find_first_of(kSeparators, start) - start);
     const auto [end, error] = std::from_chars(word.begin(), word.end(), ids.emplace_back());
     if (error != std::errc() || end != word.end() || ids.back() < 0) {
-      throw Error("\"{}\" in --ids is not a token id. Write whole numbers with commas, such as 464,3290.", word);
+      throw Error("\"{}\" in {} is not a token id. Write whole numbers with commas, such as 464,3290.", word, option);
     }
     start += word.size();
   }
@@ -52,15 +52,25 @@ Interventions Invocation::interventions() const {
 }
 
 std::optional<std::string> Invocation::text() const {
-  if (!options.file) return options.text;
-  std::string text = read_text_file(*options.file == "-" ? "/dev/stdin" : *options.file);
-  if (text.ends_with('\n')) text.pop_back();
+  std::optional<std::string> text = options.text;
+  if (options.file) {
+    text = read_text_file(*options.file == "-" ? "/dev/stdin" : *options.file);
+    if (text->ends_with('\n')) text->pop_back();
+  }
+  if (text && options.pair) text->append(kPairSeparator).append(*options.pair);
   return text;
 }
 
-std::vector<TokenId> Invocation::input_ids(const Vocabulary& vocabulary) const {
-  if (!options.ids) return vocabulary.encode(text().value_or(""), options.bos, !options.no_special);
-  return options.bos ? vocabulary.with_begin_token(parse_ids(*options.ids)) : parse_ids(*options.ids);
+Prompt Invocation::tokens(const Vocabulary& vocabulary) const {
+  if (options.pair && (!vocabulary.takes_pairs || options.ids))
+    throw Error("--pair is for a text, and for a model like BERT that reads pairs of sentences. Leave it out.");
+  if (!options.ids) return vocabulary.read(text().value_or(""), options.bos, !options.no_special);
+  const std::vector<TokenId> ids = parse_ids(*options.ids, "--ids");
+  return options.bos ? vocabulary.with_begin_token(ids) : ids;
+}
+
+std::vector<TokenId> Invocation::decoder_ids() const {
+  return parse_ids(options.decoder_ids.value_or(""), "--decoder-ids");
 }
 
 Model Invocation::open_model() const {
@@ -75,10 +85,8 @@ Model Invocation::open_model() const {
 
 void Invocation::check_heads(const Config& config) const {
   interventions().check(config);
-  Interventions named;
-  named.set_gain({options.layer.value_or(0), options.head.value_or(0)}, 0);
-  for (const std::string& damping : options.damp) named.set_gain(parse_damping(damping).first, 0);
-  named.check(config);
+  config.grid().require(options.layer.value_or(config.head(0, 0)).sibling(options.head.value_or(0)));
+  for (const std::string& damping : options.damp) config.grid().require(parse_damping(damping).first);
 }
 
 Vocabulary Invocation::open_vocabulary() const {

@@ -17,7 +17,7 @@ constexpr const char* kSandbox = "sandbox";
 /// The command line as typed. Each command reads the part that it knows.
 struct Options {
   std::string model = kSandbox, revision;
-  std::optional<std::string> text, file, ids;
+  std::optional<std::string> text, file, ids, pair, decoder_ids;
   bool bos = false;
   std::vector<std::string> damp;
   Switches switches;
@@ -37,7 +37,8 @@ struct Options {
 
   std::optional<int> step, beat;
   std::optional<float> time;
-  std::optional<int> layer, head;
+  std::optional<HeadId> layer;  // as its first head
+  std::optional<int> head;
   std::optional<std::string> size;
   std::string report, lesson, contest;
   bool reduced_motion = false, shows_code = false;
@@ -69,9 +70,12 @@ struct Invocation {
 
   sandbox::Recipe recipe() const;
   Interventions interventions() const;
-  /// From --text or --file.
+  /// From --text or --file, with any --pair after it.
   std::optional<std::string> text() const;
-  std::vector<TokenId> input_ids(const Vocabulary& vocabulary) const;
+  /// As the text or --ids give them.
+  Prompt tokens(const Vocabulary& vocabulary) const;
+  std::vector<TokenId> decoder_ids() const;
+  Prompt prompt(const Model& model) const { return model.prompt_for(tokens(model.vocabulary), decoder_ids()); }
   /// Trains, downloads or loads, showing progress on a terminal.
   Model open_model() const;
   Vocabulary open_vocabulary() const;

@@ -1,5 +1,6 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
+#include "core/error.hpp"
 #include "core/model/forward.hpp"
 #include "core/model/prediction.hpp"
 
@@ -11,22 +12,31 @@ void predict(const Invocation& invocation) {
   const Model model = invocation.open_model();
   const Transformer& transformer = *model.transformer;
   const Vocabulary& vocabulary = model.vocabulary;
-  const std::vector<TokenId> ids = invocation.input_ids(vocabulary);
+  const Config& config = model.config();
+  if (!config.predicts())
+    throw Error("{} The trace command and the window still show its attention.", model.missing_head());
+  const Prompt prompt = invocation.prompt(model);
+  const std::vector<TokenId>& ids = prompt.text();
 
-  const Matrix stream = forward(transformer, Batch(ids), interventions, compute);
+  const Matrix stream = forward(transformer, Batch(prompt), interventions, compute);
   warn_about_input(model, ids);
-  const Matrix logits = logits_of(transformer, stream.bottomRows(1), compute.pool);
+  const Index row = output_row(config, prompt.ids);
+  if (config.output == Output::masked_token && ids[row] != config.mask_token)
+    fmt::print(stderr, "Note: the input has no mask token, so this is the model's guess at its last token.\n");
+  const Matrix logits = logits_of(transformer, stream.row(row), compute.pool);
   const auto top = top_candidates(logits, options.top);
   const Matrix chances = sampling_chances(logits, options.sampling);
   const std::optional<double> loss = next_token_loss(transformer, ids, stream, compute);
-  const std::string text = vocabulary.decode(
-      generate_greedily(transformer, ids, interventions, options.generate, vocabulary.end_token, compute));
+  std::string text = vocabulary.decode(
+      generate_greedily(transformer, prompt, interventions, options.generate, vocabulary.end_tokens, compute));
+  // A decoder's own text starts with its first word, not with that word's space.
+  if (config.has_encoder() && prompt.ids.size() == 1 && text.starts_with(' ')) text.erase(0, 1);
 
   if (options.json) {
     OrderedJson candidates = OrderedJson::array();
     for (const Candidate& candidate : top) {
       candidates.push_back({{"id", candidate.id},
-                            {"token", vocabulary.token_text(candidate.id)},
+                            {"token", vocabulary.output_text(candidate.id)},
                             {"logit", json_number(candidate.logit)},
                             {"probability", json_number(candidate.probability)},
                             {"chance", json_number(chances(0, candidate.id))}});
@@ -35,10 +45,11 @@ void predict(const Invocation& invocation) {
         {{"ids", ids}, {"top", candidates}, {"loss", loss ? OrderedJson(*loss) : OrderedJson()}, {"text", text}});
     return;
   }
-  fmt::print("{:<22} {:>11} {:>10} {:>7}\n", "next token", options.sampling == Sampling() ? "probability" : "chance",
-             "logit", "id");
+  fmt::print("{:<22} {:>11} {:>10} {:>7}\n",
+             std::array{"next token", "masked token", "label"}.at(static_cast<std::size_t>(config.output)),
+             options.sampling == Sampling() ? "probability" : "chance", "logit", "id");
   for (const Candidate& candidate : top) {
-    fmt::print("{:<22} {:>10.2f}% {:>10.3f} {:>7}\n", in_quotes(vocabulary.token_text(candidate.id)),
+    fmt::print("{:<22} {:>10.2f}% {:>10.3f} {:>7}\n", in_quotes(vocabulary.output_text(candidate.id)),
                100 * chances(0, candidate.id), candidate.logit, candidate.id);
   }
   if (loss) fmt::print("\nLoss over the input's {} tokens: {:.4f}\n", ids.size(), *loss);

@@ -64,7 +64,8 @@ Scene scene_for(const Invocation& invocation) {
     scene.interventions.set_gain(parse_damping(damping).first, parse_damping(damping).second);
   if (const auto text = invocation.text())
     scene.input = {scene.own_text = *text, std::nullopt, options.bos, TextOrigin::user};
-  if (options.ids) scene.input = {"", invocation.input_ids({}), options.bos, TextOrigin::user};
+  if (options.ids) scene.input = {"", invocation.tokens({}).ids, options.bos, TextOrigin::user};
+  if (options.decoder_ids) scene.input.decoder_ids = invocation.decoder_ids();
 
   choose_moment(options, scene);
   if (!options.contest.empty()) scene.compare = {lab::contest_named(options.contest), 0, options.time.value_or(1)};
@@ -73,9 +74,9 @@ Scene scene_for(const Invocation& invocation) {
         scene, static_cast<LabPage>(std::ranges::find(kLabPageNames, options.lab_page) - kLabPageNames.begin()));
   scene.view.code = scene.view.code || options.shows_code;
   if (!named.gains().empty()) actions::select(scene, named.gains().begin()->first);
-  actions::select(scene, {options.layer.value_or(scene.layer), options.head.value_or(scene.head)});
+  actions::select(scene, options.layer.value_or(scene.chosen()).sibling(options.head.value_or(scene.head)));
   // A measured example would come with a choice of head of its own.
-  const bool chooses_head = options.layer || options.head || !options.damp.empty();
+  const bool chooses_head = options.layer || options.head || !options.damp.empty() || options.decoder_ids;
   if (chooses_head && scene.input.origin == TextOrigin::opening) scene.input.origin = TextOrigin::listed;
   return scene;
 }
@@ -128,6 +129,7 @@ void render(const Invocation& invocation) {
   Session session(std::move(scene), Storage::of_user(), compute.pool);
   settle_on(session, {}, compute.stop);
   invocation.check_heads(session.results().run->config());
+  if (options.pair) invocation.tokens(session.results().run->model->vocabulary);  // refuses a model that takes no pairs
   ProgressBar bar;
   const PixelSize size = export_file(session, lesson, request, compute.stop, [&](const Progress& progress) {
     bar.show(progress);

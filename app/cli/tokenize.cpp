@@ -5,7 +5,7 @@ namespace llmx::cli {
 
 void tokenize(const Invocation& invocation) {
   const Vocabulary vocabulary = invocation.open_vocabulary();
-  const std::vector<TokenId> ids = invocation.input_ids(vocabulary);
+  const std::vector<TokenId> ids = invocation.tokens(vocabulary).ids;
   std::vector<std::string> tokens;
   tokens.reserve(ids.size());
   for (const TokenId id : ids) tokens.push_back(vocabulary.token_text(id));

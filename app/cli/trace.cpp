@@ -8,8 +8,9 @@ void trace(const Invocation& invocation) {
   const auto& [options, compute] = invocation;
   const Interventions interventions = invocation.interventions();
   const Model model = invocation.open_model();
-  const std::vector<TokenId> ids = invocation.input_ids(model.vocabulary);
-  const auto names = write_trace(options.out, *model.transformer, ids, interventions, options.only, compute);
+  const Prompt prompt = invocation.prompt(model);
+  const std::vector<TokenId>& ids = prompt.text();
+  const auto names = write_trace(options.out, *model.transformer, prompt, interventions, options.only, compute);
   warn_about_input(model, ids);
 
   if (options.json) {

@@ -23,7 +23,7 @@ class DeckKeeper {
     PackingList list;
     std::shared_ptr<const Luggage> carried;
     bool may_fetch;
-    std::set<std::string> downloaded;
+    std::vector<CachedModel> downloaded;
     bool operator==(const Order&) const = default;
   };
   struct Packing {

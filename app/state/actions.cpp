@@ -10,6 +10,8 @@ void leave_model(Scene& scene) {
   if (scene.interventions != Interventions())
     scene.notice = {"This is a new model, so every gain is back at 1 and every switch is on.", false, true};
   scene.interventions = {};
+  scene.input.decoder_ids.clear();
+  scene.writing.reset();
   scene.answers.clear();
   scene.group_input.reset();
   scene.view.enlarged.reset();
@@ -17,6 +19,34 @@ void leave_model(Scene& scene) {
   scene.lab.group.clear();
   scene.lab.operates = false;
   if (scene.input.origin == TextOrigin::measured) scene.input.origin = TextOrigin::opening;
+}
+
+/// A run's text from its tokens, with `word` in place of those from `first` to `end`.
+std::string respell(const Run& run, std::size_t first, std::size_t end, const std::string& word) {
+  const Vocabulary& vocabulary = run.model->vocabulary;
+  const Prompt& prompt = run.trace.prompt;
+  const std::span ids(prompt.text());
+  const auto spell = [&](std::size_t from, std::size_t to) {
+    std::string text;
+    for (std::size_t at = from, plain = from; at <= to; ++at) {
+      if (at < to && !run.text[at].special) continue;
+      text += vocabulary.decode(ids.subspan(plain, at - plain));
+      plain = at + 1;
+      if (at == to) break;
+      // The tokens around the text come back by themselves.
+      const bool is_mask = ids[at] == run.config().mask_token;
+      if (static_cast<Index>(at) + 1 == prompt.second_sentence) {
+        text += kPairSeparator.substr(0, kPairSeparator.size() - 1);  // the next word brings its own space
+      } else if (is_mask || (at > 0 && (at + 1 < ids.size() || run.config().is_causal(0)))) {
+        text += (is_mask ? " " : "") + vocabulary.token_text(ids[at]);
+      }
+    }
+    return text;
+  };
+  const bool spaced = run.text[first].special || vocabulary.token_text(ids[first]).starts_with(' ');
+  std::string text = spell(0, first) + (spaced ? " " : "") + word + spell(end, ids.size());
+  if (text.starts_with(' ') && !run.input.text.starts_with(' ')) text.erase(0, 1);
+  return text;
 }
 
 }  // namespace
@@ -33,7 +63,7 @@ void toggle_mute(Scene& scene, const HeadId& head) {
 }
 
 bool is_solo(const Interventions& interventions, const HeadId& head, int heads) {
-  for (HeadId other{head.layer, 0}; other.index < heads; ++other.index) {
+  for (HeadId other = head.sibling(0); other.index < heads; ++other.index) {
     if ((interventions.gain(other) == 0) == (other == head)) return false;
   }
   return heads > 1;
@@ -41,19 +71,22 @@ bool is_solo(const Interventions& interventions, const HeadId& head, int heads) 
 
 void toggle_solo(Scene& scene, const HeadId& head, int heads) {
   const float others = is_solo(scene.interventions, head, heads) ? 1 : 0;
-  for (HeadId other{head.layer, 0}; other.index < heads; ++other.index) {
+  for (HeadId other = head.sibling(0); other.index < heads; ++other.index) {
     if (other != head) set_gain(scene, other, others);
   }
   if (scene.interventions.gain(head) == 0) set_gain(scene, head, 1);
 }
 
 void select(Scene& scene, const HeadId& head) {
-  scene.layer = head.layer;
+  scene.layer = head.block;
   scene.head = head.index;
+  scene.stack = head.stack;
 }
 
+void show_layer(Scene& scene, int layer) { select(scene, {layer, scene.head}); }
+
 Action choose_head(const Results& results, const HeadId& head) {
-  const lab::HeadRole* role = results.role(head.layer, head.index);
+  const lab::HeadRole* role = results.role(head.block, head.index);
   for (const int skill : role != nullptr ? role->broken_skills() : std::vector<int>()) {
     if (role->demonstrations.at(skill)) return [role = *role, skill](Scene& scene) { demonstrate(scene, role, skill); };
   }
@@ -61,7 +94,7 @@ Action choose_head(const Results& results, const HeadId& head) {
 }
 
 void enlarge(Scene& scene, const TensorRef& matrix) {
-  scene.layer = matrix.layer;
+  show_layer(scene, matrix.layer);
   scene.view.enlarged = Enlargement{matrix};
 }
 
@@ -74,28 +107,48 @@ void set_text(Scene& scene, std::string text, TextOrigin origin) {
   if (origin == TextOrigin::user) scene.own_text = text;
   scene.input = {std::move(text), std::nullopt, scene.input.bos, origin};
   scene.token.reset();
+  scene.writing.reset();
   scene.view.token_scroll = 0;
   scene.view.swap.reset();
   scene.view.inspected.clear();
 }
 
 Action swap_word(const Run& run, std::size_t at, const std::string& word) {
-  const Vocabulary& vocabulary = run.model->vocabulary;
-  const std::span ids(run.trace.ids);
   std::size_t first = at;
   std::size_t end = at + 1;
-  while (first > 0 && run.tokens[first].continues_word()) --first;
-  while (end < ids.size() && run.tokens[end].continues_word()) ++end;
-  const std::size_t start = ids[0] == vocabulary.begin_token ? std::min<std::size_t>(1, first) : 0;
+  while (first > 0 && run.text[first].continues_word()) --first;
+  while (end < run.text.size() && run.text[end].continues_word()) ++end;
+  return [text = respell(run, first, end, word)](Scene& scene) { set_text(scene, text, TextOrigin::user); };
+}
 
-  const bool spaced = vocabulary.token_text(ids[first]).starts_with(' ');
-  std::string text = vocabulary.decode(ids.subspan(start, first - start)) + (spaced ? " " : "") + word +
-                     vocabulary.decode(ids.subspan(end));
-  if (run.model->sandbox && text.starts_with(' ')) text.erase(0, 1);
-  return [text](Scene& scene) { set_text(scene, text, TextOrigin::user); };
+bool can_write_on(const Run& run) {
+  constexpr std::size_t kLongest = 64;
+  if (!run.config().has_encoder() || !run.config().predicts() || run.written.size() >= kLongest) return false;
+  return std::ranges::count(run.model->vocabulary.end_tokens, run.prediction.top[0].id) == 0;
 }
 
 Action append_token(const Run& run, TokenId id) {
+  const Config& config = run.config();
+  if (config.has_encoder()) {
+    return [input = run.input, written = run.trace.prompt.ids, id](Scene& scene) {
+      scene.input = input;
+      if (input.origin != TextOrigin::user) scene.input.origin = TextOrigin::listed;
+      scene.input.decoder_ids = written;
+      scene.input.decoder_ids.push_back(id);
+      scene.token.reset();
+      ++scene.view.draws;
+    };
+  }
+  if (config.output != Output::next_token) {
+    const auto mask = static_cast<std::size_t>(run.output_row);
+    if (config.output != Output::masked_token || run.text[mask].id != config.mask_token ||
+        !run.model->vocabulary.tokenizer)
+      return {};
+    return [text = respell(run, mask, mask + 1, trimmed(run.model->vocabulary.token_text(id)))](Scene& scene) {
+      set_text(scene, text, TextOrigin::user);
+      ++scene.view.draws;
+    };
+  }
   return [input = run.input, id, text = run.model->vocabulary.token_text(id)](Scene& scene) {
     set_text(scene, input.text + text, TextOrigin::user);
     scene.input.ids = input.ids;
@@ -111,13 +164,25 @@ void change_model(Scene& scene, const std::string& source, bool speaks_sandbox) 
   scene.model.source = source;
   scene.model.revision.clear();
   if (const lab::ShippedSet* set = scene.prompts ? lab::find_shipped_set(scene.prompts->name) : nullptr;
-      set != nullptr && set->is_for_sandbox() != speaks_sandbox)
+      set != nullptr && (set->reader == lab::Reader::sandbox) != speaks_sandbox)
     scene.prompts = nullptr;
   select(scene, {});
   // A pretrained model reads anything, so it takes over what the user has typed.
   if (speaks_sandbox || scene.input.origin != TextOrigin::user || scene.input.ids) {
     set_text(scene, (speaks_sandbox ? kSandboxExamples : kPretrainedExamples)[0].text, TextOrigin::opening);
   }
+}
+
+void fit_to_model(Scene& scene, const Model& model) {
+  const Config& config = model.config();
+  if (config.has_encoder() && scene.stack == Stack::main)
+    select(scene, config.head(std::clamp(scene.layer, 0, config.layers - 1), scene.head));
+  const lab::Reader reader = lab::reader_of(model);
+  const bool stands_in = scene.input.origin != TextOrigin::user && scene.input.text == kPretrainedExamples[0].text;
+  if (!stands_in || reader <= lab::Reader::decoder) return;
+  const Input asked =
+      std::exchange(scene.input, example_input(model, examples_for(reader)[0], scene.input.bos, scene.input.origin));
+  if (!asked.decoder_ids.empty()) scene.input.decoder_ids = asked.decoder_ids;
 }
 
 void give_up_opening(Scene& scene, const Results& results) {

@@ -34,18 +34,25 @@ bool is_solo(const Interventions& interventions, const HeadId& head, int heads);
 
 // Selection and text
 void select(Scene& scene, const HeadId& head);
+/// `layer` counts all of the model's layers.
+void show_layer(Scene& scene, int layer);
 /// Also brings up a sentence that shows what a sandbox head is for.
 Action choose_head(const Results& results, const HeadId& head);
 void enlarge(Scene& scene, const TensorRef& matrix);
 void demonstrate(Scene& scene, const lab::HeadRole& role, int skill);
 void set_text(Scene& scene, std::string text, TextOrigin origin);
-/// Replaces the word that holds token `at`.
+/// Replaces the word that holds token `at` of the text.
 Action swap_word(const Run& run, std::size_t at, const std::string& word);
-
+/// Takes a predicted token up: after the text, after what the decoder has written, or in the mask's place. Nothing for
+/// a label.
 Action append_token(const Run& run, TokenId id);
+/// Whether an encoder-decoder has more to write.
+bool can_write_on(const Run& run);
 
 // Models
 void change_model(Scene& scene, const std::string& source, bool speaks_sandbox);
+/// Settles what had to wait for the model: which stack the chosen layer is in, and which example stands in.
+void fit_to_model(Scene& scene, const Model& model);
 void give_up_opening(Scene& scene, const Results& results);
 /// Keeps d_k in step and in range, and resets the gains with a notice.
 void resize(Scene& scene, sandbox::Recipe recipe);

@@ -32,6 +32,8 @@ OrderedJson describe(const Scene& scene) {
       {"damp", OrderedJson::array()},
       {"switches", describe_switches(scene.interventions.switches)}};
   if (scene.input.origin != TextOrigin::opening && !scene.input.ids) state["text"] = scene.input.text;
+  if (state.contains("text") && !scene.input.decoder_ids.empty()) state["decoder_ids"] = scene.input.decoder_ids;
+  if (scene.stack != Stack::main) state["chosen"] = scene.chosen().name();
   state["own_text"] = scene.own_text;
   for (const auto& [head, gain] : scene.interventions.gains())
     state["damp"].push_back(fmt::format("{}={}", head.name(), gain));
@@ -53,6 +55,8 @@ void read_place(const Fields& state, Scene& scene) {
     actions::set_text(scene, state.text("text"),
                       state.text("text") == scene.own_text ? TextOrigin::user : TextOrigin::listed);
   actions::select(scene, {state.integer("layer", 0, kLargestInt), state.integer("head", 0, kLargestInt)});
+  if (state.has("chosen")) actions::select(scene, read_head(state, "chosen", state.get("chosen")));
+  if (state.has("decoder_ids")) scene.input.decoder_ids = state.integers("decoder_ids", 0, kLargestInt);
   for (const Json& item : state.array("damp")) {
     const auto [head, gain] = parse_damping(item.is_string() ? item.get<std::string>() : item.dump());
     scene.interventions.set_gain(head, gain);

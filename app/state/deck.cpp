@@ -31,7 +31,9 @@ Cue cue_between(const Still& from, const Still& to) {
   Cue cue;
   if (to.moment != from.moment) cue.moment = to.moment;
   if (to.input.text != from.input.text) cue.text = to.input.text;
-  if (to.layer != from.layer || to.head != from.head) cue.head = HeadId{to.layer, to.head};
+  if (to.input.decoder_ids != (cue.text ? std::vector<TokenId>() : from.input.decoder_ids))
+    cue.decoder_ids = to.input.decoder_ids;
+  if (to.chosen() != from.chosen()) cue.head = to.chosen();
   if (to.token != from.token || cue.text) cue.token = to.token;
   if (to.interventions.gains() != from.interventions.gains()) cue.gains = to.interventions.gains();
   if (to.interventions.switches != from.interventions.switches) cue.switches = to.interventions.switches;

@@ -18,6 +18,7 @@ struct Cue {
   /// With a caption, asking hides the prediction until it is revealed. Without, it poses the step's own question.
   Quiz quiz = Quiz::none;
   std::string caption = {};
+  std::optional<std::vector<TokenId>> decoder_ids = {};
   bool operator==(const Cue&) const = default;
 };
 

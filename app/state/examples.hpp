@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include <span>
+#include "core/lab/prompt_sets.hpp"
 #include "core/sandbox/recipe.hpp"
 
 namespace llmx {
@@ -9,6 +11,9 @@ namespace llmx {
 struct Example {
   const char* text;
   const char* asks;
+  const char* written = "";  // by an encoder-decoder, so far
+  /// A head of the original BERT that the sentence shows off.
+  std::optional<HeadId> head_of_bert = {};
 };
 
 constexpr std::array<Example, 5> kSandboxExamples = {{
@@ -27,6 +32,37 @@ constexpr std::array<Example, 5> kPretrainedExamples = {{
     {"Monday, Tuesday, Wednesday,", "what comes next?"},
     {"Sarah dropped the vase, and then", "he or she?"},
 }};
+
+/// [MASK] stands for the model's own mask token.
+constexpr std::array<Example, 5> kMaskedExamples = {{
+    {"The keys to the old cabinet [MASK] on the table.", "was or were?"},
+    {"She opened the door, read the letter and drank her [MASK].", "objects and their verbs", "", HeadId{7, 9}},
+    {"Paris is the [MASK] of France.", "a fact"},
+    {"The [MASK] barked at the postman.", "the clue comes later"},
+    {"Where does she live? ||| She lives in [MASK].", "a pair of sentences"},
+}};
+
+constexpr std::array<Example, 5> kClassifierExamples = {{
+    {"The film started slowly, but the ending was wonderful.", "which half wins?"},
+    {"It was not bad at all.", "a negation"},
+    {"I wanted to like it, and I could not.", "no harsh word"},
+    {"A dull, lifeless mess.", "a plain case"},
+    {"The cook made soup. ||| Somebody prepared a meal.", "a pair of sentences"},
+}};
+
+constexpr std::array<Example, 5> kTranslationExamples = {{
+    {"translate English to German: The house is wonderful.", "word by word", "Das Haus ist"},
+    {"translate English to French: The black cat is sleeping.", "the order changes", "Le chat"},
+    {"translate English to German: I have read the book.", "the verb goes last", "Ich habe das Buch"},
+    {"translate English to German: The dog is small.", "der, die or das?"},
+    {"summarize: The storm closed the harbour on Monday, and no ships could leave until Friday.", "another task"},
+}};
+
+inline std::span<const Example> examples_for(lab::Reader reader) {
+  return *std::array{&kSandboxExamples, &kPretrainedExamples, &kMaskedExamples, &kClassifierExamples,
+                     &kTranslationExamples}
+              .at(static_cast<std::size_t>(reader));
+}
 
 struct Preset {
   const char* name;
@@ -52,10 +88,27 @@ constexpr std::size_t kDeepPreset = 2;
 struct KnownModel {
   const char* name;
   const char* id;
-  const char* download;
+  const char* kind;
+  int megabytes;
 };
 
-constexpr std::array<KnownModel, 2> kKnownModels = {
-    {{"GPT-2", "openai-community/gpt2", "548 MB"}, {"DistilGPT-2", "distilbert/distilgpt2", "353 MB"}}};
+constexpr const char* kBertSource = "google-bert/bert-base-uncased";
+
+constexpr std::array<KnownModel, 9> kKnownModels = {{
+    {"GPT-2", "openai-community/gpt2", "Go on with a text", 548},
+    {"DistilGPT-2", "distilbert/distilgpt2", "Go on with a text", 353},
+    {"SmolLM2", "HuggingFaceTB/SmolLM2-135M-Instruct", "Go on with a text", 269},
+    {"BERT", kBertSource, "Fill in a mask", 440},
+    {"DistilBERT", "distilbert/distilbert-base-uncased", "Fill in a mask", 268},
+    {"RoBERTa", "FacebookAI/roberta-base", "Fill in a mask", 499},
+    {"Sentiment", "distilbert/distilbert-base-uncased-finetuned-sst-2-english", "Classify", 268},
+    {"T5", "google-t5/t5-small", "Translate", 242},
+    {"Flan-T5", "google/flan-t5-small", "Translate", 308},
+}};
+
+inline const KnownModel* find_known_model(std::string_view id) {
+  const auto* found = std::ranges::find(kKnownModels, id, &KnownModel::id);
+  return found == kKnownModels.end() ? nullptr : found;
+}
 
 }  // namespace llmx

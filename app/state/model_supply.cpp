@@ -14,6 +14,11 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+struct NeedsAgreement : std::exception {
+  explicit NeedsAgreement(std::uint64_t size) : bytes(size) {}
+  std::uint64_t bytes;
+};
+
 ModelPtr share(Model model) { return std::make_shared<const Model>(std::move(model)); }
 
 }  // namespace
@@ -67,11 +72,12 @@ ModelStatus Workshop::make(const sandbox::Recipe& recipe, Training training, con
 }
 
 ModelSupply::ModelSupply(Background& background, Workshop& workshop, HubSettings hub)
-    : workshop_(workshop), hub_(std::move(hub)), opening_(background), sandbox_(background) {}
+    : workshop_(workshop), hub_(std::move(hub)), opening_(background), cached_(background), sandbox_(background) {}
 
 void ModelSupply::update(Scene& scene, Results& results) {
-  if (std::exchange(first_update_, false)) look_for_downloads(results);
   update_opened(scene, results);
+  cached_.want(opened_.get(), [hub = hub_](const Compute&, const auto&) { return list_cached_models(hub); });
+  if (const auto cached = cached_.latest().value) results.downloaded = *cached;
   const ModelPtr at_hand = find(scene, scene.model);
   if (scene.model.is_sandbox() && !at_hand) return update_sandbox(scene, results);
   sandbox_.forget();
@@ -87,6 +93,7 @@ void ModelSupply::update_opened(Scene& scene, Results& results) {
   const ModelChoice choice = scene.opening ? ModelChoice{*scene.opening} : scene.model;
   const std::string& source = choice.source;
   results.opening.reset();
+  results.download = 0;
   if (!choice.is_sandbox() && !find(scene, choice)) {
     if (!scene.opening && scene.lecture.awaited.contains(source)) {
       // Another model's picture must not stand in under this scene's title.
@@ -95,28 +102,43 @@ void ModelSupply::update_opened(Scene& scene, Results& results) {
       return opening_.forget();
     }
     const bool needs_tokenizer = scene.opening || !scene.input.ids;
-    opening_.want(choice, [hub = hub_, choice, needs_tokenizer](const Compute& compute, const auto& publish) {
-      Throttle throttle;
-      const auto report = [&](const Progress& progress) {
-        if (progress.total == 0 || throttle.due()) publish({nullptr, progress});
-      };
-      return ModelStatus{share(open_model(choice.source, {hub, report, needs_tokenizer, choice.revision}, compute))};
-    });
+    // The menu gives the sizes of the known models. For any other, the user sees it before the download starts.
+    const bool asks = scene.opening && scene.agreed_download != source && find_known_model(source) == nullptr;
+    opening_.want(
+        {choice, asks}, [hub = hub_, choice, needs_tokenizer, asks](const Compute& compute, const auto& publish) {
+          Throttle throttle;
+          const auto report = [&](const Progress& progress) {
+            if (progress.total == 0 || throttle.due()) publish({nullptr, progress});
+          };
+          const auto ask = [asks](std::uint64_t bytes) {
+            if (asks && bytes > 0) throw NeedsAgreement(bytes);
+          };
+          try {
+            return ModelStatus{
+                share(open_model(choice.source, {hub, report, needs_tokenizer, choice.revision, ask}, compute))};
+          } catch (const NeedsAgreement& question) {
+            return ModelStatus{.download = question.bytes};
+          }
+        });
     const auto result = opening_.current();
     if (!result.error.empty()) {
       actions::give_up_opening(scene, results);
       scene.notice = {result.error, true};
     } else if (result.value && result.value->model) {
       opened_ = result.value->model;
-      look_for_downloads(results);
+
     } else {
       results.opening = result.value ? result.value->progress : Progress{"Opening"};
+      results.download = result.value ? result.value->download : 0;
       return;
     }
   }
   opening_.forget();
-  if (scene.opening)
-    actions::change_model(scene, source, choice.is_sandbox() || find(scene, choice)->sandbox.has_value());
+  if (!scene.opening) return;
+  const lab::Reader reader = choice.is_sandbox() ? lab::Reader::sandbox : lab::reader_of(*find(scene, choice));
+  actions::change_model(scene, source, reader == lab::Reader::sandbox);
+  const lab::ShippedSet* set = scene.prompts ? lab::find_shipped_set(scene.prompts->name) : nullptr;
+  if (set != nullptr && set->reader != reader) scene.prompts = nullptr;
 }
 
 void ModelSupply::update_sandbox(Scene& scene, Results& results) {
@@ -138,12 +160,6 @@ void ModelSupply::update_sandbox(Scene& scene, Results& results) {
   if (results.model.model && results.model.model->sandbox) {
     const sandbox::Recipe& shown = results.model.model->sandbox->recipe;
     if (shown != key.first) actions::adopt_recipe(scene, shown);
-  }
-}
-
-void ModelSupply::look_for_downloads(Results& results) const {
-  for (const KnownModel& known : kKnownModels) {
-    if (HubRepository(hub_, known.id).cached("model.safetensors")) results.downloaded.insert(known.id);
   }
 }
 

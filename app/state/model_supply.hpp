@@ -54,14 +54,14 @@ class ModelSupply {
   ModelPtr find(const Scene& scene, const ModelChoice& choice) const;
   void update_opened(Scene& scene, Results& results);
   void update_sandbox(Scene& scene, Results& results);
-  void look_for_downloads(Results& results) const;
 
   Workshop& workshop_;
   HubSettings hub_;
-  bool first_update_ = true;
+
   /// The last model that was opened stays in memory, so that going back to it is instant.
   ModelPtr opened_;
-  Computed<ModelChoice, ModelStatus> opening_;
+  Computed<std::pair<ModelChoice, bool>, ModelStatus> opening_;
+  Computed<const Model*, std::vector<CachedModel>> cached_;
   Computed<SandboxKey, ModelStatus> sandbox_;
 };
 

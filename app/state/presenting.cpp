@@ -35,6 +35,7 @@ void apply(const Cue& cue, Scene& scene) {
   Lecture& lecture = scene.lecture;
   if (cue.moment) actions::seek(scene, *cue.moment);
   if (cue.text) actions::set_text(scene, *cue.text, TextOrigin::listed);
+  if (cue.decoder_ids) scene.input.decoder_ids = *cue.decoder_ids;
   if (cue.head) actions::select(scene, *cue.head);
   if (cue.token) scene.token = cue.token;
   if (cue.switches) scene.interventions.switches = *cue.switches;

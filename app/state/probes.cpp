@@ -8,20 +8,21 @@ namespace {
 
 class ThumbnailKeeper : public Observer {
  public:
-  ThumbnailKeeper(const Config& config, lab::PatternDisplay display)
-      : thumbnails(static_cast<std::size_t>(config.layers) * config.heads),
-        heads_(config.heads),
-        display_(std::move(display)) {}
+  ThumbnailKeeper(const Run& run, const PatternOptions& options)
+      : thumbnails(run.config().grid().all().size()),
+        config_(run.config()),
+        text_(ShownTokens::of(*run.model, run.text, options).display),
+        written_(ShownTokens::of(*run.model, run.tokens_at(config_.layers - 1), options).display) {}
 
-  void on_pattern(const HeadId& head, Index /*sequence*/, const Matrix& pattern) override {
+  void on_pattern(int layer, int head, Index /*sequence*/, const Matrix& pattern) override {
     constexpr Index kLargest = 64;
-    const Matrix shown = display_.apply(pattern);
-    const Index side = std::min(kLargest, shown.rows());
-    Matrix& thumbnail = thumbnails[head.layer * heads_ + head.index];
-    thumbnail.setZero(side, side);
+    const lab::PatternDisplay& queries = config_.in_encoder(layer) ? text_ : written_;
+    const Matrix shown = queries.apply(pattern, config_.is_cross(layer) ? text_ : queries);
+    Matrix& thumbnail = thumbnails[layer * config_.heads + head];
+    thumbnail.setZero(std::min(kLargest, shown.rows()), std::min(kLargest, shown.cols()));
     for (Index row = 0; row < shown.rows(); ++row) {
       for (Index col = 0; col < shown.cols(); ++col) {
-        float& peak = thumbnail(row * side / shown.rows(), col * side / shown.cols());
+        float& peak = thumbnail(row * thumbnail.rows() / shown.rows(), col * thumbnail.cols() / shown.cols());
         peak = std::max(peak, shown(row, col));
       }
     }
@@ -30,29 +31,29 @@ class ThumbnailKeeper : public Observer {
   std::vector<Matrix> thumbnails;
 
  private:
-  int heads_;
-  lab::PatternDisplay display_;
+  const Config& config_;
+  lab::PatternDisplay text_, written_;
 };
 
 }  // namespace
 
-ShownTokens ShownTokens::of(const Run& run, const PatternOptions& options) {
+ShownTokens ShownTokens::of(const Model& model, const std::vector<Token>& tokens, const PatternOptions& options) {
   ShownTokens shown;
-  Index word_start = 0;
-  for (Index at = 0; at < run.length(); ++at) {
-    const Token& token = run.tokens[at];
-    if (at == 0 && options.hides_first && run.length() > 1) {
+  std::vector<TokenId> pieces;
+  for (Index at = 0; at < std::ssize(tokens); ++at) {
+    const Token& token = tokens[at];
+    if (at == 0 && options.hides_first && tokens.size() > 1) {
       shown.display.groups.push_back(-1);
       continue;
     }
     if (options.merges_words && token.continues_word() && !shown.labels.empty()) {
       // Decoded together, pieces of one character make that character.
-      const std::string word =
-          run.model->vocabulary.decode(std::span(run.trace.ids).subspan(word_start, at + 1 - word_start));
+      pieces.push_back(token.id);
+      const std::string word = model.vocabulary.decode(pieces);
       shown.labels.back() = word.substr(word.starts_with(' ') ? 1 : 0);
       shown.last_tokens.back() = at;
     } else {
-      word_start = at;
+      pieces = {token.id};
       shown.labels.push_back(token.label);
       shown.last_tokens.push_back(at);
     }
@@ -62,14 +63,15 @@ ShownTokens ShownTokens::of(const Run& run, const PatternOptions& options) {
 }
 
 std::vector<Matrix> measure_overview(const Run& run, const PatternOptions& options, const Compute& compute) {
-  ThumbnailKeeper keeper(run.config(), ShownTokens::of(run, options).display);
+  ThumbnailKeeper keeper(run, options);
   if (std::ranges::count(run.trace.layers, nullptr) > 0) {
-    forward({*run.model->transformer, Batch(run.trace.ids), run.interventions, keeper, compute});
+    forward({*run.model->transformer, Batch(run.trace.prompt), run.interventions, keeper, compute});
     return std::move(keeper.thumbnails);
   }
   compute.pool.for_each(std::ssize(keeper.thumbnails), [&](Index index) {
-    const HeadId head{static_cast<int>(index / run.config().heads), static_cast<int>(index % run.config().heads)};
-    keeper.on_pattern(head, 0, run.trace.layers[head.layer]->patterns[head.index]);
+    const auto layer = static_cast<int>(index / run.config().heads);
+    const auto head = static_cast<int>(index % run.config().heads);
+    keeper.on_pattern(layer, head, 0, run.trace.layers[layer]->patterns[head]);
   });
   return std::move(keeper.thumbnails);
 }
@@ -88,24 +90,32 @@ std::vector<lab::Neighbour> measure_neighbours(const Run& run, Index token, cons
 std::pair<Index, Index> tokens_to_swap(const Run& run, const std::optional<std::pair<int, int>>& chosen) {
   const Index last = run.length() - 1;
   if (chosen && chosen->first <= last && chosen->second <= last) return *chosen;
-  if (last < 3) return {0, std::min<Index>(1, last)};
+  if (last < 3 || run.is_cross()) return {0, std::min<Index>(1, last)};
+  // The token that predicts stays where it is, and so do those at the two ends.
+  const Index reader = run.followed({});
+  Eigen::RowVectorXf weights = run.plain_trace.layers[run.layer]->patterns[run.head].row(reader);
+  weights[0] = weights[reader] = weights[last] = -1;
   Index looked_at = 0;
-  run.plain_trace.layers[run.layer]->patterns[run.head].row(last).segment(1, last - 1).maxCoeff(&looked_at);
-  return {looked_at + 1, looked_at >= last / 2 ? 1 : last - 1};
+  weights.maxCoeff(&looked_at);
+  const Index far = looked_at > last / 2 ? 1 : last - 1;
+  return {looked_at, far != reader ? far : far + (far == 1 ? 1 : -1)};
 }
 
 SwapResult measure_swap(const Run& run, std::pair<Index, Index> swapped, const Compute& compute) {
   const Transformer& model = *run.model->transformer;
-  std::vector<TokenId> other = run.trace.ids;
-  std::swap(other[swapped.first], other[swapped.second]);
+  Prompt other = run.trace.prompt;
+  std::vector<TokenId>& ids = run.config().in_encoder(run.layer) ? other.source : other.ids;
+  std::swap(ids[swapped.first], ids[swapped.second]);
   SwapResult result{swapped, {}};
   Interventions interventions = run.interventions;
   for (std::size_t i = 0; i < 2; ++i) {
     interventions.switches.position = i == 0;
-    const auto logits_for = [&](const std::vector<TokenId>& ids) {
-      return logits_of(model, forward(model, Batch(ids), interventions, compute).bottomRows(1), compute.pool);
+    const auto logits_for = [&](const Prompt& prompt) {
+      return logits_of(model,
+                       forward(model, Batch(prompt), interventions, compute).row(output_row(model.config, prompt.ids)),
+                       compute.pool);
     };
-    const Matrix before = logits_for(run.trace.ids);
+    const Matrix before = logits_for(run.trace.prompt);
     const Matrix after = logits_for(other);
     const Candidate top = top_candidates(before, 1).front();
     result.cases.at(i) = {top,

@@ -12,7 +12,7 @@ struct ShownTokens {
   std::vector<std::string> labels;
   std::vector<Index> last_tokens;  // for each label, its last piece
 
-  static ShownTokens of(const Run& run, const PatternOptions& options);
+  static ShownTokens of(const Model& model, const std::vector<Token>& tokens, const PatternOptions& options);
   bool alters() const { return labels.size() != display.groups.size(); }
   /// The row of a token; the first row for one that is hidden.
   Index row_of(Index token) const { return std::max(0, display.groups[token]); }

@@ -3,6 +3,8 @@
 #include <fmt/ranges.h>
 
 #include "app/state/actions.hpp"
+#include "core/error.hpp"
+#include "core/model/forward.hpp"
 
 namespace llmx {
 namespace {
@@ -10,10 +12,14 @@ namespace {
 constexpr const char* kLongWord = "butterflies";
 constexpr Sampling kHot{2};
 
-/// A word, and two that might lie near it.
-std::array<std::string, 3> word_trio(bool speaks_sandbox) {
-  if (speaks_sandbox) return {"was", "were", "is"};
-  return {"king", "queen", "kings"};
+/// A word, and two that might lie near it. Each must be a single token to have a row.
+std::array<std::string, 3> word_trio(const Model* model) {
+  if (model == nullptr || model->sandbox) return {"was", "were", "is"};
+  const auto is_whole = [&](const std::string& word) {
+    return !model->vocabulary.tokenizer || model->vocabulary.encode(" " + word, false, false).size() == 1;
+  };
+  const std::array<std::string, 3> royal = {"king", "queen", "kings"};
+  return std::ranges::all_of(royal, is_whole) ? royal : std::array<std::string, 3>{"man", "woman", "men"};
 }
 
 /// What the questions of steps 3 to 7 do to the model.
@@ -21,7 +27,11 @@ Interventions experiment_for(int step, const Answer& answer, const Config& confi
   Interventions interventions;
   Switches& switches = interventions.switches;
   switches.position = step != 3;
-  switches.mask = step != 4;
+  // Step 4 takes away what is special to the model: the mask, or else cross-attention, or else the scale.
+  if (step == 4 && !config.has_encoder()) (config.causal ? switches.mask : switches.scale) = false;
+  for (const HeadId& head : config.grid().all()) {
+    if (step == 4 && head.stack == Stack::cross) interventions.set_gain(head, 0);
+  }
   switches.residual = step != 7;
   if (step == 6) switches.activation = config.activation == Activation::relu ? Activation::gelu_tanh : Activation::relu;
   for (const HeadId& head : step == 5 ? answer.heads : std::vector<HeadId>()) interventions.set_gain(head, 0.5F);
@@ -30,7 +40,10 @@ Interventions experiment_for(int step, const Answer& answer, const Config& confi
 
 /// Falls back on the ids of a model that has no tokenizer.
 std::vector<TokenId> spell(const Model& model, const std::string& word) {
-  return model.vocabulary.tokenizer ? model.vocabulary.encode(" " + word, false, false) : std::vector<TokenId>{0};
+  std::vector<TokenId> ids =
+      model.vocabulary.tokenizer ? model.vocabulary.encode(" " + word, false, false) : std::vector<TokenId>{0};
+  check_input(Config{.vocabulary = model.config().vocabulary}, ids);
+  return ids;
 }
 
 Verdict count_pieces(const Model& model) {
@@ -43,7 +56,7 @@ Verdict count_pieces(const Model& model) {
 }
 
 Verdict compare_neighbours(const Model& model) {
-  const auto words = word_trio(model.sandbox.has_value());
+  const auto words = word_trio(&model);
   const auto cosine = [&](const std::string& other) {
     return lab::embedding_similarity(*model.transformer, spell(model, words[0]).back(), spell(model, other).back());
   };
@@ -54,29 +67,32 @@ Verdict compare_neighbours(const Model& model) {
 }
 
 Verdict intervene(int step, const Answer& answer, const ModelPtr& model, const Compute& compute) {
+  if (!model->config().predicts()) throw Error("{}", model->missing_head());
   const Run run = make_run({model, answer.input, experiment_for(step, answer, model->config())}, compute, nullptr);
   const Candidate& before = run.plain_prediction.top[0];
   const Candidate& top = run.prediction.top[0];
-  const float after = step == 8 ? sampling_chances(run.trace.next_logits, kHot)(0, before.id)
-                                : run.prediction.probabilities(0, before.id);
+  const float after =
+      step == 8 ? sampling_chances(run.trace.logits, kHot)(0, before.id) : run.prediction.probabilities(0, before.id);
   const float moved = (run.prediction.probabilities - run.plain_prediction.probabilities).cwiseAbs().sum() / 2;
   bool first_is_right = top.id == before.id;
   const auto loss_of = [&](const Trace& trace) {
-    return next_token_loss(*model->transformer, trace.ids, *trace.streams.back(), compute).value_or(0);
+    return next_token_loss(*model->transformer, trace.prompt.ids, *trace.outputs.back(), compute).value_or(0);
   };
-  const double plain_loss = step == 3 ? loss_of(run.plain_trace) : 0;
-  const double loss = step == 3 ? loss_of(run.trace) : 0;
-  if (step == 3) first_is_right = loss > 2 * plain_loss;
-  if (step == 4) first_is_right = moved > 1e-4F;
+  const bool continues = model->config().is_causal(0);
+  const bool asks_loss = step == 3 && continues;
+  const double plain_loss = asks_loss ? loss_of(run.plain_trace) : 0;
+  const double loss = asks_loss ? loss_of(run.trace) : 0;
+  if (asks_loss) first_is_right = loss > 2 * plain_loss;
+  if (step == 4 && continues) first_is_right = moved > 1e-4F;
   if (step == 8) first_is_right = after > before.probability / 2;
   return {first_is_right ? 0 : 1,
-          {{"word", token_label(model->vocabulary, before.id)},
+          {{"word", output_label(model->vocabulary, before.id)},
            {"before", percent(before.probability)},
            {"after", percent(after)},
            {"moved", percent(moved)},
            {"plain_loss", fmt::format("{:.2f}", plain_loss)},
            {"loss", fmt::format("{:.2f}", loss)},
-           {"new_word", token_label(model->vocabulary, top.id)}}};
+           {"new_word", output_label(model->vocabulary, top.id)}}};
 }
 
 }  // namespace
@@ -87,7 +103,7 @@ Answer pose_question(const Results& results) {
   const Run& run = *results.run;
   const Group* group = results.group.get();
   if (group != nullptr && group->found && group->input == run.input) return {0, run.input, group->found->heads};
-  return {0, run.input, {{run.layer, run.head}}};
+  return {0, run.input, {run.head_id(run.head)}};
 }
 
 Values question_values(const Answer& question, const Run& run) {
@@ -95,10 +111,10 @@ Values question_values(const Answer& question, const Run& run) {
   names.reserve(question.heads.size());
   for (const HeadId& head : question.heads)
     names.push_back(run.config().layers > 1 ? head.name() : std::to_string(head.index));
-  const auto trio = word_trio(run.model->sandbox.has_value());
+  const auto trio = word_trio(run.model.get());
   const bool is_relu = run.config().activation == Activation::relu;
   return {{"heads", fmt::format("{} {}", names.size() > 1 ? "heads" : "head", fmt::join(names, ", "))},
-          {"word", token_label(run.model->vocabulary, run.plain_prediction.top[0].id)},
+          {"word", run.config().predicts() ? output_label(run.model->vocabulary, run.plain_prediction.top[0].id) : ""},
           {"long_word", kLongWord},
           {"anchor", trio[0]},
           {"first", trio[1]},
@@ -113,7 +129,7 @@ void stage_experiment(int step, const Answer& answer, const Model* model, Scene&
   if (step == 1) {
     append(kLongWord);
   } else if (step == 2) {
-    append(word_trio(model == nullptr || model->sandbox)[0]);
+    append(word_trio(model)[0]);
     actions::seek(scene, {step, 1});
   } else if (step == 8) {
     scene.view.sampling = kHot;

@@ -5,6 +5,7 @@
 #include "app/state/probes.hpp"
 #include "app/state/questions.hpp"
 #include "app/state/run.hpp"
+#include "core/families/cached_models.hpp"
 #include "core/io/hub.hpp"
 #include "core/lab/deciding_heads.hpp"
 #include "core/lab/exam.hpp"
@@ -21,6 +22,8 @@ struct ModelStatus {
   bool training = false;
   /// For a sandbox model that is not trained yet: how long the rest of its training should take.
   std::optional<double> seconds_to_train;
+  /// Bytes that opening it would download, if the user has to be asked first.
+  std::uint64_t download = 0;
 };
 
 /// Heads that decide the top word of an input.
@@ -46,7 +49,8 @@ struct ProjectionStudy {
 struct Results {
   ModelStatus model;
   std::optional<Progress> opening;
-  std::set<std::string> downloaded;  // of the known models
+  std::uint64_t download = 0;  // bytes that wait for the user's agreement
+  std::vector<CachedModel> downloaded;
 
   std::shared_ptr<const Run> run;  // the last that succeeded
   std::string run_error;           // why there is none for the current input

@@ -2,8 +2,11 @@
 
 #include <numeric>
 
+#include <numbers>
 #include "core/error.hpp"
 #include "core/model/attention.hpp"
+#include "core/model/forward.hpp"
+#include "core/model/positions.hpp"
 #include "core/sandbox/vocabulary.hpp"
 #include "core/text/utf8.hpp"
 
@@ -28,9 +31,11 @@ std::vector<Token> describe_tokens(const Model& model, const std::vector<TokenId
   bool after_break = true;
   for (std::size_t at = 0; at < ids.size(); ++at) {
     const std::string text = vocabulary.token_text(ids[at]);
-    const bool is_break = ids[at] == vocabulary.begin_token || text.ends_with('\n');
+    const bool special = ids[at] == vocabulary.begin_token ||
+                         (vocabulary.tokenizer && vocabulary.tokenizer->added_token(text) == ids[at]);
+    const bool is_break = special || text.ends_with('\n');
     Token token{ids[at], token_label(vocabulary, ids[at]), after_break || is_break || text.starts_with(' '),
-                unknown[at]};
+                unknown[at], special};
     if (token.starts_word && token.label != "·" && token.label.starts_with("·")) token.label.erase(0, std::strlen("·"));
     tokens.push_back(std::move(token));
     after_break = is_break;
@@ -39,7 +44,8 @@ std::vector<Token> describe_tokens(const Model& model, const std::vector<TokenId
 }
 
 Prediction predict(const Trace& trace) {
-  return {softmax_rows(trace.next_logits), top_candidates(trace.next_logits, kTopCount)};
+  if (trace.logits.size() == 0) return {};
+  return {softmax_rows(trace.logits), top_candidates(trace.logits, kTopCount)};
 }
 
 std::vector<int> heads_to_show(const std::vector<float>& sizes, int chosen) {
@@ -51,21 +57,53 @@ std::vector<int> heads_to_show(const std::vector<float>& sizes, int chosen) {
   return heads;
 }
 
+void add_embeddings(Run& run) {
+  const Transformer& model = *run.model->transformer;
+  const Config& config = model.config;
+  const Prompt& prompt = run.trace.prompt;
+  const std::vector<TokenId>& ids = config.in_encoder(run.layer) ? prompt.source : prompt.ids;
+  run.token_vectors = token_vectors(model, ids);
+  if (config.positions == Positions::learned) run.position_vectors = position_vectors(model, ids);
+  if (config.positions == Positions::rotary) {
+    run.angles = rotary_angles(config, 0, run.length()).unaryExpr([](float angle) {
+      return static_cast<float>(std::remainder(angle, 2 * std::numbers::pi));
+    });
+  }
+  if (config.sentence_types > 0) run.sentence_vectors = sentence_vectors(model, prompt);
+  if (!config.norm_after) return;
+  run.embedding_sum = run.token_vectors;
+  if (config.sentence_types > 0) run.embedding_sum += run.sentence_vectors;
+  if (run.switches().position) run.embedding_sum += run.position_vectors;
+}
+
 /// What the lesson shows and the trace does not keep.
 void add_intermediates(Run& run, ThreadPool& pool) {
-  const auto& [config, weights] = *run.model->transformer;
-  run.token_vectors.resize(run.length(), config.d_model);
-  for (Index at = 0; at < run.length(); ++at) {
-    run.token_vectors.row(at) = weights.embedding.read_block({0, run.tokens[at].id, config.d_model, 1}).transpose();
-  }
-  const auto of_head = [&](Hook hook) {
-    return run.shown_layer()[hook].middleCols(config.head_offset(run.head), config.d_k);
-  };
-  run.dots = product_with_transpose(of_head(Hook::q), of_head(Hook::k), pool);
-  run.scores = run.dots * run.switches().score_scale(config, run.layer);
-  if (run.switches().masks(config)) run.scores.triangularView<Eigen::StrictlyUpper>().setConstant(-INFINITY);
-  run.final_vector = layer_norm(run.trace.streams.back()->bottomRows(1), weights.final_norm.scale,
-                                weights.final_norm.shift, config.norm_epsilon);
+  const Transformer& model = *run.model->transformer;
+  const Config& config = model.config;
+  const LayerTrace& kept = run.shown_layer();
+  add_embeddings(run);
+  run.dots =
+      product_with_transpose(kept[matched_queries(config)].middleCols(config.head_offset(run.head), config.d_k),
+                             kept[matched_keys(config)].middleCols(config.key_offset(run.head), config.d_k), pool);
+  if (config.has_distance_bias(run.layer))
+    run.bias = distance_bias(model, run.layer, run.head, run.length(), run.length());
+  run.scores = scores_from(model, run.switches(), run.layer, run.head, run.dots);
+  if (config.gated)
+    run.gate = activate(run.switches().activation.value_or(config.activation), kept[Hook::mlp_pre], pool);
+  if (config.predicts()) run.final_vector = read_out(model, run.trace.outputs.back()->row(run.output_row), pool);
+}
+
+/// The layer that a step shows when `layer` is chosen.
+int layer_for(const Config& config, const Still& still, int layer) {
+  if (!config.has_encoder() || still.lab.open || still.view.enlarged) return layer;
+  const int step = still.moment.step;
+  // The first steps follow the user's text, unless a number is being traced back into the decoder.
+  if (step >= 1 && step <= 3 && !config.in_encoder(layer))
+    return still.view.inspected.empty() || config.in_encoder(still.view.inspected.back().matrix.layer)
+               ? 0
+               : config.encoder_layers;
+  if (suits_step(config, step, layer)) return layer;
+  return config.in_encoder(layer) ? config.layers - 1 : layer + 1;
 }
 
 }  // namespace
@@ -89,12 +127,28 @@ std::string token_label(const Vocabulary& vocabulary, TokenId id) {
   return label.empty() ? fmt::format("[{}]", id) : label;
 }
 
+std::string output_label(const Vocabulary& vocabulary, TokenId id) {
+  return vocabulary.labels.empty() ? token_label(vocabulary, id) : vocabulary.output_text(id);
+}
+
+std::vector<std::string> labels_of(const std::vector<Token>& tokens) {
+  std::vector<std::string> labels;
+  std::ranges::transform(tokens, std::back_inserter(labels), &Token::label);
+  return labels;
+}
+
+bool suits_step(const Config& config, int step, int layer) {
+  if (step == kFirstStep || step == kLastStep) return !config.in_encoder(layer);
+  if (step == 6 || step == 7) return config.has_feed_forward(layer);
+  return step != 3 || !config.is_cross(layer);
+}
+
 Mixing measure_mixing(const Transformer& model, const Trace& trace, int layer, int chosen_head, ThreadPool& pool) {
   const Config& config = model.config;
   const LayerTrace& kept = *trace.layers[layer];
   const Matrix& output = kept[Hook::attn_out];
   const auto contribution = [&](int head) {
-    return head_contribution(model, trace.interventions, {layer, head}, kept[Hook::z], pool);
+    return head_contribution(model, trace.interventions, config.head(layer, head), kept[Hook::z], pool);
   };
 
   Mixing mixing;
@@ -102,64 +156,89 @@ Mixing measure_mixing(const Transformer& model, const Trace& trace, int layer, i
   Matrix sum = Matrix::Zero(output.rows(), output.cols());
   for (int head = 0; head < config.heads; ++head) {
     const Matrix values = contribution(head);
-    const float gain = trace.interventions.gain({layer, head});
+    const float gain = trace.interventions.gain(config.head(layer, head));
     mixing.sizes.push_back(values.norm() / std::sqrt(static_cast<float>(values.rows())));
     for (Index row = 0; row < values.rows(); ++row) mixing.shares.row(head) += gain * values.row(row).cwiseAbs();
     sum += gain * values;
   }
   Matrix total = sum;
-  if (config.output_projection) total.rowwise() += model.weights.blocks[layer].attention.output.bias.row(0);
+  if (const Matrix& bias = model.weights.blocks[layer].attention.output.bias; bias.size() > 0)
+    total.rowwise() += bias.row(0);
   mixing.sum_error = largest_magnitude(total - output);
 
   for (const int head : heads_to_show(mixing.sizes, chosen_head)) {
-    mixing.contributions[head] = trace.interventions.gain({layer, head}) * contribution(head);
+    mixing.contributions[head] = trace.interventions.gain(config.head(layer, head)) * contribution(head);
     sum -= mixing.contributions[head];
   }
   if (config.heads > kTermsShown) mixing.other_contributions = std::move(sum);
   return mixing;
 }
 
-RunRequest RunRequest::of(const ModelPtr& model, const Setup& setup) {
+RunRequest RunRequest::of(const ModelPtr& model, const Still& still) {
   const Config& config = model->config();
-  RunRequest request{model, setup.input, setup.interventions, std::clamp(setup.layer, 0, config.layers - 1),
-                     std::clamp(setup.head, 0, config.heads - 1)};
-  for (const auto& [head, gain] : setup.interventions.gains()) {
-    const bool exists = head.stack == Stack::main && head.layer >= 0 && head.layer < config.layers && head.index >= 0 &&
-                        head.index < config.heads;
-    if (!exists || gain != std::clamp(gain, 0.0F, kMaxGain)) request.interventions.set_gain(head, 1);
+  const HeadId chosen{std::clamp(still.layer, 0, config.layers - 1), std::clamp(still.head, 0, config.heads - 1),
+                      still.stack};
+  RunRequest request{model, still.input, still.interventions,
+                     layer_for(config, still, std::min(config.layer_of(chosen), config.layers - 1)), chosen.index};
+  for (const auto& [head, gain] : still.interventions.gains()) {
+    if (!config.grid().has(head) || gain != std::clamp(gain, 0.0F, kMaxGain)) request.interventions.set_gain(head, 1);
   }
   if (!config.output_is_square()) request.interventions.switches.output_projection = true;
   return request;
 }
 
-std::vector<TokenId> encode(const Model& model, const Input& input) {
-  if (!input.ids) return model.vocabulary.encode(input.text, input.bos);
-  return input.bos ? model.vocabulary.with_begin_token(*input.ids) : *input.ids;
+Index Run::followed(std::optional<int> token, int step) const {
+  if (token) return std::clamp<Index>(*token, 0, length() - 1);
+  const Index usual = config().in_encoder(layer) ? length() - 1 : output_row;
+  for (Index at = length() - 1; tokens[usual].special && step >= 1 && step <= 3 && at >= 0; --at) {
+    if (!tokens[at].special && tokens[at].label.size() > 1) return at;
+  }
+  return usual;
+}
+
+Prompt encode(const Model& model, const Input& input) {
+  const Vocabulary& vocabulary = model.vocabulary;
+  if (input.ids)
+    return model.prompt_for(input.bos ? vocabulary.with_begin_token(*input.ids) : *input.ids, input.decoder_ids);
+  const std::string text = input.origin == TextOrigin::user ? input.text : model.with_mask(input.text);
+  return model.prompt_for(vocabulary.read(text, input.bos), input.decoder_ids);
+}
+
+Input example_input(const Model& model, const Example& example, bool bos, TextOrigin origin) {
+  Input input{example.text, std::nullopt, bos, origin};
+  if (!model.config().has_encoder() || !model.vocabulary.tokenizer) return input;
+  input.decoder_ids = model.vocabulary.encode(example.written, false, false);
+  input.decoder_ids.insert(input.decoder_ids.begin(), model.config().decoder_start);
+  return input;
 }
 
 Run make_run(const RunRequest& request, const Compute& compute, const Run* previous) {
   const Transformer& model = *request.model->transformer;
   if (previous != nullptr && previous->model != request.model) previous = nullptr;
-  const std::vector<TokenId> ids = encode(*request.model, request.input);
+  const Prompt prompt = encode(*request.model, request.input);
 
   Run run{request};
-  run.plain_trace = make_trace(model, {ids, {}, run.layer}, compute, previous ? &previous->plain_trace : nullptr);
+  run.plain_trace = make_trace(model, {prompt, {}, run.layer}, compute, previous ? &previous->plain_trace : nullptr);
   const auto shared_layers = [&](const Trace& trace) {
-    return trace.ids == ids ? trace.interventions.first_difference(run.interventions, model.config.layers) : -1;
+    return trace.prompt == prompt ? trace.interventions.first_difference(run.interventions, model.config) : -1;
   };
   const bool from_previous = previous != nullptr && shared_layers(previous->trace) > shared_layers(run.plain_trace);
-  run.trace = make_trace(model, {ids, run.interventions, run.layer}, compute,
+  run.trace = make_trace(model, {prompt, run.interventions, run.layer}, compute,
                          from_previous ? &previous->trace : &run.plain_trace);
 
   const auto overflowed =
-      std::ranges::find_if(run.trace.streams, [](const auto& stream) { return !stream->allFinite(); });
-  if (overflowed != run.trace.streams.end() && !run.switches().norm) {
+      std::ranges::find_if(run.trace.outputs, [](const auto& stream) { return !stream->allFinite(); });
+  if (overflowed != run.trace.outputs.end() && !run.switches().norm) {
     throw Error(
         "With no norms, the numbers grow with every block, and in block {} they pass the largest that float32 can "
         "hold. That is what the norms prevent. Switch them back on.",
-        overflowed - run.trace.streams.begin() - 1);
+        model.config.head(static_cast<int>(overflowed - run.trace.outputs.begin()), 0).layer_name());
   }
-  run.tokens = describe_tokens(*request.model, ids);
+  run.text = describe_tokens(*request.model, prompt.text());
+  if (model.config.has_encoder()) run.written = describe_tokens(*request.model, prompt.ids);
+  run.tokens = run.tokens_at(run.layer);
+  run.keys = run.keys_at(run.layer);
+  run.output_row = output_row(model.config, prompt.ids);
   run.prediction = predict(run.trace);
   run.plain_prediction = predict(run.plain_trace);
   throw_if_cancelled(compute.stop);

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 
+#include "app/state/examples.hpp"
 #include "app/state/scene.hpp"
 #include "core/families/model.hpp"
 #include "core/model/prediction.hpp"
@@ -17,6 +18,7 @@ struct Token {
   std::string label;  // as it is shown
   bool starts_word = true;
   bool unknown = false;  // to the sandbox
+  bool special = false;  // no part of the text, such as [CLS]
 
   /// Punctuation after a word does not.
   bool continues_word() const {
@@ -26,6 +28,9 @@ struct Token {
 
 /// A token as people read it: no leading space, a dot before a piece that continues a word, and visible white space.
 std::string token_label(const Vocabulary& vocabulary, TokenId id);
+
+/// The same for a logit, which in a classifier is a label.
+std::string output_label(const Vocabulary& vocabulary, TokenId id);
 
 /// How one layer's heads add up to its output.
 struct Mixing {
@@ -41,10 +46,15 @@ struct Mixing {
 
 Mixing measure_mixing(const Transformer& model, const Trace& trace, int layer, int chosen_head, ThreadPool& pool);
 
+/// Empty for a model with no output head.
 struct Prediction {
   Matrix probabilities;  // [1, vocabulary]
   std::vector<Candidate> top;
 };
+
+/// Whether a step of the lesson can be about that layer. In an encoder-decoder, only the decoder predicts, and only
+/// every second of its layers has a feed-forward part.
+bool suits_step(const Config& config, int step, int layer);
 
 struct RunRequest {
   ModelPtr model;
@@ -53,34 +63,53 @@ struct RunRequest {
   int layer = 0, head = 0;
 
   /// Whatever the model does not have is clamped or left out.
-  static RunRequest of(const ModelPtr& model, const Setup& setup);
+  static RunRequest of(const ModelPtr& model, const Still& still);
   bool operator==(const RunRequest&) const = default;
 };
 
 /// One input through one model: as the user has set it, and plain, with no interventions.
 struct Run : RunRequest {
-  std::vector<Token> tokens;
+  std::vector<Token> text, written;  // the second are a decoder's, after an encoder
+  std::vector<Token> tokens, keys;   // of the shown layer; they differ only in cross-attention
   Trace trace, plain_trace;
   Prediction prediction, plain_prediction;
   Mixing mixing;
   Matrix output_change;  // the layer's attention output minus the plain one
 
-  Matrix token_vectors;  // [tokens, d_model], before the positions are added
-  Matrix dots, scores;   // [queries, keys] of the chosen head: Q·Kᵀ, and the same scaled and masked
-  Matrix final_vector;   // [1, d_model]: the last token after the final norm
+  // Each is empty in a model that has no such thing.
+  Matrix token_vectors, position_vectors, sentence_vectors;  // [tokens, d_model]
+  Matrix embedding_sum;                                      // those three, before a norm
+  Matrix angles;                                             // [tokens, d_k / 2], within ±π
+  Matrix dots, bias, scores;  // [queries, keys] of the chosen head: Q·Kᵀ, the bias for distance, and all together
+  Matrix gate;                // [tokens, d_ff]: the activation's output, before it multiplies
+  Matrix final_vector;        // [1, d_model]: what meets the unembedding
+  Index output_row = 0;
 
   const Switches& switches() const { return interventions.switches; }
-  /// The last token, unless another is chosen.
-  Index followed(std::optional<int> token) const {
-    return std::clamp<Index>(token.value_or(length() - 1), 0, length() - 1);
+  /// Unless another is chosen, the token that predicts. The steps about words take the last word in place of a special
+  /// token.
+  Index followed(std::optional<int> token, int step = kLastStep) const;
+  const std::vector<Token>& tokens_at(int of_layer) const {
+    return written.empty() || config().in_encoder(of_layer) ? text : written;
   }
+  const std::vector<Token>& keys_at(int of_layer) const {
+    return config().is_cross(of_layer) ? text : tokens_at(of_layer);
+  }
+  Index key_count() const { return std::ssize(keys); }
+  bool is_cross() const { return config().is_cross(layer); }
+  bool masks() const { return switches().masks(config(), layer); }
+  HeadId head_id(int index) const { return config().head(layer, index); }
   const Config& config() const { return model->config(); }
   Index length() const { return std::ssize(tokens); }
   const LayerTrace& shown_layer() const { return *trace.layers[layer]; }
-  float gain(int of_head) const { return interventions.gain({layer, of_head}); }
+  float gain(int of_head) const { return interventions.gain(head_id(of_head)); }
 };
 
-std::vector<TokenId> encode(const Model& model, const Input& input);
+std::vector<std::string> labels_of(const std::vector<Token>& tokens);
+
+/// A text that the user did not type gets the model's own mask token.
+Prompt encode(const Model& model, const Input& input);
+Input example_input(const Model& model, const Example& example, bool bos, TextOrigin origin);
 
 /// Reuses what it can of `previous`, which may be null.
 Run make_run(const RunRequest& request, const Compute& compute, const Run* previous);

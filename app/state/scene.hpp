@@ -52,6 +52,7 @@ struct Input {
   std::optional<std::vector<TokenId>> ids;  // in place of the text
   bool bos = true;
   TextOrigin origin = TextOrigin::opening;
+  std::vector<TokenId> decoder_ids = {};  // what an encoder-decoder has written, from its start token on
 
   bool operator==(const Input&) const = default;
 };
@@ -61,11 +62,13 @@ struct Setup {
   ModelChoice model;
   Input input;
   Interventions interventions;
-  int layer = 0;
+  int layer = 0;  // within `stack`. With Stack::main, all of an encoder-decoder's layers are counted through.
   int head = 0;
+  Stack stack = Stack::main;
   std::optional<int> token;  // the one being followed; the last if none
   lab::PromptsPtr prompts;   // the Lab's; a shipped set that suits the model, if null
 
+  HeadId chosen() const { return {layer, head, stack}; }
   bool operator==(const Setup&) const = default;
 };
 
@@ -178,6 +181,10 @@ struct Scene : Still {
   std::string own_text;  // the last that the user typed
   /// A model on its way. The scene changes to it only once it has loaded.
   std::optional<std::string> opening;
+  /// The model whose download the user has agreed to, having seen its size.
+  std::string agreed_download;
+  /// While a decoder writes by itself: the seconds since its last token.
+  std::optional<float> writing;
   std::optional<Notice> notice;
   Lecture lecture;
   Paperwork paperwork;

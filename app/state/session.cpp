@@ -9,8 +9,8 @@ constexpr std::size_t kUndoLimit = 200;
 /// Choosing another head, layer or token is not worth an undo step.
 bool changes_numbers(const Setup& a, const Setup& b) {
   return a.model.source != b.model.source || a.model.recipe != b.model.recipe || a.input.text != b.input.text ||
-         a.input.ids != b.input.ids || a.input.bos != b.input.bos || a.interventions != b.interventions ||
-         a.prompts != b.prompts;
+         a.input.ids != b.input.ids || a.input.bos != b.input.bos || a.input.decoder_ids != b.input.decoder_ids ||
+         a.interventions != b.interventions || a.prompts != b.prompts;
 }
 
 std::string why_not(const Interventions& interventions, const Config& config) {
@@ -74,16 +74,19 @@ void Session::travel(std::vector<Past>& from, std::vector<Past>& to) {
   from.pop_back();
   scene_.notice.reset();
   scene_.opening.reset();
+  scene_.writing.reset();
   end_gesture();
 }
 
 bool Session::playing() const {
-  return scene_.lecture.glide || (scene_.compare ? scene_.compare->playing : scene_.play_until.has_value());
+  return scene_.lecture.glide || scene_.writing ||
+         (scene_.compare ? scene_.compare->playing : scene_.play_until.has_value());
 }
 
 void Session::advance(float seconds) {
   seconds *= scene_.settings.speed;
   lectures::glide(scene_, seconds);
+  write_on(seconds);
   if (scene_.compare && scene_.compare->playing) {
     scene_.compare->time = std::min(1.0F, scene_.compare->time + seconds / kSecondsThroughTraining);
     scene_.compare->playing = scene_.compare->time < 1;
@@ -94,6 +97,18 @@ void Session::advance(float seconds) {
   if (next.step != scene_.moment.step) scene_.view.lesson_scroll = 0;
   scene_.moment = next;
   if (next == until) scene_.play_until.reset();
+}
+
+void Session::write_on(float seconds) {
+  constexpr float kSecondsPerToken = 0.6F;
+  if (!scene_.writing) return;
+  *scene_.writing += seconds;
+  if (!results_.run || !results_.run_error.empty()) return scene_.writing.reset();
+  if (*scene_.writing < kSecondsPerToken || !results_.run_is_current || results_.run->input != scene_.input) return;
+  scene_.writing.reset();
+  if (!actions::can_write_on(*results_.run)) return;
+  actions::append_token(*results_.run, results_.run->prediction.top[0].id).edit(scene_);
+  scene_.writing = 0;
 }
 
 void Session::update() {
@@ -118,6 +133,7 @@ void Session::update_run() {
   results_.run_is_current = false;
   if (!model || model->name != scene_.model.source) return;
 
+  actions::fit_to_model(scene_, *model);
   const RunRequest request = RunRequest::of(model, scene_);
   const bool is_the_chosen_model =
       !scene_.model.is_sandbox() || (model->sandbox && model->sandbox->recipe == scene_.model.recipe);

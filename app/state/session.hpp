@@ -39,6 +39,7 @@ class Session {
   void remember(Past before);
   void travel(std::vector<Past>& from, std::vector<Past>& to);
   void update_run();
+  void write_on(float seconds);
 
   Scene scene_;
   Results results_;

@@ -9,17 +9,20 @@ namespace {
 /// The keys for the chosen head and the text, which work the same at the desk and in front of a room.
 std::vector<Shortcut> common_keys(const Results& results, const char* up, const char* down) {
   const Config config = results.run ? results.run->config() : Config();
-  const HeadId head = results.run ? HeadId{results.run->layer, results.run->head} : HeadId();
+  const HeadId head = results.run ? results.run->head_id(results.run->head) : HeadId();
   const auto nudge = [head](float by) -> Action {
     return [=](Scene& scene) { actions::set_gain(scene, head, scene.interventions.gain(head) + by); };
   };
-  const auto enlarge = [head](Scene& scene) { actions::enlarge(scene, {Tensor::pattern, head.layer, head.index}); };
-  const HeadId following{head.layer, (head.index + 1) % config.heads};
+  const auto enlarge = [head, layer = config.layer_of(head)](Scene& scene) {
+    actions::enlarge(scene, {Tensor::pattern, layer, head.index});
+  };
+  const HeadId following = head.sibling((head.index + 1) % config.heads);
   const auto choose = [following, action = actions::choose_head(results, following)](Scene& scene) {
     scene.lecture.presenting ? actions::select(scene, following) : action.edit(scene);
   };
   return {{"H", "Choose the next head", choose},
-          {"L", "Show the next layer", [=](Scene& scene) { scene.layer = (head.layer + 1) % config.layers; }},
+          {"L", "Show the next layer",
+           [=](Scene& scene) { actions::show_layer(scene, (config.layer_of(head) + 1) % config.layers); }},
           {up, "Turn the chosen head up", nudge(0.1F)},
           {down, "Turn the chosen head down", nudge(-0.1F)},
           {"M", "Mute the chosen head", [=](Scene& scene) { actions::toggle_mute(scene, head); }},
@@ -70,7 +73,7 @@ std::vector<Shortcut> presenter_keys(const Results& results) {
 }
 
 std::vector<Shortcut> desk_keys(const Results& results) {
-  const HeadId head = results.run ? HeadId{results.run->layer, results.run->head} : HeadId();
+  const HeadId head = results.run ? results.run->head_id(results.run->head) : HeadId();
   const int heads = results.run ? results.run->config().heads : 1;
   const auto close = [](Scene& scene) {
     scene.view.enlarged.reset();

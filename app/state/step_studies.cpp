@@ -19,7 +19,8 @@ template <class Option, class Value, class Measure>
 std::shared_ptr<const Value> follow(Computed<std::pair<std::shared_ptr<const Run>, Option>, Value>& slot, bool shown,
                                     const std::shared_ptr<const Run>& run, const Option& option, Measure measure) {
   const auto same_input = [&](const auto& key) {
-    return key && key->first->model == run->model && key->first->trace.ids == run->trace.ids;
+    return key && key->first->model == run->model && key->first->trace.prompt == run->trace.prompt &&
+           key->first->length() == run->length();
   };
   if (!shown) {
     slot.forget();
@@ -33,7 +34,18 @@ std::shared_ptr<const Value> follow(Computed<std::pair<std::shared_ptr<const Run
 }
 
 std::vector<float> measure_losses(const Run& run, int /*option*/, const Compute& compute) {
-  return next_token_losses(*run.model->transformer, run.trace.ids, *run.trace.streams.back(), compute);
+  constexpr Index kMostToMask = 48;  // each token costs a run of its own
+  const Output output = run.config().output;
+  if (output == Output::masked_token && run.length() <= kMostToMask) {
+    std::vector<float> losses =
+        masked_token_losses(*run.model->transformer, run.trace.prompt, run.interventions, compute);
+    for (std::size_t at = 0; at < losses.size(); ++at) {
+      if (run.text[at + 1].special) losses[at] = NAN;  // training never hides one
+    }
+    return losses;
+  }
+  if (output != Output::next_token) return {};
+  return next_token_losses(*run.model->transformer, run.trace.prompt.ids, *run.trace.outputs.back(), compute);
 }
 
 std::vector<lab::LensReading> measure_lens(const Run& run, int top, const Compute& compute) {
@@ -41,7 +53,7 @@ std::vector<lab::LensReading> measure_lens(const Run& run, int top, const Comput
 }
 
 Matrix measure_chances(const Run& run, const Sampling& sampling, const Compute& /*compute*/) {
-  return sampling_chances(run.trace.next_logits, sampling);
+  return sampling_chances(run.trace.logits, sampling);
 }
 
 }  // namespace
@@ -62,12 +74,14 @@ void StepStudies::update(Scene& scene, Results& results) {
   if (!results.run) return;
   const RunPtr& run = results.run;
   const View& view = scene.view;
+  const bool predicts = run->config().predicts();
   results.losses = follow(losses_, is_shown(scene, 0), run, 0, measure_losses);
-  results.neighbours = follow(neighbours_, is_shown(scene, 2, 2), run, run->followed(scene.token), measure_neighbours);
-  results.swap = follow(swap_, is_shown(scene, 3, 2), run, tokens_to_swap(*run, view.swap), measure_swap);
+  results.neighbours =
+      follow(neighbours_, is_shown(scene, 2, 2), run, run->followed(scene.token, 2), measure_neighbours);
+  results.swap = follow(swap_, predicts && is_shown(scene, 3, 2), run, tokens_to_swap(*run, view.swap), measure_swap);
   results.overview = follow(overview_, is_shown(scene, 4, 6, 7), run, view.patterns, measure_overview);
-  results.lens = follow(lens_, is_shown(scene, 8), run, 4, measure_lens);
-  results.chances = follow(chances_, is_shown(scene, 8), run, view.sampling, measure_chances);
+  results.lens = follow(lens_, predicts && is_shown(scene, 8), run, 4, measure_lens);
+  results.chances = follow(chances_, predicts && is_shown(scene, 8), run, view.sampling, measure_chances);
 
   if (is_shown(scene, 4))
     scale_.want(0, [](const Compute& compute, const auto&) { return lab::measure_scale(compute); });

@@ -17,7 +17,7 @@ Variant measure_variant(const RunRequest& request, const Compute& compute) {
   const Model& model = *request.model;
   Variant variant{std::make_shared<const Run>(make_run(request, compute, nullptr))};
   const Trace& trace = variant.run->trace;
-  variant.loss = next_token_loss(*model.transformer, trace.ids, *trace.streams.back(), compute);
+  variant.loss = next_token_loss(*model.transformer, trace.prompt.ids, *trace.outputs.back(), compute);
   if (has_skills(model)) variant.skills = score(model, request.interventions, compute);
   return variant;
 }
@@ -26,12 +26,24 @@ Variant measure_variant(const RunRequest& request, const Compute& compute) {
 Group find_group(const Model& model, Input input, const Compute& compute) {
   const auto search = [&] { return lab::find_deciding_heads(*model.transformer, encode(model, input), compute); };
   if (input.origin != TextOrigin::opening) return {input, search()};
-  for (const Example& example : kPretrainedExamples) {
-    input = {example.text, std::nullopt, input.bos, TextOrigin::measured};
-    if (std::ssize(encode(model, input)) > model.config().context) continue;
+  const std::span examples = examples_for(lab::reader_of(model));
+  for (const Example& example : examples) {
+    input = example_input(model, example, input.bos, TextOrigin::measured);
+    if (std::ssize(encode(model, input).text()) > model.config().context) continue;
     if (auto found = search()) return {input, found};
   }
-  return {{kPretrainedExamples[0].text, std::nullopt, input.bos, TextOrigin::listed}, std::nullopt};
+  return {example_input(model, examples[0], input.bos, TextOrigin::listed), std::nullopt};
+}
+
+/// Of the heads that decide, one from the layer that has most. An encoder-decoder opens on cross-attention.
+HeadId head_to_show(const Config& config, const Group& group, HeadId chosen) {
+  const std::vector<HeadId> heads = group.found ? group.found->heads : std::vector<HeadId>();
+  const auto merit = [&](const HeadId& head) {
+    return std::pair(head.stack == Stack::cross,
+                     std::ranges::count(heads, head.sibling(0), [](const HeadId& other) { return other.sibling(0); }));
+  };
+  if (!heads.empty()) chosen = std::ranges::max(heads, {}, merit);
+  return config.has_encoder() && chosen.stack != Stack::cross ? config.head(config.layers - 1, 0) : chosen;
 }
 
 }  // namespace
@@ -119,12 +131,7 @@ void Studies::update_group(Scene& scene, Results& results) {
   results.finding_group = !result.key;
   if (!waits_for_example || !results.group) return;
   scene.input = results.group->input;
-  if (const auto& found = results.group->found) {
-    const auto company = [&](const HeadId& head) {
-      return std::ranges::count(found->heads, head.layer, &HeadId::layer);
-    };
-    actions::select(scene, std::ranges::max(found->heads, {}, company));
-  }
+  actions::select(scene, head_to_show(model->config(), *results.group, scene.chosen()));
 }
 
 void Studies::update_projection(const Scene& scene, Results& results) {

@@ -40,10 +40,24 @@ enum class Tensor : std::uint8_t {
   final_vector,
   unembedding,
   logits,
+  // Those that only some models have.
+  sentence_vectors,
+  embedding_sum,
+  angles,
+  rot_q,
+  rot_k,
+  distance_table,
+  distance_bias,
+  memory,
+  attn_sum,
+  mlp_sum,
+  w_linear,
+  mlp_linear,
+  mlp_gate,
 };
 
 /// In the same order, as files and the command line spell them.
-constexpr std::array<std::string_view, 30> kTensorNames = {"embedding",
+constexpr std::array<std::string_view, 43> kTensorNames = {"embedding",
                                                            "token_vectors",
                                                            "positions",
                                                            "x",
@@ -72,7 +86,20 @@ constexpr std::array<std::string_view, 30> kTensorNames = {"embedding",
                                                            "resid_post",
                                                            "final",
                                                            "unembedding",
-                                                           "logits"};
+                                                           "logits",
+                                                           "sentences",
+                                                           "embedding_sum",
+                                                           "angles",
+                                                           "rot_q",
+                                                           "rot_k",
+                                                           "distances",
+                                                           "distance_bias",
+                                                           "memory",
+                                                           "attn_sum",
+                                                           "mlp_sum",
+                                                           "w_linear",
+                                                           "mlp_linear",
+                                                           "mlp_gate"};
 
 constexpr int kAllHeads = -1;
 

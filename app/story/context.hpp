@@ -35,21 +35,23 @@ struct Context {
   // The rest need results.run.
   const Run& run() const { return *results.run; }
   const Config& config() const { return run().config(); }
-  HeadId head() const { return {run().layer, run().head}; }
+  HeadId head() const { return run().head_id(run().head); }
   /// The token being followed. With the mask off, step 4 starts from the middle, since the last has nothing to peek at.
   Index token() const {
-    const bool peeks = !scene.token && scene.moment.step == 4 && !run().switches().mask;
-    return peeks ? run().length() / 2 : run().followed(scene.token);
+    const bool peeks = !scene.token && scene.moment.step == 4 && config().is_causal(run().layer) && !run().masks();
+    return peeks ? run().length() / 2 : run().followed(scene.token, scene.moment.step);
   }
   /// The same, unless the pointer rests on another.
   Index pointed_token() const { return std::min(pointing.token.value_or(token()), run().length() - 1); }
   std::string token_text(Index at) const { return literal(run().tokens[at].label); }
   std::string quoted_token(Index at) const { return in_quotes(run().tokens[at].label); }
-  std::string word(TokenId id) const { return token_label(run().model->vocabulary, id); }
+  std::string key_text(Index at) const { return literal(run().keys[at].label); }
+  /// What a logit stands for.
+  std::string word(TokenId id) const { return output_label(run().model->vocabulary, id); }
   /// "2" in a model of one layer, otherwise "9.6".
   std::string head_name(const HeadId& id) const { return config().layers > 1 ? id.name() : std::to_string(id.index); }
 
-  /// A lesson entry, with the model's sizes and `values` filled in.
+  /// A lesson entry in the wording that is true of this layer, with the model's sizes and `values` filled in.
   std::string say(const std::string& key, Values values = {}) const;
 };
 

@@ -16,7 +16,7 @@ struct TensorLocation {
   int part = 0, parts = 1;
 };
 
-/// All that a family has to say about its checkpoints' weights.
+/// All that a family has to say about its checkpoints' weights. It may refer to the index that it was made for.
 using TensorLocator = std::function<TensorLocation(const TensorSpec&)>;
 
 /// Checks every name and shape first, then streams the values into place, so that they are in memory once.

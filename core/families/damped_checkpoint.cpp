@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 #include "core/error.hpp"
-#include "core/families/gpt2.hpp"
+#include "core/families/family.hpp"
 #include "core/families/model_files.hpp"
 #include "core/families/sandbox_format.hpp"
 #include "core/sandbox/vocabulary.hpp"
@@ -15,29 +15,32 @@ void write_sandbox(Model model, const Gains& gains, const fs::path& folder) {
   const Config config = model.config();
   Parameters parameters = unpack(*model.transformer);
   for (const auto& [head, gain] : gains)
-    parameters.blocks[head.layer].attention.output.weight.middleRows(config.head_offset(head.index), config.d_k) *=
+    parameters.blocks[head.block].attention.output.weight.middleRows(config.head_offset(head.index), config.d_k) *=
         gain;
   model.transformer = std::make_shared<const Transformer>(pack(config, parameters));
   sandbox::save_model(model, sandbox::describe_tokenizer(), folder);
 }
 
-void write_weights(const Config& config, const TensorIndex& tensors, const Gains& gains, const fs::path& path,
-                   const std::stop_token& stop) {
+void write_weights(const Family& family, Config config, const TensorIndex& tensors, const Gains& gains,
+                   const fs::path& path, const std::stop_token& stop) {
   SafetensorsWriter::Layout layout;
   for (const auto& [name, tensor] : tensors) {
     // The others are masks and counters, which transformers makes itself.
     if (tensor.dtype == "F32" || tensor.dtype == "F16" || tensor.dtype == "BF16")
       layout.emplace_back(name, tensor.shape);
   }
-  const TensorLocator locate = gpt2::locator(tensors);
+  const TensorLocator locate = family.locator(config, tensors);
   SafetensorsWriter writer(path, layout);
   for (const auto& [name, shape] : layout) {
     throw_if_cancelled(stop);
     Matrix values = tensors.at(name).read();
     for (const auto& [head, gain] : gains) {
-      const TensorLocation location =
-          locate({head.layer, "attention.output.weight", TensorRole::weight, config.concat_width(), config.d_model});
-      if (location.name == name) values.middleRows(config.head_offset(head.index), config.d_k) *= gain;
+      const TensorLocation location = locate({config.layer_of(head), "attention.output.weight", TensorRole::weight,
+                                              config.concat_width(), config.d_model});
+      if (location.name != name) continue;
+      const Index first = config.head_offset(head.index);
+      (location.transposed ? values.block(0, first, values.rows(), config.d_k)
+                           : values.block(first, 0, config.d_k, values.cols())) *= gain;
     }
     writer.write(name, values);
   }
@@ -47,13 +50,14 @@ void write_weights(const Config& config, const TensorIndex& tensors, const Gains
 void write_pretrained(const Model& model, const Gains& gains, const fs::path& folder, const HubSettings& hub,
                       const std::stop_token& stop) {
   ModelFiles files(model.name, hub, {}, stop, model.revision);
-  write_weights(model.config(), files.open_tensors(), gains, folder / "model.safetensors", stop);
   Json config = read_json_file(files.require("config.json"));
+  write_weights(family_of(Fields(config, model.name)), model.config(), files.open_tensors(), gains,
+                folder / "model.safetensors", stop);
   config.erase("torch_dtype");
   config["dtype"] = "float32";
   write_atomically(folder / "config.json", config.dump(2) + '\n');
   for (const char* name :
-       {"tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "generation_config.json"}) {
+       {"tokenizer.json", "vocab.txt", "tokenizer_config.json", "special_tokens_map.json", "generation_config.json"}) {
     std::optional<fs::path> path;
     try {
       path = files.find(name);

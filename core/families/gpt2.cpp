@@ -1,19 +1,9 @@
 #include "core/families/gpt2.hpp"
 
-#include "core/error.hpp"
 #include "core/text/speller.hpp"
 
 namespace llmx::gpt2 {
 namespace {
-
-Activation read_activation(const Fields& config) {
-  const std::string name = config.text("activation_function", "gelu_new");
-  if (name == "gelu_new" || name == "gelu_pytorch_tanh" || name == "gelu_fast") return Activation::gelu_tanh;
-  if (name == "gelu") return Activation::gelu_exact;
-  if (name == "relu") return Activation::relu;
-  if (name == "silu" || name == "swish") return Activation::silu;
-  config.reject("activation_function", "one that LLM Explorer implements: gelu_new, gelu, relu or silu");
-}
 
 /// Q, K and V are stored side by side in c_attn. Weights are [in, out], as ours are.
 TensorLocation locate_part(const std::string& part) {
@@ -32,37 +22,32 @@ TensorLocation locate_part(const std::string& part) {
 }  // namespace
 
 Config read_config(const Fields& config) {
-  constexpr int kWidest = 1 << 20;
-  if (config.flag("add_cross_attention", false)) config.reject("add_cross_attention", "false");
-  if (config.has("pruned_heads") && !config.get("pruned_heads").empty()) config.reject("pruned_heads", "empty");
-
   Config result;
-  result.layers = config.integer("n_layer", 1, 1024, 12);
-  result.d_model = config.integer("n_embd", 1, kWidest, 768);
-  result.heads = config.integer("n_head", 1, 1024, 12);
-  if (result.d_model % result.heads != 0) {
-    throw Error("{}: n_head ({}) must divide n_embd ({}).", config.source(), result.heads, result.d_model);
-  }
-  result.d_k = result.d_model / result.heads;
-  result.d_ff = config.integer("n_inner", 1, 4 * kWidest, 4 * result.d_model);
+  result.layers = config.integer("n_layer", 1, kMostLayers, 12);
+  result.d_model = config.integer("n_embd", 1, kWidestLayer, 768);
+  result.heads = config.integer("n_head", 1, kMostHeadsInALayer, 12);
+  result.d_k = even_head_width(config, "n_head", "n_embd", result);
+  result.d_ff = config.integer("n_inner", 1, 4 * kWidestLayer, 4 * result.d_model);
   result.vocabulary = config.integer("vocab_size", 1, kVocabularyLimit, 50257);
-  result.context = config.integer("n_positions", 1, kWidest, 1024);
-  result.activation = read_activation(config);
+  result.context = config.integer("n_positions", 1, kWidestLayer, 1024);
+  result.activation = read_activation(config, "activation_function", config.text("activation_function", "gelu_new"));
   result.norm_epsilon = static_cast<float>(config.number("layer_norm_epsilon", 0, 1, 1e-5));
   result.scale_by_d_k = config.flag("scale_attn_weights", true);
   result.scale_by_layer = config.flag("scale_attn_by_inverse_layer_idx", false);
   result.tied_embeddings = config.flag("tie_word_embeddings", true);
+  if (architecture_of(config).starts_with("GPT2For")) result.output = Output::none;  // a head for another task
   return result;
 }
 
-TensorLocator locator(const TensorIndex& tensors) {
+TensorLocator locator(Config& config, const TensorIndex& tensors) {
   const std::string prefix = tensors.contains("transformer.wpe.weight") ? "transformer." : "";
+  if (has_own_output_matrix(tensors, "lm_head.weight", prefix + "wte.weight")) config.tied_embeddings = false;
   // Of two tied tensors, a writer may keep either.
   const bool only_head = !tensors.contains(prefix + "wte.weight") && tensors.contains("lm_head.weight");
   return [=](const TensorSpec& spec) -> TensorLocation {
     if (spec.role == TensorRole::embedding) return {only_head ? "lm_head.weight" : prefix + "wte.weight", true};
     if (spec.role == TensorRole::unembedding) return {"lm_head.weight", true};
-    if (spec.role == TensorRole::positions) return {prefix + "wpe.weight"};
+    if (spec.role == TensorRole::table) return {prefix + "wpe.weight"};
     TensorLocation location = locate_part(spec.part);
     location.name = prefix + (spec.layer < 0 ? "" : fmt::format("h.{}.", spec.layer)) + location.name +
                     (spec.role == TensorRole::bias ? ".bias" : ".weight");

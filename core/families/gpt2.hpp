@@ -1,11 +1,10 @@
 #pragma once
 
-#include "core/families/checkpoint.hpp"
-#include "core/io/json.hpp"
+#include "core/families/family.hpp"
 
 namespace llmx::gpt2 {
 
 Config read_config(const Fields& config);
-TensorLocator locator(const TensorIndex& tensors);
+TensorLocator locator(Config& config, const TensorIndex& tensors);
 
 }  // namespace llmx::gpt2

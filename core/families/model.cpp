@@ -11,6 +11,16 @@ std::vector<TokenId> Vocabulary::encode(std::string_view text, bool bos, bool ad
   return bos ? with_begin_token(std::move(ids)) : ids;
 }
 
+Prompt Vocabulary::read(std::string_view text, bool bos, bool add_special) const {
+  const std::size_t cut = takes_pairs ? text.find(kPairSeparator) : std::string_view::npos;
+  if (cut == std::string_view::npos || !tokenizer) return encode(text, bos, add_special);
+  auto [ids, second] =
+      tokenizer->encode_pair(text.substr(0, cut), text.substr(cut + kPairSeparator.size()), add_special);
+  Prompt prompt(bos ? with_begin_token(ids) : ids);
+  if (second > 0) prompt.second_sentence = second + std::ssize(prompt.ids) - std::ssize(ids);
+  return prompt;
+}
+
 std::vector<TokenId> Vocabulary::with_begin_token(std::vector<TokenId> ids) const {
   if (begin_token && (ids.empty() || ids.front() != *begin_token)) ids.insert(ids.begin(), *begin_token);
   return ids;
@@ -23,6 +33,39 @@ std::string Vocabulary::decode(std::span<const TokenId> ids) const {
   std::string text;
   for (const TokenId id : ids) text += fmt::format("[{}]", id);
   return text;
+}
+
+Prompt Model::prompt_for(Prompt text, std::vector<TokenId> decoder_ids) const {
+  if (!config().has_encoder()) {
+    if (decoder_ids.empty()) return text;
+    throw Error("Decoder ids are for an encoder-decoder such as T5, and {} has a single stack. Leave them out.", name);
+  }
+  if (decoder_ids.empty()) decoder_ids = {config().decoder_start};
+  text.source = std::exchange(text.ids, std::move(decoder_ids));
+  return text;
+}
+
+std::string Model::with_mask(std::string text) const {
+  constexpr std::string_view kUsual = "[MASK]";
+  const std::optional<TokenId> token = config().mask_token;
+  if (config().output != Output::masked_token || !token || !vocabulary.tokenizer) return text;
+  const std::string mask = vocabulary.token_text(*token);
+  for (std::size_t at = 0; (at = text.find(kUsual, at)) != std::string::npos; at += mask.size())
+    text.replace(at, kUsual.size(), mask);
+  // With no full stop after it, the mask itself would be taken for one.
+  return text.find(mask) == std::string::npos ? fmt::format("{} {}.", text, mask) : text;
+}
+
+std::string Model::missing_head() const {
+  if (config().predicts()) return "";
+  if (architecture.ends_with("ForSequenceClassification") && config().norm_after)
+    return fmt::format(
+        "The head of this {:.60} gives separate scores, not one label of several, and LLM Explorer does not implement "
+        "that.",
+        architecture);
+  if (architecture.find("For") != std::string::npos && !architecture.ends_with("ForMaskedLM"))
+    return fmt::format("LLM Explorer does not implement the output head of {:.60}.", architecture);
+  return "This checkpoint has no output head.";
 }
 
 }  // namespace llmx

@@ -2,24 +2,34 @@
 
 #include <memory>
 #include <optional>
-
+#include "core/model/batch.hpp"
 #include "core/model/weights.hpp"
 #include "core/sandbox/recipe.hpp"
 #include "core/text/tokenizer.hpp"
 
 namespace llmx {
 
-/// What turns text into a model's input.
+/// Between the sentences of a pair, in a text for a model that takes pairs.
+constexpr std::string_view kPairSeparator = " ||| ";
+
+/// What turns text into a model's input, and its output into text.
 struct Vocabulary {
   std::optional<Tokenizer> tokenizer;
-  std::optional<TokenId> begin_token, end_token;
+  std::optional<TokenId> begin_token;
+  std::vector<TokenId> end_tokens = {};
+  bool takes_pairs = false;
+  std::vector<std::string> labels = {};  // a classifier's
 
   /// With `bos`, the beginning-of-text token comes first, unless it is there already or the model has none.
   std::vector<TokenId> encode(std::string_view text, bool bos, bool add_special = true) const;
+  /// The same, where the text may be a pair of sentences.
+  Prompt read(std::string_view text, bool bos, bool add_special = true) const;
   std::vector<TokenId> with_begin_token(std::vector<TokenId> ids) const;
   /// Decoded, with stray bytes as \xNN; "[id]" without a tokenizer.
   std::string token_text(TokenId id) const;
   std::string decode(std::span<const TokenId> ids) const;
+  /// What a logit stands for: a label, or else a token.
+  std::string output_text(TokenId id) const { return labels.empty() ? token_text(id) : labels.at(id); }
 };
 
 /// A transformer with everything around it. Copies are cheap.
@@ -31,8 +41,15 @@ struct Model {
   std::optional<sandbox::History> sandbox;
   /// The commit of a model from the hub.
   std::string revision = {};
+  std::string architecture = {};  // as config.json names it
 
   const Config& config() const { return transformer->config; }
+  /// An encoder-decoder's encoder gets the text, and its decoder `decoder_ids`, or else its start token.
+  Prompt prompt_for(Prompt text, std::vector<TokenId> decoder_ids = {}) const;
+  /// For a model that fills in masks: the text with [MASK] as this model spells it, added at the end if there is none.
+  std::string with_mask(std::string text) const;
+  /// Why the model predicts nothing; empty if it does predict.
+  std::string missing_head() const;
 };
 
 }  // namespace llmx

@@ -35,16 +35,20 @@ fs::path ModelFiles::require(const std::string& name) {
               name);
 }
 
-TensorIndex ModelFiles::open_tensors() {
-  const std::string index_name = "model.safetensors.index.json";
-  const bool known_sharded = repository_ && repository_->cached(index_name);
-  if (const auto whole = known_sharded ? std::nullopt : find("model.safetensors")) return open_safetensors(*whole);
+std::vector<std::string> ModelFiles::weight_files() {
+  const std::string whole = "model.safetensors";
+  const std::string index_name = whole + ".index.json";
+  const bool is_whole = repository_ ? repository_->cached(whole) ||
+                                          (!repository_->cached(index_name) && repository_->missing_bytes(whole))
+                                    : is_file(folder_ / whole);
+  if (is_whole) return {whole};
 
   const auto index_path = find(index_name);
   if (!index_path) {
     throw Error(
-        "The model {} has no model.safetensors. If its weights are a .bin file, load them with transformers "
-        "and call save_pretrained(), which writes safetensors.",
+        "The model {} has no model.safetensors. LLM Explorer does not read pickled weights, such as pytorch_model.bin, "
+        "since a pickle can run code. "
+        "To convert them, load the model with transformers and call save_pretrained(), which writes safetensors.",
         source_);
   }
   const Json index = read_json_file(*index_path);
@@ -57,8 +61,26 @@ TensorIndex ModelFiles::open_tensors() {
     }
     shards.insert(shard.get<std::string>());
   }
+  return {shards.begin(), shards.end()};
+}
+
+std::uint64_t ModelFiles::bytes_to_download() {
+  std::uint64_t bytes = 0;
+  for (const std::string& name : repository_ ? weight_files() : std::vector<std::string>())
+    bytes += repository_->missing_bytes(name).value_or(0);
+  return bytes;
+}
+
+TensorIndex ModelFiles::open_tensors() {
   TensorIndex tensors;
-  for (const std::string& shard : shards) tensors.merge(open_safetensors(require(shard)));
+  for (const std::string& name : weight_files()) {
+    TensorIndex shard = open_safetensors(require(name));
+    tensors.merge(shard);
+    if (shard.empty()) continue;
+    const StoredTensor& twice = shard.begin()->second;
+    throw Error("The tensor {} is in both {} and {}. Copy or download the model again.", twice.name,
+                tensors.at(twice.name).file->name(), twice.file->name());
+  }
   return tensors;
 }
 

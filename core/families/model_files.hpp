@@ -19,7 +19,9 @@ class ModelFiles {
   std::string revision() const { return repository_ ? repository_->commit() : ""; }
   std::optional<fs::path> find(const std::string& name);
   fs::path require(const std::string& name);
-  /// From model.safetensors, or from the shards that its index lists.
+  /// model.safetensors, or the shards that its index lists.
+  std::vector<std::string> weight_files();
+  std::uint64_t bytes_to_download();
   TensorIndex open_tensors();
 
  private:

@@ -12,6 +12,8 @@ struct OpenOptions {
   bool needs_tokenizer = true;
   /// A commit of a hub model.
   std::string revision = {};
+  /// Is told how many bytes of weights are missing from the cache, before any is fetched. It may throw.
+  std::function<void(std::uint64_t)> before_download = {};
 };
 
 /// `source` is a folder or a Hugging Face id.

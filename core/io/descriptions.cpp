@@ -70,7 +70,7 @@ Gains read_gains(const Fields& owner, const char* key) {
 
 HeadId read_head(const Fields& owner, const char* key, const Json& name) {
   const auto head = name.is_string() ? parse_head(name.get<std::string>()) : std::nullopt;
-  if (!head || head->layer < 0 || head->index < 0)
+  if (!head || head->block < 0 || head->index < 0)
     owner.reject(key, "about heads named as \"LAYER.HEAD\", such as \"0.2\"");
   return *head;
 }

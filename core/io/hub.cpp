@@ -56,6 +56,11 @@ void sleep_unless_stopped(std::chrono::milliseconds time, const std::stop_token&
         "The sandbox and models in a folder need no network.",
         id, endpoint, response.failure);
   }
+  if (response.header("x-error-code") == "GatedRepo") {
+    throw Error(
+        "{} is gated. Accept its terms on its page at the hub, make an access token there, and set HF_TOKEN to it.",
+        id);
+  }
   if (response.status == 401 || response.status == 403 || response.status == 404) {
     throw Error(
         "The model \"{}\" is not a folder here, and the hub does not offer it (HTTP {}). Check the spelling, "
@@ -111,19 +116,30 @@ std::optional<fs::path> HubRepository::cached(const std::string& name) const {
   return snapshot_path(name);
 }
 
-std::optional<fs::path> HubRepository::fetch(const std::string& name) {
-  if (auto path = cached(name)) return path;
+std::optional<HubRepository::RemoteFile> HubRepository::find_remote(const std::string& name) const {
   if (!commit_.empty() && is_file(absence_marker(name))) return std::nullopt;
   if (settings_.offline) {
     throw Error("{} of {} is not in the cache, and HF_HUB_OFFLINE forbids downloading. Unset it, or choose a folder.",
                 name, id_);
   }
-  const std::optional<RemoteFile> remote = look_up(name);
+  std::optional<RemoteFile> remote = look_up(name);
   if (!remote) {
     make_folders(absence_marker(name).parent_path());
     write_atomically(absence_marker(name), "");
-    return std::nullopt;
   }
+  return remote;
+}
+
+std::optional<std::uint64_t> HubRepository::missing_bytes(const std::string& name) const {
+  if (cached(name)) return 0;
+  const std::optional<RemoteFile> remote = find_remote(name);
+  return remote ? std::optional(remote->size) : std::nullopt;
+}
+
+std::optional<fs::path> HubRepository::fetch(const std::string& name) {
+  if (auto path = cached(name)) return path;
+  const std::optional<RemoteFile> remote = find_remote(name);
+  if (!remote) return std::nullopt;
 
   const fs::path locks = settings_.cache / ".locks" / cache_name(id_);
   const fs::path blob = folder_ / "blobs" / remote->checksum;

@@ -44,6 +44,9 @@ class HubRepository {
   /// file.
   std::optional<fs::path> fetch(const std::string& name);
 
+  /// How much of it is still to be downloaded. None if the model has no such file.
+  std::optional<std::uint64_t> missing_bytes(const std::string& name) const;
+
  private:
   struct RemoteFile {
     std::string name, url, commit, checksum;
@@ -52,6 +55,8 @@ class HubRepository {
 
   fs::path snapshot_path(const std::string& name) const { return folder_ / "snapshots" / commit_ / name; }
   fs::path absence_marker(const std::string& name) const { return folder_ / ".no_exist" / commit_ / name; }
+  /// Remembers a file that the model does not have.
+  std::optional<RemoteFile> find_remote(const std::string& name) const;
   std::optional<RemoteFile> look_up(const std::string& name) const;
   void download(const RemoteFile& remote, const fs::path& blob) const;
   void receive(const RemoteFile& remote, const File& partial) const;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/model/attention.hpp"
+#include "core/lab/direct_path.hpp"
 #include "core/model/forward.hpp"
 #include "core/model/trace.hpp"
 
@@ -15,36 +15,22 @@ constexpr std::size_t kLargestGroupInOneLayer = 4;
 /// The new top word must lead by this many logits, so that the swap is plain to see.
 constexpr float kClearLead = 0.15F;
 
-class LastRowOfHeads : public Observer {
- public:
-  void on_activation(int /*layer*/, Hook hook, const Matrix& values) override {
-    if (hook == Hook::z) rows.emplace_back(values.bottomRows(1));
-  }
-  std::vector<Matrix> rows;  // a layer each, [1, h·d_k]
-};
-
 /// Heads by how much their contribution raises the top word's logit above its rivals', most first.
-std::vector<HeadId> rank_by_push(const Transformer& model, const std::vector<TokenId>& ids,
-                                 const std::vector<Candidate>& top, const Compute& compute) {
+std::vector<HeadId> rank_by_push(const Transformer& model, const Prompt& prompt, const std::vector<Candidate>& top,
+                                 const Compute& compute) {
   const Config& config = model.config;
   const auto column = [&](const Candidate& word) {
     return model.unembedding().read_block({0, word.id, config.d_model, 1});
   };
   Matrix direction = column(top[0]) * static_cast<float>(top.size() - 1);
   for (std::size_t rival = 1; rival < top.size(); ++rival) direction -= column(top[rival]);
-  direction.transposeInPlace();
-  direction.array() *= model.weights.final_norm.scale.array();
-  direction.array() -= direction.mean();  // the final norm removes the mean
 
   const Interventions none;
-  LastRowOfHeads last;
-  forward({model, Batch(ids), none, last, compute});
+  DirectPaths paths(model, none, {output_row(config, prompt.ids)});
+  forward({model, Batch(prompt), none, paths, compute});
   std::vector<std::pair<float, HeadId>> pushes;
-  for (int index = 0; index < config.layers * config.heads; ++index) {
-    const HeadId head{index / config.heads, index % config.heads};
-    const Matrix contribution = head_contribution(model, none, head, last.rows[head.layer], compute.pool);
-    pushes.emplace_back(contribution.row(0).dot(direction.row(0)), head);
-  }
+  for (const HeadId& head : config.grid().all())
+    pushes.emplace_back(paths.write_of(head, 0, compute.pool).row(0).dot(direction.col(0)), head);
   std::ranges::sort(pushes, std::greater());
   std::vector<HeadId> ranked;
   for (const auto& [push, head] : pushes) {
@@ -55,17 +41,17 @@ std::vector<HeadId> rank_by_push(const Transformer& model, const std::vector<Tok
 
 }  // namespace
 
-std::optional<DecidingHeads> find_deciding_heads(const Transformer& model, const std::vector<TokenId>& ids,
+std::optional<DecidingHeads> find_deciding_heads(const Transformer& model, const Prompt& prompt,
                                                  const Compute& compute) {
-  if (model.config.vocabulary < 2) return std::nullopt;
-  const Trace whole = make_trace(model, {ids}, compute);
-  const std::vector<Candidate> top = top_candidates(whole.next_logits, 4);
-  const std::vector<HeadId> ranked = rank_by_push(model, ids, top, compute);
+  if (!model.config.predicts() || model.config.logits() < 2) return std::nullopt;
+  const Trace whole = make_trace(model, {prompt}, compute);
+  const std::vector<Candidate> top = top_candidates(whole.logits, 4);
+  const std::vector<HeadId> ranked = rank_by_push(model, prompt, top, compute);
 
   const auto confirm = [&](const std::vector<HeadId>& heads) -> std::optional<DecidingHeads> {
-    TraceRequest request{ids};
+    TraceRequest request{prompt};
     for (const HeadId& head : heads) request.interventions.set_gain(head, 0);
-    const Matrix logits = make_trace(model, request, compute, &whole).next_logits;
+    const Matrix logits = make_trace(model, request, compute, &whole).logits;
     const Candidate after = top_candidates(logits, 1).front();
     if (after.logit < logits(0, top[0].id) + kClearLead) return std::nullopt;
     return DecidingHeads{heads, top[0], after};
@@ -73,7 +59,7 @@ std::optional<DecidingHeads> find_deciding_heads(const Transformer& model, const
   const auto grow = [&](std::optional<int> layer, std::size_t largest) -> std::optional<DecidingHeads> {
     std::vector<HeadId> group;
     for (const HeadId& head : ranked) {
-      if (group.size() == largest || (layer && head.layer != *layer)) continue;
+      if (group.size() == largest || (layer && model.config.layer_of(head) != *layer)) continue;
       group.insert(std::ranges::upper_bound(group, head), head);
       if (auto found = confirm(group)) return found;
     }
@@ -83,7 +69,8 @@ std::optional<DecidingHeads> find_deciding_heads(const Transformer& model, const
   std::optional<DecidingHeads> found;
   std::set<int> tried;
   for (std::size_t i = 0; !found && i < std::min(kLargestGroup, ranked.size()); ++i) {
-    if (tried.insert(ranked[i].layer).second) found = grow(ranked[i].layer, kLargestGroupInOneLayer);
+    const int layer = model.config.layer_of(ranked[i]);
+    if (tried.insert(layer).second) found = grow(layer, kLargestGroupInOneLayer);
   }
   if (!found) found = grow(std::nullopt, kLargestGroup);
 

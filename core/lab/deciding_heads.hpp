@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "core/model/batch.hpp"
 #include "core/model/prediction.hpp"
 
 namespace llmx::lab {
@@ -14,7 +15,7 @@ struct DecidingHeads {
 
 /// Looks for a small such group, in one layer if it can. Heads are ranked by their direct push on the top word, and
 /// every group is confirmed by running the model. None if no group of up to eight does it.
-std::optional<DecidingHeads> find_deciding_heads(const Transformer& model, const std::vector<TokenId>& ids,
+std::optional<DecidingHeads> find_deciding_heads(const Transformer& model, const Prompt& prompt,
                                                  const Compute& compute);
 
 }  // namespace llmx::lab

@@ -1,12 +1,13 @@
 // From a plan's rows to sequences of tokens. exam_scores.cpp has the other half of Exam.
 #include "core/lab/exam.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <charconv>
 #include "core/error.hpp"
 #include "core/math/random.hpp"
 #include "core/model/forward.hpp"
 #include "core/sandbox/vocabulary.hpp"
+#include "core/text/utf8.hpp"
 
 namespace llmx::lab {
 namespace {
@@ -21,6 +22,24 @@ std::optional<Index> whole_number(const std::string& text) {
 
 bool uses(const Plan& plan, std::initializer_list<Ablation> ablations) {
   return plan.kind == Kind::sweep && std::ranges::count(ablations, plan.ablation) > 0;
+}
+
+TokenId label_named(const Vocabulary& vocabulary, const std::string& name) {
+  const std::vector<std::string>& labels = vocabulary.labels;
+  auto found = std::ranges::find(labels, name);
+  if (found == labels.end()) found = std::ranges::find(labels, utf8::to_lower(name), utf8::to_lower);
+  if (found != labels.end()) return static_cast<TokenId>(found - labels.begin());
+  if (const auto index = whole_number(name); index && *index >= 0 && *index < std::ssize(labels))
+    return static_cast<TokenId>(*index);
+  throw Error("\"{:.40}\" is not one of this classifier's labels: {:.200}.", name,
+              fmt::format("{}", fmt::join(labels, ", ")));
+}
+
+/// Makes the first mask `count` masks.
+void widen_mask(const Config& config, Prompt& prompt, Index count) {
+  const Index row = output_row(config, prompt.ids);
+  prompt.ids.insert(prompt.ids.begin() + row, count - 1, TokenId{prompt.ids[row]});
+  if (prompt.second_sentence > row) prompt.second_sentence += count - 1;
 }
 
 void check_columns(const Plan& plan) {
@@ -40,6 +59,8 @@ void check_columns(const Plan& plan) {
 }  // namespace
 
 Exam::Exam(const Model& model, Plan plan, Lenient /*unused*/) : model_(model), plan_(std::move(plan)) {
+  if (!model.config().predicts())
+    throw Error("{} The Lab measures predictions, so choose a model that makes them.", model.missing_head());
   check_columns(plan_);
   model.vocabulary.encode("", false);  // a missing tokenizer is no row's fault
   if (uses(plan_, {Ablation::mean, Ablation::resample})) read_reference();
@@ -61,7 +82,7 @@ Exam::Exam(const Model& model, Plan plan, Lenient /*unused*/) : model_(model), p
                                     prompts() - with_wrong, prompts()));
   }
   const auto is_foreign = [&](const Sequence& sequence) {
-    return std::ranges::count(sandbox::mark_unknown(model.vocabulary, sequence.ids), true) > 0;
+    return std::ranges::count(sandbox::mark_unknown(model.vocabulary, sequence.tokens.ids), true) > 0;
   };
   if (model.sandbox &&
       std::ranges::any_of(std::span(sequences_).first(std::min<std::size_t>(sequences_.size(), 20)), is_foreign)) {
@@ -84,21 +105,22 @@ std::vector<Problem> Exam::problems_of(const Model& model, const Plan& plan) {
   return Exam(model, plan, Lenient()).problems_;
 }
 
-std::vector<TokenId> Exam::encode(const std::string& prompt) const {
+Prompt Exam::encode(const std::string& prompt) const {
   // Only the spaces at its end are dropped.
   const std::string words = trimmed(prompt);
   if (words.empty()) throw Error("The prompt is empty.");
-  return model_.vocabulary.encode(prompt.substr(0, prompt.find(words) + words.size()), plan_.bos);
+  const std::string text = prompt.substr(0, prompt.find(words) + words.size());
+  return model_.prompt_for(model_.vocabulary.read(model_.with_mask(text), plan_.bos));
 }
 
 void Exam::read_reference() {
   const PromptSet& set = plan_.reference ? *plan_.reference : *plan_.prompts;
   for (std::size_t row = 0; row < set.table.rows.size(); ++row) {
     try {
-      std::vector<TokenId> ids = encode(set.table.cell(row, "prompt"));
-      check_input(model_.config(), ids);
-      reference_by_length_[ids.size()].push_back(reference_.size());
-      reference_.push_back(std::move(ids));
+      Prompt tokens = encode(set.table.cell(row, "prompt"));
+      check_input(model_.config(), tokens);
+      reference_by_length_[tokens.text().size()].push_back(reference_.size());
+      reference_.push_back(std::move(tokens));
     } catch (const Error& error) {
       if (plan_.reference) throw Error("{}, {}: {}", set.name, set.table.place_of(row), error.what());
     }
@@ -107,14 +129,15 @@ void Exam::read_reference() {
     throw Error("The reference set {} has no prompts. Add some, or leave it out.", set.name);
 }
 
-std::vector<TokenId> Exam::draw_donor(std::size_t row, const std::vector<TokenId>& ids) const {
+Prompt Exam::draw_donor(std::size_t row, const Prompt& own) const {
+  const std::vector<TokenId>& ids = own.text();
   if (const auto found = reference_by_length_.find(ids.size()); found != reference_by_length_.end()) {
     const std::vector<std::size_t>& candidates = found->second;
     Random random(plan_.seed, row);
     // By chance first; the rest of the tries go through them all.
     for (std::size_t tries = 0; tries < 64 + candidates.size(); ++tries) {
-      const std::vector<TokenId>& other = reference_[tries < 64 ? random.pick(candidates) : candidates[tries - 64]];
-      if (other != ids) return other;
+      const Prompt& other = reference_[tries < 64 ? random.pick(candidates) : candidates[tries - 64]];
+      if (other != own) return other;
     }
   }
   throw Error("No other reference prompt has its {} tokens. Add one, or choose another ablation.", ids.size());
@@ -139,37 +162,55 @@ std::optional<Index> Exam::find_position(std::size_t row, const std::vector<Toke
   throw Error("Its position \"{:.40}\" is not a word of the prompt.", named);
 }
 
+Exam::Sequence Exam::with_answer(Sequence sequence, const std::string& word, float weight) const {
+  const Config& config = model_.config();
+  if (word.empty()) return sequence;
+  const std::vector<TokenId> tokens = config.output == Output::label
+                                          ? std::vector{label_named(model_.vocabulary, word)}
+                                          : model_.vocabulary.encode(" " + word, false, false);
+  const Index count = std::ssize(tokens);
+  if (count == 0) throw Error("The answer \"{:.40}\" makes no token.", word);
+  for (Index at = 0; at < count; ++at) {
+    if (tokens[at] >= config.logits()) throw Error("The model has no logit for the answer's token {}.", tokens[at]);
+    sequence.readings.push_back({sequence.answer_row + at, tokens[at], weight});
+  }
+  for (Prompt* prompt : {&sequence.tokens, &sequence.donor}) {
+    if (prompt->ids.empty()) continue;
+    if (config.output == Output::masked_token) widen_mask(config, *prompt, count);
+    if (config.output == Output::next_token) prompt->ids.insert(prompt->ids.end(), tokens.begin(), tokens.end() - 1);
+  }
+  if (config.output == Output::masked_token && sequence.position && *sequence.position > sequence.answer_row)
+    *sequence.position += count - 1;
+  return sequence;
+}
+
 void Exam::add_row(std::size_t row) {
   const Table& table = plan_.prompts->table;
-  Sequence base{row, 0, encode(table.cell(row, "prompt"))};
-  base.prompt_length = std::ssize(base.ids);
-  base.position = find_position(row, base.ids);
-  if (uses(plan_, {Ablation::resample})) base.donor = draw_donor(row, base.ids);
+  const Config& config = model_.config();
+  Sequence base{.prompt = row, .tokens = encode(table.cell(row, "prompt"))};
+  base.prompt_length = std::ssize(base.tokens.text());
+  base.position = find_position(row, base.tokens.text());
+  if (uses(plan_, {Ablation::resample})) base.donor = draw_donor(row, base.tokens);
   if (uses(plan_, {Ablation::patch, Ablation::restore})) {
     if (trimmed(table.cell(row, "corrupted")).empty()) throw Error("It has no corrupted prompt.");
     base.donor = encode(table.cell(row, "corrupted"));
-    if (base.donor.size() != base.ids.size())
+    if (base.donor.text().size() != base.tokens.text().size())
       throw Error(
           "The prompt has {} tokens and the corrupted one {}, and patching needs them equal. Choose words of as many "
           "tokens.",
-          base.ids.size(), base.donor.size());
-    if (plan_.ablation == Ablation::restore) std::swap(base.ids, base.donor);
+          base.tokens.text().size(), base.donor.text().size());
+    if (plan_.ablation == Ablation::restore) std::swap(base.tokens, base.donor);
   }
+  check_input(config, base.tokens);
+  base.answer_row = output_row(config, base.tokens.ids);
+  if (config.output == Output::masked_token && base.tokens.ids[base.answer_row] != config.mask_token)
+    throw Error("This model fills in masks, and its tokenizer has no mask token.");
 
   std::vector<Sequence> own;
   const auto add_answer = [&](const std::string& word, float weight) {
-    const std::vector<TokenId> tokens =
-        word.empty() ? std::vector<TokenId>() : model_.vocabulary.encode(" " + word, false, false);
-    if (!tokens.empty()) check_input(model_.config(), tokens);
-    Sequence sequence = base;
-    for (Index at = 0; at < std::ssize(tokens); ++at) {
-      sequence.readings.push_back({base.prompt_length - 1 + at, tokens[at], weight});
-      if (at + 1 == std::ssize(tokens)) break;
-      sequence.ids.push_back(tokens[at]);
-      if (!sequence.donor.empty()) sequence.donor.push_back(tokens[at]);
-    }
-    check_input(model_.config(), sequence.ids);
-    if (own.empty() || own[0].ids != sequence.ids) return own.push_back(std::move(sequence));
+    Sequence sequence = with_answer(base, word, weight);
+    check_input(config, sequence.tokens);
+    if (own.empty() || own[0].tokens != sequence.tokens) return own.push_back(std::move(sequence));
     own[0].readings.insert(own[0].readings.end(), sequence.readings.begin(), sequence.readings.end());
   };
   const std::string answer = plan_.metric == Metric::kl ? "" : trimmed(table.cell(row, "answer"));
@@ -180,10 +221,11 @@ void Exam::add_row(std::size_t row) {
   if (!wrong.empty()) add_answer(wrong, -1);
 
   std::vector<Reading>& readings = own[0].readings;
-  if (plan_.metric == Metric::kl) readings = {{base.prompt_length - 1, 0, 1}};
+  if (plan_.metric == Metric::kl) readings = {{base.answer_row, 0, 1}};
   if (plan_.metric == Metric::loss) {
-    for (Index at = 1; at < base.prompt_length; ++at) readings.push_back({at - 1, base.ids[at], 1});
-    if (readings.empty()) throw Error("A loss needs at least two tokens.");
+    for (Index at = 1; config.output == Output::next_token && at <= base.answer_row; ++at)
+      readings.push_back({at - 1, base.tokens.ids[at], 1});
+    if (readings.empty()) throw Error("A loss needs something to guess: an answer, or in a decoder a second token.");
     for (Reading& reading : readings) reading.weight = -1.0F / readings.size();
   }
   std::ranges::move(own, std::back_inserter(sequences_));
@@ -199,14 +241,14 @@ std::vector<Exam::Chunk> Exam::chunks() const {
   std::vector<Chunk> chunks;
   Index tokens = 0;
   for (const Sequence& sequence : sequences_) {
+    const Index length = std::ssize(sequence.tokens.ids) + std::ssize(sequence.tokens.source);
     const bool goes_on = !chunks.empty() && chunks.back().sequences.back().prompt == sequence.prompt;
-    if (chunks.empty() ||
-        (!goes_on && (tokens + std::ssize(sequence.ids) > most_tokens || chunks.back().prompts() == kMostPrompts))) {
+    if (chunks.empty() || (!goes_on && (tokens + length > most_tokens || chunks.back().prompts() == kMostPrompts))) {
       chunks.push_back({{&sequence, 0}});
       tokens = 0;
     }
     chunks.back().sequences = {chunks.back().sequences.data(), chunks.back().sequences.size() + 1};
-    tokens += std::ssize(sequence.ids);
+    tokens += length;
   }
   return chunks;
 }

@@ -21,14 +21,15 @@ class Exam {
     float weight;
   };
 
-  /// A prompt, followed by all but the last token of an answer. A wrong answer that starts otherwise needs a sequence
-  /// of its own.
+  /// A prompt, followed by all but the last token of an answer, or with a mask for each of them. A wrong answer that
+  /// makes other tokens needs a sequence of its own.
   struct Sequence {
     std::size_t prompt;
-    Index prompt_length;
-    std::vector<TokenId> ids;
-    std::vector<TokenId> donor;     // the run that a head's values are taken from, if any
-    std::optional<Index> position;  // the only one to change
+    Index prompt_length;  // of the text
+    Index answer_row;     // where the answer's first token is read
+    Prompt tokens;
+    Prompt donor;                   // the run that a head's values are taken from, if any
+    std::optional<Index> position;  // the only one of the text to change
     std::vector<Reading> readings;
 
     Index first_read() const { return std::ranges::min(readings, {}, &Reading::position).position; }
@@ -50,7 +51,7 @@ class Exam {
   std::size_t prompts() const { return groups_.size(); }
   /// For each prompt, a number from 0 that those of one group share.
   const std::vector<int>& groups() const { return groups_; }
-  const std::vector<std::vector<TokenId>>& reference() const { return reference_; }
+  const std::vector<Prompt>& reference() const { return reference_; }
   const std::vector<std::string>& warnings() const { return warnings_; }
   /// Small enough for every layer's activations to fit in memory.
   std::vector<Chunk> chunks() const;
@@ -62,24 +63,25 @@ class Exam {
   /// [prompts, vocabulary] for KL, and otherwise empty.
   Matrix baseline_of(const Chunk& chunk, const Matrix& whole_stream, ThreadPool& pool) const;
 
-  static Batch batch_of(const Chunk& chunk, std::vector<TokenId> Sequence::* ids = &Sequence::ids);
+  static Batch batch_of(const Chunk& chunk, Prompt Sequence::* tokens = &Sequence::tokens);
   /// What the metric is, in words.
   std::string describe_metric() const;
 
  private:
   struct Lenient {};
   Exam(const Model& model, Plan plan, Lenient /*unused*/);
-  std::vector<TokenId> encode(const std::string& prompt) const;
+  Prompt encode(const std::string& prompt) const;
   void read_reference();
-  std::vector<TokenId> draw_donor(std::size_t row, const std::vector<TokenId>& ids) const;
+  Prompt draw_donor(std::size_t row, const Prompt& own) const;
   std::optional<Index> find_position(std::size_t row, const std::vector<TokenId>& ids) const;
+  Sequence with_answer(Sequence sequence, const std::string& word, float weight) const;
   void add_row(std::size_t row);
 
   const Model& model_;
   Plan plan_;
   std::vector<Sequence> sequences_;
   std::vector<int> groups_;
-  std::vector<std::vector<TokenId>> reference_;
+  std::vector<Prompt> reference_;
   std::map<std::size_t, std::vector<std::size_t>> reference_by_length_;
   std::vector<std::string> warnings_;
   std::vector<Problem> problems_;

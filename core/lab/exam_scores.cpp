@@ -1,4 +1,5 @@
 // The half of Exam that turns a run into the metric.
+#include <fmt/format.h>
 #include "core/lab/exam.hpp"
 #include "core/math/kernels.hpp"
 #include "core/model/forward.hpp"
@@ -26,19 +27,21 @@ bool is_logit_difference(const Exam::Sequence& sequence) {
 
 }  // namespace
 
-Batch Exam::batch_of(const Chunk& chunk, std::vector<TokenId> Sequence::* ids) {
+Batch Exam::batch_of(const Chunk& chunk, Prompt Sequence::* tokens) {
   Batch batch;
-  for (const Sequence& sequence : chunk.sequences) batch.add(sequence.*ids);
+  for (const Sequence& sequence : chunk.sequences) batch.add(sequence.*tokens);
   return batch;
 }
 
 Matrix Exam::baseline_of(const Chunk& chunk, const Matrix& whole_stream, ThreadPool& pool) const {
   if (plan_.metric != Metric::kl) return {};
-  std::vector<Index> last_rows;
-  last_rows.reserve(chunk.sequences.size());
-  for (Index end = 0; const Sequence& sequence : chunk.sequences)
-    last_rows.push_back((end += std::ssize(sequence.ids)) - 1);
-  return log_probabilities(*model_.transformer, Matrix(whole_stream(last_rows, Eigen::placeholders::all)), pool);
+  std::vector<Index> rows;
+  rows.reserve(chunk.sequences.size());
+  for (Index start = 0; const Sequence& sequence : chunk.sequences) {
+    rows.push_back(start + sequence.answer_row);
+    start += std::ssize(sequence.tokens.ids);
+  }
+  return log_probabilities(*model_.transformer, Matrix(whole_stream(rows, Eigen::placeholders::all)), pool);
 }
 
 std::vector<float> Exam::score(const Chunk& chunk, const MatrixView& stream, std::span<const Index> skipped,
@@ -53,11 +56,12 @@ std::vector<float> Exam::score(const Chunk& chunk, const MatrixView& stream, std
     const Sequence& sequence = chunk.sequences[i];
     const std::size_t prompt = sequence.prompt - chunk.first_prompt();
     const Index origin = start - (skipped.empty() ? 0 : skipped[i]);
-    start = origin + std::ssize(sequence.ids);
+    start = origin + std::ssize(sequence.tokens.ids);
     for (const Reading& reading : sequence.readings) {
       if (is_logit_difference(sequence)) {
-        const Matrix logit = final_norm(model, stream.row(origin + reading.position)) *
-                             model.unembedding().read_block({0, reading.token, model.config.d_model, 1});
+        Matrix logit = read_out(model, stream.row(origin + reading.position), pool) *
+                       model.unembedding().read_block({0, reading.token, model.config.d_model, 1});
+        if (model.config.has_dense_head()) logit(0, 0) += model.weights.logit_bias(0, reading.token);
         check_finite(logit);
         sums[prompt] += reading.weight * logit(0, 0);
       } else {
@@ -83,14 +87,28 @@ std::vector<float> Exam::score(const Chunk& chunk, const MatrixView& stream, std
 }
 
 std::string Exam::describe_metric() const {
+  const Config& config = model_.config();
+  const bool continues = config.output == Output::next_token && !config.has_encoder();
+  std::string where;
+  if (config.has_encoder())
+    where = "The encoder reads the prompt, and the answer is the start of what the decoder writes. ";
+  if (config.output == Output::masked_token)
+    where =
+        "The answer fills the prompt's mask, with a mask for each of its tokens; a prompt without one gets one at its "
+        "end. ";
+  if (config.output == Output::label) where = "The answer is a label. ";
   switch (plan_.metric) {
     case Metric::logit_diff:
-      return plan_.prompts->table.has("wrong")
-                 ? "The metric is log P(answer) − log P(wrong), each summed over its tokens."
-                 : "The metric is log P(answer), summed over its tokens.";
-    case Metric::log_prob: return "The metric is log P(answer), summed over its tokens.";
-    case Metric::loss: return "The metric is the mean next-token cross-entropy over the prompt and its answer.";
-    default: return "The metric is KL(baseline ‖ changed) of the next token after the prompt, in nats.";
+      return where + (plan_.prompts->table.has("wrong")
+                          ? "The metric is log P(answer) − log P(wrong), each summed over its tokens."
+                          : "The metric is log P(answer), summed over its tokens.");
+    case Metric::log_prob: return where + "The metric is log P(answer), summed over its tokens.";
+    case Metric::loss:
+      return continues ? "The metric is the mean next-token cross-entropy over the prompt and its answer."
+                       : where + "The metric is the mean cross-entropy over the answer.";
+    default:
+      return fmt::format("{}The metric is KL(baseline ‖ changed) of {}, in nats.", where,
+                         continues ? "the next token after the prompt" : "the prediction");
   }
 }
 

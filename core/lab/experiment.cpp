@@ -54,16 +54,12 @@ Subject Subject::of(const Model& model) {
   };
   const auto& [config, weights] = *model.transformer;
   for_each_tensor(config, [&](const TensorSpec&, const auto& tensor) { add(first_row(tensor)); }, weights);
-  for (const HeadId& head : all_heads(config.output_projection ? config.layers : 0, config.heads)) {
-    add(weights.blocks[head.layer].attention.output.weight.read_block(
+  for (const HeadId& head : config.output_projection ? config.grid().all() : std::vector<HeadId>()) {
+    add(weights.blocks[config.layer_of(head)].attention.output.weight.read_block(
         {config.head_offset(head.index), 0, 1, config.d_model}));
   }
-  return {model.name,
-          model.revision,
-          model.sandbox ? std::optional(model.sandbox->recipe) : std::nullopt,
-          sha256(sample).substr(0, 16),
-          config.layers,
-          config.heads};
+  return {model.name, model.revision, model.sandbox ? std::optional(model.sandbox->recipe) : std::nullopt,
+          sha256(sample).substr(0, 16), config.grid()};
 }
 
 float Record::mean_baseline() const { return mean_of(baseline); }
@@ -90,29 +86,21 @@ void run_experiment(const Model& model, Record& record, const Compute& compute, 
   add_warnings(exam, record);
 }
 
-std::vector<HeadId> all_heads(int layers, int heads) {
-  std::vector<HeadId> all;
-  for (int layer = 0; layer < layers; ++layer) {
-    for (int index = 0; index < heads; ++index) all.push_back({layer, index});
-  }
-  return all;
-}
-
 std::vector<HeadId> parse_heads(std::string_view list, const Config& config) {
   std::set<HeadId> heads;
   for (std::size_t start = 0; (start = list.find_first_not_of(", ", start)) != std::string_view::npos;) {
     const std::string_view item = list.substr(start, list.find_first_of(", ", start) - start);
     start += item.size();
-    const std::size_t dot = std::min(item.size(), item.find('.'));
-    const auto layers = parse_range(item.substr(0, dot), config.layers);
-    const auto indices = parse_range(item.substr(std::min(item.size(), dot + 1)), config.heads);
+    std::string_view numbers = item;
+    const Stack stack = take_stack(numbers);
+    const std::size_t dot = std::min(numbers.size(), numbers.find('.'));
+    const auto layers = parse_range(numbers.substr(0, dot), std::max(1, config.grid().blocks_in(stack)));
+    const auto indices = parse_range(numbers.substr(std::min(numbers.size(), dot + 1)), config.heads);
     if (!layers || !indices)
       throw Error("\"{:.40}\" does not name heads. Write LAYER.HEAD, as in 9.6,9.9 or 9.* or 7-9.0-3.", item);
-    Interventions last;
-    last.set_gain({layers->second, indices->second}, 0);
-    last.check(config);
-    for (const HeadId& head : all_heads(layers->second + 1, indices->second + 1)) {
-      if (head.layer >= layers->first && head.index >= indices->first) heads.insert(head);
+    config.grid().require({layers->second, indices->second, stack});
+    for (int block = layers->first; block <= layers->second; ++block) {
+      for (int index = indices->first; index <= indices->second; ++index) heads.insert({block, index, stack});
     }
   }
   return {heads.begin(), heads.end()};

@@ -25,10 +25,12 @@ struct Subject {
   std::string source, revision;
   std::optional<sandbox::Recipe> recipe;
   std::string fingerprint;  // of a sample of its weights
-  int layers = 0, heads = 0;
+  HeadGrid grid = {0, 0};
 
   static Subject of(const Model& model);
-  int heads_left(const std::vector<HeadId>& removed) const { return layers * heads - static_cast<int>(removed.size()); }
+  int heads_left(const std::vector<HeadId>& removed) const {
+    return grid.layers * grid.heads - static_cast<int>(removed.size());
+  }
   bool operator==(const Subject&) const = default;
 };
 
@@ -113,8 +115,7 @@ using RecordListener = std::function<void(const Record&)>;
 /// that names the rows that cannot be used.
 void run_experiment(const Model& model, Record& record, const Compute& compute, const RecordListener& on_progress = {});
 
-std::vector<HeadId> all_heads(int layers, int heads);
-/// Such as "9.6,9.9", "9.*" or "7-9.0-3".
+/// Such as "9.6,9.9", "9.*", "7-9.0-3" or "cross.*.*".
 std::vector<HeadId> parse_heads(std::string_view list, const Config& config);
 
 }  // namespace llmx::lab

@@ -88,7 +88,7 @@ void run_dose(const Exam& exam, Record& record, const Compute& compute, const st
   constexpr int kGains = 9;
   const std::vector<HeadId>& group = record.plan.heads;
   if (group.empty()) throw Error("A dose needs a group. Choose at least one head.");
-  std::vector<HeadId> others = all_heads(record.subject.layers, record.subject.heads);
+  std::vector<HeadId> others = record.subject.grid.all();
   std::erase_if(others, [&](const HeadId& head) { return std::ranges::count(group, head) > 0; });
   const std::size_t size = std::min(group.size(), others.size());
   std::vector<std::vector<HeadId>> groups = {group};
@@ -117,7 +117,7 @@ void run_dose(const Exam& exam, Record& record, const Compute& compute, const st
 void run_pruning(const Exam& exam, Record& record, const Compute& compute, const std::function<void()>& report) {
   const auto [choosing_rows, test_rows] = split_rows(exam);
   Plan choosing = part_of(record.plan, choosing_rows);
-  if (choosing.heads.empty()) choosing.heads = all_heads(record.subject.layers, record.subject.heads);
+  if (choosing.heads.empty()) choosing.heads = record.subject.grid.all();
   const Exam test(exam.model(), part_of(record.plan, test_rows));
   const auto measure_held_out = [&](const std::vector<HeadId>& muted) {
     std::vector<float> values(exam.prompts(), NAN);

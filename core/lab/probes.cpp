@@ -73,20 +73,22 @@ std::vector<ScalePoint> measure_scale(const Compute& compute) {
 }
 
 std::vector<LensReading> logit_lens(const Transformer& model, const Trace& trace, int top, const Compute& compute) {
-  const bool halfway = model.config.layers <= 4 && std::ranges::count(trace.layers, nullptr) == 0;
+  const Config& config = model.config;
+  const bool halfway = config.layers <= 4 && !config.has_encoder() && std::ranges::count(trace.layers, nullptr) == 0;
   std::vector<LensReading> readings;
-  Matrix rows(1 + model.config.layers * (halfway ? 2 : 1), model.config.d_model);
+  Matrix rows(0, config.d_model);
   const auto read = [&](int layer, bool after_attention, const Matrix& stream) {
-    rows.row(std::ssize(readings)) = stream.bottomRows(1);
+    rows.conservativeResize(rows.rows() + 1, Eigen::NoChange);
+    rows.bottomRows(1) = stream.row(output_row(config, trace.prompt.ids));
     readings.push_back({layer, after_attention, {}, 0});
   };
-  read(-1, false, *trace.streams[0]);
-  for (int layer = 0; layer < model.config.layers; ++layer) {
+  read(-1, false, *trace.inputs[config.encoder_layers]);
+  for (int layer = config.encoder_layers; layer < config.layers; ++layer) {
     if (halfway) read(layer, true, (*trace.layers[layer])[Hook::resid_mid]);
-    read(layer, false, *trace.streams[layer + 1]);
+    if (config.has_feed_forward(layer)) read(layer, false, *trace.outputs[layer]);
   }
   const Matrix logits = logits_of(model, rows, compute.pool);
-  const TokenId winner = best_token(trace.next_logits);
+  const TokenId winner = best_token(trace.logits);
   for (Index i = 0; i < logits.rows(); ++i) {
     readings[i].top = top_candidates(logits.row(i), top);
     readings[i].final_probability = softmax_rows(logits.row(i))(0, winner);
@@ -94,12 +96,12 @@ std::vector<LensReading> logit_lens(const Transformer& model, const Trace& trace
   return readings;
 }
 
-Matrix PatternDisplay::apply(const Matrix& pattern) const {
+Matrix PatternDisplay::apply(const Matrix& pattern, const PatternDisplay& keys) const {
   const Index size = groups.back() + 1;
-  Matrix shown = Matrix::Zero(size, size);
+  Matrix shown = Matrix::Zero(size, keys.groups.back() + 1);
   for (Index query = 0; query < pattern.rows(); ++query) {
     for (Index key = 0; groups[query] >= 0 && key < pattern.cols(); ++key) {
-      if (groups[key] >= 0) shown(groups[query], groups[key]) += pattern(query, key);
+      if (keys.groups[key] >= 0) shown(groups[query], keys.groups[key]) += pattern(query, key);
     }
   }
   for (Index row = 0; row < size; ++row) shown.row(row) /= std::max(shown.row(row).sum(), 1e-20F);

@@ -34,7 +34,7 @@ struct LensReading {
   float final_probability;  // of the token that wins in the end
 };
 
-/// For the last position. A model of up to four blocks is also read halfway through each.
+/// For the token that the prediction is read from. A model of up to four blocks is also read halfway through each.
 std::vector<LensReading> logit_lens(const Transformer& model, const Trace& trace, int top, const Compute& compute);
 
 /// How a pattern is shown. The model is not changed.
@@ -43,7 +43,7 @@ struct PatternDisplay {
   std::vector<int> groups;
 
   /// Merged keys add up and merged queries average. Rows are scaled back to a sum of 1 when a key is hidden.
-  Matrix apply(const Matrix& pattern) const;
+  Matrix apply(const Matrix& pattern, const PatternDisplay& keys) const;
 };
 
 }  // namespace llmx::lab

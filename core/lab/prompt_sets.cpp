@@ -73,6 +73,41 @@ Pair induction(Random& random) {
   return {say(words[3]), words[3], words[7], say(words[7]), words[3]};
 }
 
+Pair masked_agreement(Random& random) {
+  Pair pair = agreement(random);
+  const char* ending = random.pick(std::array{" [MASK] very old.", " [MASK] not there now.", " [MASK] still here."});
+  pair.prompt += ending;
+  pair.corrupted += ending;
+  return pair;
+}
+
+Pair sentiment(Random& random) {
+  const std::array words = {random.pick(std::array{"wonderful", "brilliant", "delightful", "excellent", "charming"}),
+                            random.pick(std::array{"terrible", "boring", "awful", "dull", "dreadful"})};
+  const std::array labels = {"positive", "negative"};
+  const char* thing = random.pick(std::array{"film", "book", "meal", "concert", "hotel", "play"});
+  const char* opening = random.pick(std::array{"I thought that the", "Last night the", "In the end the"});
+  const int own = random.below(2);
+  const auto say = [&](int side) { return fmt::format("{} {} was {}.", opening, thing, words.at(side)); };
+  return {say(own), labels.at(own), labels.at(1 - own), say(1 - own), words.at(own)};
+}
+
+/// A German article depends on its noun, which the decoder has not written yet.
+Pair german_article(Random& random) {
+  constexpr std::array kArticles = {"Der", "Die", "Das"};
+  constexpr std::array<std::array<const char*, 4>, 3> kByGender = {{{"dog", "table", "garden", "train"},
+                                                                    {"door", "city", "school", "street"},
+                                                                    {"house", "book", "child", "window"}}};
+  const int own = random.below(3);
+  const int other = (own + 1 + random.below(2)) % 3;
+  const char* noun = random.pick(kByGender.at(own));
+  const char* quality = random.pick(std::array{"small", "old", "beautiful", "new"});
+  const auto say = [&](const char* thing) {
+    return fmt::format("translate English to German: The {} is {}.", thing, quality);
+  };
+  return {say(noun), kArticles.at(own), kArticles.at(other), say(random.pick(kByGender.at(other))), noun};
+}
+
 /// The sandbox's word lists keep one kind in each half, so half a list further on is the same word's opposite.
 Pair sandbox_skill(Random& random, int skill) {
   sandbox::Sentence sentence = sandbox::generate_sentence(random, sandbox::Split::unseen);
@@ -94,13 +129,22 @@ Pair sandbox_skill(Random& random, int skill) {
 
 }  // namespace
 
+Reader reader_of(const Model& model) {
+  const Config& config = model.config();
+  if (model.sandbox) return Reader::sandbox;
+  if (config.has_encoder()) return Reader::translator;
+  if (config.output == Output::masked_token) return Reader::mask_filler;
+  return config.causal ? Reader::decoder : Reader::classifier;
+}
+
 const ShippedSet* find_shipped_set(std::string_view name) {
   const auto* found = std::ranges::find(kShippedSets, name, &ShippedSet::name);
   return found == kShippedSets.end() ? nullptr : found;
 }
 
 PromptsPtr generate_prompts(const ShippedSet& set, int rows, int seed) {
-  constexpr std::array kMakers = {indirect_object, agreement, pronoun, induction};
+  constexpr std::array kMakers = {indirect_object,  agreement, pronoun,       induction,
+                                  masked_agreement, sentiment, german_article};
   const auto kind = static_cast<int>(find_shipped_set(set.name) - kShippedSets.data());
   const int skill = kind - static_cast<int>(kMakers.size());
   Random random(seed, stable_hash(set.name));

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include "core/families/model.hpp"
 #include "core/io/table.hpp"
 
 namespace llmx::lab {
@@ -15,21 +16,29 @@ using PromptsPtr = std::shared_ptr<const PromptSet>;
 
 constexpr std::array<const char*, 6> kPromptColumns = {"prompt", "answer", "wrong", "corrupted", "group", "position"};
 
+/// The kinds of model that need texts of their own.
+enum class Reader : std::uint8_t { sandbox, decoder, mask_filler, classifier, translator };
+Reader reader_of(const Model& model);
+
 struct ShippedSet {
   const char* name;
   const char* title;
   int rows;  // by default
-  bool is_for_sandbox() const { return std::string_view(name).starts_with("sandbox"); }
+  Reader reader;
 };
-constexpr std::array<ShippedSet, 9> kShippedSets = {{{"ioi", "Indirect objects", 24},
-                                                     {"agreement", "Agreement", 24},
-                                                     {"pronouns", "Pronouns", 24},
-                                                     {"induction", "Induction", 24},
-                                                     {"sandbox-agreement", "Sandbox: agreement", 120},
-                                                     {"sandbox-tense", "Sandbox: tense", 120},
-                                                     {"sandbox-cause", "Sandbox: cause", 120},
-                                                     {"sandbox-pronoun", "Sandbox: pronoun", 120},
-                                                     {"sandbox", "Sandbox: all four skills", 240}}};
+constexpr std::array<ShippedSet, 12> kShippedSets = {
+    {{"ioi", "Indirect objects", 24, Reader::decoder},
+     {"agreement", "Agreement", 24, Reader::decoder},
+     {"pronouns", "Pronouns", 24, Reader::decoder},
+     {"induction", "Induction", 24, Reader::decoder},
+     {"masked-agreement", "Agreement at a mask", 24, Reader::mask_filler},
+     {"sentiment", "Sentiment", 24, Reader::classifier},
+     {"articles", "German articles", 24, Reader::translator},
+     {"sandbox-agreement", "Sandbox: agreement", 120, Reader::sandbox},
+     {"sandbox-tense", "Sandbox: tense", 120, Reader::sandbox},
+     {"sandbox-cause", "Sandbox: cause", 120, Reader::sandbox},
+     {"sandbox-pronoun", "Sandbox: pronoun", 120, Reader::sandbox},
+     {"sandbox", "Sandbox: all four skills", 240, Reader::sandbox}}};
 
 /// Null for any other name.
 const ShippedSet* find_shipped_set(std::string_view name);

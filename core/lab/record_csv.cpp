@@ -32,7 +32,7 @@ std::string key_cells(const Record& record, const Line& line) {
     return fmt::format("{},{},{}", line.control, record.subject.heads_left(line.heads), names_of(line.heads));
   const HeadId& head = line.heads.front();
   return fmt::format("{},{},{}", std::array{"main", "enc", "dec", "cross"}.at(static_cast<std::size_t>(head.stack)),
-                     head.layer, head.index);
+                     head.block, head.index);
 }
 
 std::string other_interventions(const Interventions& interventions) {
@@ -127,7 +127,7 @@ std::string merge_csv(const std::vector<std::string>& paths) {
   std::vector<std::pair<std::string, Shard>> shards;
   std::vector<std::string> names;
   std::set<std::string> without_heads;
-  std::map<std::pair<long, long>, std::string> rows;
+  std::map<HeadId, std::string> rows;
   for (const std::string& path : paths) {
     const std::string text = read_text_file(path, kTableFileLimit);
     const Table table = parse_table(text, path, "effect");
@@ -148,8 +148,11 @@ std::string merge_csv(const std::vector<std::string>& paths) {
       const std::size_t end = text.find(ending, start);
       if (end == std::string::npos)
         throw Error("{}, {}: the row is cut short. Copy the file again.", path, table.place_of(row));
-      rows[{std::strtol(table.cell(row, "layer").c_str(), nullptr, 10),
-            std::strtol(table.cell(row, "head").c_str(), nullptr, 10)}] = text.substr(start, end - start);
+      const std::string stack = table.cell(row, "stack");
+      const auto head = parse_head(fmt::format("{}{}.{}", stack == "main" ? "" : stack + ".", table.cell(row, "layer"),
+                                               table.cell(row, "head")));
+      if (!head) throw Error("{}, {}: the row names no head. Give the files unchanged.", path, table.place_of(row));
+      rows[*head] = text.substr(start, end - start);
       start = end + ending.size();
     }
   }

@@ -40,25 +40,28 @@ OrderedJson describe_subject(const Subject& subject) {
   OrderedJson json = {{"source", subject.source},
                       {"revision", subject.revision},
                       {"fingerprint", subject.fingerprint},
-                      {"layers", subject.layers},
-                      {"heads", subject.heads}};
+                      {"layers", subject.grid.layers},
+                      {"heads", subject.grid.heads}};
+  if (subject.grid.encoder_layers > 0) json["encoder_layers"] = subject.grid.encoder_layers;
   if (subject.recipe) json["sandbox"] = describe_recipe(*subject.recipe);
   return json;
 }
 
 Subject read_subject(const Fields& fields) {
+  const int layers = fields.integer("layers", 1, kMostHeads);
+  const int encoder_layers = fields.integer("encoder_layers", 0, layers - 1, 0);
+  if (encoder_layers > 0 && (layers - encoder_layers) % 2 != 0)
+    fields.reject("layers", "the encoder's, and two for each decoder block");
   return {fields.text("source"),
           fields.text("revision", ""),
           fields.has("sandbox") ? std::optional(read_recipe(fields.object("sandbox"))) : std::nullopt,
           fields.text("fingerprint"),
-          fields.integer("layers", 1, kMostHeads),
-          fields.integer("heads", 1, kMostHeads)};
+          {layers, fields.integer("heads", 1, kMostHeads), encoder_layers}};
 }
 
 std::vector<HeadId> read_own_heads(const Fields& fields, const Subject& subject) {
   std::vector<HeadId> heads = read_heads(fields, "heads");
-  if (std::ranges::any_of(
-          heads, [&](const HeadId& head) { return head.layer >= subject.layers || head.index >= subject.heads; }))
+  if (std::ranges::any_of(heads, [&](const HeadId& head) { return !subject.grid.has(head); }))
     fields.reject("heads", "heads of the run's model");
   return heads;
 }

@@ -32,7 +32,7 @@ std::vector<Matrix> sample_heads(const Model& model, const Compute& compute) {
 float typical_length(const MatrixView& rows) { return rows.norm() / std::sqrt(static_cast<float>(rows.rows())); }
 
 float loudness(const Model& model, const HeadId& head, const std::vector<Matrix>& z, ThreadPool& pool) {
-  return typical_length(head_contribution(*model.transformer, {}, head, z[head.layer], pool));
+  return typical_length(head_contribution(*model.transformer, {}, head, z[head.block], pool));
 }
 
 Model prune(const Model& model, const HeadId& head, const Compute& compute) {
@@ -42,8 +42,8 @@ Model prune(const Model& model, const HeadId& head, const Compute& compute) {
   Parameters parameters = unpack(*model.transformer);
   for (int layer = 0; layer < config.layers; ++layer) {
     // All blocks have the same number of heads, so each of the others loses its quietest.
-    int gone = layer == head.layer ? head.index : 0;
-    for (int other = 1; layer != head.layer && other < config.heads; ++other) {
+    int gone = layer == head.block ? head.index : 0;
+    for (int other = 1; layer != head.block && other < config.heads; ++other) {
       if (loudness(model, {layer, other}, z, compute.pool) < loudness(model, {layer, gone}, z, compute.pool))
         gone = other;
     }
@@ -65,7 +65,7 @@ Model prune(const Model& model, const HeadId& head, const Compute& compute) {
 Model scale_band(const Model& model, Way way, const Operation& operation) {
   const Config& config = model.config();
   Parameters parameters = unpack(*model.transformer);
-  auto band = parameters.blocks[operation.head.layer].attention.output.weight.middleRows(
+  auto band = parameters.blocks[operation.head.block].attention.output.weight.middleRows(
       config.head_offset(operation.head.index), config.d_k);
   const float norm = std::max(band.norm(), 1e-20F);
   band *= way == Way::damp ? operation.gain : std::min(1.0F, operation.cap.value_or(norm / 2) / norm);
@@ -112,9 +112,9 @@ Checkup examine(const Model& model, const std::optional<HeadId>& head, const Com
                   count_parameters(config)};
   if (!head) return checkup;
   const std::vector<Matrix> z = sample_heads(model, compute);
-  checkup.activation = typical_length(z[head->layer].middleCols(config.head_offset(head->index), config.d_k));
+  checkup.activation = typical_length(z[head->block].middleCols(config.head_offset(head->index), config.d_k));
   checkup.band =
-      model.transformer->weights.blocks[head->layer]
+      model.transformer->weights.blocks[head->block]
           .attention.output.weight.read_block({config.head_offset(head->index), 0, config.d_k, config.d_model})
           .norm();
   checkup.contribution = loudness(model, *head, z, compute.pool);

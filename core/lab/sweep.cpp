@@ -19,7 +19,10 @@ class Keeper : public Observer {
   void on_activation(int layer, Hook hook, const Matrix& values) override {
     if (const auto found = kept_.find(hook); found != kept_.end()) found->second[layer] = values;
   }
+  void on_memory(const Matrix& encoded) override { memory = encoded; }
   const std::vector<Matrix>& operator[](Hook hook) const { return kept_.at(hook); }
+
+  Matrix memory;
 
  private:
   std::map<Hook, std::vector<Matrix>> kept_;
@@ -32,37 +35,44 @@ struct Means {
 };
 
 bool has_one_length(const Exam& exam) {
-  const Index length = std::ssize(exam.reference().front());
+  const Index length = std::ssize(exam.reference().front().text());
   const auto differs = [&](const Exam::Chunk& chunk) {
     return std::ranges::any_of(chunk.sequences, [&](const auto& sequence) { return sequence.prompt_length != length; });
   };
   return std::ranges::none_of(exam.chunks(), differs) &&
-         std::ranges::all_of(exam.reference(), [&](const auto& ids) { return std::ssize(ids) == length; });
+         std::ranges::all_of(exam.reference(),
+                             [&](const Prompt& tokens) { return std::ssize(tokens.text()) == length; });
 }
 
 Means measure_means(const Exam& exam, const Compute& compute) {
-  constexpr std::size_t kTokensAtOnce = 512;
+  constexpr Index kTokensAtOnce = 512;
   const Transformer& model = *exam.model().transformer;
   const auto& reference = exam.reference();
   const bool by_position = has_one_length(exam);
-  const Index positions = by_position ? std::ssize(reference.front()) : 1;
-  std::vector<Eigen::MatrixXd> sums(model.config.layers, Eigen::MatrixXd::Zero(positions, model.config.concat_width()));
-  Index tokens = 0;
+  const Config& config = model.config;
+  std::vector<Eigen::MatrixXd> sums(config.layers);
+  for (int layer = 0; layer < config.layers; ++layer) {
+    const Index length = std::ssize(config.in_encoder(layer) ? reference.front().source : reference.front().ids);
+    sums[layer].setZero(by_position ? length : 1, config.concat_width());
+  }
+  std::vector<double> tokens(config.layers);
   for (std::size_t next = 0; next < reference.size();) {
     Batch batch;
-    while (next < reference.size() && batch.ids().size() < kTokensAtOnce) batch.add(reference[next++]);
-    Keeper keeper(model.config, {Hook::z});
+    while (next < reference.size() && batch.rows(config.has_encoder()).size() < kTokensAtOnce)
+      batch.add(reference[next++]);
+    Keeper keeper(config, {Hook::z});
     forward({model, batch, exam.plan().interventions, keeper, compute});
-    for (std::size_t layer = 0; layer < sums.size(); ++layer) {
+    for (int layer = 0; layer < config.layers; ++layer) {
       const Matrix& z = keeper[Hook::z][layer];
-      for (Index row = 0; row < z.rows(); ++row) sums[layer].row(row % positions) += z.row(row).cast<double>();
+      for (Index row = 0; row < z.rows(); ++row) sums[layer].row(row % sums[layer].rows()) += z.row(row).cast<double>();
+      tokens[layer] += static_cast<double>(z.rows());
     }
-    tokens += std::ssize(batch.ids());
   }
   Means means;
-  for (const Eigen::MatrixXd& sum : sums) {
-    means.overall.emplace_back((sum.colwise().sum() / static_cast<double>(tokens)).cast<float>());
-    if (by_position) means.by_position.emplace_back((sum / static_cast<double>(reference.size())).cast<float>());
+  for (int layer = 0; layer < config.layers; ++layer) {
+    means.overall.emplace_back((sums[layer].colwise().sum() / tokens[layer]).cast<float>());
+    if (by_position)
+      means.by_position.emplace_back((sums[layer] / static_cast<double>(reference.size())).cast<float>());
   }
   return means;
 }
@@ -78,49 +88,58 @@ class Bench {
         compute_(compute),
         model_(*exam.model().transformer),
         whole_(Exam::batch_of(chunk)),
-        base_(model_.config, {Hook::resid_pre, Hook::k, Hook::v}),
+        base_(model_.config, {Hook::resid_pre, matched_keys(model_.config), Hook::v}),
         donors_(model_.config, {Hook::z}) {
     const Interventions& interventions = exam.plan().interventions;
     const Matrix stream = forward({model_, whole_, interventions, base_, compute});
     distribution_ = exam.baseline_of(chunk, stream, compute.pool);
     baseline = exam.score(chunk, stream, {}, distribution_, compute.pool);
-    if (!chunk.sequences.front().donor.empty())
+    if (!chunk.sequences.front().donor.ids.empty())
       forward({model_, Exam::batch_of(chunk, &Exam::Sequence::donor), interventions, donors_, compute});
     for (const Exam::Sequence& sequence : chunk.sequences) {
+      const std::vector<TokenId>& ids = sequence.tokens.ids;
       Index first = sequence.position.value_or(0);
-      if (!sequence.donor.empty())
-        first = std::max(first, std::ranges::mismatch(sequence.ids, sequence.donor).in1 - sequence.ids.begin());
-      skipped_.push_back(interventions.switches.masks(model_.config) ? std::min(first, sequence.first_read()) : 0);
-      rows += std::ssize(sequence.ids) - skipped_.back();
+      if (!sequence.donor.ids.empty())
+        first = std::max(first, std::ranges::mismatch(ids, sequence.donor.ids).in1 - ids.begin());
+      // Only under a mask are the earlier tokens out of a change's reach.
+      skipped_.push_back(interventions.switches.masks(model_.config, 0) ? std::min(first, sequence.first_read()) : 0);
+      rows += std::ssize(ids) - skipped_.back();
     }
   }
 
   /// For each of the heads, which are of one layer, the metric of each prompt.
   std::vector<std::vector<float>> measure(std::span<const HeadId> heads) const {
-    const int layer = heads.front().layer;
+    const Config& config = model_.config;
+    const int layer = config.layer_of(heads.front());
+    const bool in_encoder = config.in_encoder(layer);
+    const Rows& own = whole_.rows(in_encoder);
     Batch batch;
-    Past past{base_[Hook::k], base_[Hook::v]};
+    Past past{base_[matched_keys(config)], base_[Hook::v]};
     std::vector<Replacement> replacements;
-    Matrix stream(rows * std::ssize(heads), model_.config.d_model);
+    Matrix stream((in_encoder ? own.size() : rows) * std::ssize(heads), config.d_model);
     for (const HeadId& head : heads) {
       for (Index i = 0; i < whole_.sequences(); ++i) {
         const Exam::Sequence& sequence = chunk_.sequences[i];
-        const Index start = std::ssize(batch.ids());
-        const Index count = whole_.length(i) - skipped_[i];
-        batch.add(std::span(sequence.ids).last(count));
+        const Index start = batch.rows(in_encoder).size();
+        const Index count = own.length(i) - skipped_[i];
+        Prompt rest = sequence.tokens;
+        rest.ids.erase(rest.ids.begin(), rest.ids.begin() + skipped_[i]);
+        batch.add(std::move(rest));
         past.rows.emplace_back(whole_.start(i), skipped_[i]);
-        stream.middleRows(start, count) =
-            base_[Hook::resid_pre][layer].middleRows(whole_.start(i) + skipped_[i], count);
+        stream.middleRows(start, count) = base_[Hook::resid_pre][layer].middleRows(own.start(i) + skipped_[i], count);
+        Index first = sequence.position.value_or(skipped_[i]);
+        if (sequence.position && head.stack > Stack::encoder) first = sequence.answer_row;
         // A position before the first difference from the donor has nothing to change.
-        const Index first = sequence.position.value_or(skipped_[i]);
         if (first >= skipped_[i])
           replacements.push_back(
               {head, start + first - skipped_[i], substitute(head, i, first, sequence.position ? 1 : count)});
       }
     }
     Observer keep_nothing;
-    const Pass pass{model_, batch, exam_.plan().interventions, keep_nothing, compute_, replacements, &past};
-    for (int next = layer; next < model_.config.layers; ++next) stream = run_block(pass, next, std::move(stream));
+    const Matrix memory = base_.memory.replicate(std::ssize(heads), 1);
+    stream =
+        run_layers({model_, batch, exam_.plan().interventions, keep_nothing, compute_, replacements, &past, &memory},
+                   layer, std::move(stream));
 
     std::vector<std::vector<float>> values(heads.size());
     for (Index i = 0; i < std::ssize(heads); ++i)
@@ -135,14 +154,16 @@ class Bench {
   Matrix substitute(const HeadId& head, Index sequence, Index first, Index count) const {
     const Config& config = model_.config;
     const Index column = config.head_offset(head.index);
+    const int layer = config.layer_of(head);
     if (exam_.plan().ablation == Ablation::zero) return Matrix::Zero(count, config.d_k);
     if (exam_.plan().ablation != Ablation::mean)
-      return donors_[Hook::z][head.layer].block(whole_.start(sequence) + first, column, count, config.d_k);
+      return donors_[Hook::z][layer].block(whole_.rows(config.in_encoder(layer)).start(sequence) + first, column, count,
+                                           config.d_k);
     Matrix values(count, config.d_k);
     for (Index row = 0; row < count; ++row) {
-      const bool has_own = !means_.by_position.empty() && first + row < means_.by_position[head.layer].rows();
-      values.row(row) = (has_own ? means_.by_position : means_.overall)[head.layer].block(has_own ? first + row : 0,
-                                                                                          column, 1, config.d_k);
+      const bool has_own = !means_.by_position.empty() && first + row < means_.by_position[layer].rows();
+      values.row(row) = (has_own ? means_.by_position : means_.overall)[layer].block(has_own ? first + row : 0, column,
+                                                                                     1, config.d_k);
     }
     return values;
   }
@@ -160,8 +181,7 @@ class Bench {
 
 void lay_out_lines(const Exam& exam, Record& record) {
   const Config& config = exam.model().config();
-  const std::vector<HeadId> heads =
-      record.plan.heads.empty() ? all_heads(config.layers, config.heads) : record.plan.heads;
+  const std::vector<HeadId> heads = record.plan.heads.empty() ? config.grid().all() : record.plan.heads;
   if (heads.size() * exam.prompts() > kMostValues) {
     throw Error(
         "{} heads on {} prompts make more than the limit of {} results. Sweep fewer heads or prompts at a time.",
@@ -180,11 +200,13 @@ void run_sweep(const Exam& exam, Record& record, const Compute& compute, const s
   const bool uses_means = record.plan.ablation == Ablation::mean;
   if (record.lines.empty()) lay_out_lines(exam, record);
   record.method = describe_ablation(record.plan, uses_means && has_one_length(exam)) + " " + exam.describe_metric();
+  if (config.has_encoder() && record.plan.position != "all")
+    record.method += " A decoder's head is changed at its first token.";
   const Means means = uses_means ? measure_means(exam, compute) : Means();
 
   // A head's cost goes with the layers after it.
   const auto cost = [&](const Line& line, std::size_t prompts) {
-    return 1.0 * (config.layers - line.heads[0].layer) * prompts;
+    return 1.0 * (config.layers - config.layer_of(line.heads[0])) * prompts;
   };
   double total = 1e-9;
   double done = 0;
@@ -205,7 +227,8 @@ void run_sweep(const Exam& exam, Record& record, const Compute& compute, const s
     std::ranges::copy(bench.baseline, &record.baseline[first]);
     for (std::size_t next = 0; next < waiting.size();) {
       std::vector<HeadId> heads = {waiting[next]->heads[0]};
-      while (next + heads.size() < waiting.size() && waiting[next + heads.size()]->heads[0].layer == heads[0].layer &&
+      while (next + heads.size() < waiting.size() &&
+             waiting[next + heads.size()]->heads[0].sibling(0) == heads[0].sibling(0) &&
              bench.rows * std::ssize(heads) < kRowsAtOnce)
         heads.push_back(waiting[next + heads.size()]->heads[0]);
       for (const std::vector<float>& values : bench.measure(heads)) {

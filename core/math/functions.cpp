@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "core/math/kernels.hpp"
 
@@ -12,14 +11,13 @@ namespace {
 void activate_span(Activation activation, std::span<float> values) {
   switch (activation) {
     case Activation::gelu_tanh: kernels::gelu(values); break;
-    case Activation::gelu_exact:
-      for (float& x : values) x *= 0.5F * std::erfc(-x / std::numbers::sqrt2_v<float>);
-      break;
+    case Activation::gelu_exact: kernels::gelu_exact(values); break;
     case Activation::relu:
       for (float& x : values) x = std::max(x, 0.0F);
       break;
-    case Activation::silu:
-      for (float& x : values) x /= 1 + std::exp(-x);
+    case Activation::silu: kernels::silu(values); break;
+    case Activation::tanh:
+      for (float& x : values) x = std::tanh(x);
       break;
   }
 }
@@ -60,6 +58,16 @@ Matrix layer_norm(const MatrixView& x, const Matrix& scale, const Matrix& shift,
     own -= own.mean();
     const float inverse_deviation = 1 / std::sqrt(own.square().mean() + epsilon);
     normed.row(row) = own * inverse_deviation * scale.row(0).array() + shift.row(0).array();
+  }
+  return normed;
+}
+
+Matrix rms_norm(const MatrixView& x, const Matrix& scale, float epsilon) {
+  Matrix normed(x.rows(), x.cols());
+  Eigen::Array<float, 1, Eigen::Dynamic> own(x.cols());  // as in layer_norm
+  for (Index row = 0; row < x.rows(); ++row) {
+    own = x.row(row);
+    normed.row(row) = own * (1 / std::sqrt(own.square().mean() + epsilon)) * scale.row(0).array();
   }
   return normed;
 }

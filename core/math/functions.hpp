@@ -11,9 +11,9 @@
 
 namespace llmx {
 
-enum class Activation : std::uint8_t { gelu_tanh, gelu_exact, relu, silu };
+enum class Activation : std::uint8_t { gelu_tanh, gelu_exact, relu, silu, tanh };
 
-/// In the order of the enum, as the command line and saved state spell them.
+/// In the order of the enum, as the command line and saved state spell them. Only classifiers use tanh.
 constexpr std::array<std::string_view, 4> kActivationNames = {"gelu", "gelu-exact", "relu", "silu"};
 
 std::optional<Activation> activation_named(std::string_view name);
@@ -30,5 +30,8 @@ Matrix activate(Activation activation, Matrix values, ThreadPool& pool);
 
 /// Each row gets mean 0 and variance 1, and is then scaled and shifted.
 Matrix layer_norm(const MatrixView& x, const Matrix& scale, const Matrix& shift, float epsilon);
+
+/// Each row is divided by its root mean square, and then scaled.
+Matrix rms_norm(const MatrixView& x, const Matrix& scale, float epsilon);
 
 }  // namespace llmx

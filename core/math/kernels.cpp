@@ -133,11 +133,37 @@ HWY_INLINE Vector exp_or_zero(Vector x) {
 constexpr float kGeluLinear = 1.5957691216F;  // 2·√(2/π)
 constexpr float kGeluCubic = kGeluLinear * 0.044715F;
 
+HWY_INLINE Vector logistic(Vector x) {
+  const Vector one = hn::Set(kTag, 1.0F);
+  return hn::Div(one, hn::Add(one, exp_or_zero(hn::Min(hn::Neg(x), hn::Set(kTag, 60.0F)))));
+}
+
 /// ½(1 + tanh u) is the logistic function of 2u.
 HWY_INLINE Vector gelu_gate(Vector x) {
-  const Vector twice_u = hn::Mul(x, hn::MulAdd(hn::Mul(x, x), hn::Set(kTag, kGeluCubic), hn::Set(kTag, kGeluLinear)));
+  return logistic(hn::Mul(x, hn::MulAdd(hn::Mul(x, x), hn::Set(kTag, kGeluCubic), hn::Set(kTag, kGeluLinear))));
+}
+
+/// The normal distribution function, by formula 26.2.17 of Abramowitz and Stegun.
+HWY_INLINE Vector normal_share_below(Vector x) {
   const Vector one = hn::Set(kTag, 1.0F);
-  return hn::Div(one, hn::Add(one, exp_or_zero(hn::Min(hn::Neg(twice_u), hn::Set(kTag, 60.0F)))));
+  const Vector t = hn::Div(one, hn::MulAdd(hn::Abs(x), hn::Set(kTag, 0.2316419F), one));
+  Vector series = hn::Set(kTag, 1.330274429F);
+  for (const float term : {-1.821255978F, 1.781477937F, -0.356563782F, 0.319381530F})
+    series = hn::MulAdd(series, t, hn::Set(kTag, term));
+  const Vector density =
+      hn::Mul(hn::Set(kTag, 0.3989422804F), exp_or_zero(hn::Mul(hn::Mul(x, x), hn::Set(kTag, -0.5F))));
+  const Vector tail = hn::Mul(density, hn::Mul(series, t));
+  return hn::IfThenElse(hn::Lt(x, hn::Zero(kTag)), tail, hn::Sub(one, tail));
+}
+
+/// x becomes x · Gate(x).
+template <Vector (*Gate)(Vector)>
+HWY_INLINE void apply_gate(std::span<float> values) {
+  const ptrdiff_t count = std::ssize(values);
+  for (ptrdiff_t i = 0; i < count; i += kLanes) {
+    const Vector x = load_up_to(&values[i], count - i);
+    store_up_to(hn::Mul(x, Gate(x)), &values[i], count - i);
+  }
 }
 
 template <class Bits>
@@ -191,13 +217,9 @@ float Softmax(std::span<float> row) {
   return hn::GetLane(peak) + std::log(sum);
 }
 
-void Gelu(std::span<float> values) {
-  const ptrdiff_t count = std::ssize(values);
-  for (ptrdiff_t i = 0; i < count; i += kLanes) {
-    const Vector x = load_up_to(&values[i], count - i);
-    store_up_to(hn::Mul(x, gelu_gate(x)), &values[i], count - i);
-  }
-}
+void Gelu(std::span<float> values) { apply_gate<gelu_gate>(values); }
+void GeluExact(std::span<float> values) { apply_gate<normal_share_below>(values); }
+void Silu(std::span<float> values) { apply_gate<logistic>(values); }
 
 void GeluBackward(std::span<const float> input, std::span<float> gradient) {
   const ptrdiff_t count = std::ssize(input);
@@ -221,12 +243,16 @@ HWY_EXPORT(MultiplyPanel);
 HWY_EXPORT(AllFinite);
 HWY_EXPORT(Softmax);
 HWY_EXPORT(Gelu);
+HWY_EXPORT(GeluExact);
+HWY_EXPORT(Silu);
 HWY_EXPORT(GeluBackward);
 
 std::ptrdiff_t panel_width() { return HWY_DYNAMIC_DISPATCH(PanelWidth)(); }
 void multiply_panel(const PanelProduct& product) { HWY_DYNAMIC_DISPATCH(MultiplyPanel)(product); }
 float softmax(std::span<float> row) { return HWY_DYNAMIC_DISPATCH(Softmax)(row); }
 void gelu(std::span<float> values) { HWY_DYNAMIC_DISPATCH(Gelu)(values); }
+void gelu_exact(std::span<float> values) { HWY_DYNAMIC_DISPATCH(GeluExact)(values); }
+void silu(std::span<float> values) { HWY_DYNAMIC_DISPATCH(Silu)(values); }
 
 void gelu_backward(std::span<const float> input, std::span<float> gradient) {
   HWY_DYNAMIC_DISPATCH(GeluBackward)(input, gradient);

@@ -32,6 +32,9 @@ float softmax(std::span<float> row);
 
 /// The tanh form of GELU, in place.
 void gelu(std::span<float> values);
+/// x · Φ(x), with an error in Φ under 2e-7.
+void gelu_exact(std::span<float> values);
+void silu(std::span<float> values);
 /// gradient *= GELU′(input).
 void gelu_backward(std::span<const float> input, std::span<float> gradient);
 

@@ -1,83 +1,110 @@
 #include "core/model/attention.hpp"
 
 #include <limits>
-
 #include "core/error.hpp"
+#include "core/model/positions.hpp"
 
 namespace llmx {
 namespace {
 
-/// A token may look at itself and at what came before it.
-void mask_future(Matrix& scores) {
-  for (Index query = 0; query < scores.rows(); ++query) {
-    scores.row(query).tail(scores.rows() - query - 1).setConstant(-std::numeric_limits<float>::infinity());
-  }
-}
-
 /// A head's own keys or values, under those of the tokens that an earlier pass has read.
-Matrix after_past(const Past& past, const std::vector<Matrix>& earlier, const HeadId& head, Index sequence,
-                  const MatrixView& own) {
-  const auto [first, count] = past.rows[sequence];
-  Matrix all(count + own.rows(), own.cols());
-  all.topRows(count) = earlier[head.layer].block(first, head.index * own.cols(), count, own.cols());
-  all.bottomRows(own.rows()) = own;
+Matrix after_past(const MatrixView& earlier, const MatrixView& own) {
+  Matrix all(earlier.rows() + own.rows(), own.cols());
+  all << earlier, own;
   return all;
 }
 
-/// head = softmax(Q·Kᵀ / √d_k) · V, for one head and one sequence. Q is [queries, d_k]; K and V are [keys, d_k].
-Matrix attend(const Pass& pass, const HeadId& head, Index sequence, const MatrixView& q, const MatrixView& k,
-              const MatrixView& v) {
+/// In a rotary model, Q or K with each head normed if the model does that, and turned by its tokens' places.
+Matrix placed(const Pass& pass, int layer, Hook hook, const Norm& norm, Matrix heads) {
   const Config& config = pass.model.config;
-  Matrix scores = product_with_transpose(q, k, pass.compute.pool);  // [queries, keys]
-  scores *= pass.interventions.switches.score_scale(config, head.layer);
-  if (pass.interventions.switches.masks(config)) mask_future(scores);
-  pass.observer.on_scores(head, sequence, scores);
+  if (config.positions != Positions::rotary) return heads;
+  if (config.head_norms) {
+    Eigen::Map<Matrix> each(heads.data(), heads.size() / config.d_k, config.d_k);
+    each = normalize(config, norm, each);
+  }
+  const Rows& rows = pass.queries(layer);
+  for (Index sequence = 0; pass.interventions.switches.position && sequence < pass.batch.sequences(); ++sequence) {
+    auto own = heads.middleRows(rows.start(sequence), rows.length(sequence));
+    own = rotated(own, rotary_angles(config, pass.tokens_before(layer, sequence), own.rows()));
+  }
+  return pass.observed(layer, hook, std::move(heads));
+}
+
+/// head = softmax(Q·Kᵀ / √d_k) · V, for one head and one sequence. Q is [queries, d_k]; K and V are [keys, d_k].
+Matrix attend(const Pass& pass, int layer, int head, Index sequence, const MatrixView& q, const MatrixView& k,
+              const MatrixView& v) {
+  Matrix scores = scores_from(pass.model, pass.interventions.switches, layer, head,
+                              product_with_transpose(q, k, pass.compute.pool));  // [queries, keys]
+  pass.observer.on_scores(layer, head, sequence, scores);
 
   const Matrix pattern = softmax_rows(std::move(scores));  // every row sums to 1
-  pass.observer.on_pattern(head, sequence, pattern);
+  pass.observer.on_pattern(layer, head, sequence, pattern);
   return product(pattern, v, pass.compute.pool);  // [queries, d_k]
 }
 
 }  // namespace
 
+Matrix scores_from(const Transformer& model, const Switches& switches, int layer, int head, Matrix dots) {
+  const Config& config = model.config;
+  dots *= switches.score_scale(config, layer);
+  if (switches.position && config.has_distance_bias(layer))
+    dots += distance_bias(model, layer, head, dots.rows(), dots.cols());
+  // Under a mask, a token may look at itself and at what came before it.
+  for (Index query = 0; switches.masks(config, layer) && query < dots.rows(); ++query)
+    dots.row(query).tail(dots.rows() - query - 1).setConstant(-std::numeric_limits<float>::infinity());
+  return dots;
+}
+
 Matrix multi_head_attention(const Pass& pass, int layer, const Matrix& x) {
   const Config& config = pass.model.config;
   const AttentionWeights& weights = pass.model.weights.blocks[layer].attention;
 
-  // [tokens, h·d_k]: each head owns d_k of the columns.
-  const Matrix q = pass.observed(layer, Hook::q, pass.project(x, weights.query));
-  const Matrix k = pass.observed(layer, Hook::k, pass.project(x, weights.key));
-  const Matrix v = pass.observed(layer, Hook::v, pass.project(x, weights.value));
+  // Each head owns d_k of the columns. In cross-attention, keys and values come from the text that the encoder read.
+  const Matrix& source = config.is_cross(layer) ? *pass.memory : x;
+  Matrix q = pass.observed(layer, Hook::q, pass.project(x, weights.query));
+  Matrix k = pass.observed(layer, Hook::k, pass.project(source, weights.key));
+  const Matrix v = pass.observed(layer, Hook::v, pass.project(source, weights.value));
+  q = placed(pass, layer, Hook::rot_q, weights.query_norm, std::move(q));
+  k = placed(pass, layer, Hook::rot_k, weights.key_norm, std::move(k));
 
   // The heads run independently. Writing each into its own columns is all that concatenation takes.
   Matrix concat(x.rows(), config.concat_width());
   pass.compute.pool.for_each(pass.batch.sequences() * config.heads, [&](Index task) {
     throw_if_cancelled(pass.compute.stop);
     const Index sequence = task / config.heads;
-    const HeadId head{layer, static_cast<int>(task % config.heads)};
-    const auto part = [&](auto& all) {
-      return all.block(pass.batch.start(sequence), config.head_offset(head.index), pass.batch.length(sequence),
-                       config.d_k);
+    const int head = static_cast<int>(task % config.heads);
+    const Rows& queries = pass.queries(layer);
+    const Rows& keys = pass.keys(layer);
+    const auto own = [&](auto& all) {
+      return all.block(queries.start(sequence), config.head_offset(head), queries.length(sequence), config.d_k);
     };
-    if (const Past* past = pass.past) {
-      part(concat) = attend(pass, head, sequence, part(q), after_past(*past, past->keys, head, sequence, part(k)),
-                            after_past(*past, past->values, head, sequence, part(v)));
+    const auto shared = [&](const Matrix& all, Index first, Index count) {
+      return all.block(first, config.key_offset(head), count, config.d_k);
+    };
+    const MatrixView head_k = shared(k, keys.start(sequence), keys.length(sequence));
+    const MatrixView head_v = shared(v, keys.start(sequence), keys.length(sequence));
+    if (const Index count = pass.tokens_before(layer, sequence); count > 0) {
+      const Index first = pass.past->rows[sequence].first;
+      own(concat) =
+          attend(pass, layer, head, sequence, own(q), after_past(shared(pass.past->keys[layer], first, count), head_k),
+                 after_past(shared(pass.past->values[layer], first, count), head_v));
     } else {
-      part(concat) = attend(pass, head, sequence, part(q), part(k), part(v));
+      own(concat) = attend(pass, layer, head, sequence, own(q), head_k, head_v);
     }
   });
   for (const auto& [head, row, values] : pass.replacements) {
-    if (head.layer == layer) concat.block(row, config.head_offset(head.index), values.rows(), config.d_k) = values;
+    if (config.layer_of(head) == layer)
+      concat.block(row, config.head_offset(head.index), values.rows(), config.d_k) = values;
   }
   pass.observer.on_activation(layer, Hook::z, concat);
 
   // Scaling a head's columns is the same as scaling its band of W^O. The bias is never damped.
   for (const auto& [head, gain] : pass.interventions.gains()) {
-    if (head.layer == layer) concat.middleCols(config.head_offset(head.index), config.d_k) *= gain;
+    if (config.layer_of(head) == layer) concat.middleCols(config.head_offset(head.index), config.d_k) *= gain;
   }
   if (pass.interventions.switches.mixes_heads(config)) return pass.project(concat, weights.output);
 
-  if (config.output_projection) concat.rowwise() += weights.output.bias.row(0);
+  if (weights.output.bias.size() > 0) concat.rowwise() += weights.output.bias.row(0);
   return concat;
 }
 
@@ -87,7 +114,7 @@ Matrix head_contribution(const Transformer& model, const Interventions& interven
   const Index offset = config.head_offset(head.index);
   const MatrixView report = z.middleCols(offset, config.d_k);
   if (interventions.switches.mixes_heads(config)) {
-    return model.weights.blocks[head.layer].attention.output.weight.multiply_band(report, offset, pool);
+    return model.weights.blocks[config.layer_of(head)].attention.output.weight.multiply_band(report, offset, pool);
   }
   Matrix own_columns = Matrix::Zero(z.rows(), config.d_model);
   own_columns.middleCols(offset, config.d_k) = report;

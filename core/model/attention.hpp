@@ -7,6 +7,9 @@ namespace llmx {
 /// MultiHead(X) = Concat(g_0·head_0, …, g_(h−1)·head_(h−1)) · W^O + b. Takes and gives [tokens, d_model].
 Matrix multi_head_attention(const Pass& pass, int layer, const Matrix& x);
 
+/// One head's dot products, scaled, with any bias for distance, and masked: [queries, keys].
+Matrix scores_from(const Transformer& model, const Switches& switches, int layer, int head, Matrix dots);
+
 /// head_i · W^O_i: what one head adds to the layer's output at gain 1. `z` is [tokens, h·d_k].
 Matrix head_contribution(const Transformer& model, const Interventions& interventions, const HeadId& head,
                          const MatrixView& z, ThreadPool& pool);

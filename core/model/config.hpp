@@ -1,14 +1,35 @@
 #pragma once
 
 #include <cmath>
-
 #include "core/math/functions.hpp"
+#include "core/model/head.hpp"
+#include "core/text/token.hpp"
 
 namespace llmx {
 
+/// How a model is told the order of its tokens.
+enum class Positions : std::uint8_t {
+  learned,  // a vector for each place is added to the token's
+  rotary,   // queries and keys are turned by an angle that grows with the place
+  relative  // a learned number for each distance is added to the scores
+};
+
+/// What the logits are about.
+enum class Output : std::uint8_t { next_token, masked_token, label, none };
+
+struct Rotation {
+  float base = 10000;
+  /// Llama 3's scaling. Pairs that turn fewer than `slow` times over the trained context are slowed by `factor`, those
+  /// that turn more than `fast` times are kept, and the rest lie between.
+  float factor = 1, slow = 1, fast = 4;
+  int trained_context = 1;
+
+  bool operator==(const Rotation&) const = default;
+};
+
 /// Everything that tells one transformer from another, apart from its weights.
 struct Config {
-  int layers = 1;
+  int layers = 1;  // as HeadGrid counts them
   int d_model = 64;
   int heads = 4;
   int d_k = 16;
@@ -24,10 +45,55 @@ struct Config {
   bool output_projection = true;
   bool tied_embeddings = false;
 
+  int encoder_layers = 0;  // 0 unless a decoder follows them
+  TokenId decoder_start = 0;
+  int heads_per_key = 1;  // query heads that share one set of keys and values
+  bool gated = false;     // the activated neurons are multiplied by a second widening
+  bool qkv_bias = true, output_bias = true, feed_forward_bias = true;
+
+  bool rms_norm = false;    // which neither centres nor shifts
+  bool norm_after = false;  // after each add and after the embedding, in place of before each sub-layer
+  bool head_norms = false;  // on each head's queries and keys
+
+  Positions positions = Positions::learned;
+  Rotation rotation = {};
+  int distance_buckets = 32, farthest_distance = 128;
+  /// RoBERTa gives this token the position of its own id, and counts the others from there.
+  std::optional<TokenId> padding_token = {};
+  int sentence_types = 0;
+
+  Output output = Output::next_token;
+  std::optional<TokenId> mask_token = {};
+  int labels = 0;
+  /// Of the dense layer that comes before the logits of a masked token or a label.
+  Activation head_activation = Activation::gelu_exact;
+  float output_scale = 1;
+
+  HeadGrid grid() const { return {layers, heads, encoder_layers}; }
+  HeadId head(int layer, int index) const { return grid().head(layer, index); }
+  int layer_of(const HeadId& id) const { return grid().layer_of(id); }
+  bool has_encoder() const { return encoder_layers > 0; }
+  bool in_encoder(int layer) const { return layer < encoder_layers; }
+  bool is_cross(int layer) const { return head(layer, 0).stack == Stack::cross; }
+  bool is_causal(int layer) const { return causal && !in_encoder(layer) && !is_cross(layer); }
+  bool has_feed_forward(int layer) const { return head(layer, 0).stack != Stack::decoder; }
+  bool has_distance_bias(int layer) const { return positions == Positions::relative && !is_cross(layer); }
+  /// The first layer that reads the same tokens as this one.
+  int first_layer_with(int layer) const { return in_encoder(layer) ? 0 : encoder_layers; }
+
   int concat_width() const { return heads * d_k; }
   bool output_is_square() const { return concat_width() == d_model; }
-  /// The first of a head's d_k columns in Q, K, V and the concatenation, and of its rows in W^O.
+  /// The first of a head's d_k columns in Q and the concatenation, and of its rows in W^O.
   Index head_offset(Index head) const { return head * d_k; }
+  int key_heads() const { return heads / heads_per_key; }
+  int key_width() const { return key_heads() * d_k; }
+  /// The first of its columns in K and V.
+  Index key_offset(Index head) const { return head / heads_per_key * d_k; }
+
+  bool predicts() const { return output != Output::none; }
+  bool has_dense_head() const { return output == Output::masked_token || output == Output::label; }
+  bool has_final_norm() const { return !norm_after || output == Output::masked_token; }
+  int logits() const { return output == Output::label ? labels : vocabulary; }
 
   float score_scale(int layer) const {
     const float scale = scale_by_d_k ? 1 / std::sqrt(static_cast<float>(d_k)) : 1;

@@ -4,14 +4,25 @@
 
 namespace llmx {
 
-/// Throws an Error unless the model can read the sequence: not empty, within its context, every id in its vocabulary.
-void check_input(const Config& config, std::span<const TokenId> ids);
+/// Throws an Error unless the model can read the prompt: not empty, within its context, every id in its vocabulary.
+void check_input(const Config& config, const Prompt& prompt);
 
-/// Token and position vectors, added: [tokens, d_model].
-Matrix embed(const Pass& pass);
+/// The rows of the embedding table: [tokens, d_model].
+Matrix token_vectors(const Transformer& model, std::span<const TokenId> ids);
+/// For each token, the learned vector of the first or the second sentence.
+Matrix sentence_vectors(const Transformer& model, const Prompt& prompt);
 
-/// Attention, then feed-forward; each reads a normed copy of the stream and adds to it.
+/// The stream as the stack that starts at `layer` gets it: [tokens, d_model].
+Matrix embed(const Pass& pass, int layer = 0);
+
+/// Attention, then feed-forward; each reads the stream and adds to it.
 Matrix run_block(const Pass& pass, int layer, Matrix stream);
+
+/// What cross-attention reads, from the stream after the encoder's last layer.
+Matrix encoder_memory(const Transformer& model, const Matrix& stream);
+
+/// From the input of layer `first` to the stream after the last. Starting in a decoder takes `pass.memory`.
+Matrix run_layers(Pass pass, int first, Matrix stream);
 
 /// The stream after the last block: [tokens, d_model].
 Matrix forward(const Pass& pass);
@@ -19,9 +30,13 @@ Matrix forward(const Pass& pass);
 Matrix forward(const Transformer& model, const Batch& batch, const Interventions& interventions,
                const Compute& compute);
 
-Matrix final_norm(const Transformer& model, const MatrixView& stream);
+/// The token that the prediction is read from: a classifier's first, the first mask, or else the last.
+Index output_row(const Config& config, std::span<const TokenId> ids);
 
-/// The final norm and the unembedding: [rows, vocabulary]. On an earlier layer's stream this is the logit lens.
+/// The stream as the unembedding gets it: through the model's dense layer and its final norm, where it has them.
+Matrix read_out(const Transformer& model, const MatrixView& stream, ThreadPool& pool);
+
+/// [rows, logits]. On an earlier layer's stream this is the logit lens.
 Matrix logits_of(const Transformer& model, const MatrixView& stream, ThreadPool& pool);
 
 }  // namespace llmx

@@ -12,19 +12,6 @@
 
 namespace llmx {
 
-/// Which attention a head belongs to. A model with a single stack has only `main`.
-enum class Stack : std::uint8_t { main, encoder, decoder, cross };
-
-struct HeadId {
-  int layer = 0;
-  int index = 0;
-  Stack stack = Stack::main;
-
-  /// As on the command line: "9.6", "cross.2.1".
-  std::string name() const;
-  auto operator<=>(const HeadId&) const = default;
-};
-
 constexpr float kMaxGain = 2;
 using Gains = std::map<HeadId, float>;
 
@@ -42,7 +29,7 @@ struct Switches {
   /// In place of the model's own.
   std::optional<Activation> activation;
 
-  bool masks(const Config& config) const { return config.causal && mask; }
+  bool masks(const Config& config, int layer) const { return config.is_causal(layer) && mask; }
   bool mixes_heads(const Config& config) const { return config.output_projection && output_projection; }
   float score_scale(const Config& config, int layer) const { return scale ? config.score_scale(layer) : 1; }
   bool operator==(const Switches&) const = default;
@@ -55,7 +42,7 @@ struct SwitchInfo {
 };
 
 constexpr std::array<SwitchInfo, 6> kSwitches = {{
-    {"position", "Add no position vectors", &Switches::position},
+    {"position", "Tell the model nothing of positions", &Switches::position},
     {"scale", "Do not divide the scores by the root of the head's width", &Switches::scale},
     {"mask", "Let tokens look at later ones", &Switches::mask},
     {"wo", "Put the identity in place of the output projection", &Switches::output_projection},
@@ -74,8 +61,8 @@ class Interventions {
 
   Switches switches;
 
-  /// The first layer that runs differently under `other`, or `layers` if none does.
-  int first_difference(const Interventions& other, int layers) const;
+  /// The first layer that runs differently under `other`, or the number of layers if none does.
+  int first_difference(const Interventions& other, const Config& config) const;
   /// Throws an Error if the model cannot follow them.
   void check(const Config& config) const;
 
@@ -85,8 +72,6 @@ class Interventions {
   Gains gains_;
 };
 
-/// Reads "L.H", with an optional "enc.", "dec." or "cross." in front.
-std::optional<HeadId> parse_head(std::string_view text);
 /// Reads "HEAD=GAIN".
 std::pair<HeadId, float> parse_damping(std::string_view text);
 

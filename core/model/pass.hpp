@@ -4,59 +4,58 @@
 #include <span>
 #include <vector>
 
+#include "core/model/batch.hpp"
 #include "core/model/interventions.hpp"
 #include "core/model/weights.hpp"
 #include "core/text/token.hpp"
 
 namespace llmx {
 
-/// Sequences of any lengths, stacked: an activation has one row for each token of each sequence.
-class Batch {
- public:
-  Batch() = default;
-  explicit Batch(std::span<const TokenId> sequence) { add(sequence); }
-
-  void add(std::span<const TokenId> sequence) {
-    ids_.insert(ids_.end(), sequence.begin(), sequence.end());
-    starts_.push_back(std::ssize(ids_));
-  }
-
-  const std::vector<TokenId>& ids() const { return ids_; }
-  Index sequences() const { return std::ssize(starts_) - 1; }
-  Index start(Index sequence) const { return starts_[sequence]; }
-  Index length(Index sequence) const { return starts_[sequence + 1] - starts_[sequence]; }
-
- private:
-  std::vector<TokenId> ids_;
-  std::vector<Index> starts_ = {0};
-};
-
-/// The activations of a block, in the order in which they arise.
+/// The activations of a layer, in the order in which they arise.
 enum class Hook : std::uint8_t {
-  resid_pre,  // [tokens, d_model]
-  attn_in,    // [tokens, d_model], after the norm
-  q,          // [tokens, h·d_k]
-  k,          // [tokens, h·d_k]
-  v,          // [tokens, h·d_k]
-  z,          // [tokens, h·d_k]: the concatenated heads, before their gains
-  attn_out,   // [tokens, d_model]
-  resid_mid,  // [tokens, d_model]
-  mlp_in,     // [tokens, d_model], after the norm
-  mlp_pre,    // [tokens, d_ff]
-  mlp_post,   // [tokens, d_ff]
-  mlp_out,    // [tokens, d_model]
-  resid_post  // [tokens, d_model]
+  resid_pre,   // [tokens, d_model]
+  attn_in,     // [tokens, d_model], after any norm
+  q,           // [tokens, h·d_k]
+  k,           // [keys, key heads · d_k]
+  v,           // [keys, key heads · d_k]
+  rot_q,       // Q after its rotation
+  rot_k,       // K after its rotation
+  z,           // [tokens, h·d_k]: the concatenated heads, before their gains
+  attn_out,    // [tokens, d_model]
+  attn_sum,    // [tokens, d_model], before a norm that follows the add
+  resid_mid,   // [tokens, d_model]
+  mlp_in,      // [tokens, d_model], after any norm
+  mlp_pre,     // [tokens, d_ff]
+  mlp_linear,  // [tokens, d_ff], what a gate lets through
+  mlp_post,    // [tokens, d_ff]
+  mlp_out,     // [tokens, d_model]
+  mlp_sum,     // [tokens, d_model], before a norm that follows the add
+  resid_post   // [tokens, d_model]
 };
 constexpr std::size_t kHookCount = static_cast<std::size_t>(Hook::resid_post) + 1;
+
+inline bool has_hook(const Config& config, int layer, Hook hook) {
+  if (hook > Hook::resid_mid && !config.has_feed_forward(layer)) return false;
+  if (hook == Hook::rot_q || hook == Hook::rot_k) return config.positions == Positions::rotary;
+  if (hook == Hook::attn_sum || hook == Hook::mlp_sum) return config.norm_after;
+  return hook != Hook::mlp_linear || config.gated;
+}
+
+/// Q and K as they meet in the dot products.
+inline Hook matched_queries(const Config& config) {
+  return config.positions == Positions::rotary ? Hook::rot_q : Hook::q;
+}
+inline Hook matched_keys(const Config& config) { return config.positions == Positions::rotary ? Hook::rot_k : Hook::k; }
 
 /// Is shown every activation of a pass, and keeps what it likes. This one keeps nothing.
 class Observer {
  public:
   virtual ~Observer() = default;
   virtual void on_activation(int /*layer*/, Hook /*hook*/, const Matrix& /*values*/) {}
+  virtual void on_memory(const Matrix& /*memory*/) {}
   // Both are [queries, keys], and several threads call them at once, for different heads or sequences.
-  virtual void on_scores(const HeadId& /*head*/, Index /*sequence*/, const Matrix& /*scores*/) {}
-  virtual void on_pattern(const HeadId& /*head*/, Index /*sequence*/, const Matrix& /*pattern*/) {}
+  virtual void on_scores(int /*layer*/, int /*head*/, Index /*sequence*/, const Matrix& /*scores*/) {}
+  virtual void on_pattern(int /*layer*/, int /*head*/, Index /*sequence*/, const Matrix& /*pattern*/) {}
 };
 
 /// Values that stand in for some rows of one head's z.
@@ -68,7 +67,7 @@ struct Replacement {
 
 /// The keys and values of tokens that came before a batch's own, from an earlier pass.
 struct Past {
-  const std::vector<Matrix>&keys, &values;  // for each layer, [tokens, h·d_k]
+  const std::vector<Matrix>&keys, &values;  // for each layer, [tokens, key heads · d_k]
   /// For each sequence of the batch: where its earlier tokens start in those, and how many there are.
   std::vector<std::pair<Index, Index>> rows = {};
 };
@@ -82,6 +81,15 @@ struct Pass {
   const Compute& compute;
   std::span<const Replacement> replacements = {};
   const Past* past = nullptr;
+  /// The encoder's normed output, once it has run: [its tokens, d_model].
+  const Matrix* memory = nullptr;
+
+  const Rows& queries(int layer) const { return batch.rows(model.config.in_encoder(layer)); }
+  const Rows& keys(int layer) const { return model.config.is_cross(layer) ? batch.rows(true) : queries(layer); }
+  /// How many tokens of the sequence lie in the past.
+  Index tokens_before(int layer, Index sequence) const {
+    return past != nullptr && model.config.is_causal(layer) ? past->rows[sequence].second : 0;
+  }
 
   /// x · W + b
   Matrix project(const MatrixView& x, const Linear& linear) const {

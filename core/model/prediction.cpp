@@ -8,6 +8,29 @@
 #include "core/model/forward.hpp"
 
 namespace llmx {
+namespace {
+
+/// Gathers what later tokens need of earlier ones, so that each pass reads one new token.
+class PastKeeper : public Observer {
+ public:
+  explicit PastKeeper(const Config& config) : keys(config.layers), values(config.layers), config_(config) {}
+
+  void on_activation(int layer, Hook hook, const Matrix& rows) override {
+    if (!config_.is_causal(layer) || (hook != Hook::v && hook != matched_keys(config_))) return;
+    Matrix& kept = (hook == Hook::v ? values : keys)[layer];
+    kept.conservativeResize(kept.rows() + rows.rows(), rows.cols());
+    kept.bottomRows(rows.rows()) = rows;
+  }
+  void on_memory(const Matrix& encoded) override { memory = encoded; }
+
+  std::vector<Matrix> keys, values;
+  Matrix memory;
+
+ private:
+  const Config& config_;
+};
+
+}  // namespace
 
 void check_finite(const Matrix& logits) {
   if (logits.allFinite()) return;
@@ -77,26 +100,56 @@ std::vector<float> next_token_losses(const Transformer& model, std::span<const T
 
 std::optional<double> next_token_loss(const Transformer& model, std::span<const TokenId> ids, const Matrix& stream,
                                       const Compute& compute) {
+  if (!model.config.is_causal(0) || !model.config.predicts()) return std::nullopt;
   const std::vector<float> losses = next_token_losses(model, ids, stream, compute);
   if (losses.empty()) return std::nullopt;
   return std::accumulate(losses.begin(), losses.end(), 0.0) / static_cast<double>(losses.size());
 }
 
-std::vector<TokenId> generate_greedily(const Transformer& model, std::vector<TokenId> ids,
-                                       const Interventions& interventions, int count, std::optional<TokenId> end,
-                                       const Compute& compute) {
-  const Index given = std::ssize(ids);
-  if (count > 0 && given + count - 1 > model.config.context) {
+std::vector<float> masked_token_losses(const Transformer& model, const Prompt& prompt,
+                                       const Interventions& interventions, const Compute& compute) {
+  const std::optional<TokenId> mask = model.config.mask_token;
+  std::vector<float> losses;
+  for (Index at = 1; mask && at < std::ssize(prompt.ids); ++at) {
+    Prompt hidden = prompt;
+    const TokenId target = std::exchange(hidden.ids[at], *mask);
+    Matrix logits = logits_of(model, forward(model, Batch(hidden), interventions, compute).row(at), compute.pool);
+    const float target_logit = target == *mask ? NAN : logits(0, target);
+    losses.push_back(kernels::softmax(row_span(logits, 0)) - target_logit);
+  }
+  return losses;
+}
+
+std::vector<TokenId> generate_greedily(const Transformer& model, Prompt prompt, const Interventions& interventions,
+                                       int count, std::span<const TokenId> ends, const Compute& compute) {
+  const Config& config = model.config;
+  const Index given = std::ssize(prompt.ids);
+  if (count > 0 && config.output != Output::next_token)
+    throw Error("This model does not predict the next token, so it cannot go on with a text. Leave out --generate.");
+  if (count > 0 && given + count - 1 > config.context) {
     throw Error("{} tokens and {} more do not fit this model's context of {}. Generate at most {}.", given, count,
-                model.config.context, model.config.context - given + 1);
+                config.context, config.context - given + 1);
   }
+  PastKeeper keeper(config);
   for (int step = 0; step < count; ++step) {
-    const Matrix stream = forward(model, Batch(ids), interventions, compute);
+    Matrix stream;
+    if (step == 0) {
+      stream = forward({model, Batch(prompt), interventions, keeper, compute});
+    } else if (!interventions.switches.mask) {  // a new token then changes all the earlier ones
+      stream = forward(model, Batch(prompt), interventions, compute);
+    } else {
+      Prompt newest = prompt;
+      newest.ids = {prompt.ids.back()};
+      const Batch batch(newest);
+      const Past past{keeper.keys, keeper.values, {{0, std::ssize(prompt.ids) - 1}}};
+      const Pass pass{model, batch, interventions, keeper, compute, {}, &past, &keeper.memory};
+      stream = run_layers(pass, config.encoder_layers, embed(pass, config.encoder_layers));
+    }
     const TokenId next = best_token(logits_of(model, stream.bottomRows(1), compute.pool));
-    if (next == end) break;
-    ids.push_back(next);
+    if (std::ranges::count(ends, next) > 0) break;
+    prompt.ids.push_back(next);
   }
-  return {ids.begin() + given, ids.end()};
+  return {prompt.ids.begin() + given, prompt.ids.end()};
 }
 
 }  // namespace llmx

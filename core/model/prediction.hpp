@@ -37,13 +37,17 @@ TokenId best_token(const MatrixView& logits);
 std::vector<float> next_token_losses(const Transformer& model, std::span<const TokenId> ids, const Matrix& stream,
                                      const Compute& compute);
 
-/// Their mean. None for a single token.
+/// Their mean. None for a single token, or for a model that is not a plain decoder.
 std::optional<double> next_token_loss(const Transformer& model, std::span<const TokenId> ids, const Matrix& stream,
                                       const Compute& compute);
 
-/// Appends the likeliest token `count` times, or until it is `end`, and gives the new tokens.
-std::vector<TokenId> generate_greedily(const Transformer& model, std::vector<TokenId> ids,
-                                       const Interventions& interventions, int count, std::optional<TokenId> end,
-                                       const Compute& compute);
+/// The same for a model that fills in masks: each token is hidden in turn, and guessed from all the others. NaN for a
+/// mask that was there already, whose word is not known.
+std::vector<float> masked_token_losses(const Transformer& model, const Prompt& prompt,
+                                       const Interventions& interventions, const Compute& compute);
+
+/// Appends the likeliest token `count` times, or until it is one of `ends`, and gives the new tokens.
+std::vector<TokenId> generate_greedily(const Transformer& model, Prompt prompt, const Interventions& interventions,
+                                       int count, std::span<const TokenId> ends, const Compute& compute);
 
 }  // namespace llmx

@@ -1,6 +1,7 @@
 #include "core/model/trace.hpp"
 
 #include "core/model/forward.hpp"
+#include "core/system.hpp"
 
 namespace llmx {
 namespace {
@@ -21,40 +22,50 @@ void LayerRecorder::on_activation(int layer, Hook hook, const Matrix& values) {
   layers[layer].activations.at(static_cast<std::size_t>(hook)) = values;
 }
 
-void LayerRecorder::on_pattern(const HeadId& head, Index sequence, const Matrix& pattern) {
-  layers[head.layer].patterns[sequence * heads_ + head.index] = pattern;
+void LayerRecorder::on_pattern(int layer, int head, Index sequence, const Matrix& pattern) {
+  layers[layer].patterns[sequence * heads_ + head] = pattern;
 }
 
 Trace make_trace(const Transformer& model, const TraceRequest& request, const Compute& compute, const Trace* previous) {
   const Config& config = model.config;
   request.interventions.check(config);
-  const Batch batch(request.ids);
+  check_input(config, request.prompt);
+  const auto longest = static_cast<Index>(std::max(request.prompt.ids.size(), request.prompt.source.size()));
+  require_memory(static_cast<double>(layer_bytes(config, longest)), "One layer's attention on this text");
+  const bool keep_all = layer_bytes(config, longest) * config.layers <= request.byte_limit;
+  const bool resumes = previous != nullptr && previous->prompt == request.prompt;
+  int shared_layers = resumes ? previous->interventions.first_difference(request.interventions, config) : 0;
+  // What a decoder writes changes nothing in its encoder.
+  if (!resumes && previous != nullptr && previous->prompt.source == request.prompt.source)
+    shared_layers =
+        std::min(config.encoder_layers, previous->interventions.first_difference(request.interventions, config));
+
+  const Batch batch(request.prompt);
   Observer keep_nothing;
   LayerRecorder recorder(config, 1);
-  const Pass quiet{model, batch, request.interventions, keep_nothing, compute};
-  const Pass recorded{model, batch, request.interventions, recorder, compute};
-
-  const bool resumes = previous != nullptr && previous->ids == request.ids;
-  const int shared_layers =
-      resumes ? previous->interventions.first_difference(request.interventions, config.layers) : 0;
-  const bool keep_all = layer_bytes(config, std::ssize(request.ids)) * config.layers <= request.byte_limit;
-
-  Trace trace{request.ids, request.interventions, {}, {}, {}};
-  trace.streams.push_back(shared_layers > 0 ? previous->streams[0] : std::make_shared<const Matrix>(embed(quiet)));
+  const auto share = [](Matrix values) { return std::make_shared<const Matrix>(std::move(values)); };
+  Trace trace{request.prompt, request.interventions};
   for (int layer = 0; layer < config.layers; ++layer) {
     const bool keep = keep_all || layer == request.focus_layer;
+    if (config.has_encoder() && layer == config.encoder_layers)
+      trace.memory = share(encoder_memory(model, *trace.outputs.back()));
     if (layer < shared_layers && (!keep || previous->layers[layer])) {
-      trace.streams.push_back(previous->streams[layer + 1]);
+      trace.inputs.push_back(previous->inputs[layer]);
+      trace.outputs.push_back(previous->outputs[layer]);
       trace.layers.push_back(keep ? previous->layers[layer] : nullptr);
       continue;
     }
-    Matrix output = run_block(keep ? recorded : quiet, layer, *trace.streams.back());
-    trace.streams.push_back(std::make_shared<const Matrix>(std::move(output)));
+    const Pass pass{model, batch,   request.interventions, keep ? recorder : keep_nothing, compute,
+                    {},    nullptr, trace.memory.get()};
+    trace.inputs.push_back(layer == config.first_layer_with(layer) ? share(embed(pass, layer)) : trace.outputs.back());
+    trace.outputs.push_back(share(run_block(pass, layer, *trace.inputs.back())));
     trace.layers.push_back(keep ? std::make_shared<const LayerTrace>(std::move(recorder.layers[layer])) : nullptr);
   }
-  trace.next_logits = shared_layers == config.layers
-                          ? previous->next_logits
-                          : logits_of(model, trace.streams.back()->bottomRows(1), compute.pool);
+  if (!config.predicts()) return trace;
+  trace.logits =
+      shared_layers == config.layers
+          ? previous->logits
+          : logits_of(model, trace.outputs.back()->row(output_row(config, request.prompt.ids)), compute.pool);
   return trace;
 }
 

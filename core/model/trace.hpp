@@ -21,7 +21,7 @@ class LayerRecorder : public Observer {
  public:
   LayerRecorder(const Config& config, Index sequences);
   void on_activation(int layer, Hook hook, const Matrix& values) override;
-  void on_pattern(const HeadId& head, Index sequence, const Matrix& pattern) override;
+  void on_pattern(int layer, int head, Index sequence, const Matrix& pattern) override;
 
   std::vector<LayerTrace> layers;
 
@@ -32,17 +32,18 @@ class LayerRecorder : public Observer {
 
 /// One sequence's way through a model. It never changes, and shares its layers with the traces made from it.
 struct Trace {
-  std::vector<TokenId> ids;
+  Prompt prompt;
   Interventions interventions;
-  /// Each layer's input, and then the last layer's output. Always whole, so that a change can resume at its layer.
-  std::vector<std::shared_ptr<const Matrix>> streams;
-  /// Null for a layer that did not fit the byte limit.
+  /// The stream before and after each layer. Always whole, so that a change can resume at its layer.
+  std::vector<std::shared_ptr<const Matrix>> inputs, outputs;
+  std::shared_ptr<const Matrix> memory;  // what cross-attention reads
+                                         /// Null for a layer that did not fit the byte limit.
   std::vector<std::shared_ptr<const LayerTrace>> layers;
-  Matrix next_logits;  // [1, vocabulary], at the last position
+  Matrix logits;  // one row, read at output_row(); empty for a model with no output head
 };
 
 struct TraceRequest {
-  std::vector<TokenId> ids;
+  Prompt prompt;
   Interventions interventions = {};
   /// Kept whatever its size. The other layers are kept if they all fit in `byte_limit`.
   int focus_layer = 0;

@@ -18,6 +18,11 @@ To convert(const Config& config, const From& from) {
 
 }  // namespace
 
+Matrix normalize(const Config& config, const Norm& norm, const MatrixView& x) {
+  return config.rms_norm ? rms_norm(x, norm.scale, config.norm_epsilon)
+                         : layer_norm(x, norm.scale, norm.shift, config.norm_epsilon);
+}
+
 std::int64_t count_parameters(const Config& config) {
   std::int64_t count = 0;
   for_each_tensor(config, [&](const TensorSpec& spec) { count += spec.rows * spec.cols; });

@@ -14,17 +14,22 @@ namespace llmx {
 template <class M>
 struct LinearOf {
   M weight;     // [in, out]
-  Matrix bias;  // [1, out]
+  Matrix bias;  // [1, out], or empty
 };
 
 struct Norm {
-  Matrix scale, shift;  // [1, d_model]
+  Matrix scale, shift;  // [1, width]; an RMS norm has no shift
 };
+
+/// Each row alone, by the kind of norm that the model uses.
+Matrix normalize(const Config& config, const Norm& norm, const MatrixView& x);
 
 template <class M>
 struct AttentionOf {
-  LinearOf<M> query, key, value;  // [d_model, h·d_k]
-  LinearOf<M> output;             // W^O: [h·d_k, d_model]
+  LinearOf<M> query;       // [d_model, h·d_k]
+  LinearOf<M> key, value;  // [d_model, key heads · d_k]
+  LinearOf<M> output;      // W^O: [h·d_k, d_model]
+  Norm query_norm, key_norm;
 };
 
 template <class M>
@@ -32,17 +37,22 @@ struct BlockOf {
   Norm attention_norm;
   AttentionOf<M> attention;
   Norm feed_forward_norm;
-  LinearOf<M> widen;   // [d_model, d_ff]
-  LinearOf<M> narrow;  // [d_ff, d_model]
+  LinearOf<M> widen, widen_linear;  // [d_model, d_ff]
+  LinearOf<M> narrow;               // [d_ff, d_model]
 };
 
 template <class M>
 struct WeightsOf {
   M embedding;       // [d_model, vocabulary]: a column a token, so that a tied model multiplies by it as it is
   Matrix positions;  // [context, d_model]
-  std::vector<BlockOf<M>> blocks;
-  Norm final_norm;
-  M unembedding;  // [d_model, vocabulary]; empty when tied
+  Matrix sentences;  // [sentence types, d_model]
+  Matrix encoder_distances, decoder_distances;  // [buckets, h]
+  Norm embedding_norm;
+  std::vector<BlockOf<M>> blocks;  // one for each layer
+  Norm encoder_norm, final_norm;
+  LinearOf<M> dense;  // [d_model, d_model]
+  M unembedding;      // [d_model, logits]; empty when tied
+  Matrix logit_bias;
 };
 
 using Linear = LinearOf<PackedMatrix>;
@@ -59,7 +69,7 @@ struct Transformer {
   const PackedMatrix& unembedding() const { return config.tied_embeddings ? weights.embedding : weights.unembedding; }
 };
 
-enum class TensorRole : std::uint8_t { embedding, positions, weight, bias, norm_scale, unembedding };
+enum class TensorRole : std::uint8_t { embedding, table, weight, bias, norm_scale, unembedding };
 
 struct TensorSpec {
   int layer;         // -1 outside the blocks
@@ -75,33 +85,56 @@ template <class Visit, class... Sets>
 void for_each_tensor(const Config& config, const Visit& visit, Sets&... sets) {
   const Index width = config.d_model;
   int layer = -1;
-  const auto linear = [&](const std::string& part, Index in, Index out, auto&... linears) {
+  const auto linear = [&](const std::string& part, Index in, Index out, bool biased, auto&... linears) {
     visit(TensorSpec{layer, part + ".weight", TensorRole::weight, in, out}, linears.weight...);
-    visit(TensorSpec{layer, part + ".bias", TensorRole::bias, 1, out}, linears.bias...);
+    if (biased) visit(TensorSpec{layer, part + ".bias", TensorRole::bias, 1, out}, linears.bias...);
   };
-  const auto norm = [&](const std::string& part, auto&... norms) {
-    visit(TensorSpec{layer, part + ".scale", TensorRole::norm_scale, 1, width}, norms.scale...);
-    visit(TensorSpec{layer, part + ".shift", TensorRole::bias, 1, width}, norms.shift...);
+  const auto norm = [&](const std::string& part, Index size, auto&... norms) {
+    visit(TensorSpec{layer, part + ".scale", TensorRole::norm_scale, 1, size}, norms.scale...);
+    if (!config.rms_norm) visit(TensorSpec{layer, part + ".shift", TensorRole::bias, 1, size}, norms.shift...);
+  };
+  const auto table = [&](const char* part, Index rows, Index cols, auto&... tables) {
+    visit(TensorSpec{layer, part, TensorRole::table, rows, cols}, tables...);
   };
 
   visit(TensorSpec{layer, "embedding", TensorRole::embedding, width, config.vocabulary}, sets.embedding...);
-  visit(TensorSpec{layer, "positions", TensorRole::positions, config.context, width}, sets.positions...);
+  if (config.positions == Positions::learned)
+    table("positions", config.context + config.padding_token.value_or(-1) + 1, width, sets.positions...);
+  if (config.positions == Positions::relative && !config.is_causal(0))
+    table("encoder_distances", config.distance_buckets, config.heads, sets.encoder_distances...);
+  if (config.positions == Positions::relative && config.causal)
+    table("decoder_distances", config.distance_buckets, config.heads, sets.decoder_distances...);
+  if (config.sentence_types > 0) table("sentences", config.sentence_types, width, sets.sentences...);
+  if (config.norm_after) norm("embedding_norm", width, sets.embedding_norm...);
   for (layer = 0; layer < config.layers; ++layer) {
-    norm("attention_norm", sets.blocks[layer].attention_norm...);
-    linear("attention.query", width, config.concat_width(), sets.blocks[layer].attention.query...);
-    linear("attention.key", width, config.concat_width(), sets.blocks[layer].attention.key...);
-    linear("attention.value", width, config.concat_width(), sets.blocks[layer].attention.value...);
-    if (config.output_projection) {
-      linear("attention.output", config.concat_width(), width, sets.blocks[layer].attention.output...);
+    norm("attention_norm", width, sets.blocks[layer].attention_norm...);
+    linear("attention.query", width, config.concat_width(), config.qkv_bias, sets.blocks[layer].attention.query...);
+    linear("attention.key", width, config.key_width(), config.qkv_bias, sets.blocks[layer].attention.key...);
+    linear("attention.value", width, config.key_width(), config.qkv_bias, sets.blocks[layer].attention.value...);
+    if (config.head_norms) {
+      norm("attention.query_norm", config.d_k, sets.blocks[layer].attention.query_norm...);
+      norm("attention.key_norm", config.d_k, sets.blocks[layer].attention.key_norm...);
     }
-    norm("feed_forward_norm", sets.blocks[layer].feed_forward_norm...);
-    linear("widen", width, config.d_ff, sets.blocks[layer].widen...);
-    linear("narrow", config.d_ff, width, sets.blocks[layer].narrow...);
+    if (config.output_projection) {
+      linear("attention.output", config.concat_width(), width, config.output_bias,
+             sets.blocks[layer].attention.output...);
+    }
+    if (!config.has_feed_forward(layer)) continue;
+    norm("feed_forward_norm", width, sets.blocks[layer].feed_forward_norm...);
+    linear("widen", width, config.d_ff, config.feed_forward_bias, sets.blocks[layer].widen...);
+    if (config.gated)
+      linear("widen_linear", width, config.d_ff, config.feed_forward_bias, sets.blocks[layer].widen_linear...);
+    linear("narrow", config.d_ff, width, config.feed_forward_bias, sets.blocks[layer].narrow...);
   }
   layer = -1;
-  norm("final_norm", sets.final_norm...);
-  if (!config.tied_embeddings) {
-    visit(TensorSpec{layer, "unembedding", TensorRole::unembedding, width, config.vocabulary}, sets.unembedding...);
+  if (config.has_encoder()) norm("encoder_norm", width, sets.encoder_norm...);
+  if (config.has_final_norm()) norm("final_norm", width, sets.final_norm...);
+  if (config.has_dense_head()) {
+    linear("dense", width, width, true, sets.dense...);
+    visit(TensorSpec{layer, "logits.bias", TensorRole::bias, 1, config.logits()}, sets.logit_bias...);
+  }
+  if (config.predicts() && !config.tied_embeddings) {
+    visit(TensorSpec{layer, "unembedding", TensorRole::unembedding, width, config.logits()}, sets.unembedding...);
   }
 }
 

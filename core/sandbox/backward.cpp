@@ -68,7 +68,7 @@ Matrix attention_backward(const Context& context, int layer, const AttentionOf<M
   Matrix d_z = config.output_projection
                    ? linear_backward(context, weights.output, gradient.output, kept[Hook::z], d_output)
                    : d_output;
-  if (layer == penalty.head.layer && penalty.on_activation + penalty.on_contribution > 0)
+  if (layer == penalty.head.block && penalty.on_activation + penalty.on_contribution > 0)
     loss += add_penalty(context, kept[Hook::z], weights.output.weight, d_z, gradient.output.weight);
   Matrix d_q(d_z.rows(), d_z.cols());
   Matrix d_k(d_z.rows(), d_z.cols());

@@ -21,10 +21,10 @@ Outcomes SkillTest::run(const Transformer& model, const Interventions& intervent
     std::vector<Index> rows;  // [sentence·skills + skill]
     for (const Sentence& sentence : sentences) {
       for (const Slot& slot : sentence.slots) rows.push_back(std::ssize(batch.ids()) + slot.word);
-      const std::vector<TokenId> ids = corpus_.encode(sentence);
+      std::vector<TokenId> ids = corpus_.encode(sentence);
       // Nothing after the last slot matters, unless the model can look ahead.
-      batch.add(std::span(ids).first(interventions.switches.masks(model.config) ? sentence.slots.back().word + 1
-                                                                                : ids.size()));
+      if (interventions.switches.mask) ids.resize(sentence.slots.back().word + 1);
+      batch.add(std::move(ids));
     }
     const Matrix stream = forward(model, batch, interventions, compute);
     const Matrix logits = logits_of(model, Matrix(stream(rows, Eigen::placeholders::all)), compute.pool);

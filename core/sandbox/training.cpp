@@ -19,7 +19,7 @@ constexpr std::uint64_t kSentenceStream = 1;
 float initial_spread(const TensorSpec& spec) {
   switch (spec.role) {
     case TensorRole::embedding: return 0.5F;
-    case TensorRole::positions: return 0.25F;
+    case TensorRole::table: return 0.25F;
     case TensorRole::weight:
     case TensorRole::unembedding: return 1 / std::sqrt(static_cast<float>(spec.rows));
     default: return 0;

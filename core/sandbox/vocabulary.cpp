@@ -55,7 +55,7 @@ Json describe_tokenizer() {
 
 Vocabulary make_vocabulary() {
   const Tokenizer tokenizer(describe_tokenizer(), "The sandbox's tokenizer");
-  return {tokenizer, tokenizer.encode("").front(), std::nullopt};
+  return {tokenizer, tokenizer.encode("").front()};
 }
 
 std::vector<bool> mark_unknown(const Vocabulary& vocabulary, std::span<const TokenId> ids) {

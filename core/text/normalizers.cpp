@@ -57,7 +57,7 @@ std::vector<TextStage> bert_stages(const Fields& normalizer) {
   const bool lowers = normalizer.flag("lowercase", true);
   std::vector<TextStage> stages;
   if (normalizer.flag("clean_text", true))
-    stages = {replacing(R"((?![\t\n\r])[\p{Cc}\p{Cf}\p{Co}\x{FFFD}])", ""), replacing(R"(\p{White_Space})", " ")};
+    stages = {replacing(R"((?![\t\n\r])[\p{Cc}\p{Cf}\p{Co}\x{FFFD}])", ""), replacing(R"(\s)", " ")};
   if (normalizer.flag("handle_chinese_chars", true)) stages.push_back(rewriting(spaced_ideographs));
   if (normalizer.flag("strip_accents", lowers))
     stages.insert(stages.end(), {unicode_form("NFD"), replacing(R"(\p{Mn})", "")});

@@ -5,10 +5,9 @@
 namespace llmx {
 namespace {
 
-// White_Space is spelled out because PCRE2's \s also takes U+180E, which Hugging Face's does not.
-constexpr const char* kGpt2Words = R"('s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\p{White_Space}\p{L}\p{N}]+)"
-                                   R"(|\p{White_Space}+(?!\P{White_Space})|\p{White_Space}+)";
-constexpr const char* kWordsAndPunctuation = R"([\p{P}!-/:-@\[-`{-~]|[^\p{White_Space}\p{P}!-/:-@\[-`{-~]+)";
+constexpr const char* kGpt2Words = R"('s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+)"
+                                   R"(|\s+(?!\S)|\s+)";
+constexpr const char* kWordsAndPunctuation = R"([\p{P}!-/:-@\[-`{-~]|[^\s\p{P}!-/:-@\[-`{-~]+)";
 
 /// Cuts the text before and after every match, and keeps the matches, what lies between them, or both.
 TextStage split_by(Regex regex, bool keeps_matches, bool keeps_between) {
@@ -70,7 +69,7 @@ std::vector<TextStage> read_pre_tokenizers(const Fields& pre_tokenizer) {
   if (type == "Sequence") return read_sequence(pre_tokenizer, "pretokenizers", read_pre_tokenizers);
   if (type == "ByteLevel") return byte_level_stages(pre_tokenizer);
   if (type == "BertPreTokenizer") return {keep_matches(kWordsAndPunctuation)};
-  if (type == "WhitespaceSplit") return {keep_matches(R"(\P{White_Space}+)")};
+  if (type == "WhitespaceSplit") return {keep_matches(R"(\S+)")};
   if (type == "Metaspace") return {metaspace(pre_tokenizer)};
   if (type == "Split") return {read_split(pre_tokenizer)};
   if (type == "Digits")

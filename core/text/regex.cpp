@@ -3,14 +3,41 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#include <map>
 #include "core/error.hpp"
 
 namespace llmx {
 
+namespace {
+
+/// Hugging Face matches with Oniguruma, whose \s lacks U+180E, and whose words hold other characters.
+std::string in_pcre2_terms(const std::string& pattern) {
+  const std::string word = R"([\p{Alphabetic}\p{M}\p{Nd}\p{Pc}\xB2\xB3\xB9\xBC-\xBE])";
+  const std::string boundary = fmt::format("(?:(?<={0})(?!{0})|(?<!{0})(?={0}))", word);
+  const std::map<std::string, std::string> in_a_class = {
+      {"\\s", "\\p{White_Space}"}, {"\\S", "\\P{White_Space}"}, {"\\w", R"(\p{Alphabetic}\p{M}\p{Nd}\p{Pc})"}};
+  std::map<std::string, std::string> outside = {
+      {"\\w", word}, {"\\W", "[^" + word.substr(1)}, {"\\b", boundary}, {"\\B", "(?!" + boundary + ")"}};
+  outside.insert(in_a_class.begin(), in_a_class.end());
+  std::string result;
+  bool in_class = false;
+  for (std::size_t at = 0; at < pattern.size();) {
+    const std::string unit = pattern.substr(at, pattern[at] == '\\' ? 2 : 1);
+    at += unit.size();
+    if (unit == "[" || unit == "]") in_class = unit == "[";
+    const auto& terms = in_class ? in_a_class : outside;
+    result += terms.contains(unit) ? terms.at(unit) : unit;
+  }
+  return result;
+}
+
+}  // namespace
+
 Regex::Regex(const std::string& pattern) {
+  const std::string translated = in_pcre2_terms(pattern);
   int problem = 0;
   PCRE2_SIZE position = 0;
-  pcre2_code* code = pcre2_compile(reinterpret_cast<PCRE2_SPTR>(pattern.data()), pattern.size(),
+  pcre2_code* code = pcre2_compile(reinterpret_cast<PCRE2_SPTR>(translated.data()), translated.size(),
                                    PCRE2_UTF | PCRE2_UCP | PCRE2_NEVER_BACKSLASH_C, &problem, &position, nullptr);
   if (code == nullptr) throw Error("The tokenizer's pattern {:.80} has a mistake at character {}.", pattern, position);
   pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);

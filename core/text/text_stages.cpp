@@ -9,25 +9,6 @@ namespace {
 
 constexpr std::size_t kMostStages = 100;
 
-/// Hugging Face matches with Oniguruma, whose \s lacks U+180E, and whose \b counts other characters as parts of words.
-std::string in_pcre2_terms(const std::string& pattern) {
-  const std::string boundary =
-      fmt::format("(?:(?<={0})(?!{0})|(?<!{0})(?={0}))", R"([\p{Alphabetic}\p{M}\p{Nd}\p{Pc}\xB2\xB3\xB9\xBC-\xBE])");
-  std::string result;
-  bool in_class = false;
-  for (std::size_t at = 0; at < pattern.size();) {
-    const std::string unit = pattern.substr(at, pattern[at] == '\\' ? 2 : 1);
-    at += unit.size();
-    if (unit == "[" || unit == "]") in_class = unit == "[";
-    if (unit == "\\s" || unit == "\\S") {
-      result += unit == "\\s" ? "\\p{White_Space}" : "\\P{White_Space}";
-    } else {
-      result += unit == "\\b" && !in_class ? boundary : unit;
-    }
-  }
-  return result;
-}
-
 std::string byte_named(const std::string& spelling) {
   const bool names_one = spelling.size() == 6 && spelling.starts_with("<0x") &&
                          spelling.find_first_not_of("0123456789ABCDEF", 3) == 5 && spelling[5] == '>';
@@ -53,7 +34,7 @@ std::vector<TextStage> read_sequence(const Fields& sequence, const char* key,
 Regex read_pattern(const Fields& component) {
   const Fields pattern = component.object("pattern");
   if (!pattern.has("Regex")) return Regex::literal(pattern.text("String"));
-  return Regex(in_pcre2_terms(pattern.text("Regex")));
+  return Regex(pattern.text("Regex"));
 }
 
 std::string replaced(const std::string& text, const Regex& pattern, const std::string& content) {

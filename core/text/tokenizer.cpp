@@ -20,6 +20,37 @@ struct AddedToken {
   std::string sought = content;  // which is normalised too, if the text is
 };
 
+/// One place in a template: special tokens, or else one of the sentences.
+struct Slot {
+  std::vector<TokenId> ids;
+  std::optional<int> sentence = {};
+  int type = 0;
+};
+using Template = std::vector<Slot>;
+
+Template read_template(const Fields& processor, const char* key) {
+  constexpr std::size_t kMostSlots = 100;
+  Template slots;
+  for (const Fields& piece : processor.objects(key, "piece", kMostSlots)) {
+    const Fields part = piece.object(piece.has("Sequence") ? "Sequence" : "SpecialToken");
+    Slot& slot = slots.emplace_back(Slot{.type = part.integer("type_id", 0, kLargestInt, 0)});
+    if (piece.has("Sequence")) {
+      slot.sentence = part.choice("id", std::array<std::string_view, 2>{"A", "B"});
+    } else {
+      slot.ids =
+          processor.object("special_tokens").object(part.text("id").c_str()).integers("ids", 0, kVocabularyLimit);
+    }
+  }
+  return slots;
+}
+
+Slot read_special(const Fields& processor, const char* key) {
+  const Json& token = processor.array(key);
+  if (token.size() != 2 || !token[1].is_number_unsigned() || token[1] > kVocabularyLimit)
+    processor.reject(key, "a token and its id");
+  return {{token[1].get<TokenId>()}};
+}
+
 }  // namespace
 
 struct Tokenizer::Pipeline {
@@ -27,7 +58,7 @@ struct Tokenizer::Pipeline {
   Decoder decoder = byte_level::unspell;
   std::vector<TextStage> normalizers, pre_tokenizers;
   std::vector<AddedToken> added;  // longest first
-  std::vector<TokenId> prefix, suffix;
+  Template single = {{{}, 0}}, pair = {{{}, 0}, {{}, 1, 1}};
 
   explicit Pipeline(const Fields& description) : model(Speller::read(description.object("model"))) {
     if (description.has("normalizer")) normalizers = read_normalizers(description.object("normalizer"));
@@ -56,34 +87,40 @@ struct Tokenizer::Pipeline {
     if (type == "Sequence") {
       for (const Json& item : processor.array("processors")) read_post_processor(Fields(item, processor.source()));
     } else if (type == "TemplateProcessing") {
-      read_template(processor);
+      single = read_template(processor, "single");
+      if (processor.has("pair")) pair = read_template(processor, "pair");
     } else if (type == "BertProcessing" || type == "RobertaProcessing") {
-      for (const auto& [key, side] : {std::pair{"cls", &prefix}, {"sep", &suffix}}) {
-        const Json& token = processor.array(key);
-        if (token.size() != 2 || !token[1].is_number_unsigned() || token[1] > kVocabularyLimit)
-          processor.reject(key, "a token and its id");
-        side->push_back(token[1].get<TokenId>());
-      }
+      const Slot opening = read_special(processor, "cls");
+      const Slot closing = read_special(processor, "sep");
+      single = {opening, {{}, 0}, closing};
+      pair = type == "BertProcessing" ? Template{opening, {{}, 0}, closing, {{}, 1, 1}, {closing.ids, {}, 1}}
+                                      : Template{opening, {{}, 0}, closing, closing, {{}, 1}, closing};
     } else if (type != "ByteLevel") {  // which only adjusts offsets
       refuse_component(processor, type);
     }
   }
 
-  void read_template(const Fields& processor) {
-    std::vector<TokenId>* side = &prefix;
-    for (const Json& item : processor.array("single")) {
-      const Fields piece(item, processor.source());
-      if (piece.has("Sequence")) {
-        side = &suffix;
-        continue;
+  void encode(std::string_view text, std::vector<TokenId>& ids) const {
+    if (!utf8::is_valid(text))
+      throw Error("The text is not valid UTF-8. Convert it, or read it from a file with --file.");
+    split_at_added(text, false, ids, [&](std::string_view raw, bool opens_text) {
+      for (const std::string& normal : apply_stages(normalizers, std::string(raw), opens_text)) {
+        split_at_added(normal, true, ids, [&](std::string_view part, bool opens_raw) {
+          for (const std::string& word : apply_stages(pre_tokenizers, std::string(part), opens_text && opens_raw))
+            model->encode(word, ids);
+        });
       }
-      const std::string name = piece.object("SpecialToken").text("id");
-      const Fields token = processor.object("special_tokens").object(name.c_str());
-      for (const Json& id : token.array("ids")) {
-        if (!id.is_number_unsigned() || id > kVocabularyLimit) token.reject("ids", "a list of token ids");
-        side->push_back(id.get<TokenId>());
-      }
+    });
+  }
+
+  Pair fill(const Template& slots, const std::array<std::string_view, 2>& sentences, bool add_special) const {
+    Pair filled;
+    for (const Slot& slot : slots) {
+      if (slot.type > 0 && filled.second == 0) filled.second = std::ssize(filled.ids);
+      if (slot.sentence) encode(sentences.at(*slot.sentence), filled.ids);
+      if (add_special) filled.ids.insert(filled.ids.end(), slot.ids.begin(), slot.ids.end());
     }
+    return filled;
   }
 
   /// Cuts the text at its added tokens, and hands what lies between them to `encode_between`, with whether it comes
@@ -115,22 +152,16 @@ Tokenizer::Tokenizer(const Json& description, const std::string& source)
     : pipeline_(std::make_shared<const Pipeline>(Fields(description, source))) {}
 
 std::vector<TokenId> Tokenizer::encode(std::string_view text, bool add_special) const {
-  if (!utf8::is_valid(text))
-    throw Error("The text is not valid UTF-8. Convert it, or read it from a file with --file.");
-  const Pipeline& pipeline = *pipeline_;
-  std::vector<TokenId> ids;
-  if (add_special) ids = pipeline.prefix;
-  pipeline.split_at_added(text, false, ids, [&](std::string_view raw, bool opens_text) {
-    for (const std::string& normal : apply_stages(pipeline.normalizers, std::string(raw), opens_text)) {
-      pipeline.split_at_added(normal, true, ids, [&](std::string_view part, bool opens_raw) {
-        for (const std::string& word :
-             apply_stages(pipeline.pre_tokenizers, std::string(part), opens_text && opens_raw))
-          pipeline.model->encode(word, ids);
-      });
-    }
-  });
-  if (add_special) ids.insert(ids.end(), pipeline.suffix.begin(), pipeline.suffix.end());
-  return ids;
+  return pipeline_->fill(pipeline_->single, {text, ""}, add_special).ids;
+}
+
+Tokenizer::Pair Tokenizer::encode_pair(std::string_view first, std::string_view second, bool add_special) const {
+  return pipeline_->fill(pipeline_->pair, {first, second}, add_special);
+}
+
+std::optional<TokenId> Tokenizer::added_token(std::string_view content) const {
+  const auto found = std::ranges::find(pipeline_->added, content, &AddedToken::content);
+  return found == pipeline_->added.end() ? std::nullopt : std::optional(found->id);
 }
 
 std::string Tokenizer::decode(std::span<const TokenId> ids) const {

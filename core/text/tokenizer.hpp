@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <optional>
 #include "core/text/token.hpp"
 
 namespace llmx {
@@ -19,6 +20,12 @@ class Tokenizer {
 
   /// With `add_special`, also the tokens that the description puts around every text.
   std::vector<TokenId> encode(std::string_view text, bool add_special = true) const;
+  struct Pair {
+    std::vector<TokenId> ids;
+    std::ptrdiff_t second = 0;  // the first token of the second type; 0 if all are of the first
+  };
+  Pair encode_pair(std::string_view first, std::string_view second, bool add_special = true) const;
+  std::optional<TokenId> added_token(std::string_view content) const;
   /// The bytes that the ids stand for. A single token may hold only part of a character.
   std::string decode(std::span<const TokenId> ids) const;
   /// One token as valid UTF-8, with stray bytes as \xNN.

@@ -57,9 +57,9 @@ struct Sweep : Harness {
   }
 
   void check_lab(const std::string& label, const std::vector<lab::Kind>& kinds) {
-    perform([](Scene& edited) {
+    perform([&](Scene& edited) {
       lab_actions::open_page(edited, LabPage::sweep);
-      edited.lab.group = {{0, 0}};
+      edited.lab.group = {run().config().head(0, 0)};
       edited.lab.operates = true;
       edited.lab.ablation = lab::Ablation::mean;
     });
@@ -232,15 +232,43 @@ TEST_CASE("in every theme, text stands out from what it is written on") {
   }
 }
 
-TEST_CASE_FIXTURE(Sweep, "and on GPT-2") {
-  const fs::path gpt2 = cached_model("openai-community/gpt2");
-  if (skip_if(gpt2.empty(), "openai-community/gpt2 is not in the Hugging Face cache")) return;
-  fs::create_directory_symlink(gpt2, folder / "gpt2");
-  perform([&](Scene& edited) { edited.opening = folder / "gpt2"; });
-  REQUIRE(run().config().layers == 12);
-  check_every_beat("GPT-2");
-  present();
-  check_every_beat("GPT-2 presented");
+TEST_CASE_FIXTURE(Sweep, "and on a small model of each family, in each of its stacks and in the Lab") {
+  sizes = {{1280, 720}};
+  for (const std::string name : {"bert", "distilbert-classifier", "bert-bare", "t5-gated", "t5-encoder", "qwen3"}) {
+    perform([&](Scene& edited) { edited.opening = fixture("families/" + name); });
+    REQUIRE_MESSAGE(run().model->name.ends_with(name), name);
+    const Config config = run().config();
+    for (const int layer :
+         std::set{config.encoder_layers / 2, config.encoder_layers, config.has_encoder() ? config.layers - 1 : 0}) {
+      perform([&](Scene& edited) { actions::show_layer(edited, layer); });
+      check_every_beat(fmt::format("{}, layer {}", name, layer));
+    }
+    perform([](Scene& edited) {
+      edited.lab = {};
+      edited.prompts = std::make_shared<const lab::PromptSet>(
+          lab::PromptSet{"two", {{"prompt", "answer"}, {{"the dog", "0"}, {"a fox", "1"}}}});
+    });
+    check_lab(name, config.predicts() ? std::vector{lab::Kind::sweep, lab::Kind::dose, lab::Kind::prune}
+                                      : std::vector<lab::Kind>());
+  }
+  finish();
+}
+
+TEST_CASE_FIXTURE(Sweep, "and on the real models") {
+  for (const std::string id :
+       {"openai-community/gpt2", kBertSource, "google/flan-t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct"}) {
+    const fs::path cached = cached_model(id);
+    if (skip_if(cached.empty(), id + " is not in the Hugging Face cache")) continue;
+    const fs::path link = folder / fs::path(id).filename();
+    fs::create_directory_symlink(cached, link);
+    perform([&](Scene& edited) { edited.opening = link; });
+    REQUIRE(run().model->name == link);
+    sizes = {{1280, 720}, {1600, 900}};
+    check_every_beat(id);
+    present();
+    check_every_beat(id + " presented");
+    perform(lectures::stop);
+  }
   finish();
 }
 

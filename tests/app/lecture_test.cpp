@@ -79,7 +79,7 @@ TEST_CASE_FIXTURE(Office, "any scene, saved and reopened, gives the same picture
       if (trial % 2 == 0) actions::seek(edited, Moment::end_of(random.below(9), random.below(3)));
     });
     const Image before = screen.render(draw(screen), theme.panel);
-    const Matrix logits = run().trace.next_logits;
+    const Matrix logits = run().trace.logits;
     const Scene saved = scene();
     run_errand(Errand::Kind::save_scene, folder / "scene.json");
     CHECK(fs::file_size(folder / "scene.json") < 4000);
@@ -88,7 +88,7 @@ TEST_CASE_FIXTURE(Office, "any scene, saved and reopened, gives the same picture
     run_errand(Errand::Kind::open, folder / "scene.json");
     CHECK(scene().view == saved.view);
     CHECK(scene().answers == saved.answers);
-    CHECK(largest_difference(run().trace.next_logits, logits) == 0);
+    CHECK(largest_difference(run().trace.logits, logits) == 0);
     CHECK(screen.render(draw(screen), theme.panel).pixels == before.pixels);
   }
 }
@@ -172,7 +172,7 @@ TEST_CASE_FIXTURE(Office, "a deck made at the desk survives a crash, and saved, 
   add_slide("One");
   work([](Scene& edited) { actions::set_gain(edited, {0, 2}, 0); });
   work([](Scene& edited) { decks::add_cue(edited, cue_between(decks::prepared_state(edited), edited)); });
-  const Matrix logits = run().trace.next_logits;
+  const Matrix logits = run().trace.logits;
   add_slide("Two =%s <b>");
   work(decks::remove_slide);
   work(Action::History::undo);
@@ -194,7 +194,7 @@ TEST_CASE_FIXTURE(Office, "a deck made at the desk survives a crash, and saved, 
   CHECK(scene().paperwork.recent.front() == folder / "deck.json");
 
   Stranger stranger(folder / "deck.json");
-  CHECK(largest_difference(stranger.at(0, 1).trace.next_logits, logits) == 0);
+  CHECK(largest_difference(stranger.at(0, 1).trace.logits, logits) == 0);
   CHECK_FALSE(fs::exists(stranger.folder / "trained"));
 }
 

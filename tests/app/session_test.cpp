@@ -159,7 +159,7 @@ TEST_CASE_FIXTURE(Harness, "invisible tokens get visible labels, and merged piec
   perform(open(fixture("gpt2-tiny")));
   perform(type("a 丂\x01"));
   CHECK(run().tokens.back().label == "‹U+0001›");
-  CHECK(std::ranges::count(ShownTokens::of(run(), {.merges_words = true}).labels, "丂") == 1);
+  CHECK(std::ranges::count(ShownTokens::of(*run().model, run().tokens, {.merges_words = true}).labels, "丂") == 1);
 }
 
 TEST_CASE("playing passes every rest in order, and stepping goes from one to the next") {

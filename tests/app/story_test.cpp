@@ -1,3 +1,4 @@
+#include "app/state/files/still_json.hpp"
 #include "app/state/shortcuts.hpp"
 #include "app/story/parts/tensors.hpp"
 #include "app/story/steps/steps.hpp"
@@ -128,32 +129,82 @@ TEST_CASE("seeking gives the same picture as playing") {
   }
 }
 
-TEST_CASE("the inspector's sums equal the trace, for every matrix and switch") {
-  Harness harness(two_layer_scene());
+TEST_CASE("the inspector's sums equal the trace, for every family, matrix and switch") {
   Random random(13);
-  for (int variant = -1; variant <= std::ssize(kSwitches); ++variant) {
-    harness.perform([&](Scene& edited) {
-      Switches& switches = edited.interventions.switches = {};
-      if (variant == std::ssize(kSwitches)) switches.activation = Activation::relu;
-      if (variant >= 0 && variant < std::ssize(kSwitches)) switches.*kSwitches.at(variant).field = false;
-      edited.layer = (variant + 2) % 2;
-    });
-    const auto run = harness.results().run;
-    for (int tensor = 0; tensor <= static_cast<int>(Tensor::logits); ++tensor) {
-      TensorRef ref{static_cast<Tensor>(tensor), run->layer};
-      if ((ref.tensor >= Tensor::dots && ref.tensor <= Tensor::pattern) || ref.tensor == Tensor::contribution)
-        ref.head = run->head;
-      const Grid grid = view_of(run, ref, harness.theme).grid;
-      for (int trial = 0; trial < 6; ++trial) {
-        const CellRef cell{ref, random.below(static_cast<int>(grid.rows())),
-                           random.below(static_cast<int>(grid.cols()))};
-        const Arithmetic arithmetic = explain(run, cell).value_or(Arithmetic{.result = NAN});
-        const double traced = grid.at(cell.row, cell.col);
-        INFO("variant ", variant, " tensor ", tensor, ": ", arithmetic.result, " against ", traced);
-        CHECK((arithmetic.result == traced || std::abs(arithmetic.result - traced) < 1e-4 * (1 + std::abs(traced))));
+  std::set<Tensor> seen;
+  for (const std::string name : {"gpt2-tiny", "families/bert", "families/distilbert-classifier", "families/t5",
+                                 "families/t5-gated", "families/llama", "families/qwen3"}) {
+    Scene start = two_layer_scene();
+    start.model.source = fixture(name);
+    start.interventions = {};
+    if (name.find("t5") != std::string::npos) start.input.decoder_ids = {0, 9, 31};
+    Harness harness(start);
+    const Config config = harness.run().config();
+    for (int variant = -1; variant <= std::ssize(kSwitches); ++variant) {
+      harness.perform([&](Scene& edited) {
+        Switches& switches = edited.interventions.switches = {};
+        if (variant == std::ssize(kSwitches)) switches.activation = Activation::relu;
+        if (variant >= 0 && variant < std::ssize(kSwitches)) switches.*kSwitches.at(variant).field = false;
+        const int layer = (variant + 2) % config.layers;
+        actions::show_layer(edited, layer);
+        edited.interventions.set_gain(config.head(layer, 2), 1.6F);
+      });
+      const auto run = harness.results().run;
+      for (std::size_t tensor = 0; tensor < kTensorNames.size(); ++tensor) {
+        TensorRef ref{static_cast<Tensor>(tensor), run->layer};
+        if ((ref.tensor >= Tensor::dots && ref.tensor <= Tensor::pattern) || ref.tensor == Tensor::contribution ||
+            ref.tensor == Tensor::distance_bias)
+          ref.head = run->head;
+        if (!is_available(*run, ref)) continue;
+        seen.insert(ref.tensor);
+        const Grid grid = view_of(run, ref, harness.theme).grid;
+        for (int trial = 0; trial < 6; ++trial) {
+          const CellRef cell{ref, random.below(static_cast<int>(grid.rows())),
+                             random.below(static_cast<int>(grid.cols()))};
+          const Arithmetic arithmetic = explain(run, cell).value_or(Arithmetic{.rule = "absent", .result = NAN});
+          const double traced = grid.at(cell.row, cell.col);
+          INFO(name, " variant ", variant, " ", kTensorNames.at(tensor), ": ", arithmetic.result, " against ", traced);
+          CHECK((arithmetic.result == traced || std::abs(arithmetic.result - traced) < 1e-4 * (1 + std::abs(traced))));
+          CHECK(harness.lesson.has("inspector." + arithmetic.rule));
+        }
       }
     }
   }
+  CHECK(seen.size() == kTensorNames.size());
+}
+
+TEST_CASE_FIXTURE(Harness, "a decoder writes a row of cross-attention at a time, and a scene keeps what it wrote") {
+  Offscreen screen(1600, 900, 1);
+  perform([](Scene& edited) { edited.opening = fixture("families/t5"); });
+  REQUIRE(run().is_cross());
+  perform(click(draw(screen), "write-anew"));
+  const Prompt start = run().trace.prompt;
+  for (Index rows = 1; rows < 5; ++rows) {
+    CHECK(run().shown_layer().patterns[0].rows() == rows);
+    CHECK(run().shown_layer().patterns[0].cols() == std::ssize(start.source));
+    session.advance(1);
+    session.settle();
+  }
+  const std::vector<TokenId>& written = scene().input.decoder_ids;
+  CHECK(std::vector(written.begin() + 1, written.end()) ==
+        generate_greedily(*run().model->transformer, start, {}, 4, {}, compute));
+
+  const Json saved = describe_still(scene(), folder.path());
+  const Still still = read_still(Fields(saved, "scene"), folder.path());
+  CHECK(still.input == scene().input);
+  CHECK(still.chosen() == scene().chosen());
+}
+
+TEST_CASE_FIXTURE(Harness, "masking, swapping and filling a word keep the rest of a pair of sentences") {
+  perform([](Scene& edited) {
+    edited.opening = fixture("families/bert");
+    actions::set_text(edited, "the dog ||| a fox", TextOrigin::user);
+  });
+  perform(actions::swap_word(run(), 1, "[MASK]"));
+  CHECK(scene().input.text == "[MASK] dog ||| a fox");
+  CHECK(run().output_row == 1);
+  perform(actions::append_token(run(), run().model->vocabulary.encode("a", false, false)[0]));
+  CHECK(scene().input.text == "a dog ||| a fox");
 }
 
 TEST_CASE("clicking inputs leads from a logit back to the embedding table, with the inputs lit on the way") {
@@ -203,7 +254,15 @@ TEST_CASE_FIXTURE(Harness, "every step's question is settled by the model, and o
 TEST_CASE_FIXTURE(Harness, "random use of the controls, without waiting for the workers, always leaves a picture") {
   Offscreen screen(1280, 720, 1);
   Random random(15);
-  const std::vector<std::string> sources = {kSandboxSource, fixture("gpt2-tiny"), fixture("sandbox-v1")};
+  const std::vector<std::string> sources = {kSandboxSource,
+                                            fixture("gpt2-tiny"),
+                                            fixture("sandbox-v1"),
+                                            fixture("families/bert"),
+                                            fixture("families/t5-gated"),
+                                            fixture("families/t5"),
+                                            fixture("families/qwen3"),
+                                            fixture("families/roberta-classifier"),
+                                            fixture("families/t5-encoder")};
   std::set<int> steps;
   for (int turn = 0; turn < 3000; ++turn) {
     session.update();
@@ -224,7 +283,7 @@ TEST_CASE_FIXTURE(Harness, "random use of the controls, without waiting for the 
     session.dispatch(picked.on_release);
     if (drawing.text_box && random.chance(0.5F)) session.dispatch(drawing.text_box->on_change("the keys"));
     if (random.chance(0.2F)) session.dispatch(random.pick(shortcuts(scene(), results())).action);
-    if (random.chance(0.01F)) session.dispatch([&](Scene& edited) { edited.opening = random.pick(sources); });
+    if (random.chance(0.02F)) session.dispatch([&](Scene& edited) { edited.opening = random.pick(sources); });
     if (scene().model.recipe.d_model > 256)
       session.dispatch([](Scene& edited) { actions::adopt_recipe(edited, {}); });  // to stay quick
     session.end_gesture();

@@ -16,12 +16,12 @@ TEST_CASE_FIXTURE(Machine, "GPT-2's sweeps agree with transformers, and find the
   if (skip_if(cached.empty(), "openai-community/gpt2 is not in the Hugging Face cache")) return;
   const Model model = open_model(cached, {}, compute);
   const auto at = [](const char* name) {
-    return parse_damping(std::string(name) + "=0").first.layer * 12 +
+    return parse_damping(std::string(name) + "=0").first.block * 12 +
            parse_damping(std::string(name) + "=0").first.index;
   };
 
   for (const ShippedSet& set : kShippedSets) {
-    if (!set.is_for_sandbox())
+    if (set.reader == Reader::decoder)
       CHECK(Exam::problems_of(
                 model, {.prompts = generate_prompts(set, 500), .ablation = Ablation::patch, .position = "position"})
                 .empty());

@@ -174,7 +174,7 @@ TEST_CASE("the bootstrap's interval covers the true mean about 95 times in 100, 
 
 TEST_CASE_FIXTURE(Bench, "the sandbox's sets are right, patching flips them, and greedy pruning beats chance") {
   for (const ShippedSet& set : kShippedSets) {
-    if (!set.is_for_sandbox()) continue;
+    if (set.reader != Reader::sandbox) continue;
     INFO(std::string(set.name));
     CHECK(run(sandbox, {.prompts = shipped(set.name, 40), .position = "position"}).mean_baseline() > 0.5F);
     CHECK(run(sandbox, {.prompts = shipped(set.name, 40), .ablation = Ablation::restore}).mean_baseline() < -0.5F);

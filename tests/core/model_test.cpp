@@ -83,11 +83,11 @@ TEST_CASE_FIXTURE(SmallModel, "damping resumes at its layer, keeps that layer's 
   const Trace resumed = make_trace(model, request, compute, &undamped);
 
   CHECK(resumed.layers[0] == undamped.layers[0]);
-  CHECK(largest_difference(resumed.next_logits, make_trace(model, request, compute).next_logits) == 0);
-  CHECK(largest_difference(resumed.next_logits, undamped.next_logits) > 1e-3);
+  CHECK(largest_difference(resumed.logits, make_trace(model, request, compute).logits) == 0);
+  CHECK(largest_difference(resumed.logits, undamped.logits) > 1e-3);
   CHECK(largest_difference(resumed.layers[1]->patterns[2], undamped.layers[1]->patterns[2]) == 0);
   CHECK(largest_difference(resumed.layers[2]->patterns[0], undamped.layers[2]->patterns[0]) > 1e-4);
-  CHECK(largest_difference(logits_of(model, resumed.streams.back()->bottomRows(1), pool), resumed.next_logits) == 0);
+  CHECK(largest_difference(logits_of(model, resumed.outputs.back()->bottomRows(1), pool), resumed.logits) == 0);
 }
 
 TEST_CASE_FIXTURE(SmallModel, "a trace over its byte limit keeps one layer, and can get any other") {
@@ -101,12 +101,12 @@ TEST_CASE_FIXTURE(SmallModel, "a trace over its byte limit keeps one layer, and 
 }
 
 TEST_CASE_FIXTURE(SmallModel, "greedy generation appends the top token each time") {
-  for (const TokenId next : generate_greedily(model, ids, {}, 3, std::nullopt, compute)) {
-    CHECK(next == top_candidates(make_trace(model, {ids}, compute).next_logits, 1)[0].id);
+  for (const TokenId next : generate_greedily(model, ids, {}, 3, {}, compute)) {
+    CHECK(next == top_candidates(make_trace(model, {ids}, compute).logits, 1)[0].id);
     ids.push_back(next);
   }
   CHECK(ids.size() == 9);
-  CHECK_REFUSED(generate_greedily(model, ids, {}, 5, std::nullopt, compute), "Generate at most 4");
+  CHECK_REFUSED(generate_greedily(model, ids, {}, 5, {}, compute), "Generate at most 4");
 }
 
 TEST_CASE_FIXTURE(SmallModel, "input and heads that the model does not have are refused by name") {

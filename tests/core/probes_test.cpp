@@ -26,10 +26,10 @@ TEST_CASE_FIXTURE(Tiny, "each switch gives the logits of the same change made in
   const auto check = [&](const std::string& name, const Switches& switches) {
     TraceRequest request{ids};
     request.interventions.switches = switches;
-    const Matrix logits = make_trace(transformer, request, compute, &plain).next_logits;
+    const Matrix logits = make_trace(transformer, request, compute, &plain).logits;
     CAPTURE(name);
     CHECK(largest_difference(logits, expected.at(name).read()) < 1e-4);
-    CHECK(largest_difference(logits, plain.next_logits) > 1e-2);
+    CHECK(largest_difference(logits, plain.logits) > 1e-2);
   };
   for (const SwitchInfo& info : kSwitches) {
     Switches switches;
@@ -40,7 +40,7 @@ TEST_CASE_FIXTURE(Tiny, "each switch gives the logits of the same change made in
 }
 
 TEST_CASE_FIXTURE(Tiny, "temperature, top-k and top-p agree with transformers") {
-  const Matrix logits = make_trace(transformer, {ids}, compute).next_logits;
+  const Matrix logits = make_trace(transformer, {ids}, compute).logits;
   const Matrix chances = sampling_chances(logits, {0.7F, 12, 0.8F});
   CHECK(largest_difference(chances, expected.at("sampling").read()) < 1e-5);
   Matrix drawn = Matrix::Zero(1, chances.cols());
@@ -53,7 +53,7 @@ TEST_CASE_FIXTURE(Tiny, "the logit lens norms afresh at each layer, and ends at 
   const auto readings = lab::logit_lens(transformer, trace, 1, compute);
   REQUIRE(readings.size() == 5);
   CHECK(readings[2].top[0].logit == doctest::Approx(expected.at("lens.0").read().maxCoeff()));
-  CHECK(readings[4].top[0].logit == trace.next_logits.maxCoeff());
+  CHECK(readings[4].top[0].logit == trace.logits.maxCoeff());
 }
 
 TEST_CASE_FIXTURE(Tiny, "neighbours are the highest cosines") {
@@ -73,9 +73,9 @@ TEST_CASE_FIXTURE(Machine, "the scores' variance is d_k without the scale and 1 
 TEST_CASE("merging adds keys and averages queries, and hiding rescales") {
   Matrix pattern(3, 3);
   pattern << 1, 0, 0, 0.5F, 0.5F, 0, 0.2F, 0.2F, 0.6F;
-  CHECK(largest_difference(lab::PatternDisplay{{0, 1, 1}}.apply(pattern),
+  CHECK(largest_difference(lab::PatternDisplay{{0, 1, 1}}.apply(pattern, {{0, 1, 1}}),
                            (Matrix(2, 2) << 1, 0, 0.35F, 0.65F).finished()) < 1e-6);
-  CHECK(largest_difference(lab::PatternDisplay{{-1, 0, 1}}.apply(pattern),
+  CHECK(largest_difference(lab::PatternDisplay{{-1, 0, 1}}.apply(pattern, {{-1, 0, 1}}),
                            (Matrix(2, 2) << 1, 0, 0.25F, 0.75F).finished()) < 1e-6);
 }
 

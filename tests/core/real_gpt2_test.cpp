@@ -14,7 +14,7 @@ TEST_CASE_FIXTURE(Machine, "GPT-2 gives the probabilities that TransformerLens p
   const Model model = open_model(gpt2.string(), {}, compute);
   const auto ids =
       model.vocabulary.encode("After John and Mary went to the store, John gave a bottle of milk to", true);
-  const auto top = top_candidates(make_trace(*model.transformer, {ids}, compute).next_logits, 5);
+  const auto top = top_candidates(make_trace(*model.transformer, {ids}, compute).logits, 5);
   std::string shown;
   for (const Candidate& word : top)
     shown += fmt::format("{} {:.2f}", model.vocabulary.token_text(word.id), 100 * word.probability);

@@ -24,7 +24,7 @@ struct Sandbox : Machine {
   Recipe quick{.heads = 3, .d_model = 10, .d_k = 5, .layers = 2, .steps = 6};
 
   Matrix logits(const Model& model, const std::string& text, const Interventions& interventions = {}) const {
-    return make_trace(*model.transformer, {model.vocabulary.encode(text, false), interventions}, compute).next_logits;
+    return make_trace(*model.transformer, {model.vocabulary.encode(text, false), interventions}, compute).logits;
   }
 };
 
@@ -187,11 +187,11 @@ TEST_CASE_FIXTURE(Machine, "muting the heads that are found to decide does chang
   int found = 0;
   for (TokenId last = 1; last < 12; ++last) {
     TraceRequest request{{0, 17, last}};
-    const auto group = lab::find_deciding_heads(*model.transformer, request.ids, compute);
+    const auto group = lab::find_deciding_heads(*model.transformer, request.prompt.ids, compute);
     if (!group) continue;
     ++found;
     for (const HeadId& head : group->heads) request.interventions.set_gain(head, 0);
-    CHECK(best_token(make_trace(*model.transformer, request, compute).next_logits) == group->after.id);
+    CHECK(best_token(make_trace(*model.transformer, request, compute).logits) == group->after.id);
     CHECK(group->after.id != group->before.id);
   }
   CHECK(found >= 5);

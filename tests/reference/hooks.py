@@ -1,22 +1,116 @@
-"""Runs a Hugging Face GPT-2 and records its activations under the names that `llm-explorer trace` uses."""
+"""Runs a Hugging Face model and records its activations under the names that `llm-explorer trace` uses."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM
+import transformers
 
-Gains = dict[tuple[int, int], float]
+Gains = dict[str, float]  # by the head's name, such as "9.6" or "cross.2.1"
 Trace = dict[str, torch.Tensor]
 
 
+@dataclass
+class Layer:
+    """One attention, and the modules whose inputs and outputs are activations of its block."""
+
+    block: str  # "blocks.3"
+    heads: str  # "3", "cross.3"
+    projections: list[Any]  # for Q, K and V, or one for all three
+    mixer: Any  # W^O
+    inputs: dict[str, Any]
+    outputs: dict[str, Any]
+    attention: str = "attn"
+
+
 def load(source: str) -> Any:
-    return AutoModelForCausalLM.from_pretrained(source, dtype=torch.float32, attn_implementation="eager").eval()
+    names = transformers.AutoConfig.from_pretrained(source).architectures
+    kind = getattr(transformers, "GPT2LMHeadModel" if names[0] == "GPT2Model" else names[0])
+    return kind.from_pretrained(source, dtype=torch.float32, attn_implementation="eager").eval()
 
 
-def hook_block(block: Any, layer: int, heads: int, gains: Gains, trace: Trace) -> list[Any]:
+def gpt2_layers(model: Any) -> Iterator[Layer]:
+    for at, b in enumerate(model.h):
+        inputs = {"hook_resid_pre": b.ln_1, "hook_resid_mid": b.ln_2, "mlp.hook_post": b.mlp.c_proj}
+        outputs = {"ln1.hook_out": b.ln_1, "ln2.hook_out": b.ln_2, "mlp.hook_pre": b.mlp.c_fc, "hook_mlp_out": b.mlp}
+        yield Layer(f"blocks.{at}", str(at), [b.attn.c_attn], b.attn.c_proj, inputs, outputs | {"hook_resid_post": b})
+
+
+def norm_after_layer(at: int, qkv: list[Any], mixer: Any, norms: list[Any], widen: Any, narrow: Any) -> Layer:
+    inputs = {"hook_resid_pre": qkv[0], "ln1.hook_in": norms[0], "mlp.hook_post": narrow, "ln2.hook_in": norms[1]}
+    outputs = {"hook_resid_mid": norms[0], "mlp.hook_pre": widen, "hook_mlp_out": narrow, "hook_resid_post": norms[1]}
+    return Layer(f"blocks.{at}", str(at), qkv, mixer, inputs, outputs)
+
+
+def bert_layers(model: Any) -> Iterator[Layer]:
+    for at, b in enumerate(model.encoder.layer):
+        own, out = b.attention.self, b.attention.output
+        norms = [out.LayerNorm, b.output.LayerNorm]
+        yield norm_after_layer(
+            at, [own.query, own.key, own.value], out.dense, norms, b.intermediate.dense, b.output.dense
+        )
+
+
+def distilbert_layers(model: Any) -> Iterator[Layer]:
+    for at, b in enumerate(model.transformer.layer):
+        a, norms = b.attention, [b.sa_layer_norm, b.output_layer_norm]
+        yield norm_after_layer(at, [a.q_lin, a.k_lin, a.v_lin], a.out_lin, norms, b.ffn.lin1, b.ffn.lin2)
+
+
+def llama_layers(model: Any) -> Iterator[Layer]:
+    for at, b in enumerate(model.layers):
+        a, first, second = b.self_attn, b.input_layernorm, b.post_attention_layernorm
+        inputs = {"hook_resid_pre": first, "hook_resid_mid": second, "mlp.hook_post": b.mlp.down_proj}
+        outputs = {"ln1.hook_out": first, "ln2.hook_out": second, "hook_mlp_out": b.mlp, "hook_resid_post": b}
+        outputs |= {"mlp.hook_pre": b.mlp.gate_proj, "mlp.hook_pre_linear": b.mlp.up_proj}
+        yield Layer(f"blocks.{at}", str(at), [a.q_proj, a.k_proj, a.v_proj], a.o_proj, inputs, outputs)
+
+
+def t5_layers(model: Any) -> Iterator[Layer]:
+    stacks = (
+        [("encoder", "enc.", model.encoder), ("decoder", "dec.", model.decoder)]
+        if hasattr(model, "decoder")
+        else [("blocks", "", model.encoder)]
+    )
+    for name, short, stack in stacks:
+        for at, block in enumerate(stack.block):
+            first, last = block.layer[0], block.layer[-1]
+            a, dense = first.SelfAttention, last.DenseReluDense
+            inputs = {
+                "hook_resid_pre": first.layer_norm,
+                "hook_resid_mid": block.layer[1].layer_norm,
+                "mlp.hook_post": dense.wo,
+            }
+            outputs = {"hook_mlp_out": dense, "hook_resid_post": last}
+            outputs |= {f"ln{number}.hook_out": part.layer_norm for number, part in enumerate(block.layer, 1)}
+            gated = hasattr(dense, "wi_0")
+            outputs |= (
+                {"mlp.hook_pre": dense.wi_0, "mlp.hook_pre_linear": dense.wi_1} if gated else {"mlp.hook_pre": dense.wi}
+            )
+            yield Layer(f"{name}.{at}", f"{short}{at}", [a.q, a.k, a.v], a.o, inputs, outputs)
+            if name == "decoder":
+                a, inputs = block.layer[1].EncDecAttention, {"hook_resid_mid_cross": last.layer_norm}
+                yield Layer(f"{name}.{at}", f"cross.{at}", [a.q, a.k, a.v], a.o, inputs, {}, "cross_attn")
+
+
+def layers_of(model: Any) -> list[Layer]:
+    families = {
+        "gpt2": gpt2_layers,
+        "bert": bert_layers,
+        "roberta": bert_layers,
+        "distilbert": distilbert_layers,
+        "t5": t5_layers,
+    }
+    return list(families.get(model.config.model_type, llama_layers)(model.base_model))
+
+
+def hook_layer(layer: Layer, heads: int, gains: Gains, trace: Trace) -> list[Any]:
+    is_linear = isinstance(layer.mixer, torch.nn.Linear)  # GPT-2's own kind of layer keeps [in, out]
+    bands = (layer.mixer.weight.T if is_linear else layer.mixer.weight).unflatten(0, (heads, -1))
+
     def keep(name: str, values: torch.Tensor) -> None:
-        trace[f"blocks.{layer}.{name}"] = values.contiguous().clone()
+        trace[f"{layer.block}.{name}"] = values.contiguous().clone()
 
     def keep_input(name: str) -> Callable[..., None]:
         return lambda _module, inputs: keep(name, inputs[0][0])
@@ -24,46 +118,58 @@ def hook_block(block: Any, layer: int, heads: int, gains: Gains, trace: Trace) -
     def keep_output(name: str) -> Callable[..., None]:
         return lambda _module, _inputs, output: keep(name, (output[0] if isinstance(output, tuple) else output)[0])
 
-    def keep_qkv(_module: Any, _inputs: Any, output: torch.Tensor) -> None:
-        for name, part in zip("qkv", output[0].chunk(3, dim=-1), strict=True):
-            keep(f"attn.hook_{name}", part.unflatten(-1, (heads, -1)))
+    def keep_heads(names: str) -> Callable[..., None]:
+        def hook(_module: Any, _inputs: Any, output: torch.Tensor) -> None:
+            for name, part in zip(names, output[0].chunk(len(names), dim=-1), strict=True):
+                keep(f"{layer.attention}.hook_{name}", part.unflatten(-1, (-1, bands.shape[1])))
 
-    def damp(module: Any, inputs: tuple[torch.Tensor]) -> tuple[torch.Tensor]:
+        return hook
+
+    def damp(_module: Any, inputs: tuple[torch.Tensor]) -> tuple[torch.Tensor]:
         z = inputs[0][0].unflatten(-1, (heads, -1))  # [pos, head, d_k]
-        keep("attn.hook_z", z)
-        z = z * torch.tensor([gains.get((layer, head), 1.0) for head in range(heads)])[:, None]
-        keep("attn.hook_result", torch.einsum("phk,hkd->phd", z, module.weight.unflatten(0, (heads, -1))))
+        keep(f"{layer.attention}.hook_z", z)
+        z = z * torch.tensor([gains.get(f"{layer.heads}.{head}", 1.0) for head in range(heads)])[:, None]
+        keep(f"{layer.attention}.hook_result", torch.einsum("phk,hkd->phd", z, bands))
         return (z.flatten(1)[None],)
 
+    parts = ["qkv"] if len(layer.projections) == 1 else ["q", "k", "v"]
+    outputs = layer.outputs | {f"hook_{layer.attention}_out": layer.mixer}
     return [
-        block.ln_1.register_forward_pre_hook(keep_input("hook_resid_pre")),
-        block.ln_1.register_forward_hook(keep_output("ln1.hook_out")),
-        block.attn.c_attn.register_forward_hook(keep_qkv),
-        block.attn.c_proj.register_forward_pre_hook(damp),
-        block.attn.c_proj.register_forward_hook(keep_output("hook_attn_out")),
-        block.ln_2.register_forward_pre_hook(keep_input("hook_resid_mid")),
-        block.ln_2.register_forward_hook(keep_output("ln2.hook_out")),
-        block.mlp.c_fc.register_forward_hook(keep_output("mlp.hook_pre")),
-        block.mlp.c_proj.register_forward_pre_hook(keep_input("mlp.hook_post")),
-        block.mlp.register_forward_hook(keep_output("hook_mlp_out")),
-        block.register_forward_hook(keep_output("hook_resid_post")),
+        layer.mixer.register_forward_pre_hook(damp),
+        *(
+            module.register_forward_hook(keep_heads(names))
+            for module, names in zip(layer.projections, parts, strict=True)
+        ),
+        *(module.register_forward_pre_hook(keep_input(name)) for name, module in layer.inputs.items()),
+        *(module.register_forward_hook(keep_output(name)) for name, module in outputs.items()),
     ]
 
 
-def run(model: Any, ids: list[int], gains: Gains) -> tuple[Trace, float]:
-    """Gives the activations and the mean next-token loss."""
+def patterns_of(output: Any) -> dict[str, Any]:
+    if "cross_attentions" not in output or not output.cross_attentions:
+        return {"blocks.{}.attn": output.attentions}
+    return {
+        "encoder.{}.attn": output.encoder_attentions,
+        "decoder.{}.attn": output.decoder_attentions,
+        "decoder.{}.cross_attn": output.cross_attentions,
+    }
+
+
+def run(model: Any, ids: list[int], gains: Gains, **more: list[int]) -> tuple[Trace, float | None]:
+    """Gives the activations and a decoder's mean next-token loss. `more` is decoder_input_ids or token_type_ids."""
     trace: Trace = {}
-    handles = [
-        handle
-        for layer, block in enumerate(model.transformer.h)
-        for handle in hook_block(block, layer, model.config.n_head, gains, trace)
-    ]
+    heads = model.config.num_attention_heads
+    handles = [handle for layer in layers_of(model) for handle in hook_layer(layer, heads, gains, trace)]
+    inputs = {name: torch.tensor([values]) for name, values in more.items()}
+    is_decoder = type(model).__name__.endswith(("LMHeadModel", "ForCausalLM"))
+    if is_decoder:
+        inputs["labels"] = torch.tensor([ids])
     with torch.no_grad():
-        batch = torch.tensor([ids])
-        output = model(batch, labels=batch, output_attentions=True, use_cache=False)
+        output = model(torch.tensor([ids]), output_attentions=True, use_cache=False, **inputs)
     for handle in handles:
         handle.remove()
-    for layer, pattern in enumerate(output.attentions):
-        trace[f"blocks.{layer}.attn.hook_pattern"] = pattern[0].contiguous()
-    trace["logits"] = output.logits[0].contiguous()
-    return trace, float(output.loss)
+    for name, patterns in patterns_of(output).items():
+        trace |= {f"{name.format(at)}.hook_pattern": pattern[0].contiguous() for at, pattern in enumerate(patterns)}
+    if "logits" in output:
+        trace["logits"] = output.logits.flatten(0, -2).contiguous()
+    return trace, float(output.loss) if is_decoder else None

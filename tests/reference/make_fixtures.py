@@ -18,7 +18,7 @@ from transformers import GPT2Config, GPT2LMHeadModel, TemperatureLogitsWarper, T
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
 VOCABULARY = 320
 IDS = [0, 17, 301, 42, 42, 259, 7, 128, 319]
-GAINS = {(0, 1): 0.0, (0, 2): 0.35, (1, 0): 2.0}
+GAINS = {"0.1": 0.0, "0.2": 0.35, "1.0": 2.0}
 
 
 def randomize(module: Any) -> None:

@@ -27,6 +27,7 @@ Moment read_moment(const Fields& fields) {
 void describe_input(const Input& input, OrderedJson& json) {
   json["text"] = input.text;
   if (input.ids) json["ids"] = *input.ids;
+  if (!input.decoder_ids.empty()) json["decoder_ids"] = input.decoder_ids;
   json["bos"] = input.bos;
   json["text_origin"] = kOrigins.at(static_cast<std::size_t>(input.origin));
 }
@@ -35,6 +36,7 @@ Input read_input(const Fields& fields) {
   Input input{fields.text("text"), std::nullopt, fields.flag("bos", true),
               static_cast<TextOrigin>(fields.choice("text_origin", kOrigins, 2))};
   if (fields.has("ids")) input.ids = fields.integers("ids", 0, kLargestInt);
+  if (fields.has("decoder_ids")) input.decoder_ids = fields.integers("decoder_ids", 0, kLargestInt);
   return input;
 }
 
@@ -66,7 +68,7 @@ OrderedJson describe_answer(int step, const Answer& answer) {
 }
 
 std::pair<int, Answer> read_answer(const Fields& fields) {
-  fields.allow_only({"step", "choice", "heads", "text", "ids", "bos", "text_origin"});
+  fields.allow_only({"step", "choice", "heads", "text", "ids", "decoder_ids", "bos", "text_origin"});
   return {fields.integer("step", 1, kLastStep),
           {fields.integer("choice", 1, 2) - 1, read_input(fields), read_heads(fields, "heads")}};
 }
@@ -94,7 +96,7 @@ OrderedJson describe_still(const Still& still, const fs::path& folder) {
   OrderedJson json = {{"model", describe_model(still.model, folder)}};
   describe_input(still.input, json);
   describe_moment(still.moment, json);
-  json["head"] = HeadId{still.layer, still.head}.name();
+  json["head"] = still.chosen().name();
   if (still.token) json["token"] = *still.token;
   json["gains"] = describe_gains(still.interventions.gains());
   if (still.interventions.switches != Switches()) json["switches"] = describe_switches(still.interventions.switches);
@@ -111,8 +113,8 @@ OrderedJson describe_still(const Still& still, const fs::path& folder) {
 }
 
 Still read_still(const Fields& fields, const fs::path& folder) {
-  fields.allow_only({"model", "text", "ids", "bos", "text_origin", "step", "beat", "progress", "head", "token", "gains",
-                     "switches", "view", "compare", "answers", "deciding_heads", "lab"});
+  fields.allow_only({"model", "text", "ids", "decoder_ids", "bos", "text_origin", "step", "beat", "progress", "head",
+                     "token", "gains", "switches", "view", "compare", "answers", "deciding_heads", "lab"});
   Still still;
   still.model.training = Training::requested;
   if (fields.has("model")) still.model = read_model(fields.object("model"), folder);
@@ -120,7 +122,8 @@ Still read_still(const Fields& fields, const fs::path& folder) {
   still.moment = read_moment(fields);
   if (fields.has("head")) {
     const HeadId head = read_head(fields, "head", fields.get("head"));
-    still.layer = head.layer;
+    still.layer = head.block;
+    still.stack = head.stack;
     still.head = head.index;
   }
   if (fields.has("token")) still.token = fields.integer("token", 0, kLargestInt);
@@ -142,6 +145,7 @@ OrderedJson describe_cue(const Cue& cue) {
   OrderedJson json = OrderedJson::object();
   if (cue.moment) describe_moment(*cue.moment, json);
   if (cue.text) json["text"] = *cue.text;
+  if (cue.decoder_ids) json["decoder_ids"] = *cue.decoder_ids;
   if (cue.head) json["head"] = cue.head->name();
   if (cue.token) json["token"] = *cue.token;
   if (cue.gains) json["gains"] = describe_gains(*cue.gains);
@@ -152,10 +156,12 @@ OrderedJson describe_cue(const Cue& cue) {
 }
 
 Cue read_cue(const Fields& fields) {
-  fields.allow_only({"step", "beat", "progress", "text", "head", "token", "gains", "switches", "quiz", "caption"});
+  fields.allow_only(
+      {"step", "beat", "progress", "text", "decoder_ids", "head", "token", "gains", "switches", "quiz", "caption"});
   Cue cue{.quiz = static_cast<Quiz>(fields.choice("quiz", kQuizNames, 0)), .caption = fields.text("caption", "")};
   if (fields.has("step") || fields.has("beat") || fields.has("progress")) cue.moment = read_moment(fields);
   if (fields.has("text")) cue.text = fields.text("text");
+  if (fields.has("decoder_ids")) cue.decoder_ids = fields.integers("decoder_ids", 0, kLargestInt);
   if (fields.has("head")) cue.head = read_head(fields, "head", fields.get("head"));
   if (fields.has("token")) cue.token = fields.integer("token", 0, kLargestInt);
   if (fields.has("gains")) cue.gains = read_gains(fields, "gains");

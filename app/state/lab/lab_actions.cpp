@@ -87,8 +87,8 @@ void show(Scene& scene, const lab::RecordPtr& record) {
 
 bool is_about(const lab::Record& record, const Model& model) {
   const lab::Subject& subject = record.subject;
-  return subject.source == model.name && subject.layers == model.config().layers &&
-         subject.heads == model.config().heads && (!model.sandbox || subject.recipe == model.sandbox->recipe);
+  return subject.source == model.name && subject.grid == model.config().grid() &&
+         (!model.sandbox || subject.recipe == model.sandbox->recipe);
 }
 
 void open_model_of(Scene& scene, const lab::Subject& subject) {

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 #include "app/state/lab/lab_actions.hpp"
 #include "core/error.hpp"
+#include "core/lab/direct_path.hpp"
 #include "core/lab/head_profiles.hpp"
 #include "core/lab/record_file.hpp"
+#include "core/model/forward.hpp"
 #include "core/system.hpp"
 
 namespace llmx {
@@ -103,7 +105,7 @@ LabWork::LabWork(Background& background, fs::path folder)
       promoted_(background),
       treatments_(background),
       runs_(background) {
-  for (std::size_t at = 0; const char* name : {"sandbox", "ioi"})
+  for (std::size_t at = 0; const char* name : {"sandbox", "ioi", "masked-agreement", "sentiment", "articles"})
     default_prompts_.at(at++) = lab::generate_prompts(*lab::find_shipped_set(name), lab::find_shipped_set(name)->rows);
 }
 
@@ -118,7 +120,8 @@ void LabWork::update(Scene& scene, Results& results) {
 
 void LabWork::update_prompts(const Scene& scene, Results& results) {
   const ModelPtr& model = results.run->model;
-  results.prompts = scene.prompts ? scene.prompts : default_prompts_.at(model->sandbox ? 0 : 1);
+  results.prompts =
+      scene.prompts ? scene.prompts : default_prompts_.at(static_cast<std::size_t>(lab::reader_of(*model)));
   if (!scene.lab.open) return;
 
   // The set that was last edited outlives the window, and is offered again. An older one that came with a run does not
@@ -190,12 +193,12 @@ void LabWork::update_heads(const Scene& scene, Results& results) {
   results.profiles = profiles.key && profiles.key->first == model ? profiles.value : nullptr;
   results.profiles_error = profiles_.current().error;
 
-  if (!is_on(scene, {LabPage::sweep, LabPage::heads})) return promoted_.forget();
+  if (!is_on(scene, {LabPage::sweep, LabPage::heads}) || !model->config().predicts()) return promoted_.forget();
   promoted_.want(run, [run](const Compute& compute, const auto&) {
     const Transformer& transformer = *run->model->transformer;
-    const Matrix write = lab::direct_write(transformer, run->interventions, {run->layer, run->head},
-                                           run->shown_layer()[Hook::z].bottomRows(1),
-                                           run->trace.streams.back()->bottomRows(1), compute.pool);
+    lab::DirectPaths paths(transformer, run->interventions, {run->output_row});
+    forward({transformer, Batch(run->trace.prompt), run->interventions, paths, compute});
+    const Matrix write = paths.write_of(run->head_id(run->head), 0, compute.pool);
     return lab::promoted_tokens(transformer, write, 5, compute.pool);
   });
   results.promoted = promoted_.current().value;
@@ -205,8 +208,7 @@ void LabWork::update_treatments(const Scene& scene, Results& results) {
   const ModelPtr& model = results.run->model;
   const lab::Operation& operation = scene.lab.operation;
   const bool is_possible = model->sandbox && model->sandbox->trained() && model->vocabulary.tokenizer &&
-                           model->config().output_projection && operation.head.layer < model->config().layers &&
-                           operation.head.index < model->config().heads;
+                           model->config().output_projection && model->config().grid().has(operation.head);
   if (scene.lab.operates && is_possible) {
     treatments_.want({model, operation}, [=](const Compute& compute, const auto& publish) {
       return treat(model, operation, compute, publish);

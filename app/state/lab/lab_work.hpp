@@ -23,7 +23,7 @@ class LabWork {
   void update_runs(Scene& scene, Results& results);
 
   fs::path folder_;
-  std::array<lab::PromptsPtr, 2> default_prompts_;  // for the sandbox, and for any other model
+  std::array<lab::PromptsPtr, 5> default_prompts_;  // for the sandbox, and for any other model
   int changes_to_runs_ = 0;
   Computed<lab::PromptsPtr, lab::PromptsPtr> edited_;
   Computed<PlanKey, std::vector<lab::Problem>> problems_;

@@ -67,7 +67,7 @@ void draw_curves(Stage& stage, const Rect& area, const lab::RecordPtr& record, P
 /// The last sweep's map if it is about this model, and otherwise the gains.
 HeadMap chooser_map(const Stage& stage) {
   const lab::RecordPtr sweep = stage.scene.lab.shown_run(lab::Kind::sweep);
-  HeadMap map{"", Matrix::Constant(stage.config().layers, stage.config().heads, NAN)};
+  HeadMap map{"", stage.config().grid()};
   if (sweep && lab_actions::is_about(*sweep, *stage.run().model)) map = map_of(stage, sweep);
   map.title = map.tooltip ? "The last sweep" : "The heads";
   map.marked = stage.scene.lab.group;
@@ -92,7 +92,7 @@ void draw_dose(Stage& stage) {
 void draw_pruning(Stage& stage) {
   const lab::RecordPtr record = stage.scene.lab.shown_run(lab::Kind::prune);
   if (!draw_run_heading(stage, record)) return;
-  const auto heads = static_cast<float>(record->subject.layers * record->subject.heads);
+  const auto heads = static_cast<float>(record->subject.heads_left({}));
   PlotAxis across{"heads left", 0, heads};
   for (int quarter = 0; quarter <= 4; ++quarter) {
     if (const float tick = std::round(heads * quarter / 4); std::ranges::count(across.ticks, tick) == 0)

@@ -61,6 +61,8 @@ void draw_per_prompt(Stage& stage, Rect area, const lab::RecordPtr& kept, const 
 }
 
 std::string describe_promoted(const Stage& stage) {
+  if (!stage.config().predicts()) return "";
+  if (stage.head().stack == Stack::encoder) return "It reaches the output only through cross-attention.";
   if (!stage.results.promoted) return stage.say("common.measuring");
   std::string words;
   for (const auto& [token, logit] : *stage.results.promoted)
@@ -117,7 +119,7 @@ void draw_head_detail(Canvas& canvas, const Context& context, const lab::RecordP
   const Rect cells{area.x + room, area.y, area.w - room, side};
   draw_cells(stage, pattern, cells);
   draw_token_labels(stage, "detail/queries", cells, {false, room});
-  draw_token_labels(stage, "detail/keys", cells, {true, room - 8, strongest_key(run, head.index, query)});
+  draw_key_labels(stage, "detail/keys", cells, room - 8, strongest_key(run, head.index, query));
 }
 
 }  // namespace llmx

@@ -13,18 +13,22 @@ ColorScale scale_for(const Theme& theme, const HeadMap& map) {
   return signed_scale(theme, std::ceil(largest / unit) * unit);
 }
 
-void draw_axes(Stage& stage, const Rect& cells, Index layers, Index heads) {
-  const auto stride = [](float pitch, float room) { return static_cast<Index>(std::ceil(room / pitch)); };
-  for (Index layer = 0; layer < layers; layer += stride(cells.h / layers, 14)) {
+float name_room(const HeadGrid& grid) { return grid.encoder_layers > 0 ? 66 : 36; }
+
+void draw_axes(Stage& stage, const Rect& cells, const HeadGrid& grid) {
+  const int layers = grid.layers;
+  const int heads = grid.heads;
+  const auto stride = [](float pitch, float room) { return static_cast<int>(std::ceil(room / pitch)); };
+  for (int layer = 0; layer < layers; layer += stride(cells.h / layers, 14)) {
     stage.canvas.text(fmt::format("lab/map/layer{}", layer), {cells.x - 5, cells.row(layer, layers).mid_y()},
-                      std::to_string(layer), stage.note(Align::right));
+                      grid.head(layer, 0).layer_name(), stage.note(Align::right));
   }
-  for (Index head = 0; head < heads; head += stride(cells.w / heads, heads > 100 ? 26 : 17)) {
+  for (int head = 0; head < heads; head += stride(cells.w / heads, heads > 100 ? 26 : 17)) {
     stage.canvas.text(fmt::format("lab/map/head{}", head), {cells.column(head, heads).mid_x(), cells.bottom() + 10},
                       std::to_string(head), stage.note(Align::centre));
   }
   stage.canvas.text("lab/map/cols", {cells.mid_x(), cells.bottom() + 26}, "head", stage.note(Align::centre));
-  stage.canvas.text("lab/map/rows", {cells.x - 28, cells.mid_y()}, "layer",
+  stage.canvas.text("lab/map/rows", {cells.x + 8 - name_room(grid), cells.mid_y()}, "layer",
                     {.color = stage.theme.muted, .align = Align::centre, .vertical = true});
 }
 
@@ -43,13 +47,15 @@ void draw_map(Stage& stage, Rect area, const HeadMap& map) {
     heading.take_right(
         draw_legend(stage, "lab/map/legend", scale, heading.right_middle(), Align::right, heading.w * 0.4F), 10);
   canvas.text("lab/map/token-title", heading.left_middle(), map.title, {13, {}, Align::left, true, heading.w});
-  area.take_left(36);
+  area.take_left(name_room(map.grid));
   area.take_bottom(36);
-  draw_axes(stage, area, layers, heads);
+  draw_axes(stage, area, map.grid);
 
-  const auto cell_of = [=](const HeadId& head) { return area.row(head.layer, layers).column(head.index, heads); };
-  for (const HeadId& head : lab::all_heads(static_cast<int>(layers), static_cast<int>(heads))) {
-    const float value = map.values(head.layer, head.index);
+  const auto cell_of = [&](const HeadId& head) {
+    return area.row(map.grid.layer_of(head), layers).column(head.index, heads);
+  };
+  for (const HeadId& head : map.grid.all()) {
+    const float value = map[head];
     const Rect cell = cell_of(head);
     const Color fill = std::isnan(value) ? theme.masked : scale(value);
     canvas.box("lab/map/" + head.name(), cell, {fill, std::min(cell.w, cell.h) >= 12 ? theme.backdrop : Color()});
@@ -61,8 +67,7 @@ void draw_map(Stage& stage, Rect area, const HeadMap& map) {
   }
   canvas.box("lab/map/frame", area, {{}, theme.frame});
   for (const HeadId& head : map.marked) {
-    if (head.layer < layers && head.index < heads)
-      draw_outline(stage, "lab/map/mark" + head.name(), cell_of(head), theme.ink, 2.5F);
+    if (map.grid.has(head)) draw_outline(stage, "lab/map/mark" + head.name(), cell_of(head), theme.ink, 2.5F);
   }
   canvas.figure({"map", "Map: " + map.title, whole, nullptr});
   canvas.figure({"map-values",
@@ -71,12 +76,12 @@ void draw_map(Stage& stage, Rect area, const HeadMap& map) {
                  std::make_shared<const TensorView>(
                      TensorView{"map", {}, map.title, "", {"layer"}, {"head"}, Grid(map.values), scale})});
 
-  const auto head_at = [=](Vec2 point) {
+  const auto head_at = [=, grid = map.grid](Vec2 point) {
     const auto index = [](float share, Index count) {
       return static_cast<int>(std::min<Index>(count - 1, static_cast<Index>(share * count)));
     };
-    return HeadId{index(ramp(point.y, area.y, area.bottom()), layers),
-                  index(ramp(point.x, area.x, area.right()), heads)};
+    return grid.head(index(ramp(point.y, area.y, area.bottom()), layers),
+                     index(ramp(point.x, area.x, area.right()), heads));
   };
   Control& control = canvas.control("lab/map", area);
   control.cells = {static_cast<float>(heads), static_cast<float>(layers)};
@@ -86,9 +91,8 @@ void draw_map(Stage& stage, Rect area, const HeadMap& map) {
 }
 
 HeadMap map_of(const Context& context, const lab::RecordPtr& record) {
-  HeadMap map{metric_title(record->plan) + ": change",
-              Matrix::Constant(record->subject.layers, record->subject.heads, NAN)};
-  for (const lab::Line& line : record->lines) map.values(line.heads[0].layer, line.heads[0].index) = line.effect.mean;
+  HeadMap map{metric_title(record->plan) + ": change", record->subject.grid};
+  for (const lab::Line& line : record->lines) map[line.heads[0]] = line.effect.mean;
   map.tooltip = [record](const HeadId& head) {
     const lab::Line* line = line_of(*record, head);
     return fmt::format("Head {}: {}", head.name(), line != nullptr ? interval_text(line->effect) : "not measured");

@@ -27,11 +27,15 @@ void draw_runs(Stage& stage);
 /// A layer × head map. NaN is a head that is not measured.
 struct HeadMap {
   std::string title;
-  Matrix values;
+  HeadGrid grid;
+  Matrix values = Matrix::Constant(grid.layers, grid.heads, NAN);
   bool from_zero = false;
   std::vector<HeadId> marked = {};
   std::function<Action(const HeadId&)> on_click = {};
   std::function<std::string(const HeadId&)> tooltip = {};
+
+  float& operator[](const HeadId& head) { return values(grid.layer_of(head), head.index); }
+  float operator[](const HeadId& head) const { return values(grid.layer_of(head), head.index); }
 };
 void draw_map(Stage& stage, Rect area, const HeadMap& map);
 /// The run's effects, with tooltips, and with clicks if it is about the model on screen.

@@ -69,22 +69,22 @@ Action use(const lab::PromptsPtr& prompts) {
 
 void add_prompt_menu(Form& form) {
   const Results& results = form.context.results;
-  form.menu(
-      "Prompts", prompts_title(*results.prompts),
-      [now = results.prompts, edited = results.edited_prompts, for_sandbox = results.run->model->sandbox.has_value()] {
-        Menu menu;
-        for (const lab::ShippedSet& set : lab::kShippedSets) {
-          if (set.is_for_sandbox() == for_sandbox)
-            menu.items.push_back({set.title, counted(set.rows, "prompt"), use(lab::generate_prompts(set, set.rows)),
-                                  now->name == set.name});
-        }
-        if (edited)
-          menu.items.push_back({"The set that I edited last", counted(std::ssize(edited->table.rows), "prompt"),
-                                use(edited), now->name == kEditedPrompts});
-        menu.items.push_back(
-            {"Open a file…", "CSV, TSV or JSON Lines", [](Scene& scene) { scene.paperwork.errand = Errand(); }});
-        return menu;
-      });
+  form.menu("Prompts", prompts_title(*results.prompts),
+            [now = results.prompts, edited = results.edited_prompts, reader = lab::reader_of(*results.run->model)] {
+              Menu menu;
+              for (const lab::ShippedSet& set : lab::kShippedSets) {
+                // A prompt with no mask gets one, so what suits a decoder suits a mask too.
+                if (set.reader == reader || (set.reader == lab::Reader::decoder && reader == lab::Reader::mask_filler))
+                  menu.items.push_back({set.title, counted(set.rows, "prompt"),
+                                        use(lab::generate_prompts(set, set.rows)), now->name == set.name});
+              }
+              if (edited)
+                menu.items.push_back({"The set that I edited last", counted(std::ssize(edited->table.rows), "prompt"),
+                                      use(edited), now->name == kEditedPrompts});
+              menu.items.push_back(
+                  {"Open a file…", "CSV, TSV or JSON Lines", [](Scene& scene) { scene.paperwork.errand = Errand(); }});
+              return menu;
+            });
 }
 
 void add_position_menu(Form& form) {
@@ -193,10 +193,9 @@ void fill_for_acting(Form& form) {
     return;
   }
   Rect pickers = form.area.take_top(28, 6);
-  take_picker(form.canvas, pickers, "Head", &Setup::head, run.head, run.config().heads,
-              form.canvas.theme.head_ink(run.head));
+  take_head_picker(form.canvas, context, pickers);
   if (run.config().layers > 1) pickers = form.area.take_top(28, 6);
-  take_picker(form.canvas, pickers, "Layer", &Setup::layer, run.layer, run.config().layers);
+  take_layer_picker(form.canvas, context, pickers);
   const lab::Operation& operation = form.view.operation;
   form.amount("Gain", fmt::format("{}", operation.gain), {0, 0.1F, 0.25F, 0.5F, 0.75F}, kMaxGain,
               [](Scene& scene, float to) { scene.lab.operation.gain = to; });

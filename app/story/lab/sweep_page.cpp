@@ -32,7 +32,8 @@ void draw_largest(Stage& stage, Rect area, std::vector<Ranked> heads, const Head
     low = std::fmin(low, std::fmin(each.estimate.low, each.estimate.mean));
     high = std::fmax(high, std::fmax(each.estimate.high, each.estimate.mean));
   }
-  const Rect track = Rect::between(area.x + 46, area.y, area.right() - 52, area.bottom());
+  const Rect track =
+      Rect::between(area.x + (map.grid.encoder_layers > 0 ? 72.0F : 46.0F), area.y, area.right() - 52, area.bottom());
   const auto x_of = [&](float value) { return mix(track.x, track.right(), ramp(value, low, high)); };
   for (const auto& [head, estimate] : heads) {
     const std::string id = "lab/largest/" + head.name();
@@ -141,11 +142,11 @@ void draw_head_measures(Stage& stage) {
                                                                  {line.on_prompts.duplicate},
                                                                  {line.on_prompts.induction}}
                                         .at(measure)});
-    map.values(line.heads[0].layer, line.heads[0].index) = heads.back().estimate.mean;
+    map[line.heads[0]] = heads.back().estimate.mean;
   }
   if (map.from_zero) {
-    map.tooltip = [values = map.values](const HeadId& head) {
-      return fmt::format("Head {}: *{}*", head.name(), number(values(head.layer, head.index), 3));
+    map.tooltip = [values = HeadMap{"", map.grid, map.values}](const HeadId& head) {
+      return fmt::format("Head {}: *{}*", head.name(), number(values[head], 3));
     };
     stage.caption =
         stage.say(stage.scene.lab.measure > HeadMeasure::induction ? "lab.heads.own_scores" : "lab.heads.scores");

@@ -36,8 +36,8 @@ void draw_checkup(Stage& stage, const std::string& id, const Rect& area, const l
 }
 
 void draw_gains(Stage& stage) {
-  HeadMap map{"Gain, less 1", Matrix::Zero(stage.config().layers, stage.config().heads)};
-  for (const auto& [head, gain] : stage.run().interventions.gains()) map.values(head.layer, head.index) = gain - 1;
+  HeadMap map{"Gain, less 1", stage.config().grid(), Matrix::Zero(stage.config().layers, stage.config().heads)};
+  for (const auto& [head, gain] : stage.run().interventions.gains()) map[head] = gain - 1;
   map.tooltip = [gains = stage.run().interventions](const HeadId& head) {
     return fmt::format("Head {}: gain *{:.2f}*. Click to mute it, or to bring it back.", head.name(), gains.gain(head));
   };

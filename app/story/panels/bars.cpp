@@ -124,7 +124,7 @@ void draw_input_bar(Canvas& canvas, const Context& context, Rect area) {
   canvas.box("input/rule", {sizes.x - 6, sizes.y + 2, 1, sizes.h - 4}, {canvas.theme.border});
   draw_size_controls(canvas, context, Rect::between(sizes.x + 6, sizes.y, sizes.right(), sizes.bottom()));
 
-  const bool speaks_sandbox = context.results.run ? context.run().model->sandbox.has_value() : scene.model.is_sandbox();
+  const ModelPtr model = context.results.run ? context.run().model : nullptr;
   const Rect buttons = area.take_right(88, 8);
   const bool typing = scene.view.typing;
   draw_button(canvas, "type", buttons.row(0, 2, 3),
@@ -138,7 +138,7 @@ void draw_input_bar(Canvas& canvas, const Context& context, Rect area) {
   draw_button(canvas, "examples", buttons.row(1, 2, 3),
               {.label = "Examples",
                .icon = Icon::down,
-               .menu = [=] { return example_menu(scene, speaks_sandbox); },
+               .menu = [=] { return example_menu(scene, model); },
                .size = kSmallText});
   if (typing) {
     canvas.drawing.text_box = input_box(scene, area);

@@ -4,17 +4,24 @@
 
 namespace llmx {
 
-std::string pytorch_call(const Config& config, Index tokens) {
-  if (config.output_is_square()) {
+std::string pytorch_call(const Run& run) {
+  const Config& config = run.config();
+  const bool causal = config.is_causal(run.layer);
+  if (config.output_is_square() && config.positions == Positions::learned) {
     return fmt::format(
         "mha = nn.MultiheadAttention(\n  embed_dim={0}, num_heads={1},\n  batch_first=True)\n# x: (1, {2}, {0})\n"
-        "out, _ = mha(x, x, x,\n  attn_mask=future)",
-        config.d_model, config.heads, tokens);
+        "out, _ = mha(x, x, x{3})",
+        config.d_model, config.heads, run.length(), causal ? ",\n  attn_mask=future" : "");
   }
+  std::string options = causal ? ", is_causal=True" : "";
+  if (config.has_distance_bias(run.layer)) options = ", attn_mask=bias";
+  if (!config.scale_by_d_k) options += ",\n  scale=1.0";
+  if (config.heads_per_key > 1) options += ",\n  enable_gqa=True";
   return fmt::format(
-      "# q, k, v: (1, {0}, {1}, {2})\nz = F.\\\n scaled_dot_product_attention(\n  q, k, v, is_causal=True)\n"
-      "z = z.transpose(1, 2)\nw_o = nn.Linear({3}, {4})\nout = w_o(z.flatten(2))",
-      config.heads, tokens, config.d_k, config.concat_width(), config.d_model);
+      "# q: (1, {0}, {1}, {2})\n# k, v: (1, {5}, {6}, {2})\nz = F.\\\n scaled_dot_product_attention(\n  q, k, v{7})\n"
+      "z = z.transpose(1, 2)\nw_o = nn.Linear({3}, {4}{8})\nout = w_o(z.flatten(2))",
+      config.heads, run.length(), config.d_k, config.concat_width(), config.d_model, config.key_heads(),
+      run.key_count(), options, config.output_bias ? "" : ",\n  bias=False");
 }
 
 float draw_code(Canvas& canvas, const std::string& id, const Rect& area, const std::string& code, float size) {

@@ -8,6 +8,10 @@ namespace {
 /// Gives the group that is shown, if any.
 const lab::DecidingHeads* draw_group(Canvas& canvas, const Context& context, Rect& area) {
   const Results& results = context.results;
+  if (!context.config().predicts()) {
+    draw_panel_title(canvas, "group", area, "All heads", "Click one to choose it.");
+    return nullptr;
+  }
   const Group* group = results.group && results.group->input == context.scene.input ? results.group.get() : nullptr;
   if (group == nullptr || !group->found) {
     const char* state =
@@ -49,18 +53,27 @@ void draw_head_map(Canvas& canvas, const Context& context, Rect area) {
   const TextStyle note{kSmallText, theme.muted, Align::centre};
   const Rect axis = area.take_left(16);
   const Rect legend = area.take_bottom(15, 2);
-  canvas.text("map/layers", {axis.x + 5, area.mid_y()}, "layer",
-              {.color = theme.muted, .align = Align::centre, .vertical = true});
+  const TextStyle upwards{.color = theme.muted, .align = Align::centre, .vertical = true};
+  if (config.has_encoder()) {
+    const float border = area.row(config.encoder_layers, config.layers).y;
+    canvas.text("map/encoder", {axis.x + 5, (area.y + border) / 2}, "enc", upwards);
+    canvas.text("map/decoder", {axis.x + 5, (border + area.bottom()) / 2}, "dec, cross", upwards);
+    canvas.box("map/border", {axis.x, border - 0.5F, axis.w - 3, 1}, {theme.muted});
+  } else {
+    canvas.text("map/layers", {axis.x + 5, area.mid_y()}, "layer", upwards);
+    canvas.text("map/first-layer", {axis.x + 5, area.y + 5}, "0", note);
+    canvas.text("map/last-layer", {axis.x + 5, area.bottom() - 5}, std::to_string(config.layers - 1), note);
+  }
+
   canvas.text("map/heads", legend.centre(), "head; pale is quiet", note);
   canvas.text("map/first-head", legend.left_middle(), "0", {kSmallText, theme.muted});
   canvas.text("map/last-head", legend.right_middle(), std::to_string(config.heads - 1),
               {kSmallText, theme.muted, Align::right});
-  canvas.text("map/first-layer", {axis.x + 5, area.y + 5}, "0", note);
-  canvas.text("map/last-layer", {axis.x + 5, area.bottom() - 5}, std::to_string(config.layers - 1), note);
-  const float gap = std::min(area.w / config.heads, area.h / config.layers) > 7 ? 2 : 0;
+  const auto gap_for = [](float pitch) { return pitch > 7 ? 2.0F : (pitch > 3.5F ? 1.0F : 0.0F); };
+  const float gap = gap_for(std::min(area.w / config.heads, area.h / config.layers));
   for (int layer = 0; layer < config.layers; ++layer) {
     for (int index = 0; index < config.heads; ++index) {
-      const HeadId head{layer, index};
+      const HeadId head = config.head(layer, index);
       const float gain = context.scene.interventions.gain(head);
       const Rect cell = area.row(layer, config.layers, gap).column(index, config.heads, gap);
       const bool marked = group != nullptr && std::ranges::count(group->heads, head) > 0;

@@ -11,8 +11,8 @@ constexpr float kRowHeight = 22;
 /// Goes to where the cell is shown with its own inputs.
 void show(Scene& scene, const CellRef& cell, const Config& config) {
   const TensorRef& matrix = cell.matrix;
-  actions::seek(scene, home_of(matrix));
-  scene.layer = matrix.layer;
+  actions::seek(scene, home_of(config, matrix));
+  actions::show_layer(scene, matrix.layer);
   if (matrix.head != kAllHeads) scene.head = matrix.head;
   if (matrix.tensor == Tensor::z) scene.head = static_cast<int>(cell.col / config.d_k);
 }
@@ -29,7 +29,8 @@ void draw_operand(Canvas& canvas, const Context& context, const std::string& id,
     scene.view.inspected.push_back(cell);
     show(scene, cell, config);
   };
-  add_click(canvas, id, rect.inset(0, 1), follow, "Where does this come from? " + title_of(operand.cell->matrix))
+  add_click(canvas, id, rect.inset(0, 1), follow,
+            "Where does this come from? " + title_of(context.config(), operand.cell->matrix.tensor))
       .highlight = 4;
 }
 
@@ -106,7 +107,8 @@ void draw_inspector(Canvas& canvas, const Context& context, Rect area) {
   const TensorView view = view_of(context.results.run, cell.matrix, canvas.theme);
   std::string place = describe_place(context.run(), view, cell.row, cell.col);
   if (cell.matrix.head != kAllHeads) place += fmt::format(", head {}", cell.matrix.head);
-  if (context.config().layers > 1) place += fmt::format(", layer {}", cell.matrix.layer);
+  if (context.config().layers > 1)
+    place += fmt::format(", layer {}", context.config().head(cell.matrix.layer, 0).layer_name());
   canvas.text("inspector/title", area.take_top(26).left_middle(), view.title, {18, {}, Align::left, true});
   area.take_top(canvas.paragraph("inspector/place", area, place, {13, canvas.theme.muted}), 6);
   area.take_top(canvas.paragraph("inspector/rule", area, context.say("inspector." + arithmetic.rule), {14}), 10);

@@ -3,6 +3,7 @@
 #include "app/story/panels/panels.hpp"
 #include "app/story/parts/block_map.hpp"
 #include "app/story/parts/forms.hpp"
+#include "app/story/steps/steps.hpp"
 
 namespace llmx {
 namespace {
@@ -17,10 +18,9 @@ std::string chapter_of(const Scene& scene) {
 void draw_section_body(Canvas& canvas, const Context& context, const std::string& name, Rect& area) {
   const int step = context.scene.moment.step;
   if (name == "where") {
-    draw_block_map(canvas, area.take_top(kBlockMapHeight, 10), step, context.config().layers);
+    draw_block_map(canvas, area.take_top(kBlockMapHeight, 10), step, context.config(), context.run().layer);
   } else if (name == "pytorch") {
-    area.take_top(
-        draw_code(canvas, "lesson/code", area, pytorch_call(context.config(), context.run().length()), kSmallText), 8);
+    area.take_top(draw_code(canvas, "lesson/code", area, pytorch_call(context.run()), kSmallText), 8);
     draw_button(canvas, "lesson/whole-code", area.take_top(28, 8),
                 {"The whole program, to copy", Icon::none, [](Scene& scene) { scene.view.code = true; }});
   }
@@ -35,9 +35,10 @@ float draw_contents(Canvas& canvas, const Context& context, Rect area, float bot
   const Moment moment = context.scene.moment;
   const std::optional<Compare>& compare = context.scene.compare;
   const std::string step = chapter_of(context.scene);
-  const std::string beat =
-      compare ? fmt::format("compare.{}", lab::kContestNames.at(static_cast<std::size_t>(compare->contest)))
-              : fmt::format("{}.beat{}", step, moment.beat() + 1);
+  std::string beat = compare
+                         ? fmt::format("compare.{}", lab::kContestNames.at(static_cast<std::size_t>(compare->contest)))
+                         : fmt::format("{}.beat{}", step, moment.beat() + 1);
+  if (!compare && lacks_output(context.config(), moment)) beat = "common.headless";
   const float top = area.y;
   area.take_top(canvas.paragraph("lesson/title", area, context.say(beat + ".title"),
                                  {area.w > 250 ? 20.0F : 18.0F, {}, Align::left, true}),
@@ -45,7 +46,9 @@ float draw_contents(Canvas& canvas, const Context& context, Rect area, float bot
   area.take_top(canvas.paragraph("lesson/narration", area, context.say(beat + ".text"), {area.w > 250 ? 15.0F : 14.0F}),
                 12);
   if (context.lesson.has(step + ".question")) {
-    area.take_top(draw_question(canvas, context, area.inset(-3, 0)), 10);
+    // From step 3 on, the questions are about the prediction.
+    if (moment.step < 3 || context.config().predicts())
+      area.take_top(draw_question(canvas, context, area.inset(-3, 0)), 10);
   } else {
     const auto go_on = [to = compare ? moment.step : 1](Scene& scene) { actions::open_step(scene, to); };
     draw_button(canvas, "lesson/leave", area.take_top(30, 10), {context.say(step + ".leave"), Icon::right, go_on});

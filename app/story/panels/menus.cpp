@@ -30,22 +30,32 @@ void add_words(Menu& menu, const sandbox::WordClass& word_class, const std::func
 
 }  // namespace
 
+std::string file_size_text(std::uint64_t bytes) {
+  const double megabytes = static_cast<double>(bytes) / 1e6;
+  return megabytes < 1000 ? fmt::format("{:.0f} MB", std::ceil(megabytes)) : fmt::format("{:.1f} GB", megabytes / 1000);
+}
+
 std::string model_name(const std::string& source) {
   if (source == kSandboxSource) return "Sandbox";
-  for (const KnownModel& known : kKnownModels) {
-    if (source == known.id) return known.name;
-  }
+  if (const KnownModel* known = find_known_model(source)) return known->name;
   const std::filesystem::path path(source);
   return literal((path.has_filename() ? path : path.parent_path()).filename().string());
 }
 
-Menu model_menu(const Scene& scene, const std::set<std::string>& downloaded) {
+Menu model_menu(const Scene& scene, const std::vector<CachedModel>& downloaded) {
   Menu menu;
   menu.items.push_back({"Sandbox", "trained here, in seconds", open(kSandboxSource), scene.model.is_sandbox()});
-  for (const KnownModel& known : kKnownModels) {
+  for (std::string_view kind; const KnownModel& known : kKnownModels) {
+    if (std::exchange(kind, known.kind) != known.kind) menu.items.push_back({known.kind});
+    const bool is_here = std::ranges::count(downloaded, known.id, &CachedModel::id) > 0;
+    menu.items.push_back({known.name, is_here ? "on this computer" : fmt::format("{} MB download", known.megabytes),
+                          open(known.id), scene.model.source == known.id});
+  }
+  for (bool is_first = true; const CachedModel& other : downloaded) {
+    if (find_known_model(other.id) != nullptr) continue;
+    if (std::exchange(is_first, false)) menu.items.push_back({"Also in the Hugging Face cache"});
     menu.items.push_back(
-        {known.name, downloaded.contains(known.id) ? "on this computer" : fmt::format("{} download", known.download),
-         open(known.id), scene.model.source == known.id});
+        {literal(excerpt(other.id, 60)), file_size_text(other.bytes), open(other.id), scene.model.source == other.id});
   }
   menu.prompt = "A folder or a Hugging Face id, then Enter";
   menu.on_submit = [](const std::string& typed) {
@@ -54,16 +64,29 @@ Menu model_menu(const Scene& scene, const std::set<std::string>& downloaded) {
   return menu;
 }
 
-Menu example_menu(const Scene& scene, bool speaks_sandbox) {
+Menu example_menu(const Scene& scene, const ModelPtr& model) {
   Menu menu;
-  const auto offer = [&](const std::string& text, const char* detail, TextOrigin origin) {
-    menu.items.push_back({literal(text), detail, [=](Scene& edited) { actions::set_text(edited, text, origin); },
-                          text == scene.input.text});
-  };
-  for (const Example& example : speaks_sandbox ? kSandboxExamples : kPretrainedExamples)
-    offer(example.text, example.asks, TextOrigin::listed);
-  if (!scene.own_text.empty()) offer(scene.own_text, "your own", TextOrigin::user);
-  if (!speaks_sandbox) {
+  if (!model) return menu;
+  for (const Example& example : examples_for(lab::reader_of(*model))) {
+    const std::optional<HeadId> head = model->name == kBertSource ? example.head_of_bert : std::nullopt;
+    const auto use = [input = example_input(*model, example, scene.input.bos, TextOrigin::listed),
+                      head](Scene& edited) {
+      actions::set_text(edited, input.text, input.origin);
+      edited.input = input;
+      if (!head) return;
+      actions::select(edited, *head);
+      actions::seek(edited, Moment::end_of(4, 6));
+    };
+    menu.items.push_back({literal(example.text),
+                          head ? fmt::format("{}, in head {}", example.asks, head->name()) : example.asks, use,
+                          example.text == scene.input.text});
+  }
+  if (!scene.own_text.empty()) {
+    menu.items.push_back({literal(scene.own_text), "your own",
+                          [](Scene& edited) { actions::set_text(edited, edited.own_text, TextOrigin::user); },
+                          scene.own_text == scene.input.text});
+  }
+  if (!model->sandbox && model->config().is_causal(0) && model->vocabulary.begin_token) {
     menu.items.push_back({"Input"});
     menu.items.push_back({"Put the beginning-of-text token first", "",
                           [](Scene& edited) { edited.input.bos = !edited.input.bos; }, scene.input.bos});
@@ -102,13 +125,20 @@ Menu preset_menu(const Scene& scene) {
 }
 
 Menu word_menu(const std::shared_ptr<const Run>& run, std::size_t at) {
-  const Token& token = run->tokens[at];
-  Menu menu{{{"Follow this token", fmt::format("id {}", token.id),
-              [at](Scene& scene) { scene.token = static_cast<int>(at); }}}};
-  if (token.id == run->model->vocabulary.begin_token || !run->model->vocabulary.tokenizer) return menu;
+  const Token& token = run->text[at];
+  const auto follow = [at, head = run->head_id(run->head)](Scene& scene) {
+    scene.token = static_cast<int>(at);
+    if (head.stack > Stack::encoder) actions::select(scene, {0, head.index, Stack::encoder});
+  };
+  Menu menu{{{"Follow this token", fmt::format("id {}", token.id), follow}}};
+  const Config& config = run->config();
+  if ((token.special && token.id != config.mask_token) || !run->model->vocabulary.tokenizer) return menu;
   const auto swap = [run, at](const std::string& word) { return actions::swap_word(*run, at, word); };
   menu.prompt = "Another word, then Enter";
   menu.on_submit = swap;
+  if (config.output == Output::masked_token && config.mask_token && !token.special)
+    menu.items.push_back({"Mask this word", "the first mask is the one predicted",
+                          swap(run->model->vocabulary.token_text(*config.mask_token))});
   if (!run->model->sandbox) return menu;
 
   if (token.unknown)

@@ -44,18 +44,20 @@ std::vector<TokenId> tokens_to_show(const Run& run, std::size_t count);
 void draw_panel_title(Canvas& canvas, const std::string& id, Rect& area, const std::string& title,
                       const std::string& subtitle);
 
-Menu model_menu(const Scene& scene, const std::set<std::string>& downloaded);
-Menu example_menu(const Scene& scene, bool speaks_sandbox);
+Menu model_menu(const Scene& scene, const std::vector<CachedModel>& downloaded);
+Menu example_menu(const Scene& scene, const ModelPtr& model);
 Menu preset_menu(const Scene& scene);
+/// For token `at` of the text.
 Menu word_menu(const std::shared_ptr<const Run>& run, std::size_t at);
 Menu known_words_menu();
 Menu playback_menu(const Settings& settings);
 Menu file_menu(const Scene& scene);
 Menu view_menu(const Settings& settings);
 Menu present_menu(const Scene& scene);
+std::string file_size_text(std::uint64_t bytes);
 std::string model_name(const std::string& source);
 
 /// The layer as PyTorch code, with the current sizes.
-std::string pytorch_call(const Config& config, Index tokens);
+std::string pytorch_call(const Run& run);
 
 }  // namespace llmx

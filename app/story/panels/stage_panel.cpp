@@ -18,6 +18,10 @@ Banner download_banner(const Context& context, const Progress& progress) {
   const Scene& scene = context.scene;
   Banner banner{
       fmt::format("*{}*: {}", model_name(scene.opening.value_or(scene.model.source)), literal(progress.task))};
+  const std::uint64_t to_download = context.results.download;
+  if (to_download > 0)
+    banner.text =
+        fmt::format("*{}* is a download of *{}*.", model_name(scene.opening.value_or("")), file_size_text(to_download));
   if (progress.total > 0) {
     banner.text += fmt::format(", {:.0f} of {:.0f} MB", progress.done / 1e6, progress.total / 1e6);
     banner.progress = static_cast<float>(progress.done / progress.total);
@@ -26,11 +30,28 @@ Banner download_banner(const Context& context, const Progress& progress) {
     actions::give_up_opening(edited, shown);
   };
   banner.buttons.emplace_back("cancel", Button{"Cancel", Icon::none, cancel, {}, "A download resumes the next time"});
+  if (to_download > 0) {
+    banner.buttons.emplace_back("download",
+                                Button{"Download",
+                                       Icon::none,
+                                       [](Scene& edited) { edited.agreed_download = edited.opening.value_or(""); },
+                                       {},
+                                       "",
+                                       Button::Look::filled});
+  }
   return banner;
 }
 
 std::optional<Banner> input_banner(const Context& context) {
   const Run& run = context.run();
+  if (run.config().output == Output::masked_token && run.text[run.output_row].id != run.config().mask_token) {
+    const Action add = [text = run.model->with_mask(run.input.text)](Scene& scene) {
+      actions::set_text(scene, text, TextOrigin::user);
+    };
+    return Banner{context.say("common.no_mask"),
+                  Banner::Tone::warning,
+                  {{"mask", {"Add a mask", Icon::none, run.input.ids ? Action() : add}}}};
+  }
   if (!run.model->sandbox) return std::nullopt;
   const Button gpt2{"Open GPT-2", Icon::none, [](Scene& scene) { scene.opening = kKnownModels[0].id; }};
   if (std::ranges::any_of(run.tokens, &Token::unknown)) {

@@ -2,10 +2,10 @@
 
 namespace llmx {
 
-std::vector<Rect> draw_chain(Stage& stage, Rect area, const std::vector<ChainItem>& items, bool token_labels) {
+std::vector<Rect> draw_chain(Stage& stage, Rect area, const std::vector<ChainItem>& items, const char* labels) {
   constexpr float kSignRoom = 28 + kAxisRoom;
   constexpr float kTallCaptionRoom = kCaptionRoom + 16;
-  const float gutter = token_labels ? token_label_room(stage, 72) : 0;
+  const float gutter = labels != nullptr ? token_label_room(stage, 72) : 0;
   area.take_left(kAxisRoom + gutter);
   area.take_right(10);
   area.take_bottom(kTallCaptionRoom);
@@ -19,8 +19,8 @@ std::vector<Rect> draw_chain(Stage& stage, Rect area, const std::vector<ChainIte
     const bool first = places.empty();
     if (!first) draw_operator(stage, view.id + "/sign", {area.take_left(kSignRoom).x + 15, area.mid_y()}, item.sign);
     float height = std::min(area.h, 400.0F);
-    if (view.rows.is_tokens) height = token_rows_height(stage, height);
-    if (view.grid.rows() == 1 && !view.rows.is_tokens) height = 30;
+    if (view.rows.has_words()) height = rows_height(view.grid.rows(), height);
+    if (view.grid.rows() == 1 && !view.rows.has_words()) height = 30;
     const Rect cells = area.take_left(unit * item.weight).at_most(INFINITY, height);
     places.push_back(cells);
 
@@ -29,7 +29,7 @@ std::vector<Rect> draw_chain(Stage& stage, Rect area, const std::vector<ChainIte
     options.written = item.written;
     draw_figure(stage, view, cells, {cells.w + (&item == &items.back() ? 18 : kSignRoom - 8), first ? gutter : 0},
                 options);
-    if (first && token_labels) draw_token_labels(stage, "", cells, {false, gutter});
+    if (first && labels != nullptr) draw_token_labels(stage, labels, cells, {false, gutter});
   }
   return places;
 }

@@ -15,8 +15,9 @@ struct ChainItem {
   CellOptions cells = {};
 };
 
-/// Matrices in a row with signs between them, and token labels at the left. Gives where each is.
-std::vector<Rect> draw_chain(Stage& stage, Rect area, const std::vector<ChainItem>& items, bool token_labels = true);
+/// Matrices in a row with signs between them, and token labels of that id at the left, unless it is null. Gives where
+/// each is.
+std::vector<Rect> draw_chain(Stage& stage, Rect area, const std::vector<ChainItem>& items, const char* labels = "");
 
 /// A copy of a matrix on its way onto another, as when it is added. It is invisible at 0 and 1.
 void draw_sliding_copy(Stage& stage, const TensorView& view, const Rect& from, const Rect& to, float t,

@@ -73,7 +73,8 @@ void draw_chips(Stage& stage, const Chips& chips, float boxed) {
     const Color edge = at == stage.pointed_token() ? theme.ink : theme.frame;
     const std::string id = fmt::format("token{}", at);
     stage.canvas.box("chip" + std::to_string(at), place, {fill.faded(boxed), edge.faded(boxed), 7}).to = {"/" + id};
-    const bool is_added = at == 0 && token.id == stage.run().model->vocabulary.begin_token;
+    const bool is_added =
+        token.special && (at == 0 || (at + 1 == stage.run().length() && !stage.config().is_causal(0)));
     const auto appearing = stage.canvas.faded(is_added ? boxed : 1);
     stage.canvas.text("/" + id, place.centre(), chip_text(stage, at),
                       {chips.size, {}, Align::centre, false, kWidestText * chips.size, false, true});
@@ -99,8 +100,9 @@ void draw_tinted_words(Stage& stage, const std::string& id, Rect row, const std:
     const Rect place = row.take_left(width_of(at)).inset(1, 0);
     const std::string word = fmt::format("{}/token{}", id, at);
     const Color tint = stage.theme.wash(stage.theme.head(head), 0.7F * strength * std::sqrt(weights(0, at)));
-    stage.canvas.box(word + "/tint", place, {tint, at == query ? stage.theme.ink : Color(), 4});
+    stage.canvas.box(word + "/tint", place, {tint, at == query && !tokens.empty() ? stage.theme.ink : Color(), 4});
     stage.canvas.text(word, place.centre(), literal(labels[at]), style);
+    if (tokens.empty()) continue;
     const Index token = tokens[at];
     Control& control =
         add_click(stage.canvas, word, place, [token](Scene& scene) { scene.token = static_cast<int>(token); });

@@ -17,7 +17,8 @@ Chips lay_out_chips(Stage& stage, Rect area, float below, float apart = 1);
 /// `boxed` is the opacity of the boxes.
 void draw_chips(Stage& stage, const Chips& chips, float boxed = 1);
 
-/// One line of words, tinted by a row of attention weights. A long one is cut to the part around `query`.
+/// One line of words, tinted by a row of attention weights. A long one is cut to the part around `query`. `tokens` are
+/// those that a click follows: none for the keys of cross-attention.
 void draw_tinted_words(Stage& stage, const std::string& id, Rect row, const std::vector<std::string>& labels,
                        const MatrixView& weights, Index query, int head, const std::vector<Index>& tokens,
                        float strength = 1);

@@ -69,6 +69,9 @@ struct TokenLabels {
   bool after = false;                               // right of the rows
 };
 
+/// For the keys of the shown layer, under its pattern.
+void draw_key_labels(Stage& stage, const std::string& id, const Rect& cells, float room, Index favourite);
+
 /// Labels with an empty id are the same from step to step, and travel. Gives the tokens that got one.
 std::vector<Index> draw_token_labels(Stage& stage, const std::string& id, const Rect& cells, const TokenLabels& labels);
 
@@ -80,5 +83,6 @@ void draw_outline(Stage& stage, const std::string& id, const Rect& rect, const C
 
 /// The height for a matrix with a row for each token, so that a few tokens do not become towers.
 float token_rows_height(const Stage& stage, float most);
+float rows_height(Index rows, float most);
 
 }  // namespace llmx

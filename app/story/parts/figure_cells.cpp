@@ -78,7 +78,7 @@ void add_cell_control(Stage& stage, const TensorView& view, const Lattice& latti
     if (special) return special(row, col);
     return [ref, cell = view.cell(row, col), by_token = view.rows.is_tokens](Scene& scene) {
       if (ref.head != kAllHeads) scene.head = ref.head;
-      if (ref.tensor == Tensor::resid_post) scene.layer = ref.layer;
+      if (ref.tensor == Tensor::resid_post) actions::show_layer(scene, ref.layer);
       if (ref.tensor == Tensor::attn_out) scene.view.column = cell.col;
       if (by_token) scene.token = static_cast<int>(cell.row);
       scene.view.inspected = {cell};
@@ -132,9 +132,10 @@ void draw_cells(Stage& stage, const TensorView& view, const Rect& rect, const Ce
 
 Figure figure_of(const Context& context, const TensorView& view, const Rect& rect) {
   const bool has_own_head = view.ref && view.cell(0, 0).matrix.head != kAllHeads;
-  const std::string title =
-      has_own_head ? fmt::format("{}, head {}", view.title, context.head_name({view.ref->layer, view.ref->head}))
-                   : view.title;
+  const std::string title = has_own_head
+                                ? fmt::format("{}, head {}", view.title,
+                                              context.head_name(context.config().head(view.ref->layer, view.ref->head)))
+                                : view.title;
   return {view.id, title, rect, std::make_shared<const TensorView>(view)};
 }
 

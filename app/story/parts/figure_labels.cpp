@@ -114,10 +114,12 @@ void draw_row_captions(Stage& stage, const std::string& figure, const TensorView
 }
 
 float token_label_room(Stage& stage, float most) {
-  if (stage.run().length() > 64) return most;
+  if (std::max(stage.run().length(), stage.run().key_count()) > 64) return most;
   float widest = 24;
-  for (Index at = 0; at < stage.run().length(); ++at) {
-    widest = std::max(widest, stage.canvas.width(stage.token_text(at), {.bold = true}) + 6);
+  for (const std::vector<Token>* tokens : {&stage.run().tokens, &stage.run().keys}) {
+    for (const Token& token : *tokens)
+      widest = std::max(widest, stage.canvas.width(literal(token.label), {.bold = true}) + 6);
+    if (!stage.run().is_cross()) break;
   }
   return std::min(most, std::ceil(widest));
 }
@@ -141,6 +143,11 @@ std::vector<Index> draw_token_labels(Stage& stage, const std::string& id, const 
   return labelled;
 }
 
+void draw_key_labels(Stage& stage, const std::string& id, const Rect& cells, float room, Index favourite) {
+  const std::vector<std::string> keys = labels_of(stage.run().keys);
+  draw_token_labels(stage, id, cells, {true, room, favourite, 0, std::ssize(keys), &keys});
+}
+
 void draw_index_labels(Stage& stage, const Rect& cells, Index first, Index count, bool columns) {
   const float pitch = (columns ? cells.w : cells.h) / count;
   Index stride = 1;
@@ -157,8 +164,8 @@ void draw_operator(Stage& stage, const std::string& id, Vec2 at, const char* sig
   stage.canvas.text(id, at, sign, {20, stage.theme.muted, Align::centre});
 }
 
-float token_rows_height(const Stage& stage, float most) {
-  return std::min(most, std::max(56.0F, 26.0F * stage.run().length()));
-}
+float token_rows_height(const Stage& stage, float most) { return rows_height(stage.run().length(), most); }
+
+float rows_height(Index rows, float most) { return std::min(most, std::max(56.0F, 26.0F * rows)); }
 
 }  // namespace llmx

@@ -19,6 +19,13 @@ constexpr float kNarrowestCard = 146;
 
 float gain_height(const Stage& stage) { return stage.is_lean() ? 26 : 44; }
 
+std::string describe_sharing(const Config& config, int head) {
+  const int first = head / config.heads_per_key * config.heads_per_key;
+  if (config.heads_per_key == 1) return "";
+  return fmt::format("\nHeads {} to {} share their keys and values. Each has its own queries and gain.", first,
+                     first + config.heads_per_key - 1);
+}
+
 void draw_pattern(Stage& stage, int head, const Rect& rect, const HeadsOptions& options, const CellOptions& cells) {
   const TensorView view = stage.view(Tensor::pattern, head);
   draw_cells(stage, view, rect, cells);
@@ -29,8 +36,10 @@ void draw_pattern(Stage& stage, int head, const Rect& rect, const HeadsOptions& 
 
 void draw_card_title(Stage& stage, const std::string& id, int head, Rect row) {
   Canvas& canvas = stage.canvas;
-  const HeadId head_id{stage.run().layer, head};
-  const auto enlarge = [=](Scene& scene) { actions::enlarge(scene, {Tensor::pattern, head_id.layer, head}); };
+  const HeadId head_id = stage.run().head_id(head);
+  const auto enlarge = [head, layer = stage.run().layer](Scene& scene) {
+    actions::enlarge(scene, {Tensor::pattern, layer, head});
+  };
   if (!stage.is_lean())
     draw_button(canvas, id + "/enlarge", row.take_right(20, 2).at_most(20, 20).moved(3, 0),
                 {.icon = Icon::enlarge, .action = enlarge, .tooltip = "Enlarge", .look = Button::Look::plain});
@@ -43,7 +52,7 @@ void draw_card_title(Stage& stage, const std::string& id, int head, Rect row) {
 
 void draw_gain_controls(Stage& stage, const std::string& id, int head, Rect area) {
   Canvas& canvas = stage.canvas;
-  const HeadId head_id{stage.run().layer, head};
+  const HeadId head_id = stage.run().head_id(head);
   const int heads = stage.config().heads;
   const float gain = stage.scene.interventions.gain(head_id);
   if (stage.is_lean()) {
@@ -96,7 +105,7 @@ void draw_favourite_keys(Stage& stage, const std::string& id, int head, Rect are
   for (std::size_t rank = 0; rank < keys.size() && area.h >= 20 && weights[keys[rank]] > 0; ++rank) {
     Rect row = area.take_top(22);
     const std::string row_id = fmt::format("{}/token-rank{}", id, rank);
-    stage.canvas.text(row_id, row.take_left(66, 4).left_middle(), stage.token_text(keys[rank]), {.max_width = 66});
+    stage.canvas.text(row_id, row.take_left(66, 4).left_middle(), stage.key_text(keys[rank]), {.max_width = 66});
     stage.canvas.text(row_id + "/share", row.take_right(34, 4).right_middle(), percent(weights[keys[rank]]),
                       {.align = Align::right});
     draw_bar(stage.canvas, row_id + "/", row.at_most(INFINITY, 10), weights[keys[rank]], {}, stage.theme.head(head));
@@ -113,19 +122,21 @@ Rect draw_head_card(Stage& stage, int head, const Rect& card, float side, float 
   Rect inner = card.inset(kPadding, 0);
   draw_card_title(stage, id, head, inner.take_top(kTitleHeight));
   draw_gain_controls(stage, id, head, inner.take_bottom(gain_height(stage)));
-  if (inner.w - side >= 170) draw_favourite_keys(stage, id, head, inner.take_right(inner.w - side - 16, 16));
+  if (inner.w - side >= 170 && !stage.run().is_cross())
+    draw_favourite_keys(stage, id, head, inner.take_right(inner.w - side - 16, 16));
 
-  const Rect cells{inner.mid_x() - side / 2, inner.y, side, side};
+  const float width = stage.run().is_cross() ? inner.w : side;
+  const Rect cells = pattern_place(stage.run(), {inner.mid_x() - width / 2, inner.y, width, side});
   draw_pattern(stage, head, cells, options, {.figure = kFigure, .marks_token = false});
   if (label_room > 0) {
-    draw_token_labels(stage, id + "/keys", cells,
-                      {true, label_room, strongest_key(stage.run(), head, stage.pointed_token())});
+    draw_key_labels(stage, id + "/keys", cells, label_room + side - cells.h,
+                    strongest_key(stage.run(), head, stage.pointed_token()));
   }
   return cells;
 }
 
 void draw_thumbnail(Stage& stage, int head, Rect cell, bool named, const HeadsOptions& options) {
-  const HeadId head_id{stage.run().layer, head};
+  const HeadId head_id = stage.run().head_id(head);
   const std::string id = fmt::format("thumbnail{}", head);
   const RoleText role = describe_role(stage, head);
   if (named) {
@@ -137,7 +148,7 @@ void draw_thumbnail(Stage& stage, int head, Rect cell, bool named, const HeadsOp
     stage.canvas.best_fit(id + "/role", row.right_middle(), {gain != 1 ? fmt::format("×{:.2f}", gain) : role.brief, ""},
                           stage.note(Align::right, row.w));
   }
-  const Rect cells = cell.take_top(cell.w);
+  const Rect cells = pattern_place(stage.run(), cell.take_top(cell.w));
   if (head == stage.run().head) {
     // Its own heatmap is on the card, so this one needs another id.
     TensorView view = stage.view(Tensor::pattern, head);
@@ -177,13 +188,15 @@ void draw_thumbnails(Stage& stage, const Rect& area, const HeadsOptions& options
 RoleText describe_role(const Context& context, int head) {
   const lab::HeadRole* role = context.results.role(context.run().layer, head);
   if (role == nullptr) {
-    if (!context.results.behaviours) return {"", "", "Choose this head."};
+    const std::string sharing = describe_sharing(context.config(), head);
+    if (!context.results.behaviours || context.run().is_cross()) return {"", "", "Choose this head." + sharing};
     const lab::Behaviour& scores = (*context.results.behaviours)[context.run().layer * context.config().heads + head];
     const std::string label = scores.label();
     return {label, label == "induction" ? "ind." : label.substr(0, 4) + (label.empty() ? "" : "."),
             fmt::format("On repeated random tokens, it gives {} of its attention to the token before, {} to an earlier "
                         "copy, and {} to the token after that copy.",
-                        percent(scores.previous), percent(scores.duplicate), percent(scores.induction))};
+                        percent(scores.previous), percent(scores.duplicate), percent(scores.induction)) +
+                sharing};
   }
   std::vector<std::string> names;
   std::vector<std::string> drops;
@@ -200,6 +213,12 @@ RoleText describe_role(const Context& context, int head) {
                       fmt::join(drops, " and "), sample)};
 }
 
+Rect pattern_place(const Run& run, Rect room) {
+  constexpr float kTallestCell = 1.5F;  // in widths
+  if (run.is_cross()) room.h = std::min(room.h, room.w * std::max(0.1F, kTallestCell * run.length() / run.key_count()));
+  return room;
+}
+
 Index strongest_key(const Run& run, int head, Index query) {
   Index key = 0;
   run.shown_layer().patterns[head].row(query).maxCoeff(&key);
@@ -210,12 +229,12 @@ HeadsLayout draw_heads(Stage& stage, Rect area, const HeadsOptions& options) {
   const int heads = stage.config().heads;
   HeadsLayout layout{area, std::vector<std::optional<Rect>>(heads)};
   Rect heading = area.take_top(22, 5);
-  take_picker(stage.canvas, heading, "Layer", &Setup::layer, stage.run().layer, stage.config().layers);
+  take_layer_picker(stage.canvas, stage, heading);
   TensorView shared = stage.view(Tensor::pattern, 0);
   shared.title = "Attention";
   shared.color = {};
   shared.scale = attention_scale(stage.theme, kAllHeads);
-  draw_heading(stage, kFigure, shared, heading, fmt::format("{} × {}, from norm(~X~)", heads, shared.shape()));
+  draw_heading(stage, kFigure, shared, heading, stage.say("common.patterns"));
 
   const float gutter = area.take_left(token_label_room(stage, 72)).w;
   const float label_room =
@@ -223,7 +242,8 @@ HeadsLayout draw_heads(Stage& stage, Rect area, const HeadsOptions& options) {
   const float tallest = area.h - kTitleHeight - gain_height(stage) - label_room - 2;
   const bool all_cards = heads * (kNarrowestCard - (stage.is_lean() ? 14.0F : 0.0F) + kGap) - kGap <= area.w;
   const float card_width = all_cards ? area.column(0, heads, kGap).w
-                                     : std::clamp(tallest + 2 * kPadding, kNarrowestCard + 14, area.w * 0.4F);
+                                     : std::clamp(tallest * (stage.run().is_cross() ? 2 : 1) + 2 * kPadding,
+                                                  kNarrowestCard + 14, area.w * 0.4F);
   const float side = std::floor(std::min(tallest, card_width - 2 * kPadding));
   if (all_cards) {
     area.h -= tallest - side;

@@ -25,6 +25,9 @@ struct RoleText {
 };
 RoleText describe_role(const Context& context, int head);
 
+/// The top of `room`, as far as a pattern needs it: cross-attention grows with each written token.
+Rect pattern_place(const Run& run, Rect room);
+
 /// The key that a query looks at most.
 Index strongest_key(const Run& run, int head, Index query);
 

@@ -60,7 +60,7 @@ void draw_band_controls(Stage& stage, const Rect& rect, Cells window) {
 
   for (const Band& band : visible_bands(run.config(), rect, window)) {
     const std::string id = fmt::format("band{}", band.head);
-    const HeadId head{run.layer, band.head};
+    const HeadId head = run.head_id(band.head);
     const float gain = stage.scene.interventions.gain(head);
     const float size = run.mixing.sizes[band.head];
     const bool has_text = band.rect.h >= kSmallText;

@@ -9,6 +9,8 @@ struct Axis {
   bool is_tokens = false;
   /// For an axis of words that are not the run's tokens.
   std::vector<std::string> labels = {};
+
+  bool has_words() const { return is_tokens || !labels.empty(); }
 };
 
 /// A matrix with all that it takes to show it.
@@ -31,9 +33,9 @@ struct TensorView {
   std::string shape() const { return fmt::format("{} × {}", grid.rows(), grid.cols()); }
 };
 
-std::string title_of(const TensorRef& ref);
+std::string title_of(const Config& config, Tensor tensor);
 /// The beat that shows the matrix beside its inputs.
-Moment home_of(const TensorRef& ref);
+Moment home_of(const Config& config, const TensorRef& ref);
 /// Such as: token “key”, column 3.
 std::string describe_place(const Run& run, const TensorView& view, Index row, Index col);
 

@@ -2,12 +2,19 @@
 
 namespace llmx {
 
-void take_picker(Canvas& canvas, Rect& row, const char* name, int Setup::* field, int chosen, int count,
+namespace {
+
+constexpr std::array<const char*, 4> kStackTitles = {"", "Encoder", "Decoder", "Cross"};
+
+void take_picker(Canvas& canvas, Rect& row, const char* name, const HeadId& head, int HeadId::* field, int count,
                  const Color& color) {
   if (count == 1) return;
+  const int chosen = head.*field;
   const auto show = [=](int other) -> Action {
     if (other < 0 || other >= count) return {};
-    return [=](Scene& scene) { scene.*field = other; };
+    HeadId next = head;
+    next.*field = other;
+    return [next](Scene& scene) { actions::select(scene, next); };
   };
   const auto menu = [=] {
     Menu list;
@@ -24,6 +31,43 @@ void take_picker(Canvas& canvas, Rect& row, const char* name, int Setup::* field
       {.label = fmt::format("{} {}", name, chosen), .menu = menu, .look = Button::Look::chosen, .color = color});
 }
 
+Menu stack_menu(const Config& config, const HeadId& head, int step) {
+  constexpr std::array kDetails = {"", "reads the text, both ways", "looks back at what it has written",
+                                   "the decoder looks at the text"};
+  Menu menu;
+  for (const Stack stack : {Stack::encoder, Stack::decoder, Stack::cross}) {
+    const HeadId other{std::min(head.block, config.grid().blocks_in(stack) - 1), head.index, stack};
+    if (!suits_step(config, step, config.layer_of(other))) continue;
+    const auto at = static_cast<std::size_t>(stack);
+    menu.items.push_back({kStackTitles.at(stack == Stack::cross && step > 5 ? at - 1 : at),
+                          step > 5 ? "" : kDetails.at(at), [other](Scene& scene) { actions::select(scene, other); },
+                          stack == head.stack});
+  }
+  return menu;
+}
+
+}  // namespace
+
+void take_layer_picker(Canvas& canvas, const Context& context, Rect& row) {
+  const HeadId head = context.head();
+  if (head.stack != Stack::main) {
+    const int step = context.scene.view.enlarged ? 4 : context.scene.moment.step;
+    // After attention, a decoder's two layers are one block again.
+    const Stack named = head.stack == Stack::cross && step > 5 ? Stack::decoder : head.stack;
+    draw_button(canvas, "pick/stack", row.take_left(82, 4).at_most(82, 22),
+                {.label = kStackTitles.at(static_cast<std::size_t>(named)),
+                 .icon = Icon::down,
+                 .menu = [config = context.config(), head, step] { return stack_menu(config, head, step); },
+                 .look = Button::Look::chosen});
+  }
+  take_picker(canvas, row, "Layer", head, &HeadId::block, context.config().grid().blocks_in(head.stack), {});
+}
+
+void take_head_picker(Canvas& canvas, const Context& context, Rect& row) {
+  take_picker(canvas, row, "Head", context.head(), &HeadId::index, context.config().heads,
+              canvas.theme.head_ink(context.run().head));
+}
+
 void take_toggle(Canvas& canvas, const std::string& id, Rect& row, const std::string& label, bool is_on,
                  const Action& action, const std::string& tooltip) {
   const Theme& theme = canvas.theme;
@@ -38,6 +82,10 @@ void take_toggle(Canvas& canvas, const std::string& id, Rect& row, const std::st
 
 void take_model_switch(Stage& stage, Rect& row, bool Switches::* field) {
   const SwitchInfo& info = *std::ranges::find(kSwitches, field, &SwitchInfo::field);
+  // A layer that has no mask or no scale has no switch for it.
+  if (field == &Switches::mask && !stage.config().is_causal(stage.run().layer)) return;
+  if (field == &Switches::scale && stage.config().score_scale(stage.run().layer) == 1 && !stage.config().scale_by_d_k)
+    return;
   const bool is_on = stage.scene.interventions.switches.*field;
   const bool possible =
       field != &Switches::output_projection || (stage.config().output_is_square() && stage.config().output_projection);
@@ -56,13 +104,12 @@ Button deeper_preset_button() {
 }
 
 Toolbar& Toolbar::layers() {
-  take_picker(stage_.canvas, row_, "Layer", &Setup::layer, stage_.run().layer, stage_.config().layers);
+  take_layer_picker(stage_.canvas, stage_, row_);
   return *this;
 }
 
 Toolbar& Toolbar::heads() {
-  take_picker(stage_.canvas, row_, "Head", &Setup::head, stage_.run().head, stage_.config().heads,
-              stage_.theme.head_ink(stage_.run().head));
+  take_head_picker(stage_.canvas, stage_, row_);
   return *this;
 }
 

@@ -30,8 +30,9 @@ void take_toggle(Canvas& canvas, const std::string& id, Rect& row, const std::st
                  const Action& action, const std::string& tooltip);
 void take_model_switch(Stage& stage, Rect& row, bool Switches::* field);
 
-/// "‹ Layer 3 ›", cut off the left of `row`. Nothing if there is no choice.
-void take_picker(Canvas& canvas, Rect& row, const char* name, int Setup::* field, int chosen, int count,
-                 const Color& color = {});
+/// "‹ Layer 3 ›", cut off the left of `row`, after a choice of stack where there are several. Nothing if there is no
+/// choice.
+void take_layer_picker(Canvas& canvas, const Context& context, Rect& row);
+void take_head_picker(Canvas& canvas, const Context& context, Rect& row);
 
 }  // namespace llmx

@@ -40,6 +40,8 @@ std::string cue_summary(const Cue& cue) {
   std::vector<std::string> parts;
   if (cue.moment) parts.push_back(fmt::format("step {}, beat {}", cue.moment->step, cue.moment->beat() + 1));
   if (cue.text) parts.push_back("read “" + excerpt(*cue.text, 60) + "”");
+  if (cue.decoder_ids)
+    parts.push_back(fmt::format("the decoder at {}", counted(std::ssize(*cue.decoder_ids), "token")));
   if (cue.gains && cue.gains->empty()) parts.emplace_back("all gains back to 1");
   for (const auto& [head, gain] : cue.gains.value_or(Gains()))
     parts.push_back(fmt::format("head {} to {}", head.name(), gain));

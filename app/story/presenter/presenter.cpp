@@ -76,9 +76,9 @@ void draw_controls(Canvas& canvas, const Context& context, const Rect& screen) {
   const Rect buttons = upper.take_right(92, 10);
   const auto close = [](Scene& edited) { edited.lecture.shows_controls = edited.view.typing = false; };
   draw_button(canvas, "type", buttons.row(0, 2, 4), {"Done", Icon::none, close, {}, "", Button::Look::filled});
-  const bool speaks_sandbox = context.results.run ? context.run().model->sandbox.has_value() : scene.model.is_sandbox();
+  const ModelPtr model = context.results.run ? context.run().model : nullptr;
   draw_button(canvas, "examples", buttons.row(1, 2, 4),
-              {.label = "Examples", .icon = Icon::down, .menu = [=] { return example_menu(scene, speaks_sandbox); }});
+              {.label = "Examples", .icon = Icon::down, .menu = [=] { return example_menu(scene, model); }});
   if (scene.view.typing) {
     canvas.drawing.text_box = input_box(scene, upper);
   } else if (context.results.run) {

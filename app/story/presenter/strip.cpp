@@ -15,7 +15,8 @@ struct Reading {
 /// As much of the end of the text as passes the test.
 std::string text_end(const Run& run, const std::function<bool(const std::string&)>& fits) {
   constexpr std::size_t kLongest = 200;
-  std::string text = run.input.ids ? run.model->vocabulary.decode(run.trace.ids) : run.input.text;
+  std::string text = run.input.ids ? run.model->vocabulary.decode(run.trace.prompt.text()) : run.input.text;
+  if (run.written.size() > 1) text += " →" + run.model->vocabulary.decode(std::span(run.trace.prompt.ids).subspan(1));
   std::ranges::replace(text, '\n', ' ');
   std::string shown;
   for (std::size_t first = text.size() - std::min(text.size(), kLongest); first < text.size(); ++first) {
@@ -70,6 +71,7 @@ std::string model_state(const Context& context) {
     if (names.size() < 6) names.push_back(fmt::format("*{}*\u00A0×{:.1f}", head.name(), gain));
   }
   const std::string name = model_name(context.run().model->name);
+  if (!context.config().predicts()) return literal(context.run().model->missing_head());
   if (names.empty()) return name + ", with every head at gain 1";
   return fmt::format("{}, with {}{}", name, fmt::join(names, ", "), gains.size() > names.size() ? " and more" : "");
 }
@@ -122,7 +124,8 @@ void draw_column(Canvas& canvas, const Context& context, Rect area) {
   const std::vector<Reading> scores = skills(context);
   const bool has_skills = context.run().model->sandbox.has_value();
   Rect lower = area.take_bottom(has_skills ? 196 : 96, 10);
-  canvas.text("prediction/title", area.take_top(18, 2).left_middle(), "NEXT WORD", heading);
+  canvas.text("prediction/title", area.take_top(18, 2).left_middle(), context.say("common.prediction.in_a_room"),
+              heading);
   const std::size_t count = has_skills ? 3 : 5;
   const std::vector<Reading> words = predictions(context, count);
   for (std::size_t i = 0; i < words.size(); ++i) draw_reading(canvas, words[i], area.row(i, count), 20);

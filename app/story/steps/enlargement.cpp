@@ -71,7 +71,7 @@ void draw_toolbar(Stage& stage, Rect row, const Lens& lens, const Enlargement& s
               {"", Icon::minus, state.zoom > 1 ? lens.change(0.5F, centre) : Action(), {}, "Zoom out"});
   take_button(canvas, "enlarged/whole", row, Align::right,
               {"Whole", Icon::none, state.zoom > 1 ? lens.change(0, centre) : Action()});
-  take_picker(canvas, row, "Layer", &Setup::layer, stage.run().layer, stage.config().layers);
+  take_layer_picker(canvas, stage, row);
   canvas.best_fit("enlarged/hint", row.left_middle(), {"Scroll to zoom, and drag to move.", ""},
                   stage.note(Align::left, row.w));
 }
@@ -89,14 +89,14 @@ void draw_enlargement(Stage& stage, const Enlargement& enlargement) {
 
   if (ref.tensor == Tensor::pattern) {
     Rect row = area.take_bottom(22, 4).at_most(340, 22);
-    const HeadId head{stage.run().layer, ref.head};
+    const HeadId head = stage.run().head_id(ref.head);
     canvas.text("enlarged/gain", row.take_left(76).left_middle(),
                 fmt::format("gain *{:.2f}*", stage.scene.interventions.gain(head)), {13});
     draw_gain_slider(canvas, fmt::format("gain{}", ref.head), row, {head}, stage.scene);
   }
   const float token_room = token_label_room(stage, 96);
-  area.take_left(view.rows.is_tokens ? token_room : 44);
-  area.take_bottom(view.cols.is_tokens ? std::min(token_room, 72.0F) : 22);
+  area.take_left(view.rows.has_words() ? token_room : 44);
+  area.take_bottom(view.cols.has_words() ? std::min(token_room, 72.0F) : 22);
   const Rect controls = banded ? area.take_right(std::max(270.0F, area.w * 0.34F), 16) : area.take_right(16);
   const Rect cells = area.at_most(96.0F * view.grid.cols(), 64.0F * view.grid.rows());
   const Lens lens(view.grid, cells);
@@ -116,13 +116,21 @@ void draw_enlargement(Stage& stage, const Enlargement& enlargement) {
   }
   if (banded) draw_band_controls(stage, {controls.x, cells.y, controls.w, cells.h}, window);
 
-  if (view.rows.is_tokens) {
-    draw_token_labels(stage, "enlarged/rows", cells, {false, token_room, {}, window.row, window.rows});
+  if (view.rows.has_words()) {
+    draw_token_labels(
+        stage, "enlarged/rows", cells,
+        {false, token_room, {}, window.row, window.rows, view.rows.is_tokens ? nullptr : &view.rows.labels});
   } else {
     draw_index_labels(stage, cells, window.row, window.rows, false);
   }
-  if (view.cols.is_tokens) {
-    draw_token_labels(stage, "enlarged/cols", cells, {true, std::min(token_room, 72.0F), {}, window.col, window.cols});
+  if (view.cols.has_words()) {
+    draw_token_labels(stage, "enlarged/cols", cells,
+                      {true,
+                       std::min(token_room, 72.0F),
+                       {},
+                       window.col,
+                       window.cols,
+                       view.cols.is_tokens ? nullptr : &view.cols.labels});
   } else {
     draw_index_labels(stage, cells, window.col, window.cols, true);
   }

@@ -13,9 +13,12 @@ constexpr float kBarRoom = 78;
 
 /// Under each token, a bar for how well the model foresaw it.
 void draw_token_bars(Stage& stage, const Chips& chips, const std::vector<float>& losses, bool as_loss, float t) {
-  const float worst = losses.empty() ? 1 : std::max(1.0F, std::ranges::max(losses));
+  if (std::ssize(losses) + 1 != stage.run().length()) return;
+  float worst = 1;
+  for (const float loss : losses) worst = std::fmax(worst, loss);
   for (Index i = chips.first == 0 ? 1 : 0; i < std::ssize(chips.places); ++i) {
     const float loss = losses[chips.first + i - 1];
+    if (std::isnan(loss)) continue;
     const float grown = as_loss ? 1 : in_turn(t, i, chips.places.size(), 0.3F);
     const Rect& chip = chips.places[i];
     const Rect track{chip.mid_x() - 9, chip.bottom() + 5, 18, kBarRoom - 34};
@@ -30,21 +33,34 @@ void draw_token_bars(Stage& stage, const Chips& chips, const std::vector<float>&
   }
 }
 
-void predicting(Stage& stage, float t) {
+/// The text, and under it the likeliest outputs: with their probabilities, or with the loss if each were right.
+void draw_guesses(Stage& stage, bool as_loss, float grown) {
   Rect area = stage.area;
   const Chips chips = lay_out_chips(stage, area.take_top(area.h * 0.46F), 14);
   draw_chips(stage, chips);
+  const std::span top =
+      std::span(stage.run().prediction.top).first(std::min<std::size_t>(5, stage.run().prediction.top.size()));
+  const auto loss_of = [](const Candidate& word) { return -std::log(std::max(word.probability, 1e-30F)); };
   std::vector<RankedBar> bars;
-  for (const Candidate& word :
-       std::span(stage.run().prediction.top).first(std::min<std::size_t>(5, stage.run().prediction.top.size()))) {
-    bars.push_back({literal(stage.word(word.id)), percent(word.probability), word.probability});
+  for (const Candidate& word : top) {
+    bars.push_back({literal(stage.word(word.id)), as_loss ? number(loss_of(word), 3) : percent(word.probability),
+                    as_loss ? loss_of(word) / std::max(1.0F, loss_of(top.back())) : word.probability});
   }
-  draw_ranking(stage, "guess", area.at_most(460, area.h), stage.say("step0.beat1.heading"), bars, ease(t, 0, 0.5F));
+  draw_ranking(stage, "guess", area.at_most(460, area.h),
+               stage.say(as_loss ? "step0.beat3.heading" : "step0.beat1.heading"), bars, grown);
+}
+
+void predicting(Stage& stage, float t) {
+  draw_guesses(stage, false, ease(t, 0, 0.5F));
   stage.set_caption({{"word", stage.word(stage.run().prediction.top[0].id)},
                      {"probability", percent(stage.run().prediction.top[0].probability)}});
 }
 
 void training(Stage& stage, float t) {
+  if (stage.config().output == Output::label) {
+    draw_guesses(stage, false, 1);
+    return stage.set_caption();
+  }
   const Chips chips = lay_out_chips(stage, stage.area, kBarRoom);
   draw_chips(stage, chips);
   if (stage.results.losses) draw_token_bars(stage, chips, *stage.results.losses, false, t);
@@ -52,6 +68,10 @@ void training(Stage& stage, float t) {
 }
 
 void loss(Stage& stage, float t) {
+  if (stage.config().output == Output::label) {
+    draw_guesses(stage, true, ease(t, 0, 0.5F));
+    return stage.set_caption();
+  }
   const auto& history = stage.run().model->sandbox;
   Rect area = stage.area;
   if (history && !history->untrained()) {
@@ -64,9 +84,10 @@ void loss(Stage& stage, float t) {
   }
   const Chips chips = lay_out_chips(stage, area, kBarRoom);
   draw_chips(stage, chips);
-  const std::vector<float> losses = stage.results.losses ? *stage.results.losses : std::vector<float>();
-  if (losses.empty()) return stage.set_caption({}, "none");
+  std::vector<float> losses = stage.results.losses ? *stage.results.losses : std::vector<float>();
   draw_token_bars(stage, chips, losses, true, t);
+  std::erase_if(losses, [](float each) { return std::isnan(each); });
+  if (losses.empty()) return stage.set_caption({}, "none");
   stage.set_caption({{"loss", number(std::reduce(losses.begin(), losses.end()) / losses.size())}});
 }
 

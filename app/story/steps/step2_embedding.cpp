@@ -76,7 +76,8 @@ void neighbours(Stage& stage, float t) {
   if (!stage.results.neighbours) return draw_waiting(stage, side);
   std::vector<RankedBar> bars;
   for (const lab::Neighbour& near : *stage.results.neighbours)
-    bars.push_back({literal(stage.word(near.id)), number(near.similarity), near.similarity});
+    bars.push_back(
+        {literal(token_label(stage.run().model->vocabulary, near.id)), number(near.similarity), near.similarity});
   draw_ranking(stage, "neighbour", side, stage.say("step2.beat3.heading"), bars, ease(t, 0, 0.4F));
 }
 

@@ -5,23 +5,53 @@
 namespace llmx {
 namespace {
 
-TensorView first_stream(const Stage& stage) { return view_of(stage.results.run, {Tensor::resid_pre, 0}, stage.theme); }
+TensorView first_stream(const Stage& stage) {
+  return view_of(stage.results.run, {Tensor::resid_pre, stage.config().first_layer_with(stage.run().layer)},
+                 stage.theme);
+}
 
 void vectors(Stage& stage, float t) {
   Toolbar(stage).model_switch(&Switches::position);
-  draw_chain(stage, stage.area,
-             {{stage.view(Tensor::token_vectors)}, {stage.view(Tensor::position_vectors), "", 1, ease(t, 0, 0.8F)}});
+  const Tensor order = std::array{Tensor::position_vectors, Tensor::angles, Tensor::distance_table}.at(
+      static_cast<std::size_t>(stage.config().positions));
+  draw_chain(stage, stage.area, {{stage.view(Tensor::token_vectors)}, {stage.view(order), "", 1, ease(t, 0, 0.8F)}});
   stage.set_caption({{"position", std::to_string(stage.token())}});
 }
 
-void add(Stage& stage, float t) {
+void add_vectors(Stage& stage, float t) {
   Toolbar(stage).model_switch(&Switches::position);
-  const TensorView tokens = stage.view(Tensor::token_vectors);
-  const TensorView positions = stage.view(Tensor::position_vectors);
-  const auto places =
-      draw_chain(stage, stage.area, {{tokens}, {positions, "+"}, {first_stream(stage), "=", 1, ease(t, 0.3F, 0.45F)}});
-  draw_sliding_copy(stage, tokens, places[0], places[2], ramp(t, 0, 0.55F));
-  draw_sliding_copy(stage, positions, places[1], places[2], ramp(t, 0.45F, 1));
+  const Config& config = stage.config();
+  std::vector<ChainItem> items = {{stage.view(Tensor::token_vectors)}, {stage.view(Tensor::position_vectors), "+"}};
+  if (config.sentence_types > 0) items.push_back({stage.view(Tensor::sentence_vectors), "+"});
+  items.push_back({first_stream(stage), config.norm_after ? "→" : "=", 1, ease(t, 0.3F, 0.45F)});
+  const auto places = draw_chain(stage, stage.area, items);
+  const float each = 0.9F / (items.size() - 1);
+  for (std::size_t i = 0; i + 1 < items.size(); ++i)
+    draw_sliding_copy(stage, items[i].view, places[i], places.back(), ramp(t, each * i, each * (i + 1) + 0.1F));
+}
+
+void turn(Stage& stage, float t) {
+  Toolbar(stage).layers().heads().model_switch(&Switches::position);
+  const int head = stage.run().head;
+  std::vector<ChainItem> items = {{stage.view(Tensor::q, head)},
+                                  {stage.view(Tensor::angles), "↻", 0.7F},
+                                  {stage.view(Tensor::rot_q, head), "→", 1, t}};
+  if (!stage.config().head_norms) items[2].view.scale = items[0].view.scale;
+  draw_row_sweep(stage, draw_chain(stage, stage.area, items), t);
+}
+
+void add_bias(Stage& stage, float t) {
+  Toolbar(stage).heads().model_switch(&Switches::position);
+  const int head = stage.run().head;
+  const TensorView bias = stage.view(Tensor::distance_bias, head);
+  const auto places = draw_chain(
+      stage, stage.area,
+      {{stage.view(Tensor::dots, head)}, {bias, "+"}, {stage.view(Tensor::scores, head), "=", 1, ease(t, 0.4F, 0.7F)}});
+  draw_sliding_copy(stage, bias, places[1], places[2], ramp(t, 0, 0.7F));
+}
+
+void add(Stage& stage, float t) {
+  std::array{add_vectors, turn, add_bias}.at(static_cast<std::size_t>(stage.config().positions))(stage, t);
   stage.set_caption();
 }
 

@@ -12,10 +12,13 @@ namespace {
 constexpr std::array kRoles = {Tensor::q, Tensor::k, Tensor::v};
 
 void draw_slices(Stage& stage, const TensorView& whole, const Rect& cells, float gap, float written) {
-  const int heads = stage.config().heads;
+  // Heads that share keys and values share a slice of them, which lies under all their queries.
+  const int sharing = static_cast<int>(stage.config().concat_width() / whole.grid.cols());
+  const int heads = stage.config().heads / sharing;
   stage.canvas.figure(figure_of(stage, whole, cells));
-  for (int head = 0; head < heads; ++head) {
-    const Rect slice = cells.column(head, heads, gap);
+  for (int group = 0; group < heads; ++group) {
+    const Rect slice = cells.column(group, heads, gap);
+    const int head = stage.run().head / sharing == group ? stage.run().head : group * sharing;
     const TensorView part = head_part(whole, stage.run(), head, stage.theme);
     draw_cells(stage, part, slice,
                {.figure = whole.id, .framed = false, .marks_token = heads <= 16, .written = written});
@@ -32,19 +35,29 @@ void projections(Stage& stage, float t) {
     Rect slot = area.column(column, 4, 14).row(row, 2, 26);
     slot.take_left(kAxisRoom);
     slot.take_bottom(kCaptionRoom + (slot.w < 150 ? 14 : 0));
-    return row == 1 || column == 0 ? Rect{slot.x, slot.y, slot.w, token_rows_height(stage, slot.h)} : slot;
+    return row == 1 || column == 0 ? Rect{slot.x, slot.y, slot.w,
+                                          rows_height(std::max(stage.run().length(), stage.run().key_count()), slot.h)}
+                                   : slot;
   };
   const auto arrow = [&](const std::string& id, const Rect& to, const std::string& label) {
     stage.canvas.text(id + "/arrow", {to.mid_x(), to.y - 14}, "↓ " + label, {13, stage.theme.muted, Align::centre});
   };
-  const TensorView normed = stage.view(Tensor::attn_in);
-  for (int row = 0; row < 2; ++row) {
+  // With the norm after the add, attention reads X as it is. Cross-attention reads two inputs.
+  const bool norms = !stage.config().norm_after;
+  const bool cross = stage.run().is_cross();
+  const TensorView input = stage.view(norms ? Tensor::attn_in : Tensor::resid_pre);
+  const TensorView upper = stage.view(cross ? Tensor::memory : Tensor::resid_pre);
+  for (int row = norms ? 0 : 1; row < 2; ++row) {
     const Rect cells = cells_at(0, row);
-    draw_figure(stage, row == 0 ? stage.view(Tensor::resid_pre) : normed, cells, {cells.w + 28, gutter},
-                {.from = {"x"}});
-    draw_token_labels(stage, row == 0 ? "" : "normed", cells, {false, gutter});
+    const TensorView& view = row == 0 ? upper : input;
+    draw_figure(stage, view, cells, {cells.w + 28, gutter}, {.from = {"x"}});
+    draw_token_labels(stage, view.id == "x" ? "" : view.id, cells,
+                      {false, gutter, {}, 0, view.grid.rows(), view.rows.is_tokens ? nullptr : &view.rows.labels});
   }
-  arrow(normed.id, cells_at(0, 1), "norm");
+  if (norms && !cross) arrow(input.id, cells_at(0, 1), "norm");
+  if (!norms)
+    stage.canvas.paragraph("no-norm", Rect::between(stage.area.x, area.y + 24, cells_at(0, 0).right(), area.mid_y()),
+                           stage.say("step4.beat1.no_norm"), {13, stage.theme.muted});
 
   const std::array weights = {Tensor::w_q, Tensor::w_k, Tensor::w_v};
   for (int i = 0; i < 3; ++i) {
@@ -53,15 +66,17 @@ void projections(Stage& stage, float t) {
     const Rect cells = cells_at(i + 1, 1);
     const float own = ramp(t, 0.28F * i, 0.28F * i + 0.44F);
     draw_figure(stage, weight, cells_at(i + 1, 0), {cells.w + 20});
-    arrow(result.id, cells, "norm(~X~) · " + weight.title);
+    const bool from_encoder = cross && i > 0;
+    arrow(result.id, cells, (from_encoder ? "encoder · " : (norms ? "norm(~X~) · " : "~X~ · ")) + weight.title);
     draw_slices(stage, result, cells, 0, ease(own, 0.45F, 1));
     stage.canvas.box(result.id + "/frame", cells, {{}, result.color});
     draw_captions(stage, result.id, result, cells, {cells.w + 20});
-    TensorView copy = normed;
+    TensorView copy = from_encoder ? upper : input;
+    const std::string figure = copy.id;
     copy.id = result.id + "/input";
-    draw_sliding_copy(stage, copy, cells_at(0, 1), cells_at(i + 1, 0), ramp(own, 0, 0.7F), normed.id);
+    draw_sliding_copy(stage, copy, cells_at(0, from_encoder ? 0 : 1), cells_at(i + 1, 0), ramp(own, 0, 0.7F), figure);
   }
-  stage.set_caption({}, stage.run().layer > 0 ? "later" : "");
+  stage.set_caption({}, stage.head().block > 0 ? "later" : "");
 }
 
 void split(Stage& stage, float t) {
@@ -76,14 +91,22 @@ void split(Stage& stage, float t) {
     const Rect cells = area.row(i, 3, 14);
     draw_slices(stage, whole, cells, gap, 1);
     const Rect captions = margin.row(i, 3, 14);
+    const Index parts = whole.grid.cols() / stage.config().d_k;
     draw_row_captions(stage, whole.id, stage.view(kRoles.at(i), 0),
-                      fmt::format("{}, in {} {}", whole.title, heads, heads > 1 ? "parts" : "part"), captions);
+                      fmt::format("{}, in {} {}", whole.title, parts, parts > 1 ? "parts" : "part"), captions);
     draw_legend(stage, whole.id + "/legend", whole.scale, {captions.x, captions.mid_y() + 35}, Align::left, captions.w);
   }
   for (int head = 0; head < heads; ++head) draw_head_strip(stage, head, area.column(head, heads, gap));
   const auto chosen = stage.canvas.faded(ease(t, 0.5F, 0.7F));
-  draw_outline(stage, "chosen-head", area.column(stage.run().head, heads, gap).inset(-3),
-               stage.theme.head(stage.run().head), 2.5F);
+  const int head = stage.run().head;
+  const int sharing = stage.config().heads_per_key;
+  const Rect queries = sharing == 1 ? area : area.row(0, 3, 14);
+  draw_outline(stage, "chosen-head", queries.column(head, heads, gap).inset(-3), stage.theme.head(head), 2.5F);
+  if (sharing > 1) {
+    const Rect shared = Rect::between(area.x, queries.bottom() + 14, area.right(), area.bottom());
+    draw_outline(stage, "chosen-keys", shared.column(head / sharing, heads / sharing, gap).inset(-3),
+                 stage.theme.head(head), 2.5F);
+  }
   stage.set_caption();
 }
 
@@ -92,8 +115,10 @@ void draw_raw_numbers(Stage& stage, TensorView view, Index token, Rect row) {
   const std::string figure = view.id;
   view.id += "/numbers";
   const TextStyle style{13, view.color, Align::right, true, 120};
-  stage.canvas.text(view.id + "/token", row.take_left(120, 8).right_middle(),
-                    view.title + " of " + stage.quoted_token(token), style);
+  stage.canvas.text(
+      view.id + "/token", row.take_left(120, 8).right_middle(),
+      view.title + " of " + in_quotes(view.rows.is_tokens ? stage.run().tokens[token].label : view.rows.labels[token]),
+      style);
   const Index shown = std::min(view.grid.cols(), static_cast<Index>((row.w - 24) / 46));
   draw_cells(stage, view, row.take_left(46.0F * shown, 6),
              {.figure = figure, .marks_token = false, .window = {token, 0, 1, shown}});
@@ -105,23 +130,25 @@ void dot_products(Stage& stage, float t) {
   const Run& run = stage.run();
   Rect area = stage.area;
   const Rect numbers = area.take_bottom(52, 4);
-  const TensorView q = stage.view(Tensor::q, run.head);
-  const TensorView k = stage.view(Tensor::k, run.head);
+  const bool rotates = stage.config().positions == Positions::rotary;
+  const TensorView q = stage.view(rotates ? Tensor::rot_q : Tensor::q, run.head);
+  const TensorView k = stage.view(rotates ? Tensor::rot_k : Tensor::k, run.head);
   const auto places = draw_chain(
       stage, area,
       {{q, "", 0.7F}, {k, "•", 0.7F, 1, 1, {.marks_token = false}}, {stage.view(Tensor::dots, run.head), "→", 1.3F}});
 
   // The query meets each key in turn, and comes to rest on the one that it likes best.
   const Index query = stage.pointed_token();
-  const float key = mix(ramp(t, 0, 0.75F) * (run.length() - 1), strongest_key(run, run.head, query), ease(t, 0.75F, 1));
+  const float key =
+      mix(ramp(t, 0, 0.75F) * (run.key_count() - 1), strongest_key(run, run.head, query), ease(t, 0.75F, 1));
   const Index nearest = std::lround(key);
-  draw_outline(stage, "meeting/key", places[1].row(key, run.length()), stage.theme.key, 2);
-  draw_outline(stage, "meeting/cell", places[2].row(query, run.length()).column(key, run.length()), stage.theme.ink,
+  draw_outline(stage, "meeting/key", places[1].row(key, run.key_count()), stage.theme.key, 2);
+  draw_outline(stage, "meeting/cell", places[2].row(query, run.length()).column(key, run.key_count()), stage.theme.ink,
                2.5F);
   draw_raw_numbers(stage, q, query, numbers.row(0, 2, 4));
   draw_raw_numbers(stage, k, nearest, numbers.row(1, 2, 4));
   stage.set_caption({{"token", run.tokens[query].label},
-                     {"key", run.tokens[nearest].label},
+                     {"key", run.keys[nearest].label},
                      {"dot", number(run.dots(query, nearest))}});
 }
 
@@ -134,19 +161,19 @@ void softmax(Stage& stage, float t) {
   std::vector<ChainItem> items = {{stage.view(Tensor::dots, run.head)},
                                   {stage.view(Tensor::scores, run.head), "→", 1, grown[1]},
                                   {stage.view(Tensor::pattern, run.head), "→", 1, grown[2]}};
-  items[1].view.scale = items[0].view.scale;  // so that the division shows
+  if (stage.config().scale_by_d_k) items[1].view.scale = items[0].view.scale;  // so that the division shows
   const auto places = draw_chain(stage, area, items);
   for (std::size_t i = 0; i < items.size(); ++i) {
     Rect bars{places[i].x, below.y, places[i].w, below.h};
     const TensorView& view = items[i].view;
     stage.canvas.text(fmt::format("row{}/name", i), bars.take_top(20, 2).centre(),
                       stage.say(fmt::format("step4.beat4.row{}", i + 1)), {13, {}, Align::centre});
-    draw_profile(stage, fmt::format("row{}", i), bars, view.grid.part({stage.pointed_token(), 0, 1, run.length()}),
+    draw_profile(stage, fmt::format("row{}", i), bars, view.grid.part({stage.pointed_token(), 0, 1, run.key_count()}),
                  view.scale, grown.at(i));
   }
   const Index key = strongest_key(run, run.head, stage.pointed_token());
   stage.set_caption({{"token", run.tokens[stage.pointed_token()].label},
-                     {"key", run.tokens[key].label},
+                     {"key", run.keys[key].label},
                      {"weight", percent(run.shown_layer().patterns[run.head](stage.pointed_token(), key))}});
 }
 
@@ -196,9 +223,9 @@ void weighted_sum(Stage& stage, float t) {
                                   {stage.view(Tensor::z, run.head), "=", 0.8F, ease(t, 0.5F, 1)}});
   // Each value flows into the query's row, as strongly as it is attended to.
   const auto weights = run.shown_layer().patterns[run.head].row(query);
-  for (Index key = 0; key < run.length(); ++key) {
+  for (Index key = 0; key < run.key_count(); ++key) {
     if (weights[key] < 0.02F) continue;
-    const Rect from = places[1].row(key, run.length());
+    const Rect from = places[1].row(key, run.key_count());
     const Rect to = places[2].row(query, run.length());
     const Color color = stage.theme.head(run.head).faded(std::sqrt(weights[key]) * 0.8F);
     stage.canvas.ribbon(fmt::format("flow{}", key), from.at_most(from.w, std::max(2.0F, from.h * weights[key])), to,
@@ -209,7 +236,7 @@ void weighted_sum(Stage& stage, float t) {
   }
   const Index key = strongest_key(run, run.head, query);
   stage.set_caption(
-      {{"token", run.tokens[query].label}, {"key", run.tokens[key].label}, {"weight", percent(weights[key])}});
+      {{"token", run.tokens[query].label}, {"key", run.keys[key].label}, {"weight", percent(weights[key])}});
 }
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace {
 
 struct Design {
   std::string name;
-  double heads, d_k;
+  double heads, d_k, key_heads = heads;
 };
 
 struct Cost {
@@ -16,12 +16,17 @@ struct Cost {
   double multiply_adds() const { return projections + attention + mixing; }
 };
 
-Cost cost_of(const Design& design, const Config& config, double tokens) {
+Cost cost_of(const Design& design, const Run& run) {
+  const Config& config = run.config();
+  const auto queries = static_cast<double>(run.length());
+  const auto keys = static_cast<double>(run.key_count());
   const double width = design.heads * design.d_k;
-  const double matrix = width * config.d_model;
-  const double has_output = config.output_projection ? 1 : 0;
-  return {3 * (matrix + width) + has_output * (matrix + config.d_model), 3 * tokens * matrix,
-          2 * tokens * tokens * width, has_output * tokens * matrix};
+  const double key_width = design.key_heads * design.d_k;
+  const double mixing = config.output_projection ? width * config.d_model : 0;
+  const double others =
+      (config.output_projection && config.output_bias ? config.d_model : 0) + (config.head_norms ? 2 * design.d_k : 0);
+  return {(width + 2 * key_width) * (config.d_model + (config.qkv_bias ? 1 : 0)) + mixing + others,
+          (queries * width + 2 * keys * key_width) * config.d_model, 2 * queries * keys * width, queries * mixing};
 }
 
 void draw_weights(Stage& stage, const Rect& area) {
@@ -41,10 +46,12 @@ void draw_weights(Stage& stage, const Rect& area) {
       continue;
     }
     draw_figure(stage, view, cells, {room - kAxisRoom}, {.from = {"w_o/frame"}});
-    for (int head = 0; head < config.heads && tensors.at(i) != Tensor::attn_out; ++head) {
-      const Rect columns = cells.column(head, config.heads);
-      stage.canvas.box(fmt::format("{}/strip{}", view.id, head),
-                       {columns.x, columns.y - kBandStrip, columns.w, kBandStrip - 2}, {stage.theme.head(head)});
+    const Index parts = view.grid.cols() / config.d_k;
+    for (int head = 0; head < parts && tensors.at(i) != Tensor::attn_out; ++head) {
+      const Rect columns = cells.column(head, parts);
+      stage.canvas.box(
+          fmt::format("{}/strip{}", view.id, head), {columns.x, columns.y - kBandStrip, columns.w, kBandStrip - 2},
+          {parts == config.heads ? stage.theme.head(head) : (head % 2 == 0 ? stage.theme.muted : stage.theme.frame)});
     }
   }
 }
@@ -62,12 +69,12 @@ void cost(Stage& stage, float t) {
   canvas.figure({"cost", "What it costs", table});
 
   const std::array<Design, 3> designs = {
-      {{stage.say("step5.beat6.this"), 1.0 * config.heads, 1.0 * config.d_k},
+      {{stage.say("step5.beat6.this"), 1.0 * config.heads, 1.0 * config.d_k, 1.0 * config.key_heads()},
        {stage.say("step5.beat6.one_wide"), 1, 1.0 * config.d_model},
        {stage.say("step5.beat6.all_wide"), 1.0 * config.heads, 1.0 * config.d_model}}};
-  const auto tokens = static_cast<double>(stage.run().length());
+
   double most = 0;
-  for (const Design& design : designs) most = std::max(most, cost_of(design, config, tokens).multiply_adds());
+  for (const Design& design : designs) most = std::max(most, cost_of(design, stage.run()).multiply_adds());
 
   const float name_width = table.w * 0.3F;
   Rect heading = table.take_top(26);
@@ -81,7 +88,7 @@ void cost(Stage& stage, float t) {
                                                                {"scores and weighted sums", theme.ink},
                                                                {"mixing by ~W~^{O}", theme.accent}}};
   for (std::size_t i = 0; i < designs.size(); ++i) {
-    const Cost cost = cost_of(designs.at(i), config, tokens);
+    const Cost cost = cost_of(designs.at(i), stage.run());
     const std::string id = fmt::format("cost{}", i);
     Rect row = table.take_top(row_height);
     canvas.box(id + "/rule", {row.x, row.y, row.w, 1}, {theme.border});
@@ -102,7 +109,7 @@ void cost(Stage& stage, float t) {
   }
   draw_key(canvas, "cost/key", table, {parts.begin(), parts.end()});
   const double ratio =
-      cost_of(designs[0], config, tokens).multiply_adds() / cost_of(designs[1], config, tokens).multiply_adds();
+      cost_of(designs[0], stage.run()).multiply_adds() / cost_of(designs[1], stage.run()).multiply_adds();
   stage.set_caption({{"ratio", fmt::format("{:.2f}", ratio)}});
 }
 

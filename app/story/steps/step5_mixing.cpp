@@ -62,7 +62,7 @@ std::string worked_sum(const Stage& stage, Index row, Index col, float progress)
   const auto product = [&](Index i) { return fmt::format("({} × {})", number(left(0, i)), number(term(i))); };
   const std::string terms =
       count == 1 ? product(0) : fmt::format("{} + {}{}", product(0), count > 2 ? "… + " : "", product(count - 1));
-  if (progress < 1) return fmt::format("{} = {}", terms, number(total));
+  if (progress < 1 || !config.output_bias) return fmt::format("{} = {}", terms, number(total));
   const float output = stage.run().shown_layer()[Hook::attn_out](row, col);
   return fmt::format("{} + bias {} = {}", terms, number(output - total), number(output));
 }
@@ -102,7 +102,7 @@ void reports(Stage& stage, float t) {
   }
   const Index key = strongest_key(run, run.head, stage.pointed_token());
   stage.set_caption({{"token", run.tokens[stage.pointed_token()].label},
-                     {"key", run.tokens[key].label},
+                     {"key", run.keys[key].label},
                      {"weight", percent(run.shown_layer().patterns[run.head](stage.pointed_token(), key))}});
 }
 

@@ -100,7 +100,8 @@ void sum(Stage& stage, float t) {
                     {margin.x, band_row.y, margin.w, band_row.h});
   draw_row_captions(stage, "contributions", output, "Contributions", {margin.x, area.y, margin.w, area.h});
   draw_legend(stage, "bands/legend", weights.scale, {total.x - kLastSignRoom + 12, band_row.mid_y()}, Align::left, 140);
-  canvas.text("bias", {total.x - kLastSignRoom + 5, total.mid_y()}, "+ ~b~ =", {17, stage.theme.muted});
+  canvas.text("bias", {total.x - kLastSignRoom + 5, total.mid_y()}, stage.config().output_bias ? "+ ~b~ =" : "=",
+              {17, stage.theme.muted});
   draw_figure(stage, output, total, {width + 8});
   draw_share_strip(stage, "shares", run.mixing, total);
 

@@ -31,7 +31,7 @@ void draw_measures(Stage& stage, const std::string& id, const Variant& variant, 
     return;
   }
   const std::string top = in_quotes(stage.word(variant.run->prediction.top[0].id));
-  stage.canvas.text(id + "/token-top", area.take_top(20).left_middle(), "top word: " + top,
+  stage.canvas.text(id + "/token-top", area.take_top(20).left_middle(), stage.say("step5.beat5.top") + " " + top,
                     {13, {}, Align::left, false, area.w});
   if (variant.loss)
     stage.canvas.text(id + "/loss", area.take_top(20).left_middle(),

@@ -19,7 +19,8 @@ void draw_toolbar(Stage& stage) {
   toolbar.layers();
   const Activation own = stage.config().activation;
   const Activation gelu = own == Activation::gelu_exact ? own : Activation::gelu_tanh;
-  for (const Activation choice : {Activation::relu, gelu}) {
+  for (const Activation choice : {Activation::relu, gelu, Activation::silu}) {
+    if (choice == Activation::silu && own != choice) continue;
     const auto use = [=](Scene& scene) {
       scene.interventions.switches.activation = choice == own ? std::nullopt : std::optional(choice);
     };
@@ -51,32 +52,40 @@ void add_and_norm(Stage& stage, float t) {
   const auto places = draw_chain(stage, stage.area,
                                  {{stage.view(Tensor::resid_pre), "", 1, 1, kFaint},
                                   {update, "+"},
-                                  {stage.view(Tensor::resid_mid), "=", 1, ease(t, 0.25F, 0.5F), kFaint},
+                                  {stage.view(stage.config().norm_after ? Tensor::attn_sum : Tensor::resid_mid), "=", 1,
+                                   ease(t, 0.25F, 0.5F), kFaint},
                                   {stage.view(Tensor::mlp_in), "→", 1, ease(t, 0.55F, 0.95F)}});
   draw_sliding_copy(stage, update, places[1], places[2], ramp(t, 0, 0.55F));
   stage.set_caption();
 }
 
-void multiply(Stage& stage, float t, Tensor input, Tensor weight, Tensor output, float input_width,
-              float output_width) {
-  draw_toolbar(stage);
-  const auto places = draw_chain(stage, stage.area,
-                                 {{stage.view(input), "", input_width},
-                                  {stage.view(weight), "×", output_width},
-                                  {stage.view(output), "=", output_width, t}});
-  draw_row_sweep(stage, {places[0], places[2]}, t);
-  stage.set_caption();
-}
-
-float widening(const Stage& stage) {
-  return std::clamp(1.0F * stage.config().d_ff / stage.config().d_model, 1.0F, 1.8F);
+/// `second` marks the lower of two products that have the same input.
+void multiply(Stage& stage, const Rect& area, float t, const std::array<Tensor, 3>& tensors, bool second = false) {
+  const float widening = std::clamp(1.0F * stage.config().d_ff / stage.config().d_model, 1.0F, 1.8F);
+  const bool narrows = tensors[1] == Tensor::w_out;
+  const float output_width = narrows ? 1 : widening;
+  TensorView input = stage.view(tensors[0]);
+  if (second) input.id += "/again";
+  const auto places = draw_chain(stage, area,
+                                 {{input, "", narrows ? widening : 1},
+                                  {stage.view(tensors[1]), "×", output_width},
+                                  {stage.view(tensors[2]), "=", output_width, t}},
+                                 second ? "again" : "");
+  if (!second) draw_row_sweep(stage, {places[0], places[2]}, t);
 }
 
 void widen(Stage& stage, float t) {
-  multiply(stage, t, Tensor::mlp_in, Tensor::w_in, Tensor::mlp_pre, 1, widening(stage));
+  draw_toolbar(stage);
+  const bool gated = stage.config().gated;
+  multiply(stage, stage.area.row(0, gated ? 2 : 1), t, {Tensor::mlp_in, Tensor::w_in, Tensor::mlp_pre});
+  if (gated) multiply(stage, stage.area.row(1, 2), t, {Tensor::mlp_in, Tensor::w_linear, Tensor::mlp_linear}, true);
+  stage.set_caption();
 }
+
 void narrow(Stage& stage, float t) {
-  multiply(stage, t, Tensor::mlp_post, Tensor::w_out, Tensor::mlp_out, widening(stage), 1);
+  draw_toolbar(stage);
+  multiply(stage, stage.area, t, {Tensor::mlp_post, Tensor::w_out, Tensor::mlp_out});
+  stage.set_caption();
 }
 
 void draw_curve(Stage& stage, const Rect& area, const MatrixView& inputs, float t) {
@@ -104,9 +113,13 @@ void activation(Stage& stage, float t) {
   draw_toolbar(stage);
   Rect area = stage.area;
   const Rect below = area.take_bottom(area.h * 0.42F);
-  std::vector<ChainItem> items = {{stage.view(Tensor::mlp_pre)},
-                                  {stage.view(Tensor::mlp_post), "→", 1, ease(t, 0.45F, 1)}};
+  std::vector<ChainItem> items = {
+      {stage.view(Tensor::mlp_pre)},
+      {stage.view(stage.config().gated ? Tensor::mlp_gate : Tensor::mlp_post), "→", 1, ease(t, 0.45F, 1)}};
   items[1].view.scale = items[0].view.scale;
+  if (stage.config().gated)
+    items.insert(items.end(),
+                 {{stage.view(Tensor::mlp_linear), "×"}, {stage.view(Tensor::mlp_post), "=", 1, ease(t, 0.6F, 1)}});
   draw_chain(stage, area, items);
   const auto inputs = stage.run().shown_layer()[Hook::mlp_pre].row(stage.pointed_token());
   draw_curve(stage, below.at_most(560, below.h), inputs, t);

@@ -8,22 +8,24 @@ namespace {
 
 /// The stream before the first block (layer -1), or after one.
 TensorView stream_after(const Stage& stage, int layer) {
-  TensorView view =
-      view_of(stage.results.run, layer < 0 ? TensorRef{Tensor::resid_pre, 0} : TensorRef{Tensor::resid_post, layer},
-              stage.theme);
+  TensorView view = view_of(
+      stage.results.run,
+      layer < 0 ? TensorRef{Tensor::resid_pre, stage.config().encoder_layers} : TensorRef{Tensor::resid_post, layer},
+      stage.theme);
   if (layer != stage.run().layer) view.id = fmt::format("stream{}", layer);
   return view;
 }
 
 void offer_depth(Stage& stage) {
   Toolbar toolbar(stage);
-  toolbar.layers();
+  if (!stage.config().has_encoder()) toolbar.layers();
   if (stage.config().layers == 1 && stage.run().model->sandbox) toolbar.button("deeper", deeper_preset_button());
 }
 
 void stack(Stage& stage, float t) {
   offer_depth(stage);
-  const int count = stage.config().layers + 1;
+  const std::vector<int> places = stream_places(stage.run());
+  const auto count = static_cast<int>(places.size());
   Rect area = stage.area;
   TensorView shared = stream_after(stage, -1);
   shared.title = "The stream";
@@ -35,9 +37,9 @@ void stack(Stage& stage, float t) {
     const int line = i / columns;
     Rect slot = area.row(line, rows, 8).column(i % columns, columns, 26);
     slot = slot.at_most(slot.w, token_rows_height(stage, std::min(slot.h - 38, 380.0F)) + 38);
-    const TensorView view = stream_after(stage, i - 1);
+    const TensorView view = stream_after(stage, places[i]);
 
-    const bool is_given = i == 0 || i - 1 == stage.run().layer;
+    const bool is_given = i == 0 || places[i] == stage.run().layer;
     stage.canvas.best_fit(view.id + "/name", slot.take_top(18, 2).centre(),
                           {i == 0 ? "input" : fmt::format("after block {}", i - 1), std::to_string(i - 1)},
                           {13, {}, Align::centre, true, slot.w + 20});
@@ -51,9 +53,9 @@ void stack(Stage& stage, float t) {
   stage.set_caption({}, count == 2 ? "single" : "");
 }
 
-std::string reading_name(const lab::LensReading& reading) {
+std::string reading_name(const Config& config, const lab::LensReading& reading) {
   if (reading.layer < 0) return "input";
-  return fmt::format("{} {}", reading.after_attention ? "attention" : "block", reading.layer);
+  return fmt::format("{} {}", reading.after_attention ? "attention" : "block", config.head(reading.layer, 0).block);
 }
 
 void lens(Stage& stage, float t) {
@@ -66,7 +68,7 @@ void lens(Stage& stage, float t) {
 
   Rect area = stage.area.at_most(stage.area.w, 52 + 84.0F * readings.size());
   TensorView shared = stream_after(stage, -1);
-  shared.title = "The last row";
+  shared.title = stage.say("step8.beat2.row");
   shared.rows.name = "depth";
   draw_heading(stage, "streams", shared, area.take_top(20, 4),
                fmt::format("{} × {}", readings.size(), run.config().d_model), false);
@@ -90,24 +92,24 @@ void lens(Stage& stage, float t) {
     const std::string id = fmt::format("lens{}", line);
     const Rect whole = area.row(line, shown);
     const auto [name, vector, words, winner] = columns(whole.at_most(whole.w, std::min(44.0F, whole.h - 3)));
-    canvas.text(id + "/name", name.left_middle(), reading_name(reading), {13});
+    canvas.text(id + "/name", name.left_middle(), reading_name(run.config(), reading), {13});
     TensorView view = reading.after_attention
                           ? view_of(stage.results.run, {Tensor::resid_mid, reading.layer}, stage.theme)
                           : stream_after(stage, reading.layer);
-    const Link source{view.id, {0, 1 - 1.0F / run.length(), 1, 1.0F / run.length()}};
+    const Link source{view.id, {0, 1.0F * run.output_row / run.length(), 1, 1.0F / run.length()}};
     view.id = line + 1 == shown ? "final" : id + "/vector";
     draw_cells(stage, view, vector,
                {.figure = "streams",
                 .from = source,
                 .marks_token = false,
-                .window = {run.length() - 1, 0, 1, run.config().d_model}});
+                .window = {run.output_row, 0, 1, run.config().d_model}});
 
     const float arrived = in_turn(t, line, shown, 0.2F);
     const auto read = canvas.faded(arrived);
     for (std::size_t rank = 0; rank < std::min<std::size_t>(3, reading.top.size()); ++rank) {
       const Candidate& word = reading.top[rank];
       const std::string word_id = fmt::format("{}/token{}", id, rank);
-      const Rect chip = words.column(rank, 3, 5);
+      const Rect chip = words.column(rank, std::min<std::size_t>(3, reading.top.size()), 5);
       canvas.box(word_id + "/chip", chip,
                  {stage.theme.wash(stage.theme.accent, 0.05F + 0.45F * word.probability),
                   word.id == run.prediction.top[0].id ? stage.theme.accent : Color(), 5});
@@ -132,14 +134,14 @@ void logits(Stage& stage, float t) {
   const Rect below = area.take_bottom(area.h * 0.46F);
   TensorView scores = stage.view(Tensor::logits);
   // GPT-2's logits all lie near −100, and only their differences matter.
-  scores.grid = Grid(Matrix(run.trace.next_logits.array() - run.trace.next_logits.mean()));
+  scores.grid = Grid(Matrix(run.trace.logits.array() - run.trace.logits.mean()));
   scores.scale.limit = 2 * scores.grid.typical_limit();
   scores.title = "Logits − their mean";
   const Rect cells = draw_chain(stage, area,
                                 {{stage.view(Tensor::final_vector), "", 0.8F},
                                  {stage.view(Tensor::unembedding), "×", 1.2F},
                                  {scores, "=", 1.2F, ease(t, 0, 0.3F)}},
-                                false)[2];
+                                nullptr)[2];
   std::vector<RankedBar> raw;
   std::vector<RankedBar> shares;
   const std::span top = std::span(run.prediction.top).first(std::min<std::size_t>(6, run.prediction.top.size()));
@@ -153,7 +155,7 @@ void logits(Stage& stage, float t) {
                    inspect});
     shares.push_back({literal(stage.word(word.id)), percent(word.probability), word.probability});
   }
-  draw_outline(stage, "logits/best", cells.column(top[0].id, run.config().vocabulary).inset(-1, -3), stage.theme.ink);
+  draw_outline(stage, "logits/best", cells.column(top[0].id, run.config().logits()).inset(-1, -3), stage.theme.ink);
   draw_ranking(stage, "logit", below.column(0, 2, 60), stage.say("step8.beat3.logits"), raw, ease(t, 0.25F, 0.55F));
   draw_operator(stage, "softmax", below.centre(), "→");
   draw_ranking(stage, "chance", below.column(1, 2, 60), stage.say("step8.beat3.softmax"), shares, ease(t, 0.6F, 0.95F));
@@ -181,6 +183,7 @@ void sampling(Stage& stage, float t) {
   Rect area = stage.area;
   Rect side = area.take_left(area.w * 0.36F, 40).inset(8, 0).at_most(INFINITY, 420);
   const Rect buttons = side.take_bottom(74, 6);
+  const bool can_go_on = static_cast<bool>(actions::append_token(run, 0));
   draw_setting(stage, "temperature", side.row(0, 3), number(now.temperature), ramp(now.temperature, 0.1F, 3.1F),
                [](Sampling& edited, float at) { edited.temperature = std::round(mix(1, 31, at)) / 10; });
   draw_setting(stage, "top_k", side.row(1, 3), now.top_k == 0 ? "all" : std::to_string(now.top_k),
@@ -200,6 +203,7 @@ void sampling(Stage& stage, float t) {
                     mix(word.probability, chances(0, word.id), ease(t, 0, 0.3F)), word.probability});
   }
   draw_ranking(stage, "chance", area, stage.say("step8.beat4.heading"), bars);
+  if (!can_go_on) return;
   const TokenId drawn = draw_token(chances, Random(stage.scene.view.draws).unit());
   draw_button(
       stage.canvas, "sampling/draw", buttons.row(0, 2, 8),

@@ -2,6 +2,7 @@
 
 #include "app/story/drawing/morph.hpp"
 #include "app/story/lab/lab.hpp"
+#include "app/story/parts/chain.hpp"
 
 namespace llmx {
 namespace {
@@ -25,14 +26,40 @@ Drawing draw_with_caption(const Context& context, const Canvas& like, Rect area,
   return std::move(canvas.drawing);
 }
 
+void no_output(Stage& stage, float t) {
+  draw_chain(stage, stage.area,
+             {{view_of(stage.results.run, {Tensor::resid_post, stage.config().layers - 1}, stage.theme), "", 1,
+               ease(t, 0, 0.4F)}});
+  stage.caption = stage.say("common.headless.caption", {{"reason", stage.run().model->missing_head()}});
+}
+
 Drawing draw_beat(const Context& context, const Canvas& like, const Rect& area, Moment moment, float t) {
   constexpr std::array kSteps = {prologue_beats, token_beats,        embedding_beats, position_beats,  attention_beats,
                                  mixing_beats,   feed_forward_beats, residual_beats,  prediction_beats};
-  const Beat beat = kSteps.at(moment.step)().at(moment.beat());
+  const Config& config = context.config();
+  // The run of a layer that suits the step is on its way.
+  if (!suits_step(config, moment.step, context.run().layer)) return {};
+  const Beat beat = lacks_output(config, moment) ? no_output : kSteps.at(moment.step)().at(moment.beat());
   return draw_with_caption(context, like, area, moment, [&](Stage& stage) { beat(stage, t); });
 }
 
 }  // namespace
+
+std::vector<int> stream_places(const Run& run) {
+  const Config& config = run.config();
+  std::vector<int> places = {-1};
+  for (int layer = 0; layer < config.layers; ++layer) {
+    if (config.in_encoder(layer) == config.in_encoder(run.layer) && config.has_feed_forward(layer))
+      places.push_back(layer);
+  }
+  return places;
+}
+
+bool lacks_output(const Config& config, Moment moment) {
+  const std::pair beat(moment.step, moment.beat());
+  return !config.predicts() &&
+         (moment.step == kFirstStep || beat == std::pair(3, 2) || beat == std::pair(5, 4) || beat > std::pair(8, 0));
+}
 
 Drawing draw_moment(const Context& context, const Canvas& like, const Rect& area, Moment moment) {
   const float t = context.scene.settings.reduced_motion ? 1 : moment.beat_time();

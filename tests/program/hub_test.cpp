@@ -2,10 +2,13 @@
 
 #include <httplib.h>
 
+#include <sys/resource.h>
+#include <csignal>
 #include "core/error.hpp"
+#include "core/families/cached_models.hpp"
 #include "core/families/open_model.hpp"
 #include "core/io/checksum.hpp"
-#include "tests/support/support.hpp"
+#include "tests/program/program.hpp"
 
 using namespace llmx;
 using namespace llmx::testing;
@@ -26,14 +29,22 @@ struct LocalHub : Machine {
     listener = std::jthread([this] { server.listen_after_bind(); });
     server.wait_until_ready();
   }
-  ~LocalHub() { server.stop(); }
+  ~LocalHub() {
+    stalls = false;
+    server.stop();
+  }
   LocalHub(const LocalHub&) = delete;
   LocalHub& operator=(const LocalHub&) = delete;
 
   void describe(const httplib::Request& request, httplib::Response& response) {
     ++requests;
     const fs::path path = fixture("gpt2-tiny") / request.matches[1].str();
-    if (busy_replies-- > 0 || !is_file(path) || request.get_header_value("Authorization") != "Bearer secret") {
+    if (request.get_header_value("Authorization") != "Bearer secret") {
+      response.status = 401;
+      return response.set_header("X-Error-Code", "GatedRepo");
+    }
+    if (busy_replies-- > 0 || !is_file(path)) {
+      if (asks_to_wait) response.set_header("RateLimit", "\"resolvers\";r=0;t=1");
       response.status = is_file(path) ? 429 : 404;
       return;
     }
@@ -54,24 +65,37 @@ struct LocalHub : Machine {
     if (ignores_ranges) {
       const_cast<httplib::Request&>(request).ranges.clear();  // the library offers no other way
     }
+    ++transfers;
     const bool drop = drops-- > 0;
     response.set_content_provider(weights.size(), "application/octet-stream",
                                   [this, drop](std::size_t offset, std::size_t length, httplib::DataSink& sink) {
-                                    return sink.write(weights.data() + offset, drop ? length / 2 : length) && !drop;
+                                    const bool sent = sink.write(weights.data() + offset, drop ? length / 2 : length);
+                                    while (drop && stalls) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+                                    return sent && !drop;
                                   });
   }
 
   std::string fetch_weights(const ProgressListener& on_progress = {}, const std::stop_token& stop = {}) const {
     return read_bytes(HubRepository(settings, "acme/tiny", on_progress, stop).fetch("model.safetensors").value_or(""));
   }
+  /// The program itself, asked for a prediction of that model.
+  Process start_program() const {
+    const Environment environment = {{"HF_ENDPOINT", settings.endpoint},
+                                     {"HF_HUB_CACHE", settings.cache},
+                                     {"HF_TOKEN", settings.token},
+                                     {"HF_HUB_OFFLINE", ""}};
+    return {Program::command({"predict", "--model", "acme/tiny", "--text", "the", "--json"}), environment,
+            folder.path()};
+  }
+
   fs::path blob() const { return settings.cache / "models--acme--tiny/blobs" / weights_checksum; }
   fs::path partial() const { return blob().string() + ".incomplete"; }
 
   std::string commit = std::string(40, 'c');
   std::string weights = read_bytes(fixture("gpt2-tiny/model.safetensors"));
   std::string weights_checksum = sha256(File(fixture("gpt2-tiny/model.safetensors"), File::Mode::read), {});
-  std::atomic<int> requests = 0, resumes = 0, busy_replies = 0, drops = 0;
-  std::atomic<bool> ignores_ranges = false, token_leaked = false;
+  std::atomic<int> requests = 0, resumes = 0, busy_replies = 0, drops = 0, transfers = 0;
+  std::atomic<bool> ignores_ranges = false, token_leaked = false, stalls = false, asks_to_wait = false;
   HubSettings settings;
   int port = 0;
   httplib::Server server;
@@ -125,12 +149,63 @@ TEST_CASE_FIXTURE(LocalHub, "a cancelled download leaves nothing that looks whol
   CHECK(resumes == 1);
 }
 
-TEST_CASE_FIXTURE(LocalHub, "two downloads at once both get the file") {
-  std::string other;
-  std::thread second([&] { other = fetch_weights(); });
+TEST_CASE_FIXTURE(LocalHub, "a second copy of the program waits for the first, and takes over if that is killed") {
+  drops = 1;
+  stalls = true;
+  Process first = start_program();
+  REQUIRE(eventually([&] { return is_file(partial()) && fs::file_size(partial()) > 0; }));
+  const int asked = requests;
+  Process second = start_program();
+  REQUIRE(eventually([&] { return requests >= asked + 2; }));
+  CHECK(transfers == 1);
+  CHECK_FALSE(fs::exists(blob()));
+  CHECK(list_cached_models(settings).empty());
+  SUBCASE("killed") {
+    first.signal(SIGKILL);
+    CHECK(first.wait().status == 128 + SIGKILL);
+  }
+  SUBCASE("left to finish") {
+    stalls = false;
+    CHECK(first.wait().status == 0);
+  }
+  CHECK(second.wait().status == 0);
+  CHECK(read_bytes(blob()) == weights);
+  CHECK(transfers == 2);
+  CHECK(resumes == 1);
+}
+
+TEST_CASE_FIXTURE(LocalHub, "a disk that takes no more is named, and the download resumes once it does") {
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit full{weights.size() / 3, usual.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &full);
+  const std::string complaint = error_of([&] { fetch_weights(); });
+  setrlimit(RLIMIT_FSIZE, &usual);
+  std::signal(SIGXFSZ, handler);
+
+  CHECK_HAS(complaint, "Cannot write");
+  CHECK_FALSE(fs::exists(blob()));
   CHECK(fetch_weights() == weights);
-  second.join();
-  CHECK(other == weights);
+  CHECK(resumes == 1);
+}
+
+TEST_CASE_FIXTURE(LocalHub, "a 429 is waited out for as long as it asks") {
+  busy_replies = 1;
+  asks_to_wait = true;
+  const auto start = std::chrono::steady_clock::now();
+  CHECK(fetch_weights() == weights);
+  CHECK(std::chrono::steady_clock::now() - start >= std::chrono::seconds(1));
+}
+
+TEST_CASE_FIXTURE(LocalHub, "the size is known before a download, and the cache lists the model after it") {
+  std::vector<std::pair<std::uint64_t, int>> announced;
+  const OpenOptions options{.hub = settings,
+                            .before_download = [&](std::uint64_t bytes) { announced.emplace_back(bytes, transfers); }};
+  open_model("acme/tiny", options, compute);
+  open_model("acme/tiny", options, compute);
+  CHECK(announced == decltype(announced){{weights.size(), 0}, {0, 1}});
+  CHECK(list_cached_models(settings) == std::vector<CachedModel>{{"acme/tiny", weights.size()}});
 }
 
 TEST_CASE_FIXTURE(LocalHub, "failures name their cause") {
@@ -145,6 +220,11 @@ TEST_CASE_FIXTURE(LocalHub, "failures name their cause") {
     CHECK_REFUSED(fetch_weights(), "no commit or checksum");
   }
   SUBCASE("an unknown model") { CHECK_REFUSED(open_model("acme/absent", {settings}, compute), "Check the spelling"); }
+  SUBCASE("a gated model") {
+    settings.token.clear();
+    CHECK_REFUSED(fetch_weights(), "is gated. Accept its terms");
+    CHECK_REFUSED(fetch_weights(), "HF_TOKEN");
+  }
   SUBCASE("a server that stays busy") {
     busy_replies = 100;
     CHECK_REFUSED(fetch_weights(), "HTTP 429");

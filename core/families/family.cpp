@@ -1,0 +1,95 @@
+#include "core/families/family.hpp"
+
+#include <fmt/ranges.h>
+#include <algorithm>
+#include "core/error.hpp"
+#include "core/families/bert.hpp"
+#include "core/families/gpt2.hpp"
+#include "core/families/llama.hpp"
+#include "core/families/sandbox_format.hpp"
+#include "core/families/t5.hpp"
+
+namespace llmx {
+namespace {
+
+TensorLocator sandbox_locator(Config& /*config*/, const TensorIndex& /*tensors*/) { return sandbox::locate_tensor; }
+
+constexpr std::array<Family, 10> kFamilies = {{{"gpt2", gpt2::read_config, gpt2::locator},
+                                               {"bert", bert::read_config, bert::locator},
+                                               {"distilbert", bert::read_distilled_config, bert::distilled_locator},
+                                               {"roberta", bert::read_roberta_config, bert::locator},
+                                               {"xlm-roberta", bert::read_roberta_config, bert::locator},
+                                               {"t5", t5::read_config, t5::locator},
+                                               {"llama", llama::read_config, llama::locator},
+                                               {"qwen2", llama::read_config, llama::locator},
+                                               {"qwen3", llama::read_config, llama::locator},
+                                               {sandbox::kModelType, sandbox::read_config, sandbox_locator}}};
+
+}  // namespace
+
+const Family* find_family(std::string_view model_type) {
+  const auto* found = std::ranges::find(kFamilies, model_type, &Family::model_type);
+  return found == kFamilies.end() ? nullptr : found;
+}
+
+const Family& family_of(const Fields& config) {
+  const Family* family = find_family(config.text("model_type"));
+  if (family == nullptr) {
+    std::vector<std::string_view> types;
+    std::ranges::transform(std::span(kFamilies).first(kFamilies.size() - 1), std::back_inserter(types),
+                           &Family::model_type);
+    throw Error("{} is of the type \"{:.80}\", which LLM Explorer cannot run. Choose a model of one of these: {}.",
+                config.source(), config.text("model_type"), fmt::join(types, ", "));
+  }
+  for (const auto& [key, advice] :
+       {std::pair{"quantization_config", "absent. Choose the model that it was quantised from"},
+        {"auto_map", "absent: it names code of the model's own, which LLM Explorer does not run"},
+        {"pruned_heads", "empty"}}) {
+    if (config.has(key) && !config.get(key).empty()) config.reject(key, advice);
+  }
+  if (config.flag("add_cross_attention", false)) config.reject("add_cross_attention", "false");
+  return *family;
+}
+
+std::string architecture_of(const Fields& config) {
+  return !config.has("architectures") || config.array("architectures").empty() ? "" : config.texts("architectures")[0];
+}
+
+Activation read_activation(const Fields& config, const char* key, const std::string& name) {
+  if (name == "gelu_new" || name == "gelu_pytorch_tanh" || name == "gelu_fast") return Activation::gelu_tanh;
+  if (name == "gelu") return Activation::gelu_exact;
+  if (name == "relu") return Activation::relu;
+  if (name == "silu" || name == "swish") return Activation::silu;
+  config.reject(key, "one that LLM Explorer implements: gelu_new, gelu, relu or silu");
+}
+
+int even_head_width(const Fields& config, const char* heads_key, const char* width_key, const Config& sizes) {
+  if (sizes.d_model % sizes.heads == 0) return sizes.d_model / sizes.heads;
+  throw Error("{}: {} ({}) must divide {} ({}).", config.source(), heads_key, sizes.heads, width_key, sizes.d_model);
+}
+
+TensorLocation locate_in(const Modules& modules, const TensorIndex& tensors, const TensorSpec& spec, int block) {
+  const bool is_bias = spec.role == TensorRole::bias;
+  const bool transposed = !is_bias && spec.role != TensorRole::norm_scale && spec.role != TensorRole::table;
+  std::vector<std::string> names;
+  for (const std::string& module : modules.at(spec.part.substr(0, spec.part.rfind('.')))) {
+    // Norms that came from TensorFlow keep its names.
+    for (const char* ending : {is_bias ? ".bias" : ".weight", is_bias ? ".beta" : ".gamma"})
+      names.push_back(fmt::format(fmt::runtime(module), block) + ending);
+  }
+  const auto found = std::ranges::find_if(names, [&](const std::string& name) { return tensors.contains(name); });
+  return {found == names.end() ? names.front() : *found, transposed};
+}
+
+bool has_own_output_matrix(const TensorIndex& tensors, const std::string& output, const std::string& embedding) {
+  if (!tensors.contains(output) || !tensors.contains(embedding)) return false;
+  const auto sample = [&](const std::string& name) {
+    const StoredTensor& tensor = tensors.at(name);
+    std::vector<std::byte> bytes(std::min<Index>(tensor.size(), 1 << 18) * bytes_per_value(tensor.precision()));
+    tensor.file->read(tensor.offset, bytes);
+    return bytes;
+  };
+  return sample(output) != sample(embedding);
+}
+
+}  // namespace llmx

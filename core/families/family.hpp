@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/families/checkpoint.hpp"
+#include "core/io/json.hpp"
+
+namespace llmx {
+
+/// One kind of checkpoint. A family has no forward pass of its own: it only translates.
+struct Family {
+  std::string_view model_type;  // as in config.json
+  Config (*read_config)(const Fields& config);
+  /// Also settles what only the tensors tell, such as whether the output matrix is tied.
+  TensorLocator (*locator)(Config& config, const TensorIndex& tensors);
+};
+
+/// Null for a type that is not implemented.
+const Family* find_family(std::string_view model_type);
+/// Throws an Error that names what is not implemented.
+const Family& family_of(const Fields& config);
+
+// What the families share.
+
+constexpr int kWidestLayer = 1 << 20;
+constexpr int kWidestHead = 1 << 16;
+constexpr int kMostLayers = 1024;
+constexpr int kMostHeadsInALayer = 1024;
+
+/// The class that wrote the checkpoint, such as BertForMaskedLM; empty if config.json does not say.
+std::string architecture_of(const Fields& config);
+Activation read_activation(const Fields& config, const char* key, const std::string& name);
+/// d_model / h, which must leave nothing over.
+int even_head_width(const Fields& config, const char* heads_key, const char* width_key, const Config& sizes);
+
+/// For each of our parts, such as "attention.query", the modules that may hold it. The first that exists is taken.
+/// A "{}" stands for the block's number.
+using Modules = std::map<std::string, std::vector<std::string>>;
+/// For PyTorch's Linear, Embedding and LayerNorm modules.
+TensorLocation locate_in(const Modules& modules, const TensorIndex& tensors, const TensorSpec& spec, int block);
+
+/// A model that is said to be tied may still hold an output matrix. It is its own if it differs from the embedding.
+bool has_own_output_matrix(const TensorIndex& tensors, const std::string& output, const std::string& embedding);
+
+}  // namespace llmx

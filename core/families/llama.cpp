@@ -1,0 +1,106 @@
+#include "core/families/llama.hpp"
+
+#include "core/error.hpp"
+#include "core/text/speller.hpp"
+
+namespace llmx::llama {
+namespace {
+
+constexpr int kLongestContext = 1 << 24;
+
+/// transformers 5 gathers in rope_parameters what earlier versions keep in rope_theta and rope_scaling.
+Rotation read_rotation(const Fields& config, int context) {
+  const auto read_base = [](const Fields& fields, float fallback) {
+    if (fields.number("partial_rotary_factor", 0, 1, 1) != 1) fields.reject("partial_rotary_factor", "1");
+    return static_cast<float>(fields.number("rope_theta", 1, 1e30, fallback));
+  };
+  Rotation rotation;
+  rotation.base = read_base(config, rotation.base);
+  const char* key = config.has("rope_scaling") ? "rope_scaling" : "rope_parameters";
+  if (!config.has(key)) return rotation;
+
+  const Fields rope = config.object(key);
+  rotation.base = read_base(rope, rotation.base);
+  const char* type_key = rope.has("rope_type") ? "rope_type" : "type";
+  const std::string type = rope.text(type_key, "default");
+  if (type == "default") return rotation;
+  if (type != "llama3") rope.reject(type_key, "one that LLM Explorer implements: default or llama3");
+  rotation.factor = static_cast<float>(rope.number("factor", 1, 1e6));
+  rotation.slow = static_cast<float>(rope.number("low_freq_factor", 0, 1e6));
+  rotation.fast = static_cast<float>(rope.number("high_freq_factor", 0, 1e6));
+  if (rotation.fast <= rotation.slow) rope.reject("high_freq_factor", "above low_freq_factor");
+  rotation.trained_context = rope.integer("original_max_position_embeddings", 1, kLongestContext, context);
+  return rotation;
+}
+
+void refuse_other_attention(const Fields& config) {
+  if (config.flag("use_sliding_window", false)) config.reject("use_sliding_window", "false");
+  if (config.flag("rope_interleaved", false)) config.reject("rope_interleaved", "false");
+  if (!config.flag("is_causal", true)) config.reject("is_causal", "true");
+  for (const std::string& type : config.has("layer_types") ? config.texts("layer_types") : std::vector<std::string>()) {
+    if (type != "full_attention") config.reject("layer_types", "full_attention throughout");
+  }
+}
+
+}  // namespace
+
+Config read_config(const Fields& config) {
+  refuse_other_attention(config);
+  const std::string type = config.text("model_type");
+  const bool is_llama = type == "llama";
+  const bool attention_bias = type != "qwen2" && config.flag("attention_bias", false);
+  Config result{.layers = config.integer("num_hidden_layers", 1, kMostLayers, 32),
+                .d_model = config.integer("hidden_size", 1, kWidestLayer, 4096),
+                .heads = config.integer("num_attention_heads", 1, kMostHeadsInALayer, 32),
+                .d_ff = config.integer("intermediate_size", 1, kWidestLayer, is_llama ? 11008 : 22016),
+                .vocabulary = config.integer("vocab_size", 1, kVocabularyLimit, is_llama ? 32000 : 151936),
+                .context = config.integer("max_position_embeddings", 1, kLongestContext, is_llama ? 2048 : 32768),
+                .activation = read_activation(config, "hidden_act", config.text("hidden_act", "silu")),
+                .norm_epsilon = static_cast<float>(config.number("rms_norm_eps", 0, 1, 1e-6)),
+                .tied_embeddings = config.flag("tie_word_embeddings", false),
+                .gated = true,
+                .qkv_bias = attention_bias || type == "qwen2",
+                .output_bias = attention_bias,
+                .feed_forward_bias = is_llama && config.flag("mlp_bias", false),
+                .rms_norm = true,
+                .head_norms = type == "qwen3",
+                .positions = Positions::rotary};
+  result.rotation = read_rotation(config, result.context);
+  result.d_k = config.integer("head_dim", 2, kWidestHead, type == "qwen3" ? 128 : result.d_model / result.heads);
+  if (result.d_k == 0 || result.d_k % 2 != 0)
+    throw Error("{}: a head is {} wide, and rotary positions need an even width. Check head_dim.", config.source(),
+                result.d_k);
+  const int key_heads = config.integer("num_key_value_heads", 1, result.heads, result.heads);
+  if (result.heads % key_heads != 0) config.reject("num_key_value_heads", "a divisor of num_attention_heads");
+  result.heads_per_key = result.heads / key_heads;
+
+  const std::string architecture = architecture_of(config);
+  const bool is_bare = architecture.ends_with("Model");
+  if (is_bare ? !result.tied_embeddings : !architecture.empty() && !architecture.ends_with("ForCausalLM"))
+    result.output = Output::none;
+  return result;
+}
+
+TensorLocator locator(Config& config, const TensorIndex& tensors) {
+  const std::string model = tensors.contains("norm.weight") ? "" : "model.";
+  const std::string layer = model + "layers.{}.";
+  if (has_own_output_matrix(tensors, "lm_head.weight", model + "embed_tokens.weight")) config.tied_embeddings = false;
+  Modules modules = {{"embedding", {model + "embed_tokens"}},
+                     {"attention_norm", {layer + "input_layernorm"}},
+                     {"attention.query", {layer + "self_attn.q_proj"}},
+                     {"attention.key", {layer + "self_attn.k_proj"}},
+                     {"attention.value", {layer + "self_attn.v_proj"}},
+                     {"attention.query_norm", {layer + "self_attn.q_norm"}},
+                     {"attention.key_norm", {layer + "self_attn.k_norm"}},
+                     {"attention.output", {layer + "self_attn.o_proj"}},
+                     {"feed_forward_norm", {layer + "post_attention_layernorm"}},
+                     {"widen", {layer + "mlp.gate_proj"}},
+                     {"widen_linear", {layer + "mlp.up_proj"}},
+                     {"narrow", {layer + "mlp.down_proj"}},
+                     {"final_norm", {model + "norm"}},
+                     {"unembedding", {"lm_head"}}};
+  if (config.tied_embeddings) modules["embedding"].emplace_back("lm_head");
+  return [modules, &tensors](const TensorSpec& spec) { return locate_in(modules, tensors, spec, spec.layer); };
+}
+
+}  // namespace llmx::llama

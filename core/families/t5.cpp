@@ -1,0 +1,92 @@
+#include "core/families/t5.hpp"
+
+#include "core/text/speller.hpp"
+
+namespace llmx::t5 {
+namespace {
+
+/// T5 has no limit of its own.
+constexpr int kContext = 8192;
+
+Modules modules_of(Stack stack, bool gated) {
+  const bool in_encoder = stack <= Stack::encoder;
+  const std::string block = in_encoder ? "encoder.block.{}.layer." : "decoder.block.{}.layer.";
+  const std::string attention = block + (stack == Stack::cross ? "1.EncDecAttention." : "0.SelfAttention.");
+  const std::string feed_forward = block + (in_encoder ? "1." : "2.");
+  return {{"attention_norm", {block + (stack == Stack::cross ? "1.layer_norm" : "0.layer_norm")}},
+          {"attention.query", {attention + "q"}},
+          {"attention.key", {attention + "k"}},
+          {"attention.value", {attention + "v"}},
+          {"attention.output", {attention + "o"}},
+          {"feed_forward_norm", {feed_forward + "layer_norm"}},
+          {"widen", {feed_forward + (gated ? "DenseReluDense.wi_0" : "DenseReluDense.wi")}},
+          {"widen_linear", {feed_forward + "DenseReluDense.wi_1"}},
+          {"narrow", {feed_forward + "DenseReluDense.wo"}}};
+}
+
+}  // namespace
+
+Config read_config(const Fields& config) {
+  Config result{.layers = config.integer("num_layers", 1, kMostLayers, 6),
+                .d_model = config.integer("d_model", 1, kWidestLayer, 512),
+                .heads = config.integer("num_heads", 1, kMostHeadsInALayer, 8),
+                .d_k = config.integer("d_kv", 1, kWidestHead, 64),
+                .d_ff = config.integer("d_ff", 1, kWidestLayer, 2048),
+                .vocabulary = config.integer("vocab_size", 1, kVocabularyLimit, 32128),
+                .context = kContext,
+                .norm_epsilon = static_cast<float>(config.number("layer_norm_epsilon", 0, 1, 1e-6)),
+                .scale_by_d_k = false,
+                .tied_embeddings = config.flag("tie_word_embeddings", true),
+                .qkv_bias = false,
+                .output_bias = false,
+                .feed_forward_bias = false,
+                .rms_norm = true,
+                .positions = Positions::relative,
+                .distance_buckets = config.integer("relative_attention_num_buckets", 4, 1 << 16, 32)};
+  result.farthest_distance = config.integer("relative_attention_max_distance", 1, kLargestInt, 128);
+  if (result.farthest_distance <= result.distance_buckets / 2)
+    config.reject("relative_attention_num_buckets", "less than twice relative_attention_max_distance");
+
+  const std::string kind = config.text("feed_forward_proj", "relu");
+  result.gated = config.flag("is_gated_act", kind.starts_with("gated-"));
+  const std::string activation = kind == "gated-gelu" ? "gelu_new" : kind.substr(kind.find('-') + 1);
+  const char* key = config.has("dense_act_fn") ? "dense_act_fn" : "feed_forward_proj";
+  result.activation = read_activation(config, key, config.text("dense_act_fn", activation));
+
+  const std::string architecture = architecture_of(config);
+  if (architecture.find("For") != std::string::npos && !architecture.ends_with("ForConditionalGeneration"))
+    config.reject("architectures", "T5ForConditionalGeneration, T5Model or T5EncoderModel");
+  if (architecture.ends_with("EncoderModel") || (architecture == "T5Model" && !result.tied_embeddings))
+    result.output = Output::none;
+  if (architecture.ends_with("EncoderModel")) {
+    result.causal = false;
+    return result;
+  }
+  result.encoder_layers = result.layers;
+  result.layers += 2 * config.integer("num_decoder_layers", 1, kMostLayers, result.encoder_layers);
+  result.decoder_start = config.integer(
+      config.has("decoder_start_token_id") ? "decoder_start_token_id" : "pad_token_id", 0, result.vocabulary - 1, 0);
+  if (config.flag("scale_decoder_outputs", result.tied_embeddings))
+    result.output_scale = 1 / std::sqrt(static_cast<float>(result.d_model));
+  return result;
+}
+
+TensorLocator locator(Config& config, const TensorIndex& tensors) {
+  if (has_own_output_matrix(tensors, "lm_head.weight", "shared.weight")) config.tied_embeddings = false;
+  // Each stack keeps its table of distances in its first block.
+  const std::string distances = ".block.0.layer.0.SelfAttention.relative_attention_bias";
+  const Modules outside = {
+      {"embedding", {"shared", "encoder.embed_tokens"}},
+      {"encoder_distances", {"encoder" + distances}},
+      {"decoder_distances", {"decoder" + distances}},
+      {"encoder_norm", {"encoder.final_layer_norm"}},
+      {"final_norm", {config.has_encoder() ? "decoder.final_layer_norm" : "encoder.final_layer_norm"}},
+      {"unembedding", {"lm_head"}}};
+  return [outside, config, &tensors](const TensorSpec& spec) {
+    if (spec.layer < 0) return locate_in(outside, tensors, spec, 0);
+    const HeadId head = config.head(spec.layer, 0);
+    return locate_in(modules_of(head.stack, config.gated), tensors, spec, head.block);
+  };
+}
+
+}  // namespace llmx::t5

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/model/weights.hpp"
+
+namespace llmx {
+
+// The three ways of telling a model the order.
+
+/// The rows of the learned table for tokens that stand from place `first` on: [tokens, d_model].
+Matrix position_vectors(const Transformer& model, std::span<const TokenId> ids, Index first = 0);
+
+/// By how many radians each pair of a head's columns is turned at each place: [count, d_k / 2].
+Matrix rotary_angles(const Config& config, Index first, Index count);
+/// Turns column i of every head together with its column i + d_k / 2. `heads` is [count, any number of heads · d_k].
+Matrix rotated(const MatrixView& heads, const Matrix& angles);
+
+/// The row of the bias table for a key that stands `distance` places after its query. Near distances have a row each,
+/// and far ones share rows that widen geometrically.
+int distance_bucket(const Config& config, int layer, Index distance);
+const Matrix& distance_table(const Transformer& model, int layer);
+/// What is added to one head's scores: [queries, keys]. The queries are the last of the keys' tokens.
+Matrix distance_bias(const Transformer& model, int layer, int head, Index queries, Index keys);
+
+}  // namespace llmx

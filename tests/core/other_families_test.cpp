@@ -1,0 +1,300 @@
+// BERT, T5 and Llama-style models, on the checkpoints of tests/reference/make_family_fixtures.py.
+#include <fmt/format.h>
+#include "core/families/damped_checkpoint.hpp"
+#include "core/io/descriptions.hpp"
+#include "core/io/safetensors.hpp"
+#include "core/io/trace_file.hpp"
+#include "core/lab/direct_path.hpp"
+#include "core/lab/exam.hpp"
+#include "core/lab/record_file.hpp"
+#include "core/model/forward.hpp"
+#include "core/model/positions.hpp"
+#include "core/model/prediction.hpp"
+#include "core/model/trace.hpp"
+#include "tests/support/support.hpp"
+
+using namespace llmx;
+using namespace llmx::testing;
+
+TEST_SUITE_BEGIN("other_families");
+
+namespace {
+
+struct Families : Machine {
+  Model open(const std::string& name) const { return open_model(fixture("families/" + name).string(), {}, compute); }
+
+  Prompt prompt_of(const Model& model, const std::string& name) const {
+    const Json& own = cases[name];
+    Prompt prompt =
+        model.prompt_for(own["ids"].get<std::vector<TokenId>>(), own.value("decoder_ids", std::vector<TokenId>()));
+    prompt.second_sentence = own.value("second_sentence", 0);
+    return prompt;
+  }
+
+  Interventions gains_of(const std::string& name) const {
+    Interventions damped;
+    for (const auto& [head, gain] : read_gains(Fields(cases[name], name), "gains")) damped.set_gain(head, gain);
+    return damped;
+  }
+
+  /// A copy with some of its config changed. A null removes the field.
+  std::string changed(const std::string& name, const std::string& patch) const {
+    fs::remove_all(folder / "copy");
+    fs::copy(fixture("families/" + name), folder / "copy");
+    Json config = read_json_file(folder / "copy/config.json");
+    config.merge_patch(Json::parse(patch));
+    write_atomically(folder / "copy/config.json", config.dump(), Durability::process);
+    return folder / "copy";
+  }
+
+  Matrix logits(const Model& model, const Prompt& prompt, const Interventions& interventions = {}) const {
+    return make_trace(*model.transformer, {prompt, interventions}, compute).logits;
+  }
+
+  Json cases = read_json_file(fixture("families/cases.json"));
+};
+
+lab::PromptsPtr prompts_of(const std::string& csv) {
+  return std::make_shared<const lab::PromptSet>(lab::PromptSet{"rows", parse_table(csv, "rows", "prompt")});
+}
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Families, "each agrees with transformers at every layer, damped and undamped") {
+  REQUIRE(cases.size() == 13);
+  for (const auto& item : cases.items()) {
+    const std::string& name = item.key();
+    const Model model = open(name);
+    const TensorIndex expected = open_safetensors(fixture("families/" + name + ".expected.safetensors"));
+    for (const std::string kind : {"undamped.", "damped."}) {
+      write_trace(folder / "trace", *model.transformer, prompt_of(model, name),
+                  kind == "damped." ? gains_of(name) : Interventions(), {}, compute);
+      const TensorIndex ours = open_safetensors(folder / "trace");
+      std::size_t compared = 0;
+      for (const auto& entry : ours) {
+        // transformers hands out neither. The patterns depend on both.
+        if (entry.first.ends_with("scores") || entry.first.find("hook_rot") != std::string::npos) continue;
+        INFO(name, " ", kind, entry.first);
+        REQUIRE(expected.contains(kind + entry.first));
+        CHECK(entry.second.shape == expected.at(kind + entry.first).shape);
+        CHECK(largest_difference(entry.second.read(), expected.at(kind + entry.first).read()) < 1e-4);
+        ++compared;
+      }
+      CHECK(2 * compared == expected.size());
+    }
+  }
+}
+
+TEST_CASE_FIXTURE(Families, "generation with kept keys and values writes what transformers writes") {
+  for (const std::string name : {"llama", "qwen2", "qwen3", "t5", "t5-gated"}) {
+    CAPTURE(name);
+    const Model model = open(name);
+    Prompt prompt = prompt_of(model, name);
+    CHECK(generate_greedily(*model.transformer, prompt, {}, 6, {}, compute) ==
+          cases[name]["generated"].get<std::vector<TokenId>>());
+    for (const TokenId next : generate_greedily(*model.transformer, prompt, gains_of(name), 20, {}, compute)) {
+      CHECK(next == best_token(logits(model, prompt, gains_of(name))));
+      prompt.ids.push_back(next);
+    }
+  }
+  CHECK_REFUSED(generate_greedily(*open("bert").transformer, {2, 4, 3}, {}, 1, {}, compute), "Leave out --generate");
+}
+
+TEST_CASE_FIXTURE(Families, "a resumed trace, a batch and a saved damped checkpoint all give the same logits") {
+  for (const auto& item : cases.items()) {
+    const std::string& name = item.key();
+    CAPTURE(name);
+    const Model model = open(name);
+    const Transformer& transformer = *model.transformer;
+    const Prompt prompt = prompt_of(model, name);
+    const Matrix alone = forward(transformer, Batch(prompt), gains_of(name), compute);
+
+    const Trace plain = make_trace(transformer, {prompt}, compute);
+    CHECK(largest_difference(*make_trace(transformer, {prompt, gains_of(name), 0, 1}, compute, &plain).outputs.back(),
+                             alone) == 0);
+    Batch batch(model.prompt_for({5, 6}));
+    batch.add(prompt);
+    CHECK(largest_difference(forward(transformer, batch, gains_of(name), compute).bottomRows(alone.rows()), alone) <
+          1e-5);
+
+    save_damped(model, gains_of(name), folder / name, {}, compute);
+    const Model saved = open_model(folder / name, {}, compute);
+    CHECK(largest_difference(forward(*saved.transformer, Batch(prompt), {}, compute), alone) < 1e-4);
+  }
+}
+
+TEST_CASE_FIXTURE(Families, "the prediction is read at the mask, or at a classifier's first token") {
+  const Model bert = open("bert");
+  const TensorIndex expected = open_safetensors(fixture("families/bert.expected.safetensors"));
+  CHECK(largest_difference(logits(bert, prompt_of(bert, "bert")), expected.at("undamped.logits").read().row(3)) < 1e-4);
+  CHECK(bert.with_mask("the dog") == "the dog [MASK].");
+  CHECK(open("bert-classifier").vocabulary.output_text(1) == "POSITIVE");
+  CHECK(open("roberta-classifier").vocabulary.output_text(1) == "LABEL_1");
+  CHECK_HAS(open("bert-bare").missing_head(), "no output head");
+  CHECK_HAS(
+      open_model(changed("bert", R"({"architectures": ["BertForTokenClassification"]})"), {}, compute).missing_head(),
+      "BertForTokenClassification");
+  CHECK_HAS(open_model(changed("bert-classifier", R"({"problem_type": "regression"})"), {}, compute).missing_head(),
+            "separate scores");
+
+  const Prompt pair = bert.vocabulary.read("a ||| a", false);
+  CHECK(pair.ids == std::vector{2, pair.ids[1], 3, pair.ids[1], 3});
+  CHECK(pair.second_sentence == 3);
+}
+
+TEST_CASE_FIXTURE(Families, "damping a head leaves those alone that share its keys and values") {
+  const Model model = open("llama");
+  TraceRequest request{prompt_of(model, "llama")};
+  const Trace plain = make_trace(*model.transformer, request, compute);
+  request.interventions.set_gain({0, 1}, 0);
+  const Trace damped = make_trace(*model.transformer, request, compute);
+  CHECK(largest_difference((*damped.layers[0])[Hook::z], (*plain.layers[0])[Hook::z]) == 0);
+  CHECK(largest_difference(damped.logits, plain.logits) > 1e-3);
+}
+
+TEST_CASE("a rotated query and key match by their distance alone") {
+  Random random(21);
+  for (int trial = 0; trial < 40; ++trial) {
+    const Config config{.d_k = 2 + 2 * random.below(20), .rotation = {10 + 1e4F * random.unit()}};
+    const Matrix q = random_matrix(random, 1, config.d_k);
+    const Matrix k = random_matrix(random, 1, config.d_k);
+    const int apart = random.below(30);
+    const auto match = [&](int at) {
+      return rotated(q, rotary_angles(config, at + apart, 1))
+          .row(0)
+          .dot(rotated(k, rotary_angles(config, at, 1)).row(0));
+    };
+    CHECK(std::abs(match(0) - match(random.below(100))) < 1e-3);
+  }
+}
+
+TEST_CASE("every head has one name, and they sort in the order of running") {
+  const HeadGrid grid{8, 3, 2};
+  const std::vector<HeadId> heads = grid.all();
+  CHECK(std::ranges::is_sorted(heads));
+  for (const HeadId& head : heads) CHECK(heads.at(grid.place_of(parse_head(head.name()).value_or(HeadId()))) == head);
+  CHECK(heads.back().name() == "cross.2.2");
+  CHECK_REFUSED(grid.require({0, 0}), "enc.L.H");
+  CHECK_REFUSED(grid.require({2, 0, Stack::encoder}), "from 0 to 1");
+  CHECK(lab::parse_heads("cross.*.1, enc.0.*", {.layers = 8, .heads = 3, .encoder_layers = 2}).size() == 6);
+}
+
+TEST_CASE_FIXTURE(Families, "a config in the older spelling gives the same model") {
+  const std::map<std::string, std::string> older = {
+      {"llama",
+       R"({"rope_parameters": null, "rope_theta": 200, "rope_scaling": {"rope_type": "llama3", "factor": 8, "low_freq_factor": 1,
+                    "high_freq_factor": 4, "original_max_position_embeddings": 48}, "eos_token_id": [2, 3]})"},
+      {"t5",
+       R"({"scale_decoder_outputs": null, "tie_word_embeddings": null, "dense_act_fn": null, "is_gated_act": null})"},
+      {"t5-gated",
+       R"({"scale_decoder_outputs": null, "tie_word_embeddings": false, "dense_act_fn": null, "is_gated_act": null})"},
+      {"bert", R"({"architectures": null})"}};
+  for (const auto& [name, patch] : older)
+    CHECK_MESSAGE(open_model(changed(name, patch), {}, compute).config() == open(name).config(), patch);
+}
+
+TEST_CASE_FIXTURE(Families, "what is not implemented, or does not fit, is refused by name") {
+  const std::vector<std::array<std::string, 3>> refusals = {
+      {"llama", R"({"model_type": "mistral"})", "mistral"},
+      {"llama", R"({"rope_parameters": {"rope_type": "yarn"}})", "yarn"},
+      {"llama", R"({"rope_scaling": {"type": "linear", "factor": 2}})", "linear"},
+      {"llama", R"({"partial_rotary_factor": 0.5})", "partial_rotary_factor"},
+      {"llama", R"({"quantization_config": {"bits": 4}})", "quantization_config"},
+      {"llama", R"({"num_key_value_heads": 4})", "num_key_value_heads"},
+      {"llama", R"({"num_key_value_heads": 3})", "k_proj.weight has the shape"},
+      {"llama", R"({"head_dim": 7})", "even width"},
+      {"llama", R"({"hidden_size": 500000, "intermediate_size": 1000000})", "GB of memory"},
+      {"qwen2", R"({"use_sliding_window": true})", "use_sliding_window"},
+      {"qwen2", R"({"tie_word_embeddings": false})", "no tensor lm_head.weight"},
+      {"bert", R"({"position_embedding_type": "relative_key"})", "relative_key"},
+      {"bert", R"({"is_decoder": true})", "is_decoder"},
+      {"bert", R"({"auto_map": {"AutoModel": "own.Model"}})", "auto_map"},
+      {"bert-classifier", R"({"id2label": {"2": null, "7": "odd"}})", "id2label"},
+      {"roberta", R"({"pad_token_id": 79})", "max_position_embeddings"},
+      {"t5", R"({"dense_act_fn": "mish"})", "mish"},
+      {"t5", R"({"relative_attention_max_distance": 2})", "relative_attention_max_distance"},
+      {"t5", R"({"decoder_start_token_id": 97})", "decoder_start_token_id"},
+      {"t5", R"({"num_decoder_layers": 4})", "no tensor decoder.block.3"}};
+  for (const auto& refusal : refusals)
+    CHECK_REFUSED(open_model(changed(refusal[0], refusal[1]), {}, compute), refusal[2]);
+}
+
+TEST_CASE_FIXTURE(Families, "any field of a config may be anything: the model runs, or gives an Error") {
+  const std::vector<std::string> values = {"0",    "1",     "-1",   "2",    "5",  "0.5", "1e30", "2147483647",
+                                           "true", "false", "null", "\"\"", "[]", "[1]", "{}"};
+  Random random(22);
+  int ran = 0;
+  for (const auto& item : cases.items()) {
+    const Json config = read_json_file(fixture("families/" + item.key() + "/config.json"));
+    for (const auto& field : config.items()) {
+      const std::string source = changed(item.key(), fmt::format(R"({{"{}": {}}})", field.key(), random.pick(values)));
+      ran += static_cast<int>(error_of([&] {
+                                const Model model = open_model(source, {}, compute);
+                                logits(model, model.prompt_for(model.vocabulary.read("the [MASK] ||| dog", true)));
+                              }) == "no error");
+    }
+  }
+  CHECK(ran > 100);
+}
+
+TEST_CASE_FIXTURE(Families, "a sweep's effects equal those of whole runs with the head muted") {
+  const auto words = prompts_of(
+      "prompt,answer,wrong,corrupted\nthe quick [MASK] fox,the,a,the quick [MASK] xof\na dog is,is,a,a god is\n");
+  const auto labels = prompts_of("prompt,answer,wrong\nthe quick fox,positive,0\na dog ||| the fox,NEGATIVE,1\n");
+  for (const std::string name : {"bert", "roberta", "distilbert-classifier", "t5", "t5-gated", "llama", "qwen3"}) {
+    CAPTURE(name);
+    const Model model = open(name);
+    lab::Record record{{}, {.prompts = model.config().labels > 0 ? labels : words}};
+    lab::run_experiment(model, record, compute);
+    REQUIRE(record.lines.size() == model.config().grid().all().size());
+    for (const lab::Line& line : record.lines) {
+      lab::Record whole{{}, {.prompts = record.plan.prompts, .heads = {line.heads[0]}}};
+      whole.plan.interventions.set_gain(line.heads[0], 0);
+      lab::run_experiment(model, whole, compute);
+      for (std::size_t row = 0; row < 2; ++row) CHECK(std::abs(line.values[row] - whole.baseline[row]) < 1e-4);
+    }
+    lab::write_record(folder / "run.json", record);
+    CHECK(lab::read_record(folder / "run.json").subject == record.subject);
+  }
+  CHECK_REFUSED(lab::Exam(open("bert-classifier"), {.prompts = words}), "labels: NEGATIVE, POSITIVE");
+  CHECK_REFUSED(lab::Exam(open("t5-encoder"), {.prompts = words}), "no output head");
+}
+
+TEST_CASE_FIXTURE(Families, "the metric sums the log-probabilities of an answer's tokens, at masks or in the decoder") {
+  const auto set = prompts_of("prompt,answer\nthe [MASK] dog,xof\n");
+  for (const std::string name : {"bert", "t5"}) {
+    const Model model = open(name);
+    const std::vector<TokenId> answer = model.vocabulary.encode("xof", false, false);
+    REQUIRE(answer.size() > 1);
+    std::string masks;
+    for (std::size_t at = 0; at < (name == "bert" ? answer.size() : 1); ++at) masks += "[MASK] ";
+    Prompt prompt = model.prompt_for(model.vocabulary.read("the " + masks + "dog", false));
+    if (name == "t5") prompt.ids.insert(prompt.ids.end(), answer.begin(), answer.end());
+    const Matrix chances =
+        softmax_rows(logits_of(*model.transformer, forward(*model.transformer, Batch(prompt), {}, compute), pool));
+    float sum = 0;
+    for (Index row = name == "bert" ? output_row(model.config(), prompt.ids) : 0; const TokenId token : answer)
+      sum += std::log(chances(row++, token));
+    lab::Record record{{}, {.prompts = set, .metric = lab::Metric::log_prob}};
+    lab::run_experiment(model, record, compute);
+    CHECK(record.baseline[0] == doctest::Approx(sum).epsilon(1e-5));
+  }
+}
+
+TEST_CASE_FIXTURE(Families, "a direct write is what the heads' sum gives through an RMS norm") {
+  const Model model = open("t5");
+  const Transformer& transformer = *model.transformer;
+  const Prompt prompt = prompt_of(model, "t5");
+  const Interventions none;
+  lab::DirectPaths paths(transformer, none, {2});
+  forward({transformer, Batch(prompt), none, paths, compute});
+  const Trace trace = make_trace(transformer, {prompt}, compute);
+  Matrix writes = Matrix::Zero(1, model.config().d_model);
+  for (int head = 0; head < 3; ++head) writes += paths.write_of({1, head, Stack::cross}, 0, pool);
+  const Matrix stream = trace.outputs.back()->row(2);
+  const Matrix stretch = read_out(transformer, stream, pool).array() / stream.array();
+  CHECK(largest_difference(writes, (*trace.layers[5])[Hook::attn_out].row(2).cwiseProduct(stretch)) < 1e-5);
+  CHECK(paths.write_of({0, 0, Stack::encoder}, 0, pool).isZero());
+}
+
+TEST_SUITE_END();

@@ -1,0 +1,63 @@
+// A libFuzzer target for the readers of a checkpoint's files. tests/fuzz/run.sh builds and runs it.
+#include "core/error.hpp"
+#include "core/families/family.hpp"
+#include "core/model/prediction.hpp"
+#include "core/model/trace.hpp"
+#include "core/system.hpp"
+#include "core/text/tokenizer.hpp"
+
+namespace llmx {
+namespace {
+
+void run_model(const Json& description, const fs::path& weights) {
+  const Fields fields(description, "config.json");
+  const Family& family = family_of(fields);
+  Config config = family.read_config(fields);
+  count_parameters(config);
+  const TensorIndex tensors = open_safetensors(weights);
+  const TensorLocator locate = family.locator(config, tensors);
+  ThreadPool pool(1);
+  const Transformer model = load_weights(config, tensors, locate, {pool});
+  Prompt prompt{2, 4, 1, 9, 3};
+  prompt.second_sentence = 3;
+  if (config.has_encoder()) prompt.source = std::exchange(prompt.ids, {config.decoder_start, 7});
+  make_trace(model, {prompt}, {pool});
+  generate_greedily(model, prompt, {}, 2, {}, {pool});
+}
+
+void run_tokenizer(const Json& description) {
+  const Tokenizer tokenizer(description, "tokenizer.json");
+  for (const char* text : {"", " The  quick [MASK] fox's 12.5\n", "e\u0301 早上好 🙂\u180E<s> ｆｉ"}) {
+    tokenizer.decode(tokenizer.encode(text));
+    tokenizer.encode_pair(text, "a dog");
+  }
+  for (TokenId id = 0; id < 8; ++id) tokenizer.token_text(id);
+}
+
+/// The first line says what follows: "tokenizer", or "config" or "weights" and the fixture that supplies the other.
+void read(std::string_view input) {
+  const std::string_view first_line = input.substr(0, input.find('\n'));
+  const std::string_view contents = input.substr(std::min(input.size(), first_line.size() + 1));
+  if (first_line == "tokenizer") return run_tokenizer(parse_json(contents, "tokenizer.json"));
+
+  const std::string_view name = first_line.substr(first_line.find(' ') + 1);
+  if (!is_plain_file_name(name)) return;
+  const fs::path folder = fs::path(environment_variable("FUZZ_FIXTURES").value_or(".")) / name;
+  if (first_line.starts_with("config "))
+    return run_model(parse_json(contents, "config.json"), folder / "model.safetensors");
+  write_atomically("fuzzed.safetensors", contents, Durability::process);
+  run_model(read_json_file(folder / "config.json"), "fuzzed.safetensors");
+}
+
+}  // namespace
+}  // namespace llmx
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  try {
+    llmx::read({data, size});
+  } catch (const llmx::Error&) {
+    return 0;  // a refusal is the right answer to most of these; any other exception is a finding
+  }
+  return 0;
+}

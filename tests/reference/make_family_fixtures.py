@@ -1,0 +1,186 @@
+"""Regenerates tests/fixtures/families/: a small random checkpoint of each family, and what transformers makes of it.
+
+Run it as `.tools/ci/bin/python tests/reference/make_family_fixtures.py`.
+"""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+import hooks
+import torch
+import transformers as hf
+from safetensors.torch import load_file, save_file
+from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, processors, trainers
+
+FOLDER = Path(__file__).resolve().parent.parent / "fixtures" / "families"
+VOCABULARY = 97
+MASK = 4
+IDS = [2, 17, 61, MASK, 42, 42, 3, 1, 96, 7, 3]  # 1 is RoBERTa's padding, which has a position of its own
+SECOND_SENTENCE = 7
+DECODER_IDS = [0, 55, 8, 8, 31, 90, 12, 77]
+GAINS = {"0.1": 0.0, "0.2": 0.35, "1.0": 2.0}
+STACKED_GAINS = {"enc.0.1": 0.0, "enc.1.2": 1.6, "dec.1.0": 0.35, "cross.0.2": 0.0, "cross.2.1": 2.0}
+WORDS = "the quick brown fox jumps over a lazy dog , and Paris is the capital of France . translate to German : yes"
+
+
+def make_tokenizer(template: dict[str, str]) -> Tokenizer:
+    tokenizer = Tokenizer(models.WordPiece(unk_token="[UNK]"))
+    tokenizer.normalizer = normalizers.BertNormalizer()
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    tokenizer.decoder = decoders.WordPiece()
+    special = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+    trainer = trainers.WordPieceTrainer(vocab_size=VOCABULARY, special_tokens=special, show_progress=False)
+    tokenizer.train_from_iterator([WORDS], trainer)
+    if template:
+        tokenizer.post_processor = processors.TemplateProcessing(
+            **template, special_tokens=[("[CLS]", 2), ("[SEP]", 3)]
+        )
+    return tokenizer
+
+
+def save(name: str, model: Any, dtype: torch.dtype = torch.float32, shard_size: str = "1GB") -> None:
+    """At the default initialisation, and with zero biases, even a wrong formula would pass."""
+    with torch.no_grad():
+        for part, parameter in model.named_parameters():
+            parameter.normal_(1.0 if "norm" in part.lower() and part.endswith("weight") else 0.0, 0.3)
+    model.to(dtype).save_pretrained(FOLDER / name, max_shard_size=shard_size)
+    (FOLDER / name / "generation_config.json").unlink(missing_ok=True)
+    templates = {
+        "bert": {"single": "[CLS] $A [SEP]", "pair": "[CLS] $A [SEP] $B:1 [SEP]:1"},
+        "t5": {"single": "$A [SEP]"},
+    }
+    template = next((each for family, each in templates.items() if family in name), {})
+    make_tokenizer(template).save(str(FOLDER / name / "tokenizer.json"), pretty=False)
+
+
+def record(name: str) -> dict[str, Any]:
+    model = hooks.load(str(FOLDER / name))
+    case: dict[str, Any] = {"ids": IDS, "gains": GAINS}
+    more = {}
+    if hasattr(model, "decoder"):
+        case |= {"decoder_ids": DECODER_IDS, "gains": STACKED_GAINS}
+        more["decoder_input_ids"] = DECODER_IDS
+    if name.startswith("bert"):
+        case["second_sentence"] = SECOND_SENTENCE
+        more["token_type_ids"] = [int(at >= SECOND_SENTENCE) for at in range(len(IDS))]
+    expected: hooks.Trace = {}
+    for kind, gains in [("undamped", {}), ("damped", case["gains"])]:
+        expected |= {f"{kind}.{key}": values for key, values in hooks.run(model, IDS, gains, **more)[0].items()}
+    save_file(expected, FOLDER / f"{name}.expected.safetensors")
+    if model.can_generate():
+        inputs = {key: torch.tensor([values]) for key, values in more.items()}
+        written = model.generate(
+            torch.tensor([IDS]),
+            **inputs,
+            attention_mask=torch.ones(1, len(IDS)),
+            max_new_tokens=6,
+            do_sample=False,
+            eos_token_id=None,
+            use_cache=False,
+        )
+        case["generated"] = written[0, -6:].tolist()
+    return case
+
+
+def make_encoders() -> None:
+    labels = {"id2label": {0: "NEGATIVE", 1: "POSITIVE", 2: "100% *mixed*"}}
+    shared = {"vocab_size": VOCABULARY, "max_position_embeddings": 80}
+    bert = shared | {"hidden_size": 15, "num_attention_heads": 3, "num_hidden_layers": 2, "intermediate_size": 19}
+    distilled = shared | {"dim": 15, "n_heads": 3, "n_layers": 2, "hidden_dim": 19}
+    save("bert", hf.BertForMaskedLM(hf.BertConfig(**bert, layer_norm_eps=1e-3)))
+    save(
+        "bert-classifier",
+        hf.BertForSequenceClassification(hf.BertConfig(**bert, **labels, hidden_act="relu")),
+        torch.float16,
+    )
+    save("bert-bare", hf.BertModel(hf.BertConfig(**bert)))
+    save("distilbert", hf.DistilBertForMaskedLM(hf.DistilBertConfig(**distilled)))
+    save("distilbert-classifier", hf.DistilBertForSequenceClassification(hf.DistilBertConfig(**distilled, **labels)))
+    untied = hf.RobertaConfig(**bert, type_vocab_size=1, hidden_act="gelu_new", tie_word_embeddings=False)
+    save("roberta", hf.RobertaForMaskedLM(untied))
+    save("roberta-classifier", hf.RobertaForSequenceClassification(hf.RobertaConfig(**bert, type_vocab_size=1)))
+
+    # As in the published BERT, whose norms keep TensorFlow's names.
+    path = FOLDER / "bert" / "model.safetensors"
+    tensors = {
+        key.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta"): values.clone()
+        for key, values in load_file(path).items()
+    }
+    save_file(tensors, path, {"format": "pt"})
+
+
+def make_t5() -> None:
+    sizes = {
+        "vocab_size": VOCABULARY,
+        "d_model": 14,
+        "d_kv": 5,
+        "num_heads": 3,
+        "d_ff": 19,
+        "num_layers": 2,
+        "num_decoder_layers": 3,
+    }
+    sizes |= {
+        "relative_attention_num_buckets": 8,
+        "relative_attention_max_distance": 7,
+        "decoder_start_token_id": 0,
+        "eos_token_id": 3,
+    }
+    save("t5", hf.T5ForConditionalGeneration(hf.T5Config(**sizes)))
+    gated = hf.T5ForConditionalGeneration(
+        hf.T5Config(**sizes, feed_forward_proj="gated-gelu", tie_word_embeddings=False)
+    )
+    gated.lm_head.weight = torch.nn.Parameter(gated.lm_head.weight.clone())  # as in Flan-T5
+    save("t5-gated", gated, torch.bfloat16)
+    save("t5-encoder", hf.T5EncoderModel(hf.T5Config(**sizes)))
+
+
+def make_llamas() -> None:
+    sizes = {
+        "vocab_size": VOCABULARY,
+        "hidden_size": 24,
+        "intermediate_size": 19,
+        "num_hidden_layers": 2,
+        "max_position_embeddings": 80,
+    }
+    # Of a head's four pairs, this keeps one, slows two, and leaves one between.
+    scaled = {
+        "rope_type": "llama3",
+        "rope_theta": 200.0,
+        "factor": 8.0,
+        "low_freq_factor": 1.0,
+        "high_freq_factor": 4.0,
+        "original_max_position_embeddings": 48,
+    }
+    llama = hf.LlamaConfig(
+        **sizes,
+        num_attention_heads=6,
+        num_key_value_heads=2,
+        head_dim=8,
+        rope_parameters=scaled,
+        attention_bias=True,
+        mlp_bias=True,
+    )
+    save("llama", hf.LlamaForCausalLM(llama))
+    qwen2 = hf.Qwen2Config(**sizes, num_attention_heads=4, num_key_value_heads=2, tie_word_embeddings=True)
+    save("qwen2", hf.Qwen2ForCausalLM(qwen2), torch.bfloat16, "8KB")
+    qwen3 = hf.Qwen3Config(
+        **sizes, num_attention_heads=3, num_key_value_heads=1, head_dim=10, rope_theta=500.0, rms_norm_eps=1e-2
+    )
+    save("qwen3", hf.Qwen3ForCausalLM(qwen3), torch.float16)
+
+
+def main() -> None:
+    torch.manual_seed(0)
+    shutil.rmtree(FOLDER, ignore_errors=True)
+    make_encoders()
+    make_t5()
+    make_llamas()
+    names = sorted(path.name for path in FOLDER.iterdir())
+    lines = [f"{json.dumps(name)}: {json.dumps(record(name))}" for name in names]
+    (FOLDER / "cases.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+if __name__ == "__main__":
+    main()
