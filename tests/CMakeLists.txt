@@ -35,3 +35,7 @@ target_compile_definitions(program-tests PRIVATE LLMX_PROGRAM="$<TARGET_FILE:llm
 
 add_executable(frame-bench bench/frames.cpp)
 target_link_libraries(frame-bench PRIVATE ui)
+
+# tests/fuzz/run.sh builds this itself, with clang. The target shows the linter how it compiles.
+add_library(fuzz-readers OBJECT EXCLUDE_FROM_ALL fuzz/readers.cpp)
+target_link_libraries(fuzz-readers PRIVATE core)

@@ -43,10 +43,10 @@ constexpr std::array<Example, 5> kMaskedExamples = {{
 }};
 
 constexpr std::array<Example, 5> kClassifierExamples = {{
-    {"The film started slowly, but the ending was wonderful.", "which half wins?"},
+    {"It is long, and sometimes moving.", "a close call"},
+    {"The hotel was small but clean.", "which half wins?"},
     {"It was not bad at all.", "a negation"},
     {"I wanted to like it, and I could not.", "no harsh word"},
-    {"A dull, lifeless mess.", "a plain case"},
     {"The cook made soup. ||| Somebody prepared a meal.", "a pair of sentences"},
 }};
 

@@ -128,7 +128,7 @@ void ModelSupply::update_opened(Scene& scene, Results& results) {
       opened_ = result.value->model;
 
     } else {
-      results.opening = result.value ? result.value->progress : Progress{"Opening"};
+      results.opening = (result.value ? result.value->progress : std::nullopt).value_or(Progress{"Opening"});
       results.download = result.value ? result.value->download : 0;
       return;
     }

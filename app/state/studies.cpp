@@ -29,7 +29,10 @@ Group find_group(const Model& model, Input input, const Compute& compute) {
   const std::span examples = examples_for(lab::reader_of(model));
   for (const Example& example : examples) {
     input = example_input(model, example, input.bos, TextOrigin::measured);
-    if (std::ssize(encode(model, input).text()) > model.config().context) continue;
+    // Few models are trained on pairs, so none opens on one.
+    if (input.text.find(kPairSeparator) != std::string::npos ||
+        std::ssize(encode(model, input).text()) > model.config().context)
+      continue;
     if (auto found = search()) return {input, found};
   }
   return {example_input(model, examples[0], input.bos, TextOrigin::listed), std::nullopt};

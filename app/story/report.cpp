@@ -6,13 +6,14 @@
 namespace llmx {
 
 std::string describe_screen(const Drawing& drawing, float scale, const Scene& scene, const Results& results, bool busy,
-                            const std::string& focus) {
+                            const std::string& focus, bool menu_is_open) {
   Json report = {{"format_version", 1},         {"busy", busy},
                  {"model", scene.model.source}, {"text", scene.input.text},
                  {"step", scene.moment.step},   {"time", scene.moment.time},
                  {"gains", Json::object()},     {"texts", Json::object()},
                  {"controls", Json::object()}};
   if (!focus.empty()) report["focus"] = focus;
+  report["menu"] = menu_is_open;
   report["presenting"] = scene.lecture.presenting;
   if (scene.lecture.deck) report["deck"] = {{"scene", scene.lecture.slide + 1}, {"clicks", scene.lecture.cues}};
   for (const Figure& figure : drawing.figures) report["figures"][figure.id] = plain_text(figure.title);

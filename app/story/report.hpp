@@ -8,6 +8,6 @@ namespace llmx {
 
 /// The screen's texts and controls as JSON, in pixels, for programs that drive or read the window.
 std::string describe_screen(const Drawing& drawing, float scale, const Scene& scene, const Results& results, bool busy,
-                            const std::string& focus = "");
+                            const std::string& focus = "", bool menu_is_open = false);
 
 }  // namespace llmx

@@ -142,7 +142,7 @@ class Application {
     std::string report = describe_screen(
         both, surface_.fonts().scale(), session_.scene(), session_.results(),
         session_.busy() || desk_.busy() || (notes_ && notes_->busy()) || interaction_.lags_behind(drawing_),
-        interaction_.focused());
+        interaction_.focused(), interaction_.menu_is_ready());
     if (report != last_report_) write_atomically(report_path_, report, Durability::process);
     last_report_ = std::move(report);
   }

@@ -17,6 +17,7 @@ class Interaction {
   Drawing handle(const Drawing& drawing, const Theme& theme, const Lesson& lesson);
   const Pointing& pointing() const { return pointing_; }
   const std::string& focused() const { return focus_.id(); }
+  bool menu_is_ready() const { return menu_.is_ready(); }
   /// In layout units.
   Vec2 pointer() const { return pointer_; }
   /// Whether the drawing has a text box that does not take keys yet, or has lost one.

@@ -56,6 +56,7 @@ void PopupMenu::open(Menu menu, const Rect& under) {
 }
 
 Action PopupMenu::show(Surface& surface, const Theme& theme) {
+  ready_ = false;
   if (std::exchange(opening_, false)) ImGui::OpenPopup(kPopup);
   if (!ImGui::IsPopupOpen(kPopup)) {
     menu_ = {};  // its actions may hold a model
@@ -97,6 +98,7 @@ Action PopupMenu::show(Surface& surface, const Theme& theme) {
       ImGui::CloseCurrentPopup();
     }
   }
+  ready_ = !menu_.on_submit || ImGui::IsItemActive();
   if (ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();
   surface.paint(canvas.drawing, *ImGui::GetWindowDrawList());
   ImGui::EndPopup();

@@ -11,11 +11,14 @@ class PopupMenu {
   /// Gives what was chosen in this frame, if anything.
   Action show(Surface& surface, const Theme& theme);
 
+  /// Whether it is open and, if it has a box to type in, that takes keys.
+  bool is_ready() const { return ready_; }
+
  private:
   Menu menu_;
   Rect under_;
   std::string typed_;
-  bool opening_ = false;
+  bool opening_ = false, ready_ = false;
 };
 
 }  // namespace llmx

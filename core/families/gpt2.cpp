@@ -1,5 +1,7 @@
 #include "core/families/gpt2.hpp"
 
+#include <fmt/format.h>
+
 #include "core/text/speller.hpp"
 
 namespace llmx::gpt2 {

@@ -14,6 +14,7 @@ static_assert(std::endian::native == std::endian::little, "safetensors files are
 
 constexpr std::uint64_t kHeaderLimit = 100'000'000;
 constexpr std::uint64_t kLengthBytes = 8;
+constexpr std::uint64_t kLargestSize = std::uint64_t{1} << 50U;
 constexpr std::string_view kAdvice = "Copy or download it again.";
 
 Index count_values(const Shape& shape) {
@@ -28,10 +29,9 @@ std::optional<Precision> precision_of(std::string_view dtype) {
 }
 
 Shape read_sizes(const Fields& entry, const char* key) {
-  constexpr std::uint64_t kLargest = std::uint64_t{1} << 50U;
   Shape sizes;
   for (const Json& size : entry.array(key)) {
-    if (!size.is_number_unsigned() || size.get<std::uint64_t>() > kLargest) entry.reject(key, "a list of sizes");
+    if (!size.is_number_unsigned() || size.get<std::uint64_t>() > kLargestSize) entry.reject(key, "a list of sizes");
     sizes.push_back(size.get<Index>());
   }
   return sizes;
@@ -92,6 +92,10 @@ TensorIndex open_safetensors(const fs::path& path) {
                   name, data_start + range[1], kAdvice);
     }
     StoredTensor tensor{file, name, entry.text("dtype"), read_sizes(entry, "shape"), data_start + range[0]};
+    // A size of 0 would hide any others from the check on the bytes.
+    double span = 1;
+    for (const Index size : tensor.shape) span *= static_cast<double>(std::max<Index>(1, size));
+    if (span > static_cast<double>(kLargestSize)) entry.reject("shape", "a shape that a file can hold");
     if (const auto precision = precision_of(tensor.dtype)) {
       // In floating point, where a hostile shape cannot wrap round.
       auto bytes = static_cast<double>(bytes_per_value(*precision));

@@ -30,8 +30,10 @@ inline bool is_visible(const Element& element) {
   return element.opacity > 0.05F && !element.rect.intersect(element.clip).empty();
 }
 
-/// A token may be cut to fit its place, with an ellipsis; the lesson's own words may not.
-inline bool shows_a_token(const Element& element) { return element.id.find("token") != std::string::npos; }
+/// A token or a model's name may be cut to fit its place, with an ellipsis; the lesson's own words may not.
+inline bool shows_a_token(const Element& element) {
+  return element.id.find("token") != std::string::npos || element.id == "model/label";
+}
 
 inline void check_text(const Element& element, const Text& text, Vec2 size, float scale, const std::string& place,
                        Faults& faults) {

@@ -103,6 +103,19 @@ TEST_CASE_FIXTURE(Checkpoint, "what is wrong with a checkpoint is named") {
     write_atomically(folder / "model.safetensors", weights.replace(weights.size() - 4, 4, "\xFF\xFF\xFF\x7F"));
     CHECK_REFUSED(open(), "transformer.wte.weight holds a NaN");
   }
+  SUBCASE("a shape whose product overflows") {
+    const std::string header =
+        R"({"a": {"dtype": "F32", "shape": [1099511627776, 1099511627776, 0], "data_offsets": [0, 0]}})";
+    write_atomically(folder / "model.safetensors", static_cast<char>(header.size()) + std::string(7, '\0') + header);
+    CHECK_REFUSED(open(), "a shape that a file can hold");
+  }
+  SUBCASE("a tensor in two shards") {
+    fs::rename(folder / "model.safetensors", folder / "a.safetensors");
+    fs::copy(folder / "a.safetensors", folder / "b.safetensors");
+    write_atomically(folder / "model.safetensors.index.json",
+                     R"({"weight_map": {"a": "a.safetensors", "b": "b.safetensors"}})");
+    CHECK_REFUSED(open(), "is in both");
+  }
   SUBCASE("a Git LFS pointer") {
     write_atomically(folder / "model.safetensors", "version https://git-lfs.github.com/spec/v1\n");
     CHECK_REFUSED(open(), "git lfs pull");

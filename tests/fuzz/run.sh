@@ -36,5 +36,5 @@ for cases in "$fixtures"/tokenizers/*.json; do
     >"tokenizer/$(basename "$cases")"
 done
 for reader in config tokenizer weights; do
-  FUZZ_FIXTURES=$fixtures/families ./fuzzer "$reader" "-max_total_time=${1:-120}" -timeout=10 -print_final_stats=1 2>&1 | tail -40
+  FUZZ_FIXTURES=$fixtures/families ./fuzzer "$reader" "-max_total_time=${1:-120}" -timeout=10 2>&1 | grep -vE '^(#|")'
 done

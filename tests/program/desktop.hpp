@@ -58,6 +58,14 @@ struct Desktop : Program {
     xdotool({"mouseup", "1"});
   }
 
+  /// Types a folder or an id into the model menu.
+  void choose_model(const std::string& source) {
+    click("model");
+    shows([](const Json& now) { return now["menu"].get<bool>(); });
+    xdotool({"type", "--delay", "1", source});
+    xdotool({"key", "Return"});
+  }
+
   /// Tabs until that control has the focus.
   void focus(const std::string& control) {
     shows([&](const Json& now) { return now["controls"].contains(control); });

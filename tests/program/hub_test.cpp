@@ -8,7 +8,7 @@
 #include "core/families/cached_models.hpp"
 #include "core/families/open_model.hpp"
 #include "core/io/checksum.hpp"
-#include "tests/program/program.hpp"
+#include "tests/program/desktop.hpp"
 
 using namespace llmx;
 using namespace llmx::testing;
@@ -206,6 +206,19 @@ TEST_CASE_FIXTURE(LocalHub, "the size is known before a download, and the cache 
   open_model("acme/tiny", options, compute);
   CHECK(announced == decltype(announced){{weights.size(), 0}, {0, 1}});
   CHECK(list_cached_models(settings) == std::vector<CachedModel>{{"acme/tiny", weights.size()}});
+}
+
+TEST_CASE_FIXTURE(LocalHub, "the window gives a typed model's size, and downloads it only when told to") {
+  Desktop desktop;
+  desktop.environment.merge(Environment{{"HF_ENDPOINT", settings.endpoint}, {"HF_TOKEN", settings.token}});
+  desktop.environment["HF_HUB_OFFLINE"] = "";
+  if (!desktop.open({"--model", fixture("sandbox-v1"), "--text", "the key"})) return;
+  desktop.choose_model("acme/tiny");
+  desktop.shows([](const Json& now) { return now["controls"].contains("banner/download"); });
+  CHECK(transfers == 0);
+  desktop.click("banner/download");
+  desktop.shows([](const Json& now) { return now["model"] == "acme/tiny"; });
+  CHECK(transfers == 1);
 }
 
 TEST_CASE_FIXTURE(LocalHub, "failures name their cause") {
