@@ -13,9 +13,18 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror -fno-math-errno)
 
+set(LLMX_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
+if(LLMX_SANITIZE)
+  # With sanitizers, GCC's guesses about uninitialised values and bounds are mostly wrong.
+  add_compile_options(-fsanitize=${LLMX_SANITIZE} -fno-sanitize-recover=all -g1 -Wno-error)
+  add_link_options(-fsanitize=${LLMX_SANITIZE})
+  add_compile_definitions(LLMX_SANITIZED)
+endif()
+
 include(cmake/layers.cmake)
 add_subdirectory(core)
 add_subdirectory(app)
+include(cmake/install.cmake)
 
 enable_testing()
 add_subdirectory(tests)

@@ -9,7 +9,7 @@ function(add_layer name folder)
   cmake_path(GET folder PARENT_PATH parent)
   file(MAKE_DIRECTORY ${root}/${parent})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${root}/${folder} SYMBOLIC)
-  target_include_directories(${name} PUBLIC ${root})
+  target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${root}>)
   precompile_common_headers(${name})
 endfunction()
 

@@ -8,6 +8,9 @@
 #include <cstdlib>
 #include <fstream>
 
+#include <fmt/chrono.h>
+#include <fnmatch.h>
+#include <new>
 #include "core/error.hpp"
 
 namespace llmx {
@@ -42,7 +45,30 @@ void require_memory(double bytes, std::string_view purpose) {
   }
 }
 
-void advise_huge_pages(void* memory, std::size_t bytes) { madvise(memory, bytes, MADV_HUGEPAGE); }
+std::byte* allocate_aligned(std::size_t bytes) {
+  constexpr std::size_t kHugePage = std::size_t{2} << 20U;
+  constexpr std::size_t kCacheLine = 64;
+  void* memory = nullptr;
+  if (posix_memalign(&memory, bytes >= kHugePage ? kHugePage : kCacheLine, std::max(bytes, kCacheLine)) != 0)
+    throw std::bad_alloc();
+  if (bytes >= kHugePage) madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+  return static_cast<std::byte*>(memory);
+}
+
+long thread_number() { return gettid(); }
+
+bool matches_pattern(const std::string& pattern, const std::string& text) {
+  return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
+}
+
+bool errors_go_to_a_terminal() { return isatty(STDERR_FILENO) != 0; }
+
+std::string local_time(std::chrono::sys_seconds time) {
+  const std::time_t seconds = time.time_since_epoch().count();
+  std::tm parts{};
+  localtime_r(&seconds, &parts);
+  return fmt::format("{:%Y-%m-%d %H:%M}", parts);
+}
 
 std::optional<std::string> environment_variable(const char* name) {
   const char* value = std::getenv(name);
@@ -56,6 +82,14 @@ std::filesystem::path user_cache_folder() {
 
 std::filesystem::path user_state_folder() {
   return expand_home(environment_variable("XDG_STATE_HOME").value_or("~/.local/state"));
+}
+
+std::optional<std::filesystem::path> system_certificates() {
+  for (const char* path : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                           "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+    if (access(path, R_OK) == 0) return path;
+  }
+  return std::nullopt;
 }
 
 std::filesystem::path expand_home(const std::string& path) {

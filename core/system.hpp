@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <filesystem>
 #include <optional>
@@ -16,8 +17,20 @@ int usable_cores();
 /// Throws an Error that names `purpose` when `bytes` more would not fit in memory.
 void require_memory(double bytes, std::string_view purpose);
 
-/// Asks for huge pages, which make streaming through weights cheaper.
-void advise_huge_pages(void* memory, std::size_t bytes);
+/// Aligned for vectors and, if large, on huge pages, which make streaming through weights cheaper. Free it with
+/// std::free.
+std::byte* allocate_aligned(std::size_t bytes);
+
+/// Differs between any two threads that are running on this machine.
+long thread_number();
+
+/// With the shell's *, ? and […].
+bool matches_pattern(const std::string& pattern, const std::string& text);
+
+bool errors_go_to_a_terminal();
+
+/// Such as 2026-03-01 14:05, in the user's time zone.
+std::string local_time(std::chrono::sys_seconds time);
 
 /// Empty variables count as unset.
 std::optional<std::string> environment_variable(const char* name);
@@ -27,6 +40,9 @@ std::filesystem::path user_cache_folder();
 
 /// XDG_STATE_HOME, else ~/.local/state.
 std::filesystem::path user_state_folder();
+
+/// The file of certificates that this system trusts, if it has one in a usual place.
+std::optional<std::filesystem::path> system_certificates();
 
 /// Replaces a leading ~ by the home folder.
 std::filesystem::path expand_home(const std::string& path);

@@ -6,6 +6,11 @@ add_layer(test_support tests/support core doctest::doctest)
 target_compile_definitions(test_support PUBLIC LLMX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_precompile_headers(test_support PRIVATE <nlohmann/json.hpp>)
 
+set(timeout 900)
+if(LLMX_SANITIZE)
+  set(timeout 7200)
+endif()
+
 # add_tests(FOLDER USES…): one program, and one ctest entry for each file, which must open a TEST_SUITE of its own name.
 function(add_tests folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -17,7 +22,7 @@ function(add_tests folder)
     cmake_path(GET source STEM suite)
     string(REPLACE "_test" "" suite ${suite})
     add_test(NAME ${folder}/${suite} COMMAND ${folder}-tests --test-suite=${suite})
-    set_tests_properties(${folder}/${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+    set_tests_properties(${folder}/${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT ${timeout})
   endforeach()
 endfunction()
 
@@ -33,9 +38,18 @@ add_dependencies(program-tests llm-explorer)
 target_include_directories(program-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(program-tests PRIVATE LLMX_PROGRAM="$<TARGET_FILE:llm-explorer>" LLMX_FONTS="${FONT_FOLDER}")
 
+if(NOT LLMX_SANITIZE)
+  add_test(NAME install COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
+           -DMAKER=${CMAKE_MAKE_PROGRAM} "-DPREFIXES=${CMAKE_PREFIX_PATH}" -P ${CMAKE_CURRENT_SOURCE_DIR}/install/check.cmake)
+endif()
+
 add_executable(frame-bench bench/frames.cpp)
 target_link_libraries(frame-bench PRIVATE ui)
 
-# tests/fuzz/run.sh builds this itself, with clang. The target shows the linter how it compiles.
-add_library(fuzz-readers OBJECT EXCLUDE_FROM_ALL fuzz/readers.cpp)
-target_link_libraries(fuzz-readers PRIVATE core)
+# These are built elsewhere: by tests/fuzz/run.sh, and as an outside project. The target shows the linter how they compile.
+add_library(only-linted OBJECT EXCLUDE_FROM_ALL fuzz/readers.cpp install/main.cpp)
+target_link_libraries(only-linted PRIVATE core)
+
+add_executable(limits-bench EXCLUDE_FROM_ALL bench/limits.cpp)
+target_link_libraries(limits-bench PRIVATE core hwy::hwy)
+target_compile_options(limits-bench PRIVATE -O3 -march=native)

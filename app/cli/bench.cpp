@@ -45,11 +45,15 @@ void bench(const Invocation& invocation) {
   for (TokenId& id : ids) id = random.below(model.config().vocabulary);
 
   const Prompt prompt = model.prompt_for(ids);
-  const double forward_ms = median_milliseconds([&] {
-    PatternKeeper keeper(model.config());
-    const Matrix stream = forward({transformer, Batch(prompt), Interventions(), keeper, compute});
-    if (model.config().predicts()) logits_of(transformer, stream.bottomRows(1), compute.pool);
-  });
+  const std::array last_row = {std::ssize(prompt.ids) - 1};
+  const auto predict_last = [&](Observer&& observer) {
+    const Matrix row =
+        forward({transformer, Batch(prompt), Interventions(), observer, compute, nullptr, nullptr, last_row});
+    if (model.config().predicts()) logits_of(transformer, row, compute.pool);
+  };
+  const double forward_ms = median_milliseconds([&] { predict_last(PatternKeeper(model.config())); });
+  const double plain_ms = median_milliseconds([&] { predict_last(Observer()); });
+
   const Trace undamped = make_trace(transformer, {prompt}, compute);
   TraceRequest damped{prompt};
   damped.interventions.set_gain(model.config().head(0, 0), 0.5F);
@@ -57,14 +61,16 @@ void bench(const Invocation& invocation) {
 
   if (options.json) {
     print_json({{"forward_ms", forward_ms},
+                {"plain_ms", plain_ms},
                 {"gain_ms", gain_ms},
                 {"tokens", options.tokens},
                 {"threads", compute.pool.threads()}});
     return;
   }
   fmt::print("{}, {} tokens, {} threads\n", model.name, options.tokens, compute.pool.threads());
-  fmt::print("  forward pass with all patterns  {:8.2f} ms\n  answer to a gain in layer 0     {:8.2f} ms\n", forward_ms,
-             gain_ms);
+  fmt::print("  forward pass with all patterns  {:8.2f} ms\n  the same without patterns       {:8.2f} ms\n", forward_ms,
+             plain_ms);
+  fmt::print("  answer to a gain in layer 0     {:8.2f} ms\n", gain_ms);
 }
 
 }  // namespace llmx::cli

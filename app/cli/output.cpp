@@ -1,12 +1,11 @@
 #include "app/cli/output.hpp"
 
-#include <unistd.h>
-
 #include "core/sandbox/vocabulary.hpp"
+#include "core/system.hpp"
 
 namespace llmx::cli {
 
-ProgressBar::ProgressBar() : on_terminal_(isatty(STDERR_FILENO) != 0) {}
+ProgressBar::ProgressBar() : on_terminal_(errors_go_to_a_terminal()) {}
 
 ProgressBar::~ProgressBar() {
   if (on_terminal_) std::fputs("\r\x1b[K", stderr);

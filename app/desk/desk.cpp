@@ -1,7 +1,6 @@
 #include "app/desk/desk.hpp"
 
 #include <fmt/ranges.h>
-#include <unistd.h>
 #include "app/platform/file_dialog.hpp"
 #include "app/platform/subprocess.hpp"
 #include "app/state/chooser.hpp"

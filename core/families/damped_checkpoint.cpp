@@ -1,12 +1,13 @@
 #include "core/families/damped_checkpoint.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
+
 #include "core/error.hpp"
 #include "core/families/family.hpp"
 #include "core/families/model_files.hpp"
 #include "core/families/sandbox_format.hpp"
 #include "core/sandbox/vocabulary.hpp"
+#include "core/system.hpp"
 
 namespace llmx {
 namespace {
@@ -83,7 +84,7 @@ void save_damped(const Model& model, const Interventions& interventions, const f
     throw Error("{} exists already. Give a new or an empty folder.", folder.string());
 
   const fs::path partial =
-      target.parent_path() / fmt::format(".{:.100}.{}.partial", target.filename().string(), gettid());
+      target.parent_path() / fmt::format(".{:.100}.{}.partial", target.filename().string(), thread_number());
   make_folders(partial);
   try {
     model.sandbox ? write_sandbox(model, interventions.gains(), partial)

@@ -34,6 +34,13 @@ class Transfer {
       set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
       set(CURLOPT_XOAUTH2_BEARER, request.bearer_token.c_str());
     }
+    // libcurl's own list is where it was built. An unpacked archive has no such place, and trusts what the system does.
+    char* built_in = nullptr;
+    curl_easy_getinfo(curl_.get(), CURLINFO_CAINFO, &built_in);
+    if (const auto bundle = built_in != nullptr && is_file(built_in) ? std::nullopt : system_certificates()) {
+      set(CURLOPT_CAINFO, bundle->c_str());
+      set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+    }
     // Later names win. libcurl reads the proxy variables itself, but not these.
     for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"}) {
       if (const auto bundle = environment_variable(name)) set(CURLOPT_CAINFO, bundle->c_str());

@@ -1,7 +1,5 @@
 #include "core/io/trace_file.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <array>
 
@@ -9,6 +7,7 @@
 #include "core/io/safetensors.hpp"
 #include "core/model/attention.hpp"
 #include "core/model/forward.hpp"
+#include "core/system.hpp"
 
 namespace llmx {
 namespace {
@@ -76,9 +75,7 @@ SafetensorsWriter::Layout plan(const Config& config, const Prompt& prompt, const
   }
   if (config.predicts()) layout.emplace_back("logits", Shape{logit_rows(config, prompt), config.logits()});
 
-  const auto matches = [](const std::string& glob, const auto& entry) {
-    return fnmatch(glob.c_str(), entry.first.c_str(), 0) == 0;
-  };
+  const auto matches = [](const std::string& glob, const auto& entry) { return matches_pattern(glob, entry.first); };
   for (const std::string& glob : only) {
     if (std::ranges::none_of(layout, [&](const auto& entry) { return matches(glob, entry); })) {
       throw Error("No activation is called \"{}\". Names look like {}; try \"*hook_pattern\".", glob,

@@ -56,10 +56,16 @@ class Exam {
   /// Small enough for every layer's activations to fit in memory.
   std::vector<Chunk> chunks() const;
 
-  /// The chunk's metric for each prompt. `stream` holds its sequences after the last block, each from position
-  /// `skipped` on. For KL, `baseline` holds log-probabilities from baseline_of().
-  std::vector<float> score(const Chunk& chunk, const MatrixView& stream, std::span<const Index> skipped,
-                           const Matrix& baseline, ThreadPool& pool) const;
+  /// The rows that the metric reads, where each of the chunk's sequences stands from position `skipped` on.
+  static std::vector<Index> rows_read(const Chunk& chunk, std::span<const Index> skipped = {});
+  /// The chunk's metric for each prompt, from those rows of the stream after the last block. For KL, `baseline` holds
+  /// log-probabilities from baseline_of().
+  std::vector<float> score_rows(const Chunk& chunk, const MatrixView& rows, const Matrix& baseline,
+                                ThreadPool& pool) const;
+  /// The same, from the whole stream.
+  std::vector<float> score(const Chunk& chunk, const Matrix& stream, const Matrix& baseline, ThreadPool& pool) const {
+    return score_rows(chunk, Matrix(stream(rows_read(chunk), Eigen::placeholders::all)), baseline, pool);
+  }
   /// [prompts, vocabulary] for KL, and otherwise empty.
   Matrix baseline_of(const Chunk& chunk, const Matrix& whole_stream, ThreadPool& pool) const;
 

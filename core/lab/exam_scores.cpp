@@ -44,35 +44,45 @@ Matrix Exam::baseline_of(const Chunk& chunk, const Matrix& whole_stream, ThreadP
   return log_probabilities(*model_.transformer, Matrix(whole_stream(rows, Eigen::placeholders::all)), pool);
 }
 
-std::vector<float> Exam::score(const Chunk& chunk, const MatrixView& stream, std::span<const Index> skipped,
-                               const Matrix& baseline, ThreadPool& pool) const {
-  constexpr std::size_t kRowsAtOnce = 64;
-  const Transformer& model = *model_.transformer;
-  std::vector<double> sums(chunk.prompts());
+std::vector<Index> Exam::rows_read(const Chunk& chunk, std::span<const Index> skipped) {
   std::vector<Index> rows;
-  std::vector<std::pair<std::size_t, Reading>> readings;  // each with its prompt
   Index start = 0;
   for (std::size_t i = 0; i < chunk.sequences.size(); ++i) {
     const Sequence& sequence = chunk.sequences[i];
-    const std::size_t prompt = sequence.prompt - chunk.first_prompt();
     const Index origin = start - (skipped.empty() ? 0 : skipped[i]);
     start = origin + std::ssize(sequence.tokens.ids);
+    for (const Reading& reading :
+         std::span(sequence.readings).first(is_logit_difference(sequence) ? 1 : sequence.readings.size()))
+      rows.push_back(origin + reading.position);
+  }
+  return rows;
+}
+
+std::vector<float> Exam::score_rows(const Chunk& chunk, const MatrixView& rows, const Matrix& baseline,
+                                    ThreadPool& pool) const {
+  constexpr std::size_t kRowsAtOnce = 64;
+  const Transformer& model = *model_.transformer;
+  std::vector<double> sums(chunk.prompts());
+  std::vector<Index> waiting;                             // the rows that need all their logits
+  std::vector<std::pair<std::size_t, Reading>> readings;  // of those, each with its prompt
+  for (Index next = 0; const Sequence& sequence : chunk.sequences) {
+    const std::size_t prompt = sequence.prompt - chunk.first_prompt();
+    const Matrix shared = is_logit_difference(sequence) ? read_out(model, rows.row(next++), pool) : Matrix();
     for (const Reading& reading : sequence.readings) {
-      if (is_logit_difference(sequence)) {
-        Matrix logit = read_out(model, stream.row(origin + reading.position), pool) *
-                       model.unembedding().read_block({0, reading.token, model.config.d_model, 1});
-        if (model.config.has_dense_head()) logit(0, 0) += model.weights.logit_bias(0, reading.token);
-        check_finite(logit);
-        sums[prompt] += reading.weight * logit(0, 0);
-      } else {
-        rows.push_back(origin + reading.position);
+      if (shared.size() == 0) {
+        waiting.push_back(next++);
         readings.emplace_back(prompt, reading);
+        continue;
       }
+      Matrix logit = shared * model.unembedding().read_block({0, reading.token, model.config.d_model, 1});
+      if (model.config.has_dense_head()) logit(0, 0) += model.weights.logit_bias(0, reading.token);
+      check_finite(logit);
+      sums[prompt] += reading.weight * logit(0, 0);
     }
   }
-  for (std::size_t first = 0; first < rows.size(); first += kRowsAtOnce) {
-    const std::vector some(rows.data() + first, rows.data() + std::min(rows.size(), first + kRowsAtOnce));
-    const Matrix logs = log_probabilities(model, Matrix(stream(some, Eigen::placeholders::all)), pool);
+  for (std::size_t first = 0; first < waiting.size(); first += kRowsAtOnce) {
+    const std::span some = std::span(waiting).subspan(first, std::min(kRowsAtOnce, waiting.size() - first));
+    const Matrix logs = log_probabilities(model, Matrix(rows(some, Eigen::placeholders::all)), pool);
     for (Index row = 0; row < logs.rows(); ++row) {
       const auto& [prompt, reading] = readings[first + row];
       if (plan_.metric != Metric::kl) {

@@ -35,7 +35,7 @@ std::vector<float> measure(const Exam& exam, const std::vector<HeadId>& heads, f
         exam.plan().metric == Metric::kl
             ? exam.baseline_of(chunk, forward(model, batch, exam.plan().interventions, compute), compute.pool)
             : Matrix();
-    std::ranges::copy(exam.score(chunk, forward(model, batch, changed, compute), {}, before, compute.pool),
+    std::ranges::copy(exam.score(chunk, forward(model, batch, changed, compute), before, compute.pool),
                       std::back_inserter(values));
   }
   return values;

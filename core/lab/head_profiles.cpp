@@ -179,7 +179,7 @@ void run_profiles(const Exam& exam, Record& record, const Compute& compute, cons
     for (Index i = 0; i < batch.sequences(); ++i) rows[i] = batch.start(i) + chunk.sequences[i].answer_row;
     HeadKeeper keeper(exam, chunk, std::move(rows));
     const Matrix stream = forward({model, batch, interventions, keeper, compute});
-    std::ranges::copy(exam.score(chunk, stream, {}, {}, compute.pool), &record.baseline[chunk.first_prompt()]);
+    std::ranges::copy(exam.score(chunk, stream, {}, compute.pool), &record.baseline[chunk.first_prompt()]);
     for (Index i = 0; i < batch.sequences(); ++i) {
       const Exam::Sequence& sequence = chunk.sequences[i];
       if (i > 0 && sequence.prompt == chunk.sequences[i - 1].prompt) continue;

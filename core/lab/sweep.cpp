@@ -1,6 +1,7 @@
 #include "core/lab/sweep.hpp"
 
 #include <fmt/format.h>
+#include <numeric>
 #include "core/error.hpp"
 #include "core/lab/statistics.hpp"
 #include "core/model/forward.hpp"
@@ -77,8 +78,8 @@ Means measure_means(const Exam& exam, const Compute& compute) {
   return means;
 }
 
-/// One chunk of prompts with its baseline run. A variant starts at its head's layer and at the first token that can
-/// change, since all before that is as in the baseline.
+/// One chunk of prompts with its baseline run. A variant starts from the baseline's heads in its own layer, and at
+/// the first token that can change. Where every token can, prompts that start alike share that start.
 class Bench {
  public:
   Bench(const Exam& exam, const Exam::Chunk& chunk, const Means& means, const Compute& compute)
@@ -88,22 +89,23 @@ class Bench {
         compute_(compute),
         model_(*exam.model().transformer),
         whole_(Exam::batch_of(chunk)),
-        base_(model_.config, {Hook::resid_pre, matched_keys(model_.config), Hook::v}),
+        base_(model_.config, {Hook::resid_pre, matched_keys(model_.config), Hook::v, Hook::z}),
         donors_(model_.config, {Hook::z}) {
     const Interventions& interventions = exam.plan().interventions;
     const Matrix stream = forward({model_, whole_, interventions, base_, compute});
     distribution_ = exam.baseline_of(chunk, stream, compute.pool);
-    baseline = exam.score(chunk, stream, {}, distribution_, compute.pool);
+    baseline = exam.score(chunk, stream, distribution_, compute.pool);
     if (!chunk.sequences.front().donor.ids.empty())
       forward({model_, Exam::batch_of(chunk, &Exam::Sequence::donor), interventions, donors_, compute});
-    for (const Exam::Sequence& sequence : chunk.sequences) {
-      const std::vector<TokenId>& ids = sequence.tokens.ids;
-      Index first = sequence.position.value_or(0);
-      if (!sequence.donor.ids.empty())
-        first = std::max(first, std::ranges::mismatch(ids, sequence.donor.ids).in1 - ids.begin());
-      // Only under a mask are the earlier tokens out of a change's reach.
-      skipped_.push_back(interventions.switches.masks(model_.config, 0) ? std::min(first, sequence.first_read()) : 0);
-      rows += std::ssize(ids) - skipped_.back();
+    // Only under a mask are the earlier tokens out of a change's reach.
+    const bool can_skip = interventions.switches.masks(model_.config, 0);
+    shares_starts_ = chunk.sequences.front().donor.ids.empty() && !chunk.sequences.front().position;
+    for (Index i = 0; i < whole_.sequences(); ++i) {
+      earlier_.emplace_back();
+      if (can_skip) earlier_.back() = shares_starts_ ? shared_start(i) : unchanged_start(i);
+      skipped_.push_back(std::ssize(earlier_.back()));
+      starts_.push_back(rows);
+      rows += whole_.length(i) - skipped_.back();
     }
   }
 
@@ -113,37 +115,36 @@ class Bench {
     const int layer = config.layer_of(heads.front());
     const bool in_encoder = config.in_encoder(layer);
     const Rows& own = whole_.rows(in_encoder);
+    const std::vector<Index> read = Exam::rows_read(chunk_, skipped_);
     Batch batch;
-    Past past{base_[matched_keys(config)], base_[Hook::v]};
-    std::vector<Replacement> replacements;
+    Past past = shares_starts_ ? Past() : Past{{}, &base_[matched_keys(config)], &base_[Hook::v]};
+    std::vector<Index> wanted;
     Matrix stream((in_encoder ? own.size() : rows) * std::ssize(heads), config.d_model);
+    Matrix z(stream.rows(), config.concat_width());
     for (const HeadId& head : heads) {
+      const Index origin = batch.rows(false).size();
+      for (const Index row : read) wanted.push_back(origin + row);
       for (Index i = 0; i < whole_.sequences(); ++i) {
-        const Exam::Sequence& sequence = chunk_.sequences[i];
         const Index start = batch.rows(in_encoder).size();
         const Index count = own.length(i) - skipped_[i];
-        Prompt rest = sequence.tokens;
+        Prompt rest = chunk_.sequences[i].tokens;
         rest.ids.erase(rest.ids.begin(), rest.ids.begin() + skipped_[i]);
         batch.add(std::move(rest));
-        past.rows.emplace_back(whole_.start(i), skipped_[i]);
+        for (Index& row : past.rows.emplace_back(earlier_[i])) row += shares_starts_ ? origin : 0;
         stream.middleRows(start, count) = base_[Hook::resid_pre][layer].middleRows(own.start(i) + skipped_[i], count);
-        Index first = sequence.position.value_or(skipped_[i]);
-        if (sequence.position && head.stack > Stack::encoder) first = sequence.answer_row;
-        // A position before the first difference from the donor has nothing to change.
-        if (first >= skipped_[i])
-          replacements.push_back(
-              {head, start + first - skipped_[i], substitute(head, i, first, sequence.position ? 1 : count)});
+        z.middleRows(start, count) = base_[Hook::z][layer].middleRows(own.start(i) + skipped_[i], count);
+        replace(head, i, z.block(start, config.head_offset(head.index), count, config.d_k));
       }
     }
     Observer keep_nothing;
     const Matrix memory = base_.memory.replicate(std::ssize(heads), 1);
-    stream =
-        run_layers({model_, batch, exam_.plan().interventions, keep_nothing, compute_, replacements, &past, &memory},
-                   layer, std::move(stream));
+    stream = run_layers({model_, batch, exam_.plan().interventions, keep_nothing, compute_, &past, &memory, wanted},
+                        layer, std::move(stream), std::move(z));
 
     std::vector<std::vector<float>> values(heads.size());
     for (Index i = 0; i < std::ssize(heads); ++i)
-      values[i] = exam_.score(chunk_, stream.middleRows(i * rows, rows), skipped_, distribution_, compute_.pool);
+      values[i] = exam_.score_rows(chunk_, stream.middleRows(i * std::ssize(read), std::ssize(read)), distribution_,
+                                   compute_.pool);
     return values;
   }
 
@@ -151,6 +152,40 @@ class Bench {
   Index rows = 0;  // that each variant computes
 
  private:
+  /// The baseline's rows for the tokens before the first that a variant changes.
+  std::vector<Index> unchanged_start(Index i) const {
+    const Exam::Sequence& sequence = chunk_.sequences[i];
+    const std::vector<TokenId>& ids = sequence.tokens.ids;
+    Index first = sequence.position.value_or(0);
+    if (!sequence.donor.ids.empty())
+      first = std::max(first, std::ranges::mismatch(ids, sequence.donor.ids).in1 - ids.begin());
+    std::vector<Index> start(std::min(first, sequence.first_read()));
+    std::iota(start.begin(), start.end(), whole_.start(i));
+    return start;
+  }
+
+  /// A variant's own rows for the longest start that an earlier sequence has too.
+  std::vector<Index> shared_start(Index i) const {
+    const std::span ids = std::span(chunk_.sequences[i].tokens.ids).first(chunk_.sequences[i].first_read());
+    std::vector<Index> start;
+    for (Index other = 0; other < i; ++other) {
+      const Index length = std::ranges::mismatch(ids, chunk_.sequences[other].tokens.ids).in1 - ids.begin();
+      for (Index at = std::ssize(start); at < length; ++at)
+        start.push_back(at < skipped_[other] ? earlier_[other][at] : starts_[other] + at - skipped_[other]);
+    }
+    return start;
+  }
+
+  /// `z` is the head's, for the tokens of sequence `i` that a variant computes.
+  void replace(const HeadId& head, Index i, Eigen::Block<Matrix> z) const {
+    const Exam::Sequence& sequence = chunk_.sequences[i];
+    Index first = sequence.position.value_or(skipped_[i]);
+    if (sequence.position && head.stack > Stack::encoder) first = sequence.answer_row;
+    const Index count = sequence.position ? 1 : z.rows();
+    // A position before the first difference from the donor has nothing to change.
+    if (first >= skipped_[i]) z.middleRows(first - skipped_[i], count) = substitute(head, i, first, count);
+  }
+
   Matrix substitute(const HeadId& head, Index sequence, Index first, Index count) const {
     const Config& config = model_.config;
     const Index column = config.head_offset(head.index);
@@ -176,7 +211,10 @@ class Bench {
   Batch whole_;
   Keeper base_, donors_;
   Matrix distribution_;
-  std::vector<Index> skipped_;
+  bool shares_starts_ = false;
+  // For each sequence: the rows of the tokens that a variant skips, how many those are, and where the rest start.
+  std::vector<std::vector<Index>> earlier_;
+  std::vector<Index> skipped_, starts_;
 };
 
 void lay_out_lines(const Exam& exam, Record& record) {

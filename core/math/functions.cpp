@@ -8,6 +8,13 @@
 namespace llmx {
 namespace {
 
+Matrix normalize_rows(const MatrixView& x, const kernels::NormWeights& weights) {
+  Matrix normed(x.rows(), x.cols());
+  for (Index row = 0; row < x.rows(); ++row)
+    kernels::normalize({x.row(row).data(), static_cast<std::size_t>(x.cols())}, weights, &normed(row, 0));
+  return normed;
+}
+
 void activate_span(Activation activation, std::span<float> values) {
   switch (activation) {
     case Activation::gelu_tanh: kernels::gelu(values); break;
@@ -50,26 +57,11 @@ Matrix activate(Activation activation, Matrix values, ThreadPool& pool) {
 }
 
 Matrix layer_norm(const MatrixView& x, const Matrix& scale, const Matrix& shift, float epsilon) {
-  Matrix normed(x.rows(), x.cols());
-  // Eigen's sums depend on alignment. In a row of its own, a token gets the same bits wherever it stands in a batch.
-  Eigen::Array<float, 1, Eigen::Dynamic> own(x.cols());
-  for (Index row = 0; row < x.rows(); ++row) {
-    own = x.row(row);
-    own -= own.mean();
-    const float inverse_deviation = 1 / std::sqrt(own.square().mean() + epsilon);
-    normed.row(row) = own * inverse_deviation * scale.row(0).array() + shift.row(0).array();
-  }
-  return normed;
+  return normalize_rows(x, {scale.data(), shift.data(), epsilon});
 }
 
 Matrix rms_norm(const MatrixView& x, const Matrix& scale, float epsilon) {
-  Matrix normed(x.rows(), x.cols());
-  Eigen::Array<float, 1, Eigen::Dynamic> own(x.cols());  // as in layer_norm
-  for (Index row = 0; row < x.rows(); ++row) {
-    own = x.row(row);
-    normed.row(row) = own * (1 / std::sqrt(own.square().mean() + epsilon)) * scale.row(0).array();
-  }
-  return normed;
+  return normalize_rows(x, {scale.data(), nullptr, epsilon});
 }
 
 }  // namespace llmx

@@ -22,6 +22,14 @@ inline std::span<float> row_span(Matrix& values, Index row) {
   return {values.row(row).data(), static_cast<std::size_t>(values.cols())};
 }
 
+inline std::span<const float> row_span(const Matrix& values, Index row) {
+  return {values.row(row).data(), static_cast<std::size_t>(values.cols())};
+}
+
+inline std::span<const float> all_values(const Matrix& values) {
+  return {values.data(), static_cast<std::size_t>(values.size())};
+}
+
 /// Each row becomes weights that sum to 1; −∞ becomes exactly 0.
 Matrix softmax_rows(Matrix scores);
 

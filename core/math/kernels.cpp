@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <tuple>
 
 // Tiles are arrays of vectors, which scalable instruction sets do not allow. The other variants add nothing here.
 #define HWY_DISABLED_TARGETS \
@@ -14,7 +15,7 @@
 #include <hwy/foreach_target.h>
 
 #include <hwy/cache_control.h>
-#include <hwy/contrib/math/math-inl.h>
+
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -60,16 +61,22 @@ struct Slice {
   ptrdiff_t begin, end;
   const std::byte* prefetch;  // this tile's share of the next slice
   ptrdiff_t prefetch_step;
+  const float* from;
+  ptrdiff_t from_stride;
+  float* to;
+  ptrdiff_t to_stride;
 };
 
 template <class Stored, int Rows, int Vectors>
 HWY_NOINLINE void multiply_tile(const PanelProduct& p, ptrdiff_t row, const Slice& slice) {
-  float* out = p.out + row * p.out_stride;
+  // Only the last vector of a row can be short.
+  const ptrdiff_t last_lanes = p.cols - (Vectors - 1) * kLanes;
+  const auto lanes = [&](int v) { return v + 1 < Vectors ? kLanes : last_lanes; };
   Vector sums[Rows][Vectors];
   HWY_UNROLL(8) for (int r = 0; r < Rows; ++r) {
-    const float* start = slice.begin == 0 ? p.bias : out + r * p.out_stride;
     HWY_UNROLL(3) for (int v = 0; v < Vectors; ++v) {
-      sums[r][v] = start != nullptr ? load_up_to(start + v * kLanes, p.cols - v * kLanes) : hn::Zero(kTag);
+      sums[r][v] = slice.from != nullptr ? load_up_to(slice.from + (row + r) * slice.from_stride + v * kLanes, lanes(v))
+                                         : hn::Zero(kTag);
     }
   }
   const ptrdiff_t row_stride = p.left_row_stride;
@@ -78,7 +85,7 @@ HWY_NOINLINE void multiply_tile(const PanelProduct& p, ptrdiff_t row, const Slic
   const float* left = p.left + row * row_stride + slice.begin * depth_stride;
   const Stored* panel = reinterpret_cast<const Stored*>(p.panel) + slice.begin * kPanelWidth;
   const std::byte* prefetch = slice.prefetch;
-  for (ptrdiff_t remaining = slice.end - slice.begin; remaining > 0; --remaining) {
+  HWY_UNROLL(4) for (ptrdiff_t remaining = slice.end - slice.begin; remaining > 0; --remaining) {
     Vector weights[Vectors];
     HWY_UNROLL(3) for (int v = 0; v < Vectors; ++v) weights[v] = load_stored(panel + v * kLanes);
     hwy::Prefetch(prefetch);
@@ -90,9 +97,11 @@ HWY_NOINLINE void multiply_tile(const PanelProduct& p, ptrdiff_t row, const Slic
     panel += kPanelWidth;
     prefetch += prefetch_step;
   }
+  const ptrdiff_t to_stride = slice.to_stride;
+  float* to = slice.to + row * to_stride;
   HWY_UNROLL(8) for (int r = 0; r < Rows; ++r) {
     HWY_UNROLL(3) for (int v = 0; v < Vectors; ++v) {
-      store_up_to(sums[r][v], out + r * p.out_stride + v * kLanes, p.cols - v * kLanes);
+      store_up_to(sums[r][v], to + r * to_stride + v * kLanes, lanes(v));
     }
   }
 }
@@ -101,9 +110,13 @@ template <class Stored, int Vectors>
 void multiply_rows(const PanelProduct& p) {
   constexpr ptrdiff_t kRowBytes = kPanelWidth * sizeof(Stored);
   const ptrdiff_t step = kRowBytes / std::max<ptrdiff_t>(1, p.rows / kTileRows);
+  // Between slices the sums wait here, side by side. The rows of `out` lie far apart, and would miss the cache.
+  HWY_ALIGN float waiting[kMostRows * kPanelWidth];
   for (ptrdiff_t begin = 0; begin < p.depth; begin += kSliceDepth) {
     const ptrdiff_t end = std::min(p.depth, begin + kSliceDepth);
-    Slice slice{begin, end, p.panel + end * kRowBytes, step};
+    Slice slice{begin, end, p.panel + end * kRowBytes, step, waiting, kPanelWidth, waiting, kPanelWidth};
+    if (begin == 0) std::tie(slice.from, slice.from_stride) = std::pair(p.start, p.start_stride);
+    if (end == p.depth) std::tie(slice.to, slice.to_stride) = std::pair(p.out, p.out_stride);
     ptrdiff_t row = 0;
     for (; row + kTileRows <= p.rows; row += kTileRows, slice.prefetch += step * (end - begin)) {
       multiply_tile<Stored, kTileRows, Vectors>(p, row, slice);
@@ -124,10 +137,46 @@ void multiply_stored(const PanelProduct& p) {
   }
 }
 
-/// exp that flushes to 0 before its results turn denormal, which is slow.
+/// e^x = 2^n · e^r with |r| ≤ ½ ln 2, for x up to 80. It flushes to 0 before its results turn denormal, which is slow.
 HWY_INLINE Vector exp_or_zero(Vector x) {
-  const Vector lowest = hn::Set(kTag, -80.0F);
-  return hn::IfThenZeroElse(hn::Lt(x, lowest), hn::Exp(kTag, hn::IfThenElse(hn::Lt(x, lowest), lowest, x)));
+  constexpr float kRounder = 12582912;  // 1.5 · 2^23: adding it leaves the nearest whole number in the low bits
+  const hn::RebindToSigned<Tag> whole;
+  const Vector shifted = hn::MulAdd(x, hn::Set(kTag, 1.44269504F), hn::Set(kTag, kRounder));
+  const Vector n = hn::Sub(shifted, hn::Set(kTag, kRounder));
+  const Vector r = hn::MulAdd(n, hn::Set(kTag, 2.12194440e-4F), hn::MulAdd(n, hn::Set(kTag, -0.693359375F), x));
+  Vector series = hn::Set(kTag, 1.0F / 5040);
+  for (const float term : {1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F})
+    series = hn::MulAdd(series, r, hn::Set(kTag, term));
+  const Vector power = hn::BitCast(kTag, hn::ShiftLeft<23>(hn::Add(hn::BitCast(whole, shifted), hn::Set(whole, 127))));
+  return hn::IfThenZeroElse(hn::Lt(x, hn::Set(kTag, -80.0F)), hn::Mul(series, power));
+}
+
+/// Calls step(first, lanes) for each vector's worth of `count` values. Only the last call can have fewer than kLanes.
+template <class Step>
+HWY_INLINE void for_each_vector(ptrdiff_t count, const Step& step) {
+  ptrdiff_t first = 0;
+  for (; first + kLanes <= count; first += kLanes) step(first, kLanes);
+  if (first < count) step(first, count - first);
+}
+
+struct Spread {
+  Vector mean, inverse_deviation;
+};
+
+HWY_INLINE Spread spread_of(std::span<const float> row, const NormWeights& weights) {
+  const ptrdiff_t count = std::ssize(row);
+  Vector sum = hn::Zero(kTag);
+  if (weights.shift != nullptr)
+    for_each_vector(count,
+                    [&](ptrdiff_t i, ptrdiff_t lanes) HWY_ATTR { sum = hn::Add(sum, load_up_to(&row[i], lanes)); });
+  const Vector mean = hn::Set(kTag, hn::ReduceSum(kTag, sum) / count);
+  Vector squares = hn::Zero(kTag);
+  for_each_vector(count, [&](ptrdiff_t i, ptrdiff_t lanes) HWY_ATTR {
+    const Vector centred =
+        hn::Sub(lanes == kLanes ? hn::LoadU(kTag, &row[i]) : hn::LoadNOr(mean, kTag, &row[i], lanes), mean);
+    squares = hn::MulAdd(centred, centred, squares);
+  });
+  return {mean, hn::Set(kTag, 1 / std::sqrt(hn::ReduceSum(kTag, squares) / count + weights.epsilon))};
 }
 
 constexpr float kGeluLinear = 1.5957691216F;  // 2·√(2/π)
@@ -159,11 +208,10 @@ HWY_INLINE Vector normal_share_below(Vector x) {
 /// x becomes x · Gate(x).
 template <Vector (*Gate)(Vector)>
 HWY_INLINE void apply_gate(std::span<float> values) {
-  const ptrdiff_t count = std::ssize(values);
-  for (ptrdiff_t i = 0; i < count; i += kLanes) {
-    const Vector x = load_up_to(&values[i], count - i);
-    store_up_to(hn::Mul(x, Gate(x)), &values[i], count - i);
-  }
+  for_each_vector(std::ssize(values), [&](ptrdiff_t i, ptrdiff_t lanes) HWY_ATTR {
+    const Vector x = load_up_to(&values[i], lanes);
+    store_up_to(hn::Mul(x, Gate(x)), &values[i], lanes);
+  });
 }
 
 template <class Bits>
@@ -198,23 +246,83 @@ float Softmax(std::span<float> row) {
   const ptrdiff_t count = std::ssize(row);
   float* values = row.data();
   const Vector masked = hn::Set(kTag, -std::numeric_limits<float>::infinity());
-  const auto load = [&](ptrdiff_t i) HWY_ATTR {
-    return count - i >= kLanes ? hn::LoadU(kTag, values + i) : hn::LoadNOr(masked, kTag, values + i, count - i);
+  const auto load = [&](ptrdiff_t i, ptrdiff_t lanes) HWY_ATTR {
+    return lanes == kLanes ? hn::LoadU(kTag, values + i) : hn::LoadNOr(masked, kTag, values + i, lanes);
   };
   Vector peak = masked;
-  for (ptrdiff_t i = 0; i < count; i += kLanes) peak = hn::Max(peak, load(i));
+  for_each_vector(count, [&](ptrdiff_t i, ptrdiff_t lanes) HWY_ATTR { peak = hn::Max(peak, load(i, lanes)); });
   peak = hn::MaxOfLanes(kTag, peak);
 
+  // A short last vector stays in its register: storing part of one and loading it again is slow.
   Vector total = hn::Zero(kTag);
-  for (ptrdiff_t i = 0; i < count; i += kLanes) {
-    const Vector weight = exp_or_zero(hn::Sub(load(i), peak));
-    total = hn::Add(total, weight);
-    store_up_to(weight, values + i, count - i);
-  }
+  Vector last = total;
+  for_each_vector(count, [&](ptrdiff_t i, ptrdiff_t lanes) HWY_ATTR {
+    last = exp_or_zero(hn::Sub(load(i, lanes), peak));
+    total = hn::Add(total, last);
+    if (lanes == kLanes) hn::StoreU(last, kTag, values + i);
+  });
   const float sum = hn::ReduceSum(kTag, total);
-  const float scale = 1 / sum;
-  for (float& value : row) value *= scale;
+  const Vector scale = hn::Set(kTag, 1 / sum);
+  for_each_vector(count, [&](ptrdiff_t i, ptrdiff_t lanes) HWY_ATTR {
+    store_up_to(hn::Mul(lanes == kLanes ? hn::LoadU(kTag, values + i) : last, scale), values + i, lanes);
+  });
   return hn::GetLane(peak) + std::log(sum);
+}
+
+void Normalize(std::span<const float> row, const NormWeights& weights, float* out) {
+  const Spread spread = spread_of(row, weights);
+  for_each_vector(std::ssize(row), [&](ptrdiff_t i, ptrdiff_t lanes) HWY_ATTR {
+    const Vector unit = hn::Mul(hn::Sub(load_up_to(&row[i], lanes), spread.mean), spread.inverse_deviation);
+    const Vector shift = weights.shift != nullptr ? load_up_to(weights.shift + i, lanes) : hn::Zero(kTag);
+    store_up_to(hn::MulAdd(unit, load_up_to(weights.scale + i, lanes), shift), out + i, lanes);
+  });
+}
+
+void NormalizeBackward(std::span<const float> row, const NormWeights& weights, float* gradient, float* scale_gradient) {
+  const ptrdiff_t count = std::ssize(row);
+  const Spread spread = spread_of(row, weights);
+  const auto unit = [&](ptrdiff_t i, ptrdiff_t lanes) HWY_ATTR {
+    return hn::Mul(hn::Sub(load_up_to(&row[i], lanes), spread.mean), spread.inverse_deviation);
+  };
+  const auto scaled = [&](ptrdiff_t i, ptrdiff_t lanes) HWY_ATTR {
+    return hn::Mul(load_up_to(gradient + i, lanes), load_up_to(weights.scale + i, lanes));
+  };
+  Vector along_mean = hn::Zero(kTag);
+  Vector along_unit = hn::Zero(kTag);
+  for_each_vector(count, [&](ptrdiff_t i, ptrdiff_t lanes) HWY_ATTR {
+    along_mean = hn::Add(along_mean, scaled(i, lanes));
+    along_unit = hn::MulAdd(scaled(i, lanes), unit(i, lanes), along_unit);
+    store_up_to(hn::MulAdd(load_up_to(gradient + i, lanes), unit(i, lanes), load_up_to(scale_gradient + i, lanes)),
+                scale_gradient + i, lanes);
+  });
+  along_mean = hn::Set(kTag, hn::ReduceSum(kTag, along_mean) / count);
+  along_unit = hn::Set(kTag, hn::ReduceSum(kTag, along_unit) / count);
+  for_each_vector(count, [&](ptrdiff_t i, ptrdiff_t lanes) HWY_ATTR {
+    const Vector across = hn::NegMulAdd(unit(i, lanes), along_unit, hn::Sub(scaled(i, lanes), along_mean));
+    store_up_to(hn::Mul(across, spread.inverse_deviation), gradient + i, lanes);
+  });
+}
+
+void Adam(const AdamStep& step, std::span<const float> gradient, float* mean, float* mean_square, float* values) {
+  const auto blend = [](float decay, Vector old, Vector fresh) HWY_ATTR {
+    return hn::MulAdd(hn::Set(kTag, decay), old, hn::Mul(hn::Set(kTag, 1 - decay), fresh));
+  };
+  for_each_vector(std::ssize(gradient), [&, step](ptrdiff_t i, ptrdiff_t lanes) HWY_ATTR {
+    const Vector slope = hn::Mul(load_up_to(&gradient[i], lanes), hn::Set(kTag, step.clip));
+    const Vector first = blend(step.mean_decay, load_up_to(mean + i, lanes), slope);
+    const Vector second = blend(step.square_decay, load_up_to(mean_square + i, lanes), hn::Mul(slope, slope));
+    const Vector size = hn::Add(hn::Sqrt(hn::Mul(second, hn::Set(kTag, step.square_correction))), hn::Set(kTag, 1e-8F));
+    const Vector kept = hn::Mul(hn::Set(kTag, step.keep), load_up_to(values + i, lanes));
+    store_up_to(first, mean + i, lanes);
+    store_up_to(second, mean_square + i, lanes);
+    store_up_to(hn::NegMulAdd(hn::Set(kTag, step.step_size), hn::Div(first, size), kept), values + i, lanes);
+  });
+}
+
+void Add(std::span<const float> values, float* sums) {
+  for_each_vector(std::ssize(values), [&](ptrdiff_t i, ptrdiff_t lanes) HWY_ATTR {
+    store_up_to(hn::Add(load_up_to(sums + i, lanes), load_up_to(&values[i], lanes)), sums + i, lanes);
+  });
 }
 
 void Gelu(std::span<float> values) { apply_gate<gelu_gate>(values); }
@@ -242,6 +350,10 @@ HWY_EXPORT(PanelWidth);
 HWY_EXPORT(MultiplyPanel);
 HWY_EXPORT(AllFinite);
 HWY_EXPORT(Softmax);
+HWY_EXPORT(Normalize);
+HWY_EXPORT(NormalizeBackward);
+HWY_EXPORT(Adam);
+HWY_EXPORT(Add);
 HWY_EXPORT(Gelu);
 HWY_EXPORT(GeluExact);
 HWY_EXPORT(Silu);
@@ -253,6 +365,21 @@ float softmax(std::span<float> row) { return HWY_DYNAMIC_DISPATCH(Softmax)(row);
 void gelu(std::span<float> values) { HWY_DYNAMIC_DISPATCH(Gelu)(values); }
 void gelu_exact(std::span<float> values) { HWY_DYNAMIC_DISPATCH(GeluExact)(values); }
 void silu(std::span<float> values) { HWY_DYNAMIC_DISPATCH(Silu)(values); }
+
+void add(std::span<const float> values, float* sums) { HWY_DYNAMIC_DISPATCH(Add)(values, sums); }
+
+void normalize(std::span<const float> row, const NormWeights& weights, float* out) {
+  HWY_DYNAMIC_DISPATCH(Normalize)(row, weights, out);
+}
+
+void normalize_backward(std::span<const float> row, const NormWeights& weights, float* gradient,
+                        float* scale_gradient) {
+  HWY_DYNAMIC_DISPATCH(NormalizeBackward)(row, weights, gradient, scale_gradient);
+}
+
+void adam(const AdamStep& step, std::span<const float> gradient, float* mean, float* mean_square, float* values) {
+  HWY_DYNAMIC_DISPATCH(Adam)(step, gradient, mean, mean_square, values);
+}
 
 void gelu_backward(std::span<const float> input, std::span<float> gradient) {
   HWY_DYNAMIC_DISPATCH(GeluBackward)(input, gradient);

@@ -8,14 +8,17 @@
 /// The hot loops, compiled for several instruction sets and chosen at run time.
 namespace llmx::kernels {
 
-/// out = left · panel + bias, for one panel of a packed matrix.
+constexpr std::ptrdiff_t kMostRows = 96;
+
+/// out = left · panel + start, for one panel of a packed matrix and up to kMostRows rows.
 struct PanelProduct {
   const float* left = nullptr;  // [rows, depth], with any strides
   std::ptrdiff_t left_row_stride = 0, left_depth_stride = 1;
   const std::byte* panel = nullptr;  // [depth, panel_width()]
   Precision precision = Precision::float32;
-  const float* bias = nullptr;  // [cols], or none
-  float* out = nullptr;         // [rows, cols]
+  const float* start = nullptr;  // none; a bias, with a stride of 0; or sums so far, which may be `out`
+  std::ptrdiff_t start_stride = 0;
+  float* out = nullptr;  // [rows, cols]
   std::ptrdiff_t out_stride = 0;
   std::ptrdiff_t rows = 0, depth = 0, cols = 0;
 };
@@ -29,6 +32,24 @@ bool all_finite(const std::byte* stored, Precision precision, std::size_t count)
 
 /// In place; −∞ becomes exactly 0. Returns log Σ exp of the input.
 float softmax(std::span<float> row);
+
+struct NormWeights {
+  const float* scale;
+  const float* shift;  // null for an RMS norm, which does not centre either
+  float epsilon;
+};
+void normalize(std::span<const float> row, const NormWeights& weights, float* out);
+/// For a layer norm. Turns the gradient at its output into that at its input, and adds to its scale's.
+void normalize_backward(std::span<const float> row, const NormWeights& weights, float* gradient, float* scale_gradient);
+
+struct AdamStep {
+  float clip, mean_decay, square_decay, square_correction, step_size;
+  float keep;  // of a weight, after its decay
+};
+void adam(const AdamStep& step, std::span<const float> gradient, float* mean, float* mean_square, float* values);
+
+/// sums += values
+void add(std::span<const float> values, float* sums);
 
 /// The tanh form of GELU, in place.
 void gelu(std::span<float> values);

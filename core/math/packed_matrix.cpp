@@ -3,23 +3,12 @@
 #include <algorithm>
 #include <cassert>
 #include <cstring>
-#include <new>
 
 #include "core/math/kernels.hpp"
 #include "core/system.hpp"
 
 namespace llmx {
 namespace {
-
-std::byte* allocate(Index bytes) {
-  constexpr Index kHugePage = 2 << 20;
-  constexpr Index kCacheLine = 64;
-  const Index alignment = bytes >= kHugePage ? kHugePage : kCacheLine;
-  void* memory = nullptr;
-  if (posix_memalign(&memory, alignment, std::max(bytes, kCacheLine)) != 0) throw std::bad_alloc();
-  if (bytes >= kHugePage) advise_huge_pages(memory, bytes / kHugePage * kHugePage);
-  return static_cast<std::byte*>(memory);
-}
 
 template <Index Size>
 void gather(std::byte* to, const std::byte* from, Index count, Index stride) {
@@ -32,7 +21,7 @@ PackedMatrix::PackedMatrix(Index rows, Index cols, Precision precision)
     : rows_(rows), cols_(cols), panel_width_(kernels::panel_width()), precision_(precision) {
   const Index panels = ceil_div(cols, panel_width_);
   const Index panel_bytes = rows * panel_width_ * bytes_per_value(precision);
-  storage_.reset(allocate(panels * panel_bytes));
+  storage_.reset(allocate_aligned(panels * panel_bytes));
   // The kernel computes on the last panel's padding too, where stray denormals would slow it down.
   if (cols % panel_width_ != 0) std::memset(storage_.get() + (panels - 1) * panel_bytes, 0, panel_bytes);
 }
@@ -78,7 +67,12 @@ Matrix PackedMatrix::read_block(const Cells& cells) const {
     run = std::min(cells.cols - col, panel_width_ - (cells.col + col) % panel_width_);
     const std::byte* from = cell(cells.row, cells.col + col);
     for (Index row = 0; row < cells.rows; ++row, from += panel_width_ * bytes_per_value(precision_)) {
-      kernels::widen(from, precision_, {&block(row, col), static_cast<std::size_t>(run)});
+      if (run == 1 &&
+          precision_ == Precision::float32) {  // a token's embedding, where a call for each value would show
+        std::memcpy(&block(row, col), from, sizeof(float));
+      } else {
+        kernels::widen(from, precision_, {&block(row, col), static_cast<std::size_t>(run)});
+      }
     }
   }
   return block;
@@ -101,33 +95,44 @@ Matrix PackedMatrix::multiply_transposed(const MatrixView& left, ThreadPool& poo
 }
 
 Matrix PackedMatrix::multiply(const Operand& left, Index first_row, const float* bias, ThreadPool& pool) const {
-  constexpr Index kRowsPerTask = 96;
   constexpr Index kWorkPerTask = 1 << 20;  // multiply-adds; less is not worth handing to another thread
+  constexpr Index kCachedValues =
+      96 * 768;  // of `left`, which stay in the second-level cache for all of a task's panels
+  constexpr Index kTasksPerThread = 8;
   Matrix out(left.rows, cols_);
   if (out.size() == 0) return out;
-  const Index panel_work = std::min(left.rows, kRowsPerTask) * left.depth * panel_width_;
-  const Index cols_per_task = ceil_div(kWorkPerTask, panel_work) * panel_width_;
-  const Index col_tasks = ceil_div(cols_, cols_per_task);
+  const Index row_tasks = ceil_div(left.rows, kernels::kMostRows);
+  const Index task_rows = std::min(left.rows, ceil_div(ceil_div(left.rows, row_tasks), 8) * 8);
+  const Index task_depth = kCachedValues / task_rows;
+  Index task_panels = ceil_div(kWorkPerTask, task_rows * left.depth * panel_width_);
+  if (left.depth > task_depth)
+    task_panels = std::max(task_panels, row_tasks * cols_ / panel_width_ / (kTasksPerThread * pool.threads()));
+  const Index task_cols = task_panels * panel_width_;
+  const Index col_tasks = ceil_div(cols_, task_cols);
 
   // Each cell is summed by one thread in one order, so the result does not depend on the number of threads.
   const auto run_task = [&](Index task) {
-    const Index row = task / col_tasks * kRowsPerTask;
-    const Index first_col = task % col_tasks * cols_per_task;
-    for (Index col = first_col; col < std::min(cols_, first_col + cols_per_task); col += panel_width_) {
-      kernels::multiply_panel({.left = left.values + row * left.row_stride,
-                               .left_row_stride = left.row_stride,
-                               .left_depth_stride = left.depth_stride,
-                               .panel = cell(first_row, col),
-                               .precision = precision_,
-                               .bias = bias != nullptr ? bias + col : nullptr,
-                               .out = &out(row, col),
-                               .out_stride = cols_,
-                               .rows = std::min(kRowsPerTask, left.rows - row),
-                               .depth = left.depth,
-                               .cols = std::min(panel_width_, cols_ - col)});
+    const Index row = task / col_tasks * task_rows;
+    const Index first_col = task % col_tasks * task_cols;
+    for (Index done = 0; done < left.depth; done += task_depth) {
+      for (Index col = first_col; col < std::min(cols_, first_col + task_cols); col += panel_width_) {
+        const float* start = bias != nullptr ? bias + col : nullptr;
+        kernels::multiply_panel({.left = left.values + row * left.row_stride + done * left.depth_stride,
+                                 .left_row_stride = left.row_stride,
+                                 .left_depth_stride = left.depth_stride,
+                                 .panel = cell(first_row + done, col),
+                                 .precision = precision_,
+                                 .start = done > 0 ? &out(row, col) : start,
+                                 .start_stride = done > 0 ? cols_ : 0,
+                                 .out = &out(row, col),
+                                 .out_stride = cols_,
+                                 .rows = std::min(task_rows, left.rows - row),
+                                 .depth = std::min(task_depth, left.depth - done),
+                                 .cols = std::min(panel_width_, cols_ - col)});
+      }
     }
   };
-  pool.for_each(ceil_div(left.rows, kRowsPerTask) * col_tasks, std::cref(run_task));
+  pool.for_each(ceil_div(left.rows, task_rows) * col_tasks, std::cref(run_task));
   return out;
 }
 

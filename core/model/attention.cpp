@@ -7,10 +7,10 @@
 namespace llmx {
 namespace {
 
-/// A head's own keys or values, under those of the tokens that an earlier pass has read.
-Matrix after_past(const MatrixView& earlier, const MatrixView& own) {
-  Matrix all(earlier.rows() + own.rows(), own.cols());
-  all << earlier, own;
+/// A head's own keys or values, under those of the tokens that came before. These are `rows` of `earlier`.
+Matrix after_past(const MatrixView& earlier, const std::vector<Index>& rows, const MatrixView& own) {
+  Matrix all(std::ssize(rows) + own.rows(), own.cols());
+  all << earlier(rows, Eigen::placeholders::all), own;
   return all;
 }
 
@@ -55,7 +55,7 @@ Matrix scores_from(const Transformer& model, const Switches& switches, int layer
   return dots;
 }
 
-Matrix multi_head_attention(const Pass& pass, int layer, const Matrix& x) {
+Matrix run_heads(const Pass& pass, int layer, const Matrix& x) {
   const Config& config = pass.model.config;
   const AttentionWeights& weights = pass.model.weights.blocks[layer].attention;
 
@@ -78,26 +78,24 @@ Matrix multi_head_attention(const Pass& pass, int layer, const Matrix& x) {
     const auto own = [&](auto& all) {
       return all.block(queries.start(sequence), config.head_offset(head), queries.length(sequence), config.d_k);
     };
-    const auto shared = [&](const Matrix& all, Index first, Index count) {
-      return all.block(first, config.key_offset(head), count, config.d_k);
-    };
-    const MatrixView head_k = shared(k, keys.start(sequence), keys.length(sequence));
-    const MatrixView head_v = shared(v, keys.start(sequence), keys.length(sequence));
-    if (const Index count = pass.tokens_before(layer, sequence); count > 0) {
-      const Index first = pass.past->rows[sequence].first;
-      own(concat) =
-          attend(pass, layer, head, sequence, own(q), after_past(shared(pass.past->keys[layer], first, count), head_k),
-                 after_past(shared(pass.past->values[layer], first, count), head_v));
-    } else {
+    const auto shared = [&](const Matrix& all) { return all.middleCols(config.key_offset(head), config.d_k); };
+    const MatrixView head_k = shared(k).middleRows(keys.start(sequence), keys.length(sequence));
+    const MatrixView head_v = shared(v).middleRows(keys.start(sequence), keys.length(sequence));
+    if (pass.tokens_before(layer, sequence) == 0) {
       own(concat) = attend(pass, layer, head, sequence, own(q), head_k, head_v);
+      return;
     }
+    const auto& [rows, past_k, past_v] = *pass.past;
+    own(concat) = attend(pass, layer, head, sequence, own(q),
+                         after_past(shared(past_k != nullptr ? (*past_k)[layer] : k), rows[sequence], head_k),
+                         after_past(shared(past_v != nullptr ? (*past_v)[layer] : v), rows[sequence], head_v));
   });
-  for (const auto& [head, row, values] : pass.replacements) {
-    if (config.layer_of(head) == layer)
-      concat.block(row, config.head_offset(head.index), values.rows(), config.d_k) = values;
-  }
-  pass.observer.on_activation(layer, Hook::z, concat);
+  return pass.observed(layer, Hook::z, std::move(concat));
+}
 
+Matrix mix_heads(const Pass& pass, int layer, Matrix concat) {
+  const Config& config = pass.model.config;
+  const AttentionWeights& weights = pass.model.weights.blocks[layer].attention;
   // Scaling a head's columns is the same as scaling its band of W^O. The bias is never damped.
   for (const auto& [head, gain] : pass.interventions.gains()) {
     if (config.layer_of(head) == layer) concat.middleCols(config.head_offset(head.index), config.d_k) *= gain;
@@ -106,6 +104,10 @@ Matrix multi_head_attention(const Pass& pass, int layer, const Matrix& x) {
 
   if (weights.output.bias.size() > 0) concat.rowwise() += weights.output.bias.row(0);
   return concat;
+}
+
+Matrix multi_head_attention(const Pass& pass, int layer, const Matrix& x) {
+  return mix_heads(pass, layer, run_heads(pass, layer, x));
 }
 
 Matrix head_contribution(const Transformer& model, const Interventions& interventions, const HeadId& head,

@@ -7,6 +7,11 @@ namespace llmx {
 /// MultiHead(X) = Concat(g_0·head_0, …, g_(h−1)·head_(h−1)) · W^O + b. Takes and gives [tokens, d_model].
 Matrix multi_head_attention(const Pass& pass, int layer, const Matrix& x);
 
+/// Its first half: Concat(head_0, …, head_(h−1)), which is [tokens, h·d_k].
+Matrix run_heads(const Pass& pass, int layer, const Matrix& x);
+/// Its second half: the gains, W^O and the bias.
+Matrix mix_heads(const Pass& pass, int layer, Matrix concat);
+
 /// One head's dot products, scaled, with any bias for distance, and masked: [queries, keys].
 Matrix scores_from(const Transformer& model, const Switches& switches, int layer, int head, Matrix dots);
 

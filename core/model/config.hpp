@@ -74,7 +74,7 @@ struct Config {
   int layer_of(const HeadId& id) const { return grid().layer_of(id); }
   bool has_encoder() const { return encoder_layers > 0; }
   bool in_encoder(int layer) const { return layer < encoder_layers; }
-  bool is_cross(int layer) const { return head(layer, 0).stack == Stack::cross; }
+  bool is_cross(int layer) const { return has_encoder() && head(layer, 0).stack == Stack::cross; }
   bool is_causal(int layer) const { return causal && !in_encoder(layer) && !is_cross(layer); }
   bool has_feed_forward(int layer) const { return head(layer, 0).stack != Stack::decoder; }
   bool has_distance_bias(int layer) const { return positions == Positions::relative && !is_cross(layer); }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "core/error.hpp"
+#include "core/math/kernels.hpp"
 #include "core/model/attention.hpp"
 #include "core/model/positions.hpp"
 
@@ -71,7 +72,7 @@ Matrix embed(const Pass& pass, int layer) {
   return config.norm_after ? normalize(config, weights.embedding_norm, stream) : stream;
 }
 
-Matrix run_block(const Pass& pass, int layer, Matrix stream) {
+Matrix run_block(const Pass& pass, int layer, Matrix stream, Matrix heads) {
   throw_if_cancelled(pass.compute.stop);
   const Config& config = pass.model.config;
   const BlockWeights& block = pass.model.weights.blocks[layer];
@@ -82,14 +83,19 @@ Matrix run_block(const Pass& pass, int layer, Matrix stream) {
     return switches.norm && !config.norm_after ? normalize(config, norm, stream) : stream;
   };
   const auto write = [&](Matrix output, const Norm& norm, Hook sum) {
-    if (switches.residual) output += stream;
+    if (switches.residual) kernels::add(all_values(stream), output.data());
     if (config.norm_after) pass.observer.on_activation(layer, sum, output);
     stream = switches.norm && config.norm_after ? normalize(config, norm, output) : std::move(output);
   };
 
   pass.observer.on_activation(layer, Hook::resid_pre, stream);
-  const Matrix attn_in = pass.observed(layer, Hook::attn_in, read(block.attention_norm));
-  write(pass.observed(layer, Hook::attn_out, multi_head_attention(pass, layer, attn_in)), block.attention_norm,
+  if (heads.size() == 0)
+    heads = run_heads(pass, layer, pass.observed(layer, Hook::attn_in, read(block.attention_norm)));
+  // No row hears of another after the last heads.
+  if (layer + 1 == config.layers && !pass.wanted_rows.empty()) {
+    for (Matrix* all : {&heads, &stream}) *all = Matrix((*all)(pass.wanted_rows, Eigen::placeholders::all));
+  }
+  write(pass.observed(layer, Hook::attn_out, mix_heads(pass, layer, std::move(heads))), block.attention_norm,
         Hook::attn_sum);
 
   pass.observer.on_activation(layer, Hook::resid_mid, stream);
@@ -105,11 +111,11 @@ Matrix encoder_memory(const Transformer& model, const Matrix& stream) {
   return normalize(model.config, model.weights.encoder_norm, stream);
 }
 
-Matrix run_layers(Pass pass, int first, Matrix stream) {
+Matrix run_layers(Pass pass, int first, Matrix stream, Matrix first_heads) {
   const Config& config = pass.model.config;
   Matrix memory;
   for (int layer = first; layer < config.layers; ++layer) {
-    stream = run_block(pass, layer, std::move(stream));
+    stream = run_block(pass, layer, std::move(stream), std::exchange(first_heads, {}));
     if (layer + 1 != config.encoder_layers) continue;
     memory = encoder_memory(pass.model, stream);
     pass.memory = &memory;

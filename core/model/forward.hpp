@@ -15,14 +15,15 @@ Matrix sentence_vectors(const Transformer& model, const Prompt& prompt);
 /// The stream as the stack that starts at `layer` gets it: [tokens, d_model].
 Matrix embed(const Pass& pass, int layer = 0);
 
-/// Attention, then feed-forward; each reads the stream and adds to it.
-Matrix run_block(const Pass& pass, int layer, Matrix stream);
+/// Attention, then feed-forward; each reads the stream and adds to it. `heads` is the layer's z, if that is known
+/// already.
+Matrix run_block(const Pass& pass, int layer, Matrix stream, Matrix heads = {});
 
 /// What cross-attention reads, from the stream after the encoder's last layer.
 Matrix encoder_memory(const Transformer& model, const Matrix& stream);
 
 /// From the input of layer `first` to the stream after the last. Starting in a decoder takes `pass.memory`.
-Matrix run_layers(Pass pass, int first, Matrix stream);
+Matrix run_layers(Pass pass, int first, Matrix stream, Matrix first_heads = {});
 
 /// The stream after the last block: [tokens, d_model].
 Matrix forward(const Pass& pass);

@@ -58,18 +58,13 @@ class Observer {
   virtual void on_pattern(int /*layer*/, int /*head*/, Index /*sequence*/, const Matrix& /*pattern*/) {}
 };
 
-/// Values that stand in for some rows of one head's z.
-struct Replacement {
-  HeadId head;
-  Index row;      // of the batch
-  Matrix values;  // [rows, d_k]
-};
-
-/// The keys and values of tokens that came before a batch's own, from an earlier pass.
+/// The tokens that come before each sequence of a batch, and are not computed again.
 struct Past {
-  const std::vector<Matrix>&keys, &values;  // for each layer, [tokens, key heads · d_k]
-  /// For each sequence of the batch: where its earlier tokens start in those, and how many there are.
-  std::vector<std::pair<Index, Index>> rows = {};
+  /// For each sequence, the rows that hold their keys and values.
+  std::vector<std::vector<Index>> rows = {};
+  /// From an earlier pass: for each layer, [tokens, key heads · d_k]. If null, the rows are this pass's own, as when
+  /// several sequences start alike and only the first holds that start.
+  const std::vector<Matrix>*keys = nullptr, *values = nullptr;
 };
 
 /// One run of a model over a batch.
@@ -79,16 +74,18 @@ struct Pass {
   const Interventions& interventions;
   Observer& observer;
   const Compute& compute;
-  std::span<const Replacement> replacements = {};
+
   const Past* past = nullptr;
   /// The encoder's normed output, once it has run: [its tokens, d_model].
   const Matrix* memory = nullptr;
+  /// If any are given, the last layer goes on from its heads with these rows alone, and the pass ends with them.
+  std::span<const Index> wanted_rows = {};
 
   const Rows& queries(int layer) const { return batch.rows(model.config.in_encoder(layer)); }
   const Rows& keys(int layer) const { return model.config.is_cross(layer) ? batch.rows(true) : queries(layer); }
   /// How many tokens of the sequence lie in the past.
   Index tokens_before(int layer, Index sequence) const {
-    return past != nullptr && model.config.is_causal(layer) ? past->rows[sequence].second : 0;
+    return past != nullptr && model.config.is_causal(layer) ? std::ssize(past->rows[sequence]) : 0;
   }
 
   /// x · W + b

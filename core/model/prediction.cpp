@@ -141,8 +141,9 @@ std::vector<TokenId> generate_greedily(const Transformer& model, Prompt prompt, 
       Prompt newest = prompt;
       newest.ids = {prompt.ids.back()};
       const Batch batch(newest);
-      const Past past{keeper.keys, keeper.values, {{0, std::ssize(prompt.ids) - 1}}};
-      const Pass pass{model, batch, interventions, keeper, compute, {}, &past, &keeper.memory};
+      Past past{{std::vector<Index>(prompt.ids.size() - 1)}, &keeper.keys, &keeper.values};
+      std::iota(past.rows[0].begin(), past.rows[0].end(), 0);
+      const Pass pass{model, batch, interventions, keeper, compute, &past, &keeper.memory};
       stream = run_layers(pass, config.encoder_layers, embed(pass, config.encoder_layers));
     }
     const TokenId next = best_token(logits_of(model, stream.bottomRows(1), compute.pool));

@@ -55,8 +55,8 @@ Trace make_trace(const Transformer& model, const TraceRequest& request, const Co
       trace.layers.push_back(keep ? previous->layers[layer] : nullptr);
       continue;
     }
-    const Pass pass{model, batch,   request.interventions, keep ? recorder : keep_nothing, compute,
-                    {},    nullptr, trace.memory.get()};
+    const Pass pass{model,   batch,   request.interventions, keep ? recorder : keep_nothing,
+                    compute, nullptr, trace.memory.get()};
     trace.inputs.push_back(layer == config.first_layer_with(layer) ? share(embed(pass, layer)) : trace.outputs.back());
     trace.outputs.push_back(share(run_block(pass, layer, *trace.inputs.back())));
     trace.layers.push_back(keep ? std::make_shared<const LayerTrace>(std::move(recorder.layers[layer])) : nullptr);

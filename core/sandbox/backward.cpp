@@ -18,7 +18,7 @@ struct Context {
 
 Matrix column_sums(const Matrix& values) {
   Matrix sums = Matrix::Zero(1, values.cols());
-  for (Index row = 0; row < values.rows(); ++row) sums.row(0) += values.row(row);
+  for (Index row = 0; row < values.rows(); ++row) kernels::add(row_span(values, row), sums.data());
   return sums;
 }
 
@@ -32,18 +32,9 @@ Matrix linear_backward(const Context& context, const LinearOf<Matrix>& linear, L
 Matrix norm_backward(const Context& context, const Norm& norm, Norm& gradient, const Matrix& input, Matrix d_output) {
   gradient.shift = column_sums(d_output);
   gradient.scale.setZero(1, input.cols());
-  Eigen::Array<float, 1, Eigen::Dynamic> unit(input.cols());
-  for (Index row = 0; row < input.rows(); ++row) {
-    unit = input.row(row).array() - input.row(row).mean();
-    const float inverse_deviation = 1 / std::sqrt(unit.square().mean() + context.config.norm_epsilon);
-    unit *= inverse_deviation;
-    auto d = d_output.row(row).array();
-    gradient.scale.row(0).array() += d * unit;
-    d *= norm.scale.row(0).array();
-    const float along_mean = d.mean();
-    const float along_unit = (d * unit).mean();
-    d = (d - along_mean - unit * along_unit) * inverse_deviation;
-  }
+  const kernels::NormWeights weights{norm.scale.data(), norm.shift.data(), context.config.norm_epsilon};
+  for (Index row = 0; row < input.rows(); ++row)
+    kernels::normalize_backward(row_span(input, row), weights, &d_output(row, 0), gradient.scale.data());
   return d_output;
 }
 

@@ -2,6 +2,7 @@
 
 #include <numbers>
 #include <numeric>
+#include "core/math/kernels.hpp"
 
 namespace llmx::sandbox {
 namespace {
@@ -44,7 +45,8 @@ void Optimizer::step(Parameters& parameters, std::vector<Parameters>& parts, flo
 
   std::vector<double> squared_norms(values.size());
   pool.for_each(std::ssize(values), [&](Index i) {
-    for (std::size_t part = 1; part < parts.size(); ++part) *gradients[0][i].values += *gradients[part][i].values;
+    for (std::size_t part = 1; part < parts.size(); ++part)
+      kernels::add(all_values(*gradients[part][i].values), gradients[0][i].values->data());
     squared_norms[i] = gradients[0][i].values->squaredNorm();
   });
   const double norm = std::sqrt(std::accumulate(squared_norms.begin(), squared_norms.end(), 0.0));
@@ -54,14 +56,10 @@ void Optimizer::step(Parameters& parameters, std::vector<Parameters>& parts, flo
   const float step_size = rate / (1 - std::pow(kMeanDecay, static_cast<float>(steps_)));
   const float square_correction = 1 / (1 - std::pow(kSquareDecay, static_cast<float>(steps_)));
   pool.for_each(std::ssize(values), [&](Index i) {
-    const auto gradient = gradients[0][i].values->array() * clip;
-    auto mean = means[i].values->array();
-    auto mean_square = mean_squares[i].values->array();
-    auto value = values[i].values->array();
-    mean = kMeanDecay * mean + (1 - kMeanDecay) * gradient;
-    mean_square = kSquareDecay * mean_square + (1 - kSquareDecay) * gradient.square();
     const float keep = values[i].role == TensorRole::weight ? 1 - rate * kWeightDecay : 1;
-    value = keep * value - step_size * mean / ((mean_square * square_correction).sqrt() + 1e-8F);
+    kernels::adam({clip, kMeanDecay, kSquareDecay, square_correction, step_size, keep},
+                  all_values(*gradients[0][i].values), means[i].values->data(), mean_squares[i].values->data(),
+                  values[i].values->data());
   });
 }
 

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "core/math/functions.hpp"
+#include "core/math/kernels.hpp"
 #include "core/math/packed_matrix.hpp"
 #include "tests/support/support.hpp"
 
@@ -46,6 +47,67 @@ TEST_CASE_FIXTURE(Machine, "products of any shape equal Eigen's") {
       CHECK(largest_difference(packed.multiply_band(a.rightCols(band), depth / 3, pool), of_band) < 2e-4);
       CHECK(largest_difference(packed.read_block({depth / 3, cols / 2, band, cols - cols / 2}),
                                b.bottomRightCorner(band, cols - cols / 2)) == 0);
+    }
+  });
+}
+
+TEST_CASE_FIXTURE(Machine, "a product that is cut up both ways equals Eigen's, and each row is as it would be alone") {
+  on_every_instruction_set([&] {
+    Random random(31);
+    const Matrix a = random_matrix(random, 197, 1700, 0.2F);
+    const Matrix b = random_matrix(random, 1700, 301, 0.2F);
+    const Matrix whole = product(a, b, pool);
+    CHECK(largest_difference(whole, a * b) < 1e-4);
+    CHECK(largest_difference(whole.row(190), product(a.row(190), b, pool)) == 0);
+  });
+}
+
+TEST_CASE_FIXTURE(Machine, "norms, activations, sums and Adam of any length equal their formulas in Eigen") {
+  on_every_instruction_set([&] {
+    Random random(32);
+    for (Index width = 1; width < 70; ++width) {
+      const Matrix x = random_matrix(random, 1, width, 6);
+      const Matrix scale = random_matrix(random, 1, width);
+      const Matrix shift = random_matrix(random, 1, width);
+      const Matrix centred = x.array() - x.mean();
+      const float deviation = std::sqrt(centred.array().square().mean() + 0.01F);
+      const Matrix unit = centred / deviation;
+      CHECK(largest_difference(layer_norm(x, scale, shift, 0.01F), unit.cwiseProduct(scale) + shift) < 1e-5);
+      CHECK(largest_difference(rms_norm(x, scale, 0.01F),
+                               x.cwiseProduct(scale) / std::sqrt(x.array().square().mean() + 0.01F)) < 1e-5);
+      CHECK(largest_difference(activate(Activation::silu, x, pool), x.array() / (1 + (-x).array().exp())) < 2e-6);
+      CHECK(largest_difference(activate(Activation::gelu_exact, x, pool), x.unaryExpr([](float value) {
+              return value * std::erfc(-value / std::numbers::sqrt2_v<float>) / 2;
+            })) < 2e-6);
+
+      Matrix gradient = shift;
+      Matrix sums = Matrix::Zero(1, width);
+      kernels::normalize_backward(all_values(x), {scale.data(), shift.data(), 0.01F}, gradient.data(), sums.data());
+      const Matrix scaled = shift.cwiseProduct(scale);
+      CHECK(largest_difference(
+                gradient,
+                (scaled.array() - scaled.mean() - unit.array() * scaled.cwiseProduct(unit).mean()) / deviation) < 1e-5);
+      kernels::add(all_values(x), sums.data());
+      CHECK(largest_difference(sums, shift.cwiseProduct(unit) + x) < 1e-5);
+
+      Matrix mean = shift;
+      Matrix square = shift.cwiseAbs();
+      Matrix values = scale;
+      kernels::adam({0.5F, 0.9F, 0.98F, 2, 0.1F, 0.99F}, all_values(x), mean.data(), square.data(), values.data());
+      CHECK(largest_difference(mean, 0.9F * shift + 0.05F * x) < 1e-5);
+      CHECK(largest_difference(square, 0.98F * shift.cwiseAbs() + 0.005F * x.cwiseAbs2()) < 1e-5);
+      CHECK(largest_difference(values, 0.99F * scale.array() - 0.1F * mean.array() / (2 * square.array()).sqrt()) <
+            1e-5);
+    }
+  });
+}
+
+TEST_CASE("the softmax's exponential is right to a few last bits over its whole range") {
+  on_every_instruction_set([&] {
+    for (int step = 0; step < 7900; ++step) {
+      const float x = -0.01F * step;
+      const Matrix shares = softmax_rows((Matrix(1, 2) << 0, x).finished());
+      REQUIRE(std::abs(shares(0, 1) / shares(0, 0) / std::exp(1.0 * x) - 1) < 4e-7);
     }
   });
 }

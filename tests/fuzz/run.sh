@@ -21,7 +21,7 @@ for source in "${sources[@]}"; do
 done | xargs -0 --no-run-if-empty -n 3 -P "$(nproc)" "${compiler[@]}" -c -I "$root" -isystem "$env/include" \
   -isystem "$env/include/eigen3" -DFMT_SHARED -DHWY_COMPILE_ONLY_STATIC '-DLLMX_VERSION=""'
 # The rest comes uninstrumented, from the ordinary build.
-"${compiler[@]}" objects/*.o "$root/build/core/libcore.a" -B "$env/x86_64-conda-linux-gnu/bin" -L "$env/lib" "-Wl,-rpath,$env/lib" \
+"${compiler[@]}" objects/*.o "$root/build/core/libllm-explorer-core.a" -B "$env/x86_64-conda-linux-gnu/bin" -L "$env/lib" "-Wl,-rpath,$env/lib" \
   -lfmt -lhwy -lpcre2-8 -lutf8proc -lcurl -lcrypto -o fuzzer
 
 for model in "$fixtures"/families/*/; do

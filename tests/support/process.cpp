@@ -67,6 +67,19 @@ void Process::signal(int number) const {
   if (id_) kill(*id_, number);
 }
 
+bool Process::is_running() const {
+  siginfo_t ended{};
+  return id_ && waitid(P_PID, *id_, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && ended.si_pid == 0;
+}
+
+double Process::resident_bytes() const {
+  std::ifstream status(fmt::format("/proc/{}/status", id_.value_or(0)));
+  for (std::string word; status >> word;) {
+    if (double kibibytes = 0; word == "VmRSS:" && status >> kibibytes) return 1024 * kibibytes;
+  }
+  return 0;
+}
+
 long Process::sleeps() const {
   long total = 0;
   for (const auto& thread : fs::directory_iterator(fmt::format("/proc/{}/task", id_.value_or(0)))) {

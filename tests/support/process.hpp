@@ -31,6 +31,8 @@ class Process {
   Finished wait();
   void signal(int number) const;
   std::string output_so_far() const { return read_bytes(logs_ / "out"); }
+  bool is_running() const;
+  double resident_bytes() const;
   /// How often all its threads together have gone to sleep.
   long sleeps() const;
 

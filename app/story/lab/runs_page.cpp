@@ -1,18 +1,12 @@
-#include <fmt/chrono.h>
+#include <fmt/format.h>
 #include "app/story/lab/lab.hpp"
 #include "app/story/parts/forms.hpp"
+#include "core/system.hpp"
 
 namespace llmx {
 namespace {
 
 constexpr float kRowHeight = 50;
-
-std::string local_time(std::chrono::sys_seconds time) {
-  const std::time_t seconds = time.time_since_epoch().count();
-  std::tm parts{};
-  localtime_r(&seconds, &parts);
-  return fmt::format("{:%Y-%m-%d %H:%M}", parts);
-}
 
 void draw_kept_run(Canvas& canvas, const Context& context, const std::string& id, const KeptRun& run, Rect row) {
   const lab::RecordPtr& record = run.record;

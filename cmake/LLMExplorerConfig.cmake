@@ -1,0 +1,12 @@
+# Gives the target LLMExplorer::core. It is a static library, so all that it uses must be found too.
+include(CMakeFindDependencyMacro)
+find_dependency(CURL)
+find_dependency(Eigen3 5)
+find_dependency(fmt)
+find_dependency(hwy)
+find_dependency(nlohmann_json)
+find_dependency(OpenSSL)
+find_dependency(PCRE2 CONFIG COMPONENTS 8BIT)
+find_dependency(Threads)
+find_dependency(utf8proc)
+include(${CMAKE_CURRENT_LIST_DIR}/targets.cmake)

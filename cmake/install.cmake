@@ -1,0 +1,16 @@
+# The program with its desktop entry, and the core library for find_package(LLMExplorer).
+include(CMakePackageConfigHelpers)
+
+set_target_properties(llm-explorer PROPERTIES INSTALL_RPATH "${CMAKE_BUILD_RPATH}")
+install(TARGETS llm-explorer COMPONENT program)
+install(FILES packaging/llm-explorer.desktop DESTINATION share/applications COMPONENT program)
+install(FILES packaging/llm-explorer.svg DESTINATION share/icons/hicolor/scalable/apps COMPONENT program)
+
+set(package_folder lib/cmake/LLMExplorer)
+set_target_properties(core PROPERTIES OUTPUT_NAME llm-explorer-core)
+target_compile_features(core INTERFACE cxx_std_20)
+install(TARGETS core EXPORT LLMExplorer ARCHIVE DESTINATION lib INCLUDES DESTINATION include/llm-explorer)
+install(DIRECTORY core DESTINATION include/llm-explorer FILES_MATCHING PATTERN "*.hpp")
+install(EXPORT LLMExplorer NAMESPACE LLMExplorer:: FILE targets.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(LLMExplorerConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/LLMExplorerConfig.cmake ${PROJECT_BINARY_DIR}/LLMExplorerConfigVersion.cmake DESTINATION ${package_folder})

@@ -1,0 +1,95 @@
+"""The benchmark's work, as one would do it in a notebook."""
+
+import csv
+import statistics
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import nn
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+GPT2 = "openai-community/gpt2"
+SENTENCE_LENGTH = 21  # the sandbox's mean, rounded down: with no padding, PyTorch gets no more tokens than we do
+
+FIRST_PREDICTION = f"""
+import sys, torch
+from transformers import AutoModelForCausalLM, AutoTokenizer
+torch.set_num_threads(int(sys.argv[1]))
+ids = AutoTokenizer.from_pretrained("{GPT2}")(sys.argv[2], return_tensors="pt")
+with torch.inference_mode():
+    print(AutoModelForCausalLM.from_pretrained("{GPT2}")(**ids, logits_to_keep=1).logits.argmax())
+"""
+
+
+def seconds_for(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def load(attention: str) -> Any:
+    return AutoModelForCausalLM.from_pretrained(GPT2, dtype=torch.float32, attn_implementation=attention).eval()
+
+
+@torch.inference_mode()
+def forward_ms(model: Any, tokens: int) -> float:
+    """Timed as `llm-explorer bench` does it: one pass to warm up, then the median of 5 to 41 within two seconds."""
+    ids = torch.randint(50257, (1, tokens))
+    times: list[float] = []
+    while len(times) < 6 or (len(times) < 42 and sum(times[1:]) < 2):
+        times.append(seconds_for(lambda: model(ids, output_attentions=True, logits_to_keep=1, use_cache=False)))
+    return 1000 * statistics.median(times[1:])
+
+
+@torch.inference_mode()
+def sweep(model: Any, prompts: Path) -> list[float]:
+    """Each head's effect on the logit difference, with all prompts in one batch."""
+    tokenizer = AutoTokenizer.from_pretrained(GPT2)
+    rows = list(csv.DictReader(prompts.read_text(encoding="utf-8-sig").splitlines()))
+    ids = tokenizer([tokenizer.bos_token + row["prompt"] for row in rows], return_tensors="pt").input_ids
+    words = torch.tensor([[tokenizer.encode(" " + row[key])[0] for key in ["answer", "wrong"]] for row in rows])
+
+    def metric() -> float:
+        logits = model(ids, logits_to_keep=1, use_cache=False).logits[:, -1].gather(1, words)
+        return float((logits[:, 0] - logits[:, 1]).mean())
+
+    def mute(head: int) -> Callable[..., None]:
+        def hook(_module: Any, inputs: tuple[torch.Tensor]) -> None:
+            inputs[0][..., 64 * head : 64 * (head + 1)] = 0
+
+        return hook
+
+    baseline = metric()
+    effects = []
+    for block in model.transformer.h:
+        for head in range(12):
+            with block.attn.c_proj.register_forward_pre_hook(mute(head)):
+                effects.append(metric() - baseline)
+    return effects
+
+
+def training_seconds(config: dict[str, Any]) -> float:
+    """The sandbox of that config.json, on random tokens, which take as long as its sentences."""
+    width, words = config["d_model"], config["vocab_size"]
+    tokens, places = nn.Embedding(words, width), nn.Embedding(config["context"], width)
+    block = nn.TransformerEncoderLayer(
+        width, config["heads"], config["d_ff"], dropout=0, activation="gelu", batch_first=True, norm_first=True
+    )
+    head = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, words, bias=False))
+    parameters = list(nn.ModuleList([tokens, places, block, head]).parameters())
+    optimizer = torch.optim.AdamW(parameters, lr=0.008, betas=(0.9, 0.98), weight_decay=0.1, fused=True)
+    future = nn.Transformer.generate_square_subsequent_mask(SENTENCE_LENGTH)
+    batches = torch.randint(words, (config["steps"], 32, SENTENCE_LENGTH + 1))
+
+    def train() -> None:
+        for ids in batches:
+            stream = block(tokens(ids[:, :-1]) + places.weight[:SENTENCE_LENGTH], future, is_causal=True)
+            optimizer.zero_grad()
+            nn.functional.cross_entropy(head(stream).flatten(0, 1), ids[:, 1:].flatten()).backward()
+            nn.utils.clip_grad_norm_(parameters, 1.0, foreach=True)
+            optimizer.step()
+
+    return seconds_for(train)
