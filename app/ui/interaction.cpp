@@ -1,10 +1,9 @@
 #include "app/ui/interaction.hpp"
 
-#include <imgui_stdlib.h>
+#include <imgui.h>
 
 #include <ranges>
 
-#include <imgui_internal.h>
 #include "app/story/screen.hpp"
 #include "app/ui/keyboard.hpp"
 
@@ -33,7 +32,7 @@ Drawing Interaction::handle(const Drawing& drawing, const Theme& theme, const Le
   waits_on_clock_ = ImGui::GetIO().WantTextInput;
   Canvas overlay(surface_.fonts(), theme);
   const bool presenting = session_.scene().lecture.presenting;
-  const bool typing = !typed_in_.empty();
+  const bool typing = text_entry_.is_typing();
   pointing_ = {};
   if (!ImGui::IsPopupOpen(nullptr, ImGuiPopupFlags_AnyPopup)) {
     if (!typing) handle_focus(drawing, overlay, lesson);
@@ -46,10 +45,10 @@ Drawing Interaction::handle(const Drawing& drawing, const Theme& theme, const Le
       pointer_rests_ = session_.scene().lecture.presenting;
     }
   }
-  handle_text_box(drawing.text_box);
+  text_entry_.handle(drawing.text_box);
   handle_pointer(drawing, overlay, lesson);
   session_.dispatch(menu_.show(surface_, theme));
-  if (!held_ && typed_in_.empty()) session_.end_gesture();
+  if (!held_ && !text_entry_.is_typing()) session_.end_gesture();
   ImGui::End();
   return std::move(overlay.drawing);
 }
@@ -158,55 +157,6 @@ void Interaction::handle_focus(const Drawing& drawing, Canvas& overlay, const Le
   if (control->cells.x > 0 || !control->term.empty()) show_tooltip(*control, place.centre(), overlay.theme, lesson);
   if (ImGui::IsKeyPressed(ImGuiKey_Enter, false) || ImGui::IsKeyPressed(ImGuiKey_Space, false))
     activate(*control, {place.centre()});
-}
-
-void Interaction::hold_early_letters() {
-  ImVector<ImWchar>& typed = ImGui::GetIO().InputQueueCharacters;
-  early_letters_.append(typed.begin(), typed.end());
-  typed.clear();
-  if (deaf_frames_ > 0) return;
-  for (const char32_t letter : std::exchange(early_letters_, {})) typed.push_back(static_cast<ImWchar>(letter));
-}
-
-void Interaction::handle_text_box(const std::optional<TextBox>& box) {
-  const std::string before = std::exchange(typed_in_, box ? box->id : "");
-  if (before != typed_in_) {
-    constexpr int kMostFramesToFocus = 4;
-    deaf_frames_ = box ? kMostFramesToFocus : 0;
-    early_letters_.clear();
-  }
-  if (!box) return;
-  const bool starting = before != box->id;
-  hold_early_letters();
-  const float scale = surface_.fonts().scale();
-  std::string text = box->text;
-  surface_.fonts().drawable(text);  // loads the system fonts that it needs
-  ImGui::SetCursorScreenPos({box->rect.x * scale, box->rect.y * scale});
-  if (starting) ImGui::SetKeyboardFocusHere();
-  const auto select_all = [](ImGuiInputTextCallbackData* data) {
-    if (std::exchange(*static_cast<bool*>(data->UserData), false)) data->SelectAll();
-    return 0;
-  };
-  // Notes are added to; a name or a sentence is more often replaced.
-  selects_all_ = selects_all_ || (starting && box->kind != TextBox::Kind::lines);
-  const std::string label = "##" + box->id;
-  if (box->kind == TextBox::Kind::line) {
-    ImGui::SetNextItemWidth(box->rect.w * scale);
-    ImGui::InputText(label.c_str(), &text, ImGuiInputTextFlags_CallbackAlways, select_all, &selects_all_);
-  } else {
-    const ImGuiInputTextFlags flags = ImGuiInputTextFlags_WordWrap | ImGuiInputTextFlags_CallbackAlways |
-                                      (box->kind == TextBox::Kind::lines ? 0 : ImGuiInputTextFlags_CtrlEnterForNewLine);
-    ImGui::InputTextMultiline(label.c_str(), &text, {box->rect.w * scale, box->rect.h * scale}, flags, select_all,
-                              &selects_all_);
-  }
-  deaf_frames_ = ImGui::IsItemActive() && !starting ? 0 : std::max(0, deaf_frames_ - 1);
-  // Esc would make ImGui put the old text back, and so lose what was typed.
-  if (text != box->text && !ImGui::IsKeyPressed(ImGuiKey_Escape)) session_.dispatch(box->on_change(text));
-  if (starting || (!ImGui::IsItemDeactivated() && !ImGui::IsKeyPressed(ImGuiKey_Tab))) return;
-  ImGui::ClearActiveID();
-  session_.dispatch(box->on_leave);
-  if (ImGui::IsKeyDown(ImGuiKey_Enter) || ImGui::IsKeyDown(ImGuiKey_KeypadEnter)) session_.dispatch(box->on_enter);
-  typed_in_ = "-";  // so that it starts afresh if it stays
 }
 
 }  // namespace llmx

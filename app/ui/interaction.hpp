@@ -4,13 +4,15 @@
 #include "app/story/context.hpp"
 #include "app/ui/focus.hpp"
 #include "app/ui/popup_menu.hpp"
+#include "app/ui/text_entry.hpp"
 
 namespace llmx {
 
 /// Lays ImGui's input handling over a drawing's controls, and turns what the user does into actions.
 class Interaction {
  public:
-  Interaction(Surface& surface, Session& session) : surface_(surface), session_(session) {}
+  Interaction(Surface& surface, Session& session)
+      : surface_(surface), session_(session), text_entry_(surface, session) {}
 
   /// Also shows tooltips, menus and the text box. Gives the pointer's tint and the focus ring, to paint over the
   /// screen.
@@ -21,9 +23,7 @@ class Interaction {
   /// In layout units.
   Vec2 pointer() const { return pointer_; }
   /// Whether the drawing has a text box that does not take keys yet, or has lost one.
-  bool lags_behind(const Drawing& drawing) const {
-    return deaf_frames_ > 0 || typed_in_ != (drawing.text_box ? drawing.text_box->id : "");
-  }
+  bool lags_behind(const Drawing& drawing) const { return text_entry_.lags_behind(drawing.text_box); }
   bool is_dragging() const { return held_ && dragged_; }
   /// Whether a tooltip or a blinking cursor will need a frame without any input.
   bool waits_on_clock() const { return waits_on_clock_; }
@@ -31,8 +31,6 @@ class Interaction {
  private:
   void handle_pointer(const Drawing& drawing, Canvas& overlay, const Lesson& lesson);
   void handle_focus(const Drawing& drawing, Canvas& overlay, const Lesson& lesson);
-  void handle_text_box(const std::optional<TextBox>& box);
-  void hold_early_letters();
   void paste(const Control& control);
   void activate(const Control& control, const Pointer& pointer);
   void offer_export(const Drawing& drawing, Vec2 at);
@@ -41,6 +39,7 @@ class Interaction {
   Surface& surface_;
   Session& session_;
   PopupMenu menu_;
+  TextEntry text_entry_;
   Pointing pointing_, held_pointing_;
   /// The control under the mouse when its button went down. The drag goes on even if the layout changes under it.
   std::optional<Control> held_;
@@ -50,12 +49,9 @@ class Interaction {
   Vec2 pointer_;
   /// After a key, the pointer means nothing until it moves: it may have been left anywhere.
   bool pointer_rests_ = false;
-  std::string hovered_, typed_in_;
-  /// ImGui takes frames to focus a new text box. What is typed meanwhile waits here.
-  std::u32string early_letters_;
-  int deaf_frames_ = 0;
+  std::string hovered_;
   double hovered_since_ = 0;
-  bool selects_all_ = false, waits_on_clock_ = false;
+  bool waits_on_clock_ = false;
 };
 
 }  // namespace llmx

@@ -1,4 +1,4 @@
-"""The benchmark's work, as one would do it in a notebook."""
+"""The benchmark's work, as one would do it in a notebook. All but training runs in inference mode."""
 
 import csv
 import statistics
@@ -34,7 +34,6 @@ def load(attention: str) -> Any:
     return AutoModelForCausalLM.from_pretrained(GPT2, dtype=torch.float32, attn_implementation=attention).eval()
 
 
-@torch.inference_mode()
 def forward_ms(model: Any, tokens: int) -> float:
     """Timed as `llm-explorer bench` does it: one pass to warm up, then the median of 5 to 41 within two seconds."""
     ids = torch.randint(50257, (1, tokens))
@@ -44,7 +43,6 @@ def forward_ms(model: Any, tokens: int) -> float:
     return 1000 * statistics.median(times[1:])
 
 
-@torch.inference_mode()
 def sweep(model: Any, prompts: Path) -> list[float]:
     """Each head's effect on the logit difference, with all prompts in one batch."""
     tokenizer = AutoTokenizer.from_pretrained(GPT2)

@@ -122,7 +122,8 @@ def main() -> None:
         benchmark = Benchmark(options.threads, Path(folder))
         for kind in options.only:
             for _ in range(1 if kind == "sweep" else options.rounds):
-                getattr(benchmark, kind)()
+                with torch.inference_mode(kind != "training"):
+                    getattr(benchmark, kind)()
     print(options.threads, "threads of {target}: at best {gflops} GFLOP/s, and {gb_per_s} GB/s.\n".format(**limits))
     benchmark.print_table()
 

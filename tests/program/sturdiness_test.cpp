@@ -23,7 +23,8 @@ struct Monkey : Desktop {
     const bool in_chooser = controls.contains("chooser/accept");
     const int kind = ids.empty() ? 99 : random.below(100);
     if (in_chooser) return xdotool({"key", random.chance(0.5F) ? "Return" : "Escape"});
-    if (kind < 40) return press(controls[random.pick(ids)], {"click", random.chance(0.95F) ? "1" : "3"});
+    if (kind < 40)
+      return press(controls[random.pick(ids)], {"click", "--delay", "10", random.chance(0.95F) ? "1" : "3"});
     if (kind < 55)
       return press(controls[random.pick(ids)], {"mousedown", "1", "mousemove_relative", "--", offset(), offset(),
                                                 "mousemove_relative", "--", offset(), "0", "mouseup", "1"});
@@ -81,7 +82,8 @@ struct Monkey : Desktop {
                (screen["step"] == step && !screen["presenting"].get<bool>() && !screen["menu"].get<bool>());
       });
       REQUIRE_MESSAGE(app->is_running(), app->wait().err);
-      REQUIRE(answered);
+      screen.erase("texts");
+      REQUIRE_MESSAGE(answered, "the window stays at ", screen.dump());
     }
   }
 
@@ -130,11 +132,14 @@ TEST_CASE_FIXTURE(Monkey, "random use ends with no crash, no hang and no growth 
   std::vector<double> megabytes;
   for (int done = 1; done <= actions; ++done) {
     act();
-    REQUIRE_MESSAGE(app->is_running(), "after ", done, " actions: ", app->wait().err);
+    INFO("after ", done, " actions");
+    REQUIRE_MESSAGE(app->is_running(), app->wait().err);
     if (done % 50 == 0) check_it_answers();
-    if (done % std::max(200, actions / kReadings) == 0) megabytes.push_back(megabytes_at_rest());
+    if (done % std::max(200, actions / kReadings) == 0) {
+      megabytes.push_back(megabytes_at_rest());
+      fmt::print(stderr, "After {} actions: {:.0f} MB at rest\n", done, megabytes.back());
+    }
   }
-  MESSAGE(fmt::format("Megabytes at rest, along {} actions: {:.0f}", actions, fmt::join(megabytes, " ")));
   // Caches fill in the first half, and what the allocator keeps comes and goes. A leak would lift the whole second
   // half.
   if (const std::span all(megabytes); all.size() >= kReadings)

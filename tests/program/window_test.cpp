@@ -40,6 +40,27 @@ TEST_CASE_FIXTURE(Desktop,
   CHECK(fs::is_empty(folder.path()));
 }
 
+TEST_CASE_FIXTURE(Desktop, "a text box obeys Esc and Enter in every frame of its opening") {
+  if (!open({"--model", fixture("sandbox-v1"), "--text", "the key"}, "1280x720")) return;
+  // ImGui takes a key's presses a frame apart. With the program stopped meanwhile, each Shift is two frames' delay.
+  const auto in_one_burst = [&](int shifts, const std::vector<std::string>& last) {
+    std::vector<std::string> keys = {"key", "t"};
+    keys.insert(keys.end(), shifts, "shift");
+    keys.insert(keys.end(), last.begin(), last.end());
+    app->signal(SIGSTOP);
+    xdotool(keys);
+    app->signal(SIGCONT);
+  };
+  for (int shifts = 0; shifts < 4; ++shifts) {
+    CAPTURE(shifts);
+    in_one_burst(shifts, {"Escape", "shift", "shift", std::to_string(1 + shifts)});
+    shows([&](const Json& now) { return now["step"] == 1 + shifts; });
+    const std::string letter(1, static_cast<char>('a' + shifts));
+    in_one_burst(shifts, {letter, "Return"});
+    shows([&](const Json& now) { return now["text"] == letter && now["texts"]["type/label"] != "Done"; });
+  }
+}
+
 TEST_CASE_FIXTURE(Desktop, "at a scale of 1.5 clicks land, typing is not a shortcut, and errors keep what was there") {
   if (!open({"--model", fixture("sandbox-v1"), "--text", "the key"}, "2400x1350")) return;
   click("head1/mute");

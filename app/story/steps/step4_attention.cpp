@@ -104,8 +104,9 @@ void split(Stage& stage, float t) {
   draw_outline(stage, "chosen-head", queries.column(head, heads, gap).inset(-3), stage.theme.head(head), 2.5F);
   if (sharing > 1) {
     const Rect shared = Rect::between(area.x, queries.bottom() + 14, area.right(), area.bottom());
-    draw_outline(stage, "chosen-keys", shared.column(head / sharing, heads / sharing, gap).inset(-3),
-                 stage.theme.head(head), 2.5F);
+    const int group = head / sharing;
+    const int groups = heads / sharing;
+    draw_outline(stage, "chosen-keys", shared.column(group, groups, gap).inset(-3), stage.theme.head(head), 2.5F);
   }
   stage.set_caption();
 }

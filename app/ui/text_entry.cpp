@@ -1,0 +1,90 @@
+#include "app/ui/text_entry.hpp"
+
+#include <imgui_stdlib.h>
+
+#include <imgui_internal.h>
+#include "core/text/utf8.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr int kMostFramesToFocus = 4;
+
+bool enter_is_pressed() {
+  return ImGui::IsKeyPressed(ImGuiKey_Enter, false) || ImGui::IsKeyPressed(ImGuiKey_KeypadEnter, false);
+}
+
+}  // namespace
+
+void TextEntry::handle(const std::optional<TextBox>& box) {
+  const std::string before = std::exchange(id_, box ? box->id : "");
+  const bool starting = std::exchange(has_left_, false) || before != id_;
+  if (starting) {
+    deaf_frames_ = box ? kMostFramesToFocus : 0;
+    early_letters_.clear();
+    // Notes are added to; a name or a sentence is more often replaced.
+    selects_all_ = box && box->kind != TextBox::Kind::lines;
+  }
+  if (!box) return;
+  hold_early_letters();
+  const bool escaped = ImGui::IsKeyPressed(ImGuiKey_Escape, false);
+  if (deaf_frames_ > 0 && (escaped || (enter_is_pressed() && box->kind != TextBox::Kind::lines))) {
+    if (!early_letters_.empty()) session_.dispatch(box->on_change(with_early_letters(*box)));
+    return leave(*box);
+  }
+
+  ImGui::SetCursorScreenPos({box->rect.x * surface_.fonts().scale(), box->rect.y * surface_.fonts().scale()});
+  if (starting) ImGui::SetKeyboardFocusHere();
+  // Esc would make ImGui put the old text back, and so lose what was typed.
+  if (const std::string text = edit(*box); text != box->text && !escaped) session_.dispatch(box->on_change(text));
+  if (starting) return;
+  const bool has_keys = ImGui::IsItemActive();
+  deaf_frames_ = has_keys ? 0 : std::max(0, deaf_frames_ - 1);
+  if ((!has_keys && deaf_frames_ == 0) || ImGui::IsKeyPressed(ImGuiKey_Tab)) leave(*box);
+}
+
+void TextEntry::hold_early_letters() {
+  ImVector<ImWchar>& typed = ImGui::GetIO().InputQueueCharacters;
+  early_letters_.append(typed.begin(), typed.end());
+  typed.clear();
+  if (deaf_frames_ > 0) return;
+  for (const char32_t letter : std::exchange(early_letters_, {})) typed.push_back(static_cast<ImWchar>(letter));
+}
+
+std::string TextEntry::with_early_letters(const TextBox& box) const {
+  std::string text = box.kind == TextBox::Kind::lines ? box.text : "";
+  for (const char32_t letter : early_letters_) utf8::append(text, letter);
+  return text;
+}
+
+std::string TextEntry::edit(const TextBox& box) {
+  const float scale = surface_.fonts().scale();
+  std::string text = box.text;
+  surface_.fonts().drawable(text);  // loads the system fonts that it needs
+  const auto select_all = [](ImGuiInputTextCallbackData* data) {
+    if (std::exchange(*static_cast<bool*>(data->UserData), false)) data->SelectAll();
+    return 0;
+  };
+  const std::string label = "##" + box.id;
+  if (box.kind == TextBox::Kind::line) {
+    ImGui::SetNextItemWidth(box.rect.w * scale);
+    ImGui::InputText(label.c_str(), &text, ImGuiInputTextFlags_CallbackAlways, select_all, &selects_all_);
+  } else {
+    const ImGuiInputTextFlags flags = ImGuiInputTextFlags_WordWrap | ImGuiInputTextFlags_CallbackAlways |
+                                      (box.kind == TextBox::Kind::lines ? 0 : ImGuiInputTextFlags_CtrlEnterForNewLine);
+    ImGui::InputTextMultiline(label.c_str(), &text, {box.rect.w * scale, box.rect.h * scale}, flags, select_all,
+                              &selects_all_);
+  }
+  return text;
+}
+
+void TextEntry::leave(const TextBox& box) {
+  ImGui::ClearActiveID();
+  ImGui::NavMoveRequestCancel();  // a focus that is still on its way would land on the next box
+  session_.dispatch(box.on_leave);
+  if (ImGui::IsKeyDown(ImGuiKey_Enter) || ImGui::IsKeyDown(ImGuiKey_KeypadEnter)) session_.dispatch(box.on_enter);
+  has_left_ = true;
+  deaf_frames_ = 0;
+}
+
+}  // namespace llmx
