@@ -40,7 +40,11 @@ add_executable(llm-explorer main.cpp)
 target_link_libraries(llm-explorer PRIVATE cli)
 
 # These only arrange and parse, and there are many of them: a lighter optimiser shortens the first build.
+set(light_optimiser -O1)
+if(LLMX_SANITIZE STREQUAL thread)
+  set(light_optimiser -O0)
+endif()
 foreach(layer state story export desk ui cli)
-  target_compile_options(${layer} PRIVATE $<IF:$<STREQUAL:${LLMX_SANITIZE},thread>,-O0,-O1>)
+  target_compile_options(${layer} PRIVATE ${light_optimiser})
 endforeach()
 set_source_files_properties(story/drawing/grid.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
