@@ -11,6 +11,7 @@ namespace llmx::lab {
 struct PromptSet {
   std::string name;  // a file's, or a shipped set's
   Table table;
+  bool just_edited = false;  // by this process; no file keeps it
 };
 using PromptsPtr = std::shared_ptr<const PromptSet>;
 

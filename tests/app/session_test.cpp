@@ -1,5 +1,6 @@
 #include <future>
 
+#include "app/state/lab/lab_actions.hpp"
 #include "tests/app/harness.hpp"
 #include "tests/support/process.hpp"
 
@@ -145,6 +146,18 @@ TEST_CASE_FIXTURE(Harness, "another model takes over the typed text, and the way
   perform(Action::History::undo);
   CHECK(run().model->sandbox.has_value());
   CHECK(run().gain(3) == 0);
+}
+
+TEST_CASE_FIXTURE(Harness, "the set of prompts that was edited last is not replaced by one that comes with a scene") {
+  perform([](Scene& edited) { edited.lab.open = true; });
+  perform(lab_actions::paste_prompts(results().prompts, "prompt,answer\nthe keys,are\n"));
+  const Table mine = results().prompts->table;
+  lab::PromptSet theirs{kEditedPrompts, mine};
+  theirs.table.set(0, "answer", "is");
+  perform([&](Scene& opened) { opened.prompts = std::make_shared<const lab::PromptSet>(theirs); });
+  CHECK(results().prompts->table.cell(0, "answer") == "is");
+  CHECK(results().edited_prompts->table == mine);
+  CHECK(lab::read_prompts(folder / "runs/edited-prompts.csv")->table.rows == mine.rows);
 }
 
 TEST_CASE_FIXTURE(Harness, "swapping a word replaces all its pieces and nothing else") {

@@ -116,7 +116,7 @@ void toggle_in_group(Scene& scene, const HeadId& head) {
 
 Action edit_prompts(const lab::PromptsPtr& prompts, std::function<void(Table&)> change) {
   return [prompts, change = std::move(change)](Scene& scene) {
-    lab::PromptSet edited{kEditedPrompts, prompts->table};
+    lab::PromptSet edited{kEditedPrompts, prompts->table, /*just_edited=*/true};
     edited.table.lines.clear();
     change(edited.table);
     scene.prompts = std::make_shared<const lab::PromptSet>(std::move(edited));

@@ -124,11 +124,11 @@ void LabWork::update_prompts(const Scene& scene, Results& results) {
       scene.prompts ? scene.prompts : default_prompts_.at(static_cast<std::size_t>(lab::reader_of(*model)));
   if (!scene.lab.open) return;
 
-  // The set that was last edited outlives the window, and is offered again. An older one that came with a run does not
-  // replace it.
+  // The set that was last edited outlives the window, and is offered again. One that came with a file or with an older
+  // run does not replace it.
   const bool came_with_a_run = std::ranges::any_of(
       scene.lab.shown, [&](const auto& shown) { return shown.second->plan.prompts == results.prompts; });
-  const bool is_edited = results.prompts->name == kEditedPrompts && !came_with_a_run;
+  const bool is_edited = results.prompts->just_edited && !came_with_a_run;
   const lab::PromptsPtr edited = is_edited ? results.prompts : edited_.wanted().value_or(nullptr);
   const auto keep = [edited = lab::PromptsPtr(edited), folder = folder_, path = folder_ / "edited-prompts.csv"](
                         const Compute&, const auto&) -> lab::PromptsPtr {

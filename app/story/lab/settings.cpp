@@ -80,7 +80,7 @@ void add_prompt_menu(Form& form) {
               }
               if (edited)
                 menu.items.push_back({"The set that I edited last", counted(std::ssize(edited->table.rows), "prompt"),
-                                      use(edited), now->name == kEditedPrompts});
+                                      use(edited), now->table == edited->table});
               menu.items.push_back(
                   {"Open a file…", "CSV, TSV or JSON Lines", [](Scene& scene) { scene.paperwork.errand = Errand(); }});
               return menu;
