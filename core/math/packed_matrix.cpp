@@ -10,9 +10,66 @@
 namespace llmx {
 namespace {
 
-template <Index Size>
-void gather(std::byte* to, const std::byte* from, Index count, Index stride) {
-  for (Index i = 0; i < count; ++i) std::memcpy(to + i * Size, from + i * stride * Size, Size);
+/// Values of any precision, with strides that count values.
+template <class Value>
+struct Strided {
+  const Value* values;
+  Index rows, cols, row_stride, col_stride;
+
+  Strided transposed() const { return {values, cols, rows, col_stride, row_stride}; }
+};
+
+Strided<float> strided(const MatrixView& view) {
+  return {view.data(), view.rows(), view.cols(), view.outerStride(), 1};
+}
+
+/// `from` is at most a panel wide. Floats move in squares, which a few shuffles transpose.
+template <class Value>
+void fill_panel(Value* panel, Index width, const Strided<Value>& from) {
+  using Square = Eigen::Matrix<Value, 4, 4, Eigen::RowMajor>;
+  using Stride = Eigen::OuterStride<>;
+  const bool turns = from.col_stride != 1;
+  const Index square_rows = turns && from.row_stride != 1 ? 0 : from.rows / 4 * 4;
+  const Index square_cols = from.cols / 4 * 4;
+  const auto at = [&](Index row, Index col) { return from.values + row * from.row_stride + col * from.col_stride; };
+  for (Index row = 0; row < square_rows; row += 4) {
+    for (Index col = 0; col < square_cols; col += 4) {
+      Square square =
+          Eigen::Map<const Square, 0, Stride>(at(row, col), Stride(turns ? from.col_stride : from.row_stride));
+      if (turns) square.transposeInPlace();
+      Eigen::Map<Square, 0, Stride>(panel + row * width + col, Stride(width)) = square;
+    }
+  }
+  for (Index row = square_cols == from.cols ? square_rows : 0; row < from.rows; ++row) {
+    for (Index col = row < square_rows ? square_cols : 0; col < from.cols; ++col)
+      panel[row * width + col] = *at(row, col);
+  }
+}
+
+constexpr Index kSmallPanel = 3072;  // values
+
+/// One head's work on a sentence is such a product. Allocating and sharing it out would take as long as its sums.
+bool is_small(const Strided<float>& a, const Strided<float>& b) {
+  const Index width = kernels::panel_width();
+  return a.rows <= kernels::kMostRows && b.cols <= width && b.rows * width <= kSmallPanel && b.rows * b.cols > 0;
+}
+
+Matrix small_product(const Strided<float>& a, const Strided<float>& b) {
+  const Index width = kernels::panel_width();
+  alignas(64) float panel[kSmallPanel];
+  if (b.cols % (width / 3) != 0) std::fill_n(panel, b.rows * width, 0.0F);
+  fill_panel(panel, width, b);
+  Matrix out(a.rows, b.cols);
+  kernels::multiply_panel({.left = a.values,
+                           .left_row_stride = a.row_stride,
+                           .left_depth_stride = a.col_stride,
+                           .panel = reinterpret_cast<const std::byte*>(panel),
+                           .out = out.data(),
+                           .out_stride = b.cols,
+                           .rows = a.rows,
+                           .depth = b.rows,
+                           .cols = b.cols});
+  return out;
 }
 
 }  // namespace
@@ -43,21 +100,15 @@ std::byte* PackedMatrix::cell(Index row, Index col) const {
 
 void PackedMatrix::write_block(const Cells& cells, const void* values, Index row_stride, Index col_stride) {
   assert(cells.row + cells.rows <= rows_ && cells.col + cells.cols <= cols_);
-  const Index size = bytes_per_value(precision_);
-  for (Index col = 0, run = 0; col < cells.cols; col += run) {
-    run = std::min(cells.cols - col, panel_width_ - (cells.col + col) % panel_width_);
-    std::byte* to = cell(cells.row, cells.col + col);
-    const std::byte* from = static_cast<const std::byte*>(values) + col * col_stride * size;
-    for (Index row = 0; row < cells.rows; ++row, to += panel_width_ * size, from += row_stride * size) {
-      if (col_stride == 1) {
-        std::memcpy(to, from, run * size);
-      } else if (size == 4) {
-        gather<4>(to, from, run, col_stride);
-      } else {
-        gather<2>(to, from, run, col_stride);
-      }
+  const auto write = [&]<class Value>(const Value* first) {
+    for (Index col = 0, run = 0; col < cells.cols; col += run) {
+      run = std::min(cells.cols - col, panel_width_ - (cells.col + col) % panel_width_);
+      fill_panel(reinterpret_cast<Value*>(cell(cells.row, cells.col + col)), panel_width_,
+                 {first + col * col_stride, cells.rows, run, row_stride, col_stride});
     }
-  }
+  };
+  if (precision_ == Precision::float32) return write(static_cast<const float*>(values));
+  write(static_cast<const std::uint16_t*>(values));
 }
 
 Matrix PackedMatrix::read_block(const Cells& cells) const {
@@ -66,14 +117,13 @@ Matrix PackedMatrix::read_block(const Cells& cells) const {
   for (Index col = 0, run = 0; col < cells.cols; col += run) {
     run = std::min(cells.cols - col, panel_width_ - (cells.col + col) % panel_width_);
     const std::byte* from = cell(cells.row, cells.col + col);
-    for (Index row = 0; row < cells.rows; ++row, from += panel_width_ * bytes_per_value(precision_)) {
-      if (run == 1 &&
-          precision_ == Precision::float32) {  // a token's embedding, where a call for each value would show
-        std::memcpy(&block(row, col), from, sizeof(float));
-      } else {
-        kernels::widen(from, precision_, {&block(row, col), static_cast<std::size_t>(run)});
-      }
+    if (run == 1 && precision_ == Precision::float32) {  // a token's embedding, where a call for each value would show
+      block.col(col) = Eigen::Map<const Eigen::VectorXf, 0, Eigen::InnerStride<>>(
+          reinterpret_cast<const float*>(from), cells.rows, Eigen::InnerStride<>(panel_width_));
+      continue;
     }
+    for (Index row = 0; row < cells.rows; ++row, from += panel_width_ * bytes_per_value(precision_))
+      kernels::widen(from, precision_, {&block(row, col), static_cast<std::size_t>(run)});
   }
   return block;
 }
@@ -137,14 +187,17 @@ Matrix PackedMatrix::multiply(const Operand& left, Index first_row, const float*
 }
 
 Matrix product(const MatrixView& a, const MatrixView& b, ThreadPool& pool) {
+  if (is_small(strided(a), strided(b))) return small_product(strided(a), strided(b));
   return PackedMatrix(b).multiply(a, Matrix(), pool);
 }
 
 Matrix product_with_transpose(const MatrixView& a, const MatrixView& b, ThreadPool& pool) {
+  if (is_small(strided(a), strided(b).transposed())) return small_product(strided(a), strided(b).transposed());
   return PackedMatrix::transpose_of(b).multiply(a, Matrix(), pool);
 }
 
 Matrix transpose_product(const MatrixView& a, const MatrixView& b, ThreadPool& pool) {
+  if (is_small(strided(a).transposed(), strided(b))) return small_product(strided(a).transposed(), strided(b));
   return PackedMatrix(b).multiply_transposed(a, pool);
 }
 
