@@ -3,8 +3,8 @@
 #include <charconv>
 
 #include "app/cli/output.hpp"
+#include "app/platform/process.hpp"
 #include "core/error.hpp"
-#include "core/families/open_model.hpp"
 #include "core/io/text_file.hpp"
 #include "core/sandbox/model_cache.hpp"
 #include "core/sandbox/vocabulary.hpp"
@@ -73,12 +73,15 @@ std::vector<TokenId> Invocation::decoder_ids() const {
   return parse_ids(options.decoder_ids.value_or(""), "--decoder-ids");
 }
 
-Model Invocation::open_model() const {
+Model Invocation::open_model(Passes passes) const {
   ProgressBar bar;
+  OpenOptions opening = open_options(options, bar);
+  opening.passes = passes;
+  if (passes == Passes::one) platform::explain_lost_mappings();
   const auto show_training = [&](const Model& model) { bar.show_training(model); };
   Model model = options.model == kSandbox
                     ? sandbox::ModelCache().load_or_train(recipe(), sandbox::make_vocabulary(), compute, show_training)
-                    : llmx::open_model(options.model, open_options(options, bar), compute);
+                    : llmx::open_model(options.model, opening, compute);
   check_heads(model.config());
   return model;
 }

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <stop_token>
 #include <string>
 #include <vector>
 
-#include <set>
-#include "core/families/model.hpp"
+#include "core/families/open_model.hpp"
 #include "core/model/prediction.hpp"
 #include "core/sandbox/recipe.hpp"
 
@@ -77,7 +77,7 @@ struct Invocation {
   std::vector<TokenId> decoder_ids() const;
   Prompt prompt(const Model& model) const { return model.prompt_for(tokens(model.vocabulary), decoder_ids()); }
   /// Trains, downloads or loads, showing progress on a terminal.
-  Model open_model() const;
+  Model open_model(Passes passes = Passes::many) const;
   Vocabulary open_vocabulary() const;
   /// Throws an Error unless every head that the options name exists, even one whose gain is left at 1.
   void check_heads(const Config& config) const;

@@ -9,7 +9,7 @@ namespace llmx::cli {
 void predict(const Invocation& invocation) {
   const auto& [options, compute] = invocation;
   const Interventions interventions = invocation.interventions();
-  const Model model = invocation.open_model();
+  const Model model = invocation.open_model(options.generate > 0 ? Passes::many : Passes::one);
   const Transformer& transformer = *model.transformer;
   const Vocabulary& vocabulary = model.vocabulary;
   const Config& config = model.config();

@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
@@ -11,6 +12,15 @@ namespace llmx::platform {
 void tune_allocator() {
   mallopt(M_MMAP_THRESHOLD, 8 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
+
+void explain_lost_mappings() {
+  std::signal(SIGBUS, [](int) {
+    constexpr char kMessage[] =
+        "llm-explorer: The model's file changed or went away while it was being read. Try again.\n";
+    [[maybe_unused]] const auto written = write(STDERR_FILENO, kMessage, sizeof kMessage - 1);
+    std::_Exit(EXIT_FAILURE);
+  });
 }
 
 Interruption::Interruption() {

@@ -8,6 +8,9 @@ namespace llmx::platform {
 /// Makes the allocator keep freed activations for the next pass, instead of returning them to the system each time.
 void tune_allocator();
 
+/// If a mapped file is cut short or its disk goes away, the process then ends with a message and status 1.
+void explain_lost_mappings();
+
 /// Turns Ctrl+C and SIGTERM into a request to stop, so that work unwinds and leaves no partial file.
 /// If it has not ended three seconds later, the process exits. Create it before any other thread.
 class Interruption {

@@ -31,42 +31,54 @@ const StoredTensor& find_tensor(const TensorIndex& tensors, const TensorSpec& sp
               tensor.name);
 }
 
+using Mapping = std::shared_ptr<const std::byte>;
+
 void load(Matrix& target, const TensorSpec& spec, const StoredTensor& tensor, const TensorLocation& location,
-          const Compute& /*compute*/) {
+          const Mapping& /*mapping*/, const Compute& /*compute*/) {
   target = tensor.read().middleCols(location.part * spec.cols, spec.cols);
   if (!target.allFinite()) refuse_not_finite(tensor);
 }
 
+/// Borrows the values from `mapping`, the tensor's whole file, if there is one.
 void load(PackedMatrix& target, const TensorSpec& spec, const StoredTensor& tensor, const TensorLocation& location,
-          const Compute& compute) {
+          const Mapping& mapping, const Compute& compute) {
   constexpr Index kChunkBytes = 256 << 10;
   const Precision precision = tensor.precision();
   const Index stored_rows = tensor.shape[0];
   const Index stored_cols = tensor.shape[1];
   const Index row_bytes = stored_cols * bytes_per_value(precision);
   const Index chunk_rows = std::max<Index>(1, kChunkBytes / row_bytes);
+  const Index part_offset = location.part * spec.cols * bytes_per_value(precision);
+  const Index row_stride = location.transposed ? 1 : stored_cols;
+  const Index col_stride = location.transposed ? stored_cols : 1;
 
-  target = PackedMatrix(spec.rows, spec.cols, precision);
-  compute.pool.for_each((stored_rows + chunk_rows - 1) / chunk_rows, [&](Index chunk) {
+  target = mapping ? PackedMatrix(spec.rows, spec.cols, precision,
+                                  {{mapping, mapping.get() + tensor.offset + part_offset}, row_stride, col_stride})
+                   : PackedMatrix(spec.rows, spec.cols, precision);
+  compute.pool.for_each(ceil_div(stored_rows, chunk_rows), [&](Index chunk) {
     throw_if_cancelled(compute.stop);
     const Index first = chunk * chunk_rows;
     const Index rows = std::min(chunk_rows, stored_rows - first);
-    const auto bytes = std::make_unique_for_overwrite<std::byte[]>(rows * row_bytes);
-    tensor.file->read(tensor.offset + first * row_bytes, {bytes.get(), bytes.get() + rows * row_bytes});
-    if (!kernels::all_finite(bytes.get(), precision, rows * stored_cols)) refuse_not_finite(tensor);
-    if (location.transposed) {
-      target.write_block({0, first, spec.rows, rows}, bytes.get(), 1, stored_cols);
-    } else {
-      const std::byte* part = bytes.get() + location.part * spec.cols * bytes_per_value(precision);
-      target.write_block({first, 0, rows, spec.cols}, part, stored_cols, 1);
+    const std::uint64_t offset = tensor.offset + first * row_bytes;
+    const auto check = [&](const std::byte* values) {
+      if (!kernels::all_finite(values, precision, rows * stored_cols)) refuse_not_finite(tensor);
+    };
+    if (mapping) {
+      check(mapping.get() + offset);
+      return;
     }
+    const auto bytes = std::make_unique_for_overwrite<std::byte[]>(rows * row_bytes);
+    tensor.file->read(offset, {bytes.get(), bytes.get() + rows * row_bytes});
+    check(bytes.get());
+    target.write_block(location.transposed ? Cells{0, first, spec.rows, rows} : Cells{first, 0, rows, spec.cols},
+                       bytes.get() + part_offset, row_stride, col_stride);
   });
 }
 
 }  // namespace
 
 Transformer load_weights(const Config& config, const TensorIndex& tensors, const TensorLocator& locate,
-                         const Compute& compute, const ProgressListener& on_progress) {
+                         const Compute& compute, const ProgressListener& on_progress, Passes passes) {
   const auto bytes_of = [&](const TensorSpec& spec) {
     const Precision precision = find_tensor(tensors, spec, locate(spec)).precision();
     return static_cast<double>(spec.rows * spec.cols * bytes_per_value(precision));
@@ -77,9 +89,13 @@ Transformer load_weights(const Config& config, const TensorIndex& tensors, const
 
   Transformer model{config, {}};
   model.weights.blocks.resize(config.layers);
+  std::map<const File*, Mapping> mappings;
   const auto load_tensor = [&](const TensorSpec& spec, auto& target) {
     const TensorLocation location = locate(spec);
-    load(target, spec, tensors.at(location.name), location, compute);
+    const StoredTensor& tensor = tensors.at(location.name);
+    Mapping& mapping = mappings[tensor.file.get()];
+    if (passes == Passes::one && !mapping) mapping = tensor.file->map();
+    load(target, spec, tensor, location, mapping, compute);
     progress.done += bytes_of(spec);
     if (on_progress) on_progress(progress);
   };

@@ -19,8 +19,12 @@ struct TensorLocation {
 /// All that a family has to say about its checkpoints' weights. It may refer to the index that it was made for.
 using TensorLocator = std::function<TensorLocation(const TensorSpec&)>;
 
+/// A model that runs only once is done sooner if its matrices stay in their files, which must not change meanwhile.
+enum class Passes : std::uint8_t { many, one };
+
 /// Checks every name and shape first, then streams the values into place, so that they are in memory once.
 Transformer load_weights(const Config& config, const TensorIndex& tensors, const TensorLocator& locate,
-                         const Compute& compute, const ProgressListener& on_progress = {});
+                         const Compute& compute, const ProgressListener& on_progress = {},
+                         Passes passes = Passes::many);
 
 }  // namespace llmx

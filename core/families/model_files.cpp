@@ -66,8 +66,9 @@ std::vector<std::string> ModelFiles::weight_files() {
 
 std::uint64_t ModelFiles::bytes_to_download() {
   if (!repository_) return 0;
+  HubRepository& repository = *repository_;
   std::uint64_t bytes = 0;
-  for (const std::string& name : weight_files()) bytes += repository_->missing_bytes(name).value_or(0);
+  for (const std::string& name : weight_files()) bytes += repository.missing_bytes(name).value_or(0);
   return bytes;
 }
 

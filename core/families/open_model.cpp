@@ -92,8 +92,8 @@ Model open_model(const std::string& source, const OpenOptions& options, const Co
 
   const TensorIndex tensors = files.open_tensors();
   const TensorLocator locate = family.locator(config, tensors);
-  model.transformer =
-      std::make_shared<const Transformer>(load_weights(config, tensors, locate, compute, options.on_progress));
+  model.transformer = std::make_shared<const Transformer>(
+      load_weights(config, tensors, locate, compute, options.on_progress, options.passes));
   return model;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/families/checkpoint.hpp"
 #include "core/families/model.hpp"
 #include "core/io/hub.hpp"
 
@@ -14,6 +15,7 @@ struct OpenOptions {
   std::string revision = {};
   /// Is told how many bytes of weights are missing from the cache, before any is fetched. It may throw.
   std::function<void(std::uint64_t)> before_download = {};
+  Passes passes = Passes::many;
 };
 
 /// `source` is a folder or a Hugging Face id.

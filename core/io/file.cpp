@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -76,6 +77,13 @@ void File::read(std::uint64_t offset, std::span<std::byte> into) const {
     into = into.subspan(count);
     offset += count;
   }
+}
+
+std::shared_ptr<const std::byte> File::map() const {
+  const std::size_t length = size();
+  void* start = mmap(nullptr, length, PROT_READ, MAP_PRIVATE, descriptor_, 0);
+  if (start == MAP_FAILED) return nullptr;
+  return {static_cast<const std::byte*>(start), [start, length](const std::byte*) { munmap(start, length); }};
 }
 
 std::string File::read_all(std::size_t limit) const {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <span>
 #include <stop_token>
 #include <string>
@@ -33,6 +34,9 @@ class File {
   const std::string& name() const { return name_; }
   std::uint64_t size() const;
   void read(std::uint64_t offset, std::span<std::byte> into) const;
+  /// The whole file, read-only and with no copy, or null where the system cannot do that. Touching a part that has
+  /// since been cut off the file raises SIGBUS.
+  std::shared_ptr<const std::byte> map() const;
   /// From the start to the end, so that it works on a pipe too. Refuses more than `limit` bytes.
   std::string read_all(std::size_t limit) const;
   void write(std::uint64_t offset, std::span<const std::byte> bytes) const;

@@ -1,5 +1,7 @@
 #include "core/math/packed_matrix.hpp"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <cassert>
 #include <cstring>
@@ -10,39 +12,51 @@
 namespace llmx {
 namespace {
 
-/// Values of any precision, with strides that count values.
+/// Values of any precision and at any alignment, with strides that count values.
 template <class Value>
 struct Strided {
-  const Value* values;
+  const std::byte* values;
   Index rows, cols, row_stride, col_stride;
 
+  const std::byte* at(Index row, Index col) const {
+    return values + (row * row_stride + col * col_stride) * static_cast<Index>(sizeof(Value));
+  }
   Strided transposed() const { return {values, cols, rows, col_stride, row_stride}; }
 };
 
 Strided<float> strided(const MatrixView& view) {
-  return {view.data(), view.rows(), view.cols(), view.outerStride(), 1};
+  return {reinterpret_cast<const std::byte*>(view.data()), view.rows(), view.cols(), view.outerStride(), 1};
 }
 
-/// `from` is at most a panel wide. Floats move in squares, which a few shuffles transpose.
+/// `from` is at most a panel wide. Its values move four at a time; a transpose's move in squares, which a few shuffles
+/// turn.
 template <class Value>
-void fill_panel(Value* panel, Index width, const Strided<Value>& from) {
-  using Square = Eigen::Matrix<Value, 4, 4, Eigen::RowMajor>;
-  using Stride = Eigen::OuterStride<>;
-  const bool turns = from.col_stride != 1;
-  const Index square_rows = turns && from.row_stride != 1 ? 0 : from.rows / 4 * 4;
-  const Index square_cols = from.cols / 4 * 4;
-  const auto at = [&](Index row, Index col) { return from.values + row * from.row_stride + col * from.col_stride; };
-  for (Index row = 0; row < square_rows; row += 4) {
-    for (Index col = 0; col < square_cols; col += 4) {
-      Square square =
-          Eigen::Map<const Square, 0, Stride>(at(row, col), Stride(turns ? from.col_stride : from.row_stride));
-      if (turns) square.transposeInPlace();
-      Eigen::Map<Square, 0, Stride>(panel + row * width + col, Stride(width)) = square;
+void fill_panel(Value* panel, Index width, const Strided<Value> from) {
+  constexpr std::size_t kFour = 4 * sizeof(Value);
+  const Index whole_cols = from.cols / 4 * 4;
+  Index whole_rows = 0;
+  if (from.col_stride == 1) {
+    whole_rows = from.rows;
+    for (Index row = 0; row < whole_rows; ++row) {
+      // Rows that lie pages apart are beyond the processor's own prefetching.
+      for (Index col = 0; from.row_stride > 512 && row + 12 < whole_rows && col < from.cols + 15; col += 16)
+        hwy::Prefetch(from.at(row + 12, std::min(col, from.cols - 1)));
+      for (Index col = 0; col < whole_cols; col += 4) std::memcpy(panel + row * width + col, from.at(row, col), kFour);
+    }
+  } else if (from.row_stride == 1) {
+    whole_rows = from.rows / 4 * 4;
+    for (Index col = 0; col < whole_cols; col += 4) {
+      for (Index row = 0; row < whole_rows; row += 4) {
+        Eigen::Matrix<Value, 4, 4, Eigen::RowMajor> square;
+        for (Index i = 0; i < 4; ++i) std::memcpy(&square(i, 0), from.at(row, col + i), kFour);
+        square.transposeInPlace();
+        for (Index i = 0; i < 4; ++i) std::memcpy(panel + (row + i) * width + col, &square(i, 0), kFour);
+      }
     }
   }
-  for (Index row = square_cols == from.cols ? square_rows : 0; row < from.rows; ++row) {
-    for (Index col = row < square_rows ? square_cols : 0; col < from.cols; ++col)
-      panel[row * width + col] = *at(row, col);
+  for (Index row = whole_cols == from.cols ? whole_rows : 0; row < from.rows; ++row) {
+    for (Index col = row < whole_rows ? whole_cols : 0; col < from.cols; ++col)
+      std::memcpy(panel + row * width + col, from.at(row, col), sizeof(Value));
   }
 }
 
@@ -60,7 +74,7 @@ Matrix small_product(const Strided<float>& a, const Strided<float>& b) {
   if (b.cols % (width / 3) != 0) std::fill_n(panel, b.rows * width, 0.0F);
   fill_panel(panel, width, b);
   Matrix out(a.rows, b.cols);
-  kernels::multiply_panel({.left = a.values,
+  kernels::multiply_panel({.left = reinterpret_cast<const float*>(a.values),
                            .left_row_stride = a.row_stride,
                            .left_depth_stride = a.col_stride,
                            .panel = reinterpret_cast<const std::byte*>(panel),
@@ -87,6 +101,13 @@ PackedMatrix::PackedMatrix(const MatrixView& values) : PackedMatrix(values.rows(
   write_block({0, 0, rows_, cols_}, values.data(), values.outerStride(), 1);
 }
 
+PackedMatrix::PackedMatrix(Index rows, Index cols, Precision precision, Borrowed borrowed)
+    : rows_(rows),
+      cols_(cols),
+      panel_width_(kernels::panel_width()),
+      precision_(precision),
+      borrowed_(std::move(borrowed)) {}
+
 PackedMatrix PackedMatrix::transpose_of(const MatrixView& values) {
   PackedMatrix packed(values.cols(), values.rows());
   packed.write_block({0, 0, packed.rows_, packed.cols_}, values.data(), 1, values.outerStride());
@@ -100,19 +121,36 @@ std::byte* PackedMatrix::cell(Index row, Index col) const {
 
 void PackedMatrix::write_block(const Cells& cells, const void* values, Index row_stride, Index col_stride) {
   assert(cells.row + cells.rows <= rows_ && cells.col + cells.cols <= cols_);
-  const auto write = [&]<class Value>(const Value* first) {
+  const auto write = [&]<class Value>(const Strided<Value>& from) {
     for (Index col = 0, run = 0; col < cells.cols; col += run) {
       run = std::min(cells.cols - col, panel_width_ - (cells.col + col) % panel_width_);
       fill_panel(reinterpret_cast<Value*>(cell(cells.row, cells.col + col)), panel_width_,
-                 {first + col * col_stride, cells.rows, run, row_stride, col_stride});
+                 {from.at(0, col), cells.rows, run, row_stride, col_stride});
     }
   };
-  if (precision_ == Precision::float32) return write(static_cast<const float*>(values));
-  write(static_cast<const std::uint16_t*>(values));
+  const auto* first = static_cast<const std::byte*>(values);
+  if (precision_ == Precision::float32) {
+    write(Strided<float>{first, cells.rows, cells.cols, row_stride, col_stride});
+  } else {
+    write(Strided<std::uint16_t>{first, cells.rows, cells.cols, row_stride, col_stride});
+  }
+}
+
+PackedMatrix PackedMatrix::pack_borrowed(const Cells& cells) const {
+  const auto& [values, row_stride, col_stride] = borrowed_;
+  PackedMatrix part(cells.rows, cells.cols, precision_);
+  part.write_block({0, 0, cells.rows, cells.cols},
+                   values.get() + (cells.row * row_stride + cells.col * col_stride) * bytes_per_value(precision_),
+                   row_stride, col_stride);
+  return part;
 }
 
 Matrix PackedMatrix::read_block(const Cells& cells) const {
   assert(cells.row + cells.rows <= rows_ && cells.col + cells.cols <= cols_);
+  return borrowed_.values ? pack_borrowed(cells).read_packed({0, 0, cells.rows, cells.cols}) : read_packed(cells);
+}
+
+Matrix PackedMatrix::read_packed(const Cells& cells) const {
   Matrix block(cells.rows, cells.cols);
   for (Index col = 0, run = 0; col < cells.cols; col += run) {
     run = std::min(cells.cols - col, panel_width_ - (cells.col + col) % panel_width_);
@@ -145,6 +183,19 @@ Matrix PackedMatrix::multiply_transposed(const MatrixView& left, ThreadPool& poo
 }
 
 Matrix PackedMatrix::multiply(const Operand& left, Index first_row, const float* bias, ThreadPool& pool) const {
+  if (!borrowed_.values) return multiply_packed(left, first_row, bias, pool);
+  constexpr Index kStripValues = 96 * 768;  // so that a strip is still in the second-level cache when it is used
+  const Index strip = panel_width_ * ceil_div(kStripValues, panel_width_ * std::max<Index>(1, left.depth));
+  Matrix out(left.rows, cols_);
+  pool.for_each(ceil_div(cols_, strip), [&](Index task) {
+    const Index col = task * strip;
+    const PackedMatrix part = pack_borrowed({first_row, col, left.depth, std::min(strip, cols_ - col)});
+    out.middleCols(col, part.cols_) = part.multiply_packed(left, 0, bias != nullptr ? bias + col : nullptr, pool);
+  });
+  return out;
+}
+
+Matrix PackedMatrix::multiply_packed(const Operand& left, Index first_row, const float* bias, ThreadPool& pool) const {
   constexpr Index kWorkPerTask = 1 << 20;  // multiply-adds; less is not worth handing to another thread
   constexpr Index kCachedValues =
       96 * 768;  // of `left`, which stay in the second-level cache for all of a task's panels

@@ -19,6 +19,14 @@ class PackedMatrix {
   explicit PackedMatrix(const MatrixView& values);
   static PackedMatrix transpose_of(const MatrixView& values);
 
+  /// Values that lie elsewhere, at any alignment. Strides count values.
+  struct Borrowed {
+    std::shared_ptr<const std::byte> values;
+    Index row_stride = 0, col_stride = 0;
+  };
+  /// Holds no copy: each use packs a strip at a time, with the same results. It cannot be written.
+  PackedMatrix(Index rows, Index cols, Precision precision, Borrowed borrowed);
+
   Index rows() const { return rows_; }
   Index cols() const { return cols_; }
   Index size() const { return rows_ * cols_; }
@@ -45,11 +53,15 @@ class PackedMatrix {
   };
 
   std::byte* cell(Index row, Index col) const;
+  Matrix read_packed(const Cells& cells) const;
+  PackedMatrix pack_borrowed(const Cells& cells) const;
   Matrix multiply(const Operand& left, Index first_row, const float* bias, ThreadPool& pool) const;
+  Matrix multiply_packed(const Operand& left, Index first_row, const float* bias, ThreadPool& pool) const;
 
   Index rows_ = 0, cols_ = 0, panel_width_ = 1;
   Precision precision_ = Precision::float32;
   std::unique_ptr<std::byte, Free> storage_;
+  Borrowed borrowed_;  // in place of the storage
 };
 
 /// a · b, for operands that are used once.

@@ -84,7 +84,7 @@ TokenId best_token(const MatrixView& logits) {
 
 std::vector<float> next_token_losses(const Transformer& model, std::span<const TokenId> ids, const Matrix& stream,
                                      const Compute& compute) {
-  constexpr Index kRowsAtOnce = 32;  // all of GPT-2's logits at 1,024 tokens would take 206 MB
+  constexpr Index kRowsAtOnce = kernels::kMostRows;  // all of GPT-2's logits at 1,024 tokens would take 206 MB
   const Index targets = std::ssize(ids) - 1;
   std::vector<float> losses;
   for (Index first = 0; first < targets; first += kRowsAtOnce) {

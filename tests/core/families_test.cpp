@@ -102,6 +102,7 @@ TEST_CASE_FIXTURE(Checkpoint, "what is wrong with a checkpoint is named") {
   SUBCASE("a NaN") {
     write_atomically(folder / "model.safetensors", weights.replace(weights.size() - 4, 4, "\xFF\xFF\xFF\x7F"));
     CHECK_REFUSED(open(), "transformer.wte.weight holds a NaN");
+    CHECK_REFUSED(open_model(folder.path().string(), {.passes = Passes::one}, compute), "wte.weight holds a NaN");
   }
   SUBCASE("a shape whose product overflows") {
     const std::string header =

@@ -62,6 +62,34 @@ TEST_CASE_FIXTURE(Machine, "a product that is cut up both ways equals Eigen's, a
   });
 }
 
+TEST_CASE_FIXTURE(Machine, "borrowed values, in either order and at any alignment, give a packed copy's bits") {
+  on_every_instruction_set([&] {
+    Random random(33);
+    for (int trial = 0; trial < 24; ++trial) {
+      const Index depth = 1 + random.below(trial % 3 == 0 ? 1500 : 30);
+      const Index cols = 1 + random.below(300);
+      const Matrix a = random_matrix(random, 1 + random.below(110), depth);
+      const Matrix b = random_matrix(random, depth, cols);
+      const Matrix bias = random_matrix(random, 1, cols);
+      const bool transposed = trial % 2 == 1;
+      const Matrix stored = transposed ? Matrix(b.transpose()) : b;
+      const std::size_t shift = random.below(4);
+      const auto file = std::make_shared<std::vector<std::byte>>(shift + stored.size() * sizeof(float));
+      std::ranges::copy(std::as_bytes(all_values(stored)), file->data() + shift);
+
+      const PackedMatrix packed(b);
+      const PackedMatrix borrowed(depth, cols, Precision::float32,
+                                  {{file, file->data() + shift}, transposed ? 1 : cols, transposed ? depth : 1});
+      CHECK(largest_difference(borrowed.multiply(a, bias, pool), packed.multiply(a, bias, pool)) == 0);
+      const Index band = depth - depth / 3;
+      CHECK(largest_difference(borrowed.multiply_band(a.rightCols(band), depth / 3, pool),
+                               packed.multiply_band(a.rightCols(band), depth / 3, pool)) == 0);
+      CHECK(largest_difference(borrowed.read_block({depth / 3, cols / 2, band, cols - cols / 2}),
+                               b.bottomRightCorner(band, cols - cols / 2)) == 0);
+    }
+  });
+}
+
 TEST_CASE_FIXTURE(Machine, "norms, activations, sums and Adam of any length equal their formulas in Eigen") {
   on_every_instruction_set([&] {
     Random random(32);

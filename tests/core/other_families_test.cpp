@@ -123,6 +123,20 @@ TEST_CASE_FIXTURE(Families, "a resumed trace, a batch and a saved damped checkpo
   }
 }
 
+TEST_CASE_FIXTURE(Families, "weights that stay in their files give the same bits as packed ones") {
+  std::vector<std::string> names = {"gpt2-tiny", "gpt2-float16-bare", "gpt2-bfloat16-sharded"};
+  for (const auto& entry : cases.items()) names.push_back("families/" + entry.key());
+  for (const std::string& name : names) {
+    const auto output = [&](Passes passes) {
+      const Model model = open_model(fixture(name).string(), {.needs_tokenizer = false, .passes = passes}, compute);
+      const Matrix stream = forward(*model.transformer, Batch(model.prompt_for({5, 9, 7, 11})), {}, compute);
+      return model.config().predicts() ? logits_of(*model.transformer, stream, pool) : stream;
+    };
+    INFO(name);
+    CHECK(largest_difference(output(Passes::one), output(Passes::many)) == 0);
+  }
+}
+
 TEST_CASE_FIXTURE(Families, "the prediction is read at the mask, or at a classifier's first token") {
   const Model bert = open("bert");
   const TensorIndex expected = open_safetensors(fixture("families/bert.expected.safetensors"));

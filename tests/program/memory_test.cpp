@@ -1,3 +1,7 @@
+#include <sys/stat.h>
+
+#include <fstream>
+
 #include "tests/program/program.hpp"
 
 using namespace llmx;
@@ -19,6 +23,20 @@ TEST_CASE_FIXTURE(Program, "predict peaks under 1.2 times the checkpoint's size,
     REQUIRE(finished.status == 0);
     CHECK(finished.peak_bytes < 1.2 * fs::file_size(model / "model.safetensors"));
   }
+}
+
+TEST_CASE_FIXTURE(Program, "predict says so when its model's file is cut short under it") {
+  fs::copy(fixture("gpt2-tiny"), folder / "model");
+  REQUIRE(mkfifo((folder / "text").c_str(), 0600) == 0);
+  Process predict(command({"predict", "--model", "model", "--file", "text"}), environment, folder.path());
+  // The text is read after the model has been opened, so this waits until then.
+  std::ofstream text(folder / "text");
+  fs::resize_file(folder / "model/model.safetensors", 0);
+  text << "the cat";
+  text.close();
+  const Finished finished = predict.wait();
+  CHECK(finished.status == 1);
+  CHECK_HAS(finished.err, "changed or went away");
 }
 
 TEST_SUITE_END();
