@@ -117,14 +117,17 @@ def main() -> None:
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
 
-    limits = json_from(ROOT / "build" / "limits-bench", options.threads)
+    # A shared machine is slow at times, so its limits are the best seen at any point of the run.
+    limits = []
     with tempfile.TemporaryDirectory() as folder:
         benchmark = Benchmark(options.threads, Path(folder))
         for kind in options.only:
             for _ in range(1 if kind == "sweep" else options.rounds):
+                limits.append(json_from(ROOT / "build" / "limits-bench", options.threads))
                 with torch.inference_mode(kind != "training"):
                     getattr(benchmark, kind)()
-    print(options.threads, "threads of {target}: at best {gflops} GFLOP/s, and {gb_per_s} GB/s.\n".format(**limits))
+    gflops, gb_per_s = (max(seen[key] for seen in limits) for key in ["gflops", "gb_per_s"])
+    print(f"{options.threads} threads of {limits[0]['target']}: at best {gflops} GFLOP/s, and {gb_per_s} GB/s.\n")
     benchmark.print_table()
 
 
