@@ -57,6 +57,18 @@ HWY_INLINE void store_up_to(Vector vector, float* values, ptrdiff_t count) {
   }
 }
 
+/// A wide row spans several cache lines. They go to the second level, where they do not push out the slice in use.
+template <class Stored>
+HWY_INLINE void prefetch_row(const std::byte* row) {
+  constexpr ptrdiff_t kLine = 64;
+  constexpr ptrdiff_t kLines = kPanelWidth * sizeof(Stored) / kLine;
+  if constexpr (kLines > 1) {
+    HWY_UNROLL(3) for (ptrdiff_t line = 0; line < kLines; ++line) __builtin_prefetch(row + line * kLine, 0, 2);
+  } else {
+    hwy::Prefetch(row);
+  }
+}
+
 struct Slice {
   ptrdiff_t begin, end;
   const std::byte* prefetch;  // this tile's share of the next slice
@@ -88,7 +100,7 @@ HWY_NOINLINE void multiply_tile(const PanelProduct& p, ptrdiff_t row, const Slic
   HWY_UNROLL(4) for (ptrdiff_t remaining = slice.end - slice.begin; remaining > 0; --remaining) {
     Vector weights[Vectors];
     HWY_UNROLL(3) for (int v = 0; v < Vectors; ++v) weights[v] = load_stored(panel + v * kLanes);
-    hwy::Prefetch(prefetch);
+    prefetch_row<Stored>(prefetch);
     HWY_UNROLL(8) for (int r = 0; r < Rows; ++r) {
       const Vector value = hn::Set(kTag, left[r * row_stride]);
       HWY_UNROLL(3) for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::MulAdd(value, weights[v], sums[r][v]);
