@@ -110,22 +110,6 @@ def time_drag(program: str, environment: dict[str, str], layer: int) -> None:
         print(f"  left alone: {100 * (window.cpu_seconds() - before_idle) / 5:.1f}% of a core")
 
 
-def time_forward(program: str) -> None:
-    import torch
-    from transformers import AutoModelForCausalLM
-
-    model = AutoModelForCausalLM.from_pretrained(GPT2, dtype=torch.float32, attn_implementation="eager").eval()
-    ids = torch.randint(0, 50257, (1, 16), generator=torch.Generator().manual_seed(0))
-    times = []
-    with torch.inference_mode():
-        for _ in range(21):
-            start = time.perf_counter()
-            model(ids, output_attentions=True, use_cache=False, logits_to_keep=1)
-            times.append(1000 * (time.perf_counter() - start))
-    ours = json.loads(subprocess.check_output([program, "bench", "--model", GPT2, "--json"]))["forward_ms"]
-    print(f"GPT-2, 16 tokens, forward pass with all patterns: {ours:.0f} ms; PyTorch {statistics.median(times):.0f} ms")
-
-
 def main() -> None:
     program = sys.argv[1]
     with virtual_display() as environment, tempfile.TemporaryDirectory() as cache:
@@ -133,7 +117,6 @@ def main() -> None:
             time_start(program, environment | {"XDG_CACHE_HOME": cache}, label)
         for layer in [0, 9]:
             time_drag(program, environment, layer)
-    time_forward(program)
 
 
 if __name__ == "__main__":
