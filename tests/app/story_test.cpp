@@ -195,6 +195,17 @@ TEST_CASE_FIXTURE(Harness, "a decoder writes a row of cross-attention at a time,
   CHECK(still.chosen() == scene().chosen());
 }
 
+TEST_CASE_FIXTURE(Harness, "from the dot products to the gathering, cross-attention names its keys") {
+  Offscreen screen(1600, 900, 1);
+  perform([](Scene& edited) { edited.opening = fixture("families/t5"); });
+  for (int beat = 2; beat < 6; ++beat) {
+    perform([&](Scene& edited) { actions::seek(edited, Moment::end_of(4, beat)); });
+    const auto names_a_key = [](const Element& element) { return element.id.find("/keys/token") != std::string::npos; };
+    CAPTURE(beat);
+    CHECK(std::ranges::any_of(draw(screen).elements, names_a_key));
+  }
+}
+
 TEST_CASE_FIXTURE(Harness, "masking, swapping and filling a word keep the rest of a pair of sentences") {
   perform([](Scene& edited) {
     edited.opening = fixture("families/bert");

@@ -1,4 +1,4 @@
-"""Times the real window under Xvfb, and the engine beside PyTorch, in one run.
+"""Times the real window under Xvfb.
 
 Run it as `.tools/ci/bin/python tests/bench/window.py build/llm-explorer`. It needs Xvfb, xdotool and GPT-2.
 """

@@ -1,5 +1,7 @@
 #include "app/story/parts/chain.hpp"
 
+#include "app/story/parts/heads.hpp"
+
 namespace llmx {
 
 std::vector<Rect> draw_chain(Stage& stage, Rect area, const std::vector<ChainItem>& items, const char* labels) {
@@ -9,6 +11,13 @@ std::vector<Rect> draw_chain(Stage& stage, Rect area, const std::vector<ChainIte
   area.take_left(kAxisRoom + gutter);
   area.take_right(10);
   area.take_bottom(kTallCaptionRoom);
+  // The keys of cross-attention are other words than the rows', so they need labels of their own.
+  const auto names_keys = [](const ChainItem& item) {
+    return item.view.cols.name == "key" && !item.view.cols.labels.empty();
+  };
+  const float key_room =
+      std::ranges::any_of(items, names_keys) ? std::min(token_label_room(stage, 72), 0.4F * area.h) : 0;
+  area.take_bottom(key_room);
   float weights = 0;
   for (const ChainItem& item : items) weights += item.weight;
   const float unit = (area.w - kSignRoom * (items.size() - 1.0F)) / weights;
@@ -27,8 +36,12 @@ std::vector<Rect> draw_chain(Stage& stage, Rect area, const std::vector<ChainIte
     const auto faint = stage.canvas.faded(item.opacity);
     CellOptions options = item.cells;
     options.written = item.written;
-    draw_figure(stage, view, cells, {cells.w + (&item == &items.back() ? 18 : kSignRoom - 8), first ? gutter : 0},
-                options);
+    draw_cells(stage, view, cells, options);
+    draw_captions(stage, view.id, view, cells.inset(0, names_keys(item) ? -key_room : 0),
+                  {cells.w + (&item == &items.back() ? 18 : kSignRoom - 8), first ? gutter : 0});
+    if (names_keys(item))
+      draw_key_labels(stage, view.id + "/keys", cells, key_room,
+                      strongest_key(stage.run(), stage.run().head, stage.pointed_token()));
     if (first && labels != nullptr) draw_token_labels(stage, labels, cells, {false, gutter});
   }
   return places;
