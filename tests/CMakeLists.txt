@@ -22,7 +22,8 @@ function(add_tests folder)
     cmake_path(GET source STEM suite)
     string(REPLACE "_test" "" suite ${suite})
     add_test(NAME ${folder}/${suite} COMMAND ${folder}-tests --test-suite=${suite})
-    set_tests_properties(${folder}/${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT ${timeout})
+    set_tests_properties(${folder}/${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT ${timeout}
+      ENVIRONMENT "LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp'")
   endforeach()
 endfunction()
 
