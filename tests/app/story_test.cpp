@@ -206,6 +206,25 @@ TEST_CASE_FIXTURE(Harness, "from the dot products to the gathering, cross-attent
   }
 }
 
+TEST_CASE_FIXTURE(Harness, "the ribbons that gather values cross no text") {
+  Offscreen screen(1280, 720, 1);
+  for (const char* family : {"families/t5", "families/bert"}) {
+    perform([&](Scene& edited) { edited.opening = fixture(family); });
+    perform([](Scene& edited) { actions::seek(edited, Moment::end_of(4, 5)); });
+    const Drawing drawing = draw(screen);
+    int ribbons = 0;
+    for (const Element& ribbon : drawing.elements) {
+      if (!std::holds_alternative<Ribbon>(ribbon.shape)) continue;
+      ++ribbons;
+      for (const Element& text : drawing.elements) {
+        const Rect shared = text.rect.intersect(ribbon.rect);
+        if (std::holds_alternative<Text>(text.shape)) CHECK_MESSAGE(std::min(shared.w, shared.h) <= 0, text.id);
+      }
+    }
+    CHECK(ribbons > 0);
+  }
+}
+
 TEST_CASE_FIXTURE(Harness, "masking, swapping and filling a word keep the rest of a pair of sentences") {
   perform([](Scene& edited) {
     edited.opening = fixture("families/bert");

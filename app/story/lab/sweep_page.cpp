@@ -19,7 +19,8 @@ void draw_largest(Stage& stage, Rect area, std::vector<Ranked> heads, const Head
 
   std::erase_if(heads, [](const Ranked& each) { return std::isnan(each.estimate.mean); });
   std::ranges::stable_sort(heads, std::greater(), [](const Ranked& each) { return std::abs(each.estimate.mean); });
-  const float pitch = std::clamp((area.h - 27) / std::max<float>(1, heads.size()), 24.0F, 52.0F);
+  const float pitch = std::clamp((area.h - 27) / std::max<float>(1, heads.size()), 24.0F, 110.0F);
+  const float half_bar = std::min(pitch / 4, 20.0F);
   heads.resize(std::min(heads.size(), static_cast<std::size_t>(std::max(0.0F, area.h - 26) / pitch)));
   area.h = 26 + pitch * heads.size();
   canvas.figure({"largest", "The largest, with their intervals", area});
@@ -46,8 +47,8 @@ void draw_largest(Stage& stage, Rect area, std::vector<Ranked> heads, const Head
                 std::abs(estimate.mean) < 100 ? number(estimate.mean) : number(estimate.mean, 0),
                 {13, {}, Align::right});
     canvas.box(id + "/bar",
-               Rect::between(x_of(std::min(0.0F, estimate.mean)), row.y + pitch / 4,
-                             x_of(std::max(0.0F, estimate.mean)), row.bottom() - pitch / 4),
+               Rect::between(x_of(std::min(0.0F, estimate.mean)), row.mid_y() - half_bar,
+                             x_of(std::max(0.0F, estimate.mean)), row.mid_y() + half_bar),
                {theme.wash(color, 0.55F)});
     if (!std::isnan(estimate.low))
       canvas.box(id + "/interval",
@@ -100,8 +101,8 @@ void draw_scatter(Stage& stage, Rect area, const lab::Record& shown, const lab::
 /// A flat map goes above its list, and any other beside it.
 Rect take_side(Rect& area, Index layers) {
   if (layers > 2) return area.take_right(std::max(210.0F, area.w * 0.3F), 18);
-  const Rect upper = area.take_top(62 + 70.0F * layers, 12);
-  return std::exchange(area, upper).at_most(520, INFINITY);
+  const Rect upper = area.take_top(62 + std::clamp(0.14F * area.h, 70.0F, 90.0F) * layers, 12);
+  return std::exchange(area, upper);
 }
 
 }  // namespace
@@ -113,7 +114,7 @@ void draw_sweep(Stage& stage) {
   const Rect side = take_side(stage.area, map.values.rows());
   draw_map(stage, stage.area, map);
   if (const lab::RecordPtr& other = stage.scene.lab.compared; other && other->plan.kind == lab::Kind::sweep)
-    return draw_scatter(stage, side, *record, *other);
+    return draw_scatter(stage, side.at_most(520, INFINITY), *record, *other);
   std::vector<Ranked> heads;
   std::ranges::transform(record->lines, std::back_inserter(heads),
                          [](const lab::Line& line) { return Ranked{line.heads[0], line.effect}; });

@@ -9,7 +9,7 @@ std::vector<Rect> draw_chain(Stage& stage, Rect area, const std::vector<ChainIte
   constexpr float kTallCaptionRoom = kCaptionRoom + 16;
   const float gutter = labels != nullptr ? token_label_room(stage, 72) : 0;
   area.take_left(kAxisRoom + gutter);
-  area.take_right(10);
+  area.take_right(10 + (items.back().fed ? kAxisRoom : 0));
   area.take_bottom(kTallCaptionRoom);
   // The keys of cross-attention are other words than the rows', so they need labels of their own.
   const auto names_keys = [](const ChainItem& item) {
@@ -38,7 +38,9 @@ std::vector<Rect> draw_chain(Stage& stage, Rect area, const std::vector<ChainIte
     options.written = item.written;
     draw_cells(stage, view, cells, options);
     draw_captions(stage, view.id, view, cells.inset(0, names_keys(item) ? -key_room : 0),
-                  {cells.w + (&item == &items.back() ? 18 : kSignRoom - 8), first ? gutter : 0});
+                  {.room = cells.w + (&item == &items.back() ? 18 : kSignRoom - 8),
+                   .gutter = first ? gutter : 0,
+                   .rows_on_right = item.fed});
     if (names_keys(item))
       draw_key_labels(stage, view.id + "/keys", cells, key_room,
                       strongest_key(stage.run(), stage.run().head, stage.pointed_token()));

@@ -13,6 +13,8 @@ struct ChainItem {
   float written = 1;
   float opacity = 1;
   CellOptions cells = {};
+  /// For the last one: ribbons will fill the gap before it, so its row axis goes to the right.
+  bool fed = false;
 };
 
 /// Matrices in a row with signs between them, and token labels of that id at the left, unless it is null. Gives where

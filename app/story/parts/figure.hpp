@@ -36,6 +36,7 @@ struct CaptionOptions {
   float gutter = 0;
   bool legend = true;
   std::string shape = {};  // in place of the matrix's own
+  bool rows_on_right = false;
 };
 
 /// Axis captions, title, shape and legend, in kAxisRoom and kCaptionRoom around `rect`.

@@ -56,7 +56,8 @@ void draw_captions(Stage& stage, const std::string& figure, const TensorView& vi
   TextStyle axis = stage.note(Align::centre);
   canvas.text(figure + "/cols", {x, rect.bottom() + 10}, view.cols.name, axis);
   axis.vertical = true;
-  canvas.text(figure + "/rows", {rect.x - options.gutter - 12, rect.mid_y()}, view.rows.name, axis);
+  const float rows_x = options.rows_on_right ? rect.right() + 12 : rect.x - options.gutter - 12;
+  canvas.text(figure + "/rows", {rows_x, rect.mid_y()}, view.rows.name, axis);
 
   const TextStyle title{14, title_color(stage, view), Align::left, true};
   const std::string shape = options.shape.empty() ? view.shape() : options.shape;

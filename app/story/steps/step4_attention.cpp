@@ -218,10 +218,11 @@ void weighted_sum(Stage& stage, float t) {
   const Run& run = stage.run();
   const Index query = stage.pointed_token();
   const TensorView values = stage.view(Tensor::v, run.head);
-  const auto places = draw_chain(stage, stage.area,
-                                 {{stage.view(Tensor::pattern, run.head), "", 1.4F},
-                                  {values, "×", 0.8F, 1, 1, {.marks_token = false}},
-                                  {stage.view(Tensor::z, run.head), "=", 0.8F, ease(t, 0.5F, 1)}});
+  const auto places =
+      draw_chain(stage, stage.area,
+                 {{stage.view(Tensor::pattern, run.head), "", 1.4F},
+                  {values, "×", 0.8F, 1, 1, {.marks_token = false}},
+                  {.view = stage.view(Tensor::z, run.head), .weight = 0.8F, .written = ease(t, 0.5F, 1), .fed = true}});
   // Each value flows into the query's row, as strongly as it is attended to.
   const auto weights = run.shown_layer().patterns[run.head].row(query);
   for (Index key = 0; key < run.key_count(); ++key) {
