@@ -1,4 +1,5 @@
 #include "app/state/files/still_json.hpp"
+#include "app/state/lab/lab_actions.hpp"
 #include "app/state/shortcuts.hpp"
 #include "app/story/parts/tensors.hpp"
 #include "app/story/steps/steps.hpp"
@@ -222,6 +223,30 @@ TEST_CASE_FIXTURE(Harness, "the ribbons that gather values cross no text") {
       }
     }
     CHECK(ribbons > 0);
+  }
+}
+
+TEST_CASE_FIXTURE(Harness, "the bars of a head's prompts span all its effects, however few of them fit") {
+  perform([](Scene& edited) { lab_actions::open_page(edited, LabPage::sweep); });
+  perform(
+      [&](Scene& edited) { lab_actions::start(edited, lab_actions::plan_of(edited, results(), lab::Kind::sweep)); });
+  const lab::RecordPtr record = scene().lab.shown_run(lab::Kind::sweep);
+  REQUIRE(record);
+  for (const int width : {1280, 1600, 1920}) {
+    Offscreen screen(width, 720, 1);
+    for (const lab::Line& line : record->lines) {
+      perform([&](Scene& edited) { actions::select(edited, line.heads[0]); });
+      float low = 0;
+      float high = 0;
+      for (std::size_t row = 0; row < line.values.size(); ++row) {
+        low = std::min(low, record->effect(line, row));
+        high = std::max(high, record->effect(line, row));
+      }
+      const Drawing drawing = draw(screen);
+      const auto range = std::ranges::find(drawing.elements, "detail/range", &Element::id);
+      REQUIRE(range != drawing.elements.end());
+      CHECK(std::get<Text>(range->shape).text == fmt::format("{} to {}", short_number(low), short_number(high)));
+    }
   }
 }
 

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <numeric>
 #include "app/story/lab/lab.hpp"
 #include "app/story/parts/figure.hpp"
 #include "app/story/parts/heads.hpp"
@@ -6,32 +7,45 @@
 namespace llmx {
 namespace {
 
-/// A bar for each prompt; of a large set, for evenly spaced ones.
+/// Every prompt if they fit, and otherwise evenly spaced ranks from the lowest effect to the highest. Evenly spaced
+/// rows would mislead, since sets often cycle through their kinds of prompt.
+std::vector<std::size_t> rows_to_show(const lab::Record& record, const lab::Line& line, std::size_t room) {
+  std::vector<std::size_t> rows(line.values.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  if (rows.size() <= room) return rows;
+  std::erase_if(rows, [&](std::size_t row) { return std::isnan(record.effect(line, row)); });
+  std::ranges::stable_sort(rows, {}, [&](std::size_t row) { return record.effect(line, row); });
+  if (rows.size() <= room) return rows;
+  std::vector<std::size_t> spaced(room);
+  for (std::size_t bar = 0; bar < room; ++bar) spaced[bar] = rows[bar * (rows.size() - 1) / (room - 1)];
+  return spaced;
+}
+
 void draw_per_prompt(Stage& stage, Rect area, const lab::RecordPtr& kept, const lab::Line& line) {
   Canvas& canvas = stage.canvas;
   const lab::Record& record = *kept;
-  const std::size_t count = std::min(line.values.size(), static_cast<std::size_t>(area.w / 4));
-  const auto row_of = [total = line.values.size(), count](std::size_t bar) { return bar * total / count; };
+  const auto rows = rows_to_show(record, line, static_cast<std::size_t>(std::max(2.0F, area.w / 4)));
+  if (rows.empty()) return;
+  const std::size_t count = rows.size();
   float low = 0;
   float high = 1e-6F;
-  for (std::size_t bar = 0; bar < count; ++bar) {
-    low = std::fmin(low, record.effect(line, row_of(bar)));
-    high = std::fmax(high, record.effect(line, row_of(bar)));
+  for (const std::size_t row : rows) {
+    low = std::fmin(low, record.effect(line, row));
+    high = std::fmax(high, record.effect(line, row));
   }
   canvas.figure({"per-prompt", "The chosen head's effect on each prompt", area});
   const Rect heading = area.take_top(20, 3);
   canvas.text("detail/prompts", heading.left_middle(),
-              count < line.values.size() ? fmt::format("On {} of the prompts", count) : "On each prompt",
-              {13, {}, Align::left, true});
+              count < line.values.size() ? "On the prompts, sorted" : "On each prompt", {13, {}, Align::left, true});
   canvas.text("detail/range", heading.right_middle(),
               fmt::format("{} to {}", short_number(low), short_number(high > 1e-6F ? high : 0)),
               stage.note(Align::right));
   const auto y_of = [&](float value) { return mix(area.bottom(), area.y, ramp(value, low, high)); };
   const Table& table = record.plan.prompts->table;
   for (std::size_t bar = 0; bar < count; ++bar) {
-    const float effect = record.effect(line, row_of(bar));
+    const float effect = record.effect(line, rows[bar]);
     const std::string id = fmt::format("detail/prompt{}", bar);
-    const std::string prompt = table.cell(row_of(bar), "prompt");
+    const std::string prompt = table.cell(rows[bar], "prompt");
     const Rect slot = area.column(bar, count);
     if (prompt == stage.scene.input.text) canvas.box(id + "/shown", slot, {stage.theme.accent_wash});
     if (std::isnan(effect)) continue;
@@ -43,7 +57,7 @@ void draw_per_prompt(Stage& stage, Rect area, const lab::RecordPtr& kept, const 
   canvas.box("detail/zero", {area.x, y_of(0) - 0.5F, area.w, 1}, {stage.theme.frame});
 
   const auto row_at = [=](Vec2 point) {
-    return row_of(std::min(count - 1, static_cast<std::size_t>(ramp(point.x, area.x, area.right()) * count)));
+    return rows[std::min(count - 1, static_cast<std::size_t>(ramp(point.x, area.x, area.right()) * count))];
   };
   Control& control = canvas.control("detail/prompts", area);
   control.cells = {static_cast<float>(count), 1};
