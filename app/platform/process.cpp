@@ -35,8 +35,11 @@ Interruption::Interruption() {
     sigwait(&signals, &received);
     if (finished.stop_requested()) return;
     source_.request_stop();
+    // Only a Ctrl+C cuts the wait short: `timeout` sends its SIGTERM twice.
+    sigset_t interrupt = signals;
+    sigdelset(&interrupt, SIGTERM);
     const timespec patience{3, 0};
-    sigtimedwait(&signals, nullptr, &patience);
+    sigtimedwait(&interrupt, nullptr, &patience);
     if (!finished.stop_requested()) std::_Exit(EXIT_FAILURE);
   });
 }

@@ -83,9 +83,9 @@ class Application {
     paint_screen(overlay);
     const bool changed = surface_.end_frame(theme_);
     arrange_windows();
-    if (!report_path_.empty()) keep_report();
-
     if (!interaction_.is_dragging()) bookmark_.keep(session_.scene());
+    if (!report_path_.empty()) keep_report();  // last, so that a program which acts on it finds the place saved
+
     was_playing_ = session_.playing();
     if (was_playing_ && !changed)
       surface_.window().wait_for_events(1.0 / 60);  // nothing was shown, so nothing set the pace

@@ -1,7 +1,9 @@
 #include "app/ui/keyboard.hpp"
 
 #include <imgui.h>
+#include <imgui_internal.h>
 
+#include <algorithm>
 #include <map>
 
 namespace llmx {
@@ -27,7 +29,25 @@ bool is_pressed(std::string_view key, bool control_has_focus, bool repeats) {
   return ImGui::IsKeyPressed(named.at(key), key != "Space" && repeats);
 }
 
+bool changes_modifier(const ImGuiInputEvent& event) {
+  return event.Type == ImGuiInputEventType_Key &&
+         ((event.Key.Key & ImGuiMod_Mask_) != 0 || ImGui::IsLRModKey(event.Key.Key));
+}
+
+bool presses_plain_key(const ImGuiInputEvent& event) {
+  return event.Type == ImGuiInputEventType_Key && event.Key.Down && !changes_modifier(event);
+}
+
 }  // namespace
+
+void new_frame_with_whole_chords() {
+  ImVector<ImGuiInputEvent>& queue = ImGui::GetCurrentContext()->InputEventsQueue;
+  ImGuiInputEvent* cut = std::find_if(std::ranges::find_if(queue, presses_plain_key), queue.end(), changes_modifier);
+  const std::vector<ImGuiInputEvent> later(cut, queue.end());
+  queue.shrink(static_cast<int>(cut - queue.begin()));
+  ImGui::NewFrame();
+  for (const ImGuiInputEvent& event : later) queue.push_back(event);
+}
 
 std::vector<Action> pressed_shortcuts(const std::vector<Shortcut>& table, const KeyboardState& state) {
   std::vector<Action> actions;

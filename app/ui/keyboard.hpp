@@ -10,6 +10,10 @@ struct KeyboardState {
   bool presenting;  // a key that is held then counts once
 };
 
+/// ImGui::NewFrame, except that a modifier which changes after a key went down waits for the next frame. In a slow
+/// frame ImGui would take both at once, and see Z without its Ctrl.
+void new_frame_with_whole_chords();
+
 /// The actions of the shortcuts that were pressed in this frame.
 std::vector<Action> pressed_shortcuts(const std::vector<Shortcut>& table, const KeyboardState& state);
 

@@ -5,6 +5,7 @@
 #include <imgui_impl_opengl3.h>
 
 #include "app/story/screen.hpp"
+#include "app/ui/keyboard.hpp"
 
 namespace llmx {
 namespace {
@@ -72,7 +73,7 @@ void Surface::begin_frame(const Scene& scene, const Theme& theme) {
   rescale(scene);
   ImGui::GetStyle() = style_for(theme, fonts_.scale());
   ImGui::GetStyle().FontSizeBase = fonts_.line_pixels(14, Face::regular);
-  ImGui::NewFrame();
+  new_frame_with_whole_chords();
 }
 
 bool Surface::end_frame(const Theme& theme) {

@@ -35,7 +35,10 @@ TEST_CASE_FIXTURE(Desktop,
     std::this_thread::sleep_for(std::chrono::seconds(1));
     return app->sleeps() == sleeps;
   }));
-  app->signal(SIGTERM);
+  for (int repeat = 0; repeat < 2; ++repeat) {  // as `timeout` does
+    app->signal(SIGTERM);
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
   CHECK(app->wait().status == 0);
   CHECK(fs::is_empty(folder.path()));
 }
@@ -59,6 +62,28 @@ TEST_CASE_FIXTURE(Desktop, "a text box obeys Esc and Enter in every frame of its
     in_one_burst(shifts, {letter, "Return"});
     shows([&](const Json& now) { return now["text"] == letter && now["texts"]["type/label"] != "Done"; });
   }
+}
+
+TEST_CASE_FIXTURE(Desktop, "a key keeps a modifier that is let go in the same frame") {
+  if (!open({"--model", fixture("sandbox-v1"), "--text", "the key"}, "1280x720")) return;
+  const auto chord = [&](const std::string& modifier, const std::string& key) {
+    xdotool({"keydown", modifier, "sleep", "1"});
+    app->signal(SIGSTOP);
+    xdotool({"keydown", key, "keyup", modifier, "keyup", key});
+    app->signal(SIGCONT);
+  };
+  xdotool({"key", "m"});
+  shows([](const Json& now) { return now["gains"].size() == 1; });
+  chord("ctrl", "z");
+  shows([](const Json& now) { return now["gains"].empty(); });
+
+  xdotool({"key", "Tab"});
+  shows([](const Json& now) { return !now.value("focus", "").empty(); });
+  const std::string first = screen["focus"];
+  xdotool({"key", "Tab"});
+  shows([&](const Json& now) { return now["focus"] != first; });
+  chord("shift", "Tab");
+  shows([&](const Json& now) { return now["focus"] == first; });
 }
 
 TEST_CASE_FIXTURE(Desktop, "at a scale of 1.5 clicks land, typing is not a shortcut, and errors keep what was there") {
