@@ -9,6 +9,7 @@ target_precompile_headers(test_support PRIVATE <nlohmann/json.hpp>)
 set(timeout 900)
 if(LLMX_SANITIZE)
   set(timeout 7200)
+  target_sources(llm-explorer PRIVATE sanitizers/keep_drivers.cpp)
 endif()
 
 # add_tests(FOLDER USES…): one program, and one ctest entry for each file, which must open a TEST_SUITE of its own name.
@@ -23,7 +24,7 @@ function(add_tests folder)
     string(REPLACE "_test" "" suite ${suite})
     add_test(NAME ${folder}/${suite} COMMAND ${folder}-tests --test-suite=${suite})
     set_tests_properties(${folder}/${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT ${timeout}
-      ENVIRONMENT "LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp'")
+      ENVIRONMENT "LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/sanitizers/leaks.supp'")
   endforeach()
 endfunction()
 
@@ -47,8 +48,9 @@ endif()
 add_executable(frame-bench bench/frames.cpp)
 target_link_libraries(frame-bench PRIVATE ui)
 
-# These are built elsewhere: by tests/fuzz/run.sh, and as an outside project. The target shows the linter how they compile.
-add_library(only-linted OBJECT EXCLUDE_FROM_ALL fuzz/readers.cpp install/main.cpp)
+# These are built elsewhere: by tests/fuzz/run.sh, as an outside project, and under sanitizers. The target shows the linter
+# how they compile.
+add_library(only-linted OBJECT EXCLUDE_FROM_ALL fuzz/readers.cpp install/main.cpp sanitizers/keep_drivers.cpp)
 target_link_libraries(only-linted PRIVATE core)
 
 add_executable(limits-bench EXCLUDE_FROM_ALL bench/limits.cpp)

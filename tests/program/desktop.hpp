@@ -1,5 +1,7 @@
 #pragma once
 
+#include <source_location>
+
 #include "tests/program/program.hpp"
 
 namespace llmx::testing {
@@ -29,12 +31,15 @@ struct Desktop : Program {
   }
 
   /// Waits until the workers are idle and the screen passes the test.
-  bool shows(const std::function<bool(const Json&)>& test) {
+  bool shows(const std::function<bool(const Json&)>& test,
+             const std::source_location& caller = std::source_location::current()) {
+    INFO("waiting at ", std::string(caller.file_name()), ":", caller.line());
     const bool seen = eventually([&] {
       screen = read_json_file(cache / "screen.json");
-      return !screen["busy"].get<bool>() && test(screen);
+      return !app->is_running() || (!screen["busy"].get<bool>() && test(screen));
     });
-    REQUIRE_MESSAGE(seen, screen["gains"].dump(), " ", screen["text"].dump());
+    REQUIRE_MESSAGE(app->is_running(), app->wait().err);
+    REQUIRE_MESSAGE(seen, screen["gains"].dump(), " ", screen["text"].dump(), " busy: ", screen["busy"].dump());
     return seen;
   }
 

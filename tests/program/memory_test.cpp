@@ -10,10 +10,7 @@ using namespace llmx::testing;
 TEST_SUITE_BEGIN("memory");
 
 TEST_CASE_FIXTURE(Program, "predict peaks under 1.2 times the checkpoint's size, even with the context full") {
-#ifdef LLMX_SANITIZED
-  if (skip_if(true, "a sanitizer's own memory would be counted")) return;
-#endif
-
+  if (!can_measure_memory()) return;
   for (const std::string id : {"openai-community/gpt2", "distilbert/distilgpt2"}) {
     const fs::path model = cached_model(id);
     if (skip_if(model.empty(), id + " is not in the Hugging Face cache")) continue;

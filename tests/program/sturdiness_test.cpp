@@ -142,7 +142,7 @@ TEST_CASE_FIXTURE(Monkey, "random use ends with no crash, no hang and no growth 
   }
   // Caches fill in the first half, and what the allocator keeps comes and goes. A leak would lift the whole second
   // half.
-  if (const std::span all(megabytes); all.size() >= kReadings)
+  if (const std::span all(megabytes); all.size() >= kReadings && can_measure_memory())
     CHECK(std::ranges::min(all.last(3)) < 1.1 * std::ranges::max(all.first(kReadings / 2)));
   app->signal(SIGTERM);
   const Finished finished = app->wait();

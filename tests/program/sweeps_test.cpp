@@ -27,7 +27,7 @@ TEST_CASE_FIXTURE(Sweeper,
   const Finished few = run(sweep("few.csv", {"--out", "small.csv"}));
   const Finished many = run(sweep("many.csv", {"--out", "whole.csv", "--per-prompt", "each.csv"}));
   REQUIRE(many.status == 0);
-  CHECK(many.peak_bytes < few.peak_bytes + 30e6);
+  if (can_measure_memory()) CHECK(many.peak_bytes < few.peak_bytes + 30e6);
 
   Process killed(command(sweep("many.csv", {"--out", "resumed.csv", "--threads", "1"})), environment, folder.path());
   REQUIRE(eventually([&] { return is_file(folder / "resumed.csv.unfinished"); }));

@@ -15,6 +15,12 @@
 namespace llmx::testing {
 namespace {
 
+#ifdef LLMX_SANITIZED
+constexpr bool kSanitized = true;
+#else
+constexpr bool kSanitized = false;
+#endif
+
 std::vector<char*> pointers_to(std::vector<std::string>& strings) {
   std::vector<char*> pointers;
   pointers.reserve(strings.size() + 1);
@@ -99,8 +105,10 @@ bool is_installed(const std::string& program) {
   return false;
 }
 
+bool can_measure_memory() { return !skip_if(kSanitized, "a sanitizer's own memory would be counted"); }
+
 bool eventually(const std::function<bool()>& condition) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(kSanitized ? 10 : 1);
   while (!condition()) {
     if (std::chrono::steady_clock::now() > deadline) return false;
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
