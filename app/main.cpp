@@ -2,6 +2,6 @@
 #include "app/platform/process.hpp"
 
 int main(int argc, char** argv) {
-  llmx::platform::tune_allocator();
+  llmx::platform::tune_allocator(/*kept_megabytes=*/64);
   return llmx::cli::run(argc, argv);
 }

@@ -9,10 +9,12 @@
 
 namespace llmx::platform {
 
-void tune_allocator() {
+void tune_allocator(int kept_megabytes) {
   mallopt(M_MMAP_THRESHOLD, 8 << 20);
-  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  mallopt(M_TRIM_THRESHOLD, kept_megabytes << 20);
 }
+
+void release_spare_memory() { malloc_trim(0); }
 
 void explain_lost_mappings() {
   std::signal(SIGBUS, [](int) {

@@ -6,7 +6,11 @@
 namespace llmx::platform {
 
 /// Makes the allocator keep freed activations for the next pass, instead of returning them to the system each time.
-void tune_allocator();
+/// Each thread's heap keeps up to that much at its end.
+void tune_allocator(int kept_megabytes);
+
+/// Returns the freed memory inside the heaps to the system.
+void release_spare_memory();
 
 /// If a mapped file is cut short or its disk goes away, the process then ends with a message and status 1.
 void explain_lost_mappings();

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 #include "app/desk/desk.hpp"
+#include "app/platform/process.hpp"
 #include "app/platform/subprocess.hpp"
 #include "app/state/bookmark.hpp"
 #include "app/story/presenter/presenter.hpp"
@@ -43,6 +44,7 @@ class Application {
   void run(const std::stop_token& stop) {
     platform::Window& window = surface_.window();
     const std::stop_callback wake_to_stop(stop, platform::Window::wake);
+    bool has_worked = false;
     for (int quiet_frames = 0; !window.should_close() && !stop.stop_requested();) {
       const bool visible = window.framebuffer().width > 0 && window.framebuffer().height > 0;
       if (visible) {
@@ -51,9 +53,12 @@ class Application {
         desk_.update();
         session_.update();
       }
+      has_worked = has_worked || session_.busy();
       if (visible && quiet_frames < kQuietFramesBeforeSleep) {
         window.poll_events();
       } else {
+        if (!session_.busy() && !interaction_.is_dragging() && std::exchange(has_worked, false))
+          platform::release_spare_memory();
         window.wait_for_events(notes_
                                    ? std::optional(1.01 - std::fmod(seconds_presented(), 1))
                                    : (visible && interaction_.waits_on_clock() ? std::optional(0.45) : std::nullopt));
@@ -168,6 +173,7 @@ class Application {
 }  // namespace
 
 void run_application(Scene scene, const Storage& storage, const WindowOptions& options, const Compute& compute) {
+  platform::tune_allocator(/*kept_megabytes=*/4);  // a window lives long, and has many threads
   Bookmark bookmark(user_state_folder() / "llm-explorer" / "state.json");
   bookmark.restore(scene, options.resumes);
   if (options.on_start) options.on_start(scene);

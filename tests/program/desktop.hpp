@@ -21,13 +21,20 @@ struct Desktop : Program {
     fs::remove(cache / "screen.json");
     app = std::make_unique<Process>(command(arguments), environment, folder.path());
     REQUIRE(eventually([&] { return is_file(cache / "screen.json"); }));
-    xdotool({"search", "--sync", "--name", "LLM Explorer", "windowmove", "0", "0", "windowfocus"});
+    // Found once: a search fails if another window closes under it.
+    window = std::to_string(std::stoul(ask_xdotool({"search", "--sync", "--name", "LLM Explorer$"})));
+    xdotool({"windowmove", window, "0", "0", "windowfocus", window});
     return shows([](const Json& now) { return now.contains("head"); });
   }
 
-  void xdotool(std::vector<std::string> arguments) const {
+  void xdotool(const std::vector<std::string>& arguments) const { ask_xdotool(arguments); }
+
+  std::string ask_xdotool(std::vector<std::string> arguments) const {
     arguments.insert(arguments.begin(), "xdotool");
-    REQUIRE(Process(arguments, environment, folder.path()).wait().status == 0);
+    const Finished finished = Process(arguments, environment, folder.path()).wait();
+    REQUIRE_MESSAGE(finished.status == 0, finished.err,
+                    (app->is_running() ? std::string() : "The app ended: " + app->wait().err));
+    return finished.out;
   }
 
   /// Waits until the workers are idle and the screen passes the test.
@@ -85,6 +92,7 @@ struct Desktop : Program {
   std::string text(const std::string& id) const { return screen["texts"].value(id, ""); }
 
   Json screen;
+  std::string window;  // its X id
   std::unique_ptr<Process> server, app;
 };
 

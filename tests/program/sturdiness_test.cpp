@@ -67,16 +67,14 @@ struct Monkey : Desktop {
   }
 
   void resize(int width, int height) const {
-    xdotool({"search", "--name", "LLM Explorer$", "windowsize", std::to_string(width), std::to_string(height),
-             "windowfocus"});
+    xdotool({"windowsize", window, std::to_string(width), std::to_string(height), "windowfocus", window});
   }
 
   /// Backs out of whatever is open, until the window answers two keys in turn.
   void check_it_answers() {
     for (const int step : {3, 5}) {
       const bool answered = eventually([&] {
-        xdotool({"search", "--name", "LLM Explorer$", "windowfocus", "key", "Escape", "key", std::to_string(step),
-                 "sleep", "0.1"});
+        xdotool({"windowfocus", window, "key", "Escape", "key", std::to_string(step), "sleep", "0.1"});
         screen = read_json_file(cache / "screen.json");
         return !app->is_running() ||
                (screen["step"] == step && !screen["presenting"].get<bool>() && !screen["menu"].get<bool>());

@@ -105,7 +105,7 @@ TEST_CASE_FIXTURE(Desktop, "at a scale of 1.5 clicks land, typing is not a short
   CHECK(screen["model"] == fixture("sandbox-v1").string());
   CHECK(screen["gains"] == Json{{"0.1", 0}});
 
-  xdotool({"search", "--name", "LLM Explorer", "windowsize", "1280", "720"});
+  xdotool({"windowsize", window, "1280", "720"});
   shows([](const Json& now) { return now["controls"]["help"][0] < 1280; });
   xdotool({"key", "r"});
   shows([](const Json& now) { return now["gains"].empty(); });
