@@ -2,19 +2,23 @@
 #include <doctest/doctest.h>
 
 #include <cstdlib>
+#include <iostream>
 
 #include "tests/support/support.hpp"
 
 namespace {
 
-/// A run in which nothing was checked, because every case found something missing, is a skip and not a pass.
+/// A run in which nothing failed, but some case lacked what it needs, is a skip and not a pass.
 struct SkipDetector : doctest::IReporter {
   explicit SkipDetector(const doctest::ContextOptions& /*options*/) {}
   void test_run_end(const doctest::TestRunStats& stats) override {
     constexpr int kSkipped = 77;
-    if (stats.numAsserts > 0 || stats.numTestCasesFailed > 0) return;
-    std::fflush(nullptr);
-    std::_Exit(stats.numTestCasesPassingFilters > 0 ? kSkipped : EXIT_FAILURE);
+    if (stats.numTestCasesFailed > 0 || (stats.numAsserts > 0 && !has_skipped)) return;
+    std::cout.flush();
+    std::_Exit(has_skipped ? kSkipped : EXIT_FAILURE);
+  }
+  void log_message(const doctest::MessageData& message) override {
+    if (std::string_view(message.m_string.c_str()).starts_with(llmx::testing::kSkipMark)) has_skipped = true;
   }
   void report_query(const doctest::QueryData&) override {}
   void test_run_start() override {}
@@ -25,8 +29,9 @@ struct SkipDetector : doctest::IReporter {
   void subcase_start(const doctest::SubcaseSignature&) override {}
   void subcase_end() override {}
   void log_assert(const doctest::AssertData&) override {}
-  void log_message(const doctest::MessageData&) override {}
   void test_case_skipped(const doctest::TestCaseData&) override {}
+
+  bool has_skipped = false;
 };
 
 }  // namespace

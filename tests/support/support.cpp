@@ -18,7 +18,7 @@ fs::path cached_model(const std::string& id) {
 }
 
 bool skip_if(bool condition, const std::string& reason) {
-  if (condition) fmt::print("SKIPPED: {}\n", reason);
+  if (condition) MESSAGE(fmt::format("{}{}", kSkipMark, reason));
   return condition;
 }
 

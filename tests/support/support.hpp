@@ -18,7 +18,9 @@ fs::path shared_file(const std::string& name);
 /// The folder of a model that is already in the Hugging Face cache; empty if it is not.
 fs::path cached_model(const std::string& id);
 
-/// Says why a test is skipped, and gives `condition` back.
+constexpr std::string_view kSkipMark = "SKIPPED: ";
+/// Says why a test is skipped, and gives `condition` back. Its whole file then shows as skipped, unless something
+/// fails.
 bool skip_if(bool condition, const std::string& reason);
 
 /// Removed with all that it holds.
