@@ -14,7 +14,9 @@ dependencies:
   - fontconfig=2.17
   - eigen=5.0.1
   - libhwy=1.3.0
-  - pcre2=10.47
+  - oniguruma=6.9.10
+  - libiconv=1.18
+  - xxhash=0.8.3
   - libutf8proc=2.11
   - fmt=12.1
   - nlohmann_json=3.12.0

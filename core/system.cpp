@@ -11,6 +11,7 @@
 #include <fmt/chrono.h>
 #include <fnmatch.h>
 #include <new>
+#include "core/control_groups.hpp"
 #include "core/error.hpp"
 
 namespace llmx {
@@ -22,9 +23,7 @@ double available_memory() {
   for (std::string word; meminfo >> word;) {
     if (double kibibytes = 0; word == "MemAvailable:" && meminfo >> kibibytes) bytes = kibibytes * 1024;
   }
-  std::ifstream container_limit("/sys/fs/cgroup/memory.max");
-  if (double limit = 0; container_limit >> limit) bytes = std::min(bytes, limit);
-  return bytes;
+  return std::min(bytes, read_group_limits().free_bytes);
 }
 
 }  // namespace
@@ -33,7 +32,8 @@ const char* app_version() { return LLMX_VERSION; }
 
 int usable_cores() {
   cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? std::max(1, CPU_COUNT(&allowed)) : 1;
+  const double cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  return std::max(1, static_cast<int>(std::min(cores, std::ceil(read_group_limits().cores))));
 }
 
 void require_memory(double bytes, std::string_view purpose) {

@@ -12,6 +12,7 @@ namespace llmx {
 
 const char* app_version();
 
+/// Those that the process may run on, or fewer if its share of time is limited.
 int usable_cores();
 
 /// Throws an Error that names `purpose` when `bytes` more would not fit in memory.

@@ -116,10 +116,12 @@ TensorLocator locator(Config& config, const TensorIndex& tensors) {
 
 Config read_distilled_config(const Fields& config) {
   Config result = encoder_config(config);
-  result.layers = config.integer("n_layers", 1, kMostLayers, 6);
-  result.d_model = config.integer("dim", 1, kWidestLayer, 768);
-  result.heads = config.integer("n_heads", 1, kMostHeadsInALayer, 12);
-  result.d_k = even_head_width(config, "n_heads", "dim", result);
+  const char* width_key = key_or_alias(config, "dim", "hidden_size");
+  const char* heads_key = key_or_alias(config, "n_heads", "num_attention_heads");
+  result.layers = config.integer(key_or_alias(config, "n_layers", "num_hidden_layers"), 1, kMostLayers, 6);
+  result.d_model = config.integer(width_key, 1, kWidestLayer, 768);
+  result.heads = config.integer(heads_key, 1, kMostHeadsInALayer, 12);
+  result.d_k = even_head_width(config, heads_key, width_key, result);
   result.d_ff = config.integer("hidden_dim", 1, kWidestLayer, 3072);
   result.activation = read_activation(config, "activation", config.text("activation", "gelu"));
   read_head(config, Activation::relu, result);

@@ -11,7 +11,7 @@ namespace {
 std::optional<CachedModel> examine(const HubSettings& hub, const std::string& id) {
   try {
     ModelFiles files(id, hub);
-    const Json config = read_json_file(files.require("config.json"));
+    const Json config = read_python_json_file(files.require("config.json"));
     family_of(Fields(config, id));
     CachedModel model{id};
     for (const std::string& name : files.weight_files())

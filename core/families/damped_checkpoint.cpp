@@ -7,7 +7,6 @@
 #include "core/families/model_files.hpp"
 #include "core/families/sandbox_format.hpp"
 #include "core/sandbox/vocabulary.hpp"
-#include "core/system.hpp"
 
 namespace llmx {
 namespace {
@@ -48,25 +47,36 @@ void write_weights(const Family& family, Config config, const TensorIndex& tenso
   writer.commit();
 }
 
+/// With no network, those that are here.
+void copy_tokenizer_files(ModelFiles& files, const fs::path& folder) {
+  const auto copy = [&](const fs::path& from, const fs::path& name) {
+    make_folders((folder / name).parent_path());
+    write_atomically(folder / name, File(from, File::Mode::read).read_all(kJsonFileLimit));
+  };
+  for (const char* name :
+       {"tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "vocab.txt",
+        "vocab.json", "merges.txt", "tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "chat_template.jinja",
+        "chat_template.json", "generation_config.json"}) {
+    if (const auto path = files.find_optional(name)) copy(*path, name);
+  }
+  const fs::path templates = "additional_chat_templates";
+  std::error_code absent;
+  for (const auto& item : fs::directory_iterator(files.require("config.json").parent_path() / templates, absent)) {
+    if (is_file(item)) copy(item, templates / item.path().filename());
+  }
+}
+
 void write_pretrained(const Model& model, const Gains& gains, const fs::path& folder, const HubSettings& hub,
                       const std::stop_token& stop) {
   ModelFiles files(model.name, hub, {}, stop, model.revision);
-  Json config = read_json_file(files.require("config.json"));
+  Json config = read_python_json_file(files.require("config.json"));
   write_weights(family_of(Fields(config, model.name)), model.config(), files.open_tensors(), gains,
                 folder / "model.safetensors", stop);
   config.erase("torch_dtype");
+  config.erase("transformers_weights");
   config["dtype"] = "float32";
   write_atomically(folder / "config.json", config.dump(2) + '\n');
-  for (const char* name :
-       {"tokenizer.json", "vocab.txt", "tokenizer_config.json", "special_tokens_map.json", "generation_config.json"}) {
-    std::optional<fs::path> path;
-    try {
-      path = files.find(name);
-    } catch (const Error&) {
-      continue;  // with no network, it is saved with what is here
-    }
-    if (path) write_atomically(folder / name, File(*path, File::Mode::read).read_all(kJsonFileLimit));
-  }
+  copy_tokenizer_files(files, folder);
 }
 
 }  // namespace
@@ -83,9 +93,10 @@ void save_damped(const Model& model, const Interventions& interventions, const f
   if (fs::exists(target, error) && (!is_folder(target) || !fs::is_empty(target, error)))
     throw Error("{} exists already. Give a new or an empty folder.", folder.string());
 
-  const fs::path partial =
-      target.parent_path() / fmt::format(".{:.100}.{}.partial", target.filename().string(), thread_number());
+  const fs::path partial = prepare_partial_path(target);
   make_folders(partial);
+  const File lock(partial, File::Mode::read);
+  lock.try_lock();
   try {
     model.sandbox ? write_sandbox(model, interventions.gains(), partial)
                   : write_pretrained(model, interventions.gains(), partial, hub, compute.stop);

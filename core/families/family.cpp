@@ -48,7 +48,13 @@ const Family& family_of(const Fields& config) {
     if (config.has(key) && !config.get(key).empty()) config.reject(key, advice);
   }
   if (config.flag("add_cross_attention", false)) config.reject("add_cross_attention", "false");
+  const bool is_encoder = family->model_type.ends_with("bert") || family->model_type.ends_with("berta");
+  if (config.flag("is_causal", !is_encoder) == is_encoder) config.reject("is_causal", is_encoder ? "false" : "true");
   return *family;
+}
+
+const char* key_or_alias(const Fields& config, const char* key, const char* alias) {
+  return config.has(alias) ? alias : key;
 }
 
 std::string architecture_of(const Fields& config) {
@@ -77,19 +83,30 @@ TensorLocation locate_in(const Modules& modules, const TensorIndex& tensors, con
     for (const char* ending : {is_bias ? ".bias" : ".weight", is_bias ? ".beta" : ".gamma"})
       names.push_back(fmt::format(fmt::runtime(module), block) + ending);
   }
+  return {first_present(tensors, names), transposed};
+}
+
+std::string first_present(const TensorIndex& tensors, const std::vector<std::string>& names) {
   const auto found = std::ranges::find_if(names, [&](const std::string& name) { return tensors.contains(name); });
-  return {found == names.end() ? names.front() : *found, transposed};
+  return found == names.end() ? names.front() : *found;
 }
 
 bool has_own_output_matrix(const TensorIndex& tensors, const std::string& output, const std::string& embedding) {
   if (!tensors.contains(output) || !tensors.contains(embedding)) return false;
-  const auto sample = [&](const std::string& name) {
-    const StoredTensor& tensor = tensors.at(name);
-    std::vector<std::byte> bytes(std::min<Index>(tensor.size(), 1 << 18) * bytes_per_value(tensor.precision()));
-    tensor.file->read(tensor.offset, bytes);
-    return bytes;
-  };
-  return sample(output) != sample(embedding);
+  const StoredTensor& first = tensors.at(output);
+  const StoredTensor& second = tensors.at(embedding);
+  if (first.shape != second.shape || first.dtype != second.dtype) return true;
+  constexpr Index kPieceBytes = 256 << 10;
+  const Index bytes = first.size() * bytes_per_value(first.precision());
+  std::string ours;
+  std::string theirs;
+  for (Index done = 0; done < bytes && ours == theirs; done += kPieceBytes) {
+    for (const auto& [tensor, piece] : {std::pair{&first, &ours}, {&second, &theirs}}) {
+      piece->resize(std::min(kPieceBytes, bytes - done));
+      tensor->file->read(tensor->offset + done, std::as_writable_bytes(std::span(*piece)));
+    }
+  }
+  return ours != theirs;
 }
 
 }  // namespace llmx

@@ -27,6 +27,8 @@ constexpr int kMostHeadsInALayer = 1024;
 
 /// The class that wrote the checkpoint, such as BertForMaskedLM; empty if config.json does not say.
 std::string architecture_of(const Fields& config);
+/// transformers lets a general name such as "hidden_size" overrule a family's own. Gives the one that counts.
+const char* key_or_alias(const Fields& config, const char* key, const char* alias);
 Activation read_activation(const Fields& config, const char* key, const std::string& name);
 /// d_model / h, which must leave nothing over.
 int even_head_width(const Fields& config, const char* heads_key, const char* width_key, const Config& sizes);
@@ -36,6 +38,9 @@ int even_head_width(const Fields& config, const char* heads_key, const char* wid
 using Modules = std::map<std::string, std::vector<std::string>>;
 /// For PyTorch's Linear, Embedding and LayerNorm modules.
 TensorLocation locate_in(const Modules& modules, const TensorIndex& tensors, const TensorSpec& spec, int block);
+
+/// The first of the names that the checkpoint has, or else the first.
+std::string first_present(const TensorIndex& tensors, const std::vector<std::string>& names);
 
 /// A model that is said to be tied may still hold an output matrix. It is its own if it differs from the embedding.
 bool has_own_output_matrix(const TensorIndex& tensors, const std::string& output, const std::string& embedding);

@@ -25,13 +25,16 @@ TensorLocation locate_part(const std::string& part) {
 
 Config read_config(const Fields& config) {
   Config result;
-  result.layers = config.integer("n_layer", 1, kMostLayers, 12);
-  result.d_model = config.integer("n_embd", 1, kWidestLayer, 768);
-  result.heads = config.integer("n_head", 1, kMostHeadsInALayer, 12);
-  result.d_k = even_head_width(config, "n_head", "n_embd", result);
+  const char* width_key = key_or_alias(config, "n_embd", "hidden_size");
+  const char* heads_key = key_or_alias(config, "n_head", "num_attention_heads");
+  result.layers = config.integer(key_or_alias(config, "n_layer", "num_hidden_layers"), 1, kMostLayers, 12);
+  result.d_model = config.integer(width_key, 1, kWidestLayer, 768);
+  result.heads = config.integer(heads_key, 1, kMostHeadsInALayer, 12);
+  result.d_k = even_head_width(config, heads_key, width_key, result);
   result.d_ff = config.integer("n_inner", 1, 4 * kWidestLayer, 4 * result.d_model);
   result.vocabulary = config.integer("vocab_size", 1, kVocabularyLimit, 50257);
-  result.context = config.integer("n_positions", 1, kWidestLayer, 1024);
+  result.context =
+      config.integer(key_or_alias(config, "n_positions", "max_position_embeddings"), 1, kWidestLayer, 1024);
   result.activation = read_activation(config, "activation_function", config.text("activation_function", "gelu_new"));
   result.norm_epsilon = static_cast<float>(config.number("layer_norm_epsilon", 0, 1, 1e-5));
   result.scale_by_d_k = config.flag("scale_attn_weights", true);

@@ -16,7 +16,8 @@ Rotation read_rotation(const Fields& config, int context) {
   };
   Rotation rotation;
   rotation.base = read_base(config, rotation.base);
-  const char* key = config.has("rope_scaling") ? "rope_scaling" : "rope_parameters";
+  const char* key =
+      config.has("rope_scaling") && !config.get("rope_scaling").empty() ? "rope_scaling" : "rope_parameters";
   if (!config.has(key)) return rotation;
 
   const Fields rope = config.object(key);
@@ -36,7 +37,6 @@ Rotation read_rotation(const Fields& config, int context) {
 void refuse_other_attention(const Fields& config) {
   if (config.flag("use_sliding_window", false)) config.reject("use_sliding_window", "false");
   if (config.flag("rope_interleaved", false)) config.reject("rope_interleaved", "false");
-  if (!config.flag("is_causal", true)) config.reject("is_causal", "true");
   for (const std::string& type : config.has("layer_types") ? config.texts("layer_types") : std::vector<std::string>()) {
     if (type != "full_attention") config.reject("layer_types", "full_attention throughout");
   }

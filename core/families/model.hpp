@@ -19,6 +19,9 @@ struct Vocabulary {
   std::vector<TokenId> end_tokens = {};
   bool takes_pairs = false;
   std::vector<std::string> labels = {};  // a classifier's
+  std::optional<TokenId> mask_token = {};
+  /// What its user should know of how it was opened.
+  std::vector<std::string> notes = {};
 
   /// With `bos`, the beginning-of-text token comes first, unless it is there already or the model has none.
   std::vector<TokenId> encode(std::string_view text, bool bos, bool add_special = true) const;
@@ -42,6 +45,10 @@ struct Model {
   /// The commit of a model from the hub.
   std::string revision = {};
   std::string architecture = {};  // as config.json names it
+  /// The branch or tag that `revision` was asked for by, if any.
+  std::string reference = {};
+  /// What its user should know of how it was opened, such as tensors that were left out.
+  std::vector<std::string> notes = {};
 
   const Config& config() const { return transformer->config; }
   /// An encoder-decoder's encoder gets the text, and its decoder `decoder_ids`, or else its start token.

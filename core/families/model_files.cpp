@@ -7,6 +7,23 @@
 #include "core/system.hpp"
 
 namespace llmx {
+namespace {
+
+constexpr const char* kWeights = "model.safetensors";
+constexpr const char* kIndex = "model.safetensors.index.json";
+
+/// Empty unless config.json names a file of weights, or an index.
+std::string named_weights(const fs::path& config_path) {
+  const Json json = read_python_json_file(config_path);
+  const Fields config(json, config_path.string());
+  std::string name = config.text("transformers_weights", "");
+  const bool is_readable = name.ends_with(".safetensors") || name.ends_with(".safetensors.index.json");
+  if (!name.empty() && (!is_plain_file_name(name) || !is_readable))
+    config.reject("transformers_weights", "a safetensors file or index in the model's own folder");
+  return name;
+}
+
+}  // namespace
 
 ModelFiles::ModelFiles(const std::string& source, const HubSettings& hub, const ProgressListener& on_progress,
                        const std::stop_token& stop, const std::string& revision)
@@ -25,8 +42,27 @@ ModelFiles::ModelFiles(const std::string& source, const HubSettings& hub, const 
 }
 
 std::optional<fs::path> ModelFiles::find(const std::string& name) {
-  if (repository_) return repository_->fetch(name);
+  return repository_ ? repository_->fetch(name) : find_here(name);
+}
+
+std::optional<fs::path> ModelFiles::find_here(const std::string& name) const {
+  if (repository_) return repository_->cached(name);
   return is_file(folder_ / name) ? std::optional(folder_ / name) : std::nullopt;
+}
+
+std::optional<fs::path> ModelFiles::find_optional(const std::string& name) {
+  if (auto path = find_here(name); path || !repository_) return path;
+  if (repository_->is_known_absent(name)) return std::nullopt;
+  try {
+    // A model that is at hand must not wait for a server.
+    HubRepository repository = *repository_;
+    if (find_here(kWeights) || find_here(kIndex)) repository.stop_retrying();
+    if (!hub_has_failed_) return repository.fetch(name);
+  } catch (const Error&) {
+    hub_has_failed_ = true;
+  }
+  unchecked_.push_back(name);
+  return std::nullopt;
 }
 
 fs::path ModelFiles::require(const std::string& name) {
@@ -36,14 +72,15 @@ fs::path ModelFiles::require(const std::string& name) {
 }
 
 std::vector<std::string> ModelFiles::weight_files() {
-  const std::string whole = "model.safetensors";
-  const std::string index_name = whole + ".index.json";
-  const bool is_whole = repository_ ? repository_->cached(whole) ||
-                                          (!repository_->cached(index_name) && repository_->missing_bytes(whole))
-                                    : is_file(folder_ / whole);
-  if (is_whole) return {whole};
+  const auto config_path = find("config.json");
+  const std::string named = config_path ? named_weights(*config_path) : "";
+  if (named.ends_with(".safetensors")) return {named};
+  if (named.empty()) {
+    const bool may_be_remote = repository_ && !find_here(kIndex);
+    if (find_here(kWeights) || (may_be_remote && repository_->missing_bytes(kWeights))) return {kWeights};
+  }
 
-  const auto index_path = find(index_name);
+  const auto index_path = named.empty() ? find(kIndex) : require(named);
   if (!index_path) {
     throw Error(
         "The model {} has no model.safetensors. LLM Explorer does not read pickled weights, such as pytorch_model.bin, "

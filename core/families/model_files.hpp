@@ -19,7 +19,13 @@ class ModelFiles {
   std::string revision() const { return repository_ ? repository_->commit() : ""; }
   std::optional<fs::path> find(const std::string& name);
   fs::path require(const std::string& name);
-  /// model.safetensors, or the shards that its index lists.
+  /// Without asking the network.
+  std::optional<fs::path> find_here(const std::string& name) const;
+  /// For a file that a model can do without. Where the hub cannot be asked or the cache cannot be written, it is taken
+  /// as absent, and listed in unchecked().
+  std::optional<fs::path> find_optional(const std::string& name);
+  const std::vector<std::string>& unchecked() const { return unchecked_; }
+  /// model.safetensors or the file that config.json names, or else the shards that an index lists.
   std::vector<std::string> weight_files();
   std::uint64_t bytes_to_download();
   TensorIndex open_tensors();
@@ -28,6 +34,8 @@ class ModelFiles {
   std::string source_;
   fs::path folder_;
   std::optional<HubRepository> repository_;
+  std::vector<std::string> unchecked_;
+  bool hub_has_failed_ = false;
 };
 
 }  // namespace llmx

@@ -1,5 +1,6 @@
 #include "core/families/t5.hpp"
 
+#include "core/error.hpp"
 #include "core/text/speller.hpp"
 
 namespace llmx::t5 {
@@ -27,22 +28,23 @@ Modules modules_of(Stack stack, bool gated) {
 }  // namespace
 
 Config read_config(const Fields& config) {
-  Config result{.layers = config.integer("num_layers", 1, kMostLayers, 6),
-                .d_model = config.integer("d_model", 1, kWidestLayer, 512),
-                .heads = config.integer("num_heads", 1, kMostHeadsInALayer, 8),
-                .d_k = config.integer("d_kv", 1, kWidestHead, 64),
-                .d_ff = config.integer("d_ff", 1, kWidestLayer, 2048),
-                .vocabulary = config.integer("vocab_size", 1, kVocabularyLimit, 32128),
-                .context = kContext,
-                .norm_epsilon = static_cast<float>(config.number("layer_norm_epsilon", 0, 1, 1e-6)),
-                .scale_by_d_k = false,
-                .tied_embeddings = config.flag("tie_word_embeddings", true),
-                .qkv_bias = false,
-                .output_bias = false,
-                .feed_forward_bias = false,
-                .rms_norm = true,
-                .positions = Positions::relative,
-                .distance_buckets = config.integer("relative_attention_num_buckets", 4, 1 << 16, 32)};
+  Config result{
+      .layers = config.integer(key_or_alias(config, "num_layers", "num_hidden_layers"), 1, kMostLayers, 6),
+      .d_model = config.integer(key_or_alias(config, "d_model", "hidden_size"), 1, kWidestLayer, 512),
+      .heads = config.integer(key_or_alias(config, "num_heads", "num_attention_heads"), 1, kMostHeadsInALayer, 8),
+      .d_k = config.integer(key_or_alias(config, "d_kv", "head_dim"), 1, kWidestHead, 64),
+      .d_ff = config.integer("d_ff", 1, kWidestLayer, 2048),
+      .vocabulary = config.integer("vocab_size", 1, kVocabularyLimit, 32128),
+      .context = kContext,
+      .norm_epsilon = static_cast<float>(config.number("layer_norm_epsilon", 0, 1, 1e-6)),
+      .scale_by_d_k = false,
+      .tied_embeddings = config.flag("tie_word_embeddings", true),
+      .qkv_bias = false,
+      .output_bias = false,
+      .feed_forward_bias = false,
+      .rms_norm = true,
+      .positions = Positions::relative,
+      .distance_buckets = config.integer("relative_attention_num_buckets", 4, 1 << 16, 32)};
   result.farthest_distance = config.integer("relative_attention_max_distance", 1, kLargestInt, 128);
   if (result.farthest_distance <= result.distance_buckets / 2)
     config.reject("relative_attention_num_buckets", "less than twice relative_attention_max_distance");
@@ -63,7 +65,8 @@ Config read_config(const Fields& config) {
     return result;
   }
   result.encoder_layers = result.layers;
-  result.layers += 2 * config.integer("num_decoder_layers", 1, kMostLayers, result.encoder_layers);
+  result.layers +=
+      2 * config.integer("num_decoder_layers", 1, kMostLayers, config.integer("num_layers", 1, kMostLayers, 6));
   result.decoder_start = config.integer(
       config.has("decoder_start_token_id") ? "decoder_start_token_id" : "pad_token_id", 0, result.vocabulary - 1, 0);
   if (config.flag("scale_decoder_outputs", result.tied_embeddings))
@@ -72,11 +75,20 @@ Config read_config(const Fields& config) {
 }
 
 TensorLocator locator(Config& config, const TensorIndex& tensors) {
-  if (has_own_output_matrix(tensors, "lm_head.weight", "shared.weight")) config.tied_embeddings = false;
+  // Of tensors that are tied, a writer may keep any.
+  const std::string embedding = first_present(
+      tensors, {"shared.weight", "encoder.embed_tokens.weight", "decoder.embed_tokens.weight", "lm_head.weight"});
+  for (const char* name : {"encoder.embed_tokens.weight", "decoder.embed_tokens.weight"}) {
+    if (name != embedding && has_own_output_matrix(tensors, name, embedding)) {
+      throw Error("{}: {} differs from {}, and LLM Explorer implements only a T5 whose stacks share one embedding.",
+                  tensors.at(name).file->name(), name, embedding);
+    }
+  }
+  if (has_own_output_matrix(tensors, "lm_head.weight", embedding)) config.tied_embeddings = false;
   // Each stack keeps its table of distances in its first block.
   const std::string distances = ".block.0.layer.0.SelfAttention.relative_attention_bias";
   const Modules outside = {
-      {"embedding", {"shared", "encoder.embed_tokens"}},
+      {"embedding", {embedding.substr(0, embedding.rfind('.'))}},
       {"encoder_distances", {"encoder" + distances}},
       {"decoder_distances", {"decoder" + distances}},
       {"encoder_norm", {"encoder.final_layer_norm"}},

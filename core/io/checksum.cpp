@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 #include <openssl/evp.h>
+#include <xxhash.h>
 
 #include <array>
 #include <memory>
@@ -46,6 +47,11 @@ std::string sha256(std::string_view bytes) {
 
 std::string git_blob_sha1(const File& file, const std::stop_token& stop) {
   return digest(EVP_sha1(), fmt::format("blob {}", file.size()) + '\0', file, stop);
+}
+
+std::string quick_hash(std::span<const std::byte> bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
 }  // namespace llmx

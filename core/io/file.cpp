@@ -8,7 +8,9 @@
 
 #include <array>
 #include <cerrno>
+#include <charconv>
 #include <chrono>
+#include <csignal>
 #include <system_error>
 #include <thread>
 
@@ -30,6 +32,21 @@ fs::path replaceable(const fs::path& path) {
   if (!fs::exists(path, ignored)) return path;
   if (!is_file(path)) throw Error("Cannot write {}: it is not an ordinary file. Give a file name.", path.string());
   return fs::canonical(path);
+}
+
+/// Whether it is a partial file whose thread has gone. The lock speaks for a maker on another machine.
+bool is_abandoned(const fs::path& path) {
+  if (path.extension() != ".partial" || !path.filename().string().starts_with('.')) return false;
+  const std::string number = path.stem().extension().string();
+  const char* end = number.data() + number.size();
+  pid_t thread = 0;
+  if (number.empty() || std::from_chars(number.data() + 1, end, thread).ptr != end || thread <= 0) return false;
+  if (kill(thread, 0) == 0 || errno != ESRCH || (!is_file(path) && !is_folder(path))) return false;
+  try {
+    return File(path, File::Mode::read).try_lock();
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 }  // namespace
@@ -118,18 +135,29 @@ void File::sync() const {
   if (fsync(descriptor_) != 0) fail("write", name_);
 }
 
+bool File::try_lock() const {
+  return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || (errno != EWOULDBLOCK && errno != EINTR);
+}
+
 void File::lock(const std::stop_token& stop) const {
-  while (flock(descriptor_, LOCK_EX | LOCK_NB) != 0) {
-    if (errno != EWOULDBLOCK && errno != EINTR) return;  // a file system without locks; the checksum still guards
+  while (!try_lock()) {
     throw_if_cancelled(stop);
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
 }
 
+fs::path prepare_partial_path(const fs::path& path) {
+  const fs::path folder = path.parent_path();
+  std::error_code error;
+  for (fs::directory_iterator item(folder / ".", error); item != fs::directory_iterator(); item.increment(error)) {
+    if (is_abandoned(item->path())) fs::remove_all(item->path(), error);
+  }
+  return folder / fmt::format(".{:.100}.{}.partial", path.filename().string(), gettid());
+}
+
 AtomicFile::AtomicFile(const fs::path& path)
-    : path_(replaceable(path)),
-      partial_(path_.parent_path() / fmt::format(".{:.100}.{}.partial", path_.filename().string(), gettid())),
-      file_(partial_, File::Mode::update, path) {
+    : path_(replaceable(path)), partial_(prepare_partial_path(path_)), file_(partial_, File::Mode::update, path) {
+  file_.try_lock();
   file_.truncate(0);
 }
 

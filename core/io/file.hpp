@@ -44,6 +44,8 @@ class File {
   void sync() const;
   /// Waits until no other process holds this file's lock. It is released on closing.
   void lock(const std::stop_token& stop) const;
+  /// False if the lock is held elsewhere. A file system without locks gives true.
+  bool try_lock() const;
 
  private:
   std::string name_;
@@ -52,6 +54,10 @@ class File {
 
 /// What a file must survive. Surviving a power cut means waiting for the disk.
 enum class Durability : std::uint8_t { process, power_cut };
+
+/// The hidden name under which this thread makes the file or folder `path`. Its maker locks it. Whatever a killed
+/// program left in that folder under such a name is removed.
+fs::path prepare_partial_path(const fs::path& path);
 
 /// A file that appears under its name whole, on commit(), or not at all.
 class AtomicFile {

@@ -7,12 +7,9 @@
 #include "core/error.hpp"
 #include "core/io/checksum.hpp"
 #include "core/io/http.hpp"
-#include "core/system.hpp"
 
 namespace llmx {
 namespace {
-
-constexpr int kAttempts = 5;
 
 std::string first_line(const fs::path& path) {
   if (!is_file(path)) return "";
@@ -49,42 +46,60 @@ void sleep_unless_stopped(std::chrono::milliseconds time, const std::stop_token&
   throw_if_cancelled(stop);
 }
 
-[[noreturn]] void explain_failure(const http::Response& response, const std::string& id, const std::string& endpoint) {
+[[noreturn]] void explain_failure(const http::Response& response, const std::string& id, const HubSettings& settings) {
   if (!response.failure.empty()) {
     throw Error(
         "Cannot download {} from {}: {}. Check the network and try again; the download will resume. "
         "The sandbox and models in a folder need no network.",
-        id, endpoint, response.failure);
+        id, settings.endpoint, response.failure);
   }
-  if (response.header("x-error-code") == "GatedRepo") {
+  const std::string code = response.header("x-error-code");
+  const std::string about_token = settings.token_problem.empty() ? "" : " No token was sent. " + settings.token_problem;
+  if (code == "GatedRepo") {
     throw Error(
-        "{} is gated. Accept its terms on its page at the hub, make an access token there, and set HF_TOKEN to it.",
-        id);
+        "{} is gated. Accept its terms on its page at the hub, make an access token there, and set HF_TOKEN to it.{}",
+        id, about_token);
+  }
+  // To a valid token, a missing model is a 404.
+  if (response.status == 401 && !settings.token.empty()) {
+    throw Error(
+        "Cannot download {}: the hub refused the access token in {}, which is invalid or has expired. Make a new one, "
+        "or for a public model set HF_HUB_DISABLE_IMPLICIT_TOKEN=1.",
+        id, settings.token_source);
   }
   if (response.status == 401 || response.status == 403 || response.status == 404) {
     throw Error(
         "The model \"{}\" is not a folder here, and the hub does not offer it (HTTP {}). Check the spelling, "
-        "as in openai-community/gpt2. For a private or gated model, set HF_TOKEN.",
-        id, response.status);
+        "as in openai-community/gpt2. For a private or gated model, set HF_TOKEN.{}",
+        id, response.status, about_token);
   }
-  throw Error("Cannot download {}: {} answered HTTP {}. Try again later.", id, endpoint, response.status);
+  throw Error("Cannot download {}: {} answered HTTP {}. Try again later.", id, settings.endpoint, response.status);
+}
+
+/// Such as "main", "v1.0" or "refs/pr/3". It becomes a path under refs/.
+bool is_reference(const fs::path& name) {
+  return std::ranges::all_of(name, [](const fs::path& part) { return is_plain_file_name(part.string()); });
+}
+
+std::string in_a_url(const std::string& reference) {
+  std::string escaped;
+  for (const char c : reference) escaped += c == '/' ? "%2F" : std::string(1, c);
+  return escaped;
+}
+
+/// Empty unless it is a checksum. It becomes a file name, so nothing but hexadecimal is accepted.
+std::string checksum_in(std::string tag) {
+  if (tag.starts_with("W/")) tag.erase(0, 2);
+  std::erase(tag, '"');
+  return is_hex(tag, 40) || is_hex(tag, 64) ? tag : "";
+}
+
+/// The token is for the endpoint, and for the hub itself where a mirror leads there.
+bool may_get_token(const std::string& url, const HubSettings& settings) {
+  return url.starts_with(settings.endpoint + "/") || url.starts_with(HubSettings().endpoint + "/");
 }
 
 }  // namespace
-
-HubSettings HubSettings::from_environment() {
-  const auto variable = environment_variable;
-  const fs::path home = expand_home(variable("HF_HOME").value_or((user_cache_folder() / "huggingface").string()));
-  HubSettings settings;
-  settings.cache = expand_home(variable("HF_HUB_CACHE").value_or((home / "hub").string()));
-  settings.endpoint = variable("HF_ENDPOINT").value_or(settings.endpoint);
-  while (settings.endpoint.ends_with('/')) settings.endpoint.pop_back();
-  settings.token = variable("HF_TOKEN").value_or(first_line(home / "token"));
-  std::string offline = variable("HF_HUB_OFFLINE").value_or("");
-  std::ranges::transform(offline, offline.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  settings.offline = offline == "1" || offline == "true" || offline == "yes" || offline == "on";
-  return settings;
-}
 
 bool is_plain_file_name(std::string_view name) {
   return !name.empty() && name.size() <= 200 && name.front() != '.' && std::ranges::all_of(name, [](unsigned char c) {
@@ -105,9 +120,10 @@ HubRepository::HubRepository(HubSettings settings, std::string id, ProgressListe
       on_progress_(on_progress ? std::move(on_progress) : [](const Progress&) {}),
       stop_(std::move(stop)),
       folder_(settings_.cache / cache_name(id_)),
-      commit_(revision.empty() ? first_line(folder_ / "refs" / "main") : revision) {
-  if (!revision.empty() && !is_hex(revision, 40))
-    throw Error("\"{:.80}\" is not a revision. Give a commit's 40 hexadecimal digits.", revision);
+      reference_(revision.empty() ? "main" : revision) {
+  if (!is_reference(reference_))
+    throw Error("\"{:.80}\" is not a revision. Give a branch, a tag, or a commit's 40 hexadecimal digits.", revision);
+  commit_ = is_hex(reference_, 40) ? std::exchange(reference_, "") : first_line(folder_ / "refs" / reference_);
   if (!is_hex(commit_, 40)) commit_.clear();
 }
 
@@ -116,18 +132,35 @@ std::optional<fs::path> HubRepository::cached(const std::string& name) const {
   return snapshot_path(name);
 }
 
+bool HubRepository::is_known_absent(const std::string& name) const {
+  return !commit_.empty() && is_file(folder_ / ".no_exist" / commit_ / name);
+}
+
 std::optional<HubRepository::RemoteFile> HubRepository::find_remote(const std::string& name) const {
-  if (!commit_.empty() && is_file(absence_marker(name))) return std::nullopt;
+  if (is_known_absent(name)) return std::nullopt;
   if (settings_.offline) {
-    throw Error("{} of {} is not in the cache, and HF_HUB_OFFLINE forbids downloading. Unset it, or choose a folder.",
-                name, id_);
+    throw Error(
+        "{} of {} is not in the cache, and HF_HUB_OFFLINE or TRANSFORMERS_OFFLINE forbids downloading. Unset it, or "
+        "choose a folder.",
+        name, id_);
   }
-  std::optional<RemoteFile> remote = look_up(name);
-  if (!remote) {
-    make_folders(absence_marker(name).parent_path());
-    write_atomically(absence_marker(name), "");
+  return look_up(name);
+}
+
+void HubRepository::remember_reference(const std::string& commit) const {
+  if (!commit_.empty()) return;
+  make_folders((folder_ / "refs" / reference_).parent_path());
+  write_atomically(folder_ / "refs" / reference_, commit);
+}
+
+void HubRepository::remember_absence(const std::string& name, const std::string& commit) const {
+  const fs::path marker = folder_ / ".no_exist" / commit / name;
+  try {
+    make_folders(marker.parent_path());
+    const File empty(marker, File::Mode::update);
+  } catch (const Error&) {
+    return;  // in a read-only cache, the server is asked again the next time
   }
-  return remote;
 }
 
 std::optional<std::uint64_t> HubRepository::missing_bytes(const std::string& name) const {
@@ -143,14 +176,14 @@ std::optional<fs::path> HubRepository::fetch(const std::string& name) {
 
   const fs::path locks = settings_.cache / ".locks" / cache_name(id_);
   const fs::path blob = folder_ / "blobs" / remote->checksum;
-  for (const fs::path& folder : {locks, blob.parent_path(), folder_ / "refs"}) make_folders(folder);
+  for (const fs::path& folder : {locks, blob.parent_path()}) make_folders(folder);
   const File lock(locks / (remote->checksum + ".lock"), File::Mode::update);
   on_progress_({"Waiting for " + name});
   lock.lock(stop_);
   if (!is_file(blob)) download(*remote, blob);
 
-  const bool first_file = commit_.empty();
-  if (first_file) commit_ = remote->commit;
+  remember_reference(remote->commit);
+  if (commit_.empty()) commit_ = remote->commit;
   fs::path link = snapshot_path(name);
   make_folders(link.parent_path());
   if (!is_file(link)) {
@@ -159,45 +192,49 @@ std::optional<fs::path> HubRepository::fetch(const std::string& name) {
     fs::create_symlink(fs::path("../../blobs") / remote->checksum, link, no_links);
     if (no_links) fs::rename(blob, link);
   }
-  // A pinned download also serves whoever asks for the model by name alone, unless that already means another commit.
-  if (first_file || !is_file(folder_ / "refs" / "main")) write_atomically(folder_ / "refs" / "main", commit_);
   return link;
 }
 
 std::optional<HubRepository::RemoteFile> HubRepository::look_up(const std::string& name) const {
   on_progress_({"Looking for " + name});
-  std::string url =
-      fmt::format("{}/{}/resolve/{}/{}", settings_.endpoint, id_, commit_.empty() ? "main" : commit_, name);
+  constexpr int kMostRedirects = 10;
+  const std::string revision = commit_.empty() ? reference_ : commit_;
+  RemoteFile remote{name};
+  const auto is_described = [&] { return is_hex(remote.commit, 40) && !remote.checksum.empty(); };
+  std::string url = fmt::format("{}/{}/resolve/{}/{}", settings_.endpoint, id_, in_a_url(revision), name);
   http::Response response;
-  for (int attempt = 1; attempt <= kAttempts; ++attempt) {
-    response = http::head({url, settings_.token, stop_});
-    // A large file redirects to storage elsewhere, and the redirect itself describes it. Other redirects stay here.
-    if (response.redirect.starts_with(settings_.endpoint + "/") && response.header("x-linked-size").empty()) {
-      url = response.redirect;
-    } else if (is_temporary(response) && attempt < kAttempts) {
-      sleep_unless_stopped(retry_wait(response, attempt, settings_.first_retry_wait), stop_);
-    } else {
-      break;
+  // A redirect to storage describes the file itself, more or less fully. A mirror's may say nothing.
+  for (int attempt = 1, redirects = 0; redirects <= kMostRedirects;) {
+    const bool gets_token = may_get_token(url, settings_);
+    if (gets_token) remote.url = url;
+    response = http::head({url, gets_token ? settings_.token : "", stop_});
+    if (is_temporary(response) && attempt < attempts_) {
+      sleep_unless_stopped(retry_wait(response, attempt++, settings_.first_retry_wait), stop_);
+      continue;
     }
+    if (!response.failure.empty() || response.status >= 400) break;
+    if (remote.commit.empty()) remote.commit = response.header("x-repo-commit");
+    for (const char* header : {"x-linked-etag", "etag"}) {
+      if (remote.checksum.empty()) remote.checksum = checksum_in(response.header(header));
+    }
+    remote.size = leading_number(response.header("x-linked-size"));
+    if (remote.size == 0 && response.redirect.empty()) remote.size = leading_number(response.header("content-length"));
+    if (response.redirect.empty() || (is_described() && remote.size > 0)) break;
+    url = response.redirect;
+    ++redirects;
   }
-  if (response.header("x-error-code") == "RevisionNotFound")
-    throw Error("The hub has no revision {} of {}. Check it, or leave it out.", commit_, id_);
-  if (response.status == 404 && !commit_.empty()) return std::nullopt;
-  if (!response.failure.empty() || response.status >= 400) explain_failure(response, id_, settings_.endpoint);
+  if (is_described()) return remote;
 
-  const auto either = [&](const char* preferred, const char* other) {
-    return response.header(response.headers.contains(preferred) ? preferred : other);
-  };
-  RemoteFile remote{name, url, response.header("x-repo-commit"), either("x-linked-etag", "etag"),
-                    leading_number(either("x-linked-size", "content-length"))};
-  if (remote.checksum.starts_with("W/")) remote.checksum.erase(0, 2);
-  std::erase(remote.checksum, '"');
-  // Both become file names, so nothing but hexadecimal is accepted.
-  if (!is_hex(remote.commit, 40) || (!is_hex(remote.checksum, 40) && !is_hex(remote.checksum, 64))) {
-    throw Error("{} sent no commit or checksum for {} of {}. Check HF_ENDPOINT, and whether the network wants a login.",
-                settings_.endpoint, name, id_);
-  }
-  return remote;
+  const std::string code = response.header("x-error-code");
+  if (code == "RevisionNotFound")
+    throw Error("The hub has no revision {} of {}. Check it, or leave it out.", revision, id_);
+  // Any other 404 may be a proxy's, and pass.
+  if (code == "EntryNotFound" && is_hex(response.header("x-repo-commit"), 40))
+    remember_absence(name, response.header("x-repo-commit"));
+  if (response.status == 404 && (!commit_.empty() || code == "EntryNotFound")) return std::nullopt;
+  if (!response.failure.empty() || response.status >= 400) explain_failure(response, id_, settings_);
+  throw Error("{} sent no commit or checksum for {} of {}. Check HF_ENDPOINT, and whether the network wants a login.",
+              settings_.endpoint, name, id_);
 }
 
 void HubRepository::download(const RemoteFile& remote, const fs::path& blob) const {
@@ -235,7 +272,7 @@ void HubRepository::receive(const RemoteFile& remote, const File& partial) const
     if (response.failure.empty() && (response.status < 300 || response.status == 416)) return;
     if (partial.size() > furthest) attempt = 1;
     furthest = std::max(furthest, partial.size());
-    if (!is_temporary(response) || attempt == kAttempts) explain_failure(response, id_, settings_.endpoint);
+    if (!is_temporary(response) || attempt >= attempts_) explain_failure(response, id_, settings_);
     sleep_unless_stopped(retry_wait(response, attempt, settings_.first_retry_wait), stop_);
   }
 }

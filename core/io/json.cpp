@@ -8,19 +8,23 @@
 namespace llmx {
 namespace {
 
+/// Where the string that opens at `quote` closes, or the text's end.
+std::size_t closing_quote(std::string_view text, std::size_t quote) {
+  std::size_t at = quote + 1;
+  while (at < text.size() && text[at] != '"') at += text[at] == '\\' ? 2 : 1;
+  return std::min(at, text.size());
+}
+
 /// Copying and printing JSON recurse, so depth is limited before anything is built.
 void check_depth(std::string_view text, const std::string& source) {
   int depth = 0;
-  bool in_string = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
-    if (in_string && c == '\\') {
-      ++at;
-    } else if (c == '"') {
-      in_string = !in_string;
-    } else if (!in_string && (c == ']' || c == '}')) {
+    if (c == '"') {
+      at = closing_quote(text, at);
+    } else if (c == ']' || c == '}') {
       --depth;
-    } else if (!in_string && (c == '[' || c == '{') && ++depth > kJsonDepthLimit) {
+    } else if ((c == '[' || c == '{') && ++depth > kJsonDepthLimit) {
       throw Error("{} is nested more than {} levels deep. Check that it is the right file.", source, kJsonDepthLimit);
     }
   }
@@ -40,6 +44,28 @@ Json parse_json(std::string_view text, const std::string& source) {
 }
 
 Json read_json_file(const fs::path& path) { return parse_json(read_text_file(path, kJsonFileLimit), path.string()); }
+
+std::string with_python_numbers_replaced(std::string_view text) {
+  std::string json;
+  while (!text.empty()) {
+    std::size_t length = text[0] == '"' ? std::min(text.size(), closing_quote(text, 0) + 1) : 1;
+    if (text.starts_with("NaN")) {
+      length = 3;
+      json += "null";
+    } else if (text.starts_with("Infinity") || text.starts_with("-Infinity")) {
+      length = text.find('y') + 1;
+      json += fmt::format("\"{}\"", text.substr(0, length));
+    } else {
+      json += text.substr(0, length);
+    }
+    text.remove_prefix(length);
+  }
+  return json;
+}
+
+Json read_python_json_file(const fs::path& path) {
+  return parse_json(with_python_numbers_replaced(read_text_file(path, kJsonFileLimit)), path.string());
+}
 
 double json_number(float value) { return std::strtod(fmt::format("{}", value).c_str(), nullptr); }
 

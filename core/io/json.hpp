@@ -21,6 +21,10 @@ constexpr int kLargestInt = std::numeric_limits<int>::max();
 /// `source` names the text in messages.
 Json parse_json(std::string_view text, const std::string& source);
 Json read_json_file(const fs::path& path);
+/// Python writes NaN and Infinity, which JSON lacks. The first becomes null, and the second a text.
+std::string with_python_numbers_replaced(std::string_view text);
+/// For the files of a checkpoint, which Python wrote.
+Json read_python_json_file(const fs::path& path);
 /// The double that prints as the float does, and not with eight more digits of noise.
 double json_number(float value);
 /// Indented, with a line end, and with bytes that are not UTF-8 replaced.

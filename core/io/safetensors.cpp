@@ -82,6 +82,7 @@ TensorIndex open_safetensors(const fs::path& path) {
   const std::uint64_t data_start = kLengthBytes + text.size();
 
   TensorIndex index;
+  std::vector<std::pair<Shape, std::string>> ranges;
   for (const auto& [name, value] : header.items()) {
     if (name == "__metadata__") continue;
     const Fields entry(value, fmt::format("The tensor {} in {}", name, file->name()));
@@ -105,6 +106,14 @@ TensorIndex open_safetensors(const fs::path& path) {
       }
     }
     index.emplace(name, std::move(tensor));
+    if (range[0] < range[1]) ranges.emplace_back(range, name);
+  }
+  std::ranges::sort(ranges);
+  for (std::size_t at = 1; at < ranges.size(); ++at) {
+    if (ranges[at].first[0] < ranges[at - 1].first[1]) {
+      throw Error("{} is damaged: the tensors {} and {} overlap. {}", file->name(), ranges[at - 1].second,
+                  ranges[at].second, kAdvice);
+    }
   }
   return index;
 }

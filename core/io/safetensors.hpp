@@ -29,7 +29,8 @@ struct StoredTensor {
 
 using TensorIndex = std::map<std::string, StoredTensor>;
 
-/// Reads and checks the header: every tensor lies inside the file and has as many bytes as its shape asks.
+/// Reads and checks the header: every tensor lies inside the file, apart from the others, and has as many bytes as its
+/// shape asks.
 TensorIndex open_safetensors(const fs::path& path);
 
 /// Writes float32 tensors piece by piece, so that they need not be in memory together.

@@ -58,10 +58,12 @@ Matrix sentence_vectors(const Transformer& model, const Prompt& prompt) {
 Matrix embed(const Pass& pass, int layer) {
   const auto& [config, weights] = pass.model;
   const Rows& rows = pass.queries(layer);
+  // Before anything is allocated for a text that may be far too long.
+  for (Index sequence = 0; sequence < pass.batch.sequences(); ++sequence)
+    check_input(config, pass.batch.prompt(sequence));
   Matrix stream(rows.size(), config.d_model);
   for (Index sequence = 0; sequence < pass.batch.sequences(); ++sequence) {
     const Prompt& prompt = pass.batch.prompt(sequence);
-    check_input(config, prompt);
     const std::vector<TokenId>& ids = config.in_encoder(layer) ? prompt.source : prompt.ids;
     auto own = stream.middleRows(rows.start(sequence), rows.length(sequence));
     own = token_vectors(pass.model, ids);

@@ -3,11 +3,35 @@
 #include "core/error.hpp"
 #include "core/families/open_model.hpp"
 #include "core/families/sandbox_format.hpp"
+#include "core/families/weights_hash.hpp"
+#include "core/io/text_file.hpp"
 #include "core/sandbox/training.hpp"
 #include "core/sandbox/vocabulary.hpp"
 #include "core/system.hpp"
 
 namespace llmx::sandbox {
+namespace {
+
+constexpr const char* kChecksumFile = "weights_hash";
+
+/// Training leaves next to no weight at exactly 0, and a crash or a failing disk leaves runs of them.
+bool has_zeroed_weights(const Transformer& model) {
+  bool found = false;
+  const auto examine = [&](const TensorSpec& spec, const Matrix& values) {
+    found = found || (spec.role != TensorRole::bias && (values.array() == 0).count() > 3 + values.size() / 100'000);
+  };
+  const Parameters parameters = unpack(model);
+  for_each_tensor(model.config, examine, parameters);
+  return found;
+}
+
+/// An entry from version 0.1 has no checksum, and may have taken hours to train.
+bool is_intact(const Transformer& model, const fs::path& folder, const Compute& compute) {
+  if (!is_file(folder / kChecksumFile)) return !has_zeroed_weights(model);
+  return read_text_file(folder / kChecksumFile) == weights_hash(model, compute);
+}
+
+}  // namespace
 
 ModelCache::ModelCache() : folder_(user_cache_folder() / "llm-explorer" / "sandbox") {}
 
@@ -18,6 +42,7 @@ std::optional<Model> ModelCache::load(const Recipe& recipe, const Compute& compu
   try {
     Model model = open_model((folder_ / recipe.key()).string(), {}, compute);
     if (!model.sandbox || model.sandbox->recipe != recipe) return std::nullopt;
+    if (!is_intact(*model.transformer, folder_ / recipe.key(), compute)) return std::nullopt;
     model.name = "sandbox";
     return model;
   } catch (const Error&) {
@@ -32,6 +57,8 @@ Model ModelCache::load_or_train(const Recipe& recipe, const Vocabulary& vocabula
   try {
     std::error_code ignored;
     fs::remove_all(folder_ / recipe.key(), ignored);
+    make_folders(folder_ / recipe.key());
+    write_atomically(folder_ / recipe.key() / kChecksumFile, weights_hash(*model.transformer, compute));
     save_model(model, describe_tokenizer(), folder_ / recipe.key());
   } catch (const Error&) {
     return model;  // as good as a saved one, until the program ends

@@ -14,7 +14,7 @@ TextStage split_by(Regex regex, bool keeps_matches, bool keeps_between) {
   return [=, regex = std::move(regex)](const std::string& text, bool /*is_first*/) {
     Pieces pieces;
     const char* rest = text.data();
-    for (const std::string_view match : regex.find_all(text)) {
+    for (const std::string_view match : regex.find_all_with_empty(text)) {
       if (keeps_between && rest != match.data()) pieces.emplace_back(rest, match.begin());
       if (keeps_matches) pieces.emplace_back(match);
       rest = match.end();

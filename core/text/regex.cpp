@@ -1,47 +1,37 @@
 #include "core/text/regex.hpp"
 
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
+#include <oniguruma.h>
 
-#include <map>
+#include <array>
+#include <mutex>
 #include "core/error.hpp"
+#include "core/text/utf8.hpp"
 
 namespace llmx {
-
 namespace {
 
-/// Hugging Face matches with Oniguruma, whose \s lacks U+180E, and whose words hold other characters.
-std::string in_pcre2_terms(const std::string& pattern) {
-  const std::string word = R"([\p{Alphabetic}\p{M}\p{Nd}\p{Pc}\xB2\xB3\xB9\xBC-\xBE])";
-  const std::string boundary = fmt::format("(?:(?<={0})(?!{0})|(?<!{0})(?={0}))", word);
-  const std::map<std::string, std::string> in_a_class = {
-      {"\\s", "\\p{White_Space}"}, {"\\S", "\\P{White_Space}"}, {"\\w", R"(\p{Alphabetic}\p{M}\p{Nd}\p{Pc})"}};
-  std::map<std::string, std::string> outside = {
-      {"\\w", word}, {"\\W", "[^" + word.substr(1)}, {"\\b", boundary}, {"\\B", "(?!" + boundary + ")"}};
-  outside.insert(in_a_class.begin(), in_a_class.end());
-  std::string result;
-  bool in_class = false;
-  for (std::size_t at = 0; at < pattern.size();) {
-    const std::string unit = pattern.substr(at, pattern[at] == '\\' ? 2 : 1);
-    at += unit.size();
-    if (unit == "[" || unit == "]") in_class = unit == "[";
-    const auto& terms = in_class ? in_a_class : outside;
-    result += terms.contains(unit) ? terms.at(unit) : unit;
-  }
-  return result;
-}
+const OnigUChar* bytes_of(std::string_view text) { return reinterpret_cast<const OnigUChar*>(text.data()); }
 
 }  // namespace
 
 Regex::Regex(const std::string& pattern) {
-  const std::string translated = in_pcre2_terms(pattern);
-  int problem = 0;
-  PCRE2_SIZE position = 0;
-  pcre2_code* code = pcre2_compile(reinterpret_cast<PCRE2_SPTR>(translated.data()), translated.size(),
-                                   PCRE2_UTF | PCRE2_UCP | PCRE2_NEVER_BACKSLASH_C, &problem, &position, nullptr);
-  if (code == nullptr) throw Error("The tokenizer's pattern {:.80} has a mistake at character {}.", pattern, position);
-  pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
-  code_.reset(code, [](pcre2_code* owned) { pcre2_code_free(owned); });
+  // Oniguruma sets up its own tables on first use, and does not guard that.
+  static std::mutex compiling;
+  const std::scoped_lock lock(compiling);
+  OnigEncoding encoding = ONIG_ENCODING_UTF8;
+  onig_initialize(&encoding, 1);
+
+  OnigRegex code = nullptr;
+  OnigErrorInfo details{};
+  const int problem = onig_new(&code, bytes_of(pattern), bytes_of(pattern) + pattern.size(), ONIG_OPTION_NONE, encoding,
+                               ONIG_SYNTAX_DEFAULT, &details);
+  if (problem != ONIG_NORMAL) {
+    std::array<OnigUChar, ONIG_MAX_ERROR_MESSAGE_LEN> message{};
+    onig_error_code_to_str(message.data(), problem, &details);
+    throw Error("The tokenizer's pattern {:.80} has a mistake: {}.", pattern,
+                utf8::escape_stray_bytes(reinterpret_cast<const char*>(message.data())));
+  }
+  code_.reset(code, &onig_free);
 }
 
 Regex Regex::literal(std::string_view text) {
@@ -54,17 +44,31 @@ Regex Regex::literal(std::string_view text) {
 }
 
 std::vector<std::string_view> Regex::find_all(std::string_view text) const {
-  const std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match(pcre2_match_data_create(1, nullptr),
-                                                                                  &pcre2_match_data_free);
+  std::vector<std::string_view> found = find_all_with_empty(text);
+  std::erase(found, "");
+  return found;
+}
+
+std::vector<std::string_view> Regex::find_all_with_empty(std::string_view text) const {
+  const auto release = [](OnigRegion* owned) { onig_region_free(owned, 1); };
+  const std::unique_ptr<OnigRegion, decltype(release)> match(onig_region_new());
+  const OnigUChar* start = bytes_of(text);
+  const OnigUChar* end = start + text.size();
   std::vector<std::string_view> found;
-  for (std::size_t from = 0; from < text.size();) {
-    const int result = pcre2_match(static_cast<pcre2_code*>(code_.get()), reinterpret_cast<PCRE2_SPTR>(text.data()),
-                                   text.size(), from, PCRE2_NO_UTF_CHECK | PCRE2_NOTEMPTY, match.get(), nullptr);
-    if (result == PCRE2_ERROR_NOMATCH) break;
+  for (std::size_t from = 0; !text.empty();) {
+    const int result =
+        onig_search(static_cast<OnigRegex>(code_.get()), start, end, start + from, end, match.get(), ONIG_OPTION_NONE);
+    if (result == ONIG_MISMATCH) break;
     if (result < 0) throw Error("The tokenizer's pattern gave up on this text. Try a shorter one.");
-    const PCRE2_SIZE* range = pcre2_get_ovector_pointer(match.get());
-    found.push_back(text.substr(range[0], range[1] - range[0]));
-    from = range[1];
+    const std::string_view next = text.substr(match->beg[0], match->end[0] - match->beg[0]);
+    if (found.empty() || next.end() != found.back().end()) {
+      found.push_back(next);
+      from = match->end[0];
+    } else if (from < text.size()) {
+      from += utf8::first_character(text.substr(from)).bytes;
+    } else {
+      break;
+    }
   }
   return found;
 }

@@ -7,7 +7,7 @@
 
 namespace llmx {
 
-/// A Unicode-aware regular expression, on PCRE2. Threads may share one.
+/// A Unicode-aware regular expression, on Oniguruma, as in Hugging Face's tokenizers. Threads may share one.
 class Regex {
  public:
   explicit Regex(const std::string& pattern);
@@ -16,6 +16,8 @@ class Regex {
 
   /// Every non-empty match, left to right, as views into `text`, which must be valid UTF-8.
   std::vector<std::string_view> find_all(std::string_view text) const;
+  /// Also the empty ones, except where the match before has just ended.
+  std::vector<std::string_view> find_all_with_empty(std::string_view text) const;
 
  private:
   std::shared_ptr<void> code_;

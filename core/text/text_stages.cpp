@@ -40,7 +40,7 @@ Regex read_pattern(const Fields& component) {
 std::string replaced(const std::string& text, const Regex& pattern, const std::string& content) {
   std::string result;
   const char* rest = text.data();
-  for (const std::string_view match : pattern.find_all(text)) {
+  for (const std::string_view match : pattern.find_all_with_empty(text)) {
     result.append(rest, match.begin()).append(content);
     rest = match.end();
   }

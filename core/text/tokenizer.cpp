@@ -159,6 +159,18 @@ Tokenizer::Pair Tokenizer::encode_pair(std::string_view first, std::string_view 
   return pipeline_->fill(pipeline_->pair, {first, second}, add_special);
 }
 
+std::vector<TokenId> Tokenizer::opening_tokens() const {
+  const Template& slots = pipeline_->single;
+  const auto text = std::ranges::find(slots, 0, &Slot::sentence);
+  return pipeline_->fill({slots.begin(), text}, {}, /*add_special=*/true).ids;
+}
+
+std::vector<TokenId> Tokenizer::closing_tokens() const {
+  const Template& slots = pipeline_->single;
+  const auto text = std::ranges::find(slots, 0, &Slot::sentence);
+  return pipeline_->fill({text, slots.end()}, {}, /*add_special=*/true).ids;
+}
+
 std::optional<TokenId> Tokenizer::added_token(std::string_view content) const {
   const auto found = std::ranges::find(pipeline_->added, content, &AddedToken::content);
   return found == pipeline_->added.end() ? std::nullopt : std::optional(found->id);

@@ -25,6 +25,9 @@ class Tokenizer {
     std::ptrdiff_t second = 0;  // the first token of the second type; 0 if all are of the first
   };
   Pair encode_pair(std::string_view first, std::string_view second, bool add_special = true) const;
+  /// The tokens that the description puts before a single text, and after it.
+  std::vector<TokenId> opening_tokens() const;
+  std::vector<TokenId> closing_tokens() const;
   std::optional<TokenId> added_token(std::string_view content) const;
   /// The bytes that the ids stand for. A single token may hold only part of a character.
   std::string decode(std::span<const TokenId> ids) const;

@@ -22,7 +22,7 @@ done | xargs -0 --no-run-if-empty -n 3 -P "$(nproc)" "${compiler[@]}" -c -I "$ro
   -isystem "$env/include/eigen3" -DFMT_SHARED -DHWY_COMPILE_ONLY_STATIC '-DLLMX_VERSION=""'
 # The rest comes uninstrumented, from the ordinary build.
 "${compiler[@]}" objects/*.o "$root/build/core/libllm-explorer-core.a" -B "$env/x86_64-conda-linux-gnu/bin" -L "$env/lib" "-Wl,-rpath,$env/lib" \
-  -lfmt -lhwy -lpcre2-8 -lutf8proc -lcurl -lcrypto -o fuzzer
+  -lfmt -lhwy -lonig -liconv -lxxhash -lutf8proc -lcurl -lcrypto -o fuzzer
 
 for model in "$fixtures"/families/*/; do
   name=$(basename "$model")

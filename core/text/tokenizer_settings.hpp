@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/io/json.hpp"
+
+/// What tokenizer_config.json adds to tokenizer.json, as transformers 5 applies it.
+namespace llmx {
+
+/// The classes of transformers, by which settings they follow.
+enum class TokenizerClass : std::uint8_t {
+  plain,         // none that change how text is split
+  bert,          // letter case and accents
+  prefix_space,  // whether the first word gets a space
+  llama          // the same, with the whole pipeline rebuilt around it
+};
+
+/// From the "tokenizer_class" in `fields`, or else from a model's type. A class that does not split as its
+/// tokenizer.json says is refused by name.
+TokenizerClass tokenizer_class_in(const Fields& fields);
+TokenizerClass tokenizer_class_for(std::string_view model_type);
+
+/// Changes how `description` normalises and splits.
+void apply_splitting_settings(Json& description, TokenizerClass kind, const Fields& settings);
+
+/// Adds the tokens that `settings` lists or names. `listed` is added_tokens.json, or null.
+void add_configured_tokens(Json& description, const Fields& settings, const Json& listed);
+
+/// The text of a setting such as "bos_token", which is a text or an object.
+std::string special_token_text(const Fields& settings, const char* key, const std::string& fallback = "");
+
+}  // namespace llmx
