@@ -28,9 +28,10 @@ void act(const Invocation& invocation) {
   const Model model = invocation.open_model();
   const std::vector<HeadId> heads = lab::parse_heads(options.head_list, model.config());
   if (heads.size() != 1) throw Error("Name one head to act on, such as --head 0.2.");
-  const auto way = static_cast<lab::Way>(std::ranges::find(lab::kWayNames, options.way) - lab::kWayNames.begin());
+  const auto way = lab::named<lab::Way>(options.way, lab::kWayNames);
   const lab::Operation operation{heads[0], options.gain, options.cap, options.penalty};
 
+  if (way == lab::Way::auxiliary_loss && model.sandbox) invocation.announce_training(model.sandbox->recipe);
   const Model changed = lab::operate(model, way, operation, compute);
   const lab::Checkup before = lab::examine(model, heads[0], compute);
   const lab::Checkup after =

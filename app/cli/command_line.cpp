@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include "app/cli/commands.hpp"
+#include "app/cli/output.hpp"
 #include "app/platform/process.hpp"
 #include "app/state/scene.hpp"
 #include "core/error.hpp"
@@ -18,6 +19,19 @@ constexpr int kWrongUsage = 2;
 
 CLI::IsMember one_of(std::span<const std::string_view> names) {
   return CLI::IsMember(std::vector<std::string>(names.begin(), names.end()));
+}
+
+/// The Error that `parse` throws is then wrong usage.
+template <class Parse>
+std::function<std::string(const std::string&)> accepted_by(Parse parse) {
+  return [parse](const std::string& text) -> std::string {
+    try {
+      parse(text);
+      return "";
+    } catch (const Error& error) {
+      return error.what();
+    }
+  };
 }
 
 void add_common_options(CLI::App& command, Options& options) {
@@ -45,7 +59,7 @@ void add_recipe_options(CLI::App& command, Options& options, bool in_experiment 
 
 void add_model_options(CLI::App& command, Options& options, bool in_experiment = false) {
   command.add_option("--model", options.model, "sandbox, a folder, or a Hugging Face id")->capture_default_str();
-  command.add_option("--revision", options.revision, "The commit of a Hugging Face model");
+  command.add_option("--revision", options.revision, "The commit, branch or tag of a Hugging Face model");
   add_recipe_options(command, options, in_experiment);
 }
 
@@ -55,6 +69,7 @@ void add_input_options(CLI::App& command, Options& options, bool required) {
   input->add_option("--file", options.file, "A file with the text, or - for standard input");
   input->add_option("--ids", options.ids, "Token ids, such as 464,3290");
   input->require_option(required ? 1 : 0, 1);
+  command.add_option("--encoding", options.encoding, "Of the file that --file names, such as windows-1251");
   command.add_option("--pair", options.pair, "A second sentence, for a model like BERT");
   command.add_option("--decoder-ids", options.decoder_ids,
                      "What an encoder-decoder has written so far (default: its start token)");
@@ -72,18 +87,10 @@ void add_layer_option(CLI::App& command, Options& options) {
 }
 
 void add_intervention_options(CLI::App& command, Options& options) {
-  const auto check_syntax = [](const std::string& damping) -> std::string {
-    try {
-      parse_damping(damping);
-      return "";
-    } catch (const Error& error) {
-      return error.what();
-    }
-  };
   command.add_option("--damp", options.damp, "Gain G, from 0 to 2, for head H of layer L; repeatable")
       ->type_name("L.H=G")
       ->allow_extra_args(false)
-      ->check(check_syntax);
+      ->check(accepted_by(parse_damping));
   for (const SwitchInfo& info : kSwitches)
     command.add_flag(fmt::format("!--no-{}", info.name), options.switches.*info.field, info.effect)->group("Switches");
   command.add_option("--activation", options.activation, "In place of the model's own")
@@ -121,23 +128,36 @@ void add_view_options(CLI::App& command, Options& options) {
   command.add_option("--report", options.report, "Keep a JSON description of the screen in this file");
 }
 
+constexpr const char* kPromptsHelp = "CSV, TSV, JSON or JSON Lines, or the name of a shipped set";
+
+/// How the file of --prompts is read and scored.
+void add_scoring_options(CLI::App& command, Options& options, CLI::Option* prompts) {
+  command.add_flag("--bos", options.bos, "Put the beginning-of-text token first");
+  command.add_option("--join", options.join, "What goes between a prompt and its answer (default: auto)")
+      ->check(one_of(lab::kJoinNames))
+      ->needs(prompts);
+  command.add_option("--columns", options.columns, "Other names for the columns, as in prompt=clean,answer=attribute")
+      ->check(accepted_by(lab::parse_column_map))
+      ->needs(prompts);
+  command.add_option("--encoding", options.encoding, "Of the prompt files, such as windows-1251")->needs(prompts);
+  if (command.get_name() != "heads")
+    command.add_option("--metric", options.metric, "What to measure (default: logit-diff, or a shipped set's own)")
+        ->check(one_of(lab::kMetricNames));
+}
+
 void add_experiment_options(CLI::App& command, Options& options, const char* heads_help) {
   add_model_options(command, options, true);
   add_intervention_options(command, options);
   CLI::App* input = command.add_option_group("Prompts");
-  input->add_option("--prompts", options.prompts, "CSV, TSV or JSON Lines, or the name of a shipped set");
+  CLI::Option* prompts = input->add_option("--prompts", options.prompts, kPromptsHelp);
   input->add_option("--repeat", options.repeat, "Take the model, the prompts and all settings from a run's JSON file");
   input->require_option(1);
-  command.add_flag("--bos", options.bos, "Put the beginning-of-text token first");
+  add_scoring_options(command, options, prompts);
   command.add_option("--heads", options.head_list, heads_help);
   command.add_option("--seed", options.lab_seed, "For intervals, resampling and controls")
       ->check(CLI::NonNegativeNumber);
-  command.add_option("--out", options.out, "The results: a .csv, or the whole run as .json");
+  command.add_option("--out", options.out, "The results: a .csv, the whole run as .json, or - for standard output");
   command.add_option("--per-prompt", options.per_prompt, "A CSV file for each prompt's results");
-  if (command.get_name() != "heads")
-    command.add_option("--metric", options.metric, "What to measure")
-        ->capture_default_str()
-        ->check(one_of(lab::kMetricNames));
 }
 
 using Command = void (*)(const Invocation&);
@@ -209,12 +229,22 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
   packing.add_flag("--fetch", options.fetches, "Download those that are not");
   packing.add_option("--out", options.out, "Also write the deck, with all its sandbox models inside");
 
+  CLI::App& checking = add("check", "Show what a prompt set would score, with no head changed", check);
+  add_model_options(checking, options, true);
+  add_intervention_options(checking, options);
+  add_scoring_options(checking, options, checking.add_option("--prompts", options.prompts, kPromptsHelp)->required());
+
   CLI::App& sweeping = add("sweep", "Measure each head's effect on a prompt set", sweep);
   add_experiment_options(sweeping, options, "Only these, as in 9.6,9.9 or 7-9.*");
   sweeping.add_option("--ablation", options.ablation, "What replaces a head's output")
       ->capture_default_str()
       ->check(one_of(lab::kAblationNames));
   sweeping.add_option("--reference", options.reference, "The prompts for mean and resample (default: the same)");
+  sweeping
+      .add_option("--mean", options.mean,
+                  "What a mean is taken over; auto is by position if all prompts have one length")
+      ->capture_default_str()
+      ->check(one_of(lab::kMeanNames));
   sweeping.add_option("--position", options.position, "all, last, a token's index, or a column that names one")
       ->capture_default_str();
   sweeping.add_option("--shard", options.shard, "Do one share of the heads, for merge")->type_name("I/N");
@@ -281,8 +311,13 @@ void note_given(const CLI::App& command, Options& options) {
 }
 
 int report(std::string_view message, int status) {
-  fmt::print(stderr, "llm-explorer: {}\n", utf8::escape_stray_bytes(message));
+  print_message(fmt::format("llm-explorer: {}\n", utf8::escape_stray_bytes(message)));
   return status;
+}
+
+int report_lost_output() {
+  platform::end_if_output_was_closed();
+  return report("Cannot write the output. Check where it is redirected to.", kFailure);
 }
 
 }  // namespace
@@ -303,18 +338,20 @@ int run(int argc, char** argv) {
   }
 
   note_given(app, options);
+  if (options.json && (options.out == kStandardOutput || options.per_prompt == kStandardOutput))
+    return report("--json needs standard output for itself. Give a file in place of -.", kWrongUsage);
 
   const platform::Interruption interruption;
   try {
     ThreadPool pool(options.threads);
     chosen({options, {pool, interruption.token()}});
-    return std::fflush(stdout) == 0 ? 0 : report("Cannot write the output. Check where it is redirected to.", kFailure);
+    return std::fflush(stdout) == 0 && std::ferror(stdout) == 0 ? 0 : report_lost_output();
   } catch (const Cancelled&) {
     return report("Interrupted. A download resumes the next time.", kFailure);
   } catch (const std::bad_alloc&) {
     return report("Out of memory. Use a smaller model or a shorter text.", kFailure);
   } catch (const std::exception& error) {
-    return report(error.what(), kFailure);
+    return std::ferror(stdout) != 0 ? report_lost_output() : report(error.what(), kFailure);
   }
 }
 

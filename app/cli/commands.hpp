@@ -13,6 +13,7 @@ void eval(const Invocation& invocation);
 void compare(const Invocation& invocation);
 void code(const Invocation& invocation);
 void bench(const Invocation& invocation);
+void check(const Invocation& invocation);
 void sweep(const Invocation& invocation);
 void dose(const Invocation& invocation);
 void prune(const Invocation& invocation);

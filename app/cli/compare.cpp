@@ -6,6 +6,7 @@
 namespace llmx::cli {
 
 void compare(const Invocation& invocation) {
+  invocation.announce_training(invocation.recipe(), 2 * lab::kContestSeeds);
   const lab::Comparison comparison = [&] {
     ProgressBar bar;
     const auto show = [&](const lab::Comparison& so_far) {

@@ -8,6 +8,7 @@ namespace llmx::cli {
 void deck(const Invocation& invocation) {
   const auto& [options, compute] = invocation;
   const SceneFile file = read_scene_file(options.scene.value_or(""));
+  if (!file.note.empty()) print_note(file.note);
   const PackingList list = PackingList::of(file.deck.slides);
   const Packed packed = [&] {
     ProgressBar bar;

@@ -4,9 +4,12 @@
 
 #include "app/cli/output.hpp"
 #include "app/platform/process.hpp"
+#include "app/state/results.hpp"
+#include "app/story/drawing/markup.hpp"
 #include "core/error.hpp"
 #include "core/io/text_file.hpp"
 #include "core/sandbox/model_cache.hpp"
+#include "core/sandbox/training.hpp"
 #include "core/sandbox/vocabulary.hpp"
 
 namespace llmx::cli {
@@ -54,7 +57,9 @@ Interventions Invocation::interventions() const {
 std::optional<std::string> Invocation::text() const {
   std::optional<std::string> text = options.text;
   if (options.file) {
-    text = read_text_file(*options.file == "-" ? "/dev/stdin" : *options.file);
+    TextFile file = read_text(*options.file == "-" ? "/dev/stdin" : *options.file, {.encoding = options.encoding});
+    if (!file.note.empty()) print_note(file.note + " If its letters look wrong, name its encoding with --encoding.");
+    text = std::move(file.text);
     if (text->ends_with('\n')) text->pop_back();
   }
   if (text && options.pair) text->append(kPairSeparator).append(*options.pair);
@@ -78,10 +83,15 @@ Model Invocation::open_model(Passes passes) const {
   OpenOptions opening = open_options(options, bar);
   opening.passes = passes;
   if (passes == Passes::one) platform::explain_lost_mappings();
-  const auto show_training = [&](const Model& model) { bar.show_training(model); };
-  Model model = options.model == kSandbox
-                    ? sandbox::ModelCache().load_or_train(recipe(), sandbox::make_vocabulary(), compute, show_training)
-                    : llmx::open_model(options.model, opening, compute);
+  const auto load_or_train = [&] {
+    const sandbox::ModelCache cache;
+    if (auto cached = cache.load(recipe(), compute)) return *cached;
+    announce_training(recipe());
+    return cache.load_or_train(recipe(), sandbox::make_vocabulary(), compute,
+                               [&](const Model& now) { bar.show_training(now); });
+  };
+  Model model = options.model == kSandbox ? load_or_train() : llmx::open_model(options.model, opening, compute);
+  std::ranges::for_each(model.notes, print_note);
   check_heads(model.config());
   return model;
 }
@@ -95,7 +105,19 @@ void Invocation::check_heads(const Config& config) const {
 Vocabulary Invocation::open_vocabulary() const {
   if (options.model == kSandbox) return sandbox::make_vocabulary();
   ProgressBar bar;
-  return llmx::open_vocabulary(options.model, open_options(options, bar), compute.stop);
+  Vocabulary vocabulary = llmx::open_vocabulary(options.model, open_options(options, bar), compute.stop);
+  std::ranges::for_each(vocabulary.notes, print_note);
+  return vocabulary;
+}
+
+void Invocation::announce_training(const sandbox::Recipe& recipe, int times) const {
+  const auto size_of = [](const sandbox::Recipe& each) { return 1.0 * count_parameters(each.config(0)) * each.steps; };
+  if (times * size_of(recipe) <= size_of({})) return;  // not worth timing the machine for
+  const double seconds = times * sandbox::TrainingClock(sandbox::make_vocabulary(), compute).seconds_for(recipe);
+  if (seconds < kQuickTraining) return;
+  print_note(fmt::format(
+      "Training takes about {} on this machine. Ctrl+C stops it; a smaller --d-model or fewer --steps is quicker.",
+      duration(seconds)));
 }
 
 }  // namespace llmx::cli

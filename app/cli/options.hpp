@@ -18,6 +18,7 @@ constexpr const char* kSandbox = "sandbox";
 struct Options {
   std::string model = kSandbox, revision;
   std::optional<std::string> text, file, ids, pair, decoder_ids;
+  std::string encoding;
   bool bos = false;
   std::vector<std::string> damp;
   Switches switches;
@@ -50,7 +51,8 @@ struct Options {
   bool present = false, fetches = false, prints_progress = false, editable_text = false;
 
   std::string prompts, reference, repeat, per_prompt, head_list, way, run, lab_page;
-  std::string ablation = "zero", metric = "logit-diff", position = "all", shard = "0/1";
+  std::string ablation = "zero", position = "all", shard = "0/1", mean = "auto";
+  std::string metric, join, columns;  // the set's own, if empty
   std::vector<std::string> shard_files;
   int lab_seed = 0;
   std::optional<int> count;
@@ -79,6 +81,8 @@ struct Invocation {
   /// Trains, downloads or loads, showing progress on a terminal.
   Model open_model(Passes passes = Passes::many) const;
   Vocabulary open_vocabulary() const;
+  /// Says how long `times` trainings of the recipe will take, unless they are quick.
+  void announce_training(const sandbox::Recipe& recipe, int times = 1) const;
   /// Throws an Error unless every head that the options name exists, even one whose gain is left at 1.
   void check_heads(const Config& config) const;
 };

@@ -4,11 +4,21 @@
 #include "core/system.hpp"
 
 namespace llmx::cli {
+namespace {
+
+constexpr const char* kWipeLine = "\r\x1b[K";
+
+/// Over any progress bar.
+void print_labelled(const char* label, const std::string& text) {
+  print_message(fmt::format("{}{}: {}\n", errors_go_to_a_terminal() ? kWipeLine : "", label, text));
+}
+
+}  // namespace
 
 ProgressBar::ProgressBar() : on_terminal_(errors_go_to_a_terminal()) {}
 
 ProgressBar::~ProgressBar() {
-  if (on_terminal_) std::fputs("\r\x1b[K", stderr);
+  if (on_terminal_) print_message(kWipeLine);
 }
 
 void ProgressBar::show(const Progress& progress) {
@@ -16,16 +26,30 @@ void ProgressBar::show(const Progress& progress) {
   const auto now = std::chrono::steady_clock::now();
   if (!on_terminal_ || (progress.total > 0 && now - last_shown_ < std::chrono::milliseconds(100))) return;
   last_shown_ = now;
-  fmt::print(stderr, "\r\x1b[K{}", progress.task);
+  print_message(kWipeLine + progress.task);
   if (progress.total <= 0) return;
   const double share = progress.done / progress.total;
-  fmt::print(stderr, " [{:{}}] {:.0f}%", std::string(static_cast<std::size_t>(share * kWidth), '#'), kWidth,
-             100 * share);
+  print_message(
+      fmt::format(" [{:{}}] {:.0f}%", std::string(static_cast<std::size_t>(share * kWidth), '#'), kWidth, 100 * share));
 }
 
 void ProgressBar::show_training(const Model& model) {
   if (!model.sandbox) return;
   show({"Training the sandbox", static_cast<double>(model.sandbox->losses.size()), 1.0 * model.sandbox->recipe.steps});
+}
+
+void print_message(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+void print_note(const std::string& text) { print_labelled("Note", text); }
+
+void print_warning(const std::string& text) { print_labelled("Warning", text); }
+
+void write_or_print(const std::string& path, std::string_view text) {
+  if (path == kStandardOutput) {
+    fmt::print("{}", text);
+  } else {
+    write_atomically(path, text);
+  }
 }
 
 void print_json(const OrderedJson& object) {
@@ -44,6 +68,11 @@ std::string in_quotes(const std::string& text) {
     }
   }
   return shown + '"';
+}
+
+std::string describe_baseline(float baseline, std::string_view metric, float accuracy) {
+  return fmt::format("Baseline: {:.3f} ({}){}", baseline, metric,
+                     std::isnan(accuracy) ? "" : fmt::format(", with {:.1f}% correct", 100 * accuracy));
 }
 
 OrderedJson skills_json(const sandbox::SkillScores& scores) {
@@ -69,12 +98,12 @@ void warn_about_input(const Model& model, std::span<const TokenId> ids) {
     if (unknown[at]) pieces.push_back(ids[at]);
   }
   if (!pieces.empty()) {
-    fmt::print(stderr,
-               "Note: the sandbox never saw {:.200} in training. For any text, use --model openai-community/gpt2.\n",
-               in_quotes(model.vocabulary.decode(pieces)));
+    print_note(
+        fmt::format("The sandbox never saw {:.200} in training. For any text, use --model openai-community/gpt2.",
+                    in_quotes(model.vocabulary.decode(pieces))));
   }
   if (std::ssize(ids) > sandbox::kLongestSentence + 1) {
-    fmt::print(stderr, "Note: the sandbox was trained on at most {} words at a time.\n", sandbox::kLongestSentence);
+    print_note(fmt::format("The sandbox was trained on at most {} words at a time.", sandbox::kLongestSentence));
   }
 }
 

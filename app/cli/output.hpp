@@ -26,9 +26,21 @@ class ProgressBar {
   std::chrono::steady_clock::time_point last_shown_;
 };
 
+/// To standard error. If that cannot be written, the work goes on.
+void print_message(std::string_view text);
+void print_note(const std::string& text);
+void print_warning(const std::string& text);
+
+/// The name of standard output, in place of a file's.
+constexpr std::string_view kStandardOutput = "-";
+void write_or_print(const std::string& path, std::string_view text);
+
 void print_json(const OrderedJson& object);
 /// In quotes, with control characters escaped, so that spaces show and a terminal is not steered by a token.
 std::string in_quotes(const std::string& text);
+
+/// `accuracy` may be NaN.
+std::string describe_baseline(float baseline, std::string_view metric, float accuracy);
 
 OrderedJson skills_json(const sandbox::SkillScores& scores);
 void print_skills(const sandbox::SkillScores& scores);

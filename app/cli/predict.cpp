@@ -22,7 +22,7 @@ void predict(const Invocation& invocation) {
   warn_about_input(model, ids);
   const Index row = output_row(config, prompt.ids);
   if (config.output == Output::masked_token && ids[row] != config.mask_token)
-    fmt::print(stderr, "Note: the input has no mask token, so this is the model's guess at its last token.\n");
+    print_note("The input has no mask token, so this is the model's guess at its last token.");
   const Matrix logits = logits_of(transformer, stream.row(row), compute.pool);
   const auto top = top_candidates(logits, options.top);
   const Matrix chances = sampling_chances(logits, options.sampling);

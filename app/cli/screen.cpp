@@ -17,6 +17,7 @@ namespace {
 
 void open_file(const std::string& name, const Options& options, Scene& scene) {
   const SceneFile file = read_scene_file(name);
+  if (!file.note.empty()) print_note(file.note);
   const std::vector<Slide>& slides = file.deck.slides;
   const int slide = options.slide.value_or(1) - 1;
   if (options.slide && slide >= std::ssize(slides))
@@ -89,7 +90,11 @@ void apply_settings(const Options& options, Settings& settings) {
   settings.monitor = options.monitor.value_or(settings.monitor);
 }
 
-Lesson lesson_for(const Options& options) { return options.lesson.empty() ? Lesson() : Lesson(options.lesson); }
+Lesson lesson_for(const Options& options) {
+  Lesson lesson = options.lesson.empty() ? Lesson() : Lesson(options.lesson);
+  std::ranges::for_each(lesson.notes(), print_note);
+  return lesson;
+}
 
 std::string subject_for(const Options& options, const Scene& scene) {
   if (!options.figure.empty()) return options.figure;
@@ -128,6 +133,7 @@ void render(const Invocation& invocation) {
 
   Session session(std::move(scene), Storage::of_user(), compute.pool);
   settle_on(session, {}, compute.stop);
+  std::ranges::for_each(session.results().run->model->notes, print_note);
   invocation.check_heads(session.results().run->config());
   if (options.pair) invocation.tokens(session.results().run->model->vocabulary);  // refuses a model that takes no pairs
   ProgressBar bar;

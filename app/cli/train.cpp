@@ -12,6 +12,7 @@ void train(const Invocation& invocation) {
   sandbox::check_save_folder(options.out);
   make_folders(options.out);  // fails now, and not after the training
 
+  invocation.announce_training(recipe);
   const auto start = std::chrono::steady_clock::now();
   const Model model = [&] {
     ProgressBar bar;

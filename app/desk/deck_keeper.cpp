@@ -1,22 +1,15 @@
 #include "app/desk/deck_keeper.hpp"
 
-#include <fstream>
-#include "app/state/files/scene_file.hpp"
-#include "core/io/json.hpp"
-
 namespace llmx {
 namespace {
 
 constexpr std::size_t kMostDraftsListed = 4;
 
-/// From the top of a draft, without reading its models.
-std::string title_in(const fs::path& path) {
-  std::ifstream file(path);
-  std::string line;
-  for (int number = 0; number < 4; ++number) std::getline(file, line);
-  const Json json = Json::parse("{" + line + "\"\":0}", nullptr, false);
-  return json.is_object() && json.contains("title") && json["title"].is_string() ? json["title"].get<std::string>()
-                                                                                 : path.filename().string();
+void offer_earlier_draft(Scene& scene, const std::vector<DraftFolder::Draft>& drafts) {
+  const std::string& path = scene.lecture.deck->path;
+  const auto draft = std::ranges::find(drafts, path, &DraftFolder::Draft::deck_path);
+  if (path.empty() || draft == drafts.end() || scene.lecture.has_unsaved_changes()) return;
+  scene.notice = {.text = "This deck has a draft with changes that were never saved.", .offered_draft = draft->path};
 }
 
 }  // namespace
@@ -81,53 +74,60 @@ void DeckKeeper::update_packing(Session& session) {
   });
 }
 
+DeckKeeper::DraftKey DeckKeeper::want_draft(const Scene& scene) {
+  const std::shared_ptr<const Deck>& deck = scene.lecture.deck;
+  const auto& checksums = scene.paperwork.deck_checksums;
+  DraftKey key{deck, scene.luggage, scene.lecture.has_unsaved_changes(),
+               deck && checksums.contains(deck->path) ? checksums.at(deck->path) : "", closings_};
+  const auto keep = [this, key](const Compute&, const auto&) {
+    if (key.deck && !key.is_unsaved) drafts_.remove(*key.deck);
+    if (key.deck && key.is_unsaved) {
+      Deck draft = *key.deck;
+      draft.checksum = key.checksum;
+      drafts_.write(draft, key.luggage ? *key.luggage : Luggage());
+    }
+    return drafts_.list(key.deck.get());
+  };
+  draft_.want(key, keep, /*interrupt=*/false);
+  return key;
+}
+
 void DeckKeeper::update_draft(Session& session) {
   const Scene& scene = session.scene();
-  const std::shared_ptr<const Deck>& deck = scene.lecture.deck;
-  const bool unsaved = scene.lecture.has_unsaved_changes();
-  const bool forgets = scene.paperwork.forgets_drafts;
-  for (std::error_code ignored; const auto& draft : forgets ? scene.paperwork.drafts : Drafts())
-    fs::remove(draft.first, ignored);
-  if (forgets) draft_.forget();
+  const std::shared_ptr<const Deck> deck = scene.lecture.deck;
+  if (scene.paperwork.forgets_drafts) {
+    for (std::error_code ignored; const auto& draft : scene.paperwork.drafts) fs::remove(draft.first, ignored);
+    draft_.forget();
+  }
+  want_draft(scene);
 
-  const DraftKey key{deck, scene.luggage, unsaved};
-  draft_.want(key, [this, key](const Compute&, const auto&) { return keep_draft(key); }, /*interrupt=*/false);
   const auto result = draft_.latest();
+  const bool is_of_this_deck =
+      deck && result.key && result.key->deck && result.key->deck->draft_name == deck->draft_name;
   session.dispatch([&](Scene& edited) {
+    Lecture& lecture = edited.lecture;
     edited.paperwork.forgets_drafts = false;
-    if (result.value) edited.paperwork.drafts = *result.value;
     if (result.key && std::exchange(reported_error_, result.error) != result.error && !result.error.empty())
       edited.notice = {"No draft of the deck can be kept, so save it soon. " + result.error, true};
-    edited.lecture.kept_in =
-        !deck ? ""
-              : (unsaved && is_file(drafts_ / deck->draft_name) ? (drafts_ / deck->draft_name).string() : deck->source);
+    lecture.lacks_draft = is_of_this_deck && !result.error.empty();
+    if (!lecture.has_unsaved_changes() || lecture.kept_in.empty()) lecture.kept_in = deck ? deck->source : "";
+    if (!result.value) return;
+
+    edited.paperwork.drafts.clear();
+    for (const DraftFolder::Draft& draft : result.value->others) {
+      if (edited.paperwork.drafts.size() < kMostDraftsListed)
+        edited.paperwork.drafts.emplace_back(draft.path, draft.title);
+    }
+    if (!is_of_this_deck) return;
+    if (lecture.has_unsaved_changes() && !result.value->own.empty()) lecture.kept_in = result.value->own;
+    if (std::exchange(examined_deck_, deck->draft_name) != deck->draft_name)
+      offer_earlier_draft(edited, result.value->others);
   });
 }
 
-DeckKeeper::Drafts DeckKeeper::keep_draft(const DraftKey& key) const {
-  const auto& [deck, luggage, unsaved] = key;
-  std::error_code ignored;
-  if (deck && !unsaved) fs::remove(drafts_ / deck->draft_name, ignored);
-  if (deck && unsaved) {
-    make_folders(drafts_);
-    write_deck(drafts_ / deck->draft_name, *deck, luggage ? *luggage : Luggage(), /*as_draft=*/true);
-  }
-
-  std::set<fs::path, std::greater<>> newest_first;
-  for (const auto& item : fs::directory_iterator(drafts_, ignored)) {
-    if (extension_of(item.path()) == "json" && (!deck || item.path().filename() != deck->draft_name))
-      newest_first.insert(item.path());
-  }
-  Drafts others;
-  for (const fs::path& path : newest_first) {
-    if (others.size() < kMostDraftsListed) others.emplace_back(path.string(), title_in(path));
-  }
-  return others;
-}
-
 void DeckKeeper::finish(const Scene& scene) {
-  const DraftKey key{scene.lecture.deck, scene.luggage, scene.lecture.has_unsaved_changes()};
-  draft_.want(key, [this, key](const Compute&, const auto&) { return keep_draft(key); }, /*interrupt=*/false);
+  ++closings_;  // so that it is written even if nothing has changed, since another window may have removed it
+  const DraftKey key = want_draft(scene);
   packing_.forget();
   while (draft_.current().key != key) std::this_thread::sleep_for(std::chrono::milliseconds(2));
 }

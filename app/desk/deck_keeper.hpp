@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/desk/draft_folder.hpp"
 #include "app/state/packing.hpp"
 #include "app/state/session.hpp"
 
@@ -30,22 +31,30 @@ class DeckKeeper {
     std::optional<Packed> packed;
     Progress progress = {};
   };
-  using DraftKey = std::tuple<std::shared_ptr<const Deck>, std::shared_ptr<const Luggage>, bool>;
-  using Drafts = std::vector<std::pair<std::string, std::string>>;
+  struct DraftKey {
+    std::shared_ptr<const Deck> deck;
+    std::shared_ptr<const Luggage> luggage;
+    bool is_unsaved;
+    std::string checksum;  // of the deck's file
+    int closings;
+    bool operator==(const DraftKey&) const = default;
+  };
 
   void update_packing(Session& session);
   void update_draft(Session& session);
-  Drafts keep_draft(const DraftKey& key) const;
+  DraftKey want_draft(const Scene& scene);
 
   Storage storage_;
-  fs::path drafts_;
+  DraftFolder drafts_;  // used by its worker alone
   Background background_;
   std::optional<Toil> toil_;
   std::optional<Order> cancelled_;
   std::shared_ptr<const Packing> delivered_;
   std::string reported_error_;
+  std::string examined_deck_;  // the draft name of the last deck for which earlier drafts were looked for
+  int closings_ = 0;
   Computed<Order, Packing> packing_;
-  Computed<DraftKey, Drafts> draft_;
+  Computed<DraftKey, DraftFolder::Contents> draft_;
 };
 
 }  // namespace llmx

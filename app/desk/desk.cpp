@@ -4,6 +4,7 @@
 #include "app/platform/file_dialog.hpp"
 #include "app/platform/subprocess.hpp"
 #include "app/state/chooser.hpp"
+#include "app/state/deck_editing.hpp"
 #include "app/state/files/scene_file.hpp"
 #include "app/state/presenting.hpp"
 #include "core/error.hpp"
@@ -29,6 +30,22 @@ std::string suggested_name(const Scene& scene, const Errand& errand) {
   if (errand.writing) name = errand.writing->name;
   std::ranges::replace_if(name, [](char c) { return c == '/' || c == '\n'; }, '-');
   return chooser::with_extension(name, extension_for(scene, errand));
+}
+
+/// For a deck whose file was changed elsewhere, and now has that checksum.
+Action ask_before_replacing(const fs::path& path, const std::string& checksum) {
+  const auto save_as = [](Scene& scene) { scene.paperwork.errand = {Errand::Kind::save_deck}; };
+  const auto replace = [=](Scene& scene) {
+    scene.paperwork.deck_checksums[path] = checksum;
+    scene.paperwork.errand = {Errand::Kind::save_deck, path};
+  };
+  const auto confirmation = std::make_shared<const Confirmation>(
+      Confirmation{"The deck's file has changed",
+                   fmt::format("Another window or program has saved {:.100} since it was opened here. Replacing it "
+                               "would erase those changes.",
+                               path.filename().string()),
+                   {{"save-as", "Save under another name…", save_as}, {"replace", "Replace it", replace}}});
+  return [confirmation](Scene& scene) { scene.paperwork.confirmation = confirmation; };
 }
 
 /// Removed with what it holds.
@@ -77,6 +94,12 @@ void Desk::update() {
     scene.paperwork.cancels = false;
     scene.paperwork.toil = chores_.toil() ? chores_.toil() : keeper_.toil();
   });
+}
+
+void Desk::ask_to_quit() {
+  finish();
+  session_.dispatch(
+      [](Scene& scene) { decks::leave_safely(scene, [](Scene& edited) { edited.paperwork.quits = true; }); });
 }
 
 void Desk::finish() {
@@ -146,16 +169,24 @@ void Desk::save_scene(const fs::path& path) {
 void Desk::save_deck(const fs::path& path) {
   const std::shared_ptr<const Deck> deck = session_.scene().lecture.deck;
   if (!deck) return;
+  const auto& checksums = session_.scene().paperwork.deck_checksums;
+  // Before any other file is replaced, its dialog has asked.
+  const bool is_own_file = path == deck->path && checksums.contains(path);
+  const std::string known = is_own_file ? checksums.at(path) : "";
   chores_.start([=, this, luggage = session_.scene().luggage](const std::stop_token& stop,
                                                               const Chores::Report& report) -> Action {
     const auto on_progress = [&](const Progress& progress) {
       report({"Saving the deck with its models. " + progress.task});
     };
-    write_deck(path, *deck,
-               pack(PackingList::of(deck->slides), {deck->carried, luggage}, storage_, HubModels::skip, {pool_, stop},
-                    on_progress)
-                   .luggage);
-    return [path, deck](Scene& scene) {
+    const Packed packed = pack(PackingList::of(deck->slides), {deck->carried, luggage}, storage_, HubModels::skip,
+                               {pool_, stop}, on_progress);
+    const std::scoped_lock lock(saving_);
+    const std::string found = is_own_file ? checksum_of(path) : "";
+    if (!found.empty() && found != known && found != last_saved_) return ask_before_replacing(path, found);
+    write_deck(path, *deck, packed.luggage);
+    last_saved_ = checksum_of(path);
+    return [path, deck, checksum = last_saved_](Scene& scene) {
+      scene.paperwork.deck_checksums[path] = checksum;
       note_recent(scene, path);
       scene.notice = {fmt::format("Saved {}.", path.string())};
       Lecture& lecture = scene.lecture;

@@ -23,6 +23,8 @@ class Desk {
   /// Call it before Session::update.
   void update();
   bool busy() const { return chores_.busy() || keeper_.busy() || session_.scene().paperwork.errand; }
+  /// Sets `quits` or, if that would lose changes, asks the user.
+  void ask_to_quit();
   /// For when the window closes.
   void finish();
 
@@ -39,6 +41,8 @@ class Desk {
   DeskOptions options_;
   ThreadPool& pool_;
   fs::path folder_;  // of the last file
+  std::mutex saving_;
+  std::string last_saved_;  // the checksum of the deck that was written last
   DeckKeeper keeper_;
   Chores chores_;
 };

@@ -1,54 +1,86 @@
 #include "app/desk/opening.hpp"
 
+#include "app/state/deck_editing.hpp"
 #include "app/state/files/scene_file.hpp"
 #include "app/state/lab/lab_actions.hpp"
+#include "core/error.hpp"
 #include "core/io/text_file.hpp"
 #include "core/lab/record_file.hpp"
 
 namespace llmx {
 namespace {
 
-Action open_prompts(const Errand& errand) {
-  return [errand, prompts = lab::read_prompts(errand.path)](Scene& scene) {
-    if (errand.kind == Errand::Kind::open_reference) {
-      scene.lab.reference = prompts;
-      return;
-    }
-    scene.prompts = prompts;
+Action show_prompts(const Errand& errand, const lab::PromptsPtr& prompts) {
+  if (errand.kind == Errand::Kind::open_reference) {
+    lab::require_prompts(*prompts);
+    return [prompts](Scene& scene) { scene.lab.reference = prompts; };
+  }
+  return [errand, prompts](Scene& scene) {
+    const bool stays = prompts->has_texts() && scene.lab.open && scene.lab.page != LabPage::runs;
+    lab_actions::open_page(scene, stays ? scene.lab.page : LabPage::prompts);
+    lab_actions::use_prompts(scene, prompts);
     note_recent(scene, errand.path);
-    lab_actions::open_page(scene,
-                           scene.lab.open && scene.lab.page != LabPage::runs ? scene.lab.page : LabPage::prompts);
   };
 }
 
 Action open_text(const fs::path& path) {
-  std::string text = read_text_file(path);
-  if (text.ends_with('\n')) text.pop_back();
-  return [text](Scene& scene) { actions::set_text(scene, text, TextOrigin::user); };
+  TextFile file = read_text(path);
+  if (file.text.ends_with('\n')) file.text.pop_back();
+  return [file](Scene& scene) {
+    actions::set_text(scene, file.text, TextOrigin::user);
+    if (!file.note.empty()) scene.notice = {file.note};
+  };
+}
+
+Action open_run(const Json& json, const std::string& path) {
+  return [path, record = std::make_shared<const lab::Record>(lab::read_record(Fields(json, path)))](Scene& scene) {
+    lab_actions::show(scene, record);
+    note_recent(scene, path);
+  };
+}
+
+Action open_scene_or_deck(const Errand& errand) {
+  const auto file = std::make_shared<const SceneFile>(read_scene_file(errand.path));
+  const auto show = [errand, file](Scene& scene) {
+    adopt(scene, *file, errand.slide, errand.cues);
+    if (!file->note.empty()) scene.notice = {file->note};
+    if (file->is_draft) scene.notice = {"This deck has changes that were never saved. They are all here."};
+    if (!file->is_draft && !file->deck.path.empty()) note_recent(scene, file->deck.path);
+  };
+  if (!file->is_deck) return show;
+  return [show](Scene& scene) { decks::leave_safely(scene, show); };
+}
+
+/// Null for what may be JSON Lines, or a table.
+Json read_single_value(const fs::path& path) {
+  const std::string text = read_text_file(path, kJsonFileLimit);
+  try {
+    return parse_json(text, path.string());
+  } catch (const Error&) {
+    if (text.find("\"llm-explorer-") != std::string::npos) throw;  // one of ours, and damaged
+    return {};
+  }
 }
 
 }  // namespace
 
 Action open_any_file(const Errand& errand, bool in_lab) {
   const std::string extension = extension_of(errand.path);
-  if (extension == "txt" && !in_lab) return open_text(errand.path);
-  if (errand.kind == Errand::Kind::open_reference || extension == "txt" || extension == "csv" || extension == "tsv" ||
-      extension == "jsonl")
-    return open_prompts(errand);
-  if (const Json json = is_file(errand.path) ? read_json_file(errand.path) : Json(); json.is_array()) {
-    return open_prompts(errand);
-  } else if (json.contains("experiment")) {
-    return [errand,
-            record = std::make_shared<const lab::Record>(lab::read_record(Fields(json, errand.path)))](Scene& scene) {
-      lab_actions::show(scene, record);
-      note_recent(scene, errand.path);
-    };
-  }
-  return [errand, file = read_scene_file(errand.path)](Scene& scene) {
-    adopt(scene, file, errand.slide, errand.cues);
-    if (file.is_draft) scene.notice = {"This deck has changes that were never saved. They are all here."};
-    if (!file.is_draft && !file.deck.path.empty()) note_recent(scene, file.deck.path);
+  const auto read_prompts = [&] {
+    return lab::read_prompt_file(errand.path, errand.prompt_options.value_or(lab::PromptOptions()));
   };
+  if (errand.prompt_options || errand.kind == Errand::Kind::open_reference) return show_prompts(errand, read_prompts());
+  if (extension == "txt" && !in_lab) return open_text(errand.path);
+  const std::set<std::string> tables = {"txt", "csv", "tsv", "jsonl", "xlsx", "xls", "ods"};
+  if (tables.contains(extension)) return show_prompts(errand, read_prompts());
+  if (!is_file(errand.path)) return open_scene_or_deck(errand);
+
+  const Json json = read_single_value(errand.path);
+  if (json.contains("experiment") && json.contains("format")) return open_run(json, errand.path);
+  if (json.contains("format_version") || json.contains("scenes") || json.contains("scene"))
+    return open_scene_or_deck(errand);
+  const lab::PromptsPtr prompts = read_prompts();
+  return in_lab || json.is_array() || prompts->has_texts() ? show_prompts(errand, prompts) : open_scene_or_deck(errand);
 }
 
 Action open_dropped(const fs::path& path) {

@@ -15,7 +15,8 @@ struct Camera {
   void shoot(int frames, const std::vector<std::string>& encoding, const fs::path& target,
              const ProgressListener& on_progress) const {
     const auto [width, height] = studio.size();
-    std::vector<std::string> arguments = {"-v",
+    std::vector<std::string> arguments = {"-xerror",  // or a failed last write would go unreported
+                                          "-v",
                                           "error",
                                           "-y",
                                           "-f",
@@ -40,7 +41,7 @@ struct Camera {
     }
     const int status = ffmpeg.wait(studio.stop());
     throw_if_cancelled(studio.stop());
-    if (status != 0 || !took_all)
+    if (status != 0 || !took_all || ffmpeg.errors().find("Error closing file") != std::string::npos)
       throw Error(
           "ffmpeg could not make the film (status {}): {:.400}. Check the free disk space, and how ffmpeg is "
           "installed.",

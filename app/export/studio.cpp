@@ -55,7 +55,9 @@ Drawing Studio::draw() {
     return draw_screen(context(), theme_, screen_.fonts(), room,
                        screen_scale(session_.scene(), size_.as_vector()).prose);
   if (figure_.matrix) return draw_matrix_alone(context(), {screen_.fonts(), theme_}, figure_, room);
-  const Drawing whole = draw_screen(context(), theme_, screen_.fonts(), kFigureScreen);
+  Context unmarked = context();
+  unmarked.marks_choice = false;
+  const Drawing whole = draw_screen(unmarked, theme_, screen_.fonts(), kFigureScreen);
   const Rect window = figure_window(find_figure(context(), theme_, whole, subject_));
   return magnified(cropped(whole, window), 1, Vec2{room.x - window.w, room.y - window.h} * 0.5F);
 }

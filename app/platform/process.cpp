@@ -1,6 +1,7 @@
 #include "app/platform/process.hpp"
 
 #include <malloc.h>
+#include <poll.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -25,12 +26,23 @@ void explain_lost_mappings() {
   });
 }
 
+void end_if_output_was_closed() {
+  pollfd output{STDOUT_FILENO, POLLOUT, 0};
+  if (poll(&output, 1, 0) != 1 || (output.revents & (POLLERR | POLLHUP)) == 0) return;
+  std::signal(SIGPIPE, SIG_DFL);
+  std::raise(SIGPIPE);
+}
+
 Interruption::Interruption() {
   std::signal(SIGXFSZ, SIG_IGN);  // a file-size limit becomes an ordinary write error
+  std::signal(SIGPIPE, SIG_IGN);  // and so does a closed pipe
   sigset_t signals;
   sigemptyset(&signals);
   sigaddset(&signals, SIGINT);
   sigaddset(&signals, SIGTERM);
+  struct sigaction hangup{};
+  sigaction(SIGHUP, nullptr, &hangup);
+  if (hangup.sa_handler != SIG_IGN) sigaddset(&signals, SIGHUP);  // under nohup it stays ignored
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   listener_ = std::jthread([this, signals](const std::stop_token& finished) {
     int received = 0;
@@ -40,6 +52,7 @@ Interruption::Interruption() {
     // Only a Ctrl+C cuts the wait short: `timeout` sends its SIGTERM twice.
     sigset_t interrupt = signals;
     sigdelset(&interrupt, SIGTERM);
+    sigdelset(&interrupt, SIGHUP);
     const timespec patience{3, 0};
     sigtimedwait(&interrupt, nullptr, &patience);
     if (!finished.stop_requested()) std::_Exit(EXIT_FAILURE);

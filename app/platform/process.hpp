@@ -15,7 +15,10 @@ void release_spare_memory();
 /// If a mapped file is cut short or its disk goes away, the process then ends with a message and status 1.
 void explain_lost_mappings();
 
-/// Turns Ctrl+C and SIGTERM into a request to stop, so that work unwinds and leaves no partial file.
+/// Ends the process without a word, as other programs do, if standard output is a pipe whose reader has gone.
+void end_if_output_was_closed();
+
+/// Turns Ctrl+C, SIGTERM and SIGHUP into a request to stop, so that work unwinds and leaves no partial file.
 /// If it has not ended three seconds later, the process exits. Create it before any other thread.
 class Interruption {
  public:

@@ -80,7 +80,11 @@ Window::Window(std::optional<Size> size) {
 
 Window::~Window() { glfwTerminate(); }
 
-bool Window::should_close() const { return glfwWindowShouldClose(window_) != GLFW_FALSE; }
+bool Window::take_close_request() {
+  const bool is_asked = glfwWindowShouldClose(window_) != GLFW_FALSE;
+  glfwSetWindowShouldClose(window_, GLFW_FALSE);
+  return is_asked;
+}
 
 Window::Size framebuffer_of(GLFWwindow* window) {
   Window::Size size;

@@ -24,7 +24,8 @@ class Window {
   Window& operator=(const Window&) = delete;
 
   GLFWwindow* handle() const { return window_; }
-  bool should_close() const;
+  /// Whether the user has asked to close it since the last call.
+  bool take_close_request();
   /// In pixels; 0 × 0 while it is minimised.
   Size framebuffer() const;
   /// How much larger than usual the desktop wants things, in the window's own coordinates.

@@ -17,6 +17,7 @@ void leave_model(Scene& scene) {
   scene.view.enlarged.reset();
   scene.view.inspected.clear();
   scene.lab.group.clear();
+  scene.lab.compared = nullptr;
   scene.lab.operates = false;
   if (scene.input.origin == TextOrigin::measured) scene.input.origin = TextOrigin::opening;
 }
@@ -157,6 +158,12 @@ Action append_token(const Run& run, TokenId id) {
   };
 }
 
+void replace_prompts(Scene& scene, const lab::PromptsPtr& prompts) {
+  const auto usual = [](const lab::PromptsPtr& set) { return set ? lab::usual_metric(*set) : lab::Metric::logit_diff; };
+  if (usual(prompts) != usual(scene.prompts)) scene.lab.metric = usual(prompts);
+  scene.prompts = prompts;
+}
+
 void change_model(Scene& scene, const std::string& source, bool speaks_sandbox) {
   scene.opening.reset();
   if (source == scene.model.source) return;
@@ -165,7 +172,7 @@ void change_model(Scene& scene, const std::string& source, bool speaks_sandbox) 
   scene.model.revision.clear();
   if (const lab::ShippedSet* set = scene.prompts ? lab::find_shipped_set(scene.prompts->name) : nullptr;
       set != nullptr && (set->reader == lab::Reader::sandbox) != speaks_sandbox)
-    scene.prompts = nullptr;
+    replace_prompts(scene, nullptr);
   select(scene, {});
   // A pretrained model reads anything, so it takes over what the user has typed.
   if (speaks_sandbox || scene.input.origin != TextOrigin::user || scene.input.ids) {

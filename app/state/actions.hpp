@@ -49,6 +49,9 @@ Action append_token(const Run& run, TokenId id);
 /// Whether an encoder-decoder has more to write.
 bool can_write_on(const Run& run);
 
+/// The Lab's, or null for those that suit the model. A shipped set brings its own metric, and takes it along.
+void replace_prompts(Scene& scene, const lab::PromptsPtr& prompts);
+
 // Models
 void change_model(Scene& scene, const std::string& source, bool speaks_sandbox);
 /// Settles what had to wait for the model: which stack the chosen layer is in, and which example stands in.

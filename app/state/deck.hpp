@@ -41,6 +41,8 @@ struct Deck {
   std::shared_ptr<const Luggage> carried;
   std::string source = {};  // what it was opened from: a file, or a shipped deck's name
   std::string draft_name = new_draft_name();
+  /// Of the file at `path`, when this deck was read from it or parted from it as a draft.
+  std::string checksum = {};
 };
 
 /// What is on screen, with the model pinned and without what only passes, such as an open help screen.

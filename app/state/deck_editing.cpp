@@ -12,9 +12,24 @@ void begin(Scene& scene) {
 }
 
 void close(Scene& scene) {
-  if (scene.lecture.has_unsaved_changes())
+  if (scene.lecture.has_unsaved_changes() && !scene.lecture.lacks_draft)
     scene.notice = {"The deck that was open is not saved. It stays in the File menu."};
   scene.lecture = {.presenting = scene.lecture.presenting, .clock_starts = scene.lecture.clock_starts};
+}
+
+void leave_safely(Scene& scene, const std::function<void(Scene&)>& leave) {
+  if (!scene.lecture.has_unsaved_changes() || !scene.lecture.lacks_draft) {
+    leave(scene);
+    return;
+  }
+  const auto save = [path = scene.lecture.deck->path](Scene& edited) {
+    edited.paperwork.errand = {Errand::Kind::save_deck, path};
+  };
+  lectures::stop(scene);
+  scene.paperwork.confirmation = std::make_shared<const Confirmation>(
+      Confirmation{"Save the deck first?",
+                   "Its changes are not saved, and no draft of them could be kept. They are lost if it is closed now.",
+                   {{"save", "Save the deck", save}, {"discard", "Close without saving", leave}}});
 }
 
 void edit(Scene& scene, const std::function<void(Deck&)>& change) {

@@ -9,6 +9,8 @@ namespace llmx::decks {
 
 void begin(Scene& scene);
 void close(Scene& scene);
+/// Does `leave`, which ends the work on the open deck. If that would lose changes, it asks first.
+void leave_safely(Scene& scene, const std::function<void(Scene&)>& leave);
 
 void edit(Scene& scene, const std::function<void(Deck&)>& change);
 /// Edits the current slide.

@@ -28,6 +28,8 @@ struct Lecture {
   std::shared_ptr<const Deck> saved;
   /// The file that holds the deck as it is now: its own, or a draft.
   std::string kept_in;
+  /// Its unsaved changes are in no file, since no draft could be written.
+  bool lacks_draft = false;
   int slide = 0;
   int cues = 0;  // of that slide, done so far
   bool shows_panel = false;

@@ -5,7 +5,8 @@ namespace llmx {
 bool is_choice(const Model& model, const ModelChoice& choice) {
   if (model.name != choice.source) return false;
   if (!choice.is_sandbox())
-    return choice.revision.empty() || model.revision.empty() || choice.revision == model.revision;
+    return choice.revision.empty() || model.revision.empty() || choice.revision == model.revision ||
+           choice.revision == model.reference;
   return model.sandbox && model.sandbox->recipe == choice.recipe && choice.training != Training::never;
 }
 

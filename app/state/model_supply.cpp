@@ -1,5 +1,6 @@
 #include "app/state/model_supply.hpp"
 
+#include <fmt/ranges.h>
 #include <chrono>
 
 #include "app/state/actions.hpp"
@@ -20,6 +21,15 @@ struct NeedsAgreement : std::exception {
 };
 
 ModelPtr share(Model model) { return std::make_shared<const Model>(std::move(model)); }
+
+/// The same for any source that is not a folder.
+fs::file_time_type last_change(const std::string& source) {
+  auto newest = fs::file_time_type::min();
+  std::error_code ignored;
+  for (const auto& item : fs::directory_iterator(expand_home(source), ignored))
+    newest = std::max(newest, item.last_write_time(ignored));
+  return newest;
+}
 
 }  // namespace
 
@@ -94,7 +104,11 @@ void ModelSupply::update_opened(Scene& scene, Results& results) {
   const std::string& source = choice.source;
   results.opening.reset();
   results.download = 0;
-  if (!choice.is_sandbox() && !find(scene, choice)) {
+  // Whoever chooses a folder again, having changed it, means what it holds now.
+  const bool is_outdated =
+      scene.opening && opened_ && opened_->name == source && last_change(source) != opened_changed_;
+  std::vector<std::string> notes;
+  if (!choice.is_sandbox() && (!find(scene, choice) || is_outdated)) {
     if (!scene.opening && scene.lecture.awaited.contains(source)) {
       // Another model's picture must not stand in under this scene's title.
       results.model = {};
@@ -104,29 +118,31 @@ void ModelSupply::update_opened(Scene& scene, Results& results) {
     const bool needs_tokenizer = scene.opening || !scene.input.ids;
     // The menu gives the sizes of the known models. For any other, the user sees it before the download starts.
     const bool asks = scene.opening && scene.agreed_download != source && find_known_model(source) == nullptr;
-    opening_.want(
-        {choice, asks}, [hub = hub_, choice, needs_tokenizer, asks](const Compute& compute, const auto& publish) {
-          Throttle throttle;
-          const auto report = [&](const Progress& progress) {
-            if (progress.total == 0 || throttle.due()) publish({nullptr, progress});
-          };
-          const auto ask = [asks](std::uint64_t bytes) {
-            if (asks && bytes > 0) throw NeedsAgreement(bytes);
-          };
-          try {
-            return ModelStatus{
-                share(open_model(choice.source, {hub, report, needs_tokenizer, choice.revision, ask}, compute))};
-          } catch (const NeedsAgreement& question) {
-            return ModelStatus{.download = question.bytes};
-          }
-        });
+    opening_.want({choice, asks}, [hub = hub_, choice, needs_tokenizer, asks](const Compute& compute,
+                                                                              const auto& publish) {
+      Throttle throttle;
+      const auto report = [&](const Progress& progress) {
+        if (progress.total == 0 || throttle.due()) publish({nullptr, progress});
+      };
+      const auto ask = [asks](std::uint64_t bytes) {
+        if (asks && bytes > 0) throw NeedsAgreement(bytes);
+      };
+      try {
+        ModelStatus status{.changed = last_change(choice.source)};
+        status.model = share(open_model(choice.source, {hub, report, needs_tokenizer, choice.revision, ask}, compute));
+        return status;
+      } catch (const NeedsAgreement& question) {
+        return ModelStatus{.download = question.bytes};
+      }
+    });
     const auto result = opening_.current();
     if (!result.error.empty()) {
       actions::give_up_opening(scene, results);
       scene.notice = {result.error, true};
     } else if (result.value && result.value->model) {
       opened_ = result.value->model;
-
+      opened_changed_ = result.value->changed;
+      notes = opened_->notes;
     } else {
       results.opening = (result.value ? result.value->progress : std::nullopt).value_or(Progress{"Opening"});
       results.download = result.value ? result.value->download : 0;
@@ -134,11 +150,13 @@ void ModelSupply::update_opened(Scene& scene, Results& results) {
     }
   }
   opening_.forget();
-  if (!scene.opening) return;
-  const lab::Reader reader = choice.is_sandbox() ? lab::Reader::sandbox : lab::reader_of(*find(scene, choice));
-  actions::change_model(scene, source, reader == lab::Reader::sandbox);
-  const lab::ShippedSet* set = scene.prompts ? lab::find_shipped_set(scene.prompts->name) : nullptr;
-  if (set != nullptr && set->reader != reader) scene.prompts = nullptr;
+  if (scene.opening) {
+    const lab::Reader reader = choice.is_sandbox() ? lab::Reader::sandbox : lab::reader_of(*find(scene, choice));
+    actions::change_model(scene, source, reader == lab::Reader::sandbox);
+    const lab::ShippedSet* set = scene.prompts ? lab::find_shipped_set(scene.prompts->name) : nullptr;
+    if (set != nullptr && set->reader != reader) actions::replace_prompts(scene, nullptr);
+  }
+  if (!notes.empty()) scene.notice = {fmt::format("{}", fmt::join(notes, " "))};
 }
 
 void ModelSupply::update_sandbox(Scene& scene, Results& results) {

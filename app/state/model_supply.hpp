@@ -59,6 +59,7 @@ class ModelSupply {
   HubSettings hub_;
 
   /// The last model that was opened stays in memory, so that going back to it is instant.
+  fs::file_time_type opened_changed_;
   ModelPtr opened_;
   Computed<std::pair<ModelChoice, bool>, ModelStatus> opening_;
   Computed<const Model*, std::vector<CachedModel>> cached_;

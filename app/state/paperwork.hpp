@@ -1,10 +1,12 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 #include "core/io/hub.hpp"
+#include "core/lab/prompt_sets.hpp"
 #include "core/math/thread_pool.hpp"
 
 namespace llmx {
@@ -24,6 +26,8 @@ struct Errand {
   std::string path = {};    // the user is asked, if it is empty
   int slide = 0, cues = 0;  // where to open a deck
   std::shared_ptr<const Writing> writing = {};
+  /// For a file that is opened as a prompt set, whatever its name.
+  std::optional<lab::PromptOptions> prompt_options = {};
 
   bool opens() const { return kind == Kind::open || kind == Kind::open_reference; }
   bool operator==(const Errand&) const = default;
@@ -65,6 +69,18 @@ struct Toil {
   bool operator==(const Toil&) const = default;
 };
 
+struct Scene;
+
+/// A dialog before work would be lost. Closing it does nothing.
+struct Confirmation {
+  struct Choice {
+    std::string id, label;
+    std::function<void(Scene&)> edit;
+  };
+  std::string title, text;      // plain
+  std::vector<Choice> choices;  // the safe one first
+};
+
 /// Dialogs, file work under way, and what the desktop has to offer.
 struct Paperwork {
   std::optional<Errand> errand;
@@ -79,7 +95,12 @@ struct Paperwork {
 
   bool forgets_drafts = false;
 
-  bool has_dialog() const { return chooser || shows_export; }
+  /// For each deck's file, its checksum as this window last read or wrote it.
+  std::map<std::string, std::string> deck_checksums;
+  std::shared_ptr<const Confirmation> confirmation;
+  bool quits = false;
+
+  bool has_dialog() const { return chooser || shows_export || confirmation; }
   bool operator==(const Paperwork&) const = default;
 };
 

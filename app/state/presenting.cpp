@@ -112,6 +112,7 @@ void start(Scene& scene) {
   scene.invitation = Invitation::none;
   scene.editing.clear();
   scene.paperwork.chooser.reset();
+  scene.paperwork.confirmation.reset();
   scene.paperwork.shows_export = false;
   scene.lecture.prepared = std::make_shared<const Still>(scene);
   ++scene.lecture.clock_starts;

@@ -8,8 +8,8 @@
 #include "core/families/cached_models.hpp"
 #include "core/io/hub.hpp"
 #include "core/lab/deciding_heads.hpp"
-#include "core/lab/exam.hpp"
 #include "core/lab/head_roles.hpp"
+#include "core/lab/prompt_check.hpp"
 
 namespace llmx {
 
@@ -24,6 +24,8 @@ struct ModelStatus {
   std::optional<double> seconds_to_train;
   /// Bytes that opening it would download, if the user has to be asked first.
   std::uint64_t download = 0;
+  /// For a model in a folder: when that had last changed.
+  fs::file_time_type changed = {};
 };
 
 /// Heads that decide the top word of an input.
@@ -44,6 +46,16 @@ struct ProjectionStudy {
   std::optional<Variant> identity, trained_without;
   bool training = false;
 };
+
+/// What stands in the way of an experiment, or casts doubt on it.
+struct PromptFindings {
+  std::vector<lab::Problem> problems;
+  std::vector<std::string> warnings = {};  // only once there are no problems
+};
+
+/// What would be scored, by the number of the row. Those that cannot be used are left out, and those after the limit.
+using CheckedRows = std::map<std::size_t, lab::CheckedRow>;
+constexpr std::size_t kMostRowsChecked = 1000;
 
 /// All that the workers have found out. Anything may be missing for a while.
 struct Results {
@@ -81,7 +93,9 @@ struct Results {
 
   // For the Lab.
   lab::PromptsPtr prompts, edited_prompts;
-  std::shared_ptr<const std::vector<lab::Problem>> problems;
+  std::shared_ptr<const lab::Subject> subject;  // of the model on screen
+  std::shared_ptr<const PromptFindings> findings;
+  std::shared_ptr<const CheckedRows> checked;
   std::string prompts_error;  // about the set as a whole
   lab::RecordPtr profiles;
   std::string profiles_error;

@@ -94,6 +94,7 @@ struct Notice {
   std::string text;
   bool is_error = false;
   bool offers_undo = false;
+  std::string offered_draft = {};  // a file that a button opens
 
   bool operator==(const Notice&) const = default;
 };

@@ -124,6 +124,7 @@ std::vector<Shortcut> shortcuts(const Scene& scene, const Results& results) {
   }
   const auto close = [](Scene& edited) {
     edited.paperwork.chooser.reset();
+    edited.paperwork.confirmation.reset();
     edited.paperwork.shows_export = false;
     edited.editing.clear();
   };

@@ -30,6 +30,9 @@ struct Context {
   /// Markup that takes the place of the beat's caption.
   std::string own_caption = {};
 
+  /// Not in an exported figure, whose reader has chosen nothing.
+  bool marks_choice = true;
+
   bool is_lean() const { return audience != Audience::desk; }
 
   // The rest need results.run.

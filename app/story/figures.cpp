@@ -56,6 +56,7 @@ Figure find_figure(const Context& context, const Theme& theme, const Drawing& sc
 
 Drawing draw_stage_alone(Context context, Canvas canvas, Vec2 size) {
   context.audience = Audience::print;
+  context.marks_choice = false;
   draw_stage(canvas, context, Rect{0, 0, size.x, size.y}.inset(14, 8));
   return std::move(canvas.drawing);
 }

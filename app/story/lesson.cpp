@@ -128,7 +128,9 @@ void Lesson::replace_from(const fs::path& path) {
   if (std::ranges::count(kFiles, name) == 0)
     throw Error("{} is not a lesson file. Their names are: {}.", path.string(), fmt::join(kFiles, ", "));
   std::set<std::string> seen;
-  for (const Entry& entry : parse_entries(read_text_file(path, std::size_t{1} << 20U), path.string())) {
+  const TextFile file = read_text(path, {.limit = std::size_t{1} << 20U});
+  if (!file.note.empty()) notes_.push_back(file.note);
+  for (const Entry& entry : parse_entries(file.text, path.string())) {
     const auto mistake = [&](const std::string& what, const std::string& near = "") {
       return Error("{}, line {}: {}.", path.string(), entry.line_of(near), what);
     };

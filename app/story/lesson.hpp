@@ -22,11 +22,14 @@ class Lesson {
   bool has(const std::string& key) const { return entries_.contains(key); }
   /// `key` is "file.entry". Gives markup, with each ${name} replaced by that plain value.
   std::string text(const std::string& key, const Values& values = {}) const;
+  /// About files that were not UTF-8.
+  const std::vector<std::string>& notes() const { return notes_; }
 
  private:
   void replace_from(const fs::path& path);
 
   std::map<std::string, std::string> entries_;
+  std::vector<std::string> notes_;
 };
 
 }  // namespace llmx

@@ -117,6 +117,7 @@ Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer,
   if (context.scene.paperwork.shows_export) draw_export_dialog(canvas, context, screen);
   if (const auto& chooser = context.scene.paperwork.chooser) draw_chooser(canvas, context, *chooser, screen);
   if (view.help) draw_help(canvas, context, screen);
+  if (const auto& confirmation = context.scene.paperwork.confirmation) draw_confirmation(canvas, *confirmation, screen);
   return std::move(canvas.drawing);
 }
 

@@ -45,7 +45,9 @@ class Application {
     platform::Window& window = surface_.window();
     const std::stop_callback wake_to_stop(stop, platform::Window::wake);
     bool has_worked = false;
-    for (int quiet_frames = 0; !window.should_close() && !stop.stop_requested();) {
+    for (int quiet_frames = 0; !stop.stop_requested();) {
+      if (window.take_close_request()) desk_.ask_to_quit();
+      if (session_.scene().paperwork.quits) break;
       const bool visible = window.framebuffer().width > 0 && window.framebuffer().height > 0;
       if (visible) {
         quiet_frames = draw_frame() ? 0 : quiet_frames + 1;
@@ -97,7 +99,7 @@ class Application {
     // A drag needs no frames to settle in, and they would take the processor from the model.
     // What the pointer rests on may have moved, so a change under it gets a second look.
     return ((had_input || (changed && !overlay.elements.empty())) && !interaction_.is_dragging()) || was_playing_ ||
-           has_input() || interaction_.lags_behind(drawing_);
+           has_input() || interaction_.lags_behind(drawing_) || scene.paperwork.quits;
   }
 
   void paint_screen(const Drawing& overlay) {

@@ -69,6 +69,8 @@ Json read_python_json_file(const fs::path& path) {
 
 double json_number(float value) { return std::strtod(fmt::format("{}", value).c_str(), nullptr); }
 
+OrderedJson number_or_null(float value) { return std::isnan(value) ? OrderedJson() : OrderedJson(json_number(value)); }
+
 std::string readable_json(const OrderedJson& json) {
   return json.dump(1, ' ', false, OrderedJson::error_handler_t::replace) + '\n';
 }

@@ -27,6 +27,8 @@ std::string with_python_numbers_replaced(std::string_view text);
 Json read_python_json_file(const fs::path& path);
 /// The double that prints as the float does, and not with eight more digits of noise.
 double json_number(float value);
+/// The same, with null for NaN.
+OrderedJson number_or_null(float value);
 /// Indented, with a line end, and with bytes that are not UTF-8 replaced.
 std::string readable_json(const OrderedJson& json);
 

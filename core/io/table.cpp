@@ -1,14 +1,15 @@
 #include "core/io/table.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include "core/error.hpp"
-#include "core/io/json.hpp"
 #include "core/io/matrix_file.hpp"
+#include "core/io/table_rows.hpp"
 #include "core/text/utf8.hpp"
 
 namespace llmx {
 namespace {
 
+using namespace table_rows;
 using Row = std::vector<std::string>;
 
 /// Undoes what csv_text does for spreadsheets.
@@ -22,13 +23,24 @@ std::string unguarded(std::string cell) {
 
 class RowReader {
  public:
-  RowReader(std::string_view text, char separator, int line, std::string source)
-      : rest_(text), separator_(separator), line_(line), source_(std::move(source)) {}
+  RowReader(std::string_view text, char separator, int line, std::string source, bool keeps_spaces = false)
+      : rest_(text), separator_(separator), line_(line), source_(std::move(source)), keeps_spaces_(keeps_spaces) {}
 
   bool at_end() const { return rest_.empty(); }
   int line() const { return line_; }
 
-  Row next() {
+  /// Whether the last row spans lines that would each be a row, were it not for two stray quotes.
+  bool may_have_joined_rows(std::size_t columns) const {
+    const std::string_view text = last_row_.substr(0, last_row_.find_last_not_of('\n') + 1);
+    const auto breaks = std::ranges::count(text, '\n');
+    const auto separators = std::ranges::count(text, separator_);
+    if (separator_ == '\t') return breaks > 0 && std::cmp_greater_equal(separators, columns);
+    return breaks > 0 && columns > 1 && std::cmp_equal(separators, (breaks + 1) * (columns - 1));
+  }
+
+  /// Without the empty cells at its end. Spaces that are kept count as text within the first `columns`.
+  Row next(std::size_t columns = 0) {
+    last_row_ = rest_;
     Row row;
     for (bool more = true; more;) {
       row.push_back(unguarded(next_cell()));
@@ -36,7 +48,10 @@ class RowReader {
       if (!rest_.empty()) rest_.remove_prefix(1);
     }
     ++line_;
-    while (!row.empty() && trimmed(row.back()).empty()) row.pop_back();
+    last_row_.remove_suffix(rest_.size());
+    const auto is_blank = [](const std::string& cell) { return trimmed(cell).empty(); };
+    if (std::ranges::all_of(row, is_blank)) return {};
+    while (row.back().empty() || (is_blank(row.back()) && (!keeps_spaces_ || row.size() > columns))) row.pop_back();
     return row;
   }
 
@@ -65,32 +80,23 @@ class RowReader {
     }
     const std::string_view cell = rest_.substr(0, cell_end(0));
     rest_.remove_prefix(cell.size());
-    return trimmed(cell);
+    return keeps_spaces_ ? std::string(cell) : trimmed(cell);
   }
 
-  std::string_view rest_;
+  std::string_view rest_, last_row_;
   char separator_;
   int line_;
   std::string source_;
+  bool keeps_spaces_;
 };
 
-/// A comment, or the fence of a block of Markdown.
-bool is_remark(std::string_view line) {
-  return line.starts_with('#') || line.starts_with("//") || line.starts_with("```");
-}
-
-std::string column_name(std::string_view cell) { return utf8::to_lower(trimmed(cell)); }
-
-void add_row(Table& table, Row row, int line, const std::string& source) {
-  if (table.rows.size() == kMostTableRows) throw Error("{} has more than {} rows. Split it.", source, kMostTableRows);
-  row.resize(table.columns.size());
-  table.rows.push_back(std::move(row));
-  table.lines.push_back(line);
-}
-
-void check_width(std::size_t columns, const std::string& source) {
-  if (columns > kMostTableColumns)
-    throw Error("{} has more than {} columns. Leave out those that are not needed.", source, kMostTableColumns);
+void add_note(Table& table, const std::string& source, const std::vector<int>& lines, std::string_view what) {
+  constexpr std::size_t kListed = 5;
+  if (lines.empty()) return;
+  table.notes.push_back(fmt::format("{}, line{} {}{}: {}", fs::path(source).filename().string(),
+                                    lines.size() > 1 ? "s" : "",
+                                    fmt::join(std::span(lines).first(std::min(kListed, lines.size())), ", "),
+                                    lines.size() > kListed ? " and more" : "", what));
 }
 
 Table read_rows(RowReader& reader, const Row& header, const std::string& source) {
@@ -101,59 +107,100 @@ Table read_rows(RowReader& reader, const Row& header, const std::string& source)
     if (!column.empty() && std::ranges::count(table.columns, column) > 1)
       throw Error("{} has two columns called \"{:.60}\". Rename one.", source, column);
   }
+  std::vector<int> comments;
+  std::vector<int> joined;
   while (!reader.at_end()) {
     const int line = reader.line();
-    Row row = reader.next();
-    const bool is_comment = row.size() == 1 && header.size() > 1 && is_remark(row[0]);
-    if (row.empty() || is_comment || row == header) continue;
+    Row row = reader.next(header.size());
+    if (row.empty() || std::ranges::equal(row, header, {}, trimmed, trimmed)) continue;
+    if (row.size() == 1 && header.size() > 1 && is_remark(trimmed(row[0]))) {
+      comments.push_back(line);
+      continue;
+    }
     if (row.size() > header.size())
       throw Error(
           "{}, line {}: the row has {} cells and the header {}. Put quotes around text that holds the separator.",
           source, line, row.size(), header.size());
+    if (reader.may_have_joined_rows(header.size())) joined.push_back(line);
     add_row(table, std::move(row), line, source);
   }
+  add_note(table, source, comments, "left out as a comment. If it is a prompt, fill in another of its cells.");
+  add_note(
+      table, source, joined,
+      "a quote joins several lines into one row. If they are separate rows, put that cell in quotes and double the "
+      "quote inside.");
   return table;
 }
 
-void add_object(Table& table, const Json& object, int line, const std::string& source) {
-  if (!object.is_object())
-    throw Error("{}, line {}: expected an object, such as {{\"prompt\": \"…\", \"answer\": \"…\"}}.", source, line);
-  add_row(table, {}, line, source);
-  for (const auto& item : object.items()) {
-    if (item.value().is_primitive() && !item.value().is_null())
-      table.set(table.rows.size() - 1, column_name(item.key()),
-                item.value().is_string() ? item.value().get<std::string>() : item.value().dump());
-    check_width(table.columns.size(), source);
+/// One of a text's first lines, split as a header would be.
+struct Header {
+  Row cells;
+  char separator;
+  int line;
+  std::string_view rest;  // of the text
+};
+
+/// Each line that is not empty, by the separator that gives most cells. With a `key`, only those that name it.
+std::vector<Header> possible_headers(std::string_view text, const std::string& source, const std::string& key) {
+  constexpr int kLinesSearched = 100;
+  std::vector<Header> headers;
+  for (int line = 1; line <= kLinesSearched && !text.empty(); ++line) {
+    const std::string_view first = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(text.size(), first.size() + 1));
+    if (std::ranges::count(first, '"') % 2 != 0) continue;
+    Header best{{}, ',', line, text};
+    for (const char separator : {',', '\t', ';', '|'}) {
+      Row cells;
+      try {
+        cells = RowReader(first, separator, line, source).next();
+      } catch (const Error&) {
+        continue;  // its quotes do not pair up between these separators
+      }
+      const bool qualifies = key.empty() || std::ranges::count(cells, key, column_name) > 0;
+      if (qualifies && cells.size() > best.cells.size()) best = {cells, separator, line, text};
+    }
+    // A single column has no separator, so its text may hold commas.
+    if (best.cells.size() == 1 && first.find_first_of(",;|") == std::string_view::npos) best.separator = '\t';
+    if (!best.cells.empty()) headers.push_back(std::move(best));
+    if (!key.empty() && !headers.empty()) break;
   }
+  return headers;
 }
 
-/// One object a line, or a list of them.
-Table parse_objects(std::string_view text, const std::string& source) {
-  Table table;
-  if (text[text.find_first_not_of(" \t\n")] == '[') {
-    for (const Json& object : parse_json(text, source))
-      add_object(table, object, static_cast<int>(table.rows.size()) + 1, source);
-    table.lines.clear();
-    return table;
+std::optional<Header> find_header(std::string_view text, const std::string& source,
+                                  const std::vector<std::string>& keys) {
+  for (const std::string& key : keys) {
+    if (const auto naming = possible_headers(text, source, key); !naming.empty()) return naming.front();
   }
-  int line = 1;
-  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1, ++line) {
-    end = std::min(text.size(), text.find('\n', start));
-    std::string object = trimmed(text.substr(start, end - start));
-    if (object.ends_with(',')) object.pop_back();
-    if (!object.empty() && !is_remark(object))
-      add_object(table, parse_json(object, fmt::format("{}, line {}", source, line)), line, source);
+  std::vector<Header> lines = possible_headers(text, source, "");
+  std::erase_if(lines, [](const Header& line) { return is_remark(line.cells[0]); });
+  // A title has fewer cells than the line below it.
+  for (std::size_t at = 0; at < lines.size(); ++at) {
+    const std::size_t below = at + 1 < lines.size() ? lines[at + 1].cells.size() : 0;
+    if (lines[at].cells.size() >= std::max<std::size_t>(2, below)) return lines[at];
   }
-  return table;
-}
-
-bool looks_like_json(std::string_view text) {
-  while (is_remark(text) && text.find('\n') != std::string_view::npos) text.remove_prefix(text.find('\n') + 1);
-  const std::size_t first = text.find_first_not_of(" \t\n[");
-  return first != std::string_view::npos && text[first] == '{';
+  return lines.empty() ? std::nullopt : std::optional(lines.front());
 }
 
 }  // namespace
+
+bool table_rows::is_remark(std::string_view line) {
+  return line.starts_with('#') || line.starts_with("//") || line.starts_with("```");
+}
+
+std::string table_rows::column_name(std::string_view cell) { return utf8::to_lower(trimmed(cell)); }
+
+void table_rows::add_row(Table& table, Row row, int line, const std::string& source) {
+  if (table.rows.size() == kMostTableRows) throw Error("{} has more than {} rows. Split it.", source, kMostTableRows);
+  row.resize(table.columns.size());
+  table.rows.push_back(std::move(row));
+  if (line > 0) table.lines.push_back(line);
+}
+
+void table_rows::check_width(std::size_t columns, const std::string& source) {
+  if (columns > kMostTableColumns)
+    throw Error("{} has more than {} columns. Leave out those that are not needed.", source, kMostTableColumns);
+}
 
 std::string trimmed(std::string_view text) {
   for (std::size_t before = text.size() + 1; before != text.size();) {
@@ -184,32 +231,29 @@ std::string Table::place_of(std::size_t row) const {
   return row < lines.size() ? fmt::format("row {} (line {})", row + 1, lines[row]) : fmt::format("row {}", row + 1);
 }
 
+Table parse_any_table(std::string_view text, const std::string& source, const TableOptions& options) {
+  if (looks_like_json(text)) return parse_json_table(text, source, options.keys);
+  const std::optional<Header> header = find_header(text, source, options.keys);
+  if (!header) return {};
+  RowReader reader(header->rest, header->separator, header->line + 1, source, options.keeps_spaces);
+  return read_rows(reader, header->cells, source);
+}
+
 Table parse_table(std::string_view text, const std::string& source, const std::string& key) {
-  constexpr int kLinesSearched = 100;
-  Table objects = looks_like_json(text) ? parse_objects(text, source) : Table();
-  if (objects.has(key)) return objects;
-  for (int line = 1; line <= kLinesSearched && !text.empty() && objects.rows.empty(); ++line) {
-    const std::string_view first = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(text.size(), first.size() + 1));
-    Row best;
-    char best_separator = ',';
-    for (const char separator : {',', '\t', ';', '|'}) {
-      if (std::ranges::count(first, '"') % 2 != 0) break;
-      const Row header = RowReader(first, separator, line, source).next();
-      const bool names_key =
-          std::ranges::any_of(header, [&](const std::string& cell) { return column_name(cell) == key; });
-      if (!names_key || header.size() <= best.size()) continue;
-      best = header;
-      best_separator = separator;
-    }
-    // A single column has no separator, so its text may hold commas.
-    RowReader reader(text,
-                     best.size() == 1 && first.find_first_of(",;|") == std::string_view::npos ? '\t' : best_separator,
-                     line + 1, source);
-    if (!best.empty()) return read_rows(reader, best, source);
+  Table table = parse_any_table(text, source, {{key}});
+  if (table.has(key)) return table;
+  throw Error("{} has no column \"{}\". {} Name the columns in a first row, and save it as CSV, TSV or JSON Lines.",
+              source, key, describe_columns(table));
+}
+
+bool has_header(std::string_view text, const std::string& key) { return !possible_headers(text, "", key).empty(); }
+
+std::string describe_columns(const Table& table) {
+  std::string names;
+  for (const std::string& column : table.columns) {
+    if (!column.empty()) names += fmt::format("{}\"{:.40}\"", names.empty() ? "" : ", ", column);
   }
-  throw Error("{} has no column \"{}\". Name the columns in a first row, and save it as CSV, TSV or JSON Lines.",
-              source, key);
+  return names.empty() ? "It has no columns at all." : fmt::format("Its columns are {:.600}.", names);
 }
 
 std::vector<Row> parse_pasted_cells(std::string_view text) {

@@ -16,6 +16,8 @@ struct Table {
   std::vector<std::vector<std::string>> rows;
   /// Where each row starts in its file, from 1. Empty for a table that came from none.
   std::vector<int> lines = {};
+  /// What was doubtful in its file, and how that was read.
+  std::vector<std::string> notes = {};
 
   bool has(std::string_view column) const;
   /// Empty if there is no such column.
@@ -28,9 +30,23 @@ struct Table {
   bool operator==(const Table&) const = default;
 };
 
-/// CSV with commas, semicolons, tabs or bars, or JSON Lines. The header is the first line that names the column `key`;
-/// a title above it and empty rows are passed over. `source` names the text in messages.
+struct TableOptions {
+  /// The header is the first line that names the first of these columns, or else the second, and so on. Failing that,
+  /// it is the first line that looks like one.
+  std::vector<std::string> keys = {};
+  /// Around a cell that has no quotes.
+  bool keeps_spaces = false;
+};
+
+/// CSV with commas, semicolons, tabs or bars, JSON or JSON Lines. A title above the header and empty rows are passed
+/// over. A list in JSON stays one, as its cell's text. `source` names the text in messages.
+Table parse_any_table(std::string_view text, const std::string& source, const TableOptions& options);
+/// The same, for a table that must have the column `key`.
 Table parse_table(std::string_view text, const std::string& source, const std::string& key);
+/// Whether one of the first lines of a CSV text names the column `key`.
+bool has_header(std::string_view text, const std::string& key);
+/// For a message, such as: Its columns are "text", "label".
+std::string describe_columns(const Table& table);
 
 /// Cells as a spreadsheet copies them, with no header.
 std::vector<std::vector<std::string>> parse_pasted_cells(std::string_view text);

@@ -14,14 +14,40 @@ struct Problem {
 /// A plan's prompts as tokens, and how to score a run of them.
 class Exam {
  public:
-  /// The metric is a weighted sum of log-probabilities.
+  /// One log-probability that the metric needs.
   struct Reading {
     Index position;
     TokenId token;
-    float weight;
+    float weight;    // 1 in an answer and −1 in a wrong one; in a loss, its share of the mean
+    int member = 0;  // the one of Row::members that it is a token of; −1 for a token of the prompt
   };
 
-  /// A prompt, followed by all but the last token of an answer, or with a mask for each of them. A wrong answer that
+  /// What is scored for one prompt.
+  struct Row {
+    std::vector<TokenId> prompt;
+    /// The tokens of each right answer, and then of each wrong one.
+    std::vector<std::vector<TokenId>> members = {};
+    std::size_t answers = 0;   // how many are right
+    Index deciding = 0;        // the first of the members' tokens that is not the same in all
+    bool omits_wrong = false;  // it has a wrong answer that this metric does not read
+
+    std::span<const std::vector<TokenId>> right() const { return std::span(members).first(answers); }
+    std::span<const std::vector<TokenId>> wrong() const { return std::span(members).subspan(answers); }
+    bool has_wrong() const { return members.size() > answers; }
+  };
+
+  struct Score {
+    float value = NAN;
+    /// 1 or 0: whether the answer beats the wrong one or, with none, is the top choice. NaN if that is not read.
+    float correct = NAN;
+    // With Detail::full only. The last two are taken at the deciding token.
+    float log_prob = NAN;
+    int rank = 0;  // from 1
+    TokenId top = 0;
+  };
+  enum class Detail : std::uint8_t { metric, full };
+
+  /// A prompt, followed by all but the last token of an answer, or with a mask for each of them. An answer that
   /// makes other tokens needs a sequence of its own.
   struct Sequence {
     std::size_t prompt;
@@ -51,7 +77,12 @@ class Exam {
   std::size_t prompts() const { return groups_.size(); }
   /// For each prompt, a number from 0 that those of one group share.
   const std::vector<int>& groups() const { return groups_; }
+  const std::vector<Row>& rows() const { return rows_; }
   const std::vector<Prompt>& reference() const { return reference_; }
+  /// Whether a mean over the reference set is taken position by position.
+  bool means_by_position() const;
+  /// Differs if any token that is run or read does.
+  std::string tokens_hash() const;
   const std::vector<std::string>& warnings() const { return warnings_; }
   /// Small enough for every layer's activations to fit in memory.
   std::vector<Chunk> chunks() const;
@@ -62,7 +93,13 @@ class Exam {
   /// log-probabilities from baseline_of().
   std::vector<float> score_rows(const Chunk& chunk, const MatrixView& rows, const Matrix& baseline,
                                 ThreadPool& pool) const;
-  /// The same, from the whole stream.
+  /// The same, with what else those rows tell.
+  std::vector<Score> scores_of(const Chunk& chunk, const MatrixView& rows, const Matrix& baseline, ThreadPool& pool,
+                               Detail detail = Detail::metric) const;
+  /// Runs the chunk with those interventions, and scores it. For KL, it also runs the baseline.
+  std::vector<Score> run(const Chunk& chunk, const Interventions& interventions, const Compute& compute,
+                         Detail detail = Detail::metric) const;
+  /// The metric, from the whole stream.
   std::vector<float> score(const Chunk& chunk, const Matrix& stream, const Matrix& baseline, ThreadPool& pool) const {
     return score_rows(chunk, Matrix(stream(rows_read(chunk), Eigen::placeholders::all)), baseline, pool);
   }
@@ -72,25 +109,32 @@ class Exam {
   static Batch batch_of(const Chunk& chunk, Prompt Sequence::* tokens = &Sequence::tokens);
   /// What the metric is, in words.
   std::string describe_metric() const;
+  /// How the prompts become tokens, and which gains and switches are set throughout.
+  std::string describe_conditions() const;
 
  private:
+  class Builder;
   struct Lenient {};
   Exam(const Model& model, Plan plan, Lenient /*unused*/);
-  Prompt encode(const std::string& prompt) const;
-  void read_reference();
-  Prompt draw_donor(std::size_t row, const Prompt& own) const;
-  std::optional<Index> find_position(std::size_t row, const std::vector<TokenId>& ids) const;
-  Sequence with_answer(Sequence sequence, const std::string& word, float weight) const;
-  void add_row(std::size_t row);
+  bool has_one_length() const;
 
   const Model& model_;
   Plan plan_;
   std::vector<Sequence> sequences_;
+  std::vector<Row> rows_;
   std::vector<int> groups_;
   std::vector<Prompt> reference_;
-  std::map<std::size_t, std::vector<std::size_t>> reference_by_length_;
   std::vector<std::string> warnings_;
   std::vector<Problem> problems_;
 };
+
+/// The token that is put before every prompt, by `bos` or by the tokenizer; empty if there is none.
+std::string begin_token_of(const Vocabulary& vocabulary, bool bos);
+
+/// Copies the scores' values to `values`, and gives how many of them are correct.
+float copy_values(const std::vector<Exam::Score>& scores, float* values);
+
+/// For each row, a number from 0 that those of one group share.
+std::vector<int> groups_of(const Table& table);
 
 }  // namespace llmx::lab

@@ -1,5 +1,4 @@
-// The half of Exam that turns a run into the metric.
-#include <fmt/format.h>
+// From an exam's runs to its metric.
 #include "core/lab/exam.hpp"
 #include "core/math/kernels.hpp"
 #include "core/model/forward.hpp"
@@ -18,11 +17,83 @@ Matrix log_probabilities(const Transformer& model, const MatrixView& stream, Thr
   return logits;
 }
 
-/// Two readings at one position with opposite weights: the softmax's sum drops out, so two logits are enough.
-bool is_logit_difference(const Exam::Sequence& sequence) {
-  const auto& readings = sequence.readings;
-  return readings.size() == 2 && readings[0].position == readings[1].position &&
-         readings[0].weight == -readings[1].weight;
+/// Each once, in order.
+std::vector<Index> positions_read(const Exam::Sequence& sequence) {
+  std::vector<Index> positions;
+  positions.reserve(sequence.readings.size());
+  for (const Exam::Reading& reading : sequence.readings) positions.push_back(reading.position);
+  std::ranges::sort(positions);
+  positions.erase(std::ranges::unique(positions).begin(), positions.end());
+  return positions;
+}
+
+/// Right and wrong answers of one token each, compared at one position: the softmax's sum drops out, so their own
+/// logits are enough.
+bool compares_logits(Metric metric, const Exam::Row& row, const Exam::Sequence& sequence) {
+  return (metric == Metric::logit_diff || metric == Metric::accuracy) && row.has_wrong() &&
+         sequence.readings.size() == row.members.size() &&
+         std::ranges::all_of(row.members, [](const auto& member) { return member.size() == 1; });
+}
+
+/// The logarithm of a sum of probabilities, from theirs.
+double log_of_sum(std::span<const double> logs) {
+  if (logs.empty()) return -INFINITY;
+  const double largest = std::ranges::max(logs);
+  double sum = 0;
+  for (const double each : logs) sum += std::exp(each - largest);
+  return largest + std::log(sum);
+}
+
+/// Gathers one prompt's readings.
+class Tally {
+ public:
+  explicit Tally(const Exam::Row& row) : row_(row), logs_(row.members.size()), is_top_(row.members.size(), true) {}
+
+  void add(const Exam::Reading& reading, float log_prob, bool is_top) {
+    weighted_sum += reading.weight * log_prob;
+    if (reading.member < 0) return;
+    logs_[reading.member] += log_prob;
+    if (!is_top) is_top_[reading.member] = false;
+  }
+
+  Exam::Score score(Metric metric) const {
+    const double right = log_of_sum(std::span(logs_).first(row_.answers));
+    const double wrong = log_of_sum(std::span(logs_).subspan(row_.answers));
+    const bool is_correct = row_.has_wrong() ? right > wrong : std::ranges::count(is_top_, true) > 0;
+    Exam::Score score{.value = static_cast<float>(value(metric, right, wrong, is_correct)), .rank = rank, .top = top};
+    if (row_.answers > 0) score.log_prob = static_cast<float>(right);
+    if (row_.answers > 0 && !row_.omits_wrong) score.correct = is_correct ? 1 : 0;
+    return score;
+  }
+
+  double weighted_sum = 0;  // which is the loss; for KL, it is set
+  int rank = 0;
+  TokenId top = 0;
+
+ private:
+  double value(Metric metric, double right, double wrong, bool is_correct) const {
+    switch (metric) {
+      case Metric::logit_diff: return row_.has_wrong() ? right - wrong : right;
+      case Metric::log_prob: return right;
+      case Metric::prob_diff:
+      case Metric::prob: return std::exp(right) - std::exp(wrong);
+      case Metric::accuracy: return is_correct ? 1 : 0;
+      default: return weighted_sum;
+    }
+  }
+
+  const Exam::Row& row_;
+  std::vector<double> logs_;  // of each member
+  std::vector<bool> is_top_;  // at every one of its tokens
+};
+
+/// `logs` is [vocabulary], at the row's deciding token.
+void rank_answer(const Exam::Row& row, const Eigen::Ref<const Eigen::RowVectorXf>& logs, Tally& tally) {
+  logs.maxCoeff(&tally.top);
+  if (row.answers == 0) return;
+  float best = -INFINITY;
+  for (const auto& member : row.right()) best = std::max(best, logs[member[row.deciding]]);
+  tally.rank = 1 + static_cast<int>((logs.array() > best).count());
 }
 
 }  // namespace
@@ -51,75 +122,89 @@ std::vector<Index> Exam::rows_read(const Chunk& chunk, std::span<const Index> sk
     const Sequence& sequence = chunk.sequences[i];
     const Index origin = start - (skipped.empty() ? 0 : skipped[i]);
     start = origin + std::ssize(sequence.tokens.ids);
-    for (const Reading& reading :
-         std::span(sequence.readings).first(is_logit_difference(sequence) ? 1 : sequence.readings.size()))
-      rows.push_back(origin + reading.position);
+    for (const Index position : positions_read(sequence)) rows.push_back(origin + position);
   }
   return rows;
 }
 
-std::vector<float> Exam::score_rows(const Chunk& chunk, const MatrixView& rows, const Matrix& baseline,
-                                    ThreadPool& pool) const {
+std::vector<Exam::Score> Exam::scores_of(const Chunk& chunk, const MatrixView& rows, const Matrix& baseline,
+                                         ThreadPool& pool, Detail detail) const {
   constexpr std::size_t kRowsAtOnce = 64;
   const Transformer& model = *model_.transformer;
-  std::vector<double> sums(chunk.prompts());
+  std::vector<Tally> tallies(&rows_[chunk.first_prompt()], &rows_[chunk.first_prompt()] + chunk.prompts());
   std::vector<Index> waiting;                             // the rows that need all their logits
-  std::vector<std::pair<std::size_t, Reading>> readings;  // of those, each with its prompt
+  std::vector<std::pair<const Sequence*, Index>> places;  // of those: the sequence, and the position in it
   for (Index next = 0; const Sequence& sequence : chunk.sequences) {
-    const std::size_t prompt = sequence.prompt - chunk.first_prompt();
-    const Matrix shared = is_logit_difference(sequence) ? read_out(model, rows.row(next++), pool) : Matrix();
-    for (const Reading& reading : sequence.readings) {
-      if (shared.size() == 0) {
+    if (detail == Detail::full || !compares_logits(plan_.metric, rows_[sequence.prompt], sequence)) {
+      for (const Index position : positions_read(sequence)) {
         waiting.push_back(next++);
-        readings.emplace_back(prompt, reading);
-        continue;
+        places.emplace_back(&sequence, position);
       }
+      continue;
+    }
+    const Matrix shared = read_out(model, rows.row(next++), pool);
+    for (const Reading& reading : sequence.readings) {
       Matrix logit = shared * model.unembedding().read_block({0, reading.token, model.config.d_model, 1});
       if (model.config.has_dense_head()) logit(0, 0) += model.weights.logit_bias(0, reading.token);
       check_finite(logit);
-      sums[prompt] += reading.weight * logit(0, 0);
+      tallies[sequence.prompt - chunk.first_prompt()].add(reading, logit(0, 0), /*is_top=*/false);
     }
   }
+
   for (std::size_t first = 0; first < waiting.size(); first += kRowsAtOnce) {
     const std::span some = std::span(waiting).subspan(first, std::min(kRowsAtOnce, waiting.size() - first));
-    const Matrix logs = log_probabilities(model, Matrix(rows(some, Eigen::placeholders::all)), pool);
-    for (Index row = 0; row < logs.rows(); ++row) {
-      const auto& [prompt, reading] = readings[first + row];
-      if (plan_.metric != Metric::kl) {
-        sums[prompt] += reading.weight * logs(row, reading.token);
+    const Matrix logs = log_probabilities(model, Matrix(rows(some, Eigen::placeholders::all)), pool);  // [some, logits]
+    for (Index at = 0; at < logs.rows(); ++at) {
+      const auto [sequence, position] = places[first + at];
+      const Row& row = rows_[sequence->prompt];
+      const auto prompt = static_cast<Index>(sequence->prompt - chunk.first_prompt());
+      Tally& tally = tallies[prompt];
+      // A prompt's first sequence is that of its first answer.
+      if (detail == Detail::full && tally.rank == 0 && position == sequence->answer_row + row.deciding)
+        rank_answer(row, logs.row(at), tally);
+      if (plan_.metric == Metric::kl) {
+        const Eigen::ArrayXf before = baseline.row(prompt);
+        tally.weighted_sum = (before.exp() * (before - logs.row(at).transpose().array())).cast<double>().sum();
         continue;
       }
-      const Eigen::ArrayXf before = baseline.row(static_cast<Index>(prompt));
-      sums[prompt] = (before.exp() * (before - logs.row(row).transpose().array())).cast<double>().sum();
+      const float highest = row.has_wrong() ? INFINITY : logs.row(at).maxCoeff();
+      for (const Reading& reading : sequence->readings) {
+        if (reading.position == position)
+          tally.add(reading, logs(at, reading.token), logs(at, reading.token) >= highest);
+      }
     }
   }
-  return {sums.begin(), sums.end()};
+  std::vector<Score> scores;
+  scores.reserve(tallies.size());
+  for (const Tally& tally : tallies) scores.push_back(tally.score(plan_.metric));
+  return scores;
 }
 
-std::string Exam::describe_metric() const {
-  const Config& config = model_.config();
-  const bool continues = config.output == Output::next_token && !config.has_encoder();
-  std::string where;
-  if (config.has_encoder())
-    where = "The encoder reads the prompt, and the answer is the start of what the decoder writes. ";
-  if (config.output == Output::masked_token)
-    where =
-        "The answer fills the prompt's mask, with a mask for each of its tokens; a prompt without one gets one at its "
-        "end. ";
-  if (config.output == Output::label) where = "The answer is a label. ";
-  switch (plan_.metric) {
-    case Metric::logit_diff:
-      return where + (plan_.prompts->table.has("wrong")
-                          ? "The metric is log P(answer) − log P(wrong), each summed over its tokens."
-                          : "The metric is log P(answer), summed over its tokens.");
-    case Metric::log_prob: return where + "The metric is log P(answer), summed over its tokens.";
-    case Metric::loss:
-      return continues ? "The metric is the mean next-token cross-entropy over the prompt and its answer."
-                       : where + "The metric is the mean cross-entropy over the answer.";
-    default:
-      return fmt::format("{}The metric is KL(baseline ‖ changed) of {}, in nats.", where,
-                         continues ? "the next token after the prompt" : "the prediction");
+std::vector<float> Exam::score_rows(const Chunk& chunk, const MatrixView& rows, const Matrix& baseline,
+                                    ThreadPool& pool) const {
+  std::vector<float> values;
+  std::ranges::transform(scores_of(chunk, rows, baseline, pool), std::back_inserter(values), &Score::value);
+  return values;
+}
+
+std::vector<Exam::Score> Exam::run(const Chunk& chunk, const Interventions& interventions, const Compute& compute,
+                                   Detail detail) const {
+  const Transformer& model = *model_.transformer;
+  const Batch batch = batch_of(chunk);
+  const Matrix baseline = plan_.metric == Metric::kl
+                              ? baseline_of(chunk, forward(model, batch, plan_.interventions, compute), compute.pool)
+                              : Matrix();
+  const Matrix stream = forward(model, batch, interventions, compute);
+  return scores_of(chunk, Matrix(stream(rows_read(chunk), Eigen::placeholders::all)), baseline, compute.pool, detail);
+}
+
+float copy_values(const std::vector<Exam::Score>& scores, float* values) {
+  float correct = 0;
+  for (const Exam::Score& score : scores) {
+    *values++ = score.value;
+    correct += score.correct;
   }
+  return correct;
 }
 
 }  // namespace llmx::lab

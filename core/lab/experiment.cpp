@@ -1,12 +1,14 @@
 #include "core/lab/experiment.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <charconv>
 #include <set>
 #include "core/error.hpp"
+#include "core/families/weights_hash.hpp"
 #include "core/io/checksum.hpp"
 #include "core/lab/groups.hpp"
 #include "core/lab/head_profiles.hpp"
+#include "core/lab/prompt_check.hpp"
 #include "core/lab/statistics.hpp"
 #include "core/lab/sweep.hpp"
 #include "core/system.hpp"
@@ -32,8 +34,11 @@ std::optional<std::pair<int, int>> parse_range(std::string_view text, int count)
   return range;
 }
 
-void add_warnings(const Exam& exam, Record& record) {
-  record.warnings = exam.warnings();
+float share_of_measured(float count, const std::vector<float>& values) {
+  return count / std::ranges::count_if(values, [](float value) { return !std::isnan(value); });
+}
+
+void warn_about_intervals(const Exam& exam, Record& record) {
   std::set<int> units;
   for (std::size_t prompt = 0; prompt < record.baseline.size(); ++prompt) {
     if (!std::isnan(record.baseline[prompt])) units.insert(exam.groups()[prompt]);
@@ -46,7 +51,38 @@ void add_warnings(const Exam& exam, Record& record) {
 
 }  // namespace
 
+Metric usual_metric(const PromptSet& set) {
+  const ShippedSet* shipped = set.file ? nullptr : find_shipped_set(set.name);
+  return shipped == nullptr ? Metric::logit_diff : named<Metric>(shipped->metric, kMetricNames);
+}
+
+Metric metric_used(const Plan& plan) {
+  const bool is_difference = plan.metric == Metric::logit_diff || plan.metric == Metric::prob_diff;
+  if (!is_difference || !plan.prompts || plan.prompts->has_wrong_answers()) return plan.metric;
+  return plan.metric == Metric::logit_diff ? Metric::log_prob : Metric::prob;
+}
+
+std::string describe_interventions(const Interventions& interventions) {
+  std::map<float, std::vector<std::string>> heads_by_gain;
+  for (const auto& [head, gain] : interventions.gains()) heads_by_gain[gain].push_back(head.name());
+  std::vector<std::string> parts;
+  parts.reserve(heads_by_gain.size());
+  for (const auto& [gain, heads] : heads_by_gain)
+    parts.push_back(fmt::format("{} {}", fmt::join(heads, " "), gain == 0 ? "muted" : fmt::format("at gain {}", gain)));
+  for (const SwitchInfo& info : kSwitches) {
+    if (!(interventions.switches.*info.field)) parts.push_back(fmt::format("no-{}", info.name));
+  }
+  if (const auto activation = interventions.switches.activation)
+    parts.emplace_back(name_of(*activation, kActivationNames));
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
 Subject Subject::of(const Model& model) {
+  ThreadPool pool(1);
+  return of(model, {pool});
+}
+
+Subject Subject::of(const Model& model, const Compute& compute) {
   // A row of every tensor, and of every head's band.
   std::string sample;
   const auto add = [&](const Matrix& row) {
@@ -58,32 +94,62 @@ Subject Subject::of(const Model& model) {
     add(weights.blocks[config.layer_of(head)].attention.output.weight.read_block(
         {config.head_offset(head.index), 0, 1, config.d_model}));
   }
-  return {model.name, model.revision, model.sandbox ? std::optional(model.sandbox->recipe) : std::nullopt,
-          sha256(sample).substr(0, 16), config.grid()};
+  return {model.name,
+          model.revision,
+          model.sandbox ? std::optional(model.sandbox->recipe) : std::nullopt,
+          sha256(sample).substr(0, 16),
+          config.grid(),
+          llmx::weights_hash(*model.transformer, compute)};
 }
+
+bool Subject::has_weights_of(const Subject& other) const {
+  return fingerprint == other.fingerprint &&
+         (weights_hash.empty() || other.weights_hash.empty() || weights_hash == other.weights_hash);
+}
+
+float Line::accuracy() const { return share_of_measured(correct, values); }
 
 float Record::mean_baseline() const { return mean_of(baseline); }
 
+float Record::baseline_accuracy() const { return share_of_measured(correct, baseline); }
+
 void run_experiment(const Model& model, Record& record, const Compute& compute, const RecordListener& on_progress) {
-  const Subject subject = Subject::of(model);
-  if (!record.subject.fingerprint.empty() && record.subject.fingerprint != subject.fingerprint) {
-    throw Error("This run was made on other weights than those of {}. Open its own model, {}, or start a new run.",
-                model.name, record.subject.source);
+  run_experiment(model, Subject::of(model, compute), record, compute, {on_progress});
+}
+
+void run_experiment(const Model& model, const Subject& subject, Record& record, const Compute& compute,
+                    const Listeners& listeners) {
+  if (!record.subject.fingerprint.empty() && !record.subject.has_weights_of(subject)) {
+    throw Error(
+        "This run was made on other weights than those that {} has now. Open its own model, {}, or start a new run.",
+        model.name, record.subject.source);
   }
   Interventions named = record.plan.interventions;
   for (const HeadId& head : record.plan.heads) named.set_gain(head, 0);
   named.check(model.config());
-  record.subject = subject;
-  record.version = app_version();
 
   const Exam exam(model, record.plan);
+  const std::string tokens_hash = exam.tokens_hash();
+  // With another tokenizer, what was measured so far is about other tokens.
+  if (!record.tokens_hash.empty() && record.tokens_hash != tokens_hash) record = {subject, record.plan, record.shard};
+  record.tokens_hash = tokens_hash;
+  record.subject = subject;
+  record.version = app_version();
+  record.begin_token = begin_token_of(model.vocabulary, record.plan.bos);
+  record.warnings = warnings_for(exam, compute);
+  if (listeners.on_warnings) listeners.on_warnings(record);
+
   const auto report = [&] {
-    if (on_progress) on_progress(record);
+    if (listeners.on_progress) listeners.on_progress(record);
   };
-  std::array{run_sweep, run_dose, run_pruning, run_profiles}.at(static_cast<std::size_t>(record.plan.kind))(
-      exam, record, compute, report);
+  switch (record.plan.kind) {
+    case Kind::sweep: run_sweep(exam, record, compute, report); break;
+    case Kind::dose: run_dose(exam, record, compute, report); break;
+    case Kind::prune: run_pruning(exam, record, compute, report); break;
+    case Kind::heads: run_profiles(exam, record, compute, report); break;
+  }
   record.progress = 1;
-  add_warnings(exam, record);
+  warn_about_intervals(exam, record);
 }
 
 std::vector<HeadId> parse_heads(std::string_view list, const Config& config) {

@@ -8,16 +8,35 @@ namespace llmx::lab {
 
 enum class Kind : std::uint8_t { sweep, dose, prune, heads };
 constexpr std::array<std::string_view, 4> kKindNames = {"sweep", "dose", "prune", "heads"};
+/// Whether its lines are the points of a curve, and not single heads.
+constexpr bool is_curve(Kind kind) { return kind == Kind::dose || kind == Kind::prune; }
 
 enum class Ablation : std::uint8_t { zero, mean, resample, patch, restore };
 constexpr std::array<std::string_view, 5> kAblationNames = {"zero", "mean", "resample", "patch", "restore"};
 
-enum class Metric : std::uint8_t { logit_diff, log_prob, loss, kl };
-constexpr std::array<std::string_view, 4> kMetricNames = {"logit-diff", "log-prob", "loss", "kl"};
+enum class Metric : std::uint8_t { logit_diff, log_prob, loss, kl, prob_diff, accuracy, prob };
+constexpr std::array<std::string_view, 7> kMetricNames = {"logit-diff", "log-prob", "loss", "kl",
+                                                          "prob-diff",  "accuracy", "prob"};
+constexpr bool needs_answer(Metric metric) { return metric != Metric::loss && metric != Metric::kl; }
+constexpr bool reads_wrong(Metric metric) {
+  return metric == Metric::logit_diff || metric == Metric::prob_diff || metric == Metric::accuracy;
+}
+/// A shipped set's own, and otherwise the logit difference.
+Metric usual_metric(const PromptSet& set);
+
+/// What mean ablation averages over. By default it goes by position if all prompts have one length.
+enum class Mean : std::uint8_t { automatic, by_position, overall };
+constexpr std::array<std::string_view, 3> kMeanNames = {"auto", "by-position", "overall"};
 
 template <class Enum, std::size_t Count>
 std::string_view name_of(Enum value, const std::array<std::string_view, Count>& names) {
   return names.at(static_cast<std::size_t>(value));
+}
+
+/// `name` must be one of `names`.
+template <class Enum, std::size_t Count>
+Enum named(std::string_view name, const std::array<std::string_view, Count>& names) {
+  return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
 }
 
 /// The model that an experiment ran on.
@@ -26,8 +45,13 @@ struct Subject {
   std::optional<sandbox::Recipe> recipe;
   std::string fingerprint;  // of a sample of its weights
   HeadGrid grid = {0, 0};
+  std::string weights_hash = {};  // of all of them; empty in a run from version 0.1
 
+  /// It reads every weight.
+  static Subject of(const Model& model, const Compute& compute);
   static Subject of(const Model& model);
+  /// As far as both can tell.
+  bool has_weights_of(const Subject& other) const;
   int heads_left(const std::vector<HeadId>& removed) const {
     return grid.layers * grid.heads - static_cast<int>(removed.size());
   }
@@ -48,9 +72,15 @@ struct Plan {
   /// Those to sweep or prune, or all if empty; for a dose, the group.
   std::vector<HeadId> heads = {};
   int seed = 0;
+  Mean mean = Mean::automatic;
 
   bool operator==(const Plan&) const = default;
 };
+
+/// Without any wrong answers, a difference is only its first term.
+Metric metric_used(const Plan& plan);
+/// Such as "9.6 muted, 9.9 at gain 0.5, no-mask"; empty if there are none.
+std::string describe_interventions(const Interventions& interventions);
 
 /// A mean, with its 95% interval.
 struct Estimate {
@@ -79,6 +109,13 @@ struct Line {
   /// Not on random tokens, but at the first token of each prompt that repeats an earlier one.
   Behaviour on_prompts = {};
   std::vector<std::string> promotes = {};
+
+  /// How many of the measured prompts are answered correctly; NaN if the metric does not tell.
+  float correct = NAN;
+  /// For a point of a curve: the metric's own mean, whose interval is wider than that of a paired change.
+  Estimate level = {};
+
+  float accuracy() const;
 };
 
 /// Shard `index` of `count` takes every count-th head.
@@ -98,9 +135,14 @@ struct Record {
   std::vector<std::string> warnings = {};
   float progress = 0;
   std::string version = {};  // of the program that ran it
+  float correct = NAN;       // in the baseline, as in a Line
+  /// The token that came before every prompt, or an empty text. A run from version 0.1 does not say.
+  std::optional<std::string> begin_token = {};
+  std::string tokens_hash = {};  // see Exam::tokens_hash
 
   bool finished() const { return progress >= 1; }
   float mean_baseline() const;
+  float baseline_accuracy() const;
   /// What one prompt adds to the line's effect; NaN if it is not measured.
   float effect(const Line& line, std::size_t prompt) const {
     return line.values[prompt] - (plan.kind == Kind::heads ? 0 : baseline[prompt]);
@@ -114,6 +156,15 @@ using RecordListener = std::function<void(const Record&)>;
 /// Does what is left to do of it, and gives the same numbers however often it was stopped on the way. Throws an Error
 /// that names the rows that cannot be used.
 void run_experiment(const Model& model, Record& record, const Compute& compute, const RecordListener& on_progress = {});
+
+struct Listeners {
+  RecordListener on_progress = {};
+  /// Is shown the record once its prompts have been checked, before any head is changed.
+  RecordListener on_warnings = {};
+};
+/// The same, for a caller that has the model's Subject already.
+void run_experiment(const Model& model, const Subject& subject, Record& record, const Compute& compute,
+                    const Listeners& listeners);
 
 /// Such as "9.6,9.9", "9.*", "7-9.0-3" or "cross.*.*".
 std::vector<HeadId> parse_heads(std::string_view list, const Config& config);

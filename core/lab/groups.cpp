@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <set>
 #include "core/error.hpp"
+#include "core/lab/prompt_check.hpp"
 #include "core/lab/statistics.hpp"
 #include "core/lab/sweep.hpp"
 #include "core/math/random.hpp"
-#include "core/model/forward.hpp"
 
 namespace llmx::lab {
 namespace {
@@ -23,30 +23,23 @@ std::vector<Item> shuffled(std::vector<Item> items, Random random) {
   return items;
 }
 
-/// The metric of every prompt, with the heads at that gain.
-std::vector<float> measure(const Exam& exam, const std::vector<HeadId>& heads, float gain, const Compute& compute) {
-  const Transformer& model = *exam.model().transformer;
+/// Every prompt's metric and the number that are correct, with the heads at that gain.
+Line measure(const Exam& exam, std::vector<HeadId> heads, float gain, const Compute& compute) {
   Interventions changed = exam.plan().interventions;
   for (const HeadId& head : heads) changed.set_gain(head, gain);
-  std::vector<float> values;
-  for (const Exam::Chunk& chunk : exam.chunks()) {
-    const Batch batch = Exam::batch_of(chunk);
-    const Matrix before =
-        exam.plan().metric == Metric::kl
-            ? exam.baseline_of(chunk, forward(model, batch, exam.plan().interventions, compute), compute.pool)
-            : Matrix();
-    std::ranges::copy(exam.score(chunk, forward(model, batch, changed, compute), before, compute.pool),
-                      std::back_inserter(values));
-  }
-  return values;
+  Line line{.heads = std::move(heads),
+            .gain = gain,
+            .values = std::vector<float>(exam.prompts()),
+            .done = true,
+            .correct = 0};
+  for (const Exam::Chunk& chunk : exam.chunks())
+    line.correct += copy_values(exam.run(chunk, changed, compute), &line.values[chunk.first_prompt()]);
+  return line;
 }
 
-/// Some rows of a plan's prompts, as a plan of their own.
-Plan part_of(Plan plan, const std::vector<std::size_t>& rows) {
-  PromptSet part{plan.prompts->name, {plan.prompts->table.columns, {}}};
-  for (const std::size_t row : rows) part.table.rows.push_back(plan.prompts->table.rows[row]);
-  plan.prompts = std::make_shared<const PromptSet>(std::move(part));
-  return plan;
+void set_baseline(Record& record, Line unchanged) {
+  record.baseline = std::move(unchanged.values);
+  record.correct = unchanged.correct;
 }
 
 /// The rows to choose on, and those held out. A group stays whole.
@@ -98,15 +91,14 @@ void run_dose(const Exam& exam, Record& record, const Compute& compute, const st
     std::ranges::sort(control);
     if (std::ranges::count(groups, control) == 0) groups.push_back(std::move(control));
   }
-  record.method =
-      fmt::format("The group's {} heads get one gain together. The controls are {} random groups of {} other heads. {}",
-                  group.size(), groups.size() - 1, size, exam.describe_metric());
-  if (record.baseline.empty()) record.baseline = measure(exam, {}, 1, compute);
+  record.method = fmt::format(
+      "The group's {} heads get one gain together. The controls are {} random groups of {} other heads. {} {}",
+      group.size(), groups.size() - 1, size, exam.describe_metric(), exam.describe_conditions());
+  if (record.baseline.empty()) set_baseline(record, measure(exam, {}, 1, compute));
 
   for (std::size_t next = record.lines.size(); next < groups.size() * kGains; ++next) {
-    Line line{groups[next / kGains], kMaxGain * (next % kGains) / (kGains - 1), static_cast<int>(next / kGains)};
-    line.values = measure(exam, line.heads, line.gain, compute);
-    line.done = true;
+    Line line = measure(exam, groups[next / kGains], kMaxGain * (next % kGains) / (kGains - 1), compute);
+    line.control = static_cast<int>(next / kGains);
     summarize(record, line, exam.groups());
     record.lines.push_back(std::move(line));
     record.progress = (next + 0.5F) / (groups.size() * kGains);
@@ -120,17 +112,19 @@ void run_pruning(const Exam& exam, Record& record, const Compute& compute, const
   if (choosing.heads.empty()) choosing.heads = record.subject.grid.all();
   const Exam test(exam.model(), part_of(record.plan, test_rows));
   const auto measure_held_out = [&](const std::vector<HeadId>& muted) {
-    std::vector<float> values(exam.prompts(), NAN);
-    for (std::size_t at = 0; const float value : measure(test, muted, 0, compute)) values[test_rows[at++]] = value;
-    return values;
+    Line line = measure(test, muted, 0, compute);
+    const std::vector<float> held_out = std::exchange(line.values, std::vector<float>(exam.prompts(), NAN));
+    for (std::size_t at = 0; at < held_out.size(); ++at) line.values[test_rows[at]] = held_out[at];
+    return line;
   };
   const std::size_t count = choosing.heads.size();
   const std::size_t rounds = count <= kMostHeadsPrunedSingly ? count : kRounds;
   record.method = fmt::format(
       "In each of {} rounds, every remaining head is muted in turn on {} prompts, and the {} least useful go. The "
-      "curve is measured on the other {} prompts. The controls mute as many heads in {} random orders. {}",
-      rounds, choosing_rows.size(), count / rounds, test_rows.size(), kPruningControls, exam.describe_metric());
-  if (record.baseline.empty()) record.baseline = measure_held_out({});
+      "curve is measured on the other {} prompts. The controls mute as many heads in {} random orders. {} {}",
+      rounds, choosing_rows.size(), count / rounds, test_rows.size(), kPruningControls, exam.describe_metric(),
+      exam.describe_conditions());
+  if (record.baseline.empty()) set_baseline(record, measure_held_out({}));
 
   // A round adds its own line and then the controls'.
   for (std::size_t round = record.lines.size() / (1 + kPruningControls); round <= rounds; ++round) {
@@ -146,10 +140,10 @@ void run_pruning(const Exam& exam, Record& record, const Compute& compute, const
                           static_cast<Index>(size - muted.size()), std::back_inserter(muted));
     std::vector<Line> lines;
     for (int control = 0; control <= kPruningControls; ++control) {
-      Line line{control == 0 ? muted : shuffled(choosing.heads, Random(record.plan.seed, control)), 0, control};
-      line.heads.resize(size);
-      line.values = measure_held_out(line.heads);
-      line.done = true;
+      std::vector<HeadId> heads = control == 0 ? muted : shuffled(choosing.heads, Random(record.plan.seed, control));
+      heads.resize(size);
+      Line line = measure_held_out(heads);
+      line.control = control;
       summarize(record, line, exam.groups());
       lines.push_back(std::move(line));
     }

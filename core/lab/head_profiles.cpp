@@ -83,19 +83,17 @@ void blend(Behaviour& mean, const Behaviour& scores, float share) {
     mean.*score += share * (scores.*score - mean.*score);
 }
 
-/// The direction in which a write raises the answer's first token: against the wrong one's, or against the average
-/// token.
-Matrix answer_direction(const Transformer& model, const Exam::Chunk& chunk, std::size_t prompt, const Matrix& average) {
-  Matrix direction = Matrix::Zero(model.config.d_model, 1);
-  float weights = 0;
-  for (const Exam::Sequence& sequence : chunk.sequences) {
-    for (const Exam::Reading& reading : sequence.readings) {
-      if (sequence.prompt != prompt || reading.position != sequence.answer_row) continue;
-      direction += reading.weight * model.unembedding().read_block({0, reading.token, model.config.d_model, 1});
-      weights += reading.weight;
-    }
-  }
-  return direction - weights * average;
+/// The direction in which a write raises the answer's deciding token: against the wrong one's, or against the average
+/// token. The members of a list share their side equally.
+Matrix answer_direction(const Transformer& model, const Exam::Row& row, const Matrix& average) {
+  const auto mean_column = [&](std::span<const std::vector<TokenId>> members) -> Matrix {
+    Matrix sum = Matrix::Zero(model.config.d_model, 1);
+    for (const auto& member : members)
+      sum += model.unembedding().read_block({0, member[row.deciding], model.config.d_model, 1});
+    return sum / static_cast<float>(members.size());
+  };
+  if (row.answers == 0) return Matrix::Zero(model.config.d_model, 1);
+  return mean_column(row.right()) - (row.has_wrong() ? mean_column(row.wrong()) : average);
 }
 
 Matrix average_unembedding(const Transformer& model) {
@@ -148,24 +146,24 @@ std::vector<Behaviour> measure_behaviours(const Model& model, const Compute& com
 void run_profiles(const Exam& exam, Record& record, const Compute& compute, const std::function<void()>& report) {
   const Transformer& model = *exam.model().transformer;
   const Interventions& interventions = record.plan.interventions;
-  record.method =
-      "The push is what a head adds, at the prompt's last token, to the logit of the answer's first token less the "
-      "wrong one's, or less the average logit. It goes through the final norm, whose scale is held, and through no "
-      "later layer.";
-  if (model.config.has_dense_head()) {
-    record.method =
-        "The push is what a head adds, at the token that the answer is read from, to the logit of the answer's first "
-        "token less the wrong one's, or less the average logit. It goes through each later norm, whose scale is held, "
-        "and through no later sub-layer. The output head is run with and without it.";
-  }
+  record.method = fmt::format(
+      "The push is what a head adds to the logit of the answer less the wrong one's, at {}; with no wrong answer, to "
+      "that "
+      "of its first token less the average logit. ",
+      record.plan.prompts->has_rules_of_0_1 ? "their first tokens" : "the first token in which they differ");
+  record.method +=
+      model.config.has_dense_head()
+          ? "It goes through each later norm, whose scale is held, and through no later sub-layer. The output "
+            "head is run with and without it."
+          : "It goes through the final norm, whose scale is held, and through no later layer.";
   if (model.config.has_encoder())
-    record.method +=
-        " The token is the decoder's first. An encoder's heads reach it only through cross-attention, so their push is "
-        "0.";
+    record.method += " An encoder's heads reach the decoder only through cross-attention, so their push is 0.";
+  record.method += " For the baseline: " + exam.describe_metric() + " " + exam.describe_conditions();
   const std::vector<HeadId> heads = record.plan.heads.empty() ? model.config.grid().all() : record.plan.heads;
   const std::vector<Behaviour> behaviours = measure_behaviours(exam.model(), compute);
   const Matrix average = average_unembedding(model);
   record.baseline.assign(exam.prompts(), NAN);
+  record.correct = 0;
   record.lines.clear();
   for (const HeadId& head : heads)
     record.lines.push_back(
@@ -176,15 +174,19 @@ void run_profiles(const Exam& exam, Record& record, const Compute& compute, cons
   for (const Exam::Chunk& chunk : exam.chunks()) {
     const Batch batch = Exam::batch_of(chunk);
     std::vector<Index> rows(batch.sequences());
-    for (Index i = 0; i < batch.sequences(); ++i) rows[i] = batch.start(i) + chunk.sequences[i].answer_row;
+    for (Index i = 0; i < batch.sequences(); ++i)
+      rows[i] = batch.start(i) + chunk.sequences[i].answer_row + exam.rows()[chunk.sequences[i].prompt].deciding;
     HeadKeeper keeper(exam, chunk, std::move(rows));
     const Matrix stream = forward({model, batch, interventions, keeper, compute});
-    std::ranges::copy(exam.score(chunk, stream, {}, compute.pool), &record.baseline[chunk.first_prompt()]);
+    const Matrix read = stream(Exam::rows_read(chunk), Eigen::placeholders::all);
+    record.correct +=
+        copy_values(exam.scores_of(chunk, read, exam.baseline_of(chunk, stream, compute.pool), compute.pool),
+                    &record.baseline[chunk.first_prompt()]);
     for (Index i = 0; i < batch.sequences(); ++i) {
       const Exam::Sequence& sequence = chunk.sequences[i];
       if (i > 0 && sequence.prompt == chunk.sequences[i - 1].prompt) continue;
 
-      const Matrix direction = answer_direction(model, chunk, sequence.prompt, average);
+      const Matrix direction = answer_direction(model, exam.rows()[sequence.prompt], average);
       const float share = keeper.has_repeat(i) ? 1.0F / ++repeating : 0;
       for (Index at = 0; at < std::ssize(heads); ++at) {
         const Matrix write = keeper.write_of(heads[at], i, compute.pool);

@@ -1,8 +1,8 @@
+// The shipped sets. prompt_files.cpp reads people's own.
 #include "core/lab/prompt_sets.hpp"
 
 #include <fmt/format.h>
-#include "core/error.hpp"
-#include "core/io/text_file.hpp"
+#include "core/io/json.hpp"
 #include "core/sandbox/language.hpp"
 
 namespace llmx::lab {
@@ -108,6 +108,32 @@ Pair german_article(Random& random) {
   return {say(noun), kArticles.at(own), kArticles.at(other), say(random.pick(kByGender.at(other))), noun};
 }
 
+/// GPT-2 reads most years of these centuries as the century and two more digits. For the others, the prompt's last
+/// token would not be a token of the whole year.
+bool is_two_tokens(int year) {
+  const bool splits_otherwise = (year >= 1302 && year <= 1309) || (year >= 1502 && year <= 1509);
+  return year % 100 != 0 && year != 1280 && year != 1440 && !splits_otherwise;
+}
+
+/// After Hanna, Liu and Variengien, "How does GPT-2 compute greater-than?": every later year is right.
+Pair greater_than(Random& random) {
+  const char* event =
+      random.pick(std::array{"war", "siege", "voyage", "dispute", "reign", "famine", "truce", "alliance", "rebellion",
+                             "occupation", "feud", "journey", "expedition", "trial", "drought", "marriage"});
+  const int century = 12 + random.below(6);
+  int start = 0;
+  while (!is_two_tokens(100 * century + start)) start = 2 + random.below(97);
+  Json later = Json::array();
+  Json others = Json::array();
+  for (int year = 0; year < 100; ++year) {
+    if (is_two_tokens(100 * century + year)) (year > start ? later : others).push_back(fmt::format("{:02}", year));
+  }
+  const auto say = [&](int year) {
+    return fmt::format("The {0} lasted from the year {1}{2:02} to the year {1}", event, century, year);
+  };
+  return {say(start), later.dump(), others.dump(), say(1), fmt::format("{}{:02}", century, start)};
+}
+
 /// The sandbox's word lists keep one kind in each half, so half a list further on is the same word's opposite.
 Pair sandbox_skill(Random& random, int skill) {
   sandbox::Sentence sentence = sandbox::generate_sentence(random, sandbox::Split::unseen);
@@ -143,26 +169,25 @@ const ShippedSet* find_shipped_set(std::string_view name) {
 }
 
 PromptsPtr generate_prompts(const ShippedSet& set, int rows, int seed) {
-  constexpr std::array kMakers = {indirect_object,  agreement, pronoun,       induction,
-                                  masked_agreement, sentiment, german_article};
-  const auto kind = static_cast<int>(find_shipped_set(set.name) - kShippedSets.data());
-  const int skill = kind - static_cast<int>(kMakers.size());
+  const std::map<std::string_view, Pair (*)(Random&)> makers = {{"ioi", indirect_object},
+                                                                {"agreement", agreement},
+                                                                {"pronouns", pronoun},
+                                                                {"induction", induction},
+                                                                {"masked-agreement", masked_agreement},
+                                                                {"sentiment", sentiment},
+                                                                {"articles", german_article},
+                                                                {"greater-than", greater_than}};
+  // The sandbox's sets are listed in the order of its skills, and then the one with all of them.
+  const auto skill = static_cast<int>(find_shipped_set(set.name) - find_shipped_set("sandbox-agreement"));
   Random random(seed, stable_hash(set.name));
   Table table{{"prompt", "answer", "wrong", "corrupted", "position"}, {}};
   for (int row = 0; row < rows; ++row) {
-    Pair pair = skill < 0 ? kMakers.at(kind)(random)
-                          : sandbox_skill(random, skill < sandbox::kSkillCount ? skill : row % sandbox::kSkillCount);
+    const Pair pair = set.reader == Reader::sandbox
+                          ? sandbox_skill(random, skill < sandbox::kSkillCount ? skill : row % sandbox::kSkillCount)
+                          : makers.at(set.name)(random);
     table.rows.push_back({pair.prompt, pair.answer, pair.wrong, pair.corrupted, pair.position});
   }
-  return std::make_shared<const PromptSet>(PromptSet{set.name, std::move(table)});
-}
-
-PromptsPtr read_prompts(const std::string& source) {
-  if (const ShippedSet* set = find_shipped_set(source); set != nullptr && !is_file(source))
-    return generate_prompts(*set, set->rows);
-  const std::string path = source == "-" ? "/dev/stdin" : source;
-  return std::make_shared<const PromptSet>(PromptSet{
-      fs::path(source).filename().string(), parse_table(read_text_file(path, kTableFileLimit), source, "prompt")});
+  return std::make_shared<const PromptSet>(PromptSet{.name = set.name, .table = std::move(table), .join = set.join});
 }
 
 }  // namespace llmx::lab

@@ -1,21 +1,65 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <memory>
 #include "core/families/model.hpp"
 #include "core/io/table.hpp"
 
 namespace llmx::lab {
 
-/// A table with the columns prompt and answer and, if wanted, wrong, corrupted, group and position.
+/// What goes between a prompt and its answer, which are then tokenized together.
+enum class Join : std::uint8_t {
+  automatic,  // one space, unless writing would have none there
+  space,      // one space
+  exact       // nothing, and both are taken as written
+};
+constexpr std::array<std::string_view, 3> kJoinNames = {"auto", "space", "exact"};
+
+/// How to read a prompt set.
+struct PromptOptions {
+  /// For some of kMappableColumns, the file's column that holds it; empty for none.
+  std::map<std::string, std::string> columns = {};
+  std::string encoding = {};
+  /// By default a shipped set's own, and otherwise automatic.
+  std::optional<Join> join = {};
+
+  bool operator==(const PromptOptions&) const = default;
+};
+
+/// The file that a set was read from, so that it can be read again in another way.
+struct PromptFile {
+  std::string path;
+  PromptOptions options;
+  std::vector<std::string> columns;  // as the file names them
+};
+
+/// A table with a prompt and an answer, or two whole sentences, in each row. docs/prompts.md has its columns.
 struct PromptSet {
   std::string name;  // a file's, or a shipped set's
   Table table;
   bool just_edited = false;  // by this process; no file keeps it
+  Join join = Join::automatic;
+  /// For the set of a run that version 0.1 saved, so that it repeats to its numbers: each answer is one text, and is
+  /// tokenized apart from its prompt.
+  bool has_rules_of_0_1 = false;
+  std::optional<PromptFile> file = {};
+
+  /// Whether its rows are `good` and `bad`, and not prompts.
+  bool holds_sentences() const { return !table.has("prompt") && table.has("good"); }
+  bool has_texts() const { return table.has("prompt") || table.has("good"); }
+  /// The prompt, or the good sentence.
+  std::string text_of(std::size_t row) const { return table.cell(row, holds_sentences() ? "good" : "prompt"); }
+  /// The column that holds the row's answer, and its wrong one; empty where it has none.
+  std::string answer_column(std::size_t row) const;
+  std::string wrong_column(std::size_t row) const;
+  bool has_wrong_answers() const;
 };
 using PromptsPtr = std::shared_ptr<const PromptSet>;
 
 constexpr std::array<const char*, 6> kPromptColumns = {"prompt", "answer", "wrong", "corrupted", "group", "position"};
+constexpr std::array<const char*, 10> kMappableColumns = {"prompt",   "answer",    "wrong",    "corrupted", "group",
+                                                          "position", "answer_id", "wrong_id", "good",      "bad"};
 
 /// The kinds of model that need texts of their own.
 enum class Reader : std::uint8_t { sandbox, decoder, mask_filler, classifier, translator };
@@ -26,8 +70,10 @@ struct ShippedSet {
   const char* title;
   int rows;  // by default
   Reader reader;
+  std::string_view metric = "logit-diff";  // unless another is asked for
+  Join join = Join::automatic;
 };
-constexpr std::array<ShippedSet, 12> kShippedSets = {
+constexpr std::array<ShippedSet, 13> kShippedSets = {
     {{"ioi", "Indirect objects", 24, Reader::decoder},
      {"agreement", "Agreement", 24, Reader::decoder},
      {"pronouns", "Pronouns", 24, Reader::decoder},
@@ -39,15 +85,27 @@ constexpr std::array<ShippedSet, 12> kShippedSets = {
      {"sandbox-tense", "Sandbox: tense", 120, Reader::sandbox},
      {"sandbox-cause", "Sandbox: cause", 120, Reader::sandbox},
      {"sandbox-pronoun", "Sandbox: pronoun", 120, Reader::sandbox},
-     {"sandbox", "Sandbox: all four skills", 240, Reader::sandbox}}};
+     {"sandbox", "Sandbox: all four skills", 240, Reader::sandbox},
+     {"greater-than", "Greater than", 48, Reader::decoder, "prob-diff", Join::exact}}};
 
 /// Null for any other name.
 const ShippedSet* find_shipped_set(std::string_view name);
-/// Each row's corrupted prompt differs in one word, and has the wrong word as its right answer. `position` names that
+/// Each row's corrupted prompt differs in one word, and has a wrong answer among its right ones. `position` names that
 /// word.
 PromptsPtr generate_prompts(const ShippedSet& set, int rows, int seed = 0);
 
 /// `source` is a file, or the name of a shipped set.
 PromptsPtr read_prompts(const std::string& source);
+PromptsPtr read_prompts(const std::string& source, const PromptOptions& options);
+/// A file, even if it has no column of prompts, so that its columns can be chosen afterwards.
+PromptsPtr read_prompt_file(const std::string& path, const PromptOptions& options);
+/// Throws an Error that lists the set's columns, unless it has this one.
+void require_column(const PromptSet& set, const std::string& column, std::string_view advice);
+void require_prompts(const PromptSet& set);
+
+/// Reads "prompt=clean,answer=attribute".
+std::map<std::string, std::string> parse_column_map(std::string_view text);
+/// Gives the table's columns our names: those of `columns` first, and then the usual ones of other tools.
+void map_columns(Table& table, const std::map<std::string, std::string>& columns, const std::string& source);
 
 }  // namespace llmx::lab

@@ -55,7 +55,7 @@ std::string origin_cells(const Record& record) {
   const Subject& subject = record.subject;
   const std::vector<std::string> cells = {
       field(record.mean_baseline()),
-      std::string(name_of(plan.metric, kMetricNames)),
+      std::string(name_of(metric_used(plan), kMetricNames)),
       plan.kind == Kind::sweep ? std::string(name_of(plan.ablation, kAblationNames)) : "",
       csv_text(plan.position),
       std::to_string(std::ranges::count_if(record.baseline, [](float value) { return !std::isnan(value); })),
@@ -69,9 +69,35 @@ std::string origin_cells(const Record& record) {
       csv_text(plan.reference ? plan.reference->name : ""),
       csv_text(record.method),
       csv_text(record.version),
-      "x" + experiment_id(record),
+      "x" + results_id(record),
       fmt::format("{} of {}", record.shard.index, record.shard.count)};
   return fmt::format("{}", fmt::join(cells, ","));
+}
+
+/// These came after 0.1, whose columns keep their places.
+constexpr const char* kLaterColumns = "weights_hash,begin_token,join,mean_over,baseline_accuracy,accuracy";
+
+std::string later_cells(const Record& record, const Line& line) {
+  const Plan& plan = record.plan;
+  const bool takes_means = plan.kind == Kind::sweep && plan.ablation == Ablation::mean;
+  return fmt::format("{},{},{},{},{},{}{}", csv_text(record.subject.weights_hash),
+                     csv_text(record.begin_token.value_or("")), name_of(plan.prompts->join, kJoinNames),
+                     takes_means ? name_of(plan.mean, kMeanNames) : "", field(record.baseline_accuracy()),
+                     field(line.accuracy()),
+                     is_curve(plan.kind) ? fmt::format(",{},{}", field(line.level.low), field(line.level.high)) : "");
+}
+
+/// The set's other columns, and the header that ends with them. One that has the name of ours gets another.
+std::vector<std::size_t> add_own_columns(const Table& table, std::string& header) {
+  const std::string ours = fmt::format(",{},", header);
+  std::vector<std::size_t> places;
+  for (std::size_t at = 0; at < table.columns.size(); ++at) {
+    const std::string name = table.columns[at].empty() ? fmt::format("column_{}", at + 1) : table.columns[at];
+    if (name == "prompt" || name == "answer") continue;
+    places.push_back(at);
+    header += ',' + csv_text(ours.find(fmt::format(",{},", name)) == std::string::npos ? name : name + "_in_set");
+  }
+  return places;
 }
 
 }  // namespace
@@ -79,11 +105,11 @@ std::string origin_cells(const Record& record) {
 std::string results_csv(const Record& record) {
   const Kind kind = record.plan.kind;
   std::string csv = fmt::format(
-      "{},{},ci_low,ci_high,{},{}\n", key_columns(kind), kind == Kind::heads ? "push" : "effect",
+      "{},{},ci_low,ci_high,{},{},{}{}\n", key_columns(kind), kind == Kind::heads ? "push" : "effect",
       kind == Kind::heads
           ? "previous_token,duplicate_token,induction,duplicate_on_prompts,induction_on_prompts,label,promotes"
           : "mean",
-      kOriginColumns);
+      kOriginColumns, kLaterColumns, is_curve(kind) ? ",mean_low,mean_high" : "");
   const std::string origin = origin_cells(record);
   for (const Line& line : record.lines) {
     if (!line.done) continue;
@@ -93,8 +119,8 @@ std::string results_csv(const Record& record) {
                             : fmt::format("{},{},{},{},{},{},{}", scores.previous, scores.duplicate, scores.induction,
                                           line.on_prompts.duplicate, line.on_prompts.induction, scores.label(),
                                           csv_text(fmt::format("{}", fmt::join(line.promotes, "|"))));
-    csv += fmt::format("{},{},{},{},{},{}\n", key_cells(record, line), field(line.effect.mean), field(line.effect.low),
-                       field(line.effect.high), more, origin);
+    csv += fmt::format("{},{},{},{},{},{},{}\n", key_cells(record, line), field(line.effect.mean),
+                       field(line.effect.low), field(line.effect.high), more, origin, later_cells(record, line));
   }
   return csv;
 }
@@ -103,27 +129,43 @@ void write_results(const fs::path& path, const Record& record) {
   extension_of(path) == "json" ? write_record(path, record) : write_atomically(path, results_csv(record));
 }
 
-void write_per_prompt_csv(const fs::path& path, const Record& record) {
+void stream_per_prompt_csv(const Record& record, const std::function<void(const std::string&)>& write) {
   const Table& table = record.plan.prompts->table;
-  AtomicFile file(path);
-  std::uint64_t written = 0;
-  std::string csv = key_columns(record.plan.kind) + ",row,effect,value,baseline,prompt,answer\n";
-  file.write(csv);
+  std::string header =
+      key_columns(record.plan.kind) + ",row,effect,value,baseline,prompt,answer,metric,begin_token,interventions";
+  const std::vector<std::size_t> own_columns = add_own_columns(table, header);
+  const std::string conditions =
+      fmt::format("{},{},{}", name_of(metric_used(record.plan), kMetricNames),
+                  csv_text(record.begin_token.value_or("")), csv_text(other_interventions(record.plan.interventions)));
+  write(header + '\n');
   for (const Line& line : record.lines) {
+    std::string csv;
     for (std::size_t row = 0; row < line.values.size(); ++row) {
       if (std::isnan(line.values[row])) continue;
-      csv += fmt::format("{},{},{},{},{},{},{}\n", key_cells(record, line), row + 1, field(record.effect(line, row)),
+      csv += fmt::format("{},{},{},{},{},{},{},{}", key_cells(record, line), row + 1, field(record.effect(line, row)),
                          field(line.values[row]), field(record.baseline[row]), csv_text(table.cell(row, "prompt")),
-                         csv_text(table.cell(row, "answer")));
+                         csv_text(table.cell(row, "answer")), conditions);
+      for (const std::size_t column : own_columns) csv += ',' + csv_text(table.rows[row][column]);
+      csv += '\n';
     }
-    file.write(written, std::as_bytes(std::span(csv)));
-    written += std::exchange(csv, "").size();
+    write(csv);
   }
+}
+
+void write_per_prompt_csv(const fs::path& path, const Record& record) {
+  AtomicFile file(path);
+  std::uint64_t written = 0;
+  stream_per_prompt_csv(record, [&](const std::string& piece) {
+    file.write(written, std::as_bytes(std::span(piece)));
+    written += piece.size();
+  });
   file.commit();
 }
 
 std::string merge_csv(const std::vector<std::string>& paths) {
-  const std::string header = fmt::format("{},effect,ci_low,ci_high,mean,{}", key_columns(Kind::sweep), kOriginColumns);
+  const std::string first_columns =
+      fmt::format("{},effect,ci_low,ci_high,mean,{}", key_columns(Kind::sweep), kOriginColumns);
+  std::string header;
   std::vector<std::pair<std::string, Shard>> shards;
   std::vector<std::string> names;
   std::set<std::string> without_heads;
@@ -131,7 +173,8 @@ std::string merge_csv(const std::vector<std::string>& paths) {
   for (const std::string& path : paths) {
     const std::string text = read_text_file(path, kTableFileLimit);
     const Table table = parse_table(text, path, "effect");
-    if (!text.starts_with(header + '\n'))
+    header = text.substr(0, text.find('\n'));
+    if (header != first_columns && header != first_columns + ',' + kLaterColumns)
       throw Error("{} is not a shard as sweep wrote it. Give the files unchanged.", path);
     if (table.rows.empty()) {
       without_heads.insert(path);
@@ -141,19 +184,21 @@ std::string merge_csv(const std::vector<std::string>& paths) {
     std::string shard = table.cell(0, "shard");
     shards.emplace_back(table.cell(0, "experiment"),
                         parse_shard(shard.replace(std::min(shard.size(), shard.find(' ')), 4, "/")));
-    // Each row is kept as it stands, up to the shard in its last cell.
+    // Each row is kept as it stands, but for its shard.
+    const std::string id = fmt::format(",{},", table.cell(0, "experiment"));
+    const std::string own_shard = id + table.cell(0, "shard");
     std::size_t start = header.size() + 1;
     for (std::size_t row = 0; row < table.rows.size(); ++row) {
-      const std::string ending = "," + table.cell(0, "shard") + "\n";
-      const std::size_t end = text.find(ending, start);
+      const std::size_t at = text.find(own_shard, start);
+      const std::size_t end = text.find('\n', at);
       if (end == std::string::npos)
         throw Error("{}, {}: the row is cut short. Copy the file again.", path, table.place_of(row));
       const std::string stack = table.cell(row, "stack");
       const auto head = parse_head(fmt::format("{}{}.{}", stack == "main" ? "" : stack + ".", table.cell(row, "layer"),
                                                table.cell(row, "head")));
       if (!head) throw Error("{}, {}: the row names no head. Give the files unchanged.", path, table.place_of(row));
-      rows[*head] = text.substr(start, end - start);
-      start = end + ending.size();
+      rows[*head] = text.substr(start, end + 1 - start).replace(at - start, own_shard.size(), id + "0 of 1");
+      start = end + 1;
     }
   }
   if (shards.empty()) throw Error("None of these shards has a head. Give all the sweep's files.");
@@ -164,7 +209,7 @@ std::string merge_csv(const std::vector<std::string>& paths) {
   }
   check_shards(shards, names);
   std::string csv = header + '\n';
-  for (const auto& [head, row] : rows) csv += row + ",0 of 1\n";
+  for (const auto& [head, row] : rows) csv += row;
   return csv;
 }
 

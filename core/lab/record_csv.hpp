@@ -10,8 +10,10 @@ std::string results_csv(const Record& record);
 /// As the whole run in JSON if the name ends in .json, and otherwise as that CSV.
 void write_results(const fs::path& path, const Record& record);
 
-/// A row for each line and prompt.
+/// A row for each line and prompt, with all the columns of the prompt set.
 void write_per_prompt_csv(const fs::path& path, const Record& record);
+/// The same, in pieces.
+void stream_per_prompt_csv(const Record& record, const std::function<void(const std::string&)>& write);
 
 /// From the CSV files of all a sweep's shards, what the sweep would have written whole.
 std::string merge_csv(const std::vector<std::string>& paths);

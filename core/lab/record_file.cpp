@@ -5,15 +5,16 @@
 #include "core/error.hpp"
 #include "core/io/checksum.hpp"
 #include "core/io/descriptions.hpp"
+#include "core/lab/exam.hpp"
+#include "core/lab/statistics.hpp"
 
 namespace llmx::lab {
 namespace {
 
 constexpr const char* kFormat = "llm-explorer-run";
-constexpr int kFormatVersion = 1;
+/// Version 1 means the rules of 0.1: see PromptSet::has_rules_of_0_1.
+constexpr int kFormatVersion = 2;
 constexpr int kMostHeads = 1024;
-
-OrderedJson number_or_null(float value) { return std::isnan(value) ? OrderedJson() : OrderedJson(json_number(value)); }
 
 float read_number(const Fields& fields, const char* key) {
   return fields.has(key) ? static_cast<float>(fields.number(key, -3e38, 3e38)) : NAN;
@@ -36,12 +37,19 @@ std::vector<float> read_values(const Fields& fields, const char* key, std::size_
   return values;
 }
 
+/// The count that an accuracy over the measured `values` stands for.
+float read_correct(const Fields& fields, const std::vector<float>& values) {
+  const auto measured = std::ranges::count_if(values, [](float value) { return !std::isnan(value); });
+  return measured == 0 ? 0 : std::round(read_number(fields, "accuracy") * measured);
+}
+
 OrderedJson describe_subject(const Subject& subject) {
   OrderedJson json = {{"source", subject.source},
                       {"revision", subject.revision},
                       {"fingerprint", subject.fingerprint},
                       {"layers", subject.grid.layers},
                       {"heads", subject.grid.heads}};
+  if (!subject.weights_hash.empty()) json["weights_hash"] = subject.weights_hash;
   if (subject.grid.encoder_layers > 0) json["encoder_layers"] = subject.grid.encoder_layers;
   if (subject.recipe) json["sandbox"] = describe_recipe(*subject.recipe);
   return json;
@@ -56,7 +64,8 @@ Subject read_subject(const Fields& fields) {
           fields.text("revision", ""),
           fields.has("sandbox") ? std::optional(read_recipe(fields.object("sandbox"))) : std::nullopt,
           fields.text("fingerprint"),
-          {layers, fields.integer("heads", 1, kMostHeads), encoder_layers}};
+          {layers, fields.integer("heads", 1, kMostHeads), encoder_layers},
+          fields.text("weights_hash", "")};
 }
 
 std::vector<HeadId> read_own_heads(const Fields& fields, const Subject& subject) {
@@ -69,21 +78,26 @@ std::vector<HeadId> read_own_heads(const Fields& fields, const Subject& subject)
 OrderedJson describe_plan(const Plan& plan) {
   OrderedJson json = {{"kind", name_of(plan.kind, kKindNames)},
                       {"ablation", name_of(plan.ablation, kAblationNames)},
-                      {"metric", name_of(plan.metric, kMetricNames)},
+                      {"metric", name_of(metric_used(plan), kMetricNames)},
                       {"position", plan.position},
                       {"heads", describe_heads(plan.heads)},
                       {"seed", plan.seed},
                       {"bos", plan.bos},
                       {"gains", describe_gains(plan.interventions.gains())},
                       {"switches", describe_switches(plan.interventions.switches)},
+                      {"join", name_of(plan.prompts->join, kJoinNames)},
+                      {"mean", name_of(plan.mean, kMeanNames)},
                       {"prompts", describe_prompts(*plan.prompts)}};
   if (plan.reference) json["reference"] = describe_prompts(*plan.reference);
   return json;
 }
 
-Plan read_plan(const Fields& fields, const Subject& subject) {
+Plan read_plan(const Fields& fields, const Subject& subject, int version) {
+  PromptSet prompts = *read_prompts(fields.object("prompts"));
+  prompts.has_rules_of_0_1 = version == 1;
+  prompts.join = version == 1 ? Join::space : static_cast<Join>(fields.choice("join", kJoinNames));
   Plan plan{static_cast<Kind>(fields.choice("kind", kKindNames)),
-            read_prompts(fields.object("prompts")),
+            std::make_shared<const PromptSet>(std::move(prompts)),
             fields.has("reference") ? read_prompts(fields.object("reference")) : nullptr,
             fields.flag("bos"),
             {},
@@ -91,7 +105,8 @@ Plan read_plan(const Fields& fields, const Subject& subject) {
             static_cast<Metric>(fields.choice("metric", kMetricNames)),
             fields.text("position"),
             read_own_heads(fields, subject),
-            fields.integer("seed", 0, kLargestInt)};
+            fields.integer("seed", 0, kLargestInt),
+            static_cast<Mean>(fields.choice("mean", kMeanNames, 0))};
   for (const auto& [head, gain] : read_gains(fields, "gains")) plan.interventions.set_gain(head, gain);
   plan.interventions.switches = read_switches(fields.object("switches"));
   return plan;
@@ -104,7 +119,12 @@ OrderedJson describe_line(const Line& line, Kind kind) {
                       {"ci_high", number_or_null(line.effect.high)},
                       {"done", line.done}};
   if (kind == Kind::dose) json["gain"] = line.gain;
-  if (kind == Kind::dose || kind == Kind::prune) json["control"] = line.control;
+  if (is_curve(kind)) {
+    json.update({{"control", line.control},
+                 {"mean_low", number_or_null(line.level.low)},
+                 {"mean_high", number_or_null(line.level.high)}});
+  }
+  if (kind != Kind::heads) json["accuracy"] = number_or_null(line.accuracy());
   if (kind == Kind::heads) {
     json.update({{"previous_token", json_number(line.behaviour.previous)},
                  {"duplicate_token", json_number(line.behaviour.duplicate)},
@@ -129,6 +149,12 @@ Line read_line(const Fields& fields, const Record& record) {
             fields.flag("done"),
             {share("previous_token", 1.01), share("duplicate_token", 1.01), share("induction", 1.01)},
             {0, share("duplicate_on_prompts", 1.01), share("induction_on_prompts", 1.01)}};
+  line.correct = read_correct(fields, line.values);
+  if (is_curve(record.plan.kind)) {
+    line.level = fields.has("mean_low")
+                     ? Estimate{mean_of(line.values), read_number(fields, "mean_low"), read_number(fields, "mean_high")}
+                     : bootstrap(line.values, groups_of(record.plan.prompts->table), record.plan.seed);
+  }
   if (fields.has("promotes")) line.promotes = fields.texts("promotes");
   if ((record.plan.kind == Kind::sweep || record.plan.kind == Kind::heads) && line.heads.size() != 1)
     fields.reject("heads", "one head");
@@ -141,7 +167,7 @@ std::string compact(const OrderedJson& json) {
 
 OrderedJson describe_heading(const Record& record) {
   return {{"format", kFormat},
-          {"format_version", kFormatVersion},
+          {"format_version", record.plan.prompts->has_rules_of_0_1 ? 1 : kFormatVersion},
           {"app_version", record.version},
           {"model", describe_subject(record.subject)},
           {"method", record.method},
@@ -149,17 +175,25 @@ OrderedJson describe_heading(const Record& record) {
           {"progress", json_number(record.progress)},
           {"shard", fmt::format("{}/{}", record.shard.index, record.shard.count)},
           {"experiment", describe_plan(record.plan)},
+          {"begin_token", record.begin_token ? OrderedJson(*record.begin_token) : OrderedJson()},
+          {"tokens_hash", record.tokens_hash},
+          {"accuracy", number_or_null(record.baseline_accuracy())},
           {"baseline", describe_values(record.baseline)}};
 }
 
 }  // namespace
 
 OrderedJson describe_prompts(const PromptSet& prompts) {
-  return {{"name", prompts.name}, {"columns", prompts.table.columns}, {"rows", prompts.table.rows}};
+  OrderedJson json = {{"name", prompts.name}, {"columns", prompts.table.columns}, {"rows", prompts.table.rows}};
+  if (prompts.join != Join::automatic) json["join"] = name_of(prompts.join, kJoinNames);
+  if (!prompts.table.notes.empty()) json["notes"] = prompts.table.notes;
+  return json;
 }
 
 PromptsPtr read_prompts(const Fields& fields) {
   PromptSet prompts{fields.text("name"), {fields.texts("columns"), {}}};
+  prompts.join = static_cast<Join>(fields.choice("join", kJoinNames, 0));
+  if (fields.has("notes")) prompts.table.notes = fields.texts("notes");
   for (const Json& row : fields.array("rows")) {
     if (!row.is_array() || row.size() != prompts.table.columns.size() || !std::ranges::all_of(row, &Json::is_string))
       fields.reject("rows", "lists with a text for each column");
@@ -168,19 +202,28 @@ PromptsPtr read_prompts(const Fields& fields) {
   return std::make_shared<const PromptSet>(std::move(prompts));
 }
 
+OrderedJson describe_results(const Record& record) {
+  OrderedJson results = OrderedJson::array();
+  for (const Line& line : record.lines) results.push_back(describe_line(line, record.plan.kind));
+  return results;
+}
+
 OrderedJson describe_record(const Record& record) {
   OrderedJson json = describe_heading(record);
-  json["results"] = OrderedJson::array();
-  for (const Line& line : record.lines) json["results"].push_back(describe_line(line, record.plan.kind));
+  json["results"] = describe_results(record);
   return json;
 }
 
 Record read_record(const Fields& fields) {
   check_format(fields, kFormat, kFormatVersion);
   Record record{read_subject(fields.object("model"))};
-  record.plan = read_plan(fields.object("experiment"), record.subject);
+  record.plan =
+      read_plan(fields.object("experiment"), record.subject, fields.integer("format_version", 1, kFormatVersion));
   record.shard = parse_shard(fields.text("shard"));
   record.baseline = read_values(fields, "baseline", record.plan.prompts->table.rows.size());
+  record.correct = read_correct(fields, record.baseline);
+  if (fields.has("begin_token")) record.begin_token = fields.text("begin_token");
+  record.tokens_hash = fields.text("tokens_hash", "");
   for (const Fields& line : fields.objects("results", "result", 1'000'000))
     record.lines.push_back(read_line(line, record));
   if (record.plan.kind == Kind::prune && record.lines.size() % 4 != 0) fields.reject("results", "whole rounds");
@@ -222,9 +265,16 @@ void Autosave::save(const Record& record) {
 std::string experiment_id(const Record& record) {
   OrderedJson plan = describe_plan(record.plan);
   for (const char* set : {"prompts", "reference"}) {
-    if (plan.contains(set)) plan[set].erase("name");
+    if (!plan.contains(set)) continue;
+    plan[set].erase("name");
+    plan[set].erase("notes");
   }
-  return sha256(record.subject.fingerprint + compact(plan)).substr(0, 16);
+  if (record.plan.prompts->has_rules_of_0_1) plan["format_version"] = 1;
+  return sha256(record.subject.fingerprint + record.subject.weights_hash + compact(plan)).substr(0, 16);
+}
+
+std::string results_id(const Record& record) {
+  return sha256(experiment_id(record) + record.tokens_hash).substr(0, 16);
 }
 
 Shard parse_shard(std::string_view text) {
@@ -244,7 +294,8 @@ void check_shards(const std::vector<std::pair<std::string, Shard>>& shards, cons
     const auto& [own_id, shard] = shards[at];
     if (own_id != id || shard.count != first.count)
       throw Error(
-          "{} and {} are not shards of one sweep: their weights, prompts, settings or counts differ. Run them with the "
+          "{} and {} are not shards of one sweep: their weights, prompts, tokens, settings or counts differ. Run them "
+          "with the "
           "same options.",
           names[0], names[at]);
     if (!seen.emplace(shard.index, names[at]).second)
@@ -261,7 +312,7 @@ Record merge_records(std::vector<Record> shards, const std::vector<std::string>&
   for (const Record& shard : shards) {
     if (!shard.finished())
       throw Error("{} is not finished. Run its sweep again, and it will resume.", names[ids.size()]);
-    ids.emplace_back(experiment_id(shard), shard.shard);
+    ids.emplace_back(results_id(shard), shard.shard);
   }
   check_shards(ids, names);
   Record whole = std::move(shards.front());

@@ -9,6 +9,8 @@ namespace llmx::lab {
 /// A run as JSON, whole: all that it takes to show it, resume it or repeat it.
 OrderedJson describe_record(const Record& record);
 Record read_record(const Fields& fields);
+/// Its field "results" alone.
+OrderedJson describe_results(const Record& record);
 
 OrderedJson describe_prompts(const PromptSet& prompts);
 PromptsPtr read_prompts(const Fields& fields);
@@ -32,6 +34,8 @@ class Autosave {
 
 /// Equal for the shards of one experiment, and different if its weights, prompts or settings differ.
 std::string experiment_id(const Record& record);
+/// For a record that has been run: it also differs if the prompts made other tokens.
+std::string results_id(const Record& record);
 
 /// Throws an Error unless they are all the shards of one sweep, each finished. `names` are for messages.
 Record merge_records(std::vector<Record> shards, const std::vector<std::string>& names);

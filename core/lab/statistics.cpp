@@ -54,6 +54,7 @@ void summarize(const Record& record, Line& line, std::span<const int> groups) {
   std::vector<float> effects(line.values.size());
   for (std::size_t prompt = 0; prompt < effects.size(); ++prompt) effects[prompt] = record.effect(line, prompt);
   line.effect = line.done ? bootstrap(effects, groups, record.plan.seed) : Estimate{mean_of(effects)};
+  if (is_curve(record.plan.kind)) line.level = bootstrap(line.values, groups, record.plan.seed);
 }
 
 }  // namespace llmx::lab

@@ -32,31 +32,24 @@ class Keeper : public Observer {
 /// Each layer's z, averaged over the reference set.
 struct Means {
   std::vector<Matrix> overall;      // [1, h·d_k]
-  std::vector<Matrix> by_position;  // [positions, h·d_k]; none unless all prompts have one length
+  std::vector<Matrix> by_position;  // [positions, h·d_k], each over the prompts that reach it; none if not wanted
 };
-
-bool has_one_length(const Exam& exam) {
-  const Index length = std::ssize(exam.reference().front().text());
-  const auto differs = [&](const Exam::Chunk& chunk) {
-    return std::ranges::any_of(chunk.sequences, [&](const auto& sequence) { return sequence.prompt_length != length; });
-  };
-  return std::ranges::none_of(exam.chunks(), differs) &&
-         std::ranges::all_of(exam.reference(),
-                             [&](const Prompt& tokens) { return std::ssize(tokens.text()) == length; });
-}
 
 Means measure_means(const Exam& exam, const Compute& compute) {
   constexpr Index kTokensAtOnce = 512;
   const Transformer& model = *exam.model().transformer;
   const auto& reference = exam.reference();
-  const bool by_position = has_one_length(exam);
+  const bool by_position = exam.means_by_position();
   const Config& config = model.config;
-  std::vector<Eigen::MatrixXd> sums(config.layers);
+  std::vector<Eigen::MatrixXd> sums(config.layers);    // [positions or 1, h·d_k]
+  std::vector<Eigen::VectorXd> counts(config.layers);  // of the tokens in each of those rows
   for (int layer = 0; layer < config.layers; ++layer) {
-    const Index length = std::ssize(config.in_encoder(layer) ? reference.front().source : reference.front().ids);
-    sums[layer].setZero(by_position ? length : 1, config.concat_width());
+    Index longest = 1;
+    for (const Prompt& prompt : reference)
+      longest = std::max(longest, std::ssize(config.in_encoder(layer) ? prompt.source : prompt.ids));
+    sums[layer].setZero(by_position ? longest : 1, config.concat_width());
+    counts[layer].setZero(sums[layer].rows());
   }
-  std::vector<double> tokens(config.layers);
   for (std::size_t next = 0; next < reference.size();) {
     Batch batch;
     while (next < reference.size() && batch.rows(config.has_encoder()).size() < kTokensAtOnce)
@@ -64,16 +57,21 @@ Means measure_means(const Exam& exam, const Compute& compute) {
     Keeper keeper(config, {Hook::z});
     forward({model, batch, exam.plan().interventions, keeper, compute});
     for (int layer = 0; layer < config.layers; ++layer) {
-      const Matrix& z = keeper[Hook::z][layer];
-      for (Index row = 0; row < z.rows(); ++row) sums[layer].row(row % sums[layer].rows()) += z.row(row).cast<double>();
-      tokens[layer] += static_cast<double>(z.rows());
+      const Rows& rows = batch.rows(config.in_encoder(layer));
+      for (Index sequence = 0; sequence < batch.sequences(); ++sequence) {
+        for (Index position = 0; position < rows.length(sequence); ++position) {
+          const Index row = by_position ? position : 0;
+          sums[layer].row(row) += keeper[Hook::z][layer].row(rows.start(sequence) + position).cast<double>();
+          ++counts[layer][row];
+        }
+      }
     }
   }
   Means means;
   for (int layer = 0; layer < config.layers; ++layer) {
-    means.overall.emplace_back((sums[layer].colwise().sum() / tokens[layer]).cast<float>());
+    means.overall.emplace_back((sums[layer].colwise().sum() / counts[layer].sum()).cast<float>());
     if (by_position)
-      means.by_position.emplace_back((sums[layer] / static_cast<double>(reference.size())).cast<float>());
+      means.by_position.emplace_back((sums[layer].array().colwise() / counts[layer].array()).cast<float>());
   }
   return means;
 }
@@ -94,7 +92,8 @@ class Bench {
     const Interventions& interventions = exam.plan().interventions;
     const Matrix stream = forward({model_, whole_, interventions, base_, compute});
     distribution_ = exam.baseline_of(chunk, stream, compute.pool);
-    baseline = exam.score(chunk, stream, distribution_, compute.pool);
+    baseline = exam.scores_of(chunk, Matrix(stream(Exam::rows_read(chunk), Eigen::placeholders::all)), distribution_,
+                              compute.pool);
     if (!chunk.sequences.front().donor.ids.empty())
       forward({model_, Exam::batch_of(chunk, &Exam::Sequence::donor), interventions, donors_, compute});
     // Only under a mask are the earlier tokens out of a change's reach.
@@ -109,8 +108,8 @@ class Bench {
     }
   }
 
-  /// For each of the heads, which are of one layer, the metric of each prompt.
-  std::vector<std::vector<float>> measure(std::span<const HeadId> heads) const {
+  /// For each of the heads, which are of one layer, the score of each prompt.
+  std::vector<std::vector<Exam::Score>> measure(std::span<const HeadId> heads) const {
     const Config& config = model_.config;
     const int layer = config.layer_of(heads.front());
     const bool in_encoder = config.in_encoder(layer);
@@ -141,14 +140,14 @@ class Bench {
     stream = run_layers({model_, batch, exam_.plan().interventions, keep_nothing, compute_, &past, &memory, wanted},
                         layer, std::move(stream), std::move(z));
 
-    std::vector<std::vector<float>> values(heads.size());
+    std::vector<std::vector<Exam::Score>> scores(heads.size());
     for (Index i = 0; i < std::ssize(heads); ++i)
-      values[i] = exam_.score_rows(chunk_, stream.middleRows(i * std::ssize(read), std::ssize(read)), distribution_,
-                                   compute_.pool);
-    return values;
+      scores[i] = exam_.scores_of(chunk_, stream.middleRows(i * std::ssize(read), std::ssize(read)), distribution_,
+                                  compute_.pool);
+    return scores;
   }
 
-  std::vector<float> baseline;
+  std::vector<Exam::Score> baseline;
   Index rows = 0;  // that each variant computes
 
  private:
@@ -226,8 +225,9 @@ void lay_out_lines(const Exam& exam, Record& record) {
         heads.size(), exam.prompts(), kMostValues);
   }
   record.baseline.assign(exam.prompts(), NAN);
+  record.correct = 0;
   for (std::size_t at = record.shard.index; at < heads.size(); at += record.shard.count)
-    record.lines.push_back({{heads[at]}, 0, 0, record.baseline});
+    record.lines.push_back({.heads = {heads[at]}, .values = record.baseline, .correct = 0});
 }
 
 }  // namespace
@@ -237,9 +237,10 @@ void run_sweep(const Exam& exam, Record& record, const Compute& compute, const s
   const Config& config = exam.model().config();
   const bool uses_means = record.plan.ablation == Ablation::mean;
   if (record.lines.empty()) lay_out_lines(exam, record);
-  record.method = describe_ablation(record.plan, uses_means && has_one_length(exam)) + " " + exam.describe_metric();
+  record.method = describe_ablation(record.plan, exam.means_by_position());
   if (config.has_encoder() && record.plan.position != "all")
     record.method += " A decoder's head is changed at its first token.";
+  record.method += " " + exam.describe_metric() + " " + exam.describe_conditions();
   const Means means = uses_means ? measure_means(exam, compute) : Means();
 
   // A head's cost goes with the layers after it.
@@ -262,20 +263,20 @@ void run_sweep(const Exam& exam, Record& record, const Compute& compute, const s
     }
     if (waiting.empty() && !std::isnan(record.baseline[first])) continue;
     const Bench bench(exam, chunk, means, compute);
-    std::ranges::copy(bench.baseline, &record.baseline[first]);
+    if (std::isnan(record.baseline[first])) record.correct += copy_values(bench.baseline, &record.baseline[first]);
     for (std::size_t next = 0; next < waiting.size();) {
       std::vector<HeadId> heads = {waiting[next]->heads[0]};
       while (next + heads.size() < waiting.size() &&
              waiting[next + heads.size()]->heads[0].sibling(0) == heads[0].sibling(0) &&
              bench.rows * std::ssize(heads) < kRowsAtOnce)
         heads.push_back(waiting[next + heads.size()]->heads[0]);
-      for (const std::vector<float>& values : bench.measure(heads)) {
+      for (const std::vector<Exam::Score>& scores : bench.measure(heads)) {
         Line& line = *waiting[next++];
-        std::ranges::copy(values, &line.values[first]);
-        line.done = first + values.size() == exam.prompts();
+        line.correct += copy_values(scores, &line.values[first]);
+        line.done = first + scores.size() == exam.prompts();
         // Going over all prompts after every chunk would make a large set quadratic.
         if (line.done || first < 2000) summarize(record, line, exam.groups());
-        done += cost(line, values.size());
+        done += cost(line, scores.size());
       }
       record.progress = std::min(0.999F, static_cast<float>(done / total));
       report();
@@ -292,10 +293,15 @@ std::string describe_ablation(const Plan& plan, std::optional<bool> by_position)
   const std::string reference = plan.reference ? plan.reference->name : "the prompts themselves";
 
   std::string mean = fmt::format("its mean over {}", reference);
-  if (!by_position) mean += ": position by position if all have one length, and otherwise over all positions";
-  if (by_position)
-    mean += *by_position ? ", position by position (within an answer, over all positions)"
-                         : " and over all positions, since their lengths differ";
+  if (plan.mean != Mean::automatic) by_position = plan.mean == Mean::by_position;
+  if (!by_position) {
+    mean += ": position by position if all have one length, and otherwise over all positions";
+  } else if (*by_position) {
+    mean += ", position by position (beyond the longest prompt, over all positions)";
+  } else {
+    mean +=
+        plan.mean == Mean::overall ? " and over all positions" : " and over all positions, since their lengths differ";
+  }
   const std::array<std::string, 5> substitutes = {
       "0", mean,
       fmt::format("its value on another prompt of the same length, drawn from {} with seed {}", reference, plan.seed),

@@ -206,9 +206,9 @@ TEST_CASE_FIXTURE(Sweep, "so is every page of the Lab, at a desk and in a room")
   check_screen("compared");
   perform(lab_actions::paste_prompts(results().prompts, "100% ##x %s <b>&\"\t\n"));
   check_screen("a row with no answer");
-  CHECK(results().problems->at(0).row == 240);
+  CHECK(results().findings->problems.at(0).row == 240);
   perform(Action::History::undo);
-  perform([](Scene& edited) { edited.prompts = lab::generate_prompts(lab::kShippedSets.back(), 4); });
+  perform([](Scene& edited) { edited.prompts = lab::generate_prompts(*lab::find_shipped_set("sandbox"), 4); });
   use(32, 64, 15, 4);
   check_lab("many heads", kinds);
   perform([](Scene& edited) { actions::adopt_recipe(edited, {}); });

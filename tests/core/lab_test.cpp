@@ -71,7 +71,7 @@ TEST_CASE_FIXTURE(Bench, "resampling from one other prompt is patching with it, 
   CHECK_HAS(run(tiny, {.prompts = tiny_prompts, .ablation = Ablation::mean}).method, "position by position");
   CHECK_HAS(run(tiny, {.prompts = pair, .reference = tiny_prompts, .ablation = Ablation::mean}).method,
             "since their lengths differ");
-  CHECK_HAS(patched.warnings.at(0), "only 1 prompts");
+  CHECK_HAS(patched.warnings.back(), "only 1 prompts");
 }
 
 TEST_CASE_FIXTURE(Bench, "a zero ablation is a gain of 0, with the mask off too") {
@@ -196,14 +196,16 @@ TEST_CASE_FIXTURE(Bench, "a last layer's push is the slope of the logit differen
   const HeadId head{1, 2};
   const float push = run(model, {.kind = Kind::heads, .prompts = set, .heads = {head}}).lines[0].effect.mean;
 
-  const std::vector<TokenId> ids = model.vocabulary.encode("xq zj", true);
+  const std::vector<TokenId> ids = model.vocabulary.encode("xq zj ", true);
   Interventions muted;
   muted.set_gain(head, 0);
   const Matrix with = forward(*model.transformer, Batch(ids), {}, compute).bottomRows(1);
   const Matrix write = with - forward(*model.transformer, Batch(ids), muted, compute).bottomRows(1);
   const auto deviation = [](const Matrix& row) { return std::sqrt((row.array() - row.mean()).square().mean()); };
   const Matrix logits = logits_of(*model.transformer, write, pool) - logits_of(*model.transformer, 0 * write, pool);
-  const auto id = [&](const char* word) { return model.vocabulary.encode(word, false).at(0); };
+  // Both start with a token for the space, so the push is taken after it.
+  const auto id = [&](const char* word) { return model.vocabulary.encode(word, false).at(1); };
+  REQUIRE(id(" the") != id(" a"));
   CHECK(push == doctest::Approx((logits(0, id(" the")) - logits(0, id(" a"))) * deviation(write) / deviation(with))
                     .epsilon(1e-3));
 }

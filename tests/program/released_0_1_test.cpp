@@ -100,7 +100,7 @@ TEST_CASE_FIXTURE(Released, "every command gives the same JSON fields and CSV co
 }
 
 TEST_CASE_FIXTURE(Released, "saved runs repeat to their numbers, again and again, and saved shards merge") {
-  for (const std::string name : {"decoder", "closing-token", "masked", "two-stacks", "dose", "prune"}) {
+  for (const std::string name : {"decoder", "closing-token", "masked", "two-stacks", "heads", "dose", "prune"}) {
     const Json saved = read("released/saved/" + name + ".json");
     json({saved["experiment"]["kind"], "--repeat", "released/saved/" + name + ".json", "--out", "once.json"});
     json({saved["experiment"]["kind"], "--repeat", "once.json", "--out", "twice.json"});

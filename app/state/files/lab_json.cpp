@@ -18,6 +18,7 @@ OrderedJson describe_lab(const Still& still) {
                       {"gain", json_number(operation.gain)},
                       {"penalty", json_number(operation.penalty)},
                       {"scroll", json_number(view.scroll)}};
+  if (view.mean != lab::Mean::automatic) json["mean"] = lab::name_of(view.mean, lab::kMeanNames);
   if (operation.cap) json["cap"] = json_number(*operation.cap);
   if (view.operates) json["acts_on"] = operation.head.name();
   if (still.prompts) json["prompts"] = lab::describe_prompts(*still.prompts);
@@ -28,12 +29,13 @@ OrderedJson describe_lab(const Still& still) {
 }
 
 void read_lab(const Fields& fields, Still& still) {
-  fields.allow_only({"page", "ablation", "metric", "position", "seed", "group", "measure", "gain", "penalty", "scroll",
-                     "cap", "acts_on", "prompts", "reference", "runs", "compared"});
+  fields.allow_only({"page", "ablation", "metric", "position", "mean", "seed", "group", "measure", "gain", "penalty",
+                     "scroll", "cap", "acts_on", "prompts", "reference", "runs", "compared"});
   LabView& view = still.lab;
   view = {true, static_cast<LabPage>(fields.choice("page", kLabPageNames)),
           static_cast<lab::Ablation>(fields.choice("ablation", lab::kAblationNames, 0)),
           static_cast<lab::Metric>(fields.choice("metric", lab::kMetricNames, 0)), fields.text("position", "all")};
+  view.mean = static_cast<lab::Mean>(fields.choice("mean", lab::kMeanNames, 0));
   view.seed = fields.integer("seed", 0, kLargestInt, 0);
   view.measure = static_cast<HeadMeasure>(fields.choice("measure", kHeadMeasureNames, 0));
   view.scroll = static_cast<float>(fields.number("scroll", 0, 1e9, 0));

@@ -6,6 +6,8 @@
 #include "app/state/packing.hpp"
 #include "app/state/presenting.hpp"
 #include "core/error.hpp"
+#include "core/io/checksum.hpp"
+#include "core/io/text_file.hpp"
 
 namespace llmx {
 
@@ -66,9 +68,10 @@ SceneFile read_contents(const Json& json, const std::string& source, const fs::p
   }
   check_format(fields, file.is_deck ? kDeckFormat : kSceneFormat, kFormatVersion);
   if (file.is_deck) {
-    fields.allow_only({"format", "format_version", "title", "draft_of", "scenes", "carried"});
+    fields.allow_only({"format", "format_version", "title", "draft_of", "draft_base", "scenes", "carried"});
     file.is_draft = fields.has("draft_of");
     file.deck = {fields.text("title", ""), {}, fields.text("draft_of", "")};
+    file.deck.checksum = fields.text("draft_base", "");
     for (const Fields& slide : fields.objects("scenes", "scene", kMostSlides)) {
       slide.allow_only({"title", "notes", "caption", "scene", "clicks"});
       file.deck.slides.push_back(read_slide(slide, folder));
@@ -95,14 +98,29 @@ void write_file(const fs::path& path, OrderedJson json, const Luggage& luggage) 
 
 }  // namespace
 
+std::string checksum_of(const fs::path& path) {
+  if (!is_file(path)) return "";
+  const File file(path, File::Mode::read);
+  return file.size() > kJsonFileLimit ? "too large to be a deck" : sha256(file, {});
+}
+
 SceneFile read_scene_file(const std::string& source) {
   if (is_file(source) || deck_file(source + ".json").empty()) {
-    SceneFile file = read_contents(read_json_file(source), source, folder_of(source));
+    const std::string checksum = checksum_of(source);
+    const TextFile text = read_text(source, {kJsonFileLimit});
+    SceneFile file = read_contents(parse_json(text.text, source), source, folder_of(source));
+    file.note = text.note;
     const std::string whole = fs::absolute(source).lexically_normal().string();
     if (file.is_draft) {
       file.deck.draft_name = fs::path(source).filename().string();
+      // A draft from version 0.1 does not name its base, which is then the file, unless that is newer.
+      std::error_code absent;
+      if (file.deck.checksum.empty() &&
+          fs::last_write_time(file.deck.path, absent) <= fs::last_write_time(source, absent))
+        file.deck.checksum = checksum_of(file.deck.path);
     } else {
       file.deck.path = whole;
+      file.deck.checksum = checksum;
     }
     file.deck.source = file.deck.path;
     return file;
@@ -134,7 +152,7 @@ void write_scene(const fs::path& path, const Still& still, const Luggage* luggag
 
 void write_deck(const fs::path& path, const Deck& deck, const Luggage& luggage, bool as_draft) {
   OrderedJson json = {{"format", kDeckFormat}, {"format_version", kFormatVersion}, {"title", deck.title}};
-  if (as_draft) json["draft_of"] = deck.path;
+  if (as_draft) json.update({{"draft_of", deck.path}, {"draft_base", deck.checksum}});
   json["scenes"] = OrderedJson::array();
   for (const Slide& slide : deck.slides) json["scenes"].push_back(describe_slide(slide, folder_of(path)));
   write_file(path, std::move(json), luggage);
@@ -153,6 +171,7 @@ void adopt(Scene& scene, const SceneFile& file, int slide, int cues) {
   scene.luggage = file.deck.carried;
   scene.lecture.deck = std::make_shared<const Deck>(file.deck);
   if (!file.is_draft) scene.lecture.saved = scene.lecture.deck;
+  scene.paperwork.deck_checksums[file.deck.path] = file.deck.checksum;
   scene.lecture.shows_panel = true;
   lectures::go_to(scene, slide, cues);
   scene.notice = farewell;

@@ -13,6 +13,7 @@ struct SceneFile {
   Deck deck;
   /// For a deck with changes that were never saved: its own file is then elsewhere, if it has one.
   bool is_draft = false;
+  std::string note = {};  // if it was not UTF-8
 };
 
 struct ShippedDeck {
@@ -24,6 +25,9 @@ constexpr std::array<ShippedDeck, 2> kShippedDecks = {
 
 /// `source` is a file, or the name of a shipped deck.
 SceneFile read_scene_file(const std::string& source);
+
+/// Empty if there is no such file.
+std::string checksum_of(const fs::path& path);
 
 /// Of the luggage, which may be null, a scene carries only what it shows.
 void write_scene(const fs::path& path, const Still& still, const Luggage* luggage);

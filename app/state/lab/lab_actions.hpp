@@ -15,13 +15,28 @@ void start(Scene& scene, const lab::Plan& plan);
 void show(Scene& scene, const lab::RecordPtr& record);
 /// Whether the run's heads are those of the model on screen.
 bool is_about(const lab::Record& record, const Model& model);
+/// Whether that model's files have changed since the run.
+bool is_outdated(const lab::Record& record, const Results& results);
+/// Why the two cannot be set side by side; empty if they can.
+std::string why_not_comparable(const lab::Record& record, const lab::Record& other);
 void open_model_of(Scene& scene, const lab::Subject& subject);
 
 void toggle_in_group(Scene& scene, const HeadId& head);
 
+/// The row whose prompt is the text on screen.
+std::optional<std::size_t> row_on_screen(const Scene& scene, const lab::PromptSet& prompts);
+/// Makes one of them the text on screen, unless one is already.
+void read_a_prompt(Scene& scene, const lab::PromptSet& prompts);
+void use_prompts(Scene& scene, const lab::PromptsPtr& prompts);
+Action set_join(const lab::PromptsPtr& prompts, lab::Join join);
+/// Reads the set's file again, with other options.
+Action reread(const lab::PromptFile& file, const std::function<void(lab::PromptOptions&)>& change);
+
+/// lab::kPromptColumns, with ids or whole sentences in their place where the set has those.
+std::vector<std::string> columns_to_edit(const lab::PromptSet& prompts);
 /// Edits a copy of `prompts`, which then becomes the scene's.
 Action edit_prompts(const lab::PromptsPtr& prompts, std::function<void(Table&)> change);
-/// Text with a header replaces the prompts; cells without one are added, in the order of lab::kPromptColumns.
+/// Text with a header replaces the prompts; cells without one are added, in the order of columns_to_edit().
 Action paste_prompts(const lab::PromptsPtr& prompts, std::string text);
 
 // Each asks where to write.

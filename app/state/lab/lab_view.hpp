@@ -23,6 +23,7 @@ struct LabView {
   lab::Ablation ablation = lab::Ablation::zero;
   lab::Metric metric = lab::Metric::logit_diff;
   std::string position = "all";
+  lab::Mean mean = lab::Mean::automatic;
   lab::PromptsPtr reference;
   int seed = 0;
   std::vector<HeadId> group;

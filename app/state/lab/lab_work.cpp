@@ -1,8 +1,10 @@
 #include "app/state/lab/lab_work.hpp"
 
 #include <fmt/format.h>
+#include <numeric>
 #include "app/state/lab/lab_actions.hpp"
 #include "core/error.hpp"
+#include "core/io/text_file.hpp"
 #include "core/lab/direct_path.hpp"
 #include "core/lab/head_profiles.hpp"
 #include "core/lab/record_file.hpp"
@@ -17,7 +19,8 @@ constexpr std::size_t kMostRunsListed = 100;
 /// A run is kept under its experiment's id, so the same experiment goes on where it stopped.
 lab::Record run_and_keep(const Model& model, lab::Record record, const fs::path& folder, const Compute& compute,
                          const std::function<void(lab::Record)>& publish) {
-  if (record.subject.fingerprint.empty()) record.subject = lab::Subject::of(model);
+  const lab::Subject subject = lab::Subject::of(model, compute);
+  if (record.subject.fingerprint.empty()) record.subject = subject;
   fs::path path = folder.empty() ? "" : folder / fmt::format("{}-{}.json", lab::experiment_id(record), app_version());
   try {
     if (!path.empty()) make_folders(folder);
@@ -36,11 +39,12 @@ lab::Record run_and_keep(const Model& model, lab::Record record, const fs::path&
     }
   };
   Throttle throttle;
+  const auto on_progress = [&](const lab::Record& so_far) {
+    if (throttle.due()) publish(so_far);
+    keep(false);
+  };
   try {
-    lab::run_experiment(model, record, compute, [&](const lab::Record& so_far) {
-      if (throttle.due()) publish(so_far);
-      keep(false);
-    });
+    lab::run_experiment(model, subject, record, compute, {on_progress});
   } catch (const Cancelled&) {
     keep(true);
     throw;
@@ -48,6 +52,39 @@ lab::Record run_and_keep(const Model& model, lab::Record record, const fs::path&
   keep(true);
   if (!failure.empty()) record.warnings.push_back("This run is not kept, so export it. " + failure);
   return record;
+}
+
+CheckedRows check_usable_rows(const Model& model, const lab::Plan& plan, const Compute& compute,
+                              const std::function<void(CheckedRows)>& publish) {
+  std::vector<std::size_t> usable(std::min(kMostRowsChecked, plan.prompts->table.rows.size()));
+  std::iota(usable.begin(), usable.end(), 0);
+  for (const lab::Problem& problem : lab::Exam::problems_of(model, lab::part_of(plan, usable)))
+    std::erase(usable, problem.row);
+  const auto numbered = [&](const std::vector<lab::CheckedRow>& rows) {
+    CheckedRows checked;
+    for (std::size_t at = 0; at < rows.size(); ++at) checked[usable[at]] = rows[at];
+    return checked;
+  };
+  const lab::Exam exam(model, lab::part_of(plan, usable));
+  return numbered(lab::check_rows(exam, compute, [&](const auto& so_far) { publish(numbered(so_far)); }));
+}
+
+// The set that was edited last is kept as CSV, with its way of joining in a file beside it.
+
+void keep_edited_prompts(const fs::path& folder, const lab::PromptSet& prompts) {
+  make_folders(folder);
+  write_atomically(folder / "edited-prompts.csv", table_csv(prompts.table), Durability::process);
+  write_atomically(folder / "edited-prompts.join", lab::name_of(prompts.join, lab::kJoinNames), Durability::process);
+}
+
+lab::PromptsPtr read_edited_prompts(const fs::path& folder) {
+  const std::string name =
+      is_file(folder / "edited-prompts.join") ? read_text_file(folder / "edited-prompts.join") : "";
+  lab::PromptOptions options;
+  if (std::ranges::count(lab::kJoinNames, name) > 0) options.join = lab::named<lab::Join>(name, lab::kJoinNames);
+  const lab::PromptsPtr kept = lab::read_prompt_file(folder / "edited-prompts.csv", options);
+  return std::make_shared<const lab::PromptSet>(
+      lab::PromptSet{.name = kEditedPrompts, .table = kept->table, .join = kept->join});
 }
 
 std::vector<KeptRun> list_runs(const fs::path& folder, const std::stop_token& stop) {
@@ -98,7 +135,9 @@ bool is_on(const Scene& scene, std::initializer_list<LabPage> pages) {
 LabWork::LabWork(Background& background, fs::path folder)
     : folder_(std::move(folder)),
       edited_(background),
-      problems_(background),
+      subject_(background),
+      findings_(background),
+      checked_(background),
       experiment_(background),
       behaviours_(background),
       profiles_(background),
@@ -112,6 +151,7 @@ LabWork::LabWork(Background& background, fs::path folder)
 void LabWork::update(Scene& scene, Results& results) {
   if (!results.run) return;
   update_prompts(scene, results);
+  update_checks(scene, results);
   update_experiment(scene, results);
   update_heads(scene, results);
   update_treatments(scene, results);
@@ -130,25 +170,47 @@ void LabWork::update_prompts(const Scene& scene, Results& results) {
       scene.lab.shown, [&](const auto& shown) { return shown.second->plan.prompts == results.prompts; });
   const bool is_edited = results.prompts->just_edited && !came_with_a_run;
   const lab::PromptsPtr edited = is_edited ? results.prompts : edited_.wanted().value_or(nullptr);
-  const auto keep = [edited = lab::PromptsPtr(edited), folder = folder_, path = folder_ / "edited-prompts.csv"](
-                        const Compute&, const auto&) -> lab::PromptsPtr {
+  const auto keep = [edited = lab::PromptsPtr(edited), folder = folder_](const Compute&,
+                                                                         const auto&) -> lab::PromptsPtr {
     if (folder.empty()) return edited;
-    if (!edited)
-      return std::make_shared<const lab::PromptSet>(
-          lab::PromptSet{kEditedPrompts, lab::read_prompts(path.string())->table});
-    make_folders(folder);
-    write_atomically(path, table_csv(edited->table), Durability::process);
+    if (!edited) return read_edited_prompts(folder);
+    keep_edited_prompts(folder, *edited);
     return edited;
   };
   edited_.want(edited, keep, /*interrupt=*/false);
   results.edited_prompts = edited || !edited_.latest().value ? edited : *edited_.latest().value;
+}
 
-  lab::Plan plan = lab_actions::plan_of(
-      scene, results, is_on(scene, {LabPage::prompts, LabPage::sweep}) ? lab::Kind::sweep : lab::Kind::prune);
-  plan.interventions = {};
-  problems_.want({model, plan}, [=](const Compute&, const auto&) { return lab::Exam::problems_of(*model, plan); });
-  results.problems = problems_.current().value;
-  results.prompts_error = problems_.current().error;
+void LabWork::update_checks(const Scene& scene, Results& results) {
+  const ModelPtr& model = results.run->model;
+  if (!scene.lab.open || results.model.training) {
+    subject_.forget();
+    findings_.forget();
+  } else {
+    subject_.want(model, [model](const Compute& compute, const auto&) { return lab::Subject::of(*model, compute); });
+    lab::Plan plan = lab_actions::plan_of(
+        scene, results, is_on(scene, {LabPage::prompts, LabPage::sweep}) ? lab::Kind::sweep : lab::Kind::prune);
+    plan.interventions = {};
+    findings_.want({model, plan}, [=](const Compute& compute, const auto& publish) {
+      PromptFindings findings{lab::Exam::problems_of(*model, plan)};
+      publish(findings);
+      if (findings.problems.empty()) findings.warnings = lab::warnings_for(lab::Exam(*model, plan), compute);
+      return findings;
+    });
+  }
+  results.subject = subject_.current().value;
+  results.findings = findings_.current().value;
+  results.prompts_error = findings_.current().error;
+
+  if (is_on(scene, {LabPage::prompts}) && !results.model.training) {
+    const lab::Plan plan = lab_actions::plan_of(scene, results, lab::Kind::prune);
+    checked_.want({model, plan}, [=](const Compute& compute, const auto& publish) {
+      return check_usable_rows(*model, plan, compute, publish);
+    });
+  } else {
+    checked_.forget();
+  }
+  results.checked = checked_.current().value;
 }
 
 void LabWork::update_experiment(Scene& scene, Results& results) {

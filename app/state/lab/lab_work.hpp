@@ -17,6 +17,7 @@ class LabWork {
   using PlanKey = std::pair<ModelPtr, lab::Plan>;
 
   void update_prompts(const Scene& scene, Results& results);
+  void update_checks(const Scene& scene, Results& results);
   void update_experiment(Scene& scene, Results& results);
   void update_heads(const Scene& scene, Results& results);
   void update_treatments(const Scene& scene, Results& results);
@@ -26,7 +27,9 @@ class LabWork {
   std::array<lab::PromptsPtr, 5> default_prompts_;  // for the sandbox, and for any other model
   int changes_to_runs_ = 0;
   Computed<lab::PromptsPtr, lab::PromptsPtr> edited_;
-  Computed<PlanKey, std::vector<lab::Problem>> problems_;
+  Computed<ModelPtr, lab::Subject> subject_;
+  Computed<PlanKey, PromptFindings> findings_;
+  Computed<PlanKey, CheckedRows> checked_;
   Computed<lab::RecordPtr, lab::Record> experiment_;
   Computed<ModelPtr, std::vector<lab::Behaviour>> behaviours_;
   Computed<PlanKey, lab::Record> profiles_;

@@ -20,27 +20,50 @@ std::vector<Vec2> curve_of(const lab::Record& record, int control) {
 }
 
 std::string describe_point(const lab::Record& record, const lab::Line& line) {
-  const std::string change = "Change " + interval_text(line.effect);
+  std::string change =
+      fmt::format("{} {}\nChange {}", metric_title(record.plan), interval_text(line.level), interval_text(line.effect));
+  if (!std::isnan(line.accuracy())) change += fmt::format("\n{} correct", percent(line.accuracy()));
   if (record.plan.kind == lab::Kind::dose) return fmt::format("Gain {}\n{}", line.gain, change);
   return fmt::format("{} left. A click mutes the others.\n{}", counted(record.subject.heads_left(line.heads), "head"),
                      change);
 }
 
-void draw_curves(Stage& stage, const Rect& area, const lab::RecordPtr& record, PlotAxis across) {
+/// Under a curve, whose own metric may hide that the answers have become guesses.
+void draw_accuracy(Stage& stage, const Rect& area, const lab::Record& record, PlotAxis across) {
+  across.name.clear();
+  const Plot plot(stage.canvas, "accuracy", area, std::move(across), {"accuracy", 0, 1, false, {0, 0.5F, 1}});
+  for (int control = std::ranges::max(record.lines, {}, &lab::Line::control).control; control >= 0; --control) {
+    std::vector<Vec2> points;
+    for (const lab::Line& line : record.lines) {
+      if (line.control == control) points.push_back({across_of(record, line), line.accuracy()});
+    }
+    plot.line(fmt::format("control{}", control), std::move(points),
+              control == 0 ? stage.theme.accent : stage.theme.disabled, control == 0 ? 2.5F : 1.5F);
+  }
+}
+
+void draw_curves(Stage& stage, Rect area, const lab::RecordPtr& record, PlotAxis across) {
   const Theme& theme = stage.theme;
   const bool is_dose = record->plan.kind == lab::Kind::dose;
-  const lab::Record* other = stage.scene.lab.compared && stage.scene.lab.compared->plan.kind == record->plan.kind
-                                 ? stage.scene.lab.compared.get()
-                                 : nullptr;
+  const lab::RecordPtr& compared = stage.scene.lab.compared;
+  const lab::Record* other =
+      compared && lab_actions::why_not_comparable(*record, *compared).empty() ? compared.get() : nullptr;
   const float baseline = record->mean_baseline();
   std::vector<float> heights;
-  for (const lab::Line& line : record->lines)
-    heights.insert(heights.end(), {baseline + line.effect.low, baseline + line.effect.high});
+  for (const lab::Line& line : record->lines) heights.insert(heights.end(), {line.level.low, line.level.high});
   for (const Vec2 point : other != nullptr ? curve_of(*other, 0) : std::vector<Vec2>()) heights.push_back(point.y);
   PlotKey key = {{is_dose ? "the group" : "greedy", theme.accent}, {"random heads", theme.disabled}};
   if (other != nullptr) key.emplace_back("other run", theme.negative);
+  const bool has_accuracy =
+      std::ranges::none_of(record->lines, [](const lab::Line& line) { return std::isnan(line.correct); });
+  if (has_accuracy && record->plan.metric != lab::Metric::accuracy && area.h > 380)
+    draw_accuracy(stage, area.take_bottom(0.28F * area.h, 4), *record, across);
+  const Rect whole = area;
+  stage.canvas.text("curve/token-conditions", area.take_top(18).left_middle(), run_conditions(*record),
+                    stage.note(Align::left, area.w));
   const Plot plot(stage.canvas, "curve", area, std::move(across),
                   axis_over(metric_title(record->plan) + (is_dose ? "" : ", on held-out prompts"), heights), key);
+  stage.canvas.drawing.figures.back().rect = whole;  // an exported curve keeps its conditions
 
   for (int control = std::ranges::max(record->lines, {}, &lab::Line::control).control; control > 0; --control)
     plot.line(fmt::format("control{}", control), curve_of(*record, control), theme.disabled, 1.5F);
@@ -51,8 +74,7 @@ void draw_curves(Stage& stage, const Rect& area, const lab::RecordPtr& record, P
     if (line.control != 0) continue;
     const std::string id = fmt::format("curve/point{}", at);
     const float x = across_of(*record, line);
-    plot.line(fmt::format("interval{}", at), {{x, baseline + line.effect.low}, {x, baseline + line.effect.high}},
-              theme.accent, 1.5F);
+    plot.line(fmt::format("interval{}", at), {{x, line.level.low}, {x, line.level.high}}, theme.accent, 1.5F);
     const Vec2 point = plot.at(x, baseline + line.effect.mean);
     stage.canvas.dot(id, point, 4, theme.accent, theme.panel);
     const auto try_it = [record, at](Scene& scene) {
@@ -70,6 +92,7 @@ HeadMap chooser_map(const Stage& stage) {
   HeadMap map{"", stage.config().grid()};
   if (sweep && lab_actions::is_about(*sweep, *stage.run().model)) map = map_of(stage, sweep);
   map.title = map.tooltip ? "The last sweep" : "The heads";
+  map.conditions.clear();
   map.marked = stage.scene.lab.group;
   if (!map.tooltip) map.tooltip = [](const HeadId& head) { return "Head " + head.name(); };
   map.on_click = [](const HeadId& head) -> Action {

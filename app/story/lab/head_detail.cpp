@@ -41,13 +41,13 @@ void draw_per_prompt(Stage& stage, Rect area, const lab::RecordPtr& kept, const 
               fmt::format("{} to {}", short_number(low), short_number(high > 1e-6F ? high : 0)),
               stage.note(Align::right));
   const auto y_of = [&](float value) { return mix(area.bottom(), area.y, ramp(value, low, high)); };
-  const Table& table = record.plan.prompts->table;
   for (std::size_t bar = 0; bar < count; ++bar) {
     const float effect = record.effect(line, rows[bar]);
     const std::string id = fmt::format("detail/prompt{}", bar);
-    const std::string prompt = table.cell(rows[bar], "prompt");
+    const std::string prompt = record.plan.prompts->text_of(rows[bar]);
     const Rect slot = area.column(bar, count);
-    if (prompt == stage.scene.input.text) canvas.box(id + "/shown", slot, {stage.theme.accent_wash});
+    if (stage.marks_choice && prompt == stage.scene.input.text)
+      canvas.box(id + "/shown", slot, {stage.theme.accent_wash});
     if (std::isnan(effect)) continue;
     canvas.box(
         id,
@@ -64,14 +64,29 @@ void draw_per_prompt(Stage& stage, Rect area, const lab::RecordPtr& kept, const 
   control.tooltip = [kept, &line, row_at](Vec2 point) {
     const float effect = kept->effect(line, row_at(point));
     return fmt::format("{}\n*{}*. Click to read this prompt.",
-                       literal(excerpt(kept->plan.prompts->table.cell(row_at(point), "prompt"), 300)),
+                       literal(excerpt(kept->plan.prompts->text_of(row_at(point)), 300)),
                        std::isnan(effect) ? "Not measured" : number(effect, 3));
   };
   control.on_click = [kept, row_at](const Pointer& pointer) -> Action {
-    return [text = kept->plan.prompts->table.cell(row_at(pointer.at), "prompt")](Scene& scene) {
+    return [text = kept->plan.prompts->text_of(row_at(pointer.at))](Scene& scene) {
       actions::set_text(scene, text, TextOrigin::listed);
     };
   };
+}
+
+/// The pattern is that of the text on screen, which need not be one of the prompts that the effect was measured on.
+void draw_text_source(Stage& stage, Rect row, const lab::PromptsPtr& prompts) {
+  if (const auto own = lab_actions::row_on_screen(stage.scene, *prompts)) {
+    stage.canvas.text("detail/source", row.left_middle(), fmt::format("On prompt {} of this set", *own + 1),
+                      stage.note());
+    return;
+  }
+  take_button(stage.canvas, "detail/read-prompt", row, Align::right,
+              {.label = "Read one",
+               .action = [prompts](Scene& scene) { lab_actions::read_a_prompt(scene, *prompts); },
+               .size = kSmallText});
+  stage.canvas.text("detail/source", row.left_middle(), "*Not a prompt of this set*",
+                    {kSmallText, stage.theme.warning});
 }
 
 std::string describe_promoted(const Stage& stage) {
@@ -127,6 +142,7 @@ void draw_head_detail(Canvas& canvas, const Context& context, const lab::RecordP
 
   const TensorView pattern = stage.view(Tensor::pattern, head.index);
   draw_heading(stage, pattern.id, pattern, area.take_top(20, 3), pattern.shape(), false);
+  if (line != nullptr) draw_text_source(stage, area.take_top(20, 3), record->plan.prompts);
   const Index query = stage.pointed_token();
   const float room = token_label_room(stage, 56);
   const float side = std::min(area.w - room, area.h - room + 8);

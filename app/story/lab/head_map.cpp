@@ -32,6 +32,18 @@ void draw_axes(Stage& stage, const Rect& cells, const HeadGrid& grid) {
                     {.color = stage.theme.muted, .align = Align::centre, .vertical = true});
 }
 
+void draw_muted_cell(Stage& stage, const std::string& id, const Rect& cell) {
+  Canvas& canvas = stage.canvas;
+  canvas.box(id, cell, {stage.theme.masked, stage.theme.backdrop});
+  if (cell.h >= 14 && canvas.width("muted") <= cell.w - 2) {
+    canvas.text(id + "/muted", cell.centre(), "muted", stage.note(Align::centre));
+    return;
+  }
+  const Rect cross = cell.at_most(std::min(cell.w, cell.h) * 0.6F, std::min(cell.w, cell.h) * 0.6F);
+  canvas.path(id + "/muted0", {{cross.x, cross.y}, {cross.right(), cross.bottom()}}, stage.theme.muted, 1.5F);
+  canvas.path(id + "/muted1", {{cross.right(), cross.y}, {cross.x, cross.bottom()}}, stage.theme.muted, 1.5F);
+}
+
 }  // namespace
 
 void draw_map(Stage& stage, Rect area, const HeadMap& map) {
@@ -40,13 +52,18 @@ void draw_map(Stage& stage, Rect area, const HeadMap& map) {
   const Index layers = map.values.rows();
   const Index heads = map.values.cols();
   const ColorScale scale = scale_for(theme, map);
-  area.h = std::min(area.h, 62 + 90.0F * layers);
+  const float conditions_height = map.conditions.empty() ? 0 : 18;
+  area.h = std::min(area.h, 62 + conditions_height + 90.0F * layers);
   const Rect whole = area;
   Rect heading = area.take_top(20, 6);
   if (!map.values.array().isNaN().all())
     heading.take_right(
         draw_legend(stage, "lab/map/legend", scale, heading.right_middle(), Align::right, heading.w * 0.4F), 10);
   canvas.text("lab/map/token-title", heading.left_middle(), map.title, {13, {}, Align::left, true, heading.w});
+  if (!map.conditions.empty()) {
+    canvas.text("lab/map/token-conditions", area.take_top(conditions_height).left_middle() + Vec2{0, -5},
+                map.conditions, stage.note(Align::left, area.w));
+  }
   area.take_left(name_room(map.grid));
   area.take_bottom(36);
   draw_axes(stage, area, map.grid);
@@ -57,6 +74,10 @@ void draw_map(Stage& stage, Rect area, const HeadMap& map) {
   for (const HeadId& head : map.grid.all()) {
     const float value = map[head];
     const Rect cell = cell_of(head);
+    if (std::ranges::count(map.muted, head) > 0) {
+      draw_muted_cell(stage, "lab/map/" + head.name(), cell);
+      continue;
+    }
     const Color fill = std::isnan(value) ? theme.masked : scale(value);
     canvas.box("lab/map/" + head.name(), cell, {fill, std::min(cell.w, cell.h) >= 12 ? theme.backdrop : Color()});
     const std::string digits = number(value, cell.w < 40 && scale.limit >= 1 && !map.from_zero ? 1 : 2);
@@ -93,13 +114,25 @@ void draw_map(Stage& stage, Rect area, const HeadMap& map) {
 HeadMap map_of(const Context& context, const lab::RecordPtr& record) {
   HeadMap map{metric_title(record->plan) + ": change", record->subject.grid};
   for (const lab::Line& line : record->lines) map[line.heads[0]] = line.effect.mean;
+  map.conditions = run_conditions(*record);
+  for (const auto& [head, gain] : record->plan.interventions.gains()) {
+    if (gain == 0) map.muted.push_back(head);
+  }
   map.tooltip = [record](const HeadId& head) {
+    if (record->plan.interventions.gain(head) == 0) return fmt::format("Head {} was muted throughout", head.name());
     const lab::Line* line = line_of(*record, head);
-    return fmt::format("Head {}: {}", head.name(), line != nullptr ? interval_text(line->effect) : "not measured");
+    if (line == nullptr) return fmt::format("Head {}: not measured", head.name());
+    return fmt::format("Head {}: {}{}", head.name(), interval_text(line->effect),
+                       std::isnan(line->accuracy()) ? "" : fmt::format("\n{} correct", percent(line->accuracy())));
   };
   if (!lab_actions::is_about(*record, *context.run().model)) return map;
-  map.marked = {context.head()};
-  map.on_click = [](const HeadId& head) -> Action { return [head](Scene& scene) { actions::select(scene, head); }; };
+  if (context.marks_choice) map.marked = {context.head()};
+  map.on_click = [prompts = record->plan.prompts](const HeadId& head) -> Action {
+    return [head, prompts](Scene& scene) {
+      actions::select(scene, head);
+      if (scene.input.origin != TextOrigin::user) lab_actions::read_a_prompt(scene, *prompts);
+    };
+  };
   return map;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include "app/story/panels/panels.hpp"
+#include "core/text/utf8.hpp"
 
 namespace llmx {
 namespace {
@@ -41,6 +42,20 @@ Menu export_menu(const lab::RecordPtr& record) {
            {"The results as CSV…", "a row for each head or point", lab_actions::save_results(record, "csv")},
            {"Every prompt's result as CSV…", "", lab_actions::save_per_prompt(record)},
            {"The whole run as JSON…", "to reopen or repeat", lab_actions::save_results(record, "json")}}};
+}
+
+std::string caption_of(const lab::Record& record, bool is_running) {
+  const auto measured = std::ranges::count_if(record.baseline, [](float value) { return !std::isnan(value); });
+  const float accuracy = record.baseline_accuracy();
+  const bool adds_accuracy = !std::isnan(accuracy) && record.plan.metric != lab::Metric::accuracy;
+  std::string caption = fmt::format("Baseline *{}* ({}{}) over {}  ·  {}.", number(record.mean_baseline(), 3),
+                                    utf8::to_lower(metric_title(record.plan)),
+                                    adds_accuracy ? fmt::format(", {} correct", percent(accuracy)) : "",
+                                    counted(measured, "prompt"), run_conditions(record));
+  if (!record.finished())
+    return caption +
+           (is_running ? " Still running: the numbers will move." : " *Stopped early*: Run goes on from here.");
+  return record.warnings.empty() ? caption : caption + " " + literal(excerpt(record.warnings.front(), 90));
 }
 
 }  // namespace
@@ -103,15 +118,16 @@ bool draw_run_heading(Stage& stage, const lab::RecordPtr& record) {
   }
   stage.canvas.text("lab/token-run", row.left_middle(), run_title(*record), {15, {}, Align::left, true, row.w});
 
-  const auto measured = std::ranges::count_if(record->baseline, [](float value) { return !std::isnan(value); });
-  stage.caption =
-      fmt::format("Baseline *{}*, over {}.", number(record->mean_baseline(), 3), counted(measured, "prompt"));
-  const lab::Plan& plan = record->plan;
-  if (plan.interventions != Interventions()) stage.caption += " It includes the gains and switches that were set.";
-  if (!record->finished())
-    stage.caption +=
-        stage.scene.experiment ? " Still running: the numbers will move." : " *Stopped early*: Run goes on from here.";
-  if (!record->warnings.empty()) stage.caption += " " + literal(excerpt(record->warnings.front(), 120));
+  if (lab_actions::is_outdated(*record, stage.results)) {
+    const Rect strip = stage.area.take_top(26, 6);
+    stage.canvas.box("lab/outdated", strip, {stage.theme.warning_wash, {}, 6});
+    stage.canvas.best_fit(
+        "lab/outdated/text", strip.inset(8, 0).left_middle(),
+        {"The model's weights have changed since this run. Press Run to measure them as they are now.",
+         "The weights have changed since this run."},
+        {13, stage.theme.warning, Align::left, false, strip.w - 16});
+  }
+  stage.caption = caption_of(*record, stage.scene.experiment != nullptr);
   return true;
 }
 
@@ -119,33 +135,6 @@ const lab::Line* line_of(const lab::Record& record, const HeadId& head) {
   const auto found = std::ranges::find_if(
       record.lines, [&](const lab::Line& line) { return line.heads.size() == 1 && line.heads[0] == head; });
   return found == record.lines.end() || std::isnan(found->effect.mean) ? nullptr : &*found;
-}
-
-std::string metric_title(const lab::Plan& plan) {
-  const bool has_no_wrong = plan.metric == lab::Metric::logit_diff && !plan.prompts->table.has("wrong");
-  return kMetricTitles.at(has_no_wrong ? 1 : static_cast<std::size_t>(plan.metric));
-}
-
-std::string prompts_title(const lab::PromptSet& prompts) {
-  const lab::ShippedSet* shipped = lab::find_shipped_set(prompts.name);
-  return shipped != nullptr ? shipped->title : literal(excerpt(prompts.name, 60));
-}
-
-std::string run_title(const lab::Record& record) {
-  const lab::Plan& plan = record.plan;
-  std::string what =
-      std::array{kAblationTitles.at(static_cast<std::size_t>(plan.ablation)), "Dose", "Greedy pruning", "Heads"}.at(
-          static_cast<std::size_t>(plan.kind));
-  if (plan.position != "all") what += " at " + literal(excerpt(plan.position, 30));
-  if (plan.kind == lab::Kind::dose)
-    what += plan.heads.size() == 1 ? " of " + plan.heads[0].name() : fmt::format(" of {} heads", plan.heads.size());
-  return fmt::format("{}  ·  {}  ·  {}", what, model_name(record.subject.source), prompts_title(*plan.prompts));
-}
-
-std::string interval_text(const lab::Estimate& estimate) {
-  const std::string mean = fmt::format("*{}*", number(estimate.mean, 3));
-  return std::isnan(estimate.low) ? mean + " so far"
-                                  : fmt::format("{} ({} to {})", mean, number(estimate.low), number(estimate.high));
 }
 
 }  // namespace llmx

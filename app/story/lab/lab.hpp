@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/state/lab/lab_actions.hpp"
+#include "app/story/lab/titles.hpp"
 #include "app/story/parts/stage.hpp"
 #include "app/story/parts/widgets.hpp"
 
@@ -33,6 +34,9 @@ struct HeadMap {
   std::vector<HeadId> marked = {};
   std::function<Action(const HeadId&)> on_click = {};
   std::function<std::string(const HeadId&)> tooltip = {};
+  /// Those that were muted throughout, and so could have no effect.
+  std::vector<HeadId> muted = {};
+  std::string conditions = {};  // under the title
 
   float& operator[](const HeadId& head) { return values(grid.layer_of(head), head.index); }
   float operator[](const HeadId& head) const { return values(grid.layer_of(head), head.index); }
@@ -48,16 +52,10 @@ bool draw_run_heading(Stage& stage, const lab::RecordPtr& record);
 /// Null for a head that is not measured yet.
 const lab::Line* line_of(const lab::Record& record, const HeadId& head);
 
-// In words, as markup.
-std::string metric_title(const lab::Plan& plan);
-std::string run_title(const lab::Record& record);
-std::string prompts_title(const lab::PromptSet& prompts);
-std::string interval_text(const lab::Estimate& estimate);
-constexpr std::array<const char*, 5> kAblationTitles = {"Zero ablation", "Mean ablation", "Resample ablation",
-                                                        "Patch in corrupted", "Restore clean"};
-constexpr std::array<const char*, 4> kMetricTitles = {"Logit difference", "Log-probability", "Loss", "KL divergence"};
-constexpr std::array<const char*, 6> kMeasureTitles = {"Direct push",           "Previous-token score",
-                                                       "Duplicate-token score", "Induction score",
-                                                       "Duplicate, on prompts", "Induction, on prompts"};
+/// A menu of the file's columns, under the heading of ours.
+Menu column_menu(const lab::PromptSet& prompts, const std::string& column);
+/// The second line of a row on the Prompts page. With no row, the names of its columns.
+void draw_checked_row(Canvas& canvas, const Context& context, const std::string& id, Rect area,
+                      const lab::CheckedRow* row);
 
 }  // namespace llmx

@@ -5,67 +5,183 @@
 namespace llmx {
 namespace {
 
-constexpr float kRowHeight = 31;
+constexpr float kCellsHeight = 31;
+constexpr float kCheckHeight = 20;
+constexpr float kRowHeight = kCellsHeight + kCheckHeight + 5;
+constexpr float kNumberWidth = 44;
+constexpr float kRemoveWidth = 28;
 
-/// The number, a cell for each of lab::kPromptColumns, and the button that removes the row.
-std::array<Rect, 8> cells_of(Rect row) {
-  const Rect number = row.take_left(44);
-  const Rect remove = row.take_right(26, 2);
-  const float small = std::min(90.0F, row.w * 0.085F);
-  const float wide = (row.w - 4 * small - 20) / 2;
-  return {number,
-          row.take_left(wide, 4),
-          row.take_left(small, 4),
-          row.take_left(small, 4),
-          row.take_left(wide, 4),
-          row.take_left(small, 4),
-          row,
-          remove};
+/// One for each column. Those that hold sentences share what the others leave.
+std::vector<Rect> cells_of(Rect row, const std::vector<std::string>& columns) {
+  const auto is_wide = [](const std::string& name) {
+    return name == "prompt" || name == "corrupted" || name == "good" || name == "bad";
+  };
+  row.take_left(kNumberWidth);
+  row.take_right(kRemoveWidth);
+  const float narrow = std::clamp(row.w * 0.095F, 86.0F, 104.0F);
+  const auto wide_count = static_cast<float>(std::ranges::count_if(columns, is_wide));
+  const float wide = (row.w - (narrow + 4) * (columns.size() - wide_count)) / wide_count - 4;
+  std::vector<Rect> cells;
+  cells.reserve(columns.size());
+  for (const std::string& column : columns) cells.push_back(row.take_left(is_wide(column) ? wide : narrow, 4));
+  return cells;
 }
 
-void draw_row(Canvas& canvas, const Context& context, std::size_t row, const Rect& rect) {
-  const lab::PromptsPtr& prompts = context.results.prompts;
+Rect check_area_of(const Rect& row) {
+  return {row.x + kNumberWidth, row.y, row.w - kNumberWidth - kRemoveWidth - 4, kCheckHeight};
+}
+
+const lab::Problem* problem_of(const Results& results, std::size_t row) {
+  if (!results.findings) return nullptr;
+  const auto found = std::ranges::lower_bound(results.findings->problems, row, {}, &lab::Problem::row);
+  return found != results.findings->problems.end() && found->row == row ? &*found : nullptr;
+}
+
+void draw_row(Canvas& canvas, const Context& context, std::size_t row, Rect rect) {
+  const Results& results = context.results;
+  const lab::PromptsPtr& prompts = results.prompts;
   const std::string id = fmt::format("prompts/{}", row);
-  const auto cells = cells_of(rect.inset(0, 2));
-  const lab::Problem* problem = nullptr;
-  if (const auto& problems = context.results.problems) {
-    const auto found = std::ranges::lower_bound(*problems, row, {}, &lab::Problem::row);
-    if (found != problems->end() && found->row == row) problem = &*found;
-  }
-  if (problem != nullptr) canvas.box(id + "/fault", rect, {canvas.theme.error_wash, canvas.theme.error, 6});
-  canvas.text(id + "/number", {cells[0].right() - 6, rect.mid_y()},
+  const lab::Problem* problem = problem_of(results, row);
+  if (problem != nullptr) canvas.box(id + "/fault", rect.inset(0, 1), {canvas.theme.error_wash, canvas.theme.error, 6});
+
+  Rect line = rect.take_top(kCellsHeight).inset(0, 2);
+  const std::vector<std::string> columns = lab_actions::columns_to_edit(*prompts);
+  const std::vector<Rect> cells = cells_of(line, columns);
+  const Rect number = line.take_left(kNumberWidth);
+  canvas.text(id + "/number", {number.right() - 6, number.mid_y()},
               std::to_string(row + 1) + (problem != nullptr ? " !" : ""),
               {kSmallText, problem != nullptr ? canvas.theme.error : canvas.theme.muted, Align::right});
-  const std::string prompt = prompts->table.cell(row, "prompt");
   add_click(
-      canvas, id + "/number", cells[0],
-      [prompt](Scene& scene) { actions::set_text(scene, prompt, TextOrigin::listed); },
+      canvas, id + "/number", number,
+      [prompt = prompts->text_of(row)](Scene& scene) { actions::set_text(scene, prompt, TextOrigin::listed); },
       problem != nullptr ? literal(problem->text) : "Read this prompt");
-  for (std::size_t at = 0; at < lab::kPromptColumns.size(); ++at) {
-    const std::string column = lab::kPromptColumns.at(at);
-    const auto set = [prompts, row, column](Scene& scene, const std::string& text) {
+  for (std::size_t at = 0; at < columns.size(); ++at) {
+    const auto set = [prompts, row, column = columns[at]](Scene& scene, const std::string& text) {
       lab_actions::edit_prompts(prompts, [&](Table& table) { table.set(row, column, text); }).edit(scene);
     };
-    draw_field(canvas, context.scene, fmt::format("{}/{}", id, column), cells.at(at + 1),
-               {prompts->table.cell(row, column), "", set});
+    draw_field(canvas, context.scene, fmt::format("{}/{}", id, columns[at]), cells[at],
+               {prompts->table.cell(row, columns[at]), "", set});
   }
   const auto remove = lab_actions::edit_prompts(
       prompts, [row](Table& table) { table.rows.erase(table.rows.begin() + static_cast<Index>(row)); });
-  draw_button(canvas, id + "/remove", cells[7], {"", Icon::close, remove, {}, "Remove this row", Button::Look::plain});
+  draw_button(canvas, id + "/remove", line.take_right(kRemoveWidth - 2),
+              {"", Icon::close, remove, {}, "Remove this row", Button::Look::plain});
+
+  const Rect below = check_area_of(rect);
+  if (problem != nullptr) {
+    canvas.text(id + "/token-problem", below.left_middle(), literal(excerpt(problem->text, 300)),
+                {kSmallText, canvas.theme.error, Align::left, false, below.w});
+  } else if (results.checked && results.checked->contains(row)) {
+    draw_checked_row(canvas, context, id, below, &results.checked->at(row));
+  }
+}
+
+void draw_headings(Stage& stage, Rect& area) {
+  const lab::PromptsPtr& prompts = stage.results.prompts;
+  const std::vector<std::string> columns = lab_actions::columns_to_edit(*prompts);
+  const std::vector<Rect> cells = cells_of(area.take_top(24), columns);
+  for (std::size_t at = 0; at < columns.size(); ++at) {
+    const std::string id = "lab/column/" + columns[at];
+    Rect cell = cells[at];
+    if (!prompts->file) {
+      stage.canvas.text(id, cell.left_middle() + Vec2{2, 0}, literal(columns[at]), {13, {}, Align::left, true});
+      continue;
+    }
+    const Button button{.label = literal(columns[at]),
+                        .icon = Icon::down,
+                        .menu = [prompts, column = columns[at]] { return column_menu(*prompts, column); },
+                        .tooltip = "Choose which of the file's columns this is",
+                        .look = Button::Look::plain};
+    draw_button(stage.canvas, id, cell.take_left(std::min(cell.w + 4, button_width(stage.canvas, button))), button);
+  }
+  draw_checked_row(stage.canvas, stage, "lab/checked", check_area_of(area.take_top(kCheckHeight, 2)), nullptr);
+}
+
+/// Cut off the bottom of `area`.
+void draw_findings(Stage& stage, Rect& area) {
+  constexpr std::size_t kShown = 3;
+  const Results& results = stage.results;
+  std::vector<std::string> texts = results.findings ? results.findings->warnings : std::vector<std::string>();
+  const bool is_error = !results.prompts_error.empty();
+  if (is_error) texts = {results.prompts_error};
+  if (texts.empty()) return;
+  std::string markup;
+  for (const std::string& text : std::span(texts).first(std::min(kShown, texts.size())))
+    markup += (markup.empty() ? "" : "\n") + literal(excerpt(text, 500));
+  if (texts.size() > kShown)
+    markup += fmt::format("\nAnd {}.", counted(std::ssize(texts) - static_cast<Index>(kShown), "more warning"));
+  const TextStyle style{13, is_error ? stage.theme.error : stage.theme.warning};
+  const Rect strip = area.take_bottom(stage.canvas.paragraph_height(area.w - 24, markup, style) + 12, 6);
+  stage.canvas.box("lab/warnings", strip, {is_error ? stage.theme.error_wash : stage.theme.warning_wash, {}, 7});
+  stage.canvas.paragraph("lab/warnings/text", strip.inset(12, 6), markup, style);
+}
+
+std::string describe_set(const Stage& stage) {
+  const Results& results = stage.results;
+  const std::size_t rows = results.prompts->table.rows.size();
+  if (results.findings && !results.findings->problems.empty()) {
+    const lab::Problem& first = results.findings->problems.front();
+    return fmt::format("*{} of {} rows cannot be used* as the sweep is set. Row {}: {}",
+                       results.findings->problems.size(), rows, first.row + 1, literal(excerpt(first.text, 160)));
+  }
+  std::string text =
+      fmt::format("{}: {}.", prompts_title(*results.prompts), counted(static_cast<Index>(rows), "prompt"));
+  if (!results.checked || results.checked->empty()) return text;
+  std::vector<lab::CheckedRow> scores;
+  for (const auto& [row, checked] : *results.checked) scores.push_back({{}, checked.score});
+  lab::Record unchanged{.plan = lab_actions::plan_of(stage.scene, results, lab::Kind::sweep)};
+  unchanged.begin_token = lab::begin_token_of(stage.run().model->vocabulary, unchanged.plan.bos);
+  const float accuracy = lab::mean_over(scores, &lab::Exam::Score::correct);
+  return text + fmt::format(" {} *{}*{}{}  ·  {}.", metric_title(unchanged.plan),
+                            number(lab::mean_over(scores, &lab::Exam::Score::value), 3),
+                            std::isnan(accuracy) ? "" : fmt::format(", {} correct", percent(accuracy)),
+                            scores.size() < rows ? fmt::format(", on the first {}", grouped(std::ssize(scores))) : "",
+                            run_conditions(unchanged));
 }
 
 }  // namespace
 
-void draw_prompt_table(Stage& stage) {
-  const Results& results = stage.results;
-  const std::size_t rows = results.prompts->table.rows.size();
-  Rect area = stage.area;
-  area.take_right(12);
-  const auto headings = cells_of(area.take_top(22, 2));
-  for (std::size_t at = 0; at < lab::kPromptColumns.size(); ++at) {
-    stage.canvas.text(fmt::format("lab/column{}", at), headings.at(at + 1).left_middle() + Vec2{2, 0},
-                      lab::kPromptColumns.at(at), {13, {}, Align::left, true});
+Menu column_menu(const lab::PromptSet& prompts, const std::string& column) {
+  // A heading also offers what may stand in its place.
+  const std::map<std::string, std::pair<std::string, const char*>> others = {
+      {"prompt", {"good", "Or as a whole sentence, the good one"}},
+      {"good", {"prompt", "Or as a prompt"}},
+      {"answer", {"answer_id", "Or as token ids"}},
+      {"answer_id", {"answer", "Or as text"}},
+      {"wrong", {"wrong_id", "Or as token ids"}},
+      {"wrong_id", {"wrong", "Or as text"}}};
+  Menu menu;
+  if (!prompts.file) return menu;
+  const lab::PromptFile& file = *prompts.file;
+  const auto add_choices = [&](const std::string& ours) {
+    for (std::size_t at = 0; at < file.columns.size(); ++at) {
+      const std::string& theirs = file.columns[at];
+      const auto choose = [&](lab::PromptOptions& options) {
+        if (others.contains(ours)) options.columns.erase(others.at(ours).first);
+        options.columns[ours] = theirs;
+      };
+      if (!theirs.empty())
+        menu.items.push_back({literal(excerpt(theirs, 40)), "", lab_actions::reread(file, choose),
+                              prompts.table.columns[at] == ours, true});
+    }
+  };
+  menu.items.push_back({"The file's column for " + literal(column)});
+  add_choices(column);
+  if (others.contains(column)) {
+    menu.items.push_back({others.at(column).second});
+    add_choices(others.at(column).first);
   }
+  menu.items.push_back(
+      {"None", "", lab_actions::reread(file, [&](lab::PromptOptions& options) { options.columns[column] = ""; })});
+  return menu;
+}
+
+void draw_prompt_table(Stage& stage) {
+  const std::size_t rows = stage.results.prompts->table.rows.size();
+  Rect area = stage.area;
+  draw_findings(stage, area);
+  area.take_right(12);
+  draw_headings(stage, area);
   draw_scrolled(
       stage.canvas, "prompts/table", area, stage.scene.lab.scroll,
       [](Scene& scene, float to) { scene.lab.scroll = to; },
@@ -75,14 +191,7 @@ void draw_prompt_table(Stage& stage) {
           draw_row(page, stage, row, {room.x, room.y + kRowHeight * row, room.w, kRowHeight});
         return kRowHeight * rows;
       });
-
-  stage.caption = fmt::format("{}: {}.", prompts_title(*results.prompts), counted(static_cast<Index>(rows), "prompt"));
-  if (!results.prompts_error.empty()) stage.caption = literal(excerpt(results.prompts_error, 240));
-  if (results.problems && !results.problems->empty()) {
-    const lab::Problem& first = results.problems->front();
-    stage.caption = fmt::format("*{} of {} rows cannot be used* as the sweep is set. Row {}: {}",
-                                results.problems->size(), rows, first.row + 1, literal(excerpt(first.text, 160)));
-  }
+  stage.caption = describe_set(stage);
 }
 
 }  // namespace llmx

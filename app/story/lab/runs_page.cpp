@@ -32,22 +32,23 @@ void draw_kept_run(Canvas& canvas, const Context& context, const std::string& id
     lab_actions::open_model_of(scene, record->subject);
     scene.experiment = record;
   };
+  const std::string obstacle =
+      shown ? lab_actions::why_not_comparable(*shown, *record) : "First show another run of this kind";
   take_button(canvas, id + "/compare", row, Align::right,
-              {"Compare",
-               Icon::none,
-               shown ? compare : Action(),
-               {},
-               shown ? "With " + run_title(*shown) : "First show another run of this kind"});
+              {.label = "Compare",
+               .action = obstacle.empty() ? compare : Action(),
+               .tooltip = obstacle.empty() ? "With " + run_title(*shown) : obstacle});
   take_button(canvas, id + "/show", row, Align::right, {"Show", Icon::none, show});
   if (!record->finished())
     take_button(canvas, id + "/resume", row, Align::right,
                 {"Resume", Icon::none, resume, {}, "", Button::Look::chosen});
   canvas.text(id + "/token", {row.x, row.y + 16}, run_title(*record), {14, {}, Align::left, true, row.w});
-  const std::string state = record->finished() ? "" : fmt::format("  ·  stopped at {:.0f}%", 100 * record->progress);
+  std::string state = record->finished() ? "" : fmt::format("  ·  stopped at {:.0f}%", 100 * record->progress);
+  if (lab_actions::is_outdated(*record, context.results)) state += "  ·  *earlier weights*";
   canvas.text(id + "/token-about", {row.x, row.y + 35},
-              fmt::format("{}  ·  {} {}  ·  {}  ·  seed {}{}", local_time(run.time), metric_title(record->plan),
-                          number(record->mean_baseline(), 3), counted(std::ssize(record->baseline), "prompt"),
-                          record->plan.seed, state),
+              fmt::format("{}{}  ·  {} {}  ·  {}  ·  {}  ·  seed {}", local_time(run.time), state,
+                          metric_title(record->plan), number(record->mean_baseline(), 3),
+                          counted(std::ssize(record->baseline), "prompt"), run_conditions(*record), record->plan.seed),
               {kSmallText, canvas.theme.muted, Align::left, false, row.w});
 }
 

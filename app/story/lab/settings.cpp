@@ -61,10 +61,7 @@ struct Form {
 };
 
 Action use(const lab::PromptsPtr& prompts) {
-  return [prompts](Scene& scene) {
-    scene.prompts = prompts;
-    scene.lab.scroll = 0;
-  };
+  return [prompts](Scene& scene) { lab_actions::use_prompts(scene, prompts); };
 }
 
 void add_prompt_menu(Form& form) {
@@ -81,10 +78,52 @@ void add_prompt_menu(Form& form) {
               if (edited)
                 menu.items.push_back({"The set that I edited last", counted(std::ssize(edited->table.rows), "prompt"),
                                       use(edited), now->table == edited->table});
-              menu.items.push_back(
-                  {"Open a file…", "CSV, TSV or JSON Lines", [](Scene& scene) { scene.paperwork.errand = Errand(); }});
+              menu.items.push_back({"Open a file…", "CSV, TSV, JSON or JSON Lines",
+                                    [](Scene& scene) { scene.paperwork.errand = Errand(); }});
               return menu;
             });
+}
+
+void add_join_menu(Form& form) {
+  const lab::PromptsPtr prompts = form.context.results.prompts;
+  form.menu("Join", kJoinTitles.at(static_cast<std::size_t>(prompts->join)), [prompts] {
+    const auto item = [&](lab::Join join, const char* detail) {
+      return MenuItem{kJoinTitles.at(static_cast<std::size_t>(join)), detail, lab_actions::set_join(prompts, join),
+                      join == prompts->join};
+    };
+    return Menu{{{"Between a prompt and its answer"},
+                 item(lab::Join::automatic, "a space, where writing has one"),
+                 item(lab::Join::space, "always"),
+                 item(lab::Join::exact, "nothing, as in “the year 17” and “45”")}};
+  });
+}
+
+/// Only for a model that may or may not get one.
+void add_begin_menu(Form& form) {
+  const Vocabulary& vocabulary = form.context.run().model->vocabulary;
+  const std::string token = lab::begin_token_of(vocabulary, /*bos=*/true);
+  if (token == lab::begin_token_of(vocabulary, /*bos=*/false)) return;
+  const bool bos = form.context.scene.input.bos;
+  form.menu("Begin", bos ? literal(token) : "No token", [=] {
+    return Menu{{{"Before every prompt"},
+                 {literal(token), "as --bos does in a command", [](Scene& scene) { scene.input.bos = true; }, bos},
+                 {"No token", "as a command does by default", [](Scene& scene) { scene.input.bos = false; }, !bos}}};
+  });
+}
+
+void add_encoding_menu(Form& form, const lab::PromptFile& file) {
+  const std::string& now = file.options.encoding;
+  form.menu("Encoding", now.empty() ? "Automatic" : literal(excerpt(now, 20)), [file] {
+    const auto choose = [file](const std::string& name) {
+      return lab_actions::reread(file, [&](lab::PromptOptions& options) { options.encoding = trimmed(name); });
+    };
+    Menu menu{{{"Automatic", "UTF-8, UTF-16 or Windows-1252", choose(""), file.options.encoding.empty()}},
+              "Any other, then Enter",
+              choose};
+    for (const char* name : {"utf-8", "windows-1250", "windows-1251", "windows-1252", "shift_jis", "gb18030", "euc-kr"})
+      menu.items.push_back({literal(name), "", choose(name), file.options.encoding == name, true});
+    return menu;
+  });
 }
 
 void add_position_menu(Form& form) {
@@ -110,9 +149,10 @@ void add_run_button(Form& form, lab::Kind kind) {
   const Results& results = context.results;
   const lab::Plan plan = lab_actions::plan_of(context.scene, results, kind);
   std::string obstacle = literal(excerpt(results.prompts_error, 200));
-  if (results.problems && !results.problems->empty())
-    obstacle = fmt::format("Row {}: {}", results.problems->front().row + 1,
-                           literal(excerpt(results.problems->front().text, 200)));
+  if (results.findings && !results.findings->problems.empty()) {
+    const lab::Problem& first = results.findings->problems.front();
+    obstacle = fmt::format("Row {}: {}", first.row + 1, literal(excerpt(first.text, 200)));
+  }
   const bool is_ready = obstacle.empty() && !results.model.training && (kind != lab::Kind::dose || !plan.heads.empty());
   draw_button(form.canvas, "lab/run", form.area.take_bottom(34, 8),
               {"Run",
@@ -122,10 +162,12 @@ void add_run_button(Form& form, lab::Kind kind) {
                "",
                is_ready ? Button::Look::filled : Button::Look::outlined,
                15});
-  if (obstacle.empty()) return;
-  const TextStyle style{13, form.canvas.theme.error};
-  const Rect note = form.area.take_bottom(form.canvas.paragraph_height(form.area.w, obstacle, style), 6);
-  form.canvas.paragraph("lab/obstacle", note, obstacle, style);
+  const bool has_warning = results.findings && !results.findings->warnings.empty();
+  if (obstacle.empty() && !has_warning) return;
+  const std::string text = obstacle.empty() ? literal(excerpt(results.findings->warnings.front(), 150)) : obstacle;
+  const TextStyle style{13, obstacle.empty() ? form.canvas.theme.warning : form.canvas.theme.error};
+  const Rect note = form.area.take_bottom(form.canvas.paragraph_height(form.area.w, text, style), 6);
+  form.canvas.paragraph("lab/obstacle", note, text, style);
   add_click(
       form.canvas, "lab/obstacle", note, [](Scene& scene) { lab_actions::open_page(scene, LabPage::prompts); },
       "Show the prompts");
@@ -134,12 +176,17 @@ void add_run_button(Form& form, lab::Kind kind) {
 void fill_for_prompts(Form& form) {
   const lab::PromptsPtr prompts = form.context.results.prompts;
   add_prompt_menu(form);
+  if (prompts->file) add_encoding_menu(form, *prompts->file);
+  add_join_menu(form);
+  add_begin_menu(form);
+  form.choice("Metric", &LabView::metric, kMetricTitles);
   const auto add_row =
       [edit = lab_actions::edit_prompts(prompts, [](Table& table) { table.rows.emplace_back(table.columns.size()); }),
-       row = prompts->table.rows.size()](Scene& scene) {
+       cell = fmt::format("prompts/{}/{}", prompts->table.rows.size(), lab_actions::columns_to_edit(*prompts)[0])](
+          Scene& scene) {
         edit.edit(scene);
         scene.lab.scroll = 1e9;
-        scene.editing = fmt::format("prompts/{}/prompt", row);
+        scene.editing = cell;
       };
   form.button("prompts/add",
               {"Add a row", Icon::plus, prompts->table.rows.size() < kMostTableRows ? add_row : Action()});
@@ -151,9 +198,8 @@ void fill_for_prompts(Form& form) {
   form.canvas.drawing.controls.back().on_paste = [prompts](const std::string& text) {
     return lab_actions::paste_prompts(prompts, text);
   };
-  form.button("prompts/clear", {"Start an empty set", Icon::none, lab_actions::edit_prompts(prompts, [](Table& table) {
-                                  table = {{"prompt", "answer"}, {}};
-                                })});
+  const lab::PromptSet empty{.name = kEditedPrompts, .table = {{"prompt", "answer"}, {}}, .just_edited = true};
+  form.button("prompts/clear", {"Start an empty set", Icon::none, use(std::make_shared<const lab::PromptSet>(empty))});
   form.button("prompts/save", {"Save as CSV…", Icon::none, lab_actions::save_prompts(prompts)});
 }
 
@@ -167,6 +213,7 @@ void fill_for_sweep(Form& form) {
                               [](Scene& scene) { scene.paperwork.errand = {Errand::Kind::open_reference}; }, has_own}}};
               });
   }
+  if (form.view.ablation == lab::Ablation::mean) form.choice("Mean", &LabView::mean, kMeanTitles);
   add_position_menu(form);
 }
 
@@ -234,6 +281,7 @@ void draw_lab_settings(Canvas& canvas, const Context& context, Rect area) {
   if (page == LabPage::sweep) fill_for_sweep(form);
   if (experiments.contains(page)) {
     form.choice("Metric", &LabView::metric, kMetricTitles);
+    add_begin_menu(form);
     form.amount("Seed", std::to_string(form.view.seed), {0, 1, 2, 3, 4}, 1e6F,
                 [](Scene& scene, float to) { scene.lab.seed = static_cast<int>(to); });
     add_run_button(form, experiments.at(page));

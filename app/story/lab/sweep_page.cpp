@@ -83,12 +83,16 @@ void draw_scatter(Stage& stage, Rect area, const lab::Record& shown, const lab::
   stage.canvas.text("lab/compared", heading.left_middle(),
                     std::isnan(likeness) ? "Too few heads in common" : fmt::format("Correlation {}", number(likeness)),
                     {13, {}, Align::left, true});
-  area.take_top(stage.canvas.paragraph("lab/compared/token", area, "The other: " + run_title(other), stage.note()), 6);
+  std::string about =
+      fmt::format("The other: {}  ·  {}  ·  {}", run_title(other), metric_title(other.plan), run_conditions(other));
+  if (!shown.subject.has_weights_of(other.subject))
+    about += "\n*It has other weights*, so heads are paired by their numbers alone.";
+  area.take_top(stage.canvas.paragraph("lab/compared/token", area, about, stage.note()), 6);
   const Plot plot(stage.canvas, "comparison", area.take_top(std::min(area.h, area.w * 1.2F)),
                   axis_over("the other run", effects[0]), axis_over("this run", effects[1]));
   for (std::size_t at = 0; at < heads.size(); ++at) {
     const Vec2 point = plot.at(effects[0][at], effects[1][at]);
-    const bool chosen = heads[at] == stage.head();
+    const bool chosen = stage.marks_choice && heads[at] == stage.head();
     const std::string id = "comparison/" + heads[at].name();
     stage.canvas.dot(id, point, chosen ? 5 : 3.5F, stage.theme.accent.faded(0.6F), chosen ? stage.theme.ink : Color(),
                      2);
@@ -101,7 +105,7 @@ void draw_scatter(Stage& stage, Rect area, const lab::Record& shown, const lab::
 /// A flat map goes above its list, and any other beside it.
 Rect take_side(Rect& area, Index layers) {
   if (layers > 2) return area.take_right(std::max(210.0F, area.w * 0.3F), 18);
-  const Rect upper = area.take_top(62 + std::clamp(0.14F * area.h, 70.0F, 90.0F) * layers, 12);
+  const Rect upper = area.take_top(80 + std::clamp(0.14F * area.h, 70.0F, 90.0F) * layers, 12);
   return std::exchange(area, upper);
 }
 
@@ -113,7 +117,8 @@ void draw_sweep(Stage& stage) {
   const HeadMap map = map_of(stage, record);
   const Rect side = take_side(stage.area, map.values.rows());
   draw_map(stage, stage.area, map);
-  if (const lab::RecordPtr& other = stage.scene.lab.compared; other && other->plan.kind == lab::Kind::sweep)
+  if (const lab::RecordPtr& other = stage.scene.lab.compared;
+      other && lab_actions::why_not_comparable(*record, *other).empty())
     return draw_scatter(stage, side.at_most(520, INFINITY), *record, *other);
   std::vector<Ranked> heads;
   std::ranges::transform(record->lines, std::back_inserter(heads),
@@ -146,6 +151,8 @@ void draw_head_measures(Stage& stage) {
     map[line.heads[0]] = heads.back().estimate.mean;
   }
   if (map.from_zero) {
+    map.muted.clear();  // a muted head still looks somewhere
+    if (stage.scene.lab.measure <= HeadMeasure::induction) map.conditions = "on random tokens, with no head changed";
     map.tooltip = [values = HeadMap{"", map.grid, map.values}](const HeadId& head) {
       return fmt::format("Head {}: *{}*", head.name(), number(values[head], 3));
     };

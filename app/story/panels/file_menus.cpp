@@ -26,9 +26,9 @@ Menu file_menu(const Scene& scene) {
   if (deck) {
     menu.items.push_back({"Save the deck", "Ctrl+S", send({Errand::Kind::save_deck, deck->path})});
     menu.items.push_back({"Save the deck as…", "", send({Errand::Kind::save_deck})});
-    menu.items.push_back({"Close the deck", "", decks::close});
+    menu.items.push_back({"Close the deck", "", [](Scene& edited) { decks::leave_safely(edited, decks::close); }});
   }
-  menu.items.push_back({"New deck", "", decks::begin});
+  menu.items.push_back({"New deck", "", [](Scene& edited) { decks::leave_safely(edited, decks::begin); }});
   menu.items.push_back(
       {"Export a picture, a film or numbers…", "Ctrl+E", [](Scene& edited) { edited.paperwork.shows_export = true; }});
   add_shipped_decks(menu);

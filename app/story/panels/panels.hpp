@@ -33,6 +33,7 @@ void draw_invitation(Canvas& canvas, const Context& context, const Rect& stage);
 void draw_help(Canvas& canvas, const Context& context, const Rect& screen);
 
 void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& screen);
+void draw_confirmation(Canvas& canvas, const Confirmation& confirmation, const Rect& screen);
 void draw_chooser(Canvas& canvas, const Context& context, const Chooser& dialog, const Rect& screen);
 
 /// The box in which the model's text is typed.

@@ -99,6 +99,13 @@ std::optional<Banner> most_urgent(const Context& context) {
         notice->is_error ? Banner::Tone::error : Banner::Tone::note,
         {{"close", {"", Icon::close, [](Scene& scene) { scene.notice.reset(); }, {}, "Close", Button::Look::plain}}}};
     if (notice->offers_undo) banner.buttons.emplace_back("undo", Button{"Undo", Icon::none, Action::History::undo});
+    if (!notice->offered_draft.empty()) {
+      const auto open = [path = notice->offered_draft](Scene& scene) {
+        scene.paperwork.errand = {Errand::Kind::open, path};
+      };
+      banner.buttons.emplace_back("draft",
+                                  Button{.label = "Open the draft", .action = open, .look = Button::Look::filled});
+    }
     return banner;
   }
   if (!lecture.missing.empty() && concerns_the_room) return missing_banner(lecture);

@@ -3,7 +3,7 @@
 namespace llmx {
 
 Rect draw_dialog(Canvas& canvas, const std::string& id, const Rect& screen, Vec2 size, const std::string& title,
-                 const Action& close) {
+                 const Action& close, const char* close_label) {
   canvas.drawing.controls.clear();
   canvas.drawing.panels.clear();
   canvas.drawing.text_box.reset();
@@ -15,7 +15,7 @@ Rect draw_dialog(Canvas& canvas, const std::string& id, const Rect& screen, Vec2
   canvas.control(id + "/card", card);
   Rect area = card.inset(28, 20);
   Rect heading = area.take_top(32, 10);
-  take_button(canvas, id + "/close", heading, Align::right, {"Close", Icon::close, close});
+  take_button(canvas, id + "/close", heading, Align::right, {close_label, Icon::close, close});
   canvas.text(id + "/title", heading.left_middle(), title, {20, {}, Align::left, true});
   return area;
 }

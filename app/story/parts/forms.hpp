@@ -9,7 +9,7 @@ namespace llmx {
 
 /// Shades the screen, takes away its controls, and puts a card on it. Gives the room under the card's title.
 Rect draw_dialog(Canvas& canvas, const std::string& id, const Rect& screen, Vec2 size, const std::string& title,
-                 const Action& close);
+                 const Action& close, const char* close_label = "Close");
 
 struct Field {
   std::string text, hint;  // plain, and markup

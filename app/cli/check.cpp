@@ -1,0 +1,114 @@
+#include <fmt/ranges.h>
+#include "app/cli/commands.hpp"
+#include "app/cli/output.hpp"
+#include "app/cli/plan_options.hpp"
+#include "core/lab/prompt_check.hpp"
+
+namespace llmx::cli {
+namespace {
+
+using Texts = std::vector<std::string>;
+using Members = std::span<const std::vector<TokenId>>;
+
+/// The tokens of each member.
+std::vector<Texts> texts_of(const Vocabulary& vocabulary, Members members) {
+  std::vector<Texts> texts;
+  for (const std::vector<TokenId>& member : members) {
+    texts.emplace_back();
+    for (const TokenId id : member) texts.back().push_back(vocabulary.output_text(id));
+  }
+  return texts;
+}
+
+template <class Lists>
+typename Lists::value_type in_one_list(const Lists& members) {
+  typename Lists::value_type all;
+  for (const auto& member : members) all.insert(all.end(), member.begin(), member.end());
+  return all;
+}
+
+OrderedJson describe_row(const Vocabulary& vocabulary, const lab::CheckedRow& row) {
+  const auto& [tokens, score] = row;
+  Texts prompt;
+  for (const TokenId id : tokens.prompt) prompt.push_back(vocabulary.token_text(id));
+  const auto answers = texts_of(vocabulary, tokens.right());
+  const auto wrongs = texts_of(vocabulary, tokens.wrong());
+  return {{"prompt_tokens", prompt},
+          {"answer_tokens", in_one_list(answers)},
+          {"wrong_tokens", in_one_list(wrongs)},
+          {"log_prob", number_or_null(score.log_prob)},
+          {"rank", score.rank > 0 ? OrderedJson(score.rank) : OrderedJson()},
+          {"top", vocabulary.output_text(score.top)},
+          {"correct", std::isnan(score.correct) ? OrderedJson() : OrderedJson(score.correct > 0)},
+          {"value", number_or_null(score.value)},
+          {"answers", Json(answers)},
+          {"wrong_answers", Json(wrongs)},
+          {"prompt_ids", tokens.prompt},
+          {"answer_ids", in_one_list(tokens.right())},
+          {"wrong_ids", in_one_list(tokens.wrong())}};
+}
+
+/// The first member's tokens, and how many members follow.
+std::string summarize(const Vocabulary& vocabulary, Members members) {
+  if (members.empty()) return "-";
+  Texts quoted;
+  for (const TokenId id : members[0]) quoted.push_back(in_quotes(vocabulary.output_text(id)));
+  return fmt::format("{}{}", fmt::join(quoted, " "),
+                     members.size() > 1 ? fmt::format(" or {} more", members.size() - 1) : "");
+}
+
+void print_rows(const Vocabulary& vocabulary, const std::vector<lab::CheckedRow>& rows, std::string_view metric) {
+  constexpr std::size_t kPromptTokensShown = 3;
+  fmt::print("{:>5} {:>10} {:>10} {:>6}  {:<14} {}\n", "row", metric, "P(answer)", "rank", "top",
+             "end of the prompt → answer, against wrong");
+  for (std::size_t number = 1; const auto& [tokens, score] : rows) {
+    Texts ending;
+    for (const TokenId id : std::span(tokens.prompt).last(std::min(kPromptTokensShown, tokens.prompt.size())))
+      ending.push_back(in_quotes(vocabulary.token_text(id)));
+    const bool has_answer = tokens.answers > 0;
+    fmt::print("{:>5} {:>10.3f} {:>10} {:>6}  {:<14} {} → {}{}\n", number++, score.value,
+               has_answer ? fmt::format("{:.3g}", std::exp(1.0 * score.log_prob)) : "-",
+               has_answer ? std::to_string(score.rank) : "-", in_quotes(vocabulary.output_text(score.top)),
+               fmt::join(ending, " "), summarize(vocabulary, tokens.right()),
+               tokens.has_wrong() ? ", against " + summarize(vocabulary, tokens.wrong()) : "");
+  }
+}
+
+}  // namespace
+
+void check(const Invocation& invocation) {
+  const lab::Plan plan = plan_from_options(invocation, lab::Kind::sweep);
+  const Model model = invocation.open_model();
+  const lab::Exam exam(model, plan);
+  const std::vector<std::string> warnings = lab::warnings_for(exam, invocation.compute);
+  const std::vector<lab::CheckedRow> rows = [&] {
+    ProgressBar bar;
+    return lab::check_rows(exam, invocation.compute, [&](const std::vector<lab::CheckedRow>& done) {
+      bar.show({"Checking", static_cast<double>(done.size()), static_cast<double>(exam.prompts())});
+    });
+  }();
+
+  const std::string_view metric = lab::name_of(lab::metric_used(plan), lab::kMetricNames);
+  const std::string method = exam.describe_metric() + " " + exam.describe_conditions();
+  const float baseline = lab::mean_over(rows, &lab::Exam::Score::value);
+  const float accuracy = lab::mean_over(rows, &lab::Exam::Score::correct);
+  if (invocation.options.json) {
+    OrderedJson described = OrderedJson::array();
+    for (const lab::CheckedRow& row : rows) described.push_back(describe_row(model.vocabulary, row));
+    print_json({{"baseline", number_or_null(baseline)},
+                {"accuracy", number_or_null(accuracy)},
+                {"metric", metric},
+                {"join", lab::name_of(plan.prompts->join, lab::kJoinNames)},
+                {"begin_token", lab::begin_token_of(model.vocabulary, plan.bos)},
+                {"method", method},
+                {"warnings", warnings},
+                {"rows", described}});
+  } else {
+    print_rows(model.vocabulary, rows, metric);
+    fmt::print("\n{}\n{}\n", method, describe_baseline(baseline, metric, accuracy));
+    std::fflush(stdout);
+  }
+  std::ranges::for_each(warnings, print_warning);  // last, where a long table does not push them out of sight
+}
+
+}  // namespace llmx::cli

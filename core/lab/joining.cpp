@@ -1,0 +1,142 @@
+#include "core/lab/joining.hpp"
+
+#include <ranges>
+#include "core/error.hpp"
+#include "core/model/forward.hpp"
+#include "core/text/utf8.hpp"
+
+namespace llmx::lab {
+namespace {
+
+/// Not the point of ".5" or ".NET", and an apostrophe only where it shortens a word.
+constexpr const char* kClosingPunctuation =
+    R"(\A(?:[,;:!?…%\p{Pe}\p{Pf}、。，．！？：；،؛؟।]|\.(?![\p{L}\p{N}])|'(?:s|t|d|m|re|ve|ll)\b))";
+/// With the punctuation and the full-width forms that go with them.
+constexpr const char* kUnspacedCharacter =
+    R"([\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}\x{3000}-\x{30FF}\x{FF01}-\x{FF9F}])";
+
+template <class A, class B>
+Index common_length(const A& a, const B& b) {
+  return std::ranges::distance(a.begin(), std::ranges::mismatch(a, b).in1);
+}
+
+std::string_view last_character(std::string_view text) {
+  std::size_t start = text.size() - 1;
+  while (start > 0 && (text[start] & 0xC0) == 0x80) --start;
+  return text.substr(start);
+}
+
+std::string without_spaces_at_end(const std::string& text) {
+  const std::string words = trimmed(text);
+  return words.empty() ? "" : text.substr(0, text.find(words) + words.size());
+}
+
+}  // namespace
+
+Joiner::Joiner(const Model& model, Join join, bool bos)
+    : model_(model),
+      join_(join),
+      bos_(bos),
+      closing_punctuation_(kClosingPunctuation),
+      unspaced_character_(kUnspacedCharacter),
+      letter_(R"(\p{L})") {}
+
+std::string Joiner::stem_of(const std::string& text) const {
+  if (join_ == Join::exact) return text;
+  const std::string stem = without_spaces_at_end(text);
+  if (model_.vocabulary.takes_pairs && (stem + ' ').ends_with(kPairSeparator)) return stem + ' ';
+  const std::size_t line_end = text.rfind('\n');
+  const bool ends_a_line = line_end != std::string::npos && line_end >= stem.size();
+  return join_ == Join::automatic && ends_a_line ? text.substr(0, line_end + 1) : stem;
+}
+
+bool Joiner::needs_space(const std::string& stem, const std::string& answer) const {
+  if (join_ == Join::space) return true;
+  if (stem.empty() || stem.ends_with('\n') || stem.ends_with(kPairSeparator)) return false;
+  if (answer.empty() || !closing_punctuation_.find_all(answer).empty()) return false;
+  const auto is_unspaced = [&](std::string_view character) { return !unspaced_character_.find_all(character).empty(); };
+  if (is_unspaced(last_character(stem))) return false;
+  if (!is_unspaced(answer.substr(0, utf8::first_character(answer).bytes))) return true;
+  // A number or a sign may stand inside such a script.
+  const std::vector<std::string_view> letters = letter_.find_all(stem);
+  return letters.empty() || !is_unspaced(letters.back());
+}
+
+std::string Joiner::joined(const std::string& stem, const std::string& answer) const {
+  if (join_ == Join::exact) return stem + answer;
+  const std::string words = trimmed(answer);
+  return stem + (needs_space(stem, words) ? " " : "") + words;
+}
+
+std::vector<TokenId> Joiner::encode_start(const std::string& text) const {
+  std::vector<TokenId> ids = model_.vocabulary.read(text, bos_).ids;
+  const std::size_t closing = model_.vocabulary.tokenizer ? model_.vocabulary.tokenizer->closing_tokens().size() : 0;
+  ids.resize(ids.size() - std::min(ids.size(), closing));
+  return ids;
+}
+
+std::pair<std::string, std::string> Joiner::split_at_mask(const std::string& prompt) const {
+  const std::optional<TokenId> token = model_.config().mask_token;
+  if (!token) throw Error("This model fills in masks, and its tokenizer has no mask token.");
+  const std::string mask = model_.vocabulary.token_text(*token);
+  const std::string text = model_.with_mask(join_ == Join::exact ? prompt : without_spaces_at_end(prompt));
+  const std::size_t at = text.find(mask);
+  return {stem_of(text.substr(0, at)), text.substr(at + mask.size())};
+}
+
+Prompt Joiner::encode(const std::string& prompt) const {
+  const Config& config = model_.config();
+  if (trimmed(prompt).empty()) throw Error("The prompt is empty.");
+  if (config.output == Output::next_token && !config.has_encoder()) return encode_start(stem_of(prompt));
+  if (config.output != Output::masked_token) return model_.prompt_for(model_.vocabulary.read(stem_of(prompt), bos_));
+
+  // A mask may swallow a line end before it, or leave a space that belongs to the answer's token. So the tokens before
+  // it are those of the text without it.
+  const auto [stem, rest] = split_at_mask(prompt);
+  Prompt own = model_.vocabulary.read(stem + model_.vocabulary.token_text(config.mask_token.value_or(0)) + rest, bos_);
+  const Index row = output_row(config, own.ids);
+  if (own.ids.empty() || own.ids[row] != config.mask_token)
+    throw Error("This model fills in masks, and its tokenizer has no mask token.");
+  const std::vector<TokenId> start =
+      encode_start(stem.ends_with(kPairSeparator) ? stem : stem.substr(0, stem.find_last_not_of(' ') + 1));
+  own.ids.erase(own.ids.begin(), own.ids.begin() + row);
+  own.ids.insert(own.ids.begin(), start.begin(), start.end());
+  if (own.second_sentence > row) own.second_sentence += std::ssize(start) - row;
+  return own;
+}
+
+JoinedAnswer Joiner::fill_mask(const std::string& prompt, const Prompt& own, const std::string& answer) const {
+  const auto [stem, rest] = split_at_mask(prompt);
+  const std::string start = joined(stem, answer);
+  const std::vector<TokenId> whole = model_.vocabulary.read(start + rest, bos_).ids;
+  const std::vector<TokenId> through_answer = encode_start(start);
+  const Index row = output_row(model_.config(), own.ids);
+  const Index first = common_length(std::span(own.ids).first(row), whole);
+  if (common_length(through_answer, whole) == std::ssize(through_answer) && first <= std::ssize(through_answer))
+    return {{through_answer.begin() + first, through_answer.end()}, row - first};
+
+  // The answer's last token runs on into the text after the mask.
+  const std::span after = std::span(own.ids).subspan(row + 1);
+  const Index kept = common_length(std::views::reverse(after), std::views::reverse(std::span(whole).subspan(first)));
+  return {{whole.begin() + first, whole.end() - kept}, row - first, std::ssize(after) - kept};
+}
+
+JoinedAnswer Joiner::join(const std::string& prompt, const Prompt& own, const std::string& answer) const {
+  const Config& config = model_.config();
+  if (config.output == Output::masked_token) return fill_mask(prompt, own, answer);
+  if (config.has_encoder()) return {model_.vocabulary.encode(joined("", answer), /*bos=*/false, /*add_special=*/false)};
+  const std::vector<TokenId> whole = encode_start(joined(stem_of(prompt), answer));
+  const Index first = common_length(own.ids, whole);
+  return {{whole.begin() + first, whole.end()}, std::ssize(own.ids) - first};
+}
+
+Prompt Joiner::encode_apart(const std::string& prompt) const {
+  if (trimmed(prompt).empty()) throw Error("The prompt is empty.");
+  return model_.prompt_for(model_.vocabulary.read(model_.with_mask(without_spaces_at_end(prompt)), bos_));
+}
+
+JoinedAnswer Joiner::answer_apart(const std::string& answer) const {
+  return {model_.vocabulary.encode(" " + trimmed(answer), /*bos=*/false, /*add_special=*/false)};
+}
+
+}  // namespace llmx::lab

@@ -1,0 +1,135 @@
+#include "core/lab/prompt_check.hpp"
+
+#include <fmt/ranges.h>
+#include "core/error.hpp"
+#include "core/lab/statistics.hpp"
+
+namespace llmx::lab {
+namespace {
+
+constexpr std::size_t kRowsSampled = 32;
+
+void add_rows(const Exam& exam, const Exam::Chunk& chunk, const Compute& compute, std::vector<CheckedRow>& rows) {
+  for (const Exam::Score& score : exam.run(chunk, exam.plan().interventions, compute, Exam::Detail::full))
+    rows.push_back({exam.rows()[rows.size()], score});
+}
+
+/// Empty if a row cannot be scored in that way.
+std::vector<CheckedRow> try_rows(const Model& model, const Plan& plan, const Compute& compute) {
+  std::vector<CheckedRow> rows;
+  try {
+    const Exam exam(model, plan);
+    for (const Exam::Chunk& chunk : exam.chunks()) add_rows(exam, chunk, compute, rows);
+  } catch (const Error&) {
+    return {};
+  }
+  return rows;
+}
+
+/// Rows spread over the set, for their answers' probabilities in the model as it is.
+Plan sample_of(const Exam& exam) {
+  const std::size_t count = std::min(kRowsSampled, exam.prompts());
+  std::vector<std::size_t> rows(count);
+  for (std::size_t at = 0; at < count; ++at) rows[at] = at * exam.prompts() / count;
+  return {.prompts = part_of(exam.plan(), rows).prompts, .bos = exam.plan().bos, .metric = Metric::log_prob};
+}
+
+float median_log_prob(const std::vector<CheckedRow>& rows) {
+  std::vector<float> logs;
+  logs.reserve(rows.size());
+  for (const CheckedRow& row : rows) logs.push_back(row.score.log_prob);
+  std::ranges::sort(logs);
+  return logs[logs.size() / 2];
+}
+
+/// Below 1 in 10,000. A longer answer is less likely in any case, so each further token lowers the bar.
+bool is_very_unlikely(const CheckedRow& row) {
+  const auto further_tokens = static_cast<float>(row.tokens.members[0].size() - 1);
+  return row.score.log_prob < std::log(1e-4F) - 2 * further_tokens;
+}
+
+std::string describe_unlikely(const Model& model, const std::vector<CheckedRow>& rows) {
+  const auto count = std::ranges::count_if(rows, is_very_unlikely);
+  if (2 * count < std::ssize(rows)) return "";
+  const CheckedRow& example = *std::ranges::find_if(rows, is_very_unlikely);
+  std::string tokens;
+  for (const TokenId id : example.tokens.members[0]) tokens += fmt::format("{:?} ", model.vocabulary.output_text(id));
+  return fmt::format(
+      "The answers are very unlikely in {} of {} rows tried: one is scored as {:.80}with log P = {:.1f}, where the "
+      "model "
+      "expects {:?}. Several answers need a list, as in [\"33\", \"34\"], and token ids the column answer_id.",
+      count, rows.size(), tokens, example.score.log_prob, model.vocabulary.output_text(example.score.top));
+}
+
+std::string describe_better_join(const Model& model, Plan sample, const std::vector<CheckedRow>& rows,
+                                 const Compute& compute) {
+  const float far_likelier = std::log(50.0F);
+  const float own = median_log_prob(rows);
+  const Config& config = model.config();
+  if (own > -far_likelier || config.output == Output::label || config.has_encoder()) return "";
+  const PromptsPtr prompts = sample.prompts;
+  for (const Join join : {Join::automatic, Join::exact, Join::space}) {
+    if (join == prompts->join) continue;
+    sample.prompts = std::make_shared<const PromptSet>(PromptSet{.table = prompts->table, .join = join});
+    const std::vector<CheckedRow> others = try_rows(model, sample, compute);
+    if (others.empty() || median_log_prob(others) < own + far_likelier) continue;
+    return fmt::format(
+        "The answers are far likelier with --join {} (Join, in the Lab): log P is {:.1f}, against {:.1f} now.",
+        name_of(join, kJoinNames), median_log_prob(others), own);
+  }
+  return "";
+}
+
+}  // namespace
+
+float mean_over(const std::vector<CheckedRow>& rows, float Exam::Score::* field) {
+  std::vector<float> values;
+  values.reserve(rows.size());
+  for (const CheckedRow& row : rows) values.push_back(row.score.*field);
+  return mean_of(values);
+}
+
+Plan part_of(Plan plan, const std::vector<std::size_t>& rows) {
+  const PromptSet& whole = *plan.prompts;
+  PromptSet part{.name = whole.name,
+                 .table = {whole.table.columns, {}},
+                 .join = whole.join,
+                 .has_rules_of_0_1 = whole.has_rules_of_0_1};
+  for (const std::size_t row : rows) part.table.rows.push_back(whole.table.rows[row]);
+  plan.prompts = std::make_shared<const PromptSet>(std::move(part));
+  return plan;
+}
+
+std::vector<std::string> warnings_for(const Exam& exam, const Compute& compute) {
+  std::vector<std::string> warnings;
+  if (exam.plan().metric != Metric::kl && !exam.plan().prompts->holds_sentences()) {
+    const Plan sample = sample_of(exam);
+    if (const std::vector<CheckedRow> rows = try_rows(exam.model(), sample, compute); !rows.empty())
+      warnings = {describe_better_join(exam.model(), sample, rows, compute), describe_unlikely(exam.model(), rows)};
+    std::erase(warnings, "");
+  }
+  // How the file was read comes first, since it may be the cause of the rest.
+  const auto rest = exam.warnings().begin() + std::ssize(exam.plan().prompts->table.notes);
+  warnings.insert(warnings.begin(), exam.warnings().begin(), rest);
+  warnings.insert(warnings.end(), rest, exam.warnings().end());
+  return warnings;
+}
+
+std::vector<CheckedRow> check_rows(const Exam& exam, const Compute& compute,
+                                   const std::function<void(const std::vector<CheckedRow>&)>& on_progress) {
+  std::vector<CheckedRow> rows;
+  for (const Exam::Chunk& chunk : exam.chunks()) {
+    add_rows(exam, chunk, compute, rows);
+    if (on_progress) on_progress(rows);
+  }
+  if (exam.plan().metric != Metric::kl && std::ranges::none_of(exam.rows(), &Exam::Row::omits_wrong)) return rows;
+
+  // What this metric does not read is still worth seeing.
+  Plan both_sides = exam.plan();
+  both_sides.metric = Metric::accuracy;
+  std::vector<CheckedRow> fuller = try_rows(exam.model(), both_sides, compute);
+  for (std::size_t at = 0; at < fuller.size(); ++at) fuller[at].score.value = rows[at].score.value;
+  return fuller.empty() ? rows : fuller;
+}
+
+}  // namespace llmx::lab
