@@ -56,8 +56,8 @@ std::string describe_unlikely(const Model& model, const std::vector<CheckedRow>&
   for (const TokenId id : example.tokens.members[0]) tokens += fmt::format("{:?} ", model.vocabulary.output_text(id));
   return fmt::format(
       "The answers are very unlikely in {} of {} rows tried: one is scored as {:.80}with log P = {:.1f}, where the "
-      "model "
-      "expects {:?}. Several answers need a list, as in [\"33\", \"34\"], and token ids the column answer_id.",
+      "model expects {:?}. Several answers need a list, as in [\"33\", \"34\"]; token ids need the column answer_id; "
+      "and an answer that goes on a word needs --join exact.",
       count, rows.size(), tokens, example.score.log_prob, model.vocabulary.output_text(example.score.top));
 }
 

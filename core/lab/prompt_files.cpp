@@ -107,7 +107,8 @@ PromptsPtr read_prompt_file(const std::string& path, const PromptOptions& option
 
 void require_column(const PromptSet& set, const std::string& column, std::string_view advice) {
   if (set.table.has(column)) return;
-  throw Error("{} has no column \"{:.60}\". {} {}", set.name, column, describe_columns(set.table), advice);
+  const Table found{set.file ? set.file->columns : set.table.columns, {}};  // as --columns has to name them
+  throw Error("{} has no column \"{:.60}\". {} {}", set.name, column, describe_columns(found), advice);
 }
 
 void require_prompts(const PromptSet& set) {

@@ -1,11 +1,9 @@
-#include "app/desk/desk.hpp"
 #include "app/state/bookmark.hpp"
 #include "app/state/chooser.hpp"
-#include "app/state/deck_editing.hpp"
 #include "app/state/files/scene_file.hpp"
 #include "app/state/presenting.hpp"
 #include "core/io/json.hpp"
-#include "tests/app/harness.hpp"
+#include "tests/app/office.hpp"
 
 using namespace llmx;
 using namespace llmx::testing;
@@ -13,29 +11,6 @@ using namespace llmx::testing;
 TEST_SUITE_BEGIN("lecture");
 
 namespace {
-
-/// A session with its desk, as the window runs them.
-struct Office : Harness {
-  void work(const Action& action = {}) {
-    session.dispatch(action);
-    session.end_gesture();
-    for (int quiet = 0; quiet < 3; quiet = desk.busy() || session.busy() ? 0 : quiet + 1) {
-      desk.update();
-      session.update();
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    }
-  }
-  void run_errand(Errand::Kind kind, const std::string& path) {
-    work([&](Scene& edited) { edited.paperwork.errand = {kind, path}; });
-  }
-  void add_slide(const std::string& title) {
-    work([&](Scene& edited) { decks::add_slide(edited, capture(edited, results()), title); });
-  }
-  std::string top_word() const { return token_label(run().model->vocabulary, run().prediction.top[0].id); }
-  std::string notice() const { return scene().notice.value_or(Notice()).text; }
-
-  Desk desk{session, storage, {folder / "drafts", ""}, pool, [] {}};
-};
 
 /// A machine that has trained nothing, and could keep nothing that it trained.
 struct Stranger : Machine {

@@ -11,7 +11,7 @@
 #include "core/model/positions.hpp"
 #include "core/model/prediction.hpp"
 #include "core/model/trace.hpp"
-#include "tests/support/support.hpp"
+#include "tests/support/checkpoint_copy.hpp"
 
 using namespace llmx;
 using namespace llmx::testing;
@@ -38,19 +38,16 @@ struct Families : Machine {
   }
 
   /// A copy with some of its config changed. A null removes the field.
-  std::string changed(const std::string& name, const std::string& patch) const {
-    fs::remove_all(folder / "copy");
-    fs::copy(fixture("families/" + name), folder / "copy");
-    Json config = read_json_file(folder / "copy/config.json");
-    config.merge_patch(Json::parse(patch));
-    write_atomically(folder / "copy/config.json", config.dump(), Durability::process);
-    return folder / "copy";
+  std::string changed(const std::string& name, const std::string& patch) {
+    copy.emplace("families/" + name).patch("config.json", patch);
+    return copy->path();
   }
 
   Matrix logits(const Model& model, const Prompt& prompt, const Interventions& interventions = {}) const {
     return make_trace(*model.transformer, {prompt, interventions}, compute).logits;
   }
 
+  std::optional<CheckpointCopy> copy;
   Json cases = read_json_file(fixture("families/cases.json"));
 };
 

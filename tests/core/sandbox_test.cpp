@@ -182,6 +182,19 @@ TEST_CASE_FIXTURE(Sandbox, "the cache spares the second training, and recovers f
   CHECK(cache.load(quick, compute).has_value());
 }
 
+TEST_CASE_FIXTURE(Sandbox, "a cached model with zeroed bytes is not used, even if version 0.1 kept it") {
+  const ModelCache cache(folder.path());
+  const fs::path entry = folder / quick.key();
+  for (const bool has_hash : {true, false}) {
+    cache.load_or_train(quick, vocabulary, compute);
+    if (!has_hash) fs::remove(entry / "weights_hash");
+    CHECK(cache.load(quick, compute).has_value());
+    const File file(entry / "model.safetensors", File::Mode::update);
+    file.write(file.size() - 4096, std::vector<std::byte>(has_hash ? 4 : 4096));
+    CHECK_FALSE(cache.load(quick, compute).has_value());
+  }
+}
+
 TEST_CASE_FIXTURE(Machine, "muting the heads that are found to decide does change the top word") {
   const Model model = open_model(fixture("gpt2-tiny").string(), {}, compute);
   int found = 0;

@@ -42,6 +42,20 @@ TEST_CASE("a pattern's words end where they do for Hugging Face") {
   CHECK(apply_stages(read_normalizers(Fields(rule, "")), "①ben ½ben benा ben.", true) == Pieces{"①Ben ½ben benा Ben."});
 }
 
+TEST_CASE("patterns split and replace as they do for Hugging Face, where they match nothing too") {
+  const Json cases = read_json_file(fixture("patterns.json"));
+  REQUIRE(cases.size() == 42);
+  for (const Json& each : cases) {
+    INFO(each.dump());
+    const Json pattern = {{"Regex", each["pattern"]}};
+    const Json split = {{"type", "Split"}, {"pattern", pattern}, {"behavior", "Isolated"}, {"invert", false}};
+    const Json replace = {{"type", "Replace"}, {"pattern", pattern}, {"content", "_"}};
+    CHECK(Json(apply_stages(read_pre_tokenizers(Fields(split, "")), each["text"], true)) == each["pieces"]);
+    CHECK(apply_stages(read_normalizers(Fields(replace, "")), each["text"], true).at(0) ==
+          each["replaced"].get<std::string>());
+  }
+}
+
 TEST_CASE("a word list stands for BERT's tokenizer") {
   const Json options = Json::object();
   const Tokenizer tokenizer(describe_word_list("[UNK]\n[CLS]\n[SEP]\n[MASK]\nca\n##fe\n.\n", Fields(options, "")),

@@ -142,6 +142,13 @@ TEST_CASE_FIXTURE(Exporter, "a missing or failing ffmpeg is named, and leaves no
   CHECK(fs::is_empty(folder.path()));
 }
 
+TEST_CASE_FIXTURE(Exporter, "an exported map does not show which head was chosen") {
+  json({"sweep", "--model", fixture("sandbox-v1"), "--prompts", "sandbox", "--out", "run.json"});
+  for (const std::string head : {"1", "2"})
+    json({"render", "--run", "run.json", "--head", head, "--figure", "map", "--out", head + ".svg"});
+  CHECK((read_bytes(folder / "1.svg") == read_bytes(folder / "2.svg")));
+}
+
 TEST_CASE_FIXTURE(Exporter, "a handout has every scene's title and notes") {
   if (skip_if(!is_installed("pdftotext"), "this needs poppler-utils")) return;
   json({"render", "--scene", "attention-10", "--out", "handout.pdf"});

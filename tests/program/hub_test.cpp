@@ -1,108 +1,15 @@
-#include "core/io/hub.hpp"
-
-#include <httplib.h>
-
 #include <sys/resource.h>
 #include <csignal>
 #include "core/error.hpp"
 #include "core/families/cached_models.hpp"
 #include "core/families/open_model.hpp"
-#include "core/io/checksum.hpp"
 #include "tests/program/desktop.hpp"
+#include "tests/program/local_hub.hpp"
 
 using namespace llmx;
 using namespace llmx::testing;
 
 TEST_SUITE_BEGIN("hub");
-
-namespace {
-
-/// Serves the fixture gpt2-tiny as acme/tiny on the loopback interface, the way the hub does.
-struct LocalHub : Machine {
-  LocalHub() {
-    server.Get(R"(/acme/tiny/resolve/\w+/(.+))",
-               [this](const auto& request, auto& response) { describe(request, response); });
-    server.Get("/storage", [this](const auto& request, auto& response) { send_weights(request, response); });
-    port = server.bind_to_any_port("127.0.0.1");
-    settings = {folder / "cache", fmt::format("http://127.0.0.1:{}", port), "secret", false,
-                std::chrono::milliseconds(1)};
-    listener = std::jthread([this] { server.listen_after_bind(); });
-    server.wait_until_ready();
-  }
-  ~LocalHub() {
-    stalls = false;
-    server.stop();
-  }
-  LocalHub(const LocalHub&) = delete;
-  LocalHub& operator=(const LocalHub&) = delete;
-
-  void describe(const httplib::Request& request, httplib::Response& response) {
-    ++requests;
-    const fs::path path = fixture("gpt2-tiny") / request.matches[1].str();
-    if (request.get_header_value("Authorization") != "Bearer secret") {
-      response.status = 401;
-      return response.set_header("X-Error-Code", "GatedRepo");
-    }
-    if (busy_replies-- > 0 || !is_file(path)) {
-      if (asks_to_wait) response.set_header("RateLimit", "\"resolvers\";r=0;t=1");
-      response.status = is_file(path) ? 429 : 404;
-      return;
-    }
-    response.set_header("X-Repo-Commit", commit);
-    if (path.extension() == ".safetensors") {
-      response.set_header("X-Linked-Etag", '"' + weights_checksum + '"');
-      response.set_header("X-Linked-Size", std::to_string(weights.size()));
-      response.set_redirect(fmt::format("http://localhost:{}/storage", port));
-    } else {
-      response.set_header("ETag", '"' + git_blob_sha1(File(path, File::Mode::read), {}) + '"');
-      response.set_content(read_bytes(path), "application/json");
-    }
-  }
-
-  void send_weights(const httplib::Request& request, httplib::Response& response) {
-    if (request.has_header("Authorization")) token_leaked = true;
-    if (request.has_header("Range")) ++resumes;
-    if (ignores_ranges) {
-      const_cast<httplib::Request&>(request).ranges.clear();  // the library offers no other way
-    }
-    ++transfers;
-    const bool drop = drops-- > 0;
-    response.set_content_provider(weights.size(), "application/octet-stream",
-                                  [this, drop](std::size_t offset, std::size_t length, httplib::DataSink& sink) {
-                                    const bool sent = sink.write(weights.data() + offset, drop ? length / 2 : length);
-                                    while (drop && stalls) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-                                    return sent && !drop;
-                                  });
-  }
-
-  std::string fetch_weights(const ProgressListener& on_progress = {}, const std::stop_token& stop = {}) const {
-    return read_bytes(HubRepository(settings, "acme/tiny", on_progress, stop).fetch("model.safetensors").value_or(""));
-  }
-  /// The program itself, asked for a prediction of that model.
-  Process start_program() const {
-    const Environment environment = {{"HF_ENDPOINT", settings.endpoint},
-                                     {"HF_HUB_CACHE", settings.cache},
-                                     {"HF_TOKEN", settings.token},
-                                     {"HF_HUB_OFFLINE", ""}};
-    return {Program::command({"predict", "--model", "acme/tiny", "--text", "the", "--json"}), environment,
-            folder.path()};
-  }
-
-  fs::path blob() const { return settings.cache / "models--acme--tiny/blobs" / weights_checksum; }
-  fs::path partial() const { return blob().string() + ".incomplete"; }
-
-  std::string commit = std::string(40, 'c');
-  std::string weights = read_bytes(fixture("gpt2-tiny/model.safetensors"));
-  std::string weights_checksum = sha256(File(fixture("gpt2-tiny/model.safetensors"), File::Mode::read), {});
-  std::atomic<int> requests = 0, resumes = 0, busy_replies = 0, drops = 0, transfers = 0;
-  std::atomic<bool> ignores_ranges = false, token_leaked = false, stalls = false, asks_to_wait = false;
-  HubSettings settings;
-  int port = 0;
-  httplib::Server server;
-  std::jthread listener;
-};
-
-}  // namespace
 
 TEST_CASE_FIXTURE(Machine, "checksums equal the published ones") {
   write_atomically(folder / "abc", "abc");

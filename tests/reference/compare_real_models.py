@@ -1,13 +1,13 @@
 """Compares the program named on the command line with Hugging Face on the real models, and with PyTorch."""
 
-import json
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
 import hooks
+from checks import LOGIT_TOLERANCE, call, check
+from compare_scoring import compare_awkward_pairs, compare_greater_than
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from safetensors.torch import load_file
 from texts import harder_texts
@@ -38,18 +38,7 @@ MODELS = {
     SMOL: ["--text", TEXT],
 }
 PATTERN_TOLERANCE = 1e-4
-LOGIT_TOLERANCE = 1e-3
 RELATIVE_TOLERANCE = 1e-4  # of a tensor's largest value, for all the other activations
-
-
-def call(program: str, *arguments: str) -> Any:
-    return json.loads(subprocess.run([program, *arguments, "--json"], check=True, stdout=subprocess.PIPE).stdout)
-
-
-def check(label: str, error: float, tolerance: float) -> bool:
-    passed = error <= tolerance
-    print(f"{'ok  ' if passed else 'FAIL'} {label}: {error:.2g} (limit {tolerance:g})")
-    return passed
 
 
 def damping(gains: hooks.Gains) -> list[str]:
@@ -180,14 +169,18 @@ def compare_saved_model(program: str, name: str, scratch: Path) -> bool:
 def main() -> None:
     program = sys.argv[1]
     results = []
+    skipped = 0
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         for name in MODELS:
             if name == SMOL and not try_to_load_from_cache(name, "model.safetensors"):
                 print(f"skipped {name}: it is not in the cache")
+                skipped += 1
                 continue
             results += compare_activations(program, name, scratch)
             results.append(compare_published_tokenizer(program, name, scratch))
+            results += compare_awkward_pairs(program, name, scratch)
+        results += compare_greater_than(program, scratch)
         results += compare_published_figures(program, scratch)
         sandbox = scratch / "sandbox"
         call(program, "train", "--steps", "1", "--out", str(sandbox))
@@ -195,7 +188,7 @@ def main() -> None:
         results.append(compare_tokens(program, str(sandbox), tokenizer, scratch))
         results += [compare_saved_model(program, name, scratch) for name in ["distilbert/distilgpt2", SENTIMENT]]
         results += run_snippets(program, scratch)
-    print(f"{sum(results)} passed, {results.count(False)} failed")
+    print(f"{sum(results)} passed, {results.count(False)} failed, {skipped} models skipped")
     sys.exit(0 if all(results) else 1)
 
 

@@ -1,6 +1,7 @@
 """Seeded strings that are awkward for a tokenizer."""
 
 import random
+from dataclasses import dataclass
 
 PIECES = [
     *[
@@ -54,3 +55,64 @@ def harder_texts(count: int, seed: int) -> list[str]:
         *["\x01", "\x7f", "\u00ad", "\ufeff", "\ufffd", "\ue000", "\u2028", "\u3000", "\u200d", "❤\ufe0f", "x" * 120],
     ]
     return ["".join(generator.choices(pieces, k=generator.randint(1, 12))) for _ in range(count)]
+
+
+@dataclass
+class Pair:
+    """A prompt and an answer as someone typed them, and the parts of the text that `--join auto` makes of them."""
+
+    prompt: str
+    answer: str
+    stem: str
+    gap: str
+
+
+SPACED_STEMS = [
+    "The capital of France is",
+    "She said that it",
+    "In the year 17",
+    "It costs $",
+    'He shouted, "',
+    "Q: Who wrote it?\nA:",
+    "def add(a, b):\n    return a +",
+    "Zoë's naïve café was",
+    "Столица России",
+    "two  spaces and\ta tab, then",
+    "It is un",
+    "🙂 I am",
+    "<|im_start|>assistant",
+    "the well-",
+]
+UNSPACED_STEMS = ["中国的首都是", "日本の首都は", "เมืองหลวงของไทยคือ", "他说："]
+WORDS = [
+    "Paris",
+    "the",
+    "believable",
+    "45",
+    "1,000",
+    "3.14",
+    ".5",
+    "New York",
+    "Москва",
+    "café",
+    "🙂",
+    "(yes)",
+    "-1",
+    "OK",
+]
+UNSPACED_WORDS = ["北京", "東京です", "กรุงเทพ"]
+CLOSING = [".", ",", "?", "!", ")", "'s", "%", "。"]
+
+
+def awkward_pairs(count: int, seed: int) -> list[Pair]:
+    generator = random.Random(seed)
+    pairs = []
+    for _ in range(count):
+        is_unspaced = generator.random() < 0.2
+        stem = generator.choice(UNSPACED_STEMS if is_unspaced else SPACED_STEMS)
+        line_end = generator.choice(["", "", "", "", "\n", "\n\n", " \n"])
+        answer = generator.choice(generator.choice([UNSPACED_WORDS if is_unspaced else WORDS, WORDS, WORDS, CLOSING]))
+        gap = "" if is_unspaced or line_end or answer in CLOSING else " "
+        after, before = (generator.choice(["", "", " ", "  "]) for _ in range(2))
+        pairs.append(Pair(stem + line_end + after, before + answer, stem + line_end, gap))
+    return pairs

@@ -10,19 +10,33 @@ constexpr float kChipGap = 3;
 struct Columns {
   Rect prompt, answer, wrong, probability, rank, top, value;
 
-  explicit Columns(Rect row) {
-    value = row.take_right(76);
-    top = row.take_right(104, 4);
-    rank = row.take_right(52, 14);
-    probability = row.take_right(76, 4);
-    const float side = row.w * 0.25F;
-    wrong = row.take_right(side, 6);
-    answer = row.take_right(side, 6);
-    prompt = row;
+  Columns(Rect row, std::span<const Rect> cells, bool holds_sentences) {
+    const auto under = [&](const Rect& cell) { return Rect{cell.x + 4, row.y, cell.w - 4, row.h}; };
+    Rect numbers = Rect::between(holds_sentences ? row.right() - 340 : cells[3].x, row.y, row.right(), row.bottom());
+    if (holds_sentences) {
+      Rect tokens = Rect::between(row.x, row.y, numbers.x, row.bottom());
+      prompt = tokens.take_left(110, 6);
+      answer = tokens.take_left(tokens.w / 2, 6);
+      wrong = tokens;
+    } else {
+      std::tie(prompt, answer, wrong) = std::tuple(under(cells[0]), under(cells[1]), under(cells[2]));
+    }
+    const float unit = std::min(numbers.w, 520.0F) / 100;
+    value = numbers.take_right(std::min(22 * unit, 76.0F), 2 * unit);
+    top = numbers.take_right(30 * unit, 7 * unit);
+    rank = numbers.take_right(17 * unit);
+    probability = numbers;
   }
 };
 
-std::string label_of(const Context& context, TokenId id) { return literal(excerpt(context.word(id), 16)); }
+/// Elsewhere a token's leading space is left out. Here it is what decides the score.
+std::string label_of(const Context& context, TokenId id) {
+  std::string label = context.word(id);
+  if (label.starts_with("·") && label != "·") label.erase(0, std::string_view("·").size());
+  const std::string text = context.run().model->vocabulary.output_text(id);
+  if (text.size() > 1 && text[0] == ' ' && text[1] != ' ') label.insert(0, "␣");
+  return literal(excerpt(label, 16));
+}
 
 float chip_width(Canvas& canvas, const std::string& label) { return canvas.width(label) + 8; }
 
@@ -96,8 +110,8 @@ void draw_names(Canvas& canvas, const Context& context, const std::string& id, c
 }  // namespace
 
 void draw_checked_row(Canvas& canvas, const Context& context, const std::string& id, Rect area,
-                      const lab::CheckedRow* row) {
-  const Columns columns(area);
+                      std::span<const Rect> cells, const lab::CheckedRow* row) {
+  const Columns columns(area, cells, context.results.prompts->holds_sentences());
   if (row == nullptr) {
     draw_names(canvas, context, id, columns);
     return;

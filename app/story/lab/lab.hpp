@@ -54,8 +54,9 @@ const lab::Line* line_of(const lab::Record& record, const HeadId& head);
 
 /// A menu of the file's columns, under the heading of ours.
 Menu column_menu(const lab::PromptSet& prompts, const std::string& column);
-/// The second line of a row on the Prompts page. With no row, the names of its columns.
+/// The second line of a row on the Prompts page, lined up with the `cells` of its first. With no row, the names of its
+/// columns.
 void draw_checked_row(Canvas& canvas, const Context& context, const std::string& id, Rect area,
-                      const lab::CheckedRow* row);
+                      std::span<const Rect> cells, const lab::CheckedRow* row);
 
 }  // namespace llmx

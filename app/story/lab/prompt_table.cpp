@@ -13,17 +13,19 @@ constexpr float kRemoveWidth = 28;
 
 /// One for each column. Those that hold sentences share what the others leave.
 std::vector<Rect> cells_of(Rect row, const std::vector<std::string>& columns) {
-  const auto is_wide = [](const std::string& name) {
-    return name == "prompt" || name == "corrupted" || name == "good" || name == "bad";
-  };
   row.take_left(kNumberWidth);
   row.take_right(kRemoveWidth);
-  const float narrow = std::clamp(row.w * 0.095F, 86.0F, 104.0F);
-  const auto wide_count = static_cast<float>(std::ranges::count_if(columns, is_wide));
-  const float wide = (row.w - (narrow + 4) * (columns.size() - wide_count)) / wide_count - 4;
+  const auto fixed_width = [whole = row.w](const std::string& name) {
+    if (name == "group" || name == "position") return 86.0F;
+    return name.starts_with("answer") || name.starts_with("wrong") ? std::clamp(0.14F * whole, 104.0F, 200.0F) : 0;
+  };
+  float rest = row.w;
+  for (const std::string& column : columns) rest -= fixed_width(column) + 4;
+  const float wide = rest / static_cast<float>(std::ranges::count(columns, 0, fixed_width));
   std::vector<Rect> cells;
   cells.reserve(columns.size());
-  for (const std::string& column : columns) cells.push_back(row.take_left(is_wide(column) ? wide : narrow, 4));
+  for (const std::string& column : columns)
+    cells.push_back(row.take_left(fixed_width(column) > 0 ? fixed_width(column) : wide, 4));
   return cells;
 }
 
@@ -72,7 +74,7 @@ void draw_row(Canvas& canvas, const Context& context, std::size_t row, Rect rect
     canvas.text(id + "/token-problem", below.left_middle(), literal(excerpt(problem->text, 300)),
                 {kSmallText, canvas.theme.error, Align::left, false, below.w});
   } else if (results.checked && results.checked->contains(row)) {
-    draw_checked_row(canvas, context, id, below, &results.checked->at(row));
+    draw_checked_row(canvas, context, id, below, cells, &results.checked->at(row));
   }
 }
 
@@ -94,7 +96,7 @@ void draw_headings(Stage& stage, Rect& area) {
                         .look = Button::Look::plain};
     draw_button(stage.canvas, id, cell.take_left(std::min(cell.w + 4, button_width(stage.canvas, button))), button);
   }
-  draw_checked_row(stage.canvas, stage, "lab/checked", check_area_of(area.take_top(kCheckHeight, 2)), nullptr);
+  draw_checked_row(stage.canvas, stage, "lab/checked", check_area_of(area.take_top(kCheckHeight, 2)), cells, nullptr);
 }
 
 /// Cut off the bottom of `area`.

@@ -1,0 +1,122 @@
+"""Compares what the Lab scores with what transformers gives for the joined text."""
+
+import csv
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import hooks
+import torch
+from checks import LOGIT_TOLERANCE, call, check
+from texts import Pair, awkward_pairs
+from transformers import AutoTokenizer
+
+GPT2 = "openai-community/gpt2"
+AFTER_MASK = " and more."
+
+
+@dataclass
+class Scored:
+    prompt_ids: list[int]
+    answer_ids: list[int]
+    log_prob: float
+
+
+def common_length(first: list[int], second: list[int]) -> int:
+    differences = [at for at, (a, b) in enumerate(zip(first, second, strict=False)) if a != b]
+    return min([*differences, len(first), len(second)])
+
+
+def log_prob_of(logits: torch.Tensor, ids: list[int]) -> float:
+    """`logits` is [len(ids), vocabulary]."""
+    return float(logits.log_softmax(-1)[range(len(ids)), ids].sum())
+
+
+def score_continuation(model: Any, tokenizer: Any, stem: str, answer: str) -> Scored:
+    whole = tokenizer(stem + answer).input_ids
+    first = common_length(tokenizer(stem).input_ids, whole)
+    logits = model(torch.tensor([whole])).logits[0, first - 1 : -1]
+    return Scored(whole[:first], whole[first:], log_prob_of(logits, whole[first:]))
+
+
+def score_mask(model: Any, tokenizer: Any, stem: str, answer: str) -> Scored:
+    whole = tokenizer(stem + answer + AFTER_MASK).input_ids
+    first = common_length(tokenizer(stem.rstrip(" ")).input_ids[:-1], whole)
+    end = len(tokenizer(stem + answer).input_ids) - 1
+    mask = [tokenizer.mask_token_id]
+    logits = model(torch.tensor([whole[:first] + mask * (end - first) + whole[end:]])).logits[0, first:end]
+    return Scored(whole[:first] + mask + whole[end:], whole[first:end], log_prob_of(logits, whole[first:end]))
+
+
+def score_translation(model: Any, tokenizer: Any, stem: str, answer: str) -> Scored:
+    source, written = tokenizer(stem).input_ids, tokenizer(answer, add_special_tokens=False).input_ids
+    logits = model(torch.tensor([source]), labels=torch.tensor([written])).logits[0]
+    return Scored(source, written, log_prob_of(logits, written))
+
+
+def score_label(model: Any, tokenizer: Any, stem: str, answer: str) -> Scored:
+    ids, label = tokenizer(stem).input_ids, [model.config.label2id[answer.strip()]]
+    return Scored(ids, label, log_prob_of(model(torch.tensor([ids])).logits, label))
+
+
+def case_for(model: Any, tokenizer: Any, pair: Pair, join: str) -> tuple[dict[str, str], Scored]:
+    """A row of a prompt set, and what should be scored for it."""
+    kind = type(model).__name__
+    row = {"prompt": pair.prompt, "answer": pair.answer}
+    stem, answer = (pair.prompt, pair.answer) if join == "exact" else (pair.stem, pair.gap + pair.answer.strip())
+    if kind.endswith("MaskedLM"):
+        row["prompt"] += "[MASK]" + AFTER_MASK
+        return row, score_mask(model, tokenizer, stem, answer)
+    if kind.endswith("Classification"):
+        row["answer"] = model.config.id2label[len(pair.answer) % 2]
+        return row, score_label(model, tokenizer, stem, row["answer"])
+    if model.config.is_encoder_decoder:
+        return row, score_translation(model, tokenizer, stem, answer if join == "exact" else answer.strip())
+    return row, score_continuation(model, tokenizer, stem, answer)
+
+
+@torch.no_grad()
+def compare_awkward_pairs(program: str, name: str, scratch: Path) -> list[bool]:
+    model, tokenizer = hooks.load(name), AutoTokenizer.from_pretrained(name)
+    results = []
+    for join in ["auto", "exact"]:
+        cases = [case_for(model, tokenizer, pair, join) for pair in awkward_pairs(200, seed=4)]
+        path = scratch / "pairs.jsonl"
+        path.write_text("".join(json.dumps(row) + "\n" for row, _ in cases))
+        rows = call(program, "check", "--model", name, "--prompts", str(path), "--join", join)["rows"]
+        differing, error = 0, 0.0
+        for ours, (row, theirs) in zip(rows, cases, strict=True):
+            if (ours["prompt_ids"], ours["answer_ids"]) == (theirs.prompt_ids, theirs.answer_ids):
+                error = max(error, abs(ours["log_prob"] - theirs.log_prob))
+            else:
+                differing += 1
+                print(f"     {row} is scored as {ours['prompt_ids']} {ours['answer_ids']}, and not as {theirs}")
+        results += [
+            check(f"{name}, --join {join}, pairs with other tokens among {len(cases)}", differing, 0),
+            check(f"{name}, --join {join}, log-probabilities", error, LOGIT_TOLERANCE),
+        ]
+    return results
+
+
+@torch.no_grad()
+def compare_greater_than(program: str, scratch: Path) -> list[bool]:
+    model, tokenizer = hooks.load(GPT2), AutoTokenizer.from_pretrained(GPT2)
+    call(program, "prompts", "greater-than", "--out", str(scratch / "years.csv"))
+    differences = []
+    with (scratch / "years.csv").open(encoding="utf-8-sig") as file:
+        for row in csv.DictReader(file):
+            ids = tokenizer(row["prompt"]).input_ids
+            probabilities = model(torch.tensor([ids])).logits[0, -1].softmax(-1)
+            sums = []
+            for side in ["answer", "wrong"]:
+                joined = [tokenizer(row["prompt"] + year).input_ids for year in json.loads(row[side])]
+                assert all(whole[:-1] == ids for whole in joined), "a year's last two digits must be one token"
+                sums.append(float(probabilities[[whole[-1] for whole in joined]].sum()))
+            differences.append(sums[0] - sums[1])
+    theirs = sum(differences) / len(differences)
+    ours = call(program, "check", "--model", GPT2, "--prompts", "greater-than")["baseline"]
+    return [
+        check(f"greater-than, {ours:.4f} against transformers", abs(ours - theirs), LOGIT_TOLERANCE),
+        check("greater-than, against the published 0.81", abs(ours - 0.81), 0.06),
+    ]
