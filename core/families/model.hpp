@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include "core/model/batch.hpp"
@@ -22,6 +23,9 @@ struct Vocabulary {
   std::optional<TokenId> mask_token = {};
   /// What its user should know of how it was opened.
   std::vector<std::string> notes = {};
+
+  /// Reads tokenizer.json again, without the files beside it, as version 0.1 did. Empty if there are none.
+  std::function<Tokenizer()> read_without_settings = {};
 
   /// With `bos`, the beginning-of-text token comes first, unless it is there already or the model has none.
   std::vector<TokenId> encode(std::string_view text, bool bos, bool add_special = true) const;

@@ -69,7 +69,9 @@ Exam::Builder::Builder(Exam& exam)
       config_(model_.config()),
       plan_(exam.plan_),
       set_(*plan_.prompts),
-      joiner_(model_, set_.join, plan_.bos) {}
+      joiner_(model_, set_.join, plan_.bos) {
+  if (set_.has_rules_of_0_1) separate_.emplace(model_, plan_.bos);
+}
 
 void Exam::Builder::remark(std::size_t row, const std::string& text) {
   std::vector<std::size_t>& rows = remarks_[text];
@@ -103,7 +105,7 @@ void Exam::Builder::examine_cells(std::size_t row) {
 }
 
 Prompt Exam::Builder::encode(const std::string& prompt) const {
-  return set_.has_rules_of_0_1 ? joiner_.encode_apart(prompt) : joiner_.encode(prompt);
+  return separate_ ? separate_->encode(prompt) : joiner_.encode(prompt);
 }
 
 std::pair<Prompt, TokenId> Exam::Builder::encode_sentence(const std::string& sentence) const {
@@ -203,8 +205,8 @@ JoinedAnswer Exam::Builder::read_member(std::size_t row, const std::string& memb
   }
   if (config_.output == Output::label) return {{label_named(model_.vocabulary, trimmed(member))}};
   const std::string prompt = set_.table.cell(row, uses(plan_, {Ablation::restore}) ? "corrupted" : "prompt");
-  JoinedAnswer answer = set_.has_rules_of_0_1 ? joiner_.answer_apart(member) : joiner_.join(prompt, own, member);
-  if (set_.has_rules_of_0_1 && answer.tokens != joiner_.join(prompt, joiner_.encode(prompt), member).tokens) {
+  JoinedAnswer answer = separate_ ? separate_->encode_answer(member) : joiner_.join(prompt, own, member);
+  if (separate_ && (own != joiner_.encode(prompt) || answer != joiner_.join(prompt, own, member))) {
     remark(row,
            "the answer is tokenized apart from its prompt, as in version 0.1, which saved this run. The joined text "
            "has other tokens, so run the set afresh.");

@@ -42,6 +42,7 @@ class Exam::Builder {
   const Plan& plan_;
   const PromptSet& set_;
   Joiner joiner_;
+  std::optional<SeparateEncoder> separate_;  // in its place, for a run that version 0.1 saved
   std::map<std::size_t, std::vector<std::size_t>> reference_by_length_;
   std::map<std::string, std::vector<std::size_t>> remarks_;  // each with its rows
 };

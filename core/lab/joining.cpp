@@ -130,12 +130,16 @@ JoinedAnswer Joiner::join(const std::string& prompt, const Prompt& own, const st
   return {{whole.begin() + first, whole.end()}, std::ssize(own.ids) - first};
 }
 
-Prompt Joiner::encode_apart(const std::string& prompt) const {
+SeparateEncoder::SeparateEncoder(const Model& model, bool bos) : model_(model), bos_(bos) {
+  if (model.vocabulary.read_without_settings) model_.vocabulary.tokenizer = model.vocabulary.read_without_settings();
+}
+
+Prompt SeparateEncoder::encode(const std::string& prompt) const {
   if (trimmed(prompt).empty()) throw Error("The prompt is empty.");
   return model_.prompt_for(model_.vocabulary.read(model_.with_mask(without_spaces_at_end(prompt)), bos_));
 }
 
-JoinedAnswer Joiner::answer_apart(const std::string& answer) const {
+JoinedAnswer SeparateEncoder::encode_answer(const std::string& answer) const {
   return {model_.vocabulary.encode(" " + trimmed(answer), /*bos=*/false, /*add_special=*/false)};
 }
 

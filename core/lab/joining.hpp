@@ -24,10 +24,6 @@ class Joiner {
   /// `own` is encode(prompt).
   JoinedAnswer join(const std::string& prompt, const Prompt& own, const std::string& answer) const;
 
-  /// As version 0.1 did: each alone, with the answer after a space.
-  Prompt encode_apart(const std::string& prompt) const;
-  JoinedAnswer answer_apart(const std::string& answer) const;
-
  private:
   /// The text before an answer, without the spaces that the rule drops.
   std::string stem_of(const std::string& text) const;
@@ -43,6 +39,19 @@ class Joiner {
   Join join_;
   bool bos_;
   Regex closing_punctuation_, unspaced_character_, letter_;
+};
+
+/// The rules of the runs that version 0.1 saved: prompt and answer are each tokenized alone, the answer after a space.
+class SeparateEncoder {
+ public:
+  SeparateEncoder(const Model& model, bool bos);
+
+  Prompt encode(const std::string& prompt) const;
+  JoinedAnswer encode_answer(const std::string& answer) const;
+
+ private:
+  Model model_;
+  bool bos_;
 };
 
 }  // namespace llmx::lab

@@ -34,6 +34,24 @@ void set_prefix_space(Json& description, bool adds) {
     stage->update({{"add_prefix_space", adds}, {"prepend_scheme", adds ? "always" : "never"}});
 }
 
+/// transformers splits with GPT-2's one stage, whatever else the description lists.
+void keep_only_byte_level(Json& description) {
+  const std::vector<Json*> stages = components_of(description["pre_tokenizer"], "ByteLevel");
+  if (stages.empty()) return;  // a tokenizer of another kind that only names this class
+  description["pre_tokenizer"] = Json(*stages[0]);
+  description["pre_tokenizer"]["use_regex"] = true;
+  description["normalizer"] = nullptr;
+}
+
+/// As in SentencePiece, white space at the end of a text or before a special token makes no token.
+void split_as_t5(Json& description) {
+  if (components_of(description["pre_tokenizer"], "Metaspace").empty()) return;
+  const std::vector<Json*> tables = components_of(description["normalizer"], "Precompiled");
+  description["normalizer"] = tables.empty() ? Json() : Json(*tables[0]);
+  description["pre_tokenizer"] = Json::parse(R"({"type": "Sequence", "pretokenizers": [
+      {"type": "WhitespaceSplit"}, {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "always"}]})");
+}
+
 void apply_llama_settings(Json& description, const Fields& settings) {
   // Many checkpoints name this class for a tokenizer of another kind.
   if (!Fields(description, settings.source()).object("model").flag("byte_fallback", false)) return;
@@ -117,10 +135,12 @@ TokenizerClass tokenizer_class_in(const Fields& fields) {
       {TokenizerClass::bert,
        {"Bert", "DistilBert", "Electra", "MobileBert", "ConvBert", "SqueezeBert", "LayoutLM", "Funnel", "MPNet"}},
       {TokenizerClass::prefix_space,
-       {"GPT2", "Roberta", "XLMRoberta", "Camembert", "Bart", "Longformer", "Deberta", "GPTNeoX", "CodeGen", "Qwen2"}},
+       {"Roberta", "XLMRoberta", "Camembert", "Bart", "Longformer", "Deberta", "GPTNeoX", "CodeGen", "Qwen2"}},
+      {TokenizerClass::gpt2, {"GPT2"}},
+      {TokenizerClass::t5, {"T5", "MT5"}},
       {TokenizerClass::llama, {"Llama"}},
       {TokenizerClass::plain,
-       {"TokenizersBackend", "PreTrained", "T5", "MT5", "Albert", "DebertaV2", "Bloom", "CodeLlama", "Gemma"}}};
+       {"TokenizersBackend", "PreTrained", "Albert", "DebertaV2", "Bloom", "CodeLlama", "Gemma"}}};
   const std::string name = fields.text("tokenizer_class");
   std::string_view stem = name;
   for (const std::string_view ending : {"Fast", "Tokenizer"}) {
@@ -134,8 +154,9 @@ TokenizerClass tokenizer_class_in(const Fields& fields) {
 
 TokenizerClass tokenizer_class_for(std::string_view model_type) {
   if (model_type == "bert" || model_type == "distilbert") return TokenizerClass::bert;
-  if (model_type == "gpt2" || model_type.ends_with("roberta") || model_type.starts_with("qwen"))
-    return TokenizerClass::prefix_space;
+  if (model_type == "gpt2") return TokenizerClass::gpt2;
+  if (model_type == "t5") return TokenizerClass::t5;
+  if (model_type.ends_with("roberta") || model_type.starts_with("qwen")) return TokenizerClass::prefix_space;
   return TokenizerClass::plain;
 }
 
@@ -146,6 +167,8 @@ void apply_splitting_settings(Json& description, TokenizerClass kind, const Fiel
     case TokenizerClass::plain: break;
     case TokenizerClass::bert: apply_bert_settings(description, settings); break;
     case TokenizerClass::llama: apply_llama_settings(description, settings); break;
+    case TokenizerClass::t5: split_as_t5(description); break;
+    case TokenizerClass::gpt2: keep_only_byte_level(description); [[fallthrough]];
     case TokenizerClass::prefix_space:
       if (settings.has("add_prefix_space")) set_prefix_space(description, settings.flag("add_prefix_space"));
       break;

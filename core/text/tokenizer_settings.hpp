@@ -10,7 +10,9 @@ enum class TokenizerClass : std::uint8_t {
   plain,         // none that change how text is split
   bert,          // letter case and accents
   prefix_space,  // whether the first word gets a space
-  llama          // the same, with the whole pipeline rebuilt around it
+  gpt2,          // the same, with no other stage
+  llama,         // the same, with the whole pipeline rebuilt around it
+  t5             // none, but it always splits at white space
 };
 
 /// From the "tokenizer_class" in `fields`, or else from a model's type. A class that does not split as its

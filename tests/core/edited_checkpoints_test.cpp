@@ -29,7 +29,7 @@ struct Editor : Machine {
 
 TEST_CASE_FIXTURE(Editor, "tokenizer settings and a config's aliases give what transformers gives") {
   const Json cases = read_json_file(fixture("edited-checkpoints.json"));
-  REQUIRE(cases.size() == 14);
+  REQUIRE(cases.size() == 15);
   for (const Json& each : cases) {
     INFO(each["name"].dump());
     const CheckpointCopy copy(each["checkpoint"]);
@@ -42,6 +42,16 @@ TEST_CASE_FIXTURE(Editor, "tokenizer settings and a config's aliases give what t
     const Matrix logits = last_logits(open(copy), ids);
     for (Index at = 0; const float expected : each["logits"]) CHECK(std::abs(logits(0, at++) - expected) < 1e-4);
   }
+}
+
+TEST_CASE_FIXTURE(Editor, "a run that version 0.1 saved repeats without the settings that it ignored") {
+  const CheckpointCopy copy("gpt2-tiny");
+  copy.patch("tokenizer_config.json", R"({"add_prefix_space": true})");
+  const lab::Record kept = lab::read_record(fixture("run-v1.json"));
+  lab::Record again{{}, kept.plan};
+  lab::run_experiment(open(copy), again, compute);
+  CHECK(again.mean_baseline() == doctest::Approx(kept.mean_baseline()).epsilon(1e-4));
+  CHECK_HAS(again.warnings.at(0), "run the set afresh");
 }
 
 TEST_CASE_FIXTURE(Editor, "only a plain decoder gets a beginning token, and it is the tokenizer's") {

@@ -1,6 +1,7 @@
 #include "core/io/base64.hpp"
 #include "core/io/json.hpp"
 #include "core/text/text_stages.hpp"
+#include "core/text/tokenizer_settings.hpp"
 #include "core/text/word_list.hpp"
 #include "tests/support/support.hpp"
 
@@ -54,6 +55,16 @@ TEST_CASE("patterns split and replace as they do for Hugging Face, where they ma
     CHECK(apply_stages(read_normalizers(Fields(replace, "")), each["text"], true).at(0) ==
           each["replaced"].get<std::string>());
   }
+}
+
+TEST_CASE("T5's class makes no token of a space at the end, even where the description would") {
+  Json description = read_kind("unigram")["tokenizer"];
+  description["pre_tokenizer"] = {{"type", "Metaspace"}, {"replacement", "▁"}, {"add_prefix_space", true}};
+  const std::vector<TokenId> ids = Tokenizer(description, "").encode("the cat");
+  REQUIRE(Tokenizer(description, "").encode("the cat ") != ids);
+  const Json settings = Json::object();
+  apply_splitting_settings(description, TokenizerClass::t5, Fields(settings, ""));
+  CHECK(Tokenizer(description, "").encode("the cat ") == ids);
 }
 
 TEST_CASE("a word list stands for BERT's tokenizer") {

@@ -117,10 +117,7 @@ def compare_tokens(program: str, name: str, tokenizer: Any, scratch: Path) -> bo
 
 
 def compare_published_tokenizer(program: str, name: str, scratch: Path) -> bool:
-    """transformers rebuilds some tokenizers in its own way, so tokenizer.json is the reference where there is one."""
-    if name == SENTIMENT:
-        return compare_tokens(program, name, AutoTokenizer.from_pretrained(name).backend_tokenizer, scratch)
-    return compare_tokens(program, name, Tokenizer.from_file(hf_hub_download(name, "tokenizer.json")), scratch)
+    return compare_tokens(program, name, AutoTokenizer.from_pretrained(name).backend_tokenizer, scratch)
 
 
 def run_snippets(program: str, scratch: Path) -> list[bool]:

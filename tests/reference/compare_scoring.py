@@ -81,7 +81,9 @@ def compare_awkward_pairs(program: str, name: str, scratch: Path) -> list[bool]:
     model, tokenizer = hooks.load(name), AutoTokenizer.from_pretrained(name)
     results = []
     for join in ["auto", "exact"]:
-        cases = [case_for(model, tokenizer, pair, join) for pair in awkward_pairs(200, seed=4)]
+        cases = [case_for(model, tokenizer, pair, join) for pair in awkward_pairs(210, seed=4)]
+        # An answer that only lengthens BERT's [UNK] has no token to score, and its row is refused.
+        cases = [(row, scored) for row, scored in cases if scored.answer_ids][:200]
         path = scratch / "pairs.jsonl"
         path.write_text("".join(json.dumps(row) + "\n" for row, _ in cases))
         rows = call(program, "check", "--model", name, "--prompts", str(path), "--join", join)["rows"]

@@ -35,8 +35,9 @@ TOKENIZER_CASES: dict[str, tuple[str, dict[str, Any]]] = {
     ),
     "added_tokens.json": (GPT2, {SETTINGS: {}, "added_tokens.json": {"<new>": 321, "lazy": 320}}),
     "special_tokens_map.json": (GPT2, {SETTINGS: {}, "special_tokens_map.json": {"pad_token": "<new>"}}),
+    "GPT-2's class drops other stages": (GPT2, {SETTINGS: {}, "tokenizer.json": {"normalizer": {"type": "Lowercase"}}}),
 }
-TEXT = "The café is <new> a lazy dog早上"
+TEXT = "The café is <new> a lazy dog早上 "
 
 CONFIG_CASES: dict[str, tuple[str, dict[str, Any]]] = {
     "GPT-2's num_attention_heads": (GPT2, {"n_head": None, "num_attention_heads": 5}),
