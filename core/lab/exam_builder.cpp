@@ -43,6 +43,16 @@ std::optional<char32_t> find_invisible(std::string_view text) {
   return std::nullopt;
 }
 
+/// As macOS saves them: "e" and then an accent, which looks like "é" and makes other tokens.
+bool has_separate_accent(std::string_view text) {
+  char32_t before = 0;
+  for (utf8::Character next; !text.empty(); text.remove_prefix(next.bytes), before = next.point) {
+    next = utf8::first_character(text);
+    if (next.point >= 0x300 && next.point <= 0x36F && before < 0x80) return true;
+  }
+  return false;
+}
+
 /// Answers that leave the same tokens to run share one sequence.
 void add_sequence(std::vector<Exam::Sequence>& sequences, Exam::Sequence sequence) {
   const auto same = std::ranges::find(sequences, sequence.tokens, &Exam::Sequence::tokens);
@@ -99,6 +109,8 @@ void Exam::Builder::examine_cells(std::size_t row) {
              fmt::format("the text holds {} (U+{:04X}), which changes its tokens. Retype it, unless that is meant.",
                          point == 0xA0 ? "a no-break space" : "an invisible character", static_cast<unsigned>(*point)));
     }
+    if (has_separate_accent(cell))
+      remark(row, "an accent is a character of its own, which may change the tokens. Retype it, unless that is meant.");
   }
   if (set_.text_of(row).starts_with("[{\""))
     remark(row, "the prompt is a JSON list, and is read as text. No chat template is applied, so write the turns out.");

@@ -286,6 +286,8 @@ TEST_CASE_FIXTURE(Scorer, "answers that cannot have been meant get a warning bef
   const PromptsPtr invisible = set_of(R"([{"prompt": "a b", "answer": "c"}, {"prompt": "a\u00a0b", "answer": "c"}])");
   CHECK_HAS(warnings(tiny, {.prompts = invisible}), "In row 2, the text holds a no-break space");
 
+  CHECK_HAS(warnings(tiny, {.prompts = one_row("cafe\u0301", "a")}), "an accent is a character of its own");
+
   Record record{{}, {.prompts = one_row("today , the keys", "389")}};
   std::string seen;
   const auto on_warnings = [&](const Record& so_far) {
