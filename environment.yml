@@ -7,6 +7,7 @@ dependencies:
   - gxx_linux-64=14
   - cmake=4.3
   - ninja=1.13
+  - mold=2.40
   - imgui=1.92.3
   - glfw=3.5
   - glad=0.1.36
@@ -27,6 +28,7 @@ dependencies:
   - cairo=1.18.4
   - freetype=2.14
   - harfbuzz=14.4
+  - fribidi=1.0
   - cli11=2.6
   - doctest=2.4.12
   - cpp-httplib=0.18.7

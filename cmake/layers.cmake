@@ -1,22 +1,39 @@
-# add_layer(NAME FOLDER USES… ): a library of the sources under FOLDER, given from the project's root.
-# Its include path holds a link to that folder alone, so an include against the flow of data does not build.
+# add_layer(NAME FOLDER USES…): the sources under FOLDER, given from the project's root, as the objects NAME_objects.
+# The target NAME is what other layers use. Its include path holds a link to that folder alone, so an include against
+# the order of the layers does not build.
 function(add_layer name folder)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
-  add_library(${name} STATIC ${sources})
-  target_link_libraries(${name} PUBLIC ${ARGN})
-
   set(root ${PROJECT_BINARY_DIR}/layers/${name})
   cmake_path(GET folder PARENT_PATH parent)
   file(MAKE_DIRECTORY ${root}/${parent})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${root}/${folder} SYMBOLIC)
-  target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${root}>)
-  precompile_common_headers(${name})
+  add_library(${name} INTERFACE)
+  target_include_directories(${name} INTERFACE ${root})
+  target_link_libraries(${name} INTERFACE ${ARGN})
+
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
+  if(sources)
+    add_library(${name}_objects OBJECT ${sources})
+    target_link_libraries(${name}_objects PRIVATE ${name})
+    target_precompile_headers(${name}_objects REUSE_FROM common_headers)
+  endif()
 endfunction()
 
-# Parsing these is most of the cost of a typical file.
-function(precompile_common_headers target)
-  target_precompile_headers(${target} PRIVATE <Eigen/Core> <fmt/format.h> <algorithm> <chrono> <filesystem> <functional>
-                            <map> <memory> <optional> <thread> <variant> <vector> ${ARGN})
+# join_layers(NAME LAYERS…): one static library of those layers' objects.
+function(join_layers name)
+  list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_OBJECTS:\\0_objects>" OUTPUT_VARIABLE objects)
+  add_library(${name} STATIC ${objects})
+  list(TRANSFORM ARGN REPLACE ".+" "$<BUILD_INTERFACE:\\0>" OUTPUT_VARIABLE layers)
+  target_link_libraries(${name} PUBLIC ${layers})
+endfunction()
+
+# precompile(NAME HEADERS…): a target whose precompiled header others reuse. Parsing these headers, and instantiating
+# their templates, is most of the cost of a typical file.
+function(precompile name)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/${name}.cpp CONTENT "")
+  add_library(${name} OBJECT ${PROJECT_BINARY_DIR}/${name}.cpp)
+  target_link_libraries(${name} PRIVATE Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json)
+  target_precompile_headers(${name} PRIVATE <Eigen/Core> <fmt/format.h> <nlohmann/json.hpp> <algorithm> <chrono>
+                            <filesystem> <functional> <map> <memory> <optional> <thread> <variant> <vector> ${ARGN})
 endfunction()
 
 # embed_files(TARGET FUNCTION BASE FILES…): gives TARGET `std::string_view llmx::FUNCTION(name)`, which holds each file
@@ -35,5 +52,6 @@ function(embed_files target function base)
   file(CONFIGURE OUTPUT ${source} CONTENT
        "#include <string_view>\n${data}namespace llmx {\nstd::string_view ${function}(std::string_view name) {\n${lookup}  return {};\n}\n}\n")
   set_property(SOURCE ${source} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
+  set_property(SOURCE ${source} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
   target_sources(${target} PRIVATE ${source})
 endfunction()

@@ -2,9 +2,17 @@ find_package(doctest REQUIRED)
 find_package(httplib REQUIRED)
 find_package(hwy REQUIRED)
 
-add_layer(test_support tests/support core doctest::doctest)
+# The tests' own code is not where their time goes.
+add_compile_options(-O0)
+precompile(test_headers <doctest/doctest.h>)
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${sources})
+target_link_libraries(test_support PUBLIC core doctest::doctest)
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC LLMX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_precompile_headers(test_support PRIVATE <nlohmann/json.hpp>)
+target_precompile_headers(test_support REUSE_FROM test_headers)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 
 set(timeout 900)
 if(LLMX_SANITIZE)
@@ -17,8 +25,8 @@ function(add_tests folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${folder}-tests ${sources})
   target_link_libraries(${folder}-tests PRIVATE test_support ${ARGN})
-  target_compile_options(${folder}-tests PRIVATE -O0)  # their own code is not where the time goes
-  precompile_common_headers(${folder}-tests <doctest/doctest.h> <nlohmann/json.hpp>)
+  set_target_properties(${folder}-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 7)
+  target_precompile_headers(${folder}-tests REUSE_FROM test_headers)
   foreach(source IN LISTS sources)
     cmake_path(GET source STEM suite)
     string(REPLACE "_test" "" suite ${suite})
@@ -30,14 +38,13 @@ endfunction()
 
 add_tests(core hwy::hwy)
 
-add_tests(app render desk)
-target_include_directories(app-tests PRIVATE ${PROJECT_SOURCE_DIR})
+add_tests(app app)
 target_compile_definitions(app-tests PRIVATE LLMX_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/sandbox-cache")
 
 find_package(PNG REQUIRED)
 add_tests(program PNG::PNG httplib::httplib)
 add_dependencies(program-tests llm-explorer)
-target_include_directories(program-tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_include_directories(program-tests PRIVATE ${PROJECT_BINARY_DIR}/forwarding)  # for the tests of a release
 target_compile_definitions(program-tests PRIVATE LLMX_PROGRAM="$<TARGET_FILE:llm-explorer>" LLMX_FONTS="${FONT_FOLDER}")
 
 if(NOT LLMX_SANITIZE)
@@ -46,7 +53,7 @@ if(NOT LLMX_SANITIZE)
 endif()
 
 add_executable(frame-bench bench/frames.cpp)
-target_link_libraries(frame-bench PRIVATE ui)
+target_link_libraries(frame-bench PRIVATE app)
 
 # These are built elsewhere: by tests/fuzz/run.sh, as an outside project, and under sanitizers. The target shows the linter
 # how they compile.

@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "app/cli/command_line.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
 #include "core/math/random.hpp"
@@ -34,14 +35,16 @@ double median_milliseconds(const std::function<void()>& work) {
   return times[times.size() / 2];
 }
 
-}  // namespace
+struct BenchOptions {
+  int tokens = 16;
+};
 
-void bench(const Invocation& invocation) {
+void bench(const Invocation& invocation, const BenchOptions& own) {
   const auto& [options, compute] = invocation;
   const Model model = invocation.open_model();
   const Transformer& transformer = *model.transformer;
   Random random(0);
-  std::vector<TokenId> ids(options.tokens);
+  std::vector<TokenId> ids(own.tokens);
   for (TokenId& id : ids) id = random.below(model.config().vocabulary);
 
   const Prompt prompt = model.prompt_for(ids);
@@ -63,14 +66,24 @@ void bench(const Invocation& invocation) {
     print_json({{"forward_ms", forward_ms},
                 {"plain_ms", plain_ms},
                 {"gain_ms", gain_ms},
-                {"tokens", options.tokens},
+                {"tokens", own.tokens},
                 {"threads", compute.pool.threads()}});
     return;
   }
-  fmt::print("{}, {} tokens, {} threads\n", model.name, options.tokens, compute.pool.threads());
+  fmt::print("{}, {} tokens, {} threads\n", model.name, own.tokens, compute.pool.threads());
   fmt::print("  forward pass with all patterns  {:8.2f} ms\n  the same without patterns       {:8.2f} ms\n", forward_ms,
              plain_ms);
   fmt::print("  answer to a gain in layer 0     {:8.2f} ms\n", gain_ms);
+}
+
+}  // namespace
+
+void define_bench(CommandLine& line) {
+  const auto [command, own] = line.add("bench", "Time the model on this machine", bench);
+  line.add_model_options(command);
+  command.add_option("--tokens", own.tokens, "Length of the input")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1 << 20));
 }
 
 }  // namespace llmx::cli

@@ -1,7 +1,7 @@
 #include <fmt/ranges.h>
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
-#include "app/cli/plan_options.hpp"
+#include "app/cli/spec_options.hpp"
 #include "core/lab/prompt_check.hpp"
 
 namespace llmx::cli {
@@ -74,24 +74,22 @@ void print_rows(const Vocabulary& vocabulary, const std::vector<lab::CheckedRow>
   }
 }
 
-}  // namespace
-
-void check(const Invocation& invocation) {
-  const lab::Plan plan = plan_from_options(invocation, lab::Kind::sweep);
+void check(const Invocation& invocation, const SpecOptions& own) {
+  const lab::ExperimentSpec plan = spec_from_options(invocation, own, lab::Kind::sweep);
   const Model model = invocation.open_model();
-  const lab::Exam exam(model, plan);
-  const std::vector<std::string> warnings = lab::warnings_for(exam, invocation.compute);
+  const lab::TokenizedPrompts tokenized(model, plan);
+  const std::vector<std::string> warnings = lab::warnings_for(tokenized, invocation.compute);
   const std::vector<lab::CheckedRow> rows = [&] {
     ProgressBar bar;
-    return lab::check_rows(exam, invocation.compute, [&](const std::vector<lab::CheckedRow>& done) {
-      bar.show({"Checking", static_cast<double>(done.size()), static_cast<double>(exam.prompts())});
+    return lab::check_rows(tokenized, invocation.compute, [&](const std::vector<lab::CheckedRow>& done) {
+      bar.show({"Checking", static_cast<double>(done.size()), static_cast<double>(tokenized.prompts())});
     });
   }();
 
   const std::string_view metric = lab::name_of(lab::metric_used(plan), lab::kMetricNames);
-  const std::string method = exam.describe_metric() + " " + exam.describe_conditions();
-  const float baseline = lab::mean_over(rows, &lab::Exam::Score::value);
-  const float accuracy = lab::mean_over(rows, &lab::Exam::Score::correct);
+  const std::string method = tokenized.describe_metric() + " " + tokenized.describe_conditions();
+  const float baseline = lab::mean_over(rows, &lab::TokenizedPrompts::Score::value);
+  const float accuracy = lab::mean_over(rows, &lab::TokenizedPrompts::Score::correct);
   if (invocation.options.json) {
     OrderedJson described = OrderedJson::array();
     for (const lab::CheckedRow& row : rows) described.push_back(describe_row(model.vocabulary, row));
@@ -109,6 +107,15 @@ void check(const Invocation& invocation) {
     std::fflush(stdout);
   }
   std::ranges::for_each(warnings, print_warning);  // last, where a long table does not push them out of sight
+}
+
+}  // namespace
+
+void define_check(CommandLine& line) {
+  const auto [command, own] = line.add("check", "Show what a prompt set would score, with no head changed", check);
+  line.add_model_options(command, CommandLine::SandboxNames::prefixed);
+  line.add_intervention_options(command);
+  add_scoring_options(line, command, own, command.add_option("--prompts", own.prompts, kPromptsHelp)->required());
 }
 
 }  // namespace llmx::cli

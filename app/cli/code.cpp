@@ -1,22 +1,37 @@
+#include "app/cli/command_line.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
-#include "core/io/pytorch_export.hpp"
+#include "core/model/pytorch_export.hpp"
 
 namespace llmx::cli {
+namespace {
 
-void code(const Invocation& invocation) {
+struct CodeOptions {
+  std::string out;
+};
+
+void code(const Invocation& invocation, const CodeOptions& own) {
   const auto& [options, compute] = invocation;
   const Interventions interventions = invocation.interventions();
   const Model model = invocation.open_model();
   const int layer = model.config().layer_of(options.layer.value_or(HeadId()));
   const Trace trace = make_trace(*model.transformer, {invocation.prompt(model), interventions, layer, 0}, compute);
-  write_pytorch_data(*model.transformer, trace, layer, options.out);
-  const std::string program = pytorch_program(model.config(), trace, layer, fs::absolute(options.out));
+  write_pytorch_data(*model.transformer, trace, layer, own.out);
+  const std::string program = pytorch_program(model.config(), trace, layer, fs::absolute(own.out));
   if (options.json) {
-    print_json({{"code", program}, {"out", options.out}});
+    print_json({{"code", program}, {"out", own.out}});
   } else {
     fmt::print("{}", program);
   }
+}
+
+}  // namespace
+
+void define_code(CommandLine& line) {
+  const auto [command, own] = line.add("code", "Print one attention layer as a PyTorch program", code);
+  line.add_run_options(command);
+  line.add_layer_option(command);
+  command.add_option("--out", own.out, "The safetensors file for the program's weights and input")->required();
 }
 
 }  // namespace llmx::cli

@@ -1,11 +1,17 @@
 #include "core/lab/comparison.hpp"
 
+#include "app/cli/command_line.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
 
 namespace llmx::cli {
+namespace {
 
-void compare(const Invocation& invocation) {
+struct CompareOptions {
+  std::string contest;
+};
+
+void compare(const Invocation& invocation, const CompareOptions& own) {
   invocation.announce_training(invocation.recipe(), 2 * lab::kContestSeeds);
   const lab::Comparison comparison = [&] {
     ProgressBar bar;
@@ -13,7 +19,7 @@ void compare(const Invocation& invocation) {
       bar.show({"Training", static_cast<double>(so_far.sides[0].trials.size() + so_far.sides[1].trials.size()),
                 2.0 * lab::kContestSeeds});
     };
-    return lab::compare(lab::contest_named(invocation.options.contest), invocation.recipe(), invocation.compute, show);
+    return lab::compare(lab::contest_named(own.contest), invocation.recipe(), invocation.compute, show);
   }();
 
   OrderedJson runs = OrderedJson::array();
@@ -36,6 +42,14 @@ void compare(const Invocation& invocation) {
     }
   }
   if (invocation.options.json) print_json({{"runs", runs}});
+}
+
+}  // namespace
+
+void define_compare(CommandLine& line) {
+  const auto [command, own] = line.add("compare", "Train two kinds of sandbox model on several seeds", compare);
+  line.add_recipe_options(command);
+  command.add_option("contest", own.contest, "What to compare")->required()->check(one_of(lab::kContestNames));
 }
 
 }  // namespace llmx::cli

@@ -1,8 +1,10 @@
+#include "app/cli/command_line.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 namespace llmx::cli {
+namespace {
 
 void eval(const Invocation& invocation) {
   const Interventions interventions = invocation.interventions();
@@ -17,6 +19,14 @@ void eval(const Invocation& invocation) {
   } else {
     print_skills(scores);
   }
+}
+
+}  // namespace
+
+void define_eval(CommandLine& line) {
+  CLI::App& command = line.add("eval", "Score a sandbox model's skills", eval);
+  line.add_model_options(command);
+  line.add_intervention_options(command);
 }
 
 }  // namespace llmx::cli

@@ -3,11 +3,11 @@
 #include <charconv>
 
 #include "app/cli/output.hpp"
+#include "app/drawing/markup.hpp"
 #include "app/platform/process.hpp"
 #include "app/state/results.hpp"
-#include "app/story/drawing/markup.hpp"
-#include "core/error.hpp"
-#include "core/io/text_file.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text_file.hpp"
 #include "core/sandbox/model_cache.hpp"
 #include "core/sandbox/training.hpp"
 #include "core/sandbox/vocabulary.hpp"
@@ -66,10 +66,10 @@ std::optional<std::string> Invocation::text() const {
   return text;
 }
 
-Prompt Invocation::tokens(const Vocabulary& vocabulary) const {
+Prompt Invocation::tokens(const Vocabulary& vocabulary, bool add_special) const {
   if (options.pair && (!vocabulary.takes_pairs || options.ids))
     throw Error("--pair is for a text, and for a model like BERT that reads pairs of sentences. Leave it out.");
-  if (!options.ids) return vocabulary.read(text().value_or(""), options.bos, !options.no_special);
+  if (!options.ids) return vocabulary.read(text().value_or(""), options.bos, add_special);
   const std::vector<TokenId> ids = parse_ids(*options.ids, "--ids");
   return options.bos ? vocabulary.with_begin_token(ids) : ids;
 }
@@ -96,9 +96,9 @@ Model Invocation::open_model(Passes passes) const {
   return model;
 }
 
-void Invocation::check_heads(const Config& config) const {
+void Invocation::check_heads(const Config& config, int chosen_head) const {
   interventions().check(config);
-  config.grid().require(options.layer.value_or(config.head(0, 0)).sibling(options.head.value_or(0)));
+  config.grid().require(options.layer.value_or(config.head(0, 0)).sibling(chosen_head));
   for (const std::string& damping : options.damp) config.grid().require(parse_damping(damping).first);
 }
 

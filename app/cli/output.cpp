@@ -1,7 +1,7 @@
 #include "app/cli/output.hpp"
 
+#include "core/base/system.hpp"
 #include "core/sandbox/vocabulary.hpp"
-#include "core/system.hpp"
 
 namespace llmx::cli {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <chrono>
 
-#include "core/io/hub.hpp"
-#include "core/io/json.hpp"
+#include "core/base/json.hpp"
+#include "core/families/hub.hpp"
 #include "core/sandbox/skills.hpp"
 
 namespace llmx::cli {

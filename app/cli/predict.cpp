@@ -1,15 +1,23 @@
+#include "app/cli/command_line.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "core/model/forward.hpp"
 #include "core/model/prediction.hpp"
 
 namespace llmx::cli {
+namespace {
 
-void predict(const Invocation& invocation) {
+struct PredictOptions {
+  int top = 10;
+  int generate = 0;
+  Sampling sampling;
+};
+
+void predict(const Invocation& invocation, const PredictOptions& own) {
   const auto& [options, compute] = invocation;
   const Interventions interventions = invocation.interventions();
-  const Model model = invocation.open_model(options.generate > 0 ? Passes::many : Passes::one);
+  const Model model = invocation.open_model(own.generate > 0 ? Passes::many : Passes::one);
   const Transformer& transformer = *model.transformer;
   const Vocabulary& vocabulary = model.vocabulary;
   const Config& config = model.config();
@@ -24,11 +32,11 @@ void predict(const Invocation& invocation) {
   if (config.output == Output::masked_token && ids[row] != config.mask_token)
     print_note("The input has no mask token, so this is the model's guess at its last token.");
   const Matrix logits = logits_of(transformer, stream.row(row), compute.pool);
-  const auto top = top_candidates(logits, options.top);
-  const Matrix chances = sampling_chances(logits, options.sampling);
+  const auto top = top_candidates(logits, own.top);
+  const Matrix chances = sampling_chances(logits, own.sampling);
   const std::optional<double> loss = next_token_loss(transformer, ids, stream, compute);
   std::string text = vocabulary.decode(
-      generate_greedily(transformer, prompt, interventions, options.generate, vocabulary.end_tokens, compute));
+      generate_greedily(transformer, prompt, interventions, own.generate, vocabulary.end_tokens, compute));
   // A decoder's own text starts with its first word, not with that word's space.
   if (config.has_encoder() && prompt.ids.size() == 1 && text.starts_with(' ')) text.erase(0, 1);
 
@@ -47,13 +55,27 @@ void predict(const Invocation& invocation) {
   }
   fmt::print("{:<22} {:>11} {:>10} {:>7}\n",
              std::array{"next token", "masked token", "label"}.at(static_cast<std::size_t>(config.output)),
-             options.sampling == Sampling() ? "probability" : "chance", "logit", "id");
+             own.sampling == Sampling() ? "probability" : "chance", "logit", "id");
   for (const Candidate& candidate : top) {
     fmt::print("{:<22} {:>10.2f}% {:>10.3f} {:>7}\n", in_quotes(vocabulary.output_text(candidate.id)),
                100 * chances(0, candidate.id), candidate.logit, candidate.id);
   }
   if (loss) fmt::print("\nLoss over the input's {} tokens: {:.4f}\n", ids.size(), *loss);
-  if (options.generate > 0) fmt::print("Continues: {}\n", in_quotes(text));
+  if (own.generate > 0) fmt::print("Continues: {}\n", in_quotes(text));
+}
+
+}  // namespace
+
+void define_predict(CommandLine& line) {
+  const auto [command, own] =
+      line.add("predict", "Show the likeliest next tokens, words for a mask, or labels", predict);
+  line.add_run_options(command);
+  command.add_option("--top", own.top, "How many")->capture_default_str()->check(CLI::PositiveNumber);
+  command.add_option("--generate", own.generate, "Continue greedily for N tokens")->check(CLI::NonNegativeNumber);
+  command.add_option("--temperature", own.sampling.temperature, "For each token's chance of being drawn")
+      ->check(CLI::Range(0.01, 100.0));
+  command.add_option("--top-k", own.sampling.top_k, "Likewise")->check(CLI::NonNegativeNumber);
+  command.add_option("--top-p", own.sampling.top_p, "Likewise")->check(CLI::Range(0.0, 1.0));
 }
 
 }  // namespace llmx::cli

@@ -1,149 +1,106 @@
 // The commands that show a scene: in the window, and in a file.
-#include <fmt/format.h>
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
-#include "app/desk/desk.hpp"
+#include "app/cli/view_options.hpp"
 #include "app/export/export.hpp"
-#include "app/export/studio.hpp"
-#include "app/state/files/scene_file.hpp"
-#include "app/state/lab/lab_actions.hpp"
+#include "app/export/figure_renderer.hpp"
+#include "app/platform/desktop_host.hpp"
+#include "app/platform/process.hpp"
 #include "app/state/presenting.hpp"
 #include "app/ui/application.hpp"
-#include "core/lab/record_file.hpp"
-#include "core/system.hpp"
 
 namespace llmx::cli {
 namespace {
 
-void open_file(const std::string& name, const Options& options, Scene& scene) {
-  const SceneFile file = read_scene_file(name);
-  if (!file.note.empty()) print_note(file.note);
-  const std::vector<Slide>& slides = file.deck.slides;
-  const int slide = options.slide.value_or(1) - 1;
-  if (options.slide && slide >= std::ssize(slides))
-    throw Error("{} has {} scenes, so there is no scene {}.", name, slides.size(), slide + 1);
-  if (options.clicks > 0 && (slides.empty() || options.clicks > std::ssize(slides[slide].script))) {
-    throw Error("Scene {} of {} has fewer than {} clicks.", slide + 1, name, options.clicks);
-  }
-  adopt(scene, file, slide, options.clicks);
-  if (!file.is_draft && !file.deck.path.empty()) note_recent(scene, file.deck.path);
+/// Otherwise the window goes back to where the user left off.
+bool names_a_place(const Options& options) {
+  const std::set<std::string> settings = {"--size", "--report", "--threads",   "--lesson",  "--reduced-motion",
+                                          "--json", "--theme",  "--text-size", "--monitor", "--present"};
+  return !std::ranges::includes(settings, options.given);
 }
 
-void choose_moment(const Options& options, Scene& scene) {
-  const int step = options.step.value_or(scene.moment.step);
-  if (options.beat > beat_count(step))
-    throw Error("Step {} has {} beats, so there is no beat {}.", step, beat_count(step), options.beat.value_or(0));
-  if (options.beat)
-    return actions::seek(scene, Moment::within(step, *options.beat - 1, std::max(0.001F, options.time.value_or(1))));
-  if (scene.compare && !options.step) {
-    scene.compare->time = options.time.value_or(scene.compare->time);
-  } else if (options.step || options.time) {
-    // By default the end of a beat: step 5's third, which shows the whole layer, and any other step's first.
-    actions::seek(scene, {step, options.time.value_or(Moment::end_of(step, step == 5 ? 2 : 0).time)});
-  }
+void open_window(const Invocation& invocation, const ViewOptions& view) {
+  WindowOptions window{.report = view.report, .lesson_text = lesson_text_for(view)};
+  if (view.size) window.size = {parse_size(*view.size).width, parse_size(*view.size).height};
+  const platform::DesktopHost host(platform::user_storage(), platform::Window::wake);
+
+  AppState state = state_for(invocation, view);
+  SavedSession saved_session(host.storage().saved_session);
+  saved_session.restore(state, !names_a_place(invocation.options));
+  apply_settings(view, state.settings);
+  if (view.scene || state.scene.lab.open) state.window.hint = FirstRunHint::none;
+  if (view.present) presenting::start(state);
+
+  platform::tune_allocator(/*kept_megabytes=*/4);  // a window lives long
+  ThreadedExecutor executor(invocation.compute.pool);
+  Application application(std::move(state), std::move(window), std::move(saved_session), host, executor);
+  run_until_closed(application, invocation.compute.stop);
 }
 
-/// A file, if there is one, and then whatever the options change.
-Scene scene_for(const Invocation& invocation) {
-  const Options& options = invocation.options;
-  Scene scene;
-  scene.input.text = kSandboxExamples[0].text;
-  if (options.scene) open_file(*options.scene, options, scene);
-  if (!options.run.empty()) {
-    const auto record = std::make_shared<const lab::Record>(lab::read_record(fs::path(options.run)));
-    lab_actions::show(scene, record);
-    if (!options.given.contains("--model")) lab_actions::open_model_of(scene, record->subject);
-  }
-  if (options.given.contains("--model")) actions::change_model(scene, options.model, options.model == kSandbox);
-  if (!options.revision.empty()) scene.model.revision = options.revision;
-  if (options.names_a_recipe) actions::adopt_recipe(scene, invocation.recipe());
-  scene.notice.reset();
+struct RenderOptions {
+  std::string out, figure;
+  std::optional<int> frames_per_second;
+  bool editable_text = false, prints_progress = false;
+};
 
-  const Interventions named = invocation.interventions();
-  if (named.switches != Switches()) scene.interventions.switches = named.switches;
-  for (const std::string& damping : options.damp)
-    scene.interventions.set_gain(parse_damping(damping).first, parse_damping(damping).second);
-  if (const auto text = invocation.text())
-    scene.input = {scene.own_text = *text, std::nullopt, options.bos, TextOrigin::user};
-  if (options.ids) scene.input = {"", invocation.tokens({}).ids, options.bos, TextOrigin::user};
-  if (options.decoder_ids) scene.input.decoder_ids = invocation.decoder_ids();
-
-  choose_moment(options, scene);
-  if (!options.contest.empty()) scene.compare = {lab::contest_named(options.contest), 0, options.time.value_or(1)};
-  if (!options.lab_page.empty())
-    lab_actions::open_page(
-        scene, static_cast<LabPage>(std::ranges::find(kLabPageNames, options.lab_page) - kLabPageNames.begin()));
-  scene.view.code = scene.view.code || options.shows_code;
-  if (!named.gains().empty()) actions::select(scene, named.gains().begin()->first);
-  actions::select(scene, options.layer.value_or(scene.chosen()).sibling(options.head.value_or(scene.head)));
-  // A measured example would come with a choice of head of its own.
-  const bool chooses_head = options.layer || options.head || !options.damp.empty() || options.decoder_ids;
-  if (chooses_head && scene.input.origin == TextOrigin::opening) scene.input.origin = TextOrigin::listed;
-  return scene;
+std::string subject_for(const ViewOptions& view, const RenderOptions& own, const AppState& state) {
+  if (!own.figure.empty()) return own.figure;
+  if (state.deck.current && !view.slide && extension_of(own.out) == "pdf") return kHandout;
+  return view.present || state.deck.current ? kAsPresented : kWholeScreen;
 }
 
-void apply_settings(const Options& options, Settings& settings) {
-  settings.reduced_motion = settings.reduced_motion || options.reduced_motion;
-  if (!options.theme.empty())
-    settings.palette = static_cast<Palette>(std::ranges::find(kPaletteNames, options.theme) - kPaletteNames.begin());
-  settings.text_size = options.text_size.value_or(settings.text_size);
-  settings.monitor = options.monitor.value_or(settings.monitor);
-}
+void render(const Invocation& invocation, const ViewOptions& view, const RenderOptions& own) {
+  const auto& [options, compute] = invocation;
+  AppState state = state_for(invocation, view);
+  state.deck.shows_panel = false;
+  apply_settings(view, state.settings);
+  const ExportRequest request{.path = own.out,
+                              .subject = subject_for(view, own, state),
+                              .size = view.size ? std::optional(parse_size(*view.size)) : std::nullopt,
+                              .one_beat = view.beat.has_value(),
+                              .frames_per_second = own.frames_per_second,
+                              .report = view.report,
+                              .editable_text = own.editable_text};
+  const platform::DesktopHost host(platform::user_storage());
+  check_export(request, host);
+  const LessonText lesson_text = lesson_text_for(view);
 
-Lesson lesson_for(const Options& options) {
-  Lesson lesson = options.lesson.empty() ? Lesson() : Lesson(options.lesson);
-  std::ranges::for_each(lesson.notes(), print_note);
-  return lesson;
-}
-
-std::string subject_for(const Options& options, const Scene& scene) {
-  if (!options.figure.empty()) return options.figure;
-  if (scene.lecture.deck && !options.slide && extension_of(options.out) == "pdf") return kHandout;
-  return options.present || scene.lecture.deck ? kAsPresented : kWholeScreen;
+  InlineExecutor executor(compute);
+  Session session(std::move(state), host, executor);
+  settle_on(session, {}, compute.stop);
+  std::ranges::for_each(session.results().run->model->notes, print_note);
+  invocation.check_heads(session.results().run->config(), view.head.value_or(0));
+  if (options.pair) invocation.tokens(session.results().run->model->vocabulary);  // refuses a model that takes no pairs
+  ProgressBar bar;
+  const PixelSize size = export_file(session, lesson_text, request, compute.stop, [&](const Progress& progress) {
+    bar.show(progress);
+    if (!own.prints_progress) return;
+    fmt::print("{:.3f}\n", progress.done / progress.total);
+    std::fflush(stdout);
+  });
+  if (options.json) print_json({{"out", own.out}, {"width", size.width}, {"height", size.height}});
 }
 
 }  // namespace
 
-void open_window(const Invocation& invocation) {
-  const Options& options = invocation.options;
-  WindowOptions window{std::nullopt, options.report, lesson_for(options), options.lesson, !options.names_a_place};
-  if (options.size) window.size = {parse_size(*options.size).width, parse_size(*options.size).height};
-  window.on_start = [&options](Scene& scene) {
-    apply_settings(options, scene.settings);
-    if (options.scene || scene.lab.open) scene.invitation = Invitation::none;
-    if (options.present) lectures::start(scene);
-  };
-  run_application(scene_for(invocation), Storage::of_user(), window, invocation.compute);
-}
+void define_render_and_window(CommandLine& line) {
+  const auto view = std::make_shared<ViewOptions>();
+  const auto own = std::make_shared<RenderOptions>();
+  CLI::App& command = line.add("render", "Write a picture, a film, a handout or a matrix, with no display",
+                               [view, own](const Invocation& invocation) { render(invocation, *view, *own); });
+  add_view_options(line, command, *view);
+  command.add_option("--out", own->out, "The file to write: .png, .svg, .pdf, .mp4, .gif, .csv or .npy")->required();
+  command.add_option("--figure", own->figure, "screen, stage, presenter, handout, or one matrix or plot, such as w_o");
+  command.add_option("--fps", own->frames_per_second, "Frames a second (default: 30, and 12 in a GIF)")
+      ->check(CLI::Range(1, 60));
+  command.add_flag("--editable-text", own->editable_text,
+                   "In an SVG: plain text, which looks right only with the font Roboto");
+  command.add_flag("--progress", own->prints_progress, "Print the share that is done, line by line")
+      ->excludes("--json");
 
-void render(const Invocation& invocation) {
-  const auto& [options, compute] = invocation;
-  Scene scene = scene_for(invocation);
-  scene.lecture.shows_panel = false;
-  apply_settings(options, scene.settings);
-  const ExportRequest request{options.out,
-                              subject_for(options, scene),
-                              options.size ? std::optional(parse_size(*options.size)) : std::nullopt,
-                              options.beat.has_value(),
-                              options.frames_per_second,
-                              options.report,
-                              options.editable_text};
-  check_export(request);
-  const Lesson lesson = lesson_for(options);
-
-  Session session(std::move(scene), Storage::of_user(), compute.pool);
-  settle_on(session, {}, compute.stop);
-  std::ranges::for_each(session.results().run->model->notes, print_note);
-  invocation.check_heads(session.results().run->config());
-  if (options.pair) invocation.tokens(session.results().run->model->vocabulary);  // refuses a model that takes no pairs
-  ProgressBar bar;
-  const PixelSize size = export_file(session, lesson, request, compute.stop, [&](const Progress& progress) {
-    bar.show(progress);
-    if (!options.prints_progress) return;
-    fmt::print("{:.3f}\n", progress.done / progress.total);
-    std::fflush(stdout);
-  });
-  if (options.json) print_json({{"out", options.out}, {"width", size.width}, {"height", size.height}});
+  CLI::App& window = line.set_default([view](const Invocation& invocation) { open_window(invocation, *view); });
+  add_view_options(line, window, *view);
+  window.add_option("--monitor", view->monitor, "To present on: its name, or its number from 1");
 }
 
 }  // namespace llmx::cli

@@ -1,11 +1,17 @@
+#include "app/cli/command_line.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
 
 namespace llmx::cli {
+namespace {
 
-void tokenize(const Invocation& invocation) {
+struct TokenizeOptions {
+  bool no_special = false;
+};
+
+void tokenize(const Invocation& invocation, const TokenizeOptions& own) {
   const Vocabulary vocabulary = invocation.open_vocabulary();
-  const std::vector<TokenId> ids = invocation.tokens(vocabulary).ids;
+  const std::vector<TokenId> ids = invocation.tokens(vocabulary, !own.no_special).ids;
   std::vector<std::string> tokens;
   tokens.reserve(ids.size());
   for (const TokenId id : ids) tokens.push_back(vocabulary.token_text(id));
@@ -15,6 +21,14 @@ void tokenize(const Invocation& invocation) {
     return;
   }
   for (std::size_t at = 0; at < ids.size(); ++at) fmt::print("{:>6}  {}\n", ids[at], in_quotes(tokens[at]));
+}
+
+}  // namespace
+
+void define_tokenize(CommandLine& line) {
+  const auto [command, own] = line.add("tokenize", "Split text into tokens", tokenize);
+  line.add_run_options(command);
+  command.add_flag("--no-special", own.no_special, "Add no special tokens");
 }
 
 }  // namespace llmx::cli

@@ -1,23 +1,39 @@
+#include "app/cli/command_line.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
-#include "core/io/trace_file.hpp"
+#include "core/model/trace_file.hpp"
 
 namespace llmx::cli {
+namespace {
 
-void trace(const Invocation& invocation) {
+struct TraceOptions {
+  std::vector<std::string> only;
+  std::string out;
+};
+
+void trace(const Invocation& invocation, const TraceOptions& own) {
   const auto& [options, compute] = invocation;
   const Interventions interventions = invocation.interventions();
   const Model model = invocation.open_model();
   const Prompt prompt = invocation.prompt(model);
   const std::vector<TokenId>& ids = prompt.text();
-  const auto names = write_trace(options.out, *model.transformer, prompt, interventions, options.only, compute);
+  const auto names = write_trace(own.out, *model.transformer, prompt, interventions, own.only, compute);
   warn_about_input(model, ids);
 
   if (options.json) {
-    print_json({{"ids", ids}, {"tensors", names}, {"out", options.out}});
+    print_json({{"ids", ids}, {"tensors", names}, {"out", own.out}});
   } else {
-    fmt::print("Wrote {} tensors for {} tokens to {}\n", names.size(), ids.size(), options.out);
+    fmt::print("Wrote {} tensors for {} tokens to {}\n", names.size(), ids.size(), own.out);
   }
+}
+
+}  // namespace
+
+void define_trace(CommandLine& line) {
+  const auto [command, own] = line.add("trace", "Write every activation to a safetensors file", trace);
+  line.add_run_options(command);
+  command.add_option("--only", own.only, "Keep the names that match; repeatable")->allow_extra_args(false);
+  command.add_option("--out", own.out, "The file to write")->required();
 }
 
 }  // namespace llmx::cli

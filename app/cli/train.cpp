@@ -1,3 +1,4 @@
+#include "app/cli/command_line.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
 #include "core/families/sandbox_format.hpp"
@@ -5,12 +6,17 @@
 #include "core/sandbox/vocabulary.hpp"
 
 namespace llmx::cli {
+namespace {
 
-void train(const Invocation& invocation) {
+struct TrainOptions {
+  std::string out;
+};
+
+void train(const Invocation& invocation, const TrainOptions& own) {
   const auto& [options, compute] = invocation;
   const sandbox::Recipe recipe = invocation.recipe();
-  sandbox::check_save_folder(options.out);
-  make_folders(options.out);  // fails now, and not after the training
+  sandbox::check_save_folder(own.out);
+  make_folders(own.out);  // fails now, and not after the training
 
   invocation.announce_training(recipe);
   const auto start = std::chrono::steady_clock::now();
@@ -20,7 +26,7 @@ void train(const Invocation& invocation) {
                           [&](const Model& now) { bar.show_training(now); });
   }();
   const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  sandbox::save_model(model, sandbox::describe_tokenizer(), options.out);
+  sandbox::save_model(model, sandbox::describe_tokenizer(), own.out);
   const auto scores = sandbox::SkillTest(model.vocabulary).score(*model.transformer, {}, compute);
 
   if (options.json) {
@@ -29,8 +35,16 @@ void train(const Invocation& invocation) {
     return;
   }
   fmt::print("Trained {} parameters in {:.1f} s and saved them in {}\n", count_parameters(model.config()), seconds,
-             options.out);
+             own.out);
   print_skills(scores);
+}
+
+}  // namespace
+
+void define_train(CommandLine& line) {
+  const auto [command, own] = line.add("train", "Train a sandbox model and save it", train);
+  line.add_recipe_options(command);
+  command.add_option("--out", own.out, "The folder to save it in")->required();
 }
 
 }  // namespace llmx::cli

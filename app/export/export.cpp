@@ -1,25 +1,25 @@
 #include "app/export/export.hpp"
 
 #include <fmt/ranges.h>
+#include "app/export/figure_renderer.hpp"
 #include "app/export/film.hpp"
 #include "app/export/handout.hpp"
-#include "app/export/studio.hpp"
 #include "app/render/pdf.hpp"
 #include "app/render/svg.hpp"
-#include "app/story/report.hpp"
-#include "core/io/matrix_file.hpp"
+#include "app/views/report.hpp"
+#include "core/math/matrix_file.hpp"
 
 namespace llmx {
 namespace {
 
 constexpr std::array<std::string_view, 7> kFormats = {"png", "svg", "pdf", "mp4", "gif", "csv", "npy"};
 
-PixelSize export_numbers(const Studio& studio, const fs::path& path) {
-  const TensorView* view = studio.matrix();
+PixelSize export_numbers(const FigureRenderer& renderer, const fs::path& path) {
+  const TensorView* view = renderer.matrix();
   if (view == nullptr)
     throw Error("Only a matrix can be written as {}. Name one with --figure, such as w_o or pattern0.",
                 path.filename().string());
-  const Run& run = studio.context().run();
+  const Run& run = renderer.context().run();
   const Matrix values = matrix_values(run, *view);
   if (extension_of(path) == "npy") {
     write_npy(path, values);
@@ -30,27 +30,27 @@ PixelSize export_numbers(const Studio& studio, const fs::path& path) {
   return {static_cast<int>(values.cols()), static_cast<int>(values.rows())};
 }
 
-void export_picture(Studio& studio, const ExportRequest& request) {
-  const Drawing drawing = studio.draw();
+void export_picture(FigureRenderer& renderer, const ExportRequest& request) {
+  const Drawing drawing = renderer.draw();
   const std::string format = extension_of(request.path);
-  const Color& paper = studio.theme().panel;
-  if (format == "png") write_atomically(request.path, encode_png(studio.screen().render(drawing, paper)));
+  const Color& paper = renderer.theme().panel;
+  if (format == "png") write_atomically(request.path, encode_png(renderer.screen().render(drawing, paper)));
   if (format == "svg")
-    write_atomically(request.path,
-                     to_svg(drawing, studio.screen().fonts(), studio.size().as_vector(), paper, request.editable_text));
+    write_atomically(request.path, to_svg(drawing, renderer.screen().fonts(), renderer.size().as_vector(), paper,
+                                          request.editable_text));
   if (format == "pdf") {
-    PdfDocument document(studio.screen().fonts(), 0.5F);  // so that 1920 × 1080 is the usual slide
-    document.add_page(drawing, studio.size().as_vector(), paper);
+    PdfDocument document(renderer.screen().fonts(), 0.5F);  // so that 1920 × 1080 is the usual slide
+    document.add_page(drawing, renderer.size().as_vector(), paper);
     write_atomically(request.path, document.finish());
   }
   if (!request.report.empty())
-    write_atomically(request.report, describe_screen(drawing, studio.screen().fonts().scale(), studio.context().scene,
-                                                     studio.context().results, false));
+    write_atomically(request.report, describe_screen(drawing, renderer.screen().fonts().scale(),
+                                                     renderer.context().state, renderer.context().results, false));
 }
 
 }  // namespace
 
-void check_export(const ExportRequest& request) {
+void check_export(const ExportRequest& request, const Host& host) {
   const ExportChoice choice{request.subject, extension_of(request.path)};
   if (std::ranges::count(kFormats, choice.format) == 0)
     throw Error("The name {} does not say which format to write. End it in .{}.", request.path.string(),
@@ -60,20 +60,24 @@ void check_export(const ExportRequest& request) {
   if (choice.is_film() && !is_screen(request.subject))
     throw Error("A film shows the {}, the {} or the {}, and not a single figure.", kStageAlone, kAsPresented,
                 kWholeScreen);
-  if (choice.is_film()) find_ffmpeg();
+  if (choice.is_film()) host.require_video_encoder();
   const AtomicFile trial(request.path);
 }
 
-PixelSize export_file(Session& session, const Lesson& lesson, const ExportRequest& request, const std::stop_token& stop,
-                      const ProgressListener& on_progress) {
-  check_export(request);
-  if (request.subject == kHandout) return export_handout(session, lesson, request.path, stop, on_progress);
+PixelSize export_file(Session& session, const LessonText& lesson_text, const ExportRequest& request,
+                      const std::stop_token& stop, const ProgressListener& on_progress) {
+  check_export(request, session.host());
+  if (request.subject == kHandout) return export_handout(session, lesson_text, request.path, stop, on_progress);
   const ExportChoice choice{request.subject, extension_of(request.path)};
-  Studio studio(session, lesson, request.subject,
-                request.size || choice.format != "gif" ? request.size : PixelSize{1280, 720}, stop);
-  if (choice.is_data()) return export_numbers(studio, request.path);
-  choice.is_film() ? export_film(studio, request, on_progress) : export_picture(studio, request);
-  return studio.size();
+  FigureRenderer renderer(session, lesson_text, request.subject,
+                          request.size || choice.format != "gif" ? request.size : PixelSize{1280, 720}, stop);
+  if (choice.is_data()) return export_numbers(renderer, request.path);
+  if (choice.is_film()) {
+    export_film(renderer, request, on_progress);
+  } else {
+    export_picture(renderer, request);
+  }
+  return renderer.size();
 }
 
 }  // namespace llmx

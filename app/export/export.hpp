@@ -1,13 +1,13 @@
 #pragma once
 
-#include "app/state/session.hpp"
-#include "app/story/figures.hpp"
+#include "app/jobs/session.hpp"
+#include "app/views/figures.hpp"
 
 namespace llmx {
 
 struct ExportRequest {
   fs::path path;  // its extension picks the format
-  /// One of the subjects of paperwork.hpp, or a figure's id.
+  /// One of the subjects of file_ui.hpp, or a figure's id.
   std::string subject = kWholeScreen;
   std::optional<PixelSize> size = {};
   bool one_beat = false;  // a film's length, in place of the step
@@ -17,11 +17,11 @@ struct ExportRequest {
 };
 
 /// Throws an Error if it can be seen already that the request cannot be met.
-void check_export(const ExportRequest& request);
+void check_export(const ExportRequest& request, const Host& host);
 
 /// Writes the file whole or not at all, and gives its size: in pixels, or a matrix's columns and rows. It moves the
 /// session's scene as it needs to.
-PixelSize export_file(Session& session, const Lesson& lesson, const ExportRequest& request,
+PixelSize export_file(Session& session, const LessonText& lesson_text, const ExportRequest& request,
                       const std::stop_token& stop = {}, const ProgressListener& on_progress = {});
 
 }  // namespace llmx

@@ -1,12 +1,12 @@
 #include "app/export/handout.hpp"
 
 #include <fmt/format.h>
-#include "app/export/studio.hpp"
+#include "app/drawing/magnify.hpp"
+#include "app/export/figure_renderer.hpp"
 #include "app/render/pdf.hpp"
 #include "app/state/presenting.hpp"
-#include "app/story/drawing/magnify.hpp"
-#include "app/story/presenter/presenter.hpp"
-#include "app/story/screen.hpp"
+#include "app/views/presenter/presenter.hpp"
+#include "app/views/shell/screen.hpp"
 
 namespace llmx {
 namespace {
@@ -89,14 +89,14 @@ bool is_worth_a_picture(const Slide& slide, std::size_t cues) {
 
 }  // namespace
 
-PixelSize export_handout(Session& session, const Lesson& lesson, const fs::path& path, const std::stop_token& stop,
-                         const ProgressListener& on_progress) {
-  const std::shared_ptr<const Deck> deck = session.scene().lecture.deck;
+PixelSize export_handout(Session& session, const LessonText& lesson_text, const fs::path& path,
+                         const std::stop_token& stop, const ProgressListener& on_progress) {
+  const std::shared_ptr<const Deck> deck = session.state().deck.current;
   if (!deck || deck->slides.empty())
     throw Error("A handout needs a deck with at least one scene. Give one with --scene.");
   // Paper is white.
   const Theme theme =
-      Theme::of(session.scene().settings.palette == Palette::contrast ? Palette::contrast : Palette::light);
+      Theme::of(session.state().settings.palette == Palette::contrast ? Palette::contrast : Palette::light);
   Offscreen screen(64, 64, kFineness);
   Pages pages(screen.fonts(), theme, deck->title);
   pages.write(literal(deck->title), {20, {}, Align::left, true}, 8);
@@ -109,12 +109,12 @@ PixelSize export_handout(Session& session, const Lesson& lesson, const fs::path&
     pages.write(literal(slide.notes), prose, 6);
     for (int cues = 0; cues <= std::ssize(slide.script); ++cues) {
       if (!is_worth_a_picture(slide, cues)) continue;
-      const auto go = [=](Scene& scene) {
-        scene.lecture.presenting = true;
-        lectures::go_to(scene, index, cues);
+      const auto go = [=](AppState& state) {
+        state.presentation.is_on = true;
+        presenting::go_to(state, index, cues);
       };
       settle_on(session, go, stop);
-      pages.place(draw_screen({session.scene(), session.results(), lesson}, theme, screen.fonts(), kPreviewSize));
+      pages.place(draw_screen({session.state(), session.results(), lesson_text}, theme, screen.fonts(), kPreviewSize));
     }
     if (on_progress) on_progress({"Drawing the handout", index + 1.0, static_cast<double>(deck->slides.size())});
   }

@@ -1,13 +1,13 @@
 #include "app/platform/file_dialog.hpp"
 
 #include "app/platform/subprocess.hpp"
-#include "core/error.hpp"
-#include "core/system.hpp"
+#include "core/base/error.hpp"
+#include "core/base/system.hpp"
 
 namespace llmx::platform {
 namespace {
 
-std::vector<std::string> arguments_for(const std::string& program, const FileRequest& request) {
+std::vector<std::string> arguments_for(const std::string& program, const FileQuestion& request) {
   const std::string& pattern = request.patterns;
   if (program == "kdialog")
     return {request.saves ? "--getsavefilename" : "--getopenfilename", request.suggestion.string(), pattern};
@@ -20,7 +20,7 @@ std::vector<std::string> arguments_for(const std::string& program, const FileReq
 
 }  // namespace
 
-std::optional<fs::path> ask_for_file(const FileRequest& request, const std::stop_token& stop) {
+std::optional<fs::path> ask_for_file(const FileQuestion& request, const std::stop_token& stop) {
   std::array<std::string, 2> names = {"zenity", "kdialog"};
   if (environment_variable("XDG_CURRENT_DESKTOP").value_or("").find("KDE") != std::string::npos)
     std::swap(names[0], names[1]);

@@ -3,7 +3,7 @@
 #include <glad/glad.h>
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 namespace llmx::platform {
 namespace {

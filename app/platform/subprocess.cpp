@@ -8,8 +8,8 @@
 #include <csignal>
 #include <sstream>
 #include <thread>
-#include "core/error.hpp"
-#include "core/system.hpp"
+#include "core/base/error.hpp"
+#include "core/base/system.hpp"
 
 namespace llmx::platform {
 namespace {
@@ -53,8 +53,6 @@ std::optional<fs::path> find_program(const std::string& name) {
   return std::nullopt;
 }
 
-fs::path own_program() { return "/proc/self/exe"; }
-
 Subprocess::Subprocess(const fs::path& program, const std::vector<std::string>& arguments)
     : output_(memfd_create("output", MFD_CLOEXEC)), errors_(memfd_create("errors", MFD_CLOEXEC)) {
   // A socket, since writing to a pipe whose reader has gone would end this process.
@@ -91,12 +89,11 @@ bool Subprocess::send(std::span<const std::byte> bytes) const {
   return true;
 }
 
-int Subprocess::wait(const std::stop_token& stop, const std::function<void()>& meanwhile) {
+int Subprocess::wait(const std::stop_token& stop) {
   close(std::exchange(input_, -1));
   int status = 0;
   while (waitpid(id_, &status, WNOHANG) == 0) {
     throw_if_cancelled(stop);
-    if (meanwhile) meanwhile();
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
   id_ = 0;

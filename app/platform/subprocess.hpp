@@ -7,13 +7,12 @@
 #include <stop_token>
 #include <string>
 #include <vector>
-#include "core/io/file.hpp"
+#include "core/base/file.hpp"
 
 namespace llmx::platform {
 
 /// Where a program is on the PATH.
 std::optional<fs::path> find_program(const std::string& name);
-fs::path own_program();
 
 /// Another program, started without a shell. If it is still running when this goes, it is ended.
 class Subprocess {
@@ -25,9 +24,8 @@ class Subprocess {
 
   /// To its standard input. False once it has stopped reading.
   bool send(std::span<const std::byte> bytes) const;
-  /// Ends its input and gives its exit status, or 128 plus the signal that ended it. Calls `meanwhile` many times a
-  /// second.
-  int wait(const std::stop_token& stop, const std::function<void()>& meanwhile = {});
+  /// Ends its input and gives its exit status, or 128 plus the signal that ended it.
+  int wait(const std::stop_token& stop);
 
   /// The last few thousand bytes that it has written, without the last line end.
   std::string output() const;

@@ -7,8 +7,8 @@
 #include <algorithm>
 
 #include <span>
-#include "core/error.hpp"
-#include "core/system.hpp"
+#include "core/base/error.hpp"
+#include "core/base/system.hpp"
 
 namespace llmx::platform {
 namespace {

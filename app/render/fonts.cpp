@@ -2,9 +2,9 @@
 
 #include <fontconfig/fontconfig.h>
 
-#include "core/error.hpp"
-#include "core/io/file.hpp"
-#include "core/text/utf8.hpp"
+#include "core/base/error.hpp"
+#include "core/base/file.hpp"
+#include "core/base/utf8.hpp"
 
 namespace llmx {
 
@@ -17,14 +17,9 @@ constexpr std::array<std::pair<const char*, float>, 4> kFaces = {{{"Roboto-Regul
                                                                   {"Roboto-Medium.ttf", 1.172F},
                                                                   {"Roboto-Italic.ttf", 1.172F},
                                                                   {"Inconsolata-Regular.ttf", 1.13F}}};
-constexpr std::size_t kMostSystemFonts = 10;  // ImGui merges at most 16 into one
-
-ImFont* add_font(std::string_view data, ImFontConfig config, float size) {
-  config.FontDataOwnedByAtlas = false;
-  config.OversampleH = 2;
-  return ImGui::GetIO().Fonts->AddFontFromMemoryTTF(const_cast<char*>(data.data()), static_cast<int>(data.size()), size,
-                                                    &config);
-}
+constexpr std::size_t kFirstSystemFont = kFaces.size() + 1;
+constexpr std::size_t kMostSystemFonts = 16;
+constexpr std::size_t kMostShapedBytes = 100'000;  // of text
 
 /// The file and the index in it of an outline font that has the character.
 std::optional<std::pair<std::string, int>> find_system_font(char32_t point) {
@@ -56,77 +51,86 @@ std::optional<std::pair<std::string, int>> find_system_font(char32_t point) {
 }  // namespace
 
 Fonts::Fonts() {
-  for (std::size_t face = 0; face < kFaces.size(); ++face)
-    faces_.at(face) = add_font(font_file(kFaces.at(face).first), {}, 16);
-  merge({font_file("DejaVuSans.ttf")});
+  for (const auto& [name, line_height] : kFaces) typefaces_.emplace_back(font_file(name), 0);
+  typefaces_.emplace_back(font_file("DejaVuSans.ttf"), 0);
 }
-
-std::vector<FontFile> Fonts::files(Face face) const {
-  std::vector<FontFile> all = {{font_file(kFaces.at(static_cast<std::size_t>(face)).first)}};
-  all.insert(all.end(), merged_.begin(), merged_.end());
-  return all;
-}
-
-void Fonts::merge(const FontFile& file) {
-  merged_.push_back(file);
-  for (ImFont* face : faces_) {
-    ImFontConfig config;
-    config.MergeMode = true;
-    config.DstFont = face;
-    config.FontNo = file.index;
-    add_font(file.bytes, config, 16 * file.enlargement);
-  }
-}
-
-void Fonts::set_scale(float scale) { scale_ = scale; }
 
 float Fonts::line_pixels(float size, Face face) const {
   return std::max(1.0F, std::round(size * scale_ * kFaces.at(static_cast<std::size_t>(face)).second));
 }
 
+float Fonts::em_pixels(const Typeface& typeface, float size, Face face) const {
+  // A system's font may have very tall lines, and its letters must not shrink to fit them.
+  const bool is_built_in = &typeface == &own(face) || &typeface == &typefaces_[kFirstSystemFont - 1];
+  return line_pixels(size, face) / (is_built_in ? typeface : own(face)).line_height;
+}
+
 float Fonts::width(std::string_view text, float size, Face face) {
-  const std::string shown = drawable(text);
-  return font(face)->CalcTextSizeA(line_pixels(size, face), FLT_MAX, 0, shown.data(), shown.data() + shown.size()).x /
-         scale_;
+  if (shaped_bytes_ > kMostShapedBytes) {
+    shaped_.clear();
+    shaped_bytes_ = 0;
+  }
+  float pixels = 0;
+  for (const ShapedRun& run : shape(text, face)) pixels += run.width * em_pixels(*run.typeface, size, face);
+  return pixels / scale_;
 }
 
-std::string Fonts::drawable(std::string_view text) {
-  std::string shown;
-  for (utf8::Character next; !text.empty(); text.remove_prefix(next.bytes)) {
-    next = utf8::first_character(text);
-    if (next.stray) {
-      shown += utf8::escape_stray_bytes(text.substr(0, 1));
-    } else if (next.point < ' ') {
-      shown += ' ';
-    } else if (next.point < 0x7F || can_draw(next.point)) {
-      shown += text.substr(0, next.bytes);
+std::vector<PlacedRun> Fonts::lay_out(std::string_view text, float size, Face face) {
+  std::vector<PlacedRun> runs;
+  float x = 0;
+  for (const ShapedRun& run : shape(text, face)) {
+    runs.push_back({.shaped = run, .em = em_pixels(*run.typeface, size, face), .x = x});
+    x += run.width * runs.back().em;
+  }
+  return runs;
+}
+
+const std::vector<ShapedRun>& Fonts::shape(std::string_view text, Face face) {
+  const auto [entry, is_new] = shaped_.try_emplace(static_cast<char>(face) + std::string(text));
+  if (!is_new) return entry->second;
+  shaped_bytes_ += text.size() + 8;
+
+  std::u32string points;
+  std::vector<const Typeface*> typefaces;
+  const std::string valid = utf8::escape_stray_bytes(text);
+  for (std::string_view rest = valid; !rest.empty();) {
+    const utf8::Character next = utf8::first_character(rest);
+    rest.remove_prefix(next.bytes);
+    const char32_t point = std::max(next.point, U' ');
+    const Typeface* chosen = !typefaces.empty() && is_attached(point) ? typefaces.back() : &own(face);
+    if (!chosen->has(point)) chosen = find_fallback(point);
+    if (chosen != nullptr) {
+      points += point;
     } else {
-      shown += fmt::format("‹U+{:04X}›", static_cast<unsigned>(next.point));
+      const std::string digits = fmt::format("{:04X}", static_cast<unsigned>(point));
+      points += U"‹U+" + std::u32string(digits.begin(), digits.end()) + U"›";
     }
+    typefaces.resize(points.size(), chosen != nullptr ? chosen : &own(face));
   }
-  return shown;
-}
-
-bool Fonts::can_draw(char32_t point) {
-  if (point > IM_UNICODE_CODEPOINT_MAX) return false;
-  const auto [entry, is_new] = known_.emplace(point, true);
-  const auto in_font = [&] { return font(Face::regular)->IsGlyphInFont(static_cast<ImWchar>(point)); };
-  if (is_new && !in_font()) {
-    add_system_font(point);
-    entry->second = in_font();
-  }
+  entry->second = shape_line(points, typefaces);
   return entry->second;
 }
 
-void Fonts::add_system_font(char32_t point) {
-  const auto found = system_fonts_.size() < kMostSystemFonts ? find_system_font(point) : std::nullopt;
-  if (!found || !system_paths_.insert(found->first).second) return;
+const Typeface* Fonts::find_fallback(char32_t point) {
+  if (point > 0xFFFF) return nullptr;  // mostly emoji, of which outline fonts have only a chance few
+  const auto [entry, is_new] = fallbacks_.emplace(point, nullptr);
+  if (!is_new) return entry->second;
+  const auto found = std::find_if(typefaces_.begin() + kFaces.size(), typefaces_.end(),
+                                  [&](const Typeface& typeface) { return typeface.has(point); });
+  entry->second = found != typefaces_.end() ? &*found : add_system_font(point);
+  return entry->second;
+}
+
+const Typeface* Fonts::add_system_font(char32_t point) {
+  const auto found = system_files_.size() < kMostSystemFonts ? find_system_font(point) : std::nullopt;
+  if (!found || !system_paths_.insert(found->first).second) return nullptr;
   try {
-    system_fonts_.push_back(File(found->first, File::Mode::read).read_all(std::size_t{128} << 20U));
+    system_files_.push_back(File(found->first, File::Mode::read).read_all(std::size_t{128} << 20U));
   } catch (const Error&) {
-    return;  // the character is shown by its code point
+    return nullptr;  // the character is shown by its code point
   }
-  merge({system_fonts_.back(), found->second, 1.2F});  // such fonts have tall lines, and so small letters
+  const Typeface& added = typefaces_.emplace_back(system_files_.back(), found->second);
+  return added.has(point) ? &added : nullptr;
 }
 
 }  // namespace llmx

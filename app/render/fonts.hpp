@@ -1,52 +1,56 @@
 #pragma once
 
-#include <imgui.h>
-
-#include <array>
 #include <deque>
 #include <set>
 #include <unordered_map>
 
-#include "app/story/drawing/drawing.hpp"
+#include "app/drawing/drawing.hpp"
+#include "app/render/shaping.hpp"
 
 namespace llmx {
 
-struct FontFile {
-  std::string_view bytes;
-  int index = 0;  // in a collection
-  float enlargement = 1;
+/// A run at its size, and its place on the baseline. Both are in pixels.
+struct PlacedRun {
+  const ShapedRun& shaped;
+  float em, x;
+
+  Vec2 place_of(const ShapedRun::Glyph& glyph) const { return Vec2{x, 0} + glyph.at * em; }
 };
 
-/// The built-in fonts in the current ImGui context. A character that they lack is looked for in the system's fonts.
+/// The one text layout, for the window and for every export. A character that the built-in fonts lack is looked for in
+/// the system's. Any thread may have one of its own.
 class Fonts : public TextMeasurer {
  public:
   Fonts();
 
   /// Pixels for each layout unit. Text is measured at the size at which it will be drawn.
-  void set_scale(float scale);
+  void set_scale(float scale) { scale_ = scale; }
   float scale() const { return scale_; }
   float width(std::string_view text, float size, Face face) override;
+  /// Valid until the next width(). What cannot be drawn, as emoji cannot, becomes its code point: ‹U+1F642›.
+  std::vector<PlacedRun> lay_out(std::string_view text, float size, Face face);
 
-  ImFont* font(Face face) const { return faces_.at(static_cast<std::size_t>(face)); }
-  /// ImGui sizes a font by its line; `size` is the em, in layout units.
+  /// Sizes are rounded so that a line is a whole number of pixels high. `size` is the em, in layout units.
   float line_pixels(float size, Face face) const;
-  /// What cannot be drawn, as emoji cannot, becomes its code point: ‹U+1F642›.
-  std::string drawable(std::string_view text);
-
-  /// In the order in which a character is looked for.
-  std::vector<FontFile> files(Face face) const;
+  /// One for each Face, and then those that have stood in so far.
+  const std::deque<Typeface>& typefaces() const { return typefaces_; }
 
  private:
-  bool can_draw(char32_t point);
-  void add_system_font(char32_t point);
-  void merge(const FontFile& file);
+  const Typeface& own(Face face) const { return typefaces_[static_cast<std::size_t>(face)]; }
+  float em_pixels(const Typeface& typeface, float size, Face face) const;
+  const std::vector<ShapedRun>& shape(std::string_view text, Face face);
+  /// Null if no font has the character.
+  const Typeface* find_fallback(char32_t point);
+  const Typeface* add_system_font(char32_t point);
 
-  std::array<ImFont*, 4> faces_{};
-  std::vector<FontFile> merged_;
   float scale_ = 1;
-  std::unordered_map<char32_t, bool> known_;
+  std::deque<std::string> system_files_;
   std::set<std::string> system_paths_;
-  std::deque<std::string> system_fonts_;
+  std::deque<Typeface> typefaces_;
+  std::unordered_map<char32_t, const Typeface*> fallbacks_;
+  /// By a letter for the face, and then the text.
+  std::unordered_map<std::string, std::vector<ShapedRun>> shaped_;
+  std::size_t shaped_bytes_ = 0;
 };
 
 }  // namespace llmx

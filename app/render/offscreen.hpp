@@ -3,19 +3,17 @@
 #include <map>
 
 #include "app/render/painter.hpp"
-#include "core/io/file.hpp"
+#include "app/render/rasterizer.hpp"
 
 namespace llmx {
 
 /// Paints drawings into images on the processor, from the same triangles as the window. It needs no display and no
-/// graphics driver.
+/// graphics driver, and any thread may have one.
 class Offscreen : private TextureStore {
  public:
-  Offscreen(int width, int height, float scale);
+  Offscreen(int width, int height, float scale) { resize(width, height, scale); }
 
   void resize(int width, int height, float scale);
-  /// A new one is. Where there are several, only the current one can measure or render.
-  void make_current() const { gui_.make_current(); }
 
   Fonts& fonts() { return fonts_; }
   /// In layout units.
@@ -23,18 +21,15 @@ class Offscreen : private TextureStore {
   Image render(const Drawing& drawing, const Color& backdrop);
 
  private:
-  void begin_frame(float scale);
-  ImTextureID create(Image image) override;
-  void destroy(ImTextureID texture) override { images_.erase(texture); }
+  TextureId create(Image image, Filter filter) override;
+  void write(TextureId texture, int x, int y, const Image& part) override;
+  void destroy(TextureId texture) override { textures_.erase(texture); }
 
-  int width_, height_;
-  GuiContext gui_;
+  int width_ = 0, height_ = 0;
   Fonts fonts_;
-  std::map<ImTextureID, Image> images_;
-  ImTextureID last_id_ = 0;
-  HeatmapTextures textures_{*this};
+  std::map<TextureId, Sampler> textures_;
+  TextureId last_id_ = 0;
+  Painter painter_{fonts_, *this};
 };
-
-std::string encode_png(const Image& image);
 
 }  // namespace llmx

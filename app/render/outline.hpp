@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "app/story/drawing/geometry.hpp"
+#include "app/drawing/geometry.hpp"
 
 namespace llmx {
 

@@ -4,8 +4,8 @@
 #include <cairo-pdf.h>
 #include <numbers>
 #include "app/render/vector_page.hpp"
-#include "core/error.hpp"
-#include "core/text/utf8.hpp"
+#include "core/base/error.hpp"
+#include "core/base/utf8.hpp"
 
 namespace llmx {
 namespace {
@@ -19,10 +19,10 @@ struct LoadedFont {
 constexpr cairo_user_data_key_t kLoadedFont{};
 
 std::shared_ptr<cairo_font_face_t> load_font(const Typeface& typeface) {
-  auto font = std::make_unique<LoadedFont>(std::string(typeface.file.bytes));
+  auto font = std::make_unique<LoadedFont>(std::string(typeface.bytes));
   if (FT_Init_FreeType(&font->library) != 0 ||
       FT_New_Memory_Face(font->library, reinterpret_cast<const FT_Byte*>(font->bytes.data()), std::ssize(font->bytes),
-                         typeface.file.index, &font->face) != 0) {
+                         typeface.index, &font->face) != 0) {
     throw Error("The font {} cannot be put into a PDF. Export a PNG instead.", typeface.family);
   }
   cairo_font_face_t* face = cairo_ft_font_face_create_for_ft_face(font->face, FT_LOAD_NO_HINTING);
@@ -38,7 +38,7 @@ std::shared_ptr<cairo_font_face_t> load_font(const Typeface& typeface) {
 class PdfDocument::Writer : public VectorPage {
  public:
   Writer(Fonts& fonts, float points_per_pixel, const std::string& title)
-      : typesetter_(fonts), points_per_pixel_(points_per_pixel) {
+      : fonts_(fonts), points_per_pixel_(points_per_pixel) {
     const auto collect = [](void* bytes, const unsigned char* data, unsigned length) {
       static_cast<std::string*>(bytes)->append(reinterpret_cast<const char*>(data), length);
       return CAIRO_STATUS_SUCCESS;
@@ -55,7 +55,7 @@ class PdfDocument::Writer : public VectorPage {
     cairo_ = context.get();
     cairo_scale(cairo_, points_per_pixel_, points_per_pixel_);
     fill(Rect{0, 0, pixels.x, pixels.y}, backdrop);
-    trace_drawing(drawing, typesetter_, *this);
+    trace_drawing(drawing, fonts_, *this);
     cairo_show_page(cairo_);
     check(cairo_status(cairo_));
   }
@@ -85,26 +85,29 @@ class PdfDocument::Writer : public VectorPage {
     cairo_stroke(cairo_);
   }
 
-  void write(const GlyphRun& run, Vec2 origin, bool upwards, const Color& color) override {
+  void write(const PlacedRun& run, Vec2 origin, bool upwards, const Color& color) override {
     std::vector<cairo_glyph_t> glyphs;
     std::vector<cairo_text_cluster_t> clusters;
-    for (const GlyphRun::Glyph& glyph : run.glyphs) {
-      glyphs.push_back({glyph.id, glyph.x, 0});
-      clusters.push_back({static_cast<int>(glyph.bytes), 1});
-    }
-    auto& font = fonts_[run.typeface];
-    if (!font) font = load_font(*run.typeface);
+    const ShapedRun& shaped = run.shaped;
+    std::ranges::transform(shaped.glyphs, std::back_inserter(glyphs), [&](const ShapedRun::Glyph& glyph) {
+      return cairo_glyph_t{glyph.id, run.place_of(glyph).x, run.place_of(glyph).y};
+    });
+    std::ranges::transform(shaped.clusters, std::back_inserter(clusters), [](const ShapedRun::Cluster& cluster) {
+      return cairo_text_cluster_t{cluster.bytes, cluster.glyphs};
+    });
+    auto& font = cairo_fonts_[shaped.typeface];
+    if (!font) font = load_font(*shaped.typeface);
     cairo_save(cairo_);
     cairo_translate(cairo_, origin.x, origin.y);
     if (upwards) cairo_rotate(cairo_, -std::numbers::pi / 2);
     cairo_set_font_face(cairo_, font.get());
     cairo_set_font_size(cairo_, run.em);
     use(color);
-    const int count = static_cast<int>(glyphs.size());
     // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): no flag means left to right
-    const cairo_text_cluster_flags_t direction{};
-    cairo_show_text_glyphs(cairo_, run.text.data(), static_cast<int>(run.text.size()), glyphs.data(), count,
-                           clusters.data(), count, direction);
+    const auto direction = shaped.is_right_to_left ? CAIRO_TEXT_CLUSTER_FLAG_BACKWARD : cairo_text_cluster_flags_t{};
+    cairo_show_text_glyphs(cairo_, shaped.text.data(), static_cast<int>(shaped.text.size()), glyphs.data(),
+                           static_cast<int>(glyphs.size()), clusters.data(), static_cast<int>(clusters.size()),
+                           direction);
     cairo_restore(cairo_);
   }
 
@@ -114,7 +117,7 @@ class PdfDocument::Writer : public VectorPage {
     check(cairo_surface_status(picture.get()));
     std::ranges::transform(
         image.pixels, reinterpret_cast<std::uint32_t*>(cairo_image_surface_get_data(picture.get())),
-        [](ImU32 pixel) { return (pixel & 255U) << 16U | (pixel & 0xFF00U) | (pixel >> 16U & 255U); });
+        [](Pixel pixel) { return (pixel & 255U) << 16U | (pixel & 0xFF00U) | (pixel >> 16U & 255U); });
     cairo_surface_mark_dirty(picture.get());
     cairo_save(cairo_);
     cairo_translate(cairo_, rect.x, rect.y);
@@ -157,10 +160,10 @@ class PdfDocument::Writer : public VectorPage {
     }
   }
 
-  Typesetter typesetter_;
+  Fonts& fonts_;
   float points_per_pixel_;
   std::string bytes_;
-  std::map<const Typeface*, std::shared_ptr<cairo_font_face_t>> fonts_;
+  std::map<const Typeface*, std::shared_ptr<cairo_font_face_t>> cairo_fonts_;
   std::shared_ptr<cairo_surface_t> surface_;
   cairo_t* cairo_ = nullptr;  // of the page being drawn
 };

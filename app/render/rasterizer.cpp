@@ -1,40 +1,45 @@
 #include "app/render/rasterizer.hpp"
 
+#include <Eigen/Core>
+
 namespace llmx {
 namespace {
 
 using Rgba = Eigen::Array4f;  // 0 to 255
 constexpr std::int64_t kSubpixels = 256;
 
-Rgba unpack(ImU32 pixel) {
+Rgba channels_of(Pixel pixel) {
   return {static_cast<float>(pixel & 255U), static_cast<float>(pixel >> 8U & 255U),
           static_cast<float>(pixel >> 16U & 255U), static_cast<float>(pixel >> 24U)};
 }
 
 Rgba sample(const Sampler& sampler, float u, float v) {
   const auto texel = [&](float x, float y) {
-    return unpack(sampler.pixels[std::clamp(static_cast<int>(y), 0, sampler.height - 1) * sampler.width +
-                                 std::clamp(static_cast<int>(x), 0, sampler.width - 1)]);
+    return channels_of(
+        sampler.image.pixels[std::clamp(static_cast<int>(y), 0, sampler.image.height - 1) * sampler.image.width +
+                             std::clamp(static_cast<int>(x), 0, sampler.image.width - 1)]);
   };
-  if (!sampler.smooth) return texel(u * sampler.width, v * sampler.height);
-  const float x = u * sampler.width - 0.5F;
-  const float y = v * sampler.height - 0.5F;
+  if (sampler.filter == Filter::nearest) return texel(u * sampler.image.width, v * sampler.image.height);
+  const float x = u * sampler.image.width - 0.5F;
+  const float y = v * sampler.image.height - 0.5F;
   const float right = x - std::floor(x);
   const float down = y - std::floor(y);
   return (texel(x, y) * (1 - right) + texel(x + 1, y) * right) * (1 - down) +
          (texel(x, y + 1) * (1 - right) + texel(x + 1, y + 1) * right) * down;
 }
 
-void blend(ImU32& pixel, const Rgba& color) {
-  const Rgba mixed = color[3] >= 255 ? color : Rgba(unpack(pixel) + (color - unpack(pixel)) * (color[3] / 255));
-  pixel = IM_COL32(std::lrint(mixed[0]), std::lrint(mixed[1]), std::lrint(mixed[2]), 255);
+void blend(Pixel& pixel, const Rgba& color) {
+  const Rgba mixed =
+      color[3] >= 255 ? color : Rgba(channels_of(pixel) + (color - channels_of(pixel)) * (color[3] / 255));
+  const auto byte = [&](int channel) { return static_cast<Pixel>(std::lrint(mixed[channel])); };
+  pixel = byte(0) | byte(1) << 8U | byte(2) << 16U | 0xFF000000U;
 }
 
 /// Twice the signed area between an edge and a pixel's centre: positive inside the triangle.
 struct Edge {
   std::int64_t per_x, per_y, at_origin;
 
-  Edge(ImVec2 from, ImVec2 to) {
+  Edge(Vec2 from, Vec2 to) {
     const std::int64_t x = std::llrint(from.x * kSubpixels);
     const std::int64_t y = std::llrint(from.y * kSubpixels);
     const std::int64_t dx = std::llrint(to.x * kSubpixels) - x;
@@ -50,25 +55,26 @@ struct Edge {
   }
 };
 
-void fill_triangle(const ImDrawVert& a, ImDrawVert b, ImDrawVert c, const ImVec4& clip, const Sampler& sampler,
-                   Image& target) {
-  if ((b.pos.x - a.pos.x) * (c.pos.y - a.pos.y) < (b.pos.y - a.pos.y) * (c.pos.x - a.pos.x)) std::swap(b, c);
-  const std::array edges = {Edge(b.pos, c.pos), Edge(c.pos, a.pos), Edge(a.pos, b.pos)};
+void fill_triangle(const Vertex& a, Vertex b, Vertex c, const Rect& clip, const Sampler& sampler, Image& target) {
+  if ((b.position.x - a.position.x) * (c.position.y - a.position.y) <
+      (b.position.y - a.position.y) * (c.position.x - a.position.x))
+    std::swap(b, c);
+  const std::array edges = {Edge(b.position, c.position), Edge(c.position, a.position), Edge(a.position, b.position)};
   const auto area = static_cast<float>(edges[0].at_origin + edges[1].at_origin + edges[2].at_origin);
   if (area <= 0) return;
-  const auto [left, right] = std::minmax({a.pos.x, b.pos.x, c.pos.x});
-  const auto [top, bottom] = std::minmax({a.pos.y, b.pos.y, c.pos.y});
-  const int x_end = static_cast<int>(std::min({right + 1, clip.z, static_cast<float>(target.width)}));
-  const int y_end = static_cast<int>(std::min({bottom + 1, clip.w, static_cast<float>(target.height)}));
+  const auto [left, right] = std::minmax({a.position.x, b.position.x, c.position.x});
+  const auto [top, bottom] = std::minmax({a.position.y, b.position.y, c.position.y});
+  const int x_end = static_cast<int>(std::min({right + 1, clip.right(), static_cast<float>(target.width)}));
+  const int y_end = static_cast<int>(std::min({bottom + 1, clip.bottom(), static_cast<float>(target.height)}));
 
-  const bool flat =
-      a.col == b.col && a.col == c.col && a.uv.x == b.uv.x && a.uv.x == c.uv.x && a.uv.y == b.uv.y && a.uv.y == c.uv.y;
-  const Rgba flat_color = unpack(a.col) * sample(sampler, a.uv.x, a.uv.y) / 255;
+  const bool flat = a.color == b.color && a.color == c.color && a.uv.x == b.uv.x && a.uv.x == c.uv.x &&
+                    a.uv.y == b.uv.y && a.uv.y == c.uv.y;
+  const Rgba flat_color = channels_of(a.color) * sample(sampler, a.uv.x, a.uv.y) / 255;
   for (int y = static_cast<int>(std::max({top, clip.y, 0.0F})); y < y_end; ++y) {
     for (int x = static_cast<int>(std::max({left, clip.x, 0.0F})); x < x_end; ++x) {
       const std::array values = {edges[0].at(x, y), edges[1].at(x, y), edges[2].at(x, y)};
       if (!edges[0].covers(values[0]) || !edges[1].covers(values[1]) || !edges[2].covers(values[2])) continue;
-      ImU32& pixel = target.pixels[static_cast<std::size_t>(y) * target.width + x];
+      Pixel& pixel = target.pixels[static_cast<std::size_t>(y) * target.width + x];
       if (flat) {
         blend(pixel, flat_color);
         continue;
@@ -78,20 +84,20 @@ void fill_triangle(const ImDrawVert& a, ImDrawVert b, ImDrawVert c, const ImVec4
           area;
       const Rgba texel =
           sample(sampler, w[0] * a.uv.x + w[1] * b.uv.x + w[2] * c.uv.x, w[0] * a.uv.y + w[1] * b.uv.y + w[2] * c.uv.y);
-      blend(pixel, (w[0] * unpack(a.col) + w[1] * unpack(b.col) + w[2] * unpack(c.col)) * texel / 255);
+      blend(pixel,
+            (w[0] * channels_of(a.color) + w[1] * channels_of(b.color) + w[2] * channels_of(c.color)) * texel / 255);
     }
   }
 }
 
 }  // namespace
 
-void rasterize(const ImDrawList& list, const ImDrawCmd& command, const Sampler& sampler, Image& target) {
-  const ImDrawVert* vertices = list.VtxBuffer.Data + command.VtxOffset;
-  const ImDrawIdx* indices = list.IdxBuffer.Data + command.IdxOffset;
-  for (unsigned i = 0; i < command.ElemCount; i += 3) {
-    fill_triangle(vertices[indices[i]], vertices[indices[i + 1]], vertices[indices[i + 2]], command.ClipRect, sampler,
-                  target);
-  }
+void rasterize(const Mesh& mesh, const Mesh::Batch& batch, const Sampler& sampler, Image& target) {
+  const auto corner = [&](std::size_t at) {
+    return mesh.vertices[batch.first_vertex + mesh.indices[batch.first_index + at]];
+  };
+  for (std::size_t at = 0; at < batch.indices; at += 3)
+    fill_triangle(corner(at), corner(at + 1), corner(at + 2), batch.clip, sampler, target);
 }
 
 }  // namespace llmx

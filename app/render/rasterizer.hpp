@@ -1,16 +1,15 @@
 #pragma once
 
-#include "app/render/textures.hpp"
+#include "app/render/mesh.hpp"
 
 namespace llmx {
 
 struct Sampler {
-  const ImU32* pixels = nullptr;
-  int width = 0, height = 0;
-  bool smooth = false;  // bilinear; otherwise nearest
+  Image image;
+  Filter filter;
 };
 
-/// Blends one command's triangles onto an opaque image, by OpenGL's rules.
-void rasterize(const ImDrawList& list, const ImDrawCmd& command, const Sampler& sampler, Image& target);
+/// Blends one batch's triangles onto an opaque image, by OpenGL's rules.
+void rasterize(const Mesh& mesh, const Mesh::Batch& batch, const Sampler& sampler, Image& target);
 
 }  // namespace llmx

@@ -1,9 +1,8 @@
 #include "app/render/svg.hpp"
 
 #include <fmt/format.h>
-#include "app/render/offscreen.hpp"
 #include "app/render/vector_page.hpp"
-#include "core/io/base64.hpp"
+#include "core/base/base64.hpp"
 
 namespace llmx {
 namespace {
@@ -22,7 +21,7 @@ std::string place_of(const Rect& rect) {
 }
 
 std::string paint(const char* what, const Color& color) {
-  const ImU32 pixel = to_pixel(color);
+  const Pixel pixel = to_pixel(color);
   const std::string opacity = color.a < 1 ? fmt::format(R"( {}-opacity="{:.3f}")", what, color.a) : "";
   return fmt::format(R"({}="#{:02x}{:02x}{:02x}"{})", what, pixel & 255U, pixel >> 8U & 255U, pixel >> 16U & 255U,
                      opacity);
@@ -59,21 +58,21 @@ class SvgPage : public VectorPage {
         length(width));
   }
 
-  void write(const GlyphRun& run, Vec2 origin, bool upwards, const Color& color) override {
-    const Typeface& face = *run.typeface;
+  void write(const PlacedRun& run, Vec2 origin, bool upwards, const Color& color) override {
+    const Typeface& face = *run.shaped.typeface;
     add(R"x(<g transform="translate({} {}){}" {}>)x", length(origin.x), length(origin.y), upwards ? " rotate(-90)" : "",
         paint("fill", color));
-    for (const GlyphRun::Glyph& glyph : editable_text_ ? std::vector<GlyphRun::Glyph>() : run.glyphs) {
+    for (const ShapedRun::Glyph& glyph : editable_text_ ? std::vector<ShapedRun::Glyph>() : run.shaped.glyphs) {
       const auto [entry, is_new] = glyphs_.emplace(std::pair(&face, glyph.id), glyphs_.size());
       if (is_new)
         shapes_ += fmt::format("<path id=\"g{}\" d=\"{}\"/>\n", entry->second, path_data(face.outline(glyph.id)));
-      add(R"x(<use xlink:href="#g{}" transform="translate({}) scale({:.4f})"/>)x", entry->second, length(glyph.x),
-          run.em / kOutlineEm);
+      add(R"x(<use xlink:href="#g{}" transform="translate({} {}) scale({:.4f})"/>)x", entry->second,
+          length(run.place_of(glyph).x), length(run.place_of(glyph).y), run.em / kOutlineEm);
     }
-    const float start = run.glyphs.front().x;
     add(R"(<text x="{}" textLength="{}" font-family="{},Arial,sans-serif" font-size="{}" font-weight="{}"{}{}>{}</text></g>)",
-        length(start), length(run.end - start), css_name(face.family), length(run.em), face.weight,
-        face.italic ? R"( font-style="italic")" : "", editable_text_ ? "" : R"( fill-opacity="0")", escaped(run.text));
+        length(run.x), length(run.shaped.width * run.em), css_name(face.family), length(run.em), face.weight,
+        face.italic ? R"( font-style="italic")" : "", editable_text_ ? "" : R"( fill-opacity="0")",
+        escaped(run.shaped.text));
   }
 
   void place(const Image& image, const Rect& rect) override {
@@ -115,10 +114,9 @@ class SvgPage : public VectorPage {
 }  // namespace
 
 std::string to_svg(const Drawing& drawing, Fonts& fonts, Vec2 pixels, const Color& backdrop, bool editable_text) {
-  Typesetter typesetter(fonts);
   SvgPage page(editable_text);
   page.fill(Rect{0, 0, pixels.x, pixels.y}, backdrop);
-  trace_drawing(drawing, typesetter, page);
+  trace_drawing(drawing, fonts, page);
   return page.finish(pixels);
 }
 

@@ -7,21 +7,11 @@ namespace {
 /// A matrix with more cells than this becomes an image.
 constexpr std::size_t kMostVectorCells = 10'000;
 
-Color color_of(ImU32 pixel) {
-  const ImVec4 parts = ImGui::ColorConvertU32ToFloat4(pixel);
-  return {parts.x, parts.y, parts.z, parts.w};
-}
-
-Rect snapped(const Rect& rect, float scale) {
-  return Rect::between(std::round(rect.x * scale), std::round(rect.y * scale), std::round(rect.right() * scale),
-                       std::round(rect.bottom() * scale));
-}
-
 struct Tracer {
   const Element& element;
-  Typesetter& typesetter;
+  Fonts& fonts;
   VectorPage& page;
-  float scale = typesetter.scale();
+  float scale = fonts.scale();
   Rect rect = snapped(element.rect, scale);
 
   Color faded(const Color& color) const { return color.faded(element.opacity); }
@@ -50,10 +40,8 @@ struct Tracer {
   }
 
   void operator()(const Text& text) const {
-    const float baseline = Text::kBaseline * text.size;
-    const Vec2 origin = text.vertical ? Vec2{std::round((element.rect.x + baseline) * scale), rect.bottom()}
-                                      : Vec2{rect.x, std::round((element.rect.y + baseline) * scale)};
-    for (const GlyphRun& run : typesetter.set(text)) page.write(run, origin, text.vertical, faded(text.color));
+    for (const PlacedRun& run : fonts.lay_out(text.text, text.size, text.face))
+      page.write(run, origin_of(element, text, scale), text.vertical, faded(text.color));
   }
 
   void operator()(const Path& path) const {
@@ -86,8 +74,13 @@ struct Tracer {
     if (rect.empty() || heatmap.grid.rows() * heatmap.grid.cols() == 0) return;
     const auto [image, end] = heatmap_image(heatmap, rect.w, rect.h);
     const Rect whole = rect.part({0, 0, 1 / end.x, 1 / end.y});
-    page.group(rect, element.opacity,
-               [&] { image.pixels.size() > kMostVectorCells ? page.place(image, whole) : trace_cells(image, whole); });
+    page.group(rect, element.opacity, [&] {
+      if (image.pixels.size() > kMostVectorCells) {
+        page.place(image, whole);
+      } else {
+        trace_cells(image, whole);
+      }
+    });
   }
 
   /// Each cell reaches a little under the next ones, or a viewer would show seams between them.
@@ -97,7 +90,7 @@ struct Tracer {
       for (int first = 0, end = 0; first < image.width; first = end) {
         while (end < image.width && line[end] == line[first]) ++end;
         const Rect cell = whole.row(row, image.height).column(first, image.width);
-        page.fill(Rect{cell.x, cell.y, cell.w * (end - first + 0.5F), cell.h * 1.5F}, color_of(line[first]));
+        page.fill(Rect{cell.x, cell.y, cell.w * (end - first + 0.5F), cell.h * 1.5F}, to_color(line[first]));
       }
     }
   }
@@ -107,28 +100,31 @@ struct Tracer {
 
 void Outline::add_rectangle(const Rect& rect, float radius) {
   radius = std::min({radius, rect.w / 2, rect.h / 2});
-  const std::array<Vec2, 4> corners = {
-      {{rect.x, rect.y}, {rect.right(), rect.y}, {rect.right(), rect.bottom()}, {rect.x, rect.bottom()}}};
+  const std::array<Vec2, 4> corners = corners_of(rect);
   const std::array<Vec2, 4> onwards = {{{1, 0}, {0, 1}, {-1, 0}, {0, -1}}};
   constexpr float kHandle = 0.4477F;  // from the corner, for a quarter circle
   for (std::size_t i = 0; i < 4; ++i) {
     const Vec2 before = onwards.at((i + 3) % 4) * -radius;
     const Vec2 after = onwards.at(i) * radius;
-    i == 0 ? move(corners[0] + before) : line(corners.at(i) + before);
+    if (i == 0) {
+      move(corners[0] + before);
+    } else {
+      line(corners.at(i) + before);
+    }
     if (radius > 0) curve(corners.at(i) + before * kHandle, corners.at(i) + after * kHandle, corners.at(i) + after);
   }
   close();
 }
 
-void trace_drawing(const Drawing& drawing, Typesetter& typesetter, VectorPage& page) {
+void trace_drawing(const Drawing& drawing, Fonts& fonts, VectorPage& page) {
   for (const Element& element : drawing.elements) {
     if (!is_painted(element)) continue;
-    const auto trace = [&] { std::visit(Tracer{element, typesetter, page}, element.shape); };
+    const auto trace = [&] { std::visit(Tracer{element, fonts, page}, element.shape); };
     const Rect reach = element.rect.inset(-2);
     if (element.clip.contains({reach.x, reach.y}) && element.clip.contains({reach.right(), reach.bottom()})) {
       trace();
     } else {
-      page.group(snapped(element.clip, typesetter.scale()), 1, trace);
+      page.group(snapped(element.clip, fonts.scale()), 1, trace);
     }
   }
 }

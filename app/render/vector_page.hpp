@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/render/textures.hpp"
-#include "app/render/typesetter.hpp"
+#include "app/render/fonts.hpp"
+#include "app/render/image.hpp"
 
 namespace llmx {
 
@@ -13,14 +13,14 @@ class VectorPage {
   virtual void fill(const Rect& rect, const Color& color) = 0;
   virtual void fill(const Outline& outline, const Color& color) = 0;
   virtual void stroke(const Outline& outline, const Color& color, float width) = 0;
-  virtual void write(const GlyphRun& run, Vec2 origin, bool upwards, const Color& color) = 0;
+  virtual void write(const PlacedRun& run, Vec2 origin, bool upwards, const Color& color) = 0;
   /// With sharp cells.
   virtual void place(const Image& image, const Rect& rect) = 0;
   /// What `draw` adds is clipped, and faded as one.
   virtual void group(const Rect& clip, float opacity, const std::function<void()>& draw) = 0;
 };
 
-/// The same shapes, on the same pixels, as paint() gives.
-void trace_drawing(const Drawing& drawing, Typesetter& typesetter, VectorPage& page);
+/// The same shapes, on the same pixels, as a Painter gives.
+void trace_drawing(const Drawing& drawing, Fonts& fonts, VectorPage& page);
 
 }  // namespace llmx

@@ -6,20 +6,20 @@ namespace llmx::actions {
 namespace {
 
 /// Gains and answers belong to the weights that they were set for.
-void leave_model(Scene& scene) {
-  if (scene.interventions != Interventions())
-    scene.notice = {"This is a new model, so every gain is back at 1 and every switch is on.", false, true};
-  scene.interventions = {};
-  scene.input.decoder_ids.clear();
-  scene.writing.reset();
-  scene.answers.clear();
-  scene.group_input.reset();
-  scene.view.enlarged.reset();
-  scene.view.inspected.clear();
-  scene.lab.group.clear();
-  scene.lab.compared = nullptr;
-  scene.lab.operates = false;
-  if (scene.input.origin == TextOrigin::measured) scene.input.origin = TextOrigin::opening;
+void leave_model(AppState& state) {
+  if (state.scene.inputs.interventions != Interventions())
+    state.window.notice = {"This is a new model, so every gain is back at 1 and every switch is on.", false, true};
+  state.scene.inputs.interventions = {};
+  state.scene.inputs.input.decoder_ids.clear();
+  state.playback.writing.reset();
+  state.scene.answers.clear();
+  state.scene.group_input.reset();
+  state.scene.view.enlarged.reset();
+  state.scene.view.inspected.clear();
+  state.scene.lab.group.clear();
+  state.scene.lab.compared = nullptr;
+  state.scene.lab.operates = false;
+  if (state.scene.inputs.input.origin == TextOrigin::measured) state.scene.inputs.input.origin = TextOrigin::opening;
 }
 
 /// A run's text from its tokens, with `word` in place of those from `first` to `end`.
@@ -52,15 +52,16 @@ std::string respell(const Run& run, std::size_t first, std::size_t end, const st
 
 }  // namespace
 
-void set_gain(Scene& scene, const HeadId& head, float gain) {
-  scene.interventions.set_gain(head, std::round(std::clamp(gain, 0.0F, kMaxGain) * 100) / 100);
-  if (scene.invitation == Invitation::drag) scene.invitation = Invitation::begin;
+void set_gain(AppState& state, const HeadId& head, float gain) {
+  state.scene.inputs.interventions.set_gain(head, std::round(std::clamp(gain, 0.0F, kMaxGain) * 100) / 100);
+  if (state.window.hint == FirstRunHint::drag) state.window.hint = FirstRunHint::begin;
   // Whoever has started to experiment keeps the sentence that they see.
-  if (scene.input.origin == TextOrigin::opening && scene.model.is_sandbox()) scene.input.origin = TextOrigin::listed;
+  if (state.scene.inputs.input.origin == TextOrigin::opening && state.scene.inputs.model.is_sandbox())
+    state.scene.inputs.input.origin = TextOrigin::listed;
 }
 
-void toggle_mute(Scene& scene, const HeadId& head) {
-  set_gain(scene, head, scene.interventions.gain(head) == 0 ? 1 : 0);
+void toggle_mute(AppState& state, const HeadId& head) {
+  set_gain(state, head, state.scene.inputs.interventions.gain(head) == 0 ? 1 : 0);
 }
 
 bool is_solo(const Interventions& interventions, const HeadId& head, int heads) {
@@ -70,48 +71,49 @@ bool is_solo(const Interventions& interventions, const HeadId& head, int heads) 
   return heads > 1;
 }
 
-void toggle_solo(Scene& scene, const HeadId& head, int heads) {
-  const float others = is_solo(scene.interventions, head, heads) ? 1 : 0;
+void toggle_solo(AppState& state, const HeadId& head, int heads) {
+  const float others = is_solo(state.scene.inputs.interventions, head, heads) ? 1 : 0;
   for (HeadId other = head.sibling(0); other.index < heads; ++other.index) {
-    if (other != head) set_gain(scene, other, others);
+    if (other != head) set_gain(state, other, others);
   }
-  if (scene.interventions.gain(head) == 0) set_gain(scene, head, 1);
+  if (state.scene.inputs.interventions.gain(head) == 0) set_gain(state, head, 1);
 }
 
-void select(Scene& scene, const HeadId& head) {
-  scene.layer = head.block;
-  scene.head = head.index;
-  scene.stack = head.stack;
+void select(AppState& state, const HeadId& head) {
+  state.scene.inputs.layer = head.block;
+  state.scene.inputs.head = head.index;
+  state.scene.inputs.stack = head.stack;
 }
 
-void show_layer(Scene& scene, int layer) { select(scene, {layer, scene.head}); }
+void show_layer(AppState& state, int layer) { select(state, {layer, state.scene.inputs.head}); }
 
 Action choose_head(const Results& results, const HeadId& head) {
   const lab::HeadRole* role = results.role(head.block, head.index);
   for (const int skill : role != nullptr ? role->broken_skills() : std::vector<int>()) {
-    if (role->demonstrations.at(skill)) return [role = *role, skill](Scene& scene) { demonstrate(scene, role, skill); };
+    if (role->demonstrations.at(skill))
+      return [role = *role, skill](AppState& state) { demonstrate(state, role, skill); };
   }
-  return [head](Scene& scene) { select(scene, head); };
+  return [head](AppState& state) { select(state, head); };
 }
 
-void enlarge(Scene& scene, const TensorRef& matrix) {
-  show_layer(scene, matrix.layer);
-  scene.view.enlarged = Enlargement{matrix};
+void enlarge(AppState& state, const TensorRef& matrix) {
+  show_layer(state, matrix.layer);
+  state.scene.view.enlarged = Enlargement{matrix};
 }
 
-void demonstrate(Scene& scene, const lab::HeadRole& role, int skill) {
-  select(scene, role.head);
-  if (const auto& example = role.demonstrations.at(skill)) set_text(scene, example->text, TextOrigin::measured);
+void demonstrate(AppState& state, const lab::HeadRole& role, int skill) {
+  select(state, role.head);
+  if (const auto& example = role.demonstrations.at(skill)) set_text(state, example->text, TextOrigin::measured);
 }
 
-void set_text(Scene& scene, std::string text, TextOrigin origin) {
-  if (origin == TextOrigin::user) scene.own_text = text;
-  scene.input = {std::move(text), std::nullopt, scene.input.bos, origin};
-  scene.token.reset();
-  scene.writing.reset();
-  scene.view.token_scroll = 0;
-  scene.view.swap.reset();
-  scene.view.inspected.clear();
+void set_text(AppState& state, std::string text, TextOrigin origin) {
+  if (origin == TextOrigin::user) state.window.own_text = text;
+  state.scene.inputs.input = {std::move(text), std::nullopt, state.scene.inputs.input.bos, origin};
+  state.scene.inputs.token.reset();
+  state.playback.writing.reset();
+  state.scene.view.token_scroll = 0;
+  state.scene.view.swap.reset();
+  state.scene.view.inspected.clear();
 }
 
 Action swap_word(const Run& run, std::size_t at, const std::string& word) {
@@ -119,7 +121,7 @@ Action swap_word(const Run& run, std::size_t at, const std::string& word) {
   std::size_t end = at + 1;
   while (first > 0 && run.text[first].continues_word()) --first;
   while (end < run.text.size() && run.text[end].continues_word()) ++end;
-  return [text = respell(run, first, end, word)](Scene& scene) { set_text(scene, text, TextOrigin::user); };
+  return [text = respell(run, first, end, word)](AppState& state) { set_text(state, text, TextOrigin::user); };
 }
 
 bool can_write_on(const Run& run) {
@@ -131,13 +133,13 @@ bool can_write_on(const Run& run) {
 Action append_token(const Run& run, TokenId id) {
   const Config& config = run.config();
   if (config.has_encoder()) {
-    return [input = run.input, written = run.trace.prompt.ids, id](Scene& scene) {
-      scene.input = input;
-      if (input.origin != TextOrigin::user) scene.input.origin = TextOrigin::listed;
-      scene.input.decoder_ids = written;
-      scene.input.decoder_ids.push_back(id);
-      scene.token.reset();
-      ++scene.view.draws;
+    return [input = run.input, written = run.trace.prompt.ids, id](AppState& state) {
+      state.scene.inputs.input = input;
+      if (input.origin != TextOrigin::user) state.scene.inputs.input.origin = TextOrigin::listed;
+      state.scene.inputs.input.decoder_ids = written;
+      state.scene.inputs.input.decoder_ids.push_back(id);
+      state.scene.inputs.token.reset();
+      ++state.scene.view.draws;
     };
   }
   if (config.output != Output::next_token) {
@@ -145,134 +147,144 @@ Action append_token(const Run& run, TokenId id) {
     if (config.output != Output::masked_token || run.text[mask].id != config.mask_token ||
         !run.model->vocabulary.tokenizer)
       return {};
-    return [text = respell(run, mask, mask + 1, trimmed(run.model->vocabulary.token_text(id)))](Scene& scene) {
-      set_text(scene, text, TextOrigin::user);
-      ++scene.view.draws;
+    return [text = respell(run, mask, mask + 1, trimmed(run.model->vocabulary.token_text(id)))](AppState& state) {
+      set_text(state, text, TextOrigin::user);
+      ++state.scene.view.draws;
     };
   }
-  return [input = run.input, id, text = run.model->vocabulary.token_text(id)](Scene& scene) {
-    set_text(scene, input.text + text, TextOrigin::user);
-    scene.input.ids = input.ids;
-    if (scene.input.ids) scene.input.ids->push_back(id);
-    ++scene.view.draws;
+  return [input = run.input, id, text = run.model->vocabulary.token_text(id)](AppState& state) {
+    set_text(state, input.text + text, TextOrigin::user);
+    state.scene.inputs.input.ids = input.ids;
+    if (state.scene.inputs.input.ids) state.scene.inputs.input.ids->push_back(id);
+    ++state.scene.view.draws;
   };
 }
 
-void replace_prompts(Scene& scene, const lab::PromptsPtr& prompts) {
+void replace_prompts(AppState& state, const lab::PromptsPtr& prompts) {
   const auto usual = [](const lab::PromptsPtr& set) { return set ? lab::usual_metric(*set) : lab::Metric::logit_diff; };
-  if (usual(prompts) != usual(scene.prompts)) scene.lab.metric = usual(prompts);
-  scene.prompts = prompts;
+  if (usual(prompts) != usual(state.scene.inputs.prompts)) state.scene.lab.metric = usual(prompts);
+  state.scene.inputs.prompts = prompts;
 }
 
-void change_model(Scene& scene, const std::string& source, bool speaks_sandbox) {
-  scene.opening.reset();
-  if (source == scene.model.source) return;
-  leave_model(scene);
-  scene.model.source = source;
-  scene.model.revision.clear();
-  if (const lab::ShippedSet* set = scene.prompts ? lab::find_shipped_set(scene.prompts->name) : nullptr;
-      set != nullptr && (set->reader == lab::Reader::sandbox) != speaks_sandbox)
-    replace_prompts(scene, nullptr);
-  select(scene, {});
+void change_model(AppState& state, const std::string& source, bool speaks_sandbox) {
+  state.work.opening.reset();
+  if (source == state.scene.inputs.model.source) return;
+  leave_model(state);
+  state.scene.inputs.model.source = source;
+  state.scene.inputs.model.revision.clear();
+  if (const lab::ShippedSet* set =
+          state.scene.inputs.prompts ? lab::find_shipped_set(state.scene.inputs.prompts->name) : nullptr;
+      set != nullptr && (set->reader == lab::ModelKind::sandbox) != speaks_sandbox)
+    replace_prompts(state, nullptr);
+  select(state, {});
   // A pretrained model reads anything, so it takes over what the user has typed.
-  if (speaks_sandbox || scene.input.origin != TextOrigin::user || scene.input.ids) {
-    set_text(scene, (speaks_sandbox ? kSandboxExamples : kPretrainedExamples)[0].text, TextOrigin::opening);
+  if (speaks_sandbox || state.scene.inputs.input.origin != TextOrigin::user || state.scene.inputs.input.ids) {
+    set_text(state, (speaks_sandbox ? kSandboxExamples : kPretrainedExamples)[0].text, TextOrigin::opening);
   }
 }
 
-void fit_to_model(Scene& scene, const Model& model) {
+void fit_to_model(AppState& state, const Model& model) {
   const Config& config = model.config();
-  if (config.has_encoder() && scene.stack == Stack::main)
-    select(scene, config.head(std::clamp(scene.layer, 0, config.layers - 1), scene.head));
-  const lab::Reader reader = lab::reader_of(model);
-  const bool stands_in = scene.input.origin != TextOrigin::user && scene.input.text == kPretrainedExamples[0].text;
-  if (!stands_in || reader <= lab::Reader::decoder) return;
-  const Input asked =
-      std::exchange(scene.input, example_input(model, examples_for(reader)[0], scene.input.bos, scene.input.origin));
-  if (!asked.decoder_ids.empty()) scene.input.decoder_ids = asked.decoder_ids;
+  if (config.has_encoder() && state.scene.inputs.stack == Stack::main)
+    select(state, config.head(std::clamp(state.scene.inputs.layer, 0, config.layers - 1), state.scene.inputs.head));
+  const lab::ModelKind reader = lab::reader_of(model);
+  const bool stands_in = state.scene.inputs.input.origin != TextOrigin::user &&
+                         state.scene.inputs.input.text == kPretrainedExamples[0].text;
+  if (!stands_in || reader <= lab::ModelKind::decoder) return;
+  const Input asked = std::exchange(
+      state.scene.inputs.input,
+      example_input(model, examples_for(reader)[0], state.scene.inputs.input.bos, state.scene.inputs.input.origin));
+  if (!asked.decoder_ids.empty()) state.scene.inputs.input.decoder_ids = asked.decoder_ids;
 }
 
-void give_up_opening(Scene& scene, const Results& results) {
-  if (std::exchange(scene.opening, std::nullopt)) return;
+void give_up_opening(AppState& state, const Results& results) {
+  if (std::exchange(state.work.opening, std::nullopt)) return;
   // The scene itself named the model, as at the start or after an undo: fall back on what is shown.
   const ModelPtr& shown = results.model.model;
-  scene.model.revision.clear();
-  change_model(scene, shown ? shown->name : kSandboxSource, !shown || shown->sandbox);
+  state.scene.inputs.model.revision.clear();
+  change_model(state, shown ? shown->name : kSandboxSource, !shown || shown->sandbox);
 }
 
-void resize(Scene& scene, sandbox::Recipe recipe) {
-  if (scene.model.d_k_follows) recipe.d_k = sandbox::default_d_k(recipe.heads, recipe.d_model);
+void resize(AppState& state, sandbox::Recipe recipe) {
+  if (state.scene.inputs.model.d_k_follows) recipe.d_k = sandbox::default_d_k(recipe.heads, recipe.d_model);
   const int widest = sandbox::kMaxConcatWidth / recipe.heads;
   const bool too_wide = recipe.d_k > widest;
   recipe.d_k = std::min(recipe.d_k, widest);
   if (recipe.heads * recipe.d_k != recipe.d_model) recipe.output_projection = true;
-  if (recipe != scene.model.recipe) {
-    leave_model(scene);
-    scene.model.recipe = recipe;
-    if (scene.model.training != Training::previewing) scene.model.training = Training::automatic;
-    select(scene, {std::min(scene.layer, recipe.layers - 1), std::min(scene.head, recipe.heads - 1)});
+  if (recipe != state.scene.inputs.model.recipe) {
+    leave_model(state);
+    state.scene.inputs.model.recipe = recipe;
+    if (state.scene.inputs.model.training != Training::previewing)
+      state.scene.inputs.model.training = Training::automatic;
+    select(state, {std::min(state.scene.inputs.layer, recipe.layers - 1),
+                   std::min(state.scene.inputs.head, recipe.heads - 1)});
   }
   if (too_wide) {
-    scene.notice = {fmt::format("The heads together may be {} columns wide, so each of {} heads gets at most {}.",
-                                sandbox::kMaxConcatWidth, recipe.heads, widest)};
+    state.window.notice = {
+        fmt::format("The heads together may be {} columns wide, so each of {} heads gets at most {}.",
+                    sandbox::kMaxConcatWidth, recipe.heads, widest)};
   }
 }
 
-void adopt_recipe(Scene& scene, const sandbox::Recipe& recipe) {
-  scene.model.d_k_follows = recipe.d_k == sandbox::default_d_k(recipe.heads, recipe.d_model);
-  resize(scene, recipe);
+void adopt_recipe(AppState& state, const sandbox::Recipe& recipe) {
+  state.scene.inputs.model.d_k_follows = recipe.d_k == sandbox::default_d_k(recipe.heads, recipe.d_model);
+  resize(state, recipe);
 }
 
-void apply_preset(Scene& scene, const Preset& preset) {
-  change_model(scene, kSandboxSource, true);
-  adopt_recipe(scene, {preset.heads, preset.d_model, preset.d_k, preset.layers, true, scene.model.recipe.seed});
-  if (!preset.shapes_only) scene.model.training = Training::requested;
+void apply_preset(AppState& state, const Preset& preset) {
+  change_model(state, kSandboxSource, true);
+  adopt_recipe(state,
+               {preset.heads, preset.d_model, preset.d_k, preset.layers, true, state.scene.inputs.model.recipe.seed});
+  if (!preset.shapes_only) state.scene.inputs.model.training = Training::requested;
 }
 
-void seek(Scene& scene, Moment moment) {
-  if (moment.step != scene.moment.step) scene.view.lesson_scroll = 0;
-  if (moment.step != 5) scene.invitation = Invitation::none;
-  scene.moment = moment;
-  scene.compare.reset();
-  scene.lab.open = false;
-  scene.play_until.reset();
-  scene.view.enlarged.reset();
+void seek(AppState& state, Moment moment) {
+  if (moment.step != state.scene.moment.step) state.scene.view.lesson_scroll = 0;
+  if (moment.step != kMixingStep) state.window.hint = FirstRunHint::none;
+  state.scene.moment = moment;
+  state.scene.compare.reset();
+  state.scene.lab.open = false;
+  state.playback.until.reset();
+  state.scene.view.enlarged.reset();
 }
 
-void open_step(Scene& scene, int step) {
-  seek(scene, {step, 0});
-  scene.view.inspected.clear();
-  next_beat(scene);
+void open_step(AppState& state, int step) {
+  seek(state, state.lesson->start_of(step));
+  state.scene.view.inspected.clear();
+  next_beat(state);
 }
 
-void toggle_code(Scene& scene) {
-  scene.view.code = !scene.view.code;
-  scene.lab.open = false;
+void toggle_code(AppState& state) {
+  state.scene.view.code = !state.scene.view.code;
+  state.scene.lab.open = false;
 }
 
-void scale_text(Scene& scene, int direction) {
-  const auto at = std::ranges::lower_bound(kTextSizes, scene.settings.text_size) - kTextSizes.begin();
-  scene.settings.text_size = kTextSizes.at(std::clamp<Index>(at + direction, 0, kTextSizes.size() - 1));
+void scale_text(AppState& state, int direction) {
+  const auto at = std::ranges::lower_bound(kTextSizes, state.settings.text_size) - kTextSizes.begin();
+  state.settings.text_size = kTextSizes.at(std::clamp<Index>(at + direction, 0, kTextSizes.size() - 1));
 }
 
-void toggle_play(Scene& scene) {
-  if (scene.compare) {
-    scene.compare->playing = !scene.compare->playing;
-    if (scene.compare->time >= 1) scene.compare->time = 0;
+void toggle_play(AppState& state) {
+  if (state.scene.compare) {
+    state.scene.compare->playing = !state.scene.compare->playing;
+    if (state.scene.compare->time >= 1) state.scene.compare->time = 0;
     return;
   }
-  if (std::exchange(scene.play_until, std::nullopt)) return;
-  seek(scene, scene.moment.next_rest() ? scene.moment : Moment{kFirstStep, 0});
-  scene.play_until = Moment{kLastStep, 1};
+  if (std::exchange(state.playback.until, std::nullopt)) return;
+  const Lesson& lesson = *state.lesson;
+  seek(state, lesson.next_rest(state.scene.moment) ? state.scene.moment : lesson.start_of(kFirstStep));
+  state.playback.until = lesson.at(kLastStep, 1);
 }
 
-void next_beat(Scene& scene) {
+void next_beat(AppState& state) {
   // Pressed while a beat plays, it skips the rest of that beat.
-  seek(scene, scene.play_until ? scene.moment.beat_end() : scene.moment);
-  scene.play_until = scene.moment.next_rest();
-  if (scene.settings.reduced_motion) seek(scene, scene.play_until.value_or(scene.moment));
+  seek(state, state.playback.until ? state.scene.moment.beat_end() : state.scene.moment);
+  state.playback.until = state.lesson->next_rest(state.scene.moment);
+  if (state.settings.reduced_motion) seek(state, state.playback.until.value_or(state.scene.moment));
 }
 
-void previous_beat(Scene& scene) { seek(scene, scene.moment.previous_rest().value_or(Moment{kFirstStep, 0})); }
+void previous_beat(AppState& state) {
+  seek(state, state.lesson->previous_rest(state.scene.moment).value_or(state.lesson->start_of(kFirstStep)));
+}
 
 }  // namespace llmx::actions

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/state/app_state.hpp"
 #include "app/state/results.hpp"
 
 namespace llmx {
@@ -25,7 +26,7 @@ struct Cue {
 /// One scene of a deck.
 struct Slide {
   std::string title, notes, caption;
-  Still still;
+  Scene scene;
   std::vector<Cue> script;
   bool operator==(const Slide&) const = default;
 };
@@ -38,7 +39,7 @@ struct Deck {
   std::vector<Slide> slides;
   std::string path;  // empty for one that has no file of its own
   /// What came in its file.
-  std::shared_ptr<const Luggage> carried;
+  std::shared_ptr<const ModelBundle> carried;
   std::string source = {};  // what it was opened from: a file, or a shipped deck's name
   std::string draft_name = new_draft_name();
   /// Of the file at `path`, when this deck was read from it or parted from it as a draft.
@@ -46,9 +47,9 @@ struct Deck {
 };
 
 /// What is on screen, with the model pinned and without what only passes, such as an open help screen.
-Still capture(const Scene& scene, const Results& results);
+Scene capture(const AppState& state, const Results& results);
 
 /// The click that leads from one state to the other, as far as a click can. Empty if nothing differs.
-Cue cue_between(const Still& from, const Still& to);
+Cue cue_between(const Scene& from, const Scene& to);
 
 }  // namespace llmx

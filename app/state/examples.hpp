@@ -3,8 +3,8 @@
 #include <array>
 
 #include <span>
+#include "core/families/sandbox_recipe.hpp"
 #include "core/lab/prompt_sets.hpp"
-#include "core/sandbox/recipe.hpp"
 
 namespace llmx {
 
@@ -58,7 +58,7 @@ constexpr std::array<Example, 5> kTranslationExamples = {{
     {"summarize: The storm closed the harbour on Monday, and no ships could leave until Friday.", "another task"},
 }};
 
-inline std::span<const Example> examples_for(lab::Reader reader) {
+inline std::span<const Example> examples_for(lab::ModelKind reader) {
   return *std::array{&kSandboxExamples, &kPretrainedExamples, &kMaskedExamples, &kClassifierExamples,
                      &kTranslationExamples}
               .at(static_cast<std::size_t>(reader));

@@ -2,11 +2,11 @@
 
 #include <set>
 
+#include "app/state/lesson.hpp"
 #include "app/state/probes.hpp"
-#include "app/state/questions.hpp"
 #include "app/state/run.hpp"
 #include "core/families/cached_models.hpp"
-#include "core/io/hub.hpp"
+#include "core/families/hub.hpp"
 #include "core/lab/deciding_heads.hpp"
 #include "core/lab/head_roles.hpp"
 #include "core/lab/prompt_check.hpp"
@@ -41,7 +41,7 @@ struct Variant {
   std::optional<double> loss;
 };
 
-struct ProjectionStudy {
+struct ProjectionComparison {
   Variant as_trained;
   std::optional<Variant> identity, trained_without;
   bool training = false;
@@ -57,57 +57,78 @@ struct PromptFindings {
 using CheckedRows = std::map<std::size_t, lab::CheckedRow>;
 constexpr std::size_t kMostRowsChecked = 1000;
 
-/// All that the workers have found out. Anything may be missing for a while.
-struct Results {
-  ModelStatus model;
-  std::optional<Progress> opening;
-  std::uint64_t download = 0;  // bytes that wait for the user's agreement
+/// A value that a job computes, and may fail to.
+template <class Value>
+struct Async {
+  std::shared_ptr<const Value> value;  // may be for an earlier request, meanwhile
+  std::string error = {};
+  bool pending = false;
+
+  bool is_current() const { return value && !pending && error.empty(); }
+  explicit operator bool() const { return value != nullptr; }
+  const Value* get() const { return value.get(); }
+  const Value* operator->() const { return value.get(); }
+  const Value& operator*() const { return *value; }
+};
+
+/// For the model menu and the banner.
+struct LoadingResults {
+  std::optional<Progress> progress;  // of a model that is being opened
+  std::uint64_t download = 0;        // bytes that wait for the user's agreement
   std::vector<CachedModel> downloaded;
+};
 
-  std::shared_ptr<const Run> run;  // the last that succeeded
-  std::string run_error;           // why there is none for the current input
-  bool run_is_current = false;
-
+/// About the model as a whole, for the panels beside the stage and the heads' labels.
+struct AnalysisResults {
   std::optional<sandbox::SkillScores> skills, plain_skills;
   std::shared_ptr<const std::vector<lab::HeadRole>> roles;
   int role_sentences = 0;
-  std::shared_ptr<const Group> group;
-  bool finding_group = false;
-  std::shared_ptr<const ProjectionStudy> projection;
-  std::shared_ptr<const Verdict> verdict;  // on the answer to this step's question
-  std::string verdict_error;
+  Async<Group> group;
+  std::shared_ptr<const std::vector<lab::Behaviour>> behaviours;
+};
 
-  // Each of these is there only around the beat that shows it.
+/// Each of these is there only around what shows it.
+struct LessonResults {
+  // One for each Measurement.
   std::shared_ptr<const std::vector<float>> losses;
   std::shared_ptr<const std::vector<lab::Neighbour>> neighbours;
   std::shared_ptr<const SwapResult> swap;
   std::shared_ptr<const std::vector<lab::ScalePoint>> scale;
   std::shared_ptr<const std::vector<Matrix>> overview;
+  std::shared_ptr<const ProjectionComparison> projection;
   std::shared_ptr<const std::vector<lab::LensReading>> lens;
   std::shared_ptr<const Matrix> chances;
+
+  Async<QuizResult> quiz;  // on the answer to this step's question
+  Async<std::string> code;
   std::shared_ptr<const lab::Comparison> comparison;
-  std::shared_ptr<const std::string> code;
-  std::string code_error;
+};
 
-  std::shared_ptr<const std::vector<lab::Behaviour>> behaviours;
-
-  // For the Lab.
+struct LabResults {
   lab::PromptsPtr prompts, edited_prompts;
-  std::shared_ptr<const lab::Subject> subject;  // of the model on screen
-  std::shared_ptr<const PromptFindings> findings;
+  std::shared_ptr<const lab::ModelIdentity> subject;  // of the model on screen
+  Async<PromptFindings> findings;                     // its error is about the set as a whole
   std::shared_ptr<const CheckedRows> checked;
-  std::string prompts_error;  // about the set as a whole
-  lab::RecordPtr profiles;
-  std::string profiles_error;
+  Async<lab::ExperimentResult> profiles;
   std::shared_ptr<const std::vector<std::pair<TokenId, float>>> promoted;  // by the chosen head, on the text
-  std::shared_ptr<const std::vector<Treatment>> treatments;
+  std::shared_ptr<const std::vector<EditedModel>> edited_models;
   std::shared_ptr<const std::vector<KeptRun>> runs;
+};
+
+/// All that the jobs have found out, grouped by who reads it. Anything may be missing for a while.
+struct Results {
+  ModelStatus model;
+  Async<Run> run;  // its value is the last that succeeded
+  LoadingResults loading;
+  AnalysisResults analyses;
+  LessonResults lesson;
+  LabResults lab;
 
   bool can_undo = false, can_redo = false;
 
   /// Null for a head of a model that has no skills, or that has not been measured yet.
   const lab::HeadRole* role(int layer, int head) const {
-    return roles && run ? &(*roles)[layer * run->config().heads + head] : nullptr;
+    return analyses.roles && run ? &(*analyses.roles)[layer * run->config().heads + head] : nullptr;
   }
 };
 

@@ -3,12 +3,12 @@
 #include <numeric>
 
 #include <numbers>
-#include "core/error.hpp"
+#include "core/base/error.hpp"
+#include "core/base/utf8.hpp"
 #include "core/model/attention.hpp"
 #include "core/model/forward.hpp"
 #include "core/model/positions.hpp"
 #include "core/sandbox/vocabulary.hpp"
-#include "core/text/utf8.hpp"
 
 namespace llmx {
 namespace {
@@ -94,12 +94,12 @@ void add_intermediates(Run& run, ThreadPool& pool) {
 }
 
 /// The layer that a step shows when `layer` is chosen.
-int layer_for(const Config& config, const Still& still, int layer) {
-  if (!config.has_encoder() || still.lab.open || still.view.enlarged) return layer;
-  const int step = still.moment.step;
+int layer_for(const Config& config, const Scene& scene, int layer) {
+  if (!config.has_encoder() || scene.lab.open || scene.view.enlarged) return layer;
+  const int step = scene.moment.step;
   // The first steps follow the user's text, unless a number is being traced back into the decoder.
-  if (step >= 1 && step <= 3 && !config.in_encoder(layer))
-    return still.view.inspected.empty() || config.in_encoder(still.view.inspected.back().matrix.layer)
+  if (is_about_words(step) && !config.in_encoder(layer))
+    return scene.view.inspected.empty() || config.in_encoder(scene.view.inspected.back().matrix.layer)
                ? 0
                : config.encoder_layers;
   if (suits_step(config, step, layer)) return layer;
@@ -139,8 +139,8 @@ std::vector<std::string> labels_of(const std::vector<Token>& tokens) {
 
 bool suits_step(const Config& config, int step, int layer) {
   if (step == kFirstStep || step == kLastStep) return !config.in_encoder(layer);
-  if (step == 6 || step == 7) return config.has_feed_forward(layer);
-  return step != 3 || !config.is_cross(layer);
+  if (step == kFeedForwardStep || step == kResidualStep) return config.has_feed_forward(layer);
+  return step != kPositionStep || !config.is_cross(layer);
 }
 
 Mixing measure_mixing(const Transformer& model, const Trace& trace, int layer, int chosen_head, ThreadPool& pool) {
@@ -174,13 +174,13 @@ Mixing measure_mixing(const Transformer& model, const Trace& trace, int layer, i
   return mixing;
 }
 
-RunRequest RunRequest::of(const ModelPtr& model, const Still& still) {
+RunRequest RunRequest::of(const ModelPtr& model, const Scene& scene) {
   const Config& config = model->config();
-  const HeadId chosen{std::clamp(still.layer, 0, config.layers - 1), std::clamp(still.head, 0, config.heads - 1),
-                      still.stack};
-  RunRequest request{model, still.input, still.interventions,
-                     layer_for(config, still, std::min(config.layer_of(chosen), config.layers - 1)), chosen.index};
-  for (const auto& [head, gain] : still.interventions.gains()) {
+  const HeadId chosen{std::clamp(scene.inputs.layer, 0, config.layers - 1),
+                      std::clamp(scene.inputs.head, 0, config.heads - 1), scene.inputs.stack};
+  RunRequest request{model, scene.inputs.input, scene.inputs.interventions,
+                     layer_for(config, scene, std::min(config.layer_of(chosen), config.layers - 1)), chosen.index};
+  for (const auto& [head, gain] : scene.inputs.interventions.gains()) {
     if (!config.grid().has(head) || gain != std::clamp(gain, 0.0F, kMaxGain)) request.interventions.set_gain(head, 1);
   }
   if (!config.output_is_square()) request.interventions.switches.output_projection = true;
@@ -190,7 +190,7 @@ RunRequest RunRequest::of(const ModelPtr& model, const Still& still) {
 Index Run::followed(std::optional<int> token, int step) const {
   if (token) return std::clamp<Index>(*token, 0, length() - 1);
   const Index usual = config().in_encoder(layer) ? length() - 1 : output_row;
-  for (Index at = length() - 1; tokens[usual].special && step >= 1 && step <= 3 && at >= 0; --at) {
+  for (Index at = length() - 1; tokens[usual].special && is_about_words(step) && at >= 0; --at) {
     if (!tokens[at].special && tokens[at].label.size() > 1) return at;
   }
   return usual;

@@ -63,7 +63,7 @@ struct RunRequest {
   int layer = 0, head = 0;
 
   /// Whatever the model does not have is clamped or left out.
-  static RunRequest of(const ModelPtr& model, const Still& still);
+  static RunRequest of(const ModelPtr& model, const Scene& scene);
   bool operator==(const RunRequest&) const = default;
 };
 

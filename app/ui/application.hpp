@@ -1,8 +1,9 @@
 #pragma once
 
-#include "app/platform/window.hpp"
-#include "app/state/session.hpp"
-#include "app/story/lesson.hpp"
+#include "app/files/file_controller.hpp"
+#include "app/state/files/saved_session.hpp"
+#include "app/ui/interaction.hpp"
+#include "app/ui/notes_window.hpp"
 
 namespace llmx {
 
@@ -10,15 +11,54 @@ struct WindowOptions {
   std::optional<platform::Window::Size> size;
   /// If not empty, the screen's description is kept in this file.
   fs::path report;
-  Lesson lesson;
-  std::string lesson_folder;  // that it was read from, if any
-  /// Whether to go back to where the learner left off, in place of the scene's own step, model and text.
-  bool resumes = false;
-  /// Applied once the settings have been restored.
-  std::function<void(Scene&)> on_start = {};
+  LessonText lesson_text;
 };
 
-/// Opens the window, and returns when it is closed or `compute.stop` asks.
-void run_application(Scene scene, const Storage& storage, const WindowOptions& options, const Compute& compute);
+/// The window, and all that is behind it. It never waits: whoever owns it calls tick() when that is due.
+class Application {
+ public:
+  /// When the next tick is due, unless an input or Host::wake comes first.
+  struct NextTick {
+    double seconds = INFINITY;
+  };
+
+  Application(AppState state, WindowOptions options, SavedSession saved_session, const Host& host, Executor& executor);
+
+  /// Takes the input, collects the jobs' results and draws one frame.
+  NextTick tick();
+  bool has_quit() const { return files_.has_quit(); }
+  /// Keeps the draft and the user's place.
+  void finish();
+  platform::Window& window() { return surface_.window(); }
+
+ private:
+  /// Gives whether another frame should follow.
+  bool draw_frame();
+  void paint_screen(const Drawing& overlay);
+  /// Makes the desktop follow the state: the full screen, the title and the notes.
+  void arrange_windows();
+  double seconds_presented() const;
+  void keep_report();
+
+  WindowOptions options_;
+  SavedSession saved_session_;
+  Executor& executor_;
+  Surface surface_;
+  Session session_;
+  FileController files_;
+  Interaction interaction_{surface_, session_};
+  std::unique_ptr<NotesWindow> notes_;
+
+  Theme theme_;
+  Drawing drawing_;  // as it is on screen
+  std::string last_report_;
+  bool was_playing_ = false, was_presented_ = false, has_worked_ = false;
+  int quiet_frames_ = 0;
+  int clock_starts_ = 0;
+  std::chrono::steady_clock::time_point clock_started_;
+};
+
+/// The desktop's frame loop. It returns when the window is closed or `stop` asks.
+void run_until_closed(Application& application, const std::stop_token& stop);
 
 }  // namespace llmx

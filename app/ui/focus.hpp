@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/story/drawing/drawing.hpp"
+#include "app/drawing/drawing.hpp"
 
 namespace llmx {
 

@@ -4,8 +4,8 @@
 
 #include <ranges>
 
-#include "app/story/screen.hpp"
 #include "app/ui/keyboard.hpp"
+#include "app/views/shell/screen.hpp"
 
 namespace llmx {
 namespace {
@@ -22,7 +22,7 @@ const Control* control_at(const Drawing& drawing, Vec2 point) {
 
 }  // namespace
 
-Drawing Interaction::handle(const Drawing& drawing, const Theme& theme, const Lesson& lesson) {
+Drawing Interaction::handle(const Drawing& drawing, const Theme& theme, const LessonText& lesson_text) {
   ImGui::SetNextWindowPos({0, 0});
   ImGui::SetNextWindowSize(ImGui::GetIO().DisplaySize);
   ImGui::Begin("screen", nullptr,
@@ -31,22 +31,22 @@ Drawing Interaction::handle(const Drawing& drawing, const Theme& theme, const Le
                    ImGuiWindowFlags_NoBringToFrontOnFocus);
   waits_on_clock_ = ImGui::GetIO().WantTextInput;
   Canvas overlay(surface_.fonts(), theme);
-  const bool presenting = session_.scene().lecture.presenting;
+  const bool presenting = session_.state().presentation.is_on;
   const bool typing = text_entry_.is_typing();
   pointing_ = {};
   if (!ImGui::IsPopupOpen(nullptr, ImGuiPopupFlags_AnyPopup)) {
-    if (!typing) handle_focus(drawing, overlay, lesson);
+    if (!typing) handle_focus(drawing, overlay, lesson_text);
     for (const Control& control : drawing.controls) {
       if (control.on_paste && !typing && ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | ImGuiKey_V)) paste(control);
     }
-    for (const Action& action : pressed_shortcuts(shortcuts(session_.scene(), session_.results()),
-                                                  {focus_.has_control(), typing, presenting})) {
+    for (const Action& action : pressed_commands(active_commands(session_.state(), session_.results()),
+                                                 {focus_.has_control(), typing, presenting})) {
       session_.dispatch(action);
-      pointer_rests_ = session_.scene().lecture.presenting;
+      pointer_rests_ = session_.state().presentation.is_on;
     }
   }
   text_entry_.handle(drawing.text_box);
-  handle_pointer(drawing, overlay, lesson);
+  handle_pointer(drawing, overlay, lesson_text);
   session_.dispatch(menu_.show(surface_, theme));
   if (!held_ && !text_entry_.is_typing()) session_.end_gesture();
   ImGui::End();
@@ -67,7 +67,7 @@ void Interaction::activate(const Control& control, const Pointer& pointer) {
   }
 }
 
-void Interaction::handle_pointer(const Drawing& drawing, Canvas& overlay, const Lesson& lesson) {
+void Interaction::handle_pointer(const Drawing& drawing, Canvas& overlay, const LessonText& lesson_text) {
   const ImGuiIO& io = ImGui::GetIO();
   const float unit = 1 / surface_.fonts().scale();
   const bool on_screen = ImGui::IsMousePosValid();
@@ -75,7 +75,7 @@ void Interaction::handle_pointer(const Drawing& drawing, Canvas& overlay, const 
                         io.MouseWheel};
   if (on_screen) pointer_ = pointer.at;
   if (pointer.moved != Vec2() || ImGui::IsAnyMouseDown()) pointer_rests_ = false;
-  if (pointer_rests_ || session_.scene().lecture.blank) ImGui::SetMouseCursor(ImGuiMouseCursor_None);
+  if (pointer_rests_ || session_.state().presentation.blank) ImGui::SetMouseCursor(ImGuiMouseCursor_None);
   const bool reachable =
       on_screen && !pointer_rests_ && ImGui::IsWindowHovered(ImGuiHoveredFlags_AllowWhenBlockedByActiveItem);
   const Control* under = reachable ? control_at(drawing, pointer.at) : nullptr;
@@ -116,35 +116,35 @@ void Interaction::handle_pointer(const Drawing& drawing, Canvas& overlay, const 
   // Values show at once; explanations of buttons wait, so that they do not flicker by.
   const bool waits = (is_button(*under) || under->on_nudge) && ImGui::GetTime() < hovered_since_ + kTooltipDelay;
   waits_on_clock_ = waits_on_clock_ || (waits && under->tooltip);
-  if (!waits && session_.scene().lecture.aid == PointerAid::none)
-    show_tooltip(*under, pointer.at, overlay.theme, lesson);
+  if (!waits && session_.state().presentation.aid == PointerAid::none)
+    show_tooltip(*under, pointer.at, overlay.theme, lesson_text);
 }
 
 void Interaction::offer_export(const Drawing& drawing, Vec2 at) {
-  if (session_.scene().lecture.presenting || session_.scene().paperwork.has_dialog()) return;
+  if (session_.state().presentation.is_on || session_.state().window.files.has_dialog()) return;
   std::string subject = kStageAlone;
   for (const Figure& figure : drawing.figures) {
     if (figure.rect.contains(at)) subject = figure.id;
   }
-  session_.dispatch([&](Scene& scene) {
-    scene.paperwork.exporting.subject = subject;
-    scene.paperwork.shows_export = true;
+  session_.dispatch([&](AppState& state) {
+    state.window.files.exporting.subject = subject;
+    state.window.files.shows_export = true;
   });
 }
 
-void Interaction::show_tooltip(const Control& control, Vec2 at, const Theme& theme, const Lesson& lesson) {
-  const Context context{session_.scene(), session_.results(), lesson};
+void Interaction::show_tooltip(const Control& control, Vec2 at, const Theme& theme, const LessonText& lesson_text) {
+  const Context context{session_.state(), session_.results(), lesson_text};
   std::string markup = control.tooltip ? control.tooltip(at) : "";
-  if (lesson.has("terms." + control.term)) markup = context.say("terms." + control.term);
+  if (lesson_text.has("terms." + control.term)) markup = context.say("terms." + control.term);
   if (markup.empty()) return;
   surface_.paint(draw_tooltip(markup, theme, surface_.fonts(), at, surface_.size()), *ImGui::GetForegroundDrawList());
 }
 
-void Interaction::handle_focus(const Drawing& drawing, Canvas& overlay, const Lesson& lesson) {
+void Interaction::handle_focus(const Drawing& drawing, Canvas& overlay, const LessonText& lesson_text) {
   const Control* control = focus_.update(drawing);
   if (control == nullptr) return;
   // In front of a room, the clicker takes the keys back.
-  if (session_.scene().lecture.presenting &&
+  if (session_.state().presentation.is_on &&
       (ImGui::IsKeyPressed(ImGuiKey_PageDown) || ImGui::IsKeyPressed(ImGuiKey_PageUp)))
     return focus_.clear();
   session_.dispatch(focus_.steer(*control));
@@ -154,7 +154,8 @@ void Interaction::handle_focus(const Drawing& drawing, Canvas& overlay, const Le
     overlay.box("", rect.inset(-2), {{}, overlay.theme.accent, 6, 2.5F});
   }
   pointing_ = {control->term, control->token_at ? control->token_at(place.centre()) : std::nullopt};
-  if (control->cells.x > 0 || !control->term.empty()) show_tooltip(*control, place.centre(), overlay.theme, lesson);
+  if (control->cells.x > 0 || !control->term.empty())
+    show_tooltip(*control, place.centre(), overlay.theme, lesson_text);
   if (ImGui::IsKeyPressed(ImGuiKey_Enter, false) || ImGui::IsKeyPressed(ImGuiKey_Space, false))
     activate(*control, {place.centre()});
 }

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "app/state/session.hpp"
-#include "app/story/context.hpp"
+#include "app/jobs/session.hpp"
 #include "app/ui/focus.hpp"
 #include "app/ui/popup_menu.hpp"
 #include "app/ui/text_entry.hpp"
+#include "app/views/context.hpp"
 
 namespace llmx {
 
@@ -16,7 +16,7 @@ class Interaction {
 
   /// Also shows tooltips, menus and the text box. Gives the pointer's tint and the focus ring, to paint over the
   /// screen.
-  Drawing handle(const Drawing& drawing, const Theme& theme, const Lesson& lesson);
+  Drawing handle(const Drawing& drawing, const Theme& theme, const LessonText& lesson_text);
   const Pointing& pointing() const { return pointing_; }
   const std::string& focused() const { return focus_.id(); }
   bool menu_is_ready() const { return menu_.is_ready(); }
@@ -29,12 +29,12 @@ class Interaction {
   bool waits_on_clock() const { return waits_on_clock_; }
 
  private:
-  void handle_pointer(const Drawing& drawing, Canvas& overlay, const Lesson& lesson);
-  void handle_focus(const Drawing& drawing, Canvas& overlay, const Lesson& lesson);
+  void handle_pointer(const Drawing& drawing, Canvas& overlay, const LessonText& lesson_text);
+  void handle_focus(const Drawing& drawing, Canvas& overlay, const LessonText& lesson_text);
   void paste(const Control& control);
   void activate(const Control& control, const Pointer& pointer);
   void offer_export(const Drawing& drawing, Vec2 at);
-  void show_tooltip(const Control& control, Vec2 at, const Theme& theme, const Lesson& lesson);
+  void show_tooltip(const Control& control, Vec2 at, const Theme& theme, const LessonText& lesson_text);
 
   Surface& surface_;
   Session& session_;

@@ -49,12 +49,13 @@ void new_frame_with_whole_chords() {
   for (const ImGuiInputEvent& event : later) queue.push_back(event);
 }
 
-std::vector<Action> pressed_shortcuts(const std::vector<Shortcut>& table, const KeyboardState& state) {
+std::vector<Action> pressed_commands(const std::vector<Command>& table, const KeyboardState& state) {
   std::vector<Action> actions;
-  for (const Shortcut& shortcut : table) {
-    if ((!state.typing || shortcut.works_while_typing) &&
-        is_pressed(shortcut.key, state.control_has_focus, !state.presenting))
-      actions.push_back(shortcut.action);
+  for (const Command& command : table) {
+    for (const std::string& key : command.keys) {
+      const bool is_heard = !state.typing || (command.first_key_works_while_typing && key == command.keys[0]);
+      if (is_heard && is_pressed(key, state.control_has_focus, !state.presenting)) actions.push_back(command.action);
+    }
   }
   return actions;
 }

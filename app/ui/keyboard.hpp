@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/state/shortcuts.hpp"
+#include "app/state/commands.hpp"
 
 namespace llmx {
 
@@ -14,7 +14,7 @@ struct KeyboardState {
 /// frame ImGui would take both at once, and see Z without its Ctrl.
 void new_frame_with_whole_chords();
 
-/// The actions of the shortcuts that were pressed in this frame.
-std::vector<Action> pressed_shortcuts(const std::vector<Shortcut>& table, const KeyboardState& state);
+/// The actions of the commands whose keys were pressed in this frame.
+std::vector<Action> pressed_commands(const std::vector<Command>& table, const KeyboardState& state);
 
 }  // namespace llmx

@@ -1,23 +1,21 @@
 #pragma once
 
 #include <chrono>
+#include "app/jobs/session.hpp"
 #include "app/platform/side_window.hpp"
 #include "app/render/offscreen.hpp"
-#include "app/state/session.hpp"
-#include "app/story/lesson.hpp"
+#include "app/views/lesson_text.hpp"
 
 namespace llmx {
 
 /// The lecturer's window: notes, the next scene and the clock. The next scene is computed by a session of its own.
 class NotesWindow {
  public:
-  NotesWindow(const platform::Window& main, const Storage& storage, ThreadPool& pool);
-  ~NotesWindow();
-  NotesWindow(const NotesWindow&) = delete;
-  NotesWindow& operator=(const NotesWindow&) = delete;
+  NotesWindow(const platform::Window& main, Executor& executor)
+      : executor_(executor), window_(main, "LLM Explorer: notes") {}
 
   /// Draws only if something that it shows has changed.
-  void update(const Session& session, const Lesson& lesson, const Theme& theme, double seconds);
+  void update(const Session& session, const LessonText& lesson_text, const Theme& theme, double seconds);
   bool should_close() const { return window_.should_close(); }
   bool busy() const { return ahead_ && ahead_->busy(); }
   /// What it shows, for the screen's report.
@@ -26,10 +24,9 @@ class NotesWindow {
  private:
   bool look_ahead(const Session& session);
 
-  const Storage& storage_;
-  ThreadPool& pool_;
+  Executor& executor_;
   platform::SideWindow window_;
-  std::optional<Offscreen> screen_;
+  Offscreen screen_{64, 64, 1};
   std::optional<Session> ahead_;
   Drawing drawing_;
   std::string shown_;

@@ -2,7 +2,7 @@
 
 #include <imgui_stdlib.h>
 
-#include "app/story/parts/widgets.hpp"
+#include "app/widgets/widgets.hpp"
 
 namespace llmx {
 namespace {
@@ -92,7 +92,7 @@ Action PopupMenu::show(Surface& surface, const Theme& theme) {
     if (!menu_.items.empty()) ImGui::Spacing();
     if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
     ImGui::SetNextItemWidth(width * scale);
-    surface.fonts().drawable(typed_);
+    surface.editor_font().prepare(typed_);
     if (ImGui::InputTextWithHint("##prompt", menu_.prompt.c_str(), &typed_, ImGuiInputTextFlags_EnterReturnsTrue)) {
       action = menu_.on_submit(typed_);
       ImGui::CloseCurrentPopup();

@@ -4,8 +4,8 @@
 #include <imgui_impl_glfw.h>
 #include <imgui_impl_opengl3.h>
 
-#include "app/story/screen.hpp"
 #include "app/ui/keyboard.hpp"
+#include "app/views/shell/screen.hpp"
 
 namespace llmx {
 namespace {
@@ -45,6 +45,8 @@ ImGuiStyle style_for(const Theme& theme, float scale) {
 }  // namespace
 
 Surface::Surface(std::optional<platform::Window::Size> size) : window_(size) {
+  ImGui::GetIO().IniFilename = nullptr;
+  ImGui::GetIO().LogFilename = nullptr;
   ImGui::GetIO().ConfigFlags |= ImGuiConfigFlags_NavEnableKeyboard;  // for menus
   ImGui_ImplGlfw_InitForOpenGL(window_.handle(), true);
   ImGui_ImplOpenGL3_Init("#version 330 core");
@@ -60,20 +62,36 @@ Vec2 Surface::size() const {
   return {size.x / fonts_.scale(), size.y / fonts_.scale()};
 }
 
-Scale Surface::rescale(const Scene& scene) {
+Scale Surface::rescale(const AppState& state) {
   const ImVec2 size = ImGui::GetIO().DisplaySize;
-  const Scale scale = screen_scale(scene, {std::max(size.x, 64.0F), std::max(size.y, 36.0F)}, window_.display_scale());
+  const Scale scale = screen_scale(state, {std::max(size.x, 64.0F), std::max(size.y, 36.0F)}, window_.display_scale());
   fonts_.set_scale(scale.pixels);
   return scale;
 }
 
-void Surface::begin_frame(const Scene& scene, const Theme& theme) {
+void Surface::begin_frame(const AppState& state, const Theme& theme) {
   ImGui_ImplOpenGL3_NewFrame();
   ImGui_ImplGlfw_NewFrame();
-  rescale(scene);
+  rescale(state);
   ImGui::GetStyle() = style_for(theme, fonts_.scale());
   ImGui::GetStyle().FontSizeBase = fonts_.line_pixels(14, Face::regular);
   new_frame_with_whole_chords();
+}
+
+void Surface::paint(const Drawing& drawing, ImDrawList& list) {
+  const Mesh mesh = painter_.paint(drawing, ImGui::GetIO().DisplayFramebufferScale.x);
+  for (const Mesh::Batch& batch : mesh.batches) {
+    const Rect& clip = batch.clip;
+    list.PushClipRect({clip.x, clip.y}, {clip.right(), clip.bottom()}, /*intersect_with_current_clip_rect=*/true);
+    list.PushTexture(static_cast<ImTextureID>(batch.texture));
+    list.PrimReserve(static_cast<int>(batch.indices), static_cast<int>(batch.vertices));
+    for (const std::uint16_t index : std::span(mesh.indices).subspan(batch.first_index, batch.indices))
+      list.PrimWriteIdx(static_cast<ImDrawIdx>(list._VtxCurrentIdx + index));
+    for (const Vertex& vertex : std::span(mesh.vertices).subspan(batch.first_vertex, batch.vertices))
+      list.PrimWriteVtx({vertex.position.x, vertex.position.y}, {vertex.uv.x, vertex.uv.y}, vertex.color);
+    list.PopTexture();
+    list.PopClipRect();
+  }
 }
 
 bool Surface::end_frame(const Theme& theme) {
@@ -97,7 +115,7 @@ bool Surface::end_frame(const Theme& theme) {
   }
   glDisable(GL_SCISSOR_TEST);
   ImGui_ImplOpenGL3_RenderDrawData(&frame);
-  textures_.drop_unused();
+  painter_.drop_unused();
 
   if (!window_.take_damage() && regions.empty()) return false;
   glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
@@ -121,12 +139,12 @@ void Surface::resize_picture(platform::Window::Size size) {
   damage_ = {};
 }
 
-ImTextureID Surface::create(Image image) {
+TextureId Surface::create(Image image, Filter filter) {
   GLuint texture = 0;
   glGenTextures(1, &texture);
   glBindTexture(GL_TEXTURE_2D, texture);
-  for (const GLenum filter : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
-    glTexParameteri(GL_TEXTURE_2D, filter, GL_NEAREST);
+  for (const GLenum use : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
+    glTexParameteri(GL_TEXTURE_2D, use, filter == Filter::linear ? GL_LINEAR : GL_NEAREST);
   for (const GLenum wrap : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T})
     glTexParameteri(GL_TEXTURE_2D, wrap, GL_CLAMP_TO_EDGE);
   glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
@@ -135,7 +153,13 @@ ImTextureID Surface::create(Image image) {
   return texture;
 }
 
-void Surface::destroy(ImTextureID texture) {
+void Surface::write(TextureId texture, int x, int y, const Image& part) {
+  glBindTexture(GL_TEXTURE_2D, static_cast<GLuint>(texture));
+  glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
+  glTexSubImage2D(GL_TEXTURE_2D, 0, x, y, part.width, part.height, GL_RGBA, GL_UNSIGNED_BYTE, part.pixels.data());
+}
+
+void Surface::destroy(TextureId texture) {
   const auto name = static_cast<GLuint>(texture);
   glDeleteTextures(1, &name);
 }

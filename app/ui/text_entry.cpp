@@ -3,7 +3,7 @@
 #include <imgui_stdlib.h>
 
 #include <imgui_internal.h>
-#include "core/text/utf8.hpp"
+#include "core/base/utf8.hpp"
 
 namespace llmx {
 namespace {
@@ -60,7 +60,7 @@ std::string TextEntry::with_early_letters(const TextBox& box) const {
 std::string TextEntry::edit(const TextBox& box) {
   const float scale = surface_.fonts().scale();
   std::string text = box.text;
-  surface_.fonts().drawable(text);  // loads the system fonts that it needs
+  surface_.editor_font().prepare(text);
   const auto select_all = [](ImGuiInputTextCallbackData* data) {
     if (std::exchange(*static_cast<bool*>(data->UserData), false)) data->SelectAll();
     return 0;

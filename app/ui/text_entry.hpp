@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/state/session.hpp"
+#include "app/jobs/session.hpp"
 #include "app/ui/surface.hpp"
 
 namespace llmx {

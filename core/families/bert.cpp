@@ -1,7 +1,7 @@
 #include "core/families/bert.hpp"
 
-#include "core/error.hpp"
-#include "core/text/speller.hpp"
+#include "core/base/error.hpp"
+#include "core/text/subword_model.hpp"
 
 namespace llmx::bert {
 namespace {

@@ -1,7 +1,7 @@
 #include "core/families/cached_models.hpp"
 
 #include <algorithm>
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "core/families/family.hpp"
 #include "core/families/model_files.hpp"
 

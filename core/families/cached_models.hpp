@@ -1,7 +1,7 @@
 #pragma once
 
 #include <vector>
-#include "core/io/hub.hpp"
+#include "core/families/hub.hpp"
 
 namespace llmx {
 

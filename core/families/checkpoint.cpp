@@ -2,9 +2,9 @@
 
 #include <fmt/ranges.h>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
+#include "core/base/system.hpp"
 #include "core/math/kernels.hpp"
-#include "core/system.hpp"
 
 namespace llmx {
 namespace {

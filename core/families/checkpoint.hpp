@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "core/io/hub.hpp"
-#include "core/io/safetensors.hpp"
+#include "core/families/hub.hpp"
+#include "core/math/safetensors.hpp"
 #include "core/model/weights.hpp"
 
 namespace llmx {

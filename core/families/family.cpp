@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 #include <algorithm>
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "core/families/bert.hpp"
 #include "core/families/gpt2.hpp"
 #include "core/families/llama.hpp"

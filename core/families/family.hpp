@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/base/json.hpp"
 #include "core/families/checkpoint.hpp"
-#include "core/io/json.hpp"
 
 namespace llmx {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/text/speller.hpp"
+#include "core/text/subword_model.hpp"
 
 namespace llmx::gpt2 {
 namespace {

@@ -1,7 +1,7 @@
 #include "core/families/model.hpp"
 
-#include "core/error.hpp"
-#include "core/text/utf8.hpp"
+#include "core/base/error.hpp"
+#include "core/base/utf8.hpp"
 
 namespace llmx {
 

@@ -3,9 +3,9 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include "core/families/sandbox_recipe.hpp"
 #include "core/model/batch.hpp"
 #include "core/model/weights.hpp"
-#include "core/sandbox/recipe.hpp"
 #include "core/text/tokenizer.hpp"
 
 namespace llmx {

@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "core/error.hpp"
-#include "core/io/json.hpp"
-#include "core/system.hpp"
+#include "core/base/error.hpp"
+#include "core/base/json.hpp"
+#include "core/base/system.hpp"
 
 namespace llmx {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "core/io/hub.hpp"
-#include "core/io/safetensors.hpp"
+#include "core/families/hub.hpp"
+#include "core/math/safetensors.hpp"
 
 namespace llmx {
 

@@ -2,11 +2,11 @@
 
 #include <fmt/ranges.h>
 #include <set>
-#include "core/error.hpp"
+#include "core/base/error.hpp"
+#include "core/base/system.hpp"
 #include "core/families/family.hpp"
 #include "core/families/sandbox_format.hpp"
 #include "core/families/vocabulary_files.hpp"
-#include "core/system.hpp"
 
 namespace llmx {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/families/checkpoint.hpp"
+#include "core/families/hub.hpp"
 #include "core/families/model.hpp"
-#include "core/io/hub.hpp"
 
 namespace llmx {
 

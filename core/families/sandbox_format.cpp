@@ -2,8 +2,8 @@
 
 #include <limits>
 
-#include "core/error.hpp"
-#include "core/text/speller.hpp"
+#include "core/base/error.hpp"
+#include "core/text/subword_model.hpp"
 
 namespace llmx::sandbox {
 namespace {

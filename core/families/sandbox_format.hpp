@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/base/json.hpp"
 #include "core/families/checkpoint.hpp"
 #include "core/families/model.hpp"
-#include "core/io/json.hpp"
 
 /// The folder that a sandbox model is saved as. docs/formats.md describes it.
 namespace llmx::sandbox {

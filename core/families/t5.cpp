@@ -1,7 +1,7 @@
 #include "core/families/t5.hpp"
 
-#include "core/error.hpp"
-#include "core/text/speller.hpp"
+#include "core/base/error.hpp"
+#include "core/text/subword_model.hpp"
 
 namespace llmx::t5 {
 namespace {

@@ -1,8 +1,8 @@
 #include "core/families/vocabulary_files.hpp"
 
-#include "core/error.hpp"
-#include "core/io/text_file.hpp"
-#include "core/text/speller.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text_file.hpp"
+#include "core/text/subword_model.hpp"
 #include "core/text/text_stages.hpp"
 #include "core/text/tokenizer_settings.hpp"
 #include "core/text/word_list.hpp"

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/base/json.hpp"
 #include "core/families/model.hpp"
 #include "core/families/model_files.hpp"
-#include "core/io/json.hpp"
 
 namespace llmx {
 

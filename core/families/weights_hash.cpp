@@ -1,8 +1,8 @@
 #include "core/families/weights_hash.hpp"
 
 #include <fmt/ranges.h>
-#include "core/error.hpp"
-#include "core/io/checksum.hpp"
+#include "core/base/checksum.hpp"
+#include "core/base/error.hpp"
 
 namespace llmx {
 namespace {

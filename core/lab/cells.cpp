@@ -1,8 +1,8 @@
 #include "core/lab/cells.hpp"
 
 #include <charconv>
-#include "core/io/json.hpp"
-#include "core/io/table.hpp"
+#include "core/base/json.hpp"
+#include "core/base/table.hpp"
 
 namespace llmx::lab {
 namespace {

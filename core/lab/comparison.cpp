@@ -18,7 +18,7 @@ constexpr int kTestSize = 300;
 struct Course {
   int vocabulary_size;
   std::vector<TokenId> example;
-  std::function<sandbox::Exercise(Random&)> draw;
+  std::function<sandbox::TrainingExample(Random&)> draw;
   std::function<std::vector<float>(const Transformer&, const Compute&)> score;
 };
 
@@ -80,10 +80,10 @@ std::vector<float> Comparison::final_scores(std::size_t side) const {
   return means;
 }
 
-Comparison compare(Contest contest, const sandbox::Recipe& usual, const Compute& compute,
+Comparison compare(ComparisonKind contest, const sandbox::Recipe& usual, const Compute& compute,
                    const std::function<void(const Comparison&)>& on_trial) {
   sandbox::Recipe plainer = usual;
-  if (contest == Contest::projection) {
+  if (contest == ComparisonKind::projection) {
     plainer.output_projection = false;
   } else {
     plainer.d_k = usual.heads * usual.d_k;
@@ -91,7 +91,7 @@ Comparison compare(Contest contest, const sandbox::Recipe& usual, const Compute&
   }
   plainer.check();
   Comparison comparison{contest, {}, {}, {}, {Side{usual, {}}, Side{plainer, {}}}};
-  const Course course = contest == Contest::largest ? largest_course(comparison) : language_course(comparison);
+  const Course course = contest == ComparisonKind::largest ? largest_course(comparison) : language_course(comparison);
   for (int seed = 0; seed < kContestSeeds; ++seed) {
     for (Side& side : comparison.sides) {
       if (on_trial) on_trial(comparison);

@@ -8,13 +8,13 @@
 /// Two kinds of sandbox model, each trained on several seeds, and watched as they learn.
 namespace llmx::lab {
 
-enum class Contest : std::uint8_t { heads, largest, projection };
+enum class ComparisonKind : std::uint8_t { heads, largest, projection };
 constexpr std::array<std::string_view, 3> kContestNames = {"heads", "largest", "wo"};
 constexpr int kContestSeeds = 4;
 
 /// One of kContestNames.
-inline Contest contest_named(std::string_view name) {
-  return static_cast<Contest>(std::ranges::find(kContestNames, name) - kContestNames.begin());
+inline ComparisonKind contest_named(std::string_view name) {
+  return static_cast<ComparisonKind>(std::ranges::find(kContestNames, name) - kContestNames.begin());
 }
 
 struct Snapshot {
@@ -34,7 +34,7 @@ struct Side {
 };
 
 struct Comparison {
-  Contest contest = Contest::heads;
+  ComparisonKind contest = ComparisonKind::heads;
   std::vector<std::string> measures;
   std::vector<float> chances;
   std::vector<std::string> example;  // its tokens
@@ -49,7 +49,7 @@ struct Comparison {
 sandbox::Recipe contest_recipe(sandbox::Recipe recipe);
 
 /// Against `usual`: the same width with one head, or the same without W^O. `on_trial` sees the results as they grow.
-Comparison compare(Contest contest, const sandbox::Recipe& usual, const Compute& compute,
+Comparison compare(ComparisonKind contest, const sandbox::Recipe& usual, const Compute& compute,
                    const std::function<void(const Comparison&)>& on_trial = {});
 
 }  // namespace llmx::lab

@@ -3,15 +3,15 @@
 #include <fmt/ranges.h>
 #include <charconv>
 #include <set>
-#include "core/error.hpp"
+#include "core/base/checksum.hpp"
+#include "core/base/error.hpp"
+#include "core/base/system.hpp"
 #include "core/families/weights_hash.hpp"
-#include "core/io/checksum.hpp"
 #include "core/lab/groups.hpp"
 #include "core/lab/head_profiles.hpp"
 #include "core/lab/prompt_check.hpp"
 #include "core/lab/statistics.hpp"
 #include "core/lab/sweep.hpp"
-#include "core/system.hpp"
 
 namespace llmx::lab {
 namespace {
@@ -38,10 +38,10 @@ float share_of_measured(float count, const std::vector<float>& values) {
   return count / std::ranges::count_if(values, [](float value) { return !std::isnan(value); });
 }
 
-void warn_about_intervals(const Exam& exam, Record& record) {
+void warn_about_intervals(const TokenizedPrompts& tokenized, ExperimentResult& record) {
   std::set<int> units;
   for (std::size_t prompt = 0; prompt < record.baseline.size(); ++prompt) {
-    if (!std::isnan(record.baseline[prompt])) units.insert(exam.groups()[prompt]);
+    if (!std::isnan(record.baseline[prompt])) units.insert(tokenized.groups()[prompt]);
   }
   if (units.size() >= kFewUnits) return;
   record.warnings.push_back(fmt::format("The intervals rest on only {} {}, and are likely too narrow. Use at least {}.",
@@ -56,7 +56,7 @@ Metric usual_metric(const PromptSet& set) {
   return shipped == nullptr ? Metric::logit_diff : named<Metric>(shipped->metric, kMetricNames);
 }
 
-Metric metric_used(const Plan& plan) {
+Metric metric_used(const ExperimentSpec& plan) {
   const bool is_difference = plan.metric == Metric::logit_diff || plan.metric == Metric::prob_diff;
   if (!is_difference || !plan.prompts || plan.prompts->has_wrong_answers()) return plan.metric;
   return plan.metric == Metric::logit_diff ? Metric::log_prob : Metric::prob;
@@ -77,12 +77,12 @@ std::string describe_interventions(const Interventions& interventions) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-Subject Subject::of(const Model& model) {
+ModelIdentity ModelIdentity::of(const Model& model) {
   ThreadPool pool(1);
   return of(model, {pool});
 }
 
-Subject Subject::of(const Model& model, const Compute& compute) {
+ModelIdentity ModelIdentity::of(const Model& model, const Compute& compute) {
   // A row of every tensor, and of every head's band.
   std::string sample;
   const auto add = [&](const Matrix& row) {
@@ -102,22 +102,23 @@ Subject Subject::of(const Model& model, const Compute& compute) {
           llmx::weights_hash(*model.transformer, compute)};
 }
 
-bool Subject::has_weights_of(const Subject& other) const {
+bool ModelIdentity::has_weights_of(const ModelIdentity& other) const {
   return fingerprint == other.fingerprint &&
          (weights_hash.empty() || other.weights_hash.empty() || weights_hash == other.weights_hash);
 }
 
-float Line::accuracy() const { return share_of_measured(correct, values); }
+float ResultRow::accuracy() const { return share_of_measured(correct, values); }
 
-float Record::mean_baseline() const { return mean_of(baseline); }
+float ExperimentResult::mean_baseline() const { return mean_of(baseline); }
 
-float Record::baseline_accuracy() const { return share_of_measured(correct, baseline); }
+float ExperimentResult::baseline_accuracy() const { return share_of_measured(correct, baseline); }
 
-void run_experiment(const Model& model, Record& record, const Compute& compute, const RecordListener& on_progress) {
-  run_experiment(model, Subject::of(model, compute), record, compute, {on_progress});
+void run_experiment(const Model& model, ExperimentResult& record, const Compute& compute,
+                    const ResultListener& on_progress) {
+  run_experiment(model, ModelIdentity::of(model, compute), record, compute, {on_progress});
 }
 
-void run_experiment(const Model& model, const Subject& subject, Record& record, const Compute& compute,
+void run_experiment(const Model& model, const ModelIdentity& subject, ExperimentResult& record, const Compute& compute,
                     const Listeners& listeners) {
   if (!record.subject.fingerprint.empty() && !record.subject.has_weights_of(subject)) {
     throw Error(
@@ -128,28 +129,28 @@ void run_experiment(const Model& model, const Subject& subject, Record& record, 
   for (const HeadId& head : record.plan.heads) named.set_gain(head, 0);
   named.check(model.config());
 
-  const Exam exam(model, record.plan);
-  const std::string tokens_hash = exam.tokens_hash();
+  const TokenizedPrompts tokenized(model, record.plan);
+  const std::string tokens_hash = tokenized.tokens_hash();
   // With another tokenizer, what was measured so far is about other tokens.
   if (!record.tokens_hash.empty() && record.tokens_hash != tokens_hash) record = {subject, record.plan, record.shard};
   record.tokens_hash = tokens_hash;
   record.subject = subject;
   record.version = app_version();
   record.begin_token = begin_token_of(model.vocabulary, record.plan.bos);
-  record.warnings = warnings_for(exam, compute);
+  record.warnings = warnings_for(tokenized, compute);
   if (listeners.on_warnings) listeners.on_warnings(record);
 
   const auto report = [&] {
     if (listeners.on_progress) listeners.on_progress(record);
   };
   switch (record.plan.kind) {
-    case Kind::sweep: run_sweep(exam, record, compute, report); break;
-    case Kind::dose: run_dose(exam, record, compute, report); break;
-    case Kind::prune: run_pruning(exam, record, compute, report); break;
-    case Kind::heads: run_profiles(exam, record, compute, report); break;
+    case Kind::sweep: run_sweep(tokenized, record, compute, report); break;
+    case Kind::dose: run_dose(tokenized, record, compute, report); break;
+    case Kind::prune: run_pruning(tokenized, record, compute, report); break;
+    case Kind::heads: run_profiles(tokenized, record, compute, report); break;
   }
   record.progress = 1;
-  warn_about_intervals(exam, record);
+  warn_about_intervals(tokenized, record);
 }
 
 std::vector<HeadId> parse_heads(std::string_view list, const Config& config) {

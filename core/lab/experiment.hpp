@@ -40,7 +40,7 @@ Enum named(std::string_view name, const std::array<std::string_view, Count>& nam
 }
 
 /// The model that an experiment ran on.
-struct Subject {
+struct ModelIdentity {
   std::string source, revision;
   std::optional<sandbox::Recipe> recipe;
   std::string fingerprint;  // of a sample of its weights
@@ -48,18 +48,18 @@ struct Subject {
   std::string weights_hash = {};  // of all of them; empty in a run from version 0.1
 
   /// It reads every weight.
-  static Subject of(const Model& model, const Compute& compute);
-  static Subject of(const Model& model);
+  static ModelIdentity of(const Model& model, const Compute& compute);
+  static ModelIdentity of(const Model& model);
   /// As far as both can tell.
-  bool has_weights_of(const Subject& other) const;
+  bool has_weights_of(const ModelIdentity& other) const;
   int heads_left(const std::vector<HeadId>& removed) const {
     return grid.layers * grid.heads - static_cast<int>(removed.size());
   }
-  bool operator==(const Subject&) const = default;
+  bool operator==(const ModelIdentity&) const = default;
 };
 
 /// All that decides an experiment's numbers, given its model.
-struct Plan {
+struct ExperimentSpec {
   Kind kind = Kind::sweep;
   PromptsPtr prompts = {};
   PromptsPtr reference = {};  // for mean and resample; the prompts themselves, if null
@@ -74,11 +74,11 @@ struct Plan {
   int seed = 0;
   Mean mean = Mean::automatic;
 
-  bool operator==(const Plan&) const = default;
+  bool operator==(const ExperimentSpec&) const = default;
 };
 
 /// Without any wrong answers, a difference is only its first term.
-Metric metric_used(const Plan& plan);
+Metric metric_used(const ExperimentSpec& plan);
 /// Such as "9.6 muted, 9.9 at gain 0.5, no-mask"; empty if there are none.
 std::string describe_interventions(const Interventions& interventions);
 
@@ -95,7 +95,7 @@ struct Behaviour {
 };
 
 /// One way of running the model, and what it gave.
-struct Line {
+struct ResultRow {
   std::vector<HeadId> heads;
   float gain = 0;
   int control = 0;  // 0 for the experiment itself, and from 1 for random heads
@@ -125,45 +125,46 @@ struct Shard {
 };
 
 /// An experiment with its results so far.
-struct Record {
-  Subject subject;
-  Plan plan;
+struct ExperimentResult {
+  ModelIdentity subject;
+  ExperimentSpec plan;
   Shard shard = {};
-  std::vector<float> baseline = {};  // for each prompt, as in a Line
-  std::vector<Line> lines = {};
+  std::vector<float> baseline = {};  // for each prompt, as in a ResultRow
+  std::vector<ResultRow> lines = {};
   std::string method = {};  // what was done, in words
   std::vector<std::string> warnings = {};
   float progress = 0;
   std::string version = {};  // of the program that ran it
-  float correct = NAN;       // in the baseline, as in a Line
+  float correct = NAN;       // in the baseline, as in a ResultRow
   /// The token that came before every prompt, or an empty text. A run from version 0.1 does not say.
   std::optional<std::string> begin_token = {};
-  std::string tokens_hash = {};  // see Exam::tokens_hash
+  std::string tokens_hash = {};  // see TokenizedPrompts::tokens_hash
 
   bool finished() const { return progress >= 1; }
   float mean_baseline() const;
   float baseline_accuracy() const;
   /// What one prompt adds to the line's effect; NaN if it is not measured.
-  float effect(const Line& line, std::size_t prompt) const {
+  float effect(const ResultRow& line, std::size_t prompt) const {
     return line.values[prompt] - (plan.kind == Kind::heads ? 0 : baseline[prompt]);
   }
 };
-using RecordPtr = std::shared_ptr<const Record>;
+using ResultPtr = std::shared_ptr<const ExperimentResult>;
 
 /// Is shown the record after each piece of work.
-using RecordListener = std::function<void(const Record&)>;
+using ResultListener = std::function<void(const ExperimentResult&)>;
 
 /// Does what is left to do of it, and gives the same numbers however often it was stopped on the way. Throws an Error
 /// that names the rows that cannot be used.
-void run_experiment(const Model& model, Record& record, const Compute& compute, const RecordListener& on_progress = {});
+void run_experiment(const Model& model, ExperimentResult& record, const Compute& compute,
+                    const ResultListener& on_progress = {});
 
 struct Listeners {
-  RecordListener on_progress = {};
+  ResultListener on_progress = {};
   /// Is shown the record once its prompts have been checked, before any head is changed.
-  RecordListener on_warnings = {};
+  ResultListener on_warnings = {};
 };
-/// The same, for a caller that has the model's Subject already.
-void run_experiment(const Model& model, const Subject& subject, Record& record, const Compute& compute,
+/// The same, for a caller that has the model's ModelIdentity already.
+void run_experiment(const Model& model, const ModelIdentity& subject, ExperimentResult& record, const Compute& compute,
                     const Listeners& listeners);
 
 /// Such as "9.6,9.9", "9.*", "7-9.0-3" or "cross.*.*".

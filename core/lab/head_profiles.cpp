@@ -1,6 +1,6 @@
 #include "core/lab/head_profiles.hpp"
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "core/lab/statistics.hpp"
 
 #include "core/model/forward.hpp"
@@ -47,11 +47,11 @@ class BehaviourScorer : public Observer {
 /// Also scores each head at the first token of each prompt that repeats an earlier one.
 class HeadKeeper : public DirectPaths {
  public:
-  HeadKeeper(const Exam& exam, const Exam::Chunk& chunk, std::vector<Index> rows)
-      : DirectPaths(*exam.model().transformer, exam.plan().interventions, std::move(rows)),
-        grid_(exam.model().config().grid()),
+  HeadKeeper(const TokenizedPrompts& tokenized, const TokenizedPrompts::Chunk& chunk, std::vector<Index> rows)
+      : DirectPaths(*tokenized.model().transformer, tokenized.plan().interventions, std::move(rows)),
+        grid_(tokenized.model().config().grid()),
         scores_(chunk.sequences.size(), std::vector<Behaviour>(grid_.all().size())) {
-    for (const Exam::Sequence& sequence : chunk.sequences) {
+    for (const TokenizedPrompts::Sequence& sequence : chunk.sequences) {
       const std::vector<TokenId>& text = sequence.tokens.text();
       auto& repeat = repeats_.emplace_back();
       for (Index query = 1; query < sequence.prompt_length && !repeat; ++query) {
@@ -85,7 +85,7 @@ void blend(Behaviour& mean, const Behaviour& scores, float share) {
 
 /// The direction in which a write raises the answer's deciding token: against the wrong one's, or against the average
 /// token. The members of a list share their side equally.
-Matrix answer_direction(const Transformer& model, const Exam::Row& row, const Matrix& average) {
+Matrix answer_direction(const Transformer& model, const TokenizedPrompts::Row& row, const Matrix& average) {
   const auto mean_column = [&](std::span<const std::vector<TokenId>> members) -> Matrix {
     Matrix sum = Matrix::Zero(model.config.d_model, 1);
     for (const auto& member : members)
@@ -143,8 +143,9 @@ std::vector<Behaviour> measure_behaviours(const Model& model, const Compute& com
   return scorer.means();
 }
 
-void run_profiles(const Exam& exam, Record& record, const Compute& compute, const std::function<void()>& report) {
-  const Transformer& model = *exam.model().transformer;
+void run_profiles(const TokenizedPrompts& tokenized, ExperimentResult& record, const Compute& compute,
+                  const std::function<void()>& report) {
+  const Transformer& model = *tokenized.model().transformer;
   const Interventions& interventions = record.plan.interventions;
   record.method = fmt::format(
       "The push is what a head adds to the logit of the answer less the wrong one's, at {}; with no wrong answer, to "
@@ -158,11 +159,11 @@ void run_profiles(const Exam& exam, Record& record, const Compute& compute, cons
           : "It goes through the final norm, whose scale is held, and through no later layer.";
   if (model.config.has_encoder())
     record.method += " An encoder's heads reach the decoder only through cross-attention, so their push is 0.";
-  record.method += " For the baseline: " + exam.describe_metric() + " " + exam.describe_conditions();
+  record.method += " For the baseline: " + tokenized.describe_metric() + " " + tokenized.describe_conditions();
   const std::vector<HeadId> heads = record.plan.heads.empty() ? model.config.grid().all() : record.plan.heads;
-  const std::vector<Behaviour> behaviours = measure_behaviours(exam.model(), compute);
+  const std::vector<Behaviour> behaviours = measure_behaviours(tokenized.model(), compute);
   const Matrix average = average_unembedding(model);
-  record.baseline.assign(exam.prompts(), NAN);
+  record.baseline.assign(tokenized.prompts(), NAN);
   record.correct = 0;
   record.lines.clear();
   for (const HeadId& head : heads)
@@ -171,40 +172,40 @@ void run_profiles(const Exam& exam, Record& record, const Compute& compute, cons
 
   int repeating = 0;
   Matrix mean_writes = Matrix::Zero(std::ssize(heads), model.config.d_model);
-  for (const Exam::Chunk& chunk : exam.chunks()) {
-    const Batch batch = Exam::batch_of(chunk);
+  for (const TokenizedPrompts::Chunk& chunk : tokenized.chunks()) {
+    const Batch batch = TokenizedPrompts::batch_of(chunk);
     std::vector<Index> rows(batch.sequences());
     for (Index i = 0; i < batch.sequences(); ++i)
-      rows[i] = batch.start(i) + chunk.sequences[i].answer_row + exam.rows()[chunk.sequences[i].prompt].deciding;
-    HeadKeeper keeper(exam, chunk, std::move(rows));
+      rows[i] = batch.start(i) + chunk.sequences[i].answer_row + tokenized.rows()[chunk.sequences[i].prompt].deciding;
+    HeadKeeper keeper(tokenized, chunk, std::move(rows));
     const Matrix stream = forward({model, batch, interventions, keeper, compute});
-    const Matrix read = stream(Exam::rows_read(chunk), Eigen::placeholders::all);
+    const Matrix read = stream(TokenizedPrompts::rows_read(chunk), Eigen::placeholders::all);
     record.correct +=
-        copy_values(exam.scores_of(chunk, read, exam.baseline_of(chunk, stream, compute.pool), compute.pool),
+        copy_values(tokenized.scores_of(chunk, read, tokenized.baseline_of(chunk, stream, compute.pool), compute.pool),
                     &record.baseline[chunk.first_prompt()]);
     for (Index i = 0; i < batch.sequences(); ++i) {
-      const Exam::Sequence& sequence = chunk.sequences[i];
+      const TokenizedPrompts::Sequence& sequence = chunk.sequences[i];
       if (i > 0 && sequence.prompt == chunk.sequences[i - 1].prompt) continue;
 
-      const Matrix direction = answer_direction(model, exam.rows()[sequence.prompt], average);
+      const Matrix direction = answer_direction(model, tokenized.rows()[sequence.prompt], average);
       const float share = keeper.has_repeat(i) ? 1.0F / ++repeating : 0;
       for (Index at = 0; at < std::ssize(heads); ++at) {
         const Matrix write = keeper.write_of(heads[at], i, compute.pool);
         record.lines[at].values[sequence.prompt] = write.row(0).dot(direction.col(0));
-        mean_writes.row(at) += write / exam.prompts();
+        mean_writes.row(at) += write / tokenized.prompts();
         blend(record.lines[at].on_prompts, keeper.scores(i, heads[at]), share);
       }
     }
-    record.progress = 0.9F * (chunk.first_prompt() + chunk.prompts()) / exam.prompts();
+    record.progress = 0.9F * (chunk.first_prompt() + chunk.prompts()) / tokenized.prompts();
     report();
   }
   for (Index at = 0; at < std::ssize(heads); ++at) {
     throw_if_cancelled(compute.stop);
-    Line& line = record.lines[at];
+    ResultRow& line = record.lines[at];
     line.done = true;
-    summarize(record, line, exam.groups());
+    summarize(record, line, tokenized.groups());
     for (const auto& [token, logit] : promoted_tokens(model, mean_writes.row(at), 5, compute.pool))
-      line.promotes.push_back(exam.model().vocabulary.output_text(token));
+      line.promotes.push_back(tokenized.model().vocabulary.output_text(token));
   }
 }
 

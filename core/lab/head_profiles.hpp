@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/lab/exam.hpp"
+#include "core/lab/tokenized_prompts.hpp"
 
 namespace llmx::lab {
 
@@ -10,6 +10,7 @@ namespace llmx::lab {
 std::vector<Behaviour> measure_behaviours(const Model& model, const Compute& compute);
 
 /// Each head's direct push on the answer, its behaviour, and the tokens that it promotes.
-void run_profiles(const Exam& exam, Record& record, const Compute& compute, const std::function<void()>& report);
+void run_profiles(const TokenizedPrompts& tokenized, ExperimentResult& record, const Compute& compute,
+                  const std::function<void()>& report);
 
 }  // namespace llmx::lab

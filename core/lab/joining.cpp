@@ -1,9 +1,9 @@
 #include "core/lab/joining.hpp"
 
 #include <ranges>
-#include "core/error.hpp"
+#include "core/base/error.hpp"
+#include "core/base/utf8.hpp"
 #include "core/model/forward.hpp"
-#include "core/text/utf8.hpp"
 
 namespace llmx::lab {
 namespace {

@@ -1,6 +1,6 @@
 #include "core/lab/probes.hpp"
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "core/math/random.hpp"
 #include "core/model/forward.hpp"
 

@@ -1,7 +1,7 @@
 #include "core/lab/prompt_check.hpp"
 
 #include <fmt/ranges.h>
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "core/lab/statistics.hpp"
 
 namespace llmx::lab {
@@ -9,17 +9,19 @@ namespace {
 
 constexpr std::size_t kRowsSampled = 32;
 
-void add_rows(const Exam& exam, const Exam::Chunk& chunk, const Compute& compute, std::vector<CheckedRow>& rows) {
-  for (const Exam::Score& score : exam.run(chunk, exam.plan().interventions, compute, Exam::Detail::full))
-    rows.push_back({exam.rows()[rows.size()], score});
+void add_rows(const TokenizedPrompts& tokenized, const TokenizedPrompts::Chunk& chunk, const Compute& compute,
+              std::vector<CheckedRow>& rows) {
+  for (const TokenizedPrompts::Score& score :
+       tokenized.run(chunk, tokenized.plan().interventions, compute, TokenizedPrompts::Detail::full))
+    rows.push_back({tokenized.rows()[rows.size()], score});
 }
 
 /// Empty if a row cannot be scored in that way.
-std::vector<CheckedRow> try_rows(const Model& model, const Plan& plan, const Compute& compute) {
+std::vector<CheckedRow> try_rows(const Model& model, const ExperimentSpec& plan, const Compute& compute) {
   std::vector<CheckedRow> rows;
   try {
-    const Exam exam(model, plan);
-    for (const Exam::Chunk& chunk : exam.chunks()) add_rows(exam, chunk, compute, rows);
+    const TokenizedPrompts tokenized(model, plan);
+    for (const TokenizedPrompts::Chunk& chunk : tokenized.chunks()) add_rows(tokenized, chunk, compute, rows);
   } catch (const Error&) {
     return {};
   }
@@ -27,11 +29,11 @@ std::vector<CheckedRow> try_rows(const Model& model, const Plan& plan, const Com
 }
 
 /// Rows spread over the set, for their answers' probabilities in the model as it is.
-Plan sample_of(const Exam& exam) {
-  const std::size_t count = std::min(kRowsSampled, exam.prompts());
+ExperimentSpec sample_of(const TokenizedPrompts& tokenized) {
+  const std::size_t count = std::min(kRowsSampled, tokenized.prompts());
   std::vector<std::size_t> rows(count);
-  for (std::size_t at = 0; at < count; ++at) rows[at] = at * exam.prompts() / count;
-  return {.prompts = part_of(exam.plan(), rows).prompts, .bos = exam.plan().bos, .metric = Metric::log_prob};
+  for (std::size_t at = 0; at < count; ++at) rows[at] = at * tokenized.prompts() / count;
+  return {.prompts = part_of(tokenized.plan(), rows).prompts, .bos = tokenized.plan().bos, .metric = Metric::log_prob};
 }
 
 float median_log_prob(const std::vector<CheckedRow>& rows) {
@@ -61,7 +63,7 @@ std::string describe_unlikely(const Model& model, const std::vector<CheckedRow>&
       count, rows.size(), tokens, example.score.log_prob, model.vocabulary.output_text(example.score.top));
 }
 
-std::string describe_better_join(const Model& model, Plan sample, const std::vector<CheckedRow>& rows,
+std::string describe_better_join(const Model& model, ExperimentSpec sample, const std::vector<CheckedRow>& rows,
                                  const Compute& compute) {
   const float far_likelier = std::log(50.0F);
   const float own = median_log_prob(rows);
@@ -73,6 +75,7 @@ std::string describe_better_join(const Model& model, Plan sample, const std::vec
     sample.prompts = std::make_shared<const PromptSet>(PromptSet{.table = prompts->table, .join = join});
     const std::vector<CheckedRow> others = try_rows(model, sample, compute);
     if (others.empty() || median_log_prob(others) < own + far_likelier) continue;
+    if (!describe_unlikely(model, others).empty()) continue;  // the join is then not what is wrong
     return fmt::format(
         "The answers are far likelier with --join {} (Join, in the Lab): log P is {:.1f}, against {:.1f} now.",
         name_of(join, kJoinNames), median_log_prob(others), own);
@@ -82,14 +85,14 @@ std::string describe_better_join(const Model& model, Plan sample, const std::vec
 
 }  // namespace
 
-float mean_over(const std::vector<CheckedRow>& rows, float Exam::Score::* field) {
+float mean_over(const std::vector<CheckedRow>& rows, float TokenizedPrompts::Score::* field) {
   std::vector<float> values;
   values.reserve(rows.size());
   for (const CheckedRow& row : rows) values.push_back(row.score.*field);
   return mean_of(values);
 }
 
-Plan part_of(Plan plan, const std::vector<std::size_t>& rows) {
+ExperimentSpec part_of(ExperimentSpec plan, const std::vector<std::size_t>& rows) {
   const PromptSet& whole = *plan.prompts;
   PromptSet part{.name = whole.name,
                  .table = {whole.table.columns, {}},
@@ -100,34 +103,37 @@ Plan part_of(Plan plan, const std::vector<std::size_t>& rows) {
   return plan;
 }
 
-std::vector<std::string> warnings_for(const Exam& exam, const Compute& compute) {
+std::vector<std::string> warnings_for(const TokenizedPrompts& tokenized, const Compute& compute) {
   std::vector<std::string> warnings;
-  if (exam.plan().metric != Metric::kl && !exam.plan().prompts->holds_sentences()) {
-    const Plan sample = sample_of(exam);
-    if (const std::vector<CheckedRow> rows = try_rows(exam.model(), sample, compute); !rows.empty())
-      warnings = {describe_better_join(exam.model(), sample, rows, compute), describe_unlikely(exam.model(), rows)};
+  if (tokenized.plan().metric != Metric::kl && !tokenized.plan().prompts->holds_sentences()) {
+    const ExperimentSpec sample = sample_of(tokenized);
+    if (const std::vector<CheckedRow> rows = try_rows(tokenized.model(), sample, compute); !rows.empty())
+      warnings = {describe_better_join(tokenized.model(), sample, rows, compute),
+                  describe_unlikely(tokenized.model(), rows)};
     std::erase(warnings, "");
   }
   // How the file was read comes first, since it may be the cause of the rest.
-  const auto rest = exam.warnings().begin() + std::ssize(exam.plan().prompts->table.notes);
-  warnings.insert(warnings.begin(), exam.warnings().begin(), rest);
-  warnings.insert(warnings.end(), rest, exam.warnings().end());
+  const auto rest = tokenized.warnings().begin() + std::ssize(tokenized.plan().prompts->table.notes);
+  warnings.insert(warnings.begin(), tokenized.warnings().begin(), rest);
+  warnings.insert(warnings.end(), rest, tokenized.warnings().end());
   return warnings;
 }
 
-std::vector<CheckedRow> check_rows(const Exam& exam, const Compute& compute,
+std::vector<CheckedRow> check_rows(const TokenizedPrompts& tokenized, const Compute& compute,
                                    const std::function<void(const std::vector<CheckedRow>&)>& on_progress) {
   std::vector<CheckedRow> rows;
-  for (const Exam::Chunk& chunk : exam.chunks()) {
-    add_rows(exam, chunk, compute, rows);
+  for (const TokenizedPrompts::Chunk& chunk : tokenized.chunks()) {
+    add_rows(tokenized, chunk, compute, rows);
     if (on_progress) on_progress(rows);
   }
-  if (exam.plan().metric != Metric::kl && std::ranges::none_of(exam.rows(), &Exam::Row::omits_wrong)) return rows;
+  if (tokenized.plan().metric != Metric::kl &&
+      std::ranges::none_of(tokenized.rows(), &TokenizedPrompts::Row::omits_wrong))
+    return rows;
 
   // What this metric does not read is still worth seeing.
-  Plan both_sides = exam.plan();
+  ExperimentSpec both_sides = tokenized.plan();
   both_sides.metric = Metric::accuracy;
-  std::vector<CheckedRow> fuller = try_rows(exam.model(), both_sides, compute);
+  std::vector<CheckedRow> fuller = try_rows(tokenized.model(), both_sides, compute);
   for (std::size_t at = 0; at < fuller.size(); ++at) fuller[at].score.value = rows[at].score.value;
   return fuller.empty() ? rows : fuller;
 }

@@ -1,25 +1,25 @@
 #pragma once
 
-#include "core/lab/exam.hpp"
+#include "core/lab/tokenized_prompts.hpp"
 
 namespace llmx::lab {
 
 struct CheckedRow {
-  Exam::Row tokens;
-  Exam::Score score;
+  TokenizedPrompts::Row tokens;
+  TokenizedPrompts::Score score;
 };
 
-/// What the exam would score in each row, with no head changed. `on_progress` is shown the rows that are done.
-std::vector<CheckedRow> check_rows(const Exam& exam, const Compute& compute,
+/// What would be scored in each row, with no head changed. `on_progress` is shown the rows that are done.
+std::vector<CheckedRow> check_rows(const TokenizedPrompts& tokenized, const Compute& compute,
                                    const std::function<void(const std::vector<CheckedRow>&)>& on_progress = {});
 /// NaN if no row has one.
-float mean_over(const std::vector<CheckedRow>& rows, float Exam::Score::* field);
+float mean_over(const std::vector<CheckedRow>& rows, float TokenizedPrompts::Score::* field);
 
-/// The exam's own warnings, and those that a run of some of its rows gives: answers that are very unlikely, or far
-/// likelier when joined in another way.
-std::vector<std::string> warnings_for(const Exam& exam, const Compute& compute);
+/// The tokenized set's own warnings, and those that a run of some of its rows gives: answers that are very unlikely, or
+/// far likelier when joined in another way.
+std::vector<std::string> warnings_for(const TokenizedPrompts& tokenized, const Compute& compute);
 
 /// Some rows of a plan's prompts, as a plan of their own.
-Plan part_of(Plan plan, const std::vector<std::size_t>& rows);
+ExperimentSpec part_of(ExperimentSpec plan, const std::vector<std::size_t>& rows);
 
 }  // namespace llmx::lab

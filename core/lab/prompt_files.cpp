@@ -1,9 +1,9 @@
 // People's own prompt sets, and what their columns mean.
 #include <fmt/ranges.h>
-#include "core/error.hpp"
-#include "core/io/text_file.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text_file.hpp"
+#include "core/base/utf8.hpp"
 #include "core/lab/prompt_sets.hpp"
-#include "core/text/utf8.hpp"
 
 namespace llmx::lab {
 namespace {

@@ -2,7 +2,7 @@
 #include "core/lab/prompt_sets.hpp"
 
 #include <fmt/format.h>
-#include "core/io/json.hpp"
+#include "core/base/json.hpp"
 #include "core/sandbox/language.hpp"
 
 namespace llmx::lab {
@@ -131,7 +131,8 @@ Pair greater_than(Random& random) {
   const auto say = [&](int year) {
     return fmt::format("The {0} lasted from the year {1}{2:02} to the year {1}", event, century, year);
   };
-  return {say(start), later.dump(), others.dump(), say(1), fmt::format("{}{:02}", century, start)};
+  // The position is that of the first year's last two digits. As a word, a year would be read as an index.
+  return {say(start), later.dump(), others.dump(), say(1), "-5"};
 }
 
 /// The sandbox's word lists keep one kind in each half, so half a list further on is the same word's opposite.
@@ -155,12 +156,12 @@ Pair sandbox_skill(Random& random, int skill) {
 
 }  // namespace
 
-Reader reader_of(const Model& model) {
+ModelKind reader_of(const Model& model) {
   const Config& config = model.config();
-  if (model.sandbox) return Reader::sandbox;
-  if (config.has_encoder()) return Reader::translator;
-  if (config.output == Output::masked_token) return Reader::mask_filler;
-  return config.causal ? Reader::decoder : Reader::classifier;
+  if (model.sandbox) return ModelKind::sandbox;
+  if (config.has_encoder()) return ModelKind::translator;
+  if (config.output == Output::masked_token) return ModelKind::mask_filler;
+  return config.causal ? ModelKind::decoder : ModelKind::classifier;
 }
 
 const ShippedSet* find_shipped_set(std::string_view name) {
@@ -182,7 +183,7 @@ PromptsPtr generate_prompts(const ShippedSet& set, int rows, int seed) {
   Random random(seed, stable_hash(set.name));
   Table table{{"prompt", "answer", "wrong", "corrupted", "position"}, {}};
   for (int row = 0; row < rows; ++row) {
-    const Pair pair = set.reader == Reader::sandbox
+    const Pair pair = set.reader == ModelKind::sandbox
                           ? sandbox_skill(random, skill < sandbox::kSkillCount ? skill : row % sandbox::kSkillCount)
                           : makers.at(set.name)(random);
     table.rows.push_back({pair.prompt, pair.answer, pair.wrong, pair.corrupted, pair.position});

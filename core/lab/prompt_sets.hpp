@@ -3,8 +3,8 @@
 #include <array>
 #include <map>
 #include <memory>
+#include "core/base/table.hpp"
 #include "core/families/model.hpp"
-#include "core/io/table.hpp"
 
 namespace llmx::lab {
 
@@ -62,31 +62,31 @@ constexpr std::array<const char*, 10> kMappableColumns = {"prompt",   "answer", 
                                                           "position", "answer_id", "wrong_id", "good",      "bad"};
 
 /// The kinds of model that need texts of their own.
-enum class Reader : std::uint8_t { sandbox, decoder, mask_filler, classifier, translator };
-Reader reader_of(const Model& model);
+enum class ModelKind : std::uint8_t { sandbox, decoder, mask_filler, classifier, translator };
+ModelKind reader_of(const Model& model);
 
 struct ShippedSet {
   const char* name;
   const char* title;
   int rows;  // by default
-  Reader reader;
+  ModelKind reader;
   std::string_view metric = "logit-diff";  // unless another is asked for
   Join join = Join::automatic;
 };
 constexpr std::array<ShippedSet, 13> kShippedSets = {
-    {{"ioi", "Indirect objects", 24, Reader::decoder},
-     {"agreement", "Agreement", 24, Reader::decoder},
-     {"pronouns", "Pronouns", 24, Reader::decoder},
-     {"induction", "Induction", 24, Reader::decoder},
-     {"masked-agreement", "Agreement at a mask", 24, Reader::mask_filler},
-     {"sentiment", "Sentiment", 24, Reader::classifier},
-     {"articles", "German articles", 24, Reader::translator},
-     {"sandbox-agreement", "Sandbox: agreement", 120, Reader::sandbox},
-     {"sandbox-tense", "Sandbox: tense", 120, Reader::sandbox},
-     {"sandbox-cause", "Sandbox: cause", 120, Reader::sandbox},
-     {"sandbox-pronoun", "Sandbox: pronoun", 120, Reader::sandbox},
-     {"sandbox", "Sandbox: all four skills", 240, Reader::sandbox},
-     {"greater-than", "Greater than", 48, Reader::decoder, "prob-diff", Join::exact}}};
+    {{"ioi", "Indirect objects", 24, ModelKind::decoder},
+     {"agreement", "Agreement", 24, ModelKind::decoder},
+     {"pronouns", "Pronouns", 24, ModelKind::decoder},
+     {"induction", "Induction", 24, ModelKind::decoder},
+     {"masked-agreement", "Agreement at a mask", 24, ModelKind::mask_filler},
+     {"sentiment", "Sentiment", 24, ModelKind::classifier},
+     {"articles", "German articles", 24, ModelKind::translator},
+     {"sandbox-agreement", "Sandbox: agreement", 120, ModelKind::sandbox},
+     {"sandbox-tense", "Sandbox: tense", 120, ModelKind::sandbox},
+     {"sandbox-cause", "Sandbox: cause", 120, ModelKind::sandbox},
+     {"sandbox-pronoun", "Sandbox: pronoun", 120, ModelKind::sandbox},
+     {"sandbox", "Sandbox: all four skills", 240, ModelKind::sandbox},
+     {"greater-than", "Greater than", 48, ModelKind::decoder, "prob-diff", Join::exact}}};
 
 /// Null for any other name.
 const ShippedSet* find_shipped_set(std::string_view name);

@@ -50,7 +50,7 @@ float correlation(std::span<const float> a, std::span<const float> b) {
   return centred(a).dot(centred(b)) / (centred(a).norm() * centred(b).norm());
 }
 
-void summarize(const Record& record, Line& line, std::span<const int> groups) {
+void summarize(const ExperimentResult& record, ResultRow& line, std::span<const int> groups) {
   std::vector<float> effects(line.values.size());
   for (std::size_t prompt = 0; prompt < effects.size(); ++prompt) effects[prompt] = record.effect(line, prompt);
   line.effect = line.done ? bootstrap(effects, groups, record.plan.seed) : Estimate{mean_of(effects)};

@@ -15,6 +15,6 @@ Estimate bootstrap(std::span<const float> values, std::span<const int> groups, i
 float correlation(std::span<const float> a, std::span<const float> b);
 
 /// Brings the line's effect up to date and, if it is done, its interval.
-void summarize(const Record& record, Line& line, std::span<const int> groups);
+void summarize(const ExperimentResult& record, ResultRow& line, std::span<const int> groups);
 
 }  // namespace llmx::lab

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 #include <numeric>
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "core/lab/statistics.hpp"
 #include "core/model/forward.hpp"
 
@@ -35,11 +35,11 @@ struct Means {
   std::vector<Matrix> by_position;  // [positions, h·d_k], each over the prompts that reach it; none if not wanted
 };
 
-Means measure_means(const Exam& exam, const Compute& compute) {
+Means measure_means(const TokenizedPrompts& tokenized, const Compute& compute) {
   constexpr Index kTokensAtOnce = 512;
-  const Transformer& model = *exam.model().transformer;
-  const auto& reference = exam.reference();
-  const bool by_position = exam.means_by_position();
+  const Transformer& model = *tokenized.model().transformer;
+  const auto& reference = tokenized.reference();
+  const bool by_position = tokenized.means_by_position();
   const Config& config = model.config;
   std::vector<Eigen::MatrixXd> sums(config.layers);    // [positions or 1, h·d_k]
   std::vector<Eigen::VectorXd> counts(config.layers);  // of the tokens in each of those rows
@@ -55,7 +55,7 @@ Means measure_means(const Exam& exam, const Compute& compute) {
     while (next < reference.size() && batch.rows(config.has_encoder()).size() < kTokensAtOnce)
       batch.add(reference[next++]);
     Keeper keeper(config, {Hook::z});
-    forward({model, batch, exam.plan().interventions, keeper, compute});
+    forward({model, batch, tokenized.plan().interventions, keeper, compute});
     for (int layer = 0; layer < config.layers; ++layer) {
       const Rows& rows = batch.rows(config.in_encoder(layer));
       for (Index sequence = 0; sequence < batch.sequences(); ++sequence) {
@@ -78,24 +78,26 @@ Means measure_means(const Exam& exam, const Compute& compute) {
 
 /// One chunk of prompts with its baseline run. A variant starts from the baseline's heads in its own layer, and at
 /// the first token that can change. Where every token can, prompts that start alike share that start.
-class Bench {
+class ChunkSweep {
  public:
-  Bench(const Exam& exam, const Exam::Chunk& chunk, const Means& means, const Compute& compute)
-      : exam_(exam),
+  ChunkSweep(const TokenizedPrompts& tokenized, const TokenizedPrompts::Chunk& chunk, const Means& means,
+             const Compute& compute)
+      : tokenized_(tokenized),
         chunk_(chunk),
         means_(means),
         compute_(compute),
-        model_(*exam.model().transformer),
-        whole_(Exam::batch_of(chunk)),
+        model_(*tokenized.model().transformer),
+        whole_(TokenizedPrompts::batch_of(chunk)),
         base_(model_.config, {Hook::resid_pre, matched_keys(model_.config), Hook::v, Hook::z}),
         donors_(model_.config, {Hook::z}) {
-    const Interventions& interventions = exam.plan().interventions;
+    const Interventions& interventions = tokenized.plan().interventions;
     const Matrix stream = forward({model_, whole_, interventions, base_, compute});
-    distribution_ = exam.baseline_of(chunk, stream, compute.pool);
-    baseline = exam.scores_of(chunk, Matrix(stream(Exam::rows_read(chunk), Eigen::placeholders::all)), distribution_,
-                              compute.pool);
+    distribution_ = tokenized.baseline_of(chunk, stream, compute.pool);
+    baseline = tokenized.scores_of(chunk, Matrix(stream(TokenizedPrompts::rows_read(chunk), Eigen::placeholders::all)),
+                                   distribution_, compute.pool);
     if (!chunk.sequences.front().donor.ids.empty())
-      forward({model_, Exam::batch_of(chunk, &Exam::Sequence::donor), interventions, donors_, compute});
+      forward({model_, TokenizedPrompts::batch_of(chunk, &TokenizedPrompts::Sequence::donor), interventions, donors_,
+               compute});
     // Only under a mask are the earlier tokens out of a change's reach.
     const bool can_skip = interventions.switches.masks(model_.config, 0);
     shares_starts_ = chunk.sequences.front().donor.ids.empty() && !chunk.sequences.front().position;
@@ -109,14 +111,15 @@ class Bench {
   }
 
   /// For each of the heads, which are of one layer, the score of each prompt.
-  std::vector<std::vector<Exam::Score>> measure(std::span<const HeadId> heads) const {
+  std::vector<std::vector<TokenizedPrompts::Score>> measure(std::span<const HeadId> heads) const {
     const Config& config = model_.config;
     const int layer = config.layer_of(heads.front());
     const bool in_encoder = config.in_encoder(layer);
     const Rows& own = whole_.rows(in_encoder);
-    const std::vector<Index> read = Exam::rows_read(chunk_, skipped_);
+    const std::vector<Index> read = TokenizedPrompts::rows_read(chunk_, skipped_);
     Batch batch;
-    Past past = shares_starts_ ? Past() : Past{{}, &base_[matched_keys(config)], &base_[Hook::v]};
+    KeyValueCache past =
+        shares_starts_ ? KeyValueCache() : KeyValueCache{{}, &base_[matched_keys(config)], &base_[Hook::v]};
     std::vector<Index> wanted;
     Matrix stream((in_encoder ? own.size() : rows) * std::ssize(heads), config.d_model);
     Matrix z(stream.rows(), config.concat_width());
@@ -137,23 +140,24 @@ class Bench {
     }
     Observer keep_nothing;
     const Matrix memory = base_.memory.replicate(std::ssize(heads), 1);
-    stream = run_layers({model_, batch, exam_.plan().interventions, keep_nothing, compute_, &past, &memory, wanted},
-                        layer, std::move(stream), std::move(z));
+    stream =
+        run_layers({model_, batch, tokenized_.plan().interventions, keep_nothing, compute_, &past, &memory, wanted},
+                   layer, std::move(stream), std::move(z));
 
-    std::vector<std::vector<Exam::Score>> scores(heads.size());
+    std::vector<std::vector<TokenizedPrompts::Score>> scores(heads.size());
     for (Index i = 0; i < std::ssize(heads); ++i)
-      scores[i] = exam_.scores_of(chunk_, stream.middleRows(i * std::ssize(read), std::ssize(read)), distribution_,
-                                  compute_.pool);
+      scores[i] = tokenized_.scores_of(chunk_, stream.middleRows(i * std::ssize(read), std::ssize(read)), distribution_,
+                                       compute_.pool);
     return scores;
   }
 
-  std::vector<Exam::Score> baseline;
+  std::vector<TokenizedPrompts::Score> baseline;
   Index rows = 0;  // that each variant computes
 
  private:
   /// The baseline's rows for the tokens before the first that a variant changes.
   std::vector<Index> unchanged_start(Index i) const {
-    const Exam::Sequence& sequence = chunk_.sequences[i];
+    const TokenizedPrompts::Sequence& sequence = chunk_.sequences[i];
     const std::vector<TokenId>& ids = sequence.tokens.ids;
     Index first = sequence.position.value_or(0);
     if (!sequence.donor.ids.empty())
@@ -177,7 +181,7 @@ class Bench {
 
   /// `z` is the head's, for the tokens of sequence `i` that a variant computes.
   void replace(const HeadId& head, Index i, Eigen::Block<Matrix> z) const {
-    const Exam::Sequence& sequence = chunk_.sequences[i];
+    const TokenizedPrompts::Sequence& sequence = chunk_.sequences[i];
     Index first = sequence.position.value_or(skipped_[i]);
     if (sequence.position && head.stack > Stack::encoder) first = sequence.answer_row;
     const Index count = sequence.position ? 1 : z.rows();
@@ -189,8 +193,8 @@ class Bench {
     const Config& config = model_.config;
     const Index column = config.head_offset(head.index);
     const int layer = config.layer_of(head);
-    if (exam_.plan().ablation == Ablation::zero) return Matrix::Zero(count, config.d_k);
-    if (exam_.plan().ablation != Ablation::mean)
+    if (tokenized_.plan().ablation == Ablation::zero) return Matrix::Zero(count, config.d_k);
+    if (tokenized_.plan().ablation != Ablation::mean)
       return donors_[Hook::z][layer].block(whole_.rows(config.in_encoder(layer)).start(sequence) + first, column, count,
                                            config.d_k);
     Matrix values(count, config.d_k);
@@ -202,8 +206,8 @@ class Bench {
     return values;
   }
 
-  const Exam& exam_;
-  Exam::Chunk chunk_;
+  const TokenizedPrompts& tokenized_;
+  TokenizedPrompts::Chunk chunk_;
   const Means& means_;
   const Compute& compute_;
   const Transformer& model_;
@@ -216,15 +220,15 @@ class Bench {
   std::vector<Index> skipped_, starts_;
 };
 
-void lay_out_lines(const Exam& exam, Record& record) {
-  const Config& config = exam.model().config();
+void lay_out_lines(const TokenizedPrompts& tokenized, ExperimentResult& record) {
+  const Config& config = tokenized.model().config();
   const std::vector<HeadId> heads = record.plan.heads.empty() ? config.grid().all() : record.plan.heads;
-  if (heads.size() * exam.prompts() > kMostValues) {
+  if (heads.size() * tokenized.prompts() > kMostValues) {
     throw Error(
         "{} heads on {} prompts make more than the limit of {} results. Sweep fewer heads or prompts at a time.",
-        heads.size(), exam.prompts(), kMostValues);
+        heads.size(), tokenized.prompts(), kMostValues);
   }
-  record.baseline.assign(exam.prompts(), NAN);
+  record.baseline.assign(tokenized.prompts(), NAN);
   record.correct = 0;
   for (std::size_t at = record.shard.index; at < heads.size(); at += record.shard.count)
     record.lines.push_back({.heads = {heads[at]}, .values = record.baseline, .correct = 0});
@@ -232,50 +236,52 @@ void lay_out_lines(const Exam& exam, Record& record) {
 
 }  // namespace
 
-void run_sweep(const Exam& exam, Record& record, const Compute& compute, const std::function<void()>& report) {
+void run_sweep(const TokenizedPrompts& tokenized, ExperimentResult& record, const Compute& compute,
+               const std::function<void()>& report) {
   constexpr Index kRowsAtOnce = 192;  // enough to be worth reading the weights for
-  const Config& config = exam.model().config();
+  const Config& config = tokenized.model().config();
   const bool uses_means = record.plan.ablation == Ablation::mean;
-  if (record.lines.empty()) lay_out_lines(exam, record);
-  record.method = describe_ablation(record.plan, exam.means_by_position());
+  if (record.lines.empty()) lay_out_lines(tokenized, record);
+  record.method = describe_ablation(record.plan, tokenized.means_by_position());
   if (config.has_encoder() && record.plan.position != "all")
     record.method += " A decoder's head is changed at its first token.";
-  record.method += " " + exam.describe_metric() + " " + exam.describe_conditions();
-  const Means means = uses_means ? measure_means(exam, compute) : Means();
+  record.method += " " + tokenized.describe_metric() + " " + tokenized.describe_conditions();
+  const Means means = uses_means ? measure_means(tokenized, compute) : Means();
 
   // A head's cost goes with the layers after it.
-  const auto cost = [&](const Line& line, std::size_t prompts) {
+  const auto cost = [&](const ResultRow& line, std::size_t prompts) {
     return 1.0 * (config.layers - config.layer_of(line.heads[0])) * prompts;
   };
   double total = 1e-9;
   double done = 0;
-  for (const Line& line : record.lines) {
-    total += cost(line, exam.prompts());
+  for (const ResultRow& line : record.lines) {
+    total += cost(line, tokenized.prompts());
     done += cost(line, std::ranges::count_if(line.values, [](float value) { return !std::isnan(value); }));
   }
 
-  for (const Exam::Chunk& chunk : exam.chunks()) {
+  for (const TokenizedPrompts::Chunk& chunk : tokenized.chunks()) {
     const std::size_t first = chunk.first_prompt();
     // The last layers come first: they are the quickest, so the picture fills in soonest.
-    std::vector<Line*> waiting;
-    for (Line& line : record.lines) {
+    std::vector<ResultRow*> waiting;
+    for (ResultRow& line : record.lines) {
       if (std::isnan(line.values[first])) waiting.insert(waiting.begin(), &line);
     }
     if (waiting.empty() && !std::isnan(record.baseline[first])) continue;
-    const Bench bench(exam, chunk, means, compute);
-    if (std::isnan(record.baseline[first])) record.correct += copy_values(bench.baseline, &record.baseline[first]);
+    const ChunkSweep chunk_sweep(tokenized, chunk, means, compute);
+    if (std::isnan(record.baseline[first]))
+      record.correct += copy_values(chunk_sweep.baseline, &record.baseline[first]);
     for (std::size_t next = 0; next < waiting.size();) {
       std::vector<HeadId> heads = {waiting[next]->heads[0]};
       while (next + heads.size() < waiting.size() &&
              waiting[next + heads.size()]->heads[0].sibling(0) == heads[0].sibling(0) &&
-             bench.rows * std::ssize(heads) < kRowsAtOnce)
+             chunk_sweep.rows * std::ssize(heads) < kRowsAtOnce)
         heads.push_back(waiting[next + heads.size()]->heads[0]);
-      for (const std::vector<Exam::Score>& scores : bench.measure(heads)) {
-        Line& line = *waiting[next++];
+      for (const std::vector<TokenizedPrompts::Score>& scores : chunk_sweep.measure(heads)) {
+        ResultRow& line = *waiting[next++];
         line.correct += copy_values(scores, &line.values[first]);
-        line.done = first + scores.size() == exam.prompts();
+        line.done = first + scores.size() == tokenized.prompts();
         // Going over all prompts after every chunk would make a large set quadratic.
-        if (line.done || first < 2000) summarize(record, line, exam.groups());
+        if (line.done || first < 2000) summarize(record, line, tokenized.groups());
         done += cost(line, scores.size());
       }
       record.progress = std::min(0.999F, static_cast<float>(done / total));
@@ -284,7 +290,7 @@ void run_sweep(const Exam& exam, Record& record, const Compute& compute, const s
   }
 }
 
-std::string describe_ablation(const Plan& plan, std::optional<bool> by_position) {
+std::string describe_ablation(const ExperimentSpec& plan, std::optional<bool> by_position) {
   std::string where = fmt::format("at position {}", plan.position);
   if (plan.position == "all") where = "at every position";
   if (plan.position == "last") where = "at the prompt's last token";

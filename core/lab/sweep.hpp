@@ -1,13 +1,14 @@
 #pragma once
 
-#include "core/lab/exam.hpp"
+#include "core/lab/tokenized_prompts.hpp"
 
 namespace llmx::lab {
 
 /// Replaces each head's z in turn, and measures every prompt. `report` is called after each piece of work.
-void run_sweep(const Exam& exam, Record& record, const Compute& compute, const std::function<void()>& report);
+void run_sweep(const TokenizedPrompts& tokenized, ExperimentResult& record, const Compute& compute,
+               const std::function<void()>& report);
 
 /// Exactly what is replaced, and with what. Whether a mean goes by position is known only once the prompts are tokens.
-std::string describe_ablation(const Plan& plan, std::optional<bool> by_position = {});
+std::string describe_ablation(const ExperimentSpec& plan, std::optional<bool> by_position = {});
 
 }  // namespace llmx::lab

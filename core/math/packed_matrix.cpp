@@ -6,8 +6,8 @@
 #include <cassert>
 #include <cstring>
 
+#include "core/base/system.hpp"
 #include "core/math/kernels.hpp"
-#include "core/system.hpp"
 
 namespace llmx {
 namespace {

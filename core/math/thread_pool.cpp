@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "core/system.hpp"
+#include "core/base/system.hpp"
 
 namespace llmx {
 namespace {
@@ -19,7 +19,9 @@ void wait_for_change(const std::atomic<T>& value, T old) {
 
 }  // namespace
 
-ThreadPool::ThreadPool(int threads) {
+ThreadPool::ThreadPool(int threads) : ThreadPool(threads, nullptr) {}
+
+ThreadPool::ThreadPool(int threads, std::function<void()> before_job) : before_job_(std::move(before_job)) {
   if (threads <= 0) threads = usable_cores();
   helpers_.reserve(threads - 1);
   for (int i = 1; i < threads; ++i) helpers_.emplace_back([this] { help(); });
@@ -32,6 +34,7 @@ ThreadPool::~ThreadPool() {
 }
 
 void ThreadPool::for_each(std::ptrdiff_t count, const Task& task) {
+  if (before_job_) before_job_();
   if (count <= 1 || helpers_.empty() || busy_.load() || busy_.exchange(true)) {
     for (std::ptrdiff_t i = 0; i < count; ++i) task(i);
     return;

@@ -19,6 +19,8 @@ class ThreadPool {
 
   /// `threads` counts the caller; 0 means every core that the process may use.
   explicit ThreadPool(int threads = 0);
+  /// `before_job` is called as every for_each starts, nested ones too. It may wait, to let other work go first.
+  ThreadPool(int threads, std::function<void()> before_job);
   ~ThreadPool();
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
@@ -42,6 +44,7 @@ class ThreadPool {
   std::ptrdiff_t count_ = 0;
   std::mutex failure_mutex_;
   std::exception_ptr failure_;
+  std::function<void()> before_job_;
   std::vector<std::jthread> helpers_;
 };
 

@@ -1,7 +1,7 @@
 #include "core/model/attention.hpp"
 
 #include <limits>
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "core/model/positions.hpp"
 
 namespace llmx {

@@ -1,7 +1,7 @@
 #include "core/model/forward.hpp"
 
 #include <algorithm>
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "core/math/kernels.hpp"
 #include "core/model/attention.hpp"
 #include "core/model/positions.hpp"

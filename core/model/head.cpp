@@ -4,7 +4,7 @@
 #include <array>
 #include <charconv>
 #include <tuple>
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 namespace llmx {
 namespace {

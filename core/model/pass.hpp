@@ -59,7 +59,7 @@ class Observer {
 };
 
 /// The tokens that come before each sequence of a batch, and are not computed again.
-struct Past {
+struct KeyValueCache {
   /// For each sequence, the rows that hold their keys and values.
   std::vector<std::vector<Index>> rows = {};
   /// From an earlier pass: for each layer, [tokens, key heads · d_k]. If null, the rows are this pass's own, as when
@@ -75,7 +75,7 @@ struct Pass {
   Observer& observer;
   const Compute& compute;
 
-  const Past* past = nullptr;
+  const KeyValueCache* past = nullptr;
   /// The encoder's normed output, once it has run: [its tokens, d_model].
   const Matrix* memory = nullptr;
   /// If any are given, the last layer goes on from its heads with these rows alone, and the pass ends with them.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "core/math/kernels.hpp"
 #include "core/model/forward.hpp"
 
@@ -11,9 +11,9 @@ namespace llmx {
 namespace {
 
 /// Gathers what later tokens need of earlier ones, so that each pass reads one new token.
-class PastKeeper : public Observer {
+class KeyValueRecorder : public Observer {
  public:
-  explicit PastKeeper(const Config& config) : keys(config.layers), values(config.layers), config_(config) {}
+  explicit KeyValueRecorder(const Config& config) : keys(config.layers), values(config.layers), config_(config) {}
 
   void on_activation(int layer, Hook hook, const Matrix& rows) override {
     if (!config_.is_causal(layer) || (hook != Hook::v && hook != matched_keys(config_))) return;
@@ -130,7 +130,7 @@ std::vector<TokenId> generate_greedily(const Transformer& model, Prompt prompt, 
     throw Error("{} tokens and {} more do not fit this model's context of {}. Generate at most {}.", given, count,
                 config.context, config.context - given + 1);
   }
-  PastKeeper keeper(config);
+  KeyValueRecorder keeper(config);
   for (int step = 0; step < count; ++step) {
     Matrix stream;
     if (step == 0) {
@@ -141,7 +141,7 @@ std::vector<TokenId> generate_greedily(const Transformer& model, Prompt prompt, 
       Prompt newest = prompt;
       newest.ids = {prompt.ids.back()};
       const Batch batch(newest);
-      Past past{{std::vector<Index>(prompt.ids.size() - 1)}, &keeper.keys, &keeper.values};
+      KeyValueCache past{{std::vector<Index>(prompt.ids.size() - 1)}, &keeper.keys, &keeper.values};
       std::iota(past.rows[0].begin(), past.rows[0].end(), 0);
       const Pass pass{model, batch, interventions, keeper, compute, &past, &keeper.memory};
       stream = run_layers(pass, config.encoder_layers, embed(pass, config.encoder_layers));

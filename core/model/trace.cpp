@@ -1,7 +1,7 @@
 #include "core/model/trace.hpp"
 
+#include "core/base/system.hpp"
 #include "core/model/forward.hpp"
-#include "core/system.hpp"
 
 namespace llmx {
 namespace {

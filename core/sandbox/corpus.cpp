@@ -1,6 +1,6 @@
 #include "core/sandbox/corpus.hpp"
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 namespace llmx::sandbox {
 

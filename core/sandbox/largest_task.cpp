@@ -17,13 +17,13 @@ constexpr TokenId kFirstAnimal = 5;
 constexpr TokenId kFirstFiller = 17;
 constexpr int kPlacesPerAnimal = 4;
 
-Exercise compose(Random& random) {
+TrainingExample compose(Random& random) {
   std::vector<TokenId> animals;
   while (animals.size() < 3) {
     const TokenId animal = kFirstAnimal + random.below(kFirstFiller - kFirstAnimal);
     if (std::ranges::count(animals, animal) == 0) animals.push_back(animal);
   }
-  Exercise line{{0}, {}};
+  TrainingExample line{{0}, {}};
   for (const TokenId animal : animals) {
     const int place = random.below(kPlacesPerAnimal);
     for (int i = 0; i < kPlacesPerAnimal; ++i) {
@@ -42,9 +42,9 @@ int vocabulary_size() { return kWords.size(); }
 
 std::string_view word(TokenId id) { return kWords.at(id); }
 
-Exercise generate(Random& random, Split split) {
+TrainingExample generate(Random& random, Split split) {
   for (;;) {
-    Exercise line = compose(random);
+    TrainingExample line = compose(random);
     if (is_held_out(std::string(line.ids.begin(), line.ids.end())) == (split == Split::unseen)) return line;
   }
 }
@@ -54,7 +54,7 @@ float accuracy(const Transformer& model, int lines, const Compute& compute) {
   Batch batch;
   std::vector<TokenId> answers;
   for (int i = 0; i < lines; ++i) {
-    const Exercise line = generate(random, Split::unseen);
+    const TrainingExample line = generate(random, Split::unseen);
     batch.add(line.ids);
     answers.push_back(line.targets.back());
   }

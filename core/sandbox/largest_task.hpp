@@ -15,7 +15,7 @@ int vocabulary_size();
 std::string_view word(TokenId id);
 
 /// Only the last position has a target.
-Exercise generate(Random& random, Split split);
+TrainingExample generate(Random& random, Split split);
 
 /// The share of unseen lines on which the right answer beats the other two.
 float accuracy(const Transformer& model, int lines, const Compute& compute);

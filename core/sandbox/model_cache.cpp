@@ -1,13 +1,13 @@
 #include "core/sandbox/model_cache.hpp"
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
+#include "core/base/system.hpp"
+#include "core/base/text_file.hpp"
 #include "core/families/open_model.hpp"
 #include "core/families/sandbox_format.hpp"
 #include "core/families/weights_hash.hpp"
-#include "core/io/text_file.hpp"
 #include "core/sandbox/training.hpp"
 #include "core/sandbox/vocabulary.hpp"
-#include "core/system.hpp"
 
 namespace llmx::sandbox {
 namespace {

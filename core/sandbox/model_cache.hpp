@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "core/base/file.hpp"
 #include "core/families/model.hpp"
-#include "core/io/file.hpp"
 
 namespace llmx::sandbox {
 

@@ -2,11 +2,11 @@
 
 #include <chrono>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
+#include "core/base/system.hpp"
 #include "core/sandbox/backward.hpp"
 #include "core/sandbox/corpus.hpp"
 #include "core/sandbox/optimizer.hpp"
-#include "core/system.hpp"
 
 namespace llmx::sandbox {
 namespace {
@@ -77,10 +77,10 @@ struct Part {
   std::vector<TokenId> targets;
 };
 
-std::vector<Part> draw_batch(const std::function<Exercise(Random&)>& draw, Random& random, int count) {
+std::vector<Part> draw_batch(const std::function<TrainingExample(Random&)>& draw, Random& random, int count) {
   std::vector<Part> parts(count);
   for (int sentence = 0; sentence < kSentencesPerStep; ++sentence) {
-    const Exercise exercise = draw(random);
+    const TrainingExample exercise = draw(random);
     Part& part = parts[sentence % count];
     part.batch.add(exercise.ids);
     part.targets.insert(part.targets.end(), exercise.targets.begin(), exercise.targets.end());
@@ -90,7 +90,7 @@ std::vector<Part> draw_batch(const std::function<Exercise(Random&)>& draw, Rando
 
 }  // namespace
 
-Exercise language_exercise(const Corpus& corpus, Random& random) {
+TrainingExample language_exercise(const Corpus& corpus, Random& random) {
   const std::vector<TokenId> ids = corpus.encode(generate_sentence(random, Split::training));
   return {{ids.begin(), ids.end() - 1}, {ids.begin() + 1, ids.end()}};
 }
@@ -113,8 +113,8 @@ Model untrained_model(const Recipe& recipe, const Vocabulary& vocabulary, const 
           vocabulary, History{recipe, {}}};
 }
 
-void train_on(const Recipe& recipe, int vocabulary, const std::function<Exercise(Random&)>& draw,
-              const Compute& compute, const StepListener& on_step, const Regimen& regimen) {
+void train_on(const Recipe& recipe, int vocabulary, const std::function<TrainingExample(Random&)>& draw,
+              const Compute& compute, const StepListener& on_step, const TrainingOptions& regimen) {
   recipe.check();
   const Config config = recipe.config(vocabulary);
   // The parameters, two packed copies, the gradient and Adam's two averages, with room for the activations.

@@ -8,24 +8,24 @@
 namespace llmx::sandbox {
 
 /// One sequence to learn from, with what each position should predict, or kNoTarget.
-struct Exercise {
+struct TrainingExample {
   std::vector<TokenId> ids, targets;
 };
 
-Exercise language_exercise(const Corpus& corpus, Random& random);
+TrainingExample language_exercise(const Corpus& corpus, Random& random);
 
 using StepListener = std::function<void(const std::shared_ptr<const Transformer>& model, float loss)>;
 
 /// How a training departs from the usual one.
-struct Regimen {
+struct TrainingOptions {
   Penalty penalty;
   /// A model of which only W^O is trained on, in place of a fresh one.
   std::shared_ptr<const Transformer> to_fine_tune = {};
 };
 
 /// Trains on whatever `draw` gives.
-void train_on(const Recipe& recipe, int vocabulary, const std::function<Exercise(Random&)>& draw,
-              const Compute& compute, const StepListener& on_step, const Regimen& regimen = {});
+void train_on(const Recipe& recipe, int vocabulary, const std::function<TrainingExample(Random&)>& draw,
+              const Compute& compute, const StepListener& on_step, const TrainingOptions& regimen = {});
 
 Transformer initial_transformer(const Recipe& recipe, int vocabulary, const Compute& compute);
 

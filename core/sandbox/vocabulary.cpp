@@ -2,9 +2,9 @@
 
 #include <set>
 
+#include "core/base/utf8.hpp"
 #include "core/sandbox/language.hpp"
 #include "core/text/bpe.hpp"
-#include "core/text/utf8.hpp"
 
 namespace llmx::sandbox {
 namespace {

@@ -4,10 +4,10 @@
 #include <queue>
 #include <tuple>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
+#include "core/base/utf8.hpp"
 #include "core/text/byte_level.hpp"
 #include "core/text/text_stages.hpp"
-#include "core/text/utf8.hpp"
 
 namespace llmx {
 namespace {

@@ -6,14 +6,14 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/io/json.hpp"
-#include "core/text/speller.hpp"
+#include "core/base/json.hpp"
+#include "core/text/subword_model.hpp"
 #include "core/text/token.hpp"
 
 namespace llmx {
 
 /// Byte-pair encoding: a word starts as characters, and the earliest-learned pair is joined until none is left.
-class Bpe : public Speller {
+class Bpe : public SubwordModel {
  public:
   /// From the "model" object of tokenizer.json.
   explicit Bpe(const Fields& model);

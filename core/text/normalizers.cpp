@@ -1,10 +1,10 @@
 #include <utf8proc.h>
 #include <cstring>
-#include "core/error.hpp"
-#include "core/io/base64.hpp"
+#include "core/base/base64.hpp"
+#include "core/base/error.hpp"
+#include "core/base/utf8.hpp"
 #include "core/text/regex.hpp"
 #include "core/text/text_stages.hpp"
-#include "core/text/utf8.hpp"
 
 namespace llmx {
 namespace {

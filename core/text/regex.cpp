@@ -4,8 +4,8 @@
 
 #include <array>
 #include <mutex>
-#include "core/error.hpp"
-#include "core/text/utf8.hpp"
+#include "core/base/error.hpp"
+#include "core/base/utf8.hpp"
 
 namespace llmx {
 namespace {

@@ -1,6 +1,6 @@
 #include "core/text/text_stages.hpp"
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "core/text/byte_level.hpp"
 #include "core/text/regex.hpp"
 

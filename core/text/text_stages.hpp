@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include "core/io/json.hpp"
+#include "core/base/json.hpp"
 
 namespace llmx {
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <map>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
+#include "core/base/utf8.hpp"
 #include "core/text/byte_level.hpp"
-#include "core/text/speller.hpp"
+#include "core/text/subword_model.hpp"
 #include "core/text/text_stages.hpp"
-#include "core/text/utf8.hpp"
 
 namespace llmx {
 namespace {
@@ -54,13 +54,13 @@ Slot read_special(const Fields& processor, const char* key) {
 }  // namespace
 
 struct Tokenizer::Pipeline {
-  std::unique_ptr<const Speller> model;
+  std::unique_ptr<const SubwordModel> model;
   Decoder decoder = byte_level::unspell;
   std::vector<TextStage> normalizers, pre_tokenizers;
   std::vector<AddedToken> added;  // longest first
   Template single = {{{}, 0}}, pair = {{{}, 0}, {{}, 1, 1}};
 
-  explicit Pipeline(const Fields& description) : model(Speller::read(description.object("model"))) {
+  explicit Pipeline(const Fields& description) : model(SubwordModel::read(description.object("model"))) {
     if (description.has("normalizer")) normalizers = read_normalizers(description.object("normalizer"));
     if (description.has("pre_tokenizer")) pre_tokenizers = read_pre_tokenizers(description.object("pre_tokenizer"));
     if (description.has("post_processor")) read_post_processor(description.object("post_processor"));

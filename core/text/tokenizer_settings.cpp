@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/text/speller.hpp"
+#include "core/base/error.hpp"
+#include "core/text/subword_model.hpp"
 #include "core/text/text_stages.hpp"
 
 namespace llmx {

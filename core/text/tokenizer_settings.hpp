@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/io/json.hpp"
+#include "core/base/json.hpp"
 
 /// What tokenizer_config.json adds to tokenizer.json, as transformers 5 applies it.
 namespace llmx {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/io/json.hpp"
+#include "core/base/json.hpp"
 
 namespace llmx {
 

@@ -1,6 +1,6 @@
 // Changes to a deck outlive a second window, a crash and closing.
 #include "app/state/files/scene_file.hpp"
-#include "tests/app/office.hpp"
+#include "tests/app/file_harness.hpp"
 
 using namespace llmx;
 using namespace llmx::testing;
@@ -12,14 +12,16 @@ namespace {
 struct TwoWindows {
   TwoWindows() {
     first.add_slide("Shared");
-    first.run_errand(Errand::Kind::save_deck, deck);
-    second.run_errand(Errand::Kind::open, deck);
+    first.use_file(FileRequest::Kind::save_deck, deck);
+    second.use_file(FileRequest::Kind::open, deck);
   }
-  std::string last_title(const fs::path& path) const { return read_scene_file(path).deck.slides.back().title; }
+  std::string last_title(const fs::path& path) const {
+    return read_scene_file(path, first.lesson()).deck.slides.back().title;
+  }
 
   TemporaryFolder home;
   fs::path deck = home / "deck.json";
-  Office first{home / "drafts"}, second{home / "drafts"};
+  FileHarness first{home.path()}, second{home.path()};
   Offscreen screen{1280, 720, 1};
 };
 
@@ -28,41 +30,42 @@ struct TwoWindows {
 TEST_CASE_FIXTURE(TwoWindows, "the second window to save a deck asks before it erases what the first saved") {
   first.add_slide("First");
   second.add_slide("Second");
-  first.run_errand(Errand::Kind::save_deck, deck);
-  first.run_errand(Errand::Kind::save_deck, deck);
-  CHECK_FALSE(first.scene().paperwork.confirmation);
-  second.run_errand(Errand::Kind::save_deck, deck);
-  REQUIRE(second.scene().paperwork.confirmation);
+  first.use_file(FileRequest::Kind::save_deck, deck);
+  first.use_file(FileRequest::Kind::save_deck, deck);
+  CHECK_FALSE(first.state().window.files.confirmation);
+  second.use_file(FileRequest::Kind::save_deck, deck);
+  REQUIRE(second.state().window.files.confirmation);
   CHECK(last_title(deck) == "First");
-  CHECK(last_title(second.scene().lecture.kept_in) == "Second");
+  CHECK(last_title(second.state().deck.kept_in) == "Second");
 
   second.work(click(second.draw(screen), "confirm/replace"));
   CHECK(last_title(deck) == "Second");
-  CHECK_FALSE(second.scene().lecture.has_unsaved_changes());
+  CHECK_FALSE(second.state().deck.has_unsaved_changes());
 }
 
 TEST_CASE_FIXTURE(TwoWindows, "opening a file offers its newer draft, which two windows can then change apart") {
   first.add_slide("Unsaved");
-  second.run_errand(Errand::Kind::open, deck);
+  second.use_file(FileRequest::Kind::open, deck);
   CHECK_HAS(second.notice(), "has a draft");
   second.work(click(second.draw(screen), "banner/draft"));
-  REQUIRE(second.scene().lecture.deck->slides.size() == 2);
+  REQUIRE(second.state().deck.current->slides.size() == 2);
 
-  second.work([](Scene& edited) { decks::edit_slide(edited, [](Slide& slide) { slide.notes = "from the second"; }); });
+  second.work(
+      [](AppState& edited) { decks::edit_slide(edited, [](Slide& slide) { slide.notes = "from the second"; }); });
   first.add_slide("First");
-  CHECK(last_title(first.scene().lecture.kept_in) == "First");
-  CHECK_HAS(read_bytes(second.scene().lecture.kept_in), "from the second");
+  CHECK(last_title(first.state().deck.kept_in) == "First");
+  CHECK_HAS(read_bytes(second.state().deck.kept_in), "from the second");
 }
 
 TEST_CASE_FIXTURE(TwoWindows, "a draft of a deck that was saved elsewhere meanwhile does not replace it unasked") {
   first.add_slide("Draft");
-  const std::string draft = first.scene().lecture.kept_in;
+  const std::string draft = first.state().deck.kept_in;
   second.add_slide("Saved");
-  second.run_errand(Errand::Kind::save_deck, deck);
-  Office next_day(home / "drafts");
-  next_day.run_errand(Errand::Kind::open, draft);
-  next_day.run_errand(Errand::Kind::save_deck, deck);
-  CHECK(next_day.scene().paperwork.confirmation);
+  second.use_file(FileRequest::Kind::save_deck, deck);
+  FileHarness next_day(home.path());
+  next_day.use_file(FileRequest::Kind::open, draft);
+  next_day.use_file(FileRequest::Kind::save_deck, deck);
+  CHECK(next_day.state().window.files.confirmation);
   CHECK(last_title(deck) == "Saved");
 }
 
@@ -71,14 +74,14 @@ TEST_CASE("closing asks only about changes that have no draft") {
   write_atomically(home / "file", "");
   Offscreen screen(1280, 720, 1);
   for (const bool can_keep_drafts : {true, false}) {
-    Office office(home / (can_keep_drafts ? "drafts" : "file/drafts"));
-    office.add_slide("One");
-    office.desk.ask_to_quit();
-    office.work();
-    CHECK(office.scene().paperwork.quits == can_keep_drafts);
+    FileHarness harness(can_keep_drafts ? home.path() : home / "file");
+    harness.add_slide("One");
+    harness.files.ask_to_quit();
+    harness.work();
+    CHECK(harness.files.has_quit() == can_keep_drafts);
     if (can_keep_drafts) continue;
-    office.work(click(office.draw(screen), "confirm/discard"));
-    CHECK(office.scene().paperwork.quits);
+    harness.work(click(harness.draw(screen), "confirm/discard"));
+    CHECK(harness.files.has_quit());
   }
 }
 

@@ -1,4 +1,4 @@
-#include "app/story/drawing/morph.hpp"
+#include "app/drawing/morph.hpp"
 #include "tests/app/harness.hpp"
 
 using namespace llmx;
@@ -38,9 +38,9 @@ TEST_CASE("a single peak survives any reduction, in its place") {
     values(row, col) = -9;
     const Index tall = 1 + random.below(9);
     const Index wide = 1 + random.below(9);
-    const auto packed = std::make_shared<const PackedMatrix>(values);
+    const auto preloaded = std::make_shared<const PackedMatrix>(values);
     CHECK(Grid(values).reduce(tall, wide)(row / tall, col / wide) == -9);
-    CHECK(Grid(packed, *packed).transposed().reduce(wide, tall)(col / wide, row / tall) == -9);
+    CHECK(Grid(preloaded, *preloaded).transposed().reduce(wide, tall)(col / wide, row / tall) == -9);
   }
 }
 
@@ -68,18 +68,23 @@ TEST_CASE("more than 65,536 vertices are drawn whole, and neighbours neither ove
     for (int col = 0; col < 160; ++col) canvas.box("", {2.0F * col, 2.0F * row, 2, 2}, {{0, 0, 0, 0.5F}});
   }
   const Image image = screen.render(canvas.drawing, {1, 1, 1, 1});
-  CHECK(std::ranges::count(image.pixels, IM_COL32(127, 127, 127, 255)) == 320 * 320);
+  CHECK(std::ranges::count(image.pixels, 0xFF7F7F7FU) == 320 * 320);
 }
 
 TEST_CASE("a character that cannot be drawn shows as its code point, never as a replacement mark") {
   Offscreen screen(40, 40, 1);
-  CHECK(screen.fonts().drawable("é × 🙂 \xE6") == "é × ‹U+1F642› \\xE6");
-  CHECK((screen.fonts().drawable("早") == "早" || screen.fonts().drawable("早") == "‹U+65E9›"));
+  const auto drawn = [&](std::string_view text) {
+    std::string all;
+    for (const PlacedRun& run : screen.fonts().lay_out(text, 14, Face::regular)) all += run.shaped.text;
+    return all;
+  };
+  CHECK(drawn("é × 🙂 \xE6") == "é × ‹U+1F642› \\xE6");
+  CHECK((drawn("早") == "早" || drawn("早") == "‹U+65E9›"));
 }
 
 TEST_CASE_FIXTURE(Harness, "the viewer of the output projection zooms to the weights' own digits") {
   Offscreen screen(1280, 720, 1);
-  perform([](Scene& edited) { actions::set_gain(edited, {0, 2}, 0.5F); });
+  perform([](AppState& edited) { actions::set_gain(edited, {0, 2}, 0.5F); });
   perform(click(draw(screen), "w_o/enlarge"));
   perform(click(draw(screen), "enlarged/digits"));
   const Matrix weights = run().model->transformer->weights.blocks[0].attention.output.weight.unpack();

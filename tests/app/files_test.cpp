@@ -1,5 +1,5 @@
-#include "app/state/bookmark.hpp"
-#include "core/io/json.hpp"
+#include "app/state/files/saved_session.hpp"
+#include "core/base/json.hpp"
 #include "tests/app/harness.hpp"
 
 using namespace llmx;
@@ -11,11 +11,11 @@ TEST_CASE_FIXTURE(Machine, "a teacher's files replace single entries, however th
   write_atomically(
       folder / "step5.txt",
       "# Deutsch\r\nbeat1.title: Wozu ${h} K\xF6pfe?\r\n\r\nwhy:\r\n\t- eins\r\n\t  zwei\r\n\t- *drei*\r\n");
-  const Lesson lesson(folder.path());
-  CHECK(lesson.text("step5.beat1.title", {{"h", "*4"}}) == "Wozu \\*4 Köpfe?");
-  CHECK(lesson.text("step5.why") == "- eins zwei\n- *drei*");
-  CHECK(lesson.text("step1.tab") == Lesson().text("step1.tab"));
-  CHECK_NOTHROW(Lesson(fs::path(LLMX_SOURCE_DIR) / "assets/lesson"));
+  const LessonText lesson_text(folder.path());
+  CHECK(lesson_text.text("step5.heads.title", {{"h", "*4"}}) == "Wozu \\*4 Köpfe?");
+  CHECK(lesson_text.text("step5.why") == "- eins zwei\n- *drei*");
+  CHECK(lesson_text.text("step1.tab") == LessonText().text("step1.tab"));
+  CHECK_NOTHROW(LessonText(fs::path(LLMX_SOURCE_DIR) / "assets/lesson"));
 }
 
 TEST_CASE_FIXTURE(Machine, "a mistake in a lesson file is reported with its line") {
@@ -29,11 +29,11 @@ TEST_CASE_FIXTURE(Machine, "a mistake in a lesson file is reported with its line
       {"why:\n", "line 1: an entry needs"}};
   for (const auto& [contents, message] : cases) {
     write_atomically(folder / "step5.txt", contents);
-    CHECK_HAS(error_of([&] { return Lesson(folder.path()); }), std::string("step5.txt, ") + message);
+    CHECK_HAS(error_of([&] { return LessonText(folder.path()); }), std::string("step5.txt, ") + message);
   }
   fs::rename(folder / "step5.txt", folder / "step9.txt");
-  CHECK_REFUSED(return Lesson(folder.path()), "not a lesson file");
-  CHECK_REFUSED(return Lesson(folder / "absent"), "does not exist");
+  CHECK_REFUSED(return LessonText(folder.path()), "not a lesson file");
+  CHECK_REFUSED(return LessonText(folder / "absent"), "does not exist");
 }
 
 TEST_CASE_FIXTURE(Machine, "a damaged lesson file loads or gives an Error") {
@@ -42,41 +42,41 @@ TEST_CASE_FIXTURE(Machine, "a damaged lesson file loads or gives an Error") {
   int refused = 0;
   for (int trial = 0; trial < 200; ++trial) {
     write_atomically(folder / "step4.txt", damage(clean, random, clean.size()), Durability::process);
-    refused += static_cast<int>(error_of([&] { return Lesson(folder.path()); }) != "no error");
+    refused += static_cast<int>(error_of([&] { return LessonText(folder.path()); }) != "no error");
   }
   CHECK(refused > 20);
 }
 
 TEST_CASE_FIXTURE(Machine, "a bookmark in format version 1 opens whole, and is written back the same") {
   fs::copy(fixture("state-v1.json"), folder / "state.json");
-  Scene scene;
-  Bookmark bookmark(folder / "state.json");
-  bookmark.restore(scene, true);
-  CHECK(scene.moment == Moment::end_of(4, 6));
-  CHECK(scene.model.recipe == sandbox::Recipe{3, 48, 20, 2, true, 7, 400, 4});
-  CHECK(scene.input.text == "Omar saw the café");
-  CHECK(scene.interventions.gain({1, 2}) == 0.25F);
-  CHECK(scene.interventions.switches == Switches{.mask = false, .activation = Activation::relu});
-  CHECK(scene.settings == Settings{1.5F, true});
-  CHECK(scene.invitation == Invitation::none);
-  bookmark.keep(scene);
+  AppState state = first_state();
+  SavedSession saved_session(folder / "state.json");
+  saved_session.restore(state, true);
+  CHECK(state.scene.moment == state.lesson->end_of("views"));
+  CHECK(state.scene.inputs.model.recipe == sandbox::Recipe{3, 48, 20, 2, true, 7, 400, 4});
+  CHECK(state.scene.inputs.input.text == "Omar saw the café");
+  CHECK(state.scene.inputs.interventions.gain({1, 2}) == 0.25F);
+  CHECK(state.scene.inputs.interventions.switches == Switches{.mask = false, .activation = Activation::relu});
+  CHECK(state.settings == Settings{1.5F, true});
+  CHECK(state.window.hint == FirstRunHint::none);
+  saved_session.keep(state);
   const Json written = read_json_file(folder / "state.json");
   const Json released = read_json_file(fixture("state-v1.json"));
   for (const auto& field : released.items()) CHECK(written.at(field.key()) == field.value());
 
-  Scene told_where;
-  bookmark.restore(told_where, false);
-  CHECK((told_where.moment == Moment() && told_where.settings == scene.settings));
+  AppState told_where = first_state();
+  saved_session.restore(told_where, false);
+  CHECK((told_where.scene.moment == Moment() && told_where.settings == state.settings));
 }
 
 TEST_CASE_FIXTURE(Machine, "a bookmark that cannot be read is never overwritten") {
   const auto visit = [&](const std::string& contents) {
     write_atomically(folder / "state.json", contents);
-    Scene scene;
-    Bookmark bookmark(folder / "state.json");
-    bookmark.restore(scene, true);
-    bookmark.keep(scene);
-    return scene.notice.value_or(Notice()).text;
+    AppState state = first_state();
+    SavedSession saved_session(folder / "state.json");
+    saved_session.restore(state, true);
+    saved_session.keep(state);
+    return state.window.notice.value_or(Notice()).text;
   };
   CHECK_HAS(visit(R"({"format_version": 2})"), "newer");
   CHECK(read_bytes(folder / "state.json") == R"({"format_version": 2})");

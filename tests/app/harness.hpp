@@ -1,20 +1,30 @@
 #pragma once
 
+#include "app/jobs/session.hpp"
+#include "app/platform/desktop_host.hpp"
 #include "app/render/offscreen.hpp"
-#include "app/state/session.hpp"
-#include "app/story/screen.hpp"
+#include "app/views/lesson/chapters.hpp"
+#include "app/views/shell/screen.hpp"
 #include "tests/support/support.hpp"
 
 namespace llmx::testing {
 
+/// Everything is kept in that folder, and nothing is downloaded.
+inline Storage storage_in(const fs::path& folder, const fs::path& sandboxes) {
+  return {.hub = {.cache = folder / "hub", .offline = true},
+          .sandboxes = sandbox::ModelCache(sandboxes),
+          .code_data = folder / "layer.safetensors",
+          .runs = folder / "runs",
+          .drafts = folder / "drafts"};
+}
+
 /// A session with no window. Sandbox models are cached in the build folder, so that each is trained once.
 struct Harness : Machine {
-  explicit Harness(Scene scene = opening_scene()) : session(std::move(scene), storage, pool) { session.settle(); }
-
-  static Scene opening_scene() {
-    Scene scene;
-    scene.input.text = kSandboxExamples[0].text;
-    return scene;
+  /// Several may share a `home`, as the windows of one user do.
+  explicit Harness(AppState start = first_state(), const fs::path& home = {})
+      : host(storage_in(home.empty() ? folder.path() : home, LLMX_TEST_CACHE)),
+        session(std::move(start), host, executor) {
+    session.settle();
   }
 
   /// One gesture, and all the work that follows from it.
@@ -24,20 +34,22 @@ struct Harness : Machine {
     session.settle();
   }
 
-  const Scene& scene() const { return session.scene(); }
+  const AppState& state() const { return session.state(); }
+  const Lesson& lesson() const { return *state().lesson; }
+  void seek(const Moment& moment) {
+    perform([&](AppState& edited) { actions::seek(edited, moment); });
+  }
   const Results& results() const { return session.results(); }
   const Run& run() const { return *results().run; }
   Drawing draw(Offscreen& screen) const {
-    return draw_screen({scene(), results(), lesson}, theme, screen.fonts(), screen.size());
+    return draw_screen({state(), results(), lesson_text}, theme, screen.fonts(), screen.size());
   }
 
-  Storage storage{{.cache = folder / "hub", .offline = true},
-                  sandbox::ModelCache(LLMX_TEST_CACHE),
-                  folder / "layer.safetensors",
-                  folder / "runs"};
+  platform::DesktopHost host;
+  ThreadedExecutor executor{pool};
   Session session;
   Theme theme;
-  Lesson lesson;
+  LessonText lesson_text;
 };
 
 inline const Control& control(const Drawing& drawing, const std::string& id) {

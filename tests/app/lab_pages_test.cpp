@@ -1,7 +1,7 @@
 // What the Lab's pages say about prompts and runs.
 #include "app/state/lab/lab_actions.hpp"
-#include "app/story/lab/lab.hpp"
-#include "tests/app/office.hpp"
+#include "app/views/lab/lab.hpp"
+#include "tests/app/file_harness.hpp"
 #include "tests/support/checkpoint_copy.hpp"
 
 using namespace llmx;
@@ -11,22 +11,22 @@ TEST_SUITE_BEGIN("lab_pages");
 
 namespace {
 
-struct LabUser : Office {
+struct LabUser : FileHarness {
   void open_page(LabPage page) {
-    work([&](Scene& edited) { lab_actions::open_page(edited, page); });
+    work([&](AppState& edited) { lab_actions::open_page(edited, page); });
   }
   void open_prompts(const std::string& bytes) {
     write_atomically(folder / "set.csv", bytes);
-    run_errand(Errand::Kind::open, folder / "set.csv");
+    use_file(FileRequest::Kind::open, folder / "set.csv");
   }
   void open_model(const std::string& source) {
-    work([&](Scene& edited) { edited.opening = source; });
+    work([&](AppState& edited) { edited.work.opening = source; });
   }
-  lab::RecordPtr sweep() {
+  lab::ResultPtr sweep() {
     open_page(LabPage::sweep);
     work(click(draw(screen), "lab/run"));
-    REQUIRE(scene().lab.shown_run(lab::Kind::sweep));
-    return scene().lab.shown_run(lab::Kind::sweep);
+    REQUIRE(state().scene.lab.shown_run(lab::Kind::sweep));
+    return state().scene.lab.shown_run(lab::Kind::sweep);
   }
   void choose(const Menu& menu, const std::string& label) {
     const auto item = std::ranges::find(menu.items, label, &MenuItem::label);
@@ -58,52 +58,52 @@ TEST_CASE_FIXTURE(LabUser, "a file's columns are mapped on the Prompts page, whi
   CHECK(text("prompts/0/scored/0/token") == "␣are");
 
   // The lesson's own run of that prompt is the reference.
-  REQUIRE(scene().input.text == "today , the keys");
+  REQUIRE(state().scene.inputs.input.text == "today , the keys");
   const std::vector<Candidate>& top = run().prediction.top;
   const Candidate& answer = top.at(std::stoi(text("prompts/0/rank")) - 1);
   CHECK(token_label(run().model->vocabulary, answer.id) == "are");
   CHECK(text("prompts/0/probability") == fmt::format("{:.1f}%", 100 * answer.probability));
-  CHECK(text("prompts/0/token-top") == "␣" + top_word());
+  CHECK(text("prompts/0/top") == "␣" + top_word());
 }
 
 TEST_CASE_FIXTURE(LabUser, "unlikely answers and another encoding are shown before any sweep, and can be mended") {
   open_prompts("prompt,answer\n\"today , the keys\",\xEA\xEE\xF2|389\n");
   CHECK_HAS(text("lab/warnings/text"), "was read as Windows-1252");
-  work(lab_actions::reread(results().prompts->file.value_or(lab::PromptFile()),
+  work(lab_actions::reread(results().lab.prompts->file.value_or(lab::PromptFile()),
                            [](lab::PromptOptions& options) { options.encoding = "windows-1251"; }));
-  CHECK(results().prompts->table.cell(0, "answer") == "кот|389");
+  CHECK(results().lab.prompts->table.cell(0, "answer") == "кот|389");
   open_prompts("prompt,answer\n\"today , the keys\",389\n");
   open_page(LabPage::sweep);
   CHECK_HAS(text("lab/obstacle"), "very unlikely");
-  CHECK_FALSE(scene().lab.shown_run(lab::Kind::sweep));
+  CHECK_FALSE(state().scene.lab.shown_run(lab::Kind::sweep));
 }
 
 TEST_CASE_FIXTURE(LabUser, "a run's title and map name its muted heads, its beginning token and its true metric") {
   open_prompts("prompt,answer\n\"today , the keys\",are\n");
-  const lab::RecordPtr plain = sweep();
-  CHECK_HAS(text("lab/map/token-conditions"), "beginning token <s>");
-  work([](Scene& edited) {
+  const lab::ResultPtr plain = sweep();
+  CHECK_HAS(text("lab/map/conditions"), "beginning token <s>");
+  work([](AppState& edited) {
     actions::set_gain(edited, {0, 2}, 0);
-    edited.input.bos = false;
+    edited.scene.inputs.input.bos = false;
   });
   CHECK_HAS(run_title(*sweep()), "with 0.2 muted");
   CHECK(run_title(*plain).find("muted") == std::string::npos);
   CHECK(text("lab/map/0.2/muted") == "muted");
-  CHECK_HAS(text("lab/map/token-conditions"), "0.2 muted");
+  CHECK_HAS(text("lab/map/conditions"), "0.2 muted");
   CHECK(metric_title(plain->plan) == "Log-probability");
 }
 
 TEST_CASE_FIXTURE(LabUser, "a run is not passed off as that of a checkpoint that has been edited since") {
   const CheckpointCopy copy("gpt2-tiny");
   open_model(copy.path());
-  run_errand(Errand::Kind::open, fixture("tiny-prompts.csv"));
-  const lab::RecordPtr before = sweep();
+  use_file(FileRequest::Kind::open, fixture("tiny-prompts.csv"));
+  const lab::ResultPtr before = sweep();
   CHECK(text("lab/outdated").empty());
 
   copy.edit_tensors([](Tensors& tensors) { tensors.at("transformer.h.0.mlp.c_proj.weight").values.row(5).setZero(); });
   open_model(copy.path());
   CHECK_HAS(text("lab/outdated"), "changed since this run");
-  const lab::RecordPtr after = sweep();
+  const lab::ResultPtr after = sweep();
   CHECK(after->subject.fingerprint == before->subject.fingerprint);
   CHECK(after->mean_baseline() != before->mean_baseline());
   open_page(LabPage::runs);
@@ -111,19 +111,19 @@ TEST_CASE_FIXTURE(LabUser, "a run is not passed off as that of a checkpoint that
 }
 
 TEST_CASE_FIXTURE(LabUser, "Compare ends with its model, and is not offered across models with other heads") {
-  const lab::RecordPtr sandbox = sweep();
-  work([&](Scene& edited) { edited.lab.compared = sandbox; });
+  const lab::ResultPtr sandbox = sweep();
+  work([&](AppState& edited) { edited.scene.lab.compared = sandbox; });
   CHECK_HAS(text("lab/compared"), "Correlation");
   open_model(fixture("gpt2-tiny"));
-  CHECK(scene().lab.compared == nullptr);
-  run_errand(Errand::Kind::open, fixture("tiny-prompts.csv"));
+  CHECK(state().scene.lab.compared == nullptr);
+  use_file(FileRequest::Kind::open, fixture("tiny-prompts.csv"));
   CHECK_HAS(lab_actions::why_not_comparable(*sweep(), *sandbox), "different heads");
 }
 
 TEST_CASE_FIXTURE(LabUser, "a head's panel shows a prompt of the run's own set, or says that it does not") {
   sweep();
   CHECK_HAS(text("detail/source"), "of this set");
-  work([](Scene& edited) { actions::set_text(edited, "the key", TextOrigin::user); });
+  work([](AppState& edited) { actions::set_text(edited, "the key", TextOrigin::user); });
   CHECK(text("detail/source") == "Not a prompt of this set");
   work(click(draw(screen), "detail/read-prompt"));
   CHECK(text("detail/source") == "On prompt 1 of this set");

@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
-#include "app/story/drawing/drawing.hpp"
-#include "core/error.hpp"
+#include "app/drawing/drawing.hpp"
+#include "core/base/error.hpp"
 
 namespace llmx::testing {
 
@@ -30,16 +30,11 @@ inline bool is_visible(const Element& element) {
   return element.opacity > 0.05F && !element.rect.intersect(element.clip).empty();
 }
 
-/// A token or a model's name may be cut to fit its place, with an ellipsis; the lesson's own words may not.
-inline bool shows_a_token(const Element& element) {
-  return element.id.find("token") != std::string::npos || element.id == "model/label";
-}
-
 inline void check_text(const Element& element, const Text& text, Vec2 size, float scale, const std::string& place,
                        Faults& faults) {
   const Rect& rect = element.rect;
   if (text.size * scale < 12 - 1e-3F) faults.add("small: " + element.id, place);
-  if (text.shortened && !shows_a_token(element)) faults.add(fmt::format("cut: {} :: {}", element.id, text.text), place);
+  if (text.shortened && !text.may_be_shortened) faults.add(fmt::format("cut: {} :: {}", element.id, text.text), place);
   if (text.text.starts_with("nan") || text.text.find(" nan") != std::string::npos)
     faults.add("NaN: " + element.id, place);
   // Only the lesson's panel scrolls, and only up and down.

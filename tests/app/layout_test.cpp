@@ -1,4 +1,4 @@
-#include "app/state/chooser.hpp"
+#include "app/state/file_dialog.hpp"
 #include "app/state/files/scene_file.hpp"
 #include "app/state/lab/lab_actions.hpp"
 #include "app/state/presenting.hpp"
@@ -15,29 +15,28 @@ namespace {
 struct Sweep : Harness {
   void check_screen(const std::string& label, bool moving = false) {
     for (const Vec2 pixels : sizes) {
-      const auto [scale, prose] = screen_scale(scene(), pixels);
+      const auto [scale, prose] = screen_scale(state(), pixels);
       screen.fonts().set_scale(scale);
       const Vec2 size = pixels * (1 / scale);
       // A room gets twice the pixels that a desk does, at 1080 lines.
-      const float reading_scale = scene().lecture.presenting ? scale / 2 * 1080 / pixels.y : scale;
-      check_layout(draw_screen({scene(), results(), lesson}, theme, screen.fonts(), size, prose), size, reading_scale,
-                   moving, fmt::format("{}, {}", label, pixels.y), faults);
+      const float reading_scale = state().presentation.is_on ? scale / 2 * 1080 / pixels.y : scale;
+      check_layout(draw_screen({state(), results(), lesson_text}, theme, screen.fonts(), size, prose), size,
+                   reading_scale, moving, fmt::format("{}, {}", label, pixels.y), faults);
     }
   }
 
   void present() {
     sizes = {{1024, 768}, {1920, 1080}, {1280, 800}};
-    perform(lectures::start);
+    perform(presenting::start);
   }
 
   void check_every_beat(const std::string& label) {
-    REQUIRE_MESSAGE(results().run_error.empty(), results().run_error);
-    for (auto rest = Moment{kFirstStep, 0}.next_rest(); rest; rest = rest->next_rest()) {
-      perform([&](Scene& edited) { actions::seek(edited, *rest); });
+    REQUIRE_MESSAGE(results().run.error.empty(), results().run.error);
+    for (auto rest = lesson().next_rest(lesson().start_of(kFirstStep)); rest; rest = lesson().next_rest(*rest)) {
+      perform([&](AppState& edited) { actions::seek(edited, *rest); });
       for (const float before_end : {0.0F, 0.45F, 0.74F, 0.97F}) {
-        session.dispatch(
-            [&](Scene& edited) { edited.moment = {rest->step, rest->time - before_end / beat_count(rest->step)}; });
-        check_screen(fmt::format("{}, step {} beat {} less {}", label, rest->step, rest->beat() + 1, before_end),
+        session.dispatch([&](AppState& edited) { edited.scene.moment = lesson().within(*rest, 1 - before_end); });
+        check_screen(fmt::format("{}, step {} beat {} less {}", label, rest->step, rest->beat, before_end),
                      before_end > 0.7F);
       }
     }
@@ -47,31 +46,31 @@ struct Sweep : Harness {
     const std::vector<std::string> words = {"yesterday", ",", "the", "sandstorm", "Omar", "complained"};
     std::string text;
     for (int i = 1; i < tokens; ++i) text += words[i % words.size()] + " ";
-    perform([&](Scene& edited) {
+    perform([&](AppState& edited) {
       actions::resize(edited, {heads, d_model, 1, layers});
-      edited.model.training = Training::withheld;
-      edited.head = heads - 1;
+      edited.scene.inputs.model.training = Training::withheld;
+      edited.scene.inputs.head = heads - 1;
       actions::set_text(edited, text, TextOrigin::user);
     });
     REQUIRE(run().length() == tokens);
   }
 
   void check_lab(const std::string& label, const std::vector<lab::Kind>& kinds) {
-    perform([&](Scene& edited) {
+    perform([&](AppState& edited) {
       lab_actions::open_page(edited, LabPage::sweep);
-      edited.lab.group = {run().config().head(0, 0)};
-      edited.lab.operates = true;
-      edited.lab.ablation = lab::Ablation::mean;
+      edited.scene.lab.group = {run().config().head(0, 0)};
+      edited.scene.lab.operates = true;
+      edited.scene.lab.ablation = lab::Ablation::mean;
     });
     for (const bool has_runs : {false, true}) {
       for (const lab::Kind kind : has_runs ? kinds : std::vector<lab::Kind>())
-        perform([&](Scene& edited) { lab_actions::start(edited, lab_actions::plan_of(edited, results(), kind)); });
+        perform([&](AppState& edited) { lab_actions::start(edited, lab_actions::plan_of(edited, results(), kind)); });
       for (std::size_t page = 0; page < kLabPageNames.size(); ++page) {
-        perform([&](Scene& edited) { lab_actions::open_page(edited, static_cast<LabPage>(page)); });
+        perform([&](AppState& edited) { lab_actions::open_page(edited, static_cast<LabPage>(page)); });
         check_screen(fmt::format("{}, {}", label, kLabPageNames.at(page)));
       }
     }
-    REQUIRE(scene().lab.shown.size() == kinds.size());
+    REQUIRE(state().scene.lab.shown.size() == kinds.size());
   }
 
   void finish() const { CHECK_MESSAGE(faults.report().empty(), faults.report()); }
@@ -112,57 +111,61 @@ TEST_CASE_FIXTURE(Sweep, "every beat is legible for any heads, width and length"
 
 TEST_CASE_FIXTURE(Sweep, "and on a trained model, with gains, switches, awkward text and every panel") {
   check_every_beat("trained");
-  perform([](Scene& edited) {
+  perform([](AppState& edited) {
     actions::set_text(edited, "100% ##x %s <b>&\" 早上好 🙂 the keys", TextOrigin::user);
     actions::set_gain(edited, {0, 1}, 0.25F);
-    edited.interventions.switches = {false, false, false, false, false, false, Activation::relu};
-    edited.view.patterns = {true, true};
+    edited.scene.inputs.interventions.switches = {false, false, false, false, false, false, Activation::relu};
+    edited.scene.view.patterns = {true, true};
   });
   check_every_beat("altered");
   perform(Action::History::undo);
 
   for (int step = 1; step <= kLastStep; ++step) {
     for (const char* section : {"objectives", "where", "why", "takeaways", "pytorch"}) {
-      perform([&](Scene& edited) {
-        actions::seek(edited, {step, 1});
-        edited.view.open_section = section;
-        edited.view.lesson_scroll = 1000;
+      perform([&](AppState& edited) {
+        actions::seek(edited, lesson().at(step, 1));
+        edited.scene.view.open_section = section;
+        edited.scene.view.lesson_scroll = 1000;
       });
       check_screen(fmt::format("step {} {}", step, section));
     }
   }
   const std::map<std::string, Action> panels = {
-      {"help", [](Scene& edited) { edited.view.help = true; }},
-      {"code", [](Scene& edited) { edited.view.code = true; }},
-      {"folded", [](Scene& edited) { edited.view.lesson_folded = edited.view.results_folded = true; }},
-      {"inspector", [](Scene& edited) { edited.view.inspected = {{{Tensor::attn_out}, 3, 5}}; }},
-      {"enlarged", [](Scene& edited) { edited.view.enlarged = Enlargement{{Tensor::w_o}, 5}; }},
-      {"large text", [](Scene& edited) { edited.settings.text_size = kTextSizes.back(); }},
-      {"export", [](Scene& edited) { edited.paperwork = {.shows_export = true, .exporting = {kStageAlone, "mp4"}}; }},
-      {"chooser", [](Scene& edited) { chooser::open(edited, {}, fixture("x"), "json"); }},
-      {"no deck", [](Scene& edited) { edited.lecture.shows_panel = true; }},
-      {"deck", [](Scene& edited) { adopt(edited, read_scene_file("attention-10"), 5, 2); }},
-      {"invitation", [](Scene& edited) { edited.invitation = Invitation::drag; }}};
+      {"help", [](AppState& edited) { edited.scene.view.help = true; }},
+      {"code", [](AppState& edited) { edited.scene.view.code = true; }},
+      {"folded", [](AppState& edited) { edited.scene.view.lesson_folded = edited.scene.view.results_folded = true; }},
+      {"inspector", [](AppState& edited) { edited.scene.view.inspected = {{{Tensor::attn_out}, 3, 5}}; }},
+      {"enlarged", [](AppState& edited) { edited.scene.view.enlarged = Enlargement{{Tensor::w_o}, 5}; }},
+      {"large text", [](AppState& edited) { edited.settings.text_size = kTextSizes.back(); }},
+      {"export",
+       [](AppState& edited) { edited.window.files = {.shows_export = true, .exporting = {kStageAlone, "mp4"}}; }},
+      {"chooser", [](AppState& edited) { file_dialog::open(edited, {}, fixture("x"), "json"); }},
+      {"no deck", [](AppState& edited) { edited.deck.shows_panel = true; }},
+      {"deck", [](AppState& edited) { adopt(edited, read_scene_file("attention-10", *edited.lesson), 5, 2); }},
+      {"invitation", [](AppState& edited) { edited.window.hint = FirstRunHint::drag; }}};
   for (const auto& [name, open] : panels) {
-    perform([](Scene& edited) {
-      edited.view = {};
+    perform([](AppState& edited) {
+      edited.scene.view = {};
       edited.settings = {};
-      edited.paperwork = {};
-      edited.lecture = {};
-      edited.invitation = Invitation::none;
-      edited.moment = Moment();
+      edited.window.files = {};
+      edited.deck = {};
+      edited.presentation = {};
+      edited.window.hint = FirstRunHint::none;
+      edited.scene.moment = Moment();
     });
     perform(open);
     check_screen(name);
   }
-  perform([](Scene& edited) {
-    edited.lecture = {};
-    edited.model.recipe.steps = 20;
-    edited.invitation = Invitation::none;
+  perform([](AppState& edited) {
+    edited.deck = {};
+    edited.presentation = {};
+    edited.scene.inputs.model.recipe.steps = 20;
+    edited.window.hint = FirstRunHint::none;
   });
-  for (const lab::Contest contest : {lab::Contest::heads, lab::Contest::largest, lab::Contest::projection}) {
-    perform([&](Scene& edited) { edited.compare = {contest, 3, 0.5F}; });
-    REQUIRE(results().comparison != nullptr);
+  for (const lab::ComparisonKind contest :
+       {lab::ComparisonKind::heads, lab::ComparisonKind::largest, lab::ComparisonKind::projection}) {
+    perform([&](AppState& edited) { edited.scene.compare = {contest, 3, 0.5F}; });
+    REQUIRE(results().lesson.comparison != nullptr);
     check_screen("comparison");
   }
   finish();
@@ -171,11 +174,12 @@ TEST_CASE_FIXTURE(Sweep, "and on a trained model, with gains, switches, awkward 
 TEST_CASE_FIXTURE(Sweep, "a room reads every beat and every click of the shipped decks, at 24 pixels or more") {
   present();
   check_every_beat("presented");
-  for (const Action& open : std::vector<Action>{
-           [](Scene& edited) { edited.view.help = true; }, [](Scene& edited) { edited.lecture.shows_controls = true; },
-           [](Scene& edited) { edited.view.inspected = {{{Tensor::attn_out}, 3, 5}}; }}) {
-    perform(lectures::restore);
-    perform([](Scene& edited) { actions::seek(edited, {}); });
+  for (const Action& open :
+       std::vector<Action>{[](AppState& edited) { edited.scene.view.help = true; },
+                           [](AppState& edited) { edited.presentation.shows_controls = true; },
+                           [](AppState& edited) { edited.scene.view.inspected = {{{Tensor::attn_out}, 3, 5}}; }}) {
+    perform(presenting::restore);
+    perform([](AppState& edited) { actions::seek(edited, {}); });
     perform(open);
     check_screen("presented panel");
   }
@@ -184,11 +188,12 @@ TEST_CASE_FIXTURE(Sweep, "a room reads every beat and every click of the shipped
     check_every_beat(fmt::format("presented, h {}", heads));
   }
   for (const ShippedDeck& deck : kShippedDecks) {
-    perform([&](Scene& edited) { adopt(edited, read_scene_file(deck.name)); });
-    const std::vector<Slide> slides = scene().lecture.deck->slides;
+    perform([&](AppState& edited) { adopt(edited, read_scene_file(deck.name, lesson())); });
+    const std::vector<Slide> slides = state().deck.current->slides;
     for (int slide = 0; slide < std::ssize(slides); ++slide) {
-      for (int cues = 0; cues <= std::ssize(slides[slide].script) && slides[slide].still.model.is_sandbox(); ++cues) {
-        perform([&](Scene& edited) { lectures::go_to(edited, slide, cues); });
+      for (int cues = 0; cues <= std::ssize(slides[slide].script) && slides[slide].scene.inputs.model.is_sandbox();
+           ++cues) {
+        perform([&](AppState& edited) { presenting::go_to(edited, slide, cues); });
         check_screen(fmt::format("{} {}.{}", deck.name, slide + 1, cues));
       }
     }
@@ -199,19 +204,21 @@ TEST_CASE_FIXTURE(Sweep, "a room reads every beat and every click of the shipped
 TEST_CASE_FIXTURE(Sweep, "so is every page of the Lab, at a desk and in a room") {
   const std::vector kinds = {lab::Kind::sweep, lab::Kind::dose, lab::Kind::prune};
   check_lab("lab", kinds);
-  perform([](Scene& edited) {
-    edited.lab.compared = edited.lab.shown_run(lab::Kind::sweep);
-    edited.lab.page = LabPage::sweep;
+  perform([](AppState& edited) {
+    edited.scene.lab.compared = edited.scene.lab.shown_run(lab::Kind::sweep);
+    edited.scene.lab.page = LabPage::sweep;
   });
   check_screen("compared");
-  perform(lab_actions::paste_prompts(results().prompts, "100% ##x %s <b>&\"\t\n"));
+  perform(lab_actions::paste_prompts(results().lab.prompts, "100% ##x %s <b>&\"\t\n"));
   check_screen("a row with no answer");
-  CHECK(results().findings->problems.at(0).row == 240);
+  CHECK(results().lab.findings->problems.at(0).row == 240);
   perform(Action::History::undo);
-  perform([](Scene& edited) { edited.prompts = lab::generate_prompts(*lab::find_shipped_set("sandbox"), 4); });
+  perform([](AppState& edited) {
+    edited.scene.inputs.prompts = lab::generate_prompts(*lab::find_shipped_set("sandbox"), 4);
+  });
   use(32, 64, 15, 4);
   check_lab("many heads", kinds);
-  perform([](Scene& edited) { actions::adopt_recipe(edited, {}); });
+  perform([](AppState& edited) { actions::adopt_recipe(edited, {}); });
   present();
   check_lab("presented lab", kinds);
   finish();
@@ -235,17 +242,17 @@ TEST_CASE("in every theme, text stands out from what it is written on") {
 TEST_CASE_FIXTURE(Sweep, "and on a small model of each family, in each of its stacks and in the Lab") {
   sizes = {{1280, 720}};
   for (const std::string name : {"bert", "distilbert-classifier", "bert-bare", "t5-gated", "t5-encoder", "qwen3"}) {
-    perform([&](Scene& edited) { edited.opening = fixture("families/" + name); });
+    perform([&](AppState& edited) { edited.work.opening = fixture("families/" + name); });
     REQUIRE_MESSAGE(run().model->name.ends_with(name), name);
     const Config config = run().config();
     for (const int layer :
          std::set{config.encoder_layers / 2, config.encoder_layers, config.has_encoder() ? config.layers - 1 : 0}) {
-      perform([&](Scene& edited) { actions::show_layer(edited, layer); });
+      perform([&](AppState& edited) { actions::show_layer(edited, layer); });
       check_every_beat(fmt::format("{}, layer {}", name, layer));
     }
-    perform([](Scene& edited) {
-      edited.lab = {};
-      edited.prompts = std::make_shared<const lab::PromptSet>(
+    perform([](AppState& edited) {
+      edited.scene.lab = {};
+      edited.scene.inputs.prompts = std::make_shared<const lab::PromptSet>(
           lab::PromptSet{"two", {{"prompt", "answer"}, {{"the dog", "0"}, {"a fox", "1"}}}});
     });
     check_lab(name, config.predicts() ? std::vector{lab::Kind::sweep, lab::Kind::dose, lab::Kind::prune}
@@ -261,13 +268,13 @@ TEST_CASE_FIXTURE(Sweep, "and on the real models") {
     if (skip_if(cached.empty(), id + " is not in the Hugging Face cache")) continue;
     const fs::path link = folder / fs::path(id).filename();
     fs::create_directory_symlink(cached, link);
-    perform([&](Scene& edited) { edited.opening = link; });
+    perform([&](AppState& edited) { edited.work.opening = link; });
     REQUIRE(run().model->name == link);
     sizes = {{1280, 720}, {1600, 900}};
     check_every_beat(id);
     present();
     check_every_beat(id + " presented");
-    perform(lectures::stop);
+    perform(presenting::stop);
   }
   finish();
 }

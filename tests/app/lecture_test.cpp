@@ -1,9 +1,9 @@
-#include "app/state/bookmark.hpp"
-#include "app/state/chooser.hpp"
+#include "app/state/file_dialog.hpp"
+#include "app/state/files/saved_session.hpp"
 #include "app/state/files/scene_file.hpp"
 #include "app/state/presenting.hpp"
-#include "core/io/json.hpp"
-#include "tests/app/office.hpp"
+#include "core/base/json.hpp"
+#include "tests/app/file_harness.hpp"
 
 using namespace llmx;
 using namespace llmx::testing;
@@ -13,33 +13,32 @@ TEST_SUITE_BEGIN("lecture");
 namespace {
 
 /// A machine that has trained nothing, and could keep nothing that it trained.
-struct Stranger : Machine {
-  explicit Stranger(const std::string& source) {
-    session.dispatch([&](Scene& scene) { adopt(scene, read_scene_file(source)); });
+struct OtherMachine : Machine {
+  explicit OtherMachine(const std::string& source) {
+    session.dispatch([&](AppState& state) { adopt(state, read_scene_file(source, *state.lesson)); });
   }
   const Run& at(int slide, int cues) {
-    session.dispatch([&](Scene& scene) { lectures::go_to(scene, slide, cues); });
+    session.dispatch([&](AppState& state) { presenting::go_to(state, slide, cues); });
     session.settle();
-    REQUIRE(session.results().run_is_current);
+    REQUIRE(session.results().run.is_current());
     return *session.results().run;
   }
   std::string top_word(int slide, int cues) {
     const Run& run = at(slide, cues);
     return token_label(run.model->vocabulary, run.prediction.top[0].id);
   }
-  Session session{
-      {},
-      {{.cache = folder / "hub", .offline = true}, sandbox::ModelCache(folder / "trained"), folder / "layer"},
-      pool};
+  platform::DesktopHost host{storage_in(folder.path(), folder / "trained")};
+  InlineExecutor executor{compute};
+  Session session{first_state(), host, executor};
 };
 
 }  // namespace
 
-TEST_CASE_FIXTURE(Office, "any scene, saved and reopened, gives the same picture and numbers") {
+TEST_CASE_FIXTURE(FileHarness, "any scene, saved and reopened, gives the same picture and numbers") {
   Offscreen screen(1280, 720, 1);
   Random random(21);
   // Opening can be undone, so Undo has to be lit in the first picture too.
-  perform([](Scene& edited) { actions::set_gain(edited, {0, 0}, 0.5F); });
+  perform([](AppState& edited) { actions::set_gain(edited, {0, 0}, 0.5F); });
   for (int trial = 0; trial < 25; ++trial) {
     for (int turn = 0; turn < 6; ++turn) {
       const Drawing drawing = draw(screen);
@@ -49,144 +48,146 @@ TEST_CASE_FIXTURE(Office, "any scene, saved and reopened, gives the same picture
       if (handler && stays_in_the_lesson && picked.id != "deeper")
         perform(handler({picked.rect.part({random.unit(), random.unit(), 0, 0}).centre()}));
     }
-    perform([&](Scene& edited) {
-      edited = {capture(edited, results())};
-      if (trial % 2 == 0) actions::seek(edited, Moment::end_of(random.below(9), random.below(3)));
+    perform([&](AppState& edited) {
+      edited = {.lesson = edited.lesson, .scene = capture(edited, results())};
+      if (trial % 2 == 0) actions::seek(edited, edited.lesson->end_of(random.below(9), random.below(3)));
     });
     const Image before = screen.render(draw(screen), theme.panel);
     const Matrix logits = run().trace.logits;
-    const Scene saved = scene();
-    run_errand(Errand::Kind::save_scene, folder / "scene.json");
+    const AppState saved = state();
+    use_file(FileRequest::Kind::save_scene, folder / "scene.json");
     CHECK(fs::file_size(folder / "scene.json") < 4000);
 
-    perform([](Scene& edited) { edited = opening_scene(); });
-    run_errand(Errand::Kind::open, folder / "scene.json");
-    CHECK(scene().view == saved.view);
-    CHECK(scene().answers == saved.answers);
+    perform([](AppState& edited) { edited = first_state(); });
+    use_file(FileRequest::Kind::open, folder / "scene.json");
+    CHECK(state().scene.view == saved.scene.view);
+    CHECK(state().scene.answers == saved.scene.answers);
     CHECK(largest_difference(run().trace.logits, logits) == 0);
     CHECK(screen.render(draw(screen), theme.panel).pixels == before.pixels);
   }
 }
 
 TEST_CASE("the files of format version 1 open whole") {
-  const Still still = read_scene_file(fixture("scene-v1.json")).deck.slides.at(0).still;
-  CHECK(still.model.recipe == sandbox::Recipe{3, 48, 20, 2, true, 7, 60, 4});
-  CHECK(still.input == Input{"Omar saw the café", std::nullopt, true, TextOrigin::user});
-  CHECK(still.moment == Moment::within(4, 6, 0.5F));
-  CHECK(still.interventions.gains() == Gains{{{1, 2}, 0.25F}});
-  CHECK(still.interventions.switches == Switches{.mask = false, .activation = Activation::relu});
-  CHECK(still.view.enlarged == Enlargement{{Tensor::pattern, 1, 2}, 2, 0.25F, 0.75F});
-  CHECK(still.view.inspected == std::vector<CellRef>{{{Tensor::attn_out, 1}, 2, 3}});
-  CHECK(still.view.sampling == Sampling{2, 5, 0.9F});
-  CHECK(still.answers.at(5).heads == std::vector<HeadId>{{1, 2}});
+  const Scene scene = read_scene_file(fixture("scene-v1.json"), *first_state().lesson).deck.slides.at(0).scene;
+  CHECK(scene.inputs.model.recipe == sandbox::Recipe{3, 48, 20, 2, true, 7, 60, 4});
+  CHECK(scene.inputs.input == Input{"Omar saw the café", std::nullopt, true, TextOrigin::user});
+  CHECK(scene.moment == Moment{4, "views", 0.5F});
+  CHECK(scene.inputs.interventions.gains() == Gains{{{1, 2}, 0.25F}});
+  CHECK(scene.inputs.interventions.switches == Switches{.mask = false, .activation = Activation::relu});
+  CHECK(scene.view.enlarged == Enlargement{{Tensor::pattern, 1, 2}, 2, 0.25F, 0.75F});
+  CHECK(scene.view.inspected == std::vector<CellRef>{{{Tensor::attn_out, 1}, 2, 3}});
+  CHECK(scene.view.sampling == Sampling{2, 5, 0.9F});
+  CHECK(scene.answers.at(5).heads == std::vector<HeadId>{{1, 2}});
 
-  Stranger stranger(fixture("deck-v1.json"));
+  OtherMachine other_machine(fixture("deck-v1.json"));
   const Json expected = read_json_file(fixture("deck-v1.expected.json"));
   for (const Json& place : expected) {
-    const Candidate top = stranger.at(place["scene"], place["clicks"]).prediction.top[0];
+    const Candidate top = other_machine.at(place["scene"], place["clicks"]).prediction.top[0];
     CHECK(top.id == place["id"].get<int>());
     CHECK(top.probability == doctest::Approx(place["probability"].get<double>()).epsilon(1e-4));
   }
-  stranger.at(1, 0);
-  CHECK(stranger.session.results().comparison->finished());
-  CHECK(stranger.session.scene().lecture.deck->slides.at(2).still.model.revision ==
+  other_machine.at(1, 0);
+  CHECK(other_machine.session.results().lesson.comparison->finished());
+  CHECK(other_machine.session.state().deck.current->slides.at(2).scene.inputs.model.revision ==
         "607a30d783dfa663caf39e06633721c8d4cfcd7e");
-  CHECK_FALSE(fs::exists(stranger.folder / "trained"));
+  CHECK_FALSE(fs::exists(other_machine.folder / "trained"));
 }
 
 TEST_CASE("the shipped decks train nothing, and their experiments come out as their notes say") {
   for (const ShippedDeck& shipped : kShippedDecks) {
-    Stranger stranger(shipped.name);
-    const auto deck = stranger.session.scene().lecture.deck;
+    OtherMachine other_machine(shipped.name);
+    const auto deck = other_machine.session.state().deck.current;
     CHECK(deck->title == shipped.title);
     for (int slide = 0; slide < std::ssize(deck->slides); ++slide) {
-      if (!deck->slides[slide].still.model.is_sandbox()) continue;
-      const auto origin = stranger.at(slide, kMostCues).model->sandbox;
+      if (!deck->slides[slide].scene.inputs.model.is_sandbox()) continue;
+      const auto origin = other_machine.at(slide, kMostCues).model->sandbox;
       CHECK((origin && origin->trained()));
       if (deck->slides[slide].title == "Experiment: silence one head") {
-        CHECK(stranger.top_word(slide, 2) == "were");
-        CHECK(stranger.top_word(slide, 4) == "was");
-        CHECK(stranger.top_word(slide, 5) == "were");
+        CHECK(other_machine.top_word(slide, 2) == "were");
+        CHECK(other_machine.top_word(slide, 4) == "was");
+        CHECK(other_machine.top_word(slide, 5) == "were");
       }
       if (deck->slides[slide].title == "Another head, another skill") {
-        CHECK(stranger.top_word(slide, 1) == "he");
-        CHECK(stranger.top_word(slide, 2) == "she");
-        CHECK(std::ranges::min(stranger.session.results().skills.value_or(sandbox::SkillScores())) > 0.99F);
+        CHECK(other_machine.top_word(slide, 1) == "he");
+        CHECK(other_machine.top_word(slide, 2) == "she");
+        CHECK(std::ranges::min(other_machine.session.results().analyses.skills.value_or(sandbox::SkillScores())) >
+              0.99F);
       }
     }
-    CHECK_FALSE(fs::exists(stranger.folder / "trained"));
+    CHECK_FALSE(fs::exists(other_machine.folder / "trained"));
   }
 }
 
-TEST_CASE_FIXTURE(Office, "clicking forwards reaches what jumping does, however fast, and R undoes an excursion") {
-  run_errand(Errand::Kind::open, "transformer-45");
-  perform(lectures::start);
+TEST_CASE_FIXTURE(FileHarness, "clicking forwards reaches what jumping does, however fast, and R undoes an excursion") {
+  use_file(FileRequest::Kind::open, "transformer-45");
+  perform(presenting::start);
   Random random(22);
   for (int click = 0; click < 70; ++click) {
-    session.dispatch(lectures::next);
+    session.dispatch(presenting::next);
     session.advance(2 * random.unit());
-    Scene rested = scene();
-    lectures::stop(rested);
-    if (rested.compare) rested.compare = {rested.compare->contest, rested.compare->seed};
-    CHECK(static_cast<const Still&>(rested) == decks::prepared_state(scene()));
+    AppState rested = state();
+    presenting::stop(rested);
+    if (rested.scene.compare) rested.scene.compare = {rested.scene.compare->contest, rested.scene.compare->seed};
+    CHECK(rested.scene == decks::prepared_state(state()));
   }
-  CHECK(scene().lecture.slide + 1 == std::ssize(scene().lecture.deck->slides));
+  CHECK(state().deck.slide + 1 == std::ssize(state().deck.current->slides));
 
-  session.dispatch([](Scene& edited) { lectures::jump(edited, 5); });
-  const Still prepared = scene();
+  session.dispatch([](AppState& edited) { presenting::jump(edited, 5); });
+  const Scene prepared = state().scene;
   CHECK(prepared.moment.step == 5);
-  perform([](Scene& edited) {
+  perform([](AppState& edited) {
     actions::set_gain(edited, {0, 0}, 0);
     actions::set_text(edited, "the key", TextOrigin::user);
   });
-  perform(lectures::restore);
-  CHECK(static_cast<const Still&>(scene()) == prepared);
+  perform(presenting::restore);
+  CHECK(state().scene == prepared);
 }
 
-TEST_CASE_FIXTURE(Office, "a deck made at the desk survives a crash, and saved, opens to the same numbers elsewhere") {
+TEST_CASE_FIXTURE(FileHarness,
+                  "a deck made at the desk survives a crash, and saved, opens to the same numbers elsewhere") {
   add_slide("One");
-  work([](Scene& edited) { actions::set_gain(edited, {0, 2}, 0); });
-  work([](Scene& edited) { decks::add_cue(edited, cue_between(decks::prepared_state(edited), edited)); });
+  work([](AppState& edited) { actions::set_gain(edited, {0, 2}, 0); });
+  work([](AppState& edited) { decks::add_cue(edited, cue_between(decks::prepared_state(edited), edited.scene)); });
   const Matrix logits = run().trace.logits;
   add_slide("Two =%s <b>");
   work(decks::remove_slide);
   work(Action::History::undo);
-  REQUIRE(scene().lecture.deck->slides.size() == 2);
+  REQUIRE(state().deck.current->slides.size() == 2);
 
-  Bookmark(folder / "state.json").keep(scene());
-  Scene after_crash;
-  Bookmark(folder / "state.json").restore(after_crash, true);
-  const SceneFile draft = read_scene_file(after_crash.paperwork.errand.value_or(Errand()).path);
+  SavedSession(folder / "state.json").keep(state());
+  AppState after_crash = first_state();
+  SavedSession(folder / "state.json").restore(after_crash, true);
+  const SceneFile draft = read_scene_file(std::get<FileRequest>(after_crash.effects.at(0)).path, lesson());
   CHECK(draft.is_draft);
   CHECK(draft.deck.slides[1].title == "Two =%s <b>");
 
-  run_errand(Errand::Kind::save_deck, folder / "absent" / "deck.json");
+  use_file(FileRequest::Kind::save_deck, folder / "absent" / "deck.json");
   CHECK_HAS(notice(), "Cannot write");
-  CHECK(scene().lecture.has_unsaved_changes());
-  run_errand(Errand::Kind::save_deck, folder / "deck.json");
-  CHECK_FALSE(scene().lecture.has_unsaved_changes());
+  CHECK(state().deck.has_unsaved_changes());
+  use_file(FileRequest::Kind::save_deck, folder / "deck.json");
+  CHECK_FALSE(state().deck.has_unsaved_changes());
   CHECK(fs::is_empty(folder / "drafts"));
-  CHECK(scene().paperwork.recent.front() == folder / "deck.json");
+  CHECK(state().window.files.recent.front() == folder / "deck.json");
 
-  Stranger stranger(folder / "deck.json");
-  CHECK(largest_difference(stranger.at(0, 1).trace.logits, logits) == 0);
-  CHECK_FALSE(fs::exists(stranger.folder / "trained"));
+  OtherMachine other_machine(folder / "deck.json");
+  CHECK(largest_difference(other_machine.at(0, 1).trace.logits, logits) == 0);
+  CHECK_FALSE(fs::exists(other_machine.folder / "trained"));
 }
 
-TEST_CASE_FIXTURE(Office, "a deck whose model is absent says so and offers it, and its other scenes work") {
-  run_errand(Errand::Kind::open, "transformer-45");
-  CHECK(scene().lecture.missing == std::set<std::string>{"openai-community/gpt2"});
+TEST_CASE_FIXTURE(FileHarness, "a deck whose model is absent says so and offers it, and its other scenes work") {
+  use_file(FileRequest::Kind::open, "transformer-45");
+  CHECK(state().deck.missing == std::set<std::string>{"openai-community/gpt2"});
   CHECK(top_word() == "were");
-  work([](Scene& edited) { lectures::go_to(edited, kMostSlides, 0); });
-  CHECK(results().run == nullptr);
+  work([](AppState& edited) { presenting::go_to(edited, kMostSlides, 0); });
+  CHECK(results().run.value == nullptr);
   Offscreen screen(1280, 720, 1);
   work(click(draw(screen), "banner/fetch"));
   CHECK_HAS(notice(), "HF_HUB_OFFLINE");
-  work([](Scene& edited) { lectures::go_to(edited, 0, 0); });
+  work([](AppState& edited) { presenting::go_to(edited, 0, 0); });
   CHECK(top_word() == "were");
 }
 
-TEST_CASE_FIXTURE(Office, "a file that is damaged, newer or something else is refused, and changes nothing") {
+TEST_CASE_FIXTURE(FileHarness, "a file that is damaged, newer or something else is refused, and changes nothing") {
   const std::string clean = read_bytes(fixture("deck-v1.json"));
   const auto with = [&](const std::string& old, const std::string& other) {
     return std::string(clean).replace(clean.find(old), old.size(), other);
@@ -200,12 +201,12 @@ TEST_CASE_FIXTURE(Office, "a file that is damaged, newer or something else is re
       {with("\"step\": 5", "\"step\": 9"), "from 0 to 8"},
       {"{}", "neither a scene nor a deck"},
       {std::string(5000, '['), "nested"}};
-  const Still before = scene();
+  const Scene before = state().scene;
   for (const auto& [contents, cause] : cases) {
     write_atomically(folder / "bad.json", contents);
-    run_errand(Errand::Kind::open, folder / "bad.json");
+    use_file(FileRequest::Kind::open, folder / "bad.json");
     CHECK_HAS(notice(), cause);
-    CHECK(static_cast<const Still&>(scene()) == before);
+    CHECK(state().scene == before);
     CHECK(read_bytes(folder / "bad.json") == contents);
   }
 }
@@ -226,15 +227,15 @@ TEST_CASE_FIXTURE(Harness, "whatever a scene file says about its view, it is dra
                        {"column", random.below(99)},
                        {"token_scroll", random.below(9)},
                        {"swap", {random.below(5), random.below(5)}}};
-    const Json still = {{"text", "the keys"},
+    const Json scene = {{"text", "the keys"},
                         {"step", random.below(9)},
                         {"beat", 1 + random.below(3)},
                         {"token", random.below(9)},
                         {"view", view}};
     write_atomically(folder / "s.json",
-                     Json{{"format", "llm-explorer-scene"}, {"format_version", 1}, {"scene", still}}.dump(),
+                     Json{{"format", "llm-explorer-scene"}, {"format_version", 1}, {"scene", scene}}.dump(),
                      Durability::process);
-    perform([&](Scene& edited) { adopt(edited, read_scene_file(folder / "s.json")); });
+    perform([&](AppState& edited) { adopt(edited, read_scene_file(folder / "s.json", lesson())); });
     CHECK_FALSE(draw(screen).elements.empty());
   }
 }
@@ -242,19 +243,20 @@ TEST_CASE_FIXTURE(Harness, "whatever a scene file says about its view, it is dra
 TEST_CASE_FIXTURE(Machine, "the built-in dialog enters folders, adds the extension and asks before replacing") {
   make_folders(folder / "talks");
   write_atomically(folder / "talks" / "a.json", "");
-  Scene scene;
-  const auto dialog = [&] { return scene.paperwork.chooser.value_or(Chooser()); };
-  chooser::open(scene, {Errand::Kind::save_deck}, folder / "talks", "json");
+  AppState state = first_state();
+  const auto dialog = [&] { return state.window.files.dialog.value_or(FileDialog()); };
+  file_dialog::open(state, {FileRequest::Kind::save_deck}, folder / "talks", "json");
   CHECK(dialog().entries == std::vector<std::string>{"talks/"});
-  chooser::accept(scene);
+  file_dialog::accept(state);
   CHECK(dialog().entries == std::vector<std::string>{"a.json"});
-  for (const auto& [name, complaint] : {std::pair{"absent/b", "no folder"}, {"a", "Replace it?"}}) {
-    chooser::set_name(scene, name);
-    chooser::accept(scene);
-    CHECK_HAS(dialog().complaint, complaint);
+  for (const auto& [name, error_text] : {std::pair{"absent/b", "no folder"}, {"a", "Replace it?"}}) {
+    file_dialog::set_name(state, name);
+    file_dialog::accept(state);
+    CHECK_HAS(dialog().error_text, error_text);
   }
-  chooser::accept(scene);
-  CHECK(scene.paperwork.errand == Errand{Errand::Kind::save_deck, fs::canonical(folder / "talks" / "a.json")});
+  file_dialog::accept(state);
+  CHECK(std::get<FileRequest>(state.effects.at(0)) ==
+        FileRequest{FileRequest::Kind::save_deck, fs::canonical(folder / "talks" / "a.json")});
 }
 
 TEST_SUITE_END();

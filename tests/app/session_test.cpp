@@ -1,4 +1,3 @@
-#include <future>
 
 #include "app/state/lab/lab_actions.hpp"
 #include "tests/app/harness.hpp"
@@ -12,39 +11,21 @@ TEST_SUITE_BEGIN("session");
 namespace {
 
 Action set_gain(int head, float gain) {
-  return [=](Scene& scene) { actions::set_gain(scene, {0, head}, gain); };
+  return [=](AppState& state) { actions::set_gain(state, {0, head}, gain); };
 }
 
 Action type(const std::string& text) {
-  return [=](Scene& scene) { actions::set_text(scene, text, TextOrigin::user); };
+  return [=](AppState& state) { actions::set_text(state, text, TextOrigin::user); };
 }
 
 Action open(const std::string& source) {
-  return [=](Scene& scene) { scene.opening = source; };
+  return [=](AppState& state) { state.work.opening = source; };
 }
 
 }  // namespace
 
-TEST_CASE("on a worker the newest request wins, and an interrupted job is told to stop") {
-  std::promise<void> started;
-  std::vector<int> ran;
-  Worker worker([] {});
-  worker.submit(
-      [&](const std::stop_token& stop) {
-        started.set_value();
-        while (!stop.stop_requested()) std::this_thread::yield();
-        ran.push_back(0);
-      },
-      false);
-  started.get_future().wait();
-  for (int job = 1; job <= 3; ++job)
-    worker.submit([&ran, job](const std::stop_token&) { ran.push_back(job); }, job == 3);
-  REQUIRE(eventually([&] { return !worker.busy(); }));
-  CHECK(ran == std::vector{0, 3});
-}
-
 TEST_CASE_FIXTURE(Harness, "choosing a labelled head brings up a sentence whose top word muting it changes") {
-  CHECK(scene().input.origin == TextOrigin::measured);
+  CHECK(state().scene.inputs.input.origin == TextOrigin::measured);
   int labelled = 0;
   for (int head = 0; head < 4; ++head) {
     if (results().role(0, head)->broken_skills().empty()) continue;
@@ -53,7 +34,7 @@ TEST_CASE_FIXTURE(Harness, "choosing a labelled head brings up a sentence whose 
     perform(actions::choose_head(results(), {0, head}));
     perform(set_gain(head, 0));
     CHECK(run().prediction.top[0].id != run().plain_prediction.top[0].id);
-    CHECK(results().skills.value_or(sandbox::SkillScores{1, 1, 1, 1}).at(skill) < 0.95F);
+    CHECK(results().analyses.skills.value_or(sandbox::SkillScores{1, 1, 1, 1}).at(skill) < 0.95F);
     perform(set_gain(head, 1));
   }
   CHECK(labelled >= 2);
@@ -62,7 +43,7 @@ TEST_CASE_FIXTURE(Harness, "choosing a labelled head brings up a sentence whose 
 TEST_CASE_FIXTURE(Harness, "a drag is one step to undo, and solo goes both ways") {
   for (const float gain : {0.8F, 0.5F, 0.2F}) session.dispatch(set_gain(1, gain));
   session.end_gesture();
-  const Action solo = [](Scene& edited) { actions::toggle_solo(edited, {0, 2}, 4); };
+  const Action solo = [](AppState& edited) { actions::toggle_solo(edited, {0, 2}, 4); };
   perform(solo);
   CHECK(std::vector{run().gain(0), run().gain(1), run().gain(2), run().gain(3)} == std::vector<float>{0, 0, 1, 0});
   perform(Action::History::undo);
@@ -78,61 +59,61 @@ TEST_CASE_FIXTURE(Harness, "a drag is one step to undo, and solo goes both ways"
 }
 
 TEST_CASE_FIXTURE(Harness, "resizing keeps d_k in step, clamps the selection, and resets the gains with undo") {
-  perform([](Scene& edited) { actions::select(edited, {0, 3}); });
+  perform([](AppState& edited) { actions::select(edited, {0, 3}); });
   perform(set_gain(3, 0.5F));
-  perform([](Scene& edited) {
-    edited.model.training = Training::previewing;
+  perform([](AppState& edited) {
+    edited.scene.inputs.model.training = Training::previewing;
     actions::resize(edited, {.heads = 3, .d_model = 100});
   });
   CHECK(run().config().d_k == 33);
   CHECK(run().head == 2);
   CHECK(run().interventions == Interventions());
-  CHECK(scene().notice.value_or(Notice()).offers_undo);
+  CHECK(state().window.notice.value_or(Notice()).offers_undo);
   CHECK(run().model->sandbox.value_or(sandbox::History{{}, {1}}).untrained());
 
   perform(Action::History::undo);
   CHECK(run().config().heads == 4);
   CHECK(run().gain(3) == 0.5F);
 
-  Scene unlocked;
-  unlocked.model.d_k_follows = false;
+  AppState unlocked = first_state();
+  unlocked.scene.inputs.model.d_k_follows = false;
   actions::resize(unlocked, {.heads = 128, .d_model = 8, .d_k = 100});
-  CHECK(unlocked.model.recipe.d_k == 64);
-  CHECK_HAS(unlocked.notice.value_or(Notice()).text, "8192");
+  CHECK(unlocked.scene.inputs.model.recipe.d_k == 64);
+  CHECK_HAS(unlocked.window.notice.value_or(Notice()).text, "8192");
 }
 
 TEST_CASE_FIXTURE(Harness, "a slow model waits untrained with an estimate, and its training can be cancelled") {
-  perform([](Scene& edited) { actions::adopt_recipe(edited, {.steps = 100'000}); });
+  perform([](AppState& edited) { actions::adopt_recipe(edited, {.steps = 100'000}); });
   CHECK(results().model.seconds_to_train.value_or(0) > kQuickTraining);
-  CHECK_FALSE(results().skills.has_value());
+  CHECK_FALSE(results().analyses.skills.has_value());
 
-  session.dispatch([](Scene& edited) { edited.model.training = Training::requested; });
+  session.dispatch([](AppState& edited) { edited.scene.inputs.model.training = Training::requested; });
   const auto steps_taken = [&] { return run().model->sandbox.value_or(sandbox::History()).losses.size(); };
   REQUIRE(eventually([&] {
     session.update();
     return steps_taken() > 3;
   }));
-  perform([](Scene& edited) { edited.model.training = Training::withheld; });
+  perform([](AppState& edited) { edited.scene.inputs.model.training = Training::withheld; });
   CHECK(steps_taken() == 0);
 }
 
 TEST_CASE_FIXTURE(Harness, "a model that fails to open, or a text that is too long, leaves what was there") {
   perform(set_gain(0, 0.3F));
-  const auto shown = results().run;
+  const auto shown = results().run.value;
   fs::copy(fixture("gpt2-tiny"), folder / "cut");
   fs::resize_file(folder / "cut/model.safetensors", 9000);
   for (const auto& [source, cause] :
        {std::pair<std::string, const char*>{folder / "cut", "truncated"}, {"acme/absent", "not in the cache"}}) {
     perform(open(source));
-    CHECK_HAS(scene().notice.value_or(Notice()).text, cause);
-    CHECK(results().run == shown);
-    CHECK(scene().model.is_sandbox());
+    CHECK_HAS(state().window.notice.value_or(Notice()).text, cause);
+    CHECK(results().run.value == shown);
+    CHECK(state().scene.inputs.model.is_sandbox());
   }
   perform(type(std::string(600, ',')));
-  CHECK_HAS(results().run_error, "at most 512");
-  CHECK(results().run == shown);
+  CHECK_HAS(results().run.error, "at most 512");
+  CHECK(results().run.value == shown);
   perform(type("   "));
-  CHECK(results().run_error.empty());
+  CHECK(results().run.error.empty());
   CHECK(run().length() == 1);
 }
 
@@ -149,23 +130,23 @@ TEST_CASE_FIXTURE(Harness, "another model takes over the typed text, and the way
 }
 
 TEST_CASE_FIXTURE(Harness, "the set of prompts that was edited last is not replaced by one that comes with a scene") {
-  perform([](Scene& edited) { edited.lab.open = true; });
-  perform(lab_actions::paste_prompts(results().prompts, "prompt,answer\nthe keys,are\n"));
-  const Table mine = results().prompts->table;
+  perform([](AppState& edited) { edited.scene.lab.open = true; });
+  perform(lab_actions::paste_prompts(results().lab.prompts, "prompt,answer\nthe keys,are\n"));
+  const Table mine = results().lab.prompts->table;
   lab::PromptSet theirs{kEditedPrompts, mine};
   theirs.table.set(0, "answer", "is");
-  perform([&](Scene& opened) { opened.prompts = std::make_shared<const lab::PromptSet>(theirs); });
-  CHECK(results().prompts->table.cell(0, "answer") == "is");
-  CHECK(results().edited_prompts->table == mine);
+  perform([&](AppState& opened) { opened.scene.inputs.prompts = std::make_shared<const lab::PromptSet>(theirs); });
+  CHECK(results().lab.prompts->table.cell(0, "answer") == "is");
+  CHECK(results().lab.edited_prompts->table == mine);
   CHECK(lab::read_prompts(folder / "runs/edited-prompts.csv")->table.rows == mine.rows);
 }
 
 TEST_CASE_FIXTURE(Harness, "swapping a word replaces all its pieces and nothing else") {
   perform(type("Omar saw the zebra, so he left"));
   perform(actions::swap_word(run(), 6, "keys"));
-  CHECK(scene().input.text == "Omar saw the keys , so he left");
+  CHECK(state().scene.inputs.input.text == "Omar saw the keys , so he left");
   perform(actions::swap_word(run(), 1, "Anna"));
-  CHECK(scene().input.text == "Anna saw the keys , so he left");
+  CHECK(state().scene.inputs.input.text == "Anna saw the keys , so he left");
 }
 
 TEST_CASE_FIXTURE(Harness, "invisible tokens get visible labels, and merged pieces make their characters") {
@@ -173,20 +154,6 @@ TEST_CASE_FIXTURE(Harness, "invisible tokens get visible labels, and merged piec
   perform(type("a 丂\x01"));
   CHECK(run().tokens.back().label == "‹U+0001›");
   CHECK(std::ranges::count(ShownTokens::of(*run().model, run().tokens, {.merges_words = true}).labels, "丂") == 1);
-}
-
-TEST_CASE("playing passes every rest in order, and stepping goes from one to the next") {
-  Moment rest{kFirstStep, 0};
-  float seconds = 0;
-  while (const auto next = rest.next_rest()) {
-    CHECK(next->beat_time() == doctest::Approx(1));
-    CHECK(next->previous_rest().value_or(Moment{kFirstStep, 0}) == rest);
-    CHECK(rest.after(1).beat_end() == *next);
-    rest = *next;
-    seconds += seconds_per_beat(rest.step);
-  }
-  CHECK(rest == Moment{kLastStep, 1});
-  CHECK(Moment{kFirstStep, 0}.after(seconds + 1) == rest);
 }
 
 TEST_SUITE_END();

@@ -3,9 +3,11 @@
 
 #include <fmt/format.h>
 
-#include "app/state/session.hpp"
-#include "app/story/screen.hpp"
+#include "app/jobs/session.hpp"
+#include "app/platform/desktop_host.hpp"
 #include "app/ui/surface.hpp"
+#include "app/views/lesson/chapters.hpp"
+#include "app/views/shell/screen.hpp"
 
 using namespace llmx;
 
@@ -16,29 +18,32 @@ void time_frames(const std::string& source) {
   Surface surface(platform::Window::Size{1600, 900});
   ThreadPool pool;
   const Theme theme;
-  const Lesson lesson;
-  Scene start;
-  start.model.source = source;
-  start.input.text = (start.model.is_sandbox() ? kSandboxExamples : kPretrainedExamples)[0].text;
-  Session session(start, {HubSettings::from_environment()}, pool);
+  const LessonText lesson_text;
+  AppState start = first_state();
+  actions::change_model(start, source, source == kSandboxSource);
+  const platform::DesktopHost host({.hub = HubSettings::from_environment()});
+  ThreadedExecutor executor(pool);
+  Session session(start, host, executor);
+  const Lesson& lesson = *start.lesson;
 
   std::vector<double> all;
-  for (auto rest = Moment{kFirstStep, 0}.next_rest(); rest; rest = rest->next_rest()) {
+  for (auto rest = lesson.next_rest(lesson.start_of(kFirstStep)); rest; rest = lesson.next_rest(*rest)) {
     std::vector<double> times;
     for (int frame = 1; frame <= kFramesPerBeat; ++frame) {
-      const Moment moment{rest->step, (rest->beat() + 1.0F * frame / kFramesPerBeat) / beat_count(rest->step)};
-      session.dispatch([&](Scene& scene) { scene.moment = moment; });
+      const Moment moment = lesson.within(*rest, 1.0F * frame / kFramesPerBeat);
+      session.dispatch([&](AppState& state) { state.scene.moment = moment; });
       session.settle();
       const auto before = std::chrono::steady_clock::now();
       surface.window().poll_events();
-      surface.begin_frame(session.scene(), theme);
-      surface.paint(draw_screen({session.scene(), session.results(), lesson}, theme, surface.fonts(), surface.size()),
-                    *ImGui::GetBackgroundDrawList());
+      surface.begin_frame(session.state(), theme);
+      surface.paint(
+          draw_screen({session.state(), session.results(), lesson_text}, theme, surface.fonts(), surface.size()),
+          *ImGui::GetBackgroundDrawList());
       surface.end_frame(theme);
       times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - before).count());
     }
     std::ranges::sort(times);
-    fmt::print("step {} beat {}: median {:5.1f} ms, worst {:5.1f} ms\n", rest->step, rest->beat() + 1,
+    fmt::print("step {} beat {}: median {:5.1f} ms, worst {:5.1f} ms\n", rest->step, rest->beat,
                times[times.size() / 2], times.back());
     all.insert(all.end(), times.begin(), times.end());
   }

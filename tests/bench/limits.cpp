@@ -6,8 +6,8 @@
 #include <chrono>
 #include <cstdlib>
 
+#include "core/base/system.hpp"
 #include "core/math/thread_pool.hpp"
-#include "core/system.hpp"
 
 namespace {
 

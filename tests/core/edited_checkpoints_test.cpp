@@ -1,10 +1,10 @@
 // Checkpoints whose files say more than usual, or were written by other tools.
 #include <set>
-#include "core/families/damped_checkpoint.hpp"
 #include "core/families/weights_hash.hpp"
-#include "core/io/safetensors.hpp"
-#include "core/lab/record_csv.hpp"
-#include "core/lab/record_file.hpp"
+#include "core/lab/damped_checkpoint.hpp"
+#include "core/lab/result_csv.hpp"
+#include "core/lab/result_file.hpp"
+#include "core/math/safetensors.hpp"
 #include "core/model/forward.hpp"
 #include "tests/support/checkpoint_copy.hpp"
 
@@ -47,11 +47,11 @@ TEST_CASE_FIXTURE(Editor, "tokenizer settings and a config's aliases give what t
 TEST_CASE_FIXTURE(Editor, "a run that version 0.1 saved repeats without the settings that it ignored") {
   const CheckpointCopy copy("gpt2-tiny");
   copy.patch("tokenizer_config.json", R"({"add_prefix_space": true})");
-  const lab::Record kept = lab::read_record(fixture("run-v1.json"));
-  lab::Record again{{}, kept.plan};
+  const lab::ExperimentResult kept = lab::read_record(fixture("run-v1.json"));
+  lab::ExperimentResult again{{}, kept.plan};
   lab::run_experiment(open(copy), again, compute);
   CHECK(again.mean_baseline() == doctest::Approx(kept.mean_baseline()).epsilon(1e-4));
-  CHECK_HAS(again.warnings.at(0), "run the set afresh");
+  CHECK_HAS(Json(again.warnings).dump(), "run the set afresh");
 }
 
 TEST_CASE_FIXTURE(Editor, "only a plain decoder gets a beginning token, and it is the tokenizer's") {
@@ -188,7 +188,7 @@ TEST_CASE_FIXTURE(Editor, "the weights' hash changes with any one weight or sett
 
 TEST_CASE_FIXTURE(Editor, "shards from before and after an edit of the weights do not merge") {
   const CheckpointCopy copy("gpt2-tiny");
-  std::vector<lab::Record> shards;
+  std::vector<lab::ExperimentResult> shards;
   std::vector<std::string> files;
   for (const int shard : {0, 1}) {
     shards.push_back({{}, {.prompts = lab::read_prompts(fixture("tiny-prompts.csv").string())}, {shard, 2}});

@@ -1,9 +1,9 @@
+#include "core/base/json.hpp"
 #include "core/families/open_model.hpp"
-#include "core/io/json.hpp"
-#include "core/io/safetensors.hpp"
-#include "core/io/trace_file.hpp"
+#include "core/math/safetensors.hpp"
 #include "core/model/forward.hpp"
 #include "core/model/prediction.hpp"
+#include "core/model/trace_file.hpp"
 #include "tests/support/support.hpp"
 
 using namespace llmx;

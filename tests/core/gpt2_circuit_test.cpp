@@ -1,7 +1,7 @@
+#include "core/base/json.hpp"
 #include "core/families/open_model.hpp"
-#include "core/io/json.hpp"
-#include "core/lab/exam.hpp"
 #include "core/lab/head_profiles.hpp"
+#include "core/lab/tokenized_prompts.hpp"
 #include "tests/support/support.hpp"
 
 using namespace llmx;
@@ -21,8 +21,8 @@ TEST_CASE_FIXTURE(Machine, "GPT-2's sweeps agree with transformers, and find the
   };
 
   for (const ShippedSet& set : kShippedSets) {
-    if (set.reader == Reader::decoder)
-      CHECK(Exam::problems_of(
+    if (set.reader == ModelKind::decoder)
+      CHECK(TokenizedPrompts::problems_of(
                 model, {.prompts = generate_prompts(set, 500), .ablation = Ablation::patch, .position = "position"})
                 .empty());
   }
@@ -33,33 +33,34 @@ TEST_CASE_FIXTURE(Machine, "GPT-2's sweeps agree with transformers, and find the
 
   if (skip_if(!is_file(shared_file("reference/ioi.csv")), "../shared/reference/ioi.csv is absent")) return;
   const PromptsPtr prompts = read_prompts(shared_file("reference/ioi.csv").string());
-  Record heads{{}, {.kind = Kind::heads, .prompts = prompts}};
+  ExperimentResult heads{{}, {.kind = Kind::heads, .prompts = prompts}};
   run_experiment(model, heads, compute);
   const auto rank = [&](const char* head, const auto& score) {
     return std::ranges::count_if(heads.lines,
-                                 [&](const Line& line) { return score(line) > score(heads.lines[at(head)]); });
+                                 [&](const ResultRow& line) { return score(line) > score(heads.lines[at(head)]); });
   };
   for (const char* head : {"5.5", "5.8", "5.9", "6.9"})
-    CHECK(rank(head, [](const Line& line) { return line.on_prompts.induction; }) < 6);
+    CHECK(rank(head, [](const ResultRow& line) { return line.on_prompts.induction; }) < 6);
   for (const char* head : {"0.1", "0.10", "3.0"})
-    CHECK(rank(head, [](const Line& line) { return line.on_prompts.duplicate; }) < 5);
+    CHECK(rank(head, [](const ResultRow& line) { return line.on_prompts.duplicate; }) < 5);
   for (const char* head : {"9.9", "9.6", "10.0"})
-    CHECK(rank(head, [](const Line& line) { return line.effect.mean; }) < 4);
+    CHECK(rank(head, [](const ResultRow& line) { return line.effect.mean; }) < 4);
 
   for (const Json& expected : read_json_file(fixture("gpt2-ioi.sweeps.json"))) {
-    Record record{{},
-                  {.prompts = prompts,
-                   .ablation = static_cast<Ablation>(Fields(expected, "").choice("ablation", kAblationNames))}};
+    ExperimentResult record{
+        {},
+        {.prompts = prompts,
+         .ablation = static_cast<Ablation>(Fields(expected, "").choice("ablation", kAblationNames))}};
     run_experiment(model, record, compute);
     CHECK(std::abs(record.mean_baseline() - 3.552) < 5e-4);
     for (std::size_t head = 0; head < 144; ++head)
       CHECK(std::abs(record.lines[head].effect.mean - expected["effects"][head].get<float>()) < 1e-3);
     if (record.plan.ablation != Ablation::patch) continue;
     for (const char* head : {"9.9", "10.0", "7.3", "7.9", "8.6", "8.10"}) {
-      const Line& published = record.lines[at(head)];
+      const ResultRow& published = record.lines[at(head)];
       CHECK(published.effect.high < 0);
-      CHECK(std::ranges::count_if(record.lines,
-                                  [&](const Line& line) { return line.effect.mean < published.effect.mean; }) < 12);
+      CHECK(std::ranges::count_if(
+                record.lines, [&](const ResultRow& line) { return line.effect.mean < published.effect.mean; }) < 12);
     }
     for (const char* head : {"10.7", "11.10"}) CHECK(record.lines[at(head)].effect.low > 0.5F);
   }

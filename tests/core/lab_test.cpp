@@ -1,11 +1,11 @@
 #include <fmt/format.h>
-#include "core/error.hpp"
-#include "core/families/damped_checkpoint.hpp"
-#include "core/lab/exam.hpp"
-#include "core/lab/record_csv.hpp"
-#include "core/lab/record_file.hpp"
+#include "core/base/error.hpp"
+#include "core/lab/damped_checkpoint.hpp"
+#include "core/lab/head_edits.hpp"
+#include "core/lab/result_csv.hpp"
+#include "core/lab/result_file.hpp"
 #include "core/lab/statistics.hpp"
-#include "core/lab/surgery.hpp"
+#include "core/lab/tokenized_prompts.hpp"
 #include "core/model/forward.hpp"
 #include "core/sandbox/vocabulary.hpp"
 #include "tests/support/support.hpp"
@@ -19,9 +19,9 @@ using namespace llmx::lab;
 
 namespace {
 
-struct Bench : Machine {
-  Record run(const Model& model, const Plan& plan, Shard shard = {}) const {
-    Record record{{}, plan, shard};
+struct Experimenter : Machine {
+  ExperimentResult run(const Model& model, const ExperimentSpec& plan, Shard shard = {}) const {
+    ExperimentResult record{{}, plan, shard};
     run_experiment(model, record, compute);
     return record;
   }
@@ -43,26 +43,29 @@ Matrix last_logits(const Model& model, const Interventions& interventions, const
 }  // namespace
 
 TEST_CASE_FIXTURE(
-    Bench, "every ablation, metric and position agrees with hooks on transformers, for answers of several tokens") {
+    Experimenter,
+    "every ablation, metric and position agrees with hooks on transformers, for answers of several tokens") {
   const Json cases = read_json_file(fixture("gpt2-tiny.sweeps.json"));
   REQUIRE(cases.size() == 48);
   for (const Json& expected : cases) {
     INFO(expected.dump());
     const Fields fields(expected, "");
-    const Record record = run(tiny, {.prompts = tiny_prompts,
-                                     .ablation = static_cast<Ablation>(fields.choice("ablation", kAblationNames)),
-                                     .metric = static_cast<Metric>(fields.choice("metric", kMetricNames)),
-                                     .position = fields.text("position")});
+    const ExperimentResult record =
+        run(tiny, {.prompts = tiny_prompts,
+                   .ablation = static_cast<Ablation>(fields.choice("ablation", kAblationNames)),
+                   .metric = static_cast<Metric>(fields.choice("metric", kMetricNames)),
+                   .position = fields.text("position")});
     CHECK(std::abs(record.mean_baseline() - expected["baseline"].get<float>()) < 1e-4);
     for (std::size_t head = 0; head < record.lines.size(); ++head)
       CHECK(std::abs(record.lines[head].effect.mean - expected["effects"][head].get<float>()) < 1e-4);
   }
 }
 
-TEST_CASE_FIXTURE(Bench, "resampling from one other prompt is patching with it, and the mean says how it was taken") {
+TEST_CASE_FIXTURE(Experimenter,
+                  "resampling from one other prompt is patching with it, and the mean says how it was taken") {
   const PromptsPtr pair = prompts("prompt,answer,corrupted\nxq zj,the,xq kk\n");
-  const Record patched = run(tiny, {.prompts = pair, .ablation = Ablation::patch});
-  const Record resampled =
+  const ExperimentResult patched = run(tiny, {.prompts = pair, .ablation = Ablation::patch});
+  const ExperimentResult resampled =
       run(tiny,
           {.prompts = pair, .reference = prompts("prompt\nxq zj\nxq kk\nxq zj kk\n"), .ablation = Ablation::resample});
   for (std::size_t head = 0; head < patched.lines.size(); ++head)
@@ -74,30 +77,30 @@ TEST_CASE_FIXTURE(Bench, "resampling from one other prompt is patching with it, 
   CHECK_HAS(patched.warnings.back(), "only 1 prompts");
 }
 
-TEST_CASE_FIXTURE(Bench, "a zero ablation is a gain of 0, with the mask off too") {
+TEST_CASE_FIXTURE(Experimenter, "a zero ablation is a gain of 0, with the mask off too") {
   for (const bool mask : {true, false}) {
-    Plan plan{.prompts = tiny_prompts};
+    ExperimentSpec plan{.prompts = tiny_prompts};
     plan.interventions.switches.mask = mask;
     plan.interventions.set_gain({0, 0}, 0.5F);
-    const Record sweep = run(tiny, plan);
+    const ExperimentResult sweep = run(tiny, plan);
     plan.kind = Kind::dose;
     plan.heads = {{1, 1}};
-    const Record dose = run(tiny, plan);
+    const ExperimentResult dose = run(tiny, plan);
     CHECK(dose.lines[0].effect.mean == doctest::Approx(sweep.lines[tiny.config().heads + 1].effect.mean).epsilon(1e-4));
     CHECK(dose.lines[4].effect.mean == 0);
     CHECK(std::ranges::none_of(dose.lines,
-                               [&](const Line& line) { return line.control > 0 && line.heads == plan.heads; }));
+                               [&](const ResultRow& line) { return line.control > 0 && line.heads == plan.heads; }));
   }
 }
 
-TEST_CASE_FIXTURE(Bench, "rows that cannot be used are named") {
+TEST_CASE_FIXTURE(Experimenter, "rows that cannot be used are named") {
   const PromptsPtr set =
       prompts("prompt,answer,corrupted,position\nxq zj,a,xq kk,zj\n\nxq zj,a,xq,zj\nxq,,xq,0\nxq,a,xq,9\nxq,a,xq,kk\n");
-  const Plan plan{.prompts = set, .ablation = Ablation::patch, .position = "position"};
+  const ExperimentSpec plan{.prompts = set, .ablation = Ablation::patch, .position = "position"};
   for (const char* part : {"set.csv, row 2 (line 4): The prompt has 6 tokens and the corrupted one 3",
                            "row 3 (line 5): It has no answer", "no position 9", "\"kk\" is not a word"})
     CHECK_REFUSED(run(tiny, plan), part);
-  CHECK(Exam::problems_of(tiny, plan).size() == 4);
+  CHECK(TokenizedPrompts::problems_of(tiny, plan).size() == 4);
   CHECK_REFUSED(run(tiny, {.prompts = prompts("prompt,answer\nxq,a\n"), .ablation = Ablation::resample}),
                 "No other reference prompt");
   CHECK_REFUSED(run(tiny, {.prompts = prompts("prompt,answer\nxq,a\n"), .ablation = Ablation::patch}),
@@ -108,19 +111,20 @@ TEST_CASE_FIXTURE(Bench, "rows that cannot be used are named") {
   CHECK_REFUSED(parse_heads("0-9.0", tiny.config()), "no head 9.0");
 }
 
-TEST_CASE_FIXTURE(Bench, "shards merged, and runs stopped and resumed from their files, equal the uninterrupted run") {
+TEST_CASE_FIXTURE(Experimenter,
+                  "shards merged, and runs stopped and resumed from their files, equal the uninterrupted run") {
   for (const Kind kind : {Kind::sweep, Kind::dose, Kind::prune}) {
-    const Plan plan{.kind = kind,
-                    .prompts = shipped("sandbox", 150),
-                    .ablation = Ablation::mean,
-                    .heads = kind == Kind::dose ? std::vector<HeadId>{{0, 1}} : std::vector<HeadId>()};
-    const Record whole = run(sandbox, plan);
-    Record record{{}, plan};
+    const ExperimentSpec plan{.kind = kind,
+                              .prompts = shipped("sandbox", 150),
+                              .ablation = Ablation::mean,
+                              .heads = kind == Kind::dose ? std::vector<HeadId>{{0, 1}} : std::vector<HeadId>()};
+    const ExperimentResult whole = run(sandbox, plan);
+    ExperimentResult record{{}, plan};
     int stops = 0;
     for (; !record.finished(); ++stops) {
       try {
         int pieces = 0;
-        run_experiment(sandbox, record, compute, [&](const Record&) {
+        run_experiment(sandbox, record, compute, [&](const ExperimentResult&) {
           if (++pieces == (kind == Kind::prune ? 7 : 2)) throw Cancelled();
         });
       } catch (const Cancelled&) {
@@ -132,7 +136,7 @@ TEST_CASE_FIXTURE(Bench, "shards merged, and runs stopped and resumed from their
     CHECK(describe_record(record).dump() == describe_record(whole).dump());
     if (kind != Kind::sweep) continue;
 
-    std::vector<Record> shards;
+    std::vector<ExperimentResult> shards;
     std::vector<std::string> files;
     for (const char* shard : {"3/3", "2/3", "1/3"}) {
       shards.push_back(run(sandbox, plan, parse_shard(shard)));
@@ -172,21 +176,22 @@ TEST_CASE("the bootstrap's interval covers the true mean about 95 times in 100, 
   CHECK(covered[1] < 0.8 * kTrials);  // rows that are wrongly taken as independent
 }
 
-TEST_CASE_FIXTURE(Bench, "the sandbox's sets are right, patching flips them, and greedy pruning beats chance") {
+TEST_CASE_FIXTURE(Experimenter, "the sandbox's sets are right, patching flips them, and greedy pruning beats chance") {
   for (const ShippedSet& set : kShippedSets) {
-    if (set.reader != Reader::sandbox) continue;
+    if (set.reader != ModelKind::sandbox) continue;
     INFO(std::string(set.name));
     CHECK(run(sandbox, {.prompts = shipped(set.name, 40), .position = "position"}).mean_baseline() > 0.5F);
     CHECK(run(sandbox, {.prompts = shipped(set.name, 40), .ablation = Ablation::restore}).mean_baseline() < -0.5F);
   }
-  const Record pruning = run(sandbox, {.kind = Kind::prune, .prompts = shipped("sandbox-pronoun", 60)});
+  const ExperimentResult pruning = run(sandbox, {.kind = Kind::prune, .prompts = shipped("sandbox-pronoun", 60)});
   CHECK(std::ranges::count_if(pruning.baseline, [](float value) { return std::isnan(value); }) == 30);
   const auto last_head = std::span(pruning.lines).last(8).first(4);
-  CHECK(std::ranges::all_of(last_head,
-                            [&](const Line& line) { return line.effect.mean <= last_head[0].effect.mean + 1e-5F; }));
+  CHECK(std::ranges::all_of(
+      last_head, [&](const ResultRow& line) { return line.effect.mean <= last_head[0].effect.mean + 1e-5F; }));
 }
 
-TEST_CASE_FIXTURE(Bench, "a last layer's push is the slope of the logit difference, once the norm's scale is held") {
+TEST_CASE_FIXTURE(Experimenter,
+                  "a last layer's push is the slope of the logit difference, once the norm's scale is held") {
   // With its feed-forward layer silenced, only the final norm lies between that layer's heads and the logits.
   Parameters parameters = unpack(*tiny.transformer);
   parameters.blocks.back().narrow.weight.setZero();
@@ -210,12 +215,12 @@ TEST_CASE_FIXTURE(Bench, "a last layer's push is the slope of the logit differen
                     .epsilon(1e-3));
 }
 
-TEST_CASE_FIXTURE(Bench, "each way of acting on a head changes what it says, and nothing else") {
+TEST_CASE_FIXTURE(Experimenter, "each way of acting on a head changes what it says, and nothing else") {
   const HeadId head{0, 1};
-  const Checkup before = examine(sandbox, head, compute);
+  const HeadStats before = measure_head(sandbox, head, compute);
   Interventions damped;
   damped.set_gain(head, 0);
-  const Model pruned = operate(sandbox, Way::prune, {head}, compute);
+  const Model pruned = edit_head(sandbox, EditMethod::prune, {head}, compute);
   CHECK(largest_difference(last_logits(pruned, {}, compute), last_logits(sandbox, damped, compute)) < 1e-4);
   CHECK(count_parameters(pruned.config()) < before.parameters);
   save_damped(pruned, {}, folder / "pruned", {}, compute);
@@ -223,14 +228,15 @@ TEST_CASE_FIXTURE(Bench, "each way of acting on a head changes what it says, and
                            last_logits(pruned, {}, compute)) == 0);
 
   damped.set_gain(head, 0.25F);
-  CHECK(largest_difference(last_logits(operate(sandbox, Way::damp, {head}, compute), {}, compute),
+  CHECK(largest_difference(last_logits(edit_head(sandbox, EditMethod::damp, {head}, compute), {}, compute),
                            last_logits(sandbox, damped, compute)) < 1e-4);
-  CHECK(examine(operate(sandbox, Way::cap, {.head = head, .cap = 0.5F}, compute), head, compute).band ==
+  CHECK(measure_head(edit_head(sandbox, EditMethod::cap, {.head = head, .cap = 0.5F}, compute), head, compute).band ==
         doctest::Approx(0.5));
-  CHECK(examine(operate(sandbox, Way::cap, {.head = head, .cap = 99.0F}, compute), head, compute).band == before.band);
+  CHECK(measure_head(edit_head(sandbox, EditMethod::cap, {.head = head, .cap = 99.0F}, compute), head, compute).band ==
+        before.band);
 
-  const Model tuned = operate(sandbox, Way::fine_tune, {head}, compute);
-  CHECK(examine(tuned, head, compute).contribution < before.contribution / 2);
+  const Model tuned = edit_head(sandbox, EditMethod::fine_tune, {head}, compute);
+  CHECK(measure_head(tuned, head, compute).contribution < before.contribution / 2);
   const Parameters old = unpack(*sandbox.transformer);
   const Parameters now = unpack(*tuned.transformer);
   for_each_tensor(
@@ -239,12 +245,12 @@ TEST_CASE_FIXTURE(Bench, "each way of acting on a head changes what it says, and
         CHECK((a == b) == (spec.part != "attention.output.weight"));
       },
       old, now);
-  CHECK(examine(operate(sandbox, Way::auxiliary_loss, {head}, compute), head, compute).activation <
+  CHECK(measure_head(edit_head(sandbox, EditMethod::auxiliary_loss, {head}, compute), head, compute).activation <
         before.activation / 2);
-  CHECK_REFUSED(operate(tiny, Way::prune, {head}, compute), "Only a trained sandbox");
+  CHECK_REFUSED(edit_head(tiny, EditMethod::prune, {head}, compute), "Only a trained sandbox");
 }
 
-TEST_CASE_FIXTURE(Bench, "a damped checkpoint gives the damped logits, whatever precision it came in") {
+TEST_CASE_FIXTURE(Experimenter, "a damped checkpoint gives the damped logits, whatever precision it came in") {
   Interventions damped;
   damped.set_gain({1, 1}, 0.3F);
   const std::vector<TokenId> ids = {3, 1, 4, 1, 5};
@@ -258,9 +264,10 @@ TEST_CASE_FIXTURE(Bench, "a damped checkpoint gives the damped logits, whatever 
   }
 }
 
-TEST_CASE_FIXTURE(Bench, "a run of format version 1 opens whole and repeats, and a damaged one is read or refused") {
-  const Record kept = read_record(fixture("run-v1.json"));
-  const Record again = run(tiny, kept.plan);
+TEST_CASE_FIXTURE(Experimenter,
+                  "a run of format version 1 opens whole and repeats, and a damaged one is read or refused") {
+  const ExperimentResult kept = read_record(fixture("run-v1.json"));
+  const ExperimentResult again = run(tiny, kept.plan);
   CHECK(kept.subject.fingerprint == again.subject.fingerprint);
   CHECK(kept.plan.ablation == Ablation::resample);
   for (std::size_t at = 0; at < kept.lines.size(); ++at)

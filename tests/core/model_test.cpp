@@ -1,5 +1,5 @@
-#include "core/error.hpp"
-#include "core/io/safetensors.hpp"
+#include "core/base/error.hpp"
+#include "core/math/safetensors.hpp"
 #include "core/model/attention.hpp"
 #include "core/model/forward.hpp"
 #include "core/model/prediction.hpp"

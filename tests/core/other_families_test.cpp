@@ -1,16 +1,16 @@
 // BERT, T5 and Llama-style models, on the checkpoints of tests/reference/make_family_fixtures.py.
 #include <fmt/format.h>
-#include "core/families/damped_checkpoint.hpp"
-#include "core/io/descriptions.hpp"
-#include "core/io/safetensors.hpp"
-#include "core/io/trace_file.hpp"
+#include "core/families/descriptions.hpp"
+#include "core/lab/damped_checkpoint.hpp"
 #include "core/lab/direct_path.hpp"
-#include "core/lab/exam.hpp"
-#include "core/lab/record_file.hpp"
+#include "core/lab/result_file.hpp"
+#include "core/lab/tokenized_prompts.hpp"
+#include "core/math/safetensors.hpp"
 #include "core/model/forward.hpp"
 #include "core/model/positions.hpp"
 #include "core/model/prediction.hpp"
 #include "core/model/trace.hpp"
+#include "core/model/trace_file.hpp"
 #include "tests/support/checkpoint_copy.hpp"
 
 using namespace llmx;
@@ -255,11 +255,11 @@ TEST_CASE_FIXTURE(Families, "a sweep's effects equal those of whole runs with th
   for (const std::string name : {"bert", "roberta", "distilbert-classifier", "t5", "t5-gated", "llama", "qwen3"}) {
     CAPTURE(name);
     const Model model = open(name);
-    lab::Record record{{}, {.prompts = model.config().labels > 0 ? labels : words}};
+    lab::ExperimentResult record{{}, {.prompts = model.config().labels > 0 ? labels : words}};
     lab::run_experiment(model, record, compute);
     REQUIRE(record.lines.size() == model.config().grid().all().size());
-    for (const lab::Line& line : record.lines) {
-      lab::Record whole{{}, {.prompts = record.plan.prompts, .heads = {line.heads[0]}}};
+    for (const lab::ResultRow& line : record.lines) {
+      lab::ExperimentResult whole{{}, {.prompts = record.plan.prompts, .heads = {line.heads[0]}}};
       whole.plan.interventions.set_gain(line.heads[0], 0);
       lab::run_experiment(model, whole, compute);
       for (std::size_t row = 0; row < 2; ++row) CHECK(std::abs(line.values[row] - whole.baseline[row]) < 1e-4);
@@ -267,8 +267,8 @@ TEST_CASE_FIXTURE(Families, "a sweep's effects equal those of whole runs with th
     lab::write_record(folder / "run.json", record);
     CHECK(lab::read_record(folder / "run.json").subject == record.subject);
   }
-  CHECK_REFUSED(lab::Exam(open("bert-classifier"), {.prompts = words}), "labels: NEGATIVE, POSITIVE");
-  CHECK_REFUSED(lab::Exam(open("t5-encoder"), {.prompts = words}), "no output head");
+  CHECK_REFUSED(lab::TokenizedPrompts(open("bert-classifier"), {.prompts = words}), "labels: NEGATIVE, POSITIVE");
+  CHECK_REFUSED(lab::TokenizedPrompts(open("t5-encoder"), {.prompts = words}), "no output head");
 }
 
 TEST_CASE_FIXTURE(Families, "the metric sums the log-probabilities of an answer's tokens, at masks or in the decoder") {
@@ -286,7 +286,7 @@ TEST_CASE_FIXTURE(Families, "the metric sums the log-probabilities of an answer'
     float sum = 0;
     for (Index row = name == "bert" ? output_row(model.config(), prompt.ids) : 0; const TokenId token : answer)
       sum += std::log(chances(row++, token));
-    lab::Record record{{}, {.prompts = set, .metric = lab::Metric::log_prob}};
+    lab::ExperimentResult record{{}, {.prompts = set, .metric = lab::Metric::log_prob}};
     lab::run_experiment(model, record, compute);
     CHECK(record.baseline[0] == doctest::Approx(sum).epsilon(1e-5));
   }

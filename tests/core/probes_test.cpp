@@ -1,8 +1,8 @@
 #include "core/lab/probes.hpp"
 
 #include "core/families/open_model.hpp"
-#include "core/io/safetensors.hpp"
 #include "core/lab/comparison.hpp"
+#include "core/math/safetensors.hpp"
 #include "tests/support/support.hpp"
 
 using namespace llmx;
@@ -81,7 +81,7 @@ TEST_CASE("merging adds keys and averages queries, and hiding rescales") {
 
 TEST_CASE_FIXTURE(Machine, "a comparison trains equally large models, from chance upwards") {
   const lab::Comparison comparison =
-      lab::compare(lab::Contest::largest, {.heads = 4, .d_model = 32, .d_k = 8, .steps = 150}, compute);
+      lab::compare(lab::ComparisonKind::largest, {.heads = 4, .d_model = 32, .d_k = 8, .steps = 150}, compute);
   REQUIRE(comparison.finished());
   CHECK(count_parameters(comparison.sides[0].recipe.config(23)) ==
         count_parameters(comparison.sides[1].recipe.config(23)));

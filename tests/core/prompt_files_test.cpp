@@ -1,6 +1,6 @@
 // Prompt sets as other programs write them.
 #include <fmt/ranges.h>
-#include "core/io/text_file.hpp"
+#include "core/base/text_file.hpp"
 #include "core/lab/prompt_sets.hpp"
 #include "tests/support/support.hpp"
 

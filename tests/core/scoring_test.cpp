@@ -1,6 +1,6 @@
 // What the Lab scores for a row. tests/reference/compare_scoring.py does the same against transformers.
+#include "core/base/json.hpp"
 #include "core/families/open_model.hpp"
-#include "core/io/json.hpp"
 #include "core/lab/cells.hpp"
 #include "core/lab/joining.hpp"
 #include "core/lab/prompt_check.hpp"
@@ -36,14 +36,14 @@ Ids followed_by(Ids first, const Ids& second) {
 }
 
 struct Scorer : Machine {
-  std::vector<CheckedRow> check(const Model& model, const Plan& plan) const {
-    return check_rows(Exam(model, plan), compute);
+  std::vector<CheckedRow> check(const Model& model, const ExperimentSpec& plan) const {
+    return check_rows(TokenizedPrompts(model, plan), compute);
   }
-  std::string warnings(const Model& model, const Plan& plan) const {
-    return fmt::format("{}", fmt::join(warnings_for(Exam(model, plan), compute), "\n"));
+  std::string warnings(const Model& model, const ExperimentSpec& plan) const {
+    return fmt::format("{}", fmt::join(warnings_for(TokenizedPrompts(model, plan), compute), "\n"));
   }
-  Record run(const Model& model, const Plan& plan) const {
-    Record record{{}, plan};
+  ExperimentResult run(const Model& model, const ExperimentSpec& plan) const {
+    ExperimentResult record{{}, plan};
     run_experiment(model, record, compute);
     return record;
   }
@@ -128,7 +128,7 @@ TEST_CASE_FIXTURE(Scorer, "with any tokenizer, a prompt's tokens and its answer'
 TEST_CASE_FIXTURE(Scorer, "a mask that starts the text is filled with no space before it") {
   const Model roberta = open_model(fixture("families/roberta"), {}, compute);
   for (const auto& [prompt, whole] : {std::pair{"[MASK] dog", "the dog"}, {"a [MASK] dog", "a the dog"}}) {
-    const Exam::Row row = check(roberta, {.prompts = one_row(prompt, " the")}).at(0).tokens;
+    const TokenizedPrompts::Row row = check(roberta, {.prompts = one_row(prompt, " the")}).at(0).tokens;
     Ids filled = row.prompt;
     const auto mask = filled.erase(std::ranges::find(filled, roberta.config().mask_token));
     filled.insert(mask, row.members[0].begin(), row.members[0].end());
@@ -138,7 +138,7 @@ TEST_CASE_FIXTURE(Scorer, "a mask that starts the text is filled with no space b
 
 TEST_CASE_FIXTURE(Scorer, "where one token spans the join, answer and rival are both scored from that token") {
   REQUIRE(ids_of("x he").size() == ids_of("x h").size());
-  const Plan plan{.prompts = set_of(R"({"prompt": "x h", "answer": "e", "wrong": "q"})", Join::exact)};
+  const ExperimentSpec plan{.prompts = set_of(R"({"prompt": "x h", "answer": "e", "wrong": "q"})", Join::exact)};
   const CheckedRow row = check(tiny, plan).at(0);
   CHECK(followed_by(row.tokens.prompt, row.tokens.members[0]) == ids_of("x he"));
   CHECK(followed_by(row.tokens.prompt, row.tokens.members[1]) == ids_of("x hq"));
@@ -193,7 +193,7 @@ TEST_CASE_FIXTURE(Scorer, "whole sentences are compared, and their first token c
   const PromptsPtr set = set_of(R"({"good": "a dog is", "bad": "k dogs is"})");
   CHECK(check(tiny, {.prompts = set}).at(0).score.value ==
         about(std::log(probability("", "a dog is") / probability("", "k dogs is"))));
-  const Plan bare{.prompts = set, .bos = false};
+  const ExperimentSpec bare{.prompts = set, .bos = false};
   CHECK(check(tiny, bare).at(0).tokens.members[0].size() == ids_of("a dog is").size() - 2);
   CHECK_HAS(warnings(tiny, bare), "differ in their first token");
   CHECK_REFUSED(run(tiny, {.prompts = set, .ablation = Ablation::patch}), "whole sentences");
@@ -205,14 +205,14 @@ TEST_CASE_FIXTURE(Scorer, "a sweep of lists, ids and sentences equals whole runs
                                {"prompt": "a dog", "answer_id": [3, 4], "wrong_id": 5}])",
                            R"([{"good": "a dog is", "bad": "a dogs is"}, {"good": "xq", "bad": "xz"}])"}) {
     for (const Metric metric : {Metric::logit_diff, Metric::prob_diff, Metric::accuracy}) {
-      const Record record = run(tiny, {.prompts = set_of(rows), .metric = metric});
-      for (const Line& line : record.lines) {
-        Plan muted = record.plan;
+      const ExperimentResult record = run(tiny, {.prompts = set_of(rows), .metric = metric});
+      for (const ResultRow& line : record.lines) {
+        ExperimentSpec muted = record.plan;
         muted.interventions.set_gain(line.heads[0], 0);
         const std::vector<CheckedRow> whole = check(tiny, muted);
         for (std::size_t row = 0; row < whole.size(); ++row)
           CHECK(std::abs(line.values[row] - whole[row].score.value) <= 1e-3 * std::abs(line.values[row]));
-        CHECK(line.accuracy() == mean_over(whole, &Exam::Score::correct));
+        CHECK(line.accuracy() == mean_over(whole, &TokenizedPrompts::Score::correct));
       }
     }
   }
@@ -220,16 +220,16 @@ TEST_CASE_FIXTURE(Scorer, "a sweep of lists, ids and sentences equals whole runs
 
 TEST_CASE_FIXTURE(Scorer, "without wrong answers a metric has its true name, and accuracy shows what pruning costs") {
   const Model classifier = open_model(fixture("families/distilbert-classifier"), {}, compute);
-  const Record record = run(classifier, {.prompts = one_row("the fox", "positive")});
+  const ExperimentResult record = run(classifier, {.prompts = one_row("the fox", "positive")});
   CHECK(metric_used(record.plan) == Metric::log_prob);
   CHECK_HAS(record.method, "The metric is log P(answer), summed");
   CHECK(record.baseline_accuracy() == (record.mean_baseline() > std::log(0.5F) ? 1 : 0));
   CHECK(metric_used({.prompts = record.plan.prompts, .metric = Metric::prob_diff}) == Metric::prob);
 
-  const Record pruning =
+  const ExperimentResult pruning =
       run(sandbox, {.kind = Kind::prune, .prompts = generate_prompts(*find_shipped_set("sandbox-agreement"), 60)});
-  const auto none_left =
-      std::ranges::find(pruning.lines, 0, [&](const Line& line) { return pruning.subject.heads_left(line.heads); });
+  const auto none_left = std::ranges::find(
+      pruning.lines, 0, [&](const ResultRow& line) { return pruning.subject.heads_left(line.heads); });
   CHECK(pruning.baseline_accuracy() > 0.9F);
   CHECK(none_left->accuracy() < 0.8F);
   // Its error bar belongs round the value that is drawn.
@@ -238,11 +238,11 @@ TEST_CASE_FIXTURE(Scorer, "without wrong answers a metric has its true name, and
 }
 
 TEST_CASE_FIXTURE(Scorer, "a result says which token began the prompts, and which heads were muted") {
-  Plan plan{.prompts = one_row("xq", "a"), .heads = {{1, 0}}};
+  ExperimentSpec plan{.prompts = one_row("xq", "a"), .heads = {{1, 0}}};
   plan.interventions.set_gain({0, 2}, 0);
   CHECK_HAS(run(tiny, plan).method, "The beginning token <|endoftext|> comes first");
   plan.bos = false;
-  const Record record = run(tiny, plan);
+  const ExperimentResult record = run(tiny, plan);
   CHECK_HAS(record.method, "No beginning token");
   CHECK_HAS(record.method, "0.2 muted");
 }
@@ -250,7 +250,7 @@ TEST_CASE_FIXTURE(Scorer, "a result says which token began the prompts, and whic
 TEST_CASE_FIXTURE(Scorer, "a push is taken at the first token in which answer and rival differ") {
   const auto pushes = [&](const char* row) {
     std::vector<float> values;
-    for (const Line& line : run(tiny, {.kind = Kind::heads, .prompts = set_of(row, Join::exact)}).lines)
+    for (const ResultRow& line : run(tiny, {.kind = Kind::heads, .prompts = set_of(row, Join::exact)}).lines)
       values.push_back(line.effect.mean);
     return values;
   };
@@ -264,8 +264,8 @@ TEST_CASE_FIXTURE(Scorer, "a push is taken at the first token in which answer an
 
 TEST_CASE_FIXTURE(Scorer, "one longer prompt changes the mean with a warning, or not at all when it is chosen") {
   const std::string rows = R"([{"prompt": "xq zj", "answer": "a"}, {"prompt": "zq kk", "answer": "a"})";
-  Plan plan{.prompts = set_of(rows + "]"), .ablation = Ablation::mean};
-  const Record equal = run(tiny, plan);
+  ExperimentSpec plan{.prompts = set_of(rows + "]"), .ablation = Ablation::mean};
+  const ExperimentResult equal = run(tiny, plan);
   CHECK(warnings(tiny, plan).find("differ in length") == std::string::npos);
 
   plan.reference = plan.prompts;
@@ -288,12 +288,12 @@ TEST_CASE_FIXTURE(Scorer, "answers that cannot have been meant get a warning bef
 
   CHECK_HAS(warnings(tiny, {.prompts = one_row("cafe\u0301", "a")}), "an accent is a character of its own");
 
-  Record record{{}, {.prompts = one_row("today , the keys", "389")}};
+  ExperimentResult record{{}, {.prompts = one_row("today , the keys", "389")}};
   std::string seen;
-  const auto on_warnings = [&](const Record& so_far) {
-    if (std::ranges::none_of(so_far.lines, &Line::done)) seen = fmt::format("{}", so_far.warnings);
+  const auto on_warnings = [&](const ExperimentResult& so_far) {
+    if (std::ranges::none_of(so_far.lines, &ResultRow::done)) seen = fmt::format("{}", so_far.warnings);
   };
-  run_experiment(sandbox, Subject::of(sandbox), record, compute, {.on_warnings = on_warnings});
+  run_experiment(sandbox, ModelIdentity::of(sandbox), record, compute, {.on_warnings = on_warnings});
   CHECK_HAS(seen, "very unlikely");
 }
 

@@ -1,4 +1,4 @@
-#include "core/io/table.hpp"
+#include "core/base/table.hpp"
 #include "core/lab/prompt_sets.hpp"
 #include "tests/support/support.hpp"
 

@@ -1,6 +1,6 @@
-#include "core/io/json.hpp"
-#include "core/io/text_file.hpp"
-#include "core/text/utf8.hpp"
+#include "core/base/json.hpp"
+#include "core/base/text_file.hpp"
+#include "core/base/utf8.hpp"
 #include "tests/support/support.hpp"
 
 using namespace llmx;

@@ -1,5 +1,5 @@
-#include "core/io/base64.hpp"
-#include "core/io/json.hpp"
+#include "core/base/base64.hpp"
+#include "core/base/json.hpp"
 #include "core/text/text_stages.hpp"
 #include "core/text/tokenizer_settings.hpp"
 #include "core/text/word_list.hpp"
@@ -59,6 +59,7 @@ TEST_CASE("patterns split and replace as they do for Hugging Face, where they ma
 
 TEST_CASE("T5's class makes no token of a space at the end, even where the description would") {
   Json description = read_kind("unigram")["tokenizer"];
+  description["normalizer"] = nullptr;
   description["pre_tokenizer"] = {{"type", "Metaspace"}, {"replacement", "▁"}, {"add_prefix_space", true}};
   const std::vector<TokenId> ids = Tokenizer(description, "").encode("the cat");
   REQUIRE(Tokenizer(description, "").encode("the cat ") != ids);

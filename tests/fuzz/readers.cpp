@@ -1,9 +1,9 @@
 // A libFuzzer target for the readers of a checkpoint's files. tests/fuzz/run.sh builds and runs it.
-#include "core/error.hpp"
+#include "core/base/error.hpp"
+#include "core/base/system.hpp"
 #include "core/families/family.hpp"
 #include "core/model/prediction.hpp"
 #include "core/model/trace.hpp"
-#include "core/system.hpp"
 #include "core/text/tokenizer.hpp"
 
 namespace llmx {

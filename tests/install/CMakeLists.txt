@@ -11,3 +11,6 @@ file(STRINGS ../released/0.1/headers.txt headers)
 list(TRANSFORM headers REPLACE ".+" "#include \"\\0\"\n")
 file(WRITE ${PROJECT_BINARY_DIR}/released_headers.cpp ${headers})
 target_sources(mute-a-head PRIVATE ${PROJECT_BINARY_DIR}/released_headers.cpp)
+
+# And it uses the names that have changed since.
+target_sources(mute-a-head PRIVATE names_of_0_1.cpp)

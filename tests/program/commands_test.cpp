@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "core/io/safetensors.hpp"
+#include "core/math/safetensors.hpp"
 #include "tests/program/program.hpp"
 
 using namespace llmx;

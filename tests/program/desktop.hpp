@@ -12,9 +12,9 @@ struct Desktop : Program {
   bool open(std::vector<std::string> arguments, const std::string& size = "1600x900") {
     if (skip_if(!is_installed("Xvfb") || !is_installed("xdotool"), "the window tests need Xvfb, xdotool and Mesa"))
       return false;
-    server = std::make_unique<Process>(
-        std::vector<std::string>{"Xvfb", "-displayfd", "1", "-screen", "0", size + "x24", "-nolisten", "tcp"},
-        Environment(), folder.path());
+    server = std::make_unique<Process>(std::vector<std::string>{"Xvfb", "-displayfd", "1", "-screen", "0", size + "x24",
+                                                                "-nolisten", "tcp", "-fbdir", cache.path()},
+                                       Environment(), folder.path());
     REQUIRE(eventually([&] { return server->output_so_far().ends_with('\n'); }));
     environment["DISPLAY"] = fmt::format(":{}", std::stoi(server->output_so_far()));
     arguments.insert(arguments.end(), {"--size", size, "--report", cache / "screen.json"});

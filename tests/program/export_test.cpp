@@ -1,7 +1,7 @@
 #include <fmt/format.h>
-#include <png.h>
 #include <csignal>
-#include "core/io/safetensors.hpp"
+#include "core/math/safetensors.hpp"
+#include "tests/program/pictures.hpp"
 #include "tests/program/program.hpp"
 
 using namespace llmx;
@@ -15,17 +15,12 @@ constexpr const char* kAwkward = "100% ##x %s <b>&\" 早上好 🙂 ]]> the keys
 
 /// Each channel's mean over blocks of 4 × 4 pixels, which forgives different smoothing but not a missing word.
 Matrix read_blocks(const fs::path& path) {
-  png_image image{};
-  image.version = PNG_IMAGE_VERSION;
-  REQUIRE(png_image_begin_read_from_file(&image, path.c_str()) != 0);
-  image.format = PNG_FORMAT_RGB;
-  std::vector<unsigned char> bytes(PNG_IMAGE_SIZE(image));
-  REQUIRE(png_image_finish_read(&image, nullptr, bytes.data(), 0, nullptr) != 0);
-  const std::size_t columns = (image.width + 3) / 4;
-  Matrix blocks = Matrix::Zero((image.height + 3) / 4, static_cast<Index>(3 * columns));
-  float* sums = blocks.data();
-  for (std::size_t at = 0; at < bytes.size(); ++at)
-    sums[(at / 3 / image.width / 4 * columns + at / 3 % image.width / 4) * 3 + at % 3] += bytes[at] / 16.0F;
+  const Matrix pixels = read_png(path);
+  Matrix blocks = Matrix::Zero(ceil_div(pixels.rows(), 4), 3 * ceil_div(pixels.cols(), 12));
+  for (Index y = 0; y < pixels.rows(); ++y) {
+    for (Index at = 0; at < pixels.cols(); ++at)
+      blocks.data()[y / 4 * blocks.cols() + at / 12 * 3 + at % 3] += pixels.data()[y * pixels.cols() + at] / 16;
+  }
   return blocks;
 }
 
@@ -144,9 +139,9 @@ TEST_CASE_FIXTURE(Exporter, "a missing or failing ffmpeg is named, and leaves no
 
 TEST_CASE_FIXTURE(Exporter, "an exported map does not show which head was chosen") {
   json({"sweep", "--model", fixture("sandbox-v1"), "--prompts", "sandbox", "--out", "run.json"});
-  for (const std::string head : {"1", "2"})
+  for (const std::string head : {"0", "1"})
     json({"render", "--run", "run.json", "--head", head, "--figure", "map", "--out", head + ".svg"});
-  CHECK((read_bytes(folder / "1.svg") == read_bytes(folder / "2.svg")));
+  CHECK((read_bytes(folder / "1.svg") == read_bytes(folder / "0.svg")));
 }
 
 TEST_CASE_FIXTURE(Exporter, "a handout has every scene's title and notes") {

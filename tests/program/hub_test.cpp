@@ -1,6 +1,6 @@
 #include <sys/resource.h>
 #include <csignal>
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "core/families/cached_models.hpp"
 #include "core/families/open_model.hpp"
 #include "tests/program/desktop.hpp"

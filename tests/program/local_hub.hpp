@@ -2,8 +2,8 @@
 
 #include <httplib.h>
 
-#include "core/io/checksum.hpp"
-#include "core/io/hub.hpp"
+#include "core/base/checksum.hpp"
+#include "core/families/hub.hpp"
 #include "tests/program/program.hpp"
 #include "tests/support/checkpoint_copy.hpp"
 

@@ -1,5 +1,5 @@
 // People's own prompt sets, through the commands.
-#include "core/io/table.hpp"
+#include "core/base/table.hpp"
 #include "tests/program/program.hpp"
 
 using namespace llmx;

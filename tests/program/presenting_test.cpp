@@ -12,7 +12,7 @@ TEST_CASE_FIXTURE(Desktop, "a shipped deck is presented by key presses alone, wi
   xdotool({"key", "F5", "key", "n"});
   shows([](const Json& now) { return now["presenting"] == true && now["texts"].contains("notes/clock"); });
   CHECK_HAS(text("notes/text/0"), "This small model");
-  CHECK(text("preview/presenter/token-title") == "One head is one way of looking");
+  CHECK(text("preview/presenter/title") == "One head is one way of looking");
 
   const Json deck = read_json_file(fs::path(LLMX_SOURCE_DIR) / "assets/decks/attention-10.json");
   const std::array<const char*, 4> keys = {"Next", "Right", "space", "Down"};
@@ -26,7 +26,7 @@ TEST_CASE_FIXTURE(Desktop, "a shipped deck is presented by key presses alone, wi
         return now["deck"] == Json{{"scene", scene + 1}, {"clicks", clicks}} &&
                (gains.is_null() || now["gains"] == gains);
       });
-      CHECK(text("presenter/token-title") == slide["title"].get<std::string>());
+      CHECK(text("presenter/title") == slide["title"].get<std::string>());
       if (slide["title"] == "Experiment: silence one head") words.push_back(text("prediction0/token"));
     }
   }
@@ -64,11 +64,11 @@ TEST_CASE_FIXTURE(Desktop,
   shows([](const Json& now) { return !now["controls"].contains("deck/notes"); });
   xdotool({"type", "Say 100% <b>"});
   xdotool({"key", "Escape"});
-  shows([](const Json& now) { return now["texts"].value("deck/notes/token/0", "") == "Say 100% <b>"; });
+  shows([](const Json& now) { return now["texts"].value("deck/notes/text/0", "") == "Say 100% <b>"; });
   app->signal(SIGKILL);
 
   open({});
-  shows([](const Json& now) { return now["texts"].value("deck/notes/token/0", "") == "Say 100% <b>"; });
+  shows([](const Json& now) { return now["texts"].value("deck/notes/text/0", "") == "Say 100% <b>"; });
   CHECK(text("deck/heading") == "DECK · NOT SAVED");
   xdotool({"key", "ctrl+s"});
   shows([](const Json& now) { return now["controls"].contains("chooser/accept"); });

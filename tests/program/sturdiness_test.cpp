@@ -2,7 +2,7 @@
 #include <fmt/ranges.h>
 #include <csignal>
 #include <thread>
-#include "core/system.hpp"
+#include "core/base/system.hpp"
 #include "tests/program/desktop.hpp"
 
 using namespace llmx;
@@ -12,7 +12,7 @@ TEST_SUITE_BEGIN("sturdiness");
 
 namespace {
 
-struct Monkey : Desktop {
+struct RandomUser : Desktop {
   void act() {
     const Json controls = read_json_file(cache / "screen.json")["controls"];
     std::vector<std::string> ids;
@@ -114,7 +114,7 @@ struct Monkey : Desktop {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(Monkey, "random use ends with no crash, no hang and no growth in memory") {
+TEST_CASE_FIXTURE(RandomUser, "random use ends with no crash, no hang and no growth in memory") {
   const int actions = std::stoi(environment_variable("LLMX_ACTIONS").value_or("400"));
   for (const std::string& name : models) {
     if (is_folder(fixture("families/" + name))) fs::copy(fixture("families/" + name), folder / name);
@@ -133,15 +133,18 @@ TEST_CASE_FIXTURE(Monkey, "random use ends with no crash, no hang and no growth 
     INFO("after ", done, " actions");
     REQUIRE_MESSAGE(app->is_running(), app->wait().err);
     if (done % 50 == 0) check_it_answers();
-    if (done % std::max(200, actions / kReadings) == 0) {
+    if (done % std::max(100, actions / kReadings) == 0) {
       megabytes.push_back(megabytes_at_rest());
       fmt::print(stderr, "After {} actions: {:.0f} MB at rest\n", done, megabytes.back());
     }
   }
   // Caches fill in the first half, and what the allocator keeps comes and goes. A leak would lift the whole second
   // half.
-  if (const std::span all(megabytes); all.size() >= kReadings && can_measure_memory())
-    CHECK(std::ranges::min(all.last(3)) < 1.1 * std::ranges::max(all.first(kReadings / 2)));
+  if (const std::span all(megabytes); can_measure_memory()) {
+    REQUIRE(all.size() >= 4);
+    const double first_half = std::ranges::max(all.first(all.size() / 2));
+    CHECK(std::ranges::min(all.last(std::min<std::size_t>(3, all.size() / 2))) < 1.1 * first_half);
+  }
   app->signal(SIGTERM);
   const Finished finished = app->wait();
   CHECK_MESSAGE(finished.status == 0, finished.err);

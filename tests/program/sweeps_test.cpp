@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <csignal>
-#include "core/io/table.hpp"
-#include "core/io/text_file.hpp"
+#include "core/base/table.hpp"
+#include "core/base/text_file.hpp"
 #include "tests/program/desktop.hpp"
 
 using namespace llmx;
@@ -71,7 +71,7 @@ TEST_CASE_FIXTURE(Desktop, "in the window, a sweep shows the command's numbers, 
   click("lab/largest/0.1");
   shows([](const Json& now) { return now["head"] == 1; });
   json({"sweep", "--model", fixture("sandbox-v1"), "--prompts", "sandbox", "--bos", "--out", "run.json"});
-  CHECK_HAS(text("detail/token-effect"),
+  CHECK_HAS(text("detail/effect"),
             fmt::format("{:.3f}", std::abs(read_json_file(folder / "run.json")["results"][1]["effect"].get<double>())));
   const std::string effect = text("lab/largest/0.1/value");
   app->signal(SIGKILL);

@@ -1,6 +1,6 @@
 #include "tests/support/checkpoint_copy.hpp"
 
-#include "core/io/json.hpp"
+#include "core/base/json.hpp"
 
 namespace llmx::testing {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/io/safetensors.hpp"
+#include "core/math/safetensors.hpp"
 #include "tests/support/support.hpp"
 
 namespace llmx::testing {

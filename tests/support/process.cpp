@@ -9,8 +9,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "core/error.hpp"
-#include "core/system.hpp"
+#include "core/base/error.hpp"
+#include "core/base/system.hpp"
 
 namespace llmx::testing {
 namespace {
@@ -84,6 +84,13 @@ double Process::resident_bytes() const {
     if (double kibibytes = 0; word == "VmRSS:" && status >> kibibytes) return 1024 * kibibytes;
   }
   return 0;
+}
+
+std::vector<std::string> Process::thread_names() const {
+  std::vector<std::string> names;
+  for (const auto& task : fs::directory_iterator(fmt::format("/proc/{}/task", id_.value_or(0))))
+    std::getline(std::ifstream(task.path() / "comm"), names.emplace_back());
+  return names;
 }
 
 long Process::sleeps() const {

@@ -33,6 +33,7 @@ class Process {
   std::string output_so_far() const { return read_bytes(logs_ / "out"); }
   bool is_running() const;
   double resident_bytes() const;
+  std::vector<std::string> thread_names() const;
   /// How often all its threads together have gone to sleep.
   long sleeps() const;
 

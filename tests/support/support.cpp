@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
-#include "core/error.hpp"
-#include "core/io/hub.hpp"
+#include "core/base/error.hpp"
+#include "core/families/hub.hpp"
 
 namespace llmx::testing {
 

@@ -6,8 +6,8 @@
 #include <functional>
 #include <string>
 
+#include "core/base/file.hpp"
 #include "core/families/model.hpp"
-#include "core/io/file.hpp"
 #include "core/math/random.hpp"
 
 namespace llmx::testing {

@@ -1,13 +1,13 @@
 #include "app/state/files/lab_json.hpp"
 
-#include "core/io/descriptions.hpp"
-#include "core/lab/record_file.hpp"
+#include "core/families/descriptions.hpp"
+#include "core/lab/result_file.hpp"
 
 namespace llmx {
 
-OrderedJson describe_lab(const Still& still) {
-  const LabView& view = still.lab;
-  const lab::Operation& operation = view.operation;
+OrderedJson describe_lab(const Scene& scene) {
+  const LabView& view = scene.lab;
+  const lab::HeadEdit& operation = view.operation;
   OrderedJson json = {{"page", lab::name_of(view.page, kLabPageNames)},
                       {"ablation", lab::name_of(view.ablation, lab::kAblationNames)},
                       {"metric", lab::name_of(view.metric, lab::kMetricNames)},
@@ -21,17 +21,17 @@ OrderedJson describe_lab(const Still& still) {
   if (view.mean != lab::Mean::automatic) json["mean"] = lab::name_of(view.mean, lab::kMeanNames);
   if (operation.cap) json["cap"] = json_number(*operation.cap);
   if (view.operates) json["acts_on"] = operation.head.name();
-  if (still.prompts) json["prompts"] = lab::describe_prompts(*still.prompts);
+  if (scene.inputs.prompts) json["prompts"] = lab::describe_prompts(*scene.inputs.prompts);
   if (view.reference) json["reference"] = lab::describe_prompts(*view.reference);
   for (const auto& [kind, record] : view.shown) json["runs"].push_back(lab::describe_record(*record));
   if (view.compared) json["compared"] = lab::describe_record(*view.compared);
   return json;
 }
 
-void read_lab(const Fields& fields, Still& still) {
+void read_lab(const Fields& fields, Scene& scene) {
   fields.allow_only({"page", "ablation", "metric", "position", "mean", "seed", "group", "measure", "gain", "penalty",
                      "scroll", "cap", "acts_on", "prompts", "reference", "runs", "compared"});
-  LabView& view = still.lab;
+  LabView& view = scene.lab;
   view = {true, static_cast<LabPage>(fields.choice("page", kLabPageNames)),
           static_cast<lab::Ablation>(fields.choice("ablation", lab::kAblationNames, 0)),
           static_cast<lab::Metric>(fields.choice("metric", lab::kMetricNames, 0)), fields.text("position", "all")};
@@ -45,13 +45,13 @@ void read_lab(const Fields& fields, Still& still) {
   if (view.operates) view.operation.head = read_head(fields, "acts_on", fields.get("acts_on"));
   if (fields.has("cap")) view.operation.cap = static_cast<float>(fields.number("cap", 0, 1e9));
   if (fields.has("group")) view.group = read_heads(fields, "group");
-  if (fields.has("prompts")) still.prompts = lab::read_prompts(fields.object("prompts"));
+  if (fields.has("prompts")) scene.inputs.prompts = lab::read_prompts(fields.object("prompts"));
   if (fields.has("reference")) view.reference = lab::read_prompts(fields.object("reference"));
   if (fields.has("compared"))
-    view.compared = std::make_shared<const lab::Record>(lab::read_record(fields.object("compared")));
+    view.compared = std::make_shared<const lab::ExperimentResult>(lab::read_record(fields.object("compared")));
   for (const Fields& run :
        fields.has("runs") ? fields.objects("runs", "run", lab::kKindNames.size()) : std::vector<Fields>()) {
-    const auto record = std::make_shared<const lab::Record>(lab::read_record(run));
+    const auto record = std::make_shared<const lab::ExperimentResult>(lab::read_record(run));
     view.shown[record->plan.kind] = record;
   }
 }

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "app/state/scene.hpp"
-#include "core/io/json.hpp"
+#include "core/base/json.hpp"
 
 namespace llmx {
 
 /// The Lab's settings, its prompts, and the runs that its page shows.
-OrderedJson describe_lab(const Still& still);
-void read_lab(const Fields& fields, Still& still);
+OrderedJson describe_lab(const Scene& scene);
+void read_lab(const Fields& fields, Scene& scene);
 
 }  // namespace llmx

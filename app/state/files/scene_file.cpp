@@ -1,13 +1,13 @@
 #include "app/state/files/scene_file.hpp"
 
 #include "app/state/deck_editing.hpp"
-#include "app/state/files/luggage_json.hpp"
-#include "app/state/files/still_json.hpp"
-#include "app/state/packing.hpp"
+#include "app/state/files/bundle_json.hpp"
+#include "app/state/files/scene_json.hpp"
+#include "app/state/preload_list.hpp"
 #include "app/state/presenting.hpp"
-#include "core/error.hpp"
-#include "core/io/checksum.hpp"
-#include "core/io/text_file.hpp"
+#include "core/base/checksum.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text_file.hpp"
 
 namespace llmx {
 
@@ -15,7 +15,7 @@ std::string_view deck_file(std::string_view name);  // made by the build
 
 namespace {
 
-constexpr int kFormatVersion = 1;
+constexpr int kSceneFormatVersion = 1;
 constexpr const char* kSceneFormat = "llm-explorer-scene";
 constexpr const char* kDeckFormat = "llm-explorer-deck";
 
@@ -23,10 +23,10 @@ fs::path folder_of(const fs::path& path) { return fs::absolute(path).lexically_n
 
 /// A scene that names a head which its sandbox lacks is refused now, and not in front of the room.
 void check_heads(const Slide& slide, const std::string& source) {
-  if (!slide.still.model.is_sandbox()) return;
-  const Config config = slide.still.model.recipe.config(0);
+  if (!slide.scene.inputs.model.is_sandbox()) return;
+  const Config config = slide.scene.inputs.model.recipe.config(0);
   try {
-    slide.still.interventions.check(config);
+    slide.scene.inputs.interventions.check(config);
     for (const Cue& cue : slide.script) {
       Interventions scripted;
       scripted.switches = cue.switches.value_or(Switches());
@@ -39,14 +39,15 @@ void check_heads(const Slide& slide, const std::string& source) {
   }
 }
 
-Slide read_slide(const Fields& fields, const fs::path& folder) {
+Slide read_slide(const Fields& fields, const fs::path& folder, const Lesson& lesson) {
   Slide slide{fields.text("title", ""),
               fields.text("notes", ""),
               fields.text("caption", ""),
-              read_still(fields.object("scene"), folder),
+              read_scene(fields.object("scene"), folder, lesson),
               {}};
   if (fields.has("clicks")) {
-    for (const Fields& cue : fields.objects("clicks", "click", kMostCues)) slide.script.push_back(read_cue(cue));
+    for (const Fields& cue : fields.objects("clicks", "click", kMostCues))
+      slide.script.push_back(read_cue(cue, lesson));
   }
   check_heads(slide, fields.source());
   return slide;
@@ -55,18 +56,18 @@ Slide read_slide(const Fields& fields, const fs::path& folder) {
 OrderedJson describe_slide(const Slide& slide, const fs::path& folder) {
   OrderedJson json = {{"title", slide.title}, {"notes", slide.notes}};
   if (!slide.caption.empty()) json["caption"] = slide.caption;
-  json["scene"] = describe_still(slide.still, folder);
+  json["scene"] = describe_scene(slide.scene, folder);
   for (const Cue& cue : slide.script) json["clicks"].push_back(describe_cue(cue));
   return json;
 }
 
-SceneFile read_contents(const Json& json, const std::string& source, const fs::path& folder) {
+SceneFile read_contents(const Json& json, const std::string& source, const fs::path& folder, const Lesson& lesson) {
   const Fields fields(json, source);
   SceneFile file{.is_deck = fields.has("format") && fields.get("format") == kDeckFormat};
   if (!file.is_deck && (!fields.has("format") || fields.get("format") != kSceneFormat)) {
     throw Error("{} is neither a scene nor a deck of LLM Explorer. Check that it is the right file.", source);
   }
-  check_format(fields, file.is_deck ? kDeckFormat : kSceneFormat, kFormatVersion);
+  check_format(fields, file.is_deck ? kDeckFormat : kSceneFormat, kSceneFormatVersion);
   if (file.is_deck) {
     fields.allow_only({"format", "format_version", "title", "draft_of", "draft_base", "scenes", "carried"});
     file.is_draft = fields.has("draft_of");
@@ -74,19 +75,19 @@ SceneFile read_contents(const Json& json, const std::string& source, const fs::p
     file.deck.checksum = fields.text("draft_base", "");
     for (const Fields& slide : fields.objects("scenes", "scene", kMostSlides)) {
       slide.allow_only({"title", "notes", "caption", "scene", "clicks"});
-      file.deck.slides.push_back(read_slide(slide, folder));
+      file.deck.slides.push_back(read_slide(slide, folder, lesson));
     }
   } else {
     fields.allow_only({"format", "format_version", "scene", "carried"});
-    file.deck.slides = {read_slide(fields, folder)};
+    file.deck.slides = {read_slide(fields, folder, lesson)};
   }
   if (fields.has("carried"))
-    file.deck.carried = std::make_shared<const Luggage>(read_luggage(fields.object("carried"), folder));
+    file.deck.carried = std::make_shared<const ModelBundle>(read_bundle(fields.object("carried"), folder));
   return file;
 }
 
-void write_file(const fs::path& path, OrderedJson json, const Luggage& luggage) {
-  const OrderedJson carried = describe_luggage(luggage, folder_of(path));
+void write_file(const fs::path& path, OrderedJson json, const ModelBundle& bundle) {
+  const OrderedJson carried = describe_bundle(bundle, folder_of(path));
   if (!carried["models"].empty() || !carried["comparisons"].empty()) json["carried"] = carried;
   const std::string text = readable_json(json);
   if (text.size() > kJsonFileLimit) {
@@ -104,11 +105,11 @@ std::string checksum_of(const fs::path& path) {
   return file.size() > kJsonFileLimit ? "too large to be a deck" : sha256(file, {});
 }
 
-SceneFile read_scene_file(const std::string& source) {
+SceneFile read_scene_file(const std::string& source, const Lesson& lesson) {
   if (is_file(source) || deck_file(source + ".json").empty()) {
     const std::string checksum = checksum_of(source);
     const TextFile text = read_text(source, {kJsonFileLimit});
-    SceneFile file = read_contents(parse_json(text.text, source), source, folder_of(source));
+    SceneFile file = read_contents(parse_json(text.text, source), source, folder_of(source), lesson);
     file.note = text.note;
     const std::string whole = fs::absolute(source).lexically_normal().string();
     if (file.is_draft) {
@@ -128,53 +129,54 @@ SceneFile read_scene_file(const std::string& source) {
   // The shipped decks share their models.
   Json json = parse_json(deck_file(source + ".json"), source);
   json["carried"] = parse_json(deck_file("carried.json"), source);
-  SceneFile file = read_contents(json, source, {});
+  SceneFile file = read_contents(json, source, {}, lesson);
   file.deck.source = source;
   return file;
 }
 
-void write_scene(const fs::path& path, const Still& still, const Luggage* luggage) {
-  Luggage shown;
-  const PackingList list = PackingList::of({{.still = still}});
+void write_scene(const fs::path& path, const Scene& scene, const ModelBundle* bundle, const Lesson& lesson) {
+  ModelBundle shown;
+  const PreloadList list = PreloadList::of({{.scene = scene}}, lesson);
   for (const ModelChoice& choice : list.models) {
-    if (ModelPtr model = luggage != nullptr ? luggage->model_for(choice) : nullptr)
+    if (ModelPtr model = bundle != nullptr ? bundle->model_for(choice) : nullptr)
       shown.models.push_back(std::move(model));
   }
   for (const auto& [contest, recipe] : list.contests) {
-    if (auto comparison = luggage != nullptr ? luggage->comparison_for(contest, recipe) : nullptr)
+    if (auto comparison = bundle != nullptr ? bundle->comparison_for(contest, recipe) : nullptr)
       shown.comparisons.push_back(std::move(comparison));
   }
-  write_file(
-      path,
-      {{"format", kSceneFormat}, {"format_version", kFormatVersion}, {"scene", describe_still(still, folder_of(path))}},
-      shown);
+  write_file(path,
+             {{"format", kSceneFormat},
+              {"format_version", kSceneFormatVersion},
+              {"scene", describe_scene(scene, folder_of(path))}},
+             shown);
 }
 
-void write_deck(const fs::path& path, const Deck& deck, const Luggage& luggage, bool as_draft) {
-  OrderedJson json = {{"format", kDeckFormat}, {"format_version", kFormatVersion}, {"title", deck.title}};
+void write_deck(const fs::path& path, const Deck& deck, const ModelBundle& bundle, bool as_draft) {
+  OrderedJson json = {{"format", kDeckFormat}, {"format_version", kSceneFormatVersion}, {"title", deck.title}};
   if (as_draft) json.update({{"draft_of", deck.path}, {"draft_base", deck.checksum}});
   json["scenes"] = OrderedJson::array();
   for (const Slide& slide : deck.slides) json["scenes"].push_back(describe_slide(slide, folder_of(path)));
-  write_file(path, std::move(json), luggage);
+  write_file(path, std::move(json), bundle);
 }
 
-void adopt(Scene& scene, const SceneFile& file, int slide, int cues) {
+void adopt(AppState& state, const SceneFile& file, int slide, int cues) {
   if (!file.is_deck) {
-    lectures::show(scene, file.deck.slides.front().still);
+    presenting::show(state, file.deck.slides.front().scene);
     if (file.deck.carried)
-      scene.luggage = std::make_shared<const Luggage>(file.deck.carried->followed_by(scene.luggage.get()));
+      state.work.bundle = std::make_shared<const ModelBundle>(file.deck.carried->followed_by(state.work.bundle.get()));
     return;
   }
-  scene.notice.reset();
-  decks::close(scene);
-  const std::optional<Notice> farewell = scene.notice;
-  scene.luggage = file.deck.carried;
-  scene.lecture.deck = std::make_shared<const Deck>(file.deck);
-  if (!file.is_draft) scene.lecture.saved = scene.lecture.deck;
-  scene.paperwork.deck_checksums[file.deck.path] = file.deck.checksum;
-  scene.lecture.shows_panel = true;
-  lectures::go_to(scene, slide, cues);
-  scene.notice = farewell;
+  state.window.notice.reset();
+  decks::close(state);
+  const std::optional<Notice> farewell = state.window.notice;
+  state.work.bundle = file.deck.carried;
+  state.deck.current = std::make_shared<const Deck>(file.deck);
+  if (!file.is_draft) state.deck.saved = state.deck.current;
+  state.window.files.deck_checksums[file.deck.path] = file.deck.checksum;
+  state.deck.shows_panel = true;
+  presenting::go_to(state, slide, cues);
+  state.window.notice = farewell;
 }
 
 }  // namespace llmx

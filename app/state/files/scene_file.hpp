@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/state/deck.hpp"
-#include "app/state/luggage.hpp"
+#include "app/state/model_bundle.hpp"
 
 namespace llmx {
 
@@ -24,16 +24,16 @@ constexpr std::array<ShippedDeck, 2> kShippedDecks = {
     {{"attention-10", "Multi-head attention in 10 minutes"}, {"transformer-45", "The transformer in 45 minutes"}}};
 
 /// `source` is a file, or the name of a shipped deck.
-SceneFile read_scene_file(const std::string& source);
+SceneFile read_scene_file(const std::string& source, const Lesson& lesson);
 
 /// Empty if there is no such file.
 std::string checksum_of(const fs::path& path);
 
 /// Of the luggage, which may be null, a scene carries only what it shows.
-void write_scene(const fs::path& path, const Still& still, const Luggage* luggage);
-void write_deck(const fs::path& path, const Deck& deck, const Luggage& luggage, bool as_draft = false);
+void write_scene(const fs::path& path, const Scene& scene, const ModelBundle* bundle, const Lesson& lesson);
+void write_deck(const fs::path& path, const Deck& deck, const ModelBundle& bundle, bool as_draft = false);
 
 /// Shows the scene, or opens the deck at that place.
-void adopt(Scene& scene, const SceneFile& file, int slide = 0, int cues = 0);
+void adopt(AppState& state, const SceneFile& file, int slide = 0, int cues = 0);
 
 }  // namespace llmx

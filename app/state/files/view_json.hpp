@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/state/scene.hpp"
-#include "core/io/json.hpp"
+#include "core/base/json.hpp"
 
 namespace llmx {
 

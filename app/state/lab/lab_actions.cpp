@@ -1,22 +1,22 @@
 #include "app/state/lab/lab_actions.hpp"
 
 #include <fmt/format.h>
-#include "core/error.hpp"
-#include "core/families/damped_checkpoint.hpp"
-#include "core/lab/record_csv.hpp"
-#include "core/text/utf8.hpp"
+#include "core/base/error.hpp"
+#include "core/base/utf8.hpp"
+#include "core/lab/damped_checkpoint.hpp"
+#include "core/lab/result_csv.hpp"
 
 namespace llmx::lab_actions {
 namespace {
 
-Action ask_to_write(Writing writing) {
-  return [shared = std::make_shared<const Writing>(std::move(writing))](Scene& scene) {
-    scene.paperwork.errand = {.kind = Errand::Kind::write, .writing = shared};
+Action ask_to_write(FileWriter writing) {
+  return [shared = std::make_shared<const FileWriter>(std::move(writing))](AppState& state) {
+    request_file(state, {.kind = FileRequest::Kind::write, .writing = shared});
   };
 }
 
-std::string name_for(const lab::Record& record) {
-  const lab::Plan& plan = record.plan;
+std::string name_for(const lab::ExperimentResult& record) {
+  const lab::ExperimentSpec& plan = record.plan;
   return fmt::format("{}-{}",
                      plan.kind == lab::Kind::sweep ? lab::name_of(plan.ablation, lab::kAblationNames)
                                                    : lab::name_of(plan.kind, lab::kKindNames),
@@ -36,25 +36,27 @@ std::optional<Table> parse_pasted_table(const std::string& text) {
 
 }  // namespace
 
-void open_page(Scene& scene, LabPage page) {
-  actions::seek(scene, scene.moment);
-  scene.view.inspected.clear();
-  scene.view.code = scene.lecture.shows_panel = false;
-  scene.invitation = Invitation::none;
-  scene.lab.open = true;
-  scene.lab.page = page;
-  scene.lab.scroll = 0;
+void open_page(AppState& state, LabPage page) {
+  actions::seek(state, state.scene.moment);
+  state.scene.view.inspected.clear();
+  state.scene.view.code = state.deck.shows_panel = false;
+  state.window.hint = FirstRunHint::none;
+  state.scene.lab.open = true;
+  state.scene.lab.page = page;
+  state.scene.lab.scroll = 0;
 }
 
-void toggle(Scene& scene) { scene.lab.open ? actions::seek(scene, scene.moment) : open_page(scene, scene.lab.page); }
+void toggle(AppState& state) {
+  state.scene.lab.open ? actions::seek(state, state.scene.moment) : open_page(state, state.scene.lab.page);
+}
 
-lab::Plan plan_of(const Scene& scene, const Results& results, lab::Kind kind) {
-  const LabView& view = scene.lab;
-  lab::Plan plan{.kind = kind,
-                 .prompts = results.prompts,
-                 .bos = scene.input.bos,
-                 .interventions = results.run->interventions,
-                 .seed = view.seed};
+lab::ExperimentSpec plan_of(const AppState& state, const Results& results, lab::Kind kind) {
+  const LabView& view = state.scene.lab;
+  lab::ExperimentSpec plan{.kind = kind,
+                           .prompts = results.lab.prompts,
+                           .bos = state.scene.inputs.input.bos,
+                           .interventions = results.run->interventions,
+                           .seed = view.seed};
   if (kind != lab::Kind::heads) plan.metric = view.metric;
   if (kind == lab::Kind::dose) {
     plan.heads = view.group;
@@ -68,18 +70,18 @@ lab::Plan plan_of(const Scene& scene, const Results& results, lab::Kind kind) {
   return plan;
 }
 
-void start(Scene& scene, const lab::Plan& plan) {
-  scene.experiment = std::make_shared<const lab::Record>(lab::Record{{}, plan});
-  scene.lab.shown.erase(plan.kind);
-  scene.notice.reset();
-  read_a_prompt(scene, *plan.prompts);
+void start(AppState& state, const lab::ExperimentSpec& plan) {
+  state.work.experiment = std::make_shared<const lab::ExperimentResult>(lab::ExperimentResult{{}, plan});
+  state.scene.lab.shown.erase(plan.kind);
+  state.window.notice.reset();
+  read_a_prompt(state, *plan.prompts);
 }
 
-void show(Scene& scene, const lab::RecordPtr& record) {
-  const lab::Plan& plan = record->plan;
-  open_page(scene, std::array{LabPage::sweep, LabPage::group, LabPage::prune, LabPage::heads}.at(
+void show(AppState& state, const lab::ResultPtr& record) {
+  const lab::ExperimentSpec& plan = record->plan;
+  open_page(state, std::array{LabPage::sweep, LabPage::group, LabPage::prune, LabPage::heads}.at(
                        static_cast<std::size_t>(plan.kind)));
-  LabView& view = scene.lab;
+  LabView& view = state.scene.lab;
   if (plan.kind != lab::Kind::heads) view.shown[plan.kind] = record;  // that page measures afresh
   view.metric = plan.metric;
   view.seed = plan.seed;
@@ -87,77 +89,77 @@ void show(Scene& scene, const lab::RecordPtr& record) {
   if (plan.kind == lab::Kind::sweep)
     std::tie(view.ablation, view.position, view.reference, view.mean) =
         std::tie(plan.ablation, plan.position, plan.reference, plan.mean);
-  scene.prompts = plan.prompts;
-  if (record->subject.source == scene.model.source) read_a_prompt(scene, *plan.prompts);
+  state.scene.inputs.prompts = plan.prompts;
+  if (record->subject.source == state.scene.inputs.model.source) read_a_prompt(state, *plan.prompts);
 }
 
-bool is_about(const lab::Record& record, const Model& model) {
-  const lab::Subject& subject = record.subject;
+bool is_about(const lab::ExperimentResult& record, const Model& model) {
+  const lab::ModelIdentity& subject = record.subject;
   return subject.source == model.name && subject.grid == model.config().grid() &&
          (!model.sandbox || subject.recipe == model.sandbox->recipe);
 }
 
-bool is_outdated(const lab::Record& record, const Results& results) {
+bool is_outdated(const lab::ExperimentResult& record, const Results& results) {
   // A sandbox is trained from its recipe, and another processor gives it other last digits.
-  return results.subject && record.subject.source == results.subject->source &&
-         record.subject.source != kSandboxSource && !record.subject.has_weights_of(*results.subject);
+  return results.lab.subject && record.subject.source == results.lab.subject->source &&
+         record.subject.source != kSandboxSource && !record.subject.has_weights_of(*results.lab.subject);
 }
 
-std::string why_not_comparable(const lab::Record& record, const lab::Record& other) {
+std::string why_not_comparable(const lab::ExperimentResult& record, const lab::ExperimentResult& other) {
   if (record.plan.kind != other.plan.kind) return "They are experiments of different kinds";
   if (lab::is_curve(record.plan.kind))
     return lab::metric_used(record.plan) == lab::metric_used(other.plan) ? "" : "Their metrics differ";
   return record.subject.grid == other.subject.grid ? "" : "Their models have different heads";
 }
 
-void open_model_of(Scene& scene, const lab::Subject& subject) {
-  const LabView view = scene.lab;
-  const lab::PromptsPtr prompts = scene.prompts;
-  actions::change_model(scene, subject.source, subject.recipe.has_value());
-  scene.model.revision = subject.revision;
-  if (subject.recipe && scene.model.is_sandbox()) {
-    actions::adopt_recipe(scene, *subject.recipe);
-    scene.model.training = Training::requested;
+void open_model_of(AppState& state, const lab::ModelIdentity& subject) {
+  const LabView view = state.scene.lab;
+  const lab::PromptsPtr prompts = state.scene.inputs.prompts;
+  actions::change_model(state, subject.source, subject.recipe.has_value());
+  state.scene.inputs.model.revision = subject.revision;
+  if (subject.recipe && state.scene.inputs.model.is_sandbox()) {
+    actions::adopt_recipe(state, *subject.recipe);
+    state.scene.inputs.model.training = Training::requested;
   }
-  scene.lab = view;
-  scene.prompts = prompts;
-  if (prompts) read_a_prompt(scene, *prompts);
+  state.scene.lab = view;
+  state.scene.inputs.prompts = prompts;
+  if (prompts) read_a_prompt(state, *prompts);
 }
 
-void toggle_in_group(Scene& scene, const HeadId& head) {
-  std::vector<HeadId>& group = scene.lab.group;
+void toggle_in_group(AppState& state, const HeadId& head) {
+  std::vector<HeadId>& group = state.scene.lab.group;
   // The group's heads share one gain, and one that leaves it goes back to 1.
-  const float gain = group.empty() ? 1 : scene.interventions.gain(group.front());
+  const float gain = group.empty() ? 1 : state.scene.inputs.interventions.gain(group.front());
   const bool joins = std::erase(group, head) == 0;
   if (joins) group.insert(std::ranges::lower_bound(group, head), head);
-  actions::set_gain(scene, head, joins ? gain : 1);
+  actions::set_gain(state, head, joins ? gain : 1);
 }
 
-std::optional<std::size_t> row_on_screen(const Scene& scene, const lab::PromptSet& prompts) {
+std::optional<std::size_t> row_on_screen(const AppState& state, const lab::PromptSet& prompts) {
   const Table& table = prompts.table;
   const auto column = std::ranges::find(table.columns, prompts.holds_sentences() ? "good" : "prompt");
   for (std::size_t row = 0; column != table.columns.end() && row < table.rows.size(); ++row) {
-    if (table.rows[row][column - table.columns.begin()] == scene.input.text) return row;
+    if (table.rows[row][column - table.columns.begin()] == state.scene.inputs.input.text) return row;
   }
   return std::nullopt;
 }
 
-void read_a_prompt(Scene& scene, const lab::PromptSet& prompts) {
-  if (prompts.table.rows.empty() || trimmed(prompts.text_of(0)).empty() || row_on_screen(scene, prompts)) return;
-  actions::set_text(scene, prompts.text_of(0), TextOrigin::listed);
+void read_a_prompt(AppState& state, const lab::PromptSet& prompts) {
+  if (prompts.table.rows.empty() || trimmed(prompts.text_of(0)).empty() || row_on_screen(state, prompts)) return;
+  actions::set_text(state, prompts.text_of(0), TextOrigin::listed);
 }
 
-void use_prompts(Scene& scene, const lab::PromptsPtr& prompts) {
-  actions::replace_prompts(scene, prompts);
-  scene.lab.scroll = 0;
-  read_a_prompt(scene, *prompts);
+void use_prompts(AppState& state, const lab::PromptsPtr& prompts) {
+  actions::replace_prompts(state, prompts);
+  state.scene.lab.scroll = 0;
+  read_a_prompt(state, *prompts);
 }
 
 Action reread(const lab::PromptFile& file, const std::function<void(lab::PromptOptions&)>& change) {
   lab::PromptOptions options = file.options;
   change(options);
-  return [errand = Errand{.path = file.path, .prompt_options = options}](Scene& scene) {
-    scene.paperwork.errand = errand;
+  return [request = FileRequest{.path = file.path, .prompt_options = options}](AppState& state) {
+    request_file(state, request);
   };
 }
 
@@ -165,11 +167,11 @@ Action set_join(const lab::PromptsPtr& prompts, lab::Join join) {
   // Whether the spaces around a cell count is decided when its file is read.
   if (const auto& file = prompts->file; file && is_file(file->path))
     return reread(*file, [join](lab::PromptOptions& options) { options.join = join; });
-  return [prompts, join](Scene& scene) {
+  return [prompts, join](AppState& state) {
     lab::PromptSet changed = *prompts;
     changed.join = join;
     changed.has_rules_of_0_1 = false;
-    scene.prompts = std::make_shared<const lab::PromptSet>(std::move(changed));
+    state.scene.inputs.prompts = std::make_shared<const lab::PromptSet>(std::move(changed));
   };
 }
 
@@ -182,12 +184,12 @@ std::vector<std::string> columns_to_edit(const lab::PromptSet& prompts) {
 }
 
 Action edit_prompts(const lab::PromptsPtr& prompts, std::function<void(Table&)> change) {
-  return [prompts, change = std::move(change)](Scene& scene) {
+  return [prompts, change = std::move(change)](AppState& state) {
     lab::PromptSet edited{kEditedPrompts, prompts->table, /*just_edited=*/true, prompts->join};
     edited.table.lines.clear();
     edited.table.notes.clear();
     change(edited.table);
-    scene.prompts = std::make_shared<const lab::PromptSet>(std::move(edited));
+    state.scene.inputs.prompts = std::make_shared<const lab::PromptSet>(std::move(edited));
   };
 }
 
@@ -199,7 +201,7 @@ Action paste_prompts(const lab::PromptsPtr& prompts, std::string text) {
     if (const std::optional<Table> whole = parse_pasted_table(text)) {
       const auto pasted = std::make_shared<const lab::PromptSet>(
           lab::PromptSet{.name = kEditedPrompts, .table = *whole, .just_edited = true});
-      return [pasted](Scene& scene) { use_prompts(scene, pasted); };
+      return [pasted](AppState& state) { use_prompts(state, pasted); };
     }
     const auto cells = parse_pasted_cells(text);
     if (cells.empty()) return {};
@@ -213,7 +215,7 @@ Action paste_prompts(const lab::PromptsPtr& prompts, std::string text) {
       }
     });
   } catch (const Error& error) {
-    return [complaint = std::string(error.what())](Scene& scene) { scene.notice = {complaint, true}; };
+    return [error_text = std::string(error.what())](AppState& state) { state.window.notice = {error_text, true}; };
   }
 }
 
@@ -224,13 +226,13 @@ Action save_prompts(const lab::PromptsPtr& prompts) {
                        }});
 }
 
-Action save_results(const lab::RecordPtr& record, const std::string& extension) {
+Action save_results(const lab::ResultPtr& record, const std::string& extension) {
   return ask_to_write(
       {name_for(*record), extension,
        [record](const fs::path& path, const HubSettings&, const Compute&) { lab::write_results(path, *record); }});
 }
 
-Action save_per_prompt(const lab::RecordPtr& record) {
+Action save_per_prompt(const lab::ResultPtr& record) {
   return ask_to_write(
       {name_for(*record) + "-per-prompt", "csv", [record](const fs::path& path, const HubSettings&, const Compute&) {
          lab::write_per_prompt_csv(path, *record);

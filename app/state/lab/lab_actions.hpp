@@ -4,30 +4,30 @@
 
 namespace llmx::lab_actions {
 
-void open_page(Scene& scene, LabPage page);
+void open_page(AppState& state, LabPage page);
 /// Between the Lab and the lesson.
-void toggle(Scene& scene);
+void toggle(AppState& state);
 
 /// The experiment that the Lab's settings describe.
-lab::Plan plan_of(const Scene& scene, const Results& results, lab::Kind kind);
-void start(Scene& scene, const lab::Plan& plan);
+lab::ExperimentSpec plan_of(const AppState& state, const Results& results, lab::Kind kind);
+void start(AppState& state, const lab::ExperimentSpec& plan);
 /// On its own page, with its settings and prompts.
-void show(Scene& scene, const lab::RecordPtr& record);
+void show(AppState& state, const lab::ResultPtr& record);
 /// Whether the run's heads are those of the model on screen.
-bool is_about(const lab::Record& record, const Model& model);
+bool is_about(const lab::ExperimentResult& record, const Model& model);
 /// Whether that model's files have changed since the run.
-bool is_outdated(const lab::Record& record, const Results& results);
+bool is_outdated(const lab::ExperimentResult& record, const Results& results);
 /// Why the two cannot be set side by side; empty if they can.
-std::string why_not_comparable(const lab::Record& record, const lab::Record& other);
-void open_model_of(Scene& scene, const lab::Subject& subject);
+std::string why_not_comparable(const lab::ExperimentResult& record, const lab::ExperimentResult& other);
+void open_model_of(AppState& state, const lab::ModelIdentity& subject);
 
-void toggle_in_group(Scene& scene, const HeadId& head);
+void toggle_in_group(AppState& state, const HeadId& head);
 
 /// The row whose prompt is the text on screen.
-std::optional<std::size_t> row_on_screen(const Scene& scene, const lab::PromptSet& prompts);
+std::optional<std::size_t> row_on_screen(const AppState& state, const lab::PromptSet& prompts);
 /// Makes one of them the text on screen, unless one is already.
-void read_a_prompt(Scene& scene, const lab::PromptSet& prompts);
-void use_prompts(Scene& scene, const lab::PromptsPtr& prompts);
+void read_a_prompt(AppState& state, const lab::PromptSet& prompts);
+void use_prompts(AppState& state, const lab::PromptsPtr& prompts);
 Action set_join(const lab::PromptsPtr& prompts, lab::Join join);
 /// Reads the set's file again, with other options.
 Action reread(const lab::PromptFile& file, const std::function<void(lab::PromptOptions&)>& change);
@@ -41,8 +41,8 @@ Action paste_prompts(const lab::PromptsPtr& prompts, std::string text);
 
 // Each asks where to write.
 Action save_prompts(const lab::PromptsPtr& prompts);
-Action save_results(const lab::RecordPtr& record, const std::string& extension);
-Action save_per_prompt(const lab::RecordPtr& record);
+Action save_results(const lab::ResultPtr& record, const std::string& extension);
+Action save_per_prompt(const lab::ResultPtr& record);
 Action save_model(const ModelPtr& model, const Interventions& interventions, const std::string& name);
 
 }  // namespace llmx::lab_actions

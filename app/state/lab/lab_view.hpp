@@ -2,7 +2,7 @@
 
 #include <chrono>
 #include "core/lab/experiment.hpp"
-#include "core/lab/surgery.hpp"
+#include "core/lab/head_edits.hpp"
 
 namespace llmx {
 
@@ -28,15 +28,15 @@ struct LabView {
   int seed = 0;
   std::vector<HeadId> group;
   HeadMeasure measure = HeadMeasure::push;
-  lab::Operation operation;
+  lab::HeadEdit operation;
   bool operates = false;
 
   /// The run on show, for each kind that is run on request, and one to set beside it.
-  std::map<lab::Kind, lab::RecordPtr> shown;
-  lab::RecordPtr compared;
+  std::map<lab::Kind, lab::ResultPtr> shown;
+  lab::ResultPtr compared;
   float scroll = 0;
 
-  lab::RecordPtr shown_run(lab::Kind kind) const { return shown.contains(kind) ? shown.at(kind) : nullptr; }
+  lab::ResultPtr shown_run(lab::Kind kind) const { return shown.contains(kind) ? shown.at(kind) : nullptr; }
   bool operator==(const LabView&) const = default;
 };
 
@@ -44,14 +44,14 @@ struct LabView {
 struct KeptRun {
   std::string path;
   std::chrono::sys_seconds time;
-  lab::RecordPtr record;
+  lab::ResultPtr record;
 };
 
 /// What one way of acting on a head gave.
-struct Treatment {
-  std::optional<lab::Way> way;  // none for the model as trained
+struct EditedModel {
+  std::optional<lab::EditMethod> way;  // none for the model as trained
   std::shared_ptr<const Model> model;
-  lab::Checkup checkup = {};
+  lab::HeadStats stats = {};
   std::string error = {};
 };
 

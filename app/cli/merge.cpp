@@ -1,0 +1,44 @@
+#include "app/cli/command_line.hpp"
+#include "app/cli/commands.hpp"
+#include "app/cli/output.hpp"
+#include "app/cli/result_output.hpp"
+#include "core/lab/result_csv.hpp"
+#include "core/lab/result_file.hpp"
+
+namespace llmx::cli {
+namespace {
+
+struct MergeOptions {
+  std::vector<std::string> shard_files;
+  ResultOutput output;
+};
+
+void merge(const Invocation& invocation, const MergeOptions& own) {
+  const Options& options = invocation.options;
+  own.output.check(options.json);
+  const auto is_json = [](const std::string& path) { return extension_of(path) == "json"; };
+  if (std::ranges::all_of(own.shard_files, is_json)) {
+    std::vector<lab::ExperimentResult> shards;
+    std::ranges::transform(own.shard_files, std::back_inserter(shards),
+                           [](const fs::path& path) { return lab::read_record(path); });
+    own.output.write(lab::merge_records(std::move(shards), own.shard_files));
+  } else if (is_json(own.output.out) || !own.output.per_prompt.empty() ||
+             std::ranges::any_of(own.shard_files, is_json)) {
+    throw Error(
+        "CSV shards hold no single prompts, and merge only into CSV. For more, let every shard write a .json file.");
+  } else {
+    write_or_print(own.output.out, lab::merge_csv(own.shard_files));
+  }
+  if (options.json) print_json({{"out", own.output.out}, {"shards", own.shard_files.size()}});
+}
+
+}  // namespace
+
+void define_merge(CommandLine& line) {
+  const auto [command, own] = line.add("merge", "Join the shards of a sweep", merge);
+  command.add_option("shards", own.shard_files, "Their files")->required();
+  command.add_option("--out", own.output.out, "The file to write")->required();
+  command.add_option("--per-prompt", own.output.per_prompt, "A CSV file for each prompt's results");
+}
+
+}  // namespace llmx::cli

@@ -1,0 +1,28 @@
+#include "app/cli/command_line.hpp"
+#include "app/cli/commands.hpp"
+#include "app/cli/output.hpp"
+#include "core/lab/damped_checkpoint.hpp"
+
+namespace llmx::cli {
+namespace {
+
+struct SaveOptions {
+  std::string out;
+};
+
+void save(const Invocation& invocation, const SaveOptions& own) {
+  save_damped(invocation.open_model(), invocation.interventions(), own.out, HubSettings::from_environment(),
+              invocation.compute);
+  if (invocation.options.json) print_json({{"out", own.out}});
+}
+
+}  // namespace
+
+void define_save(CommandLine& line) {
+  const auto [command, own] = line.add("save", "Save the model with its gains built in", save);
+  line.add_model_options(command);
+  line.add_intervention_options(command);
+  command.add_option("--out", own.out, "A new folder")->required();
+}
+
+}  // namespace llmx::cli

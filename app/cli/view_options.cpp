@@ -1,0 +1,131 @@
+#include "app/cli/view_options.hpp"
+
+#include "app/cli/output.hpp"
+#include "app/files/opening.hpp"
+#include "app/state/beat_numbers.hpp"
+#include "app/state/files/scene_file.hpp"
+#include "app/state/lab/lab_actions.hpp"
+#include "app/views/lesson/chapters.hpp"
+#include "core/lab/result_file.hpp"
+
+namespace llmx::cli {
+namespace {
+
+void open_file(const std::string& name, const ViewOptions& view, AppState& state) {
+  const SceneFile file = read_scene_file(name, *state.lesson);
+  if (!file.note.empty()) print_note(file.note);
+  const std::vector<Slide>& slides = file.deck.slides;
+  const int slide = view.slide.value_or(1) - 1;
+  if (view.slide && slide >= std::ssize(slides))
+    throw Error("{} has {} scenes, so there is no scene {}.", name, slides.size(), slide + 1);
+  if (view.clicks > 0 && (slides.empty() || view.clicks > std::ssize(slides[slide].script))) {
+    throw Error("Scene {} of {} has fewer than {} clicks.", slide + 1, name, view.clicks);
+  }
+  adopt(state, file, slide, view.clicks);
+  if (!file.is_draft && !file.deck.path.empty()) note_recent(state, file.deck.path);
+}
+
+void choose_moment(const ViewOptions& view, AppState& state) {
+  const Lesson& lesson = *state.lesson;
+  const int step = view.step.value_or(state.scene.moment.step);
+  if (view.beat) {
+    const Moment end = parse_beat(lesson, lesson.find(*view.beat) ? view.step : step, *view.beat);
+    actions::seek(state, lesson.within(end, std::max(0.001F, view.time.value_or(1))));
+    return;
+  }
+  if (state.scene.compare && !view.step) {
+    state.scene.compare->time = view.time.value_or(state.scene.compare->time);
+  } else if (view.time) {
+    actions::seek(state, lesson.at(step, *view.time));
+  } else if (view.step) {
+    actions::seek(state, lesson.find(lesson.chapter(step).summary_beat).value_or(lesson.end_of(step, 0)));
+  }
+}
+
+}  // namespace
+
+void add_view_options(CommandLine& line, CLI::App& command, ViewOptions& view) {
+  const auto is_id_or_positive = [](std::string name) {
+    return !name.empty() && std::isalpha(static_cast<unsigned char>(name[0])) != 0 ? "" : CLI::PositiveNumber(name);
+  };
+  line.add_model_options(command);
+  line.add_input_options(command, CommandLine::Need::optional);
+  line.add_intervention_options(command);
+  command.add_option("--step", view.step, "The step of the lesson; 0 is the prologue")->check(CLI::Range(0, 8));
+  command.add_option("--compare", view.contest, "Show a comparison in place of the lesson")
+      ->check(one_of(lab::kContestNames));
+  command.add_flag("--code", view.shows_code, "Show the PyTorch code beside the picture");
+  command.add_option("--lesson", view.lesson_folder, "A folder of reworded or translated lesson files");
+  command.add_flag("--reduced-motion", view.reduced_motion, "Show still pictures only");
+  command.add_option("--scene", view.scene, "A scene or a deck: a file, attention-10 or transformer-45");
+  command.add_option("--slide", view.slide, "The deck's scene, from 1")->check(CLI::PositiveNumber)->needs("--scene");
+  command.add_option("--clicks", view.clicks, "How many of that scene's clicks are done")
+      ->check(CLI::NonNegativeNumber)
+      ->needs("--scene");
+  command.add_option("--lab", view.lab_page, "Open the Lab, at that page")->check(one_of(kLabPageNames));
+  command.add_option("--run", view.run, "Show a run's JSON file in the Lab");
+  command.add_flag("--present", view.present, "As a room sees it");
+  command.add_option("--theme", view.theme, "The colours")->check(one_of(kPaletteNames));
+  command.add_option("--text-size", view.text_size, "0.85 to 1.5")->check(CLI::Range(0.5, 2.0));
+  command.add_option("--beat", view.beat, "A beat, by its id or by its number in the step")->check(is_id_or_positive);
+  command.add_option("--time", view.time, "The moment in the step or the beat, 0 to 1")->check(CLI::Range(0.0, 1.0));
+  line.add_layer_option(command);
+  command.add_option("--head", view.head, "The head to choose");
+  command.add_option("--size", view.size, "In pixels, such as 1920x1080");
+  command.add_option("--report", view.report, "Keep a JSON description of the screen in this file");
+}
+
+AppState state_for(const Invocation& invocation, const ViewOptions& view) {
+  const Options& options = invocation.options;
+  AppState state = first_state();
+  if (view.scene) open_file(*view.scene, view, state);
+  if (!view.run.empty()) {
+    const auto record = std::make_shared<const lab::ExperimentResult>(lab::read_record(fs::path(view.run)));
+    lab_actions::show(state, record);
+    if (!options.given.contains("--model")) lab_actions::open_model_of(state, record->subject);
+  }
+  if (options.given.contains("--model")) actions::change_model(state, options.model, options.model == kSandbox);
+  if (!options.revision.empty()) state.scene.inputs.model.revision = options.revision;
+  if (options.names_a_recipe) actions::adopt_recipe(state, invocation.recipe());
+  state.window.notice.reset();
+
+  const Interventions named = invocation.interventions();
+  if (named.switches != Switches()) state.scene.inputs.interventions.switches = named.switches;
+  for (const std::string& damping : options.damp)
+    state.scene.inputs.interventions.set_gain(parse_damping(damping).first, parse_damping(damping).second);
+  if (const auto text = invocation.text())
+    state.scene.inputs.input = {state.window.own_text = *text, std::nullopt, options.bos, TextOrigin::user};
+  if (options.ids) state.scene.inputs.input = {"", invocation.tokens({}).ids, options.bos, TextOrigin::user};
+  if (options.decoder_ids) state.scene.inputs.input.decoder_ids = invocation.decoder_ids();
+
+  choose_moment(view, state);
+  if (!view.contest.empty()) state.scene.compare = {lab::contest_named(view.contest), 0, view.time.value_or(1)};
+  if (!view.lab_page.empty())
+    lab_actions::open_page(
+        state, static_cast<LabPage>(std::ranges::find(kLabPageNames, view.lab_page) - kLabPageNames.begin()));
+  state.scene.view.code = state.scene.view.code || view.shows_code;
+  if (!named.gains().empty()) actions::select(state, named.gains().begin()->first);
+  actions::select(
+      state, options.layer.value_or(state.scene.inputs.chosen()).sibling(view.head.value_or(state.scene.inputs.head)));
+  // A measured example would come with a choice of head of its own.
+  const bool chooses_head = options.layer || view.head || !options.damp.empty() || options.decoder_ids;
+  if (chooses_head && state.scene.inputs.input.origin == TextOrigin::opening)
+    state.scene.inputs.input.origin = TextOrigin::listed;
+  return state;
+}
+
+void apply_settings(const ViewOptions& view, Settings& settings) {
+  settings.reduced_motion = settings.reduced_motion || view.reduced_motion;
+  if (!view.theme.empty())
+    settings.palette = static_cast<Palette>(std::ranges::find(kPaletteNames, view.theme) - kPaletteNames.begin());
+  settings.text_size = view.text_size.value_or(settings.text_size);
+  settings.monitor = view.monitor.value_or(settings.monitor);
+}
+
+LessonText lesson_text_for(const ViewOptions& view) {
+  LessonText lesson_text = view.lesson_folder.empty() ? LessonText() : LessonText(view.lesson_folder);
+  std::ranges::for_each(lesson_text.notes(), print_note);
+  return lesson_text;
+}
+
+}  // namespace llmx::cli

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "app/cli/command_line.hpp"
+#include "app/state/app_state.hpp"
+#include "app/views/lesson_text.hpp"
+
+namespace llmx::cli {
+
+/// What the window and render are to show, beside the shared options.
+struct ViewOptions {
+  std::optional<std::string> scene;
+  std::optional<int> slide;
+  int clicks = 0;
+  std::string run, lab_page, contest;
+  std::optional<int> step, head;
+  std::optional<std::string> beat;
+  std::optional<float> time;
+  bool shows_code = false, present = false;
+
+  std::optional<std::string> size, monitor;
+  std::string report, lesson_folder, theme;
+  std::optional<float> text_size;
+  bool reduced_motion = false;
+};
+
+void add_view_options(CommandLine& line, CLI::App& command, ViewOptions& view);
+
+/// A file, if there is one, and then whatever the options change.
+AppState state_for(const Invocation& invocation, const ViewOptions& view);
+void apply_settings(const ViewOptions& view, Settings& settings);
+LessonText lesson_text_for(const ViewOptions& view);
+
+}  // namespace llmx::cli

@@ -1,0 +1,81 @@
+#include "app/drawing/canvas.hpp"
+
+namespace llmx {
+
+Canvas::Scope::Scope(Canvas& canvas, float opacity, const Rect& clip, int layer)
+    : canvas_(canvas), opacity_(canvas.opacity_), clip_(canvas.clip_), layer_(canvas.layer_) {
+  canvas.opacity_ *= opacity;
+  if (clip != kEverywhere) canvas.clip_ = clip.intersect(canvas.clip_);
+  canvas.layer_ = layer;
+}
+
+Canvas::Scope::~Scope() {
+  canvas_.opacity_ = opacity_;
+  canvas_.clip_ = clip_;
+  canvas_.layer_ = layer_;
+}
+
+Element& Canvas::add(std::string id, const Rect& rect, decltype(Element::shape) shape) {
+  Element& element = drawing.elements.emplace_back(std::move(id), rect, std::move(shape), opacity_, clip_);
+  element.layer = layer_;
+  return element;
+}
+
+Element& Canvas::dot(std::string id, Vec2 centre, float radius, const Color& fill, const Color& stroke, float width) {
+  return box(std::move(id), Rect::around(centre, 2 * radius, 2 * radius), {fill, stroke, radius, width});
+}
+
+Element& Canvas::path(std::string id, std::vector<Vec2> points, const Color& stroke, float width, const Color& fill) {
+  Vec2 low = points.empty() ? Vec2() : points.front();
+  Vec2 high = low;
+  for (const Vec2 point : points) {
+    low = {std::min(low.x, point.x), std::min(low.y, point.y)};
+    high = {std::max(high.x, point.x), std::max(high.y, point.y)};
+  }
+  const Rect bounds = Rect::between(low.x, low.y, high.x, high.y);
+  for (Vec2& point : points) {
+    point = {bounds.w > 0 ? (point.x - low.x) / bounds.w : 0, bounds.h > 0 ? (point.y - low.y) / bounds.h : 0};
+  }
+  return add(std::move(id), bounds, Path{std::move(points), stroke, fill, width});
+}
+
+void Canvas::arrow(const std::string& id, Vec2 from, Vec2 to, const Color& color, float width) {
+  const Vec2 span = to - from;
+  const Vec2 along = span * ((4 + 2 * width) / std::max(1e-3F, std::hypot(span.x, span.y)));
+  const Vec2 across{-along.y / 2, along.x / 2};
+  path(id, {from, to - along}, color, width);
+  path(id + "/tip", {to, to - along + across, to - along - across}, {}, 1, color);
+}
+
+Element& Canvas::ribbon(std::string id, const Rect& from, const Rect& to, const Color& color, bool horizontal) {
+  const auto across = [horizontal](const Rect& rect) {
+    return horizontal ? Vec2{rect.y, rect.bottom()} : Vec2{rect.x, rect.right()};
+  };
+  const Vec2 source = across(from);
+  const Vec2 target = across(to);
+  const float low = std::min(source.x, target.x);
+  const float high = std::max({source.y, target.y, low + 1e-3F});
+  const auto share = [&](float at) { return (at - low) / (high - low); };
+  const Rect bounds =
+      horizontal ? Rect::between(from.right(), low, to.x, high) : Rect::between(low, from.bottom(), high, to.y);
+  return add(std::move(id), bounds,
+             Ribbon{share(source.x), share(source.y), share(target.x), share(target.y), color, horizontal});
+}
+
+Control& Canvas::control(std::string id, const Rect& rect) {
+  const Rect visible = clip_ == kEverywhere ? rect : rect.intersect(clip_);
+  return drawing.controls.emplace_back(std::move(id), opacity_ > 0.5F ? visible : Rect());
+}
+
+void Canvas::figure(Figure figure) {
+  if (opacity_ > 0.5F) drawing.figures.push_back(std::move(figure));
+}
+
+void Canvas::append(Drawing other) {
+  std::ranges::move(other.figures, std::back_inserter(drawing.figures));
+  if (other.text_box) drawing.text_box = std::move(other.text_box);
+  std::ranges::move(other.elements, std::back_inserter(drawing.elements));
+  std::ranges::move(other.controls, std::back_inserter(drawing.controls));
+}
+
+}  // namespace llmx

@@ -1,0 +1,103 @@
+#pragma once
+
+#include "app/drawing/drawing.hpp"
+#include "app/drawing/markup.hpp"
+
+namespace llmx {
+
+enum class Align : std::uint8_t { left, centre, right };
+
+struct TextStyle {
+  float size = kSmallText;
+  Color color = {};  // the theme's ink, if none
+  Align align = Align::left;
+  bool bold = false;
+  /// Longer text is cut, with an ellipsis.
+  float max_width = INFINITY;
+  /// Reads upwards; `left` then means that it starts at the anchor.
+  bool vertical = false;
+  bool travels = false;
+  /// A token or a name may be cut to fit its place. The program's own words may not, and a test holds them to that.
+  bool may_be_shortened = false;
+};
+
+inline TextStyle shortenable(TextStyle style) {
+  style.may_be_shortened = true;
+  return style;
+}
+
+constexpr float kLineHeight = 1.42F;
+
+/// Builds a Drawing. All text is markup.
+class Canvas {
+ public:
+  Canvas(TextMeasurer& measurer, const Theme& colors) : theme(colors), measurer_(measurer) {}
+  /// An empty canvas that measures and colours as this one does.
+  Canvas blank() const { return {measurer_, theme}; }
+
+  Element& add(std::string id, const Rect& rect, decltype(Element::shape) shape);
+  Element& box(std::string id, const Rect& rect, const Box& box) { return add(std::move(id), rect, box); }
+  Element& dot(std::string id, Vec2 centre, float radius, const Color& fill, const Color& stroke = {}, float width = 1);
+  Element& path(std::string id, std::vector<Vec2> points, const Color& stroke, float width = 1, const Color& fill = {});
+  void arrow(const std::string& id, Vec2 from, Vec2 to, const Color& color, float width = 1.5F);
+  /// From the bottom of one rectangle to the top of the other or, if `horizontal`, from its right to the other's left.
+  Element& ribbon(std::string id, const Rect& from, const Rect& to, const Color& color, bool horizontal = false);
+
+  /// One line, with the anchor at half its height. Gives its bounds.
+  Rect text(const std::string& id, Vec2 anchor, std::string_view markup, const TextStyle& style = {});
+  /// The first of `wordings` that fits style.max_width, or else the last.
+  Rect best_fit(const std::string& id, Vec2 anchor, std::initializer_list<std::string> wordings,
+                const TextStyle& style);
+  float width(std::string_view markup, const TextStyle& style = {});
+  /// Wraps to the width of `area`, from its top. Lines that start with "- " are a list. Gives the height used.
+  float paragraph(const std::string& id, const Rect& area, std::string_view markup, const TextStyle& style);
+  float paragraph_height(float width, std::string_view markup, const TextStyle& style) const;
+
+  /// Valid until the next control is added.
+  Control& control(std::string id, const Rect& rect);
+  void figure(Figure figure);
+  void append(Drawing other);
+
+  /// Changes how everything is added for as long as it lives.
+  class Scope {
+   public:
+    Scope(Canvas& canvas, float opacity, const Rect& clip, int layer);
+    ~Scope();
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+
+   private:
+    Canvas& canvas_;
+    float opacity_;
+    Rect clip_;
+    int layer_;
+  };
+  [[nodiscard]] Scope faded(float opacity) { return {*this, opacity, kEverywhere, layer_}; }
+  [[nodiscard]] Scope clipped(const Rect& clip) { return {*this, 1, clip, layer_}; }
+  [[nodiscard]] Scope overlay() { return {*this, 1, kEverywhere, 1}; }
+
+  const Theme& theme;
+  Drawing drawing;
+
+ private:
+  struct Piece {
+    std::string text, term;
+    Face face;
+    float size, rise, width;
+  };
+  using Line = std::vector<Piece>;
+
+  Piece measure(const Span& span, std::string text, const TextStyle& style) const;
+  Line shape(std::string_view markup, const TextStyle& style) const;
+  std::vector<Line> wrap(std::string_view markup, float width, const TextStyle& style) const;
+  bool shorten(Line& line, float width) const;
+  Rect place(const std::string& id, Vec2 anchor, const Line& line, const TextStyle& style, bool shortened);
+  Color term_color(const std::string& term) const;
+
+  TextMeasurer& measurer_;
+  float opacity_ = 1;
+  Rect clip_ = kEverywhere;
+  int layer_ = 0;
+};
+
+}  // namespace llmx

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "app/jobs/session.hpp"
+#include "app/render/offscreen.hpp"
+#include "app/views/figures.hpp"
+
+namespace llmx {
+
+/// Whether a subject is a whole screen or the stage, and not one figure.
+bool is_screen(const std::string& subject);
+
+/// Edits the scene, waits for its numbers, and throws an Error if they cannot be had.
+void settle_on(Session& session, const Action& edit, const std::stop_token& stop);
+
+/// Draws one subject of a session's scene, at one size.
+class FigureRenderer {
+ public:
+  /// Without a size, it takes one that suits the subject.
+  FigureRenderer(Session& session, const LessonText& lesson_text, std::string subject, std::optional<PixelSize> size,
+                 std::stop_token stop);
+
+  void change(const Action& edit) { settle_on(session_, edit, stop_); }
+  Drawing draw();
+
+  Context context() const { return {session_.state(), session_.results(), lesson_text_}; }
+  const Host& host() const { return session_.host(); }
+  const Theme& theme() const { return theme_; }
+  Offscreen& screen() { return screen_; }
+  PixelSize size() const { return size_; }
+  const std::stop_token& stop() const { return stop_; }
+  /// Null unless the subject is a matrix.
+  const TensorView* matrix() const { return figure_.matrix.get(); }
+
+ private:
+  Session& session_;
+  const LessonText& lesson_text_;
+  std::string subject_;
+  std::stop_token stop_;
+  Theme theme_;
+  Offscreen screen_{64, 64, 1};
+  Figure figure_;
+  PixelSize size_{1920, 1080};
+};
+
+}  // namespace llmx

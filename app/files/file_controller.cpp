@@ -1,0 +1,235 @@
+#include "app/files/file_controller.hpp"
+
+#include <fmt/ranges.h>
+#include "app/export/export.hpp"
+#include "app/state/deck_editing.hpp"
+#include "app/state/file_dialog.hpp"
+#include "app/state/files/scene_file.hpp"
+#include "app/state/presenting.hpp"
+#include "core/base/error.hpp"
+
+#include "core/base/system.hpp"
+
+namespace llmx {
+namespace {
+
+std::string extension_for(const AppState& state, const FileRequest& request) {
+  if (request.writing) return request.writing->extension;
+  return request.kind == FileRequest::Kind::export_file ? state.window.files.exporting.format : "json";
+}
+
+std::string suggested_name(const AppState& state, const FileRequest& request) {
+  if (request.opens()) return "";
+  const std::string place = state.scene.lab.open ? std::string(lab::name_of(state.scene.lab.page, kLabPageNames))
+                                                 : fmt::format("step{}-beat{}", state.scene.moment.step,
+                                                               state.lesson->index_of(state.scene.moment) + 1);
+  const std::string& subject = state.window.files.exporting.subject;
+  std::string name = state.deck.current ? state.deck.current->title.substr(0, 200) : "deck";
+  if (request.kind == FileRequest::Kind::save_scene) name = "scene-" + place;
+  if (request.kind == FileRequest::Kind::export_file && subject != kHandout) name = subject + "-" + place;
+  if (request.writing) name = request.writing->name;
+  std::ranges::replace_if(name, [](char c) { return c == '/' || c == '\n'; }, '-');
+  return file_dialog::with_extension(name, extension_for(state, request));
+}
+
+/// For a deck whose file was changed elsewhere, and now has that checksum.
+Action ask_before_replacing(const fs::path& path, const std::string& checksum) {
+  const auto save_as = [](AppState& state) { request_file(state, {FileRequest::Kind::save_deck}); };
+  const auto replace = [=](AppState& state) {
+    state.window.files.deck_checksums[path] = checksum;
+    request_file(state, {FileRequest::Kind::save_deck, path});
+  };
+  const auto confirmation = std::make_shared<const Confirmation>(
+      Confirmation{"The deck's file has changed",
+                   fmt::format("Another window or program has saved {:.100} since it was opened here. Replacing it "
+                               "would erase those changes.",
+                               path.filename().string()),
+                   {{"save-as", "Save under another name…", save_as}, {"replace", "Replace it", replace}}});
+  return [confirmation](AppState& state) { state.window.files.confirmation = confirmation; };
+}
+
+/// What an export starts from: the scene on screen, at rest, with the models that are in memory.
+AppState state_to_export(const AppState& state, const Results& results) {
+  const std::string& subject = state.window.files.exporting.subject;
+  AppState exported{.lesson = state.lesson,
+                    .settings = {.palette = state.settings.palette, .text_size = state.settings.text_size}};
+  exported.work.bundle =
+      std::make_shared<const ModelBundle>(ModelBundle::shown_in(results).followed_by(state.work.bundle.get()));
+  presenting::show(exported, capture(state, results));
+  if (presenting::current_slide(state) == nullptr || (subject != kHandout && subject != kAsPresented)) return exported;
+
+  Deck deck = *state.deck.current;
+  if (subject == kAsPresented) {
+    Slide& slide = deck.slides[state.deck.slide];
+    slide = {.title = slide.title, .caption = state.presentation.caption, .scene = exported.scene};
+  }
+  exported.deck.current = std::make_shared<const Deck>(std::move(deck));
+  presenting::go_to(exported, state.deck.slide, 0);
+  return exported;
+}
+
+}  // namespace
+
+FileController::FileController(Session& session, const LessonText& lesson_text, Executor& executor)
+    : session_(session),
+      host_(session.host()),
+      lesson_text_(lesson_text),
+      autosave_(host_, executor),
+      tasks_(host_, executor) {
+  const std::vector<std::string>& recent = session.state().window.files.recent;
+  std::error_code ignored;
+  folder_ = recent.empty() ? fs::current_path(ignored) : fs::path(recent.front()).parent_path();
+}
+
+void FileController::update() {
+  for (const Action& outcome : tasks_.collect()) {
+    session_.dispatch(outcome);
+    session_.end_gesture();
+  }
+  for (const Effect& effect : session_.take_effects())
+    std::visit([this](const auto& each) { carry_out(each); }, effect);
+  autosave_.update(session_);
+  session_.dispatch([&](AppState& state) {
+    state.window.files.progress = tasks_.progress() ? tasks_.progress() : autosave_.progress();
+  });
+}
+
+void FileController::carry_out(const CancelFileTask& /*effect*/) {
+  if (tasks_.progress()) {
+    tasks_.cancel();
+  } else {
+    autosave_.cancel(session_);
+  }
+}
+
+void FileController::carry_out(const DeleteRun& effect) {
+  std::error_code ignored;
+  fs::remove(effect.path, ignored);
+  session_.list_runs_again();
+}
+
+void FileController::ask_to_quit() {
+  finish();
+  session_.dispatch([](AppState& state) {
+    decks::leave_safely(state, [](AppState& edited) { edited.effects.emplace_back(Quit()); });
+  });
+}
+
+void FileController::finish() {
+  autosave_.finish(session_.state());
+  autosave_.update(session_);
+}
+
+void FileController::carry_out(const FileRequest& request) {
+  const fs::path path = request.path;
+  if (path.empty()) return ask_for_path(request);
+  if (path.is_absolute() && path.parent_path() != host_.storage().drafts) folder_ = path.parent_path();
+  switch (request.kind) {
+    case FileRequest::Kind::save_scene: return save_scene(path);
+    case FileRequest::Kind::save_deck: return save_deck(path);
+    case FileRequest::Kind::export_file: return export_to(path);
+    case FileRequest::Kind::write: return write(request);
+    case FileRequest::Kind::open:
+    case FileRequest::Kind::open_reference:
+      tasks_.start([request, in_lab = session_.state().scene.lab.open, lesson = session_.state().lesson](
+                       const Compute&, const FileTasks::Report&) { return open_any_file(request, in_lab, *lesson); });
+  }
+}
+
+void FileController::ask_for_path(const FileRequest& request) {
+  const AppState& state = session_.state();
+  const std::string extension = extension_for(state, request);
+  const std::string patterns = request.opens() ? fmt::format("*.{}", fmt::join(kOpenableExtensions, " *."))
+                                               : file_dialog::with_extension("*", extension).string();
+  const FileQuestion question{
+      !request.opens(), (is_folder(folder_) ? folder_ : expand_home("~")) / suggested_name(state, request), patterns};
+  const auto ask_here = [=](const fs::path& suggestion) -> Action {
+    return [=](AppState& edited) { file_dialog::open(edited, request, suggestion, extension); };
+  };
+  if (state.settings.own_file_dialog) return session_.dispatch(ask_here(question.suggestion));
+  tasks_.start([=, this](const Compute& compute, const FileTasks::Report& report) -> Action {
+    report({"Choose the file in the desktop's dialog."});
+    const std::optional<fs::path> chosen = host_.ask_for_file(question, compute.stop);
+    if (!chosen) return ask_here(question.suggestion);
+    if (chosen->empty()) return {};
+    FileRequest placed = request;
+    placed.path = question.saves ? file_dialog::with_extension(*chosen, extension) : *chosen;
+    // The desktop asked about replacing another name than this one.
+    if (placed.path != *chosen && is_file(placed.path)) return ask_here(placed.path);
+    return [placed](AppState& edited) { request_file(edited, placed); };
+  });
+}
+
+void FileController::write(const FileRequest& request) {
+  tasks_.start([request, this](const Compute& compute, const FileTasks::Report& report) -> Action {
+    report({"Saving " + request.path});
+    request.writing->write(request.path, host_.storage().hub, compute);
+    return [path = request.path](AppState& state) { state.window.notice = {fmt::format("Saved {}.", path)}; };
+  });
+}
+
+void FileController::save_scene(const fs::path& path) {
+  tasks_.start([path, scene = capture(session_.state(), session_.results()), bundle = session_.state().work.bundle,
+                lesson = session_.state().lesson](const Compute&, const FileTasks::Report&) -> Action {
+    write_scene(path, scene, bundle.get(), *lesson);
+    return [path](AppState& state) {
+      note_recent(state, path);
+      state.window.notice = {fmt::format("Saved {}.", path.string())};
+    };
+  });
+}
+
+void FileController::save_deck(const fs::path& path) {
+  const std::shared_ptr<const Deck> deck = session_.state().deck.current;
+  if (!deck) return;
+  const auto& checksums = session_.state().window.files.deck_checksums;
+  // Before any other file is replaced, its dialog has asked.
+  const bool is_own_file = path == deck->path && checksums.contains(path);
+  const std::string known = is_own_file ? checksums.at(path) : "";
+  tasks_.start([=, this, bundle = session_.state().work.bundle, lesson = session_.state().lesson](
+                   const Compute& compute, const FileTasks::Report& report) -> Action {
+    const auto on_progress = [&](const Progress& progress) {
+      report({"Saving the deck with its models. " + progress.task});
+    };
+    const Preloaded preloaded = preload(PreloadList::of(deck->slides, *lesson), {deck->carried, bundle},
+                                        host_.storage(), HubModels::skip, compute, on_progress);
+    const std::scoped_lock lock(saving_);
+    const std::string found = is_own_file ? checksum_of(path) : "";
+    if (!found.empty() && found != known && found != last_saved_) return ask_before_replacing(path, found);
+    write_deck(path, *deck, preloaded.bundle);
+    last_saved_ = checksum_of(path);
+    return [path, deck, checksum = last_saved_](AppState& state) {
+      state.window.files.deck_checksums[path] = checksum;
+      note_recent(state, path);
+      state.window.notice = {fmt::format("Saved {}.", path.string())};
+      if (!state.deck.current || state.deck.current->draft_name != deck->draft_name) return;
+      // It may have been edited further while it was written.
+      const bool is_as_written = state.deck.current == deck;
+      if (state.deck.current->path != path) {
+        Deck renamed = *state.deck.current;
+        renamed.path = renamed.source = path;
+        state.deck.current = std::make_shared<const Deck>(std::move(renamed));
+      }
+      state.deck.saved = is_as_written ? state.deck.current : deck;
+    };
+  });
+}
+
+void FileController::export_to(const fs::path& path) {
+  const ExportChoice choice = session_.state().window.files.exporting;
+  tasks_.start([=, this, exported = state_to_export(session_.state(), session_.results())](
+                   const Compute& compute, const FileTasks::Report& report) -> Action {
+    const std::string task = "Exporting " + path.filename().string();
+    report({task});
+    ExportRequest request{
+        .path = path, .subject = choice.subject, .one_beat = !choice.whole_step, .editable_text = choice.editable_text};
+    if (!choice.size.empty()) request.size = parse_size(choice.size);
+    InlineExecutor executor(compute);
+    Session session(exported, host_, executor);
+    export_file(session, lesson_text_, request, compute.stop,
+                [&](const Progress& progress) { report({task, static_cast<float>(progress.done / progress.total)}); });
+    return [path](AppState& edited) { edited.window.notice = {fmt::format("Exported {}.", path.string())}; };
+  });
+}
+
+}  // namespace llmx

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "app/files/deck_autosave.hpp"
+#include "app/files/file_tasks.hpp"
+#include "app/files/opening.hpp"
+#include "app/views/lesson_text.hpp"
+
+namespace llmx {
+
+/// Carries out the effects that actions queue: asks for files, opens, saves, exports and deletes. The window's thread
+/// never waits for them.
+class FileController {
+ public:
+  FileController(Session& session, const LessonText& lesson_text, Executor& executor);
+
+  /// Call it before Session::update.
+  void update();
+  bool busy() const { return tasks_.busy() || autosave_.busy() || session_.has_effects(); }
+  /// Quits or, if that would lose changes, asks the user.
+  void ask_to_quit();
+  bool has_quit() const { return has_quit_; }
+  /// For when the window closes.
+  void finish();
+
+ private:
+  void carry_out(const FileRequest& request);
+  void carry_out(const CancelFileTask& /*effect*/);
+  void carry_out(const DeleteDrafts& /*effect*/) { autosave_.delete_drafts(session_.state()); }
+  void carry_out(const DeleteRun& effect);
+  void carry_out(const Quit& /*effect*/) { has_quit_ = true; }
+
+  void ask_for_path(const FileRequest& request);
+  void write(const FileRequest& request);
+  void save_scene(const fs::path& path);
+  void save_deck(const fs::path& path);
+  void export_to(const fs::path& path);
+
+  Session& session_;
+  const Host& host_;
+  const LessonText& lesson_text_;
+  bool has_quit_ = false;
+  fs::path folder_;  // of the last file
+  std::mutex saving_;
+  std::string last_saved_;  // the checksum of the deck that was written last
+  DeckAutosave autosave_;
+  FileTasks tasks_;
+};
+
+}  // namespace llmx

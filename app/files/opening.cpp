@@ -1,0 +1,103 @@
+#include "app/files/opening.hpp"
+
+#include "app/state/deck_editing.hpp"
+#include "app/state/files/scene_file.hpp"
+#include "app/state/lab/lab_actions.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text_file.hpp"
+#include "core/lab/result_file.hpp"
+
+namespace llmx {
+namespace {
+
+Action show_prompts(const FileRequest& request, const lab::PromptsPtr& prompts) {
+  if (request.kind == FileRequest::Kind::open_reference) {
+    lab::require_prompts(*prompts);
+    return [prompts](AppState& state) { state.scene.lab.reference = prompts; };
+  }
+  return [request, prompts](AppState& state) {
+    const bool stays = prompts->has_texts() && state.scene.lab.open && state.scene.lab.page != LabPage::runs;
+    lab_actions::open_page(state, stays ? state.scene.lab.page : LabPage::prompts);
+    lab_actions::use_prompts(state, prompts);
+    note_recent(state, request.path);
+  };
+}
+
+Action open_text(const fs::path& path) {
+  TextFile file = read_text(path);
+  if (file.text.ends_with('\n')) file.text.pop_back();
+  return [file](AppState& state) {
+    actions::set_text(state, file.text, TextOrigin::user);
+    if (!file.note.empty()) state.window.notice = {file.note};
+  };
+}
+
+Action open_run(const Json& json, const std::string& path) {
+  return [path, record = std::make_shared<const lab::ExperimentResult>(lab::read_record(Fields(json, path)))](
+             AppState& state) {
+    lab_actions::show(state, record);
+    note_recent(state, path);
+  };
+}
+
+Action open_scene_or_deck(const FileRequest& request, const Lesson& lesson) {
+  const auto file = std::make_shared<const SceneFile>(read_scene_file(request.path, lesson));
+  const auto show = [request, file](AppState& state) {
+    adopt(state, *file, request.slide, request.cues);
+    if (!file->note.empty()) state.window.notice = {file->note};
+    if (file->is_draft) state.window.notice = {"This deck has changes that were never saved. They are all here."};
+    if (!file->is_draft && !file->deck.path.empty()) note_recent(state, file->deck.path);
+  };
+  if (!file->is_deck) return show;
+  return [show](AppState& state) { decks::leave_safely(state, show); };
+}
+
+/// Null for what may be JSON Lines, or a table.
+Json read_single_value(const fs::path& path) {
+  const std::string text = read_text_file(path, kJsonFileLimit);
+  try {
+    return parse_json(text, path.string());
+  } catch (const Error&) {
+    if (text.find("\"llm-explorer-") != std::string::npos) throw;  // one of ours, and damaged
+    return {};
+  }
+}
+
+}  // namespace
+
+Action open_any_file(const FileRequest& request, bool in_lab, const Lesson& lesson) {
+  const std::string extension = extension_of(request.path);
+  const auto read_prompts = [&] {
+    return lab::read_prompt_file(request.path, request.prompt_options.value_or(lab::PromptOptions()));
+  };
+  if (request.prompt_options || request.kind == FileRequest::Kind::open_reference)
+    return show_prompts(request, read_prompts());
+  if (extension == "txt" && !in_lab) return open_text(request.path);
+  const std::set<std::string> tables = {"txt", "csv", "tsv", "jsonl", "xlsx", "xls", "ods"};
+  if (tables.contains(extension)) return show_prompts(request, read_prompts());
+  if (!is_file(request.path)) return open_scene_or_deck(request, lesson);
+
+  const Json json = read_single_value(request.path);
+  if (json.contains("experiment") && json.contains("format")) return open_run(json, request.path);
+  if (json.contains("format_version") || json.contains("scenes") || json.contains("scene"))
+    return open_scene_or_deck(request, lesson);
+  const lab::PromptsPtr prompts = read_prompts();
+  return in_lab || json.is_array() || prompts->has_texts() ? show_prompts(request, prompts)
+                                                           : open_scene_or_deck(request, lesson);
+}
+
+Action open_dropped(const fs::path& path) {
+  const bool is_part_of_a_model = path.filename() == "config.json" || extension_of(path) == "safetensors";
+  if (is_folder(path) || is_part_of_a_model)
+    return [folder = is_part_of_a_model ? path.parent_path() : path](AppState& state) { state.work.opening = folder; };
+  return [path](AppState& state) { request_file(state, {FileRequest::Kind::open, path}); };
+}
+
+void note_recent(AppState& state, const fs::path& path) {
+  std::vector<std::string>& recent = state.window.files.recent;
+  std::erase(recent, path.string());
+  recent.insert(recent.begin(), path.string());
+  recent.resize(std::min(recent.size(), kMostRecentFiles));
+}
+
+}  // namespace llmx

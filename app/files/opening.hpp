@@ -1,0 +1,16 @@
+#pragma once
+
+#include "app/state/actions.hpp"
+
+namespace llmx {
+
+/// Reads a scene, a deck, a run, a prompt set or a text, and gives the action that shows it. In the Lab, a .txt file is
+/// a prompt set.
+Action open_any_file(const FileRequest& request, bool in_lab, const Lesson& lesson);
+
+/// What a file or folder that is dropped on the window means.
+Action open_dropped(const fs::path& path);
+
+void note_recent(AppState& state, const fs::path& path);
+
+}  // namespace llmx

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "app/host/storage.hpp"
+
+namespace llmx {
+
+struct FileQuestion {
+  bool saves = false;
+  fs::path suggestion;   // a folder and a name
+  std::string patterns;  // such as "*.csv *.tsv"
+};
+
+/// A running ffmpeg. If it has not ended when this goes, it is stopped.
+class VideoEncoder {
+ public:
+  virtual ~VideoEncoder() = default;
+  /// To its standard input. False once it has stopped reading.
+  virtual bool send(std::span<const std::byte> bytes) = 0;
+  /// Ends its input, and gives its exit status.
+  virtual int finish(const std::stop_token& stop) = 0;
+  virtual std::string errors() const = 0;
+};
+
+/// All that the app asks of the system that it runs on, apart from its window. Any thread may call it.
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  virtual const Storage& storage() const = 0;
+  /// Asks for a tick soon, since a job has something new.
+  virtual void wake() const = 0;
+  /// Waits for the system's own dialog. Gives an empty path if the user cancelled, and none if there is no such dialog.
+  virtual std::optional<fs::path> ask_for_file(const FileQuestion& question, const std::stop_token& stop) const = 0;
+  /// Throws an Error that says what to install, unless films can be made.
+  virtual void require_video_encoder() const = 0;
+  virtual std::unique_ptr<VideoEncoder> start_video_encoder(const std::vector<std::string>& arguments) const = 0;
+};
+
+}  // namespace llmx

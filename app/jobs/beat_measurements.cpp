@@ -1,0 +1,128 @@
+#include "app/jobs/beat_measurements.hpp"
+
+#include "core/model/pytorch_export.hpp"
+
+namespace llmx {
+namespace {
+
+/// A beat is also on screen while the next one moves out of it.
+bool is_needed(const AppState& state, Measurement measurement) {
+  const Lesson& lesson = *state.lesson;
+  const Moment& moment = state.scene.moment;
+  if (state.scene.compare || state.scene.lab.open) return false;
+  return lesson.needs(moment, measurement) || lesson.needs(lesson.previous_rest(moment).value_or(moment), measurement);
+}
+
+/// Keeps a measurement up with the run. A value for an earlier gain stays meanwhile; one for other tokens does not.
+template <class Option, class Value, class Measure>
+std::shared_ptr<const Value> follow(Computed<std::pair<std::shared_ptr<const Run>, Option>, Value>& slot, bool shown,
+                                    const std::shared_ptr<const Run>& run, const Option& option, Measure measure) {
+  const auto same_input = [&](const auto& key) {
+    return key && key->first->model == run->model && key->first->trace.prompt == run->trace.prompt &&
+           key->first->length() == run->length();
+  };
+  if (!shown) {
+    slot.forget();
+    return nullptr;
+  }
+  slot.want(
+      {run, option}, [=](const Compute& compute, const auto&) { return measure(*run, option, compute); },
+      !same_input(slot.wanted()));
+  const auto latest = slot.latest();
+  return same_input(latest.key) ? latest.value : nullptr;
+}
+
+std::vector<float> measure_losses(const Run& run, int /*option*/, const Compute& compute) {
+  constexpr Index kMostToMask = 48;  // each token costs a run of its own
+  const Output output = run.config().output;
+  if (output == Output::masked_token && run.length() <= kMostToMask) {
+    std::vector<float> losses =
+        masked_token_losses(*run.model->transformer, run.trace.prompt, run.interventions, compute);
+    for (std::size_t at = 0; at < losses.size(); ++at) {
+      if (run.text[at + 1].special) losses[at] = NAN;  // training never hides one
+    }
+    return losses;
+  }
+  if (output != Output::next_token) return {};
+  return next_token_losses(*run.model->transformer, run.trace.prompt.ids, *run.trace.outputs.back(), compute);
+}
+
+std::vector<lab::LensReading> measure_lens(const Run& run, int top, const Compute& compute) {
+  return lab::logit_lens(*run.model->transformer, run.trace, top, compute);
+}
+
+Matrix measure_chances(const Run& run, const Sampling& sampling, const Compute& /*compute*/) {
+  return sampling_chances(run.trace.logits, sampling);
+}
+
+}  // namespace
+
+BeatMeasurements::BeatMeasurements(JobGroup& jobs, fs::path code_data)
+    : code_data_(std::move(code_data)),
+      losses_(jobs, Lane::interactive),
+      neighbours_(jobs, Lane::interactive),
+      swap_(jobs, Lane::interactive),
+      overview_(jobs, Lane::interactive),
+      lens_(jobs, Lane::interactive),
+      chances_(jobs, Lane::interactive),
+      code_(jobs, Lane::files),
+      scale_(jobs, Lane::background),
+      comparison_(jobs, Lane::background) {}
+
+Events BeatMeasurements::update(const AppState& state, Results& results) {
+  Events events;
+  if (!results.run) return events;
+  const RunPtr& run = results.run.value;
+  const View& view = state.scene.view;
+  const bool predicts = run->config().predicts();
+  results.lesson.losses = follow(losses_, is_needed(state, Measurement::losses), run, 0, measure_losses);
+  results.lesson.neighbours = follow(neighbours_, is_needed(state, Measurement::neighbours), run,
+                                     run->followed(state.scene.inputs.token, kEmbeddingStep), measure_neighbours);
+  results.lesson.swap = follow(swap_, predicts && is_needed(state, Measurement::swap), run,
+                               tokens_to_swap(*run, view.swap), measure_swap);
+  results.lesson.overview =
+      follow(overview_, is_needed(state, Measurement::overview), run, view.patterns, measure_overview);
+  results.lesson.lens = follow(lens_, predicts && is_needed(state, Measurement::lens), run, 4, measure_lens);
+  results.lesson.chances =
+      follow(chances_, predicts && is_needed(state, Measurement::chances), run, view.sampling, measure_chances);
+
+  if (is_needed(state, Measurement::scale))
+    scale_.want(0, [](const Compute& compute, const auto&) { return lab::measure_scale(compute); });
+  results.lesson.scale = scale_.current().value;
+
+  if (view.code) {
+    const auto write = [run, data = code_data_](const Compute&, const auto&) {
+      make_folders(data.parent_path());
+      write_pytorch_data(*run->model->transformer, run->trace, run->layer, data);
+      return pytorch_program(run->config(), run->trace, run->layer, data);
+    };
+    code_.want(run, write, /*interrupt=*/false);
+  } else {
+    code_.forget();
+  }
+  const auto code = code_.latest();
+  results.lesson.code = {.value = code.value, .error = code.error, .pending = code.key != code_.wanted()};
+  update_comparison(state, results, events);
+  return events;
+}
+
+void BeatMeasurements::update_comparison(const AppState& state, Results& results, Events& events) {
+  results.lesson.comparison = nullptr;
+  if (!state.scene.compare) {
+    comparison_.forget();
+    return;
+  }
+  const ContestKey key{state.scene.compare->contest, lab::contest_recipe(state.scene.inputs.model.recipe)};
+  if (state.work.bundle) results.lesson.comparison = state.work.bundle->comparison_for(key.first, key.second);
+  if (!results.lesson.comparison) results.lesson.comparison = finished_.comparison_for(key.first, key.second);
+  if (results.lesson.comparison) return comparison_.forget();
+  comparison_.want(key, [key](const Compute& compute, const auto& publish) {
+    return lab::compare(key.first, key.second, compute, publish);
+  });
+  const auto result = comparison_.current();
+  results.lesson.comparison = result.value;
+  if (result.value && result.value->finished()) finished_.comparisons.push_back(result.value);
+  if (!result.error.empty()) events.emplace_back(ComparisonFailed{result.error});
+}
+
+}  // namespace llmx

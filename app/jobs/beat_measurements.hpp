@@ -1,0 +1,36 @@
+#pragma once
+
+#include "app/jobs/computed.hpp"
+#include "app/state/events.hpp"
+#include "app/state/model_bundle.hpp"
+
+namespace llmx {
+
+/// The measurements that single steps, the code panel and the comparison show. Each runs only while it is on screen.
+class BeatMeasurements {
+ public:
+  BeatMeasurements(JobGroup& jobs, fs::path code_data);
+
+  Events update(const AppState& state, Results& results);
+
+ private:
+  using RunPtr = std::shared_ptr<const Run>;
+  using ContestKey = std::pair<lab::ComparisonKind, sandbox::Recipe>;
+
+  void update_comparison(const AppState& state, Results& results, Events& events);
+
+  fs::path code_data_;
+  Computed<std::pair<RunPtr, int>, std::vector<float>> losses_;
+  Computed<std::pair<RunPtr, Index>, std::vector<lab::Neighbour>> neighbours_;
+  Computed<std::pair<RunPtr, std::pair<Index, Index>>, SwapResult> swap_;
+  Computed<std::pair<RunPtr, PatternOptions>, std::vector<Matrix>> overview_;
+  Computed<std::pair<RunPtr, int>, std::vector<lab::LensReading>> lens_;
+  Computed<std::pair<RunPtr, Sampling>, Matrix> chances_;
+  Computed<RunPtr, std::string> code_;
+  Computed<int, std::vector<lab::ScalePoint>> scale_;
+  Computed<ContestKey, lab::Comparison> comparison_;
+  /// Comparisons take half a minute, so going back to one is instant.
+  ModelBundle finished_;
+};
+
+}  // namespace llmx

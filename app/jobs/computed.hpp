@@ -1,0 +1,119 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "app/jobs/job_slot.hpp"
+#include "app/state/results.hpp"
+#include "core/base/error.hpp"
+#include "core/math/thread_pool.hpp"
+
+namespace llmx {
+
+/// What the jobs of one session share.
+struct JobGroup {
+  Executor& executor;
+  /// Called from any thread when there is something new to collect.
+  std::function<void()> wake;
+  std::vector<const JobSlot*> slots = {};
+
+  bool busy() const { return std::ranges::any_of(slots, &JobSlot::busy); }
+};
+
+/// Lets through about fifteen events a second: enough to look alive, and it leaves the cores to the work.
+class Throttle {
+ public:
+  bool due() {
+    if (Clock::now() - last_ < std::chrono::milliseconds(65)) return false;
+    last_ = Clock::now();
+    return true;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point last_;
+};
+
+/// A value that a job keeps up with a key. The last value stays available until the next is ready.
+template <class Key, class Value>
+class Computed {
+ public:
+  using Publish = std::function<void(Value)>;
+  /// May publish any number of partial values before it returns the final one.
+  using Function = std::function<Value(const Compute&, const Publish&)>;
+
+  struct Result {
+    std::optional<Key> key;
+    std::shared_ptr<const Value> value;
+    std::string error;  // in place of a value
+  };
+
+  Computed(JobGroup& jobs, Lane lane) : jobs_(jobs), slot_(jobs.executor, lane, jobs.wake) {
+    jobs.slots.push_back(&slot_);
+  }
+
+  /// Does nothing if `key` was the last one asked for.
+  void want(const Key& key, Function function, bool interrupt = true) {
+    if (wanted_ == key) return;
+    wanted_ = key;
+    slot_.submit([this, key, function = std::move(function)](const Compute& compute) { run(key, function, compute); },
+                 interrupt);
+  }
+
+  /// Stops the work and drops the value.
+  void forget() {
+    if (!wanted_) return;
+    wanted_.reset();
+    slot_.cancel();
+    const std::scoped_lock lock(mutex_);
+    result_ = {};
+  }
+
+  const std::optional<Key>& wanted() const { return wanted_; }
+
+  /// Possibly for an earlier key.
+  Result latest() const {
+    const std::scoped_lock lock(mutex_);
+    return result_;
+  }
+
+  /// Empty unless it is for the key last asked for.
+  Result current() const {
+    const Result result = latest();
+    return wanted_ && result.key == wanted_ ? result : Result();
+  }
+
+  /// For the key last asked for.
+  Async<Value> async() const {
+    const Result result = current();
+    return {.value = result.value, .error = result.error, .pending = wanted_ && !result.key};
+  }
+
+ private:
+  void run(const Key& key, const Function& function, const Compute& compute) {
+    const auto store = [&](Result result) {
+      {
+        const std::scoped_lock lock(mutex_);
+        if (!compute.stop.stop_requested()) std::swap(result_, result);
+      }
+      jobs_.wake();
+    };
+    const Publish publish = [&](Value value) { store({key, std::make_shared<const Value>(std::move(value)), ""}); };
+    try {
+      publish(function(compute, publish));
+    } catch (const std::bad_alloc&) {
+      store({key, nullptr, "Out of memory. Use a smaller model or a shorter text."});
+    } catch (const std::exception& error) {  // Cancelled too, which `store` then drops
+      store({key, nullptr, error.what()});
+    }
+  }
+
+  JobGroup& jobs_;
+  std::optional<Key> wanted_;
+  mutable std::mutex mutex_;
+  Result result_;
+  JobSlot slot_;  // last, so that it ends before the rest goes
+};
+
+}  // namespace llmx

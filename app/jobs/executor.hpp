@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <condition_variable>
+#include <deque>
+#include <list>
+
+#include "core/math/thread_pool.hpp"
+
+namespace llmx {
+
+enum class Lane : std::uint8_t {
+  interactive,  // what a drag or a click is waiting for
+  background,   // training, sweeps and other long work, which pauses while an interactive job runs
+  files         // what mostly waits for a disk, a server or a dialog
+};
+
+/// Runs all the work that the window's thread must not wait for.
+class Executor {
+ public:
+  /// It gets the threads to compute on, and must not throw.
+  using Job = std::function<void(ThreadPool&)>;
+
+  virtual ~Executor() = default;
+  virtual void submit(Lane lane, Job job) = 0;
+  /// Asks every job to stop.
+  virtual std::stop_token stop_token() const { return {}; }
+};
+
+/// Runs each job at once, on the caller's thread: for exports and tests, which would only wait for it.
+class InlineExecutor : public Executor {
+ public:
+  explicit InlineExecutor(Compute compute) : compute_(std::move(compute)) {}
+
+  void submit(Lane /*lane*/, Job job) override { job(compute_.pool); }
+  std::stop_token stop_token() const override { return compute_.stop; }
+
+ private:
+  Compute compute_;
+};
+
+/// Starts threads as jobs arrive, up to a few for each lane. A thread ends once it has had nothing to do for a while.
+class ThreadedExecutor : public Executor {
+ public:
+  /// Interactive jobs compute on `pool`, and the others on as many threads of their own.
+  explicit ThreadedExecutor(ThreadPool& pool);
+  /// Finishes the jobs that were submitted.
+  ~ThreadedExecutor() override;
+  ThreadedExecutor(const ThreadedExecutor&) = delete;
+  ThreadedExecutor& operator=(const ThreadedExecutor&) = delete;
+
+  void submit(Lane lane, Job job) override;
+
+ private:
+  struct Queue {
+    std::deque<Job> jobs;
+    std::condition_variable has_job;
+    int threads = 0, running = 0;
+  };
+  struct Thread {
+    bool has_ended = false;
+    std::jthread thread;
+  };
+
+  Queue& queue_of(Lane lane) { return queues_.at(static_cast<std::size_t>(lane)); }
+  void work(Lane lane, Thread& self);
+  void wait_for_interactive_jobs() const;
+
+  ThreadPool& interactive_pool_;
+  std::atomic<int> interactive_jobs_ = 0;  // waiting or running
+  ThreadPool pausing_pool_;
+  std::mutex mutex_;
+  bool is_closing_ = false;
+  std::array<Queue, 3> queues_;
+  std::list<Thread> threads_;  // last, so that they end before the rest goes
+};
+
+}  // namespace llmx

@@ -1,0 +1,296 @@
+#include "app/jobs/lab_jobs.hpp"
+
+#include <fmt/format.h>
+#include <numeric>
+#include "app/state/lab/lab_actions.hpp"
+#include "core/base/error.hpp"
+#include "core/base/system.hpp"
+#include "core/base/text_file.hpp"
+#include "core/lab/direct_path.hpp"
+#include "core/lab/head_profiles.hpp"
+#include "core/lab/result_file.hpp"
+#include "core/model/forward.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr std::size_t kMostRunsListed = 100;
+
+/// A run is kept under its experiment's id, so the same experiment goes on where it stopped.
+lab::ExperimentResult run_and_keep(const Model& model, lab::ExperimentResult record, const fs::path& folder,
+                                   const Compute& compute, const std::function<void(lab::ExperimentResult)>& publish) {
+  const lab::ModelIdentity subject = lab::ModelIdentity::of(model, compute);
+  if (record.subject.fingerprint.empty()) record.subject = subject;
+  fs::path path = folder.empty() ? "" : folder / fmt::format("{}-{}.json", lab::experiment_id(record), app_version());
+  try {
+    if (!path.empty()) make_folders(folder);
+    if (is_file(path)) record = lab::read_record(path);
+  } catch (const Error&) {
+    path.replace_extension("again.json");  // the unreadable one is left as it is
+  }
+  lab::Autosave autosave(path);
+  std::string failure;
+  const auto keep = [&](bool now) {
+    try {
+      now ? autosave.save(record) : autosave.offer(record);
+    } catch (const Error& error) {
+      failure = error.what();
+      autosave = lab::Autosave("");
+    }
+  };
+  Throttle throttle;
+  const auto on_progress = [&](const lab::ExperimentResult& so_far) {
+    if (throttle.due()) publish(so_far);
+    keep(false);
+  };
+  try {
+    lab::run_experiment(model, subject, record, compute, {on_progress});
+  } catch (const Cancelled&) {
+    keep(true);
+    throw;
+  }
+  keep(true);
+  if (!failure.empty()) record.warnings.push_back("This run is not kept, so export it. " + failure);
+  return record;
+}
+
+CheckedRows check_usable_rows(const Model& model, const lab::ExperimentSpec& plan, const Compute& compute,
+                              const std::function<void(CheckedRows)>& publish) {
+  std::vector<std::size_t> usable(std::min(kMostRowsChecked, plan.prompts->table.rows.size()));
+  std::iota(usable.begin(), usable.end(), 0);
+  for (const lab::Problem& problem : lab::TokenizedPrompts::problems_of(model, lab::part_of(plan, usable)))
+    std::erase(usable, problem.row);
+  const auto numbered = [&](const std::vector<lab::CheckedRow>& rows) {
+    CheckedRows checked;
+    for (std::size_t at = 0; at < rows.size(); ++at) checked[usable[at]] = rows[at];
+    return checked;
+  };
+  const lab::TokenizedPrompts tokenized(model, lab::part_of(plan, usable));
+  return numbered(lab::check_rows(tokenized, compute, [&](const auto& so_far) { publish(numbered(so_far)); }));
+}
+
+// The set that was edited last is kept as CSV, with its way of joining in a file beside it.
+
+void keep_edited_prompts(const fs::path& folder, const lab::PromptSet& prompts) {
+  make_folders(folder);
+  write_atomically(folder / "edited-prompts.csv", table_csv(prompts.table), Durability::process);
+  write_atomically(folder / "edited-prompts.join", lab::name_of(prompts.join, lab::kJoinNames), Durability::process);
+}
+
+lab::PromptsPtr read_edited_prompts(const fs::path& folder) {
+  const std::string name =
+      is_file(folder / "edited-prompts.join") ? read_text_file(folder / "edited-prompts.join") : "";
+  lab::PromptOptions options;
+  if (std::ranges::count(lab::kJoinNames, name) > 0) options.join = lab::named<lab::Join>(name, lab::kJoinNames);
+  const lab::PromptsPtr kept = lab::read_prompt_file(folder / "edited-prompts.csv", options);
+  return std::make_shared<const lab::PromptSet>(
+      lab::PromptSet{.name = kEditedPrompts, .table = kept->table, .join = kept->join});
+}
+
+std::vector<KeptRun> list_runs(const fs::path& folder, const std::stop_token& stop) {
+  std::vector<KeptRun> runs;
+  std::error_code ignored;
+  for (const auto& item : fs::directory_iterator(folder, ignored)) {
+    const auto time = std::chrono::file_clock::to_sys(item.last_write_time(ignored));
+    if (extension_of(item.path()) == "json")
+      runs.push_back({item.path(), std::chrono::floor<std::chrono::seconds>(time), nullptr});
+  }
+  std::ranges::sort(runs, std::greater(), &KeptRun::time);
+  runs.resize(std::min(runs.size(), kMostRunsListed));
+  for (KeptRun& run : runs) {
+    throw_if_cancelled(stop);
+    try {
+      run.record = std::make_shared<const lab::ExperimentResult>(lab::read_record(fs::path(run.path)));
+    } catch (const Error&) {
+      run.record = nullptr;  // listed as unreadable
+    }
+  }
+  return runs;
+}
+
+std::vector<EditedModel> try_every_edit(const ModelPtr& model, const lab::HeadEdit& operation, const Compute& compute,
+                                        const std::function<void(std::vector<EditedModel>)>& publish) {
+  std::vector<EditedModel> edited_models = {{std::nullopt, model, lab::measure_head(*model, operation.head, compute)}};
+  for (std::size_t index = 0; index < lab::kEditMethodNames.size(); ++index) {
+    publish(edited_models);
+    const auto way = static_cast<lab::EditMethod>(index);
+    EditedModel& edited_model = edited_models.emplace_back(way);
+    try {
+      edited_model.model = std::make_shared<const Model>(lab::edit_head(*model, way, operation, compute));
+      edited_model.stats = lab::measure_head(
+          *edited_model.model, way == lab::EditMethod::prune ? std::nullopt : std::optional(operation.head), compute);
+    } catch (const Error& error) {
+      edited_model = {way, nullptr, {}, error.what()};
+    }
+  }
+  return edited_models;
+}
+
+bool is_on(const AppState& state, std::initializer_list<LabPage> pages) {
+  return state.scene.lab.open && std::ranges::count(pages, state.scene.lab.page) > 0;
+}
+
+}  // namespace
+
+LabJobs::LabJobs(JobGroup& jobs, fs::path folder)
+    : folder_(std::move(folder)),
+      edited_(jobs, Lane::files),
+      subject_(jobs, Lane::background),
+      findings_(jobs, Lane::background),
+      checked_(jobs, Lane::background),
+      experiment_(jobs, Lane::background),
+      behaviours_(jobs, Lane::background),
+      profiles_(jobs, Lane::background),
+      promoted_(jobs, Lane::interactive),
+      edited_models_(jobs, Lane::background),
+      runs_(jobs, Lane::files) {
+  for (std::size_t at = 0; const char* name : {"sandbox", "ioi", "masked-agreement", "sentiment", "articles"})
+    default_prompts_.at(at++) = lab::generate_prompts(*lab::find_shipped_set(name), lab::find_shipped_set(name)->rows);
+}
+
+Events LabJobs::update(const AppState& state, Results& results) {
+  Events events;
+  if (!results.run) return events;
+  update_prompts(state, results);
+  update_checks(state, results);
+  update_experiment(state, results, events);
+  update_heads(state, results);
+  update_edited_models(state, results);
+  update_runs(state, results);
+  return events;
+}
+
+void LabJobs::update_prompts(const AppState& state, Results& results) {
+  const ModelPtr& model = results.run->model;
+  results.lab.prompts = state.scene.inputs.prompts
+                            ? state.scene.inputs.prompts
+                            : default_prompts_.at(static_cast<std::size_t>(lab::reader_of(*model)));
+  if (!state.scene.lab.open) return;
+
+  // The set that was last edited outlives the window, and is offered again. One that came with a file or with an older
+  // run does not replace it.
+  const bool came_with_a_run = std::ranges::any_of(
+      state.scene.lab.shown, [&](const auto& shown) { return shown.second->plan.prompts == results.lab.prompts; });
+  const bool is_edited = results.lab.prompts->just_edited && !came_with_a_run;
+  const lab::PromptsPtr edited = is_edited ? results.lab.prompts : edited_.wanted().value_or(nullptr);
+  const auto keep = [edited = lab::PromptsPtr(edited), folder = folder_](const Compute&,
+                                                                         const auto&) -> lab::PromptsPtr {
+    if (folder.empty()) return edited;
+    if (!edited) return read_edited_prompts(folder);
+    keep_edited_prompts(folder, *edited);
+    return edited;
+  };
+  edited_.want(edited, keep, /*interrupt=*/false);
+  results.lab.edited_prompts = edited || !edited_.latest().value ? edited : *edited_.latest().value;
+}
+
+void LabJobs::update_checks(const AppState& state, Results& results) {
+  const ModelPtr& model = results.run->model;
+  if (!state.scene.lab.open || results.model.training) {
+    subject_.forget();
+    findings_.forget();
+  } else {
+    subject_.want(model,
+                  [model](const Compute& compute, const auto&) { return lab::ModelIdentity::of(*model, compute); });
+    lab::ExperimentSpec plan = lab_actions::plan_of(
+        state, results, is_on(state, {LabPage::prompts, LabPage::sweep}) ? lab::Kind::sweep : lab::Kind::prune);
+    plan.interventions = {};
+    findings_.want({model, plan}, [=](const Compute& compute, const auto& publish) {
+      PromptFindings findings{lab::TokenizedPrompts::problems_of(*model, plan)};
+      publish(findings);
+      if (findings.problems.empty())
+        findings.warnings = lab::warnings_for(lab::TokenizedPrompts(*model, plan), compute);
+      return findings;
+    });
+  }
+  results.lab.subject = subject_.current().value;
+  results.lab.findings = findings_.async();
+
+  if (is_on(state, {LabPage::prompts}) && !results.model.training) {
+    const lab::ExperimentSpec plan = lab_actions::plan_of(state, results, lab::Kind::prune);
+    checked_.want({model, plan}, [=](const Compute& compute, const auto& publish) {
+      return check_usable_rows(*model, plan, compute, publish);
+    });
+  } else {
+    checked_.forget();
+  }
+  results.lab.checked = checked_.current().value;
+}
+
+void LabJobs::update_experiment(const AppState& state, Results& results, Events& events) {
+  if (!state.work.experiment) {
+    changes_to_runs_ += static_cast<int>(experiment_.wanted().has_value());
+    return experiment_.forget();
+  }
+  const bool has_its_model = results.run.is_current() && !results.model.training;
+  if (!has_its_model && experiment_.wanted() != state.work.experiment) return;
+  experiment_.want(state.work.experiment, [model = results.run->model, start = state.work.experiment, folder = folder_](
+                                              const Compute& compute, const auto& publish) {
+    return run_and_keep(*model, *start, folder, compute, publish);
+  });
+  const auto result = experiment_.current();
+  if (result.value && result.value != state.scene.lab.shown_run(result.value->plan.kind))
+    events.emplace_back(ExperimentAdvanced{result.value});
+  if (!result.error.empty() || (result.value && result.value->finished()))
+    events.emplace_back(ExperimentEnded{result.error});
+}
+
+void LabJobs::update_heads(const AppState& state, Results& results) {
+  const std::shared_ptr<const Run>& run = results.run.value;
+  const ModelPtr& model = run->model;
+  const bool shows_labels = state.scene.lab.open || (!model->sandbox && is_about_heads(state.scene.moment.step));
+  if (behaviours_.wanted() != model) behaviours_.forget();
+  if (shows_labels && !results.analyses.group.pending && !results.model.training)
+    behaviours_.want(model,
+                     [model](const Compute& compute, const auto&) { return lab::measure_behaviours(*model, compute); });
+  results.analyses.behaviours = behaviours_.current().value;
+
+  if (is_on(state, {LabPage::heads}) && !results.model.training) {
+    const lab::ExperimentSpec plan = lab_actions::plan_of(state, results, lab::Kind::heads);
+    profiles_.want({model, plan}, [=](const Compute& compute, const auto&) {
+      lab::ExperimentResult record{{}, plan};
+      lab::run_experiment(*model, record, compute);
+      return record;
+    });
+  }
+  const auto profiles = profiles_.latest();
+  results.lab.profiles.value = profiles.key && profiles.key->first == model ? profiles.value : nullptr;
+  results.lab.profiles.error = profiles_.current().error;
+
+  if (!is_on(state, {LabPage::sweep, LabPage::heads}) || !model->config().predicts()) return promoted_.forget();
+  promoted_.want(run, [run](const Compute& compute, const auto&) {
+    const Transformer& transformer = *run->model->transformer;
+    lab::DirectPaths paths(transformer, run->interventions, {run->output_row});
+    forward({transformer, Batch(run->trace.prompt), run->interventions, paths, compute});
+    const Matrix write = paths.write_of(run->head_id(run->head), 0, compute.pool);
+    return lab::promoted_tokens(transformer, write, 5, compute.pool);
+  });
+  results.lab.promoted = promoted_.current().value;
+}
+
+void LabJobs::update_edited_models(const AppState& state, Results& results) {
+  const ModelPtr& model = results.run->model;
+  const lab::HeadEdit& operation = state.scene.lab.operation;
+  const bool is_possible = model->sandbox && model->sandbox->trained() && model->vocabulary.tokenizer &&
+                           model->config().output_projection && model->config().grid().has(operation.head);
+  if (state.scene.lab.operates && is_possible) {
+    edited_models_.want({model, operation}, [=](const Compute& compute, const auto& publish) {
+      return try_every_edit(model, operation, compute, publish);
+    });
+  } else {
+    edited_models_.forget();
+  }
+  results.lab.edited_models = edited_models_.current().value;
+}
+
+void LabJobs::update_runs(const AppState& state, Results& results) {
+  if (is_on(state, {LabPage::runs})) {
+    runs_.want(changes_to_runs_,
+               [folder = folder_](const Compute& compute, const auto&) { return list_runs(folder, compute.stop); });
+  } else {
+    runs_.forget();
+  }
+  results.lab.runs = runs_.latest().value;
+}
+
+}  // namespace llmx

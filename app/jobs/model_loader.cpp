@@ -1,0 +1,135 @@
+#include "app/jobs/model_loader.hpp"
+
+#include "app/state/examples.hpp"
+#include "app/state/model_bundle.hpp"
+#include "core/base/system.hpp"
+#include "core/families/open_model.hpp"
+
+namespace llmx {
+namespace {
+
+struct NeedsAgreement : std::exception {
+  explicit NeedsAgreement(std::uint64_t size) : bytes(size) {}
+  std::uint64_t bytes;
+};
+
+/// The same for any source that is not a folder.
+fs::file_time_type last_change(const std::string& source) {
+  auto newest = fs::file_time_type::min();
+  std::error_code ignored;
+  for (const auto& item : fs::directory_iterator(expand_home(source), ignored))
+    newest = std::max(newest, item.last_write_time(ignored));
+  return newest;
+}
+
+}  // namespace
+
+ModelLoader::ModelLoader(JobGroup& jobs, SandboxTrainer& trainer, HubSettings hub)
+    : trainer_(trainer),
+      hub_(std::move(hub)),
+      opening_(jobs, Lane::files),
+      cached_(jobs, Lane::files),
+      sandbox_(jobs, Lane::background) {}
+
+Events ModelLoader::update(const AppState& state, Results& results) {
+  Events events;
+  update_opened(state, results, events);
+  if (!events.empty()) return events;
+  cached_.want(opened_.get(), [hub = hub_](const Compute&, const auto&) { return list_cached_models(hub); });
+  if (const auto cached = cached_.latest().value) results.loading.downloaded = *cached;
+  const ModelPtr at_hand = find(state, state.scene.inputs.model);
+  if (state.scene.inputs.model.is_sandbox() && !at_hand) {
+    update_sandbox(state, results, events);
+  } else {
+    sandbox_.forget();
+    if (at_hand) results.model = {at_hand};
+  }
+  return events;
+}
+
+ModelPtr ModelLoader::find(const AppState& state, const ModelChoice& choice) const {
+  if (ModelPtr carried = state.work.bundle ? state.work.bundle->model_for(choice) : nullptr) return carried;
+  return opened_ && is_choice(*opened_, choice) ? opened_ : nullptr;
+}
+
+void ModelLoader::update_opened(const AppState& state, Results& results, Events& events) {
+  const ModelChoice choice = state.work.opening ? ModelChoice{*state.work.opening} : state.scene.inputs.model;
+  const std::string& source = choice.source;
+  results.loading.progress.reset();
+  results.loading.download = 0;
+  // Whoever chooses a folder again, having changed it, means what it holds now.
+  const bool is_outdated =
+      state.work.opening && opened_ && opened_->name == source && last_change(source) != opened_changed_;
+  std::vector<std::string> notes;
+  if (!choice.is_sandbox() && (!find(state, choice) || is_outdated)) {
+    if (!state.work.opening && state.deck.awaited.contains(source)) {
+      // Another model's picture must not stand in under this scene's title.
+      results.model = {};
+      results.run = {};
+      return opening_.forget();
+    }
+    const bool needs_tokenizer = state.work.opening || !state.scene.inputs.input.ids;
+    // The menu gives the sizes of the known models. For any other, the user sees it before the download starts.
+    const bool asks = state.work.opening && state.work.agreed_download != source && find_known_model(source) == nullptr;
+    opening_.want({choice, asks},
+                  [hub = hub_, choice, needs_tokenizer, asks](const Compute& compute, const auto& publish) {
+                    Throttle throttle;
+                    const auto report = [&](const Progress& progress) {
+                      if (progress.total == 0 || throttle.due()) publish({nullptr, progress});
+                    };
+                    const auto ask = [asks](std::uint64_t bytes) {
+                      if (asks && bytes > 0) throw NeedsAgreement(bytes);
+                    };
+                    try {
+                      ModelStatus status{.changed = last_change(choice.source)};
+                      status.model = std::make_shared<const Model>(
+                          open_model(choice.source, {hub, report, needs_tokenizer, choice.revision, ask}, compute));
+                      return status;
+                    } catch (const NeedsAgreement& question) {
+                      return ModelStatus{.download = question.bytes};
+                    }
+                  });
+    const auto result = opening_.current();
+    if (!result.error.empty()) {
+      events.emplace_back(OpeningFailed{result.error});
+      opening_.forget();
+      return;
+    }
+    if (result.value && result.value->model) {
+      opened_ = result.value->model;
+      opened_changed_ = result.value->changed;
+      notes = opened_->notes;
+    } else {
+      results.loading.progress = (result.value ? result.value->progress : std::nullopt).value_or(Progress{"Opening"});
+      results.loading.download = result.value ? result.value->download : 0;
+      return;
+    }
+  }
+  opening_.forget();
+  if (state.work.opening) {
+    events.emplace_back(
+        ModelOpened{source, choice.is_sandbox() ? lab::ModelKind::sandbox : lab::reader_of(*find(state, choice))});
+  }
+  if (!notes.empty()) events.emplace_back(ModelHasNotes{notes});
+}
+
+void ModelLoader::update_sandbox(const AppState& state, Results& results, Events& events) {
+  const SandboxKey key{state.scene.inputs.model.recipe, state.scene.inputs.model.training};
+  const bool replaces_preview = sandbox_.wanted().value_or(key).second == Training::previewing;
+  sandbox_.want(
+      key,
+      [&trainer = trainer_, key](const Compute& compute, const auto& publish) {
+        return trainer.make(key.first, key.second, compute, publish);
+      },
+      /*interrupt=*/!replaces_preview || key.second != Training::previewing);
+
+  const auto result = sandbox_.latest();
+  if (result.value) results.model = *result.value;
+  if (failed_ != key) failed_.reset();
+  if (result.error.empty() || result.key != key || key.second == Training::previewing || failed_) return;
+  failed_ = key;
+  results.model.training = false;
+  events.emplace_back(TrainingFailed{result.error});
+}
+
+}  // namespace llmx

@@ -1,0 +1,65 @@
+#include "app/jobs/preload.hpp"
+
+#include "core/base/error.hpp"
+#include "core/base/system.hpp"
+#include "core/families/open_model.hpp"
+#include "core/families/sandbox_format.hpp"
+#include "core/sandbox/vocabulary.hpp"
+
+namespace llmx {
+namespace {
+
+void load(const ModelChoice& choice, const Storage& storage, HubModels hub_models, const Compute& compute,
+          const ProgressListener& on_progress, Preloaded& preloaded) {
+  const bool in_folder = is_folder(expand_home(choice.source));
+
+  OpenOptions options{storage.hub, on_progress, false, choice.revision};
+  options.hub.offline = options.hub.offline || hub_models != HubModels::download;
+  options.needs_tokenizer = !in_folder;
+  try {
+    if (hub_models == HubModels::skip && !sandbox::holds_sandbox_model(expand_home(choice.source))) return;
+    preloaded.bundle.models.push_back(std::make_shared<const Model>(open_model(choice.source, options, compute)));
+  } catch (const Error& error) {
+    preloaded.missing.insert(choice.source);
+    if (hub_models == HubModels::download || in_folder) preloaded.error_text = error.what();
+  }
+}
+
+}  // namespace
+
+Preloaded preload(const PreloadList& list, const std::vector<std::shared_ptr<const ModelBundle>>& at_hand,
+                  const Storage& storage, HubModels hub_models, const Compute& compute,
+                  const ProgressListener& on_progress) {
+  ModelBundle known;
+  for (const auto& bundle : at_hand) known = known.followed_by(bundle.get());
+  const auto report = [&](const char* task, std::size_t done, int total) {
+    if (on_progress) on_progress({task, static_cast<double>(done), 1.0 * total});
+  };
+
+  Preloaded preloaded;
+  for (const ModelChoice& choice : list.models) {
+    if (ModelPtr model = known.model_for(choice)) {
+      preloaded.bundle.models.push_back(std::move(model));
+    } else if (choice.is_sandbox()) {
+      std::size_t steps = 0;
+      const auto on_step = [&](const Model&) { report("Training a sandbox", ++steps, choice.recipe.steps); };
+      preloaded.bundle.models.push_back(std::make_shared<const Model>(
+          storage.sandboxes.load_or_train(choice.recipe, sandbox::make_vocabulary(), compute, on_step)));
+    } else {
+      load(choice, storage, hub_models, compute, on_progress, preloaded);
+    }
+  }
+  for (const auto& [contest, recipe] : list.contests) {
+    const auto on_trial = [&](const lab::Comparison& so_far) {
+      report("Training a comparison", so_far.sides[0].trials.size() + so_far.sides[1].trials.size(),
+             2 * lab::kContestSeeds);
+    };
+    auto comparison = known.comparison_for(contest, recipe);
+    preloaded.bundle.comparisons.push_back(
+        comparison ? comparison
+                   : std::make_shared<const lab::Comparison>(lab::compare(contest, recipe, compute, on_trial)));
+  }
+  return preloaded;
+}
+
+}  // namespace llmx

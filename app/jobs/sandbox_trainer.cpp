@@ -1,0 +1,58 @@
+#include "app/jobs/sandbox_trainer.hpp"
+
+#include "app/jobs/computed.hpp"
+#include "core/sandbox/vocabulary.hpp"
+
+namespace llmx {
+namespace {
+
+ModelPtr share(Model model) { return std::make_shared<const Model>(std::move(model)); }
+
+}  // namespace
+
+SandboxTrainer::SandboxTrainer(sandbox::ModelCache cache)
+    : cache_(std::move(cache)), vocabulary_(sandbox::make_vocabulary()) {}
+
+double SandboxTrainer::seconds_to_train(const sandbox::Recipe& recipe, const Compute& compute) {
+  const std::scoped_lock lock(clock_mutex_);
+  if (!clock_) {
+    ThreadPool own(compute.pool.threads());  // the job's pool may pause, which would be timed too
+    clock_.emplace(vocabulary_, Compute{own, compute.stop});
+  }
+  return clock_->seconds_for(recipe);
+}
+
+bool SandboxTrainer::is_quick(const sandbox::Recipe& recipe, const Compute& compute) {
+  // However slow the machine, the lesson needs its default model.
+  const sandbox::Recipe usual{.output_projection = recipe.output_projection, .seed = recipe.seed};
+  return recipe == usual || cache_.has(recipe) || seconds_to_train(recipe, compute) < kQuickTraining;
+}
+
+Model SandboxTrainer::trained(const sandbox::Recipe& recipe, const Compute& compute) const {
+  return cache_.load_or_train(recipe, vocabulary_, compute);
+}
+
+ModelStatus SandboxTrainer::make(const sandbox::Recipe& recipe, Training training, const Compute& compute,
+                                 const std::function<void(ModelStatus)>& publish) {
+  if (auto cached = training == Training::never ? std::nullopt : cache_.load(recipe, compute))
+    return {share(std::move(*cached))};
+  ModelStatus untrained{share(sandbox::untrained_model(recipe, vocabulary_, compute))};
+  publish(untrained);
+  if (training != Training::requested && (training != Training::automatic || !is_quick(recipe, compute))) {
+    untrained.seconds_to_train = seconds_to_train(recipe, compute);
+    return untrained;
+  }
+
+  publish({std::move(untrained.model), std::nullopt, true});
+  const auto start = std::chrono::steady_clock::now();
+  Throttle throttle;
+  int steps = 0;
+  return {share(cache_.load_or_train(recipe, vocabulary_, compute, [&](const Model& snapshot) {
+    ++steps;
+    if (!throttle.due()) return;
+    const double per_step = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / steps;
+    publish({share(snapshot), std::nullopt, true, per_step * (recipe.steps - steps)});
+  }))};
+}
+
+}  // namespace llmx

@@ -1,0 +1,182 @@
+#include "app/jobs/session.hpp"
+#include "app/state/presenting.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr std::size_t kUndoLimit = 200;
+
+/// Choosing another head, layer or token is not worth an undo step.
+bool changes_numbers(const Inputs& a, const Inputs& b) {
+  return a.model.source != b.model.source || a.model.recipe != b.model.recipe || a.input.text != b.input.text ||
+         a.input.ids != b.input.ids || a.input.bos != b.input.bos || a.input.decoder_ids != b.input.decoder_ids ||
+         a.interventions != b.interventions || a.prompts != b.prompts;
+}
+
+std::string why_not(const Interventions& interventions, const Config& config) {
+  try {
+    interventions.check(config);
+    return "";
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+}  // namespace
+
+Session::Session(AppState state, const Host& host, Executor& executor)
+    : host_(host),
+      state_(std::move(state)),
+      effects_(std::exchange(state_.effects, {})),
+      jobs_{.executor = executor,
+            .wake =
+                [this] {
+                  has_news_ = true;
+                  host_.wake();
+                }},
+      trainer_(host.storage().sandboxes),
+      loader_(jobs_, trainer_, host.storage().hub),
+      run_(jobs_, Lane::interactive),
+      analyses_(jobs_, trainer_),
+      beat_measurements_(jobs_, host.storage().code_data),
+      lab_(jobs_, host.storage().runs) {}
+
+void Session::dispatch(const Action& action) {
+  if (action.history == Action::History::undo) restore_from(undo_, redo_);
+  if (action.history == Action::History::redo) restore_from(redo_, undo_);
+  if (!action.edit) return;
+
+  const Document before = Document::of(state_);
+  const std::optional<Notice> notice = state_.window.notice;
+  const std::optional<GainTransition> transition = state_.playback.gain_transition;
+  action.edit(state_);
+  std::ranges::move(std::exchange(state_.effects, {}), std::back_inserter(effects_));
+
+  // Whoever takes hold of a gain stops a scripted change.
+  const Inputs& now = state_.scene.inputs;
+  if (state_.playback.gain_transition == transition && now.interventions != before.inputs.interventions)
+    state_.playback.gain_transition.reset();
+  const bool is_undoable = changes_numbers(before.inputs, now) || before.deck != state_.deck.current;
+  if (!is_undoable || gesture_recorded_) return;
+  gesture_recorded_ = true;
+  if (state_.window.notice == notice) state_.window.notice.reset();  // it was about something earlier
+  remember(before);
+}
+
+void Session::remember(Document before) {
+  if (undo_.size() == kUndoLimit) undo_.erase(undo_.begin());
+  undo_.push_back(std::move(before));
+  Training& training = undo_.back().inputs.model.training;
+  if (training == Training::previewing) training = Training::automatic;
+  redo_.clear();
+}
+
+void Session::restore_from(std::vector<Document>& from, std::vector<Document>& to) {
+  if (from.empty()) return;
+  to.push_back(Document::of(state_));
+  if (from.back().inputs.model != state_.scene.inputs.model) state_.scene.answers.clear();
+  state_.scene.inputs = from.back().inputs;
+  presenting::replace_deck(state_, from.back().deck);
+  state_.playback.gain_transition.reset();
+  from.pop_back();
+  state_.window.notice.reset();
+  state_.work.opening.reset();
+  state_.playback.writing.reset();
+  end_gesture();
+}
+
+bool Session::playing() const {
+  return state_.playback.gain_transition || state_.playback.writing ||
+         (state_.scene.compare ? state_.scene.compare->playing : state_.playback.until.has_value());
+}
+
+void Session::advance(float seconds) {
+  seconds *= state_.settings.speed;
+  presenting::advance_gains(state_, seconds);
+  write_on(seconds);
+  if (state_.scene.compare && state_.scene.compare->playing) {
+    state_.scene.compare->time = std::min(1.0F, state_.scene.compare->time + seconds / kSecondsThroughTraining);
+    state_.scene.compare->playing = state_.scene.compare->time < 1;
+  }
+  if (!state_.playback.until) return;
+  const Moment until = *state_.playback.until;
+  const Moment next = state_.lesson->after(state_.scene.moment, seconds, until);
+  if (next.step != state_.scene.moment.step) state_.scene.view.lesson_scroll = 0;
+  state_.scene.moment = next;
+  if (next == until) state_.playback.until.reset();
+}
+
+void Session::write_on(float seconds) {
+  constexpr float kSecondsPerToken = 0.6F;
+  if (!state_.playback.writing) return;
+  *state_.playback.writing += seconds;
+  if (!results_.run || !results_.run.error.empty()) return state_.playback.writing.reset();
+  if (*state_.playback.writing < kSecondsPerToken || !results_.run.is_current() ||
+      results_.run->input != state_.scene.inputs.input)
+    return;
+  state_.playback.writing.reset();
+  if (!actions::can_write_on(*results_.run)) return;
+  actions::append_token(*results_.run, results_.run->prediction.top[0].id).edit(state_);
+  state_.playback.writing = 0;
+}
+
+void Session::update() {
+  has_news_ = false;
+  // An event changes what the jobs should do, as when a model has opened. A few passes always settle that.
+  constexpr int kMostPasses = 8;
+  for (int pass = 0; pass < kMostPasses; ++pass) {
+    if (handle(loader_.update(state_, results_))) continue;
+    update_run();
+    if (handle(analyses_.update(state_, results_))) continue;
+    const bool has_changed = handle(beat_measurements_.update(state_, results_));
+    if (!handle(lab_.update(state_, results_)) && !has_changed) break;
+  }
+  results_.can_undo = !undo_.empty();
+  results_.can_redo = !redo_.empty();
+}
+
+bool Session::handle(const Events& events) {
+  for (const Event& event : events) {
+    const auto* opened = std::get_if<ModelOpened>(&event);
+    if (opened != nullptr && opened->source != state_.scene.inputs.model.source) remember(Document::of(state_));
+    apply_event(event, results_, state_);
+  }
+  return !events.empty();
+}
+
+void Session::update_run() {
+  const ModelPtr& model = results_.model.model;
+  results_.run.pending = true;
+  if (!model || model->name != state_.scene.inputs.model.source) return;
+
+  actions::fit_to_model(state_, *model);
+  const RunRequest request = RunRequest::of(model, state_.scene);
+  const bool is_the_chosen_model = !state_.scene.inputs.model.is_sandbox() ||
+                                   (model->sandbox && model->sandbox->recipe == state_.scene.inputs.model.recipe);
+  if (is_the_chosen_model && request.interventions != state_.scene.inputs.interventions) {
+    state_.window.notice = {why_not(state_.scene.inputs.interventions, model->config()), true};
+    state_.scene.inputs.interventions = request.interventions;
+  }
+  const auto compute_run = [this, request](const Compute& compute, const auto& /*publish*/) {
+    return make_run(request, compute, run_.latest().value.get());
+  };
+  run_.want(request, compute_run, /*interrupt=*/run_.wanted().value_or(request).input != request.input);
+
+  const auto result = run_.latest();
+  if (result.value) results_.run.value = result.value;
+  if (result.key) results_.run.error = result.error;
+  results_.run.pending = result.key != request;
+}
+
+bool Session::busy() const { return jobs_.busy() || has_news_; }
+
+void Session::settle(const std::stop_token& stop) {
+  update();
+  while (busy()) {
+    throw_if_cancelled(stop);
+    if (jobs_.busy()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    update();
+  }
+}
+
+}  // namespace llmx

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "app/render/mesh.hpp"
+#include "app/render/typeface.hpp"
+
+struct FT_LibraryRec_;
+struct FT_FaceRec_;
+
+namespace llmx {
+
+/// Keeps pictures of glyphs on a few large textures.
+class GlyphAtlas {
+ public:
+  struct Sprite {
+    TextureId texture = 0;
+    Rect part;  // of the texture
+    Rect rect;  // in pixels, from the glyph's origin. It is empty for a space.
+  };
+
+  explicit GlyphAtlas(TextureStore& store);
+  ~GlyphAtlas();
+  GlyphAtlas(const GlyphAtlas&) = delete;
+  GlyphAtlas& operator=(const GlyphAtlas&) = delete;
+
+  const Sprite& get(const Typeface& typeface, unsigned glyph, float em);
+  Mesh::White white();
+  /// Call it once a frame is on screen. It starts afresh when many sizes have piled up, as while a window is resized.
+  void drop_unused();
+
+ private:
+  /// Glyphs are put down in rows, from the top left.
+  struct Page {
+    TextureId texture;
+    int side;
+    int x = 0, y = 0, row_height = 0;
+  };
+
+  FT_FaceRec_* face_for(const Typeface& typeface);
+  Sprite place(const Image& picture);
+
+  TextureStore& store_;
+  std::shared_ptr<FT_LibraryRec_> library_;  // it owns the faces
+  std::map<const Typeface*, FT_FaceRec_*> faces_;
+  std::vector<Page> pages_, retired_;
+  std::optional<Mesh::White> white_;
+  std::map<std::tuple<const Typeface*, float, unsigned>, Sprite> sprites_;
+};
+
+}  // namespace llmx

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "app/drawing/theme.hpp"
+
+namespace llmx {
+
+/// Red in the lowest byte, then green, blue and alpha.
+using Pixel = std::uint32_t;
+
+struct Image {
+  int width = 0, height = 0;
+  std::vector<Pixel> pixels;  // from the top row down
+};
+
+Pixel to_pixel(const Color& color);
+Color to_color(Pixel pixel);
+std::string encode_png(const Image& image);
+
+using TextureId = std::uint64_t;
+enum class Filter : std::uint8_t { nearest, linear };
+
+/// Where images go so that a mesh can name them: to OpenGL, or into memory.
+class TextureStore {
+ public:
+  virtual ~TextureStore() = default;
+  virtual TextureId create(Image image, Filter filter) = 0;
+  /// Replaces the part whose top left corner is at (x, y).
+  virtual void write(TextureId texture, int x, int y, const Image& part) = 0;
+  virtual void destroy(TextureId texture) = 0;
+};
+
+}  // namespace llmx

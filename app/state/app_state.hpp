@@ -1,0 +1,153 @@
+#pragma once
+
+#include <set>
+#include <variant>
+
+#include "app/drawing/theme.hpp"
+#include "app/state/file_ui.hpp"
+#include "app/state/lesson.hpp"
+
+namespace llmx {
+
+struct Deck;
+struct ModelBundle;
+
+constexpr std::array<float, 5> kTextSizes = {0.85F, 1, 1.15F, 1.25F, 1.5F};
+
+struct Settings {
+  float speed = 1;
+  /// Shows only the end of each beat.
+  bool reduced_motion = false;
+  Palette palette = Palette::light;
+  float text_size = 1;
+  std::string monitor;           // to present on; if empty, one that is not the desktop's first
+  bool own_file_dialog = false;  // even where the desktop has one
+
+  bool operator==(const Settings&) const = default;
+};
+
+/// What a first start suggests.
+enum class FirstRunHint : std::uint8_t { none, drag, begin };
+
+struct Notice {
+  std::string text;
+  bool is_error = false;
+  bool offers_undo = false;
+  std::string offered_draft = {};  // a file that a button opens
+
+  bool operator==(const Notice&) const = default;
+};
+
+/// What belongs to this window, and to no file.
+struct WindowState {
+  std::optional<Notice> notice;
+  FirstRunHint hint = FirstRunHint::none;
+  std::string own_text;  // the last that the user typed
+  std::string editing;   // the id of the text field that has the keyboard
+  std::vector<std::string> monitors;
+  FileUiState files;
+};
+
+/// Gains on their way from one setting to another.
+struct GainTransition {
+  Interventions from, to;
+  float time = 0;  // 0 to 1
+  bool operator==(const GainTransition&) const = default;
+};
+
+/// What moves by itself. Each is empty while it does not.
+struct Playback {
+  std::optional<Moment> until;
+  /// While a decoder writes by itself: the seconds since its last token.
+  std::optional<float> writing;
+  std::optional<GainTransition> gain_transition;
+};
+
+/// The deck that is open, if any, and the place in it.
+struct OpenDeck {
+  std::shared_ptr<const Deck> current;
+  /// As its file holds it.
+  std::shared_ptr<const Deck> saved;
+  /// The file that holds the deck as it is now: its own, or a draft.
+  std::string kept_in;
+  /// Its unsaved changes are in no file, since no draft could be written.
+  bool lacks_draft = false;
+  int slide = 0;
+  int cues = 0;  // of that slide, done so far
+  bool shows_panel = false;
+  float scroll = 0;
+
+  /// Its pretrained models, which arrive in the bundle, and those of them that need a download.
+  std::set<std::string> awaited, missing;
+  bool may_fetch = false;
+
+  bool has_unsaved_changes() const { return current && current != saved; }
+};
+
+enum class Quiz : std::uint8_t { none, asked, revealed };
+enum class PointerAid : std::uint8_t { none, spotlight, zoom };
+
+/// How the scene is shown to a room.
+struct Presentation {
+  bool is_on = false;
+  bool blank = false;
+  std::optional<bool> shows_notes;  // by default, if they can have a monitor of their own
+  bool shows_controls = false;      // the text and the size sliders
+  PointerAid aid = PointerAid::none;
+  int clock_starts = 0;
+  /// What presenting without a deck returns to.
+  std::shared_ptr<const Scene> prepared;
+
+  std::string caption;  // plain text, in place of the lesson's
+  Quiz quiz = Quiz::none;
+
+  /// While the lecturer's own question is open.
+  bool hides_results() const { return quiz == Quiz::asked && !caption.empty(); }
+};
+
+/// What the jobs are to work on, or with, beside the scene. Clearing a field stops that work.
+struct Work {
+  /// A model on its way. The scene changes to it only once it has loaded.
+  std::optional<std::string> opening;
+  /// The model whose download the user has agreed to, having seen its size.
+  std::string agreed_download;
+  /// Models that came with a file, or were preloaded for a deck. They are used in place of any others.
+  std::shared_ptr<const ModelBundle> bundle;
+  /// The experiment that the Lab is running, as it was begun.
+  lab::ResultPtr experiment;
+};
+
+struct CancelFileTask {};
+struct DeleteDrafts {};
+struct DeleteRun {
+  std::string path;
+};
+struct Quit {};
+/// Something to do once, outside the state. An action queues it, and the FileController carries it out.
+using Effect = std::variant<FileRequest, CancelFileTask, DeleteDrafts, DeleteRun, Quit>;
+
+/// The whole state of the program. With the models that it names, it decides every pixel.
+struct AppState {
+  std::shared_ptr<const Lesson> lesson;
+  Scene scene;
+  OpenDeck deck;
+  Playback playback;
+  Presentation presentation;
+  WindowState window;
+  Settings settings;
+  Work work;
+  /// Only while an action runs: the session then takes them into its queue.
+  std::vector<Effect> effects;
+};
+
+/// What undo brings back.
+struct Document {
+  Inputs inputs;
+  std::shared_ptr<const Deck> deck;
+
+  static Document of(const AppState& state) { return {state.scene.inputs, state.deck.current}; }
+};
+
+inline void request_file(AppState& state, FileRequest request) { state.effects.emplace_back(std::move(request)); }
+
+}  // namespace llmx

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "app/state/actions.hpp"
+
+/// The one table that the keys, the menus and the help screen read.
+namespace llmx {
+
+/// For the commands that a menu offers.
+enum class CommandId : std::uint8_t {
+  none,
+  open,
+  save,
+  save_scene,
+  save_deck_as,
+  close_deck,
+  new_deck,
+  delete_drafts,
+  export_file,
+  present,
+  present_from_start,
+  show_deck
+};
+
+/// Where a command's keys work.
+enum class Mode : std::uint8_t {
+  lesson,   // neither in the Lab, where a stray press would leave it, nor while presenting
+  editing,  // in the lesson and the Lab
+  presenting,
+  both,
+  dialog
+};
+
+struct Command {
+  CommandId id = CommandId::none;
+  Mode mode = Mode::editing;
+  /// Each is a printed character, or a name: Space, Left, Right, Up, Down, Home, End, PgUp, PgDn, F5, Esc. "Ctrl+" may
+  /// come first. The help screen and the menus show the first.
+  std::vector<std::string> keys = {};
+  std::string help = {};   // empty for a command that another's help covers
+  std::string label = {};  // in a menu
+  Action action;
+  bool first_key_works_while_typing = false;
+};
+
+/// Those whose keys work now.
+std::vector<Command> active_commands(const AppState& state, const Results& results);
+Command command_with(CommandId id);
+
+}  // namespace llmx

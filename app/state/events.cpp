@@ -1,0 +1,69 @@
+#include "app/state/events.hpp"
+
+#include <fmt/ranges.h>
+#include "app/state/actions.hpp"
+
+namespace llmx {
+namespace {
+
+struct EventHandler {
+  const Results& results;
+  AppState& state;
+
+  void show_error(const std::string& error) const { state.window.notice = {.text = error, .is_error = true}; }
+
+  void operator()(const ModelOpened& event) const {
+    actions::change_model(state, event.source, event.kind == lab::ModelKind::sandbox);
+    const lab::PromptsPtr& prompts = state.scene.inputs.prompts;
+    const lab::ShippedSet* set = prompts ? lab::find_shipped_set(prompts->name) : nullptr;
+    if (set != nullptr && set->reader != event.kind) actions::replace_prompts(state, nullptr);
+  }
+
+  void operator()(const ModelHasNotes& event) const {
+    state.window.notice = {.text = fmt::format("{}", fmt::join(event.notes, " "))};
+  }
+
+  void operator()(const OpeningFailed& event) const {
+    actions::give_up_opening(state, results);
+    show_error(event.error);
+  }
+
+  /// The sizes go back to those of the model that is still on screen.
+  void operator()(const TrainingFailed& event) const {
+    ModelChoice& choice = state.scene.inputs.model;
+    show_error(event.error);
+    choice.training = Training::withheld;
+    const ModelPtr& shown = results.model.model;
+    if (shown && shown->sandbox && shown->sandbox->recipe != choice.recipe)
+      actions::adopt_recipe(state, shown->sandbox->recipe);
+  }
+
+  void operator()(const DemonstrationFound& event) const { actions::demonstrate(state, event.role, event.skill); }
+
+  void operator()(const DecidingHeadsFound& event) const {
+    state.scene.group_input = std::exchange(state.scene.inputs.input, event.input);
+    actions::select(state, event.head_to_show);
+  }
+
+  void operator()(const ComparisonFailed& event) const {
+    show_error(event.error);
+    state.scene.compare.reset();
+  }
+
+  void operator()(const ExperimentAdvanced& event) const {
+    state.scene.lab.shown[event.result->plan.kind] = event.result;
+  }
+
+  void operator()(const ExperimentEnded& event) const {
+    if (!event.error.empty()) show_error(event.error);
+    state.work.experiment = nullptr;
+  }
+};
+
+}  // namespace
+
+void apply_event(const Event& event, const Results& results, AppState& state) {
+  std::visit(EventHandler{results, state}, event);
+}
+
+}  // namespace llmx

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "app/state/app_state.hpp"
+#include "app/state/results.hpp"
+
+/// What the jobs report that changes the state. They never edit it themselves.
+namespace llmx {
+
+struct ModelOpened {
+  std::string source;
+  lab::ModelKind kind;
+};
+/// What the user should know of how a model was opened.
+struct ModelHasNotes {
+  std::vector<std::string> notes;
+};
+struct OpeningFailed {
+  std::string error;
+};
+struct TrainingFailed {
+  std::string error;
+};
+/// A sentence that shows what a sandbox head is for, in place of the opening one.
+struct DemonstrationFound {
+  lab::HeadRole role;
+  int skill;
+};
+/// An example on which some heads decide the top word, in place of the opening one.
+struct DecidingHeadsFound {
+  Input input;
+  HeadId head_to_show;
+};
+struct ComparisonFailed {
+  std::string error;
+};
+struct ExperimentAdvanced {
+  lab::ResultPtr result;
+};
+struct ExperimentEnded {
+  std::string error;  // empty if it finished
+};
+
+using Event = std::variant<ModelOpened, ModelHasNotes, OpeningFailed, TrainingFailed, DemonstrationFound,
+                           DecidingHeadsFound, ComparisonFailed, ExperimentAdvanced, ExperimentEnded>;
+using Events = std::vector<Event>;
+
+void apply_event(const Event& event, const Results& results, AppState& state);
+
+}  // namespace llmx

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+#include "core/families/hub.hpp"
+#include "core/lab/prompt_sets.hpp"
+#include "core/math/thread_pool.hpp"
+
+namespace llmx {
+
+constexpr std::size_t kMostRecentFiles = 6;
+
+/// A file, or with no extension a folder, that only lacks a place.
+struct FileWriter {
+  std::string name, extension;
+  std::function<void(const fs::path&, const HubSettings&, const Compute&)> write;
+};
+
+/// Work with a file, as an action asks for it.
+struct FileRequest {
+  enum class Kind : std::uint8_t { open, open_reference, save_scene, save_deck, export_file, write };
+  Kind kind = Kind::open;
+  std::string path = {};    // the user is asked, if it is empty
+  int slide = 0, cues = 0;  // where to open a deck
+  std::shared_ptr<const FileWriter> writing = {};
+  /// For a file that is opened as a prompt set, whatever its name.
+  std::optional<lab::PromptOptions> prompt_options = {};
+
+  bool opens() const { return kind == Kind::open || kind == Kind::open_reference; }
+  bool operator==(const FileRequest&) const = default;
+};
+
+constexpr std::array<std::string_view, 5> kOpenableExtensions = {"json", "csv", "tsv", "jsonl", "txt"};
+
+/// The built-in file dialog.
+struct FileDialog {
+  FileRequest request;
+  std::string folder, name, extension;
+  std::vector<std::string> entries = {};  // folders first, each ending in a slash
+  std::string error_text = {};
+  bool may_replace = false;  // the user has been told that the file exists
+  float scroll = 0;
+  bool operator==(const FileDialog&) const = default;
+};
+
+/// What can be exported, apart from single figures.
+constexpr const char* kWholeScreen = "screen";
+constexpr const char* kStageAlone = "stage";
+constexpr const char* kAsPresented = "presenter";
+constexpr const char* kHandout = "handout";
+
+struct ExportChoice {
+  std::string subject = kStageAlone;  // or a figure's id
+  std::string format = "png";
+  std::string size;            // "1920x1080"; the subject's own, if empty
+  bool whole_step = false;     // in a film, in place of the beat
+  bool editable_text = false;  // in an SVG
+  bool is_film() const { return format == "mp4" || format == "gif"; }
+  bool is_data() const { return format == "csv" || format == "npy"; }
+  bool operator==(const ExportChoice&) const = default;
+};
+
+struct TaskProgress {
+  std::string task;
+  std::optional<float> share = {};
+  bool operator==(const TaskProgress&) const = default;
+};
+
+struct AppState;
+
+/// A dialog before work would be lost. Closing it does nothing.
+struct Confirmation {
+  struct Choice {
+    std::string id, label;
+    std::function<void(AppState&)> edit;
+  };
+  std::string title, text;      // plain
+  std::vector<Choice> choices;  // the safe one first
+};
+
+/// Dialogs, file work under way, and the files that the menu offers.
+struct FileUiState {
+  std::optional<FileDialog> dialog;
+  bool shows_export = false;
+  ExportChoice exporting;
+  std::optional<TaskProgress> progress;
+  std::vector<std::string> recent;
+  /// Decks that were changed and never saved: each one's file and title.
+  std::vector<std::pair<std::string, std::string>> drafts;
+
+  /// For each deck's file, its checksum as this window last read or wrote it.
+  std::map<std::string, std::string> deck_checksums;
+  std::shared_ptr<const Confirmation> confirmation;
+
+  void close_dialogs() {
+    dialog.reset();
+    confirmation.reset();
+    shows_export = false;
+  }
+  bool has_dialog() const { return dialog || shows_export || confirmation; }
+  bool operator==(const FileUiState&) const = default;
+};
+
+}  // namespace llmx

@@ -1,0 +1,184 @@
+#include "app/state/files/scene_json.hpp"
+
+#include "app/state/beat_numbers.hpp"
+#include "app/state/files/lab_json.hpp"
+#include "app/state/files/view_json.hpp"
+#include "core/base/checksum.hpp"
+#include "core/base/error.hpp"
+#include "core/base/system.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr std::array<std::string_view, 4> kOrigins = {"opening", "measured", "listed", "user"};
+constexpr std::array<std::string_view, 3> kQuizNames = {"none", "ask", "reveal"};
+
+/// A beat that has a number is written by it, so that version 0.1 can open the file too.
+void describe_moment(const Moment& moment, OrderedJson& json) {
+  json["step"] = moment.step;
+  const std::optional<int> number = number_of(moment);
+  json["beat"] = number ? OrderedJson(*number) : OrderedJson(moment.beat);
+  if (moment != moment.beat_end()) json["progress"] = json_number(moment.progress);
+}
+
+Moment read_moment(const Fields& fields, const Lesson& lesson) {
+  const auto progress = static_cast<float>(fields.number("progress", 0, 1, 1));
+  if (!fields.has("beat") || !fields.get("beat").is_string()) {
+    const std::vector<std::string_view> ids = numbered_beats(fields.integer("step", kFirstStep, kLastStep));
+    return lesson.within(lesson.end_of(ids[fields.integer("beat", 1, static_cast<int>(ids.size()), 1) - 1]), progress);
+  }
+  const auto step = fields.has("step") ? std::optional(fields.integer("step", kFirstStep, kLastStep)) : std::nullopt;
+  try {
+    return lesson.within(parse_beat(lesson, step, fields.text("beat")), progress);
+  } catch (const Error& error) {
+    throw Error("{}: {}", fields.source(), error.what());
+  }
+}
+
+void describe_input(const Input& input, OrderedJson& json) {
+  json["text"] = input.text;
+  if (input.ids) json["ids"] = *input.ids;
+  if (!input.decoder_ids.empty()) json["decoder_ids"] = input.decoder_ids;
+  json["bos"] = input.bos;
+  json["text_origin"] = kOrigins.at(static_cast<std::size_t>(input.origin));
+}
+
+Input read_input(const Fields& fields) {
+  Input input{fields.text("text"), std::nullopt, fields.flag("bos", true),
+              static_cast<TextOrigin>(fields.choice("text_origin", kOrigins, 2))};
+  if (fields.has("ids")) input.ids = fields.integers("ids", 0, kLargestInt);
+  if (fields.has("decoder_ids")) input.decoder_ids = fields.integers("decoder_ids", 0, kLargestInt);
+  return input;
+}
+
+OrderedJson describe_model(const ModelChoice& model, const fs::path& folder) {
+  OrderedJson json = {{"source", portable_source(model.source, folder)}};
+  if (!model.revision.empty()) json["revision"] = model.revision;
+  if (model.is_sandbox() || model.recipe != sandbox::Recipe()) json["sandbox"] = describe_recipe(model.recipe);
+  if (model.training == Training::never) json["trained"] = false;
+  if (!model.d_k_follows) json["d_k_follows"] = false;
+  return json;
+}
+
+ModelChoice read_model(const Fields& fields, const fs::path& folder) {
+  fields.allow_only({"source", "revision", "sandbox", "trained", "d_k_follows"});
+  ModelChoice model{resolve_source(fields.text("source", kSandboxSource), folder), fields.text("revision", "")};
+  if (!model.revision.empty() && !is_hex(model.revision, 40))
+    fields.reject("revision", "a commit's 40 hexadecimal digits");
+  if (fields.has("sandbox")) model.recipe = read_recipe(fields.object("sandbox"));
+  model.d_k_follows = fields.flag("d_k_follows", true) &&
+                      model.recipe.d_k == sandbox::default_d_k(model.recipe.heads, model.recipe.d_model);
+  model.training = fields.flag("trained", true) ? Training::requested : Training::never;
+  return model;
+}
+
+OrderedJson describe_answer(int step, const Answer& answer) {
+  OrderedJson json = {{"step", step}, {"choice", answer.choice + 1}, {"heads", describe_heads(answer.heads)}};
+  describe_input(answer.input, json);
+  return json;
+}
+
+std::pair<int, Answer> read_answer(const Fields& fields) {
+  fields.allow_only({"step", "choice", "heads", "text", "ids", "decoder_ids", "bos", "text_origin"});
+  return {fields.integer("step", 1, kLastStep),
+          {fields.integer("choice", 1, 2) - 1, read_input(fields), read_heads(fields, "heads")}};
+}
+
+Compare read_compare(const Fields& fields) {
+  fields.allow_only({"contest", "seed", "time"});
+  return {static_cast<lab::ComparisonKind>(fields.choice("contest", lab::kContestNames)),
+          fields.integer("seed", 0, lab::kContestSeeds - 1, 0), static_cast<float>(fields.number("time", 0, 1, 1))};
+}
+
+}  // namespace
+
+std::string portable_source(const std::string& source, const fs::path& folder) {
+  if (source == kSandboxSource || !is_folder(expand_home(source))) return source;
+  const fs::path whole = fs::absolute(expand_home(source)).lexically_normal();
+  const std::string relative = whole.lexically_relative(folder).string();
+  return relative.empty() || relative.starts_with("..") ? whole.string() : "./" + relative;
+}
+
+std::string resolve_source(const std::string& source, const fs::path& folder) {
+  return source.starts_with("./") || source.starts_with("../") ? (folder / source).lexically_normal().string() : source;
+}
+
+OrderedJson describe_scene(const Scene& scene, const fs::path& folder) {
+  OrderedJson json = {{"model", describe_model(scene.inputs.model, folder)}};
+  describe_input(scene.inputs.input, json);
+  describe_moment(scene.moment, json);
+  json["head"] = scene.inputs.chosen().name();
+  if (scene.inputs.token) json["token"] = *scene.inputs.token;
+  json["gains"] = describe_gains(scene.inputs.interventions.gains());
+  if (scene.inputs.interventions.switches != Switches())
+    json["switches"] = describe_switches(scene.inputs.interventions.switches);
+  if (const OrderedJson view = describe_view(scene.view); !view.empty()) json["view"] = view;
+  if (const auto& compare = scene.compare) {
+    json["compare"] = {{"contest", lab::kContestNames.at(static_cast<std::size_t>(compare->contest))},
+                       {"seed", compare->seed},
+                       {"time", json_number(compare->time)}};
+  }
+  for (const auto& [step, answer] : scene.answers) json["answers"].push_back(describe_answer(step, answer));
+  if (scene.group_input) json["deciding_heads"] = true;
+  if (scene.lab.open) json["lab"] = describe_lab(scene);
+  return json;
+}
+
+Scene read_scene(const Fields& fields, const fs::path& folder, const Lesson& lesson) {
+  fields.allow_only({"model", "text", "ids", "decoder_ids", "bos", "text_origin", "step", "beat", "progress", "head",
+                     "token", "gains", "switches", "view", "compare", "answers", "deciding_heads", "lab"});
+  Scene scene;
+  scene.inputs.model.training = Training::requested;
+  if (fields.has("model")) scene.inputs.model = read_model(fields.object("model"), folder);
+  scene.inputs.input = read_input(fields);
+  scene.moment = read_moment(fields, lesson);
+  if (fields.has("head")) {
+    const HeadId head = read_head(fields, "head", fields.get("head"));
+    scene.inputs.layer = head.block;
+    scene.inputs.stack = head.stack;
+    scene.inputs.head = head.index;
+  }
+  if (fields.has("token")) scene.inputs.token = fields.integer("token", 0, kLargestInt);
+  for (const auto& [head, gain] : fields.has("gains") ? read_gains(fields, "gains") : Gains())
+    scene.inputs.interventions.set_gain(head, gain);
+  if (fields.has("switches")) scene.inputs.interventions.switches = read_switches(fields.object("switches"));
+  if (fields.has("view")) scene.view = read_view(fields.object("view"));
+  if (fields.has("compare")) scene.compare = read_compare(fields.object("compare"));
+  if (fields.has("answers")) {
+    for (const Fields& answer : fields.objects("answers", "answer", kLastStep))
+      scene.answers.insert(read_answer(answer));
+  }
+  if (fields.has("lab")) read_lab(fields.object("lab"), scene);
+  if (fields.flag("deciding_heads", false)) scene.group_input = scene.inputs.input;
+  return scene;
+}
+
+OrderedJson describe_cue(const Cue& cue) {
+  OrderedJson json = OrderedJson::object();
+  if (cue.moment) describe_moment(*cue.moment, json);
+  if (cue.text) json["text"] = *cue.text;
+  if (cue.decoder_ids) json["decoder_ids"] = *cue.decoder_ids;
+  if (cue.head) json["head"] = cue.head->name();
+  if (cue.token) json["token"] = *cue.token;
+  if (cue.gains) json["gains"] = describe_gains(*cue.gains);
+  if (cue.switches) json["switches"] = describe_switches(*cue.switches);
+  if (cue.quiz != Quiz::none) json["quiz"] = kQuizNames.at(static_cast<std::size_t>(cue.quiz));
+  if (!cue.caption.empty()) json["caption"] = cue.caption;
+  return json;
+}
+
+Cue read_cue(const Fields& fields, const Lesson& lesson) {
+  fields.allow_only(
+      {"step", "beat", "progress", "text", "decoder_ids", "head", "token", "gains", "switches", "quiz", "caption"});
+  Cue cue{.quiz = static_cast<Quiz>(fields.choice("quiz", kQuizNames, 0)), .caption = fields.text("caption", "")};
+  if (fields.has("step") || fields.has("beat") || fields.has("progress")) cue.moment = read_moment(fields, lesson);
+  if (fields.has("text")) cue.text = fields.text("text");
+  if (fields.has("decoder_ids")) cue.decoder_ids = fields.integers("decoder_ids", 0, kLargestInt);
+  if (fields.has("head")) cue.head = read_head(fields, "head", fields.get("head"));
+  if (fields.has("token")) cue.token = fields.integer("token", 0, kLargestInt);
+  if (fields.has("gains")) cue.gains = read_gains(fields, "gains");
+  if (fields.has("switches")) cue.switches = read_switches(fields.object("switches"));
+  return cue;
+}
+
+}  // namespace llmx

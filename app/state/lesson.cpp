@@ -1,0 +1,70 @@
+#include "app/state/lesson.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr float kRounding = 1e-4F;
+
+}  // namespace
+
+int Lesson::index_of(const Moment& moment) const {
+  const std::vector<Beat>& beats = chapter(moment.step).beats;
+  return static_cast<int>(std::ranges::find(beats, moment.beat, &Beat::id) - beats.begin());
+}
+
+bool Lesson::needs(const Moment& moment, Measurement measurement) const {
+  return std::ranges::count(beat(moment).needs, measurement) > 0;
+}
+
+std::optional<Moment> Lesson::find(std::string_view id) const {
+  for (int step = kFirstStep; step <= kLastStep; ++step) {
+    const int index = index_of({.step = step, .beat = id});
+    if (index < beat_count(step)) return end_of(step, index);
+  }
+  return std::nullopt;
+}
+
+Moment Lesson::end_of(std::string_view id) const {
+  const std::optional<Moment> moment = find(id);
+  if (!moment) throw std::logic_error(fmt::format("The lesson has no beat {}", id));
+  return *moment;
+}
+
+Moment Lesson::within(const Moment& beat, float progress) const {
+  const int index = index_of(beat);
+  if (progress <= kRounding && index > 0) return end_of(beat.step, index - 1);
+  return {beat.step, beat.beat, progress < 1 - kRounding ? std::max(0.0F, progress) : 1};
+}
+
+Moment Lesson::at(int step, float time) const {
+  const float beats = time * beat_count(step);
+  const int index = std::clamp(static_cast<int>(beats), 0, beat_count(step) - 1);
+  return within(end_of(step, index), beats - index);
+}
+
+std::optional<Moment> Lesson::previous_rest(const Moment& moment) const {
+  if (const int index = index_of(moment); index > 0) return end_of(moment.step, index - 1);
+  if (moment.step > kFirstStep) return at(moment.step - 1, 1);
+  return std::nullopt;
+}
+
+std::optional<Moment> Lesson::next_rest(const Moment& moment) const {
+  if (moment.progress < 1) return moment.beat_end();
+  if (const int index = index_of(moment) + 1; index < beat_count(moment.step)) return end_of(moment.step, index);
+  if (moment.step < kLastStep) return end_of(moment.step + 1, 0);
+  return std::nullopt;
+}
+
+Moment Lesson::after(Moment moment, float seconds, const Moment& until) const {
+  while (seconds > 0 && moment != until) {
+    const std::optional<Moment> rest = next_rest(moment);
+    if (!rest) break;
+    const float start = moment.progress < 1 ? moment.progress : 0;
+    const float duration = chapter(rest->step).seconds_per_beat;
+    moment = {rest->step, rest->beat, std::min(1.0F, start + seconds / duration)};
+    seconds -= (1 - start) * duration;
+  }
+  return moment;
+}
+
+}  // namespace llmx

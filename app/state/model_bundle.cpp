@@ -1,0 +1,44 @@
+#include "app/state/model_bundle.hpp"
+
+namespace llmx {
+
+bool is_choice(const Model& model, const ModelChoice& choice) {
+  if (model.name != choice.source) return false;
+  if (!choice.is_sandbox())
+    return choice.revision.empty() || model.revision.empty() || choice.revision == model.revision ||
+           choice.revision == model.reference;
+  return model.sandbox && model.sandbox->recipe == choice.recipe && choice.training != Training::never;
+}
+
+ModelBundle ModelBundle::shown_in(const Results& results) {
+  ModelBundle shown;
+  if (const ModelPtr& model = results.model.model; model && (!model->sandbox || model->sandbox->trained()))
+    shown.models = {model};
+  if (results.lesson.comparison && results.lesson.comparison->finished())
+    shown.comparisons = {results.lesson.comparison};
+  return shown;
+}
+
+ModelBundle ModelBundle::followed_by(const ModelBundle* other) const {
+  ModelBundle both = *this;
+  if (other == nullptr) return both;
+  std::ranges::copy_if(other->models, std::back_inserter(both.models),
+                       [&](const auto& model) { return std::ranges::count(models, model) == 0; });
+  std::ranges::copy_if(other->comparisons, std::back_inserter(both.comparisons),
+                       [&](const auto& kept) { return std::ranges::count(comparisons, kept) == 0; });
+  return both;
+}
+
+ModelPtr ModelBundle::model_for(const ModelChoice& choice) const {
+  const auto found = std::ranges::find_if(models, [&](const ModelPtr& model) { return is_choice(*model, choice); });
+  return found == models.end() ? nullptr : *found;
+}
+
+std::shared_ptr<const lab::Comparison> ModelBundle::comparison_for(lab::ComparisonKind contest,
+                                                                   const sandbox::Recipe& usual) const {
+  const auto found = std::ranges::find_if(
+      comparisons, [&](const auto& kept) { return kept->contest == contest && kept->sides[0].recipe == usual; });
+  return found == comparisons.end() ? nullptr : *found;
+}
+
+}  // namespace llmx

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "app/state/results.hpp"
+
+namespace llmx {
+
+/// Whether a finished model is the one that a scene names.
+bool is_choice(const Model& model, const ModelChoice& choice);
+
+/// Trained models and finished comparisons, ready in memory.
+struct ModelBundle {
+  std::vector<ModelPtr> models;
+  std::vector<std::shared_ptr<const lab::Comparison>> comparisons;
+
+  /// The model and the comparison on screen, if they are finished.
+  static ModelBundle shown_in(const Results& results);
+  /// Its own things come first. `other` may be null.
+  ModelBundle followed_by(const ModelBundle* other) const;
+
+  /// Both are null for what it does not hold.
+  ModelPtr model_for(const ModelChoice& choice) const;
+  std::shared_ptr<const lab::Comparison> comparison_for(lab::ComparisonKind contest,
+                                                        const sandbox::Recipe& usual) const;
+};
+
+}  // namespace llmx

@@ -1,0 +1,38 @@
+#include "app/state/preload_list.hpp"
+
+namespace llmx {
+namespace {
+
+template <class Item>
+void add_once(std::vector<Item>& items, const Item& item) {
+  if (std::ranges::count(items, item) == 0) items.push_back(item);
+}
+
+bool shows_model_without_projection(const Slide& slide, const Lesson& lesson) {
+  const auto shows = [&](const Moment& moment) { return lesson.needs(moment, Measurement::projection); };
+  return shows(slide.scene.moment) ||
+         std::ranges::any_of(slide.script, [&](const Cue& cue) { return cue.moment && shows(*cue.moment); });
+}
+
+}  // namespace
+
+PreloadList PreloadList::of(const std::vector<Slide>& slides, const Lesson& lesson) {
+  PreloadList list;
+  for (const Slide& slide : slides) {
+    const ModelChoice& choice = slide.scene.inputs.model;
+    if (const auto& compare = slide.scene.compare)
+      add_once(list.contests, {compare->contest, lab::contest_recipe(choice.recipe)});
+    if (!choice.is_sandbox()) {
+      add_once(list.models, {choice.source, choice.revision});
+    } else if (choice.training != Training::never) {
+      sandbox::Recipe recipe = choice.recipe;
+      add_once(list.models, {.recipe = recipe});
+      recipe.output_projection = false;
+      if (recipe.heads * recipe.d_k == recipe.d_model && shows_model_without_projection(slide, lesson))
+        add_once(list.models, {.recipe = recipe});
+    }
+  }
+  return list;
+}
+
+}  // namespace llmx

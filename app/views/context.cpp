@@ -1,0 +1,22 @@
+#include "app/views/context.hpp"
+#include "app/views/traits.hpp"
+
+namespace llmx {
+
+std::string activation_title(Activation activation) {
+  return std::array{"GELU", "GELU", "ReLU", "SiLU"}.at(static_cast<std::size_t>(activation));
+}
+
+std::string Context::say(const std::string& key, Values values) const {
+  values.merge(results.run ? common_values(config(), run().length(), head(), run().tokens[token()].label)
+                           : common_values(state.scene.inputs.model.recipe.config(0), 0, {}, ""));
+  if (results.run) values["keys"] = std::to_string(run().key_count());
+  for (const std::string_view trait :
+       results.run ? traits_of(config(), run().layer) : std::vector<std::string_view>()) {
+    if (const std::string variant = fmt::format("{}@{}", key, trait); lesson_text.has(variant))
+      return lesson_text.text(variant, values);
+  }
+  return lesson_text.text(key, values);
+}
+
+}  // namespace llmx

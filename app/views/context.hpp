@@ -1,0 +1,71 @@
+#pragma once
+
+#include "app/state/actions.hpp"
+#include "app/views/lesson_text.hpp"
+#include "app/views/parts/arithmetic.hpp"
+#include "app/widgets/forms.hpp"
+
+namespace llmx {
+
+/// What the pointer rests on.
+struct Pointing {
+  std::string term;
+  std::optional<Index> token;
+
+  bool operator==(const Pointing&) const = default;
+};
+
+/// Who the picture is for. A room and a slide get fewer things, larger.
+enum class Audience : std::uint8_t { single_user, room, print };
+
+/// All that a screen is drawn from. The same context always gives the same drawing.
+struct Context {
+  const AppState& state;
+  const Results& results;
+  const LessonText& lesson_text;
+  Pointing pointing = {};
+  /// Of the cell that is being inspected.
+  const Arithmetic* arithmetic = nullptr;
+
+  Audience audience = Audience::single_user;
+  /// Markup that takes the place of the beat's caption.
+  std::string own_caption = {};
+
+  /// Not in an exported figure, whose reader has chosen nothing.
+  bool marks_choice = true;
+
+  const Scene& scene = state.scene;
+
+  const Lesson& lesson() const { return *state.lesson; }
+  FieldFocus field_focus() const {
+    return {state.window.editing, [](AppState& edited) -> std::string& { return edited.window.editing; }};
+  }
+  bool is_lean() const { return audience != Audience::single_user; }
+
+  // The rest need results.run.
+  const Run& run() const { return *results.run; }
+  const Config& config() const { return run().config(); }
+  HeadId head() const { return run().head_id(run().head); }
+  /// The token being followed. With the mask off, step 4 starts from the middle, since the last has nothing to peek at.
+  Index token() const {
+    const bool peeks =
+        !scene.inputs.token && scene.moment.step == kAttentionStep && config().is_causal(run().layer) && !run().masks();
+    return peeks ? run().length() / 2 : run().followed(scene.inputs.token, scene.moment.step);
+  }
+  /// The same, unless the pointer rests on another.
+  Index pointed_token() const { return std::min(pointing.token.value_or(token()), run().length() - 1); }
+  std::string token_text(Index at) const { return literal(run().tokens[at].label); }
+  std::string quoted_token(Index at) const { return in_quotes(run().tokens[at].label); }
+  std::string key_text(Index at) const { return literal(run().keys[at].label); }
+  /// What a logit stands for.
+  std::string word(TokenId id) const { return output_label(run().model->vocabulary, id); }
+  /// "2" in a model of one layer, otherwise "9.6".
+  std::string head_name(const HeadId& id) const { return config().layers > 1 ? id.name() : std::to_string(id.index); }
+
+  /// A lesson entry in the wording that is true of this layer, with the model's sizes and `values` filled in.
+  std::string say(const std::string& key, Values values = {}) const;
+};
+
+std::string activation_title(Activation activation);
+
+}  // namespace llmx

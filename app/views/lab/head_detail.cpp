@@ -1,0 +1,157 @@
+#include <fmt/format.h>
+#include <numeric>
+#include "app/views/lab/lab.hpp"
+#include "app/views/parts/figure.hpp"
+#include "app/views/parts/gain_slider.hpp"
+#include "app/views/parts/heads.hpp"
+
+namespace llmx {
+namespace {
+
+/// Every prompt if they fit, and otherwise evenly spaced ranks from the lowest effect to the highest. Evenly spaced
+/// rows would mislead, since sets often cycle through their kinds of prompt.
+std::vector<std::size_t> rows_to_show(const lab::ExperimentResult& record, const lab::ResultRow& line,
+                                      std::size_t room) {
+  std::vector<std::size_t> rows(line.values.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  if (rows.size() <= room) return rows;
+  std::erase_if(rows, [&](std::size_t row) { return std::isnan(record.effect(line, row)); });
+  std::ranges::stable_sort(rows, {}, [&](std::size_t row) { return record.effect(line, row); });
+  if (rows.size() <= room) return rows;
+  std::vector<std::size_t> spaced(room);
+  for (std::size_t bar = 0; bar < room; ++bar) spaced[bar] = rows[bar * (rows.size() - 1) / (room - 1)];
+  return spaced;
+}
+
+void draw_per_prompt(Stage& stage, Rect area, const lab::ResultPtr& kept, const lab::ResultRow& line) {
+  Canvas& canvas = stage.canvas;
+  const lab::ExperimentResult& record = *kept;
+  const auto rows = rows_to_show(record, line, static_cast<std::size_t>(std::max(2.0F, area.w / 4)));
+  if (rows.empty()) return;
+  const std::size_t count = rows.size();
+  float low = 0;
+  float high = 1e-6F;
+  for (const std::size_t row : rows) {
+    low = std::fmin(low, record.effect(line, row));
+    high = std::fmax(high, record.effect(line, row));
+  }
+  canvas.figure({"per-prompt", "The chosen head's effect on each prompt", area});
+  const Rect heading = area.take_top(20, 3);
+  canvas.text("detail/prompts", heading.left_middle(),
+              count < line.values.size() ? "On the prompts, sorted" : "On each prompt", {13, {}, Align::left, true});
+  canvas.text("detail/range", heading.right_middle(),
+              fmt::format("{} to {}", short_number(low), short_number(high > 1e-6F ? high : 0)),
+              stage.note(Align::right));
+  const auto y_of = [&](float value) { return mix(area.bottom(), area.y, ramp(value, low, high)); };
+  for (std::size_t bar = 0; bar < count; ++bar) {
+    const float effect = record.effect(line, rows[bar]);
+    const std::string id = fmt::format("detail/prompt{}", bar);
+    const std::string prompt = record.plan.prompts->text_of(rows[bar]);
+    const Rect slot = area.column(bar, count);
+    if (stage.marks_choice && prompt == stage.scene.inputs.input.text)
+      canvas.box(id + "/shown", slot, {stage.theme.accent_wash});
+    if (std::isnan(effect)) continue;
+    canvas.box(
+        id,
+        Rect::between(slot.x + 0.5F, y_of(std::max(0.0F, effect)), slot.right() - 0.5F, y_of(std::min(0.0F, effect))),
+        {effect < 0 ? stage.theme.negative : stage.theme.positive});
+  }
+  canvas.box("detail/zero", {area.x, y_of(0) - 0.5F, area.w, 1}, {stage.theme.frame});
+
+  const auto row_at = [=](Vec2 point) {
+    return rows[std::min(count - 1, static_cast<std::size_t>(ramp(point.x, area.x, area.right()) * count))];
+  };
+  Control& control = canvas.control("detail/prompts", area);
+  control.cells = {static_cast<float>(count), 1};
+  control.tooltip = [kept, &line, row_at](Vec2 point) {
+    const float effect = kept->effect(line, row_at(point));
+    return fmt::format("{}\n*{}*. Click to read this prompt.",
+                       literal(excerpt(kept->plan.prompts->text_of(row_at(point)), 300)),
+                       std::isnan(effect) ? "Not measured" : number(effect, 3));
+  };
+  control.on_click = [kept, row_at](const Pointer& pointer) -> Action {
+    return [text = kept->plan.prompts->text_of(row_at(pointer.at))](AppState& state) {
+      actions::set_text(state, text, TextOrigin::listed);
+    };
+  };
+}
+
+/// The pattern is that of the text on screen, which need not be one of the prompts that the effect was measured on.
+void draw_text_source(Stage& stage, Rect row, const lab::PromptsPtr& prompts) {
+  if (const auto own = lab_actions::row_on_screen(stage.state, *prompts)) {
+    stage.canvas.text("detail/source", row.left_middle(), fmt::format("On prompt {} of this set", *own + 1),
+                      stage.note());
+    return;
+  }
+  take_button(stage.canvas, "detail/read-prompt", row, Align::right,
+              {.label = "Read one",
+               .action = [prompts](AppState& state) { lab_actions::read_a_prompt(state, *prompts); },
+               .size = kSmallText});
+  stage.canvas.text("detail/source", row.left_middle(), "*Not a prompt of this set*",
+                    {kSmallText, stage.theme.warning});
+}
+
+std::string describe_promoted(const Stage& stage) {
+  if (!stage.config().predicts()) return "";
+  if (stage.head().stack == Stack::encoder) return "It reaches the output only through cross-attention.";
+  if (!stage.results.lab.promoted) return stage.say("common.measuring");
+  std::string words;
+  for (const auto& [token, logit] : *stage.results.lab.promoted)
+    words += fmt::format("{}*{}*\u00A0+{}", words.empty() ? "" : ", ", literal(excerpt(stage.word(token), 16)),
+                         number(logit, 1));
+  return words.empty() ? "Here it promotes nothing." : "Here it promotes " + words;
+}
+
+}  // namespace
+
+void draw_head_detail(Canvas& canvas, const Context& context, const lab::ResultPtr& record, Rect area) {
+  Stage stage{context, canvas, canvas.theme, area, context.scene.moment};
+  const Run& run = context.run();
+  const HeadId head = context.head();
+  const lab::ResultRow* line = record && lab_actions::is_about(*record, *run.model) ? line_of(*record, head) : nullptr;
+
+  Rect title = area.take_top(24);
+  title.take_left(canvas
+                      .text("detail/title", title.left_middle(), "Head " + head.name(),
+                            {16, canvas.theme.head_ink(head.index), Align::left, true})
+                      .w,
+                  8);
+  const RoleText role = describe_role(context, head.index);
+  canvas.best_fit("detail/role", title.right_middle(), {role.full, role.brief},
+                  shortenable({13, canvas.theme.muted, Align::right, false, title.w}));
+  set_tooltip(canvas.control("detail/role", title), role.explanation);
+  const char* what = record && record->plan.kind == lab::Kind::heads ? "Push " : "Effect ";
+  canvas.text("detail/effect", area.take_top(20, 4).left_middle(),
+              line != nullptr ? what + interval_text(line->effect) : "Not measured yet",
+              shortenable({13, line != nullptr ? Color() : canvas.theme.muted, Align::left, false, area.w}));
+
+  Rect gain = area.take_bottom(24, 4);
+  canvas.text("detail/gain", gain.take_left(66).left_middle(),
+              fmt::format("gain *{:.2f}*", context.scene.inputs.interventions.gain(head)), {13});
+  draw_gain_slider(canvas, fmt::format("gain{}", head.index), gain, {head}, context.state);
+  const Rect promoted = area.take_bottom(54, 6);
+  {
+    const auto inside = canvas.clipped(promoted);
+    canvas.paragraph("detail/promotes", promoted, describe_promoted(stage), {13});
+  }
+  if (line != nullptr) draw_per_prompt(stage, area.take_bottom(std::max(78.0F, area.h * 0.22F), 8), record, *line);
+
+  TensorView band = stage.view(Tensor::w_o, head.index);
+  band.title = "Its band";
+  Rect band_area = area.take_bottom(52, 8);
+  draw_heading(stage, band.id, band, band_area.take_top(20, 2), band.shape(), false);
+  draw_cells(stage, band, band_area);
+
+  const TensorView pattern = stage.view(Tensor::pattern, head.index);
+  draw_heading(stage, pattern.id, pattern, area.take_top(20, 3), pattern.shape(), false);
+  if (line != nullptr) draw_text_source(stage, area.take_top(20, 3), record->plan.prompts);
+  const Index query = stage.pointed_token();
+  const float room = token_label_room(stage, 56);
+  const float side = std::min(area.w - room, area.h - room + 8);
+  const Rect cells{area.x + room, area.y, area.w - room, side};
+  draw_cells(stage, pattern, cells);
+  draw_token_labels(stage, "detail/queries", cells, {false, room});
+  draw_key_labels(stage, "detail/keys", cells, room - 8, strongest_key(run, head.index, query));
+}
+
+}  // namespace llmx

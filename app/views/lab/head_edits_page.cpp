@@ -1,0 +1,107 @@
+#include <fmt/format.h>
+#include "app/views/lab/lab.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr std::array<const char*, 5> kWayTitles = {"Pruned", "Damped", "Capped", "Fine-tuned", "Auxiliary loss"};
+constexpr std::array<const char*, 4> kSizeNames = {"activation", "band norm", "contribution", "parameters"};
+constexpr int kRows = sandbox::kSkillCount + kSizeNames.size();
+
+void draw_checkup(Stage& stage, const std::string& id, const Rect& area, const lab::HeadStats& now,
+                  const lab::HeadStats& before) {
+  Canvas& canvas = stage.canvas;
+  const std::array<std::pair<float, float>, 3> sizes = {
+      {{now.activation, before.activation}, {now.band, before.band}, {now.contribution, before.contribution}}};
+  for (int index = 0; index + 1 < kRows; ++index) {
+    const bool is_skill = index < sandbox::kSkillCount;
+    const auto [value, earlier] =
+        is_skill ? std::pair(now.skills.at(index), before.skills.at(index)) : sizes.at(index - sandbox::kSkillCount);
+    const float full = is_skill ? 1 : std::max(1e-9F, 1.25F * earlier);
+    const std::string row_id = fmt::format("{}/{}", id, index);
+    Rect row = area.row(index, kRows);
+    canvas.text(row_id + "/value", row.take_right(38, 4).right_middle(),
+                is_skill ? percent(value) : number(value, value < 10 ? 2 : 0), {13, {}, Align::right, is_skill});
+    const Rect bar = row.at_most(row.w, 11);
+    const Color skill_color = value < earlier - lab::kBrokenDrop ? stage.theme.negative : stage.theme.accent;
+    draw_bar(canvas, row_id, bar, value / full, earlier / full,
+             is_skill ? skill_color : stage.theme.head(stage.scene.lab.operation.head.index));
+    if (is_skill)
+      canvas.box(row_id + "/chance",
+                 Rect::around({bar.x + bar.w * sandbox::kSkills.at(index).chance, bar.mid_y()}, 4, 17),
+                 {stage.theme.ink, stage.theme.panel});
+  }
+  canvas.text(id + "/parameters", area.row(kRows - 1, kRows).right_middle(), grouped(now.parameters),
+              {13, {}, Align::right, now.parameters != before.parameters});
+}
+
+void draw_gains(Stage& stage) {
+  HeadMap map{"Gain, less 1", stage.config().grid(), Matrix::Zero(stage.config().layers, stage.config().heads)};
+  for (const auto& [head, gain] : stage.run().interventions.gains()) map[head] = gain - 1;
+  map.tooltip = [gains = stage.run().interventions](const HeadId& head) {
+    return fmt::format("Head {}: gain *{:.2f}*. Click to mute it, or to bring it back.", head.name(), gains.gain(head));
+  };
+  map.on_click = [](const HeadId& head) -> Action {
+    return [head](AppState& state) { actions::toggle_mute(state, head); };
+  };
+  draw_map(stage, stage.area.at_most(1.3F * stage.area.h, stage.area.h), map);
+  stage.caption = fmt::format("The checkpoint will have {} changed.",
+                              counted(std::ssize(stage.run().interventions.gains()), "head"));
+}
+
+}  // namespace
+
+void draw_edited_models(Stage& stage) {
+  if (!stage.run().model->sandbox) return draw_gains(stage);
+  if (!stage.results.lab.edited_models) {
+    draw_run_heading(stage, nullptr);
+    return;
+  }
+  Canvas& canvas = stage.canvas;
+  const std::vector<EditedModel>& edited_models = *stage.results.lab.edited_models;
+  const lab::HeadEdit& operation = stage.scene.lab.operation;
+  Rect area = stage.area;
+  const Rect buttons = stage.is_lean() ? Rect() : area.take_bottom(28, 8);
+  canvas.figure({"ways", "Every way to act on the head", area});
+  const Rect headings = area.take_top(stage.is_lean() ? 26 : 116, 4);
+  const Rect names = area.take_left(84);
+  for (int index = 0; index < kRows; ++index) {
+    const Rect row = names.row(index, kRows);
+    if (index % sandbox::kSkillCount == 0)
+      canvas.box(fmt::format("ways/rule{}", index), {row.x, row.y, area.right() - row.x, 1}, {stage.theme.border});
+    canvas.text(
+        fmt::format("ways/name{}", index), row.left_middle(),
+        index < sandbox::kSkillCount ? sandbox::kSkills.at(index).name : kSizeNames.at(index - sandbox::kSkillCount),
+        {13});
+  }
+
+  for (std::size_t at = 0; at <= kWayTitles.size(); ++at) {
+    const std::string id = fmt::format("ways/{}", at == 0 ? "trained" : lab::kEditMethodNames.at(at - 1));
+    const Rect column = area.column(at, kWayTitles.size() + 1, 14);
+    canvas.text(id + "/name", {column.x, headings.y + 11}, at == 0 ? "As trained" : kWayTitles.at(at - 1),
+                {14, {}, Align::left, true});
+    const std::string about =
+        at == 0 ? "Head " + stage.head_name(operation.head) + ", before any change."
+                : literal(lab::describe_edit(static_cast<lab::EditMethod>(at - 1), operation, stage.config()));
+    if (!stage.is_lean())
+      canvas.paragraph(id + "/about", {column.x, headings.y + 24, column.w, 0}, about, stage.note());
+    if (at >= edited_models.size() || !edited_models[at].model) {
+      canvas.paragraph(id + "/state", column.at_most(column.w, 140),
+                       at < edited_models.size() ? literal(edited_models[at].error) : stage.say("common.measuring"),
+                       stage.note(Align::centre));
+      continue;
+    }
+    draw_checkup(stage, id, column, edited_models[at].stats, edited_models[0].stats);
+    if (at > 0 && !stage.is_lean())
+      draw_button(canvas, id + "/save", {column.x, buttons.y, column.w, buttons.h},
+                  {"Save…",
+                   Icon::none,
+                   lab_actions::save_model(edited_models[at].model, {},
+                                           fmt::format("sandbox-{}", lab::kEditMethodNames.at(at - 1))),
+                   {},
+                   "As a folder, which the model menu opens"});
+  }
+  stage.caption = stage.say("lab.act.caption");
+}
+
+}  // namespace llmx

@@ -1,0 +1,199 @@
+#include <fmt/format.h>
+#include "app/views/lab/lab.hpp"
+#include "app/widgets/forms.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr float kCellsHeight = 31;
+constexpr float kCheckHeight = 20;
+constexpr float kRowHeight = kCellsHeight + kCheckHeight + 5;
+constexpr float kNumberWidth = 44;
+constexpr float kRemoveWidth = 28;
+
+/// One for each column. Those that hold sentences share what the others leave.
+std::vector<Rect> cells_of(Rect row, const std::vector<std::string>& columns) {
+  row.take_left(kNumberWidth);
+  row.take_right(kRemoveWidth);
+  const auto fixed_width = [whole = row.w](const std::string& name) {
+    if (name == "group" || name == "position") return 86.0F;
+    return name.starts_with("answer") || name.starts_with("wrong") ? std::clamp(0.14F * whole, 104.0F, 200.0F) : 0;
+  };
+  float rest = row.w;
+  for (const std::string& column : columns) rest -= fixed_width(column) + 4;
+  const float wide = rest / static_cast<float>(std::ranges::count(columns, 0, fixed_width));
+  std::vector<Rect> cells;
+  cells.reserve(columns.size());
+  for (const std::string& column : columns)
+    cells.push_back(row.take_left(fixed_width(column) > 0 ? fixed_width(column) : wide, 4));
+  return cells;
+}
+
+Rect check_area_of(const Rect& row) {
+  return {row.x + kNumberWidth, row.y, row.w - kNumberWidth - kRemoveWidth - 4, kCheckHeight};
+}
+
+const lab::Problem* problem_of(const Results& results, std::size_t row) {
+  if (!results.lab.findings) return nullptr;
+  const auto found = std::ranges::lower_bound(results.lab.findings->problems, row, {}, &lab::Problem::row);
+  return found != results.lab.findings->problems.end() && found->row == row ? &*found : nullptr;
+}
+
+void draw_row(Canvas& canvas, const Context& context, std::size_t row, Rect rect) {
+  const Results& results = context.results;
+  const lab::PromptsPtr& prompts = results.lab.prompts;
+  const std::string id = fmt::format("prompts/{}", row);
+  const lab::Problem* problem = problem_of(results, row);
+  if (problem != nullptr) canvas.box(id + "/fault", rect.inset(0, 1), {canvas.theme.error_wash, canvas.theme.error, 6});
+
+  Rect line = rect.take_top(kCellsHeight).inset(0, 2);
+  const std::vector<std::string> columns = lab_actions::columns_to_edit(*prompts);
+  const std::vector<Rect> cells = cells_of(line, columns);
+  const Rect number = line.take_left(kNumberWidth);
+  canvas.text(id + "/number", {number.right() - 6, number.mid_y()},
+              std::to_string(row + 1) + (problem != nullptr ? " !" : ""),
+              {kSmallText, problem != nullptr ? canvas.theme.error : canvas.theme.muted, Align::right});
+  add_click(
+      canvas, id + "/number", number,
+      [prompt = prompts->text_of(row)](AppState& state) { actions::set_text(state, prompt, TextOrigin::listed); },
+      problem != nullptr ? literal(problem->text) : "Read this prompt");
+  for (std::size_t at = 0; at < columns.size(); ++at) {
+    const auto set = [prompts, row, column = columns[at]](AppState& state, const std::string& text) {
+      lab_actions::edit_prompts(prompts, [&](Table& table) { table.set(row, column, text); }).edit(state);
+    };
+    draw_field(canvas, context.field_focus(), fmt::format("{}/{}", id, columns[at]), cells[at],
+               {prompts->table.cell(row, columns[at]), "", set});
+  }
+  const auto remove = lab_actions::edit_prompts(
+      prompts, [row](Table& table) { table.rows.erase(table.rows.begin() + static_cast<Index>(row)); });
+  draw_button(canvas, id + "/remove", line.take_right(kRemoveWidth - 2),
+              {"", Icon::close, remove, {}, "Remove this row", Button::Look::plain});
+
+  const Rect below = check_area_of(rect);
+  if (problem != nullptr) {
+    canvas.text(id + "/problem", below.left_middle(), literal(excerpt(problem->text, 300)),
+                shortenable({kSmallText, canvas.theme.error, Align::left, false, below.w}));
+  } else if (results.lab.checked && results.lab.checked->contains(row)) {
+    draw_checked_row(canvas, context, id, below, cells, &results.lab.checked->at(row));
+  }
+}
+
+void draw_headings(Stage& stage, Rect& area) {
+  const lab::PromptsPtr& prompts = stage.results.lab.prompts;
+  const std::vector<std::string> columns = lab_actions::columns_to_edit(*prompts);
+  const std::vector<Rect> cells = cells_of(area.take_top(24), columns);
+  for (std::size_t at = 0; at < columns.size(); ++at) {
+    const std::string id = "lab/column/" + columns[at];
+    Rect cell = cells[at];
+    if (!prompts->file) {
+      stage.canvas.text(id, cell.left_middle() + Vec2{2, 0}, literal(columns[at]), {13, {}, Align::left, true});
+      continue;
+    }
+    const Button button{.label = literal(columns[at]),
+                        .icon = Icon::down,
+                        .menu = [prompts, column = columns[at]] { return column_menu(*prompts, column); },
+                        .tooltip = "Choose which of the file's columns this is",
+                        .look = Button::Look::plain};
+    draw_button(stage.canvas, id, cell.take_left(std::min(cell.w + 4, button_width(stage.canvas, button))), button);
+  }
+  draw_checked_row(stage.canvas, stage, "lab/checked", check_area_of(area.take_top(kCheckHeight, 2)), cells, nullptr);
+}
+
+/// Cut off the bottom of `area`.
+void draw_findings(Stage& stage, Rect& area) {
+  constexpr std::size_t kShown = 3;
+  const Results& results = stage.results;
+  std::vector<std::string> texts = results.lab.findings ? results.lab.findings->warnings : std::vector<std::string>();
+  const bool is_error = !results.lab.findings.error.empty();
+  if (is_error) texts = {results.lab.findings.error};
+  if (texts.empty()) return;
+  std::string markup;
+  for (const std::string& text : std::span(texts).first(std::min(kShown, texts.size())))
+    markup += (markup.empty() ? "" : "\n") + literal(excerpt(text, 500));
+  if (texts.size() > kShown)
+    markup += fmt::format("\nAnd {}.", counted(std::ssize(texts) - static_cast<Index>(kShown), "more warning"));
+  const TextStyle style{13, is_error ? stage.theme.error : stage.theme.warning};
+  const Rect strip = area.take_bottom(stage.canvas.paragraph_height(area.w - 24, markup, style) + 12, 6);
+  stage.canvas.box("lab/warnings", strip, {is_error ? stage.theme.error_wash : stage.theme.warning_wash, {}, 7});
+  stage.canvas.paragraph("lab/warnings/text", strip.inset(12, 6), markup, style);
+}
+
+std::string describe_set(const Stage& stage) {
+  const Results& results = stage.results;
+  const std::size_t rows = results.lab.prompts->table.rows.size();
+  if (results.lab.findings && !results.lab.findings->problems.empty()) {
+    const lab::Problem& first = results.lab.findings->problems.front();
+    return fmt::format("*{} of {} rows cannot be used* as the sweep is set. Row {}: {}",
+                       results.lab.findings->problems.size(), rows, first.row + 1, literal(excerpt(first.text, 160)));
+  }
+  std::string text =
+      fmt::format("{}: {}.", prompts_title(*results.lab.prompts), counted(static_cast<Index>(rows), "prompt"));
+  if (!results.lab.checked || results.lab.checked->empty()) return text;
+  std::vector<lab::CheckedRow> scores;
+  for (const auto& [row, checked] : *results.lab.checked) scores.push_back({{}, checked.score});
+  lab::ExperimentResult unchanged{.plan = lab_actions::plan_of(stage.state, results, lab::Kind::sweep)};
+  unchanged.begin_token = lab::begin_token_of(stage.run().model->vocabulary, unchanged.plan.bos);
+  const float accuracy = lab::mean_over(scores, &lab::TokenizedPrompts::Score::correct);
+  return text + fmt::format(" {} *{}*{}{}  ·  {}.", metric_title(unchanged.plan),
+                            number(lab::mean_over(scores, &lab::TokenizedPrompts::Score::value), 3),
+                            std::isnan(accuracy) ? "" : fmt::format(", {} correct", percent(accuracy)),
+                            scores.size() < rows ? fmt::format(", on the first {}", grouped(std::ssize(scores))) : "",
+                            run_conditions(unchanged));
+}
+
+}  // namespace
+
+Menu column_menu(const lab::PromptSet& prompts, const std::string& column) {
+  // A heading also offers what may stand in its place.
+  const std::map<std::string, std::pair<std::string, const char*>> others = {
+      {"prompt", {"good", "Or as a whole sentence, the good one"}},
+      {"good", {"prompt", "Or as a prompt"}},
+      {"answer", {"answer_id", "Or as token ids"}},
+      {"answer_id", {"answer", "Or as text"}},
+      {"wrong", {"wrong_id", "Or as token ids"}},
+      {"wrong_id", {"wrong", "Or as text"}}};
+  Menu menu;
+  if (!prompts.file) return menu;
+  const lab::PromptFile& file = *prompts.file;
+  const auto add_choices = [&](const std::string& ours) {
+    for (std::size_t at = 0; at < file.columns.size(); ++at) {
+      const std::string& theirs = file.columns[at];
+      const auto choose = [&](lab::PromptOptions& options) {
+        if (others.contains(ours)) options.columns.erase(others.at(ours).first);
+        options.columns[ours] = theirs;
+      };
+      if (!theirs.empty())
+        menu.items.push_back({literal(excerpt(theirs, 40)), "", lab_actions::reread(file, choose),
+                              prompts.table.columns[at] == ours, true});
+    }
+  };
+  menu.items.push_back({"The file's column for " + literal(column)});
+  add_choices(column);
+  if (others.contains(column)) {
+    menu.items.push_back({others.at(column).second});
+    add_choices(others.at(column).first);
+  }
+  menu.items.push_back(
+      {"None", "", lab_actions::reread(file, [&](lab::PromptOptions& options) { options.columns[column] = ""; })});
+  return menu;
+}
+
+void draw_prompt_table(Stage& stage) {
+  const std::size_t rows = stage.results.lab.prompts->table.rows.size();
+  Rect area = stage.area;
+  draw_findings(stage, area);
+  area.take_right(12);
+  draw_headings(stage, area);
+  draw_scrolled(
+      stage.canvas, "prompts/table", area, stage.scene.lab.scroll,
+      [](AppState& state, float to) { state.scene.lab.scroll = to; },
+      [&](Canvas& page, const Rect& room) {
+        const auto first = static_cast<std::size_t>(std::max(0.0F, (area.y - room.y) / kRowHeight));
+        for (std::size_t row = first; row < rows && room.y + kRowHeight * row < area.bottom(); ++row)
+          draw_row(page, stage, row, {room.x, room.y + kRowHeight * row, room.w, kRowHeight});
+        return kRowHeight * rows;
+      });
+  stage.caption = describe_set(stage);
+}
+
+}  // namespace llmx

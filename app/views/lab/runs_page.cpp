@@ -1,0 +1,77 @@
+#include <fmt/format.h>
+#include "app/views/lab/lab.hpp"
+#include "app/widgets/forms.hpp"
+#include "core/base/system.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr float kRunHeight = 50;
+
+void draw_kept_run(Canvas& canvas, const Context& context, const std::string& id, const KeptRun& run, Rect row) {
+  const lab::ResultPtr& record = run.record;
+  canvas.box(id + "/rule", {row.x, row.bottom() - 1, row.w, 1}, {canvas.theme.border});
+  const auto confirm = [path = run.path] {
+    return Menu{{{"Delete it for good", "", [path](AppState& state) { state.effects.emplace_back(DeleteRun{path}); }}}};
+  };
+  take_button(canvas, id + "/delete", row, Align::right,
+              {.label = "Delete", .menu = confirm, .look = Button::Look::plain});
+  if (!record) {
+    canvas.text(id + "/text", row.left_middle(), literal(run.path) + " is damaged, or from a newer version.",
+                shortenable({13, canvas.theme.error, Align::left, false, row.w}));
+    return;
+  }
+  const lab::ResultPtr shown = context.scene.lab.shown_run(record->plan.kind);
+  const auto compare = [record, shown](AppState& state) {
+    lab_actions::show(state, shown);
+    state.scene.lab.compared = record;
+  };
+  const auto show = [record](AppState& state) { lab_actions::show(state, record); };
+  const auto resume = [record](AppState& state) {
+    lab_actions::show(state, record);
+    lab_actions::open_model_of(state, record->subject);
+    state.work.experiment = record;
+  };
+  const std::string obstacle =
+      shown ? lab_actions::why_not_comparable(*shown, *record) : "First show another run of this kind";
+  take_button(canvas, id + "/compare", row, Align::right,
+              {.label = "Compare",
+               .action = obstacle.empty() ? compare : Action(),
+               .tooltip = obstacle.empty() ? "With " + run_title(*shown) : obstacle});
+  take_button(canvas, id + "/show", row, Align::right, {"Show", Icon::none, show});
+  if (!record->finished())
+    take_button(canvas, id + "/resume", row, Align::right,
+                {"Resume", Icon::none, resume, {}, "", Button::Look::chosen});
+  canvas.text(id + "/text", {row.x, row.y + 16}, run_title(*record), shortenable({14, {}, Align::left, true, row.w}));
+  std::string state = record->finished() ? "" : fmt::format("  ·  stopped at {:.0f}%", 100 * record->progress);
+  if (lab_actions::is_outdated(*record, context.results)) state += "  ·  *earlier weights*";
+  canvas.text(id + "/about", {row.x, row.y + 35},
+              fmt::format("{}{}  ·  {} {}  ·  {}  ·  {}  ·  seed {}", local_time(run.time), state,
+                          metric_title(record->plan), number(record->mean_baseline(), 3),
+                          counted(std::ssize(record->baseline), "prompt"), run_conditions(*record), record->plan.seed),
+              shortenable({kSmallText, canvas.theme.muted, Align::left, false, row.w}));
+}
+
+}  // namespace
+
+void draw_runs(Stage& stage) {
+  if (!stage.results.lab.runs || stage.results.lab.runs->empty()) {
+    draw_run_heading(stage, nullptr);
+    return;
+  }
+  const std::vector<KeptRun>& runs = *stage.results.lab.runs;
+  Rect area = stage.area;
+  area.take_right(12);
+  draw_scrolled(
+      stage.canvas, "runs", area, stage.scene.lab.scroll,
+      [](AppState& state, float to) { state.scene.lab.scroll = to; },
+      [&](Canvas& page, const Rect& room) {
+        for (std::size_t at = 0; at < runs.size(); ++at) {
+          const Rect row{room.x, room.y + kRunHeight * at, room.w, kRunHeight};
+          if (!row.intersect(area).empty()) draw_kept_run(page, stage, fmt::format("runs/{}", at), runs[at], row);
+        }
+        return kRunHeight * runs.size();
+      });
+}
+
+}  // namespace llmx

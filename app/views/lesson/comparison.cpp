@@ -1,0 +1,157 @@
+#include <numeric>
+
+#include "app/views/lesson/steps.hpp"
+#include "app/views/parts/chain.hpp"
+#include "app/views/parts/toolbar.hpp"
+#include "app/widgets/plot.hpp"
+
+namespace llmx {
+namespace {
+
+std::size_t snapshot_at(const lab::Trial& trial, float time) {
+  return std::lround(time * (trial.snapshots.size() - 1.0F));
+}
+
+void draw_patterns(Stage& stage, const std::string& id, const lab::Comparison& comparison,
+                   const lab::Snapshot& snapshot, Rect area) {
+  const int heads = static_cast<int>(snapshot.patterns.size());
+  const auto count = std::ssize(comparison.example);
+  TensorView view{.title = "Attention",
+                  .rows = {"query", false, comparison.example},
+                  .cols = {"key", false, comparison.example},
+                  .scale = attention_scale(stage.theme, kAllHeads),
+                  .causal = true};
+  draw_heading(stage, id, view, area.take_top(20, 4), fmt::format("{} × {}", count, count), false);
+  const float gutter = area.take_left(60).w;
+  const float side = std::min(area.column(0, heads, 5).w, area.h - 16);
+  for (int head = 0; head < heads; ++head) {
+    const Rect cells{area.x + head * (side + 5), area.y, side, side};
+    view.id = fmt::format("{}/head{}", id, head);
+    view.grid = Grid(stage.results.lesson.comparison, snapshot.patterns[head]);
+    view.scale = attention_scale(stage.theme, head);
+    view.title = fmt::format("Attention, head {} of {}", head, heads);
+    draw_cells(stage, view, cells, {.figure = id});
+    stage.canvas.drawing.controls.back().tooltip = [cells, count, words = comparison.example,
+                                                    grid = view.grid](Vec2 point) {
+      const auto index = [&](float share) { return std::min(count - 1, static_cast<Index>(share * count)); };
+      const Index query = index(ramp(point.y, cells.y, cells.bottom()));
+      const Index key = index(ramp(point.x, cells.x, cells.right()));
+      return fmt::format("{} looks at {}: *{}*", in_quotes(words[query]), in_quotes(words[key]),
+                         percent(grid.at(query, key)));
+    };
+    stage.canvas.text(view.id + "/name", {cells.mid_x(), cells.bottom() + 9}, std::to_string(head),
+                      {kSmallText, stage.theme.head_ink(head), Align::centre, true});
+    if (head == 0)
+      draw_token_labels(stage, id + "/words", cells, {false, gutter, count - 1, 0, count, &comparison.example});
+  }
+}
+
+/// A bar for the chosen seed, and a dot for every seed.
+void draw_scores(Stage& stage, const std::string& id, const lab::Comparison& comparison, const lab::Side& side,
+                 const Compare& compare, Rect area) {
+  for (std::size_t measure = 0; measure < comparison.measures.size(); ++measure) {
+    const std::string row_id = fmt::format("{}/measure{}", id, measure);
+    const auto score = [&](const lab::Trial& trial) {
+      return trial.snapshots[snapshot_at(trial, compare.time)].scores[measure];
+    };
+    Rect row = area.take_top(21);
+    stage.canvas.text(row_id + "/name", row.take_left(72).left_middle(), comparison.measures[measure], {13});
+    stage.canvas.text(row_id + "/value", row.take_right(38, 8).right_middle(),
+                      percent(score(side.trials[compare.seed])), {13, {}, Align::right, true});
+    const Rect bar = row.at_most(row.w, 11);
+    draw_bar(stage.canvas, row_id, bar, score(side.trials[compare.seed]), {},
+             stage.theme.wash(stage.theme.accent, 0.5F));
+    stage.canvas.box(row_id + "/chance",
+                     Rect::around({bar.x + bar.w * comparison.chances[measure], bar.mid_y()}, 2, 17),
+                     {stage.theme.ink});
+    for (std::size_t seed = 0; seed < side.trials.size(); ++seed) {
+      stage.canvas.dot(fmt::format("{}/seed{}", row_id, seed), {bar.x + bar.w * score(side.trials[seed]), bar.mid_y()},
+                       3.5F, stage.theme.accent, stage.theme.panel);
+    }
+  }
+}
+
+void draw_side(Stage& stage, const lab::Comparison& comparison, std::size_t index, const Compare& compare,
+               const Rect& card) {
+  const lab::Side& side = comparison.sides.at(index);
+  const sandbox::Recipe& recipe = side.recipe;
+  const std::string id = fmt::format("side{}", index);
+  stage.canvas.box(id, card, {{}, stage.theme.border, 8});
+  Rect area = card.inset(12, 8);
+  const Rect heading = area.take_top(24, 2);
+  std::string name = recipe.heads == 1 ? "One head" : fmt::format("{} heads", recipe.heads);
+  if (comparison.contest == lab::ComparisonKind::projection)
+    name = recipe.output_projection ? "With ~W~^{O}" : "Without ~W~^{O}";
+  stage.canvas.figure({id, name, card});
+  stage.canvas.text(id + "/name", heading.left_middle(), name, {16, {}, Align::left, true});
+  stage.canvas.text(id + "/sizes", heading.right_middle(),
+                    fmt::format("{} × {} = {}", recipe.heads, recipe.d_k, recipe.d_model), stage.note(Align::right));
+  if (std::ssize(side.trials) <= compare.seed) {
+    stage.canvas.text(id + "/waiting", area.centre(), stage.say("compare.training"),
+                      {14, stage.theme.muted, Align::centre});
+    return;
+  }
+  const lab::Trial& chosen = side.trials[compare.seed];
+  draw_patterns(stage, id + "/patterns", comparison, chosen.snapshots[snapshot_at(chosen, compare.time)],
+                area.take_top(area.h * 0.38F, 4));
+  draw_scores(stage, id, comparison, side, compare, area.take_bottom(21.0F * comparison.measures.size(), 8));
+
+  const float top = comparison.contest == lab::ComparisonKind::largest ? 2 : 4;
+  const auto steps = static_cast<float>(recipe.steps);
+  const Plot plot(stage.canvas, id + "/loss", area, {"step", 0, steps}, {"loss", 0, top, false, {0, top / 2, top}});
+  for (std::size_t seed = 0; seed < side.trials.size(); ++seed)
+    plot.line(std::to_string(seed), loss_curve(side.trials[seed].losses), stage.theme.frame, 1.2F);
+  plot.line("chosen", loss_curve(chosen.losses), stage.theme.accent);
+  plot.line("now", {{compare.time * steps, 0}, {compare.time * steps, top}}, stage.theme.ink, 1);
+}
+
+std::string quiz(const Stage& stage, const lab::Comparison& comparison) {
+  const auto done = comparison.sides[0].trials.size() + comparison.sides[1].trials.size();
+  if (!comparison.finished())
+    return stage.say("compare.progress",
+                     {{"done", std::to_string(done)}, {"count", std::to_string(2 * lab::kContestSeeds)}});
+  Values values;
+  std::array<float, 2> means{};
+  for (std::size_t side = 0; side < 2; ++side) {
+    const std::vector<float> scores = comparison.final_scores(side);
+    const std::string low = percent(std::ranges::min(scores));
+    const std::string high = percent(std::ranges::max(scores));
+    values[side == 0 ? "left" : "right"] = low == high ? low : fmt::format("{} to {}", low, high);
+    means.at(side) = std::reduce(scores.begin(), scores.end()) / scores.size();
+  }
+  const char* outcome = std::abs(means[0] - means[1]) < 0.03F ? "level" : (means[0] > means[1] ? "left" : "right");
+  return stage.say("compare.result", values) + " " + stage.say(std::string("compare.result.") + outcome);
+}
+
+}  // namespace
+
+void draw_comparison(Stage& stage, const Compare& compare) {
+  Rect row = stage.area.take_top(28, 10);
+  for (std::size_t contest = 0; contest < lab::kContestNames.size(); ++contest) {
+    const std::string name(lab::kContestNames.at(contest));
+    const auto choose = [contest](AppState& state) {
+      state.scene.compare = Compare{static_cast<lab::ComparisonKind>(contest)};
+    };
+    take_button(stage.canvas, "contest/" + name, row, Align::left,
+                {stage.say("compare." + name),
+                 Icon::none,
+                 choose,
+                 {},
+                 "",
+                 chosen_if(static_cast<lab::ComparisonKind>(contest) == compare.contest)});
+  }
+  for (int seed = lab::kContestSeeds - 1; seed >= 0; --seed) {
+    const auto choose = [seed](AppState& state) {
+      if (state.scene.compare) state.scene.compare->seed = seed;
+    };
+    draw_button(stage.canvas, fmt::format("seed{}", seed), row.take_right(26, 3),
+                {std::to_string(seed), Icon::none, choose, {}, "", chosen_if(seed == compare.seed)});
+  }
+  stage.canvas.text("seed/label", {row.right() - 4, row.mid_y()}, "seed", stage.note(Align::right));
+  if (!stage.results.lesson.comparison) return draw_waiting(stage, stage.area);
+  for (std::size_t side = 0; side < 2; ++side)
+    draw_side(stage, *stage.results.lesson.comparison, side, compare, stage.area.column(side, 2, 10));
+  stage.caption = quiz(stage, *stage.results.lesson.comparison);
+}
+
+}  // namespace llmx

@@ -1,0 +1,105 @@
+
+
+#include "app/views/lesson/steps.hpp"
+#include "app/views/parts/block_map.hpp"
+#include "app/views/shell/panels.hpp"
+#include "app/widgets/forms.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr float kSectionHeight = 33;
+
+/// The lesson file that the panel reads.
+std::string chapter_of(const AppState& state) {
+  return state.scene.compare ? "compare" : fmt::format("step{}", state.scene.moment.step);
+}
+
+void draw_section_body(Canvas& canvas, const Context& context, const std::string& name, Rect& area) {
+  const int step = context.scene.moment.step;
+  if (name == "where") {
+    draw_block_map(canvas, area.take_top(kBlockMapHeight, 10), step, context.config(), context.run().layer);
+  } else if (name == "pytorch") {
+    area.take_top(draw_code(canvas, "lesson/code", area, pytorch_call(context.run()), kSmallText), 8);
+    draw_button(canvas, "lesson/whole-code", area.take_top(28, 8),
+                {"The whole program, to copy", Icon::none, [](AppState& state) { state.scene.view.code = true; }});
+  }
+  area.take_top(
+      canvas.paragraph("lesson/" + name + "/text", area, context.say(chapter_of(context.state) + "." + name), {13}),
+      10);
+}
+
+/// Draws from the top of `area`, however far that goes. Gives the height.
+float draw_contents(Canvas& canvas, const Context& context, Rect area, float bottom, const std::string& open) {
+  const Theme& theme = canvas.theme;
+  const Moment moment = context.scene.moment;
+  const std::optional<Compare>& compare = context.scene.compare;
+  const std::string step = chapter_of(context.state);
+  std::string beat = compare
+                         ? fmt::format("compare.{}", lab::kContestNames.at(static_cast<std::size_t>(compare->contest)))
+                         : key_of(moment);
+  if (!compare && lacks_output(context, moment)) beat = "common.headless";
+  const float top = area.y;
+  area.take_top(canvas.paragraph("lesson/title", area, context.say(beat + ".title"),
+                                 {area.w > 250 ? 20.0F : 18.0F, {}, Align::left, true}),
+                5);
+  area.take_top(canvas.paragraph("lesson/narration", area, context.say(beat + ".text"), {area.w > 250 ? 15.0F : 14.0F}),
+                12);
+  if (const std::optional<Question>& question = context.lesson().chapter(moment.step).question; question && !compare) {
+    if (!question->needs_prediction || context.config().predicts())
+      area.take_top(draw_question(canvas, context, *question, area.inset(-3, 0)), 10);
+  } else {
+    const auto go_on = [to = compare ? moment.step : kTokensStep](AppState& state) { actions::open_step(state, to); };
+    draw_button(canvas, "lesson/leave", area.take_top(30, 10), {context.say(step + ".leave"), Icon::right, go_on});
+  }
+
+  std::vector<std::string> sections;
+  for (const char* name : {"objectives", "where", "why", "takeaways", "pytorch", "elsewhere"}) {
+    if (context.lesson_text.has(step + "." + name)) sections.emplace_back(name);
+  }
+
+  const float unscrolled = area.y - top;
+  Canvas trial = canvas.blank();
+  Rect body = area;
+  if (std::ranges::count(sections, open) > 0) draw_section_body(trial, context, open, body);
+  area.y = std::max(area.y, bottom - kSectionHeight * sections.size() - (body.y - area.y));
+
+  for (std::size_t i = 0; i < sections.size(); ++i) {
+    const std::string& name = sections[i];
+    const bool is_open = name == open;
+    Rect row = area.take_top(kSectionHeight);
+    canvas.box("lesson/" + name + "/rule", {row.x, row.y, row.w, 1}, {theme.border});
+    const auto toggle = [=](AppState& state) {
+      state.scene.view.open_section = is_open ? "none" : name;
+      state.scene.view.lesson_scroll = is_open ? 0 : unscrolled + kSectionHeight * i;
+    };
+    add_click(canvas, "lesson/" + name, row.inset(-4, 2), toggle);
+    draw_icon(canvas, "lesson/" + name + "/icon", is_open ? Icon::up : Icon::down, row.take_right(14).centre(),
+              theme.muted);
+    canvas.text("lesson/" + name + "/name", row.left_middle(), context.say("common." + name),
+                {14, {}, Align::left, is_open});
+    if (is_open) draw_section_body(canvas, context, name, area);
+  }
+  return area.y - top;
+}
+
+}  // namespace
+
+void draw_lesson_panel(Canvas& canvas, const Context& context, Rect area) {
+  const Theme& theme = canvas.theme;
+  const Rect heading = area.take_top(22, 2);
+  const std::string title = context.say(chapter_of(context.state) + ".title");
+  canvas.best_fit("lesson/step", heading.left_middle(), {title, title.substr(0, title.find(" ·"))},
+                  {kSmallText, theme.accent, Align::left, true, heading.w - 20});
+
+  Canvas trial = canvas.blank();
+  // Until the learner opens or closes a section, the first is open if there is room for it.
+  std::string open = context.scene.view.open_section;
+  if (open.empty() && draw_contents(trial, context, area, area.y, "objectives") <= area.h) open = "objectives";
+  draw_scrolled(
+      canvas, "lesson", area, context.scene.view.lesson_scroll,
+      [](AppState& state, float to) { state.scene.view.lesson_scroll = to; },
+      [&](Canvas& page, const Rect& room) { return draw_contents(page, context, room, room.bottom(), open); });
+}
+
+}  // namespace llmx

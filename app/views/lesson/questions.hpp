@@ -1,0 +1,27 @@
+#pragma once
+
+#include "app/state/actions.hpp"
+
+/// What the chapters' questions share.
+namespace llmx {
+
+/// What the question would be about if it were answered now.
+Answer pose_question(const Results& results);
+/// For the wording of the question. It gives nothing away.
+Values question_values(const Question& question, const Answer& posed, const Run& run);
+
+/// The tokens of a word after a space. A model with no tokenizer gets token 0.
+std::vector<TokenId> tokens_of_word(const Model& model, const std::string& word);
+void append_word(AppState& state, const std::string& word);
+
+/// The share of the probability that the run's interventions move to other words.
+float probability_moved(const Run& run);
+/// Whether the first choice is right, given the changed run. It may add values for the result's wording.
+using Judge = std::function<bool(const Run& run, Values& values, const Compute& compute)>;
+bool keeps_top_word(const Run& run, Values& values, const Compute& compute);
+
+/// Asks what a change to the model does to its prediction.
+Question ask_about_change(const std::function<Interventions(const Answer&, const Config&)>& change,
+                          const Judge& judge = keeps_top_word);
+
+}  // namespace llmx

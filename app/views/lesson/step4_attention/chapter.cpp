@@ -1,0 +1,278 @@
+#include "app/views/lesson/chapters.hpp"
+#include "app/views/lesson/questions.hpp"
+#include "app/views/lesson/step4_attention/beats.hpp"
+#include "app/views/lesson/steps.hpp"
+#include "app/views/parts/chain.hpp"
+#include "app/views/parts/heads.hpp"
+#include "app/views/parts/projection.hpp"
+#include "app/views/parts/toolbar.hpp"
+#include "app/widgets/plot.hpp"
+
+// Step 4, beats 1 to 6: from X to one head's report.
+namespace llmx::step4 {
+namespace {
+
+constexpr std::array kRoles = {Tensor::q, Tensor::k, Tensor::v};
+
+void draw_slices(Stage& stage, const TensorView& whole, const Rect& cells, float gap, float written) {
+  // Heads that share keys and values share a slice of them, which lies under all their queries.
+  const int sharing = static_cast<int>(stage.config().concat_width() / whole.grid.cols());
+  const int heads = stage.config().heads / sharing;
+  stage.canvas.figure(figure_of(stage, whole, cells));
+  for (int group = 0; group < heads; ++group) {
+    const Rect slice = cells.column(group, heads, gap);
+    const int head = stage.run().head / sharing == group ? stage.run().head : group * sharing;
+    const TensorView part = head_part(whole, stage.run(), head, stage.theme);
+    draw_cells(stage, part, slice,
+               {.figure = whole.id, .framed = false, .marks_token = heads <= 16, .written = written});
+    const auto once_apart = stage.canvas.faded(ramp(gap, 1, 12));
+    stage.canvas.box(part.id + "/frame", slice, {{}, part.color});
+  }
+}
+
+void projections(Stage& stage, float t) {
+  Toolbar(stage).layers().model_switch(&Switches::norm);
+  Rect area = stage.area;
+  const float gutter = area.take_left(token_label_room(stage, 64)).w;
+  const auto cells_at = [&](int column, int row) {
+    Rect slot = area.column(column, 4, 14).row(row, 2, 26);
+    slot.take_left(kAxisRoom);
+    slot.take_bottom(kCaptionRoom + (slot.w < 150 ? 14 : 0));
+    return row == 1 || column == 0 ? Rect{slot.x, slot.y, slot.w,
+                                          rows_height(std::max(stage.run().length(), stage.run().key_count()), slot.h)}
+                                   : slot;
+  };
+  const auto arrow = [&](const std::string& id, const Rect& to, const std::string& label) {
+    stage.canvas.text(id + "/arrow", {to.mid_x(), to.y - 14}, "↓ " + label, {13, stage.theme.muted, Align::centre});
+  };
+  // With the norm after the add, attention reads X as it is. Cross-attention reads two inputs.
+  const bool norms = !stage.config().norm_after;
+  const bool cross = stage.run().is_cross();
+  const TensorView input = stage.view(norms ? Tensor::attn_in : Tensor::resid_pre);
+  const TensorView upper = stage.view(cross ? Tensor::memory : Tensor::resid_pre);
+  for (int row = norms ? 0 : 1; row < 2; ++row) {
+    const Rect cells = cells_at(0, row);
+    const TensorView& view = row == 0 ? upper : input;
+    draw_figure(stage, view, cells, {cells.w + 28, gutter}, {.from = {"x"}});
+    draw_token_labels(stage, view.id == "x" ? "" : view.id, cells,
+                      {false, gutter, {}, 0, view.grid.rows(), view.rows.is_tokens ? nullptr : &view.rows.labels});
+  }
+  if (norms && !cross) arrow(input.id, cells_at(0, 1), "norm");
+  if (!norms)
+    stage.canvas.paragraph("no-norm", Rect::between(stage.area.x, area.y + 24, cells_at(0, 0).right(), area.mid_y()),
+                           stage.say("step4.qkv.no_norm"), {13, stage.theme.muted});
+
+  const std::array weights = {Tensor::w_q, Tensor::w_k, Tensor::w_v};
+  for (int i = 0; i < 3; ++i) {
+    const TensorView weight = stage.view(weights.at(i));
+    const TensorView result = stage.view(kRoles.at(i));
+    const Rect cells = cells_at(i + 1, 1);
+    const float own = ramp(t, 0.28F * i, 0.28F * i + 0.44F);
+    draw_figure(stage, weight, cells_at(i + 1, 0), {cells.w + 20});
+    const bool from_encoder = cross && i > 0;
+    arrow(result.id, cells, (from_encoder ? "encoder · " : (norms ? "norm(~X~) · " : "~X~ · ")) + weight.title);
+    draw_slices(stage, result, cells, 0, ease(own, 0.45F, 1));
+    stage.canvas.box(result.id + "/frame", cells, {{}, result.color});
+    draw_captions(stage, result.id, result, cells, {cells.w + 20});
+    TensorView copy = from_encoder ? upper : input;
+    const std::string figure = copy.id;
+    copy.id = result.id + "/input";
+    draw_sliding_copy(stage, copy, cells_at(0, from_encoder ? 0 : 1), cells_at(i + 1, 0), ramp(own, 0, 0.7F), figure);
+  }
+  stage.set_caption({}, stage.head().block > 0 ? "later" : "");
+}
+
+void split(Stage& stage, float t) {
+  Toolbar(stage).layers().heads();
+  const int heads = stage.config().heads;
+  Rect area = stage.area;
+  area.take_top(kStripHeight);
+  const Rect margin = area.take_left(124, 8);
+  const float gap = std::min(26.0F, 0.25F * area.w / heads) * ease(t, 0, 0.5F);
+  for (int i = 0; i < 3; ++i) {
+    const TensorView whole = stage.view(kRoles.at(i));
+    const Rect cells = area.row(i, 3, 14);
+    draw_slices(stage, whole, cells, gap, 1);
+    const Rect captions = margin.row(i, 3, 14);
+    const Index parts = whole.grid.cols() / stage.config().d_k;
+    draw_row_captions(stage, whole.id, stage.view(kRoles.at(i), 0),
+                      fmt::format("{}, in {} {}", whole.title, parts, parts > 1 ? "parts" : "part"), captions);
+    draw_legend(stage, whole.id + "/legend", whole.scale, {captions.x, captions.mid_y() + 35}, Align::left, captions.w);
+  }
+  for (int head = 0; head < heads; ++head) draw_head_strip(stage, head, area.column(head, heads, gap));
+  const auto chosen = stage.canvas.faded(ease(t, 0.5F, 0.7F));
+  const int head = stage.run().head;
+  const int sharing = stage.config().heads_per_key;
+  const Rect queries = sharing == 1 ? area : area.row(0, 3, 14);
+  draw_outline(stage, "chosen-head", queries.column(head, heads, gap).inset(-3), stage.theme.head(head), 2.5F);
+  if (sharing > 1) {
+    const Rect shared = Rect::between(area.x, queries.bottom() + 14, area.right(), area.bottom());
+    const int group = head / sharing;
+    const int groups = heads / sharing;
+    draw_outline(stage, "chosen-keys", shared.column(group, groups, gap).inset(-3), stage.theme.head(head), 2.5F);
+  }
+  stage.set_caption();
+}
+
+/// The first numbers of one token's vector, large enough to read.
+void draw_raw_numbers(Stage& stage, TensorView view, Index token, Rect row) {
+  const std::string figure = view.id;
+  view.id += "/numbers";
+  const TextStyle style{13, view.color, Align::right, true, 120};
+  stage.canvas.text(
+      view.id + "/token", row.take_left(120, 8).right_middle(),
+      view.title + " of " + in_quotes(view.rows.is_tokens ? stage.run().tokens[token].label : view.rows.labels[token]),
+      shortenable(style));
+  const Index shown = std::min(view.grid.cols(), static_cast<Index>((row.w - 24) / 46));
+  draw_cells(stage, view, row.take_left(46.0F * shown, 6),
+             {.figure = figure, .marks_token = false, .window = {token, 0, 1, shown}});
+  if (shown < view.grid.cols()) stage.canvas.text(view.id + "/more", row.left_middle(), "…", stage.note());
+}
+
+void dot_products(Stage& stage, float t) {
+  Toolbar(stage).layers().heads();
+  const Run& run = stage.run();
+  Rect area = stage.area;
+  const Rect numbers = area.take_bottom(52, 4);
+  const bool rotates = stage.config().positions == Positions::rotary;
+  const TensorView q = stage.view(rotates ? Tensor::rot_q : Tensor::q, run.head);
+  const TensorView k = stage.view(rotates ? Tensor::rot_k : Tensor::k, run.head);
+  const auto places = draw_chain(
+      stage, area,
+      {{q, "", 0.7F}, {k, "•", 0.7F, 1, 1, {.marks_token = false}}, {stage.view(Tensor::dots, run.head), "→", 1.3F}});
+
+  // The query meets each key in turn, and comes to rest on the one that it likes best.
+  const Index query = stage.pointed_token();
+  const float key =
+      mix(ramp(t, 0, 0.75F) * (run.key_count() - 1), strongest_key(run, run.head, query), ease(t, 0.75F, 1));
+  const Index nearest = std::lround(key);
+  draw_outline(stage, "meeting/key", places[1].row(key, run.key_count()), stage.theme.key, 2);
+  draw_outline(stage, "meeting/cell", places[2].row(query, run.length()).column(key, run.key_count()), stage.theme.ink,
+               2.5F);
+  draw_raw_numbers(stage, q, query, numbers.row(0, 2, 4));
+  draw_raw_numbers(stage, k, nearest, numbers.row(1, 2, 4));
+  stage.set_caption({{"token", run.tokens[query].label},
+                     {"key", run.keys[nearest].label},
+                     {"dot", number(run.dots(query, nearest))}});
+}
+
+void softmax(Stage& stage, float t) {
+  Toolbar(stage).layers().heads().model_switch(&Switches::mask).model_switch(&Switches::scale);
+  const Run& run = stage.run();
+  Rect area = stage.area;
+  const Rect below = area.take_bottom(area.h * 0.25F);
+  const std::array grown = {1.0F, ease(t, 0.05F, 0.45F), ease(t, 0.55F, 0.95F)};
+  std::vector<ChainItem> items = {{stage.view(Tensor::dots, run.head)},
+                                  {stage.view(Tensor::scores, run.head), "→", 1, grown[1]},
+                                  {stage.view(Tensor::pattern, run.head), "→", 1, grown[2]}};
+  if (stage.config().scale_by_d_k) items[1].view.scale = items[0].view.scale;  // so that the division shows
+  const auto places = draw_chain(stage, area, items);
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    Rect bars{places[i].x, below.y, places[i].w, below.h};
+    const TensorView& view = items[i].view;
+    stage.canvas.text(fmt::format("row{}/name", i), bars.take_top(20, 2).centre(),
+                      stage.say(fmt::format("step4.softmax.row{}", i + 1)), {13, {}, Align::centre});
+    draw_profile(stage, fmt::format("row{}", i), bars, view.grid.part({stage.pointed_token(), 0, 1, run.key_count()}),
+                 view.scale, grown.at(i));
+  }
+  const Index key = strongest_key(run, run.head, stage.pointed_token());
+  stage.set_caption({{"token", run.tokens[stage.pointed_token()].label},
+                     {"key", run.keys[key].label},
+                     {"weight", percent(run.shown_layer().patterns[run.head](stage.pointed_token(), key))}});
+}
+
+void why_scale(Stage& stage, float t) {
+  Toolbar(stage).layers().heads().model_switch(&Switches::scale);
+  Rect area = stage.area;
+  Rect side = area.take_right(area.w * 0.54F, 20);
+  draw_chain(stage, area.at_most(area.w, area.w), {{stage.view(Tensor::pattern, stage.run().head)}});
+  if (!stage.results.lesson.scale) {
+    stage.caption = stage.say("common.measuring");
+    return draw_waiting(stage, side);
+  }
+  const std::vector<lab::ScalePoint>& points = *stage.results.lesson.scale;
+  const std::array colors = {stage.theme.negative, stage.theme.accent};
+  const PlotKey key = {{"with ÷ √~d~_{k}", colors[1]}, {"without", colors[0]}};
+  const PlotAxis widths{"~d~_{k}", 1, 256, true, {1, 4, 16, 64, 256}};
+  const Plot variance(stage.canvas, "variance", side.row(0, 2, 10), widths,
+                      {stage.say("step4.scale.variance"), 0.5F, 400, true, {1, 10, 100}}, key);
+  const Plot gradient(stage.canvas, "gradient", side.row(1, 2, 10), widths,
+                      {stage.say("step4.scale.gradient"), 0, 1, false, {0, 0.5F, 1}}, key);
+  for (const auto& [plot, field] :
+       {std::pair{&variance, &lab::ScalePoint::variance}, std::pair{&gradient, &lab::ScalePoint::gradient}}) {
+    const auto drawn = stage.canvas.clipped(plot->inside().inset(0, -3).part({0, 0, ease(t, 0, 0.7F), 1}));
+    for (std::size_t scaled = 0; scaled < 2; ++scaled) {
+      std::vector<Vec2> line;
+      line.reserve(points.size());
+      for (const lab::ScalePoint& point : points)
+        line.push_back({static_cast<float>(point.d_k), (point.*field).at(scaled)});
+      plot->line(std::to_string(scaled), line, colors.at(scaled), scaled == 1 ? 3.5F : 1.5F);
+    }
+  }
+  const lab::ScalePoint& widest = points.back();
+  stage.set_caption({{"variance", number(widest.variance[0], 0)},
+                     {"scaled_variance", number(widest.variance[1], 1)},
+                     {"gradient", number(widest.gradient[0])},
+                     {"scaled_gradient", number(widest.gradient[1])}});
+}
+
+void weighted_sum(Stage& stage, float t) {
+  Toolbar(stage).layers().heads();
+  const Run& run = stage.run();
+  const Index query = stage.pointed_token();
+  const TensorView values = stage.view(Tensor::v, run.head);
+  const auto places =
+      draw_chain(stage, stage.area,
+                 {{stage.view(Tensor::pattern, run.head), "", 1.4F},
+                  {values, "×", 0.8F, 1, 1, {.marks_token = false}},
+                  {.view = stage.view(Tensor::z, run.head), .weight = 0.8F, .written = ease(t, 0.5F, 1), .fed = true}});
+  // Each value flows into the query's row, as strongly as it is attended to.
+  const auto weights = run.shown_layer().patterns[run.head].row(query);
+  for (Index key = 0; key < run.key_count(); ++key) {
+    if (weights[key] < 0.02F) continue;
+    const Rect from = places[1].row(key, run.key_count());
+    const Rect to = places[2].row(query, run.length());
+    const Color color = stage.theme.head(run.head).faded(std::sqrt(weights[key]) * 0.8F);
+    stage.canvas.ribbon(fmt::format("flow{}", key), from.at_most(from.w, std::max(2.0F, from.h * weights[key])), to,
+                        color, true);
+    const auto moving = stage.canvas.faded(std::sqrt(weights[key]) * ease(t, 0, 0.08F) * (1 - ease(t, 0.5F, 0.9F)));
+    stage.canvas.add(fmt::format("flow{}/row", key), mix(from, to, ease(t, 0.05F, 0.45F)),
+                     Heatmap{values.grid.part({key, 0, 1, values.grid.cols()}), values.scale, 1, {}, {}, values.id});
+  }
+  const Index key = strongest_key(run, run.head, query);
+  stage.set_caption(
+      {{"token", run.tokens[query].label}, {"key", run.keys[key].label}, {"weight", percent(weights[key])}});
+}
+
+/// It takes away what is special to the model: the mask, or else cross-attention, or else the scale.
+Question make_question() {
+  const auto change = [](const Answer&, const Config& config) {
+    Interventions interventions;
+    interventions.switches.mask = config.has_encoder() || !config.causal;
+    interventions.switches.scale = config.has_encoder() || config.causal;
+    for (const HeadId& head : config.grid().all()) {
+      if (head.stack == Stack::cross) interventions.set_gain(head, 0);
+    }
+    return interventions;
+  };
+  return ask_about_change(change, [](const Run& run, Values& values, const Compute& compute) {
+    return run.config().is_causal(0) ? probability_moved(run) > 1e-4F : keeps_top_word(run, values, compute);
+  });
+}
+
+}  // namespace
+
+Chapter chapter() {
+  return {.beats = {{.id = "qkv", .draw = projections},
+                    {.id = "split", .draw = split},
+                    {.id = "match", .draw = dot_products},
+                    {.id = "softmax", .draw = softmax},
+                    {.id = "scale", .draw = why_scale, .needs = {Measurement::scale}},
+                    {.id = "gather", .draw = weighted_sum},
+                    {.id = "views", .draw = three_views, .needs = {Measurement::overview}},
+                    {.id = "layers", .draw = overview, .needs = {Measurement::overview}},
+                    {.id = "all-heads", .draw = all_heads}},
+          .question = make_question()};
+}
+
+}  // namespace llmx::step4

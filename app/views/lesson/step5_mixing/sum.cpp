@@ -1,0 +1,116 @@
+#include "app/views/lesson/step5_mixing/beats.hpp"
+#include "app/views/parts/chain.hpp"
+#include "app/views/parts/heads.hpp"
+#include "app/views/parts/projection.hpp"
+
+// Step 5, beat 4: W^O falls apart into bands, and each head's contribution adds to the output.
+namespace llmx::step5 {
+namespace {
+
+struct Term {
+  std::vector<int> heads;
+  bool single;
+};
+
+std::vector<Term> terms_of(const Run& run) {
+  std::vector<Term> terms;
+  Term others{{}, false};
+  for (int head = 0; head < run.config().heads; ++head) {
+    if (run.mixing.contributions.contains(head)) {
+      terms.push_back({{head}, true});
+    } else {
+      others.heads.push_back(head);
+    }
+  }
+  if (!others.heads.empty()) terms.push_back(others);
+  return terms;
+}
+
+void draw_term_bands(Stage& stage, const Term& term, const TensorView& whole, const Rect& rect) {
+  for (std::size_t i = 0; i < term.heads.size(); ++i) {
+    const TensorView view = head_part(whole, stage.run(), term.heads[i], stage.theme);
+    Rect band = rect.row(i, term.heads.size());
+    stage.canvas.box(view.id + "/strip", band.take_left(kBandStrip - 2, 2),
+                     {stage.theme.wash(view.color, 0.3F + 0.7F * std::min(1.0F, view.gain))});
+    draw_cells(stage, view, band, {.figure = "bands", .framed = term.single});
+  }
+}
+
+void draw_term_size(Stage& stage, const Term& term, const std::string& id, Rect row) {
+  const Run& run = stage.run();
+  if (!term.single) {
+    stage.canvas.text(id + "/others", row.centre(), fmt::format("{} other heads", term.heads.size()),
+                      stage.note(Align::centre));
+    return;
+  }
+  const int head = term.heads.front();
+  const float largest = std::max(1e-9F, std::ranges::max(run.mixing.sizes) * 1.25F);
+  const float size = run.mixing.sizes[head];
+  const std::string label = fmt::format("*{}*: size {}", head, short_number(size * run.gain(head)));
+  stage.canvas.text(id + "/size", row.take_left(76).left_middle(), label, {kSmallText, stage.theme.head_ink(head)});
+  draw_bar(stage.canvas, id + "/loudness", row.at_most(INFINITY, 8), size * run.gain(head) / largest,
+           run.gain(head) != 1 ? std::optional(size / largest) : std::nullopt, stage.theme.head(head));
+}
+
+}  // namespace
+
+void sum(Stage& stage, float t) {
+  Canvas& canvas = stage.canvas;
+  const Run& run = stage.run();
+  const HeadsLayout heads = draw_heads(stage, stage.area.part({0, 0, 1, 0.48F}), {.key_labels = false});
+  Rect area = Rect::between(stage.area.x, heads.area.bottom() + 24, stage.area.right(),
+                            stage.area.bottom() - kCaptionRoom - (stage.area.w < 720 ? 10.0F : 0.0F));
+  const Rect margin = area.take_left(110, 6);
+  const Rect band_row = area.take_top(std::min(64.0F, area.h * 0.3F), 24);
+  area.h = token_rows_height(stage, area.h);
+
+  const std::vector<Term> terms = terms_of(run);
+  constexpr float kSignRoom = 20;
+  constexpr float kLastSignRoom = 50 + kAxisRoom;
+  const float width =
+      std::min(260.0F, (area.w - kLastSignRoom - kSignRoom * (terms.size() - 1.0F)) / (terms.size() + 1));
+  const TensorView weights = stage.view(Tensor::w_o);
+  const TensorView output = stage.view(Tensor::attn_out);
+  const Rect total{area.x + terms.size() * (width + kSignRoom) - kSignRoom + kLastSignRoom, area.y, width, area.h};
+
+  std::vector<std::pair<TensorView, Rect>> drawn;
+  for (const Term& term : terms) {
+    const int head = term.single ? term.heads.front() : kAllHeads;
+    const Rect place = area.take_left(width, kSignRoom);
+    const Rect band{place.x - kBandStrip, band_row.y, place.w + kBandStrip, band_row.h};
+    const TensorView view = stage.view(Tensor::contribution, head);
+    for (const int member : term.heads) {
+      if (const auto& outlet = heads.outlets[member]) {
+        canvas.ribbon(fmt::format("ribbon{}", member), *outlet, band,
+                      stage.theme.head(member).faded(0.1F + 0.18F * std::min(1.5F, run.gain(member))));
+      }
+    }
+    draw_term_bands(stage, term, weights, band);
+    const std::string product = term.single ? fmt::format("{:.2f} · head_{{{}}} · band ↓", run.gain(head), head) : "↓";
+    canvas.best_fit(view.id + "/product", {place.mid_x(), band.bottom() + 11},
+                    {product, fmt::format("× {:.2f} ↓", term.single ? run.gain(head) : 1)},
+                    stage.note(Align::centre, width + 12));
+    draw_cells(stage, view, place, {.figure = "contributions", .from = {fmt::format("z{}", term.heads.front())}});
+    draw_term_size(stage, term, view.id, {place.x, place.bottom() + 5, place.w, 16});
+    if (&term != &terms.back())
+      draw_operator(stage, view.id + "/plus", {place.right() + kSignRoom / 2, place.mid_y()}, "+");
+    drawn.emplace_back(view, place);
+  }
+  draw_row_captions(stage, "bands", stage.view(Tensor::w_o, 0), "Bands of ~W~^{O}",
+                    {margin.x, band_row.y, margin.w, band_row.h});
+  draw_row_captions(stage, "contributions", output, "Contributions", {margin.x, area.y, margin.w, area.h});
+  draw_legend(stage, "bands/legend", weights.scale, {total.x - kLastSignRoom + 12, band_row.mid_y()}, Align::left, 140);
+  canvas.text("bias", {total.x - kLastSignRoom + 5, total.mid_y()}, stage.config().output_bias ? "+ ~b~ =" : "=",
+              {17, stage.theme.muted});
+  draw_figure(stage, output, total, {width + 8});
+  draw_share_strip(stage, "shares", run.mixing, total);
+
+  // A copy of each contribution slides onto the output, one after another.
+  for (std::size_t i = 0; i < drawn.size(); ++i) {
+    draw_sliding_copy(stage, drawn[i].first, drawn[i].second, total, ramp(t * drawn.size(), i, i + 1.0F),
+                      "contributions");
+  }
+  stage.set_caption({{"error", fmt::format("{:.{}f}", run.mixing.sum_error, run.mixing.sum_error < 1e-5F ? 7 : 5)}});
+}
+
+}  // namespace llmx::step5

@@ -1,0 +1,140 @@
+#include <numeric>
+
+#include "app/views/lesson/step5_mixing/beats.hpp"
+#include "app/views/parts/projection.hpp"
+#include "app/views/parts/toolbar.hpp"
+
+// Step 5, beat 5: three measured answers to "why not just concatenate?".
+namespace llmx::step5 {
+namespace {
+
+struct Column {
+  const char* key;
+  const Variant* variant;
+  const char* absence;  // the lesson entry that says why there is no variant
+};
+
+void draw_measure(Stage& stage, const std::string& id, Rect row, const std::string& name, float value, float grown) {
+  stage.canvas.text(id + "/name", row.take_left(84, 4).left_middle(), name,
+                    shortenable({13, {}, Align::left, false, 84}));
+  stage.canvas.text(id + "/value", row.take_right(38, 6).right_middle(), percent(value), {13, {}, Align::right, true});
+  draw_bar(stage.canvas, id, row.at_most(INFINITY, 10), value * grown, {}, stage.theme.accent);
+}
+
+void draw_measures(Stage& stage, const std::string& id, const Variant& variant, TokenId word, Rect area, float grown) {
+  draw_measure(stage, id + "/word", area.take_top(20), in_quotes(stage.word(word)),
+               variant.run->prediction.probabilities(0, word), grown);
+  if (variant.skills) {
+    for (int skill = 0; skill < sandbox::kSkillCount; ++skill) {
+      draw_measure(stage, fmt::format("{}/skill{}", id, skill), area.take_top(20), sandbox::kSkills.at(skill).name,
+                   variant.skills->at(skill), grown);
+    }
+    return;
+  }
+  const std::string top = in_quotes(stage.word(variant.run->prediction.top[0].id));
+  stage.canvas.text(id + "/top", area.take_top(20).left_middle(), stage.say("step5.why-wo.top") + " " + top,
+                    shortenable({13, {}, Align::left, false, area.w}));
+  if (variant.loss)
+    stage.canvas.text(id + "/loss", area.take_top(20).left_middle(),
+                      fmt::format("loss on this text: *{:.2f}*", *variant.loss), {13});
+}
+
+void draw_matrices(Stage& stage, const std::string& id, const std::shared_ptr<const Run>& run, Rect area,
+                   bool is_shown_model) {
+  const float height = (area.h - 2 * (kCaptionRoom - 14) - kStripHeight - 4) / 2;
+  area.take_left(kAxisRoom + kBandStrip - 4);
+  const auto view_for = [&](Tensor tensor) {
+    TensorView view = view_of(run, {tensor, run->layer}, stage.theme);
+    if (!is_shown_model) {
+      view.id = id + "/" + view.id;
+      view.ref.reset();
+    }
+    return view;
+  };
+  const Rect weight_cells = area.take_top(height, kCaptionRoom - 10 + kStripHeight);
+  const TensorView weights = view_for(Tensor::w_o);
+  const Config& config = run->config();
+  for (int head = 0; head < config.heads; ++head) {
+    const Rect band = weight_cells.row(head, config.heads);
+    const std::string strip = is_shown_model ? fmt::format("w_o{}/strip", head) : fmt::format("{}/strip{}", id, head);
+    stage.canvas.box(strip, {band.x - kBandStrip, band.y, kBandStrip - 2, band.h}, {stage.theme.head(head)});
+    if (is_shown_model)
+      draw_cells(stage, head_part(weights, *run, head, stage.theme), band, {.figure = "w_o", .framed = false});
+  }
+  if (!is_shown_model) draw_cells(stage, weights, weight_cells, {.framed = false});
+  stage.canvas.box(weights.id + "/frame", weight_cells, {{}, stage.theme.frame});
+  draw_captions(stage, weights.id, weights, weight_cells, {0, kBandStrip, false});
+
+  const Rect output_cells = area.take_top(height);
+  draw_figure(stage, view_for(Tensor::attn_out), output_cells, {0, kBandStrip, false});
+  draw_share_strip(stage, is_shown_model ? "shares" : id + "/shares", run->mixing, output_cells);
+  draw_legend(stage, id + "/legend", view_for(Tensor::attn_out).scale,
+              {output_cells.right(), output_cells.bottom() + 11}, Align::right, output_cells.w / 2 - 24);
+  draw_legend(stage, id + "/weight-legend", weights.scale, {weight_cells.right(), weight_cells.bottom() + 11},
+              Align::right, output_cells.w / 2 - 24);
+}
+
+const char* why_absent(const Stage& stage, bool needs_training) {
+  const ProjectionComparison* study = stage.results.lesson.projection.get();
+  if (!stage.config().output_projection) return "has_none";
+  if (!stage.config().output_is_square()) return "not_square";
+  if (needs_training && !stage.run().model->sandbox) return "sandbox_only";
+  if (study == nullptr) return "measuring";
+  return study->training ? "training" : "too_slow";
+}
+
+}  // namespace
+
+void without_projection(Stage& stage, float t) {
+  Toolbar(stage).layers().model_switch(&Switches::output_projection);
+  Canvas& canvas = stage.canvas;
+  const ProjectionComparison* study = stage.results.lesson.projection.get();
+  const auto pointer = [](const std::optional<Variant>& variant) { return variant ? &*variant : nullptr; };
+  const Variant standing_in{stage.results.run.value};
+  const std::array<Column, 3> columns = {
+      {{"trained", study ? &study->as_trained : &standing_in, ""},
+       {"identity", study ? pointer(study->identity) : nullptr, why_absent(stage, false)},
+       {"without", study ? pointer(study->trained_without) : nullptr, why_absent(stage, true)}}};
+  const TokenId word = stage.run().plain_prediction.top[0].id;
+  const bool has_skills = stage.results.analyses.plain_skills.has_value();
+
+  for (int index = 0; index < 3; ++index) {
+    const Column& column = columns.at(index);
+    const std::string id = std::string("variant/") + column.key;
+    const std::string entry = std::string("step5.why-wo.") + column.key;
+    const Rect card = stage.area.column(index, 3, 10);
+    canvas.box(id, card, {{}, stage.theme.border, 8});
+    Rect area = card.inset(12, 8);
+    canvas.text(id + "/name", area.take_top(24).left_middle(), stage.say(entry), {15, {}, Align::left, true});
+    if (!stage.is_lean())
+      canvas.paragraph(id + "/about", area.take_top(36, 6), stage.say(entry + ".about"), stage.note());
+    if (column.variant == nullptr) {
+      const Rect middle = area.at_most(area.w, 150);
+      const float used =
+          canvas.paragraph(id + "/absent", middle, stage.say(std::string("step5.why-wo.") + column.absence),
+                           {13, stage.theme.muted, Align::centre});
+      if (std::string_view(column.absence) == "measuring" || std::string_view(column.absence) == "training") continue;
+      draw_button(
+          canvas, id + "/way-out", Rect::around({middle.mid_x(), middle.y + used + 26}, 176, 28),
+          {"Use the default sandbox", Icon::none, [](AppState& state) { actions::apply_preset(state, kPresets[0]); }});
+      continue;
+    }
+    const Rect measures = area.take_bottom(has_skills ? 100 : 60, 4);
+    draw_matrices(stage, id, column.variant->run, area, index == 0);
+    draw_measures(stage, id, *column.variant, word, measures, ease(t * 3, index, index + 1.0F));
+  }
+
+  if (study == nullptr || !study->trained_without || !study->trained_without->skills || !study->as_trained.skills) {
+    stage.set_caption();
+    return;
+  }
+  const auto mean = [](const sandbox::SkillScores& scores) {
+    return std::accumulate(scores.begin(), scores.end(), 0.0F) / scores.size();
+  };
+  const float with = mean(*study->as_trained.skills);
+  const float without = mean(*study->trained_without->skills);
+  stage.set_caption({{"with", percent(with)}, {"without", percent(without)}},
+                    without > with - 0.02F ? "level" : "behind");
+}
+
+}  // namespace llmx::step5

@@ -1,0 +1,134 @@
+#include "app/views/lesson/chapters.hpp"
+#include "app/views/lesson/questions.hpp"
+#include "app/views/lesson/steps.hpp"
+#include "app/views/parts/chain.hpp"
+#include "app/views/parts/toolbar.hpp"
+#include "app/widgets/plot.hpp"
+
+namespace llmx::step7 {
+namespace {
+
+void draw_toolbar(Stage& stage) {
+  Toolbar(stage).layers().model_switch(&Switches::norm).model_switch(&Switches::residual);
+}
+
+/// In double, since a stream with no norms can be too large to square in float.
+double length_of(const MatrixView& row) { return row.cast<double>().norm(); }
+
+void stream(Stage& stage, float t) {
+  draw_toolbar(stage);
+  const Switches& switches = stage.run().switches();
+  Rect area = stage.area;
+  Rect below = area.take_bottom(area.h * 0.46F);
+  std::vector<ChainItem> items = {
+      {stage.view(Tensor::resid_pre)},
+      {stage.view(Tensor::resid_mid), switches.residual ? "→" : "✕", 1, ease(t, 0.2F, 0.45F)},
+      {stage.view(Tensor::resid_post), switches.residual ? "→" : "✕", 1, ease(t, 0.7F, 0.95F)}};
+  const auto places = draw_chain(stage, area, items);
+  below.take_top(24);
+  below.take_bottom(kCaptionRoom);
+
+  for (std::size_t i = 0; i < 2; ++i) {
+    TensorView update = stage.view(i == 0 ? Tensor::attn_out : Tensor::mlp_out);
+    update.title = i == 0 ? "Attention" : "Feed-forward";
+    const Rect cells{(places[i].x + places[i + 1].x) / 2 + 14, below.y, places[i].w - 20,
+                     token_rows_height(stage, below.h)};
+    const Vec2 reads{places[i].right() - 4, places[i].bottom() + 4};
+    const Vec2 writes{places[i + 1].x + 4, places[i + 1].bottom() + 4};
+    stage.canvas.arrow(update.id + "/reads", reads, {reads.x, cells.y - 4}, stage.theme.muted);
+    stage.canvas.arrow(update.id + "/writes", {writes.x, cells.y - 4}, writes, stage.theme.accent, 2);
+    const bool norms_after = switches.norm && stage.config().norm_after;
+    const std::string writing = fmt::format("{}{}", switches.residual ? "add" : "replace", norms_after ? ", norm" : "");
+    stage.canvas.text(update.id + "/norm", {reads.x - 8, cells.y - 14},
+                      norms_after ? "read" : (switches.norm ? "norm" : "no norm"), stage.note(Align::right));
+    stage.canvas.text(update.id + "/add", {writes.x + 8, cells.y - 14}, writing,
+                      {kSmallText, stage.theme.accent, Align::left, true});
+    draw_figure(stage, update, cells, {cells.w + 44});
+    draw_sliding_copy(stage, update, cells, places[i + 1], ramp(t, 0.5F * i, 0.5F * i + 0.5F));
+  }
+  const auto length = [&](Hook hook) {
+    return short_number(length_of(stage.run().shown_layer()[hook].row(stage.token())));
+  };
+  stage.set_caption({{"stream", length(Hook::resid_pre)},
+                     {"attention", length(Hook::attn_out)},
+                     {"feed_forward", length(Hook::mlp_out)}},
+                    switches.residual ? "" : "cut");
+}
+
+void norm(Stage& stage, float t) {
+  draw_toolbar(stage);
+  Rect area = stage.area;
+  const Rect below = area.take_bottom(area.h * 0.3F);
+  const bool after = stage.config().norm_after;
+  const std::vector<ChainItem> items = {{stage.view(after ? Tensor::mlp_sum : Tensor::resid_mid)},
+                                        {stage.view(after ? Tensor::resid_post : Tensor::mlp_in), "→", 1, t}};
+  const auto places = draw_chain(stage, area, items);
+  draw_row_sweep(stage, places, t);
+  for (std::size_t i = 0; i < 2; ++i) {
+    const Grid row = items[i].view.grid.part({stage.pointed_token(), 0, 1, stage.config().d_model});
+    const Eigen::ArrayXd values = row.read().row(0).cast<double>();
+    const std::string figures =
+        stage.config().rms_norm ? fmt::format("root mean square *{}*", short_number(std::sqrt(values.square().mean())))
+                                : fmt::format("mean *{}*, spread *{}*", short_number(values.mean()),
+                                              short_number(std::sqrt((values - values.mean()).square().mean())));
+    Rect bars{places[i].x, below.y, places[i].w, below.h};
+    stage.canvas.text(fmt::format("row{}/figures", i), bars.take_top(22, 2).centre(), figures, {13, {}, Align::centre});
+    draw_profile(stage, fmt::format("row{}", i), bars, row, items[stage.config().rms_norm ? i : 0].view.scale,
+                 i == 0 ? 1 : ease(t, 0.3F, 0.8F));
+  }
+  stage.set_caption({{"token", stage.run().tokens[stage.pointed_token()].label}});
+}
+
+void cut(Stage& stage, float t) {
+  draw_toolbar(stage);
+  const Run& run = stage.run();
+  Rect area = stage.area;
+  Rect side = area.take_right(area.w * 0.52F, 20).at_most(INFINITY, 420);
+  draw_chain(stage, area, {{.view = stage.view(Tensor::resid_post), .cells = {.from = {"resid_mid"}}}});
+
+  std::array<std::vector<Vec2>, 2> lines;
+  float longest = 1;
+  for (std::size_t i = 0; i < 2; ++i) {
+    const Trace& trace = i == 0 ? run.plain_trace : run.trace;
+    for (const int layer : stream_places(run)) {
+      const Matrix& kept = layer < 0 ? *trace.inputs[run.config().first_layer_with(run.layer)] : *trace.outputs[layer];
+      lines.at(i).push_back({static_cast<float>(lines.at(i).size()),
+                             static_cast<float>(std::min(1e30, length_of(kept.row(stage.token()))))});
+      longest = std::max(longest, lines.at(i).back().y);
+    }
+  }
+  const float top = std::pow(10.0F, 2 * std::ceil(std::log10(longest * 1.01F) / 2));
+  const bool altered = run.interventions != Interventions();
+  const Plot plot(stage.canvas, "growth", side, {stage.say("step7.cut.across"), 0, lines[0].back().x},
+                  {stage.say("step7.cut.up"), 1, top, true, {1, std::sqrt(top), top}},
+                  {{"as trained", stage.theme.disabled}, {"now", stage.theme.accent}});
+  const auto drawn = stage.canvas.clipped(plot.inside().inset(-6).part({0, 0, ease(t, 0, 0.6F), 1}));
+  plot.line("plain", lines[0], stage.theme.disabled, 5);
+  plot.line("now", lines[1], stage.theme.accent, 2);
+  for (const Vec2 point : lines[1])
+    stage.canvas.dot(fmt::format("growth/point{}", point.x), plot.at(point.x, point.y), 4, stage.theme.accent);
+  if (!run.config().predicts()) return stage.set_caption();
+  const Candidate& best = run.plain_prediction.top[0];
+  stage.set_caption({{"word", stage.word(best.id)},
+                     {"before", percent(best.probability)},
+                     {"after", percent(run.prediction.probabilities(0, best.id))}},
+                    altered ? "altered" : "");
+}
+
+/// Does the top word survive without the residual connections?
+Question make_question() {
+  return ask_about_change([](const Answer&, const Config&) {
+    Interventions interventions;
+    interventions.switches.residual = false;
+    return interventions;
+  });
+}
+
+}  // namespace
+
+Chapter chapter() {
+  return {.beats = {{.id = "stream", .draw = stream}, {.id = "norm", .draw = norm}, {.id = "cut", .draw = cut}},
+          .question = make_question()};
+}
+
+}  // namespace llmx::step7

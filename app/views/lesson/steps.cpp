@@ -1,0 +1,86 @@
+#include "app/views/lesson/steps.hpp"
+
+#include "app/drawing/morph.hpp"
+#include "app/views/lab/lab.hpp"
+#include "app/views/parts/chain.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr float kCaptionHeight = 38;
+
+Drawing draw_with_caption(const Context& context, const Canvas& like, Rect area, Moment moment,
+                          const std::function<void(Stage&)>& draw) {
+  Canvas canvas = like.blank();
+  const Rect strip = area.take_bottom(kCaptionHeight, 4);
+  Stage stage{context, canvas, canvas.theme, area, moment};
+  draw(stage);
+
+  const std::string& caption = context.own_caption.empty() ? stage.caption : context.own_caption;
+  TextStyle style{context.is_lean() ? 16.0F : 14.0F, {}, Align::centre};
+  while (style.size > kSmallText && canvas.paragraph_height(strip.w, caption, style) > kCaptionHeight + 2) --style.size;
+  if (context.is_lean() && context.state.presentation.quiz != Quiz::none)
+    canvas.box("caption/wash", strip.inset(-4, -1), {canvas.theme.accent_wash, {}, 7});
+  const auto inside = canvas.clipped(context.own_caption.empty() ? kEverywhere : strip.inset(-4, -2));
+  canvas.paragraph("caption", strip.at_most(strip.w, canvas.paragraph_height(strip.w, caption, style)), caption, style);
+  return std::move(canvas.drawing);
+}
+
+void no_output(Stage& stage, float t) {
+  draw_chain(stage, stage.area,
+             {{view_of(stage.results.run.value, {Tensor::resid_post, stage.config().layers - 1}, stage.theme), "", 1,
+               ease(t, 0, 0.4F)}});
+  stage.caption = stage.say("common.headless.caption", {{"reason", stage.run().model->missing_head()}});
+}
+
+Drawing draw_beat(const Context& context, const Canvas& like, const Rect& area, Moment moment, float t) {
+  const Config& config = context.config();
+  // The run of a layer that suits the step is on its way.
+  if (!suits_step(config, moment.step, context.run().layer)) return {};
+  const auto draw = lacks_output(context, moment) ? no_output : context.lesson().beat(moment).draw;
+  return draw_with_caption(context, like, area, moment, [&](Stage& stage) { draw(stage, t); });
+}
+
+}  // namespace
+
+std::vector<int> stream_places(const Run& run) {
+  const Config& config = run.config();
+  std::vector<int> places = {-1};
+  for (int layer = 0; layer < config.layers; ++layer) {
+    if (config.in_encoder(layer) == config.in_encoder(run.layer) && config.has_feed_forward(layer))
+      places.push_back(layer);
+  }
+  return places;
+}
+
+bool lacks_output(const Context& context, Moment moment) {
+  return !context.config().predicts() && context.lesson().beat(moment).shows_prediction;
+}
+
+Drawing draw_moment(const Context& context, const Canvas& like, const Rect& area, Moment moment) {
+  const float t = context.state.settings.reduced_motion ? 1 : moment.progress;
+  const std::optional<Moment> before = context.lesson().previous_rest(moment);
+  Drawing drawing = draw_beat(context, like, area, moment, ramp(t, before ? kMoveUntil : 0, kHoldFrom));
+  if (t >= kMoveUntil || !before) return drawing;
+  return morph(draw_beat(context, like, area, *before, 1), std::move(drawing), t / kMoveUntil);
+}
+
+Drawing draw_stage_picture(const Context& context, const Canvas& like, Rect area) {
+  const AppState& state = context.state;
+  if (const auto& compare = state.scene.compare) {
+    return draw_with_caption(context, like, area, state.scene.moment,
+                             [&](Stage& stage) { draw_comparison(stage, *compare); });
+  }
+  const std::optional<Enlargement>& enlarged = state.scene.view.enlarged;
+  if (!enlarged ||
+      !is_available(context.run(), {enlarged->matrix.tensor, context.run().layer, enlarged->matrix.head})) {
+    return state.scene.lab.open ? draw_with_caption(context, like, area, state.scene.moment, draw_lab_picture)
+                                : draw_moment(context, like, area, state.scene.moment);
+  }
+  // It has no caption of its own, so it takes that room too.
+  area.h += context.own_caption.empty() ? kCaptionHeight - 2 : 0;
+  return draw_with_caption(context, like, area, state.scene.moment,
+                           [&](Stage& stage) { draw_enlargement(stage, *enlarged); });
+}
+
+}  // namespace llmx

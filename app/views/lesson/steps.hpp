@@ -1,0 +1,22 @@
+#pragma once
+
+#include "app/views/parts/stage.hpp"
+
+namespace llmx {
+
+/// The stage at any moment of the lesson, with its caption at the bottom of `area`.
+Drawing draw_moment(const Context& context, const Canvas& like, const Rect& area, Moment moment);
+/// Whatever the scene has on the stage: that, an enlarged matrix, a comparison or a page of the Lab.
+Drawing draw_stage_picture(const Context& context, const Canvas& like, Rect area);
+
+/// Whether the beat is about a prediction that this model does not make.
+bool lacks_output(const Context& context, Moment moment);
+
+/// -1 for the input of the shown stack, and then the last layer of each of its blocks.
+std::vector<int> stream_places(const Run& run);
+
+/// One matrix over the whole stage, to zoom and pan.
+void draw_enlargement(Stage& stage, const Enlargement& enlargement);
+void draw_comparison(Stage& stage, const Compare& compare);
+
+}  // namespace llmx

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "app/state/lesson.hpp"
+#include "core/base/file.hpp"
+
+namespace llmx {
+
+/// The placeholders that every entry may use.
+Values common_values(const Config& config, Index tokens, const HeadId& head, const std::string& token);
+
+/// What the keys of a beat's entries start with, such as "step5.project".
+inline std::string key_of(const Moment& moment) { return fmt::format("step{}.{}", moment.step, moment.beat); }
+
+/// The lesson's words, from the plain files in assets/lesson/. docs/lesson-text.md describes them.
+class LessonText {
+ public:
+  LessonText();
+  /// The built-in words, with those of a teacher's files in their place. Throws an Error that names the file and line
+  /// of a mistake.
+  explicit LessonText(const fs::path& folder);
+
+  bool has(const std::string& key) const { return entries_.contains(key); }
+  /// `key` is "file.entry". Gives markup, with each ${name} replaced by that plain value.
+  std::string text(const std::string& key, const Values& values = {}) const;
+  /// About files that were not UTF-8.
+  const std::vector<std::string>& notes() const { return notes_; }
+
+ private:
+  void replace_from(const fs::path& path);
+
+  std::map<std::string, std::string> entries_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace llmx

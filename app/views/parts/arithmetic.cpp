@@ -1,0 +1,292 @@
+#include "app/views/parts/arithmetic.hpp"
+
+#include "app/views/parts/tensors.hpp"
+#include "core/model/positions.hpp"
+
+namespace llmx {
+namespace {
+
+class Explainer {
+ public:
+  Explainer(const std::shared_ptr<const Run>& run, const CellRef& cell)
+      : owner_(run),
+        run_(*run),
+        config_(run->config()),
+        weights_(run->model->transformer->weights),
+        block_(weights_.blocks[cell.matrix.layer]),
+        ref_(cell.matrix),
+        row_(cell.row),
+        col_(cell.col) {}
+
+  Arithmetic explain() {
+    collect_terms();
+    for (const Term& term : result_.terms) result_.sum += term.value();
+    result_.result = finish(result_.sum);
+    return std::move(result_);
+  }
+
+ private:
+  TensorRef here(Tensor tensor, int head = kAllHeads) const { return {tensor, ref_.layer, head}; }
+
+  /// Reads the cells, and lights them.
+  Matrix use(const TensorRef& matrix, const Cells& cells) {
+    result_.inputs.push_back({matrix, cells});
+    return view_of(owner_, matrix, Theme()).grid.part(cells).read();
+  }
+
+  void add_cell(const TensorRef& matrix, Index row, std::optional<Operand> factor = {}) {
+    result_.terms.push_back(
+        {title_of(config_, matrix.tensor), {use(matrix, {row, col_, 1, 1})(0, 0), CellRef{matrix, row, col_}}, factor});
+  }
+
+  void add_bias(const Matrix& bias) {
+    if (bias.size() > 0) result_.terms.push_back({"bias", {bias(0, col_)}});
+  }
+
+  /// Pairs up the cells of two lines, each part of a row or of a column.
+  void add_products(const Region& left, const Region& right, const std::function<float(Index)>& gain = {}) {
+    const Matrix a = use(left.matrix, left.cells);
+    const Matrix b = use(right.matrix, right.cells);
+    const auto cell = [](const Region& line, Index i) {
+      return line.cells.cols > 1 ? CellRef{line.matrix, line.cells.row, line.cells.col + i}
+                                 : CellRef{line.matrix, line.cells.row + i, line.cells.col};
+    };
+    for (Index i = 0; i < a.size(); ++i) {
+      const Index place = left.cells.col + i;
+      const std::string label =
+          left.matrix.tensor == Tensor::pattern ? literal(run_.keys_at(ref_.layer)[i].label) : std::to_string(place);
+      result_.terms.push_back(
+          {label, {a.data()[i], cell(left, i)}, Operand{b.data()[i] * (gain ? gain(place) : 1), cell(right, i)}});
+    }
+  }
+
+  void linear(Tensor input, Tensor weight, Index width, const Matrix& bias) {
+    result_.rule = "linear";
+    add_products({here(input), {row_, 0, 1, width}}, {here(weight), {0, col_, width, 1}});
+    add_bias(bias);
+  }
+
+  void norm(const TensorRef& input, Index row, const Norm& learned, bool is_on) {
+    result_.rule = is_on ? "norm" : "copy";
+    if (!is_on) return add_cell(input, row);
+    const Eigen::ArrayXd values = use(input, {row, 0, 1, config_.d_model}).row(0).cast<double>();
+    const double mean = config_.rms_norm ? 0 : values.mean();
+    const Operand stretch{
+        static_cast<float>(learned.scale(0, col_) / std::sqrt((values - mean).square().mean() + config_.norm_epsilon))};
+    add_cell(input, row, stretch);
+    if (config_.rms_norm) return;
+    result_.terms.push_back({"− mean", {static_cast<float>(-mean)}, stretch});
+    result_.terms.push_back({"shift", {learned.shift(0, col_)}});
+  }
+
+  void residual(Tensor stream, Tensor update) {
+    result_.rule = run_.switches().residual ? "add" : "copy";
+    if (run_.switches().residual) add_cell(here(stream), row_);
+    add_cell(here(update), row_);
+  }
+
+  /// The cell and its partner half a head away, each times its share of the turn and of any norm.
+  void rotation(Tensor input, const Norm& learned) {
+    result_.rule = "rotation";
+    const Index half = config_.d_k / 2;
+    const Index own = col_ % config_.d_k;
+    const Eigen::ArrayXd head = use(here(input), {row_, col_ - own, 1, config_.d_k}).row(0).cast<double>();
+    const double angle = run_.switches().position ? run_.angles(row_, own % half) : 0;
+    const auto add = [&](Index at, const char* label, double share) {
+      if (config_.head_norms) share *= learned.scale(0, at) / std::sqrt(head.square().mean() + config_.norm_epsilon);
+      result_.terms.push_back({label,
+                               {static_cast<float>(head[at]), CellRef{here(input), row_, col_ - own + at}},
+                               Operand{static_cast<float>(share)}});
+    };
+    add(own, "cosine", std::cos(angle));
+    add((own + half) % config_.d_k, "sine", own < half ? -std::sin(angle) : std::sin(angle));
+  }
+
+  void read_out() {
+    const TensorRef stream{Tensor::resid_post, config_.layers - 1};
+    if (!config_.has_dense_head()) return norm(stream, run_.output_row, weights_.final_norm, true);
+    result_.rule = "dense";
+    const Matrix row = use(stream, {run_.output_row, 0, 1, config_.d_model});
+    const Matrix column = weights_.dense.weight.read_block({0, col_, config_.d_model, 1});
+    for (Index i = 0; i < row.cols(); ++i)
+      result_.terms.push_back(
+          {std::to_string(i), {row(0, i), CellRef{stream, run_.output_row, i}}, Operand{column(i, 0)}});
+    add_bias(weights_.dense.bias);
+  }
+
+  double finish_read_out(double sum) const {
+    if (!config_.has_dense_head()) return sum * config_.output_scale;
+    ThreadPool alone(1);
+    Matrix row =
+        weights_.dense.weight.multiply(run_.trace.outputs.back()->row(run_.output_row), weights_.dense.bias, alone);
+    row(0, col_) = static_cast<float>(sum);
+    row = activate(config_.head_activation, std::move(row), alone);
+    return config_.has_final_norm() ? normalize(config_, weights_.final_norm, row)(0, col_) : row(0, col_);
+  }
+
+  void mix_heads(const std::function<bool(int)>& includes) {
+    result_.rule = "mix";
+    for (int head = 0; head < config_.heads; ++head) {
+      if (!includes(head)) continue;
+      const Index first = config_.head_offset(head);
+      add_products({here(Tensor::z), {row_, first, 1, config_.d_k}}, {here(Tensor::w_o), {first, col_, config_.d_k, 1}},
+                   [&](Index) { return run_.interventions.gain(config_.head(ref_.layer, head)); });
+    }
+  }
+
+  void add_embeddings() {
+    add_cell(here(Tensor::token_vectors), row_);
+    if (config_.sentence_types > 0) add_cell(here(Tensor::sentence_vectors), row_);
+    if (config_.positions == Positions::learned && run_.switches().position)
+      add_cell(here(Tensor::position_vectors), row_);
+    result_.rule = result_.terms.size() > 1 ? "add" : (config_.positions == Positions::learned ? "copy" : "same");
+  }
+
+  void collect_input_terms() {
+    if (ref_.layer > config_.first_layer_with(ref_.layer)) {
+      result_.rule = "handed_on";
+      return add_cell({Tensor::resid_post, ref_.layer - 1}, row_);
+    }
+    config_.norm_after ? norm(here(Tensor::embedding_sum), row_, weights_.embedding_norm, true) : add_embeddings();
+  }
+
+  void same_as(Tensor tensor) {
+    result_.rule = "same";
+    add_cell(here(tensor), row_);
+  }
+
+  void collect_attention_terms() {
+    const int head = std::max(0, ref_.head);
+    const bool rotates = config_.positions == Positions::rotary;
+    const Tensor source = config_.is_cross(ref_.layer) ? Tensor::memory : Tensor::attn_in;
+    const Index keys = std::ssize(run_.keys_at(ref_.layer));
+    switch (ref_.tensor) {
+      case Tensor::q: return linear(Tensor::attn_in, Tensor::w_q, config_.d_model, block_.attention.query.bias);
+      case Tensor::k: return linear(source, Tensor::w_k, config_.d_model, block_.attention.key.bias);
+      case Tensor::v: return linear(source, Tensor::w_v, config_.d_model, block_.attention.value.bias);
+      case Tensor::dots:
+        result_.rule = "dot";
+        return add_products(
+            {here(rotates ? Tensor::rot_q : Tensor::q), {row_, config_.head_offset(head), 1, config_.d_k}},
+            {here(rotates ? Tensor::rot_k : Tensor::k), {col_, config_.key_offset(head), 1, config_.d_k}});
+      case Tensor::scores:
+        result_.rule = run_.masks() && col_ > row_ ? "masked" : "scale";
+        add_cell(here(Tensor::dots, head), row_, Operand{run_.switches().score_scale(config_, ref_.layer)});
+        if (run_.switches().position && config_.has_distance_bias(ref_.layer))
+          add_cell(here(Tensor::distance_bias, head), row_);
+        return;
+      case Tensor::pattern:
+        result_.rule = "softmax";
+        use(here(Tensor::scores, head), {row_, 0, 1, keys});
+        return add_cell(here(Tensor::scores, head), row_);
+      default:
+        result_.rule = "average";
+        return add_products(
+            {here(Tensor::pattern, static_cast<int>(col_ / config_.d_k)), {row_, 0, 1, keys}},
+            {here(Tensor::v), {0, config_.key_offset(col_ / config_.d_k) + col_ % config_.d_k, keys, 1}});
+    }
+  }
+
+  void collect_terms() {
+    if (ref_.tensor >= Tensor::q && ref_.tensor <= Tensor::z) return collect_attention_terms();
+    const bool after = config_.norm_after;
+    const bool norms = run_.switches().norm;
+    switch (ref_.tensor) {
+      case Tensor::token_vectors:
+        result_.rule = "lookup";
+        return add_cell(here(Tensor::embedding_table), run_.tokens[row_].id);
+      case Tensor::embedding_sum: return add_embeddings();
+      case Tensor::resid_pre: return collect_input_terms();
+      case Tensor::attn_in:
+        return after ? same_as(Tensor::resid_pre) : norm(here(Tensor::resid_pre), row_, block_.attention_norm, norms);
+      case Tensor::memory:
+        return norm({Tensor::resid_post, config_.encoder_layers - 1}, row_, weights_.encoder_norm, true);
+      case Tensor::angles: result_.rule = "angle"; return;
+      case Tensor::rot_q: return rotation(Tensor::q, block_.attention.query_norm);
+      case Tensor::rot_k: return rotation(Tensor::k, block_.attention.key_norm);
+      case Tensor::distance_bias: {
+        result_.rule = "distance";
+        const CellRef entry{here(Tensor::distance_table), distance_bucket(config_, ref_.layer, col_ - row_), ref_.head};
+        return result_.terms.push_back(
+            {fmt::format("row {}", entry.row), {use(entry.matrix, {entry.row, entry.col, 1, 1})(0, 0), entry}});
+      }
+      case Tensor::contribution:
+        return mix_heads([&](int head) {
+          return ref_.head == kAllHeads ? !run_.mixing.contributions.contains(head) : head == ref_.head;
+        });
+      case Tensor::attn_out: mix_heads([](int) { return true; }); return add_bias(block_.attention.output.bias);
+      case Tensor::attn_out_change:
+        result_.rule = "change";
+        add_cell(here(Tensor::attn_out), row_);
+        return result_.terms.push_back(
+            {"− plain", {-(*run_.plain_trace.layers[ref_.layer])[Hook::attn_out](row_, col_)}});
+      case Tensor::attn_sum: return residual(Tensor::resid_pre, Tensor::attn_out);
+      case Tensor::resid_mid:
+        return after ? norm(here(Tensor::attn_sum), row_, block_.attention_norm, norms)
+                     : residual(Tensor::resid_pre, Tensor::attn_out);
+      case Tensor::mlp_in:
+        return norm(here(after ? Tensor::attn_sum : Tensor::resid_mid), row_,
+                    after ? block_.attention_norm : block_.feed_forward_norm, norms);
+      case Tensor::mlp_pre: return linear(Tensor::mlp_in, Tensor::w_in, config_.d_model, block_.widen.bias);
+      case Tensor::mlp_linear:
+        return linear(Tensor::mlp_in, Tensor::w_linear, config_.d_model, block_.widen_linear.bias);
+      case Tensor::mlp_gate:
+      case Tensor::mlp_post:
+        result_.rule = ref_.tensor == Tensor::mlp_post && config_.gated ? "gate" : "activation";
+        if (result_.rule == "gate")
+          return add_products({here(Tensor::mlp_gate), {row_, col_, 1, 1}},
+                              {here(Tensor::mlp_linear), {row_, col_, 1, 1}});
+        return add_cell(here(Tensor::mlp_pre), row_);
+      case Tensor::mlp_out: return linear(Tensor::mlp_post, Tensor::w_out, config_.d_ff, block_.narrow.bias);
+      case Tensor::mlp_sum: return residual(Tensor::resid_mid, Tensor::mlp_out);
+      case Tensor::resid_post:
+        if (!config_.has_feed_forward(ref_.layer)) return same_as(Tensor::resid_mid);
+        return after ? norm(here(Tensor::mlp_sum), row_, block_.feed_forward_norm, norms)
+                     : residual(Tensor::resid_mid, Tensor::mlp_out);
+      case Tensor::final_vector: return read_out();
+      case Tensor::logits:
+        return linear(Tensor::final_vector, Tensor::unembedding, config_.d_model, weights_.logit_bias);
+      default:
+        result_.rule = ref_.tensor == Tensor::w_o && !run_.switches().mixes_heads(config_) ? "identity" : "learned";
+    }
+  }
+
+  double finish(double sum) const {
+    if (result_.terms.empty()) return view_of(owner_, ref_, Theme()).grid.at(row_, col_);
+    if (result_.rule == "masked") return -std::numeric_limits<double>::infinity();
+    if (ref_.tensor == Tensor::final_vector) return finish_read_out(sum);
+    if (result_.rule == "activation")
+      return activate(run_.switches().activation.value_or(config_.activation), static_cast<float>(sum));
+    if (ref_.tensor != Tensor::pattern) return sum;
+    const double peak = run_.scores.row(row_).maxCoeff();
+    double total = 0;
+    for (const float score : run_.scores.row(row_)) total += std::exp(score - peak);
+    return std::exp(sum - peak) / total;
+  }
+
+  const std::shared_ptr<const Run>& owner_;
+  const Run& run_;
+  const Config& config_;
+  const Weights& weights_;
+  const BlockWeights& block_;
+  TensorRef ref_;
+  Index row_, col_;
+  Arithmetic result_;
+};
+
+}  // namespace
+
+std::optional<Arithmetic> explain(const std::shared_ptr<const Run>& run, const CellRef& cell) {
+  const TensorRef& matrix = cell.matrix;
+  const bool needs_scores =
+      matrix.tensor == Tensor::pattern && !is_available(*run, {Tensor::scores, matrix.layer, matrix.head});
+  const bool needs_layer =
+      matrix.tensor == Tensor::resid_post && !is_available(*run, {Tensor::resid_mid, matrix.layer});
+  const bool needs_gate = matrix.tensor == Tensor::mlp_post && run->config().gated && matrix.layer != run->layer;
+  if (!is_available(*run, matrix) || needs_scores || needs_layer || needs_gate) return std::nullopt;
+  const Grid grid = view_of(run, matrix, Theme()).grid;
+  if (cell.row >= grid.rows() || cell.col >= grid.cols()) return std::nullopt;
+  return Explainer(run, cell).explain();
+}
+
+}  // namespace llmx

@@ -1,0 +1,147 @@
+#include "app/views/parts/figure.hpp"
+
+namespace llmx {
+namespace {
+
+struct Lattice {
+  Rect rect;
+  Cells window;
+
+  Rect cell(Index row, Index col) const {
+    return rect.row(row - window.row, window.rows).column(col - window.col, window.cols);
+  }
+  std::pair<Index, Index> at(Vec2 point) const {
+    const auto index = [](float share, Index count) { return std::min(count - 1, static_cast<Index>(share * count)); };
+    return {window.row + index(ramp(point.y, rect.y, rect.bottom()), window.rows),
+            window.col + index(ramp(point.x, rect.x, rect.right()), window.cols)};
+  }
+};
+
+void draw_digits(Stage& stage, const std::string& id, const Heatmap& heatmap, const Lattice& lattice) {
+  const Cells& window = lattice.window;
+  const Rect first = lattice.cell(window.row, window.col);
+  if (first.w < 40 || first.h < 16) return;
+  const Matrix values = heatmap.gain * heatmap.grid.read();
+  const int decimals = first.w >= 52 && heatmap.scale.limit < 1 ? 3 : 2;
+  for (Index row = 0; row < window.rows; ++row) {
+    for (Index col = 0; col < window.cols; ++col) {
+      const float value = values(row, col);
+      if ((heatmap.mask_above && col - row > *heatmap.mask_above) || std::abs(value) >= 9999.5F) continue;
+      const int whole_digits = std::abs(value) < 9.995F ? 1 : (std::abs(value) < 99.95F ? 2 : 3);
+      stage.canvas.text(fmt::format("{}/digits{}.{}", id, row, col),
+                        lattice.cell(window.row + row, window.col + col).centre(),
+                        number(value, whole_digits == 1 ? decimals : 3 - whole_digits),
+                        {kSmallText, stage.theme.text_on(heatmap.scale(value)), Align::centre});
+    }
+  }
+}
+
+std::string describe_cell(const Run& run, const TensorView& view, Index row, Index col) {
+  const float value = view.grid.at(row, col);
+  std::string shown = fmt::format("*{}*", number(view.gain * value, 4));
+  if (view.gain != 1) shown += fmt::format(" = {} × gain {:.2f}", number(value, 4), view.gain);
+  if (view.causal && col > row) shown = "*masked*: no token may look at a later one";
+  return fmt::format("{}: {}\n{}", view.title, describe_place(run, view, row, col), shown);
+}
+
+/// Outlines the inspected cell and its inputs, as far as they lie in this matrix.
+void light_inspected(Stage& stage, const TensorView& view, const Lattice& lattice) {
+  if (stage.arithmetic == nullptr) return;
+  const CellRef& cell = stage.scene.view.inspected.back();
+  std::vector<Region> regions = stage.arithmetic->inputs;
+  regions.push_back({cell.matrix, {cell.row, cell.col, 1, 1}});
+  const CellRef origin = view.cell(0, 0);
+  for (std::size_t i = 0; i < regions.size(); ++i) {
+    const auto& [matrix, cells] = regions[i];
+    if (matrix != origin.matrix) continue;
+    const Rect first = lattice.cell(cells.row - origin.row, cells.col - origin.col);
+    const Rect lit = Rect{first.x, first.y, first.w * cells.cols, first.h * cells.rows}.intersect(lattice.rect);
+    if (lit.w < 1e-3F || lit.h < 1e-3F) continue;
+    const bool is_result = i + 1 == regions.size();
+    draw_outline(stage, fmt::format("{}/lit{}", view.id, i), lit.inset(is_result ? -2 : -1),
+                 is_result ? stage.theme.ink : stage.theme.accent, 2.5F);
+  }
+}
+
+void add_cell_control(Stage& stage, const TensorView& view, const Lattice& lattice, const CellOptions& options) {
+  Control& control = stage.canvas.control(view.id, lattice.rect);
+  control.tooltip = [run = stage.results.run.value, view, lattice](Vec2 point) {
+    const auto [row, col] = lattice.at(point);
+    return describe_cell(*run, view, row, col);
+  };
+  control.cells = {static_cast<float>(lattice.window.cols), static_cast<float>(lattice.window.rows)};
+  if (view.rows.is_tokens) control.token_at = [lattice](Vec2 point) { return lattice.at(point).first; };
+  if (!view.ref) return;
+
+  control.on_click = [view, ref = *view.ref, lattice, special = options.on_click](const Pointer& pointer) -> Action {
+    const auto [row, col] = lattice.at(pointer.at);
+    if (special) return special(row, col);
+    return [ref, cell = view.cell(row, col), by_token = view.rows.is_tokens](AppState& state) {
+      if (ref.head != kAllHeads) state.scene.inputs.head = ref.head;
+      if (ref.tensor == Tensor::resid_post) actions::show_layer(state, ref.layer);
+      if (ref.tensor == Tensor::attn_out) state.scene.view.column = cell.col;
+      if (by_token) state.scene.inputs.token = static_cast<int>(cell.row);
+      state.scene.view.inspected = {cell};
+      state.scene.view.code = state.scene.view.lesson_folded = false;
+    };
+  };
+  control.on_wheel = [ref = *view.ref](const Pointer& pointer) -> Action {
+    if (pointer.wheel <= 0) return {};
+    return [ref](AppState& state) { actions::enlarge(state, ref); };
+  };
+}
+
+}  // namespace
+
+void draw_cells(Stage& stage, const TensorView& view, const Rect& rect, const CellOptions& options) {
+  const Theme& theme = stage.theme;
+  const Cells window = options.window.rows > 0 ? options.window : Cells{0, 0, view.grid.rows(), view.grid.cols()};
+  const Lattice lattice{rect, window};
+  const Heatmap heatmap{view.grid.part(window),
+                        view.scale,
+                        view.gain,
+                        view.causal ? std::optional(window.row - window.col) : std::nullopt,
+                        theme.masked,
+                        options.figure.empty() ? view.id : options.figure};
+  const auto link = [&](Element& element) {
+    element.from = options.from;
+    element.to = options.to;
+  };
+  {
+    const auto so_far = stage.canvas.clipped(options.written < 1 ? rect.part({0, 0, 1, options.written}) : kEverywhere);
+    link(stage.canvas.add(view.id, rect, heatmap));
+    const auto once_whole = stage.canvas.faded(options.written < 1 ? 0 : 1);
+    draw_digits(stage, view.id, heatmap, lattice);
+  }
+  if (options.framed) {
+    const Color frame = view.color.a > 0 && !view.scale.from_zero ? view.color : theme.frame;
+    link(stage.canvas.box(view.id + "/frame", rect, {{}, frame}));
+  }
+  if (view.ref) light_inspected(stage, view, lattice);
+
+  const Index token = stage.pointed_token();
+  if (options.marks_token && view.rows.is_tokens && token >= window.row && token < window.row + window.rows) {
+    draw_outline(stage, view.id + "/token", rect.row(token - window.row, window.rows), theme.ink, 1);
+  }
+  if (!view.term.empty() && stage.pointing.term == view.term) {
+    stage.canvas.box(view.id + "/lit", rect.inset(-2), {theme.accent.faded(0.1F), theme.accent, 2, 2.5F});
+  }
+  add_cell_control(stage, view, lattice, options);
+  stage.canvas.figure(figure_of(stage, view, rect));
+}
+
+Figure figure_of(const Context& context, const TensorView& view, const Rect& rect) {
+  const bool has_own_head = view.ref && view.cell(0, 0).matrix.head != kAllHeads;
+  const std::string title = has_own_head
+                                ? fmt::format("{}, head {}", view.title,
+                                              context.head_name(context.config().head(view.ref->layer, view.ref->head)))
+                                : view.title;
+  return {view.id, title, rect, std::make_shared<const TensorView>(view)};
+}
+
+void draw_outline(Stage& stage, const std::string& id, const Rect& rect, const Color& color, float width) {
+  const Rect visible = Rect::around(rect.centre(), std::max(rect.w + 1, 3.0F), std::max(rect.h + 1, 3.0F));
+  stage.canvas.box(id, visible, {{}, color, 0, width});
+}
+
+}  // namespace llmx

@@ -1,0 +1,25 @@
+#include "app/views/parts/gain_slider.hpp"
+
+namespace llmx {
+
+void draw_gain_slider(Canvas& canvas, const std::string& id, const Rect& rect, const std::vector<HeadId>& heads,
+                      const AppState& state, float knob) {
+  const float gain = state.scene.inputs.interventions.gain(heads.front());
+  const auto set = [heads](float to) -> Action {
+    return [heads, to](AppState& edited) {
+      for (const HeadId& head : heads) actions::set_gain(edited, head, to);
+      if (heads.size() == 1) actions::select(edited, heads.front());
+    };
+  };
+  const float pull = std::min(0.08F, 2.5F / rect.w);
+  draw_slider(canvas, id, rect,
+              {.position = gain / kMaxGain,
+               .on_move = [=](float at) { return set(std::abs(at - 0.5F) < pull ? 1 : at * kMaxGain); },
+               .on_nudge = [=](int direction) { return set(gain + 0.05F * direction); },
+               .tooltip = knob < 7 ? fmt::format("Gain of head {}: *{:.2f}*", heads.front().index, gain) : "",
+               .color = heads.size() == 1 ? canvas.theme.head(heads.front().index) : Color(),
+               .knob = knob,
+               .ticks = knob < 5 ? std::vector<float>() : std::vector{1 / kMaxGain}});
+}
+
+}  // namespace llmx

@@ -1,0 +1,268 @@
+#include "app/views/parts/heads.hpp"
+#include "app/views/parts/gain_slider.hpp"
+
+#include <fmt/ranges.h>
+
+#include <numeric>
+
+#include "app/views/parts/figure.hpp"
+#include "app/views/parts/toolbar.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr const char* kFigure = "patterns";
+constexpr float kGap = 8;
+constexpr float kPadding = 8;
+constexpr float kTitleHeight = 26;
+
+constexpr float kNarrowestCard = 146;
+
+float gain_height(const Stage& stage) { return stage.is_lean() ? 26 : 44; }
+
+std::string describe_sharing(const Config& config, int head) {
+  const int first = head / config.heads_per_key * config.heads_per_key;
+  if (config.heads_per_key == 1) return "";
+  return fmt::format("\nHeads {} to {} share their keys and values. Each has its own queries and gain.", first,
+                     first + config.heads_per_key - 1);
+}
+
+void draw_pattern(Stage& stage, int head, const Rect& rect, const HeadsOptions& options, const CellOptions& cells) {
+  const TensorView view = stage.view(Tensor::pattern, head);
+  draw_cells(stage, view, rect, cells);
+  if (rect.h < 40) return;
+  const float query = options.query.value_or(stage.pointed_token());
+  draw_outline(stage, view.id + "/query", rect.row(query, stage.run().length()), stage.theme.ink, 1);
+}
+
+void draw_card_title(Stage& stage, const std::string& id, int head, Rect row) {
+  Canvas& canvas = stage.canvas;
+  const HeadId head_id = stage.run().head_id(head);
+  const auto enlarge = [head, layer = stage.run().layer](AppState& state) {
+    actions::enlarge(state, {Tensor::pattern, layer, head});
+  };
+  if (!stage.is_lean())
+    draw_button(canvas, id + "/enlarge", row.take_right(20, 2).at_most(20, 20).moved(3, 0),
+                {.icon = Icon::enlarge, .action = enlarge, .tooltip = "Enlarge", .look = Button::Look::plain});
+  const RoleText role = describe_role(stage, head);
+  add_click(canvas, id + "/choose", row.inset(-3, 2), actions::choose_head(stage.results, head_id), role.explanation);
+  const TextStyle style{14, stage.theme.head_ink(head), Align::left, true};
+  row.take_left(canvas.text(id + "/name", row.left_middle(), "Head " + stage.head_name(head_id), style).w, 4);
+  canvas.best_fit(id + "/role", row.right_middle(), {role.full, role.brief},
+                  shortenable(stage.note(Align::right, row.w)));
+}
+
+void draw_gain_controls(Stage& stage, const std::string& id, int head, Rect area) {
+  Canvas& canvas = stage.canvas;
+  const HeadId head_id = stage.run().head_id(head);
+  const int heads = stage.config().heads;
+  const float gain = stage.scene.inputs.interventions.gain(head_id);
+  if (stage.is_lean()) {
+    canvas.text(id + "/gain", area.take_right(40, 2).right_middle(), fmt::format("×{:.2f}", gain),
+                {14, stage.theme.head_ink(head), Align::right, true, INFINITY, false, true});
+    return draw_gain_slider(canvas, fmt::format("gain{}", head), area, {head_id}, stage.state);
+  }
+  draw_gain_slider(canvas, fmt::format("gain{}", head), area.take_top(20), {head_id}, stage.state);
+
+  Rect row = area.take_top(19);
+  const Color hue = stage.theme.head_ink(head);
+  const Action solo = [=](AppState& state) { actions::toggle_solo(state, head_id, heads); };
+  draw_button(canvas, id + "/solo", row.take_right(34, 3),
+              {"Solo",
+               Icon::none,
+               heads > 1 ? solo : Action(),
+               {},
+               "Mute the other heads of this layer",
+               chosen_if(actions::is_solo(stage.scene.inputs.interventions, head_id, heads)),
+               kSmallText,
+               hue});
+  draw_button(canvas, id + "/mute", row.take_right(38, 2),
+              {"Mute",
+               Icon::none,
+               [=](AppState& state) { actions::toggle_mute(state, head_id); },
+               {},
+               "Set the gain to 0",
+               chosen_if(gain == 0),
+               kSmallText,
+               hue});
+  const Rect value = canvas.best_fit(id + "/gain", row.left_middle(),
+                                     {fmt::format("gain *{:.2f}*", gain), fmt::format("× *{:.2f}*", gain)},
+                                     {.max_width = row.w, .travels = true});
+  if (gain != 1) {
+    add_click(
+        canvas, id + "/reset", value.inset(-3), [=](AppState& state) { actions::set_gain(state, head_id, 1); },
+        "Reset to 1");
+  }
+}
+
+/// Fills the spare width of a wide card: where the followed token looks.
+void draw_favourite_keys(Stage& stage, const std::string& id, int head, Rect area) {
+  const Index query = stage.pointed_token();
+  const auto weights = stage.run().shown_layer().patterns[head].row(query);
+  std::vector<Index> keys(weights.size());
+  std::iota(keys.begin(), keys.end(), 0);
+  std::ranges::stable_sort(keys, std::greater(), [&](Index key) { return weights[key]; });
+  stage.canvas.text(id + "/looks", area.take_top(20).left_middle(), stage.quoted_token(query) + " looks at",
+                    shortenable(stage.note(Align::left, area.w)));
+  for (std::size_t rank = 0; rank < keys.size() && area.h >= 20 && weights[keys[rank]] > 0; ++rank) {
+    Rect row = area.take_top(22);
+    const std::string row_id = fmt::format("{}/rank{}", id, rank);
+    stage.canvas.text(row_id, row.take_left(66, 4).left_middle(), stage.key_text(keys[rank]), {.max_width = 66});
+    stage.canvas.text(row_id + "/share", row.take_right(34, 4).right_middle(), percent(weights[keys[rank]]),
+                      {.align = Align::right});
+    draw_bar(stage.canvas, row_id + "/", row.at_most(INFINITY, 10), weights[keys[rank]], {}, stage.theme.head(head));
+  }
+}
+
+/// Gives the heatmap's place.
+Rect draw_head_card(Stage& stage, int head, const Rect& card, float side, float label_room,
+                    const HeadsOptions& options) {
+  const std::string id = fmt::format("head{}", head);
+  const bool chosen = head == stage.run().head;
+  stage.canvas.box(id + "/card", card,
+                   {{}, chosen ? stage.theme.head(head) : stage.theme.border, 8, chosen ? 2.0F : 1.0F});
+  Rect inner = card.inset(kPadding, 0);
+  draw_card_title(stage, id, head, inner.take_top(kTitleHeight));
+  draw_gain_controls(stage, id, head, inner.take_bottom(gain_height(stage)));
+  if (inner.w - side >= 170 && !stage.run().is_cross())
+    draw_favourite_keys(stage, id, head, inner.take_right(inner.w - side - 16, 16));
+
+  const float width = stage.run().is_cross() ? inner.w : side;
+  const Rect cells = pattern_place(stage.run(), {inner.mid_x() - width / 2, inner.y, width, side});
+  draw_pattern(stage, head, cells, options, {.figure = kFigure, .marks_token = false});
+  if (label_room > 0) {
+    draw_key_labels(stage, id + "/keys", cells, label_room + side - cells.h,
+                    strongest_key(stage.run(), head, stage.pointed_token()));
+  }
+  return cells;
+}
+
+void draw_thumbnail(Stage& stage, int head, Rect cell, bool named, const HeadsOptions& options) {
+  const HeadId head_id = stage.run().head_id(head);
+  const std::string id = fmt::format("thumbnail{}", head);
+  const RoleText role = describe_role(stage, head);
+  if (named) {
+    Rect row = cell.take_top(16);
+    add_click(stage.canvas, id + "/choose", row, actions::choose_head(stage.results, head_id), role.explanation);
+    const TextStyle style{kSmallText, stage.theme.head_ink(head), Align::left, true};
+    row.take_left(stage.canvas.text(id + "/name", row.left_middle(), std::to_string(head), style).w, 4);
+    const float gain = stage.scene.inputs.interventions.gain(head_id);
+    stage.canvas.best_fit(id + "/role", row.right_middle(), {gain != 1 ? fmt::format("×{:.2f}", gain) : role.brief, ""},
+                          stage.note(Align::right, row.w));
+  }
+  const Rect cells = pattern_place(stage.run(), cell.take_top(cell.w));
+  if (head == stage.run().head) {
+    // Its own heatmap is on the card, so this one needs another id.
+    TensorView view = stage.view(Tensor::pattern, head);
+    view.id = "chosen-thumbnail";
+    draw_cells(stage, view, cells, {.figure = kFigure, .marks_token = false});
+    draw_outline(stage, view.id + "/chosen", cells.inset(-1), stage.theme.head(head), 2.5F);
+  } else {
+    const auto choose = [action = actions::choose_head(stage.results, head_id)](Index, Index) { return action; };
+    draw_pattern(stage, head, cells, options, {.figure = kFigure, .marks_token = false, .on_click = choose});
+  }
+  draw_gain_slider(stage.canvas, id + "/gain", cell, {head_id}, stage.state, named ? 5 : 2.5F);
+}
+
+void draw_thumbnails(Stage& stage, const Rect& area, const HeadsOptions& options) {
+  const int heads = stage.config().heads;
+  const auto arrange = [&](float extra, float gap) {
+    std::pair<float, int> best{0, 1};  // side, columns
+    for (int columns = 1; columns <= heads; ++columns) {
+      const int rows = (heads + columns - 1) / columns;
+      best = std::max(best, {std::min((area.w + gap) / columns - gap, area.h / rows - extra), columns});
+    }
+    return best;
+  };
+  const bool named = arrange(34, 8).first >= 34;
+  const float extra = named ? 34 : 8;
+  const auto [side, columns] = arrange(extra, named ? 8 : 3);
+  const int rows = (heads + columns - 1) / columns;
+  for (int head = 0; head < heads; ++head) {
+    const int row = head / columns;
+    const Rect cell = area.row(row, rows).column(head % columns, columns, named ? 8 : 3);
+    draw_thumbnail(stage, head, cell.at_most(std::floor(side), side + extra - (named ? 2 : 0)), named, options);
+  }
+}
+
+}  // namespace
+
+RoleText describe_role(const Context& context, int head) {
+  const lab::HeadRole* role = context.results.role(context.run().layer, head);
+  if (role == nullptr) {
+    const std::string sharing = describe_sharing(context.config(), head);
+    if (!context.results.analyses.behaviours || context.run().is_cross())
+      return {"", "", "Choose this head." + sharing};
+    const lab::Behaviour& scores =
+        (*context.results.analyses.behaviours)[context.run().layer * context.config().heads + head];
+    const std::string label = scores.label();
+    return {label, label == "induction" ? "ind." : label.substr(0, 4) + (label.empty() ? "" : "."),
+            fmt::format("On repeated random tokens, it gives {} of its attention to the token before, {} to an earlier "
+                        "copy, and {} to the token after that copy.",
+                        percent(scores.previous), percent(scores.duplicate), percent(scores.induction)) +
+                sharing};
+  }
+  std::vector<std::string> names;
+  std::vector<std::string> drops;
+  for (const int skill : role->broken_skills()) {
+    names.emplace_back(sandbox::kSkills.at(skill).name);
+    drops.push_back(fmt::format("*{}* {:.0f} points", names.back(), 100 * role->drop.at(skill)));
+  }
+  const std::string sample = grouped(context.results.analyses.role_sentences);
+  if (names.empty())
+    return {"spare", "spare", fmt::format("Pruning this head alone breaks no skill, on {} unseen sentences.", sample)};
+  return {fmt::format("{}", fmt::join(names, ", ")),
+          names.size() > 1 ? fmt::format("{} +{}", names[0], names.size() - 1) : names[0],
+          fmt::format("Pruning this head costs {}, on {} unseen sentences.\nClick for a sentence that shows it.",
+                      fmt::join(drops, " and "), sample)};
+}
+
+Rect pattern_place(const Run& run, Rect room) {
+  constexpr float kTallestCell = 1.5F;  // in widths
+  if (run.is_cross()) room.h = std::min(room.h, room.w * std::max(0.1F, kTallestCell * run.length() / run.key_count()));
+  return room;
+}
+
+Index strongest_key(const Run& run, int head, Index query) {
+  Index key = 0;
+  run.shown_layer().patterns[head].row(query).maxCoeff(&key);
+  return key;
+}
+
+HeadsLayout draw_heads(Stage& stage, Rect area, const HeadsOptions& options) {
+  const int heads = stage.config().heads;
+  HeadsLayout layout{area, std::vector<std::optional<Rect>>(heads)};
+  Rect heading = area.take_top(22, 5);
+  take_layer_picker(stage.canvas, stage, heading);
+  TensorView shared = stage.view(Tensor::pattern, 0);
+  shared.title = "Attention";
+  shared.color = {};
+  shared.scale = attention_scale(stage.theme, kAllHeads);
+  draw_heading(stage, kFigure, shared, heading, stage.say("common.patterns"));
+
+  const float gutter = area.take_left(token_label_room(stage, 72)).w;
+  const float label_room =
+      options.key_labels && (!stage.is_lean() || area.h > 225) ? std::min(gutter, area.h > 260 ? 60.0F : 48.0F) : 0;
+  const float tallest = area.h - kTitleHeight - gain_height(stage) - label_room - 2;
+  const bool all_cards = heads * (kNarrowestCard - (stage.is_lean() ? 14.0F : 0.0F) + kGap) - kGap <= area.w;
+  const float card_width = all_cards ? area.column(0, heads, kGap).w
+                                     : std::clamp(tallest * (stage.run().is_cross() ? 2 : 1) + 2 * kPadding,
+                                                  kNarrowestCard + 14, area.w * 0.4F);
+  const float side = std::floor(std::min(tallest, card_width - 2 * kPadding));
+  if (all_cards) {
+    area.h -= tallest - side;
+    layout.area.h -= tallest - side;
+  }
+
+  for (int head = 0; head < heads; ++head) {
+    if (!all_cards && head != stage.run().head) continue;
+    const Rect card = all_cards ? area.column(head, heads, kGap) : area.take_left(card_width, 12);
+    const Rect cells = draw_head_card(stage, head, card, side, label_room, options);
+    layout.outlets[head] = Rect::around({card.mid_x(), card.bottom()}, std::min(card.w - 40, 96.0F), 0);
+    if (head == 0 || !all_cards) draw_token_labels(stage, "queries", {card.x, cells.y, 0, cells.h}, {false, gutter});
+  }
+  if (!all_cards) draw_thumbnails(stage, area, options);
+  return layout;
+}
+
+}  // namespace llmx

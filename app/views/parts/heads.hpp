@@ -1,0 +1,34 @@
+#pragma once
+
+#include "app/views/parts/stage.hpp"
+
+namespace llmx {
+
+struct HeadsOptions {
+  bool key_labels = true;
+  /// The row to outline in every heatmap, as it sweeps; the followed token's if none.
+  std::optional<float> query = {};
+};
+
+struct HeadsLayout {
+  Rect area;  // what was used
+  /// For each head, where its ribbon starts. A thumbnail has none.
+  std::vector<std::optional<Rect>> outlets;
+};
+
+/// Every head's heatmap with its gain: a card each if they fit, and otherwise one card and thumbnails.
+HeadsLayout draw_heads(Stage& stage, Rect area, const HeadsOptions& options = {});
+
+/// A head of the shown layer, by what was measured: a sandbox's skills, or else its behaviour.
+struct RoleText {
+  std::string full, brief, explanation;
+};
+RoleText describe_role(const Context& context, int head);
+
+/// The top of `room`, as far as a pattern needs it: cross-attention grows with each written token.
+Rect pattern_place(const Run& run, Rect room);
+
+/// The key that a query looks at most.
+Index strongest_key(const Run& run, int head, Index query);
+
+}  // namespace llmx

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "app/views/parts/tensors.hpp"
+#include "app/widgets/widgets.hpp"
+
+namespace llmx {
+
+/// Where one beat draws.
+struct Stage : Context {
+  Canvas& canvas;
+  const Theme& theme;
+  Rect area;
+  Moment moment;
+  /// One or two sentences under the picture, as markup.
+  std::string caption = {};
+
+  /// Of the layer that is shown.
+  TensorView view(Tensor tensor, int of_head = kAllHeads) const {
+    return view_of(results.run.value, {tensor, run().layer, of_head}, theme);
+  }
+  /// The beat's own caption from the lesson, or its variant "caption.NAME".
+  void set_caption(Values values = {}, const std::string& variant = "") {
+    caption = say(key_of(moment) + ".caption" + (variant.empty() ? "" : "." + variant), std::move(values));
+  }
+  TextStyle note(Align align = Align::left, float max_width = INFINITY) const {
+    return {kSmallText, theme.muted, align, false, max_width};
+  }
+};
+
+}  // namespace llmx

@@ -1,0 +1,286 @@
+#include "app/views/parts/tensors.hpp"
+#include <numbers>
+#include "core/model/positions.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr const char* kToken = "token";
+constexpr const char* kModel = "~d~_{model}";
+constexpr const char* kHead = "~d~_{k}";
+constexpr const char* kConcat = "~h~·~d~_{k}";
+constexpr const char* kWide = "~d~_{ff}";
+constexpr const char* kVocabulary = "vocabulary";
+
+struct TensorInfo {
+  const char* title;
+  const char* rows;
+  const char* cols;
+  const char* beat;  // where it is shown with its inputs
+  std::optional<Hook> hook = {};
+};
+
+/// In the order of Tensor.
+constexpr std::array<TensorInfo, kTensorNames.size()> kTensors = {{
+    {"Embedding table", kVocabulary, kModel, "look-up"},
+    {"Token vectors", kToken, kModel, "look-up"},
+    {"Position vectors", kToken, kModel, "add"},
+    {"~X~", kToken, kModel, "add"},
+    {"Norm of ~X~", kToken, kModel, "qkv", Hook::attn_in},
+    {"~W~^{Q}", kModel, kConcat, "qkv"},
+    {"~W~^{K}", kModel, kConcat, "qkv"},
+    {"~W~^{V}", kModel, kConcat, "qkv"},
+    {"Q", kToken, kConcat, "qkv", Hook::q},
+    {"K", kToken, kConcat, "qkv", Hook::k},
+    {"V", kToken, kConcat, "qkv", Hook::v},
+    {"Dot products", "query", "key", "match"},
+    {"Scores", "query", "key", "softmax"},
+    {"Attention", "query", "key", "softmax"},
+    {"Concat", kToken, kConcat, "gather", Hook::z},
+    {"~W~^{O}", kConcat, kModel, "project"},
+    {"Contribution", kToken, kModel, "sum"},
+    {"Output", kToken, kModel, "project", Hook::attn_out},
+    {"Change", kToken, kModel, "project"},
+    {"Stream", kToken, kModel, "arrive", Hook::resid_mid},
+    {"Normed", kToken, kModel, "arrive", Hook::mlp_in},
+    {"~W~_{1}", kModel, kWide, "widen"},
+    {"Widened", kToken, kWide, "widen", Hook::mlp_pre},
+    {"Activated", kToken, kWide, "bend", Hook::mlp_post},
+    {"~W~_{2}", kWide, kModel, "narrow"},
+    {"Narrowed", kToken, kModel, "narrow", Hook::mlp_out},
+    {"Block output", kToken, kModel, "stream"},
+    {"Last row, normed", "last", kModel, "logits"},
+    {"Unembedding", kModel, kVocabulary, "logits"},
+    {"Logits", "last", kVocabulary, "logits"},
+    {"Sentence vectors", kToken, kModel, "add"},
+    {"Their sum", kToken, kModel, "add"},
+    {"Angles", kToken, "pair", "places"},
+    {"Turned Q", kToken, kConcat, "add", Hook::rot_q},
+    {"Turned K", kToken, kConcat, "add", Hook::rot_k},
+    {"Bias table", "distance", "head", "places"},
+    {"Distance bias", "query", "key", "add"},
+    {"Encoder's output", "key", kModel, "qkv"},
+    {"Sum", kToken, kModel, "arrive", Hook::attn_sum},
+    {"Second sum", kToken, kModel, "norm", Hook::mlp_sum},
+    {"~W~_{3}", kModel, kWide, "widen"},
+    {"Content", kToken, kWide, "widen", Hook::mlp_linear},
+    {"Gate", kToken, kWide, "bend"},
+}};
+
+const TensorInfo& info_of(Tensor tensor) { return kTensors.at(static_cast<std::size_t>(tensor)); }
+
+bool has_a_matrix_for_each_head(Tensor tensor) {
+  return tensor == Tensor::dots || tensor == Tensor::scores || tensor == Tensor::pattern ||
+         tensor == Tensor::contribution || tensor == Tensor::distance_bias;
+}
+
+bool is_of_keys(Tensor tensor) {
+  return tensor == Tensor::k || tensor == Tensor::v || tensor == Tensor::rot_k || tensor == Tensor::w_k ||
+         tensor == Tensor::w_v;
+}
+
+bool model_has(const Config& config, int layer, Tensor tensor) {
+  if (const auto hook = info_of(tensor).hook) return has_hook(config, layer, *hook);
+  switch (tensor) {
+    case Tensor::position_vectors: return config.positions == Positions::learned;
+    case Tensor::sentence_vectors: return config.sentence_types > 0;
+    case Tensor::embedding_sum: return config.norm_after;
+    case Tensor::angles: return config.positions == Positions::rotary;
+    case Tensor::distance_table:
+    case Tensor::distance_bias: return config.has_distance_bias(layer);
+    case Tensor::memory: return config.is_cross(layer);
+    case Tensor::w_in:
+    case Tensor::w_out: return config.has_feed_forward(layer);
+    case Tensor::w_linear:
+    case Tensor::mlp_gate: return config.gated && config.has_feed_forward(layer);
+    case Tensor::final_vector:
+    case Tensor::unembedding:
+    case Tensor::logits: return config.predicts();
+    default: return true;
+  }
+}
+
+/// From `trace`, which is the run's own or its plain one, where the tensor is an activation.
+Grid grid_of(const std::shared_ptr<const Run>& run, const Trace& trace, const TensorRef& ref) {
+  const auto& model = run->model->transformer;
+  const Config& config = model->config;
+  const BlockWeights& block = model->weights.blocks[ref.layer];
+  const auto& kept = trace.layers[ref.layer];
+  const auto whole = [](const std::shared_ptr<const Matrix>& values) { return Grid(values, *values); };
+  if (const auto hook = info_of(ref.tensor).hook) return {kept, (*kept)[*hook]};
+  switch (ref.tensor) {
+    case Tensor::embedding_table: return Grid(model, model->weights.embedding).transposed();
+    case Tensor::token_vectors: return {run, run->token_vectors};
+    case Tensor::position_vectors: return {run, run->position_vectors};
+    case Tensor::sentence_vectors: return {run, run->sentence_vectors};
+    case Tensor::embedding_sum: return {run, run->embedding_sum};
+    case Tensor::angles: return {run, run->angles};
+    case Tensor::distance_table: return {model, distance_table(*model, ref.layer)};
+    case Tensor::distance_bias: return {run, run->bias};
+    case Tensor::memory: return whole(trace.memory);
+    case Tensor::resid_pre: return whole(trace.inputs[ref.layer]);
+    case Tensor::resid_post: return whole(trace.outputs[ref.layer]);
+    case Tensor::w_linear: return {model, block.widen_linear.weight};
+    case Tensor::mlp_gate: return {run, run->gate};
+    case Tensor::w_q: return {model, block.attention.query.weight};
+    case Tensor::w_k: return {model, block.attention.key.weight};
+    case Tensor::w_v: return {model, block.attention.value.weight};
+    case Tensor::w_o:
+      return run->switches().mixes_heads(config) ? Grid(model, block.attention.output.weight)
+                                                 : Grid::identity(config.d_model);
+    case Tensor::w_in: return {model, block.widen.weight};
+    case Tensor::w_out: return {model, block.narrow.weight};
+    case Tensor::dots: return {run, run->dots};
+    case Tensor::scores: return {run, run->scores};
+    case Tensor::pattern: return {kept, kept->patterns[ref.head]};
+    case Tensor::contribution:
+      return {run, ref.head == kAllHeads ? run->mixing.other_contributions : run->mixing.contributions.at(ref.head)};
+    case Tensor::attn_out_change: return {run, run->output_change};
+    case Tensor::final_vector: return {run, run->final_vector};
+    case Tensor::unembedding: return {model, model->unembedding()};
+    default: return {run, trace.logits};
+  }
+}
+
+float limit_of(const std::shared_ptr<const Run>& run, TensorRef ref) {
+  if (ref.tensor == Tensor::angles) return std::numbers::pi_v<float>;
+  if (ref.tensor == Tensor::contribution || ref.tensor == Tensor::attn_out_change) ref = {Tensor::attn_out, ref.layer};
+  // A switch can change the numbers' size altogether; a gain must not move the scale.
+  const Grid usual = grid_of(run, run->switches() == Switches() ? run->plain_trace : run->trace, ref);
+  // The first token has nothing to look at, and its row is often far larger than the rest.
+  const Index skipped = info_of(ref.tensor).rows == std::string_view(kToken) && usual.rows() > 1 ? 1 : 0;
+  return usual.part({skipped, 0, usual.rows() - skipped, usual.cols()}).typical_limit();
+}
+
+Color hue_of(Tensor tensor, const Theme& theme) {
+  if (tensor == Tensor::q || tensor == Tensor::w_q || tensor == Tensor::rot_q) return theme.query;
+  if (tensor == Tensor::k || tensor == Tensor::w_k || tensor == Tensor::rot_k) return theme.key;
+  return tensor == Tensor::v || tensor == Tensor::w_v ? theme.value : Color();
+}
+
+Axis axis_named(const Run& run, const TensorRef& ref, std::string_view name) {
+  const Config& config = run.config();
+  // The keys of cross-attention are other tokens than the one being followed.
+  if (config.is_cross(ref.layer) && (name == "key" || (name == kToken && is_of_keys(ref.tensor))))
+    return {"key", false, labels_of(run.text)};
+  if (name == kConcat && is_of_keys(ref.tensor) && config.heads_per_key > 1)
+    return {fmt::format("{}·~d~_{{k}}", config.key_heads())};
+  if (name == kVocabulary && ref.tensor != Tensor::embedding_table && config.output == Output::label)
+    return {"label", false, run.model->vocabulary.labels};
+  if (name == "last" && config.has_dense_head()) return {"row"};
+  return {std::string(name), name == kToken || name == "query" || name == "key"};
+}
+
+}  // namespace
+
+CellRef TensorView::cell(Index row, Index col) const {
+  TensorRef whole = ref.value_or(TensorRef());
+  if (!has_a_matrix_for_each_head(whole.tensor)) whole.head = kAllHeads;
+  return {whole, row + first_row, col + first_col};
+}
+
+std::string_view home_of(const Config& config, const TensorRef& ref) {
+  const TensorInfo& info = info_of(ref.tensor);
+  const bool is_made_in_step_3 = ref.layer == 0 && config.positions == Positions::learned;
+  return ref.tensor == Tensor::resid_pre && !is_made_in_step_3 ? "qkv" : info.beat;
+}
+
+std::string title_of(const Config& config, Tensor tensor) {
+  if (tensor == Tensor::attn_in && config.norm_after) return "~X~";
+  if (tensor == Tensor::final_vector && config.has_dense_head())
+    return config.output == Output::label ? "First row, read" : "Mask's row, read";
+  if (tensor == Tensor::unembedding && config.output == Output::label) return "Classifier";
+  if (tensor == Tensor::mlp_post && config.gated) return "Gated";
+  return info_of(tensor).title;
+}
+
+std::string describe_place(const Run& run, const TensorView& view, Index row, Index col) {
+  const auto place = [&](const Axis& axis, const char* fallback, Index at) {
+    if (axis.name == kVocabulary)
+      return fmt::format("{} {} {}", fallback, at,
+                         in_quotes(token_label(run.model->vocabulary, static_cast<TokenId>(at))));
+    return axis.has_words()
+               ? fmt::format("{} {}", axis.name, in_quotes(axis.is_tokens ? run.tokens[at].label : axis.labels[at]))
+               : fmt::format("{} {}", fallback, at);
+  };
+  return place(view.rows, "row", row) + ", " + place(view.cols, "column", col);
+}
+
+TensorView head_part(TensorView whole, const Run& run, int head, const Theme& theme) {
+  const Config& config = run.config();
+  TensorView part = std::move(whole);
+  TensorRef ref = part.ref.value_or(TensorRef());
+  ref.head = head;
+  part.ref = ref;
+  part.id += std::to_string(head);
+  if (part.color.a == 0) part.color = theme.head(head);
+  if (ref.tensor == Tensor::w_o) {
+    part.first_row = config.head_offset(head);
+    part.grid = part.grid.part({part.first_row, 0, config.d_k, config.d_model});
+    part.title = fmt::format("Band {} of {}", head, part.title);
+    part.rows.name = kHead;
+    part.gain = run.interventions.gain(config.head(ref.layer, head));
+  } else {
+    part.first_col = is_of_keys(ref.tensor) ? config.key_offset(head) : config.head_offset(head);
+    part.grid = part.grid.part({0, part.first_col, part.grid.rows(), config.d_k});
+    part.title = fmt::format("{}_{{{}}}", ref.tensor == Tensor::z ? "head" : part.title, part.first_col / config.d_k);
+    part.cols.name = kHead;
+  }
+  return part;
+}
+
+bool is_available(const Run& run, const TensorRef& ref) {
+  if (ref.layer >= run.config().layers || ref.head >= run.config().heads) return false;
+  // A run labels the tokens of one stack at a time.
+  if (!model_has(run.config(), ref.layer, ref.tensor) ||
+      run.config().in_encoder(ref.layer) != run.config().in_encoder(run.layer))
+    return false;
+  const TensorInfo& info = info_of(ref.tensor);
+  const bool splits =
+      has_a_matrix_for_each_head(ref.tensor) || info.cols == std::string_view(kConcat) || ref.tensor == Tensor::w_o;
+  if (ref.head == kAllHeads ? ref.tensor == Tensor::pattern : !splits) return false;
+  const bool shown_layer = ref.layer == run.layer;
+  switch (ref.tensor) {
+    case Tensor::dots:
+    case Tensor::distance_bias:
+    case Tensor::scores: return shown_layer && ref.head == run.head;
+    case Tensor::mlp_gate:
+    case Tensor::attn_out_change: return shown_layer;
+    case Tensor::contribution:
+      return shown_layer && (ref.head == kAllHeads ? run.mixing.other_contributions.size() > 0
+                                                   : run.mixing.contributions.contains(ref.head));
+    default: return run.trace.layers[ref.layer] || (!info.hook && ref.tensor != Tensor::pattern);
+  }
+}
+
+TensorView view_of(const std::shared_ptr<const Run>& run, const TensorRef& ref, const Theme& theme) {
+  const TensorInfo& info = info_of(ref.tensor);
+  const bool is_pattern = ref.tensor == Tensor::pattern;
+  // It is both the id and the term that lights the matrix. The change stands in the output's place.
+  const std::string name(
+      kTensorNames.at(static_cast<std::size_t>(ref.tensor == Tensor::attn_out_change ? Tensor::attn_out : ref.tensor)));
+  TensorView view{name,
+                  ref,
+                  title_of(run->config(), ref.tensor),
+                  name,
+                  axis_named(*run, ref, info.rows),
+                  axis_named(*run, ref, info.cols),
+                  grid_of(run, run->trace, ref),
+                  is_pattern ? attention_scale(theme, ref.head) : signed_scale(theme, limit_of(run, ref))};
+  view.color = hue_of(ref.tensor, theme);
+  view.causal = (is_pattern || ref.tensor == Tensor::scores) && run->switches().masks(run->config(), ref.layer);
+  if (ref.tensor == Tensor::w_o && !run->switches().mixes_heads(run->config())) view.title = "Identity";
+  const bool is_position =
+      ref.tensor == Tensor::position_vectors || ref.tensor == Tensor::angles || ref.tensor == Tensor::distance_bias;
+  if (is_position && !run->switches().position) view.gain = 0;
+  if (!run->switches().norm &&
+      ((ref.tensor == Tensor::attn_in && !run->config().norm_after) || ref.tensor == Tensor::mlp_in))
+    view.title = "Not normed";
+  if (ref.head == kAllHeads) return view;
+  if (!has_a_matrix_for_each_head(ref.tensor)) return head_part(std::move(view), *run, ref.head, theme);
+  view.id += std::to_string(ref.head);
+  view.color = theme.head(ref.head);
+  return view;
+}
+
+}  // namespace llmx

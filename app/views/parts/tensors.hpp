@@ -1,0 +1,48 @@
+#pragma once
+
+#include "app/views/context.hpp"
+
+namespace llmx {
+
+struct Axis {
+  std::string name;  // markup
+  bool is_tokens = false;
+  /// For an axis of words that are not the run's tokens.
+  std::vector<std::string> labels = {};
+
+  bool has_words() const { return is_tokens || !labels.empty(); }
+};
+
+/// A matrix with all that it takes to show it.
+struct TensorView {
+  std::string id;  // of its heatmap, the same in every step
+  std::optional<TensorRef> ref;
+  std::string title, term;
+  Axis rows, cols;
+  Grid grid;
+  /// Taken from the plain run, so that it holds still while a gain is dragged.
+  ColorScale scale;
+  float gain = 1;
+  bool causal = false;
+  Color color = {};  // of its title and frame, for a head or for Q, K and V
+
+  /// Where it starts in the matrix of all heads.
+  Index first_row = 0, first_col = 0;
+
+  CellRef cell(Index row, Index col) const;
+  std::string shape() const { return fmt::format("{} × {}", grid.rows(), grid.cols()); }
+};
+
+std::string title_of(const Config& config, Tensor tensor);
+/// The beat that shows the matrix beside its inputs.
+std::string_view home_of(const Config& config, const TensorRef& ref);
+/// Such as: token “key”, column 3.
+std::string describe_place(const Run& run, const TensorView& view, Index row, Index col);
+
+/// Whether the run holds that matrix: a trace over its byte limit keeps one layer only.
+bool is_available(const Run& run, const TensorRef& ref);
+TensorView view_of(const std::shared_ptr<const Run>& run, const TensorRef& ref, const Theme& theme);
+/// One head's share of a matrix that holds all heads: its columns, or its band of W^O.
+TensorView head_part(TensorView whole, const Run& run, int head, const Theme& theme);
+
+}  // namespace llmx

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "app/views/parts/stage.hpp"
+
+namespace llmx {
+
+/// The row above a picture: what is shown on the left, and what to try on the right.
+class Toolbar {
+ public:
+  /// Cuts its room off the top of the stage.
+  explicit Toolbar(Stage& stage) : stage_(stage), row_(stage.area.take_top(26, 12)) {}
+
+  Toolbar& layers();
+  Toolbar& heads();
+  Toolbar& model_switch(bool Switches::* field);
+  Toolbar& toggle(const std::string& id, const std::string& label, bool is_on, const Action& action,
+                  const std::string& tooltip = "");
+  Toolbar& button(const std::string& id, const Button& button);
+
+ private:
+  Stage& stage_;
+  Rect row_;
+};
+
+/// For a step that has more to show on several blocks.
+Button deeper_preset_button();
+
+/// An on/off switch with its label, cut off the right of `row`.
+void take_toggle(Canvas& canvas, const std::string& id, Rect& row, const std::string& label, bool is_on,
+                 const Action& action, const std::string& tooltip);
+void take_model_switch(Stage& stage, Rect& row, bool Switches::* field);
+
+/// "‹ Layer 3 ›", cut off the left of `row`, after a choice of stack where there are several. Nothing if there is no
+/// choice.
+void take_layer_picker(Canvas& canvas, const Context& context, Rect& row);
+void take_head_picker(Canvas& canvas, const Context& context, Rect& row);
+
+}  // namespace llmx

@@ -1,0 +1,116 @@
+#include <fmt/ranges.h>
+#include "app/drawing/magnify.hpp"
+#include "app/state/deck_editing.hpp"
+#include "app/state/presenting.hpp"
+#include "app/views/presenter/presenter.hpp"
+
+namespace llmx {
+namespace {
+
+std::string next_click(const AppState& state) {
+  const Slide* slide = presenting::current_slide(state);
+  if (state.presentation.blank) return "Bring the picture back";
+  if (slide == nullptr)
+    return state.lesson->next_rest(state.scene.moment.beat_end()) ? "Play the next beat" : "Nothing: this is the end";
+  if (state.deck.cues < std::ssize(slide->script)) return cue_summary(slide->script[state.deck.cues], *state.lesson);
+  return state.deck.slide + 1 < std::ssize(state.deck.current->slides) ? "The next scene" : "Nothing: this is the end";
+}
+
+bool has_strayed(const AppState& state) {
+  if (presenting::current_slide(state) == nullptr || state.playback.gain_transition) return false;
+  const Scene prepared = decks::prepared_state(state);
+  return prepared.inputs.interventions != state.scene.inputs.interventions ||
+         prepared.inputs.input.text != state.scene.inputs.input.text ||
+         prepared.inputs.model != state.scene.inputs.model;
+}
+
+void draw_heading(Canvas& canvas, const char* id, Rect& area, const char* text) {
+  canvas.text(id, area.take_top(20, 2).left_middle(), text, {13, canvas.theme.accent, Align::left, true});
+}
+
+void draw_preview(Canvas& canvas, Drawing next, const Rect& frame) {
+  Drawing small = magnified({std::move(next.elements)}, frame.w / kPreviewSize.x, {frame.x, frame.y});
+  for (Element& element : small.elements) element.id.insert(0, "preview/");
+  canvas.append(std::move(small));
+  canvas.box("notes/frame", frame, {{}, canvas.theme.frame});
+}
+
+}  // namespace
+
+std::string cue_summary(const Cue& cue, const Lesson& lesson) {
+  std::vector<std::string> parts;
+  if (cue.moment) parts.push_back(fmt::format("step {}, beat {}", cue.moment->step, lesson.index_of(*cue.moment) + 1));
+  if (cue.text) parts.push_back("read “" + excerpt(*cue.text, 60) + "”");
+  if (cue.decoder_ids)
+    parts.push_back(fmt::format("the decoder at {}", counted(std::ssize(*cue.decoder_ids), "token")));
+  if (cue.gains && cue.gains->empty()) parts.emplace_back("all gains back to 1");
+  for (const auto& [head, gain] : cue.gains.value_or(Gains()))
+    parts.push_back(fmt::format("head {} to {}", head.name(), gain));
+  if (const auto& switches = cue.switches) {
+    if (*switches == Switches()) parts.emplace_back("all switches on");
+    for (const SwitchInfo& info : kSwitches) {
+      if (!(*switches.*info.field)) parts.push_back(fmt::format("{} off", info.name));
+    }
+    if (switches->activation) parts.push_back(activation_title(*switches->activation));
+  }
+  if (cue.head && !cue.gains) parts.push_back("choose head " + cue.head->name());
+  if (cue.token && !cue.text) parts.push_back(fmt::format("follow token {}", *cue.token));
+  if (cue.quiz == Quiz::asked)
+    parts.push_back(cue.caption.empty() ? "ask the step's question" : "ask “" + excerpt(cue.caption, 80) + "”");
+  if (cue.quiz == Quiz::revealed) parts.emplace_back("reveal the answer");
+  if (parts.empty()) parts.emplace_back("change the caption");
+  std::string summary = excerpt(fmt::format("{}", fmt::join(parts, ", ")), 160);
+  summary[0] = static_cast<char>(std::toupper(summary[0]));
+  return summary;
+}
+
+Drawing draw_notes(const Context& context, Canvas canvas, Vec2 size, double seconds, std::optional<Drawing> next) {
+  const Theme& theme = canvas.theme;
+  const AppState& state = context.state;
+  const Slide* slide = presenting::current_slide(state);
+  Rect area = Rect{0, 0, size.x, size.y}.inset(20, 14);
+  canvas.text("notes/keys", area.take_bottom(20, 6).left_middle(),
+              "*B* blank    *R* return to the prepared state    *S* spotlight    *Z* zoom    *T* type    *C* restart "
+              "the clock    *?* all keys    *Esc* leave",
+              {13, theme.muted});
+
+  Rect side = area.take_right(area.w * 0.46F, 26);
+  const Rect clock = side.take_top(56, 6);
+  const auto elapsed = static_cast<int>(seconds);
+  canvas.text("notes/clock", clock.right_middle(), fmt::format("{}:{:02}", elapsed / 60, elapsed % 60),
+              {44, {}, Align::right, true});
+  if (slide != nullptr)
+    canvas.text("notes/place", clock.left_middle(),
+                fmt::format("Scene {} of {}", state.deck.slide + 1, state.deck.current->slides.size()),
+                {18, theme.muted});
+  draw_heading(canvas, "notes/click-heading", side, "NEXT CLICK");
+  canvas.paragraph("notes/click", side.take_top(78, 6), literal(next_click(state)), {17});
+  if (next) {
+    draw_heading(canvas, "notes/next-heading", side, slide != nullptr ? "NEXT SCENE" : "NEXT BEAT");
+    const float width = std::min(side.w, side.h * kPreviewSize.x / kPreviewSize.y);
+    draw_preview(canvas, std::move(*next), {side.x, side.y, width, width * kPreviewSize.y / kPreviewSize.x});
+  }
+
+  if (state.presentation.blank || has_strayed(state)) {
+    const Rect strip = area.take_bottom(34, 8);
+    canvas.box("notes/warning", strip, {theme.warning_wash, {}, 7});
+    canvas.text(
+        "notes/warning/text", strip.centre(),
+        state.presentation.blank ? "The screen is blank." : "This is not the prepared state. *R* returns to it.",
+        {15, theme.warning, Align::centre});
+  }
+  area.take_top(8);
+  area.take_top(canvas.paragraph("notes/title", area,
+                                 slide != nullptr ? literal(excerpt(slide->title, 120)) : lesson_title(context),
+                                 {22, {}, Align::left, true}),
+                10);
+  const std::string text =
+      slide != nullptr ? literal(excerpt(slide->notes, 6000)) : context.say(key_of(state.scene.moment) + ".text");
+  TextStyle style{20};
+  while (style.size > kSmallText && canvas.paragraph_height(area.w, text, style) > area.h) --style.size;
+  const auto inside = canvas.clipped(area);
+  canvas.paragraph("notes/text", area, text, style);
+  return std::move(canvas.drawing);
+}
+
+}  // namespace llmx

@@ -1,0 +1,163 @@
+#include "app/views/presenter/presenter.hpp"
+
+#include <fmt/ranges.h>
+#include "app/drawing/magnify.hpp"
+#include "app/state/presenting.hpp"
+#include "app/views/lesson/questions.hpp"
+#include "app/views/shell/panels.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr std::size_t kLongestCaption = 400;
+
+/// The step's own question, or what its experiment found.
+std::string quiz_caption(const Context& context) {
+  const AppState& state = context.state;
+  const std::string entry = fmt::format("step{}.question", state.scene.moment.step);
+  if (!context.results.run || !context.lesson_text.has(entry)) return "";
+  const auto given = state.scene.answers.find(state.scene.moment.step);
+  const bool revealed = state.presentation.quiz == Quiz::revealed && given != state.scene.answers.end();
+  const QuizResult* quiz = revealed ? context.results.lesson.quiz.get() : nullptr;
+  Values values = quiz != nullptr ? quiz->values : Values();
+  const Question question = context.lesson().chapter(state.scene.moment.step).question.value_or(Question());
+  values.merge(question_values(
+      question, revealed ? given->second : Answer{0, state.scene.inputs.input, {context.head()}}, context.run()));
+  const auto choice = [&](int index) { return context.say(fmt::format("{}.choice{}", entry, index + 1), values); };
+  if (!revealed) return fmt::format("{}  *{}* or *{}*?", context.say(entry, values), choice(0), choice(1));
+  if (quiz == nullptr)
+    return context.results.lesson.quiz.error.empty() ? context.say("common.question.running")
+                                                     : literal(context.results.lesson.quiz.error);
+  return fmt::format("*{}.* {}", choice(quiz->right_choice),
+                     context.say(fmt::format("{}.result{}", entry, quiz->right_choice + 1), values));
+}
+
+void draw_title(Canvas& canvas, const Context& context, Rect row) {
+  const AppState& state = context.state;
+  const Slide* slide = presenting::current_slide(state);
+  const std::string place = slide != nullptr
+                                ? fmt::format("{} / {}", state.deck.slide + 1, state.deck.current->slides.size())
+                                : context.say(fmt::format("step{}.tab", state.scene.moment.step));
+  row.take_right(canvas.text("presenter/place", row.right_middle(), place, {13, canvas.theme.muted, Align::right}).w,
+                 14);
+
+  // A switch that is off would take the stage's room, so it is named up here.
+  std::vector<std::string> altered;
+  const Switches& switches = state.scene.inputs.interventions.switches;
+  for (const SwitchInfo& info : kSwitches) {
+    if (!(switches.*info.field)) altered.push_back("no " + context.say(std::string("common.switch.") + info.name));
+  }
+  if (switches.activation) altered.push_back(activation_title(*switches.activation));
+  if (context.results.run && std::ranges::any_of(context.run().tokens, &Token::unknown))
+    altered.emplace_back("words it never saw");
+  if (!altered.empty() && !state.scene.compare) {
+    const std::string text = altered.size() > 3 ? fmt::format("{}, and {} more changes", altered[0], altered.size() - 1)
+                                                : fmt::format("{}", fmt::join(altered, ", "));
+    const TextStyle style{13, canvas.theme.warning, Align::centre, true};
+    const float width = canvas.width(text, style) + 18;
+    const Rect chip = row.take_right(width, 10).at_most(width, 22);
+    canvas.box("switched", chip, {canvas.theme.warning_wash, {}, 11});
+    canvas.text("switched/label", chip.centre(), text, style);
+  }
+  const bool has_title = slide != nullptr && !slide->title.empty();
+  canvas.text("presenter/title", row.left_middle(),
+              has_title ? literal(excerpt(slide->title, 200)) : lesson_title(context),
+              shortenable({20, {}, Align::left, true, row.w}));
+}
+
+Rect draw_sheet(Canvas& canvas, const char* id, const Rect& card) {
+  canvas.box(id, card, {canvas.theme.panel, canvas.theme.frame, 10});
+  canvas.control(id, card);
+  return card.inset(14, 10);
+}
+
+/// For a question from the room: the text, the model and its sizes.
+void draw_controls(Canvas& canvas, const Context& context, const Rect& screen) {
+  const AppState& state = context.state;
+  Rect area = draw_sheet(canvas, "controls", screen.inset(8).take_top(128));
+  Rect upper = area.take_top(52, 6);
+  const Rect buttons = upper.take_right(92, 10);
+  const auto close = [](AppState& edited) { edited.presentation.shows_controls = edited.scene.view.typing = false; };
+  draw_button(canvas, "type", buttons.row(0, 2, 4), {"Done", Icon::none, close, {}, "", Button::Look::filled});
+  const ModelPtr model = context.results.run ? context.run().model : nullptr;
+  draw_button(canvas, "examples", buttons.row(1, 2, 4),
+              {.label = "Examples", .icon = Icon::down, .menu = [=] { return example_menu(state, model); }});
+  if (state.scene.view.typing) {
+    canvas.drawing.text_box = input_box(state, upper);
+  } else if (context.results.run) {
+    draw_token_strip(canvas, context, upper);
+  }
+  draw_button(
+      canvas, "model", area.take_left(112, 16).at_most(112, 32),
+      {model_name(state.scene.inputs.model.source), Icon::down, {}, [state, have = context.results.loading.downloaded] {
+         return model_menu(state, have);
+       }});
+  draw_size_controls(canvas, context, area);
+}
+
+}  // namespace
+
+float presenter_scale(Vec2 pixels) { return std::min(pixels.x / 720, pixels.y / 540); }
+
+std::string lesson_title(const Context& context) {
+  const AppState& state = context.state;
+  if (state.scene.lab.open)
+    return context.say(fmt::format("lab.{}.title", lab::name_of(state.scene.lab.page, kLabPageNames)));
+  if (state.scene.compare)
+    return context.say(
+        fmt::format("compare.{}.title", lab::kContestNames.at(static_cast<std::size_t>(state.scene.compare->contest))));
+  return context.say(key_of(state.scene.moment) + ".title");
+}
+
+void draw_presenter(Canvas& canvas, Context context, const Rect& screen) {
+  const AppState& state = context.state;
+  if (state.presentation.blank) {
+    canvas.box("blank", screen, {Color::hex(0)});
+    return;
+  }
+  context.audience = Audience::room;
+  context.own_caption = literal(excerpt(state.presentation.caption, kLongestCaption));
+  std::ranges::replace(context.own_caption, '\n', ' ');
+  if (context.own_caption.empty() && state.presentation.quiz != Quiz::none) context.own_caption = quiz_caption(context);
+
+  Rect area = Rect::between(screen.x + 12, screen.y + 4, screen.right() - 12, screen.bottom() - 5);
+  draw_title(canvas, context, area.take_top(30, 2));
+  const Rect below_title = area;
+  // The comparison is about other models.
+  if (context.results.run && !state.scene.compare)
+    draw_strip(canvas, context, area.w >= 900 ? area.take_right(196, 12).inset(0, 3) : area.take_bottom(46, 3));
+  draw_stage(canvas, context, area);
+
+  const auto on_top = canvas.overlay();
+  if (context.results.run && (state.scene.view.code || !state.scene.view.inspected.empty())) {
+    const Rect sheet = draw_sheet(canvas, "sheet", Rect(below_title).take_right(state.scene.view.code ? 464 : 264));
+    (state.scene.view.code ? draw_code_panel : draw_inspector)(canvas, context, sheet);
+  }
+  if (state.scene.view.typing || state.presentation.shows_controls) draw_controls(canvas, context, screen);
+  if (state.scene.view.help) draw_help(canvas, context, screen);
+}
+
+Drawing with_pointer_aid(Drawing drawing, PointerAid aid, Vec2 pointer, Vec2 size) {
+  constexpr float kZoom = 2;
+  constexpr float kSpotRadius = 90;
+  if (aid == PointerAid::zoom) return magnified(std::move(drawing), kZoom, pointer * (1 - kZoom));
+  if (aid != PointerAid::spotlight) return drawing;
+
+  // A soft hole, drawn as a matrix from clear to dark, and four plain sides.
+  constexpr Index kCells = 256;
+  const Color shade = Color::hex(0).faded(0.6F);
+  const auto darkness = [](Index row, Index col) {
+    return ease(std::hypot(row + 0.5F - kCells / 2.0F, col + 0.5F - kCells / 2.0F), 0.44F * kCells, 0.49F * kCells);
+  };
+  const Rect hole = Rect::around(pointer, 2 * kSpotRadius, 2 * kSpotRadius);
+  drawing.elements.push_back(
+      {"spotlight", hole, Heatmap{Grid(Matrix::NullaryExpr(kCells, kCells, darkness)), {1, shade, {}, shade}}});
+  for (const Rect& side :
+       {Rect::between(0, 0, size.x, hole.y), Rect::between(0, hole.bottom(), size.x, size.y),
+        Rect::between(0, hole.y, hole.x, hole.bottom()), Rect::between(hole.right(), hole.y, size.x, hole.bottom())}) {
+    drawing.elements.push_back({"spotlight/side", side, Box{shade}});
+  }
+  return drawing;
+}
+
+}  // namespace llmx

@@ -1,0 +1,45 @@
+#include "app/views/report.hpp"
+
+#include "app/drawing/markup.hpp"
+#include "core/base/json.hpp"
+
+namespace llmx {
+
+std::string describe_screen(const Drawing& drawing, float scale, const AppState& state, const Results& results,
+                            bool busy, const std::string& focus, bool menu_is_open) {
+  Json report = {{"format_version", 1},
+                 {"busy", busy},
+                 {"model", state.scene.inputs.model.source},
+                 {"text", state.scene.inputs.input.text},
+                 {"step", state.scene.moment.step},
+                 {"time", state.lesson->time_of(state.scene.moment)},
+                 {"beat", state.scene.moment.beat},
+                 {"gains", Json::object()},
+                 {"texts", Json::object()},
+                 {"controls", Json::object()}};
+  if (!focus.empty()) report["focus"] = focus;
+  report["menu"] = menu_is_open;
+  report["presenting"] = state.presentation.is_on;
+  if (state.deck.current) report["deck"] = {{"scene", state.deck.slide + 1}, {"clicks", state.deck.cues}};
+  for (const Figure& figure : drawing.figures) report["figures"][figure.id] = plain_text(figure.title);
+  if (results.run) {
+    // Those that the numbers on screen were computed with.
+    for (const auto& [head, gain] : results.run->interventions.gains()) report["gains"][head.name()] = gain;
+    report["layer"] = results.run->layer;
+    report["head"] = results.run->head;
+  }
+  for (const Element& element : drawing.elements) {
+    const Text* text = std::get_if<Text>(&element.shape);
+    if (text == nullptr || element.opacity <= 0) continue;
+    Json& line = report["texts"][element.id.substr(0, element.id.find('#'))];
+    line = (line.is_null() ? "" : line.get<std::string>()) + text->text;
+  }
+  for (const Control& control : drawing.controls) {
+    const Rect& rect = control.rect;
+    if (!rect.empty())
+      report["controls"][control.id] = {rect.x * scale, rect.y * scale, rect.w * scale, rect.h * scale};
+  }
+  return report.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace llmx

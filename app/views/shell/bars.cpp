@@ -1,0 +1,217 @@
+#include "app/state/lab/lab_actions.hpp"
+#include "app/views/shell/panels.hpp"
+
+// The bars across the top and the bottom of the screen.
+namespace llmx {
+namespace {
+
+void draw_tabs(Canvas& canvas, const Context& context, Rect area) {
+  const Theme& theme = canvas.theme;
+  constexpr int kTabs = kLastStep - kFirstStep + 1;
+  const TextStyle widest{area.w > 1000 ? 14.0F : 13.0F, {}, Align::centre, true};
+  const auto label = [&](int step) { return context.say(fmt::format("step{}.tab", step)); };
+  float needed = 0;
+  for (int step = kFirstStep; step <= kLastStep; ++step) needed += canvas.width(label(step), widest);
+  const float padding = std::clamp((area.w - needed) / kTabs, 8.0F, 34.0F);
+  const float squeeze = std::min(1.0F, (area.w - kTabs * padding) / needed);
+  for (int step = kFirstStep; step <= kLastStep; ++step) {
+    const std::string id = fmt::format("tab{}", step);
+    const bool current = step == context.scene.moment.step && !context.scene.compare && !context.scene.lab.open;
+    const float width = squeeze * canvas.width(label(step), widest) + padding;
+    const Rect tab = area.take_left(width).at_most(width, 30);
+    if (current) canvas.box(id, tab, {theme.accent, {}, 15});
+    canvas.text(id + "/label", tab.centre(), label(step),
+                {widest.size, current ? theme.panel : theme.muted, Align::centre, current, width - 6});
+    add_click(canvas, id, tab, [step](AppState& state) { actions::open_step(state, step); }).highlight = 15;
+  }
+}
+
+void draw_training_scrubber(Canvas& canvas, const Context& context, const Compare& compare, Rect area) {
+  const auto seek_to = [](float time) -> Action {
+    return [time](AppState& state) {
+      if (state.scene.compare)
+        *state.scene.compare = {state.scene.compare->contest, state.scene.compare->seed, std::clamp(time, 0.0F, 1.0F)};
+    };
+  };
+  draw_button(canvas, "play", area.take_left(34, 14).at_most(34, 30),
+              {"",
+               compare.playing ? Icon::pause : Icon::play,
+               actions::toggle_play,
+               {},
+               "Replay the training (Space)",
+               Button::Look::filled});
+  const lab::Comparison* comparison = context.results.lesson.comparison.get();
+  const int steps = comparison != nullptr ? comparison->sides[0].recipe.steps : sandbox::Recipe().steps;
+  const Values values = {{"step", std::to_string(std::lround(compare.time * steps))}, {"steps", std::to_string(steps)}};
+  canvas.text("scrubber/step", area.take_right(area.w * 0.45F, 20).left_middle(),
+              context.say("compare.scrubber", values), {14});
+  draw_slider(canvas, "scrubber", area.at_most(area.w, 24),
+              {compare.time, seek_to, [=](int direction) { return seek_to(compare.time + 0.05F * direction); }});
+}
+
+}  // namespace
+
+void draw_step_bar(Canvas& canvas, const Context& context, Rect area) {
+  const Theme& theme = canvas.theme;
+
+  canvas.box("top/rule", {area.x, area.bottom() - 1, area.w, 1}, {theme.border});
+  area = area.inset(area.w > 1500 ? 18 : 8, 0);
+  const AppState& state = context.state;
+  const Results& results = context.results;
+  if (area.w > 1450)
+    area.take_left(canvas.text("brand", area.left_middle(), "LLM Explorer", {18, {}, Align::left, true}).w, 16);
+  take_button(canvas, "file", area, Align::left, {.label = "File", .menu = [state] { return file_menu(state); }});
+  take_button(canvas, "view", area, Align::left,
+              {.label = "Aa",
+               .menu = [settings = state.settings] { return view_menu(settings); },
+               .tooltip = "Theme and text size"});
+  area.take_left(3);
+  take_button(canvas, "help", area, Align::right,
+              {"?", Icon::none, [](AppState& edited) { edited.scene.view.help = true; }, {}, "Help and keys"});
+  take_button(canvas, "redo", area, Align::right,
+              {"", Icon::redo, results.can_redo ? Action::History::redo : Action(), {}, "Redo (Ctrl+Y)"});
+  take_button(canvas, "undo", area, Align::right,
+              {"", Icon::undo, results.can_undo ? Action::History::undo : Action(), {}, "Undo (Ctrl+Z)"});
+  take_button(
+      canvas, "present", area, Align::right,
+      {.label = "Present", .menu = [state] { return present_menu(state); }, .tooltip = "Full screen, for a room (F5)"});
+  const auto compare = [](AppState& edited) {
+    edited.playback.until.reset();
+    edited.scene.lab.open = false;
+    edited.scene.view.inspected.clear();
+    edited.scene.compare = edited.scene.compare ? std::nullopt : std::optional(Compare());
+  };
+  take_button(
+      canvas, "code", area, Align::right,
+      {"Code", Icon::none, actions::toggle_code, {}, "This layer in PyTorch (C)", chosen_if(state.scene.view.code)});
+  take_button(canvas, "compare", area, Align::right,
+              {"Compare",
+               Icon::none,
+               compare,
+               {},
+               "Train two kinds of model side by side",
+               chosen_if(state.scene.compare.has_value())});
+  take_button(canvas, "lab", area, Align::right,
+              {"Lab",
+               Icon::none,
+               lab_actions::toggle,
+               {},
+               "Find which heads matter (X)",
+               state.scene.lab.open ? Button::Look::filled : Button::Look::outlined});
+  draw_tabs(canvas, context, area);
+}
+
+TextBox input_box(const AppState& state, const Rect& rect) {
+  const auto change = [](const std::string& text) -> Action {
+    return [text](AppState& edited) { actions::set_text(edited, text, TextOrigin::user); };
+  };
+  return {"input", rect, state.scene.inputs.input.text, TextBox::Kind::wrapped_line, change, [](AppState& edited) {
+            edited.scene.view.typing = false;
+          }};
+}
+
+void draw_input_bar(Canvas& canvas, const Context& context, Rect area) {
+  const AppState& state = context.state;
+  draw_panel(canvas, "input", area);
+  area = area.inset(10, 6);
+  draw_button(canvas, "model", area.take_left(112, 10).at_most(112, 32),
+              {.label = model_name(state.scene.inputs.model.source),
+               .icon = Icon::down,
+               .menu = [state, have = context.results.loading.downloaded] { return model_menu(state, have); },
+               .tooltip = "Choose a model",
+               .size = 14,
+               .may_be_shortened = true});
+  const Rect sizes = area.take_right(area.w > 1300 ? 560 : 496, 12);
+  canvas.box("input/rule", {sizes.x - 6, sizes.y + 2, 1, sizes.h - 4}, {canvas.theme.border});
+  draw_size_controls(canvas, context, Rect::between(sizes.x + 6, sizes.y, sizes.right(), sizes.bottom()));
+
+  const ModelPtr model = context.results.run ? context.run().model : nullptr;
+  const Rect buttons = area.take_right(88, 8);
+  const bool typing = state.scene.view.typing;
+  draw_button(canvas, "type", buttons.row(0, 2, 3),
+              {typing ? "Done" : "Type…",
+               Icon::none,
+               [typing](AppState& edited) { edited.scene.view.typing = !typing; },
+               {},
+               "Type any text (T)",
+               typing ? Button::Look::filled : Button::Look::outlined,
+               kSmallText});
+  draw_button(canvas, "examples", buttons.row(1, 2, 3),
+              {.label = "Examples",
+               .icon = Icon::down,
+               .menu = [=] { return example_menu(state, model); },
+               .size = kSmallText});
+  if (typing) {
+    canvas.drawing.text_box = input_box(state, area);
+  } else if (context.results.run) {
+    draw_token_strip(canvas, context, area);
+  }
+}
+
+void draw_transport(Canvas& canvas, const Context& context, Rect area) {
+  const Theme& theme = canvas.theme;
+  const Moment moment = context.scene.moment;
+  const Lesson& lesson = context.lesson();
+  const int beats = lesson.beat_count(moment.step);
+  const float now = lesson.time_of(moment);
+  const bool playing = context.state.playback.until.has_value();
+  draw_panel(canvas, "transport", area);
+  area = area.inset(12, 0);
+
+  if (context.scene.compare) return draw_training_scrubber(canvas, context, *context.scene.compare, area);
+
+  const auto button = [&](const char* id, const Button& look) {
+    draw_button(canvas, id, area.take_left(34, 4).at_most(34, 30), look);
+  };
+  button("previous", {"", Icon::previous, actions::previous_beat, {}, "Previous beat (←)"});
+  button("play", {"",
+                  playing ? Icon::pause : Icon::play,
+                  actions::toggle_play,
+                  {},
+                  "Play or pause (Space)",
+                  Button::Look::filled});
+  button("next", {"", Icon::next, lesson.next_rest(moment) ? actions::next_beat : Action(), {}, "Next beat (→)"});
+
+  const Settings settings = context.state.settings;
+  draw_button(canvas, "playback", area.take_left(60, 4).at_most(60, 30),
+              {fmt::format("{}×", settings.speed),
+               Icon::up,
+               {},
+               [settings] { return playback_menu(settings); },
+               "Speed and motion",
+               settings.reduced_motion ? Button::Look::chosen : Button::Look::plain});
+
+  const std::string formula = context.say(fmt::format("step{}.formula", moment.step));
+  const TextStyle formula_style{area.w > 1300 ? 18.0F : 16.0F, {}, Align::right};
+  const Rect formula_area = area.take_right(area.w * 0.48F, 12);
+  canvas.text("formula", {formula_area.right() - 4, formula_area.y + 17}, formula, formula_style);
+  canvas.text("formula/sizes", {formula_area.right() - 4, formula_area.bottom() - 11},
+              context.say(fmt::format("step{}.sizes", moment.step)), {kSmallText, theme.muted, Align::right});
+
+  area.take_left(8);
+  const auto seek_to = [step = moment.step](float time) -> Action {
+    return [=](AppState& state) { actions::seek(state, state.lesson->at(step, time)); };
+  };
+  Slider scrubber{.position = now, .on_move = seek_to, .on_nudge = [=](int direction) {
+                    return seek_to(std::clamp(now + 0.01F * direction, 0.0F, 1.0F));
+                  }};
+  for (int beat = 1; beat < beats; ++beat) scrubber.ticks.push_back(static_cast<float>(beat) / beats);
+  draw_slider(canvas, "scrubber", {area.x, area.y + 6, area.w, 20}, scrubber);
+  const Rect names{area.x + scrubber.knob, area.bottom() - 22, area.w - 2 * scrubber.knob, 18};
+  for (int beat = 0; beat < beats; ++beat) {
+    const std::string id = fmt::format("beat{}", beat);
+    const Rect slot = names.column(beat, beats);
+    const Moment end = lesson.end_of(moment.step, beat);
+    const bool current = end.beat == moment.beat;
+    const std::string name = context.say(key_of(end) + ".name");
+    canvas.best_fit(id + "/name", slot.centre(), {name, std::to_string(beat + 1)},
+                    {kSmallText, current ? theme.accent : theme.muted, Align::centre, current, slot.w - 4});
+    const auto play_beat = [=](AppState& state) {
+      actions::seek(state, state.lesson->within(end, 0));
+      actions::next_beat(state);
+    };
+    add_click(canvas, id, slot, play_beat);
+  }
+}
+
+}  // namespace llmx

@@ -1,0 +1,31 @@
+#include "app/views/shell/panels.hpp"
+#include "app/widgets/forms.hpp"
+
+namespace llmx {
+
+void draw_confirmation(Canvas& canvas, const Confirmation& confirmation, const Rect& screen) {
+  constexpr float kWidth = 560;
+  const auto on_top = canvas.overlay();
+  const TextStyle style{15};
+  const std::string text = literal(confirmation.text);
+  const float height = canvas.paragraph_height(kWidth - 56, text, style);
+  Rect area = draw_dialog(
+      canvas, "confirm", screen, {kWidth, height + 136}, literal(confirmation.title),
+      [](AppState& state) { state.window.files.confirmation.reset(); }, "Cancel");
+  Rect row = area.take_bottom(34);
+  canvas.paragraph("confirm/text", area, text, style);
+  for (const Confirmation::Choice& choice : confirmation.choices) {
+    const auto choose = [edit = choice.edit](AppState& state) {
+      state.window.files.confirmation.reset();
+      edit(state);
+    };
+    const bool is_safe = &choice == confirmation.choices.data();
+    take_button(canvas, "confirm/" + choice.id, row, Align::right,
+                {.label = choice.label,
+                 .action = choose,
+                 .look = is_safe ? Button::Look::filled : Button::Look::outlined,
+                 .size = 14});
+  }
+}
+
+}  // namespace llmx

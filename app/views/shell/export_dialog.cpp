@@ -1,0 +1,131 @@
+#include <fmt/format.h>
+#include "app/state/deck.hpp"
+#include "app/views/figures.hpp"
+#include "app/views/shell/panels.hpp"
+#include "app/widgets/forms.hpp"
+#include "core/base/utf8.hpp"
+
+namespace llmx {
+namespace {
+
+struct ModelIdentity {
+  std::string id, title;
+  std::vector<std::string> formats;
+};
+
+std::vector<ModelIdentity> subjects(const AppState& state, const std::vector<Figure>& figures) {
+  const std::vector<std::string> moving = {"png", "svg", "pdf", "mp4", "gif"};
+  std::vector<ModelIdentity> list = {{kStageAlone, "The stage", moving},
+                                     {kAsPresented, "The screen as presented", moving},
+                                     {kWholeScreen, "The whole window", moving}};
+  if (state.deck.current && !state.deck.current->slides.empty())
+    list.push_back({kHandout, "The deck, as a handout with its notes", {"pdf"}});
+  for (const Figure& figure : figures) {
+    if (std::ranges::count(list, figure.id, &ModelIdentity::id) > 0) continue;
+    list.push_back({figure.id, figure.title, {"png", "svg", "pdf"}});
+    if (figure.matrix) list.back().formats.insert(list.back().formats.end(), {"csv", "npy"});
+  }
+  return list;
+}
+
+template <class Value>
+Action choose(ExportChoice choice, Value ExportChoice::* field, const Value& value) {
+  choice.*field = value;
+  return [choice](AppState& state) { state.window.files.exporting = choice; };
+}
+
+/// Cuts a labelled row off the top of `area`, and gives the room beside the label.
+Rect take_row(Canvas& canvas, Rect& area, const char* label) {
+  Rect row = area.take_top(30, 12);
+  canvas.text(std::string("export/") + label, row.take_left(76).left_middle(), label, {14, canvas.theme.muted});
+  return row;
+}
+
+void draw_sizes(Canvas& canvas, Rect row, const ExportChoice& now) {
+  bool is_listed = false;
+  for (const std::string size : {"", "1024x768", "1280x720", "3840x2160"}) {
+    is_listed = is_listed || size == now.size;
+    take_button(canvas, "export/size" + size, row, Align::left,
+                {.label = size.empty() ? "Usual" : size,
+                 .action = choose(now, &ExportChoice::size, size),
+                 .look = chosen_if(size == now.size)});
+  }
+  const auto submit = [now](const std::string& typed) -> Action {
+    try {
+      parse_size(typed);
+    } catch (const Error& error) {
+      return [text = std::string(error.what())](AppState& state) { state.window.notice = {text, true}; };
+    }
+    return choose(now, &ExportChoice::size, typed);
+  };
+  take_button(canvas, "export/other-size", row, Align::left,
+              {.label = is_listed ? "Other…" : literal(now.size),
+               .menu = [=] { return Menu{{}, "Such as 2400x1600, then Enter", submit}; },
+               .look = chosen_if(!is_listed)});
+}
+
+const char* advice(const ExportChoice& choice) {
+  if (choice.is_film()) return "Films are encoded by ffmpeg. You can go on working meanwhile.";
+  if (choice.is_data()) return "Every number of the matrix, with the gains that are set.";
+  return choice.format == "png" ? "Pixels, at the size that you choose."
+                                : "Sharp at any size, with text that can be selected.";
+}
+
+}  // namespace
+
+void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& screen) {
+  const std::vector<ModelIdentity> list = subjects(context.state, canvas.drawing.figures);
+  ExportChoice now = context.state.window.files.exporting;
+  const auto found = std::ranges::find(list, now.subject, &ModelIdentity::id);
+  const ModelIdentity& subject = found == list.end() ? list.front() : *found;
+  now.subject = subject.id;
+  if (std::ranges::count(subject.formats, now.format) == 0) now.format = subject.formats.front();
+
+  const auto on_top = canvas.overlay();
+  Rect area = draw_dialog(canvas, "export", screen, {580, 292}, "Export",
+                          [](AppState& state) { state.window.files.shows_export = false; });
+  const auto menu = [list, now] {
+    Menu items;
+    for (const ModelIdentity& each : list)
+      items.items.push_back(
+          {each.title, literal(each.id), choose(now, &ExportChoice::subject, each.id), each.id == now.subject});
+    return items;
+  };
+  draw_button(canvas, "export/subject", take_row(canvas, area, "What"),
+              {.label = subject.title, .icon = Icon::down, .menu = menu, .size = 14, .may_be_shortened = true});
+
+  Rect formats = take_row(canvas, area, "Format");
+  for (const std::string& format : subject.formats) {
+    std::string label = format;
+    std::ranges::transform(label, label.begin(), [](char c) { return static_cast<char>(std::toupper(c)); });
+    take_button(canvas, "export/" + format, formats, Align::left,
+                {.label = label,
+                 .action = choose(now, &ExportChoice::format, format),
+                 .look = chosen_if(format == now.format)});
+  }
+  if (!now.is_data() && now.subject != kHandout) draw_sizes(canvas, take_row(canvas, area, "Size"), now);
+  const auto either = [&](const char* name, bool ExportChoice::* field, const std::array<const char*, 2>& labels) {
+    Rect row = take_row(canvas, area, name);
+    for (const bool value : {false, true}) {
+      take_button(canvas, fmt::format("export/{}{:d}", name, value), row, Align::left,
+                  {.label = labels.at(value ? 1 : 0),
+                   .action = choose(now, field, value),
+                   .look = chosen_if(value == now.*field)});
+    }
+  };
+  if (now.is_film()) either("Length", &ExportChoice::whole_step, {"This beat", "The whole step"});
+  if (now.format == "svg")
+    either("Text", &ExportChoice::editable_text, {"Looks the same everywhere", "Editable; needs Roboto"});
+
+  Rect bottom = area.take_bottom(32);
+  const auto go = [now](AppState& state) {
+    state.window.files.exporting = now;
+    state.window.files.shows_export = false;
+    request_file(state, {FileRequest::Kind::export_file});
+  };
+  draw_button(canvas, "export/go", bottom.take_right(100, 12),
+              {"Export…", Icon::none, go, {}, "", Button::Look::filled, 14});
+  canvas.text("export/advice", bottom.left_middle(), advice(now), {13, canvas.theme.muted});
+}
+
+}  // namespace llmx

@@ -1,0 +1,78 @@
+#include "app/state/file_dialog.hpp"
+#include <fmt/format.h>
+#include "app/views/shell/panels.hpp"
+#include "app/widgets/forms.hpp"
+#include "core/base/system.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr float kEntryHeight = 27;
+
+float draw_entries(Canvas& canvas, const FileDialog& dialog, const Rect& area, const Rect& window) {
+  for (std::size_t i = 0; i < dialog.entries.size(); ++i) {
+    const Rect row{area.x, area.y + kEntryHeight * i, area.w, kEntryHeight};
+    if (row.intersect(window).empty()) continue;
+    const std::string& name = dialog.entries[i];
+    const std::string id = fmt::format("chooser/entry{}", i);
+    const bool is_folder = name.ends_with('/');
+    if (name == dialog.name) canvas.box(id, row, {canvas.theme.accent_wash, {}, 5});
+    canvas.text(id + "/text", row.inset(8, 0).left_middle(), literal(name),
+                shortenable({14, is_folder ? canvas.theme.accent : Color(), Align::left, false, row.w - 16}));
+    add_click(canvas, id, row,
+              [name, is_folder, folder = fs::path(dialog.folder), opens = dialog.request.opens()](AppState& state) {
+                if (is_folder) return file_dialog::enter(state, folder / name);
+                file_dialog::set_name(state, name);
+                if (opens) file_dialog::accept(state);
+              });
+  }
+  return kEntryHeight * dialog.entries.size();
+}
+
+}  // namespace
+
+void draw_file_dialog(Canvas& canvas, const Context& context, const FileDialog& dialog, const Rect& screen) {
+  const Theme& theme = canvas.theme;
+  const auto on_top = canvas.overlay();
+  const auto kind = static_cast<std::size_t>(dialog.request.kind);
+  const auto close = [](AppState& state) { state.window.files.dialog.reset(); };
+  Rect area = draw_dialog(
+      canvas, "chooser", screen, {640, 560},
+      std::array{"Open", "Open the reference prompts", "Save the scene", "Save the deck", "Export", "Save"}.at(kind),
+      close);
+
+  Rect place = area.take_top(30, 8);
+  const fs::path folder = dialog.folder;
+  take_button(canvas, "chooser/up", place, Align::left,
+              {"Up", Icon::up, [folder](AppState& state) { file_dialog::enter(state, folder.parent_path()); }});
+  take_button(canvas, "chooser/home", place, Align::left,
+              {"Home", Icon::none, [](AppState& state) { file_dialog::enter(state, expand_home("~")); }});
+  place.take_left(6);
+  canvas.best_fit("chooser/folder", place.left_middle(),
+                  {literal(dialog.folder), "…/" + literal(folder.filename().string())},
+                  shortenable({14, theme.muted, Align::left, false, place.w}));
+
+  Rect bottom = area.take_bottom(30, 2);
+  const Rect error_text = area.take_bottom(26, 2);
+  canvas.text("chooser/complaint", error_text.left_middle(), literal(dialog.error_text),
+              shortenable({13, dialog.may_replace ? theme.warning : theme.error, Align::left, false, error_text.w}));
+  canvas.box("chooser/list", area, {{}, theme.border, 6});
+  if (dialog.entries.empty())
+    canvas.text("chooser/empty", area.centre(), "Nothing to choose in this folder", {14, theme.muted, Align::centre});
+  const Rect list = Rect::between(area.x + 4, area.y + 4, area.right() - 14, area.bottom() - 4);
+  const auto scroll = [](AppState& state, float to) {
+    if (state.window.files.dialog) state.window.files.dialog->scroll = to;
+  };
+  draw_scrolled(canvas, "chooser/list", list, dialog.scroll, scroll,
+                [&](Canvas& page, const Rect& room) { return draw_entries(page, dialog, room, list); });
+
+  const Rect button = bottom.take_right(90, 8);
+  draw_field(canvas, context.field_focus(), "chooser/name", bottom,
+             {dialog.name, "A name or a path", file_dialog::set_name, TextBox::Kind::line, file_dialog::accept});
+  const char* verb = dialog.request.opens() ? "Open" : "Save";
+  draw_button(
+      canvas, "chooser/accept", button,
+      {dialog.may_replace ? "Replace" : verb, Icon::none, file_dialog::accept, {}, "", Button::Look::filled, 14});
+}
+
+}  // namespace llmx

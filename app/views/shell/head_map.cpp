@@ -1,0 +1,95 @@
+#include <fmt/ranges.h>
+
+#include "app/views/parts/gain_slider.hpp"
+#include "app/views/shell/panels.hpp"
+
+namespace llmx {
+namespace {
+
+/// Gives the group that is shown, if any.
+const lab::DecidingHeads* draw_group(Canvas& canvas, const Context& context, Rect& area) {
+  const Results& results = context.results;
+  if (!context.config().predicts()) {
+    draw_panel_title(canvas, "group", area, "All heads", "Click one to choose it.");
+    return nullptr;
+  }
+  const Group* group = results.analyses.group && results.analyses.group->input == context.scene.inputs.input
+                           ? results.analyses.group.get()
+                           : nullptr;
+  if (group == nullptr || !group->found) {
+    const char* status = results.analyses.group.pending ? "common.group.searching"
+                                                        : (group ? "common.group.none" : "common.group.offer");
+    draw_panel_title(canvas, "group", area, "Heads that decide", context.say(status));
+    if (group == nullptr && !results.analyses.group.pending) {
+      draw_button(canvas, "group/find", area.take_top(26, 8),
+                  {"Find them for this text",
+                   Icon::none,
+                   [](AppState& state) { state.scene.group_input = state.scene.inputs.input; },
+                   {},
+                   "",
+                   Button::Look::chosen});
+    }
+    return nullptr;
+  }
+  const lab::DecidingHeads& found = *group->found;
+  std::vector<std::string> names;
+  names.reserve(found.heads.size());
+  for (const HeadId& head : found.heads) names.push_back(head.name());
+  draw_panel_title(canvas, "group", area, "Heads that decide",
+                   context.say("common.group.found", {{"heads", fmt::format("{}", fmt::join(names, ", "))}}));
+  Rect row = area.take_top(22, 8);
+  canvas.text("group/value", row.take_right(32, 4).right_middle(),
+              fmt::format("{:.2f}", context.scene.inputs.interventions.gain(found.heads.front())),
+              {13, {}, Align::right, true});
+  draw_gain_slider(canvas, "group/gain", row, found.heads, context.state);
+  return &found;
+}
+
+}  // namespace
+
+void draw_head_map(Canvas& canvas, const Context& context, Rect area) {
+  const Theme& theme = canvas.theme;
+  const Config& config = context.config();
+  const lab::DecidingHeads* group = draw_group(canvas, context, area);
+  if (area.h < 76) return;
+
+  const TextStyle note{kSmallText, theme.muted, Align::centre};
+  const Rect axis = area.take_left(16);
+  const Rect legend = area.take_bottom(15, 2);
+  const TextStyle upwards{.color = theme.muted, .align = Align::centre, .vertical = true};
+  if (config.has_encoder()) {
+    const float border = area.row(config.encoder_layers, config.layers).y;
+    canvas.text("map/encoder", {axis.x + 5, (area.y + border) / 2}, "enc", upwards);
+    canvas.text("map/decoder", {axis.x + 5, (border + area.bottom()) / 2}, "dec, cross", upwards);
+    canvas.box("map/border", {axis.x, border - 0.5F, axis.w - 3, 1}, {theme.muted});
+  } else {
+    canvas.text("map/layers", {axis.x + 5, area.mid_y()}, "layer", upwards);
+    canvas.text("map/first-layer", {axis.x + 5, area.y + 5}, "0", note);
+    canvas.text("map/last-layer", {axis.x + 5, area.bottom() - 5}, std::to_string(config.layers - 1), note);
+  }
+
+  canvas.text("map/heads", legend.centre(), "head; pale is quiet", note);
+  canvas.text("map/first-head", legend.left_middle(), "0", {kSmallText, theme.muted});
+  canvas.text("map/last-head", legend.right_middle(), std::to_string(config.heads - 1),
+              {kSmallText, theme.muted, Align::right});
+  const auto gap_for = [](float pitch) { return pitch > 7 ? 2.0F : (pitch > 3.5F ? 1.0F : 0.0F); };
+  const float gap = gap_for(std::min(area.w / config.heads, area.h / config.layers));
+  for (int layer = 0; layer < config.layers; ++layer) {
+    for (int index = 0; index < config.heads; ++index) {
+      const HeadId head = config.head(layer, index);
+      const float gain = context.scene.inputs.interventions.gain(head);
+      const Rect cell = area.row(layer, config.layers, gap).column(index, config.heads, gap);
+      const bool marked = group != nullptr && std::ranges::count(group->heads, head) > 0;
+      const std::string id = "map/" + head.name();
+      canvas.box(id, cell,
+                 {theme.wash(theme.head(index), 0.04F + 0.42F * gain), marked ? theme.ink : Color(), 0, 1.5F});
+      add_click(
+          canvas, id, cell.inset(-gap / 2), [head](AppState& state) { actions::select(state, head); },
+          fmt::format("Head {}, gain {:.2f}", head.name(), gain))
+          .highlight = 0;
+    }
+  }
+  canvas.box("map/shown", area.row(context.run().layer, config.layers, gap).inset(-2, -1), {{}, theme.accent, 2, 1.5F});
+}
+
+}  // namespace llmx

@@ -1,0 +1,63 @@
+#include "app/state/commands.hpp"
+#include "app/views/shell/panels.hpp"
+#include "app/widgets/forms.hpp"
+
+namespace llmx {
+
+void draw_first_run_hint(Canvas& canvas, const Context& context, const Rect& stage) {
+  const AppState& state = context.state;
+  if (state.window.hint == FirstRunHint::none || !context.results.run || context.results.model.training) return;
+  const auto slider =
+      std::ranges::find(canvas.drawing.controls, fmt::format("gain{}", context.run().head), &Control::id);
+  if (slider == canvas.drawing.controls.end() || state.scene.view.enlarged) return;
+
+  const Theme& theme = canvas.theme;
+  const Rect target = slider->rect;
+  const bool first = state.window.hint == FirstRunHint::drag;
+  const std::string text = context.say(first ? "common.invitation" : "common.invitation.next");
+  const TextStyle style{14, theme.panel};
+  const float text_height = canvas.paragraph_height(228, text, style);
+  const Rect bubble{std::clamp(target.mid_x() - 140, stage.x + 8, stage.right() - 288), target.bottom() + 34, 280,
+                    text_height + 58};
+  const auto on_top = canvas.overlay();
+  if (first) {
+    canvas.box("invitation/ring", target.inset(-4, -1), {{}, theme.accent, 10, 2.5F});
+    canvas.arrow("invitation/arrow", {target.mid_x(), bubble.y}, {target.mid_x(), target.bottom() + 2}, theme.accent,
+                 3);
+  }
+  canvas.box("invitation", bubble, {theme.accent, {}, 10});
+  canvas.control("invitation", bubble);
+  Rect area = bubble.inset(14, 10);
+  const auto close = [](AppState& edited) { edited.window.hint = FirstRunHint::none; };
+  draw_button(canvas, "invitation/close", {bubble.right() - 32, bubble.y + 6, 26, 26},
+              {"", Icon::close, close, {}, "", Button::Look::filled});
+  draw_button(canvas, "invitation/begin", area.take_bottom(28),
+              {context.say("common.invitation.begin"), Icon::right, [](AppState& edited) {
+                 edited.scene.inputs.interventions = {};
+                 actions::open_step(edited, kFirstStep);
+               }});
+  canvas.paragraph("invitation/text", {area.x, area.y, 228, text_height}, text, style);
+}
+
+void draw_help(Canvas& canvas, const Context& context, const Rect& screen) {
+  const Theme& theme = canvas.theme;
+  const auto on_top = canvas.overlay();
+  std::vector<Command> keys = active_commands(context.state, context.results);
+  std::erase_if(keys, [](const Command& command) { return command.help.empty(); });
+  const bool presenting = context.state.presentation.is_on;
+  Rect area =
+      draw_dialog(canvas, "help", screen, {presenting ? 400.0F : 900.0F, keys.size() * 26.0F + 82},
+                  presenting ? "Keys" : "How to explore", [](AppState& state) { state.scene.view.help = false; });
+  const float row_height = area.h / keys.size();
+  if (!presenting) canvas.paragraph("help/text", area.take_left(area.w * 0.56F, 36), context.say("common.help"), {14});
+  for (const Command& command : keys) {
+    Rect row = area.take_top(row_height);
+    const std::string id = "help/" + command.keys[0];
+    const Rect cap = row.take_left(64, 12).inset(0, 1.5F);
+    canvas.box(id + "/cap", cap, {theme.backdrop, theme.border, 5});
+    canvas.text(id, cap.centre(), literal(command.keys[0]), {kSmallText, {}, Align::centre, true});
+    canvas.text(id + "/does", row.left_middle(), command.help, {14});
+  }
+}
+
+}  // namespace llmx

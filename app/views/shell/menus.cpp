@@ -1,0 +1,177 @@
+#include <filesystem>
+
+#include "app/views/shell/panels.hpp"
+#include "core/sandbox/language.hpp"
+
+namespace llmx {
+namespace {
+
+Action open(const std::string& source) {
+  return [source](AppState& state) { state.work.opening = source; };
+}
+
+/// As pasted from a file manager or a browser.
+std::string clean_source(std::string source) {
+  source.erase(0, source.find_first_not_of(" \t\"'"));
+  source.erase(source.find_last_not_of(" \t\n\"'") + 1);
+  for (const std::string_view prefix : {"file://", "https://huggingface.co/"}) {
+    if (source.starts_with(prefix)) source.erase(0, prefix.size());
+  }
+  return source;
+}
+
+void add_words(Menu& menu, const sandbox::WordClass& word_class, const std::function<Action(const std::string&)>& use,
+               const std::string& current = "") {
+  menu.items.push_back({literal(word_class.name)});
+  for (const std::string_view word : word_class.words) {
+    menu.items.push_back({literal(word), "", use(std::string(word)), word == current, true});
+  }
+}
+
+}  // namespace
+
+std::string file_size_text(std::uint64_t bytes) {
+  const double megabytes = static_cast<double>(bytes) / 1e6;
+  return megabytes < 1000 ? fmt::format("{:.0f} MB", std::ceil(megabytes)) : fmt::format("{:.1f} GB", megabytes / 1000);
+}
+
+std::string model_name(const std::string& source) {
+  if (source == kSandboxSource) return "Sandbox";
+  if (const KnownModel* known = find_known_model(source)) return known->name;
+  const std::filesystem::path path(source);
+  return literal((path.has_filename() ? path : path.parent_path()).filename().string());
+}
+
+Menu model_menu(const AppState& state, const std::vector<CachedModel>& downloaded) {
+  Menu menu;
+  menu.items.push_back(
+      {"Sandbox", "trained here, in seconds", open(kSandboxSource), state.scene.inputs.model.is_sandbox()});
+  for (std::string_view kind; const KnownModel& known : kKnownModels) {
+    if (std::exchange(kind, known.kind) != known.kind) menu.items.push_back({known.kind});
+    const bool is_here = std::ranges::count(downloaded, known.id, &CachedModel::id) > 0;
+    menu.items.push_back({known.name, is_here ? "on this computer" : fmt::format("{} MB download", known.megabytes),
+                          open(known.id), state.scene.inputs.model.source == known.id});
+  }
+  for (bool is_first = true; const CachedModel& other : downloaded) {
+    if (find_known_model(other.id) != nullptr) continue;
+    if (std::exchange(is_first, false)) menu.items.push_back({"Also in the Hugging Face cache"});
+    menu.items.push_back({literal(excerpt(other.id, 60)), file_size_text(other.bytes), open(other.id),
+                          state.scene.inputs.model.source == other.id});
+  }
+  menu.prompt = "A folder or a Hugging Face id, then Enter";
+  menu.on_submit = [](const std::string& typed) {
+    return clean_source(typed).empty() ? Action() : open(clean_source(typed));
+  };
+  return menu;
+}
+
+Menu example_menu(const AppState& state, const ModelPtr& model) {
+  Menu menu;
+  if (!model) return menu;
+  for (const Example& example : examples_for(lab::reader_of(*model))) {
+    const std::optional<HeadId> head = model->name == kBertSource ? example.head_of_bert : std::nullopt;
+    const auto use = [input = example_input(*model, example, state.scene.inputs.input.bos, TextOrigin::listed),
+                      head](AppState& edited) {
+      actions::set_text(edited, input.text, input.origin);
+      edited.scene.inputs.input = input;
+      if (!head) return;
+      actions::select(edited, *head);
+      actions::seek(edited, edited.lesson->end_of("views"));
+    };
+    menu.items.push_back({literal(example.text),
+                          head ? fmt::format("{}, in head {}", example.asks, head->name()) : example.asks, use,
+                          example.text == state.scene.inputs.input.text});
+  }
+  if (!state.window.own_text.empty()) {
+    menu.items.push_back({literal(state.window.own_text), "your own",
+                          [](AppState& edited) { actions::set_text(edited, edited.window.own_text, TextOrigin::user); },
+                          state.window.own_text == state.scene.inputs.input.text});
+  }
+  if (!model->sandbox && model->config().is_causal(0) && model->vocabulary.begin_token) {
+    menu.items.push_back({"Input"});
+    menu.items.push_back({"Put the beginning-of-text token first", "",
+                          [](AppState& edited) { edited.scene.inputs.input.bos = !edited.scene.inputs.input.bos; },
+                          state.scene.inputs.input.bos});
+  }
+  return menu;
+}
+
+Menu preset_menu(const AppState& state) {
+  const sandbox::Recipe now = state.scene.inputs.model.recipe;
+  Menu menu{{{"Train in seconds"}}};
+  for (const Preset& preset : kPresets) {
+    if (preset.shapes_only && !(&preset - 1)->shapes_only)
+      menu.items.push_back({"For their shapes: random weights until trained"});
+    std::string sizes = fmt::format("{} × {} = {}", preset.heads, preset.d_k, preset.heads * preset.d_k);
+    if (preset.heads * preset.d_k != preset.d_model) sizes += fmt::format(" → {}", preset.d_model);
+    const bool current = state.scene.inputs.model.is_sandbox() && now.heads == preset.heads && now.d_k == preset.d_k &&
+                         now.d_model == preset.d_model && now.layers == preset.layers;
+    menu.items.push_back(
+        {preset.name, sizes, [preset](AppState& edited) { actions::apply_preset(edited, preset); }, current});
+    if (preset.real_model != nullptr)
+      menu.items.push_back({"      … or open the real " + model_name(preset.real_model), "", open(preset.real_model)});
+  }
+  if (!state.scene.inputs.model.is_sandbox()) return menu;
+  const auto vary = [&](const char* title, int sandbox::Recipe::* field, int first, int last) {
+    menu.items.push_back({title});
+    for (int value = first; value <= last; ++value) {
+      sandbox::Recipe recipe = now;
+      recipe.*field = value;
+      menu.items.push_back({std::to_string(value), "", [recipe](AppState& edited) { actions::resize(edited, recipe); },
+                            recipe == now, true});
+    }
+  };
+  vary("Blocks", &sandbox::Recipe::layers, 1, sandbox::kMaxLayers);
+  vary("Seed: another one trains another model", &sandbox::Recipe::seed, 0, 7);
+  return menu;
+}
+
+Menu word_menu(const std::shared_ptr<const Run>& run, std::size_t at) {
+  const Token& token = run->text[at];
+  const auto follow = [at, head = run->head_id(run->head)](AppState& state) {
+    state.scene.inputs.token = static_cast<int>(at);
+    if (head.stack > Stack::encoder) actions::select(state, {0, head.index, Stack::encoder});
+  };
+  Menu menu{{{"Follow this token", fmt::format("id {}", token.id), follow}}};
+  const Config& config = run->config();
+  if ((token.special && token.id != config.mask_token) || !run->model->vocabulary.tokenizer) return menu;
+  const auto swap = [run, at](const std::string& word) { return actions::swap_word(*run, at, word); };
+  menu.prompt = "Another word, then Enter";
+  menu.on_submit = swap;
+  if (config.output == Output::masked_token && config.mask_token && !token.special)
+    menu.items.push_back({"Mask this word", "the first mask is the one predicted",
+                          swap(run->model->vocabulary.token_text(*config.mask_token))});
+  if (!run->model->sandbox) return menu;
+
+  if (token.unknown)
+    menu.items.push_back({"Never seen in training. Open GPT-2, which reads anything", "", open(kKnownModels[0].id)});
+  for (const sandbox::WordClass& word_class : sandbox::word_classes()) {
+    if (token.unknown || std::ranges::count(word_class.words, token.label) > 0)
+      add_words(menu, word_class, swap, token.label);
+  }
+  return menu;
+}
+
+Menu playback_menu(const Settings& settings) {
+  Menu menu{{{"Speed"}}};
+  for (const float speed : {0.5F, 0.75F, 1.0F, 1.5F, 2.0F, 3.0F}) {
+    menu.items.push_back({fmt::format("{}×", speed), "", [speed](AppState& state) { state.settings.speed = speed; },
+                          speed == settings.speed, true});
+  }
+  const auto flip = [](AppState& state) { state.settings.reduced_motion = !state.settings.reduced_motion; };
+  menu.items.push_back({"Reduce motion", "still pictures only", flip, settings.reduced_motion});
+  return menu;
+}
+
+Menu known_words_menu() {
+  Menu menu;
+  const auto append = [](const std::string& word) -> Action {
+    return [word](AppState& state) {
+      actions::set_text(state, state.scene.inputs.input.text + " " + word, TextOrigin::user);
+    };
+  };
+  for (const sandbox::WordClass& word_class : sandbox::word_classes()) add_words(menu, word_class, append);
+  return menu;
+}
+
+}  // namespace llmx

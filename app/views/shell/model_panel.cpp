@@ -1,0 +1,122 @@
+#include "app/views/shell/panels.hpp"
+#include "app/widgets/plot.hpp"
+
+namespace llmx {
+namespace {
+
+Action set_training(Training training) {
+  return [training](AppState& state) { state.scene.inputs.model.training = training; };
+}
+
+void draw_training(Canvas& canvas, const Context& context, const sandbox::History& history, Rect area) {
+  const std::optional<double> left = context.results.model.seconds_to_train;
+  draw_panel_title(canvas, "training", area, "Training",
+                   fmt::format("step {} of {}{}", history.losses.size(), history.recipe.steps,
+                               left ? ", about " + duration(*left) + " left" : ""));
+  draw_button(canvas, "training/cancel", area.take_bottom(28, 8),
+              {"Cancel", Icon::none, set_training(Training::withheld)});
+  const std::string loss =
+      history.losses.empty() ? "" : fmt::format("loss *{:.2f}*: lower is better", history.losses.back());
+  canvas.text("training/loss", area.take_bottom(18, 4).left_middle(), loss, {13});
+  const Plot plot(canvas, "training/plot", area, {"step", 0, static_cast<float>(history.recipe.steps)},
+                  {"loss", 0, 7, false, {0, 2, 4, 6}});
+  plot.line("curve", loss_curve(history.losses), canvas.theme.accent);
+}
+
+void draw_untrained(Canvas& canvas, const Context& context, Rect area) {
+  const std::optional<double> seconds = context.results.model.seconds_to_train;
+  const bool dragging = context.scene.inputs.model.training == Training::previewing;
+  draw_panel_title(canvas, "untrained", area, "Untrained", "random weights");
+  const char* entry = dragging && seconds && *seconds < kQuickTraining ? "common.untrained.quick" : "common.untrained";
+  area.take_top(canvas.paragraph("untrained/about", area, context.say(entry), {13}), 12);
+  if (!seconds) return;
+  draw_button(canvas, "train", area.take_top(32, 6),
+              {fmt::format("Train: about {}", duration(*seconds)),
+               Icon::none,
+               set_training(Training::requested),
+               {},
+               "",
+               Button::Look::filled,
+               14});
+  const Config& config = context.config();
+  for (const Preset& preset : kPresets) {
+    if (preset.real_model == nullptr || preset.heads != config.heads || preset.d_model != config.d_model) continue;
+    draw_button(canvas, "open-real", area.take_top(30),
+                {"Open the real " + model_name(preset.real_model), Icon::none,
+                 [preset](AppState& state) { state.work.opening = preset.real_model; }});
+  }
+}
+
+void draw_skill(Canvas& canvas, const Context& context, int skill, float now, float before, Rect row) {
+  const Theme& theme = canvas.theme;
+  const sandbox::SkillInfo& info = sandbox::kSkills.at(skill);
+  const std::string id = std::string("skill/") + info.name;
+  const bool altered = context.run().interventions != Interventions();
+  const lab::HeadRole* role =
+      context.results.analyses.roles ? lab::head_for_skill(*context.results.analyses.roles, skill) : nullptr;
+  Action demonstrate;
+  if (role != nullptr)
+    demonstrate = [role = *role, skill](AppState& state) { actions::demonstrate(state, role, skill); };
+  add_click(canvas, id, row.inset(-5, 1), demonstrate,
+            fmt::format("*{}*: {}? Guessing scores {}.{}", info.name, info.question, percent(info.chance),
+                        role ? "\nClick for a sentence that shows it." : ""));
+
+  row = row.at_most(row.w, 32);
+  const Rect top = row.take_top(18, 1);
+  canvas.text(id + "/name", top.left_middle(), info.name, {13});
+  const Rect value = canvas.text(id + "/value", top.right_middle(), percent(now), {13, {}, Align::right, true});
+  if (altered)
+    canvas.text(id + "/plain", {value.x - 5, top.mid_y()}, percent(before) + " →",
+                {kSmallText, theme.muted, Align::right});
+  const Rect bar = row.take_top(10);
+  draw_bar(canvas, id, bar, now, altered ? std::optional(before) : std::nullopt, theme.accent);
+  const Vec2 chance{bar.x + bar.w * info.chance, bar.mid_y()};
+  canvas.box(id + "/chance", Rect::around(chance, 4, bar.h + 6), {theme.ink, theme.panel});
+}
+
+void draw_skills(Canvas& canvas, const Context& context, Rect area) {
+  const Results& results = context.results;
+  const float top = area.y;
+  canvas.figure({"skills", "Skills", area});
+  draw_panel_title(canvas, "skills", area, "Skills",
+                   fmt::format("on {} unseen sentences", grouped(sandbox::kTestSentences)));
+  const Rect key =
+      canvas.text("skills/chance", {area.right(), top + 12}, "chance", {kSmallText, canvas.theme.muted, Align::right});
+  canvas.box("skills/chance-mark", Rect::around({key.x - 6, key.mid_y()}, 2, 13), {canvas.theme.ink});
+  if (!results.analyses.skills || !results.analyses.plain_skills) {
+    canvas.text("skills/waiting", area.centre(), "measuring…", {13, canvas.theme.muted, Align::centre});
+    return;
+  }
+  for (int skill = 0; skill < sandbox::kSkillCount; ++skill) {
+    draw_skill(canvas, context, skill, results.analyses.skills->at(skill), results.analyses.plain_skills->at(skill),
+               area.row(skill, sandbox::kSkillCount));
+  }
+}
+
+}  // namespace
+
+void draw_model_panel(Canvas& canvas, const Context& context, Rect area) {
+  const auto& history = context.run().model->sandbox;
+  if (history && !history->trained()) {
+    if (context.results.model.training || !history->untrained()) {
+      draw_training(canvas, context, *history, area);
+    } else {
+      draw_untrained(canvas, context, area);
+    }
+    return;
+  }
+  const bool damped = !context.scene.inputs.interventions.gains().empty();
+  draw_button(canvas, "reset", area.take_bottom(28, 8),
+              {"Reset all heads",
+               Icon::none,
+               damped ? [](AppState& state) { state.scene.inputs.interventions.reset_gains(); } : Action(),
+               {},
+               "Every gain back to 1 (R)"});
+  if (history) {
+    draw_skills(canvas, context, area);
+  } else {
+    draw_head_map(canvas, context, area);
+  }
+}
+
+}  // namespace llmx

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "app/views/context.hpp"
+#include "app/widgets/widgets.hpp"
+
+/// The parts of the screen around the stage. Each fills the rectangle that it is given.
+namespace llmx {
+
+void draw_step_bar(Canvas& canvas, const Context& context, Rect area);
+void draw_input_bar(Canvas& canvas, const Context& context, Rect area);
+void draw_token_strip(Canvas& canvas, const Context& context, const Rect& area);
+void draw_size_controls(Canvas& canvas, const Context& context, Rect area);
+void draw_lesson_panel(Canvas& canvas, const Context& context, Rect area);
+void draw_deck_panel(Canvas& canvas, const Context& context, Rect area);
+void draw_inspector(Canvas& canvas, const Context& context, Rect area);
+void draw_code_panel(Canvas& canvas, const Context& context, Rect area);
+/// Both give the height that they took.
+float draw_code(Canvas& canvas, const std::string& id, const Rect& area, const std::string& code, float size);
+float draw_question(Canvas& canvas, const Context& context, const Question& question, const Rect& area);
+void draw_prediction_panel(Canvas& canvas, const Context& context, Rect area);
+/// Skills or training for a sandbox model; the map of all heads for any other.
+void draw_model_panel(Canvas& canvas, const Context& context, Rect area);
+void draw_head_map(Canvas& canvas, const Context& context, Rect area);
+void draw_transport(Canvas& canvas, const Context& context, Rect area);
+/// The banner, the picture and the strip of switches.
+void draw_stage(Canvas& canvas, const Context& context, Rect area);
+/// An error, a note or a download, cut off the top of `area`.
+void draw_banner(Canvas& canvas, const Context& context, Rect& area);
+/// Every switch that is not as trained, cut off the bottom of `area`.
+void draw_switch_strip(Canvas& canvas, const Context& context, Rect& area);
+/// On a first start, points at the slider to drag.
+void draw_first_run_hint(Canvas& canvas, const Context& context, const Rect& stage);
+void draw_help(Canvas& canvas, const Context& context, const Rect& screen);
+
+void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& screen);
+void draw_confirmation(Canvas& canvas, const Confirmation& confirmation, const Rect& screen);
+void draw_file_dialog(Canvas& canvas, const Context& context, const FileDialog& dialog, const Rect& screen);
+
+/// The box in which the model's text is typed.
+TextBox input_box(const AppState& state, const Rect& rect);
+/// The top tokens now. When the plain run's favourite loses its lead it comes second, beside the word that took over.
+std::vector<TokenId> tokens_to_show(const Run& run, std::size_t count);
+
+/// A heading and a smaller line under it, cut off the top of `area`.
+void draw_panel_title(Canvas& canvas, const std::string& id, Rect& area, const std::string& title,
+                      const std::string& subtitle);
+
+Menu model_menu(const AppState& state, const std::vector<CachedModel>& downloaded);
+Menu example_menu(const AppState& state, const ModelPtr& model);
+Menu preset_menu(const AppState& state);
+/// For token `at` of the text.
+Menu word_menu(const std::shared_ptr<const Run>& run, std::size_t at);
+Menu known_words_menu();
+Menu playback_menu(const Settings& settings);
+Menu file_menu(const AppState& state);
+Menu view_menu(const Settings& settings);
+Menu present_menu(const AppState& state);
+std::string file_size_text(std::uint64_t bytes);
+std::string model_name(const std::string& source);
+
+/// The layer as PyTorch code, with the current sizes.
+std::string pytorch_call(const Run& run);
+
+}  // namespace llmx

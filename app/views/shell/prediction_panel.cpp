@@ -1,0 +1,93 @@
+#include "app/views/shell/panels.hpp"
+
+namespace llmx {
+
+namespace {
+
+void draw_writing_buttons(Canvas& canvas, const Context& context, const Rect& row) {
+  const Run& run = context.run();
+  const bool writes = context.state.playback.writing.has_value();
+  const Action toggle = [writes](AppState& state) {
+    state.playback.writing = writes ? std::nullopt : std::optional(1.0F);
+  };
+  const Action restart = [](AppState& state) {
+    state.scene.inputs.input.decoder_ids.clear();
+    state.scene.inputs.token.reset();
+    state.playback.writing = 0;
+  };
+  draw_button(canvas, "write", row.column(0, 2, 6),
+              {writes ? "Pause" : "Write on",
+               writes ? Icon::pause : Icon::play,
+               writes || actions::can_write_on(run) ? toggle : Action(),
+               {},
+               "Take the top word, again and again"});
+  draw_button(canvas, "write-anew", row.column(1, 2, 6),
+              {"From the start", Icon::none, restart, {}, "Watch the cross-attention grow, row by row"});
+}
+
+}  // namespace
+
+std::vector<TokenId> tokens_to_show(const Run& run, std::size_t count) {
+  if (run.prediction.top.empty()) return {};
+  std::vector<TokenId> ids{run.prediction.top[0].id};
+  const auto offer = [&](TokenId id) {
+    if (ids.size() < count && std::ranges::count(ids, id) == 0) ids.push_back(id);
+  };
+  offer(run.plain_prediction.top[0].id);
+  for (const Candidate& candidate : run.prediction.top) offer(candidate.id);
+  return ids;
+}
+
+void draw_panel_title(Canvas& canvas, const std::string& id, Rect& area, const std::string& title,
+                      const std::string& subtitle) {
+  canvas.text(id + "/title", area.take_top(24).left_middle(), title, {16, {}, Align::left, true, area.w});
+  area.take_top(canvas.paragraph(id + "/subtitle", area, subtitle, {kSmallText, canvas.theme.muted}), 6);
+}
+
+void draw_prediction_panel(Canvas& canvas, const Context& context, Rect area) {
+  const Theme& theme = canvas.theme;
+  const Run& run = context.run();
+  const bool altered = run.interventions != Interventions();
+  const bool untrained = run.model->sandbox && run.model->sandbox->untrained();
+  const std::string title = context.say("common.prediction");
+  if (!run.config().predicts())
+    return draw_panel_title(canvas, "prediction", area, title, literal(run.model->missing_head()));
+  if (run.config().has_encoder()) draw_writing_buttons(canvas, context, area.take_bottom(26, 4));
+  const bool can_take = static_cast<bool>(actions::append_token(run, 0));
+  std::string subtitle = context.say("common.prediction.about");
+  if (run.input.origin == TextOrigin::measured) subtitle = "on an example chosen to flip";
+  if (altered) subtitle = "outline and grey: as trained";
+  if (untrained) subtitle = "untrained, so only a guess";
+  canvas.figure({"prediction", title, area});
+  draw_panel_title(canvas, "prediction", area, title, subtitle);
+
+  const auto count = static_cast<std::size_t>(std::clamp(area.h / 30, 2.0F, 8.0F));
+  const std::vector<TokenId> ids = tokens_to_show(run, count);
+  // Sized by the plain run's words, so that the bars hold still while a gain is dragged.
+  float name_width = std::floor(area.w * 0.31F);
+  for (const Candidate& word : std::span(run.plain_prediction.top).first(std::min<std::size_t>(3, ids.size())))
+    name_width = std::clamp(std::ceil(canvas.width(literal(context.word(word.id)), {.size = 14, .bold = true})),
+                            name_width, area.w * 0.48F);
+  for (std::size_t rank = 0; rank < ids.size(); ++rank) {
+    const std::string id = fmt::format("prediction{}", rank);
+    const float now = run.prediction.probabilities(0, ids[rank]);
+    const float before = run.plain_prediction.probabilities(0, ids[rank]);
+    Rect row = area.row(rank, count);
+    add_click(canvas, id, row.inset(-5, 1), actions::append_token(run, ids[rank]),
+              fmt::format("{}: *{:.2f}%*; as trained, {:.2f}%.{}", in_quotes(context.word(ids[rank])), 100 * now,
+                          100 * before, can_take ? "\nClick to put it in the text." : ""));
+
+    canvas.text(id + "/token", row.take_left(name_width, 3).left_middle(), literal(context.word(ids[rank])),
+                shortenable({14, {}, Align::left, rank == 0, name_width}));
+    const Rect figures = row.take_right(38, 6);
+    const float shift = altered ? 6.5F : 0;
+    canvas.text(id + "/value", {figures.right(), figures.mid_y() - shift}, percent(now), {13, {}, Align::right, true});
+    if (altered)
+      canvas.text(id + "/plain", {figures.right(), figures.mid_y() + 7}, percent(before),
+                  {kSmallText, theme.muted, Align::right});
+    draw_bar(canvas, id, row.at_most(INFINITY, 16), now, altered ? std::optional(before) : std::nullopt,
+             rank == 0 ? theme.accent : theme.wash(theme.accent, 0.55F));
+  }
+}
+
+}  // namespace llmx

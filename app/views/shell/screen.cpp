@@ -1,0 +1,141 @@
+#include "app/views/shell/screen.hpp"
+
+#include "app/drawing/magnify.hpp"
+#include "app/views/lab/lab.hpp"
+#include "app/views/presenter/presenter.hpp"
+#include "app/views/shell/panels.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr float kFoldedWidth = 26;
+constexpr float kCodeWidth = 464;
+
+/// The button that folds a side panel away, or all that is left of the panel.
+void draw_fold(Canvas& canvas, const Context& context, const char* id, const char* name, const Rect& panel,
+               bool View::* folded, bool on_left) {
+  const bool is_folded = context.scene.view.*folded;
+  const Action toggle = [folded](AppState& state) { state.scene.view.*folded = !(state.scene.view.*folded); };
+  const Icon icon = is_folded == on_left ? Icon::right : Icon::left;
+  if (!is_folded) {
+    draw_button(canvas, id, {panel.right() - 30, panel.y + 9, 24, 24},
+                {"", icon, toggle, {}, "Fold away", Button::Look::plain});
+    return;
+  }
+  draw_panel(canvas, id, panel);
+  draw_icon(canvas, std::string(id) + "/icon", icon, {panel.mid_x(), panel.y + 21}, canvas.theme.muted);
+  canvas.text(std::string(id) + "/name", {panel.mid_x(), panel.y + 40}, name,
+              {.size = 13, .color = canvas.theme.muted, .align = Align::right, .vertical = true});
+  add_click(canvas, id, panel, toggle).highlight = 10;
+}
+
+/// What the window's scale cannot give of the text size goes to the prose alone, which scrolls.
+void draw_prose(Canvas& canvas, const Context& context, const Rect& area, float factor) {
+  Canvas small = canvas.blank();
+  draw_lesson_panel(small, context, {0, 0, area.w / factor, area.h / factor});
+  canvas.append(magnified(std::move(small.drawing), factor, {area.x, area.y}));
+}
+
+void draw_lesson_side(Canvas& canvas, const Context& context, const Rect& panel, float prose_factor) {
+  const View& view = context.scene.view;
+  if (context.results.run && (view.code || (!view.inspected.empty() && !view.lesson_folded))) {
+    draw_panel(canvas, "lesson/card", panel);
+    return (view.code ? draw_code_panel : draw_inspector)(canvas, context, panel.inset(15, 10));
+  }
+  if (context.state.deck.shows_panel) {
+    draw_panel(canvas, "lesson/card", panel);
+    return draw_deck_panel(canvas, context, panel.inset(15, 10));
+  }
+  if (!view.lesson_folded) {
+    draw_panel(canvas, "lesson/card", panel);
+    if (context.results.run) draw_prose(canvas, context, panel.inset(15, 10), prose_factor);
+  }
+  draw_fold(canvas, context, "fold-lesson", "Lesson", panel, &View::lesson_folded, true);
+}
+
+void draw_results_side(Canvas& canvas, const Context& context, const Rect& panel) {
+  if (!context.scene.view.results_folded) {
+    Rect lower = panel;
+    const Rect upper = lower.take_top(std::round(panel.h * 0.43F), kPanelGap);
+    draw_panel(canvas, "prediction/card", upper);
+    draw_panel(canvas, "model/card", lower);
+    if (context.results.run) {
+      draw_prediction_panel(canvas, context, upper.inset(14, 10));
+      draw_model_panel(canvas, context, lower.inset(14, 10));
+    }
+  }
+  draw_fold(canvas, context, "fold-results", "Prediction", panel, &View::results_folded, false);
+}
+
+void draw_lesson_view(Canvas& canvas, const Context& context, Rect area, float prose_factor) {
+  const View& view = context.scene.view;
+  const float width = area.w + 2 * kPanelGap;
+  draw_transport(canvas, context, area.take_bottom(50, kPanelGap));
+  const float wide = ramp(width, 1280, 1600);
+  const float lesson_width =
+      view.lesson_folded && !context.state.deck.shows_panel ? kFoldedWidth : std::round(mix(262, 304, wide));
+  draw_lesson_side(canvas, context, area.take_left(view.code ? kCodeWidth : lesson_width, kPanelGap), prose_factor);
+  // The comparison is about other models, and beside the code a narrow window has room only for the stage.
+  if (!context.scene.compare && (!view.code || width >= 1500)) {
+    draw_results_side(canvas, context,
+                      area.take_right(view.results_folded ? kFoldedWidth : std::round(mix(228, 256, wide)), kPanelGap));
+  }
+  draw_panel(canvas, "stage", area);
+  draw_stage(canvas, context, Rect::between(area.x + 12, area.y + 10, area.right() - 12, area.bottom() - 4));
+  draw_first_run_hint(canvas, context, area);
+}
+
+}  // namespace
+
+Scale screen_scale(const AppState& state, Vec2 pixels, float display_scale) {
+  if (state.presentation.is_on) return {presenter_scale(pixels)};
+  const float largest = std::min(pixels.x / kSmallestLayout.x, pixels.y / kSmallestLayout.y);
+  const float usual = std::min(largest, std::max(display_scale, std::min(pixels.x / 1600, pixels.y / 900)));
+  const float wanted = usual * state.settings.text_size;
+  return {std::min(wanted, largest), std::clamp(wanted / largest, 1.0F, 1.3F)};
+}
+
+Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer, Vec2 size, float prose_factor) {
+  const View& view = context.scene.view;
+  const auto arithmetic = context.results.run && !view.inspected.empty()
+                              ? explain(context.results.run.value, view.inspected.back())
+                              : std::nullopt;
+  if (arithmetic) context.arithmetic = &*arithmetic;
+  Canvas canvas(measurer, theme);
+  const Rect screen{0, 0, size.x, size.y};
+  if (context.state.presentation.is_on) {
+    draw_presenter(canvas, context, screen);
+    return std::move(canvas.drawing);
+  }
+  Rect area = screen;
+  draw_step_bar(canvas, context, area.take_top(46));
+  area = area.inset(kPanelGap);
+  draw_input_bar(canvas, context, area.take_top(62, kPanelGap));
+
+  context.scene.lab.open ? draw_lab(canvas, context, area) : draw_lesson_view(canvas, context, area, prose_factor);
+  if (context.state.window.files.shows_export) draw_export_dialog(canvas, context, screen);
+  if (const auto& dialog = context.state.window.files.dialog) draw_file_dialog(canvas, context, *dialog, screen);
+  if (view.help) draw_help(canvas, context, screen);
+  if (const auto& confirmation = context.state.window.files.confirmation)
+    draw_confirmation(canvas, *confirmation, screen);
+  return std::move(canvas.drawing);
+}
+
+Drawing draw_tooltip(const std::string& markup, const Theme& theme, TextMeasurer& measurer, Vec2 pointer, Vec2 size) {
+  constexpr Vec2 kPadding{9, 5};
+  const TextStyle style{13, theme.panel};
+  Canvas canvas(measurer, theme);
+  canvas.box("tooltip", {}, {theme.ink.faded(0.96F), {}, 6});
+  const float height =
+      canvas.paragraph("tooltip/text", {kPadding.x, kPadding.y, 340, 0}, markup, style) + 2 * kPadding.y;
+  float width = 0;
+  for (const Element& element : canvas.drawing.elements) width = std::max(width, element.rect.right() + kPadding.x);
+  canvas.drawing.elements.front().rect = {0, 0, width, height};
+
+  const float x = std::min(pointer.x + 14, size.x - width - 4);
+  const float y = pointer.y + 22 + height < size.y ? pointer.y + 22 : pointer.y - height - 12;
+  for (Element& element : canvas.drawing.elements) element.rect = element.rect.moved(std::round(x), std::round(y));
+  return std::move(canvas.drawing);
+}
+
+}  // namespace llmx

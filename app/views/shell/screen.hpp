@@ -1,0 +1,24 @@
+#pragma once
+
+#include "app/views/context.hpp"
+
+namespace llmx {
+
+/// The screen is laid out for at least this many units.
+constexpr Vec2 kSmallestLayout{1280, 720};
+
+struct Scale {
+  float pixels = 1;  // for each layout unit
+  float prose = 1;   // how much larger still the lesson's text is
+};
+
+/// It follows the display's scale and the text size, grows in a large window, and shrinks to fit a small one.
+Scale screen_scale(const AppState& state, Vec2 pixels, float display_scale = 1);
+
+/// The whole window, as a pure function of its context. `size` is in layout units.
+Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer, Vec2 size, float prose_factor = 1);
+
+/// A small box of text near the pointer.
+Drawing draw_tooltip(const std::string& markup, const Theme& theme, TextMeasurer& measurer, Vec2 pointer, Vec2 size);
+
+}  // namespace llmx

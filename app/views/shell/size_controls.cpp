@@ -1,0 +1,141 @@
+#include "app/views/shell/panels.hpp"
+
+namespace llmx {
+namespace {
+
+using sandbox::Recipe;
+
+struct Size {
+  const char* id;
+  const char* label;
+  const char* explanation;
+  int Recipe::* field;
+  int lowest, highest;
+};
+
+/// Every number up to 16, then eight stops in each doubling, so that round sizes are easy to hit.
+int nearest_stop(float value) {
+  const float spacing = std::max(1.0F, std::exp2(std::floor(std::log2(value)) - (value < 16 ? 3.0F : 2.0F)));
+  return static_cast<int>(std::round(value / spacing) * spacing);
+}
+
+void draw_size(Canvas& canvas, const Context& context, const Size& size, int value, bool enabled, Rect area) {
+  const Theme& theme = canvas.theme;
+  const std::string id = std::string("size/") + size.id;
+  Rect top = area.take_top(area.h / 2).inset(6, 0);
+  const auto set = [size](int to, Training training) -> Action {
+    return [=](AppState& state) {
+      Recipe recipe = state.scene.inputs.model.recipe;
+      if (std::exchange(recipe.*size.field, std::clamp(to, size.lowest, size.highest)) == recipe.*size.field) return;
+      state.scene.inputs.model.training = training;
+      if (size.field == &Recipe::d_k) state.scene.inputs.model.d_k_follows = false;
+      actions::resize(state, recipe);
+    };
+  };
+  const Rect shown =
+      canvas.text(id + "/value", top.right_middle(), std::to_string(value), {14, {}, Align::right, true});
+  const Rect label = canvas.text(id + "/label", top.left_middle(), size.label, {14, theme.muted});
+  set_tooltip(canvas.control(id + "/label", label), size.explanation);
+
+  const bool is_sandbox = context.scene.inputs.model.is_sandbox();
+  if (is_sandbox) {
+    Control& exact = add_click(canvas, id + "/exact", shown.inset(-4), {}, "Type an exact number");
+    exact.highlight = 4;
+    exact.menu = [=] {
+      const auto submit = [=](const std::string& typed) {
+        const long number = std::strtol(typed.c_str(), nullptr, 10);
+        if (number >= size.lowest && number <= size.highest) return set(static_cast<int>(number), Training::automatic);
+        return Action([=](AppState& state) {
+          state.window.notice = {fmt::format("That size goes from {} to {}.", size.lowest, size.highest), true};
+        });
+      };
+      return Menu{{}, fmt::format("{} to {}, then Enter", size.lowest, size.highest), submit};
+    };
+  }
+  if (is_sandbox && size.field == &Recipe::d_k) {
+    const auto toggle = [](AppState& state) {
+      state.scene.inputs.model.d_k_follows = !state.scene.inputs.model.d_k_follows;
+      actions::resize(state, state.scene.inputs.model.recipe);
+    };
+    draw_button(canvas, id + "/lock", Rect::around({label.right() + 14, top.mid_y()}, 22, 22),
+                {"",
+                 enabled ? Icon::unlocked : Icon::locked,
+                 toggle,
+                 {},
+                 enabled ? "Lock it to ~d~_{model} / ~h~"
+                         : "It follows ~d~_{model} / ~h~, rounded down. Click to set it freely.",
+                 Button::Look::plain});
+  }
+
+  const float low = std::log2(static_cast<float>(size.lowest));
+  const float high = std::log2(static_cast<float>(size.highest));
+  Slider slider{ramp(std::log2(static_cast<float>(value)), low, high)};
+  if (enabled) {
+    slider.on_move = [=](float at) { return set(nearest_stop(std::exp2(mix(low, high, at))), Training::previewing); };
+    slider.on_nudge = [=](int direction) { return set(value + direction, Training::automatic); };
+    slider.on_release = [](AppState& state) {
+      if (state.scene.inputs.model.training == Training::previewing)
+        state.scene.inputs.model.training = Training::automatic;
+    };
+  } else {
+    slider.tooltip = is_sandbox ? "Open the lock to set it freely."
+                                : "This model's sizes are fixed. The sandbox's are yours to change.";
+  }
+  draw_slider(canvas, id, area, slider);
+}
+
+std::string training_state(const Context& context) {
+  const ModelStatus& status = context.results.model;
+  if (!status.model || !status.model->sandbox || status.model->sandbox->recipe != context.scene.inputs.model.recipe)
+    return "untrained";
+  if (status.training) return "training";
+  return status.model->sandbox->trained() ? "trained" : "untrained";
+}
+
+}  // namespace
+
+void draw_size_controls(Canvas& canvas, const Context& context, Rect area) {
+  const AppState& state = context.state;
+  const bool is_sandbox = state.scene.inputs.model.is_sandbox();
+  const ModelPtr& model = context.results.model.model;
+  // The sandbox's sizes come from the scene, so they follow a drag at once.
+  const Config config = is_sandbox || !model
+                            ? state.scene.inputs.model.recipe.config(model ? model->config().vocabulary : 0)
+                            : model->config();
+
+  const Rect summary = area.take_right(156, 8);
+  const std::array<Size, 3> sizes = {
+      {{"heads", "Heads ~h~", "How many heads each layer has.", &Recipe::heads, 1, sandbox::kMaxHeads},
+       {"d_model", "~d~_{model}", "How many numbers stand for each token.", &Recipe::d_model, sandbox::kMinWidth,
+        sandbox::kMaxWidth},
+       {"d_k", "~d~_{k}", "How many numbers each head works with.", &Recipe::d_k, 1, sandbox::kMaxConcatWidth}}};
+  const std::array values = {config.heads, config.d_model, config.d_k};
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    draw_size(canvas, context, sizes.at(i), values.at(i),
+              is_sandbox && (i < 2 || !state.scene.inputs.model.d_k_follows), area.column(i, 3, 6));
+  }
+
+  Rect buttons = summary.row(0, 2, 3);
+  if (is_sandbox) {
+    const std::string status = training_state(context);
+    draw_button(
+        canvas, "presets", buttons.take_right(80),
+        {.label = "Presets", .icon = Icon::down, .menu = [state] { return preset_menu(state); }, .size = kSmallText});
+    canvas.text("size/state", buttons.left_middle(), status,
+                {13, status == "trained" ? canvas.theme.good : canvas.theme.warning, Align::left, true});
+  } else {
+    draw_button(canvas, "to-sandbox", buttons,
+                {"Back to the sandbox",
+                 Icon::none,
+                 [](AppState& edited) { edited.work.opening = kSandboxSource; },
+                 {},
+                 "Its sizes are yours to change",
+                 Button::Look::outlined,
+                 kSmallText});
+  }
+  if (model)
+    canvas.text("size/parameters", summary.row(1, 2, 3).left_middle(),
+                grouped(count_parameters(config)) + " parameters", {kSmallText, canvas.theme.muted});
+}
+
+}  // namespace llmx

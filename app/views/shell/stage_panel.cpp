@@ -1,0 +1,181 @@
+#include <fmt/ranges.h>
+#include "app/views/lesson/steps.hpp"
+#include "app/views/shell/panels.hpp"
+
+namespace llmx {
+namespace {
+
+struct Banner {
+  enum class Tone : std::uint8_t { note, warning, error };
+
+  std::string text;
+  Tone tone = Tone::note;
+  std::vector<std::pair<const char*, Button>> buttons = {};
+  std::optional<float> progress = {};
+};
+
+Banner download_banner(const Context& context, const Progress& progress) {
+  const AppState& state = context.state;
+  Banner banner{fmt::format("*{}*: {}", model_name(state.work.opening.value_or(state.scene.inputs.model.source)),
+                            literal(progress.task))};
+  const std::uint64_t to_download = context.results.loading.download;
+  if (to_download > 0)
+    banner.text = fmt::format("*{}* is a download of *{}*.", model_name(state.work.opening.value_or("")),
+                              file_size_text(to_download));
+  if (progress.total > 0) {
+    banner.text += fmt::format(", {:.0f} of {:.0f} MB", progress.done / 1e6, progress.total / 1e6);
+    banner.progress = static_cast<float>(progress.done / progress.total);
+  }
+  const auto cancel = [shown = Results{context.results.model}](AppState& edited) {
+    actions::give_up_opening(edited, shown);
+  };
+  banner.buttons.emplace_back("cancel", Button{"Cancel", Icon::none, cancel, {}, "A download resumes the next time"});
+  if (to_download > 0) {
+    banner.buttons.emplace_back(
+        "download", Button{"Download",
+                           Icon::none,
+                           [](AppState& edited) { edited.work.agreed_download = edited.work.opening.value_or(""); },
+                           {},
+                           "",
+                           Button::Look::filled});
+  }
+  return banner;
+}
+
+std::optional<Banner> input_banner(const Context& context) {
+  const Run& run = context.run();
+  if (run.config().output == Output::masked_token && run.text[run.output_row].id != run.config().mask_token) {
+    const Action add = [text = run.model->with_mask(run.input.text)](AppState& state) {
+      actions::set_text(state, text, TextOrigin::user);
+    };
+    return Banner{context.say("common.no_mask"),
+                  Banner::Tone::warning,
+                  {{"mask", {"Add a mask", Icon::none, run.input.ids ? Action() : add}}}};
+  }
+  if (!run.model->sandbox) return std::nullopt;
+  const Button gpt2{"Open GPT-2", Icon::none, [](AppState& state) { state.work.opening = kKnownModels[0].id; }};
+  if (std::ranges::any_of(run.tokens, &Token::unknown)) {
+    return Banner{context.say("common.unknown_words"),
+                  Banner::Tone::warning,
+                  {{"gpt2", gpt2}, {"words", {.label = "Known words", .icon = Icon::down, .menu = known_words_menu}}}};
+  }
+  if (run.length() > sandbox::kLongestSentence + 1) {
+    return Banner{context.say("common.long_text", {{"longest", std::to_string(sandbox::kLongestSentence)}}),
+                  Banner::Tone::warning,
+                  {{"gpt2", gpt2}}};
+  }
+  return std::nullopt;
+}
+
+Banner missing_banner(const OpenDeck& deck) {
+  std::vector<std::string> names;
+  std::ranges::transform(deck.missing, std::back_inserter(names), model_name);
+  const auto fetch = [](AppState& state) { state.deck.may_fetch = true; };
+  return {fmt::format("This deck shows *{}*, which is not on this computer. Fetch it while there is a network.",
+                      fmt::join(names, ", ")),
+          Banner::Tone::warning,
+          {{"fetch", {"Fetch", Icon::none, fetch, {}, "", Button::Look::filled}}}};
+}
+
+std::optional<Banner> most_urgent(const Context& context) {
+  const Results& results = context.results;
+  // A room is told only what explains the picture in front of it.
+  const bool concerns_the_room = !context.is_lean() || !results.run;
+  if (const auto& progress = context.state.window.files.progress; progress && concerns_the_room) {
+    const auto cancel = [](AppState& state) { state.effects.emplace_back(CancelFileTask()); };
+    return Banner{
+        literal(progress->task), Banner::Tone::note, {{"cancel", {"Cancel", Icon::none, cancel}}}, progress->share};
+  }
+  if (results.loading.progress) return download_banner(context, *results.loading.progress);
+  if (!results.run.error.empty()) {
+    const Action undo = results.can_undo ? Action::History::undo : Action();
+    return Banner{literal(results.run.error) + (results.run ? " The picture still shows the last result." : ""),
+                  Banner::Tone::error,
+                  {{"undo", {"Undo", Icon::none, undo}}}};
+  }
+  if (const auto& notice = context.state.window.notice; notice && (notice->is_error || !context.is_lean())) {
+    Banner banner{
+        literal(notice->text),
+        notice->is_error ? Banner::Tone::error : Banner::Tone::note,
+        {{"close",
+          {"", Icon::close, [](AppState& state) { state.window.notice.reset(); }, {}, "Close", Button::Look::plain}}}};
+    if (notice->offers_undo) banner.buttons.emplace_back("undo", Button{"Undo", Icon::none, Action::History::undo});
+    if (!notice->offered_draft.empty()) {
+      const auto open = [path = notice->offered_draft](AppState& state) {
+        request_file(state, {FileRequest::Kind::open, path});
+      };
+      banner.buttons.emplace_back("draft",
+                                  Button{.label = "Open the draft", .action = open, .look = Button::Look::filled});
+    }
+    return banner;
+  }
+  if (!context.state.deck.missing.empty() && concerns_the_room) return missing_banner(context.state.deck);
+  return results.run && !context.is_lean() ? input_banner(context) : std::nullopt;
+}
+
+}  // namespace
+
+void draw_switch_strip(Canvas& canvas, const Context& context, Rect& area) {
+  const Switches& switches = context.scene.inputs.interventions.switches;
+  if (switches == Switches()) return;
+  const Rect strip = area.take_bottom(32, 2).inset(0, 2);
+  canvas.box("switched", strip, {canvas.theme.warning_wash, {}, 7});
+  Rect row = strip.inset(10, 3);
+  row.take_left(canvas
+                    .text("switched/label", row.left_middle(), context.say("common.switched"),
+                          {13, canvas.theme.warning, Align::left, true})
+                    .w,
+                8);
+  const auto chip = [&](const std::string& name, const std::string& label, const Action& restore) {
+    take_button(
+        canvas, "switched/" + name, row, Align::left,
+        {label, Icon::close, restore, {}, "Back to as trained", Button::Look::plain, kSmallText, canvas.theme.warning});
+  };
+  for (const SwitchInfo& info : kSwitches) {
+    const auto restore = [field = info.field](AppState& state) {
+      state.scene.inputs.interventions.switches.*field = true;
+    };
+    if (!(switches.*info.field))
+      chip(info.name, "no " + context.say(std::string("common.switch.") + info.name), restore);
+  }
+  if (switches.activation)
+    chip("activation", activation_title(*switches.activation),
+         [](AppState& state) { state.scene.inputs.interventions.switches.activation.reset(); });
+}
+
+void draw_banner(Canvas& canvas, const Context& context, Rect& area) {
+  const std::optional<Banner> banner = most_urgent(context);
+  if (!banner) return;
+  const Theme& theme = canvas.theme;
+  const std::array washes = {theme.accent_wash, theme.warning_wash, theme.error_wash};
+  const std::array inks = {theme.ink, theme.warning, theme.error};
+  const auto tone = static_cast<std::size_t>(banner->tone);
+  const TextStyle style{13, inks.at(tone)};
+
+  float text_width = area.w - 24 - (banner->progress ? 190.0F : 0.0F);
+  for (const auto& [name, button] : banner->buttons) text_width -= button_width(canvas, button) + 5;
+  const float text_height = std::min(canvas.paragraph_height(text_width, banner->text, style), 90.0F);
+  const Rect strip = area.take_top(std::max(34.0F, text_height + 12), 8);
+  canvas.box("banner", strip, {washes.at(tone), {}, 7});
+  Rect row = Rect::between(strip.x + 12, strip.y + 3, strip.right() - 4, strip.bottom() - 3);
+  for (const auto& [name, button] : banner->buttons)
+    take_button(canvas, std::string("banner/") + name, row, Align::right, button);
+  if (banner->progress)
+    draw_bar(canvas, "banner/progress", row.take_right(180).at_most(170, 8), *banner->progress, {}, theme.accent);
+  const auto inside = canvas.clipped(strip);
+  canvas.paragraph("banner/text", {row.x, strip.mid_y() - text_height / 2, text_width, text_height}, banner->text,
+                   style);
+}
+
+void draw_stage(Canvas& canvas, const Context& context, Rect area) {
+  if (context.audience != Audience::print) draw_banner(canvas, context, area);
+  if (!context.results.run) {
+    if (context.results.run.error.empty() && !context.state.deck.missing.contains(context.scene.inputs.model.source))
+      canvas.text("stage/waiting", area.centre(), "Getting the model ready…", {16, canvas.theme.muted, Align::centre});
+    return;
+  }
+  if (!context.scene.compare && context.audience != Audience::room) draw_switch_strip(canvas, context, area);
+  canvas.append(draw_stage_picture(context, canvas, area));
+}
+
+}  // namespace llmx

@@ -1,0 +1,83 @@
+#include "app/widgets/forms.hpp"
+
+namespace llmx {
+
+Rect draw_dialog(Canvas& canvas, const std::string& id, const Rect& screen, Vec2 size, const std::string& title,
+                 const Action& close, const char* close_label) {
+  canvas.drawing.controls.clear();
+  canvas.drawing.panels.clear();
+  canvas.drawing.text_box.reset();
+  canvas.box(id + "/shade", screen, {Color::hex(0x080C16).faded(0.42F)});
+  add_click(canvas, id + "/shade", screen, close).highlight.reset();
+
+  const Rect card = screen.inset(8).at_most(size.x, size.y);
+  canvas.box(id + "/card", card, {canvas.theme.panel, canvas.theme.border, 10});
+  canvas.control(id + "/card", card);
+  Rect area = card.inset(28, 20);
+  Rect heading = area.take_top(32, 10);
+  take_button(canvas, id + "/close", heading, Align::right, {close_label, Icon::close, close});
+  canvas.text(id + "/title", heading.left_middle(), title, {20, {}, Align::left, true});
+  return area;
+}
+
+void draw_field(Canvas& canvas, const FieldFocus& focus, const std::string& id, const Rect& rect, const Field& field) {
+  if (focus.id == id) {
+    const auto change = [set = field.set](const std::string& text) -> Action {
+      return [=](AppState& edited) { set(edited, text); };
+    };
+    const auto leave = [id, editing = focus.of](AppState& edited) {
+      if (editing(edited) == id) editing(edited).clear();
+    };
+    canvas.drawing.text_box = {id, rect, field.text, field.kind, change, leave, field.on_enter};
+    return;
+  }
+  canvas.box(id, rect, {canvas.theme.panel, canvas.theme.frame, 6});
+  const Rect inner = rect.inset(8, 4);
+  const std::string shown = field.text.empty() ? field.hint : literal(excerpt(field.text, 600));
+  const TextStyle style{14, field.text.empty() ? canvas.theme.muted : Color(), Align::left, false, inner.w};
+  if (field.kind == TextBox::Kind::line) {
+    canvas.text(id + "/text", inner.left_middle(), shown, shortenable(style));
+  } else {
+    Canvas lines = canvas.blank();
+    lines.paragraph(id + "/text", inner, shown, style);
+    for (Element& element : lines.drawing.elements) {
+      if (element.rect.bottom() <= inner.bottom())
+        canvas.add(std::move(element.id), element.rect, std::move(element.shape));
+    }
+  }
+  add_click(canvas, id, rect, [id, editing = focus.of](AppState& edited) { editing(edited) = id; });
+}
+
+void draw_scrolled(Canvas& canvas, const std::string& id, const Rect& area, float scroll,
+                   const std::function<void(AppState&, float)>& set_scroll,
+                   const std::function<float(Canvas&, const Rect&)>& contents) {
+  Canvas trial = canvas.blank();
+  const float height = contents(trial, area);
+  const float most = std::max(0.0F, height - area.h);
+  scroll = std::round(std::clamp(scroll, 0.0F, most));
+  const auto scroll_to = [=](float to) -> Action {
+    return [=](AppState& state) { set_scroll(state, std::clamp(to, 0.0F, most)); };
+  };
+
+  const std::size_t first_control = canvas.drawing.controls.size();
+  canvas.control(id, area);
+  if (most > 0) {
+    const Rect track{area.right() + 6, area.y, 4, area.h};
+    const float thumb = std::max(area.h / height, 0.05F);
+    canvas.box(id + "/thumb", track.part({0, scroll / most * (1 - thumb), 1, thumb}), {canvas.theme.frame, {}, 2});
+    Control& bar = canvas.control(id + "/scrollbar", track.inset(-3, 0));
+    bar.on_drag = [=](const Pointer& pointer) {
+      return scroll_to((pointer.at.y - track.y) / track.h * height - track.h / 2);
+    };
+    bar.on_nudge = [=](int direction) { return scroll_to(scroll + 96.0F * direction); };
+  }
+  {
+    const auto inside = canvas.clipped(area.inset(-5, 0));
+    contents(canvas, area.moved(0, -scroll));
+  }
+  for (Control& control : std::span(canvas.drawing.controls).subspan(first_control)) {
+    control.on_wheel = [=](const Pointer& pointer) { return scroll_to(scroll - 48 * pointer.wheel); };
+  }
+}
+
+}  // namespace llmx

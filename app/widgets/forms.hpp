@@ -1,0 +1,34 @@
+#pragma once
+
+#include "app/widgets/widgets.hpp"
+
+namespace llmx {
+
+/// Dialogs, text fields and scrolling areas.
+
+/// Shades the screen, takes away its controls, and puts a card on it. Gives the room under the card's title.
+Rect draw_dialog(Canvas& canvas, const std::string& id, const Rect& screen, Vec2 size, const std::string& title,
+                 const Action& close, const char* close_label = "Close");
+
+struct Field {
+  std::string text, hint;  // plain, and markup
+  std::function<void(AppState&, const std::string&)> set;
+  TextBox::Kind kind = TextBox::Kind::line;
+  Action on_enter = {};
+};
+
+/// Which field has the keyboard, and where an action finds that id to change it.
+struct FieldFocus {
+  std::string id;
+  std::string& (*of)(AppState& state);
+};
+
+/// Text that a click makes editable.
+void draw_field(Canvas& canvas, const FieldFocus& focus, const std::string& id, const Rect& rect, const Field& field);
+
+/// `contents` draws from the top of the rectangle that it gets, however far that goes, and gives its height.
+void draw_scrolled(Canvas& canvas, const std::string& id, const Rect& area, float scroll,
+                   const std::function<void(AppState&, float)>& set_scroll,
+                   const std::function<float(Canvas&, const Rect&)>& contents);
+
+}  // namespace llmx

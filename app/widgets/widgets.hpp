@@ -1,0 +1,78 @@
+#pragma once
+
+#include "app/drawing/canvas.hpp"
+
+/// Buttons, sliders and bars, as shapes plus a control.
+namespace llmx {
+
+enum class Icon : std::uint8_t {
+  none,
+  play,
+  pause,
+  previous,
+  next,
+  undo,
+  redo,
+  down,
+  up,
+  left,
+  right,
+  close,
+  enlarge,
+  locked,
+  unlocked,
+  plus,
+  minus,
+  tick
+};
+
+void draw_icon(Canvas& canvas, const std::string& id, Icon icon, Vec2 centre, const Color& color);
+
+struct Button {
+  enum class Look : std::uint8_t { outlined, plain, filled, chosen };
+
+  std::string label = {};
+  Icon icon = Icon::none;  // after the label
+  /// With neither an action nor a menu, the button is disabled.
+  Action action = {};
+  std::function<Menu()> menu = {};
+  std::string tooltip = {};
+  Look look = Look::outlined;
+  float size = 13;
+  Color color = {};  // the theme's accent, if none
+  bool may_be_shortened = false;
+};
+
+float button_width(Canvas& canvas, const Button& button);
+Control& draw_button(Canvas& canvas, const std::string& id, const Rect& rect, const Button& button);
+/// As wide as its label needs, cut off one end of `row`.
+void take_button(Canvas& canvas, const std::string& id, Rect& row, Align side, const Button& button);
+inline Button::Look chosen_if(bool chosen) { return chosen ? Button::Look::chosen : Button::Look::outlined; }
+
+struct Slider {
+  float position = 0;                         // 0 to 1
+  std::function<Action(float)> on_move = {};  // none disables it
+  std::function<Action(int)> on_nudge = {};
+  Action on_release = {};
+  std::string tooltip = {};
+  Color color = {};
+  float knob = 7;  // radius
+  std::vector<float> ticks = {};
+};
+
+void draw_slider(Canvas& canvas, const std::string& id, const Rect& rect, const Slider& slider);
+
+/// A bar from 0 to 1. `before` is drawn as a dashed outline.
+void draw_bar(Canvas& canvas, const std::string& id, const Rect& rect, float value, std::optional<float> before,
+              const Color& color);
+
+constexpr float kPanelGap = 8;
+
+/// A screen starts out in the panels' colour, so this paints only the gutter around one. Filling the panels instead
+/// would cost a software graphics driver half of every frame.
+void draw_panel(Canvas& canvas, const std::string& id, const Rect& rect);
+
+Control& add_click(Canvas& canvas, const std::string& id, const Rect& rect, Action action, std::string tooltip = {});
+void set_tooltip(Control& control, std::string markup);
+
+}  // namespace llmx

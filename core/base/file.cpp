@@ -1,0 +1,177 @@
+#include "core/base/file.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <charconv>
+#include <chrono>
+#include <csignal>
+#include <system_error>
+#include <thread>
+
+#include "core/base/error.hpp"
+#include "core/base/utf8.hpp"
+
+namespace llmx {
+namespace {
+
+[[noreturn]] void fail(std::string_view verb, const std::string& name, int code = errno) {
+  const char* advice =
+      code == ENOSPC || code == EDQUOT ? "Free some disk space and try again." : "Check the path and its permissions.";
+  throw Error("Cannot {} {}: {}. {}", verb, name, std::generic_category().message(code), advice);
+}
+
+/// Follows a link, so that the file is replaced and the link stays; refuses to replace a device or a folder.
+fs::path replaceable(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::exists(path, ignored)) return path;
+  if (!is_file(path)) throw Error("Cannot write {}: it is not an ordinary file. Give a file name.", path.string());
+  return fs::canonical(path);
+}
+
+/// Whether it is a partial file whose thread has gone. The lock speaks for a maker on another machine.
+bool is_abandoned(const fs::path& path) {
+  if (path.extension() != ".partial" || !path.filename().string().starts_with('.')) return false;
+  const std::string number = path.stem().extension().string();
+  const char* end = number.data() + number.size();
+  pid_t thread = 0;
+  if (number.empty() || std::from_chars(number.data() + 1, end, thread).ptr != end || thread <= 0) return false;
+  if (kill(thread, 0) == 0 || errno != ESRCH || (!is_file(path) && !is_folder(path))) return false;
+  try {
+    return File(path, File::Mode::read).try_lock();
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+bool is_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+bool is_folder(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+void make_folders(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) fail("create the folder", path.string(), error.value());
+}
+
+std::string extension_of(const fs::path& path) {
+  return path.has_extension() ? utf8::to_lower(path.extension().string().substr(1)) : "";
+}
+
+File::File(const fs::path& path, Mode mode, const fs::path& label)
+    : name_(label.empty() ? path : label),
+      descriptor_(open(path.c_str(), O_CLOEXEC | (mode == Mode::read ? O_RDONLY : O_RDWR | O_CREAT), 0666)) {
+  if (descriptor_ < 0) fail(mode == Mode::read ? "read" : "write", name_);
+}
+
+File::~File() { close(descriptor_); }
+
+std::uint64_t File::size() const {
+  struct stat status{};
+  if (fstat(descriptor_, &status) != 0) fail("read", name_);
+  return status.st_size;
+}
+
+void File::read(std::uint64_t offset, std::span<std::byte> into) const {
+  while (!into.empty()) {
+    const ssize_t count = pread(descriptor_, into.data(), into.size(), static_cast<off_t>(offset));
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) fail("read", name_);
+    if (count == 0) throw Error("{} ends too early. Copy or download it again.", name_);
+    into = into.subspan(count);
+    offset += count;
+  }
+}
+
+std::shared_ptr<const std::byte> File::map() const {
+  const std::size_t length = size();
+  void* start = mmap(nullptr, length, PROT_READ, MAP_PRIVATE, descriptor_, 0);
+  if (start == MAP_FAILED) return nullptr;
+  return {static_cast<const std::byte*>(start), [start, length](const std::byte*) { munmap(start, length); }};
+}
+
+std::string File::read_all(std::size_t limit) const {
+  std::string contents;
+  std::array<char, 65536> chunk{};
+  for (const bool too_large = size() > limit; !too_large && contents.size() <= limit;) {
+    const ssize_t count = ::read(descriptor_, chunk.data(), chunk.size());
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) fail("read", name_);
+    if (count == 0) return contents;
+    contents.append(chunk.data(), count);
+  }
+  throw Error("{} is larger than the limit of {} MiB for such a file. Check that it is the right one.", name_,
+              limit >> 20U);
+}
+
+void File::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) fail("write", name_);
+    bytes = bytes.subspan(count);
+    offset += count;
+  }
+}
+
+void File::truncate(std::uint64_t size) const {
+  if (ftruncate(descriptor_, static_cast<off_t>(size)) != 0) fail("write", name_);
+}
+
+void File::sync() const {
+  if (fsync(descriptor_) != 0) fail("write", name_);
+}
+
+bool File::try_lock() const {
+  return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || (errno != EWOULDBLOCK && errno != EINTR);
+}
+
+void File::lock(const std::stop_token& stop) const {
+  while (!try_lock()) {
+    throw_if_cancelled(stop);
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+}
+
+fs::path prepare_partial_path(const fs::path& path) {
+  const fs::path folder = path.parent_path();
+  std::error_code error;
+  for (fs::directory_iterator item(folder / ".", error); item != fs::directory_iterator(); item.increment(error)) {
+    if (is_abandoned(item->path())) fs::remove_all(item->path(), error);
+  }
+  return folder / fmt::format(".{:.100}.{}.partial", path.filename().string(), gettid());
+}
+
+AtomicFile::AtomicFile(const fs::path& path)
+    : path_(replaceable(path)), partial_(prepare_partial_path(path_)), file_(partial_, File::Mode::update, path) {
+  file_.try_lock();
+  file_.truncate(0);
+}
+
+AtomicFile::~AtomicFile() { unlink(partial_.c_str()); }
+
+void AtomicFile::commit(Durability durability) {
+  if (durability == Durability::power_cut) file_.sync();
+  if (rename(partial_.c_str(), path_.c_str()) != 0) fail("write", file_.name());
+}
+
+void write_atomically(const fs::path& path, std::string_view contents, Durability durability) {
+  AtomicFile file(path);
+  file.write(contents);
+  file.commit(durability);
+}
+
+}  // namespace llmx

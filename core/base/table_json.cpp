@@ -1,0 +1,141 @@
+#include <fmt/format.h>
+#include "core/base/error.hpp"
+#include "core/base/json.hpp"
+#include "core/base/table_rows.hpp"
+
+namespace llmx::table_rows {
+namespace {
+
+void set_cell(Table& table, std::size_t row, const std::string& name, const Json& value, const std::string& source) {
+  if (value.empty()) return;  // null, or a list of nothing
+  table.set(row, column_name(name), value.is_string() ? value.get<std::string>() : value.dump());
+  check_width(table.columns.size(), source);
+}
+
+void add_object(Table& table, const Json& object, int line, const std::string& source) {
+  if (!object.is_object()) {
+    throw Error("{}, {}: expected an object, such as {{\"prompt\": \"…\", \"answer\": \"…\"}}.", source,
+                line > 0 ? fmt::format("line {}", line) : fmt::format("row {}", table.rows.size() + 1));
+  }
+  add_row(table, {}, line, source);
+  for (const auto& item : object.items()) set_cell(table, table.rows.size() - 1, item.key(), item.value(), source);
+}
+
+/// Puts pandas' row labels in order: "9" before "10".
+struct ShorterFirst {
+  bool operator()(const std::string& a, const std::string& b) const {
+    return a.size() != b.size() ? a.size() < b.size() : a < b;
+  }
+};
+
+/// A list of objects, or an object of them.
+Table from_rows(const Json& rows, const std::string& source) {
+  std::map<std::string, const Json*, ShorterFirst> in_order;
+  for (const auto& item : rows.items()) in_order[item.key()] = &item.value();
+  Table table;
+  for (const auto& [label, row] : in_order) add_object(table, *row, 0, source);
+  return table;
+}
+
+/// Each column is a list of cells, or an object of them.
+Table from_columns(const Json& columns, const std::string& source) {
+  std::map<std::string, std::size_t, ShorterFirst> rows;
+  for (const Json& column : columns) {
+    for (const auto& cell : column.items()) rows[cell.key()] = 0;
+  }
+  Table table;
+  for (auto& [label, row] : rows) {
+    row = table.rows.size();
+    add_row(table, {}, 0, source);
+  }
+  for (const auto& column : columns.items()) {
+    for (const auto& cell : column.value().items())
+      set_cell(table, rows.at(cell.key()), column.key(), cell.value(), source);
+  }
+  return table;
+}
+
+/// {"columns": […], "data": [[…], …]}
+Table from_names_and_data(const Json& names, const Json& data, const std::string& source) {
+  Table table;
+  for (const Json& row : data) {
+    if (!row.is_array() || row.size() != names.size())
+      throw Error("{}, row {}: expected a list with a value for each of the {} columns.", source, table.rows.size() + 1,
+                  names.size());
+    add_row(table, {}, 0, source);
+    for (std::size_t at = 0; at < names.size(); ++at) {
+      const std::string name = names[at].is_string() ? names[at].get<std::string>() : names[at].dump();
+      set_cell(table, table.rows.size() - 1, name, row[at], source);
+    }
+  }
+  return table;
+}
+
+Table from_object(const Json& object, const std::string& source, const std::vector<std::string>& keys) {
+  const Json* key_column = nullptr;
+  const Json* longest_list = nullptr;  // of objects
+  for (const auto& item : object.items()) {
+    const Json& value = item.value();
+    if (std::ranges::count(keys, column_name(item.key())) > 0) key_column = &value;
+    const bool lists_objects = value.is_array() && !value.empty() && value[0].is_object();
+    if (lists_objects && (longest_list == nullptr || value.size() > longest_list->size())) longest_list = &value;
+  }
+  const bool is_one_row = key_column != nullptr && key_column->is_primitive();
+  if (!is_one_row && !object.empty()) {
+    if (longest_list != nullptr) return from_rows(*longest_list, source);
+    if (object.contains("columns") && object["columns"].is_array() && object.contains("data"))
+      return from_names_and_data(object["columns"], object["data"], source);
+    if (std::ranges::all_of(object, &Json::is_structured)) {
+      const bool is_numbered = object.begin().key().find_first_not_of("0123456789") == std::string::npos;
+      const bool rows_have_key =
+          std::ranges::any_of(keys, [&](const auto& key) { return object.front().contains(key); });
+      return key_column == nullptr && (is_numbered || rows_have_key) ? from_rows(object, source)
+                                                                     : from_columns(object, source);
+    }
+  }
+  return from_rows(Json::array({object}), source);
+}
+
+/// Empty for a line that holds no row.
+std::string object_on(std::string_view line) {
+  std::string object = trimmed(line);
+  if (object.ends_with(',')) object.pop_back();
+  return is_remark(object) ? "" : object;
+}
+
+Table from_lines(std::string_view text, const std::string& source) {
+  Table table;
+  int line = 1;
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1, ++line) {
+    end = std::min(text.size(), text.find('\n', start));
+    if (const std::string object = object_on(text.substr(start, end - start)); !object.empty())
+      add_object(table, parse_json(object, fmt::format("{}, line {}", source, line)), line, source);
+  }
+  return table;
+}
+
+std::string_view without_opening_remarks(std::string_view text) {
+  while (is_remark(text) && text.find('\n') != std::string_view::npos) text.remove_prefix(text.find('\n') + 1);
+  return text.substr(std::min(text.size(), text.find_first_not_of(" \t\n")));
+}
+
+}  // namespace
+
+bool looks_like_json(std::string_view text) {
+  text = without_opening_remarks(text);
+  const std::size_t first = text.find_first_not_of(" \t\n[");
+  return first != std::string_view::npos && text[first] == '{';
+}
+
+Table parse_json_table(std::string_view text, const std::string& source, const std::vector<std::string>& keys) {
+  const std::string json = with_python_numbers_replaced(text);
+  const std::string body = trimmed(without_opening_remarks(json));
+  const std::size_t line_end = body.find('\n');
+  const std::string first = object_on(body.substr(0, line_end));
+  const bool opens_with_object = first.starts_with('{') && Json::accept(first, /*ignore_comments=*/true);
+  if (opens_with_object && line_end != std::string::npos) return from_lines(json, source);
+  const Json whole = parse_json(opens_with_object ? first : body, source);
+  return whole.is_array() ? from_rows(whole, source) : from_object(whole, source, keys);
+}
+
+}  // namespace llmx::table_rows

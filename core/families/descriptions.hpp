@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/base/json.hpp"
+#include "core/families/sandbox_recipe.hpp"
+#include "core/model/interventions.hpp"
+
+namespace llmx {
+
+/// Small values as JSON, the same in every file that holds them. A field that is left out has its default.
+
+OrderedJson describe_recipe(const sandbox::Recipe& recipe);
+sandbox::Recipe read_recipe(const Fields& fields);
+
+OrderedJson describe_switches(const Switches& switches);
+Switches read_switches(const Fields& fields);
+
+OrderedJson describe_gains(const Gains& gains);
+Gains read_gains(const Fields& owner, const char* key);
+
+OrderedJson describe_heads(const std::vector<HeadId>& heads);
+std::vector<HeadId> read_heads(const Fields& owner, const char* key);
+HeadId read_head(const Fields& owner, const char* key, const Json& name);
+
+/// Throws an Error unless the file says that it is of this format, in a version up to `newest`.
+void check_format(const Fields& file, std::string_view format, int newest);
+
+}  // namespace llmx

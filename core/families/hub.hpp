@@ -1,0 +1,77 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+
+#include "core/base/file.hpp"
+#include "core/base/progress.hpp"
+
+namespace llmx {
+
+struct HubSettings {
+  fs::path cache;
+  std::string endpoint = "https://huggingface.co";
+  std::string token;
+  bool offline = false;
+  std::chrono::milliseconds first_retry_wait{500};
+  /// For messages: the variable or file that the token came from, and why a token file could not be read.
+  std::string token_source = "HF_TOKEN", token_problem = {};
+
+  /// From the same variables that Hugging Face's own tools read.
+  static HubSettings from_environment();
+};
+
+/// NAME or ORG/NAME, in the characters that the hub allows.
+bool is_hub_id(std::string_view text);
+/// A file name that cannot lead out of its folder.
+bool is_plain_file_name(std::string_view name);
+
+/// One model's files in the Hugging Face cache, all of one commit. A file that is there needs no network. Other
+/// programs trust that cache too, so nothing is written to it that huggingface_hub would not write.
+class HubRepository {
+ public:
+  /// `revision` is a commit, or a branch or tag as the cache or else the server knows it; by default "main".
+  HubRepository(HubSettings settings, std::string id, ProgressListener on_progress = {}, std::stop_token stop = {},
+                const std::string& revision = "");
+
+  const std::string& commit() const { return commit_; }
+
+  std::optional<fs::path> cached(const std::string& name) const;
+  /// Whether the cache records that the model has no such file.
+  bool is_known_absent(const std::string& name) const;
+  /// From the cache, or else downloaded into it, resuming and checking the checksum. None if the model has no such
+  /// file.
+  std::optional<fs::path> fetch(const std::string& name);
+
+  /// From now on a busy or broken server is not asked again, for when there is a way to do without the file.
+  void stop_retrying() { attempts_ = 1; }
+
+  /// How much of it is still to be downloaded. None if the model has no such file.
+  std::optional<std::uint64_t> missing_bytes(const std::string& name) const;
+
+ private:
+  struct RemoteFile {
+    std::string name, url, commit, checksum;
+    std::uint64_t size = 0;
+  };
+
+  fs::path snapshot_path(const std::string& name) const { return folder_ / "snapshots" / commit_ / name; }
+  void remember_absence(const std::string& name, const std::string& commit) const;
+  void remember_reference(const std::string& commit) const;
+  std::optional<RemoteFile> find_remote(const std::string& name) const;
+  std::optional<RemoteFile> look_up(const std::string& name) const;
+  void download(const RemoteFile& remote, const fs::path& blob) const;
+  void receive(const RemoteFile& remote, const File& partial) const;
+
+  HubSettings settings_;
+  std::string id_;
+  ProgressListener on_progress_;
+  std::stop_token stop_;
+  fs::path folder_;
+  std::string reference_;  // the branch or tag; empty if a commit was asked for
+  std::string commit_;     // empty until the cache or the server names one
+  int attempts_ = 5;
+};
+
+}  // namespace llmx

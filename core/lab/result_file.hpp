@@ -1,0 +1,47 @@
+#pragma once
+
+#include <chrono>
+#include "core/base/json.hpp"
+#include "core/lab/experiment.hpp"
+
+namespace llmx::lab {
+
+/// A run as JSON, whole: all that it takes to show it, resume it or repeat it.
+OrderedJson describe_record(const ExperimentResult& record);
+ExperimentResult read_record(const Fields& fields);
+/// Its field "results" alone.
+OrderedJson describe_results(const ExperimentResult& record);
+
+OrderedJson describe_prompts(const PromptSet& prompts);
+PromptsPtr read_prompts(const Fields& fields);
+
+void write_record(const fs::path& path, const ExperimentResult& record, Durability durability = Durability::power_cut);
+ExperimentResult read_record(const fs::path& path);
+
+/// Keeps an unfinished run on disk, so that it can be resumed after a kill. It spends at most a twentieth of the time
+/// writing.
+class Autosave {
+ public:
+  /// An empty path keeps nothing.
+  explicit Autosave(fs::path path) : path_(std::move(path)) {}
+  void offer(const ExperimentResult& record);
+  void save(const ExperimentResult& record);
+
+ private:
+  fs::path path_;
+  std::chrono::steady_clock::time_point due_;
+};
+
+/// Equal for the shards of one experiment, and different if its weights, prompts or settings differ.
+std::string experiment_id(const ExperimentResult& record);
+/// For a record that has been run: it also differs if the prompts made other tokens.
+std::string results_id(const ExperimentResult& record);
+
+/// Throws an Error unless they are all the shards of one sweep, each finished. `names` are for messages.
+ExperimentResult merge_records(std::vector<ExperimentResult> shards, const std::vector<std::string>& names);
+/// The same check, for shards that are known by their experiment's id alone.
+void check_shards(const std::vector<std::pair<std::string, Shard>>& shards, const std::vector<std::string>& names);
+/// Reads "I/N". I may count from 0 or from 1, since N is taken as 0.
+Shard parse_shard(std::string_view text);
+
+}  // namespace llmx::lab

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/lab/joining.hpp"
+#include "core/lab/tokenized_prompts.hpp"
+
+namespace llmx::lab {
+
+/// Turns a plan's rows into an exam's sequences.
+class TokenizedPrompts::RowTokenizer {
+ public:
+  explicit RowTokenizer(TokenizedPrompts& tokenized);
+
+  void read_reference();
+  /// Throws an Error, and adds nothing, if the row cannot be used.
+  void add_row(std::size_t row);
+  /// What was odd about rows that can be used.
+  std::vector<std::string> warnings() const;
+
+ private:
+  void remark(std::size_t row, const std::string& text);
+  void examine_cells(std::size_t row);
+  Prompt encode(const std::string& prompt) const;
+  /// The tokens that are run, and the last one, which is only read.
+  std::pair<Prompt, TokenId> encode_sentence(const std::string& sentence) const;
+  Prompt draw_donor(std::size_t row, const Prompt& own) const;
+  /// With the other prompt that the ablation needs.
+  Sequence start_sequence(std::size_t row, Prompt tokens) const;
+  void place(Sequence& sequence) const;
+  std::optional<Index> find_position(std::size_t row, const std::vector<TokenId>& ids) const;
+
+  JoinedAnswer read_member(std::size_t row, const std::string& member, bool is_id, const Prompt& own);
+  std::vector<JoinedAnswer> read_side(std::size_t row, const std::string& column, const Prompt& own);
+  void give_up_spanned_tokens(Sequence& base, std::vector<JoinedAnswer>& answers);
+  Sequence with_answer(Sequence sequence, const std::vector<TokenId>& tokens, int member, float weight) const;
+  std::vector<Sequence> read_prompt(std::size_t row, Row& scored);
+  std::vector<Sequence> read_sentences(std::size_t row, Row& scored);
+  void compare_members(std::size_t row, Row& scored);
+
+  TokenizedPrompts& tokenized_;
+  const Model& model_;
+  const Config& config_;
+  const ExperimentSpec& plan_;
+  const PromptSet& set_;
+  Joiner joiner_;
+  std::optional<SeparateEncoder> separate_;  // in its place, for a run that version 0.1 saved
+  std::map<std::size_t, std::vector<std::size_t>> reference_by_length_;
+  std::map<std::string, std::vector<std::size_t>> remarks_;  // each with its rows
+};
+
+bool uses(const ExperimentSpec& plan, std::initializer_list<Ablation> ablations);
+
+}  // namespace llmx::lab

@@ -1,0 +1,159 @@
+// A prompt set as a whole. row_tokenizer.cpp turns its rows into tokens, and scoring.cpp its runs into the metric.
+#include "core/lab/tokenized_prompts.hpp"
+
+#include <fmt/ranges.h>
+#include "core/base/checksum.hpp"
+#include "core/base/error.hpp"
+#include "core/lab/cells.hpp"
+#include "core/lab/row_tokenizer.hpp"
+#include "core/sandbox/vocabulary.hpp"
+
+namespace llmx::lab {
+namespace {
+
+void check_sentences(const Model& model, const ExperimentSpec& plan) {
+  const std::string& name = plan.prompts->name;
+  if (model.config().output != Output::next_token || model.config().has_encoder())
+    throw Error("{} holds whole sentences, which only a plain decoder such as GPT-2 can score. Choose one.", name);
+  if (plan.metric == Metric::kl)
+    throw Error("{} holds whole sentences, and KL is taken after a prompt. Choose another metric.", name);
+  if (uses(plan, {Ablation::patch, Ablation::restore}))
+    throw Error("{} holds whole sentences, and patching needs a prompt and a corrupted one. Choose another ablation.",
+                name);
+}
+
+void check_columns(const Model& model, const ExperimentSpec& plan) {
+  const PromptSet& set = *plan.prompts;
+  require_prompts(set);
+  if (plan.reference) require_prompts(*plan.reference);
+  if (set.table.rows.empty()) throw Error("{} has no prompts. Add at least one row.", set.name);
+  if (set.holds_sentences()) {
+    check_sentences(model, plan);
+  } else if (needs_answer(plan.metric) && !set.table.has("answer_id")) {
+    require_column(set, "answer",
+                   "Add the word that should come next, or say which holds it: with --columns answer=NAME, or in the "
+                   "Lab by that column's heading.");
+  }
+  if (uses(plan, {Ablation::patch, Ablation::restore}))
+    require_column(set, "corrupted", "Patching needs a second prompt of the same length in each row.");
+  if (plan.position != "all" && plan.position != "last" && !whole_number(plan.position))
+    require_column(set, plan.position, "A position is all, last, a token's index, or the name of a column.");
+}
+
+}  // namespace
+
+std::vector<int> groups_of(const Table& table) {
+  std::vector<int> groups;
+  std::map<std::string, int> numbers;
+  for (std::size_t row = 0; row < table.rows.size(); ++row) {
+    const std::string group = trimmed(table.cell(row, "group"));
+    groups.push_back(group.empty() ? static_cast<int>(row) : numbers.emplace(group, row).first->second);
+  }
+  return groups;
+}
+
+TokenizedPrompts::TokenizedPrompts(const Model& model, ExperimentSpec plan, Lenient /*unused*/)
+    : model_(model), plan_(std::move(plan)) {
+  if (!model.config().predicts())
+    throw Error("{} The Lab measures predictions, so choose a model that makes them.", model.missing_head());
+  check_columns(model, plan_);
+  model.vocabulary.encode("", false);  // a missing tokenizer is no row's fault
+  RowTokenizer row_tokenizer(*this);
+  if (uses(plan_, {Ablation::mean, Ablation::resample})) row_tokenizer.read_reference();
+  groups_ = groups_of(plan_.prompts->table);
+  rows_.resize(prompts());
+  for (std::size_t row = 0; row < prompts(); ++row) {
+    try {
+      row_tokenizer.add_row(row);
+    } catch (const Error& error) {
+      problems_.push_back({row, error.what()});
+    }
+  }
+
+  warnings_ = plan_.prompts->table.notes;
+  if (plan_.reference) std::ranges::copy(plan_.reference->table.notes, std::back_inserter(warnings_));
+  std::ranges::copy(row_tokenizer.warnings(), std::back_inserter(warnings_));
+  const std::size_t with_wrong = std::ranges::count_if(rows_, &Row::has_wrong);
+  if (with_wrong > 0 && with_wrong < prompts()) {
+    warnings_.push_back(fmt::format("{} of {} rows have no wrong answer, and are scored by their answer alone.",
+                                    prompts() - with_wrong, prompts()));
+  }
+  if (uses(plan_, {Ablation::mean}) && plan_.mean == Mean::automatic && !has_one_length()) {
+    warnings_.emplace_back(
+        "The prompts differ in length, so the mean is over all positions, and not position by position. Choose with "
+        "--mean overall or --mean by-position, or under Mean in the Lab.");
+  }
+  const auto is_foreign = [&](const Sequence& sequence) {
+    return std::ranges::count(sandbox::mark_unknown(model.vocabulary, sequence.tokens.ids), true) > 0;
+  };
+  if (model.sandbox &&
+      std::ranges::any_of(std::span(sequences_).first(std::min<std::size_t>(sequences_.size(), 20)), is_foreign)) {
+    warnings_.emplace_back("The sandbox never saw some of these words. Use a sandbox set, or a pretrained model.");
+  }
+}
+
+TokenizedPrompts::TokenizedPrompts(const Model& model, const ExperimentSpec& plan)
+    : TokenizedPrompts(model, plan, Lenient()) {
+  constexpr std::size_t kListed = 5;
+  if (problems_.empty()) return;
+  std::string text;
+  for (const Problem& problem : std::span(problems_).first(std::min(kListed, problems_.size())))
+    text += fmt::format("{}{}, {}: {}", text.empty() ? "" : "\n", plan.prompts->name,
+                        plan.prompts->table.place_of(problem.row), problem.text);
+  if (problems_.size() > kListed) text += fmt::format("\nAnd {} more rows.", problems_.size() - kListed);
+  throw Error("{}", text);
+}
+
+std::vector<Problem> TokenizedPrompts::problems_of(const Model& model, const ExperimentSpec& plan) {
+  return TokenizedPrompts(model, plan, Lenient()).problems_;
+}
+
+bool TokenizedPrompts::has_one_length() const {
+  if (reference_.empty()) return true;
+  const Index length = std::ssize(reference_.front().text());
+  return std::ranges::all_of(sequences_, [&](const Sequence& sequence) { return sequence.prompt_length == length; }) &&
+         std::ranges::all_of(reference_, [&](const Prompt& tokens) { return std::ssize(tokens.text()) == length; });
+}
+
+bool TokenizedPrompts::means_by_position() const {
+  return plan_.mean == Mean::automatic ? has_one_length() : plan_.mean == Mean::by_position;
+}
+
+std::string TokenizedPrompts::tokens_hash() const {
+  std::string text;
+  const auto add = [&](const Prompt& prompt) {
+    fmt::format_to(std::back_inserter(text), "{}{}{}", prompt.ids, prompt.source, prompt.second_sentence);
+  };
+  for (const Sequence& sequence : sequences_) {
+    add(sequence.tokens);
+    add(sequence.donor);
+    for (const Reading& reading : sequence.readings) text += fmt::format(" {}:{}", reading.position, reading.token);
+    text = quick_hash(text);
+  }
+  for (const Prompt& prompt : reference_) add(prompt);
+  return quick_hash(text);
+}
+
+std::vector<TokenizedPrompts::Chunk> TokenizedPrompts::chunks() const {
+  constexpr Index kBytes = Index{96} << 20U;
+  const Config& config = model_.config();
+  // Each layer's input, keys, values, heads and a donor's heads. The prompts' limit bounds a chunk's logits.
+  const Index most_tokens =
+      std::min<Index>(2048, kBytes / (Index{4} * config.layers * (config.d_model + 4 * config.concat_width())));
+  constexpr std::size_t kMostPrompts = 64;
+  std::vector<Chunk> chunks;
+  Index tokens = 0;
+  for (const Sequence& sequence : sequences_) {
+    const Index length = std::ssize(sequence.tokens.ids) + std::ssize(sequence.tokens.source);
+    const bool goes_on = !chunks.empty() && chunks.back().sequences.back().prompt == sequence.prompt;
+    if (chunks.empty() || (!goes_on && (tokens + length > most_tokens || chunks.back().prompts() == kMostPrompts))) {
+      chunks.push_back({{&sequence, 0}});
+      tokens = 0;
+    }
+    chunks.back().sequences = {chunks.back().sequences.data(), chunks.back().sequences.size() + 1};
+    tokens += length;
+  }
+  return chunks;
+}
+
+}  // namespace llmx::lab

@@ -1,0 +1,140 @@
+#pragma once
+
+#include "core/lab/experiment.hpp"
+#include "core/model/pass.hpp"
+
+namespace llmx::lab {
+
+/// A row that cannot be used, and why.
+struct Problem {
+  std::size_t row;
+  std::string text;
+};
+
+/// A plan's prompts as tokens, and how to score a run of them.
+class TokenizedPrompts {
+ public:
+  /// One log-probability that the metric needs.
+  struct Reading {
+    Index position;
+    TokenId token;
+    float weight;    // 1 in an answer and −1 in a wrong one; in a loss, its share of the mean
+    int member = 0;  // the one of Row::members that it is a token of; −1 for a token of the prompt
+  };
+
+  /// What is scored for one prompt.
+  struct Row {
+    std::vector<TokenId> prompt;
+    /// The tokens of each right answer, and then of each wrong one.
+    std::vector<std::vector<TokenId>> members = {};
+    std::size_t answers = 0;   // how many are right
+    Index deciding = 0;        // the first of the members' tokens that is not the same in all
+    bool omits_wrong = false;  // it has a wrong answer that this metric does not read
+
+    std::span<const std::vector<TokenId>> right() const { return std::span(members).first(answers); }
+    std::span<const std::vector<TokenId>> wrong() const { return std::span(members).subspan(answers); }
+    bool has_wrong() const { return members.size() > answers; }
+  };
+
+  struct Score {
+    float value = NAN;
+    /// 1 or 0: whether the answer beats the wrong one or, with none, is the top choice. NaN if that is not read.
+    float correct = NAN;
+    // With Detail::full only. The last two are taken at the deciding token.
+    float log_prob = NAN;
+    int rank = 0;  // from 1
+    TokenId top = 0;
+  };
+  enum class Detail : std::uint8_t { metric, full };
+
+  /// A prompt, followed by all but the last token of an answer, or with a mask for each of them. An answer that
+  /// makes other tokens needs a sequence of its own.
+  struct Sequence {
+    std::size_t prompt;
+    Index prompt_length;  // of the text
+    Index answer_row;     // where the answer's first token is read
+    Prompt tokens;
+    Prompt donor;                   // the run that a head's values are taken from, if any
+    std::optional<Index> position;  // the only one of the text to change
+    std::vector<Reading> readings;
+
+    Index first_read() const { return std::ranges::min(readings, {}, &Reading::position).position; }
+  };
+
+  /// Whole prompts that are run together.
+  struct Chunk {
+    std::span<const Sequence> sequences;
+    std::size_t first_prompt() const { return sequences.front().prompt; }
+    std::size_t prompts() const { return sequences.back().prompt + 1 - first_prompt(); }
+  };
+
+  /// Throws an Error that names the first rows that cannot be used.
+  TokenizedPrompts(const Model& model, const ExperimentSpec& plan);
+  static std::vector<Problem> problems_of(const Model& model, const ExperimentSpec& plan);
+
+  const Model& model() const { return model_; }
+  const ExperimentSpec& plan() const { return plan_; }
+  std::size_t prompts() const { return groups_.size(); }
+  /// For each prompt, a number from 0 that those of one group share.
+  const std::vector<int>& groups() const { return groups_; }
+  const std::vector<Row>& rows() const { return rows_; }
+  const std::vector<Prompt>& reference() const { return reference_; }
+  /// Whether a mean over the reference set is taken position by position.
+  bool means_by_position() const;
+  /// Differs if any token that is run or read does.
+  std::string tokens_hash() const;
+  const std::vector<std::string>& warnings() const { return warnings_; }
+  /// Small enough for every layer's activations to fit in memory.
+  std::vector<Chunk> chunks() const;
+
+  /// The rows that the metric reads, where each of the chunk's sequences stands from position `skipped` on.
+  static std::vector<Index> rows_read(const Chunk& chunk, std::span<const Index> skipped = {});
+  /// The chunk's metric for each prompt, from those rows of the stream after the last block. For KL, `baseline` holds
+  /// log-probabilities from baseline_of().
+  std::vector<float> score_rows(const Chunk& chunk, const MatrixView& rows, const Matrix& baseline,
+                                ThreadPool& pool) const;
+  /// The same, with what else those rows tell.
+  std::vector<Score> scores_of(const Chunk& chunk, const MatrixView& rows, const Matrix& baseline, ThreadPool& pool,
+                               Detail detail = Detail::metric) const;
+  /// Runs the chunk with those interventions, and scores it. For KL, it also runs the baseline.
+  std::vector<Score> run(const Chunk& chunk, const Interventions& interventions, const Compute& compute,
+                         Detail detail = Detail::metric) const;
+  /// The metric, from the whole stream.
+  std::vector<float> score(const Chunk& chunk, const Matrix& stream, const Matrix& baseline, ThreadPool& pool) const {
+    return score_rows(chunk, Matrix(stream(rows_read(chunk), Eigen::placeholders::all)), baseline, pool);
+  }
+  /// [prompts, vocabulary] for KL, and otherwise empty.
+  Matrix baseline_of(const Chunk& chunk, const Matrix& whole_stream, ThreadPool& pool) const;
+
+  static Batch batch_of(const Chunk& chunk, Prompt Sequence::* tokens = &Sequence::tokens);
+  /// What the metric is, in words.
+  std::string describe_metric() const;
+  /// How the prompts become tokens, and which gains and switches are set throughout.
+  std::string describe_conditions() const;
+
+ private:
+  class RowTokenizer;
+  struct Lenient {};
+  TokenizedPrompts(const Model& model, ExperimentSpec plan, Lenient /*unused*/);
+  bool has_one_length() const;
+
+  const Model& model_;
+  ExperimentSpec plan_;
+  std::vector<Sequence> sequences_;
+  std::vector<Row> rows_;
+  std::vector<int> groups_;
+  std::vector<Prompt> reference_;
+  std::vector<std::string> warnings_;
+  std::vector<Problem> problems_;
+};
+
+/// The token that is put before every prompt, by `bos` or by the tokenizer; empty if there is none.
+std::string begin_token_of(const Vocabulary& vocabulary, bool bos);
+
+/// Copies the scores' values to `values`, and gives how many of them are correct.
+float copy_values(const std::vector<TokenizedPrompts::Score>& scores, float* values);
+
+/// For each row, a number from 0 that those of one group share.
+std::vector<int> groups_of(const Table& table);
+
+}  // namespace llmx::lab

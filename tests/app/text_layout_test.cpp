@@ -1,0 +1,107 @@
+// Scripts that join, reorder or run from right to left.
+#include "app/drawing/canvas.hpp"
+#include "app/render/offscreen.hpp"
+#include "tests/support/support.hpp"
+
+using namespace llmx;
+using namespace llmx::testing;
+
+TEST_SUITE_BEGIN("text_layout");
+
+namespace {
+
+struct Layout {
+  std::vector<PlacedRun> runs(std::string_view text) { return fonts.lay_out(text, 20, Face::regular); }
+  /// From left to right.
+  std::vector<unsigned> glyphs(std::string_view text) {
+    std::vector<unsigned> ids;
+    for (const PlacedRun& run : runs(text))
+      std::ranges::transform(run.shaped.glyphs, std::back_inserter(ids), &ShapedRun::Glyph::id);
+    return ids;
+  }
+  unsigned glyph(std::string_view letter) { return glyphs(letter).at(0); }
+  /// The runs' texts from left to right, between bars.
+  std::string order(std::string_view text) {
+    std::string all;
+    for (const PlacedRun& run : runs(text)) all += run.shaped.text + '|';
+    return all;
+  }
+  bool lacks(std::string_view letter) {
+    return skip_if(order(letter).starts_with("‹U+"), fmt::format("no font has {}", letter));
+  }
+
+  Fonts fonts;
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Layout, "Hebrew runs from right to left, with its numbers and any Latin the right way round") {
+  CHECK(glyphs("אבג") == std::vector{glyph("ג"), glyph("ב"), glyph("א")});
+  CHECK(order("אבג 12 דהו") == "דהו| |12| |אבג|");
+  CHECK(order("“אב” looks at") == "“|אב|” looks at|");
+  CHECK(glyphs("אב (ג)").front() == glyph("("));
+}
+
+TEST_CASE_FIXTURE(Layout, "Arabic letters take their joined forms") {
+  // Unicode has those forms as characters too: beh initial, medial and final, and lam with alef.
+  CHECK(glyphs("ببب") == std::vector{glyph("\uFE90"), glyph("\uFE92"), glyph("\uFE91")});
+  CHECK(glyphs("لا") == std::vector{glyph("\uFEFB")});
+}
+
+TEST_CASE_FIXTURE(Layout, "Hindi's short i stands before its consonant, and consonants join") {
+  if (lacks("क")) return;
+  CHECK(glyphs("कि").size() == 2);
+  CHECK(glyphs("कि").back() == glyph("क"));
+  CHECK(glyphs("क्ष").size() == 1);
+}
+
+TEST_CASE_FIXTURE(Layout, "Thai marks take no room, and a line never breaks before one") {
+  if (lacks("น")) return;
+  CHECK(fonts.width("นี้", 20, Face::regular) == doctest::Approx(fonts.width("น", 20, Face::regular)));
+  const Theme theme;
+  for (int width = 30; width < 60; ++width) {
+    Canvas canvas(fonts, theme);
+    canvas.paragraph("", {0, 0, 1.0F * width, 500}, "นี้นี้นี้นี้นี้นี้นี้นี้นี้", {20});
+    CHECK(canvas.drawing.elements.size() > 1);
+    for (const Element& line : canvas.drawing.elements) CHECK(std::get<Text>(line.shape).text.starts_with("น"));
+  }
+}
+
+TEST_CASE_FIXTURE(Layout, "any text keeps all its bytes, and its clusters account for them and for its glyphs") {
+  const std::vector<std::string> pieces = {"a", "fi", " ", "1", "(", "א", "ب", "لا", "\u064E", "\u0301", "\u200D", "→"};
+  Random random(63);
+  for (int trial = 0; trial < 500; ++trial) {
+    std::string text;
+    for (int count = random.below(9); count > 0; --count) text += random.pick(pieces);
+    std::size_t bytes = 0;
+    for (const PlacedRun& run : runs(text)) {
+      ShapedRun::Cluster sum;
+      for (const ShapedRun::Cluster& cluster : run.shaped.clusters)
+        sum = {sum.bytes + cluster.bytes, sum.glyphs + cluster.glyphs};
+      CHECK(sum.bytes == std::ssize(run.shaped.text));
+      CHECK(sum.glyphs == std::ssize(run.shaped.glyphs));
+      bytes += run.shaped.text.size();
+    }
+    CHECK_MESSAGE(bytes == text.size(), text);
+  }
+}
+
+TEST_CASE("several threads draw text at once, and get the same pixels") {
+  const auto picture = [] {
+    Offscreen screen(300, 60, 1);
+    const Theme theme;
+    Canvas canvas(screen.fonts(), theme);
+    canvas.text("", {10, 30}, "Heads שלום 早上好 W^{O}", {24});
+    return screen.render(canvas.drawing, theme.panel).pixels;
+  };
+  std::array<std::vector<Pixel>, 3> pictures;
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(pictures.size());
+    for (std::vector<Pixel>& each : pictures) threads.emplace_back([&] { each = picture(); });
+  }
+  CHECK(std::ranges::count(pictures, picture()) == 3);
+  CHECK(std::ranges::count(pictures[0], to_pixel(Theme().panel)) < 300 * 60 - 500);
+}
+
+TEST_SUITE_END();
