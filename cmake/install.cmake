@@ -34,5 +34,6 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/forwarding/core DESTINATION include/llm-
 
 install(EXPORT LLMExplorer NAMESPACE LLMExplorer:: FILE targets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(LLMExplorerConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/LLMExplorerConfig.cmake cmake/c_libraries.cmake ${PROJECT_BINARY_DIR}/LLMExplorerConfigVersion.cmake
-        DESTINATION ${package_folder})
+configure_file(cmake/LLMExplorerConfig.cmake.in LLMExplorerConfig.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/LLMExplorerConfig.cmake ${PROJECT_BINARY_DIR}/LLMExplorerConfigVersion.cmake
+        cmake/c_libraries.cmake DESTINATION ${package_folder})

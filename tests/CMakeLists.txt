@@ -55,9 +55,10 @@ endif()
 add_executable(frame-bench bench/frames.cpp)
 target_link_libraries(frame-bench PRIVATE app)
 
-# These are built elsewhere: by tests/fuzz/run.sh, as an outside project, and under sanitizers. The target shows the linter
-# how they compile.
-add_library(only-linted OBJECT EXCLUDE_FROM_ALL fuzz/readers.cpp install/main.cpp sanitizers/keep_drivers.cpp)
+# These are built elsewhere: by tests/fuzz/run.sh, as an outside project, under sanitizers, and without downloads. The target
+# shows the linter how they compile.
+add_library(only-linted OBJECT EXCLUDE_FROM_ALL fuzz/readers.cpp install/main.cpp sanitizers/keep_drivers.cpp
+            ../core/transport/none/http.cpp)
 target_link_libraries(only-linted PRIVATE core)
 
 add_executable(limits-bench EXCLUDE_FROM_ALL bench/limits.cpp)

@@ -12,7 +12,7 @@ cd "$root/build/fuzz"
 compiler=("$root/.tools/ci/bin/clang" --driver-mode=g++ --no-default-config --target=x86_64-conda-linux-gnu "--gcc-toolchain=$env"
   "--sysroot=$env/x86_64-conda-linux-gnu/sysroot" -std=c++20 -O1 -gline-tables-only "-fsanitize=address,undefined,fuzzer"
   -fno-sanitize-recover=all)
-sources=("$root"/core/{system.cpp,math/*.cpp,model/*.cpp,text/*.cpp,io/{file,json,text_file,safetensors}.cpp}
+sources=("$root"/core/{base/{system,file,json,text_file,utf8}.cpp,math/*.cpp,model/*.cpp,text/*.cpp}
   "$root"/core/families/{family,checkpoint,gpt2,bert,t5,llama}.cpp "$root/tests/fuzz/readers.cpp")
 newest_header=$(find "$root/core" -name '*.hpp' -printf '%T@ %p\n' | sort -n | tail -1 | cut -d ' ' -f 2-)
 for source in "${sources[@]}"; do

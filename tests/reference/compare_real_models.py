@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import hooks
+import torch
 from checks import LOGIT_TOLERANCE, call, check
 from compare_scoring import compare_awkward_pairs, compare_greater_than
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
@@ -164,6 +165,7 @@ def compare_saved_model(program: str, name: str, scratch: Path) -> bool:
 
 
 def main() -> None:
+    torch.set_grad_enabled(False)
     program = sys.argv[1]
     results = []
     skipped = 0

@@ -76,7 +76,6 @@ def case_for(model: Any, tokenizer: Any, pair: Pair, join: str) -> tuple[dict[st
     return row, score_continuation(model, tokenizer, stem, answer)
 
 
-@torch.no_grad()
 def compare_awkward_pairs(program: str, name: str, scratch: Path) -> list[bool]:
     model, tokenizer = hooks.load(name), AutoTokenizer.from_pretrained(name)
     results = []
@@ -101,7 +100,6 @@ def compare_awkward_pairs(program: str, name: str, scratch: Path) -> list[bool]:
     return results
 
 
-@torch.no_grad()
 def compare_greater_than(program: str, scratch: Path) -> list[bool]:
     model, tokenizer = hooks.load(GPT2), AutoTokenizer.from_pretrained(GPT2)
     call(program, "prompts", "greater-than", "--out", str(scratch / "years.csv"))

@@ -70,7 +70,6 @@ def edited(scratch: Path, checkpoint: str, patches: dict[str, Any]) -> str:
     return str(folder)
 
 
-@torch.no_grad()
 def last_logits(folder: str) -> list[float]:
     model = hooks.load(folder)
     more = {"decoder_input_ids": torch.tensor([[0]])} if model.config.is_encoder_decoder else {}
@@ -83,6 +82,7 @@ def write_lines(name: str, cases: list[dict[str, Any]]) -> None:
 
 
 def main() -> None:
+    torch.set_grad_enabled(False)
     cases = []
     with tempfile.TemporaryDirectory() as scratch:
         for name, (checkpoint, patches) in TOKENIZER_CASES.items():
