@@ -102,17 +102,23 @@ std::vector<Canvas::Line> Canvas::wrap(std::string_view markup, float width, con
   // A word may be several pieces, as in d with its subscript. Its last piece carries the space after it.
   std::vector<Line> words(1);
   for (const Span& span : parse_markup(markup).spans) {
-    for (std::string_view rest = span.text; !rest.empty();) {
-      std::size_t length = std::min(rest.size() - 1, rest.find(' ')) + 1;
-      Piece piece = measure(span, std::string(rest.substr(0, length)), style);
-      const bool too_long = piece.width > width;
-      if (too_long) {  // a path, or a script without spaces: it may break after any character
-        length = utf8::first_grapheme(rest);
-        piece = measure(span, std::string(rest.substr(0, length)), style);
+    std::string_view rest = span.text;
+    while (!rest.empty()) {
+      std::string_view word = rest.substr(0, std::min(rest.size() - 1, rest.find(' ')) + 1);
+      rest.remove_prefix(word.size());
+      const Piece whole = measure(span, std::string(word), style);
+      if (whole.width <= width) {
+        words.back().push_back(whole);
+        if (word.ends_with(' ')) words.emplace_back();
+        continue;
       }
-      rest.remove_prefix(length);
-      words.back().push_back(piece);
-      if (too_long || piece.text.ends_with(' ')) words.emplace_back();
+      // A path, or a script without spaces: it may break after any character.
+      while (!word.empty()) {
+        const std::size_t length = utf8::first_grapheme(word);
+        words.back().push_back(measure(span, std::string(word.substr(0, length)), style));
+        words.emplace_back();
+        word.remove_prefix(length);
+      }
     }
   }
   std::vector<Line> lines(1);

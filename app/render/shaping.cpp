@@ -4,6 +4,7 @@
 #include <hb.h>
 
 #include <algorithm>
+#include <array>
 #include <span>
 
 #include "core/base/utf8.hpp"
@@ -132,6 +133,17 @@ std::vector<ShapedRun> shape_line(const std::u32string& text, const std::vector<
   runs.reserve(items.size());
   for (const Item& item : items) runs.push_back(shape_item(points, item, *typefaces[item.first]));
   return runs;
+}
+
+bool needs_shaping(std::string_view text) {
+  constexpr std::array kPlainScripts = {HB_SCRIPT_COMMON, HB_SCRIPT_LATIN,    HB_SCRIPT_GREEK,    HB_SCRIPT_CYRILLIC,
+                                        HB_SCRIPT_HAN,    HB_SCRIPT_HIRAGANA, HB_SCRIPT_KATAKANA, HB_SCRIPT_HANGUL};
+  while (!text.empty()) {
+    const utf8::Character character = utf8::first_character(text);
+    if (std::ranges::count(kPlainScripts, script_of(character.point)) == 0) return true;
+    text.remove_prefix(character.bytes);
+  }
+  return false;
 }
 
 bool is_attached(char32_t point) {

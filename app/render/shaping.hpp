@@ -28,6 +28,9 @@ struct ShapedRun {
 /// One line, from left to right. `typefaces` has one for each character.
 std::vector<ShapedRun> shape_line(const std::u32string& text, const std::vector<const Typeface*>& typefaces);
 
+/// Whether its letters read wrongly when they are merely set one after another, from left to right.
+bool needs_shaping(std::string_view text);
+
 /// Whether it belongs to the character before it, as an accent or a joiner does.
 bool is_attached(char32_t point);
 

@@ -1,6 +1,6 @@
 #include "app/ui/editor_font.hpp"
 
-#include <imgui.h>
+#include <imgui_internal.h>
 
 #include "core/base/utf8.hpp"
 
@@ -38,8 +38,11 @@ void EditorFont::prepare(std::string_view text) {
     text.remove_prefix(bytes);
   }
   const std::deque<Typeface>& typefaces = fonts_.typefaces();
-  for (; merged_ < std::min(typefaces.size(), kFirstFallback + kMostMerged); ++merged_)
+  for (; merged_ < std::min(typefaces.size(), kFirstFallback + kMostMerged); ++merged_) {
     add_to_imgui(typefaces[merged_], typefaces[0], font_);
+    // ImGui remembers that it found no glyph for the letter which was just typed.
+    ImFontAtlasFontDiscardBakes(ImGui::GetIO().Fonts, font_, 0);
+  }
 }
 
 }  // namespace llmx

@@ -46,6 +46,7 @@ Drawing Interaction::handle(const Drawing& drawing, const Theme& theme, const Le
     }
   }
   text_entry_.handle(drawing.text_box);
+  if (drawing.text_box) show_shaped_text(*drawing.text_box, theme);
   handle_pointer(drawing, overlay, lesson_text);
   session_.dispatch(menu_.show(surface_, theme));
   if (!held_ && !text_entry_.is_typing()) session_.end_gesture();
@@ -130,6 +131,14 @@ void Interaction::offer_export(const Drawing& drawing, Vec2 at) {
     state.window.files.exporting.subject = subject;
     state.window.files.shows_export = true;
   });
+}
+
+void Interaction::show_shaped_text(const TextBox& box, const Theme& theme) {
+  const std::string_view text = text_entry_.text_at_cursor(box);
+  if (!needs_shaping(text)) return;
+  const Vec2 anchor{box.rect.x - 14, box.rect.bottom() - 18};  // a tooltip stands below and to the right of its anchor
+  surface_.paint(draw_tooltip(literal(text), theme, surface_.fonts(), anchor, surface_.size()),
+                 *ImGui::GetForegroundDrawList());
 }
 
 void Interaction::show_tooltip(const Control& control, Vec2 at, const Theme& theme, const LessonText& lesson_text) {

@@ -34,6 +34,8 @@ class Interaction {
   void paste(const Control& control);
   void activate(const Control& control, const Pointer& pointer);
   void offer_export(const Drawing& drawing, Vec2 at);
+  /// ImGui's editor does not shape, so such text is also shown under its box, as it will read.
+  void show_shaped_text(const TextBox& box, const Theme& theme);
   void show_tooltip(const Control& control, Vec2 at, const Theme& theme, const LessonText& lesson_text);
 
   Surface& surface_;

@@ -43,6 +43,21 @@ void TextEntry::handle(const std::optional<TextBox>& box) {
   if ((!has_keys && deaf_frames_ == 0) || ImGui::IsKeyPressed(ImGuiKey_Tab)) leave(*box);
 }
 
+std::string_view TextEntry::text_at_cursor(const TextBox& box) const {
+  constexpr std::size_t kBytesEachSide = 200;
+  const std::string_view text = box.text;
+  const auto is_inside_character = [&](std::size_t at) {
+    return (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80;
+  };
+  const std::size_t cursor = std::min(cursor_, text.size());
+  std::size_t first = cursor;
+  while (first > 0 && text[first - 1] != '\n' && (cursor - first < kBytesEachSide || is_inside_character(first)))
+    --first;
+  std::size_t end = cursor;
+  while (end < text.size() && text[end] != '\n' && (end - cursor < kBytesEachSide || is_inside_character(end))) ++end;
+  return text.substr(first, end - first);
+}
+
 void TextEntry::hold_early_letters() {
   ImVector<ImWchar>& typed = ImGui::GetIO().InputQueueCharacters;
   early_letters_.append(typed.begin(), typed.end());
@@ -61,19 +76,20 @@ std::string TextEntry::edit(const TextBox& box) {
   const float scale = surface_.fonts().scale();
   std::string text = box.text;
   surface_.editor_font().prepare(text);
-  const auto select_all = [](ImGuiInputTextCallbackData* data) {
-    if (std::exchange(*static_cast<bool*>(data->UserData), false)) data->SelectAll();
+  const auto on_frame = [](ImGuiInputTextCallbackData* data) {
+    TextEntry& entry = *static_cast<TextEntry*>(data->UserData);
+    if (std::exchange(entry.selects_all_, false)) data->SelectAll();
+    entry.cursor_ = data->CursorPos;
     return 0;
   };
   const std::string label = "##" + box.id;
   if (box.kind == TextBox::Kind::line) {
     ImGui::SetNextItemWidth(box.rect.w * scale);
-    ImGui::InputText(label.c_str(), &text, ImGuiInputTextFlags_CallbackAlways, select_all, &selects_all_);
+    ImGui::InputText(label.c_str(), &text, ImGuiInputTextFlags_CallbackAlways, on_frame, this);
   } else {
     const ImGuiInputTextFlags flags = ImGuiInputTextFlags_WordWrap | ImGuiInputTextFlags_CallbackAlways |
                                       (box.kind == TextBox::Kind::lines ? 0 : ImGuiInputTextFlags_CtrlEnterForNewLine);
-    ImGui::InputTextMultiline(label.c_str(), &text, {box.rect.w * scale, box.rect.h * scale}, flags, select_all,
-                              &selects_all_);
+    ImGui::InputTextMultiline(label.c_str(), &text, {box.rect.w * scale, box.rect.h * scale}, flags, on_frame, this);
   }
   return text;
 }

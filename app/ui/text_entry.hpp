@@ -13,6 +13,8 @@ class TextEntry {
 
   void handle(const std::optional<TextBox>& box);
   bool is_typing() const { return !id_.empty(); }
+  /// The line of the box's text that holds the cursor; of a long line, the part around it.
+  std::string_view text_at_cursor(const TextBox& box) const;
   /// Whether this box does not take keys yet, or another one still does.
   bool lags_behind(const std::optional<TextBox>& box) const {
     return deaf_frames_ > 0 || has_left_ || id_ != (box ? box->id : "");
@@ -33,6 +35,7 @@ class TextEntry {
   /// A box that stays after it was left starts afresh.
   bool has_left_ = false;
   bool selects_all_ = false;
+  std::size_t cursor_ = 0;  // in bytes
 };
 
 }  // namespace llmx

@@ -86,6 +86,22 @@ TEST_CASE_FIXTURE(Layout, "any text keeps all its bytes, and its clusters accoun
   }
 }
 
+TEST_CASE("a text box is given a shaped copy only for scripts that need one") {
+  for (const char* text : {"a שלום", "مرحبا", "हिन्दी", "น้ำ"}) CHECK_MESSAGE(needs_shaping(text), text);
+  for (const char* text : {"", "café 1 →", "早上好", "Привет", "\xE6"}) CHECK_MESSAGE(!needs_shaping(text), text);
+}
+
+TEST_CASE("a text without spaces fills each line but the last") {
+  Offscreen screen(300, 300, 1);
+  const Theme theme;
+  Canvas canvas(screen.fonts(), theme);
+  const float width = canvas.width(std::string(10, 'x'), {16}) + 1;
+  canvas.paragraph("text", {0, 0, width, 300}, std::string(25, 'x'), {16});
+  REQUIRE(canvas.drawing.elements.size() == 3);
+  CHECK(canvas.drawing.elements[1].rect.w == doctest::Approx(canvas.drawing.elements[0].rect.w));
+  CHECK(canvas.drawing.elements[2].rect.w == doctest::Approx(canvas.drawing.elements[0].rect.w / 2));
+}
+
 TEST_CASE("several threads draw text at once, and get the same pixels") {
   const auto picture = [] {
     Offscreen screen(300, 60, 1);
