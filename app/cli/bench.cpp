@@ -10,9 +10,10 @@
 namespace llmx::cli {
 namespace {
 
-class PatternKeeper : public Observer {
+class PatternRecorder : public Observer {
  public:
-  explicit PatternKeeper(const Config& config) : heads_(config.heads), patterns_(1UL * config.layers * config.heads) {}
+  explicit PatternRecorder(const Config& config)
+      : heads_(config.heads), patterns_(1UL * config.layers * config.heads) {}
   void on_pattern(int layer, int head, Index /*sequence*/, const Matrix& pattern) override {
     patterns_[layer * heads_ + head] = pattern;
   }
@@ -54,7 +55,7 @@ void bench(const Invocation& invocation, const BenchOptions& own) {
         forward({transformer, Batch(prompt), Interventions(), observer, compute, nullptr, nullptr, last_row});
     if (model.config().predicts()) logits_of(transformer, row, compute.pool);
   };
-  const double forward_ms = median_milliseconds([&] { predict_last(PatternKeeper(model.config())); });
+  const double forward_ms = median_milliseconds([&] { predict_last(PatternRecorder(model.config())); });
   const double plain_ms = median_milliseconds([&] { predict_last(Observer()); });
 
   const Trace undamped = make_trace(transformer, {prompt}, compute);

@@ -32,7 +32,11 @@ lab::ExperimentResult run_and_keep(const Model& model, lab::ExperimentResult rec
   std::string failure;
   const auto keep = [&](bool now) {
     try {
-      now ? autosave.save(record) : autosave.offer(record);
+      if (now) {
+        autosave.save(record);
+      } else {
+        autosave.offer(record);
+      }
     } catch (const Error& error) {
       failure = error.what();
       autosave = lab::Autosave("");

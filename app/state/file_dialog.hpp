@@ -10,7 +10,7 @@ namespace llmx::file_dialog {
 void open(AppState& state, const FileRequest& request, const fs::path& suggestion, const std::string& extension);
 void enter(AppState& state, const fs::path& folder);
 void set_name(AppState& state, const std::string& name);
-/// Enters the folder that the name means, or hands the file on as an errand. Asks once before replacing a file.
+/// Enters the folder that the name means, or queues a FileRequest for the file. Asks once before replacing a file.
 void accept(AppState& state);
 
 /// Adds the extension to a name that lacks it.

@@ -157,12 +157,15 @@ void previous(AppState& state) {
 void jump(AppState& state, int step) {
   state.presentation.blank = false;
   come_to_rest(state);
-  for (int index = 0; state.deck.current && index < std::ssize(state.deck.current->slides); ++index) {
-    const Slide& slide = state.deck.current->slides[index];
-    if (slide.scene.moment.step == step && !slide.scene.compare && !slide.scene.lab.open) return go_to(state, index, 0);
-    const auto cue =
-        std::ranges::find_if(slide.script, [&](const Cue& each) { return each.moment && each.moment->step == step; });
-    if (cue != slide.script.end()) return go_to(state, index, static_cast<int>(cue - slide.script.begin()) + 1);
+  if (state.deck.current) {
+    for (int index = 0; index < std::ssize(state.deck.current->slides); ++index) {
+      const Slide& slide = state.deck.current->slides[index];
+      if (slide.scene.moment.step == step && !slide.scene.compare && !slide.scene.lab.open)
+        return go_to(state, index, 0);
+      const auto cue =
+          std::ranges::find_if(slide.script, [&](const Cue& each) { return each.moment && each.moment->step == step; });
+      if (cue != slide.script.end()) return go_to(state, index, static_cast<int>(cue - slide.script.begin()) + 1);
+    }
   }
   state.presentation.caption.clear();
   state.presentation.quiz = Quiz::none;

@@ -6,9 +6,9 @@
 namespace llmx {
 namespace {
 
-class ThumbnailKeeper : public Observer {
+class ThumbnailRecorder : public Observer {
  public:
-  ThumbnailKeeper(const Run& run, const PatternOptions& options)
+  ThumbnailRecorder(const Run& run, const PatternOptions& options)
       : thumbnails(run.config().grid().all().size()),
         config_(run.config()),
         text_(ShownTokens::of(*run.model, run.text, options).display),
@@ -63,17 +63,17 @@ ShownTokens ShownTokens::of(const Model& model, const std::vector<Token>& tokens
 }
 
 std::vector<Matrix> measure_overview(const Run& run, const PatternOptions& options, const Compute& compute) {
-  ThumbnailKeeper keeper(run, options);
+  ThumbnailRecorder recorder(run, options);
   if (std::ranges::count(run.trace.layers, nullptr) > 0) {
-    forward({*run.model->transformer, Batch(run.trace.prompt), run.interventions, keeper, compute});
-    return std::move(keeper.thumbnails);
+    forward({*run.model->transformer, Batch(run.trace.prompt), run.interventions, recorder, compute});
+    return std::move(recorder.thumbnails);
   }
-  compute.pool.for_each(std::ssize(keeper.thumbnails), [&](Index index) {
+  compute.pool.for_each(std::ssize(recorder.thumbnails), [&](Index index) {
     const auto layer = static_cast<int>(index / run.config().heads);
     const auto head = static_cast<int>(index % run.config().heads);
-    keeper.on_pattern(layer, head, 0, run.trace.layers[layer]->patterns[head]);
+    recorder.on_pattern(layer, head, 0, run.trace.layers[layer]->patterns[head]);
   });
-  return std::move(keeper.thumbnails);
+  return std::move(recorder.thumbnails);
 }
 
 std::vector<lab::Neighbour> measure_neighbours(const Run& run, Index token, const Compute& compute) {

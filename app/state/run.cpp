@@ -190,8 +190,10 @@ RunRequest RunRequest::of(const ModelPtr& model, const Scene& scene) {
 Index Run::followed(std::optional<int> token, int step) const {
   if (token) return std::clamp<Index>(*token, 0, length() - 1);
   const Index usual = config().in_encoder(layer) ? length() - 1 : output_row;
-  for (Index at = length() - 1; tokens[usual].special && is_about_words(step) && at >= 0; --at) {
-    if (!tokens[at].special && tokens[at].label.size() > 1) return at;
+  if (tokens[usual].special && is_about_words(step)) {
+    for (Index at = length() - 1; at >= 0; --at) {
+      if (!tokens[at].special && tokens[at].label.size() > 1) return at;
+    }
   }
   return usual;
 }

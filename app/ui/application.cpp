@@ -60,7 +60,7 @@ bool Application::draw_frame() {
   if (was_playing_) session_.advance(std::min(ImGui::GetIO().DeltaTime, 0.25F));
   if (const auto dropped = window().take_dropped()) session_.dispatch(open_dropped(*dropped));
 
-  // Input meets the picture that the user saw, and the workers start on it before the next is drawn.
+  // Input meets the picture that the user saw, and the jobs start on it before the next is drawn.
   const Drawing overlay = interaction_.handle(drawing_, theme_, options_.lesson_text);
   files_.update();
   session_.update();

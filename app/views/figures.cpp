@@ -102,8 +102,10 @@ Drawing draw_matrix_alone(Context context, Canvas canvas, const Figure& figure, 
 
 Matrix matrix_values(const Run& run, const TensorView& view) {
   Matrix values = view.gain * view.grid.read();
-  for (int head = 0; is_whole_projection(view) && head < run.config().heads; ++head) {
-    values.middleRows(run.config().head_offset(head), run.config().d_k) *= run.gain(head);
+  if (is_whole_projection(view)) {
+    for (int head = 0; head < run.config().heads; ++head) {
+      values.middleRows(run.config().head_offset(head), run.config().d_k) *= run.gain(head);
+    }
   }
   return values;
 }

@@ -146,7 +146,7 @@ void LessonText::replace_from(const fs::path& path) {
       return Error("{}, line {}: {}.", path.string(), entry.line_of(near), what);
     };
     const std::string key = with_beat_id(name, entry.key);
-    const auto built_in = entries_.find(name + "." + key);
+    const auto built_in = entries_.find(fmt::format("{}.{}", name, key));
     if (built_in == entries_.end())
       throw mistake(fmt::format("there is no entry called \"{}\"; see assets/lesson/{}.txt", entry.key, name));
     if (!seen.insert(key).second) throw mistake(fmt::format("\"{}\" is given twice", entry.key));

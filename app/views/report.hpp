@@ -3,6 +3,8 @@
 #include <string>
 
 #include "app/drawing/drawing.hpp"
+#include "app/state/app_state.hpp"
+#include "app/state/results.hpp"
 
 namespace llmx {
 

@@ -106,7 +106,8 @@ std::shared_ptr<const std::byte> File::map() const {
 std::string File::read_all(std::size_t limit) const {
   std::string contents;
   std::array<char, 65536> chunk{};
-  for (const bool too_large = size() > limit; !too_large && contents.size() <= limit;) {
+  const bool is_known_too_large = size() > limit;  // a pipe has no size
+  while (!is_known_too_large && contents.size() <= limit) {
     const ssize_t count = ::read(descriptor_, chunk.data(), chunk.size());
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) fail("read", name_);

@@ -32,7 +32,7 @@ OrderedJson number_or_null(float value);
 /// Indented, with a line end, and with bytes that are not UTF-8 replaced.
 std::string readable_json(const OrderedJson& json);
 
-/// Typed access to an object's fields. Every complaint names the file and the field. A null field counts as absent.
+/// Typed access to an object's fields. Every error names the file and the field. A null field counts as absent.
 class Fields {
  public:
   Fields(const Json& object, std::string source);

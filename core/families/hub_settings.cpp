@@ -16,7 +16,7 @@ bool is_true(const std::optional<std::string>& value) {
 
 /// Replaces ~, and each $NAME or ${NAME} that is set.
 fs::path expanded(const std::string& path) {
-  const std::string text = expand_home(path);
+  std::string text = expand_home(path);
   if (text.find('$') == std::string::npos || !utf8::is_valid(text)) return text;
   std::string result;
   const char* rest = text.data();

@@ -86,11 +86,13 @@ void run_dose(const TokenizedPrompts& tokenized, ExperimentResult& record, const
   std::erase_if(others, [&](const HeadId& head) { return std::ranges::count(group, head) > 0; });
   const std::size_t size = std::min(group.size(), others.size());
   std::vector<std::vector<HeadId>> groups = {group};
-  for (int draw = 0; draw < 50 && size > 0 && groups.size() <= kDoseControls; ++draw) {
-    std::vector<HeadId> control = shuffled(others, Random(record.plan.seed, draw));
-    control.resize(size);
-    std::ranges::sort(control);
-    if (std::ranges::count(groups, control) == 0) groups.push_back(std::move(control));
+  if (size > 0) {
+    for (int draw = 0; draw < 50 && groups.size() <= kDoseControls; ++draw) {
+      std::vector<HeadId> control = shuffled(others, Random(record.plan.seed, draw));
+      control.resize(size);
+      std::ranges::sort(control);
+      if (std::ranges::count(groups, control) == 0) groups.push_back(std::move(control));
+    }
   }
   record.method = fmt::format(
       "The group's {} heads get one gain together. The controls are {} random groups of {} other heads. {} {}",

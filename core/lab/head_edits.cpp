@@ -43,9 +43,11 @@ Model prune(const Model& model, const HeadId& head, const Compute& compute) {
   for (int layer = 0; layer < config.layers; ++layer) {
     // All blocks have the same number of heads, so each of the others loses its quietest.
     int gone = layer == head.block ? head.index : 0;
-    for (int other = 1; layer != head.block && other < config.heads; ++other) {
-      if (loudness(model, {layer, other}, z, compute.pool) < loudness(model, {layer, gone}, z, compute.pool))
-        gone = other;
+    if (layer != head.block) {
+      for (int other = 1; other < config.heads; ++other) {
+        if (loudness(model, {layer, other}, z, compute.pool) < loudness(model, {layer, gone}, z, compute.pool))
+          gone = other;
+      }
     }
     std::vector<Index> kept;
     for (Index column = 0; column < config.concat_width(); ++column) {

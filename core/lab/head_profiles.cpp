@@ -45,9 +45,9 @@ class BehaviourScorer : public Observer {
 };
 
 /// Also scores each head at the first token of each prompt that repeats an earlier one.
-class HeadKeeper : public DirectPaths {
+class HeadRecorder : public DirectPaths {
  public:
-  HeadKeeper(const TokenizedPrompts& tokenized, const TokenizedPrompts::Chunk& chunk, std::vector<Index> rows)
+  HeadRecorder(const TokenizedPrompts& tokenized, const TokenizedPrompts::Chunk& chunk, std::vector<Index> rows)
       : DirectPaths(*tokenized.model().transformer, tokenized.plan().interventions, std::move(rows)),
         grid_(tokenized.model().config().grid()),
         scores_(chunk.sequences.size(), std::vector<Behaviour>(grid_.all().size())) {
@@ -177,8 +177,8 @@ void run_profiles(const TokenizedPrompts& tokenized, ExperimentResult& record, c
     std::vector<Index> rows(batch.sequences());
     for (Index i = 0; i < batch.sequences(); ++i)
       rows[i] = batch.start(i) + chunk.sequences[i].answer_row + tokenized.rows()[chunk.sequences[i].prompt].deciding;
-    HeadKeeper keeper(tokenized, chunk, std::move(rows));
-    const Matrix stream = forward({model, batch, interventions, keeper, compute});
+    HeadRecorder recorder(tokenized, chunk, std::move(rows));
+    const Matrix stream = forward({model, batch, interventions, recorder, compute});
     const Matrix read = stream(TokenizedPrompts::rows_read(chunk), Eigen::placeholders::all);
     record.correct +=
         copy_values(tokenized.scores_of(chunk, read, tokenized.baseline_of(chunk, stream, compute.pool), compute.pool),
@@ -188,12 +188,12 @@ void run_profiles(const TokenizedPrompts& tokenized, ExperimentResult& record, c
       if (i > 0 && sequence.prompt == chunk.sequences[i - 1].prompt) continue;
 
       const Matrix direction = answer_direction(model, tokenized.rows()[sequence.prompt], average);
-      const float share = keeper.has_repeat(i) ? 1.0F / ++repeating : 0;
+      const float share = recorder.has_repeat(i) ? 1.0F / ++repeating : 0;
       for (Index at = 0; at < std::ssize(heads); ++at) {
-        const Matrix write = keeper.write_of(heads[at], i, compute.pool);
+        const Matrix write = recorder.write_of(heads[at], i, compute.pool);
         record.lines[at].values[sequence.prompt] = write.row(0).dot(direction.col(0));
         mean_writes.row(at) += write / tokenized.prompts();
-        blend(record.lines[at].on_prompts, keeper.scores(i, heads[at]), share);
+        blend(record.lines[at].on_prompts, recorder.scores(i, heads[at]), share);
       }
     }
     record.progress = 0.9F * (chunk.first_prompt() + chunk.prompts()) / tokenized.prompts();

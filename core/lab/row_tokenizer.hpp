@@ -5,7 +5,7 @@
 
 namespace llmx::lab {
 
-/// Turns a plan's rows into an exam's sequences.
+/// Turns the rows of a prompt set into the sequences to run.
 class TokenizedPrompts::RowTokenizer {
  public:
   explicit RowTokenizer(TokenizedPrompts& tokenized);

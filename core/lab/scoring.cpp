@@ -37,7 +37,7 @@ bool compares_logits(Metric metric, const TokenizedPrompts::Row& row, const Toke
 
 /// The logarithm of a sum of probabilities, from theirs.
 double log_of_sum(std::span<const double> logs) {
-  if (logs.empty()) return -INFINITY;
+  if (logs.empty()) return -std::numeric_limits<double>::infinity();
   const double largest = std::ranges::max(logs);
   double sum = 0;
   for (const double each : logs) sum += std::exp(each - largest);

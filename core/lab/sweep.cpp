@@ -12,9 +12,9 @@ namespace {
 constexpr std::size_t kMostValues = 8'000'000;
 
 /// Keeps some of each layer's activations.
-class Keeper : public Observer {
+class HookRecorder : public Observer {
  public:
-  Keeper(const Config& config, std::initializer_list<Hook> hooks) {
+  HookRecorder(const Config& config, std::initializer_list<Hook> hooks) {
     for (const Hook hook : hooks) kept_[hook].resize(config.layers);
   }
   void on_activation(int layer, Hook hook, const Matrix& values) override {
@@ -54,14 +54,14 @@ Means measure_means(const TokenizedPrompts& tokenized, const Compute& compute) {
     Batch batch;
     while (next < reference.size() && batch.rows(config.has_encoder()).size() < kTokensAtOnce)
       batch.add(reference[next++]);
-    Keeper keeper(config, {Hook::z});
-    forward({model, batch, tokenized.plan().interventions, keeper, compute});
+    HookRecorder recorder(config, {Hook::z});
+    forward({model, batch, tokenized.plan().interventions, recorder, compute});
     for (int layer = 0; layer < config.layers; ++layer) {
       const Rows& rows = batch.rows(config.in_encoder(layer));
       for (Index sequence = 0; sequence < batch.sequences(); ++sequence) {
         for (Index position = 0; position < rows.length(sequence); ++position) {
           const Index row = by_position ? position : 0;
-          sums[layer].row(row) += keeper[Hook::z][layer].row(rows.start(sequence) + position).cast<double>();
+          sums[layer].row(row) += recorder[Hook::z][layer].row(rows.start(sequence) + position).cast<double>();
           ++counts[layer][row];
         }
       }
@@ -212,7 +212,7 @@ class ChunkSweep {
   const Compute& compute_;
   const Transformer& model_;
   Batch whole_;
-  Keeper base_, donors_;
+  HookRecorder base_, donors_;
   Matrix distribution_;
   bool shares_starts_ = false;
   // For each sequence: the rows of the tokens that a variant skips, how many those are, and where the rest start.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace llmx {
 
 void write_matrix_csv(const fs::path& path, const Matrix& values, const std::vector<std::string>& row_labels,

@@ -130,20 +130,20 @@ std::vector<TokenId> generate_greedily(const Transformer& model, Prompt prompt, 
     throw Error("{} tokens and {} more do not fit this model's context of {}. Generate at most {}.", given, count,
                 config.context, config.context - given + 1);
   }
-  KeyValueRecorder keeper(config);
+  KeyValueRecorder recorder(config);
   for (int step = 0; step < count; ++step) {
     Matrix stream;
     if (step == 0) {
-      stream = forward({model, Batch(prompt), interventions, keeper, compute});
+      stream = forward({model, Batch(prompt), interventions, recorder, compute});
     } else if (!interventions.switches.mask) {  // a new token then changes all the earlier ones
       stream = forward(model, Batch(prompt), interventions, compute);
     } else {
       Prompt newest = prompt;
       newest.ids = {prompt.ids.back()};
       const Batch batch(newest);
-      KeyValueCache past{{std::vector<Index>(prompt.ids.size() - 1)}, &keeper.keys, &keeper.values};
+      KeyValueCache past{{std::vector<Index>(prompt.ids.size() - 1)}, &recorder.keys, &recorder.values};
       std::iota(past.rows[0].begin(), past.rows[0].end(), 0);
-      const Pass pass{model, batch, interventions, keeper, compute, &past, &keeper.memory};
+      const Pass pass{model, batch, interventions, recorder, compute, &past, &recorder.memory};
       stream = run_layers(pass, config.encoder_layers, embed(pass, config.encoder_layers));
     }
     const TokenId next = best_token(logits_of(model, stream.bottomRows(1), compute.pool));

@@ -301,7 +301,7 @@ TEST_CASE_FIXTURE(Harness, "every step's question is settled by the model, and o
   }
 }
 
-TEST_CASE_FIXTURE(Harness, "random use of the controls, without waiting for the workers, always leaves a picture") {
+TEST_CASE_FIXTURE(Harness, "random use of the controls, without waiting for the jobs, always leaves a picture") {
   Offscreen screen(1280, 720, 1);
   Random random(15);
   const std::vector<std::string> sources = {kSandboxSource,

@@ -108,7 +108,8 @@ TEST_CASE_FIXTURE(Scorer, "with any tokenizer, a prompt's tokens and its answer'
   const auto some_text = [&] { return "a" + random.pick(pieces) + random.pick(pieces); };
   for (const std::string kind : {"prepend-bpe", "metaspace-bpe", "split-bpe", "unigram", "wordpiece"}) {
     Model model = tiny;
-    model.vocabulary = {Tokenizer(read_json_file(fixture("tokenizers/" + kind + ".json"))["tokenizer"], kind)};
+    const Tokenizer tokenizer(read_json_file(fixture("tokenizers/" + kind + ".json"))["tokenizer"], kind);
+    model.vocabulary = {tokenizer};
     const Joiner joiner(model, Join::exact, /*bos=*/false);
     for (int trial = 0; trial < 200; ++trial) {
       const std::string prompt = some_text();
@@ -117,7 +118,7 @@ TEST_CASE_FIXTURE(Scorer, "with any tokenizer, a prompt's tokens and its answer'
       Ids ids = joiner.encode(prompt).ids;
       const JoinedAnswer joined = joiner.join(prompt, ids, answer);
       ids.resize(ids.size() - joined.takes_before);
-      ids = followed_by(followed_by(ids, joined.tokens), model.vocabulary.tokenizer->closing_tokens());
+      ids = followed_by(followed_by(ids, joined.tokens), tokenizer.closing_tokens());
       CHECK(ids == model.vocabulary.encode(prompt + answer, /*bos=*/false));
     }
     const Joiner automatic(model, Join::automatic, /*bos=*/false);

@@ -37,7 +37,7 @@ struct Desktop : Program {
     return finished.out;
   }
 
-  /// Waits until the workers are idle and the screen passes the test.
+  /// Waits until the jobs are idle and the screen passes the test.
   bool shows(const std::function<bool(const Json&)>& test,
              const std::source_location& caller = std::source_location::current()) {
     INFO("waiting at ", std::string(caller.file_name()), ":", caller.line());

@@ -14,7 +14,7 @@ class SavedSession {
 
   /// Always takes the settings; with `place`, also the step, the model, the text and the gains.
   void restore(AppState& state, bool place);
-  /// Writes only when something has changed. A disk that cannot be written costs just the bookmark.
+  /// Writes only when something has changed. A disk that cannot be written loses only the saved place.
   void keep(const AppState& state);
 
  private:

@@ -29,7 +29,7 @@ SceneFile read_scene_file(const std::string& source, const Lesson& lesson);
 /// Empty if there is no such file.
 std::string checksum_of(const fs::path& path);
 
-/// Of the luggage, which may be null, a scene carries only what it shows.
+/// Of the bundle, which may be null, a scene carries only what it shows.
 void write_scene(const fs::path& path, const Scene& scene, const ModelBundle* bundle, const Lesson& lesson);
 void write_deck(const fs::path& path, const Deck& deck, const ModelBundle& bundle, bool as_draft = false);
 

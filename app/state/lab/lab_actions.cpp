@@ -47,7 +47,11 @@ void open_page(AppState& state, LabPage page) {
 }
 
 void toggle(AppState& state) {
-  state.scene.lab.open ? actions::seek(state, state.scene.moment) : open_page(state, state.scene.lab.page);
+  if (state.scene.lab.open) {
+    actions::seek(state, state.scene.moment);
+  } else {
+    open_page(state, state.scene.lab.page);
+  }
 }
 
 lab::ExperimentSpec plan_of(const AppState& state, const Results& results, lab::Kind kind) {
@@ -138,8 +142,10 @@ void toggle_in_group(AppState& state, const HeadId& head) {
 std::optional<std::size_t> row_on_screen(const AppState& state, const lab::PromptSet& prompts) {
   const Table& table = prompts.table;
   const auto column = std::ranges::find(table.columns, prompts.holds_sentences() ? "good" : "prompt");
-  for (std::size_t row = 0; column != table.columns.end() && row < table.rows.size(); ++row) {
-    if (table.rows[row][column - table.columns.begin()] == state.scene.inputs.input.text) return row;
+  if (column != table.columns.end()) {
+    for (std::size_t row = 0; row < table.rows.size(); ++row) {
+      if (table.rows[row][column - table.columns.begin()] == state.scene.inputs.input.text) return row;
+    }
   }
   return std::nullopt;
 }

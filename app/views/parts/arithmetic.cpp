@@ -147,7 +147,11 @@ class Explainer {
       result_.rule = "handed_on";
       return add_cell({Tensor::resid_post, ref_.layer - 1}, row_);
     }
-    config_.norm_after ? norm(here(Tensor::embedding_sum), row_, weights_.embedding_norm, true) : add_embeddings();
+    if (config_.norm_after) {
+      norm(here(Tensor::embedding_sum), row_, weights_.embedding_norm, true);
+    } else {
+      add_embeddings();
+    }
   }
 
   void same_as(Tensor tensor) {

@@ -116,10 +116,12 @@ void draw_share_strip(Stage& stage, const std::string& id, const Mixing& mixing,
     // Each slot takes the colour of the head whose share covers its middle.
     int head = 0;
     float covered = shares[0];
-    for (int slot = 0; slot < kSlots && total > 0; ++slot) {
-      while (covered < total * (slot + 0.5F) / kSlots && head + 1 < shares.size()) covered += shares[++head];
-      stage.canvas.box(fmt::format("{}/{}.{}", id, column, slot), strip.column(column, columns).row(slot, kSlots),
-                       {stage.theme.head(head)});
+    if (total > 0) {
+      for (int slot = 0; slot < kSlots; ++slot) {
+        while (covered < total * (slot + 0.5F) / kSlots && head + 1 < shares.size()) covered += shares[++head];
+        stage.canvas.box(fmt::format("{}/{}.{}", id, column, slot), strip.column(column, columns).row(slot, kSlots),
+                         {stage.theme.head(head)});
+      }
     }
   }
   set_tooltip(stage.canvas.control(id, strip), "How much of each column of the output each head wrote, by colour.");

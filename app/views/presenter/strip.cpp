@@ -49,13 +49,14 @@ std::vector<Reading> predictions(const Context& context, std::size_t count) {
 std::vector<Reading> skills(const Context& context) {
   const Results& results = context.results;
   std::vector<Reading> readings;
-  for (int skill = 0; skill < sandbox::kSkillCount && results.analyses.skills && results.analyses.plain_skills;
-       ++skill) {
-    const sandbox::SkillInfo& info = sandbox::kSkills.at(skill);
-    readings.push_back({std::string("skill/") + info.name, info.name, results.analyses.skills->at(skill),
-                        results.analyses.plain_skills->at(skill), info.chance});
-    if (context.state.presentation.hides_results())
-      readings.back() = {readings.back().id, info.name, -1, {}, info.chance};
+  if (results.analyses.skills && results.analyses.plain_skills) {
+    for (int skill = 0; skill < sandbox::kSkillCount; ++skill) {
+      const sandbox::SkillInfo& info = sandbox::kSkills.at(skill);
+      readings.push_back({std::string("skill/") + info.name, info.name, results.analyses.skills->at(skill),
+                          results.analyses.plain_skills->at(skill), info.chance});
+      if (context.state.presentation.hides_results())
+        readings.back() = {readings.back().id, info.name, -1, {}, info.chance};
+    }
   }
   return readings;
 }
@@ -164,7 +165,11 @@ void draw_row(Canvas& canvas, const Context& context, Rect area) {
 
 void draw_strip(Canvas& canvas, const Context& context, Rect area) {
   canvas.box("strip/card", area, {{}, canvas.theme.frame, 9});
-  area.h > area.w ? draw_column(canvas, context, area.inset(12, 9)) : draw_row(canvas, context, area.inset(10, 3));
+  if (area.h > area.w) {
+    draw_column(canvas, context, area.inset(12, 9));
+  } else {
+    draw_row(canvas, context, area.inset(10, 3));
+  }
 }
 
 }  // namespace llmx

@@ -54,7 +54,7 @@ void draw_file_dialog(Canvas& canvas, const Context& context, const FileDialog& 
 
   Rect bottom = area.take_bottom(30, 2);
   const Rect error_text = area.take_bottom(26, 2);
-  canvas.text("chooser/complaint", error_text.left_middle(), literal(dialog.error_text),
+  canvas.text("chooser/error", error_text.left_middle(), literal(dialog.error_text),
               shortenable({13, dialog.may_replace ? theme.warning : theme.error, Align::left, false, error_text.w}));
   canvas.box("chooser/list", area, {{}, theme.border, 6});
   if (dialog.entries.empty())

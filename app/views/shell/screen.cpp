@@ -112,7 +112,11 @@ Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer,
   area = area.inset(kPanelGap);
   draw_input_bar(canvas, context, area.take_top(62, kPanelGap));
 
-  context.scene.lab.open ? draw_lab(canvas, context, area) : draw_lesson_view(canvas, context, area, prose_factor);
+  if (context.scene.lab.open) {
+    draw_lab(canvas, context, area);
+  } else {
+    draw_lesson_view(canvas, context, area, prose_factor);
+  }
   if (context.state.window.files.shows_export) draw_export_dialog(canvas, context, screen);
   if (const auto& dialog = context.state.window.files.dialog) draw_file_dialog(canvas, context, *dialog, screen);
   if (view.help) draw_help(canvas, context, screen);

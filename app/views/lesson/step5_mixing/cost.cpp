@@ -47,11 +47,13 @@ void draw_weights(Stage& stage, const Rect& area) {
     }
     draw_figure(stage, view, cells, {room - kAxisRoom}, {.from = {"w_o/frame"}});
     const Index parts = view.grid.cols() / config.d_k;
-    for (int head = 0; head < parts && tensors.at(i) != Tensor::attn_out; ++head) {
-      const Rect columns = cells.column(head, parts);
-      stage.canvas.box(
-          fmt::format("{}/strip{}", view.id, head), {columns.x, columns.y - kBandStrip, columns.w, kBandStrip - 2},
-          {parts == config.heads ? stage.theme.head(head) : (head % 2 == 0 ? stage.theme.muted : stage.theme.frame)});
+    if (tensors.at(i) != Tensor::attn_out) {
+      for (int head = 0; head < parts; ++head) {
+        const Rect columns = cells.column(head, parts);
+        stage.canvas.box(
+            fmt::format("{}/strip{}", view.id, head), {columns.x, columns.y - kBandStrip, columns.w, kBandStrip - 2},
+            {parts == config.heads ? stage.theme.head(head) : (head % 2 == 0 ? stage.theme.muted : stage.theme.frame)});
+      }
     }
   }
 }
