@@ -75,10 +75,11 @@ bool Application::draw_frame() {
   if (!options_.report.empty()) keep_report();  // last, so that a program which acts on it finds the place saved
 
   was_playing_ = session_.playing();
+  const bool points_at_something = !overlay.elements.empty() || !interaction_.tooltip().elements.empty();
   // A drag needs no frames to settle in, and they would take the processor from the model.
   // What the pointer rests on may have moved, so a change under it gets a second look.
-  return ((had_input || (was_presented_ && !overlay.elements.empty())) && !interaction_.is_dragging()) ||
-         was_playing_ || has_input() || interaction_.lags_behind(drawing_) || session_.has_effects();
+  return ((had_input || (was_presented_ && points_at_something)) && !interaction_.is_dragging()) || was_playing_ ||
+         has_input() || interaction_.lags_behind(drawing_) || session_.has_effects();
 }
 
 void Application::paint_screen(const Drawing& overlay) {
@@ -121,10 +122,11 @@ double Application::seconds_presented() const {
 }
 
 void Application::keep_report() {
-  Drawing both = drawing_;
-  if (notes_) std::ranges::copy(notes_->drawing().elements, std::back_inserter(both.elements));
+  Drawing all = drawing_;
+  std::ranges::copy(interaction_.tooltip().elements, std::back_inserter(all.elements));
+  if (notes_) std::ranges::copy(notes_->drawing().elements, std::back_inserter(all.elements));
   std::string report = describe_screen(
-      both, surface_.fonts().scale(), session_.state(), session_.results(),
+      all, surface_.fonts().scale(), session_.state(), session_.results(),
       session_.busy() || files_.busy() || (notes_ && notes_->busy()) || interaction_.lags_behind(drawing_),
       interaction_.focused(), interaction_.menu_is_ready());
   if (report != last_report_) write_atomically(options_.report, report, Durability::process);

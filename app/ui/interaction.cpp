@@ -34,6 +34,7 @@ Drawing Interaction::handle(const Drawing& drawing, const Theme& theme, const Le
   const bool presenting = session_.state().presentation.is_on;
   const bool typing = text_entry_.is_typing();
   pointing_ = {};
+  tooltip_ = {};
   if (!ImGui::IsPopupOpen(nullptr, ImGuiPopupFlags_AnyPopup)) {
     if (!typing) handle_focus(drawing, overlay, lesson_text);
     for (const Control& control : drawing.controls) {
@@ -146,7 +147,8 @@ void Interaction::show_tooltip(const Control& control, Vec2 at, const Theme& the
   std::string markup = control.tooltip ? control.tooltip(at) : "";
   if (lesson_text.has("terms." + control.term)) markup = context.say("terms." + control.term);
   if (markup.empty()) return;
-  surface_.paint(draw_tooltip(markup, theme, surface_.fonts(), at, surface_.size()), *ImGui::GetForegroundDrawList());
+  tooltip_ = draw_tooltip(markup, theme, surface_.fonts(), at, surface_.size());
+  surface_.paint(tooltip_, *ImGui::GetForegroundDrawList());
 }
 
 void Interaction::handle_focus(const Drawing& drawing, Canvas& overlay, const LessonText& lesson_text) {

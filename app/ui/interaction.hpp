@@ -24,6 +24,8 @@ class Interaction {
   Vec2 pointer() const { return pointer_; }
   /// Whether the drawing has a text box that does not take keys yet, or has lost one.
   bool lags_behind(const Drawing& drawing) const { return text_entry_.lags_behind(drawing.text_box); }
+  /// The one that the last frame showed, if any.
+  const Drawing& tooltip() const { return tooltip_; }
   bool is_dragging() const { return held_ && dragged_; }
   /// Whether a tooltip or a blinking cursor will need a frame without any input.
   bool waits_on_clock() const { return waits_on_clock_; }
@@ -51,6 +53,7 @@ class Interaction {
   Vec2 pointer_;
   /// After a key, the pointer means nothing until it moves: it may have been left anywhere.
   bool pointer_rests_ = false;
+  Drawing tooltip_;
   std::string hovered_;
   double hovered_since_ = 0;
   bool waits_on_clock_ = false;

@@ -71,6 +71,18 @@ TEST_CASE_FIXTURE(Screenshots, "the window's pixels are those of render, after w
   check_against({"--damp", "0.0=0", "--step", "4"});
 }
 
+TEST_CASE_FIXTURE(Desktop, "a tooltip under a resting pointer follows a result that arrives later") {
+  // The pointer starts in the middle, on the matrix. Once the sandbox is trained, another sentence takes the first
+  // one's place.
+  if (!open({"--beat", "stack"}, "1366x768")) return;
+  shows([](const Json& now) {
+    const std::string tooltip = now["texts"].value("tooltip/text/0", "");
+    if (tooltip.find("“") == std::string::npos) return false;
+    const std::size_t start = tooltip.find("“") + std::string_view("“").size();
+    return now["text"].get<std::string>().find(tooltip.substr(start, tooltip.find("”") - start)) != std::string::npos;
+  });
+}
+
 TEST_CASE_FIXTURE(Desktop, "an idle window on two cores holds few threads, even after presenting with notes") {
   if (!open({"--scene", "attention-10", "--present", "--threads", "2"})) return;
   xdotool({"key", "n", "key", "Next"});
