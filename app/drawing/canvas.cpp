@@ -71,11 +71,18 @@ void Canvas::figure(Figure figure) {
   if (opacity_ > 0.5F) drawing.figures.push_back(std::move(figure));
 }
 
+void Canvas::reserve() {
+  drawing.elements.reserve(2048);
+  drawing.controls.reserve(512);
+}
+
 void Canvas::append(Drawing other) {
   std::ranges::move(other.figures, std::back_inserter(drawing.figures));
   if (other.text_box) drawing.text_box = std::move(other.text_box);
-  std::ranges::move(other.elements, std::back_inserter(drawing.elements));
-  std::ranges::move(other.controls, std::back_inserter(drawing.controls));
+  drawing.elements.insert(drawing.elements.end(), std::move_iterator(other.elements.begin()),
+                          std::move_iterator(other.elements.end()));
+  drawing.controls.insert(drawing.controls.end(), std::move_iterator(other.controls.begin()),
+                          std::move_iterator(other.controls.end()));
 }
 
 }  // namespace llmx

@@ -76,6 +76,9 @@ class Canvas {
   [[nodiscard]] Scope clipped(const Rect& clip) { return {*this, 1, clip, layer_}; }
   [[nodiscard]] Scope overlay() { return {*this, 1, kEverywhere, 1}; }
 
+  /// For a canvas that will hold a screen or a stage. Elements are large, so growing step by step costs a frame much.
+  void reserve();
+
   const Theme& theme;
   Drawing drawing;
 

@@ -67,7 +67,7 @@ float Fonts::em_pixels(const Typeface& typeface, float size, Face face) const {
 
 float Fonts::width(std::string_view text, float size, Face face) {
   if (shaped_bytes_ > kMostShapedBytes) {
-    shaped_.clear();
+    shaped_ = {};
     shaped_bytes_ = 0;
   }
   float pixels = 0;
@@ -86,8 +86,8 @@ std::vector<PlacedRun> Fonts::lay_out(std::string_view text, float size, Face fa
 }
 
 const std::vector<ShapedRun>& Fonts::shape(std::string_view text, Face face) {
-  const auto [entry, is_new] = shaped_.try_emplace(static_cast<char>(face) + std::string(text));
-  if (!is_new) return entry->second;
+  auto& known = shaped_.at(static_cast<std::size_t>(face));
+  if (const auto found = known.find(text); found != known.end()) return found->second;
   shaped_bytes_ += text.size() + 8;
 
   std::u32string points;
@@ -107,8 +107,7 @@ const std::vector<ShapedRun>& Fonts::shape(std::string_view text, Face face) {
     }
     typefaces.resize(points.size(), chosen != nullptr ? chosen : &own(face));
   }
-  entry->second = shape_line(points, typefaces);
-  return entry->second;
+  return known.emplace(text, shape_line(points, typefaces)).first->second;
 }
 
 const Typeface* Fonts::find_fallback(char32_t point) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <set>
 #include <unordered_map>
@@ -36,6 +37,11 @@ class Fonts : public TextMeasurer {
   const std::deque<Typeface>& typefaces() const { return typefaces_; }
 
  private:
+  /// Lets a text be looked up without a copy.
+  struct TextHash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+
   const Typeface& own(Face face) const { return typefaces_[static_cast<std::size_t>(face)]; }
   float em_pixels(const Typeface& typeface, float size, Face face) const;
   const std::vector<ShapedRun>& shape(std::string_view text, Face face);
@@ -48,8 +54,8 @@ class Fonts : public TextMeasurer {
   std::set<std::string> system_paths_;
   std::deque<Typeface> typefaces_;
   std::unordered_map<char32_t, const Typeface*> fallbacks_;
-  /// By a letter for the face, and then the text.
-  std::unordered_map<std::string, std::vector<ShapedRun>> shaped_;
+  /// For each Face, by text.
+  std::array<std::unordered_map<std::string, std::vector<ShapedRun>, TextHash, std::equal_to<>>, 4> shaped_;
   std::size_t shaped_bytes_ = 0;
 };
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <bit>
 #include <map>
 #include <tuple>
+#include <unordered_map>
 
 #include "app/render/mesh.hpp"
 #include "app/render/typeface.hpp"
@@ -38,6 +40,19 @@ class GlyphAtlas {
     int x = 0, y = 0, row_height = 0;
   };
 
+  struct Key {
+    const Typeface* typeface;
+    float em;
+    unsigned glyph;
+    bool operator==(const Key&) const = default;
+  };
+  struct KeyHash {
+    std::size_t operator()(const Key& key) const noexcept {
+      return std::hash<const Typeface*>()(key.typeface) + std::size_t{65537} * std::bit_cast<std::uint32_t>(key.em) +
+             key.glyph;
+    }
+  };
+
   FT_FaceRec_* face_for(const Typeface& typeface);
   Sprite place(const Image& picture);
 
@@ -46,7 +61,7 @@ class GlyphAtlas {
   std::map<const Typeface*, FT_FaceRec_*> faces_;
   std::vector<Page> pages_, retired_;
   std::optional<Mesh::White> white_;
-  std::map<std::tuple<const Typeface*, float, unsigned>, Sprite> sprites_;
+  std::unordered_map<Key, Sprite, KeyHash> sprites_;
 };
 
 }  // namespace llmx

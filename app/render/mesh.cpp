@@ -12,7 +12,7 @@ Pixel transparent(Pixel color) { return color & 0x00FFFFFFU; }
 /// To the left of the way from one point to the other, which is outwards on a clockwise outline.
 Vec2 normal_of(Vec2 from, Vec2 to) {
   const Vec2 along = to - from;
-  const float length = std::hypot(along.x, along.y);
+  const float length = std::sqrt(along.x * along.x + along.y * along.y);
   return length > 0 ? Vec2{along.y / length, -along.x / length} : Vec2();
 }
 
@@ -38,13 +38,15 @@ void Mesh::make_room(TextureId texture, std::size_t count) {
 
 unsigned Mesh::add_vertices(TextureId texture, std::initializer_list<Vertex> added) {
   make_room(texture, added.size());
-  vertices.insert(vertices.end(), added);
+  for (const Vertex& vertex : added) vertices.push_back(vertex);
   batches.back().vertices += added.size();
   return batches.back().vertices - added.size();
 }
 
 void Mesh::add_triangle(unsigned a, unsigned b, unsigned c) {
-  for (const unsigned index : {a, b, c}) indices.push_back(index);
+  indices.push_back(a);
+  indices.push_back(b);
+  indices.push_back(c);
   batches.back().indices += 3;
 }
 
@@ -84,6 +86,7 @@ void Mesh::stroke(std::span<const Vec2> points, Ends ends, float width, Pixel co
   if (points.size() < 2) return;
   const float solid = std::max(0.0F, width - 1) / 2;
   std::vector<std::array<Vec2, 4>> cuts;
+  cuts.reserve(points.size() + 1);
   for (std::size_t at = 0; at < points.size(); ++at) {
     const Vec2 point = points[at];
     const Vec2 side = mitre_at(points, at, ends);
@@ -126,11 +129,14 @@ std::vector<Vec2> rounded_outline(const Rect& rect, float radius) {
 
   const int chords =
       std::min(12, static_cast<int>(std::ceil(kQuarterTurn / (2 * std::acos(1 - kLargestError / radius)))));
-  std::vector<Vec2> points;
-  for (int corner = 0; corner < 4; ++corner) {
-    for (int at = 0; at <= chords; ++at) {
-      const float angle = kQuarterTurn * (2 + corner + 1.0F * at / chords);
-      points.push_back(centres.at(corner) + Vec2{std::cos(angle), std::sin(angle)} * radius);
+  const std::size_t per_corner = chords + 1;
+  std::vector<Vec2> points(4 * per_corner);
+  for (int at = 0; at <= chords; ++at) {
+    const float angle = kQuarterTurn * at / chords;
+    Vec2 offset = Vec2{std::cos(angle), std::sin(angle)} * -radius;
+    for (std::size_t corner = 0; corner < 4; ++corner) {
+      points[corner * per_corner + at] = centres.at(corner) + offset;
+      offset = {-offset.y, offset.x};  // a quarter turn
     }
   }
   return points;

@@ -125,6 +125,9 @@ Vec2 origin_of(const Element& element, const Text& text, float scale) {
 
 Mesh Painter::paint(const Drawing& drawing, float density) {
   Mesh mesh(glyphs_.white());
+  constexpr std::size_t kUsualVerticesInElement = 48;
+  mesh.vertices.reserve(kUsualVerticesInElement * drawing.elements.size());
+  mesh.indices.reserve(3 * mesh.vertices.capacity());
   for (const Element& element : drawing.elements) {
     if (!is_painted(element)) continue;
     mesh.set_clip(element.clip == kEverywhere ? kEverywhere : snapped(element.clip, fonts_.scale()));

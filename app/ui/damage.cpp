@@ -1,6 +1,7 @@
 #include "app/ui/damage.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <string_view>
 
@@ -14,6 +15,9 @@ ImVec4 intersect(const ImVec4& a, const ImVec4& b) {
 }
 
 bool is_empty(const ImVec4& rect) { return rect.x >= rect.z || rect.y >= rect.w; }
+
+/// Neither may be empty.
+bool overlap(const ImVec4& a, const ImVec4& b) { return a.y < b.w && b.y < a.w && a.x < b.z && b.x < a.z; }
 
 template <class T>
 std::uint64_t hash_of(const T& value, std::uint64_t before) {
@@ -57,9 +61,9 @@ std::vector<ImVec4> DamageTracker::compare(const ImDrawData& frame) {
       for_each_triangle(*list, command, [&](const ImDrawIdx* corners, ImVec4 bounds) {
         bounds = intersect(bounds, screen);
         if (is_empty(bounds)) return;
-        std::uint64_t print = state;
-        for (int corner = 0; corner < 3; ++corner)
-          print = hash_of(list->VtxBuffer.Data[command.VtxOffset + corners[corner]], print);
+        const ImDrawVert* vertices = list->VtxBuffer.Data + command.VtxOffset;
+        const std::uint64_t print =
+            hash_of(std::array{vertices[corners[0]], vertices[corners[1]], vertices[corners[2]]}, state);
         for (std::size_t row = tile_at(bounds.y); row <= tile_at(bounds.w); ++row) {
           for (std::size_t column = tile_at(bounds.x); column <= tile_at(bounds.z); ++column) {
             tiles[row * columns + column] = tiles[row * columns + column] * 31 + print;
@@ -91,17 +95,20 @@ void keep_inside(ImDrawData& frame, const std::vector<ImVec4>& regions) {
     std::vector<std::vector<ImDrawIdx>> inside(regions.size());
     for (const ImDrawCmd& command : list->CmdBuffer) {
       for_each_triangle(*list, command, [&](const ImDrawIdx* corners, const ImVec4& bounds) {
-        for (std::size_t i = 0; i < regions.size(); ++i) {
-          if (!is_empty(intersect(bounds, regions[i]))) inside[i].insert(inside[i].end(), corners, corners + 3);
+        if (is_empty(bounds)) return;
+        // Regions come in the order of their tops.
+        for (std::size_t i = 0; i < regions.size() && regions[i].y < bounds.w; ++i) {
+          if (overlap(bounds, regions[i])) inside[i].insert(inside[i].end(), corners, corners + 3);
         }
       });
-      for (std::size_t i = 0; i < regions.size(); inside[i++].clear()) {
+      for (std::size_t i = 0; i < regions.size(); ++i) {
         if (inside[i].empty()) continue;
         commands.push_back(command);
         commands.back().ClipRect = intersect(command.ClipRect, regions[i]);
         commands.back().IdxOffset = indices.Size;
         commands.back().ElemCount = inside[i].size();
         for (const ImDrawIdx index : inside[i]) indices.push_back(index);
+        inside[i].clear();
       }
     }
     list->CmdBuffer.swap(commands);

@@ -20,6 +20,7 @@ class DamageTracker {
 };
 
 /// Rewrites the frame's commands so that they draw inside `regions` only, and skip triangles that lie outside them.
+/// The regions must be in the order that compare() gives.
 void keep_inside(ImDrawData& frame, const std::vector<ImVec4>& regions);
 
 }  // namespace llmx

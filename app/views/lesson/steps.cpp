@@ -12,6 +12,7 @@ constexpr float kCaptionHeight = 38;
 Drawing draw_with_caption(const Context& context, const Canvas& like, Rect area, Moment moment,
                           const std::function<void(Stage&)>& draw) {
   Canvas canvas = like.blank();
+  canvas.reserve();
   const Rect strip = area.take_bottom(kCaptionHeight, 4);
   Stage stage{context, canvas, canvas.theme, area, moment};
   draw(stage);

@@ -102,6 +102,7 @@ Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer,
                               : std::nullopt;
   if (arithmetic) context.arithmetic = &*arithmetic;
   Canvas canvas(measurer, theme);
+  canvas.reserve();
   const Rect screen{0, 0, size.x, size.y};
   if (context.state.presentation.is_on) {
     draw_presenter(canvas, context, screen);
