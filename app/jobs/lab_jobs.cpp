@@ -249,6 +249,7 @@ void LabJobs::update_heads(const AppState& state, Results& results) {
                      [model](const Compute& compute, const auto&) { return lab::measure_behaviours(*model, compute); });
   results.analyses.behaviours = behaviours_.current().value;
 
+  if (profiles_.wanted() && profiles_.wanted()->first != model) profiles_.forget();
   if (is_on(state, {LabPage::heads}) && !results.model.training) {
     const lab::ExperimentSpec plan = lab_actions::plan_of(state, results, lab::Kind::heads);
     profiles_.want({model, plan}, [=](const Compute& compute, const auto&) {

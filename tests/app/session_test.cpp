@@ -156,4 +156,16 @@ TEST_CASE_FIXTURE(Harness, "invisible tokens get visible labels, and merged piec
   CHECK(std::ranges::count(ShownTokens::of(*run().model, run().tokens, {.merges_words = true}).labels, "丂") == 1);
 }
 
+TEST_CASE_FIXTURE(Harness, "a model that has left the screen is freed, wherever it was looked at") {
+  const std::weak_ptr<const Model> first = run().model;
+  for (std::optional<Moment> rest = lesson().start_of(kFirstStep); rest; rest = lesson().next_rest(*rest)) seek(*rest);
+  for (std::size_t page = 0; page < kLabPageNames.size(); ++page)
+    perform([page](AppState& edited) { lab_actions::open_page(edited, static_cast<LabPage>(page)); });
+  seek(lesson().end_of("project"));
+  perform(open(fixture("families/bert").string()));
+  INFO(results().run.error);
+  REQUIRE_FALSE(run().model->sandbox);
+  CHECK(first.use_count() == 0);
+}
+
 TEST_SUITE_END();

@@ -138,12 +138,13 @@ TEST_CASE_FIXTURE(RandomUser, "random use ends with no crash, no hang and no gro
       fmt::print(stderr, "After {} actions: {:.0f} MB at rest\n", done, megabytes.back());
     }
   }
-  // Caches fill in the first half, and what the allocator keeps comes and goes. A leak would lift the whole second
-  // half.
+  // Caches and the driver's shaders fill up, to some 20 MB more between the halves. One reading may also be far too
+  // high, while a job ends. A leak would lift even the lowest of the last ones.
   if (const std::span all(megabytes); can_measure_memory()) {
+    constexpr double kMegabytesOfCaches = 40;
     REQUIRE(all.size() >= 4);
-    const double first_half = std::ranges::max(all.first(all.size() / 2));
-    CHECK(std::ranges::min(all.last(std::min<std::size_t>(3, all.size() / 2))) < 1.1 * first_half);
+    const std::size_t count = std::min<std::size_t>(3, all.size() / 2);
+    CHECK(std::ranges::min(all.last(count)) < std::ranges::min(all.first(count)) + kMegabytesOfCaches);
   }
   app->signal(SIGTERM);
   const Finished finished = app->wait();
