@@ -29,6 +29,7 @@ add_layer(cli app/cli ui CLI11::CLI11)
 embed_files(state_objects deck_file ${PROJECT_SOURCE_DIR}/assets/decks attention-10.json transformer-45.json carried.json)
 file(GLOB lesson_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/assets/lesson ${PROJECT_SOURCE_DIR}/assets/lesson/*.txt)
 embed_files(views_objects lesson_file ${PROJECT_SOURCE_DIR}/assets/lesson ${lesson_files})
+embed_files(ui_objects shader_file ${PROJECT_SOURCE_DIR}/shaders mesh.vert image.frag heatmap.frag)
 embed_files(render_objects font_file ${FONT_FOLDER}
             Roboto-Regular.ttf Roboto-Medium.ttf Roboto-Italic.ttf Inconsolata-Regular.ttf DejaVuSans.ttf)
 target_link_libraries(render_objects PRIVATE Fontconfig::Fontconfig Freetype::Freetype PNG::PNG)
@@ -41,7 +42,8 @@ target_link_libraries(app PUBLIC core PRIVATE ${IMGUI_LIBRARY} Fontconfig::Fontc
 add_executable(llm-explorer main.cpp)
 target_link_libraries(llm-explorer PRIVATE app)
 
-# These only arrange and parse, and there are many of them: a lighter optimiser shortens the build.
+# These only arrange and parse, and there are many of them: a lighter optimiser shortens the build. The other
+# layers keep -O2, since every frame of a drag spends most of its time in them.
 set(light_optimiser -O1)
 if(LLMX_SANITIZE STREQUAL thread)
   set(light_optimiser -O0)

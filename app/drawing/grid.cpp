@@ -50,15 +50,6 @@ Matrix Grid::read() const {
 
 Matrix Grid::reduce(Index block_rows, Index block_cols) const {
   if (block_rows == 1 && block_cols == 1) return read();
-  // A whole vocabulary table would stall a frame, and its peaks are only noise: each block gives its first line.
-  constexpr Index kMostCells = 20'000'000;
-  if (rows() * cols() > kMostCells) {
-    if (cols() > rows()) return transposed().reduce(block_cols, block_rows).transpose();
-    Matrix sampled(ceil_div(rows(), block_rows), ceil_div(cols(), block_cols));
-    for (Index row = 0; row < sampled.rows(); ++row)
-      sampled.row(row) = Grid(part({row * block_rows, 0, 1, cols()}).read()).reduce(1, block_cols);
-    return sampled;
-  }
   if (transposed_) return transposed().reduce(block_cols, block_rows).transpose();
   Matrix reduced(ceil_div(rows(), block_rows), ceil_div(cols(), block_cols));
   for (Index row = 0; row < reduced.rows(); ++row) {
@@ -101,16 +92,14 @@ float Grid::typical_limit() const {
   return std::ceil(limit / unit) * unit;
 }
 
-std::size_t Grid::hash() const {
-  std::size_t hash = std::hash<const void*>()(dense_ ? static_cast<const void*>(dense_.get()) : packed_.get());
-  for (const Index number : {cells_.row, cells_.col, cells_.rows, cells_.cols}) hash = hash * 1000003 + number;
-  return hash;
+std::shared_ptr<const void> Grid::owner() const {
+  if (dense_) return dense_;
+  return packed_;
 }
 
 Color ColorScale::operator()(float value) const {
   const float share = std::min(std::abs(value) / limit, 1.0F);
-  // Weights are mostly small, and the root lets the eye tell them from zero.
-  return mix(zero, value < 0 ? negative : positive, from_zero ? std::sqrt(share) * 0.6F + share * 0.4F : share);
+  return mix(zero, value < 0 ? negative : positive, mix(share, std::sqrt(share), root()));
 }
 
 ColorScale signed_scale(const Theme& theme, float limit) {

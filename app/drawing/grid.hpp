@@ -29,8 +29,19 @@ class Grid {
   /// A round end for a colour scale, which a few outliers do not stretch.
   float typical_limit() const;
 
+  /// Tells one grid from another without keeping its values alive.
+  struct Key {
+    const void* values = nullptr;
+    Cells cells;
+    bool transposed = false;
+
+    bool operator==(const Key&) const = default;
+  };
+  Key key() const { return {owner().get(), cells_, transposed_}; }
+  /// Null for an identity. Once it is gone, another grid may come to have the same key.
+  std::shared_ptr<const void> owner() const;
+
   bool operator==(const Grid&) const = default;
-  std::size_t hash() const;
 
  private:
   std::shared_ptr<const Matrix> dense_;
@@ -45,6 +56,8 @@ struct ColorScale {
   Color negative, zero, positive;
   bool from_zero = false;  // runs from 0 to `limit`, not from −limit
 
+  /// How much of the scale follows a square root. Attention is mostly small, and the root lets the eye tell it from 0.
+  float root() const { return from_zero ? 0.6F : 0; }
   Color operator()(float value) const;
   bool operator==(const ColorScale&) const = default;
 };

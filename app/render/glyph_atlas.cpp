@@ -83,7 +83,7 @@ GlyphAtlas::Sprite GlyphAtlas::place(const Image& picture) {
   if (pages_.empty() || std::max(pages_.back().y + height, width) >= pages_.back().side) {
     const int side = std::max({kPageSide, width + 1, height + 1});
     Image blank{side, side, std::vector<Pixel>(static_cast<std::size_t>(side) * side, kClearWhite)};
-    pages_.push_back({.texture = store_.create(std::move(blank), Filter::linear), .side = side});
+    pages_.push_back({.texture = store_.create(std::move(blank)), .side = side});
   }
   Page& page = pages_.back();
   store_.write(page.texture, page.x + 1, page.y + 1, picture);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "app/drawing/theme.hpp"
+#include "core/math/matrix.hpp"
 
 namespace llmx {
 
@@ -20,13 +21,15 @@ Color to_color(Pixel pixel);
 std::string encode_png(const Image& image);
 
 using TextureId = std::uint64_t;
-enum class Filter : std::uint8_t { nearest, linear };
 
 /// Where images go so that a mesh can name them: to OpenGL, or into memory.
 class TextureStore {
  public:
   virtual ~TextureStore() = default;
-  virtual TextureId create(Image image, Filter filter) = 0;
+  /// It is read with linear filtering.
+  virtual TextureId create(Image image) = 0;
+  /// A texture of floats, for a batch that has a Shading.
+  virtual TextureId create(Matrix values) = 0;
   /// Replaces the part whose top left corner is at (x, y).
   virtual void write(TextureId texture, int x, int y, const Image& part) = 0;
   virtual void destroy(TextureId texture) = 0;

@@ -30,7 +30,7 @@ Vec2 mitre_at(std::span<const Vec2> points, std::size_t at, Mesh::Ends ends) {
 }  // namespace
 
 void Mesh::make_room(TextureId texture, std::size_t count) {
-  if (batches.empty() || batches.back().texture != texture || batches.back().clip != clip_ ||
+  if (batches.empty() || batches.back().texture != texture || batches.back().clip != clip_ || batches.back().shading ||
       batches.back().vertices + count > kMostVerticesInBatch)
     batches.push_back(
         {.texture = texture, .clip = clip_, .first_vertex = vertices.size(), .first_index = indices.size()});
@@ -61,6 +61,25 @@ void Mesh::add_image(TextureId texture, const std::array<Vec2, 4>& corners, cons
       texture,
       {{corners[0], uv[0], color}, {corners[1], uv[1], color}, {corners[2], uv[2], color}, {corners[3], uv[3], color}});
   add_quad(first, first + 1, first + 2, first + 3);
+}
+
+void Mesh::add_values(TextureId texture, const Shading& shading, const Rect& rect, const Rect& within, Pixel tint) {
+  const Rect shown = rect.intersect(within);
+  if (shown.empty()) return;
+  add_image(texture, corners_of(shown),
+            {(shown.x - rect.x) / rect.w, (shown.y - rect.y) / rect.h, shown.w / rect.w, shown.h / rect.h}, tint);
+  batches.back().shading = shading;
+}
+
+void Mesh::append(Mesh other) {
+  if (batches.empty()) return std::swap(*this, other);
+  for (Batch batch : other.batches) {
+    batch.first_vertex += vertices.size();
+    batch.first_index += indices.size();
+    batches.push_back(batch);
+  }
+  vertices.insert(vertices.end(), other.vertices.begin(), other.vertices.end());
+  indices.insert(indices.end(), other.indices.begin(), other.indices.end());
 }
 
 void Mesh::add_rectangle(const Rect& rect, Pixel color) {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "app/render/image.hpp"
+#include "app/render/shading.hpp"
 
 namespace llmx {
 
@@ -21,6 +21,8 @@ class Mesh {
     Rect clip;
     std::size_t first_vertex, first_index;
     std::size_t vertices = 0, indices = 0;
+    /// For a texture of values. Such a batch is one rectangle.
+    std::optional<Shading> shading = {};
   };
   /// A point of a texture that is plain white, for shapes that have only a colour.
   struct White {
@@ -28,6 +30,7 @@ class Mesh {
     Vec2 uv;
   };
 
+  Mesh() = default;
   explicit Mesh(White white) : white_(white) {}
 
   /// For all that is added from now on.
@@ -35,6 +38,8 @@ class Mesh {
 
   /// `corners` go clockwise from the one that gets the top left of `part` of the texture.
   void add_image(TextureId texture, const std::array<Vec2, 4>& corners, const Rect& part, Pixel color);
+  /// The part of a texture of values that lies `within`, when all of it would fill `rect`.
+  void add_values(TextureId texture, const Shading& shading, const Rect& rect, const Rect& within, Pixel tint);
   /// With no fringe, for edges that lie between pixels.
   void add_rectangle(const Rect& rect, Pixel color);
   /// The points go clockwise.
@@ -43,6 +48,9 @@ class Mesh {
   void stroke(std::span<const Vec2> points, Ends ends, float width, Pixel color);
   /// Each cut across it has four points: the two outer ones are transparent.
   void add_band(std::span<const std::array<Vec2, 4>> cuts, Pixel color);
+
+  /// In front of what is here.
+  void append(Mesh other);
 
   std::vector<Vertex> vertices;
   std::vector<std::uint16_t> indices;
@@ -55,7 +63,7 @@ class Mesh {
   void add_triangle(unsigned a, unsigned b, unsigned c);
   void add_quad(unsigned a, unsigned b, unsigned c, unsigned d);
 
-  White white_;
+  White white_ = {};
   Rect clip_ = kEverywhere;
 };
 

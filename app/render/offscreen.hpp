@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "app/render/painter.hpp"
 #include "app/render/rasterizer.hpp"
 
@@ -9,7 +7,7 @@ namespace llmx {
 
 /// Paints drawings into images on the processor, from the same triangles as the window. It needs no display and no
 /// graphics driver, and any thread may have one.
-class Offscreen : private TextureStore {
+class Offscreen {
  public:
   Offscreen(int width, int height, float scale) { resize(width, height, scale); }
 
@@ -21,15 +19,10 @@ class Offscreen : private TextureStore {
   Image render(const Drawing& drawing, const Color& backdrop);
 
  private:
-  TextureId create(Image image, Filter filter) override;
-  void write(TextureId texture, int x, int y, const Image& part) override;
-  void destroy(TextureId texture) override { textures_.erase(texture); }
-
   int width_ = 0, height_ = 0;
   Fonts fonts_;
-  std::map<TextureId, Sampler> textures_;
-  TextureId last_id_ = 0;
-  Painter painter_{fonts_, *this};
+  Rasterizer rasterizer_;
+  Painter painter_{fonts_, rasterizer_};
 };
 
 }  // namespace llmx

@@ -8,7 +8,7 @@ struct ElementPainter {
   Mesh& mesh;
   Fonts& fonts;
   GlyphAtlas& glyphs;
-  HeatmapTextures& heatmaps;
+  HeatmapTiles& heatmaps;
   float density;
   float scale = fonts.scale();
   Rect rect = snapped(element.rect, scale);
@@ -80,9 +80,7 @@ struct ElementPainter {
   }
 
   void operator()(const Heatmap& heatmap) const {
-    if (rect.empty() || heatmap.grid.rows() * heatmap.grid.cols() == 0) return;
-    const HeatmapTextures::Texture texture = heatmaps.get(heatmap, rect.w, rect.h);
-    mesh.add_image(texture.id, corners_of(rect), {0, 0, texture.end.x, texture.end.y}, pixel({1, 1, 1, 1}));
+    heatmaps.paint(mesh, heatmap, rect, clip_of(element, scale), pixel({1, 1, 1, 1}));
   }
 };
 
@@ -90,6 +88,10 @@ struct ElementPainter {
 
 bool is_painted(const Element& element) {
   return element.opacity >= 0.004F && !element.clip.intersect(element.rect.inset(-2)).empty();
+}
+
+Rect clip_of(const Element& element, float scale) {
+  return element.clip == kEverywhere ? kEverywhere : snapped(element.clip, scale);
 }
 
 float stroke_pixels(const Box& box, float scale) {
@@ -130,15 +132,15 @@ Mesh Painter::paint(const Drawing& drawing, float density) {
   mesh.indices.reserve(3 * mesh.vertices.capacity());
   for (const Element& element : drawing.elements) {
     if (!is_painted(element)) continue;
-    mesh.set_clip(element.clip == kEverywhere ? kEverywhere : snapped(element.clip, fonts_.scale()));
+    mesh.set_clip(clip_of(element, fonts_.scale()));
     std::visit(ElementPainter{element, mesh, fonts_, glyphs_, heatmaps_, density}, element.shape);
   }
   return mesh;
 }
 
-void Painter::drop_unused() {
+void Painter::end_frame() {
   glyphs_.drop_unused();
-  heatmaps_.drop_unused();
+  heatmaps_.end_frame();
 }
 
 }  // namespace llmx

@@ -8,6 +8,13 @@ namespace {
 using Rgba = Eigen::Array4f;  // 0 to 255
 constexpr std::int64_t kSubpixels = 256;
 
+enum class Filter : std::uint8_t { nearest, linear };
+
+struct Sampler {
+  const Image& image;
+  Filter filter;
+};
+
 Rgba channels_of(Pixel pixel) {
   return {static_cast<float>(pixel & 255U), static_cast<float>(pixel >> 8U & 255U),
           static_cast<float>(pixel >> 16U & 255U), static_cast<float>(pixel >> 24U)};
@@ -90,14 +97,41 @@ void fill_triangle(const Vertex& a, Vertex b, Vertex c, const Rect& clip, const 
   }
 }
 
-}  // namespace
-
-void rasterize(const Mesh& mesh, const Mesh::Batch& batch, const Sampler& sampler, Image& target) {
+void fill_batch(const Mesh& mesh, const Mesh::Batch& batch, const Sampler& sampler, Image& target) {
   const auto corner = [&](std::size_t at) {
     return mesh.vertices[batch.first_vertex + mesh.indices[batch.first_index + at]];
   };
   for (std::size_t at = 0; at < batch.indices; at += 3)
     fill_triangle(corner(at), corner(at + 1), corner(at + 2), batch.clip, sampler, target);
+}
+
+}  // namespace
+
+void Rasterizer::draw(const Mesh& mesh, Image& target) const {
+  for (const Mesh::Batch& batch : mesh.batches) {
+    const auto& texture = textures_.at(batch.texture);
+    if (batch.shading) {
+      fill_batch(mesh, batch, {shade(std::get<Matrix>(texture), *batch.shading), Filter::nearest}, target);
+    } else {
+      fill_batch(mesh, batch, {std::get<Image>(texture), Filter::linear}, target);
+    }
+  }
+}
+
+TextureId Rasterizer::create(Image image) {
+  textures_.emplace(++last_id_, std::move(image));
+  return last_id_;
+}
+
+TextureId Rasterizer::create(Matrix values) {
+  textures_.emplace(++last_id_, std::move(values));
+  return last_id_;
+}
+
+void Rasterizer::write(TextureId texture, int x, int y, const Image& part) {
+  auto& image = std::get<Image>(textures_.at(texture));
+  for (std::ptrdiff_t row = 0; row < part.height; ++row)
+    std::copy_n(part.pixels.begin() + row * part.width, part.width, image.pixels.begin() + (y + row) * image.width + x);
 }
 
 }  // namespace llmx

@@ -1,15 +1,26 @@
 #pragma once
 
+#include <map>
+#include <variant>
+
 #include "app/render/mesh.hpp"
 
 namespace llmx {
 
-struct Sampler {
-  Image image;
-  Filter filter;
-};
+/// Draws meshes on the processor, by OpenGL's rules, and holds their textures.
+class Rasterizer : public TextureStore {
+ public:
+  /// Blends the triangles onto an opaque image.
+  void draw(const Mesh& mesh, Image& target) const;
 
-/// Blends one batch's triangles onto an opaque image, by OpenGL's rules.
-void rasterize(const Mesh& mesh, const Mesh::Batch& batch, const Sampler& sampler, Image& target);
+  TextureId create(Image image) override;
+  TextureId create(Matrix values) override;
+  void write(TextureId texture, int x, int y, const Image& part) override;
+  void destroy(TextureId texture) override { textures_.erase(texture); }
+
+ private:
+  std::map<TextureId, std::variant<Image, Matrix>> textures_;
+  TextureId last_id_ = 0;
+};
 
 }  // namespace llmx

@@ -71,10 +71,13 @@ struct Tracer {
   }
 
   void operator()(const Heatmap& heatmap) const {
-    if (rect.empty() || heatmap.grid.rows() * heatmap.grid.cols() == 0) return;
-    const auto [image, end] = heatmap_image(heatmap, rect.w, rect.h);
-    const Rect whole = rect.part({0, 0, 1 / end.x, 1 / end.y});
-    page.group(rect, element.opacity, [&] {
+    const Rect visible = rect.intersect(clip_of(element, scale));
+    if (visible.empty() || heatmap.grid.rows() * heatmap.grid.cols() == 0) return;
+    const TexelLayout layout(heatmap.grid, rect);
+    const Cells texels = layout.texels_in(visible);
+    const Image image = shade(layout.peaks(texels), shading_of(heatmap, layout.block(), texels));
+    const Rect whole = layout.place_of(texels);
+    page.group(visible, element.opacity, [&] {
       if (image.pixels.size() > kMostVectorCells) {
         page.place(image, whole);
       } else {

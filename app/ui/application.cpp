@@ -25,7 +25,16 @@ Application::Application(AppState state, WindowOptions options, SavedSession sav
       executor_(executor),
       surface_(options_.size),
       session_(std::move(state), host, executor),
-      files_(session_, options_.lesson_text, executor) {}
+      files_(session_, options_.lesson_text, executor) {
+  if (surface_.shader_failure().empty()) return;
+  session_.dispatch([&](AppState& edited) {
+    edited.window.notice = {
+        fmt::format("The graphics driver cannot compile the shaders, so the processor draws the window, more slowly. A "
+                    "newer driver "
+                    "may help. It said: {}",
+                    excerpt(surface_.shader_failure().substr(0, surface_.shader_failure().find('\n')), 120))};
+  });
+}
 
 Application::NextTick Application::tick() {
   if (window().take_close_request()) files_.ask_to_quit();
@@ -79,18 +88,16 @@ bool Application::draw_frame() {
   // A drag needs no frames to settle in, and they would take the processor from the model.
   // What the pointer rests on may have moved, so a change under it gets a second look.
   return ((had_input || (was_presented_ && points_at_something)) && !interaction_.is_dragging()) || was_playing_ ||
-         has_input() || interaction_.lags_behind(drawing_) || session_.has_effects();
+         has_input() || interaction_.lags_behind(drawing_) || session_.has_effects() || surface_.is_behind();
 }
 
 void Application::paint_screen(const Drawing& overlay) {
-  ImDrawList& list = *ImGui::GetBackgroundDrawList();
   if (session_.state().presentation.aid != PointerAid::none && !session_.state().presentation.blank) {
     return surface_.paint(with_pointer_aid({drawing_.elements}, session_.state().presentation.aid,
-                                           interaction_.pointer(), surface_.size()),
-                          list);
+                                           interaction_.pointer(), surface_.size()));
   }
-  surface_.paint(drawing_, list);
-  if (!session_.state().presentation.blank) surface_.paint(overlay, list);
+  surface_.paint(drawing_);
+  if (!session_.state().presentation.blank) surface_.paint(overlay);
 }
 
 void Application::arrange_windows() {
@@ -125,10 +132,10 @@ void Application::keep_report() {
   Drawing all = drawing_;
   std::ranges::copy(interaction_.tooltip().elements, std::back_inserter(all.elements));
   if (notes_) std::ranges::copy(notes_->drawing().elements, std::back_inserter(all.elements));
-  std::string report = describe_screen(
-      all, surface_.fonts().scale(), session_.state(), session_.results(),
-      session_.busy() || files_.busy() || (notes_ && notes_->busy()) || interaction_.lags_behind(drawing_),
-      interaction_.focused(), interaction_.menu_is_ready());
+  std::string report = describe_screen(all, surface_.fonts().scale(), session_.state(), session_.results(),
+                                       session_.busy() || files_.busy() || (notes_ && notes_->busy()) ||
+                                           interaction_.lags_behind(drawing_) || surface_.is_behind(),
+                                       interaction_.focused(), interaction_.menu_is_ready());
   if (report != last_report_) write_atomically(options_.report, report, Durability::process);
   last_report_ = std::move(report);
 }

@@ -2,10 +2,11 @@
 
 #include <glad/glad.h>
 #include <imgui_impl_glfw.h>
-#include <imgui_impl_opengl3.h>
 
+#include "app/ui/imgui_mesh.hpp"
 #include "app/ui/keyboard.hpp"
 #include "app/views/shell/screen.hpp"
+#include "core/base/error.hpp"
 
 namespace llmx {
 namespace {
@@ -48,13 +49,19 @@ Surface::Surface(std::optional<platform::Window::Size> size) : window_(size) {
   ImGui::GetIO().IniFilename = nullptr;
   ImGui::GetIO().LogFilename = nullptr;
   ImGui::GetIO().ConfigFlags |= ImGuiConfigFlags_NavEnableKeyboard;  // for menus
+  ImGui::GetIO().BackendFlags |= ImGuiBackendFlags_RendererHasTextures | ImGuiBackendFlags_RendererHasVtxOffset;
   ImGui_ImplGlfw_InitForOpenGL(window_.handle(), true);
-  ImGui_ImplOpenGL3_Init("#version 330 core");
 }
 
-Surface::~Surface() {
-  ImGui_ImplOpenGL3_Shutdown();
-  ImGui_ImplGlfw_Shutdown();
+Surface::~Surface() { ImGui_ImplGlfw_Shutdown(); }
+
+std::unique_ptr<Renderer> Surface::choose_renderer() {
+  try {
+    return make_shader_renderer();
+  } catch (const Error& error) {
+    shader_failure_ = error.what();
+    return make_processor_renderer();
+  }
 }
 
 Vec2 Surface::size() const {
@@ -70,7 +77,6 @@ Scale Surface::rescale(const AppState& state) {
 }
 
 void Surface::begin_frame(const AppState& state, const Theme& theme) {
-  ImGui_ImplOpenGL3_NewFrame();
   ImGui_ImplGlfw_NewFrame();
   rescale(state);
   ImGui::GetStyle() = style_for(theme, fonts_.scale());
@@ -78,46 +84,34 @@ void Surface::begin_frame(const AppState& state, const Theme& theme) {
   new_frame_with_whole_chords();
 }
 
+void Surface::paint(const Drawing& drawing) {
+  frame_.append(painter_.paint(drawing, ImGui::GetIO().DisplayFramebufferScale.x));
+}
+
 void Surface::paint(const Drawing& drawing, ImDrawList& list) {
-  const Mesh mesh = painter_.paint(drawing, ImGui::GetIO().DisplayFramebufferScale.x);
-  for (const Mesh::Batch& batch : mesh.batches) {
-    const Rect& clip = batch.clip;
-    list.PushClipRect({clip.x, clip.y}, {clip.right(), clip.bottom()}, /*intersect_with_current_clip_rect=*/true);
-    list.PushTexture(static_cast<ImTextureID>(batch.texture));
-    list.PrimReserve(static_cast<int>(batch.indices), static_cast<int>(batch.vertices));
-    for (const std::uint16_t index : std::span(mesh.indices).subspan(batch.first_index, batch.indices))
-      list.PrimWriteIdx(static_cast<ImDrawIdx>(list._VtxCurrentIdx + index));
-    for (const Vertex& vertex : std::span(mesh.vertices).subspan(batch.first_vertex, batch.vertices))
-      list.PrimWriteVtx({vertex.position.x, vertex.position.y}, {vertex.uv.x, vertex.uv.y}, vertex.color);
-    list.PopTexture();
-    list.PopClipRect();
-  }
+  add_to_list(painter_.paint(drawing, ImGui::GetIO().DisplayFramebufferScale.x), list);
 }
 
 bool Surface::end_frame(const Theme& theme) {
   ImGui::Render();
-  ImDrawData& frame = *ImGui::GetDrawData();
+  const ImDrawData& gui = *ImGui::GetDrawData();
+  update_imgui_textures(gui, renderer_->textures());
+  Mesh frame = std::exchange(frame_, {});
+  frame.append(to_mesh(gui));
+
   const auto [width, height] = window_.framebuffer();
-  if (width != picture_size_.width || height != picture_size_.height) resize_picture({width, height});
+  if (width != picture_.width || height != picture_.height) resize_picture({width, height});
+  picture_.density = gui.FramebufferScale.x;
   if (std::exchange(paper_, theme.panel) != theme.panel) damage_ = {};
-  const std::vector<ImVec4> regions = damage_.compare(frame);
-  keep_inside(frame, regions);
-
-  glBindFramebuffer(GL_FRAMEBUFFER, picture_);
-  glClearColor(theme.panel.r, theme.panel.g, theme.panel.b, 1);
-  glEnable(GL_SCISSOR_TEST);
-  for (const ImVec4& region : regions) {
-    const ImVec2 density = frame.FramebufferScale;
-    const auto pixels = [](float length) { return static_cast<GLint>(length); };
-    glScissor(pixels(region.x * density.x), pixels(height - region.w * density.y),
-              pixels((region.z - region.x) * density.x), pixels((region.w - region.y) * density.y));
-    glClear(GL_COLOR_BUFFER_BIT);
+  const std::vector<Rect> regions = damage_.compare(frame, {gui.DisplaySize.x, gui.DisplaySize.y});
+  if (!regions.empty()) {
+    keep_inside(frame, regions);
+    renderer_->draw(std::move(frame), regions, theme.panel, picture_);
   }
-  glDisable(GL_SCISSOR_TEST);
-  ImGui_ImplOpenGL3_RenderDrawData(&frame);
-  painter_.drop_unused();
-
+  painter_.end_frame();
   if (!window_.take_damage() && regions.empty()) return false;
+
+  glBindFramebuffer(GL_READ_FRAMEBUFFER, picture_.framebuffer);
   glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
   glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
   window_.present();
@@ -125,43 +119,19 @@ bool Surface::end_frame(const Theme& theme) {
 }
 
 void Surface::resize_picture(platform::Window::Size size) {
-  if (picture_ == 0) {
-    glGenFramebuffers(1, &picture_);
-    glGenTextures(1, &picture_pixels_);
+  if (picture_.framebuffer == 0) {
+    glGenFramebuffers(1, &picture_.framebuffer);
+    glGenTextures(1, &picture_.texture);
   }
-  glBindTexture(GL_TEXTURE_2D, picture_pixels_);
+  glBindTexture(GL_TEXTURE_2D, picture_.texture);
   // In the window's own byte order, which a software driver copies much faster.
   glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, std::max(1, size.width), std::max(1, size.height), 0, GL_BGRA,
                GL_UNSIGNED_BYTE, nullptr);
-  glBindFramebuffer(GL_FRAMEBUFFER, picture_);
-  glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, picture_pixels_, 0);
-  picture_size_ = size;
+  glBindFramebuffer(GL_FRAMEBUFFER, picture_.framebuffer);
+  glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, picture_.texture, 0);
+  picture_.width = size.width;
+  picture_.height = size.height;
   damage_ = {};
-}
-
-TextureId Surface::create(Image image, Filter filter) {
-  GLuint texture = 0;
-  glGenTextures(1, &texture);
-  glBindTexture(GL_TEXTURE_2D, texture);
-  for (const GLenum use : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
-    glTexParameteri(GL_TEXTURE_2D, use, filter == Filter::linear ? GL_LINEAR : GL_NEAREST);
-  for (const GLenum wrap : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T})
-    glTexParameteri(GL_TEXTURE_2D, wrap, GL_CLAMP_TO_EDGE);
-  glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
-  glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, image.width, image.height, 0, GL_RGBA, GL_UNSIGNED_BYTE,
-               image.pixels.data());
-  return texture;
-}
-
-void Surface::write(TextureId texture, int x, int y, const Image& part) {
-  glBindTexture(GL_TEXTURE_2D, static_cast<GLuint>(texture));
-  glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
-  glTexSubImage2D(GL_TEXTURE_2D, 0, x, y, part.width, part.height, GL_RGBA, GL_UNSIGNED_BYTE, part.pixels.data());
-}
-
-void Surface::destroy(TextureId texture) {
-  const auto name = static_cast<GLuint>(texture);
-  glDeleteTextures(1, &name);
 }
 
 }  // namespace llmx

@@ -37,8 +37,7 @@ void time_frames(const std::string& source) {
       surface.window().poll_events();
       surface.begin_frame(session.state(), theme);
       surface.paint(
-          draw_screen({session.state(), session.results(), lesson_text}, theme, surface.fonts(), surface.size()),
-          *ImGui::GetBackgroundDrawList());
+          draw_screen({session.state(), session.results(), lesson_text}, theme, surface.fonts(), surface.size()));
       surface.end_frame(theme);
       times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - before).count());
     }

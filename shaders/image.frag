@@ -1,0 +1,12 @@
+// Letters, and plain shapes, which read one white texel.
+
+precision highp float;
+
+uniform sampler2D image;
+
+in vec2 texture_at;
+in vec4 tint;
+
+out vec4 pixel;
+
+void main() { pixel = tint * texture(image, texture_at); }
