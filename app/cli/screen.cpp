@@ -26,6 +26,7 @@ void open_window(const Invocation& invocation, const ViewOptions& view) {
 
   AppState state = state_for(invocation, view);
   SavedSession saved_session(host.storage().saved_session);
+  if (!names_a_place(invocation.options)) state.scene.map.emplace();  // until there is a place to return to
   saved_session.restore(state, !names_a_place(invocation.options));
   apply_settings(view, state.settings);
   if (view.scene || state.scene.lab.open) state.window.hint = FirstRunHint::none;

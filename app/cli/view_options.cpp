@@ -1,10 +1,12 @@
 #include "app/cli/view_options.hpp"
 
+#include <fmt/ranges.h>
 #include "app/cli/output.hpp"
 #include "app/files/opening.hpp"
 #include "app/state/beat_numbers.hpp"
 #include "app/state/files/scene_file.hpp"
 #include "app/state/lab/lab_actions.hpp"
+#include "app/state/map/map_actions.hpp"
 #include "app/views/lesson/chapters.hpp"
 #include "core/lab/result_file.hpp"
 
@@ -33,13 +35,29 @@ void choose_moment(const ViewOptions& view, AppState& state) {
     actions::seek(state, lesson.within(end, std::max(0.001F, view.time.value_or(1))));
     return;
   }
-  if (state.scene.compare && !view.step) {
+  if (view.shows_map && !state.scene.shows_map()) map_actions::open(state);
+  if (state.scene.shows_map() && !view.step) {
+    if (view.time) map_actions::seek(state, *view.time);
+  } else if (state.scene.compare && !view.step) {
     state.scene.compare->time = view.time.value_or(state.scene.compare->time);
   } else if (view.time) {
     actions::seek(state, lesson.at(step, *view.time));
   } else if (view.step) {
     actions::seek(state, lesson.find(lesson.chapter(step).summary_beat).value_or(lesson.end_of(step, 0)));
   }
+}
+
+void aim_camera(const ViewOptions& view, AppState& state) {
+  if (!state.scene.map || (view.map_part.empty() && view.zoom == 1 && !view.shows_other)) return;
+  const std::string usual = view.shows_other ? "both" : "whole";
+  const std::optional<Camera> camera = camera_named(view.map_part.empty() ? usual : view.map_part);
+  if (!camera) {
+    throw Error("The map has no part \"{}\". Choose {}; or a matrix: {}.", view.map_part,
+                fmt::join(kMapPartNames, ", "), fmt::join(kTensorNames, ", "));
+  }
+  state.scene.map->camera = {
+      .part = camera->part, .head = state.scene.inputs.chosen(), .tensor = camera->tensor, .zoom = view.zoom};
+  state.scene.map->shows_other = view.shows_other || camera->part == MapPart::both;
 }
 
 }  // namespace
@@ -54,6 +72,16 @@ void add_view_options(CommandLine& line, CLI::App& command, ViewOptions& view) {
   command.add_option("--step", view.step, "The step of the lesson; 0 is the prologue")->check(CLI::Range(0, 8));
   command.add_option("--compare", view.contest, "Show a comparison in place of the lesson")
       ->check(one_of(lab::kContestNames));
+  command.add_flag("--map", view.shows_map, "Show the whole model on one canvas")
+      ->excludes("--step")
+      ->excludes("--compare");
+  command
+      .add_option("--at", view.map_part, "The map's part to look at, such as block, head or w_o, in the chosen layer")
+      ->needs("--map");
+  command.add_option("--zoom", view.zoom, "How much nearer than all of that part")
+      ->check(CLI::Range(0.01, 1e6))
+      ->needs("--map");
+  command.add_flag("--beside", view.shows_other, "On the map, set the sandbox beside GPT-2")->needs("--map");
   command.add_flag("--code", view.shows_code, "Show the PyTorch code beside the picture");
   command.add_option("--lesson", view.lesson_folder, "A folder of reworded or translated lesson files");
   command.add_flag("--reduced-motion", view.reduced_motion, "Show still pictures only");
@@ -67,7 +95,9 @@ void add_view_options(CommandLine& line, CLI::App& command, ViewOptions& view) {
   command.add_flag("--present", view.present, "As a room sees it");
   command.add_option("--theme", view.theme, "The colours")->check(one_of(kPaletteNames));
   command.add_option("--text-size", view.text_size, "0.85 to 1.5")->check(CLI::Range(0.5, 2.0));
-  command.add_option("--beat", view.beat, "A beat, by its id or by its number in the step")->check(is_id_or_positive);
+  command.add_option("--beat", view.beat, "A beat, by its id or by its number in the step")
+      ->check(is_id_or_positive)
+      ->excludes("--map");
   command.add_option("--time", view.time, "The moment in the step or the beat, 0 to 1")->check(CLI::Range(0.0, 1.0));
   line.add_layer_option(command);
   command.add_option("--head", view.head, "The head to choose");
@@ -107,6 +137,7 @@ AppState state_for(const Invocation& invocation, const ViewOptions& view) {
   if (!named.gains().empty()) actions::select(state, named.gains().begin()->first);
   actions::select(
       state, options.layer.value_or(state.scene.inputs.chosen()).sibling(view.head.value_or(state.scene.inputs.head)));
+  aim_camera(view, state);
   // A measured example would come with a choice of head of its own.
   const bool chooses_head = options.layer || view.head || !options.damp.empty() || options.decoder_ids;
   if (chooses_head && state.scene.inputs.input.origin == TextOrigin::opening)

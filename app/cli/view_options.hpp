@@ -16,6 +16,9 @@ struct ViewOptions {
   std::optional<std::string> beat;
   std::optional<float> time;
   bool shows_code = false, present = false;
+  bool shows_map = false, shows_other = false;
+  std::string map_part;
+  double zoom = 1;
 
   std::optional<std::string> size, monitor;
   std::string report, lesson_folder, theme;

@@ -95,7 +95,6 @@ class Canvas {
   std::vector<Line> wrap(std::string_view markup, float width, const TextStyle& style) const;
   bool shorten(Line& line, float width) const;
   Rect place(const std::string& id, Vec2 anchor, const Line& line, const TextStyle& style, bool shortened);
-  Color term_color(const std::string& term) const;
 
   TextMeasurer& measurer_;
   float opacity_ = 1;

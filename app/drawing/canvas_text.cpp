@@ -52,12 +52,6 @@ bool Canvas::shorten(Line& line, float width) const {
   return true;
 }
 
-Color Canvas::term_color(const std::string& term) const {
-  if (term == "q") return theme.query;
-  if (term == "k") return theme.key;
-  return term == "v" ? theme.value : theme.accent;
-}
-
 Rect Canvas::place(const std::string& id, Vec2 anchor, const Line& line, const TextStyle& style, bool shortened) {
   const float total = width_of(line);
   const float start = -total * static_cast<float>(style.align) / 2;
@@ -71,7 +65,7 @@ Rect Canvas::place(const std::string& id, Vec2 anchor, const Line& line, const T
   for (std::size_t i = 0; i < line.size(); x += line[i++].width) {
     const Piece& piece = line[i];
     const Color plain = style.color.a > 0 ? style.color : theme.ink;
-    const Color color = piece.term.empty() ? plain : term_color(piece.term);
+    const Color color = piece.term.empty() ? plain : theme.accent;
     const Rect rect = on_page({x, baseline - piece.rise - Text::kBaseline * piece.size, piece.width, piece.size});
     const std::string piece_id = i == 0 ? id : fmt::format("{}#{}", id, i);
     add(piece_id, rect,

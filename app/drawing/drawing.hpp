@@ -57,7 +57,8 @@ struct Heatmap {
   /// Cells with col − row above this are masked.
   std::optional<Index> mask_above;
   Color masked;
-  /// The id under which its title, shape and axis captions are drawn. Empty for a legend.
+  /// The id under which its title, shape and axis captions are drawn. Empty on the map, where captions
+  /// come and go with the distance.
   std::string figure;
 };
 

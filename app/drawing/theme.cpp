@@ -22,11 +22,9 @@ Theme dark_theme() {
           .negative = hex(0xFF9A57),
           .positive = hex(0x6FB1FF),
           .masked = hex(0x2C3445),
-          .query = hex(0xC79BF2),
-          .key = hex(0xE8B64C),
-          .value = hex(0x4FD0E3),
-          .heads = {hex(0x3D9FE0), hex(0xF0AE1F), hex(0x1FBF90), hex(0xDE8FBC), hex(0x8FD3FA), hex(0xF27D2B),
-                    hex(0x9C8BF0), hex(0xC4BB3A)}};
+          .change = hex(0xB8900F),
+          .heads = {hex(0xAA6EE5), hex(0x7FE3D8), hex(0x62931A), hex(0xC88A99), hex(0xC8E04A), hex(0xF790F9),
+                    hex(0x4ED781), hex(0xC9457F)}};
 }
 
 /// For weak eyes, and for a projector that washes out every pale tint.
@@ -49,11 +47,9 @@ Theme contrast_theme() {
           .negative = hex(0x9C3400),
           .positive = hex(0x003384),
           .masked = hex(0xC4C4C4),
-          .query = hex(0x5A1A96),
-          .key = hex(0x6B4800),
-          .value = hex(0x00535F),
-          .heads = {hex(0x004F8A), hex(0x9A6000), hex(0x00684A), hex(0xA1356F), hex(0x1A749F), hex(0xA63A00),
-                    hex(0x4B35AD), hex(0x5E5800)}};
+          .change = hex(0xF0B000),
+          .heads = {hex(0x6A0F9C), hex(0x028285), hex(0x339902), hex(0x6B1F3F), hex(0x6B6C02), hex(0xA92BA8),
+                    hex(0x03582A), hex(0xD73A7C)}};
 }
 
 }  // namespace

@@ -54,13 +54,13 @@ struct Theme {
   Color negative = Color::hex(0xB8531D);
   Color positive = Color::hex(0x27589E);
   Color masked = Color::hex(0xE3E6ED);
-  Color query = Color::hex(0x7A3FB0);
-  Color key = Color::hex(0x9C6A00);
-  Color value = Color::hex(0x00768A);
+  /// Around what a gain or a switch has changed.
+  Color change = Color::hex(0xFFC61A);
 
-  /// Okabe and Ito's hues, which colour-blind people can tell apart, and two more. A head's number is always shown too.
-  std::array<Color, 8> heads = {Color::hex(0x0072B2), Color::hex(0xE69F00), Color::hex(0x009E73), Color::hex(0xCC79A7),
-                                Color::hex(0x56B4E9), Color::hex(0xD55E00), Color::hex(0x6F5BC8), Color::hex(0x8C8418)};
+  /// None is near the colour of a sign, and neighbours stay apart for colour-blind people. A head's number is always
+  /// shown too.
+  std::array<Color, 8> heads = {Color::hex(0x894DC2), Color::hex(0x1FB3A4), Color::hex(0x7DB51B), Color::hex(0xB31F65),
+                                Color::hex(0x847F04), Color::hex(0xD66DD9), Color::hex(0x155F36), Color::hex(0xAB7188)};
 
   Color head(int index) const { return heads.at(index % heads.size()); }
   /// Ink or paper, whichever reads better on that fill.

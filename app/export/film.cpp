@@ -1,6 +1,7 @@
 #include "app/export/film.hpp"
 
 #include <fmt/format.h>
+#include "app/state/map/map_actions.hpp"
 
 namespace llmx {
 namespace {
@@ -57,7 +58,9 @@ void export_film(FigureRenderer& renderer, const ExportRequest& request, const P
   const int beats = request.one_beat ? 1 : lesson.beat_count(moment.step);
   const auto seek = [&](AppState& state, float time) {
     state.settings.reduced_motion = false;
-    if (state.scene.compare) {
+    if (state.scene.shows_map()) {
+      map_actions::seek(state, time);
+    } else if (state.scene.compare) {
       state.scene.compare->time = time;
     } else {
       time = std::max(0.001F / beats, time);
@@ -65,8 +68,9 @@ void export_film(FigureRenderer& renderer, const ExportRequest& request, const P
     }
   };
   const FilmEncoder encoder{renderer, seek, request.frames_per_second.value_or(is_gif ? 12 : 30)};
-  const float seconds =
-      renderer.context().scene.compare ? kSecondsThroughTraining : beats * lesson.chapter(moment.step).seconds_per_beat;
+  float seconds = beats * lesson.chapter(moment.step).seconds_per_beat;
+  if (renderer.context().scene.compare) seconds = kSecondsThroughTraining;
+  if (renderer.context().scene.shows_map()) seconds = kSecondsThroughMap;
   const int frames = static_cast<int>(std::lround(seconds * encoder.frames_per_second));
 
   AtomicFile film(request.path);

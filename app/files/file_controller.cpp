@@ -20,9 +20,10 @@ std::string extension_for(const AppState& state, const FileRequest& request) {
 
 std::string suggested_name(const AppState& state, const FileRequest& request) {
   if (request.opens()) return "";
-  const std::string place = state.scene.lab.open ? std::string(lab::name_of(state.scene.lab.page, kLabPageNames))
-                                                 : fmt::format("step{}-beat{}", state.scene.moment.step,
-                                                               state.lesson->index_of(state.scene.moment) + 1);
+  std::string place =
+      fmt::format("step{}-beat{}", state.scene.moment.step, state.lesson->index_of(state.scene.moment) + 1);
+  if (state.scene.shows_map()) place = "map";
+  if (state.scene.lab.open) place = lab::name_of(state.scene.lab.page, kLabPageNames);
   const std::string& subject = state.window.files.exporting.subject;
   std::string name = state.deck.current ? state.deck.current->title.substr(0, 200) : "deck";
   if (request.kind == FileRequest::Kind::save_scene) name = "scene-" + place;

@@ -9,7 +9,7 @@ namespace {
 bool is_needed(const AppState& state, Measurement measurement) {
   const Lesson& lesson = *state.lesson;
   const Moment& moment = state.scene.moment;
-  if (state.scene.compare || state.scene.lab.open) return false;
+  if (!state.scene.shows_lesson()) return false;
   return lesson.needs(moment, measurement) || lesson.needs(lesson.previous_rest(moment).value_or(moment), measurement);
 }
 

@@ -140,7 +140,7 @@ void ModelAnalyses::update_group(const AppState& state, Results& results, Events
 
 void ModelAnalyses::update_projection(const AppState& state, Results& results) {
   const Run& run = *results.run;
-  const bool shown = state.lesson->needs(state.scene.moment, Measurement::projection);
+  const bool shown = !state.scene.map && state.lesson->needs(state.scene.moment, Measurement::projection);
   if (!shown || results.model.training) {
     if (projection_.wanted() && projection_.wanted()->model != run.model) projection_.forget();
     results.lesson.projection = nullptr;

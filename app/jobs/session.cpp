@@ -1,4 +1,5 @@
 #include "app/jobs/session.hpp"
+#include "app/state/map/map_actions.hpp"
 #include "app/state/presenting.hpp"
 
 namespace llmx {
@@ -86,13 +87,15 @@ void Session::restore_from(std::vector<Document>& from, std::vector<Document>& t
 }
 
 bool Session::playing() const {
-  return state_.playback.gain_transition || state_.playback.writing ||
+  return state_.playback.gain_transition || state_.playback.writing || state_.playback.flight ||
+         state_.playback.plays_map ||
          (state_.scene.compare ? state_.scene.compare->playing : state_.playback.until.has_value());
 }
 
 void Session::advance(float seconds) {
   seconds *= state_.settings.speed;
   presenting::advance_gains(state_, seconds);
+  map_actions::advance(state_, seconds);
   write_on(seconds);
   if (state_.scene.compare && state_.scene.compare->playing) {
     state_.scene.compare->time = std::min(1.0F, state_.scene.compare->time + seconds / kSecondsThroughTraining);
@@ -158,7 +161,10 @@ void Session::update_run() {
     state_.scene.inputs.interventions = request.interventions;
   }
   const auto compute_run = [this, request](const Compute& compute, const auto& /*publish*/) {
-    return make_run(request, compute, run_.latest().value.get());
+    const std::shared_ptr<const Run> previous = run_.latest().value;
+    Run run = make_run(request, compute, previous.get());
+    if (request.wants_flow) add_flow(run, compute, previous.get());
+    return run;
   };
   run_.want(request, compute_run, /*interrupt=*/run_.wanted().value_or(request).input != request.input);
 

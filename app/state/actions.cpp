@@ -1,6 +1,7 @@
 #include "app/state/actions.hpp"
 
 #include <fmt/format.h>
+#include "app/state/map/map_actions.hpp"
 
 namespace llmx::actions {
 namespace {
@@ -97,6 +98,10 @@ Action choose_head(const Results& results, const HeadId& head) {
 }
 
 void enlarge(AppState& state, const TensorRef& matrix) {
+  if (state.scene.shows_map()) {
+    return map_actions::fly_to(
+        state, {.part = MapPart::matrix, .head = {matrix.layer, std::max(0, matrix.head)}, .tensor = matrix.tensor});
+  }
   show_layer(state, matrix.layer);
   state.scene.view.enlarged = Enlargement{matrix};
 }
@@ -177,6 +182,7 @@ void change_model(AppState& state, const std::string& source, bool speaks_sandbo
       set != nullptr && (set->reader == lab::ModelKind::sandbox) != speaks_sandbox)
     replace_prompts(state, nullptr);
   select(state, {});
+  if (state.scene.map) state.scene.map.emplace();
   // A pretrained model reads anything, so it takes over what the user has typed.
   if (speaks_sandbox || state.scene.inputs.input.origin != TextOrigin::user || state.scene.inputs.input.ids) {
     set_text(state, (speaks_sandbox ? kSandboxExamples : kPretrainedExamples)[0].text, TextOrigin::opening);
@@ -213,6 +219,8 @@ void resize(AppState& state, sandbox::Recipe recipe) {
   if (recipe.heads * recipe.d_k != recipe.d_model) recipe.output_projection = true;
   if (recipe != state.scene.inputs.model.recipe) {
     leave_model(state);
+    if (state.scene.inputs.model.training == Training::previewing)
+      map_actions::follow_growth(state, 1.0 * recipe.d_model / state.scene.inputs.model.recipe.d_model);
     state.scene.inputs.model.recipe = recipe;
     if (state.scene.inputs.model.training != Training::previewing)
       state.scene.inputs.model.training = Training::automatic;
@@ -240,7 +248,12 @@ void apply_preset(AppState& state, const Preset& preset) {
 
 void seek(AppState& state, Moment moment) {
   if (moment.step != state.scene.moment.step) state.scene.view.lesson_scroll = 0;
-  if (moment.step != kMixingStep) state.window.hint = FirstRunHint::none;
+  const bool has_left_the_invitation =
+      moment.step != kMixingStep || (state.scene.map && state.window.hint == FirstRunHint::begin);
+  if (has_left_the_invitation) state.window.hint = FirstRunHint::none;
+  state.scene.map.reset();
+  state.playback.flight.reset();
+  state.playback.plays_map = false;
   state.scene.moment = moment;
   state.scene.compare.reset();
   state.scene.lab.open = false;
@@ -270,6 +283,7 @@ void toggle_play(AppState& state) {
     if (state.scene.compare->time >= 1) state.scene.compare->time = 0;
     return;
   }
+  if (state.scene.shows_map()) return map_actions::toggle_play(state);
   if (std::exchange(state.playback.until, std::nullopt)) return;
   const Lesson& lesson = *state.lesson;
   seek(state, lesson.next_rest(state.scene.moment) ? state.scene.moment : lesson.start_of(kFirstStep));

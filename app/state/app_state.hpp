@@ -61,6 +61,8 @@ struct Playback {
   /// While a decoder writes by itself: the seconds since its last token.
   std::optional<float> writing;
   std::optional<GainTransition> gain_transition;
+  std::optional<Flight> flight;
+  bool plays_map = false;
 };
 
 /// The deck that is open, if any, and the place in it.

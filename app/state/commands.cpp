@@ -2,6 +2,7 @@
 
 #include "app/state/deck_editing.hpp"
 #include "app/state/lab/lab_actions.hpp"
+#include "app/state/map/map_actions.hpp"
 #include "app/state/presenting.hpp"
 
 namespace llmx {
@@ -74,6 +75,32 @@ std::vector<Command> playback_commands() {
                      .action = go});
   }
   return table;
+}
+
+std::vector<Command> map_commands(const Results& results) {
+  const auto nudge = [&](double right, double down, double zoom) {
+    return map_actions::nudge(results.run.value, right, down, zoom);
+  };
+  const auto fly_to_head = [](AppState& state) {
+    const Camera camera{.part = MapPart::head, .head = state.scene.inputs.chosen()};
+    map_actions::fly_to(state, state.scene.map.value_or(MapView()).camera == camera ? Camera() : camera);
+  };
+  return {
+      {.mode = Mode::both,
+       .keys = {"W"},
+       .help = "Go to the map of the whole model, or back",
+       .action = map_actions::toggle},
+      {.mode = Mode::map, .keys = {"P"}, .help = "Send the text through the model", .action = map_actions::toggle_play},
+      {.mode = Mode::map, .keys = {"Right"}, .help = "Move; likewise the other arrows", .action = nudge(0.12, 0, 1)},
+      {.mode = Mode::map, .keys = {"Left"}, .action = nudge(-0.12, 0, 1)},
+      {.mode = Mode::map, .keys = {"Up"}, .action = nudge(0, -0.1, 1)},
+      {.mode = Mode::map, .keys = {"Down"}, .action = nudge(0, 0.1, 1)},
+      {.mode = Mode::map, .keys = {"+", "="}, .help = "Nearer; − for farther", .action = nudge(0, 0, 1.6)},
+      {.mode = Mode::map, .keys = {"-"}, .action = nudge(0, 0, 1 / 1.6)},
+      {.mode = Mode::map, .keys = {"F"}, .help = "Fly to the chosen head, or back", .action = fly_to_head},
+      {.mode = Mode::map, .keys = {"Home"}, .help = "See the whole model", .action = [](AppState& state) {
+         map_actions::fly_to(state, {});
+       }}};
 }
 
 std::vector<Command> head_commands(const Results& results) {
@@ -182,6 +209,8 @@ std::vector<Command> file_commands() {
 std::vector<Command> window_commands() {
   const auto close_panels = [](AppState& state) {
     View& view = state.scene.view;
+    if (state.scene.shows_map() && !view.help && !view.code && view.inspected.empty() && !state.window.notice)
+      map_actions::fly_out(state);
     view.enlarged.reset();
     view.help = view.code = false;
     view.inspected.clear();
@@ -209,13 +238,14 @@ std::vector<Command> window_commands() {
 /// In the order of the help screen.
 std::vector<Command> all_commands(const Results& results) {
   std::vector<Command> table;
-  for (const auto& part :
-       {presenter_commands(), playback_commands(), head_commands(results), file_commands(), window_commands()})
+  for (const auto& part : {presenter_commands(), playback_commands(), map_commands(results), head_commands(results),
+                           file_commands(), window_commands()})
     table.insert(table.end(), part.begin(), part.end());
   return table;
 }
 
 bool is_in(Mode mode, const AppState& state) {
+  if (mode == Mode::map) return state.scene.shows_map() && !state.window.files.has_dialog();
   if (state.presentation.is_on) return mode == Mode::presenting || mode == Mode::both;
   if (state.window.files.has_dialog()) return mode == Mode::dialog;
   return mode == Mode::editing || mode == Mode::both || (mode == Mode::lesson && !state.scene.lab.open);
@@ -226,6 +256,14 @@ bool is_in(Mode mode, const AppState& state) {
 std::vector<Command> active_commands(const AppState& state, const Results& results) {
   std::vector<Command> table = all_commands(results);
   std::erase_if(table, [&](const Command& command) { return !is_in(command.mode, state); });
+  const Mode first = state.presentation.is_on ? Mode::presenting : Mode::map;
+  std::set<std::string> taken;
+  for (const Command& command : table) {
+    if (command.mode == first) taken.insert(command.keys.begin(), command.keys.end());
+  }
+  std::erase_if(table, [&](const Command& command) {
+    return command.mode != first && !command.keys.empty() && taken.contains(command.keys[0]);
+  });
   return table;
 }
 

@@ -24,7 +24,8 @@ enum class CommandId : std::uint8_t {
 /// Where a command's keys work.
 enum class Mode : std::uint8_t {
   lesson,   // neither in the Lab, where a stray press would leave it, nor while presenting
-  editing,  // in the lesson and the Lab
+  map,      // on the map, where it comes before any other command with its key; but the clicker's keys stay
+  editing,  // in the lesson, the map and the Lab
   presenting,
   both,
   dialog

@@ -17,6 +17,8 @@ Scene capture(const AppState& state, const Results& results) {
     scene.group_input.reset();
   if (scene.group_input) scene.group_input = scene.inputs.input;
   if (scene.compare) scene.compare->playing = false;
+  if (!scene.shows_map()) scene.map.reset();
+  if (scene.map && state.playback.plays_map) scene.map->time = 1;
   if (!scene.lab.open) std::tie(scene.lab, scene.inputs.prompts) = std::pair(LabView(), nullptr);
   scene.view.typing = scene.view.help = false;
 
@@ -30,7 +32,8 @@ Scene capture(const AppState& state, const Results& results) {
 
 Cue cue_between(const Scene& from, const Scene& to) {
   Cue cue;
-  if (to.moment != from.moment) cue.moment = to.moment;
+  if (to.map != from.map) cue.map = to.map;
+  if (!to.map && (to.moment != from.moment || from.map)) cue.moment = to.moment;
   if (to.inputs.input.text != from.inputs.input.text) cue.text = to.inputs.input.text;
   if (to.inputs.input.decoder_ids != (cue.text ? std::vector<TokenId>() : from.inputs.input.decoder_ids))
     cue.decoder_ids = to.inputs.input.decoder_ids;

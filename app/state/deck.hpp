@@ -20,6 +20,7 @@ struct Cue {
   Quiz quiz = Quiz::none;
   std::string caption = {};
   std::optional<std::vector<TokenId>> decoder_ids = {};
+  std::optional<MapView> map = {};
   bool operator==(const Cue&) const = default;
 };
 

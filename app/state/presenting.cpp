@@ -1,6 +1,7 @@
 #include "app/state/presenting.hpp"
 
 #include "app/state/actions.hpp"
+#include "app/state/map/map_actions.hpp"
 #include "app/state/model_bundle.hpp"
 
 namespace llmx::presenting {
@@ -19,12 +20,16 @@ void play_in(AppState& state, std::optional<Moment> before) {
   if (state.scene.compare && state.scene.compare->time == 1)
     state.scene.compare = {state.scene.compare->contest, state.scene.compare->seed, 0, true};
   const Moment rest = state.scene.moment;
-  if (state.scene.compare || state.scene.lab.open || state.scene.view.enlarged || rest != rest.beat_end() ||
-      before == rest)
-    return;
+  if (!state.scene.shows_lesson() || state.scene.view.enlarged || rest != rest.beat_end() || before == rest) return;
   // A beat moves out of the one before it in the lesson, which after a jump nobody has seen.
   state.scene.moment = state.lesson->within(rest, state.lesson->previous_rest(rest) == before ? 0.001F : kMoveUntil);
   state.playback.until = rest;
+}
+
+/// From one view of the map to the next, the camera flies.
+void fly_in(AppState& state, const std::optional<MapView>& before) {
+  if (before && state.scene.map && before->camera != state.scene.map->camera && !state.settings.reduced_motion)
+    state.playback.flight = {.from = before->camera, .seconds = kTransitionSeconds};
 }
 
 void reveal(AppState& state) {
@@ -39,6 +44,11 @@ void reveal(AppState& state) {
 
 void apply(const Cue& cue, AppState& state) {
   if (cue.moment) actions::seek(state, *cue.moment);
+  if (cue.map) {
+    map_actions::open(state);
+    state.scene.map = cue.map;
+    map_actions::fly_to(state, cue.map->camera);  // which chooses its layer
+  }
   if (cue.text) actions::set_text(state, *cue.text, TextOrigin::listed);
   if (cue.decoder_ids) state.scene.inputs.input.decoder_ids = *cue.decoder_ids;
   if (cue.head) actions::select(state, *cue.head);
@@ -57,8 +67,10 @@ void apply(const Cue& cue, AppState& state) {
 void perform(const Cue& cue, AppState& state) {
   const Moment before = state.scene.moment;
   const Interventions from = state.scene.inputs.interventions;
+  const std::optional<MapView> map_before = state.scene.map;
   apply(cue, state);
   if (cue.moment) play_in(state, before);
+  if (cue.map) fly_in(state, map_before);
   const Interventions to = state.scene.inputs.interventions;
   if (state.settings.reduced_motion || from.gains() == to.gains() || from.switches != to.switches) return;
   state.playback.gain_transition = {from, to};
@@ -67,6 +79,8 @@ void perform(const Cue& cue, AppState& state) {
 
 void come_to_rest(AppState& state) {
   finish_transition(state);
+  state.playback.flight.reset();
+  if (state.playback.plays_map) map_actions::seek(state, 1);
   if (std::exchange(state.playback.until, std::nullopt)) state.scene.moment = state.scene.moment.beat_end();
   state.presentation.shows_controls = state.scene.view.typing = state.scene.view.help = false;
   state.window.notice.reset();
@@ -86,6 +100,8 @@ void show(AppState& state, const Scene& scene) {
   state.window.notice.reset();
   state.window.hint = FirstRunHint::none;
   state.playback.gain_transition.reset();
+  state.playback.flight.reset();
+  state.playback.plays_map = false;
   state.presentation.caption.clear();
   state.presentation.quiz = Quiz::none;
   state.presentation.shows_controls = false;
@@ -138,11 +154,12 @@ void next(AppState& state) {
   if (slide == nullptr) return actions::next_beat(state);
   if (state.deck.cues < std::ssize(slide->script)) return perform(slide->script[state.deck.cues++], state);
   if (state.deck.slide + 1 == std::ssize(state.deck.current->slides)) return;
-  const std::optional<Moment> before = state.scene.compare || state.scene.lab.open || state.scene.view.enlarged
-                                           ? std::nullopt
-                                           : std::optional(state.scene.moment);
+  const std::optional<Moment> before =
+      state.scene.shows_lesson() && !state.scene.view.enlarged ? std::optional(state.scene.moment) : std::nullopt;
+  const std::optional<MapView> map_before = state.scene.map;
   go_to(state, state.deck.slide + 1, 0);
   play_in(state, before);
+  fly_in(state, map_before);
 }
 
 void previous(AppState& state) {
@@ -160,8 +177,7 @@ void jump(AppState& state, int step) {
   if (state.deck.current) {
     for (int index = 0; index < std::ssize(state.deck.current->slides); ++index) {
       const Slide& slide = state.deck.current->slides[index];
-      if (slide.scene.moment.step == step && !slide.scene.compare && !slide.scene.lab.open)
-        return go_to(state, index, 0);
+      if (slide.scene.moment.step == step && slide.scene.shows_lesson()) return go_to(state, index, 0);
       const auto cue =
           std::ranges::find_if(slide.script, [&](const Cue& each) { return each.moment && each.moment->step == step; });
       if (cue != slide.script.end()) return go_to(state, index, static_cast<int>(cue - slide.script.begin()) + 1);
@@ -182,6 +198,7 @@ void restore(AppState& state) {
   if (scene.moment != state.scene.moment) scene.view.enlarged.reset();
   scene.moment = state.scene.moment;
   scene.compare = state.scene.compare;
+  if (scene.map.has_value() != state.scene.map.has_value()) scene.map = state.scene.map;
   scene.lab.open = state.scene.lab.open;
   show(state, scene);
 }

@@ -95,7 +95,7 @@ void add_intermediates(Run& run, ThreadPool& pool) {
 
 /// The layer that a step shows when `layer` is chosen.
 int layer_for(const Config& config, const Scene& scene, int layer) {
-  if (!config.has_encoder() || scene.lab.open || scene.view.enlarged) return layer;
+  if (!config.has_encoder() || scene.lab.open || scene.map || scene.view.enlarged) return layer;
   const int step = scene.moment.step;
   // The first steps follow the user's text, unless a number is being traced back into the decoder.
   if (is_about_words(step) && !config.in_encoder(layer))
@@ -183,6 +183,8 @@ RunRequest RunRequest::of(const ModelPtr& model, const Scene& scene) {
   for (const auto& [head, gain] : scene.inputs.interventions.gains()) {
     if (!config.grid().has(head) || gain != std::clamp(gain, 0.0F, kMaxGain)) request.interventions.set_gain(head, 1);
   }
+  request.wants_flow = scene.shows_map();
+  if (request.wants_flow) request.flow_token = scene.inputs.token;
   if (!config.output_is_square()) request.interventions.switches.output_projection = true;
   return request;
 }
@@ -196,6 +198,11 @@ Index Run::followed(std::optional<int> token, int step) const {
     }
   }
   return usual;
+}
+
+Index Run::followed_at(int of_layer, std::optional<int> token) const {
+  if (config().in_encoder(of_layer) == config().in_encoder(layer)) return followed(token);
+  return std::ssize(tokens_at(of_layer)) - 1;
 }
 
 Prompt encode(const Model& model, const Input& input) {
@@ -248,6 +255,15 @@ Run make_run(const RunRequest& request, const Compute& compute, const Run* previ
   run.output_change = run.shown_layer()[Hook::attn_out] - (*run.plain_trace.layers[run.layer])[Hook::attn_out];
   add_intermediates(run, compute.pool);
   return run;
+}
+
+void add_flow(Run& run, const Compute& compute, const Run* previous) {
+  std::vector<Index> rows(run.config().layers);
+  for (int layer = 0; layer < run.config().layers; ++layer) rows[layer] = run.followed_at(layer, run.flow_token);
+  std::vector<const Flow*> earlier = {&run.plain_flow};
+  if (previous != nullptr) earlier.insert(earlier.end(), {&previous->plain_flow, &previous->flow});
+  run.plain_flow = measure_flow(*run.model->transformer, run.plain_trace, rows, earlier, compute);
+  run.flow = measure_flow(*run.model->transformer, run.trace, rows, earlier, compute);
 }
 
 }  // namespace llmx

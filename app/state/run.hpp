@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "app/state/examples.hpp"
+#include "app/state/map/flow.hpp"
 #include "app/state/scene.hpp"
 #include "core/families/model.hpp"
 #include "core/model/prediction.hpp"
@@ -61,6 +62,9 @@ struct RunRequest {
   Input input;
   Interventions interventions;
   int layer = 0, head = 0;
+  /// For the map, which follows one token through every layer.
+  bool wants_flow = false;
+  std::optional<int> flow_token = {};
 
   /// Whatever the model does not have is clamped or left out.
   static RunRequest of(const ModelPtr& model, const Scene& scene);
@@ -84,11 +88,14 @@ struct Run : RunRequest {
   Matrix gate;                // [tokens, d_ff]: the activation's output, before it multiplies
   Matrix final_vector;        // [1, d_model]: what meets the unembedding
   Index output_row = 0;
+  Flow flow, plain_flow;  // empty until they are added
 
   const Switches& switches() const { return interventions.switches; }
   /// Unless another is chosen, the token that predicts. The steps about words take the last word in place of a special
   /// token.
   Index followed(std::optional<int> token, int step = kLastStep) const;
+  /// The same token in a layer of the shown stack. In the other stack of an encoder-decoder, its last.
+  Index followed_at(int of_layer, std::optional<int> token) const;
   const std::vector<Token>& tokens_at(int of_layer) const {
     return written.empty() || config().in_encoder(of_layer) ? text : written;
   }
@@ -113,5 +120,7 @@ Input example_input(const Model& model, const Example& example, bool bos, TextOr
 
 /// Reuses what it can of `previous`, which may be null.
 Run make_run(const RunRequest& request, const Compute& compute, const Run* previous);
+/// Likewise. It takes a moment, unless the trace has had to leave layers out: then as long as the run itself.
+void add_flow(Run& run, const Compute& compute, const Run* previous);
 
 }  // namespace llmx

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "app/state/lab/lab_view.hpp"
+#include "app/state/map/map_view.hpp"
 #include "app/state/moment.hpp"
 #include "app/state/tensor_ref.hpp"
 #include "core/families/sandbox_recipe.hpp"
@@ -140,7 +141,11 @@ struct Scene {
 
   /// The input for which heads that decide the top word are wanted.
   std::optional<Input> group_input;
+  /// The Lab and a comparison open over it.
+  std::optional<MapView> map;
 
+  bool shows_map() const { return map && !lab.open && !compare; }
+  bool shows_lesson() const { return !map && !lab.open && !compare; }
   bool operator==(const Scene&) const = default;
 };
 

@@ -48,6 +48,7 @@ struct Context {
   HeadId head() const { return run().head_id(run().head); }
   /// The token being followed. With the mask off, step 4 starts from the middle, since the last has nothing to peek at.
   Index token() const {
+    if (scene.shows_map()) return run().followed(scene.inputs.token);
     const bool peeks =
         !scene.inputs.token && scene.moment.step == kAttentionStep && config().is_causal(run().layer) && !run().masks();
     return peeks ? run().length() / 2 : run().followed(scene.inputs.token, scene.moment.step);

@@ -16,7 +16,7 @@ std::string_view lesson_file(std::string_view name);  // made by the build
 
 namespace {
 
-constexpr std::array kFiles = {"common", "terms", "inspector", "compare", "lab",   "step0", "step1",
+constexpr std::array kFiles = {"common", "terms", "inspector", "compare", "lab",   "map",   "step0", "step1",
                                "step2",  "step3", "step4",     "step5",   "step6", "step7", "step8"};
 
 struct Entry {

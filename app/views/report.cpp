@@ -4,6 +4,15 @@
 #include "core/base/json.hpp"
 
 namespace llmx {
+namespace {
+
+const char* view_name(const Scene& scene) {
+  if (scene.lab.open) return "lab";
+  if (scene.compare) return "compare";
+  return scene.map ? "map" : "lesson";
+}
+
+}  // namespace
 
 std::string describe_screen(const Drawing& drawing, float scale, const AppState& state, const Results& results,
                             bool busy, const std::string& focus, bool menu_is_open) {
@@ -17,6 +26,12 @@ std::string describe_screen(const Drawing& drawing, float scale, const AppState&
                  {"gains", Json::object()},
                  {"texts", Json::object()},
                  {"controls", Json::object()}};
+  report["view"] = view_name(state.scene);
+  if (state.scene.map)
+    report["map"] = {{"at", name_of(state.scene.map->camera)},
+                     {"zoom", state.scene.map->camera.zoom},
+                     {"time", state.scene.map->time},
+                     {"flying", state.playback.flight.has_value()}};
   if (!focus.empty()) report["focus"] = focus;
   report["menu"] = menu_is_open;
   report["presenting"] = state.presentation.is_on;

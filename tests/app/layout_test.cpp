@@ -228,8 +228,7 @@ TEST_CASE("in every theme, text stands out from what it is written on") {
   for (const Palette palette : {Palette::light, Palette::dark, Palette::contrast}) {
     const Theme theme = Theme::of(palette);
     const float least = palette == Palette::contrast ? 7 : 4.5F;  // WCAG's AAA and AA
-    for (const Color& ink : {theme.ink, theme.muted, theme.accent, theme.warning, theme.error, theme.good, theme.query,
-                             theme.key, theme.value})
+    for (const Color& ink : {theme.ink, theme.muted, theme.accent, theme.warning, theme.error, theme.good})
       CHECK(contrast(ink, theme.panel) >= least);
     for (const auto& [ink, wash] : {std::pair{theme.accent, theme.accent_wash},
                                     {theme.warning, theme.warning_wash},

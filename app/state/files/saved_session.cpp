@@ -2,6 +2,7 @@
 
 #include "app/state/actions.hpp"
 #include "app/state/beat_numbers.hpp"
+#include "app/state/files/map_json.hpp"
 #include "core/base/error.hpp"
 #include "core/base/json.hpp"
 #include "core/families/descriptions.hpp"
@@ -38,6 +39,8 @@ OrderedJson describe(const AppState& state) {
   if (json.contains("text") && !state.scene.inputs.input.decoder_ids.empty())
     json["decoder_ids"] = state.scene.inputs.input.decoder_ids;
   if (state.scene.inputs.stack != Stack::main) json["chosen"] = state.scene.inputs.chosen().name();
+  if (state.scene.map)
+    json["map"] = describe_map({.camera = state.scene.map->camera, .shows_other = state.scene.map->shows_other});
   json["own_text"] = state.window.own_text;
   for (const auto& [head, gain] : state.scene.inputs.interventions.gains())
     json["damp"].push_back(fmt::format("{}={}", head.name(), gain));
@@ -68,6 +71,8 @@ void read_place(const Fields& fields, AppState& state) {
     state.scene.inputs.interventions.set_gain(head, gain);
   }
   state.scene.inputs.interventions.switches = read_switches(fields.object("switches"));
+  state.scene.map.reset();
+  if (fields.has("map")) state.scene.map = read_map(fields.object("map"));
   if (fields.has("deck")) {
     const Fields deck = fields.object("deck");
     request_file(state, {FileRequest::Kind::open, deck.text("path"), deck.integer("scene", 1, kLargestInt) - 1,

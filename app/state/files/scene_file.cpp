@@ -15,7 +15,15 @@ std::string_view deck_file(std::string_view name);  // made by the build
 
 namespace {
 
-constexpr int kSceneFormatVersion = 1;
+constexpr int kSceneFormatVersion = 2;
+
+/// Version 2 added the map. A file without it is written as version 1, which older releases open too.
+int version_for(std::span<const Slide> slides) {
+  const auto shows_map = [](const Slide& slide) {
+    return slide.scene.map || std::ranges::any_of(slide.script, [](const Cue& cue) { return cue.map.has_value(); });
+  };
+  return std::ranges::any_of(slides, shows_map) ? kSceneFormatVersion : 1;
+}
 constexpr const char* kSceneFormat = "llm-explorer-scene";
 constexpr const char* kDeckFormat = "llm-explorer-deck";
 
@@ -147,13 +155,13 @@ void write_scene(const fs::path& path, const Scene& scene, const ModelBundle* bu
   }
   write_file(path,
              {{"format", kSceneFormat},
-              {"format_version", kSceneFormatVersion},
+              {"format_version", version_for(std::array{Slide{.scene = scene}})},
               {"scene", describe_scene(scene, folder_of(path))}},
              shown);
 }
 
 void write_deck(const fs::path& path, const Deck& deck, const ModelBundle& bundle, bool as_draft) {
-  OrderedJson json = {{"format", kDeckFormat}, {"format_version", kSceneFormatVersion}, {"title", deck.title}};
+  OrderedJson json = {{"format", kDeckFormat}, {"format_version", version_for(deck.slides)}, {"title", deck.title}};
   if (as_draft) json.update({{"draft_of", deck.path}, {"draft_base", deck.checksum}});
   json["scenes"] = OrderedJson::array();
   for (const Slide& slide : deck.slides) json["scenes"].push_back(describe_slide(slide, folder_of(path)));

@@ -2,6 +2,7 @@
 
 #include "app/state/beat_numbers.hpp"
 #include "app/state/files/lab_json.hpp"
+#include "app/state/files/map_json.hpp"
 #include "app/state/files/view_json.hpp"
 #include "core/base/checksum.hpp"
 #include "core/base/error.hpp"
@@ -120,13 +121,14 @@ OrderedJson describe_scene(const Scene& scene, const fs::path& folder) {
   }
   for (const auto& [step, answer] : scene.answers) json["answers"].push_back(describe_answer(step, answer));
   if (scene.group_input) json["deciding_heads"] = true;
+  if (scene.map) json["map"] = describe_map(*scene.map);
   if (scene.lab.open) json["lab"] = describe_lab(scene);
   return json;
 }
 
 Scene read_scene(const Fields& fields, const fs::path& folder, const Lesson& lesson) {
   fields.allow_only({"model", "text", "ids", "decoder_ids", "bos", "text_origin", "step", "beat", "progress", "head",
-                     "token", "gains", "switches", "view", "compare", "answers", "deciding_heads", "lab"});
+                     "token", "gains", "switches", "view", "compare", "answers", "deciding_heads", "lab", "map"});
   Scene scene;
   scene.inputs.model.training = Training::requested;
   if (fields.has("model")) scene.inputs.model = read_model(fields.object("model"), folder);
@@ -148,6 +150,7 @@ Scene read_scene(const Fields& fields, const fs::path& folder, const Lesson& les
     for (const Fields& answer : fields.objects("answers", "answer", kLastStep))
       scene.answers.insert(read_answer(answer));
   }
+  if (fields.has("map")) scene.map = read_map(fields.object("map"));
   if (fields.has("lab")) read_lab(fields.object("lab"), scene);
   if (fields.flag("deciding_heads", false)) scene.group_input = scene.inputs.input;
   return scene;
@@ -156,6 +159,7 @@ Scene read_scene(const Fields& fields, const fs::path& folder, const Lesson& les
 OrderedJson describe_cue(const Cue& cue) {
   OrderedJson json = OrderedJson::object();
   if (cue.moment) describe_moment(*cue.moment, json);
+  if (cue.map) json["map"] = describe_map(*cue.map);
   if (cue.text) json["text"] = *cue.text;
   if (cue.decoder_ids) json["decoder_ids"] = *cue.decoder_ids;
   if (cue.head) json["head"] = cue.head->name();
@@ -168,10 +172,11 @@ OrderedJson describe_cue(const Cue& cue) {
 }
 
 Cue read_cue(const Fields& fields, const Lesson& lesson) {
-  fields.allow_only(
-      {"step", "beat", "progress", "text", "decoder_ids", "head", "token", "gains", "switches", "quiz", "caption"});
+  fields.allow_only({"step", "beat", "progress", "text", "decoder_ids", "head", "token", "gains", "switches", "quiz",
+                     "caption", "map"});
   Cue cue{.quiz = static_cast<Quiz>(fields.choice("quiz", kQuizNames, 0)), .caption = fields.text("caption", "")};
   if (fields.has("step") || fields.has("beat") || fields.has("progress")) cue.moment = read_moment(fields, lesson);
+  if (fields.has("map")) cue.map = read_map(fields.object("map"));
   if (fields.has("text")) cue.text = fields.text("text");
   if (fields.has("decoder_ids")) cue.decoder_ids = fields.integers("decoder_ids", 0, kLargestInt);
   if (fields.has("head")) cue.head = read_head(fields, "head", fields.get("head"));

@@ -34,10 +34,17 @@ std::optional<Table> parse_pasted_table(const std::string& text) {
   return table;
 }
 
+/// The lesson or the map, at rest.
+void leave_to_what_lies_under(AppState& state) {
+  const std::optional<MapView> map = state.scene.map;
+  actions::seek(state, state.scene.moment);
+  state.scene.map = map;
+}
+
 }  // namespace
 
 void open_page(AppState& state, LabPage page) {
-  actions::seek(state, state.scene.moment);
+  leave_to_what_lies_under(state);
   state.scene.view.inspected.clear();
   state.scene.view.code = state.deck.shows_panel = false;
   state.window.hint = FirstRunHint::none;
@@ -48,7 +55,7 @@ void open_page(AppState& state, LabPage page) {
 
 void toggle(AppState& state) {
   if (state.scene.lab.open) {
-    actions::seek(state, state.scene.moment);
+    leave_to_what_lies_under(state);
   } else {
     open_page(state, state.scene.lab.page);
   }

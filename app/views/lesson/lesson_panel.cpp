@@ -1,7 +1,7 @@
 
 
 #include "app/views/lesson/steps.hpp"
-#include "app/views/parts/block_map.hpp"
+#include "app/views/map/map.hpp"
 #include "app/views/shell/panels.hpp"
 #include "app/widgets/forms.hpp"
 
@@ -16,9 +16,8 @@ std::string chapter_of(const AppState& state) {
 }
 
 void draw_section_body(Canvas& canvas, const Context& context, const std::string& name, Rect& area) {
-  const int step = context.scene.moment.step;
   if (name == "where") {
-    draw_block_map(canvas, area.take_top(kBlockMapHeight, 10), step, context.config(), context.run().layer);
+    draw_small_map(canvas, context, area.take_top(kSmallMapHeight, 4));
   } else if (name == "pytorch") {
     area.take_top(draw_code(canvas, "lesson/code", area, pytorch_call(context.run()), kSmallText), 8);
     draw_button(canvas, "lesson/whole-code", area.take_top(28, 8),

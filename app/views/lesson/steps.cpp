@@ -2,7 +2,9 @@
 
 #include "app/drawing/morph.hpp"
 #include "app/views/lab/lab.hpp"
+#include "app/views/map/map.hpp"
 #include "app/views/parts/chain.hpp"
+#include "app/views/shell/panels.hpp"
 
 namespace llmx {
 namespace {
@@ -24,6 +26,28 @@ Drawing draw_with_caption(const Context& context, const Canvas& like, Rect area,
     canvas.box("caption/wash", strip.inset(-4, -1), {canvas.theme.accent_wash, {}, 7});
   const auto inside = canvas.clipped(context.own_caption.empty() ? kEverywhere : strip.inset(-4, -2));
   canvas.paragraph("caption", strip.at_most(strip.w, canvas.paragraph_height(strip.w, caption, style)), caption, style);
+  return std::move(canvas.drawing);
+}
+
+/// One person reads its line above it, beside the heading. A room has its own title and prediction.
+Drawing draw_map_stage(const Context& context, const Canvas& like, Rect area) {
+  if (context.is_lean()) {
+    return draw_with_caption(context, like, area, context.scene.moment, [](Stage& stage) {
+      if (stage.audience == Audience::print)
+        draw_prediction_panel(stage.canvas, stage, stage.area.take_right(150, 10).at_most(150, 240));
+      draw_map(stage);
+    });
+  }
+  Canvas canvas = like.blank();
+  canvas.reserve();
+  Rect heading = area.take_top(28, 4).inset(4, 0);
+  Stage stage{context, canvas, canvas.theme, area, context.scene.moment};
+  draw_map(stage);
+  heading.take_left(
+      canvas.text("map/heading", heading.left_middle(), map_heading(context), {20, {}, Align::left, true}).w, 18);
+  TextStyle style{.size = 15, .max_width = heading.w, .may_be_shortened = true};
+  while (style.size > kSmallText && canvas.width(stage.caption, style) > heading.w) --style.size;
+  canvas.text("caption/0", {heading.x, heading.mid_y() + 1.5F}, stage.caption, style);
   return std::move(canvas.drawing);
 }
 
@@ -72,6 +96,7 @@ Drawing draw_stage_picture(const Context& context, const Canvas& like, Rect area
     return draw_with_caption(context, like, area, state.scene.moment,
                              [&](Stage& stage) { draw_comparison(stage, *compare); });
   }
+  if (state.scene.shows_map()) return draw_map_stage(context, like, area);
   const std::optional<Enlargement>& enlarged = state.scene.view.enlarged;
   if (!enlarged ||
       !is_available(context.run(), {enlarged->matrix.tensor, context.run().layer, enlarged->matrix.head})) {

@@ -26,6 +26,9 @@ struct CellOptions {
 /// The cells alone, with their values on hover, digits when they are large enough, and enlargement on a scroll.
 void draw_cells(Stage& stage, const TensorView& view, const Rect& rect, const CellOptions& options = {});
 
+constexpr float kDigitsWidth = 40;  // of a cell
+/// The value in each cell of a heatmap that fills `rect`, if they fit.
+void draw_digits(Canvas& canvas, const std::string& id, const Heatmap& heatmap, const Rect& rect);
 /// For export. draw_cells lists its own.
 Figure figure_of(const Context& context, const TensorView& view, const Rect& rect);
 

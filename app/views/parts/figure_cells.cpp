@@ -17,25 +17,6 @@ struct Lattice {
   }
 };
 
-void draw_digits(Stage& stage, const std::string& id, const Heatmap& heatmap, const Lattice& lattice) {
-  const Cells& window = lattice.window;
-  const Rect first = lattice.cell(window.row, window.col);
-  if (first.w < 40 || first.h < 16) return;
-  const Matrix values = heatmap.gain * heatmap.grid.read();
-  const int decimals = first.w >= 52 && heatmap.scale.limit < 1 ? 3 : 2;
-  for (Index row = 0; row < window.rows; ++row) {
-    for (Index col = 0; col < window.cols; ++col) {
-      const float value = values(row, col);
-      if ((heatmap.mask_above && col - row > *heatmap.mask_above) || std::abs(value) >= 9999.5F) continue;
-      const int whole_digits = std::abs(value) < 9.995F ? 1 : (std::abs(value) < 99.95F ? 2 : 3);
-      stage.canvas.text(fmt::format("{}/digits{}.{}", id, row, col),
-                        lattice.cell(window.row + row, window.col + col).centre(),
-                        number(value, whole_digits == 1 ? decimals : 3 - whole_digits),
-                        {kSmallText, stage.theme.text_on(heatmap.scale(value)), Align::centre});
-    }
-  }
-}
-
 std::string describe_cell(const Run& run, const TensorView& view, Index row, Index col) {
   const float value = view.grid.at(row, col);
   std::string shown = fmt::format("*{}*", number(view.gain * value, 4));
@@ -93,6 +74,26 @@ void add_cell_control(Stage& stage, const TensorView& view, const Lattice& latti
 
 }  // namespace
 
+void draw_digits(Canvas& canvas, const std::string& id, const Heatmap& heatmap, const Rect& rect) {
+  const Index rows = heatmap.grid.rows();
+  const Index cols = heatmap.grid.cols();
+  const Rect first = rect.row(0, rows).column(0, cols);
+  if (first.w < kDigitsWidth || first.h < 16) return;
+  const Matrix values = heatmap.gain * heatmap.grid.read();
+  const int decimals = first.w >= 52 && heatmap.scale.limit < 1 ? 3 : 2;
+  const float size = first.w >= 72 && first.h >= 48 ? 16 : kSmallText;
+  for (Index row = 0; row < rows; ++row) {
+    for (Index col = 0; col < cols; ++col) {
+      const float value = values(row, col);
+      if ((heatmap.mask_above && col - row > *heatmap.mask_above) || std::abs(value) >= 9999.5F) continue;
+      const int whole_digits = std::abs(value) < 9.995F ? 1 : (std::abs(value) < 99.95F ? 2 : 3);
+      canvas.text(fmt::format("{}/digits{}.{}", id, row, col), rect.row(row, rows).column(col, cols).centre(),
+                  number(value, whole_digits == 1 ? decimals : 3 - whole_digits),
+                  {size, canvas.theme.text_on(heatmap.scale(value)), Align::centre});
+    }
+  }
+}
+
 void draw_cells(Stage& stage, const TensorView& view, const Rect& rect, const CellOptions& options) {
   const Theme& theme = stage.theme;
   const Cells window = options.window.rows > 0 ? options.window : Cells{0, 0, view.grid.rows(), view.grid.cols()};
@@ -111,7 +112,7 @@ void draw_cells(Stage& stage, const TensorView& view, const Rect& rect, const Ce
     const auto so_far = stage.canvas.clipped(options.written < 1 ? rect.part({0, 0, 1, options.written}) : kEverywhere);
     link(stage.canvas.add(view.id, rect, heatmap));
     const auto once_whole = stage.canvas.faded(options.written < 1 ? 0 : 1);
-    draw_digits(stage, view.id, heatmap, lattice);
+    draw_digits(stage.canvas, view.id, heatmap, rect);
   }
   if (options.framed) {
     const Color frame = view.color.a > 0 && !view.scale.from_zero ? view.color : theme.frame;

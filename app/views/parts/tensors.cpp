@@ -152,12 +152,6 @@ float limit_of(const std::shared_ptr<const Run>& run, TensorRef ref) {
   return usual.part({skipped, 0, usual.rows() - skipped, usual.cols()}).typical_limit();
 }
 
-Color hue_of(Tensor tensor, const Theme& theme) {
-  if (tensor == Tensor::q || tensor == Tensor::w_q || tensor == Tensor::rot_q) return theme.query;
-  if (tensor == Tensor::k || tensor == Tensor::w_k || tensor == Tensor::rot_k) return theme.key;
-  return tensor == Tensor::v || tensor == Tensor::w_v ? theme.value : Color();
-}
-
 Axis axis_named(const Run& run, const TensorRef& ref, std::string_view name) {
   const Config& config = run.config();
   // The keys of cross-attention are other tokens than the one being followed.
@@ -213,7 +207,7 @@ TensorView head_part(TensorView whole, const Run& run, int head, const Theme& th
   ref.head = head;
   part.ref = ref;
   part.id += std::to_string(head);
-  if (part.color.a == 0) part.color = theme.head(head);
+  part.color = theme.head(head);
   if (ref.tensor == Tensor::w_o) {
     part.first_row = config.head_offset(head);
     part.grid = part.grid.part({part.first_row, 0, config.d_k, config.d_model});
@@ -228,6 +222,8 @@ TensorView head_part(TensorView whole, const Run& run, int head, const Theme& th
   }
   return part;
 }
+
+std::optional<Hook> hook_of(Tensor tensor) { return info_of(tensor).hook; }
 
 bool is_available(const Run& run, const TensorRef& ref) {
   if (ref.layer >= run.config().layers || ref.head >= run.config().heads) return false;
@@ -249,7 +245,7 @@ bool is_available(const Run& run, const TensorRef& ref) {
     case Tensor::contribution:
       return shown_layer && (ref.head == kAllHeads ? run.mixing.other_contributions.size() > 0
                                                    : run.mixing.contributions.contains(ref.head));
-    default: return run.trace.layers[ref.layer] || (!info.hook && ref.tensor != Tensor::pattern);
+    default: return run.trace.layers[ref.layer] || !needs_layer_details(ref.tensor);
   }
 }
 
@@ -267,7 +263,6 @@ TensorView view_of(const std::shared_ptr<const Run>& run, const TensorRef& ref, 
                   axis_named(*run, ref, info.cols),
                   grid_of(run, run->trace, ref),
                   is_pattern ? attention_scale(theme, ref.head) : signed_scale(theme, limit_of(run, ref))};
-  view.color = hue_of(ref.tensor, theme);
   view.causal = (is_pattern || ref.tensor == Tensor::scores) && run->switches().masks(run->config(), ref.layer);
   if (ref.tensor == Tensor::w_o && !run->switches().mixes_heads(run->config())) view.title = "Identity";
   const bool is_position =

@@ -24,7 +24,7 @@ struct TensorView {
   ColorScale scale;
   float gain = 1;
   bool causal = false;
-  Color color = {};  // of its title and frame, for a head or for Q, K and V
+  Color color = {};  // of its title and frame, for a head
 
   /// Where it starts in the matrix of all heads.
   Index first_row = 0, first_col = 0;
@@ -39,7 +39,10 @@ std::string_view home_of(const Config& config, const TensorRef& ref);
 /// Such as: token “key”, column 3.
 std::string describe_place(const Run& run, const TensorView& view, Index row, Index col);
 
-/// Whether the run holds that matrix: a trace over its byte limit keeps one layer only.
+std::optional<Hook> hook_of(Tensor tensor);
+/// Whether it is among those that a trace over its byte limit keeps for one layer only.
+inline bool needs_layer_details(Tensor tensor) { return hook_of(tensor) || tensor == Tensor::pattern; }
+/// Whether the run holds that matrix.
 bool is_available(const Run& run, const TensorRef& ref);
 TensorView view_of(const std::shared_ptr<const Run>& run, const TensorRef& ref, const Theme& theme);
 /// One head's share of a matrix that holds all heads: its columns, or its band of W^O.

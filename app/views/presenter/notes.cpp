@@ -40,6 +40,7 @@ void draw_preview(Canvas& canvas, Drawing next, const Rect& frame) {
 std::string cue_summary(const Cue& cue, const Lesson& lesson) {
   std::vector<std::string> parts;
   if (cue.moment) parts.push_back(fmt::format("step {}, beat {}", cue.moment->step, lesson.index_of(*cue.moment) + 1));
+  if (cue.map) parts.push_back(fmt::format("the map, at {}", name_of(cue.map->camera)));
   if (cue.text) parts.push_back("read “" + excerpt(*cue.text, 60) + "”");
   if (cue.decoder_ids)
     parts.push_back(fmt::format("the decoder at {}", counted(std::ssize(*cue.decoder_ids), "token")));

@@ -4,6 +4,7 @@
 #include "app/drawing/magnify.hpp"
 #include "app/state/presenting.hpp"
 #include "app/views/lesson/questions.hpp"
+#include "app/views/map/map.hpp"
 #include "app/views/shell/panels.hpp"
 
 namespace llmx {
@@ -35,9 +36,10 @@ std::string quiz_caption(const Context& context) {
 void draw_title(Canvas& canvas, const Context& context, Rect row) {
   const AppState& state = context.state;
   const Slide* slide = presenting::current_slide(state);
-  const std::string place = slide != nullptr
-                                ? fmt::format("{} / {}", state.deck.slide + 1, state.deck.current->slides.size())
-                                : context.say(fmt::format("step{}.tab", state.scene.moment.step));
+  const std::string place =
+      slide != nullptr
+          ? fmt::format("{} / {}", state.deck.slide + 1, state.deck.current->slides.size())
+          : context.say(state.scene.shows_map() ? "map.tab" : fmt::format("step{}.tab", state.scene.moment.step));
   row.take_right(canvas.text("presenter/place", row.right_middle(), place, {13, canvas.theme.muted, Align::right}).w,
                  14);
 
@@ -106,7 +108,7 @@ std::string lesson_title(const Context& context) {
   if (state.scene.compare)
     return context.say(
         fmt::format("compare.{}.title", lab::kContestNames.at(static_cast<std::size_t>(state.scene.compare->contest))));
-  return context.say(key_of(state.scene.moment) + ".title");
+  return state.scene.map ? map_heading(context) : context.say(key_of(state.scene.moment) + ".title");
 }
 
 void draw_presenter(Canvas& canvas, Context context, const Rect& screen) {

@@ -1,4 +1,5 @@
 #include "app/state/lab/lab_actions.hpp"
+#include "app/state/map/map_actions.hpp"
 #include "app/views/shell/panels.hpp"
 
 // The bars across the top and the bottom of the screen.
@@ -7,22 +8,34 @@ namespace {
 
 void draw_tabs(Canvas& canvas, const Context& context, Rect area) {
   const Theme& theme = canvas.theme;
-  constexpr int kTabs = kLastStep - kFirstStep + 1;
-  const TextStyle widest{area.w > 1000 ? 14.0F : 13.0F, {}, Align::centre, true};
-  const auto label = [&](int step) { return context.say(fmt::format("step{}.tab", step)); };
-  float needed = 0;
-  for (int step = kFirstStep; step <= kLastStep; ++step) needed += canvas.width(label(step), widest);
-  const float padding = std::clamp((area.w - needed) / kTabs, 8.0F, 34.0F);
-  const float squeeze = std::min(1.0F, (area.w - kTabs * padding) / needed);
+  struct Tab {
+    std::string id, label;
+    bool is_current;
+    Action action;
+  };
+  std::vector<Tab> tabs = {{"tab-map", context.say("map.tab"), context.scene.shows_map(), [](AppState& state) {
+                              if (state.scene.shows_map()) return map_actions::fly_to(state, {});
+                              map_actions::toggle(state);
+                            }}};
   for (int step = kFirstStep; step <= kLastStep; ++step) {
-    const std::string id = fmt::format("tab{}", step);
-    const bool current = step == context.scene.moment.step && !context.scene.compare && !context.scene.lab.open;
-    const float width = squeeze * canvas.width(label(step), widest) + padding;
-    const Rect tab = area.take_left(width).at_most(width, 30);
-    if (current) canvas.box(id, tab, {theme.accent, {}, 15});
-    canvas.text(id + "/label", tab.centre(), label(step),
-                {widest.size, current ? theme.panel : theme.muted, Align::centre, current, width - 6});
-    add_click(canvas, id, tab, [step](AppState& state) { actions::open_step(state, step); }).highlight = 15;
+    tabs.push_back({fmt::format("tab{}", step), context.say(fmt::format("step{}.tab", step)),
+                    step == context.scene.moment.step && context.scene.shows_lesson(),
+                    [step](AppState& state) { actions::open_step(state, step); }});
+  }
+
+  const TextStyle widest{area.w > 1060 ? 14.0F : (area.w > 900 ? 13.0F : kSmallText), {}, Align::centre, true};
+  const auto count = static_cast<float>(tabs.size());
+  float needed = 0;
+  for (const Tab& tab : tabs) needed += canvas.width(tab.label, widest);
+  const float padding = std::clamp((area.w - needed) / count, 8.0F, 34.0F);
+  const float squeeze = std::min(1.0F, (area.w - count * padding) / needed);
+  for (const Tab& tab : tabs) {
+    const float width = squeeze * canvas.width(tab.label, widest) + padding;
+    const Rect place = area.take_left(width).at_most(width, 30);
+    if (tab.is_current) canvas.box(tab.id, place, {theme.accent, {}, 15});
+    canvas.text(tab.id + "/label", place.centre(), tab.label,
+                {widest.size, tab.is_current ? theme.panel : theme.muted, Align::centre, tab.is_current, width - 6});
+    add_click(canvas, tab.id, place, tab.action).highlight = 15;
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "app/drawing/magnify.hpp"
 #include "app/views/lab/lab.hpp"
+#include "app/views/map/map.hpp"
 #include "app/views/presenter/presenter.hpp"
 #include "app/views/shell/panels.hpp"
 
@@ -61,7 +62,9 @@ void draw_results_side(Canvas& canvas, const Context& context, const Rect& panel
     draw_panel(canvas, "model/card", lower);
     if (context.results.run) {
       draw_prediction_panel(canvas, context, upper.inset(14, 10));
-      draw_model_panel(canvas, context, lower.inset(14, 10));
+      const auto& history = context.run().model->sandbox;
+      const bool offers_ways = context.scene.shows_map() && (!history || history->trained());
+      (offers_ways ? draw_ways_on : draw_model_panel)(canvas, context, lower.inset(14, 10));
     }
   }
   draw_fold(canvas, context, "fold-results", "Prediction", panel, &View::results_folded, false);
@@ -70,11 +73,16 @@ void draw_results_side(Canvas& canvas, const Context& context, const Rect& panel
 void draw_lesson_view(Canvas& canvas, const Context& context, Rect area, float prose_factor) {
   const View& view = context.scene.view;
   const float width = area.w + 2 * kPanelGap;
-  draw_transport(canvas, context, area.take_bottom(50, kPanelGap));
+  const bool shows_map = context.scene.shows_map();
+  (shows_map ? draw_map_bar : draw_transport)(canvas, context, area.take_bottom(shows_map ? 44 : 50, kPanelGap));
   const float wide = ramp(width, 1280, 1600);
   const float lesson_width =
       view.lesson_folded && !context.state.deck.shows_panel ? kFoldedWidth : std::round(mix(262, 304, wide));
-  draw_lesson_side(canvas, context, area.take_left(view.code ? kCodeWidth : lesson_width, kPanelGap), prose_factor);
+  // The map has no narration, but the panels that take its place open there too.
+  const bool has_left_panel = !shows_map || context.state.deck.shows_panel ||
+                              (context.results.run && (view.code || (!view.inspected.empty() && !view.lesson_folded)));
+  if (has_left_panel)
+    draw_lesson_side(canvas, context, area.take_left(view.code ? kCodeWidth : lesson_width, kPanelGap), prose_factor);
   // The comparison is about other models, and beside the code a narrow window has room only for the stage.
   if (!context.scene.compare && (!view.code || width >= 1500)) {
     draw_results_side(canvas, context,
@@ -82,7 +90,7 @@ void draw_lesson_view(Canvas& canvas, const Context& context, Rect area, float p
   }
   draw_panel(canvas, "stage", area);
   draw_stage(canvas, context, Rect::between(area.x + 12, area.y + 10, area.right() - 12, area.bottom() - 4));
-  draw_first_run_hint(canvas, context, area);
+  if (!shows_map) draw_first_run_hint(canvas, context, area);
 }
 
 }  // namespace

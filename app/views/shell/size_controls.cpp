@@ -1,3 +1,4 @@
+#include "app/state/map/map_actions.hpp"
 #include "app/views/shell/panels.hpp"
 
 namespace llmx {
@@ -74,8 +75,9 @@ void draw_size(Canvas& canvas, const Context& context, const Size& size, int val
     slider.on_move = [=](float at) { return set(nearest_stop(std::exp2(mix(low, high, at))), Training::previewing); };
     slider.on_nudge = [=](int direction) { return set(value + direction, Training::automatic); };
     slider.on_release = [](AppState& state) {
-      if (state.scene.inputs.model.training == Training::previewing)
-        state.scene.inputs.model.training = Training::automatic;
+      if (state.scene.inputs.model.training != Training::previewing) return;
+      state.scene.inputs.model.training = Training::automatic;
+      if (state.scene.map && state.scene.map->camera.part == MapPart::whole) map_actions::fly_to(state, {});
     };
   } else {
     slider.tooltip = is_sandbox ? "Open the lock to set it freely."

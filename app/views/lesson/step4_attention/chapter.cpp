@@ -146,7 +146,7 @@ void dot_products(Stage& stage, float t) {
   const float key =
       mix(ramp(t, 0, 0.75F) * (run.key_count() - 1), strongest_key(run, run.head, query), ease(t, 0.75F, 1));
   const Index nearest = std::lround(key);
-  draw_outline(stage, "meeting/key", places[1].row(key, run.key_count()), stage.theme.key, 2);
+  draw_outline(stage, "meeting/key", places[1].row(key, run.key_count()), stage.theme.accent, 2);
   draw_outline(stage, "meeting/cell", places[2].row(query, run.length()).column(key, run.key_count()), stage.theme.ink,
                2.5F);
   draw_raw_numbers(stage, q, query, numbers.row(0, 2, 4));

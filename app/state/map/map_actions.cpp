@@ -1,0 +1,150 @@
+#include "app/state/map/map_actions.hpp"
+
+#include "app/state/actions.hpp"
+
+namespace llmx {
+namespace {
+
+MapPart part_of_step(int step) {
+  switch (step) {
+    case kPrologue: return MapPart::whole;
+    case kAttentionStep: return MapPart::attention;
+    case kMixingStep: return MapPart::mixing;
+    case kFeedForwardStep: return MapPart::feed_forward;
+    case kResidualStep: return MapPart::block;
+    case kPredictionStep: return MapPart::output;
+    default: return MapPart::input;
+  }
+}
+
+void set_camera(AppState& state, const Camera& camera) {
+  if (!state.scene.map) return;
+  state.scene.map->camera = camera;
+  state.playback.flight.reset();
+  if (camera.part == MapPart::whole || camera.part == MapPart::both) return;
+  const bool names_head =
+      camera.part == MapPart::head || (camera.part == MapPart::matrix && camera.tensor == Tensor::pattern);
+  actions::select(state, names_head ? camera.head : camera.head.sibling(state.scene.inputs.head));
+}
+
+}  // namespace
+
+MapFrame current_frame(const AppState& state, const MapWorld& world) {
+  const MapFrame goal = world.frame_of(state.scene.map.value_or(MapView()).camera);
+  const std::optional<Flight>& flight = state.playback.flight;
+  return flight ? between(world.frame_of(flight->from), goal, ease(flight->time)) : goal;
+}
+
+namespace map_actions {
+
+void open(AppState& state) {
+  const FirstRunHint hint = state.window.hint;
+  actions::seek(state, state.playback.until ? state.scene.moment.beat_end() : state.scene.moment);
+  state.window.hint = hint;
+  state.scene.view.inspected.clear();
+  state.scene.map.emplace();
+}
+
+void toggle(AppState& state) {
+  if (state.scene.shows_map()) return actions::seek(state, state.scene.moment);
+  const bool from_lesson = !state.scene.lab.open && !state.scene.compare;
+  open(state);
+  if (from_lesson && !state.settings.reduced_motion)
+    state.playback.flight = {
+        .from = {.part = part_of_step(state.scene.moment.step), .head = state.scene.inputs.chosen()}};
+}
+
+void fly_to(AppState& state, const Camera& camera, float seconds) {
+  if (!state.scene.map) return;
+  const Camera from = state.scene.map->camera;
+  set_camera(state, camera);
+  if (seconds > 0 && !state.settings.reduced_motion && from != camera)
+    state.playback.flight = {.from = from, .seconds = seconds};
+}
+
+void fly_into_step(AppState& state, int step, const HeadId& head) {
+  fly_to(state, {.part = part_of_step(step), .head = head}, 0.7F);
+  if (state.playback.flight) {
+    state.playback.flight->opens_step = step;
+  } else {
+    actions::open_step(state, step);
+  }
+}
+
+void fly_out(AppState& state) {
+  const Camera camera = state.scene.map.value_or(MapView()).camera;
+  Camera wider{.part = camera.part, .head = camera.head, .tensor = camera.tensor};
+  if (camera.zoom <= 1.5) {
+    const bool is_in_block =
+        camera.part == MapPart::head || camera.part == MapPart::mixing || camera.part == MapPart::matrix;
+    wider.part = is_in_block ? MapPart::block : MapPart::whole;
+  }
+  fly_to(state, wider.part == MapPart::whole ? Camera() : wider);
+}
+
+void toggle_other(AppState& state) {
+  if (!state.scene.map) return;
+  const bool shows_other = state.scene.map->shows_other = !state.scene.map->shows_other;
+  fly_to(state, {.part = shows_other ? MapPart::both : MapPart::whole}, 2);
+}
+
+void toggle_play(AppState& state) {
+  if (!state.scene.map || std::exchange(state.playback.plays_map, false)) return;
+  state.playback.plays_map = true;
+  if (state.scene.map->time >= 1) state.scene.map->time = 0;
+}
+
+void seek(AppState& state, float time) {
+  state.playback.plays_map = false;
+  if (state.scene.map) state.scene.map->time = std::clamp(time, 0.0F, 1.0F);
+}
+
+void advance(AppState& state, float seconds) {
+  Playback& playback = state.playback;
+  if (!state.scene.map || !state.scene.shows_map()) {
+    playback.plays_map = false;
+    return playback.flight.reset();
+  }
+  if (playback.plays_map) {
+    state.scene.map->time = std::min(1.0F, state.scene.map->time + seconds / kSecondsThroughMap);
+    playback.plays_map = state.scene.map->time < 1;
+  }
+  if (!playback.flight) return;
+  playback.flight->time += seconds / playback.flight->seconds;
+  if (playback.flight->time < 1) return;
+  const std::optional<int> step = playback.flight->opens_step;
+  playback.flight.reset();
+  if (step) actions::open_step(state, *step);
+}
+
+Action steer(const std::shared_ptr<const Run>& run, Move move, float seconds) {
+  return [run, move = std::move(move), seconds](AppState& state) {
+    if (!state.scene.map) return;
+    const MapWorld world(state.scene, *run);
+    const MapFrame now = current_frame(state, world);
+    // Keys that are pressed during a short flight add up.
+    const bool adds_up = seconds > 0 && state.playback.flight && state.playback.flight->seconds == seconds;
+    const MapFrame goal = move(adds_up ? world.frame_of(state.scene.map->camera) : now);
+    state.scene.map->camera = world.camera_at(now);
+    fly_to(state, world.camera_at(goal), seconds);
+  };
+}
+
+Action nudge(const std::shared_ptr<const Run>& run, double right, double down, double zoom) {
+  if (!run) return {};
+  const auto move = [=](const MapFrame& frame) {
+    return MapFrame{frame.x + right * frame.span, frame.y + down * frame.span, frame.span / zoom};
+  };
+  return steer(run, move, 0.2F);
+}
+
+void follow_growth(AppState& state, double factor) {
+  if (!state.scene.map || state.scene.map->camera.part != MapPart::whole) return;
+  Camera& camera = state.scene.map->camera;
+  camera.zoom *= std::pow(factor, 0.3);
+  camera.y = 0.5 / std::max(1.0, camera.zoom);  // the stream stays in view
+  state.playback.flight.reset();
+}
+
+}  // namespace map_actions
+}  // namespace llmx

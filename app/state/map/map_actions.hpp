@@ -1,0 +1,42 @@
+#pragma once
+
+#include "app/drawing/action.hpp"
+#include "app/state/app_state.hpp"
+#include "app/state/map/map_world.hpp"
+
+namespace llmx {
+
+/// How long Play takes through the whole model.
+constexpr float kSecondsThroughMap = 14;
+
+/// Where the camera is now, on its way or at rest.
+MapFrame current_frame(const AppState& state, const MapWorld& world);
+
+namespace map_actions {
+
+/// In place of whatever is shown, with the whole model in view.
+void open(AppState& state);
+/// From a step of the lesson, the camera rises out of that step's part. From the map, it goes back to the lesson.
+void toggle(AppState& state);
+/// The chosen layer and head follow the camera.
+void fly_to(AppState& state, const Camera& camera, float seconds = Flight().seconds);
+void fly_into_step(AppState& state, int step, const HeadId& head);
+/// To the part that holds the one in view.
+void fly_out(AppState& state);
+void toggle_other(AppState& state);
+void toggle_play(AppState& state);
+void seek(AppState& state, float time);
+void advance(AppState& state, float seconds);
+
+/// Gives the frame that follows from the current one.
+using Move = std::function<MapFrame(const MapFrame&)>;
+/// With no `seconds` the camera is there at once, as under a drag.
+Action steer(const std::shared_ptr<const Run>& run, Move move, float seconds = 0);
+/// `right` and `down` are in widths of the view.
+Action nudge(const std::shared_ptr<const Run>& run, double right, double down, double zoom);
+
+/// While d_model is dragged, the camera pulls back by less than the model grows, so that its growth can be seen.
+void follow_growth(AppState& state, double factor);
+
+}  // namespace map_actions
+}  // namespace llmx

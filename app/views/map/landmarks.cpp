@@ -1,0 +1,193 @@
+#include "app/state/actions.hpp"
+#include "app/state/map/map_actions.hpp"
+#include "app/views/map/parts.hpp"
+#include "app/widgets/widgets.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr float kStepRadius = 10;
+/// A block that is this wide on the stage has its own numbers of steps, and room for their names.
+constexpr float kNearBlock = 480;
+
+void draw_step(const MapStage& map, int layer, int step, std::vector<std::function<void()>>& names) {
+  const std::string id =
+      fmt::format("{}/step{}{}", map.id, step, layer == 0 || step == kPredictionStep ? "" : fmt::format("@{}", layer));
+  const Vec2 centre = step_place(map, layer, step);
+  const Rect disc = Rect::around(centre, 2 * kStepRadius, 2 * kStepRadius);
+  if (!map.labels.reserve(disc)) return;
+  draw_step_number(map.labels.canvas, id, centre, step);
+
+  names.emplace_back([=, &map] {
+    const std::string key = fmt::format("map.step{}", step);
+    const bool has_room =
+        step <= kPositionStep || step == kPredictionStep || map.view.place(map.layout.block_of(layer)).w >= kNearBlock;
+    const std::string name =
+        step == kAttentionStep && map.config.is_cross(layer) ? map.stage.say("map.cross") : map.stage.say(key);
+    std::optional<Rect> label;
+    if (has_room)
+      label = map.labels.offer(id + "/name", {disc.right() + 5, centre.y}, name, {14, {}, Align::left, true});
+    if (has_room && !label && step == kPredictionStep)
+      label = map.labels.offer(id + "/name", {disc.x - 5, centre.y}, name, {14, {}, Align::right, true});
+    const auto open = [step, head = map.config.head(layer, map.stage.run().head)](AppState& state) {
+      map_actions::fly_into_step(state, step, head);
+    };
+    add_click(map.labels.canvas, id, enclosing(disc, label.value_or(disc)).inset(-3), open,
+              map.stage.say("map.open_step", {{"step", std::to_string(step)}}) + " " + name)
+        .highlight = 13;
+  });
+}
+
+void draw_steps(const MapStage& map) {
+  // Every number gets its place before any name does.
+  std::vector<std::function<void()>> names;
+  for (const int step : {kTokensStep, kEmbeddingStep, kPositionStep}) draw_step(map, 0, step, names);
+  draw_step(map, map.config.layers - 1, kPredictionStep, names);
+  for (const LayerLayout& layer : map.layout.layers) {
+    if (layer.layer > 0 && map.view.place(layer.bounds).w < kNearBlock) continue;
+    const int last = layer.feed_forward.empty() ? kMixingStep : kResidualStep;
+    for (int step = kAttentionStep; step <= last; ++step) draw_step(map, layer.layer, step, names);
+  }
+  for (const auto& draw_name : names) draw_name();
+}
+
+void name_blocks(const MapStage& map, const StackLayout& stack) {
+  const char* kind = "map.block";
+  if (map.config.has_encoder()) kind = stack.first_layer == 0 ? "map.encoder_block" : "map.decoder_block";
+  for (std::size_t block = 0; block < stack.blocks.size() && map.config.layers > 1; ++block) {
+    const Rect placed = map.view.place(stack.blocks[block]);
+    if (!map.view.shows(placed.inset(-20))) continue;
+    const std::string id = fmt::format("{}/block{}.{}/name", map.id, stack.first_layer, block);
+    const Vec2 at{std::max(placed.x + 4, std::min(map.view.area().x + 4, placed.right() - 120)), placed.y - 9};
+    const TextStyle style{placed.w >= kNearBlock ? 16.0F : kSmallText,
+                          placed.w >= kNearBlock ? map.theme.ink : map.theme.muted, Align::left, true, placed.w - 8};
+    if (!map.labels.offer(id, at, map.stage.say(kind, {{"block", std::to_string(block)}}), style))
+      map.labels.offer(id, at, std::to_string(block), style);
+  }
+}
+
+void draw_words(const MapStage& map, const StackLayout& stack) {
+  const auto dimmed = map.dimmed_until(stack.first_layer, kTokensStep);
+  const std::string id = fmt::format("{}/words{}", map.id, stack.first_layer);
+  const Run& run = map.stage.run();
+  const std::vector<Token>& tokens = map.run ? run.tokens_at(stack.first_layer) : run.text;
+  const auto count = std::ssize(tokens);
+  Rect column = map.view.place(stack.words);
+  const float size = column.w > 150 ? 18 : 13;
+  column.h = std::min(column.h, count * std::max(1.7F * size, 0.25F * column.w));
+  const Rect target = map.view.place(stack.find(Tensor::token_vectors));
+  if (column.w < 30 || column.w > 4000 || !map.view.shows(enclosing(column, target))) return;
+  map.canvas.ribbon(id, column, target, map.theme.accent.faded(0.11F), true);
+
+  const Index followed = map.run ? map.followed(stack.first_layer) : count - 1;
+  const auto offer = [&](Index at) {
+    const Rect row = column.row(at, count);
+    const TextStyle style{size, at == followed ? map.theme.ink : map.theme.muted, Align::right, at == followed,
+                          row.w - 4};
+    const std::optional<Rect> word = map.labels.offer(fmt::format("{}/{}", id, at), {row.right() - 4, row.mid_y()},
+                                                      literal(tokens[at].label), shortenable(style));
+    if (!word || !map.run) return;
+    const auto follow = [at, head = map.config.head(stack.first_layer, run.head),
+                         is_shown = &tokens == &run.tokens_at(run.layer)](AppState& state) {
+      if (!is_shown) actions::select(state, head);
+      state.scene.inputs.token = static_cast<int>(at);
+    };
+    add_click(map.labels.canvas, fmt::format("{}/{}", id, at), word->inset(-3, -2), follow,
+              map.stage.say("map.follow"));
+  };
+  offer(followed);
+  const auto stride = static_cast<Index>(std::ceil((size + 1) * count / column.h));
+  for (Index at = 0; at < count; at += stride) {
+    if (at != followed) offer(at);
+  }
+}
+
+void draw_notes(const MapStage& map, const LayerLayout& layer) {
+  const float gap = layer.sizes.gap * map.view.scale();
+  if (gap < 11) return;
+  const std::string id = fmt::format("{}/notes{}", map.id, layer.layer);
+  const Rect stream = map.view.place(Rect::between(layer.find(Tensor::resid_pre).right(), layer.bounds.y,
+                                                   layer.attention_add.x, layer.bounds.y + layer.sizes.stream));
+  const Rect seen = stream.intersect(map.view.area());
+  const Values sizes = {{"width", grouped(map.config.d_model)},
+                        {"tokens", counted(static_cast<Index>(layer.sizes.queries), "token")}};
+  map.labels.offer(id + "/stream", seen.centre(), map.stage.say("map.stream", sizes),
+                   {13, map.theme.muted, Align::centre, false, seen.w - 30});
+  const Rect concat = map.view.place(layer.find(Tensor::z));
+  map.labels.offer(id + "/times", {concat.right() + 0.6F * gap - (gap > 24 ? 3.0F : 0.0F), concat.mid_y()}, "×",
+                   {16, map.theme.muted, Align::centre});
+}
+
+}  // namespace
+
+Rect step_bounds(const MapLayout& layout, int layer, int step) {
+  const LayerLayout& own = layout.layers.at(layer);
+  const StackLayout& stack = layout.stack_of(layer);
+  const float gap = own.sizes.gap;
+  const auto column_at = [&](float left, float right) {
+    return Rect::between(left, stack.input.y, right, stack.input.bottom());
+  };
+  const Rect vectors = stack.find(Tensor::token_vectors);
+  switch (step) {
+    case kTokensStep: return stack.words;
+    case kEmbeddingStep: return column_at(vectors.x, vectors.right());
+    case kPositionStep: return column_at(vectors.right() + gap, stack.input.right() - gap);
+    case kAttentionStep: return enclosing(own.projections, own.heads);
+    case kMixingStep: return own.mixing;
+    case kFeedForwardStep: return own.feed_forward;
+    case kResidualStep: return {own.bounds.x, own.bounds.y, own.bounds.w, own.sizes.stream};
+    case kPredictionStep: return layout.stacks.back().output;
+    default: return layout.bounds;
+  }
+}
+
+Vec2 step_place(const MapStage& map, int layer, int step) {
+  const LayerLayout& own = map.layout.layers.at(layer);
+  const Rect part = map.view.place(step_bounds(map.layout, layer, step));
+  const float above = part.y - kStepRadius - 4;
+  const float below = std::max(kStepRadius + 2, std::min(own.sizes.gap * map.view.scale(), 22.0F));
+  switch (step) {
+    case kAttentionStep:
+      return {map.view.place(own.heads).x + kStepRadius,
+              std::max(part.bottom(), map.view.place(own.heads).bottom()) + below};
+    case kMixingStep:
+      return {map.view.place(own.find(Tensor::w_o)).x + kStepRadius - (part.w > 120 ? 8.0F : 0.0F),
+              part.bottom() + below + (part.w > 120 ? 10.0F : 0.0F)};
+    case kFeedForwardStep: return {part.x + kStepRadius, part.bottom() + below};
+    case kResidualStep: return {map.view.place(own.attention_add).x, above};
+    default: return {part.x + kStepRadius, above};
+  }
+}
+
+void draw_step_number(Canvas& canvas, const std::string& id, Vec2 centre, int step) {
+  canvas.dot(id, centre, kStepRadius, canvas.theme.accent);
+  canvas.text(id + "/number", centre, std::to_string(step), {13, canvas.theme.panel, Align::centre, true});
+}
+
+void draw_block_names(const MapStage& map) {
+  for (const StackLayout& stack : map.layout.stacks) name_blocks(map, stack);
+}
+
+void draw_landmarks(const MapStage& map) {
+  if (map.view.place(map.layout.bounds).w < 300) return;
+  draw_steps(map);
+  draw_block_names(map);
+  for (const StackLayout& stack : map.layout.stacks) draw_words(map, stack);
+  for (const LayerLayout& layer : map.layout.layers) {
+    if (map.view.shows(map.view.place(layer.bounds))) draw_notes(map, layer);
+  }
+}
+
+void draw_model(const MapStage& map) {
+  draw_routes(map);
+  for (const LayerLayout& layer : map.layout.layers) {
+    if (!map.view.shows(map.view.place(layer.bounds))) continue;
+    draw_map_heads(map, layer);
+    for (const MapMatrix& matrix : layer.matrices) draw_map_matrix(map, matrix);
+  }
+  for (const StackLayout& stack : map.layout.stacks) {
+    for (const MapMatrix& matrix : stack.matrices) draw_map_matrix(map, matrix);
+  }
+}
+
+}  // namespace llmx

@@ -1,0 +1,138 @@
+#include "app/views/map/map.hpp"
+
+#include "app/state/map/map_actions.hpp"
+#include "app/views/map/parts.hpp"
+#include "app/views/shell/panels.hpp"
+
+namespace llmx {
+namespace {
+
+/// Wherever nothing else takes the drag, it moves the map. The wheel zooms everywhere.
+void let_steer(std::span<Control> controls, const std::shared_ptr<const Run>& run, const Rect& area) {
+  for (Control& control : controls) {
+    control.on_wheel = [=](const Pointer& pointer) {
+      return map_actions::steer(run, [=](const MapFrame& frame) {
+        return Viewport(frame, area).zoomed(std::pow(1.25, pointer.wheel), pointer.at);
+      });
+    };
+    if (control.on_drag) continue;
+    control.on_drag = [=](const Pointer& pointer) -> Action {
+      if (pointer.moved == Vec2()) return {};
+      return map_actions::steer(run,
+                                [=](const MapFrame& frame) { return Viewport(frame, area).dragged(pointer.moved); });
+    };
+  }
+}
+
+/// Above each of the two models that stand side by side. The smaller may be only a speck, so it gets a ring.
+void draw_model_name(const MapStage& map, const std::string& name) {
+  const Rect placed = map.view.place(map.layout.bounds);
+  const std::string text =
+      fmt::format("*{}*  {}", name, big_number(static_cast<double>(count_parameters(map.config))) + " weights");
+  if (placed.w >= 300) {
+    map.labels.offer(map.id + "/name", {placed.x, placed.y - 42}, text, {16});
+    return;
+  }
+  const Rect ring = placed.inset(-8);
+  map.canvas.box(map.id + "/ring", ring, {{}, map.theme.accent, 8, 2});
+  map.labels.offer(map.id + "/name", {ring.mid_x(), ring.bottom() + 14}, name, {14, {}, Align::centre, true});
+  map.labels.offer(map.id + "/size", {ring.mid_x(), ring.bottom() + 31},
+                   big_number(static_cast<double>(count_parameters(map.config))) + " weights",
+                   map.stage.note(Align::centre));
+}
+
+/// The followed token, on its way from part to part.
+void draw_traveller(const MapStage& map) {
+  const std::size_t index = map.order.index_at(map.time);
+  const PlayOrder::Phase& phase = map.order.phases()[index];
+  const PlayOrder::Phase& before = map.order.phases()[index > 0 ? index - 1 : 0];
+  const auto spot = [&](const PlayOrder::Phase& at) {
+    const LayerLayout& layer = map.layout.layers[at.layer];
+    const float x =
+        at.step == kResidualStep ? layer.feed_forward_add.x : step_bounds(map.layout, at.layer, at.step).mid_x();
+    const bool is_in_block = at.step >= kAttentionStep && at.step <= kResidualStep;
+    return map.view.place(Vec2{x, is_in_block ? layer.attention_add.y : map.layout.stack_of(at.layer).end.y});
+  };
+  const Vec2 at = mix(spot(before), spot(phase), ease(phase.progress(map.time), 0, 0.5F));
+  const std::string word = literal(map.run->tokens_at(phase.layer)[map.followed(phase.layer)].label);
+  const TextStyle style = shortenable({14, map.theme.panel, Align::centre, true, 140});
+  const Rect chip = Rect::around(at, std::min(140.0F, map.canvas.width(word, style)) + 18, 24);
+  if (!map.labels.reserve(chip)) return;
+  map.labels.canvas.box("map/traveller/chip", chip, {map.theme.ink, {}, 12});
+  map.labels.canvas.text("map/traveller", at, word, style);
+}
+
+const Control* invited_slider(const Stage& stage) {
+  if (stage.state.window.hint != FirstRunHint::drag || stage.results.model.training) return nullptr;
+  const std::vector<Control>& controls = stage.canvas.drawing.controls;
+  const auto slider = std::ranges::find(controls, "map/gain" + stage.head().name(), &Control::id);
+  return slider == controls.end() || slider->rect.empty() ? nullptr : &*slider;
+}
+
+std::string caption_of(const Stage& stage, const MapStage& map, const MapView& view) {
+  if (!map.run)
+    return stage.say("map.resizing", {{"heads", counted(map.config.heads, "head")},
+                                      {"width", grouped(map.config.d_model)},
+                                      {"head_width", grouped(map.config.d_k)}});
+  if (view.time < 1) {
+    const PlayOrder::Phase& phase = map.order.phases()[map.order.index_at(view.time)];
+    const std::string says = stage.say(fmt::format("map.play{}", phase.step));
+    const bool is_in_block = phase.step >= kAttentionStep && phase.step <= kResidualStep && map.config.layers > 1;
+    return is_in_block
+               ? fmt::format("*{}.* {}",
+                             stage.say("map.block", {{"block", map.config.head(phase.layer, 0).layer_name()}}), says)
+               : says;
+  }
+  if (invited_slider(stage) != nullptr) return stage.say("map.invitation");
+  if (view.camera.part != MapPart::matrix && view.camera.part != MapPart::both &&
+      !stage.scene.inputs.interventions.gains().empty())
+    return stage.say("map.about.damped");
+  const bool is_matrix = view.camera.part == MapPart::matrix;
+  if (is_matrix && map.view.scale() >= 40) return stage.say("map.about.digits");
+  return stage.say(fmt::format("map.about.{}", is_matrix ? "matrix" : name_of(view.camera)));
+}
+
+}  // namespace
+
+std::string map_heading(const Context& context) {
+  const Camera camera = context.scene.map.value_or(MapView()).camera;
+  if (!context.results.run || camera.part == MapPart::whole) return context.say("map.title.whole");
+  const Config& config = context.config();
+  const HeadId head = config.head(std::clamp(config.layer_of(camera.head), 0, config.layers - 1),
+                                  std::min(camera.head.index, config.heads - 1));
+  const Values values = {{"block", head.layer_name()}, {"name", context.head_name(head)}};
+  if (camera.part == MapPart::matrix) return title_of(config, camera.tensor);
+  return context.say(fmt::format("map.title.{}", name_of(camera)), values);
+}
+
+void draw_map(Stage& stage) {
+  Canvas& canvas = stage.canvas;
+  const MapView view = stage.scene.map.value_or(MapView());
+  const std::shared_ptr<const Run>& run = stage.results.run.value;
+  const MapWorld world(stage.scene, *run);
+  const Viewport viewport(current_frame(stage.state, world), stage.area);
+
+  const auto inside = canvas.clipped(stage.area);
+  const std::size_t first_control = canvas.drawing.controls.size();
+  canvas.control("map", stage.area);
+  MapLabels labels(canvas, stage.area);
+  const MapStage own{stage, world.own, viewport, labels, "map", world.has_numbers ? run : nullptr, view.time};
+  if (own.run && view.time < 1) draw_traveller(own);
+  if (world.other) {
+    const MapStage other{stage, *world.other, viewport, labels, "other"};
+    draw_model_name(own, model_name(run->model->name));
+    draw_model_name(other, run->model->sandbox ? "GPT-2" : model_name(kSandboxSource));
+    draw_block_names(other);
+    draw_model(other);
+  }
+  draw_landmarks(own);
+  draw_model(own);
+
+  if (const Control* slider = invited_slider(stage))
+    canvas.box("invitation/ring", slider->rect.inset(-3, -1), {{}, stage.theme.accent, 11, 2.5F});
+  stage.caption = caption_of(stage, own, view);
+  canvas.append(std::move(labels.canvas.drawing));
+  let_steer(std::span(canvas.drawing.controls).subspan(first_control), run, stage.area);
+}
+
+}  // namespace llmx

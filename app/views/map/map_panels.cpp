@@ -1,0 +1,104 @@
+#include "app/state/actions.hpp"
+#include "app/state/lab/lab_actions.hpp"
+#include "app/state/map/map_actions.hpp"
+#include "app/views/map/map.hpp"
+#include "app/views/map/play_order.hpp"
+#include "app/views/shell/panels.hpp"
+#include "app/widgets/widgets.hpp"
+
+namespace llmx {
+namespace {
+
+void draw_map_key(Canvas& canvas, const Context& context, Rect row) {
+  const Theme& theme = canvas.theme;
+  const std::array<std::pair<const char*, Color>, 3> entries = {{{"weight", theme.wash(theme.muted, 0.13F)},
+                                                                 {"activation", theme.wash(theme.accent, 0.24F)},
+                                                                 {"change", theme.change}}};
+  for (const auto& [name, color] : entries) {
+    const std::string id = fmt::format("key/{}", name);
+    const std::string text = context.say(fmt::format("map.key.{}", name));
+    if (canvas.width(text) + 20 > row.w) return;
+    canvas.box(id, row.take_left(14, 5).at_most(14, 14), {color, theme.frame, 2});
+    row.take_left(canvas.text(id + "/name", row.left_middle(), text, {kSmallText, theme.muted}).w, 14);
+  }
+}
+
+}  // namespace
+
+void draw_map_bar(Canvas& canvas, const Context& context, Rect area) {
+  const MapView view = context.scene.map.value_or(MapView());
+  const std::shared_ptr<const Run>& run = context.results.run.value;
+  draw_panel(canvas, "transport", area);
+  area = area.inset(12, 0);
+  const bool playing = context.state.playback.plays_map;
+  take_button(canvas, "play", area, Align::left,
+              {.label = context.say(playing ? "map.pause" : "map.play"),
+               .icon = playing ? Icon::pause : Icon::play,
+               .action = map_actions::toggle_play,
+               .tooltip = "Send the text through the model (Space)",
+               .look = Button::Look::filled});
+
+  take_button(canvas, "map/whole", area, Align::right,
+              {.label = "Whole",
+               .action = view.camera == Camera() ? Action() : [](AppState& state) { map_actions::fly_to(state, {}); },
+               .tooltip = "See the whole model (Home)"});
+  take_button(canvas, "map/in", area, Align::right,
+              {.icon = Icon::plus, .action = map_actions::nudge(run, 0, 0, 2), .tooltip = "Nearer (+)"});
+  take_button(canvas, "map/out", area, Align::right,
+              {.icon = Icon::minus, .action = map_actions::nudge(run, 0, 0, 0.5), .tooltip = "Farther (−)"});
+  take_button(canvas, "map/beside", area, Align::right,
+              {.label = context.say(run && !run->model->sandbox ? "map.beside_sandbox" : "map.beside_gpt2"),
+               .action = map_actions::toggle_other,
+               .tooltip = "Both at one scale",
+               .look = chosen_if(view.shows_other)});
+
+  const auto seek = [](float time) -> Action { return [time](AppState& state) { map_actions::seek(state, time); }; };
+  Slider scrubber{.position = view.time, .on_move = seek, .on_nudge = [=](int direction) {
+                    return seek(view.time + 0.02F * direction);
+                  }};
+  const PlayOrder order(run ? run->config() : Config());
+  for (const PlayOrder::Phase& phase : order.phases()) {
+    if (phase.start > 0 && (phase.layer == 0 || phase.step == kAttentionStep || phase.step == kPredictionStep))
+      scrubber.ticks.push_back(phase.start);
+  }
+  area.x += 8;
+  draw_slider(canvas, "scrubber", area.take_left(0.34F * area.w, 28).at_most(INFINITY, 24), scrubber);
+  area.w -= 16;
+  draw_map_key(canvas, context, area);
+}
+
+void draw_ways_on(Canvas& canvas, const Context& context, Rect area) {
+  const bool is_damped = !context.scene.inputs.interventions.gains().empty();
+  draw_button(canvas, "reset", area.take_bottom(28, 8),
+              {.label = "Reset all heads",
+               .action = is_damped ? [](AppState& state) { state.scene.inputs.interventions.reset_gains(); } : Action(),
+               .tooltip = "Every gain back to 1 (R)"});
+  canvas.text("ways/title", area.take_top(24, 6).left_middle(), context.say("map.ways"),
+              {16, {}, Align::left, true, area.w});
+
+  const auto begin = [](AppState& state) {
+    state.scene.inputs.interventions = {};
+    actions::open_step(state, kFirstStep);
+  };
+  const auto mix_heads = [](AppState& state) { actions::seek(state, state.lesson->end_of("project")); };
+  const std::array<std::pair<const char*, Action>, 3> ways = {
+      {{"lesson", begin}, {"mixing", mix_heads}, {"lab", lab_actions::toggle}}};
+  area.h = std::min(area.h, 240.0F);
+  for (std::size_t index = 0; index < ways.size(); ++index) {
+    const auto& [name, action] = ways.at(index);
+    const std::string id = fmt::format("ways/{}", name);
+    const std::string key = fmt::format("map.ways.{}", name);
+    Rect place = area.row(index, ways.size());
+    draw_button(canvas, id, place.take_top(30, 3),
+                {.label = context.say(key),
+                 .icon = Icon::right,
+                 .action = action,
+                 .look = index == 0 ? Button::Look::filled : Button::Look::outlined,
+                 .size = 14});
+    const TextStyle style{kSmallText, canvas.theme.muted};
+    const std::string about = context.say(key + ".about");
+    if (canvas.paragraph_height(place.w, about, style) <= place.h) canvas.paragraph(id + "/about", place, about, style);
+  }
+}
+
+}  // namespace llmx

@@ -1,0 +1,96 @@
+#include "app/views/map/matrix_values.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr std::string_view kLogitBias = "logits.bias";
+
+Grid parameter_grid(const std::shared_ptr<const Transformer>& model, const MapMatrix& matrix) {
+  Grid grid;
+  const auto keep = [&](const TensorSpec& spec, const auto& values) {
+    if ((spec.layer < 0 || spec.layer == matrix.ref.layer) && spec.part == matrix.parameter) grid = Grid(model, values);
+  };
+  for_each_tensor(model->config, keep, model->weights);
+  return grid;
+}
+
+}  // namespace
+
+bool is_transposed(const MapMatrix& matrix) {
+  return matrix.is(Tensor::unembedding) || matrix.is(Tensor::logits) || matrix.parameter == kLogitBias;
+}
+
+std::string map_title(const MapStage& map, const MapMatrix& matrix) {
+  const std::string_view name = matrix.parameter;
+  if (name == "positions") return "Position table";
+  if (name == "sentences") return "Sentence table";
+  if (name == "dense.weight") return "Dense layer";
+  if (name.ends_with(".bias")) return "Bias";
+  if (!name.empty()) return name.ends_with(".scale") ? "Norm's scale" : "Norm's shift";
+
+  const Switches switches = map.run ? map.run->switches() : Switches();
+  const bool is_a_heads = matrix.ref.head != kAllHeads;
+  switch (matrix.ref.tensor) {
+    case Tensor::attn_in:
+    case Tensor::mlp_in: return switches.norm ? "Norm" : "Not normed";
+    case Tensor::final_vector:
+      return map.config.has_dense_head() ? title_of(map.config, Tensor::final_vector) : "Last row, normed";
+    case Tensor::resid_pre:
+    case Tensor::resid_post: return "Stream";
+    case Tensor::mlp_out: return "Output";
+    case Tensor::w_o: return switches.mixes_heads(map.config) ? "~W~^{O}" : "Identity";
+    case Tensor::z: return is_a_heads ? "Report" : "Concat";
+    case Tensor::rot_q: return is_a_heads ? "Q" : "Turned Q";
+    case Tensor::rot_k: return is_a_heads ? "K" : "Turned K";
+    default: return title_of(map.config, matrix.ref.tensor);
+  }
+}
+
+std::optional<TensorView> map_view_of(const MapStage& map, const MapMatrix& matrix) {
+  if (!map.run) return std::nullopt;
+  TensorView view;
+  if (matrix.parameter.empty()) {
+    TensorRef ref = matrix.ref;
+    // The run keeps the token vectors of one stack. With no positions added, they are its first stream.
+    if (ref.tensor == Tensor::token_vectors && map.config.has_encoder()) ref.tensor = Tensor::resid_pre;
+    if (needs_layer_details(ref.tensor) && !map.run->trace.layers[ref.layer]) return std::nullopt;
+    view = view_of(map.run, ref, map.theme);
+  } else {
+    view.grid = parameter_grid(map.run->model->transformer, matrix);
+    view.scale = signed_scale(map.theme, view.grid.typical_limit());
+    if (matrix.parameter == kLogitBias) view.cols.name = "vocabulary";
+  }
+  view.title = map_title(map, matrix);
+  if (is_transposed(matrix)) {
+    view.grid = view.grid.transposed();
+    std::swap(view.rows, view.cols);
+  }
+  return view;
+}
+
+AxisWords words_along(const std::shared_ptr<const Run>& run, int layer, const Axis& axis, bool of_outputs) {
+  if (axis.is_tokens) return [run, layer](Index at) { return literal(run->tokens_at(layer)[at].label); };
+  if (!axis.labels.empty()) return [labels = axis.labels](Index at) { return literal(labels[at]); };
+  if (axis.name != "vocabulary") return {};
+  return [run, of_outputs](Index at) {
+    return literal((of_outputs ? output_label : token_label)(run->model->vocabulary, static_cast<TokenId>(at)));
+  };
+}
+
+float change_of(const MapStage& map, const MapMatrix& matrix) {
+  if (!map.run || matrix.kind == MapMatrix::Kind::weight || matrix.ref.head != kAllHeads) return 0;
+  switch (matrix.ref.tensor) {
+    case Tensor::resid_pre: return map.change(matrix.ref.layer, Hook::resid_pre);
+    case Tensor::resid_post:
+    case Tensor::final_vector: return map.change(matrix.ref.layer, Hook::resid_post);
+    case Tensor::memory: return map.change(map.config.encoder_layers - 1, Hook::resid_post);
+    case Tensor::logits:
+      return relative_change(map.run->prediction.probabilities, map.run->plain_prediction.probabilities);
+    default: {
+      const std::optional<Hook> hook = hook_of(matrix.ref.tensor);
+      return hook ? map.change(matrix.ref.layer, *hook) : 0;
+    }
+  }
+}
+
+}  // namespace llmx
