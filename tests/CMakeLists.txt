@@ -54,6 +54,8 @@ endif()
 
 add_executable(frame-bench bench/frames.cpp)
 target_link_libraries(frame-bench PRIVATE app)
+add_executable(flight-bench bench/flight.cpp)
+target_link_libraries(flight-bench PRIVATE app)
 
 # These are built elsewhere: by tests/fuzz/run.sh, as an outside project, under sanitizers, and without downloads. The target
 # shows the linter how they compile.

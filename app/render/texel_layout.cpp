@@ -12,10 +12,10 @@ Index block_size(Index cells, float pixels) {
 }
 
 /// One side of a matrix. Doubles keep its far end exact when that lies a million pixels from its start.
-struct Side {
+struct MatrixSide {
   double start, texel_pixels;
 
-  Side(float first_pixel, float pixels, Index cells, Index block)
+  MatrixSide(float first_pixel, float pixels, Index cells, Index block)
       : start(first_pixel), texel_pixels(static_cast<double>(pixels) * block / cells) {}
 
   double texel_at(float pixel) const { return (pixel - start) / texel_pixels; }
@@ -28,7 +28,7 @@ TexelLayout::TexelLayout(const Grid& grid, const Rect& rect)
     : TexelLayout(grid, rect, {block_size(grid.rows(), rect.h), block_size(grid.cols(), rect.w)}) {}
 
 Cells TexelLayout::texels_in(const Rect& visible) const {
-  const auto range = [](const Side& side, float from, float to, Index count) {
+  const auto range = [](const MatrixSide& side, float from, float to, Index count) {
     const Index first = std::clamp<Index>(static_cast<Index>(std::floor(side.texel_at(from))), 0, count - 1);
     return std::pair(first,
                      std::clamp<Index>(static_cast<Index>(std::ceil(side.texel_at(to))), first + 1, count) - first);
@@ -39,8 +39,8 @@ Cells TexelLayout::texels_in(const Rect& visible) const {
 }
 
 Rect TexelLayout::place_of(const Cells& texels) const {
-  const Side down(rect_.y, rect_.h, grid_.rows(), block_.rows);
-  const Side across(rect_.x, rect_.w, grid_.cols(), block_.cols);
+  const MatrixSide down(rect_.y, rect_.h, grid_.rows(), block_.rows);
+  const MatrixSide across(rect_.x, rect_.w, grid_.cols(), block_.cols);
   return Rect::between(across.pixel_at(texels.col), down.pixel_at(texels.row),
                        across.pixel_at(texels.col + texels.cols), down.pixel_at(texels.row + texels.rows));
 }

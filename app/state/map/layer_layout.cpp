@@ -6,7 +6,7 @@ namespace llmx {
 namespace {
 
 constexpr float kWeightGap = 0.6F;  // in gaps
-constexpr float kResultGap = 0.7F;
+constexpr float kResultGap = 0.85F;
 
 /// Between a head's matrices, and around them.
 float head_gap(const Config& config) { return std::max(3.0F, std::round(config.d_k / 5.0F)); }
@@ -62,7 +62,7 @@ void place_heads(LayerLayout& layout, const Config& config) {
   const float least_pitch = sizes.keys + sizes.queries + 4 * gap;
   const float pitch = std::round(std::max(least_pitch, room / std::max(3, config.heads)));
   const float matrices = 4.0F * config.d_k + sizes.keys + 6 * gap;
-  const float width = std::round(std::max(matrices, std::min(3.9F * pitch, 0.46F * room)));
+  const float width = std::round(std::max(matrices, std::min(4.4F * pitch, 0.5F * room)));
   layout.heads = {layout.projections.right() + 2 * sizes.gap,
                   std::round(top + std::max(0.0F, room - pitch * config.heads) / 2), width, pitch * config.heads};
 }
@@ -221,7 +221,8 @@ std::array<MapMatrix, 5> LayerLayout::head_matrices(const Config& config, int he
                                                           {Tensor::pattern, {sizes.keys, sizes.queries}},
                                                           {Tensor::z, {d_k, sizes.queries}}}};
   const Rect own = card(head);
-  const float gap = std::floor((own.w - 4 * d_k - sizes.keys) / 6);
+  const float gap = std::floor(
+      std::min(own.w - 4 * d_k - sizes.keys, std::max(15 * head_gap(config), 2.2F * own.h - 4 * d_k - sizes.keys)) / 6);
   Vec2 at{std::round(own.x + gap), std::floor(own.bottom() - head_gap(config) - std::max(sizes.queries, sizes.keys))};
   std::array<MapMatrix, 5> row;
   for (std::size_t i = 0; i < row.size(); ++i) {

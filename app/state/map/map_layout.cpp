@@ -131,8 +131,11 @@ MapLayout::MapLayout(const Config& model_config, Index text, Index written, Vec2
   };
   int rows = 1;
   for (int trial = 2; trial <= config.layers; ++trial) {
-    if (span_with(trial) < 0.9F * span_with(rows)) rows = trial;
+    if (span_with(trial) < 0.98F * span_with(rows)) rows = trial;
   }
+
+  // Spare height goes between the rows.
+  const float row_pitch = std::round(std::clamp(0.47F * span_with(rows) / rows, pitch, 1.25F * pitch));
 
   float x = corner.x;
   float bottom = corner.y;
@@ -142,14 +145,13 @@ MapLayout::MapLayout(const Config& model_config, Index text, Index written, Vec2
     const auto columns = static_cast<int>(ceil_div(shape.blocks, rows));
     const float turn = columns < shape.blocks ? 3 * gap : 0;  // for the stream, at both ends of a row
 
-    stack.words = {x, corner.y, std::round(0.068F * span_with(rows)),
-                   std::min(rows * pitch, 0.36F * span_with(rows)) * 0.8F};
+    stack.words = {x, corner.y, std::round(0.082F * span_with(rows)), 0.34F * span_with(rows)};
     const float first_block =
-        std::round(add_input(stack, config, {stack.words.right() + 0.2F * stack.words.w, corner.y}) + gap + turn);
+        std::round(add_input(stack, config, {stack.words.right() + 0.14F * stack.words.w, corner.y}) + gap + turn);
     stack.input = Rect::between(x, corner.y, first_block, corner.y + shape.block.y);
     for (int block = 0; block < shape.blocks; ++block) {
       const int row = block / columns;
-      Vec2 at{std::round(first_block + block % columns * shape.block.x), corner.y + row * std::round(pitch)};
+      Vec2 at{std::round(first_block + block % columns * shape.block.x), corner.y + row * row_pitch};
       stack.blocks.push_back({at.x, at.y, shape.block.x, shape.block.y});
       for (int own = 0; own < shape.layers_in_block; ++own)
         at.x = layers.emplace_back(lay_out(static_cast<int>(layers.size()), at)).bounds.right();

@@ -87,11 +87,20 @@ Rect MapWorld::rect_of(const Camera& camera) const {
       return with_names(
           other ? enclosing(own.bounds, other->bounds).inset(-0.05F * std::max(own.bounds.w, other->bounds.w), 0)
                 : own.bounds);
-    case MapPart::input: return with_names(own.stack_of(layer).input);
+    case MapPart::input: {
+      const StackLayout& stack = own.stack_of(layer);
+      const Rect matrices = Rect::between(stack.words.right(), stack.input.y, stack.input.right(),
+                                          stack.input.y + 3 * stack.sizes.d_model + 3 * stack.sizes.queries);
+      return with_names(matrices.inset(-0.1F * matrices.w, 0));
+    }
     case MapPart::output: return with_names(own.stacks.back().output);
     case MapPart::block: return with_names(layout.bounds);
     case MapPart::attention: return with_stream(enclosing(layout.projections, enclosing(layout.heads, layout.mixing)));
-    case MapPart::head: return layout.card(head).inset(-0.04F * layout.heads.w, -0.06F * layout.card(head).h);
+    case MapPart::head: {
+      Rect card = layout.card(head);
+      card.w = std::min(card.w, 1.15F * (layout.head_matrices(own.config, head).back().rect.right() - card.x));
+      return card.inset(-0.04F * card.w, -0.06F * card.h);
+    }
     case MapPart::mixing: return with_stream(layout.mixing);
     case MapPart::feed_forward: return layout.feed_forward.empty() ? layout.bounds : with_stream(layout.feed_forward);
     case MapPart::matrix: return with_labels(matrix_rect(camera.tensor, layer, head));

@@ -48,7 +48,7 @@ void draw_looks(const HeadCard& card, const LayerFlow& flow, Rect area) {
                             [&](Index key) { return weights[key]; });
 
   if (area.h < 66 || area.w < 170) {
-    map.labels.offer(card.id + "/looks", area.left_middle(), "→ " + literal(keys[top[0]].label),
+    map.labels.offer(card.id + "/looks", area.left_middle(), describe_key(map, card.layer.layer, top[0]),
                      shortenable({area.h >= 20 ? 13 : kSmallText, {}, Align::left, false, area.w}));
     return;
   }
@@ -99,12 +99,14 @@ void draw_face(const HeadCard& card, const MapMatrix& pattern, Rect face) {
   const MapStage& map = card.map;
   if (map.run && map.run->trace.layers[card.layer.layer]) take_enlarged_pattern(card, pattern, face);
   face.h = std::min(face.h, 200.0F);
-  if (map.run) draw_card_gain(card, face.take_bottom(std::min(face.h > 110 ? 26.0F : 20.0F, face.h * 0.45F)));
+  if (map.run)
+    draw_card_gain(card,
+                   face.take_bottom(std::min(face.h > 110 ? 26.0F : 20.0F, face.h * (face.h > 40 ? 0.36F : 0.45F))));
 
-  const bool is_roomy = face.h >= 34;
-  const TextStyle style{face.h > 90 ? 18.0F : (is_roomy ? 14.0F : kSmallText), map.theme.head_ink(card.head),
+  const bool is_roomy = face.h >= 28;
+  const TextStyle style{face.h > 90 ? 18.0F : (face.h >= 34 ? 14.0F : kSmallText), map.theme.head_ink(card.head),
                         Align::left, true, face.w};
-  const Rect title = is_roomy ? face.take_top(style.size + 4) : face;
+  const Rect title = is_roomy ? face.take_top(std::min(face.h / 2, style.size + 4)) : face;
   const bool in_full = is_roomy && map.canvas.width(card.name(true), style) <= face.w;
   const std::optional<Rect> name = map.labels.offer(card.id + "/name", title.left_middle(), card.name(in_full), style);
   if (!is_roomy) face.take_left(name.value_or(Rect()).w, 5);
@@ -131,6 +133,12 @@ void draw_open_card(const HeadCard& card) {
 }
 
 }  // namespace
+
+std::string describe_key(const MapStage& map, int layer, Index key) {
+  const Token& token = map.run->keys_at(layer)[key];
+  const bool is_long_start = key == 0 && token.special && token.label.size() > 5;
+  return "→ " + (is_long_start ? map.stage.say("map.first_token") : literal(token.label));
+}
 
 void draw_map_heads(const MapStage& map, const LayerLayout& layer) {
   const auto dimmed = map.dimmed_until(layer.layer, kAttentionStep);

@@ -7,21 +7,26 @@ namespace llmx {
 namespace {
 
 constexpr float kStepRadius = 10;
+constexpr float kWidestWords = 150;
 /// A block that is this wide on the stage has its own numbers of steps, and room for their names.
-constexpr float kNearBlock = 480;
+constexpr float kNearBlock = 380;
 
 void draw_step(const MapStage& map, int layer, int step, std::vector<std::function<void()>>& names) {
   const std::string id =
       fmt::format("{}/step{}{}", map.id, step, layer == 0 || step == kPredictionStep ? "" : fmt::format("@{}", layer));
-  const Vec2 centre = step_place(map, layer, step);
-  const Rect disc = Rect::around(centre, 2 * kStepRadius, 2 * kStepRadius);
-  if (!map.labels.reserve(disc)) return;
+  Rect disc = Rect::around(step_place(map, layer, step), 2 * kStepRadius, 2 * kStepRadius);
+  // From far away, parts lie closer together than their numbers can.
+  for (int moves = 0; !map.labels.reserve(disc); ++moves) {
+    if (moves == 3) return;
+    disc.x += 0.75F * kStepRadius;
+  }
+  const Vec2 centre = disc.centre();
   draw_step_number(map.labels.canvas, id, centre, step);
 
   names.emplace_back([=, &map] {
     const std::string key = fmt::format("map.step{}", step);
-    const bool has_room =
-        step <= kPositionStep || step == kPredictionStep || map.view.place(map.layout.block_of(layer)).w >= kNearBlock;
+    const bool has_room = step <= kPositionStep || step == kPredictionStep ||
+                          map.view.place(map.layout.layers[layer].bounds).w >= kNearBlock;
     const std::string name =
         step == kAttentionStep && map.config.is_cross(layer) ? map.stage.say("map.cross") : map.stage.say(key);
     std::optional<Rect> label;
@@ -52,8 +57,7 @@ void draw_steps(const MapStage& map) {
 }
 
 void name_blocks(const MapStage& map, const StackLayout& stack) {
-  const char* kind = "map.block";
-  if (map.config.has_encoder()) kind = stack.first_layer == 0 ? "map.encoder_block" : "map.decoder_block";
+  const Stack kind = map.config.head(stack.first_layer, 0).stack;
   for (std::size_t block = 0; block < stack.blocks.size() && map.config.layers > 1; ++block) {
     const Rect placed = map.view.place(stack.blocks[block]);
     if (!map.view.shows(placed.inset(-20))) continue;
@@ -61,7 +65,7 @@ void name_blocks(const MapStage& map, const StackLayout& stack) {
     const Vec2 at{std::max(placed.x + 4, std::min(map.view.area().x + 4, placed.right() - 120)), placed.y - 9};
     const TextStyle style{placed.w >= kNearBlock ? 16.0F : kSmallText,
                           placed.w >= kNearBlock ? map.theme.ink : map.theme.muted, Align::left, true, placed.w - 8};
-    if (!map.labels.offer(id, at, map.stage.say(kind, {{"block", std::to_string(block)}}), style))
+    if (!map.labels.offer(id, at, block_name(map.stage, {static_cast<int>(block), 0, kind}), style))
       map.labels.offer(id, at, std::to_string(block), style);
   }
 }
@@ -73,11 +77,12 @@ void draw_words(const MapStage& map, const StackLayout& stack) {
   const std::vector<Token>& tokens = map.run ? run.tokens_at(stack.first_layer) : run.text;
   const auto count = std::ssize(tokens);
   Rect column = map.view.place(stack.words);
-  const float size = column.w > 150 ? 18 : 13;
-  column.h = std::min(column.h, count * std::max(1.7F * size, 0.25F * column.w));
-  const Rect target = map.view.place(stack.find(Tensor::token_vectors));
-  if (column.w < 30 || column.w > 4000 || !map.view.shows(enclosing(column, target))) return;
-  map.canvas.ribbon(id, column, target, map.theme.accent.faded(0.11F), true);
+  column = column.take_right(std::min(column.w, kWidestWords));
+  const float size = column.w > 120 ? 16 : 13;
+  column.h = std::max(stack.sizes.stream * map.view.scale(), std::min(column.h, count * 1.7F * size + 10));
+  if (column.w < 30 || !map.view.shows(column)) return;
+  map.canvas.box(id, map.view.crop(column), {map.theme.wash(map.theme.accent, 0.11F), {}, 8});
+  column = column.inset(3, 5);
 
   const Index followed = map.run ? map.followed(stack.first_layer) : count - 1;
   const auto offer = [&](Index at) {
@@ -102,9 +107,39 @@ void draw_words(const MapStage& map, const StackLayout& stack) {
   }
 }
 
+/// From far away, a layer is told in words: which head writes most for the followed token, and where it looks.
+void draw_summary(const MapStage& map, const LayerLayout& layer) {
+  const LayerFlow* flow = map.flow(layer.layer);
+  if (flow == nullptr || map.config.layers == 1) return;
+  Eigen::VectorXf lengths = flow->heads.rowwise().norm();
+  for (int head = 0; head < layer.head_count; ++head)
+    lengths[head] *= map.run->interventions.gain(map.config.head(layer.layer, head));
+  int loudest = 0;
+  Index key = 0;
+  lengths.maxCoeff(&loudest);
+  flow->attention.row(loudest).maxCoeff(&key);
+
+  // Under W^O, and as far to the right as the feed-forward layer leaves free.
+  const Rect narrow = layer.find(Tensor::w_out);
+  const float top = std::max(layer.mixing.bottom(), narrow.empty() ? 0 : layer.find(Tensor::mlp_post).bottom());
+  const Rect room = map.view
+                        .place(Rect::between(layer.find(Tensor::w_o).x, top,
+                                             narrow.empty() ? layer.bounds.right() : narrow.x, layer.bounds.bottom()))
+                        .inset(2, 0);
+  if (room.w < 64 || room.h < 30) return;
+  const auto dimmed = map.dimmed_until(layer.layer, kMixingStep);
+  const std::string id = fmt::format("{}/summary{}", map.id, layer.layer);
+  const Values values = {{"name", fmt::format("{}.{}", map.config.head(layer.layer, 0).block, loudest)}};
+  const TextStyle style{kSmallText, map.theme.muted, Align::centre, false, room.w};
+  if (!map.labels.offer(id, room.centre() - Vec2{0, 4}, map.stage.say("map.loudest", values), style))
+    map.labels.offer(id, room.centre() - Vec2{0, 4}, values.at("name"), style);
+  map.labels.offer(id + "/looks", room.centre() + Vec2{0, 11}, describe_key(map, layer.layer, key),
+                   shortenable({13, map.theme.head_ink(loudest), Align::centre, true, room.w}));
+}
+
 void draw_notes(const MapStage& map, const LayerLayout& layer) {
   const float gap = layer.sizes.gap * map.view.scale();
-  if (gap < 11) return;
+  if (map.view.place(layer.bounds).w < kNearBlock) return draw_summary(map, layer);
   const std::string id = fmt::format("{}/notes{}", map.id, layer.layer);
   const Rect stream = map.view.place(Rect::between(layer.find(Tensor::resid_pre).right(), layer.bounds.y,
                                                    layer.attention_add.x, layer.bounds.y + layer.sizes.stream));
@@ -114,8 +149,9 @@ void draw_notes(const MapStage& map, const LayerLayout& layer) {
   map.labels.offer(id + "/stream", seen.centre(), map.stage.say("map.stream", sizes),
                    {13, map.theme.muted, Align::centre, false, seen.w - 30});
   const Rect concat = map.view.place(layer.find(Tensor::z));
-  map.labels.offer(id + "/times", {concat.right() + 0.6F * gap - (gap > 24 ? 3.0F : 0.0F), concat.mid_y()}, "×",
-                   {16, map.theme.muted, Align::centre});
+  if (gap < kBandGainRoom)
+    map.labels.offer(id + "/times", {concat.right() + 0.6F * gap, concat.mid_y()}, "×",
+                     {16, map.theme.muted, Align::centre});
 }
 
 }  // namespace
@@ -155,6 +191,7 @@ Vec2 step_place(const MapStage& map, int layer, int step) {
               part.bottom() + below + (part.w > 120 ? 10.0F : 0.0F)};
     case kFeedForwardStep: return {part.x + kStepRadius, part.bottom() + below};
     case kResidualStep: return {map.view.place(own.attention_add).x, above};
+    case kTokensStep: return {std::max(part.x, part.right() - kWidestWords) + kStepRadius, above};
     default: return {part.x + kStepRadius, above};
   }
 }
@@ -162,6 +199,12 @@ Vec2 step_place(const MapStage& map, int layer, int step) {
 void draw_step_number(Canvas& canvas, const std::string& id, Vec2 centre, int step) {
   canvas.dot(id, centre, kStepRadius, canvas.theme.accent);
   canvas.text(id + "/number", centre, std::to_string(step), {13, canvas.theme.panel, Align::centre, true});
+}
+
+std::string block_name(const Context& context, const HeadId& head) {
+  const char* key = "map.block";
+  if (head.stack != Stack::main) key = head.stack == Stack::encoder ? "map.encoder_block" : "map.decoder_block";
+  return context.say(key, {{"block", std::to_string(head.block)}});
 }
 
 void draw_block_names(const MapStage& map) {

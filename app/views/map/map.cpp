@@ -78,15 +78,11 @@ std::string caption_of(const Stage& stage, const MapStage& map, const MapView& v
     const PlayOrder::Phase& phase = map.order.phases()[map.order.index_at(view.time)];
     const std::string says = stage.say(fmt::format("map.play{}", phase.step));
     const bool is_in_block = phase.step >= kAttentionStep && phase.step <= kResidualStep && map.config.layers > 1;
-    return is_in_block
-               ? fmt::format("*{}.* {}",
-                             stage.say("map.block", {{"block", map.config.head(phase.layer, 0).layer_name()}}), says)
-               : says;
+    return is_in_block ? fmt::format("*{}.* {}", block_name(stage, map.config.head(phase.layer, 0)), says) : says;
   }
   if (invited_slider(stage) != nullptr) return stage.say("map.invitation");
-  if (view.camera.part != MapPart::matrix && view.camera.part != MapPart::both &&
-      !stage.scene.inputs.interventions.gains().empty())
-    return stage.say("map.about.damped");
+  const bool shows_ribbons = view.camera.part == MapPart::whole || view.camera.part == MapPart::block;
+  if (shows_ribbons && !stage.scene.inputs.interventions.gains().empty()) return stage.say("map.about.damped");
   const bool is_matrix = view.camera.part == MapPart::matrix;
   if (is_matrix && map.view.scale() >= 40) return stage.say("map.about.digits");
   return stage.say(fmt::format("map.about.{}", is_matrix ? "matrix" : name_of(view.camera)));
@@ -100,9 +96,15 @@ std::string map_heading(const Context& context) {
   const Config& config = context.config();
   const HeadId head = config.head(std::clamp(config.layer_of(camera.head), 0, config.layers - 1),
                                   std::min(camera.head.index, config.heads - 1));
-  const Values values = {{"block", head.layer_name()}, {"name", context.head_name(head)}};
-  if (camera.part == MapPart::matrix) return title_of(config, camera.tensor);
-  return context.say(fmt::format("map.title.{}", name_of(camera)), values);
+  if (camera.part == MapPart::block) return block_name(context, head);
+  const std::string title = camera.part == MapPart::matrix ? title_of(config, camera.tensor)
+                                                           : context.say(fmt::format("map.title.{}", name_of(camera)),
+                                                                         {{"name", context.head_name(head)}});
+  const bool is_in_block =
+      camera.part == MapPart::matrix
+          ? !LayerLayout(config, {config, 1, 1}, config.layer_of(head), {}).find(camera.tensor).empty()
+          : camera.part == MapPart::attention || camera.part == MapPart::mixing || camera.part == MapPart::feed_forward;
+  return is_in_block && config.layers > 1 ? fmt::format("{}: {}", block_name(context, head), title) : title;
 }
 
 void draw_map(Stage& stage) {

@@ -1,37 +1,12 @@
 #include "app/state/actions.hpp"
 #include "app/state/map/map_actions.hpp"
-#include "app/views/map/matrix_values.hpp"
+#include "app/views/map/matrix_labels.hpp"
 #include "app/views/map/parts.hpp"
 #include "app/views/parts/figure.hpp"
+#include "app/views/parts/gain_slider.hpp"
 
 namespace llmx {
 namespace {
-
-constexpr float kLineRoom = 15;  // for a line of small text
-
-/// A matrix where it is drawn.
-struct PlacedMatrix {
-  const MapMatrix& matrix;
-  std::string id;
-  Rect rect;
-  /// For labels, beside it and under it.
-  float room = 0;
-  Index rows = static_cast<Index>(matrix.rect.h), cols = static_cast<Index>(matrix.rect.w);
-  float cell = rect.w / cols;
-
-  Rect place_of(const Cells& cells) const {
-    return {rect.x + cell * cells.col, rect.y + cell * cells.row, cell * cells.cols, cell * cells.rows};
-  }
-  Cells cells_in(const Rect& area) const {
-    const auto index = [&](float offset, Index count) {
-      return std::clamp<Index>(static_cast<Index>(offset / cell), 0, count - 1);
-    };
-    const Index row = index(area.y - rect.y, rows);
-    const Index col = index(area.x - rect.x, cols);
-    return {row, col, index(area.bottom() - rect.y, rows) + 1 - row, index(area.right() - rect.x, cols) + 1 - col};
-  }
-  std::string shape() const { return fmt::format("{} × {}", grouped(rows), grouped(cols)); }
-};
 
 std::string id_of(const MapStage& map, const MapMatrix& matrix) {
   const std::string_view name =
@@ -116,98 +91,32 @@ void draw_cells_of(const MapStage& map, const PlacedMatrix& placed, const Tensor
   }
 }
 
-void draw_plain_title(const MapStage& map, const PlacedMatrix& placed) {
+/// Where a long table runs out of the view.
+void draw_break_mark(const MapStage& map, const PlacedMatrix& placed) {
   const Rect& rect = placed.rect;
-  const bool is_weight = placed.matrix.kind == MapMatrix::Kind::weight;
-  if (rect.w < 14 || (!placed.matrix.parameter.empty() && rect.h < kLineRoom)) return;
-  const std::string title = map_title(map, placed.matrix);
-  TextStyle style{is_weight && rect.w > 60 ? 14.0F : kSmallText, {}, Align::centre, is_weight, rect.w - 2};
-  if (rect.h < kLineRoom - 1) {
-    style = {kSmallText, map.theme.muted, Align::left, false, rect.w + placed.room};
-    if (placed.matrix.room_above * placed.cell >= 11)
-      map.labels.offer(placed.id + "/title", {rect.x, rect.y - 7}, title, style);
-    return;
-  }
-  // A long table has its name near the top of what is in view.
-  const Rect seen = rect.intersect(map.view.area());
-  const bool is_long = rect.h > 4 * rect.w;
-  Vec2 at{seen.mid_x(), is_long ? seen.y + std::min(70.0F, seen.h / 2) : seen.mid_y()};
-  if (seen.h >= 44 && map.canvas.width(placed.shape()) <= style.max_width) {
-    const std::size_t space = map.canvas.width(title, style) > style.max_width ? title.find(' ') : std::string::npos;
-    if (space != std::string::npos)
-      map.labels.offer(placed.id + "/title-start", at - Vec2{0, 26}, title.substr(0, space), style);
-    if (!map.labels.offer(placed.id + "/title", at - Vec2{0, 9}, title.substr(space + 1), style) && is_long) {
-      map.labels.offer(placed.id + "/title", at - Vec2{0, 9}, title.substr(space + 1),
-                       {kSmallText, {}, Align::centre, true, style.max_width});
-    }
-    map.labels.offer(placed.id + "/size", at + Vec2{0, 11}, placed.shape(),
-                     {kSmallText, map.theme.muted, Align::centre});
-  } else if (is_long && seen.h > 190) {
-    map.labels.offer(placed.id + "/title", {at.x, seen.y + 10}, fmt::format("*{}*  {}", title, placed.shape()),
-                     {.align = Align::right, .max_width = seen.h - 14, .vertical = true});
-  } else {
-    map.labels.offer(placed.id + "/title", at, title, style);
-  }
+  const float y = map.view.area().bottom() - 14;
+  if (rect.h < 5 * rect.w || rect.w < 8 || rect.y > y - 40 || rect.bottom() < y + 20) return;
+  const int teeth = 2 * static_cast<int>(std::ceil(rect.w / 16));
+  std::vector<Vec2> zigzag;
+  for (int tooth = 0; tooth <= teeth; ++tooth)
+    zigzag.push_back({mix(rect.x - 2, rect.right() + 2, 1.0F * tooth / teeth), y + (tooth % 2 == 0 ? -2.5F : 2.5F)});
+  map.canvas.path(placed.id + "/break", std::move(zigzag), map.theme.panel, 4);
 }
 
-/// Above the matrix, or in the corner of the view once that has moved out.
-void draw_open_title(const MapStage& map, const PlacedMatrix& placed, const TensorView& view) {
-  const Rect seen = placed.rect.intersect(map.view.area());
-  const bool fits_above = placed.matrix.room_above * placed.cell >= 13 && seen.y - 18 >= map.view.area().y;
-  if (!fits_above && (seen.h < 40 || seen.w < 60)) return;
-  const TextStyle style{.size = seen.w > 240 ? 14 : kSmallText, .max_width = seen.w + (fits_above ? placed.room : -12)};
-  const std::string limit = short_number(view.scale.limit);
-  for (const std::string& title :
-       {fmt::format("*{}*  {}   colours: {} to {}", view.title, placed.shape(),
-                    view.scale.from_zero ? "0" : "−" + limit, limit),
-        fmt::format("*{}*  {}", view.title, placed.shape()), fmt::format("*{}*", view.title)}) {
-    if (title.find("colours") != std::string::npos && seen.w < 420) continue;
-    if (fits_above ? map.labels.offer(placed.id + "/title", {seen.x, seen.y - 9}, title, style)
-                   : map.labels.offer_on_paper(placed.id + "/title", {seen.x + 8, seen.y + 14}, title, style))
-      return;
-  }
-}
-
-/// Words or numbers along one side. They stay at the edge of the view when the matrix reaches beyond it.
-void draw_axis(const MapStage& map, const PlacedMatrix& placed, const AxisWords& words, bool of_columns,
-               std::optional<Index> favourite) {
-  const Rect& area = map.view.area();
-  if (placed.room < (words ? 34 : 22) || (!words && placed.cell < 24) || (of_columns ? placed.cols : placed.rows) == 1)
-    return;
-  const Cells seen = placed.cells_in(area);
-  const float room = std::min(placed.room, 96.0F) - 6;
-  const bool is_inside =
-      of_columns ? placed.rect.bottom() + (words ? room : 20) > area.bottom() : placed.rect.x - room - 8 < area.x;
-  if (is_inside && placed.cell < 16) return;
-
-  const auto offer = [&](Index at) {
-    const Rect cell = placed.place_of({at, at, 1, 1});
-    const bool is_strong = at == favourite;
-    TextStyle style = shortenable(
-        {kSmallText, is_strong ? map.theme.ink : map.theme.muted, Align::right, is_strong, room, of_columns && words});
-    Vec2 anchor = of_columns ? Vec2{cell.mid_x(), placed.rect.bottom() + 6} : Vec2{placed.rect.x - 8, cell.mid_y()};
-    if (is_inside) {
-      style.align = Align::left;
-      anchor = of_columns ? Vec2{anchor.x, area.bottom() - 4} : Vec2{area.x + 5, anchor.y};
-    }
-    if (of_columns && !words) {
-      style.align = Align::centre;
-      anchor.y += is_inside ? -5 : 6;
-    }
-    const std::string id = fmt::format("{}/{}{}", placed.id, of_columns ? "column" : "row", at);
-    const std::string text = words ? words(at) : std::to_string(at);
-    if (is_inside) {
-      map.labels.offer_on_paper(id, anchor, text, style);
-    } else {
-      map.labels.offer(id, anchor, text, style);
-    }
-  };
-  if (favourite) offer(*favourite);
-  if (placed.cell < 4) return;
-  const auto stride = static_cast<Index>(std::ceil(kSmallText / placed.cell));
-  const Index first = of_columns ? seen.col : seen.row;
-  for (Index at = ceil_div(first, stride) * stride; at < first + (of_columns ? seen.cols : seen.rows); at += stride) {
-    if (at != favourite) offer(at);
+/// The heads' cards are out of sight by then, so each band of W^O gets its gain again.
+void draw_band_gains(const MapStage& map, const PlacedMatrix& placed, const std::vector<Rect>& bands) {
+  const int layer = placed.matrix.ref.layer;
+  const float gap = map.layout.layers[layer].sizes.gap * map.view.scale();
+  if (gap < kBandGainRoom || placed.cell >= 24 || bands.front().h < 14) return;
+  for (int head = 0; head < std::ssize(bands); ++head) {
+    const float width = std::min(1.2F * gap - 14, 130.0F);
+    Rect row = Rect{placed.rect.x - width - 10, bands[head].y, width, bands[head].h}.at_most(width, 22);
+    if (!map.view.shows(row)) continue;
+    const std::string id = fmt::format("{}/gain{}", placed.id, head);
+    map.labels.offer(id + "/name", row.take_left(head < 100 ? 16 : 22, 2).right_middle(), std::to_string(head),
+                     {kSmallText, map.theme.head_ink(head), Align::right, true});
+    draw_gain_slider(map.canvas, id, row, {map.config.head(layer, head)}, map.stage.state,
+                     std::min(6.0F, row.h / 2 - 1));
   }
 }
 
@@ -285,6 +194,7 @@ void draw_placed(const MapStage& map, const PlacedMatrix& placed, float openness
     map.canvas.box(placed.id + "/frame", map.view.crop(placed.rect),
                    {{}, view ? map.theme.frame : map.theme.frame.faded(0.7F)});
   if (!view) {
+    draw_break_mark(map, placed);
     draw_plain_title(map, placed);
     if (placed.rect.w >= 24 && map.run) add_matrix_control(map, placed, view, {}, {});
     return;
@@ -301,9 +211,10 @@ void draw_placed(const MapStage& map, const PlacedMatrix& placed, float openness
   if (followed && matrix.is(Tensor::pattern))
     map.run->trace.layers[layer]->patterns[matrix.ref.head].row(*followed).maxCoeff(&strongest.emplace());
   if (titled) draw_open_title(map, placed, *view);
-  draw_axis(map, placed, rows, false, followed);
-  draw_axis(map, placed, cols, true, strongest);
+  draw_axis(map, placed, Side::rows, rows, followed);
+  draw_axis(map, placed, Side::columns, cols, strongest);
   add_matrix_control(map, placed, view, rows, cols);
+  if (matrix.is(Tensor::w_o)) draw_band_gains(map, placed, bands);
   if (view->ref && view->ref->layer == map.run->layer && is_available(*map.run, *view->ref) && titled)
     map.canvas.figure(
         figure_of(map.stage, view_of(map.run, *view->ref, map.theme), placed.rect.intersect(map.view.area())));

@@ -36,8 +36,14 @@ std::string map_title(const MapStage& map, const MapMatrix& matrix) {
     case Tensor::final_vector:
       return map.config.has_dense_head() ? title_of(map.config, Tensor::final_vector) : "Last row, normed";
     case Tensor::resid_pre:
-    case Tensor::resid_post: return "Stream";
+    case Tensor::resid_mid:
+    case Tensor::resid_post: return map.config.norm_after && switches.norm ? "Norm of the sum" : "Stream";
+    case Tensor::embedding_sum:
+    case Tensor::mlp_sum: return "Sum";
     case Tensor::mlp_out: return "Output";
+    case Tensor::token_vectors: return "Words";
+    case Tensor::position_vectors: return "Places";
+    case Tensor::sentence_vectors: return "Sentences";
     case Tensor::w_o: return switches.mixes_heads(map.config) ? "~W~^{O}" : "Identity";
     case Tensor::z: return is_a_heads ? "Report" : "Concat";
     case Tensor::rot_q: return is_a_heads ? "Q" : "Turned Q";

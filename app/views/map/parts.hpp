@@ -12,9 +12,14 @@ void draw_map_matrix(const MapStage& map, const MapMatrix& matrix);
 /// The same in another place and at another size, with its cells showing.
 void draw_enlarged_copy(const MapStage& map, const MapMatrix& matrix, const Rect& placed, float label_room);
 void draw_map_heads(const MapStage& map, const LayerLayout& layer);
+/// An arrow, and the token that a head looks at.
+std::string describe_key(const MapStage& map, int layer, Index key);
+/// Once the gap between parts is this wide on the stage, each band of W^O has its gain beside it.
+constexpr float kBandGainRoom = 48;
 
 /// The numbers of the steps, the blocks' names and the text's words. They get their room before any other label.
 void draw_landmarks(const MapStage& map);
+std::string block_name(const Context& context, const HeadId& head);
 void draw_block_names(const MapStage& map);
 /// Where a step's number stands, on the stage.
 Vec2 step_place(const MapStage& map, int layer, int step);

@@ -66,7 +66,8 @@ void draw_way(const MapStage& map, const std::string& id, Way way, const Color& 
 }
 
 Color stream_color(const MapStage& map, float change) {
-  return mix(map.theme.wash(map.theme.accent, 0.11F), map.theme.change, 0.5F * glow_of(change));
+  const float glow = glow_of(change);
+  return glow > 0 ? map.theme.wash(map.theme.change, 0.1F + 0.4F * glow) : map.theme.wash(map.theme.accent, 0.11F);
 }
 
 void draw_stream(const MapStage& map, const std::string& id, const MapSizes& sizes, Vec2 from, float to, float change) {
@@ -78,8 +79,11 @@ void draw_add(const MapStage& map, const std::string& id, const MapSizes& sizes,
   const Vec2 centre = map.view.place(at);
   const float radius = std::min(0.8F * sizes.gap * map.view.scale(), 26.0F);
   if (radius < 2.5F || !map.view.shows(Rect::around(centre, 2 * radius, 2 * radius))) return;
+  if (radius < 4.5F) {
+    map.canvas.dot(id, centre, radius, map.theme.wash(map.theme.accent, 0.45F));
+    return;
+  }
   map.canvas.dot(id, centre, radius, map.theme.panel, map.theme.ink, radius > 8 ? 1.5F : 1);
-  if (radius < 4.5F) return;
   const float arm = std::round(0.5F * radius);
   map.canvas.path(id + "/across", {centre - Vec2{arm, 0}, centre + Vec2{arm, 0}}, map.theme.ink, 1.5F);
   map.canvas.path(id + "/down", {centre - Vec2{0, arm}, centre + Vec2{0, arm}}, map.theme.ink, 1.5F);
@@ -132,8 +136,9 @@ class Ribbons {
     const auto to_stream = [&](const char* name, Tensor output, Hook hook, Vec2 add, float now, float plain,
                                float drawn) {
       const Vec2 from = layer_.find(output).right_middle();
-      const Color color =
-          mix(map_.theme.wash(map_.theme.accent, 0.3F), map_.theme.change, glow_of(map_.change(layer_.layer, hook)));
+      const float glow = glow_of(map_.change(layer_.layer, hook));
+      const Color color = glow > 0 ? map_.theme.wash(map_.theme.change, 0.25F + 0.75F * glow)
+                                   : map_.theme.wash(map_.theme.accent, 0.3F);
       draw(name, {{from, {add.x, from.y}, add}, 3 * layer_.sizes.gap}, now, plain, color, drawn);
     };
     to_stream("attention", Tensor::attn_out, Hook::attn_out, layer_.attention_add, now_.attention, plain_.attention,
@@ -198,23 +203,23 @@ void draw_reading(const MapStage& map, const LayerLayout& layer, Tensor source, 
 void draw_fan(const MapStage& map, const LayerLayout& layer) {
   const bool turns = map.config.positions == Positions::rotary;
   const Rect all = map.view.place(layer.heads);
-  const bool shows_each = all.h / layer.head_count >= 20 && layer.head_count <= 16;
+  const bool is_near = all.h / layer.head_count >= 20;
+  const bool shows_each = is_near && layer.head_count <= 6;
   for (const Tensor tensor : {turns ? Tensor::rot_q : Tensor::q, turns ? Tensor::rot_k : Tensor::k, Tensor::v}) {
     const std::string id = fmt::format("{}/fan{}/{}", map.id, layer.layer, static_cast<int>(tensor));
     const Rect source = map.view.place(layer.find(tensor));
     if (!map.view.shows(Rect::between(source.right(), std::min(source.y, all.y), all.x, all.bottom()))) continue;
-    if (!shows_each) {
-      map.canvas.ribbon(id, source, all, map.theme.accent.faded(0.06F), true);
-      continue;
-    }
-    for (int head = 0; head < layer.head_count; ++head) {
+    if (!shows_each) map.canvas.ribbon(id, source, all, map.theme.accent.faded(0.05F), true);
+    for (int head = 0; head < layer.head_count && is_near; ++head) {
+      if (!shows_each && (!map.run || map.config.head(layer.layer, head) != map.stage.head())) continue;
       const Vec2 from = source.row(head, layer.head_count).right_middle();
       const Vec2 to = map.view.place(layer.card(head)).left_middle();
       constexpr int kChords = 16;
       std::vector<Vec2> points;
       for (int chord = 0; chord <= kChords; ++chord)
         points.push_back({mix(from.x, to.x, 1.0F * chord / kChords), mix(from.y, to.y, ease(1.0F * chord / kChords))});
-      map.canvas.path(fmt::format("{}.{}", id, head), std::move(points), map.theme.head(head).faded(0.4F), 1.2F);
+      map.canvas.path(fmt::format("{}.{}", id, head), std::move(points),
+                      map.theme.head(head).faded(shows_each ? 0.4F : 0.8F), 1.2F);
     }
   }
 }
@@ -257,7 +262,8 @@ void draw_stack_stream(const MapStage& map, const StackLayout& stack) {
   const float middle = sizes.stream / 2;
   {
     const auto dimmed = map.dimmed_until(stack.first_layer, kEmbeddingStep);
-    draw_stream(map, id + "/start", sizes, stack.find(Tensor::token_vectors).left_middle(), stack.blocks.front().x, 0);
+    draw_stream(map, id + "/start", sizes, {stack.words.right() - 10 / map.view.scale(), stack.end.y},
+                stack.blocks.front().x, 0);
   }
   for (std::size_t block = 0; block < stack.blocks.size(); ++block) {
     const int layer = stack.first_layer + static_cast<int>(block + 1) * layers_in_block - 1;
@@ -265,7 +271,8 @@ void draw_stack_stream(const MapStage& map, const StackLayout& stack) {
     const Rect& own = stack.blocks[block];
     const Vec2 from{own.right(), own.y + middle};
     const float change = map.change(layer, Hook::resid_post);
-    const Color color = mix(stream_color(map, change), map.theme.accent, 0.1F);
+    const Color color =
+        mix(stream_color(map, change), glow_of(change) > 0 ? map.theme.change : map.theme.accent, 0.12F);
     if (block + 1 < stack.blocks.size()) {
       const Rect& next = stack.blocks[block + 1];
       if (next.y == own.y) continue;
@@ -289,7 +296,23 @@ void draw_stack_stream(const MapStage& map, const StackLayout& stack) {
   }
 }
 
+/// From the encoder's output, along the bottom of each row of decoder blocks, to its copy in each cross-attention.
+void draw_memory_ways(const MapStage& map) {
+  const Rect memory = map.layout.stacks.front().find(Tensor::memory);
+  for (const LayerLayout& layer : map.layout.layers) {
+    if (!map.config.is_cross(layer.layer)) continue;
+    const auto dimmed = map.dimmed_until(layer.layer, kAttentionStep);
+    const float gap = layer.sizes.gap;
+    const Vec2 to = layer.find(Tensor::memory).left_middle();
+    const Vec2 corner{layer.bounds.x - 0.2F * gap, map.layout.block_of(layer.layer).bottom() + 1.8F * gap};
+    draw_way(map, fmt::format("{}/memory-way{}", map.id, layer.layer),
+             {{memory.centre(), {memory.mid_x(), corner.y}, corner, {corner.x, to.y}, to}, 1.5F * gap, 0.4F * gap},
+             map.theme.wash(map.theme.accent, 0.45F));
+  }
+}
+
 void draw_stack_ways(const MapStage& map, const StackLayout& stack) {
+  if (stack.first_layer > 0) draw_memory_ways(map);
   const std::string id = fmt::format("{}/stack{}", map.id, stack.first_layer);
   const float width = 1.2F * stack.sizes.gap;
   const Color color = map.theme.wash(map.theme.accent, 0.18F);
