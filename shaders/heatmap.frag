@@ -1,33 +1,34 @@
 // Colours one tile of a matrix. `shade` in app/render/shading.cpp does the same on the processor.
+// ATTENTION is defined for a heatmap with a mask or a bent scale. Weights need neither, and fill most pixels.
 
 precision highp float;
-precision highp int;
 
 uniform highp sampler2D values;  // one float for each cell, or the peak of each block of cells
 
-uniform float gain;
-uniform float limit;  // the value that gets the full colour
-uniform float root;   // how much of the scale follows a square root
-uniform vec4 negative;
-uniform vec4 zero;
-uniform vec4 positive;
-
-uniform vec3 mask;  // a texel is masked where dot(mask, (column, row, 1)) is above zero
+#ifdef ATTENTION
+uniform float root;  // how much of the scale follows a square root
+uniform vec3 mask;   // a texel is masked where dot(mask, (column, row, 1)) is above zero
 uniform vec4 masked;
+flat in float opacity;
+#endif
 
 in vec2 texture_at;
-in vec4 tint;
+flat in float to_share;
+flat in vec4 at_zero;
+flat in vec4 to_negative;
+flat in vec4 to_positive;
 
 out vec4 pixel;
 
 void main() {
-  ivec2 size = textureSize(values, 0);
-  ivec2 texel = clamp(ivec2(texture_at * vec2(size)), ivec2(0), size - 1);
-  float value = gain * texelFetch(values, texel, 0).r;
-
-  float share = min(abs(value) / limit, 1.0);
-  vec4 color = mix(zero, value < 0.0 ? negative : positive, mix(share, sqrt(share), root));
-
-  bool is_masked = dot(mask, vec3(vec2(texel), 1.0)) > 0.0 || isnan(value);
-  pixel = tint * (is_masked ? masked : color);
+  float value = to_share * texture(values, texture_at).r;
+  float share = min(abs(value), 1.0);
+#ifdef ATTENTION
+  share = mix(share, sqrt(share), root);
+#endif
+  pixel = at_zero + share * (value < 0.0 ? to_negative : to_positive);
+#ifdef ATTENTION
+  vec2 texel = floor(texture_at * vec2(textureSize(values, 0)));
+  if (dot(mask, vec3(texel, 1.0)) > 0.0 || isnan(value)) pixel = vec4(masked.rgb, masked.a * opacity);
+#endif
 }

@@ -1,4 +1,4 @@
-// Letters, and plain shapes, which read one white texel.
+// Letters, and whatever else comes from a picture.
 
 precision highp float;
 

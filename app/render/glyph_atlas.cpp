@@ -38,7 +38,6 @@ GlyphAtlas::GlyphAtlas(TextureStore& store) : store_(store) {
 
 GlyphAtlas::~GlyphAtlas() {
   for (const Page& page : pages_) store_.destroy(page.texture);
-  for (const Page& page : retired_) store_.destroy(page.texture);
 }
 
 FT_Face GlyphAtlas::face_for(const Typeface& typeface) {
@@ -94,21 +93,10 @@ GlyphAtlas::Sprite GlyphAtlas::place(const Image& picture) {
   return {.texture = page.texture, .part = part};
 }
 
-Mesh::White GlyphAtlas::white() {
-  if (!white_) {
-    const Sprite sprite = place({3, 3, std::vector<Pixel>(9, ~Pixel{0})});
-    white_ = {sprite.texture, sprite.part.centre()};
-  }
-  return *white_;
-}
-
 void GlyphAtlas::drop_unused() {
-  // A frame later than they were retired, so that no new page gets the id of one that is still on screen.
-  for (const Page& page : std::exchange(retired_, {})) store_.destroy(page.texture);
   if (pages_.size() <= kMostPages) return;
-  retired_ = std::exchange(pages_, {});
+  for (const Page& page : std::exchange(pages_, {})) store_.destroy(page.texture);
   sprites_.clear();
-  white_.reset();
 }
 
 }  // namespace llmx

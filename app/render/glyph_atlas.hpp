@@ -28,7 +28,6 @@ class GlyphAtlas {
   GlyphAtlas& operator=(const GlyphAtlas&) = delete;
 
   const Sprite& get(const Typeface& typeface, unsigned glyph, float em);
-  Mesh::White white();
   /// Call it once a frame is on screen. It starts afresh when many sizes have piled up, as while a window is resized.
   void drop_unused();
 
@@ -59,8 +58,7 @@ class GlyphAtlas {
   TextureStore& store_;
   std::shared_ptr<FT_LibraryRec_> library_;  // it owns the faces
   std::map<const Typeface*, FT_FaceRec_*> faces_;
-  std::vector<Page> pages_, retired_;
-  std::optional<Mesh::White> white_;
+  std::vector<Page> pages_;
   std::unordered_map<Key, Sprite, KeyHash> sprites_;
 };
 

@@ -21,6 +21,8 @@ Color to_color(Pixel pixel);
 std::string encode_png(const Image& image);
 
 using TextureId = std::uint64_t;
+/// For shapes that have only a colour.
+constexpr TextureId kNoTexture = 0;
 
 /// Where images go so that a mesh can name them: to OpenGL, or into memory.
 class TextureStore {

@@ -82,19 +82,16 @@ void Mesh::append(Mesh other) {
   indices.insert(indices.end(), other.indices.begin(), other.indices.end());
 }
 
-void Mesh::add_rectangle(const Rect& rect, Pixel color) {
-  add_image(white_.texture, corners_of(rect), {white_.uv.x, white_.uv.y, 0, 0}, color);
-}
+void Mesh::add_rectangle(const Rect& rect, Pixel color) { add_image(kNoTexture, corners_of(rect), {}, color); }
 
 void Mesh::fill_convex(std::span<const Vec2> points, Pixel color) {
   const auto count = static_cast<unsigned>(points.size());
   if (count < 3 || std::size_t{2} * count > kMostVerticesInBatch) return;
-  make_room(white_.texture, std::size_t{2} * count);
+  make_room(kNoTexture, std::size_t{2} * count);
   const auto first = static_cast<unsigned>(batches.back().vertices);
   for (unsigned at = 0; at < count; ++at) {
     const Vec2 half = mitre_at(points, at, Ends::joined) * 0.5F;
-    add_vertices(white_.texture,
-                 {{points[at] - half, white_.uv, color}, {points[at] + half, white_.uv, transparent(color)}});
+    add_vertices(kNoTexture, {{points[at] - half, {}, color}, {points[at] + half, {}, transparent(color)}});
   }
   const auto inner = [&](unsigned at) { return first + 2 * (at % count); };
   for (unsigned at = 2; at < count; ++at) add_triangle(inner(0), inner(at - 1), inner(at));
@@ -118,14 +115,13 @@ void Mesh::stroke(std::span<const Vec2> points, Ends ends, float width, Pixel co
 
 void Mesh::add_band(std::span<const std::array<Vec2, 4>> cuts, Pixel color) {
   const auto add_cut = [&](const std::array<Vec2, 4>& cut) {
-    return add_vertices(white_.texture, {{cut[0], white_.uv, transparent(color)},
-                                         {cut[1], white_.uv, color},
-                                         {cut[2], white_.uv, color},
-                                         {cut[3], white_.uv, transparent(color)}});
+    return add_vertices(
+        kNoTexture,
+        {{cut[0], {}, transparent(color)}, {cut[1], {}, color}, {cut[2], {}, color}, {cut[3], {}, transparent(color)}});
   };
   for (std::size_t at = 1; at < cuts.size(); ++at) {
     // A long band may go on in a new batch, which needs the last cut again.
-    make_room(white_.texture, 8);
+    make_room(kNoTexture, 8);
     if (at == 1 || batches.back().vertices == 0) add_cut(cuts[at - 1]);
     const unsigned next = add_cut(cuts[at]);
     for (unsigned strip = 0; strip < 3; ++strip) {

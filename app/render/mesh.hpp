@@ -24,15 +24,6 @@ class Mesh {
     /// For a texture of values. Such a batch is one rectangle.
     std::optional<Shading> shading = {};
   };
-  /// A point of a texture that is plain white, for shapes that have only a colour.
-  struct White {
-    TextureId texture;
-    Vec2 uv;
-  };
-
-  Mesh() = default;
-  explicit Mesh(White white) : white_(white) {}
-
   /// For all that is added from now on.
   void set_clip(const Rect& clip) { clip_ = clip; }
 
@@ -63,7 +54,6 @@ class Mesh {
   void add_triangle(unsigned a, unsigned b, unsigned c);
   void add_quad(unsigned a, unsigned b, unsigned c, unsigned d);
 
-  White white_ = {};
   Rect clip_ = kEverywhere;
 };
 

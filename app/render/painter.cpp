@@ -29,6 +29,11 @@ struct ElementPainter {
     const float width = stroke_pixels(box, scale);
     if (box.dashed) {
       for (const Rect& dash : dashes_around(whole, width, scale)) mesh.add_rectangle(dash, pixel(box.stroke));
+    } else if (radius < 0.5F && width == 1) {
+      Rect inside = whole;
+      for (const Rect& side : {inside.take_top(1), inside.take_bottom(1), inside.take_left(1), inside.take_right(1)}) {
+        if (!side.intersect(whole).empty()) mesh.add_rectangle(side, pixel(box.stroke));
+      }
     } else {
       mesh.stroke(rounded_outline(whole.inset(0.5F), radius), Mesh::Ends::joined, width, pixel(box.stroke));
     }
@@ -126,7 +131,7 @@ Vec2 origin_of(const Element& element, const Text& text, float scale) {
 }
 
 Mesh Painter::paint(const Drawing& drawing, float density) {
-  Mesh mesh(glyphs_.white());
+  Mesh mesh;
   constexpr std::size_t kUsualVerticesInElement = 48;
   mesh.vertices.reserve(kUsualVerticesInElement * drawing.elements.size());
   mesh.indices.reserve(3 * mesh.vertices.capacity());

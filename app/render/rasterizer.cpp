@@ -108,7 +108,12 @@ void fill_batch(const Mesh& mesh, const Mesh::Batch& batch, const Sampler& sampl
 }  // namespace
 
 void Rasterizer::draw(const Mesh& mesh, Image& target) const {
+  const Image white{1, 1, {0xFFFFFFFFU}};
   for (const Mesh::Batch& batch : mesh.batches) {
+    if (batch.texture == kNoTexture) {
+      fill_batch(mesh, batch, {white, Filter::nearest}, target);
+      continue;
+    }
     const auto& texture = textures_.at(batch.texture);
     if (batch.shading) {
       fill_batch(mesh, batch, {shade(std::get<Matrix>(texture), *batch.shading), Filter::nearest}, target);

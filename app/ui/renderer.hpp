@@ -6,7 +6,7 @@ namespace llmx {
 
 /// The framebuffer in which the last frame stays, so that the next need only redraw what changed.
 struct Picture {
-  unsigned framebuffer = 0, texture = 0;
+  unsigned framebuffer = 0, texture = 0;  // both 0 for the window itself
   int width = 0, height = 0;
   float density = 1;  // its pixels for each of a mesh's
 
@@ -28,6 +28,8 @@ class Renderer {
   virtual void draw(Mesh frame, const std::vector<Rect>& regions, const Color& paper, const Picture& picture) = 0;
   /// Whether drawing takes time from the model.
   virtual bool uses_processor() const = 0;
+  /// Whether the window itself can be the Picture, which saves copying every frame.
+  virtual bool can_draw_on_window() const { return false; }
 };
 
 /// With the programs of shaders/. Throws an Error, with the driver's own words, if that cannot compile them.

@@ -15,13 +15,13 @@ namespace {
 constexpr std::string_view kShaderHeader = "#version 330 core\n";
 
 /// Objects of OpenGL end with the window's context, so nothing here deletes a program or a buffer.
-GLuint link_program(const char* fragment_file) {
+GLuint link_program(const char* vertex_file, const char* fragment_file, std::string_view definitions = "") {
   const GLuint program = glCreateProgram();
   std::array<char, 512> log{};
   GLint succeeded = GL_FALSE;
   for (const auto& [stage, file] :
-       {std::pair<GLenum, const char*>{GL_VERTEX_SHADER, "mesh.vert"}, {GL_FRAGMENT_SHADER, fragment_file}}) {
-    const std::string source = std::string(kShaderHeader).append(shader_file(file));
+       {std::pair<GLenum, const char*>{GL_VERTEX_SHADER, vertex_file}, {GL_FRAGMENT_SHADER, fragment_file}}) {
+    const std::string source = fmt::format("{}{}{}", kShaderHeader, definitions, shader_file(file));
     const char* text = source.c_str();
     const GLuint shader = glCreateShader(stage);
     glShaderSource(shader, 1, &text, nullptr);
@@ -40,6 +40,9 @@ GLuint link_program(const char* fragment_file) {
 
 class HeatmapProgram {
  public:
+  explicit HeatmapProgram(std::string_view definitions)
+      : program_(link_program("heatmap.vert", "heatmap.frag", definitions)) {}
+
   GLuint name() const { return program_; }
 
   void set(const Shading& shading) const {
@@ -60,7 +63,7 @@ class HeatmapProgram {
  private:
   GLint find(const char* uniform) const { return glGetUniformLocation(program_, uniform); }
 
-  GLuint program_ = link_program("heatmap.frag");
+  GLuint program_;
   GLint gain_ = find("gain"), limit_ = find("limit"), root_ = find("root");
   GLint negative_ = find("negative"), zero_ = find("zero"), positive_ = find("positive");
   GLint mask_ = find("mask"), masked_ = find("masked");
@@ -86,17 +89,14 @@ class ShaderRenderer : public Renderer, private TextureStore {
     glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, sizeof(Vertex), buffer_offset(offsetof(Vertex, position)));
     glVertexAttribPointer(1, 2, GL_FLOAT, GL_FALSE, sizeof(Vertex), buffer_offset(offsetof(Vertex, uv)));
     glVertexAttribPointer(2, 4, GL_UNSIGNED_BYTE, GL_TRUE, sizeof(Vertex), buffer_offset(offsetof(Vertex, color)));
-    glEnable(GL_BLEND);
     glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+    if (is_llvmpipe_) warm_up();
   }
 
   TextureStore& textures() override { return *this; }
 
-  bool uses_processor() const override {
-    const std::string_view driver = reinterpret_cast<const char*>(glGetString(GL_RENDERER));
-    return std::ranges::any_of(std::array{"llvmpipe", "softpipe", "SwiftShader"},
-                               [&](const char* name) { return driver.find(name) != std::string_view::npos; });
-  }
+  bool uses_processor() const override { return is_llvmpipe_; }
+  bool can_draw_on_window() const override { return is_llvmpipe_; }
 
   void draw(Mesh frame, const std::vector<Rect>& regions, const Color& paper, const Picture& picture) override {
     glBindFramebuffer(GL_FRAMEBUFFER, picture.framebuffer);
@@ -108,16 +108,14 @@ class ShaderRenderer : public Renderer, private TextureStore {
     }
 
     upload(frame);
-    for (const GLuint program : {heatmap_.name(), image_program_}) {
+    for (const GLuint program : {heatmap_.name(), attention_.name(), color_program_, image_program_}) {
       glUseProgram(program);
       glUniform2f(glGetUniformLocation(program, "screen"), picture.width / picture.density,
                   picture.height / picture.density);
     }
     for (const Mesh::Batch& batch : frame.batches) {
       if (!set_clip(batch.clip, picture)) continue;
-      glUseProgram(batch.shading ? heatmap_.name() : image_program_);
-      if (batch.shading) heatmap_.set(*batch.shading);
-      glBindTexture(GL_TEXTURE_2D, names_.at(batch.texture));
+      prepare(batch, frame.vertices[batch.first_vertex].color);
       glDrawElements(GL_TRIANGLES, static_cast<GLsizei>(batch.indices), GL_UNSIGNED_INT,
                      buffer_offset(batch.first_index * sizeof(GLuint)));
     }
@@ -125,6 +123,39 @@ class ShaderRenderer : public Renderer, private TextureStore {
   }
 
  private:
+  /// The driver compiles each way of drawing when it is first used, which would stall a frame in mid-flight.
+  void warm_up() {
+    const TextureId texture = create(Matrix(Matrix::Zero(3, 3)));
+    const TextureId square = create(Matrix(Matrix::Zero(4, 4)));  // sides that are powers of two are another way
+    const Rect pixel{0, 0, 1, 1};
+    Mesh mesh;
+    for (const TextureId values : {texture, square}) {
+      for (const bool from_zero : {false, true}) {
+        for (const Pixel tint : {0xFFFFFFFFU, 0x80FFFFFFU})
+          mesh.add_values(values, {.scale = {.zero = {1, 1, 1, 1}, .from_zero = from_zero}}, pixel, pixel, tint);
+      }
+    }
+    draw(std::move(mesh), {}, {}, {.width = 1, .height = 1});
+    destroy(texture);
+    destroy(square);
+  }
+
+  /// Chooses the program, its uniforms and its texture.
+  void prepare(const Mesh::Batch& batch, Pixel tint) const {
+    bool is_opaque = false;
+    if (const auto& shading = batch.shading) {
+      const bool is_plain = shading->mask == Shading().mask && shading->scale.root() == 0;
+      const HeatmapProgram& program = is_plain ? heatmap_ : attention_;
+      glUseProgram(program.name());
+      program.set(*shading);
+      is_opaque = to_color(tint).a == 1 && shading->scale.zero.a == 1;
+    } else {
+      glUseProgram(batch.texture == kNoTexture ? color_program_ : image_program_);
+    }
+    (is_opaque ? glDisable : glEnable)(GL_BLEND);
+    if (batch.texture != kNoTexture) glBindTexture(GL_TEXTURE_2D, names_.at(batch.texture));
+  }
+
   /// False if it holds no pixel.
   static bool set_clip(const Rect& clip, const Picture& picture) {
     const Rect part = picture.pixels_of(clip);
@@ -182,8 +213,11 @@ class ShaderRenderer : public Renderer, private TextureStore {
     names_.erase(texture);
   }
 
-  GLuint image_program_ = link_program("image.frag");
-  HeatmapProgram heatmap_;
+  /// Mesa's software driver. It shows a frame by copying it, so the window keeps the last one.
+  bool is_llvmpipe_ = std::string_view(reinterpret_cast<const char*>(glGetString(GL_RENDERER))).starts_with("llvmpipe");
+  GLuint color_program_ = link_program("shape.vert", "color.frag");
+  GLuint image_program_ = link_program("shape.vert", "image.frag");
+  HeatmapProgram heatmap_{""}, attention_{"#define ATTENTION\n"};
   /// OpenGL uses a name again. An id never comes back, so a frame with the same ids has the same textures.
   std::unordered_map<TextureId, GLuint> names_;
   TextureId last_id_ = 0;

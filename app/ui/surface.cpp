@@ -102,23 +102,31 @@ bool Surface::end_frame(const Theme& theme) {
   const auto [width, height] = window_.framebuffer();
   if (width != picture_.width || height != picture_.height) resize_picture({width, height});
   picture_.density = gui.FramebufferScale.x;
-  if (std::exchange(paper_, theme.panel) != theme.panel) damage_ = {};
+  const bool was_lost = window_.take_damage();
+  if (std::exchange(paper_, theme.panel) != theme.panel || (was_lost && picture_.framebuffer == 0)) damage_ = {};
   const std::vector<Rect> regions = damage_.compare(frame, {gui.DisplaySize.x, gui.DisplaySize.y});
   if (!regions.empty()) {
     keep_inside(frame, regions);
     renderer_->draw(std::move(frame), regions, theme.panel, picture_);
   }
   painter_.end_frame();
-  if (!window_.take_damage() && regions.empty()) return false;
+  if (!was_lost && regions.empty()) return false;
 
-  glBindFramebuffer(GL_READ_FRAMEBUFFER, picture_.framebuffer);
-  glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
-  glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+  if (picture_.framebuffer != 0) {
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, picture_.framebuffer);
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
+    glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+  }
   window_.present();
   return true;
 }
 
 void Surface::resize_picture(platform::Window::Size size) {
+  picture_.width = size.width;
+  picture_.height = size.height;
+  damage_ = {};
+  if (renderer_->can_draw_on_window()) return;
+
   if (picture_.framebuffer == 0) {
     glGenFramebuffers(1, &picture_.framebuffer);
     glGenTextures(1, &picture_.texture);
@@ -129,9 +137,6 @@ void Surface::resize_picture(platform::Window::Size size) {
                GL_UNSIGNED_BYTE, nullptr);
   glBindFramebuffer(GL_FRAMEBUFFER, picture_.framebuffer);
   glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, picture_.texture, 0);
-  picture_.width = size.width;
-  picture_.height = size.height;
-  damage_ = {};
 }
 
 }  // namespace llmx

@@ -8,15 +8,20 @@ std::string activation_title(Activation activation) {
 }
 
 std::string Context::say(const std::string& key, Values values) const {
-  values.merge(results.run ? common_values(config(), run().length(), head(), run().tokens[token()].label)
-                           : common_values(state.scene.inputs.model.recipe.config(0), 0, {}, ""));
-  if (results.run) values["keys"] = std::to_string(run().key_count());
+  std::string entry = key;
   for (const std::string_view trait :
        results.run ? traits_of(config(), run().layer) : std::vector<std::string_view>()) {
-    if (const std::string variant = fmt::format("{}@{}", key, trait); lesson_text.has(variant))
-      return lesson_text.text(variant, values);
+    if (std::string variant = fmt::format("{}@{}", key, trait); lesson_text.has(variant)) {
+      entry = std::move(variant);
+      break;
+    }
   }
-  return lesson_text.text(key, values);
+  if (lesson_text.needs_more_than(entry, values)) {
+    values.merge(results.run ? common_values(config(), run().length(), head(), run().tokens[token()].label)
+                             : common_values(state.scene.inputs.model.recipe.config(0), 0, {}, ""));
+    if (results.run) values["keys"] = std::to_string(run().key_count());
+  }
+  return lesson_text.text(entry, values);
 }
 
 }  // namespace llmx

@@ -169,6 +169,17 @@ void LessonText::replace_from(const fs::path& path) {
   }
 }
 
+bool LessonText::needs_more_than(const std::string& key, const Values& values) const {
+  bool lacks_one = false;
+  if (const auto found = entries_.find(key); found != entries_.end()) {
+    substitute(found->second, [&](const std::string& name) {
+      lacks_one = lacks_one || !values.contains(name);
+      return "";
+    });
+  }
+  return lacks_one;
+}
+
 std::string LessonText::text(const std::string& key, const Values& values) const {
   const auto found = entries_.find(key);
   if (found == entries_.end()) throw std::logic_error("The lesson has no entry " + key);

@@ -27,6 +27,8 @@ class LessonText {
   std::string text(const std::string& key, const Values& values = {}) const;
   /// About files that were not UTF-8.
   const std::vector<std::string>& notes() const { return notes_; }
+  /// Whether the entry has a placeholder that is not among the values.
+  bool needs_more_than(const std::string& key, const Values& values) const;
 
  private:
   void replace_from(const fs::path& path);

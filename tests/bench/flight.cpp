@@ -46,7 +46,6 @@ class FlightTimer {
       draw_frame();
       times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - before).count());
       behind += static_cast<int>(surface_.is_behind());
-      if (std::getenv("V")) fmt::print("{} {:.1f}\n", frame, times.back());
     }
     std::ranges::sort(times);
     fmt::print(

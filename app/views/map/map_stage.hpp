@@ -47,6 +47,8 @@ struct MapStage {
   Canvas& canvas = stage.canvas;
   const Theme& theme = stage.theme;
   const Config& config = layout.config;
+  /// By layer. Finding a colour scale takes time, and all the heads of a matrix share one.
+  mutable std::map<std::pair<int, Tensor>, TensorView> whole_views = {};
 
   float progress(int layer, int step) const { return order.progress(layer, step, time); }
   /// For what Play has not reached yet, and its labels.

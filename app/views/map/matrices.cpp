@@ -216,8 +216,8 @@ void draw_placed(const MapStage& map, const PlacedMatrix& placed, float openness
   add_matrix_control(map, placed, view, rows, cols);
   if (matrix.is(Tensor::w_o)) draw_band_gains(map, placed, bands);
   if (view->ref && view->ref->layer == map.run->layer && is_available(*map.run, *view->ref) && titled)
-    map.canvas.figure(
-        figure_of(map.stage, view_of(map.run, *view->ref, map.theme), placed.rect.intersect(map.view.area())));
+    map.canvas.figure(figure_of(map.stage, is_transposed(matrix) ? view_of(map.run, *view->ref, map.theme) : *view,
+                                placed.rect.intersect(map.view.area())));
 }
 
 }  // namespace

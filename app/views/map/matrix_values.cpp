@@ -60,7 +60,13 @@ std::optional<TensorView> map_view_of(const MapStage& map, const MapMatrix& matr
     // The run keeps the token vectors of one stack. With no positions added, they are its first stream.
     if (ref.tensor == Tensor::token_vectors && map.config.has_encoder()) ref.tensor = Tensor::resid_pre;
     if (needs_layer_details(ref.tensor) && !map.run->trace.layers[ref.layer]) return std::nullopt;
-    view = view_of(map.run, ref, map.theme);
+    if (ref.head == kAllHeads || ref.tensor == Tensor::pattern) {
+      view = view_of(map.run, ref, map.theme);
+    } else {
+      const auto [whole, is_new] = map.whole_views.try_emplace({ref.layer, ref.tensor});
+      if (is_new) whole->second = view_of(map.run, {ref.tensor, ref.layer}, map.theme);
+      view = head_part(whole->second, *map.run, ref.head, map.theme);
+    }
   } else {
     view.grid = parameter_grid(map.run->model->transformer, matrix);
     view.scale = signed_scale(map.theme, view.grid.typical_limit());
