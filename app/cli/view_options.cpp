@@ -53,7 +53,7 @@ void aim_camera(const ViewOptions& view, AppState& state) {
   const std::optional<Camera> camera = camera_named(view.map_part.empty() ? usual : view.map_part);
   if (!camera) {
     throw Error("The map has no part \"{}\". Choose {}; or a matrix: {}.", view.map_part,
-                fmt::join(kMapPartNames, ", "), fmt::join(kTensorNames, ", "));
+                fmt::join(kMapPartNames, ", "), fmt::join(map_matrix_names(), ", "));
   }
   state.scene.map->camera = {
       .part = camera->part, .head = state.scene.inputs.chosen(), .tensor = camera->tensor, .zoom = view.zoom};

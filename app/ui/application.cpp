@@ -14,6 +14,9 @@ namespace {
 /// ImGui takes a frame or two to settle after an input, as when a menu finds its size.
 constexpr int kQuietFramesBeforeSleep = 2;
 
+/// A frame that the processor draws would slow the model down, so under a gain's drag it waits this long for it.
+constexpr std::chrono::duration<double> kLongestWaitForModel{0.06};
+
 bool has_input() { return !ImGui::GetCurrentContext()->InputEventsQueue.empty(); }
 
 }  // namespace
@@ -26,13 +29,13 @@ Application::Application(AppState state, WindowOptions options, SavedSession sav
       surface_(options_.size),
       session_(std::move(state), host, executor),
       files_(session_, options_.lesson_text, executor) {
-  if (surface_.shader_failure().empty()) return;
+  const std::string& reason = surface_.shader_failure();
+  if (reason.empty()) return;
   session_.dispatch([&](AppState& edited) {
     edited.window.notice = {
-        fmt::format("The graphics driver cannot compile the shaders, so the processor draws the window, more slowly. A "
-                    "newer driver "
-                    "may help. It said: {}",
-                    excerpt(surface_.shader_failure().substr(0, surface_.shader_failure().find('\n')), 120))};
+        fmt::format("The graphics driver cannot compile the shaders, so the processor draws the window, more slowly. "
+                    "A newer driver may help. It said: {}",
+                    excerpt(reason.substr(0, reason.find('\n')), 120))};
   });
 }
 
@@ -47,6 +50,7 @@ Application::NextTick Application::tick() {
   }
   has_worked_ = has_worked_ || session_.busy();
 
+  if (is_visible && was_skipped_ && !has_input()) return {kLongestWaitForModel.count()};
   // While an animation holds still, nothing is shown, and so the display does not set the pace.
   if (is_visible && quiet_frames_ < kQuietFramesBeforeSleep) return {was_playing_ && !was_presented_ ? 1.0 / 60 : 0};
   if (has_worked_ && !session_.busy() && !interaction_.is_dragging()) {
@@ -73,6 +77,11 @@ bool Application::draw_frame() {
   const Drawing overlay = interaction_.handle(drawing_, theme_, options_.lesson_text);
   files_.update();
   session_.update();
+  was_skipped_ = waits_for_model();
+  if (was_skipped_) {
+    Surface::skip_frame();
+    return has_input();
+  }
   theme_ = Theme::of(state.settings.palette);
   const Scale scale = surface_.rescale(state);
   drawing_ = draw_screen({state, session_.results(), options_.lesson_text, interaction_.pointing()}, theme_,
@@ -89,6 +98,19 @@ bool Application::draw_frame() {
   // What the pointer rests on may have moved, so a change under it gets a second look.
   return ((had_input || (was_presented_ && points_at_something)) && !interaction_.is_dragging()) || was_playing_ ||
          has_input() || interaction_.lags_behind(drawing_) || session_.has_effects() || surface_.is_behind();
+}
+
+bool Application::waits_for_model() {
+  const std::shared_ptr<const Run>& run = session_.results().run.value;
+  const bool is_new = std::exchange(last_run_, run).lock() != run;
+  if (is_new || !run || !surface_.uses_processor() || !interaction_.is_dragging() ||
+      run->interventions == session_.state().scene.inputs.interventions) {
+    waiting_since_.reset();
+    return false;
+  }
+  const auto now = std::chrono::steady_clock::now();
+  if (!waiting_since_) waiting_since_ = now;
+  return now - *waiting_since_ < kLongestWaitForModel;
 }
 
 void Application::paint_screen(const Drawing& overlay) {

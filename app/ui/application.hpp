@@ -34,6 +34,8 @@ class Application {
  private:
   /// Gives whether another frame should follow.
   bool draw_frame();
+  /// Whether to leave this frame out.
+  bool waits_for_model();
   void paint_screen(const Drawing& overlay);
   /// Makes the desktop follow the state: the full screen, the title and the notes.
   void arrange_windows();
@@ -52,7 +54,9 @@ class Application {
   Theme theme_;
   Drawing drawing_;  // as it is on screen
   std::string last_report_;
-  bool was_playing_ = false, was_presented_ = false, has_worked_ = false;
+  bool was_playing_ = false, was_presented_ = false, was_skipped_ = false, has_worked_ = false;
+  std::weak_ptr<const Run> last_run_;
+  std::optional<std::chrono::steady_clock::time_point> waiting_since_;
   int quiet_frames_ = 0;
   int clock_starts_ = 0;
   std::chrono::steady_clock::time_point clock_started_;

@@ -92,6 +92,8 @@ void Surface::paint(const Drawing& drawing, ImDrawList& list) {
   add_to_list(painter_.paint(drawing, ImGui::GetIO().DisplayFramebufferScale.x), list);
 }
 
+void Surface::skip_frame() { ImGui::EndFrame(); }
+
 bool Surface::end_frame(const Theme& theme) {
   ImGui::Render();
   const ImDrawData& gui = *ImGui::GetDrawData();

@@ -34,6 +34,8 @@ class Surface {
   void paint(const Drawing& drawing, ImDrawList& list);
   /// Shows the frame unless it equals the one on screen, and says whether it did.
   bool end_frame(const Theme& theme);
+  /// Ends a frame in which nothing was painted, and leaves the last one on screen.
+  static void skip_frame();
 
   /// Whether the last frame lacked part of a large matrix, so that another should follow.
   bool is_behind() const { return painter_.is_behind(); }

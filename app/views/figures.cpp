@@ -81,7 +81,7 @@ Drawing draw_matrix_alone(Context context, Canvas canvas, const Figure& figure, 
   const float left = area.take_left(room_for(rows, 48)).w;
   const float below = area.take_bottom(room_for(cols, 22)).h;
   area.take_right(10);
-  const Rect cells = area.at_most(96.0F * view.grid.cols(), 64.0F * view.grid.rows());
+  const Rect cells = largest_place(view.grid, area);
   if (is_whole_projection(view)) {
     draw_bands(stage, Rect::between(cells.x - kBandStrip, cells.y, cells.right(), cells.bottom()));
   } else {

@@ -89,6 +89,7 @@ inline void check_layout(const Drawing& drawing, Vec2 size, float scale, bool mo
     if (element.rect.w <= 0 || element.rect.h <= 0) faults.add("no room: " + element.id, place);
     if (!std::isfinite(heatmap->scale.limit) || std::isnan(heatmap->grid.at(0, 0)))
       faults.add("NaN: " + element.id, place);
+    if (heatmap->figure.empty()) continue;
     for (const char* part : {"/title", "/shape", "/rows", "/cols"}) {
       if (!ids.contains(heatmap->figure + part)) faults.add(fmt::format("{} has no {}", element.id, part), place);
     }

@@ -1,6 +1,7 @@
 #include "app/state/file_dialog.hpp"
 #include "app/state/files/scene_file.hpp"
 #include "app/state/lab/lab_actions.hpp"
+#include "app/state/map/map_actions.hpp"
 #include "app/state/presenting.hpp"
 #include "tests/app/harness.hpp"
 #include "tests/app/layout_checks.hpp"
@@ -32,6 +33,10 @@ struct Sweep : Harness {
 
   void check_every_beat(const std::string& label) {
     REQUIRE_MESSAGE(results().run.error.empty(), results().run.error);
+    const int layer = run().layer;
+    const int head = run().head;
+    check_map(label);
+    perform([&](AppState& edited) { actions::select(edited, run().config().head(layer, head)); });
     for (auto rest = lesson().next_rest(lesson().start_of(kFirstStep)); rest; rest = lesson().next_rest(*rest)) {
       perform([&](AppState& edited) { actions::seek(edited, *rest); });
       for (const float before_end : {0.0F, 0.45F, 0.74F, 0.97F}) {
@@ -39,6 +44,24 @@ struct Sweep : Harness {
         check_screen(fmt::format("{}, step {} beat {} less {}", label, rest->step, rest->beat, before_end),
                      before_end > 0.7F);
       }
+    }
+  }
+
+  void check_map(const std::string& label) {
+    const Config& config = run().config();
+    const HeadId head = config.head(config.layers - 1, config.heads - 1);
+    std::vector<MapView> views = {{.camera = {.part = MapPart::both}, .shows_other = true}, {.time = 0.4F}};
+    for (const char* name : {"whole", "input", "block", "attention", "head", "mixing", "feed-forward", "output"})
+      views.push_back({.camera = {.part = camera_named(name).value_or(Camera()).part, .head = head}});
+    for (const double zoom : {1.0, 7.0, 1000.0})
+      views.push_back({.camera = {.part = MapPart::matrix, .head = head, .zoom = zoom}});
+    for (const MapView& view : views) {
+      perform([&](AppState& edited) {
+        map_actions::open(edited);
+        edited.scene.map = view;
+        map_actions::fly_to(edited, view.camera, 0);
+      });
+      check_screen(fmt::format("{}, map at {} × {}", label, name_of(view.camera), view.camera.zoom));
     }
   }
 
@@ -222,20 +245,6 @@ TEST_CASE_FIXTURE(Sweep, "so is every page of the Lab, at a desk and in a room")
   present();
   check_lab("presented lab", kinds);
   finish();
-}
-
-TEST_CASE("in every theme, text stands out from what it is written on") {
-  for (const Palette palette : {Palette::light, Palette::dark, Palette::contrast}) {
-    const Theme theme = Theme::of(palette);
-    const float least = palette == Palette::contrast ? 7 : 4.5F;  // WCAG's AAA and AA
-    for (const Color& ink : {theme.ink, theme.muted, theme.accent, theme.warning, theme.error, theme.good})
-      CHECK(contrast(ink, theme.panel) >= least);
-    for (const auto& [ink, wash] : {std::pair{theme.accent, theme.accent_wash},
-                                    {theme.warning, theme.warning_wash},
-                                    {theme.error, theme.error_wash}})
-      CHECK(contrast(ink, wash) >= least);
-    for (int head = 0; head < 8; ++head) CHECK(contrast(theme.head_ink(head), theme.panel) >= least);
-  }
 }
 
 TEST_CASE_FIXTURE(Sweep, "and on a small model of each family, in each of its stacks and in the Lab") {

@@ -110,9 +110,12 @@ int main(int argc, char** argv) {
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
     const double peak = 1024.0 * usage.ru_maxrss;
-    const double weights = 4.0 * count_parameters(config);
-    fmt::print("  peak memory {:.0f} MB, {:.2f} times the weights' {:.0f} MB\n", peak / 1e6, peak / weights,
-               weights / 1e6);
+    double size = 4.0 * count_parameters(config);  // of a sandbox, were it saved
+    for (const auto& [id, bytes] : list_cached_models(HubSettings::from_environment())) {
+      if (id == timer.run().model->name) size = bytes;
+    }
+    fmt::print("  peak memory {:.0f} MB, {:.2f} times the checkpoint's {:.0f} MB\n", peak / 1e6, peak / size,
+               size / 1e6);
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -42,6 +42,11 @@ struct Screenshots : Desktop {
     CHECK(differing < 30);
   }
 
+  bool open_with(std::vector<std::string> options) {
+    options.insert(options.begin(), scene.begin(), scene.end());
+    return open(options, "1280x720");
+  }
+
   void press(const std::string& key) { xdotool({"mousemove", "1279", "719", "key", key}); }
 
   std::vector<std::string> scene = {"--model", fixture("sandbox-v1"), "--text", "today , the keys",
@@ -51,7 +56,7 @@ struct Screenshots : Desktop {
 }  // namespace
 
 TEST_CASE_FIXTURE(Screenshots, "the window's pixels are those of render, after whole and partial redraws") {
-  if (!open(scene, "1280x720")) return;
+  if (!open_with({"--step", "5"})) return;
   press("Escape");
   check_against({});
 
@@ -69,6 +74,23 @@ TEST_CASE_FIXTURE(Screenshots, "the window's pixels are those of render, after w
   check_against({"--damp", "0.0=0", "--beat", "sum"});
   press("4");
   check_against({"--damp", "0.0=0", "--step", "4"});
+}
+
+TEST_CASE_FIXTURE(Screenshots, "so are those of the map, far and near") {
+  if (!open_with({"--map", "--at", "mixing"})) return;
+  press("m");
+  check_against({"--map", "--at", "mixing", "--damp", "0.0=0"});
+  press("Home");
+  check_against({"--map", "--damp", "0.0=0"});
+}
+
+TEST_CASE_FIXTURE(Screenshots, "a driver that cannot compile the shaders gets the same picture, and a note") {
+  environment.merge(Environment{{"MESA_GL_VERSION_OVERRIDE", "3.3"}, {"MESA_GLSL_VERSION_OVERRIDE", "130"}});
+  if (!open_with({"--step", "5"})) return;
+  CHECK_HAS(text("banner/text/0"), "cannot compile the shaders");
+  click("banner/close");
+  press("m");
+  check_against({"--damp", "0.0=0"});
 }
 
 TEST_CASE_FIXTURE(Desktop, "a tooltip under a resting pointer follows a result that arrives later") {

@@ -9,7 +9,7 @@ TEST_SUITE_BEGIN("window");
 
 TEST_CASE_FIXTURE(Desktop,
                   "dragging a gain changes the top word to what predict --damp gives, and undo brings it back") {
-  if (!open({})) return;
+  if (!open({"--step", "5"})) return;
   shows([](const Json& now) { return now["texts"].contains("skill/agreement/value"); });
   const std::string sentence = screen["text"];
   const std::string head = "0." + screen["head"].dump();
@@ -87,7 +87,7 @@ TEST_CASE_FIXTURE(Desktop, "a key keeps a modifier that is let go in the same fr
 }
 
 TEST_CASE_FIXTURE(Desktop, "at a scale of 1.5 clicks land, typing is not a shortcut, and errors keep what was there") {
-  if (!open({"--model", fixture("sandbox-v1"), "--text", "the key"}, "2400x1350")) return;
+  if (!open({"--step", "5", "--model", fixture("sandbox-v1"), "--text", "the key"}, "2400x1350")) return;
   click("head1/mute");
   shows([](const Json& now) { return now["gains"] == Json{{"0.1", 0}}; });
 
@@ -112,7 +112,7 @@ TEST_CASE_FIXTURE(Desktop, "at a scale of 1.5 clicks land, typing is not a short
 }
 
 TEST_CASE_FIXTURE(Desktop, "dragging a size makes another model, and a large one waits for its Train button") {
-  if (!open({"--damp", "0.1=0.5"})) return;
+  if (!open({"--step", "5", "--damp", "0.1=0.5"})) return;
   drag("size/d_model", 0.35, 0.68);
   shows([](const Json& now) { return now["controls"].contains("train"); });
   CHECK(text("size/state") == "untrained");
@@ -124,9 +124,9 @@ TEST_CASE_FIXTURE(Desktop, "dragging a size makes another model, and a large one
   CHECK(text("w_o/shape") == "64 × 64");
 }
 
-TEST_CASE_FIXTURE(Desktop, "a first start invites a drag, and the next start returns to where the learner was") {
+TEST_CASE_FIXTURE(Desktop, "the next start returns to where the learner was") {
   if (!open({})) return;
-  shows([](const Json& now) { return now["controls"].contains("invitation/begin"); });
+  shows([](const Json& now) { return now["controls"].contains("ways/lesson"); });
   xdotool({"key", "m", "key", "6"});
   shows([](const Json& now) { return now["step"] == 6 && now["gains"].size() == 1; });
   const Json left = screen;
@@ -136,9 +136,7 @@ TEST_CASE_FIXTURE(Desktop, "a first start invites a drag, and the next start ret
   CHECK(screen["step"] == 6);
   CHECK(screen["gains"] == left["gains"]);
   CHECK(screen["text"] == left["text"]);
-  xdotool({"key", "5", "key", "question"});
-  shows([](const Json& now) { return now["controls"].contains("help/close"); });
-  CHECK_FALSE(screen["texts"].contains("invitation/text/0"));
+  CHECK(screen["view"] == "lesson");
 }
 
 TEST_SUITE_END();

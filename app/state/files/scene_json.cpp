@@ -133,7 +133,7 @@ Scene read_scene(const Fields& fields, const fs::path& folder, const Lesson& les
   scene.inputs.model.training = Training::requested;
   if (fields.has("model")) scene.inputs.model = read_model(fields.object("model"), folder);
   scene.inputs.input = read_input(fields);
-  scene.moment = read_moment(fields, lesson);
+  if (!fields.has("map") || fields.has("step") || fields.has("beat")) scene.moment = read_moment(fields, lesson);
   if (fields.has("head")) {
     const HeadId head = read_head(fields, "head", fields.get("head"));
     scene.inputs.layer = head.block;

@@ -9,12 +9,21 @@ std::string_view name_of(const Camera& camera) {
                                         : kMapPartNames.at(static_cast<std::size_t>(camera.part));
 }
 
+std::vector<std::string_view> map_matrix_names() {
+  constexpr std::array kOnlyInTheLesson = {Tensor::dots,          Tensor::scores,
+                                           Tensor::contribution,  Tensor::attn_out_change,
+                                           Tensor::distance_bias, Tensor::mlp_gate};
+  std::vector<std::string_view> names(kTensorNames.begin(), kTensorNames.end());
+  for (const Tensor tensor : kOnlyInTheLesson) std::erase(names, kTensorNames.at(static_cast<std::size_t>(tensor)));
+  return names;
+}
+
 std::optional<Camera> camera_named(std::string_view name) {
   if (const auto* part = std::ranges::find(kMapPartNames, name); part != kMapPartNames.end())
     return Camera{.part = static_cast<MapPart>(part - kMapPartNames.begin())};
-  if (const auto* matrix = std::ranges::find(kTensorNames, name); matrix != kTensorNames.end())
-    return Camera{.part = MapPart::matrix, .tensor = static_cast<Tensor>(matrix - kTensorNames.begin())};
-  return std::nullopt;
+  if (std::ranges::count(map_matrix_names(), name) == 0) return std::nullopt;
+  return Camera{.part = MapPart::matrix,
+                .tensor = static_cast<Tensor>(std::ranges::find(kTensorNames, name) - kTensorNames.begin())};
 }
 
 }  // namespace llmx

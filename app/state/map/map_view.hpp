@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "app/state/tensor_ref.hpp"
 #include "core/model/head.hpp"
@@ -37,6 +38,7 @@ struct Camera {
 };
 
 std::string_view name_of(const Camera& camera);
+std::vector<std::string_view> map_matrix_names();
 /// One that shows all of the part or the matrix of that name.
 std::optional<Camera> camera_named(std::string_view name);
 

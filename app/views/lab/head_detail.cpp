@@ -145,13 +145,12 @@ void draw_head_detail(Canvas& canvas, const Context& context, const lab::ResultP
   const TensorView pattern = stage.view(Tensor::pattern, head.index);
   draw_heading(stage, pattern.id, pattern, area.take_top(20, 3), pattern.shape(), false);
   if (line != nullptr) draw_text_source(stage, area.take_top(20, 3), record->plan.prompts);
-  const Index query = stage.pointed_token();
   const float room = token_label_room(stage, 56);
   const float side = std::min(area.w - room, area.h - room + 8);
-  const Rect cells{area.x + room, area.y, area.w - room, side};
+  const Rect cells = pattern_place(run, {area.mid_x() + (room - side) / 2, area.y, side, side});
   draw_cells(stage, pattern, cells);
   draw_token_labels(stage, "detail/queries", cells, {false, room});
-  draw_key_labels(stage, "detail/keys", cells, room - 8, strongest_key(run, head.index, query));
+  draw_key_labels(stage, "detail/keys", cells, room - 8, head.index);
 }
 
 }  // namespace llmx

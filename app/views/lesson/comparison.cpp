@@ -1,7 +1,8 @@
 #include <numeric>
 
 #include "app/views/lesson/steps.hpp"
-#include "app/views/parts/chain.hpp"
+#include "app/views/parts/bars.hpp"
+#include "app/views/parts/figure.hpp"
 #include "app/views/parts/toolbar.hpp"
 #include "app/widgets/plot.hpp"
 
@@ -22,10 +23,11 @@ void draw_patterns(Stage& stage, const std::string& id, const lab::Comparison& c
                   .scale = attention_scale(stage.theme, kAllHeads),
                   .causal = true};
   draw_heading(stage, id, view, area.take_top(20, 4), fmt::format("{} × {}", count, count), false);
+  constexpr float kKeyRoom = 40;
   const float gutter = area.take_left(60).w;
-  const float side = std::min(area.column(0, heads, 5).w, area.h - 16);
+  const float side = std::min(area.column(0, heads, 5).w, area.h - 16 - kKeyRoom);
   for (int head = 0; head < heads; ++head) {
-    const Rect cells{area.x + head * (side + 5), area.y, side, side};
+    const Rect cells{area.x + head * (side + 5), area.y + 16, side, side};
     view.id = fmt::format("{}/head{}", id, head);
     view.grid = Grid(stage.results.lesson.comparison, snapshot.patterns[head]);
     view.scale = attention_scale(stage.theme, head);
@@ -39,8 +41,11 @@ void draw_patterns(Stage& stage, const std::string& id, const lab::Comparison& c
       return fmt::format("{} looks at {}: *{}*", in_quotes(words[query]), in_quotes(words[key]),
                          percent(grid.at(query, key)));
     };
-    stage.canvas.text(view.id + "/name", {cells.mid_x(), cells.bottom() + 9}, std::to_string(head),
+    stage.canvas.text(view.id + "/name", {cells.mid_x(), cells.y - 8}, std::to_string(head),
                       {kSmallText, stage.theme.head_ink(head), Align::centre, true});
+    const std::vector<Index> attended = attended_keys(snapshot.patterns[head].row(count - 1));
+    draw_token_labels(stage, view.id + "/keys", cells,
+                      {true, kKeyRoom, attended.front(), 0, count, &comparison.example, false, attended});
     if (head == 0)
       draw_token_labels(stage, id + "/words", cells, {false, gutter, count - 1, 0, count, &comparison.example});
   }
@@ -93,7 +98,7 @@ void draw_side(Stage& stage, const lab::Comparison& comparison, std::size_t inde
   }
   const lab::Trial& chosen = side.trials[compare.seed];
   draw_patterns(stage, id + "/patterns", comparison, chosen.snapshots[snapshot_at(chosen, compare.time)],
-                area.take_top(area.h * 0.38F, 4));
+                area.take_top(area.h * 0.44F, 4));
   draw_scores(stage, id, comparison, side, compare, area.take_bottom(21.0F * comparison.measures.size(), 8));
 
   const float top = comparison.contest == lab::ComparisonKind::largest ? 2 : 4;

@@ -86,7 +86,7 @@ void draw_enlargement(Stage& stage, const Enlargement& enlargement) {
   const TensorView view = stage.view(ref.tensor, banded ? kAllHeads : ref.head);
   Rect area = stage.area;
   const Rect toolbar = stage.is_lean() ? Rect() : area.take_top(30, 4);
-  draw_heading(stage, view.id, view, area.take_top(22, banded ? 22 : 8), view.shape());
+  draw_heading(stage, view.id, view, area.take_top(22, 8), view.shape());
 
   if (ref.tensor == Tensor::pattern) {
     Rect row = area.take_bottom(22, 4).at_most(340, 22);
@@ -99,8 +99,10 @@ void draw_enlargement(Stage& stage, const Enlargement& enlargement) {
   area.take_left(view.rows.has_words() ? token_room : 44);
   area.take_bottom(view.cols.has_words() ? std::min(token_room, 72.0F) : 22);
   const Rect controls = banded ? area.take_right(std::max(270.0F, area.w * 0.34F), 16) : area.take_right(16);
-  const Rect cells = area.at_most(96.0F * view.grid.cols(), 64.0F * view.grid.rows());
-  const Lens lens(view.grid, cells);
+  // All of it has its true shape. Nearer, cells are wide for their digits, and take all the room.
+  const Rect room = area.at_most(96.0F * view.grid.cols(), 64.0F * view.grid.rows());
+  const Rect cells = enlargement.zoom > 1 ? room : largest_place(view.grid, room);
+  const Lens lens(view.grid, room);
   const Cells window = lens.window(enlargement);
 
   const std::size_t first_control = canvas.drawing.controls.size();
@@ -125,13 +127,16 @@ void draw_enlargement(Stage& stage, const Enlargement& enlargement) {
     draw_index_labels(stage, cells, window.row, window.rows, false);
   }
   if (view.cols.has_words()) {
-    draw_token_labels(stage, "enlarged/cols", cells,
-                      {true,
-                       std::min(token_room, 72.0F),
-                       {},
-                       window.col,
-                       window.cols,
-                       view.cols.is_tokens ? nullptr : &view.cols.labels});
+    draw_token_labels(
+        stage, "enlarged/cols", cells,
+        {true,
+         std::min(token_room, 72.0F),
+         {},
+         window.col,
+         window.cols,
+         view.cols.is_tokens ? nullptr : &view.cols.labels,
+         false,
+         attended_keys(stage.run().shown_layer().patterns[std::max(0, ref.head)].row(stage.pointed_token()))});
   } else {
     draw_index_labels(stage, cells, window.col, window.cols, true);
   }

@@ -92,7 +92,7 @@ void draw_cells_of(const MapStage& map, const PlacedMatrix& placed, const Tensor
 }
 
 /// Where a long table runs out of the view.
-void draw_break_mark(const MapStage& map, const PlacedMatrix& placed) {
+void draw_table_break(const MapStage& map, const PlacedMatrix& placed) {
   const Rect& rect = placed.rect;
   const float y = map.view.area().bottom() - 14;
   if (rect.h < 5 * rect.w || rect.w < 8 || rect.y > y - 40 || rect.bottom() < y + 20) return;
@@ -194,7 +194,7 @@ void draw_placed(const MapStage& map, const PlacedMatrix& placed, float openness
     map.canvas.box(placed.id + "/frame", map.view.crop(placed.rect),
                    {{}, view ? map.theme.frame : map.theme.frame.faded(0.7F)});
   if (!view) {
-    draw_break_mark(map, placed);
+    draw_table_break(map, placed);
     draw_plain_title(map, placed);
     if (placed.rect.w >= 24 && map.run) add_matrix_control(map, placed, view, {}, {});
     return;

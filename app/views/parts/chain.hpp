@@ -8,17 +8,18 @@ namespace llmx {
 struct ChainItem {
   TensorView view;
   const char* sign = "";  // before it
-  float weight = 1;       // its share of the width
   /// How much of it has been written so far, from the top.
   float written = 1;
   float opacity = 1;
   CellOptions cells = {};
   /// For the last one: ribbons will fill the gap before it, so its row axis goes to the right.
   bool fed = false;
+  /// The equation may go on in a second line from here, if its matrices get larger that way.
+  bool may_start_line = false;
 };
 
-/// Matrices in a row with signs between them, and token labels of that id at the left, unless it is null. Gives where
-/// each is.
+/// Matrices on one ShapeScale, in a row with signs between them, and token labels of that id at the left, unless it is
+/// null. Gives where each is.
 std::vector<Rect> draw_chain(Stage& stage, Rect area, const std::vector<ChainItem>& items, const char* labels = "");
 
 /// A copy of a matrix on its way onto another, as when it is added. It is invisible at 0 and 1.
@@ -27,23 +28,5 @@ void draw_sliding_copy(Stage& stage, const TensorView& view, const Rect& from, c
 
 /// Outlines the row that is being worked on, in each of the matrices. It is invisible at 0 and 1.
 void draw_row_sweep(Stage& stage, const std::vector<Rect>& matrices, float t);
-
-/// A vector as bars above and below a line; a long one by its peaks.
-void draw_profile(Stage& stage, const std::string& id, const Rect& rect, const Grid& row, const ColorScale& scale,
-                  float grown = 1);
-
-/// A row of a ranking: a name, a bar and a figure.
-struct RankedBar {
-  std::string name, figure;
-  float value = 0;  // 0 to 1
-  std::optional<float> before = {};
-  Action action = {};
-};
-
-/// As many of `bars` as fit under the heading.
-void draw_ranking(Stage& stage, const std::string& id, Rect area, const std::string& heading,
-                  const std::vector<RankedBar>& bars, float grown = 1);
-
-void draw_waiting(Stage& stage, const Rect& area);
 
 }  // namespace llmx

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/views/parts/stage.hpp"
+#include "app/views/parts/shape_scale.hpp"
 
 /// Matrices with their labels.
 namespace llmx {
@@ -71,10 +71,14 @@ struct TokenLabels {
   Index first = 0, count = 0;                       // all tokens if count is 0
   const std::vector<std::string>* texts = nullptr;  // in place of the run's tokens
   bool after = false;                               // right of the rows
+  /// Kept as well, in this order, as far as there is room.
+  std::vector<Index> also_kept = {};
 };
 
-/// For the keys of the shown layer, under its pattern.
-void draw_key_labels(Stage& stage, const std::string& id, const Rect& cells, float room, Index favourite);
+/// The keys that get a tenth or more of a row of attention, and at least one; the strongest first.
+std::vector<Index> attended_keys(const MatrixView& weights);
+/// For the keys of the shown layer, under a head's pattern. Those that the followed token attends to always stay.
+void draw_key_labels(Stage& stage, const std::string& id, const Rect& cells, float room, int head);
 
 /// Labels with an empty id are the same from step to step, and travel. Gives the tokens that got one.
 std::vector<Index> draw_token_labels(Stage& stage, const std::string& id, const Rect& cells, const TokenLabels& labels);
@@ -84,9 +88,5 @@ void draw_index_labels(Stage& stage, const Rect& cells, Index first, Index count
 
 void draw_operator(Stage& stage, const std::string& id, Vec2 at, const char* sign);
 void draw_outline(Stage& stage, const std::string& id, const Rect& rect, const Color& color, float width = 1.5F);
-
-/// The height for a matrix with a row for each token, so that a few tokens do not become towers.
-float token_rows_height(const Stage& stage, float most);
-float rows_height(Index rows, float most);
 
 }  // namespace llmx

@@ -127,6 +127,7 @@ void draw_cells(Stage& stage, const TensorView& view, const Rect& rect, const Ce
   if (!view.term.empty() && stage.pointing.term == view.term) {
     stage.canvas.box(view.id + "/lit", rect.inset(-2), {theme.accent.faded(0.1F), theme.accent, 2, 2.5F});
   }
+  if (options.framed) draw_break_mark(stage, view.id, rect, window.rows, window.cols);
   add_cell_control(stage, view, lattice, options);
   stage.canvas.figure(figure_of(stage, view, rect));
 }

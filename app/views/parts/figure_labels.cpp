@@ -130,7 +130,9 @@ std::vector<Index> draw_token_labels(Stage& stage, const std::string& id, const 
   const Index count = labels.count > 0 ? labels.count : stage.run().length();
   const Index strong = labels.favourite.value_or(stage.pointed_token());
   const float pitch = (labels.columns ? cells.w : cells.h) / count;
-  std::vector<Index> labelled = thin_out(labels.first, count, pitch, {strong});
+  std::vector<Index> wanted = labels.also_kept;
+  wanted.insert(wanted.begin(), strong);
+  std::vector<Index> labelled = thin_out(labels.first, count, pitch, wanted);
   for (const Index at : labelled) {
     const float along = (at - labels.first + 0.5F) * pitch;
     const Vec2 anchor = labels.columns ? Vec2{cells.x + along, cells.bottom() + 4}
@@ -144,9 +146,22 @@ std::vector<Index> draw_token_labels(Stage& stage, const std::string& id, const 
   return labelled;
 }
 
-void draw_key_labels(Stage& stage, const std::string& id, const Rect& cells, float room, Index favourite) {
-  const std::vector<std::string> keys = labels_of(stage.run().keys);
-  draw_token_labels(stage, id, cells, {true, room, favourite, 0, std::ssize(keys), &keys});
+std::vector<Index> attended_keys(const MatrixView& weights) {
+  const float least = std::min(0.1F, weights.maxCoeff());
+  std::vector<Index> keys;
+  for (Index key = 0; key < weights.cols(); ++key) {
+    if (weights(0, key) >= least) keys.push_back(key);
+  }
+  std::ranges::stable_sort(keys, std::greater(), [&](Index key) { return weights(0, key); });
+  return keys.empty() ? std::vector<Index>{0} : keys;
+}
+
+void draw_key_labels(Stage& stage, const std::string& id, const Rect& cells, float room, int head) {
+  const Run& run = stage.run();
+  const std::vector<std::string> keys = labels_of(run.keys);
+  std::vector<Index> kept = attended_keys(run.shown_layer().patterns[head].row(stage.pointed_token()));
+  if (!run.is_cross()) kept.push_back(stage.pointed_token());
+  draw_token_labels(stage, id, cells, {true, room, kept.front(), 0, std::ssize(keys), &keys, false, kept});
 }
 
 void draw_index_labels(Stage& stage, const Rect& cells, Index first, Index count, bool columns) {
@@ -164,9 +179,5 @@ void draw_index_labels(Stage& stage, const Rect& cells, Index first, Index count
 void draw_operator(Stage& stage, const std::string& id, Vec2 at, const char* sign) {
   stage.canvas.text(id, at, sign, {20, stage.theme.muted, Align::centre});
 }
-
-float token_rows_height(const Stage& stage, float most) { return rows_height(stage.run().length(), most); }
-
-float rows_height(Index rows, float most) { return std::min(most, std::max(56.0F, 26.0F * rows)); }
 
 }  // namespace llmx

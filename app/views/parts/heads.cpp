@@ -18,7 +18,9 @@ constexpr float kTitleHeight = 26;
 
 constexpr float kNarrowestCard = 146;
 
-float gain_height(const Stage& stage) { return stage.is_lean() ? 26 : 44; }
+float gain_height(const Stage& stage, const HeadsOptions& options) {
+  return stage.is_lean() || options.compact ? 26 : 44;
+}
 
 std::string describe_sharing(const Config& config, int head) {
   const int first = head / config.heads_per_key * config.heads_per_key;
@@ -52,7 +54,7 @@ void draw_card_title(Stage& stage, const std::string& id, int head, Rect row) {
                   shortenable(stage.note(Align::right, row.w)));
 }
 
-void draw_gain_controls(Stage& stage, const std::string& id, int head, Rect area) {
+void draw_gain_controls(Stage& stage, const std::string& id, int head, Rect area, bool compact) {
   Canvas& canvas = stage.canvas;
   const HeadId head_id = stage.run().head_id(head);
   const int heads = stage.config().heads;
@@ -62,9 +64,11 @@ void draw_gain_controls(Stage& stage, const std::string& id, int head, Rect area
                 {14, stage.theme.head_ink(head), Align::right, true, INFINITY, false, true});
     return draw_gain_slider(canvas, fmt::format("gain{}", head), area, {head_id}, stage.state);
   }
-  draw_gain_slider(canvas, fmt::format("gain{}", head), area.take_top(20), {head_id}, stage.state);
+  Rect slider = area.take_top(20);
+  if (compact) slider.w -= 76;
+  draw_gain_slider(canvas, fmt::format("gain{}", head), slider, {head_id}, stage.state, compact ? 6.5F : 7);
 
-  Rect row = area.take_top(19);
+  Rect row = compact ? Rect{area.x, slider.y, area.w, 19} : area.take_top(19);
   const Color hue = stage.theme.head_ink(head);
   const Action solo = [=](AppState& state) { actions::toggle_solo(state, head_id, heads); };
   draw_button(canvas, id + "/solo", row.take_right(34, 3),
@@ -85,6 +89,7 @@ void draw_gain_controls(Stage& stage, const std::string& id, int head, Rect area
                chosen_if(gain == 0),
                kSmallText,
                hue});
+  if (compact) return;
   const Rect value = canvas.best_fit(id + "/gain", row.left_middle(),
                                      {fmt::format("gain *{:.2f}*", gain), fmt::format("× *{:.2f}*", gain)},
                                      {.max_width = row.w, .travels = true});
@@ -123,17 +128,14 @@ Rect draw_head_card(Stage& stage, int head, const Rect& card, float side, float 
                    {{}, chosen ? stage.theme.head(head) : stage.theme.border, 8, chosen ? 2.0F : 1.0F});
   Rect inner = card.inset(kPadding, 0);
   draw_card_title(stage, id, head, inner.take_top(kTitleHeight));
-  draw_gain_controls(stage, id, head, inner.take_bottom(gain_height(stage)));
+  draw_gain_controls(stage, id, head, inner.take_bottom(gain_height(stage, options)), options.compact);
   if (inner.w - side >= 170 && !stage.run().is_cross())
     draw_favourite_keys(stage, id, head, inner.take_right(inner.w - side - 16, 16));
 
   const float width = stage.run().is_cross() ? inner.w : side;
   const Rect cells = pattern_place(stage.run(), {inner.mid_x() - width / 2, inner.y, width, side});
   draw_pattern(stage, head, cells, options, {.figure = kFigure, .marks_token = false});
-  if (label_room > 0) {
-    draw_key_labels(stage, id + "/keys", cells, label_room + side - cells.h,
-                    strongest_key(stage.run(), head, stage.pointed_token()));
-  }
+  draw_key_labels(stage, id + "/keys", cells, label_room + side - cells.h, head);
   return cells;
 }
 
@@ -241,9 +243,8 @@ HeadsLayout draw_heads(Stage& stage, Rect area, const HeadsOptions& options) {
   draw_heading(stage, kFigure, shared, heading, stage.say("common.patterns"));
 
   const float gutter = area.take_left(token_label_room(stage, 72)).w;
-  const float label_room =
-      options.key_labels && (!stage.is_lean() || area.h > 225) ? std::min(gutter, area.h > 260 ? 60.0F : 48.0F) : 0;
-  const float tallest = area.h - kTitleHeight - gain_height(stage) - label_room - 2;
+  const float label_room = std::min({gutter, 60.0F, std::max(stage.is_lean() ? 36.0F : 48.0F, 0.2F * area.h)});
+  const float tallest = area.h - kTitleHeight - gain_height(stage, options) - label_room - 2;
   const bool all_cards = heads * (kNarrowestCard - (stage.is_lean() ? 14.0F : 0.0F) + kGap) - kGap <= area.w;
   const float card_width = all_cards ? area.column(0, heads, kGap).w
                                      : std::clamp(tallest * (stage.run().is_cross() ? 2 : 1) + 2 * kPadding,
@@ -254,12 +255,16 @@ HeadsLayout draw_heads(Stage& stage, Rect area, const HeadsOptions& options) {
     layout.area.h -= tallest - side;
   }
 
+  const Run& run = stage.run();
+  TokenLabels query_labels{.room = gutter};
+  if (!run.is_cross())
+    query_labels.also_kept = attended_keys(run.shown_layer().patterns[run.head].row(stage.pointed_token()));
   for (int head = 0; head < heads; ++head) {
     if (!all_cards && head != stage.run().head) continue;
     const Rect card = all_cards ? area.column(head, heads, kGap) : area.take_left(card_width, 12);
     const Rect cells = draw_head_card(stage, head, card, side, label_room, options);
     layout.outlets[head] = Rect::around({card.mid_x(), card.bottom()}, std::min(card.w - 40, 96.0F), 0);
-    if (head == 0 || !all_cards) draw_token_labels(stage, "queries", {card.x, cells.y, 0, cells.h}, {false, gutter});
+    if (head == 0 || !all_cards) draw_token_labels(stage, "queries", {card.x, cells.y, 0, cells.h}, query_labels);
   }
   if (!all_cards) draw_thumbnails(stage, area, options);
   return layout;

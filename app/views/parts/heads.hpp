@@ -5,7 +5,8 @@
 namespace llmx {
 
 struct HeadsOptions {
-  bool key_labels = true;
+  /// With the gain on one line, for a screen that needs the room below.
+  bool compact = false;
   /// The row to outline in every heatmap, as it sweeps; the followed token's if none.
   std::optional<float> query = {};
 };

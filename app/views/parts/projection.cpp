@@ -46,6 +46,7 @@ Rect draw_bands(Stage& stage, Rect rect, Cells window) {
   }
   stage.canvas.figure(figure_of(stage, whole, rect));
   stage.canvas.box("w_o/frame", rect, {{}, stage.theme.frame});
+  if (window.rows == 0) draw_break_mark(stage, "w_o", rect, whole.grid.rows(), whole.grid.cols());
   return rect;
 }
 
@@ -55,9 +56,9 @@ void draw_band_controls(Stage& stage, const Rect& rect, Cells window) {
   const bool roomy = rect.w > 260;
   const float size_width = rect.w * (roomy ? 0.42F : 0.28F);
   const float largest = std::max(1e-9F, std::ranges::max(run.mixing.sizes) * 1.25F);
-  canvas.text("bands/gain", {rect.x + 4, rect.y - 10}, "gain", stage.note());
-  canvas.text("bands/size", {rect.right() - size_width, rect.y - 10}, roomy ? "size of its contribution" : "size",
-              stage.note());
+  canvas.text("bands/gain", {rect.x + 4, rect.bottom() + 10}, "gain", stage.note());
+  canvas.text("bands/size", {rect.right() - size_width, rect.bottom() + 10},
+              roomy ? "size of its contribution" : "size", stage.note());
 
   for (const Band& band : visible_bands(run.config(), rect, window)) {
     const std::string id = fmt::format("band{}", band.head);

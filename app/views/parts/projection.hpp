@@ -6,12 +6,12 @@
 namespace llmx {
 
 constexpr float kBandStrip = 7;  // left of W^O, inside its rectangle
-constexpr float kBandControls = 140;
+constexpr float kBandControls = 124;
 
 /// The rows of `window` (all, if it is empty), each band faded by its head's gain. Gives where the cells are.
 Rect draw_bands(Stage& stage, Rect rect, Cells window = {});
 
-/// Beside each band, its gain and the size of its head's contribution. Titles go in the 18 units above `rect`.
+/// Beside each band, its gain and the size of its head's contribution. Titles go in the 18 units below `rect`.
 void draw_band_controls(Stage& stage, const Rect& rect, Cells window = {});
 
 /// The head's colour and, where there is room, its number, just above `cells`.

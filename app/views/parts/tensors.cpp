@@ -200,6 +200,12 @@ std::string describe_place(const Run& run, const TensorView& view, Index row, In
   return place(view.rows, "row", row) + ", " + place(view.cols, "column", col);
 }
 
+void share_scale(std::initializer_list<TensorView*> views) {
+  float limit = 0;
+  for (const TensorView* view : views) limit = std::max(limit, view->scale.limit);
+  for (TensorView* view : views) view->scale.limit = limit;
+}
+
 TensorView head_part(TensorView whole, const Run& run, int head, const Theme& theme) {
   const Config& config = run.config();
   TensorView part = std::move(whole);

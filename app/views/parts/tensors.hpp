@@ -45,6 +45,8 @@ inline bool needs_layer_details(Tensor tensor) { return hook_of(tensor) || tenso
 /// Whether the run holds that matrix.
 bool is_available(const Run& run, const TensorRef& ref);
 TensorView view_of(const std::shared_ptr<const Run>& run, const TensorRef& ref, const Theme& theme);
+/// Matrices that are added or compared get one colour scale: the widest of theirs.
+void share_scale(std::initializer_list<TensorView*> views);
 /// One head's share of a matrix that holds all heads: its columns, or its band of W^O.
 TensorView head_part(TensorView whole, const Run& run, int head, const Theme& theme);
 

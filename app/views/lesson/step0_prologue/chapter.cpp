@@ -2,8 +2,9 @@
 
 #include "app/views/lesson/chapters.hpp"
 #include "app/views/lesson/steps.hpp"
-#include "app/views/parts/chain.hpp"
+#include "app/views/parts/bars.hpp"
 #include "app/views/parts/chips.hpp"
+#include "app/views/parts/figure.hpp"
 #include "app/widgets/plot.hpp"
 
 // The prologue: what predicting, training and loss mean.

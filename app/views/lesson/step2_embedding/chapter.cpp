@@ -1,6 +1,7 @@
 #include "app/views/lesson/chapters.hpp"
 #include "app/views/lesson/questions.hpp"
 #include "app/views/lesson/steps.hpp"
+#include "app/views/parts/bars.hpp"
 #include "app/views/parts/chain.hpp"
 
 namespace llmx::step2 {
@@ -13,12 +14,13 @@ void look_up(Stage& stage, float t) {
   area.take_top(12);
   area.take_bottom(kCaptionRoom + 8);
   const float gutter = area.take_left(token_label_room(stage, 84)).w;
-  const Rect ids = area.take_left(48).at_most(48, token_rows_height(stage, area.h));
-  area.take_left(area.w * 0.14F);
-  const Rect table_cells = area.take_left(area.w * 0.36F, area.w * 0.16F);
-  const Rect stack = area.at_most(area.w - 8, ids.h);
+  const Rect id_room = area.take_left(48, area.w * 0.09F);
   const TensorView table = stage.view(Tensor::embedding_table);
   const TensorView vectors = stage.view(Tensor::token_vectors);
+  const ShapeScale scale = ShapeScale::largest(run, table.grid, {area.column(0, 2, 56).w, area.h});
+  const Rect table_cells = centred(scale.size(table.grid), area.column(0, 2, 56));
+  const Rect stack = centred(scale.size(vectors.grid), area.column(1, 2, 56));
+  const Rect ids = id_room.at_most(id_room.w, std::min(id_room.h, 24.0F * run.length()));
   const auto table_row = [&](Index at) { return table_cells.row(run.tokens[at].id, table.grid.rows()); };
 
   for (const Index at : draw_token_labels(stage, "", ids, {false, gutter})) {
@@ -30,14 +32,15 @@ void look_up(Stage& stage, float t) {
                   Rect::around(table_row(at).left_middle() - Vec2{kAxisRoom + 4, 0}, 0, 1.5F),
                   followed ? stage.theme.ink : stage.theme.frame.faded(0.6F), true);
   }
-  draw_figure(stage, table, table_cells, {table_cells.w + 60});
+  draw_figure(stage, table, table_cells, {std::max(table_cells.w + 60, 200.0F)});
   draw_outline(stage, "table/followed", table_row(stage.pointed_token()), stage.theme.ink);
   {
     const auto complete = canvas.faded(ease(t, 0.88F, 0.94F));
     draw_cells(stage, vectors, stack, {.framed = false});
   }
   canvas.box(vectors.id + "/frame", stack, {{}, stage.theme.frame});
-  draw_captions(stage, vectors.id, vectors, stack);
+  draw_break_mark(stage, vectors.id, stack, vectors.grid.rows(), vectors.grid.cols());
+  draw_captions(stage, vectors.id, vectors, stack, {std::max(stack.w, 200.0F)});
 
   // The rows fly over one at a time; those of a long text, in a few bundles.
   const Index flights = std::min<Index>(run.length(), 20);
@@ -61,7 +64,7 @@ void stack(Stage& stage, float t) {
   below = {cells.x, below.y, cells.w, below.h};
   stage.canvas.text("vector/token", below.take_top(20).left_middle(),
                     stage.say("step2.stack.heading", {{"token", stage.run().tokens[stage.pointed_token()].label}}),
-                    shortenable({13, {}, Align::left, false, below.w}));
+                    shortenable({13, {}, Align::left, false, stage.area.right() - below.x}));
   draw_profile(stage, "vector", below, vectors.grid.part({stage.pointed_token(), 0, 1, vectors.grid.cols()}),
                vectors.scale, ease(t, 0, 0.4F));
   stage.set_caption();

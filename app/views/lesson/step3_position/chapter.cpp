@@ -1,6 +1,7 @@
 #include "app/views/lesson/chapters.hpp"
 #include "app/views/lesson/questions.hpp"
 #include "app/views/lesson/steps.hpp"
+#include "app/views/parts/bars.hpp"
 #include "app/views/parts/chain.hpp"
 #include "app/views/parts/toolbar.hpp"
 
@@ -16,7 +17,10 @@ void vectors(Stage& stage, float t) {
   Toolbar(stage).model_switch(&Switches::position);
   const Tensor order = std::array{Tensor::position_vectors, Tensor::angles, Tensor::distance_table}.at(
       static_cast<std::size_t>(stage.config().positions));
-  draw_chain(stage, stage.area, {{stage.view(Tensor::token_vectors)}, {stage.view(order), "", 1, ease(t, 0, 0.8F)}});
+  std::vector<ChainItem> items = {{stage.view(Tensor::token_vectors)},
+                                  {.view = stage.view(order), .written = ease(t, 0, 0.8F), .may_start_line = true}};
+  if (order == Tensor::position_vectors) share_scale({&items[0].view, &items[1].view});
+  draw_chain(stage, stage.area, items);
   stage.set_caption({{"position", std::to_string(stage.token())}});
 }
 
@@ -25,7 +29,10 @@ void add_vectors(Stage& stage, float t) {
   const Config& config = stage.config();
   std::vector<ChainItem> items = {{stage.view(Tensor::token_vectors)}, {stage.view(Tensor::position_vectors), "+"}};
   if (config.sentence_types > 0) items.push_back({stage.view(Tensor::sentence_vectors), "+"});
-  items.push_back({first_stream(stage), config.norm_after ? "→" : "=", 1, ease(t, 0.3F, 0.45F)});
+  items.push_back({first_stream(stage), config.norm_after ? "→" : "=", ease(t, 0.3F, 0.45F)});
+  items[2].may_start_line = true;
+  // The third is the sum or, where the sum goes through a norm, the sentence vectors if there are any.
+  share_scale({&items[0].view, &items[1].view, &items[config.norm_after ? items.size() - 2 : 2].view});
   const auto places = draw_chain(stage, stage.area, items);
   const float each = 0.9F / (items.size() - 1);
   for (std::size_t i = 0; i + 1 < items.size(); ++i)
@@ -35,9 +42,8 @@ void add_vectors(Stage& stage, float t) {
 void turn(Stage& stage, float t) {
   Toolbar(stage).layers().heads().model_switch(&Switches::position);
   const int head = stage.run().head;
-  std::vector<ChainItem> items = {{stage.view(Tensor::q, head)},
-                                  {stage.view(Tensor::angles), "↻", 0.7F},
-                                  {stage.view(Tensor::rot_q, head), "→", 1, t}};
+  std::vector<ChainItem> items = {
+      {stage.view(Tensor::q, head)}, {stage.view(Tensor::angles), "↻"}, {stage.view(Tensor::rot_q, head), "→", t}};
   if (!stage.config().head_norms) items[2].view.scale = items[0].view.scale;
   draw_row_sweep(stage, draw_chain(stage, stage.area, items), t);
 }
@@ -45,11 +51,12 @@ void turn(Stage& stage, float t) {
 void add_bias(Stage& stage, float t) {
   Toolbar(stage).heads().model_switch(&Switches::position);
   const int head = stage.run().head;
-  const TensorView bias = stage.view(Tensor::distance_bias, head);
-  const auto places = draw_chain(
-      stage, stage.area,
-      {{stage.view(Tensor::dots, head)}, {bias, "+"}, {stage.view(Tensor::scores, head), "=", 1, ease(t, 0.4F, 0.7F)}});
-  draw_sliding_copy(stage, bias, places[1], places[2], ramp(t, 0, 0.7F));
+  std::vector<ChainItem> items = {{stage.view(Tensor::dots, head)},
+                                  {stage.view(Tensor::distance_bias, head), "+"},
+                                  {stage.view(Tensor::scores, head), "=", ease(t, 0.4F, 0.7F)}};
+  share_scale({&items[0].view, &items[1].view, &items[2].view});
+  const auto places = draw_chain(stage, stage.area, items);
+  draw_sliding_copy(stage, items[1].view, places[1], places[2], ramp(t, 0, 0.7F));
 }
 
 void add(Stage& stage, float t) {

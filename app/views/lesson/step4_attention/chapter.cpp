@@ -2,6 +2,7 @@
 #include "app/views/lesson/questions.hpp"
 #include "app/views/lesson/step4_attention/beats.hpp"
 #include "app/views/lesson/steps.hpp"
+#include "app/views/parts/bars.hpp"
 #include "app/views/parts/chain.hpp"
 #include "app/views/parts/heads.hpp"
 #include "app/views/parts/projection.hpp"
@@ -34,13 +35,26 @@ void projections(Stage& stage, float t) {
   Toolbar(stage).layers().model_switch(&Switches::norm);
   Rect area = stage.area;
   const float gutter = area.take_left(token_label_room(stage, 64)).w;
-  const auto cells_at = [&](int column, int row) {
-    Rect slot = area.column(column, 4, 14).row(row, 2, 26);
-    slot.take_left(kAxisRoom);
-    slot.take_bottom(kCaptionRoom + (slot.w < 150 ? 14 : 0));
-    return row == 1 || column == 0 ? Rect{slot.x, slot.y, slot.w,
-                                          rows_height(std::max(stage.run().length(), stage.run().key_count()), slot.h)}
-                                   : slot;
+  // Weights above and results below, each over its captions. The upper row is as high as its tallest matrix.
+  constexpr float kArrowRoom = 26;
+  const Config& config = stage.config();
+  const float slot_width = area.column(0, 4, 14).w - kAxisRoom;
+  const float caption_room = kCaptionRoom + (slot_width < 150 ? 14 : 0);
+  const Index words = std::max(stage.run().length(), stage.run().key_count());
+  const auto height = [&](const ShapeScale& at) {
+    return std::max(60.0F, at.length(std::max<Index>(config.d_model, words))) + std::max(48.0F, at.length(words)) +
+           2 * caption_room + kArrowRoom;
+  };
+  const ShapeScale scale = ShapeScale::largest(stage.run(), [&](const ShapeScale& trial) {
+    return trial.length(std::max<Index>(config.d_model, config.concat_width())) <= slot_width &&
+           height(trial) <= area.h;
+  });
+  area = area.at_most(area.w, height(scale));
+  const float lower_top = area.bottom() - caption_room - std::max(48.0F, scale.length(words));
+  const auto cells_at = [&](int column, int row, const TensorView& view) {
+    const Vec2 size = scale.size(view.grid);
+    const float x = area.column(column, 4, 14).mid_x() + (kAxisRoom - size.x) / 2;
+    return Rect{x, row == 1 ? lower_top : lower_top - kArrowRoom - caption_room - size.y, size.x, size.y};
   };
   const auto arrow = [&](const std::string& id, const Rect& to, const std::string& label) {
     stage.canvas.text(id + "/arrow", {to.mid_x(), to.y - 14}, "↓ " + label, {13, stage.theme.muted, Align::centre});
@@ -51,33 +65,35 @@ void projections(Stage& stage, float t) {
   const TensorView input = stage.view(norms ? Tensor::attn_in : Tensor::resid_pre);
   const TensorView upper = stage.view(cross ? Tensor::memory : Tensor::resid_pre);
   for (int row = norms ? 0 : 1; row < 2; ++row) {
-    const Rect cells = cells_at(0, row);
     const TensorView& view = row == 0 ? upper : input;
-    draw_figure(stage, view, cells, {cells.w + 28, gutter}, {.from = {"x"}});
+    const Rect cells = cells_at(0, row, view);
+    draw_figure(stage, view, cells, {slot_width + 28, gutter}, {.from = {"x"}});
     draw_token_labels(stage, view.id == "x" ? "" : view.id, cells,
                       {false, gutter, {}, 0, view.grid.rows(), view.rows.is_tokens ? nullptr : &view.rows.labels});
   }
-  if (norms && !cross) arrow(input.id, cells_at(0, 1), "norm");
+  if (norms && !cross) arrow(input.id, cells_at(0, 1, input), "norm");
   if (!norms)
-    stage.canvas.paragraph("no-norm", Rect::between(stage.area.x, area.y + 24, cells_at(0, 0).right(), area.mid_y()),
+    stage.canvas.paragraph("no-norm", Rect::between(stage.area.x, area.y, area.column(0, 4, 14).right(), lower_top),
                            stage.say("step4.qkv.no_norm"), {13, stage.theme.muted});
 
   const std::array weights = {Tensor::w_q, Tensor::w_k, Tensor::w_v};
   for (int i = 0; i < 3; ++i) {
     const TensorView weight = stage.view(weights.at(i));
     const TensorView result = stage.view(kRoles.at(i));
-    const Rect cells = cells_at(i + 1, 1);
+    const Rect cells = cells_at(i + 1, 1, result);
+    const Rect weight_cells = cells_at(i + 1, 0, weight);
     const float own = ramp(t, 0.28F * i, 0.28F * i + 0.44F);
-    draw_figure(stage, weight, cells_at(i + 1, 0), {cells.w + 20});
+    draw_figure(stage, weight, weight_cells, {slot_width + 20});
     const bool from_encoder = cross && i > 0;
     arrow(result.id, cells, (from_encoder ? "encoder · " : (norms ? "norm(~X~) · " : "~X~ · ")) + weight.title);
     draw_slices(stage, result, cells, 0, ease(own, 0.45F, 1));
     stage.canvas.box(result.id + "/frame", cells, {{}, result.color});
-    draw_captions(stage, result.id, result, cells, {cells.w + 20});
+    draw_break_mark(stage, result.id, cells, result.grid.rows(), result.grid.cols());
+    draw_captions(stage, result.id, result, cells, {slot_width + 20});
     TensorView copy = from_encoder ? upper : input;
     const std::string figure = copy.id;
     copy.id = result.id + "/input";
-    draw_sliding_copy(stage, copy, cells_at(0, from_encoder ? 0 : 1), cells_at(i + 1, 0), ramp(own, 0, 0.7F), figure);
+    draw_sliding_copy(stage, copy, cells_at(0, from_encoder ? 0 : 1, copy), weight_cells, ramp(own, 0, 0.7F), figure);
   }
   stage.set_caption({}, stage.head().block > 0 ? "later" : "");
 }
@@ -88,25 +104,36 @@ void split(Stage& stage, float t) {
   Rect area = stage.area;
   area.take_top(kStripHeight);
   const Rect margin = area.take_left(124, 8);
-  const float gap = std::min(26.0F, 0.25F * area.w / heads) * ease(t, 0, 0.5F);
+  const Run& run = stage.run();
+  const float open_gap = std::min(26.0F, 0.25F * area.w / heads);
+  const float gap = open_gap * ease(t, 0, 0.5F);
+  const ShapeScale scale = ShapeScale::largest(run, [&](const ShapeScale& trial) {
+    return trial.length(run.config().concat_width()) + open_gap * (heads - 1) <= area.w &&
+           trial.length(std::max(run.length(), run.key_count())) <= area.row(0, 3, 14).h;
+  });
+  // The slices of one matrix lie in a row, which opens as they part.
+  std::array<Rect, 3> rows;
   for (int i = 0; i < 3; ++i) {
     const TensorView whole = stage.view(kRoles.at(i));
-    const Rect cells = area.row(i, 3, 14);
+    const Rect cells = rows.at(i) =
+        centred({scale.length(run.config().concat_width()) + gap * (heads - 1), scale.length(whole.grid.rows())},
+                area.row(i, 3, 14));
     draw_slices(stage, whole, cells, gap, 1);
+    const Index slices = whole.grid.cols() / run.config().d_k;
+    draw_break_mark(stage, whole.id, cells.column(slices - 1, slices, gap), whole.grid.rows(), run.config().d_k);
     const Rect captions = margin.row(i, 3, 14);
-    const Index parts = whole.grid.cols() / stage.config().d_k;
     draw_row_captions(stage, whole.id, stage.view(kRoles.at(i), 0),
-                      fmt::format("{}, in {} {}", whole.title, parts, parts > 1 ? "parts" : "part"), captions);
+                      fmt::format("{}, in {} {}", whole.title, slices, slices > 1 ? "parts" : "part"), captions);
     draw_legend(stage, whole.id + "/legend", whole.scale, {captions.x, captions.mid_y() + 35}, Align::left, captions.w);
   }
-  for (int head = 0; head < heads; ++head) draw_head_strip(stage, head, area.column(head, heads, gap));
+  for (int head = 0; head < heads; ++head) draw_head_strip(stage, head, rows[0].column(head, heads, gap));
   const auto chosen = stage.canvas.faded(ease(t, 0.5F, 0.7F));
   const int head = stage.run().head;
   const int sharing = stage.config().heads_per_key;
-  const Rect queries = sharing == 1 ? area : area.row(0, 3, 14);
+  const Rect queries = sharing == 1 ? Rect::between(rows[0].x, rows[0].y, rows[0].right(), rows[2].bottom()) : rows[0];
   draw_outline(stage, "chosen-head", queries.column(head, heads, gap).inset(-3), stage.theme.head(head), 2.5F);
   if (sharing > 1) {
-    const Rect shared = Rect::between(area.x, queries.bottom() + 14, area.right(), area.bottom());
+    const Rect shared = Rect::between(rows[1].x, rows[1].y, rows[2].right(), rows[2].bottom());
     const int group = head / sharing;
     const int groups = heads / sharing;
     draw_outline(stage, "chosen-keys", shared.column(group, groups, gap).inset(-3), stage.theme.head(head), 2.5F);
@@ -125,7 +152,7 @@ void draw_raw_numbers(Stage& stage, TensorView view, Index token, Rect row) {
       shortenable(style));
   const Index shown = std::min(view.grid.cols(), static_cast<Index>((row.w - 24) / 46));
   draw_cells(stage, view, row.take_left(46.0F * shown, 6),
-             {.figure = figure, .marks_token = false, .window = {token, 0, 1, shown}});
+             {.figure = figure, .framed = false, .marks_token = false, .window = {token, 0, 1, shown}});
   if (shown < view.grid.cols()) stage.canvas.text(view.id + "/more", row.left_middle(), "…", stage.note());
 }
 
@@ -137,9 +164,8 @@ void dot_products(Stage& stage, float t) {
   const bool rotates = stage.config().positions == Positions::rotary;
   const TensorView q = stage.view(rotates ? Tensor::rot_q : Tensor::q, run.head);
   const TensorView k = stage.view(rotates ? Tensor::rot_k : Tensor::k, run.head);
-  const auto places = draw_chain(
-      stage, area,
-      {{q, "", 0.7F}, {k, "•", 0.7F, 1, 1, {.marks_token = false}}, {stage.view(Tensor::dots, run.head), "→", 1.3F}});
+  const auto places =
+      draw_chain(stage, area, {{q}, {k, "•", 1, 1, {.marks_token = false}}, {stage.view(Tensor::dots, run.head), "→"}});
 
   // The query meets each key in turn, and comes to rest on the one that it likes best.
   const Index query = stage.pointed_token();
@@ -163,8 +189,8 @@ void softmax(Stage& stage, float t) {
   const Rect below = area.take_bottom(area.h * 0.25F);
   const std::array grown = {1.0F, ease(t, 0.05F, 0.45F), ease(t, 0.55F, 0.95F)};
   std::vector<ChainItem> items = {{stage.view(Tensor::dots, run.head)},
-                                  {stage.view(Tensor::scores, run.head), "→", 1, grown[1]},
-                                  {stage.view(Tensor::pattern, run.head), "→", 1, grown[2]}};
+                                  {stage.view(Tensor::scores, run.head), "→", grown[1]},
+                                  {stage.view(Tensor::pattern, run.head), "→", grown[2]}};
   if (stage.config().scale_by_d_k) items[1].view.scale = items[0].view.scale;  // so that the division shows
   const auto places = draw_chain(stage, area, items);
   for (std::size_t i = 0; i < items.size(); ++i) {
@@ -191,7 +217,7 @@ void why_scale(Stage& stage, float t) {
     return draw_waiting(stage, side);
   }
   const std::vector<lab::ScalePoint>& points = *stage.results.lesson.scale;
-  const std::array colors = {stage.theme.negative, stage.theme.accent};
+  const std::array colors = {stage.theme.muted, stage.theme.accent};
   const PlotKey key = {{"with ÷ √~d~_{k}", colors[1]}, {"without", colors[0]}};
   const PlotAxis widths{"~d~_{k}", 1, 256, true, {1, 4, 16, 64, 256}};
   const Plot variance(stage.canvas, "variance", side.row(0, 2, 10), widths,
@@ -221,11 +247,10 @@ void weighted_sum(Stage& stage, float t) {
   const Run& run = stage.run();
   const Index query = stage.pointed_token();
   const TensorView values = stage.view(Tensor::v, run.head);
-  const auto places =
-      draw_chain(stage, stage.area,
-                 {{stage.view(Tensor::pattern, run.head), "", 1.4F},
-                  {values, "×", 0.8F, 1, 1, {.marks_token = false}},
-                  {.view = stage.view(Tensor::z, run.head), .weight = 0.8F, .written = ease(t, 0.5F, 1), .fed = true}});
+  const auto places = draw_chain(stage, stage.area,
+                                 {{stage.view(Tensor::pattern, run.head), ""},
+                                  {values, "×", 1, 1, {.marks_token = false}},
+                                  {.view = stage.view(Tensor::z, run.head), .written = ease(t, 0.5F, 1), .fed = true}});
   // Each value flows into the query's row, as strongly as it is attended to.
   const auto weights = run.shown_layer().patterns[run.head].row(query);
   for (Index key = 0; key < run.key_count(); ++key) {

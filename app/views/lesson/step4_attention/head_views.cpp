@@ -1,6 +1,7 @@
 #include "app/views/lesson/step4_attention/beats.hpp"
-#include "app/views/parts/chain.hpp"
+#include "app/views/parts/bars.hpp"
 #include "app/views/parts/chips.hpp"
+#include "app/views/parts/figure.hpp"
 #include "app/views/parts/heads.hpp"
 #include "app/views/parts/toolbar.hpp"
 
@@ -27,9 +28,9 @@ void draw_lines(Stage& stage, Rect area, const ShownTokens& shown, const ShownTo
   const Rect middle = area.inset(room, 0);
   const Index count = pattern.rows();
   draw_token_labels(stage, "lines/queries", middle, {false, room, query, 0, count, &shown.labels});
-  Index favourite = 0;
-  pattern.row(query).maxCoeff(&favourite);
-  draw_token_labels(stage, "lines/keys", middle, {false, room, favourite, 0, pattern.cols(), &keys.labels, true});
+  const std::vector<Index> attended = attended_keys(pattern.row(query));
+  draw_token_labels(stage, "lines/keys", middle,
+                    {false, room, attended.front(), 0, pattern.cols(), &keys.labels, true, attended});
   stage.canvas.text("lines/from", {middle.x, middle.bottom() + 12}, "query", stage.note(Align::centre));
   stage.canvas.text("lines/to", {middle.right(), middle.bottom() + 12}, "key", stage.note(Align::centre));
 
@@ -91,7 +92,8 @@ void draw_layers(Stage& stage, Rect area, int first, int end, int rows, float t)
     const auto arriving = stage.canvas.faded(layer == stage.run().layer ? 1 : in_turn(t, layer, config.layers));
     for (int index = 0; index < config.heads; ++index) {
       const int line = index / columns;
-      const Rect cell = band.row(line, lines).column(index % columns, columns).inset(height > 60 ? 5 : 1.5F);
+      const Rect cell =
+          band.row(line, lines).column(index % columns, columns).at_most(height, height).inset(height > 60 ? 5 : 1.5F);
       draw_thumbnail(stage, layer, index, cell);
       if (layer != first || line > 0) continue;
       stage.canvas.best_fit(fmt::format("overview/head{}.{}", first, index), {cell.mid_x(), grid.y - 9},
@@ -143,9 +145,9 @@ void three_views(Stage& stage, float t) {
   draw_cells(stage, view, cells, {.marks_token = false});
   draw_outline(stage, view.id + "/token", cells.row(query, pattern.rows()), stage.theme.ink, 1);
   draw_token_labels(stage, "", cells, {false, room, query, 0, pattern.rows(), &shown.labels});
-  Index strong = query;
-  if (run.is_cross()) pattern.row(query).maxCoeff(&strong);
-  draw_token_labels(stage, "keys", cells, {true, room, strong, 0, pattern.cols(), &keys.labels});
+  const std::vector<Index> attended = attended_keys(pattern.row(query));
+  draw_token_labels(stage, "keys", cells,
+                    {true, room, attended.front(), 0, pattern.cols(), &keys.labels, false, attended});
   draw_lines(stage, Rect::between(cells.right() + 20, cells.y, area.right(), cells.y + side), shown, keys, pattern,
              query, ease(t, 0, 0.4F));
 

@@ -1,6 +1,7 @@
 #include "app/views/lesson/chapters.hpp"
 #include "app/views/lesson/questions.hpp"
 #include "app/views/lesson/step5_mixing/beats.hpp"
+#include "app/views/lesson/step5_mixing/projection_places.hpp"
 #include "app/views/lesson/steps.hpp"
 #include "app/views/parts/heads.hpp"
 #include "app/views/parts/projection.hpp"
@@ -10,7 +11,6 @@ namespace llmx::step5 {
 namespace {
 
 constexpr float kRibbonHeight = 42;
-constexpr float kTokenRoom = 64;
 
 struct Floor {
   HeadsLayout heads;
@@ -18,8 +18,9 @@ struct Floor {
 };
 
 Floor draw_top(Stage& stage, const HeadsOptions& options = {}) {
-  const HeadsLayout heads = draw_heads(stage, stage.area.part({0, 0, 1, 0.585F}), options);
-  const float top = heads.area.bottom() + (stage.area.h > 520 ? kRibbonHeight : 22) + kStripHeight;
+  const HeadsLayout heads = draw_heads(stage, stage.area.part({0, 0, 1, options.compact ? 0.43F : 0.585F}), options);
+  const float top =
+      heads.area.bottom() + (options.compact ? 24 : (stage.area.h > 520 ? kRibbonHeight : 22) + kStripHeight);
   return {heads, Rect::between(stage.area.x, top, stage.area.right(), stage.area.bottom() - kCaptionRoom)};
 }
 
@@ -31,8 +32,12 @@ void draw_reports(Stage& stage, const Floor& floor, const std::function<Rect(int
     const Rect cells = place(head);
     if (const auto& outlet = floor.heads.outlets[head]) {
       const float opacity = 0.1F + 0.18F * std::min(1.5F, stage.run().gain(head));
-      stage.canvas.ribbon(fmt::format("ribbon{}", head), *outlet, cells.moved(0, -kStripHeight),
-                          stage.theme.head(head).faded(opacity));
+      const Color color = stage.theme.head(head).faded(opacity);
+      // It reaches its column above the floor, so that it crosses nothing that stands there.
+      const float strip = cells.y - kStripHeight;
+      const Rect straight = Rect::between(cells.x, std::min(strip, floor.area.y), cells.right(), strip);
+      stage.canvas.ribbon(fmt::format("ribbon{}", head), *outlet, straight, color);
+      stage.canvas.box(fmt::format("ribbon{}/end", head), straight, {color});
     }
     draw_head_strip(stage, head, cells);
     const TensorView view = head_part(whole, stage.run(), head, stage.theme);
@@ -47,7 +52,13 @@ void draw_reports(Stage& stage, const Floor& floor, const std::function<Rect(int
   }
 }
 
+Vec2 concat_size(const Stage& stage, Vec2 room) {
+  const Grid concat = stage.view(Tensor::z).grid;
+  return ShapeScale::largest(stage.run(), concat, room).size(concat);
+}
+
 void draw_concat_labels(Stage& stage, const Rect& cells, const TensorView& view, const CaptionOptions& options) {
+  draw_break_mark(stage, "z", cells, stage.run().length(), stage.config().concat_width());
   stage.canvas.figure(figure_of(stage, stage.view(Tensor::z), cells));
   draw_token_labels(stage, "z", cells, {false, options.gutter});
   draw_captions(stage, "z", view, cells, options);
@@ -78,15 +89,17 @@ void reports(Stage& stage, float t) {
   const float sweep = std::clamp(written * run.length() - 1, 0.0F, run.length() - 1.0F);
   const Floor floor = draw_top(stage, {.query = mix(sweep, stage.pointed_token(), ease(t, 0.85F, 1))});
   Rect area = floor.area;
-  area.h = token_rows_height(stage, area.h);
   area.take_left(kAxisRoom + kTokenRoom);
+  const Vec2 size = concat_size(stage, {area.w, area.h});
+  area.h = size.y;
 
   const bool under_cards =
       std::ranges::all_of(floor.heads.outlets, [](const auto& outlet) { return outlet.has_value(); });
+  if (!under_cards) area = area.at_most(1.25F * size.x, area.h);
   const auto place = [&](int head) {
     if (!under_cards) return area.column(head, heads, std::min(14.0F, 0.25F * area.w / heads));
     const float first_centre = floor.heads.outlets[0].value_or(Rect()).mid_x();
-    const float width = std::min({area.w / heads - 56, 40.0F + 6.0F * run.config().d_k, 2 * (first_centre - area.x)});
+    const float width = std::min({area.w / heads - 56, size.x / heads, 2 * (first_centre - area.x)});
     return Rect::around({floor.heads.outlets[head].value_or(Rect()).mid_x(), area.mid_y()}, width, area.h);
   };
   draw_reports(stage, floor, place, written, !under_cards);
@@ -95,13 +108,14 @@ void reports(Stage& stage, float t) {
     draw_token_labels(stage, "z", place(0), {false, kTokenRoom});
     for (int head = 0; head < heads; ++head) {
       const TensorView view = stage.view(Tensor::z, head);
+      draw_break_mark(stage, view.id, place(head), run.length(), run.config().d_k);
       draw_captions(stage, view.id, view, place(head), {area.w / heads - 12, head == 0 ? kTokenRoom : 0});
     }
   } else {
     TensorView view = stage.view(Tensor::z, 0);
     view.title = fmt::format("head_{{0}} … head_{{{}}}", heads - 1);
     view.color = {};
-    draw_concat_labels(stage, area, view, {0, kTokenRoom, true, "each " + view.shape()});
+    draw_concat_labels(stage, area, view, {floor.area.w / 2, kTokenRoom, true, "each " + view.shape()});
   }
   const Index key = strongest_key(run, run.head, stage.pointed_token());
   stage.set_caption({{"token", run.tokens[stage.pointed_token()].label},
@@ -112,45 +126,36 @@ void reports(Stage& stage, float t) {
 void concatenate(Stage& stage, float t) {
   const Config& config = stage.config();
   const Floor floor = draw_top(stage);
-  Rect area = floor.area;
-  area.h = token_rows_height(stage, area.h);
-  const Rect whole = area.inset(kAxisRoom + kTokenRoom, 0);
-  const float gap = std::min(36.0F, 0.3F * whole.w / config.heads);
-  const Rect joined = whole.inset(gap * (config.heads - 1) / 2, 0);
+  const Rect area = floor.area.inset(kAxisRoom + kTokenRoom, 0);
+  const float gap = std::min(36.0F, 0.3F * area.w / config.heads);
+  const Vec2 size = concat_size(stage, {area.w - gap * (config.heads - 1), area.h});
+  const Rect joined{area.mid_x() - size.x / 2, area.y, size.x, size.y};
+  const Rect whole = joined.inset(-gap * (config.heads - 1) / 2, 0);
   const Rect cells = mix(whole, joined, ease(t, 0, 0.6F));
   const float open = gap * (1 - ease(t, 0, 0.6F));
   draw_reports(stage, floor, [&](int head) { return cells.column(head, config.heads, open); }, 1, true);
   const std::string shape = fmt::format("(1, {0}, {1}, {2})  →  (1, {1}, {3})", config.heads, stage.run().length(),
                                         config.d_k, config.concat_width());
-  draw_concat_labels(stage, cells, stage.view(Tensor::z), {0, kTokenRoom, true, shape});
+  draw_concat_labels(stage, cells, stage.view(Tensor::z), {area.w, kTokenRoom, true, shape});
   stage.set_caption();
 }
 
 void project(Stage& stage, float t) {
   Canvas& canvas = stage.canvas;
   const Config& config = stage.config();
-  const Floor floor = draw_top(stage);
-  Rect area = floor.area;
-  area.take_left(kAxisRoom + kTokenRoom - 6);
-  const float sign_room = 22 + kAxisRoom;
-  const float control_room = stage.is_lean() ? 0 : kBandControls;
-  const float width = (area.w - 2 * sign_room - control_room - kBandStrip - 4) / 3;
-  const float height = token_rows_height(stage, area.h);
-  Rect concat = area.take_left(width);
-  const Rect times = area.take_left(sign_room);
-  const Rect weight_area = area.take_left(width + kBandStrip, 4);
-  const Rect controls = area.take_left(control_room);
-  const Rect equals = area.take_left(sign_room);
-  Rect output = area;
-  concat.h = output.h = height;
+  const Floor floor = draw_top(stage, {.compact = true});
+  const ProjectionPlaces places(stage, floor.area);
+  const Rect& concat = places.concat;
+  const Rect& weights = places.weights;
+  const Rect& output = places.output;
 
   draw_reports(stage, floor, [&](int head) { return concat.column(head, config.heads); }, 1, true);
-  draw_concat_labels(stage, concat, stage.view(Tensor::z), {width + sign_room - 6, kTokenRoom - 6});
-  draw_operator(stage, "times", {times.x + 12, concat.mid_y()}, "×");
-  const Rect weights = draw_bands(stage, weight_area);
-  draw_captions(stage, "w_o", stage.view(Tensor::w_o), weights, {width + sign_room - 6, kBandStrip});
-  if (!stage.is_lean()) draw_band_controls(stage, controls);
-  draw_operator(stage, "equals", {equals.x + 13, concat.mid_y()}, "=");
+  draw_concat_labels(stage, concat, stage.view(Tensor::z), {places.caption_widths[0], kTokenRoom - 6});
+  draw_operator(stage, "times", {(concat.right() + weights.x - kAxisRoom - kBandStrip) / 2, concat.mid_y()}, "×");
+  draw_bands(stage, Rect::between(weights.x - kBandStrip, weights.y, weights.right(), weights.bottom()));
+  draw_captions(stage, "w_o", stage.view(Tensor::w_o), weights, {places.caption_widths[1], kBandStrip});
+  if (!stage.is_lean()) draw_band_controls(stage, places.controls);
+  draw_operator(stage, "equals", {(places.controls.right() + output.x - kAxisRoom) / 2 + 2, concat.mid_y()}, "=");
 
   // One cell slowly, and then all of them, column by column.
   const Index row = stage.token();
@@ -164,7 +169,8 @@ void project(Stage& stage, float t) {
     draw_share_strip(stage, "shares", stage.run().mixing, output);
   }
   canvas.box(result.id + "/frame", output, {{}, stage.theme.frame});
-  draw_captions(stage, result.id, result, output, {width + 8});
+  draw_break_mark(stage, result.id, output, stage.run().length(), config.d_model);
+  draw_captions(stage, result.id, result, output, {places.caption_widths[2]});
 
   const Rect row_rect = concat.row(row, stage.run().length());
   const Rect col_rect = weights.column(col, config.d_model);
@@ -183,9 +189,8 @@ void project(Stage& stage, float t) {
   stage.set_caption({{"column", std::to_string(col)}, {"sum", worked_sum(stage, row, col, worked)}});
   if (stage.is_lean()) return;
 
-  canvas.text("to-stream", {output.x, output.y - kStripHeight - 10}, "⊕ stream", {kSmallText, stage.theme.disabled});
   const bool shows_change = stage.scene.view.shows_change;
-  draw_button(canvas, "show-change", {output.right() - 80, output.y - kStripHeight - 19, 82, 17},
+  draw_button(canvas, "show-change", {output.mid_x() - 41, output.y - kStripHeight - 19, 82, 17},
               {shows_change ? "show output" : "show change",
                Icon::none,
                [=](AppState& state) { state.scene.view.shows_change = !shows_change; },

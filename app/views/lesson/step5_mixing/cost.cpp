@@ -32,14 +32,19 @@ Cost cost_of(const Design& design, const Run& run) {
 void draw_weights(Stage& stage, const Rect& area) {
   const Config& config = stage.config();
   const std::array tensors = {Tensor::w_q, Tensor::w_k, Tensor::w_v, Tensor::w_o, Tensor::attn_out};
+  const float room = area.column(0, tensors.size(), 14).w;
+  const auto slot = [&](std::size_t i) {
+    const Rect column = area.column(i, tensors.size(), 14);
+    return Rect::between(column.x + kAxisRoom + kBandStrip, column.y + kStripHeight, column.right(),
+                         column.bottom() - kCaptionRoom - 14);
+  };
+  const ShapeScale scale = ShapeScale::largest(stage.run(), [&](const ShapeScale& trial) {
+    const Index widest = std::max<Index>(config.d_model, config.concat_width());
+    return trial.length(widest) <= slot(0).w && trial.length(std::max(widest, stage.run().length())) <= slot(0).h;
+  });
   for (std::size_t i = 0; i < tensors.size(); ++i) {
-    Rect slot = area.column(i, tensors.size(), 14);
-    const float room = slot.w;
-    slot.take_left(kAxisRoom + kBandStrip);
-    slot.take_top(kStripHeight);
-    slot.take_bottom(kCaptionRoom + 14);
-    const Rect cells = slot.at_most(slot.h * 1.3F, slot.w);
     const TensorView view = stage.view(tensors.at(i));
+    const Rect cells = centred(scale.size(view.grid), slot(i));
     if (tensors.at(i) == Tensor::w_o) {
       draw_bands(stage, Rect::between(cells.x - kBandStrip, cells.y, cells.right(), cells.bottom()));
       draw_captions(stage, "w_o", view, cells, {room - kAxisRoom, kBandStrip});

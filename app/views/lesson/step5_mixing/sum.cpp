@@ -57,27 +57,40 @@ void draw_term_size(Stage& stage, const Term& term, const std::string& id, Rect 
 void sum(Stage& stage, float t) {
   Canvas& canvas = stage.canvas;
   const Run& run = stage.run();
-  const HeadsLayout heads = draw_heads(stage, stage.area.part({0, 0, 1, 0.48F}), {.key_labels = false});
+  const HeadsLayout heads = draw_heads(stage, stage.area.part({0, 0, 1, 0.52F}), {.compact = true});
   Rect area = Rect::between(stage.area.x, heads.area.bottom() + 24, stage.area.right(),
                             stage.area.bottom() - kCaptionRoom - (stage.area.w < 720 ? 10.0F : 0.0F));
   const Rect margin = area.take_left(110, 6);
-  const Rect band_row = area.take_top(std::min(64.0F, area.h * 0.3F), 24);
-  area.h = token_rows_height(stage, area.h);
-
   const std::vector<Term> terms = terms_of(run);
   constexpr float kSignRoom = 20;
   constexpr float kLastSignRoom = 50 + kAxisRoom;
+  constexpr float kProductRoom = 24;
+  constexpr float kLeastRow = 48;  // for the captions beside it
   const float width =
       std::min(260.0F, (area.w - kLastSignRoom - kSignRoom * (terms.size() - 1.0F)) / (terms.size() + 1));
+  const auto band_rows = [&](const Term& term) { return std::ssize(term.heads) * run.config().d_k; };
+  const auto band_height = [&](const ShapeScale& at) {
+    return std::max(kLeastRow, at.length(band_rows(terms.back())));
+  };
+  const auto row_height = [&](const ShapeScale& at) { return std::max(kLeastRow, at.length(run.length())); };
+  const ShapeScale scale = ShapeScale::largest(run, [&](const ShapeScale& trial) {
+    return trial.length(run.config().d_model) <= width &&
+           band_height(trial) + kProductRoom + row_height(trial) <= std::max(area.h, 2 * kLeastRow + kProductRoom);
+  });
+  const Rect band_row = area.take_top(band_height(scale), kProductRoom);
+  area.h = row_height(scale);
   const TensorView weights = stage.view(Tensor::w_o);
   const TensorView output = stage.view(Tensor::attn_out);
-  const Rect total{area.x + terms.size() * (width + kSignRoom) - kSignRoom + kLastSignRoom, area.y, width, area.h};
+  const Rect last_slot{area.x + terms.size() * (width + kSignRoom) - kSignRoom + kLastSignRoom, area.y, width, area.h};
+  const Rect total = centred(scale.size(output.grid), last_slot);
 
   std::vector<std::pair<TensorView, Rect>> drawn;
   for (const Term& term : terms) {
     const int head = term.single ? term.heads.front() : kAllHeads;
-    const Rect place = area.take_left(width, kSignRoom);
-    const Rect band{place.x - kBandStrip, band_row.y, place.w + kBandStrip, band_row.h};
+    const Rect slot = area.take_left(width, kSignRoom);
+    const Rect place = centred(scale.size(output.grid), slot);
+    const float height = scale.length(band_rows(term));
+    const Rect band{place.x - kBandStrip, band_row.bottom() - height, place.w + kBandStrip, height};
     const TensorView view = stage.view(Tensor::contribution, head);
     for (const int member : term.heads) {
       if (const auto& outlet = heads.outlets[member]) {
@@ -91,16 +104,17 @@ void sum(Stage& stage, float t) {
                     {product, fmt::format("× {:.2f} ↓", term.single ? run.gain(head) : 1)},
                     stage.note(Align::centre, width + 12));
     draw_cells(stage, view, place, {.figure = "contributions", .from = {fmt::format("z{}", term.heads.front())}});
-    draw_term_size(stage, term, view.id, {place.x, place.bottom() + 5, place.w, 16});
+    draw_term_size(stage, term, view.id, {slot.x, place.bottom() + 5, slot.w, 16});
     if (&term != &terms.back())
-      draw_operator(stage, view.id + "/plus", {place.right() + kSignRoom / 2, place.mid_y()}, "+");
+      draw_operator(stage, view.id + "/plus", {slot.right() + kSignRoom / 2, place.mid_y()}, "+");
     drawn.emplace_back(view, place);
   }
   draw_row_captions(stage, "bands", stage.view(Tensor::w_o, 0), "Bands of ~W~^{O}",
                     {margin.x, band_row.y, margin.w, band_row.h});
   draw_row_captions(stage, "contributions", output, "Contributions", {margin.x, area.y, margin.w, area.h});
-  draw_legend(stage, "bands/legend", weights.scale, {total.x - kLastSignRoom + 12, band_row.mid_y()}, Align::left, 140);
-  canvas.text("bias", {total.x - kLastSignRoom + 5, total.mid_y()}, stage.config().output_bias ? "+ ~b~ =" : "=",
+  draw_legend(stage, "bands/legend", weights.scale, {last_slot.x - kLastSignRoom + 12, band_row.mid_y()}, Align::left,
+              140);
+  canvas.text("bias", {last_slot.x - kLastSignRoom + 5, total.mid_y()}, stage.config().output_bias ? "+ ~b~ =" : "=",
               {17, stage.theme.muted});
   draw_figure(stage, output, total, {width + 8});
   draw_share_strip(stage, "shares", run.mixing, total);
@@ -110,7 +124,9 @@ void sum(Stage& stage, float t) {
     draw_sliding_copy(stage, drawn[i].first, drawn[i].second, total, ramp(t * drawn.size(), i, i + 1.0F),
                       "contributions");
   }
-  stage.set_caption({{"error", fmt::format("{:.{}f}", run.mixing.sum_error, run.mixing.sum_error < 1e-5F ? 7 : 5)}});
+  // Rounded up to a power of ten.
+  const int power = static_cast<int>(std::ceil(std::log10(std::max(1e-9F, run.mixing.sum_error))));
+  stage.set_caption({{"error", fmt::format("{:.{}f}", std::pow(10.0, power), std::max(0, -power))}});
 }
 
 }  // namespace llmx::step5

@@ -41,19 +41,31 @@ void draw_measures(Stage& stage, const std::string& id, const Variant& variant, 
 
 void draw_matrices(Stage& stage, const std::string& id, const std::shared_ptr<const Run>& run, Rect area,
                    bool is_shown_model) {
-  const float height = (area.h - 2 * (kCaptionRoom - 14) - kStripHeight - 4) / 2;
+  constexpr float kBetween = kCaptionRoom - 10 + kStripHeight;
+  constexpr float kLeastHeight = 34;  // for the name of the row axis
+  const Config& config = run->config();
   area.take_left(kAxisRoom + kBandStrip - 4);
+  const ShapeScale scale = ShapeScale::largest(*run, [&](const ShapeScale& trial) {
+    return trial.length(config.d_model) <= area.w && trial.length(config.concat_width()) +
+                                                             std::max(kLeastHeight, trial.length(run->length())) +
+                                                             kBetween + kCaptionRoom - 14 <=
+                                                         area.h;
+  });
+  const auto take_place = [&](const TensorView& view, float gap) {
+    const Vec2 size = scale.size(view.grid);
+    return centred(size, area.take_top(size.y, gap));
+  };
   const auto view_for = [&](Tensor tensor) {
     TensorView view = view_of(run, {tensor, run->layer}, stage.theme);
+    view.scale = stage.view(tensor).scale;  // the three are compared
     if (!is_shown_model) {
       view.id = id + "/" + view.id;
       view.ref.reset();
     }
     return view;
   };
-  const Rect weight_cells = area.take_top(height, kCaptionRoom - 10 + kStripHeight);
   const TensorView weights = view_for(Tensor::w_o);
-  const Config& config = run->config();
+  const Rect weight_cells = take_place(weights, kBetween);
   for (int head = 0; head < config.heads; ++head) {
     const Rect band = weight_cells.row(head, config.heads);
     const std::string strip = is_shown_model ? fmt::format("w_o{}/strip", head) : fmt::format("{}/strip{}", id, head);
@@ -63,15 +75,17 @@ void draw_matrices(Stage& stage, const std::string& id, const std::shared_ptr<co
   }
   if (!is_shown_model) draw_cells(stage, weights, weight_cells, {.framed = false});
   stage.canvas.box(weights.id + "/frame", weight_cells, {{}, stage.theme.frame});
-  draw_captions(stage, weights.id, weights, weight_cells, {0, kBandStrip, false});
+  draw_break_mark(stage, weights.id, weight_cells, weights.grid.rows(), weights.grid.cols());
+  draw_captions(stage, weights.id, weights, weight_cells, {area.w, kBandStrip, false});
 
-  const Rect output_cells = area.take_top(height);
-  draw_figure(stage, view_for(Tensor::attn_out), output_cells, {0, kBandStrip, false});
+  const TensorView output = view_for(Tensor::attn_out);
+  const Rect output_cells = take_place(output, 0);
+  draw_figure(stage, output, output_cells, {area.w, kBandStrip, false});
   draw_share_strip(stage, is_shown_model ? "shares" : id + "/shares", run->mixing, output_cells);
-  draw_legend(stage, id + "/legend", view_for(Tensor::attn_out).scale,
-              {output_cells.right(), output_cells.bottom() + 11}, Align::right, output_cells.w / 2 - 24);
-  draw_legend(stage, id + "/weight-legend", weights.scale, {weight_cells.right(), weight_cells.bottom() + 11},
-              Align::right, output_cells.w / 2 - 24);
+  draw_legend(stage, id + "/legend", output.scale, {area.right(), output_cells.bottom() + 13}, Align::right,
+              area.w / 2 - 24);
+  draw_legend(stage, id + "/weight-legend", weights.scale, {area.right(), weight_cells.bottom() + 13}, Align::right,
+              area.w / 2 - 24);
 }
 
 const char* why_absent(const Stage& stage, bool needs_training) {

@@ -3,6 +3,7 @@
 #include "app/views/lesson/chapters.hpp"
 #include "app/views/lesson/questions.hpp"
 #include "app/views/lesson/steps.hpp"
+#include "app/views/parts/bars.hpp"
 #include "app/views/parts/chain.hpp"
 #include "app/views/parts/toolbar.hpp"
 #include "app/widgets/plot.hpp"
@@ -50,28 +51,26 @@ void draw_toolbar(Stage& stage) {
 
 void add_and_norm(Stage& stage, float t) {
   draw_toolbar(stage);
-  const TensorView update = stage.view(Tensor::attn_out);
-  const auto places = draw_chain(stage, stage.area,
-                                 {{stage.view(Tensor::resid_pre), "", 1, 1, kFaint},
-                                  {update, "+"},
-                                  {stage.view(stage.config().norm_after ? Tensor::attn_sum : Tensor::resid_mid), "=", 1,
-                                   ease(t, 0.25F, 0.5F), kFaint},
-                                  {stage.view(Tensor::mlp_in), "→", 1, ease(t, 0.55F, 0.95F)}});
-  draw_sliding_copy(stage, update, places[1], places[2], ramp(t, 0, 0.55F));
+  std::vector<ChainItem> items = {
+      {stage.view(Tensor::resid_pre), "", 1, kFaint},
+      {stage.view(Tensor::attn_out), "+"},
+      {stage.view(stage.config().norm_after ? Tensor::attn_sum : Tensor::resid_mid), "=", ease(t, 0.25F, 0.5F), kFaint},
+      {stage.view(Tensor::mlp_in), "→", ease(t, 0.55F, 0.95F)}};
+  items[2].may_start_line = true;
+  share_scale({&items[0].view, &items[1].view, &items[2].view});
+  const auto places = draw_chain(stage, stage.area, items);
+  draw_sliding_copy(stage, items[1].view, places[1], places[2], ramp(t, 0, 0.55F));
   stage.set_caption();
 }
 
 /// `second` marks the lower of two products that have the same input.
 void multiply(Stage& stage, const Rect& area, float t, const std::array<Tensor, 3>& tensors, bool second = false) {
-  const float widening = std::clamp(1.0F * stage.config().d_ff / stage.config().d_model, 1.0F, 1.8F);
-  const bool narrows = tensors[1] == Tensor::w_out;
-  const float output_width = narrows ? 1 : widening;
   TensorView input = stage.view(tensors[0]);
   if (second) input.id += "/again";
   const auto places = draw_chain(stage, area,
-                                 {{input, "", narrows ? widening : 1},
-                                  {stage.view(tensors[1]), "×", output_width},
-                                  {stage.view(tensors[2]), "=", output_width, t}},
+                                 {{input},
+                                  {stage.view(tensors[1]), "×"},
+                                  {.view = stage.view(tensors[2]), .sign = "=", .written = t, .may_start_line = true}},
                                  second ? "again" : "");
   if (!second) draw_row_sweep(stage, {places[0], places[2]}, t);
 }
@@ -117,11 +116,11 @@ void activation(Stage& stage, float t) {
   const Rect below = area.take_bottom(area.h * 0.42F);
   std::vector<ChainItem> items = {
       {stage.view(Tensor::mlp_pre)},
-      {stage.view(stage.config().gated ? Tensor::mlp_gate : Tensor::mlp_post), "→", 1, ease(t, 0.45F, 1)}};
+      {stage.view(stage.config().gated ? Tensor::mlp_gate : Tensor::mlp_post), "→", ease(t, 0.45F, 1)}};
   items[1].view.scale = items[0].view.scale;
   if (stage.config().gated)
     items.insert(items.end(),
-                 {{stage.view(Tensor::mlp_linear), "×"}, {stage.view(Tensor::mlp_post), "=", 1, ease(t, 0.6F, 1)}});
+                 {{stage.view(Tensor::mlp_linear), "×"}, {stage.view(Tensor::mlp_post), "=", ease(t, 0.6F, 1)}});
   draw_chain(stage, area, items);
   const auto inputs = stage.run().shown_layer()[Hook::mlp_pre].row(stage.pointed_token());
   draw_curve(stage, below.at_most(560, below.h), inputs, t);

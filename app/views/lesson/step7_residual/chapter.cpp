@@ -1,6 +1,7 @@
 #include "app/views/lesson/chapters.hpp"
 #include "app/views/lesson/questions.hpp"
 #include "app/views/lesson/steps.hpp"
+#include "app/views/parts/bars.hpp"
 #include "app/views/parts/chain.hpp"
 #include "app/views/parts/toolbar.hpp"
 #include "app/widgets/plot.hpp"
@@ -19,22 +20,24 @@ void stream(Stage& stage, float t) {
   draw_toolbar(stage);
   const Switches& switches = stage.run().switches();
   Rect area = stage.area;
-  Rect below = area.take_bottom(area.h * 0.46F);
+  area.take_bottom(area.h * 0.5F + 2);
   std::vector<ChainItem> items = {
       {stage.view(Tensor::resid_pre)},
-      {stage.view(Tensor::resid_mid), switches.residual ? "→" : "✕", 1, ease(t, 0.2F, 0.45F)},
-      {stage.view(Tensor::resid_post), switches.residual ? "→" : "✕", 1, ease(t, 0.7F, 0.95F)}};
+      {stage.view(Tensor::resid_mid), switches.residual ? "→" : "✕", ease(t, 0.2F, 0.45F)},
+      {stage.view(Tensor::resid_post), switches.residual ? "→" : "✕", ease(t, 0.7F, 0.95F)}};
+  std::array updates = {stage.view(Tensor::attn_out), stage.view(Tensor::mlp_out)};
+  share_scale({&items[0].view, &items[1].view, &items[2].view, &updates[0], &updates[1]});
   const auto places = draw_chain(stage, area, items);
-  below.take_top(24);
-  below.take_bottom(kCaptionRoom);
+  const float top = area.bottom() + 24;
 
   for (std::size_t i = 0; i < 2; ++i) {
-    TensorView update = stage.view(i == 0 ? Tensor::attn_out : Tensor::mlp_out);
+    TensorView& update = updates.at(i);
     update.title = i == 0 ? "Attention" : "Feed-forward";
-    const Rect cells{(places[i].x + places[i + 1].x) / 2 + 14, below.y, places[i].w - 20,
-                     token_rows_height(stage, below.h)};
-    const Vec2 reads{places[i].right() - 4, places[i].bottom() + 4};
-    const Vec2 writes{places[i + 1].x + 4, places[i + 1].bottom() + 4};
+    const Rect cells{(places[i].x + places[i + 1].x) / 2, top, places[i].w, places[i].h};
+    // The arrows keep clear of the captions, however narrow the matrices are.
+    const float reach = std::min(36.0F, (places[i + 1].x - places[i].right()) / 2 + 4);
+    const Vec2 reads{cells.mid_x() - reach, places[i].bottom() + 6};
+    const Vec2 writes{cells.mid_x() + reach, places[i + 1].bottom() + 6};
     stage.canvas.arrow(update.id + "/reads", reads, {reads.x, cells.y - 4}, stage.theme.muted);
     stage.canvas.arrow(update.id + "/writes", {writes.x, cells.y - 4}, writes, stage.theme.accent, 2);
     const bool norms_after = switches.norm && stage.config().norm_after;
@@ -43,7 +46,7 @@ void stream(Stage& stage, float t) {
                       norms_after ? "read" : (switches.norm ? "norm" : "no norm"), stage.note(Align::right));
     stage.canvas.text(update.id + "/add", {writes.x + 8, cells.y - 14}, writing,
                       {kSmallText, stage.theme.accent, Align::left, true});
-    draw_figure(stage, update, cells, {cells.w + 44});
+    draw_figure(stage, update, cells, {places[1].x - places[0].x - 10});
     draw_sliding_copy(stage, update, cells, places[i + 1], ramp(t, 0.5F * i, 0.5F * i + 0.5F));
   }
   const auto length = [&](Hook hook) {
@@ -61,7 +64,7 @@ void norm(Stage& stage, float t) {
   const Rect below = area.take_bottom(area.h * 0.3F);
   const bool after = stage.config().norm_after;
   const std::vector<ChainItem> items = {{stage.view(after ? Tensor::mlp_sum : Tensor::resid_mid)},
-                                        {stage.view(after ? Tensor::resid_post : Tensor::mlp_in), "→", 1, t}};
+                                        {stage.view(after ? Tensor::resid_post : Tensor::mlp_in), "→", t}};
   const auto places = draw_chain(stage, area, items);
   draw_row_sweep(stage, places, t);
   for (std::size_t i = 0; i < 2; ++i) {

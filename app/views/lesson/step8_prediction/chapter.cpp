@@ -1,6 +1,7 @@
 #include "app/views/lesson/chapters.hpp"
 #include "app/views/lesson/questions.hpp"
 #include "app/views/lesson/steps.hpp"
+#include "app/views/parts/bars.hpp"
 #include "app/views/parts/chain.hpp"
 #include "app/views/parts/toolbar.hpp"
 #include "core/math/random.hpp"
@@ -14,6 +15,8 @@ TensorView stream_after(const Stage& stage, int layer) {
       stage.results.run.value,
       layer < 0 ? TensorRef{Tensor::resid_pre, stage.config().encoder_layers} : TensorRef{Tensor::resid_post, layer},
       stage.theme);
+  // All depths have the scale of the last, so that the stream can be seen to grow.
+  view.scale = view_of(stage.results.run.value, {Tensor::resid_post, stage.config().layers - 1}, stage.theme).scale;
   if (layer != stage.run().layer) view.id = fmt::format("stream{}", layer);
   return view;
 }
@@ -31,21 +34,21 @@ void stack(Stage& stage, float t) {
   Rect area = stage.area;
   TensorView shared = stream_after(stage, -1);
   shared.title = "The stream";
-  draw_heading(stage, "streams", shared, area.take_top(20, 8), fmt::format("{} × {}", count, shared.shape()), false);
+  draw_heading(stage, "streams", shared, area.take_top(20, 8), fmt::format("{} × {}", count, shared.shape()));
   const float gutter = count <= 5 ? area.take_left(token_label_room(stage, 72)).w : 0;
   const int columns = count <= 5 ? count : static_cast<int>(std::ceil(std::sqrt(count * 1.6F)));
   const int rows = (count + columns - 1) / columns;
+  const Rect first = area.row(0, rows, 8).column(0, columns, 26);
+  const Vec2 size = ShapeScale::largest(stage.run(), shared.grid, {first.w, first.h - 26}).size(shared.grid);
   for (int i = 0; i < count; ++i) {
     const int line = i / columns;
-    Rect slot = area.row(line, rows, 8).column(i % columns, columns, 26);
-    slot = slot.at_most(slot.w, token_rows_height(stage, std::min(slot.h - 38, 380.0F)) + 38);
+    const Rect slot = centred(size, area.row(line, rows, 8).column(i % columns, columns, 26)).moved(0, 8);
     const TensorView view = stream_after(stage, places[i]);
 
     const bool is_given = i == 0 || places[i] == stage.run().layer;
-    stage.canvas.best_fit(view.id + "/name", slot.take_top(18, 2).centre(),
+    stage.canvas.best_fit(view.id + "/name", {slot.mid_x(), slot.y - 11},
                           {i == 0 ? "input" : fmt::format("after block {}", i - 1), std::to_string(i - 1)},
-                          {13, {}, Align::centre, true, slot.w + 20});
-    draw_legend(stage, view.id + "/scale", view.scale, slot.take_bottom(14, 4).centre(), Align::centre, slot.w + 20);
+                          {13, {}, Align::centre, true, first.w + 20});
     draw_cells(stage, view, slot, {.figure = "streams", .written = is_given ? 1 : in_turn(t, i - 1, count, 0.2F)});
     if (i == 0 && gutter > 0) draw_token_labels(stage, "", slot, {false, gutter});
     if (i + 1 < count)
@@ -98,6 +101,7 @@ void lens(Stage& stage, float t) {
     TensorView view = reading.after_attention
                           ? view_of(stage.results.run.value, {Tensor::resid_mid, reading.layer}, stage.theme)
                           : stream_after(stage, reading.layer);
+    view.scale = shared.scale;
     const Link source{view.id, {0, 1.0F * run.output_row / run.length(), 1, 1.0F / run.length()}};
     view.id = line + 1 == shown ? "final" : id + "/vector";
     draw_cells(stage, view, vector,
@@ -139,11 +143,10 @@ void logits(Stage& stage, float t) {
   scores.grid = Grid(Matrix(run.trace.logits.array() - run.trace.logits.mean()));
   scores.scale.limit = 2 * scores.grid.typical_limit();
   scores.title = "Logits − their mean";
-  const Rect cells = draw_chain(stage, area,
-                                {{stage.view(Tensor::final_vector), "", 0.8F},
-                                 {stage.view(Tensor::unembedding), "×", 1.2F},
-                                 {scores, "=", 1.2F, ease(t, 0, 0.3F)}},
-                                nullptr)[2];
+  const Rect cells = draw_chain(
+      stage, area,
+      {{stage.view(Tensor::final_vector), ""}, {stage.view(Tensor::unembedding), "×"}, {scores, "=", ease(t, 0, 0.3F)}},
+      nullptr)[2];
   std::vector<RankedBar> raw;
   std::vector<RankedBar> shares;
   const std::span top = std::span(run.prediction.top).first(std::min<std::size_t>(6, run.prediction.top.size()));
