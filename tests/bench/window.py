@@ -88,21 +88,26 @@ def time_start(program: str, environment: dict[str, str], label: str) -> None:
         print(f"{label}: first frame {first_frame:.2f} s, trained and labelled {time.perf_counter() - start:.2f} s")
 
 
-def time_drag(program: str, environment: dict[str, str], layer: int) -> None:
+def engine_time(program: str) -> float:
+    """In milliseconds, for a gain in layer 0 with 16 tokens."""
+    answer = subprocess.run([program, "bench", "--model", GPT2, "--json"], capture_output=True, check=True)
+    return float(json.loads(answer.stdout)["gain_ms"])
+
+
+def time_drag(program: str, environment: dict[str, str], label: str, slider: str, *place: str) -> None:
     """From the move of the mouse until a frame with the new prediction has been presented."""
-    arguments = ["--step", "5", "--model", GPT2, "--text", SIXTEEN_TOKENS, "--layer", str(layer)]
-    with open_window(program, environment, *arguments) as window:
-        x, y, width, height = window.settled()["controls"]["gain0"]
+    with open_window(program, environment, "--model", GPT2, "--text", SIXTEEN_TOKENS, *place) as window:
+        x, y, width, height = window.settled()["controls"][slider]
         window.xdotool("mousemove", round(x + width / 2), round(y + height / 2), "mousedown", 1)
         times = []
         for step in range(1, 31):
             time.sleep(0.2)
             before = window.settled()["gains"]
-            start = window.move_mouse(x + width / 2 - 8 - 2 * step, y + height / 2)
+            start = window.move_mouse(x + width / 2 - 8 - step % 12 * 2, y + height / 2)
             window.wait_for(lambda screen, old=before: screen["gains"] != old)  # type: ignore[misc]
             times.append(1000 * (time.perf_counter() - start))
         window.xdotool("mouseup", 1, "mousemove", 0, 0)
-        print(f"GPT-2, drag in layer {layer}: median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms")
+        print(f"GPT-2, drag {label}: median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms")
 
         time.sleep(1)
         before_idle = window.cpu_seconds()
@@ -115,8 +120,10 @@ def main() -> None:
     with virtual_display() as environment, tempfile.TemporaryDirectory() as cache:
         for label in ["First start", "Later start"]:
             time_start(program, environment | {"XDG_CACHE_HOME": cache}, label)
-        for layer in [0, 9]:
-            time_drag(program, environment, layer)
+        print(f"GPT-2, the engine alone: {engine_time(program):.0f} ms")
+        time_drag(program, environment, "in layer 0", "gain0", "--step", "5", "--layer", "0")
+        time_drag(program, environment, "in layer 9", "gain0", "--step", "5", "--layer", "9")
+        time_drag(program, environment, "on the map, in layer 0", "map/gain0.0", "--map", "--at", "attention")
 
 
 if __name__ == "__main__":
