@@ -48,8 +48,9 @@ Theme contrast_theme() {
           .positive = hex(0x003384),
           .masked = hex(0xC4C4C4),
           .change = hex(0xF0B000),
-          .heads = {hex(0x6A0F9C), hex(0x028285), hex(0x339902), hex(0x6B1F3F), hex(0x6B6C02), hex(0xA92BA8),
-                    hex(0x03582A), hex(0xD73A7C)}};
+          .heads = {hex(0x6A0F9C), hex(0x028285), hex(0x5A9E00), hex(0x6B1F3F), hex(0x6B6C02), hex(0xA92BA8),
+                    hex(0x03582A), hex(0xD73A7C)},
+          .least_text_contrast = 7};
 }
 
 }  // namespace
@@ -73,7 +74,7 @@ Theme Theme::of(Palette palette) {
 
 Color Theme::head_ink(int index) const {
   Color color = mix(head(index), ink, 0.28F);
-  while (contrast(color, panel) < 4.5F) color = mix(color, ink, 0.05F);
+  while (contrast(color, panel) < least_text_contrast) color = mix(color, ink, 0.05F);
   return color;
 }
 

@@ -61,6 +61,7 @@ struct Theme {
   /// shown too.
   std::array<Color, 8> heads = {Color::hex(0x894DC2), Color::hex(0x1FB3A4), Color::hex(0x7DB51B), Color::hex(0xB31F65),
                                 Color::hex(0x847F04), Color::hex(0xD66DD9), Color::hex(0x155F36), Color::hex(0xAB7188)};
+  float least_text_contrast = 4.5F;
 
   Color head(int index) const { return heads.at(index % heads.size()); }
   /// Ink or paper, whichever reads better on that fill.

@@ -194,7 +194,7 @@ TEST_CASE_FIXTURE(FileHarness, "a file that is damaged, newer or something else 
   };
   const std::vector<std::pair<std::string, const char*>> cases = {
       {clean.substr(0, 900), "not valid JSON"},
-      {with("\"format_version\": 1", "\"format_version\": 2"), "Update LLM Explorer"},
+      {with("\"format_version\": 1", "\"format_version\": 99"), "Update LLM Explorer"},
       {with("\"numbers\": \"", "\"numbers\": \"AAAA"), "are damaged"},
       {with("\"gains\"", "\"gians\""), "unknown field \"gians\""},
       {with("\"0.1\": 0", "\"0.7\": 0"), "no head 0.7"},

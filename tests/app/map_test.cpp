@@ -27,7 +27,10 @@ struct OnMap : Harness {
   OnMap() { perform(map_actions::open); }
 
   void use(const std::string& name) {
-    perform([&](AppState& edited) { edited.work.opening = fixture(name); });
+    perform([&](AppState& edited) {
+      actions::set_text(edited, "the dog ran", TextOrigin::user);
+      edited.work.opening = fixture(name);
+    });
     REQUIRE_MESSAGE(run().model->name.ends_with(name), name);
     perform(map_actions::open);
   }
@@ -52,7 +55,7 @@ struct OnMap : Harness {
 }  // namespace
 
 TEST_CASE_FIXTURE(OnMap, "every weight of every family is on the map once, and no matrix covers another") {
-  for (const char* name : kSmallModels) {
+  for (const std::string name : kSmallModels) {
     CAPTURE(name);
     use(name);
     const Config& config = run().config();
@@ -71,7 +74,7 @@ TEST_CASE_FIXTURE(OnMap, "every weight of every family is on the map once, and n
 }
 
 TEST_CASE_FIXTURE(OnMap, "wherever the camera is, all matrices in view have square cells of one size") {
-  for (const char* name : kSmallModels) {
+  for (const std::string name : kSmallModels) {
     use(name);
     int seen = 0;
     for (const MapPart part :

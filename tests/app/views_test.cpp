@@ -202,6 +202,61 @@ TEST_CASE_FIXTURE(Harness, "from the dot products to the gathering, cross-attent
   }
 }
 
+TEST_CASE_FIXTURE(Harness, "in every beat a matrix has its true shape, or a break mark and still its longer side") {
+  Offscreen screen(1366, 768, 1);
+  int squeezed = 0;
+  for (auto rest = lesson().next_rest(lesson().start_of(kFirstStep)); rest; rest = lesson().next_rest(*rest)) {
+    seek(*rest);
+    const Drawing drawing = draw(screen);
+    for (const Figure& figure : drawing.figures) {
+      if (!figure.matrix || figure.matrix->grid.rows() == 1 || rest->beat == "lens") continue;
+      INFO(figure.id, " in ", std::string(rest->beat));
+      const Grid& grid = figure.matrix->grid;
+      const float shape = 1.0F * grid.cols() / grid.rows();
+      const float drawn = figure.rect.w / figure.rect.h;
+      if (drawn < 1.5F * shape && shape < 1.5F * drawn) continue;
+      const auto marks_it = [&](const Element& mark) {
+        return mark.id.ends_with("/break") && figure.rect.inset(-6).contains(mark.rect.centre());
+      };
+      // A head's slice has its mark on the whole, and a single row has no shape to keep.
+      const bool is_slice = figure.matrix->ref && figure.matrix->ref->head != kAllHeads;
+      if (is_slice) continue;
+      CHECK(std::ranges::any_of(drawing.elements, marks_it));
+      CHECK((shape > 1 ? drawn : 1 / drawn) > 1.4F);
+      ++squeezed;
+    }
+  }
+  CHECK(squeezed > 10);
+}
+
+TEST_CASE_FIXTURE(Harness, "a wider model has larger matrices, and key labels keep the word that is attended to") {
+  Offscreen screen(1366, 768, 1);
+  const auto place_of = [&](const std::string& id) {
+    const Drawing drawing = draw(screen);
+    const auto found = std::ranges::find(drawing.elements, id, &Element::id);
+    REQUIRE_MESSAGE(found != drawing.elements.end(), id);
+    return found->rect;
+  };
+  for (int head = 0; head < run().config().heads; ++head) {
+    const auto weights = run().shown_layer().patterns[head].row(run().length() - 1);
+    Index key = 0;
+    weights.maxCoeff(&key);
+    CHECK_FALSE(place_of(fmt::format("head{}/keys/token{}", head, key)).empty());
+  }
+  Rect before;
+  for (const int d_model : {16, 64, 768}) {
+    perform([&](AppState& edited) {
+      actions::resize(edited, {4, d_model, 1, 1});
+      edited.scene.inputs.model.training = Training::withheld;
+    });
+    const Rect weights = place_of("w_o/frame");
+    CHECK(weights.w == doctest::Approx(weights.h));
+    CHECK(weights.w > 1.04F * before.w);
+    before = weights;
+  }
+  CHECK(before.w > 200);
+}
+
 TEST_CASE_FIXTURE(Harness, "the ribbons that gather values cross no text") {
   Offscreen screen(1280, 720, 1);
   for (const char* family : {"families/t5", "families/bert"}) {

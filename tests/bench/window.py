@@ -23,6 +23,7 @@ Screen = dict[str, Any]
 class Window:
     def __init__(self, process: subprocess.Popen[bytes], report: Path, environment: dict[str, str]) -> None:
         self.process, self.report, self.environment = process, report, environment
+        self.report_seen_at = 0.0
 
     def wait_for(self, test: Callable[[Screen], bool]) -> Screen:
         """The report is written once a frame has been presented."""
@@ -30,11 +31,11 @@ class Window:
         seen = 0
         while time.monotonic() < deadline:
             if self.report.exists() and (changed := self.report.stat().st_mtime_ns) != seen:
-                seen = changed
+                seen, self.report_seen_at = changed, time.perf_counter()
                 screen: Screen = json.loads(self.report.read_text())
                 if test(screen):
                     return screen
-            time.sleep(0.002)
+            time.sleep(0.001)
         raise TimeoutError("the window never showed what was expected")
 
     def settled(self) -> Screen:
@@ -105,7 +106,7 @@ def time_drag(program: str, environment: dict[str, str], label: str, slider: str
             before = window.settled()["gains"]
             start = window.move_mouse(x + width / 2 - 8 - step % 12 * 2, y + height / 2)
             window.wait_for(lambda screen, old=before: screen["gains"] != old)  # type: ignore[misc]
-            times.append(1000 * (time.perf_counter() - start))
+            times.append(1000 * (window.report_seen_at - start))
         window.xdotool("mouseup", 1, "mousemove", 0, 0)
         print(f"GPT-2, drag {label}: median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms")
 

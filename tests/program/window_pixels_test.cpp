@@ -89,6 +89,8 @@ TEST_CASE_FIXTURE(Screenshots, "a driver that cannot compile the shaders gets th
   if (!open_with({"--step", "5"})) return;
   CHECK_HAS(text("banner/text/0"), "cannot compile the shaders");
   click("banner/close");
+  shows([](const Json& now) { return !now["controls"].contains("banner/close"); });
+  press("Escape");
   press("m");
   check_against({"--damp", "0.0=0"});
 }

@@ -25,9 +25,9 @@ void draw_patterns(Stage& stage, const std::string& id, const lab::Comparison& c
   draw_heading(stage, id, view, area.take_top(20, 4), fmt::format("{} × {}", count, count), false);
   constexpr float kKeyRoom = 40;
   const float gutter = area.take_left(60).w;
-  const float side = std::min(area.column(0, heads, 5).w, area.h - 16 - kKeyRoom);
+  const float side = std::min(area.column(0, heads, 10).w, area.h - 16 - kKeyRoom);
   for (int head = 0; head < heads; ++head) {
-    const Rect cells{area.x + head * (side + 5), area.y + 16, side, side};
+    const Rect cells{area.x + head * (side + 10), area.y + 16, side, side};
     view.id = fmt::format("{}/head{}", id, head);
     view.grid = Grid(stage.results.lesson.comparison, snapshot.patterns[head]);
     view.scale = attention_scale(stage.theme, head);

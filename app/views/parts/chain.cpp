@@ -95,13 +95,16 @@ std::vector<Rect> draw_chain(Stage& stage, Rect area, const std::vector<ChainIte
         const float x = starts_line ? cells.x - kSignRoom + 8 : (places.back().right() + cells.x - kAxisRoom) / 2 + 1;
         draw_operator(stage, view.id + "/sign", {x, middle}, item.sign);
       }
+      // Captions go under the words of the keys, and under the ribbons that come from the matrix before.
+      float lowered = has_keys(item) ? key_room : 0;
+      if (item.fed) lowered = std::max(0.0F, places.back().bottom() - cells.bottom());
       places.push_back(cells);
 
       const auto faint = stage.canvas.faded(item.opacity);
       CellOptions options = item.cells;
       options.written = item.written;
       draw_cells(stage, view, cells, options);
-      draw_captions(stage, view.id, view, cells.inset(0, has_keys(item) ? -key_room : 0),
+      draw_captions(stage, view.id, view, cells.inset(0, -lowered),
                     {.room = slot.w + (&item == &line.items.back() ? 18 : kSignRoom - 8),
                      .gutter = has_labels ? gutter : 0,
                      .rows_on_right = item.fed});

@@ -54,7 +54,9 @@ void draw_captions(Stage& stage, const std::string& figure, const TensorView& vi
   const float room = options.room > 0 ? options.room : rect.w + 16;
   const float x = rect.mid_x();
   TextStyle axis = stage.note(Align::centre);
-  canvas.text(figure + "/cols", {x, rect.bottom() + 10}, view.cols.name, axis);
+  // Under a very narrow matrix, it keeps clear of the words at the left.
+  canvas.text(figure + "/cols", {std::max(x, rect.x - 4 + canvas.width(view.cols.name) / 2), rect.bottom() + 10},
+              view.cols.name, axis);
   axis.vertical = true;
   const float rows_x = options.rows_on_right ? rect.right() + 12 : rect.x - options.gutter - 12;
   canvas.text(figure + "/rows", {rows_x, rect.mid_y()}, view.rows.name, axis);

@@ -34,7 +34,7 @@ ProjectionPlaces::ProjectionPlaces(const Stage& stage, Rect area) {
       area.take_left(std::max(least, scale.length(config.d_model)) + spare, 4 + control_room + kSignRoom);
   concat = stand(first, stage.run().length(), config.concat_width(), kSmaller);
   weights = stand(second, config.concat_width(), config.d_model, 1);
-  controls = {weights.right() + 4, weights.y, control_room, weights.h};
+  controls = {std::max(weights.right(), weights.x + 36) + 4, weights.y, control_room, weights.h};
   output = stand(area, stage.run().length(), config.d_model, kSmaller);
   caption_widths = {first.w + kSignRoom - 6, second.w + kSignRoom - 6, area.w + 8};
 }

@@ -57,7 +57,8 @@ void draw_term_size(Stage& stage, const Term& term, const std::string& id, Rect 
 void sum(Stage& stage, float t) {
   Canvas& canvas = stage.canvas;
   const Run& run = stage.run();
-  const HeadsLayout heads = draw_heads(stage, stage.area.part({0, 0, 1, 0.52F}), {.compact = true});
+  const HeadsLayout heads =
+      draw_heads(stage, stage.area.part({0, 0, 1, stage.is_lean() ? 0.48F : 0.52F}), {.compact = true});
   Rect area = Rect::between(stage.area.x, heads.area.bottom() + 24, stage.area.right(),
                             stage.area.bottom() - kCaptionRoom - (stage.area.w < 720 ? 10.0F : 0.0F));
   const Rect margin = area.take_left(110, 6);
