@@ -99,7 +99,7 @@ void draw_face(const HeadCard& card, const MapMatrix& pattern, Rect face) {
   const MapStage& map = card.map;
   if (map.run && map.run->trace.layers[card.layer.layer]) take_enlarged_pattern(card, pattern, face);
   face.h = std::min(face.h, 200.0F);
-  if (map.run)
+  if (map.run && face.h >= 17)  // with less, it would lie on the name
     draw_card_gain(card,
                    face.take_bottom(std::min(face.h > 110 ? 26.0F : 20.0F, face.h * (face.h > 40 ? 0.36F : 0.45F))));
 

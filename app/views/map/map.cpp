@@ -1,7 +1,9 @@
 #include "app/views/map/map.hpp"
 
+#include <ranges>
 #include "app/state/map/map_actions.hpp"
 #include "app/views/map/parts.hpp"
+#include "app/views/parts/bars.hpp"
 #include "app/views/shell/panels.hpp"
 
 namespace llmx {
@@ -62,6 +64,19 @@ void draw_traveller(const MapStage& map) {
   map.labels.canvas.text("map/traveller", at, word, style);
 }
 
+/// Where the stream ends, if the camera leaves room there.
+void draw_best_matches(Stage& stage, const MapStage& map) {
+  const Rect output = map.view.place(map.layout.stacks.back().output);
+  const Rect room = Rect::between(output.right() + 36, output.y + 16, stage.area.right() - 8, stage.area.bottom());
+  if (room.w < 200 || room.h < 200 || !stage.area.contains({room.x, room.y}) || output.w < 60) return;
+  std::vector<RankedBar> bars;
+  for (const Candidate& word : map.run->prediction.top | std::views::take(5))
+    bars.push_back({literal(stage.word(word.id)), percent(word.probability), word.probability});
+  const Rect place{room.x, room.y, std::min(room.w, 320.0F), 180};
+  const auto dimmed = map.dimmed_until(map.config.layers - 1, kPredictionStep);
+  if (!bars.empty() && map.labels.reserve(place)) draw_ranking(stage, "map/best", place, stage.say("map.best"), bars);
+}
+
 const Control* invited_slider(const Stage& stage) {
   if (stage.state.window.hint != FirstRunHint::drag || stage.results.model.training) return nullptr;
   const std::vector<Control>& controls = stage.canvas.drawing.controls;
@@ -85,7 +100,9 @@ std::string caption_of(const Stage& stage, const MapStage& map, const MapView& v
   if (shows_ribbons && !stage.scene.inputs.interventions.gains().empty()) return stage.say("map.about.damped");
   const bool is_matrix = view.camera.part == MapPart::matrix;
   if (is_matrix && map.view.scale() >= 40) return stage.say("map.about.digits");
-  return stage.say(fmt::format("map.about.{}", is_matrix ? "matrix" : name_of(view.camera)));
+  const int layer = std::clamp(map.config.layer_of(view.camera.head), 0, map.config.layers - 1);
+  return stage.say(fmt::format("map.about.{}", is_matrix ? "matrix" : name_of(view.camera)),
+                   {{"token", map.run->tokens_at(layer)[map.followed(layer)].label}});
 }
 
 }  // namespace
@@ -127,6 +144,7 @@ void draw_map(Stage& stage) {
     draw_block_names(other);
     draw_model(other);
   }
+  if (own.run && !world.other && stage.state.presentation.quiz == Quiz::none) draw_best_matches(stage, own);
   draw_landmarks(own);
   draw_model(own);
 

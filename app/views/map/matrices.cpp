@@ -64,7 +64,13 @@ void draw_values(const MapStage& map, const PlacedMatrix& placed, const std::str
                   map.theme.masked};
   map.canvas.add(id, rect, heatmap);
   if (placed.cell < kDigitsWidth) return;
-  const Cells seen = placed.cells_in(rect.inset(1).intersect(map.view.area()));
+  // A number that the edge of the view or the rows' labels would cut is left out: it could lose its sign.
+  const float label_room = view.rows.has_words() || view.rows.name == "vocabulary" ? kWordAxisRoom : kNumberAxisRoom;
+  Rect legible = map.view.area();
+  legible.take_left(rect.x < legible.x + label_room ? label_room : 0);
+  legible = legible.inset(placed.cell / 2 + 22, 0).intersect(rect.inset(1));
+  if (legible.empty()) return;
+  const Cells seen = placed.cells_in(legible);
   heatmap.grid = view.grid.part({seen.row - part.row, seen.col, seen.rows, seen.cols});
   if (view.causal) heatmap.mask_above = seen.row - seen.col;
   draw_digits(map.canvas, id, heatmap, placed.place_of(seen));
@@ -180,6 +186,17 @@ void add_matrix_control(const MapStage& map, const PlacedMatrix& placed, const s
   };
 }
 
+/// The number whose arithmetic is shown beside the map.
+void outline_inspected(const MapStage& map, const PlacedMatrix& placed, const TensorView& view) {
+  const std::vector<CellRef>& inspected = map.stage.scene.view.inspected;
+  if (!view.ref || inspected.empty() || inspected.back().matrix != view.cell(0, 0).matrix) return;
+  Cells cell{inspected.back().row - view.first_row, inspected.back().col - view.first_col, 1, 1};
+  if (is_transposed(placed.matrix)) std::swap(cell.row, cell.col);
+  const Rect rect = placed.place_of(cell);
+  if (placed.rect.contains(rect.centre()) && map.view.shows(rect))
+    map.canvas.box(placed.id + "/inspected", rect.inset(-1), {{}, map.theme.ink, 0, 2.5F});
+}
+
 void draw_placed(const MapStage& map, const PlacedMatrix& placed, float openness, bool titled) {
   const MapMatrix& matrix = placed.matrix;
   const std::optional<TensorView> view = openness > 0 ? map_view_of(map, matrix) : std::nullopt;
@@ -210,6 +227,7 @@ void draw_placed(const MapStage& map, const PlacedMatrix& placed, float openness
   std::optional<Index> strongest;
   if (followed && matrix.is(Tensor::pattern))
     map.run->trace.layers[layer]->patterns[matrix.ref.head].row(*followed).maxCoeff(&strongest.emplace());
+  outline_inspected(map, placed, *view);
   if (titled) draw_open_title(map, placed, *view);
   draw_axis(map, placed, Side::rows, rows, followed);
   draw_axis(map, placed, Side::columns, cols, strongest);

@@ -81,7 +81,7 @@ void draw_axis(const MapStage& map, const PlacedMatrix& placed, Side side, const
     return;
   const Rect& area = map.view.area();
   const Rect seen = placed.rect.intersect(area);
-  const float depth = words ? std::min(placed.room, 96.0F) : (of_columns ? 22.0F : 44.0F);
+  const float depth = words ? std::min(placed.room, kWordAxisRoom) : (of_columns ? 22.0F : kNumberAxisRoom);
   const Rect strip = of_columns ? Rect{seen.x, std::min(placed.rect.bottom() + 2, area.bottom() - depth), seen.w, depth}
                                 : Rect{std::max(placed.rect.x - depth - 4, area.x), seen.y, depth, seen.h};
   const bool covers_cells = !strip.intersect(placed.rect).empty();

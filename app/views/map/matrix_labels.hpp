@@ -4,6 +4,9 @@
 
 namespace llmx {
 
+/// Beside a matrix, for the labels of its rows.
+constexpr float kWordAxisRoom = 96, kNumberAxisRoom = 44;
+
 /// A matrix where it is drawn.
 struct PlacedMatrix {
   const MapMatrix& matrix;

@@ -6,7 +6,7 @@
 namespace llmx {
 
 constexpr float kBandStrip = 7;  // left of W^O, inside its rectangle
-constexpr float kBandControls = 124;
+constexpr float kBandControls = 136;
 
 /// The rows of `window` (all, if it is empty), each band faded by its head's gain. Gives where the cells are.
 Rect draw_bands(Stage& stage, Rect rect, Cells window = {});

@@ -143,14 +143,15 @@ void concatenate(Stage& stage, float t) {
 void project(Stage& stage, float t) {
   Canvas& canvas = stage.canvas;
   const Config& config = stage.config();
-  const Floor floor = draw_top(stage, {.compact = true});
+  Floor floor = draw_top(stage, {.compact = true});
   const ProjectionPlaces places(stage, floor.area);
+  floor.area.take_top(std::max(0.0F, places.weights.y - floor.area.y - 4));
   const Rect& concat = places.concat;
   const Rect& weights = places.weights;
   const Rect& output = places.output;
 
   draw_reports(stage, floor, [&](int head) { return concat.column(head, config.heads); }, 1, true);
-  draw_concat_labels(stage, concat, stage.view(Tensor::z), {places.caption_widths[0], kTokenRoom - 6});
+  draw_concat_labels(stage, concat, stage.view(Tensor::z), {places.caption_widths[0], kTokenRoom - 14});
   draw_operator(stage, "times", {(concat.right() + weights.x - kAxisRoom - kBandStrip) / 2, concat.mid_y()}, "×");
   draw_bands(stage, Rect::between(weights.x - kBandStrip, weights.y, weights.right(), weights.bottom()));
   draw_captions(stage, "w_o", stage.view(Tensor::w_o), weights, {places.caption_widths[1], kBandStrip});

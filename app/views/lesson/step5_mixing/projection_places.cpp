@@ -8,7 +8,7 @@ ProjectionPlaces::ProjectionPlaces(const Stage& stage, Rect area) {
   constexpr float kSignRoom = 16 + kAxisRoom;
   constexpr float kSmaller = 0.6F;
   const Config& config = stage.config();
-  area.take_left(kAxisRoom + kTokenRoom - 6);
+  area.take_left(kAxisRoom + kTokenRoom - 14);
   const float control_room = stage.is_lean() ? 0 : kBandControls;
   const float room = area.w - 2 * kSignRoom - control_room - kBandStrip - 4;
   const float least = std::min(112.0F, room / 4);  // for captions
