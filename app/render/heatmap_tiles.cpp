@@ -1,5 +1,7 @@
 #include "app/render/heatmap_tiles.hpp"
 
+#include <utility>
+
 namespace llmx {
 namespace {
 

@@ -3,6 +3,7 @@
 #include "app/state/files/scene_file.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/state/presenting.hpp"
+#include "core/base/json.hpp"
 #include "tests/app/harness.hpp"
 
 using namespace llmx;
@@ -179,7 +180,7 @@ TEST_CASE_FIXTURE(OnMap, "clicks lead from the whole model to a weight's own dig
   int digits = 0;
   for (const Element& text : drawing.elements) {
     if (!text.id.starts_with(band->id + "/digits")) continue;
-    const auto row = static_cast<Index>((text.rect.mid_y() - band->rect.y) / side) + 2 * run().config().d_k;
+    const auto row = static_cast<Index>((text.rect.mid_y() - band->rect.y) / side) + run().config().head_offset(2);
     const auto col = static_cast<Index>((text.rect.mid_x() - band->rect.x) / side);
     CHECK(std::get<Text>(text.shape).text == number(grid.at(row, col), 3));
     ++digits;

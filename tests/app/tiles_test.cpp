@@ -67,7 +67,8 @@ TEST_CASE("moving over a very large matrix stays within the budget, and a matrix
   HeatmapTiles tiles(store, HeatmapTiles::kAllAtOnce);
   constexpr float kSide = 40'000;
   const std::size_t on_screen = sizeof(float) * (1600 + 512) * (900 + 512);
-  for (float shift = 0; shift < 20'000; shift += 1000) {
+  for (int frame = 0; frame < 20; ++frame) {
+    const float shift = 1000.0F * frame;
     paint_frame(tiles, {Grid::identity(static_cast<Index>(kSide)), signed_scale({}, 1)},
                 {-shift, -shift, kSide, kSide});
     CHECK(store.bytes() <= HeatmapTiles::kMostSpareBytes + on_screen);
