@@ -10,6 +10,8 @@ int run(int argc, char** argv);
 // Each stands at the end of its command's file.
 void define_tokenize(CommandLine& line);
 void define_predict(CommandLine& line);
+void define_explain(CommandLine& line);
+void define_links(CommandLine& line);
 void define_code(CommandLine& line);
 void define_compare(CommandLine& line);
 void define_trace(CommandLine& line);

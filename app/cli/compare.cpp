@@ -3,15 +3,54 @@
 #include "app/cli/command_line.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
+#include "core/lab/extremes.hpp"
 
 namespace llmx::cli {
 namespace {
 
 struct CompareOptions {
   std::string contest;
+  std::optional<int> seeds;
 };
 
-void compare(const Invocation& invocation, const CompareOptions& own) {
+constexpr std::string_view kExtremes = "extremes";
+
+/// Adds it to `runs`, and prints its line unless JSON is wanted. The recipe has the run's own seed.
+void report_run(const Invocation& invocation, const sandbox::Recipe& recipe, float loss, const OrderedJson& scores,
+                OrderedJson& runs) {
+  runs.push_back({{"heads", recipe.heads},
+                  {"wo", recipe.output_projection},
+                  {"seed", recipe.seed},
+                  {"loss", json_number(loss)},
+                  {"scores", scores}});
+  if (invocation.options.json) return;
+  fmt::print("{} × {}{}, seed {}:", recipe.heads, recipe.d_k,
+             recipe.output_projection ? "" : " without the output projection", recipe.seed);
+  for (const auto& [name, score] : scores.items()) fmt::print("  {} {:.1f}%", name, 100 * score.get<double>());
+  fmt::print("\n");
+}
+
+void compare_on_extremes(const Invocation& invocation, int seeds, OrderedJson& runs) {
+  lab::extremes::Request request{invocation.recipe(), seeds};
+  if (!invocation.options.given.contains("--steps")) request.recipe.steps = lab::extremes::kSteps;
+  invocation.announce_training(request.recipe,
+                               seeds);  // two models, each on lists less than half as long as a sentence
+  const lab::extremes::Comparison comparison = [&] {
+    ProgressBar bar;
+    return lab::extremes::compare(request, invocation.compute, [&](const lab::extremes::Comparison& so_far) {
+      bar.show({"Training", static_cast<double>(so_far.trials[0].size() + so_far.trials[1].size()), 2.0 * seeds});
+    });
+  }();
+  for (std::size_t side = 0; side < 2; ++side) {
+    sandbox::Recipe recipe = comparison.recipes.at(side);
+    for (const lab::extremes::Trial& trial : comparison.trials.at(side)) {
+      report_run(invocation, recipe, trial.loss, {{kExtremes, json_number(trial.accuracy)}}, runs);
+      ++recipe.seed;
+    }
+  }
+}
+
+void compare_on_contest(const Invocation& invocation, lab::ComparisonKind contest, OrderedJson& runs) {
   invocation.announce_training(invocation.recipe(), 2 * lab::kContestSeeds);
   const lab::Comparison comparison = [&] {
     ProgressBar bar;
@@ -19,27 +58,28 @@ void compare(const Invocation& invocation, const CompareOptions& own) {
       bar.show({"Training", static_cast<double>(so_far.sides[0].trials.size() + so_far.sides[1].trials.size()),
                 2.0 * lab::kContestSeeds});
     };
-    return lab::compare(lab::contest_named(own.contest), invocation.recipe(), invocation.compute, show);
+    return lab::compare(contest, invocation.recipe(), invocation.compute, show);
   }();
 
-  OrderedJson runs = OrderedJson::array();
-  for (const auto& [recipe, trials] : comparison.sides) {
-    for (std::size_t i = 0; i < trials.size(); ++i) {
+  for (const lab::Side& side : comparison.sides) {
+    sandbox::Recipe recipe = side.recipe;
+    for (const lab::Trial& trial : side.trials) {
       OrderedJson scores;
-      for (std::size_t measure = 0; measure < comparison.measures.size(); ++measure) {
-        scores[comparison.measures[measure]] = json_number(trials[i].snapshots.back().scores[measure]);
-      }
-      runs.push_back({{"heads", recipe.heads},
-                      {"wo", recipe.output_projection},
-                      {"seed", recipe.seed + i},
-                      {"loss", json_number(trials[i].losses.back())},
-                      {"scores", scores}});
-      if (invocation.options.json) continue;
-      fmt::print("{} × {}{}, seed {}:", recipe.heads, recipe.d_k,
-                 recipe.output_projection ? "" : " without the output projection", recipe.seed + i);
-      for (const auto& [name, score] : scores.items()) fmt::print("  {} {:.1f}%", name, 100 * score.get<double>());
-      fmt::print("\n");
+      for (std::size_t measure = 0; measure < comparison.measures.size(); ++measure)
+        scores[comparison.measures[measure]] = json_number(trial.snapshots.back().scores[measure]);
+      report_run(invocation, recipe, trial.losses.back(), scores, runs);
+      ++recipe.seed;
     }
+  }
+}
+
+void compare(const Invocation& invocation, const CompareOptions& own) {
+  OrderedJson runs = OrderedJson::array();
+  if (own.contest == kExtremes) {
+    compare_on_extremes(invocation, own.seeds.value_or(lab::extremes::kSeeds), runs);
+  } else {
+    if (own.seeds) throw WrongUsage("--seeds is for compare extremes. The other comparisons always take four.");
+    compare_on_contest(invocation, lab::contest_named(own.contest), runs);
   }
   if (invocation.options.json) print_json({{"runs", runs}});
 }
@@ -49,7 +89,10 @@ void compare(const Invocation& invocation, const CompareOptions& own) {
 void define_compare(CommandLine& line) {
   const auto [command, own] = line.add("compare", "Train two kinds of sandbox model on several seeds", compare);
   line.add_recipe_options(command);
-  command.add_option("contest", own.contest, "What to compare")->required()->check(one_of(lab::kContestNames));
+  std::vector<std::string_view> names(lab::kContestNames.begin(), lab::kContestNames.end());
+  names.push_back(kExtremes);
+  command.add_option("contest", own.contest, "What to compare")->required()->check(one_of(names));
+  command.add_option("--seeds", own.seeds, "For extremes: how many seeds (default: 10)")->check(CLI::Range(1, 1000));
 }
 
 }  // namespace llmx::cli

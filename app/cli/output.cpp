@@ -1,6 +1,8 @@
 #include "app/cli/output.hpp"
 
+#include <fmt/ranges.h>
 #include "core/base/system.hpp"
+#include "core/families/worked_model.hpp"
 #include "core/sandbox/vocabulary.hpp"
 
 namespace llmx::cli {
@@ -91,6 +93,11 @@ void print_skills(const sandbox::SkillScores& scores) {
 }
 
 void warn_about_input(const Model& model, std::span<const TokenId> ids) {
+  if (model.worked && std::ranges::count(ids, worked::kUnknown) > 0) {
+    print_note(
+        fmt::format("The worked model knows only these words: {}. For any text, use --model openai-community/gpt2.",
+                    fmt::join(std::span(worked::kWords).first(worked::kUnknown), ", ")));
+  }
   if (!model.sandbox || !model.vocabulary.tokenizer) return;
   const std::vector<bool> unknown = sandbox::mark_unknown(model.vocabulary, ids);
   std::vector<TokenId> pieces;

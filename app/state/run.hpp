@@ -4,9 +4,9 @@
 #include <memory>
 
 #include "app/state/examples.hpp"
-#include "app/state/map/flow.hpp"
 #include "app/state/scene.hpp"
 #include "core/families/model.hpp"
+#include "core/model/flow.hpp"
 #include "core/model/prediction.hpp"
 #include "core/model/trace.hpp"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include "core/families/sandbox_recipe.hpp"
@@ -39,6 +40,15 @@ struct Vocabulary {
   std::string output_text(TokenId id) const { return labels.empty() ? token_text(id) : labels.at(id); }
 };
 
+/// One weight: its tensor, as TensorSpec::name() gives it, and its place there.
+struct WeightCell {
+  std::string tensor;
+  Index row = 0, col = 0;
+
+  auto operator<=>(const WeightCell&) const = default;
+};
+using WeightEdits = std::map<WeightCell, float>;
+
 /// A transformer with everything around it. Copies are cheap.
 struct Model {
   std::string name;
@@ -53,6 +63,8 @@ struct Model {
   std::string reference = {};
   /// What its user should know of how it was opened, such as tensors that were left out.
   std::vector<std::string> notes = {};
+  /// Only for the worked model: the weights that differ from those it was built with.
+  std::optional<WeightEdits> worked = {};
 
   const Config& config() const { return transformer->config; }
   /// An encoder-decoder's encoder gets the text, and its decoder `decoder_ids`, or else its start token.

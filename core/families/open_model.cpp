@@ -7,6 +7,7 @@
 #include "core/families/family.hpp"
 #include "core/families/sandbox_format.hpp"
 #include "core/families/vocabulary_files.hpp"
+#include "core/families/worked_model.hpp"
 
 namespace llmx {
 namespace {
@@ -63,6 +64,7 @@ void note_unused_tensors(Model& model, const TensorIndex& tensors, const TensorL
 }  // namespace
 
 Model open_model(const std::string& source, const OpenOptions& options, const Compute& compute) {
+  if (source == worked::kSource) return worked::make_model();
   ModelFiles files(source, options.hub, options.on_progress, compute.stop, options.revision);
   const fs::path config_path = files.require("config.json");
   const Json config_json = read_python_json_file(config_path);
@@ -97,6 +99,7 @@ Model open_model(const std::string& source, const OpenOptions& options, const Co
 }
 
 Vocabulary open_vocabulary(const std::string& source, const OpenOptions& options, const std::stop_token& stop) {
+  if (source == worked::kSource) return worked::make_model().vocabulary;
   ModelFiles files(source, options.hub, options.on_progress, stop, options.revision);
   const auto config_path = files.find("config.json");
   const Json config = config_path ? read_python_json_file(*config_path) : Json::object();

@@ -18,7 +18,7 @@ struct OpenOptions {
   Passes passes = Passes::many;
 };
 
-/// `source` is a folder or a Hugging Face id.
+/// `source` is a folder, a Hugging Face id, or "worked".
 Model open_model(const std::string& source, const OpenOptions& options, const Compute& compute);
 
 /// The same without the weights, which are neither downloaded nor read.

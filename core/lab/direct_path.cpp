@@ -36,6 +36,7 @@ Matrix DirectPaths::write_of(const HeadId& head, Index which, ThreadPool& pool) 
   }
   const Matrix stream = row(config.layers - 1, Hook::resid_post);
   if (config.has_dense_head()) return read_out(model_, stream, pool) - read_out(model_, stream - write, pool);
+  if (!config.has_final_norm()) return write;
   return config.output_scale * through(weights.final_norm, stream, write);
 }
 

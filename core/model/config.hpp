@@ -69,6 +69,10 @@ struct Config {
   Activation head_activation = Activation::gelu_exact;
   float output_scale = 1;
 
+  bool has_norms = true;
+  /// If not 0, only the first so many tokens have a logit.
+  int predicted_tokens = 0;
+
   HeadGrid grid() const { return {layers, heads, encoder_layers}; }
   HeadId head(int layer, int index) const { return grid().head(layer, index); }
   int layer_of(const HeadId& id) const { return grid().layer_of(id); }
@@ -92,8 +96,11 @@ struct Config {
 
   bool predicts() const { return output != Output::none; }
   bool has_dense_head() const { return output == Output::masked_token || output == Output::label; }
-  bool has_final_norm() const { return !norm_after || output == Output::masked_token; }
-  int logits() const { return output == Output::label ? labels : vocabulary; }
+  bool has_final_norm() const { return has_norms && (!norm_after || output == Output::masked_token); }
+  int logits() const {
+    if (output == Output::label) return labels;
+    return predicted_tokens > 0 ? predicted_tokens : vocabulary;
+  }
 
   float score_scale(int layer) const {
     const float scale = scale_by_d_k ? 1 / std::sqrt(static_cast<float>(d_k)) : 1;

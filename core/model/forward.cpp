@@ -82,12 +82,12 @@ Matrix run_block(const Pass& pass, int layer, Matrix stream, Matrix heads) {
   // A norm comes either before its sub-layer, on a copy of the stream, or after the add, on the stream itself.
   const Switches& switches = pass.interventions.switches;
   const auto read = [&](const Norm& norm) {
-    return switches.norm && !config.norm_after ? normalize(config, norm, stream) : stream;
+    return switches.normalizes(config) && !config.norm_after ? normalize(config, norm, stream) : stream;
   };
   const auto write = [&](Matrix output, const Norm& norm, Hook sum) {
     if (switches.residual) kernels::add(all_values(stream), output.data());
     if (config.norm_after) pass.observer.on_activation(layer, sum, output);
-    stream = switches.norm && config.norm_after ? normalize(config, norm, output) : std::move(output);
+    stream = switches.normalizes(config) && config.norm_after ? normalize(config, norm, output) : std::move(output);
   };
 
   pass.observer.on_activation(layer, Hook::resid_pre, stream);

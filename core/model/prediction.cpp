@@ -100,7 +100,7 @@ std::vector<float> next_token_losses(const Transformer& model, std::span<const T
 
 std::optional<double> next_token_loss(const Transformer& model, std::span<const TokenId> ids, const Matrix& stream,
                                       const Compute& compute) {
-  if (!model.config.is_causal(0) || !model.config.predicts()) return std::nullopt;
+  if (!model.config.is_causal(0) || !model.config.predicts() || model.config.predicted_tokens > 0) return std::nullopt;
   const std::vector<float> losses = next_token_losses(model, ids, stream, compute);
   if (losses.empty()) return std::nullopt;
   return std::accumulate(losses.begin(), losses.end(), 0.0) / static_cast<double>(losses.size());

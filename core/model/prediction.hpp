@@ -37,7 +37,7 @@ TokenId best_token(const MatrixView& logits);
 std::vector<float> next_token_losses(const Transformer& model, std::span<const TokenId> ids, const Matrix& stream,
                                      const Compute& compute);
 
-/// Their mean. None for a single token, or for a model that is not a plain decoder.
+/// Their mean. None for a single token, or for a model that is not a plain decoder with a logit for every token.
 std::optional<double> next_token_loss(const Transformer& model, std::span<const TokenId> ids, const Matrix& stream,
                                       const Compute& compute);
 

@@ -103,7 +103,7 @@ std::string pytorch_program(const Config& config, const Trace& trace, int layer,
       is_spelled_out(config) ? spelled_out(config, switches, layer) : (fits_module ? kModule : kFunction);
   return fmt::format(
       fmt::runtime(kOpening + body + kClosing), arg("layer", config.head(layer, 0).layer_name()),
-      arg("normed", config.norm_after ? "" : ", after the norm"),
+      arg("normed", config.norm_after || !config.has_norms ? "" : ", after the norm"),
       arg("source", config.is_cross(layer) ? R"(t["memory"]  # the encoder's output)" : "x"),
       arg("epsilon", config.norm_epsilon), arg("sharing", config.heads_per_key),
       arg("bias", switches.position && config.has_distance_bias(layer) ? R"( + t["distance_bias"])" : ""),

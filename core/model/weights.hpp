@@ -90,6 +90,7 @@ void for_each_tensor(const Config& config, const Visit& visit, Sets&... sets) {
     if (biased) visit(TensorSpec{layer, part + ".bias", TensorRole::bias, 1, out}, linears.bias...);
   };
   const auto norm = [&](const std::string& part, Index size, auto&... norms) {
+    if (!config.has_norms) return;
     visit(TensorSpec{layer, part + ".scale", TensorRole::norm_scale, 1, size}, norms.scale...);
     if (!config.rms_norm) visit(TensorSpec{layer, part + ".shift", TensorRole::bias, 1, size}, norms.shift...);
   };

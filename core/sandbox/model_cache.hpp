@@ -14,6 +14,7 @@ class ModelCache {
   ModelCache();
   explicit ModelCache(fs::path folder) : folder_(std::move(folder)) {}
 
+  const fs::path& folder() const { return folder_; }
   bool has(const Recipe& recipe) const;
   std::optional<Model> load(const Recipe& recipe, const Compute& compute) const;
   Model load_or_train(const Recipe& recipe, const Vocabulary& vocabulary, const Compute& compute,

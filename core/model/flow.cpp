@@ -1,4 +1,4 @@
-#include "app/state/map/flow.hpp"
+#include "core/model/flow.hpp"
 
 #include "core/model/attention.hpp"
 #include "core/model/forward.hpp"
@@ -24,6 +24,8 @@ class RowRecorder : public Observer {
   LayerFlow& flow_;
 };
 
+}  // namespace
+
 LayerFlow measure_layer(const Transformer& model, const Trace& trace, int layer, Index row, const Compute& compute) {
   const Config& config = model.config;
   LayerFlow flow{.output = trace.outputs[layer], .row = row};
@@ -48,8 +50,6 @@ LayerFlow measure_layer(const Transformer& model, const Trace& trace, int layer,
   return flow;
 }
 
-}  // namespace
-
 Flow measure_flow(const Transformer& model, const Trace& trace, std::span<const Index> rows,
                   std::span<const Flow* const> earlier, const Compute& compute) {
   Flow flow;
@@ -63,6 +63,12 @@ Flow measure_flow(const Transformer& model, const Trace& trace, std::span<const 
                        : std::make_shared<const LayerFlow>(measure_layer(model, trace, layer, rows[layer], compute)));
   }
   return flow;
+}
+
+Flow measure_output_flow(const Transformer& model, const Trace& trace, const Compute& compute) {
+  std::vector<Index> rows(model.config.layers, output_row(model.config, trace.prompt.ids));
+  std::fill_n(rows.begin(), model.config.encoder_layers, 0);
+  return measure_flow(model, trace, rows, {}, compute);
 }
 
 float relative_change(const MatrixView& now, const MatrixView& before) {

@@ -1,0 +1,112 @@
+#include "core/lab/votes.hpp"
+
+#include "core/base/error.hpp"
+#include "core/model/forward.hpp"
+
+namespace llmx::lab {
+namespace {
+
+using PartKind = VotingPart::Kind;
+constexpr Index kBiasRow = 1;
+
+/// A row of the stream, kept apart by who wrote it.
+struct SplitRow {
+  void add(const VotingPart& part, const MatrixView& write) {
+    writes.row(std::ssize(parts)) = write;
+    parts.push_back(part);
+  }
+
+  /// With the scale that the whole row gets, a norm is linear, and so acts on each part alone.
+  void normalize(const Config& config, const Norm& norm, const Eigen::RowVectorXf& whole) {
+    const float mean = config.rms_norm ? 0 : whole.mean();
+    const float spread = std::sqrt((whole.array() - mean).square().mean() + config.norm_epsilon);
+    for (Index part = 0; part < std::ssize(parts); ++part) {
+      auto write = writes.row(part);
+      write = (write.array() - (config.rms_norm ? 0 : write.mean())) / spread * norm.scale.row(0).array();
+    }
+    if (!config.rms_norm) writes.row(kBiasRow) += norm.shift.row(0);
+  }
+
+  Matrix writes;  // [room for all parts, d_model]
+  std::vector<VotingPart> parts = {};
+};
+
+void add_layer(SplitRow& row, const Transformer& model, const Interventions& interventions, int layer,
+               const LayerFlow& flow) {
+  const Config& config = model.config;
+  const BlockWeights& block = model.weights.blocks[layer];
+  const Switches& switches = interventions.switches;
+  const bool norms_after = config.norm_after && switches.normalizes(config);
+
+  if (!switches.residual) row.writes.setZero();
+  for (int index = 0; index < config.heads; ++index) {
+    const HeadId head = config.head(layer, index);
+    row.add({PartKind::head, head}, interventions.gain(head) * flow.heads.row(index));
+  }
+  if (block.attention.output.bias.size() > 0) row.writes.row(kBiasRow) += block.attention.output.bias.row(0);
+  if (norms_after) row.normalize(config, block.attention_norm, flow[Hook::attn_sum]);
+  if (!config.has_feed_forward(layer)) return;
+
+  if (!switches.residual) row.writes.setZero();
+  row.add({PartKind::feed_forward, config.head(layer, 0)}, flow[Hook::mlp_out]);
+  if (norms_after) row.normalize(config, block.feed_forward_norm, flow[Hook::mlp_sum]);
+}
+
+/// A dense layer has an activation, so each part gets what the output loses without it, and the rest goes to none.
+void pass_dense_layer(SplitRow& row, const Transformer& model, const Eigen::RowVectorXf& whole, ThreadPool& pool) {
+  const Matrix output = read_out(model, whole, pool);
+  auto writes = row.writes.topRows(std::ssize(row.parts));
+  const Matrix without_each = read_out(model, Matrix((-writes).rowwise() + whole), pool);
+  writes = (-without_each).rowwise() + output.row(0);
+  row.add({PartKind::dense}, Matrix(output - writes.colwise().sum()));
+}
+
+}  // namespace
+
+std::string VotingPart::name() const {
+  switch (kind) {
+    case PartKind::embedding: return "embedding";
+    case PartKind::head: return head.name();
+    case PartKind::feed_forward: return fmt::format("mlp.{}", head.block);
+    case PartKind::biases: return "biases";
+    default: return "dense";
+  }
+}
+
+Votes::Votes(const Transformer& model, const Interventions& interventions, const Flow& flow, ThreadPool& pool) {
+  const Config& config = model.config;
+  SplitRow row{Matrix::Zero(Index{config.layers} * (config.heads + 1) + 3, config.d_model)};
+  row.add({PartKind::embedding}, (*flow[config.encoder_layers])[Hook::resid_pre]);
+  row.add({PartKind::biases}, Matrix::Zero(1, config.d_model));
+  for (int layer = config.encoder_layers; layer < config.layers; ++layer)
+    add_layer(row, model, interventions, layer, *flow[layer]);
+
+  const Eigen::RowVectorXf& whole = (*flow.back())[Hook::resid_post];
+  if (config.has_dense_head()) {
+    pass_dense_layer(row, model, whole, pool);
+  } else {
+    if (config.has_final_norm()) row.normalize(config, model.weights.final_norm, whole);
+    row.writes *= config.output_scale;
+  }
+  writes_ = row.writes.topRows(std::ssize(row.parts));
+  parts_ = std::move(row.parts);
+}
+
+Eigen::VectorXf Votes::for_word(const Transformer& model, TokenId word) const {
+  const Matrix column = model.unembedding().read_block({0, word, model.config.d_model, 1});
+  Eigen::VectorXf votes(writes_.rows());
+  for (Index part = 0; part < votes.size(); ++part) votes[part] = writes_.row(part).dot(column.col(0));
+  if (model.weights.logit_bias.size() > 0) votes[kBiasRow] += model.weights.logit_bias(0, word);
+  return votes;
+}
+
+Matrix logits_without(const Transformer& model, const Trace& trace, const HeadId& head, const Compute& compute) {
+  TraceRequest request{.prompt = trace.prompt,
+                       .interventions = trace.interventions,
+                       .focus_layer = model.config.layer_of(head),
+                       .byte_limit = 0};
+  request.interventions.set_gain(head, 0);
+  return make_trace(model, request, compute, &trace).logits;
+}
+
+}  // namespace llmx::lab
