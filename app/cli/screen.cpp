@@ -29,7 +29,9 @@ void open_window(const Invocation& invocation, const ViewOptions& view) {
   if (!names_a_place(invocation.options)) state.scene.map.emplace();  // until there is a place to return to
   saved_session.restore(state, !names_a_place(invocation.options));
   apply_settings(view, state.settings);
-  if (view.scene || state.scene.lab.open) state.window.hint = FirstRunHint::none;
+  if (view.scene || view.stop || state.scene.lab.open) state.window.hint = FirstRunHint::none;
+  state.work.wants_active_head =
+      invocation.text() && !view.head && !invocation.options.layer && invocation.options.damp.empty();
   if (view.present) presenting::start(state);
 
   platform::tune_allocator(/*kept_megabytes=*/4);  // a window lives long

@@ -5,6 +5,7 @@
 #include "app/files/opening.hpp"
 #include "app/state/beat_numbers.hpp"
 #include "app/state/files/scene_file.hpp"
+#include "app/state/guide.hpp"
 #include "app/state/lab/lab_actions.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/views/lesson/chapters.hpp"
@@ -36,6 +37,7 @@ void choose_moment(const ViewOptions& view, AppState& state) {
     return;
   }
   if (view.shows_map && !state.scene.shows_map()) map_actions::open(state);
+  if (state.scene.stop && !view.step) return;
   if (state.scene.shows_map() && !view.step) {
     if (view.time) map_actions::seek(state, *view.time);
   } else if (state.scene.compare && !view.step) {
@@ -98,16 +100,22 @@ void add_view_options(CommandLine& line, CLI::App& command, ViewOptions& view) {
   command.add_option("--beat", view.beat, "A beat, by its id or by its number in the step")
       ->check(is_id_or_positive)
       ->excludes("--map");
+  command.add_option("--stop", view.stop, "A stop of the guided path, from 1; it brings its own model and text")
+      ->check(CLI::Range(1, static_cast<int>(first_state().lesson->stops().size())));
   command.add_option("--time", view.time, "The moment in the step or the beat, 0 to 1")->check(CLI::Range(0.0, 1.0));
   line.add_layer_option(command);
   command.add_option("--head", view.head, "The head to choose");
   command.add_option("--size", view.size, "In pixels, such as 1920x1080");
   command.add_option("--report", view.report, "Keep a JSON description of the screen in this file");
+  for (const char* other : {"--step", "--beat", "--map", "--compare", "--lab", "--run", "--scene", "--code", "--model"})
+    command.get_option("--stop")->excludes(other);
 }
 
 AppState state_for(const Invocation& invocation, const ViewOptions& view) {
   const Options& options = invocation.options;
   AppState state = first_state();
+  if (view.stop) guide::go_to(state, *view.stop - 1);
+  state.playback = {};
   if (view.scene) open_file(*view.scene, view, state);
   if (!view.run.empty()) {
     const auto record = std::make_shared<const lab::ExperimentResult>(lab::read_record(fs::path(view.run)));

@@ -12,6 +12,7 @@ struct ViewOptions {
   std::optional<int> slide;
   int clicks = 0;
   std::string run, lab_page, contest;
+  std::optional<int> stop;
   std::optional<int> step, head;
   std::optional<std::string> beat;
   std::optional<float> time;

@@ -55,16 +55,19 @@ void export_film(FigureRenderer& renderer, const ExportRequest& request, const P
   const bool is_gif = extension_of(request.path) == "gif";
   const Moment moment = renderer.context().scene.moment;
   const Lesson& lesson = renderer.context().lesson();
-  const int beats = request.one_beat ? 1 : lesson.beat_count(moment.step);
+  const bool is_one_beat = request.one_beat || lesson.is_side_beat(moment) || renderer.context().scene.stop;
+  const int beats = is_one_beat ? 1 : lesson.beat_count(moment.step);
   const auto seek = [&](AppState& state, float time) {
     state.settings.reduced_motion = false;
-    if (state.scene.shows_map()) {
+    if (state.scene.stop) {
+      state.playback.stop_time = time;
+    } else if (state.scene.shows_map()) {
       map_actions::seek(state, time);
     } else if (state.scene.compare) {
       state.scene.compare->time = time;
     } else {
       time = std::max(0.001F / beats, time);
-      actions::seek(state, request.one_beat ? lesson.within(moment, time) : lesson.at(moment.step, time));
+      actions::seek(state, is_one_beat ? lesson.within(moment, time) : lesson.at(moment.step, time));
     }
   };
   const FilmEncoder encoder{renderer, seek, request.frames_per_second.value_or(is_gif ? 12 : 30)};

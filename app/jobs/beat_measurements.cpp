@@ -1,5 +1,6 @@
 #include "app/jobs/beat_measurements.hpp"
 
+#include "app/state/guide.hpp"
 #include "core/model/pytorch_export.hpp"
 
 namespace llmx {
@@ -9,6 +10,7 @@ namespace {
 bool is_needed(const AppState& state, Measurement measurement) {
   const Lesson& lesson = *state.lesson;
   const Moment& moment = state.scene.moment;
+  if (const Stop* stop = guide::current_stop(state)) return std::ranges::count(stop->needs, measurement) > 0;
   if (!state.scene.shows_lesson()) return false;
   return lesson.needs(moment, measurement) || lesson.needs(lesson.previous_rest(moment).value_or(moment), measurement);
 }
@@ -43,7 +45,7 @@ std::vector<float> measure_losses(const Run& run, int /*option*/, const Compute&
     }
     return losses;
   }
-  if (output != Output::next_token) return {};
+  if (output != Output::next_token || run.model->worked) return {};
   return next_token_losses(*run.model->transformer, run.trace.prompt.ids, *run.trace.outputs.back(), compute);
 }
 
@@ -55,16 +57,29 @@ Matrix measure_chances(const Run& run, const Sampling& sampling, const Compute& 
   return sampling_chances(run.trace.logits, sampling);
 }
 
+std::vector<lab::HeadLink> measure_links(const Run& run, std::pair<Index, Index> tokens, const Compute& compute) {
+  return lab::find_links(*run.model->transformer, run.trace, run.head_id(0).stack, tokens.first, tokens.second,
+                         compute);
+}
+
 }  // namespace
 
-BeatMeasurements::BeatMeasurements(JobGroup& jobs, fs::path code_data)
-    : code_data_(std::move(code_data)),
+BeatMeasurements::BeatMeasurements(JobGroup& jobs, const Storage& storage)
+    : code_data_(storage.code_data),
+      trials_folder_(storage.sandboxes.folder()),
       losses_(jobs, Lane::interactive),
       neighbours_(jobs, Lane::interactive),
       swap_(jobs, Lane::interactive),
       overview_(jobs, Lane::interactive),
       lens_(jobs, Lane::interactive),
       chances_(jobs, Lane::interactive),
+      plane_(jobs, Lane::interactive),
+      links_(jobs, Lane::interactive),
+      votes_(jobs, Lane::interactive),
+      muting_costs_(jobs, Lane::background),
+      writing_(jobs, Lane::background),
+      sentences_(jobs, Lane::interactive),
+      extremes_(jobs, Lane::background),
       code_(jobs, Lane::files),
       scale_(jobs, Lane::background),
       comparison_(jobs, Lane::background) {}
@@ -102,8 +117,45 @@ Events BeatMeasurements::update(const AppState& state, Results& results) {
   }
   const auto code = code_.latest();
   results.lesson.code = {.value = code.value, .error = code.error, .pending = code.key != code_.wanted()};
+  update_side_beats(state, results);
   update_comparison(state, results, events);
   return events;
+}
+
+void BeatMeasurements::update_side_beats(const AppState& state, Results& results) {
+  constexpr int kWordsToWrite = 12;
+  const RunPtr& run = results.run.value;
+  const View& view = state.scene.view;
+  LessonResults& lesson = results.lesson;
+  const bool predicts = run->config().predicts();
+  lesson.plane = follow(plane_, is_needed(state, Measurement::plane), run,
+                        run->followed(state.scene.inputs.token, kEmbeddingStep), measure_plane);
+  const Index from = run->followed(state.scene.inputs.token);
+  lesson.links = follow(links_, is_needed(state, Measurement::links), run,
+                        std::pair(from, linked_token(*run, from, view.linked)), measure_links);
+  lesson.votes = follow(votes_, predicts && is_needed(state, Measurement::votes), run, view.versus, measure_votes);
+  lesson.muting_costs = follow(muting_costs_, lesson.votes != nullptr, run,
+                               lesson.votes ? MutingRequest::of(*lesson.votes) : MutingRequest(), measure_muting_costs);
+  lesson.writing = follow(writing_, is_needed(state, Measurement::writing), run, kWordsToWrite, measure_writing);
+
+  if (is_needed(state, Measurement::sentences) && run->model->worked) {
+    sentences_.want(run, [run](const Compute& compute, const auto&) {
+      return answer_worked_sentences(*run->model, run->interventions, compute);
+    });
+  } else {
+    sentences_.forget();
+  }
+  lesson.sentences = sentences_.latest().value;
+
+  // Finished trials are kept on disk, so little is lost when the learner goes on.
+  if (is_needed(state, Measurement::extremes)) {
+    extremes_.want(0, [folder = trials_folder_](const Compute& compute, const auto& publish) {
+      return lab::extremes::compare({.cache = folder}, compute, publish);
+    });
+  } else {
+    extremes_.forget();
+  }
+  lesson.extremes = extremes_.current().value;
 }
 
 void BeatMeasurements::update_comparison(const AppState& state, Results& results, Events& events) {

@@ -242,8 +242,8 @@ void LabJobs::update_experiment(const AppState& state, Results& results, Events&
 void LabJobs::update_heads(const AppState& state, Results& results) {
   const std::shared_ptr<const Run>& run = results.run.value;
   const ModelPtr& model = run->model;
-  const bool shows_labels =
-      state.scene.lab.open || (!model->sandbox && !state.scene.map && is_about_heads(state.scene.moment.step));
+  const bool shows_labels = state.scene.lab.open || (!model->sandbox && !model->worked && !state.scene.map &&
+                                                     is_about_heads(state.scene.moment.step));
   if (behaviours_.wanted() != model) behaviours_.forget();
   if (shows_labels && !results.analyses.group.pending && !results.model.training)
     behaviours_.want(model,

@@ -1,6 +1,7 @@
 #include "app/jobs/model_analyses.hpp"
 
 #include "app/state/examples.hpp"
+#include "app/state/guide.hpp"
 #include "app/state/model_bundle.hpp"
 
 namespace llmx {
@@ -57,7 +58,9 @@ ModelAnalyses::ModelAnalyses(JobGroup& jobs, SandboxTrainer& trainer)
       roles_(jobs, Lane::background),
       group_(jobs, Lane::background),
       projection_(jobs, Lane::background),
-      quiz_(jobs, Lane::background) {}
+      quiz_(jobs, Lane::background),
+      stop_quiz_(jobs, Lane::background),
+      active_head_(jobs, Lane::background) {}
 
 Events ModelAnalyses::update(const AppState& state, Results& results) {
   Events events;
@@ -67,6 +70,8 @@ Events ModelAnalyses::update(const AppState& state, Results& results) {
   update_group(state, results, events);
   update_projection(state, results);
   update_quiz(state, results);
+  update_stop_quiz(state, results);
+  update_active_head(state, results, events);
   return events;
 }
 
@@ -140,7 +145,8 @@ void ModelAnalyses::update_group(const AppState& state, Results& results, Events
 
 void ModelAnalyses::update_projection(const AppState& state, Results& results) {
   const Run& run = *results.run;
-  const bool shown = !state.scene.map && state.lesson->needs(state.scene.moment, Measurement::projection);
+  const bool shown =
+      !state.scene.map && !state.scene.stop && state.lesson->needs(state.scene.moment, Measurement::projection);
   if (!shown || results.model.training) {
     if (projection_.wanted() && projection_.wanted()->model != run.model) projection_.forget();
     results.lesson.projection = nullptr;
@@ -186,6 +192,31 @@ void ModelAnalyses::update_quiz(const AppState& state, Results& results) {
     quiz_.forget();
   }
   results.lesson.quiz = quiz_.async();
+}
+
+void ModelAnalyses::update_stop_quiz(const AppState& state, Results& results) {
+  const Stop* stop = guide::current_stop(state);
+  const ModelPtr& model = results.run->model;
+  const bool is_ready =
+      model->name == state.scene.inputs.model.source && (!model->sandbox || model->sandbox->trained());
+  if (stop == nullptr || stop_quiz_.wanted() != stop->id) stop_quiz_.forget();
+  if (stop != nullptr && stop->question && stop->question->settle && is_ready) {
+    stop_quiz_.want(stop->id, [settle = stop->question->settle, model](const Compute& compute, const auto&) {
+      return settle(model, compute);
+    });
+  }
+  results.lesson.stop_quiz = stop_quiz_.async();
+}
+
+void ModelAnalyses::update_active_head(const AppState& state, const Results& results, Events& events) {
+  const std::shared_ptr<const Run>& run = results.run.value;
+  const bool is_pretrained = !run->model->sandbox && !run->model->worked;
+  if (!state.work.wants_active_head || !results.run.is_current() || run->input.origin != TextOrigin::user ||
+      !is_pretrained || !run->config().predicts() || run->config().has_encoder() || state.scene.map ||
+      state.scene.lab.open)
+    return active_head_.forget();
+  active_head_.want(run, [run](const Compute& compute, const auto&) { return find_active_head(*run, compute); });
+  if (const auto found = active_head_.current().value) events.emplace_back(ActiveHeadFound{*found});
 }
 
 }  // namespace llmx

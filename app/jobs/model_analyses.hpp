@@ -22,6 +22,8 @@ class ModelAnalyses {
   void update_group(const AppState& state, Results& results, Events& events);
   void update_projection(const AppState& state, Results& results);
   void update_quiz(const AppState& state, Results& results);
+  void update_stop_quiz(const AppState& state, Results& results);
+  void update_active_head(const AppState& state, const Results& results, Events& events);
 
   SandboxTrainer& trainer_;
   Computed<ModelPtr, sandbox::SkillScores> plain_skills_;
@@ -30,6 +32,8 @@ class ModelAnalyses {
   Computed<std::pair<ModelPtr, Input>, Group> group_;
   Computed<RunRequest, ProjectionComparison> projection_;
   Computed<std::tuple<ModelPtr, int, Answer>, QuizResult> quiz_;
+  Computed<std::string_view, QuizResult> stop_quiz_;
+  Computed<std::shared_ptr<const Run>, std::optional<HeadId>> active_head_;
 };
 
 }  // namespace llmx

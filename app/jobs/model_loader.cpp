@@ -33,6 +33,10 @@ ModelLoader::ModelLoader(JobGroup& jobs, SandboxTrainer& trainer, HubSettings hu
 
 Events ModelLoader::update(const AppState& state, Results& results) {
   Events events;
+  // The worked model is made at once.
+  const ModelChoice wanted = state.work.opening ? ModelChoice{*state.work.opening} : state.scene.inputs.model;
+  if (wanted.is_worked() && !find(state, wanted))
+    worked_ = std::make_shared<const Model>(worked::make_model(wanted.edits));
   update_opened(state, results, events);
   if (!events.empty()) return events;
   cached_.want(opened_.get(), [hub = hub_](const Compute&, const auto&) { return list_cached_models(hub); });
@@ -49,6 +53,7 @@ Events ModelLoader::update(const AppState& state, Results& results) {
 
 ModelPtr ModelLoader::find(const AppState& state, const ModelChoice& choice) const {
   if (ModelPtr carried = state.work.bundle ? state.work.bundle->model_for(choice) : nullptr) return carried;
+  if (worked_ && is_choice(*worked_, choice)) return worked_;
   return opened_ && is_choice(*opened_, choice) ? opened_ : nullptr;
 }
 

@@ -24,6 +24,7 @@ class ModelLoader {
   HubSettings hub_;
 
   /// The last model that was opened stays in memory, so that going back to it is instant.
+  ModelPtr worked_;
   ModelPtr opened_;
   fs::file_time_type opened_changed_;
   std::optional<SandboxKey> failed_;  // so that a failure is reported once

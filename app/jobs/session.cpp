@@ -1,4 +1,6 @@
 #include "app/jobs/session.hpp"
+#include "app/state/experiment.hpp"
+#include "app/state/guide.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/state/presenting.hpp"
 
@@ -9,9 +11,9 @@ constexpr std::size_t kUndoLimit = 200;
 
 /// Choosing another head, layer or token is not worth an undo step.
 bool changes_numbers(const Inputs& a, const Inputs& b) {
-  return a.model.source != b.model.source || a.model.recipe != b.model.recipe || a.input.text != b.input.text ||
-         a.input.ids != b.input.ids || a.input.bos != b.input.bos || a.input.decoder_ids != b.input.decoder_ids ||
-         a.interventions != b.interventions || a.prompts != b.prompts;
+  return a.model.source != b.model.source || a.model.recipe != b.model.recipe || a.model.edits != b.model.edits ||
+         a.input.text != b.input.text || a.input.ids != b.input.ids || a.input.bos != b.input.bos ||
+         a.input.decoder_ids != b.input.decoder_ids || a.interventions != b.interventions || a.prompts != b.prompts;
 }
 
 std::string why_not(const Interventions& interventions, const Config& config) {
@@ -21,6 +23,16 @@ std::string why_not(const Interventions& interventions, const Config& config) {
   } catch (const Error& error) {
     return error.what();
   }
+}
+
+/// What the guided path and a step's question have set up ends once the learner is somewhere else.
+void end_what_was_left(AppState& state) {
+  const Scene& scene = state.scene;
+  if (scene.lab.open || scene.compare || scene.view.code || state.work.opening) guide::leave(state);
+  const std::optional<Experiment>& experiment = state.window.experiment;
+  if (experiment &&
+      (experiment->step != scene.moment.step || !scene.shows_lesson() || !scene.answers.contains(experiment->step)))
+    end_experiment(state);
 }
 
 }  // namespace
@@ -39,7 +51,7 @@ Session::Session(AppState state, const Host& host, Executor& executor)
       loader_(jobs_, trainer_, host.storage().hub),
       run_(jobs_, Lane::interactive),
       analyses_(jobs_, trainer_),
-      beat_measurements_(jobs_, host.storage().code_data),
+      beat_measurements_(jobs_, host.storage()),
       lab_(jobs_, host.storage().runs) {}
 
 void Session::dispatch(const Action& action) {
@@ -50,9 +62,16 @@ void Session::dispatch(const Action& action) {
   const Document before = Document::of(state_);
   const std::optional<Notice> notice = state_.window.notice;
   const std::optional<GainTransition> transition = state_.playback.gain_transition;
+  const std::optional<StopId> stop = state_.scene.stop;
   action.edit(state_);
+  end_what_was_left(state_);
   std::ranges::move(std::exchange(state_.effects, {}), std::back_inserter(effects_));
 
+  // Undo must not carry one stop's model into another.
+  if (state_.scene.stop != stop) {
+    undo_.clear();
+    return redo_.clear();
+  }
   // Whoever takes hold of a gain stops a scripted change.
   const Inputs& now = state_.scene.inputs;
   if (state_.playback.gain_transition == transition && now.interventions != before.inputs.interventions)
@@ -88,7 +107,7 @@ void Session::restore_from(std::vector<Document>& from, std::vector<Document>& t
 
 bool Session::playing() const {
   return state_.playback.gain_transition || state_.playback.writing || state_.playback.flight ||
-         state_.playback.plays_map ||
+         state_.playback.plays_map || state_.playback.stop_time ||
          (state_.scene.compare ? state_.scene.compare->playing : state_.playback.until.has_value());
 }
 
@@ -96,6 +115,7 @@ void Session::advance(float seconds) {
   seconds *= state_.settings.speed;
   presenting::advance_gains(state_, seconds);
   map_actions::advance(state_, seconds);
+  guide::advance(state_, seconds);
   write_on(seconds);
   if (state_.scene.compare && state_.scene.compare->playing) {
     state_.scene.compare->time = std::min(1.0F, state_.scene.compare->time + seconds / kSecondsThroughTraining);
@@ -107,6 +127,7 @@ void Session::advance(float seconds) {
   if (next.step != state_.scene.moment.step) state_.scene.view.lesson_scroll = 0;
   state_.scene.moment = next;
   if (next == until) state_.playback.until.reset();
+  end_what_was_left(state_);
 }
 
 void Session::write_on(float seconds) {

@@ -1,6 +1,7 @@
 #include "app/state/actions.hpp"
 
 #include <fmt/format.h>
+#include "app/state/guide.hpp"
 #include "app/state/map/map_actions.hpp"
 
 namespace llmx::actions {
@@ -16,11 +17,13 @@ void leave_model(AppState& state) {
   state.scene.answers.clear();
   state.scene.group_input.reset();
   state.scene.view.enlarged.reset();
+  state.scene.view.versus.reset();
   state.scene.view.inspected.clear();
   state.scene.lab.group.clear();
   state.scene.lab.compared = nullptr;
   state.scene.lab.operates = false;
-  if (state.scene.inputs.input.origin == TextOrigin::measured) state.scene.inputs.input.origin = TextOrigin::opening;
+  // The text stays, so that the two models can be compared on it.
+  if (state.scene.inputs.input.origin == TextOrigin::measured) state.scene.inputs.input.origin = TextOrigin::listed;
 }
 
 /// A run's text from its tokens, with `word` in place of those from `first` to `end`.
@@ -81,6 +84,7 @@ void toggle_solo(AppState& state, const HeadId& head, int heads) {
 }
 
 void select(AppState& state, const HeadId& head) {
+  state.work.wants_active_head = false;
   state.scene.inputs.layer = head.block;
   state.scene.inputs.head = head.index;
   state.scene.inputs.stack = head.stack;
@@ -118,6 +122,9 @@ void set_text(AppState& state, std::string text, TextOrigin origin) {
   state.playback.writing.reset();
   state.scene.view.token_scroll = 0;
   state.scene.view.swap.reset();
+  state.scene.view.linked.reset();
+  state.scene.view.versus.reset();
+  state.work.wants_active_head = origin == TextOrigin::user;
   state.scene.view.inspected.clear();
 }
 
@@ -177,12 +184,15 @@ void change_model(AppState& state, const std::string& source, bool speaks_sandbo
   leave_model(state);
   state.scene.inputs.model.source = source;
   state.scene.inputs.model.revision.clear();
+  state.scene.inputs.model.edits.clear();
   if (const lab::ShippedSet* set =
           state.scene.inputs.prompts ? lab::find_shipped_set(state.scene.inputs.prompts->name) : nullptr;
       set != nullptr && (set->reader == lab::ModelKind::sandbox) != speaks_sandbox)
     replace_prompts(state, nullptr);
   select(state, {});
   if (state.scene.map) state.scene.map.emplace();
+  if (state.scene.inputs.model.is_worked()) return set_text(state, worked::kSentence, TextOrigin::listed);
+  state.work.wants_active_head = true;
   // A pretrained model reads anything, so it takes over what the user has typed.
   if (speaks_sandbox || state.scene.inputs.input.origin != TextOrigin::user || state.scene.inputs.input.ids) {
     set_text(state, (speaks_sandbox ? kSandboxExamples : kPretrainedExamples)[0].text, TextOrigin::opening);
@@ -247,6 +257,7 @@ void apply_preset(AppState& state, const Preset& preset) {
 }
 
 void seek(AppState& state, Moment moment) {
+  guide::leave(state);
   if (moment.step != state.scene.moment.step) state.scene.view.lesson_scroll = 0;
   const bool has_left_the_invitation =
       moment.step != kMixingStep || (state.scene.map && state.window.hint == FirstRunHint::begin);
@@ -267,6 +278,11 @@ void open_step(AppState& state, int step) {
   next_beat(state);
 }
 
+void open_beat(AppState& state, const Moment& beat) {
+  seek(state, state.lesson->within(beat, 0));
+  next_beat(state);
+}
+
 void toggle_code(AppState& state) {
   state.scene.view.code = !state.scene.view.code;
   state.scene.lab.open = false;
@@ -278,6 +294,7 @@ void scale_text(AppState& state, int direction) {
 }
 
 void toggle_play(AppState& state) {
+  if (state.scene.stop) return guide::next(state);
   if (state.scene.compare) {
     state.scene.compare->playing = !state.scene.compare->playing;
     if (state.scene.compare->time >= 1) state.scene.compare->time = 0;
@@ -291,6 +308,7 @@ void toggle_play(AppState& state) {
 }
 
 void next_beat(AppState& state) {
+  if (state.scene.stop) return guide::next(state);
   // Pressed while a beat plays, it skips the rest of that beat.
   seek(state, state.playback.until ? state.scene.moment.beat_end() : state.scene.moment);
   state.playback.until = state.lesson->next_rest(state.scene.moment);
@@ -298,6 +316,7 @@ void next_beat(AppState& state) {
 }
 
 void previous_beat(AppState& state) {
+  if (state.scene.stop) return guide::previous(state);
   seek(state, state.lesson->previous_rest(state.scene.moment).value_or(state.lesson->start_of(kFirstStep)));
 }
 

@@ -56,6 +56,8 @@ void scale_text(AppState& state, int direction);
 void seek(AppState& state, Moment moment);
 /// Plays its first beat.
 void open_step(AppState& state, int step);
+/// Plays it from its start.
+void open_beat(AppState& state, const Moment& beat);
 void toggle_play(AppState& state);
 void next_beat(AppState& state);
 void previous_beat(AppState& state);

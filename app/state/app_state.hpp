@@ -38,6 +38,22 @@ struct Notice {
   bool operator==(const Notice&) const = default;
 };
 
+/// What a step's question has changed on screen. It is taken back when the learner goes on.
+struct Experiment {
+  int step = 0;
+  Inputs before, after;
+  Sampling sampling;  // before
+};
+
+/// The learner's place on the guided path.
+struct GuideState {
+  int stop = 0, furthest = 0;
+  /// A choice from 0, or a typed number. It lasts for one visit to the stop.
+  std::optional<float> answer;
+  /// What was on screen before the path, and comes back after it.
+  std::optional<Inputs> own_inputs;
+};
+
 /// What belongs to this window, and to no file.
 struct WindowState {
   std::optional<Notice> notice;
@@ -46,6 +62,7 @@ struct WindowState {
   std::string editing;   // the id of the text field that has the keyboard
   std::vector<std::string> monitors;
   FileUiState files;
+  std::optional<Experiment> experiment;
 };
 
 /// Gains on their way from one setting to another.
@@ -63,6 +80,7 @@ struct Playback {
   std::optional<GainTransition> gain_transition;
   std::optional<Flight> flight;
   bool plays_map = false;
+  std::optional<float> stop_time;  // 0 to 1, while a stop's picture comes in
 };
 
 /// The deck that is open, if any, and the place in it.
@@ -117,6 +135,8 @@ struct Work {
   std::shared_ptr<const ModelBundle> bundle;
   /// The experiment that the Lab is running, as it was begun.
   lab::ResultPtr experiment;
+  /// For the user's own text: a head that does something with it, unless they choose one first.
+  bool wants_active_head = false;
 };
 
 struct CancelFileTask {};
@@ -132,6 +152,7 @@ using Effect = std::variant<FileRequest, CancelFileTask, DeleteDrafts, DeleteRun
 struct AppState {
   std::shared_ptr<const Lesson> lesson;
   Scene scene;
+  GuideState guide;
   OpenDeck deck;
   Playback playback;
   Presentation presentation;

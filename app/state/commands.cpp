@@ -1,6 +1,7 @@
 #include "app/state/commands.hpp"
 
 #include "app/state/deck_editing.hpp"
+#include "app/state/guide.hpp"
 #include "app/state/lab/lab_actions.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/state/presenting.hpp"
@@ -61,6 +62,7 @@ std::vector<Command> playback_commands() {
       {.mode = Mode::lesson, .keys = {"Right"}, .help = "Next beat", .action = actions::next_beat},
       {.mode = Mode::lesson, .keys = {"Left"}, .help = "Previous beat", .action = actions::previous_beat},
       {.mode = Mode::lesson, .keys = {"Home"}, .help = "Start of this step", .action = rewind}};
+  table.push_back({.keys = {"U"}, .help = "Go to the guided path", .action = guide::resume});
   for (int step = kFirstStep; step <= kLastStep; ++step) {
     const auto go = [step](AppState& state) {
       if (state.presentation.is_on) {

@@ -45,6 +45,10 @@ struct EventHandler {
     actions::select(state, event.head_to_show);
   }
 
+  void operator()(const ActiveHeadFound& event) const {
+    actions::select(state, event.head.value_or(state.scene.inputs.chosen()));
+  }
+
   void operator()(const ComparisonFailed& event) const {
     show_error(event.error);
     state.scene.compare.reset();

@@ -30,6 +30,9 @@ struct DecidingHeadsFound {
   Input input;
   HeadId head_to_show;
 };
+struct ActiveHeadFound {
+  std::optional<HeadId> head;  // none to keep the chosen one
+};
 struct ComparisonFailed {
   std::string error;
 };
@@ -41,7 +44,7 @@ struct ExperimentEnded {
 };
 
 using Event = std::variant<ModelOpened, ModelHasNotes, OpeningFailed, TrainingFailed, DemonstrationFound,
-                           DecidingHeadsFound, ComparisonFailed, ExperimentAdvanced, ExperimentEnded>;
+                           DecidingHeadsFound, ActiveHeadFound, ComparisonFailed, ExperimentAdvanced, ExperimentEnded>;
 using Events = std::vector<Event>;
 
 void apply_event(const Event& event, const Results& results, AppState& state);

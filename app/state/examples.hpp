@@ -4,6 +4,7 @@
 
 #include <span>
 #include "core/families/sandbox_recipe.hpp"
+#include "core/families/worked_model.hpp"
 #include "core/lab/prompt_sets.hpp"
 
 namespace llmx {
@@ -56,6 +57,13 @@ constexpr std::array<Example, 5> kTranslationExamples = {{
     {"translate English to German: I have read the book.", "the verb goes last", "Ich habe das Buch"},
     {"translate English to German: The dog is small.", "der, die or das?"},
     {"summarize: The storm closed the harbour on Monday, and no ships could leave until Friday.", "another task"},
+}};
+
+constexpr std::array<Example, 4> kWorkedExamples = {{
+    {worked::kSentence, "many, and past"},
+    {"yesterday the dog near the keys", "the nouns trade places"},
+    {"today the keys near the dog", "many, and present"},
+    {"today the key near the dogs", "one, and present"},
 }};
 
 inline std::span<const Example> examples_for(lab::ModelKind reader) {

@@ -7,9 +7,32 @@ constexpr float kRounding = 1e-4F;
 
 }  // namespace
 
+std::optional<StopId> Lesson::find_stop(std::string_view id) const {
+  const auto found = std::ranges::find(stops_, id, &Stop::id);
+  return found == stops_.end() ? std::nullopt
+                               : std::optional(StopId{static_cast<int>(found - stops_.begin()), found->id});
+}
+
+const Beat* Lesson::side_beat(const Moment& moment) const {
+  const std::vector<Beat>& beats = chapter(moment.step).side_beats;
+  const auto found = std::ranges::find(beats, moment.beat, &Beat::id);
+  return found == beats.end() ? nullptr : &*found;
+}
+
+const Beat& Lesson::beat(const Moment& moment) const {
+  const Beat* side = side_beat(moment);
+  return side != nullptr ? *side : chapter(moment.step).beats.at(index_of(moment));
+}
+
+float Lesson::time_of(const Moment& moment) const {
+  return (index_of(moment) + (is_side_beat(moment) ? 1 : moment.progress)) / beat_count(moment.step);
+}
+
 int Lesson::index_of(const Moment& moment) const {
+  const Beat* side = side_beat(moment);
   const std::vector<Beat>& beats = chapter(moment.step).beats;
-  return static_cast<int>(std::ranges::find(beats, moment.beat, &Beat::id) - beats.begin());
+  return static_cast<int>(std::ranges::find(beats, side != nullptr ? side->beside : moment.beat, &Beat::id) -
+                          beats.begin());
 }
 
 bool Lesson::needs(const Moment& moment, Measurement measurement) const {
@@ -18,6 +41,7 @@ bool Lesson::needs(const Moment& moment, Measurement measurement) const {
 
 std::optional<Moment> Lesson::find(std::string_view id) const {
   for (int step = kFirstStep; step <= kLastStep; ++step) {
+    if (const Beat* side = side_beat({.step = step, .beat = id})) return Moment{step, side->id, 1};
     const int index = index_of({.step = step, .beat = id});
     if (index < beat_count(step)) return end_of(step, index);
   }
@@ -32,7 +56,7 @@ Moment Lesson::end_of(std::string_view id) const {
 
 Moment Lesson::within(const Moment& beat, float progress) const {
   const int index = index_of(beat);
-  if (progress <= kRounding && index > 0) return end_of(beat.step, index - 1);
+  if (progress <= kRounding && index > 0 && !is_side_beat(beat)) return end_of(beat.step, index - 1);
   return {beat.step, beat.beat, progress < 1 - kRounding ? std::max(0.0F, progress) : 1};
 }
 
@@ -43,6 +67,7 @@ Moment Lesson::at(int step, float time) const {
 }
 
 std::optional<Moment> Lesson::previous_rest(const Moment& moment) const {
+  if (is_side_beat(moment)) return end_of(moment.step, index_of(moment));
   if (const int index = index_of(moment); index > 0) return end_of(moment.step, index - 1);
   if (moment.step > kFirstStep) return at(moment.step - 1, 1);
   return std::nullopt;

@@ -4,6 +4,7 @@ namespace llmx {
 
 bool is_choice(const Model& model, const ModelChoice& choice) {
   if (model.name != choice.source) return false;
+  if (choice.is_worked()) return model.worked == choice.edits;
   if (!choice.is_sandbox())
     return choice.revision.empty() || model.revision.empty() || choice.revision == model.revision ||
            choice.revision == model.reference;

@@ -28,6 +28,14 @@ constexpr float kHoldFrom = 0.92F;
 /// How long a comparison takes to replay.
 constexpr float kSecondsThroughTraining = 8;
 
+/// A stop of the guided path.
+struct StopId {
+  int index = 0;
+  std::string_view id;  // points into the path's table
+
+  bool operator==(const StopId&) const = default;
+};
+
 /// A place in the lesson. It names its beat by id, so that it stays the same place when other beats are added.
 struct Moment {
   int step = kMixingStep;

@@ -22,6 +22,7 @@ PreloadList PreloadList::of(const std::vector<Slide>& slides, const Lesson& less
     const ModelChoice& choice = slide.scene.inputs.model;
     if (const auto& compare = slide.scene.compare)
       add_once(list.contests, {compare->contest, lab::contest_recipe(choice.recipe)});
+    if (choice.is_worked()) continue;
     if (!choice.is_sandbox()) {
       add_once(list.models, {choice.source, choice.revision});
     } else if (choice.training != Training::never) {

@@ -166,7 +166,9 @@ void previous(AppState& state) {
   if (std::exchange(state.presentation.blank, false)) return;
   come_to_rest(state);
   if (current_slide(state) == nullptr)
-    return actions::seek(state, state.lesson->previous_rest(state.scene.moment).value_or(state.scene.moment));
+    return state.scene.stop
+               ? actions::previous_beat(state)
+               : actions::seek(state, state.lesson->previous_rest(state.scene.moment).value_or(state.scene.moment));
   if (state.deck.cues > 0 || state.deck.slide == 0) return go_to(state, state.deck.slide, state.deck.cues - 1);
   go_to(state, state.deck.slide - 1, kMostCues);
 }

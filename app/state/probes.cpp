@@ -1,5 +1,7 @@
 #include "app/state/probes.hpp"
 
+#include <Eigen/Eigenvalues>
+#include <numeric>
 #include "core/model/forward.hpp"
 #include "core/sandbox/corpus.hpp"
 
@@ -85,6 +87,90 @@ std::vector<lab::Neighbour> measure_neighbours(const Run& run, Index token, cons
     }
   }
   return lab::nearest_tokens(*run.model->transformer, run.tokens[token].id, 12, among, compute);
+}
+
+WordPlane measure_plane(const Run& run, Index followed, const Compute& compute) {
+  constexpr std::size_t kAnchors = 4;
+  constexpr std::size_t kNeighbours = 3;
+  // Long words mean most. Each anchor must be far from those before it, or their neighbours would be the same.
+  std::vector<Index> order(run.length());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](Index at) { return at == followed ? SIZE_MAX : run.tokens[at].label.size(); });
+
+  WordPlane plane;
+  std::vector<TokenId> ids;
+  std::size_t anchors = 0;
+  for (const Index at : order) {
+    const Token& token = run.tokens[at];
+    if (anchors == kAnchors || (token.special && at != followed) || std::ranges::count(ids, token.id) > 0) continue;
+    ++anchors;
+    const std::size_t anchor = ids.size();
+    ids.push_back(token.id);
+    for (const lab::Neighbour& near : measure_neighbours(run, at, compute)) {
+      if (ids.size() - anchor <= kNeighbours && std::ranges::count(ids, near.id) == 0) ids.push_back(near.id);
+    }
+    for (std::size_t word = anchor; word < ids.size(); ++word) plane.words.push_back({ids[word], anchor});
+  }
+  if (ids.size() < 2) return plane;
+
+  // The two principal components of their directions, from the words' products with one another.
+  Eigen::MatrixXf rows = token_vectors(*run.model->transformer, ids);
+  for (auto row : rows.rowwise()) row.normalize();
+  rows.rowwise() -= rows.colwise().mean().eval();
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXf> solver(rows.lazyProduct(rows.transpose()).eval());
+  const Eigen::VectorXf variances = solver.eigenvalues().cwiseMax(0);  // rising
+  const Index last = variances.size() - 1;
+  for (Index word = 0; word <= last; ++word) {
+    plane.words[word].x = solver.eigenvectors()(word, last) * std::sqrt(variances[last]);
+    plane.words[word].y = solver.eigenvectors()(word, last - 1) * std::sqrt(variances[last - 1]);
+  }
+  plane.share = variances.tail(2).sum() / std::max(1e-9F, variances.sum());
+  return plane;
+}
+
+Writing measure_writing(const Run& run, int count, const Compute& compute) {
+  if (run.config().output != Output::next_token) return {};
+  count = std::min<int>(run.model->worked ? 1 : count, run.config().context - std::ssize(run.trace.prompt.ids) + 1);
+  const auto write = [&](const Interventions& interventions) {
+    std::vector<TokenId> ids = generate_greedily(*run.model->transformer, run.trace.prompt, interventions, count,
+                                                 run.model->vocabulary.end_tokens, compute);
+    // The sandbox knows nothing that could follow a full stop.
+    const auto stop = std::ranges::find(ids, " .", [&](TokenId id) { return run.model->vocabulary.token_text(id); });
+    if (run.model->sandbox && stop != ids.end()) ids.erase(stop + 1, ids.end());
+    return ids;
+  };
+  const std::vector<TokenId> plain = write({});
+  return {run.interventions == Interventions() ? plain : write(run.interventions), plain};
+}
+
+SentenceAnswers answer_worked_sentences(const Model& model, const Interventions& interventions,
+                                        const Compute& compute) {
+  SentenceAnswers answers;
+  for (const worked::Sentence& sentence : worked::sentences()) {
+    const Trace trace =
+        make_trace(*model.transformer, {model.vocabulary.encode(sentence.text, false), interventions}, compute);
+    const std::vector<Candidate> top = top_candidates(trace.logits, 2);
+    answers.push_back(top[0].logit - top[1].logit > 1e-4F ? std::optional(top[0].id) : std::nullopt);
+  }
+  return answers;
+}
+
+int count_right(const SentenceAnswers& answers) {
+  const std::vector<worked::Sentence> sentences = worked::sentences();
+  int right = 0;
+  for (std::size_t at = 0; at < answers.size(); ++at) right += static_cast<int>(answers[at] == sentences[at].answer);
+  return right;
+}
+
+Index linked_token(const Run& run, Index from, const std::optional<int>& chosen) {
+  if (chosen && *chosen < run.key_count()) return *chosen;
+  Eigen::RowVectorXf attention = run.shown_layer().patterns[run.head].row(from);
+  if (run.keys[0].special) attention[0] = 0;
+  if (!run.is_cross()) attention[from] = 0;
+  Index key = 0;
+  attention.maxCoeff(&key);
+  return key;
 }
 
 std::pair<Index, Index> tokens_to_swap(const Run& run, const std::optional<std::pair<int, int>>& chosen) {

@@ -23,6 +23,32 @@ std::vector<Matrix> measure_overview(const Run& run, const PatternOptions& optio
 
 std::vector<lab::Neighbour> measure_neighbours(const Run& run, Index token, const Compute& compute);
 
+/// A few of the text's words with their nearest neighbours, seen from the side that spreads them out most.
+struct WordPlane {
+  struct Word {
+    TokenId id = 0;
+    std::size_t anchor = 0;  // the word of the text whose neighbour it is; itself, for one of those
+    float x = 0, y = 0;
+  };
+  std::vector<Word> words;
+  float share = 0;  // of their variance that the plane keeps
+};
+WordPlane measure_plane(const Run& run, Index followed, const Compute& compute);
+
+/// The top word, taken again and again: with the gains and switches, and as trained.
+struct Writing {
+  std::vector<TokenId> now, plain;
+};
+Writing measure_writing(const Run& run, int count, const Compute& compute);
+
+/// For each of worked::sentences(), the word that wins; none where the best two tie.
+using SentenceAnswers = std::vector<std::optional<TokenId>>;
+SentenceAnswers answer_worked_sentences(const Model& model, const Interventions& interventions, const Compute& compute);
+int count_right(const SentenceAnswers& answers);
+
+/// The token that links go to: the learner's choice, or else the earlier word that the chosen head looks at most.
+Index linked_token(const Run& run, Index from, const std::optional<int>& chosen);
+
 /// The prediction before and after two tokens trade places.
 struct SwapResult {
   std::pair<Index, Index> swapped;

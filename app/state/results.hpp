@@ -5,10 +5,13 @@
 #include "app/state/lesson.hpp"
 #include "app/state/probes.hpp"
 #include "app/state/run.hpp"
+#include "app/state/vote_table.hpp"
 #include "core/families/cached_models.hpp"
 #include "core/families/hub.hpp"
 #include "core/lab/deciding_heads.hpp"
+#include "core/lab/extremes.hpp"
 #include "core/lab/head_roles.hpp"
+#include "core/lab/links.hpp"
 #include "core/lab/prompt_check.hpp"
 
 namespace llmx {
@@ -98,8 +101,16 @@ struct LessonResults {
   std::shared_ptr<const ProjectionComparison> projection;
   std::shared_ptr<const std::vector<lab::LensReading>> lens;
   std::shared_ptr<const Matrix> chances;
+  std::shared_ptr<const WordPlane> plane;
+  std::shared_ptr<const std::vector<lab::HeadLink>> links;
+  std::shared_ptr<const lab::extremes::Comparison> extremes;  // it grows as the models are trained
+  std::shared_ptr<const VoteTable> votes;
+  std::shared_ptr<const MutingCosts> muting_costs;  // they follow the votes
+  std::shared_ptr<const Writing> writing;
+  std::shared_ptr<const SentenceAnswers> sentences;
 
-  Async<QuizResult> quiz;  // on the answer to this step's question
+  Async<QuizResult> quiz;       // on the answer to this step's question
+  Async<QuizResult> stop_quiz;  // on the question of the guided path's stop
   Async<std::string> code;
   std::shared_ptr<const lab::Comparison> comparison;
 };

@@ -35,7 +35,7 @@ std::vector<Token> describe_tokens(const Model& model, const std::vector<TokenId
                          (vocabulary.tokenizer && vocabulary.tokenizer->added_token(text) == ids[at]);
     const bool is_break = special || text.ends_with('\n');
     Token token{ids[at], token_label(vocabulary, ids[at]), after_break || is_break || text.starts_with(' '),
-                unknown[at], special};
+                unknown[at] || (model.worked && ids[at] == worked::kUnknown), special};
     if (token.starts_word && token.label != "·" && token.label.starts_with("·")) token.label.erase(0, std::strlen("·"));
     tokens.push_back(std::move(token));
     after_break = is_break;
@@ -183,7 +183,7 @@ RunRequest RunRequest::of(const ModelPtr& model, const Scene& scene) {
   for (const auto& [head, gain] : scene.inputs.interventions.gains()) {
     if (!config.grid().has(head) || gain != std::clamp(gain, 0.0F, kMaxGain)) request.interventions.set_gain(head, 1);
   }
-  request.wants_flow = scene.shows_map();
+  request.wants_flow = scene.shows_map() || scene.stop;
   if (request.wants_flow) request.flow_token = scene.inputs.token;
   if (!config.output_is_square()) request.interventions.switches.output_projection = true;
   return request;

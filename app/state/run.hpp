@@ -104,6 +104,7 @@ struct Run : RunRequest {
   }
   Index key_count() const { return std::ssize(keys); }
   bool is_cross() const { return config().is_cross(layer); }
+  bool normalizes() const { return switches().normalizes(config()); }
   bool masks() const { return switches().masks(config(), layer); }
   HeadId head_id(int index) const { return config().head(layer, index); }
   const Config& config() const { return model->config(); }

@@ -10,6 +10,7 @@
 #include "app/state/moment.hpp"
 #include "app/state/tensor_ref.hpp"
 #include "core/families/sandbox_recipe.hpp"
+#include "core/families/worked_model.hpp"
 #include "core/lab/comparison.hpp"
 #include "core/model/prediction.hpp"
 #include "core/text/token.hpp"
@@ -28,15 +29,17 @@ enum class Training : std::uint8_t {
 };
 
 struct ModelChoice {
-  std::string source = kSandboxSource;  // or a folder, or a Hugging Face id
+  std::string source = kSandboxSource;  // or "worked", a folder, or a Hugging Face id
   std::string revision;                 // the commit of a hub model; any, if empty
 
   /// Kept while another model is shown, for the way back.
   sandbox::Recipe recipe;
   bool d_k_follows = true;
   Training training = Training::automatic;
+  WeightEdits edits = {};  // of the worked model
 
   bool is_sandbox() const { return source == kSandboxSource; }
+  bool is_worked() const { return source == worked::kSource; }
   bool operator==(const ModelChoice&) const = default;
 };
 
@@ -116,8 +119,13 @@ struct View {
   /// The cell whose arithmetic is shown is the last; those before it are the way there.
   std::vector<CellRef> inspected;
   bool code = false;
+  bool shows_whole_program = false;  // in the code panel
   PatternOptions patterns;
-  std::optional<std::pair<int, int>> swap;  // tokens, for step 3
+  std::optional<std::pair<int, int>> swap;            // tokens, for step 3
+  Tensor projection = Tensor::w_q;                    // which of the three the worked model shows
+  std::optional<int> linked;                          // the token that the followed one's links go to
+  std::optional<std::pair<TokenId, TokenId>> versus;  // the words whose votes are compared
+  int seed = 0;                                       // of the models that are compared on the largest and the smallest
   Sampling sampling;
   int draws = 0;  // words drawn so far, which seeds the next draw
   bool lesson_folded = false, results_folded = false;
@@ -143,9 +151,11 @@ struct Scene {
   std::optional<Input> group_input;
   /// The Lab and a comparison open over it.
   std::optional<MapView> map;
+  /// Of the guided path. It is shown in place of all else.
+  std::optional<StopId> stop;
 
   bool shows_map() const { return map && !lab.open && !compare; }
-  bool shows_lesson() const { return !map && !lab.open && !compare; }
+  bool shows_lesson() const { return !map && !lab.open && !compare && !stop; }
   bool operator==(const Scene&) const = default;
 };
 

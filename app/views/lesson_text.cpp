@@ -16,8 +16,8 @@ std::string_view lesson_file(std::string_view name);  // made by the build
 
 namespace {
 
-constexpr std::array kFiles = {"common", "terms", "inspector", "compare", "lab",   "map",   "step0", "step1",
-                               "step2",  "step3", "step4",     "step5",   "step6", "step7", "step8"};
+constexpr std::array kFiles = {"common", "terms", "inspector", "compare", "lab",   "map",   "path",  "worked", "step0",
+                               "step1",  "step2", "step3",     "step4",   "step5", "step6", "step7", "step8"};
 
 struct Entry {
   std::string key, text;
@@ -94,6 +94,8 @@ std::string substitute(const std::string& text, const std::function<std::string(
 Values common_values(const Config& config, Index tokens, const HeadId& head, const std::string& token) {
   using std::to_string;
   return {{"h", to_string(config.heads)},
+          {"h_heads", counted(config.heads, "head")},
+          {"h_reports", counted(config.heads, "report")},
           {"last_head", to_string(config.heads - 1)},
           {"d_model", to_string(config.d_model)},
           {"d_k", to_string(config.d_k)},

@@ -7,6 +7,7 @@ namespace llmx {
 namespace {
 
 const char* view_name(const Scene& scene) {
+  if (scene.stop) return "guide";
   if (scene.lab.open) return "lab";
   if (scene.compare) return "compare";
   return scene.map ? "map" : "lesson";
@@ -32,6 +33,11 @@ std::string describe_screen(const Drawing& drawing, float scale, const AppState&
                      {"zoom", state.scene.map->camera.zoom},
                      {"time", state.scene.map->time},
                      {"flying", state.playback.flight.has_value()}};
+  if (state.scene.stop)
+    report["stop"] = {{"id", state.scene.stop->id},
+                      {"number", state.scene.stop->index + 1},
+                      {"arriving", state.playback.stop_time.has_value()}};
+  if (state.scene.inputs.model.is_worked()) report["edits"] = state.scene.inputs.model.edits.size();
   if (!focus.empty()) report["focus"] = focus;
   report["menu"] = menu_is_open;
   report["presenting"] = state.presentation.is_on;

@@ -4,6 +4,7 @@ namespace llmx {
 
 std::vector<std::string_view> traits_of(const Config& config, int layer) {
   const std::initializer_list<std::pair<std::string_view, bool>> all = {
+      {"worked", !config.has_norms},
       {"headless", !config.predicts()},
       {"classifier", config.output == Output::label},
       {"masked", config.output == Output::masked_token},

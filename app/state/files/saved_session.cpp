@@ -2,7 +2,10 @@
 
 #include "app/state/actions.hpp"
 #include "app/state/beat_numbers.hpp"
+#include "app/state/experiment.hpp"
+#include "app/state/files/edits_json.hpp"
 #include "app/state/files/map_json.hpp"
+#include "app/state/guide.hpp"
 #include "core/base/error.hpp"
 #include "core/base/json.hpp"
 #include "core/families/descriptions.hpp"
@@ -13,36 +16,44 @@ namespace {
 constexpr int kFormatVersion = 1;
 
 OrderedJson describe(const AppState& state) {
-  const std::string& source = state.scene.inputs.model.source;
-  OrderedJson json = {
-      {"format_version", kFormatVersion},
-      {"speed", state.settings.speed},
-      {"reduced_motion", state.settings.reduced_motion},
-      {"theme", kPaletteNames.at(static_cast<std::size_t>(state.settings.palette))},
-      {"text_size", json_number(state.settings.text_size)},
-      {"monitor", state.settings.monitor},
-      {"own_file_dialog", state.settings.own_file_dialog},
-      {"recent", state.window.files.recent},
-      {"invited", state.window.hint != FirstRunHint::drag},
-      {"step", state.scene.moment.step},
-      {"beat", number_of(state.scene.moment).value_or(1) - 1},
-      {"beat_id", state.scene.moment.beat},
-      {"model", !state.scene.inputs.model.is_sandbox() && is_folder(source) ? fs::absolute(source).string() : source},
-      {"sandbox", describe_recipe(state.scene.inputs.model.recipe)},
-      {"bos", state.scene.inputs.input.bos},
-      {"layer", state.scene.inputs.layer},
-      {"head", state.scene.inputs.head},
-      {"damp", OrderedJson::array()},
-      {"switches", describe_switches(state.scene.inputs.interventions.switches)}};
-  if (state.scene.inputs.input.origin != TextOrigin::opening && !state.scene.inputs.input.ids)
-    json["text"] = state.scene.inputs.input.text;
-  if (json.contains("text") && !state.scene.inputs.input.decoder_ids.empty())
-    json["decoder_ids"] = state.scene.inputs.input.decoder_ids;
-  if (state.scene.inputs.stack != Stack::main) json["chosen"] = state.scene.inputs.chosen().name();
+  // What a stop or a question has set up is not kept.
+  const Inputs inputs =
+      state.scene.stop ? state.guide.own_inputs.value_or(state.scene.inputs) : without_experiment(state);
+  const std::string& source = inputs.model.source;
+  OrderedJson json = {{"format_version", kFormatVersion},
+                      {"speed", state.settings.speed},
+                      {"reduced_motion", state.settings.reduced_motion},
+                      {"theme", kPaletteNames.at(static_cast<std::size_t>(state.settings.palette))},
+                      {"text_size", json_number(state.settings.text_size)},
+                      {"monitor", state.settings.monitor},
+                      {"own_file_dialog", state.settings.own_file_dialog},
+                      {"recent", state.window.files.recent},
+                      {"invited", state.window.hint != FirstRunHint::drag},
+                      {"step", state.scene.moment.step},
+                      {"beat", number_of(state.scene.moment).value_or(1) - 1},
+                      {"beat_id", state.scene.moment.beat},
+                      {"model", !inputs.model.is_sandbox() && !inputs.model.is_worked() && is_folder(source)
+                                    ? fs::absolute(source).string()
+                                    : source},
+                      {"sandbox", describe_recipe(inputs.model.recipe)},
+                      {"bos", inputs.input.bos},
+                      {"layer", inputs.layer},
+                      {"head", inputs.head},
+                      {"damp", OrderedJson::array()},
+                      {"switches", describe_switches(inputs.interventions.switches)}};
+  if (inputs.input.origin != TextOrigin::opening && !inputs.input.ids) json["text"] = inputs.input.text;
+  if (json.contains("text") && !inputs.input.decoder_ids.empty()) json["decoder_ids"] = inputs.input.decoder_ids;
+  if (inputs.stack != Stack::main) json["chosen"] = inputs.chosen().name();
   if (state.scene.map)
     json["map"] = describe_map({.camera = state.scene.map->camera, .shows_other = state.scene.map->shows_other});
+  if (!inputs.model.edits.empty()) json["weights"] = describe_edits(inputs.model.edits);
+  if (const std::vector<Stop>& stops = state.lesson->stops(); state.scene.stop || state.guide.furthest > 0) {
+    json["path"] = {{"stop", stops.at(state.guide.stop).id},
+                    {"furthest", stops.at(state.guide.furthest).id},
+                    {"open", state.scene.stop.has_value()}};
+  }
   json["own_text"] = state.window.own_text;
-  for (const auto& [head, gain] : state.scene.inputs.interventions.gains())
+  for (const auto& [head, gain] : inputs.interventions.gains())
     json["damp"].push_back(fmt::format("{}={}", head.name(), gain));
   if (!state.deck.kept_in.empty())
     json["deck"] = {{"path", state.deck.kept_in}, {"scene", state.deck.slide + 1}, {"clicks", state.deck.cues}};
@@ -58,6 +69,7 @@ void read_place(const Fields& fields, AppState& state) {
   actions::adopt_recipe(state, read_recipe(fields.object("sandbox")));
   actions::change_model(state, fields.text("model"), fields.text("model") == kSandboxSource);
 
+  if (state.scene.inputs.model.is_worked()) state.scene.inputs.model.edits = read_edits(fields, "weights");
   state.window.own_text = fields.text("own_text");
   state.scene.inputs.input.bos = fields.flag("bos");
   if (fields.has("text"))
@@ -73,11 +85,20 @@ void read_place(const Fields& fields, AppState& state) {
   state.scene.inputs.interventions.switches = read_switches(fields.object("switches"));
   state.scene.map.reset();
   if (fields.has("map")) state.scene.map = read_map(fields.object("map"));
+  if (fields.has("path") && fields.object("path").flag("open")) guide::resume(state);
   if (fields.has("deck")) {
     const Fields deck = fields.object("deck");
     request_file(state, {FileRequest::Kind::open, deck.text("path"), deck.integer("scene", 1, kLargestInt) - 1,
                          deck.integer("clicks", 0, kLargestInt)});
   }
+}
+
+void read_progress(const Fields& path, AppState& state) {
+  const auto index_of = [&](const char* key) {
+    return state.lesson->find_stop(path.text(key)).value_or(StopId()).index;
+  };
+  if (!state.scene.stop) state.guide.stop = index_of("stop");
+  state.guide.furthest = std::max(state.guide.furthest, index_of("furthest"));
 }
 
 void read_settings(const Fields& fields, AppState& state) {
@@ -115,6 +136,7 @@ void SavedSession::restore(AppState& state, bool place) {
     AppState restored = state;
     read_settings(fields, restored);
     if (fields.flag("invited")) restored.window.hint = FirstRunHint::none;
+    if (fields.has("path")) read_progress(fields.object("path"), restored);
     if (place) read_place(fields, restored);
     state = std::move(restored);
   } catch (const Error& error) {

@@ -1,5 +1,6 @@
 #include "app/state/files/scene_file.hpp"
 
+#include "app/state/beat_numbers.hpp"
 #include "app/state/deck_editing.hpp"
 #include "app/state/files/bundle_json.hpp"
 #include "app/state/files/scene_json.hpp"
@@ -17,13 +18,20 @@ namespace {
 
 constexpr int kSceneFormatVersion = 2;
 
-/// Version 2 added the map. A file without it is written as version 1, which older releases open too.
-int version_for(std::span<const Slide> slides) {
-  const auto shows_map = [](const Slide& slide) {
-    return slide.scene.map || std::ranges::any_of(slide.script, [](const Cue& cue) { return cue.map.has_value(); });
-  };
-  return std::ranges::any_of(slides, shows_map) ? kSceneFormatVersion : 1;
+bool needs_version_2(const Slide& slide) {
+  const Scene& scene = slide.scene;
+  const View& view = scene.view;
+  const auto is_new = [](const Cue& cue) { return cue.map || (cue.moment && !number_of(*cue.moment)); };
+  return scene.map || scene.stop || scene.inputs.model.is_worked() || !number_of(scene.moment) || view.linked ||
+         view.versus || view.shows_whole_program || view.seed != 0 || view.projection != View().projection ||
+         std::ranges::any_of(slide.script, is_new);
 }
+
+/// A file that uses nothing new is written as version 1, which version 0.1 opens too.
+int version_for(std::span<const Slide> slides) {
+  return std::ranges::any_of(slides, needs_version_2) ? kSceneFormatVersion : 1;
+}
+
 constexpr const char* kSceneFormat = "llm-explorer-scene";
 constexpr const char* kDeckFormat = "llm-explorer-deck";
 

@@ -1,6 +1,7 @@
 #include "app/state/files/scene_json.hpp"
 
 #include "app/state/beat_numbers.hpp"
+#include "app/state/files/edits_json.hpp"
 #include "app/state/files/lab_json.hpp"
 #include "app/state/files/map_json.hpp"
 #include "app/state/files/view_json.hpp"
@@ -57,16 +58,20 @@ OrderedJson describe_model(const ModelChoice& model, const fs::path& folder) {
   if (!model.revision.empty()) json["revision"] = model.revision;
   if (model.is_sandbox() || model.recipe != sandbox::Recipe()) json["sandbox"] = describe_recipe(model.recipe);
   if (model.training == Training::never) json["trained"] = false;
+  if (!model.edits.empty()) json["weights"] = describe_edits(model.edits);
   if (!model.d_k_follows) json["d_k_follows"] = false;
   return json;
 }
 
 ModelChoice read_model(const Fields& fields, const fs::path& folder) {
-  fields.allow_only({"source", "revision", "sandbox", "trained", "d_k_follows"});
+  fields.allow_only({"source", "revision", "sandbox", "trained", "d_k_follows", "weights"});
   ModelChoice model{resolve_source(fields.text("source", kSandboxSource), folder), fields.text("revision", "")};
   if (!model.revision.empty() && !is_hex(model.revision, 40))
     fields.reject("revision", "a commit's 40 hexadecimal digits");
   if (fields.has("sandbox")) model.recipe = read_recipe(fields.object("sandbox"));
+  model.edits = read_edits(fields, "weights");
+  if (!model.edits.empty() && !model.is_worked())
+    fields.reject("weights", "left out, since only the worked model can be edited");
   model.d_k_follows = fields.flag("d_k_follows", true) &&
                       model.recipe.d_k == sandbox::default_d_k(model.recipe.heads, model.recipe.d_model);
   model.training = fields.flag("trained", true) ? Training::requested : Training::never;
@@ -94,7 +99,7 @@ Compare read_compare(const Fields& fields) {
 }  // namespace
 
 std::string portable_source(const std::string& source, const fs::path& folder) {
-  if (source == kSandboxSource || !is_folder(expand_home(source))) return source;
+  if (source == kSandboxSource || source == worked::kSource || !is_folder(expand_home(source))) return source;
   const fs::path whole = fs::absolute(expand_home(source)).lexically_normal();
   const std::string relative = whole.lexically_relative(folder).string();
   return relative.empty() || relative.starts_with("..") ? whole.string() : "./" + relative;
@@ -122,18 +127,25 @@ OrderedJson describe_scene(const Scene& scene, const fs::path& folder) {
   for (const auto& [step, answer] : scene.answers) json["answers"].push_back(describe_answer(step, answer));
   if (scene.group_input) json["deciding_heads"] = true;
   if (scene.map) json["map"] = describe_map(*scene.map);
+  if (scene.stop) json["stop"] = scene.stop->id;
   if (scene.lab.open) json["lab"] = describe_lab(scene);
   return json;
 }
 
 Scene read_scene(const Fields& fields, const fs::path& folder, const Lesson& lesson) {
-  fields.allow_only({"model", "text", "ids", "decoder_ids", "bos", "text_origin", "step", "beat", "progress", "head",
-                     "token", "gains", "switches", "view", "compare", "answers", "deciding_heads", "lab", "map"});
+  fields.allow_only({"model",          "text", "ids",   "decoder_ids", "bos",      "text_origin", "step",    "beat",
+                     "progress",       "head", "token", "gains",       "switches", "view",        "compare", "answers",
+                     "deciding_heads", "lab",  "map",   "stop"});
   Scene scene;
   scene.inputs.model.training = Training::requested;
   if (fields.has("model")) scene.inputs.model = read_model(fields.object("model"), folder);
   scene.inputs.input = read_input(fields);
-  if (!fields.has("map") || fields.has("step") || fields.has("beat")) scene.moment = read_moment(fields, lesson);
+  if (fields.has("stop")) {
+    scene.stop = lesson.find_stop(fields.text("stop"));
+    if (!scene.stop) fields.reject("stop", "the id of a stop of the guided path");
+  }
+  if (!(fields.has("map") || scene.stop) || fields.has("step") || fields.has("beat"))
+    scene.moment = read_moment(fields, lesson);
   if (fields.has("head")) {
     const HeadId head = read_head(fields, "head", fields.get("head"));
     scene.inputs.layer = head.block;

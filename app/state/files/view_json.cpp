@@ -1,9 +1,12 @@
 #include "app/state/files/view_json.hpp"
 
+#include "core/lab/extremes.hpp"
+
 namespace llmx {
 namespace {
 
 constexpr std::size_t kLongestTrail = 1000;
+constexpr std::array<std::string_view, 3> kProjectionNames = {"w_q", "w_k", "w_v"};
 
 OrderedJson describe_matrix(const TensorRef& ref) {
   OrderedJson json = {{"matrix", kTensorNames.at(static_cast<std::size_t>(ref.tensor))}, {"layer", ref.layer}};
@@ -20,10 +23,20 @@ float read_float(const Fields& fields, const char* key, double lowest, double hi
   return static_cast<float>(fields.number(key, lowest, highest, fallback));
 }
 
+std::optional<std::pair<int, int>> read_pair(const Fields& fields, const char* key, const char* meaning) {
+  if (!fields.has(key)) return std::nullopt;
+  const std::vector<int> pair = fields.integers(key, 0, kLargestInt);
+  if (pair.size() != 2) fields.reject(key, meaning);
+  return std::pair{pair[0], pair[1]};
+}
+
 OrderedJson describe_plain_fields(const View& view) {
   return {{"column", view.column},
           {"shows_change", view.shows_change},
           {"code", view.code},
+          {"whole_program", view.shows_whole_program},
+          {"projection", kTensorNames.at(static_cast<std::size_t>(view.projection))},
+          {"seed", view.seed},
           {"merges_words", view.patterns.merges_words},
           {"hides_first", view.patterns.hides_first},
           {"temperature", json_number(view.sampling.temperature)},
@@ -56,18 +69,28 @@ OrderedJson describe_view(const View& view) {
     json["inspected"].back().update({{"row", cell.row}, {"column", cell.col}});
   }
   if (view.swap) json["swap"] = *view.swap;
+  if (view.linked) json["linked"] = *view.linked;
+  if (view.versus) json["versus"] = *view.versus;
   return json;
 }
 
 View read_view(const Fields& fields) {
-  fields.allow_only({"column", "shows_change", "code", "merges_words", "hides_first", "temperature", "top_k", "top_p",
-                     "draws", "lesson_folded", "results_folded", "open_section", "lesson_scroll", "token_scroll",
-                     "enlarged", "inspected", "swap"});
+  fields.allow_only({"column",        "shows_change", "code",     "merges_words",  "hides_first",    "temperature",
+                     "top_k",         "top_p",        "draws",    "lesson_folded", "results_folded", "open_section",
+                     "lesson_scroll", "token_scroll", "enlarged", "inspected",     "swap",           "whole_program",
+                     "projection",    "seed",         "linked",   "versus"});
   const auto count = [&](const char* key) { return fields.integer(key, 0, kLargestInt - 1, 0); };
   View view;
   view.column = count("column");
   view.shows_change = fields.flag("shows_change", false);
   view.code = fields.flag("code", false);
+  view.shows_whole_program = fields.flag("whole_program", false);
+  view.projection =
+      std::array{Tensor::w_q, Tensor::w_k, Tensor::w_v}.at(fields.choice("projection", kProjectionNames, 0));
+  view.seed = fields.integer("seed", 0, lab::extremes::kSeeds - 1, 0);
+  if (fields.has("linked")) view.linked = count("linked");
+  view.swap = read_pair(fields, "swap", "the places of two tokens");
+  view.versus = read_pair(fields, "versus", "the ids of two tokens");
   view.patterns = {fields.flag("merges_words", false), fields.flag("hides_first", false)};
   view.sampling = {read_float(fields, "temperature", 0.01, 100, 1), count("top_k"),
                    read_float(fields, "top_p", 0, 1, 1)};
@@ -88,11 +111,6 @@ View read_view(const Fields& fields) {
     cell.allow_only({"matrix", "layer", "head", "row", "column"});
     view.inspected.push_back(
         {read_matrix(cell), cell.integer("row", 0, kLargestInt), cell.integer("column", 0, kLargestInt)});
-  }
-  if (fields.has("swap")) {
-    const std::vector<int> pair = fields.integers("swap", 0, kLargestInt);
-    if (pair.size() != 2) fields.reject("swap", "the places of two tokens");
-    view.swap = {pair[0], pair[1]};
   }
   return view;
 }

@@ -14,7 +14,7 @@ float head_gap(const Config& config) { return std::max(3.0F, std::round(config.d
 /// The norm before a sub-layer. A model that norms after the add leaves its place empty.
 void add_normed(MatrixColumn& column, const Config& config, const MapSizes& sizes, Tensor normed,
                 std::string_view scale, std::string_view shift) {
-  if (config.norm_after) return;
+  if (config.norm_after || !config.has_norms) return;
   column.activation(normed, sizes.queries, sizes.d_model, 1.5F * sizes.gap);
   column.norm(scale, shift, sizes.d_model);
 }
@@ -43,7 +43,7 @@ void add_projections(LayerLayout& layout, const Config& config, Vec2 corner) {
     if (projection.result == Tensor::k && config.is_cross(layout.layer))
       column.activation(Tensor::memory, sizes.keys, sizes.d_model, 1.5F * sizes.gap);
     column.weight(projection.weight, sizes.d_model, cols,
-                  (is_query && config.norm_after ? 1.5F : kWeightGap) * sizes.gap);
+                  (is_query && (config.norm_after || !config.has_norms) ? 1.5F : kWeightGap) * sizes.gap);
     if (config.qkv_bias) column.vector(projection.bias, cols);
     column.activation(projection.result, rows, cols, kResultGap * sizes.gap);
     if (config.positions != Positions::rotary || projection.result == Tensor::v) continue;
@@ -97,7 +97,8 @@ void add_feed_forward(LayerLayout& layout, const Config& config, Vec2 corner) {
     column.activation(result, sizes.queries, wide, kResultGap * sizes.gap);
     return place;
   };
-  const Rect first = widen(Tensor::w_in, "widen.bias", Tensor::mlp_pre, config.norm_after ? 1.5F : kWeightGap);
+  const Rect first =
+      widen(Tensor::w_in, "widen.bias", Tensor::mlp_pre, config.norm_after || !config.has_norms ? 1.5F : kWeightGap);
   if (config.gated) widen(Tensor::w_linear, "widen_linear.bias", Tensor::mlp_linear, kWeightGap);
   column.activation(Tensor::mlp_post, sizes.queries, wide, kResultGap * sizes.gap);
 

@@ -1,12 +1,15 @@
 #include "app/views/lesson/chapters.hpp"
 
+#include "app/views/guide/guide.hpp"
+
 namespace llmx {
 
 AppState first_state() {
   AppState state;
-  state.lesson = std::make_shared<const Lesson>(std::vector{step0::chapter(), step1::chapter(), step2::chapter(),
-                                                            step3::chapter(), step4::chapter(), step5::chapter(),
-                                                            step6::chapter(), step7::chapter(), step8::chapter()});
+  state.lesson = std::make_shared<const Lesson>(
+      std::vector{step0::chapter(), step1::chapter(), step2::chapter(), step3::chapter(), step4::chapter(),
+                  step5::chapter(), step6::chapter(), step7::chapter(), step8::chapter()},
+      guided_path());
   state.scene.inputs.input.text = kSandboxExamples[0].text;
   return state;
 }

@@ -1,5 +1,6 @@
 
 
+#include "app/state/guide.hpp"
 #include "app/views/lesson/steps.hpp"
 #include "app/views/map/map.hpp"
 #include "app/views/shell/panels.hpp"
@@ -21,11 +22,26 @@ void draw_section_body(Canvas& canvas, const Context& context, const std::string
   } else if (name == "pytorch") {
     area.take_top(draw_code(canvas, "lesson/code", area, pytorch_call(context.run()), kSmallText), 8);
     draw_button(canvas, "lesson/whole-code", area.take_top(28, 8),
-                {"The whole program, to copy", Icon::none, [](AppState& state) { state.scene.view.code = true; }});
+                {"The whole program, to copy", Icon::none,
+                 [](AppState& state) { state.scene.view.code = state.scene.view.shows_whole_program = true; }});
   }
   area.take_top(
       canvas.paragraph("lesson/" + name + "/text", area, context.say(chapter_of(context.state) + "." + name), {13}),
       10);
+}
+
+void draw_side_beat_buttons(Canvas& canvas, const Context& context, Rect& area) {
+  const Moment now = context.scene.moment;
+  const std::vector<Beat>& beats = context.lesson().chapter(now.step).side_beats;
+  if (beats.empty()) return;
+  Rect row = area.take_top(28, 10);
+  for (const Beat& beat : beats) {
+    const Moment end{now.step, beat.id};
+    take_button(canvas, fmt::format("lesson/beat/{}", beat.id), row, Align::left,
+                {.label = context.say(key_of(end) + ".name"),
+                 .action = [end](AppState& state) { actions::open_beat(state, end); },
+                 .look = chosen_if(beat.id == now.beat)});
+  }
 }
 
 /// Draws from the top of `area`, however far that goes. Gives the height.
@@ -34,9 +50,7 @@ float draw_contents(Canvas& canvas, const Context& context, Rect area, float bot
   const Moment moment = context.scene.moment;
   const std::optional<Compare>& compare = context.scene.compare;
   const std::string step = chapter_of(context.state);
-  std::string beat = compare
-                         ? fmt::format("compare.{}", lab::kContestNames.at(static_cast<std::size_t>(compare->contest)))
-                         : key_of(moment);
+  std::string beat = narration_key(context);
   if (!compare && lacks_output(context, moment)) beat = "common.headless";
   const float top = area.y;
   area.take_top(canvas.paragraph("lesson/title", area, context.say(beat + ".title"),
@@ -44,11 +58,22 @@ float draw_contents(Canvas& canvas, const Context& context, Rect area, float bot
                 5);
   area.take_top(canvas.paragraph("lesson/narration", area, context.say(beat + ".text"), {area.w > 250 ? 15.0F : 14.0F}),
                 12);
-  if (const std::optional<Question>& question = context.lesson().chapter(moment.step).question; question && !compare) {
-    if (!question->needs_prediction || context.config().predicts())
+  if (!compare) draw_side_beat_buttons(canvas, context, area);
+  const std::optional<Question>& question = context.lesson().chapter(moment.step).question;
+  const auto& history = context.run().model->sandbox;
+  if (!compare && (context.run().model->worked || !question)) {
+    draw_button(canvas, "lesson/guide", area.take_top(30, 5),
+                {context.say("common.guide"), Icon::right, guide::resume});
+    if (!question) {
+      const auto go_on = [](AppState& state) { actions::open_step(state, kTokensStep); };
+      draw_button(canvas, "lesson/leave", area.take_top(30, 10), {context.say(step + ".leave"), Icon::right, go_on});
+    }
+  } else if (question && !compare) {
+    // What an untrained model does is chance, and nothing to predict.
+    if ((!question->needs_prediction || context.config().predicts()) && !(history && history->untrained()))
       area.take_top(draw_question(canvas, context, *question, area.inset(-3, 0)), 10);
   } else {
-    const auto go_on = [to = compare ? moment.step : kTokensStep](AppState& state) { actions::open_step(state, to); };
+    const auto go_on = [to = moment.step](AppState& state) { actions::open_step(state, to); };
     draw_button(canvas, "lesson/leave", area.take_top(30, 10), {context.say(step + ".leave"), Icon::right, go_on});
   }
 

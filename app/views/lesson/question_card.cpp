@@ -1,3 +1,4 @@
+#include "app/state/experiment.hpp"
 #include "app/views/lesson/questions.hpp"
 #include "app/views/shell/panels.hpp"
 
@@ -8,9 +9,13 @@ float draw_question(Canvas& canvas, const Context& context, const Question& ques
   const int step = context.scene.moment.step;
   const std::string entry = fmt::format("step{}.question", step);
   const auto given = context.scene.answers.find(step);
-  const bool answered = given != context.scene.answers.end();
+  // The first two steps ask about a word of their own. The others' answers hold for one text.
+  const Input& input = context.scene.inputs.input;
+  const bool answered =
+      given != context.scene.answers.end() &&
+      (step <= kEmbeddingStep || (given->second.input.text == input.text && given->second.input.ids == input.ids));
   const Answer posed = answered ? given->second : pose_question(context.results);
-  const QuizResult* quiz = context.results.lesson.quiz.get();
+  const QuizResult* quiz = answered ? context.results.lesson.quiz.get() : nullptr;
   Values values = quiz != nullptr ? quiz->values : Values();
   values.merge(question_values(question, posed, context.run()));
 
@@ -38,7 +43,7 @@ float draw_question(Canvas& canvas, const Context& context, const Question& ques
     answer.choice = choice;
     const auto commit = [step, answer, show = question.show, model = context.run().model](AppState& state) {
       state.scene.answers[step] = answer;
-      show(answer, model.get(), state);
+      begin_experiment(state, [&](AppState& tried) { show(answer, model.get(), tried); });
     };
     draw_button(canvas, fmt::format("question/choice{}", choice), choices.column(choice, 2, 6),
                 {context.say(fmt::format("{}.choice{}", entry, choice + 1), values),

@@ -1,10 +1,13 @@
 #include "app/views/lesson/steps.hpp"
 
 #include "app/drawing/morph.hpp"
+#include "app/state/guide.hpp"
+#include "app/views/guide/guide.hpp"
 #include "app/views/lab/lab.hpp"
 #include "app/views/map/map.hpp"
 #include "app/views/parts/chain.hpp"
 #include "app/views/shell/panels.hpp"
+#include "app/views/worked/pictures.hpp"
 
 namespace llmx {
 namespace {
@@ -62,6 +65,9 @@ Drawing draw_beat(const Context& context, const Canvas& like, const Rect& area, 
   const Config& config = context.config();
   // The run of a layer that suits the step is on its way.
   if (!suits_step(config, moment.step, context.run().layer)) return {};
+  if (const auto picture = context.run().model->worked ? worked_pictures::for_beat(moment.beat) : std::nullopt)
+    return draw_with_caption(context, like, area, moment,
+                             [&](Stage& stage) { draw_fixed_picture(stage, picture->draw, t); });
   const auto draw = lacks_output(context, moment) ? no_output : context.lesson().beat(moment).draw;
   return draw_with_caption(context, like, area, moment, [&](Stage& stage) { draw(stage, t); });
 }
@@ -78,13 +84,25 @@ std::vector<int> stream_places(const Run& run) {
   return places;
 }
 
+std::string narration_key(const Context& context) {
+  const Scene& scene = context.scene;
+  if (const Stop* stop = guide::current_stop(context.state)) return key_of(*stop);
+  if (scene.compare)
+    return fmt::format("compare.{}", lab::kContestNames.at(static_cast<std::size_t>(scene.compare->contest)));
+  const bool is_worked = context.results.run && context.run().model->worked;
+  if (const auto picture = is_worked ? worked_pictures::for_beat(scene.moment.beat) : std::nullopt)
+    return fmt::format("worked.{}", picture->name);
+  return key_of(scene.moment);
+}
+
 bool lacks_output(const Context& context, Moment moment) {
   return !context.config().predicts() && context.lesson().beat(moment).shows_prediction;
 }
 
 Drawing draw_moment(const Context& context, const Canvas& like, const Rect& area, Moment moment) {
   const float t = context.state.settings.reduced_motion ? 1 : moment.progress;
-  const std::optional<Moment> before = context.lesson().previous_rest(moment);
+  const std::optional<Moment> before =
+      context.lesson().is_side_beat(moment) ? std::nullopt : context.lesson().previous_rest(moment);
   Drawing drawing = draw_beat(context, like, area, moment, ramp(t, before ? kMoveUntil : 0, kHoldFrom));
   if (t >= kMoveUntil || !before) return drawing;
   return morph(draw_beat(context, like, area, *before, 1), std::move(drawing), t / kMoveUntil);
@@ -92,6 +110,11 @@ Drawing draw_moment(const Context& context, const Canvas& like, const Rect& area
 
 Drawing draw_stage_picture(const Context& context, const Canvas& like, Rect area) {
   const AppState& state = context.state;
+  if (const Stop* stop = guide::current_stop(state)) {
+    if (!is_stop_ready(context)) return {};
+    return draw_with_caption(context, like, area, state.scene.moment,
+                             [&](Stage& stage) { stop->draw(stage, state.playback.stop_time.value_or(1)); });
+  }
   if (const auto& compare = state.scene.compare) {
     return draw_with_caption(context, like, area, state.scene.moment,
                              [&](Stage& stage) { draw_comparison(stage, *compare); });

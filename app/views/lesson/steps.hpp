@@ -9,6 +9,9 @@ Drawing draw_moment(const Context& context, const Canvas& like, const Rect& area
 /// Whatever the scene has on the stage: that, an enlarged matrix, a comparison or a page of the Lab.
 Drawing draw_stage_picture(const Context& context, const Canvas& like, Rect area);
 
+/// What the entries for the title and the text of this screen start with.
+std::string narration_key(const Context& context);
+
 /// Whether the beat is about a prediction that this model does not make.
 bool lacks_output(const Context& context, Moment moment);
 

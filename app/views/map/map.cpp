@@ -134,7 +134,7 @@ void draw_map(Stage& stage) {
   const auto inside = canvas.clipped(stage.area);
   const std::size_t first_control = canvas.drawing.controls.size();
   canvas.control("map", stage.area);
-  MapLabels labels(canvas, stage.area);
+  FreeLabels labels(canvas, stage.area);
   const MapStage own{stage, world.own, viewport, labels, "map", world.has_numbers ? run : nullptr, view.time};
   if (own.run && view.time < 1) draw_traveller(own);
   if (world.other) {

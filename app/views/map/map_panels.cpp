@@ -1,4 +1,5 @@
 #include "app/state/actions.hpp"
+#include "app/state/guide.hpp"
 #include "app/state/lab/lab_actions.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/views/map/map.hpp"
@@ -76,13 +77,9 @@ void draw_ways_on(Canvas& canvas, const Context& context, Rect area) {
   canvas.text("ways/title", area.take_top(24, 6).left_middle(), context.say("map.ways"),
               {16, {}, Align::left, true, area.w});
 
-  const auto begin = [](AppState& state) {
-    state.scene.inputs.interventions = {};
-    actions::open_step(state, kFirstStep);
-  };
   const auto mix_heads = [](AppState& state) { actions::seek(state, state.lesson->end_of("project")); };
   const std::array<std::pair<const char*, Action>, 3> ways = {
-      {{"lesson", begin}, {"mixing", mix_heads}, {"lab", lab_actions::toggle}}};
+      {{"lesson", guide::resume}, {"mixing", mix_heads}, {"lab", lab_actions::toggle}}};
   area.h = std::min(area.h, 240.0F);
   for (std::size_t index = 0; index < ways.size(); ++index) {
     const auto& [name, action] = ways.at(index);
@@ -90,7 +87,7 @@ void draw_ways_on(Canvas& canvas, const Context& context, Rect area) {
     const std::string key = fmt::format("map.ways.{}", name);
     Rect place = area.row(index, ways.size());
     draw_button(canvas, id, place.take_top(30, 3),
-                {.label = context.say(key),
+                {.label = context.say(index == 0 && context.state.guide.stop > 0 ? key + ".resume" : key),
                  .icon = Icon::right,
                  .action = action,
                  .look = index == 0 ? Button::Look::filled : Button::Look::outlined,

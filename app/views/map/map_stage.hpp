@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/state/map/map_world.hpp"
-#include "app/views/map/map_labels.hpp"
 #include "app/views/map/play_order.hpp"
+#include "app/views/parts/free_labels.hpp"
 #include "app/views/parts/stage.hpp"
 
 namespace llmx {
@@ -38,7 +38,7 @@ struct MapStage {
   const Stage& stage;
   const MapLayout& layout;
   Viewport view;
-  MapLabels& labels;
+  FreeLabels& labels;
   std::string id;  // that its elements' ids start with
   /// Null where only the shapes are known.
   std::shared_ptr<const Run> run = {};

@@ -33,8 +33,7 @@ std::string map_title(const MapStage& map, const MapMatrix& matrix) {
   switch (matrix.ref.tensor) {
     case Tensor::attn_in:
     case Tensor::mlp_in: return switches.norm ? "Norm" : "Not normed";
-    case Tensor::final_vector:
-      return map.config.has_dense_head() ? title_of(map.config, Tensor::final_vector) : "Last row, normed";
+    case Tensor::final_vector: return title_of(map.config, Tensor::final_vector);
     case Tensor::resid_pre:
     case Tensor::resid_mid:
     case Tensor::resid_post: return map.config.norm_after && switches.norm ? "Norm of the sum" : "Stream";

@@ -23,7 +23,7 @@ void draw_small_map(Canvas& canvas, const Context& context, const Rect& area) {
   Rect picture = area;
   const Rect line = picture.take_bottom(22, 2);
   const Stage stage{context, canvas, theme, picture, context.scene.moment};
-  MapLabels no_labels(canvas, {});
+  FreeLabels no_labels(canvas, {});
   const Viewport viewport(MapFrame::around(layout.bounds.inset(-0.02F * layout.bounds.w)), picture);
   {
     const auto inside = canvas.clipped(picture);

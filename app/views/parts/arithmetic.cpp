@@ -67,7 +67,7 @@ class Explainer {
   }
 
   void norm(const TensorRef& input, Index row, const Norm& learned, bool is_on) {
-    result_.rule = is_on ? "norm" : "copy";
+    result_.rule = is_on ? "norm" : (config_.has_norms ? "copy" : "same");
     if (!is_on) return add_cell(input, row);
     const Eigen::ArrayXd values = use(input, {row, 0, 1, config_.d_model}).row(0).cast<double>();
     const double mean = config_.rms_norm ? 0 : values.mean();
@@ -104,7 +104,7 @@ class Explainer {
 
   void read_out() {
     const TensorRef stream{Tensor::resid_post, config_.layers - 1};
-    if (!config_.has_dense_head()) return norm(stream, run_.output_row, weights_.final_norm, true);
+    if (!config_.has_dense_head()) return norm(stream, run_.output_row, weights_.final_norm, config_.has_norms);
     result_.rule = "dense";
     const Matrix row = use(stream, {run_.output_row, 0, 1, config_.d_model});
     const Matrix column = weights_.dense.weight.read_block({0, col_, config_.d_model, 1});
@@ -131,6 +131,7 @@ class Explainer {
       const Index first = config_.head_offset(head);
       add_products({here(Tensor::z), {row_, first, 1, config_.d_k}}, {here(Tensor::w_o), {first, col_, config_.d_k, 1}},
                    [&](Index) { return run_.interventions.gain(config_.head(ref_.layer, head)); });
+      for (Term& term : std::span(result_.terms).last(config_.d_k)) term.head = head;
     }
   }
 
@@ -194,7 +195,7 @@ class Explainer {
   void collect_terms() {
     if (ref_.tensor >= Tensor::q && ref_.tensor <= Tensor::z) return collect_attention_terms();
     const bool after = config_.norm_after;
-    const bool norms = run_.switches().norm;
+    const bool norms = run_.normalizes();
     switch (ref_.tensor) {
       case Tensor::token_vectors:
         result_.rule = "lookup";
@@ -255,7 +256,7 @@ class Explainer {
     }
   }
 
-  double finish(double sum) const {
+  double finish(double sum) {
     if (result_.terms.empty()) return view_of(owner_, ref_, Theme()).grid.at(row_, col_);
     if (result_.rule == "masked") return -std::numeric_limits<double>::infinity();
     if (ref_.tensor == Tensor::final_vector) return finish_read_out(sum);
@@ -265,6 +266,11 @@ class Explainer {
     const double peak = run_.scores.row(row_).maxCoeff();
     double total = 0;
     for (const float score : run_.scores.row(row_)) total += std::exp(score - peak);
+    // Far from 0 the powers could not be printed, and taking the largest score off all changes no share.
+    const double shift = std::abs(peak) < 10 ? 0 : peak;
+    if (shift != 0) result_.steps.emplace_back("shifted", sum - shift);
+    result_.steps.insert(result_.steps.end(),
+                         {{"power", std::exp(sum - shift)}, {"total", total * std::exp(peak - shift)}});
     return std::exp(sum - peak) / total;
   }
 

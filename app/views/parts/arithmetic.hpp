@@ -14,6 +14,7 @@ struct Term {
   std::string label;  // markup
   Operand left;
   std::optional<Operand> right = {};
+  std::optional<int> head = {};  // for a term of W^O's product: whose band it is in
 
   double value() const { return 1.0 * left.value * (right ? right->value : 1); }
 };
@@ -31,6 +32,8 @@ struct Arithmetic {
   double sum = 0;
   double result = 0;
   std::vector<Region> inputs;
+  /// What is worked out on the way from the sum to the result, each with its entry of inspector.txt.
+  std::vector<std::pair<std::string, double>> steps;
 };
 
 /// Computed afresh from the cell's inputs, not read from the cell. None while the run lacks that layer, or that cell.

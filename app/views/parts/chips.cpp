@@ -3,8 +3,8 @@
 namespace llmx {
 namespace {
 
-constexpr float kWidestText = 7;  // in ems
-constexpr float kNarrowestChip = 42;
+constexpr float kWidestText = 7;      // in ems
+constexpr float kNarrowestChip = 56;  // for an id of six digits under it
 
 std::string chip_text(const Stage& stage, Index at) {
   const std::string& label = stage.run().tokens[at].label;

@@ -243,7 +243,7 @@ HeadsLayout draw_heads(Stage& stage, Rect area, const HeadsOptions& options) {
   draw_heading(stage, kFigure, shared, heading, stage.say("common.patterns"));
 
   const float gutter = area.take_left(token_label_room(stage, 72)).w;
-  const float label_room = std::min({gutter, 60.0F, std::max(stage.is_lean() ? 36.0F : 48.0F, 0.2F * area.h)});
+  const float label_room = std::min({gutter, 60.0F, std::max(stage.is_lean() ? 44.0F : 48.0F, 0.2F * area.h)});
   const float tallest = area.h - kTitleHeight - gain_height(stage, options) - label_room - 2;
   const bool all_cards = heads * (kNarrowestCard - (stage.is_lean() ? 14.0F : 0.0F) + kGap) - kGap <= area.w;
   const float card_width = all_cards ? area.column(0, heads, kGap).w

@@ -22,6 +22,8 @@ struct Stage : Context {
   void set_caption(Values values = {}, const std::string& variant = "") {
     caption = say(key_of(moment) + ".caption" + (variant.empty() ? "" : "." + variant), std::move(values));
   }
+  /// Where the chosen head gives most of the followed token's attention to the first token, says why instead.
+  void explain_first_token();
   TextStyle note(Align align = Align::left, float max_width = INFINITY) const {
     return {kSmallText, theme.muted, align, false, max_width};
   }

@@ -152,8 +152,23 @@ float limit_of(const std::shared_ptr<const Run>& run, TensorRef ref) {
   return usual.part({skipped, 0, usual.rows() - skipped, usual.cols()}).typical_limit();
 }
 
+/// The worked model has a name for each of its columns. Empty for any other axis.
+std::vector<std::string> worked_names(Tensor tensor, std::string_view axis) {
+  const bool holds_values =
+      tensor == Tensor::w_v || tensor == Tensor::v || tensor == Tensor::z || tensor == Tensor::w_o;
+  std::span<const std::string_view> names;
+  if (axis == kModel) names = worked::kColumns;
+  if (axis == kConcat) names = holds_values ? worked::kValueColumns : worked::kMatchColumns;
+  if (axis == kWide) names = std::span(worked::kColumns).subspan(worked::kFirstVoteColumn);
+  std::vector<std::string> labels;
+  for (const std::string_view name : names) labels.emplace_back(name.empty() ? kSpareColumn : name);
+  return labels;
+}
+
 Axis axis_named(const Run& run, const TensorRef& ref, std::string_view name) {
   const Config& config = run.config();
+  if (auto names = run.model->worked ? worked_names(ref.tensor, name) : std::vector<std::string>(); !names.empty())
+    return {std::string(name), false, std::move(names)};
   // The keys of cross-attention are other tokens than the one being followed.
   if (config.is_cross(ref.layer) && (name == "key" || (name == kToken && is_of_keys(ref.tensor))))
     return {"key", false, labels_of(run.text)};
@@ -180,7 +195,9 @@ std::string_view home_of(const Config& config, const TensorRef& ref) {
 }
 
 std::string title_of(const Config& config, Tensor tensor) {
-  if (tensor == Tensor::attn_in && config.norm_after) return "~X~";
+  if (tensor == Tensor::attn_in && (config.norm_after || !config.has_norms)) return "~X~";
+  if (tensor == Tensor::mlp_in && !config.has_norms) return "Stream";
+  if (tensor == Tensor::final_vector && !config.has_norms) return "Last row";
   if (tensor == Tensor::final_vector && config.has_dense_head())
     return config.output == Output::label ? "First row, read" : "Mask's row, read";
   if (tensor == Tensor::unembedding && config.output == Output::label) return "Classifier";
@@ -193,9 +210,9 @@ std::string describe_place(const Run& run, const TensorView& view, Index row, In
     if (axis.name == kVocabulary)
       return fmt::format("{} {} {}", fallback, at,
                          in_quotes(token_label(run.model->vocabulary, static_cast<TokenId>(at))));
-    return axis.has_words()
-               ? fmt::format("{} {}", axis.name, in_quotes(axis.is_tokens ? run.tokens[at].label : axis.labels[at]))
-               : fmt::format("{} {}", fallback, at);
+    return axis.has_words() ? fmt::format("{} {}", run.model->worked && !axis.is_tokens ? fallback : axis.name,
+                                          in_quotes(axis.is_tokens ? run.tokens[at].label : axis.labels[at]))
+                            : fmt::format("{} {}", fallback, at);
   };
   return place(view.rows, "row", row) + ", " + place(view.cols, "column", col);
 }
@@ -214,17 +231,22 @@ TensorView head_part(TensorView whole, const Run& run, int head, const Theme& th
   part.ref = ref;
   part.id += std::to_string(head);
   part.color = theme.head(head);
+  const auto head_axis = [&](const Axis& all, Index first) {
+    Axis own{kHead};
+    if (!all.labels.empty()) own.labels.assign(all.labels.begin() + first, all.labels.begin() + first + config.d_k);
+    return own;
+  };
   if (ref.tensor == Tensor::w_o) {
     part.first_row = config.head_offset(head);
     part.grid = part.grid.part({part.first_row, 0, config.d_k, config.d_model});
     part.title = fmt::format("Band {} of {}", head, part.title);
-    part.rows.name = kHead;
+    part.rows = head_axis(part.rows, part.first_row);
     part.gain = run.interventions.gain(config.head(ref.layer, head));
   } else {
     part.first_col = is_of_keys(ref.tensor) ? config.key_offset(head) : config.head_offset(head);
     part.grid = part.grid.part({0, part.first_col, part.grid.rows(), config.d_k});
     part.title = fmt::format("{}_{{{}}}", ref.tensor == Tensor::z ? "head" : part.title, part.first_col / config.d_k);
-    part.cols.name = kHead;
+    part.cols = head_axis(part.cols, part.first_col);
   }
   return part;
 }

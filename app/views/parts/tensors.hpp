@@ -4,6 +4,9 @@
 
 namespace llmx {
 
+/// The name of a column that the worked model does not use.
+constexpr std::string_view kSpareColumn = "spare";
+
 struct Axis {
   std::string name;  // markup
   bool is_tokens = false;

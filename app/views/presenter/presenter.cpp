@@ -4,6 +4,7 @@
 #include "app/drawing/magnify.hpp"
 #include "app/state/presenting.hpp"
 #include "app/views/lesson/questions.hpp"
+#include "app/views/lesson/steps.hpp"
 #include "app/views/map/map.hpp"
 #include "app/views/shell/panels.hpp"
 
@@ -105,10 +106,7 @@ std::string lesson_title(const Context& context) {
   const AppState& state = context.state;
   if (state.scene.lab.open)
     return context.say(fmt::format("lab.{}.title", lab::name_of(state.scene.lab.page, kLabPageNames)));
-  if (state.scene.compare)
-    return context.say(
-        fmt::format("compare.{}.title", lab::kContestNames.at(static_cast<std::size_t>(state.scene.compare->contest))));
-  return state.scene.map ? map_heading(context) : context.say(key_of(state.scene.moment) + ".title");
+  return state.scene.shows_map() ? map_heading(context) : context.say(narration_key(context) + ".title");
 }
 
 void draw_presenter(Canvas& canvas, Context context, const Rect& screen) {

@@ -1,3 +1,4 @@
+#include "app/state/guide.hpp"
 #include "app/state/lab/lab_actions.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/views/shell/panels.hpp"
@@ -17,6 +18,7 @@ void draw_tabs(Canvas& canvas, const Context& context, Rect area) {
                               if (state.scene.shows_map()) return map_actions::fly_to(state, {});
                               map_actions::toggle(state);
                             }}};
+  tabs.push_back({"tab-guide", context.say("path.tab"), context.scene.stop.has_value(), guide::resume});
   for (int step = kFirstStep; step <= kLastStep; ++step) {
     tabs.push_back({fmt::format("tab{}", step), context.say(fmt::format("step{}.tab", step)),
                     step == context.scene.moment.step && context.scene.shows_lesson(),
@@ -27,7 +29,7 @@ void draw_tabs(Canvas& canvas, const Context& context, Rect area) {
   const auto count = static_cast<float>(tabs.size());
   float needed = 0;
   for (const Tab& tab : tabs) needed += canvas.width(tab.label, widest);
-  const float padding = std::clamp((area.w - needed) / count, 8.0F, 34.0F);
+  const float padding = std::clamp((area.w - needed) / count, 7.0F, 34.0F);
   const float squeeze = std::min(1.0F, (area.w - count * padding) / needed);
   for (const Tab& tab : tabs) {
     const float width = squeeze * canvas.width(tab.label, widest) + padding;
@@ -219,11 +221,7 @@ void draw_transport(Canvas& canvas, const Context& context, Rect area) {
     const std::string name = context.say(key_of(end) + ".name");
     canvas.best_fit(id + "/name", slot.centre(), {name, std::to_string(beat + 1)},
                     {kSmallText, current ? theme.accent : theme.muted, Align::centre, current, slot.w - 4});
-    const auto play_beat = [=](AppState& state) {
-      actions::seek(state, state.lesson->within(end, 0));
-      actions::next_beat(state);
-    };
-    add_click(canvas, id, slot, play_beat);
+    add_click(canvas, id, slot, [end](AppState& state) { actions::open_beat(state, end); });
   }
 }
 

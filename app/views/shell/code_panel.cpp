@@ -3,6 +3,26 @@
 #include "app/views/shell/panels.hpp"
 
 namespace llmx {
+namespace {
+
+void draw_written_out(Canvas& canvas, const Context& context, Rect area) {
+  constexpr float kPitch = 17;
+  const std::vector<std::string> lines = attention_written_out(context.run());
+  Rect listing = area.take_top(kPitch * lines.size() + 10, 4);
+  canvas.box("code/written-out", listing.inset(-4, 0), {canvas.theme.backdrop, {}, 6});
+  listing = listing.inset(2, 5);
+  for (std::size_t line = 0; line < lines.size(); ++line)
+    canvas.text(fmt::format("code/plain{}", line), listing.take_top(kPitch).left_middle(), lines[line], {13});
+  area.take_top(
+      canvas.paragraph("code/terms", area, context.say("common.code.terms"), {kSmallText, canvas.theme.muted}), 6);
+  const auto inside = canvas.clipped(area.inset(-4, 0));
+  if (area.h < 130) return;
+  canvas.text("code/module", area.take_top(20, 2).left_middle(), context.say("common.code.module"),
+              {14, {}, Align::left, true});
+  draw_code(canvas, "code/call", area, pytorch_call(context.run()), 13);
+}
+
+}  // namespace
 
 std::string pytorch_call(const Run& run) {
   const Config& config = run.config();
@@ -51,12 +71,21 @@ void draw_code_panel(Canvas& canvas, const Context& context, Rect area) {
                Button::Look::plain});
   if (code) {
     const auto tell = [](AppState& state) {
-      state.window.notice = {"The code is on the clipboard. It needs torch and safetensors."};
+      state.window.notice = {"The whole program is on the clipboard. It needs torch and safetensors."};
     };
     take_button(canvas, "code/copy", heading, Align::right, {"Copy", Icon::none, tell, {}, "", Button::Look::filled});
     canvas.drawing.controls.back().copies = *code;
   }
   canvas.text("code/title", heading.left_middle(), context.say("common.code"), {16, {}, Align::left, true});
+  const bool is_whole = context.scene.view.shows_whole_program;
+  Rect faces = area.take_top(26, 6);
+  for (const bool whole : {false, true}) {
+    take_button(canvas, whole ? "code/whole" : "code/written", faces, Align::left,
+                {.label = context.say(whole ? "common.code.whole" : "common.code.written"),
+                 .action = [whole](AppState& state) { state.scene.view.shows_whole_program = whole; },
+                 .look = chosen_if(whole == is_whole)});
+  }
+  if (!is_whole) return draw_written_out(canvas, context, area);
   if (!code) {
     const std::string& error = context.results.lesson.code.error;
     canvas.paragraph("code/waiting", area, error.empty() ? context.say("common.measuring") : literal(error),

@@ -113,7 +113,7 @@ void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& scre
                    .look = chosen_if(value == now.*field)});
     }
   };
-  if (now.is_film() && !context.scene.shows_map())
+  if (now.is_film() && !context.scene.shows_map() && !context.scene.stop)
     either("Length", &ExportChoice::whole_step, {"This beat", "The whole step"});
   if (now.format == "svg")
     either("Text", &ExportChoice::editable_text, {"Looks the same everywhere", "Editable; needs Roboto"});

@@ -1,7 +1,9 @@
 #include <numeric>
 
+#include "app/state/weight_edits.hpp"
 #include "app/views/parts/tensors.hpp"
 #include "app/views/shell/panels.hpp"
+#include "app/views/worked/number_table.hpp"
 
 namespace llmx {
 namespace {
@@ -44,35 +46,93 @@ void draw_total(Canvas& canvas, const std::string& id, Rect& area, const std::st
               {13, {}, Align::right, strong});
 }
 
+void draw_term(Canvas& canvas, const Context& context, const Term& term, std::size_t line, Rect row) {
+  const std::string id = fmt::format("inspector/term{}", line);
+  if (line % 2 == 0) canvas.box(id + "/stripe", row.inset(-4, 0), {canvas.theme.backdrop, {}, 3});
+  if (term.right) {
+    draw_operand(canvas, context, id + "/product", {static_cast<float>(term.value())}, row.take_right(50).moved(3, 0));
+    canvas.text(id + "/equals", row.take_right(10).centre(), "=", {kSmallText, canvas.theme.muted, Align::centre});
+    draw_operand(canvas, context, id + "/right", *term.right, row.take_right(50));
+    canvas.text(id + "/times", row.take_right(10).centre(), "×", {kSmallText, canvas.theme.muted, Align::centre});
+  }
+  draw_operand(canvas, context, id + "/left", term.left, row.take_right(50).moved(term.right ? 0 : 3, 0));
+  canvas.text(id + "/token", row.left_middle(), term.label,
+              shortenable({kSmallText, canvas.theme.muted, Align::left, false, row.w}));
+}
+
+void sort_largest_first(std::vector<Term>& terms) {
+  std::ranges::stable_sort(terms, std::greater(), [](const Term& term) { return std::abs(term.value()); });
+}
+
 /// The largest terms, and the rest as one line, so that the column still adds up.
-void draw_terms(Canvas& canvas, const Context& context, const Arithmetic& arithmetic, Rect& area) {
-  std::vector<Term> terms = arithmetic.terms;
-  const auto room = static_cast<std::size_t>(std::max(2.0F, area.h / kTermHeight - 3.4F));
-  if (terms.size() > room)
-    std::ranges::stable_sort(terms, std::greater(), [](const Term& term) { return std::abs(term.value()); });
-  const std::size_t shown = std::min(terms.size(), room);
-  double rest = arithmetic.sum;
-  for (std::size_t i = 0; i < shown; ++i) {
-    const Term& term = terms[i];
-    const std::string id = fmt::format("inspector/term{}", i);
-    Rect row = area.take_top(kTermHeight);
-    if (i % 2 == 0) canvas.box(id + "/stripe", row.inset(-4, 0), {canvas.theme.backdrop, {}, 3});
-    if (term.right) {
-      draw_operand(canvas, context, id + "/product", {static_cast<float>(term.value())},
-                   row.take_right(50).moved(3, 0));
-      canvas.text(id + "/equals", row.take_right(10).centre(), "=", {kSmallText, canvas.theme.muted, Align::centre});
-      draw_operand(canvas, context, id + "/right", *term.right, row.take_right(50));
-      canvas.text(id + "/times", row.take_right(10).centre(), "×", {kSmallText, canvas.theme.muted, Align::centre});
+void draw_largest_terms(Canvas& canvas, const Context& context, std::vector<Term> terms, std::size_t room, Rect& area) {
+  if (terms.size() > room) sort_largest_first(terms);
+  const std::size_t shown = terms.size() > room + 1 ? room : terms.size();
+  double rest = 0;
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    if (i < shown) {
+      draw_term(canvas, context, terms[i], i, area.take_top(kTermHeight));
+    } else {
+      rest += terms[i].value();
     }
-    draw_operand(canvas, context, id + "/left", term.left, row.take_right(50).moved(term.right ? 0 : 3, 0));
-    canvas.text(id + "/token", row.left_middle(), term.label,
-                shortenable({kSmallText, canvas.theme.muted, Align::left, false, row.w}));
-    rest -= term.value();
   }
   if (shown < terms.size())
-    draw_total(canvas, "inspector/rest", area, fmt::format("{} smaller terms", terms.size() - shown), rest, false);
-  canvas.box("inspector/rule", area.take_top(1, 3).moved(0, 2), {canvas.theme.ink});
-  if (arithmetic.result != arithmetic.sum) draw_total(canvas, "inspector/sum", area, "before", arithmetic.sum, false);
+    draw_total(canvas, "inspector/rest", area, counted(std::ssize(terms) - shown, "smaller term"), rest, false);
+}
+
+/// Each head's subtotal, and under it as many of its largest terms as there is room for. Of many heads, the loudest.
+void draw_terms_by_head(Canvas& canvas, const Context& context, const Arithmetic& arithmetic, std::size_t room,
+                        Rect& area) {
+  struct HeadTerms {
+    int head = 0;
+    double sum = 0;
+    std::vector<Term> terms = {};
+  };
+  std::vector<HeadTerms> heads;
+  for (const Term& term : arithmetic.terms) {
+    if (!term.head) continue;
+    if (heads.empty() || heads.back().head != *term.head) heads.push_back({*term.head});
+    heads.back().sum += term.value();
+    heads.back().terms.push_back(term);
+  }
+  const std::size_t shown = std::min(heads.size(), std::max<std::size_t>(1, (room - 1) / 2));
+  if (shown < heads.size())
+    std::ranges::stable_sort(heads, std::greater(), [](const HeadTerms& own) { return std::abs(own.sum); });
+
+  std::size_t line = 0;
+  double rest = 0;
+  for (const HeadTerms& own : std::span(heads).subspan(shown)) rest += own.sum;
+  for (HeadTerms& own : std::span(heads).first(shown)) {
+    const std::string id = fmt::format("inspector/head{}", own.head);
+    const Rect row = area.take_top(kTermHeight);
+    const TextStyle style{13, canvas.theme.head_ink(own.head), Align::left, true};
+    canvas.text(id + "/label", row.left_middle(),
+                fmt::format("Head {}, {}", own.head, counted(std::ssize(own.terms), "term")), style);
+    canvas.text(id, row.right_middle(), std::abs(own.sum) < 1e4 ? number(own.sum, 4) : short_number(own.sum),
+                {13, style.color, Align::right, true});
+    sort_largest_first(own.terms);
+    for (const Term& term :
+         std::span(own.terms).first(std::min(own.terms.size(), std::max<std::size_t>(2, (room - 1) / shown) - 1)))
+      draw_term(canvas, context, term, line++, area.take_top(kTermHeight));
+  }
+  if (shown < heads.size())
+    draw_total(canvas, "inspector/rest", area, counted(std::ssize(heads) - shown, "other head"), rest, false);
+  if (const Term& bias = arithmetic.terms.back(); !bias.head)
+    draw_total(canvas, "inspector/bias", area, bias.label, bias.value(), false);
+}
+
+void draw_terms(Canvas& canvas, const Context& context, const Arithmetic& arithmetic, Rect& area) {
+  const auto room = static_cast<std::size_t>(std::max(2.0F, area.h / kTermHeight - 3.4F));
+  if (arithmetic.terms.front().head && arithmetic.terms.size() > static_cast<std::size_t>(context.config().d_k) + 1) {
+    draw_terms_by_head(canvas, context, arithmetic, room, area);
+  } else {
+    draw_largest_terms(canvas, context, arithmetic.terms, room, area);
+  }
+  for (const auto& [name, value] : arithmetic.steps)
+    draw_total(canvas, "inspector/" + name, area, context.say("inspector.step." + name), value, false);
+  canvas.box("inspector/line", area.take_top(1, 3).moved(0, 2), {canvas.theme.ink});
+  if (arithmetic.result != arithmetic.sum && arithmetic.steps.empty())
+    draw_total(canvas, "inspector/sum", area, "before", arithmetic.sum, false);
 }
 
 }  // namespace
@@ -119,6 +179,14 @@ void draw_inspector(Canvas& canvas, const Context& context, Rect area) {
     draw_terms(canvas, context, arithmetic, area);
   }
   draw_total(canvas, "inspector/result", area, "this number", arithmetic.result, true);
+  if (const std::optional<WeightCell> weight = weight_at(cell);
+      weight && context.run().model->worked && arithmetic.rule == "learned") {
+    const auto menu = [weight = *weight, now = static_cast<float>(arithmetic.result)] {
+      return weight_menu(weight, now);
+    };
+    draw_button(canvas, "inspector/edit", area.take_top(30).moved(0, 8),
+                {.label = "Change it", .icon = Icon::down, .menu = menu});
+  }
 }
 
 }  // namespace llmx

@@ -28,6 +28,17 @@ void add_words(Menu& menu, const sandbox::WordClass& word_class, const std::func
   }
 }
 
+std::vector<sandbox::WordClass> word_classes_of(const Model& model) {
+  if (!model.worked) return sandbox::word_classes();
+  const auto words = [](std::size_t first, std::size_t end) {
+    return std::vector(worked::kWords.begin() + first, worked::kWords.begin() + end);
+  };
+  return {{"nouns", words(4, 8)},
+          {"times", words(8, 10)},
+          {"small words", words(10, 12)},
+          {"is, are, was, were", words(0, 4)}};
+}
+
 }  // namespace
 
 std::string file_size_text(std::uint64_t bytes) {
@@ -37,6 +48,7 @@ std::string file_size_text(std::uint64_t bytes) {
 
 std::string model_name(const std::string& source) {
   if (source == kSandboxSource) return "Sandbox";
+  if (source == worked::kSource) return "Worked";
   if (const KnownModel* known = find_known_model(source)) return known->name;
   const std::filesystem::path path(source);
   return literal((path.has_filename() ? path : path.parent_path()).filename().string());
@@ -44,6 +56,8 @@ std::string model_name(const std::string& source) {
 
 Menu model_menu(const AppState& state, const std::vector<CachedModel>& downloaded) {
   Menu menu;
+  menu.items.push_back(
+      {"Worked", "built by hand, to check on paper", open(worked::kSource), state.scene.inputs.model.is_worked()});
   menu.items.push_back(
       {"Sandbox", "trained here, in seconds", open(kSandboxSource), state.scene.inputs.model.is_sandbox()});
   for (std::string_view kind; const KnownModel& known : kKnownModels) {
@@ -68,7 +82,7 @@ Menu model_menu(const AppState& state, const std::vector<CachedModel>& downloade
 Menu example_menu(const AppState& state, const ModelPtr& model) {
   Menu menu;
   if (!model) return menu;
-  for (const Example& example : examples_for(lab::reader_of(*model))) {
+  for (const Example& example : model->worked ? kWorkedExamples : examples_for(lab::reader_of(*model))) {
     const std::optional<HeadId> head = model->name == kBertSource ? example.head_of_bert : std::nullopt;
     const auto use = [input = example_input(*model, example, state.scene.inputs.input.bos, TextOrigin::listed),
                       head](AppState& edited) {
@@ -141,11 +155,12 @@ Menu word_menu(const std::shared_ptr<const Run>& run, std::size_t at) {
   if (config.output == Output::masked_token && config.mask_token && !token.special)
     menu.items.push_back({"Mask this word", "the first mask is the one predicted",
                           swap(run->model->vocabulary.token_text(*config.mask_token))});
-  if (!run->model->sandbox) return menu;
+  if (!run->model->sandbox && !run->model->worked) return menu;
 
   if (token.unknown)
-    menu.items.push_back({"Never seen in training. Open GPT-2, which reads anything", "", open(kKnownModels[0].id)});
-  for (const sandbox::WordClass& word_class : sandbox::word_classes()) {
+    menu.items.push_back(
+        {"This model does not know it. Open GPT-2, which reads anything", "", open(kKnownModels[0].id)});
+  for (const sandbox::WordClass& word_class : word_classes_of(*run->model)) {
     if (token.unknown || std::ranges::count(word_class.words, token.label) > 0)
       add_words(menu, word_class, swap, token.label);
   }
@@ -163,14 +178,14 @@ Menu playback_menu(const Settings& settings) {
   return menu;
 }
 
-Menu known_words_menu() {
+Menu known_words_menu(const Model& model) {
   Menu menu;
   const auto append = [](const std::string& word) -> Action {
     return [word](AppState& state) {
       actions::set_text(state, state.scene.inputs.input.text + " " + word, TextOrigin::user);
     };
   };
-  for (const sandbox::WordClass& word_class : sandbox::word_classes()) add_words(menu, word_class, append);
+  for (const sandbox::WordClass& word_class : word_classes_of(model)) add_words(menu, word_class, append);
   return menu;
 }
 

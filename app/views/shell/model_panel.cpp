@@ -93,6 +93,15 @@ void draw_skills(Canvas& canvas, const Context& context, Rect area) {
   }
 }
 
+void draw_worked_panel(Canvas& canvas, const Context& context, Rect area) {
+  const auto edits = std::ssize(context.scene.inputs.model.edits);
+  draw_button(canvas, "worked/restore", area.take_bottom(28, 4),
+              {.label = edits > 0 ? "Take back " + counted(edits, "edit") : "No weight is edited",
+               .action = edits > 0 ? [](AppState& state) { state.scene.inputs.model.edits.clear(); } : Action()});
+  draw_panel_title(canvas, "worked", area, context.say("worked.panel.title"), context.say("worked.panel.subtitle"));
+  canvas.paragraph("worked/about", area, context.say("worked.panel.text"), {13});
+}
+
 }  // namespace
 
 void draw_model_panel(Canvas& canvas, const Context& context, Rect area) {
@@ -114,6 +123,8 @@ void draw_model_panel(Canvas& canvas, const Context& context, Rect area) {
                "Every gain back to 1 (R)"});
   if (history) {
     draw_skills(canvas, context, area);
+  } else if (context.run().model->worked) {
+    draw_worked_panel(canvas, context, area);
   } else {
     draw_head_map(canvas, context, area);
   }

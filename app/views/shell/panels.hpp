@@ -50,7 +50,7 @@ Menu example_menu(const AppState& state, const ModelPtr& model);
 Menu preset_menu(const AppState& state);
 /// For token `at` of the text.
 Menu word_menu(const std::shared_ptr<const Run>& run, std::size_t at);
-Menu known_words_menu();
+Menu known_words_menu(const Model& model);
 Menu playback_menu(const Settings& settings);
 Menu file_menu(const AppState& state);
 Menu view_menu(const Settings& settings);
@@ -60,5 +60,7 @@ std::string model_name(const std::string& source);
 
 /// The layer as PyTorch code, with the current sizes.
 std::string pytorch_call(const Run& run);
+/// The same in plain tensor code, as lines of markup whose terms light their matrices.
+std::vector<std::string> attention_written_out(const Run& run);
 
 }  // namespace llmx

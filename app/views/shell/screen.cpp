@@ -1,6 +1,8 @@
 #include "app/views/shell/screen.hpp"
 
 #include "app/drawing/magnify.hpp"
+#include "app/state/guide.hpp"
+#include "app/views/guide/guide.hpp"
 #include "app/views/lab/lab.hpp"
 #include "app/views/map/map.hpp"
 #include "app/views/presenter/presenter.hpp"
@@ -119,9 +121,12 @@ Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer,
   Rect area = screen;
   draw_step_bar(canvas, context, area.take_top(46));
   area = area.inset(kPanelGap);
-  draw_input_bar(canvas, context, area.take_top(62, kPanelGap));
+  const Stop* stop = guide::current_stop(context.state);
+  if (stop == nullptr || view.typing) draw_input_bar(canvas, context, area.take_top(62, kPanelGap));
 
-  if (context.scene.lab.open) {
+  if (stop != nullptr) {
+    draw_guide(canvas, context, *stop, area, prose_factor);
+  } else if (context.scene.lab.open) {
     draw_lab(canvas, context, area);
   } else {
     draw_lesson_view(canvas, context, area, prose_factor);

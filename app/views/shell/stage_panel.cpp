@@ -52,18 +52,23 @@ std::optional<Banner> input_banner(const Context& context) {
                   Banner::Tone::warning,
                   {{"mask", {"Add a mask", Icon::none, run.input.ids ? Action() : add}}}};
   }
-  if (!run.model->sandbox) return std::nullopt;
+  if (!run.model->sandbox && !run.model->worked) return std::nullopt;
   const Button gpt2{"Open GPT-2", Icon::none, [](AppState& state) { state.work.opening = kKnownModels[0].id; }};
   if (std::ranges::any_of(run.tokens, &Token::unknown)) {
     return Banner{context.say("common.unknown_words"),
                   Banner::Tone::warning,
-                  {{"gpt2", gpt2}, {"words", {.label = "Known words", .icon = Icon::down, .menu = known_words_menu}}}};
+                  {{"gpt2", gpt2}, {"words", {.label = "Known words", .icon = Icon::down, .menu = [model = run.model] {
+                                                return known_words_menu(*model);
+                                              }}}}};
   }
   if (run.length() > sandbox::kLongestSentence + 1) {
     return Banner{context.say("common.long_text", {{"longest", std::to_string(sandbox::kLongestSentence)}}),
                   Banner::Tone::warning,
                   {{"gpt2", gpt2}}};
   }
+  const bool has_spilled = !run.config().output_is_square() && run.config().heads > run.config().d_model;
+  if (has_spilled && context.scene.inputs.model.d_k_follows)
+    return Banner{context.say("common.more_heads_than_columns")};
   return std::nullopt;
 }
 
@@ -174,7 +179,8 @@ void draw_stage(Canvas& canvas, const Context& context, Rect area) {
       canvas.text("stage/waiting", area.centre(), "Getting the model ready…", {16, canvas.theme.muted, Align::centre});
     return;
   }
-  if (!context.scene.compare && context.audience != Audience::room) draw_switch_strip(canvas, context, area);
+  if (!context.scene.compare && !context.scene.stop && context.audience != Audience::room)
+    draw_switch_strip(canvas, context, area);
   canvas.append(draw_stage_picture(context, canvas, area));
 }
 

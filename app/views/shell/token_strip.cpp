@@ -72,7 +72,7 @@ void draw_chip(Canvas& canvas, const Context& context, const Token& token, Index
     return set_tooltip(control, own == 0 ? "The decoder always starts from this token." : "The decoder wrote this.");
   }
   control.menu = [shown = context.results.run.value, at] { return word_menu(shown, at); };
-  set_tooltip(control, token.unknown ? "Never seen in training. Click for the words that the sandbox knows."
+  set_tooltip(control, token.unknown ? "This model does not know it. Click for the words that it knows."
                                      : "Click to swap this word, or to follow it.");
 }
 

@@ -1,5 +1,6 @@
 #include "app/views/lesson/chapters.hpp"
 #include "app/views/lesson/questions.hpp"
+#include "app/views/lesson/side_beats.hpp"
 #include "app/views/lesson/steps.hpp"
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/chain.hpp"
@@ -128,7 +129,11 @@ Chapter chapter() {
   return {.beats = {{.id = "look-up", .draw = look_up},
                     {.id = "stack", .draw = stack},
                     {.id = "neighbours", .draw = neighbours, .needs = {Measurement::neighbours}}},
-          .question = make_question()};
+          .question = make_question(),
+          .side_beats = {{.id = "plane",
+                          .draw = fixed<side_beats::word_plane>,
+                          .needs = {Measurement::plane},
+                          .beside = "neighbours"}}};
 }
 
 }  // namespace llmx::step2

@@ -1,5 +1,6 @@
 #include "app/views/lesson/chapters.hpp"
 #include "app/views/lesson/questions.hpp"
+#include "app/views/lesson/side_beats.hpp"
 #include "app/views/lesson/step4_attention/beats.hpp"
 #include "app/views/lesson/steps.hpp"
 #include "app/views/parts/bars.hpp"
@@ -205,6 +206,7 @@ void softmax(Stage& stage, float t) {
   stage.set_caption({{"token", run.tokens[stage.pointed_token()].label},
                      {"key", run.keys[key].label},
                      {"weight", percent(run.shown_layer().patterns[run.head](stage.pointed_token(), key))}});
+  stage.explain_first_token();
 }
 
 void why_scale(Stage& stage, float t) {
@@ -267,6 +269,7 @@ void weighted_sum(Stage& stage, float t) {
   const Index key = strongest_key(run, run.head, query);
   stage.set_caption(
       {{"token", run.tokens[query].label}, {"key", run.keys[key].label}, {"weight", percent(weights[key])}});
+  stage.explain_first_token();
 }
 
 /// It takes away what is special to the model: the mask, or else cross-attention, or else the scale.
@@ -297,7 +300,10 @@ Chapter chapter() {
                     {.id = "views", .draw = three_views, .needs = {Measurement::overview}},
                     {.id = "layers", .draw = overview, .needs = {Measurement::overview}},
                     {.id = "all-heads", .draw = all_heads}},
-          .question = make_question()};
+          .question = make_question(),
+          .side_beats = {
+              {.id = "arrows", .draw = fixed<side_beats::query_arrows>, .beside = "match"},
+              {.id = "links", .draw = fixed<side_beats::links>, .needs = {Measurement::links}, .beside = "layers"}}};
 }
 
 }  // namespace llmx::step4

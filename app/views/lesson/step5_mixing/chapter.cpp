@@ -1,5 +1,6 @@
 #include "app/views/lesson/chapters.hpp"
 #include "app/views/lesson/questions.hpp"
+#include "app/views/lesson/side_beats.hpp"
 #include "app/views/lesson/step5_mixing/beats.hpp"
 #include "app/views/lesson/step5_mixing/projection_places.hpp"
 #include "app/views/lesson/steps.hpp"
@@ -121,6 +122,7 @@ void reports(Stage& stage, float t) {
   stage.set_caption({{"token", run.tokens[stage.pointed_token()].label},
                      {"key", run.keys[key].label},
                      {"weight", percent(run.shown_layer().patterns[run.head](stage.pointed_token(), key))}});
+  stage.explain_first_token();
 }
 
 void concatenate(Stage& stage, float t) {
@@ -190,6 +192,14 @@ void project(Stage& stage, float t) {
   stage.set_caption({{"column", std::to_string(col)}, {"sum", worked_sum(stage, row, col, worked)}});
   if (stage.is_lean()) return;
 
+  const auto to_votes = [](AppState& state) { actions::seek(state, state.lesson->end_of("votes")); };
+  if (config.predicts()) {
+    draw_button(canvas, "in-words", {stage.area.right() - 124, floor.heads.area.bottom() + 28, 124, 28},
+                {.label = stage.say("step5.project.in_words"),
+                 .icon = Icon::right,
+                 .action = to_votes,
+                 .look = Button::Look::filled});
+  }
   const bool shows_change = stage.scene.view.shows_change;
   draw_button(canvas, "show-change", {output.mid_x() - 41, output.y - kStripHeight - 19, 82, 17},
               {shows_change ? "show output" : "show change",
@@ -224,7 +234,16 @@ Chapter chapter() {
                      .shows_prediction = true},
                     {.id = "cost", .draw = cost, .needs = {Measurement::projection}}},
           .question = make_question(),
-          .summary_beat = "project"};
+          .summary_beat = "project",
+          .side_beats = {{.id = "votes",
+                          .draw = fixed<side_beats::votes>,
+                          .needs = {Measurement::votes},
+                          .shows_prediction = true,
+                          .beside = "project"},
+                         {.id = "why-heads",
+                          .draw = fixed<side_beats::why_heads>,
+                          .needs = {Measurement::extremes},
+                          .beside = "heads"}}};
 }
 
 }  // namespace llmx::step5

@@ -36,6 +36,21 @@ void draw_term_bands(Stage& stage, const Term& term, const TensorView& whole, co
   }
 }
 
+/// Each at the end of the ribbon from its heatmap.
+void draw_term_reports(Stage& stage, const Term& term, const HeadsLayout& heads, const Rect& rect) {
+  const TensorView whole = stage.view(Tensor::z);
+  for (std::size_t i = 0; i < term.heads.size(); ++i) {
+    const int head = term.heads[i];
+    const Rect cells = rect.column(i, term.heads.size());
+    if (const auto& outlet = heads.outlets[head]) {
+      const float opacity = 0.1F + 0.18F * std::min(1.5F, stage.run().gain(head));
+      stage.canvas.ribbon(fmt::format("ribbon{}", head), *outlet, cells, stage.theme.head(head).faded(opacity));
+    }
+    draw_cells(stage, head_part(whole, stage.run(), head, stage.theme), cells,
+               {.figure = "reports", .framed = term.single, .marks_token = false});
+  }
+}
+
 void draw_term_size(Stage& stage, const Term& term, const std::string& id, Rect row) {
   const Run& run = stage.run();
   if (!term.single) {
@@ -57,15 +72,15 @@ void draw_term_size(Stage& stage, const Term& term, const std::string& id, Rect 
 void sum(Stage& stage, float t) {
   Canvas& canvas = stage.canvas;
   const Run& run = stage.run();
-  const HeadsLayout heads =
-      draw_heads(stage, stage.area.part({0, 0, 1, stage.is_lean() ? 0.48F : 0.52F}), {.compact = true});
-  Rect area = Rect::between(stage.area.x, heads.area.bottom() + 24, stage.area.right(),
+  const HeadsLayout heads = draw_heads(stage, stage.area.part({0, 0, 1, 0.45F}), {.compact = true});
+  Rect area = Rect::between(stage.area.x, heads.area.bottom() + 18, stage.area.right(),
                             stage.area.bottom() - kCaptionRoom - (stage.area.w < 720 ? 10.0F : 0.0F));
   const Rect margin = area.take_left(110, 6);
   const std::vector<Term> terms = terms_of(run);
   constexpr float kSignRoom = 20;
   constexpr float kLastSignRoom = 50 + kAxisRoom;
   constexpr float kProductRoom = 24;
+  constexpr float kTallestReport = 34;
   constexpr float kLeastRow = 48;  // for the captions beside it
   const float width =
       std::min(260.0F, (area.w - kLastSignRoom - kSignRoom * (terms.size() - 1.0F)) / (terms.size() + 1));
@@ -73,11 +88,14 @@ void sum(Stage& stage, float t) {
   const auto band_height = [&](const ShapeScale& at) {
     return std::max(kLeastRow, at.length(band_rows(terms.back())));
   };
+  const auto report_height = [&](const ShapeScale& at) { return std::min(at.length(run.length()), kTallestReport); };
   const auto row_height = [&](const ShapeScale& at) { return std::max(kLeastRow, at.length(run.length())); };
   const ShapeScale scale = ShapeScale::largest(run, [&](const ShapeScale& trial) {
     return trial.length(run.config().d_model) <= width &&
-           band_height(trial) + kProductRoom + row_height(trial) <= std::max(area.h, 2 * kLeastRow + kProductRoom);
+           band_height(trial) + kProductRoom + row_height(trial) <=
+               std::max(area.h - kTallestReport - 16, 2 * kLeastRow + kProductRoom);
   });
+  const Rect report_row = area.take_top(report_height(scale), 16);
   const Rect band_row = area.take_top(band_height(scale), kProductRoom);
   area.h = row_height(scale);
   const TensorView weights = stage.view(Tensor::w_o);
@@ -93,14 +111,14 @@ void sum(Stage& stage, float t) {
     const float height = scale.length(band_rows(term));
     const Rect band{place.x - kBandStrip, band_row.bottom() - height, place.w + kBandStrip, height};
     const TensorView view = stage.view(Tensor::contribution, head);
-    for (const int member : term.heads) {
-      if (const auto& outlet = heads.outlets[member]) {
-        canvas.ribbon(fmt::format("ribbon{}", member), *outlet, band,
-                      stage.theme.head(member).faded(0.1F + 0.18F * std::min(1.5F, run.gain(member))));
-      }
-    }
+    const float report_width =
+        std::min(place.w, report_row.h * scale.length(band_rows(term)) / scale.length(run.length()));
+    draw_term_reports(stage, term, heads,
+                      Rect::around({place.mid_x(), report_row.mid_y()}, report_width, report_row.h));
+    canvas.text(view.id + "/times", {place.mid_x(), report_row.bottom() + 8}, "×",
+                {14, stage.theme.muted, Align::centre});
     draw_term_bands(stage, term, weights, band);
-    const std::string product = term.single ? fmt::format("{:.2f} · head_{{{}}} · band ↓", run.gain(head), head) : "↓";
+    const std::string product = term.single ? fmt::format("× gain {:.2f} ↓", run.gain(head)) : "↓";
     canvas.best_fit(view.id + "/product", {place.mid_x(), band.bottom() + 11},
                     {product, fmt::format("× {:.2f} ↓", term.single ? run.gain(head) : 1)},
                     stage.note(Align::centre, width + 12));
@@ -110,6 +128,8 @@ void sum(Stage& stage, float t) {
       draw_operator(stage, view.id + "/plus", {slot.right() + kSignRoom / 2, place.mid_y()}, "+");
     drawn.emplace_back(view, place);
   }
+  draw_row_captions(stage, "reports", stage.view(Tensor::z, 0), "Reports",
+                    {margin.x, report_row.y - 4, margin.w, report_row.h});
   draw_row_captions(stage, "bands", stage.view(Tensor::w_o, 0), "Bands of ~W~^{O}",
                     {margin.x, band_row.y, margin.w, band_row.h});
   draw_row_captions(stage, "contributions", output, "Contributions", {margin.x, area.y, margin.w, area.h});

@@ -1,5 +1,6 @@
 #include "app/views/lesson/chapters.hpp"
 #include "app/views/lesson/questions.hpp"
+#include "app/views/lesson/side_beats.hpp"
 #include "app/views/lesson/steps.hpp"
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/chain.hpp"
@@ -258,7 +259,12 @@ Chapter chapter() {
                      .draw = sampling,
                      .needs = {Measurement::lens, Measurement::chances},
                      .shows_prediction = true}},
-          .question = make_question()};
+          .question = make_question(),
+          .side_beats = {{.id = "write",
+                          .draw = fixed<side_beats::writing>,
+                          .needs = {Measurement::writing},
+                          .shows_prediction = true,
+                          .beside = "choose"}}};
 }
 
 }  // namespace llmx::step8

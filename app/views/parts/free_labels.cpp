@@ -1,8 +1,8 @@
-#include "app/views/map/map_labels.hpp"
+#include "app/views/parts/free_labels.hpp"
 
 namespace llmx {
 
-Rect MapLabels::bounds_of(Vec2 anchor, std::string_view markup, const TextStyle& style) {
+Rect FreeLabels::bounds_of(Vec2 anchor, std::string_view markup, const TextStyle& style) {
   const float width = canvas.width(markup, style);
   if (width > style.max_width && !style.may_be_shortened) return {};
   const float length = std::min(width, style.max_width);
@@ -13,7 +13,7 @@ Rect MapLabels::bounds_of(Vec2 anchor, std::string_view markup, const TextStyle&
                         : Rect{anchor.x + start, anchor.y - height / 2, length, height};
 }
 
-bool MapLabels::reserve(const Rect& rect) {
+bool FreeLabels::reserve(const Rect& rect) {
   const Rect inside = rect.intersect(area_);
   if (rect.empty() || inside.w < rect.w - 0.01F || inside.h < rect.h - 0.01F) return false;
   if (std::ranges::any_of(taken_, [&](const Rect& other) { return !other.intersect(rect).empty(); })) return false;
@@ -21,15 +21,27 @@ bool MapLabels::reserve(const Rect& rect) {
   return true;
 }
 
-std::optional<Rect> MapLabels::offer(const std::string& id, Vec2 anchor, std::string_view markup,
-                                     const TextStyle& style) {
+std::optional<Rect> FreeLabels::offer(const std::string& id, Vec2 anchor, std::string_view markup,
+                                      const TextStyle& style) {
   if (!area_.contains(anchor) || style.max_width < style.size || !reserve(bounds_of(anchor, markup, style)))
     return std::nullopt;
   return canvas.text(id, anchor, markup, style);
 }
 
-std::optional<Rect> MapLabels::offer_on_paper(const std::string& id, Vec2 anchor, std::string_view markup,
-                                              const TextStyle& style) {
+std::optional<Rect> FreeLabels::offer_beside(const std::string& id, Vec2 point, std::string_view markup,
+                                             TextStyle style) {
+  for (const float lines : {0.0F, -1.0F, 1.0F, -2.0F, 2.0F}) {
+    for (const Align side : {Align::left, Align::right}) {
+      style.align = side;
+      const Vec2 anchor = point + Vec2{side == Align::left ? 9.0F : -9.0F, lines * (style.size + 1)};
+      if (const auto bounds = offer(id, anchor, markup, style)) return bounds;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Rect> FreeLabels::offer_on_paper(const std::string& id, Vec2 anchor, std::string_view markup,
+                                               const TextStyle& style) {
   if (!area_.contains(anchor)) return std::nullopt;
   const Rect bounds = bounds_of(anchor, markup, style);
   if (!reserve(bounds)) return std::nullopt;

@@ -4,21 +4,23 @@
 
 namespace llmx {
 
-/// The words on the map. They keep their size at any distance, so each is drawn only where it has room: whole, and
-/// clear of those that were offered before it.
-class MapLabels {
+/// Words among shapes, as on the map. Each is drawn only where it has room: whole, and clear of those that were offered
+/// before it.
+class FreeLabels {
  public:
-  MapLabels(const Canvas& like, const Rect& area) : canvas(like.blank()), area_(area) {}
+  FreeLabels(const Canvas& like, const Rect& area) : canvas(like.blank()), area_(area) {}
 
   /// Gives its bounds, if it had room.
   std::optional<Rect> offer(const std::string& id, Vec2 anchor, std::string_view markup, const TextStyle& style);
   /// The same on a patch of paper, for a label that lies over cells.
   std::optional<Rect> offer_on_paper(const std::string& id, Vec2 anchor, std::string_view markup,
                                      const TextStyle& style);
+  /// On whichever side of the point has room, and further off if none does.
+  std::optional<Rect> offer_beside(const std::string& id, Vec2 point, std::string_view markup, TextStyle style);
   /// Keeps the place free of later labels. False, and nothing is kept, if it is not free.
   bool reserve(const Rect& rect);
 
-  /// It goes over the map's shapes.
+  /// It goes over the shapes.
   Canvas canvas;
 
  private:

@@ -1,0 +1,80 @@
+#include "app/state/guide.hpp"
+
+#include "app/state/actions.hpp"
+#include "app/state/experiment.hpp"
+
+namespace llmx::guide {
+
+const Stop* current_stop(const AppState& state) {
+  return state.scene.stop ? &state.lesson->stops().at(state.scene.stop->index) : nullptr;
+}
+
+void go_to(AppState& state, int stop) {
+  const std::vector<Stop>& stops = state.lesson->stops();
+  stop = std::clamp(stop, 0, static_cast<int>(stops.size()) - 1);
+  end_experiment(state);
+  if (!state.scene.stop) state.guide.own_inputs = state.scene.inputs;
+
+  Scene scene{.inputs = stops[stop].inputs,
+              .moment = state.lesson->end_of(stops[stop].step, 0),
+              .view = stops[stop].view,
+              .lab = state.scene.lab,
+              .stop = StopId{stop, stops[stop].id}};
+  scene.lab.open = false;
+  state.scene = std::move(scene);
+  state.playback = {};
+  if (!state.settings.reduced_motion) state.playback.stop_time = 0;
+  state.guide.stop = stop;
+  state.guide.furthest = std::max(state.guide.furthest, stop);
+  state.guide.answer.reset();
+  state.window.notice.reset();
+  state.window.hint = FirstRunHint::none;
+  state.work.opening.reset();
+  state.work.wants_active_head = false;
+}
+
+void resume(AppState& state) { go_to(state, state.guide.stop); }
+
+void next(AppState& state) {
+  if (state.scene.stop && state.scene.stop->index + 1 < std::ssize(state.lesson->stops()))
+    go_to(state, state.scene.stop->index + 1);
+}
+
+void previous(AppState& state) {
+  if (state.scene.stop && state.scene.stop->index > 0) go_to(state, state.scene.stop->index - 1);
+}
+
+void leave(AppState& state) {
+  if (!std::exchange(state.scene.stop, std::nullopt)) return;
+  if (const auto own = std::exchange(state.guide.own_inputs, std::nullopt)) state.scene.inputs = *own;
+  state.scene.view = {.code = state.scene.view.code};
+  state.playback.stop_time.reset();
+}
+
+void explore(AppState& state) {
+  const Stop* stop = current_stop(state);
+  if (stop == nullptr) return;
+  const lab::PromptsPtr prompts = state.guide.own_inputs.value_or(Inputs()).prompts;
+  state.guide.own_inputs = state.scene.inputs;
+  state.guide.own_inputs->prompts = prompts;
+  actions::open_step(state, stop->step);
+}
+
+void answer(AppState& state, float given) {
+  const Stop* stop = current_stop(state);
+  if (stop == nullptr || !stop->question) return;
+  state.guide.answer = given;
+  if (!stop->question->show) return;
+  state.scene.inputs = stop->inputs;  // the question is about the stop as it was written
+  stop->question->show(state);
+}
+
+void advance(AppState& state, float seconds) {
+  constexpr float kSecondsToComeIn = 1.2F;
+  std::optional<float>& time = state.playback.stop_time;
+  if (!time) return;
+  *time += seconds / kSecondsToComeIn;
+  if (*time >= 1) time.reset();
+}
+
+}  // namespace llmx::guide

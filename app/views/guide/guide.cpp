@@ -1,0 +1,165 @@
+#include "app/views/guide/guide.hpp"
+
+#include "app/drawing/magnify.hpp"
+#include "app/state/guide.hpp"
+#include "app/views/shell/panels.hpp"
+
+namespace llmx {
+namespace {
+
+/// The entry of path.txt that names the stop's model.
+std::string model_entry(const Stop& stop) {
+  if (stop.prediction == Stop::Prediction::of_other_models) return "path.model.others";
+  return stop.inputs.model.is_worked() ? "path.model.worked" : "path.model.sandbox";
+}
+
+/// Where the path ends: the ways to go on.
+void draw_ways_out(Canvas& canvas, const Context& context, Rect& area) {
+  const auto own_sentence = [](AppState& state) {
+    guide::leave(state);
+    actions::seek(state, state.lesson->end_of("votes"));
+    state.work.opening = kKnownModels[0].id;
+    state.scene.view.typing = true;
+  };
+  const auto mix_heads = [](AppState& state) { actions::seek(state, state.lesson->end_of("project")); };
+  const bool is_here = std::ranges::count(context.results.loading.downloaded, kKnownModels[0].id, &CachedModel::id) > 0;
+  const std::string label = context.say(is_here ? "path.own_sentence" : "path.own_sentence.download",
+                                        {{"megabytes", std::to_string(kKnownModels[0].megabytes)}});
+  draw_button(canvas, "guide/own-sentence", area.take_top(30, 5),
+              {.label = label, .icon = Icon::right, .action = own_sentence, .size = 14});
+  draw_button(canvas, "guide/mixing", area.take_top(30, 5),
+              {.label = context.say("map.ways.mixing"), .icon = Icon::right, .action = mix_heads, .size = 14});
+}
+
+/// Draws from the top of `area`, however far that goes. Gives the height.
+float draw_narration(Canvas& canvas, const Context& context, const Stop& stop, Rect area) {
+  const std::vector<Stop>& stops = context.lesson().stops();
+  const float top = area.y;
+  if (&stop != &stops.front() && model_entry(stop) != model_entry(*(&stop - 1))) {
+    const std::string news = context.say(model_entry(stop) + ".announced");
+    const Rect box = area.take_top(canvas.paragraph_height(area.w - 16, news, {13}) + 8, 6);
+    canvas.box("lesson/new-model", box, {canvas.theme.warning_wash, {}, 6});
+    canvas.paragraph("lesson/new-model/text", box.inset(8, 4), news, {13, canvas.theme.warning});
+  }
+  area.take_top(
+      canvas.paragraph("lesson/title", area, context.say(key_of(stop) + ".title"), {21, {}, Align::left, true}), 5);
+  area.take_top(
+      canvas.paragraph("lesson/narration", area, context.say(key_of(stop) + ".text"), {stop.question ? 15.0F : 16.0F}),
+      8);
+  area.take_top(draw_stop_question(canvas, context, stop, area.inset(-3, 0)), 4);
+  if (&stop == &stops.back()) draw_ways_out(canvas, context, area);
+  return area.y - top;
+}
+
+void draw_narration_panel(Canvas& canvas, const Context& context, const Stop& stop, Rect area) {
+  const Rect heading = area.take_top(22, 2);
+  canvas.text("lesson/step", heading.left_middle(), context.say(fmt::format("path.step{}", stop.step)),
+              {kSmallText, canvas.theme.accent, Align::left, true});
+  canvas.text("lesson/model", heading.right_middle(), context.say(model_entry(stop)),
+              {kSmallText, canvas.theme.muted, Align::right});
+  draw_scrolled(
+      canvas, "lesson", area, context.scene.view.lesson_scroll,
+      [](AppState& state, float to) { state.scene.view.lesson_scroll = to; },
+      [&](Canvas& page, const Rect& room) { return draw_narration(page, context, stop, room); });
+}
+
+/// The text, and what the model expects after it.
+void draw_next_words(Canvas& canvas, const Context& context, Rect area) {
+  constexpr std::size_t kShown = 4;
+  const Run& run = context.run();
+  canvas.text("guide/text", area.take_top(22).left_middle(), literal(excerpt(run.input.text, 300)) + " \\_\\_\\_",
+              shortenable({15, {}, Align::left, false, area.w - 130}));
+  if (run.interventions != Interventions())
+    canvas.text("guide/before", {area.right(), area.y - 11}, context.say("path.before"),
+                {kSmallText, canvas.theme.muted, Align::right});
+  canvas.text("prediction/title", area.take_left(84).left_middle(), context.say("common.prediction"),
+              {14, canvas.theme.muted});
+  const std::vector<TokenId> ids = tokens_to_show(run, kShown);
+  for (std::size_t rank = 0; rank < ids.size(); ++rank) {
+    const std::string id = fmt::format("prediction{}", rank);
+    const float now = run.prediction.probabilities(0, ids[rank]);
+    Rect slot = area.column(rank, kShown, 22);
+    canvas.text(id + "/token", slot.take_left(54, 6).right_middle(), literal(context.word(ids[rank])),
+                shortenable({15, {}, Align::right, rank == 0, 54}));
+    canvas.text(id + "/value", slot.take_right(38, 4).left_middle(), percent(now), {14, {}, Align::left, rank == 0});
+    draw_bar(canvas, id, slot.at_most(INFINITY, 14), now, run.plain_prediction.probabilities(0, ids[rank]),
+             rank == 0 ? canvas.theme.accent : canvas.theme.wash(canvas.theme.accent, 0.55F));
+  }
+}
+
+/// A dot for each stop, in a group for each step.
+void draw_progress(Canvas& canvas, const Context& context, const Stop& current, Rect area) {
+  constexpr float kStepRoom = 1.7F;  // in dots
+  const std::vector<Stop>& stops = context.lesson().stops();
+  const float pitch = std::min(22.0F, area.w / (stops.size() + kStepRoom * kLastStep));
+  area = area.at_most(pitch * (stops.size() + kStepRoom * kLastStep), 24);
+  for (int index = 0; index < std::ssize(stops); ++index) {
+    const Stop& stop = stops[index];
+    if (index > 0 && stop.step != stops[index - 1].step)
+      canvas.text(fmt::format("guide/step{}", stop.step), area.take_left(kStepRoom * pitch).right_middle() - Vec2{1, 0},
+                  std::to_string(stop.step), {kSmallText, canvas.theme.muted, Align::right});
+    const std::string id = fmt::format("guide/stop{}", index + 1);
+    const Rect slot = area.take_left(pitch);
+    const bool is_seen = index <= context.state.guide.furthest;
+    canvas.dot(id, slot.centre(), &stop == &current ? 7 : 4.5F,
+               is_seen ? canvas.theme.wash(canvas.theme.accent, &stop == &current ? 1 : 0.5F) : canvas.theme.panel,
+               is_seen ? Color() : canvas.theme.frame);
+    add_click(
+        canvas, id, slot, [index](AppState& state) { guide::go_to(state, index); },
+        context.say(key_of(stop) + ".title"));
+  }
+}
+
+void draw_guide_bar(Canvas& canvas, const Context& context, const Stop& stop, Rect area) {
+  const std::vector<Stop>& stops = context.lesson().stops();
+  draw_panel(canvas, "transport", area);
+  area = area.inset(12, 8);
+  draw_button(canvas, "guide/back", area.take_left(84, 12),
+              {.label = context.say("path.back"),
+               .action = &stop == &stops.front() ? Action() : guide::previous,
+               .tooltip = "The stop before (←)",
+               .size = 15});
+  draw_button(canvas, "guide/continue", area.take_right(124, 8),
+              {.label = context.say("path.continue"),
+               .icon = Icon::right,
+               .action = &stop == &stops.back() ? Action() : guide::next,
+               .tooltip = "The next stop (→)",
+               .look = Button::Look::filled,
+               .size = 15});
+  take_button(canvas, "guide/explore", area, Align::right,
+              {.label = context.say("path.explore"),
+               .action = guide::explore,
+               .tooltip = context.say("path.explore.about"),
+               .look = Button::Look::plain});
+  const Values place = {{"number", std::to_string(&stop - stops.data() + 1)}, {"count", std::to_string(stops.size())}};
+  canvas.text("guide/place", area.take_left(96).left_middle(), context.say("path.place", place),
+              {13, canvas.theme.muted});
+  draw_progress(canvas, context, stop, area);
+}
+
+}  // namespace
+
+bool is_stop_ready(const Context& context) {
+  return context.results.run && context.run().model->name == context.scene.inputs.model.source;
+}
+
+void draw_guide(Canvas& canvas, const Context& context, const Stop& stop, Rect area, float prose_factor) {
+  draw_guide_bar(canvas, context, stop, area.take_bottom(50, kPanelGap));
+  const Rect side = area.take_left(std::round(mix(388, 440, ramp(area.w, 1264, 1584))), kPanelGap);
+  draw_panel(canvas, "lesson/card", side);
+  draw_panel(canvas, "stage", area);
+  area = Rect::between(area.x + 12, area.y + 8, area.right() - 12, area.bottom() - 4);
+  if (is_stop_ready(context)) {
+    const Rect prose = side.inset(16, 10);
+    Canvas small = canvas.blank();
+    draw_narration_panel(small, context, stop, {0, 0, prose.w / prose_factor, prose.h / prose_factor});
+    canvas.append(magnified(std::move(small.drawing), prose_factor, {prose.x, prose.y}));
+    if (stop.prediction == Stop::Prediction::shown) {
+      draw_next_words(canvas, context, area.take_top(48, 3).inset(6, 0));
+      canvas.box("guide/rule", area.take_top(1, 3), {canvas.theme.border});
+    }
+  }
+  draw_stage(canvas, context, area);
+}
+
+}  // namespace llmx

@@ -1,0 +1,230 @@
+#include "app/state/weight_edits.hpp"
+#include "app/views/guide/guide.hpp"
+#include "app/views/lesson/side_beats.hpp"
+#include "app/views/worked/pictures.hpp"
+#include "core/model/forward.hpp"
+#include "core/sandbox/corpus.hpp"
+#include "core/sandbox/training.hpp"
+#include "core/sandbox/vocabulary.hpp"
+
+namespace llmx {
+namespace {
+
+namespace pictures = worked_pictures;
+using QuestionKind = StopQuestion::Kind;
+
+constexpr const char* kTrainedSentence = "recently , after the blizzard , Omar found that the ropes beside the chair";
+constexpr const char* kPronounSentence = "tonight , after the flood , Priya saw that the coats are wet so";
+constexpr const char* kExerciseSentence = "yesterday the dogs near keys";
+constexpr int kPronounSkill = 3;
+
+Inputs on_worked(const char* text = worked::kSentence) {
+  return {.model = {.source = worked::kSource}, .input = {.text = text, .origin = TextOrigin::listed}};
+}
+
+Inputs on_sandbox(const char* text = kTrainedSentence) {
+  return {.input = {.text = text, .origin = TextOrigin::listed}};
+}
+
+Inputs with_blank_projection() {
+  Inputs inputs = on_worked();
+  const Matrix built = worked::parameters().blocks[0].attention.output.weight;
+  for (Index row = 0; row < built.rows(); ++row) {
+    for (Index col = 0; col < built.cols(); ++col) {
+      if (built(row, col) != 0) inputs.model.edits[weight_at({{Tensor::w_o}, row, col}).value_or(WeightCell())] = 0;
+    }
+  }
+  return inputs;
+}
+
+Interventions muting(int head) {
+  Interventions interventions;
+  interventions.set_gain({0, head}, 0);
+  return interventions;
+}
+
+Interventions without(bool Switches::* part) {
+  Interventions interventions;
+  interventions.switches.*part = false;
+  return interventions;
+}
+
+/// Of the worked model as it was built, whatever the learner has edited.
+Run run_as_built(const char* text, const Interventions& interventions, const Compute& compute) {
+  return make_run({std::make_shared<const Model>(worked::make_model()), on_worked(text).input, interventions}, compute,
+                  nullptr);
+}
+
+/// The change is made once an answer is given. `judge` reads the right choice off the run with that change.
+StopQuestion ask_after(const Interventions& change, int choices, const std::function<int(const Run&)>& judge) {
+  const auto settle = [=](const ModelPtr&, const Compute& compute) {
+    const Run run = run_as_built(worked::kSentence, change, compute);
+    const auto word = [&](std::size_t rank) {
+      return output_label(run.model->vocabulary, run.prediction.top[rank].id);
+    };
+    return QuizResult{
+        judge(run), {{"first", word(0)}, {"second", word(1)}, {"chance", percent(run.prediction.top[0].probability)}}};
+  };
+  return {.choices = choices, .settle = settle, .show = [change](AppState& state) {
+            state.scene.inputs.interventions = change;
+          }};
+}
+
+int winning_word(const Run& run) { return run.prediction.top[0].id; }
+
+/// The choices are: was and were; are and were; is and was.
+int tying_pair(const Run& run) {
+  const std::array<WordPair, 3> pairs = {
+      {{worked::kWas, worked::kWere}, {worked::kAre, worked::kWere}, {worked::kIs, worked::kWas}}};
+  const WordPair best = std::minmax(run.prediction.top[0].id, run.prediction.top[1].id);
+  return static_cast<int>(std::ranges::find(pairs, best) - pairs.begin());
+}
+
+/// The first of the fact columns in which "keys" and "dog" differ.
+int telling_column(const Run& run) {
+  Index column = 0;
+  (run.token_vectors.row(2) - run.token_vectors.bottomRows(1)).cwiseAbs().maxCoeff(&column);
+  return static_cast<int>(column);
+}
+
+int fires_no_neuron(const Run& run) {
+  return static_cast<int>(run.shown_layer()[Hook::mlp_post].bottomRows(1).maxCoeff() <= 0);
+}
+
+QuizResult settle_share(const ModelPtr& /*model*/, const Compute& compute) {
+  const Run run = run_as_built(kExerciseSentence, {}, compute);
+  const Index last = run.length() - 1;
+  const Eigen::ArrayXf powers = run.scores.row(last).array().exp();
+  const float share = run.shown_layer().patterns[0](last, last);
+  return {static_cast<int>(std::lround(100 * share)),
+          {{"power", number(powers[last])}, {"total", number(powers.sum())}, {"share", percent(share)}}};
+}
+
+QuizResult settle_pronoun_head(const ModelPtr& model, const Compute& compute) {
+  const sandbox::SkillTest test(model->vocabulary);
+  std::vector<float> scores(model->config().heads);
+  for (int head = 0; head < std::ssize(scores); ++head)
+    scores[head] = test.score(*model->transformer, muting(head), compute).at(kPronounSkill);
+  const auto head = static_cast<int>(std::ranges::min_element(scores) - scores.begin());
+  return {head,
+          {{"name", std::to_string(head)},
+           {"before", percent(test.score(*model->transformer, {}, compute).at(kPronounSkill))},
+           {"after", percent(scores[head])}}};
+}
+
+/// Does a model run whose heads together are wider than its rows? If so, how wide is its output?
+StopQuestion ask_about_wide_heads() {
+  static constexpr sandbox::Recipe kWideHeads{.heads = 8, .d_k = 16};
+  const auto settle = [](const ModelPtr& model, const Compute& compute) {
+    const Transformer wide = sandbox::initial_transformer(kWideHeads, model->config().vocabulary, compute);
+    const Index width = make_trace(wide, {std::vector<TokenId>{0}}, compute).outputs.back()->cols();
+    return QuizResult{width == kWideHeads.d_model ? 2 : 1,
+                      {{"rows", std::to_string(wide.config.concat_width())}, {"width", std::to_string(width)}}};
+  };
+  return {.choices = 3, .settle = settle, .show = [](AppState& state) { actions::adopt_recipe(state, kWideHeads); }};
+}
+
+View comparing(const char* word, const char* rival) {
+  const sandbox::Corpus corpus(sandbox::make_vocabulary());
+  return {.versus = WordPair{corpus.id(word), corpus.id(rival)}};
+}
+
+}  // namespace
+
+std::vector<Stop> guided_path() {
+  return {{.id = "puzzle",
+           .step = kPrologue,
+           .draw = fixed<pictures::puzzle>,
+           .inputs = on_worked(),
+           .prediction = Stop::Prediction::in_picture,
+           .question = ask_after({}, 4, winning_word)},
+          {.id = "machine", .step = kPrologue, .draw = draw_still_map, .inputs = on_worked()},
+          {.id = "tokens", .step = kTokensStep, .draw = fixed<pictures::tokens>, .inputs = on_worked()},
+          {.id = "embedding",
+           .step = kEmbeddingStep,
+           .draw = fixed<pictures::embedding>,
+           .inputs = on_worked(),
+           .question = ask_after({}, 3, telling_column)},
+          {.id = "plane",
+           .step = kEmbeddingStep,
+           .draw = fixed<side_beats::word_plane>,
+           .inputs = on_sandbox(),
+           .needs = {Measurement::plane}},
+          {.id = "position",
+           .step = kPositionStep,
+           .draw = fixed<pictures::position>,
+           .inputs = on_worked(),
+           .question = ask_after(without(&Switches::position), 3, tying_pair)},
+          {.id = "roles", .step = kAttentionStep, .draw = fixed<pictures::roles>, .inputs = on_worked()},
+          {.id = "projections", .step = kAttentionStep, .draw = fixed<pictures::projections>, .inputs = on_worked()},
+          {.id = "dots", .step = kAttentionStep, .draw = fixed<pictures::dot_products>, .inputs = on_worked()},
+          {.id = "arrows", .step = kAttentionStep, .draw = fixed<side_beats::query_arrows>, .inputs = on_worked()},
+          {.id = "softmax", .step = kAttentionStep, .draw = fixed<pictures::softmax>, .inputs = on_worked()},
+          {.id = "share",
+           .step = kAttentionStep,
+           .draw = fixed<pictures::softmax_exercise>,
+           .inputs = on_worked(kExerciseSentence),
+           .question = StopQuestion{.kind = QuestionKind::percent, .settle = settle_share}},
+          {.id = "report", .step = kAttentionStep, .draw = fixed<pictures::report>, .inputs = on_worked()},
+          {.id = "heatmap", .step = kAttentionStep, .draw = fixed<pictures::heatmap>, .inputs = on_worked()},
+          {.id = "two-heads", .step = kAttentionStep, .draw = fixed<pictures::two_heads>, .inputs = on_worked()},
+          {.id = "why-heads",
+           .step = kMixingStep,
+           .draw = fixed<side_beats::why_heads>,
+           .inputs = on_worked(),
+           .prediction = Stop::Prediction::of_other_models,
+           .needs = {Measurement::extremes}},
+          {.id = "concat", .step = kMixingStep, .draw = fixed<pictures::concat>, .inputs = on_worked()},
+          {.id = "mixing",
+           .step = kMixingStep,
+           .draw = fixed<pictures::mixing>,
+           .inputs = on_worked(),
+           .question = ask_after(muting(0), 3, tying_pair)},
+          {.id = "identity",
+           .step = kMixingStep,
+           .draw = fixed<pictures::mixing>,
+           .inputs = on_worked(),
+           .question = ask_after(without(&Switches::output_projection), 4, winning_word)},
+          {.id = "fill",
+           .step = kMixingStep,
+           .draw = fixed<pictures::mixing_exercise>,
+           .inputs = with_blank_projection(),
+           .needs = {Measurement::sentences},
+           .question = StopQuestion{.kind = QuestionKind::sentences}},
+          {.id = "votes",
+           .step = kMixingStep,
+           .draw = fixed<side_beats::votes>,
+           .inputs = on_sandbox(),
+           .view = comparing("were", "was"),
+           .needs = {Measurement::votes}},
+          {.id = "find",
+           .step = kMixingStep,
+           .draw = fixed<side_beats::votes>,
+           .inputs = on_sandbox(kPronounSentence),
+           .view = comparing("she", "he"),
+           .needs = {Measurement::votes},
+           .question =
+               StopQuestion{
+                   .kind = QuestionKind::search, .choices = sandbox::Recipe().heads, .settle = settle_pronoun_head}},
+          {.id = "sizes",
+           .step = kMixingStep,
+           .draw = draw_sizes_picture,
+           .inputs = on_sandbox(),
+           .question = ask_about_wide_heads()},
+          {.id = "neurons",
+           .step = kFeedForwardStep,
+           .draw = fixed<pictures::neurons>,
+           .inputs = on_worked(),
+           .question = ask_after(muting(1), 2, fires_no_neuron)},
+          {.id = "stream", .step = kResidualStep, .draw = fixed<pictures::stream>, .inputs = on_worked()},
+          {.id = "norm", .step = kResidualStep, .draw = fixed<draw_norm_picture>, .inputs = on_sandbox()},
+          {.id = "logits", .step = kPredictionStep, .draw = fixed<pictures::logits>, .inputs = on_worked()},
+          {.id = "write",
+           .step = kPredictionStep,
+           .draw = fixed<side_beats::writing>,
+           .inputs = on_sandbox("recently , after the blizzard , Omar found that the ropes"),
+           .needs = {Measurement::writing}},
+          {.id = "recap", .step = kPredictionStep, .draw = draw_still_map, .inputs = on_sandbox()}};
+}
+
+}  // namespace llmx

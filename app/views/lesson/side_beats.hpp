@@ -1,0 +1,15 @@
+#pragma once
+
+#include "app/views/parts/fixed_picture.hpp"
+
+/// The side beats, which the guided path shows too. Each is a fixed picture, in its step's folder.
+namespace llmx::side_beats {
+
+void word_plane(Stage& stage, float t);
+void query_arrows(Stage& stage, float t);
+void links(Stage& stage, float t);
+void why_heads(Stage& stage, float t);
+void votes(Stage& stage, float t);
+void writing(Stage& stage, float t);
+
+}  // namespace llmx::side_beats

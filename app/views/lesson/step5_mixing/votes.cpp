@@ -1,0 +1,216 @@
+#include "app/views/lesson/side_beats.hpp"
+#include "app/views/parts/bars.hpp"
+#include "app/views/parts/heads.hpp"
+#include "app/views/parts/toolbar.hpp"
+
+// W^O in words: where each head looks, what it votes for, and the sum that makes the prediction.
+namespace llmx::side_beats {
+namespace {
+
+struct VoteColumns {
+  explicit VoteColumns(Rect row)
+      : name(row.take_left(142, 8)),
+        looks(row.take_left(128, 8)),
+        votes(row.take_left(240, 12)),
+        cost(row.take_right(76, 8)),
+        push(row) {}
+
+  Rect name, looks, votes, cost, push;
+};
+
+std::string tenths(float value) {
+  return std::abs(value) < 0.05F
+             ? "0"
+             : (value > 0 ? "+" : "") + (std::abs(value) < 1000 ? number(value, 1) : short_number(value));
+}
+
+std::string name_of_group(const Stage& stage, const VoteRow& row) {
+  switch (row.part.kind) {
+    case lab::VotingPart::Kind::head:
+      return stage.say("step5.votes.other_heads", {{"heads", counted(row.parts, "other head")}});
+    case lab::VotingPart::Kind::feed_forward:
+      return stage.say(row.parts > 1 ? "step5.votes.feed_forwards" : "step5.votes.feed_forward");
+    case lab::VotingPart::Kind::dense: return stage.say("step5.votes.dense");
+    default: return stage.say("step5.votes.own_row");
+  }
+}
+
+void draw_voting_head(Stage& stage, const std::string& id, const VoteRow& row, VoteColumns columns) {
+  const HeadId& head = row.part.head;
+  Rect name = columns.name.at_most(INFINITY, 44);
+  const Rect line = name.take_top(22);
+  const Rect title = draw_head_name(stage, id + "/name", head, line.left_middle());
+  const int layer = stage.config().layer_of(head);
+  // On the guided path, finding the heads' jobs is the learner's work.
+  if (stage.results.analyses.roles && !stage.scene.stop && layer == stage.run().layer)
+    stage.canvas.text(
+        id + "/role", {title.right() + 6, line.mid_y()}, describe_role(stage, head.index).brief,
+        shortenable({kPictureText, stage.theme.muted, Align::left, false, line.right() - title.right() - 6}));
+  draw_gain_row(stage, head, name);
+
+  stage.canvas.text(id + "/attention", columns.looks.take_right(38, 4).right_middle(), percent(row.attention),
+                    picture_note(stage, Align::right));
+  const Rect chip = columns.looks.at_most(INFINITY, 30);
+  const Token& key = stage.run().keys_at(layer)[row.key];
+  stage.canvas.box(id + "/key/chip", chip,
+                   {stage.theme.wash(stage.theme.head(head.index), 0.06F + 0.24F * row.attention), {}, 6});
+  stage.canvas.text(id + "/key", chip.centre(),
+                    row.key == 0 && key.special ? stage.say("map.first_token") : literal(key.label),
+                    shortenable({15, {}, Align::centre, row.attention >= 0.3F, chip.w - 6}));
+
+  const MutingCosts* costs = stage.results.lesson.muting_costs.get();
+  stage.canvas.text(id + "/cost", columns.cost.right_middle(),
+                    costs != nullptr && costs->contains(head) ? tenths(-costs->at(head)) : "…", {15, {}, Align::right});
+}
+
+void draw_row_votes(Stage& stage, const std::string& id, const VoteRow& row, const Rect& area, float loudest) {
+  for (Index word = 0; word < row.votes.size(); ++word) {
+    const std::string cell_id = fmt::format("{}/vote{}", id, word);
+    const float vote = row.votes[word];
+    const Rect cell = area.column(word, row.votes.size(), 4).at_most(INFINITY, std::min(area.h - 4, 34.0F));
+    const Color fill = stage.theme.wash(vote < 0 ? stage.theme.negative : stage.theme.positive,
+                                        0.6F * std::min(1.0F, std::abs(vote) / loudest));
+    stage.canvas.box(cell_id + "/fill", cell, {fill, stage.theme.border, 5});
+    stage.canvas.text(cell_id, cell.centre(), tenths(vote),
+                      {15, tenths(vote) == "0" ? stage.theme.disabled : stage.theme.text_on(fill), Align::centre});
+  }
+}
+
+/// Each push starts where the one above it ended. The undamped run sets the range too, so that it holds still.
+class Waterfall {
+ public:
+  explicit Waterfall(const VoteTable& table) {
+    Vec2 ends;  // now, and as trained
+    for (const VoteRow& row : table.rows) {
+      ends = ends + Vec2{row.push, row.plain_push};
+      low_ = std::min({low_, ends.x, ends.y});
+      high_ = std::max({high_, ends.x, ends.y});
+    }
+  }
+
+  void draw(Stage& stage, const std::string& id, const VoteRow& row, Rect area, float grown) {
+    stage.canvas.text(id + "/push", area.take_right(46, 6).right_middle(), tenths(row.push),
+                      {15, {}, Align::right, std::abs(row.push) >= 0.1F * (high_ - low_)});
+    const auto x_of = [&](float value) { return mix(area.x, area.right(), ramp(value, low_, high_)); };
+    const auto bar = [&](float push) {
+      const auto [left, right] = std::minmax({x_of(sum_), x_of(sum_ + push)});
+      return Rect{left, area.mid_y() - 9, std::max(2.0F, right - left), 18};
+    };
+    stage.canvas.box(id + "/zero", {x_of(0), area.y, 1, area.h}, {stage.theme.frame});
+    stage.canvas.box(id + "/bar", bar(row.push * grown),
+                     {row.is_one_head ? stage.theme.head(row.part.head.index) : stage.theme.muted, {}, 2});
+    if (std::abs(row.plain_push - row.push) >= 0.05F)
+      stage.canvas.box(id + "/before", bar(row.plain_push), {{}, stage.theme.ink, 0, 1, true});
+    sum_ += row.push;
+  }
+
+ private:
+  float low_ = 0, high_ = 1e-3F, sum_ = 0;
+};
+
+Menu pair_menu(const Stage& stage, const VoteTable& table) {
+  std::vector<TokenId> words = table.words;
+  for (const Candidate& likely : stage.run().plain_prediction.top) {
+    if (std::ranges::count(words, likely.id) == 0) words.push_back(likely.id);
+  }
+  Menu menu;
+  for (const bool is_first : {true, false}) {
+    menu.items.push_back({is_first ? "Votes for" : "against"});
+    for (const TokenId word : words) {
+      WordPair pair = table.pair;
+      (is_first ? pair.first : pair.second) = word;
+      if (pair.first == pair.second) pair = {table.pair.second, table.pair.first};
+      menu.items.push_back({literal(stage.word(word)), "", [pair](AppState& state) { state.scene.view.versus = pair; },
+                            pair == table.pair, true});
+    }
+  }
+  return menu;
+}
+
+void draw_vote_headings(Stage& stage, const VoteTable& table, const Values& pair, Rect area) {
+  Canvas& canvas = stage.canvas;
+  const VoteColumns upper(area.take_top(20));
+  const VoteColumns lower(area);
+  canvas.text("votes/gain", lower.name.left_middle(), stage.say("step5.votes.gain"), picture_note(stage));
+  canvas.text("votes/looks", lower.looks.left_middle(), stage.say("step5.votes.looks"), picture_note(stage));
+  canvas.text("votes/votes", upper.votes.centre(), stage.say("step5.votes.votes"), picture_note(stage, Align::centre));
+  for (std::size_t word = 0; word < table.words.size(); ++word) {
+    const Rect slot = lower.votes.column(word, table.words.size(), 4);
+    canvas.text(fmt::format("votes/word{}", word), slot.centre(), literal(stage.word(table.words[word])),
+                shortenable({15, {}, Align::centre, true, slot.w}));
+  }
+  canvas.text("votes/push", upper.push.centre(), stage.say("step5.votes.push"), picture_note(stage, Align::centre));
+  draw_button(canvas, "votes/pair", lower.push.inset(0, 1),
+              {.label = stage.say("step5.votes.pair", pair),
+               .icon = Icon::down,
+               .menu = [menu = pair_menu(stage, table)] { return menu; },
+               .tooltip = "Choose the two words",
+               .size = 14,
+               .may_be_shortened = true});
+  canvas.text("votes/cost", upper.cost.right_middle(), stage.say("step5.votes.cost"),
+              picture_note(stage, Align::right));
+  canvas.text("votes/cost-end", lower.cost.right_middle(), stage.say("step5.votes.cost_end"),
+              picture_note(stage, Align::right));
+}
+
+std::string votes_caption(const Stage& stage, const VoteTable& table, Values values) {
+  if (stage.config().has_dense_head()) return stage.say("step5.votes.caption.dense");
+  const VoteRow& loudest = *std::ranges::max_element(
+      table.rows, {}, [](const VoteRow& row) { return row.is_one_head ? std::abs(row.plain_push) : -1; });
+  const MutingCosts* costs = stage.results.lesson.muting_costs.get();
+  if (costs == nullptr || !costs->contains(loudest.part.head)) return "";
+  values.insert({{"name", stage.head_name(loudest.part.head)},
+                 {"push", tenths(loudest.push)},
+                 {"cost", tenths(-costs->at(loudest.part.head))}});
+  return stage.say("step5.votes.caption", values);
+}
+
+}  // namespace
+
+void votes(Stage& stage, float t) {
+  if (!stage.scene.stop) {
+    const auto to_matrix = [](AppState& state) { actions::seek(state, state.lesson->end_of("project")); };
+    Toolbar(stage).button(
+        "as-matrix",
+        {.label = stage.say("step5.votes.as_matrix"), .icon = Icon::right, .action = to_matrix, .size = 14});
+  }
+  const VoteTable* table = stage.results.lesson.votes.get();
+  if (table == nullptr) return draw_waiting(stage, stage.area);
+  Canvas& canvas = stage.canvas;
+  Rect area = stage.area;
+  canvas.figure({"votes", "What each part votes for", area});
+  const Values pair = {{"word", stage.word(table->pair.first)}, {"rival", stage.word(table->pair.second)}};
+  draw_vote_headings(stage, *table, pair, area.take_top(48, 2));
+
+  constexpr float kGroupHeight = 32;
+  const auto heads = static_cast<float>(std::ranges::count_if(table->rows, &VoteRow::is_one_head));
+  const float head_height = std::min(72.0F, (area.h - kGroupHeight * (table->rows.size() - heads + 1)) / heads);
+  float loudest = 1e-6F;
+  for (const VoteRow& row : table->rows)
+    loudest = std::max({loudest, row.votes.cwiseAbs().maxCoeff(), std::abs(row.plain_push) / 2});
+  Waterfall waterfall(*table);
+  for (const VoteRow& row : table->rows) {
+    const std::string id =
+        row.is_one_head ? "votes/" + row.part.name() : fmt::format("votes/group{}", static_cast<int>(row.part.kind));
+    const Rect line = area.take_top(row.is_one_head ? head_height : kGroupHeight);
+    const VoteColumns columns(line);
+    canvas.box(id + "/rule", {line.x, line.y, line.w, 1}, {stage.theme.border});
+    if (row.is_one_head) {
+      draw_voting_head(stage, id, row, columns);
+    } else {
+      canvas.text(id + "/name", line.left_middle(), name_of_group(stage, row), {15, stage.theme.muted});
+    }
+    draw_row_votes(stage, id, row, columns.votes, loudest);
+    waterfall.draw(stage, id, row, columns.push, ease(t, 0, 0.6F));
+  }
+
+  const Rect last = area.take_top(kGroupHeight);
+  const Rect push = VoteColumns(last).push;
+  canvas.box("votes/rule", {last.x, last.y, last.w, 2}, {stage.theme.ink});
+  canvas.text("votes/lead/name", {push.right() - 56, last.mid_y() + 2}, stage.say("step5.votes.lead", pair),
+              shortenable({15, {}, Align::right, false, 600}));
+  canvas.text("votes/lead", {push.right(), last.mid_y() + 2}, tenths(table->lead), {16, {}, Align::right, true});
+  stage.caption = votes_caption(stage, *table, pair);
+}
+
+}  // namespace llmx::side_beats

@@ -1,0 +1,319 @@
+#include <fmt/ranges.h>
+
+#include "app/views/parts/heads.hpp"
+#include "app/views/parts/toolbar.hpp"
+#include "app/views/worked/number_table.hpp"
+#include "app/views/worked/pictures.hpp"
+#include "app/views/worked/sentence.hpp"
+
+// Step 4: one head and one query, and then every query and both heads.
+namespace llmx::worked_pictures {
+namespace {
+
+constexpr Vec2 kWideCell{50, 34};
+
+/// The guided path keeps to one head until it has shown the second.
+Toolbar head_toolbar(Stage& stage) {
+  Toolbar toolbar(stage);
+  if (!stage.scene.stop) toolbar.heads();
+  return toolbar;
+}
+
+TensorView query_row(const Stage& stage) {
+  return row_of(stage.view(Tensor::q, stage.run().head), stage.run(), stage.token());
+}
+
+bool is_masked(const Stage& stage, Index key) { return stage.run().masks() && key > stage.token(); }
+
+Values favourite_key(const Stage& stage) {
+  const Run& run = stage.run();
+  const Index key = strongest_key(run, run.head, stage.token());
+  return {{"key", run.keys[key].label},
+          {"dot", brief_number(run.dots(stage.token(), key))},
+          {"share", percent(run.shown_layer().patterns[run.head](stage.token(), key))}};
+}
+
+/// The rows of a calculation, one for each token, with text in columns.
+class Worksheet {
+ public:
+  Worksheet(Stage& stage, float top, float room)
+      : stage_(stage), top_(top), pitch_(token_row_height(stage, room, 42)) {}
+
+  float pitch() const { return pitch_; }
+  float middle(Index row) const { return top_ + (row + 0.5F) * pitch_; }
+  float bottom() const { return top_ + stage_.run().length() * pitch_; }
+
+  void draw_words(Index strong) const {
+    stage_.canvas.box("sheet/strong", {0, middle(strong) - pitch_ / 2, kPictureSize.x, pitch_},
+                      {stage_.theme.wash(stage_.theme.head(stage_.run().head), 0.12F), {}, 5});
+    for (Index row = 0; row < stage_.run().length(); ++row)
+      stage_.canvas.text(fmt::format("sheet/word{}", row), {84, middle(row)}, stage_.token_text(row),
+                         {16, {}, Align::right, row == strong});
+  }
+
+  /// `entry` has the heading, and `entry`.how the line under it. The texts end at `right`.
+  void draw_column(const std::string& entry, float right, const std::function<std::string(Index)>& text,
+                   const Values& values = {}) const {
+    stage_.canvas.text(entry + "/title", {right, top_ - 34}, stage_.say(entry, values), {15, {}, Align::right, true});
+    stage_.canvas.text(entry + "/how", {right, top_ - 13}, stage_.say(entry + ".how", values),
+                       picture_note(stage_, Align::right));
+    for (Index row = 0; row < stage_.run().length(); ++row)
+      stage_.canvas.text(fmt::format("{}/row{}", entry, row), {right, middle(row)}, text(row), {17, {}, Align::right});
+  }
+
+ private:
+  Stage& stage_;
+  float top_, pitch_;
+};
+
+/// Such as "4 × 2 + 1 × (−4)". Pairs with a query number of 0 add nothing, and are left out.
+std::string spell_products(const MatrixView& query, const MatrixView& key) {
+  const auto factor = [](float value) { return value < 0 ? "(" + brief_number(value) + ")" : brief_number(value); };
+  std::vector<std::string> products;
+  for (Index at = 0; at < query.cols(); ++at) {
+    if (query(0, at) != 0) products.push_back(fmt::format("{} × {}", factor(query(0, at)), factor(key(0, at))));
+  }
+  return products.empty() ? "0" : fmt::format("{}", fmt::join(products, "  +  "));
+}
+
+void draw_softmax_sheet(Stage& stage, float t, bool shows_shares) {
+  const Run& run = stage.run();
+  const Index query = stage.token();
+  const auto shares = run.shown_layer().patterns[run.head].row(query);
+  const Eigen::ArrayXd powers = run.scores.row(query).cast<double>().array().exp();
+  const auto power_text = [](double value) { return value < 1e4 ? number(value, 2) : fmt::format("{:.1e}", value); };
+
+  const Worksheet sheet(stage, 96, 310);
+  sheet.draw_words(strongest_key(run, run.head, query));
+  const Values divisor = {{"divisor", brief_number(1 / run.switches().score_scale(run.config(), 0))}};
+  sheet.draw_column("worked.softmax.dot", 200, [&](Index key) { return brief_number(run.dots(query, key)); });
+  sheet.draw_column(
+      "worked.softmax.score", 320,
+      [&](Index key) {
+        return is_masked(stage, key) ? stage.say("worked.masked") : brief_number(run.scores(query, key));
+      },
+      divisor);
+  sheet.draw_column("worked.softmax.power", 460, [&](Index key) { return power_text(powers[key]); });
+  sheet.draw_column("worked.softmax.share", 610,
+                    [&](Index key) { return shows_shares ? "*" + percent(shares[key]) + "*" : "?"; });
+  for (Index key = 0; key < run.length() && shows_shares; ++key)
+    draw_bar(stage.canvas, fmt::format("share{}", key), {628, sheet.middle(key) - 8, 164, 16},
+             shares[key] * ease(t, 0, 0.7F), {}, stage.theme.head(run.head));
+
+  const float y = sheet.bottom() + 24;
+  stage.canvas.box("total/rule", {370, sheet.bottom() + 4, 240, 1.5F}, {stage.theme.ink});
+  stage.canvas.text("total/name", {350, y}, stage.say("worked.total"), {16, {}, Align::right, true});
+  stage.canvas.text("total", {460, y}, shows_shares ? power_text(powers.sum()) : "?", {17, {}, Align::right, true});
+  stage.canvas.text("total/shares", {610, y}, percent(shares.sum()), {17, {}, Align::right, true});
+}
+
+}  // namespace
+
+void roles(Stage& stage, float t) {
+  head_toolbar(stage);
+  const Run& run = stage.run();
+  const NumberTable query{.view = query_row(stage),
+                          .corner = {110, 76},
+                          .cell = kWideCell,
+                          .title = stage.say("worked.roles.query"),
+                          .strong_row = 0};
+  draw_table(stage, query);
+  stage.canvas.text("roles/asks", {query.cells().right() + 22, query.cells().mid_y()},
+                    "“" + head_question(stage, run.head) + "”",
+                    {18, stage.theme.head_ink(run.head), Align::left, true});
+
+  const auto arriving = stage.canvas.faded(ease(t, 0, 0.6F));
+  const Vec2 cell{kWideCell.x, token_row_height(stage, 270, 40)};
+  const Index key = strongest_key(run, run.head, stage.token());
+  draw_table(stage, {.view = stage.view(Tensor::k, run.head),
+                     .corner = {110, 190},
+                     .cell = cell,
+                     .title = stage.say("worked.roles.keys"),
+                     .strong_row = key});
+  draw_table(stage, {.view = stage.view(Tensor::v, run.head),
+                     .corner = {500, 190},
+                     .cell = cell,
+                     .title = stage.say("worked.roles.values"),
+                     .strong_row = key});
+  stage.caption = stage.say("worked.roles.caption", favourite_key(stage));
+}
+
+void projections(Stage& stage, float t) {
+  const Run& run = stage.run();
+  const std::array weights = {Tensor::w_q, Tensor::w_k, Tensor::w_v};
+  const std::array results = {Tensor::q, Tensor::k, Tensor::v};
+  const auto chosen =
+      static_cast<std::size_t>(std::ranges::find(weights, stage.scene.view.projection) - weights.begin());
+  const auto entry = [&](std::size_t role) {
+    return fmt::format("worked.projections.{}", kTensorNames.at(static_cast<std::size_t>(results.at(role))));
+  };
+  for (std::size_t role = 0; role < weights.size(); ++role) {
+    const auto choose = [weight = weights.at(role)](AppState& state) { state.scene.view.projection = weight; };
+    draw_button(stage.canvas, fmt::format("projection{}", role), Rect{72, 50, 320, 34}.column(role, 3, 8),
+                {.label = stage.say(entry(role)), .action = choose, .look = chosen_if(role == chosen), .size = 15});
+  }
+
+  // The guided path has met only the first head by now, so it sees that head's columns.
+  const int head = stage.scene.stop ? run.head : kAllHeads;
+  TensorView weight = stage.view(weights.at(chosen), head);
+  const TensorView result = stage.view(results.at(chosen), head);
+  const std::string name = title_of(run.config(), weights.at(chosen));
+  const Vec2 cell{40, token_row_height(stage, 190, 30)};
+  const NumberTable upper{.view = weight,
+                          .corner = {472, kTitleRoom},
+                          .cell = {40, 22},
+                          .title = stage.say("worked.projections.weights") + " " + name};
+  draw_table(stage, upper);
+  const float top = upper.cells().bottom() + kTitleRoom + 8;
+  draw_table(stage, {.view = stage.view(Tensor::resid_pre),
+                     .corner = {72, top},
+                     .cell = cell,
+                     .title = stage.say("worked.projections.rows"),
+                     .strong_row = stage.token()});
+  {
+    const auto arriving = stage.canvas.faded(ease(t, 0, 0.6F));
+    draw_table(stage, {.view = result,
+                       .corner = {472, top},
+                       .cell = cell,
+                       .names_rows = false,
+                       .title = fmt::format("*{}* = ~X~ × {}", stage.say(entry(chosen)), name),
+                       .strong_row = stage.token()});
+  }
+  stage.canvas.paragraph("projections/how", {72, 104, 320, 0}, stage.say("worked.projections.how"),
+                         {15, stage.theme.muted});
+  const Matrix row = stage.view(Tensor::resid_pre).grid.part({stage.token(), 0, 1, run.config().d_model}).read();
+  const Matrix column = weight.grid.part({0, 0, run.config().d_model, 1}).read().transpose();
+  stage.caption = stage.say("worked.projections.caption", {{"column", result.cols.labels.front()},
+                                                           {"products", spell_products(row, column)},
+                                                           {"sum", brief_number(result.grid.at(stage.token(), 0))}});
+}
+
+void dot_products(Stage& stage, float t) {
+  head_toolbar(stage);
+  const Run& run = stage.run();
+  const Index query = stage.token();
+  const TensorView keys = stage.view(Tensor::k, run.head);
+  draw_table(stage, {.view = query_row(stage),
+                     .corner = {96, 76},
+                     .cell = kWideCell,
+                     .title = stage.say("worked.roles.query"),
+                     .strong_row = 0});
+  const Worksheet sheet(stage, 180, 280);
+  sheet.draw_words(strongest_key(run, run.head, query));
+  draw_table(stage, {.view = keys,
+                     .corner = {96, 180},
+                     .cell = {kWideCell.x, sheet.pitch()},
+                     .names_rows = false,
+                     .title = stage.say("worked.dots.keys")});
+
+  const auto arriving = stage.canvas.faded(ease(t, 0, 0.6F));
+  const Matrix asked = query_row(stage).grid.read();
+  sheet.draw_column("worked.dots.pairs", 660, [&](Index key) {
+    return spell_products(asked, keys.grid.part({key, 0, 1, keys.grid.cols()}).read());
+  });
+  sheet.draw_column("worked.dots.sum", 790,
+                    [&](Index key) { return fmt::format("= *{}*", brief_number(run.dots(query, key))); });
+  stage.caption = stage.say("worked.dots.caption", favourite_key(stage));
+}
+
+void softmax(Stage& stage, float t) {
+  Toolbar toolbar = head_toolbar(stage);
+  if (!stage.scene.stop) toolbar.model_switch(&Switches::mask).model_switch(&Switches::scale);
+  draw_softmax_sheet(stage, t, true);
+  stage.caption = stage.say("worked.softmax.caption", favourite_key(stage));
+}
+
+void softmax_exercise(Stage& stage, float t) {
+  const QuizResult* quiz = stage.results.lesson.stop_quiz.get();
+  const bool is_solved =
+      quiz != nullptr && stage.state.guide.answer && is_near_percent(*stage.state.guide.answer, quiz->right_choice);
+  draw_softmax_sheet(stage, t, is_solved);
+}
+
+void report(Stage& stage, float t) {
+  head_toolbar(stage);
+  const Run& run = stage.run();
+  const Matrix shares = run.shown_layer().patterns[run.head].row(stage.token());
+  const TensorView values = stage.view(Tensor::v, run.head);
+  const Worksheet sheet(stage, 90, 290);
+  const Vec2 cell{54, sheet.pitch()};
+  sheet.draw_words(strongest_key(run, run.head, stage.token()));
+  sheet.draw_column("worked.report.share", 210, [&](Index key) { return percent(shares(0, key)); });
+  draw_table(stage, {.view = values,
+                     .corner = {270, 90},
+                     .cell = cell,
+                     .names_rows = false,
+                     .title = stage.say("worked.report.values")});
+  for (Index key = 0; key < run.length(); ++key) {
+    stage.canvas.text(fmt::format("times{}", key), {242, sheet.middle(key)}, "×",
+                      {17, stage.theme.muted, Align::centre});
+    stage.canvas.text(fmt::format("equals{}", key), {528, sheet.middle(key)}, "=",
+                      {17, stage.theme.muted, Align::centre});
+  }
+
+  const auto arriving = stage.canvas.faded(ease(t, 0, 0.6F));
+  const Matrix pieces = values.grid.read().array().colwise() * shares.row(0).transpose().array();
+  draw_table(stage, {.view = numbers_view(stage, "pieces", pieces, {}, values.cols.labels),
+                     .corner = {570, 90},
+                     .cell = cell,
+                     .names_rows = false,
+                     .title = stage.say("worked.report.pieces")});
+  const NumberTable sum{.view = row_of(stage.view(Tensor::z, run.head), run, stage.token()),
+                        .corner = {570, sheet.bottom() + 22},
+                        .cell = {54, 38},
+                        .names_rows = false,
+                        .names_columns = false};
+  draw_table(stage, sum);
+  stage.canvas.box("total/rule", {570, sheet.bottom() + 10, sum.cells().w, 2}, {stage.theme.ink});
+  stage.canvas.text("total/name", {556, sum.cells().mid_y()}, stage.say("worked.report.sum"), {17, {}, Align::right});
+  Values said = favourite_key(stage);
+  said.insert({{"column", values.cols.labels.front()}, {"sum", signed_number(sum.view.grid.at(0, 0))}});
+  stage.caption = stage.say("worked.report.caption", said);
+}
+
+void heatmap(Stage& stage, float t) {
+  Toolbar toolbar = head_toolbar(stage);
+  toolbar.model_switch(&Switches::mask);
+  const Run& run = stage.run();
+  const Vec2 cell{std::min(72.0F, std::floor(660.0F / run.length())), token_row_height(stage, 370, 60)};
+  const float left = 460 - cell.x * run.length() / 2;
+  const NumberTable table{.view = stage.view(Tensor::pattern, run.head),
+                          .corner = {left, 90},
+                          .cell = cell,
+                          .strong_row = stage.token(),
+                          .is_attention = true};
+  const auto arriving = stage.canvas.faded(mix(0.3F, 1, ease(t, 0, 0.6F)));
+  draw_table(stage, table);
+  stage.canvas.text("heatmap/keys", {table.cells().mid_x(), 50}, stage.say("worked.heatmap.keys"),
+                    {15, {}, Align::centre, true});
+  stage.canvas.text("heatmap/queries", {left - 98, table.cells().mid_y()}, stage.say("worked.heatmap.queries"),
+                    {.size = 15, .align = Align::centre, .bold = true, .vertical = true});
+  stage.caption = stage.say(run.masks() ? "worked.heatmap.caption" : "worked.heatmap.caption.unmasked");
+}
+
+void two_heads(Stage& stage, float t) {
+  const Run& run = stage.run();
+  draw_head_arcs(stage, draw_sentence(stage, {0, 86, 800, 40}, 21), 78, t);
+  for (int head = 0; head < run.config().heads; ++head) {
+    const std::string id = fmt::format("head{}", head);
+    const Rect card = Rect{10, 150, 780, 314}.column(head, 2, 16);
+    stage.canvas.box(id + "/card", card, {{}, stage.theme.head(head), 8, 1.5F});
+    draw_head_name(stage, id + "/name", {0, head}, {card.x + 16, card.y + 22}, 17);
+    stage.canvas.text(id + "/asks", {card.x + 16, card.y + 48}, "“" + head_question(stage, head) + "”", {16});
+
+    const Index key = strongest_key(run, head, stage.token());
+    float y = card.y + 112;
+    for (const auto& [tensor, row] :
+         {std::pair{Tensor::q, stage.token()}, {Tensor::k, key}, {Tensor::z, stage.token()}}) {
+      const TensorView view = row_of(stage.view(tensor, head), run, row);
+      const NumberTable table{.view = view, .corner = {card.x + 160, y}, .cell = {52, 32}, .names_rows = false};
+      draw_table(stage, table);
+      stage.canvas.text(view.id + "/name", {card.x + 16, table.cells().mid_y()},
+                        stage.say("worked.two-heads." + view.term, {{"word", run.tokens[row].label}}), {15});
+      y += 72;
+    }
+  }
+  stage.caption = stage.say("worked.two-heads.caption");
+}
+
+}  // namespace llmx::worked_pictures

@@ -1,0 +1,136 @@
+#include "app/views/parts/toolbar.hpp"
+#include "app/views/worked/number_table.hpp"
+#include "app/views/worked/pictures.hpp"
+
+// Steps 6 to 8: from the heads' votes to the prediction, for one token.
+namespace llmx::worked_pictures {
+namespace {
+
+constexpr Index kVotes = worked::kColumns.size() - worked::kFirstVoteColumn;
+
+/// Rows of numbers under one another, each with a few words at its left.
+struct Ledger {
+  void add(const std::string& entry, const MatrixView& values, const Color& color = {}, bool is_total = false) {
+    corner.y += is_total ? 12 : 0;
+    if (is_total)
+      stage.canvas.box(entry + "/rule", {corner.x, corner.y - 9, cell.x * values.cols(), 2}, {stage.theme.ink});
+    const auto arriving = stage.canvas.faded(in_turn(t, rows, 6));
+    TensorView view = numbers_view(stage, entry, values, {}, columns);
+    view.color = color;
+    const NumberTable table{
+        .view = view, .corner = corner, .cell = cell, .names_rows = false, .names_columns = rows++ == 0};
+    draw_table(stage, table);
+    stage.canvas.text(entry + "/name", {corner.x - 12, table.cells().mid_y()}, stage.say(entry),
+                      {15, {}, Align::right});
+    corner.y += cell.y + 6;
+  }
+
+  Stage& stage;
+  Vec2 corner, cell;
+  std::vector<std::string> columns;
+  float t = 1;
+  int rows = 0;
+};
+
+Matrix contribution_row(const Stage& stage, int head) {
+  return stage.run().mixing.contributions.at(head).row(stage.token());
+}
+
+void draw_head_gains(Stage& stage, const Rect& area) {
+  for (int head = 0; head < stage.config().heads; ++head) {
+    Rect row = area.row(head, stage.config().heads, 8);
+    draw_head_name(stage, fmt::format("head{}/name", head), {0, head}, row.take_left(56).left_middle());
+    stage.canvas.text(fmt::format("head{}/gain", head), row.take_left(30, 2).left_middle(), "gain",
+                      picture_note(stage));
+    draw_gain_row(stage, {0, head}, row);
+  }
+}
+
+void draw_feed_forward_weights(Stage& stage) {
+  draw_table(stage, {.view = stage.view(Tensor::w_in), .corner = {630, 60}, .cell = {40, 22}, .title = "*~W~_{1}*"});
+  const Matrix& bias = stage.run().model->transformer->weights.blocks[0].widen.bias;
+  draw_table(stage, {.view = numbers_view(stage, "bias", bias, {"bias"}, {}),
+                     .corner = {630, 244},
+                     .cell = {40, 22},
+                     .names_columns = false,
+                     .weight = [](Index, Index col) { return WeightCell{"blocks.0.widen.bias", 0, col}; }});
+  draw_table(stage, {.view = stage.view(Tensor::w_out), .corner = {470, 376}, .cell = {40, 22}, .title = "*~W~_{2}*"});
+}
+
+}  // namespace
+
+void neurons(Stage& stage, float t) {
+  const LayerTrace& layer = stage.run().shown_layer();
+  const auto votes_of = [&](Hook hook) { return Matrix(layer[hook].row(stage.token()).tail(kVotes)); };
+  const bool shows_weights = !stage.scene.stop;
+  Ledger ledger{stage,
+                {shows_weights ? 310.0F : 400.0F, 34},
+                {shows_weights ? 56.0F : 70.0F, shows_weights ? 36.0F : 46.0F},
+                stage.view(Tensor::mlp_pre).cols.labels,
+                t};
+  ledger.add("worked.neurons.head0", contribution_row(stage, 0).rightCols(kVotes), stage.theme.head(0));
+  ledger.add("worked.neurons.head1", contribution_row(stage, 1).rightCols(kVotes), stage.theme.head(1));
+  ledger.add("worked.neurons.sum", votes_of(Hook::mlp_in), {}, true);
+  ledger.add("worked.neurons.input", layer[Hook::mlp_pre].row(stage.token()));
+  ledger.add("worked.neurons.output", layer[Hook::mlp_post].row(stage.token()), stage.theme.accent);
+  ledger.add("worked.neurons.added", votes_of(Hook::mlp_out));
+  draw_head_gains(stage, {shows_weights ? 40.0F : 400.0F, 396, 280, 60});
+  if (shows_weights) draw_feed_forward_weights(stage);
+
+  Index strongest = 0;
+  const bool fires = layer[Hook::mlp_post].row(stage.token()).maxCoeff(&strongest) > 0;
+  stage.caption = stage.say(fires ? "worked.neurons.caption" : "worked.neurons.caption.silent",
+                            {{"word", ledger.columns[strongest]}});
+}
+
+void stream(Stage& stage, float t) {
+  const Run& run = stage.run();
+  if (!stage.scene.stop) Toolbar(stage).model_switch(&Switches::residual);
+  const LayerTrace& layer = run.shown_layer();
+  const Index token = stage.token();
+  Ledger ledger{stage, {290, 62}, {62, 44}, stage.view(Tensor::resid_pre).cols.labels, t};
+  ledger.add("worked.stream.word", run.token_vectors.row(token));
+  ledger.add("worked.stream.place", Matrix(layer[Hook::resid_pre].row(token) - run.token_vectors.row(token)));
+  ledger.add("worked.stream.head0", contribution_row(stage, 0), stage.theme.head(0));
+  ledger.add("worked.stream.head1", contribution_row(stage, 1), stage.theme.head(1));
+  ledger.add("worked.stream.feed_forward", layer[Hook::mlp_out].row(token), stage.theme.accent);
+  ledger.add("worked.stream.end", layer[Hook::resid_post].row(token), {}, true);
+  draw_head_gains(stage, {400, 396, 280, 60});
+  stage.caption = stage.say(run.switches().residual ? "worked.stream.caption" : "worked.stream.caption.cut");
+}
+
+void logits(Stage& stage, float t) {
+  const Run& run = stage.run();
+  TensorView last = stage.view(Tensor::final_vector);
+  last = numbers_view(stage, last.id, last.grid.read().transpose(), last.cols.labels, {});
+  draw_table(stage, {.view = last, .corner = {250, 50}, .cell = {64, 28}, .names_columns = false});
+  stage.canvas.text("last/title", {282, 28}, stage.say("worked.logits.last", {{"word", run.tokens.back().label}}),
+                    {15, {}, Align::centre});
+  stage.canvas.text("times", {362, 162}, "×", {22, stage.theme.muted, Align::centre});
+  const NumberTable weights{.view = stage.view(Tensor::unembedding),
+                            .corner = {410, 50},
+                            .cell = {70, 28},
+                            .names_rows = false,
+                            .title = stage.say("worked.logits.weights")};
+  draw_table(stage, weights);
+
+  Ledger ledger{stage, {410, weights.cells().bottom() + 10}, {70, 38}, {}, t};
+  ledger.add("worked.logits.logits", run.trace.logits, {}, true);
+  const auto row_of_texts = [&](const std::string& entry, const std::function<std::string(Index)>& text) {
+    const Rect row{410, ledger.corner.y, weights.cells().w, 38};
+    stage.canvas.text(entry + "/name", {398, row.mid_y()}, stage.say(entry), {15, {}, Align::right});
+    for (Index word = 0; word < run.config().logits(); ++word)
+      stage.canvas.text(fmt::format("{}/word{}", entry, word), row.column(word, run.config().logits()).centre(),
+                        text(word), {17, {}, Align::centre});
+    ledger.corner.y += 44;
+  };
+  row_of_texts("worked.logits.powers", [&](Index word) {
+    const double power = std::exp(static_cast<double>(run.trace.logits(0, word)));
+    return power < 1e4 ? number(power, 2) : fmt::format("{:.0e}", power);
+  });
+  row_of_texts("worked.logits.chances",
+               [&](Index word) { return "*" + percent(run.prediction.probabilities(0, word)) + "*"; });
+  stage.caption = stage.say("worked.logits.caption", {{"word", stage.word(run.prediction.top[0].id)}});
+}
+
+}  // namespace llmx::worked_pictures
