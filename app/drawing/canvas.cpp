@@ -15,6 +15,12 @@ Canvas::Scope::~Scope() {
   canvas_.layer_ = layer_;
 }
 
+Canvas Canvas::blank_to_magnify(float factor) const {
+  Canvas other(measurer_, theme);
+  other.magnification_ = magnification_ * factor;
+  return other;
+}
+
 Element& Canvas::add(std::string id, const Rect& rect, decltype(Element::shape) shape) {
   Element& element = drawing.elements.emplace_back(std::move(id), rect, std::move(shape), opacity_, clip_);
   element.layer = layer_;

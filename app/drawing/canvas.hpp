@@ -33,7 +33,10 @@ class Canvas {
  public:
   Canvas(TextMeasurer& measurer, const Theme& colors) : theme(colors), measurer_(measurer) {}
   /// An empty canvas that measures and colours as this one does.
-  Canvas blank() const { return {measurer_, theme}; }
+  Canvas blank() const { return blank_to_magnify(1); }
+  /// The same for a drawing that will be magnified. Letters do not grow in exact proportion, so it measures them at
+  /// their final size.
+  Canvas blank_to_magnify(float factor) const;
 
   Element& add(std::string id, const Rect& rect, decltype(Element::shape) shape);
   Element& box(std::string id, const Rect& rect, const Box& box) { return add(std::move(id), rect, box); }
@@ -90,6 +93,9 @@ class Canvas {
   };
   using Line = std::vector<Piece>;
 
+  float width_at(std::string_view text, float size, Face face) const {
+    return measurer_.width(text, size * magnification_, face) / magnification_;
+  }
   Piece measure(const Span& span, std::string text, const TextStyle& style) const;
   Line shape(std::string_view markup, const TextStyle& style) const;
   std::vector<Line> wrap(std::string_view markup, float width, const TextStyle& style) const;
@@ -97,6 +103,7 @@ class Canvas {
   Rect place(const std::string& id, Vec2 anchor, const Line& line, const TextStyle& style, bool shortened);
 
   TextMeasurer& measurer_;
+  float magnification_ = 1;
   float opacity_ = 1;
   Rect clip_ = kEverywhere;
   int layer_ = 0;

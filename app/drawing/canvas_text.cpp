@@ -21,11 +21,13 @@ Canvas::Piece Canvas::measure(const Span& span, std::string text, const TextStyl
   Face face = span.bold || style.bold ? Face::bold : Face::regular;
   if (span.italic && face == Face::regular) face = Face::italic;
   if (span.code) face = Face::mono;
-  const float size = span.script == Script::normal ? style.size : std::max(kSmallText, 0.72F * style.size);
+  const float size = span.script == Script::normal
+                         ? style.size
+                         : std::max(kSmallText / std::min(1.0F, magnification_), 0.72F * style.size);
   float rise = 0;
   if (span.script == Script::sub) rise = -0.2F * style.size;
   if (span.script == Script::super) rise = 0.26F * style.size + 0.4F * (style.size - size);
-  const float width = measurer_.width(text, size, face);
+  const float width = width_at(text, size, face);
   return {std::move(text), span.term, face, size, rise, width};
 }
 
@@ -43,12 +45,12 @@ bool Canvas::shorten(Line& line, float width) const {
   std::string kept;
   for (std::string_view rest = last.text; !rest.empty();) {
     const std::string longer = kept + std::string(rest.substr(0, utf8::first_grapheme(rest)));
-    if (measurer_.width(longer + "…", last.size, last.face) > room) break;
+    if (width_at(longer + "…", last.size, last.face) > room) break;
     rest.remove_prefix(longer.size() - kept.size());
     kept = longer;
   }
   last.text = kept + "…";
-  last.width = measurer_.width(last.text, last.size, last.face);
+  last.width = width_at(last.text, last.size, last.face);
   return true;
 }
 
@@ -132,7 +134,7 @@ std::vector<Canvas::Line> Canvas::wrap(std::string_view markup, float width, con
   for (Line& line : lines) {
     if (line.empty() || !line.back().text.ends_with(' ')) continue;
     line.back().text.pop_back();
-    line.back().width = measurer_.width(line.back().text, line.back().size, line.back().face);
+    line.back().width = width_at(line.back().text, line.back().size, line.back().face);
   }
   return lines;
 }

@@ -37,6 +37,46 @@ class ThumbnailRecorder : public Observer {
   lab::PatternDisplay text_, written_;
 };
 
+/// The sandbox's rows keep much of their random start, so it takes whole classes of words to see what they share.
+std::vector<WordPlane::Word> names_and_things(const Vocabulary& vocabulary) {
+  const sandbox::Corpus corpus(vocabulary);
+  std::vector<WordPlane::Word> words;
+  for (const sandbox::WordClass& word_class : sandbox::word_classes()) {
+    if (word_class.name != "names" && word_class.name != "things") continue;
+    for (const std::string_view word : word_class.words) words.push_back({corpus.id(word), words.size()});
+  }
+  return words;
+}
+
+/// The followed word and other long ones, each with its near neighbours. A word that has none is left out.
+std::vector<WordPlane::Word> choose_plane_words(const Run& run, Index followed, const Compute& compute) {
+  constexpr std::size_t kTried = 10, kAnchors = 4, kNeighbours = 5;
+  constexpr float kNear = 0.35F;  // a cosine; below it, words have little to do with each other
+  std::vector<Index> order(run.length());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](Index at) { return at == followed ? SIZE_MAX : run.tokens[at].label.size(); });
+
+  std::vector<WordPlane::Word> words;
+  const auto is_new = [&](TokenId id) { return std::ranges::count(words, id, &WordPlane::Word::id) == 0; };
+  std::size_t anchors = 0;
+  for (const Index at : std::span(order).first(std::min(kTried, order.size()))) {
+    if (anchors == kAnchors || (run.tokens[at].special && at != followed) || !is_new(run.tokens[at].id)) continue;
+    const std::size_t anchor = words.size();
+    words.push_back({run.tokens[at].id, anchor});
+    for (const lab::Neighbour& near : measure_neighbours(run, at, compute)) {
+      if (words.size() - anchor <= kNeighbours && near.similarity >= kNear && is_new(near.id))
+        words.push_back({near.id, anchor});
+    }
+    if (words.size() == anchor + 1 && at != followed) {
+      words.pop_back();
+    } else {
+      ++anchors;
+    }
+  }
+  return words;
+}
+
 }  // namespace
 
 ShownTokens ShownTokens::of(const Model& model, const std::vector<Token>& tokens, const PatternOptions& options) {
@@ -90,28 +130,11 @@ std::vector<lab::Neighbour> measure_neighbours(const Run& run, Index token, cons
 }
 
 WordPlane measure_plane(const Run& run, Index followed, const Compute& compute) {
-  constexpr std::size_t kAnchors = 4;
-  constexpr std::size_t kNeighbours = 3;
-  // Long words mean most. Each anchor must be far from those before it, or their neighbours would be the same.
-  std::vector<Index> order(run.length());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(),
-                           [&](Index at) { return at == followed ? SIZE_MAX : run.tokens[at].label.size(); });
-
-  WordPlane plane;
+  const bool speaks_sandbox = run.model->sandbox && run.model->vocabulary.tokenizer;
+  WordPlane plane{speaks_sandbox ? names_and_things(run.model->vocabulary)
+                                 : choose_plane_words(run, followed, compute)};
   std::vector<TokenId> ids;
-  std::size_t anchors = 0;
-  for (const Index at : order) {
-    const Token& token = run.tokens[at];
-    if (anchors == kAnchors || (token.special && at != followed) || std::ranges::count(ids, token.id) > 0) continue;
-    ++anchors;
-    const std::size_t anchor = ids.size();
-    ids.push_back(token.id);
-    for (const lab::Neighbour& near : measure_neighbours(run, at, compute)) {
-      if (ids.size() - anchor <= kNeighbours && std::ranges::count(ids, near.id) == 0) ids.push_back(near.id);
-    }
-    for (std::size_t word = anchor; word < ids.size(); ++word) plane.words.push_back({ids[word], anchor});
-  }
+  std::ranges::transform(plane.words, std::back_inserter(ids), &WordPlane::Word::id);
   if (ids.size() < 2) return plane;
 
   // The two principal components of their directions, from the words' products with one another.

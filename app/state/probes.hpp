@@ -23,11 +23,11 @@ std::vector<Matrix> measure_overview(const Run& run, const PatternOptions& optio
 
 std::vector<lab::Neighbour> measure_neighbours(const Run& run, Index token, const Compute& compute);
 
-/// A few of the text's words with their nearest neighbours, seen from the side that spreads them out most.
+/// Some words' rows, seen from the side that spreads them out most.
 struct WordPlane {
   struct Word {
     TokenId id = 0;
-    std::size_t anchor = 0;  // the word of the text whose neighbour it is; itself, for one of those
+    std::size_t anchor = 0;  // the word of the text whose neighbour it is; itself, if it is no neighbour
     float x = 0, y = 0;
   };
   std::vector<Word> words;

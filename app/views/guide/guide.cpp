@@ -43,9 +43,12 @@ float draw_narration(Canvas& canvas, const Context& context, const Stop& stop, R
   }
   area.take_top(
       canvas.paragraph("lesson/title", area, context.say(key_of(stop) + ".title"), {21, {}, Align::left, true}), 5);
-  area.take_top(
-      canvas.paragraph("lesson/narration", area, context.say(key_of(stop) + ".text"), {stop.question ? 15.0F : 16.0F}),
-      8);
+  // As large as fits, with room kept for a question and its answer, so that answering moves nothing.
+  const std::string text = context.say(key_of(stop) + ".text");
+  const float room = area.h - (stop.question ? 270.0F : 0.0F) - (&stop == &stops.back() ? 80.0F : 0.0F);
+  TextStyle style{18};
+  while (style.size > 14 && canvas.paragraph_height(area.w, text, style) > room) --style.size;
+  area.take_top(canvas.paragraph("lesson/narration", area, text, style), 8);
   area.take_top(draw_stop_question(canvas, context, stop, area.inset(-3, 0)), 4);
   if (&stop == &stops.back()) draw_ways_out(canvas, context, area);
   return area.y - top;
@@ -78,10 +81,10 @@ void draw_next_words(Canvas& canvas, const Context& context, Rect area) {
   for (std::size_t rank = 0; rank < ids.size(); ++rank) {
     const std::string id = fmt::format("prediction{}", rank);
     const float now = run.prediction.probabilities(0, ids[rank]);
-    Rect slot = area.column(rank, kShown, 22);
+    Rect slot = area.column(rank, kShown, 10);
     canvas.text(id + "/token", slot.take_left(54, 6).right_middle(), literal(context.word(ids[rank])),
                 shortenable({15, {}, Align::right, rank == 0, 54}));
-    canvas.text(id + "/value", slot.take_right(38, 4).left_middle(), percent(now), {14, {}, Align::left, rank == 0});
+    canvas.text(id + "/value", slot.take_left(36, 4).left_middle(), percent(now), {14, {}, Align::left, rank == 0});
     draw_bar(canvas, id, slot.at_most(INFINITY, 14), now, run.plain_prediction.probabilities(0, ids[rank]),
              rank == 0 ? canvas.theme.accent : canvas.theme.wash(canvas.theme.accent, 0.55F));
   }
@@ -151,7 +154,7 @@ void draw_guide(Canvas& canvas, const Context& context, const Stop& stop, Rect a
   area = Rect::between(area.x + 12, area.y + 8, area.right() - 12, area.bottom() - 4);
   if (is_stop_ready(context)) {
     const Rect prose = side.inset(16, 10);
-    Canvas small = canvas.blank();
+    Canvas small = canvas.blank_to_magnify(prose_factor);
     draw_narration_panel(small, context, stop, {0, 0, prose.w / prose_factor, prose.h / prose_factor});
     canvas.append(magnified(std::move(small.drawing), prose_factor, {prose.x, prose.y}));
     if (stop.prediction == Stop::Prediction::shown) {

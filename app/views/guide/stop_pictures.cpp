@@ -11,8 +11,8 @@ namespace {
 void draw_widths(Stage& stage, float /*t*/) {
   Canvas& canvas = stage.canvas;
   const Config config = stage.scene.inputs.model.recipe.config(0);
-  const float pitch = 250.0F / std::max({128, config.d_model, config.concat_width()});
-  const float row_width = 2 * pitch * config.d_model;
+  const float pitch = 250.0F / std::max({80, config.d_model, config.concat_width()});
+  const float row_width = pitch * config.d_model;
   const Values sizes = {{"h", std::to_string(config.heads)},
                         {"d_k", std::to_string(config.d_k)},
                         {"d_model", std::to_string(config.d_model)},
@@ -21,17 +21,16 @@ void draw_widths(Stage& stage, float /*t*/) {
                         {"single", grouped(std::int64_t{4} * config.d_model * config.d_model)}};
   const auto name = [&](const char* entry, float y) {
     const std::string key = fmt::format("path.sizes.{}", entry);
-    canvas.text(key, {276, y - 10}, stage.say(key, sizes), {16, {}, Align::right, true});
-    canvas.text(key + "/size", {276, y + 11}, stage.say(key + ".size", sizes), {15, stage.theme.muted, Align::right});
+    canvas.text(key, {376, y - 10}, stage.say(key, sizes), {16, {}, Align::right, true});
+    canvas.text(key + "/size", {376, y + 11}, stage.say(key + ".size", sizes), {15, stage.theme.muted, Align::right});
   };
   const auto band_color = [&](int head) { return stage.theme.wash(stage.theme.head(head), 0.55F); };
 
   name("row", 40);
-  canvas.box("sizes/row", {290, 26, row_width, 28}, {stage.theme.wash(stage.theme.accent, 0.24F), stage.theme.frame});
+  canvas.box("sizes/row", {390, 26, row_width, 28}, {stage.theme.wash(stage.theme.accent, 0.24F), stage.theme.frame});
   name("reports", 110);
-  const Rect concat{290, 96, 2 * pitch * config.concat_width(), 28};
-  // W^O is drawn at half the bars' scale.
-  const Rect weights = Rect::around({290 + row_width / 4, 272}, pitch * config.d_model, pitch * config.concat_width());
+  const Rect concat{390, 96, pitch * config.concat_width(), 28};
+  const Rect weights = Rect::around({390 + row_width / 2, 272}, pitch * config.d_model, pitch * config.concat_width());
   for (int head = 0; head < config.heads; ++head) {
     canvas.box(fmt::format("sizes/report{}", head), concat.column(head, config.heads), {band_color(head)});
     canvas.box(fmt::format("sizes/band{}", head), weights.row(head, config.heads), {band_color(head)});
@@ -40,7 +39,7 @@ void draw_widths(Stage& stage, float /*t*/) {
   name("projection", 272);
   canvas.box("sizes/projection", weights, {{}, stage.theme.ink});
   name("output", 434);
-  canvas.box("sizes/output", {290, 420, row_width, 28},
+  canvas.box("sizes/output", {390, 420, row_width, 28},
              {stage.theme.wash(stage.theme.accent, 0.24F), stage.theme.frame});
   stage.caption = stage.say(config.output_is_square() ? "path.sizes.caption" : "path.sizes.caption.unequal", sizes);
 }

@@ -222,7 +222,7 @@ std::vector<Stop> guided_path() {
           {.id = "write",
            .step = kPredictionStep,
            .draw = fixed<side_beats::writing>,
-           .inputs = on_sandbox("recently , after the blizzard , Omar found that the ropes"),
+           .inputs = on_sandbox(),
            .needs = {Measurement::writing}},
           {.id = "recap", .step = kPredictionStep, .draw = draw_still_map, .inputs = on_sandbox()}};
 }

@@ -7,11 +7,11 @@ namespace llmx {
 
 void draw_fixed_picture(Stage& stage, DrawPicture picture, float t) {
   constexpr float kLargest = 1.3F;
-  Canvas canvas = stage.canvas.blank();
+  const float factor = std::min({stage.area.w / kPictureSize.x, stage.area.h / kPictureSize.y, kLargest});
+  Canvas canvas = stage.canvas.blank_to_magnify(factor);
   Stage small{stage, canvas, stage.theme, {0, 0, kPictureSize.x, kPictureSize.y}, stage.moment};
   picture(small, t);
   stage.caption = small.caption;
-  const float factor = std::min({stage.area.w / kPictureSize.x, stage.area.h / kPictureSize.y, kLargest});
   stage.canvas.append(magnified(std::move(canvas.drawing), factor, stage.area.centre() - kPictureSize * (factor / 2)));
 }
 

@@ -30,8 +30,9 @@ std::optional<Rect> FreeLabels::offer(const std::string& id, Vec2 anchor, std::s
 
 std::optional<Rect> FreeLabels::offer_beside(const std::string& id, Vec2 point, std::string_view markup,
                                              TextStyle style) {
+  const Align preferred = style.align;
   for (const float lines : {0.0F, -1.0F, 1.0F, -2.0F, 2.0F}) {
-    for (const Align side : {Align::left, Align::right}) {
+    for (const Align side : {preferred, preferred == Align::left ? Align::right : Align::left}) {
       style.align = side;
       const Vec2 anchor = point + Vec2{side == Align::left ? 9.0F : -9.0F, lines * (style.size + 1)};
       if (const auto bounds = offer(id, anchor, markup, style)) return bounds;

@@ -15,7 +15,7 @@ class FreeLabels {
   /// The same on a patch of paper, for a label that lies over cells.
   std::optional<Rect> offer_on_paper(const std::string& id, Vec2 anchor, std::string_view markup,
                                      const TextStyle& style);
-  /// On whichever side of the point has room, and further off if none does.
+  /// On the side of the point that `style` asks for, or else the other, and further off if neither has room.
   std::optional<Rect> offer_beside(const std::string& id, Vec2 point, std::string_view markup, TextStyle style);
   /// Keeps the place free of later labels. False, and nothing is kept, if it is not free.
   bool reserve(const Rect& rect);

@@ -34,7 +34,7 @@ void draw_fold(Canvas& canvas, const Context& context, const char* id, const cha
 
 /// What the window's scale cannot give of the text size goes to the prose alone, which scrolls.
 void draw_prose(Canvas& canvas, const Context& context, const Rect& area, float factor) {
-  Canvas small = canvas.blank();
+  Canvas small = canvas.blank_to_magnify(factor);
   draw_lesson_panel(small, context, {0, 0, area.w / factor, area.h / factor});
   canvas.append(magnified(std::move(small.drawing), factor, {area.x, area.y}));
 }

@@ -84,7 +84,7 @@ void draw_softmax_sheet(Stage& stage, float t, bool shows_shares) {
   const auto power_text = [](double value) { return value < 1e4 ? number(value, 2) : fmt::format("{:.1e}", value); };
 
   const Worksheet sheet(stage, 96, 310);
-  sheet.draw_words(strongest_key(run, run.head, query));
+  sheet.draw_words(shows_shares ? strongest_key(run, run.head, query) : query);
   const Values divisor = {{"divisor", brief_number(1 / run.switches().score_scale(run.config(), 0))}};
   sheet.draw_column("worked.softmax.dot", 200, [&](Index key) { return brief_number(run.dots(query, key)); });
   sheet.draw_column(

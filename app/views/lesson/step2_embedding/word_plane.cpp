@@ -18,7 +18,7 @@ void word_plane(Stage& stage, float t) {
     low = {std::min(low.x, word.x), std::min(low.y, word.y)};
     high = {std::max(high.x, word.x), std::max(high.y, word.y)};
   }
-  const Rect room = stage.area.inset(90, 40);
+  const Rect room = stage.area.inset(80, 24);
   const float scale = std::min(room.w / std::max(1e-6F, high.x - low.x), room.h / std::max(1e-6F, high.y - low.y));
   const auto place = [&](const WordPlane::Word& word) {
     return room.centre() + (Vec2{word.x, word.y} - (low + high) * 0.5F) * (scale * mix(0.6F, 1, ease(t, 0, 0.7F)));
@@ -28,18 +28,19 @@ void word_plane(Stage& stage, float t) {
   for (const WordPlane::Word& word : plane->words)
     canvas.path(fmt::format("plane/line{}", word.id), {place(plane->words[word.anchor]), place(word)},
                 stage.theme.frame);
-  for (const bool anchors : {true, false}) {
+  for (const bool in_text : {true, false}) {
     for (const WordPlane::Word& word : plane->words) {
-      if ((plane->words[word.anchor].id == word.id) != anchors) continue;
+      if ((std::ranges::count(stage.run().tokens, word.id, &Token::id) > 0) != in_text) continue;
       const std::string id = fmt::format("plane/word{}", word.id);
-      const Color color = anchors ? stage.theme.accent : stage.theme.muted;
-      canvas.dot(id + "/dot", place(word), anchors ? 6 : 4, color, stage.theme.panel);
+      const Color color = in_text ? stage.theme.accent : stage.theme.muted;
+      canvas.dot(id + "/dot", place(word), in_text ? 6 : 4, color, stage.theme.panel);
       labels.offer_beside(id, place(word), literal(token_label(stage.run().model->vocabulary, word.id)),
-                          shortenable({anchors ? 17.0F : 15.0F, anchors ? color : Color(), Align::left, anchors, 150}));
+                          shortenable({in_text ? 17.0F : 15.0F, in_text ? color : Color(), Align::left, in_text, 150}));
     }
   }
   canvas.append(std::move(labels.canvas.drawing));
-  stage.caption = stage.say("step2.plane.caption", {{"share", percent(plane->share)}});
+  stage.caption = stage.say(stage.run().model->sandbox ? "step2.plane.caption.sandbox" : "step2.plane.caption",
+                            {{"share", percent(plane->share)}});
 }
 
 }  // namespace llmx::side_beats

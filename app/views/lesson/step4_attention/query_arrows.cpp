@@ -122,7 +122,8 @@ void query_arrows(Stage& stage, float t) {
     const Vec2 foot = mix(tip, place(foot_of(plane.keys[rank])), ease(t, 0.1F, 0.9F));
     canvas.path(id + "/drop", {tip, foot}, hue.faded(rank == 0 ? 0.7F : 0.3F), rank == 0 ? 1.5F : 1);
     canvas.dot(id + "/shadow", foot, rank == 0 ? 6 : 4, hue, stage.theme.panel);
-    labels.offer_beside(id, tip, stage.key_text(shown[rank]), shortenable({15, ink, Align::left, rank == 0, 110}));
+    labels.offer_beside(id, tip, stage.key_text(shown[rank]),
+                        shortenable({15, ink, tip.x <= origin.x ? Align::right : Align::left, rank == 0, 110}));
   }
   if (length * scale > 1) canvas.arrow("query/arrow", origin, place(plane.query), hue, 4);
   canvas.append(std::move(labels.canvas.drawing));

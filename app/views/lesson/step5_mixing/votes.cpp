@@ -1,3 +1,4 @@
+#include "app/state/guide.hpp"
 #include "app/views/lesson/side_beats.hpp"
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/heads.hpp"
@@ -35,6 +36,13 @@ std::string name_of_group(const Stage& stage, const VoteRow& row) {
   }
 }
 
+/// While the guided path asks which head matters, what muting costs is left for the learner to find.
+bool withholds_costs(const Stage& stage) {
+  const Stop* stop = guide::current_stop(stage.state);
+  const QuizResult* quiz = stage.results.lesson.stop_quiz.get();
+  return stop != nullptr && stop->question && (quiz == nullptr || stage.state.guide.answer != quiz->right_choice);
+}
+
 void draw_voting_head(Stage& stage, const std::string& id, const VoteRow& row, VoteColumns columns) {
   const HeadId& head = row.part.head;
   Rect name = columns.name.at_most(INFINITY, 44);
@@ -59,8 +67,9 @@ void draw_voting_head(Stage& stage, const std::string& id, const VoteRow& row, V
                     shortenable({15, {}, Align::centre, row.attention >= 0.3F, chip.w - 6}));
 
   const MutingCosts* costs = stage.results.lesson.muting_costs.get();
-  stage.canvas.text(id + "/cost", columns.cost.right_middle(),
-                    costs != nullptr && costs->contains(head) ? tenths(-costs->at(head)) : "…", {15, {}, Align::right});
+  const std::string cost = costs != nullptr && costs->contains(head) ? tenths(-costs->at(head)) : "…";
+  stage.canvas.text(id + "/cost", columns.cost.right_middle(), withholds_costs(stage) ? "?" : cost,
+                    {15, {}, Align::right});
 }
 
 void draw_row_votes(Stage& stage, const std::string& id, const VoteRow& row, const Rect& area, float loudest) {
@@ -154,6 +163,7 @@ void draw_vote_headings(Stage& stage, const VoteTable& table, const Values& pair
 }
 
 std::string votes_caption(const Stage& stage, const VoteTable& table, Values values) {
+  if (withholds_costs(stage)) return "";
   if (stage.config().has_dense_head()) return stage.say("step5.votes.caption.dense");
   const VoteRow& loudest = *std::ranges::max_element(
       table.rows, {}, [](const VoteRow& row) { return row.is_one_head ? std::abs(row.plain_push) : -1; });
