@@ -37,7 +37,7 @@ double median_milliseconds(const std::function<void()>& work) {
 }
 
 struct BenchOptions {
-  int tokens = 16;
+  std::optional<int> tokens;
 };
 
 void bench(const Invocation& invocation, const BenchOptions& own) {
@@ -45,7 +45,8 @@ void bench(const Invocation& invocation, const BenchOptions& own) {
   const Model model = invocation.open_model();
   const Transformer& transformer = *model.transformer;
   Random random(0);
-  std::vector<TokenId> ids(own.tokens);
+  const int tokens = own.tokens.value_or(std::min(16, model.config().context));
+  std::vector<TokenId> ids(tokens);
   for (TokenId& id : ids) id = random.below(model.config().vocabulary);
 
   const Prompt prompt = model.prompt_for(ids);
@@ -67,11 +68,11 @@ void bench(const Invocation& invocation, const BenchOptions& own) {
     print_json({{"forward_ms", forward_ms},
                 {"plain_ms", plain_ms},
                 {"gain_ms", gain_ms},
-                {"tokens", own.tokens},
+                {"tokens", tokens},
                 {"threads", compute.pool.threads()}});
     return;
   }
-  fmt::print("{}, {} tokens, {} threads\n", model.name, own.tokens, compute.pool.threads());
+  fmt::print("{}, {} tokens, {} threads\n", model.name, tokens, compute.pool.threads());
   fmt::print("  forward pass with all patterns  {:8.2f} ms\n  the same without patterns       {:8.2f} ms\n", forward_ms,
              plain_ms);
   fmt::print("  answer to a gain in layer 0     {:8.2f} ms\n", gain_ms);
@@ -82,8 +83,7 @@ void bench(const Invocation& invocation, const BenchOptions& own) {
 void define_bench(CommandLine& line) {
   const auto [command, own] = line.add("bench", "Time the model on this machine", bench);
   line.add_model_options(command);
-  command.add_option("--tokens", own.tokens, "Length of the input")
-      ->capture_default_str()
+  command.add_option("--tokens", own.tokens, "Length of the input (default: 16, or as many as fit)")
       ->check(CLI::Range(1, 1 << 20));
 }
 

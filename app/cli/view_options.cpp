@@ -107,7 +107,8 @@ void add_view_options(CommandLine& line, CLI::App& command, ViewOptions& view) {
   command.add_option("--head", view.head, "The head to choose");
   command.add_option("--size", view.size, "In pixels, such as 1920x1080");
   command.add_option("--report", view.report, "Keep a JSON description of the screen in this file");
-  for (const char* other : {"--step", "--beat", "--map", "--compare", "--lab", "--run", "--scene", "--code", "--model"})
+  for (const char* other :
+       {"--step", "--beat", "--map", "--compare", "--lab", "--run", "--scene", "--code", "--model", "--text"})
     command.get_option("--stop")->excludes(other);
 }
 

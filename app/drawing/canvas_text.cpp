@@ -21,9 +21,9 @@ Canvas::Piece Canvas::measure(const Span& span, std::string text, const TextStyl
   Face face = span.bold || style.bold ? Face::bold : Face::regular;
   if (span.italic && face == Face::regular) face = Face::italic;
   if (span.code) face = Face::mono;
-  const float size = span.script == Script::normal
-                         ? style.size
-                         : std::max(kSmallText / std::min(1.0F, magnification_), 0.72F * style.size);
+  const float least = kSmallText / std::min(1.0F, magnification_);  // legible in a picture that is scaled down
+  float size = span.script == Script::normal ? style.size : 0.72F * style.size;
+  if (span.script != Script::normal || magnification_ < 1) size = std::max(least, size);
   float rise = 0;
   if (span.script == Script::sub) rise = -0.2F * style.size;
   if (span.script == Script::super) rise = 0.26F * style.size + 0.4F * (style.size - size);

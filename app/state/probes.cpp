@@ -189,7 +189,7 @@ int count_right(const SentenceAnswers& answers) {
 Index linked_token(const Run& run, Index from, const std::optional<int>& chosen) {
   if (chosen && *chosen < run.key_count()) return *chosen;
   Eigen::RowVectorXf attention = run.shown_layer().patterns[run.head].row(from);
-  if (run.keys[0].special) attention[0] = 0;
+  if (run.keys[0].special || run.config().layers > 1) attention[0] = 0;  // where idle heads look
   if (!run.is_cross()) attention[from] = 0;
   Index key = 0;
   attention.maxCoeff(&key);

@@ -2,7 +2,7 @@
 
 #include "app/state/app_state.hpp"
 
-/// Changing the worked model's weights by hand.
+/// Changing the worked model's weights on screen.
 namespace llmx {
 
 /// The weight that a cell shows. None for a number that is computed from the text.

@@ -58,7 +58,7 @@ TokenizedPrompts::TokenizedPrompts(const Model& model, ExperimentSpec plan, Leni
     throw Error("{} The Lab measures predictions, so choose a model that makes them.", model.missing_head());
   if (model.worked)
     throw Error(
-        "The Lab measures trained models, and the worked model was built by hand. Choose the sandbox or a pretrained "
+        "The Lab measures trained models, and the worked model was constructed. Choose the sandbox or a pretrained "
         "model.");
   check_columns(model, plan_);
   model.vocabulary.encode("", false);  // a missing tokenizer is no row's fault

@@ -6,21 +6,18 @@ here=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 frames=$(mktemp -d)
 trap 'rm -rf "$frames"' EXIT
 
-# step, beat, and the step's number of beats
-beats=("1 3 3" "2 1 3" "3 2 3" "4 2 9" "4 3 9" "5 2 6" "5 3 6" "8 3 4")
+# Stops of the guided path, from the puzzle to the votes of a trained model. Then a head is turned down.
+views=("1" "4" "7" "9" "11" "13" "15" "16" "18" "18 0.0=0.6" "18 0.0=0.3" "18 0.0=0" "22" "22 0.2=0.6" "22 0.2=0.3" "22 0.2=0")
 count=0
 timed=()
-for entry in "${beats[@]}"; do
-  read -r step beat of <<<"$entry"
-  for part in 0.08 0.12 0.15 0.18 0.22 0.3 0.42 0.54 0.66 0.78 1; do
-    time=$(awk "BEGIN { print ($beat - 1 + $part) / $of }")
-    frame=$frames/$((1000 + count++)).png
-    "$here/../../run" render --step "$step" --time "$time" --size 1280x720 --out "$frame"
-    mogrify -resize 896x504 "$frame"
-    [[ $part == 1 ]] && delay=110 || delay=14
-    timed+=(-delay "$delay" "$frame")
-  done
+for view in "${views[@]}"; do
+  read -r stop gain <<<"$view"
+  frame=$frames/$((1000 + count++)).png
+  "$here/../../run" render --stop "$stop" ${gain:+--damp "$gain"} --size 1280x720 --out "$frame"
+  mogrify -resize 1024x576 "$frame"
+  [[ $gain == *=0.* ]] && delay=50 || delay=260
+  timed+=(-delay "$delay" "$frame")
 done
 # One palette for all frames, so that what stands still is stored once.
-convert "$frames"/10{21,43,76}.png -append +dither -colors 128 "$frames/palette.gif"
+convert "$frames"/10{07,08,12}.png -append +dither -colors 128 "$frames/palette.gif"
 convert "${timed[@]}" +dither -remap "$frames/palette.gif" -layers optimize "$here/lesson.gif"

@@ -1,5 +1,6 @@
 #include "app/state/file_dialog.hpp"
 #include "app/state/files/scene_file.hpp"
+#include "app/state/guide.hpp"
 #include "app/state/lab/lab_actions.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/state/presenting.hpp"
@@ -37,12 +38,22 @@ struct Sweep : Harness {
     const int head = run().head;
     check_map(label);
     perform([&](AppState& edited) { actions::select(edited, run().config().head(layer, head)); });
+    if (!state().presentation.is_on) check_side_beats(label);
     for (auto rest = lesson().next_rest(lesson().start_of(kFirstStep)); rest; rest = lesson().next_rest(*rest)) {
       perform([&](AppState& edited) { actions::seek(edited, *rest); });
       for (const float before_end : {0.0F, 0.45F, 0.74F, 0.97F}) {
         session.dispatch([&](AppState& edited) { edited.scene.moment = lesson().within(*rest, 1 - before_end); });
         check_screen(fmt::format("{}, step {} beat {} less {}", label, rest->step, rest->beat, before_end),
                      before_end > 0.7F);
+      }
+    }
+  }
+
+  void check_side_beats(const std::string& label) {
+    for (int step = kFirstStep; step <= kLastStep; ++step) {
+      for (const Beat& beat : lesson().chapter(step).side_beats) {
+        seek(lesson().end_of(beat.id));
+        check_screen(fmt::format("{}, {}", label, beat.id));
       }
     }
   }
@@ -190,6 +201,24 @@ TEST_CASE_FIXTURE(Sweep, "and on a trained model, with gains, switches, awkward 
     perform([&](AppState& edited) { edited.scene.compare = {contest, 3, 0.5F}; });
     REQUIRE(results().lesson.comparison != nullptr);
     check_screen("comparison");
+  }
+  finish();
+}
+
+TEST_CASE_FIXTURE(Sweep, "and at every stop of the guided path, and on the worked model with any text") {
+  sizes.push_back({1366, 768});
+  for (int stop = 0; stop < std::ssize(lesson().stops()); ++stop) {
+    perform([&](AppState& edited) { guide::go_to(edited, stop); });
+    session.advance(10);
+    check_screen(fmt::format("stop {}", stop + 1));
+    perform([](AppState& edited) { guide::answer(edited, 1); });
+    check_screen(fmt::format("stop {}, answered", stop + 1));
+  }
+  perform([](AppState& edited) { edited.work.opening = worked::kSource; });
+  for (const char* text :
+       {worked::kSentence, "dog", "yesterday yesterday the keys near the dogs near today yesterday"}) {
+    perform([&](AppState& edited) { actions::set_text(edited, text, TextOrigin::user); });
+    check_every_beat(fmt::format("worked, {} tokens", run().length()));
   }
   finish();
 }

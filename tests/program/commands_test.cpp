@@ -39,6 +39,26 @@ TEST_CASE_FIXTURE(Program, "predict and trace agree, with gains, on a folder tha
   CHECK(json({"predict", "--model", model, "--ids", "5"})["loss"].is_null());
 }
 
+TEST_CASE_FIXTURE(Program, "explain adds up to predict's logits, and links ranks the heads") {
+  const auto on_worked = [&](std::vector<std::string> arguments) {
+    arguments.insert(arguments.end(), {"--model", "worked", "--text", "yesterday the keys near the dog"});
+    return arguments;
+  };
+  const Json top = json(on_worked({"predict"}))["top"];
+  const Json votes = json(on_worked({"explain"}));
+  CHECK(votes["tokens"] == Json{" were", " was"});
+  double sum = 0;
+  for (const Json& part : votes["parts"]) sum += part["push"].get<double>();
+  CHECK(sum == doctest::Approx(top[0]["logit"].get<double>() - top[1]["logit"].get<double>()));
+  CHECK(json(on_worked({"explain", "--versus", "0,3"}))["difference"] < -5);
+  CHECK(json(on_worked({"links", "--from", "5", "--to", "0"}))["heads"][0]["name"] == "0.1");
+
+  CHECK_HAS(run(on_worked({"explain", "--versus", "3,4"})).err, "no logit for 4");
+  CHECK_HAS(run(on_worked({"links", "--from", "6", "--to", "0"})).err, "go from 0 to 5");
+  CHECK_HAS(run({"sweep", "--model", "worked", "--prompts", "sandbox", "--out", "run.json"}).err, "was constructed");
+  CHECK(json({"compare", "extremes", "--seeds", "2", "--steps", "5"})["runs"].size() == 4);
+}
+
 TEST_CASE_FIXTURE(Program, "every switch is on the command line") {
   const TensorIndex expected = open_safetensors(fixture("gpt2-tiny.switches.safetensors"));
   for (const std::string name : {"position", "scale", "mask", "wo", "residual", "norm", "relu"}) {

@@ -107,9 +107,9 @@ struct RandomUser : Desktop {
   std::vector<std::string> texts = {
       "the keys", "a", " ", "100% ##x %s <b>&\"", "the [MASK] ||| dog", "today , Anna saw that the old boxes", "12"};
   std::vector<std::string> keys = {
-      "Escape", "Escape", "Return", "Tab",    "space",  "Right", "Left",  "Up", "Down", "0", "1", "2",   "3",
-      "4",      "5",      "6",      "7",      "8",      "h",     "l",     "m",  "e",    "s", "r", "c",   "d",
-      "x",      "F5",     "Next",   "ctrl+z", "ctrl+y", "plus",  "minus", "w",  "w",    "p", "f", "Home"};
+      "Escape", "Escape", "Return", "Tab",  "space",  "Right",  "Left", "Up",    "Down", "0", "1", "2", "3",
+      "4",      "5",      "6",      "7",    "8",      "h",      "l",    "m",     "u",    "e", "s", "r", "c",
+      "d",      "x",      "F5",     "Next", "ctrl+z", "ctrl+y", "plus", "minus", "w",    "w", "p", "f", "Home"};
 };
 
 }  // namespace

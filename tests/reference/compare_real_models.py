@@ -8,6 +8,7 @@ from typing import Any
 import hooks
 import torch
 from checks import LOGIT_TOLERANCE, call, check
+from compare_lesson import compare_lesson, compare_votes
 from compare_scoring import compare_awkward_pairs, compare_greater_than
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from safetensors.torch import load_file
@@ -136,6 +137,7 @@ def run_snippets(program: str, scratch: Path) -> list[bool]:
         ("sandbox, no mask", 0, [*sandbox, "--no-mask"]),
         ("sandbox, not square", 1, [*sandbox, "--heads", "3", "--d-k", "10", "--layers", "2", "--damp", "1.2=2"]),
         ("sandbox, no scale or projection", 0, [*sandbox, "--no-scale", "--no-wo"]),
+        ("the worked model", 0, ["--model", "worked", "--text", "yesterday the keys near the dog"]),
         ("BERT", 1, ["--model", str(FAMILIES / "bert"), "--text", "the [MASK] dog"]),
         ("Llama", 1, ["--model", str(FAMILIES / "llama"), "--text", "the lazy dog", "--damp", "1.4=0.3"]),
         ("Qwen3", 0, ["--model", str(FAMILIES / "qwen3"), "--text", "the lazy dog"]),
@@ -179,6 +181,8 @@ def main() -> None:
             results += compare_activations(program, name, scratch)
             results.append(compare_published_tokenizer(program, name, scratch))
             results += compare_awkward_pairs(program, name, scratch)
+            if name == SMOL:
+                results += compare_votes(program, name)
         results += compare_greater_than(program, scratch)
         results += compare_published_figures(program, scratch)
         sandbox = scratch / "sandbox"
@@ -187,6 +191,7 @@ def main() -> None:
         results.append(compare_tokens(program, str(sandbox), tokenizer, scratch))
         results += [compare_saved_model(program, name, scratch) for name in ["distilbert/distilgpt2", SENTIMENT]]
         results += run_snippets(program, scratch)
+        results += compare_lesson(program, scratch)
     print(f"{sum(results)} passed, {results.count(False)} failed, {skipped} models skipped")
     sys.exit(0 if all(results) else 1)
 

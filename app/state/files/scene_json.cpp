@@ -143,6 +143,12 @@ Scene read_scene(const Fields& fields, const fs::path& folder, const Lesson& les
   if (fields.has("stop")) {
     scene.stop = lesson.find_stop(fields.text("stop"));
     if (!scene.stop) fields.reject("stop", "the id of a stop of the guided path");
+    const Stop& stop = lesson.stops().at(scene.stop->index);
+    if (!fields.has("model")) scene.inputs.model = stop.inputs.model;
+    if (scene.inputs.model.source != stop.inputs.model.source)
+      fields.reject("model", fmt::format("left out, or the stop's own, {}", stop.inputs.model.source));
+    scene.moment = lesson.end_of(stop.step, 0);
+    scene.view = stop.view;
   }
   if (!(fields.has("map") || scene.stop) || fields.has("step") || fields.has("beat"))
     scene.moment = read_moment(fields, lesson);

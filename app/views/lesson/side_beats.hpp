@@ -10,6 +10,8 @@ void query_arrows(Stage& stage, float t);
 void links(Stage& stage, float t);
 void why_heads(Stage& stage, float t);
 void votes(Stage& stage, float t);
+/// The same without the sum, as the guided path first shows it.
+void head_votes(Stage& stage, float t);
 void writing(Stage& stage, float t);
 
 }  // namespace llmx::side_beats

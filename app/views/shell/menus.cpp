@@ -57,7 +57,7 @@ std::string model_name(const std::string& source) {
 Menu model_menu(const AppState& state, const std::vector<CachedModel>& downloaded) {
   Menu menu;
   menu.items.push_back(
-      {"Worked", "built by hand, to check on paper", open(worked::kSource), state.scene.inputs.model.is_worked()});
+      {"Worked", "constructed, to check on paper", open(worked::kSource), state.scene.inputs.model.is_worked()});
   menu.items.push_back(
       {"Sandbox", "trained here, in seconds", open(kSandboxSource), state.scene.inputs.model.is_sandbox()});
   for (std::string_view kind; const KnownModel& known : kKnownModels) {

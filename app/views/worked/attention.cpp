@@ -76,7 +76,7 @@ std::string spell_products(const MatrixView& query, const MatrixView& key) {
   return products.empty() ? "0" : fmt::format("{}", fmt::join(products, "  +  "));
 }
 
-void draw_softmax_sheet(Stage& stage, float t, bool shows_shares) {
+void draw_softmax_sheet(Stage& stage, float t, Index marked_key, bool shows_shares) {
   const Run& run = stage.run();
   const Index query = stage.token();
   const auto shares = run.shown_layer().patterns[run.head].row(query);
@@ -84,7 +84,7 @@ void draw_softmax_sheet(Stage& stage, float t, bool shows_shares) {
   const auto power_text = [](double value) { return value < 1e4 ? number(value, 2) : fmt::format("{:.1e}", value); };
 
   const Worksheet sheet(stage, 96, 310);
-  sheet.draw_words(shows_shares ? strongest_key(run, run.head, query) : query);
+  sheet.draw_words(marked_key);
   const Values divisor = {{"divisor", brief_number(1 / run.switches().score_scale(run.config(), 0))}};
   sheet.draw_column("worked.softmax.dot", 200, [&](Index key) { return brief_number(run.dots(query, key)); });
   sheet.draw_column(
@@ -219,7 +219,7 @@ void dot_products(Stage& stage, float t) {
 void softmax(Stage& stage, float t) {
   Toolbar toolbar = head_toolbar(stage);
   if (!stage.scene.stop) toolbar.model_switch(&Switches::mask).model_switch(&Switches::scale);
-  draw_softmax_sheet(stage, t, true);
+  draw_softmax_sheet(stage, t, strongest_key(stage.run(), stage.run().head, stage.token()), true);
   stage.caption = stage.say("worked.softmax.caption", favourite_key(stage));
 }
 
@@ -227,7 +227,7 @@ void softmax_exercise(Stage& stage, float t) {
   const QuizResult* quiz = stage.results.lesson.stop_quiz.get();
   const bool is_solved =
       quiz != nullptr && stage.state.guide.answer && is_near_percent(*stage.state.guide.answer, quiz->right_choice);
-  draw_softmax_sheet(stage, t, is_solved);
+  draw_softmax_sheet(stage, t, stage.token(), is_solved);
 }
 
 void report(Stage& stage, float t) {

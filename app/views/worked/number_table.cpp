@@ -55,8 +55,7 @@ void draw_table_cell(Stage& stage, const NumberTable& table, Index row, Index co
     return;
   }
   const float value = view.gain * view.grid.at(row, col);
-  const bool recedes = table.strong_row && row != *table.strong_row;
-  const Color fill = stage.theme.wash(fill_of(stage, table, value), recedes ? 0.55F : 1);
+  const Color fill = fill_of(stage, table, value);
   stage.canvas.box(id + "/fill", rect, {fill, stage.theme.border});
 
   TextStyle style{table.cell.x >= 46 && table.cell.y >= 24 ? 15 : kPictureText, stage.theme.text_on(fill),

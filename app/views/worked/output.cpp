@@ -79,8 +79,16 @@ void neurons(Stage& stage, float t) {
 
   Index strongest = 0;
   const bool fires = layer[Hook::mlp_post].row(stage.token()).maxCoeff(&strongest) > 0;
+  const auto chance_at = [&](Hook hook) {
+    const Eigen::ArrayXf logits =
+        (layer[hook].row(stage.token()) * stage.view(Tensor::unembedding).grid.read()).transpose();
+    const Eigen::ArrayXf powers = (logits - logits.maxCoeff()).exp();
+    return percent(powers[strongest] / powers.sum());
+  };
   stage.caption = stage.say(fires ? "worked.neurons.caption" : "worked.neurons.caption.silent",
-                            {{"word", ledger.columns[strongest]}});
+                            {{"word", ledger.columns[strongest]},
+                             {"before", chance_at(Hook::resid_mid)},
+                             {"after", chance_at(Hook::resid_post)}});
 }
 
 void stream(Stage& stage, float t) {
@@ -104,8 +112,7 @@ void logits(Stage& stage, float t) {
   TensorView last = stage.view(Tensor::final_vector);
   last = numbers_view(stage, last.id, last.grid.read().transpose(), last.cols.labels, {});
   draw_table(stage, {.view = last, .corner = {250, 50}, .cell = {64, 28}, .names_columns = false});
-  stage.canvas.text("last/title", {282, 28}, stage.say("worked.logits.last", {{"word", run.tokens.back().label}}),
-                    {15, {}, Align::centre});
+  stage.canvas.text("last/title", {282, 28}, stage.say("worked.logits.last"), {15, {}, Align::centre});
   stage.canvas.text("times", {362, 162}, "×", {22, stage.theme.muted, Align::centre});
   const NumberTable weights{.view = stage.view(Tensor::unembedding),
                             .corner = {410, 50},

@@ -193,15 +193,19 @@ void project(Stage& stage, float t) {
   if (stage.is_lean()) return;
 
   const auto to_votes = [](AppState& state) { actions::seek(state, state.lesson->end_of("votes")); };
+  const Rect change_button{output.mid_x() - 41, output.y - kStripHeight - 19, 82, 17};
+  Rect words_button{stage.area.right() - 124, floor.heads.area.bottom() + 28, 124, 28};
+  if (words_button.bottom() > change_button.y)
+    words_button.x = std::min(output.x, change_button.x) - words_button.w - 8;
   if (config.predicts()) {
-    draw_button(canvas, "in-words", {stage.area.right() - 124, floor.heads.area.bottom() + 28, 124, 28},
+    draw_button(canvas, "in-words", words_button,
                 {.label = stage.say("step5.project.in_words"),
                  .icon = Icon::right,
                  .action = to_votes,
                  .look = Button::Look::filled});
   }
   const bool shows_change = stage.scene.view.shows_change;
-  draw_button(canvas, "show-change", {output.mid_x() - 41, output.y - kStripHeight - 19, 82, 17},
+  draw_button(canvas, "show-change", change_button,
               {shows_change ? "show output" : "show change",
                Icon::none,
                [=](AppState& state) { state.scene.view.shows_change = !shows_change; },

@@ -72,16 +72,19 @@ void draw_term_size(Stage& stage, const Term& term, const std::string& id, Rect 
 void sum(Stage& stage, float t) {
   Canvas& canvas = stage.canvas;
   const Run& run = stage.run();
-  const HeadsLayout heads = draw_heads(stage, stage.area.part({0, 0, 1, 0.45F}), {.compact = true});
-  Rect area = Rect::between(stage.area.x, heads.area.bottom() + 18, stage.area.right(),
-                            stage.area.bottom() - kCaptionRoom - (stage.area.w < 720 ? 10.0F : 0.0F));
-  const Rect margin = area.take_left(110, 6);
-  const std::vector<Term> terms = terms_of(run);
+
   constexpr float kSignRoom = 20;
   constexpr float kLastSignRoom = 50 + kAxisRoom;
   constexpr float kProductRoom = 24;
   constexpr float kTallestReport = 34;
   constexpr float kLeastRow = 48;  // for the captions beside it
+  constexpr float kLeastHeight = 18 + kTallestReport + 16 + 2 * kLeastRow + kProductRoom;
+  const float bottom = stage.area.bottom() - kCaptionRoom - (stage.area.w < 760 ? 10.0F : 0.0F);
+  const float heads_height = std::min(0.45F * stage.area.h, bottom - stage.area.y - kLeastHeight);
+  const HeadsLayout heads = draw_heads(stage, Rect(stage.area).take_top(heads_height), {.compact = true});
+  Rect area = Rect::between(stage.area.x, heads.area.bottom() + 18, stage.area.right(), bottom);
+  const Rect margin = area.take_left(110, 6);
+  const std::vector<Term> terms = terms_of(run);
   const float width =
       std::min(260.0F, (area.w - kLastSignRoom - kSignRoom * (terms.size() - 1.0F)) / (terms.size() + 1));
   const auto band_rows = [&](const Term& term) { return std::ssize(term.heads) * run.config().d_k; };
@@ -95,7 +98,7 @@ void sum(Stage& stage, float t) {
            band_height(trial) + kProductRoom + row_height(trial) <=
                std::max(area.h - kTallestReport - 16, 2 * kLeastRow + kProductRoom);
   });
-  const Rect report_row = area.take_top(report_height(scale), 16);
+  const Rect report_row = area.take_top(kTallestReport, 16);
   const Rect band_row = area.take_top(band_height(scale), kProductRoom);
   area.h = row_height(scale);
   const TensorView weights = stage.view(Tensor::w_o);
@@ -112,9 +115,9 @@ void sum(Stage& stage, float t) {
     const Rect band{place.x - kBandStrip, band_row.bottom() - height, place.w + kBandStrip, height};
     const TensorView view = stage.view(Tensor::contribution, head);
     const float report_width =
-        std::min(place.w, report_row.h * scale.length(band_rows(term)) / scale.length(run.length()));
+        std::min(place.w, report_height(scale) * scale.length(band_rows(term)) / scale.length(run.length()));
     draw_term_reports(stage, term, heads,
-                      Rect::around({place.mid_x(), report_row.mid_y()}, report_width, report_row.h));
+                      Rect::around({place.mid_x(), report_row.mid_y()}, report_width, report_height(scale)));
     canvas.text(view.id + "/times", {place.mid_x(), report_row.bottom() + 8}, "×",
                 {14, stage.theme.muted, Align::centre});
     draw_term_bands(stage, term, weights, band);

@@ -65,11 +65,20 @@ void draw_voting_head(Stage& stage, const std::string& id, const VoteRow& row, V
   stage.canvas.text(id + "/key", chip.centre(),
                     row.key == 0 && key.special ? stage.say("map.first_token") : literal(key.label),
                     shortenable({15, {}, Align::centre, row.attention >= 0.3F, chip.w - 6}));
+}
 
+void draw_muting_cost(Stage& stage, const std::string& id, const HeadId& head, const Rect& area) {
   const MutingCosts* costs = stage.results.lesson.muting_costs.get();
   const std::string cost = costs != nullptr && costs->contains(head) ? tenths(-costs->at(head)) : "…";
-  stage.canvas.text(id + "/cost", columns.cost.right_middle(), withholds_costs(stage) ? "?" : cost,
-                    {15, {}, Align::right});
+  stage.canvas.text(id + "/cost", area.right_middle(), withholds_costs(stage) ? "?" : cost, {15, {}, Align::right});
+}
+
+/// The vote that gets the strongest colour.
+float loudest_vote(const VoteTable& table) {
+  float loudest = 1e-6F;
+  for (const VoteRow& row : table.rows)
+    loudest = std::max({loudest, row.votes.cwiseAbs().maxCoeff(), std::abs(row.plain_push) / 2});
+  return loudest;
 }
 
 void draw_row_votes(Stage& stage, const std::string& id, const VoteRow& row, const Rect& area, float loudest) {
@@ -136,7 +145,7 @@ Menu pair_menu(const Stage& stage, const VoteTable& table) {
   return menu;
 }
 
-void draw_vote_headings(Stage& stage, const VoteTable& table, const Values& pair, Rect area) {
+void draw_vote_headings(Stage& stage, const VoteTable& table, Rect area) {
   Canvas& canvas = stage.canvas;
   const VoteColumns upper(area.take_top(20));
   const VoteColumns lower(area);
@@ -148,6 +157,12 @@ void draw_vote_headings(Stage& stage, const VoteTable& table, const Values& pair
     canvas.text(fmt::format("votes/word{}", word), slot.centre(), literal(stage.word(table.words[word])),
                 shortenable({15, {}, Align::centre, true, slot.w}));
   }
+}
+
+void draw_lead_headings(Stage& stage, const VoteTable& table, const Values& pair, Rect area) {
+  Canvas& canvas = stage.canvas;
+  const VoteColumns upper(area.take_top(20));
+  const VoteColumns lower(area);
   canvas.text("votes/push", upper.push.centre(), stage.say("step5.votes.push"), picture_note(stage, Align::centre));
   draw_button(canvas, "votes/pair", lower.push.inset(0, 1),
               {.label = stage.say("step5.votes.pair", pair),
@@ -177,6 +192,25 @@ std::string votes_caption(const Stage& stage, const VoteTable& table, Values val
 
 }  // namespace
 
+void head_votes(Stage& stage, float /*t*/) {
+  const VoteTable* table = stage.results.lesson.votes.get();
+  if (table == nullptr) return draw_waiting(stage, stage.area);
+  stage.canvas.figure({"votes", "What each head votes for", stage.area});
+  const auto heads = static_cast<float>(std::ranges::count_if(table->rows, &VoteRow::is_one_head));
+  Rect area = stage.area.at_most(530, 50 + 90 * heads);
+  draw_vote_headings(stage, *table, area.take_top(48, 2));
+  const float height = area.h / heads;
+  for (const VoteRow& row : table->rows) {
+    if (!row.is_one_head) continue;
+    const std::string id = "votes/" + row.part.name();
+    const Rect line = area.take_top(height);
+    stage.canvas.box(id + "/rule", {line.x, line.y, line.w, 1}, {stage.theme.border});
+    draw_voting_head(stage, id, row, VoteColumns(line));
+    draw_row_votes(stage, id, row, VoteColumns(line).votes, loudest_vote(*table));
+  }
+  stage.caption = stage.say("path.votes.caption");
+}
+
 void votes(Stage& stage, float t) {
   if (!stage.scene.stop) {
     const auto to_matrix = [](AppState& state) { actions::seek(state, state.lesson->end_of("project")); };
@@ -190,14 +224,14 @@ void votes(Stage& stage, float t) {
   Rect area = stage.area;
   canvas.figure({"votes", "What each part votes for", area});
   const Values pair = {{"word", stage.word(table->pair.first)}, {"rival", stage.word(table->pair.second)}};
-  draw_vote_headings(stage, *table, pair, area.take_top(48, 2));
+  const Rect headings = area.take_top(48, 2);
+  draw_vote_headings(stage, *table, headings);
+  draw_lead_headings(stage, *table, pair, headings);
 
   constexpr float kGroupHeight = 32;
   const auto heads = static_cast<float>(std::ranges::count_if(table->rows, &VoteRow::is_one_head));
   const float head_height = std::min(72.0F, (area.h - kGroupHeight * (table->rows.size() - heads + 1)) / heads);
-  float loudest = 1e-6F;
-  for (const VoteRow& row : table->rows)
-    loudest = std::max({loudest, row.votes.cwiseAbs().maxCoeff(), std::abs(row.plain_push) / 2});
+  const float loudest = loudest_vote(*table);
   Waterfall waterfall(*table);
   for (const VoteRow& row : table->rows) {
     const std::string id =
@@ -207,6 +241,7 @@ void votes(Stage& stage, float t) {
     canvas.box(id + "/rule", {line.x, line.y, line.w, 1}, {stage.theme.border});
     if (row.is_one_head) {
       draw_voting_head(stage, id, row, columns);
+      draw_muting_cost(stage, id, row.part.head, columns.cost);
     } else {
       canvas.text(id + "/name", line.left_middle(), name_of_group(stage, row), {15, stage.theme.muted});
     }

@@ -1,0 +1,123 @@
+// The whole guided path in the real window, with every answer.
+#include "tests/program/desktop.hpp"
+
+using namespace llmx;
+using namespace llmx::testing;
+
+TEST_SUITE_BEGIN("guided_path");
+
+namespace {
+
+struct PathWalk : Desktop {
+  /// Waits until that stop has come in, and gives all that it shows.
+  Json arrive_at(int number) {
+    CAPTURE(number);
+    xdotool({"mousemove", "2", "2"});
+    shows([&](const Json& now) {
+      return now.contains("stop") && now["stop"]["number"] == number && now["stop"]["arriving"] == false &&
+             now["texts"].contains("lesson/title/0") && !now["texts"].contains("tooltip/text/0");
+    });
+    return {screen["stop"],  screen["model"],          screen["text"],
+            screen["gains"], screen.value("edits", 0), screen["texts"]};
+  }
+
+  std::string verdict() {
+    shows([](const Json& now) { return now["texts"].contains("question/result/0"); });
+    return text("question/result/0");
+  }
+
+  void start_afresh() {
+    click("question/again");
+    shows([](const Json& now) { return !now["controls"].contains("question/again"); });
+  }
+
+  void give_every_choice(int right) {
+    for (int choice = 0; screen["controls"].contains(fmt::format("question/choice{}", choice)); ++choice) {
+      CAPTURE(choice);
+      if (choice > 0) start_afresh();
+      click(fmt::format("question/choice{}", choice));
+      CHECK(verdict().starts_with(choice == right ? "Right." : "Not this time."));
+    }
+  }
+
+  void type_answer(const std::string& typed) {
+    click("question/type");
+    shows([](const Json& now) { return now["menu"].get<bool>(); });
+    xdotool({"type", typed});
+    xdotool({"key", "Return"});
+  }
+
+  void work_out_share() {
+    type_answer("84");
+    CHECK(verdict().starts_with("Not this time."));
+    CHECK(text("total") == "?");
+    for (const char* typed : {"11 %", "0,11"}) {
+      start_afresh();
+      type_answer(typed);
+      CHECK(verdict().starts_with("Right."));
+    }
+  }
+
+  /// One click makes a weight +1. Votes for the right words are enough.
+  void fill_in_projection() {
+    CHECK(verdict().starts_with("0 of 32"));
+    for (const char* cell : {"w_o0/cell0.5", "w_o0/cell0.7", "w_o1/cell0.6", "w_o1/cell0.7"}) {
+      CHECK_FALSE(verdict().starts_with("Right."));
+      click(cell);
+      shows([&](const Json& now) { return now["texts"][cell] == "+1"; });
+    }
+    CHECK(verdict().starts_with("Right."));
+  }
+
+  void answer_in_every_way(const std::string& stop) {
+    const std::map<std::string, int> right_choices = {{"puzzle", 3},   {"embedding", 1}, {"position", 0}, {"mixing", 0},
+                                                      {"identity", 0}, {"sizes", 2},     {"neurons", 1}};
+    if (stop == "share") return work_out_share();
+    if (stop == "fill") return fill_in_projection();
+    if (stop == "find") {
+      // Which head training gave the job to is for the command line to say.
+      std::vector<double> scores(4);
+      for (int head = 0; head < 4; ++head)
+        scores[head] = json({"eval", "--damp", fmt::format("0.{}=0", head)})["skills"]["pronoun"];
+      return give_every_choice(static_cast<int>(std::ranges::min_element(scores) - scores.begin()));
+    }
+    REQUIRE(right_choices.contains(stop) == screen["controls"].contains("question/choice0"));
+    if (right_choices.contains(stop)) give_every_choice(right_choices.at(stop));
+  }
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(PathWalk, "every stop is as it was written: after any answer, on the way back, and after a restart") {
+  if (!open({}, "1366x768")) return;
+  click("ways/lesson");
+  std::vector<Json> written;
+  for (bool is_last = false; !is_last;) {
+    written.push_back(arrive_at(static_cast<int>(written.size()) + 1));
+    const std::string stop = screen["stop"]["id"];
+    CAPTURE(stop);
+    CHECK(screen["gains"].empty());
+    answer_in_every_way(stop);
+    xdotool({"key", "m"});  // whatever else is tried
+    shows([](const Json& now) { return !now["gains"].empty() || now["stop"]["id"] == "mixing"; });
+    is_last = stop == "recap";
+    if (!is_last) click("guide/continue");
+  }
+  CHECK(written.size() == 30);
+
+  for (int number = static_cast<int>(written.size()) - 1; number >= 1; --number) {
+    CAPTURE(number);
+    click("guide/back");
+    CHECK(arrive_at(number) == written[number - 1]);
+    if (!screen["texts"].contains("question/heading")) continue;
+
+    answer_in_every_way(screen["stop"]["id"]);
+    app.reset();
+    open({}, "1366x768");
+    CHECK(arrive_at(number) == written[number - 1]);
+  }
+  click("tab-map");
+  shows([](const Json& now) { return now["view"] == "map" && now["model"] == "sandbox" && now["gains"].empty(); });
+}
+
+TEST_SUITE_END();
