@@ -119,6 +119,14 @@ TEST_CASE_FIXTURE(Learner, "a scene keeps a stop, and a side beat with its choic
   CHECK(stop.stop == state().scene.stop);
   CHECK(stop.inputs.interventions.gain({0, 0}) == 0);
 
+  const auto read_written = [&](const std::string& fields) {
+    write_atomically(folder / "short.json", R"({"format": "llm-explorer-scene", "format_version": 2, )" + fields + "}");
+    return read_scene_file(folder / "short.json", lesson()).deck.slides.at(0).scene;
+  };
+  CHECK(read_written(R"("text": "the keys", "stop": "mixing")").inputs.model.is_worked());
+  CHECK_THROWS_WITH(read_written(R"("text": "the keys", "stop": "mixing", "model": {"source": "sandbox"})"),
+                    doctest::Contains("the stop's own"));
+
   seek(lesson().end_of("votes"));
   perform([](AppState& edited) { edited.scene.view.versus = {3, 4}; });
   write_scene(folder / "votes.json", state().scene, nullptr, lesson());

@@ -182,6 +182,8 @@ std::string votes_caption(const Stage& stage, const VoteTable& table, Values val
   if (stage.config().has_dense_head()) return stage.say("step5.votes.caption.dense");
   const VoteRow& loudest = *std::ranges::max_element(
       table.rows, {}, [](const VoteRow& row) { return row.is_one_head ? std::abs(row.plain_push) : -1; });
+  if (stage.run().interventions.gain(loudest.part.head) == 0)
+    return stage.say("step5.votes.caption.muted", {{"name", stage.head_name(loudest.part.head)}});
   const MutingCosts* costs = stage.results.lesson.muting_costs.get();
   if (costs == nullptr || !costs->contains(loudest.part.head)) return "";
   values.insert({{"name", stage.head_name(loudest.part.head)},
