@@ -154,7 +154,8 @@ WordPlane measure_plane(const Run& run, Index followed, const Compute& compute) 
 
 Writing measure_writing(const Run& run, int count, const Compute& compute) {
   if (run.config().output != Output::next_token) return {};
-  count = std::min<int>(run.model->worked ? 1 : count, run.config().context - std::ssize(run.trace.prompt.ids) + 1);
+  const int room = run.config().context - static_cast<int>(run.trace.prompt.ids.size()) + 1;
+  count = std::min(run.model->worked ? 1 : count, room);
   const auto write = [&](const Interventions& interventions) {
     std::vector<TokenId> ids = generate_greedily(*run.model->transformer, run.trace.prompt, interventions, count,
                                                  run.model->vocabulary.end_tokens, compute);

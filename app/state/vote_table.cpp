@@ -16,6 +16,7 @@ std::vector<TokenId> likely_words(const Run& run) {
     const sandbox::Corpus corpus(run.model->vocabulary);
     for (const sandbox::WordClass& word_class : sandbox::word_classes()) {
       std::vector<TokenId> ids;
+      ids.reserve(word_class.words.size());
       for (const std::string_view word : word_class.words) ids.push_back(corpus.id(word));
       if (ids.size() > 1 && std::ranges::count(ids, run.plain_prediction.top[0].id) > 0) words = ids;
     }

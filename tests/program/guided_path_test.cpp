@@ -103,7 +103,7 @@ TEST_CASE_FIXTURE(PathWalk, "every stop is as it was written: after any answer, 
     is_last = stop == "recap";
     if (!is_last) click("guide/continue");
   }
-  CHECK(written.size() == 30);
+  CHECK(written.size() == 31);
 
   for (int number = static_cast<int>(written.size()) - 1; number >= 1; --number) {
     CAPTURE(number);

@@ -143,7 +143,9 @@ void draw_guide_bar(Canvas& canvas, const Context& context, const Stop& stop, Re
 }  // namespace
 
 bool is_stop_ready(const Context& context) {
-  return context.results.run && context.run().model->name == context.scene.inputs.model.source;
+  const auto& wanted = context.scene.inputs.model;
+  return context.results.run && context.run().model->name == wanted.source &&
+         (wanted.is_worked() || context.run().config().layers == wanted.recipe.layers);
 }
 
 void draw_guide(Canvas& canvas, const Context& context, const Stop& stop, Rect area, float prose_factor) {

@@ -26,6 +26,12 @@ Inputs on_sandbox(const char* text = kTrainedSentence) {
   return {.input = {.text = text, .origin = TextOrigin::listed}};
 }
 
+Inputs with_blocks(int blocks) {
+  Inputs inputs = on_sandbox();
+  inputs.model.recipe.layers = blocks;
+  return inputs;
+}
+
 Inputs with_blank_projection() {
   Inputs inputs = on_worked();
   const Matrix built = worked::parameters().blocks[0].attention.output.weight;
@@ -224,6 +230,7 @@ std::vector<Stop> guided_path() {
            .question = ask_after(muting(1), 2, fires_no_neuron)},
           {.id = "stream", .step = kResidualStep, .draw = fixed<pictures::stream>, .inputs = on_worked()},
           {.id = "norm", .step = kResidualStep, .draw = fixed<draw_norm_picture>, .inputs = on_sandbox()},
+          {.id = "blocks", .step = kPredictionStep, .draw = draw_still_map, .inputs = with_blocks(2)},
           {.id = "logits", .step = kPredictionStep, .draw = fixed<pictures::logits>, .inputs = on_worked()},
           {.id = "write",
            .step = kPredictionStep,

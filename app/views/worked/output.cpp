@@ -62,20 +62,16 @@ void draw_feed_forward_weights(Stage& stage) {
 void neurons(Stage& stage, float t) {
   const LayerTrace& layer = stage.run().shown_layer();
   const auto votes_of = [&](Hook hook) { return Matrix(layer[hook].row(stage.token()).tail(kVotes)); };
-  const bool shows_weights = !stage.scene.stop;
-  Ledger ledger{stage,
-                {shows_weights ? 310.0F : 400.0F, 34},
-                {shows_weights ? 56.0F : 70.0F, shows_weights ? 36.0F : 46.0F},
-                stage.view(Tensor::mlp_pre).cols.labels,
-                t};
+
+  Ledger ledger{stage, {310, 34}, {56, 36}, stage.view(Tensor::mlp_pre).cols.labels, t};
   ledger.add("worked.neurons.head0", contribution_row(stage, 0).rightCols(kVotes), stage.theme.head(0));
   ledger.add("worked.neurons.head1", contribution_row(stage, 1).rightCols(kVotes), stage.theme.head(1));
   ledger.add("worked.neurons.sum", votes_of(Hook::mlp_in), {}, true);
   ledger.add("worked.neurons.input", layer[Hook::mlp_pre].row(stage.token()));
   ledger.add("worked.neurons.output", layer[Hook::mlp_post].row(stage.token()), stage.theme.accent);
   ledger.add("worked.neurons.added", votes_of(Hook::mlp_out));
-  draw_head_gains(stage, {shows_weights ? 40.0F : 400.0F, 396, 280, 60});
-  if (shows_weights) draw_feed_forward_weights(stage);
+  draw_head_gains(stage, {40, 396, 280, 60});
+  draw_feed_forward_weights(stage);
 
   Index strongest = 0;
   const bool fires = layer[Hook::mlp_post].row(stage.token()).maxCoeff(&strongest) > 0;

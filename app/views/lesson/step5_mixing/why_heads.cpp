@@ -106,8 +106,7 @@ void why_heads(Stage& stage, float /*t*/) {
     if (seed < 0) continue;
     const sandbox::Recipe& recipe = found.recipes.at(side);
     stage.canvas.text(id + "/sizes", heading.right_middle(),
-                      stage.say("step5.why-heads.sizes",
-                                {{"heads", std::to_string(recipe.heads)}, {"width", std::to_string(recipe.d_k)}}),
+                      stage.say("step5.why-heads.sizes", {{"width", std::to_string(recipe.d_k)}}),
                       picture_note(stage, Align::right));
     stage.canvas.text(id + "/looks", area.take_top(20, 2).left_middle(),
                       stage.say("step5.why-heads.looks", {{"seed", std::to_string(seed)}}), picture_note(stage));
