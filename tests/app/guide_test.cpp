@@ -120,7 +120,8 @@ TEST_CASE_FIXTURE(Learner, "a scene keeps a stop, and a side beat with its choic
   CHECK(stop.inputs.interventions.gain({0, 0}) == 0);
 
   const auto read_written = [&](const std::string& fields) {
-    write_atomically(folder / "short.json", R"({"format": "llm-explorer-scene", "format_version": 2, )" + fields + "}");
+    write_atomically(folder / "short.json",
+                     R"({"format": "llm-explorer-scene", "format_version": 2, "scene": {)" + fields + "}}");
     return read_scene_file(folder / "short.json", lesson()).deck.slides.at(0).scene;
   };
   CHECK(read_written(R"("text": "the keys", "stop": "mixing")").inputs.model.is_worked());

@@ -10,6 +10,7 @@ namespace {
 /// The entry of path.txt that names the stop's model.
 std::string model_entry(const Stop& stop) {
   if (stop.prediction == Stop::Prediction::of_other_models) return "path.model.others";
+  if (stop.inputs.model.recipe.layers > 1) return "path.model.deeper";
   return stop.inputs.model.is_worked() ? "path.model.worked" : "path.model.sandbox";
 }
 
