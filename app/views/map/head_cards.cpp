@@ -47,6 +47,7 @@ void draw_looks(const HeadCard& card, const LayerFlow& flow, Rect area) {
   std::ranges::partial_sort(order, order.begin() + std::ssize(top), std::greater(),
                             [&](Index key) { return weights[key]; });
 
+  if (area.w < 44) return;  // a word's first letter says nothing
   if (area.h < 66 || area.w < 170) {
     map.labels.offer(card.id + "/looks", area.left_middle(), describe_key(map, card.layer.layer, top[0]),
                      shortenable({area.h >= 20 ? 13 : kSmallText, {}, Align::left, false, area.w}));
