@@ -1,6 +1,7 @@
 #include "app/views/parts/toolbar.hpp"
 #include "app/views/worked/number_table.hpp"
 #include "app/views/worked/pictures.hpp"
+#include "core/math/functions.hpp"
 
 // Steps 6 to 8: from the heads' votes to the prediction, for one token.
 namespace llmx::worked_pictures {
@@ -62,7 +63,6 @@ void draw_feed_forward_weights(Stage& stage) {
 void neurons(Stage& stage, float t) {
   const LayerTrace& layer = stage.run().shown_layer();
   const auto votes_of = [&](Hook hook) { return Matrix(layer[hook].row(stage.token()).tail(kVotes)); };
-
   Ledger ledger{stage, {310, 34}, {56, 36}, stage.view(Tensor::mlp_pre).cols.labels, t};
   ledger.add("worked.neurons.head0", contribution_row(stage, 0).rightCols(kVotes), stage.theme.head(0));
   ledger.add("worked.neurons.head1", contribution_row(stage, 1).rightCols(kVotes), stage.theme.head(1));
@@ -76,10 +76,8 @@ void neurons(Stage& stage, float t) {
   Index strongest = 0;
   const bool fires = layer[Hook::mlp_post].row(stage.token()).maxCoeff(&strongest) > 0;
   const auto chance_at = [&](Hook hook) {
-    const Eigen::ArrayXf logits =
-        (layer[hook].row(stage.token()) * stage.view(Tensor::unembedding).grid.read()).transpose();
-    const Eigen::ArrayXf powers = (logits - logits.maxCoeff()).exp();
-    return percent(powers[strongest] / powers.sum());
+    const Matrix logits = layer[hook].row(stage.token()) * stage.view(Tensor::unembedding).grid.read();
+    return percent(softmax_rows(logits)(0, strongest));
   };
   stage.caption = stage.say(fires ? "worked.neurons.caption" : "worked.neurons.caption.silent",
                             {{"word", ledger.columns[strongest]},
