@@ -5,6 +5,13 @@ import subprocess
 from typing import Any
 
 LOGIT_TOLERANCE = 1e-3
+PYTHIA = "EleutherAI/pythia-70m"
+# In its later layers, transformers' own float32 and float64 runs differ by 7e-3, in patterns and in logits.
+PYTHIA_TOLERANCE = 3e-2
+
+
+def tolerance_for(name: str, usual: float = LOGIT_TOLERANCE) -> float:
+    return PYTHIA_TOLERANCE if name == PYTHIA else usual
 
 
 def call(program: str, *arguments: str) -> Any:

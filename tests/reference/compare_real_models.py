@@ -7,7 +7,7 @@ from typing import Any
 
 import hooks
 import torch
-from checks import LOGIT_TOLERANCE, call, check
+from checks import LOGIT_TOLERANCE, PYTHIA, call, check, tolerance_for
 from compare_lesson import compare_lesson, compare_votes
 from compare_scoring import compare_awkward_pairs, compare_greater_than
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
@@ -38,6 +38,7 @@ MODELS = {
     T5: ["--text", GERMAN + f" {TEXT} her." * 8],
     "google/flan-t5-small": ["--text", GERMAN],
     SMOL: ["--text", TEXT],
+    PYTHIA: ["--text", TEXT],
 }
 PATTERN_TOLERANCE = 1e-4
 RELATIVE_TOLERANCE = 1e-4  # of a tensor's largest value, for all the other activations
@@ -68,14 +69,20 @@ def compare_activations(program: str, name: str, scratch: Path) -> list[bool]:
         patterns = max(error for key, error in errors.items() if key.endswith("pattern"))
         relative = max(error / float(theirs[key].abs().max()) for key, error in errors.items())
         results += [
-            check(f"{name}, {case}, patterns", patterns, PATTERN_TOLERANCE),
-            check(f"{name}, {case}, logits", errors["logits"], LOGIT_TOLERANCE),
-            check(f"{name}, {case}, all {len(errors)} activations, relative", relative, RELATIVE_TOLERANCE),
+            check(f"{name}, {case}, patterns", patterns, tolerance_for(name, PATTERN_TOLERANCE)),
+            check(f"{name}, {case}, logits", errors["logits"], tolerance_for(name)),
+            check(
+                f"{name}, {case}, all {len(errors)} activations, relative",
+                relative,
+                tolerance_for(name, RELATIVE_TOLERANCE),
+            ),
         ]
         if loss is not None:
             results.append(
                 check(
-                    f"{name}, {case}, loss", abs(call(program, "predict", *arguments)["loss"] - loss), LOGIT_TOLERANCE
+                    f"{name}, {case}, loss",
+                    abs(call(program, "predict", *arguments)["loss"] - loss),
+                    tolerance_for(name),
                 )
             )
     return results

@@ -8,7 +8,7 @@ from typing import Any
 
 import hooks
 import torch
-from checks import LOGIT_TOLERANCE, call, check
+from checks import LOGIT_TOLERANCE, call, check, tolerance_for
 from texts import Pair, awkward_pairs
 from transformers import AutoTokenizer
 
@@ -95,7 +95,7 @@ def compare_awkward_pairs(program: str, name: str, scratch: Path) -> list[bool]:
                 print(f"     {row} is scored as {ours['prompt_ids']} {ours['answer_ids']}, and not as {theirs}")
         results += [
             check(f"{name}, --join {join}, pairs with other tokens among {len(cases)}", differing, 0),
-            check(f"{name}, --join {join}, log-probabilities", error, LOGIT_TOLERANCE),
+            check(f"{name}, --join {join}, log-probabilities", error, tolerance_for(name)),
         ]
     return results
 

@@ -22,6 +22,8 @@ class Layer:
     inputs: dict[str, Any]
     outputs: dict[str, Any]
     attention: str = "attn"
+    interleaved: bool = False  # the one projection gives each head's Q, K and V in turn
+    parallel: bool = False  # the feed-forward part reads the block's input
 
 
 def load(source: str) -> Any:
@@ -67,6 +69,17 @@ def llama_layers(model: Any) -> Iterator[Layer]:
         yield Layer(f"blocks.{at}", str(at), [a.q_proj, a.k_proj, a.v_proj], a.o_proj, inputs, outputs)
 
 
+def neox_layers(model: Any) -> Iterator[Layer]:
+    for at, b in enumerate(model.layers):
+        a, first, second = b.attention, b.input_layernorm, b.post_attention_layernorm
+        inputs = {"hook_resid_pre": first, "mlp.hook_post": b.mlp.dense_4h_to_h}
+        inputs |= {} if b.use_parallel_residual else {"hook_resid_mid": second}
+        outputs = {"ln1.hook_out": first, "ln2.hook_out": second, "hook_mlp_out": b.mlp, "hook_resid_post": b}
+        outputs |= {"mlp.hook_pre": b.mlp.dense_h_to_4h}
+        layout = {"interleaved": True, "parallel": b.use_parallel_residual}
+        yield Layer(f"blocks.{at}", str(at), [a.query_key_value], a.dense, inputs, outputs, **layout)
+
+
 def t5_layers(model: Any) -> Iterator[Layer]:
     stacks = (
         [("encoder", "enc.", model.encoder), ("decoder", "dec.", model.decoder)]
@@ -100,6 +113,7 @@ def layers_of(model: Any) -> list[Layer]:
         "bert": bert_layers,
         "roberta": bert_layers,
         "distilbert": distilbert_layers,
+        "gpt_neox": neox_layers,
         "t5": t5_layers,
     }
     return list(families.get(model.config.model_type, llama_layers)(model.base_model))
@@ -120,7 +134,10 @@ def hook_layer(layer: Layer, heads: int, gains: Gains, trace: Trace) -> list[Any
 
     def keep_heads(names: str) -> Callable[..., None]:
         def hook(_module: Any, _inputs: Any, output: torch.Tensor) -> None:
-            for name, part in zip(names, output[0].chunk(len(names), dim=-1), strict=True):
+            rows = (
+                output[0].unflatten(-1, (heads, 3, -1)).transpose(1, 2).flatten(1) if layer.interleaved else output[0]
+            )
+            for name, part in zip(names, rows.chunk(len(names), dim=-1), strict=True):
                 keep(f"{layer.attention}.hook_{name}", part.unflatten(-1, (-1, bands.shape[1])))
 
         return hook
@@ -168,6 +185,8 @@ def run(model: Any, ids: list[int], gains: Gains, **more: list[int]) -> tuple[Tr
         output = model(torch.tensor([ids]), output_attentions=True, use_cache=False, **inputs)
     for handle in handles:
         handle.remove()
+    for block in (layer.block for layer in layers_of(model) if layer.parallel):
+        trace[f"{block}.hook_resid_mid"] = trace[f"{block}.hook_resid_pre"] + trace[f"{block}.hook_attn_out"]
     for name, patterns in patterns_of(output).items():
         trace |= {f"{name.format(at)}.hook_pattern": pattern[0].contiguous() for at, pattern in enumerate(patterns)}
     if "logits" in output:

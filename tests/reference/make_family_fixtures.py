@@ -171,12 +171,29 @@ def make_llamas() -> None:
     save("qwen3", hf.Qwen3ForCausalLM(qwen3), torch.float16)
 
 
+def make_neox() -> None:
+    sizes = {"vocab_size": VOCABULARY, "intermediate_size": 19, "num_hidden_layers": 2, "max_position_embeddings": 80}
+    half = {"rope_type": "default", "rope_theta": 200.0, "partial_rotary_factor": 0.5}
+    parallel = hf.GPTNeoXConfig(**sizes, hidden_size=24, num_attention_heads=3, rope_parameters=half)
+    save("gpt-neox", hf.GPTNeoXForCausalLM(parallel))
+    sequential = hf.GPTNeoXConfig(
+        **sizes,
+        hidden_size=32,
+        num_attention_heads=2,
+        rope_parameters=half | {"partial_rotary_factor": 0.25},
+        use_parallel_residual=False,
+        layer_norm_eps=1e-3,
+    )
+    save("gpt-neox-sequential", hf.GPTNeoXForCausalLM(sequential), torch.float16)
+
+
 def main() -> None:
     torch.manual_seed(0)
     shutil.rmtree(FOLDER, ignore_errors=True)
     make_encoders()
     make_t5()
     make_llamas()
+    make_neox()
     names = sorted(path.name for path in FOLDER.iterdir())
     lines = [f"{json.dumps(name)}: {json.dumps(record(name))}" for name in names]
     (FOLDER / "cases.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
