@@ -10,11 +10,14 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import in_pytorch
 import torch
+from circuits_in_pytorch import Analysis
 from huggingface_hub import hf_hub_download
 from in_pytorch import GPT2
 
@@ -37,9 +40,19 @@ def json_from(*command: object) -> Any:
     return json.loads(subprocess.run(list(map(str, command)), check=True, capture_output=True, env=offline).stdout)
 
 
+def timed[Result](work: Callable[[], Result]) -> tuple[Result, float]:
+    start = time.perf_counter()
+    return work(), time.perf_counter() - start
+
+
+def largest_difference[Key](ours: dict[Key, float], theirs: dict[Key, float]) -> float:
+    return max(abs(ours[key] - theirs[key]) for key in ours.keys() & theirs.keys())
+
+
 class Benchmark:
-    def __init__(self, threads: int, scratch: Path) -> None:
+    def __init__(self, threads: int, prompt_count: int, scratch: Path) -> None:
         self.threads = threads
+        self.prompt_count = prompt_count
         self.scratch = scratch
         self.results: dict[tuple[str, str, str], list[tuple[float, float]]] = defaultdict(list)
 
@@ -72,19 +85,81 @@ class Benchmark:
                     (ours["gain_ms"], 1000 / 30)
                 )
 
+    @cached_property
+    def prompts(self) -> Path:
+        path = self.scratch / "prompts.csv"
+        self.ours("prompts", "ioi", "--count", self.prompt_count, "--out", path)
+        return path
+
     def sweep(self) -> None:
-        prompts, out = self.scratch / "prompts.csv", self.scratch / "effects.csv"
-        self.ours("prompts", "ioi", "--count", 32, "--out", prompts)
+        prompts, out = self.prompts, self.scratch / "effects.csv"
         ours = self.ours("sweep", "--model", GPT2, "--bos", "--prompts", prompts, "--out", out)["seconds"]
         model = in_pytorch.load("sdpa")
         start = time.perf_counter()
         theirs = in_pytorch.sweep(model, prompts)
-        self.results["Zero ablation, 144 heads on 32 prompts", "transformers", "s"].append(
+        self.results[f"Zero ablation, 144 heads on {self.prompt_count} prompts", "transformers", "s"].append(
             (ours, time.perf_counter() - start)
         )
         effects = [float(row["effect"]) for row in csv.DictReader(out.read_text(encoding="utf-8-sig").splitlines())]
         difference = max(abs(a - b) for a, b in zip(effects, theirs, strict=True))
         print(f"The two sweeps' effects differ by at most {difference:.1e}.", file=sys.stderr)
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        return Analysis(in_pytorch.load("sdpa"), self.prompts)
+
+    @cached_property
+    def hook_loop(self) -> tuple[dict[str, float], float]:
+        """Each head's exact effect under patching, and the seconds that it took. All rounds share it."""
+        work = self.analysis.exact_effects
+        with torch.inference_mode():
+            return timed(work)
+
+    def experiment(self, *arguments: object) -> Any:
+        given = ["--model", GPT2, "--bos", "--prompts", self.prompts]
+        return self.ours(*arguments, *given, "--out", self.scratch / "results.csv")
+
+    def estimates(self) -> None:
+        exact, loop_seconds = self.hook_loop
+        command = ["sweep", "--ablation", "patch", "--estimate"]
+        work = f"Estimated patching, 144 heads on {self.prompt_count} prompts"
+        ours = self.experiment(*command)
+        theirs, seconds = timed(self.analysis.estimated_effects)
+        confirmed = self.experiment(*command, "--confirm", 20)
+        self.results[work, "PyTorch", "s"].append((ours["seconds"], seconds))
+        self.results[work, "exact hook loop", "s"].append((ours["seconds"], loop_seconds))
+        self.results["The same, with the 20 largest measured", "exact hook loop", "s"].append(
+            (confirmed["seconds"], loop_seconds)
+        )
+        effects = {each["name"]: each["effect"] for each in ours["results"]}
+        measured = {each["name"]: each["effect"] for each in confirmed["results"] if each["exact"]}
+        correlation = statistics.correlation([effects[name] for name in exact], list(exact.values()))
+        found = measured.keys() & sorted(exact, key=lambda name: -abs(exact[name]))[:20]
+        print(
+            f"The two estimates differ by at most {largest_difference(effects, theirs):.1e}, and ours correlate",
+            f"{correlation:.3f} with the exact effects. The measured heads include {len(found)} of the 20 largest,",
+            f"and differ from the hook loop by at most {largest_difference(measured, exact):.1e}.",
+            file=sys.stderr,
+        )
+
+    def edges(self) -> None:
+        ours = self.experiment("circuit", "--edges", 200)
+        theirs, seconds = timed(lambda: self.analysis.circuit(200))
+        work = f"A circuit of 200 edges on {self.prompt_count} prompts, found and measured"
+        self.results[work, "PyTorch", "s"].append((ours["seconds"], seconds))
+        scores = {(edge["from"], edge["to"]): edge["score"] for edge in ours["edges"]}
+        metrics = max(abs(ours[key] - getattr(theirs, key)) for key in ["baseline", "value", "empty"])
+        print(
+            f"The two circuits keep {len(scores)} and {len(theirs.scores)} edges, and share",
+            f"{len(scores.keys() & theirs.scores.keys())}. Those scores differ by at most",
+            f"{largest_difference(scores, theirs.scores):.1e}, and the metrics by {metrics:.1e}.",
+            file=sys.stderr,
+        )
+
+    def circuits(self) -> None:
+        with torch.no_grad():
+            self.estimates()
+            self.edges()
 
     def start(self) -> None:
         measure = [sys.executable, "-S", "-c", PEAK_OF_CHILD]
@@ -109,10 +184,11 @@ class Benchmark:
 
 
 def main() -> None:
-    kinds = ["forward", "start", "training", "sweep"]
+    kinds = ["forward", "start", "training", "sweep", "circuits"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--rounds", type=int, default=5, help="the sweep takes minutes, and gets only one")
+    parser.add_argument("--rounds", type=int, default=5, help="a hook loop takes minutes, and gets only one")
+    parser.add_argument("--prompts", type=int, default=32, help="how many the sweep and the circuits get")
     parser.add_argument("--only", nargs="+", choices=kinds, default=kinds)
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
@@ -120,11 +196,11 @@ def main() -> None:
     # A shared machine is slow at times, so its limits are the best seen at any point of the run.
     limits = []
     with tempfile.TemporaryDirectory() as folder:
-        benchmark = Benchmark(options.threads, Path(folder))
+        benchmark = Benchmark(options.threads, options.prompts, Path(folder))
         for kind in options.only:
             for _ in range(1 if kind == "sweep" else options.rounds):
                 limits.append(json_from(ROOT / "build" / "limits-bench", options.threads))
-                with torch.inference_mode(kind != "training"):
+                with torch.inference_mode(kind not in ("training", "circuits")):
                     getattr(benchmark, kind)()
     gflops, gb_per_s = (max(seen[key] for seen in limits) for key in ["gflops", "gb_per_s"])
     print(f"{options.threads} threads of {limits[0]['target']}: at best {gflops} GFLOP/s, and {gb_per_s} GB/s.\n")
