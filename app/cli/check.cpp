@@ -75,8 +75,9 @@ void print_rows(const Vocabulary& vocabulary, const std::vector<lab::CheckedRow>
 }
 
 void check(const Invocation& invocation, const SpecOptions& own) {
-  const lab::ExperimentSpec plan = spec_from_options(invocation, own, lab::Kind::sweep);
+  lab::ExperimentSpec plan = spec_from_options(invocation, own, lab::Kind::sweep);
   const Model model = invocation.open_model();
+  name_sites(plan, invocation, own, model.config());
   const lab::TokenizedPrompts tokenized(model, plan);
   const std::vector<std::string> warnings = lab::warnings_for(tokenized, invocation.compute);
   const std::vector<lab::CheckedRow> rows = [&] {

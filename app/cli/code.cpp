@@ -12,8 +12,8 @@ struct CodeOptions {
 
 void code(const Invocation& invocation, const CodeOptions& own) {
   const auto& [options, compute] = invocation;
-  const Interventions interventions = invocation.interventions();
   const Model model = invocation.open_model();
+  const Interventions interventions = invocation.interventions(model.config());
   const int layer = model.config().layer_of(options.layer.value_or(HeadId()));
   const Trace trace = make_trace(*model.transformer, {invocation.prompt(model), interventions, layer, 0}, compute);
   write_pytorch_data(*model.transformer, trace, layer, own.out);

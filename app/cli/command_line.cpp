@@ -4,6 +4,7 @@
 #include "app/platform/process.hpp"
 #include "core/base/system.hpp"
 #include "core/base/utf8.hpp"
+#include "core/lab/sites.hpp"
 
 namespace llmx::cli {
 namespace {
@@ -101,10 +102,12 @@ void CommandLine::add_layer_option(CLI::App& command) {
 }
 
 void CommandLine::add_intervention_options(CLI::App& command) {
-  command.add_option("--damp", options.damp, "Gain G, from 0 to 2, for head H of layer L; repeatable")
+  command
+      .add_option("--damp", options.damp,
+                  "Gain G, from -2 to 2, for head H of layer L, or such as 9.*, mlp.9 or neuron.9.562; repeatable")
       ->type_name("L.H=G")
       ->allow_extra_args(false)
-      ->check(accepted_by(parse_damping));
+      ->check(accepted_by([](const std::string& text) { return lab::Damping(text); }));
   for (const SwitchInfo& info : kSwitches)
     command.add_flag(fmt::format("!--no-{}", info.name), options.switches.*info.field, info.effect)->group("Switches");
   command.add_option("--activation", options.activation, "In place of the model's own")

@@ -21,6 +21,7 @@ void define_render_and_window(CommandLine& line);
 void define_deck(CommandLine& line);
 void define_check(CommandLine& line);
 void define_experiments(CommandLine& line);
+void define_weights(CommandLine& line);
 void define_merge(CommandLine& line);
 void define_prompts(CommandLine& line);
 void define_act(CommandLine& line);

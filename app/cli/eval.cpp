@@ -7,8 +7,8 @@ namespace llmx::cli {
 namespace {
 
 void eval(const Invocation& invocation) {
-  const Interventions interventions = invocation.interventions();
   const Model model = invocation.open_model();
+  const Interventions interventions = invocation.interventions(model.config());
   if (!model.sandbox) {
     throw Error("{} is not a sandbox model, and only those have skills to score. Use predict, or a folder from train.",
                 model.name);

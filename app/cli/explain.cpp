@@ -41,8 +41,8 @@ void print_pushes(const lab::Votes& votes, const Eigen::VectorXf& pushes, int to
 }
 
 void explain_prediction(const Invocation& invocation, const ExplainOptions& own) {
-  const Interventions interventions = invocation.interventions();
   const Model model = invocation.open_model();
+  const Interventions interventions = invocation.interventions(model.config());
   const Transformer& transformer = *model.transformer;
   if (!model.config().predicts()) throw Error("{} So no part of it votes.", model.missing_head());
   const Prompt prompt = invocation.prompt(model);

@@ -13,8 +13,8 @@ struct LinksOptions {
 };
 
 void list_links(const Invocation& invocation, const LinksOptions& own) {
-  const Interventions interventions = invocation.interventions();
   const Model model = invocation.open_model();
+  const Interventions interventions = invocation.interventions(model.config());
   const Config& config = model.config();
   const Prompt prompt = invocation.prompt(model);
   const Trace trace = make_trace(*model.transformer, {prompt, interventions}, invocation.compute);

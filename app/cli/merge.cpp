@@ -1,5 +1,6 @@
 #include "app/cli/command_line.hpp"
 #include "app/cli/commands.hpp"
+#include "app/cli/experiment_run.hpp"
 #include "app/cli/output.hpp"
 #include "app/cli/result_output.hpp"
 #include "core/lab/result_csv.hpp"
@@ -21,7 +22,12 @@ void merge(const Invocation& invocation, const MergeOptions& own) {
     std::vector<lab::ExperimentResult> shards;
     std::ranges::transform(own.shard_files, std::back_inserter(shards),
                            [](const fs::path& path) { return lab::read_record(path); });
-    own.output.write(lab::merge_records(std::move(shards), own.shard_files));
+    lab::ExperimentResult whole = lab::merge_records(std::move(shards), own.shard_files);
+    // A circuit can be measured only now that all its scores are there.
+    if (!whole.finished())
+      run_and_keep(Invocation{options_for(whole.subject, options), invocation.compute}.open_model(), whole, "",
+                   invocation.compute);
+    own.output.write(whole);
   } else if (is_json(own.output.out) || !own.output.per_prompt.empty() ||
              std::ranges::any_of(own.shard_files, is_json)) {
     throw Error(
@@ -35,7 +41,8 @@ void merge(const Invocation& invocation, const MergeOptions& own) {
 }  // namespace
 
 void define_merge(CommandLine& line) {
-  const auto [command, own] = line.add("merge", "Join the shards of a sweep", merge);
+  const auto [command, own] = line.add("merge", "Join the shards of an experiment", merge);
+  command.add_option("--model", line.options.model, "For a circuit, whose model is no longer where its shards say");
   command.add_option("shards", own.shard_files, "Their files")->required();
   command.add_option("--out", own.output.out, "The file to write")->required();
   command.add_option("--per-prompt", own.output.per_prompt, "A CSV file for each prompt's results");

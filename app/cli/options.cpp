@@ -8,6 +8,7 @@
 #include "app/state/results.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text_file.hpp"
+#include "core/lab/sites.hpp"
 #include "core/sandbox/model_cache.hpp"
 #include "core/sandbox/training.hpp"
 #include "core/sandbox/vocabulary.hpp"
@@ -43,14 +44,16 @@ sandbox::Recipe Invocation::recipe() const {
   return recipe;
 }
 
-Interventions Invocation::interventions() const {
+Switches Invocation::switches() const {
+  Switches switches = options.switches;
+  switches.activation = activation_named(options.activation);
+  return switches;
+}
+
+Interventions Invocation::interventions(const Config& config) const {
   Interventions interventions;
-  interventions.switches = options.switches;
-  interventions.switches.activation = activation_named(options.activation);
-  for (const std::string& damping : options.damp) {
-    const auto [head, gain] = parse_damping(damping);
-    interventions.set_gain(head, gain);
-  }
+  interventions.switches = switches();
+  for (const std::string& damping : options.damp) lab::Damping(damping).apply(interventions, config);
   return interventions;
 }
 
@@ -97,9 +100,8 @@ Model Invocation::open_model(Passes passes) const {
 }
 
 void Invocation::check_heads(const Config& config, int chosen_head) const {
-  interventions().check(config);
+  interventions(config).check(config);
   config.grid().require(options.layer.value_or(config.head(0, 0)).sibling(chosen_head));
-  for (const std::string& damping : options.damp) config.grid().require(parse_damping(damping).first);
 }
 
 Vocabulary Invocation::open_vocabulary() const {

@@ -48,7 +48,9 @@ struct Invocation {
   const Compute& compute;
 
   sandbox::Recipe recipe() const;
-  Interventions interventions() const;
+  Switches switches() const;
+  /// Throws an Error for a part that the model lacks, even one whose gain is left at 1.
+  Interventions interventions(const Config& config) const;
   /// From --text or --file, with any --pair after it.
   std::optional<std::string> text() const;
   /// As the text or --ids give them.
@@ -60,7 +62,7 @@ struct Invocation {
   Vocabulary open_vocabulary() const;
   /// Says how long `times` trainings of the recipe will take, unless they are quick.
   void announce_training(const sandbox::Recipe& recipe, int times = 1) const;
-  /// Throws an Error unless every head that the options name exists, even one whose gain is left at 1.
+  /// Throws an Error unless every head that the options name exists.
   void check_heads(const Config& config, int chosen_head = 0) const;
 };
 

@@ -16,8 +16,8 @@ struct PredictOptions {
 
 void predict(const Invocation& invocation, const PredictOptions& own) {
   const auto& [options, compute] = invocation;
-  const Interventions interventions = invocation.interventions();
   const Model model = invocation.open_model(own.generate > 0 ? Passes::many : Passes::one);
+  const Interventions interventions = invocation.interventions(model.config());
   const Transformer& transformer = *model.transformer;
   const Vocabulary& vocabulary = model.vocabulary;
   const Config& config = model.config();

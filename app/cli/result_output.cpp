@@ -3,6 +3,7 @@
 #include "app/cli/options.hpp"
 #include "app/cli/output.hpp"
 #include "core/lab/result_csv.hpp"
+#include "core/lab/result_file.hpp"
 
 namespace llmx::cli {
 
@@ -19,7 +20,10 @@ void ResultOutput::write(const lab::ExperimentResult& record) const {
   } else if (!per_prompt.empty()) {
     lab::write_per_prompt_csv(per_prompt, record);
   }
-  if (out == kStandardOutput) {
+  // A circuit is a graph, and is a table only on request.
+  if (record.plan.kind == lab::Kind::circuit && out == kStandardOutput) {
+    print_json(lab::describe_faithfulness(record));
+  } else if (out == kStandardOutput) {
     fmt::print("{}", lab::results_csv(record));
   } else if (!out.empty()) {
     lab::write_results(out, record);

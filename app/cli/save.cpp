@@ -11,7 +11,8 @@ struct SaveOptions {
 };
 
 void save(const Invocation& invocation, const SaveOptions& own) {
-  save_damped(invocation.open_model(), invocation.interventions(), own.out, HubSettings::from_environment(),
+  const Model model = invocation.open_model();
+  save_damped(model, invocation.interventions(model.config()), own.out, HubSettings::from_environment(),
               invocation.compute);
   if (invocation.options.json) print_json({{"out", own.out}});
 }

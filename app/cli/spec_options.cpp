@@ -1,6 +1,7 @@
 #include "app/cli/spec_options.hpp"
 
 #include "core/base/utf8.hpp"
+#include "core/lab/sites.hpp"
 
 namespace llmx::cli {
 namespace {
@@ -34,20 +35,39 @@ void add_scoring_options(CommandLine& line, CLI::App& command, SpecOptions& own,
 
 lab::ExperimentSpec spec_from_options(const Invocation& invocation, const SpecOptions& own, lab::Kind kind) {
   const Options& options = invocation.options;
+  if (!own.neurons.empty() && own.site != "neuron") throw WrongUsage("--neurons needs --site neuron.");
   lab::PromptOptions how{lab::parse_column_map(own.columns), options.encoding};
   if (!own.join.empty()) how.join = lab::named<lab::Join>(own.join, lab::kJoinNames);
   lab::ExperimentSpec plan{.kind = kind,
                            .prompts = lab::read_prompts(own.prompts, how),
                            .reference = read_reference(own.reference, how),
                            .bos = options.bos,
-                           .interventions = invocation.interventions(),
                            .ablation = lab::named<lab::Ablation>(own.ablation, lab::kAblationNames),
                            .position = utf8::to_lower(own.position),
                            .seed = own.seed,
-                           .mean = lab::named<lab::Mean>(own.mean, lab::kMeanNames)};
+                           .mean = lab::named<lab::Mean>(own.mean, lab::kMeanNames),
+                           .site = lab::named<lab::SiteKind>(own.site, lab::kSiteKindNames),
+                           .estimates = own.estimates,
+                           .confirm = own.confirm,
+                           .edges = own.edges,
+                           .order = lab::named<lab::PruningOrder>(own.order, lab::kPruningOrderNames)};
+  if (kind == lab::Kind::circuit) plan.ablation = lab::Ablation::patch;
   if (kind != lab::Kind::heads) plan.metric = lab::usual_metric(*plan.prompts);
   if (!own.metric.empty()) plan.metric = lab::named<lab::Metric>(own.metric, lab::kMetricNames);
   return plan;
+}
+
+void name_sites(lab::ExperimentSpec& plan, const Invocation& invocation, const SpecOptions& own, const Config& config) {
+  plan.interventions = invocation.interventions(config);
+  plan.heads = lab::parse_heads(own.heads, config);
+  plan.neurons = lab::parse_neurons(own.neurons, config);
+  plan.receivers = lab::parse_receivers(own.receivers, config);
+  if (plan.kind == lab::Kind::score) {
+    plan.keeps_group = !own.kept.empty();
+    plan.group = lab::parse_sites(plan.keeps_group ? own.kept : own.ablated, config);
+  } else {
+    plan.ablated = lab::parse_sites(own.ablated, config);
+  }
 }
 
 }  // namespace llmx::cli

@@ -13,8 +13,8 @@ struct TraceOptions {
 
 void trace(const Invocation& invocation, const TraceOptions& own) {
   const auto& [options, compute] = invocation;
-  const Interventions interventions = invocation.interventions();
   const Model model = invocation.open_model();
+  const Interventions interventions = invocation.interventions(model.config());
   const Prompt prompt = invocation.prompt(model);
   const std::vector<TokenId>& ids = prompt.text();
   const auto names = write_trace(own.out, *model.transformer, prompt, interventions, own.only, compute);

@@ -10,6 +10,7 @@
 #include "app/state/map/map_actions.hpp"
 #include "app/views/lesson/chapters.hpp"
 #include "core/lab/result_file.hpp"
+#include "core/lab/sites.hpp"
 
 namespace llmx::cli {
 namespace {
@@ -47,6 +48,17 @@ void choose_moment(const ViewOptions& view, AppState& state) {
   } else if (view.step) {
     actions::seek(state, lesson.find(lesson.chapter(step).summary_beat).value_or(lesson.end_of(step, 0)));
   }
+}
+
+/// Among those that are named singly.
+std::optional<HeadId> first_damped_head(const Options& options) {
+  std::optional<HeadId> first;
+  for (const std::string& text : options.damp) {
+    const lab::Damping damping(text);
+    if (const auto head = parse_head(damping.sites); head && damping.gain != 1 && (!first || *head < *first))
+      first = head;
+  }
+  return first;
 }
 
 void aim_camera(const ViewOptions& view, AppState& state) {
@@ -128,10 +140,8 @@ AppState state_for(const Invocation& invocation, const ViewOptions& view) {
   if (options.names_a_recipe) actions::adopt_recipe(state, invocation.recipe());
   state.window.notice.reset();
 
-  const Interventions named = invocation.interventions();
-  if (named.switches != Switches()) state.scene.inputs.interventions.switches = named.switches;
-  for (const std::string& damping : options.damp)
-    state.scene.inputs.interventions.set_gain(parse_damping(damping).first, parse_damping(damping).second);
+  if (invocation.switches() != Switches()) state.scene.inputs.interventions.switches = invocation.switches();
+  state.work.dampings = options.damp;
   if (const auto text = invocation.text())
     state.scene.inputs.input = {state.window.own_text = *text, std::nullopt, options.bos, TextOrigin::user};
   if (options.ids) state.scene.inputs.input = {"", invocation.tokens({}).ids, options.bos, TextOrigin::user};
@@ -143,7 +153,7 @@ AppState state_for(const Invocation& invocation, const ViewOptions& view) {
     lab_actions::open_page(
         state, static_cast<LabPage>(std::ranges::find(kLabPageNames, view.lab_page) - kLabPageNames.begin()));
   state.scene.view.code = state.scene.view.code || view.shows_code;
-  if (!named.gains().empty()) actions::select(state, named.gains().begin()->first);
+  if (const auto damped = first_damped_head(options)) actions::select(state, *damped);
   actions::select(
       state, options.layer.value_or(state.scene.inputs.chosen()).sibling(view.head.value_or(state.scene.inputs.head)));
   aim_camera(view, state);

@@ -3,6 +3,7 @@
 #include "app/state/guide.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/state/presenting.hpp"
+#include "core/lab/sites.hpp"
 
 namespace llmx {
 namespace {
@@ -23,6 +24,26 @@ std::string why_not(const Interventions& interventions, const Config& config) {
   } catch (const Error& error) {
     return error.what();
   }
+}
+
+void apply_dampings(AppState& state, const Config& config) {
+  for (const std::string& damping : std::exchange(state.work.dampings, {})) {
+    try {
+      lab::Damping(damping).apply(state.scene.inputs.interventions, config);
+    } catch (const Error& error) {
+      state.window.notice = {error.what(), true};
+    }
+  }
+}
+
+/// An edit's positions and values are those of one text.
+void drop_edits_of_other_text(const Inputs& before, AppState& state) {
+  Inputs& now = state.scene.inputs;
+  const bool has_same_text = std::tie(before.input.text, before.input.ids, before.input.bos) ==
+                             std::tie(now.input.text, now.input.ids, now.input.bos);
+  if (has_same_text || before.interventions.edits != now.interventions.edits) return;
+  if (std::erase_if(now.interventions.edits, [](const Edit& edit) { return !edit.is_gain(); }) > 0)
+    state.window.notice = {"The Lab's edit was made for the other text, so it is taken out.", false, true};
 }
 
 /// What the guided path and a step's question have set up ends once the learner is somewhere else.
@@ -64,6 +85,7 @@ void Session::dispatch(const Action& action) {
   const std::optional<GainTransition> transition = state_.playback.gain_transition;
   const std::optional<StopId> stop = state_.scene.stop;
   action.edit(state_);
+  drop_edits_of_other_text(before.inputs, state_);
   end_what_was_left(state_);
   std::ranges::move(std::exchange(state_.effects, {}), std::back_inserter(effects_));
 
@@ -174,9 +196,10 @@ void Session::update_run() {
   if (!model || model->name != state_.scene.inputs.model.source) return;
 
   actions::fit_to_model(state_, *model);
-  const RunRequest request = RunRequest::of(model, state_.scene);
   const bool is_the_chosen_model = !state_.scene.inputs.model.is_sandbox() ||
                                    (model->sandbox && model->sandbox->recipe == state_.scene.inputs.model.recipe);
+  if (is_the_chosen_model) apply_dampings(state_, model->config());
+  const RunRequest request = RunRequest::of(model, state_.scene);
   if (is_the_chosen_model && request.interventions != state_.scene.inputs.interventions) {
     state_.window.notice = {why_not(state_.scene.inputs.interventions, model->config()), true};
     state_.scene.inputs.interventions = request.interventions;

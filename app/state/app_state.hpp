@@ -137,6 +137,8 @@ struct Work {
   lab::ResultPtr experiment;
   /// For the user's own text: a head that does something with it, unless they choose one first.
   bool wants_active_head = false;
+  /// As --damp takes them. Which sites they mean is known once the model has opened.
+  std::vector<std::string> dampings;
 };
 
 struct CancelFileTask {};

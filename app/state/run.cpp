@@ -181,8 +181,12 @@ RunRequest RunRequest::of(const ModelPtr& model, const Scene& scene) {
   RunRequest request{model, scene.inputs.input, scene.inputs.interventions,
                      layer_for(config, scene, std::min(config.layer_of(chosen), config.layers - 1)), chosen.index};
   for (const auto& [head, gain] : scene.inputs.interventions.gains()) {
-    if (!config.grid().has(head) || gain != std::clamp(gain, 0.0F, kMaxGain)) request.interventions.set_gain(head, 1);
+    if (!config.grid().has(head) || gain != std::clamp(gain, kMinGain, kMaxGain))
+      request.interventions.set_gain(head, 1);
   }
+  std::erase_if(request.interventions.edits, [&](const Edit& edit) {
+    return !edit.fits(config) || std::abs(edit.scale) > kMaxGain || std::isnan(edit.scale);
+  });
   request.wants_flow = scene.shows_map() || scene.stop;
   if (request.wants_flow) request.flow_token = scene.inputs.token;
   if (!config.output_is_square()) request.interventions.switches.output_projection = true;

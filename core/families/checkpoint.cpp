@@ -17,7 +17,8 @@ const StoredTensor& find_tensor(const TensorIndex& tensors, const TensorSpec& sp
   }
   const StoredTensor& tensor = found->second;
   const bool is_vector = spec.role == TensorRole::bias || spec.role == TensorRole::norm_scale;
-  Shape expected = location.transposed ? Shape{spec.cols, spec.rows} : Shape{spec.rows, spec.cols * location.parts};
+  Shape expected =
+      location.transposed ? Shape{spec.cols * location.parts, spec.rows} : Shape{spec.rows, spec.cols * location.parts};
   if (is_vector) expected = Shape{spec.cols * location.parts};
   if (tensor.shape != expected) {
     throw Error("{}: the tensor {} has the shape {}, but config.json calls for {}. Check that the two belong together.",
@@ -35,7 +36,11 @@ using Mapping = std::shared_ptr<const std::byte>;
 
 void load(Matrix& target, const TensorSpec& spec, const StoredTensor& tensor, const TensorLocation& location,
           const Mapping& /*mapping*/, const Compute& /*compute*/) {
-  target = tensor.read().middleCols(location.part * spec.cols, spec.cols);
+  const Matrix stored = tensor.read();
+  const Index turn = location.turn > 0 ? location.turn : spec.cols;
+  target.resize(stored.rows(), spec.cols);
+  for (Index col = 0; col < spec.cols; col += turn)
+    target.middleCols(col, turn) = stored.middleCols(col * location.parts + location.part * turn, turn);
   if (!target.allFinite()) refuse_not_finite(tensor);
 }
 
@@ -44,11 +49,11 @@ void load(PackedMatrix& target, const TensorSpec& spec, const StoredTensor& tens
           const Mapping& mapping, const Compute& compute) {
   constexpr Index kChunkBytes = 256 << 10;
   const Precision precision = tensor.precision();
-  const Index stored_rows = tensor.shape[0];
+  const Index stored_rows = tensor.shape[0] / (location.turn > 0 ? location.parts : 1);  // that are ours
   const Index stored_cols = tensor.shape[1];
   const Index row_bytes = stored_cols * bytes_per_value(precision);
-  const Index chunk_rows = std::max<Index>(1, kChunkBytes / row_bytes);
-  const Index part_offset = location.part * spec.cols * bytes_per_value(precision);
+  const Index chunk_rows = location.turn > 0 ? location.turn : std::max<Index>(1, kChunkBytes / row_bytes);
+  const Index part_offset = location.turn > 0 ? 0 : location.part * spec.cols * bytes_per_value(precision);
   const Index row_stride = location.transposed ? 1 : stored_cols;
   const Index col_stride = location.transposed ? stored_cols : 1;
 
@@ -59,7 +64,8 @@ void load(PackedMatrix& target, const TensorSpec& spec, const StoredTensor& tens
     throw_if_cancelled(compute.stop);
     const Index first = chunk * chunk_rows;
     const Index rows = std::min(chunk_rows, stored_rows - first);
-    const std::uint64_t offset = tensor.offset + first * row_bytes;
+    const Index first_stored = location.turn > 0 ? first * location.parts + location.part * location.turn : first;
+    const std::uint64_t offset = tensor.offset + first_stored * row_bytes;
     const auto check = [&](const std::byte* values) {
       if (!kernels::all_finite(values, precision, rows * stored_cols)) refuse_not_finite(tensor);
     };
@@ -95,7 +101,8 @@ Transformer load_weights(const Config& config, const TensorIndex& tensors, const
     const StoredTensor& tensor = tensors.at(location.name);
     Mapping& mapping = mappings[tensor.file.get()];
     if (passes == Passes::one && !mapping) mapping = tensor.file->map();
-    load(target, spec, tensor, location, mapping, compute);
+    // Parts that take turns have no one stride, and so cannot be borrowed.
+    load(target, spec, tensor, location, location.turn > 0 ? Mapping() : mapping, compute);
     progress.done += bytes_of(spec);
     if (on_progress) on_progress(progress);
   };

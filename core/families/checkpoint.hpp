@@ -14,6 +14,8 @@ struct TensorLocation {
   bool transposed = false;
   /// Some tensors are stored side by side as one: ours is number `part` of `parts`.
   int part = 0, parts = 1;
+  /// If not 0, the parts take turns, each with so many of its columns. For biases and transposed matrices only.
+  Index turn = 0;
 };
 
 /// All that a family has to say about its checkpoints' weights. It may refer to the index that it was made for.

@@ -1,5 +1,7 @@
 #include "core/families/descriptions.hpp"
 
+#include <cstring>
+#include "core/base/base64.hpp"
 #include "core/base/error.hpp"
 
 namespace llmx {
@@ -63,7 +65,8 @@ Gains read_gains(const Fields& owner, const char* key) {
   const Fields fields = owner.object(key);
   Gains gains;
   for (const auto& item : owner.get(key).items()) {
-    gains[read_head(owner, key, item.key())] = static_cast<float>(fields.number(item.key().c_str(), 0, kMaxGain));
+    gains[read_head(owner, key, item.key())] =
+        static_cast<float>(fields.number(item.key().c_str(), kMinGain, kMaxGain));
   }
   return gains;
 }
@@ -85,6 +88,62 @@ std::vector<HeadId> read_heads(const Fields& owner, const char* key) {
   std::vector<HeadId> heads;
   for (const Json& name : owner.array(key)) heads.push_back(read_head(owner, key, name));
   return heads;
+}
+
+Site read_site(const Fields& owner, const char* key, const Json& name) {
+  const auto site = name.is_string() ? parse_site(name.get<std::string>()) : std::nullopt;
+  if (!site || site->layer.block < 0 || site->unit.value_or(0) < 0)
+    owner.reject(key, R"(about sites with names such as "9.6", "9.6.q" or "mlp.9")");
+  return *site;
+}
+
+OrderedJson describe_sites(const std::vector<Site>& sites) {
+  OrderedJson names = OrderedJson::array();
+  for (const Site& site : sites) names.push_back(site.name());
+  return names;
+}
+
+std::vector<Site> read_sites(const Fields& owner, const char* key) {
+  std::vector<Site> sites;
+  if (!owner.has(key)) return sites;
+  for (const Json& name : owner.array(key)) sites.push_back(read_site(owner, key, name));
+  return sites;
+}
+
+OrderedJson describe_site_edits(const std::vector<Edit>& edits) {
+  OrderedJson list = OrderedJson::array();
+  for (const Edit& edit : edits) {
+    OrderedJson& json = list.emplace_back(OrderedJson{{"site", edit.site.name()}, {"scale", json_number(edit.scale)}});
+    if (edit.first != 0) json["first"] = edit.first;
+    if (edit.count != Edit::kToTheEnd) json["count"] = edit.count;
+    if (!edit.values) continue;
+    json["columns"] = edit.values->cols();
+    json["values"] =
+        to_base64({reinterpret_cast<const char*>(edit.values->data()), sizeof(float) * edit.values->size()});
+  }
+  return list;
+}
+
+std::vector<Edit> read_site_edits(const Fields& owner, const char* key) {
+  constexpr std::size_t kMostEdits = 100'000;
+  std::vector<Edit> edits;
+  for (const Fields& fields : owner.has(key) ? owner.objects(key, "edit", kMostEdits) : std::vector<Fields>()) {
+    fields.allow_only({"site", "scale", "first", "count", "columns", "values"});
+    Edit& edit = edits.emplace_back(Edit{.site = read_site(fields, "site", fields.get("site")),
+                                         .scale = static_cast<float>(fields.number("scale", kMinGain, kMaxGain)),
+                                         .first = fields.integer("first", 0, kLargestInt, 0),
+                                         .count = fields.integer("count", 1, kLargestInt, kLargestInt)});
+    if (!fields.has("values")) continue;
+    const std::string bytes = from_base64(fields.text("values")).value_or("");
+    const std::size_t row_bytes = sizeof(float) * fields.integer("columns", 1, kLargestInt);
+    if (bytes.empty() || bytes.size() % row_bytes != 0)
+      fields.reject("values", "whole rows of float32 numbers, in base64");
+    Matrix values(bytes.size() / row_bytes, row_bytes / sizeof(float));
+    std::memcpy(values.data(), bytes.data(), bytes.size());
+    if (!values.allFinite()) fields.reject("values", "finite numbers");
+    edit.values = std::make_shared<const Matrix>(std::move(values));
+  }
+  return edits;
 }
 
 void check_format(const Fields& file, std::string_view format, int newest) {

@@ -19,6 +19,13 @@ Gains read_gains(const Fields& owner, const char* key);
 
 OrderedJson describe_heads(const std::vector<HeadId>& heads);
 std::vector<HeadId> read_heads(const Fields& owner, const char* key);
+
+// An absent list of sites or of edits is an empty one.
+Site read_site(const Fields& owner, const char* key, const Json& name);
+OrderedJson describe_sites(const std::vector<Site>& sites);
+std::vector<Site> read_sites(const Fields& owner, const char* key);
+OrderedJson describe_site_edits(const std::vector<Edit>& edits);
+std::vector<Edit> read_site_edits(const Fields& owner, const char* key);
 HeadId read_head(const Fields& owner, const char* key, const Json& name);
 
 /// Throws an Error unless the file says that it is of this format, in a version up to `newest`.

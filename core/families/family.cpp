@@ -5,6 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/families/bert.hpp"
 #include "core/families/gpt2.hpp"
+#include "core/families/gpt_neox.hpp"
 #include "core/families/llama.hpp"
 #include "core/families/sandbox_format.hpp"
 #include "core/families/t5.hpp"
@@ -14,7 +15,7 @@ namespace {
 
 TensorLocator sandbox_locator(Config& /*config*/, const TensorIndex& /*tensors*/) { return sandbox::locate_tensor; }
 
-constexpr std::array<Family, 10> kFamilies = {{{"gpt2", gpt2::read_config, gpt2::locator},
+constexpr std::array<Family, 11> kFamilies = {{{"gpt2", gpt2::read_config, gpt2::locator},
                                                {"bert", bert::read_config, bert::locator},
                                                {"distilbert", bert::read_distilled_config, bert::distilled_locator},
                                                {"roberta", bert::read_roberta_config, bert::locator},
@@ -23,6 +24,7 @@ constexpr std::array<Family, 10> kFamilies = {{{"gpt2", gpt2::read_config, gpt2:
                                                {"llama", llama::read_config, llama::locator},
                                                {"qwen2", llama::read_config, llama::locator},
                                                {"qwen3", llama::read_config, llama::locator},
+                                               {"gpt_neox", gpt_neox::read_config, gpt_neox::locator},
                                                {sandbox::kModelType, sandbox::read_config, sandbox_locator}}};
 
 }  // namespace
@@ -72,6 +74,39 @@ Activation read_activation(const Fields& config, const char* key, const std::str
 int even_head_width(const Fields& config, const char* heads_key, const char* width_key, const Config& sizes) {
   if (sizes.d_model % sizes.heads == 0) return sizes.d_model / sizes.heads;
   throw Error("{}: {} ({}) must divide {} ({}).", config.source(), heads_key, sizes.heads, width_key, sizes.d_model);
+}
+
+Rotation read_rotation(const Fields& config, const Config& sizes, double base, double turned_share) {
+  Rotation rotation;
+  // transformers 5 gathers in rope_parameters what earlier versions keep in rope_scaling, and beside it.
+  const char* key =
+      config.has("rope_scaling") && !config.get("rope_scaling").empty() ? "rope_scaling" : "rope_parameters";
+  const Fields rope = config.has(key) ? config.object(key) : config;
+  for (const Fields* fields : {&config, &rope}) {
+    base = fields->number("rope_theta", 1, 1e30, base);
+    turned_share = fields->number("partial_rotary_factor", 0, 1, turned_share);
+  }
+  const auto turned = static_cast<int>(sizes.d_k * turned_share);
+  if (turned == 0 || turned % 2 != 0) {
+    throw Error(
+        "{}: {} of a head's {} columns are turned, and rotary positions need an even width. Check head_dim and the "
+        "share that is turned.",
+        config.source(), turned, sizes.d_k);
+  }
+  rotation.base = static_cast<float>(base);
+  rotation.unturned = sizes.d_k - turned;
+  if (!config.has(key)) return rotation;
+
+  const char* type_key = rope.has("rope_type") ? "rope_type" : "type";
+  const std::string type = rope.text(type_key, "default");
+  if (type == "default") return rotation;
+  if (type != "llama3") rope.reject(type_key, "one that LLM Explorer implements: default or llama3");
+  rotation.factor = static_cast<float>(rope.number("factor", 1, 1e6));
+  rotation.slow = static_cast<float>(rope.number("low_freq_factor", 0, 1e6));
+  rotation.fast = static_cast<float>(rope.number("high_freq_factor", 0, 1e6));
+  if (rotation.fast <= rotation.slow) rope.reject("high_freq_factor", "above low_freq_factor");
+  rotation.trained_context = rope.integer("original_max_position_embeddings", 1, kLongestContext, sizes.context);
+  return rotation;
 }
 
 TensorLocation locate_in(const Modules& modules, const TensorIndex& tensors, const TensorSpec& spec, int block) {

@@ -22,6 +22,7 @@ const Family& family_of(const Fields& config);
 
 constexpr int kWidestLayer = 1 << 20;
 constexpr int kWidestHead = 1 << 16;
+constexpr int kLongestContext = 1 << 24;
 constexpr int kMostLayers = 1024;
 constexpr int kMostHeadsInALayer = 1024;
 
@@ -32,6 +33,8 @@ const char* key_or_alias(const Fields& config, const char* key, const char* alia
 Activation read_activation(const Fields& config, const char* key, const std::string& name);
 /// d_model / h, which must leave nothing over.
 int even_head_width(const Fields& config, const char* heads_key, const char* width_key, const Config& sizes);
+/// `base` and `turned_share` hold where config.json does not give them by the names that most families use.
+Rotation read_rotation(const Fields& config, const Config& sizes, double base = 10000, double turned_share = 1);
 
 /// For each of our parts, such as "attention.query", the modules that may hold it. The first that exists is taken.
 /// A "{}" stands for the block's number.

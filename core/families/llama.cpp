@@ -6,34 +6,6 @@
 namespace llmx::llama {
 namespace {
 
-constexpr int kLongestContext = 1 << 24;
-
-/// transformers 5 gathers in rope_parameters what earlier versions keep in rope_theta and rope_scaling.
-Rotation read_rotation(const Fields& config, int context) {
-  const auto read_base = [](const Fields& fields, float fallback) {
-    if (fields.number("partial_rotary_factor", 0, 1, 1) != 1) fields.reject("partial_rotary_factor", "1");
-    return static_cast<float>(fields.number("rope_theta", 1, 1e30, fallback));
-  };
-  Rotation rotation;
-  rotation.base = read_base(config, rotation.base);
-  const char* key =
-      config.has("rope_scaling") && !config.get("rope_scaling").empty() ? "rope_scaling" : "rope_parameters";
-  if (!config.has(key)) return rotation;
-
-  const Fields rope = config.object(key);
-  rotation.base = read_base(rope, rotation.base);
-  const char* type_key = rope.has("rope_type") ? "rope_type" : "type";
-  const std::string type = rope.text(type_key, "default");
-  if (type == "default") return rotation;
-  if (type != "llama3") rope.reject(type_key, "one that LLM Explorer implements: default or llama3");
-  rotation.factor = static_cast<float>(rope.number("factor", 1, 1e6));
-  rotation.slow = static_cast<float>(rope.number("low_freq_factor", 0, 1e6));
-  rotation.fast = static_cast<float>(rope.number("high_freq_factor", 0, 1e6));
-  if (rotation.fast <= rotation.slow) rope.reject("high_freq_factor", "above low_freq_factor");
-  rotation.trained_context = rope.integer("original_max_position_embeddings", 1, kLongestContext, context);
-  return rotation;
-}
-
 void refuse_other_attention(const Fields& config) {
   if (config.flag("use_sliding_window", false)) config.reject("use_sliding_window", "false");
   if (config.flag("rope_interleaved", false)) config.reject("rope_interleaved", "false");
@@ -65,11 +37,9 @@ Config read_config(const Fields& config) {
                 .rms_norm = true,
                 .head_norms = type == "qwen3",
                 .positions = Positions::rotary};
-  result.rotation = read_rotation(config, result.context);
   result.d_k = config.integer("head_dim", 2, kWidestHead, type == "qwen3" ? 128 : result.d_model / result.heads);
-  if (result.d_k == 0 || result.d_k % 2 != 0)
-    throw Error("{}: a head is {} wide, and rotary positions need an even width. Check head_dim.", config.source(),
-                result.d_k);
+  result.rotation = read_rotation(config, result);
+  if (result.rotation.unturned > 0) config.reject("partial_rotary_factor", "1");
   const int key_heads = config.integer("num_key_value_heads", 1, result.heads, result.heads);
   if (result.heads % key_heads != 0) config.reject("num_key_value_heads", "a divisor of num_attention_heads");
   result.heads_per_key = result.heads / key_heads;

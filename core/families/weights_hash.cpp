@@ -26,12 +26,17 @@ std::string hash_of(const PackedMatrix& values, const Compute& compute) {
 
 /// Those that the tensors' names and shapes do not show.
 std::string settings_of(const Config& c) {
-  return fmt::format(
-      "{}", std::tuple(c.heads, c.d_k, c.encoder_layers, fmt::underlying(c.activation), c.norm_epsilon, c.causal,
-                       c.scale_by_d_k, c.scale_by_layer, c.rms_norm, c.norm_after, fmt::underlying(c.positions),
-                       c.rotation.base, c.rotation.factor, c.rotation.slow, c.rotation.fast, c.rotation.trained_context,
-                       c.farthest_distance, c.padding_token.value_or(-1), fmt::underlying(c.output),
-                       fmt::underlying(c.head_activation), c.output_scale));
+  // Settings that few models have are named only there, so that the others' hashes stay as they are.
+  const std::string rare = c.parallel_residual || c.rotation.unturned > 0
+                               ? fmt::format("{} {}", c.parallel_residual, c.rotation.unturned)
+                               : "";
+  return rare +
+         fmt::format(
+             "{}", std::tuple(c.heads, c.d_k, c.encoder_layers, fmt::underlying(c.activation), c.norm_epsilon, c.causal,
+                              c.scale_by_d_k, c.scale_by_layer, c.rms_norm, c.norm_after, fmt::underlying(c.positions),
+                              c.rotation.base, c.rotation.factor, c.rotation.slow, c.rotation.fast,
+                              c.rotation.trained_context, c.farthest_distance, c.padding_token.value_or(-1),
+                              fmt::underlying(c.output), fmt::underlying(c.head_activation), c.output_scale));
 }
 
 }  // namespace

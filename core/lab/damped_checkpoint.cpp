@@ -86,6 +86,9 @@ void save_damped(const Model& model, const Interventions& interventions, const f
   interventions.check(model.config());
   if (interventions.switches != Switches())
     throw Error("A checkpoint can hold gains, but no switches. Switch them back on.");
+  if (!interventions.edits.empty())
+    throw Error("A checkpoint can hold the gains of heads, but no edit of {}. Take that out.",
+                interventions.edits[0].site.name());
   if (model.worked) throw Error("The worked model has no checkpoint. Save it in a scene, from the window.");
   if (!model.config().output_projection && !interventions.gains().empty())
     throw Error("This model has no output projection to hold its gains.");

@@ -28,10 +28,10 @@ Matrix DirectPaths::write_of(const HeadId& head, Index which, ThreadPool& pool) 
   const auto row = [&](int layer, Hook hook) { return kept_.at({layer, hook}).row(which); };
   const int own = config.layer_of(head);
   Matrix write = interventions_.gain(head) * head_contribution(model_, interventions_, head, row(own, Hook::z), pool);
-  if (config.norm_after && interventions_.switches.norm) {
-    for (int layer = own; layer < config.layers; ++layer) {
-      write = through(weights.blocks[layer].attention_norm, row(layer, Hook::attn_sum), write);
-      write = through(weights.blocks[layer].feed_forward_norm, row(layer, Hook::mlp_sum), write);
+  for (int layer = own; layer < config.layers; ++layer) {
+    for (const SubLayer& sub : wiring_of(config, layer)) {
+      if (sub.norms_sum() && interventions_.switches.norm)
+        write = through(sub.norm(weights.blocks[layer]), row(layer, sub.sum), write);
     }
   }
   const Matrix stream = row(config.layers - 1, Hook::resid_post);

@@ -1,14 +1,17 @@
 #include "core/lab/experiment.hpp"
 
 #include <fmt/ranges.h>
-#include <charconv>
 #include <set>
 #include "core/base/checksum.hpp"
 #include "core/base/error.hpp"
 #include "core/base/system.hpp"
 #include "core/families/weights_hash.hpp"
+#include "core/lab/ablation_text.hpp"
+#include "core/lab/circuit.hpp"
+#include "core/lab/group_score.hpp"
 #include "core/lab/groups.hpp"
 #include "core/lab/head_profiles.hpp"
+#include "core/lab/plan_check.hpp"
 #include "core/lab/prompt_check.hpp"
 #include "core/lab/statistics.hpp"
 #include "core/lab/sweep.hpp"
@@ -21,19 +24,6 @@ constexpr std::size_t kFewUnits = 20;
 Matrix first_row(const Matrix& tensor) { return tensor.topRows(1); }
 Matrix first_row(const PackedMatrix& tensor) { return tensor.read_block({0, 0, 1, tensor.cols()}); }
 
-/// "3", "3-5" or "*", as the first and the last.
-std::optional<std::pair<int, int>> parse_range(std::string_view text, int count) {
-  if (text == "*") return std::pair(0, count - 1);
-  std::pair<int, int> range;
-  auto read = std::from_chars(text.begin(), text.end(), range.first);
-  range.second = range.first;
-  if (read.ec == std::errc() && read.ptr != text.end() && *read.ptr == '-')
-    read = std::from_chars(read.ptr + 1, text.end(), range.second);
-  if (read.ec != std::errc() || read.ptr != text.end() || range.first < 0 || range.first > range.second)
-    return std::nullopt;
-  return range;
-}
-
 float share_of_measured(float count, const std::vector<float>& values) {
   return count / std::ranges::count_if(values, [](float value) { return !std::isnan(value); });
 }
@@ -43,7 +33,7 @@ void warn_about_intervals(const TokenizedPrompts& tokenized, ExperimentResult& r
   for (std::size_t prompt = 0; prompt < record.baseline.size(); ++prompt) {
     if (!std::isnan(record.baseline[prompt])) units.insert(tokenized.groups()[prompt]);
   }
-  if (units.size() >= kFewUnits) return;
+  if (units.empty() || units.size() >= kFewUnits) return;
   record.warnings.push_back(fmt::format("The intervals rest on only {} {}, and are likely too narrow. Use at least {}.",
                                         units.size(), record.plan.prompts->table.has("group") ? "groups" : "prompts",
                                         kFewUnits));
@@ -69,6 +59,11 @@ std::string describe_interventions(const Interventions& interventions) {
   parts.reserve(heads_by_gain.size());
   for (const auto& [gain, heads] : heads_by_gain)
     parts.push_back(fmt::format("{} {}", fmt::join(heads, " "), gain == 0 ? "muted" : fmt::format("at gain {}", gain)));
+  for (const Edit& edit : interventions.edits) {
+    if (edit.is_gain())
+      parts.push_back(
+          fmt::format("{} {}", edit.site.name(), edit.scale == 0 ? "muted" : fmt::format("at gain {}", edit.scale)));
+  }
   for (const SwitchInfo& info : kSwitches) {
     if (!(interventions.switches.*info.field)) parts.push_back(fmt::format("no-{}", info.name));
   }
@@ -125,10 +120,7 @@ void run_experiment(const Model& model, const ModelIdentity& subject, Experiment
         "This run was made on other weights than those that {} has now. Open its own model, {}, or start a new run.",
         model.name, record.subject.source);
   }
-  Interventions named = record.plan.interventions;
-  for (const HeadId& head : record.plan.heads) named.set_gain(head, 0);
-  named.check(model.config());
-
+  check_plan(record.plan, model.config());
   const TokenizedPrompts tokenized(model, record.plan);
   const std::string tokens_hash = tokenized.tokens_hash();
   // With another tokenizer, what was measured so far is about other tokens.
@@ -137,8 +129,11 @@ void run_experiment(const Model& model, const ModelIdentity& subject, Experiment
   record.subject = subject;
   record.version = app_version();
   record.begin_token = begin_token_of(model.vocabulary, record.plan.bos);
+  const double seconds = expected_seconds(tokenized, record.shard.count, compute);
   record.warnings = warnings_for(tokenized, compute);
+  if (const std::string doubt = doubt_about_estimate(record.plan); !doubt.empty()) record.warnings.push_back(doubt);
   if (listeners.on_warnings) listeners.on_warnings(record);
+  if (listeners.on_duration) listeners.on_duration(seconds * (1 - record.progress));
 
   const auto report = [&] {
     if (listeners.on_progress) listeners.on_progress(record);
@@ -148,29 +143,11 @@ void run_experiment(const Model& model, const ModelIdentity& subject, Experiment
     case Kind::dose: run_dose(tokenized, record, compute, report); break;
     case Kind::prune: run_pruning(tokenized, record, compute, report); break;
     case Kind::heads: run_profiles(tokenized, record, compute, report); break;
+    case Kind::score: run_score(tokenized, record, compute, report); break;
+    case Kind::circuit: run_circuit(tokenized, record, compute, report); break;
   }
   record.progress = 1;
   warn_about_intervals(tokenized, record);
-}
-
-std::vector<HeadId> parse_heads(std::string_view list, const Config& config) {
-  std::set<HeadId> heads;
-  for (std::size_t start = 0; (start = list.find_first_not_of(", ", start)) != std::string_view::npos;) {
-    const std::string_view item = list.substr(start, list.find_first_of(", ", start) - start);
-    start += item.size();
-    std::string_view numbers = item;
-    const Stack stack = take_stack(numbers);
-    const std::size_t dot = std::min(numbers.size(), numbers.find('.'));
-    const auto layers = parse_range(numbers.substr(0, dot), std::max(1, config.grid().blocks_in(stack)));
-    const auto indices = parse_range(numbers.substr(std::min(numbers.size(), dot + 1)), config.heads);
-    if (!layers || !indices)
-      throw Error("\"{:.40}\" does not name heads. Write LAYER.HEAD, as in 9.6,9.9 or 9.* or 7-9.0-3.", item);
-    config.grid().require({layers->second, indices->second, stack});
-    for (int block = layers->first; block <= layers->second; ++block) {
-      for (int index = indices->first; index <= indices->second; ++index) heads.insert({block, index, stack});
-    }
-  }
-  return {heads.begin(), heads.end()};
 }
 
 }  // namespace llmx::lab

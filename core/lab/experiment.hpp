@@ -6,10 +6,24 @@
 
 namespace llmx::lab {
 
-enum class Kind : std::uint8_t { sweep, dose, prune, heads };
-constexpr std::array<std::string_view, 4> kKindNames = {"sweep", "dose", "prune", "heads"};
+enum class Kind : std::uint8_t { sweep, dose, prune, heads, score, circuit };
+constexpr std::array<std::string_view, 6> kKindNames = {"sweep", "dose", "prune", "heads", "score", "circuit"};
 /// Whether its lines are the points of a curve, and not single heads.
 constexpr bool is_curve(Kind kind) { return kind == Kind::dose || kind == Kind::prune; }
+/// Whether it has two lines: part of the model, and then, as control 1, none of it.
+constexpr bool has_faithfulness(Kind kind) { return kind == Kind::score || kind == Kind::circuit; }
+/// Whether its lines have a `level`.
+constexpr bool has_levels(Kind kind) { return is_curve(kind) || has_faithfulness(kind); }
+
+/// What a sweep replaces.
+enum class SiteKind : std::uint8_t { head, q, k, v, attn, mlp, resid, neuron };
+constexpr std::array<std::string_view, 8> kSiteKindNames = {"head", "q", "k", "v", "attn", "mlp", "resid", "neuron"};
+
+constexpr int kConfirmAll = std::numeric_limits<int>::max();
+
+/// How pruning ranks the heads: by taking each out, or by the gradient at its gain.
+enum class PruningOrder : std::uint8_t { ablation, gradient };
+constexpr std::array<std::string_view, 2> kPruningOrderNames = {"ablation", "gradient"};
 
 enum class Ablation : std::uint8_t { zero, mean, resample, patch, restore };
 constexpr std::array<std::string_view, 5> kAblationNames = {"zero", "mean", "resample", "patch", "restore"};
@@ -21,6 +35,7 @@ constexpr bool needs_answer(Metric metric) { return metric != Metric::loss && me
 constexpr bool reads_wrong(Metric metric) {
   return metric == Metric::logit_diff || metric == Metric::prob_diff || metric == Metric::accuracy;
 }
+constexpr bool has_gradient(Metric metric) { return metric != Metric::kl && metric != Metric::accuracy; }
 /// A shipped set's own, and otherwise the logit difference.
 Metric usual_metric(const PromptSet& set);
 
@@ -67,13 +82,33 @@ struct ExperimentSpec {
   Interventions interventions = {};  // in every run, the baseline too
   Ablation ablation = Ablation::zero;
   Metric metric = Metric::logit_diff;
-  /// "all", "last", a token's index, or the name of a column that holds an index or a word.
+  /// "all", "last", "each", a token's index, or the name of a column that holds an index or a word.
   std::string position = "all";
-  /// Those to sweep or prune, or all if empty; for a dose, the group.
+  /// Those to sweep or prune, or all if empty; for a dose, the group. A sweep of other sites takes their layers.
   std::vector<HeadId> heads = {};
   int seed = 0;
   Mean mean = Mean::automatic;
 
+  /// These stay ablated at every position, in the baseline too. In a circuit, the nodes that are left out.
+  std::vector<Site> ablated = {};
+
+  // For a sweep.
+  SiteKind site = SiteKind::head;
+  std::vector<int> neurons = {};  // all, if empty
+  /// For path patching: the inputs that a change may reach. See parse_receivers().
+  std::vector<Site> receivers = {};
+  bool estimates = false;
+  int confirm = 0;  // how many of the largest estimates are then measured
+
+  // For a score: the group is ablated, or else kept while every other head is.
+  std::vector<Site> group = {};
+  bool keeps_group = false;
+
+  int edges = 200;  // the most in a circuit
+  PruningOrder order = PruningOrder::ablation;
+
+  /// Whether a sweep has a line for each position. A column of that name wins.
+  bool goes_by_position() const { return position == "each" && !(prompts && prompts->table.has(position)); }
   bool operator==(const ExperimentSpec&) const = default;
 };
 
@@ -115,10 +150,35 @@ struct ResultRow {
   /// For a point of a curve: the metric's own mean, whose interval is wider than that of a paired change.
   Estimate level = {};
 
+  // For a sweep, whose `heads` hold the site's head if it has one.
+  std::optional<Site> site = {};
+  std::optional<Index> position = {};  // if it goes by position
+  float first_order = NAN;             // the estimate of the effect, which stays when that is measured
+  bool is_to_confirm = false;
+  std::size_t confirmed_prompts = 0;  // the first so many values are measured, and the others estimated
+
+  Site swept() const { return site ? *site : Site::of(heads.front()); }
   float accuracy() const;
 };
 
-/// Shard `index` of `count` takes every count-th head.
+/// What one part of a model writes, as another reads it.
+struct Edge {
+  Site from, to;
+  Estimate score;  // about what patching this edge alone would do to the metric
+};
+
+/// The scores of all of a model's edges, in the order of a CircuitGraph.
+struct EdgeScores {
+  // With the model's grid, these two give the graph.
+  int heads_per_key = 1;
+  BlockLayout layout = BlockLayout::norm_before;
+
+  std::vector<float> sums = {}, squares = {};  // over the prompts
+  std::size_t prompts = 0;                     // that have been added
+  std::size_t next_prompt = 0;                 // those before it are added, or another shard's
+};
+
+/// Shard `index` of `count` takes every count-th line; of a circuit, every count-th chunk of prompts.
 struct Shard {
   int index = 0, count = 1;
   bool operator==(const Shard&) const = default;
@@ -139,7 +199,15 @@ struct ExperimentResult {
   /// The token that came before every prompt, or an empty text. A run from version 0.1 does not say.
   std::optional<std::string> begin_token = {};
   std::string tokens_hash = {};  // see TokenizedPrompts::tokens_hash
+  /// (value − empty) / (baseline − empty), once both lines are done.
+  Estimate faithfulness = {};
+  std::shared_ptr<const EdgeScores> edge_scores = {};
+  std::vector<Edge> edges = {};  // of the circuit, with the largest first
+  /// For a sweep by position: the first prompt's tokens.
+  std::vector<std::string> tokens = {};
 
+  /// Whether the line's values are measured, and not estimated.
+  bool is_exact(const ResultRow& line) const { return !plan.estimates || line.confirmed_prompts == line.values.size(); }
   bool finished() const { return progress >= 1; }
   float mean_baseline() const;
   float baseline_accuracy() const;
@@ -162,6 +230,8 @@ struct Listeners {
   ResultListener on_progress = {};
   /// Is shown the record once its prompts have been checked, before any head is changed.
   ResultListener on_warnings = {};
+  /// Is told about how many seconds the rest will take, before it starts.
+  std::function<void(double)> on_duration = {};
 };
 /// The same, for a caller that has the model's ModelIdentity already.
 void run_experiment(const Model& model, const ModelIdentity& subject, ExperimentResult& record, const Compute& compute,

@@ -14,5 +14,6 @@ void run_dose(const TokenizedPrompts& tokenized, ExperimentResult& record, const
 /// on the other.
 void run_pruning(const TokenizedPrompts& tokenized, ExperimentResult& record, const Compute& compute,
                  const std::function<void()>& report);
+std::size_t pruning_rounds(std::size_t heads, PruningOrder order);
 
 }  // namespace llmx::lab

@@ -6,6 +6,7 @@
 #include "core/model/forward.hpp"
 
 #include "core/lab/direct_path.hpp"
+#include "core/lab/replacements.hpp"
 #include "core/sandbox/corpus.hpp"
 
 namespace llmx::lab {
@@ -170,15 +171,22 @@ void run_profiles(const TokenizedPrompts& tokenized, ExperimentResult& record, c
     record.lines.push_back(
         {.heads = {head}, .values = record.baseline, .behaviour = behaviours[model.config.grid().place_of(head)]});
 
+  const Means means = measure_means(tokenized, compute);
   int repeating = 0;
   Matrix mean_writes = Matrix::Zero(std::ssize(heads), model.config.d_model);
   for (const TokenizedPrompts::Chunk& chunk : tokenized.chunks()) {
-    const Batch batch = TokenizedPrompts::batch_of(chunk);
+    const Replacements replacements(tokenized, chunk, means, compute);
+    const Batch& batch = replacements.whole;
     std::vector<Index> rows(batch.sequences());
     for (Index i = 0; i < batch.sequences(); ++i)
       rows[i] = batch.start(i) + chunk.sequences[i].answer_row + tokenized.rows()[chunk.sequences[i].prompt].deciding;
     HeadRecorder recorder(tokenized, chunk, std::move(rows));
-    const Matrix stream = forward({model, batch, interventions, recorder, compute});
+    const Matrix stream = forward({.model = model,
+                                   .batch = batch,
+                                   .interventions = interventions,
+                                   .observer = recorder,
+                                   .compute = compute,
+                                   .edits = replacements.background()});
     const Matrix read = stream(TokenizedPrompts::rows_read(chunk), Eigen::placeholders::all);
     record.correct +=
         copy_values(tokenized.scores_of(chunk, read, tokenized.baseline_of(chunk, stream, compute.pool), compute.pool),

@@ -1,5 +1,7 @@
 // What is scored, in words.
 #include <fmt/format.h>
+#include "core/lab/ablation_text.hpp"
+#include "core/lab/sites.hpp"
 #include "core/lab/tokenized_prompts.hpp"
 
 namespace llmx::lab {
@@ -72,6 +74,10 @@ std::string TokenizedPrompts::describe_conditions() const {
   if (joins) text += " " + describe_join(*plan_.prompts);
   if (const std::string changes = describe_interventions(plan_.interventions); !changes.empty())
     text += fmt::format(" Throughout, the baseline too: {}.", changes);
+  if (!plan_.ablated.empty() && plan_.kind != Kind::circuit) {
+    text += fmt::format(" Ablated throughout, in the baseline too, each with {}: {}.",
+                        describe_replacement(plan_, means_by_position()), names_of(plan_.ablated));
+  }
   return text;
 }
 

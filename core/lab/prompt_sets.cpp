@@ -30,17 +30,30 @@ std::vector<std::string> draw(Random& random, const std::array<const char*, Coun
 
 std::pair<std::string, std::string> man_and_woman(Random& random) { return {random.pick(kMen), random.pick(kWomen)}; }
 
-Pair indirect_object(Random& random) {
-  auto [giver, receiver] = man_and_woman(random);
-  if (random.chance(0.5F)) std::swap(giver, receiver);
+/// Two people go somewhere, and `subject` gives something.
+Pair gift(Random& random, const std::string& giver, const std::string& receiver, const std::string& subject) {
   const std::string both = random.chance(0.5F) ? giver + " and " + receiver : receiver + " and " + giver;
   const char* opening = random.pick(std::array{"When", "After"});
   const char* place = random.pick(std::array{"store", "park", "school", "station", "beach", "office"});
   const char* thing = random.pick(std::array{"book", "ball", "drink", "ring", "letter", "bag"});
-  const auto say = [&](const std::string& subject) {
-    return fmt::format("{} {} went to the {}, {} gave a {} to", opening, both, place, subject, thing);
+  const auto say = [&](const std::string& who) {
+    return fmt::format("{} {} went to the {}, {} gave a {} to", opening, both, place, who, thing);
   };
-  return {say(giver), receiver, giver, say(receiver), giver};
+  return {say(subject), receiver, giver, say(receiver), subject};
+}
+
+Pair indirect_object(Random& random) {
+  auto [giver, receiver] = man_and_woman(random);
+  if (random.chance(0.5F)) std::swap(giver, receiver);
+  return gift(random, giver, receiver, giver);
+}
+
+/// The same sentences with no name twice, so that nothing tells which of the first two comes next.
+Pair three_names(Random& random) {
+  std::array<const char*, kMen.size() + kWomen.size()> everyone{};
+  std::ranges::copy(kWomen, std::ranges::copy(kMen, everyone.begin()).out);
+  const std::vector<std::string> names = draw(random, everyone, 3);
+  return gift(random, names[0], names[1], names[2]);
 }
 
 Pair agreement(Random& random) {
@@ -164,20 +177,22 @@ ModelKind reader_of(const Model& model) {
   return config.causal ? ModelKind::decoder : ModelKind::classifier;
 }
 
+std::vector<std::string> common_names() {
+  std::vector<std::string> names(kMen.begin(), kMen.end());
+  names.insert(names.end(), kWomen.begin(), kWomen.end());
+  return names;
+}
+
 const ShippedSet* find_shipped_set(std::string_view name) {
   const auto* found = std::ranges::find(kShippedSets, name, &ShippedSet::name);
   return found == kShippedSets.end() ? nullptr : found;
 }
 
 PromptsPtr generate_prompts(const ShippedSet& set, int rows, int seed) {
-  const std::map<std::string_view, Pair (*)(Random&)> makers = {{"ioi", indirect_object},
-                                                                {"agreement", agreement},
-                                                                {"pronouns", pronoun},
-                                                                {"induction", induction},
-                                                                {"masked-agreement", masked_agreement},
-                                                                {"sentiment", sentiment},
-                                                                {"articles", german_article},
-                                                                {"greater-than", greater_than}};
+  const std::map<std::string_view, Pair (*)(Random&)> makers = {
+      {"ioi", indirect_object}, {"ioi-abc", three_names},     {"agreement", agreement},
+      {"pronouns", pronoun},    {"induction", induction},     {"masked-agreement", masked_agreement},
+      {"sentiment", sentiment}, {"articles", german_article}, {"greater-than", greater_than}};
   // The sandbox's sets are listed in the order of its skills, and then the one with all of them.
   const auto skill = static_cast<int>(find_shipped_set(set.name) - find_shipped_set("sandbox-agreement"));
   Random random(seed, stable_hash(set.name));

@@ -73,7 +73,7 @@ struct ShippedSet {
   std::string_view metric = "logit-diff";  // unless another is asked for
   Join join = Join::automatic;
 };
-constexpr std::array<ShippedSet, 13> kShippedSets = {
+constexpr std::array<ShippedSet, 14> kShippedSets = {
     {{"ioi", "Indirect objects", 24, ModelKind::decoder},
      {"agreement", "Agreement", 24, ModelKind::decoder},
      {"pronouns", "Pronouns", 24, ModelKind::decoder},
@@ -86,7 +86,11 @@ constexpr std::array<ShippedSet, 13> kShippedSets = {
      {"sandbox-cause", "Sandbox: cause", 120, ModelKind::sandbox},
      {"sandbox-pronoun", "Sandbox: pronoun", 120, ModelKind::sandbox},
      {"sandbox", "Sandbox: all four skills", 240, ModelKind::sandbox},
-     {"greater-than", "Greater than", 48, ModelKind::decoder, "prob-diff", Join::exact}}};
+     {"greater-than", "Greater than", 48, ModelKind::decoder, "prob-diff", Join::exact},
+     {"ioi-abc", "Three different names", 96, ModelKind::decoder}}};
+
+/// The first names that the sets are made with.
+std::vector<std::string> common_names();
 
 /// Null for any other name.
 const ShippedSet* find_shipped_set(std::string_view name);

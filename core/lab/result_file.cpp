@@ -1,10 +1,12 @@
 #include "core/lab/result_file.hpp"
 
 #include <fmt/format.h>
-#include <charconv>
 #include "core/base/checksum.hpp"
 #include "core/base/error.hpp"
 #include "core/families/descriptions.hpp"
+#include "core/lab/circuit_graph.hpp"
+#include "core/lab/result_fields.hpp"
+#include "core/lab/sites.hpp"
 #include "core/lab/statistics.hpp"
 #include "core/lab/tokenized_prompts.hpp"
 
@@ -14,28 +16,6 @@ namespace {
 constexpr const char* kFormat = "llm-explorer-run";
 /// Version 1 means the rules of 0.1: see PromptSet::has_rules_of_0_1.
 constexpr int kFormatVersion = 2;
-constexpr int kMostHeads = 1024;
-
-float read_number(const Fields& fields, const char* key) {
-  return fields.has(key) ? static_cast<float>(fields.number(key, -3e38, 3e38)) : NAN;
-}
-
-OrderedJson describe_values(const std::vector<float>& values) {
-  OrderedJson list = OrderedJson::array();
-  for (const float value : values) list.push_back(number_or_null(value));
-  return list;
-}
-
-std::vector<float> read_values(const Fields& fields, const char* key, std::size_t count) {
-  std::vector<float> values;
-  for (const Json& value : fields.array(key)) {
-    if (!value.is_null() && (!value.is_number() || std::abs(value.get<double>()) > 3e38))
-      fields.reject(key, "a list of numbers");
-    values.push_back(value.is_null() ? NAN : value.get<float>());
-  }
-  if (values.size() != count) fields.reject(key, fmt::format("one number for each of the {} prompts", count));
-  return values;
-}
 
 /// The count that an accuracy over the measured `values` stands for.
 float read_correct(const Fields& fields, const std::vector<float>& values) {
@@ -43,83 +23,23 @@ float read_correct(const Fields& fields, const std::vector<float>& values) {
   return measured == 0 ? 0 : std::round(read_number(fields, "accuracy") * measured);
 }
 
-OrderedJson describe_subject(const ModelIdentity& subject) {
-  OrderedJson json = {{"source", subject.source},
-                      {"revision", subject.revision},
-                      {"fingerprint", subject.fingerprint},
-                      {"layers", subject.grid.layers},
-                      {"heads", subject.grid.heads}};
-  if (!subject.weights_hash.empty()) json["weights_hash"] = subject.weights_hash;
-  if (subject.grid.encoder_layers > 0) json["encoder_layers"] = subject.grid.encoder_layers;
-  if (subject.recipe) json["sandbox"] = describe_recipe(*subject.recipe);
-  return json;
-}
-
-ModelIdentity read_subject(const Fields& fields) {
-  const int layers = fields.integer("layers", 1, kMostHeads);
-  const int encoder_layers = fields.integer("encoder_layers", 0, layers - 1, 0);
-  if (encoder_layers > 0 && (layers - encoder_layers) % 2 != 0)
-    fields.reject("layers", "the encoder's, and two for each decoder block");
-  return {fields.text("source"),
-          fields.text("revision", ""),
-          fields.has("sandbox") ? std::optional(read_recipe(fields.object("sandbox"))) : std::nullopt,
-          fields.text("fingerprint"),
-          {layers, fields.integer("heads", 1, kMostHeads), encoder_layers},
-          fields.text("weights_hash", "")};
-}
-
-std::vector<HeadId> read_own_heads(const Fields& fields, const ModelIdentity& subject) {
-  std::vector<HeadId> heads = read_heads(fields, "heads");
-  if (std::ranges::any_of(heads, [&](const HeadId& head) { return !subject.grid.has(head); }))
-    fields.reject("heads", "heads of the run's model");
-  return heads;
-}
-
-OrderedJson describe_plan(const ExperimentSpec& plan) {
-  OrderedJson json = {{"kind", name_of(plan.kind, kKindNames)},
-                      {"ablation", name_of(plan.ablation, kAblationNames)},
-                      {"metric", name_of(metric_used(plan), kMetricNames)},
-                      {"position", plan.position},
-                      {"heads", describe_heads(plan.heads)},
-                      {"seed", plan.seed},
-                      {"bos", plan.bos},
-                      {"gains", describe_gains(plan.interventions.gains())},
-                      {"switches", describe_switches(plan.interventions.switches)},
-                      {"join", name_of(plan.prompts->join, kJoinNames)},
-                      {"mean", name_of(plan.mean, kMeanNames)},
-                      {"prompts", describe_prompts(*plan.prompts)}};
-  if (plan.reference) json["reference"] = describe_prompts(*plan.reference);
-  return json;
-}
-
-ExperimentSpec read_plan(const Fields& fields, const ModelIdentity& subject, int version) {
-  PromptSet prompts = *read_prompts(fields.object("prompts"));
-  prompts.has_rules_of_0_1 = version == 1;
-  prompts.join = version == 1 ? Join::space : static_cast<Join>(fields.choice("join", kJoinNames));
-  ExperimentSpec plan{static_cast<Kind>(fields.choice("kind", kKindNames)),
-                      std::make_shared<const PromptSet>(std::move(prompts)),
-                      fields.has("reference") ? read_prompts(fields.object("reference")) : nullptr,
-                      fields.flag("bos"),
-                      {},
-                      static_cast<Ablation>(fields.choice("ablation", kAblationNames)),
-                      static_cast<Metric>(fields.choice("metric", kMetricNames)),
-                      fields.text("position"),
-                      read_own_heads(fields, subject),
-                      fields.integer("seed", 0, kLargestInt),
-                      static_cast<Mean>(fields.choice("mean", kMeanNames, 0))};
-  for (const auto& [head, gain] : read_gains(fields, "gains")) plan.interventions.set_gain(head, gain);
-  plan.interventions.switches = read_switches(fields.object("switches"));
-  return plan;
-}
-
-OrderedJson describe_line(const ResultRow& line, Kind kind) {
+OrderedJson describe_line(const ExperimentResult& record, const ResultRow& line) {
+  const Kind kind = record.plan.kind;
   OrderedJson json = {{"heads", describe_heads(line.heads)},
                       {"effect", number_or_null(line.effect.mean)},
                       {"ci_low", number_or_null(line.effect.low)},
                       {"ci_high", number_or_null(line.effect.high)},
                       {"done", line.done}};
   if (kind == Kind::dose) json["gain"] = line.gain;
-  if (is_curve(kind)) {
+  if (kind == Kind::sweep) {
+    json.update({{"name", line.swept().name()},
+                 {"site", name_of(record.plan.site, kSiteKindNames)},
+                 {"exact", record.is_exact(line)}});
+    if (line.position) json["position"] = *line.position;
+    if (record.plan.estimates) json["estimate"] = number_or_null(line.first_order);
+    if (line.is_to_confirm) json["confirmed_prompts"] = line.confirmed_prompts;
+  }
+  if (has_levels(kind)) {
     json.update({{"control", line.control},
                  {"mean_low", number_or_null(line.level.low)},
                  {"mean_high", number_or_null(line.level.high)}});
@@ -137,6 +57,62 @@ OrderedJson describe_line(const ResultRow& line, Kind kind) {
   return json;
 }
 
+void read_sweep_fields(const Fields& fields, const ExperimentResult& record, ResultRow& line) {
+  const Hook hook = hook_of(record.plan.site);
+  if (is_split_by_head(hook)) {
+    if (line.heads.size() != 1) fields.reject("heads", "one head");
+    line.site = Site::of(line.heads[0], hook);
+  } else {
+    line.site = read_site(fields, "name", fields.get("name"));
+    if (line.site->hook != hook || !record.subject.grid.has(line.site->layer) ||
+        line.site->unit.has_value() != is_split_by_neuron(hook))
+      fields.reject("name", "one of the sites that the run sweeps");
+  }
+  if (record.plan.goes_by_position())
+    line.position = fields.integer("position", 0, static_cast<int>(record.tokens.size()) - 1);
+  line.first_order = read_number(fields, "estimate");
+  line.is_to_confirm = fields.has("confirmed_prompts");
+  line.confirmed_prompts = fields.integer("confirmed_prompts", 0, static_cast<int>(line.values.size()), 0);
+}
+
+OrderedJson describe_edge_scores(const EdgeScores& scores) {
+  return {{"heads_per_key", scores.heads_per_key},
+          {"parallel", scores.layout == BlockLayout::parallel},
+          {"prompts", scores.prompts},
+          {"next_prompt", scores.next_prompt},
+          {"sums", describe_values(scores.sums)},
+          {"squares", describe_values(scores.squares)}};
+}
+
+EdgeScores read_edge_scores(const Fields& fields, const ExperimentResult& record) {
+  const HeadGrid& grid = record.subject.grid;
+  const auto prompts = static_cast<int>(record.baseline.size());
+  EdgeScores scores{.heads_per_key = fields.integer("heads_per_key", 1, grid.heads),
+                    .layout = fields.flag("parallel") ? BlockLayout::parallel : BlockLayout::norm_before};
+  if (grid.heads % scores.heads_per_key != 0) fields.reject("heads_per_key", "a divisor of the number of heads");
+  const Index edges = CircuitGraph(grid, scores.heads_per_key, scores.layout).edges();
+  scores.sums = read_values(fields, "sums", edges);
+  scores.squares = read_values(fields, "squares", edges);
+  if (std::ranges::any_of(scores.sums, [](float sum) { return std::isnan(sum); }))
+    fields.reject("sums", "a list of numbers");
+  scores.prompts = fields.integer("prompts", 0, prompts);
+  scores.next_prompt = fields.integer("next_prompt", 0, prompts);
+  return scores;
+}
+
+void read_faithfulness(const Fields& fields, ExperimentResult& record) {
+  const bool is_whole = record.plan.kind == Kind::circuit || record.shard.count == 1;
+  if (record.lines.size() > 2 || (is_whole && record.lines.size() != 2)) fields.reject("results", "two lines");
+  record.faithfulness = {read_number(fields, "faithfulness"), read_number(fields, "faithfulness_low"),
+                         read_number(fields, "faithfulness_high")};
+  if (record.plan.kind != Kind::circuit) return;
+  record.edge_scores = std::make_shared<const EdgeScores>(read_edge_scores(fields.object("edge_scores"), record));
+  record.edges = choose_edges(record.plan, record.subject.grid, *record.edge_scores);
+}
+
+/// Where "baseline" is one number, each prompt's has another name.
+const char* baseline_key(Kind kind) { return has_faithfulness(kind) ? "baseline_values" : "baseline"; }
+
 ResultRow read_line(const Fields& fields, const ExperimentResult& record) {
   const auto share = [&](const char* key, double highest) {
     return static_cast<float>(fields.number(key, 0, highest, 0));
@@ -150,14 +126,14 @@ ResultRow read_line(const Fields& fields, const ExperimentResult& record) {
                  {share("previous_token", 1.01), share("duplicate_token", 1.01), share("induction", 1.01)},
                  {0, share("duplicate_on_prompts", 1.01), share("induction_on_prompts", 1.01)}};
   line.correct = read_correct(fields, line.values);
-  if (is_curve(record.plan.kind)) {
+  if (has_levels(record.plan.kind) && line.done) {
     line.level = fields.has("mean_low")
                      ? Estimate{mean_of(line.values), read_number(fields, "mean_low"), read_number(fields, "mean_high")}
                      : bootstrap(line.values, groups_of(record.plan.prompts->table), record.plan.seed);
   }
   if (fields.has("promotes")) line.promotes = fields.texts("promotes");
-  if ((record.plan.kind == Kind::sweep || record.plan.kind == Kind::heads) && line.heads.size() != 1)
-    fields.reject("heads", "one head");
+  if (record.plan.kind == Kind::sweep) read_sweep_fields(fields, record, line);
+  if (record.plan.kind == Kind::heads && line.heads.size() != 1) fields.reject("heads", "one head");
   return line;
 }
 
@@ -166,19 +142,23 @@ std::string compact(const OrderedJson& json) {
 }
 
 OrderedJson describe_heading(const ExperimentResult& record) {
-  return {{"format", kFormat},
-          {"format_version", record.plan.prompts->has_rules_of_0_1 ? 1 : kFormatVersion},
-          {"app_version", record.version},
-          {"model", describe_subject(record.subject)},
-          {"method", record.method},
-          {"warnings", record.warnings},
-          {"progress", json_number(record.progress)},
-          {"shard", fmt::format("{}/{}", record.shard.index, record.shard.count)},
-          {"experiment", describe_plan(record.plan)},
-          {"begin_token", record.begin_token ? OrderedJson(*record.begin_token) : OrderedJson()},
-          {"tokens_hash", record.tokens_hash},
-          {"accuracy", number_or_null(record.baseline_accuracy())},
-          {"baseline", describe_values(record.baseline)}};
+  OrderedJson json = {{"format", kFormat},
+                      {"format_version", record.plan.prompts->has_rules_of_0_1 ? 1 : kFormatVersion},
+                      {"app_version", record.version},
+                      {"model", describe_subject(record.subject)},
+                      {"method", record.method},
+                      {"warnings", record.warnings},
+                      {"progress", json_number(record.progress)},
+                      {"shard", fmt::format("{}/{}", record.shard.index, record.shard.count)},
+                      {"experiment", describe_plan(record.plan)},
+                      {"begin_token", record.begin_token ? OrderedJson(*record.begin_token) : OrderedJson()},
+                      {"tokens_hash", record.tokens_hash},
+                      {"accuracy", number_or_null(record.baseline_accuracy())},
+                      {baseline_key(record.plan.kind), describe_values(record.baseline)}};
+  if (!record.tokens.empty()) json["tokens"] = record.tokens;
+  if (has_faithfulness(record.plan.kind)) json.update(describe_faithfulness(record));
+  if (record.edge_scores) json["edge_scores"] = describe_edge_scores(*record.edge_scores);
+  return json;
 }
 
 }  // namespace
@@ -204,8 +184,29 @@ PromptsPtr read_prompts(const Fields& fields) {
 
 OrderedJson describe_results(const ExperimentResult& record) {
   OrderedJson results = OrderedJson::array();
-  for (const ResultRow& line : record.lines) results.push_back(describe_line(line, record.plan.kind));
+  for (const ResultRow& line : record.lines) results.push_back(describe_line(record, line));
   return results;
+}
+
+OrderedJson describe_faithfulness(const ExperimentResult& record) {
+  OrderedJson json = {{"baseline", number_or_null(record.mean_baseline())},
+                      {"value", nullptr},
+                      {"empty", nullptr},
+                      {"faithfulness", number_or_null(record.faithfulness.mean)},
+                      {"faithfulness_low", number_or_null(record.faithfulness.low)},
+                      {"faithfulness_high", number_or_null(record.faithfulness.high)}};
+  for (const ResultRow& line : record.lines)
+    json[line.control == 0 ? "value" : "empty"] = number_or_null(line.level.mean);
+  if (record.plan.kind != Kind::circuit) return json;
+  json["edges"] = OrderedJson::array();
+  for (const Edge& edge : record.edges) {
+    json["edges"].push_back({{"from", node_name(edge.from, record.subject.grid)},
+                             {"to", node_name(edge.to, record.subject.grid)},
+                             {"score", json_number(edge.score.mean)},
+                             {"ci_low", json_number(edge.score.low)},
+                             {"ci_high", json_number(edge.score.high)}});
+  }
+  return json;
 }
 
 OrderedJson describe_record(const ExperimentResult& record) {
@@ -220,13 +221,15 @@ ExperimentResult read_record(const Fields& fields) {
   record.plan =
       read_plan(fields.object("experiment"), record.subject, fields.integer("format_version", 1, kFormatVersion));
   record.shard = parse_shard(fields.text("shard"));
-  record.baseline = read_values(fields, "baseline", record.plan.prompts->table.rows.size());
+  record.baseline = read_values(fields, baseline_key(record.plan.kind), record.plan.prompts->table.rows.size());
   record.correct = read_correct(fields, record.baseline);
   if (fields.has("begin_token")) record.begin_token = fields.text("begin_token");
   record.tokens_hash = fields.text("tokens_hash", "");
+  if (fields.has("tokens")) record.tokens = fields.texts("tokens");
   for (const Fields& line : fields.objects("results", "result", 1'000'000))
     record.lines.push_back(read_line(line, record));
   if (record.plan.kind == Kind::prune && record.lines.size() % 4 != 0) fields.reject("results", "whole rounds");
+  if (has_faithfulness(record.plan.kind)) read_faithfulness(fields, record);
   record.method = fields.text("method");
   record.warnings = fields.texts("warnings");
   record.progress = static_cast<float>(fields.number("progress", 0, 1));
@@ -241,7 +244,7 @@ void write_record(const fs::path& path, const ExperimentResult& record, Durabili
   for (const auto& field : heading.items()) text += fmt::format(" \"{}\": {},\n", field.key(), compact(field.value()));
   text += " \"results\": [";
   for (const ResultRow& line : record.lines)
-    text += (&line == record.lines.data() ? "\n  " : ",\n  ") + compact(describe_line(line, record.plan.kind));
+    text += (&line == record.lines.data() ? "\n  " : ",\n  ") + compact(describe_line(record, line));
   write_atomically(path, text + "\n ]\n}\n", durability);
 }
 
@@ -275,52 +278,6 @@ std::string experiment_id(const ExperimentResult& record) {
 
 std::string results_id(const ExperimentResult& record) {
   return sha256(experiment_id(record) + record.tokens_hash).substr(0, 16);
-}
-
-Shard parse_shard(std::string_view text) {
-  Shard shard{-1, 0};
-  const char* slash = std::from_chars(text.begin(), text.end(), shard.index).ptr;
-  if (slash == text.end() || *slash != '/' || std::from_chars(slash + 1, text.end(), shard.count).ptr != text.end() ||
-      shard.count < 1 || shard.index < 0 || shard.index > shard.count) {
-    throw Error("\"{:.40}\" is not a shard. Write I/N, with I from 0 to N − 1, or from 1 to N.", text);
-  }
-  return {shard.index % shard.count, shard.count};
-}
-
-void check_shards(const std::vector<std::pair<std::string, Shard>>& shards, const std::vector<std::string>& names) {
-  const auto& [id, first] = shards.front();
-  std::map<int, std::string> seen;
-  for (std::size_t at = 0; at < shards.size(); ++at) {
-    const auto& [own_id, shard] = shards[at];
-    if (own_id != id || shard.count != first.count)
-      throw Error(
-          "{} and {} are not shards of one sweep: their weights, prompts, tokens, settings or counts differ. Run them "
-          "with the "
-          "same options.",
-          names[0], names[at]);
-    if (!seen.emplace(shard.index, names[at]).second)
-      throw Error("{} and {} are the same shard. Give each once.", seen[shard.index], names[at]);
-  }
-  for (int index = 0; index < first.count; ++index) {
-    if (!seen.contains(index))
-      throw Error("Shard {}/{} is missing. Run it, and give its file too.", index, first.count);
-  }
-}
-
-ExperimentResult merge_records(std::vector<ExperimentResult> shards, const std::vector<std::string>& names) {
-  std::vector<std::pair<std::string, Shard>> ids;
-  for (const ExperimentResult& shard : shards) {
-    if (!shard.finished())
-      throw Error("{} is not finished. Run its sweep again, and it will resume.", names[ids.size()]);
-    ids.emplace_back(results_id(shard), shard.shard);
-  }
-  check_shards(ids, names);
-  ExperimentResult whole = std::move(shards.front());
-  whole.shard = {};
-  for (ExperimentResult& shard : std::span(shards).subspan(1))
-    std::ranges::move(shard.lines, std::back_inserter(whole.lines));
-  if (whole.plan.kind == Kind::sweep) std::ranges::sort(whole.lines, {}, &ResultRow::heads);
-  return whole;
 }
 
 }  // namespace llmx::lab

@@ -11,6 +11,8 @@ OrderedJson describe_record(const ExperimentResult& record);
 ExperimentResult read_record(const Fields& fields);
 /// Its field "results" alone.
 OrderedJson describe_results(const ExperimentResult& record);
+/// For a score or a circuit: "baseline", "value", "empty", "faithfulness" with its interval, and any "edges".
+OrderedJson describe_faithfulness(const ExperimentResult& record);
 
 OrderedJson describe_prompts(const PromptSet& prompts);
 PromptsPtr read_prompts(const Fields& fields);
@@ -37,7 +39,8 @@ std::string experiment_id(const ExperimentResult& record);
 /// For a record that has been run: it also differs if the prompts made other tokens.
 std::string results_id(const ExperimentResult& record);
 
-/// Throws an Error unless they are all the shards of one sweep, each finished. `names` are for messages.
+/// Throws an Error unless they are all the shards of one sweep, each finished. `names` are for messages. A circuit's
+/// shards give the scores of its edges, and run_experiment() then measures it.
 ExperimentResult merge_records(std::vector<ExperimentResult> shards, const std::vector<std::string>& names);
 /// The same check, for shards that are known by their experiment's id alone.
 void check_shards(const std::vector<std::pair<std::string, Shard>>& shards, const std::vector<std::string>& names);

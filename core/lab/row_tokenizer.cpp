@@ -70,7 +70,7 @@ void add_sequence(std::vector<TokenizedPrompts::Sequence>& sequences, TokenizedP
 }  // namespace
 
 bool uses(const ExperimentSpec& plan, std::initializer_list<Ablation> ablations) {
-  return plan.kind == Kind::sweep && std::ranges::count(ablations, plan.ablation) > 0;
+  return std::ranges::count(ablations, plan.ablation) > 0;
 }
 
 TokenizedPrompts::RowTokenizer::RowTokenizer(TokenizedPrompts& tokenized)
@@ -166,7 +166,8 @@ Prompt TokenizedPrompts::RowTokenizer::draw_donor(std::size_t row, const Prompt&
 
 std::optional<Index> TokenizedPrompts::RowTokenizer::find_position(std::size_t row,
                                                                    const std::vector<TokenId>& ids) const {
-  if (plan_.kind != Kind::sweep || plan_.position == "all") return std::nullopt;
+  const bool takes_position = plan_.kind == Kind::sweep || plan_.kind == Kind::score;
+  if (!takes_position || plan_.position == "all" || plan_.goes_by_position()) return std::nullopt;
   const Index length = std::ssize(ids);
   if (plan_.position == "last") return length - 1;
   const std::string named =

@@ -2,6 +2,7 @@
 #include "core/lab/tokenized_prompts.hpp"
 #include "core/math/kernels.hpp"
 #include "core/model/forward.hpp"
+#include "core/model/gradient.hpp"
 #include "core/model/prediction.hpp"
 
 namespace llmx::lab {
@@ -68,6 +69,15 @@ class Tally {
     return score;
   }
 
+  /// ∂metric / ∂(the reading's log-probability), once all are added.
+  float slope(Metric metric, const TokenizedPrompts::Reading& reading) const {
+    if (metric == Metric::loss) return reading.weight;
+    const bool is_right = std::cmp_less(reading.member, row_.answers);
+    const std::span side = is_right ? std::span(logs_).first(row_.answers) : std::span(logs_).subspan(row_.answers);
+    const bool is_logarithm = metric == Metric::logit_diff || metric == Metric::log_prob;
+    return reading.weight * static_cast<float>(std::exp(logs_[reading.member] - (is_logarithm ? log_of_sum(side) : 0)));
+  }
+
   double weighted_sum = 0;  // which is the loss; for KL, it is set
   int rank = 0;
   TokenId top = 0;
@@ -96,6 +106,74 @@ void rank_answer(const TokenizedPrompts::Row& row, const Eigen::Ref<const Eigen:
   float best = -INFINITY;
   for (const auto& member : row.right()) best = std::max(best, logs[member[row.deciding]]);
   tally.rank = 1 + static_cast<int>((logs.array() > best).count());
+}
+
+/// Is shown some of the rows' numbers, and their log-probabilities: [some, logits].
+using LogsListener = std::function<void(std::span<const Index>, const Matrix&)>;
+
+/// One for each of the chunk's prompts.
+std::vector<Tally> tally_rows(const TokenizedPrompts& tokenized, const TokenizedPrompts::Chunk& chunk,
+                              const MatrixView& rows, const Matrix& baseline, ThreadPool& pool,
+                              TokenizedPrompts::Detail detail, const LogsListener& on_logs = {}) {
+  constexpr std::size_t kRowsAtOnce = 64;
+  const Transformer& model = *tokenized.model().transformer;
+  const Metric metric = tokenized.plan().metric;
+  std::vector<Tally> tallies(&tokenized.rows()[chunk.first_prompt()],
+                             &tokenized.rows()[chunk.first_prompt()] + chunk.prompts());
+  std::vector<Index> waiting;  // the rows that need all their logits
+  std::vector<std::pair<const TokenizedPrompts::Sequence*, Index>>
+      places;  // of those: the sequence, and the position in it
+  for (Index next = 0; const TokenizedPrompts::Sequence& sequence : chunk.sequences) {
+    if (detail == TokenizedPrompts::Detail::full ||
+        !compares_logits(metric, tokenized.rows()[sequence.prompt], sequence)) {
+      for (const Index position : positions_read(sequence)) {
+        waiting.push_back(next++);
+        places.emplace_back(&sequence, position);
+      }
+      continue;
+    }
+    const Matrix shared = read_out(model, rows.row(next++), pool);
+    for (const TokenizedPrompts::Reading& reading : sequence.readings) {
+      Matrix logit = shared * model.unembedding().read_block({0, reading.token, model.config.d_model, 1});
+      if (model.config.has_dense_head()) logit(0, 0) += model.weights.logit_bias(0, reading.token);
+      check_finite(logit);
+      tallies[sequence.prompt - chunk.first_prompt()].add(reading, logit(0, 0), /*is_top=*/false);
+    }
+  }
+
+  for (std::size_t first = 0; first < waiting.size(); first += kRowsAtOnce) {
+    const std::span some = std::span(waiting).subspan(first, std::min(kRowsAtOnce, waiting.size() - first));
+    const Matrix logs = log_probabilities(model, Matrix(rows(some, Eigen::placeholders::all)), pool);  // [some, logits]
+    if (on_logs) on_logs(some, logs);
+    for (Index at = 0; at < logs.rows(); ++at) {
+      const auto [sequence, position] = places[first + at];
+      const TokenizedPrompts::Row& row = tokenized.rows()[sequence->prompt];
+      const auto prompt = static_cast<Index>(sequence->prompt - chunk.first_prompt());
+      Tally& tally = tallies[prompt];
+      // A prompt's first sequence is that of its first answer.
+      if (detail == TokenizedPrompts::Detail::full && tally.rank == 0 &&
+          position == sequence->answer_row + row.deciding)
+        rank_answer(row, logs.row(at), tally);
+      if (metric == Metric::kl) {
+        const Eigen::ArrayXf before = baseline.row(prompt);
+        tally.weighted_sum = (before.exp() * (before - logs.row(at).transpose().array())).cast<double>().sum();
+        continue;
+      }
+      const float highest = row.has_wrong() ? INFINITY : logs.row(at).maxCoeff();
+      for (const TokenizedPrompts::Reading& reading : sequence->readings) {
+        if (reading.position == position)
+          tally.add(reading, logs(at, reading.token), logs(at, reading.token) >= highest);
+      }
+    }
+  }
+  return tallies;
+}
+
+std::vector<TokenizedPrompts::Score> scores_from(const std::vector<Tally>& tallies, Metric metric) {
+  std::vector<TokenizedPrompts::Score> scores;
+  scores.reserve(tallies.size());
+  for (const Tally& tally : tallies) scores.push_back(tally.score(metric));
+  return scores;
 }
 
 }  // namespace
@@ -132,55 +210,34 @@ std::vector<Index> TokenizedPrompts::rows_read(const Chunk& chunk, std::span<con
 std::vector<TokenizedPrompts::Score> TokenizedPrompts::scores_of(const Chunk& chunk, const MatrixView& rows,
                                                                  const Matrix& baseline, ThreadPool& pool,
                                                                  Detail detail) const {
-  constexpr std::size_t kRowsAtOnce = 64;
-  const Transformer& model = *model_.transformer;
-  std::vector<Tally> tallies(&rows_[chunk.first_prompt()], &rows_[chunk.first_prompt()] + chunk.prompts());
-  std::vector<Index> waiting;                             // the rows that need all their logits
-  std::vector<std::pair<const Sequence*, Index>> places;  // of those: the sequence, and the position in it
-  for (Index next = 0; const Sequence& sequence : chunk.sequences) {
-    if (detail == Detail::full || !compares_logits(plan_.metric, rows_[sequence.prompt], sequence)) {
-      for (const Index position : positions_read(sequence)) {
-        waiting.push_back(next++);
-        places.emplace_back(&sequence, position);
-      }
-      continue;
-    }
-    const Matrix shared = read_out(model, rows.row(next++), pool);
-    for (const Reading& reading : sequence.readings) {
-      Matrix logit = shared * model.unembedding().read_block({0, reading.token, model.config.d_model, 1});
-      if (model.config.has_dense_head()) logit(0, 0) += model.weights.logit_bias(0, reading.token);
-      check_finite(logit);
-      tallies[sequence.prompt - chunk.first_prompt()].add(reading, logit(0, 0), /*is_top=*/false);
-    }
-  }
+  return scores_from(tally_rows(*this, chunk, rows, baseline, pool, detail), plan_.metric);
+}
 
-  for (std::size_t first = 0; first < waiting.size(); first += kRowsAtOnce) {
-    const std::span some = std::span(waiting).subspan(first, std::min(kRowsAtOnce, waiting.size() - first));
-    const Matrix logs = log_probabilities(model, Matrix(rows(some, Eigen::placeholders::all)), pool);  // [some, logits]
-    for (Index at = 0; at < logs.rows(); ++at) {
-      const auto [sequence, position] = places[first + at];
-      const Row& row = rows_[sequence->prompt];
-      const auto prompt = static_cast<Index>(sequence->prompt - chunk.first_prompt());
-      Tally& tally = tallies[prompt];
-      // A prompt's first sequence is that of its first answer.
-      if (detail == Detail::full && tally.rank == 0 && position == sequence->answer_row + row.deciding)
-        rank_answer(row, logs.row(at), tally);
-      if (plan_.metric == Metric::kl) {
-        const Eigen::ArrayXf before = baseline.row(prompt);
-        tally.weighted_sum = (before.exp() * (before - logs.row(at).transpose().array())).cast<double>().sum();
-        continue;
+std::pair<Matrix, std::vector<TokenizedPrompts::Score>> TokenizedPrompts::gradient_of(const Chunk& chunk,
+                                                                                      const MatrixView& rows,
+                                                                                      ThreadPool& pool) const {
+  const Transformer& model = *model_.transformer;
+  // A log-probability grows along its token's column of the unembedding, less the mean column under the model's own
+  // probabilities. Where only logits are compared, those means cancel.
+  Matrix mean_columns = Matrix::Zero(rows.rows(), rows.cols());
+  const auto keep_means = [&](std::span<const Index> some, const Matrix& logs) {
+    mean_columns(some, Eigen::placeholders::all) = model.unembedding().multiply_by_transpose(softmax_rows(logs), pool);
+  };
+  const std::vector<Tally> tallies = tally_rows(*this, chunk, rows, Matrix(), pool, Detail::metric, keep_means);
+
+  Matrix gradient = Matrix::Zero(rows.rows(), rows.cols());
+  for (Index row = 0; const Sequence& sequence : chunk.sequences) {
+    for (const Index position : positions_read(sequence)) {
+      for (const Reading& reading : sequence.readings) {
+        if (reading.position != position) continue;
+        const Matrix column = model.unembedding().read_block({0, reading.token, rows.cols(), 1});
+        gradient.row(row) += tallies[sequence.prompt - chunk.first_prompt()].slope(plan_.metric, reading) *
+                             (column.transpose() - mean_columns.row(row));
       }
-      const float highest = row.has_wrong() ? INFINITY : logs.row(at).maxCoeff();
-      for (const Reading& reading : sequence->readings) {
-        if (reading.position == position)
-          tally.add(reading, logs(at, reading.token), logs(at, reading.token) >= highest);
-      }
+      ++row;
     }
   }
-  std::vector<Score> scores;
-  scores.reserve(tallies.size());
-  for (const Tally& tally : tallies) scores.push_back(tally.score(plan_.metric));
-  return scores;
+  return {read_out_backward(model, rows, std::move(gradient), pool), scores_from(tallies, plan_.metric)};
 }
 
 std::vector<float> TokenizedPrompts::score_rows(const Chunk& chunk, const MatrixView& rows, const Matrix& baseline,

@@ -16,31 +16,45 @@ float mean_of(std::span<const float> values) {
 }
 
 Estimate bootstrap(std::span<const float> values, std::span<const int> groups, int seed) {
+  Estimate estimate = bootstrap_ratio(values, std::vector<float>(values.size(), 1), groups, seed);
+  estimate.mean = mean_of(values);
+  return estimate;
+}
+
+Estimate bootstrap_ratio(std::span<const float> above, std::span<const float> below, std::span<const int> groups,
+                         int seed) {
   constexpr int kResamples = 2000;
   struct Total {
-    double sum = 0, count = 0;
+    double above = 0, below = 0;
+    bool is_measured = false;
   };
-  std::vector<Total> totals(values.size());
-  for (std::size_t at = 0; at < values.size(); ++at) {
-    if (std::isnan(values[at])) continue;
-    totals[groups[at]].sum += values[at];
-    ++totals[groups[at]].count;
+  std::vector<Total> totals(above.size());
+  for (std::size_t at = 0; at < above.size(); ++at) {
+    if (std::isnan(above[at])) continue;
+    Total& group = totals[groups[at]];
+    group = {group.above + above[at], group.below + below[at], true};
   }
-  std::erase_if(totals, [](const Total& total) { return total.count == 0; });
-  if (totals.empty()) return {};
+  std::erase_if(totals, [](const Total& total) { return !total.is_measured; });
+  if (totals.empty() || mean_of(below) == 0) return {};
 
   Random random(seed);
-  std::vector<float> means(kResamples);
-  for (float& mean : means) {
+  std::vector<float> ratios(kResamples);
+  for (float& ratio : ratios) {
     Total drawn;
     for (std::size_t i = 0; i < totals.size(); ++i) {
       const Total& group = totals[(random.next() >> 32U) * totals.size() >> 32U];
-      drawn = {drawn.sum + group.sum, drawn.count + group.count};
+      drawn = {drawn.above + group.above, drawn.below + group.below};
     }
-    mean = static_cast<float>(drawn.sum / drawn.count);
+    ratio = static_cast<float>(drawn.above / drawn.below);
   }
-  std::ranges::sort(means);
-  return {mean_of(values), means[kResamples / 40], means[kResamples - 1 - kResamples / 40]};
+  std::erase_if(ratios, [](float ratio) { return !std::isfinite(ratio); });
+  const auto ranked = [&](std::ptrdiff_t rank) {
+    std::ranges::nth_element(ratios, ratios.begin() + rank);
+    return ratios[rank];
+  };
+  const std::ptrdiff_t count = std::ssize(ratios);
+  if (count == 0) return {};
+  return {mean_of(above) / mean_of(below), ranked(count / 40), ranked(count - 1 - count / 40)};
 }
 
 float correlation(std::span<const float> a, std::span<const float> b) {
@@ -54,7 +68,37 @@ void summarize(const ExperimentResult& record, ResultRow& line, std::span<const 
   std::vector<float> effects(line.values.size());
   for (std::size_t prompt = 0; prompt < effects.size(); ++prompt) effects[prompt] = record.effect(line, prompt);
   line.effect = line.done ? bootstrap(effects, groups, record.plan.seed) : Estimate{mean_of(effects)};
-  if (is_curve(record.plan.kind)) line.level = bootstrap(line.values, groups, record.plan.seed);
+  if (has_levels(record.plan.kind)) line.level = bootstrap(line.values, groups, record.plan.seed);
+}
+
+void finish_faithfulness(ExperimentResult& record, std::span<const int> groups) {
+  for (ResultRow& line : record.lines) {
+    line.done = true;
+    summarize(record, line, groups);
+  }
+  if (record.lines.size() != 2) return;
+  std::vector<float> kept = record.lines[0].values;
+  std::vector<float> whole = record.baseline;
+  for (std::size_t prompt = 0; prompt < kept.size(); ++prompt) {
+    kept[prompt] -= record.lines[1].values[prompt];
+    whole[prompt] -= record.lines[1].values[prompt];
+  }
+  record.faithfulness = bootstrap_ratio(kept, whole, groups, record.plan.seed);
+}
+
+std::optional<EstimateCheck> check_estimate(const ExperimentResult& record) {
+  constexpr std::size_t kFewest = 3;
+  std::vector<float> estimated;
+  std::vector<float> measured;
+  float largest_error = 0;
+  for (const ResultRow& line : record.lines) {
+    if (!record.plan.estimates || !record.is_exact(line)) continue;
+    estimated.push_back(line.first_order);
+    measured.push_back(line.effect.mean);
+    largest_error = std::max(largest_error, std::abs(line.first_order - line.effect.mean));
+  }
+  if (measured.size() < kFewest) return std::nullopt;
+  return EstimateCheck{measured.size(), correlation(estimated, measured), largest_error};
 }
 
 }  // namespace llmx::lab

@@ -4,7 +4,8 @@
 
 namespace llmx::lab {
 
-/// Replaces each head's z in turn, and measures every prompt. `report` is called after each piece of work.
+/// Replaces each site in turn, and measures or estimates the effect on every prompt. `report` is called after each
+/// piece of work.
 void run_sweep(const TokenizedPrompts& tokenized, ExperimentResult& record, const Compute& compute,
                const std::function<void()>& report);
 

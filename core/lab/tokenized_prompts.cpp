@@ -36,8 +36,8 @@ void check_columns(const Model& model, const ExperimentSpec& plan) {
   }
   if (uses(plan, {Ablation::patch, Ablation::restore}))
     require_column(set, "corrupted", "Patching needs a second prompt of the same length in each row.");
-  if (plan.position != "all" && plan.position != "last" && !whole_number(plan.position))
-    require_column(set, plan.position, "A position is all, last, a token's index, or the name of a column.");
+  if (plan.position != "all" && plan.position != "last" && !plan.goes_by_position() && !whole_number(plan.position))
+    require_column(set, plan.position, "A position is all, last, each, a token's index, or the name of a column.");
 }
 
 }  // namespace
@@ -69,6 +69,7 @@ TokenizedPrompts::TokenizedPrompts(const Model& model, ExperimentSpec plan, Leni
   for (std::size_t row = 0; row < prompts(); ++row) {
     try {
       row_tokenizer.add_row(row);
+      if (plan_.goes_by_position()) require_length_of_first(sequences_.back());
     } catch (const Error& error) {
       problems_.push_back({row, error.what()});
     }
@@ -110,6 +111,14 @@ TokenizedPrompts::TokenizedPrompts(const Model& model, const ExperimentSpec& pla
 
 std::vector<Problem> TokenizedPrompts::problems_of(const Model& model, const ExperimentSpec& plan) {
   return TokenizedPrompts(model, plan, Lenient()).problems_;
+}
+
+void TokenizedPrompts::require_length_of_first(const Sequence& sequence) const {
+  if (sequence.prompt_length == sequences_.front().prompt_length) return;
+  throw Error(
+      "It has {} tokens and the first prompt {}, and a sweep of each position needs them equal. Keep prompts of one "
+      "length, or name a position in each row.",
+      sequence.prompt_length, sequences_.front().prompt_length);
 }
 
 bool TokenizedPrompts::has_one_length() const {

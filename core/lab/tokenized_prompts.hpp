@@ -78,6 +78,7 @@ class TokenizedPrompts {
   /// For each prompt, a number from 0 that those of one group share.
   const std::vector<int>& groups() const { return groups_; }
   const std::vector<Row>& rows() const { return rows_; }
+  std::span<const Sequence> sequences() const { return sequences_; }
   const std::vector<Prompt>& reference() const { return reference_; }
   /// Whether a mean over the reference set is taken position by position.
   bool means_by_position() const;
@@ -96,6 +97,8 @@ class TokenizedPrompts {
   /// The same, with what else those rows tell.
   std::vector<Score> scores_of(const Chunk& chunk, const MatrixView& rows, const Matrix& baseline, ThreadPool& pool,
                                Detail detail = Detail::metric) const;
+  /// The gradient of each prompt's metric at those rows, [rows, d_model], and the scores. See has_gradient().
+  std::pair<Matrix, std::vector<Score>> gradient_of(const Chunk& chunk, const MatrixView& rows, ThreadPool& pool) const;
   /// Runs the chunk with those interventions, and scores it. For KL, it also runs the baseline.
   std::vector<Score> run(const Chunk& chunk, const Interventions& interventions, const Compute& compute,
                          Detail detail = Detail::metric) const;
@@ -117,6 +120,7 @@ class TokenizedPrompts {
   struct Lenient {};
   TokenizedPrompts(const Model& model, ExperimentSpec plan, Lenient /*unused*/);
   bool has_one_length() const;
+  void require_length_of_first(const Sequence& sequence) const;
 
   const Model& model_;
   ExperimentSpec plan_;

@@ -16,6 +16,14 @@ struct SplitRow {
     parts.push_back(part);
   }
 
+  /// Gives to the edits what `whole` has beyond the parts.
+  void add_rest(const Eigen::RowVectorXf& whole) {
+    if (std::ranges::count(parts, PartKind::edits, &VotingPart::kind) == 0)
+      add({PartKind::edits}, Matrix::Zero(1, whole.size()));
+    const Eigen::RowVectorXf rest = whole - writes.topRows(std::ssize(parts)).colwise().sum();
+    writes.row(std::ranges::find(parts, PartKind::edits, &VotingPart::kind) - parts.begin()) += rest;
+  }
+
   /// With the scale that the whole row gets, a norm is linear, and so acts on each part alone.
   void normalize(const Config& config, const Norm& norm, const Eigen::RowVectorXf& whole) {
     const float mean = config.rms_norm ? 0 : whole.mean();
@@ -31,25 +39,41 @@ struct SplitRow {
   std::vector<VotingPart> parts = {};
 };
 
+void add_heads(SplitRow& row, const Transformer& model, const Interventions& interventions, int layer,
+               const LayerFlow& flow) {
+  for (int index = 0; index < model.config.heads; ++index) {
+    const HeadId head = model.config.head(layer, index);
+    row.add({PartKind::head, head}, interventions.gain(head) * flow.heads.row(index));
+  }
+  const Matrix& bias = model.weights.blocks[layer].attention.output.bias;
+  if (bias.size() > 0) row.writes.row(kBiasRow) += bias.row(0);
+}
+
 void add_layer(SplitRow& row, const Transformer& model, const Interventions& interventions, int layer,
                const LayerFlow& flow) {
   const Config& config = model.config;
-  const BlockWeights& block = model.weights.blocks[layer];
   const Switches& switches = interventions.switches;
-  const bool norms_after = config.norm_after && switches.normalizes(config);
-
-  if (!switches.residual) row.writes.setZero();
-  for (int index = 0; index < config.heads; ++index) {
-    const HeadId head = config.head(layer, index);
-    row.add({PartKind::head, head}, interventions.gain(head) * flow.heads.row(index));
+  // An edit of the stream or of attention's output is no part's write, so what it changes gets a vote of its own.
+  const auto count_edits = [&](Hook hook) {
+    const auto changes_stream = [&](const Edit& edit) {
+      return config.layer_of(edit.site.layer) == layer &&
+             (edit.site.hook == hook || (edit.site.hook == Hook::attn_out && hook == attention_wiring(config).sum));
+    };
+    if (std::ranges::any_of(interventions.edits, changes_stream)) row.add_rest(flow[hook]);
+  };
+  count_edits(Hook::resid_pre);
+  for (const SubLayer& sub : wiring_of(config, layer)) {
+    if (!sub.is_added(switches)) row.writes.setZero();
+    if (sub.is_attention()) {
+      add_heads(row, model, interventions, layer, flow);
+    } else {
+      row.add({PartKind::feed_forward, config.head(layer, 0)}, flow[sub.output]);
+    }
+    count_edits(sub.sum);
+    if (!sub.norms_sum()) continue;
+    if (switches.normalizes(config)) row.normalize(config, sub.norm(model.weights.blocks[layer]), flow[sub.sum]);
+    count_edits(sub.leaves);
   }
-  if (block.attention.output.bias.size() > 0) row.writes.row(kBiasRow) += block.attention.output.bias.row(0);
-  if (norms_after) row.normalize(config, block.attention_norm, flow[Hook::attn_sum]);
-  if (!config.has_feed_forward(layer)) return;
-
-  if (!switches.residual) row.writes.setZero();
-  row.add({PartKind::feed_forward, config.head(layer, 0)}, flow[Hook::mlp_out]);
-  if (norms_after) row.normalize(config, block.feed_forward_norm, flow[Hook::mlp_sum]);
 }
 
 /// A dense layer has an activation, so each part gets what the output loses without it, and the rest goes to none.
@@ -69,13 +93,14 @@ std::string VotingPart::name() const {
     case PartKind::head: return head.name();
     case PartKind::feed_forward: return fmt::format("mlp.{}", head.block);
     case PartKind::biases: return "biases";
+    case PartKind::edits: return "edits";
     default: return "dense";
   }
 }
 
 Votes::Votes(const Transformer& model, const Interventions& interventions, const Flow& flow, ThreadPool& pool) {
   const Config& config = model.config;
-  SplitRow row{Matrix::Zero(Index{config.layers} * (config.heads + 1) + 3, config.d_model)};
+  SplitRow row{Matrix::Zero(Index{config.layers} * (config.heads + 1) + 4, config.d_model)};
   row.add({PartKind::embedding}, (*flow[config.encoder_layers])[Hook::resid_pre]);
   row.add({PartKind::biases}, Matrix::Zero(1, config.d_model));
   for (int layer = config.encoder_layers; layer < config.layers; ++layer)

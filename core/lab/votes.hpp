@@ -11,13 +11,14 @@ struct VotingPart {
     head,       // with its share of the value bias
     feed_forward,
     biases,  // of W^O, the norms and the logits
-    dense    // what a dense layer before the logits makes of the parts together, and of none alone
+    dense,   // what a dense layer before the logits makes of the parts together, and of none alone
+    edits    // what edits of the stream, or of a whole attention layer, change
   };
 
   Kind kind = Kind::embedding;
   HeadId head = {};  // for a feed-forward part, any head of its layer
 
-  /// "9.6", "mlp.9", "embedding", "biases" or "dense"
+  /// "9.6", "mlp.9", "embedding", "biases", "dense" or "edits"
   std::string name() const;
 };
 

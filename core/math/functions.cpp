@@ -29,6 +29,29 @@ void activate_span(Activation activation, std::span<float> values) {
   }
 }
 
+void activate_span_backward(Activation activation, std::span<const float> input, std::span<float> gradient) {
+  switch (activation) {
+    case Activation::gelu_tanh: kernels::gelu_backward(input, gradient); break;
+    case Activation::gelu_exact: kernels::gelu_exact_backward(input, gradient); break;
+    case Activation::relu:
+      for (std::size_t at = 0; at < input.size(); ++at) gradient[at] *= input[at] > 0 ? 1 : 0;
+      break;
+    case Activation::silu: kernels::silu_backward(input, gradient); break;
+    case Activation::tanh:
+      for (std::size_t at = 0; at < input.size(); ++at) gradient[at] *= 1 - std::pow(std::tanh(input[at]), 2.0F);
+      break;
+  }
+}
+
+/// Calls work(first, count) for each thread's share of `size` values.
+template <class Work>
+void for_each_span(Index size, ThreadPool& pool, const Work& work) {
+  constexpr Index kPerTask = 16384;
+  pool.for_each(ceil_div(size, kPerTask), [&](Index task) {
+    work(task * kPerTask, static_cast<std::size_t>(std::min(kPerTask, size - task * kPerTask)));
+  });
+}
+
 }  // namespace
 
 std::optional<Activation> activation_named(std::string_view name) {
@@ -48,12 +71,16 @@ float activate(Activation activation, float value) {
 }
 
 Matrix activate(Activation activation, Matrix values, ThreadPool& pool) {
-  constexpr Index kPerTask = 16384;
-  pool.for_each((values.size() + kPerTask - 1) / kPerTask, [&](Index task) {
-    const Index first = task * kPerTask;
-    activate_span(activation, {values.data() + first, values.data() + std::min(values.size(), first + kPerTask)});
-  });
+  for_each_span(values.size(), pool,
+                [&](Index first, std::size_t count) { activate_span(activation, {values.data() + first, count}); });
   return values;
+}
+
+Matrix activate_backward(Activation activation, const Matrix& input, Matrix gradient, ThreadPool& pool) {
+  for_each_span(input.size(), pool, [&](Index first, std::size_t count) {
+    activate_span_backward(activation, {input.data() + first, count}, {gradient.data() + first, count});
+  });
+  return gradient;
 }
 
 Matrix layer_norm(const MatrixView& x, const Matrix& scale, const Matrix& shift, float epsilon) {

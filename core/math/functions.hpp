@@ -35,6 +35,8 @@ Matrix softmax_rows(Matrix scores);
 
 float activate(Activation activation, float value);
 Matrix activate(Activation activation, Matrix values, ThreadPool& pool);
+/// Turns the gradient at the activation's output into that at `input`.
+Matrix activate_backward(Activation activation, const Matrix& input, Matrix gradient, ThreadPool& pool);
 
 /// Each row gets mean 0 and variance 1, and is then scaled and shifted.
 Matrix layer_norm(const MatrixView& x, const Matrix& scale, const Matrix& shift, float epsilon);

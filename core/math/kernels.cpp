@@ -204,6 +204,10 @@ HWY_INLINE Vector gelu_gate(Vector x) {
   return logistic(hn::Mul(x, hn::MulAdd(hn::Mul(x, x), hn::Set(kTag, kGeluCubic), hn::Set(kTag, kGeluLinear))));
 }
 
+HWY_INLINE Vector normal_density(Vector x) {
+  return hn::Mul(hn::Set(kTag, 0.3989422804F), exp_or_zero(hn::Mul(hn::Mul(x, x), hn::Set(kTag, -0.5F))));
+}
+
 /// The normal distribution function, by formula 26.2.17 of Abramowitz and Stegun.
 HWY_INLINE Vector normal_share_below(Vector x) {
   const Vector one = hn::Set(kTag, 1.0F);
@@ -211,9 +215,7 @@ HWY_INLINE Vector normal_share_below(Vector x) {
   Vector series = hn::Set(kTag, 1.330274429F);
   for (const float term : {-1.821255978F, 1.781477937F, -0.356563782F, 0.319381530F})
     series = hn::MulAdd(series, t, hn::Set(kTag, term));
-  const Vector density =
-      hn::Mul(hn::Set(kTag, 0.3989422804F), exp_or_zero(hn::Mul(hn::Mul(x, x), hn::Set(kTag, -0.5F))));
-  const Vector tail = hn::Mul(density, hn::Mul(series, t));
+  const Vector tail = hn::Mul(normal_density(x), hn::Mul(series, t));
   return hn::IfThenElse(hn::Lt(x, hn::Zero(kTag)), tail, hn::Sub(one, tail));
 }
 
@@ -223,6 +225,26 @@ HWY_INLINE void apply_gate(std::span<float> values) {
   for_each_vector(std::ssize(values), [&](ptrdiff_t i, ptrdiff_t lanes) HWY_ATTR {
     const Vector x = load_up_to(&values[i], lanes);
     store_up_to(hn::Mul(x, Gate(x)), &values[i], lanes);
+  });
+}
+
+HWY_INLINE Vector gelu_slope(Vector x) {
+  const Vector gate = gelu_gate(x);
+  const Vector inner_slope = hn::MulAdd(hn::Mul(x, x), hn::Set(kTag, 3 * kGeluCubic), hn::Set(kTag, kGeluLinear));
+  return hn::MulAdd(hn::Mul(x, inner_slope), hn::NegMulAdd(gate, gate, gate), gate);
+}
+
+HWY_INLINE Vector gelu_exact_slope(Vector x) { return hn::MulAdd(x, normal_density(x), normal_share_below(x)); }
+
+HWY_INLINE Vector silu_slope(Vector x) {
+  const Vector gate = logistic(x);
+  return hn::MulAdd(x, hn::NegMulAdd(gate, gate, gate), gate);
+}
+
+template <Vector (*Slope)(Vector)>
+HWY_INLINE void apply_slope(std::span<const float> input, std::span<float> gradient) {
+  for_each_vector(std::ssize(input), [&](ptrdiff_t i, ptrdiff_t lanes) HWY_ATTR {
+    store_up_to(hn::Mul(Slope(load_up_to(&input[i], lanes)), load_up_to(&gradient[i], lanes)), &gradient[i], lanes);
   });
 }
 
@@ -304,10 +326,11 @@ void NormalizeBackward(std::span<const float> row, const NormWeights& weights, f
   for_each_vector(count, [&](ptrdiff_t i, ptrdiff_t lanes) HWY_ATTR {
     along_mean = hn::Add(along_mean, scaled(i, lanes));
     along_unit = hn::MulAdd(scaled(i, lanes), unit(i, lanes), along_unit);
+    if (scale_gradient == nullptr) return;
     store_up_to(hn::MulAdd(load_up_to(gradient + i, lanes), unit(i, lanes), load_up_to(scale_gradient + i, lanes)),
                 scale_gradient + i, lanes);
   });
-  along_mean = hn::Set(kTag, hn::ReduceSum(kTag, along_mean) / count);
+  along_mean = hn::Set(kTag, weights.shift != nullptr ? hn::ReduceSum(kTag, along_mean) / count : 0);
   along_unit = hn::Set(kTag, hn::ReduceSum(kTag, along_unit) / count);
   for_each_vector(count, [&](ptrdiff_t i, ptrdiff_t lanes) HWY_ATTR {
     const Vector across = hn::NegMulAdd(unit(i, lanes), along_unit, hn::Sub(scaled(i, lanes), along_mean));
@@ -341,16 +364,11 @@ void Gelu(std::span<float> values) { apply_gate<gelu_gate>(values); }
 void GeluExact(std::span<float> values) { apply_gate<normal_share_below>(values); }
 void Silu(std::span<float> values) { apply_gate<logistic>(values); }
 
-void GeluBackward(std::span<const float> input, std::span<float> gradient) {
-  const ptrdiff_t count = std::ssize(input);
-  for (ptrdiff_t i = 0; i < count; i += kLanes) {
-    const Vector x = load_up_to(&input[i], count - i);
-    const Vector gate = gelu_gate(x);
-    const Vector inner_slope = hn::MulAdd(hn::Mul(x, x), hn::Set(kTag, 3 * kGeluCubic), hn::Set(kTag, kGeluLinear));
-    const Vector slope = hn::MulAdd(hn::Mul(x, inner_slope), hn::NegMulAdd(gate, gate, gate), gate);
-    store_up_to(hn::Mul(slope, load_up_to(&gradient[i], count - i)), &gradient[i], count - i);
-  }
+void GeluBackward(std::span<const float> input, std::span<float> gradient) { apply_slope<gelu_slope>(input, gradient); }
+void GeluExactBackward(std::span<const float> input, std::span<float> gradient) {
+  apply_slope<gelu_exact_slope>(input, gradient);
 }
+void SiluBackward(std::span<const float> input, std::span<float> gradient) { apply_slope<silu_slope>(input, gradient); }
 
 }  // namespace llmx::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -370,6 +388,8 @@ HWY_EXPORT(Gelu);
 HWY_EXPORT(GeluExact);
 HWY_EXPORT(Silu);
 HWY_EXPORT(GeluBackward);
+HWY_EXPORT(GeluExactBackward);
+HWY_EXPORT(SiluBackward);
 
 std::ptrdiff_t panel_width() { return HWY_DYNAMIC_DISPATCH(PanelWidth)(); }
 void multiply_panel(const PanelProduct& product) { HWY_DYNAMIC_DISPATCH(MultiplyPanel)(product); }
@@ -395,6 +415,14 @@ void adam(const AdamStep& step, std::span<const float> gradient, float* mean, fl
 
 void gelu_backward(std::span<const float> input, std::span<float> gradient) {
   HWY_DYNAMIC_DISPATCH(GeluBackward)(input, gradient);
+}
+
+void gelu_exact_backward(std::span<const float> input, std::span<float> gradient) {
+  HWY_DYNAMIC_DISPATCH(GeluExactBackward)(input, gradient);
+}
+
+void silu_backward(std::span<const float> input, std::span<float> gradient) {
+  HWY_DYNAMIC_DISPATCH(SiluBackward)(input, gradient);
 }
 
 bool all_finite(const std::byte* stored, Precision precision, std::size_t count) {

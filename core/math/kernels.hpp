@@ -39,7 +39,7 @@ struct NormWeights {
   float epsilon;
 };
 void normalize(std::span<const float> row, const NormWeights& weights, float* out);
-/// For a layer norm. Turns the gradient at its output into that at its input, and adds to its scale's.
+/// Turns the gradient at a norm's output into that at its input, and adds to its scale's unless that is null.
 void normalize_backward(std::span<const float> row, const NormWeights& weights, float* gradient, float* scale_gradient);
 
 struct AdamStep {
@@ -56,7 +56,9 @@ void gelu(std::span<float> values);
 /// x · Φ(x), with an error in Φ under 2e-7.
 void gelu_exact(std::span<float> values);
 void silu(std::span<float> values);
-/// gradient *= GELU′(input).
+// gradient *= the function's slope at `input`.
 void gelu_backward(std::span<const float> input, std::span<float> gradient);
+void gelu_exact_backward(std::span<const float> input, std::span<float> gradient);
+void silu_backward(std::span<const float> input, std::span<float> gradient);
 
 }  // namespace llmx::kernels

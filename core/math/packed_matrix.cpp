@@ -184,12 +184,38 @@ Matrix PackedMatrix::multiply_transposed(const MatrixView& left, ThreadPool& poo
 
 Matrix PackedMatrix::multiply(const Operand& left, Index first_row, const float* bias, ThreadPool& pool) const {
   if (!borrowed_.values) return multiply_packed(left, first_row, bias, pool);
+  const auto pack = [&](Index col, Index count) { return pack_borrowed({first_row, col, left.depth, count}); };
+  return multiply_in_strips(left, cols_, pack, bias, pool);
+}
+
+Matrix PackedMatrix::multiply_by_transpose(const MatrixView& left, ThreadPool& pool) const {
+  assert(left.cols() == cols_);
+  const auto pack = [&](Index row, Index count) { return transpose_of_rows(row, count); };
+  return multiply_in_strips({left.data(), left.rows(), left.cols(), left.outerStride(), 1}, rows_, pack, nullptr, pool);
+}
+
+PackedMatrix PackedMatrix::transpose_of_rows(Index first, Index count) const {
+  PackedMatrix turned(cols_, count, precision_);
+  if (const auto& [values, row_stride, col_stride] = borrowed_; values) {
+    turned.write_block({0, 0, cols_, count}, values.get() + first * row_stride * bytes_per_value(precision_),
+                       col_stride, row_stride);
+    return turned;
+  }
+  for (Index col = 0; col < cols_; col += panel_width_)
+    turned.write_block({col, 0, std::min(panel_width_, cols_ - col), count}, cell(first, col), 1, panel_width_);
+  return turned;
+}
+
+Matrix PackedMatrix::multiply_in_strips(const Operand& left, Index cols,
+                                        const std::function<PackedMatrix(Index, Index)>& pack, const float* bias,
+                                        ThreadPool& pool) {
   constexpr Index kStripValues = 96 * 768;  // so that a strip is still in the second-level cache when it is used
-  const Index strip = panel_width_ * ceil_div(kStripValues, panel_width_ * std::max<Index>(1, left.depth));
-  Matrix out(left.rows, cols_);
-  pool.for_each(ceil_div(cols_, strip), [&](Index task) {
+  const Index width = kernels::panel_width();
+  const Index strip = width * ceil_div(kStripValues, width * std::max<Index>(1, left.depth));
+  Matrix out(left.rows, cols);
+  pool.for_each(ceil_div(cols, strip), [&](Index task) {
     const Index col = task * strip;
-    const PackedMatrix part = pack_borrowed({first_row, col, left.depth, std::min(strip, cols_ - col)});
+    const PackedMatrix part = pack(col, std::min(strip, cols - col));
     out.middleCols(col, part.cols_) = part.multiply_packed(left, 0, bias != nullptr ? bias + col : nullptr, pool);
   });
   return out;

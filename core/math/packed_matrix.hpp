@@ -42,6 +42,8 @@ class PackedMatrix {
   Matrix multiply_band(const MatrixView& left, Index first_row, ThreadPool& pool) const;
   /// leftᵀ · this.
   Matrix multiply_transposed(const MatrixView& left, ThreadPool& pool) const;
+  /// left · thisᵀ, which carries a gradient back. It turns a strip at a time, and keeps no second copy.
+  Matrix multiply_by_transpose(const MatrixView& left, ThreadPool& pool) const;
 
  private:
   struct Free {
@@ -55,6 +57,11 @@ class PackedMatrix {
   std::byte* cell(Index row, Index col) const;
   Matrix read_packed(const Cells& cells) const;
   PackedMatrix pack_borrowed(const Cells& cells) const;
+  PackedMatrix transpose_of_rows(Index first, Index count) const;
+  /// For a right-hand side that is packed as it is used: pack(first, count) gives some of its `cols` columns.
+  static Matrix multiply_in_strips(const Operand& left, Index cols,
+                                   const std::function<PackedMatrix(Index, Index)>& pack, const float* bias,
+                                   ThreadPool& pool);
   Matrix multiply(const Operand& left, Index first_row, const float* bias, ThreadPool& pool) const;
   Matrix multiply_packed(const Operand& left, Index first_row, const float* bias, ThreadPool& pool) const;
 

@@ -23,8 +23,23 @@ struct Rotation {
   /// that turn more than `fast` times are kept, and the rest lie between.
   float factor = 1, slow = 1, fast = 4;
   int trained_context = 1;
+  int unturned = 0;  // columns at the end of each head that are left as they are
 
   bool operator==(const Rotation&) const = default;
+};
+
+/// The order of a block's norms, sub-layers and adds. wiring.hpp spells each out.
+enum class BlockLayout : std::uint8_t { norm_before, norm_after, parallel };
+
+/// What one layer is made of.
+struct LayerConfig {
+  Stack stack = Stack::main;
+  BlockLayout layout = BlockLayout::norm_before;
+  bool causal = true;
+  bool rotates = false;  // its queries and keys
+  bool has_distance_bias = false;
+  bool has_feed_forward = true;
+  bool gated = false;
 };
 
 /// Everything that tells one transformer from another, apart from its weights.
@@ -72,16 +87,33 @@ struct Config {
   bool has_norms = true;
   /// If not 0, only the first so many tokens have a logit.
   int predicted_tokens = 0;
+  /// Attention and the feed-forward layer both read the stream as it enters their block.
+  bool parallel_residual = false;
 
   HeadGrid grid() const { return {layers, heads, encoder_layers}; }
   HeadId head(int layer, int index) const { return grid().head(layer, index); }
   int layer_of(const HeadId& id) const { return grid().layer_of(id); }
   bool has_encoder() const { return encoder_layers > 0; }
   bool in_encoder(int layer) const { return layer < encoder_layers; }
-  bool is_cross(int layer) const { return has_encoder() && head(layer, 0).stack == Stack::cross; }
-  bool is_causal(int layer) const { return causal && !in_encoder(layer) && !is_cross(layer); }
-  bool has_feed_forward(int layer) const { return head(layer, 0).stack != Stack::decoder; }
-  bool has_distance_bias(int layer) const { return positions == Positions::relative && !is_cross(layer); }
+
+  BlockLayout layout() const {
+    if (norm_after) return BlockLayout::norm_after;
+    return parallel_residual ? BlockLayout::parallel : BlockLayout::norm_before;
+  }
+  LayerConfig of_layer(int layer) const {
+    const Stack stack = head(layer, 0).stack;
+    return {.stack = stack,
+            .layout = layout(),
+            .causal = causal && stack != Stack::encoder && stack != Stack::cross,
+            .rotates = positions == Positions::rotary,
+            .has_distance_bias = positions == Positions::relative && stack != Stack::cross,
+            .has_feed_forward = stack != Stack::decoder,
+            .gated = gated};
+  }
+  bool is_cross(int layer) const { return of_layer(layer).stack == Stack::cross; }
+  bool is_causal(int layer) const { return of_layer(layer).causal; }
+  bool has_feed_forward(int layer) const { return of_layer(layer).has_feed_forward; }
+  bool has_distance_bias(int layer) const { return of_layer(layer).has_distance_bias; }
   /// The first layer that reads the same tokens as this one.
   int first_layer_with(int layer) const { return in_encoder(layer) ? 0 : encoder_layers; }
 
@@ -93,6 +125,9 @@ struct Config {
   int key_width() const { return key_heads() * d_k; }
   /// The first of its columns in K and V.
   Index key_offset(Index head) const { return head / heads_per_key * d_k; }
+
+  /// How many pairs of a head's columns a rotation turns.
+  int turned_pairs() const { return (d_k - rotation.unturned) / 2; }
 
   bool predicts() const { return output != Output::none; }
   bool has_dense_head() const { return output == Output::masked_token || output == Output::label; }

@@ -9,17 +9,7 @@
 namespace llmx {
 namespace {
 
-/// Each row alone widens to d_ff, passes the activation, and narrows again.
-Matrix feed_forward(const Pass& pass, int layer, const Matrix& x) {
-  const Config& config = pass.model.config;
-  const BlockWeights& block = pass.model.weights.blocks[layer];
-  Matrix wide = pass.observed(layer, Hook::mlp_pre, pass.project(x, block.widen));
-  wide =
-      activate(pass.interventions.switches.activation.value_or(config.activation), std::move(wide), pass.compute.pool);
-  if (config.gated) wide.array() *= pass.observed(layer, Hook::mlp_linear, pass.project(x, block.widen_linear)).array();
-  pass.observer.on_activation(layer, Hook::mlp_post, wide);
-  return pass.project(wide, block.narrow);
-}
+Matrix rows_wanted(const Pass& pass, const Matrix& all) { return all(pass.wanted_rows, Eigen::placeholders::all); }
 
 void check_ids(const Config& config, std::span<const TokenId> ids) {
   if (ids.empty()) throw Error("The input has no tokens. Give the model some text to read.");
@@ -74,39 +64,56 @@ Matrix embed(const Pass& pass, int layer) {
   return config.norm_after ? normalize(config, weights.embedding_norm, stream) : stream;
 }
 
+Matrix feed_forward(const Pass& pass, int layer, const Matrix& x) {
+  const Config& config = pass.model.config;
+  const BlockWeights& block = pass.model.weights.blocks[layer];
+  Matrix wide = pass.observed(layer, Hook::mlp_pre, pass.project(x, block.widen));
+  wide =
+      activate(pass.interventions.switches.activation.value_or(config.activation), std::move(wide), pass.compute.pool);
+  if (config.of_layer(layer).gated)
+    wide.array() *= pass.observed(layer, Hook::mlp_linear, pass.project(x, block.widen_linear)).array();
+  return pass.project(pass.observed(layer, Hook::mlp_post, std::move(wide)), block.narrow);
+}
+
+Matrix read_stream(const Pass& pass, int layer, const SubLayer& sub, const Matrix& stream) {
+  const Config& config = pass.model.config;
+  const bool norms = sub.norms_input() && pass.interventions.switches.normalizes(config);
+  return pass.observed(layer, sub.input,
+                       norms ? normalize(config, sub.norm(pass.model.weights.blocks[layer]), stream) : stream);
+}
+
 Matrix run_block(const Pass& pass, int layer, Matrix stream, Matrix heads) {
   throw_if_cancelled(pass.compute.stop);
   const Config& config = pass.model.config;
   const BlockWeights& block = pass.model.weights.blocks[layer];
-
-  // A norm comes either before its sub-layer, on a copy of the stream, or after the add, on the stream itself.
   const Switches& switches = pass.interventions.switches;
-  const auto read = [&](const Norm& norm) {
-    return switches.normalizes(config) && !config.norm_after ? normalize(config, norm, stream) : stream;
-  };
-  const auto write = [&](Matrix output, const Norm& norm, Hook sum) {
-    if (switches.residual) kernels::add(all_values(stream), output.data());
-    if (config.norm_after) pass.observer.on_activation(layer, sum, output);
-    stream = switches.normalizes(config) && config.norm_after ? normalize(config, norm, output) : std::move(output);
+
+  std::map<Hook, Matrix> streams;  // as it enters, and as each sub-layer leaves it
+  streams[Hook::resid_pre] = pass.observed(layer, Hook::resid_pre, std::move(stream));
+  const auto read = [&](const SubLayer& sub) { return read_stream(pass, layer, sub, streams[sub.reads]); };
+  const auto write = [&](const SubLayer& sub, Matrix output) {
+    Matrix sum = pass.observed(layer, sub.output, std::move(output));
+    if (sub.is_added(switches)) kernels::add(all_values(streams[sub.adds_to]), sum.data());
+    if (sub.norms_sum()) {
+      sum = pass.observed(layer, sub.sum, std::move(sum));
+      if (switches.normalizes(config)) sum = normalize(config, sub.norm(block), sum);
+    }
+    streams[sub.leaves] = pass.observed(layer, sub.leaves, std::move(sum));
   };
 
-  pass.observer.on_activation(layer, Hook::resid_pre, stream);
-  if (heads.size() == 0)
-    heads = run_heads(pass, layer, pass.observed(layer, Hook::attn_in, read(block.attention_norm)));
-  // No row hears of another after the last heads.
-  if (layer + 1 == config.layers && !pass.wanted_rows.empty()) {
-    for (Matrix* all : {&heads, &stream}) *all = Matrix((*all)(pass.wanted_rows, Eigen::placeholders::all));
+  const std::span<const SubLayer> wiring = wiring_of(config, layer);
+  heads = heads.size() > 0 ? pass.observed(layer, Hook::z, std::move(heads)) : run_heads(pass, layer, read(wiring[0]));
+  // No row hears of another after the last heads, so the unwanted ones can go, unless an edit must still find its own.
+  const bool drops_rows = layer + 1 == config.layers && !pass.wanted_rows.empty();
+  const bool drops_now = drops_rows && !pass.has_edit_after(layer, Hook::z);
+  if (drops_now) {
+    for (Matrix* all : {&heads, &streams[Hook::resid_pre]}) *all = rows_wanted(pass, *all);
   }
-  write(pass.observed(layer, Hook::attn_out, mix_heads(pass, layer, std::move(heads))), block.attention_norm,
-        Hook::attn_sum);
+  write(wiring[0], mix_heads(pass, layer, std::move(heads)));
+  if (wiring.size() > 1) write(wiring[1], feed_forward(pass, layer, read(wiring[1])));
 
-  pass.observer.on_activation(layer, Hook::resid_mid, stream);
-  if (!config.has_feed_forward(layer)) return stream;
-  const Matrix mlp_in = pass.observed(layer, Hook::mlp_in, read(block.feed_forward_norm));
-  write(pass.observed(layer, Hook::mlp_out, feed_forward(pass, layer, mlp_in)), block.feed_forward_norm, Hook::mlp_sum);
-
-  pass.observer.on_activation(layer, Hook::resid_post, stream);
-  return stream;
+  Matrix& result = streams[wiring.back().leaves];
+  return drops_rows && !drops_now ? rows_wanted(pass, result) : std::move(result);
 }
 
 Matrix encoder_memory(const Transformer& model, const Matrix& stream) {
@@ -114,10 +121,15 @@ Matrix encoder_memory(const Transformer& model, const Matrix& stream) {
 }
 
 Matrix run_layers(Pass pass, int first, Matrix stream, Matrix first_heads) {
+  return run_layers(pass, {first, pass.model.config.layers}, std::move(stream),
+                    [&](int) { return std::exchange(first_heads, {}); });
+}
+
+Matrix run_layers(Pass pass, LayerRange range, Matrix stream, const std::function<Matrix(int)>& known_heads) {
   const Config& config = pass.model.config;
   Matrix memory;
-  for (int layer = first; layer < config.layers; ++layer) {
-    stream = run_block(pass, layer, std::move(stream), std::exchange(first_heads, {}));
+  for (int layer = range.first; layer < range.end; ++layer) {
+    stream = run_block(pass, layer, std::move(stream), known_heads(layer));
     if (layer + 1 != config.encoder_layers) continue;
     memory = encoder_memory(pass.model, stream);
     pass.memory = &memory;

@@ -15,6 +15,12 @@ Matrix sentence_vectors(const Transformer& model, const Prompt& prompt);
 /// The stream as the stack that starts at `layer` gets it: [tokens, d_model].
 Matrix embed(const Pass& pass, int layer = 0);
 
+/// A sub-layer's input: the stream, or its norm.
+Matrix read_stream(const Pass& pass, int layer, const SubLayer& sub, const Matrix& stream);
+
+/// Each row alone widens to d_ff, passes the activation, and narrows again.
+Matrix feed_forward(const Pass& pass, int layer, const Matrix& x);
+
 /// Attention, then feed-forward; each reads the stream and adds to it. `heads` is the layer's z, if that is known
 /// already.
 Matrix run_block(const Pass& pass, int layer, Matrix stream, Matrix heads = {});
@@ -24,6 +30,12 @@ Matrix encoder_memory(const Transformer& model, const Matrix& stream);
 
 /// From the input of layer `first` to the stream after the last. Starting in a decoder takes `pass.memory`.
 Matrix run_layers(Pass pass, int first, Matrix stream, Matrix first_heads = {});
+
+struct LayerRange {
+  int first, end;
+};
+/// The same for some of the layers. known_heads(layer) gives its z, or an empty matrix to have it computed.
+Matrix run_layers(Pass pass, LayerRange range, Matrix stream, const std::function<Matrix(int)>& known_heads);
 
 /// The stream after the last block: [tokens, d_model].
 Matrix forward(const Pass& pass);

@@ -7,6 +7,15 @@
 #include "core/base/error.hpp"
 
 namespace llmx {
+namespace {
+
+void check_gain(float gain, const std::string& owner) {
+  if (gain >= kMinGain && gain <= kMaxGain) return;
+  throw Error("The gain {} of {} is out of range. Use {} to {}; 0 mutes, and 1 is as trained.", gain, owner, kMinGain,
+              kMaxGain);
+}
+
+}  // namespace
 
 float Interventions::gain(const HeadId& head) const {
   const auto found = gains_.find(head);
@@ -21,6 +30,12 @@ void Interventions::set_gain(const HeadId& head, float gain) {
   }
 }
 
+void Interventions::set_site_gain(const Site& site, float gain) {
+  if (const auto head = site.head(); head && site.hook == Hook::z) return set_gain(*head, gain);
+  std::erase_if(edits, [&](const Edit& edit) { return edit.site == site && edit.is_gain(); });
+  if (gain != 1) edits.push_back({.site = site, .scale = gain});
+}
+
 int Interventions::first_difference(const Interventions& other, const Config& config) const {
   if (switches != other.switches) return 0;
   int first = config.layers;
@@ -28,6 +43,8 @@ int Interventions::first_difference(const Interventions& other, const Config& co
     for (const auto& entry : side->gains_) {
       if (gain(entry.first) != other.gain(entry.first)) first = std::min(first, config.layer_of(entry.first));
     }
+    if (edits == other.edits) continue;
+    for (const Edit& edit : side->edits) first = std::min(first, config.layer_of(edit.site.layer));
   }
   return first;
 }
@@ -35,10 +52,13 @@ int Interventions::first_difference(const Interventions& other, const Config& co
 void Interventions::check(const Config& config) const {
   for (const auto& [head, gain] : gains_) {
     config.grid().require(head);
-    if (std::isnan(gain) || gain < 0 || gain > kMaxGain) {
-      throw Error("The gain {} of head {} is out of range. Use 0 (muted) to {}; 1 is as trained.", gain, head.name(),
-                  kMaxGain);
-    }
+    check_gain(gain, "head " + head.name());
+  }
+  for (const Edit& edit : edits) {
+    edit.site.require(config);
+    check_gain(edit.scale, edit.site.name());
+    if (!edit.fits(config))
+      throw Error("The values for {} were made for another model. Take that edit out.", edit.site.name());
   }
   if (!switches.output_projection && !config.output_is_square()) {
     throw Error("The output projection is {} × {}, and only a square one can be replaced by the identity.",

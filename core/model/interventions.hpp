@@ -8,11 +8,13 @@
 #include <string_view>
 #include <utility>
 
-#include "core/model/config.hpp"
+#include <vector>
+#include "core/model/edit.hpp"
 
 namespace llmx {
 
 constexpr float kMaxGain = 2;
+constexpr float kMinGain = -kMaxGain;
 using Gains = std::map<HeadId, float>;
 
 /// Parts of the model that can be taken out, in every layer. All are in by default.
@@ -61,6 +63,11 @@ class Interventions {
   void reset_gains() { gains_.clear(); }
 
   Switches switches;
+  /// Made in this order. A head's gain is kept apart from them, since z is shown before its gain.
+  std::vector<Edit> edits;
+
+  /// For a head or any other site, at every position. 1 takes an earlier gain back.
+  void set_site_gain(const Site& site, float gain);
 
   /// The first layer that runs differently under `other`, or the number of layers if none does.
   int first_difference(const Interventions& other, const Config& config) const;

@@ -7,45 +7,10 @@
 #include "core/model/batch.hpp"
 #include "core/model/interventions.hpp"
 #include "core/model/weights.hpp"
+#include "core/model/wiring.hpp"
 #include "core/text/token.hpp"
 
 namespace llmx {
-
-/// The activations of a layer, in the order in which they arise.
-enum class Hook : std::uint8_t {
-  resid_pre,   // [tokens, d_model]
-  attn_in,     // [tokens, d_model], after any norm
-  q,           // [tokens, h·d_k]
-  k,           // [keys, key heads · d_k]
-  v,           // [keys, key heads · d_k]
-  rot_q,       // Q after its rotation
-  rot_k,       // K after its rotation
-  z,           // [tokens, h·d_k]: the concatenated heads, before their gains
-  attn_out,    // [tokens, d_model]
-  attn_sum,    // [tokens, d_model], before a norm that follows the add
-  resid_mid,   // [tokens, d_model]
-  mlp_in,      // [tokens, d_model], after any norm
-  mlp_pre,     // [tokens, d_ff]
-  mlp_linear,  // [tokens, d_ff], what a gate lets through
-  mlp_post,    // [tokens, d_ff]
-  mlp_out,     // [tokens, d_model]
-  mlp_sum,     // [tokens, d_model], before a norm that follows the add
-  resid_post   // [tokens, d_model]
-};
-constexpr std::size_t kHookCount = static_cast<std::size_t>(Hook::resid_post) + 1;
-
-inline bool has_hook(const Config& config, int layer, Hook hook) {
-  if (hook > Hook::resid_mid && !config.has_feed_forward(layer)) return false;
-  if (hook == Hook::rot_q || hook == Hook::rot_k) return config.positions == Positions::rotary;
-  if (hook == Hook::attn_sum || hook == Hook::mlp_sum) return config.norm_after;
-  return hook != Hook::mlp_linear || config.gated;
-}
-
-/// Q and K as they meet in the dot products.
-inline Hook matched_queries(const Config& config) {
-  return config.positions == Positions::rotary ? Hook::rot_q : Hook::q;
-}
-inline Hook matched_keys(const Config& config) { return config.positions == Positions::rotary ? Hook::rot_k : Hook::k; }
 
 /// Is shown every activation of a pass, and keeps what it likes. This one keeps nothing.
 class Observer {
@@ -80,9 +45,12 @@ struct Pass {
   const Matrix* memory = nullptr;
   /// If any are given, the last layer goes on from its heads with these rows alone, and the pass ends with them.
   std::span<const Index> wanted_rows = {};
+  /// Made after those of `interventions`.
+  std::span<const Edit> edits = {};
 
   const Rows& queries(int layer) const { return batch.rows(model.config.in_encoder(layer)); }
   const Rows& keys(int layer) const { return model.config.is_cross(layer) ? batch.rows(true) : queries(layer); }
+  const Rows& rows_of(int layer, Hook hook) const { return is_of_keys(hook) ? keys(layer) : queries(layer); }
   /// How many tokens of the sequence lie in the past.
   Index tokens_before(int layer, Index sequence) const {
     return past != nullptr && model.config.is_causal(layer) ? std::ssize(past->rows[sequence]) : 0;
@@ -93,10 +61,13 @@ struct Pass {
     return linear.weight.multiply(x, linear.bias, compute.pool);
   }
 
-  Matrix observed(int layer, Hook hook, Matrix values) const {
-    observer.on_activation(layer, hook, values);
-    return values;
-  }
+  /// Every activation passes through this: its edits are made, and the observer is shown the result.
+  Matrix observed(int layer, Hook hook, Matrix values) const;
+  /// Turns the gradient at an edited activation into that at the activation before its edits.
+  void edit_gradient(int layer, Hook hook, Matrix& gradient) const;
+  /// Scales each head's columns of z, or of its gradient. The observer has seen z before.
+  void apply_gains(int layer, Matrix& z) const;
+  bool has_edit_after(int layer, Hook hook) const;
 };
 
 }  // namespace llmx

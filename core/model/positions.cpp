@@ -16,9 +16,9 @@ Matrix position_vectors(const Transformer& model, std::span<const TokenId> ids, 
 
 Matrix rotary_angles(const Config& config, Index first, Index count) {
   const Rotation& rotation = config.rotation;
-  Matrix angles(count, config.d_k / 2);
+  Matrix angles(count, config.turned_pairs());
   for (Index pair = 0; pair < angles.cols(); ++pair) {
-    float speed = 1 / std::pow(rotation.base, 2.0F * pair / config.d_k);
+    float speed = 1 / std::pow(rotation.base, static_cast<float>(pair) / config.turned_pairs());
     if (rotation.factor != 1) {
       const float turns = rotation.trained_context * speed / (2 * std::numbers::pi_v<float>);
       const float kept = std::clamp((turns - rotation.slow) / (rotation.fast - rotation.slow), 0.0F, 1.0F);
@@ -29,14 +29,16 @@ Matrix rotary_angles(const Config& config, Index first, Index count) {
   return angles;
 }
 
-Matrix rotated(const MatrixView& heads, const Matrix& angles) {
+Matrix rotated(const MatrixView& heads, const Matrix& angles) { return rotated(heads, angles, 2 * angles.cols()); }
+
+Matrix rotated(const MatrixView& heads, const Matrix& angles, Index d_k) {
   const Index half = angles.cols();
-  Matrix turned(heads.rows(), heads.cols());
+  Matrix turned = heads;
   for (Index row = 0; row < heads.rows(); ++row) {
     for (Index pair = 0; pair < half; ++pair) {
       const float cosine = std::cos(angles(row, pair));
       const float sine = std::sin(angles(row, pair));
-      for (Index col = pair; col < heads.cols(); col += 2 * half) {
+      for (Index col = pair; col < heads.cols(); col += d_k) {
         turned(row, col) = heads(row, col) * cosine - heads(row, col + half) * sine;
         turned(row, col + half) = heads(row, col + half) * cosine + heads(row, col) * sine;
       }

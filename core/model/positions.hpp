@@ -9,9 +9,12 @@ namespace llmx {
 /// The rows of the learned table for tokens that stand from place `first` on: [tokens, d_model].
 Matrix position_vectors(const Transformer& model, std::span<const TokenId> ids, Index first = 0);
 
-/// By how many radians each pair of a head's columns is turned at each place: [count, d_k / 2].
+/// By how many radians each pair of a head's columns is turned at each place: [count, turned pairs].
 Matrix rotary_angles(const Config& config, Index first, Index count);
-/// Turns column i of every head together with its column i + d_k / 2. `heads` is [count, any number of heads · d_k].
+/// Turns column i of every head together with its column i + pairs, and leaves any after those as they are. `heads` is
+/// [count, any number of heads · d_k].
+Matrix rotated(const MatrixView& heads, const Matrix& angles, Index d_k);
+/// For heads that are turned whole.
 Matrix rotated(const MatrixView& heads, const Matrix& angles);
 
 /// The row of the bias table for a key that stands `distance` places after its query. Near distances have a row each,

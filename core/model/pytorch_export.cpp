@@ -58,6 +58,15 @@ q, k = (torch.complex(*a.chunk(2, 3)) * turn for a in (q, k))
 q, k = (torch.cat([a.real, a.imag], 3) for a in (q, k))
 )";
 
+constexpr const char* kPartialRotation = R"(turn = torch.exp(1j * t["angles"])  # ({seq}, {turned} / 2)
+def rotate(a):  # only a head's first {turned} columns
+    pairs = torch.complex(*a[..., :{turned}].chunk(2, 3)) * turn
+    return torch.cat([pairs.real, pairs.imag, a[..., {turned}:]], 3)
+q, k = rotate(q), rotate(k)
+)";
+
+constexpr const char* kEditsLeftOut = "# This layer's attention is edited on screen. The code leaves that out.\n";
+
 constexpr const char* kSharing = "k, v = (a.repeat_interleave({sharing}, 1) for a in (k, v))\n";
 constexpr const char* kScores = "scores = q @ k.mT * {scale}{bias}\n";
 constexpr const char* kMask = "scores += torch.full(({seq}, {seq}), -torch.inf).triu(1)\n";
@@ -71,7 +80,8 @@ bool is_spelled_out(const Config& config) { return config.positions != Positions
 std::string spelled_out(const Config& config, const Switches& switches, int layer) {
   std::string code = kProjections;
   if (config.head_norms) code += kHeadNorms;
-  if (config.positions == Positions::rotary && switches.position) code += kRotation;
+  if (config.of_layer(layer).rotates && switches.position)
+    code += config.rotation.unturned > 0 ? kPartialRotation : kRotation;
   if (config.heads_per_key > 1) code += kSharing;
   return code + kScores + (switches.masks(config, layer) ? kMask : "") + kMixing;
 }
@@ -101,9 +111,13 @@ std::string pytorch_program(const Config& config, const Trace& trace, int layer,
   const bool masks = switches.masks(config, layer);
   const std::string body =
       is_spelled_out(config) ? spelled_out(config, switches, layer) : (fits_module ? kModule : kFunction);
+  const bool is_edited = std::ranges::any_of(trace.interventions.edits, [&](const Edit& edit) {
+    return config.layer_of(edit.site.layer) == layer && edit.site.hook >= Hook::q && edit.site.hook <= Hook::attn_out;
+  });
   return fmt::format(
-      fmt::runtime(kOpening + body + kClosing), arg("layer", config.head(layer, 0).layer_name()),
-      arg("normed", config.norm_after || !config.has_norms ? "" : ", after the norm"),
+      fmt::runtime(kOpening + body + (is_edited ? kEditsLeftOut : "") + kClosing),
+      arg("turned", 2 * config.turned_pairs()), arg("layer", config.head(layer, 0).layer_name()),
+      arg("normed", attention_wiring(config).norms_input() && config.has_norms ? ", after the norm" : ""),
       arg("source", config.is_cross(layer) ? R"(t["memory"]  # the encoder's output)" : "x"),
       arg("epsilon", config.norm_epsilon), arg("sharing", config.heads_per_key),
       arg("bias", switches.position && config.has_distance_bias(layer) ? R"( + t["distance_bias"])" : ""),
@@ -163,7 +177,8 @@ void write_pytorch_data(const Transformer& model, const Trace& trace, int layer,
     add("q_norm", {config.d_k}, weights.query_norm.scale);
     add("k_norm", {config.d_k}, weights.key_norm.scale);
   }
-  if (config.positions == Positions::rotary) add("angles", {tokens, config.d_k / 2}, rotary_angles(config, 0, tokens));
+  if (config.positions == Positions::rotary)
+    add("angles", {tokens, config.turned_pairs()}, rotary_angles(config, 0, tokens));
   if (config.has_distance_bias(layer)) {
     Matrix bias(config.heads * tokens, tokens);
     for (int head = 0; head < config.heads; ++head)

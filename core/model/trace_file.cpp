@@ -42,16 +42,17 @@ std::string name_of(const Config& config, int layer, const char* part) {
 /// Empty for an activation that is not written.
 std::string name_of(const Config& config, int layer, Hook hook) {
   // With the norm after the add, a sub-layer's input is the stream itself.
-  const bool is_copy = config.norm_after && (hook == Hook::attn_in || hook == Hook::mlp_in);
+  const bool is_copy = std::ranges::any_of(
+      wiring_of(config, layer), [&](const SubLayer& sub) { return hook == sub.input && !sub.norms_input(); });
   return is_copy || !has_hook(config, layer, hook)
              ? ""
              : name_of(config, layer, kHookNames.at(static_cast<std::size_t>(hook)));
 }
 
 Shape shape_of(Hook hook, const Config& config, Index queries, Index keys) {
-  if (hook == Hook::k || hook == Hook::v || hook == Hook::rot_k) return {keys, config.key_heads(), config.d_k};
-  if (hook >= Hook::q && hook <= Hook::z) return {queries, config.heads, config.d_k};
-  return {queries, hook >= Hook::mlp_pre && hook <= Hook::mlp_post ? config.d_ff : config.d_model};
+  if (is_of_keys(hook)) return {keys, config.key_heads(), config.d_k};
+  if (is_split_by_head(hook)) return {queries, config.heads, config.d_k};
+  return {queries, is_split_by_neuron(hook) ? config.d_ff : config.d_model};
 }
 
 /// A classifier has one row of them, and any other model a row for each token.

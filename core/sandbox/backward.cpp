@@ -2,7 +2,7 @@
 
 #include "core/math/kernels.hpp"
 #include "core/model/forward.hpp"
-#include "core/model/trace.hpp"
+#include "core/model/gradient.hpp"
 
 // Each function takes the gradient at its output, sets its parameters' gradients, and gives the gradient at its input.
 namespace llmx::sandbox {
@@ -70,17 +70,11 @@ Matrix attention_backward(const Context& context, int layer, const AttentionOf<M
       return all.block(batch.start(sequence), config.head_offset(task % config.heads), batch.length(sequence),
                        config.d_k);
     };
-    const Matrix& pattern = kept.patterns[task];
-    part(d_v) = transpose_product(pattern, part(d_z), pool);
-
-    Matrix d_scores = product_with_transpose(part(d_z), part(kept[Hook::v]), pool);
-    for (Index query = 0; query < pattern.rows(); ++query) {
-      const float expected = d_scores.row(query).dot(pattern.row(query));
-      d_scores.row(query).array() =
-          (d_scores.row(query).array() - expected) * pattern.row(query).array() * config.score_scale(layer);
-    }
-    part(d_q) = product(d_scores, part(kept[Hook::k]), pool);
-    part(d_k) = transpose_product(d_scores, part(kept[Hook::q]), pool);
+    const HeadGradients own = attend_backward({part(kept[Hook::q]), part(kept[Hook::k]), part(kept[Hook::v])},
+                                              kept.patterns[task], config.score_scale(layer), part(d_z), pool);
+    part(d_q) = own.q;
+    part(d_k) = own.k;
+    part(d_v) = own.v;
   });
 
   const Matrix& input = kept[Hook::attn_in];

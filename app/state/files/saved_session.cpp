@@ -55,6 +55,8 @@ OrderedJson describe(const AppState& state) {
   json["own_text"] = state.window.own_text;
   for (const auto& [head, gain] : inputs.interventions.gains())
     json["damp"].push_back(fmt::format("{}={}", head.name(), gain));
+  if (!inputs.interventions.edits.empty() && json.contains("text"))
+    json["edits"] = describe_site_edits(inputs.interventions.edits);
   if (!state.deck.kept_in.empty())
     json["deck"] = {{"path", state.deck.kept_in}, {"scene", state.deck.slide + 1}, {"clicks", state.deck.cues}};
   return json;
@@ -82,6 +84,7 @@ void read_place(const Fields& fields, AppState& state) {
     const auto [head, gain] = parse_damping(item.is_string() ? item.get<std::string>() : item.dump());
     state.scene.inputs.interventions.set_gain(head, gain);
   }
+  state.scene.inputs.interventions.edits = read_site_edits(fields, "edits");
   state.scene.inputs.interventions.switches = read_switches(fields.object("switches"));
   state.scene.map.reset();
   if (fields.has("map")) state.scene.map = read_map(fields.object("map"));

@@ -116,6 +116,7 @@ OrderedJson describe_scene(const Scene& scene, const fs::path& folder) {
   json["head"] = scene.inputs.chosen().name();
   if (scene.inputs.token) json["token"] = *scene.inputs.token;
   json["gains"] = describe_gains(scene.inputs.interventions.gains());
+  if (!scene.inputs.interventions.edits.empty()) json["edits"] = describe_site_edits(scene.inputs.interventions.edits);
   if (scene.inputs.interventions.switches != Switches())
     json["switches"] = describe_switches(scene.inputs.interventions.switches);
   if (const OrderedJson view = describe_view(scene.view); !view.empty()) json["view"] = view;
@@ -135,7 +136,7 @@ OrderedJson describe_scene(const Scene& scene, const fs::path& folder) {
 Scene read_scene(const Fields& fields, const fs::path& folder, const Lesson& lesson) {
   fields.allow_only({"model",          "text", "ids",   "decoder_ids", "bos",      "text_origin", "step",    "beat",
                      "progress",       "head", "token", "gains",       "switches", "view",        "compare", "answers",
-                     "deciding_heads", "lab",  "map",   "stop"});
+                     "deciding_heads", "lab",  "map",   "stop",        "edits"});
   Scene scene;
   scene.inputs.model.training = Training::requested;
   if (fields.has("model")) scene.inputs.model = read_model(fields.object("model"), folder);
@@ -161,6 +162,7 @@ Scene read_scene(const Fields& fields, const fs::path& folder, const Lesson& les
   if (fields.has("token")) scene.inputs.token = fields.integer("token", 0, kLargestInt);
   for (const auto& [head, gain] : fields.has("gains") ? read_gains(fields, "gains") : Gains())
     scene.inputs.interventions.set_gain(head, gain);
+  scene.inputs.interventions.edits = read_site_edits(fields, "edits");
   if (fields.has("switches")) scene.inputs.interventions.switches = read_switches(fields.object("switches"));
   if (fields.has("view")) scene.view = read_view(fields.object("view"));
   if (fields.has("compare")) scene.compare = read_compare(fields.object("compare"));

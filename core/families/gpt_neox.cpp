@@ -1,0 +1,56 @@
+#include "core/families/gpt_neox.hpp"
+
+#include "core/text/subword_model.hpp"
+
+namespace llmx::gpt_neox {
+
+Config read_config(const Fields& config) {
+  const bool attention_bias = config.flag("attention_bias", true);
+  Config result{.layers = config.integer("num_hidden_layers", 1, kMostLayers, 44),
+                .d_model = config.integer("hidden_size", 1, kWidestLayer, 6144),
+                .heads = config.integer("num_attention_heads", 1, kMostHeadsInALayer, 64),
+                .d_ff = config.integer("intermediate_size", 1, kWidestLayer, 24576),
+                .vocabulary = config.integer("vocab_size", 1, kVocabularyLimit, 50432),
+                .context = config.integer("max_position_embeddings", 1, kLongestContext, 2048),
+                .activation = read_activation(config, "hidden_act", config.text("hidden_act", "gelu")),
+                .norm_epsilon = static_cast<float>(config.number("layer_norm_eps", 0, 1, 1e-5)),
+                .tied_embeddings = config.flag("tie_word_embeddings", false),
+                .qkv_bias = attention_bias,
+                .output_bias = attention_bias,
+                .positions = Positions::rotary,
+                .parallel_residual = config.flag("use_parallel_residual", true)};
+  result.d_k = even_head_width(config, "num_attention_heads", "hidden_size", result);
+  result.rotation = read_rotation(config, result, config.number("rotary_emb_base", 1, 1e30, 10000),
+                                  config.number("rotary_pct", 0, 1, 0.25));
+  const std::string architecture = architecture_of(config);
+  if (!architecture.empty() && !architecture.ends_with("ForCausalLM")) result.output = Output::none;
+  return result;
+}
+
+TensorLocator locator(Config& config, const TensorIndex& tensors) {
+  const std::string model = tensors.contains("final_layer_norm.weight") ? "" : "gpt_neox.";
+  const std::string layer = model + "layers.{}.";
+  if (has_own_output_matrix(tensors, "embed_out.weight", model + "embed_in.weight")) config.tied_embeddings = false;
+  const Modules modules = {{"embedding", {model + "embed_in"}},
+                           {"attention_norm", {layer + "input_layernorm"}},
+                           {"attention.query", {layer + "attention.query_key_value"}},
+                           {"attention.key", {layer + "attention.query_key_value"}},
+                           {"attention.value", {layer + "attention.query_key_value"}},
+                           {"attention.output", {layer + "attention.dense"}},
+                           {"feed_forward_norm", {layer + "post_attention_layernorm"}},
+                           {"widen", {layer + "mlp.dense_h_to_4h"}},
+                           {"narrow", {layer + "mlp.dense_4h_to_h"}},
+                           {"final_norm", {model + "final_layer_norm"}},
+                           {"unembedding", {"embed_out"}}};
+  return [modules, &tensors, d_k = config.d_k](const TensorSpec& spec) {
+    TensorLocation location = locate_in(modules, tensors, spec, spec.layer);
+    // One tensor holds the first head's Q, K and V, then the second head's, and so on.
+    for (int part = 0; const char* name : {"attention.query.", "attention.key.", "attention.value."}) {
+      if (spec.part.starts_with(name)) location = {location.name, location.transposed, part, 3, d_k};
+      ++part;
+    }
+    return location;
+  };
+}
+
+}  // namespace llmx::gpt_neox

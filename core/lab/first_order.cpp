@@ -1,0 +1,110 @@
+#include "core/lab/first_order.hpp"
+
+#include "core/lab/gradient_run.hpp"
+#include "core/lab/sites.hpp"
+#include "core/model/forward.hpp"
+
+namespace llmx::lab {
+namespace {
+
+/// Path patching has two runs, and so two backward passes. The first finds the gradient at the receivers in an ordinary
+/// run. The second carries that on through the stream and the feed-forward layers, and through no head.
+void backward_along_paths(const GradientRun& run, const Config& config, std::span<const Site> receivers,
+                          const GradientListener& listener, int first) {
+  std::map<Site, Matrix> at_receivers;
+  const auto for_each_receiver = [&](int layer, Hook hook, Matrix& gradient, const auto& visit) {
+    for (const Site& receiver : receivers) {
+      const auto [column, width] = receiver.columns(config);
+      if (receiver.hook == hook && config.layer_of(receiver.layer) == layer)
+        visit(at_receivers[receiver], gradient.middleCols(column, width));
+    }
+  };
+  // A receiver's value is replaced, so nothing earlier reaches the metric through it.
+  const auto take = [](Matrix& kept, auto cells) {
+    kept = cells;
+    cells.setZero();
+  };
+  run.backward(
+      run.gradient, [&](int layer, Hook hook, Matrix& gradient) { for_each_receiver(layer, hook, gradient, take); },
+      config.layer_of(receivers.front().layer));
+  run.backward(
+      Matrix::Zero(run.gradient.rows(), run.gradient.cols()),
+      [&](int layer, Hook hook, Matrix& gradient) {
+        for_each_receiver(layer, hook, gradient, [](const Matrix& kept, auto cells) { cells += kept; });
+        listener(layer, hook, gradient);
+        if (hook == Hook::z) gradient.setZero();
+      },
+      first);
+}
+
+}  // namespace
+
+ChunkEstimate estimate_effects(const TokenizedPrompts& tokenized, const TokenizedPrompts::Chunk& chunk,
+                               const Means& means, std::span<const Target> targets, const Compute& compute) {
+  const Config& config = tokenized.model().config();
+  const Hook swept = hook_of(tokenized.plan().site);
+  const Replacements replacements(tokenized, chunk, means, compute, {matched_keys(config), Hook::v});
+  const Continuation rest = Continuation::after_donors(replacements);
+  require_memory_for_gradients(config, rest.batch);
+  const GradientRun run(replacements, rest, {swept}, compute);
+
+  ChunkEstimate estimate{run.scores, Matrix::Zero(std::ssize(targets), static_cast<Index>(chunk.prompts()))};
+  const auto add_effects = [&](int layer, Hook hook, const Matrix& gradient) {
+    if (hook != swept) return;
+    const Site whole{config.head(layer, 0), hook};
+    const auto own_targets =
+        std::ranges::equal_range(targets, whole.layer, {}, [](const Target& target) { return target.site.layer; });
+    const Rows& rows = rest.batch.rows(config.has_encoder() && has_tokens_of_text(config, whole));
+    for (Index sequence = 0; sequence < rest.batch.sequences() && !own_targets.empty(); ++sequence) {
+      const Index skipped = std::ssize(rest.past.rows[sequence]);
+      const Index length = rows.length(sequence);
+      const auto own = [&](const Matrix& all) { return all.middleRows(rows.start(sequence), length); };
+      const Matrix terms = (replacements.values(whole, sequence, skipped, length) - own(run.activation(layer, hook)))
+                               .cwiseProduct(own(gradient));  // [tokens, width]
+      const auto prompt = static_cast<Index>(chunk.sequences[sequence].prompt - chunk.first_prompt());
+      for (const Target& target : own_targets) {
+        const Edit place = replacements.place(target, sequence);
+        const Index first = std::max<Index>(0, place.first - skipped);
+        const Index count = std::min(length, place.end() - skipped) - first;
+        const auto [column, width] = target.site.columns(config);
+        if (count > 0)
+          estimate.effects(&target - targets.data(), prompt) += terms.block(first, column, count, width).sum();
+      }
+    }
+  };
+  const int first = targets.empty() ? config.layers : config.layer_of(targets.front().site.layer);
+  if (const std::vector<Site>& receivers = tokenized.plan().receivers; !receivers.empty()) {
+    backward_along_paths(run, config, receivers, add_effects, first);
+  } else {
+    run.backward(run.gradient, add_effects, first);
+  }
+  return estimate;
+}
+
+Matrix estimate_muting(const Transformer& model, const Prompt& prompt, const Interventions& interventions,
+                       TokenId token, const Compute& compute) {
+  const Config& config = model.config;
+  const Batch batch(prompt);
+  require_memory_for_gradients(config, batch);
+  GradientRecorder recorder(config, 1, {Hook::z});
+  const Pass pass{model, batch, interventions, recorder, compute};
+  const Matrix stream = forward(pass);
+
+  const Index row = output_row(config, prompt.ids);
+  Matrix d_logits = -softmax_rows(logits_of(model, stream.row(row), compute.pool));
+  d_logits(0, token) += 1;
+  Matrix d_stream = Matrix::Zero(stream.rows(), stream.cols());
+  d_stream.row(row) = read_out_backward(
+      model, stream.row(row), model.unembedding().multiply_by_transpose(d_logits, compute.pool), compute.pool);
+
+  Matrix effects(config.layers, config.heads);
+  run_backward(pass, recorder.layers, std::move(d_stream), [&](int layer, Hook hook, const Matrix& gradient) {
+    if (hook != Hook::z) return;
+    const Matrix terms = recorder.layers[layer][Hook::z].cwiseProduct(gradient);
+    for (int head = 0; head < config.heads; ++head)
+      effects(layer, head) = -terms.middleCols(config.head_offset(head), config.d_k).sum();
+  });
+  return effects;
+}
+
+}  // namespace llmx::lab

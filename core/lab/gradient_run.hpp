@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/lab/continuation.hpp"
+#include "core/model/gradient.hpp"
+
+namespace llmx::lab {
+
+/// Keeps what a backward pass needs, and some more.
+class GradientRecorder : public LayerRecorder {
+ public:
+  GradientRecorder(const Config& config, Index sequences, std::set<Hook> more)
+      : LayerRecorder(config, sequences), config_(config), more_(std::move(more)) {}
+  void on_activation(int layer, Hook hook, const Matrix& values) override;
+
+ private:
+  const Config& config_;
+  std::set<Hook> more_;
+};
+
+/// Throws an Error unless a GradientRecorder of that batch, and `more_bytes`, fit in memory.
+void require_memory_for_gradients(const Config& config, const Batch& batch, double more_bytes = 0);
+
+/// A run of a chunk, with its background, from which the gradient of each prompt's metric can be followed back.
+class GradientRun {
+ public:
+  /// `embedding` takes the place of the first layer's input, unless it is empty.
+  GradientRun(const Replacements& chunk, const Continuation& rest, std::set<Hook> more, const Compute& compute,
+              Matrix embedding = {});
+
+  const Matrix& activation(int layer, Hook hook) const { return recorder_.layers[layer][hook]; }
+  /// From `start`, a gradient at the stream after the last block, down to layer `first`.
+  void backward(Matrix start, const GradientListener& listener, int first = 0) const {
+    run_backward(pass_, recorder_.layers, std::move(start), listener, first);
+  }
+
+  std::vector<TokenizedPrompts::Score> scores;
+  Matrix gradient;  // of the metric, at the stream after the last block
+
+ private:
+  GradientRecorder recorder_;
+  Pass pass_;
+};
+
+}  // namespace llmx::lab

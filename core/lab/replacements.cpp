@@ -1,0 +1,167 @@
+#include "core/lab/replacements.hpp"
+
+#include "core/lab/sites.hpp"
+#include "core/model/forward.hpp"
+
+namespace llmx::lab {
+namespace {
+
+std::set<Hook> replaced_hooks(const ExperimentSpec& plan, std::set<Hook> hooks = {}) {
+  hooks.insert(hook_of(plan.site));
+  for (const auto* sites : {&plan.ablated, &plan.group}) {
+    for (const Site& site : *sites) hooks.insert(site.hook);
+  }
+  return hooks;
+}
+
+/// Adds up each activation over the tokens of one batch after another.
+class MeanRecorder : public Observer {
+ public:
+  MeanRecorder(const Config& config, std::set<Hook> hooks, bool by_position)
+      : config_(config), hooks_(std::move(hooks)), by_position_(by_position) {}
+
+  void on_activation(int layer, Hook hook, const Matrix& values) override {
+    if (!hooks_.contains(hook)) return;
+    auto& [sums, counts] = totals_[{layer, hook}];
+    const Rows& rows = batch.rows(config_.has_encoder() && has_tokens_of_text(config_, {config_.head(layer, 0), hook}));
+    for (Index sequence = 0; sequence < batch.sequences(); ++sequence) {
+      if (const Index needed = by_position_ ? rows.length(sequence) : 1; needed > sums.rows()) {
+        sums.conservativeResizeLike(Eigen::MatrixXd::Zero(needed, values.cols()));
+        counts.conservativeResizeLike(Eigen::VectorXd::Zero(needed));
+      }
+      for (Index position = 0; position < rows.length(sequence); ++position) {
+        const Index row = by_position_ ? position : 0;
+        sums.row(row) += values.row(rows.start(sequence) + position).cast<double>();
+        ++counts[row];
+      }
+    }
+  }
+
+  Means means() const {
+    Means all;
+    for (const auto& [key, total] : totals_) {
+      all[key].overall = (total.sums.colwise().sum() / total.counts.sum()).cast<float>();
+      if (by_position_) all[key].by_position = (total.sums.array().colwise() / total.counts.array()).cast<float>();
+    }
+    return all;
+  }
+
+  Batch batch;  // that is running
+
+ private:
+  struct Total {
+    Eigen::MatrixXd sums;    // [positions or 1, width]
+    Eigen::VectorXd counts;  // of the tokens in each of those rows
+  };
+  const Config& config_;
+  std::set<Hook> hooks_;
+  bool by_position_;
+  std::map<std::pair<int, Hook>, Total> totals_;
+};
+
+}  // namespace
+
+HookRecorder::HookRecorder(const Config& config, const std::set<Hook>& hooks) {
+  for (const Hook hook : hooks) kept_[hook].resize(config.layers);
+}
+
+void HookRecorder::on_activation(int layer, Hook hook, const Matrix& values) {
+  if (const auto found = kept_.find(hook); found != kept_.end()) found->second[layer] = values;
+}
+
+bool has_tokens_of_text(const Config& config, const Site& site) {
+  return !config.has_encoder() || site.layer.stack == Stack::encoder ||
+         (site.layer.stack == Stack::cross && is_of_keys(site.hook));
+}
+
+Means measure_means(const TokenizedPrompts& tokenized, const Compute& compute) {
+  constexpr Index kTokensAtOnce = 512;
+  if (tokenized.plan().ablation != Ablation::mean) return {};
+  const Transformer& model = *tokenized.model().transformer;
+  const auto& reference = tokenized.reference();
+  MeanRecorder recorder(model.config, replaced_hooks(tokenized.plan()), tokenized.means_by_position());
+  for (std::size_t next = 0; next < reference.size();) {
+    recorder.batch = {};
+    while (next < reference.size() && recorder.batch.rows(model.config.has_encoder()).size() < kTokensAtOnce)
+      recorder.batch.add(reference[next++]);
+    forward({model, recorder.batch, tokenized.plan().interventions, recorder, compute});
+  }
+  return recorder.means();
+}
+
+Replacements::Replacements(const TokenizedPrompts& prompts, const TokenizedPrompts::Chunk& own_chunk,
+                           const Means& means, const Compute& compute, std::set<Hook> more)
+    : tokenized(prompts),
+      chunk(own_chunk),
+      whole(TokenizedPrompts::batch_of(chunk)),
+      means_(means),
+      donors_(tokenized.model().config(), replaced_hooks(tokenized.plan(), std::move(more))) {
+  const ExperimentSpec& plan = tokenized.plan();
+  if (has_donors()) {
+    forward({*tokenized.model().transformer, TokenizedPrompts::batch_of(chunk, &TokenizedPrompts::Sequence::donor),
+             plan.interventions, donors_, compute});
+  }
+  if (plan.kind == Kind::circuit) return;  // whose baseline is the whole model
+  for (const Site& site : plan.ablated) {
+    for (Index sequence = 0; sequence < whole.sequences(); ++sequence)
+      background_.push_back(filled({.site = site, .sequence = sequence}));
+  }
+}
+
+const Rows& Replacements::rows_of(const Site& site) const {
+  const Config& config = tokenized.model().config();
+  return whole.rows(config.has_encoder() && has_tokens_of_text(config, site));
+}
+
+Edit Replacements::place(const Target& target, Index sequence) const {
+  const Config& config = tokenized.model().config();
+  const TokenizedPrompts::Sequence& own = chunk.sequences[sequence];
+  std::optional<Index> position = target.position ? target.position : own.position;
+  if (!position) return {.site = target.site, .sequence = sequence};
+  if (!has_tokens_of_text(config, target.site)) position = own.answer_row;
+  // An answer of several tokens has widened its mask.
+  if (target.position && config.output == Output::masked_token && *position > own.answer_row)
+    *position += std::ssize(own.tokens.ids) - own.prompt_length;
+  return {.site = target.site, .first = *position, .count = 1, .sequence = sequence};
+}
+
+Matrix Replacements::values(const Site& site, Index sequence, Index first, Index count) const {
+  const Config& config = tokenized.model().config();
+  const auto [column, width] = site.columns(config);
+  const int layer = config.layer_of(site.layer);
+  if (has_donors()) return donors_[site.hook][layer].block(rows_of(site).start(sequence) + first, column, count, width);
+  if (tokenized.plan().ablation == Ablation::zero) return Matrix::Zero(count, width);
+  const MeanActivation& mean = means_.at({layer, site.hook});
+  Matrix values(count, width);
+  for (Index row = 0; row < count; ++row) {
+    const bool has_own = first + row < mean.by_position.rows();
+    values.row(row) = (has_own ? mean.by_position.row(first + row) : mean.overall.row(0)).segment(column, width);
+  }
+  return values;
+}
+
+Edit Replacements::filled(Edit edit) const {
+  if (tokenized.plan().ablation == Ablation::zero) return edit;
+  const Index sequence = edit.sequence.value_or(0);
+  const Index count = std::min(edit.count, rows_of(edit.site).length(sequence) - edit.first);
+  edit.values = std::make_shared<const Matrix>(values(edit.site, sequence, edit.first, count));
+  return edit;
+}
+
+std::vector<Edit> Replacements::edits(const Target& target, float gain) const {
+  std::vector<Edit> all;
+  for (Index sequence = 0; sequence < whole.sequences(); ++sequence) {
+    all.push_back(filled(place(target, sequence)));
+    all.back().scale = gain;
+  }
+  return all;
+}
+
+std::vector<Edit> Replacements::with_background(std::span<const Site> sites, float gain) const {
+  std::vector<Edit> all;
+  for (const Site& site : sites) std::ranges::move(edits({site}, gain), std::back_inserter(all));
+  all.insert(all.end(), background_.begin(), background_.end());
+  return all;
+}
+
+}  // namespace llmx::lab

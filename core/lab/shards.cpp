@@ -1,0 +1,80 @@
+// Splitting an experiment into shards, and joining them.
+#include <charconv>
+#include "core/base/error.hpp"
+#include "core/lab/circuit.hpp"
+#include "core/lab/result_file.hpp"
+#include "core/lab/statistics.hpp"
+
+namespace llmx::lab {
+namespace {
+
+ExperimentResult with_scores_of(ExperimentResult whole, std::span<const ExperimentResult> others) {
+  EdgeScores all = *whole.edge_scores;
+  for (const ExperimentResult& shard : others) {
+    const EdgeScores& own = *shard.edge_scores;
+    if (own.sums.size() != all.sums.size()) throw Error("These shards have different edges. Run them again.");
+    std::ranges::transform(all.sums, own.sums, all.sums.begin(), std::plus());
+    std::ranges::transform(all.squares, own.squares, all.squares.begin(), std::plus());
+    all.prompts += own.prompts;
+  }
+  all.next_prompt = whole.baseline.size();
+  whole.edge_scores = std::make_shared<const EdgeScores>(std::move(all));
+  const ExperimentSpec plan = whole.plan;
+  return with_other_edges(std::move(whole), plan.edges, plan.ablated);
+}
+
+}  // namespace
+
+Shard parse_shard(std::string_view text) {
+  Shard shard{-1, 0};
+  const char* slash = std::from_chars(text.begin(), text.end(), shard.index).ptr;
+  if (slash == text.end() || *slash != '/' || std::from_chars(slash + 1, text.end(), shard.count).ptr != text.end() ||
+      shard.count < 1 || shard.index < 0 || shard.index > shard.count) {
+    throw Error("\"{:.40}\" is not a shard. Write I/N, with I from 0 to N − 1, or from 1 to N.", text);
+  }
+  return {shard.index % shard.count, shard.count};
+}
+
+void check_shards(const std::vector<std::pair<std::string, Shard>>& shards, const std::vector<std::string>& names) {
+  const auto& [id, first] = shards.front();
+  std::map<int, std::string> seen;
+  for (std::size_t at = 0; at < shards.size(); ++at) {
+    const auto& [own_id, shard] = shards[at];
+    if (own_id != id || shard.count != first.count)
+      throw Error(
+          "{} and {} are not shards of one sweep: their weights, prompts, tokens, settings or counts differ. Run them "
+          "with the "
+          "same options.",
+          names[0], names[at]);
+    if (!seen.emplace(shard.index, names[at]).second)
+      throw Error("{} and {} are the same shard. Give each once.", seen[shard.index], names[at]);
+  }
+  for (int index = 0; index < first.count; ++index) {
+    if (!seen.contains(index))
+      throw Error("Shard {}/{} is missing. Run it, and give its file too.", index, first.count);
+  }
+}
+
+ExperimentResult merge_records(std::vector<ExperimentResult> shards, const std::vector<std::string>& names) {
+  std::vector<std::pair<std::string, Shard>> ids;
+  for (const ExperimentResult& shard : shards) {
+    if (!shard.finished())
+      throw Error("{} is not finished. Run its sweep again, and it will resume.", names[ids.size()]);
+    ids.emplace_back(results_id(shard), shard.shard);
+  }
+  check_shards(ids, names);
+  ExperimentResult whole = std::move(shards.front());
+  whole.shard = {};
+  const std::span others = std::span(shards).subspan(1);
+  if (whole.plan.kind == Kind::circuit) return others.empty() ? whole : with_scores_of(std::move(whole), others);
+  for (ExperimentResult& shard : others) std::ranges::move(shard.lines, std::back_inserter(whole.lines));
+  if (whole.plan.kind == Kind::sweep)
+    std::ranges::sort(whole.lines, {}, [](const ResultRow& line) { return std::pair(line.swept(), line.position); });
+  if (whole.plan.kind == Kind::score) {
+    std::ranges::sort(whole.lines, {}, &ResultRow::control);
+    finish_faithfulness(whole, groups_of(whole.plan.prompts->table));
+  }
+  return whole;
+}
+
+}  // namespace llmx::lab

@@ -1,0 +1,224 @@
+#include "core/lab/sites.hpp"
+
+#include <fmt/ranges.h>
+#include <charconv>
+#include <set>
+#include "core/base/error.hpp"
+#include "core/model/wiring.hpp"
+
+namespace llmx::lab {
+namespace {
+
+std::vector<std::string_view> items_of(std::string_view list) {
+  std::vector<std::string_view> items;
+  for (std::size_t start = 0; (start = list.find_first_not_of(", ", start)) != std::string_view::npos;) {
+    items.push_back(list.substr(start, list.find_first_of(", ", start) - start));
+    start += items.back().size();
+  }
+  return items;
+}
+
+/// "3", "3-5" or "*", as the first and the last.
+std::optional<std::pair<int, int>> parse_range(std::string_view text, int count) {
+  if (text == "*") return std::pair(0, count - 1);
+  std::pair<int, int> range;
+  auto read = std::from_chars(text.begin(), text.end(), range.first);
+  range.second = range.first;
+  if (read.ec == std::errc() && read.ptr != text.end() && *read.ptr == '-')
+    read = std::from_chars(read.ptr + 1, text.end(), range.second);
+  if (read.ec != std::errc() || read.ptr != text.end() || range.first < 0 || range.first > range.second)
+    return std::nullopt;
+  return range;
+}
+
+/// Sites that differ only in their layer and in their head or neuron.
+struct SitePattern {
+  Site last;
+  int first_block = 0, first_unit = 0;
+};
+
+/// A name in which each number may be a range. `sizes` say how far a "*" goes.
+std::optional<SitePattern> parse_pattern(std::string_view item, const Config& sizes) {
+  // With a 0 for each range, it is the name of one site.
+  std::string name;
+  std::vector<std::string_view> ranges;
+  for (std::size_t start = 0; start <= item.size();) {
+    const std::string_view part = item.substr(start, item.find('.', start) - start);
+    const bool is_range = parse_range(part, 1).has_value();
+    if (is_range) ranges.push_back(part);
+    name += fmt::format("{}{}", start == 0 ? "" : ".", is_range ? "0" : part);
+    start += part.size() + 1;
+  }
+  const std::optional<Site> site = parse_site(name);
+  if (!site || ranges.size() != (site->unit ? 2 : 1)) return std::nullopt;
+  const auto range = [&](std::size_t at, int count) {
+    return parse_range(ranges[at], std::max(1, count)).value_or(std::pair(0, 0));
+  };
+  SitePattern pattern{*site};
+  std::tie(pattern.first_block, pattern.last.layer.block) = range(0, sizes.grid().blocks_in(site->layer.stack));
+  if (site->unit) std::tie(pattern.first_unit, pattern.last.unit) = range(1, site->head() ? sizes.heads : sizes.d_ff);
+  return pattern;
+}
+
+void add_sites(std::set<Site>& sites, const SitePattern& pattern, const Config& config) {
+  pattern.last.require(config);
+  for (int block = pattern.first_block; block <= pattern.last.layer.block; ++block) {
+    for (int unit = pattern.first_unit; unit <= pattern.last.unit.value_or(0); ++unit) {
+      Site site = pattern.last;
+      site.layer.block = block;
+      if (site.unit) site.unit = unit;
+      sites.insert(site);
+    }
+  }
+}
+
+/// The stream is left out, since it is no part of the model that could be damped or ablated for good.
+SitePattern require_pattern(std::string_view item, const Config& sizes) {
+  if (const std::optional<SitePattern> pattern = parse_pattern(item, sizes)) {
+    const Site& site = pattern->last;
+    const bool is_of_units = site.unit && (site.hook == Hook::z || site.hook == Hook::mlp_post ||
+                                           (site.hook >= Hook::q && site.hook <= Hook::v));
+    if (is_of_units || site.hook == Hook::attn_out || site.hook == Hook::mlp_out) return *pattern;
+  }
+  throw Error(
+      "\"{:.40}\" names no part of a model. Write LAYER.HEAD, as in 9.6 or 7-9.*, or such as 9.6.q, attn.9, mlp.8-11 "
+      "or neuron.9.562.",
+      item);
+}
+
+}  // namespace
+
+Hook hook_of(SiteKind kind) {
+  switch (kind) {
+    case SiteKind::q: return Hook::q;
+    case SiteKind::k: return Hook::k;
+    case SiteKind::v: return Hook::v;
+    case SiteKind::attn: return Hook::attn_out;
+    case SiteKind::mlp: return Hook::mlp_out;
+    case SiteKind::resid: return Hook::resid_pre;
+    case SiteKind::neuron: return Hook::mlp_post;
+    default: return Hook::z;
+  }
+}
+
+std::vector<Site> swept_sites(const ExperimentSpec& plan, const Config& config) {
+  const Hook hook = hook_of(plan.site);
+  const std::vector<HeadId> heads = plan.heads.empty() ? config.grid().all() : plan.heads;
+  std::vector<Site> sites;
+  if (is_split_by_head(hook)) {
+    for (const HeadId& head : heads) sites.push_back(Site::of(head, hook));
+    return sites;
+  }
+  std::set<int> layers;
+  for (const HeadId& head : heads) {
+    // Either attention of a decoder block stands for its feed-forward part.
+    const int layer = config.layer_of(head);
+    layers.insert(has_hook(config, layer, hook) ? layer : layer + 1);
+  }
+  for (const int layer : layers) {
+    const Site whole{config.head(layer, 0), hook};
+    if (!is_split_by_neuron(hook)) {
+      sites.push_back(whole);
+      continue;
+    }
+    for (const int neuron : plan.neurons) sites.push_back({whole.layer, hook, neuron});
+    for (int neuron = 0; plan.neurons.empty() && neuron < config.d_ff; ++neuron)
+      sites.push_back({whole.layer, hook, neuron});
+  }
+  return sites;
+}
+
+std::vector<Site> sites_of(std::span<const HeadId> heads) {
+  std::vector<Site> sites;
+  for (const HeadId& head : heads) sites.push_back(Site::of(head));
+  return sites;
+}
+
+std::vector<HeadId> parse_heads(std::string_view list, const Config& config) {
+  std::set<Site> sites;
+  for (const std::string_view item : items_of(list)) {
+    const std::optional<SitePattern> pattern = parse_pattern(item, config);
+    if (!pattern || !pattern->last.head() || pattern->last.hook != Hook::z)
+      throw Error("\"{:.40}\" does not name heads. Write LAYER.HEAD, as in 9.6,9.9 or 9.* or 7-9.0-3.", item);
+    add_sites(sites, *pattern, config);
+  }
+  std::vector<HeadId> heads;
+  heads.reserve(sites.size());
+  for (const Site& site : sites) heads.push_back(site.layer.sibling(site.unit.value_or(0)));
+  return heads;
+}
+
+std::vector<Site> parse_sites(std::string_view list, const Config& config) {
+  std::set<Site> sites;
+  for (const std::string_view item : items_of(list)) add_sites(sites, require_pattern(item, config), config);
+  return {sites.begin(), sites.end()};
+}
+
+std::vector<int> parse_neurons(std::string_view list, const Config& config) {
+  std::set<int> neurons;
+  for (const std::string_view item : items_of(list)) {
+    const auto range = parse_range(item, config.d_ff);
+    if (!range || range->second >= config.d_ff)
+      throw Error("\"{:.40}\" does not name neurons: this model's go from 0 to {}. Write such as 0-9,12.", item,
+                  config.d_ff - 1);
+    for (int neuron = range->first; neuron <= range->second; ++neuron) neurons.insert(neuron);
+  }
+  return {neurons.begin(), neurons.end()};
+}
+
+Site logits_receiver(const HeadGrid& grid) { return {grid.head(grid.layers - 1, 0), Hook::resid_post}; }
+
+std::vector<Site> parse_receivers(std::string_view list, const Config& config) {
+  std::set<Site> sites;
+  for (const std::string_view item : items_of(list)) {
+    if (item == "logits") {
+      sites.insert(logits_receiver(config.grid()));
+      continue;
+    }
+    std::optional<SitePattern> pattern = parse_pattern(item, config);
+    if (pattern && pattern->last.hook == Hook::mlp_out) {
+      pattern->last.require(config);
+      pattern->last.hook = Hook::mlp_in;
+    } else if (!pattern || !pattern->last.unit || pattern->last.hook < Hook::q || pattern->last.hook > Hook::v) {
+      throw Error(
+          "\"{:.40}\" is nothing that a path can lead to. Write logits, a head's input as in 9.9.q, 9.9.k or 9.9.v, or "
+          "mlp.9.",
+          item);
+    }
+    add_sites(sites, *pattern, config);
+  }
+  return {sites.begin(), sites.end()};
+}
+
+std::string node_name(const Site& site, const HeadGrid& grid) {
+  if (site == logits_receiver(grid)) return "logits";
+  if (site == Site{grid.head(0, 0), Hook::resid_pre}) return "embedding";
+  return site.hook == Hook::mlp_in ? Site{site.layer, Hook::mlp_out}.name() : site.name();
+}
+
+std::string names_of(std::span<const Site> sites) {
+  std::string names;
+  for (const Site& site : sites) names += (names.empty() ? "" : " ") + site.name();
+  return names;
+}
+
+std::string node_names(std::span<const Site> sites, const HeadGrid& grid) {
+  std::string names;
+  for (const Site& site : sites) names += (names.empty() ? "" : " ") + node_name(site, grid);
+  return names;
+}
+
+Damping::Damping(std::string_view text) : sites(text.substr(0, text.find('='))) {
+  const std::string_view number = text.substr(std::min(text.size(), sites.size() + 1));
+  const auto [end, error] = std::from_chars(number.begin(), number.end(), gain);
+  if (error != std::errc() || end != number.end() || items_of(sites).empty())
+    throw Error("\"{}\" is not a head and a gain. Write LAYER.HEAD=GAIN, such as 0.2=0.5, or such as 9.*=0 or mlp.9=0.",
+                text);
+  for (const std::string_view item : items_of(sites)) require_pattern(item, Config());
+}
+
+void Damping::apply(Interventions& interventions, const Config& config) const {
+  for (const Site& site : parse_sites(sites, config)) interventions.set_site_gain(site, gain);
+}
+
+}  // namespace llmx::lab
