@@ -41,7 +41,7 @@ void open_window(const Invocation& invocation, const ViewOptions& view) {
 }
 
 struct RenderOptions {
-  std::string out, figure;
+  std::string out, figure, title, range, width;
   std::optional<int> frames_per_second;
   bool editable_text = false, prints_progress = false;
 };
@@ -57,13 +57,17 @@ void render(const Invocation& invocation, const ViewOptions& view, const RenderO
   AppState state = state_for(invocation, view);
   state.deck.shows_panel = false;
   apply_settings(view, state.settings);
+  PaperOptions paper{{own.title}};
+  if (!own.range.empty()) paper.style.range = parse_color_range(own.range);
+  if (!own.width.empty()) paper.width = parse_width(own.width);
   const ExportRequest request{.path = own.out,
                               .subject = subject_for(view, own, state),
                               .size = view.size ? std::optional(parse_size(*view.size)) : std::nullopt,
                               .one_beat = view.beat.has_value(),
                               .frames_per_second = own.frames_per_second,
                               .report = view.report,
-                              .editable_text = own.editable_text};
+                              .editable_text = own.editable_text,
+                              .paper = paper};
   const platform::DesktopHost host(platform::user_storage());
   check_export(request, host);
   const LessonText lesson_text = lesson_text_for(view);
@@ -94,6 +98,13 @@ void define_render_and_window(CommandLine& line) {
   add_view_options(line, command, *view);
   command.add_option("--out", own->out, "The file to write: .png, .svg, .pdf, .mp4, .gif, .csv or .npy")->required();
   command.add_option("--figure", own->figure, "screen, stage, presenter, handout, or one matrix or plot, such as w_o");
+  command.add_option("--title", own->title, "The figure's own title")->needs("--figure");
+  command.add_option("--range", own->range, "The value at which its colours are full")
+      ->check(accepted_by(parse_color_range))
+      ->needs("--figure");
+  command.add_option("--width", own->width, "On paper, such as 85mm or 3.3in; its text is then at least 7 points")
+      ->check(accepted_by(parse_width))
+      ->needs("--figure");
   command.add_option("--fps", own->frames_per_second, "Frames a second (default: 30, and 12 in a GIF)")
       ->check(CLI::Range(1, 60));
   command.add_flag("--editable-text", own->editable_text,

@@ -29,6 +29,17 @@ void open_file(const std::string& name, const ViewOptions& view, AppState& state
   if (!file.is_draft && !file.deck.path.empty()) note_recent(state, file.deck.path);
 }
 
+void subtract(const ViewOptions& view, const lab::ExperimentResult& record, AppState& state) {
+  const auto other = std::make_shared<const lab::ExperimentResult>(lab::read_record(fs::path(view.subtracted_run)));
+  std::string obstacle =
+      record.plan.kind == lab::Kind::sweep ? lab_actions::why_not_comparable(record, *other) : "Only a sweep has a map";
+  if (obstacle.empty() && lab::metric_used(record.plan) != lab::metric_used(other->plan))
+    obstacle = "Their metrics differ";
+  if (!obstacle.empty()) throw Error("{} cannot be subtracted from {}. {}.", view.subtracted_run, view.run, obstacle);
+  state.scene.lab.compared = other;
+  state.scene.lab.shows_difference = true;
+}
+
 void choose_moment(const ViewOptions& view, AppState& state) {
   const Lesson& lesson = *state.lesson;
   const int step = view.step.value_or(state.scene.moment.step);
@@ -96,6 +107,7 @@ void add_view_options(CommandLine& line, CLI::App& command, ViewOptions& view) {
       ->check(CLI::Range(0.01, 1e6))
       ->needs("--map");
   command.add_flag("--beside", view.shows_other, "On the map, set the sandbox beside GPT-2")->needs("--map");
+  command.add_flag("--effects", view.shows_effects, "On the map, show which heads matter for the text")->needs("--map");
   command.add_flag("--code", view.shows_code, "Show the PyTorch code beside the picture");
   command.add_option("--lesson", view.lesson_folder, "A folder of reworded or translated lesson files");
   command.add_flag("--reduced-motion", view.reduced_motion, "Show still pictures only");
@@ -106,6 +118,8 @@ void add_view_options(CommandLine& line, CLI::App& command, ViewOptions& view) {
       ->needs("--scene");
   command.add_option("--lab", view.lab_page, "Open the Lab, at that page")->check(one_of(kLabPageNames));
   command.add_option("--run", view.run, "Show a run's JSON file in the Lab");
+  command.add_option("--minus", view.subtracted_run, "Another sweep's JSON file: the map shows the difference")
+      ->needs("--run");
   command.add_flag("--present", view.present, "As a room sees it");
   command.add_option("--theme", view.theme, "The colours")->check(one_of(kPaletteNames));
   command.add_option("--text-size", view.text_size, "0.85 to 1.5")->check(CLI::Range(0.5, 2.0));
@@ -134,6 +148,7 @@ AppState state_for(const Invocation& invocation, const ViewOptions& view) {
     const auto record = std::make_shared<const lab::ExperimentResult>(lab::read_record(fs::path(view.run)));
     lab_actions::show(state, record);
     if (!options.given.contains("--model")) lab_actions::open_model_of(state, record->subject);
+    if (!view.subtracted_run.empty()) subtract(view, *record, state);
   }
   if (options.given.contains("--model")) actions::change_model(state, options.model, options.model == kSandbox);
   if (!options.revision.empty()) state.scene.inputs.model.revision = options.revision;
@@ -157,6 +172,7 @@ AppState state_for(const Invocation& invocation, const ViewOptions& view) {
   actions::select(
       state, options.layer.value_or(state.scene.inputs.chosen()).sibling(view.head.value_or(state.scene.inputs.head)));
   aim_camera(view, state);
+  if (state.scene.map && view.shows_effects) state.scene.map->shows_effects = true;
   // A measured example would come with a choice of head of its own.
   const bool chooses_head = options.layer || view.head || !options.damp.empty() || options.decoder_ids;
   if (chooses_head && state.scene.inputs.input.origin == TextOrigin::opening)

@@ -11,13 +11,13 @@ struct ViewOptions {
   std::optional<std::string> scene;
   std::optional<int> slide;
   int clicks = 0;
-  std::string run, lab_page, contest;
+  std::string run, subtracted_run, lab_page, contest;
   std::optional<int> stop;
   std::optional<int> step, head;
   std::optional<std::string> beat;
   std::optional<float> time;
   bool shows_code = false, present = false;
-  bool shows_map = false, shows_other = false;
+  bool shows_map = false, shows_other = false, shows_effects = false;
   std::string map_part;
   double zoom = 1;
 

@@ -34,12 +34,16 @@ void export_picture(FigureRenderer& renderer, const ExportRequest& request) {
   const Drawing drawing = renderer.draw();
   const std::string format = extension_of(request.path);
   const Color& paper = renderer.theme().panel;
-  if (format == "png") write_atomically(request.path, encode_png(renderer.screen().render(drawing, paper)));
+  std::optional<float> points_per_pixel = request.paper.width;
+  if (points_per_pixel) *points_per_pixel /= static_cast<float>(renderer.size().width);
+  if (format == "png")
+    write_atomically(request.path, encode_png(renderer.screen().render(drawing, paper), points_per_pixel));
   if (format == "svg")
     write_atomically(request.path, to_svg(drawing, renderer.screen().fonts(), renderer.size().as_vector(), paper,
-                                          request.editable_text));
+                                          request.editable_text, points_per_pixel));
   if (format == "pdf") {
-    PdfDocument document(renderer.screen().fonts(), 0.5F);  // so that 1920 × 1080 is the usual slide
+    PdfDocument document(renderer.screen().fonts(),
+                         points_per_pixel.value_or(0.5F));  // so that 1920 × 1080 is the usual slide
     document.add_page(drawing, renderer.size().as_vector(), paper);
     write_atomically(request.path, document.finish());
   }
@@ -60,6 +64,8 @@ void check_export(const ExportRequest& request, const Host& host) {
   if (choice.is_film() && !is_screen(request.subject))
     throw Error("A film shows the {}, the {} or the {}, and not a single figure.", kStageAlone, kAsPresented,
                 kWholeScreen);
+  if (request.subject == kHandout && request.paper.is_asked_for())
+    throw Error("A title, a colour range and a width are for one figure, and not for a handout.");
   if (choice.is_film()) host.require_video_encoder();
   const AtomicFile trial(request.path);
 }
@@ -70,7 +76,8 @@ PixelSize export_file(Session& session, const LessonText& lesson_text, const Exp
   if (request.subject == kHandout) return export_handout(session, lesson_text, request.path, stop, on_progress);
   const ExportChoice choice{request.subject, extension_of(request.path)};
   FigureRenderer renderer(session, lesson_text, request.subject,
-                          request.size || choice.format != "gif" ? request.size : PixelSize{1280, 720}, stop);
+                          request.size || choice.format != "gif" ? request.size : PixelSize{1280, 720}, stop,
+                          request.paper);
   if (choice.is_data()) return export_numbers(renderer, request.path);
   if (choice.is_film()) {
     export_film(renderer, request, on_progress);

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "app/jobs/session.hpp"
-#include "app/views/figures.hpp"
+#include "app/export/figure_renderer.hpp"
 
 namespace llmx {
 
@@ -14,6 +13,7 @@ struct ExportRequest {
   std::optional<int> frames_per_second = {};
   fs::path report = {};        // if not empty, gets the screen's description
   bool editable_text = false;  // in an SVG
+  PaperOptions paper = {};
 };
 
 /// Throws an Error if it can be seen already that the request cannot be met.

@@ -1,6 +1,7 @@
 #include "app/export/figure_renderer.hpp"
 
 #include "app/drawing/magnify.hpp"
+#include "app/views/lab/lab.hpp"
 #include "app/views/presenter/presenter.hpp"
 #include "app/views/shell/screen.hpp"
 #include "core/base/system.hpp"
@@ -21,12 +22,13 @@ void settle_on(Session& session, const Action& edit, const std::stop_token& stop
 }
 
 FigureRenderer::FigureRenderer(Session& session, const LessonText& lesson_text, std::string subject,
-                               std::optional<PixelSize> size, std::stop_token stop)
+                               std::optional<PixelSize> size, std::stop_token stop, PaperOptions paper)
     : session_(session),
       lesson_text_(lesson_text),
       subject_(std::move(subject)),
       stop_(std::move(stop)),
-      theme_(Theme::of(session.state().settings.palette)) {
+      theme_(Theme::of(session.state().settings.palette)),
+      paper_(std::move(paper)) {
   change([&](AppState& state) {
     state.presentation.is_on = subject_ == kAsPresented;
     if (!is_screen(subject_)) state.scene.view.results_folded = state.scene.view.code = false;
@@ -36,6 +38,10 @@ FigureRenderer::FigureRenderer(Session& session, const LessonText& lesson_text, 
     const Rect window = figure_window(figure_);
     size_ = figure_.matrix ? PixelSize{1600, 1200}
                            : PixelSize{static_cast<int>(4 * window.w), static_cast<int>(4 * window.h)};
+  }
+  if (paper_.is_asked_for()) {
+    size_for_paper(size);
+    return;
   }
   size_ = size.value_or(size_);
   require_memory(9.0 * size_.width * size_.height, "A picture of this size");
@@ -49,13 +55,36 @@ FigureRenderer::FigureRenderer(Session& session, const LessonText& lesson_text, 
   screen_.resize(size_.width, size_.height, scale);
 }
 
+void FigureRenderer::size_for_paper(std::optional<PixelSize> size) {
+  constexpr float kSmallestPoints = 7;  // of any text, as journals ask
+  constexpr float kPixelsPerPoint = 600.0F / 72;
+  const LabView& lab = session_.state().scene.lab;
+  stands_alone_ = lab.open && can_stand_alone(lab.page, subject_);
+  if (!is_laid_out()) {
+    throw Error(
+        "A title, a colour range and a width are for a matrix, or for the Lab's map, largest, curve or circuit. Choose "
+        "one of those as the figure.");
+  }
+  // With no width, it gets the room of a page's text.
+  const float units = paper_.width ? *paper_.width * kSmallText / kSmallestPoints : 700;
+  const float pixels = paper_.width ? *paper_.width * kPixelsPerPoint : 4 * units;
+  const float height = std::max(units > 500 ? 0.6F * units : 0.85F * units, 280.0F);
+  size_ = size.value_or(PixelSize{static_cast<int>(std::lround(pixels)), static_cast<int>(pixels * height / units)});
+  require_memory(9.0 * size_.width * size_.height, "A picture of this size");
+  screen_.resize(size_.width, size_.height, static_cast<float>(size_.width) / units);
+}
+
 Drawing FigureRenderer::draw() {
   const Vec2 room = screen_.size();
   if (subject_ == kStageAlone) return draw_stage_alone(context(), {screen_.fonts(), theme_}, room);
   if (is_screen(subject_))
     return draw_screen(context(), theme_, screen_.fonts(), room,
                        screen_scale(session_.state(), size_.as_vector()).prose);
-  if (figure_.matrix) return draw_matrix_alone(context(), {screen_.fonts(), theme_}, figure_, room);
+  Context styled = context();
+  styled.figure_style = paper_.style;
+  if (stands_alone_) styled.lone_figure = subject_;
+  if (stands_alone_) return draw_lab_figure_alone(styled, {screen_.fonts(), theme_}, room);
+  if (figure_.matrix) return draw_matrix_alone(styled, {screen_.fonts(), theme_}, figure_, room);
   Context unmarked = context();
   unmarked.marks_choice = false;
   const Drawing whole = draw_screen(unmarked, theme_, screen_.fonts(), kFigureScreen);

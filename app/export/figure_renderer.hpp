@@ -12,12 +12,20 @@ bool is_screen(const std::string& subject);
 /// Edits the scene, waits for its numbers, and throws an Error if they cannot be had.
 void settle_on(Session& session, const Action& edit, const std::stop_token& stop);
 
+/// How one figure is to look in a paper.
+struct PaperOptions {
+  FigureStyle style = {};
+  std::optional<float> width = {};  // in points
+
+  bool is_asked_for() const { return width || style.range || !style.title.empty(); }
+};
+
 /// Draws one subject of a session's scene, at one size.
 class FigureRenderer {
  public:
   /// Without a size, it takes one that suits the subject.
   FigureRenderer(Session& session, const LessonText& lesson_text, std::string subject, std::optional<PixelSize> size,
-                 std::stop_token stop);
+                 std::stop_token stop, PaperOptions paper = {});
 
   void change(const Action& edit) { settle_on(session_, edit, stop_); }
   Drawing draw();
@@ -32,12 +40,18 @@ class FigureRenderer {
   const TensorView* matrix() const { return figure_.matrix.get(); }
 
  private:
+  /// Whether the figure is laid out for its page, and not cut out of the screen.
+  bool is_laid_out() const { return figure_.matrix || stands_alone_; }
+  void size_for_paper(std::optional<PixelSize> size);
+
   Session& session_;
   const LessonText& lesson_text_;
   std::string subject_;
   std::stop_token stop_;
   Theme theme_;
   Offscreen screen_{64, 64, 1};
+  PaperOptions paper_;
+  bool stands_alone_ = false;  // as one of the Lab's
   Figure figure_;
   PixelSize size_{1920, 1080};
 };

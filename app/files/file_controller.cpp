@@ -224,6 +224,8 @@ void FileController::export_to(const fs::path& path) {
     report({task});
     ExportRequest request{
         .path = path, .subject = choice.subject, .one_beat = !choice.whole_step, .editable_text = choice.editable_text};
+    request.paper.style = {choice.title, choice.range};
+    if (!choice.width.empty()) request.paper.width = parse_width(choice.width);
     if (!choice.size.empty()) request.size = parse_size(choice.size);
     InlineExecutor executor(compute);
     Session session(exported, host_, executor);

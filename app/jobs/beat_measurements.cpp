@@ -78,6 +78,7 @@ BeatMeasurements::BeatMeasurements(JobGroup& jobs, const Storage& storage)
       votes_(jobs, Lane::interactive),
       muting_costs_(jobs, Lane::background),
       writing_(jobs, Lane::background),
+      head_effects_(jobs, Lane::background),
       sentences_(jobs, Lane::interactive),
       extremes_(jobs, Lane::background),
       code_(jobs, Lane::files),
@@ -100,6 +101,8 @@ Events BeatMeasurements::update(const AppState& state, Results& results) {
   results.lesson.lens = follow(lens_, predicts && is_needed(state, Measurement::lens), run, 4, measure_lens);
   results.lesson.chances =
       follow(chances_, predicts && is_needed(state, Measurement::chances), run, view.sampling, measure_chances);
+  const bool shows_effects = state.scene.shows_map() && state.scene.map.value_or(MapView()).shows_effects;
+  results.lesson.head_effects = follow(head_effects_, predicts && shows_effects, run, 8, measure_head_effects);
 
   if (is_needed(state, Measurement::scale))
     scale_.want(0, [](const Compute& compute, const auto&) { return lab::measure_scale(compute); });

@@ -33,6 +33,7 @@ class BeatMeasurements {
   Computed<std::pair<RunPtr, std::optional<WordPair>>, VoteTable> votes_;
   Computed<std::pair<RunPtr, MutingRequest>, MutingCosts> muting_costs_;
   Computed<std::pair<RunPtr, int>, Writing> writing_;
+  Computed<std::pair<RunPtr, int>, HeadEffects> head_effects_;
   Computed<RunPtr, SentenceAnswers> sentences_;
   Computed<int, lab::extremes::Comparison> extremes_;
   Computed<RunPtr, std::string> code_;

@@ -1,62 +1,17 @@
 #include "app/jobs/lab_jobs.hpp"
 
-#include <fmt/format.h>
 #include <numeric>
+#include "app/jobs/lab_folder.hpp"
 #include "app/state/lab/lab_actions.hpp"
 #include "core/base/error.hpp"
-#include "core/base/system.hpp"
-#include "core/base/text_file.hpp"
+#include "core/lab/circuit.hpp"
 #include "core/lab/direct_path.hpp"
 #include "core/lab/head_profiles.hpp"
-#include "core/lab/result_file.hpp"
+#include "core/lab/plan_check.hpp"
 #include "core/model/forward.hpp"
 
 namespace llmx {
 namespace {
-
-constexpr std::size_t kMostRunsListed = 100;
-
-/// A run is kept under its experiment's id, so the same experiment goes on where it stopped.
-lab::ExperimentResult run_and_keep(const Model& model, lab::ExperimentResult record, const fs::path& folder,
-                                   const Compute& compute, const std::function<void(lab::ExperimentResult)>& publish) {
-  const lab::ModelIdentity subject = lab::ModelIdentity::of(model, compute);
-  if (record.subject.fingerprint.empty()) record.subject = subject;
-  fs::path path = folder.empty() ? "" : folder / fmt::format("{}-{}.json", lab::experiment_id(record), app_version());
-  try {
-    if (!path.empty()) make_folders(folder);
-    if (is_file(path)) record = lab::read_record(path);
-  } catch (const Error&) {
-    path.replace_extension("again.json");  // the unreadable one is left as it is
-  }
-  lab::Autosave autosave(path);
-  std::string failure;
-  const auto keep = [&](bool now) {
-    try {
-      if (now) {
-        autosave.save(record);
-      } else {
-        autosave.offer(record);
-      }
-    } catch (const Error& error) {
-      failure = error.what();
-      autosave = lab::Autosave("");
-    }
-  };
-  Throttle throttle;
-  const auto on_progress = [&](const lab::ExperimentResult& so_far) {
-    if (throttle.due()) publish(so_far);
-    keep(false);
-  };
-  try {
-    lab::run_experiment(model, subject, record, compute, {on_progress});
-  } catch (const Cancelled&) {
-    keep(true);
-    throw;
-  }
-  keep(true);
-  if (!failure.empty()) record.warnings.push_back("This run is not kept, so export it. " + failure);
-  return record;
-}
 
 CheckedRows check_usable_rows(const Model& model, const lab::ExperimentSpec& plan, const Compute& compute,
                               const std::function<void(CheckedRows)>& publish) {
@@ -71,45 +26,6 @@ CheckedRows check_usable_rows(const Model& model, const lab::ExperimentSpec& pla
   };
   const lab::TokenizedPrompts tokenized(model, lab::part_of(plan, usable));
   return numbered(lab::check_rows(tokenized, compute, [&](const auto& so_far) { publish(numbered(so_far)); }));
-}
-
-// The set that was edited last is kept as CSV, with its way of joining in a file beside it.
-
-void keep_edited_prompts(const fs::path& folder, const lab::PromptSet& prompts) {
-  make_folders(folder);
-  write_atomically(folder / "edited-prompts.csv", table_csv(prompts.table), Durability::process);
-  write_atomically(folder / "edited-prompts.join", lab::name_of(prompts.join, lab::kJoinNames), Durability::process);
-}
-
-lab::PromptsPtr read_edited_prompts(const fs::path& folder) {
-  const std::string name =
-      is_file(folder / "edited-prompts.join") ? read_text_file(folder / "edited-prompts.join") : "";
-  lab::PromptOptions options;
-  if (std::ranges::count(lab::kJoinNames, name) > 0) options.join = lab::named<lab::Join>(name, lab::kJoinNames);
-  const lab::PromptsPtr kept = lab::read_prompt_file(folder / "edited-prompts.csv", options);
-  return std::make_shared<const lab::PromptSet>(
-      lab::PromptSet{.name = kEditedPrompts, .table = kept->table, .join = kept->join});
-}
-
-std::vector<KeptRun> list_runs(const fs::path& folder, const std::stop_token& stop) {
-  std::vector<KeptRun> runs;
-  std::error_code ignored;
-  for (const auto& item : fs::directory_iterator(folder, ignored)) {
-    const auto time = std::chrono::file_clock::to_sys(item.last_write_time(ignored));
-    if (extension_of(item.path()) == "json")
-      runs.push_back({item.path(), std::chrono::floor<std::chrono::seconds>(time), nullptr});
-  }
-  std::ranges::sort(runs, std::greater(), &KeptRun::time);
-  runs.resize(std::min(runs.size(), kMostRunsListed));
-  for (KeptRun& run : runs) {
-    throw_if_cancelled(stop);
-    try {
-      run.record = std::make_shared<const lab::ExperimentResult>(lab::read_record(fs::path(run.path)));
-    } catch (const Error&) {
-      run.record = nullptr;  // listed as unreadable
-    }
-  }
-  return runs;
 }
 
 std::vector<EditedModel> try_every_edit(const ModelPtr& model, const lab::HeadEdit& operation, const Compute& compute,
@@ -130,6 +46,14 @@ std::vector<EditedModel> try_every_edit(const ModelPtr& model, const lab::HeadEd
   return edited_models;
 }
 
+lab::ExperimentSpec unablated(const lab::ExperimentSpec& plan) {
+  return {.kind = plan.kind,
+          .prompts = plan.prompts,
+          .bos = plan.bos,
+          .interventions = plan.interventions,
+          .metric = plan.metric};
+}
+
 bool is_on(const AppState& state, std::initializer_list<LabPage> pages) {
   return state.scene.lab.open && std::ranges::count(pages, state.scene.lab.page) > 0;
 }
@@ -143,6 +67,9 @@ LabJobs::LabJobs(JobGroup& jobs, fs::path folder)
       findings_(jobs, Lane::background),
       checked_(jobs, Lane::background),
       experiment_(jobs, Lane::background),
+      circuit_(jobs, Lane::background),
+      watched_(jobs, Lane::interactive),
+      weights_(jobs, Lane::background),
       behaviours_(jobs, Lane::background),
       profiles_(jobs, Lane::background),
       promoted_(jobs, Lane::interactive),
@@ -158,6 +85,9 @@ Events LabJobs::update(const AppState& state, Results& results) {
   update_prompts(state, results);
   update_checks(state, results);
   update_experiment(state, results, events);
+  update_circuit(state, results, events);
+  update_watching(state, results, events);
+  update_weights(state, results);
   update_heads(state, results);
   update_edited_models(state, results);
   update_runs(state, results);
@@ -196,14 +126,18 @@ void LabJobs::update_checks(const AppState& state, Results& results) {
   } else {
     subject_.want(model,
                   [model](const Compute& compute, const auto&) { return lab::ModelIdentity::of(*model, compute); });
-    lab::ExperimentSpec plan = lab_actions::plan_of(
-        state, results, is_on(state, {LabPage::prompts, LabPage::sweep}) ? lab::Kind::sweep : lab::Kind::prune);
+    const lab::Kind usual = is_on(state, {LabPage::prompts}) ? lab::Kind::sweep : lab::Kind::heads;
+    lab::ExperimentSpec plan =
+        lab_actions::plan_of(state, results, lab_actions::kind_on_page(state.scene.lab).value_or(usual));
     plan.interventions = {};
     findings_.want({model, plan}, [=](const Compute& compute, const auto& publish) {
       PromptFindings findings{lab::TokenizedPrompts::problems_of(*model, plan)};
       publish(findings);
-      if (findings.problems.empty())
-        findings.warnings = lab::warnings_for(lab::TokenizedPrompts(*model, plan), compute);
+      if (!findings.problems.empty()) return findings;
+      lab::check_plan(plan, model->config());
+      const lab::TokenizedPrompts tokenized(*model, plan);
+      findings.seconds = lab::expected_seconds(tokenized, 1, compute);
+      findings.warnings = lab::warnings_for(tokenized, compute);
       return findings;
     });
   }
@@ -211,7 +145,7 @@ void LabJobs::update_checks(const AppState& state, Results& results) {
   results.lab.findings = findings_.async();
 
   if (is_on(state, {LabPage::prompts}) && !results.model.training) {
-    const lab::ExperimentSpec plan = lab_actions::plan_of(state, results, lab::Kind::prune);
+    const lab::ExperimentSpec plan = unablated(lab_actions::plan_of(state, results, lab::Kind::prune));
     checked_.want({model, plan}, [=](const Compute& compute, const auto& publish) {
       return check_usable_rows(*model, plan, compute, publish);
     });
@@ -237,6 +171,54 @@ void LabJobs::update_experiment(const AppState& state, Results& results, Events&
     events.emplace_back(ExperimentAdvanced{result.value});
   if (!result.error.empty() || (result.value && result.value->finished()))
     events.emplace_back(ExperimentEnded{result.error});
+}
+
+void LabJobs::update_circuit(const AppState& state, Results& results, Events& events) {
+  const ModelPtr& model = results.run->model;
+  const lab::ResultPtr shown = state.scene.lab.shown_run(lab::Kind::circuit);
+  results.lab.circuit_error.clear();
+  const bool waits = shown && !shown->finished() && lab::has_all_scores(*shown) && !state.work.experiment &&
+                     is_on(state, {LabPage::circuit});
+  if (!waits || !results.lab.subject || !lab_actions::is_about(*shown, *model) ||
+      lab_actions::is_outdated(*shown, results))
+    return circuit_.forget();
+  circuit_.want(shown, [model, shown](const Compute& compute, const auto&) {
+    lab::ExperimentResult record = *shown;
+    lab::check_plan(record.plan, model->config());
+    lab::run_circuit(lab::TokenizedPrompts(*model, record.plan), record, compute, [] {});
+    record.progress = 1;
+    return record;
+  });
+  results.lab.circuit_error = circuit_.current().error;
+  if (const auto measured = circuit_.current().value) events.emplace_back(ExperimentAdvanced{measured});
+}
+
+void LabJobs::update_watching(const AppState& state, const Results& results, Events& events) {
+  if (!state.work.watching) return watched_.forget();
+  watched_.want(*state.work.watching, [model = results.run->model, request = *state.work.watching](
+                                          const Compute& compute, const auto&) {
+    lab::check_plan(request.record->plan, model->config());
+    return lab::edit_to_watch(*model, *request.record, request.record->lines.at(request.line), request.row, compute);
+  });
+  if (const auto result = watched_.current(); result.key)
+    events.emplace_back(EditReady{result.value ? *result.value : lab::WatchedEdit(), result.error});
+}
+
+void LabJobs::update_weights(const AppState& state, Results& results) {
+  const ModelPtr& model = results.run->model;
+  const bool is_wanted = is_on(state, {LabPage::weights}) && !results.model.training;
+  const auto so_far = weights_.current().value;
+  // Leaving the page stops the work, but keeps its result.
+  if (weights_.wanted() != model || (!is_wanted && !(so_far && so_far->report))) weights_.forget();
+  if (is_wanted) {
+    weights_.want(model, [model](const Compute& compute, const auto& publish) {
+      const auto on_progress = [&](const Progress& progress) {
+        publish({static_cast<float>(progress.done / progress.total)});
+      };
+      return WeightsProgress{1, lab::analyse_weights(*model, {}, compute, on_progress)};
+    });
+  }
+  results.lab.weights = weights_.async();
 }
 
 void LabJobs::update_heads(const AppState& state, Results& results) {

@@ -21,6 +21,9 @@ class LabJobs {
   void update_prompts(const AppState& state, Results& results);
   void update_checks(const AppState& state, Results& results);
   void update_experiment(const AppState& state, Results& results, Events& events);
+  void update_circuit(const AppState& state, Results& results, Events& events);
+  void update_watching(const AppState& state, const Results& results, Events& events);
+  void update_weights(const AppState& state, Results& results);
   void update_heads(const AppState& state, Results& results);
   void update_edited_models(const AppState& state, Results& results);
   void update_runs(const AppState& state, Results& results);
@@ -33,6 +36,9 @@ class LabJobs {
   Computed<SpecKey, PromptFindings> findings_;
   Computed<SpecKey, CheckedRows> checked_;
   Computed<lab::ResultPtr, lab::ExperimentResult> experiment_;
+  Computed<lab::ResultPtr, lab::ExperimentResult> circuit_;
+  Computed<WatchRequest, lab::WatchedEdit> watched_;
+  Computed<ModelPtr, WeightsProgress> weights_;
   Computed<ModelPtr, std::vector<lab::Behaviour>> behaviours_;
   Computed<SpecKey, lab::ExperimentResult> profiles_;
   Computed<std::shared_ptr<const Run>, std::vector<std::pair<TokenId, float>>> promoted_;

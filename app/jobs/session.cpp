@@ -184,7 +184,8 @@ void Session::update() {
 bool Session::handle(const Events& events) {
   for (const Event& event : events) {
     const auto* opened = std::get_if<ModelOpened>(&event);
-    if (opened != nullptr && opened->source != state_.scene.inputs.model.source) remember(Document::of(state_));
+    const bool changes_model = opened != nullptr && opened->source != state_.scene.inputs.model.source;
+    if (changes_model || std::holds_alternative<EditReady>(event)) remember(Document::of(state_));
     apply_event(event, results_, state_);
   }
   return !events.empty();

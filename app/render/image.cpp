@@ -2,9 +2,25 @@
 
 #include <png.h>
 
+#include <zlib.h>
+#include <array>
 #include "core/base/error.hpp"
 
 namespace llmx {
+namespace {
+
+/// libpng's simple interface does not write this chunk.
+std::string resolution_chunk(float points_per_pixel) {
+  std::array<png_byte, 21> chunk = {0, 0, 0, 9, 'p', 'H', 'Y', 's'};
+  const auto pixels_per_metre = static_cast<png_uint_32>(std::lround(72 / 0.0254F / points_per_pixel));
+  png_save_uint_32(&chunk[8], pixels_per_metre);
+  png_save_uint_32(&chunk[12], pixels_per_metre);
+  chunk[16] = PNG_RESOLUTION_METER;
+  png_save_uint_32(&chunk[17], crc32(0, &chunk[4], 13));
+  return {chunk.begin(), chunk.end()};
+}
+
+}  // namespace
 
 Pixel to_pixel(const Color& color) {
   const auto byte = [](float share) { return static_cast<Pixel>(std::lround(std::clamp(share, 0.0F, 1.0F) * 255)); };
@@ -16,7 +32,7 @@ Color to_color(Pixel pixel) {
   return {share(0), share(8), share(16), share(24)};
 }
 
-std::string encode_png(const Image& image) {
+std::string encode_png(const Image& image, std::optional<float> points_per_pixel) {
   png_image header{};
   header.version = PNG_IMAGE_VERSION;
   header.width = image.width;
@@ -28,6 +44,8 @@ std::string encode_png(const Image& image) {
     throw Error("Cannot encode the PNG: {}. Try a smaller size.", header.message);
   }
   bytes.resize(size);
+  constexpr std::size_t kEndOfHeader = 33;
+  if (points_per_pixel) bytes.insert(kEndOfHeader, resolution_chunk(*points_per_pixel));
   return bytes;
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include <optional>
 #include "app/drawing/theme.hpp"
 #include "core/math/matrix.hpp"
 
@@ -18,7 +19,8 @@ struct Image {
 
 Pixel to_pixel(const Color& color);
 Color to_color(Pixel pixel);
-std::string encode_png(const Image& image);
+/// With `points_per_pixel`, the file says how large it is on paper.
+std::string encode_png(const Image& image, std::optional<float> points_per_pixel = {});
 
 using TextureId = std::uint64_t;
 /// For shapes that have only a colour.

@@ -87,16 +87,20 @@ class SvgPage : public VectorPage {
     add("</g>");
   }
 
-  std::string finish(Vec2 pixels) const {
+  std::string finish(Vec2 pixels, std::optional<float> points_per_pixel) const {
+    const auto length = [&](float count) {
+      return points_per_pixel ? fmt::format("{:.2f}mm", count * *points_per_pixel * 25.4F / 72)
+                              : fmt::format("{}", count);
+    };
     return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" xml:space="preserve"
- width="{0}" height="{1}" viewBox="0 0 {0} {1}">
+ width="{4}" height="{5}" viewBox="0 0 {0} {1}">
 <style>text{{font-kerning:none;font-variant-ligatures:none;white-space:pre}}</style>
 <defs>
 {2}</defs>
 {3}</svg>
 )",
-                       pixels.x, pixels.y, shapes_, body_);
+                       pixels.x, pixels.y, shapes_, body_, length(pixels.x), length(pixels.y));
   }
 
  private:
@@ -113,11 +117,12 @@ class SvgPage : public VectorPage {
 
 }  // namespace
 
-std::string to_svg(const Drawing& drawing, Fonts& fonts, Vec2 pixels, const Color& backdrop, bool editable_text) {
+std::string to_svg(const Drawing& drawing, Fonts& fonts, Vec2 pixels, const Color& backdrop, bool editable_text,
+                   std::optional<float> points_per_pixel) {
   SvgPage page(editable_text);
   page.fill(Rect{0, 0, pixels.x, pixels.y}, backdrop);
   trace_drawing(drawing, fonts, page);
-  return page.finish(pixels);
+  return page.finish(pixels, points_per_pixel);
 }
 
 }  // namespace llmx

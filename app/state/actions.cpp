@@ -19,9 +19,15 @@ void leave_model(AppState& state) {
   state.scene.view.enlarged.reset();
   state.scene.view.versus.reset();
   state.scene.view.inspected.clear();
-  state.scene.lab.group.clear();
-  state.scene.lab.compared = nullptr;
-  state.scene.lab.operates = false;
+  LabView& lab = state.scene.lab;
+  lab.group.clear();
+  lab.heads.clear();
+  lab.neurons.clear();
+  for (std::vector<Site>* sites : {&lab.receivers, &lab.ablated, &lab.group_layers}) sites->clear();
+  lab.trail.clear();
+  lab.compared = nullptr;
+  lab.operates = false;
+  state.work.watching.reset();
   // The text stays, so that the two models can be compared on it.
   if (state.scene.inputs.input.origin == TextOrigin::measured) state.scene.inputs.input.origin = TextOrigin::listed;
 }

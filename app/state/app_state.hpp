@@ -135,6 +135,8 @@ struct Work {
   std::shared_ptr<const ModelBundle> bundle;
   /// The experiment that the Lab is running, as it was begun.
   lab::ResultPtr experiment;
+  /// An edit on its way from the Lab to the lesson.
+  std::optional<WatchRequest> watching;
   /// For the user's own text: a head that does something with it, unless they choose one first.
   bool wants_active_head = false;
   /// As --damp takes them. Which sites they mean is known once the model has opened.

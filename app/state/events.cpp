@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 #include "app/state/actions.hpp"
+#include "app/state/lab/lab_actions.hpp"
 
 namespace llmx {
 namespace {
@@ -61,6 +62,12 @@ struct EventHandler {
   void operator()(const ExperimentEnded& event) const {
     if (!event.error.empty()) show_error(event.error);
     state.work.experiment = nullptr;
+  }
+
+  void operator()(const EditReady& event) const {
+    const std::optional<WatchRequest> request = std::exchange(state.work.watching, std::nullopt);
+    if (!event.error.empty()) return show_error(event.error);
+    if (request) lab_actions::open_edit(state, *request, event.edit);
   }
 };
 

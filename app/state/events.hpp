@@ -2,6 +2,7 @@
 
 #include "app/state/app_state.hpp"
 #include "app/state/results.hpp"
+#include "core/lab/watched_edits.hpp"
 
 /// What the jobs report that changes the state. They never edit it themselves.
 namespace llmx {
@@ -42,9 +43,14 @@ struct ExperimentAdvanced {
 struct ExperimentEnded {
   std::string error;  // empty if it finished
 };
+struct EditReady {
+  lab::WatchedEdit edit;
+  std::string error = {};  // in place of the edit
+};
 
-using Event = std::variant<ModelOpened, ModelHasNotes, OpeningFailed, TrainingFailed, DemonstrationFound,
-                           DecidingHeadsFound, ActiveHeadFound, ComparisonFailed, ExperimentAdvanced, ExperimentEnded>;
+using Event =
+    std::variant<ModelOpened, ModelHasNotes, OpeningFailed, TrainingFailed, DemonstrationFound, DecidingHeadsFound,
+                 ActiveHeadFound, ComparisonFailed, ExperimentAdvanced, ExperimentEnded, EditReady>;
 using Events = std::vector<Event>;
 
 void apply_event(const Event& event, const Results& results, AppState& state);

@@ -102,10 +102,11 @@ struct KnownModel {
 
 constexpr const char* kBertSource = "google-bert/bert-base-uncased";
 
-constexpr std::array<KnownModel, 9> kKnownModels = {{
+constexpr std::array<KnownModel, 10> kKnownModels = {{
     {"GPT-2", "openai-community/gpt2", "Go on with a text", 548},
     {"DistilGPT-2", "distilbert/distilgpt2", "Go on with a text", 353},
     {"SmolLM2", "HuggingFaceTB/SmolLM2-135M-Instruct", "Go on with a text", 269},
+    {"Pythia 70M", "EleutherAI/pythia-70m", "Go on with a text", 168},
     {"BERT", kBertSource, "Fill in a mask", 440},
     {"DistilBERT", "distilbert/distilbert-base-uncased", "Fill in a mask", 268},
     {"RoBERTa", "FacebookAI/roberta-base", "Fill in a mask", 499},

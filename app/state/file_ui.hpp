@@ -58,6 +58,9 @@ struct ExportChoice {
   std::string size;            // "1920x1080"; the subject's own, if empty
   bool whole_step = false;     // in a film, in place of the beat
   bool editable_text = false;  // in an SVG
+  // For a paper. Each is empty for the usual.
+  std::string title = {}, width = {};
+  std::optional<float> range = {};
   bool is_film() const { return format == "mp4" || format == "gif"; }
   bool is_data() const { return format == "csv" || format == "npy"; }
   bool operator==(const ExportChoice&) const = default;

@@ -2,6 +2,8 @@
 
 #include <Eigen/Eigenvalues>
 #include <numeric>
+#include "core/lab/first_order.hpp"
+#include "core/lab/votes.hpp"
 #include "core/model/forward.hpp"
 #include "core/sandbox/corpus.hpp"
 
@@ -185,6 +187,31 @@ int count_right(const SentenceAnswers& answers) {
   int right = 0;
   for (std::size_t at = 0; at < answers.size(); ++at) right += static_cast<int>(answers[at] == sentences[at].answer);
   return right;
+}
+
+HeadEffects measure_head_effects(const Run& run, int most_measured, const Compute& compute) {
+  const Transformer& model = *run.model->transformer;
+  const TokenId word = run.plain_prediction.top[0].id;
+  const auto log_probability = [&](const Matrix& logits) {
+    return logits(0, word) - logits.maxCoeff() - std::log((logits.array() - logits.maxCoeff()).exp().sum());
+  };
+  HeadEffects result{word, run.prediction.probabilities(0, word),
+                     lab::estimate_muting(model, run.trace.prompt, run.interventions, word, compute),
+                     model.config.grid().all()};
+  const auto effect = [&](const HeadId& head) -> float& {
+    return result.effects(model.config.layer_of(head), head.index);
+  };
+  const auto sort = [&] {
+    std::ranges::stable_sort(result.measured, std::greater(),
+                             [&](const HeadId& head) { return std::abs(effect(head)); });
+  };
+  sort();
+  result.measured.resize(std::min<std::size_t>(most_measured, result.measured.size()));
+  for (const HeadId& head : result.measured)
+    effect(head) =
+        log_probability(lab::logits_without(model, run.trace, head, compute)) - log_probability(run.trace.logits);
+  sort();
+  return result;
 }
 
 Index linked_token(const Run& run, Index from, const std::optional<int>& chosen) {

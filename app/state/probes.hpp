@@ -46,6 +46,15 @@ using SentenceAnswers = std::vector<std::optional<TokenId>>;
 SentenceAnswers answer_worked_sentences(const Model& model, const Interventions& interventions, const Compute& compute);
 int count_right(const SentenceAnswers& answers);
 
+/// What muting each head would do to the log-probability of the word that the model predicts as trained.
+struct HeadEffects {
+  TokenId word = 0;
+  float probability = 0;         // as it is now
+  Matrix effects;                // [layers, heads], estimated by gradient
+  std::vector<HeadId> measured;  // those with the largest estimates, whose effects are exact; the largest first
+};
+HeadEffects measure_head_effects(const Run& run, int most_measured, const Compute& compute);
+
 /// The token that links go to: the learner's choice, or else the earlier word that the chosen head looks at most.
 Index linked_token(const Run& run, Index from, const std::optional<int>& chosen);
 

@@ -54,6 +54,7 @@ struct ProjectionComparison {
 struct PromptFindings {
   std::vector<lab::Problem> problems;
   std::vector<std::string> warnings = {};  // only once there are no problems
+  double seconds = 0;                      // that the experiment should take, unless it is quick
 };
 
 /// What would be scored, by the number of the row. Those that cannot be used are left out, and those after the limit.
@@ -108,6 +109,7 @@ struct LessonResults {
   std::shared_ptr<const MutingCosts> muting_costs;  // they follow the votes
   std::shared_ptr<const Writing> writing;
   std::shared_ptr<const SentenceAnswers> sentences;
+  std::shared_ptr<const HeadEffects> head_effects;  // for the map
 
   Async<QuizResult> quiz;       // on the answer to this step's question
   Async<QuizResult> stop_quiz;  // on the question of the guided path's stop
@@ -121,6 +123,8 @@ struct LabResults {
   Async<PromptFindings> findings;                     // its error is about the set as a whole
   std::shared_ptr<const CheckedRows> checked;
   Async<lab::ExperimentResult> profiles;
+  Async<WeightsProgress> weights;
+  std::string circuit_error;                                               // from measuring it again, with other edges
   std::shared_ptr<const std::vector<std::pair<TokenId, float>>> promoted;  // by the chosen head, on the text
   std::shared_ptr<const std::vector<EditedModel>> edited_models;
   std::shared_ptr<const std::vector<KeptRun>> runs;

@@ -5,6 +5,7 @@
 #include <array>
 #include <string_view>
 #include "core/math/matrix.hpp"
+#include "core/model/hook.hpp"
 
 namespace llmx {
 
@@ -104,6 +105,15 @@ constexpr std::array<std::string_view, 43> kTensorNames = {"embedding",
 constexpr int kAllHeads = -1;
 
 /// One matrix of a run. With a head, only that head's columns or band.
+/// As the lesson shows an activation.
+constexpr Tensor tensor_of(Hook hook) {
+  using enum Tensor;
+  constexpr std::array<Tensor, kHookCount> kInOrderOfHooks = {
+      resid_pre, attn_in,   q,      k,       v,          rot_q,    rot_k,   z,       attn_out,
+      attn_sum,  resid_mid, mlp_in, mlp_pre, mlp_linear, mlp_post, mlp_out, mlp_sum, resid_post};
+  return kInOrderOfHooks.at(static_cast<std::size_t>(hook));
+}
+
 struct TensorRef {
   Tensor tensor = Tensor::pattern;
   int layer = 0;

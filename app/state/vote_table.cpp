@@ -93,7 +93,8 @@ VoteTable measure_votes(const Run& run, const std::optional<WordPair>& versus, c
     row.is_one_head = true;
     row.attention = flow[model.config.layer_of(head)]->attention.row(head.index).maxCoeff(&row.key);
   }
-  for (const VoterKind kind : {VoterKind::head, VoterKind::feed_forward, VoterKind::embedding, VoterKind::dense}) {
+  for (const VoterKind kind :
+       {VoterKind::head, VoterKind::feed_forward, VoterKind::embedding, VoterKind::dense, VoterKind::edits}) {
     add_row({kind}, [&](Index part) {
       const VoterKind own = now.parts()[part].kind;
       return (own == VoterKind::biases ? VoterKind::embedding : own) == kind && std::ranges::count(heads, part) == 0;

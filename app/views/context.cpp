@@ -1,7 +1,18 @@
 #include "app/views/context.hpp"
 #include "app/views/traits.hpp"
+#include "core/base/error.hpp"
 
 namespace llmx {
+
+std::function<Action(const std::string&)> showing_errors(std::function<Action(const std::string&)> read) {
+  return [read = std::move(read)](const std::string& typed) -> Action {
+    try {
+      return read(typed);
+    } catch (const Error& error) {
+      return [text = std::string(error.what())](AppState& state) { state.window.notice = {text, true}; };
+    }
+  };
+}
 
 std::string activation_title(Activation activation) {
   return std::array{"GELU", "GELU", "ReLU", "SiLU"}.at(static_cast<std::size_t>(activation));

@@ -18,6 +18,12 @@ struct Pointing {
 /// Who the picture is for. A room and a slide get fewer things, larger.
 enum class Audience : std::uint8_t { single_user, room, print };
 
+/// What the author of an exported figure has chosen.
+struct FigureStyle {
+  std::string title = {};           // plain; the usual one, if empty
+  std::optional<float> range = {};  // the value at which the colours are full
+};
+
 /// All that a screen is drawn from. The same context always gives the same drawing.
 struct Context {
   const AppState& state;
@@ -33,6 +39,9 @@ struct Context {
 
   /// Not in an exported figure, whose reader has chosen nothing.
   bool marks_choice = true;
+  /// The one of the Lab's figures that fills the stage, if any.
+  std::string lone_figure = {};
+  FigureStyle figure_style = {};
 
   const Scene& scene = state.scene;
 
@@ -66,6 +75,9 @@ struct Context {
   /// A lesson entry in the wording that is true of this layer, with the model's sizes and `values` filled in.
   std::string say(const std::string& key, Values values = {}) const;
 };
+
+/// For what is typed into a menu: an Error that `read` throws becomes a notice.
+std::function<Action(const std::string&)> showing_errors(std::function<Action(const std::string&)> read);
 
 std::string activation_title(Activation activation);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 #include <charconv>
+#include "app/views/lab/lab.hpp"
 #include "app/views/parts/figure.hpp"
 #include "app/views/parts/projection.hpp"
 #include "app/views/shell/panels.hpp"
@@ -40,6 +41,22 @@ PixelSize parse_size(const std::string& text) {
   return size;
 }
 
+float parse_width(const std::string& text) {
+  const std::map<std::string, float> points_in = {{"mm", 72 / 25.4F}, {"cm", 72 / 2.54F}, {"in", 72.0F}, {"pt", 1.0F}};
+  float amount = 0;
+  const std::string unit = trimmed(std::from_chars(text.data(), text.data() + text.size(), amount).ptr);
+  const float points = points_in.contains(unit) ? amount * points_in.at(unit) : 0;
+  if (points >= 49.9F * points_in.at("mm") && points <= 400.1F * points_in.at("mm")) return points;
+  throw Error("\"{:.40}\" is not a width. Write one from 50mm to 400mm, such as 85mm, 17cm or 3.3in.", text);
+}
+
+float parse_color_range(const std::string& text) {
+  float range = 0;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, range).ptr == end && range > 0 && std::isfinite(range)) return range;
+  throw Error("\"{:.40}\" is not a colour range. Write a positive number, such as 2 for −2 to 2.", text);
+}
+
 Figure find_figure(const Context& context, const Theme& theme, const Drawing& screen, const std::string& id) {
   if (const auto found = std::ranges::find(screen.figures, id, &Figure::id); found != screen.figures.end())
     return *found;
@@ -61,11 +78,20 @@ Drawing draw_stage_alone(Context context, Canvas canvas, Vec2 size) {
   return std::move(canvas.drawing);
 }
 
+Drawing draw_lab_figure_alone(Context context, Canvas canvas, Vec2 size) {
+  context.audience = Audience::print;
+  context.marks_choice = false;
+  Stage stage{context, canvas, canvas.theme, Rect{0, 0, size.x, size.y}.inset(5), context.scene.moment};
+  draw_lab_picture(stage);
+  return std::move(canvas.drawing);
+}
+
 Drawing draw_matrix_alone(Context context, Canvas canvas, const Figure& figure, Vec2 size) {
   context.audience = Audience::print;
   Stage stage{context, canvas, canvas.theme, Rect{0, 0, size.x, size.y}.inset(14, 10), context.scene.moment};
   TensorView view = *figure.matrix;
-  view.title = figure.title;
+  view.title = context.figure_style.title.empty() ? figure.title : literal(context.figure_style.title);
+  view.scale.limit = context.figure_style.range.value_or(view.scale.limit);
   const std::vector<std::string> rows =
       view.rows.is_tokens ? axis_labels(stage.run(), view.rows, view.grid.rows()) : view.rows.labels;
   const std::vector<std::string> cols =

@@ -15,6 +15,12 @@ struct PixelSize {
 /// Reads "1920x1080". Throws an Error that gives the limits.
 PixelSize parse_size(const std::string& text);
 
+/// In points, of which an inch has 72. Reads "85mm", "8.5cm", "3.3in" or "240pt", and throws an Error for anything
+/// else.
+float parse_width(const std::string& text);
+/// The value at which a figure's colours are full. Throws an Error unless it is a positive number.
+float parse_color_range(const std::string& text);
+
 /// The size at which figures are looked for, in layout units.
 constexpr Vec2 kFigureScreen{1600, 900};
 
@@ -26,6 +32,8 @@ Figure find_figure(const Context& context, const Theme& theme, const Drawing& sc
 inline Rect figure_window(const Figure& figure) { return figure.rect.inset(-7); }
 
 Drawing draw_stage_alone(Context context, Canvas canvas, Vec2 size);
+/// The Lab's figure that the context names.
+Drawing draw_lab_figure_alone(Context context, Canvas canvas, Vec2 size);
 /// With its title, legend and labelled axes.
 Drawing draw_matrix_alone(Context context, Canvas canvas, const Figure& figure, Vec2 size);
 

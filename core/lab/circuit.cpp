@@ -45,9 +45,13 @@ std::string why_no_circuit(const Config& config, const Interventions& interventi
   if (CircuitGraph::most_edges(config.grid()) > kMostEdges)
     return fmt::format("This model has more than the limit of {:.0f} edges. Follow paths with a sweep.", kMostEdges);
   if (!interventions.switches.residual) return "A circuit needs the residual stream. Switch it back on.";
-  if (interventions.edits.empty()) return "";
-  return fmt::format("A circuit can be found with gains on heads, but not on {}. Take that out.",
-                     interventions.edits[0].site.name());
+  for (const Edit& edit : interventions.edits) {
+    if (edit.site.hook < Hook::mlp_pre)
+      return fmt::format(
+          "A circuit can be found with gains on heads, neurons and feed-forward layers, but not on {}. Take that out.",
+          edit.site.name());
+  }
+  return "";
 }
 
 void run_circuit(const TokenizedPrompts& tokenized, ExperimentResult& record, const Compute& compute,

@@ -168,8 +168,9 @@ Scores CircuitChunk::run_circuit(std::span<const Edge> edges, std::vector<Edit>*
                                           : run_heads(rest_.pass(keep_nothing, inputs, compute_), layer,
                                                       input_for({first, Hook::attn_in})));
     const Site mlp{first, Hook::mlp_in};
-    send({first, Hook::mlp_out},
-         heard.contains(mlp) ? feed_forward(plain, layer, input_for(mlp)) : corrupted(layer, Hook::mlp_out));
+    send({first, Hook::mlp_out}, heard.contains(mlp)
+                                     ? plain.observed(layer, Hook::mlp_out, feed_forward(plain, layer, input_for(mlp)))
+                                     : corrupted(layer, Hook::mlp_out));
   }
   const Matrix stream = stream_for(logits_receiver(config.grid()), Hook::resid_post);
   send(logits_receiver(config.grid()), stream);

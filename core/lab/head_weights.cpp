@@ -107,8 +107,8 @@ class CopyTest {
     const Config& config = model_.config;
     const BlockWeights& block = model_.weights.blocks[result.head.block];
     const Matrix& stream = result.head.block == 0 ? embedded_ : after_first_block_;
-    const bool norms = config.has_norms && attention_wiring(config).norms_input();
-    Matrix values = product(norms ? normalize(config, block.attention_norm, stream) : stream, matrices.v, pool);
+    Matrix values =
+        product(has_normed_input(config) ? normalize(config, block.attention_norm, stream) : stream, matrices.v, pool);
     if (config.qkv_bias)
       values.rowwise() += block.attention.value.bias.row(0).segment(config.key_offset(result.head.index), config.d_k);
     const Matrix write = product_with_transpose(values, matrices.o, pool);

@@ -73,17 +73,13 @@ void add_sites(std::set<Site>& sites, const SitePattern& pattern, const Config& 
 }
 
 /// The stream is left out, since it is no part of the model that could be damped or ablated for good.
-SitePattern require_pattern(std::string_view item, const Config& sizes) {
-  if (const std::optional<SitePattern> pattern = parse_pattern(item, sizes)) {
-    const Site& site = pattern->last;
-    const bool is_of_units = site.unit && (site.hook == Hook::z || site.hook == Hook::mlp_post ||
-                                           (site.hook >= Hook::q && site.hook <= Hook::v));
-    if (is_of_units || site.hook == Hook::attn_out || site.hook == Hook::mlp_out) return *pattern;
-  }
-  throw Error(
-      "\"{:.40}\" names no part of a model. Write LAYER.HEAD, as in 9.6 or 7-9.*, or such as 9.6.q, attn.9, mlp.8-11 "
-      "or neuron.9.562.",
-      item);
+std::optional<SitePattern> parse_parts(std::string_view item, const Config& sizes) {
+  const std::optional<SitePattern> pattern = parse_pattern(item, sizes);
+  if (!pattern) return std::nullopt;
+  const Site& site = pattern->last;
+  const bool is_of_units = site.unit && (site.hook == Hook::z || site.hook == Hook::mlp_post ||
+                                         (site.hook >= Hook::q && site.hook <= Hook::v));
+  return is_of_units || site.hook == Hook::attn_out || site.hook == Hook::mlp_out ? pattern : std::nullopt;
 }
 
 }  // namespace
@@ -150,7 +146,15 @@ std::vector<HeadId> parse_heads(std::string_view list, const Config& config) {
 
 std::vector<Site> parse_sites(std::string_view list, const Config& config) {
   std::set<Site> sites;
-  for (const std::string_view item : items_of(list)) add_sites(sites, require_pattern(item, config), config);
+  for (const std::string_view item : items_of(list)) {
+    const std::optional<SitePattern> pattern = parse_parts(item, config);
+    if (!pattern)
+      throw Error(
+          "\"{:.40}\" names no part of a model. Write LAYER.HEAD, as in 9.6 or 7-9.*, or such as 9.6.q, attn.9, "
+          "mlp.8-11 or neuron.9.562.",
+          item);
+    add_sites(sites, *pattern, config);
+  }
   return {sites.begin(), sites.end()};
 }
 
@@ -211,10 +215,11 @@ std::string node_names(std::span<const Site> sites, const HeadGrid& grid) {
 Damping::Damping(std::string_view text) : sites(text.substr(0, text.find('='))) {
   const std::string_view number = text.substr(std::min(text.size(), sites.size() + 1));
   const auto [end, error] = std::from_chars(number.begin(), number.end(), gain);
-  if (error != std::errc() || end != number.end() || items_of(sites).empty())
+  const std::vector<std::string_view> items = items_of(sites);
+  const auto names_parts = [](std::string_view item) { return parse_parts(item, Config()).has_value(); };
+  if (error != std::errc() || end != number.end() || items.empty() || !std::ranges::all_of(items, names_parts))
     throw Error("\"{}\" is not a head and a gain. Write LAYER.HEAD=GAIN, such as 0.2=0.5, or such as 9.*=0 or mlp.9=0.",
                 text);
-  for (const std::string_view item : items_of(sites)) require_pattern(item, Config());
 }
 
 void Damping::apply(Interventions& interventions, const Config& config) const {

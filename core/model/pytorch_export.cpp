@@ -117,7 +117,7 @@ std::string pytorch_program(const Config& config, const Trace& trace, int layer,
   return fmt::format(
       fmt::runtime(kOpening + body + (is_edited ? kEditsLeftOut : "") + kClosing),
       arg("turned", 2 * config.turned_pairs()), arg("layer", config.head(layer, 0).layer_name()),
-      arg("normed", attention_wiring(config).norms_input() && config.has_norms ? ", after the norm" : ""),
+      arg("normed", has_normed_input(config) ? ", after the norm" : ""),
       arg("source", config.is_cross(layer) ? R"(t["memory"]  # the encoder's output)" : "x"),
       arg("epsilon", config.norm_epsilon), arg("sharing", config.heads_per_key),
       arg("bias", switches.position && config.has_distance_bias(layer) ? R"( + t["distance_bias"])" : ""),

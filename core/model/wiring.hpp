@@ -57,6 +57,10 @@ inline std::span<const SubLayer> wiring_of(const Config& config, int layer) {
 }
 inline const SubLayer& attention_wiring(const Config& config) { return wiring_of(config.layout())[0]; }
 inline const SubLayer& feed_forward_wiring(const Config& config) { return wiring_of(config.layout())[1]; }
+/// Whether attention reads a normed copy of the stream, and not the stream itself.
+inline bool has_normed_input(const Config& config) {
+  return config.has_norms && attention_wiring(config).norms_input();
+}
 
 inline bool has_hook(const Config& config, int layer, Hook hook) {
   const LayerConfig own = config.of_layer(layer);

@@ -122,7 +122,7 @@ TEST_CASE_FIXTURE(SmallModel, "input and heads that the model does not have are 
   CHECK_REFUSED(damp("0.3=0"), "heads from 0 to 2");
   CHECK_REFUSED(damp("-1.0=0"), "no head -1.0");
   CHECK_REFUSED(damp("enc.0.0=0"), "single stack");
-  for (const char* text : {"0.0=2.5", "0.0=-1", "0.0=nan", "0.0=inf"}) CHECK_REFUSED(damp(text), "out of range");
+  for (const char* text : {"0.0=2.5", "0.0=-2.5", "0.0=nan", "0.0=inf"}) CHECK_REFUSED(damp(text), "out of range");
   for (const char* text : {"", "0", "0=0.5", "0.1", "0.1=", "a.b=1", "0.1=1x", "0.1.2=1", "99999999999.0=1"}) {
     CHECK_REFUSED(damp(text), "LAYER.HEAD=GAIN");
   }

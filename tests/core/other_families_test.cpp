@@ -58,7 +58,7 @@ lab::PromptsPtr prompts_of(const std::string& csv) {
 }  // namespace
 
 TEST_CASE_FIXTURE(Families, "each agrees with transformers at every layer, damped and undamped") {
-  REQUIRE(cases.size() == 13);
+  REQUIRE(cases.size() == 15);
   for (const auto& item : cases.items()) {
     const std::string& name = item.key();
     const Model model = open(name);
@@ -83,7 +83,7 @@ TEST_CASE_FIXTURE(Families, "each agrees with transformers at every layer, dampe
 }
 
 TEST_CASE_FIXTURE(Families, "generation with kept keys and values writes what transformers writes") {
-  for (const std::string name : {"llama", "qwen2", "qwen3", "t5", "t5-gated"}) {
+  for (const std::string name : {"llama", "qwen2", "qwen3", "t5", "t5-gated", "gpt-neox", "gpt-neox-sequential"}) {
     CAPTURE(name);
     const Model model = open(name);
     Prompt prompt = prompt_of(model, name);

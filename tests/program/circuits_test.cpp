@@ -107,7 +107,7 @@ TEST_CASE_FIXTURE(Tracer, "the shards of each new experiment merge to the whole,
                 "--damp", "mlp.0=0.5"} +
           tiny,
       Arguments{"sweep", "--to", "1.0.q,mlp.1", "--ablation", "patch"} + tiny,
-      Arguments{"score", "--keep", "0.1,0.2", "--ablation", "resample"} + sandbox};
+      Arguments{"score", "--keep", "0.1", "--ablation", "resample"} + sandbox};
   for (const Arguments& experiment : experiments) {
     CAPTURE(experiment[2]);
     for (const std::string format : {".json", ".csv"}) {

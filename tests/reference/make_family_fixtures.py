@@ -57,7 +57,8 @@ def save(name: str, model: Any, dtype: torch.dtype = torch.float32, shard_size: 
 
 def record(name: str) -> dict[str, Any]:
     model = hooks.load(str(FOLDER / name))
-    case: dict[str, Any] = {"ids": IDS, "gains": GAINS}
+    gains_of_own_heads = {head: gain for head, gain in GAINS.items() if int(head[2]) < model.config.num_attention_heads}
+    case: dict[str, Any] = {"ids": IDS, "gains": gains_of_own_heads}
     more = {}
     if hasattr(model, "decoder"):
         case |= {"decoder_ids": DECODER_IDS, "gains": STACKED_GAINS}

@@ -61,82 +61,6 @@ void toggle(AppState& state) {
   }
 }
 
-lab::ExperimentSpec plan_of(const AppState& state, const Results& results, lab::Kind kind) {
-  const LabView& view = state.scene.lab;
-  lab::ExperimentSpec plan{.kind = kind,
-                           .prompts = results.lab.prompts,
-                           .bos = state.scene.inputs.input.bos,
-                           .interventions = results.run->interventions,
-                           .seed = view.seed};
-  if (kind != lab::Kind::heads) plan.metric = view.metric;
-  if (kind == lab::Kind::dose) {
-    plan.heads = view.group;
-    for (const HeadId& head : view.group) plan.interventions.set_gain(head, 1);
-  }
-  if (kind != lab::Kind::sweep) return plan;
-  plan.ablation = view.ablation;
-  plan.position = view.position;
-  if (view.ablation == lab::Ablation::mean) plan.mean = view.mean;
-  if (view.ablation == lab::Ablation::mean || view.ablation == lab::Ablation::resample) plan.reference = view.reference;
-  return plan;
-}
-
-void start(AppState& state, const lab::ExperimentSpec& plan) {
-  state.work.experiment = std::make_shared<const lab::ExperimentResult>(lab::ExperimentResult{{}, plan});
-  state.scene.lab.shown.erase(plan.kind);
-  state.window.notice.reset();
-  read_a_prompt(state, *plan.prompts);
-}
-
-void show(AppState& state, const lab::ResultPtr& record) {
-  const lab::ExperimentSpec& plan = record->plan;
-  open_page(state, std::array{LabPage::sweep, LabPage::group, LabPage::prune, LabPage::heads}.at(
-                       static_cast<std::size_t>(plan.kind)));
-  LabView& view = state.scene.lab;
-  if (plan.kind != lab::Kind::heads) view.shown[plan.kind] = record;  // that page measures afresh
-  view.metric = plan.metric;
-  view.seed = plan.seed;
-  if (plan.kind == lab::Kind::dose) view.group = plan.heads;
-  if (plan.kind == lab::Kind::sweep)
-    std::tie(view.ablation, view.position, view.reference, view.mean) =
-        std::tie(plan.ablation, plan.position, plan.reference, plan.mean);
-  state.scene.inputs.prompts = plan.prompts;
-  if (record->subject.source == state.scene.inputs.model.source) read_a_prompt(state, *plan.prompts);
-}
-
-bool is_about(const lab::ExperimentResult& record, const Model& model) {
-  const lab::ModelIdentity& subject = record.subject;
-  return subject.source == model.name && subject.grid == model.config().grid() &&
-         (!model.sandbox || subject.recipe == model.sandbox->recipe);
-}
-
-bool is_outdated(const lab::ExperimentResult& record, const Results& results) {
-  // A sandbox is trained from its recipe, and another processor gives it other last digits.
-  return results.lab.subject && record.subject.source == results.lab.subject->source &&
-         record.subject.source != kSandboxSource && !record.subject.has_weights_of(*results.lab.subject);
-}
-
-std::string why_not_comparable(const lab::ExperimentResult& record, const lab::ExperimentResult& other) {
-  if (record.plan.kind != other.plan.kind) return "They are experiments of different kinds";
-  if (lab::is_curve(record.plan.kind))
-    return lab::metric_used(record.plan) == lab::metric_used(other.plan) ? "" : "Their metrics differ";
-  return record.subject.grid == other.subject.grid ? "" : "Their models have different heads";
-}
-
-void open_model_of(AppState& state, const lab::ModelIdentity& subject) {
-  const LabView view = state.scene.lab;
-  const lab::PromptsPtr prompts = state.scene.inputs.prompts;
-  actions::change_model(state, subject.source, subject.recipe.has_value());
-  state.scene.inputs.model.revision = subject.revision;
-  if (subject.recipe && state.scene.inputs.model.is_sandbox()) {
-    actions::adopt_recipe(state, *subject.recipe);
-    state.scene.inputs.model.training = Training::requested;
-  }
-  state.scene.lab = view;
-  state.scene.inputs.prompts = prompts;
-  if (prompts) read_a_prompt(state, *prompts);
-}
-
 void toggle_in_group(AppState& state, const HeadId& head) {
   std::vector<HeadId>& group = state.scene.lab.group;
   // The group's heads share one gain, and one that leaves it goes back to 1.
@@ -250,6 +174,12 @@ Action save_per_prompt(const lab::ResultPtr& record) {
       {name_for(*record) + "-per-prompt", "csv", [record](const fs::path& path, const HubSettings&, const Compute&) {
          lab::write_per_prompt_csv(path, *record);
        }});
+}
+
+Action save_weights(const std::shared_ptr<const WeightsProgress>& weights, const std::string& extension) {
+  return ask_to_write({"weights", extension, [weights](const fs::path& path, const HubSettings&, const Compute&) {
+                         if (weights->report) lab::write_weights_report(path, *weights->report);
+                       }});
 }
 
 Action save_model(const ModelPtr& model, const Interventions& interventions, const std::string& name) {

@@ -1,6 +1,7 @@
 #include "app/state/map/layer_layout.hpp"
 
 #include "app/state/moment.hpp"
+#include "core/model/wiring.hpp"
 
 namespace llmx {
 namespace {
@@ -14,7 +15,7 @@ float head_gap(const Config& config) { return std::max(3.0F, std::round(config.d
 /// The norm before a sub-layer. A model that norms after the add leaves its place empty.
 void add_normed(MatrixColumn& column, const Config& config, const MapSizes& sizes, Tensor normed,
                 std::string_view scale, std::string_view shift) {
-  if (config.norm_after || !config.has_norms) return;
+  if (!has_normed_input(config)) return;
   column.activation(normed, sizes.queries, sizes.d_model, 1.5F * sizes.gap);
   column.norm(scale, shift, sizes.d_model);
 }
@@ -43,7 +44,7 @@ void add_projections(LayerLayout& layout, const Config& config, Vec2 corner) {
     if (projection.result == Tensor::k && config.is_cross(layout.layer))
       column.activation(Tensor::memory, sizes.keys, sizes.d_model, 1.5F * sizes.gap);
     column.weight(projection.weight, sizes.d_model, cols,
-                  (is_query && (config.norm_after || !config.has_norms) ? 1.5F : kWeightGap) * sizes.gap);
+                  (is_query && !has_normed_input(config) ? 1.5F : kWeightGap) * sizes.gap);
     if (config.qkv_bias) column.vector(projection.bias, cols);
     column.activation(projection.result, rows, cols, kResultGap * sizes.gap);
     if (config.positions != Positions::rotary || projection.result == Tensor::v) continue;
@@ -97,8 +98,7 @@ void add_feed_forward(LayerLayout& layout, const Config& config, Vec2 corner) {
     column.activation(result, sizes.queries, wide, kResultGap * sizes.gap);
     return place;
   };
-  const Rect first =
-      widen(Tensor::w_in, "widen.bias", Tensor::mlp_pre, config.norm_after || !config.has_norms ? 1.5F : kWeightGap);
+  const Rect first = widen(Tensor::w_in, "widen.bias", Tensor::mlp_pre, has_normed_input(config) ? kWeightGap : 1.5F);
   if (config.gated) widen(Tensor::w_linear, "widen_linear.bias", Tensor::mlp_linear, kWeightGap);
   column.activation(Tensor::mlp_post, sizes.queries, wide, kResultGap * sizes.gap);
 
@@ -115,14 +115,14 @@ void add_feed_forward(LayerLayout& layout, const Config& config, Vec2 corner) {
 }
 
 /// Gives where the stream is free again. Where a norm follows the add, the sum comes first.
-float add_sum(LayerLayout& layout, const Config& config, Vec2 add, Tensor sum, int step) {
+float add_sum(LayerLayout& layout, const Config& config, Vec2 add, const SubLayer& sub, int step) {
   const MapSizes& sizes = layout.sizes;
   const float x = std::round(add.x + 1.6F * sizes.gap);
-  if (!config.norm_after) return x;
+  if (!sub.norms_sum()) return x;
   MatrixColumn column(layout.matrices, config, sizes, layout.layer, {x, add.y - sizes.stream / 2});
   column.set_step(step);
-  column.on_stream(sum);
-  if (sum == Tensor::attn_sum) {
+  column.on_stream(tensor_of(sub.sum));
+  if (sub.is_attention()) {
     column.norm("attention_norm.scale", "attention_norm.shift", sizes.d_model);
   } else {
     column.norm("feed_forward_norm.scale", "feed_forward_norm.shift", sizes.d_model);
@@ -193,11 +193,11 @@ LayerLayout::LayerLayout(const Config& config, const MapSizes& stack_sizes, int 
   place_heads(*this, config);
   add_mixing(*this, config);
   attention_add = {mixing.right() + 1.5F * sizes.gap, middle};
-  float right = add_sum(*this, config, attention_add, Tensor::attn_sum, kMixingStep);
+  float right = add_sum(*this, config, attention_add, attention_wiring(config), kMixingStep);
   if (config.has_feed_forward(layer)) {
     add_feed_forward(*this, config, {right + 0.8F * sizes.gap, corner.y});
     feed_forward_add = {feed_forward.right() + 1.5F * sizes.gap, middle};
-    right = add_sum(*this, config, feed_forward_add, Tensor::mlp_sum, kResidualStep);
+    right = add_sum(*this, config, feed_forward_add, feed_forward_wiring(config), kResidualStep);
   }
   const Rect parts = enclosing(enclosing(projections, heads), enclosing(mixing, feed_forward));
   bounds = Rect::between(corner.x, corner.y, right, parts.bottom() + 2 * sizes.gap);

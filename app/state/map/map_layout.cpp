@@ -28,7 +28,9 @@ float add_input(StackLayout& stack, const Config& config, Vec2 corner) {
   MatrixColumn second(stack.matrices, config, sizes, stack.first_layer, {right + sizes.gap, corner.y + sizes.stream});
   second.set_step(kPositionStep);
   switch (config.positions) {
-    case Positions::rotary: second.activation(Tensor::angles, sizes.queries, config.d_k / 2.0F, under_stream); break;
+    case Positions::rotary:
+      second.activation(Tensor::angles, sizes.queries, config.turned_pairs(), under_stream);
+      break;
     case Positions::relative:
       second.weight(Tensor::distance_table, config.distance_buckets, config.heads, under_stream);
       break;

@@ -49,6 +49,8 @@ struct MapView {
   bool shows_other = false;
   /// How far Play has sent the text through the model, from 0 to 1.
   float time = 1;
+  /// Colours each head by what muting it would do to the prediction.
+  bool shows_effects = false;
 
   bool operator==(const MapView&) const = default;
 };

@@ -42,7 +42,34 @@ void draw_accuracy(Stage& stage, const Rect& area, const lab::ExperimentResult& 
   }
 }
 
-void draw_curves(Stage& stage, Rect area, const lab::ResultPtr& record, PlotAxis across) {
+PlotAxis axis_across(const lab::ExperimentResult& record) {
+  if (record.plan.kind == lab::Kind::dose) return {"gain", 0, kMaxGain, false, {0, 0.5F, 1, 1.5F, 2}};
+  const auto heads = static_cast<float>(record.subject.heads_left({}));
+  PlotAxis across{"heads left", 0, heads};
+  for (int quarter = 0; quarter <= 4; ++quarter) {
+    if (const float tick = std::round(heads * quarter / 4); std::ranges::count(across.ticks, tick) == 0)
+      across.ticks.push_back(tick);
+  }
+  return across;
+}
+
+/// Gains act on any text. Another ablation has values for one prompt, and goes to the lesson with that.
+Action try_point(const lab::ResultPtr& record, const lab::ResultRow& line) {
+  if (record->plan.ablation != lab::Ablation::zero) return lab_actions::watch(record, line);
+  return [record, &line](AppState& state) {
+    state.scene.inputs.interventions = record->plan.interventions;
+    for (const HeadId& head : line.heads) actions::set_gain(state, head, line.gain);
+    for (const Site& site : record->plan.ablated) state.scene.inputs.interventions.set_site_gain(site, 0);
+  };
+}
+
+}  // namespace
+
+void draw_curves(Stage& stage, Rect area, const lab::ResultPtr& record) {
+  PlotAxis across = axis_across(*record);
+  if (!stage.figure_style.title.empty())
+    area.take_top(
+        stage.canvas.paragraph("curve/title", area, literal(stage.figure_style.title), {13, {}, Align::left, true}), 2);
   const Theme& theme = stage.theme;
   const bool is_dose = record->plan.kind == lab::Kind::dose;
   const lab::ResultPtr& compared = stage.scene.lab.compared;
@@ -52,15 +79,16 @@ void draw_curves(Stage& stage, Rect area, const lab::ResultPtr& record, PlotAxis
   std::vector<float> heights;
   for (const lab::ResultRow& line : record->lines) heights.insert(heights.end(), {line.level.low, line.level.high});
   for (const Vec2 point : other != nullptr ? curve_of(*other, 0) : std::vector<Vec2>()) heights.push_back(point.y);
-  PlotKey key = {{is_dose ? "the group" : "greedy", theme.accent}, {"random heads", theme.disabled}};
+  PlotKey key = {{is_dose ? "the group" : "least useful first", theme.accent}, {"random heads", theme.disabled}};
   if (other != nullptr) key.emplace_back("other run", theme.negative);
   const bool has_accuracy =
       std::ranges::none_of(record->lines, [](const lab::ResultRow& line) { return std::isnan(line.correct); });
-  if (has_accuracy && record->plan.metric != lab::Metric::accuracy && area.h > 380)
+  if (has_accuracy && record->plan.metric != lab::Metric::accuracy && area.h > 380 && stage.lone_figure.empty())
     draw_accuracy(stage, area.take_bottom(0.28F * area.h, 4), *record, across);
   const Rect whole = area;
-  stage.canvas.text("curve/conditions", area.take_top(18).left_middle(), run_conditions(*record),
-                    shortenable(stage.note(Align::left, area.w)));
+  if (stage.figure_style.title.empty())
+    stage.canvas.text("curve/conditions", area.take_top(18).left_middle(), run_conditions(*record),
+                      shortenable(stage.note(Align::left, area.w)));
   const Plot plot(stage.canvas, "curve", area, std::move(across),
                   axis_over(metric_title(record->plan) + (is_dose ? "" : ", on held-out prompts"), heights), key);
   stage.canvas.drawing.figures.back().rect = whole;  // an exported curve keeps its conditions
@@ -77,51 +105,15 @@ void draw_curves(Stage& stage, Rect area, const lab::ResultPtr& record, PlotAxis
     plot.line(fmt::format("interval{}", at), {{x, line.level.low}, {x, line.level.high}}, theme.accent, 1.5F);
     const Vec2 point = plot.at(x, baseline + line.effect.mean);
     stage.canvas.dot(id, point, 4, theme.accent, theme.panel);
-    const auto try_it = [record, at](AppState& state) {
-      state.scene.inputs.interventions = record->plan.interventions;
-      for (const HeadId& head : record->lines[at].heads) actions::set_gain(state, head, record->lines[at].gain);
-    };
     add_click(stage.canvas, id, Rect::around(point, 14, 14),
-              lab_actions::is_about(*record, *stage.run().model) ? try_it : Action(), describe_point(*record, line));
+              lab_actions::is_about(*record, *stage.run().model) ? try_point(record, line) : Action(),
+              describe_point(*record, line));
   }
-}
-
-/// The last sweep's map if it is about this model, and otherwise the gains.
-HeadMap chooser_map(const Stage& stage) {
-  const lab::ResultPtr sweep = stage.scene.lab.shown_run(lab::Kind::sweep);
-  HeadMap map{"", stage.config().grid()};
-  if (sweep && lab_actions::is_about(*sweep, *stage.run().model)) map = map_of(stage, sweep);
-  map.title = map.tooltip ? "The last sweep" : "The heads";
-  map.conditions.clear();
-  map.marked = stage.scene.lab.group;
-  if (!map.tooltip) map.tooltip = [](const HeadId& head) { return "Head " + head.name(); };
-  map.on_click = [](const HeadId& head) -> Action {
-    return [head](AppState& state) { lab_actions::toggle_in_group(state, head); };
-  };
-  return map;
-}
-
-}  // namespace
-
-void draw_dose(Stage& stage) {
-  const Rect side = stage.area.take_left(std::min(stage.area.w * 0.36F, 380.0F), 20);
-  draw_map(stage, side.at_most(side.w, 100 + side.w * stage.config().layers / std::max(4, stage.config().heads)),
-           chooser_map(stage));
-  const lab::ResultPtr record = stage.scene.lab.shown_run(lab::Kind::dose);
-  if (draw_run_heading(stage, record))
-    draw_curves(stage, stage.area, record, {"gain", 0, kMaxGain, false, {0, 0.5F, 1, 1.5F, 2}});
 }
 
 void draw_pruning(Stage& stage) {
   const lab::ResultPtr record = stage.scene.lab.shown_run(lab::Kind::prune);
-  if (!draw_run_heading(stage, record)) return;
-  const auto heads = static_cast<float>(record->subject.heads_left({}));
-  PlotAxis across{"heads left", 0, heads};
-  for (int quarter = 0; quarter <= 4; ++quarter) {
-    if (const float tick = std::round(heads * quarter / 4); std::ranges::count(across.ticks, tick) == 0)
-      across.ticks.push_back(tick);
-  }
-  draw_curves(stage, stage.area, record, std::move(across));
+  if (draw_run_heading(stage, record)) draw_curves(stage, stage.area, record);
 }
 
 }  // namespace llmx

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <numeric>
 #include "app/views/lab/lab.hpp"
+#include "app/views/lab/run_map.hpp"
 #include "app/views/parts/figure.hpp"
 #include "app/views/parts/gain_slider.hpp"
 #include "app/views/parts/heads.hpp"
@@ -102,13 +103,39 @@ std::string describe_promoted(const Stage& stage) {
   return words.empty() ? "Here it promotes nothing." : "Here it promotes " + words;
 }
 
+void draw_effect(Stage& stage, const Rect& row, const lab::ResultPtr& record, const lab::ResultRow* line) {
+  std::string text = "Not measured yet";
+  if (line != nullptr) {
+    std::string what = record->is_exact(*line) ? "Effect" : "Estimate";
+    if (record->plan.kind == lab::Kind::heads) what = "Push";
+    if (line->position) what += fmt::format(" at {}:", *line->position);
+    text = what + " " + interval_text(line->effect);
+  }
+  stage.canvas.text("detail/effect", row.left_middle(), text,
+                    shortenable({13, line != nullptr ? Color() : stage.theme.muted, Align::left, false, row.w}));
+}
+
+/// For a layer, the stream or a neuron.
+void draw_site_detail(Stage& stage, const lab::ResultPtr& record, const lab::ResultRow& line) {
+  Rect area = stage.area;
+  stage.canvas.text("detail/title", area.take_top(24).left_middle(), line_title(*record, line),
+                    shortenable({16, {}, Align::left, true, area.w}));
+  draw_effect(stage, area.take_top(20, 8), record, &line);
+  const std::string about = stage.say(fmt::format("lab.site.{}", lab::name_of(record->plan.site, lab::kSiteKindNames)));
+  area.take_top(stage.canvas.paragraph("detail/about", area, about, {13, stage.theme.muted}), 12);
+  take_questions(stage, area, line.swept(), record, &line);
+  draw_per_prompt(stage, area.take_top(std::min(area.h, 200.0F)), record, line);
+}
+
 }  // namespace
 
 void draw_head_detail(Canvas& canvas, const Context& context, const lab::ResultPtr& record, Rect area) {
   Stage stage{context, canvas, canvas.theme, area, context.scene.moment};
   const Run& run = context.run();
   const HeadId head = context.head();
-  const lab::ResultRow* line = record && lab_actions::is_about(*record, *run.model) ? line_of(*record, head) : nullptr;
+  const lab::ResultRow* line =
+      record && lab_actions::is_about(*record, *run.model) ? chosen_line(context, *record) : nullptr;
+  if (line != nullptr && !line->swept().head()) return draw_site_detail(stage, record, *line);
 
   Rect title = area.take_top(24);
   title.take_left(canvas
@@ -120,10 +147,8 @@ void draw_head_detail(Canvas& canvas, const Context& context, const lab::ResultP
   canvas.best_fit("detail/role", title.right_middle(), {role.full, role.brief},
                   shortenable({13, canvas.theme.muted, Align::right, false, title.w}));
   set_tooltip(canvas.control("detail/role", title), role.explanation);
-  const char* what = record && record->plan.kind == lab::Kind::heads ? "Push " : "Effect ";
-  canvas.text("detail/effect", area.take_top(20, 4).left_middle(),
-              line != nullptr ? what + interval_text(line->effect) : "Not measured yet",
-              shortenable({13, line != nullptr ? Color() : canvas.theme.muted, Align::left, false, area.w}));
+  draw_effect(stage, area.take_top(20, 4), record, line);
+  take_questions(stage, area, line != nullptr ? line->swept() : Site::of(head), record, line);
 
   Rect gain = area.take_bottom(24, 4);
   canvas.text("detail/gain", gain.take_left(66).left_middle(),
@@ -136,11 +161,13 @@ void draw_head_detail(Canvas& canvas, const Context& context, const lab::ResultP
   }
   if (line != nullptr) draw_per_prompt(stage, area.take_bottom(std::max(78.0F, area.h * 0.22F), 8), record, *line);
 
-  TensorView band = stage.view(Tensor::w_o, head.index);
-  band.title = "Its band";
-  Rect band_area = area.take_bottom(52, 8);
-  draw_heading(stage, band.id, band, band_area.take_top(20, 2), band.shape(), false);
-  draw_cells(stage, band, band_area);
+  if (area.h > 300) {  // the pattern tells more
+    TensorView band = stage.view(Tensor::w_o, head.index);
+    band.title = "Its band";
+    Rect band_area = area.take_bottom(52, 8);
+    draw_heading(stage, band.id, band, band_area.take_top(20, 2), band.shape(), false);
+    draw_cells(stage, band, band_area);
+  }
 
   const TensorView pattern = stage.view(Tensor::pattern, head.index);
   draw_heading(stage, pattern.id, pattern, area.take_top(20, 3), pattern.shape(), false);

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include "app/views/lab/cell_map.hpp"
 #include "app/views/lab/lab.hpp"
 
 namespace llmx {
@@ -36,14 +37,17 @@ void draw_checkup(Stage& stage, const std::string& id, const Rect& area, const l
 }
 
 void draw_gains(Stage& stage) {
-  HeadMap map{"Gain, less 1", stage.config().grid(), Matrix::Zero(stage.config().layers, stage.config().heads)};
-  for (const auto& [head, gain] : stage.run().interventions.gains()) map[head] = gain - 1;
-  map.tooltip = [gains = stage.run().interventions](const HeadId& head) {
-    return fmt::format("Head {}: gain *{:.2f}*. Click to mute it, or to bring it back.", head.name(), gains.gain(head));
-  };
-  map.on_click = [](const HeadId& head) -> Action {
-    return [head](AppState& state) { actions::toggle_mute(state, head); };
-  };
+  const HeadGrid grid = stage.config().grid();
+  CellMap map = CellMap::of_heads("Gain, less 1", grid);
+  for (const HeadId& head : grid.all()) {
+    const float gain = stage.run().interventions.gain(head);
+    CellMap::Cell& cell = map.cells[grid.place_of(head)];
+    cell.value = gain - 1;
+    cell.tooltip = [=] {
+      return fmt::format("Head {}: gain *{:.2f}*. Click to mute it, or to bring it back.", head.name(), gain);
+    };
+    cell.action = [head](AppState& state) { actions::toggle_mute(state, head); };
+  }
   draw_map(stage, stage.area.at_most(1.3F * stage.area.h, stage.area.h), map);
   stage.caption = fmt::format("The checkpoint will have {} changed.",
                               counted(std::ssize(stage.run().interventions.gains()), "head"));

@@ -33,7 +33,8 @@ void draw_page_tabs(Canvas& canvas, const Context& context, Rect row) {
                "What is done is kept, and Run goes on from there"});
   canvas.text("lab/progress/share", row.take_right(40, 8).right_middle(),
               fmt::format("{:.0f}%", std::floor(100 * share)), {13, {}, Align::right, true});
-  draw_bar(canvas, "lab/progress", row.take_right(220).at_most(220, 10), share, {}, canvas.theme.accent);
+  draw_bar(canvas, "lab/progress", row.take_right(std::min(220.0F, row.w - 8)).at_most(220, 10), share, {},
+           canvas.theme.accent);
 }
 
 Menu export_menu(const lab::ResultPtr& record) {
@@ -83,6 +84,11 @@ void draw_lab(Canvas& canvas, const Context& context, Rect area) {
           page == LabPage::sweep ? context.scene.lab.shown_run(lab::Kind::sweep) : context.results.lab.profiles.value,
           right.inset(14, 10));
   }
+  if (page == LabPage::weights) {
+    const Rect right = area.take_right(left.w + 8, kPanelGap);
+    draw_panel(canvas, "detail/card", right);
+    if (context.results.run) draw_weights_detail(canvas, context, right.inset(14, 10));
+  }
   if (page == LabPage::group) {
     const Rect right = area.take_right(228, kPanelGap);
     draw_panel(canvas, "prediction/card", right);
@@ -93,8 +99,22 @@ void draw_lab(Canvas& canvas, const Context& context, Rect area) {
 }
 
 void draw_lab_picture(Stage& stage) {
-  std::array{draw_prompt_table, draw_sweep, draw_head_measures, draw_dose, draw_pruning, draw_edited_models, draw_runs}
-      .at(static_cast<std::size_t>(stage.scene.lab.page))(stage);
+  switch (stage.scene.lab.page) {
+    case LabPage::prompts: return draw_prompt_table(stage);
+    case LabPage::sweep: return draw_sweep(stage);
+    case LabPage::heads: return draw_head_measures(stage);
+    case LabPage::weights: return draw_weights(stage);
+    case LabPage::group: return draw_group(stage);
+    case LabPage::circuit: return draw_circuit(stage);
+    case LabPage::prune: return draw_pruning(stage);
+    case LabPage::act: return draw_edited_models(stage);
+    case LabPage::runs: return draw_runs(stage);
+  }
+}
+
+bool can_stand_alone(LabPage page, const std::string& figure) {
+  if (figure == "map") return page != LabPage::group;
+  return figure == "largest" || figure == "comparison" || figure == "curve" || figure == "circuit";
 }
 
 bool draw_run_heading(Stage& stage, const lab::ResultPtr& record) {
@@ -107,8 +127,13 @@ bool draw_run_heading(Stage& stage, const lab::ResultPtr& record) {
                            {15, stage.theme.muted, Align::centre});
     return false;
   }
+  if (!stage.lone_figure.empty()) return true;
   Rect row = stage.area.take_top(28, 8);
   if (!stage.is_lean()) {
+    if (const auto& trail = stage.scene.lab.trail; !trail.empty() && record->plan.kind == lab::Kind::sweep)
+      take_button(
+          stage.canvas, "lab/back", row, Align::left,
+          {.icon = Icon::undo, .action = lab_actions::go_back, .tooltip = "Back to " + run_title(*trail.back())});
     take_button(stage.canvas, "lab/export", row, Align::right,
                 {.label = "Export", .icon = Icon::down, .menu = [record] { return export_menu(record); }});
     if (!lab_actions::is_about(*record, *stage.run().model))
@@ -130,12 +155,6 @@ bool draw_run_heading(Stage& stage, const lab::ResultPtr& record) {
   }
   stage.caption = caption_of(*record, stage.state.work.experiment != nullptr);
   return true;
-}
-
-const lab::ResultRow* line_of(const lab::ExperimentResult& record, const HeadId& head) {
-  const auto found = std::ranges::find_if(
-      record.lines, [&](const lab::ResultRow& line) { return line.heads.size() == 1 && line.heads[0] == head; });
-  return found == record.lines.end() || std::isnan(found->effect.mean) ? nullptr : &*found;
 }
 
 }  // namespace llmx

@@ -15,42 +15,34 @@ void draw_lab_picture(Stage& stage);
 void draw_lab_settings(Canvas& canvas, const Context& context, Rect area);
 /// The chosen head. `record` gives its effect on each prompt, and may be null.
 void draw_head_detail(Canvas& canvas, const Context& context, const lab::ResultPtr& record, Rect area);
+/// Its ranks, singular values and composition.
+void draw_weights_detail(Canvas& canvas, const Context& context, Rect area);
+/// The sweeps that follow from a site, and the way to the lesson. They are cut off the bottom of `area`.
+void take_questions(Stage& stage, Rect& area, const Site& site, const lab::ResultPtr& record,
+                    const lab::ResultRow* line);
 
 // The pages' pictures.
 void draw_prompt_table(Stage& stage);
 void draw_sweep(Stage& stage);
 void draw_head_measures(Stage& stage);
-void draw_dose(Stage& stage);
+void draw_weights(Stage& stage);
+void draw_group(Stage& stage);
+void draw_circuit(Stage& stage);
 void draw_pruning(Stage& stage);
 void draw_edited_models(Stage& stage);
 void draw_runs(Stage& stage);
 
-/// A layer × head map. NaN is a head that is not measured.
-struct HeadMap {
-  std::string title;
-  HeadGrid grid;
-  Matrix values = Matrix::Constant(grid.layers, grid.heads, NAN);
-  bool from_zero = false;
-  std::vector<HeadId> marked = {};
-  std::function<Action(const HeadId&)> on_click = {};
-  std::function<std::string(const HeadId&)> tooltip = {};
-  /// Those that were muted throughout, and so could have no effect.
-  std::vector<HeadId> muted = {};
-  std::string conditions = {};  // under the title
+/// Whether the page lays that figure out afresh when it stands alone, so that it can take any width.
+bool can_stand_alone(LabPage page, const std::string& figure);
 
-  float& operator[](const HeadId& head) { return values(grid.layer_of(head), head.index); }
-  float operator[](const HeadId& head) const { return values(grid.layer_of(head), head.index); }
-};
-void draw_map(Stage& stage, Rect area, const HeadMap& map);
-/// The run's effects, with tooltips, and with clicks if it is about the model on screen.
-HeadMap map_of(const Context& context, const lab::ResultPtr& record);
+/// A score's or a circuit's three values, as bars.
+void draw_faithfulness(Stage& stage, Rect area, const lab::ResultPtr& record);
+void draw_curves(Stage& stage, Rect area, const lab::ResultPtr& record);
+Button watch_button(const Context& context, const lab::ResultPtr& record, const lab::ResultRow* line);
 
 /// What a run is, and its export menu, cut off the top of the stage. Sets the caption. False, with advice, if there is
 /// no run.
 bool draw_run_heading(Stage& stage, const lab::ResultPtr& record);
-
-/// Null for a head that is not measured yet.
-const lab::ResultRow* line_of(const lab::ExperimentResult& record, const HeadId& head);
 
 /// A menu of the file's columns, under the heading of ours.
 Menu column_menu(const lab::PromptSet& prompts, const std::string& column);

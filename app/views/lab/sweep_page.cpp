@@ -1,88 +1,50 @@
-// The pages that show a number for every head.
+// The pages that show a number for every head, or for every other site.
 #include <fmt/format.h>
 #include "app/views/lab/lab.hpp"
+#include "app/views/lab/run_map.hpp"
 #include "app/widgets/plot.hpp"
+#include "core/lab/ablation_text.hpp"
 #include "core/lab/statistics.hpp"
 
 namespace llmx {
 namespace {
 
-struct Ranked {
-  HeadId head;
-  lab::Estimate estimate;
-};
+constexpr const char* kLargestHeading = "The largest, with 95% intervals";
 
-/// The heads furthest from zero, each with its interval.
-void draw_largest(Stage& stage, Rect area, std::vector<Ranked> heads, const HeadMap& map) {
-  Canvas& canvas = stage.canvas;
-  const Theme& theme = stage.theme;
-
-  std::erase_if(heads, [](const Ranked& each) { return std::isnan(each.estimate.mean); });
-  std::ranges::stable_sort(heads, std::greater(), [](const Ranked& each) { return std::abs(each.estimate.mean); });
-  const float pitch = std::clamp((area.h - 27) / std::max<float>(1, heads.size()), 24.0F, 110.0F);
-  const float half_bar = std::min(pitch / 4, 20.0F);
-  heads.resize(std::min(heads.size(), static_cast<std::size_t>(std::max(0.0F, area.h - 26) / pitch)));
-  area.h = 26 + pitch * heads.size();
-  canvas.figure({"largest", "The largest, with their intervals", area});
-  canvas.text("lab/largest", area.take_top(20, 6).left_middle(),
-              map.from_zero ? "The highest" : "The largest, with 95% intervals", {13, {}, Align::left, true});
-
-  float low = 0;
-  float high = 1e-6F;
-  for (const Ranked& each : heads) {
-    low = std::fmin(low, std::fmin(each.estimate.low, each.estimate.mean));
-    high = std::fmax(high, std::fmax(each.estimate.high, each.estimate.mean));
+void draw_comparison_heading(Stage& stage, Rect heading, float likeness) {
+  if (!stage.is_lean()) {
+    take_button(stage.canvas, "lab/uncompare", heading, Align::right,
+                {.icon = Icon::close,
+                 .action = [](AppState& state) { state.scene.lab.compared = nullptr; },
+                 .tooltip = "Stop comparing",
+                 .look = Button::Look::plain});
+    take_button(
+        stage.canvas, "lab/difference", heading, Align::right,
+        {.label = "Subtract",
+         .action = [](AppState& state) { state.scene.lab.shows_difference = !state.scene.lab.shows_difference; },
+         .tooltip = "Map this run less the other",
+         .look = chosen_if(stage.scene.lab.shows_difference),
+         .size = kSmallText});
   }
-  const Rect track =
-      Rect::between(area.x + (map.grid.encoder_layers > 0 ? 72.0F : 46.0F), area.y, area.right() - 52, area.bottom());
-  const auto x_of = [&](float value) { return mix(track.x, track.right(), ramp(value, low, high)); };
-  for (const auto& [head, estimate] : heads) {
-    const std::string id = "lab/largest/" + head.name();
-    const Rect row = area.take_top(pitch);
-    if (std::ranges::count(map.marked, head) > 0) canvas.box(id, row.inset(-3, 1), {theme.accent_wash, {}, 5});
-    if (map.on_click) add_click(canvas, id, row.inset(-3, 1), map.on_click(head), map.tooltip(head));
-    const Color color = map.from_zero ? theme.accent : (estimate.mean < 0 ? theme.negative : theme.positive);
-    canvas.text(id + "/name", row.left_middle(), head.name(), {13, {}, Align::left, true});
-    canvas.text(id + "/value", row.right_middle(),
-                std::abs(estimate.mean) < 100 ? number(estimate.mean) : number(estimate.mean, 0),
-                {13, {}, Align::right});
-    canvas.box(id + "/bar",
-               Rect::between(x_of(std::min(0.0F, estimate.mean)), row.mid_y() - half_bar,
-                             x_of(std::max(0.0F, estimate.mean)), row.mid_y() + half_bar),
-               {theme.wash(color, 0.55F)});
-    if (!std::isnan(estimate.low))
-      canvas.box(id + "/interval",
-                 Rect::between(x_of(estimate.low), row.mid_y() - 1,
-                               std::max(x_of(estimate.high), x_of(estimate.low) + 1), row.mid_y() + 1),
-                 {theme.ink});
-  }
-  canvas.box("lab/largest/zero", {x_of(0) - 0.5F, track.y, 1, track.h}, {theme.frame});
+  stage.canvas.text("lab/compared", heading.left_middle(),
+                    std::isnan(likeness) ? "No correlation" : fmt::format("Correlation {}", number(likeness)),
+                    {13, {}, Align::left, true});
 }
 
-/// Each head's effect in one run against the other's.
+/// Each site's effect in one run against the other's.
 void draw_scatter(Stage& stage, Rect area, const lab::ExperimentResult& shown, const lab::ExperimentResult& other) {
-  std::vector<HeadId> heads;
+  constexpr std::size_t kMostPoints = 1000;
+  const std::vector<const lab::ResultRow*> twins = twins_in(other, shown);
+  std::vector<std::size_t> lines;
   std::array<std::vector<float>, 2> effects;
-  for (const lab::ResultRow& line : shown.lines) {
-    const lab::ResultRow* twin = line_of(other, line.heads[0]);
-    if (twin == nullptr || std::isnan(line.effect.mean)) continue;
-    heads.push_back(line.heads[0]);
-    effects[0].push_back(twin->effect.mean);
-    effects[1].push_back(line.effect.mean);
+  for (std::size_t at = 0; at < twins.size(); ++at) {
+    if (twins[at] == nullptr || std::isnan(shown.lines[at].effect.mean)) continue;
+    lines.push_back(at);
+    effects[0].push_back(twins[at]->effect.mean);
+    effects[1].push_back(shown.lines[at].effect.mean);
   }
-  Rect heading = area.take_top(22, 2);
-  if (!stage.is_lean())
-    take_button(stage.canvas, "lab/uncompare", heading, Align::right,
-                {"",
-                 Icon::close,
-                 [](AppState& state) { state.scene.lab.compared = nullptr; },
-                 {},
-                 "Stop comparing",
-                 Button::Look::plain});
-  const float likeness = heads.size() < 2 ? NAN : lab::correlation(effects[0], effects[1]);
-  stage.canvas.text("lab/compared", heading.left_middle(),
-                    std::isnan(likeness) ? "Too few heads in common" : fmt::format("Correlation {}", number(likeness)),
-                    {13, {}, Align::left, true});
+  draw_comparison_heading(stage, area.take_top(22, 2),
+                          lines.size() < 2 ? NAN : lab::correlation(effects[0], effects[1]));
   std::string about =
       fmt::format("The other: {}  ·  {}  ·  {}", run_title(other), metric_title(other.plan), run_conditions(other));
   if (!shown.subject.has_weights_of(other.subject))
@@ -90,23 +52,52 @@ void draw_scatter(Stage& stage, Rect area, const lab::ExperimentResult& shown, c
   area.take_top(stage.canvas.paragraph("lab/compared/token", area, about, stage.note()), 6);
   const Plot plot(stage.canvas, "comparison", area.take_top(std::min(area.h, area.w * 1.2F)),
                   axis_over("the other run", effects[0]), axis_over("this run", effects[1]));
-  for (std::size_t at = 0; at < heads.size(); ++at) {
-    const Vec2 point = plot.at(effects[0][at], effects[1][at]);
-    const bool chosen = stage.marks_choice && heads[at] == stage.head();
-    const std::string id = "comparison/" + heads[at].name();
-    stage.canvas.dot(id, point, chosen ? 5 : 3.5F, stage.theme.accent.faded(0.6F), chosen ? stage.theme.ink : Color(),
-                     2);
+
+  // Those that are left out lie in the crowd around zero.
+  if (lines.size() > kMostPoints) {
+    std::ranges::nth_element(lines, lines.begin() + kMostPoints, std::greater(), [&](std::size_t at) {
+      return std::hypot(twins[at]->effect.mean, shown.lines[at].effect.mean);
+    });
+    lines.resize(kMostPoints);
+  }
+  const lab::ResultRow* chosen = stage.marks_choice ? chosen_line(stage, shown) : nullptr;
+  for (const std::size_t at : lines) {
+    const lab::ResultRow& line = shown.lines[at];
+    const Vec2 point = plot.at(twins[at]->effect.mean, line.effect.mean);
+    const std::string id =
+        fmt::format("comparison/{}{}", line.swept().name(), line.position ? fmt::format("@{}", *line.position) : "");
+    stage.canvas.dot(id, point, &line == chosen ? 5 : 3.5F, stage.theme.accent.faded(0.6F),
+                     &line == chosen ? stage.theme.ink : Color(), 2);
     set_tooltip(stage.canvas.control(id, Rect::around(point, 9, 9)),
-                fmt::format("Head {}: *{}*, against {}", heads[at].name(), number(effects[1][at], 3),
-                            number(effects[0][at], 3)));
+                fmt::format("{}: *{}*, against {}", line_title(shown, line), number(line.effect.mean, 3),
+                            number(twins[at]->effect.mean, 3)));
   }
 }
 
-/// A flat map goes above its list, and any other beside it.
-Rect take_side(Rect& area, Index layers) {
-  if (layers > 2) return area.take_right(std::max(210.0F, area.w * 0.3F), 18);
-  const Rect upper = area.take_top(80 + std::clamp(0.14F * area.h, 70.0F, 90.0F) * layers, 12);
-  return std::exchange(area, upper);
+/// While some effects are only estimated, how far to trust them matters more than the baseline.
+void explain_estimates(Stage& stage, const lab::ExperimentResult& record) {
+  const auto estimated =
+      std::ranges::count_if(record.lines, [&](const lab::ResultRow& line) { return !record.is_exact(line); });
+  if (estimated == 0 || std::isnan(record.baseline.back())) return;
+  stage.caption = fmt::format("Baseline *{}*. *{} of {} effects are estimated* by gradient.",
+                              number(record.mean_baseline(), 3), grouped(estimated), grouped(std::ssize(record.lines)));
+  if (const auto check = lab::check_estimate(record))
+    stage.caption +=
+        fmt::format(" On those measured, the estimate was off by up to {}.", short_number(check->largest_error));
+  lab::ExperimentSpec unconfirmed = record.plan;
+  unconfirmed.confirm = 0;
+  if (const std::string doubt = lab::doubt_about_estimate(unconfirmed); !doubt.empty())
+    stage.caption += " " + doubt.substr(0, doubt.find('.') + 1);
+}
+
+float score_of(const lab::ResultRow& line, HeadMeasure measure) {
+  switch (measure) {
+    case HeadMeasure::previous: return line.behaviour.previous;
+    case HeadMeasure::duplicate: return line.behaviour.duplicate;
+    case HeadMeasure::induction: return line.behaviour.induction;
+    case HeadMeasure::duplicate_here: return line.on_prompts.duplicate;
+    default: return line.on_prompts.induction;
+  }
 }
 
 }  // namespace
@@ -114,16 +105,15 @@ Rect take_side(Rect& area, Index layers) {
 void draw_sweep(Stage& stage) {
   const lab::ResultPtr record = stage.scene.lab.shown_run(lab::Kind::sweep);
   if (!draw_run_heading(stage, record)) return;
-  const HeadMap map = map_of(stage, record);
-  const Rect side = take_side(stage.area, map.values.rows());
-  draw_map(stage, stage.area, map);
-  if (const lab::ResultPtr& other = stage.scene.lab.compared;
-      other && lab_actions::why_not_comparable(*record, *other).empty())
-    return draw_scatter(stage, side.at_most(520, INFINITY), *record, *other);
-  std::vector<Ranked> heads;
-  std::ranges::transform(record->lines, std::back_inserter(heads),
-                         [](const lab::ResultRow& line) { return Ranked{line.heads[0], line.effect}; });
-  draw_largest(stage, side, std::move(heads), map);
+  explain_estimates(stage, *record);
+  const lab::ResultPtr& compared = stage.scene.lab.compared;
+  const lab::ExperimentResult* other =
+      compared && lab_actions::why_not_comparable(*record, *compared).empty() ? compared.get() : nullptr;
+  const auto draw_list = [&](Rect side) {
+    if (other != nullptr) return draw_scatter(stage, side.at_most(520, INFINITY), *record, *other);
+    draw_largest(stage, side, kLargestHeading, largest_lines(stage, record));
+  };
+  draw_map_and_list(stage, map_of(stage, record, stage.scene.lab.shows_difference ? other : nullptr), draw_list);
 }
 
 void draw_head_measures(Stage& stage) {
@@ -134,34 +124,22 @@ void draw_head_measures(Stage& stage) {
     return;
   }
   if (!draw_run_heading(stage, record)) return;
-  const auto measure = static_cast<std::size_t>(stage.scene.lab.measure);
-  HeadMap map = map_of(stage, record);
-  map.title = kMeasureTitles.at(measure);
-  map.from_zero = stage.scene.lab.measure != HeadMeasure::push;
-  std::vector<Ranked> heads;
-  for (const lab::ResultRow& line : record->lines) {
-    const lab::Behaviour& scores = line.behaviour;
-    heads.push_back({line.heads[0], std::array<lab::Estimate, 6>{line.effect,
-                                                                 {scores.previous},
-                                                                 {scores.duplicate},
-                                                                 {scores.induction},
-                                                                 {line.on_prompts.duplicate},
-                                                                 {line.on_prompts.induction}}
-                                        .at(measure)});
-    map[line.heads[0]] = heads.back().estimate.mean;
+  const HeadMeasure measure = stage.scene.lab.measure;
+  const char* title = kMeasureTitles.at(static_cast<std::size_t>(measure));
+  if (measure == HeadMeasure::push) {
+    CellMap map = map_of(stage, record);
+    map.title = title;
+    return draw_map_and_list(
+        stage, map, [&](Rect side) { draw_largest(stage, side, kLargestHeading, largest_lines(stage, record)); });
   }
-  if (map.from_zero) {
-    map.muted.clear();  // a muted head still looks somewhere
-    if (stage.scene.lab.measure <= HeadMeasure::induction) map.conditions = "on random tokens, with no head changed";
-    map.tooltip = [values = HeadMap{"", map.grid, map.values}](const HeadId& head) {
-      return fmt::format("Head {}: *{}*", head.name(), number(values[head], 3));
-    };
-    stage.caption =
-        stage.say(stage.scene.lab.measure > HeadMeasure::induction ? "lab.heads.own_scores" : "lab.heads.scores");
-  }
-  const Rect side = take_side(stage.area, map.values.rows());
-  draw_map(stage, stage.area, map);
-  draw_largest(stage, side, std::move(heads), map);
+  CellMap map = map_of_heads(stage, title, [&](const HeadId& head) {
+    return score_of(record->lines.at(record->subject.grid.place_of(head)), measure);
+  });
+  map.scale_from_zero = 1;
+  const bool is_on_prompts = measure > HeadMeasure::induction;
+  map.conditions = is_on_prompts ? run_conditions(*record) : "on random tokens, with no head changed";
+  stage.caption = stage.say(is_on_prompts ? "lab.heads.own_scores" : "lab.heads.scores");
+  draw_map_and_list(stage, map, [&](Rect side) { draw_highest_cells(stage, side, map); });
 }
 
 }  // namespace llmx

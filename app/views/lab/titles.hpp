@@ -15,6 +15,24 @@ constexpr std::array<const char*, 3> kJoinTitles = {"Automatic", "One space", "A
 constexpr std::array<const char*, 6> kMeasureTitles = {"Direct push",           "Previous-token score",
                                                        "Duplicate-token score", "Induction score",
                                                        "Duplicate, on prompts", "Induction, on prompts"};
+constexpr std::array<const char*, 8> kSiteTitles = {
+    "Heads", "Queries", "Keys", "Values", "Attention layers", "Feed-forward layers", "The stream", "Neurons"};
+constexpr std::array<const char*, 4> kSweepMethodTitles = {"Estimate, measure all", "Estimate, measure 20",
+                                                           "Estimate only", "Measure only"};
+constexpr std::array<const char*, 3> kGroupTestTitles = {"Gains from 0 to 2", "Ablate the group",
+                                                         "Keep only the group"};
+constexpr std::array<const char*, 2> kPruningOrderTitles = {"By ablating each", "By gradient"};
+constexpr std::array<const char*, 7> kWeightMeasureTitles = {
+    "Copy score",    "Negative copy score", "Main rank of OV", "Main rank of QK",
+    "Q composition", "K composition",       "V composition"};
+
+// A few are named, and more are counted.
+std::string sites_title(std::span<const Site> sites);
+std::string layers_title(std::span<const HeadId> heads);
+std::string receivers_title(std::span<const Site> receivers, const HeadGrid& grid);
+std::string edits_title(std::span<const Edit> edits);
+/// A line of a sweep, such as "9.6", or "mlp.9 at “Mary”".
+std::string line_title(const lab::ExperimentResult& record, const lab::ResultRow& line);
 
 /// The one that is really used.
 std::string metric_title(const lab::ExperimentSpec& plan);

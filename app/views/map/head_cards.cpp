@@ -17,6 +17,14 @@ struct HeadCard {
   HeadId head_id = map.config.head(layer.layer, head);
   std::string id = fmt::format("{}/head{}", map.id, head_id.name());
   float gain = map.gain(layer.layer, head);
+  /// Null unless the map shows which heads matter.
+  const HeadEffects* effects = map.run ? map.stage.results.lesson.head_effects.get() : nullptr;
+
+  float effect() const { return effects->effects(layer.layer, head); }
+  bool is_measured() const { return std::ranges::count(effects->measured, head_id) > 0; }
+  Color effect_color() const {
+    return signed_scale(map.theme, std::max(1e-6F, largest_magnitude(effects->effects)))(effect());
+  }
 
   std::string name(bool in_full) const {
     const std::string number = map.config.layers > 1 ? fmt::format("{}.{}", head_id.block, head) : std::to_string(head);
@@ -28,9 +36,12 @@ struct HeadCard {
 void draw_closed_card(const HeadCard& card) {
   const Theme& theme = card.map.theme;
   const Color hue = theme.head(card.head);
-  card.map.canvas.box(card.id + "/bar", card.rect,
-                      {theme.wash(hue, 0.06F + 0.36F * card.gain), {}, card.rect.h > 9 ? 3.0F : 0.0F});
-  if (card.rect.h >= 11) {
+  card.map.canvas.box(
+      card.id + "/bar", card.rect,
+      {card.effects != nullptr ? card.effect_color() : theme.wash(hue, 0.06F + 0.36F * std::abs(card.gain)),
+       {},
+       card.rect.h > 9 ? 3.0F : 0.0F});
+  if (card.rect.h >= 11 && (card.effects == nullptr || !card.is_measured())) {
     card.map.labels.offer(card.id + "/name", card.rect.centre(), card.name(card.rect.w > 70),
                           {kSmallText, {}, Align::centre, false, card.rect.w});
   }
@@ -133,7 +144,49 @@ void draw_open_card(const HeadCard& card) {
   for (const MapMatrix& matrix : matrices) draw_map_matrix(map, matrix);
 }
 
+/// A tag with its effect, for a head that has been measured or whose card is open.
+void draw_effect_tag(const HeadCard& card) {
+  const MapStage& map = card.map;
+  const bool is_open = card.rect.h >= kLeastOpenCard;
+  if (!is_open && !card.is_measured()) return;
+  const std::string digits =
+      (card.is_measured() ? "" : "≈") + std::string(card.effect() > 0 ? "+" : "") + number(card.effect());
+  const std::string text = is_open ? digits : fmt::format("*{}*  {}", card.name(false), digits);
+  const float width = map.canvas.width(text) + 10;
+  // Beside the card, or else further down, if a neighbour's tag is there.
+  for (const float lower : {0.0F, 19.0F, -19.0F, 38.0F}) {
+    const Rect tag{card.rect.right() + 8, card.rect.mid_y() - 9 + lower, width, 18};
+    if (!map.labels.reserve(tag)) continue;
+    const Color fill = card.effect_color();
+    Canvas& canvas = map.labels.canvas;
+    canvas.path(card.id + "/effect/line", {card.rect.right_middle(), tag.left_middle()}, map.theme.ink);
+    canvas.box(card.id + "/effect", tag, {fill, map.theme.ink, 5, 1, !card.is_measured()});
+    canvas.text(card.id + "/effect/value", tag.centre(), text, {kSmallText, map.theme.text_on(fill), Align::centre});
+    return;
+  }
+}
+
+std::string describe_effect(const HeadCard& card) {
+  if (card.effects == nullptr) return "";
+  const Stage& stage = card.map.stage;
+  return "\n" + stage.say(card.is_measured() ? "map.effects.exact" : "map.effects.estimate",
+                          {{"word", stage.word(card.effects->word)}, {"effect", number(card.effect(), 3)}});
+}
+
 }  // namespace
+
+void draw_effect_tags(const MapStage& map) {
+  const auto& effects = map.stage.results.lesson.head_effects;
+  if (!effects || !map.run) return;
+  // The largest get the first choice of a place.
+  std::vector<HeadId> heads = effects->measured;
+  std::ranges::copy_if(map.config.grid().all(), std::back_inserter(heads),
+                       [&](const HeadId& head) { return std::ranges::count(effects->measured, head) == 0; });
+  for (const HeadId& head : heads) {
+    const LayerLayout& layer = map.layout.layers[map.config.layer_of(head)];
+    if (map.view.shows(map.view.place(layer.card(head.index)))) draw_effect_tag({map, layer, head.index});
+  }
+}
 
 std::string describe_key(const MapStage& map, int layer, Index key) {
   const Token& token = map.run->keys_at(layer)[key];
@@ -149,9 +202,9 @@ void draw_map_heads(const MapStage& map, const LayerLayout& layer) {
     const float change = map.head_change(layer.layer, head);
     if (card.rect.h >= 3 && map.run) {
       const Camera camera{.part = card.rect.h >= 9 ? MapPart::head : MapPart::attention, .head = card.head_id};
-      set_tooltip(
-          map.add_target(card.id, map.view.crop(card.rect), camera),
-          fmt::format("*Head {}*, at gain {:.2f}{}", card.head_id.name(), card.gain, describe_change(map, change)));
+      set_tooltip(map.add_target(card.id, map.view.crop(card.rect), camera),
+                  fmt::format("*Head {}*, at gain {:.2f}{}{}", card.head_id.name(), card.gain,
+                              describe_change(map, change), describe_effect(card)));
     }
     if (card.rect.h < kLeastOpenCard) {
       const float glow = glow_of(change);

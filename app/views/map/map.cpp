@@ -84,6 +84,19 @@ const Control* invited_slider(const Stage& stage) {
   return slider == controls.end() || slider->rect.empty() ? nullptr : &*slider;
 }
 
+std::string describe_effects(const Stage& stage) {
+  const auto& effects = stage.results.lesson.head_effects;
+  if (!effects) return stage.say("map.effects.waiting");
+  const HeadId& head = effects->measured.front();
+  const float muted = effects->probability * std::exp(effects->effects(stage.config().layer_of(head), head.index));
+  const std::string found = stage.say("map.effects.found", {{"head", stage.head_name(head)},
+                                                            {"word", stage.word(effects->word)},
+                                                            {"before", percent(effects->probability)},
+                                                            {"after", percent(muted)}});
+  return std::ssize(effects->measured) < effects->effects.size() ? found + " " + stage.say("map.effects.estimated")
+                                                                 : found;
+}
+
 std::string caption_of(const Stage& stage, const MapStage& map, const MapView& view) {
   if (!map.run)
     return stage.say("map.resizing", {{"heads", counted(map.config.heads, "head")},
@@ -95,6 +108,7 @@ std::string caption_of(const Stage& stage, const MapStage& map, const MapView& v
     const bool is_in_block = phase.step >= kAttentionStep && phase.step <= kResidualStep && map.config.layers > 1;
     return is_in_block ? fmt::format("*{}.* {}", block_name(stage, map.config.head(phase.layer, 0)), says) : says;
   }
+  if (view.shows_effects && map.config.predicts()) return describe_effects(stage);
   if (invited_slider(stage) != nullptr) return stage.say("map.invitation");
   const bool shows_ribbons = view.camera.part == MapPart::whole || view.camera.part == MapPart::block;
   if (shows_ribbons && !stage.scene.inputs.interventions.gains().empty()) return stage.say("map.about.damped");
@@ -145,6 +159,7 @@ void draw_map(Stage& stage) {
     draw_model(other);
   }
   if (own.run && !world.other && stage.state.presentation.quiz == Quiz::none) draw_best_matches(stage, own);
+  draw_effect_tags(own);
   draw_landmarks(own);
   draw_model(own);
 

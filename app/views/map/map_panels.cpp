@@ -5,6 +5,7 @@
 #include "app/views/map/map.hpp"
 #include "app/views/map/play_order.hpp"
 #include "app/views/shell/panels.hpp"
+#include "app/widgets/plot.hpp"
 #include "app/widgets/widgets.hpp"
 
 namespace llmx {
@@ -12,6 +13,13 @@ namespace {
 
 void draw_map_key(Canvas& canvas, const Context& context, Rect row) {
   const Theme& theme = canvas.theme;
+  if (const auto& effects = context.results.lesson.head_effects) {
+    const std::string lowers = context.say("map.effects.lowers", {{"word", excerpt(context.word(effects->word), 16)}});
+    const std::string raises = context.say("map.effects.raises");
+    if (canvas.width(lowers + raises) + 60 <= row.w)
+      draw_key(canvas, "key/effects", row, {{lowers, theme.negative}, {raises, theme.positive}});
+    return;
+  }
   const std::array<std::pair<const char*, Color>, 3> entries = {{{"weight", theme.wash(theme.muted, 0.13F)},
                                                                  {"activation", theme.wash(theme.accent, 0.24F)},
                                                                  {"change", theme.change}}};
@@ -52,6 +60,14 @@ void draw_map_bar(Canvas& canvas, const Context& context, Rect area) {
                .action = map_actions::toggle_other,
                .tooltip = "Both at one scale",
                .look = chosen_if(view.shows_other)});
+  const auto toggle_effects = [](AppState& state) {
+    if (state.scene.map) state.scene.map->shows_effects = !state.scene.map->shows_effects;
+  };
+  take_button(canvas, "map/effects", area, Align::right,
+              {.label = context.say("map.effects"),
+               .action = run && run->config().predicts() ? toggle_effects : Action(),
+               .tooltip = context.say("map.effects.about"),
+               .look = chosen_if(view.shows_effects)});
 
   const auto seek = [](float time) -> Action { return [time](AppState& state) { map_actions::seek(state, time); }; };
   Slider scrubber{.position = view.time, .on_move = seek, .on_nudge = [=](int direction) {

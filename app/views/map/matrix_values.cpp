@@ -36,7 +36,8 @@ std::string map_title(const MapStage& map, const MapMatrix& matrix) {
     case Tensor::final_vector: return title_of(map.config, Tensor::final_vector);
     case Tensor::resid_pre:
     case Tensor::resid_mid:
-    case Tensor::resid_post: return map.config.norm_after && switches.norm ? "Norm of the sum" : "Stream";
+    case Tensor::resid_post:
+      return attention_wiring(map.config).norms_sum() && switches.norm ? "Norm of the sum" : "Stream";
     case Tensor::embedding_sum:
     case Tensor::mlp_sum: return "Sum";
     case Tensor::mlp_out: return "Output";

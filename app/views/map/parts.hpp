@@ -11,6 +11,8 @@ void draw_routes(const MapStage& map);
 void draw_map_matrix(const MapStage& map, const MapMatrix& matrix);
 /// The same in another place and at another size, with its cells showing.
 void draw_enlarged_copy(const MapStage& map, const MapMatrix& matrix, const Rect& placed, float label_room);
+/// What muting each head would do, where the map is asked to show that.
+void draw_effect_tags(const MapStage& map);
 void draw_map_heads(const MapStage& map, const LayerLayout& layer);
 /// An arrow, and the token that a head looks at.
 std::string describe_key(const MapStage& map, int layer, Index key);

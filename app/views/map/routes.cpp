@@ -127,7 +127,7 @@ class Ribbons {
       const float x = concat.column(head, layer_.head_count).mid_x();
       const float gain = map_.run ? map_.run->interventions.gain(map_.config.head(layer_.layer, head)) : 1;
       draw(fmt::format("head{}", head), {{from, {x, from.y}, {x, concat.bottom()}}, layer_.heads.h},
-           gain * now_.heads[head], plain_.heads[head], map_.theme.wash(map_.theme.head(head), 0.62F),
+           std::abs(gain) * now_.heads[head], plain_.heads[head], map_.theme.wash(map_.theme.head(head), 0.62F),
            ramp(map_.progress(layer_.layer, kMixingStep), 0, 0.5F));
     }
   }
@@ -180,14 +180,27 @@ class Ribbons {
 };
 
 /// From the stream down to each of the weights that read it.
-void draw_reading(const MapStage& map, const LayerLayout& layer, Tensor source, Tensor normed,
+void draw_reading(const MapStage& map, const LayerLayout& layer, const SubLayer& sub,
                   std::initializer_list<Tensor> weights) {
-  const std::string id = fmt::format("{}/reading{}/{}", map.id, layer.layer, static_cast<int>(source));
+  const Tensor normed = tensor_of(sub.input);
+  const std::string id = fmt::format("{}/reading{}/{}", map.id, layer.layer, static_cast<int>(normed));
   const float gap = layer.sizes.gap;
-  const Rect stream = layer.find(source);
+  const Rect stream = layer.find(tensor_of(sub.reads));
   const Rect copy = layer.find(normed).empty() ? stream : layer.find(normed);
   const Color color = map.theme.wash(map.theme.accent, 0.18F);
-  if (copy != stream) draw_way(map, id, {{stream.centre(), {stream.mid_x(), copy.y}}, 0, 1.2F * gap}, color);
+  if (sub.reads != sub.adds_to) {
+    // It reads the stream from before attention, so its way leads round under that.
+    const float left = layer.bounds.x + 0.25F * gap;
+    const float under = layer.bounds.bottom() - gap;
+    const float right = copy.x - 1.2F * gap;
+    draw_way(map, id,
+             {{{left, stream.mid_y()}, {left, under}, {right, under}, {right, copy.mid_y()}, copy.left_middle()},
+              2 * gap,
+              0.4F * gap},
+             map.theme.wash(map.theme.accent, 0.3F));
+  } else if (copy != stream) {
+    draw_way(map, id, {{stream.centre(), {stream.mid_x(), copy.y}}, 0, 1.2F * gap}, color);
+  }
   for (const Tensor weight : weights) {
     const Rect rect = layer.find(weight);
     if (rect.empty()) continue;
@@ -242,12 +255,12 @@ void draw_layer_stream(const MapStage& map, const LayerLayout& layer) {
 void draw_layer_ways(const MapStage& map, const LayerLayout& layer) {
   {
     const auto dimmed = map.dimmed_until(layer.layer, kAttentionStep);
-    draw_reading(map, layer, Tensor::resid_pre, Tensor::attn_in, {Tensor::w_q, Tensor::w_k, Tensor::w_v});
+    draw_reading(map, layer, attention_wiring(map.config), {Tensor::w_q, Tensor::w_k, Tensor::w_v});
     draw_fan(map, layer);
   }
   if (!layer.feed_forward.empty()) {
     const auto dimmed = map.dimmed_until(layer.layer, kFeedForwardStep);
-    draw_reading(map, layer, Tensor::resid_mid, Tensor::mlp_in, {Tensor::w_in, Tensor::w_linear});
+    draw_reading(map, layer, feed_forward_wiring(map.config), {Tensor::w_in, Tensor::w_linear});
   }
   const Ribbons ribbons(map, layer);
   ribbons.draw_heads();

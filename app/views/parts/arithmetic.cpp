@@ -21,7 +21,7 @@ class Explainer {
   Arithmetic explain() {
     collect_terms();
     for (const Term& term : result_.terms) result_.sum += term.value();
-    result_.result = finish(result_.sum);
+    result_.result = edited(finish(result_.sum));
     return std::move(result_);
   }
 
@@ -79,17 +79,42 @@ class Explainer {
     result_.terms.push_back({"shift", {learned.shift(0, col_)}});
   }
 
-  void residual(Tensor stream, Tensor update) {
-    result_.rule = run_.switches().residual ? "add" : "copy";
-    if (run_.switches().residual) add_cell(here(stream), row_);
-    add_cell(here(update), row_);
+  /// The stream after a sub-layer, and the sum and the input on the way there, all follow from its wiring.
+  void collect_wired_terms(const SubLayer& sub, Hook hook) {
+    if (hook == sub.sum) {
+      result_.rule = sub.is_added(run_.switches()) ? "add" : "copy";
+      if (sub.is_added(run_.switches())) add_cell(here(tensor_of(sub.adds_to)), row_);
+      add_cell(here(tensor_of(sub.output)), row_);
+    } else if (hook == sub.leaves) {
+      norm(here(tensor_of(sub.sum)), row_, sub.norm(block_), run_.normalizes());
+    } else if (sub.norms_input()) {
+      norm(here(tensor_of(sub.reads)), row_, sub.norm(block_), run_.normalizes());
+    } else if (sub.is_attention()) {
+      same_as(tensor_of(sub.reads));
+    } else {
+      collect_wired_terms(attention_wiring(config_), sub.reads);  // the lesson shows it as the norm of attention's sum
+    }
   }
 
-  /// The cell and its partner half a head away, each times its share of the turn and of any norm.
+  /// With any edits of the cell made.
+  double edited(double value) {
+    for (const Edit& edit : run_.interventions.edits) {
+      if (tensor_of(edit.site.hook) != ref_.tensor || config_.layer_of(edit.site.layer) != ref_.layer) continue;
+      const auto [first, count] = edit.site.columns(config_);
+      if (row_ < edit.first || row_ >= edit.end() || col_ < first || col_ >= first + count) continue;
+      if (result_.steps.empty()) result_.steps.emplace_back("unedited", value);
+      value =
+          edit.scale * value + (edit.values ? (1 - edit.scale) * (*edit.values)(row_ - edit.first, col_ - first) : 0);
+    }
+    return value;
+  }
+
+  /// The cell and its partner, each times its share of the turn and of any norm.
   void rotation(Tensor input, const Norm& learned) {
     result_.rule = "rotation";
-    const Index half = config_.d_k / 2;
+    const Index half = config_.turned_pairs();
     const Index own = col_ % config_.d_k;
+    if (own >= 2 * half) return same_as(input);
     const Eigen::ArrayXd head = use(here(input), {row_, col_ - own, 1, config_.d_k}).row(0).cast<double>();
     const double angle = run_.switches().position ? run_.angles(row_, own % half) : 0;
     const auto add = [&](Index at, const char* label, double share) {
@@ -99,7 +124,7 @@ class Explainer {
                                Operand{static_cast<float>(share)}});
     };
     add(own, "cosine", std::cos(angle));
-    add((own + half) % config_.d_k, "sine", own < half ? -std::sin(angle) : std::sin(angle));
+    add((own + half) % (2 * half), "sine", own < half ? -std::sin(angle) : std::sin(angle));
   }
 
   void read_out() {
@@ -162,7 +187,7 @@ class Explainer {
 
   void collect_attention_terms() {
     const int head = std::max(0, ref_.head);
-    const bool rotates = config_.positions == Positions::rotary;
+    const bool rotates = config_.of_layer(ref_.layer).rotates;
     const Tensor source = config_.is_cross(ref_.layer) ? Tensor::memory : Tensor::attn_in;
     const Index keys = std::ssize(run_.keys_at(ref_.layer));
     switch (ref_.tensor) {
@@ -194,16 +219,13 @@ class Explainer {
 
   void collect_terms() {
     if (ref_.tensor >= Tensor::q && ref_.tensor <= Tensor::z) return collect_attention_terms();
-    const bool after = config_.norm_after;
-    const bool norms = run_.normalizes();
     switch (ref_.tensor) {
       case Tensor::token_vectors:
         result_.rule = "lookup";
         return add_cell(here(Tensor::embedding_table), run_.tokens[row_].id);
       case Tensor::embedding_sum: return add_embeddings();
       case Tensor::resid_pre: return collect_input_terms();
-      case Tensor::attn_in:
-        return after ? same_as(Tensor::resid_pre) : norm(here(Tensor::resid_pre), row_, block_.attention_norm, norms);
+      case Tensor::attn_in: return collect_wired_terms(attention_wiring(config_), Hook::attn_in);
       case Tensor::memory:
         return norm({Tensor::resid_post, config_.encoder_layers - 1}, row_, weights_.encoder_norm, true);
       case Tensor::angles: result_.rule = "angle"; return;
@@ -225,13 +247,9 @@ class Explainer {
         add_cell(here(Tensor::attn_out), row_);
         return result_.terms.push_back(
             {"− plain", {-(*run_.plain_trace.layers[ref_.layer])[Hook::attn_out](row_, col_)}});
-      case Tensor::attn_sum: return residual(Tensor::resid_pre, Tensor::attn_out);
-      case Tensor::resid_mid:
-        return after ? norm(here(Tensor::attn_sum), row_, block_.attention_norm, norms)
-                     : residual(Tensor::resid_pre, Tensor::attn_out);
-      case Tensor::mlp_in:
-        return norm(here(after ? Tensor::attn_sum : Tensor::resid_mid), row_,
-                    after ? block_.attention_norm : block_.feed_forward_norm, norms);
+      case Tensor::attn_sum: return collect_wired_terms(attention_wiring(config_), Hook::attn_sum);
+      case Tensor::resid_mid: return collect_wired_terms(attention_wiring(config_), Hook::resid_mid);
+      case Tensor::mlp_in: return collect_wired_terms(feed_forward_wiring(config_), Hook::mlp_in);
       case Tensor::mlp_pre: return linear(Tensor::mlp_in, Tensor::w_in, config_.d_model, block_.widen.bias);
       case Tensor::mlp_linear:
         return linear(Tensor::mlp_in, Tensor::w_linear, config_.d_model, block_.widen_linear.bias);
@@ -243,11 +261,10 @@ class Explainer {
                               {here(Tensor::mlp_linear), {row_, col_, 1, 1}});
         return add_cell(here(Tensor::mlp_pre), row_);
       case Tensor::mlp_out: return linear(Tensor::mlp_post, Tensor::w_out, config_.d_ff, block_.narrow.bias);
-      case Tensor::mlp_sum: return residual(Tensor::resid_mid, Tensor::mlp_out);
+      case Tensor::mlp_sum: return collect_wired_terms(feed_forward_wiring(config_), Hook::mlp_sum);
       case Tensor::resid_post:
         if (!config_.has_feed_forward(ref_.layer)) return same_as(Tensor::resid_mid);
-        return after ? norm(here(Tensor::mlp_sum), row_, block_.feed_forward_norm, norms)
-                     : residual(Tensor::resid_mid, Tensor::mlp_out);
+        return collect_wired_terms(feed_forward_wiring(config_), Hook::resid_post);
       case Tensor::final_vector: return read_out();
       case Tensor::logits:
         return linear(Tensor::final_vector, Tensor::unembedding, config_.d_model, weights_.logit_bias);

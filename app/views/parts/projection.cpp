@@ -39,7 +39,7 @@ Rect draw_bands(Stage& stage, Rect rect, Cells window) {
     draw_cells(stage, view, band.rect, {.figure = "w_o", .framed = false, .window = band.cells});
     stage.canvas.drawing.controls.back().on_wheel = enlarge;
     stage.canvas.box(view.id + "/strip", {strip.x, band.rect.y, strip.w, band.rect.h},
-                     {stage.theme.wash(view.color, 0.3F + 0.7F * std::min(1.0F, view.gain))});
+                     {stage.theme.wash(view.color, 0.3F + 0.7F * std::min(1.0F, std::abs(view.gain)))});
     if (band.rect.h >= 8 && band.rect.y > rect.y + 0.5F) {
       stage.canvas.box(view.id + "/edge", {rect.x, band.rect.y - 0.5F, rect.w, 1}, {stage.theme.muted});
     }
@@ -70,19 +70,19 @@ void draw_band_controls(Stage& stage, const Rect& rect, Cells window) {
     Rect bar = row.take_right(size_width, 6);
     set_tooltip(canvas.control(id + "/size", bar),
                 fmt::format("Head {} adds a vector of length *{}* to a typical token; {} at gain 1.", band.head,
-                            short_number(size * run.gain(band.head)), short_number(size)));
+                            short_number(size * std::abs(run.gain(band.head))), short_number(size)));
     if (roomy) {
       const Rect value = bar.take_right(40, 4);
       const Rect name = row.take_left(56);
       if (has_text) {
-        canvas.text(id + "/length", value.right_middle(), short_number(size * run.gain(band.head)),
+        canvas.text(id + "/length", value.right_middle(), short_number(size * std::abs(run.gain(band.head))),
                     {.align = Align::right});
         canvas.text(id + "/name", name.left_middle(), fmt::format("Head {}", band.head),
                     {kSmallText, stage.theme.head_ink(band.head), Align::left, true});
       }
     }
     draw_bar(canvas, id + "/size", bar.at_most(INFINITY, std::max(1.0F, std::min(9.0F, row.h - 3))),
-             size * run.gain(band.head) / largest, gain != 1 ? std::optional(size / largest) : std::nullopt,
+             size * std::abs(run.gain(band.head)) / largest, gain != 1 ? std::optional(size / largest) : std::nullopt,
              stage.theme.head(band.head));
 
     const Rect value = row.take_right(30, 2);

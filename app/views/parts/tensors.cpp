@@ -118,7 +118,9 @@ Grid grid_of(const std::shared_ptr<const Run>& run, const Trace& trace, const Te
     case Tensor::distance_table: return {model, distance_table(*model, ref.layer)};
     case Tensor::distance_bias: return {run, run->bias};
     case Tensor::memory: return whole(trace.memory);
-    case Tensor::resid_pre: return whole(trace.inputs[ref.layer]);
+    case Tensor::resid_pre:  // the trace's inputs are those before any edit of them
+      return kept && !trace.interventions.edits.empty() ? Grid(kept, (*kept)[Hook::resid_pre])
+                                                        : whole(trace.inputs[ref.layer]);
     case Tensor::resid_post: return whole(trace.outputs[ref.layer]);
     case Tensor::w_linear: return {model, block.widen_linear.weight};
     case Tensor::mlp_gate: return {run, run->gate};
@@ -195,7 +197,7 @@ std::string_view home_of(const Config& config, const TensorRef& ref) {
 }
 
 std::string title_of(const Config& config, Tensor tensor) {
-  if (tensor == Tensor::attn_in && (config.norm_after || !config.has_norms)) return "~X~";
+  if (tensor == Tensor::attn_in && !has_normed_input(config)) return "~X~";
   if (tensor == Tensor::mlp_in && !config.has_norms) return "Stream";
   if (tensor == Tensor::final_vector && !config.has_norms) return "Last row";
   if (tensor == Tensor::final_vector && config.has_dense_head())
@@ -296,8 +298,8 @@ TensorView view_of(const std::shared_ptr<const Run>& run, const TensorRef& ref, 
   const bool is_position =
       ref.tensor == Tensor::position_vectors || ref.tensor == Tensor::angles || ref.tensor == Tensor::distance_bias;
   if (is_position && !run->switches().position) view.gain = 0;
-  if (!run->switches().norm &&
-      ((ref.tensor == Tensor::attn_in && !run->config().norm_after) || ref.tensor == Tensor::mlp_in))
+  if (!run->switches().norm && ((ref.tensor == Tensor::attn_in && attention_wiring(run->config()).norms_input()) ||
+                                ref.tensor == Tensor::mlp_in))
     view.title = "Not normed";
   if (ref.head == kAllHeads) return view;
   if (!has_a_matrix_for_each_head(ref.tensor)) return head_part(std::move(view), *run, ref.head, theme);

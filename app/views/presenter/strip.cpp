@@ -1,4 +1,5 @@
 #include <fmt/ranges.h>
+#include "app/views/lab/titles.hpp"
 #include "app/views/presenter/presenter.hpp"
 #include "app/views/shell/panels.hpp"
 
@@ -73,10 +74,12 @@ std::string model_state(const Context& context) {
   for (const auto& [head, gain] : gains) {
     if (names.size() < 6) names.push_back(fmt::format("*{}*\u00A0×{:.1f}", head.name(), gain));
   }
+  if (const std::vector<Edit>& edits = context.run().interventions.edits; !edits.empty())
+    names.insert(names.begin(), edits_title(edits));
   const std::string name = model_name(context.run().model->name);
   if (!context.config().predicts()) return literal(context.run().model->missing_head());
   if (names.empty()) return name + ", with every head at gain 1";
-  return fmt::format("{}, with {}{}", name, fmt::join(names, ", "), gains.size() > names.size() ? " and more" : "");
+  return fmt::format("{}, with {}{}", name, fmt::join(names, ", "), gains.size() > 6 ? " and more" : "");
 }
 
 /// The bar goes under the words in a tall place, and between them in a flat one.

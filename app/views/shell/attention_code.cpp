@@ -12,9 +12,8 @@ std::vector<std::string> attention_written_out(const Run& run) {
 
   std::vector<std::string> lines;
   for (const std::string name : {"q", "k", "v"}) {
-    const std::string source = run.is_cross() && name != "q"
-                                   ? term("memory", "memory")
-                                   : term("x", config.norm_after || !config.has_norms ? "x" : "attn_in");
+    const std::string source = run.is_cross() && name != "q" ? term("memory", "memory")
+                                                             : term("x", has_normed_input(config) ? "attn_in" : "x");
     lines.push_back(term(name, name) + code(" = ") + source + code(" @ ") + term("W_" + name, "w_" + name) +
                     (config.qkv_bias ? code(" + b_" + name) : ""));
   }
@@ -22,8 +21,10 @@ std::vector<std::string> attention_written_out(const Run& run) {
   lines.push_back(code("q, k, v = split(q), split(k), split(v)"));
   if (config.head_norms) lines.push_back(code("q, k = q_norm(q), k_norm(k)"));
   if (config.positions == Positions::rotary && switches.position)
-    lines.push_back(term("q", "rot_q") + code(", ") + term("k", "rot_k") + code(" = turn(q, ") +
-                    term("angles", "angles") + code("), turn(k, angles)"));
+    lines.push_back(
+        term("q", "rot_q") + code(", ") + term("k", "rot_k") + code(" = turn(q, ") + term("angles", "angles") +
+        code("), turn(k, angles)") +
+        (config.rotation.unturned > 0 ? code(fmt::format("  # first {} columns", 2 * config.turned_pairs())) : ""));
   if (config.heads_per_key > 1)
     lines.push_back(code(fmt::format("k, v = (t.repeat_interleave({}, 0) for t in (k, v))", config.heads_per_key)));
 

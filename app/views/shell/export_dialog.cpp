@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include "app/state/deck.hpp"
 #include "app/views/figures.hpp"
+#include "app/views/lab/lab.hpp"
 #include "app/views/shell/panels.hpp"
 #include "app/widgets/forms.hpp"
 #include "core/base/utf8.hpp"
@@ -8,21 +9,25 @@
 namespace llmx {
 namespace {
 
-struct ModelIdentity {
+struct ExportSubject {
   std::string id, title;
   std::vector<std::string> formats;
+  bool suits_paper = false;
 };
 
-std::vector<ModelIdentity> subjects(const AppState& state, const std::vector<Figure>& figures) {
+std::vector<ExportSubject> subjects(const AppState& state, const std::vector<Figure>& figures) {
   const std::vector<std::string> moving = {"png", "svg", "pdf", "mp4", "gif"};
-  std::vector<ModelIdentity> list = {{kStageAlone, "The stage", moving},
+  std::vector<ExportSubject> list = {{kStageAlone, "The stage", moving},
                                      {kAsPresented, "The screen as presented", moving},
                                      {kWholeScreen, "The whole window", moving}};
   if (state.deck.current && !state.deck.current->slides.empty())
     list.push_back({kHandout, "The deck, as a handout with its notes", {"pdf"}});
   for (const Figure& figure : figures) {
-    if (std::ranges::count(list, figure.id, &ModelIdentity::id) > 0) continue;
-    list.push_back({figure.id, figure.title, {"png", "svg", "pdf"}});
+    if (std::ranges::count(list, figure.id, &ExportSubject::id) > 0) continue;
+    list.push_back({figure.id,
+                    figure.title,
+                    {"png", "svg", "pdf"},
+                    figure.matrix || (state.scene.lab.open && can_stand_alone(state.scene.lab.page, figure.id))});
     if (figure.matrix) list.back().formats.insert(list.back().formats.end(), {"csv", "npy"});
   }
   return list;
@@ -50,18 +55,58 @@ void draw_sizes(Canvas& canvas, Rect row, const ExportChoice& now) {
                  .action = choose(now, &ExportChoice::size, size),
                  .look = chosen_if(size == now.size)});
   }
-  const auto submit = [now](const std::string& typed) -> Action {
-    try {
-      parse_size(typed);
-    } catch (const Error& error) {
-      return [text = std::string(error.what())](AppState& state) { state.window.notice = {text, true}; };
-    }
+  const auto submit = showing_errors([now](const std::string& typed) {
+    parse_size(typed);
     return choose(now, &ExportChoice::size, typed);
-  };
+  });
   take_button(canvas, "export/other-size", row, Align::left,
               {.label = is_listed ? "Other…" : literal(now.size),
                .menu = [=] { return Menu{{}, "Such as 2400x1600, then Enter", submit}; },
                .look = chosen_if(!is_listed)});
+}
+
+void draw_paper_rows(Canvas& canvas, Rect& area, const ExportChoice& now) {
+  Rect row = take_row(canvas, area, "Width");
+  bool is_listed = false;
+  for (const auto& [width, label] :
+       {std::pair<std::string, const char*>{"", "None"}, {"85mm", "85 mm, a column"}, {"170mm", "170 mm, a page"}}) {
+    is_listed = is_listed || width == now.width;
+    take_button(
+        canvas, "export/width" + width, row, Align::left,
+        {.label = label, .action = choose(now, &ExportChoice::width, width), .look = chosen_if(width == now.width)});
+  }
+  const auto set_width = showing_errors([now](const std::string& typed) {
+    parse_width(typed);
+    return choose(now, &ExportChoice::width, typed);
+  });
+  take_button(canvas, "export/other-width", row, Align::left,
+              {.label = is_listed ? "Other…" : literal(now.width),
+               .menu = [=] { return Menu{{}, "Such as 12cm or 5.5in, then Enter", set_width}; },
+               .look = chosen_if(!is_listed)});
+
+  const auto title_menu = [now] {
+    return Menu{{{"The usual one", "", choose(now, &ExportChoice::title, {}), now.title.empty()}},
+                "Your own, then Enter",
+                [now](const std::string& typed) { return choose(now, &ExportChoice::title, trimmed(typed)); }};
+  };
+  draw_button(canvas, "export/title", take_row(canvas, area, "Title"),
+              {.label = now.title.empty() ? "The usual one" : literal(now.title),
+               .icon = Icon::down,
+               .menu = title_menu,
+               .may_be_shortened = true});
+
+  const auto set_range = showing_errors([now](const std::string& typed) {
+    return choose(now, &ExportChoice::range, std::optional(parse_color_range(typed)));
+  });
+  const auto range_menu = [=] {
+    return Menu{{{"Fitted to the numbers", "", choose(now, &ExportChoice::range, {}), !now.range}},
+                "Where they are full, such as 2, then Enter",
+                set_range};
+  };
+  draw_button(canvas, "export/range", take_row(canvas, area, "Colours"),
+              {.label = now.range ? "Full at " + short_number(*now.range) : "Fitted to the numbers",
+               .icon = Icon::down,
+               .menu = range_menu});
 }
 
 const char* advice(const ExportChoice& choice) {
@@ -74,19 +119,21 @@ const char* advice(const ExportChoice& choice) {
 }  // namespace
 
 void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& screen) {
-  const std::vector<ModelIdentity> list = subjects(context.state, canvas.drawing.figures);
+  const std::vector<ExportSubject> list = subjects(context.state, canvas.drawing.figures);
   ExportChoice now = context.state.window.files.exporting;
-  const auto found = std::ranges::find(list, now.subject, &ModelIdentity::id);
-  const ModelIdentity& subject = found == list.end() ? list.front() : *found;
+  const auto found = std::ranges::find(list, now.subject, &ExportSubject::id);
+  const ExportSubject& subject = found == list.end() ? list.front() : *found;
   now.subject = subject.id;
   if (std::ranges::count(subject.formats, now.format) == 0) now.format = subject.formats.front();
+  const bool is_for_paper = subject.suits_paper && !now.is_data();
+  if (!is_for_paper) std::tie(now.title, now.width, now.range) = std::tuple("", "", std::nullopt);
 
   const auto on_top = canvas.overlay();
-  Rect area = draw_dialog(canvas, "export", screen, {580, 292}, "Export",
+  Rect area = draw_dialog(canvas, "export", screen, {580, is_for_paper ? 418.0F : 292.0F}, "Export",
                           [](AppState& state) { state.window.files.shows_export = false; });
   const auto menu = [list, now] {
     Menu items;
-    for (const ModelIdentity& each : list)
+    for (const ExportSubject& each : list)
       items.items.push_back(
           {each.title, literal(each.id), choose(now, &ExportChoice::subject, each.id), each.id == now.subject});
     return items;
@@ -104,6 +151,7 @@ void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& scre
                  .look = chosen_if(format == now.format)});
   }
   if (!now.is_data() && now.subject != kHandout) draw_sizes(canvas, take_row(canvas, area, "Size"), now);
+  if (is_for_paper) draw_paper_rows(canvas, area, now);
   const auto either = [&](const char* name, bool ExportChoice::* field, const std::array<const char*, 2>& labels) {
     Rect row = take_row(canvas, area, name);
     for (const bool value : {false, true}) {

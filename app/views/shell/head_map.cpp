@@ -81,8 +81,9 @@ void draw_head_map(Canvas& canvas, const Context& context, Rect area) {
       const Rect cell = area.row(layer, config.layers, gap).column(index, config.heads, gap);
       const bool marked = group != nullptr && std::ranges::count(group->heads, head) > 0;
       const std::string id = "map/" + head.name();
-      canvas.box(id, cell,
-                 {theme.wash(theme.head(index), 0.04F + 0.42F * gain), marked ? theme.ink : Color(), 0, 1.5F});
+      canvas.box(
+          id, cell,
+          {theme.wash(theme.head(index), 0.04F + 0.42F * std::abs(gain)), marked ? theme.ink : Color(), 0, 1.5F});
       add_click(
           canvas, id, cell.inset(-gap / 2), [head](AppState& state) { actions::select(state, head); },
           fmt::format("Head {}, gain {:.2f}", head.name(), gain))

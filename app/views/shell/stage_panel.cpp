@@ -1,4 +1,5 @@
 #include <fmt/ranges.h>
+#include "app/views/lab/titles.hpp"
 #include "app/views/lesson/steps.hpp"
 #include "app/views/shell/panels.hpp"
 
@@ -122,7 +123,8 @@ std::optional<Banner> most_urgent(const Context& context) {
 
 void draw_switch_strip(Canvas& canvas, const Context& context, Rect& area) {
   const Switches& switches = context.scene.inputs.interventions.switches;
-  if (switches == Switches()) return;
+  const std::vector<Edit>& edits = context.scene.inputs.interventions.edits;
+  if (switches == Switches() && edits.empty()) return;
   const Rect strip = area.take_bottom(32, 2).inset(0, 2);
   canvas.box("switched", strip, {canvas.theme.warning_wash, {}, 7});
   Rect row = strip.inset(10, 3);
@@ -136,6 +138,8 @@ void draw_switch_strip(Canvas& canvas, const Context& context, Rect& area) {
         canvas, "switched/" + name, row, Align::left,
         {label, Icon::close, restore, {}, "Back to as trained", Button::Look::plain, kSmallText, canvas.theme.warning});
   };
+  if (!edits.empty())
+    chip("edits", edits_title(edits), [](AppState& state) { state.scene.inputs.interventions.edits.clear(); });
   for (const SwitchInfo& info : kSwitches) {
     const auto restore = [field = info.field](AppState& state) {
       state.scene.inputs.interventions.switches.*field = true;

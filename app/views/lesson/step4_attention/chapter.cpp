@@ -61,7 +61,7 @@ void projections(Stage& stage, float t) {
     stage.canvas.text(id + "/arrow", {to.mid_x(), to.y - 14}, "↓ " + label, {13, stage.theme.muted, Align::centre});
   };
   // With the norm after the add, attention reads X as it is. Cross-attention reads two inputs.
-  const bool norms = !stage.config().norm_after;
+  const bool norms = attention_wiring(stage.config()).norms_input();
   const bool cross = stage.run().is_cross();
   const TensorView input = stage.view(norms ? Tensor::attn_in : Tensor::resid_pre);
   const TensorView upper = stage.view(cross ? Tensor::memory : Tensor::resid_pre);

@@ -32,7 +32,7 @@ void draw_reports(Stage& stage, const Floor& floor, const std::function<Rect(int
   for (int head = 0; head < stage.config().heads; ++head) {
     const Rect cells = place(head);
     if (const auto& outlet = floor.heads.outlets[head]) {
-      const float opacity = 0.1F + 0.18F * std::min(1.5F, stage.run().gain(head));
+      const float opacity = 0.1F + 0.18F * std::min(1.5F, std::abs(stage.run().gain(head)));
       const Color color = stage.theme.head(head).faded(opacity);
       // It reaches its column above the floor, so that it crosses nothing that stands there.
       const float strip = cells.y - kStripHeight;

@@ -31,7 +31,7 @@ void draw_term_bands(Stage& stage, const Term& term, const TensorView& whole, co
     const TensorView view = head_part(whole, stage.run(), term.heads[i], stage.theme);
     Rect band = rect.row(i, term.heads.size());
     stage.canvas.box(view.id + "/strip", band.take_left(kBandStrip - 2, 2),
-                     {stage.theme.wash(view.color, 0.3F + 0.7F * std::min(1.0F, view.gain))});
+                     {stage.theme.wash(view.color, 0.3F + 0.7F * std::min(1.0F, std::abs(view.gain)))});
     draw_cells(stage, view, band, {.figure = "bands", .framed = term.single});
   }
 }
@@ -43,7 +43,7 @@ void draw_term_reports(Stage& stage, const Term& term, const HeadsLayout& heads,
     const int head = term.heads[i];
     const Rect cells = rect.column(i, term.heads.size());
     if (const auto& outlet = heads.outlets[head]) {
-      const float opacity = 0.1F + 0.18F * std::min(1.5F, stage.run().gain(head));
+      const float opacity = 0.1F + 0.18F * std::min(1.5F, std::abs(stage.run().gain(head)));
       stage.canvas.ribbon(fmt::format("ribbon{}", head), *outlet, cells, stage.theme.head(head).faded(opacity));
     }
     draw_cells(stage, head_part(whole, stage.run(), head, stage.theme), cells,
@@ -61,9 +61,9 @@ void draw_term_size(Stage& stage, const Term& term, const std::string& id, Rect 
   const int head = term.heads.front();
   const float largest = std::max(1e-9F, std::ranges::max(run.mixing.sizes) * 1.25F);
   const float size = run.mixing.sizes[head];
-  const std::string label = fmt::format("*{}*: size {}", head, short_number(size * run.gain(head)));
+  const std::string label = fmt::format("*{}*: size {}", head, short_number(size * std::abs(run.gain(head))));
   stage.canvas.text(id + "/size", row.take_left(76).left_middle(), label, {kSmallText, stage.theme.head_ink(head)});
-  draw_bar(stage.canvas, id + "/loudness", row.at_most(INFINITY, 8), size * run.gain(head) / largest,
+  draw_bar(stage.canvas, id + "/loudness", row.at_most(INFINITY, 8), size * std::abs(run.gain(head)) / largest,
            run.gain(head) != 1 ? std::optional(size / largest) : std::nullopt, stage.theme.head(head));
 }
 

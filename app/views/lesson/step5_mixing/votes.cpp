@@ -32,6 +32,7 @@ std::string name_of_group(const Stage& stage, const VoteRow& row) {
     case lab::VotingPart::Kind::feed_forward:
       return stage.say(row.parts > 1 ? "step5.votes.feed_forwards" : "step5.votes.feed_forward");
     case lab::VotingPart::Kind::dense: return stage.say("step5.votes.dense");
+    case lab::VotingPart::Kind::edits: return stage.say("step5.votes.edits");
     default: return stage.say("step5.votes.own_row");
   }
 }

@@ -51,16 +51,20 @@ void draw_toolbar(Stage& stage) {
 
 void add_and_norm(Stage& stage, float t) {
   draw_toolbar(stage);
+  stage.set_caption();
+  if (feed_forward_wiring(stage.config()).reads == Hook::resid_pre)
+    return draw_row_sweep(
+        stage, draw_chain(stage, stage.area, {{stage.view(Tensor::resid_pre)}, {stage.view(Tensor::mlp_in), "→", t}}),
+        t);
   std::vector<ChainItem> items = {
       {stage.view(Tensor::resid_pre), "", 1, kFaint},
       {stage.view(Tensor::attn_out), "+"},
-      {stage.view(stage.config().norm_after ? Tensor::attn_sum : Tensor::resid_mid), "=", ease(t, 0.25F, 0.5F), kFaint},
+      {stage.view(tensor_of(attention_wiring(stage.config()).sum)), "=", ease(t, 0.25F, 0.5F), kFaint},
       {stage.view(Tensor::mlp_in), "→", ease(t, 0.55F, 0.95F)}};
   items[2].may_start_line = true;
   share_scale({&items[0].view, &items[1].view, &items[2].view});
   const auto places = draw_chain(stage, stage.area, items);
   draw_sliding_copy(stage, items[1].view, places[1], places[2], ramp(t, 0, 0.55F));
-  stage.set_caption();
 }
 
 /// `second` marks the lower of two products that have the same input.

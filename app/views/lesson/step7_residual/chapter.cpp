@@ -21,14 +21,15 @@ void stream(Stage& stage, float t) {
   const Switches& switches = stage.run().switches();
   Rect area = stage.area;
   area.take_bottom(area.h * 0.5F + 2);
+  const std::span<const SubLayer, 2> wiring = wiring_of(stage.config().layout());
   std::vector<ChainItem> items = {
       {stage.view(Tensor::resid_pre)},
-      {stage.view(Tensor::resid_mid), switches.residual ? "→" : "✕", ease(t, 0.2F, 0.45F)},
-      {stage.view(Tensor::resid_post), switches.residual ? "→" : "✕", ease(t, 0.7F, 0.95F)}};
+      {stage.view(Tensor::resid_mid), wiring[0].is_added(switches) ? "→" : "✕", ease(t, 0.2F, 0.45F)},
+      {stage.view(Tensor::resid_post), wiring[1].is_added(switches) ? "→" : "✕", ease(t, 0.7F, 0.95F)}};
   std::array updates = {stage.view(Tensor::attn_out), stage.view(Tensor::mlp_out)};
   share_scale({&items[0].view, &items[1].view, &items[2].view, &updates[0], &updates[1]});
   const auto places = draw_chain(stage, area, items);
-  const float top = area.bottom() + 24;
+  const float top = area.bottom() + (wiring[1].reads == wiring[1].adds_to ? 24.0F : 32.0F);
 
   for (std::size_t i = 0; i < 2; ++i) {
     TensorView& update = updates.at(i);
@@ -38,10 +39,19 @@ void stream(Stage& stage, float t) {
     const float reach = std::min(36.0F, (places[i + 1].x - places[i].right()) / 2 + 4);
     const Vec2 reads{cells.mid_x() - reach, places[i].bottom() + 6};
     const Vec2 writes{cells.mid_x() + reach, places[i + 1].bottom() + 6};
-    stage.canvas.arrow(update.id + "/reads", reads, {reads.x, cells.y - 4}, stage.theme.muted);
+    if (wiring[i].reads == wiring[i].adds_to) {
+      stage.canvas.arrow(update.id + "/reads", reads, {reads.x, cells.y - 4}, stage.theme.muted);
+    } else {
+      // It reads the same stream as attention, so its arrow branches off that one.
+      const float level = cells.y - 27;
+      stage.canvas.path(update.id + "/branch", {{reads.x - (places[1].x - places[0].x), level}, {reads.x, level}},
+                        stage.theme.muted, 1.5F);
+      stage.canvas.arrow(update.id + "/reads", {reads.x, level}, {reads.x, cells.y - 4}, stage.theme.muted);
+    }
     stage.canvas.arrow(update.id + "/writes", {writes.x, cells.y - 4}, writes, stage.theme.accent, 2);
-    const bool norms_after = switches.norm && stage.config().norm_after;
-    const std::string writing = fmt::format("{}{}", switches.residual ? "add" : "replace", norms_after ? ", norm" : "");
+    const bool norms_after = switches.norm && wiring[i].norms_sum();
+    const std::string writing =
+        fmt::format("{}{}", wiring[i].is_added(switches) ? "add" : "replace", norms_after ? ", norm" : "");
     stage.canvas.text(update.id + "/norm", {reads.x - 8, cells.y - 14},
                       norms_after ? "read" : (switches.norm ? "norm" : "no norm"), stage.note(Align::right));
     stage.canvas.text(update.id + "/add", {writes.x + 8, cells.y - 14}, writing,
@@ -62,9 +72,9 @@ void norm(Stage& stage, float t) {
   draw_toolbar(stage);
   Rect area = stage.area;
   const Rect below = area.take_bottom(area.h * 0.3F);
-  const bool after = stage.config().norm_after;
-  const std::vector<ChainItem> items = {{stage.view(after ? Tensor::mlp_sum : Tensor::resid_mid)},
-                                        {stage.view(after ? Tensor::resid_post : Tensor::mlp_in), "→", t}};
+  const SubLayer& sub = feed_forward_wiring(stage.config());
+  const std::vector<ChainItem> items = {{stage.view(tensor_of(sub.norms_sum() ? sub.sum : sub.reads))},
+                                        {stage.view(tensor_of(sub.norms_sum() ? sub.leaves : sub.input)), "→", t}};
   const auto places = draw_chain(stage, area, items);
   draw_row_sweep(stage, places, t);
   for (std::size_t i = 0; i < 2; ++i) {

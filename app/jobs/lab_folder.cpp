@@ -1,0 +1,93 @@
+#include "app/jobs/lab_folder.hpp"
+
+#include <fmt/format.h>
+#include "app/jobs/computed.hpp"
+#include "core/base/system.hpp"
+#include "core/base/text_file.hpp"
+#include "core/lab/result_file.hpp"
+
+namespace llmx {
+
+lab::ExperimentResult run_and_keep(const Model& model, lab::ExperimentResult record, const fs::path& folder,
+                                   const Compute& compute, const std::function<void(lab::ExperimentResult)>& publish) {
+  const lab::ModelIdentity subject = lab::ModelIdentity::of(model, compute);
+  if (record.subject.fingerprint.empty()) record.subject = subject;
+  fs::path path = folder.empty() ? "" : folder / fmt::format("{}-{}.json", lab::experiment_id(record), app_version());
+  try {
+    if (!path.empty()) make_folders(folder);
+    if (is_file(path)) record = lab::read_record(path);
+  } catch (const Error&) {
+    path.replace_extension("again.json");  // the unreadable one is left as it is
+  }
+  lab::Autosave autosave(path);
+  std::string failure;
+  const auto keep = [&](bool now) {
+    try {
+      if (now) {
+        autosave.save(record);
+      } else {
+        autosave.offer(record);
+      }
+    } catch (const Error& error) {
+      failure = error.what();
+      autosave = lab::Autosave("");
+    }
+  };
+  Throttle throttle;
+  bool has_shown_estimate = false;
+  const auto on_progress = [&](const lab::ExperimentResult& so_far) {
+    // An estimate is shown as soon as it is whole, however soon that is after the last picture.
+    const bool has_estimate = so_far.plan.estimates && !std::isnan(so_far.baseline.back());
+    if (throttle.due() || has_estimate != std::exchange(has_shown_estimate, has_estimate)) publish(so_far);
+    keep(false);
+  };
+  try {
+    lab::run_experiment(model, subject, record, compute, {on_progress});
+  } catch (const Cancelled&) {
+    keep(true);
+    throw;
+  }
+  keep(true);
+  if (!failure.empty()) record.warnings.push_back("This run is not kept, so export it. " + failure);
+  return record;
+}
+
+void keep_edited_prompts(const fs::path& folder, const lab::PromptSet& prompts) {
+  make_folders(folder);
+  write_atomically(folder / "edited-prompts.csv", table_csv(prompts.table), Durability::process);
+  write_atomically(folder / "edited-prompts.join", lab::name_of(prompts.join, lab::kJoinNames), Durability::process);
+}
+
+lab::PromptsPtr read_edited_prompts(const fs::path& folder) {
+  const std::string name =
+      is_file(folder / "edited-prompts.join") ? read_text_file(folder / "edited-prompts.join") : "";
+  lab::PromptOptions options;
+  if (std::ranges::count(lab::kJoinNames, name) > 0) options.join = lab::named<lab::Join>(name, lab::kJoinNames);
+  const lab::PromptsPtr kept = lab::read_prompt_file(folder / "edited-prompts.csv", options);
+  return std::make_shared<const lab::PromptSet>(
+      lab::PromptSet{.name = kEditedPrompts, .table = kept->table, .join = kept->join});
+}
+
+std::vector<KeptRun> list_runs(const fs::path& folder, const std::stop_token& stop) {
+  constexpr std::size_t kMostRunsListed = 100;
+  std::vector<KeptRun> runs;
+  std::error_code ignored;
+  for (const auto& item : fs::directory_iterator(folder, ignored)) {
+    const auto time = std::chrono::file_clock::to_sys(item.last_write_time(ignored));
+    if (extension_of(item.path()) == "json")
+      runs.push_back({item.path(), std::chrono::floor<std::chrono::seconds>(time), nullptr});
+  }
+  std::ranges::sort(runs, std::greater(), &KeptRun::time);
+  runs.resize(std::min(runs.size(), kMostRunsListed));
+  for (KeptRun& run : runs) {
+    throw_if_cancelled(stop);
+    try {
+      run.record = std::make_shared<const lab::ExperimentResult>(lab::read_record(fs::path(run.path)));
+    } catch (const Error&) {
+      run.record = nullptr;  // listed as unreadable
+    }
+  }
+  return runs;
+}
+
+}  // namespace llmx

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "app/views/parts/stage.hpp"
+#include "core/lab/experiment.hpp"
+
+namespace llmx {
+
+/// A table of coloured numbers, such as layers × heads or layers × tokens.
+struct CellMap {
+  struct Side {
+    std::string name;
+    std::vector<std::string> labels;  // plain
+  };
+  struct Cell {
+    float value = NAN;      // if it is not measured
+    std::string name = {};  // that its id ends in; its row and column, if empty
+    bool is_estimated = false, is_marked = false;
+    bool is_muted = false;  // throughout, so that it could have no effect
+    std::function<std::string()> tooltip = {};
+    Action action = {};
+  };
+
+  /// With a row for each layer, and a column for each head.
+  static CellMap of_heads(std::string title, const HeadGrid& grid);
+  CellMap(std::string heading, Side down, Side across);
+
+  Cell& at(Index row, Index col) { return cells.at(row * std::ssize(cols.labels) + col); }
+  Matrix values() const;
+
+  std::string title, conditions;  // the second stands under the first
+  Side rows, cols;
+  std::vector<Cell> cells;
+  std::optional<float> scale_from_zero;  // the top of a scale that has no negative side
+};
+void draw_map(Stage& stage, Rect area, const CellMap& map);
+
+/// A number in a list of the largest.
+struct RankedItem {
+  std::string id, label;
+  lab::Estimate estimate;
+  bool is_estimated = false, is_marked = false;
+  std::string tooltip = {};
+  Action action = {};
+};
+constexpr std::size_t kMostRanked = 60;
+/// Those furthest from zero, each with its interval.
+void draw_largest(Stage& stage, Rect area, const char* heading, std::vector<RankedItem> items, bool has_signs = true);
+/// The same for a map's cells, which have no intervals.
+void draw_highest_cells(Stage& stage, Rect area, const CellMap& map);
+
+/// Fills the stage. The list goes below a flat map, and beside any other.
+void draw_map_and_list(Stage& stage, const CellMap& map, const std::function<void(Rect)>& draw_list);
+
+}  // namespace llmx

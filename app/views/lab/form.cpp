@@ -1,0 +1,88 @@
+#include "app/views/lab/form.hpp"
+
+namespace llmx {
+
+void Form::menu(const char* name, const std::string& value, const std::function<Menu()>& items) {
+  Rect row = take_row();
+  canvas.text(fmt::format("lab/{}/name", name), row.take_left(62).left_middle(), name, {13, canvas.theme.muted});
+  draw_button(canvas, fmt::format("lab/{}", name), row,
+              {.label = value, .icon = Icon::down, .menu = items, .may_be_shortened = true});
+}
+
+void Form::amount(const char* name, const std::string& value, std::vector<float> usual, float most,
+                  const std::function<void(AppState&, float)>& set) {
+  menu(name, value, [=, usual = std::move(usual)] {
+    Menu items{{}, fmt::format("0 to {}, then Enter", most), [=](const std::string& typed) -> Action {
+                 char* end = nullptr;
+                 const float number = std::strtof(typed.c_str(), &end);
+                 if (!typed.empty() && *end == '\0' && number >= 0 && number <= most)
+                   return [=](AppState& state) { set(state, number); };
+                 return [=](AppState& state) {
+                   state.window.notice = {fmt::format("{} goes from 0 to {}. Write a number such as 0.5.", name, most),
+                                          true};
+                 };
+               }};
+    for (const float each : usual)
+      items.items.push_back({fmt::format("{}", each), "", [=](AppState& state) { set(state, each); }, false, true});
+    return items;
+  });
+}
+
+void Form::list(const char* name, const std::string& value, std::vector<MenuItem> ready, const char* hint,
+                const std::function<Action(const std::string&, const Config&)>& read) {
+  const auto submit =
+      showing_errors([read, config = context.config()](const std::string& typed) { return read(typed, config); });
+  menu(name, value, [=, ready = std::move(ready)] { return Menu{ready, hint, submit}; });
+}
+
+void Form::explain(const std::string& markup) {
+  const TextStyle style{13, canvas.theme.muted};
+  area.take_top(4);
+  std::string shown = markup;
+  while (!shown.empty() && canvas.paragraph_height(area.w, shown, style) > area.h) {
+    const std::size_t last = shown.rfind('\n');
+    shown.resize(last == std::string::npos ? 0 : last);
+  }
+  area.take_top(canvas.paragraph("lesson/lab", area, shown, style), 8);
+}
+
+Action use_prompts(const lab::PromptsPtr& prompts) {
+  return [prompts](AppState& state) { lab_actions::use_prompts(state, prompts); };
+}
+
+void add_prompt_menu(Form& form) {
+  const Results& results = form.context.results;
+  form.menu(
+      "Prompts", prompts_title(*results.lab.prompts),
+      [now = results.lab.prompts, edited = results.lab.edited_prompts, reader = lab::reader_of(*results.run->model)] {
+        Menu menu;
+        for (const lab::ShippedSet& set : lab::kShippedSets) {
+          // A prompt with no mask gets one, so what suits a decoder suits a mask too.
+          if (set.reader == reader || (set.reader == lab::ModelKind::decoder && reader == lab::ModelKind::mask_filler))
+            menu.items.push_back({set.title, counted(set.rows, "prompt"),
+                                  use_prompts(lab::generate_prompts(set, set.rows)), now->name == set.name});
+        }
+        if (edited)
+          menu.items.push_back({"The set that I edited last", counted(std::ssize(edited->table.rows), "prompt"),
+                                use_prompts(edited), now->table == edited->table});
+        menu.items.push_back({"Open a file…", "CSV, TSV, JSON or JSON Lines",
+                              [](AppState& state) { request_file(state, FileRequest()); }});
+        return menu;
+      });
+}
+
+void add_begin_menu(Form& form) {
+  const Vocabulary& vocabulary = form.context.run().model->vocabulary;
+  const std::string token = lab::begin_token_of(vocabulary, /*bos=*/true);
+  if (token == lab::begin_token_of(vocabulary, /*bos=*/false)) return;
+  const bool bos = form.context.scene.inputs.input.bos;
+  form.menu("Begin", bos ? literal(token) : "No token", [=] {
+    return Menu{{{"Before every prompt"},
+                 {literal(token), "as --bos does in a command",
+                  [](AppState& state) { state.scene.inputs.input.bos = true; }, bos},
+                 {"No token", "as a command does by default",
+                  [](AppState& state) { state.scene.inputs.input.bos = false; }, !bos}}};
+  });
+}
+
+}  // namespace llmx
