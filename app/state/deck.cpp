@@ -20,6 +20,7 @@ Scene capture(const AppState& state, const Results& results) {
   if (!scene.shows_map()) scene.map.reset();
   if (scene.map && state.playback.plays_map) scene.map->time = 1;
   if (!scene.lab.open) std::tie(scene.lab, scene.inputs.prompts) = std::pair(LabView(), nullptr);
+  scene.lab.trail.clear();
   scene.view.typing = scene.view.help = false;
 
   const ModelPtr& model = results.model.model;

@@ -33,6 +33,8 @@ bool is_known_to_be_spare(const std::string& name) {
   constexpr std::array kPatterns = {"*.attn.bias",
                                     "*.attn.masked_bias",
                                     "*embeddings.*_ids",
+                                    "*.attention.bias",
+                                    "*.attention.masked_bias",
                                     "*.inv_freq",
                                     "lm_head.weight",
                                     "lm_head.bias",

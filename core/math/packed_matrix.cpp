@@ -183,9 +183,14 @@ Matrix PackedMatrix::multiply_transposed(const MatrixView& left, ThreadPool& poo
 }
 
 Matrix PackedMatrix::multiply(const Operand& left, Index first_row, const float* bias, ThreadPool& pool) const {
-  if (!borrowed_.values) return multiply_packed(left, first_row, bias, pool);
+  if (!borrowed_.values) return multiply_packed(left, first_row, cols_, bias, pool);
   const auto pack = [&](Index col, Index count) { return pack_borrowed({first_row, col, left.depth, count}); };
   return multiply_in_strips(left, cols_, pack, bias, pool);
+}
+
+Matrix PackedMatrix::multiply_first_columns(const MatrixView& left, Index count, ThreadPool& pool) const {
+  assert(left.cols() == rows_ && count <= cols_ && !borrowed_.values);
+  return multiply_packed({left.data(), left.rows(), left.cols(), left.outerStride(), 1}, 0, count, nullptr, pool);
 }
 
 Matrix PackedMatrix::multiply_by_transpose(const MatrixView& left, ThreadPool& pool) const {
@@ -216,33 +221,35 @@ Matrix PackedMatrix::multiply_in_strips(const Operand& left, Index cols,
   pool.for_each(ceil_div(cols, strip), [&](Index task) {
     const Index col = task * strip;
     const PackedMatrix part = pack(col, std::min(strip, cols - col));
-    out.middleCols(col, part.cols_) = part.multiply_packed(left, 0, bias != nullptr ? bias + col : nullptr, pool);
+    out.middleCols(col, part.cols_) =
+        part.multiply_packed(left, 0, part.cols_, bias != nullptr ? bias + col : nullptr, pool);
   });
   return out;
 }
 
-Matrix PackedMatrix::multiply_packed(const Operand& left, Index first_row, const float* bias, ThreadPool& pool) const {
+Matrix PackedMatrix::multiply_packed(const Operand& left, Index first_row, Index cols, const float* bias,
+                                     ThreadPool& pool) const {
   constexpr Index kWorkPerTask = 1 << 20;  // multiply-adds; less is not worth handing to another thread
   constexpr Index kCachedValues =
       96 * 768;  // of `left`, which stay in the second-level cache for all of a task's panels
   constexpr Index kTasksPerThread = 8;
-  Matrix out(left.rows, cols_);
+  Matrix out(left.rows, cols);
   if (out.size() == 0) return out;
   const Index row_tasks = ceil_div(left.rows, kernels::kMostRows);
   const Index task_rows = std::min(left.rows, ceil_div(ceil_div(left.rows, row_tasks), 8) * 8);
   const Index task_depth = kCachedValues / task_rows;
   Index task_panels = ceil_div(kWorkPerTask, task_rows * left.depth * panel_width_);
   if (left.depth > task_depth)
-    task_panels = std::max(task_panels, row_tasks * cols_ / panel_width_ / (kTasksPerThread * pool.threads()));
+    task_panels = std::max(task_panels, row_tasks * cols / panel_width_ / (kTasksPerThread * pool.threads()));
   const Index task_cols = task_panels * panel_width_;
-  const Index col_tasks = ceil_div(cols_, task_cols);
+  const Index col_tasks = ceil_div(cols, task_cols);
 
   // Each cell is summed by one thread in one order, so the result does not depend on the number of threads.
   const auto run_task = [&](Index task) {
     const Index row = task / col_tasks * task_rows;
     const Index first_col = task % col_tasks * task_cols;
     for (Index done = 0; done < left.depth; done += task_depth) {
-      for (Index col = first_col; col < std::min(cols_, first_col + task_cols); col += panel_width_) {
+      for (Index col = first_col; col < std::min(cols, first_col + task_cols); col += panel_width_) {
         const float* start = bias != nullptr ? bias + col : nullptr;
         kernels::multiply_panel({.left = left.values + row * left.row_stride + done * left.depth_stride,
                                  .left_row_stride = left.row_stride,
@@ -250,12 +257,12 @@ Matrix PackedMatrix::multiply_packed(const Operand& left, Index first_row, const
                                  .panel = cell(first_row + done, col),
                                  .precision = precision_,
                                  .start = done > 0 ? &out(row, col) : start,
-                                 .start_stride = done > 0 ? cols_ : 0,
+                                 .start_stride = done > 0 ? cols : 0,
                                  .out = &out(row, col),
-                                 .out_stride = cols_,
+                                 .out_stride = cols,
                                  .rows = std::min(task_rows, left.rows - row),
                                  .depth = std::min(task_depth, left.depth - done),
-                                 .cols = std::min(panel_width_, cols_ - col)});
+                                 .cols = std::min(panel_width_, cols - col)});
       }
     }
   };

@@ -1,6 +1,7 @@
 #include "core/model/attention.hpp"
 
 #include <limits>
+#include "core/math/masked_products.hpp"
 #include "core/model/head_slice.hpp"
 #include "core/model/positions.hpp"
 
@@ -9,13 +10,14 @@ namespace {
 
 /// head = softmax(Q·Kᵀ / √d_k) · V, for one head and one sequence. Q is [queries, d_k]; K and V are [keys, d_k].
 Matrix attend(const Pass& pass, const HeadSlice& at, const MatrixView& q, const MatrixView& k, const MatrixView& v) {
+  const Mask mask = pass.interventions.switches.masks(pass.model.config, at.layer) ? Mask::causal : Mask::none;
   Matrix scores = scores_from(pass.model, pass.interventions.switches, at.layer, at.head,
-                              product_with_transpose(q, k, pass.compute.pool));  // [queries, keys]
+                              product_with_transpose(q, k, mask, pass.compute.pool));  // [queries, keys]
   pass.observer.on_scores(at.layer, at.head, at.sequence, scores);
 
   const Matrix pattern = softmax_rows(std::move(scores));  // every row sums to 1
   pass.observer.on_pattern(at.layer, at.head, at.sequence, pattern);
-  return product(pattern, v, pass.compute.pool);  // [queries, d_k]
+  return product(pattern, v, mask, pass.compute.pool);  // [queries, d_k]
 }
 
 /// Q or K of a rotary model: each head is normed, if the model does that, and turned by its token's place.

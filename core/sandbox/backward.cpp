@@ -134,7 +134,8 @@ LossAndGradient backward(const Transformer& model, const Parameters& parameters,
 
   LayerRecorder recorder(config, batch.sequences());
   const Matrix stream = forward({model, batch, Interventions(), recorder, compute});
-  Matrix d_logits = logits_of(model, stream, compute.pool);
+  const Matrix normed = read_out(model, stream, compute.pool);
+  Matrix d_logits = model.unembedding().multiply(normed, Matrix(), compute.pool);
 
   LossAndGradient result{cross_entropy_backward(d_logits, targets, weight), {}};
   const Context context{config,
@@ -144,7 +145,6 @@ LossAndGradient backward(const Transformer& model, const Parameters& parameters,
                         result.loss};
   Parameters& gradient = result.gradient;
   const Norm& final_norm = parameters.final_norm;
-  const Matrix normed = layer_norm(stream, final_norm.scale, final_norm.shift, config.norm_epsilon);
   gradient.unembedding = transpose_product(normed, d_logits, compute.pool);
   Matrix d_stream = norm_backward(context, final_norm, gradient.final_norm, stream,
                                   product_with_transpose(d_logits, parameters.unembedding, compute.pool));

@@ -1,5 +1,6 @@
 // What the Lab's pages say about prompts and runs.
 #include "app/state/lab/lab_actions.hpp"
+#include "app/state/map/map_actions.hpp"
 #include "app/views/lab/lab.hpp"
 #include "tests/app/file_harness.hpp"
 #include "tests/support/checkpoint_copy.hpp"
@@ -28,6 +29,15 @@ struct LabUser : FileHarness {
     REQUIRE(state().scene.lab.shown_run(lab::Kind::sweep));
     return state().scene.lab.shown_run(lab::Kind::sweep);
   }
+  void open_tiny_model() {
+    open_model(fixture("gpt2-tiny"));
+    use_file(FileRequest::Kind::open, fixture("circuit-prompts/bytes.csv"));
+  }
+  void press(const std::string& id) { work(click(draw(screen), id)); }
+  void type_into(const std::string& id, const std::string& typed) {
+    work(control(draw(screen), id).menu().on_submit(typed));
+  }
+  lab::ResultPtr shown(lab::Kind kind) const { return state().scene.lab.shown_run(kind); }
   void choose(const Menu& menu, const std::string& label) {
     const auto item = std::ranges::find(menu.items, label, &MenuItem::label);
     REQUIRE_MESSAGE(item != menu.items.end(), label);
@@ -127,6 +137,81 @@ TEST_CASE_FIXTURE(LabUser, "a head's panel shows a prompt of the run's own set, 
   CHECK(text("detail/source") == "Not a prompt of this set");
   work(click(draw(screen), "detail/read-prompt"));
   CHECK(text("detail/source") == "On prompt 1 of this set");
+}
+
+TEST_CASE_FIXTURE(LabUser, "a head's questions lead backwards and back again, and its edit goes to the lesson") {
+  open_tiny_model();
+  const lab::ResultPtr first = sweep();
+  CHECK(std::ranges::all_of(first->lines, [&](const lab::ResultRow& line) { return first->is_exact(line); }));
+  press("lab/largest/1.2");
+  press("detail/feeds/v");
+  CHECK_HAS(text("lab/run-title"), "Patch in corrupted → 1.2.v");
+  press("lab/largest/0.1");
+  press("detail/where");
+  CHECK(shown(lab::Kind::sweep)->lines.size() == shown(lab::Kind::sweep)->tokens.size());
+  press("lab/back");
+  const lab::ResultPtr paths = shown(lab::Kind::sweep);
+  CHECK(paths->plan.receivers.size() == 1);
+
+  press("detail/watch");
+  CHECK(state().scene.shows_lesson());
+  CHECK(text("switched/edits") == "1.2.v replaced");
+  const lab::TokenizedPrompts::Row row = lab::TokenizedPrompts(*run().model, paths->plan).rows()[0];
+  CHECK(std::abs(run().trace.logits(0, row.members[0][0]) - run().trace.logits(0, row.members[1][0]) -
+                 paths->lines[1].values[0]) < 1e-4);
+
+  const Interventions edited = run().interventions;
+  use_file(FileRequest::Kind::save_scene, folder / "scene.json");
+  work([](AppState& now) { actions::set_text(now, "other words", TextOrigin::user); });
+  CHECK(run().interventions.edits.empty());
+  use_file(FileRequest::Kind::open, folder / "scene.json");
+  CHECK(run().interventions == edited);
+}
+
+TEST_CASE_FIXTURE(LabUser, "estimates are marked until they are measured, and a wrong list says why") {
+  open_tiny_model();
+  open_page(LabPage::sweep);
+  choose(control(draw(screen), "lab/What").menu(), "Neurons");
+  type_into("lab/Only", "1.*");
+  type_into("lab/Without", "mlp.7");
+  CHECK_HAS(text("banner/text"), "There is no mlp.7");
+  choose(control(draw(screen), "lab/Method").menu(), "Estimate only");
+  CHECK(std::ssize(sweep()->lines) == run().config().d_ff);
+  CHECK_HAS(text("lab/map/conditions"), "estimated");
+  CHECK_HAS(text("caption"), "poor");
+  CHECK_HAS(text("detail/title"), "neuron.1.");
+}
+
+TEST_CASE_FIXTURE(LabUser, "the slider and a muted node change the circuit, which is then measured again") {
+  open_tiny_model();
+  open_page(LabPage::circuit);
+  press("lab/run");
+  CHECK(text("faithfulness/value") == "Faithfulness 100%");
+  const lab::ResultPtr whole = shown(lab::Kind::circuit);
+  press("circuit/mlp.0");
+  CHECK(shown(lab::Kind::circuit)->finished());
+  CHECK(shown(lab::Kind::circuit)->faithfulness.mean != whole->faithfulness.mean);
+  press("circuit/mlp.0");
+  CHECK(shown(lab::Kind::circuit)->faithfulness.mean == whole->faithfulness.mean);
+  const Drawing drawing = draw(screen);
+  work(control(drawing, "circuit/edges").on_drag({control(drawing, "circuit/edges").rect.centre()}));
+  CHECK(shown(lab::Kind::circuit)->finished());
+  CHECK(shown(lab::Kind::circuit)->edges.size() < whole->edges.size());
+}
+
+TEST_CASE_FIXTURE(LabUser, "the map names the head whose muting changes the top word most") {
+  work([](AppState& edited) { map_actions::open(edited); });
+  press("map/effects");
+  REQUIRE(results().lesson.head_effects);
+  const HeadEffects effects = *results().lesson.head_effects;
+  for (const HeadId& head : effects.measured) {
+    work([&](AppState& edited) { actions::toggle_mute(edited, head); });
+    CHECK(std::abs(std::log(run().prediction.probabilities(0, effects.word) / effects.probability) -
+                   effects.effects(0, head.index)) < 1e-3);
+    work([&](AppState& edited) { actions::toggle_mute(edited, head); });
+  }
+  CHECK(text("map/head" + effects.measured[0].name() + "/effect/value") ==
+        number(effects.effects(0, effects.measured[0].index)));
 }
 
 TEST_SUITE_END();

@@ -61,7 +61,8 @@ struct Sweep : Harness {
   void check_map(const std::string& label) {
     const Config& config = run().config();
     const HeadId head = config.head(config.layers - 1, config.heads - 1);
-    std::vector<MapView> views = {{.camera = {.part = MapPart::both}, .shows_other = true}, {.time = 0.4F}};
+    std::vector<MapView> views = {
+        {.camera = {.part = MapPart::both}, .shows_other = true}, {.time = 0.4F}, {.shows_effects = true}};
     for (const char* name : {"whole", "input", "block", "attention", "head", "mixing", "feed-forward", "output"})
       views.push_back({.camera = {.part = camera_named(name).value_or(Camera()).part, .head = head}});
     for (const double zoom : {1.0, 7.0, 1000.0})
@@ -254,7 +255,7 @@ TEST_CASE_FIXTURE(Sweep, "a room reads every beat and every click of the shipped
 }
 
 TEST_CASE_FIXTURE(Sweep, "so is every page of the Lab, at a desk and in a room") {
-  const std::vector kinds = {lab::Kind::sweep, lab::Kind::dose, lab::Kind::prune};
+  const std::vector kinds = {lab::Kind::sweep, lab::Kind::dose, lab::Kind::prune, lab::Kind::circuit};
   check_lab("lab", kinds);
   perform([](AppState& edited) {
     edited.scene.lab.compared = edited.scene.lab.shown_run(lab::Kind::sweep);
@@ -276,9 +277,42 @@ TEST_CASE_FIXTURE(Sweep, "so is every page of the Lab, at a desk and in a room")
   finish();
 }
 
+TEST_CASE_FIXTURE(Sweep, "so is a sweep of every site, by position too, and a group's score") {
+  perform([](AppState& edited) { edited.work.opening = fixture("gpt2-tiny"); });
+  for (const bool is_presented : {false, true}) {
+    perform([](AppState& edited) {
+      lab_actions::open_page(edited, LabPage::sweep);
+      edited.scene.inputs.prompts = lab::read_prompts(fixture("circuit-prompts/bytes.csv").string());
+      edited.scene.lab.ablation = lab::Ablation::mean;
+      edited.scene.lab.method = SweepMethod::estimate_then_largest;
+      edited.scene.lab.group = {{0, 1}};
+      edited.scene.lab.group_test = GroupTest::keep;
+    });
+    if (is_presented) present();
+    const auto run_and_check = [&](lab::Kind kind) {
+      perform([&](AppState& edited) { lab_actions::start(edited, lab_actions::plan_of(edited, results(), kind)); });
+      REQUIRE(state().scene.lab.shown_run(kind));
+      check_screen(state().scene.lab.shown_run(kind)->method);
+    };
+    for (std::size_t site = 0; site < lab::kSiteKindNames.size(); ++site) {
+      for (const char* position : {"all", "each"}) {
+        perform([&](AppState& edited) {
+          edited.scene.lab.site = static_cast<lab::SiteKind>(site);
+          edited.scene.lab.position = position;
+        });
+        run_and_check(lab::Kind::sweep);
+      }
+    }
+    perform([](AppState& edited) { lab_actions::open_page(edited, LabPage::group); });
+    run_and_check(lab::Kind::score);
+  }
+  finish();
+}
+
 TEST_CASE_FIXTURE(Sweep, "and on a small model of each family, in each of its stacks and in the Lab") {
   sizes = {{1280, 720}};
-  for (const std::string name : {"bert", "distilbert-classifier", "bert-bare", "t5-gated", "t5-encoder", "qwen3"}) {
+  for (const std::string name :
+       {"bert", "distilbert-classifier", "bert-bare", "t5-gated", "t5-encoder", "qwen3", "gpt-neox"}) {
     perform([&](AppState& edited) { edited.work.opening = fixture("families/" + name); });
     REQUIRE_MESSAGE(run().model->name.ends_with(name), name);
     const Config config = run().config();

@@ -37,8 +37,6 @@ struct OtherMachine : Machine {
 TEST_CASE_FIXTURE(FileHarness, "any scene, saved and reopened, gives the same picture and numbers") {
   Offscreen screen(1280, 720, 1);
   Random random(21);
-  // Opening can be undone, so Undo has to be lit in the first picture too.
-  perform([](AppState& edited) { actions::set_gain(edited, {0, 0}, 0.5F); });
   for (int trial = 0; trial < 25; ++trial) {
     for (int turn = 0; turn < 6; ++turn) {
       const Drawing drawing = draw(screen);
@@ -52,6 +50,9 @@ TEST_CASE_FIXTURE(FileHarness, "any scene, saved and reopened, gives the same pi
       edited = {.lesson = edited.lesson, .scene = capture(edited, results())};
       if (trial % 2 == 0) actions::seek(edited, edited.lesson->end_of(random.below(9), random.below(3)));
     });
+    // Opening can be undone, so Undo has to be lit in the first picture too.
+    for (int flip = 0; flip < 2; ++flip)
+      perform([](AppState& edited) { edited.scene.inputs.input.bos = !edited.scene.inputs.input.bos; });
     const Image before = screen.render(draw(screen), theme.panel);
     const Matrix logits = run().trace.logits;
     const AppState saved = state();

@@ -129,7 +129,7 @@ TEST_CASE("the inspector's sums equal the trace, for every family, matrix and sw
   Random random(13);
   std::set<Tensor> seen;
   for (const std::string name : {"gpt2-tiny", "families/bert", "families/distilbert-classifier", "families/t5",
-                                 "families/t5-gated", "families/llama", "families/qwen3"}) {
+                                 "families/t5-gated", "families/llama", "families/qwen3", "families/gpt-neox"}) {
     AppState start = two_layer_state();
     start.scene.inputs.model.source = fixture(name);
     start.scene.inputs.interventions = {};
@@ -144,6 +144,13 @@ TEST_CASE("the inspector's sums equal the trace, for every family, matrix and sw
         const int layer = (variant + 2) % config.layers;
         actions::show_layer(edited, layer);
         edited.scene.inputs.interventions.set_gain(config.head(layer, 2), 1.6F);
+        std::vector<Edit>& edits = edited.scene.inputs.interventions.edits = {};
+        for (const Hook hook : {Hook::resid_pre, Hook::k, Hook::z, Hook::attn_out, Hook::mlp_post, Hook::resid_post}) {
+          const Site site{config.head(layer, 0), hook};
+          if (variant % 2 == 0 && site.exists_in(config))
+            edits.push_back(
+                {site, 0.5F, std::make_shared<const Matrix>(random_matrix(random, 2, site.columns(config).count)), 1});
+        }
       });
       const auto run = harness.results().run.value;
       for (std::size_t tensor = 0; tensor < kTensorNames.size(); ++tensor) {

@@ -1,6 +1,8 @@
 #include "core/base/json.hpp"
 #include "core/families/open_model.hpp"
 #include "core/lab/head_profiles.hpp"
+#include "core/lab/head_weights.hpp"
+#include "core/lab/sites.hpp"
 #include "core/lab/tokenized_prompts.hpp"
 #include "tests/support/support.hpp"
 
@@ -64,6 +66,55 @@ TEST_CASE_FIXTURE(Machine, "GPT-2's sweeps agree with transformers, and find the
     }
     for (const char* head : {"10.7", "11.10"}) CHECK(record.lines[at(head)].effect.low > 0.5F);
   }
+}
+
+TEST_CASE_FIXTURE(Machine, "paths, groups, edges and weights of GPT-2 give the published circuit") {
+  const fs::path cached = cached_model("openai-community/gpt2");
+  if (skip_if(cached.empty(), "openai-community/gpt2 is not in the Hugging Face cache")) return;
+  const Model model = open_model(cached, {}, compute);
+  const auto run = [&](const ExperimentSpec& plan) {
+    ExperimentResult record{{}, plan};
+    run_experiment(model, record, compute);
+    return record;
+  };
+
+  ExperimentSpec kept{.kind = Kind::score,
+                      .prompts = read_prompts("ioi"),
+                      .reference = read_prompts("ioi-abc"),
+                      .ablation = Ablation::mean,
+                      .group = parse_sites("9.9,9.6,10.0,10.7,11.10,7.3,7.9,8.6,8.10,5.5,5.8,5.9,6.9,0.1,0.10,3.0,2.2,"
+                                           "4.11,9.0,9.7,10.1,10.2,10.6,10.10,11.2,11.9",
+                                           model.config()),
+                      .keeps_group = true};
+  const ExperimentResult score = run(kept);
+  CHECK(score.faithfulness.mean > 0.8F);
+  CHECK(score.lines[0].level.mean > 0.8F * score.mean_baseline());
+
+  const WeightsReport weights = analyse_weights(model, parse_heads("5.5,9.9,10.7", model.config()), compute);
+  CHECK(weights.heads[0].composition[1].value_or(Composition()).head.name() ==
+        "4.11");  // a previous-token head feeds its keys
+  CHECK(weights.heads[1].copy_score > 0.95F);
+  CHECK(weights.heads[2].negative_copy_score > 0.95F);
+
+  if (skip_if(!is_file(shared_file("reference/ioi.csv")), "../shared/reference/ioi.csv is absent")) return;
+  const PromptsPtr prompts = read_prompts(shared_file("reference/ioi.csv").string());
+  const std::map<std::string, std::map<std::string, float>> published = {
+      {"logits", {{"9.9", -6.548F}, {"9.6", -2.847F}, {"10.0", -1.193F}, {"10.7", 3.842F}, {"11.10", 1.976F}}},
+      {"9.9.q,9.6.q,10.0.q", {{"8.6", -1.277F}, {"8.10", -0.756F}, {"7.9", -0.510F}, {"7.3", -0.277F}}}};
+  for (const auto& [receivers, effects] : published) {
+    ExperimentResult paths =
+        run({.prompts = prompts, .ablation = Ablation::patch, .receivers = parse_receivers(receivers, model.config())});
+    // Among the heads that the answer relies on, the published ones come first.
+    std::erase_if(paths.lines, [&](const ResultRow& line) {
+      return line.effect.mean > 0 && !effects.contains(line.swept().name());
+    });
+    std::ranges::sort(paths.lines, std::greater(), [](const ResultRow& line) { return std::abs(line.effect.mean); });
+    for (const ResultRow& line : std::span(paths.lines).first(effects.size()))
+      CHECK(std::abs(line.effect.mean - effects.at(line.swept().name())) < 1e-3);
+  }
+  const ExperimentResult circuit = run({.kind = Kind::circuit, .prompts = prompts, .ablation = Ablation::patch});
+  CHECK(node_name(circuit.edges.at(0).from, circuit.subject.grid) == "9.9");
+  CHECK(node_name(circuit.edges.at(0).to, circuit.subject.grid) == "logits");
 }
 
 TEST_SUITE_END();

@@ -5,6 +5,7 @@
 
 #include "core/math/functions.hpp"
 #include "core/math/kernels.hpp"
+#include "core/math/masked_products.hpp"
 #include "core/math/packed_matrix.hpp"
 #include "tests/support/support.hpp"
 
@@ -41,6 +42,7 @@ TEST_CASE_FIXTURE(Machine, "products of any shape equal Eigen's") {
       CHECK(largest_difference(packed.multiply(a, bias, pool), expected + bias.replicate(rows, 1)) < 2e-4);
       CHECK(largest_difference(product_with_transpose(a, Matrix(b.transpose()), pool), expected) < 2e-4);
       CHECK(largest_difference(transpose_product(Matrix(a.transpose()), b, pool), expected) < 2e-4);
+      CHECK(largest_difference(PackedMatrix::transpose_of(b).multiply_by_transpose(a, pool), expected) < 2e-4);
 
       const Index band = depth - depth / 3;
       const Matrix of_band = a.rightCols(band).lazyProduct(b.bottomRows(band));
@@ -202,6 +204,21 @@ TEST_CASE("the pool runs each task once, also when nested or shared, and passes 
   CHECK(std::ranges::all_of(runs, [](const auto& count) { return count == 600; }));
   CHECK_THROWS_AS(pool.for_each(9, [](Index) { throw std::range_error("task"); }), std::range_error);
   CHECK_NOTHROW(pool.for_each(9, [](Index) {}));
+}
+
+TEST_CASE_FIXTURE(Machine, "products under a causal mask have the bits of whole ones") {
+  Random random(5);
+  for (const auto& [queries, keys] : {std::pair<Index, Index>{95, 95}, {96, 96}, {145, 145}, {130, 171}}) {
+    const auto masked = [&](Matrix cells) {
+      for (Index query = 0; query < queries; ++query) cells.row(query).tail(queries - query - 1).setZero();
+      return cells;
+    };
+    const Matrix q = random_matrix(random, queries, 9);
+    const Matrix k = random_matrix(random, keys, 9);
+    const Matrix dots = masked(product_with_transpose(q, k, pool));
+    CHECK(largest_difference(masked(product_with_transpose(q, k, Mask::causal, pool)), dots) == 0);
+    CHECK(largest_difference(product(dots, k, Mask::causal, pool), product(dots, k, pool)) == 0);
+  }
 }
 
 TEST_SUITE_END();

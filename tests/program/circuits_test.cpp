@@ -1,4 +1,6 @@
 #include <csignal>
+#include <cstring>
+#include <regex>
 #include "core/base/table.hpp"
 #include "core/base/text_file.hpp"
 #include "tests/program/desktop.hpp"
@@ -107,7 +109,7 @@ TEST_CASE_FIXTURE(Tracer, "the shards of each new experiment merge to the whole,
                 "--damp", "mlp.0=0.5"} +
           tiny,
       Arguments{"sweep", "--to", "1.0.q,mlp.1", "--ablation", "patch"} + tiny,
-      Arguments{"score", "--keep", "0.1", "--ablation", "resample"} + sandbox};
+      Arguments{"score", "--keep", "0.1", "--ablation", "mean"} + sandbox};
   for (const Arguments& experiment : experiments) {
     CAPTURE(experiment[2]);
     for (const std::string format : {".json", ".csv"}) {
@@ -170,6 +172,32 @@ TEST_CASE_FIXTURE(Tracer, "an interrupted estimate, score or circuit goes on to 
     CHECK(read_bytes(folder / "resumed.json") == read_bytes(folder / "whole.json"));
     fs::remove(folder / "resumed.json");
   }
+}
+
+TEST_CASE_FIXTURE(Tracer, "a figure for a paper has its title, its range and its width, and may be a difference") {
+  const Json zero = json(Arguments{"sweep", "--out", "zero.json"} + tiny);
+  const Json patch = json(Arguments{"sweep", "--ablation", "patch", "--out", "patch.json"} + tiny);
+  const Arguments map = {"render", "--run", "zero.json", "--minus", "patch.json", "--figure"};
+  json(map + Arguments{"map", "--title", "100% <mine> & *more*", "--range", "3", "--width", "3in", "--editable-text",
+                       "--out", "map.svg"});
+  const std::string svg = read_bytes(folder / "map.svg");
+  CHECK_HAS(svg, R"(width="76.20mm")");
+  CHECK_HAS(svg, "100% &lt;mine&gt; &amp; *more*");
+  CHECK_HAS(svg, ">+3<");
+  const std::regex size(R"re(font-size="([0-9.]+))re");
+  for (auto found = std::sregex_iterator(svg.begin(), svg.end(), size); found != std::sregex_iterator(); ++found)
+    CHECK(std::stod((*found)[1]) * 72 / 600 > 6.95);
+  CHECK(json(map + Arguments{"map", "--width", "85mm", "--out", "map.png"})["width"] == 2008);
+
+  json(map + Arguments{"map-values", "--out", "difference.npy"});
+  const std::string numbers = read_bytes(folder / "difference.npy");
+  float last = 0;
+  std::memcpy(&last, &numbers[numbers.size() - sizeof last], sizeof last);
+  check_close("1.2", last, effects_of(zero).at("1.2") - effects_of(patch).at("1.2"));
+
+  json(Arguments{"sweep", "--site", "mlp", "--out", "mlp.json"} + tiny);
+  CHECK_HAS(refusal({"render", "--run", "zero.json", "--minus", "mlp.json", "--out", "no.png"}), "different things");
+  CHECK_HAS(refusal(map + Arguments{"map", "--width", "85", "--out", "no.png"}), "85mm");
 }
 
 TEST_CASE_FIXTURE(Tracer, "what cannot be done is refused with its reason") {

@@ -3,6 +3,7 @@
 #include "app/state/beat_numbers.hpp"
 #include "app/state/deck_editing.hpp"
 #include "app/state/files/bundle_json.hpp"
+#include "app/state/files/lab_json.hpp"
 #include "app/state/files/scene_json.hpp"
 #include "app/state/preload_list.hpp"
 #include "app/state/presenting.hpp"
@@ -18,13 +19,20 @@ namespace {
 
 constexpr int kSceneFormatVersion = 2;
 
+bool has_negative_gain(const Gains& gains) {
+  return std::ranges::any_of(gains, [](const auto& entry) { return entry.second < 0; });
+}
+
 bool needs_version_2(const Slide& slide) {
   const Scene& scene = slide.scene;
   const View& view = scene.view;
-  const auto is_new = [](const Cue& cue) { return cue.map || (cue.moment && !number_of(*cue.moment)); };
+  const auto is_new = [](const Cue& cue) {
+    return cue.map || has_negative_gain(cue.gains.value_or(Gains())) || (cue.moment && !number_of(*cue.moment));
+  };
   return scene.map || scene.stop || scene.inputs.model.is_worked() || !number_of(scene.moment) || view.linked ||
          view.versus || view.shows_whole_program || view.seed != 0 || view.projection != View().projection ||
-         std::ranges::any_of(slide.script, is_new);
+         !scene.inputs.interventions.edits.empty() || has_negative_gain(scene.inputs.interventions.gains()) ||
+         (scene.lab.open && needs_version_2(scene.lab)) || std::ranges::any_of(slide.script, is_new);
 }
 
 /// A file that uses nothing new is written as version 1, which version 0.1 opens too.

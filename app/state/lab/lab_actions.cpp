@@ -156,6 +156,13 @@ Action paste_prompts(const lab::PromptsPtr& prompts, std::string text) {
   }
 }
 
+Action export_figure(const std::string& id) {
+  return [id](AppState& state) {
+    state.window.files.exporting.subject = id;
+    state.window.files.shows_export = true;
+  };
+}
+
 Action save_prompts(const lab::PromptsPtr& prompts) {
   return ask_to_write({fs::path(prompts->name).stem().string(), "csv",
                        [prompts](const fs::path& path, const HubSettings&, const Compute&) {

@@ -53,6 +53,8 @@ Action edit_prompts(const lab::PromptsPtr& prompts, std::function<void(Table&)> 
 /// Text with a header replaces the prompts; cells without one are added, in the order of columns_to_edit().
 Action paste_prompts(const lab::PromptsPtr& prompts, std::string text);
 
+/// Opens the export dialog, with that figure chosen.
+Action export_figure(const std::string& id);
 // Each asks where to write.
 Action save_prompts(const lab::PromptsPtr& prompts);
 Action save_results(const lab::ResultPtr& record, const std::string& extension);

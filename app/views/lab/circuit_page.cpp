@@ -25,16 +25,19 @@ std::string edge_title(const lab::Edge& edge, const HeadGrid& grid) {
 class GraphPlaces {
  public:
   GraphPlaces(const Rect& area, const HeadGrid& grid)
-      : area_(area), grid_(grid), pitch_{area.w / (grid.layers + 2.2F), area.h / (grid.heads + 1.4F)} {}
+      : area_(area),
+        grid_(grid),
+        end_width_(area.w > 600 ? 74 : 40),
+        pitch_{(area.w - 2 * end_width_) / (grid.layers + 0.9F), area.h / (grid.heads + 1.4F)} {}
 
-  float column(int layer) const { return area_.x + (layer + 1.5F) * pitch_.x; }
+  float column(int layer) const { return area_.x + end_width_ + (layer + 1) * pitch_.x; }
   Rect of(const Site& node) const {
     const int layer = grid_.layer_of(node.layer);
-    const Vec2 size{std::min(0.78F * pitch_.x, 64.0F), std::min(0.8F * pitch_.y, 24.0F)};
-    const float end_width = std::min(0.98F * pitch_.x, 80.0F);
-    if (node.hook == Hook::resid_pre) return Rect::around({area_.x + end_width / 2, area_.mid_y()}, end_width, size.y);
+    const Vec2 size{std::min(0.82F * pitch_.x, 64.0F), std::min(0.8F * pitch_.y, 24.0F)};
+    if (node.hook == Hook::resid_pre)
+      return Rect::around({area_.x + end_width_ / 2, area_.mid_y()}, end_width_, size.y);
     if (node.hook == Hook::resid_post)
-      return Rect::around({area_.right() - end_width / 2, area_.mid_y()}, end_width, size.y);
+      return Rect::around({area_.right() - end_width_ / 2, area_.mid_y()}, end_width_, size.y);
     if (node.unit) return Rect::around({column(layer), area_.y + (*node.unit + 0.5F) * pitch_.y}, size.x, size.y);
     return Rect::around({column(layer) + 0.25F * pitch_.x, area_.bottom() - 0.5F * pitch_.y}, size.x, size.y);
   }
@@ -62,6 +65,7 @@ class GraphPlaces {
  private:
   Rect area_;
   HeadGrid grid_;
+  float end_width_;  // of the embedding and the logits
   Vec2 pitch_;
 };
 

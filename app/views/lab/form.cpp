@@ -40,8 +40,10 @@ void Form::explain(const std::string& markup) {
   area.take_top(4);
   std::string shown = markup;
   while (!shown.empty() && canvas.paragraph_height(area.w, shown, style) > area.h) {
-    const std::size_t last = shown.rfind('\n');
-    shown.resize(last == std::string::npos ? 0 : last);
+    const std::size_t last_sentence = shown.rfind(". ");
+    const std::size_t last_paragraph = shown.rfind('\n');
+    shown.resize(std::max(last_sentence == std::string::npos ? 0 : last_sentence + 1,
+                          last_paragraph == std::string::npos ? 0 : last_paragraph));
   }
   area.take_top(canvas.paragraph("lesson/lab", area, shown, style), 8);
 }

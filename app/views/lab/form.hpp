@@ -33,7 +33,7 @@ struct Form {
   void list(const char* name, const std::string& value, std::vector<MenuItem> ready, const char* hint,
             const std::function<Action(const std::string&, const Config&)>& read);
   void button(const char* id, const Button& look) { draw_button(canvas, id, take_row(), look); }
-  /// As many of its paragraphs as there is room for.
+  /// As many of its sentences as there is room for.
   void explain(const std::string& markup);
 
   Rect take_row() { return area.take_top(std::min(28.0F, pitch - 3), pitch - std::min(28.0F, pitch - 3)); }

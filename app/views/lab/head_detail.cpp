@@ -36,7 +36,7 @@ void draw_per_prompt(Stage& stage, Rect area, const lab::ResultPtr& kept, const 
     low = std::fmin(low, record.effect(line, row));
     high = std::fmax(high, record.effect(line, row));
   }
-  canvas.figure({"per-prompt", "The chosen head's effect on each prompt", area});
+  canvas.figure({"per-prompt", "The chosen site's effect on each prompt", area});
   const Rect heading = area.take_top(20, 3);
   canvas.text("detail/prompts", heading.left_middle(),
               count < line.values.size() ? "On the prompts, sorted" : "On each prompt", {13, {}, Align::left, true});

@@ -38,8 +38,10 @@ void draw_page_tabs(Canvas& canvas, const Context& context, Rect row) {
 }
 
 Menu export_menu(const lab::ResultPtr& record) {
-  const auto figure = [](AppState& state) { state.window.files.shows_export = true; };
-  return {{{"A figure…", "Ctrl+E", figure},
+  const char* id = record->plan.kind == lab::Kind::circuit ? "circuit" : "map";
+  if (lab::is_curve(record->plan.kind)) id = "curve";
+  if (record->plan.kind == lab::Kind::score) id = "faithfulness";
+  return {{{"A figure…", "Ctrl+E", lab_actions::export_figure(id)},
            {"The results as CSV…", "a row for each head or point", lab_actions::save_results(record, "csv")},
            {"Every prompt's result as CSV…", "", lab_actions::save_per_prompt(record)},
            {"The whole run as JSON…", "to reopen or repeat", lab_actions::save_results(record, "json")}}};

@@ -61,7 +61,7 @@ void draw_weights(Stage& stage) {
   if (stage.lone_figure.empty()) {
     Rect row = stage.area.take_top(28, 8);
     const auto menu = [weights = stage.results.lab.weights.value] {
-      return Menu{{{"A figure…", "Ctrl+E", [](AppState& state) { state.window.files.shows_export = true; }},
+      return Menu{{{"A figure…", "Ctrl+E", lab_actions::export_figure("map")},
                    {"The numbers as CSV…", "a row for each head", lab_actions::save_weights(weights, "csv")},
                    {"The same as JSON…", "", lab_actions::save_weights(weights, "json")}}};
     };

@@ -113,7 +113,7 @@ void draw_summary(const MapStage& map, const LayerLayout& layer) {
   if (flow == nullptr || map.config.layers == 1) return;
   Eigen::VectorXf lengths = flow->heads.rowwise().norm();
   for (int head = 0; head < layer.head_count; ++head)
-    lengths[head] *= map.run->interventions.gain(map.config.head(layer.layer, head));
+    lengths[head] *= std::abs(map.run->interventions.gain(map.config.head(layer.layer, head)));
   int loudest = 0;
   Index key = 0;
   lengths.maxCoeff(&loudest);
@@ -139,7 +139,10 @@ void draw_summary(const MapStage& map, const LayerLayout& layer) {
 
 void draw_notes(const MapStage& map, const LayerLayout& layer) {
   const float gap = layer.sizes.gap * map.view.scale();
-  if (map.view.place(layer.bounds).w < kNearBlock) return draw_summary(map, layer);
+  if (map.view.place(layer.bounds).w < kNearBlock) {
+    if (!map.stage.results.lesson.head_effects) draw_summary(map, layer);  // those say more than loudness does
+    return;
+  }
   const std::string id = fmt::format("{}/notes{}", map.id, layer.layer);
   const Rect stream = map.view.place(Rect::between(layer.find(Tensor::resid_pre).right(), layer.bounds.y,
                                                    layer.attention_add.x, layer.bounds.y + layer.sizes.stream));

@@ -44,6 +44,10 @@ void turn(Stage& stage, float t) {
   const int head = stage.run().head;
   std::vector<ChainItem> items = {
       {stage.view(Tensor::q, head)}, {stage.view(Tensor::angles), "↻"}, {stage.view(Tensor::rot_q, head), "→", t}};
+  // The columns that do not turn may be far larger, and would leave the others pale.
+  if (stage.config().rotation.unturned > 0)
+    items[0].view.scale.limit =
+        items[0].view.grid.part({0, 0, stage.run().length(), Index{2} * stage.config().turned_pairs()}).typical_limit();
   if (!stage.config().head_norms) items[2].view.scale = items[0].view.scale;
   draw_row_sweep(stage, draw_chain(stage, stage.area, items), t);
 }
