@@ -148,6 +148,7 @@ def run_snippets(program: str, scratch: Path) -> list[bool]:
         ("BERT", 1, ["--model", str(FAMILIES / "bert"), "--text", "the [MASK] dog"]),
         ("Llama", 1, ["--model", str(FAMILIES / "llama"), "--text", "the lazy dog", "--damp", "1.4=0.3"]),
         ("Qwen3", 0, ["--model", str(FAMILIES / "qwen3"), "--text", "the lazy dog"]),
+        ("GPT-NeoX", 1, ["--model", str(FAMILIES / "gpt-neox"), "--text", "the lazy dog"]),
         *((f"T5, {layer}", layer, t5) for layer in ["enc.1", "dec.1", "cross.1"]),
     ]
     results = []
@@ -181,7 +182,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         for name in MODELS:
-            if name == SMOL and not try_to_load_from_cache(name, "model.safetensors"):
+            if name in (SMOL, PYTHIA) and not try_to_load_from_cache(name, "model.safetensors"):
                 print(f"skipped {name}: it is not in the cache")
                 skipped += 1
                 continue
