@@ -91,11 +91,10 @@ Matrix estimate_muting(const Transformer& model, const Prompt& prompt, const Int
   const Matrix stream = forward(pass);
 
   const Index row = output_row(config, prompt.ids);
-  Matrix d_logits = -softmax_rows(logits_of(model, stream.row(row), compute.pool));
-  d_logits(0, token) += 1;
+  const Matrix slope = model.unembedding().read_block({0, token, stream.cols(), 1}).transpose() -
+                       mean_output_columns(model, logits_of(model, stream.row(row), compute.pool), compute.pool);
   Matrix d_stream = Matrix::Zero(stream.rows(), stream.cols());
-  d_stream.row(row) = read_out_backward(
-      model, stream.row(row), model.unembedding().multiply_by_transpose(d_logits, compute.pool), compute.pool);
+  d_stream.row(row) = read_out_backward(model, stream.row(row), slope, compute.pool);
 
   Matrix effects(config.layers, config.heads);
   run_backward(pass, recorder.layers, std::move(d_stream), [&](int layer, Hook hook, const Matrix& gradient) {

@@ -105,6 +105,27 @@ Pair sentiment(Random& random) {
   return {say(own), labels.at(own), labels.at(1 - own), say(1 - own), words.at(own)};
 }
 
+/// The verdict is negated, or stands beside its opposite, so that no one word gives the label away.
+Pair mixed_review(Random& random) {
+  const std::array words = {random.pick(std::array{"good", "clever", "moving", "fresh", "funny", "gripping"}),
+                            random.pick(std::array{"bad", "clumsy", "slow", "stale", "silly", "tedious"})};
+  const std::array labels = {"positive", "negative"};
+  const char* part = random.pick(std::array{"plot", "acting", "music", "opening", "dialogue"});
+  const char* whole = random.pick(std::array{"film", "play", "show", "series"});
+  const int form = random.below(4);
+  const int own = random.below(2);
+  const auto say = [&](int side) {
+    const char* verdict = words.at(side);
+    const char* opposite = words.at(1 - side);
+    return std::array{fmt::format("The {} was {}, but the {} is {}.", part, opposite, whole, verdict),
+                      fmt::format("The {} is {}, although the {} was {}.", whole, verdict, part, opposite),
+                      fmt::format("I expected a {} {}, and it was {}.", opposite, whole, verdict),
+                      fmt::format("The {} of this {} is not {} at all.", part, whole, opposite)}
+        .at(form);
+  };
+  return {say(own), labels.at(own), labels.at(1 - own), say(1 - own), words.at(form == 3 ? 1 - own : own)};
+}
+
 /// A German article depends on its noun, which the decoder has not written yet.
 Pair german_article(Random& random) {
   constexpr std::array kArticles = {"Der", "Die", "Das"};
@@ -190,9 +211,10 @@ const ShippedSet* find_shipped_set(std::string_view name) {
 
 PromptsPtr generate_prompts(const ShippedSet& set, int rows, int seed) {
   const std::map<std::string_view, Pair (*)(Random&)> makers = {
-      {"ioi", indirect_object}, {"ioi-abc", three_names},     {"agreement", agreement},
-      {"pronouns", pronoun},    {"induction", induction},     {"masked-agreement", masked_agreement},
-      {"sentiment", sentiment}, {"articles", german_article}, {"greater-than", greater_than}};
+      {"ioi", indirect_object},      {"ioi-abc", three_names},  {"agreement", agreement},
+      {"pronouns", pronoun},         {"induction", induction},  {"masked-agreement", masked_agreement},
+      {"sentiment", sentiment},      {"reviews", mixed_review}, {"articles", german_article},
+      {"greater-than", greater_than}};
   // The sandbox's sets are listed in the order of its skills, and then the one with all of them.
   const auto skill = static_cast<int>(find_shipped_set(set.name) - find_shipped_set("sandbox-agreement"));
   Random random(seed, stable_hash(set.name));

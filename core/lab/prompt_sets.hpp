@@ -73,7 +73,7 @@ struct ShippedSet {
   std::string_view metric = "logit-diff";  // unless another is asked for
   Join join = Join::automatic;
 };
-constexpr std::array<ShippedSet, 14> kShippedSets = {
+constexpr std::array<ShippedSet, 15> kShippedSets = {
     {{"ioi", "Indirect objects", 24, ModelKind::decoder},
      {"agreement", "Agreement", 24, ModelKind::decoder},
      {"pronouns", "Pronouns", 24, ModelKind::decoder},
@@ -87,7 +87,8 @@ constexpr std::array<ShippedSet, 14> kShippedSets = {
      {"sandbox-pronoun", "Sandbox: pronoun", 120, ModelKind::sandbox},
      {"sandbox", "Sandbox: all four skills", 240, ModelKind::sandbox},
      {"greater-than", "Greater than", 48, ModelKind::decoder, "prob-diff", Join::exact},
-     {"ioi-abc", "Three different names", 96, ModelKind::decoder}}};
+     {"ioi-abc", "Three different names", 96, ModelKind::decoder},
+     {"reviews", "Mixed reviews", 200, ModelKind::classifier}}};
 
 /// The first names that the sets are made with.
 std::vector<std::string> common_names();

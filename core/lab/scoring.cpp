@@ -217,11 +217,10 @@ std::pair<Matrix, std::vector<TokenizedPrompts::Score>> TokenizedPrompts::gradie
                                                                                       const MatrixView& rows,
                                                                                       ThreadPool& pool) const {
   const Transformer& model = *model_.transformer;
-  // A log-probability grows along its token's column of the unembedding, less the mean column under the model's own
-  // probabilities. Where only logits are compared, those means cancel.
+  // Where only logits are compared, the mean columns cancel.
   Matrix mean_columns = Matrix::Zero(rows.rows(), rows.cols());
   const auto keep_means = [&](std::span<const Index> some, const Matrix& logs) {
-    mean_columns(some, Eigen::placeholders::all) = model.unembedding().multiply_by_transpose(softmax_rows(logs), pool);
+    mean_columns(some, Eigen::placeholders::all) = mean_output_columns(model, logs, pool);
   };
   const std::vector<Tally> tallies = tally_rows(*this, chunk, rows, Matrix(), pool, Detail::metric, keep_means);
 

@@ -161,6 +161,20 @@ Matrix normalize_backward(const Config& config, const Norm& norm, const MatrixVi
   return gradient;
 }
 
+Matrix mean_output_columns(const Transformer& model, const MatrixView& logits, ThreadPool& pool) {
+  // GPT-2's columns have a large part in common, which cancels only if every probability counts. A float32 sum that
+  // holds the large ones would drop the smallest, so each kind has a row of its own.
+  constexpr float kSmall = 1e-5F;
+  const Index rows = logits.rows();
+  Matrix shares = softmax_rows(logits);
+  for (Index row = 0; row < rows; ++row) shares.row(row) /= static_cast<float>(shares.row(row).cast<double>().sum());
+  Matrix split(2 * rows, shares.cols());
+  split.topRows(rows) = (shares.array() < kSmall).select(shares, 0);
+  split.bottomRows(rows) = shares - split.topRows(rows);
+  const Matrix sums = model.unembedding().multiply_by_transpose(split, pool);
+  return sums.topRows(rows) + sums.bottomRows(rows);
+}
+
 Matrix read_out_backward(const Transformer& model, const MatrixView& stream, Matrix gradient, ThreadPool& pool) {
   const auto& [config, weights] = model;
   gradient *= config.output_scale;

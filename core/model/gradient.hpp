@@ -16,6 +16,10 @@ using GradientListener = std::function<void(int layer, Hook hook, Matrix& gradie
 void run_backward(const Pass& pass, std::span<const LayerTrace> kept, Matrix gradient, const GradientListener& listener,
                   int first = 0);
 
+/// For each row of logits: the columns of the unembedding, weighted by their probabilities. A log-probability grows
+/// along its token's column less this mean.
+Matrix mean_output_columns(const Transformer& model, const MatrixView& logits, ThreadPool& pool);
+
 // Each takes the gradient at its output, and gives the gradient at its input.
 
 Matrix normalize_backward(const Config& config, const Norm& norm, const MatrixView& input, Matrix gradient);

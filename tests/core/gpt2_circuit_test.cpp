@@ -98,6 +98,11 @@ TEST_CASE_FIXTURE(Machine, "paths, groups, edges and weights of GPT-2 give the p
 
   if (skip_if(!is_file(shared_file("reference/ioi.csv")), "../shared/reference/ioi.csv is absent")) return;
   const PromptsPtr prompts = read_prompts(shared_file("reference/ioi.csv").string());
+  // PyTorch's, in float64. It depends on the least likely tokens, which a float32 sum easily drops.
+  const ExperimentResult estimate =
+      run({.prompts = prompts, .metric = Metric::log_prob, .site = SiteKind::mlp, .estimates = true});
+  CHECK(std::abs(estimate.lines.at(10).effect.mean + 0.4497F) < 3e-4);
+
   const std::map<std::string, std::map<std::string, float>> published = {
       {"logits", {{"9.9", -6.548F}, {"9.6", -2.847F}, {"10.0", -1.193F}, {"10.7", 3.842F}, {"11.10", 1.976F}}},
       {"9.9.q,9.6.q,10.0.q", {{"8.6", -1.277F}, {"8.10", -0.756F}, {"7.9", -0.510F}, {"7.3", -0.277F}}}};
