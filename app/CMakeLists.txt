@@ -5,6 +5,8 @@ find_package(glad REQUIRED)
 find_package(glfw3 REQUIRED)
 find_library(IMGUI_LIBRARY imgui REQUIRED) # its own package file wants the Vulkan headers, which nothing here uses
 find_package(PNG REQUIRED)
+find_library(JPEG_LIBRARY turbojpeg REQUIRED)
+find_library(EXIF_LIBRARY exif REQUIRED)
 find_library(CAIRO_LIBRARY cairo REQUIRED)
 find_path(CAIRO_HEADERS cairo.h PATH_SUFFIXES cairo REQUIRED)
 find_library(HARFBUZZ_LIBRARY harfbuzz REQUIRED)
@@ -32,12 +34,13 @@ embed_files(views_objects lesson_file ${PROJECT_SOURCE_DIR}/assets/lesson ${less
 embed_files(ui_objects shader_file ${PROJECT_SOURCE_DIR}/shaders shape.vert color.frag image.frag heatmap.vert heatmap.frag)
 embed_files(render_objects font_file ${FONT_FOLDER}
             Roboto-Regular.ttf Roboto-Medium.ttf Roboto-Italic.ttf Inconsolata-Regular.ttf DejaVuSans.ttf)
+target_link_libraries(drawing_objects PRIVATE PNG::PNG)
 target_link_libraries(render_objects PRIVATE Fontconfig::Fontconfig Freetype::Freetype PNG::PNG)
 target_include_directories(render_objects SYSTEM PRIVATE ${CAIRO_HEADERS} ${HARFBUZZ_HEADERS})
 
 join_layers(app drawing render widgets state jobs views export files platform ui cli)
 target_link_libraries(app PUBLIC core PRIVATE ${IMGUI_LIBRARY} Fontconfig::Fontconfig Freetype::Freetype PNG::PNG
-                      ${CAIRO_LIBRARY} ${HARFBUZZ_LIBRARY} ${FRIBIDI_LIBRARY})
+                      ${JPEG_LIBRARY} ${EXIF_LIBRARY} ${CAIRO_LIBRARY} ${HARFBUZZ_LIBRARY} ${FRIBIDI_LIBRARY})
 
 add_executable(llm-explorer main.cpp)
 target_link_libraries(llm-explorer PRIVATE app)

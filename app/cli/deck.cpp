@@ -1,6 +1,8 @@
 #include "app/cli/command_line.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
+#include "app/drawing/markup.hpp"
+#include "app/export/deck_check.hpp"
 #include "app/jobs/preload.hpp"
 #include "app/platform/desktop_host.hpp"
 #include "app/state/files/scene_file.hpp"
@@ -11,8 +13,41 @@ namespace {
 
 struct DeckOptions {
   std::string scene, out;
-  bool fetches = false;
+  bool fetches = false, checks = false;
 };
+
+std::vector<DeckProblem> find_problems(const SceneFile& file, const ModelBundle& models, const Compute& compute) {
+  AppState state = first_state();
+  adopt(state, {.is_deck = true, .deck = file.deck});
+  state.work.bundle = std::make_shared<const ModelBundle>(models);
+  const platform::DesktopHost host(platform::user_storage());
+  InlineExecutor executor(compute);
+  Session session(std::move(state), host, executor);
+  ProgressBar bar;
+  return check_deck(session, LessonText(), compute.stop, [&](const Progress& progress) { bar.show(progress); });
+}
+
+void report_check(const Deck& deck, const std::vector<DeckProblem>& problems, OrderedJson json, bool as_json) {
+  const auto failures = std::ranges::count(problems, false, &DeckProblem::is_optional);
+  json["ready"] = failures == 0;
+  json["problems"] = OrderedJson::array();
+  for (const DeckProblem& problem : problems) {
+    const std::string& title = deck.slides[problem.slide].title;
+    json["problems"].push_back({{"scene", problem.slide + 1},
+                                {"click", problem.cues},
+                                {"title", title},
+                                {"optional", problem.is_optional},
+                                {"message", problem.text}});
+    if (!as_json) fmt::print("{}, {}: {}\n", problem.place(), in_quotes(title), problem.text);
+  }
+  if (as_json) print_json(json);
+  if (failures > 0)
+    throw Error("The deck is not ready: it would fail in {}. Mend those, or mark their scenes as optional.",
+                counted(failures, "place"));
+  if (!as_json)
+    fmt::print("The deck is ready{}.\n",
+               problems.empty() ? ": every scene and click ran" : ", but for those optional scenes");
+}
 
 void deck(const Invocation& invocation, const DeckOptions& own) {
   const auto& [options, compute] = invocation;
@@ -26,15 +61,20 @@ void deck(const Invocation& invocation, const DeckOptions& own) {
                    own.fetches ? HubModels::download : HubModels::from_cache, compute,
                    [&](const Progress& progress) { bar.show(progress); });
   }();
-  if (!preloaded.error_text.empty()) throw Error("{}", preloaded.error_text);
+  // A check names the scenes of a model that cannot be opened, and goes on.
+  if (!preloaded.error_text.empty() && own.checks) print_note(preloaded.error_text);
+  if (!preloaded.error_text.empty() && !own.checks) throw Error("{}", preloaded.error_text);
   if (!own.out.empty()) write_deck(own.out, file.deck, preloaded.bundle);
 
   OrderedJson scenes = OrderedJson::array();
   for (const Slide& slide : file.deck.slides)
     scenes.push_back({{"title", slide.title}, {"clicks", slide.script.size()}});
-  if (options.json) return print_json({{"title", file.deck.title}, {"scenes", scenes}, {"missing", preloaded.missing}});
+  const OrderedJson json = {{"title", file.deck.title}, {"scenes", scenes}, {"missing", preloaded.missing}};
+  if (own.checks) return report_check(file.deck, find_problems(file, preloaded.bundle, compute), json, options.json);
+  if (options.json) return print_json(json);
   fmt::print("{}: {} scenes\n", in_quotes(file.deck.title), scenes.size());
-  if (preloaded.missing.empty()) fmt::print("Every model is at hand, so it needs no network.\n");
+  if (preloaded.missing.empty())
+    fmt::print("Every model is at hand, so it needs no network. Add --check to run every scene.\n");
   for (const std::string& source : preloaded.missing)
     fmt::print("{} is not on this computer. Add --fetch to download it.\n", in_quotes(source));
 }
@@ -42,9 +82,10 @@ void deck(const Invocation& invocation, const DeckOptions& own) {
 }  // namespace
 
 void define_deck(CommandLine& line) {
-  const auto [command, own] = line.add("deck", "Check that a deck's models are at hand", deck);
+  const auto [command, own] = line.add("deck", "Check that a deck is ready, and fetch its models", deck);
   command.add_option("--scene", own.scene, "A file, attention-10 or transformer-45")->required();
   command.add_flag("--fetch", own.fetches, "Download those that are not");
+  command.add_flag("--check", own.checks, "Run every scene and click, and exit with 1 if one would fail");
   command.add_option("--out", own.out, "Also write the deck, with all its sandbox models inside");
 }
 

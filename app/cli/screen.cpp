@@ -67,17 +67,21 @@ void render(const Invocation& invocation, const ViewOptions& view, const RenderO
                               .frames_per_second = own.frames_per_second,
                               .report = view.report,
                               .editable_text = own.editable_text,
-                              .paper = paper};
+                              .paper = paper,
+                              .on_note = print_note};
   const platform::DesktopHost host(platform::user_storage());
   check_export(request, host);
   const LessonText lesson_text = lesson_text_for(view);
 
   InlineExecutor executor(compute);
   Session session(std::move(state), host, executor);
-  settle_on(session, {}, compute.stop);
-  std::ranges::for_each(session.results().run->model->notes, print_note);
-  invocation.check_heads(session.results().run->config(), view.head.value_or(0));
-  if (options.pair) invocation.tokens(session.results().run->model->vocabulary);  // refuses a model that takes no pairs
+  if (!is_whole_deck(request.subject)) {
+    settle_on(session, {}, compute.stop);
+    std::ranges::for_each(session.results().run->model->notes, print_note);
+    invocation.check_heads(session.results().run->config(), view.head.value_or(0));
+    if (options.pair)
+      invocation.tokens(session.results().run->model->vocabulary);  // refuses a model that takes no pairs
+  }
   ProgressBar bar;
   const PixelSize size = export_file(session, lesson_text, request, compute.stop, [&](const Progress& progress) {
     bar.show(progress);
@@ -97,7 +101,9 @@ void define_render_and_window(CommandLine& line) {
                                [view, own](const Invocation& invocation) { render(invocation, *view, *own); });
   add_view_options(line, command, *view);
   command.add_option("--out", own->out, "The file to write: .png, .svg, .pdf, .mp4, .gif, .csv or .npy")->required();
-  command.add_option("--figure", own->figure, "screen, stage, presenter, handout, or one matrix or plot, such as w_o");
+  command.add_option("--figure", own->figure,
+                     "screen, stage, presenter, or one matrix or plot, such as w_o; of a deck, handout, "
+                     "student-handout, slides or deck (a film)");
   command.add_option("--title", own->title, "The figure's own title")->needs("--figure");
   command.add_option("--range", own->range, "The value at which its colours are full")
       ->check(accepted_by(parse_color_range))

@@ -7,6 +7,7 @@
 
 #include "app/drawing/action.hpp"
 #include "app/drawing/grid.hpp"
+#include "app/drawing/pixels.hpp"
 
 /// A picture as data: what to paint, and what reacts to the pointer. It knows no graphics library.
 namespace llmx {
@@ -62,6 +63,11 @@ struct Heatmap {
   std::string figure;
 };
 
+/// A picture from a file, stretched over its rectangle.
+struct Bitmap {
+  std::shared_ptr<const Image> image;
+};
+
 /// Where an element comes from or goes to, when the neighbouring beat does not have it.
 struct Link {
   std::string id;
@@ -72,7 +78,7 @@ struct Element {
   /// The same id in two beats is the same thing, which moves from one place to the other.
   std::string id;
   Rect rect;
-  std::variant<Box, Text, Path, Ribbon, Heatmap> shape;
+  std::variant<Box, Text, Path, Ribbon, Heatmap, Bitmap> shape;
   float opacity = 1;
   Rect clip = kEverywhere;
   Link from, to;
@@ -136,6 +142,8 @@ struct TextBox {
   std::function<Action(const std::string&)> on_change;
   Action on_leave;
   Action on_enter = {};
+  /// Where in several lines the caret starts, in bytes; at the end, if none.
+  std::optional<std::size_t> caret = {};
 };
 
 struct TensorView;

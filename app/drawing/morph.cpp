@@ -61,7 +61,9 @@ void blend(const Ribbon& a, Ribbon& b, float t) {
        mix(a.to_end, b.to_end, t),         mix(a.color, b.color, t),       b.horizontal};
 }
 
-void blend(const Heatmap& a, Heatmap& b, float t) {
+/// Cells and pixels do not blend.
+template <class Shape>
+void blend(const Shape& a, Shape& b, float t) {
   if (t < 0.5F) b = a;
 }
 

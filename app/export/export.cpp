@@ -59,13 +59,17 @@ void check_export(const ExportRequest& request, const Host& host) {
   if (std::ranges::count(kFormats, choice.format) == 0)
     throw Error("The name {} does not say which format to write. End it in .{}.", request.path.string(),
                 fmt::join(kFormats, ", ."));
-  if (request.subject == kHandout && choice.format != "pdf")
-    throw Error("A handout is a PDF. End the name {} in .pdf.", request.path.string());
-  if (choice.is_film() && !is_screen(request.subject))
-    throw Error("A film shows the {}, the {} or the {}, and not a single figure.", kStageAlone, kAsPresented,
-                kWholeScreen);
-  if (request.subject == kHandout && request.paper.is_asked_for())
-    throw Error("A title, a colour range and a width are for one figure, and not for a handout.");
+  if (is_whole_deck(request.subject)) {
+    const char* format = request.subject == kDeckFilm ? "mp4" : "pdf";
+    if (choice.format != format)
+      throw Error("The {} is written as {}. End the name {} in .{}.", request.subject,
+                  request.subject == kDeckFilm ? "an MP4" : "a PDF", request.path.string(), format);
+    if (request.paper.is_asked_for())
+      throw Error("A title, a colour range and a width are for one figure, and not for a deck.");
+  } else if (choice.is_film() && !is_screen(request.subject)) {
+    throw Error("A film shows the {}, the {}, the {} or the whole {}, and not a single figure.", kStageAlone,
+                kAsPresented, kWholeScreen, kDeckFilm);
+  }
   if (choice.is_film()) host.require_video_encoder();
   const AtomicFile trial(request.path);
 }
@@ -73,7 +77,9 @@ void check_export(const ExportRequest& request, const Host& host) {
 PixelSize export_file(Session& session, const LessonText& lesson_text, const ExportRequest& request,
                       const std::stop_token& stop, const ProgressListener& on_progress) {
   check_export(request, session.host());
-  if (request.subject == kHandout) return export_handout(session, lesson_text, request.path, stop, on_progress);
+  if (request.subject == kSlides) return export_slides(session, lesson_text, request, stop, on_progress);
+  if (request.subject == kDeckFilm) return export_deck_film(session, lesson_text, request, stop, on_progress);
+  if (is_whole_deck(request.subject)) return export_handout(session, lesson_text, request, stop, on_progress);
   const ExportChoice choice{request.subject, extension_of(request.path)};
   FigureRenderer renderer(session, lesson_text, request.subject,
                           request.size || choice.format != "gif" ? request.size : PixelSize{1280, 720}, stop,

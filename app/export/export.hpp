@@ -14,6 +14,8 @@ struct ExportRequest {
   fs::path report = {};        // if not empty, gets the screen's description
   bool editable_text = false;  // in an SVG
   PaperOptions paper = {};
+  /// Hears of what was left out or changed.
+  std::function<void(const std::string&)> on_note = [](const std::string&) {};
 };
 
 /// Throws an Error if it can be seen already that the request cannot be met.

@@ -1,6 +1,7 @@
 #include "app/export/figure_renderer.hpp"
 
 #include "app/drawing/magnify.hpp"
+#include "app/state/presenting.hpp"
 #include "app/views/lab/lab.hpp"
 #include "app/views/presenter/presenter.hpp"
 #include "app/views/shell/screen.hpp"
@@ -17,6 +18,7 @@ void settle_on(Session& session, const Action& edit, const std::stop_token& stop
   session.dispatch(edit);
   session.settle(stop);
   throw_if_cancelled(stop);
+  if (presenting::plain_slide(session.state()) != nullptr) return;  // it needs no numbers
   if (const auto& notice = session.state().window.notice; notice && notice->is_error) throw Error("{}", notice->text);
   if (!session.results().run.error.empty()) throw Error("{}", session.results().run.error);
 }
@@ -31,7 +33,8 @@ FigureRenderer::FigureRenderer(Session& session, const LessonText& lesson_text, 
       paper_(std::move(paper)) {
   change([&](AppState& state) {
     state.presentation.is_on = subject_ == kAsPresented;
-    if (!is_screen(subject_)) state.scene.view.results_folded = state.scene.view.code = false;
+    if (!is_screen(subject_))
+      state.scene.view.results_folded = state.scene.view.code = state.presentation.shows_plain = false;
   });
   if (!is_screen(subject_)) {
     figure_ = find_figure(context(), theme_, draw_screen(context(), theme_, screen_.fonts(), kFigureScreen), subject_);

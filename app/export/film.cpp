@@ -1,57 +1,39 @@
 #include "app/export/film.hpp"
 
 #include <fmt/format.h>
+#include "app/export/film_encoder.hpp"
 #include "app/state/map/map_actions.hpp"
+#include "app/state/presenting.hpp"
 
 namespace llmx {
 namespace {
 
-/// Draws frames at even times, the first at the start and the last at the end, and hands them to ffmpeg.
-struct FilmEncoder {
+/// A GIF counts time in hundredths of a second, and browsers slow down any frame that is shorter than two.
+constexpr int kFastestGif = 50;
+
+/// Draws frames at even times, the first at the start and the last at the end.
+struct EvenFrames {
   FigureRenderer& renderer;
   std::function<void(AppState&, float)> seek;  // 0 to 1
   int frames_per_second;
 
   void encode(int frames, const std::vector<std::string>& encoding, const fs::path& target,
               const ProgressListener& on_progress) const {
-    const auto [width, height] = renderer.size();
-    std::vector<std::string> arguments = {"-xerror",  // or a failed last write would go unreported
-                                          "-v",
-                                          "error",
-                                          "-y",
-                                          "-f",
-                                          "rawvideo",
-                                          "-pix_fmt",
-                                          "rgba",
-                                          "-s",
-                                          fmt::format("{}x{}", width, height),
-                                          "-r",
-                                          std::to_string(frames_per_second),
-                                          "-i",
-                                          "pipe:0"};
-    arguments.insert(arguments.end(), encoding.begin(), encoding.end());
-    arguments.push_back("file:" + target.string());
-    const std::unique_ptr<VideoEncoder> ffmpeg = renderer.host().start_video_encoder(arguments);
-    bool took_all = true;
-    for (int frame = 0; frame < frames && took_all; ++frame) {
+    FilmEncoder encoder(renderer.host(), renderer.size(), frames_per_second, encoding, target, renderer.stop());
+    for (int frame = 0; frame < frames; ++frame) {
       renderer.change([&](AppState& state) { seek(state, frame / (frames - 1.0F)); });
-      const Image image = renderer.screen().render(renderer.draw(), renderer.theme().panel);
-      took_all = ffmpeg->send(std::as_bytes(std::span(image.pixels)));
+      encoder.add(renderer.screen().render(renderer.draw(), renderer.theme().panel));
       if (on_progress) on_progress({"Filming", frame + 1.0, 1.0 * frames});
     }
-    const int status = ffmpeg->finish(renderer.stop());
-    throw_if_cancelled(renderer.stop());
-    if (status != 0 || !took_all || ffmpeg->errors().find("Error closing file") != std::string::npos)
-      throw Error(
-          "ffmpeg could not make the film (status {}): {:.400}. Check the free disk space, and how ffmpeg is "
-          "installed.",
-          status, ffmpeg->errors());
+    encoder.finish();
   }
 };
 
 }  // namespace
 
 void export_film(FigureRenderer& renderer, const ExportRequest& request, const ProgressListener& on_progress) {
+  if (presenting::plain_slide(renderer.context().state) != nullptr)
+    throw Error("Nothing moves on this slide. Export it as a picture, or film the whole deck.");
   const bool is_gif = extension_of(request.path) == "gif";
   const Moment moment = renderer.context().scene.moment;
   const Lesson& lesson = renderer.context().lesson();
@@ -70,7 +52,12 @@ void export_film(FigureRenderer& renderer, const ExportRequest& request, const P
       actions::seek(state, is_one_beat ? lesson.within(moment, time) : lesson.at(moment.step, time));
     }
   };
-  const FilmEncoder encoder{renderer, seek, request.frames_per_second.value_or(is_gif ? 12 : 30)};
+  int rate = request.frames_per_second.value_or(is_gif ? 12 : 30);
+  if (is_gif && rate > kFastestGif) {
+    rate = kFastestGif;
+    request.on_note(fmt::format("The GIF has {} frames a second, since browsers slow down a faster one.", rate));
+  }
+  const EvenFrames encoder{renderer, seek, rate};
   float seconds = beats * lesson.chapter(moment.step).seconds_per_beat;
   if (renderer.context().scene.compare) seconds = kSecondsThroughTraining;
   if (renderer.context().scene.shows_map()) seconds = kSecondsThroughMap;
@@ -87,12 +74,7 @@ void export_film(FigureRenderer& renderer, const ExportRequest& request, const P
                     "paletteuse=dither=none:diff_mode=rectangle", "-f", "gif"},
                    film.partial_path(), on_progress);
   } else {
-    // Players want even sides, and half the resolution for colour.
-    encoder.encode(frames,
-                   {"-vf", "crop=iw-mod(iw\\,2):ih-mod(ih\\,2):0:0,scale=out_color_matrix=bt709,format=yuv420p",
-                    "-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1", "-crf", "18",
-                    "-qmax", "30", "-movflags", "+faststart", "-f", "mp4"},
-                   film.partial_path(), on_progress);
+    encoder.encode(frames, mp4_encoding(), film.partial_path(), on_progress);
   }
   film.commit();
 }

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 #include "app/drawing/magnify.hpp"
+#include "app/export/deck_walk.hpp"
 #include "app/export/figure_renderer.hpp"
 #include "app/render/pdf.hpp"
-#include "app/state/presenting.hpp"
 #include "app/views/presenter/presenter.hpp"
 #include "app/views/shell/screen.hpp"
 
@@ -80,46 +80,85 @@ class Pages {
   int pages_ = 0;
 };
 
-/// A picture that the next click only adds words to is left out.
-bool is_worth_a_picture(const Slide& slide, std::size_t cues) {
-  if (cues == slide.script.size()) return true;
-  const Cue& next = slide.script[cues];
-  return next.quiz == Quiz::revealed || next != Cue{.quiz = next.quiz, .caption = next.caption};
+/// From a scene's first question on, only those places at which one is open: any other may show an answer.
+std::vector<int> places_for_students(const Slide& slide) {
+  std::vector<int> places;
+  bool has_asked = slide.hides_prediction;
+  bool is_hidden = slide.hides_prediction;
+  for (int cues = 0; cues <= std::ssize(slide.script); ++cues) {
+    const Quiz quiz = cues > 0 ? slide.script[cues - 1].quiz : Quiz::none;
+    has_asked = has_asked || quiz != Quiz::none;
+    is_hidden = is_hidden && quiz != Quiz::revealed;
+    if (quiz == Quiz::asked || is_hidden || (!has_asked && is_worth_a_picture(slide, cues))) places.push_back(cues);
+  }
+  return places;
+}
+
+std::vector<int> places_to_print(const Slide& slide) {
+  std::vector<int> places;
+  for (int cues = 0; cues <= std::ssize(slide.script); ++cues) {
+    if (is_worth_a_picture(slide, cues)) places.push_back(cues);
+  }
+  return places;
 }
 
 }  // namespace
 
-PixelSize export_handout(Session& session, const LessonText& lesson_text, const fs::path& path,
+PixelSize export_handout(Session& session, const LessonText& lesson_text, const ExportRequest& request,
                          const std::stop_token& stop, const ProgressListener& on_progress) {
-  const std::shared_ptr<const Deck> deck = session.state().deck.current;
-  if (!deck || deck->slides.empty())
-    throw Error("A handout needs a deck with at least one scene. Give one with --scene.");
+  DeckWalk walk(session, stop);
+  const bool for_students = request.subject == kStudentHandout;
   // Paper is white.
   const Theme theme =
       Theme::of(session.state().settings.palette == Palette::contrast ? Palette::contrast : Palette::light);
   Offscreen screen(64, 64, kFineness);
-  Pages pages(screen.fonts(), theme, deck->title);
-  pages.write(literal(deck->title), {20, {}, Align::left, true}, 8);
+  Pages pages(screen.fonts(), theme, walk.deck().title);
+  pages.write(literal(walk.deck().title), {20, {}, Align::left, true}, 8);
 
-  for (int index = 0; index < std::ssize(deck->slides); ++index) {
-    const Slide& slide = deck->slides[index];
+  for (int index = 0; index < walk.count(); ++index) {
+    const Slide& slide = walk.deck().slides[index];
+    if (const std::string reason = walk.why_skipped(index); !reason.empty()) {
+      pages.write(literal(reason), {10, theme.muted}, 8);
+      request.on_note(reason);
+      continue;
+    }
     const TextStyle prose{10};
-    pages.need(24 + std::min(pages.height_of(literal(slide.notes), prose), 300.0F) + kPictureHeight + 6);
-    pages.write(fmt::format("{}  {}", index + 1, literal(slide.title)), {13, theme.accent, Align::left, true}, 2);
-    pages.write(literal(slide.notes), prose, 6);
-    for (int cues = 0; cues <= std::ssize(slide.script); ++cues) {
-      if (!is_worth_a_picture(slide, cues)) continue;
-      const auto go = [=](AppState& state) {
-        state.presentation.is_on = true;
-        presenting::go_to(state, index, cues);
-      };
-      settle_on(session, go, stop);
+    const std::string notes = for_students ? "" : literal(slide.notes);
+    pages.need(24 + std::min(pages.height_of(notes, prose), 300.0F) + kPictureHeight + 6);
+    pages.write(fmt::format("{}  {}", index + 1, title_of(slide, 1000)), {13, theme.accent, Align::left, true}, 2);
+    pages.write(notes, prose, 6);
+    for (const int cues : for_students ? places_for_students(slide) : places_to_print(slide)) {
+      walk.go_to(index, cues, for_students && slide.has_own_question());
       pages.place(draw_screen({session.state(), session.results(), lesson_text}, theme, screen.fonts(), kPreviewSize));
     }
-    if (on_progress) on_progress({"Drawing the handout", index + 1.0, static_cast<double>(deck->slides.size())});
+    if (on_progress) on_progress({"Drawing the handout", index + 1.0, 1.0 * walk.count()});
   }
-  write_atomically(path, pages.finish());
+  write_atomically(request.path, pages.finish());
   return kPage;
+}
+
+PixelSize export_slides(Session& session, const LessonText& lesson_text, const ExportRequest& request,
+                        const std::stop_token& stop, const ProgressListener& on_progress) {
+  DeckWalk walk(session, stop);
+  const Theme theme = Theme::of(session.state().settings.palette);
+  const PixelSize size = request.size.value_or(PixelSize{1920, 1080});
+  Offscreen screen(size.width, size.height, presenter_scale(size.as_vector()));
+  PdfDocument document(screen.fonts(), 0.5F, walk.deck().title);
+  for (int index = 0; index < walk.count(); ++index) {
+    if (const std::string reason = walk.why_skipped(index); !reason.empty()) {
+      request.on_note(reason);
+      continue;
+    }
+    for (const int cues : places_to_print(walk.deck().slides[index])) {
+      walk.go_to(index, cues);
+      document.add_page(
+          draw_screen({session.state(), session.results(), lesson_text}, theme, screen.fonts(), screen.size()),
+          size.as_vector(), theme.panel);
+    }
+    if (on_progress) on_progress({"Drawing the slides", index + 1.0, 1.0 * walk.count()});
+  }
+  write_atomically(request.path, document.finish());
+  return {size.width / 2, size.height / 2};
 }
 
 }  // namespace llmx

@@ -1,13 +1,17 @@
 #pragma once
 
-#include "app/jobs/session.hpp"
-#include "app/views/figures.hpp"
+#include "app/export/export.hpp"
 
 namespace llmx {
 
-/// The scene's deck on A4 pages: for each of its scenes the notes, and a picture of what each click shows. Gives the
-/// page's size in points.
-PixelSize export_handout(Session& session, const LessonText& lesson_text, const fs::path& path,
+// A deck as a PDF. Both give the page's size in points.
+
+/// On A4 pages, with a picture of what each click shows. The lecturer's has the notes; the students' has neither those
+/// nor the answers.
+PixelSize export_handout(Session& session, const LessonText& lesson_text, const ExportRequest& request,
                          const std::stop_token& stop, const ProgressListener& on_progress);
+/// A page for each screen that the room sees.
+PixelSize export_slides(Session& session, const LessonText& lesson_text, const ExportRequest& request,
+                        const std::stop_token& stop, const ProgressListener& on_progress);
 
 }  // namespace llmx

@@ -8,6 +8,7 @@
 #include "app/state/presenting.hpp"
 #include "core/base/error.hpp"
 
+#include "app/export/deck_check.hpp"
 #include "core/base/system.hpp"
 
 namespace llmx {
@@ -15,6 +16,7 @@ namespace {
 
 std::string extension_for(const AppState& state, const FileRequest& request) {
   if (request.writing) return request.writing->extension;
+  if (request.opens_picture()) return "";
   return request.kind == FileRequest::Kind::export_file ? state.window.files.exporting.format : "json";
 }
 
@@ -27,7 +29,8 @@ std::string suggested_name(const AppState& state, const FileRequest& request) {
   const std::string& subject = state.window.files.exporting.subject;
   std::string name = state.deck.current ? state.deck.current->title.substr(0, 200) : "deck";
   if (request.kind == FileRequest::Kind::save_scene) name = "scene-" + place;
-  if (request.kind == FileRequest::Kind::export_file && subject != kHandout) name = subject + "-" + place;
+  if (request.kind == FileRequest::Kind::export_file && subject != kHandout && subject != kDeckFilm)
+    name = is_whole_deck(subject) ? name + " " + subject : subject + "-" + place;
   if (request.writing) name = request.writing->name;
   std::ranges::replace_if(name, [](char c) { return c == '/' || c == '\n'; }, '-');
   return file_dialog::with_extension(name, extension_for(state, request));
@@ -49,24 +52,39 @@ Action ask_before_replacing(const fs::path& path, const std::string& checksum) {
   return [confirmation](AppState& state) { state.window.files.confirmation = confirmation; };
 }
 
-/// What an export starts from: the scene on screen, at rest, with the models that are in memory.
-AppState state_to_export(const AppState& state, const Results& results) {
-  const std::string& subject = state.window.files.exporting.subject;
+/// What an export or a check starts from: the screen at rest, with the models that are in memory. Of a deck it has all,
+/// or only the scene on screen.
+AppState state_to_export(const AppState& state, const Results& results, bool whole_deck) {
   AppState exported{.lesson = state.lesson,
                     .settings = {.palette = state.settings.palette, .text_size = state.settings.text_size}};
   exported.work.bundle =
       std::make_shared<const ModelBundle>(ModelBundle::shown_in(results).followed_by(state.work.bundle.get()));
   presenting::show(exported, capture(state, results));
-  if (presenting::current_slide(state) == nullptr || (subject != kHandout && subject != kAsPresented)) return exported;
+  if (presenting::current_slide(state) == nullptr) return exported;
 
   Deck deck = *state.deck.current;
-  if (subject == kAsPresented) {
-    Slide& slide = deck.slides[state.deck.slide];
-    slide = {.title = slide.title, .caption = state.presentation.caption, .scene = exported.scene};
+  if (!whole_deck) {
+    // The other scenes only keep their places, so that none of their models is opened.
+    const Slide shown = deck.slides[state.deck.slide];
+    std::ranges::fill(deck.slides, Slide{.plain = PlainSlide()});
+    deck.slides[state.deck.slide] = shown;
+    deck.slides[state.deck.slide].scene = exported.scene;
   }
-  exported.deck.current = std::make_shared<const Deck>(std::move(deck));
-  presenting::go_to(exported, state.deck.slide, 0);
+  exported.deck = {
+      .current = std::make_shared<const Deck>(std::move(deck)), .slide = state.deck.slide, .cues = state.deck.cues};
+  const Presentation& room = state.presentation;
+  exported.presentation = {
+      .caption = room.caption, .quiz = room.quiz, .opens_hidden = room.opens_hidden, .shows_plain = room.shows_plain};
   return exported;
+}
+
+Notice summary_of(const std::vector<DeckProblem>& problems) {
+  const auto failure = std::ranges::find(problems, false, &DeckProblem::is_optional);
+  if (problems.empty()) return {"The deck is ready: every scene and click ran on this computer."};
+  if (failure == problems.end()) return {"The deck is ready, but for the optional scenes that are marked in its list."};
+  return {fmt::format("The deck is not ready. {}: {} Every such scene is marked in its list.", failure->place(),
+                      failure->text),
+          true};
 }
 
 }  // namespace
@@ -103,6 +121,29 @@ void FileController::carry_out(const CancelFileTask& /*effect*/) {
   }
 }
 
+void FileController::carry_out(const CheckDeck& /*effect*/) {
+  if (presenting::current_slide(session_.state()) == nullptr) return;
+  tasks_.start([this, deck = session_.state().deck.current,
+                checked = state_to_export(session_.state(), session_.results(), true)](
+                   const Compute& compute, const FileTasks::Report& report) -> Action {
+    report({"Checking the deck"});
+    InlineExecutor executor(compute);
+    Session session(checked, host_, executor);
+    const auto problems = check_deck(session, lesson_text_, compute.stop, [&](const Progress& progress) {
+      report({progress.task, static_cast<float>(progress.done / progress.total)});
+    });
+    return [deck, problems](AppState& state) {
+      if (state.deck.current != deck) {
+        state.window.notice = {"The deck was changed while it was checked. Check it again."};
+        return;
+      }
+      state.deck.problems = problems;
+      state.deck.shows_panel = true;
+      state.window.notice = summary_of(problems);
+    };
+  });
+}
+
 void FileController::carry_out(const DeleteRun& effect) {
   std::error_code ignored;
   fs::remove(effect.path, ignored);
@@ -131,6 +172,8 @@ void FileController::carry_out(const FileRequest& request) {
     case FileRequest::Kind::export_file: return export_to(path);
     case FileRequest::Kind::write: return write(request);
     case FileRequest::Kind::open:
+    case FileRequest::Kind::open_picture:
+    case FileRequest::Kind::replace_picture:
     case FileRequest::Kind::open_reference:
       tasks_.start([request, in_lab = session_.state().scene.lab.open, lesson = session_.state().lesson](
                        const Compute&, const FileTasks::Report&) { return open_any_file(request, in_lab, *lesson); });
@@ -140,7 +183,7 @@ void FileController::carry_out(const FileRequest& request) {
 void FileController::ask_for_path(const FileRequest& request) {
   const AppState& state = session_.state();
   const std::string extension = extension_for(state, request);
-  const std::string patterns = request.opens() ? fmt::format("*.{}", fmt::join(kOpenableExtensions, " *."))
+  const std::string patterns = request.opens() ? fmt::format("*.{}", fmt::join(request.extensions(), " *."))
                                                : file_dialog::with_extension("*", extension).string();
   const FileQuestion question{
       !request.opens(), (is_folder(folder_) ? folder_ : expand_home("~")) / suggested_name(state, request), patterns};
@@ -218,7 +261,8 @@ void FileController::save_deck(const fs::path& path) {
 
 void FileController::export_to(const fs::path& path) {
   const ExportChoice choice = session_.state().window.files.exporting;
-  tasks_.start([=, this, exported = state_to_export(session_.state(), session_.results())](
+  tasks_.start([=, this,
+                exported = state_to_export(session_.state(), session_.results(), is_whole_deck(choice.subject))](
                    const Compute& compute, const FileTasks::Report& report) -> Action {
     const std::string task = "Exporting " + path.filename().string();
     report({task});
@@ -227,11 +271,15 @@ void FileController::export_to(const fs::path& path) {
     request.paper.style = {choice.title, choice.range};
     if (!choice.width.empty()) request.paper.width = parse_width(choice.width);
     if (!choice.size.empty()) request.size = parse_size(choice.size);
+    std::string notes;
+    request.on_note = [&](const std::string& note) { notes += " " + note; };
     InlineExecutor executor(compute);
     Session session(exported, host_, executor);
     export_file(session, lesson_text_, request, compute.stop,
                 [&](const Progress& progress) { report({task, static_cast<float>(progress.done / progress.total)}); });
-    return [path](AppState& edited) { edited.window.notice = {fmt::format("Exported {}.", path.string())}; };
+    return [path, notes](AppState& edited) {
+      edited.window.notice = {fmt::format("Exported {}.{}", path.string(), notes)};
+    };
   });
 }
 

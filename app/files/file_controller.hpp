@@ -26,6 +26,7 @@ class FileController {
   void carry_out(const FileRequest& request);
   void carry_out(const CancelFileTask& /*effect*/);
   void carry_out(const DeleteDrafts& /*effect*/) { autosave_.delete_drafts(session_.state()); }
+  void carry_out(const CheckDeck& effect);
   void carry_out(const DeleteRun& effect);
   void carry_out(const Quit& /*effect*/) { has_quit_ = true; }
 

@@ -67,6 +67,10 @@ Json read_single_value(const fs::path& path) {
 
 Action open_any_file(const FileRequest& request, bool in_lab, const Lesson& lesson) {
   const std::string extension = extension_of(request.path);
+  if (request.kind == FileRequest::Kind::replace_picture)
+    return [picture = read_picture(request.path)](AppState& state) { decks::replace_picture(state, picture); };
+  if (request.opens_picture() || std::ranges::count(kPictureExtensions, extension) > 0)
+    return [picture = read_picture(request.path)](AppState& state) { decks::add_picture(state, picture); };
   const auto read_prompts = [&] {
     return lab::read_prompt_file(request.path, request.prompt_options.value_or(lab::PromptOptions()));
   };

@@ -151,14 +151,15 @@ void BeatMeasurements::update_side_beats(const AppState& state, Results& results
   lesson.sentences = sentences_.latest().value;
 
   // Finished trials are kept on disk, so little is lost when the learner goes on.
-  if (is_needed(state, Measurement::extremes)) {
+  const auto carried = state.work.bundle ? state.work.bundle->extremes : nullptr;
+  if (is_needed(state, Measurement::extremes) && !carried) {
     extremes_.want(0, [folder = trials_folder_](const Compute& compute, const auto& publish) {
       return lab::extremes::compare({.cache = folder}, compute, publish);
     });
   } else {
     extremes_.forget();
   }
-  lesson.extremes = extremes_.current().value;
+  lesson.extremes = carried ? carried : extremes_.current().value;
 }
 
 void BeatMeasurements::update_comparison(const AppState& state, Results& results, Events& events) {

@@ -59,6 +59,15 @@ Preloaded preload(const PreloadList& list, const std::vector<std::shared_ptr<con
         comparison ? comparison
                    : std::make_shared<const lab::Comparison>(lab::compare(contest, recipe, compute, on_trial)));
   }
+  if (list.has_extremes) {
+    const auto on_trial = [&](const lab::extremes::Comparison& so_far) {
+      report("Training a comparison", so_far.trials[0].size() + so_far.trials[1].size(), 2 * lab::extremes::kSeeds);
+    };
+    preloaded.bundle.extremes = known.extremes
+                                    ? known.extremes
+                                    : std::make_shared<const lab::extremes::Comparison>(lab::extremes::compare(
+                                          {.cache = storage.sandboxes.folder()}, compute, on_trial));
+  }
   return preloaded;
 }
 

@@ -56,6 +56,13 @@ void end_what_was_left(AppState& state) {
     end_experiment(state);
 }
 
+/// Going anywhere in the lesson uncovers the model under a slide that has none.
+auto place_in_lesson(const AppState& state) {
+  const Scene& scene = state.scene;
+  return std::tuple(scene.moment, scene.map, scene.stop, scene.compare, scene.lab.open, scene.view.code,
+                    scene.view.typing);
+}
+
 }  // namespace
 
 Session::Session(AppState state, const Host& host, Executor& executor)
@@ -84,7 +91,11 @@ void Session::dispatch(const Action& action) {
   const std::optional<Notice> notice = state_.window.notice;
   const std::optional<GainTransition> transition = state_.playback.gain_transition;
   const std::optional<StopId> stop = state_.scene.stop;
+  const PlainSlide* plain = presenting::plain_slide(state_);
+  const auto place = place_in_lesson(state_);
   action.edit(state_);
+  if (plain != nullptr && plain == presenting::plain_slide(state_) && place != place_in_lesson(state_))
+    state_.presentation.shows_plain = false;
   drop_edits_of_other_text(before.inputs, state_);
   end_what_was_left(state_);
   std::ranges::move(std::exchange(state_.effects, {}), std::back_inserter(effects_));
@@ -119,6 +130,7 @@ void Session::restore_from(std::vector<Document>& from, std::vector<Document>& t
   if (from.back().inputs.model != state_.scene.inputs.model) state_.scene.answers.clear();
   state_.scene.inputs = from.back().inputs;
   presenting::replace_deck(state_, from.back().deck);
+  state_.presentation.shows_plain = state_.presentation.shows_plain || to.back().deck != from.back().deck;
   state_.playback.gain_transition.reset();
   from.pop_back();
   state_.window.notice.reset();

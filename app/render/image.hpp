@@ -4,18 +4,11 @@
 #include <vector>
 
 #include <optional>
+#include "app/drawing/pixels.hpp"
 #include "app/drawing/theme.hpp"
 #include "core/math/matrix.hpp"
 
 namespace llmx {
-
-/// Red in the lowest byte, then green, blue and alpha.
-using Pixel = std::uint32_t;
-
-struct Image {
-  int width = 0, height = 0;
-  std::vector<Pixel> pixels;  // from the top row down
-};
 
 Pixel to_pixel(const Color& color);
 Color to_color(Pixel pixel);

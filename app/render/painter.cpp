@@ -9,6 +9,7 @@ struct ElementPainter {
   Fonts& fonts;
   GlyphAtlas& glyphs;
   HeatmapTiles& heatmaps;
+  BitmapTextures& bitmaps;
   float density;
   float scale = fonts.scale();
   Rect rect = snapped(element.rect, scale);
@@ -87,6 +88,11 @@ struct ElementPainter {
   void operator()(const Heatmap& heatmap) const {
     heatmaps.paint(mesh, heatmap, rect, clip_of(element, scale), pixel({1, 1, 1, 1}));
   }
+
+  void operator()(const Bitmap& bitmap) const {
+    mesh.add_image(bitmaps.get(bitmap.image, Vec2{rect.w, rect.h} * density), corners_of(rect), {0, 0, 1, 1},
+                   pixel({1, 1, 1, 1}));
+  }
 };
 
 }  // namespace
@@ -138,7 +144,7 @@ Mesh Painter::paint(const Drawing& drawing, float density) {
   for (const Element& element : drawing.elements) {
     if (!is_painted(element)) continue;
     mesh.set_clip(clip_of(element, fonts_.scale()));
-    std::visit(ElementPainter{element, mesh, fonts_, glyphs_, heatmaps_, density}, element.shape);
+    std::visit(ElementPainter{element, mesh, fonts_, glyphs_, heatmaps_, bitmaps_, density}, element.shape);
   }
   return mesh;
 }
@@ -146,6 +152,7 @@ Mesh Painter::paint(const Drawing& drawing, float density) {
 void Painter::end_frame() {
   glyphs_.drop_unused();
   heatmaps_.end_frame();
+  bitmaps_.end_frame();
 }
 
 }  // namespace llmx

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/render/bitmap_textures.hpp"
 #include "app/render/fonts.hpp"
 #include "app/render/glyph_atlas.hpp"
 #include "app/render/heatmap_tiles.hpp"
@@ -19,7 +20,7 @@ Vec2 origin_of(const Element& element, const Text& text, float scale);
 class Painter {
  public:
   Painter(Fonts& fonts, TextureStore& store, Index cells_per_frame = HeatmapTiles::kAllAtOnce)
-      : fonts_(fonts), glyphs_(store), heatmaps_(store, cells_per_frame) {}
+      : fonts_(fonts), glyphs_(store), heatmaps_(store, cells_per_frame), bitmaps_(store) {}
 
   /// `density` is the display's own pixels for each of ours, where the desktop scales the window up.
   Mesh paint(const Drawing& drawing, float density = 1);
@@ -32,6 +33,7 @@ class Painter {
   Fonts& fonts_;
   GlyphAtlas glyphs_;
   HeatmapTiles heatmaps_;
+  BitmapTextures bitmaps_;
 };
 
 }  // namespace llmx

@@ -111,7 +111,7 @@ class PdfDocument::Writer : public VectorPage {
     cairo_restore(cairo_);
   }
 
-  void place(const Image& image, const Rect& rect) override {
+  void place(const Image& image, const Rect& rect, Edges edges) override {
     const std::shared_ptr<cairo_surface_t> picture(
         cairo_image_surface_create(CAIRO_FORMAT_RGB24, image.width, image.height), cairo_surface_destroy);
     check(cairo_surface_status(picture.get()));
@@ -123,7 +123,8 @@ class PdfDocument::Writer : public VectorPage {
     cairo_translate(cairo_, rect.x, rect.y);
     cairo_scale(cairo_, rect.w / image.width, rect.h / image.height);
     cairo_set_source_surface(cairo_, picture.get(), 0, 0);
-    cairo_pattern_set_filter(cairo_get_source(cairo_), CAIRO_FILTER_NEAREST);
+    cairo_pattern_set_filter(cairo_get_source(cairo_),
+                             edges == Edges::sharp ? CAIRO_FILTER_NEAREST : CAIRO_FILTER_GOOD);
     cairo_paint(cairo_);
     cairo_restore(cairo_);
   }

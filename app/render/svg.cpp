@@ -75,9 +75,10 @@ class SvgPage : public VectorPage {
         escaped(run.shaped.text));
   }
 
-  void place(const Image& image, const Rect& rect) override {
-    add(R"(<image {} preserveAspectRatio="none" image-rendering="optimizeSpeed" style="image-rendering:pixelated" xlink:href="data:image/png;base64,{}"/>)",
-        place_of(rect), to_base64(encode_png(image)));
+  void place(const Image& image, const Rect& rect, Edges edges) override {
+    add(R"(<image {} preserveAspectRatio="none"{} xlink:href="data:image/png;base64,{}"/>)", place_of(rect),
+        edges == Edges::sharp ? R"( image-rendering="optimizeSpeed" style="image-rendering:pixelated")" : "",
+        to_base64(encode_png(image)));
   }
 
   void group(const Rect& clip, float opacity, const std::function<void()>& draw) override {

@@ -79,12 +79,14 @@ struct Tracer {
     const Rect whole = layout.place_of(texels);
     page.group(visible, element.opacity, [&] {
       if (image.pixels.size() > kMostVectorCells) {
-        page.place(image, whole);
+        page.place(image, whole, VectorPage::Edges::sharp);
       } else {
         trace_cells(image, whole);
       }
     });
   }
+
+  void operator()(const Bitmap& bitmap) const { page.place(*bitmap.image, rect, VectorPage::Edges::smooth); }
 
   /// Each cell reaches a little under the next ones, or a viewer would show seams between them.
   void trace_cells(const Image& image, const Rect& whole) const {

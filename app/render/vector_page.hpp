@@ -14,8 +14,8 @@ class VectorPage {
   virtual void fill(const Outline& outline, const Color& color) = 0;
   virtual void stroke(const Outline& outline, const Color& color, float width) = 0;
   virtual void write(const PlacedRun& run, Vec2 origin, bool upwards, const Color& color) = 0;
-  /// With sharp cells.
-  virtual void place(const Image& image, const Rect& rect) = 0;
+  enum class Edges : std::uint8_t { sharp, smooth };
+  virtual void place(const Image& image, const Rect& rect, Edges edges) = 0;
   /// What `draw` adds is clipped, and faded as one.
   virtual void group(const Rect& clip, float opacity, const std::function<void()>& draw) = 0;
 };

@@ -58,8 +58,9 @@ struct GuideState {
 struct WindowState {
   std::optional<Notice> notice;
   FirstRunHint hint = FirstRunHint::none;
-  std::string own_text;  // the last that the user typed
-  std::string editing;   // the id of the text field that has the keyboard
+  std::string own_text;              // the last that the user typed
+  std::string editing;               // the id of the text field that has the keyboard
+  std::optional<std::size_t> caret;  // where in its text that field was clicked
   std::vector<std::string> monitors;
   FileUiState files;
   std::optional<Experiment> experiment;
@@ -83,6 +84,16 @@ struct Playback {
   std::optional<float> stop_time;  // 0 to 1, while a stop's picture comes in
 };
 
+/// Something that would fail in front of the room.
+struct DeckProblem {
+  int slide = 0, cues = 0;
+  std::string text;  // plain
+  bool is_optional = false;
+
+  /// Such as "Scene 3, click 2".
+  std::string place() const;
+};
+
 /// The deck that is open, if any, and the place in it.
 struct OpenDeck {
   std::shared_ptr<const Deck> current;
@@ -100,12 +111,28 @@ struct OpenDeck {
   /// Its pretrained models, which arrive in the bundle, and those of them that need a download.
   std::set<std::string> awaited, missing;
   bool may_fetch = false;
+  /// What the last check found, until the deck is edited.
+  std::vector<DeckProblem> problems;
 
   bool has_unsaved_changes() const { return current && current != saved; }
 };
 
 enum class Quiz : std::uint8_t { none, asked, revealed };
-enum class PointerAid : std::uint8_t { none, spotlight, zoom };
+enum class PointerAid : std::uint8_t { none, spotlight, zoom, pen, highlighter };
+
+/// A line drawn on the screen by hand.
+struct Stroke {
+  bool highlights = false;
+  std::vector<Vec2> points;  // in fractions of the screen
+  bool is_finished = false;
+};
+
+/// While the lecturer picks a scene to go to.
+struct SceneChoice {
+  bool shows_all = false;
+  int slide = 0;
+  std::string digits = {};  // typed so far
+};
 
 /// How the scene is shown to a room.
 struct Presentation {
@@ -121,8 +148,15 @@ struct Presentation {
   std::string caption;  // plain text, in place of the lesson's
   Quiz quiz = Quiz::none;
 
+  bool opens_hidden = false;  // the scene's prediction has not been revealed yet
+  bool shows_plain = false;   // the current slide has no model, and covers the scene
+
+  std::vector<Stroke> strokes;
+  std::optional<SceneChoice> choice;
+  int notes_page = 0;  // counted round, so that any number is one
+
   /// While the lecturer's own question is open.
-  bool hides_results() const { return quiz == Quiz::asked && !caption.empty(); }
+  bool hides_results() const { return opens_hidden || (quiz == Quiz::asked && !caption.empty()); }
 };
 
 /// What the jobs are to work on, or with, beside the scene. Clearing a field stops that work.
@@ -144,13 +178,14 @@ struct Work {
 };
 
 struct CancelFileTask {};
+struct CheckDeck {};
 struct DeleteDrafts {};
 struct DeleteRun {
   std::string path;
 };
 struct Quit {};
 /// Something to do once, outside the state. An action queues it, and the FileController carries it out.
-using Effect = std::variant<FileRequest, CancelFileTask, DeleteDrafts, DeleteRun, Quit>;
+using Effect = std::variant<FileRequest, CancelFileTask, CheckDeck, DeleteDrafts, DeleteRun, Quit>;
 
 /// The whole state of the program. With the models that it names, it decides every pixel.
 struct AppState {

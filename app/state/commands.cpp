@@ -4,56 +4,11 @@
 #include "app/state/guide.hpp"
 #include "app/state/lab/lab_actions.hpp"
 #include "app/state/map/map_actions.hpp"
+#include "app/state/presenter_commands.hpp"
 #include "app/state/presenting.hpp"
 
 namespace llmx {
 namespace {
-
-std::vector<Command> presenter_commands() {
-  const auto aid = [](PointerAid kind) -> Action {
-    return
-        [kind](AppState& state) { state.presentation.aid = state.presentation.aid == kind ? PointerAid::none : kind; };
-  };
-  const auto leave = [](AppState& state) {
-    if (!std::exchange(state.scene.view.help, false)) presenting::stop(state);
-  };
-  const auto notes = [](AppState& state) {
-    state.presentation.shows_notes = !state.presentation.shows_notes.value_or(state.window.monitors.size() > 1);
-  };
-  const auto blank = [](AppState& state) { state.presentation.blank = !state.presentation.blank; };
-  // Many clickers send a full stop to blank the screen.
-  return {
-      {.mode = Mode::presenting,
-       .keys = {"PgDn", "Right", "Down", "Space"},
-       .help = "Next; also →, ↓ and Space",
-       .action = presenting::next,
-       .first_key_works_while_typing = true},
-      {.mode = Mode::presenting,
-       .keys = {"PgUp", "Left", "Up"},
-       .help = "Back; also ← and ↑",
-       .action = presenting::previous,
-       .first_key_works_while_typing = true},
-      {.mode = Mode::presenting,
-       .keys = {"Home"},
-       .help = "First scene; End for the last",
-       .action = [](AppState& state) { presenting::go_to(state, 0, 0); }},
-      {.mode = Mode::presenting,
-       .keys = {"End"},
-       .action = [](AppState& state) { presenting::go_to(state, kMostSlides, 0); }},
-      {.mode = Mode::presenting, .keys = {"R"}, .help = "Return to the prepared state", .action = presenting::restore},
-      {.mode = Mode::presenting, .keys = {"B", "."}, .help = "Blank the screen", .action = blank},
-      {.mode = Mode::presenting,
-       .keys = {"S"},
-       .help = "Spotlight at the pointer",
-       .action = aid(PointerAid::spotlight)},
-      {.mode = Mode::presenting, .keys = {"Z"}, .help = "Zoom at the pointer", .action = aid(PointerAid::zoom)},
-      {.mode = Mode::presenting, .keys = {"N"}, .help = "Show or hide the notes window", .action = notes},
-      {.mode = Mode::presenting,
-       .keys = {"C"},
-       .help = "Restart the clock",
-       .action = [](AppState& state) { ++state.presentation.clock_starts; }},
-      {.mode = Mode::presenting, .keys = {"Esc"}, .help = "Leave", .action = leave}};
-}
 
 std::vector<Command> playback_commands() {
   const auto rewind = [](AppState& state) { actions::seek(state, state.lesson->start_of(state.scene.moment.step)); };
@@ -166,7 +121,10 @@ std::vector<Command> file_commands() {
        .keys = {"D"},
        .help = "Show the deck",
        .label = "Show the deck",
-       .action = [](AppState& state) { state.deck.shows_panel = !state.deck.shows_panel; }},
+       .action = decks::toggle_panel},
+      {.id = CommandId::check_deck,
+       .label = "Check the deck on this computer",
+       .action = [](AppState& state) { state.effects.emplace_back(CheckDeck()); }},
       {.keys = {"X"}, .help = "Go to the Lab, or back", .action = lab_actions::toggle},
       {.id = CommandId::present,
        .keys = {"F5"},
@@ -247,7 +205,9 @@ std::vector<Command> all_commands(const Results& results) {
 }
 
 bool is_in(Mode mode, const AppState& state) {
-  if (mode == Mode::map) return state.scene.shows_map() && !state.window.files.has_dialog();
+  if (state.presentation.choice) return mode == Mode::choosing;
+  if (mode == Mode::map)
+    return state.scene.shows_map() && presenting::plain_slide(state) == nullptr && !state.window.files.has_dialog();
   if (state.presentation.is_on) return mode == Mode::presenting || mode == Mode::both;
   if (state.window.files.has_dialog()) return mode == Mode::dialog;
   return mode == Mode::editing || mode == Mode::both || (mode == Mode::lesson && !state.scene.lab.open);

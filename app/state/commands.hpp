@@ -18,7 +18,8 @@ enum class CommandId : std::uint8_t {
   export_file,
   present,
   present_from_start,
-  show_deck
+  show_deck,
+  check_deck
 };
 
 /// Where a command's keys work.
@@ -28,14 +29,15 @@ enum class Mode : std::uint8_t {
   editing,  // in the lesson, the map and the Lab
   presenting,
   both,
+  choosing,  // a scene, while presenting
   dialog
 };
 
 struct Command {
   CommandId id = CommandId::none;
   Mode mode = Mode::editing;
-  /// Each is a printed character, or a name: Space, Left, Right, Up, Down, Home, End, PgUp, PgDn, F5, Esc. "Ctrl+" may
-  /// come first. The help screen and the menus show the first.
+  /// Each is a printed character, or a name: Space, Left, Right, Up, Down, Home, End, PgUp, PgDn, F5, Esc, Enter,
+  /// Backspace. "Ctrl+" may come first. The help screen and the menus show the first.
   std::vector<std::string> keys = {};
   std::string help = {};   // empty for a command that another's help covers
   std::string label = {};  // in a menu

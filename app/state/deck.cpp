@@ -1,11 +1,32 @@
 #include "app/state/deck.hpp"
 #include <fmt/format.h>
 #include <chrono>
+#include "core/base/error.hpp"
 
 namespace llmx {
 
 std::string new_draft_name() {
   return fmt::format("{}.json", std::chrono::system_clock::now().time_since_epoch().count());
+}
+
+std::string DeckProblem::place() const {
+  return fmt::format("Scene {}{}{}", slide + 1, cues > 0 ? fmt::format(", click {}", cues) : "",
+                     is_optional ? " (optional)" : "");
+}
+
+void check_pictures(const std::vector<Slide>& slides, const std::string& source) {
+  constexpr std::size_t kMostBytes = 64U << 20U;
+  std::size_t count = 0;
+  std::size_t bytes = 0;
+  for (const Slide& slide : slides) {
+    if (!slide.plain || !slide.plain->picture) continue;
+    ++count;
+    bytes += slide.plain->picture->bytes.size();
+  }
+  if (count > kMostPictures || bytes > kMostBytes) {
+    throw Error("With {}, the deck passes its limit of {} pictures and {} MiB of them. Use fewer or smaller ones.",
+                source, kMostPictures, kMostBytes >> 20U);
+  }
 }
 
 Scene capture(const AppState& state, const Results& results) {

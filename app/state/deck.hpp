@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/drawing/picture_file.hpp"
 #include "app/state/app_state.hpp"
 #include "app/state/results.hpp"
 
@@ -7,6 +8,8 @@ namespace llmx {
 
 constexpr std::size_t kMostSlides = 500;
 constexpr std::size_t kMostCues = 200;
+constexpr std::size_t kMostPictures = 100;
+constexpr std::size_t kLongestCaption = 400;  // in bytes; a room sees no more
 
 /// What one press of the clicker does. What it leaves out stays as it is.
 struct Cue {
@@ -24,11 +27,31 @@ struct Cue {
   bool operator==(const Cue&) const = default;
 };
 
+/// A slide that shows no model.
+struct PlainSlide {
+  enum class Kind : std::uint8_t { title, section, points, picture };
+  static constexpr std::array<std::string_view, 4> kKindNames = {"title", "section", "points", "picture"};
+
+  Kind kind = Kind::title;
+  std::string text = {};  // plain, with formulas between dollar signs
+  std::shared_ptr<const PictureFile> picture = {};
+  bool operator==(const PlainSlide&) const = default;
+};
+
 /// One scene of a deck.
 struct Slide {
   std::string title, notes, caption;
   Scene scene;
   std::vector<Cue> script;
+  std::optional<PlainSlide> plain = {};  // in place of the scene and the script
+  bool hides_prediction = false;         // until a click reveals it
+  bool is_optional = false;              // the lecture can do without it, should its model be absent
+
+  /// Whether the lecturer asks a question of their own in it.
+  bool has_own_question() const {
+    return hides_prediction ||
+           std::ranges::any_of(script, [](const Cue& cue) { return cue.quiz == Quiz::asked && !cue.caption.empty(); });
+  }
   bool operator==(const Slide&) const = default;
 };
 
@@ -46,6 +69,9 @@ struct Deck {
   /// Of the file at `path`, when this deck was read from it or parted from it as a draft.
   std::string checksum = {};
 };
+
+/// Throws an Error if the slides hold more pictures than one file can.
+void check_pictures(const std::vector<Slide>& slides, const std::string& source);
 
 /// What is on screen, with the model pinned and without what only passes, such as an open help screen.
 Scene capture(const AppState& state, const Results& results);

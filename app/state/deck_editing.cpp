@@ -2,8 +2,37 @@
 
 #include <fmt/format.h>
 #include "app/state/presenting.hpp"
+#include "core/base/error.hpp"
 
 namespace llmx::decks {
+namespace {
+
+bool may_hold(AppState& state, const std::vector<Slide>& slides, const std::string& picture) {
+  try {
+    check_pictures(slides, picture);
+    return true;
+  } catch (const Error& error) {
+    state.window.notice = {error.what(), true};
+    return false;
+  }
+}
+
+/// After the current one.
+void insert_slide(AppState& state, const Slide& slide) {
+  if (!state.deck.current) begin(state);
+  std::vector<Slide> slides = state.deck.current->slides;
+  if (slides.size() == kMostSlides) {
+    state.window.notice = {fmt::format("A deck holds at most {} scenes. Start another one.", kMostSlides), true};
+    return;
+  }
+  const int at = slides.empty() ? 0 : state.deck.slide + 1;
+  slides.insert(slides.begin() + at, slide);
+  if (slide.plain && slide.plain->picture && !may_hold(state, slides, slide.plain->picture->name)) return;
+  edit(state, [&](Deck& deck) { deck.slides = std::move(slides); });
+  presenting::go_to(state, at, 0);
+}
+
+}  // namespace
 
 void begin(AppState& state) {
   close(state);
@@ -17,6 +46,11 @@ void close(AppState& state) {
   state.deck = {};
   state.presentation = {.is_on = state.presentation.is_on, .clock_starts = state.presentation.clock_starts};
   state.playback.gain_transition.reset();
+}
+
+void toggle_panel(AppState& state) {
+  state.deck.shows_panel = !state.deck.shows_panel;
+  state.presentation.shows_plain = state.deck.shows_panel;
 }
 
 void leave_safely(AppState& state, const std::function<void(AppState&)>& leave) {
@@ -47,14 +81,47 @@ void edit_slide(AppState& state, const std::function<void(Slide&)>& change) {
 }
 
 void add_slide(AppState& state, const Scene& scene, const std::string& title) {
+  insert_slide(state, {.title = title, .scene = scene});
+}
+
+void add_plain_slide(AppState& state, PlainSlide::Kind kind) {
   if (!state.deck.current) begin(state);
-  if (state.deck.current->slides.size() == kMostSlides) {
-    state.window.notice = {fmt::format("A deck holds at most {} scenes. Start another one.", kMostSlides), true};
-    return;
-  }
-  const int at = state.deck.current->slides.empty() ? 0 : state.deck.slide + 1;
-  edit(state, [&](Deck& deck) { deck.slides.insert(deck.slides.begin() + at, {title, "", "", scene, {}}); });
-  presenting::go_to(state, at, 0);
+  std::string title = state.deck.current->title;
+  if (kind != PlainSlide::Kind::title) title = kind == PlainSlide::Kind::section ? "New section" : "New slide";
+  insert_slide(state, {.title = title, .plain = PlainSlide{kind}});
+  state.window.editing = "deck/title";
+}
+
+void add_picture(AppState& state, const std::shared_ptr<const PictureFile>& picture) {
+  insert_slide(state, {.plain = PlainSlide{PlainSlide::Kind::picture, "", picture}});
+  state.deck.shows_panel = true;
+}
+
+void replace_picture(AppState& state, const std::shared_ptr<const PictureFile>& picture) {
+  const PlainSlide* shown = presenting::plain_slide(state);
+  if (shown == nullptr || !shown->picture) return add_picture(state, picture);
+  std::vector<Slide> slides = state.deck.current->slides;
+  slides[state.deck.slide].plain = {shown->kind, shown->text, picture};
+  if (may_hold(state, slides, picture->name)) edit(state, [&](Deck& deck) { deck.slides = std::move(slides); });
+}
+
+void duplicate_slide(AppState& state) {
+  if (const Slide* slide = presenting::current_slide(state)) insert_slide(state, Slide(*slide));
+}
+
+void set_hides_prediction(AppState& state, bool hides) {
+  const Cue reveal{.quiz = Quiz::revealed};
+  edit_slide(state, [&](Slide& slide) {
+    slide.hides_prediction = hides;
+    const bool has_reveal = std::ranges::count(slide.script, Quiz::revealed, &Cue::quiz) > 0;
+    if (hides && !has_reveal && slide.script.size() < kMostCues) slide.script.push_back(reveal);
+    // With no question left, that click would answer the step's own.
+    if (!hides && std::ranges::count(slide.script, Quiz::asked, &Cue::quiz) == 0) {
+      std::erase(slide.script, reveal);
+      for (Cue& cue : slide.script) cue.quiz = Quiz::none;
+    }
+  });
+  presenting::go_to(state, state.deck.slide, 0);
 }
 
 void remove_slide(AppState& state) {

@@ -35,7 +35,7 @@ void enter(AppState& state, const fs::path& folder) {
     const std::string name = item->path().filename().string();
     const bool leads_on = item->is_directory(error);
     if (!name.starts_with('.') &&
-        (leads_on || (dialog.request.opens() ? std::ranges::count(kOpenableExtensions, extension_of(name)) > 0
+        (leads_on || (dialog.request.opens() ? std::ranges::count(dialog.request.extensions(), extension_of(name)) > 0
                                              : extension_of(name) == dialog.extension)))
       dialog.entries.push_back(leads_on ? name + '/' : name);
   }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include "app/drawing/picture_file.hpp"
 #include "core/families/hub.hpp"
 #include "core/lab/prompt_sets.hpp"
 #include "core/math/thread_pool.hpp"
@@ -21,7 +22,16 @@ struct FileWriter {
 
 /// Work with a file, as an action asks for it.
 struct FileRequest {
-  enum class Kind : std::uint8_t { open, open_reference, save_scene, save_deck, export_file, write };
+  enum class Kind : std::uint8_t {
+    open,
+    open_reference,
+    open_picture,
+    replace_picture,
+    save_scene,
+    save_deck,
+    export_file,
+    write
+  };
   Kind kind = Kind::open;
   std::string path = {};    // the user is asked, if it is empty
   int slide = 0, cues = 0;  // where to open a deck
@@ -29,11 +39,15 @@ struct FileRequest {
   /// For a file that is opened as a prompt set, whatever its name.
   std::optional<lab::PromptOptions> prompt_options = {};
 
-  bool opens() const { return kind == Kind::open || kind == Kind::open_reference; }
+  bool opens_picture() const { return kind == Kind::open_picture || kind == Kind::replace_picture; }
+  bool opens() const { return kind == Kind::open || kind == Kind::open_reference || opens_picture(); }
+  /// Of the files that it can open.
+  std::vector<std::string_view> extensions() const {
+    if (opens_picture()) return {kPictureExtensions.begin(), kPictureExtensions.end()};
+    return {"json", "csv", "tsv", "jsonl", "txt"};
+  }
   bool operator==(const FileRequest&) const = default;
 };
-
-constexpr std::array<std::string_view, 5> kOpenableExtensions = {"json", "csv", "tsv", "jsonl", "txt"};
 
 /// The built-in file dialog.
 struct FileDialog {
@@ -51,6 +65,13 @@ constexpr const char* kWholeScreen = "screen";
 constexpr const char* kStageAlone = "stage";
 constexpr const char* kAsPresented = "presenter";
 constexpr const char* kHandout = "handout";
+constexpr const char* kStudentHandout = "student-handout";
+constexpr const char* kSlides = "slides";
+constexpr const char* kDeckFilm = "deck";
+
+inline bool is_whole_deck(const std::string& subject) {
+  return subject == kHandout || subject == kStudentHandout || subject == kSlides || subject == kDeckFilm;
+}
 
 struct ExportChoice {
   std::string subject = kStageAlone;  // or a figure's id

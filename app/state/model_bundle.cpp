@@ -23,6 +23,7 @@ ModelBundle ModelBundle::shown_in(const Results& results) {
 ModelBundle ModelBundle::followed_by(const ModelBundle* other) const {
   ModelBundle both = *this;
   if (other == nullptr) return both;
+  if (!extremes) both.extremes = other->extremes;
   std::ranges::copy_if(other->models, std::back_inserter(both.models),
                        [&](const auto& model) { return std::ranges::count(models, model) == 0; });
   std::ranges::copy_if(other->comparisons, std::back_inserter(both.comparisons),

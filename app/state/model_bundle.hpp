@@ -11,6 +11,7 @@ bool is_choice(const Model& model, const ModelChoice& choice);
 struct ModelBundle {
   std::vector<ModelPtr> models;
   std::vector<std::shared_ptr<const lab::Comparison>> comparisons;
+  std::shared_ptr<const lab::extremes::Comparison> extremes = {};
 
   /// The model and the comparison on screen, if they are finished.
   static ModelBundle shown_in(const Results& results);

@@ -8,8 +8,10 @@ void add_once(std::vector<Item>& items, const Item& item) {
   if (std::ranges::count(items, item) == 0) items.push_back(item);
 }
 
-bool shows_model_without_projection(const Slide& slide, const Lesson& lesson) {
-  const auto shows = [&](const Moment& moment) { return lesson.needs(moment, Measurement::projection); };
+bool needs(const Slide& slide, Measurement measurement, const Lesson& lesson) {
+  if (slide.scene.stop && std::ranges::count(lesson.stops().at(slide.scene.stop->index).needs, measurement) > 0)
+    return true;
+  const auto shows = [&](const Moment& moment) { return lesson.needs(moment, measurement); };
   return shows(slide.scene.moment) ||
          std::ranges::any_of(slide.script, [&](const Cue& cue) { return cue.moment && shows(*cue.moment); });
 }
@@ -19,6 +21,8 @@ bool shows_model_without_projection(const Slide& slide, const Lesson& lesson) {
 PreloadList PreloadList::of(const std::vector<Slide>& slides, const Lesson& lesson) {
   PreloadList list;
   for (const Slide& slide : slides) {
+    if (slide.plain) continue;
+    list.has_extremes = list.has_extremes || needs(slide, Measurement::extremes, lesson);
     const ModelChoice& choice = slide.scene.inputs.model;
     if (const auto& compare = slide.scene.compare)
       add_once(list.contests, {compare->contest, lab::contest_recipe(choice.recipe)});
@@ -29,7 +33,7 @@ PreloadList PreloadList::of(const std::vector<Slide>& slides, const Lesson& less
       sandbox::Recipe recipe = choice.recipe;
       add_once(list.models, {.recipe = recipe});
       recipe.output_projection = false;
-      if (recipe.heads * recipe.d_k == recipe.d_model && shows_model_without_projection(slide, lesson))
+      if (recipe.heads * recipe.d_k == recipe.d_model && needs(slide, Measurement::projection, lesson))
         add_once(list.models, {.recipe = recipe});
     }
   }

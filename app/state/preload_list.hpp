@@ -8,6 +8,7 @@ namespace llmx {
 struct PreloadList {
   std::vector<ModelChoice> models;
   std::vector<std::pair<lab::ComparisonKind, sandbox::Recipe>> contests;
+  bool has_extremes = false;  // the task of the largest and the smallest
 
   static PreloadList of(const std::vector<Slide>& slides, const Lesson& lesson);
   bool operator==(const PreloadList&) const = default;

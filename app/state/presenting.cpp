@@ -58,9 +58,13 @@ void apply(const Cue& cue, AppState& state) {
     state.scene.inputs.interventions.reset_gains();
     for (const auto& [head, gain] : *cue.gains) state.scene.inputs.interventions.set_gain(head, gain);
   }
-  const bool asked_own_question = state.presentation.hides_results();
-  state.presentation.caption = cue.caption;
-  state.presentation.quiz = cue.quiz == Quiz::revealed && asked_own_question ? Quiz::none : cue.quiz;
+  Presentation& shown = state.presentation;
+  if (cue.moment || cue.map) shown.strokes.clear();
+  const bool asked_steps_question = shown.quiz == Quiz::asked && shown.caption.empty();
+  const bool asked_own_question = shown.hides_results() && !asked_steps_question;
+  shown.caption = cue.caption;
+  shown.quiz = cue.quiz == Quiz::revealed && asked_own_question ? Quiz::none : cue.quiz;
+  if (cue.quiz == Quiz::revealed) shown.opens_hidden = false;
   if (state.presentation.quiz == Quiz::revealed) reveal(state);
 }
 
@@ -83,7 +87,18 @@ void come_to_rest(AppState& state) {
   if (state.playback.plays_map) map_actions::seek(state, 1);
   if (std::exchange(state.playback.until, std::nullopt)) state.scene.moment = state.scene.moment.beat_end();
   state.presentation.shows_controls = state.scene.view.typing = state.scene.view.help = false;
+  state.presentation.choice.reset();
   state.window.notice.reset();
+}
+
+/// The model stays as it is underneath, ready for the next scene to be set up.
+void show_plain(AppState& state) {
+  Scene under = state.scene;
+  under.stop.reset();
+  under.compare.reset();
+  under.lab.open = under.view.code = under.view.typing = under.view.help = false;
+  show(state, under);
+  state.presentation.shows_plain = true;
 }
 
 }  // namespace
@@ -91,6 +106,11 @@ void come_to_rest(AppState& state) {
 const Slide* current_slide(const AppState& state) {
   const auto& deck = state.deck.current;
   return deck && !deck->slides.empty() ? &deck->slides.at(state.deck.slide) : nullptr;
+}
+
+const PlainSlide* plain_slide(const AppState& state) {
+  const Slide* slide = current_slide(state);
+  return slide != nullptr && slide->plain && state.presentation.shows_plain ? &*slide->plain : nullptr;
 }
 
 void show(AppState& state, const Scene& scene) {
@@ -104,10 +124,13 @@ void show(AppState& state, const Scene& scene) {
   state.playback.plays_map = false;
   state.presentation.caption.clear();
   state.presentation.quiz = Quiz::none;
-  state.presentation.shows_controls = false;
+  state.presentation.shows_controls = state.presentation.opens_hidden = state.presentation.shows_plain = false;
+  state.presentation.strokes.clear();
+  state.presentation.choice.reset();
 }
 
 void replace_deck(AppState& state, std::shared_ptr<const Deck> deck) {
+  if (state.deck.current != deck) state.deck.problems.clear();
   state.deck.current = std::move(deck);
   state.deck.slide =
       state.deck.current
@@ -118,12 +141,17 @@ void replace_deck(AppState& state, std::shared_ptr<const Deck> deck) {
 }
 
 void go_to(AppState& state, int slide, int cues) {
-  if (std::exchange(state.deck.slide, slide) != slide) state.deck.scroll = 0;
+  if (std::exchange(state.deck.slide, slide) != slide) {
+    state.deck.scroll = 0;
+    state.presentation.notes_page = 0;
+  }
   state.deck.cues = cues;
   replace_deck(state, state.deck.current);
   const Slide* shown = current_slide(state);
   if (shown == nullptr) return;
+  if (shown->plain) return show_plain(state);
   show(state, shown->scene);
+  state.presentation.opens_hidden = shown->hides_prediction;
   state.presentation.caption = shown->caption;
   for (const Cue& cue : std::span(shown->script).first(state.deck.cues)) apply(cue, state);
 }
@@ -143,6 +171,7 @@ void stop(AppState& state) {
   come_to_rest(state);
   state.presentation.is_on = state.presentation.blank = false;
   state.presentation.aid = PointerAid::none;
+  state.presentation.strokes.clear();
   state.presentation.prepared.reset();
 }
 
@@ -151,13 +180,19 @@ void next(AppState& state) {
   if (std::exchange(state.presentation.blank, false)) return;
   come_to_rest(state);
   const Slide* slide = current_slide(state);
-  if (slide == nullptr) return actions::next_beat(state);
+  if (slide == nullptr) {
+    state.presentation.strokes.clear();
+    return actions::next_beat(state);
+  }
   if (state.deck.cues < std::ssize(slide->script)) return perform(slide->script[state.deck.cues++], state);
   if (state.deck.slide + 1 == std::ssize(state.deck.current->slides)) return;
-  const std::optional<Moment> before =
-      state.scene.shows_lesson() && !state.scene.view.enlarged ? std::optional(state.scene.moment) : std::nullopt;
-  const std::optional<MapView> map_before = state.scene.map;
+  const bool was_plain = plain_slide(state) != nullptr;
+  const std::optional<Moment> before = !was_plain && state.scene.shows_lesson() && !state.scene.view.enlarged
+                                           ? std::optional(state.scene.moment)
+                                           : std::nullopt;
+  const std::optional<MapView> map_before = was_plain ? std::nullopt : state.scene.map;
   go_to(state, state.deck.slide + 1, 0);
+  if (plain_slide(state) != nullptr) return;
   play_in(state, before);
   fly_in(state, map_before);
 }
@@ -165,6 +200,7 @@ void next(AppState& state) {
 void previous(AppState& state) {
   if (std::exchange(state.presentation.blank, false)) return;
   come_to_rest(state);
+  state.presentation.strokes.clear();
   if (current_slide(state) == nullptr)
     return state.scene.stop
                ? actions::previous_beat(state)
@@ -179,6 +215,7 @@ void jump(AppState& state, int step) {
   if (state.deck.current) {
     for (int index = 0; index < std::ssize(state.deck.current->slides); ++index) {
       const Slide& slide = state.deck.current->slides[index];
+      if (slide.plain) continue;
       if (slide.scene.moment.step == step && slide.scene.shows_lesson()) return go_to(state, index, 0);
       const auto cue =
           std::ranges::find_if(slide.script, [&](const Cue& each) { return each.moment && each.moment->step == step; });
@@ -187,6 +224,8 @@ void jump(AppState& state, int step) {
   }
   state.presentation.caption.clear();
   state.presentation.quiz = Quiz::none;
+  state.presentation.opens_hidden = state.presentation.shows_plain = false;
+  state.presentation.strokes.clear();
   state.scene.view.inspected.clear();
   actions::seek(state, state.lesson->end_of(step, 0));
   play_in(state, std::nullopt);

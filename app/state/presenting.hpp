@@ -28,5 +28,7 @@ void advance_gains(AppState& state, float seconds);
 
 /// Null without a deck, or in an empty one.
 const Slide* current_slide(const AppState& state);
+/// Null unless a slide without a model is on screen.
+const PlainSlide* plain_slide(const AppState& state);
 
 }  // namespace llmx::presenting

@@ -31,7 +31,6 @@ Drawing Interaction::handle(const Drawing& drawing, const Theme& theme, const Le
                    ImGuiWindowFlags_NoBringToFrontOnFocus);
   waits_on_clock_ = ImGui::GetIO().WantTextInput;
   Canvas overlay(surface_.fonts(), theme);
-  const bool presenting = session_.state().presentation.is_on;
   const bool typing = text_entry_.is_typing();
   pointing_ = {};
   tooltip_ = {};
@@ -40,11 +39,7 @@ Drawing Interaction::handle(const Drawing& drawing, const Theme& theme, const Le
     for (const Control& control : drawing.controls) {
       if (control.on_paste && !typing && ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | ImGuiKey_V)) paste(control);
     }
-    for (const Action& action : pressed_commands(active_commands(session_.state(), session_.results()),
-                                                 {focus_.has_control(), typing, presenting})) {
-      session_.dispatch(action);
-      pointer_rests_ = session_.state().presentation.is_on;
-    }
+    handle_keys(typing);
   }
   text_entry_.handle(drawing.text_box);
   if (drawing.text_box) show_shaped_text(*drawing.text_box, theme);
@@ -53,6 +48,23 @@ Drawing Interaction::handle(const Drawing& drawing, const Theme& theme, const Le
   if (!held_ && !text_entry_.is_typing()) session_.end_gesture();
   ImGui::End();
   return std::move(overlay.drawing);
+}
+
+void Interaction::handle_keys(bool typing) {
+  const auto commands = [&] { return active_commands(session_.state(), session_.results()); };
+  const auto perform = [&](const Action& action) {
+    session_.dispatch(action);
+    const Presentation& room = session_.state().presentation;
+    pointer_rests_ = room.is_on && room.aid != PointerAid::pen && room.aid != PointerAid::highlighter;
+  };
+  // Each character may change what the next one means, as G does for a digit.
+  for (const std::string& key : typing ? std::vector<std::string>() : typed_keys()) {
+    for (const Command& command : commands()) {
+      if (std::ranges::count(command.keys, key) > 0) perform(command.action);
+    }
+  }
+  std::ranges::for_each(
+      pressed_commands(commands(), {focus_.has_control(), typing, session_.state().presentation.is_on}), perform);
 }
 
 void Interaction::paste(const Control& control) {

@@ -33,6 +33,7 @@ class Interaction {
  private:
   void handle_pointer(const Drawing& drawing, Canvas& overlay, const LessonText& lesson_text);
   void handle_focus(const Drawing& drawing, Canvas& overlay, const LessonText& lesson_text);
+  void handle_keys(bool typing);
   void paste(const Control& control);
   void activate(const Control& control, const Pointer& pointer);
   void offer_export(const Drawing& drawing, Vec2 at);

@@ -10,22 +10,20 @@ namespace llmx {
 namespace {
 
 bool is_pressed(std::string_view key, bool control_has_focus, bool repeats) {
-  const ImGuiIO& io = ImGui::GetIO();
   // ImGui's GLFW back end names a key by the letter printed on it, whatever the layout.
   if (key.starts_with("Ctrl+")) return ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | (ImGuiKey_A + (key.back() - 'A')));
-  if (key.size() == 1) {
-    const auto matches = [&](ImWchar typed) { return typed < 128 && std::toupper(typed) == key[0]; };
-    return std::ranges::any_of(io.InputQueueCharacters, matches);
-  }
+  if (key.size() == 1) return false;  // it is typed
   if (key == "Esc") return ImGui::IsKeyPressed(ImGuiKey_Escape);
   if (key == "F5") return ImGui::IsKeyPressed(ImGuiKey_F5, false);
   // A clicker's keys always work, and never repeat: a thumb may rest on them.
   if (key.starts_with("Pg")) return ImGui::IsKeyPressed(key == "PgUp" ? ImGuiKey_PageUp : ImGuiKey_PageDown, false);
   if (control_has_focus) return false;
-  const std::map<std::string_view, ImGuiKey> named = {{"Space", ImGuiKey_Space},      {"Left", ImGuiKey_LeftArrow},
-                                                      {"Right", ImGuiKey_RightArrow}, {"Up", ImGuiKey_UpArrow},
-                                                      {"Down", ImGuiKey_DownArrow},   {"Home", ImGuiKey_Home},
-                                                      {"End", ImGuiKey_End}};
+  if (key == "Enter")
+    return ImGui::IsKeyPressed(ImGuiKey_Enter, false) || ImGui::IsKeyPressed(ImGuiKey_KeypadEnter, false);
+  const std::map<std::string_view, ImGuiKey> named = {
+      {"Space", ImGuiKey_Space}, {"Left", ImGuiKey_LeftArrow},     {"Right", ImGuiKey_RightArrow},
+      {"Up", ImGuiKey_UpArrow},  {"Down", ImGuiKey_DownArrow},     {"Home", ImGuiKey_Home},
+      {"End", ImGuiKey_End},     {"Backspace", ImGuiKey_Backspace}};
   return ImGui::IsKeyPressed(named.at(key), key != "Space" && repeats);
 }
 
@@ -47,6 +45,14 @@ void new_frame_with_whole_chords() {
   queue.shrink(static_cast<int>(cut - queue.begin()));
   ImGui::NewFrame();
   for (const ImGuiInputEvent& event : later) queue.push_back(event);
+}
+
+std::vector<std::string> typed_keys() {
+  std::vector<std::string> keys;
+  for (const ImWchar typed : ImGui::GetIO().InputQueueCharacters) {
+    if (typed < 128) keys.emplace_back(1, static_cast<char>(std::toupper(typed)));
+  }
+  return keys;
 }
 
 std::vector<Action> pressed_commands(const std::vector<Command>& table, const KeyboardState& state) {

@@ -16,5 +16,7 @@ void new_frame_with_whole_chords();
 
 /// The actions of the commands whose keys were pressed in this frame.
 std::vector<Action> pressed_commands(const std::vector<Command>& table, const KeyboardState& state);
+/// The printed characters of this frame, in the order of their typing, as the table of commands names them.
+std::vector<std::string> typed_keys();
 
 }  // namespace llmx

@@ -41,9 +41,10 @@ void NotesWindow::update(const Session& session, const LessonText& lesson_text, 
 
   if (width == 0 || height == 0) return;
 
-  const std::string shown = fmt::format("{} {} {} {} {} {} {} {} {} {}", width, height, static_cast<int>(seconds),
-                                        state.deck.slide, state.deck.cues, state.presentation.blank,
-                                        state.scene.moment.step, state.scene.moment.beat, has_next, busy());
+  const std::string shown =
+      fmt::format("{} {} {} {} {} {} {} {} {} {} {}", state.presentation.notes_page, width, height,
+                  static_cast<int>(seconds), state.deck.slide, state.deck.cues, state.presentation.blank,
+                  state.scene.moment.step, state.scene.moment.beat, has_next, busy());
   if (std::exchange(shown_, shown) == shown && !window_.take_damage()) return;
 
   // It is drawn on the processor, so a very large window gets a smaller picture, stretched.

@@ -24,6 +24,7 @@ void TextEntry::handle(const std::optional<TextBox>& box) {
     early_letters_.clear();
     // Notes are added to; a name or a sentence is more often replaced.
     selects_all_ = box && box->kind != TextBox::Kind::lines;
+    first_caret_ = box && !selects_all_ ? std::optional(box->caret.value_or(box->text.size())) : std::nullopt;
   }
   if (!box) return;
   hold_early_letters();
@@ -79,6 +80,9 @@ std::string TextEntry::edit(const TextBox& box) {
   const auto on_frame = [](ImGuiInputTextCallbackData* data) {
     TextEntry& entry = *static_cast<TextEntry*>(data->UserData);
     if (std::exchange(entry.selects_all_, false)) data->SelectAll();
+    if (const auto caret = std::exchange(entry.first_caret_, std::nullopt))
+      data->CursorPos = data->SelectionStart = data->SelectionEnd =
+          std::min(static_cast<int>(*caret), data->BufTextLen);
     entry.cursor_ = data->CursorPos;
     return 0;
   };

@@ -35,7 +35,8 @@ class TextEntry {
   /// A box that stays after it was left starts afresh.
   bool has_left_ = false;
   bool selects_all_ = false;
-  std::size_t cursor_ = 0;  // in bytes
+  std::size_t cursor_ = 0;                  // in bytes
+  std::optional<std::size_t> first_caret_;  // until ImGui has taken it
 };
 
 }  // namespace llmx

@@ -47,9 +47,12 @@ struct Context {
 
   const Lesson& lesson() const { return *state.lesson; }
   FieldFocus field_focus() const {
-    return {state.window.editing, [](AppState& edited) -> std::string& { return edited.window.editing; }};
+    return {state.window.editing, [](AppState& edited) -> std::string& { return edited.window.editing; },
+            state.window.caret, [](AppState& edited) -> std::optional<std::size_t>& { return edited.window.caret; }};
   }
   bool is_lean() const { return audience != Audience::single_user; }
+  /// From a room that is to guess the prediction.
+  bool hides_results() const { return is_lean() && state.presentation.hides_results(); }
 
   // The rest need results.run.
   const Run& run() const { return *results.run; }

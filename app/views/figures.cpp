@@ -2,9 +2,11 @@
 
 #include <fmt/ranges.h>
 #include <charconv>
+#include "app/state/presenting.hpp"
 #include "app/views/lab/lab.hpp"
 #include "app/views/parts/figure.hpp"
 #include "app/views/parts/projection.hpp"
+#include "app/views/presenter/presenter.hpp"
 #include "app/views/shell/panels.hpp"
 
 namespace llmx {
@@ -74,7 +76,12 @@ Figure find_figure(const Context& context, const Theme& theme, const Drawing& sc
 Drawing draw_stage_alone(Context context, Canvas canvas, Vec2 size) {
   context.audience = Audience::print;
   context.marks_choice = false;
-  draw_stage(canvas, context, Rect{0, 0, size.x, size.y}.inset(14, 8));
+  const Rect page{0, 0, size.x, size.y};
+  if (presenting::plain_slide(context.state) != nullptr) {
+    draw_plain_slide(canvas, *presenting::current_slide(context.state), page);
+  } else {
+    draw_stage(canvas, with_deck_caption(context), page.inset(14, 8));
+  }
   return std::move(canvas.drawing);
 }
 

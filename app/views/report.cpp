@@ -1,6 +1,7 @@
 #include "app/views/report.hpp"
 
 #include "app/drawing/markup.hpp"
+#include "app/state/presenting.hpp"
 #include "core/base/json.hpp"
 
 namespace llmx {
@@ -27,7 +28,7 @@ std::string describe_screen(const Drawing& drawing, float scale, const AppState&
                  {"gains", Json::object()},
                  {"texts", Json::object()},
                  {"controls", Json::object()}};
-  report["view"] = view_name(state.scene);
+  report["view"] = presenting::plain_slide(state) != nullptr ? "slide" : view_name(state.scene);
   if (state.scene.map)
     report["map"] = {{"at", name_of(state.scene.map->camera)},
                      {"zoom", state.scene.map->camera.zoom},
@@ -42,6 +43,7 @@ std::string describe_screen(const Drawing& drawing, float scale, const AppState&
   report["menu"] = menu_is_open;
   report["presenting"] = state.presentation.is_on;
   if (state.deck.current) report["deck"] = {{"scene", state.deck.slide + 1}, {"clicks", state.deck.cues}};
+  report["marks"] = state.presentation.strokes.size();
   for (const Figure& figure : drawing.figures) report["figures"][figure.id] = plain_text(figure.title);
   if (results.run) {
     // Those that the numbers on screen were computed with.

@@ -21,10 +21,16 @@ struct Field {
 struct FieldFocus {
   std::string id;
   std::string& (*of)(AppState& state);
+  /// Likewise, the place in its text that was clicked.
+  std::optional<std::size_t> caret;
+  std::optional<std::size_t>& (*caret_of)(AppState& state);
 };
 
 /// Text that a click makes editable.
 void draw_field(Canvas& canvas, const FieldFocus& focus, const std::string& id, const Rect& rect, const Field& field);
+
+/// For a field of several lines: as much as shows them all or, while they are edited and can scroll, a good many.
+float field_height(const Canvas& canvas, float width, const std::string& text, bool is_edited);
 
 /// `contents` draws from the top of the rectangle that it gets, however far that goes, and gives its height.
 void draw_scrolled(Canvas& canvas, const std::string& id, const Rect& area, float scroll,

@@ -30,20 +30,29 @@ void check_depth(std::string_view text, const std::string& source) {
   }
 }
 
-}  // namespace
-
-Json parse_json(std::string_view text, const std::string& source) {
+Json parse_with_advice(std::string_view text, const std::string& source, std::string_view advice) {
   check_depth(text, source);
   try {
     return Json::parse(text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();
-    throw Error("{} is not valid JSON ({:.200}). Correct it, or copy or download it again.", source,
-                utf8::escape_stray_bytes(what.substr(what.find("] ") + 2)));
+    throw Error("{} is not valid JSON ({:.200}). {}", source,
+                utf8::escape_stray_bytes(what.substr(what.find("] ") + 2)), advice);
   }
 }
 
-Json read_json_file(const fs::path& path) { return parse_json(read_text_file(path, kJsonFileLimit), path.string()); }
+/// For the files of models and runs, which programs write.
+constexpr std::string_view kAdviceForCopies = "Correct it, or copy or download it again.";
+
+}  // namespace
+
+Json parse_json(std::string_view text, const std::string& source) {
+  return parse_with_advice(text, source, "Correct it there or, if it was cut short, copy it again.");
+}
+
+Json read_json_file(const fs::path& path) {
+  return parse_with_advice(read_text_file(path, kJsonFileLimit), path.string(), kAdviceForCopies);
+}
 
 std::string with_python_numbers_replaced(std::string_view text) {
   std::string json;
@@ -64,7 +73,8 @@ std::string with_python_numbers_replaced(std::string_view text) {
 }
 
 Json read_python_json_file(const fs::path& path) {
-  return parse_json(with_python_numbers_replaced(read_text_file(path, kJsonFileLimit)), path.string());
+  return parse_with_advice(with_python_numbers_replaced(read_text_file(path, kJsonFileLimit)), path.string(),
+                           kAdviceForCopies);
 }
 
 double json_number(float value) { return std::strtod(fmt::format("{}", value).c_str(), nullptr); }
@@ -85,7 +95,7 @@ bool Fields::has(const char* key) const {
 }
 
 const Json& Fields::get(const char* key) const {
-  if (!has(key)) throw Error("{} has no \"{}\". Add it, or copy or download the file again.", source_, key);
+  if (!has(key)) throw Error("{} has no \"{}\". Add it, or check that it is the right file.", source_, key);
   return object_->at(key);
 }
 

@@ -52,7 +52,7 @@ TEST_CASE_FIXTURE(SceneFiles, "every beat has an id of its own and its words, an
 }
 
 TEST_CASE_FIXTURE(SceneFiles, "a beat added in the middle of a step moves no saved deck, and no saved place") {
-  for (const std::string& source : {fixture("deck-v1.json").string(), std::string("transformer-45")})
+  for (const std::string& source : {fixture("deck-v1.json").string(), fixture("transformer-45-v1.json").string()})
     CHECK(read_scene_file(source, *longer).deck.slides == read_scene_file(source, *lesson).deck.slides);
   CHECK(parse_beat(*longer, 5, "3").beat == "project");
 

@@ -176,7 +176,8 @@ TEST_CASE_FIXTURE(Sweep, "and on a trained model, with gains, switches, awkward 
        [](AppState& edited) { edited.window.files = {.shows_export = true, .exporting = {kStageAlone, "mp4"}}; }},
       {"chooser", [](AppState& edited) { file_dialog::open(edited, {}, fixture("x"), "json"); }},
       {"no deck", [](AppState& edited) { edited.deck.shows_panel = true; }},
-      {"deck", [](AppState& edited) { adopt(edited, read_scene_file("attention-10", *edited.lesson), 5, 2); }},
+      {"deck", [](AppState& edited) { adopt(edited, read_scene_file("attention-10", *edited.lesson), 7, 2); }},
+      {"points", [](AppState& edited) { adopt(edited, read_scene_file("attention-10", *edited.lesson), kMostSlides); }},
       {"invitation", [](AppState& edited) { edited.window.hint = FirstRunHint::drag; }}};
   for (const auto& [name, open] : panels) {
     perform([](AppState& edited) {
@@ -346,6 +347,28 @@ TEST_CASE_FIXTURE(Sweep, "and on the real models") {
     present();
     check_every_beat(id + " presented");
     perform(presenting::stop);
+  }
+  finish();
+}
+
+TEST_CASE_FIXTURE(Sweep,
+                  "every screen of the shipped decks, and what a lecturer opens over them, is laid out for a room") {
+  for (const ShippedDeck& shipped : kShippedDecks) {
+    perform([&](AppState& edited) { adopt(edited, read_scene_file(shipped.name, *edited.lesson)); });
+    present();
+    const auto deck = state().deck.current;
+    for (int slide = 0; slide < std::ssize(deck->slides); ++slide) {
+      for (int cues = 0; cues <= std::ssize(deck->slides[slide].script) && !deck->slides[slide].is_optional; ++cues) {
+        perform([&](AppState& edited) { presenting::go_to(edited, slide, cues); });
+        check_screen(fmt::format("{}, scene {}, click {}", shipped.name, slide + 1, cues));
+      }
+    }
+    perform([](AppState& edited) { edited.presentation.choice = {.shows_all = true}; });
+    check_screen("overview");
+    perform([](AppState& edited) {
+      std::tie(edited.presentation.choice, edited.scene.view.help) = std::pair(std::nullopt, true);
+    });
+    check_screen("keys");
   }
   finish();
 }

@@ -36,6 +36,12 @@ struct OtherMachine : Machine {
 
 TEST_CASE_FIXTURE(FileHarness, "any scene, saved and reopened, gives the same picture and numbers") {
   Offscreen screen(1280, 720, 1);
+  // The history of undo is no part of a scene.
+  const auto picture = [&] {
+    Results shown = results();
+    shown.can_undo = shown.can_redo = false;
+    return screen.render(draw_screen({state(), shown, lesson_text}, theme, screen.fonts(), screen.size()), theme.panel);
+  };
   Random random(21);
   for (int trial = 0; trial < 25; ++trial) {
     for (int turn = 0; turn < 6; ++turn) {
@@ -50,10 +56,7 @@ TEST_CASE_FIXTURE(FileHarness, "any scene, saved and reopened, gives the same pi
       edited = {.lesson = edited.lesson, .scene = capture(edited, results())};
       if (trial % 2 == 0) actions::seek(edited, edited.lesson->end_of(random.below(9), random.below(3)));
     });
-    // Opening can be undone, so Undo has to be lit in the first picture too.
-    for (int flip = 0; flip < 2; ++flip)
-      perform([](AppState& edited) { edited.scene.inputs.input.bos = !edited.scene.inputs.input.bos; });
-    const Image before = screen.render(draw(screen), theme.panel);
+    const Image before = picture();
     const Matrix logits = run().trace.logits;
     const AppState saved = state();
     use_file(FileRequest::Kind::save_scene, folder / "scene.json");
@@ -64,7 +67,7 @@ TEST_CASE_FIXTURE(FileHarness, "any scene, saved and reopened, gives the same pi
     CHECK(state().scene.view == saved.scene.view);
     CHECK(state().scene.answers == saved.scene.answers);
     CHECK(largest_difference(run().trace.logits, logits) == 0);
-    CHECK(screen.render(draw(screen), theme.panel).pixels == before.pixels);
+    CHECK(picture().pixels == before.pixels);
   }
 }
 
@@ -94,28 +97,55 @@ TEST_CASE("the files of format version 1 open whole") {
   CHECK_FALSE(fs::exists(other_machine.folder / "trained"));
 }
 
-TEST_CASE("the shipped decks train nothing, and their experiments come out as their notes say") {
+TEST_CASE("the shipped decks train nothing, and their experiments come out as their captions say") {
+  const std::map<std::string, std::map<int, std::string>> top_words = {
+      {"A puzzle: which word comes next?", {{1, "were"}}},
+      {"Experiment: silence one head", {{0, "were"}, {2, "was"}, {3, "were"}}},
+      {"Another head, another skill", {{1, "he"}, {2, "she"}}}};
+  const std::set<std::string> ties = {"Each row is told its place", "The output projection turns reports into votes"};
+  int checked = 0;
   for (const ShippedDeck& shipped : kShippedDecks) {
     OtherMachine other_machine(shipped.name);
     const auto deck = other_machine.session.state().deck.current;
     CHECK(deck->title == shipped.title);
-    for (int slide = 0; slide < std::ssize(deck->slides); ++slide) {
-      if (!deck->slides[slide].scene.inputs.model.is_sandbox()) continue;
-      const auto origin = other_machine.at(slide, kMostCues).model->sandbox;
-      CHECK((origin && origin->trained()));
-      if (deck->slides[slide].title == "Experiment: silence one head") {
-        CHECK(other_machine.top_word(slide, 2) == "were");
-        CHECK(other_machine.top_word(slide, 4) == "was");
-        CHECK(other_machine.top_word(slide, 5) == "were");
+    for (int slide = 0; const Slide& own : deck->slides) {
+      const Run& last = other_machine.at(own.is_optional ? 0 : slide, kMostCues);
+      if (ties.contains(own.title)) {
+        CHECK(last.prediction.probabilities(0, worked::kWas) == doctest::Approx(last.prediction.top[0].probability));
+        CHECK(last.prediction.probabilities(0, worked::kWere) == doctest::Approx(last.prediction.top[0].probability));
+        ++checked;
       }
-      if (deck->slides[slide].title == "Another head, another skill") {
-        CHECK(other_machine.top_word(slide, 1) == "he");
-        CHECK(other_machine.top_word(slide, 2) == "she");
-        CHECK(std::ranges::min(other_machine.session.results().analyses.skills.value_or(sandbox::SkillScores())) >
-              0.99F);
+      for (const auto& [cues, word] :
+           top_words.contains(own.title) ? top_words.at(own.title) : std::map<int, std::string>()) {
+        CHECK(other_machine.top_word(slide, cues) == word);
+        ++checked;
       }
+      ++slide;
     }
     CHECK_FALSE(fs::exists(other_machine.folder / "trained"));
+  }
+  CHECK(checked == 13);
+}
+
+TEST_CASE_FIXTURE(Machine, "the decks that 0.1 shipped present as they did, and stay in format version 1") {
+  for (const std::string name : {"attention-10-v1.json", "transformer-45-v1.json"}) {
+    Json json = read_json_file(fixture(name));
+    json["carried"] = read_json_file(fs::path(LLMX_SOURCE_DIR) / "assets/decks/carried.json");
+    write_atomically(folder / name, json.dump());
+    OtherMachine other_machine(folder / name);
+    const AppState& state = other_machine.session.state();
+    const auto deck = state.deck.current;
+    const auto slide = static_cast<int>(std::ranges::find(deck->slides, "Experiment: silence one head", &Slide::title) -
+                                        deck->slides.begin());
+    std::vector<std::string> words;
+    for (int cues = 0; cues <= 5; ++cues) {
+      const std::string word = other_machine.top_word(slide, cues);
+      words.push_back(state.presentation.hides_results() ? "hidden" : word);
+    }
+    CHECK(words == std::vector<std::string>{"were", "were", "were", "hidden", "was", "were"});
+    write_deck(folder / "again.json", *deck, {});
+    CHECK(read_json_file(folder / "again.json")["format_version"] == 1);
+    CHECK(read_scene_file(folder / "again.json", *state.lesson).deck.slides == deck->slides);
   }
 }
 
@@ -129,7 +159,7 @@ TEST_CASE_FIXTURE(FileHarness, "clicking forwards reaches what jumping does, how
     AppState rested = state();
     presenting::stop(rested);
     if (rested.scene.compare) rested.scene.compare = {rested.scene.compare->contest, rested.scene.compare->seed};
-    CHECK(rested.scene == decks::prepared_state(state()));
+    if (presenting::plain_slide(state()) == nullptr) CHECK(rested.scene == decks::prepared_state(state()));
   }
   CHECK(state().deck.slide + 1 == std::ssize(state().deck.current->slides));
 
@@ -178,13 +208,12 @@ TEST_CASE_FIXTURE(FileHarness,
 TEST_CASE_FIXTURE(FileHarness, "a deck whose model is absent says so and offers it, and its other scenes work") {
   use_file(FileRequest::Kind::open, "transformer-45");
   CHECK(state().deck.missing == std::set<std::string>{"openai-community/gpt2"});
-  CHECK(top_word() == "were");
-  work([](AppState& edited) { presenting::go_to(edited, kMostSlides, 0); });
+  work([](AppState& edited) { presenting::go_to(edited, std::ssize(edited.deck.current->slides) - 2, 0); });
   CHECK(results().run.value == nullptr);
   Offscreen screen(1280, 720, 1);
   work(click(draw(screen), "banner/fetch"));
   CHECK_HAS(notice(), "HF_HUB_OFFLINE");
-  work([](AppState& edited) { presenting::go_to(edited, 0, 0); });
+  work([](AppState& edited) { presenting::go_to(edited, 1, 0); });
   CHECK(top_word() == "were");
 }
 

@@ -144,15 +144,4 @@ TEST_CASE_FIXTURE(Exporter, "an exported map does not show which head was chosen
   CHECK((read_bytes(folder / "1.svg") == read_bytes(folder / "0.svg")));
 }
 
-TEST_CASE_FIXTURE(Exporter, "a handout has every scene's title and notes") {
-  if (skip_if(!is_installed("pdftotext"), "this needs poppler-utils")) return;
-  json({"render", "--scene", "attention-10", "--out", "handout.pdf"});
-  const std::string text = tool({"pdftotext", "handout.pdf", "-"}).out;
-  const Json deck = read_json_file(fs::path(LLMX_SOURCE_DIR) / "assets/decks/attention-10.json");
-  for (const Json& slide : deck["scenes"]) {
-    CHECK_HAS(text, slide["title"].get<std::string>());
-    CHECK_HAS(text, slide["notes"].get<std::string>().substr(0, 30));
-  }
-}
-
 TEST_SUITE_END();

@@ -11,8 +11,8 @@ TEST_CASE_FIXTURE(Desktop, "a shipped deck is presented by key presses alone, wi
   if (!open({"--scene", "attention-10"}, "1024x768")) return;
   xdotool({"key", "F5", "key", "n"});
   shows([](const Json& now) { return now["presenting"] == true && now["texts"].contains("notes/clock"); });
-  CHECK_HAS(text("notes/text/0"), "This small model");
-  CHECK(text("preview/presenter/title") == "One head is one way of looking");
+  CHECK_HAS(text("notes/text/0"), "Every number");
+  CHECK(text("preview/presenter/title") == "A puzzle: which word comes next?");
 
   const Json deck = read_json_file(fs::path(LLMX_SOURCE_DIR) / "assets/decks/attention-10.json");
   const std::array<const char*, 4> keys = {"Next", "Right", "space", "Down"};
@@ -26,26 +26,45 @@ TEST_CASE_FIXTURE(Desktop, "a shipped deck is presented by key presses alone, wi
         return now["deck"] == Json{{"scene", scene + 1}, {"clicks", clicks}} &&
                (gains.is_null() || now["gains"] == gains);
       });
-      CHECK(text("presenter/title") == slide["title"].get<std::string>());
+      CHECK(text(slide.contains("slide") ? "presenter/title/0" : "presenter/title") ==
+            slide["title"].get<std::string>());
       if (slide["title"] == "Experiment: silence one head") words.push_back(text("prediction0/token"));
     }
   }
-  CHECK(words == std::vector<std::string>{"were", "were", "were", "…", "was", "were"});
+  CHECK(words == std::vector<std::string>{"were", "…", "was", "were"});
   CHECK_FALSE(fs::exists(cache / "cache" / "llm-explorer" / "sandbox"));  // nothing was trained
 
   xdotool({"key", "b"});
   shows([](const Json& now) { return now["controls"].empty(); });
-  xdotool({"key", "Next", "key", "5", "key", "m", "key", "t"});
+  xdotool({"key", "Next", "key", "5"});
+  shows([](const Json& now) { return now["deck"]["scene"] == 6 && now["model"] == "worked"; });
+  xdotool({"key", "m", "key", "t"});
   shows([](const Json& now) {
-    return now["deck"]["scene"] == 4 && now["gains"].size() == 1 && now["controls"].contains("type");
+    return now["deck"]["scene"] == 6 && now["gains"].size() == 1 && now["controls"].contains("type");
   });
-  xdotool({"type", "the books"});
+  xdotool({"type", "the dogs"});
   xdotool({"key", "Return"});
-  shows([](const Json& now) { return now["text"] == "the books" && !now["controls"].contains("type"); });
+  shows([](const Json& now) { return now["text"] == "the dogs" && !now["controls"].contains("type"); });
   xdotool({"key", "r"});
-  shows([&](const Json& now) { return now["gains"].empty() && now["text"] == deck["scenes"][3]["scene"]["text"]; });
-  xdotool({"key", "Prior", "key", "Escape"});
-  shows([](const Json& now) { return now["presenting"] == false && now["deck"]["scene"] == 3; });
+  shows([&](const Json& now) { return now["gains"].empty() && now["text"] == deck["scenes"][5]["scene"]["text"]; });
+
+  // The digits after G are a scene's number, however fast they come.
+  xdotool({"type", "--delay", "0", "g10"});
+  xdotool({"key", "Return"});
+  shows([](const Json& now) { return now["deck"]["scene"] == 10 && now["view"] == "slide"; });
+  xdotool({"key", "o"});
+  shows([](const Json& now) { return now["controls"].contains("overview/scene7"); });
+  xdotool({"key", "Up", "key", "Return", "key", "d"});
+  shows([](const Json& now) { return now["deck"]["scene"] == 6 && now["controls"].contains("marks"); });
+  drag("marks", 0.3, 0.6);
+  shows([](const Json& now) { return now["marks"] == 1; });
+  xdotool({"key", "Prior", "key", "z", "key", "Escape"});
+  shows([](const Json& now) {
+    return now["marks"] == 0 && now["deck"]["scene"] == 5 && !now["controls"].contains("marks");
+  });
+  CHECK(screen["presenting"] == true);
+  xdotool({"key", "Escape"});
+  shows([](const Json& now) { return now["presenting"] == false; });
 }
 
 TEST_CASE_FIXTURE(Desktop,

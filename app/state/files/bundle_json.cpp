@@ -143,6 +143,45 @@ lab::Comparison read_comparison(const Fields& fields) {
   return comparison;
 }
 
+OrderedJson describe_extremes(const lab::extremes::Comparison& comparison) {
+  OrderedJson json;
+  NumberWriter numbers;
+  for (std::size_t side = 0; side < 2; ++side) {
+    json["sides"].push_back(describe_recipe(comparison.recipes.at(side)));
+    for (const lab::extremes::Trial& trial : comparison.trials.at(side)) {
+      numbers.add(std::array{trial.accuracy, trial.loss});
+      for (const auto& [answer, attention] : trial.attempts) {
+        numbers.add(std::array{static_cast<float>(answer.largest), static_cast<float>(answer.smallest)});
+        numbers.add(attention);
+      }
+    }
+  }
+  numbers.finish(json);
+  return json;
+}
+
+lab::extremes::Comparison read_extremes(const Fields& fields) {
+  namespace extremes = lab::extremes;
+  NumberReader numbers(fields);
+  const auto take_place = [&] {
+    return static_cast<int>(std::clamp(numbers.take(1)[0], 0.0F, extremes::kItems - 1.0F));
+  };
+  const std::vector<Fields> sides = fields.objects("sides", "side", 2);
+  if (sides.size() != 2) fields.reject("sides", "two");
+  extremes::Comparison comparison{{read_recipe(sides[0]), read_recipe(sides[1])}};
+  for (std::size_t side = 0; side < 2; ++side) {
+    comparison.trials.at(side).resize(extremes::kSeeds);
+    for (extremes::Trial& trial : comparison.trials.at(side)) {
+      trial = {numbers.take(1)[0], numbers.take(1)[0],
+               std::vector<extremes::Attempt>(extremes::example_lists().size())};
+      for (extremes::Attempt& attempt : trial.attempts)
+        attempt = {{take_place(), take_place()}, numbers.take(comparison.recipes.at(side).heads, extremes::kItems + 1)};
+    }
+  }
+  numbers.finish();
+  return comparison;
+}
+
 }  // namespace
 
 OrderedJson describe_bundle(const ModelBundle& bundle, const fs::path& folder) {
@@ -151,6 +190,7 @@ OrderedJson describe_bundle(const ModelBundle& bundle, const fs::path& folder) {
     if (const auto& history = model->sandbox) json["models"].push_back(describe_model(*model, *history, folder));
   }
   for (const auto& comparison : bundle.comparisons) json["comparisons"].push_back(describe_comparison(*comparison));
+  if (bundle.extremes) json["extremes"] = describe_extremes(*bundle.extremes);
   return json;
 }
 
@@ -162,6 +202,8 @@ ModelBundle read_bundle(const Fields& fields, const fs::path& folder) {
   for (const Fields& comparison : fields.objects("comparisons", "comparison", kMostSlides)) {
     bundle.comparisons.push_back(std::make_shared<const lab::Comparison>(read_comparison(comparison)));
   }
+  if (fields.has("extremes"))
+    bundle.extremes = std::make_shared<const lab::extremes::Comparison>(read_extremes(fields.object("extremes")));
   return bundle;
 }
 

@@ -7,6 +7,7 @@
 #include "app/state/files/scene_json.hpp"
 #include "app/state/preload_list.hpp"
 #include "app/state/presenting.hpp"
+#include "core/base/base64.hpp"
 #include "core/base/checksum.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text_file.hpp"
@@ -29,8 +30,9 @@ bool needs_version_2(const Slide& slide) {
   const auto is_new = [](const Cue& cue) {
     return cue.map || has_negative_gain(cue.gains.value_or(Gains())) || (cue.moment && !number_of(*cue.moment));
   };
-  return scene.map || scene.stop || scene.inputs.model.is_worked() || !number_of(scene.moment) || view.linked ||
-         view.versus || view.shows_whole_program || view.seed != 0 || view.projection != View().projection ||
+  return slide.plain || slide.hides_prediction || slide.is_optional || scene.map || scene.stop ||
+         scene.inputs.model.is_worked() || !number_of(scene.moment) || view.linked || view.versus ||
+         view.shows_whole_program || view.seed != 0 || view.projection != View().projection ||
          !scene.inputs.interventions.edits.empty() || has_negative_gain(scene.inputs.interventions.gains()) ||
          (scene.lab.open && needs_version_2(scene.lab)) || std::ranges::any_of(slide.script, is_new);
 }
@@ -63,7 +65,39 @@ void check_heads(const Slide& slide, const std::string& source) {
   }
 }
 
+/// A deck that is typed may name a picture's file, which saving then takes in.
+std::shared_ptr<const PictureFile> read_own_picture(const Fields& fields, const fs::path& folder) {
+  fields.allow_only({"name", "data"});
+  const std::string name = fields.text("name");
+  if (!fields.has("data")) return read_picture(folder / name);
+  const std::string source = fmt::format("{} ({:.100})", fields.source(), name);
+  std::optional<std::string> bytes = from_base64(fields.text("data"));
+  if (!bytes) throw Error("{} is damaged. Copy the deck again, or delete that scene.", source);
+  return decode_picture(name, std::move(*bytes), source);
+}
+
+Slide read_plain_slide(const Fields& owner, const fs::path& folder) {
+  owner.allow_only({"title", "notes", "slide"});
+  const Fields fields = owner.object("slide");
+  fields.allow_only({"kind", "text", "picture"});
+  PlainSlide plain{static_cast<PlainSlide::Kind>(fields.choice("kind", PlainSlide::kKindNames)),
+                   fields.text("text", "")};
+  if (plain.kind == PlainSlide::Kind::picture) {
+    plain.picture = read_own_picture(fields.object("picture"), folder);
+  } else if (fields.has("picture")) {
+    fields.reject("kind", "picture, since the slide has one");
+  }
+  return {.title = owner.text("title", ""), .notes = owner.text("notes", ""), .plain = std::move(plain)};
+}
+
+OrderedJson describe_plain_slide(const PlainSlide& plain) {
+  OrderedJson json = {{"kind", PlainSlide::kKindNames.at(static_cast<std::size_t>(plain.kind))}, {"text", plain.text}};
+  if (plain.picture) json["picture"] = {{"name", plain.picture->name}, {"data", to_base64(plain.picture->bytes)}};
+  return json;
+}
+
 Slide read_slide(const Fields& fields, const fs::path& folder, const Lesson& lesson) {
+  if (fields.has("slide")) return read_plain_slide(fields, folder);
   Slide slide{fields.text("title", ""),
               fields.text("notes", ""),
               fields.text("caption", ""),
@@ -73,12 +107,20 @@ Slide read_slide(const Fields& fields, const fs::path& folder, const Lesson& les
     for (const Fields& cue : fields.objects("clicks", "click", kMostCues))
       slide.script.push_back(read_cue(cue, lesson));
   }
+  slide.hides_prediction = fields.flag("hide_prediction", false);
+  slide.is_optional = fields.flag("optional", false);
   check_heads(slide, fields.source());
   return slide;
 }
 
 OrderedJson describe_slide(const Slide& slide, const fs::path& folder) {
   OrderedJson json = {{"title", slide.title}, {"notes", slide.notes}};
+  if (slide.plain) {
+    json["slide"] = describe_plain_slide(*slide.plain);
+    return json;
+  }
+  if (slide.is_optional) json["optional"] = true;
+  if (slide.hides_prediction) json["hide_prediction"] = true;
   if (!slide.caption.empty()) json["caption"] = slide.caption;
   json["scene"] = describe_scene(slide.scene, folder);
   for (const Cue& cue : slide.script) json["clicks"].push_back(describe_cue(cue));
@@ -98,8 +140,9 @@ SceneFile read_contents(const Json& json, const std::string& source, const fs::p
     file.deck = {fields.text("title", ""), {}, fields.text("draft_of", "")};
     file.deck.checksum = fields.text("draft_base", "");
     for (const Fields& slide : fields.objects("scenes", "scene", kMostSlides)) {
-      slide.allow_only({"title", "notes", "caption", "scene", "clicks"});
+      slide.allow_only({"title", "notes", "caption", "scene", "clicks", "slide", "hide_prediction", "optional"});
       file.deck.slides.push_back(read_slide(slide, folder, lesson));
+      if (slide.has("slide")) check_pictures(file.deck.slides, slide.source());
     }
   } else {
     fields.allow_only({"format", "format_version", "scene", "carried"});
@@ -112,11 +155,12 @@ SceneFile read_contents(const Json& json, const std::string& source, const fs::p
 
 void write_file(const fs::path& path, OrderedJson json, const ModelBundle& bundle) {
   const OrderedJson carried = describe_bundle(bundle, folder_of(path));
-  if (!carried["models"].empty() || !carried["comparisons"].empty()) json["carried"] = carried;
+  if (!carried["models"].empty() || !carried["comparisons"].empty() || bundle.extremes) json["carried"] = carried;
   const std::string text = readable_json(json);
   if (text.size() > kJsonFileLimit) {
-    throw Error("With its sandbox models, {} would pass the limit of {} MiB. Show the largest of them untrained.",
-                path.string(), kJsonFileLimit >> 20U);
+    throw Error(
+        "With its sandbox models and pictures, {} would pass the limit of {} MiB. Show the largest model untrained.",
+        path.string(), kJsonFileLimit >> 20U);
   }
   write_atomically(path, text);
 }
@@ -169,6 +213,7 @@ void write_scene(const fs::path& path, const Scene& scene, const ModelBundle* bu
     if (auto comparison = bundle != nullptr ? bundle->comparison_for(contest, recipe) : nullptr)
       shown.comparisons.push_back(std::move(comparison));
   }
+  if (list.has_extremes && bundle != nullptr) shown.extremes = bundle->extremes;
   write_file(path,
              {{"format", kSceneFormat},
               {"format_version", version_for(std::array{Slide{.scene = scene}})},

@@ -4,6 +4,7 @@
 #include "app/state/guide.hpp"
 #include "app/views/guide/guide.hpp"
 #include "app/views/lab/lab.hpp"
+#include "app/views/lesson/open_question.hpp"
 #include "app/views/map/map.hpp"
 #include "app/views/parts/chain.hpp"
 #include "app/views/shell/panels.hpp"
@@ -18,14 +19,16 @@ Drawing draw_with_caption(const Context& context, const Canvas& like, Rect area,
                           const std::function<void(Stage&)>& draw) {
   Canvas canvas = like.blank();
   canvas.reserve();
-  const Rect strip = area.take_bottom(kCaptionHeight, 4);
+  // A deck's long caption takes room from the picture.
+  const float needed = like.paragraph_height(area.w, context.own_caption, {13});
+  const Rect strip = area.take_bottom(std::max(kCaptionHeight, needed), 4);
   Stage stage{context, canvas, canvas.theme, area, moment};
   draw(stage);
 
   const std::string& caption = context.own_caption.empty() ? stage.caption : context.own_caption;
   TextStyle style{context.is_lean() ? 16.0F : 14.0F, {}, Align::centre};
-  while (style.size > kSmallText && canvas.paragraph_height(strip.w, caption, style) > kCaptionHeight + 2) --style.size;
-  if (context.is_lean() && context.state.presentation.quiz != Quiz::none)
+  while (style.size > kSmallText && canvas.paragraph_height(strip.w, caption, style) > strip.h + 2) --style.size;
+  if (context.is_lean() && (context.state.presentation.quiz != Quiz::none || context.hides_results()))
     canvas.box("caption/wash", strip.inset(-4, -1), {canvas.theme.accent_wash, {}, 7});
   const auto inside = canvas.clipped(context.own_caption.empty() ? kEverywhere : strip.inset(-4, -2));
   canvas.paragraph("caption", strip.at_most(strip.w, canvas.paragraph_height(strip.w, caption, style)), caption, style);
@@ -34,9 +37,9 @@ Drawing draw_with_caption(const Context& context, const Canvas& like, Rect area,
 
 /// One person reads its line above it, beside the heading. A room has its own title and prediction.
 Drawing draw_map_stage(const Context& context, const Canvas& like, Rect area) {
-  if (context.is_lean()) {
+  if (context.is_lean() || !context.own_caption.empty()) {
     return draw_with_caption(context, like, area, context.scene.moment, [](Stage& stage) {
-      if (stage.audience == Audience::print)
+      if (stage.audience == Audience::print && !stage.hides_results())
         draw_prediction_panel(stage.canvas, stage, stage.area.take_right(150, 10).at_most(150, 240));
       draw_map(stage);
     });
@@ -110,6 +113,8 @@ Drawing draw_moment(const Context& context, const Canvas& like, const Rect& area
 
 Drawing draw_stage_picture(const Context& context, const Canvas& like, Rect area) {
   const AppState& state = context.state;
+  if (context.hides_results() && gives_prediction_away(context))
+    return draw_with_caption(context, like, area, state.scene.moment, draw_open_question);
   if (const Stop* stop = guide::current_stop(state)) {
     if (!is_stop_ready(context)) return {};
     return draw_with_caption(context, like, area, state.scene.moment,

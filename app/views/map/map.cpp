@@ -158,7 +158,8 @@ void draw_map(Stage& stage) {
     draw_block_names(other);
     draw_model(other);
   }
-  if (own.run && !world.other && stage.state.presentation.quiz == Quiz::none) draw_best_matches(stage, own);
+  if (own.run && !world.other && stage.state.presentation.quiz == Quiz::none && !stage.hides_results())
+    draw_best_matches(stage, own);
   draw_effect_tags(own);
   draw_landmarks(own);
   draw_model(own);

@@ -17,7 +17,9 @@ std::string next_click(const AppState& state) {
 }
 
 bool has_strayed(const AppState& state) {
-  if (presenting::current_slide(state) == nullptr || state.playback.gain_transition) return false;
+  const Slide* slide = presenting::current_slide(state);
+  if (slide == nullptr || state.playback.gain_transition) return false;
+  if (slide->plain) return presenting::plain_slide(state) == nullptr;
   const Scene prepared = decks::prepared_state(state);
   return prepared.inputs.interventions != state.scene.inputs.interventions ||
          prepared.inputs.input.text != state.scene.inputs.input.text ||
@@ -33,6 +35,34 @@ void draw_preview(Canvas& canvas, Drawing next, const Rect& frame) {
   for (Element& element : small.elements) element.id.insert(0, "preview/");
   canvas.append(std::move(small));
   canvas.box("notes/frame", frame, {{}, canvas.theme.frame});
+}
+
+/// Notes that do not fit at a size for reading aloud take several pages.
+void draw_notes_text(Canvas& canvas, const std::string& text, Rect area, int page) {
+  constexpr float kSmallestNotes = 16;
+  TextStyle style{20};
+  while (style.size > kSmallestNotes && canvas.paragraph_height(area.w, text, style) > area.h) --style.size;
+  if (canvas.paragraph_height(area.w, text, style) <= area.h) {
+    canvas.paragraph("notes/text", area, text, style);
+    return;
+  }
+  const Rect footer = area.take_bottom(22, 2);
+  Canvas all = canvas.blank();
+  all.paragraph("notes/text", area, text, style);
+  std::vector<std::vector<Element>> pages(1);
+  for (float shift = 0; Element& element : all.drawing.elements) {
+    if (element.rect.mid_y() + style.size / 2 - shift > area.bottom()) {
+      shift = element.rect.mid_y() - style.size / 2 - area.y;
+      pages.emplace_back();
+    }
+    element.rect.y -= shift;
+    pages.back().push_back(std::move(element));
+  }
+  const auto count = static_cast<int>(pages.size());
+  page = (page % count + count) % count;
+  canvas.append({std::move(pages[page])});
+  canvas.text("notes/page", footer.left_middle(),
+              fmt::format("Page {} of {}:  *J* for more, *K* for back", page + 1, count), {14, canvas.theme.accent});
 }
 
 }  // namespace
@@ -71,8 +101,8 @@ Drawing draw_notes(const Context& context, Canvas canvas, Vec2 size, double seco
   const Slide* slide = presenting::current_slide(state);
   Rect area = Rect{0, 0, size.x, size.y}.inset(20, 14);
   canvas.text("notes/keys", area.take_bottom(20, 6).left_middle(),
-              "*B* blank    *R* return to the prepared state    *S* spotlight    *Z* zoom    *T* type    *C* restart "
-              "the clock    *?* all keys    *Esc* leave",
+              "*B* blank    *R* return to the prepared state    *O* overview    *D* pen    *U* highlighter    *S* "
+              "spotlight    *Z* zoom    *T* type    *?* all keys    *Esc* leave",
               {13, theme.muted});
 
   Rect side = area.take_right(area.w * 0.46F, 26);
@@ -101,16 +131,12 @@ Drawing draw_notes(const Context& context, Canvas canvas, Vec2 size, double seco
         {15, theme.warning, Align::centre});
   }
   area.take_top(8);
-  area.take_top(canvas.paragraph("notes/title", area,
-                                 slide != nullptr ? literal(excerpt(slide->title, 120)) : lesson_title(context),
+  area.take_top(canvas.paragraph("notes/title", area, slide != nullptr ? title_of(*slide, 120) : lesson_title(context),
                                  {22, {}, Align::left, true}),
                 10);
   const std::string text =
-      slide != nullptr ? literal(excerpt(slide->notes, 6000)) : context.say(key_of(state.scene.moment) + ".text");
-  TextStyle style{20};
-  while (style.size > kSmallText && canvas.paragraph_height(area.w, text, style) > area.h) --style.size;
-  const auto inside = canvas.clipped(area);
-  canvas.paragraph("notes/text", area, text, style);
+      slide != nullptr ? literal(excerpt(slide->notes, 20'000)) : context.say(key_of(state.scene.moment) + ".text");
+  draw_notes_text(canvas, text, area, state.presentation.notes_page);
   return std::move(canvas.drawing);
 }
 

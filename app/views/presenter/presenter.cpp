@@ -11,8 +11,6 @@
 namespace llmx {
 namespace {
 
-constexpr std::size_t kLongestCaption = 400;
-
 /// The step's own question, or what its experiment found.
 std::string quiz_caption(const Context& context) {
   const AppState& state = context.state;
@@ -34,12 +32,16 @@ std::string quiz_caption(const Context& context) {
                      context.say(fmt::format("{}.result{}", entry, quiz->right_choice + 1), values));
 }
 
+std::string place_in_deck(const OpenDeck& deck) {
+  return fmt::format("{} / {}", deck.slide + 1, deck.current->slides.size());
+}
+
 void draw_title(Canvas& canvas, const Context& context, Rect row) {
   const AppState& state = context.state;
   const Slide* slide = presenting::current_slide(state);
   const std::string place =
       slide != nullptr
-          ? fmt::format("{} / {}", state.deck.slide + 1, state.deck.current->slides.size())
+          ? place_in_deck(state.deck)
           : context.say(state.scene.shows_map() ? "map.tab" : fmt::format("step{}.tab", state.scene.moment.step));
   row.take_right(canvas.text("presenter/place", row.right_middle(), place, {13, canvas.theme.muted, Align::right}).w,
                  14);
@@ -62,7 +64,7 @@ void draw_title(Canvas& canvas, const Context& context, Rect row) {
     canvas.box("switched", chip, {canvas.theme.warning_wash, {}, 11});
     canvas.text("switched/label", chip.centre(), text, style);
   }
-  const bool has_title = slide != nullptr && !slide->title.empty();
+  const bool has_title = slide != nullptr && !slide->plain && !slide->title.empty();
   canvas.text("presenter/title", row.left_middle(),
               has_title ? literal(excerpt(slide->title, 200)) : lesson_title(context),
               shortenable({20, {}, Align::left, true, row.w}));
@@ -98,6 +100,23 @@ void draw_controls(Canvas& canvas, const Context& context, const Rect& screen) {
   draw_size_controls(canvas, context, area);
 }
 
+void draw_scene(Canvas& canvas, const Context& context, const Rect& screen) {
+  const AppState& state = context.state;
+  Rect area = Rect::between(screen.x + 12, screen.y + 4, screen.right() - 12, screen.bottom() - 5);
+  draw_title(canvas, context, area.take_top(30, 2));
+  const Rect below_title = area;
+  // The comparison is about other models.
+  if (context.results.run && !state.scene.compare)
+    draw_strip(canvas, context, area.w >= 900 ? area.take_right(196, 12).inset(0, 3) : area.take_bottom(52, 3));
+  draw_stage(canvas, context, area);
+
+  const auto on_top = canvas.overlay();
+  if (context.results.run && (state.scene.view.code || !state.scene.view.inspected.empty())) {
+    const Rect sheet = draw_sheet(canvas, "sheet", Rect(below_title).take_right(state.scene.view.code ? 464 : 264));
+    (state.scene.view.code ? draw_code_panel : draw_inspector)(canvas, context, sheet);
+  }
+}
+
 }  // namespace
 
 float presenter_scale(Vec2 pixels) { return std::min(pixels.x / 720, pixels.y / 540); }
@@ -109,30 +128,35 @@ std::string lesson_title(const Context& context) {
   return state.scene.shows_map() ? map_heading(context) : context.say(narration_key(context) + ".title");
 }
 
+Context with_deck_caption(Context context) {
+  const Presentation& room = context.state.presentation;
+  context.own_caption = literal(excerpt(room.caption, kLongestCaption));
+  std::ranges::replace(context.own_caption, '\n', ' ');
+  if (context.own_caption.empty() && room.quiz != Quiz::none) context.own_caption = quiz_caption(context);
+  // The lesson's own caption may name the answer.
+  if (context.own_caption.empty() && room.hides_results()) context.own_caption = context.say("common.hidden.caption");
+  return context;
+}
+
 void draw_presenter(Canvas& canvas, Context context, const Rect& screen) {
   const AppState& state = context.state;
+  const std::optional<SceneChoice>& choice = state.presentation.choice;
   if (state.presentation.blank) {
     canvas.box("blank", screen, {Color::hex(0)});
     return;
   }
+  if (choice && choice->shows_all) return draw_scene_choice(canvas, state, *choice, screen);
   context.audience = Audience::room;
-  context.own_caption = literal(excerpt(state.presentation.caption, kLongestCaption));
-  std::ranges::replace(context.own_caption, '\n', ' ');
-  if (context.own_caption.empty() && state.presentation.quiz != Quiz::none) context.own_caption = quiz_caption(context);
-
-  Rect area = Rect::between(screen.x + 12, screen.y + 4, screen.right() - 12, screen.bottom() - 5);
-  draw_title(canvas, context, area.take_top(30, 2));
-  const Rect below_title = area;
-  // The comparison is about other models.
-  if (context.results.run && !state.scene.compare)
-    draw_strip(canvas, context, area.w >= 900 ? area.take_right(196, 12).inset(0, 3) : area.take_bottom(46, 3));
-  draw_stage(canvas, context, area);
-
-  const auto on_top = canvas.overlay();
-  if (context.results.run && (state.scene.view.code || !state.scene.view.inspected.empty())) {
-    const Rect sheet = draw_sheet(canvas, "sheet", Rect(below_title).take_right(state.scene.view.code ? 464 : 264));
-    (state.scene.view.code ? draw_code_panel : draw_inspector)(canvas, context, sheet);
+  if (presenting::plain_slide(state) != nullptr) {
+    draw_plain_slide(canvas, *presenting::current_slide(state), screen);
+    canvas.text("presenter/place", {screen.right() - 12, screen.y + 19}, place_in_deck(state.deck),
+                {13, canvas.theme.muted, Align::right});
+  } else {
+    draw_scene(canvas, with_deck_caption(context), screen);
   }
+  const auto on_top = canvas.overlay();
+  draw_marks(canvas, state.presentation, screen);
+  if (choice) draw_scene_choice(canvas, state, *choice, screen);
   if (state.scene.view.typing || state.presentation.shows_controls) draw_controls(canvas, context, screen);
   if (state.scene.view.help) draw_help(canvas, context, screen);
 }
@@ -141,6 +165,10 @@ Drawing with_pointer_aid(Drawing drawing, PointerAid aid, Vec2 pointer, Vec2 siz
   constexpr float kZoom = 2;
   constexpr float kSpotRadius = 90;
   if (aid == PointerAid::zoom) return magnified(std::move(drawing), kZoom, pointer * (1 - kZoom));
+  if (aid == PointerAid::pen || aid == PointerAid::highlighter) {
+    const auto [color, width] = nib_of(aid == PointerAid::highlighter);
+    drawing.elements.push_back({"nib", Rect::around(pointer, width + 4, width + 4), Box{color, {}, width / 2 + 2}});
+  }
   if (aid != PointerAid::spotlight) return drawing;
 
   // A soft hole, drawn as a matrix from clear to dark, and four plain sides.

@@ -11,10 +11,28 @@ float presenter_scale(Vec2 pixels);
 /// What the room sees: a title, the stage with one caption, and the strip.
 void draw_presenter(Canvas& canvas, Context context, const Rect& screen);
 
+/// The deck's caption, or the question that is open, in place of the lesson's.
+Context with_deck_caption(Context context);
+
+/// It fills a screen that is 540 units high. False if some of its text is cut off.
+bool draw_plain_slide(Canvas& canvas, const Slide& slide, const Rect& screen);
+/// Whether all of its text shows on the narrowest screen.
+bool fits_any_screen(const Canvas& like, const Slide& slide);
+/// The overview, which fills the screen, or the box for a scene's number.
+void draw_scene_choice(Canvas& canvas, const AppState& state, const SceneChoice& choice, const Rect& screen);
+
+struct Nib {
+  Color color;
+  float width;
+};
+Nib nib_of(bool highlights);
+/// The strokes and, while the pen or the highlighter is in hand, a control over the whole screen that adds to them.
+void draw_marks(Canvas& canvas, const Presentation& presentation, const Rect& screen);
+
 /// The text, the prediction and the skills: as a column if `area` is tall, and otherwise as a row.
 void draw_strip(Canvas& canvas, const Context& context, Rect area);
 
-/// The spotlight or the zoom, at the pointer. What is under the pointer stays there, so clicks still land.
+/// The spotlight, the zoom or a nib, at the pointer. What is under the pointer stays there, so clicks still land.
 Drawing with_pointer_aid(Drawing drawing, PointerAid aid, Vec2 pointer, Vec2 size);
 
 /// What the lecturer sees. `next` is the picture of the scene after this one, if there is one, of kPreviewSize.
@@ -23,6 +41,8 @@ Drawing draw_notes(const Context& context, Canvas canvas, Vec2 size, double seco
 
 /// The title of the beat or the comparison, as markup.
 std::string lesson_title(const Context& context);
+/// As markup, cut after that many bytes.
+std::string title_of(const Slide& slide, std::size_t bytes);
 /// In plain words.
 std::string cue_summary(const Cue& cue, const Lesson& lesson);
 

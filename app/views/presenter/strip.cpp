@@ -32,7 +32,7 @@ std::string text_end(const Run& run, const std::function<bool(const std::string&
 
 std::vector<Reading> predictions(const Context& context, std::size_t count) {
   const Run& run = context.run();
-  const bool hidden = context.state.presentation.hides_results();
+  const bool hidden = context.hides_results();
   std::vector<Reading> readings;
   for (const TokenId id : tokens_to_show(run, count)) {
     const std::string name = fmt::format("prediction{}", readings.size());
@@ -55,8 +55,7 @@ std::vector<Reading> skills(const Context& context) {
       const sandbox::SkillInfo& info = sandbox::kSkills.at(skill);
       readings.push_back({std::string("skill/") + info.name, info.name, results.analyses.skills->at(skill),
                           results.analyses.plain_skills->at(skill), info.chance});
-      if (context.state.presentation.hides_results())
-        readings.back() = {readings.back().id, info.name, -1, {}, info.chance};
+      if (context.hides_results()) readings.back() = {readings.back().id, info.name, -1, {}, info.chance};
     }
   }
   return readings;
@@ -72,7 +71,9 @@ std::string model_state(const Context& context) {
   const Gains& gains = context.run().interventions.gains();
   std::vector<std::string> names;
   for (const auto& [head, gain] : gains) {
-    if (names.size() < 6) names.push_back(fmt::format("*{}*\u00A0×{:.1f}", head.name(), gain));
+    if (names.size() < 6)
+      names.push_back(fmt::format("*{}{}*\u00A0×{:.1f}", context.config().layers > 1 ? "" : "head\u00A0",
+                                  context.head_name(head), gain));
   }
   if (const std::vector<Edit>& edits = context.run().interventions.edits; !edits.empty())
     names.insert(names.begin(), edits_title(edits));
@@ -82,22 +83,12 @@ std::string model_state(const Context& context) {
   return fmt::format("{}, with {}{}", name, fmt::join(names, ", "), gains.size() > 6 ? " and more" : "");
 }
 
-/// The bar goes under the words in a tall place, and between them in a flat one.
-void draw_reading(Canvas& canvas, const Reading& reading, Rect place, float size) {
+void draw_reading(Canvas& canvas, const Reading& reading, Rect place, float size, float thickness = 10) {
   const Theme& theme = canvas.theme;
-  const bool tall = place.h > 30;
-  place = place.at_most(place.w, size + 20);
-  Rect words = tall ? place.take_top(size + 6, 1) : place;
-  const Rect value = words.take_right(2.7F * size, 4);
-  const Rect name =
-      tall ? words
-           : words.take_left(
-                 reading.chance
-                     ? 5 * size
-                     : std::min(words.w - 16,
-                                std::max(2.6F * size, canvas.width(reading.name, {.size = size, .bold = true}) + 1)),
-                 4);
-  const Rect bar = tall ? place.take_top(10) : words.at_most(words.w, 10);
+  place = place.at_most(place.w, std::max(size, 15.0F) + 2 * thickness);
+  Rect name = place.take_top(std::max(size, 15.0F) + 0.6F * thickness, 1);
+  const Rect value = name.take_right(2.7F * size, 4);
+  const Rect bar = place.take_top(thickness);
   canvas.text(reading.id + (reading.chance ? "/name" : "/token"), name.left_middle(), reading.name,
               shortenable({size, {}, Align::left, reading.strong, name.w}));
   canvas.text(reading.id + "/value", value.right_middle(), reading.value >= 0 ? percent(reading.value) : "?",
@@ -106,7 +97,8 @@ void draw_reading(Canvas& canvas, const Reading& reading, Rect place, float size
   const bool fell = reading.chance && reading.before && reading.value < reading.before.value_or(0) - lab::kBrokenDrop;
   draw_bar(canvas, reading.id, bar, reading.value, reading.before, fell ? theme.negative : theme.accent);
   if (reading.chance)
-    canvas.box(reading.id + "/chance", Rect::around({bar.x + bar.w * *reading.chance, bar.mid_y()}, 4, 15),
+    canvas.box(reading.id + "/chance",
+               Rect::around({bar.x + bar.w * *reading.chance, bar.mid_y()}, 4, 1.5F * thickness),
                {theme.ink, theme.panel});
 }
 
@@ -148,20 +140,23 @@ void draw_column(Canvas& canvas, const Context& context, Rect area) {
   for (std::size_t i = 0; i < scores.size(); ++i) draw_reading(canvas, scores[i], lower.row(i, scores.size()), 16);
 }
 
+/// The text has the whole upper line, since a caption may speak of its first word.
 void draw_row(Canvas& canvas, const Context& context, Rect area) {
-  const Rect right = area.take_right(area.w * 0.5F, 18);
-  const Rect text = area.row(0, 2);
+  const Rect text = area.take_top(19);
   canvas.text("strip/token", text.left_middle(),
               text_end(context.run(), [&](const std::string& words) { return canvas.width(words, {14}) <= text.w; }),
               shortenable({14, {}, Align::left, false, text.w}));
   offer_controls(canvas, text);
-  const std::vector<Reading> words = predictions(context, 2);
-  for (std::size_t i = 0; i < words.size(); ++i) draw_reading(canvas, words[i], area.row(1, 2).column(i, 2, 14), 17);
-
   const std::vector<Reading> scores = skills(context);
-  if (scores.empty()) canvas.paragraph("strip/state", right, model_state(context), {13, canvas.theme.muted});
+  const Rect left = area.take_left(scores.empty() ? 300 : 224, 20);
+  const std::vector<Reading> words = predictions(context, 2);
+  for (std::size_t i = 0; i < words.size(); ++i) draw_reading(canvas, words[i], left.column(i, 2, 20), 15, 5);
+
+  if (scores.empty())
+    canvas.text("strip/state", area.left_middle(), model_state(context),
+                shortenable({13, canvas.theme.muted, Align::left, false, area.w}));
   for (std::size_t i = 0; i < scores.size(); ++i)
-    draw_reading(canvas, scores[i], right.row(i % 2, 2).column(i < 2 ? 0 : 1, 2, 14), 13);
+    draw_reading(canvas, scores[i], area.column(i, scores.size(), 10), kSmallText, 5);
 }
 
 }  // namespace

@@ -20,8 +20,12 @@ std::vector<ExportSubject> subjects(const AppState& state, const std::vector<Fig
   std::vector<ExportSubject> list = {{kStageAlone, "The stage", moving},
                                      {kAsPresented, "The screen as presented", moving},
                                      {kWholeScreen, "The whole window", moving}};
-  if (state.deck.current && !state.deck.current->slides.empty())
+  if (state.deck.current && !state.deck.current->slides.empty()) {
     list.push_back({kHandout, "The deck, as a handout with its notes", {"pdf"}});
+    list.push_back({kStudentHandout, "The deck, for students: no notes and no answers", {"pdf"}});
+    list.push_back({kSlides, "The deck's slides alone", {"pdf"}});
+    list.push_back({kDeckFilm, "The whole deck, as a film", {"mp4"}});
+  }
   for (const Figure& figure : figures) {
     if (std::ranges::count(list, figure.id, &ExportSubject::id) > 0) continue;
     list.push_back({figure.id,
@@ -150,7 +154,8 @@ void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& scre
                  .action = choose(now, &ExportChoice::format, format),
                  .look = chosen_if(format == now.format)});
   }
-  if (!now.is_data() && now.subject != kHandout) draw_sizes(canvas, take_row(canvas, area, "Size"), now);
+  if (!now.is_data() && now.subject != kHandout && now.subject != kStudentHandout)
+    draw_sizes(canvas, take_row(canvas, area, "Size"), now);
   if (is_for_paper) draw_paper_rows(canvas, area, now);
   const auto either = [&](const char* name, bool ExportChoice::* field, const std::array<const char*, 2>& labels) {
     Rect row = take_row(canvas, area, name);
@@ -161,7 +166,7 @@ void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& scre
                    .look = chosen_if(value == now.*field)});
     }
   };
-  if (now.is_film() && !context.scene.shows_map() && !context.scene.stop)
+  if (now.is_film() && !is_whole_deck(now.subject) && !context.scene.shows_map() && !context.scene.stop)
     either("Length", &ExportChoice::whole_step, {"This beat", "The whole step"});
   if (now.format == "svg")
     either("Text", &ExportChoice::editable_text, {"Looks the same everywhere", "Editable; needs Roboto"});

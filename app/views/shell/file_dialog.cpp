@@ -29,17 +29,27 @@ float draw_entries(Canvas& canvas, const FileDialog& dialog, const Rect& area, c
   return kEntryHeight * dialog.entries.size();
 }
 
+const char* heading_for(FileRequest::Kind kind) {
+  switch (kind) {
+    case FileRequest::Kind::open: return "Open";
+    case FileRequest::Kind::open_reference: return "Open the reference prompts";
+    case FileRequest::Kind::open_picture:
+    case FileRequest::Kind::replace_picture: return "Choose a picture";
+    case FileRequest::Kind::save_scene: return "Save the scene";
+    case FileRequest::Kind::save_deck: return "Save the deck";
+    case FileRequest::Kind::export_file: return "Export";
+    default: return "Save";
+  }
+}
+
 }  // namespace
 
 void draw_file_dialog(Canvas& canvas, const Context& context, const FileDialog& dialog, const Rect& screen) {
   const Theme& theme = canvas.theme;
   const auto on_top = canvas.overlay();
-  const auto kind = static_cast<std::size_t>(dialog.request.kind);
+
   const auto close = [](AppState& state) { state.window.files.dialog.reset(); };
-  Rect area = draw_dialog(
-      canvas, "chooser", screen, {640, 560},
-      std::array{"Open", "Open the reference prompts", "Save the scene", "Save the deck", "Export", "Save"}.at(kind),
-      close);
+  Rect area = draw_dialog(canvas, "chooser", screen, {640, 560}, heading_for(dialog.request.kind), close);
 
   Rect place = area.take_top(30, 8);
   const fs::path folder = dialog.folder;

@@ -68,7 +68,10 @@ Menu view_menu(const Settings& settings) {
 
 Menu present_menu(const AppState& state) {
   Menu menu{{item_for(CommandId::present)}};
-  if (presenting::current_slide(state) != nullptr) menu.items.push_back(item_for(CommandId::present_from_start));
+  if (presenting::current_slide(state) != nullptr) {
+    for (const CommandId id : {CommandId::present_from_start, CommandId::check_deck})
+      menu.items.push_back(item_for(id));
+  }
   menu.items.push_back(item_for(CommandId::show_deck));
   menu.items.back().checked = state.deck.shows_panel;
   menu.items.push_back({"Monitor"});

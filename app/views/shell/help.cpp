@@ -45,15 +45,17 @@ void draw_help(Canvas& canvas, const Context& context, const Rect& screen) {
   std::vector<Command> keys = active_commands(context.state, context.results);
   std::erase_if(keys, [](const Command& command) { return command.help.empty(); });
   const bool presenting = context.state.presentation.is_on;
+  // A room's screen is low, so its keys stand in two columns.
+  const std::size_t rows = presenting ? (keys.size() + 1) / 2 : keys.size();
   Rect area =
-      draw_dialog(canvas, "help", screen, {presenting ? 400.0F : 900.0F, keys.size() * 26.0F + 82},
+      draw_dialog(canvas, "help", screen, {presenting ? 760.0F : 900.0F, rows * 26.0F + 82},
                   presenting ? "Keys" : "How to explore", [](AppState& state) { state.scene.view.help = false; });
-  const float row_height = area.h / keys.size();
   if (!presenting) canvas.paragraph("help/text", area.take_left(area.w * 0.56F, 36), context.say("common.help"), {14});
-  for (const Command& command : keys) {
-    Rect row = area.take_top(row_height);
+  for (std::size_t at = 0; at < keys.size(); ++at) {
+    const Command& command = keys[at];
+    Rect row = area.column(at / rows, presenting ? 2 : 1, 8).row(at % rows, rows);
     const std::string id = "help/" + command.keys[0];
-    const Rect cap = row.take_left(64, 12).inset(0, 1.5F);
+    const Rect cap = row.take_left(presenting ? 44 : 64, 12).inset(0, 1.5F);
     canvas.box(id + "/cap", cap, {theme.backdrop, theme.border, 5});
     canvas.text(id, cap.centre(), literal(command.keys[0]), {kSmallText, {}, Align::centre, true});
     canvas.text(id + "/does", row.left_middle(), command.help, {14});

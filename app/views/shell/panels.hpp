@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/state/deck.hpp"
 #include "app/views/context.hpp"
 #include "app/widgets/widgets.hpp"
 
@@ -12,6 +13,8 @@ void draw_token_strip(Canvas& canvas, const Context& context, const Rect& area);
 void draw_size_controls(Canvas& canvas, const Context& context, Rect area);
 void draw_lesson_panel(Canvas& canvas, const Context& context, Rect area);
 void draw_deck_panel(Canvas& canvas, const Context& context, Rect area);
+/// Cut off the top of `area`.
+void draw_slide_editor(Canvas& canvas, const Context& context, const Slide& slide, Rect& area);
 void draw_inspector(Canvas& canvas, const Context& context, Rect area);
 void draw_code_panel(Canvas& canvas, const Context& context, Rect area);
 /// Both give the height that they took.

@@ -1,7 +1,9 @@
 #include "app/views/shell/screen.hpp"
 
 #include "app/drawing/magnify.hpp"
+#include "app/state/deck_editing.hpp"
 #include "app/state/guide.hpp"
+#include "app/state/presenting.hpp"
 #include "app/views/guide/guide.hpp"
 #include "app/views/lab/lab.hpp"
 #include "app/views/map/map.hpp"
@@ -72,6 +74,35 @@ void draw_results_side(Canvas& canvas, const Context& context, const Rect& panel
   draw_fold(canvas, context, "fold-results", "Prediction", panel, &View::results_folded, false);
 }
 
+/// A deck's caption belongs to the picture that it was written for.
+bool is_at_prepared_place(const AppState& state) {
+  if (presenting::current_slide(state) == nullptr) return false;
+  const Scene prepared = decks::prepared_state(state);
+  return prepared.moment.beat == state.scene.moment.beat && prepared.map.has_value() == state.scene.map.has_value() &&
+         prepared.compare.has_value() == state.scene.compare.has_value();
+}
+
+void draw_plain_slide_view(Canvas& canvas, const Context& context, Rect area) {
+  if (context.state.deck.shows_panel) {
+    const Rect panel = area.take_left(304, kPanelGap);
+    draw_panel(canvas, "lesson/card", panel);
+    draw_deck_panel(canvas, context, panel.inset(15, 10));
+  }
+  draw_panel(canvas, "stage", area);
+  area = area.inset(12, 10);
+  draw_banner(canvas, context, area);
+  const Rect advice = area.take_bottom(24, 6);
+  const float factor = std::min(area.w / kPreviewSize.x, area.h / kPreviewSize.y);
+  const Rect page = area.at_most(factor * kPreviewSize.x, factor * kPreviewSize.y);
+  Canvas slide = canvas.blank_to_magnify(factor);
+  draw_plain_slide(slide, *presenting::current_slide(context.state), {0, 0, kPreviewSize.x, kPreviewSize.y});
+  canvas.append(magnified(std::move(slide.drawing), factor, {page.x, page.y}));
+  canvas.box("slide/frame", page, {{}, canvas.theme.frame});
+  const bool fits = fits_any_screen(canvas, *presenting::current_slide(context.state));
+  canvas.text("slide/advice", advice.centre(), context.say(fits ? "common.slide.advice" : "common.slide.too_long"),
+              {14, fits ? canvas.theme.muted : canvas.theme.warning, Align::centre});
+}
+
 void draw_lesson_view(Canvas& canvas, const Context& context, Rect area, float prose_factor) {
   const View& view = context.scene.view;
   const float width = area.w + 2 * kPanelGap;
@@ -91,7 +122,8 @@ void draw_lesson_view(Canvas& canvas, const Context& context, Rect area, float p
                       area.take_right(view.results_folded ? kFoldedWidth : std::round(mix(228, 256, wide)), kPanelGap));
   }
   draw_panel(canvas, "stage", area);
-  draw_stage(canvas, context, Rect::between(area.x + 12, area.y + 10, area.right() - 12, area.bottom() - 4));
+  draw_stage(canvas, is_at_prepared_place(context.state) ? with_deck_caption(context) : context,
+             Rect::between(area.x + 12, area.y + 10, area.right() - 12, area.bottom() - 4));
   if (!shows_map) draw_first_run_hint(canvas, context, area);
 }
 
@@ -122,9 +154,12 @@ Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer,
   draw_step_bar(canvas, context, area.take_top(46));
   area = area.inset(kPanelGap);
   const Stop* stop = guide::current_stop(context.state);
-  if (stop == nullptr || view.typing) draw_input_bar(canvas, context, area.take_top(62, kPanelGap));
+  const bool is_plain = presenting::plain_slide(context.state) != nullptr;
+  if (!is_plain && (stop == nullptr || view.typing)) draw_input_bar(canvas, context, area.take_top(62, kPanelGap));
 
-  if (stop != nullptr) {
+  if (is_plain) {
+    draw_plain_slide_view(canvas, context, area);
+  } else if (stop != nullptr) {
     draw_guide(canvas, context, *stop, area, prose_factor);
   } else if (context.scene.lab.open) {
     draw_lab(canvas, context, area);

@@ -1,0 +1,38 @@
+#include "app/drawing/pixels.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace llmx {
+namespace {
+
+Pixel mean_of_block(const Image& image, std::int64_t left, std::int64_t top, std::int64_t right, std::int64_t bottom) {
+  std::array<std::int64_t, 4> sums{};
+  for (std::int64_t y = top; y < bottom; ++y) {
+    for (std::int64_t x = left; x < right; ++x) {
+      for (unsigned channel = 0; channel < 4; ++channel)
+        sums.at(channel) += image.pixels[y * image.width + x] >> 8 * channel & 255U;
+    }
+  }
+  const std::int64_t count = (right - left) * (bottom - top);
+  Pixel mean = 0;
+  for (unsigned channel = 0; channel < 4; ++channel)
+    mean |= static_cast<Pixel>((sums.at(channel) + count / 2) / count) << 8 * channel;
+  return mean;
+}
+
+}  // namespace
+
+Image shrunk(const Image& image, int width, int height) {
+  Image small{std::clamp(width, 1, image.width), std::clamp(height, 1, image.height), {}};
+  small.pixels.reserve(static_cast<std::size_t>(small.width) * small.height);
+  for (std::int64_t y = 0; y < small.height; ++y) {
+    for (std::int64_t x = 0; x < small.width; ++x) {
+      small.pixels.push_back(mean_of_block(image, x * image.width / small.width, y * image.height / small.height,
+                                           (x + 1) * image.width / small.width, (y + 1) * image.height / small.height));
+    }
+  }
+  return small;
+}
+
+}  // namespace llmx

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "app/jobs/session.hpp"
+#include "app/state/deck.hpp"
+
+namespace llmx {
+
+/// Takes a session through its deck, as a room would see it.
+class DeckWalk {
+ public:
+  /// Opens those of the deck's models that are on this computer. Throws an Error if there is no deck.
+  DeckWalk(Session& session, std::stop_token stop);
+
+  const Deck& deck() const { return *deck_; }
+  int count() const { return static_cast<int>(deck_->slides.size()); }
+  /// Names the scene's model if it is not on this computer, and is otherwise empty.
+  std::string absence(int slide) const;
+  /// For an optional scene whose model is absent: a sentence that says so. Otherwise it is empty.
+  std::string why_skipped(int slide) const;
+
+  /// Waits for the numbers there. Throws an Error if they cannot be had.
+  void try_to_reach(int slide, int cues, bool hides_prediction = false);
+  /// The same, with an Error that names the place.
+  void go_to(int slide, int cues, bool hides_prediction = false);
+
+ private:
+  Session& session_;
+  std::stop_token stop_;
+  std::shared_ptr<const Deck> deck_;
+  std::set<std::string> missing_;
+};
+
+/// A picture that the next click only adds words to is not worth printing.
+bool is_worth_a_picture(const Slide& slide, std::size_t cues);
+
+}  // namespace llmx

@@ -1,0 +1,42 @@
+#include "app/views/lesson/open_question.hpp"
+
+#include "app/state/guide.hpp"
+
+namespace llmx {
+
+bool gives_prediction_away(const Context& context) {
+  const Scene& scene = context.scene;
+  if (scene.lab.open) return true;
+  if (scene.compare) return false;
+  if (scene.map) return scene.map->camera.part == MapPart::matrix && scene.map->camera.tensor == Tensor::logits;
+  if (scene.view.enlarged && scene.view.enlarged->matrix.tensor == Tensor::logits) return true;
+  const Stop* stop = guide::current_stop(context.state);
+  const std::string_view id = stop != nullptr ? stop->id : std::string_view(scene.moment.beat);
+  if (stop == nullptr && !context.run().model->worked)
+    return context.lesson().beat(scene.moment).shows_prediction || id == "cut";
+  // From W^O on, the worked model's columns are votes for named words.
+  return scene.moment.step >= kMixingStep && id != "heads" && id != "concat" && id != "why-heads";
+}
+
+void draw_open_question(Stage& stage) {
+  constexpr std::size_t kLastTokens = 60;
+  const Run& run = stage.run();
+  const std::span<const TokenId> ids = run.trace.prompt.text();
+  std::string text = run.input.text;
+  if (run.input.ids || ids.size() > kLastTokens)
+    text = (ids.size() > kLastTokens ? "… " : "") +
+           run.model->vocabulary.decode(ids.last(std::min(ids.size(), kLastTokens)));
+  std::ranges::replace(text, '\n', ' ');
+  const std::string markup = literal(excerpt(text, 1000));
+
+  Rect area = stage.area.inset(30, 10);
+  TextStyle style{30, {}, Align::centre};
+  while (style.size > kSmallText && stage.canvas.paragraph_height(area.w, markup, style) > area.h - 90) --style.size;
+  area = area.at_most(area.w, stage.canvas.paragraph_height(area.w, markup, style) + 90);
+  area.take_top(stage.canvas.paragraph("question/text", area, markup, style), 24);
+  const Rect blank = area.at_most(170, 64);
+  stage.canvas.box("question/blank", blank, {stage.theme.accent_wash, stage.theme.accent, 10, 2});
+  stage.canvas.text("question/mark", blank.centre(), "?", {36, stage.theme.accent, Align::centre, true});
+}
+
+}  // namespace llmx

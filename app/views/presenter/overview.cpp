@@ -1,0 +1,96 @@
+// Picking a scene in front of the room.
+#include "app/drawing/formula.hpp"
+#include "app/state/presenting.hpp"
+#include "app/state/room_tools.hpp"
+#include "app/views/presenter/presenter.hpp"
+#include "app/views/shell/panels.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr int kOverviewRows = 6;
+
+std::string subject_of(const Slide& slide) {
+  if (slide.plain) return std::string(PlainSlide::kKindNames.at(static_cast<std::size_t>(slide.plain->kind)));
+  if (slide.scene.lab.open) return "Lab";
+  if (slide.scene.compare) return "comparison";
+  return slide.scene.map ? "map" : fmt::format("step {}", slide.scene.moment.step);
+}
+
+void draw_scene_card(Canvas& canvas, const AppState& state, int index, const Rect& card, bool is_chosen) {
+  const Theme& theme = canvas.theme;
+  const Slide& slide = state.deck.current->slides[index];
+  const std::string id = fmt::format("overview/scene{}", index + 1);
+  const bool opens_part = slide.plain && slide.plain->kind <= PlainSlide::Kind::section;
+  canvas.box(id + "/card", card,
+             {opens_part ? theme.accent_wash : theme.panel, is_chosen ? theme.accent : theme.frame, 7,
+              is_chosen ? 3.0F : 1.0F});
+  add_click(canvas, id, card, [index](AppState& edited) { presenting::go_to(edited, index, 0); });
+  Rect area = card.inset(8, 4);
+  const Rect top = area.take_top(18);
+  canvas.text(id + "/number", top.left_middle(), std::to_string(index + 1), {14, theme.accent, Align::left, true});
+  canvas.text(id + "/subject", top.right_middle(), index == state.deck.slide ? "*on screen*" : subject_of(slide),
+              {kSmallText, theme.muted, Align::right});
+  const TextStyle style{13, {}, Align::left, opens_part};
+  std::size_t bytes = 80;
+  while (bytes > 8 && canvas.paragraph_height(area.w, title_of(slide, bytes), style) > area.h) bytes -= 4;
+  canvas.paragraph(id + "/title", area, title_of(slide, bytes), style);
+}
+
+std::string prompt_of(const AppState& state, const SceneChoice& choice) {
+  const std::vector<Slide>& slides = state.deck.current->slides;
+  if (choice.digits.empty())
+    return choice.shows_all ? "Arrows or a number, then *Enter*"
+                            : fmt::format("Go to scene: type 1 to {}, then *Enter*", slides.size());
+  if (!presenting::is_valid_choice(state))
+    return fmt::format("There is no scene *{}*. The last is {}.", choice.digits, slides.size());
+  return fmt::format("Go to scene *{}*: {}", choice.digits, title_of(slides[choice.slide], 60));
+}
+
+}  // namespace
+
+std::string title_of(const Slide& slide, std::size_t bytes) {
+  if (!slide.plain) return literal(excerpt(slide.title, bytes));
+  return slide.title.empty() && slide.plain->picture ? literal(excerpt(slide.plain->picture->name, bytes))
+                                                     : with_formulas(excerpt(slide.title, bytes));
+}
+
+void draw_scene_choice(Canvas& canvas, const AppState& state, const SceneChoice& choice, const Rect& screen) {
+  const Theme& theme = canvas.theme;
+  if (!choice.shows_all) {
+    const Rect box = screen.inset(12).take_bottom(40).at_most(520, 40);
+    canvas.box("choice/box", box, {theme.ink, {}, 9});
+    canvas.text("choice", box.centre(), prompt_of(state, choice),
+                shortenable({16, theme.panel, Align::centre, false, box.w - 24}));
+    return;
+  }
+  constexpr int kOnPage = presenting::kOverviewColumns * kOverviewRows;
+  const auto count = static_cast<int>(state.deck.current->slides.size());
+  const int first = (presenting::is_valid_choice(state) ? choice.slide : state.deck.slide) / kOnPage * kOnPage;
+  const int end = std::min(count, first + kOnPage);
+  Rect area = screen.inset(12, 6);
+  Rect heading = area.take_top(30, 6);
+  heading.take_left(
+      canvas
+          .text("overview/title", heading.left_middle(),
+                count > kOnPage ? fmt::format("Scenes {} to {} of {}", first + 1, end, count) : "All scenes",
+                {20, {}, Align::left, true})
+          .w,
+      20);
+  canvas.text("choice", heading.right_middle(), prompt_of(state, choice),
+              shortenable({14, theme.muted, Align::right, false, heading.w}));
+  const auto turn = [&](const Pointer& pointer) -> Action {
+    return [by = pointer.wheel < 0 ? presenting::kOverviewColumns : -presenting::kOverviewColumns](AppState& edited) {
+      presenting::move_choice(edited, by);
+    };
+  };
+  for (int index = first; index < end; ++index) {
+    const Rect row = area.row((index - first) / presenting::kOverviewColumns, kOverviewRows, 6);
+    draw_scene_card(canvas, state, index,
+                    row.column(index % presenting::kOverviewColumns, presenting::kOverviewColumns, 6),
+                    index == choice.slide);
+    canvas.drawing.controls.back().on_wheel = turn;
+  }
+}
+
+}  // namespace llmx

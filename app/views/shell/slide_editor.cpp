@@ -1,0 +1,141 @@
+// The part of the deck panel that edits the current scene.
+#include "app/state/deck_editing.hpp"
+#include "app/state/presenting.hpp"
+#include "app/views/presenter/presenter.hpp"
+#include "app/views/shell/panels.hpp"
+#include "app/widgets/forms.hpp"
+
+namespace llmx {
+namespace {
+
+Menu cue_menu(const AppState& state, const Scene& shown) {
+  const auto add = [](const Cue& cue) -> Action { return [cue](AppState& edited) { decks::add_cue(edited, cue); }; };
+  const Scene prepared = decks::prepared_state(state);
+  const Cue change = cue_between(prepared, shown);
+  Menu menu;
+  if (change == Cue()) {
+    menu.items.push_back({"To script a change, first make it: drag a gain, say"});
+  } else {
+    menu.items.push_back(
+        {"What I changed on screen", literal(excerpt(cue_summary(change, *state.lesson), 60)), add(change)});
+  }
+  if (const auto rest = state.lesson->next_rest(prepared.moment))
+    menu.items.push_back({"Play the next beat", "", add({.moment = rest})});
+  if (state.lesson->chapter(prepared.moment.step).question)
+    menu.items.push_back({"Ask this step's question", "", add({.quiz = Quiz::asked})});
+  menu.items.push_back(
+      {"Ask my own question", "hides the prediction", add({.quiz = Quiz::asked, .caption = "What comes next?"})});
+  if (state.presentation.quiz == Quiz::asked || state.presentation.opens_hidden)
+    menu.items.push_back({"Reveal the answer", "", add({.quiz = Quiz::revealed})});
+  menu.items.push_back({"Only change the caption", "", add({})});
+  return menu;
+}
+
+void draw_script(Canvas& canvas, const Context& context, const Slide& slide, Rect& area) {
+  const Theme& theme = canvas.theme;
+  const std::string opening = slide.hides_prediction ? "It opens, with the prediction hidden" : "The scene opens";
+  for (int done = 0; done <= std::ssize(slide.script); ++done) {
+    const std::string id = fmt::format("deck/click{}", done);
+    Rect row = area.take_top(23);
+    const std::string summary = done == 0 ? opening : cue_summary(slide.script[done - 1], context.lesson());
+    if (done == context.state.deck.cues) canvas.box(id, row, {theme.accent_wash, {}, 5});
+    add_click(
+        canvas, id, row, [at = context.state.deck.slide, done](AppState& state) { presenting::go_to(state, at, done); },
+        literal(summary));
+    if (done > 0 && done == context.state.deck.cues)
+      draw_button(canvas, "deck/remove-click", row.take_right(23),
+                  {"", Icon::close, decks::remove_cue, {}, "Remove this click", Button::Look::plain});
+    draw_icon(canvas, id + "/icon", Icon::right, row.take_left(18).centre(), theme.muted);
+    canvas.text(id + "/text", row.left_middle(), literal(summary), shortenable({13, {}, Align::left, false, row.w}));
+  }
+  const auto menu = [state = context.state, shown = capture(context.state, context.results)] {
+    return cue_menu(state, shown);
+  };
+  area.take_top(4);
+  draw_button(canvas, "deck/add-click", area.take_top(26, 6),
+              {"Add a click", Icon::down, {}, menu, "What the clicker does next"});
+}
+
+void draw_lines_field(Canvas& canvas, const Context& context, const std::string& id, Rect& area, Field field) {
+  field.kind = TextBox::Kind::lines;
+  const float height = field_height(canvas, area.w, field.text, context.field_focus().id == id);
+  draw_field(canvas, context.field_focus(), id, area.take_top(height, 6), field);
+}
+
+void draw_plain_fields(Canvas& canvas, const Context& context, const PlainSlide& plain, Rect& area) {
+  const std::array hints = {"Under the title: your name, the course", "A line under the heading",
+                            R"(A point on each line, or a formula, such as \$QK\^T / \\sqrt\{d\_k\}\$)",
+                            "A line under the picture"};
+  const auto set_text = [](AppState& state, const std::string& text) {
+    decks::edit_slide(state, [&](Slide& slide) {
+      if (slide.plain) slide.plain->text = text;
+    });
+  };
+  draw_lines_field(canvas, context, "deck/text", area,
+                   {plain.text, hints.at(static_cast<std::size_t>(plain.kind)), set_text});
+  if (!plain.picture) return;
+  const auto replace = [](AppState& state) {
+    presenting::go_to(state, state.deck.slide, 0);
+    request_file(state, {FileRequest::Kind::replace_picture});
+  };
+  draw_button(canvas, "deck/picture", area.take_top(26, 6),
+              {"Another picture…", Icon::none, replace, {}, literal(plain.picture->name)});
+}
+
+Menu slide_menu(const Slide& slide) {
+  Menu menu{{{"Duplicate", "", decks::duplicate_slide}, {"Remove", "", decks::remove_slide}}};
+  if (slide.plain) return menu;
+  const auto hide = [hides = !slide.hides_prediction](AppState& state) { decks::set_hides_prediction(state, hides); };
+  const auto flip_optional = [](AppState& state) {
+    decks::edit_slide(state, [](Slide& own) { own.is_optional = !own.is_optional; });
+  };
+  menu.items.push_back({"Open with the prediction hidden", "", hide, slide.hides_prediction});
+  menu.items.push_back({"Optional", "handouts skip it if its model is absent", flip_optional, slide.is_optional});
+  return menu;
+}
+
+void draw_slide_buttons(Canvas& canvas, const Context& context, const Slide& slide, Rect row) {
+  const OpenDeck& deck = context.state.deck;
+  const auto move = [&](int direction) {
+    const int to = deck.slide + direction;
+    return to < 0 || to >= std::ssize(deck.current->slides)
+               ? Action()
+               : Action([direction](AppState& state) { decks::move_slide(state, direction); });
+  };
+  const auto replace = [scene = capture(context.state, context.results)](AppState& state) {
+    decks::edit_slide(state, [&](Slide& own) { own.scene = scene; });
+    presenting::go_to(state, state.deck.slide, 0);
+  };
+  if (!slide.plain)
+    take_button(canvas, "deck/update", row, Align::left,
+                {"Update", Icon::none, replace, {}, "Let the scene open as the screen is now"});
+  take_button(canvas, "deck/up", row, Align::left, {"", Icon::up, move(-1), {}, "Move it earlier"});
+  take_button(canvas, "deck/down", row, Align::left, {"", Icon::down, move(1), {}, "Move it later"});
+  take_button(canvas, "deck/more", row, Align::right,
+              {"More", Icon::down, {}, [menu = slide_menu(slide)] { return menu; }});
+}
+
+}  // namespace
+
+void draw_slide_editor(Canvas& canvas, const Context& context, const Slide& slide, Rect& area) {
+  const auto setter = [](std::string Slide::* field) {
+    return [field](AppState& state, const std::string& text) {
+      decks::edit_slide(state, [&](Slide& own) { own.*field = text; });
+    };
+  };
+  draw_field(canvas, context.field_focus(), "deck/title", area.take_top(27, 5),
+             {slide.title, "Title", setter(&Slide::title)});
+  if (slide.plain) draw_plain_fields(canvas, context, *slide.plain, area);
+  draw_lines_field(canvas, context, "deck/notes", area,
+                   {slide.notes, "Notes, for you and your handout", setter(&Slide::notes)});
+  if (!slide.plain) {
+    const int cues = context.state.deck.cues;
+    draw_script(canvas, context, slide, area);
+    draw_field(canvas, context.field_focus(), "deck/caption", area.take_top(27, 6),
+               {cues > 0 ? slide.script[cues - 1].caption : slide.caption, "Caption here: the lesson's own",
+                decks::set_caption});
+  }
+  draw_slide_buttons(canvas, context, slide, area.take_top(28, 10));
+}
+
+}  // namespace llmx
