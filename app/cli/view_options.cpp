@@ -162,6 +162,10 @@ AppState state_for(const Invocation& invocation, const ViewOptions& view) {
   if (options.ids) state.scene.inputs.input = {"", invocation.tokens({}).ids, options.bos, TextOrigin::user};
   if (options.decoder_ids) state.scene.inputs.input.decoder_ids = invocation.decoder_ids();
 
+  for (const char* option : {"--model", "--text", "--file", "--ids", "--damp", "--step", "--beat", "--time", "--map",
+                             "--compare", "--lab", "--run", "--code"}) {
+    if (options.given.contains(option)) state.presentation.shows_plain = false;
+  }
   choose_moment(view, state);
   if (!view.contest.empty()) state.scene.compare = {lab::contest_named(view.contest), 0, view.time.value_or(1)};
   if (!view.lab_page.empty())

@@ -32,14 +32,14 @@ struct EvenFrames {
 }  // namespace
 
 void export_film(FigureRenderer& renderer, const ExportRequest& request, const ProgressListener& on_progress) {
-  if (presenting::plain_slide(renderer.context().state) != nullptr)
-    throw Error("Nothing moves on this slide. Export it as a picture, or film the whole deck.");
   const bool is_gif = extension_of(request.path) == "gif";
   const Moment moment = renderer.context().scene.moment;
   const Lesson& lesson = renderer.context().lesson();
-  const bool is_one_beat = request.one_beat || lesson.is_side_beat(moment) || renderer.context().scene.stop;
+  const bool is_one_beat = request.one_beat || presenting::plain_slide(renderer.context().state) != nullptr ||
+                           lesson.is_side_beat(moment) || renderer.context().scene.stop;
   const int beats = is_one_beat ? 1 : lesson.beat_count(moment.step);
   const auto seek = [&](AppState& state, float time) {
+    if (presenting::plain_slide(state) != nullptr) return;  // nothing moves on it
     state.settings.reduced_motion = false;
     if (state.scene.stop) {
       state.playback.stop_time = time;

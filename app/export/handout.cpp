@@ -5,6 +5,7 @@
 #include "app/export/deck_walk.hpp"
 #include "app/export/figure_renderer.hpp"
 #include "app/render/pdf.hpp"
+#include "app/state/presenting.hpp"
 #include "app/views/presenter/presenter.hpp"
 #include "app/views/shell/screen.hpp"
 
@@ -94,6 +95,20 @@ std::vector<int> places_for_students(const Slide& slide) {
   return places;
 }
 
+/// Whether one of the scene's own questions is about the very prediction that shows at that place.
+bool is_asked_about(AppState state, int slide, int cues) {
+  presenting::go_to(state, slide, cues);
+  const Inputs shown = state.scene.inputs;
+  for (int later = cues; later <= std::ssize(state.deck.current->slides[slide].script); ++later) {
+    presenting::go_to(state, slide, later);
+    const Inputs& asked = state.scene.inputs;
+    if (state.presentation.hides_results() && asked.input.text == shown.input.text &&
+        asked.interventions == shown.interventions)
+      return true;
+  }
+  return false;
+}
+
 std::vector<int> places_to_print(const Slide& slide) {
   std::vector<int> places;
   for (int cues = 0; cues <= std::ssize(slide.script); ++cues) {
@@ -128,7 +143,7 @@ PixelSize export_handout(Session& session, const LessonText& lesson_text, const 
     pages.write(fmt::format("{}  {}", index + 1, title_of(slide, 1000)), {13, theme.accent, Align::left, true}, 2);
     pages.write(notes, prose, 6);
     for (const int cues : for_students ? places_for_students(slide) : places_to_print(slide)) {
-      walk.go_to(index, cues, for_students && slide.has_own_question());
+      walk.go_to(index, cues, for_students && is_asked_about(session.state(), index, cues));
       pages.place(draw_screen({session.state(), session.results(), lesson_text}, theme, screen.fonts(), kPreviewSize));
     }
     if (on_progress) on_progress({"Drawing the handout", index + 1.0, 1.0 * walk.count()});

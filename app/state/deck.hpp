@@ -46,12 +46,6 @@ struct Slide {
   std::optional<PlainSlide> plain = {};  // in place of the scene and the script
   bool hides_prediction = false;         // until a click reveals it
   bool is_optional = false;              // the lecture can do without it, should its model be absent
-
-  /// Whether the lecturer asks a question of their own in it.
-  bool has_own_question() const {
-    return hides_prediction ||
-           std::ranges::any_of(script, [](const Cue& cue) { return cue.quiz == Quiz::asked && !cue.caption.empty(); });
-  }
   bool operator==(const Slide&) const = default;
 };
 

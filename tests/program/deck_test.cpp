@@ -124,6 +124,17 @@ TEST_CASE_FIXTURE(Lecturer, "no frame of a GIF is so short that a browser would 
   for (std::size_t at = 0; at < film["packets"].size(); ++at) CHECK(film["packets"][at]["pts"] == 2 * at);
 }
 
+TEST_CASE_FIXTURE(Lecturer, "an option about the model shows it, though the deck opens on its title") {
+  const auto view = [&](std::vector<std::string> options) {
+    options.insert(options.begin(), {"render", "--scene", "attention-10", "--out", "a.svg", "--report", "a.json"});
+    json(options);
+    return read_json_file(folder / "a.json")["view"];
+  };
+  CHECK(view({}) == "slide");
+  CHECK(view({"--step", "4"}) == "lesson");
+  CHECK(view({"--map"}) == "map");
+}
+
 TEST_CASE_FIXTURE(Lecturer, "a mistake in a typed deck is not blamed on a download") {
   for (const char* text : {R"({"format": "llm-explorer-deck", "format_version": 1 "scenes": []})",
                            R"({"format": "llm-explorer-deck", "format_version": 1, "scenes": [{"scene": {}}]})"}) {

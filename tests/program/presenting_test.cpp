@@ -54,8 +54,10 @@ TEST_CASE_FIXTURE(Desktop, "a shipped deck is presented by key presses alone, wi
   shows([](const Json& now) { return now["deck"]["scene"] == 10 && now["view"] == "slide"; });
   xdotool({"key", "o"});
   shows([](const Json& now) { return now["controls"].contains("overview/scene7"); });
-  xdotool({"key", "Up", "key", "Return", "key", "d"});
-  shows([](const Json& now) { return now["deck"]["scene"] == 6 && now["controls"].contains("marks"); });
+  xdotool({"key", "Up", "key", "Return"});
+  shows([](const Json& now) { return now["deck"]["scene"] == 6; });
+  xdotool({"key", "d", "key", "n"});  // on one monitor, the notes lie over the slide
+  shows([](const Json& now) { return !now["texts"].contains("notes/clock"); });
   drag("marks", 0.3, 0.6);
   shows([](const Json& now) { return now["marks"] == 1; });
   xdotool({"key", "Prior", "key", "z", "key", "Escape"});

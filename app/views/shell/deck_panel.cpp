@@ -118,8 +118,11 @@ void draw_deck_panel(Canvas& canvas, const Context& context, Rect area) {
 
   // The scroll counts from the current scene, which so stays in view when another is chosen.
   const float anchor = kSlideRowHeight * (state.deck.slide - 1.0F);
+  // Long notes fold into a box of their own while they are edited, and that must be in view.
+  const bool edits_lines = state.window.editing == "deck/notes" || state.window.editing == "deck/text";
+  const float scroll = edits_lines ? std::min(state.deck.scroll, 3 * kSlideRowHeight) : state.deck.scroll;
   draw_scrolled(
-      canvas, "deck/list", area, anchor + state.deck.scroll,
+      canvas, "deck/list", area, anchor + scroll,
       [anchor](AppState& edited, float to) { edited.deck.scroll = to - anchor; },
       [&](Canvas& page, const Rect& room) { return draw_slides(page, context, *state.deck.current, room); });
 }
