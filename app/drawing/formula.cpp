@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include <utility>
 #include "app/drawing/markup.hpp"
 #include "core/base/utf8.hpp"
 

@@ -1,4 +1,5 @@
 #include "app/render/bitmap_textures.hpp"
+#include <utility>
 
 namespace llmx {
 

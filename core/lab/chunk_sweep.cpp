@@ -108,6 +108,7 @@ std::vector<Scores> ChunkSweep::measure(std::span<const Target> targets) const {
                                     : run(rest, targets[0].site, edits_of(rest, targets, copies));
   const Index each = rows.rows() / copies;
   std::vector<Scores> scores;
+  scores.reserve(copies);
   for (Index copy = 0; copy < copies; ++copy)
     scores.push_back(
         chunk_.tokenized.scores_of(chunk_.chunk, rows.middleRows(copy * each, each), distribution_, compute_.pool));

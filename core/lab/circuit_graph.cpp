@@ -1,6 +1,7 @@
 #include "core/lab/circuit_graph.hpp"
 
 #include <numeric>
+#include <ranges>
 #include <set>
 #include "core/lab/sites.hpp"
 #include "core/model/wiring.hpp"
@@ -28,12 +29,12 @@ std::vector<Edge> without_dangling(const CircuitGraph& graph, const std::vector<
   }
   std::set<Site> heard;
   std::vector<Edge> kept;
-  for (auto edge = from_embedding.rbegin(); edge != from_embedding.rend(); ++edge) {
-    const std::vector<Site> owners = graph.owners(edge->to);
+  for (const Edge& edge : std::views::reverse(from_embedding)) {
+    const std::vector<Site> owners = graph.owners(edge.to);
     if (!owners.empty() && std::ranges::none_of(owners, [&](const Site& owner) { return heard.contains(owner); }))
       continue;
-    kept.push_back(*edge);
-    heard.insert(edge->from);
+    kept.push_back(edge);
+    heard.insert(edge.from);
   }
   return kept;
 }

@@ -43,7 +43,7 @@ bool has_tokens_of_text(const Config& config, const Site& site);
 class Replacements {
  public:
   /// It runs the chunk's donors, if it has any, and keeps of them what the plan replaces and `more`.
-  Replacements(const TokenizedPrompts& tokenized, const TokenizedPrompts::Chunk& chunk, const Means& means,
+  Replacements(const TokenizedPrompts& prompts, const TokenizedPrompts::Chunk& own_chunk, const Means& means,
                const Compute& compute, std::set<Hook> more = {});
 
   /// One for each sequence, at the plan's position. A `gain` keeps that share of the difference from the replacement.

@@ -207,7 +207,7 @@ void stream_per_prompt_csv(const ExperimentResult& record, const std::function<v
                          csv_text(table.cell(row, "answer")), conditions);
       if (names_site) {
         csv += fmt::format(",{},{},{},{}", name_of(record.plan.site, kSiteKindNames), neuron_cell(line),
-                           line.position ? std::to_string(*line.position) : csv_text(record.plan.position),
+                           line.position ? std::to_string(line.position.value_or(0)) : csv_text(record.plan.position),
                            record.is_exact(line));
       }
       for (const std::size_t column : own_columns) csv += ',' + csv_text(table.rows[row][column]);

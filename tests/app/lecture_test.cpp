@@ -208,7 +208,8 @@ TEST_CASE_FIXTURE(FileHarness,
 TEST_CASE_FIXTURE(FileHarness, "a deck whose model is absent says so and offers it, and its other scenes work") {
   use_file(FileRequest::Kind::open, "transformer-45");
   CHECK(state().deck.missing == std::set<std::string>{"openai-community/gpt2"});
-  work([](AppState& edited) { presenting::go_to(edited, std::ssize(edited.deck.current->slides) - 2, 0); });
+  work(
+      [](AppState& edited) { presenting::go_to(edited, static_cast<int>(edited.deck.current->slides.size()) - 2, 0); });
   CHECK(results().run.value == nullptr);
   Offscreen screen(1280, 720, 1);
   work(click(draw(screen), "banner/fetch"));

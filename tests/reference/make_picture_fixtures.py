@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps  # type: ignore[import-not-found]
 
 FOLDER = Path(__file__).resolve().parent.parent / "fixtures" / "pictures"
 ORIENTATION = 0x0112

@@ -155,7 +155,8 @@ void draw_map(Stage& stage, Rect area, const CellMap& map) {
   area = draw_sides(stage, area, map);
 
   const auto rect_of = [&](Index at) {
-    return area.row(at / values.cols(), values.rows()).column(at % values.cols(), values.cols());
+    const Index row = at / values.cols();
+    return area.row(row, values.rows()).column(at % values.cols(), values.cols());
   };
   const auto name_of = [&](Index at) {
     return map.cells[at].name.empty() ? fmt::format("{}x{}", at / values.cols(), at % values.cols())

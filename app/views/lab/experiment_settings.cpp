@@ -14,7 +14,7 @@ constexpr const char* kIndirectObjectHeads =
     "11.9";
 
 template <class Value>
-Action set_field(Value LabView::* field, Value value) {
+Action set_field(Value LabView::* field, const Value& value) {
   return [=](AppState& state) { state.scene.lab.*field = value; };
 }
 
@@ -77,6 +77,7 @@ void add_subset_menus(Form& form) {
   const LabView& view = form.view;
   const bool is_of_heads = is_split_by_head(lab::hook_of(view.site));
   std::vector<HeadId> layer;
+  layer.reserve(form.context.config().heads);
   for (int head = 0; head < form.context.config().heads; ++head) layer.push_back(form.context.head().sibling(head));
   std::vector<MenuItem> items = {{"All", "", set_field(&LabView::heads, {}), view.heads.empty()},
                                  {"Layer " + form.context.head().layer_name(), "of the chosen head",

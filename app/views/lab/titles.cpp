@@ -87,7 +87,7 @@ std::string edits_title(std::span<const Edit> edits) {
 }
 
 std::string line_title(const lab::ExperimentResult& record, const lab::ResultRow& line) {
-  const std::string name = literal(line.swept().name());
+  std::string name = literal(line.swept().name());
   if (!line.position) return name;
   return fmt::format("{} at {} {}", name, *line.position,
                      in_quotes(excerpt(trimmed(record.tokens.at(*line.position)), 14)));

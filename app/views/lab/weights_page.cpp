@@ -46,6 +46,7 @@ void draw_spectra(Stage& stage, const Rect& area, const lab::HeadWeights& own) {
                   {{"OV", stage.theme.accent}, {"QK", stage.theme.disabled}});
   for (const lab::Spectrum* spectrum : {&own.qk, &own.ov}) {
     std::vector<Vec2> points;
+    points.reserve(spectrum->singular_values.size());
     for (const float value : spectrum->singular_values)
       points.push_back({static_cast<float>(points.size() + 1), value});
     plot.line(spectrum == &own.ov ? "ov" : "qk", std::move(points),

@@ -85,7 +85,8 @@ void draw_scene_choice(Canvas& canvas, const AppState& state, const SceneChoice&
     };
   };
   for (int index = first; index < end; ++index) {
-    const Rect row = area.row((index - first) / presenting::kOverviewColumns, kOverviewRows, 6);
+    const int line = (index - first) / presenting::kOverviewColumns;
+    const Rect row = area.row(line, kOverviewRows, 6);
     draw_scene_card(canvas, state, index,
                     row.column(index % presenting::kOverviewColumns, presenting::kOverviewColumns, 6),
                     index == choice.slide);

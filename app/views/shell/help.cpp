@@ -53,7 +53,8 @@ void draw_help(Canvas& canvas, const Context& context, const Rect& screen) {
   if (!presenting) canvas.paragraph("help/text", area.take_left(area.w * 0.56F, 36), context.say("common.help"), {14});
   for (std::size_t at = 0; at < keys.size(); ++at) {
     const Command& command = keys[at];
-    Rect row = area.column(at / rows, presenting ? 2 : 1, 8).row(at % rows, rows);
+    const std::size_t column = at / rows;
+    Rect row = area.column(column, presenting ? 2 : 1, 8).row(at % rows, rows);
     const std::string id = "help/" + command.keys[0];
     const Rect cap = row.take_left(presenting ? 44 : 64, 12).inset(0, 1.5F);
     canvas.box(id + "/cap", cap, {theme.backdrop, theme.border, 5});
