@@ -111,9 +111,7 @@ std::shared_ptr<const PictureFile> decode_picture(std::string name, std::string 
 std::shared_ptr<const PictureFile> read_picture(const fs::path& path) {
   const File file(path, File::Mode::read);
   check_bytes(file.size(), path.string());
-  std::string bytes(file.size(), '\0');
-  file.read(0, std::as_writable_bytes(std::span(bytes)));
-  return decode_picture(path.filename().string(), std::move(bytes), path.string());
+  return decode_picture(path.filename().string(), file.read_all(kPictureFileLimit), path.string());
 }
 
 }  // namespace llmx

@@ -85,8 +85,10 @@ Drawing FigureRenderer::draw() {
                        screen_scale(session_.state(), size_.as_vector()).prose);
   Context styled = context();
   styled.figure_style = paper_.style;
-  if (stands_alone_) styled.lone_figure = subject_;
-  if (stands_alone_) return draw_lab_figure_alone(styled, {screen_.fonts(), theme_}, room);
+  if (stands_alone_) {
+    styled.lone_figure = subject_;
+    return draw_lab_figure_alone(styled, {screen_.fonts(), theme_}, room);
+  }
   if (figure_.matrix) return draw_matrix_alone(styled, {screen_.fonts(), theme_}, figure_, room);
   Context unmarked = context();
   unmarked.marks_choice = false;

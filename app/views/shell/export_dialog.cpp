@@ -50,43 +50,49 @@ Rect take_row(Canvas& canvas, Rect& area, const char* label) {
   return row;
 }
 
-void draw_sizes(Canvas& canvas, Rect row, const ExportChoice& now) {
+/// A setting with a few usual values, and a box for any other.
+struct ListedSetting {
+  const char* name;
+  std::string ExportChoice::* field;
+  std::vector<std::pair<std::string, const char*>> values;  // each with its label
+  const char* prompt;
+  std::function<void(const std::string&)> check;  // throws an Error for a wrong one
+};
+
+void draw_listed(Canvas& canvas, Rect row, const ExportChoice& now, const ListedSetting& setting) {
+  const std::string& current = now.*setting.field;
   bool is_listed = false;
-  for (const std::string size : {"", "1024x768", "1280x720", "3840x2160"}) {
-    is_listed = is_listed || size == now.size;
-    take_button(canvas, "export/size" + size, row, Align::left,
-                {.label = size.empty() ? "Usual" : size,
-                 .action = choose(now, &ExportChoice::size, size),
-                 .look = chosen_if(size == now.size)});
+  for (const auto& [value, label] : setting.values) {
+    is_listed = is_listed || value == current;
+    take_button(canvas, fmt::format("export/{}{}", setting.name, value), row, Align::left,
+                {.label = label, .action = choose(now, setting.field, value), .look = chosen_if(value == current)});
   }
-  const auto submit = showing_errors([now](const std::string& typed) {
-    parse_size(typed);
-    return choose(now, &ExportChoice::size, typed);
+  const auto submit = showing_errors([now, setting](const std::string& typed) {
+    setting.check(typed);
+    return choose(now, setting.field, typed);
   });
-  take_button(canvas, "export/other-size", row, Align::left,
-              {.label = is_listed ? "Other…" : literal(now.size),
-               .menu = [=] { return Menu{{}, "Such as 2400x1600, then Enter", submit}; },
+  take_button(canvas, fmt::format("export/other-{}", setting.name), row, Align::left,
+              {.label = is_listed ? "Other…" : literal(current),
+               .menu = [submit, prompt = setting.prompt] { return Menu{{}, prompt, submit}; },
                .look = chosen_if(!is_listed)});
 }
 
+void draw_sizes(Canvas& canvas, const Rect& row, const ExportChoice& now) {
+  draw_listed(canvas, row, now,
+              {"size",
+               &ExportChoice::size,
+               {{"", "Usual"}, {"1024x768", "1024x768"}, {"1280x720", "1280x720"}, {"3840x2160", "3840x2160"}},
+               "Such as 2400x1600, then Enter",
+               parse_size});
+}
+
 void draw_paper_rows(Canvas& canvas, Rect& area, const ExportChoice& now) {
-  Rect row = take_row(canvas, area, "Width");
-  bool is_listed = false;
-  for (const auto& [width, label] :
-       {std::pair<std::string, const char*>{"", "None"}, {"85mm", "85 mm, a column"}, {"170mm", "170 mm, a page"}}) {
-    is_listed = is_listed || width == now.width;
-    take_button(
-        canvas, "export/width" + width, row, Align::left,
-        {.label = label, .action = choose(now, &ExportChoice::width, width), .look = chosen_if(width == now.width)});
-  }
-  const auto set_width = showing_errors([now](const std::string& typed) {
-    parse_width(typed);
-    return choose(now, &ExportChoice::width, typed);
-  });
-  take_button(canvas, "export/other-width", row, Align::left,
-              {.label = is_listed ? "Other…" : literal(now.width),
-               .menu = [=] { return Menu{{}, "Such as 12cm or 5.5in, then Enter", set_width}; },
-               .look = chosen_if(!is_listed)});
+  draw_listed(canvas, take_row(canvas, area, "Width"), now,
+              {"width",
+               &ExportChoice::width,
+               {{"", "None"}, {"85mm", "85 mm, a column"}, {"170mm", "170 mm, a page"}},
+               "Such as 12cm or 5.5in, then Enter",
+               parse_width});
 
   const auto title_menu = [now] {
     return Menu{{{"The usual one", "", choose(now, &ExportChoice::title, {}), now.title.empty()}},
