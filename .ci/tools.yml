@@ -1,4 +1,5 @@
-# The linters, and the Python reference that CI compares the product with. .ci/run installs them into .tools/ci/.
+# The linters, the Python reference that CI compares the product with, and what drives the browsers.
+# .ci/run installs them into .tools/ci/.
 name: llm-explorer-ci
 channels:
   - conda-forge
@@ -14,3 +15,5 @@ dependencies:
   - transformers=5.9
   - safetensors
   - numpy
+  - selenium=4
+  - geckodriver

@@ -1,5 +1,5 @@
 #include "app/cli/commands.hpp"
-#include "app/platform/process.hpp"
+#include "app/platform/desktop/process.hpp"
 
 int main(int argc, char** argv) {
   llmx::platform::tune_allocator(/*kept_megabytes=*/64);

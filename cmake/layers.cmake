@@ -1,6 +1,6 @@
 # add_layer(NAME FOLDER USES…): the sources under FOLDER, given from the project's root, as the objects NAME_objects.
 # The target NAME is what other layers use. Its include path holds a link to that folder alone, so an include against
-# the order of the layers does not build.
+# the order of the layers does not build. The folders of other platforms are left out.
 function(add_layer name folder)
   set(root ${PROJECT_BINARY_DIR}/layers/${name})
   cmake_path(GET folder PARENT_PATH parent)
@@ -10,7 +10,13 @@ function(add_layer name folder)
   target_include_directories(${name} INTERFACE ${root})
   target_link_libraries(${name} INTERFACE ${ARGN})
 
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
+  foreach(platform IN ITEMS desktop linux web)
+    if(NOT platform IN_LIST LLMX_PLATFORM_FOLDERS)
+      list(FILTER sources EXCLUDE REGEX /${platform}/)
+    endif()
+  endforeach()
+  list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/)
   if(sources)
     add_library(${name}_objects OBJECT ${sources})
     target_link_libraries(${name}_objects PRIVATE ${name})
@@ -44,14 +50,19 @@ function(embed_files target function base)
   set(lookup "")
   foreach(name IN LISTS ARGN)
     string(MAKE_C_IDENTIFIER "${function}_${name}" symbol)
-    string(APPEND data "asm(R\"(.pushsection .rodata\n${symbol}: .incbin \"${base}/${name}\"\n${symbol}_end:\n.popsection)\");\n"
-                       "extern \"C\" const char ${symbol}[], ${symbol}_end[];\n")
-    string(APPEND lookup "  if (name == \"${name}\") return {${symbol}, ${symbol}_end};\n")
+    if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+      string(APPEND data "static const unsigned char ${symbol}[] = {\n#embed \"${base}/${name}\"\n};\n")
+      set(contents "reinterpret_cast<const char*>(${symbol}), sizeof ${symbol}")
+    else()
+      string(APPEND data "asm(R\"(.pushsection .rodata\n${symbol}: .incbin \"${base}/${name}\"\n${symbol}_end:\n.popsection)\");\n"
+                         "extern \"C\" const char ${symbol}[], ${symbol}_end[];\n")
+      set(contents "${symbol}, ${symbol}_end")
+    endif()
+    string(APPEND lookup "  if (name == \"${name}\") return {${contents}};\n")
     set_property(SOURCE ${source} APPEND PROPERTY OBJECT_DEPENDS ${base}/${name})
   endforeach()
   file(CONFIGURE OUTPUT ${source} CONTENT
        "#include <string_view>\n${data}namespace llmx {\nstd::string_view ${function}(std::string_view name) {\n${lookup}  return {};\n}\n}\n")
-  set_property(SOURCE ${source} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
-  set_property(SOURCE ${source} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+  set_source_files_properties(${source} PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -w)
   target_sources(${target} PRIVATE ${source})
 endfunction()

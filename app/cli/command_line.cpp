@@ -1,7 +1,7 @@
 #include "app/cli/command_line.hpp"
 
 #include "app/cli/output.hpp"
-#include "app/platform/process.hpp"
+#include "app/platform/desktop/process.hpp"
 #include "core/base/system.hpp"
 #include "core/base/utf8.hpp"
 #include "core/lab/sites.hpp"

@@ -8,9 +8,10 @@ int run(int argc, char** argv) {
   CommandLine line;
   // In the order of --help.
   for (const auto define :
-       {define_tokenize, define_predict, define_explain, define_links, define_code, define_compare, define_trace,
-        define_train, define_eval, define_render_and_window, define_deck, define_check, define_experiments,
-        define_weights, define_merge, define_prompts, define_act, define_save, define_bench})
+       {define_tokenize, define_predict, define_explain, define_links,       define_code,
+        define_compare,  define_trace,   define_train,   define_eval,        define_render_and_window,
+        define_share,    define_deck,    define_check,   define_experiments, define_weights,
+        define_merge,    define_prompts, define_act,     define_save,        define_bench})
     define(line);
   return line.run(argc, argv);
 }

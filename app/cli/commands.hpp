@@ -19,6 +19,7 @@ void define_train(CommandLine& line);
 void define_eval(CommandLine& line);
 void define_render_and_window(CommandLine& line);
 void define_deck(CommandLine& line);
+void define_share(CommandLine& line);
 void define_check(CommandLine& line);
 void define_experiments(CommandLine& line);
 void define_weights(CommandLine& line);

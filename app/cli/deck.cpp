@@ -4,7 +4,7 @@
 #include "app/drawing/markup.hpp"
 #include "app/export/deck_check.hpp"
 #include "app/jobs/preload.hpp"
-#include "app/platform/desktop_host.hpp"
+#include "app/platform/desktop/desktop_host.hpp"
 #include "app/state/files/scene_file.hpp"
 #include "app/views/lesson/chapters.hpp"
 

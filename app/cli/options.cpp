@@ -4,7 +4,7 @@
 
 #include "app/cli/output.hpp"
 #include "app/drawing/markup.hpp"
-#include "app/platform/process.hpp"
+#include "app/platform/desktop/process.hpp"
 #include "app/state/results.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text_file.hpp"

@@ -4,10 +4,10 @@
 #include "app/cli/view_options.hpp"
 #include "app/export/export.hpp"
 #include "app/export/figure_renderer.hpp"
-#include "app/platform/desktop_host.hpp"
-#include "app/platform/process.hpp"
+#include "app/platform/desktop/desktop_host.hpp"
+#include "app/platform/desktop/process.hpp"
 #include "app/state/presenting.hpp"
-#include "app/ui/application.hpp"
+#include "app/ui/desktop/frame_loop.hpp"
 
 namespace llmx::cli {
 namespace {
@@ -20,7 +20,9 @@ bool names_a_place(const Options& options) {
 }
 
 void open_window(const Invocation& invocation, const ViewOptions& view) {
-  WindowOptions window{.report = view.report, .lesson_text = lesson_text_for(view)};
+  WindowOptions window{.lesson_text = lesson_text_for(view)};
+  if (!view.report.empty())
+    window.on_report = [&](const std::string& report) { write_atomically(view.report, report, Durability::process); };
   if (view.size) window.size = {parse_size(*view.size).width, parse_size(*view.size).height};
   const platform::DesktopHost host(platform::user_storage(), platform::Window::wake);
 

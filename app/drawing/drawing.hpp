@@ -88,6 +88,9 @@ struct Element {
   int layer = 0;
 };
 
+/// How far one notch of the wheel scrolls.
+constexpr float kWheelStep = 48;
+
 struct Pointer {
   Vec2 at;
   Vec2 moved;  // since the last frame

@@ -67,7 +67,7 @@ void DeckAutosave::update_preload(Session& session) {
     if (!result.error.empty()) edited.window.notice = {result.error, true};
     if (!is_new || !result.value->preloaded) return;
     const Preloaded& preloaded = *result.value->preloaded;
-    edited.work.bundle = std::make_shared<const ModelBundle>(preloaded.bundle.followed_by(deck->carried.get()));
+    use_bundle(edited, std::make_shared<const ModelBundle>(preloaded.bundle.followed_by(deck->carried.get())));
     edited.deck.missing = preloaded.missing;
     if (preloaded.error_text.empty()) return;
     edited.window.notice = {preloaded.error_text, true};

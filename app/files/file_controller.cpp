@@ -9,6 +9,7 @@
 #include "core/base/error.hpp"
 
 #include "app/export/deck_check.hpp"
+#include "app/state/files/scene_link.hpp"
 #include "core/base/system.hpp"
 
 namespace llmx {
@@ -144,6 +145,33 @@ void FileController::carry_out(const CheckDeck& /*effect*/) {
   });
 }
 
+void FileController::carry_out(const CopyLink& /*effect*/) {
+  session_.dispatch([&](AppState& state) {
+    state.window.files.shows_site = state.settings.site.empty();
+    if (state.window.files.shows_site) return;
+    try {
+      state.window.to_copy = link_to(capture(state, session_.results()), site_address(state.settings.site));
+      state.window.notice = {"The link is on the clipboard. It opens this scene in a browser."};
+    } catch (const Error& error) {
+      state.window.notice = {error.what(), true};
+    }
+  });
+}
+
+void FileController::carry_out(const RemoveModels& /*effect*/) {
+  tasks_.start([cache = host_.storage().hub.cache](const Compute&, const FileTasks::Report&) -> Action {
+    std::error_code error;
+    fs::remove_all(cache, error);
+    return [error](AppState& state) {
+      ++state.work.removals;
+      state.window.notice = {"The downloaded models are removed."};
+      if (error)
+        state.window.notice = {
+            "A model is still in use. Cancel its download, close this site's other tabs, and try again.", true};
+    };
+  });
+}
+
 void FileController::carry_out(const DeleteRun& effect) {
   std::error_code ignored;
   fs::remove(effect.path, ignored);
@@ -192,7 +220,7 @@ void FileController::ask_for_path(const FileRequest& request) {
   };
   if (state.settings.own_file_dialog) return session_.dispatch(ask_here(question.suggestion));
   tasks_.start([=, this](const Compute& compute, const FileTasks::Report& report) -> Action {
-    report({"Choose the file in the desktop's dialog."});
+    report({"Choose the file in the dialog."});
     const std::optional<fs::path> chosen = host_.ask_for_file(question, compute.stop);
     if (!chosen) return ask_here(question.suggestion);
     if (chosen->empty()) return {};
@@ -206,19 +234,22 @@ void FileController::ask_for_path(const FileRequest& request) {
 
 void FileController::write(const FileRequest& request) {
   tasks_.start([request, this](const Compute& compute, const FileTasks::Report& report) -> Action {
-    report({"Saving " + request.path});
+    report({"Saving " + fs::path(request.path).filename().string()});
     request.writing->write(request.path, host_.storage().hub, compute);
-    return [path = request.path](AppState& state) { state.window.notice = {fmt::format("Saved {}.", path)}; };
+    return [place = host_.deliver(request.path)](AppState& state) {
+      state.window.notice = {fmt::format("Saved {}.", place)};
+    };
   });
 }
 
 void FileController::save_scene(const fs::path& path) {
-  tasks_.start([path, scene = capture(session_.state(), session_.results()), bundle = session_.state().work.bundle,
+  tasks_.start([this, path, scene = capture(session_.state(), session_.results()),
+                bundle = session_.state().work.bundle,
                 lesson = session_.state().lesson](const Compute&, const FileTasks::Report&) -> Action {
     write_scene(path, scene, bundle.get(), *lesson);
-    return [path](AppState& state) {
+    return [path, place = host_.deliver(path)](AppState& state) {
       note_recent(state, path);
-      state.window.notice = {fmt::format("Saved {}.", path.string())};
+      state.window.notice = {fmt::format("Saved {}.", place)};
     };
   });
 }
@@ -242,10 +273,10 @@ void FileController::save_deck(const fs::path& path) {
     if (!found.empty() && found != known && found != last_saved_) return ask_before_replacing(path, found);
     write_deck(path, *deck, preloaded.bundle);
     last_saved_ = checksum_of(path);
-    return [path, deck, checksum = last_saved_](AppState& state) {
+    return [path, deck, checksum = last_saved_, place = host_.deliver(path)](AppState& state) {
       state.window.files.deck_checksums[path] = checksum;
       note_recent(state, path);
-      state.window.notice = {fmt::format("Saved {}.", path.string())};
+      state.window.notice = {fmt::format("Saved {}.", place)};
       if (!state.deck.current || state.deck.current->draft_name != deck->draft_name) return;
       // It may have been edited further while it was written.
       const bool is_as_written = state.deck.current == deck;
@@ -277,8 +308,8 @@ void FileController::export_to(const fs::path& path) {
     Session session(exported, host_, executor);
     export_file(session, lesson_text_, request, compute.stop,
                 [&](const Progress& progress) { report({task, static_cast<float>(progress.done / progress.total)}); });
-    return [path, notes](AppState& edited) {
-      edited.window.notice = {fmt::format("Exported {}.{}", path.string(), notes)};
+    return [place = host_.deliver(path), notes](AppState& edited) {
+      edited.window.notice = {fmt::format("Exported {}.{}", place, notes)};
     };
   });
 }

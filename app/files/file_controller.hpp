@@ -27,6 +27,8 @@ class FileController {
   void carry_out(const CancelFileTask& /*effect*/);
   void carry_out(const DeleteDrafts& /*effect*/) { autosave_.delete_drafts(session_.state()); }
   void carry_out(const CheckDeck& effect);
+  void carry_out(const CopyLink& /*effect*/);
+  void carry_out(const RemoveModels& /*effect*/);
   void carry_out(const DeleteRun& effect);
   void carry_out(const Quit& /*effect*/) { has_quit_ = true; }
 

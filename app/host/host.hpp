@@ -31,6 +31,10 @@ class Host {
   virtual void wake() const = 0;
   /// Waits for the system's own dialog. Gives an empty path if the user cancelled, and none if there is no such dialog.
   virtual std::optional<fs::path> ask_for_file(const FileQuestion& question, const std::stop_token& stop) const = 0;
+  /// Gives the user a file that was just written where ask_for_file said, and says where they will find it.
+  virtual std::string deliver(const fs::path& path) const { return path.string(); }
+  /// For when the jobs have come to rest.
+  virtual void release_spare_memory() const {}
   /// Throws an Error that says what to install, unless films can be made.
   virtual void require_video_encoder() const = 0;
   virtual std::unique_ptr<VideoEncoder> start_video_encoder(const std::vector<std::string>& arguments) const = 0;

@@ -1,4 +1,5 @@
 #include "app/jobs/executor.hpp"
+#include "core/base/platform.hpp"
 
 namespace llmx {
 namespace {
@@ -44,7 +45,7 @@ void ThreadedExecutor::work(Lane lane, Thread& self) {
     lock.unlock();
     job(lane == Lane::interactive ? interactive_pool_ : pausing_pool_);
     job = nullptr;
-    if (lane == Lane::interactive && --interactive_jobs_ == 0) interactive_jobs_.notify_all();
+    if (lane == Lane::interactive && --interactive_jobs_ == 0) wake_sleepers(interactive_jobs_);
     lock.lock();
     --queue.running;
   }
@@ -53,7 +54,7 @@ void ThreadedExecutor::work(Lane lane, Thread& self) {
 }
 
 void ThreadedExecutor::wait_for_interactive_jobs() const {
-  while (const int jobs = interactive_jobs_.load()) interactive_jobs_.wait(jobs);
+  while (const int jobs = interactive_jobs_.load()) sleep_while(interactive_jobs_, jobs);
 }
 
 }  // namespace llmx

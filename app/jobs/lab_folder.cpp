@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include "app/jobs/computed.hpp"
+#include "core/base/platform.hpp"
 #include "core/base/system.hpp"
 #include "core/base/text_file.hpp"
 #include "core/lab/result_file.hpp"
@@ -73,9 +74,7 @@ std::vector<KeptRun> list_runs(const fs::path& folder, const std::stop_token& st
   std::vector<KeptRun> runs;
   std::error_code ignored;
   for (const auto& item : fs::directory_iterator(folder, ignored)) {
-    const auto time = std::chrono::file_clock::to_sys(item.last_write_time(ignored));
-    if (extension_of(item.path()) == "json")
-      runs.push_back({item.path(), std::chrono::floor<std::chrono::seconds>(time), nullptr});
+    if (extension_of(item.path()) == "json") runs.push_back({item.path(), last_written(item.path()), nullptr});
   }
   std::ranges::sort(runs, std::greater(), &KeptRun::time);
   runs.resize(std::min(runs.size(), kMostRunsListed));

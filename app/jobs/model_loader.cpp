@@ -22,6 +22,36 @@ fs::file_time_type last_change(const std::string& source) {
   return newest;
 }
 
+/// A browser shows every size first, and a scene that names a model, as a link does, reaches no server unasked. On the
+/// desktop the menu gives the sizes of the known models, and a scene's file is the user's own.
+Permission permission_for(const AppState& state, const std::string& source) {
+  const Work& work = state.work;
+  if (work.agreed_download == source) return Permission::download;
+  if (state.window.is_in_browser)
+    return work.opening || work.agreed_look_up == source ? Permission::look_up : Permission::none;
+  return work.opening && find_known_model(source) == nullptr ? Permission::look_up : Permission::download;
+}
+
+ModelStatus open_as_permitted(const ModelChoice& choice, OpenOptions options, Permission permission,
+                              const Compute& compute) {
+  options.hub.offline = options.hub.offline || permission == Permission::none;
+  options.before_download = [&](std::uint64_t bytes) {
+    require_room_for_download(bytes, choice.source, options.hub);
+    if (permission != Permission::download && bytes > 0) throw NeedsAgreement(bytes);
+  };
+  try {
+    ModelStatus status{.changed = last_change(choice.source)};
+    status.model = std::make_shared<const Model>(open_model(choice.source, options, compute));
+    return status;
+  } catch (const NeedsAgreement& question) {
+    return {.download = question.bytes};
+  } catch (const Error&) {
+    if (permission != Permission::none || !is_hub_id(choice.source)) throw;
+    const KnownModel* known = find_known_model(choice.source);
+    return {.download = known != nullptr ? known->megabytes * std::uint64_t{1'000'000} : 0, .is_absent = true};
+  }
+}
+
 }  // namespace
 
 ModelLoader::ModelLoader(JobGroup& jobs, SandboxTrainer& trainer, HubSettings hub)
@@ -39,7 +69,8 @@ Events ModelLoader::update(const AppState& state, Results& results) {
     worked_ = std::make_shared<const Model>(worked::make_model(wanted.edits));
   update_opened(state, results, events);
   if (!events.empty()) return events;
-  cached_.want(opened_.get(), [hub = hub_](const Compute&, const auto&) { return list_cached_models(hub); });
+  cached_.want({opened_.get(), state.work.removals},
+               [hub = hub_](const Compute&, const auto&) { return list_cached_models(hub); });
   if (const auto cached = cached_.latest().value) results.loading.downloaded = *cached;
   const ModelPtr at_hand = find(state, state.scene.inputs.model);
   if (state.scene.inputs.model.is_sandbox() && !at_hand) {
@@ -62,38 +93,32 @@ void ModelLoader::update_opened(const AppState& state, Results& results, Events&
   const std::string& source = choice.source;
   results.loading.progress.reset();
   results.loading.download = 0;
+  results.loading.is_absent = false;
   // Whoever chooses a folder again, having changed it, means what it holds now.
   const bool is_outdated =
       state.work.opening && opened_ && opened_->name == source && last_change(source) != opened_changed_;
   std::vector<std::string> notes;
   if (!choice.is_sandbox() && (!find(state, choice) || is_outdated)) {
-    if (!state.work.opening && state.deck.awaited.contains(source)) {
+    // A browser fetches a deck's models scene by scene, since only then can it show each one's size.
+    const bool is_fetched_here =
+        state.window.is_in_browser && state.deck.missing.contains(source) && !state.deck.may_fetch;
+    if (is_fetched_here && !state.work.opening)
+      std::tie(results.model, results.run) = std::pair(ModelStatus(), Async<Run>());
+    if (!state.work.opening && state.deck.awaited.contains(source) && !is_fetched_here) {
       // Another model's picture must not stand in under this scene's title.
       results.model = {};
       results.run = {};
       return opening_.forget();
     }
     const bool needs_tokenizer = state.work.opening || !state.scene.inputs.input.ids;
-    // The menu gives the sizes of the known models. For any other, the user sees it before the download starts.
-    const bool asks = state.work.opening && state.work.agreed_download != source && find_known_model(source) == nullptr;
-    opening_.want({choice, asks},
-                  [hub = hub_, choice, needs_tokenizer, asks](const Compute& compute, const auto& publish) {
-                    Throttle throttle;
-                    const auto report = [&](const Progress& progress) {
-                      if (progress.total == 0 || throttle.due()) publish({nullptr, progress});
-                    };
-                    const auto ask = [asks](std::uint64_t bytes) {
-                      if (asks && bytes > 0) throw NeedsAgreement(bytes);
-                    };
-                    try {
-                      ModelStatus status{.changed = last_change(choice.source)};
-                      status.model = std::make_shared<const Model>(
-                          open_model(choice.source, {hub, report, needs_tokenizer, choice.revision, ask}, compute));
-                      return status;
-                    } catch (const NeedsAgreement& question) {
-                      return ModelStatus{.download = question.bytes};
-                    }
-                  });
+    const Permission permission = permission_for(state, source);
+    opening_.want({choice, permission}, [=, hub = hub_](const Compute& compute, const auto& publish) {
+      Throttle throttle;
+      const auto report = [&](const Progress& progress) {
+        if (progress.total == 0 || throttle.due()) publish({nullptr, progress});
+      };
+      return open_as_permitted(choice, {hub, report, needs_tokenizer, choice.revision}, permission, compute);
+    });
     const auto result = opening_.current();
     if (!result.error.empty()) {
       events.emplace_back(OpeningFailed{result.error});
@@ -107,6 +132,7 @@ void ModelLoader::update_opened(const AppState& state, Results& results, Events&
     } else {
       results.loading.progress = (result.value ? result.value->progress : std::nullopt).value_or(Progress{"Opening"});
       results.loading.download = result.value ? result.value->download : 0;
+      results.loading.is_absent = result.value && result.value->is_absent;
       return;
     }
   }

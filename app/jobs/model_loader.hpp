@@ -6,6 +6,9 @@
 
 namespace llmx {
 
+/// How far the user lets the opening of a model reach the hub.
+enum class Permission : std::uint8_t { none, look_up, download };
+
 /// Keeps the model that a scene names coming: trains it, or downloads and loads it.
 class ModelLoader {
  public:
@@ -28,8 +31,8 @@ class ModelLoader {
   ModelPtr opened_;
   fs::file_time_type opened_changed_;
   std::optional<SandboxKey> failed_;  // so that a failure is reported once
-  Computed<std::pair<ModelChoice, bool>, ModelStatus> opening_;
-  Computed<const Model*, std::vector<CachedModel>> cached_;
+  Computed<std::pair<ModelChoice, Permission>, ModelStatus> opening_;
+  Computed<std::pair<const Model*, int>, std::vector<CachedModel>> cached_;
   Computed<SandboxKey, ModelStatus> sandbox_;
 };
 

@@ -16,6 +16,7 @@ void load(const ModelChoice& choice, const Storage& storage, HubModels hub_model
   OpenOptions options{storage.hub, on_progress, false, choice.revision};
   options.hub.offline = options.hub.offline || hub_models != HubModels::download;
   options.needs_tokenizer = !in_folder;
+  options.before_download = [&](std::uint64_t bytes) { require_room_for_download(bytes, choice.source, storage.hub); };
   try {
     if (hub_models == HubModels::skip && !sandbox::holds_sandbox_model(expand_home(choice.source))) return;
     preloaded.bundle.models.push_back(std::make_shared<const Model>(open_model(choice.source, options, compute)));

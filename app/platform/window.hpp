@@ -1,21 +1,20 @@
 #pragma once
 
-#include <array>
+#include <memory>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
-
-struct GLFWwindow;
 
 namespace llmx::platform {
 
-/// The main window, with an OpenGL 3.3 context that is current on the creating thread.
+/// The main window or the page's canvas, with an OpenGL context that is current on the creating thread.
 class Window {
  public:
   struct Size {
     int width = 0, height = 0;
   };
+  /// What the platform's own files know of it.
+  struct Native;
 
   /// Without a size, it takes most of the screen. Throws an Error if there is no display or no OpenGL 3.3.
   explicit Window(std::optional<Size> size);
@@ -23,7 +22,18 @@ class Window {
   Window(const Window&) = delete;
   Window& operator=(const Window&) = delete;
 
-  GLFWwindow* handle() const { return window_; }
+  const Native& native() const { return *native_; }
+  /// The first line of a shader.
+  static const char* shader_header();
+  /// The order of a pixel's bytes in the window, as OpenGL names it. A software driver copies that much faster.
+  static unsigned pixel_format();
+
+  /// Sends the input to ImGui's current context, until it is disconnected.
+  void connect_imgui();
+  void disconnect_imgui();
+  /// Tells ImGui the size and the time, and shows the cursor that it wants.
+  void begin_imgui_frame();
+
   /// Whether the user has asked to close it since the last call.
   bool take_close_request();
   /// In pixels; 0 × 0 while it is minimised.
@@ -40,26 +50,16 @@ class Window {
 
   void present() const;
 
-  void poll_events() const;
-  /// Sleeps until there is an event, wake() is called, or the time is over.
-  void wait_for_events(std::optional<double> seconds) const;
-  /// From any thread.
+  void poll_events();
+  /// Asks for a tick, from any thread.
   static void wake();
   /// A file or folder that was dropped on the window since the last call.
-  std::optional<std::string> take_dropped() { return std::exchange(dropped_, std::nullopt); }
-
+  std::optional<std::string> take_dropped();
   /// Whether the desktop has lost the picture since the last call, as when the window was uncovered.
-  bool take_damage() { return std::exchange(damaged_, false); }
+  bool take_damage();
 
  private:
-  bool damaged_ = true;
-  GLFWwindow* window_ = nullptr;
-  std::optional<std::string> dropped_;
-  std::string title_;
-  std::optional<std::array<int, 4>> windowed_;  // x, y, width and height, while it fills a monitor
+  std::unique_ptr<Native> native_;
 };
-
-/// In pixels; 0 × 0 while it is minimised.
-Window::Size framebuffer_of(GLFWwindow* window);
 
 }  // namespace llmx::platform

@@ -1,9 +1,7 @@
 #include "app/render/fonts.hpp"
 
-#include <fontconfig/fontconfig.h>
+#include <fmt/format.h>
 
-#include "core/base/error.hpp"
-#include "core/base/file.hpp"
 #include "core/base/utf8.hpp"
 
 namespace llmx {
@@ -18,35 +16,7 @@ constexpr std::array<std::pair<const char*, float>, 4> kFaces = {{{"Roboto-Regul
                                                                   {"Roboto-Italic.ttf", 1.172F},
                                                                   {"Inconsolata-Regular.ttf", 1.13F}}};
 constexpr std::size_t kFirstSystemFont = kFaces.size() + 1;
-constexpr std::size_t kMostSystemFonts = 16;
 constexpr std::size_t kMostShapedBytes = 100'000;  // of text
-
-/// The file and the index in it of an outline font that has the character.
-std::optional<std::pair<std::string, int>> find_system_font(char32_t point) {
-  const std::unique_ptr<FcCharSet, decltype(&FcCharSetDestroy)> wanted(FcCharSetCreate(), &FcCharSetDestroy);
-  const std::unique_ptr<FcPattern, decltype(&FcPatternDestroy)> pattern(FcPatternCreate(), &FcPatternDestroy);
-  FcCharSetAddChar(wanted.get(), point);
-  FcPatternAddCharSet(pattern.get(), FC_CHARSET, wanted.get());
-  FcPatternAddBool(pattern.get(), FC_COLOR, FcFalse);
-  FcConfigSubstitute(nullptr, pattern.get(), FcMatchPattern);
-  FcDefaultSubstitute(pattern.get());
-  FcResult result = FcResultNoMatch;
-  const std::unique_ptr<FcPattern, decltype(&FcPatternDestroy)> match(FcFontMatch(nullptr, pattern.get(), &result),
-                                                                      &FcPatternDestroy);
-
-  FcCharSet* has = nullptr;
-  FcChar8* file = nullptr;
-  int index = 0;
-  if (!match || FcPatternGetCharSet(match.get(), FC_CHARSET, 0, &has) != FcResultMatch ||
-      FcCharSetHasChar(has, point) == FcFalse || FcPatternGetString(match.get(), FC_FILE, 0, &file) != FcResultMatch) {
-    return std::nullopt;
-  }
-  FcPatternGetInteger(match.get(), FC_INDEX, 0, &index);
-  const fs::path path = reinterpret_cast<const char*>(file);
-  const std::set<std::string> readable = {"ttf", "ttc", "otf"};
-  if (!readable.contains(extension_of(path))) return std::nullopt;
-  return std::pair{path.string(), index % 0x10000};
-}
 
 }  // namespace
 
@@ -116,20 +86,12 @@ const Typeface* Fonts::find_fallback(char32_t point) {
   if (!is_new) return entry->second;
   const auto found = std::find_if(typefaces_.begin() + kFaces.size(), typefaces_.end(),
                                   [&](const Typeface& typeface) { return typeface.has(point); });
-  entry->second = found != typefaces_.end() ? &*found : add_system_font(point);
-  return entry->second;
-}
-
-const Typeface* Fonts::add_system_font(char32_t point) {
-  const auto found = system_files_.size() < kMostSystemFonts ? find_system_font(point) : std::nullopt;
-  if (!found || !system_paths_.insert(found->first).second) return nullptr;
-  try {
-    system_files_.push_back(File(found->first, File::Mode::read).read_all(std::size_t{128} << 20U));
-  } catch (const Error&) {
-    return nullptr;  // the character is shown by its code point
+  if (found != typefaces_.end()) {
+    entry->second = &*found;
+  } else if (auto added = system_fonts_->find(point)) {
+    entry->second = &typefaces_.emplace_back(std::move(*added));
   }
-  const Typeface& added = typefaces_.emplace_back(system_files_.back(), found->second);
-  return added.has(point) ? &added : nullptr;
+  return entry->second;
 }
 
 }  // namespace llmx

@@ -7,6 +7,7 @@
 
 #include "app/drawing/drawing.hpp"
 #include "app/render/shaping.hpp"
+#include "app/render/system_fonts.hpp"
 
 namespace llmx {
 
@@ -47,11 +48,9 @@ class Fonts : public TextMeasurer {
   const std::vector<ShapedRun>& shape(std::string_view text, Face face);
   /// Null if no font has the character.
   const Typeface* find_fallback(char32_t point);
-  const Typeface* add_system_font(char32_t point);
 
   float scale_ = 1;
-  std::deque<std::string> system_files_;
-  std::set<std::string> system_paths_;
+  std::unique_ptr<SystemFonts> system_fonts_ = open_system_fonts();
   std::deque<Typeface> typefaces_;
   std::unordered_map<char32_t, const Typeface*> fallbacks_;
   /// For each Face, by text.

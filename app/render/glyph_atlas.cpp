@@ -15,12 +15,12 @@ constexpr Pixel kClearWhite = 0x00FFFFFF;
 constexpr int kOversampling = 2;
 
 /// White, with the coverage as alpha. Each texel is the mean of two, so that it covers a whole pixel's width.
-Image smoothed(const FT_Bitmap& bitmap) {
-  Image image{.width = static_cast<int>(bitmap.width) + 1, .height = static_cast<int>(bitmap.rows)};
-  for (std::ptrdiff_t y = 0; y < image.height; ++y) {
+Image smoothed(const Coverage& glyph) {
+  Image image{.width = glyph.width + 1, .height = glyph.height};
+  for (std::size_t y = 0; std::cmp_less(y, image.height); ++y) {
     unsigned before = 0;
     for (int x = 0; x < image.width; ++x) {
-      const unsigned coverage = x + 1 < image.width ? bitmap.buffer[y * bitmap.pitch + x] : 0;
+      const unsigned coverage = x < glyph.width ? glyph.values[y * glyph.width + x] : 0;
       image.pixels.push_back(kClearWhite | (before + coverage) / 2 << 24U);
       before = coverage;
     }
@@ -49,24 +49,37 @@ FT_Face GlyphAtlas::face_for(const Typeface& typeface) {
   return entry->second;
 }
 
-const GlyphAtlas::Sprite& GlyphAtlas::get(const Typeface& typeface, unsigned glyph, float em) {
-  const auto [entry, is_new] = sprites_.try_emplace({&typeface, em, glyph});
-  Sprite& sprite = entry->second;
-  FT_Face face = is_new ? face_for(typeface) : nullptr;
-  if (face == nullptr) return sprite;
+Coverage GlyphAtlas::rasterize(const Typeface& typeface, unsigned glyph, float em) {
+  if (typeface.painter != nullptr) return typeface.painter->paint(glyph, em, kOversampling);
+  FT_Face face = face_for(typeface);
+  if (face == nullptr) return {};
 
   // FreeType rounds a size to whole pixels, so the outline is scaled from the font's own units instead.
   const auto fixed = [&](float factor) { return static_cast<FT_Fixed>(65536.0 * factor * em / typeface.units_per_em); };
   FT_Matrix scaling{.xx = fixed(kOversampling), .yy = fixed(1)};
   FT_Set_Pixel_Sizes(face, 0, face->units_per_EM);
   FT_Set_Transform(face, &scaling, nullptr);
-  const bool is_drawn = FT_Load_Glyph(face, glyph, FT_LOAD_RENDER | FT_LOAD_NO_HINTING | FT_LOAD_NO_BITMAP) == 0;
-  if (!is_drawn || face->glyph->bitmap.width == 0 || face->glyph->bitmap.rows == 0) return sprite;
+  if (FT_Load_Glyph(face, glyph, FT_LOAD_RENDER | FT_LOAD_NO_HINTING | FT_LOAD_NO_BITMAP) != 0) return {};
 
-  const Image picture = smoothed(face->glyph->bitmap);
+  const FT_Bitmap& bitmap = face->glyph->bitmap;
+  Coverage coverage{face->glyph->bitmap_left, face->glyph->bitmap_top, static_cast<int>(bitmap.width),
+                    static_cast<int>(bitmap.rows)};
+  for (std::ptrdiff_t y = 0; y < coverage.height; ++y)
+    std::copy_n(bitmap.buffer + y * bitmap.pitch, coverage.width, std::back_inserter(coverage.values));
+  return coverage;
+}
+
+const GlyphAtlas::Sprite& GlyphAtlas::get(const Typeface& typeface, unsigned glyph, float em) {
+  const auto [entry, is_new] = sprites_.try_emplace({&typeface, em, glyph});
+  Sprite& sprite = entry->second;
+  if (!is_new) return sprite;
+  const Coverage coverage = rasterize(typeface, glyph, em);
+  if (coverage.values.empty()) return sprite;
+
+  const Image picture = smoothed(coverage);
   sprite = place(picture);
-  sprite.rect = {(face->glyph->bitmap_left - 0.5F) / kOversampling, -1.0F * face->glyph->bitmap_top,
-                 1.0F * picture.width / kOversampling, 1.0F * picture.height};
+  sprite.rect = {(coverage.left - 0.5F) / kOversampling, -1.0F * coverage.top, 1.0F * picture.width / kOversampling,
+                 1.0F * picture.height};
   return sprite;
 }
 

@@ -53,6 +53,7 @@ class GlyphAtlas {
   };
 
   FT_FaceRec_* face_for(const Typeface& typeface);
+  Coverage rasterize(const Typeface& typeface, unsigned glyph, float em);
   Sprite place(const Image& picture);
 
   TextureStore& store_;

@@ -99,7 +99,28 @@ void add_clusters(ShapedRun& run, const std::vector<FriBidiChar>& text, const st
   }
 }
 
+/// The painter shapes each piece itself. Pieces are short, since each becomes one picture.
+ShapedRun split_item(const std::vector<FriBidiChar>& text, const Item& item, const Typeface& typeface) {
+  constexpr std::size_t kLongestPiece = 72;  // in bytes
+  ShapedRun run{.typeface = &typeface, .is_right_to_left = item.level % 2 == 1};
+  std::vector<std::string> pieces;
+  for (const char32_t point : std::span(text).subspan(item.first, item.end - item.first)) {
+    const bool goes_on =
+        !pieces.empty() && (is_attached(point) || needs_shaping(pieces.back())) && pieces.back().size() < kLongestPiece;
+    if (!goes_on) pieces.emplace_back();
+    utf8::append(pieces.back(), point);
+    utf8::append(run.text, point);
+  }
+  if (run.is_right_to_left) std::ranges::reverse(pieces);
+  for (const std::string& piece : pieces) {
+    run.glyphs.push_back({typeface.painter->glyph_of(piece), {run.width, 0}});
+    run.width += typeface.painter->width(run.glyphs.back().id);
+  }
+  return run;
+}
+
 ShapedRun shape_item(const std::vector<FriBidiChar>& text, const Item& item, const Typeface& typeface) {
+  if (typeface.painter != nullptr) return split_item(text, item, typeface);
   ShapedRun run{.typeface = &typeface, .is_right_to_left = item.level % 2 == 1};
   const std::unique_ptr<hb_buffer_t, decltype(&hb_buffer_destroy)> buffer(hb_buffer_create(), &hb_buffer_destroy);
   hb_buffer_add_utf32(buffer.get(), text.data(), static_cast<int>(text.size()), item.first, item.end - item.first);

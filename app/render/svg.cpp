@@ -60,9 +60,10 @@ class SvgPage : public VectorPage {
 
   void write(const PlacedRun& run, Vec2 origin, bool upwards, const Color& color) override {
     const Typeface& face = *run.shaped.typeface;
+    const bool is_plain = editable_text_ || face.painter != nullptr;
     add(R"x(<g transform="translate({} {}){}" {}>)x", length(origin.x), length(origin.y), upwards ? " rotate(-90)" : "",
         paint("fill", color));
-    for (const ShapedRun::Glyph& glyph : editable_text_ ? std::vector<ShapedRun::Glyph>() : run.shaped.glyphs) {
+    for (const ShapedRun::Glyph& glyph : is_plain ? std::vector<ShapedRun::Glyph>() : run.shaped.glyphs) {
       const auto [entry, is_new] = glyphs_.emplace(std::pair(&face, glyph.id), glyphs_.size());
       if (is_new)
         shapes_ += fmt::format("<path id=\"g{}\" d=\"{}\"/>\n", entry->second, path_data(face.outline(glyph.id)));
@@ -71,8 +72,7 @@ class SvgPage : public VectorPage {
     }
     add(R"(<text x="{}" textLength="{}" font-family="{},Arial,sans-serif" font-size="{}" font-weight="{}"{}{}>{}</text></g>)",
         length(run.x), length(run.shaped.width * run.em), css_name(face.family), length(run.em), face.weight,
-        face.italic ? R"( font-style="italic")" : "", editable_text_ ? "" : R"( fill-opacity="0")",
-        escaped(run.shaped.text));
+        face.italic ? R"( font-style="italic")" : "", is_plain ? "" : R"( fill-opacity="0")", escaped(run.shaped.text));
   }
 
   void place(const Image& image, const Rect& rect, Edges edges) override {

@@ -48,6 +48,7 @@ Typeface::Typeface(std::string_view file_bytes, int index_in_file)
       italic(hb_style_get_value(font.get(), HB_STYLE_TAG_ITALIC) > 0) {}
 
 bool Typeface::has(char32_t point) const {
+  if (painter != nullptr) return painter->can_draw(point);
   hb_codepoint_t glyph = 0;
   return hb_font_get_nominal_glyph(font.get(), point, &glyph) != 0;
 }

@@ -22,6 +22,7 @@ struct Settings {
   float text_size = 1;
   std::string monitor;           // to present on; if empty, one that is not the desktop's first
   bool own_file_dialog = false;  // even where the desktop has one
+  std::string site = {};         // the address of the browser version, which links lead to
 
   bool operator==(const Settings&) const = default;
 };
@@ -56,12 +57,14 @@ struct GuideState {
 
 /// What belongs to this window, and to no file.
 struct WindowState {
+  bool is_in_browser = false;
   std::optional<Notice> notice;
   FirstRunHint hint = FirstRunHint::none;
   std::string own_text;              // the last that the user typed
   std::string editing;               // the id of the text field that has the keyboard
   std::optional<std::size_t> caret;  // where in its text that field was clicked
   std::vector<std::string> monitors;
+  std::optional<std::string> to_copy;  // until the clipboard has it
   FileUiState files;
   std::optional<Experiment> experiment;
 };
@@ -165,8 +168,14 @@ struct Work {
   std::optional<std::string> opening;
   /// The model whose download the user has agreed to, having seen its size.
   std::string agreed_download;
+  /// In a browser: the model whose size the hub may be asked for.
+  std::string agreed_look_up;
+  /// How often the downloaded models have been removed, so that they are listed again.
+  int removals = 0;
   /// Models that came with a file, or were preloaded for a deck. They are used in place of any others.
   std::shared_ptr<const ModelBundle> bundle;
+  /// In a browser, where training is slower: those of the shipped decks. Every bundle ends with them.
+  std::shared_ptr<const ModelBundle> shipped;
   /// The experiment that the Lab is running, as it was begun.
   lab::ResultPtr experiment;
   /// An edit on its way from the Lab to the lesson.
@@ -179,13 +188,16 @@ struct Work {
 
 struct CancelFileTask {};
 struct CheckDeck {};
+struct CopyLink {};
 struct DeleteDrafts {};
 struct DeleteRun {
   std::string path;
 };
 struct Quit {};
+struct RemoveModels {};
 /// Something to do once, outside the state. An action queues it, and the FileController carries it out.
-using Effect = std::variant<FileRequest, CancelFileTask, CheckDeck, DeleteDrafts, DeleteRun, Quit>;
+using Effect =
+    std::variant<FileRequest, CancelFileTask, CheckDeck, CopyLink, DeleteDrafts, DeleteRun, Quit, RemoveModels>;
 
 /// The whole state of the program. With the models that it names, it decides every pixel.
 struct AppState {

@@ -16,6 +16,7 @@ enum class CommandId : std::uint8_t {
   new_deck,
   delete_drafts,
   export_file,
+  copy_link,
   present,
   present_from_start,
   show_deck,

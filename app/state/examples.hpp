@@ -116,8 +116,8 @@ constexpr std::array<KnownModel, 10> kKnownModels = {{
 }};
 
 inline const KnownModel* find_known_model(std::string_view id) {
-  const auto* found = std::ranges::find(kKnownModels, id, &KnownModel::id);
-  return found == kKnownModels.end() ? nullptr : found;
+  const auto found = std::ranges::find(kKnownModels, id, &KnownModel::id);
+  return found == kKnownModels.end() ? nullptr : &*found;
 }
 
 }  // namespace llmx

@@ -108,7 +108,7 @@ struct Confirmation {
 /// Dialogs, file work under way, and the files that the menu offers.
 struct FileUiState {
   std::optional<FileDialog> dialog;
-  bool shows_export = false;
+  bool shows_export = false, shows_site = false;
   ExportChoice exporting;
   std::optional<TaskProgress> progress;
   std::vector<std::string> recent;
@@ -122,9 +122,9 @@ struct FileUiState {
   void close_dialogs() {
     dialog.reset();
     confirmation.reset();
-    shows_export = false;
+    shows_export = shows_site = false;
   }
-  bool has_dialog() const { return dialog || shows_export || confirmation; }
+  bool has_dialog() const { return dialog || shows_export || shows_site || confirmation; }
   bool operator==(const FileUiState&) const = default;
 };
 

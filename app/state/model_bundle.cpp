@@ -43,4 +43,10 @@ std::shared_ptr<const lab::Comparison> ModelBundle::comparison_for(lab::Comparis
   return found == comparisons.end() ? nullptr : *found;
 }
 
+void use_bundle(AppState& state, const std::shared_ptr<const ModelBundle>& bundle) {
+  const std::shared_ptr<const ModelBundle>& shipped = state.work.shipped;
+  state.work.bundle = bundle && shipped ? std::make_shared<const ModelBundle>(bundle->followed_by(shipped.get()))
+                                        : (bundle ? bundle : shipped);
+}
+
 }  // namespace llmx

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/state/app_state.hpp"
 #include "app/state/results.hpp"
 
 namespace llmx {
@@ -23,5 +24,8 @@ struct ModelBundle {
   std::shared_ptr<const lab::Comparison> comparison_for(lab::ComparisonKind contest,
                                                         const sandbox::Recipe& usual) const;
 };
+
+/// Makes it the one that the jobs use. It may be null.
+void use_bundle(AppState& state, const std::shared_ptr<const ModelBundle>& bundle);
 
 }  // namespace llmx

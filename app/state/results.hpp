@@ -27,6 +27,8 @@ struct ModelStatus {
   std::optional<double> seconds_to_train;
   /// Bytes that opening it would download, if the user has to be asked first.
   std::uint64_t download = 0;
+  /// It is not downloaded, and the user has to be asked before the hub is.
+  bool is_absent = false;
   /// For a model in a folder: when that had last changed.
   fs::file_time_type changed = {};
 };
@@ -79,6 +81,7 @@ struct Async {
 struct LoadingResults {
   std::optional<Progress> progress;  // of a model that is being opened
   std::uint64_t download = 0;        // bytes that wait for the user's agreement
+  bool is_absent = false;            // even its size waits for that
   std::vector<CachedModel> downloaded;
 };
 

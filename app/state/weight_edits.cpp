@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cstring>
+#include "core/base/platform.hpp"
 
 namespace llmx {
 
@@ -42,7 +43,7 @@ std::optional<float> parse_typed_number(std::string text) {
   text.erase(0, text.find_first_not_of(" +"));
   text.erase(text.find_last_not_of(" %") + 1);
   float value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, error] = read_float(text, value);
   if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
   return value;
 }

@@ -2,7 +2,6 @@
 
 #include <imgui_internal.h>
 
-#include "app/platform/process.hpp"
 #include "app/views/presenter/presenter.hpp"
 #include "app/views/report.hpp"
 #include "app/views/shell/screen.hpp"
@@ -54,11 +53,16 @@ Application::NextTick Application::tick() {
   // While an animation holds still, nothing is shown, and so the display does not set the pace.
   if (is_visible && quiet_frames_ < kQuietFramesBeforeSleep) return {was_playing_ && !was_presented_ ? 1.0 / 60 : 0};
   if (has_worked_ && !session_.busy() && !interaction_.is_dragging()) {
-    platform::release_spare_memory();
+    session_.host().release_spare_memory();
     has_worked_ = false;
   }
   if (notes_) return {1.01 - std::fmod(seconds_presented(), 1)};
   return is_visible && interaction_.waits_on_clock() ? NextTick{0.45} : NextTick();
+}
+
+void Application::dispatch(const Action& action) {
+  session_.dispatch(action);
+  session_.end_gesture();
 }
 
 void Application::finish() {
@@ -90,7 +94,7 @@ bool Application::draw_frame() {
   was_presented_ = surface_.end_frame(theme_);
   arrange_windows();
   if (!interaction_.is_dragging()) saved_session_.keep(session_.state());
-  if (!options_.report.empty()) keep_report();  // last, so that a program which acts on it finds the place saved
+  if (options_.on_report) keep_report();  // last, so that a program which acts on it finds the place saved
 
   was_playing_ = session_.playing();
   const bool points_at_something = !overlay.elements.empty() || !interaction_.tooltip().elements.empty();
@@ -125,6 +129,9 @@ void Application::paint_screen(const Drawing& overlay) {
 void Application::arrange_windows() {
   const AppState& state = session_.state();
   session_.dispatch([](AppState& edited) { edited.window.monitors = platform::Window::monitors(); });
+  session_.dispatch([](AppState& edited) {
+    if (const auto text = std::exchange(edited.window.to_copy, std::nullopt)) ImGui::SetClipboardText(text->c_str());
+  });
   window().set_full_screen(state.presentation.is_on ? std::optional(state.settings.monitor) : std::nullopt);
   window().set_title(state.deck.current
                          ? fmt::format("{}{} – LLM Explorer", state.deck.has_unsaved_changes() ? "• " : "",
@@ -158,22 +165,8 @@ void Application::keep_report() {
                                        session_.busy() || files_.busy() || (notes_ && notes_->busy()) ||
                                            interaction_.lags_behind(drawing_) || surface_.is_behind(),
                                        interaction_.focused(), interaction_.menu_is_ready());
-  if (report != last_report_) write_atomically(options_.report, report, Durability::process);
+  if (report != last_report_) options_.on_report(report);
   last_report_ = std::move(report);
-}
-
-void run_until_closed(Application& application, const std::stop_token& stop) {
-  const std::stop_callback wake_to_stop(stop, platform::Window::wake);
-  while (!stop.stop_requested()) {
-    const double seconds = application.tick().seconds;
-    if (application.has_quit()) break;
-    if (seconds == 0) {
-      application.window().poll_events();
-    } else {
-      application.window().wait_for_events(std::isinf(seconds) ? std::nullopt : std::optional(seconds));
-    }
-  }
-  application.finish();
 }
 
 }  // namespace llmx

@@ -9,8 +9,8 @@ namespace llmx {
 
 struct WindowOptions {
   std::optional<platform::Window::Size> size;
-  /// If not empty, the screen's description is kept in this file.
-  fs::path report;
+  /// If set, it gets the screen's description whenever that changes.
+  std::function<void(const std::string&)> on_report;
   LessonText lesson_text;
 };
 
@@ -30,6 +30,13 @@ class Application {
   /// Keeps the draft and the user's place.
   void finish();
   platform::Window& window() { return surface_.window(); }
+  /// As it is on screen.
+  const Drawing& drawing() const { return drawing_; }
+  /// Whether nothing is playing or being dragged.
+  bool is_at_rest() const { return !was_playing_ && !interaction_.is_dragging(); }
+  /// For what reaches the program by other ways than the window's input.
+  void dispatch(const Action& action);
+  void press(const std::string& control) { interaction_.press(control); }
 
  private:
   /// Gives whether another frame should follow.
@@ -37,7 +44,7 @@ class Application {
   /// Whether to leave this frame out.
   bool waits_for_model();
   void paint_screen(const Drawing& overlay);
-  /// Makes the desktop follow the state: the full screen, the title and the notes.
+  /// Makes the desktop follow the state: the clipboard, the full screen, the title and the notes.
   void arrange_windows();
   double seconds_presented() const;
   void keep_report();
@@ -52,7 +59,7 @@ class Application {
   std::unique_ptr<NotesWindow> notes_;
 
   Theme theme_;
-  Drawing drawing_;  // as it is on screen
+  Drawing drawing_;
   std::string last_report_;
   bool was_playing_ = false, was_presented_ = false, was_skipped_ = false, has_worked_ = false;
   std::weak_ptr<const Run> last_run_;
@@ -61,8 +68,5 @@ class Application {
   int clock_starts_ = 0;
   std::chrono::steady_clock::time_point clock_started_;
 };
-
-/// The desktop's frame loop. It returns when the window is closed or `stop` asks.
-void run_until_closed(Application& application, const std::stop_token& stop);
 
 }  // namespace llmx

@@ -11,7 +11,7 @@ namespace llmx {
 namespace {
 
 constexpr double kTooltipDelay = 0.4;
-constexpr float kDragThreshold = 4;
+constexpr float kDragThreshold = 4, kFingerDragThreshold = 10;
 
 const Control* control_at(const Drawing& drawing, Vec2 point) {
   for (const Control& control : std::views::reverse(drawing.controls)) {
@@ -31,7 +31,7 @@ Drawing Interaction::handle(const Drawing& drawing, const Theme& theme, const Le
                    ImGuiWindowFlags_NoBringToFrontOnFocus);
   waits_on_clock_ = ImGui::GetIO().WantTextInput;
   Canvas overlay(surface_.fonts(), theme);
-  const bool typing = text_entry_.is_typing();
+  const bool typing = text_entry_->is_typing();
   pointing_ = {};
   tooltip_ = {};
   if (!ImGui::IsPopupOpen(nullptr, ImGuiPopupFlags_AnyPopup)) {
@@ -40,12 +40,16 @@ Drawing Interaction::handle(const Drawing& drawing, const Theme& theme, const Le
       if (control.on_paste && !typing && ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | ImGuiKey_V)) paste(control);
     }
     handle_keys(typing);
+    const auto pressed = std::ranges::find(drawing.controls, pressed_, &Control::id);
+    if (!pressed_.empty() && pressed != drawing.controls.end()) activate(*pressed, {pressed->rect.centre()});
   }
-  text_entry_.handle(drawing.text_box);
+  pressed_.clear();
+  text_entry_->handle(drawing.text_box, theme);
   if (drawing.text_box) show_shaped_text(*drawing.text_box, theme);
   handle_pointer(drawing, overlay, lesson_text);
-  session_.dispatch(menu_.show(surface_, theme));
-  if (!held_ && !text_entry_.is_typing()) session_.end_gesture();
+  session_.dispatch(menu_.show(surface_, *text_entry_, theme));
+  text_entry_->end_frame();
+  if (!held_ && !text_entry_->is_typing()) session_.end_gesture();
   ImGui::End();
   return std::move(overlay.drawing);
 }
@@ -84,6 +88,7 @@ void Interaction::activate(const Control& control, const Pointer& pointer) {
 void Interaction::handle_pointer(const Drawing& drawing, Canvas& overlay, const LessonText& lesson_text) {
   const ImGuiIO& io = ImGui::GetIO();
   const float unit = 1 / surface_.fonts().scale();
+  const bool is_touch = io.MouseSource == ImGuiMouseSource_TouchScreen;
   const bool on_screen = ImGui::IsMousePosValid();
   const Pointer pointer{Vec2{io.MousePos.x, io.MousePos.y} * unit, Vec2{io.MouseDelta.x, io.MouseDelta.y} * unit,
                         io.MouseWheel};
@@ -105,10 +110,14 @@ void Interaction::handle_pointer(const Drawing& drawing, Canvas& overlay, const 
     pointing_ = held_pointing_;
     const Control& held = *held_;
     const Vec2 travelled = pointer.at - pressed_at_;
-    dragged_ = dragged_ || std::hypot(travelled.x, travelled.y) > kDragThreshold;
+    dragged_ = dragged_ || std::hypot(travelled.x, travelled.y) > (is_touch ? kFingerDragThreshold : kDragThreshold);
     if (held.on_drag && on_screen && (dragged_ || !held.on_click)) session_.dispatch(held.on_drag(pointer));
+    // A finger has no wheel, so it drags what a wheel would scroll.
+    const bool scrolls = is_touch && dragged_ && held.on_wheel && !held.on_drag;
+    if (scrolls && pointer.moved.y != 0)
+      session_.dispatch(held.on_wheel({pressed_at_, {}, pointer.moved.y / kWheelStep}));
     if (!ImGui::IsMouseDown(ImGuiMouseButton_Left)) {
-      if (held.rect.contains(pointer.at) && !(dragged_ && held.on_drag)) activate(held, pointer);
+      if (held.rect.contains(pointer.at) && !(dragged_ && held.on_drag) && !scrolls) activate(held, pointer);
       session_.dispatch(held.on_release);
       held_.reset();
     }
@@ -116,7 +125,9 @@ void Interaction::handle_pointer(const Drawing& drawing, Canvas& overlay, const 
     return;
   }
 
-  if (under == nullptr || (focus_.has_control() && pointing_ != Pointing())) {
+  // Where a finger was lifted, it points at a value, but not at a button.
+  const bool is_left_over = is_touch && under != nullptr && (is_button(*under) || under->on_nudge);
+  if (under == nullptr || is_left_over || (focus_.has_control() && pointing_ != Pointing())) {
     hovered_.clear();
     held_pointing_ = {};
     return;
@@ -147,7 +158,7 @@ void Interaction::offer_export(const Drawing& drawing, Vec2 at) {
 }
 
 void Interaction::show_shaped_text(const TextBox& box, const Theme& theme) {
-  const std::string_view text = text_entry_.text_at_cursor(box);
+  const std::string_view text = text_entry_->unshaped_text(box);
   if (!needs_shaping(text)) return;
   const Vec2 anchor{box.rect.x - 14, box.rect.bottom() - 18};  // a tooltip stands below and to the right of its anchor
   surface_.paint(draw_tooltip(literal(text), theme, surface_.fonts(), anchor, surface_.size()),

@@ -12,18 +12,20 @@ namespace llmx {
 class Interaction {
  public:
   Interaction(Surface& surface, Session& session)
-      : surface_(surface), session_(session), text_entry_(surface, session) {}
+      : surface_(surface), session_(session), text_entry_(make_text_entry(surface, session)) {}
 
   /// Also shows tooltips, menus and the text box. Gives the pointer's tint and the focus ring, to paint over the
   /// screen.
   Drawing handle(const Drawing& drawing, const Theme& theme, const LessonText& lesson_text);
+  /// Clicks the control of that id in the next frame, for a screen reader.
+  void press(std::string id) { pressed_ = std::move(id); }
   const Pointing& pointing() const { return pointing_; }
   const std::string& focused() const { return focus_.id(); }
   bool menu_is_ready() const { return menu_.is_ready(); }
   /// In layout units.
   Vec2 pointer() const { return pointer_; }
   /// Whether the drawing has a text box that does not take keys yet, or has lost one.
-  bool lags_behind(const Drawing& drawing) const { return text_entry_.lags_behind(drawing.text_box); }
+  bool lags_behind(const Drawing& drawing) const { return text_entry_->lags_behind(drawing.text_box); }
   /// The one that the last frame showed, if any.
   const Drawing& tooltip() const { return tooltip_; }
   bool is_dragging() const { return held_ && dragged_; }
@@ -44,7 +46,7 @@ class Interaction {
   Surface& surface_;
   Session& session_;
   PopupMenu menu_;
-  TextEntry text_entry_;
+  std::unique_ptr<TextEntry> text_entry_;
   Pointing pointing_, held_pointing_;
   /// The control under the mouse when its button went down. The drag goes on even if the layout changes under it.
   std::optional<Control> held_;
@@ -55,7 +57,7 @@ class Interaction {
   /// After a key, the pointer means nothing until it moves: it may have been left anywhere.
   bool pointer_rests_ = false;
   Drawing tooltip_;
-  std::string hovered_;
+  std::string hovered_, pressed_;
   double hovered_since_ = 0;
   bool waits_on_clock_ = false;
 };

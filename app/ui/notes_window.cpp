@@ -37,7 +37,7 @@ bool NotesWindow::look_ahead(const Session& session) {
 void NotesWindow::update(const Session& session, const LessonText& lesson_text, const Theme& theme, double seconds) {
   const AppState& state = session.state();
   const bool has_next = look_ahead(session);
-  const auto [width, height] = window_.framebuffer();
+  const auto [width, height] = window_->framebuffer();
 
   if (width == 0 || height == 0) return;
 
@@ -45,7 +45,7 @@ void NotesWindow::update(const Session& session, const LessonText& lesson_text, 
       fmt::format("{} {} {} {} {} {} {} {} {} {} {}", state.presentation.notes_page, width, height,
                   static_cast<int>(seconds), state.deck.slide, state.deck.cues, state.presentation.blank,
                   state.scene.moment.step, state.scene.moment.beat, has_next, busy());
-  if (std::exchange(shown_, shown) == shown && !window_.take_damage()) return;
+  if (std::exchange(shown_, shown) == shown && !window_->take_damage()) return;
 
   // It is drawn on the processor, so a very large window gets a smaller picture, stretched.
   const float reduction = std::max(1.0F, width / 1920.0F);
@@ -56,7 +56,7 @@ void NotesWindow::update(const Session& session, const LessonText& lesson_text, 
     next = draw_screen({ahead_->state(), ahead_->results(), lesson_text}, theme, screen_.fonts(), kPreviewSize);
   drawing_ = draw_notes({state, session.results(), lesson_text}, {screen_.fonts(), theme}, screen_.size(), seconds,
                         std::move(next));
-  window_.show(screen_.render(drawing_, theme.panel).pixels, size);
+  window_->show(screen_.render(drawing_, theme.panel).pixels, size);
 }
 
 }  // namespace llmx

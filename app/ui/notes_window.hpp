@@ -12,11 +12,11 @@ namespace llmx {
 class NotesWindow {
  public:
   NotesWindow(const platform::Window& main, Executor& executor)
-      : executor_(executor), window_(main, "LLM Explorer: notes") {}
+      : executor_(executor), window_(platform::open_side_window(main, "LLM Explorer: notes")) {}
 
   /// Draws only if something that it shows has changed.
   void update(const Session& session, const LessonText& lesson_text, const Theme& theme, double seconds);
-  bool should_close() const { return window_.should_close(); }
+  bool should_close() const { return window_->should_close(); }
   bool busy() const { return ahead_ && ahead_->busy(); }
   /// What it shows, for the screen's report.
   const Drawing& drawing() const { return drawing_; }
@@ -25,7 +25,7 @@ class NotesWindow {
   bool look_ahead(const Session& session);
 
   Executor& executor_;
-  platform::SideWindow window_;
+  std::unique_ptr<platform::SideWindow> window_;
   Offscreen screen_{64, 64, 1};
   std::optional<Session> ahead_;
   Drawing drawing_;

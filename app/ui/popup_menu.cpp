@@ -1,7 +1,5 @@
 #include "app/ui/popup_menu.hpp"
 
-#include <imgui_stdlib.h>
-
 #include "app/widgets/widgets.hpp"
 
 namespace llmx {
@@ -55,7 +53,7 @@ void PopupMenu::open(Menu menu, const Rect& under) {
   opening_ = true;
 }
 
-Action PopupMenu::show(Surface& surface, const Theme& theme) {
+Action PopupMenu::show(Surface& surface, TextEntry& text_entry, const Theme& theme) {
   ready_ = false;
   if (std::exchange(opening_, false)) ImGui::OpenPopup(kPopup);
   if (!ImGui::IsPopupOpen(kPopup)) {
@@ -88,17 +86,16 @@ Action PopupMenu::show(Surface& surface, const Theme& theme) {
     if (show_item(canvas, item, item_width, scale)) action = item.action;
     ImGui::PopID();
   }
+  ready_ = true;
   if (menu_.on_submit) {
     if (!menu_.items.empty()) ImGui::Spacing();
-    if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
-    ImGui::SetNextItemWidth(width * scale);
-    surface.editor_font().prepare(typed_);
-    if (ImGui::InputTextWithHint("##prompt", menu_.prompt.c_str(), &typed_, ImGuiInputTextFlags_EnterReturnsTrue)) {
+    const TextEntry::Prompt prompt = text_entry.prompt(menu_.prompt, typed_, width * scale, theme);
+    ready_ = prompt.has_keys;
+    if (prompt.is_entered) {
       action = menu_.on_submit(typed_);
       ImGui::CloseCurrentPopup();
     }
   }
-  ready_ = !menu_.on_submit || ImGui::IsItemActive();
   if (ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();
   surface.paint(canvas.drawing, *ImGui::GetWindowDrawList());
   ImGui::EndPopup();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/ui/surface.hpp"
+#include "app/ui/text_entry.hpp"
 
 namespace llmx {
 
@@ -9,7 +9,7 @@ class PopupMenu {
  public:
   void open(Menu menu, const Rect& under);
   /// Gives what was chosen in this frame, if anything.
-  Action show(Surface& surface, const Theme& theme);
+  Action show(Surface& surface, TextEntry& text_entry, const Theme& theme);
 
   /// Whether it is open and, if it has a box to type in, that takes keys.
   bool is_ready() const { return ready_; }

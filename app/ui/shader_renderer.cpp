@@ -3,6 +3,7 @@
 #include <bit>
 #include <unordered_map>
 
+#include "app/platform/window.hpp"
 #include "app/ui/renderer.hpp"
 #include "core/base/error.hpp"
 
@@ -12,8 +13,6 @@ std::string_view shader_file(std::string_view name);  // made by the build
 
 namespace {
 
-constexpr std::string_view kShaderHeader = "#version 330 core\n";
-
 /// Objects of OpenGL end with the window's context, so nothing here deletes a program or a buffer.
 GLuint link_program(const char* vertex_file, const char* fragment_file, std::string_view definitions = "") {
   const GLuint program = glCreateProgram();
@@ -21,7 +20,7 @@ GLuint link_program(const char* vertex_file, const char* fragment_file, std::str
   GLint succeeded = GL_FALSE;
   for (const auto& [stage, file] :
        {std::pair<GLenum, const char*>{GL_VERTEX_SHADER, vertex_file}, {GL_FRAGMENT_SHADER, fragment_file}}) {
-    const std::string source = fmt::format("{}{}{}", kShaderHeader, definitions, shader_file(file));
+    const std::string source = fmt::format("{}{}{}", platform::Window::shader_header(), definitions, shader_file(file));
     const char* text = source.c_str();
     const GLuint shader = glCreateShader(stage);
     glShaderSource(shader, 1, &text, nullptr);

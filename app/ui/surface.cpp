@@ -1,7 +1,6 @@
 #include "app/ui/surface.hpp"
 
 #include <glad/glad.h>
-#include <imgui_impl_glfw.h>
 
 #include "app/ui/imgui_mesh.hpp"
 #include "app/ui/keyboard.hpp"
@@ -50,10 +49,10 @@ Surface::Surface(std::optional<platform::Window::Size> size) : window_(size) {
   ImGui::GetIO().LogFilename = nullptr;
   ImGui::GetIO().ConfigFlags |= ImGuiConfigFlags_NavEnableKeyboard;  // for menus
   ImGui::GetIO().BackendFlags |= ImGuiBackendFlags_RendererHasTextures | ImGuiBackendFlags_RendererHasVtxOffset;
-  ImGui_ImplGlfw_InitForOpenGL(window_.handle(), true);
+  window_.connect_imgui();
 }
 
-Surface::~Surface() { ImGui_ImplGlfw_Shutdown(); }
+Surface::~Surface() { window_.disconnect_imgui(); }
 
 std::unique_ptr<Renderer> Surface::choose_renderer() {
   try {
@@ -77,7 +76,7 @@ Scale Surface::rescale(const AppState& state) {
 }
 
 void Surface::begin_frame(const AppState& state, const Theme& theme) {
-  ImGui_ImplGlfw_NewFrame();
+  window_.begin_imgui_frame();
   rescale(state);
   ImGui::GetStyle() = style_for(theme, fonts_.scale());
   ImGui::GetStyle().FontSizeBase = fonts_.line_pixels(14, Face::regular);
@@ -134,9 +133,8 @@ void Surface::resize_picture(platform::Window::Size size) {
     glGenTextures(1, &picture_.texture);
   }
   glBindTexture(GL_TEXTURE_2D, picture_.texture);
-  // In the window's own byte order, which a software driver copies much faster.
-  glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, std::max(1, size.width), std::max(1, size.height), 0, GL_BGRA,
-               GL_UNSIGNED_BYTE, nullptr);
+  glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, std::max(1, size.width), std::max(1, size.height), 0,
+               platform::Window::pixel_format(), GL_UNSIGNED_BYTE, nullptr);
   glBindFramebuffer(GL_FRAMEBUFFER, picture_.framebuffer);
   glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, picture_.texture, 0);
 }

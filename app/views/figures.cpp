@@ -8,6 +8,7 @@
 #include "app/views/parts/projection.hpp"
 #include "app/views/presenter/presenter.hpp"
 #include "app/views/shell/panels.hpp"
+#include "core/base/platform.hpp"
 
 namespace llmx {
 namespace {
@@ -20,7 +21,7 @@ bool is_whole_projection(const TensorView& view) {
 
 std::optional<TensorRef> matrix_named(const std::string& id, int layer) {
   const std::size_t digits = id.find_last_not_of("0123456789") + 1;
-  const auto* name = std::ranges::find(kTensorNames, id.substr(0, digits));
+  const auto name = std::ranges::find(kTensorNames, id.substr(0, digits));
   if (name == kTensorNames.end()) return std::nullopt;
   TensorRef ref{static_cast<Tensor>(name - kTensorNames.begin()), layer};
   const bool has_head = digits < id.size();
@@ -46,7 +47,7 @@ PixelSize parse_size(const std::string& text) {
 float parse_width(const std::string& text) {
   const std::map<std::string, float> points_in = {{"mm", 72 / 25.4F}, {"cm", 72 / 2.54F}, {"in", 72.0F}, {"pt", 1.0F}};
   float amount = 0;
-  const std::string unit = trimmed(std::from_chars(text.data(), text.data() + text.size(), amount).ptr);
+  const std::string unit = trimmed(read_float(text, amount).ptr);
   const float points = points_in.contains(unit) ? amount * points_in.at(unit) : 0;
   if (points >= 49.9F * points_in.at("mm") && points <= 400.1F * points_in.at("mm")) return points;
   throw Error("\"{:.40}\" is not a width. Write one from 50mm to 400mm, such as 85mm, 17cm or 3.3in.", text);
@@ -55,7 +56,7 @@ float parse_width(const std::string& text) {
 float parse_color_range(const std::string& text) {
   float range = 0;
   const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, range).ptr == end && range > 0 && std::isfinite(range)) return range;
+  if (read_float(text, range).ptr == end && range > 0 && std::isfinite(range)) return range;
   throw Error("\"{:.40}\" is not a colour range. Write a positive number, such as 2 for −2 to 2.", text);
 }
 

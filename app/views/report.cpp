@@ -48,6 +48,8 @@ std::string describe_screen(const Drawing& drawing, float scale, const AppState&
   if (results.run) {
     // Those that the numbers on screen were computed with.
     for (const auto& [head, gain] : results.run->interventions.gains()) report["gains"][head.name()] = gain;
+    for (const Candidate& candidate : results.run->prediction.top)
+      report["prediction"].push_back({{"id", candidate.id}, {"probability", candidate.probability}});
     report["layer"] = results.run->layer;
     report["head"] = results.run->head;
   }

@@ -118,7 +118,7 @@ void draw_scrolled(Canvas& canvas, const std::string& id, const Rect& area, floa
     contents(canvas, area.moved(0, -scroll));
   }
   for (Control& control : std::span(canvas.drawing.controls).subspan(first_control)) {
-    control.on_wheel = [=](const Pointer& pointer) { return scroll_to(scroll - 48 * pointer.wheel); };
+    control.on_wheel = [=](const Pointer& pointer) { return scroll_to(scroll - kWheelStep * pointer.wheel); };
   }
 }
 

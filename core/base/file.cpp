@@ -10,20 +10,19 @@
 #include <cerrno>
 #include <charconv>
 #include <chrono>
-#include <csignal>
 #include <system_error>
 #include <thread>
 
 #include "core/base/error.hpp"
+#include "core/base/platform.hpp"
+#include "core/base/system.hpp"
 #include "core/base/utf8.hpp"
 
 namespace llmx {
 namespace {
 
 [[noreturn]] void fail(std::string_view verb, const std::string& name, int code = errno) {
-  const char* advice =
-      code == ENOSPC || code == EDQUOT ? "Free some disk space and try again." : "Check the path and its permissions.";
-  throw Error("Cannot {} {}: {}. {}", verb, name, std::generic_category().message(code), advice);
+  throw Error("Cannot {} {}: {}. {}", verb, name, std::generic_category().message(code), file_advice(code));
 }
 
 /// Follows a link, so that the file is replaced and the link stays; refuses to replace a device or a folder.
@@ -39,9 +38,9 @@ bool is_abandoned(const fs::path& path) {
   if (path.extension() != ".partial" || !path.filename().string().starts_with('.')) return false;
   const std::string number = path.stem().extension().string();
   const char* end = number.data() + number.size();
-  pid_t thread = 0;
+  long thread = 0;
   if (number.empty() || std::from_chars(number.data() + 1, end, thread).ptr != end || thread <= 0) return false;
-  if (kill(thread, 0) == 0 || errno != ESRCH || (!is_file(path) && !is_folder(path))) return false;
+  if (may_be_writing(thread, path) || (!is_file(path) && !is_folder(path))) return false;
   try {
     return File(path, File::Mode::read).try_lock();
   } catch (const Error&) {
@@ -77,7 +76,11 @@ File::File(const fs::path& path, Mode mode, const fs::path& label)
   if (descriptor_ < 0) fail(mode == Mode::read ? "read" : "write", name_);
 }
 
-File::~File() { close(descriptor_); }
+File::~File() { close(); }
+
+void File::close() {
+  if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
+}
 
 std::uint64_t File::size() const {
   struct stat status{};
@@ -153,7 +156,7 @@ fs::path prepare_partial_path(const fs::path& path) {
   for (fs::directory_iterator item(folder / ".", error); item != fs::directory_iterator(); item.increment(error)) {
     if (is_abandoned(item->path())) fs::remove_all(item->path(), error);
   }
-  return folder / fmt::format(".{:.100}.{}.partial", path.filename().string(), gettid());
+  return folder / fmt::format(".{:.100}.{}.partial", path.filename().string(), thread_number());
 }
 
 AtomicFile::AtomicFile(const fs::path& path)
@@ -162,10 +165,14 @@ AtomicFile::AtomicFile(const fs::path& path)
   file_.truncate(0);
 }
 
-AtomicFile::~AtomicFile() { unlink(partial_.c_str()); }
+AtomicFile::~AtomicFile() {
+  file_.close();
+  unlink(partial_.c_str());
+}
 
 void AtomicFile::commit(Durability durability) {
   if (durability == Durability::power_cut) file_.sync();
+  file_.close();
   if (rename(partial_.c_str(), path_.c_str()) != 0) fail("write", file_.name());
 }
 

@@ -46,6 +46,8 @@ class File {
   void lock(const std::stop_token& stop) const;
   /// False if the lock is held elsewhere. A file system without locks gives true.
   bool try_lock() const;
+  /// Not every system can rename or remove a file that is open.
+  void close();
 
  private:
   std::string name_;

@@ -87,7 +87,7 @@ Transformer load_weights(const Config& config, const TensorIndex& tensors, const
                          const Compute& compute, const ProgressListener& on_progress, Passes passes) {
   const auto bytes_of = [&](const TensorSpec& spec) {
     const Precision precision = find_tensor(tensors, spec, locate(spec)).precision();
-    return static_cast<double>(spec.rows * spec.cols * bytes_per_value(precision));
+    return 1.0 * spec.rows * spec.cols * bytes_per_value(precision);
   };
   Progress progress{"Loading the weights"};
   for_each_tensor(config, [&](const TensorSpec& spec) { progress.total += bytes_of(spec); });

@@ -30,8 +30,8 @@ constexpr std::array<Family, 11> kFamilies = {{{"gpt2", gpt2::read_config, gpt2:
 }  // namespace
 
 const Family* find_family(std::string_view model_type) {
-  const auto* found = std::ranges::find(kFamilies, model_type, &Family::model_type);
-  return found == kFamilies.end() ? nullptr : found;
+  const auto found = std::ranges::find(kFamilies, model_type, &Family::model_type);
+  return found == kFamilies.end() ? nullptr : &*found;
 }
 
 const Family& family_of(const Fields& config) {

@@ -7,6 +7,9 @@
 #include "core/base/checksum.hpp"
 #include "core/base/error.hpp"
 #include "core/base/http.hpp"
+#include "core/base/platform.hpp"
+#include "core/base/system.hpp"
+#include "core/base/url.hpp"
 
 namespace llmx {
 namespace {
@@ -81,12 +84,6 @@ bool is_reference(const fs::path& name) {
   return std::ranges::all_of(name, [](const fs::path& part) { return is_plain_file_name(part.string()); });
 }
 
-std::string in_a_url(const std::string& reference) {
-  std::string escaped;
-  for (const char c : reference) escaped += c == '/' ? "%2F" : std::string(1, c);
-  return escaped;
-}
-
 /// Empty unless it is a checksum. It becomes a file name, so nothing but hexadecimal is accepted.
 std::string checksum_in(std::string tag) {
   if (tag.starts_with("W/")) tag.erase(0, 2);
@@ -113,6 +110,16 @@ bool is_hub_id(std::string_view text) {
          (slash == std::string_view::npos || is_plain_file_name(text.substr(slash + 1)));
 }
 
+void require_room_for_download(std::uint64_t bytes, const std::string& id, const HubSettings& settings) {
+  if (bytes == 0) return;
+  const auto size = static_cast<double>(bytes);
+  require_memory(size, id);
+  if (const double space = available_space(settings.cache); size > space) {
+    throw Error("{} is a download of {:.0f} MB, and there is room for {:.0f} MB. {}", id, std::ceil(size / 1e6),
+                std::floor(space / 1e6), file_advice(ENOSPC));
+  }
+}
+
 HubRepository::HubRepository(HubSettings settings, std::string id, ProgressListener on_progress, std::stop_token stop,
                              const std::string& revision)
     : settings_(std::move(settings)),
@@ -125,6 +132,9 @@ HubRepository::HubRepository(HubSettings settings, std::string id, ProgressListe
     throw Error("\"{:.80}\" is not a revision. Give a branch, a tag, or a commit's 40 hexadecimal digits.", revision);
   commit_ = is_hex(reference_, 40) ? std::exchange(reference_, "") : first_line(folder_ / "refs" / reference_);
   if (!is_hex(commit_, 40)) commit_.clear();
+  if (settings_.site_models.empty()) return;
+  site_commit_ = sha256(settings_.site_models).substr(0, 40);
+  if (is_file(folder_ / "snapshots" / site_commit_ / "config.json")) commit_ = site_commit_;
 }
 
 std::optional<fs::path> HubRepository::cached(const std::string& name) const {
@@ -137,14 +147,18 @@ bool HubRepository::is_known_absent(const std::string& name) const {
 }
 
 std::optional<HubRepository::RemoteFile> HubRepository::find_remote(const std::string& name) const {
-  if (is_known_absent(name)) return std::nullopt;
+  // A commit never changes, but a site's folder may.
+  if (is_known_absent(name) && (settings_.offline || !is_from_site())) return std::nullopt;
   if (settings_.offline) {
     throw Error(
         "{} of {} is not in the cache, and HF_HUB_OFFLINE or TRANSFORMERS_OFFLINE forbids downloading. Unset it, or "
         "choose a folder.",
         name, id_);
   }
-  return look_up(name);
+  if (is_from_site() || (!site_commit_.empty() && name == "config.json")) {
+    if (auto remote = look_up_on_site(name); remote || is_from_site()) return remote;
+  }
+  return settings_.uses_listing ? look_up_in_listing(name) : look_up(name);
 }
 
 void HubRepository::remember_reference(const std::string& commit) const {
@@ -166,7 +180,10 @@ void HubRepository::remember_absence(const std::string& name, const std::string&
 std::optional<std::uint64_t> HubRepository::missing_bytes(const std::string& name) const {
   if (cached(name)) return 0;
   const std::optional<RemoteFile> remote = find_remote(name);
-  return remote ? std::optional(remote->size) : std::nullopt;
+  if (!remote) return std::nullopt;
+  std::error_code absent;
+  const std::uint64_t begun = fs::file_size(folder_ / "blobs" / (remote->checksum + ".incomplete"), absent);
+  return remote->size - (absent ? 0 : std::min(begun, remote->size));
 }
 
 std::optional<fs::path> HubRepository::fetch(const std::string& name) {
@@ -182,6 +199,7 @@ std::optional<fs::path> HubRepository::fetch(const std::string& name) {
   lock.lock(stop_);
   if (!is_file(blob)) download(*remote, blob);
 
+  if (remote->commit == site_commit_) commit_ = site_commit_;
   remember_reference(remote->commit);
   if (commit_.empty()) commit_ = remote->commit;
   fs::path link = snapshot_path(name);
@@ -201,7 +219,7 @@ std::optional<HubRepository::RemoteFile> HubRepository::look_up(const std::strin
   const std::string revision = commit_.empty() ? reference_ : commit_;
   RemoteFile remote{name};
   const auto is_described = [&] { return is_hex(remote.commit, 40) && !remote.checksum.empty(); };
-  std::string url = fmt::format("{}/{}/resolve/{}/{}", settings_.endpoint, id_, in_a_url(revision), name);
+  std::string url = fmt::format("{}/{}/resolve/{}/{}", settings_.endpoint, id_, percent_encoded(revision), name);
   http::Response response;
   // A redirect to storage describes the file itself, more or less fully. A mirror's may say nothing.
   for (int attempt = 1, redirects = 0; redirects <= kMostRedirects;) {
@@ -239,20 +257,25 @@ std::optional<HubRepository::RemoteFile> HubRepository::look_up(const std::strin
 
 void HubRepository::download(const RemoteFile& remote, const fs::path& blob) const {
   const fs::path partial_path = blob.string() + ".incomplete";
-  const File partial(partial_path, File::Mode::update);
+  File partial(partial_path, File::Mode::update);
   // What an earlier download left may itself be damaged, so a resumed one gets a second try from the start.
   for (bool resumed = partial.size() > 0;; resumed = false) {
     receive(remote, partial);
     on_progress_({"Checking " + remote.name});
-    if (remote.checksum == (remote.checksum.size() == 64 ? sha256(partial, stop_) : git_blob_sha1(partial, stop_)))
-      break;
+    const auto checksum = [&] {
+      return remote.checksum.size() == 64 ? sha256(partial, stop_) : git_blob_sha1(partial, stop_);
+    };
+    if (remote.has_checksum ? checksum() == remote.checksum : remote.size == 0 || partial.size() == remote.size) break;
     partial.truncate(0);
     if (!resumed) {
+      partial.close();
       fs::remove(partial_path);
-      throw Error("{} of {} arrived damaged: its checksum is wrong. Nothing was kept; try again.", remote.name, id_);
+      throw Error("{} of {} arrived damaged: its {} is wrong. Nothing was kept; try again.", remote.name, id_,
+                  remote.has_checksum ? "checksum" : "size");
     }
   }
   partial.sync();
+  partial.close();
   fs::rename(partial_path, blob);
 }
 
@@ -272,7 +295,8 @@ void HubRepository::receive(const RemoteFile& remote, const File& partial) const
     if (response.failure.empty() && (response.status < 300 || response.status == 416)) return;
     if (partial.size() > furthest) attempt = 1;
     furthest = std::max(furthest, partial.size());
-    if (!is_temporary(response) || attempt >= attempts_) explain_failure(response, id_, settings_);
+    if (!is_temporary(response) || attempt >= attempts_)
+      explain_failure(response, id_, is_from_site() ? HubSettings{.endpoint = settings_.site_models} : settings_);
     sleep_unless_stopped(retry_wait(response, attempt, settings_.first_retry_wait), stop_);
   }
 }

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <functional>
 #include <optional>
+#include <vector>
 
 #include "core/base/file.hpp"
 #include "core/base/progress.hpp"
@@ -17,6 +18,10 @@ struct HubSettings {
   std::chrono::milliseconds first_retry_wait{500};
   /// For messages: the variable or file that the token came from, and why a token file could not be read.
   std::string token_source = "HF_TOKEN", token_problem = {};
+  /// Takes sizes and checksums from the hub's listing of a model. A browser cannot read them off a redirect.
+  bool uses_listing = false;
+  /// If not empty, the address of a folder, with its last slash. A model that has a folder there is taken from it.
+  std::string site_models = {};
 
   /// From the same variables that Hugging Face's own tools read.
   static HubSettings from_environment();
@@ -27,6 +32,9 @@ bool is_hub_id(std::string_view text);
 /// A file name that cannot lead out of its folder.
 bool is_plain_file_name(std::string_view name);
 
+/// Throws an Error unless a model of that size would fit in memory, and in the cache.
+void require_room_for_download(std::uint64_t bytes, const std::string& id, const HubSettings& settings);
+
 /// One model's files in the Hugging Face cache, all of one commit. A file that is there needs no network. Other
 /// programs trust that cache too, so nothing is written to it that huggingface_hub would not write.
 class HubRepository {
@@ -36,6 +44,8 @@ class HubRepository {
                 const std::string& revision = "");
 
   const std::string& commit() const { return commit_; }
+  /// Its commit then only names the site.
+  bool is_from_site() const { return !site_commit_.empty() && commit_ == site_commit_; }
 
   std::optional<fs::path> cached(const std::string& name) const;
   /// Whether the cache records that the model has no such file.
@@ -54,6 +64,7 @@ class HubRepository {
   struct RemoteFile {
     std::string name, url, commit, checksum;
     std::uint64_t size = 0;
+    bool has_checksum = true;  // otherwise `checksum` only names this version of the file
   };
 
   fs::path snapshot_path(const std::string& name) const { return folder_ / "snapshots" / commit_ / name; }
@@ -61,6 +72,8 @@ class HubRepository {
   void remember_reference(const std::string& commit) const;
   std::optional<RemoteFile> find_remote(const std::string& name) const;
   std::optional<RemoteFile> look_up(const std::string& name) const;
+  std::optional<RemoteFile> look_up_in_listing(const std::string& name) const;
+  std::optional<RemoteFile> look_up_on_site(const std::string& name) const;
   void download(const RemoteFile& remote, const fs::path& blob) const;
   void receive(const RemoteFile& remote, const File& partial) const;
 
@@ -72,6 +85,8 @@ class HubRepository {
   std::string reference_;  // the branch or tag; empty if a commit was asked for
   std::string commit_;     // empty until the cache or the server names one
   int attempts_ = 5;
+  std::string site_commit_;
+  mutable std::vector<RemoteFile> listing_;
 };
 
 }  // namespace llmx

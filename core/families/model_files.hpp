@@ -16,7 +16,7 @@ class ModelFiles {
 
   const std::string& source() const { return source_; }
   /// Empty for a folder.
-  std::string revision() const { return repository_ ? repository_->commit() : ""; }
+  std::string revision() const { return repository_ && !repository_->is_from_site() ? repository_->commit() : ""; }
   std::optional<fs::path> find(const std::string& name);
   fs::path require(const std::string& name);
   /// Without asking the network.

@@ -205,8 +205,8 @@ std::vector<std::string> common_names() {
 }
 
 const ShippedSet* find_shipped_set(std::string_view name) {
-  const auto* found = std::ranges::find(kShippedSets, name, &ShippedSet::name);
-  return found == kShippedSets.end() ? nullptr : found;
+  const auto found = std::ranges::find(kShippedSets, name, &ShippedSet::name);
+  return found == kShippedSets.end() ? nullptr : &*found;
 }
 
 PromptsPtr generate_prompts(const ShippedSet& set, int rows, int seed) {

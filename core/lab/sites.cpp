@@ -4,6 +4,7 @@
 #include <charconv>
 #include <set>
 #include "core/base/error.hpp"
+#include "core/base/platform.hpp"
 #include "core/model/wiring.hpp"
 
 namespace llmx::lab {
@@ -22,12 +23,12 @@ std::vector<std::string_view> items_of(std::string_view list) {
 std::optional<std::pair<int, int>> parse_range(std::string_view text, int count) {
   if (text == "*") return std::pair(0, count - 1);
   std::pair<int, int> range;
-  auto read = std::from_chars(text.begin(), text.end(), range.first);
+  const char* end = text.data() + text.size();
+  auto read = std::from_chars(text.data(), end, range.first);
   range.second = range.first;
-  if (read.ec == std::errc() && read.ptr != text.end() && *read.ptr == '-')
-    read = std::from_chars(read.ptr + 1, text.end(), range.second);
-  if (read.ec != std::errc() || read.ptr != text.end() || range.first < 0 || range.first > range.second)
-    return std::nullopt;
+  if (read.ec == std::errc() && read.ptr != end && *read.ptr == '-')
+    read = std::from_chars(read.ptr + 1, end, range.second);
+  if (read.ec != std::errc() || read.ptr != end || range.first < 0 || range.first > range.second) return std::nullopt;
   return range;
 }
 
@@ -214,10 +215,11 @@ std::string node_names(std::span<const Site> sites, const HeadGrid& grid) {
 
 Damping::Damping(std::string_view text) : sites(text.substr(0, text.find('='))) {
   const std::string_view number = text.substr(std::min(text.size(), sites.size() + 1));
-  const auto [end, error] = std::from_chars(number.begin(), number.end(), gain);
+  const auto [end, error] = read_float(number, gain);
   const std::vector<std::string_view> items = items_of(sites);
   const auto names_parts = [](std::string_view item) { return parse_parts(item, Config()).has_value(); };
-  if (error != std::errc() || end != number.end() || items.empty() || !std::ranges::all_of(items, names_parts))
+  if (error != std::errc() || end != std::to_address(number.end()) || items.empty() ||
+      !std::ranges::all_of(items, names_parts))
     throw Error("\"{}\" is not a head and a gain. Write LAYER.HEAD=GAIN, such as 0.2=0.5, or such as 9.*=0 or mlp.9=0.",
                 text);
 }

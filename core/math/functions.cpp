@@ -55,7 +55,7 @@ void for_each_span(Index size, ThreadPool& pool, const Work& work) {
 }  // namespace
 
 std::optional<Activation> activation_named(std::string_view name) {
-  const auto* found = std::ranges::find(kActivationNames, name);
+  const auto found = std::ranges::find(kActivationNames, name);
   return found == kActivationNames.end() ? std::nullopt
                                          : std::optional(static_cast<Activation>(found - kActivationNames.begin()));
 }

@@ -32,7 +32,7 @@ constexpr ptrdiff_t kLanes = hn::MaxLanes(kTag);
 constexpr int kPanelVectors = 3;
 constexpr ptrdiff_t kPanelWidth = kPanelVectors * kLanes;
 // The sums, one panel row and one broadcast value fill the registers.
-constexpr int kTileRows = HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3 ? 4 : 8;
+constexpr int kTileRows = HWY_ARCH_WASM || (HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3) ? 4 : 8;
 // A slice of the panel this deep stays in the first-level cache while every tile of rows passes over it.
 constexpr ptrdiff_t kSliceDepth = 4608 / kPanelWidth;
 

@@ -14,7 +14,7 @@ static_assert(std::endian::native == std::endian::little, "safetensors files are
 
 constexpr std::uint64_t kHeaderLimit = 100'000'000;
 constexpr std::uint64_t kLengthBytes = 8;
-constexpr std::uint64_t kLargestSize = std::uint64_t{1} << 50U;
+constexpr std::uint64_t kLargestSize = std::min<std::uint64_t>(1ULL << 50U, std::numeric_limits<Index>::max());
 constexpr std::string_view kAdvice = "Copy or download it again.";
 
 Index count_values(const Shape& shape) {

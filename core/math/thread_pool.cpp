@@ -4,17 +4,17 @@
 
 #include <utility>
 
+#include "core/base/platform.hpp"
 #include "core/base/system.hpp"
 
 namespace llmx {
 namespace {
 
 /// The products of one pass follow each other within microseconds, far less than waking a thread costs.
-template <class T>
-void wait_for_change(const std::atomic<T>& value, T old) {
+void wait_for_change(const std::atomic<int>& value, int old) {
   constexpr int kSpins = 2000;
   for (int spin = 0; spin < kSpins && value.load() == old; ++spin) hwy::Pause();
-  value.wait(old);
+  sleep_while(value, old);
 }
 
 }  // namespace
@@ -30,7 +30,7 @@ ThreadPool::ThreadPool(int threads, std::function<void()> before_job) : before_j
 ThreadPool::~ThreadPool() {
   closing_ = true;
   ++job_number_;
-  job_number_.notify_all();
+  wake_sleepers(job_number_);
 }
 
 void ThreadPool::for_each(std::ptrdiff_t count, const Task& task) {
@@ -44,7 +44,7 @@ void ThreadPool::for_each(std::ptrdiff_t count, const Task& task) {
   unfinished_ = static_cast<int>(count);
   unclaimed_ = count;
   ++job_number_;
-  job_number_.notify_all();
+  wake_sleepers(job_number_);
 
   take_tasks();
   while (const int left = unfinished_.load()) wait_for_change(unfinished_, left);
@@ -55,7 +55,7 @@ void ThreadPool::for_each(std::ptrdiff_t count, const Task& task) {
 }
 
 void ThreadPool::help() {
-  for (std::uint32_t seen = 0;;) {
+  for (int seen = 0;;) {
     wait_for_change(job_number_, seen);
     seen = job_number_;
     if (closing_) return;
@@ -72,7 +72,7 @@ void ThreadPool::take_tasks() {
       const std::scoped_lock lock(failure_mutex_);
       if (!failure_) failure_ = std::current_exception();
     }
-    if (--unfinished_ == 0) unfinished_.notify_all();
+    if (--unfinished_ == 0) wake_sleepers(unfinished_);
   }
 }
 

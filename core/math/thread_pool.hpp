@@ -37,7 +37,7 @@ class ThreadPool {
 
   std::atomic<bool> busy_ = false;
   std::atomic<bool> closing_ = false;
-  std::atomic<std::uint32_t> job_number_ = 0;
+  std::atomic<int> job_number_ = 0;
   std::atomic<std::ptrdiff_t> unclaimed_ = 0;
   std::atomic<int> unfinished_ = 0;
   const Task* task_ = nullptr;

@@ -14,7 +14,7 @@ constexpr std::array<std::string_view, kHookCount> kSiteWords = {
     "neuron", "mlp",     "mlp_sum",  "resid_post"};
 
 std::optional<Hook> hook_named(std::string_view word) {
-  const auto* found = std::ranges::find(kSiteWords, word);
+  const auto found = std::ranges::find(kSiteWords, word);
   return found == kSiteWords.end() ? std::nullopt : std::optional(static_cast<Hook>(found - kSiteWords.begin()));
 }
 

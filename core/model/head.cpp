@@ -12,8 +12,8 @@ namespace {
 constexpr std::array<std::string_view, 4> kStackPrefixes = {"", "enc.", "dec.", "cross."};
 
 bool parse_number(std::string_view text, int& number) {
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end();
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size();
 }
 
 }  // namespace

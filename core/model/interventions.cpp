@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "core/base/error.hpp"
+#include "core/base/platform.hpp"
 
 namespace llmx {
 namespace {
@@ -71,8 +72,8 @@ std::pair<HeadId, float> parse_damping(std::string_view text) {
   const std::optional<HeadId> head = parse_head(text.substr(0, equals));
   float gain = 1;
   const std::string_view number = text.substr(equals + 1);
-  const auto [end, error] = std::from_chars(number.begin(), number.end(), gain);
-  if (equals == std::string_view::npos || !head || error != std::errc() || end != number.end()) {
+  const auto [end, error] = read_float(number, gain);
+  if (equals == std::string_view::npos || !head || error != std::errc() || end != std::to_address(number.end())) {
     throw Error("\"{}\" is not a head and a gain. Write LAYER.HEAD=GAIN, such as 0.2=0.5.", text);
   }
   return {*head, gain};

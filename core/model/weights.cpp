@@ -25,7 +25,7 @@ Matrix normalize(const Config& config, const Norm& norm, const MatrixView& x) {
 
 std::int64_t count_parameters(const Config& config) {
   std::int64_t count = 0;
-  for_each_tensor(config, [&](const TensorSpec& spec) { count += spec.rows * spec.cols; });
+  for_each_tensor(config, [&](const TensorSpec& spec) { count += std::int64_t{spec.rows} * spec.cols; });
   return count;
 }
 

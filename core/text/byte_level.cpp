@@ -31,7 +31,7 @@ std::string unspell(std::string_view spelling) {
   std::string bytes;
   for (utf8::Character next; !spelling.empty(); spelling.remove_prefix(next.bytes)) {
     next = utf8::first_character(spelling);
-    if (const auto* found = std::ranges::find(kAlphabet, next.point); found != kAlphabet.end()) {
+    if (const auto found = std::ranges::find(kAlphabet, next.point); found != kAlphabet.end()) {
       bytes += static_cast<char>(found - kAlphabet.begin());
     } else {
       bytes += spelling.substr(0, next.bytes);

@@ -15,9 +15,9 @@ TextStage split_by(Regex regex, bool keeps_matches, bool keeps_between) {
     Pieces pieces;
     const char* rest = text.data();
     for (const std::string_view match : regex.find_all_with_empty(text)) {
-      if (keeps_between && rest != match.data()) pieces.emplace_back(rest, match.begin());
+      if (keeps_between && rest != match.data()) pieces.emplace_back(rest, match.data());
       if (keeps_matches) pieces.emplace_back(match);
-      rest = match.end();
+      rest = match.data() + match.size();
     }
     if (keeps_between) pieces.emplace_back(rest, text.data() + text.size());
     return pieces;

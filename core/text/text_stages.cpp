@@ -41,8 +41,8 @@ std::string replaced(const std::string& text, const Regex& pattern, const std::s
   std::string result;
   const char* rest = text.data();
   for (const std::string_view match : pattern.find_all_with_empty(text)) {
-    result.append(rest, match.begin()).append(content);
-    rest = match.end();
+    result.append(rest, match.data()).append(content);
+    rest = match.data() + match.size();
   }
   return result.append(rest, text.data() + text.size());
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/jobs/session.hpp"
-#include "app/platform/desktop_host.hpp"
+#include "app/platform/desktop/desktop_host.hpp"
 #include "app/render/offscreen.hpp"
 #include "app/views/lesson/chapters.hpp"
 #include "app/views/shell/screen.hpp"

@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "app/jobs/session.hpp"
-#include "app/platform/desktop_host.hpp"
-#include "app/platform/process.hpp"
+#include "app/platform/desktop/desktop_host.hpp"
+#include "app/platform/desktop/process.hpp"
 #include "app/state/actions.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/ui/surface.hpp"

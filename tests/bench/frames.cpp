@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "app/jobs/session.hpp"
-#include "app/platform/desktop_host.hpp"
+#include "app/platform/desktop/desktop_host.hpp"
 #include "app/ui/surface.hpp"
 #include "app/views/lesson/chapters.hpp"
 #include "app/views/shell/screen.hpp"

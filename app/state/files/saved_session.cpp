@@ -52,6 +52,7 @@ OrderedJson describe(const AppState& state) {
                     {"furthest", stops.at(state.guide.furthest).id},
                     {"open", state.scene.stop.has_value()}};
   }
+  if (!state.settings.site.empty()) json["site"] = state.settings.site;
   json["own_text"] = state.window.own_text;
   for (const auto& [head, gain] : inputs.interventions.gains())
     json["damp"].push_back(fmt::format("{}={}", head.name(), gain));
@@ -112,6 +113,7 @@ void read_settings(const Fields& fields, AppState& state) {
   settings.text_size = static_cast<float>(fields.number("text_size", 0.5, 2, 1));
   settings.monitor = fields.text("monitor", "");
   settings.own_file_dialog = fields.flag("own_file_dialog", false);
+  settings.site = fields.text("site", "");
   if (!fields.has("recent")) return;
   std::vector<std::string>& recent = state.window.files.recent;
   for (const Json& path : fields.array("recent")) {

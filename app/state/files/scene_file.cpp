@@ -202,6 +202,11 @@ SceneFile read_scene_file(const std::string& source, const Lesson& lesson) {
   return file;
 }
 
+ModelBundle read_shipped_models() {
+  const Json json = parse_json(deck_file("carried.json"), "The shipped models");
+  return read_bundle(Fields(json, "The shipped models"), {});
+}
+
 void write_scene(const fs::path& path, const Scene& scene, const ModelBundle* bundle, const Lesson& lesson) {
   ModelBundle shown;
   const PreloadList list = PreloadList::of({{.scene = scene}}, lesson);
@@ -239,7 +244,7 @@ void adopt(AppState& state, const SceneFile& file, int slide, int cues) {
   state.window.notice.reset();
   decks::close(state);
   const std::optional<Notice> farewell = state.window.notice;
-  state.work.bundle = file.deck.carried;
+  use_bundle(state, file.deck.carried);
   state.deck.current = std::make_shared<const Deck>(file.deck);
   if (!file.is_draft) state.deck.saved = state.deck.current;
   state.window.files.deck_checksums[file.deck.path] = file.deck.checksum;

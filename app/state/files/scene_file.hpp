@@ -26,6 +26,9 @@ constexpr std::array<ShippedDeck, 2> kShippedDecks = {
 /// `source` is a file, or the name of a shipped deck.
 SceneFile read_scene_file(const std::string& source, const Lesson& lesson);
 
+/// What the shipped decks carry.
+ModelBundle read_shipped_models();
+
 /// Empty if there is no such file.
 std::string checksum_of(const fs::path& path);
 

@@ -107,13 +107,13 @@ Rect StackLayout::find(std::string_view parameter) const {
 MapLayout::MapLayout(const Config& model_config, Index text, Index written, Vec2 corner) : config(model_config) {
   const auto lay_out = [&](int layer, Vec2 at) { return lay_out_layer(config, layer, text, written, at); };
 
-  struct Shape {
+  struct StackShape {
     int layers_in_block, blocks;
     Vec2 block;
   };
-  std::vector<Shape> shapes;
+  std::vector<StackShape> shapes;
   const auto add_stack = [&](int first, int end, int layers_in_block) {
-    Shape& shape = shapes.emplace_back(layers_in_block, (end - first) / layers_in_block);
+    StackShape& shape = shapes.emplace_back(layers_in_block, (end - first) / layers_in_block);
     for (int layer = first; layer < first + layers_in_block; ++layer) {
       const Rect own = lay_out(layer, {}).bounds;
       shape.block = {shape.block.x + own.w, std::max(shape.block.y, own.h)};
@@ -128,7 +128,7 @@ MapLayout::MapLayout(const Config& model_config, Index text, Index written, Vec2
   const float pitch = std::max(shapes.front().block.y, shapes.back().block.y) + kRowGap * gap;
   const auto span_with = [&](int rows) {
     float width = 0;
-    for (const Shape& shape : shapes) width += ceil_div(shape.blocks, rows) * shape.block.x + 4 * config.d_model;
+    for (const StackShape& shape : shapes) width += ceil_div(shape.blocks, rows) * shape.block.x + 4 * config.d_model;
     return std::max(width, kFrameAspect * rows * pitch);
   };
   int rows = 1;
@@ -143,7 +143,7 @@ MapLayout::MapLayout(const Config& model_config, Index text, Index written, Vec2
   float bottom = corner.y;
   for (std::size_t index = 0; index < stacks.size(); ++index) {
     StackLayout& stack = stacks[index];
-    const Shape& shape = shapes[index];
+    const StackShape& shape = shapes[index];
     const auto columns = static_cast<int>(ceil_div(shape.blocks, rows));
     const float turn = columns < shape.blocks ? 3 * gap : 0;  // for the stream, at both ends of a row
 

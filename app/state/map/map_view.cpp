@@ -19,7 +19,7 @@ std::vector<std::string_view> map_matrix_names() {
 }
 
 std::optional<Camera> camera_named(std::string_view name) {
-  if (const auto* part = std::ranges::find(kMapPartNames, name); part != kMapPartNames.end())
+  if (const auto part = std::ranges::find(kMapPartNames, name); part != kMapPartNames.end())
     return Camera{.part = static_cast<MapPart>(part - kMapPartNames.begin())};
   if (std::ranges::count(map_matrix_names(), name) == 0) return std::nullopt;
   return Camera{.part = MapPart::matrix,

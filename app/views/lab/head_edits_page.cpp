@@ -96,14 +96,19 @@ void draw_edited_models(Stage& stage) {
       continue;
     }
     draw_checkup(stage, id, column, edited_models[at].stats, edited_models[0].stats);
-    if (at > 0 && !stage.is_lean())
-      draw_button(canvas, id + "/save", {column.x, buttons.y, column.w, buttons.h},
-                  {"Save…",
-                   Icon::none,
-                   lab_actions::save_model(edited_models[at].model, {},
-                                           fmt::format("sandbox-{}", lab::kEditMethodNames.at(at - 1))),
-                   {},
-                   "As a folder, which the model menu opens"});
+    if (at == 0 || stage.is_lean()) continue;
+    if (stage.state.window.is_in_browser) {
+      canvas.text(id + "/desktop", {column.mid_x(), buttons.mid_y()}, "Save: desktop app",
+                  {kSmallText, canvas.theme.muted, Align::centre});
+      continue;
+    }
+    draw_button(canvas, id + "/save", {column.x, buttons.y, column.w, buttons.h},
+                {"Save…",
+                 Icon::none,
+                 lab_actions::save_model(edited_models[at].model, {},
+                                         fmt::format("sandbox-{}", lab::kEditMethodNames.at(at - 1))),
+                 {},
+                 "As a folder, which the model menu opens"});
   }
   stage.caption = stage.say("lab.act.caption");
 }

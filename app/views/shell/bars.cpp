@@ -78,7 +78,8 @@ void draw_step_bar(Canvas& canvas, const Context& context, Rect area) {
   take_button(canvas, "file", area, Align::left, {.label = "File", .menu = [state] { return file_menu(state); }});
   take_button(canvas, "view", area, Align::left,
               {.label = "Aa",
-               .menu = [settings = state.settings] { return view_menu(settings); },
+               .menu = [settings = state.settings,
+                        is_in_browser = state.window.is_in_browser] { return view_menu(settings, is_in_browser); },
                .tooltip = "Theme and text size"});
   area.take_left(3);
   take_button(canvas, "help", area, Align::right,

@@ -1,6 +1,7 @@
 #include <sstream>
 
 #include "app/views/shell/panels.hpp"
+#include "core/model/pytorch_export.hpp"
 
 namespace llmx {
 namespace {
@@ -20,6 +21,15 @@ void draw_written_out(Canvas& canvas, const Context& context, Rect area) {
   canvas.text("code/module", area.take_top(20, 2).left_middle(), context.say("common.code.module"),
               {14, {}, Align::left, true});
   draw_code(canvas, "code/call", area, pytorch_call(context.run()), 13);
+}
+
+/// The file that the program reads. A page has no folder that Python could look in, so there it is downloaded.
+FileRequest program_data(const std::shared_ptr<const Run>& run) {
+  const auto write = [run](const fs::path& path, const HubSettings&, const Compute&) {
+    write_pytorch_data(*run->model->transformer, run->trace, run->layer, path);
+  };
+  return {.kind = FileRequest::Kind::write,
+          .writing = std::make_shared<const FileWriter>(FileWriter{"layer", "safetensors", write})};
 }
 
 }  // namespace
@@ -70,8 +80,9 @@ void draw_code_panel(Canvas& canvas, const Context& context, Rect area) {
                "Back to the lesson",
                Button::Look::plain});
   if (code) {
-    const auto tell = [](AppState& state) {
+    const auto tell = [run = context.results.run.value](AppState& state) {
       state.window.notice = {"The whole program is on the clipboard. It needs torch and safetensors."};
+      if (state.window.is_in_browser) request_file(state, program_data(run));
     };
     take_button(canvas, "code/copy", heading, Align::right, {"Copy", Icon::none, tell, {}, "", Button::Look::filled});
     canvas.drawing.controls.back().copies = *code;

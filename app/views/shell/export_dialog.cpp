@@ -34,6 +34,12 @@ std::vector<ExportSubject> subjects(const AppState& state, const std::vector<Fig
                     figure.matrix || (state.scene.lab.open && can_stand_alone(state.scene.lab.page, figure.id))});
     if (figure.matrix) list.back().formats.insert(list.back().formats.end(), {"csv", "npy"});
   }
+  if (!state.window.is_in_browser) return list;
+  for (ExportSubject& subject : list)
+    std::erase_if(subject.formats, [](const std::string& format) {
+      return format == "pdf" || ExportChoice{.format = format}.is_film();
+    });
+  std::erase_if(list, [](const ExportSubject& subject) { return subject.formats.empty(); });
   return list;
 }
 
@@ -160,6 +166,9 @@ void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& scre
                  .action = choose(now, &ExportChoice::format, format),
                  .look = chosen_if(format == now.format)});
   }
+  if (context.state.window.is_in_browser)
+    canvas.text("export/desktop", formats.right_middle(), "PDF, handouts and films: in the desktop app",
+                {kSmallText, canvas.theme.muted, Align::right});
   if (!now.is_data() && now.subject != kHandout && now.subject != kStudentHandout)
     draw_sizes(canvas, take_row(canvas, area, "Size"), now);
   if (is_for_paper) draw_paper_rows(canvas, area, now);

@@ -22,6 +22,18 @@ void add_shipped_decks(Menu& menu) {
     menu.items.push_back({deck.title, "", send({FileRequest::Kind::open, deck.name})});
 }
 
+void add_monitors(Menu& menu, const AppState& state) {
+  menu.items.push_back({"Monitor"});
+  const auto use = [](const std::string& name) -> Action {
+    return [name](AppState& edited) { edited.settings.monitor = name; };
+  };
+  const std::vector<std::string>& monitors = state.window.monitors;
+  menu.items.push_back(
+      {"The second, if there is one", "", use(""), std::ranges::count(monitors, state.settings.monitor) == 0});
+  for (const std::string& name : monitors)
+    menu.items.push_back({literal(name), "", use(name), name == state.settings.monitor});
+}
+
 }  // namespace
 
 Menu file_menu(const AppState& state) {
@@ -34,6 +46,11 @@ Menu file_menu(const AppState& state) {
   }
   menu.items.push_back(item_for(CommandId::new_deck));
   menu.items.push_back(item_for(CommandId::export_file));
+  if (state.window.is_in_browser) menu.items.back().label = "Export a picture or numbers…";
+  menu.items.push_back(item_for(CommandId::copy_link));
+  if (!state.window.is_in_browser && !state.settings.site.empty())
+    menu.items.push_back(
+        {"Change the site that links lead to…", "", [](AppState& edited) { edited.window.files.shows_site = true; }});
   add_shipped_decks(menu);
   if (!state.window.files.recent.empty()) menu.items.push_back({"Recent"});
   for (const fs::path path : state.window.files.recent) {
@@ -48,7 +65,7 @@ Menu file_menu(const AppState& state) {
   return menu;
 }
 
-Menu view_menu(const Settings& settings) {
+Menu view_menu(const Settings& settings, bool is_in_browser) {
   Menu menu{{{"Theme"}}};
   for (const auto& [name, palette] :
        {std::pair{"Light", Palette::light}, {"Dark", Palette::dark}, {"High contrast", Palette::contrast}}) {
@@ -60,6 +77,7 @@ Menu view_menu(const Settings& settings) {
     menu.items.push_back({percent(size), "", [size](AppState& state) { state.settings.text_size = size; },
                           size == settings.text_size, true});
   }
+  if (is_in_browser) return menu;
   menu.items.push_back({"Files"});
   const auto flip = [](AppState& state) { state.settings.own_file_dialog = !state.settings.own_file_dialog; };
   menu.items.push_back({"Always use the built-in dialog", "", flip, settings.own_file_dialog});
@@ -74,15 +92,11 @@ Menu present_menu(const AppState& state) {
   }
   menu.items.push_back(item_for(CommandId::show_deck));
   menu.items.back().checked = state.deck.shows_panel;
-  menu.items.push_back({"Monitor"});
-  const auto use = [](const std::string& name) -> Action {
-    return [name](AppState& edited) { edited.settings.monitor = name; };
-  };
-  const std::vector<std::string>& monitors = state.window.monitors;
-  menu.items.push_back(
-      {"The second, if there is one", "", use(""), std::ranges::count(monitors, state.settings.monitor) == 0});
-  for (const std::string& name : monitors)
-    menu.items.push_back({literal(name), "", use(name), name == state.settings.monitor});
+  if (state.window.is_in_browser) {
+    menu.items.push_back({"It fills the screen that this window is on"});
+  } else {
+    add_monitors(menu, state);
+  }
   add_shipped_decks(menu);
   return menu;
 }

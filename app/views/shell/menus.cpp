@@ -10,6 +10,13 @@ Action open(const std::string& source) {
   return [source](AppState& state) { state.work.opening = source; };
 }
 
+void ask_to_remove_models(AppState& state) {
+  state.window.files.confirmation = std::make_shared<const Confirmation>(
+      Confirmation{"Remove the downloaded models?",
+                   "That frees the browser's storage. Your decks, your runs and your place stay.",
+                   {{"remove", "Remove them", [](AppState& edited) { edited.effects.emplace_back(RemoveModels()); }}}});
+}
+
 /// As pasted from a file manager or a browser.
 std::string clean_source(std::string source) {
   source.erase(0, source.find_first_not_of(" \t\"'"));
@@ -68,11 +75,16 @@ Menu model_menu(const AppState& state, const std::vector<CachedModel>& downloade
   }
   for (bool is_first = true; const CachedModel& other : downloaded) {
     if (find_known_model(other.id) != nullptr) continue;
-    if (std::exchange(is_first, false)) menu.items.push_back({"Also in the Hugging Face cache"});
+    if (std::exchange(is_first, false))
+      menu.items.push_back({state.window.is_in_browser ? "Also in this browser" : "Also in the Hugging Face cache"});
     menu.items.push_back({literal(excerpt(other.id, 60)), file_size_text(other.bytes), open(other.id),
                           state.scene.inputs.model.source == other.id});
   }
   menu.prompt = "A folder or a Hugging Face id, then Enter";
+  if (state.window.is_in_browser) {
+    menu.items.push_back({"Remove the downloaded models…", "", ask_to_remove_models});
+    menu.prompt = "An id on the hub or on this site, then Enter";
+  }
   menu.on_submit = [](const std::string& typed) {
     return clean_source(typed).empty() ? Action() : open(clean_source(typed));
   };

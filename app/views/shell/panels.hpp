@@ -38,6 +38,8 @@ void draw_help(Canvas& canvas, const Context& context, const Rect& screen);
 void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& screen);
 void draw_confirmation(Canvas& canvas, const Confirmation& confirmation, const Rect& screen);
 void draw_file_dialog(Canvas& canvas, const Context& context, const FileDialog& dialog, const Rect& screen);
+/// Asks for the address that links lead to.
+void draw_site_dialog(Canvas& canvas, const Context& context, const Rect& screen);
 
 /// The box in which the model's text is typed.
 TextBox input_box(const AppState& state, const Rect& rect);
@@ -56,7 +58,7 @@ Menu word_menu(const std::shared_ptr<const Run>& run, std::size_t at);
 Menu known_words_menu(const Model& model);
 Menu playback_menu(const Settings& settings);
 Menu file_menu(const AppState& state);
-Menu view_menu(const Settings& settings);
+Menu view_menu(const Settings& settings, bool is_in_browser);
 Menu present_menu(const AppState& state);
 std::string file_size_text(std::uint64_t bytes);
 std::string model_name(const std::string& source);

@@ -168,6 +168,7 @@ Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer,
   }
   if (context.state.window.files.shows_export) draw_export_dialog(canvas, context, screen);
   if (const auto& dialog = context.state.window.files.dialog) draw_file_dialog(canvas, context, *dialog, screen);
+  if (context.state.window.files.shows_site) draw_site_dialog(canvas, context, screen);
   if (view.help) draw_help(canvas, context, screen);
   if (const auto& confirmation = context.state.window.files.confirmation)
     draw_confirmation(canvas, *confirmation, screen);

@@ -17,12 +17,14 @@ struct Banner {
 
 Banner download_banner(const Context& context, const Progress& progress) {
   const AppState& state = context.state;
-  Banner banner{fmt::format("*{}*: {}", model_name(state.work.opening.value_or(state.scene.inputs.model.source)),
-                            literal(progress.task))};
-  const std::uint64_t to_download = context.results.loading.download;
-  if (to_download > 0)
-    banner.text = fmt::format("*{}* is a download of *{}*.", model_name(state.work.opening.value_or("")),
-                              file_size_text(to_download));
+  const std::string source = state.work.opening.value_or(state.scene.inputs.model.source);
+  const LoadingResults& loading = context.results.loading;
+  Banner banner{fmt::format("*{}*: {}", model_name(source), literal(progress.task))};
+  if (loading.download > 0) {
+    banner.text = fmt::format("*{}* is a download of *{}*.", model_name(source), file_size_text(loading.download));
+  } else if (loading.is_absent) {
+    banner.text = fmt::format("This scene shows *{}*, which is not in this browser.", literal(source));
+  }
   if (progress.total > 0) {
     banner.text += fmt::format(", {:.0f} of {:.0f} MB", progress.done / 1e6, progress.total / 1e6);
     banner.progress = static_cast<float>(progress.done / progress.total);
@@ -31,14 +33,13 @@ Banner download_banner(const Context& context, const Progress& progress) {
     actions::give_up_opening(edited, shown);
   };
   banner.buttons.emplace_back("cancel", Button{"Cancel", Icon::none, cancel, {}, "A download resumes the next time"});
-  if (to_download > 0) {
-    banner.buttons.emplace_back(
-        "download", Button{"Download",
-                           Icon::none,
-                           [](AppState& edited) { edited.work.agreed_download = edited.work.opening.value_or(""); },
-                           {},
-                           "",
-                           Button::Look::filled});
+  if (loading.download > 0) {
+    const auto agree = [source](AppState& edited) { edited.work.agreed_download = source; };
+    banner.buttons.emplace_back("download", Button{.label = "Download", .action = agree, .look = Button::Look::filled});
+  } else if (loading.is_absent) {
+    const auto agree = [source](AppState& edited) { edited.work.agreed_look_up = source; };
+    banner.buttons.emplace_back("look-up",
+                                Button{.label = "Look up its size", .action = agree, .look = Button::Look::filled});
   }
   return banner;
 }
@@ -73,12 +74,18 @@ std::optional<Banner> input_banner(const Context& context) {
   return std::nullopt;
 }
 
-Banner missing_banner(const OpenDeck& deck) {
+Banner missing_banner(const AppState& state) {
   std::vector<std::string> names;
-  std::ranges::transform(deck.missing, std::back_inserter(names), model_name);
-  const auto fetch = [](AppState& state) { state.deck.may_fetch = true; };
-  return {fmt::format("This deck shows *{}*, which is not on this computer. Fetch it while there is a network.",
-                      fmt::join(names, ", ")),
+  bool knows_sizes = true;
+  for (const std::string& source : state.deck.missing) {
+    const KnownModel* known = find_known_model(source);
+    names.push_back(fmt::format("*{}*{}", model_name(source), known ? fmt::format(" ({} MB)", known->megabytes) : ""));
+    knows_sizes = knows_sizes && known != nullptr;
+  }
+  const std::string fact = fmt::format("This deck shows {}, which is not on this computer. ", fmt::join(names, ", "));
+  if (state.window.is_in_browser && !knows_sizes) return {fact + "Go to its scene to fetch it.", Banner::Tone::warning};
+  const auto fetch = [](AppState& edited) { edited.deck.may_fetch = true; };
+  return {fact + "Fetch it while there is a network.",
           Banner::Tone::warning,
           {{"fetch", {"Fetch", Icon::none, fetch, {}, "", Button::Look::filled}}}};
 }
@@ -115,7 +122,7 @@ std::optional<Banner> most_urgent(const Context& context) {
     }
     return banner;
   }
-  if (!context.state.deck.missing.empty() && concerns_the_room) return missing_banner(context.state.deck);
+  if (!context.state.deck.missing.empty() && concerns_the_room) return missing_banner(context.state);
   return results.run && !context.is_lean() ? input_banner(context) : std::nullopt;
 }
 

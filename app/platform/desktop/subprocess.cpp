@@ -1,4 +1,4 @@
-#include "app/platform/subprocess.hpp"
+#include "app/platform/desktop/subprocess.hpp"
 
 #include <spawn.h>
 #include <sys/mman.h>

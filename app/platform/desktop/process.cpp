@@ -1,4 +1,4 @@
-#include "app/platform/process.hpp"
+#include "app/platform/desktop/process.hpp"
 
 #include <malloc.h>
 #include <poll.h>

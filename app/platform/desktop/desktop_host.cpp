@@ -1,7 +1,8 @@
-#include "app/platform/desktop_host.hpp"
+#include "app/platform/desktop/desktop_host.hpp"
 
-#include "app/platform/file_dialog.hpp"
-#include "app/platform/subprocess.hpp"
+#include "app/platform/desktop/file_dialog.hpp"
+#include "app/platform/desktop/process.hpp"
+#include "app/platform/desktop/subprocess.hpp"
 #include "core/base/error.hpp"
 #include "core/base/system.hpp"
 
@@ -41,6 +42,8 @@ Storage user_storage() {
 std::optional<fs::path> DesktopHost::ask_for_file(const FileQuestion& question, const std::stop_token& stop) const {
   return platform::ask_for_file(question, stop);
 }
+
+void DesktopHost::release_spare_memory() const { platform::release_spare_memory(); }
 
 void DesktopHost::require_video_encoder() const { find_ffmpeg(); }
 

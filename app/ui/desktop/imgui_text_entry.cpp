@@ -14,9 +14,48 @@ bool enter_is_pressed() {
   return ImGui::IsKeyPressed(ImGuiKey_Enter, false) || ImGui::IsKeyPressed(ImGuiKey_KeypadEnter, false);
 }
 
-}  // namespace
+class ImGuiTextEntry : public TextEntry {
+ public:
+  ImGuiTextEntry(Surface& surface, Session& session) : surface_(surface), session_(session) {}
 
-void TextEntry::handle(const std::optional<TextBox>& box) {
+  void handle(const std::optional<TextBox>& box, const Theme& theme) override;
+  Prompt prompt(const std::string& hint, std::string& typed, float width, const Theme& theme) override;
+  bool is_typing() const override { return !id_.empty(); }
+  std::string_view unshaped_text(const TextBox& box) const override;
+  bool lags_behind(const std::optional<TextBox>& box) const override {
+    return deaf_frames_ > 0 || has_left_ || id_ != (box ? box->id : "");
+  }
+
+ private:
+  void hold_early_letters();
+  std::string with_early_letters(const TextBox& box) const;
+  std::string edit(const TextBox& box);
+  void leave(const TextBox& box);
+
+  Surface& surface_;
+  Session& session_;
+  std::string id_;
+  /// ImGui takes frames to focus a new box. What is typed meanwhile waits here.
+  std::u32string early_letters_;
+  int deaf_frames_ = 0;
+  /// A box that stays after it was left starts afresh.
+  bool has_left_ = false;
+  bool selects_all_ = false;
+  std::size_t cursor_ = 0;                  // in bytes
+  std::optional<std::size_t> first_caret_;  // until ImGui has taken it
+};
+
+TextEntry::Prompt ImGuiTextEntry::prompt(const std::string& hint, std::string& typed, float width,
+                                         const Theme& /*theme*/) {
+  if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
+  ImGui::SetNextItemWidth(width);
+  surface_.editor_font().prepare(typed);
+  const bool is_entered =
+      ImGui::InputTextWithHint("##prompt", hint.c_str(), &typed, ImGuiInputTextFlags_EnterReturnsTrue);
+  return {ImGui::IsItemActive(), is_entered};
+}
+
+void ImGuiTextEntry::handle(const std::optional<TextBox>& box, const Theme& /*theme*/) {
   const std::string before = std::exchange(id_, box ? box->id : "");
   const bool starting = std::exchange(has_left_, false) || before != id_;
   if (starting) {
@@ -44,7 +83,7 @@ void TextEntry::handle(const std::optional<TextBox>& box) {
   if ((!has_keys && deaf_frames_ == 0) || ImGui::IsKeyPressed(ImGuiKey_Tab)) leave(*box);
 }
 
-std::string_view TextEntry::text_at_cursor(const TextBox& box) const {
+std::string_view ImGuiTextEntry::unshaped_text(const TextBox& box) const {
   constexpr std::size_t kBytesEachSide = 200;
   const std::string_view text = box.text;
   const auto is_inside_character = [&](std::size_t at) {
@@ -59,7 +98,7 @@ std::string_view TextEntry::text_at_cursor(const TextBox& box) const {
   return text.substr(first, end - first);
 }
 
-void TextEntry::hold_early_letters() {
+void ImGuiTextEntry::hold_early_letters() {
   ImVector<ImWchar>& typed = ImGui::GetIO().InputQueueCharacters;
   early_letters_.append(typed.begin(), typed.end());
   typed.clear();
@@ -67,18 +106,18 @@ void TextEntry::hold_early_letters() {
   for (const char32_t letter : std::exchange(early_letters_, {})) typed.push_back(static_cast<ImWchar>(letter));
 }
 
-std::string TextEntry::with_early_letters(const TextBox& box) const {
+std::string ImGuiTextEntry::with_early_letters(const TextBox& box) const {
   std::string text = box.kind == TextBox::Kind::lines ? box.text : "";
   for (const char32_t letter : early_letters_) utf8::append(text, letter);
   return text;
 }
 
-std::string TextEntry::edit(const TextBox& box) {
+std::string ImGuiTextEntry::edit(const TextBox& box) {
   const float scale = surface_.fonts().scale();
   std::string text = box.text;
   surface_.editor_font().prepare(text);
   const auto on_frame = [](ImGuiInputTextCallbackData* data) {
-    TextEntry& entry = *static_cast<TextEntry*>(data->UserData);
+    ImGuiTextEntry& entry = *static_cast<ImGuiTextEntry*>(data->UserData);
     if (std::exchange(entry.selects_all_, false)) data->SelectAll();
     if (const auto caret = std::exchange(entry.first_caret_, std::nullopt))
       data->CursorPos = data->SelectionStart = data->SelectionEnd =
@@ -98,13 +137,19 @@ std::string TextEntry::edit(const TextBox& box) {
   return text;
 }
 
-void TextEntry::leave(const TextBox& box) {
+void ImGuiTextEntry::leave(const TextBox& box) {
   ImGui::ClearActiveID();
   ImGui::NavMoveRequestCancel();  // a focus that is still on its way would land on the next box
   session_.dispatch(box.on_leave);
   if (ImGui::IsKeyDown(ImGuiKey_Enter) || ImGui::IsKeyDown(ImGuiKey_KeypadEnter)) session_.dispatch(box.on_enter);
   has_left_ = true;
   deaf_frames_ = 0;
+}
+
+}  // namespace
+
+std::unique_ptr<TextEntry> make_text_entry(Surface& surface, Session& session) {
+  return std::make_unique<ImGuiTextEntry>(surface, session);
 }
 
 }  // namespace llmx

@@ -17,6 +17,7 @@ class DesktopHost : public Host {
   const Storage& storage() const override { return storage_; }
   void wake() const override { wake_(); }
   std::optional<fs::path> ask_for_file(const FileQuestion& question, const std::stop_token& stop) const override;
+  void release_spare_memory() const override;
   void require_video_encoder() const override;
   std::unique_ptr<VideoEncoder> start_video_encoder(const std::vector<std::string>& arguments) const override;
 

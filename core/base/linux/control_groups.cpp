@@ -1,4 +1,4 @@
-#include "core/base/control_groups.hpp"
+#include "core/base/linux/control_groups.hpp"
 
 #include <algorithm>
 #include <fstream>

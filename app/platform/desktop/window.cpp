@@ -1,8 +1,9 @@
-#include "app/platform/window.hpp"
+#include "app/platform/desktop/glfw_window.hpp"
 
 #include <glad/glad.h>
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
+#include <imgui_impl_glfw.h>
 
 #include <algorithm>
 
@@ -51,7 +52,7 @@ Window::Size most_of_the_screen() {
 
 }  // namespace
 
-Window::Window(std::optional<Size> size) {
+Window::Window(std::optional<Size> size) : native_(std::make_unique<Native>()) {
   // Looking for a Wayland display that is not there prints a misleading error.
   if (!environment_variable("WAYLAND_DISPLAY")) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
   if (glfwInit() == GLFW_FALSE) fail("There is no display to open a window on");
@@ -64,25 +65,41 @@ Window::Window(std::optional<Size> size) {
   glfwWindowHintString(GLFW_X11_CLASS_NAME, "llm-explorer");
   glfwWindowHintString(GLFW_WAYLAND_APP_ID, "llm-explorer");
   const Size chosen = size.value_or(most_of_the_screen());
-  window_ = glfwCreateWindow(chosen.width, chosen.height, "LLM Explorer", nullptr, nullptr);
-  if (window_ == nullptr) fail("The window needs OpenGL 3.3; install or update the graphics driver, such as Mesa");
-  glfwMakeContextCurrent(window_);
+  native_->window = glfwCreateWindow(chosen.width, chosen.height, "LLM Explorer", nullptr, nullptr);
+  if (native_->window == nullptr)
+    fail("The window needs OpenGL 3.3; install or update the graphics driver, such as Mesa");
+  glfwMakeContextCurrent(native_->window);
   if (gladLoadGLLoader(reinterpret_cast<GLADloadproc>(glfwGetProcAddress)) == 0) fail("OpenGL 3.3 could not be loaded");
   glfwSwapInterval(1);
-  glfwSetWindowSizeLimits(window_, 640, 360, GLFW_DONT_CARE, GLFW_DONT_CARE);
-  glfwSetWindowUserPointer(window_, this);
-  glfwSetWindowRefreshCallback(
-      window_, [](GLFWwindow* window) { static_cast<Window*>(glfwGetWindowUserPointer(window))->damaged_ = true; });
-  glfwSetDropCallback(window_, [](GLFWwindow* window, int count, const char** paths) {
-    if (count > 0) static_cast<Window*>(glfwGetWindowUserPointer(window))->dropped_ = paths[0];
+  glfwSetWindowSizeLimits(native_->window, 640, 360, GLFW_DONT_CARE, GLFW_DONT_CARE);
+  glfwSetWindowUserPointer(native_->window, native_.get());
+  glfwSetWindowRefreshCallback(native_->window, [](GLFWwindow* window) {
+    static_cast<Native*>(glfwGetWindowUserPointer(window))->is_damaged = true;
+  });
+  glfwSetDropCallback(native_->window, [](GLFWwindow* window, int count, const char** paths) {
+    if (count > 0) static_cast<Native*>(glfwGetWindowUserPointer(window))->dropped = paths[0];
   });
 }
 
 Window::~Window() { glfwTerminate(); }
 
+const char* Window::shader_header() { return "#version 330 core\n"; }
+
+unsigned Window::pixel_format() { return GL_BGRA; }
+
+void Window::connect_imgui() { ImGui_ImplGlfw_InitForOpenGL(native_->window, true); }
+
+void Window::disconnect_imgui() { ImGui_ImplGlfw_Shutdown(); }
+
+void Window::begin_imgui_frame() { ImGui_ImplGlfw_NewFrame(); }
+
+std::optional<std::string> Window::take_dropped() { return std::exchange(native_->dropped, std::nullopt); }
+
+bool Window::take_damage() { return std::exchange(native_->is_damaged, false); }
+
 bool Window::take_close_request() {
-  const bool is_asked = glfwWindowShouldClose(window_) != GLFW_FALSE;
-  glfwSetWindowShouldClose(window_, GLFW_FALSE);
+  const bool is_asked = glfwWindowShouldClose(native_->window) != GLFW_FALSE;
+  glfwSetWindowShouldClose(native_->window, GLFW_FALSE);
   return is_asked;
 }
 
@@ -93,7 +110,7 @@ Window::Size framebuffer_of(GLFWwindow* window) {
   return size;
 }
 
-Window::Size Window::framebuffer() const { return framebuffer_of(window_); }
+Window::Size Window::framebuffer() const { return framebuffer_of(native_->window); }
 
 std::vector<std::string> Window::monitors() {
   std::vector<std::string> names;
@@ -103,45 +120,45 @@ std::vector<std::string> Window::monitors() {
 
 void Window::set_full_screen(const std::optional<std::string>& monitor) {
   GLFWmonitor* wanted = monitor ? find_monitor(*monitor) : nullptr;
-  if (wanted == glfwGetWindowMonitor(window_) && windowed_.has_value() == (wanted != nullptr)) return;
-  if (!windowed_) {
-    auto& [x, y, width, height] = windowed_.emplace();
-    if (glfwGetPlatform() != GLFW_PLATFORM_WAYLAND) glfwGetWindowPos(window_, &x, &y);
-    glfwGetWindowSize(window_, &width, &height);
+  if (wanted == glfwGetWindowMonitor(native_->window) && native_->windowed.has_value() == (wanted != nullptr)) return;
+  if (!native_->windowed) {
+    auto& [x, y, width, height] = native_->windowed.emplace();
+    if (glfwGetPlatform() != GLFW_PLATFORM_WAYLAND) glfwGetWindowPos(native_->window, &x, &y);
+    glfwGetWindowSize(native_->window, &width, &height);
   }
   if (const GLFWvidmode* mode = wanted != nullptr ? glfwGetVideoMode(wanted) : nullptr) {
     // Some window managers fill whichever monitor the window is on, so it goes there first.
     int x = 0;
     int y = 0;
     glfwGetMonitorPos(wanted, &x, &y);
-    glfwSetWindowMonitor(window_, nullptr, x, y, mode->width, mode->height, GLFW_DONT_CARE);
-    glfwSetWindowMonitor(window_, wanted, 0, 0, mode->width, mode->height, mode->refreshRate);
+    glfwSetWindowMonitor(native_->window, nullptr, x, y, mode->width, mode->height, GLFW_DONT_CARE);
+    glfwSetWindowMonitor(native_->window, wanted, 0, 0, mode->width, mode->height, mode->refreshRate);
   } else {
-    const auto [x, y, width, height] = *windowed_;
-    glfwSetWindowMonitor(window_, nullptr, x, y, width, height, GLFW_DONT_CARE);
-    windowed_.reset();
+    const auto [x, y, width, height] = *native_->windowed;
+    glfwSetWindowMonitor(native_->window, nullptr, x, y, width, height, GLFW_DONT_CARE);
+    native_->windowed.reset();
   }
-  damaged_ = true;
+  native_->is_damaged = true;
 }
 
 void Window::set_title(const std::string& title) {
-  if (std::exchange(title_, title) != title) glfwSetWindowTitle(window_, title.c_str());
+  if (std::exchange(native_->title, title) != title) glfwSetWindowTitle(native_->window, title.c_str());
 }
 
 float Window::display_scale() const {
   float scale = 1;
   int width = 0;
-  glfwGetWindowContentScale(window_, &scale, nullptr);
-  glfwGetWindowSize(window_, &width, nullptr);
+  glfwGetWindowContentScale(native_->window, &scale, nullptr);
+  glfwGetWindowSize(native_->window, &width, nullptr);
   // Wayland has already applied the scale, by making the framebuffer larger than the window.
   return scale * static_cast<float>(width) / static_cast<float>(std::max(1, framebuffer().width));
 }
 
-void Window::present() const { glfwSwapBuffers(window_); }
+void Window::present() const { glfwSwapBuffers(native_->window); }
 
-void Window::poll_events() const { glfwPollEvents(); }
+void Window::poll_events() { glfwPollEvents(); }
 
-void Window::wait_for_events(std::optional<double> seconds) const {
+void wait_for_events(std::optional<double> seconds) {
   if (seconds) {
     glfwWaitEventsTimeout(*seconds);
   } else {

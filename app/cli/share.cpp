@@ -1,0 +1,40 @@
+#include "app/cli/commands.hpp"
+#include "app/cli/output.hpp"
+#include "app/cli/view_options.hpp"
+#include "app/export/figure_renderer.hpp"
+#include "app/platform/desktop/desktop_host.hpp"
+#include "app/state/files/scene_link.hpp"
+
+namespace llmx::cli {
+namespace {
+
+struct LinkOptions {
+  ViewOptions view;
+  std::string site;
+};
+
+void print_link(const Invocation& invocation, const LinkOptions& own) {
+  const platform::DesktopHost host(platform::user_storage());
+  InlineExecutor executor(invocation.compute);
+  // Running the scene shows that it is a right one, and pins its model.
+  Session session(state_for(invocation, own.view), host, executor);
+  settle_on(session, {}, invocation.compute.stop);
+  const std::string link = link_to(capture(session.state(), session.results()), site_address(own.site));
+  if (invocation.options.json) {
+    print_json({{"link", link}});
+  } else {
+    fmt::print("{}\n", link);
+  }
+}
+
+}  // namespace
+
+void define_share(CommandLine& line) {
+  const auto [command, own] = line.add("share", "Print a link that opens a scene in the browser version", print_link);
+  add_view_options(line, command, own.view);
+  command.add_option("--site", own.site, "The address at which the browser version is published")
+      ->check(accepted_by(site_address))
+      ->required();
+}
+
+}  // namespace llmx::cli

@@ -1,0 +1,115 @@
+// The one real text field, which the program lays over whichever of its boxes is being typed in.
+
+/** These keep their meaning for the program while the user types. */
+const kPassedOn = new Set(["Escape", "F5", "PageUp", "PageDown"]);
+const kMenuKeys = new Set(["ArrowUp", "ArrowDown", "Tab"]);
+
+export class TextField {
+  #element;
+  #input;
+  #wake;
+  #kind = "line";
+  #isEdited = false;
+  #hasLeft = false;
+  #isEntered = false;
+
+  constructor(element, input, wake) {
+    this.#element = element;
+    this.#input = input;
+    this.#wake = wake;
+    element.addEventListener("input", () => this.#change());
+    element.addEventListener("keydown", (event) => this.#pressKey(event));
+    element.addEventListener("blur", () => {
+      if (element.hidden || !document.hasFocus()) return;
+      this.#hasLeft = true;
+      wake();
+    });
+  }
+
+  services() {
+    return {editText: (field) => this.#edit(field), hideTextField: () => this.#hide()};
+  }
+
+  #isSingleLine() {
+    return this.#kind === "line" || this.#kind === "prompt";
+  }
+
+  #change() {
+    const element = this.#element;
+    if (this.#isSingleLine() && element.value.includes("\n")) element.value = element.value.replaceAll("\n", " ");
+    this.#isEdited = true;
+    this.#wake();
+  }
+
+  #pressKey(event) {
+    if (event.isComposing || event.keyCode === 229) return;  // an input method's
+    const hasCtrl = event.ctrlKey || event.metaKey;
+    if (this.#kind === "prompt" && kMenuKeys.has(event.key)) {
+      event.preventDefault();
+      this.#input.focus();
+      this.#input.tap(event.key === "ArrowUp" ? "UpArrow" : "DownArrow");
+    } else if (kPassedOn.has(event.key) || (hasCtrl && event.key === "s")) {
+      event.preventDefault();
+      this.#input.tap(hasCtrl ? "S" : event.key, event);
+    } else if (event.key === "Enter" && this.#kind === "wrapped" && (hasCtrl || event.shiftKey)) {
+      event.preventDefault();
+      this.#insert("\n");
+    } else if (event.key === "Tab" || (event.key === "Enter" && (this.#kind !== "lines" || hasCtrl))) {
+      event.preventDefault();
+      this.#hasLeft = true;
+      this.#isEntered = event.key === "Enter";
+      this.#wake();
+    }
+  }
+
+  #insert(text) {
+    this.#element.setRangeText(text, this.#element.selectionStart, this.#element.selectionEnd, "end");
+    this.#change();
+  }
+
+  #start({kind, text, before, hint}) {
+    const element = this.#element;
+    this.#kind = kind;
+    element.hidden = false;
+    element.value = text;
+    element.placeholder = hint ?? "";
+    element.className = this.#isSingleLine() ? "single" : "";
+    // A tablet's keyboard would cover the menu.
+    if (kind !== "prompt" || !this.#input.isTouch) element.focus({preventScroll: true});
+    // Notes are added to; a name or a sentence is more often replaced.
+    element.setSelectionRange(kind === "lines" ? before.length : 0, kind === "lines" ? before.length : text.length);
+    this.#isEdited = this.#hasLeft = this.#isEntered = false;
+  }
+
+  #edit(field) {
+    const element = this.#element;
+    if (field.starts) this.#start(field);
+    if (!this.#isEdited && element.value !== field.text) element.value = field.text;
+    if (field.early) this.#insert(field.early);
+
+    const [left, top, width, height] = field.rect.map((pixels) => `${pixels / this.#input.scale}px`);
+    const unit = field.scale / this.#input.scale;
+    Object.assign(element.style, {
+      left,
+      top,
+      width,
+      height,
+      color: field.ink,
+      background: field.paper,
+      borderColor: field.frame,
+      borderRadius: `${6 * unit}px`,
+      padding: `${4 * unit}px ${7 * unit}px`,
+      fontSize: `${14 * unit}px`,
+    });
+    const state =
+        {text: element.value, is_edited: this.#isEdited, has_left: this.#hasLeft, is_entered: this.#isEntered};
+    this.#isEdited = this.#isEntered = false;
+    return state;
+  }
+
+  #hide() {
+    const hasFocus = document.activeElement === this.#element;
+    this.#element.hidden = true;
+    if (hasFocus) this.#input.focus();
+  }
+}

@@ -1,0 +1,75 @@
+// Downloads, for core/transport/fetch. The program pulls each piece, so a model is never in memory as a whole.
+
+const kPatience = 30_000;   // in milliseconds, without a byte
+const kLongestPiece = 100;  // in milliseconds, so that progress shows on a slow line
+
+class Transfer {
+  #controller = new AbortController();
+  #reader = null;
+  #rest = new Uint8Array();
+
+  async start({url, method, from}, signal) {
+    // Asking for a range also keeps a host from compressing the file, which would hide its size.
+    const headers = from > 0 || method === "HEAD" ? {Range: `bytes=${from}-`} : {};
+    const options = {method, headers, cache: "no-store", signal: this.#controller.signal};
+    const response = await this.#await(fetch(url, options), signal, "no answer came");
+    this.#reader = response.body?.getReader();
+    return {status: response.status, headers: Object.fromEntries(response.headers)};
+  }
+
+  async read(bytes, signal) {
+    const end = performance.now() + kLongestPiece;
+    let filled = 0;
+    while (filled < bytes.length && (filled === 0 || performance.now() < end)) {
+      if (this.#rest.length === 0) {
+        // What has arrived is kept. The failure comes again with the next call.
+        const next = this.#await(this.#reader.read(), signal, "the connection broke off");
+        const {done, value} = await (filled > 0 ? next.catch(() => ({done: true})) : next);
+        if (done) break;
+        this.#rest = value;
+      }
+      const piece = this.#rest.subarray(0, bytes.length - filled);
+      bytes.set(piece, filled);
+      filled += piece.length;
+      this.#rest = this.#rest.subarray(piece.length);
+    }
+    return filled;
+  }
+
+  end() {
+    this.#controller.abort();
+  }
+
+  async #await(promise, signal, failure) {
+    const timer = setTimeout(() => this.end(), kPatience);
+    signal.onabort = () => this.end();
+    try {
+      return await promise;
+    } catch (error) {
+      throw new Error(failure);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+}
+
+export class Transfers {
+  #open = new Map();
+  #lastId = 0;
+
+  services() {
+    return {
+      startTransfer: async (request, bytes, signal) => {
+        const transfer = new Transfer();
+        const response = await transfer.start(request, signal);
+        this.#open.set(++this.#lastId, transfer);
+        return {id: this.#lastId, ...response};
+      },
+      readTransfer: (id, bytes, signal) => this.#open.get(id).read(bytes, signal),
+      endTransfer: (id) => {
+        this.#open.get(id)?.end();
+        this.#open.delete(id);
+      },
+    };
+  }
+}

@@ -1,0 +1,3 @@
+#include "app/page/page.hpp"
+
+int main() { llmx::start_page(); }

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+
+#include "app/render/typeface.hpp"
+
+namespace llmx {
+
+/// Where characters come from that the built-in fonts lack.
+class SystemFonts {
+ public:
+  virtual ~SystemFonts() = default;
+  /// One that has the character, and that it has not given before. It is valid for as long as this lives.
+  virtual std::optional<Typeface> find(char32_t point) = 0;
+};
+
+std::unique_ptr<SystemFonts> open_system_fonts();
+
+}  // namespace llmx

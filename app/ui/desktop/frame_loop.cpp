@@ -1,0 +1,21 @@
+#include "app/ui/desktop/frame_loop.hpp"
+
+#include "app/platform/desktop/glfw_window.hpp"
+
+namespace llmx {
+
+void run_until_closed(Application& application, const std::stop_token& stop) {
+  const std::stop_callback wake_to_stop(stop, platform::Window::wake);
+  while (!stop.stop_requested()) {
+    const double seconds = application.tick().seconds;
+    if (application.has_quit()) break;
+    if (seconds == 0) {
+      application.window().poll_events();
+    } else {
+      platform::wait_for_events(std::isinf(seconds) ? std::nullopt : std::optional(seconds));
+    }
+  }
+  application.finish();
+}
+
+}  // namespace llmx

@@ -1,0 +1,43 @@
+// The other half of page.cpp.
+addToLibrary({
+  $pendingCalls: "new Map()",
+
+  $answerCall__deps: ["$pendingCalls", "$stringToNewUTF8", "$UTF8ToString"],
+  $answerCall: async (request, bytes, size, reply) => {
+    const [name, argument] = JSON.parse(UTF8ToString(request));
+    const call = new AbortController();
+    pendingCalls.set(reply, call);
+    let answer;
+    try {
+      answer = {value: await Module["services"][name](argument, HEAPU8.subarray(bytes, bytes + size), call.signal)};
+    } catch (error) {
+      answer = {error: String(error.message)};
+    }
+    pendingCalls.delete(reply);
+    // Half of a surrogate pair has no UTF-8.
+    const text = JSON.stringify(answer, (key, value) => typeof value === "string" ? value.toWellFormed() : value);
+    const address = stringToNewUTF8(text);
+    Atomics.store(HEAP32, reply / 4, address);
+    Atomics.notify(HEAP32, reply / 4);
+  },
+
+  llmx_ask_page__proxy: "async",
+  llmx_ask_page__deps: ["$answerCall"],
+  llmx_ask_page: (request, bytes, size, reply) => {
+    answerCall(request, bytes, size, reply);
+  },
+
+  llmx_abort_on_page__proxy: "async",
+  llmx_abort_on_page__deps: ["$pendingCalls"],
+  llmx_abort_on_page: (reply) => {
+    pendingCalls.get(reply)?.abort();
+  },
+
+  // Emscripten's own wakes the storage's thread 20 times a second, in case the page's thread is blocked. Ours never is.
+  _wasmfs_thread_utils_heartbeat: (queue) => {},
+
+  llmx_wake_page__proxy: "async",
+  llmx_wake_page: () => {
+    Module["services"]["wake"]();
+  },
+});

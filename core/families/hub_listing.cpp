@@ -1,0 +1,90 @@
+// How a browser finds a model's files: in a folder beside the site, or in the hub's listing.
+#include "core/base/checksum.hpp"
+#include "core/base/error.hpp"
+#include "core/base/http.hpp"
+#include "core/base/json.hpp"
+#include "core/base/url.hpp"
+#include "core/families/hub.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr std::size_t kLongestListing = 16U << 20U;
+constexpr std::size_t kMostListedFiles = 100'000;
+
+[[noreturn]] void refuse_unreachable(const std::string& id, const std::string& server, const http::Response& response) {
+  throw Error("Cannot download {} from {}: {}. Check the network and try again. The sandbox needs no network.", id,
+              server,
+              response.failure.empty() ? fmt::format("it answered HTTP {}", response.status) : response.failure);
+}
+
+Json ask_hub(const std::string& id, const std::string& what, const HubSettings& settings, const std::stop_token& stop) {
+  std::string text;
+  const std::string url = fmt::format("{}/api/models/{}/{}", settings.endpoint, id, what);
+  const http::Response response = http::get({url, "", stop}, 0, [&](std::uint64_t, std::string_view piece) {
+    if (text.append(piece).size() > kLongestListing) throw Error("The hub's listing of {} is too long to read.", id);
+  });
+  if (response.status == 401 || response.status == 403 || response.status == 404) {
+    throw Error(
+        "Neither this site nor the hub offers the model \"{}\" (HTTP {}). Check the spelling, as in "
+        "openai-community/gpt2. A private model needs the desktop app.",
+        id, response.status);
+  }
+  if (!response.failure.empty() || response.status != 200) refuse_unreachable(id, settings.endpoint, response);
+  return parse_json(text, "The hub's listing of " + id);
+}
+
+}  // namespace
+
+std::optional<HubRepository::RemoteFile> HubRepository::look_up_in_listing(const std::string& name) const {
+  if (listing_.empty()) {
+    on_progress_({"Looking for " + name});
+    const std::string source = "The hub's listing of " + id_;
+    const Json about =
+        ask_hub(id_, "revision/" + percent_encoded(commit_.empty() ? reference_ : commit_), settings_, stop_);
+    const Fields model(about, source);
+    if (model.has("gated") && model.get("gated") != false)
+      throw Error("{} is gated, and only the desktop app can send an access token. Choose another model.", id_);
+    const std::string commit = model.text("sha");
+    if (!is_hex(commit, 40)) model.reject("sha", "a commit's 40 hexadecimal digits");
+
+    const Json tree = {{"files", ask_hub(id_, "tree/" + commit, settings_, stop_)}};
+    std::vector<RemoteFile> listed;
+    for (const Fields& file : Fields(tree, source).objects("files", "file", kMostListedFiles)) {
+      const std::string path = file.text("path");
+      // The checksum becomes a file name.
+      const std::string checksum = file.has("lfs") ? file.object("lfs").text("oid") : file.text("oid");
+      if (!is_hex(checksum, 40) && !is_hex(checksum, 64)) file.reject("oid", "a checksum");
+      listed.push_back({path, fmt::format("{}/{}/resolve/{}/{}", settings_.endpoint, id_, commit, path), commit,
+                        checksum, static_cast<std::uint64_t>(file.number("size", 0, 1e15))});
+    }
+    listing_ = std::move(listed);
+  }
+  const auto found = std::ranges::find(listing_, name, &RemoteFile::name);
+  if (found != listing_.end()) return *found;
+  if (!listing_.empty()) remember_absence(name, listing_.front().commit);
+  return std::nullopt;
+}
+
+std::optional<HubRepository::RemoteFile> HubRepository::look_up_on_site(const std::string& name) const {
+  const std::string url = fmt::format("{}{}/{}", settings_.site_models, id_, name);
+  const http::Response response = http::head({url, "", stop_});
+  if (is_from_site() && (!response.failure.empty() || response.status >= 500))
+    refuse_unreachable(id_, settings_.site_models, response);
+  // Some hosts answer every unknown address with a page.
+  if ((response.status != 200 && response.status != 206) || response.header("content-type").starts_with("text/html")) {
+    if (is_from_site()) remember_absence(name, site_commit_);
+    return std::nullopt;
+  }
+  const std::string length = response.header("content-length");
+  const std::string version = url + length + response.header("etag") + response.header("last-modified");
+  const bool is_compressed = !response.header("content-encoding").empty();
+  return RemoteFile{name,
+                    url,
+                    site_commit_,
+                    sha256(version),
+                    is_compressed ? 0 : std::strtoull(length.c_str(), nullptr, 10),
+                    /*has_checksum=*/false};
+}
+
+}  // namespace llmx

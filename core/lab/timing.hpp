@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/families/model.hpp"
+
+namespace llmx::lab {
+
+/// Medians, in milliseconds.
+struct PassTimes {
+  double with_patterns, without_patterns;
+  /// From a new gain in the first layer to a whole trace.
+  double after_gain;
+};
+
+/// On that many random tokens.
+PassTimes time_passes(const Model& model, int tokens, const Compute& compute);
+
+}  // namespace llmx::lab

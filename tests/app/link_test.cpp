@@ -1,0 +1,198 @@
+// Links, and the rest of what differs in a browser but needs none to be tested.
+#include "app/state/commands.hpp"
+#include "app/state/files/scene_link.hpp"
+#include "app/state/guide.hpp"
+#include "app/views/readable_text.hpp"
+#include "app/views/shell/panels.hpp"
+#include "core/base/url.hpp"
+#include "core/math/random.hpp"
+#include "tests/app/file_harness.hpp"
+
+using namespace llmx;
+using namespace llmx::testing;
+
+TEST_SUITE_BEGIN("link");
+
+namespace {
+
+constexpr const char* kSite = "https://example.org/course/";
+
+AppState in_browser() {
+  AppState state = first_state();
+  state.window.is_in_browser = true;
+  state.work.bundle = state.work.shipped = std::make_shared<const ModelBundle>(read_shipped_models());
+  return state;
+}
+
+Scene scene_of(const std::string& link) {
+  return read_link(link.substr(link.find('#') + 1), *first_state().lesson).deck.slides.at(0).scene;
+}
+
+std::string refusal_of(const std::string& fragment) {
+  try {
+    read_link(fragment, *first_state().lesson);
+    return "";
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+Action follow(const std::string& fragment) {
+  return [fragment](AppState& state) { adopt_from_link(state, read_link(fragment, *state.lesson)); };
+}
+
+}  // namespace
+
+TEST_CASE("percent-encoding gives any bytes back, and agrees with RFC 3986") {
+  CHECK(percent_encoded("a b&c=d/é~_.-") == "a%20b%26c%3Dd%2F%C3%A9~_.-");
+  CHECK(percent_decoded("100%+%2x%2b%2") == "100% %2x+%2");
+  Random random(1);
+  for (int trial = 0; trial < 300; ++trial) {
+    std::string bytes(random.below(20), ' ');
+    for (char& byte : bytes) byte = static_cast<char>(random.below(256));
+    CHECK(percent_decoded(percent_encoded(bytes)) == bytes);
+  }
+}
+
+TEST_CASE("a link of version 1 keeps its meaning, typed or copied") {
+  const Scene scene = scene_of(R"(#text=the+cat%20%26%20%231&step=5&beat=3&head=0.2&gains={"0.2":0.25}&v=1)");
+  CHECK(scene.inputs.input.text == "the cat & #1");
+  CHECK(scene.moment.step == 5);
+  CHECK(scene.inputs.head == 2);
+  CHECK(scene.inputs.interventions.gains() == Gains{{{0, 2}, 0.25F}});
+  CHECK(link_to(scene, kSite) ==
+        "https://example.org/course/#text=the%20cat%20%26%20%231&step=5&beat=3&head=0.2&"
+        "gains=%7B%220.2%22%3A0.25%7D&v=1");
+}
+
+TEST_CASE("every scene of the shipped decks comes back from its link") {
+  const AppState state = first_state();
+  for (const ShippedDeck& deck : kShippedDecks) {
+    for (const Slide& slide : read_scene_file(deck.name, *state.lesson).deck.slides) {
+      if (slide.plain) continue;
+      CAPTURE(slide.title);
+      Scene expected = slide.scene;
+      if (expected.inputs.model.training == Training::requested) expected.inputs.model.training = Training::automatic;
+      CHECK((scene_of(link_to(slide.scene, kSite)) == expected));
+    }
+  }
+}
+
+TEST_CASE("a link that is cut anywhere is refused, and a damaged one never gets past an Error") {
+  const std::string whole =
+      "text=after%20the%20rain&step=5&gains=%7B%220.2%22%3A0.5%7D&view=%7B%22code%22%3Atrue%7D&v=1";
+  REQUIRE(refusal_of(whole).empty());
+  for (std::size_t length = 0; length < whole.size(); ++length)
+    CHECK(refusal_of(whole.substr(0, length)).starts_with("The link is not whole"));
+  Random random(2);
+  for (int trial = 0; trial < 200; ++trial) {
+    std::string damaged = whole;
+    damaged[random.below(static_cast<int>(whole.size()))] = static_cast<char>(random.below(256));
+    CHECK_NOTHROW(refusal_of(damaged));
+  }
+}
+
+TEST_CASE("a link has limits, and names no file") {
+  const auto says = [](const std::string& fragment, const char* words) {
+    CHECK_MESSAGE(refusal_of(fragment).find(words) != std::string::npos, refusal_of(fragment));
+  };
+  says("text=" + std::string(kLongestFragment, 'a') + "&step=1&v=1", "longer than the limit");
+  says("text=a&step=1&view=" + std::string(5000, '[') + "&v=1", "view");
+  says("text=%FF&step=1&v=1", "not UTF-8");
+  says("text=a&step=1&colour=1&v=1", "colour");
+  says("text=a&step=1&v=2", "newer");
+  for (const char* source : {"/etc", "../models", "./here", "~/model", "a/../../b", "https://example.org/m"})
+    says(fmt::format(R"(text=a&step=1&model={{"source":"{}"}}&v=1)", source), "not a model's id");
+
+  Scene scene = scene_of("#text=a&step=1&v=1");
+  scene.inputs.input.text = std::string(kLongestFragment, 'a');
+  CHECK_THROWS_WITH(link_to(scene, kSite), doctest::Contains("save it as a file"));
+  scene.inputs.model.source = fixture("gpt2-tiny");
+  CHECK_THROWS_WITH(link_to(scene, kSite), doctest::Contains("cannot lead to a folder"));
+}
+
+TEST_CASE("a site's address is taken as people copy it") {
+  for (const char* typed : {" https://example.org/course ", "https://example.org/course/?deck=a.json#text=b"})
+    CHECK(site_address(typed) == kSite);
+  CHECK(site_address("http://127.0.0.1:8000/index.html") == "http://127.0.0.1:8000/index.html");
+  for (const char* typed : {"", "example.org", "https://", "javascript:alert(1)"})
+    CHECK_THROWS_AS(site_address(typed), Error);
+}
+
+TEST_CASE_FIXTURE(FileHarness, "the desktop asks for the site once, and then copies the link") {
+  const Action copy = command_with(CommandId::copy_link).action;
+  work(copy);
+  CHECK(state().window.files.shows_site);
+  CHECK_FALSE(state().window.to_copy);
+  work([](AppState& edited) {
+    edited.settings.site = kSite;
+    actions::set_gain(edited, {0, 1}, 0.5F);
+  });
+  work(copy);
+  CHECK_FALSE(state().window.files.has_dialog());
+  const Scene scene = scene_of(state().window.to_copy.value_or(""));
+  CHECK(scene.inputs.input.text == state().scene.inputs.input.text);
+  CHECK(scene.inputs.interventions.gain({0, 1}) == 0.5F);
+}
+
+TEST_CASE("a link starts no long work unasked") {
+  Harness app(in_browser());
+  for (const char* costly :
+       {R"(text=a&step=5&model={"sandbox":{"heads":2,"d_model":32,"d_k":16}}&compare={"contest":"heads"}&v=1)",
+        R"(text=a&step=5&model={"sandbox":{"heads":32,"d_model":4096,"d_k":128}}&v=1)"}) {
+    const Scene before = app.state().scene;
+    app.perform(follow(costly));
+    CHECK(app.state().window.files.confirmation);
+    CHECK((app.state().scene == before));
+  }
+
+  app.perform(follow(R"(text=a&step=5&model={"sandbox":{"heads":8,"d_model":256,"d_k":32,"steps":20000}}&v=1)"));
+  CHECK_FALSE(app.state().window.files.confirmation);
+  CHECK(app.run().model->sandbox.value_or(sandbox::History()).untrained());
+  CHECK(app.run().config().d_model == 256);
+
+  SceneFile deck = read_scene_file("attention-10", app.lesson());
+  app.perform([&](AppState& state) { adopt_from_link(state, deck); });
+  CHECK(app.state().deck.current);
+  deck.deck.slides.push_back({.scene = scene_of(R"(#text=a&step=5&model={"sandbox":{"seed":3}}&v=1)")});
+  app.perform([&](AppState& state) { adopt_from_link(state, deck); });
+  CHECK(app.state().window.files.confirmation);
+}
+
+TEST_CASE("in a browser, a scene that names a model waits for the user, with the size where that is known") {
+  Harness app(in_browser());
+  Offscreen screen(1366, 768, 1);
+  app.perform(follow(R"(text=a&step=5&model={"source":"openai-community/gpt2"}&v=1)"));
+  CHECK(app.results().loading.download == 548'000'000);
+  control(app.draw(screen), "banner/download");
+
+  app.perform(follow(R"(text=a&step=5&model={"source":"acme/other"}&v=1)"));
+  CHECK(app.results().loading.download == 0);
+  app.perform(click(app.draw(screen), "banner/look-up"));
+  CHECK(app.state().window.notice.value_or(Notice()).is_error);  // the harness has no hub
+}
+
+TEST_CASE("a screen reader gets the narration, the question and its choices, and of a dialog only that") {
+  Harness app(in_browser());
+  Offscreen screen(1366, 768, 1);
+  app.perform([](AppState& state) { guide::go_to(state, 0); });
+  const auto has = [&](Passage::Kind kind, const std::string& text) {
+    return std::ranges::any_of(readable_text(app.draw(screen)), [&](const Passage& passage) {
+      return passage.kind == kind && passage.text.find(text) != std::string::npos;
+    });
+  };
+  CHECK(has(Passage::Kind::heading, "A puzzle"));
+  CHECK(has(Passage::Kind::paragraph, "a program that guesses the next word of a text. The kind that"));
+  CHECK(has(Passage::Kind::paragraph, "Which word comes after “yesterday the keys near the dog”?"));
+  CHECK(has(Passage::Kind::button, "were"));
+  app.perform(click(app.draw(screen), "question/choice3"));
+  CHECK(has(Passage::Kind::news, "Right."));
+
+  app.perform(command_with(CommandId::export_file).action);
+  CHECK(has(Passage::Kind::paragraph, "in the desktop app"));
+  CHECK(has(Passage::Kind::button, "SVG"));
+  CHECK_FALSE(has(Passage::Kind::button, "PDF"));
+  CHECK_FALSE(has(Passage::Kind::heading, "A puzzle"));
+}
+
+TEST_SUITE_END();

@@ -1,0 +1,12 @@
+// The browser's side of the command "bench", for tests/bench/browser.py.
+#include "core/base/web/page.hpp"
+#include "core/families/open_model.hpp"
+#include "core/lab/timing.hpp"
+
+int main() {
+  using namespace llmx;
+  ThreadPool pool;
+  const Model model = open_model("gpt2", {.hub = {.cache = "/hub", .site_models = "models/"}}, {pool});
+  for (Json tokens = ask_page("nextLength"); !tokens.is_null(); tokens = ask_page("nextLength"))
+    ask_page("showTime", lab::time_passes(model, tokens, {pool}).with_patterns);
+}

@@ -1,0 +1,26 @@
+// Runs forward.cpp, and gives the benchmark `timeForward(tokens)`.
+
+import createProgram from "./forward-bench.js";
+import {Transfers} from "./transfers.js";
+
+export async function start() {
+  let giveLength = null;
+  let giveTime = null;
+  let isReady = null;
+  const ready = new Promise((resolve) => isReady = resolve);
+  const services = {
+    ...new Transfers().services(),
+    deviceMemory: () => 0,
+    nextLength: () => new Promise((resolve) => {
+      giveLength = resolve;
+      isReady();
+    }),
+    showTime: (milliseconds) => giveTime(milliseconds),
+  };
+  await createProgram({services});
+  await ready;
+  window.timeForward = (tokens) => new Promise((resolve) => {
+    giveTime = resolve;
+    giveLength(tokens);
+  });
+}

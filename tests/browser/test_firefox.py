@@ -1,0 +1,14 @@
+from checks import TINY, BrowserCase
+from visit import start_firefox
+
+
+class Firefox(BrowserCase):
+    start = staticmethod(start_firefox)
+
+    def test_a_drag_a_link_a_model_and_a_reload_offline(self):
+        self.check_drag_against_desktop()
+        self.check_link_from_desktop()
+        self.visit.hub.offer("acme/tiny", TINY)
+        self.ask_for_tiny_model()
+        self.visit.click("banner/download")
+        self.check_reload_offline(self.check_tiny_model())

@@ -1,0 +1,99 @@
+"""The lesson, the Lab and a lecture, in Chromium."""
+
+import json
+import shutil
+
+from checks import BrowserCase
+from selenium.webdriver.common.keys import Keys
+from servers import FIXTURES
+
+
+class Lesson(BrowserCase):
+    def test_a_drag_gives_the_desktops_prediction_and_outlasts_a_reload_offline(self):
+        self.check_reload_offline(self.check_drag_against_desktop())
+
+    def test_the_guided_path_with_its_text_for_screen_readers(self):
+        visit = self.visit
+        right_choices = {
+            "puzzle": 3,
+            "embedding": 1,
+            "position": 0,
+            "mixing": 0,
+            "identity": 0,
+            "sizes": 2,
+            "neurons": 1,
+        }
+
+        def mirrored(name):
+            return visit.script(f"return document.querySelector('[data-id=\"{name}\"]')?.textContent")
+
+        def arrive(number):
+            return visit.wait(
+                lambda now: now.get("stop", {}).get("number") == number and visit.text("lesson/title", now)
+            )
+
+        visit.driver.execute_cdp_cmd(
+            "Emulation.setEmulatedMedia", {"features": [{"name": "prefers-reduced-motion", "value": "reduce"}]}
+        )
+        visit.open()
+        visit.click("ways/lesson")
+        for number in range(1, 32):
+            report = arrive(number)
+            stop = report["stop"]["id"]
+            self.assertEqual(visit.text("banner", report), "", stop)
+            visit.until(lambda now=report: mirrored("lesson/title") == visit.text("lesson/title", now), stop)
+            self.assertGreater(len(mirrored("lesson/narration")), 50)
+            if stop in right_choices:
+                self.assertIn("?", mirrored("question/text"))
+                visit.script(
+                    f"document.querySelector('[data-id=\"question/choice{right_choices.pop(stop)}\"]').click()"
+                )
+                visit.wait_for_text("question/result", "Right.")
+            if stop == "share":
+                visit.click("question/type")
+                visit.field().send_keys("11 %", Keys.ENTER)
+                visit.wait_for_text("question/result", "Right.")
+            if number == 12:
+                visit.reload()
+                arrive(number)
+            if stop != "recap":
+                visit.click("guide/continue")
+        self.assertEqual((stop, right_choices), ("recap", {}))
+
+    def test_a_slider_trains_a_model_and_the_lab_sweeps_it(self):
+        visit = self.visit
+        visit.open(fragment="#text=after+the+rain&step=5&v=1")
+        visit.drag("size/heads", 0.0)
+        # A slow machine asks first.
+        report = visit.wait(
+            lambda now: visit.text("training", now) or (not now["busy"] and "train" in now["controls"]), busy=True
+        )
+        if "train" in report["controls"]:
+            visit.click("train")
+        visit.wait_for_text("training", "loss", busy=True)
+        visit.wait_for_text("skill", "pronoun")
+        visit.click("lab")
+        visit.click("lab/run")
+        visit.wait(lambda now: "sweep" in now.get("figures", {}))
+        visit.reload()
+        visit.click("lab")
+        visit.click("lab/runs")
+        visit.wait_for_text("", "Sandbox: all four skills")
+
+    def test_a_deck_of_the_site_is_presented_and_keeps_its_place(self):
+        visit = self.visit
+        shutil.copy(FIXTURES / "deck-v1.json", visit.own_files / "talk.json")
+        first_title = json.loads((FIXTURES / "deck-v1.json").read_text())["scenes"][0]["title"]
+        visit.open("&deck=talk.json")
+        visit.keys(Keys.F5)
+        visit.wait_for_text("presenter/title", first_title)
+        visit.until(lambda: visit.script("return document.fullscreenElement"), "the full screen")
+        visit.keys("n")
+        visit.until(lambda: len(visit.driver.window_handles) == 2, "the notes")
+        visit.keys(Keys.END)
+        place = visit.wait(lambda now: now["deck"]["scene"] > 1)["deck"]
+        visit.keys(Keys.ESCAPE)
+        visit.wait(lambda now: not now["presenting"])
+        visit.until(lambda: len(visit.driver.window_handles) == 1, "the notes to close")
+        visit.host.stop()
+        self.assertEqual(visit.reload()["deck"], place)

@@ -1,0 +1,89 @@
+"""Pretrained models and links, in Chromium."""
+
+import shutil
+
+from checks import TINY, BrowserCase
+
+
+class Models(BrowserCase):
+    def setUp(self):
+        super().setUp()
+        self.hub = self.visit.hub
+        self.hub.offer("acme/tiny", TINY)
+
+    def test_a_download_that_is_damaged_cancelled_and_cut_ends_whole_and_stays(self):
+        visit = self.visit
+        visit.open()
+        self.assertEqual(self.hub.requests, [])
+        self.hub.faults = ["damaged", "stalled", "cut"]
+        self.ask_for_tiny_model()
+        self.assertEqual(self.hub.starts, [])
+        visit.click("banner/download")
+        self.assertEqual(visit.wait_for_text("banner", "its checksum is wrong")["model"], "sandbox")
+
+        visit.choose_model("acme/tiny")
+        visit.wait_for_text("banner", "Downloading model.safetensors", busy=True)
+        visit.click("banner/cancel")
+        visit.wait(lambda report: "banner/cancel" not in report["controls"])
+
+        visit.reload()
+        self.ask_for_tiny_model()
+        visit.click("banner/download")
+        report = self.check_tiny_model()
+        size = (TINY / "model.safetensors").stat().st_size
+        self.assertEqual(self.hub.starts, [0, 0, size // 2, size * 3 // 4])
+        self.check_reload_offline(report)
+
+    def test_a_model_that_cannot_fit_or_is_not_there_is_refused(self):
+        visit = self.visit
+        next(file for file in self.hub.listings["acme/tiny"] if "lfs" in file)["size"] = 5_000_000_000
+        visit.open()
+        visit.choose_model("acme/tiny")
+        visit.wait_for_text("banner", "needs 5.0 GB of memory")
+        self.assertEqual(self.hub.starts, [])
+        visit.choose_model("acme/misspelt")
+        visit.wait_for_text("banner", "Check the spelling")
+
+    def test_a_link_to_a_model_beside_the_site_asks_first_and_needs_no_hub(self):
+        visit = self.visit
+        shutil.copytree(TINY, visit.own_files / "models/ours")
+        link = '#model={"source":"ours"}&text=hello&step=4&v=1'
+        visit.open(fragment=link)
+        visit.wait_for_text("banner", "is not in this browser")
+        self.assertEqual([path for path in visit.host.requests if "models" in path], [])
+        visit.click("banner/look-up")
+        visit.wait_for_text("banner", "is a download of 1 MB")
+        visit.click("banner/download")
+        visit.wait(lambda report: "prediction" in report)
+        self.check_tiny_model("ours")
+        self.assertIn("prediction", visit.open(fragment=link))
+        self.assertEqual(self.hub.requests, [])
+
+        visit.click("model")
+        visit.field()
+        visit.choose_from_open_menu(-1)
+        visit.click("confirm/remove")
+        visit.wait_for_text("banner", "are removed")
+        visit.reload()
+        visit.wait_for_text("banner", "is not in this browser")
+
+    def test_links(self):
+        visit = self.visit
+        self.check_link_from_desktop()
+        self.assertEqual(visit.script("return document.querySelectorAll('b').length"), 0)
+
+        visit.script("location.hash = 'text=the+keys&step=3&gains={\"0.0\":2}&v=1'")
+        visit.wait(lambda report: report["step"] == 3 and report["gains"] == {"0.0": 2})
+        visit.click("file")
+        visit.choose_from_open_menu(4)
+        visit.wait_for_text("banner", "on the clipboard")
+        link = visit.clipboard()
+        self.assertRegex(link, "^" + visit.host.site + "#text=the%20keys&step=3&.*&v=1$")
+
+        visit.open(fragment=link.removeprefix(visit.host.site)[:-6])
+        visit.wait_for_text("banner", "The link is not whole")
+        visit.open(f"&deck={self.hub.address}/talk.json")
+        visit.wait_for_text("banner", "is not a .json file of this site")
+        visit.open(fragment='#model={"source":"openai-community/gpt2"}&text=hello&step=4&v=1')
+        visit.wait_for_text("banner", "GPT-2 is a download of 548 MB")
+        self.assertEqual(self.hub.requests, [])

@@ -1,0 +1,121 @@
+"""What is expected of any page, in Chromium."""
+
+import csv
+import json
+import struct
+import time
+import xml.etree.ElementTree as ElementTree
+
+from checks import BrowserCase
+from selenium.webdriver.common.keys import Keys
+from servers import FIXTURES
+
+
+class Page(BrowserCase):
+    def command(self, name, **arguments):
+        return self.visit.driver.execute_cdp_cmd(name, arguments)
+
+    def test_a_tablet_is_sharp_and_takes_fingers(self):
+        visit = self.visit
+        visit.open()
+        self.command("Emulation.setDeviceMetricsOverride", width=1024, height=768, deviceScaleFactor=2, mobile=True)
+        visit.wait(lambda report: report["controls"]["help"][0] > 1900)
+        visit.until(lambda: visit.script("return [canvas.width, canvas.height]") == [2048, 1536], "the canvas's size")
+        visit.drag("map/gain0.1", 0.0, kind="touch")
+        visit.wait(lambda report: report["gains"] == {"0.1": 0})
+        for kind, apart in [("touchStart", 40), ("touchMove", 50), ("touchMove", 100), ("touchEnd", 0)]:
+            fingers = [{"x": 400 - apart, "y": 160, "id": 1}, {"x": 400 + apart, "y": 160, "id": 2}] if apart else []
+            self.command("Input.dispatchTouchEvent", type=kind, touchPoints=fingers)
+        visit.wait(lambda report: abs(report["map"]["zoom"] - 2) < 0.1)
+
+        visit.open("&deck=transformer-45")
+        row = visit.place("deck/slide6")
+        visit.stroke(row, (row[0], row[1] - 30), (row[0], row[1] - 80), kind="touch")
+        visit.until(lambda: visit.place("deck/slide6")[1] < row[1] - 40, "the list to scroll")
+        self.assertEqual(visit.report()["deck"]["scene"], 1)
+
+    def test_an_input_method_and_the_clipboard(self):
+        visit = self.visit
+        visit.open()
+        visit.keys("t")
+        visit.field()
+        self.command("Input.imeSetComposition", text="せかい", selectionStart=3, selectionEnd=3)
+        self.command("Input.insertText", text="世界")
+        visit.wait(lambda report: report["text"] == "世界")
+        visit.keys(Keys.ENTER)
+
+        visit.click("lab")
+        visit.click("lab/prompts")
+        visit.place("prompts/paste")
+        visit.script("navigator.clipboard.writeText('prompt\\tanswer\\nafter the flood\\t,')")
+        visit.chord("v")
+        visit.wait_for_text("", "after the flood")
+
+    def export(self, pattern):
+        self.visit.click("export/" + pattern.removeprefix("*."))
+        self.visit.click("export/go")
+        return self.visit.downloaded(pattern)
+
+    def test_exports_and_files(self):
+        visit = self.visit
+        visit.open(fragment='#model={"source":"worked"}&text=yesterday+the+keys+नमस्ते&step=5&beat=3&v=1')
+        visit.chord("e")
+        visit.click("export/size1280x720")
+        self.assertNotIn("export/pdf", visit.report()["controls"])
+        self.assertEqual(struct.unpack(">II", self.export("*.png").read_bytes()[16:24]), (1280, 720))
+        visit.chord("e")
+        self.assertIn("yesterday", "".join(ElementTree.parse(self.export("*.svg")).getroot().itertext()))
+
+        visit.open(fragment="#text=after+the+rain&step=5&beat=3&v=1")
+        visit.right_click("w_o0/cells")
+        ours = list(csv.reader(self.export("*.csv").open()))
+        visit.chord("s")
+        visit.desktop(
+            "render", "--scene", visit.downloaded("scene-*.json"), "--figure", "w_o", "--out", visit.folder / "w.csv"
+        )
+        self.assertEqual(ours, list(csv.reader((visit.folder / "w.csv").open())))
+
+        visit.open_file(FIXTURES / "scene-v1.json")
+        text = json.loads((FIXTURES / "scene-v1.json").read_text())["scene"]["text"]
+        visit.wait(lambda report: report["text"] == text)
+        visit.open_file(FIXTURES / "pictures/turned-6.jpg")
+        visit.wait(lambda report: report["view"] == "slide")
+        (visit.folder / "broken.json").write_text('{"format": "llm-explorer-deck", ')
+        visit.open_file(visit.folder / "broken.json")
+        visit.wait_for_text("banner", "broken.json")
+
+    def test_an_idle_page_draws_no_frames(self):
+        """Every frame starts by measuring the canvas."""
+        visit = self.visit
+        visit.open()
+        visit.script(
+            "window.frames_ = 0; canvas.getBoundingClientRect = () => (++frames_, document.body.getBoundingClientRect())"
+        )
+
+        def rests():
+            before = visit.script("return frames_")
+            time.sleep(2)
+            return visit.script("return frames_") == before
+
+        visit.keys("m")
+        visit.wait(lambda report: report["gains"])
+        self.assertGreater(visit.script("return frames_"), 0)
+        visit.until(rests, "the frames to end")
+
+    def test_a_browser_that_cannot_run_it_is_told_why(self):
+        visit = self.visit
+        for source, words in [
+            ("delete Navigator.prototype.serviceWorker", "needs a service worker"),
+            ("delete window.OffscreenCanvas", "too old"),
+            ("delete window.WebAssembly", "WebAssembly switched off"),
+        ]:
+            self.command("Page.addScriptToEvaluateOnNewDocument", source=source)
+            visit.driver.get(visit.host.site)
+            visit.until(lambda words=words: words in visit.sentence(), words)
+
+    def test_a_browser_without_webgl_is_told_so(self):
+        visit = self.visit
+        visit.driver.quit()
+        visit.driver = self.start(visit.folder, ["--disable-3d-apis", "--disable-gpu", "--disable-software-rasterizer"])
+        visit.driver.get(visit.host.site)
+        visit.until(lambda: "WebGL 2" in visit.sentence(), "the sentence")
