@@ -57,6 +57,7 @@ Action ask_before_replacing(const fs::path& path, const std::string& checksum) {
 /// or only the scene on screen.
 AppState state_to_export(const AppState& state, const Results& results, bool whole_deck) {
   AppState exported{.lesson = state.lesson,
+                    .window = {.is_in_browser = state.window.is_in_browser},
                     .settings = {.palette = state.settings.palette, .text_size = state.settings.text_size}};
   exported.work.bundle =
       std::make_shared<const ModelBundle>(ModelBundle::shown_in(results).followed_by(state.work.bundle.get()));
@@ -165,9 +166,11 @@ void FileController::carry_out(const RemoveModels& /*effect*/) {
     return [error](AppState& state) {
       ++state.work.removals;
       state.window.notice = {"The downloaded models are removed."};
-      if (error)
-        state.window.notice = {
-            "A model is still in use. Cancel its download, close this site's other tabs, and try again.", true};
+      if (!error) return;
+      state.window.notice = {
+          fmt::format("Not all could be removed: {}. Cancel any download, close this site's other tabs, and try again.",
+                      error.message()),
+          true};
     };
   });
 }

@@ -114,8 +114,9 @@ void Interaction::handle_pointer(const Drawing& drawing, Canvas& overlay, const 
     if (held.on_drag && on_screen && (dragged_ || !held.on_click)) session_.dispatch(held.on_drag(pointer));
     // A finger has no wheel, so it drags what a wheel would scroll.
     const bool scrolls = is_touch && dragged_ && held.on_wheel && !held.on_drag;
-    if (scrolls && pointer.moved.y != 0)
-      session_.dispatch(held.on_wheel({pressed_at_, {}, pointer.moved.y / kWheelStep}));
+    const Control* list = scrolls ? control_at(drawing, pressed_at_) : nullptr;  // the held one knows an older scroll
+    if (list != nullptr && list->on_wheel && pointer.moved.y != 0)
+      session_.dispatch(list->on_wheel({pressed_at_, {}, pointer.moved.y / kWheelStep}));
     if (!ImGui::IsMouseDown(ImGuiMouseButton_Left)) {
       if (held.rect.contains(pointer.at) && !(dragged_ && held.on_drag) && !scrolls) activate(held, pointer);
       session_.dispatch(held.on_release);

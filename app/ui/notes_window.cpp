@@ -10,11 +10,13 @@ namespace llmx {
 
 /// False at the end, and while the room's own model is not ready.
 bool NotesWindow::look_ahead(const Session& session) {
+  if (ahead_) ahead_->update();  // even if it is not shown, so that it comes to rest
   const AppState& now = session.state();
   AppState next{.lesson = now.lesson,
                 .scene = now.scene,
                 .deck = now.deck,
                 .presentation = {.is_on = true},
+                .window = {.is_in_browser = now.window.is_in_browser},
                 .settings = now.settings,
                 .work = {.bundle = now.work.bundle}};
   if (presenting::current_slide(next) != nullptr) {

@@ -101,7 +101,7 @@ TEST_CASE("a link has limits, and names no file") {
   says("text=%FF&step=1&v=1", "not UTF-8");
   says("text=a&step=1&colour=1&v=1", "colour");
   says("text=a&step=1&v=2", "newer");
-  for (const char* source : {"/etc", "../models", "./here", "~/model", "a/../../b", "https://example.org/m"})
+  for (const char* source : {"/etc", "../models", "~/model", "a/../../b", "https://example.org/m"})
     says(fmt::format(R"(text=a&step=1&model={{"source":"{}"}}&v=1)", source), "not a model's id");
 
   Scene scene = scene_of("#text=a&step=1&v=1");

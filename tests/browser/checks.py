@@ -34,8 +34,8 @@ class BrowserCase(unittest.TestCase):
 
     def check_link_from_desktop(self):
         visit = self.visit
-        text = "the <b>keys</b> & 100% *near* `the` dog #1"
-        scene = ["--model", "worked", "--text", text, "--step", "5", "--damp", "0.1=0.25"]
+        text = "the <b> keys &%# é"
+        scene = ["--model", "worked", "--text", text, "--step", "5", "--damp", "0.1=0.25", "--bos"]
         link = visit.desktop("share", *scene, "--site", visit.host.site).strip()
         report = visit.open(fragment=link.removeprefix(visit.host.site))
         self.assertEqual((report["text"], report["step"], report["gains"]), (text, 5, {"0.1": 0.25}))
@@ -51,7 +51,7 @@ class BrowserCase(unittest.TestCase):
         visit.keys("t")
         visit.field().send_keys("the cat sat", Keys.ENTER)
         report = visit.wait(lambda report: report["text"] == "the cat sat")
-        self.assert_same_prediction(report, visit.desktop_report("--model", TINY, "--text", "the cat sat"))
+        self.assert_same_prediction(report, visit.desktop_report("--model", TINY, "--text", "the cat sat", "--bos"))
         return report
 
     def check_reload_offline(self, before):

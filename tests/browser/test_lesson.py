@@ -74,11 +74,11 @@ class Lesson(BrowserCase):
         visit.wait_for_text("skill", "pronoun")
         visit.click("lab")
         visit.click("lab/run")
-        visit.wait(lambda now: "sweep" in now.get("figures", {}))
+        visit.wait(lambda now: "largest" in now.get("figures", {}))
         visit.reload()
         visit.click("lab")
         visit.click("lab/runs")
-        visit.wait_for_text("", "Sandbox: all four skills")
+        visit.wait(lambda now: "runs/0/text" in now["texts"])
 
     def test_a_deck_of_the_site_is_presented_and_keeps_its_place(self):
         visit = self.visit

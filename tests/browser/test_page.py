@@ -1,6 +1,5 @@
 """What is expected of any page, in Chromium."""
 
-import csv
 import json
 import struct
 import time
@@ -23,16 +22,18 @@ class Page(BrowserCase):
         visit.until(lambda: visit.script("return [canvas.width, canvas.height]") == [2048, 1536], "the canvas's size")
         visit.drag("map/gain0.1", 0.0, kind="touch")
         visit.wait(lambda report: report["gains"] == {"0.1": 0})
+
+        visit.open("&deck=transformer-45")
+        row = visit.place("deck/scene6")
+        visit.stroke(row, (row[0], row[1] - 30), (row[0], row[1] - 80), kind="touch")
+        visit.until(lambda: visit.place("deck/scene6")[1] < row[1] - 40, "the list to scroll")
+        self.assertEqual(visit.report()["deck"]["scene"], 1)
+
+        visit.open(fragment="#text=after+the+rain&map={}&v=1")
         for kind, apart in [("touchStart", 40), ("touchMove", 50), ("touchMove", 100), ("touchEnd", 0)]:
             fingers = [{"x": 400 - apart, "y": 160, "id": 1}, {"x": 400 + apart, "y": 160, "id": 2}] if apart else []
             self.command("Input.dispatchTouchEvent", type=kind, touchPoints=fingers)
-        visit.wait(lambda report: abs(report["map"]["zoom"] - 2) < 0.1)
-
-        visit.open("&deck=transformer-45")
-        row = visit.place("deck/slide6")
-        visit.stroke(row, (row[0], row[1] - 30), (row[0], row[1] - 80), kind="touch")
-        visit.until(lambda: visit.place("deck/slide6")[1] < row[1] - 40, "the list to scroll")
-        self.assertEqual(visit.report()["deck"]["scene"], 1)
+        visit.wait(lambda report: abs(report["map"]["zoom"] - 2.5) < 0.1)
 
     def test_an_input_method_and_the_clipboard(self):
         visit = self.visit
@@ -53,6 +54,7 @@ class Page(BrowserCase):
 
     def export(self, pattern):
         self.visit.click("export/" + pattern.removeprefix("*."))
+        self.visit.wait_for_text("export/advice", {"*.png": "Pixels", "*.svg": "Sharp", "*.csv": "Every number"}[pattern])
         self.visit.click("export/go")
         return self.visit.downloaded(pattern)
 
@@ -67,13 +69,13 @@ class Page(BrowserCase):
         self.assertIn("yesterday", "".join(ElementTree.parse(self.export("*.svg")).getroot().itertext()))
 
         visit.open(fragment="#text=after+the+rain&step=5&beat=3&v=1")
-        visit.right_click("w_o0/cells")
-        ours = list(csv.reader(self.export("*.csv").open()))
+        visit.right_click("w_o0")
+        ours = self.export("*.csv").read_text()
         visit.chord("s")
         visit.desktop(
             "render", "--scene", visit.downloaded("scene-*.json"), "--figure", "w_o", "--out", visit.folder / "w.csv"
         )
-        self.assertEqual(ours, list(csv.reader((visit.folder / "w.csv").open())))
+        self.assertEqual(ours, (visit.folder / "w.csv").read_text())
 
         visit.open_file(FIXTURES / "scene-v1.json")
         text = json.loads((FIXTURES / "scene-v1.json").read_text())["scene"]["text"]
@@ -85,9 +87,9 @@ class Page(BrowserCase):
         visit.wait_for_text("banner", "broken.json")
 
     def test_an_idle_page_draws_no_frames(self):
-        """Every frame starts by measuring the canvas."""
         visit = self.visit
         visit.open()
+        # Every frame starts by measuring the canvas.
         visit.script(
             "window.frames_ = 0; canvas.getBoundingClientRect = () => (++frames_, document.body.getBoundingClientRect())"
         )

@@ -16,7 +16,7 @@ from selenium.webdriver.common.actions.pointer_input import PointerInput
 from selenium.webdriver.common.keys import Keys
 from servers import ROOT, Hub, StaticHost
 
-PATIENCE = 60
+PATIENCE = int(os.environ.get("LLMX_PATIENCE", 60))  # in seconds
 
 
 def start_chromium(folder, arguments):
@@ -98,7 +98,9 @@ class Visit:
         return self.wait()
 
     def reload(self):
-        self.driver.refresh()
+        """The drivers' own way to reload bypasses the service worker."""
+        self.script("window.screenReport = null; location.reload()")
+        time.sleep(0.3)
         return self.wait()
 
     def report(self):
@@ -176,12 +178,13 @@ class Visit:
     def choose_from_open_menu(self, index):
         """From 0, or from the end."""
         self.wait(lambda report: report["menu"])
-        for key in [Keys.DOWN] * (index + 1) if index >= 0 else [Keys.UP] * -index:
+        for key in [Keys.DOWN] * index if index >= 0 else [Keys.UP] * -index:
             self.keys(key)
             time.sleep(0.2)
         self.keys(Keys.ENTER)
 
     def open_file(self, path):
+        self.script("chooser.click = () => {}")  # with no screen, the browser would cancel its dialog at once
         self.chord("o")
         self.wait_for_text("banner", "Choose the file", busy=True)
         self.driver.find_element("id", "chooser").send_keys(str(path))

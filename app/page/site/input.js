@@ -124,11 +124,17 @@ export class Input {
     this.#add({type: "move", x: x * this.scale, y: y * this.scale, touch: this.isTouch});
   }
 
+  #fingersApart() {
+    const [a, b] = this.#fingers.values();
+    return Math.max(1, Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY));
+  }
+
   #press(event) {
     this.isTouch = event.pointerType === "touch";
     this.#canvas.setPointerCapture(event.pointerId);
     if (this.isTouch) this.#fingers.set(event.pointerId, event);
     if (this.#fingers.size > 1) {
+      this.#pinch = this.#fingersApart();
       // Letting go of it nowhere clicks nothing.
       this.#add({type: "leave"});
       return this.#add({type: "button", button: 0, down: false});
@@ -142,10 +148,10 @@ export class Input {
     if (this.#fingers.has(event.pointerId)) this.#fingers.set(event.pointerId, event);
     if (this.#fingers.size < 2) return this.#pinch === null && this.#pointAt(event.clientX, event.clientY);
     const [a, b] = this.#fingers.values();
-    const distance = Math.max(1, Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY));
+    const distance = this.#fingersApart();
     this.#pointAt((a.clientX + b.clientX) / 2, (a.clientY + b.clientY) / 2);
     const kZoomOfNotch = 1.25;
-    this.#add({type: "wheel", notches: Math.log(distance / (this.#pinch ?? distance)) / Math.log(kZoomOfNotch)});
+    this.#add({type: "wheel", notches: Math.log(distance / this.#pinch) / Math.log(kZoomOfNotch)});
     this.#pinch = distance;
   }
 

@@ -6,6 +6,7 @@ const kLongestPiece = 100;  // in milliseconds, so that progress shows on a slow
 class Transfer {
   #controller = new AbortController();
   #reader = null;
+  #next = null;  // a read that is under way
   #rest = new Uint8Array();
 
   async start({url, method, from}, signal) {
@@ -18,15 +19,17 @@ class Transfer {
   }
 
   async read(bytes, signal) {
-    const end = performance.now() + kLongestPiece;
+    const deadline = new Promise((resolve) => setTimeout(resolve, kLongestPiece, {done: true}));
     let filled = 0;
-    while (filled < bytes.length && (filled === 0 || performance.now() < end)) {
+    while (filled < bytes.length) {
       if (this.#rest.length === 0) {
-        // What has arrived is kept. The failure comes again with the next call.
-        const next = this.#await(this.#reader.read(), signal, "the connection broke off");
-        const {done, value} = await (filled > 0 ? next.catch(() => ({done: true})) : next);
+        this.#next ??= this.#reader.read();
+        // What has arrived is handed over first. A failure then comes with the next call.
+        const {done, value} = await (filled > 0 ? Promise.race([this.#next.catch(() => ({done: true})), deadline]) :
+                                                  this.#await(this.#next, signal, "the connection broke off"));
         if (done) break;
         this.#rest = value;
+        this.#next = null;
       }
       const piece = this.#rest.subarray(0, bytes.length - filled);
       bytes.set(piece, filled);

@@ -25,7 +25,7 @@ bool is_plain_text(const std::string& key, const std::string& value) {
 bool can_be_linked(const ModelChoice& model) { return is_hub_id(model.source); }
 
 Json read_fields(std::string_view fragment) {
-  Json json = Json::object();
+  Json json = {{"text_origin", "user"}};  // so that no example takes its place
   for (std::size_t start = 0, end = 0; start < fragment.size(); start = end + 1) {
     end = std::min(fragment.size(), fragment.find('&', start));
     const std::string_view field = fragment.substr(start, end - start);
@@ -85,7 +85,7 @@ std::string link_to(Scene scene, const std::string& site) {
   if (scene.inputs.model.recipe == sandbox::Recipe() || !scene.inputs.model.is_sandbox()) model.erase("sandbox");
   const OrderedJson usual = {{"model", {{"source", kSandboxSource}}},
                              {"bos", true},
-                             {"text_origin", "listed"},
+                             {"text_origin", "user"},
                              {"gains", OrderedJson::object()}};
 
   std::string fragment;
