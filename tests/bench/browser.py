@@ -77,7 +77,7 @@ def idle_share_of_a_core(visit):
         ticks = sum_over_processes(visit, "stat", lambda text: sum(map(int, text.rsplit(")")[-1].split()[11:13])))
         return ticks / os.sysconf("SC_CLK_TCK")
 
-    time.sleep(5)
+    time.sleep(15)  # the browser tidies up for some seconds after loading
     before = seconds()
     time.sleep(10)
     return (seconds() - before) / 10
@@ -137,7 +137,7 @@ def measure_forward(folder):
             "Cross-Origin-Opener-Policy": "same-origin",
             "Cross-Origin-Embedder-Policy": "require-corp",
         }
-        visit.driver.set_script_timeout(300)
+        visit.driver.set_script_timeout(100)
         visit.driver.get(visit.host.site + "licences.txt")
         visit.script("return import(new URL('forward.js', location)).then((bench) => bench.start())")
         for tokens in (16, 256):

@@ -1,5 +1,6 @@
 """Pretrained models and links, in Chromium."""
 
+import json
 import shutil
 
 from checks import TINY, BrowserCase
@@ -57,8 +58,13 @@ class Models(BrowserCase):
         visit.wait(lambda report: "prediction" in report)
         self.check_tiny_model("ours")
         self.assertIn("prediction", visit.open(fragment=link))
+        scene = {"model": {"source": "./models/ours"}, "text": "hello", "step": 4}
+        deck = {"format": "llm-explorer-deck", "format_version": 1, "scenes": [{"scene": scene}]}
+        (visit.own_files / "talk.json").write_text(json.dumps(deck))
+        self.assertIn("prediction", visit.open("&deck=talk.json"))
         self.assertEqual(self.hub.requests, [])
 
+        visit.open(fragment=link)
         visit.click("model")
         visit.field()
         visit.choose_from_open_menu(-1)

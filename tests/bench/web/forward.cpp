@@ -1,10 +1,13 @@
 // The browser's side of the command "bench", for tests/bench/browser.py.
+#include <emscripten/wasmfs.h>
+
 #include "core/base/web/page.hpp"
 #include "core/families/open_model.hpp"
 #include "core/lab/timing.hpp"
 
 int main() {
   using namespace llmx;
+  wasmfs_create_directory("/hub", 0777, wasmfs_create_opfs_backend());
   ThreadPool pool;
   const Model model = open_model("gpt2", {.hub = {.cache = "/hub", .site_models = "models/"}}, {pool});
   for (Json tokens = ask_page("nextLength"); !tokens.is_null(); tokens = ask_page("nextLength"))

@@ -7,7 +7,10 @@ export async function start() {
   let giveLength = null;
   let giveTime = null;
   let isReady = null;
-  const ready = new Promise((resolve) => isReady = resolve);
+  const ready = new Promise((resolve, reject) => {
+    isReady = resolve;
+    addEventListener("error", reject);
+  });
   const services = {
     ...new Transfers().services(),
     deviceMemory: () => 0,
