@@ -32,7 +32,7 @@ set(WINDOW_LIBRARIES imgui)
 
 # The program runs in a worker, where it may wait for the page and for the browser's storage.
 # Its memory ends at 2 GB, so that every size and offset fits a 32-bit Index.
-set(LLMX_LINK_OPTIMISER -Oz CACHE STRING "-O1 links in seconds, and gives a larger program")
+set(LLMX_LINK_OPTIMISER -Os CACHE STRING "-O1 links in seconds, and gives a larger program")
 add_link_options(${LLMX_LINK_OPTIMISER} -pthread -fwasm-exceptions -fexperimental-library
                  -sENVIRONMENT=web,worker -sMODULARIZE -sEXPORT_ES6 -sDYNAMIC_EXECUTION=0 -sPROXY_TO_PTHREAD -sWASMFS
                  -sOFFSCREENCANVAS_SUPPORT -sMIN_WEBGL_VERSION=2 -sMAX_WEBGL_VERSION=2 -sGL_ENABLE_GET_PROC_ADDRESS=0

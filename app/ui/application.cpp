@@ -74,6 +74,7 @@ bool Application::draw_frame() {
   const bool had_input = has_input();
   const AppState& state = session_.state();
   surface_.begin_frame(state, theme_);
+  const bool has_wheel_turned = ImGui::GetIO().MouseWheel != 0;
   if (was_playing_) session_.advance(std::min(ImGui::GetIO().DeltaTime, 0.25F));
   if (const auto dropped = window().take_dropped()) session_.dispatch(open_dropped(*dropped));
 
@@ -93,7 +94,8 @@ bool Application::draw_frame() {
   paint_screen(overlay);
   was_presented_ = surface_.end_frame(theme_);
   arrange_windows();
-  if (!interaction_.is_dragging()) saved_session_.keep(session_.state());
+  // A place that changes in every frame is saved once it has come to rest.
+  if (!interaction_.is_dragging() && !has_wheel_turned && !state.playback.flight) saved_session_.keep(session_.state());
   if (options_.on_report) keep_report();  // last, so that a program which acts on it finds the place saved
 
   was_playing_ = session_.playing();

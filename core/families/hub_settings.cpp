@@ -22,7 +22,7 @@ fs::path expanded(const std::string& path) {
   const char* rest = text.data();
   for (const std::string_view use : Regex(R"(\$(\w+|\{\w+\}))").find_all(text)) {
     const std::string name(use[1] == '{' ? use.substr(2, use.size() - 3) : use.substr(1));
-    result.append(rest, use.data()).append(environment_variable(name.c_str()).value_or(std::string(use)));
+    result.append(rest, use.data() - rest).append(environment_variable(name.c_str()).value_or(std::string(use)));
     rest = use.data() + use.size();
   }
   return result.append(rest);

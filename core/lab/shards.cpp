@@ -28,7 +28,7 @@ ExperimentResult with_scores_of(ExperimentResult whole, std::span<const Experime
 Shard parse_shard(std::string_view text) {
   Shard shard{-1, 0};
   const char* end = text.data() + text.size();
-  const char* slash = std::from_chars(text.data(), end, shard.index).ptr;
+  const char* slash = std::from_chars(std::to_address(text.begin()), end, shard.index).ptr;
   if (slash == end || *slash != '/' || std::from_chars(slash + 1, end, shard.count).ptr != end || shard.count < 1 ||
       shard.index < 0 || shard.index > shard.count) {
     throw Error("\"{:.40}\" is not a shard. Write I/N, with I from 0 to N − 1, or from 1 to N.", text);

@@ -24,7 +24,7 @@ std::optional<std::pair<int, int>> parse_range(std::string_view text, int count)
   if (text == "*") return std::pair(0, count - 1);
   std::pair<int, int> range;
   const char* end = text.data() + text.size();
-  auto read = std::from_chars(text.data(), end, range.first);
+  auto read = std::from_chars(std::to_address(text.begin()), end, range.first);
   range.second = range.first;
   if (read.ec == std::errc() && read.ptr != end && *read.ptr == '-')
     read = std::from_chars(read.ptr + 1, end, range.second);

@@ -41,7 +41,7 @@ std::string replaced(const std::string& text, const Regex& pattern, const std::s
   std::string result;
   const char* rest = text.data();
   for (const std::string_view match : pattern.find_all_with_empty(text)) {
-    result.append(rest, match.data()).append(content);
+    result.append(rest, match.data() - rest).append(content);
     rest = match.data() + match.size();
   }
   return result.append(rest, text.data() + text.size());

@@ -135,6 +135,14 @@ TEST_CASE_FIXTURE(FileHarness, "the desktop asks for the site once, and then cop
   CHECK(scene.inputs.interventions.gain({0, 1}) == 0.5F);
 }
 
+TEST_CASE("a link to a stop makes that the learner's place on the path") {
+  Harness app(in_browser());
+  app.perform(follow("stop=mixing&text=yesterday+the+keys&v=1"));
+  CHECK(app.lesson().stops().at(app.state().guide.stop).id == "mixing");
+  CHECK(app.state().guide.furthest == app.state().guide.stop);
+  CHECK(app.run().input.text == "yesterday the keys");
+}
+
 TEST_CASE("a link starts no long work unasked") {
   Harness app(in_browser());
   for (const char* costly :

@@ -92,9 +92,8 @@ def measure_start():
             visit.wait()
             again.append(seconds_to_first_frame(visit))
     for name, times in (("First visit", first), ("A later visit", again)):
-        print(
-            f"| {name}, to a usable frame | {statistics.median(times):.1f} s ({min(times):.1f} to {max(times):.1f}) |"
-        )
+        spread = f"{min(times):.1f} to {max(times):.1f}"
+        print(f"| {name}, to a usable frame | {statistics.median(times):.1f} s ({spread}) |")
 
 
 def measure_memory(folder):

@@ -71,7 +71,7 @@ class HubHandler(BaseHTTPRequestHandler):
         hub = self.server
         hub.requests.append(self.path)
         match = re.fullmatch(
-            r"/(?:api/models/|storage/)?(\w[\w-]*/[\w-]+)/(revision|tree|resolve)/\w+/?(.*)", self.path
+            r"/(?:api/models/|storage/)?(\w[\w-]*/[\w.-]+)/(revision|tree|resolve)/\w+/?(.*)", self.path
         )
         if not match or match[1] not in hub.models:
             return self.answer(401, b"{}")

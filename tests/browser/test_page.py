@@ -54,7 +54,9 @@ class Page(BrowserCase):
 
     def export(self, pattern):
         self.visit.click("export/" + pattern.removeprefix("*."))
-        self.visit.wait_for_text("export/advice", {"*.png": "Pixels", "*.svg": "Sharp", "*.csv": "Every number"}[pattern])
+        self.visit.wait_for_text(
+            "export/advice", {"*.png": "Pixels", "*.svg": "Sharp", "*.csv": "Every number"}[pattern]
+        )
         self.visit.click("export/go")
         return self.visit.downloaded(pattern)
 
@@ -77,31 +79,61 @@ class Page(BrowserCase):
         )
         self.assertEqual(ours, (visit.folder / "w.csv").read_text())
 
+        visit.click("code")
+        visit.click("code/copy")
+        self.assertGreater(visit.downloaded("layer.safetensors").stat().st_size, 4 * 4 * 64 * 64)
+        self.assertIn('"./layer.safetensors"', visit.clipboard())
+
         visit.open_file(FIXTURES / "scene-v1.json")
         text = json.loads((FIXTURES / "scene-v1.json").read_text())["scene"]["text"]
         visit.wait(lambda report: report["text"] == text)
+        for encoding in ("utf-16", "cp1252"):
+            (visit.folder / "text.txt").write_text(f"café “{encoding}”\r\n", encoding=encoding)
+            visit.open_file(visit.folder / "text.txt")
+            visit.wait(lambda report, encoding=encoding: report["text"] == f"café “{encoding}”")
         visit.open_file(FIXTURES / "pictures/turned-6.jpg")
         visit.wait(lambda report: report["view"] == "slide")
         (visit.folder / "broken.json").write_text('{"format": "llm-explorer-deck", ')
         visit.open_file(visit.folder / "broken.json")
         visit.wait_for_text("banner", "broken.json")
 
+    def test_a_draft_outlasts_a_second_tab_and_a_reload(self):
+        visit = self.visit
+        visit.open("&deck=attention-10")
+        first_tab = visit.driver.current_window_handle
+        visit.click("deck/name")
+        visit.field().send_keys("Week 3 नमस्ते", Keys.ENTER)
+        visit.wait_for_text("deck/heading", "NOT SAVED")
+
+        visit.driver.switch_to.new_window("tab")
+        visit.open()
+        visit.wait_for_text("deck/name", "Week 3 नमस्ते")
+        visit.driver.close()
+        visit.driver.switch_to.window(first_tab)
+        visit.click("deck/check")
+        visit.wait_for_text("banner", "The deck is ready")
+        visit.open()
+        visit.wait_for_text("deck/name", "Week 3 नमस्ते")
+        visit.click("deck/save")
+        saved = visit.desktop("deck", "--scene", visit.downloaded("Week 3*.json"), "--json")
+        self.assertEqual(json.loads(saved)["title"], "Week 3 नमस्ते")
+
     def test_an_idle_page_draws_no_frames(self):
         visit = self.visit
         visit.open()
         # Every frame starts by measuring the canvas.
-        visit.script(
-            "window.frames_ = 0; canvas.getBoundingClientRect = () => (++frames_, document.body.getBoundingClientRect())"
-        )
+        visit.script("""
+            window.measured = 0;
+            canvas.getBoundingClientRect = () => (++measured, document.body.getBoundingClientRect());""")
 
         def rests():
-            before = visit.script("return frames_")
+            before = visit.script("return measured")
             time.sleep(2)
-            return visit.script("return frames_") == before
+            return visit.script("return measured") == before
 
         visit.keys("m")
         visit.wait(lambda report: report["gains"])
-        self.assertGreater(visit.script("return frames_"), 0)
+        self.assertGreater(visit.script("return measured"), 0)
         visit.until(rests, "the frames to end")
 
     def test_a_browser_that_cannot_run_it_is_told_why(self):

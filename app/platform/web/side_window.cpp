@@ -8,7 +8,7 @@ namespace {
 class PopupWindow : public SideWindow {
  public:
   explicit PopupWindow(const char* title) { ask_page("openSideWindow", title); }
-  ~PopupWindow() override { ask_page("closeSideWindow"); }
+  ~PopupWindow() override { tell_page("closeSideWindow"); }
   PopupWindow(const PopupWindow&) = delete;
   PopupWindow& operator=(const PopupWindow&) = delete;
 

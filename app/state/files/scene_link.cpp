@@ -2,6 +2,7 @@
 
 #include "app/state/deck_editing.hpp"
 #include "app/state/files/scene_json.hpp"
+#include "app/state/guide.hpp"
 #include "app/state/preload_list.hpp"
 #include "core/base/error.hpp"
 #include "core/base/url.hpp"
@@ -129,8 +130,10 @@ SceneFile read_link(std::string_view fragment, const Lesson& lesson) {
 void adopt_from_link(AppState& state, const SceneFile& file, int slide, int cues) {
   const auto open = [=](AppState& edited) {
     edited.window.files.close_dialogs();
-    if (!file.is_deck) return adopt(edited, file);
-    decks::leave_safely(edited, [=](AppState& left) { adopt(left, file, slide, cues); });
+    if (file.is_deck) return decks::leave_safely(edited, [=](AppState& left) { adopt(left, file, slide, cues); });
+    // The path goes on from a stop that a link leads to.
+    if (const auto& stop = file.deck.slides.front().scene.stop) guide::go_to(edited, stop->index);
+    adopt(edited, file);
   };
   const std::string work = long_work_in(file, state);
   if (work.empty()) return open(state);

@@ -186,8 +186,11 @@ void draw_banner(Canvas& canvas, const Context& context, Rect& area) {
 void draw_stage(Canvas& canvas, const Context& context, Rect area) {
   if (context.audience != Audience::print) draw_banner(canvas, context, area);
   if (!context.results.run) {
+    const bool waits_for_user = context.results.loading.download > 0 || context.results.loading.is_absent;
+    const char* text = waits_for_user ? "The picture needs this model. It is downloaded once, and then kept."
+                                      : "Getting the model ready…";
     if (context.results.run.error.empty() && !context.state.deck.missing.contains(context.scene.inputs.model.source))
-      canvas.text("stage/waiting", area.centre(), "Getting the model ready…", {16, canvas.theme.muted, Align::centre});
+      canvas.text("stage/waiting", area.centre(), text, {16, canvas.theme.muted, Align::centre});
     return;
   }
   if (!context.scene.compare && !context.scene.stop && context.audience != Audience::room)

@@ -27,6 +27,15 @@ Json ask_page(const char* function, const Json& argument, std::span<const std::b
   throw Error("{}", answer["error"].get<std::string>());
 }
 
+bool tell_page(const char* function, int argument) noexcept {
+  try {
+    ask_page(function, argument);
+    return true;
+  } catch (...) {
+    return false;
+  }
+}
+
 void wake_page() { llmx_wake_page(); }
 
 }  // namespace llmx

@@ -13,6 +13,9 @@ namespace llmx {
 Json ask_page(const char* function, const Json& argument = {}, std::span<const std::byte> bytes = {},
               const std::stop_token& stop = {});
 
+/// For a destructor. Gives whether it succeeded.
+bool tell_page(const char* function, int argument = 0) noexcept;
+
 /// Calls the page's `wake`, and does not wait.
 void wake_page();
 

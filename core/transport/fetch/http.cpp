@@ -20,7 +20,7 @@ class Transfer {
       response = {.failure = error.what(), .unreachable = true};
     }
   }
-  ~Transfer() { ask_page("endTransfer", id_); }
+  ~Transfer() { tell_page("endTransfer", id_); }
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
 
