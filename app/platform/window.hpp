@@ -27,6 +27,8 @@ class Window {
   static const char* shader_header();
   /// The order of a pixel's bytes in the window, as OpenGL names it. A software driver copies that much faster.
   static unsigned pixel_format();
+  /// Whether it is cleared after every frame, whatever the driver would do.
+  static bool forgets_picture();
 
   /// Sends the input to ImGui's current context, until it is disconnected.
   void connect_imgui();

@@ -95,7 +95,7 @@ class ShaderRenderer : public Renderer, private TextureStore {
   TextureStore& textures() override { return *this; }
 
   bool uses_processor() const override { return is_llvmpipe_; }
-  bool can_draw_on_window() const override { return is_llvmpipe_; }
+  bool can_draw_on_window() const override { return is_llvmpipe_ && !platform::Window::forgets_picture(); }
 
   void draw(Mesh frame, const std::vector<Rect>& regions, const Color& paper, const Picture& picture) override {
     glBindFramebuffer(GL_FRAMEBUFFER, picture.framebuffer);

@@ -1,5 +1,6 @@
 """What is checked in every browser."""
 
+import subprocess
 import unittest
 
 from selenium.webdriver.common.keys import Keys
@@ -7,6 +8,11 @@ from servers import FIXTURES
 from visit import Visit, start_chromium
 
 TINY = FIXTURES / "gpt2-tiny"
+
+
+def brightness(path):
+    command = ["ffmpeg", "-v", "error", "-i", path, "-f", "rawvideo", "-pix_fmt", "gray", "-"]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
 
 
 class BrowserCase(unittest.TestCase):
@@ -40,6 +46,25 @@ class BrowserCase(unittest.TestCase):
         report = visit.open(fragment=link.removeprefix(visit.host.site))
         self.assertEqual((report["text"], report["step"], report["gains"]), (text, 5, {"0.1": 0.25}))
         self.assert_same_prediction(report, visit.desktop_report(*scene))
+
+    def check_picture(self):
+        """After a frame that redraws only a part."""
+        visit = self.visit
+        visit.open(fragment="#text=after+the+rain+,+Omar+saw+that+the+keys&step=5&beat=3&v=1")
+        visit.chord("s")
+        visit.desktop_report("--scene", visit.downloaded("scene-step5*.json"), "--size", "1366x768")
+        visit.click("banner/close")
+        visit.wait(lambda report: not visit.text("banner", report))
+        visit.click("size/heads/label")
+        visit.stroke((2, 2))
+        expected = brightness(visit.folder / "desktop.png")
+
+        def matches():
+            visit.driver.save_screenshot(visit.folder / "page.png")
+            pairs = zip(brightness(visit.folder / "page.png"), expected, strict=True)
+            return sum(abs(ours - theirs) > 40 for ours, theirs in pairs) < 0.001 * len(expected)
+
+        visit.until(matches, "the desktop's picture")
 
     def ask_for_tiny_model(self):
         self.visit.choose_model("acme/tiny")

@@ -7,6 +7,7 @@ class Firefox(BrowserCase):
 
     def test_a_drag_a_link_a_model_and_a_reload_offline(self):
         self.check_drag_against_desktop()
+        self.check_picture()
         self.check_link_from_desktop()
         self.visit.hub.offer("acme/tiny", TINY)
         self.ask_for_tiny_model()

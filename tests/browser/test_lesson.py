@@ -12,6 +12,9 @@ class Lesson(BrowserCase):
     def test_a_drag_gives_the_desktops_prediction_and_outlasts_a_reload_offline(self):
         self.check_reload_offline(self.check_drag_against_desktop())
 
+    def test_the_picture_is_the_desktops(self):
+        self.check_picture()
+
     def test_the_guided_path_with_its_text_for_screen_readers(self):
         visit = self.visit
         right_choices = {

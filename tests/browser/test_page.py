@@ -7,7 +7,7 @@ import xml.etree.ElementTree as ElementTree
 
 from checks import BrowserCase
 from selenium.webdriver.common.keys import Keys
-from servers import FIXTURES
+from servers import FIXTURES, SITE
 
 
 class Page(BrowserCase):
@@ -135,6 +135,34 @@ class Page(BrowserCase):
         visit.wait(lambda report: report["gains"])
         self.assertGreater(visit.script("return measured"), 0)
         visit.until(rests, "the frames to end")
+
+    def test_a_new_version_takes_over_once_the_old_one_is_closed(self):
+        visit = self.visit
+        visit.open()
+        for name, old, new in [
+            ("service_worker.js", 'kVersion = "', 'kVersion = "new'),
+            ("index.html", '"en"', '"en-GB"'),
+        ]:
+            (visit.own_files / name).write_text((SITE / name).read_text().replace(old, new))
+        visit.script(
+            "return navigator.serviceWorker.ready.then((registration) => registration.update()).then(() => {})"
+        )
+        visit.until(lambda: visit.script("return navigator.serviceWorker.ready.then(({waiting}) => !!waiting)"))
+        visit.reload()
+        self.assertEqual(visit.script("return document.documentElement.lang"), "en")
+
+        def language_in_a_new_tab():
+            old_tab = visit.driver.current_window_handle
+            visit.driver.switch_to.new_window("tab")
+            new_tab = visit.driver.current_window_handle
+            visit.driver.switch_to.window(old_tab)
+            visit.driver.close()
+            visit.driver.switch_to.window(new_tab)
+            time.sleep(1)
+            visit.open()
+            return visit.script("return document.documentElement.lang")
+
+        visit.until(lambda: language_in_a_new_tab() == "en-GB", "the new version")
 
     def test_a_browser_that_cannot_run_it_is_told_why(self):
         visit = self.visit

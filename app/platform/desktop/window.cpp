@@ -87,6 +87,8 @@ const char* Window::shader_header() { return "#version 330 core\n"; }
 
 unsigned Window::pixel_format() { return GL_BGRA; }
 
+bool Window::forgets_picture() { return false; }
+
 void Window::connect_imgui() { ImGui_ImplGlfw_InitForOpenGL(native_->window, true); }
 
 void Window::disconnect_imgui() { ImGui_ImplGlfw_Shutdown(); }

@@ -69,6 +69,8 @@ const char* Window::shader_header() { return "#version 300 es\n"; }
 
 unsigned Window::pixel_format() { return GL_RGBA; }
 
+bool Window::forgets_picture() { return true; }
+
 void Window::connect_imgui() {
   ImGuiPlatformIO& io = ImGui::GetPlatformIO();
   io.Platform_ClipboardUserData = &native_->clipboard;
