@@ -22,6 +22,7 @@ dependencies:
   - fmt=12.1
   - nlohmann_json=3.12.0
   - libcurl=8.19
+  - reproc=14.2
   - openssl=3.6
   - libpng=1.6
   - libjpeg-turbo=3

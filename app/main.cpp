@@ -3,5 +3,5 @@
 
 int main(int argc, char** argv) {
   llmx::platform::tune_allocator(/*kept_megabytes=*/64);
-  return llmx::cli::run(argc, argv);
+  return llmx::cli::run({argv + std::min(argc, 1), argv + argc});
 }

@@ -39,7 +39,7 @@ environment_stamp() { printf '%s\n' "$1" | cat - "$2"; }
 # environment_is_current FOLDER SPEC
 environment_is_current() { [[ -f $1/.spec && $(<"$1/.spec") == "$(environment_stamp "$1" "$2")" ]]; }
 
-# create_environment FOLDER SPEC
+# create_environment FOLDER SPEC [PLATFORM]
 create_environment() {
   local tool packages
   [[ $(uname -sm) == "Linux x86_64" ]] || fail "only Linux on x86-64 is supported so far, and this is $(uname -sm)."
@@ -51,7 +51,8 @@ create_environment() {
   say "installing the packages of ${2##*/} from conda-forge into $1"
   mapfile -t packages < <(sed -n 's/ *#.*//; /^dependencies:/,$ s/^ *- *//p' "$2")
   rm -rf "$1"
-  "$tool" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${packages[@]}" ||
+  CONDA_SUBDIR=${3-linux-64} CONDA_OVERRIDE_WIN=${3:+10} \
+    "$tool" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${packages[@]}" ||
     fail "the installation failed. Check the network and the free disk space, then run this again."
   environment_stamp "$1" "$2" >"$1/.spec"
 }

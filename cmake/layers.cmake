@@ -11,7 +11,7 @@ function(add_layer name folder)
   target_link_libraries(${name} INTERFACE ${ARGN})
 
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
-  foreach(platform IN ITEMS desktop linux web)
+  foreach(platform IN ITEMS desktop linux posix web windows)
     if(NOT platform IN_LIST LLMX_PLATFORM_FOLDERS)
       list(FILTER sources EXCLUDE REGEX /${platform}/)
     endif()

@@ -1,3 +1,5 @@
+file(WRITE ${PROJECT_BINARY_DIR}/sources_used.txt "")  # for their licences
+
 # fetch_source(NAME): unpacks that library of sources.txt under .tools/, and sets NAME to its folder.
 # It comes from the Debian mirror that this machine's apt uses, and otherwise from its makers.
 function(fetch_source name)
@@ -9,6 +11,8 @@ function(fetch_source name)
   string(SUBSTRING ${checksum} 0 8 version)
   set(folder ${PROJECT_SOURCE_DIR}/.tools/sources/${name}-${version})
   set(${name} ${folder} PARENT_SCOPE)
+  file(APPEND ${PROJECT_BINARY_DIR}/sources_used.txt "${name} ${folder}\n")
+  file(LOCK ${folder}.lock GUARD FUNCTION)  # another platform's build may be fetching it
   if(EXISTS ${folder})
     return()
   endif()

@@ -1,5 +1,5 @@
-# The browser's libraries and compiler settings. cmake/desktop.cmake sets the same variables for the desktop.
-set(LLMX_PLATFORM_FOLDERS web)
+# The browser's libraries and compiler settings. linux.cmake and windows.cmake set the same variables.
+set(LLMX_PLATFORM_FOLDERS posix web)
 set(LLMX_TRANSPORT fetch)
 
 # Every visitor downloads the code, so it is built for size, apart from the layers that compute and draw.
@@ -9,6 +9,34 @@ set(LIGHT_OPTIMISER -Oz)
 add_compile_options(-pthread -msimd128 -fwasm-exceptions -fexperimental-library)
 
 include(${CMAKE_CURRENT_LIST_DIR}/compiled_libraries.cmake)
+target_compile_definitions(harfbuzz PRIVATE HB_NO_CFF HB_NO_OPEN)
+
+foreach(name IN ITEMS fast_float freetype libpng mbedtls zlib)
+  fetch_source(${name})
+endforeach()
+include_directories(SYSTEM ${fast_float}/include ${freetype}/include ${libpng} ${mbedtls}/include ${zlib})
+compile_library(zlib ${zlib} adler32.c compress.c crc32.c deflate.c inffast.c inflate.c inftrees.c trees.c zutil.c)
+
+compile_library(mbedtls ${mbedtls}/library base64.c constant_time.c platform_util.c sha1.c sha256.c)
+target_compile_options(mbedtls PRIVATE -O2)
+
+configure_file(${libpng}/scripts/pnglibconf.h.prebuilt ${generated}/pnglibconf.h COPYONLY)
+file(GLOB files RELATIVE ${libpng} ${libpng}/png*.c)
+list(REMOVE_ITEM files pngtest.c)
+compile_library(png ${libpng} ${files})
+target_link_libraries(png PRIVATE zlib)
+
+file(CONFIGURE OUTPUT ${generated}/freetype_modules.h CONTENT [[
+FT_USE_MODULE(FT_Driver_ClassRec, tt_driver_class)
+FT_USE_MODULE(FT_Module_Class, sfnt_module_class)
+FT_USE_MODULE(FT_Renderer_Class, ft_smooth_renderer_class)
+]])
+compile_library(freetype ${freetype}/src base/ftbase.c base/ftbitmap.c base/ftdebug.c base/ftinit.c base/ftmm.c
+                base/ftsystem.c gzip/ftgzip.c sfnt/sfnt.c smooth/smooth.c truetype/truetype.c)
+target_compile_definitions(freetype PRIVATE FT2_BUILD_LIBRARY FT_CONFIG_OPTION_SYSTEM_ZLIB
+                           FT_CONFIG_MODULES_H=<freetype_modules.h>)
+target_link_libraries(freetype PRIVATE zlib)
+
 # WebGL needs no loader.
 file(CONFIGURE OUTPUT ${generated}/glad/glad.h CONTENT "#include <GLES3/gl3.h>\n")
 

@@ -1,16 +1,22 @@
-find_package(doctest REQUIRED)
-find_package(httplib REQUIRED)
-find_package(hwy REQUIRED)
+if(WIN32)
+  set(system windows)
+else()
+  set(system linux)
+  foreach(package IN ITEMS doctest httplib PNG)
+    find_package(${package} REQUIRED)
+  endforeach()
+endif()
 
 # The tests' own code is not where their time goes.
 add_compile_options(-O0)
 precompile(test_headers <doctest/doctest.h>)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp support/${system}/*.cpp)
 add_library(test_support STATIC ${sources})
 target_link_libraries(test_support PUBLIC core doctest::doctest)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
-target_compile_definitions(test_support PUBLIC LLMX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(test_support PUBLIC LLMX_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           PRIVATE LLMX_SANITIZED=$<BOOL:${LLMX_SANITIZE}>)
 target_precompile_headers(test_support REUSE_FROM test_headers)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 
@@ -22,8 +28,8 @@ endif()
 
 # add_tests(FOLDER USES…): one program, and one ctest entry for each file, which must open a TEST_SUITE of its own name.
 function(add_tests folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  add_executable(${folder}-tests ${sources})
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/${system}/*.cpp)
+  add_executable(${folder}-tests ${sources} ${WINDOWS_RESOURCES})
   target_link_libraries(${folder}-tests PRIVATE test_support ${ARGN})
   set_target_properties(${folder}-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 7)
   target_precompile_headers(${folder}-tests REUSE_FROM test_headers)
@@ -41,11 +47,19 @@ add_tests(core hwy::hwy)
 add_tests(app app)
 target_compile_definitions(app-tests PRIVATE LLMX_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/sandbox-cache")
 
-find_package(PNG REQUIRED)
+if(WIN32)
+  return()  # the rest drive a program from Linux
+endif()
+
 add_tests(program PNG::PNG httplib::httplib)
 add_dependencies(program-tests llm-explorer)
 target_include_directories(program-tests PRIVATE ${PROJECT_BINARY_DIR}/forwarding)  # for the tests of a release
 target_compile_definitions(program-tests PRIVATE LLMX_PROGRAM="$<TARGET_FILE:llm-explorer>" LLMX_FONTS="${FONT_FOLDER}")
+
+# It drives the zip for Windows from here, and tests/windows/run starts it.
+add_executable(windows-tests EXCLUDE_FROM_ALL windows/zip_test.cpp)
+target_link_libraries(windows-tests PRIVATE test_support PNG::PNG httplib::httplib)
+target_compile_definitions(windows-tests PRIVATE LLMX_PROGRAM="$<TARGET_FILE:llm-explorer>")
 
 if(NOT LLMX_SANITIZE)
   add_test(NAME install COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}

@@ -17,7 +17,7 @@ void code(const Invocation& invocation, const CodeOptions& own) {
   const int layer = model.config().layer_of(options.layer.value_or(HeadId()));
   const Trace trace = make_trace(*model.transformer, {invocation.prompt(model), interventions, layer, 0}, compute);
   write_pytorch_data(*model.transformer, trace, layer, own.out);
-  const std::string program = pytorch_program(model.config(), trace, layer, fs::absolute(own.out));
+  const std::string program = pytorch_program(model.config(), trace, layer, absolute_path(own.out).generic_string());
   if (options.json) {
     print_json({{"code", program}, {"out", own.out}});
   } else {

@@ -12,16 +12,6 @@ namespace {
 constexpr int kFailure = 1;
 constexpr int kWrongUsage = 2;
 
-int report(std::string_view message, int status) {
-  print_message(fmt::format("llm-explorer: {}\n", utf8::escape_stray_bytes(message)));
-  return status;
-}
-
-int report_lost_output() {
-  platform::end_if_output_was_closed();
-  return report("Cannot write the output. Check where it is redirected to.", kFailure);
-}
-
 }  // namespace
 
 CLI::IsMember one_of(std::span<const std::string_view> names) {
@@ -130,12 +120,25 @@ void CommandLine::note_given(const CLI::App& command) {
   for (const CLI::App* inner : command.get_subcommands({})) note_given(*inner);
 }
 
-int CommandLine::run(int argc, char** argv) {
+int CommandLine::run(const std::vector<std::string>& arguments, const FailureListener& on_failure) {
+  const auto report = [&](std::string_view message, int status) {
+    const std::string text = utf8::escape_stray_bytes(message);
+    print_message(fmt::format("llm-explorer: {}\n", text));
+    if (on_failure) on_failure(text);
+    return status;
+  };
+  const auto report_lost_output = [&] {
+    platform::end_if_output_was_closed();
+    return report("Cannot write the output. Check where it is redirected to.", kFailure);
+  };
+
   app_.require_subcommand(0, 1);
   try {
-    app_.parse(argc, argv);
+    app_.parse(std::vector(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::ParseError& error) {
-    return app_.exit(error) == 0 ? 0 : kWrongUsage;
+    if (app_.exit(error) == 0) return 0;
+    if (on_failure) on_failure(error.what());
+    return kWrongUsage;
   }
   note_given(app_);
 

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "app/cli/commands.hpp"
 #include "app/cli/options.hpp"
 #include "core/base/error.hpp"
 
@@ -42,7 +43,7 @@ class CommandLine {
   void add_run_options(CLI::App& command);
 
   /// Parses the arguments, runs the command, and gives the exit status.
-  int run(int argc, char** argv);
+  int run(const std::vector<std::string>& arguments, const FailureListener& on_failure);
 
   Options options;
 

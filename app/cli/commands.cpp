@@ -4,7 +4,7 @@
 
 namespace llmx::cli {
 
-int run(int argc, char** argv) {
+int run(const std::vector<std::string>& arguments, const FailureListener& on_failure) {
   CommandLine line;
   // In the order of --help.
   for (const auto define :
@@ -13,7 +13,7 @@ int run(int argc, char** argv) {
         define_share,    define_deck,    define_check,   define_experiments, define_weights,
         define_merge,    define_prompts, define_act,     define_save,        define_bench})
     define(line);
-  return line.run(argc, argv);
+  return line.run(arguments, on_failure);
 }
 
 }  // namespace llmx::cli

@@ -1,11 +1,18 @@
 #pragma once
 
+#include <functional>
+#include <string>
+#include <vector>
+
 namespace llmx::cli {
 
 class CommandLine;
 
-/// Parses the command line, runs the command, and gives the exit status.
-int run(int argc, char** argv);
+using FailureListener = std::function<void(const std::string& message)>;
+
+/// Runs the command that the arguments name, and gives the exit status. A failure is printed, and `on_failure` gets it
+/// too.
+int run(const std::vector<std::string>& arguments, const FailureListener& on_failure = {});
 
 // Each stands at the end of its command's file.
 void define_tokenize(CommandLine& line);

@@ -3,6 +3,7 @@
 #include "app/cli/experiment_run.hpp"
 #include "app/cli/output.hpp"
 #include "app/cli/result_output.hpp"
+#include "core/base/system.hpp"
 #include "core/lab/result_csv.hpp"
 #include "core/lab/result_file.hpp"
 
@@ -14,28 +15,46 @@ struct MergeOptions {
   ResultOutput output;
 };
 
+/// Windows' terminals pass a name such as part*.json on as it is.
+std::vector<std::string> with_patterns_expanded(const std::vector<std::string>& names) {
+  std::vector<std::string> files;
+  for (const std::string& name : names) {
+    const fs::path pattern = name;
+    std::set<std::string> matches;
+    std::error_code ignored;
+    for (const auto& item : fs::directory_iterator(pattern.parent_path() / ".", ignored)) {
+      const fs::path found = item.path().filename();
+      if (matches_pattern(pattern.filename().string(), found.string()))
+        matches.insert((pattern.parent_path() / found).string());
+    }
+    if (matches.empty() || is_file(pattern)) matches = {name};
+    files.insert(files.end(), matches.begin(), matches.end());
+  }
+  return files;
+}
+
 void merge(const Invocation& invocation, const MergeOptions& own) {
   const Options& options = invocation.options;
   own.output.check(options.json);
+  const std::vector<std::string> files = with_patterns_expanded(own.shard_files);
   const auto is_json = [](const std::string& path) { return extension_of(path) == "json"; };
-  if (std::ranges::all_of(own.shard_files, is_json)) {
+  if (std::ranges::all_of(files, is_json)) {
     std::vector<lab::ExperimentResult> shards;
-    std::ranges::transform(own.shard_files, std::back_inserter(shards),
+    std::ranges::transform(files, std::back_inserter(shards),
                            [](const fs::path& path) { return lab::read_record(path); });
-    lab::ExperimentResult whole = lab::merge_records(std::move(shards), own.shard_files);
+    lab::ExperimentResult whole = lab::merge_records(std::move(shards), files);
     // A circuit can be measured only now that all its scores are there.
     if (!whole.finished())
       run_and_keep(Invocation{options_for(whole.subject, options), invocation.compute}.open_model(), whole, "",
                    invocation.compute);
     own.output.write(whole);
-  } else if (is_json(own.output.out) || !own.output.per_prompt.empty() ||
-             std::ranges::any_of(own.shard_files, is_json)) {
+  } else if (is_json(own.output.out) || !own.output.per_prompt.empty() || std::ranges::any_of(files, is_json)) {
     throw Error(
         "CSV shards hold no single prompts, and merge only into CSV. For more, let every shard write a .json file.");
   } else {
-    write_or_print(own.output.out, lab::merge_csv(own.shard_files));
+    write_or_print(own.output.out, lab::merge_csv(files));
   }
-  if (options.json) print_json({{"out", own.output.out}, {"shards", own.shard_files.size()}});
+  if (options.json) print_json({{"out", own.output.out}, {"shards", files.size()}});
 }
 
 }  // namespace

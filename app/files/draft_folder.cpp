@@ -50,7 +50,7 @@ DraftFolder::Contents DraftFolder::list(const Deck* deck) const {
   Contents contents;
   for (const fs::path& path : newest_first) {
     if (deck != nullptr && own_.contains(deck->draft_name) && own_.at(deck->draft_name).path == path) {
-      contents.own = path;
+      contents.own = path.string();
     } else {
       contents.others.push_back(read_top(path));
     }

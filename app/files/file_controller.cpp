@@ -11,6 +11,7 @@
 #include "app/export/deck_check.hpp"
 #include "app/state/files/scene_link.hpp"
 #include "core/base/system.hpp"
+#include "core/base/utf8.hpp"
 
 namespace llmx {
 namespace {
@@ -28,21 +29,23 @@ std::string suggested_name(const AppState& state, const FileRequest& request) {
   if (state.scene.shows_map()) place = "map";
   if (state.scene.lab.open) place = lab::name_of(state.scene.lab.page, kLabPageNames);
   const std::string& subject = state.window.files.exporting.subject;
-  std::string name = state.deck.current ? state.deck.current->title.substr(0, 200) : "deck";
+  std::string name =
+      state.deck.current ? fmt::format("{:.60}", utf8::escape_stray_bytes(state.deck.current->title)) : "deck";
   if (request.kind == FileRequest::Kind::save_scene) name = "scene-" + place;
   if (request.kind == FileRequest::Kind::export_file && subject != kHandout && subject != kDeckFilm)
     name = is_whole_deck(subject) ? name + " " + subject : subject + "-" + place;
   if (request.writing) name = request.writing->name;
-  std::ranges::replace_if(name, [](char c) { return c == '/' || c == '\n'; }, '-');
-  return file_dialog::with_extension(name, extension_for(state, request));
+  constexpr std::string_view kBarredOnSomeSystem = "/\\:*?\"<>|\n\t";
+  std::ranges::replace_if(name, [&](char c) { return kBarredOnSomeSystem.find(c) != std::string_view::npos; }, '-');
+  return file_dialog::with_extension(name, extension_for(state, request)).string();
 }
 
 /// For a deck whose file was changed elsewhere, and now has that checksum.
 Action ask_before_replacing(const fs::path& path, const std::string& checksum) {
   const auto save_as = [](AppState& state) { request_file(state, {FileRequest::Kind::save_deck}); };
   const auto replace = [=](AppState& state) {
-    state.window.files.deck_checksums[path] = checksum;
-    request_file(state, {FileRequest::Kind::save_deck, path});
+    state.window.files.deck_checksums[path.string()] = checksum;
+    request_file(state, {FileRequest::Kind::save_deck, path.string()});
   };
   const auto confirmation = std::make_shared<const Confirmation>(
       Confirmation{"The deck's file has changed",
@@ -196,7 +199,7 @@ void FileController::finish() {
 void FileController::carry_out(const FileRequest& request) {
   const fs::path path = request.path;
   if (path.empty()) return ask_for_path(request);
-  if (path.is_absolute() && path.parent_path() != host_.storage().drafts) folder_ = path.parent_path();
+  if (path.has_root_directory() && path.parent_path() != host_.storage().drafts) folder_ = path.parent_path();
   switch (request.kind) {
     case FileRequest::Kind::save_scene: return save_scene(path);
     case FileRequest::Kind::save_deck: return save_deck(path);
@@ -228,7 +231,7 @@ void FileController::ask_for_path(const FileRequest& request) {
     if (!chosen) return ask_here(question.suggestion);
     if (chosen->empty()) return {};
     FileRequest placed = request;
-    placed.path = question.saves ? file_dialog::with_extension(*chosen, extension) : *chosen;
+    placed.path = (question.saves ? file_dialog::with_extension(*chosen, extension) : *chosen).string();
     // The desktop asked about replacing another name than this one.
     if (placed.path != *chosen && is_file(placed.path)) return ask_here(placed.path);
     return [placed](AppState& edited) { request_file(edited, placed); };
@@ -262,8 +265,8 @@ void FileController::save_deck(const fs::path& path) {
   if (!deck) return;
   const auto& checksums = session_.state().window.files.deck_checksums;
   // Before any other file is replaced, its dialog has asked.
-  const bool is_own_file = path == deck->path && checksums.contains(path);
-  const std::string known = is_own_file ? checksums.at(path) : "";
+  const bool is_own_file = path == deck->path && checksums.contains(path.string());
+  const std::string known = is_own_file ? checksums.at(path.string()) : "";
   tasks_.start([=, this, bundle = session_.state().work.bundle, lesson = session_.state().lesson](
                    const Compute& compute, const FileTasks::Report& report) -> Action {
     const auto on_progress = [&](const Progress& progress) {
@@ -277,7 +280,7 @@ void FileController::save_deck(const fs::path& path) {
     write_deck(path, *deck, preloaded.bundle);
     last_saved_ = checksum_of(path);
     return [path, deck, checksum = last_saved_, place = host_.deliver(path)](AppState& state) {
-      state.window.files.deck_checksums[path] = checksum;
+      state.window.files.deck_checksums[path.string()] = checksum;
       note_recent(state, path);
       state.window.notice = {fmt::format("Saved {}.", place)};
       if (!state.deck.current || state.deck.current->draft_name != deck->draft_name) return;
@@ -285,7 +288,7 @@ void FileController::save_deck(const fs::path& path) {
       const bool is_as_written = state.deck.current == deck;
       if (state.deck.current->path != path) {
         Deck renamed = *state.deck.current;
-        renamed.path = renamed.source = path;
+        renamed.path = renamed.source = path.string();
         state.deck.current = std::make_shared<const Deck>(std::move(renamed));
       }
       state.deck.saved = is_as_written ? state.deck.current : deck;

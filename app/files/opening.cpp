@@ -93,8 +93,10 @@ Action open_any_file(const FileRequest& request, bool in_lab, const Lesson& less
 Action open_dropped(const fs::path& path) {
   const bool is_part_of_a_model = path.filename() == "config.json" || extension_of(path) == "safetensors";
   if (is_folder(path) || is_part_of_a_model)
-    return [folder = is_part_of_a_model ? path.parent_path() : path](AppState& state) { state.work.opening = folder; };
-  return [path](AppState& state) { request_file(state, {FileRequest::Kind::open, path}); };
+    return [folder = is_part_of_a_model ? path.parent_path() : path](AppState& state) {
+      state.work.opening = folder.string();
+    };
+  return [path](AppState& state) { request_file(state, {FileRequest::Kind::open, path.string()}); };
 }
 
 void note_recent(AppState& state, const fs::path& path) {

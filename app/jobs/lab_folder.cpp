@@ -64,7 +64,7 @@ lab::PromptsPtr read_edited_prompts(const fs::path& folder) {
       is_file(folder / "edited-prompts.join") ? read_text_file(folder / "edited-prompts.join") : "";
   lab::PromptOptions options;
   if (std::ranges::count(lab::kJoinNames, name) > 0) options.join = lab::named<lab::Join>(name, lab::kJoinNames);
-  const lab::PromptsPtr kept = lab::read_prompt_file(folder / "edited-prompts.csv", options);
+  const lab::PromptsPtr kept = lab::read_prompt_file((folder / "edited-prompts.csv").string(), options);
   return std::make_shared<const lab::PromptSet>(
       lab::PromptSet{.name = kEditedPrompts, .table = kept->table, .join = kept->join});
 }
@@ -74,7 +74,7 @@ std::vector<KeptRun> list_runs(const fs::path& folder, const std::stop_token& st
   std::vector<KeptRun> runs;
   std::error_code ignored;
   for (const auto& item : fs::directory_iterator(folder, ignored)) {
-    if (extension_of(item.path()) == "json") runs.push_back({item.path(), last_written(item.path()), nullptr});
+    if (extension_of(item.path()) == "json") runs.push_back({item.path().string(), last_written(item.path()), nullptr});
   }
   std::ranges::sort(runs, std::greater(), &KeptRun::time);
   runs.resize(std::min(runs.size(), kMostRunsListed));

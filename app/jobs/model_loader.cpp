@@ -2,6 +2,7 @@
 
 #include "app/state/examples.hpp"
 #include "app/state/model_bundle.hpp"
+#include "core/base/platform.hpp"
 #include "core/base/system.hpp"
 #include "core/families/open_model.hpp"
 
@@ -18,7 +19,7 @@ fs::file_time_type last_change(const std::string& source) {
   auto newest = fs::file_time_type::min();
   std::error_code ignored;
   for (const auto& item : fs::directory_iterator(expand_home(source), ignored))
-    newest = std::max(newest, item.last_write_time(ignored));
+    newest = std::max(newest, write_time(item.path()));
   return newest;
 }
 
@@ -99,16 +100,13 @@ void ModelLoader::update_opened(const AppState& state, Results& results, Events&
       state.work.opening && opened_ && opened_->name == source && last_change(source) != opened_changed_;
   std::vector<std::string> notes;
   if (!choice.is_sandbox() && (!find(state, choice) || is_outdated)) {
-    // A browser fetches a deck's models scene by scene, since only then can it show each one's size.
-    const bool is_fetched_here =
-        state.window.is_in_browser && state.deck.missing.contains(source) && !state.deck.may_fetch;
-    if (is_fetched_here && !state.work.opening)
-      std::tie(results.model, results.run) = std::pair(ModelStatus(), Async<Run>());
-    if (!state.work.opening && state.deck.awaited.contains(source) && !is_fetched_here) {
+    if (!state.work.opening && state.deck.awaited.contains(source)) {
       // Another model's picture must not stand in under this scene's title.
       results.model = {};
       results.run = {};
-      return opening_.forget();
+      // A browser also fetches a deck's models scene by scene, since only then can it show any model's size.
+      if (!state.window.is_in_browser || !state.deck.missing.contains(source) || state.deck.may_fetch)
+        return opening_.forget();
     }
     const bool needs_tokenizer = state.work.opening || !state.scene.inputs.input.ids;
     const Permission permission = permission_for(state, source);

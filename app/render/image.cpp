@@ -27,6 +27,11 @@ Pixel to_pixel(const Color& color) {
   return byte(color.r) | byte(color.g) << 8U | byte(color.b) << 16U | byte(color.a) << 24U;
 }
 
+std::string to_hex(const Color& color) {
+  const Pixel pixel = to_pixel(color);
+  return fmt::format("#{:02x}{:02x}{:02x}", pixel & 255U, pixel >> 8U & 255U, pixel >> 16U & 255U);
+}
+
 Color to_color(Pixel pixel) {
   const auto share = [pixel](unsigned shift) { return (pixel >> shift & 255U) / 255.0F; };
   return {share(0), share(8), share(16), share(24)};

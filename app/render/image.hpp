@@ -11,6 +11,8 @@
 namespace llmx {
 
 Pixel to_pixel(const Color& color);
+/// As #rrggbb, without its opacity.
+std::string to_hex(const Color& color);
 Color to_color(Pixel pixel);
 /// With `points_per_pixel`, the file says how large it is on paper.
 std::string encode_png(const Image& image, std::optional<float> points_per_pixel = {});

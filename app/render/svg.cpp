@@ -21,10 +21,8 @@ std::string place_of(const Rect& rect) {
 }
 
 std::string paint(const char* what, const Color& color) {
-  const Pixel pixel = to_pixel(color);
   const std::string opacity = color.a < 1 ? fmt::format(R"( {}-opacity="{:.3f}")", what, color.a) : "";
-  return fmt::format(R"({}="#{:02x}{:02x}{:02x}"{})", what, pixel & 255U, pixel >> 8U & 255U, pixel >> 16U & 255U,
-                     opacity);
+  return fmt::format(R"({}="{}"{})", what, to_hex(color), opacity);
 }
 
 std::string path_data(const Outline& outline) {

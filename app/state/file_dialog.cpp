@@ -30,7 +30,7 @@ void enter(AppState& state, const fs::path& folder) {
     dialog.error_text = fmt::format("Cannot open {}: {}.", folder.string(), error.message());
     return;
   }
-  dialog = {dialog.request, fs::canonical(folder, error).string(), dialog.name, dialog.extension};
+  dialog = {dialog.request, resolved_path(folder / "x").parent_path().string(), dialog.name, dialog.extension};
   for (; item != fs::directory_iterator() && dialog.entries.size() < kMostEntries; item.increment(error)) {
     const std::string name = item->path().filename().string();
     const bool leads_on = item->is_directory(error);
@@ -70,7 +70,7 @@ void accept(AppState& state) {
   } else if (saves && is_file(path) && !std::exchange(dialog.may_replace, true)) {
     dialog.error_text = fmt::format("{} exists. Replace it?", path.filename().string());
   } else {
-    dialog.request.path = path.lexically_normal().string();
+    dialog.request.path = absolute_path(path).string();
     request_file(state, dialog.request);
     state.window.files.dialog.reset();
     state.window.editing.clear();

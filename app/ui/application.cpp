@@ -130,8 +130,8 @@ void Application::paint_screen(const Drawing& overlay) {
 
 void Application::arrange_windows() {
   const AppState& state = session_.state();
-  session_.dispatch([](AppState& edited) { edited.window.monitors = platform::Window::monitors(); });
   session_.dispatch([](AppState& edited) {
+    edited.window.monitors = platform::Window::monitors();
     if (const auto text = std::exchange(edited.window.to_copy, std::nullopt)) ImGui::SetClipboardText(text->c_str());
   });
   window().set_full_screen(state.presentation.is_on ? std::optional(state.settings.monitor) : std::nullopt);

@@ -1,11 +1,5 @@
 #include "core/base/file.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <array>
 #include <cerrno>
 #include <charconv>
@@ -16,13 +10,15 @@
 #include "core/base/error.hpp"
 #include "core/base/platform.hpp"
 #include "core/base/system.hpp"
+#include "core/base/system_file.hpp"
 #include "core/base/utf8.hpp"
 
 namespace llmx {
 namespace {
 
 [[noreturn]] void fail(std::string_view verb, const std::string& name, int code = errno) {
-  throw Error("Cannot {} {}: {}. {}", verb, name, std::generic_category().message(code), file_advice(code));
+  const std::string reason = code == EBUSY ? "another program is using it" : std::generic_category().message(code);
+  throw Error("Cannot {} {}: {}. {}", verb, name, reason, file_advice(code));
 }
 
 /// Follows a link, so that the file is replaced and the link stays; refuses to replace a device or a folder.
@@ -30,7 +26,7 @@ fs::path replaceable(const fs::path& path) {
   std::error_code ignored;
   if (!fs::exists(path, ignored)) return path;
   if (!is_file(path)) throw Error("Cannot write {}: it is not an ordinary file. Give a file name.", path.string());
-  return fs::canonical(path);
+  return resolved_path(path);
 }
 
 /// Whether it is a partial file whose thread has gone. The lock speaks for a maker on another machine.
@@ -63,34 +59,38 @@ bool is_folder(const fs::path& path) {
 void make_folders(const fs::path& path) {
   std::error_code error;
   fs::create_directories(path, error);
-  if (error) fail("create the folder", path.string(), error.value());
+  if (error) fail("create the folder", path.string(), error.default_error_condition().value());
 }
 
 std::string extension_of(const fs::path& path) {
   return path.has_extension() ? utf8::to_lower(path.extension().string().substr(1)) : "";
 }
 
+void move_into_place(const fs::path& from, const fs::path& to, const fs::path& label) {
+  const std::string name = (label.empty() ? to : label).string();
+  if (!system_file::rename(from, to)) fail("write", name);
+}
+
 File::File(const fs::path& path, Mode mode, const fs::path& label)
-    : name_(label.empty() ? path : label),
-      descriptor_(open(path.c_str(), O_CLOEXEC | (mode == Mode::read ? O_RDONLY : O_RDWR | O_CREAT), 0666)) {
+    : name_((label.empty() ? path : label).string()), descriptor_(system_file::open(path, mode)) {
   if (descriptor_ < 0) fail(mode == Mode::read ? "read" : "write", name_);
 }
 
 File::~File() { close(); }
 
 void File::close() {
-  if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
+  if (descriptor_ >= 0) system_file::close(std::exchange(descriptor_, -1));
 }
 
 std::uint64_t File::size() const {
-  struct stat status{};
-  if (fstat(descriptor_, &status) != 0) fail("read", name_);
-  return status.st_size;
+  const std::int64_t bytes = system_file::size(descriptor_);
+  if (bytes < 0) fail("read", name_);
+  return bytes;
 }
 
 void File::read(std::uint64_t offset, std::span<std::byte> into) const {
   while (!into.empty()) {
-    const ssize_t count = pread(descriptor_, into.data(), into.size(), static_cast<off_t>(offset));
+    const std::int64_t count = system_file::read(descriptor_, offset, into);
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) fail("read", name_);
     if (count == 0) throw Error("{} ends too early. Copy or download it again.", name_);
@@ -99,19 +99,15 @@ void File::read(std::uint64_t offset, std::span<std::byte> into) const {
   }
 }
 
-std::shared_ptr<const std::byte> File::map() const {
-  const std::size_t length = size();
-  void* start = mmap(nullptr, length, PROT_READ, MAP_PRIVATE, descriptor_, 0);
-  if (start == MAP_FAILED) return nullptr;
-  return {static_cast<const std::byte*>(start), [start, length](const std::byte*) { munmap(start, length); }};
-}
+std::shared_ptr<const std::byte> File::map() const { return system_file::map(descriptor_, size()); }
 
 std::string File::read_all(std::size_t limit) const {
   std::string contents;
   std::array<char, 65536> chunk{};
   const bool is_known_too_large = size() > limit;  // a pipe has no size
   while (!is_known_too_large && contents.size() <= limit) {
-    const ssize_t count = ::read(descriptor_, chunk.data(), chunk.size());
+    const std::int64_t count =
+        system_file::read(descriptor_, contents.size(), std::as_writable_bytes(std::span(chunk)));
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) fail("read", name_);
     if (count == 0) return contents;
@@ -123,7 +119,7 @@ std::string File::read_all(std::size_t limit) const {
 
 void File::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
   while (!bytes.empty()) {
-    const ssize_t count = pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    const std::int64_t count = system_file::write(descriptor_, offset, bytes);
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) fail("write", name_);
     bytes = bytes.subspan(count);
@@ -132,16 +128,14 @@ void File::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
 }
 
 void File::truncate(std::uint64_t size) const {
-  if (ftruncate(descriptor_, static_cast<off_t>(size)) != 0) fail("write", name_);
+  if (!system_file::truncate(descriptor_, size)) fail("write", name_);
 }
 
 void File::sync() const {
-  if (fsync(descriptor_) != 0) fail("write", name_);
+  if (!system_file::sync(descriptor_)) fail("write", name_);
 }
 
-bool File::try_lock() const {
-  return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || (errno != EWOULDBLOCK && errno != EINTR);
-}
+bool File::try_lock() const { return system_file::try_lock(descriptor_, name_); }
 
 void File::lock(const std::stop_token& stop) const {
   while (!try_lock()) {
@@ -167,13 +161,14 @@ AtomicFile::AtomicFile(const fs::path& path)
 
 AtomicFile::~AtomicFile() {
   file_.close();
-  unlink(partial_.c_str());
+  std::error_code ignored;
+  fs::remove(partial_, ignored);
 }
 
 void AtomicFile::commit(Durability durability) {
   if (durability == Durability::power_cut) file_.sync();
   file_.close();
-  if (rename(partial_.c_str(), path_.c_str()) != 0) fail("write", file_.name());
+  move_into_place(partial_, path_, file_.name());
 }
 
 void write_atomically(const fs::path& path, std::string_view contents, Durability durability) {

@@ -20,6 +20,15 @@ void make_folders(const fs::path& path);
 /// In lower case, without its dot.
 std::string extension_of(const fs::path& path);
 
+/// Without . and .. in it. Unlike fs::absolute, it keeps the server of a Windows network path.
+fs::path absolute_path(const fs::path& path);
+/// The same, with the links followed as far as it exists.
+fs::path resolved_path(const fs::path& path);
+/// The name under which a File reads the standard input.
+fs::path standard_input();
+/// Replaces a file or an empty folder at `to`. Messages use `label`, if given.
+void move_into_place(const fs::path& from, const fs::path& to, const fs::path& label = {});
+
 /// An open file. Threads may read and write different parts at once. Every failure is an Error that names the file.
 class File {
  public:
@@ -35,7 +44,7 @@ class File {
   std::uint64_t size() const;
   void read(std::uint64_t offset, std::span<std::byte> into) const;
   /// The whole file, read-only and with no copy, or null where the system cannot do that. Touching a part that has
-  /// since been cut off the file raises SIGBUS.
+  /// since been cut off the file is a fault, such as SIGBUS.
   std::shared_ptr<const std::byte> map() const;
   /// From the start to the end, so that it works on a pipe too. Refuses more than `limit` bytes.
   std::string read_all(std::size_t limit) const;

@@ -2,7 +2,9 @@
 
 #include <atomic>
 #include <charconv>
+#include <ctime>
 #include <filesystem>
+#include <optional>
 
 /// What each platform's folder provides to the library itself, beside the public part in system.hpp.
 namespace llmx {
@@ -16,9 +18,21 @@ double available_space(const std::filesystem::path& folder);
 /// What the user can do about a file's `errno`.
 const char* file_advice(int code);
 
+struct UserFolders {
+  std::filesystem::path home, cache, state;
+};
+UserFolders usual_folders();
+
+/// As host:port, if the system's settings, apart from the environment, name one for that address.
+std::optional<std::string> system_proxy(const std::string& url);
+
+std::tm in_local_time(std::time_t time);
+
 /// Whether the thread of that number, which made the file, may still be writing it.
 bool may_be_writing(long thread, const std::filesystem::path& path);
-/// The earliest time for a file that cannot be examined.
+/// As fs::last_write_time, which on Windows knows only whole seconds. For a file that cannot be examined, the least.
+std::filesystem::file_time_type write_time(const std::filesystem::path& path);
+/// For showing. The earliest time for a file that cannot be examined.
 std::chrono::sys_seconds last_written(const std::filesystem::path& path);
 
 /// As atomic's wait and notify_all, which in a browser would poll.

@@ -18,9 +18,10 @@ int usable_cores();
 /// Throws an Error that names `purpose` when `bytes` more would not fit in memory.
 void require_memory(double bytes, std::string_view purpose);
 
-/// Aligned for vectors and, if large, on huge pages, which make streaming through weights cheaper. Free it with
-/// std::free.
+/// Aligned for vectors and, if large, on huge pages, which make streaming through weights cheaper.
 std::byte* allocate_aligned(std::size_t bytes);
+/// On Linux, std::free does the same.
+void free_aligned(std::byte* memory);
 
 /// Differs between any two threads that are running on this machine.
 long thread_number();
@@ -36,10 +37,10 @@ std::string local_time(std::chrono::sys_seconds time);
 /// Empty variables count as unset.
 std::optional<std::string> environment_variable(const char* name);
 
-/// XDG_CACHE_HOME, else ~/.cache.
+/// XDG_CACHE_HOME, else ~/.cache or Windows' local application data.
 std::filesystem::path user_cache_folder();
 
-/// XDG_STATE_HOME, else ~/.local/state.
+/// XDG_STATE_HOME, else ~/.local/state or Windows' roaming application data.
 std::filesystem::path user_state_folder();
 
 /// The file of certificates that this system trusts, if it has one in a usual place.

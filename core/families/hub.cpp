@@ -197,7 +197,10 @@ std::optional<fs::path> HubRepository::fetch(const std::string& name) {
   const File lock(locks / (remote->checksum + ".lock"), File::Mode::update);
   on_progress_({"Waiting for " + name});
   lock.lock(stop_);
-  if (!is_file(blob)) download(*remote, blob);
+  // Where there are no links, whoever held the lock has moved the blob into its snapshot.
+  const bool has_arrived =
+      (commit_.empty() || commit_ == remote->commit) && is_file(folder_ / "snapshots" / remote->commit / name);
+  if (!has_arrived && !is_file(blob)) download(*remote, blob);
 
   if (remote->commit == site_commit_) commit_ = site_commit_;
   remember_reference(remote->commit);
@@ -208,7 +211,7 @@ std::optional<fs::path> HubRepository::fetch(const std::string& name) {
     std::error_code no_links;
     fs::remove(link, no_links);
     fs::create_symlink(fs::path("../../blobs") / remote->checksum, link, no_links);
-    if (no_links) fs::rename(blob, link);
+    if (no_links) move_into_place(blob, link);
   }
   return link;
 }
@@ -276,7 +279,7 @@ void HubRepository::download(const RemoteFile& remote, const fs::path& blob) con
   }
   partial.sync();
   partial.close();
-  fs::rename(partial_path, blob);
+  move_into_place(partial_path, blob);
 }
 
 void HubRepository::receive(const RemoteFile& remote, const File& partial) const {

@@ -16,7 +16,7 @@ bool is_true(const std::optional<std::string>& value) {
 
 /// Replaces ~, and each $NAME or ${NAME} that is set.
 fs::path expanded(const std::string& path) {
-  std::string text = expand_home(path);
+  std::string text = expand_home(path).string();
   if (text.find('$') == std::string::npos || !utf8::is_valid(text)) return text;
   std::string result;
   const char* rest = text.data();
@@ -49,14 +49,15 @@ void find_token(HubSettings& settings, const fs::path& file) {
 
 HubSettings HubSettings::from_environment() {
   const auto variable = environment_variable;
-  const fs::path home = expanded(variable("HF_HOME").value_or(user_cache_folder() / "huggingface"));
+  const fs::path caches = expand_home(variable("XDG_CACHE_HOME").value_or("~/.cache"));  // on Windows too
+  const fs::path home = expanded(variable("HF_HOME").value_or((caches / "huggingface").string()));
   HubSettings settings;
   settings.cache =
-      expanded(variable("HF_HUB_CACHE").value_or(variable("HUGGINGFACE_HUB_CACHE").value_or(home / "hub")));
+      expanded(variable("HF_HUB_CACHE").value_or(variable("HUGGINGFACE_HUB_CACHE").value_or((home / "hub").string())));
   settings.endpoint = variable("HF_ENDPOINT").value_or(settings.endpoint);
   while (settings.endpoint.ends_with('/')) settings.endpoint.pop_back();
   if (!is_true(variable("HF_HUB_DISABLE_IMPLICIT_TOKEN")))
-    find_token(settings, expanded(variable("HF_TOKEN_PATH").value_or(home / "token")));
+    find_token(settings, expanded(variable("HF_TOKEN_PATH").value_or((home / "token").string())));
   settings.offline =
       is_true(variable("HF_HUB_OFFLINE") ? variable("HF_HUB_OFFLINE") : variable("TRANSFORMERS_OFFLINE"));
   return settings;

@@ -86,7 +86,8 @@ void map_columns(Table& table, const std::map<std::string, std::string>& columns
 }
 
 PromptsPtr read_prompt_file(const std::string& path, const PromptOptions& options) {
-  const TextFile file = read_text(path == "-" ? "/dev/stdin" : path, {kTableFileLimit, options.encoding, "CSV"});
+  const TextFile file =
+      read_text(path == "-" ? standard_input() : fs::path(path), {kTableFileLimit, options.encoding, "CSV"});
   // "clean" and "good" are also common answers, so a line that holds one need not be the header.
   TableOptions how{{"prompt", "sentence_good"}, options.join == Join::exact};
   for (const char* ours : {"good", "prompt"}) {

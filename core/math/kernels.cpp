@@ -33,6 +33,8 @@ constexpr int kPanelVectors = 3;
 constexpr ptrdiff_t kPanelWidth = kPanelVectors * kLanes;
 // The sums, one panel row and one broadcast value fill the registers.
 constexpr int kTileRows = HWY_ARCH_WASM || (HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3) ? 4 : 8;
+// Unrolled, clang keeps one of the sums in memory on x86.
+constexpr int kDepthUnroll = HWY_COMPILER_CLANG && HWY_ARCH_X86 ? 1 : 4;
 // A slice of the panel this deep stays in the first-level cache while every tile of rows passes over it.
 constexpr ptrdiff_t kSliceDepth = 4608 / kPanelWidth;
 
@@ -97,7 +99,7 @@ HWY_NOINLINE void multiply_tile(const PanelProduct& p, ptrdiff_t row, const Slic
   const float* left = p.left + row * row_stride + slice.begin * depth_stride;
   const Stored* panel = reinterpret_cast<const Stored*>(p.panel) + slice.begin * kPanelWidth;
   const std::byte* prefetch = slice.prefetch;
-  HWY_UNROLL(4) for (ptrdiff_t remaining = slice.end - slice.begin; remaining > 0; --remaining) {
+  HWY_UNROLL(kDepthUnroll) for (ptrdiff_t remaining = slice.end - slice.begin; remaining > 0; --remaining) {
     Vector weights[Vectors];
     HWY_UNROLL(3) for (int v = 0; v < Vectors; ++v) weights[v] = load_stored(panel + v * kLanes);
     prefetch_row<Stored>(prefetch);

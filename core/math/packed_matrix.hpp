@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <memory>
 
+#include "core/base/system.hpp"
 #include "core/math/matrix.hpp"
 #include "core/math/precision.hpp"
 #include "core/math/thread_pool.hpp"
@@ -49,7 +50,7 @@ class PackedMatrix {
 
  private:
   struct Free {
-    void operator()(std::byte* memory) const { std::free(memory); }
+    void operator()(std::byte* memory) const { free_aligned(memory); }
   };
   struct Operand {
     const float* values;

@@ -28,7 +28,7 @@ struct SceneFiles : Machine {
     write_atomically(
         folder / "scene.json",
         fmt::format(R"({{"format": "llm-explorer-scene", "format_version": 1, "scene": {{"text": "", {}}}}})", fields));
-    return read_scene_file(folder / "scene.json", with).deck.slides.at(0).scene.moment;
+    return read_scene_file((folder / "scene.json").string(), with).deck.slides.at(0).scene.moment;
   }
 
   std::shared_ptr<const Lesson> lesson = first_state().lesson;
@@ -69,7 +69,7 @@ TEST_CASE_FIXTURE(SceneFiles, "a beat added in the middle of a step moves no sav
   CHECK(later.scene.moment == state.scene.moment);
   write_scene(folder / "new.json", state.scene, nullptr, *longer);
   CHECK(read_json_file(folder / "new.json")["scene"]["beat"] == "e");
-  CHECK(read_scene_file(folder / "new.json", *longer).deck.slides[0].scene.moment == state.scene.moment);
+  CHECK(read_scene_file((folder / "new.json").string(), *longer).deck.slides[0].scene.moment == state.scene.moment);
 }
 
 TEST_CASE_FIXTURE(SceneFiles, "a scene names its beat by number or by id, and an id needs no step") {

@@ -12,11 +12,11 @@ namespace {
 struct TwoWindows {
   TwoWindows() {
     first.add_slide("Shared");
-    first.use_file(FileRequest::Kind::save_deck, deck);
-    second.use_file(FileRequest::Kind::open, deck);
+    first.use_file(FileRequest::Kind::save_deck, deck.string());
+    second.use_file(FileRequest::Kind::open, deck.string());
   }
   std::string last_title(const fs::path& path) const {
-    return read_scene_file(path, first.lesson()).deck.slides.back().title;
+    return read_scene_file(path.string(), first.lesson()).deck.slides.back().title;
   }
 
   TemporaryFolder home;
@@ -30,10 +30,10 @@ struct TwoWindows {
 TEST_CASE_FIXTURE(TwoWindows, "the second window to save a deck asks before it erases what the first saved") {
   first.add_slide("First");
   second.add_slide("Second");
-  first.use_file(FileRequest::Kind::save_deck, deck);
-  first.use_file(FileRequest::Kind::save_deck, deck);
+  first.use_file(FileRequest::Kind::save_deck, deck.string());
+  first.use_file(FileRequest::Kind::save_deck, deck.string());
   CHECK_FALSE(first.state().window.files.confirmation);
-  second.use_file(FileRequest::Kind::save_deck, deck);
+  second.use_file(FileRequest::Kind::save_deck, deck.string());
   REQUIRE(second.state().window.files.confirmation);
   CHECK(last_title(deck) == "First");
   CHECK(last_title(second.state().deck.kept_in) == "Second");
@@ -45,7 +45,7 @@ TEST_CASE_FIXTURE(TwoWindows, "the second window to save a deck asks before it e
 
 TEST_CASE_FIXTURE(TwoWindows, "opening a file offers its newer draft, which two windows can then change apart") {
   first.add_slide("Unsaved");
-  second.use_file(FileRequest::Kind::open, deck);
+  second.use_file(FileRequest::Kind::open, deck.string());
   CHECK_HAS(second.notice(), "has a draft");
   second.work(click(second.draw(screen), "banner/draft"));
   REQUIRE(second.state().deck.current->slides.size() == 2);
@@ -61,10 +61,10 @@ TEST_CASE_FIXTURE(TwoWindows, "a draft of a deck that was saved elsewhere meanwh
   first.add_slide("Draft");
   const std::string draft = first.state().deck.kept_in;
   second.add_slide("Saved");
-  second.use_file(FileRequest::Kind::save_deck, deck);
+  second.use_file(FileRequest::Kind::save_deck, deck.string());
   FileHarness next_day(home.path());
   next_day.use_file(FileRequest::Kind::open, draft);
-  next_day.use_file(FileRequest::Kind::save_deck, deck);
+  next_day.use_file(FileRequest::Kind::save_deck, deck.string());
   CHECK(next_day.state().window.files.confirmation);
   CHECK(last_title(deck) == "Saved");
 }

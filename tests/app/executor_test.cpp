@@ -1,18 +1,12 @@
 #include <future>
 
 #include "app/jobs/computed.hpp"
-#include "tests/support/process.hpp"
+#include "tests/support/support.hpp"
 
 using namespace llmx;
 using namespace llmx::testing;
 
 TEST_SUITE_BEGIN("executor");
-
-namespace {
-
-long threads_now() { return std::ranges::distance(fs::directory_iterator("/proc/self/task")); }
-
-}  // namespace
 
 TEST_CASE_FIXTURE(Machine, "background work stands still while an interactive job runs, and then goes on") {
   std::atomic<int> products = 0, during_the_drag = -1;

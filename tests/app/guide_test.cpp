@@ -73,7 +73,7 @@ TEST_CASE_FIXTURE(Learner, "a weight is edited on screen, undone, and kept in a 
   CHECK(read_json_file(folder / "edited.json")["format_version"] == 2);
   perform(Action::History::undo);
   CHECK(top_word() == "were");
-  perform([&](AppState& edited) { adopt(edited, read_scene_file(folder / "edited.json", lesson())); });
+  perform([&](AppState& edited) { adopt(edited, read_scene_file((folder / "edited.json").string(), lesson())); });
   CHECK(top_word() == "was");
 
   for (const char* typed : {"", "abc", "1e999", "nan", "500"}) {
@@ -87,7 +87,7 @@ TEST_CASE_FIXTURE(Learner, "a weight is edited on screen, undone, and kept in a 
   Json scene = read_json_file(folder / "edited.json");
   scene["scene"]["model"]["weights"][0]["row"] = 8;
   write_atomically(folder / "edited.json", scene.dump());
-  CHECK_REFUSED(read_scene_file(folder / "edited.json", lesson()), "no weight in row 8");
+  CHECK_REFUSED(read_scene_file((folder / "edited.json").string(), lesson()), "no weight in row 8");
 }
 
 TEST_CASE_FIXTURE(Learner, "every weight of the worked model can be reached from some picture") {
@@ -115,14 +115,14 @@ TEST_CASE_FIXTURE(Learner, "a scene keeps a stop, and a side beat with its choic
   go_to("mixing");
   press("question/choice0");
   write_scene(folder / "stop.json", state().scene, nullptr, lesson());
-  const Scene stop = read_scene_file(folder / "stop.json", lesson()).deck.slides.at(0).scene;
+  const Scene stop = read_scene_file((folder / "stop.json").string(), lesson()).deck.slides.at(0).scene;
   CHECK(stop.stop == state().scene.stop);
   CHECK(stop.inputs.interventions.gain({0, 0}) == 0);
 
   const auto read_written = [&](const std::string& fields) {
     write_atomically(folder / "short.json",
                      R"({"format": "llm-explorer-scene", "format_version": 2, "scene": {)" + fields + "}}");
-    return read_scene_file(folder / "short.json", lesson()).deck.slides.at(0).scene;
+    return read_scene_file((folder / "short.json").string(), lesson()).deck.slides.at(0).scene;
   };
   CHECK(read_written(R"("text": "the keys", "stop": "mixing")").inputs.model.is_worked());
   CHECK_THROWS_WITH(read_written(R"("text": "the keys", "stop": "mixing", "model": {"source": "sandbox"})"),
@@ -131,7 +131,7 @@ TEST_CASE_FIXTURE(Learner, "a scene keeps a stop, and a side beat with its choic
   seek(lesson().end_of("votes"));
   perform([](AppState& edited) { edited.scene.view.versus = {3, 4}; });
   write_scene(folder / "votes.json", state().scene, nullptr, lesson());
-  const Scene votes = read_scene_file(folder / "votes.json", lesson()).deck.slides.at(0).scene;
+  const Scene votes = read_scene_file((folder / "votes.json").string(), lesson()).deck.slides.at(0).scene;
   CHECK(votes.moment == state().scene.moment);
   CHECK(votes.view == state().scene.view);
   CHECK(lesson().next_rest(lesson().end_of("project")) == lesson().end_of("sum"));
@@ -236,7 +236,7 @@ TEST_CASE_FIXTURE(Learner, "on the learner's own sentence, GPT-2 starts from a h
   if (skip_if(cached.empty(), "GPT-2 is not in the Hugging Face cache")) return;
   perform([](AppState& edited) { actions::set_text(edited, "Then the giraffe ate my", TextOrigin::user); });
   CHECK(texts().contains("banner/gpt2/label"));
-  open(cached);
+  open(cached.string());
   seek(lesson().end_of("softmax"));
   for (const char* text : {"Then the giraffe ate my", "My sister lives in Rome, the capital of", "1, 2, 3, 4,"}) {
     CAPTURE(text);

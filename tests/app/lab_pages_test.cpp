@@ -18,7 +18,7 @@ struct LabUser : FileHarness {
   }
   void open_prompts(const std::string& bytes) {
     write_atomically(folder / "set.csv", bytes);
-    use_file(FileRequest::Kind::open, folder / "set.csv");
+    use_file(FileRequest::Kind::open, (folder / "set.csv").string());
   }
   void open_model(const std::string& source) {
     work([&](AppState& edited) { edited.work.opening = source; });
@@ -30,8 +30,8 @@ struct LabUser : FileHarness {
     return state().scene.lab.shown_run(lab::Kind::sweep);
   }
   void open_tiny_model() {
-    open_model(fixture("gpt2-tiny"));
-    use_file(FileRequest::Kind::open, fixture("circuit-prompts/bytes.csv"));
+    open_model(fixture("gpt2-tiny").string());
+    use_file(FileRequest::Kind::open, fixture("circuit-prompts/bytes.csv").string());
   }
   void press(const std::string& id) { work(click(draw(screen), id)); }
   void type_into(const std::string& id, const std::string& typed) {
@@ -105,13 +105,13 @@ TEST_CASE_FIXTURE(LabUser, "a run's title and map name its muted heads, its begi
 
 TEST_CASE_FIXTURE(LabUser, "a run is not passed off as that of a checkpoint that has been edited since") {
   const CheckpointCopy copy("gpt2-tiny");
-  open_model(copy.path());
-  use_file(FileRequest::Kind::open, fixture("tiny-prompts.csv"));
+  open_model(copy.path().string());
+  use_file(FileRequest::Kind::open, fixture("tiny-prompts.csv").string());
   const lab::ResultPtr before = sweep();
   CHECK(text("lab/outdated").empty());
 
   copy.edit_tensors([](Tensors& tensors) { tensors.at("transformer.h.0.mlp.c_proj.weight").values.row(5).setZero(); });
-  open_model(copy.path());
+  open_model(copy.path().string());
   CHECK_HAS(text("lab/outdated"), "changed since this run");
   const lab::ResultPtr after = sweep();
   CHECK(after->subject.fingerprint == before->subject.fingerprint);
@@ -124,9 +124,9 @@ TEST_CASE_FIXTURE(LabUser, "Compare ends with its model, and is not offered acro
   const lab::ResultPtr sandbox = sweep();
   work([&](AppState& edited) { edited.scene.lab.compared = sandbox; });
   CHECK_HAS(text("lab/compared"), "Correlation");
-  open_model(fixture("gpt2-tiny"));
+  open_model(fixture("gpt2-tiny").string());
   CHECK(state().scene.lab.compared == nullptr);
-  use_file(FileRequest::Kind::open, fixture("tiny-prompts.csv"));
+  use_file(FileRequest::Kind::open, fixture("tiny-prompts.csv").string());
   CHECK_HAS(lab_actions::why_not_comparable(*sweep(), *sandbox), "different heads");
 }
 
@@ -161,10 +161,10 @@ TEST_CASE_FIXTURE(LabUser, "a head's questions lead backwards and back again, an
                  paths->lines[1].values[0]) < 1e-4);
 
   const Interventions edited = run().interventions;
-  use_file(FileRequest::Kind::save_scene, folder / "scene.json");
+  use_file(FileRequest::Kind::save_scene, (folder / "scene.json").string());
   work([](AppState& now) { actions::set_text(now, "other words", TextOrigin::user); });
   CHECK(run().interventions.edits.empty());
-  use_file(FileRequest::Kind::open, folder / "scene.json");
+  use_file(FileRequest::Kind::open, (folder / "scene.json").string());
   CHECK(run().interventions == edited);
 }
 

@@ -279,7 +279,7 @@ TEST_CASE_FIXTURE(Sweep, "so is every page of the Lab, at a desk and in a room")
 }
 
 TEST_CASE_FIXTURE(Sweep, "so is a sweep of every site, by position too, and a group's score") {
-  perform([](AppState& edited) { edited.work.opening = fixture("gpt2-tiny"); });
+  perform([](AppState& edited) { edited.work.opening = fixture("gpt2-tiny").string(); });
   for (const bool is_presented : {false, true}) {
     perform([](AppState& edited) {
       lab_actions::open_page(edited, LabPage::sweep);
@@ -314,7 +314,7 @@ TEST_CASE_FIXTURE(Sweep, "and on a small model of each family, in each of its st
   sizes = {{1280, 720}};
   for (const std::string name :
        {"bert", "distilbert-classifier", "bert-bare", "t5-gated", "t5-encoder", "qwen3", "gpt-neox"}) {
-    perform([&](AppState& edited) { edited.work.opening = fixture("families/" + name); });
+    perform([&](AppState& edited) { edited.work.opening = fixture("families/" + name).string(); });
     REQUIRE_MESSAGE(run().model->name.ends_with(name), name);
     const Config config = run().config();
     for (const int layer :
@@ -338,10 +338,12 @@ TEST_CASE_FIXTURE(Sweep, "and on the real models") {
        {"openai-community/gpt2", kBertSource, "google/flan-t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct"}) {
     const fs::path cached = cached_model(id);
     if (skip_if(cached.empty(), id + " is not in the Hugging Face cache")) continue;
-    const fs::path link = folder / fs::path(id).filename();
-    fs::create_directory_symlink(cached, link);
-    perform([&](AppState& edited) { edited.work.opening = link; });
-    REQUIRE(run().model->name == link);
+    const fs::path link = folder / fs::path(id).filename().string();
+    std::error_code no_links;
+    fs::create_directory_symlink(cached, link, no_links);
+    if (no_links) fs::copy(cached, link);
+    perform([&](AppState& edited) { edited.work.opening = link.string(); });
+    REQUIRE(run().model->name == link.string());
     sizes = {{1280, 720}, {1600, 900}};
     check_every_beat(id);
     present();

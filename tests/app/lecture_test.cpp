@@ -59,11 +59,11 @@ TEST_CASE_FIXTURE(FileHarness, "any scene, saved and reopened, gives the same pi
     const Image before = picture();
     const Matrix logits = run().trace.logits;
     const AppState saved = state();
-    use_file(FileRequest::Kind::save_scene, folder / "scene.json");
+    use_file(FileRequest::Kind::save_scene, (folder / "scene.json").string());
     CHECK(fs::file_size(folder / "scene.json") < 4000);
 
     perform([](AppState& edited) { edited = first_state(); });
-    use_file(FileRequest::Kind::open, folder / "scene.json");
+    use_file(FileRequest::Kind::open, (folder / "scene.json").string());
     CHECK(state().scene.view == saved.scene.view);
     CHECK(state().scene.answers == saved.scene.answers);
     CHECK(largest_difference(run().trace.logits, logits) == 0);
@@ -72,7 +72,7 @@ TEST_CASE_FIXTURE(FileHarness, "any scene, saved and reopened, gives the same pi
 }
 
 TEST_CASE("the files of format version 1 open whole") {
-  const Scene scene = read_scene_file(fixture("scene-v1.json"), *first_state().lesson).deck.slides.at(0).scene;
+  const Scene scene = read_scene_file(fixture("scene-v1.json").string(), *first_state().lesson).deck.slides.at(0).scene;
   CHECK(scene.inputs.model.recipe == sandbox::Recipe{3, 48, 20, 2, true, 7, 60, 4});
   CHECK(scene.inputs.input == Input{"Omar saw the café", std::nullopt, true, TextOrigin::user});
   CHECK(scene.moment == Moment{4, "views", 0.5F});
@@ -83,7 +83,7 @@ TEST_CASE("the files of format version 1 open whole") {
   CHECK(scene.view.sampling == Sampling{2, 5, 0.9F});
   CHECK(scene.answers.at(5).heads == std::vector<HeadId>{{1, 2}});
 
-  OtherMachine other_machine(fixture("deck-v1.json"));
+  OtherMachine other_machine(fixture("deck-v1.json").string());
   const Json expected = read_json_file(fixture("deck-v1.expected.json"));
   for (const Json& place : expected) {
     const Candidate top = other_machine.at(place["scene"], place["clicks"]).prediction.top[0];
@@ -132,7 +132,7 @@ TEST_CASE_FIXTURE(Machine, "the decks that 0.1 shipped present as they did, and 
     Json json = read_json_file(fixture(name));
     json["carried"] = read_json_file(fs::path(LLMX_SOURCE_DIR) / "assets/decks/carried.json");
     write_atomically(folder / name, json.dump());
-    OtherMachine other_machine(folder / name);
+    OtherMachine other_machine((folder / name).string());
     const AppState& state = other_machine.session.state();
     const auto deck = state.deck.current;
     const auto slide = static_cast<int>(std::ranges::find(deck->slides, "Experiment: silence one head", &Slide::title) -
@@ -145,7 +145,7 @@ TEST_CASE_FIXTURE(Machine, "the decks that 0.1 shipped present as they did, and 
     CHECK(words == std::vector<std::string>{"were", "were", "were", "hidden", "was", "were"});
     write_deck(folder / "again.json", *deck, {});
     CHECK(read_json_file(folder / "again.json")["format_version"] == 1);
-    CHECK(read_scene_file(folder / "again.json", *state.lesson).deck.slides == deck->slides);
+    CHECK(read_scene_file((folder / "again.json").string(), *state.lesson).deck.slides == deck->slides);
   }
 }
 
@@ -192,15 +192,15 @@ TEST_CASE_FIXTURE(FileHarness,
   CHECK(draft.is_draft);
   CHECK(draft.deck.slides[1].title == "Two =%s <b>");
 
-  use_file(FileRequest::Kind::save_deck, folder / "absent" / "deck.json");
+  use_file(FileRequest::Kind::save_deck, (folder / "absent" / "deck.json").string());
   CHECK_HAS(notice(), "Cannot write");
   CHECK(state().deck.has_unsaved_changes());
-  use_file(FileRequest::Kind::save_deck, folder / "deck.json");
+  use_file(FileRequest::Kind::save_deck, (folder / "deck.json").string());
   CHECK_FALSE(state().deck.has_unsaved_changes());
   CHECK(fs::is_empty(folder / "drafts"));
   CHECK(state().window.files.recent.front() == folder / "deck.json");
 
-  OtherMachine other_machine(folder / "deck.json");
+  OtherMachine other_machine((folder / "deck.json").string());
   CHECK(largest_difference(other_machine.at(0, 1).trace.logits, logits) == 0);
   CHECK_FALSE(fs::exists(other_machine.folder / "trained"));
 }
@@ -235,7 +235,7 @@ TEST_CASE_FIXTURE(FileHarness, "a file that is damaged, newer or something else 
   const Scene before = state().scene;
   for (const auto& [contents, cause] : cases) {
     write_atomically(folder / "bad.json", contents);
-    use_file(FileRequest::Kind::open, folder / "bad.json");
+    use_file(FileRequest::Kind::open, (folder / "bad.json").string());
     CHECK_HAS(notice(), cause);
     CHECK(state().scene == before);
     CHECK(read_bytes(folder / "bad.json") == contents);
@@ -266,7 +266,7 @@ TEST_CASE_FIXTURE(Harness, "whatever a scene file says about its view, it is dra
     write_atomically(folder / "s.json",
                      Json{{"format", "llm-explorer-scene"}, {"format_version", 1}, {"scene", scene}}.dump(),
                      Durability::process);
-    perform([&](AppState& edited) { adopt(edited, read_scene_file(folder / "s.json", lesson())); });
+    perform([&](AppState& edited) { adopt(edited, read_scene_file((folder / "s.json").string(), lesson())); });
     CHECK_FALSE(draw(screen).elements.empty());
   }
 }
@@ -287,7 +287,7 @@ TEST_CASE_FIXTURE(Machine, "the built-in dialog enters folders, adds the extensi
   }
   file_dialog::accept(state);
   CHECK(std::get<FileRequest>(state.effects.at(0)) ==
-        FileRequest{FileRequest::Kind::save_deck, fs::canonical(folder / "talks" / "a.json")});
+        FileRequest{FileRequest::Kind::save_deck, fs::canonical(folder / "talks" / "a.json").string()});
 }
 
 TEST_SUITE_END();

@@ -107,8 +107,12 @@ TEST_CASE("a link has limits, and names no file") {
   Scene scene = scene_of("#text=a&step=1&v=1");
   scene.inputs.input.text = std::string(kLongestFragment, 'a');
   CHECK_THROWS_WITH(link_to(scene, kSite), doctest::Contains("save it as a file"));
-  scene.inputs.model.source = fixture("gpt2-tiny");
+  scene.inputs.model.source = fixture("gpt2-tiny").string();
   CHECK_THROWS_WITH(link_to(scene, kSite), doctest::Contains("cannot lead to a folder"));
+  scene.inputs.model.source = "a-folder-named-like-an-id";
+  make_folders(scene.inputs.model.source);
+  CHECK_REFUSED(link_to(scene, kSite), "cannot lead to a folder");
+  fs::remove(scene.inputs.model.source);
 }
 
 TEST_CASE("a site's address is taken as people copy it") {

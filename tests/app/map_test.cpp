@@ -30,7 +30,7 @@ struct OnMap : Harness {
   void use(const std::string& name) {
     perform([&](AppState& edited) {
       actions::set_text(edited, "the dog ran", TextOrigin::user);
-      edited.work.opening = fixture(name);
+      edited.work.opening = fixture(name).string();
     });
     REQUIRE_MESSAGE(run().model->name.ends_with(name), name);
     perform(map_actions::open);
@@ -194,7 +194,7 @@ TEST_CASE_FIXTURE(OnMap, "a scene, a cue and the saved place keep the camera") {
 
   write_scene(folder / "map.json", state().scene, nullptr, lesson());
   CHECK(read_json_file(folder / "map.json")["format_version"] == 2);
-  SceneFile file = read_scene_file(folder / "map.json", lesson());
+  SceneFile file = read_scene_file((folder / "map.json").string(), lesson());
   CHECK(file.deck.slides.at(0).scene.map == view);
 
   SavedSession(folder / "state.json").keep(state());
@@ -209,7 +209,7 @@ TEST_CASE_FIXTURE(OnMap, "a scene, a cue and the saved place keep the camera") {
   file.deck.slides[0].script = {{.map = view}};
   write_deck(folder / "deck.json", file.deck, {});
   CHECK(read_json_file(folder / "deck.json")["format_version"] == 2);
-  perform([&](AppState& edited) { adopt(edited, read_scene_file(folder / "deck.json", lesson()), 0, 1); });
+  perform([&](AppState& edited) { adopt(edited, read_scene_file((folder / "deck.json").string(), lesson()), 0, 1); });
   CHECK(state().scene.map == view);
 }
 
@@ -219,7 +219,7 @@ TEST_CASE_FIXTURE(OnMap, "a camera in a file is checked, and one that points at 
         folder / "scene.json",
         fmt::format(R"({{"format": "llm-explorer-scene", "format_version": 2, "scene": {{"text": "the", "map": {}}}}})",
                     map));
-    return read_scene_file(folder / "scene.json", lesson());
+    return read_scene_file((folder / "scene.json").string(), lesson());
   };
   CHECK_REFUSED(read(R"({"at": "heads"})"), "whole, both, input");
   CHECK_REFUSED(read(R"({"at": "dots"})"), "whole, both, input");

@@ -1,7 +1,6 @@
 
 #include "app/state/lab/lab_actions.hpp"
 #include "tests/app/harness.hpp"
-#include "tests/support/process.hpp"
 
 using namespace llmx;
 using namespace llmx::testing;
@@ -102,8 +101,8 @@ TEST_CASE_FIXTURE(Harness, "a model that fails to open, or a text that is too lo
   const auto shown = results().run.value;
   fs::copy(fixture("gpt2-tiny"), folder / "cut");
   fs::resize_file(folder / "cut/model.safetensors", 9000);
-  for (const auto& [source, cause] :
-       {std::pair<std::string, const char*>{folder / "cut", "truncated"}, {"acme/absent", "not in the cache"}}) {
+  for (const auto& [source, cause] : {std::pair<std::string, const char*>{(folder / "cut").string(), "truncated"},
+                                      {"acme/absent", "not in the cache"}}) {
     perform(open(source));
     CHECK_HAS(state().window.notice.value_or(Notice()).text, cause);
     CHECK(results().run.value == shown);
@@ -120,7 +119,7 @@ TEST_CASE_FIXTURE(Harness, "a model that fails to open, or a text that is too lo
 TEST_CASE_FIXTURE(Harness, "another model takes over the typed text, and the way back is an undo") {
   perform(type("the cat"));
   perform(set_gain(3, 0));
-  perform(open(fixture("gpt2-tiny")));
+  perform(open(fixture("gpt2-tiny").string()));
   CHECK(run().config().layers == 2);
   CHECK(run().input.text == "the cat");
   CHECK(run().interventions == Interventions());
@@ -138,7 +137,7 @@ TEST_CASE_FIXTURE(Harness, "the set of prompts that was edited last is not repla
   perform([&](AppState& opened) { opened.scene.inputs.prompts = std::make_shared<const lab::PromptSet>(theirs); });
   CHECK(results().lab.prompts->table.cell(0, "answer") == "is");
   CHECK(results().lab.edited_prompts->table == mine);
-  CHECK(lab::read_prompts(folder / "runs/edited-prompts.csv")->table.rows == mine.rows);
+  CHECK(lab::read_prompts((folder / "runs/edited-prompts.csv").string())->table.rows == mine.rows);
 }
 
 TEST_CASE_FIXTURE(Harness, "swapping a word replaces all its pieces and nothing else") {
@@ -150,7 +149,7 @@ TEST_CASE_FIXTURE(Harness, "swapping a word replaces all its pieces and nothing 
 }
 
 TEST_CASE_FIXTURE(Harness, "invisible tokens get visible labels, and merged pieces make their characters") {
-  perform(open(fixture("gpt2-tiny")));
+  perform(open(fixture("gpt2-tiny").string()));
   perform(type("a 丂\x01"));
   CHECK(run().tokens.back().label == "‹U+0001›");
   CHECK(std::ranges::count(ShownTokens::of(*run().model, run().tokens, {.merges_words = true}).labels, "丂") == 1);

@@ -83,7 +83,7 @@ TEST_CASE_FIXTURE(Room, "a picture that is damaged or too large is refused by na
                                      {png + std::string(kPictureFileLimit, 'x'), "limit of 16 MiB"},
                                      {"GIF89a", "neither a PNG nor a JPEG"}}) {
     write_atomically(folder / "my photo.png", bytes);
-    use_file(FileRequest::Kind::open, folder / "my photo.png");
+    use_file(FileRequest::Kind::open, (folder / "my photo.png").string());
     CHECK_HAS(notice(), "my photo.png");
     CHECK_HAS(notice(), cause);
     CHECK(state().deck.current == nullptr);
@@ -99,7 +99,7 @@ TEST_CASE_FIXTURE(Room, "each kind of slide is kept in the deck's one file, and 
     });
   }
   fs::copy(fixture("pictures/turned-6.jpg"), folder / "photo.jpg");
-  use_file(FileRequest::Kind::open, folder / "photo.jpg");
+  use_file(FileRequest::Kind::open, (folder / "photo.jpg").string());
   fs::remove(folder / "photo.jpg");
   work(decks::duplicate_slide);
   const auto pictures = [&] {
@@ -116,9 +116,9 @@ TEST_CASE_FIXTURE(Room, "each kind of slide is kept in the deck's one file, and 
   const auto before = pictures();
   REQUIRE(before.size() == 5);
   CHECK(to_color(before[4][250 * 1024 + 150]).g < 0.1F);
-  use_file(FileRequest::Kind::save_deck, folder / "deck.json");
+  use_file(FileRequest::Kind::save_deck, (folder / "deck.json").string());
   work(decks::close);
-  use_file(FileRequest::Kind::open, folder / "deck.json");
+  use_file(FileRequest::Kind::open, (folder / "deck.json").string());
   CHECK((pictures() == before));
 
   work([](AppState& edited) { actions::open_step(edited, kAttentionStep); });
@@ -161,8 +161,8 @@ TEST_CASE_FIXTURE(Room, "a scene that opens hidden stays so through other clicks
   add_slide("Guess");
   work([](AppState& edited) { decks::add_cue(edited, {.caption = "Think."}); });
   work([](AppState& edited) { decks::set_hides_prediction(edited, true); });
-  use_file(FileRequest::Kind::save_deck, folder / "deck.json");
-  present(folder / "deck.json", 0);
+  use_file(FileRequest::Kind::save_deck, (folder / "deck.json").string());
+  present((folder / "deck.json").string(), 0);
   for (const bool is_hidden : {true, true, false}) {
     CHECK((words_in(draw(screen), "prediction0/value") == "? ") == is_hidden);
     press("PgDn");
@@ -191,7 +191,7 @@ TEST_CASE_FIXTURE(Room, "digits go to a step, but after G to a scene; Esc puts d
 }
 
 TEST_CASE_FIXTURE(Room, "long notes and captions, and the whole of the usual sentence, can be read") {
-  present(fixture("attention-10-v1.json"), 4);
+  present(fixture("attention-10-v1.json").string(), 4);
   CHECK_HAS(words_in(draw(screen), "strip/token"), "recently , after");
   std::string notes;
   for (int point = 1; point <= 60; ++point)

@@ -15,7 +15,7 @@ namespace {
 
 AppState two_layer_state() {
   AppState state = first_state();
-  state.scene.inputs.model.source = fixture("gpt2-tiny");
+  state.scene.inputs.model.source = fixture("gpt2-tiny").string();
   state.scene.inputs.input = {"the cat", std::nullopt, true, TextOrigin::user};
   state.scene.inputs.layer = 1;
   state.scene.inputs.head = 2;
@@ -131,7 +131,7 @@ TEST_CASE("the inspector's sums equal the trace, for every family, matrix and sw
   for (const std::string name : {"gpt2-tiny", "families/bert", "families/distilbert-classifier", "families/t5",
                                  "families/t5-gated", "families/llama", "families/qwen3", "families/gpt-neox"}) {
     AppState start = two_layer_state();
-    start.scene.inputs.model.source = fixture(name);
+    start.scene.inputs.model.source = fixture(name).string();
     start.scene.inputs.interventions = {};
     if (name.find("t5") != std::string::npos) start.scene.inputs.input.decoder_ids = {0, 9, 31};
     Harness harness(start);
@@ -178,7 +178,7 @@ TEST_CASE("the inspector's sums equal the trace, for every family, matrix and sw
 
 TEST_CASE_FIXTURE(Harness, "a decoder writes a row of cross-attention at a time, and a scene keeps what it wrote") {
   Offscreen screen(1600, 900, 1);
-  perform([](AppState& edited) { edited.work.opening = fixture("families/t5"); });
+  perform([](AppState& edited) { edited.work.opening = fixture("families/t5").string(); });
   REQUIRE(run().is_cross());
   perform(click(draw(screen), "write-anew"));
   const Prompt start = run().trace.prompt;
@@ -200,7 +200,7 @@ TEST_CASE_FIXTURE(Harness, "a decoder writes a row of cross-attention at a time,
 
 TEST_CASE_FIXTURE(Harness, "from the dot products to the gathering, cross-attention names its keys") {
   Offscreen screen(1600, 900, 1);
-  perform([](AppState& edited) { edited.work.opening = fixture("families/t5"); });
+  perform([](AppState& edited) { edited.work.opening = fixture("families/t5").string(); });
   for (int beat = 2; beat < 6; ++beat) {
     seek(lesson().end_of(4, beat));
     const auto names_a_key = [](const Element& element) { return element.id.find("/keys/token") != std::string::npos; };
@@ -267,7 +267,7 @@ TEST_CASE_FIXTURE(Harness, "a wider model has larger matrices, and key labels ke
 TEST_CASE_FIXTURE(Harness, "the ribbons that gather values cross no text") {
   Offscreen screen(1280, 720, 1);
   for (const char* family : {"families/t5", "families/bert"}) {
-    perform([&](AppState& edited) { edited.work.opening = fixture(family); });
+    perform([&](AppState& edited) { edited.work.opening = fixture(family).string(); });
     seek(lesson().end_of("gather"));
     const Drawing drawing = draw(screen);
     int ribbons = 0;
@@ -309,7 +309,7 @@ TEST_CASE_FIXTURE(Harness, "the bars of a head's prompts span all its effects, h
 
 TEST_CASE_FIXTURE(Harness, "masking, swapping and filling a word keep the rest of a pair of sentences") {
   perform([](AppState& edited) {
-    edited.work.opening = fixture("families/bert");
+    edited.work.opening = fixture("families/bert").string();
     actions::set_text(edited, "the dog ||| a fox", TextOrigin::user);
   });
   perform(actions::swap_word(run(), 1, "[MASK]"));
@@ -367,14 +367,14 @@ TEST_CASE_FIXTURE(Harness, "random use of the controls, without waiting for the 
   Offscreen screen(1280, 720, 1);
   Random random(15);
   const std::vector<std::string> sources = {kSandboxSource,
-                                            fixture("gpt2-tiny"),
-                                            fixture("sandbox-v1"),
-                                            fixture("families/bert"),
-                                            fixture("families/t5-gated"),
-                                            fixture("families/t5"),
-                                            fixture("families/qwen3"),
-                                            fixture("families/roberta-classifier"),
-                                            fixture("families/t5-encoder")};
+                                            fixture("gpt2-tiny").string(),
+                                            fixture("sandbox-v1").string(),
+                                            fixture("families/bert").string(),
+                                            fixture("families/t5-gated").string(),
+                                            fixture("families/t5").string(),
+                                            fixture("families/qwen3").string(),
+                                            fixture("families/roberta-classifier").string(),
+                                            fixture("families/t5-encoder").string()};
   std::set<int> steps;
   for (int turn = 0; turn < 3000; ++turn) {
     session.update();

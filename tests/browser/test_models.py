@@ -12,6 +12,11 @@ class Models(BrowserCase):
         self.hub = self.visit.hub
         self.hub.offer("acme/tiny", TINY)
 
+    def publish_deck_of(self, source):
+        scene = {"model": {"source": source}, "text": "hello", "step": 4}
+        deck = {"format": "llm-explorer-deck", "format_version": 1, "scenes": [{"scene": scene}]}
+        (self.visit.own_files / "talk.json").write_text(json.dumps(deck))
+
     def test_a_download_that_is_damaged_cancelled_and_cut_ends_whole_and_stays(self):
         visit = self.visit
         visit.open()
@@ -58,9 +63,7 @@ class Models(BrowserCase):
         visit.wait(lambda report: "prediction" in report)
         self.check_tiny_model("ours")
         self.assertIn("prediction", visit.open(fragment=link))
-        scene = {"model": {"source": "./models/ours"}, "text": "hello", "step": 4}
-        deck = {"format": "llm-explorer-deck", "format_version": 1, "scenes": [{"scene": scene}]}
-        (visit.own_files / "talk.json").write_text(json.dumps(deck))
+        self.publish_deck_of("./models/ours")
         self.assertIn("prediction", visit.open("&deck=talk.json"))
         self.assertEqual(self.hub.requests, [])
 
@@ -72,6 +75,29 @@ class Models(BrowserCase):
         visit.wait_for_text("banner", "are removed")
         visit.reload()
         visit.wait_for_text("banner", "is not in this browser")
+
+    def test_a_decks_model_is_fetched_at_its_scene(self):
+        visit = self.visit
+        self.publish_deck_of("acme/tiny")
+        visit.open("&deck=talk.json")
+        self.assertEqual(self.hub.requests, [])
+        visit.click("banner/look-up")
+        visit.click("banner/download")
+        visit.wait(lambda report: "prediction" in report and not visit.text("banner", report))
+
+    def test_a_window_without_storage_runs_a_small_model_and_refuses_a_large_one(self):
+        visit = self.visit
+        source = "StorageManager.prototype.getDirectory = () => Promise.reject(new Error())"
+        visit.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": source})
+        self.hub.offer("acme/large", TINY)
+        next(file for file in self.hub.listings["acme/large"] if "lfs" in file)["size"] = 300_000_000
+        visit.open()
+        visit.wait_for_text("banner", "may keep nothing")
+        visit.choose_model("acme/large")
+        visit.wait_for_text("banner", "there is room for 100 MB")
+        self.ask_for_tiny_model()
+        visit.click("banner/download")
+        self.check_tiny_model()
 
     def test_links(self):
         visit = self.visit

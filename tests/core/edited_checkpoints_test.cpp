@@ -16,7 +16,7 @@ TEST_SUITE_BEGIN("edited_checkpoints");
 namespace {
 
 struct Editor : Machine {
-  Model open(const CheckpointCopy& copy) const { return open_model(copy.path(), {}, compute); }
+  Model open(const CheckpointCopy& copy) const { return open_model(copy.path().string(), {}, compute); }
 
   Matrix last_logits(const Model& model, const std::vector<TokenId>& ids = {5, 17, 61}) const {
     const Matrix stream = forward(*model.transformer, Batch(model.prompt_for(ids)), {}, compute);
@@ -36,7 +36,8 @@ TEST_CASE_FIXTURE(Editor, "tokenizer settings and a config's aliases give what t
     for (const auto& file : each["files"].items()) copy.patch(file.key(), file.value().dump());
     const std::vector<TokenId> ids = each["ids"];
     if (each.contains("text")) {
-      CHECK(open_vocabulary(copy.path(), {}, {}).encode(each["text"].get<std::string>(), /*bos=*/false) == ids);
+      CHECK(open_vocabulary(copy.path().string(), {}, {}).encode(each["text"].get<std::string>(), /*bos=*/false) ==
+            ids);
       continue;
     }
     const Matrix logits = last_logits(open(copy), ids);
@@ -166,7 +167,7 @@ TEST_CASE_FIXTURE(Editor, "the weights' hash changes with any one weight or sett
   for (const char* name : {"gpt2-tiny", "families/bert-classifier", "families/t5-gated", "families/qwen3"}) {
     const CheckpointCopy copy(name);
     std::set<std::string> hashes = {hash_of(copy)};
-    for (const auto& entry : open_safetensors(copy.path() / "model.safetensors")) {
+    for (const auto& entry : open_safetensors(fixture(name) / "model.safetensors")) {
       copy.edit_tensors([&](Tensors& tensors) {
         Matrix& values = tensors.at(entry.first).values;
         values.data()[random.below(static_cast<int>(values.size()))] += 1e-3F;
@@ -176,13 +177,14 @@ TEST_CASE_FIXTURE(Editor, "the weights' hash changes with any one weight or sett
   }
   const CheckpointCopy copy("gpt2-tiny");
   const std::string usual = hash_of(copy);
-  CHECK(weights_hash(*open_model(copy.path(), {.passes = Passes::one}, compute).transformer, compute) == usual);
+  CHECK(weights_hash(*open_model(copy.path().string(), {.passes = Passes::one}, compute).transformer, compute) ==
+        usual);
   copy.patch("config.json", R"({"layer_norm_epsilon": 0.01})");
   CHECK(hash_of(copy) != usual);
 
-  const Model halves = open_model(fixture("gpt2-bfloat16-sharded"), {.needs_tokenizer = false}, compute);
+  const Model halves = open_model(fixture("gpt2-bfloat16-sharded").string(), {.needs_tokenizer = false}, compute);
   save_damped(halves, {}, folder / "floats", {}, compute);
-  const Model floats = open_model(folder / "floats", {.needs_tokenizer = false}, compute);
+  const Model floats = open_model((folder / "floats").string(), {.needs_tokenizer = false}, compute);
   CHECK(weights_hash(*floats.transformer, compute) == weights_hash(*halves.transformer, compute));
 }
 
@@ -193,7 +195,7 @@ TEST_CASE_FIXTURE(Editor, "shards from before and after an edit of the weights d
   for (const int shard : {0, 1}) {
     shards.push_back({{}, {.prompts = lab::read_prompts(fixture("tiny-prompts.csv").string())}, {shard, 2}});
     lab::run_experiment(open(copy), shards.back(), compute);
-    files.push_back(folder / fmt::format("{}.csv", shard));
+    files.push_back((folder / fmt::format("{}.csv", shard)).string());
     lab::write_results(files.back(), shards.back());
     copy.edit_tensors(
         [](Tensors& tensors) { tensors.at("transformer.h.0.mlp.c_proj.weight").values.row(5).setZero(); });

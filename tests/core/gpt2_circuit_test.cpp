@@ -16,7 +16,7 @@ using namespace llmx::lab;
 TEST_CASE_FIXTURE(Machine, "GPT-2's sweeps agree with transformers, and find the published circuit") {
   const fs::path cached = cached_model("openai-community/gpt2");
   if (skip_if(cached.empty(), "openai-community/gpt2 is not in the Hugging Face cache")) return;
-  const Model model = open_model(cached, {}, compute);
+  const Model model = open_model(cached.string(), {}, compute);
   const auto at = [](const char* name) {
     return parse_damping(std::string(name) + "=0").first.block * 12 +
            parse_damping(std::string(name) + "=0").first.index;
@@ -71,7 +71,7 @@ TEST_CASE_FIXTURE(Machine, "GPT-2's sweeps agree with transformers, and find the
 TEST_CASE_FIXTURE(Machine, "paths, groups, edges and weights of GPT-2 give the published circuit") {
   const fs::path cached = cached_model("openai-community/gpt2");
   if (skip_if(cached.empty(), "openai-community/gpt2 is not in the Hugging Face cache")) return;
-  const Model model = open_model(cached, {}, compute);
+  const Model model = open_model(cached.string(), {}, compute);
   const auto run = [&](const ExperimentSpec& plan) {
     ExperimentResult record{{}, plan};
     run_experiment(model, record, compute);

@@ -30,8 +30,8 @@ struct Experimenter : Machine {
   }
   static PromptsPtr shipped(const char* name, int rows) { return generate_prompts(*find_shipped_set(name), rows); }
 
-  Model tiny = open_model(fixture("gpt2-tiny"), {}, compute);
-  Model sandbox = open_model(fixture("sandbox-v1"), {}, compute);
+  Model tiny = open_model(fixture("gpt2-tiny").string(), {}, compute);
+  Model sandbox = open_model(fixture("sandbox-v1").string(), {}, compute);
   PromptsPtr tiny_prompts = read_prompts(fixture("tiny-prompts.csv").string());
 };
 
@@ -140,7 +140,7 @@ TEST_CASE_FIXTURE(Experimenter,
     std::vector<std::string> files;
     for (const char* shard : {"3/3", "2/3", "1/3"}) {
       shards.push_back(run(sandbox, plan, parse_shard(shard)));
-      files.push_back(folder / fmt::format("{}.csv", files.size()));
+      files.push_back((folder / fmt::format("{}.csv", files.size())).string());
       write_results(files.back(), shards.back());
     }
     CHECK(describe_record(merge_records(shards, files)).dump() == describe_record(whole).dump());
@@ -224,7 +224,7 @@ TEST_CASE_FIXTURE(Experimenter, "each way of acting on a head changes what it sa
   CHECK(largest_difference(last_logits(pruned, {}, compute), last_logits(sandbox, damped, compute)) < 1e-4);
   CHECK(count_parameters(pruned.config()) < before.parameters);
   save_damped(pruned, {}, folder / "pruned", {}, compute);
-  CHECK(largest_difference(last_logits(open_model(folder / "pruned", {}, compute), {}, compute),
+  CHECK(largest_difference(last_logits(open_model((folder / "pruned").string(), {}, compute), {}, compute),
                            last_logits(pruned, {}, compute)) == 0);
 
   damped.set_gain(head, 0.25F);
@@ -255,9 +255,9 @@ TEST_CASE_FIXTURE(Experimenter, "a damped checkpoint gives the damped logits, wh
   damped.set_gain({1, 1}, 0.3F);
   const std::vector<TokenId> ids = {3, 1, 4, 1, 5};
   for (const char* name : {"gpt2-tiny", "gpt2-bfloat16-sharded", "gpt2-float16-bare"}) {
-    const Model model = open_model(fixture(name), {.needs_tokenizer = false}, compute);
+    const Model model = open_model(fixture(name).string(), {.needs_tokenizer = false}, compute);
     save_damped(model, damped, folder / name, {}, compute);
-    const Model saved = open_model(folder / name, {.needs_tokenizer = false}, compute);
+    const Model saved = open_model((folder / name).string(), {.needs_tokenizer = false}, compute);
     CHECK(largest_difference(forward(*saved.transformer, Batch(ids), {}, compute),
                              forward(*model.transformer, Batch(ids), damped, compute)) < 1e-4);
     CHECK_REFUSED(save_damped(model, damped, folder / name, {}, compute), "exists already");

@@ -1,4 +1,3 @@
-#include <hwy/base.h>
 #include <hwy/targets.h>
 
 #include <numbers>
@@ -142,6 +141,15 @@ TEST_CASE("the softmax's exponential is right to a few last bits over its whole 
   });
 }
 
+TEST_CASE("every finite float16 widens to its own value") {
+  for (int bits = 0; bits < 0x10000; ++bits) {
+    const auto half = std::bit_cast<Eigen::half>(static_cast<std::uint16_t>(bits));
+    float widened = 0;
+    kernels::widen(reinterpret_cast<const std::byte*>(&half), Precision::float16, {&widened, 1});
+    if (std::isfinite(static_cast<float>(half))) REQUIRE(widened == static_cast<float>(half));
+  }
+}
+
 TEST_CASE_FIXTURE(Machine, "half-precision weights multiply as the values that they read back as") {
   on_every_instruction_set([&] {
     Random random(2);
@@ -150,8 +158,7 @@ TEST_CASE_FIXTURE(Machine, "half-precision weights multiply as the values that t
     for (const Precision precision : {Precision::float16, Precision::bfloat16}) {
       std::vector<std::uint16_t> bits;
       for (const float value : b.reshaped<Eigen::RowMajor>()) {
-        bits.push_back(precision == Precision::float16 ? hwy::BitCastScalar<std::uint16_t>(hwy::F16FromF32(value))
-                                                       : hwy::BitCastScalar<std::uint16_t>(hwy::BF16FromF32(value)));
+        bits.push_back(precision == Precision::float16 ? Eigen::half(value).x : Eigen::bfloat16(value).value);
       }
       PackedMatrix packed(9, 53, precision);
       packed.write_block({0, 0, 9, 53}, bits.data(), 53, 1);

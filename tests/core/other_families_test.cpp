@@ -40,7 +40,7 @@ struct Families : Machine {
   /// A copy with some of its config changed. A null removes the field.
   std::string changed(const std::string& name, const std::string& patch) {
     copy.emplace("families/" + name).patch("config.json", patch);
-    return copy->path();
+    return copy->path().string();
   }
 
   Matrix logits(const Model& model, const Prompt& prompt, const Interventions& interventions = {}) const {
@@ -115,7 +115,7 @@ TEST_CASE_FIXTURE(Families, "a resumed trace, a batch and a saved damped checkpo
           1e-5);
 
     save_damped(model, gains_of(name), folder / name, {}, compute);
-    const Model saved = open_model(folder / name, {}, compute);
+    const Model saved = open_model((folder / name).string(), {}, compute);
     CHECK(largest_difference(forward(*saved.transformer, Batch(prompt), {}, compute), alone) < 1e-4);
   }
 }

@@ -14,7 +14,7 @@ namespace {
 struct PromptFiles {
   lab::PromptsPtr read(const std::string& bytes, const lab::PromptOptions& options = {}) const {
     write_atomically(folder / "set", bytes, Durability::process);
-    return lab::read_prompts(folder / "set", options);
+    return lab::read_prompts((folder / "set").string(), options);
   }
   /// Rows end in a semicolon, and cells in a slash.
   std::string cells(const std::string& bytes, const std::vector<std::string>& columns,

@@ -16,7 +16,7 @@ namespace {
 struct RealModel : Machine {
   bool open(const std::string& id) {
     if (skip_if(cached_model(id).empty(), id + " is not in the Hugging Face cache")) return false;
-    model = open_model(cached_model(id), {}, compute);
+    model = open_model(cached_model(id).string(), {}, compute);
     return true;
   }
   bool open_with_files(const std::string& id) {
@@ -24,7 +24,7 @@ struct RealModel : Machine {
   }
 
   TokenizedPrompts tokenized(const std::string& file, const PromptOptions& options = {}) const {
-    return {model, {.prompts = read_prompts(shared_file("failing/" + file), options), .bos = false}};
+    return {model, {.prompts = read_prompts(shared_file("failing/" + file).string(), options), .bos = false}};
   }
   std::string warnings(const std::string& file) const {
     return fmt::format("{}", fmt::join(warnings_for(tokenized(file), compute), "\n"));

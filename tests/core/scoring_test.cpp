@@ -63,8 +63,8 @@ struct Scorer : Machine {
     return product;
   }
 
-  Model tiny = open_model(fixture("gpt2-tiny"), {}, compute);
-  Model sandbox = open_model(fixture("sandbox-v1"), {}, compute);
+  Model tiny = open_model(fixture("gpt2-tiny").string(), {}, compute);
+  Model sandbox = open_model(fixture("sandbox-v1").string(), {}, compute);
 };
 
 doctest::Approx about(double value) { return doctest::Approx(value).epsilon(1e-4).scale(0); }
@@ -127,7 +127,7 @@ TEST_CASE_FIXTURE(Scorer, "with any tokenizer, a prompt's tokens and its answer'
 }
 
 TEST_CASE_FIXTURE(Scorer, "a mask that starts the text is filled with no space before it") {
-  const Model roberta = open_model(fixture("families/roberta"), {}, compute);
+  const Model roberta = open_model(fixture("families/roberta").string(), {}, compute);
   for (const auto& [prompt, whole] : {std::pair{"[MASK] dog", "the dog"}, {"a [MASK] dog", "a the dog"}}) {
     const TokenizedPrompts::Row row = check(roberta, {.prompts = one_row(prompt, " the")}).at(0).tokens;
     Ids filled = row.prompt;
@@ -198,7 +198,8 @@ TEST_CASE_FIXTURE(Scorer, "whole sentences are compared, and their first token c
   CHECK(check(tiny, bare).at(0).tokens.members[0].size() == ids_of("a dog is").size() - 2);
   CHECK_HAS(warnings(tiny, bare), "differ in their first token");
   CHECK_REFUSED(run(tiny, {.prompts = set, .ablation = Ablation::patch}), "whole sentences");
-  CHECK_REFUSED(run(open_model(fixture("families/bert"), {}, compute), {.prompts = set}), "only a plain decoder");
+  CHECK_REFUSED(run(open_model((fixture("families/bert")).string(), {}, compute), {.prompts = set}),
+                "only a plain decoder");
 }
 
 TEST_CASE_FIXTURE(Scorer, "a sweep of lists, ids and sentences equals whole runs with the head muted") {
@@ -220,7 +221,7 @@ TEST_CASE_FIXTURE(Scorer, "a sweep of lists, ids and sentences equals whole runs
 }
 
 TEST_CASE_FIXTURE(Scorer, "without wrong answers a metric has its true name, and accuracy shows what pruning costs") {
-  const Model classifier = open_model(fixture("families/distilbert-classifier"), {}, compute);
+  const Model classifier = open_model(fixture("families/distilbert-classifier").string(), {}, compute);
   const ExperimentResult record = run(classifier, {.prompts = one_row("the fox", "positive")});
   CHECK(metric_used(record.plan) == Metric::log_prob);
   CHECK_HAS(record.method, "The metric is log P(answer), summed");

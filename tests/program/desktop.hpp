@@ -12,19 +12,24 @@ struct Desktop : Program {
   bool open(std::vector<std::string> arguments, const std::string& size = "1600x900") {
     if (skip_if(!is_installed("Xvfb") || !is_installed("xdotool"), "the window tests need Xvfb, xdotool and Mesa"))
       return false;
-    server = std::make_unique<Process>(std::vector<std::string>{"Xvfb", "-displayfd", "1", "-screen", "0", size + "x24",
-                                                                "-nolisten", "tcp", "-fbdir", cache.path()},
-                                       Environment(), folder.path());
-    REQUIRE(eventually([&] { return server->output_so_far().ends_with('\n'); }));
-    environment["DISPLAY"] = fmt::format(":{}", std::stoi(server->output_so_far()));
+    start_server(size);
     arguments.insert(arguments.end(), {"--size", size, "--report", cache / "screen.json"});
     fs::remove(cache / "screen.json");
-    app = std::make_unique<Process>(command(arguments), environment, folder.path());
+    arguments.insert(arguments.begin(), launcher.begin(), launcher.end());
+    app = std::make_unique<Process>(arguments, environment, folder.path());
     REQUIRE(eventually([&] { return is_file(cache / "screen.json"); }));
     // Found once: a search fails if another window closes under it.
     window = std::to_string(std::stoul(ask_xdotool({"search", "--sync", "--name", "LLM Explorer$"})));
     xdotool({"windowmove", window, "0", "0", "windowfocus", window});
     return shows([](const Json& now) { return now.contains("head"); });
+  }
+
+  void start_server(const std::string& size) {
+    server = std::make_unique<Process>(std::vector<std::string>{"Xvfb", "-displayfd", "1", "-screen", "0", size + "x24",
+                                                                "-nolisten", "tcp", "-fbdir", cache.path()},
+                                       Environment(), folder.path());
+    REQUIRE(eventually([&] { return server->output_so_far().ends_with('\n'); }));
+    environment["DISPLAY"] = fmt::format(":{}", std::stoi(server->output_so_far()));
   }
 
   void xdotool(const std::vector<std::string>& arguments) const { ask_xdotool(arguments); }
@@ -91,6 +96,7 @@ struct Desktop : Program {
 
   std::string text(const std::string& id) const { return screen["texts"].value(id, ""); }
 
+  std::vector<std::string> launcher = {LLMX_PROGRAM};
   Json screen;
   std::string window;  // its X id
   std::unique_ptr<Process> server, app;

@@ -59,7 +59,7 @@ TEST_CASE_FIXTURE(Sweeper, "shards run by GNU Parallel merge to the whole, and a
   line.insert(line.begin(), {"parallel", "--quote"});
   environment["HOME"] = cache.path();
   REQUIRE(Process(line, environment, folder.path()).wait().status == 0);
-  json({"merge", "part2.json", "part0.json", "part1.json", "--out", "merged.json"});
+  json({"merge", "part2.json", "part[01].js*", "--out", "merged.json"});
   CHECK(read_bytes(folder / "merged.json") == read_bytes(folder / "whole.json"));
 }
 

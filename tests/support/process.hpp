@@ -44,10 +44,4 @@ class Process {
 
 bool is_installed(const std::string& program);
 
-/// False, with a note, under a sanitizer, whose own memory would be counted.
-bool can_measure_memory();
-
-/// Asks every few milliseconds, for up to a minute; ten under a sanitizer, where training is thirty times as slow.
-bool eventually(const std::function<bool()>& condition);
-
 }  // namespace llmx::testing

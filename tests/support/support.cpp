@@ -1,11 +1,16 @@
 #include "tests/support/support.hpp"
 
-#include <cstdlib>
+#include <random>
 
 #include "core/base/error.hpp"
 #include "core/families/hub.hpp"
 
 namespace llmx::testing {
+namespace {
+
+constexpr bool kSanitized = LLMX_SANITIZED;
+
+}  // namespace
 
 fs::path fixture(const std::string& name) { return fs::path(LLMX_SOURCE_DIR) / "tests" / "fixtures" / name; }
 
@@ -22,10 +27,22 @@ bool skip_if(bool condition, const std::string& reason) {
   return condition;
 }
 
+bool can_measure_memory() { return !skip_if(kSanitized, "a sanitizer's own memory would be counted"); }
+
+bool eventually(const std::function<bool()>& condition) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(kSanitized ? 10 : 1);
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  return true;
+}
+
 TemporaryFolder::TemporaryFolder() {
-  std::string name = (fs::temp_directory_path() / "llm explorer test XXXXXX").string();
-  if (mkdtemp(name.data()) == nullptr) throw Error("Cannot create {}.", name);
-  path_ = name;
+  std::random_device numbers;
+  do {
+    path_ = fs::temp_directory_path() / fmt::format("llm explorer test {:06x}", numbers() >> 8U);
+  } while (!fs::create_directory(path_));
 }
 
 TemporaryFolder::~TemporaryFolder() {

@@ -23,6 +23,15 @@ constexpr std::string_view kSkipMark = "SKIPPED: ";
 /// fails.
 bool skip_if(bool condition, const std::string& reason);
 
+/// False, with a note, under a sanitizer, whose own memory would be counted.
+bool can_measure_memory();
+
+/// Asks every few milliseconds, for up to a minute; ten under a sanitizer, where training is thirty times as slow.
+bool eventually(const std::function<bool()>& condition);
+
+/// Of this process.
+long threads_now();
+
 /// Removed with all that it holds.
 class TemporaryFolder {
  public:

@@ -1,5 +1,7 @@
 // The user's files, on their way to the program and from it, and the browser's storage.
 
+const kRoomInMemory = 100e6;  // for models, where there is no storage
+
 export class Files {
   #chooser;
   #held = new Map();
@@ -22,6 +24,7 @@ export class Files {
       takeFile: (id, bytes) => this.#take(id, bytes),
       download: (name, bytes) => this.#download(name, bytes),
       freeStorage: async () => {
+        if (!await this.hasStorage()) return kRoomInMemory;
         const {quota, usage} = await navigator.storage.estimate();
         return quota - usage;
       },

@@ -50,11 +50,12 @@ export class Mirror {
     this.#announce(passages);
   }
 
-  /** A new title, verdict or message is read out unasked. */
+  /** A new title, verdict or message is read out unasked, but not each new number of a download. */
   #announce(passages) {
     const texts = passages.filter(({kind}) => kind === "heading" || kind === "news").map(({text}) => text);
-    const fresh = texts.filter((text) => !this.#announced.has(text));
-    this.#announced = new Set(texts);
+    const wordsOf = (text) => text.replace(/\d+ of/, "");
+    const fresh = texts.filter((text) => !this.#announced.has(wordsOf(text)));
+    this.#announced = new Set(texts.map(wordsOf));
     if (fresh.length > 0) this.#news.textContent = fresh.join(" ");
   }
 }

@@ -11,9 +11,8 @@ namespace {
 
 fs::path find_ffmpeg() {
   if (const auto program = find_program("ffmpeg")) return *program;
-  throw Error(
-      "Films need the program ffmpeg, which is not on the PATH. Install it, as with \"sudo apt install ffmpeg\". PNG, "
-      "SVG and PDF need nothing.");
+  throw Error("Films need the program ffmpeg, which is not on the PATH. {} PNG, SVG and PDF need nothing.",
+              ffmpeg_advice());
 }
 
 class Ffmpeg : public VideoEncoder {

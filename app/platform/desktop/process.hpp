@@ -1,9 +1,20 @@
 #pragma once
 
+#include <filesystem>
+#include <optional>
 #include <stop_token>
+#include <string>
 #include <thread>
 
+/// What the desktop app asks of Linux or Windows. Each has its process.cpp.
 namespace llmx::platform {
+
+/// Where a program is on the PATH or, on Windows, beside this one.
+std::optional<std::filesystem::path> find_program(const std::string& name);
+
+/// How to get what is missing, as a sentence.
+const char* ffmpeg_advice();
+const char* opengl_advice();
 
 /// Makes the allocator keep freed activations for the next pass, instead of returning them to the system each time.
 /// Each thread's heap keeps up to that much at its end.
@@ -14,11 +25,14 @@ void release_spare_memory();
 
 /// If a mapped file is cut short or its disk goes away, the process then ends with a message and status 1.
 void explain_lost_mappings();
+constexpr std::string_view kLostMapping =
+    "llm-explorer: The model's file changed or went away while it was being read. Try again.\n";
 
-/// Ends the process without a word, as other programs do, if standard output is a pipe whose reader has gone.
+/// For after a failed write. Ends the process without a word, as other programs do, if standard output is a pipe whose
+/// reader has gone.
 void end_if_output_was_closed();
 
-/// Turns Ctrl+C, SIGTERM and SIGHUP into a request to stop, so that work unwinds and leaves no partial file.
+/// Turns Ctrl+C, SIGTERM and a closed terminal into a request to stop, so that work unwinds and leaves no partial file.
 /// If it has not ended three seconds later, the process exits. Create it before any other thread.
 class Interruption {
  public:

@@ -1,28 +1,22 @@
 #pragma once
 
-#include <sys/types.h>
-#include <functional>
-#include <optional>
+#include <cstdio>
 #include <span>
 #include <stop_token>
 #include <string>
 #include <vector>
 #include "core/base/file.hpp"
 
-namespace llmx::platform {
+struct reproc_t;
 
-/// Where a program is on the PATH.
-std::optional<fs::path> find_program(const std::string& name);
+namespace llmx::platform {
 
 /// Another program, started without a shell. If it is still running when this goes, it is ended.
 class Subprocess {
  public:
   Subprocess(const fs::path& program, const std::vector<std::string>& arguments);
-  ~Subprocess();
-  Subprocess(const Subprocess&) = delete;
-  Subprocess& operator=(const Subprocess&) = delete;
 
-  /// To its standard input. False once it has stopped reading.
+  /// To its standard input. False once it has stopped reading, if an Interruption lives.
   bool send(std::span<const std::byte> bytes) const;
   /// Ends its input and gives its exit status, or 128 plus the signal that ended it.
   int wait(const std::stop_token& stop);
@@ -32,8 +26,8 @@ class Subprocess {
   std::string errors() const;
 
  private:
-  pid_t id_ = 0;
-  int input_ = -1, output_, errors_;
+  std::shared_ptr<std::FILE> output_, errors_;
+  std::shared_ptr<reproc_t> process_;
 };
 
 }  // namespace llmx::platform

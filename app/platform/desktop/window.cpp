@@ -6,22 +6,29 @@
 #include <imgui_impl_glfw.h>
 
 #include <algorithm>
-
+#include <cmath>
 #include <span>
+
+#include "app/platform/desktop/process.hpp"
 #include "core/base/error.hpp"
 #include "core/base/system.hpp"
 
 namespace llmx::platform {
 namespace {
 
-[[noreturn]] void fail(std::string_view problem) {
+constexpr const char* kWithoutWindow =
+    "These commands work without a window: render, predict, sweep and all the others that --help lists.";
+
+[[noreturn]] void fail(std::string_view problem, std::string_view advice) {
   const char* detail = nullptr;
   glfwGetError(&detail);
   const std::string reason = detail != nullptr ? fmt::format(" ({})", detail) : "";
   glfwTerminate();
-  throw Error(
-      "{}{}. These commands work without a window: render, predict, sweep and all the others that --help lists.",
-      problem, reason);
+  throw Error("{}{}. {}", problem, reason, advice);
+}
+
+[[noreturn]] void fail_for_lack_of_opengl() {
+  fail("The window needs OpenGL 3.3", fmt::format("{} {}", opengl_advice(), kWithoutWindow));
 }
 
 std::span<GLFWmonitor*> all_monitors() {
@@ -44,18 +51,50 @@ Window::Size most_of_the_screen() {
   Window::Size screen;
   float scale = 1;
   glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &screen.width, &screen.height);
-  if (glfwGetPlatform() == GLFW_PLATFORM_X11) glfwGetMonitorContentScale(monitor, &scale, nullptr);
+  if (glfwGetPlatform() != GLFW_PLATFORM_WAYLAND) glfwGetMonitorContentScale(monitor, &scale, nullptr);
   if (screen.width <= 0 || screen.height <= 0) return {1600, 900};
   return {std::min(screen.width, static_cast<int>(1600 * scale)),
           std::min(screen.height, static_cast<int>(900 * scale))};
+}
+
+void show_centred(GLFWwindow* window, Window::Size size, bool may_maximise) {
+  int x = 0;
+  int y = 0;
+  int title_height = 0;
+  Window::Size room = size;
+  if (GLFWmonitor* monitor = glfwGetPrimaryMonitor())
+    glfwGetMonitorWorkarea(monitor, &x, &y, &room.width, &room.height);
+  glfwGetWindowFrameSize(window, nullptr, &title_height, nullptr, nullptr);
+  const bool maximises = may_maximise && (size.width >= room.width || size.height + title_height >= room.height);
+  if (maximises) size = {room.width * 4 / 5, room.height * 4 / 5};  // for when it is restored
+  glfwSetWindowPos(window, x + std::max(0, room.width - size.width) / 2,
+                   y + title_height + std::max(0, room.height - title_height - size.height) / 2);
+  glfwSetWindowSize(window, size.width, size.height);
+  if (maximises) glfwMaximizeWindow(window);
+  glfwShowWindow(window);
+}
+
+void on_damage(GLFWwindow* window) {
+  Window::Native& native = *static_cast<Window::Native*>(glfwGetWindowUserPointer(window));
+  native.is_damaged = true;
+  auto redraw = std::exchange(native.redraw, nullptr);  // drawing may cause damage itself
+  if (!redraw) return;
+  try {
+    redraw();
+    native.redraw = std::move(redraw);
+  } catch (...) {  // an exception must not cross the system's own code
+    native.thrown = std::current_exception();
+  }
+  glfwPostEmptyEvent();
 }
 
 }  // namespace
 
 Window::Window(std::optional<Size> size) : native_(std::make_unique<Native>()) {
   // Looking for a Wayland display that is not there prints a misleading error.
-  if (!environment_variable("WAYLAND_DISPLAY")) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
-  if (glfwInit() == GLFW_FALSE) fail("There is no display to open a window on");
+  if (!environment_variable("WAYLAND_DISPLAY") && glfwPlatformSupported(GLFW_PLATFORM_X11) == GLFW_TRUE)
+    glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+  if (glfwInit() == GLFW_FALSE) fail("There is no display to open a window on", kWithoutWindow);
   glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
   glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
   glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
@@ -64,18 +103,20 @@ Window::Window(std::optional<Size> size) : native_(std::make_unique<Native>()) {
   glfwWindowHint(GLFW_STENCIL_BITS, 0);
   glfwWindowHintString(GLFW_X11_CLASS_NAME, "llm-explorer");
   glfwWindowHintString(GLFW_WAYLAND_APP_ID, "llm-explorer");
+  // On Windows it keeps its apparent size as it moves between monitors, and is placed before it is shown.
+  const bool places_itself = glfwGetPlatform() == GLFW_PLATFORM_WIN32;
+  glfwWindowHint(GLFW_SCALE_TO_MONITOR, places_itself ? GLFW_TRUE : GLFW_FALSE);
+  glfwWindowHint(GLFW_VISIBLE, places_itself ? GLFW_FALSE : GLFW_TRUE);
   const Size chosen = size.value_or(most_of_the_screen());
   native_->window = glfwCreateWindow(chosen.width, chosen.height, "LLM Explorer", nullptr, nullptr);
-  if (native_->window == nullptr)
-    fail("The window needs OpenGL 3.3; install or update the graphics driver, such as Mesa");
+  if (native_->window == nullptr) fail_for_lack_of_opengl();
+  if (places_itself) show_centred(native_->window, chosen, /*may_maximise=*/!size);
   glfwMakeContextCurrent(native_->window);
-  if (gladLoadGLLoader(reinterpret_cast<GLADloadproc>(glfwGetProcAddress)) == 0) fail("OpenGL 3.3 could not be loaded");
+  if (gladLoadGLLoader(reinterpret_cast<GLADloadproc>(glfwGetProcAddress)) == 0) fail_for_lack_of_opengl();
   glfwSwapInterval(1);
   glfwSetWindowSizeLimits(native_->window, 640, 360, GLFW_DONT_CARE, GLFW_DONT_CARE);
   glfwSetWindowUserPointer(native_->window, native_.get());
-  glfwSetWindowRefreshCallback(native_->window, [](GLFWwindow* window) {
-    static_cast<Native*>(glfwGetWindowUserPointer(window))->is_damaged = true;
-  });
+  glfwSetWindowRefreshCallback(native_->window, &on_damage);
   glfwSetDropCallback(native_->window, [](GLFWwindow* window, int count, const char** paths) {
     if (count > 0) static_cast<Native*>(glfwGetWindowUserPointer(window))->dropped = paths[0];
   });
@@ -160,12 +201,18 @@ void Window::present() const { glfwSwapBuffers(native_->window); }
 
 void Window::poll_events() { glfwPollEvents(); }
 
-void wait_for_events(std::optional<double> seconds) {
-  if (seconds) {
-    glfwWaitEventsTimeout(*seconds);
-  } else {
+void wait_for_events(const Window& window, double seconds, const std::function<void()>& redraw) {
+  Window::Native& native = *static_cast<Window::Native*>(glfwGetWindowUserPointer(window.native().window));
+  if (glfwGetPlatform() == GLFW_PLATFORM_WIN32) native.redraw = redraw;
+  if (seconds == 0) {
+    glfwPollEvents();
+  } else if (std::isinf(seconds)) {
     glfwWaitEvents();
+  } else {
+    glfwWaitEventsTimeout(seconds);
   }
+  native.redraw = nullptr;
+  if (native.thrown) std::rethrow_exception(std::exchange(native.thrown, nullptr));
 }
 
 void Window::wake() { glfwPostEmptyEvent(); }

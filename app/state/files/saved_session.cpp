@@ -33,7 +33,7 @@ OrderedJson describe(const AppState& state) {
                       {"beat", number_of(state.scene.moment).value_or(1) - 1},
                       {"beat_id", state.scene.moment.beat},
                       {"model", !inputs.model.is_sandbox() && !inputs.model.is_worked() && is_folder(source)
-                                    ? fs::absolute(source).string()
+                                    ? absolute_path(source).string()
                                     : source},
                       {"sandbox", describe_recipe(inputs.model.recipe)},
                       {"bos", inputs.input.bos},

@@ -10,6 +10,7 @@
 #include "core/base/base64.hpp"
 #include "core/base/checksum.hpp"
 #include "core/base/error.hpp"
+#include "core/base/platform.hpp"
 #include "core/base/text_file.hpp"
 
 namespace llmx {
@@ -45,7 +46,7 @@ int version_for(std::span<const Slide> slides) {
 constexpr const char* kSceneFormat = "llm-explorer-scene";
 constexpr const char* kDeckFormat = "llm-explorer-deck";
 
-fs::path folder_of(const fs::path& path) { return fs::absolute(path).lexically_normal().parent_path(); }
+fs::path folder_of(const fs::path& path) { return absolute_path(path).parent_path(); }
 
 /// A scene that names a head which its sandbox lacks is refused now, and not in front of the room.
 void check_heads(const Slide& slide, const std::string& source) {
@@ -179,13 +180,11 @@ SceneFile read_scene_file(const std::string& source, const Lesson& lesson) {
     const TextFile text = read_text(source, {kJsonFileLimit});
     SceneFile file = read_contents(parse_json(text.text, source), source, folder_of(source), lesson);
     file.note = text.note;
-    const std::string whole = fs::absolute(source).lexically_normal().string();
+    const std::string whole = absolute_path(source).string();
     if (file.is_draft) {
       file.deck.draft_name = fs::path(source).filename().string();
       // A draft from version 0.1 does not name its base, which is then the file, unless that is newer.
-      std::error_code absent;
-      if (file.deck.checksum.empty() &&
-          fs::last_write_time(file.deck.path, absent) <= fs::last_write_time(source, absent))
+      if (file.deck.checksum.empty() && write_time(file.deck.path) <= write_time(source))
         file.deck.checksum = checksum_of(file.deck.path);
     } else {
       file.deck.path = whole;

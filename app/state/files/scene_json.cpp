@@ -100,8 +100,8 @@ Compare read_compare(const Fields& fields) {
 
 std::string portable_source(const std::string& source, const fs::path& folder) {
   if (source == kSandboxSource || source == worked::kSource || !is_folder(expand_home(source))) return source;
-  const fs::path whole = fs::absolute(expand_home(source)).lexically_normal();
-  const std::string relative = whole.lexically_relative(folder).string();
+  const fs::path whole = absolute_path(expand_home(source));
+  const std::string relative = whole.lexically_relative(folder).generic_string();
   return relative.empty() || relative.starts_with("..") ? whole.string() : "./" + relative;
 }
 

@@ -23,7 +23,9 @@ bool is_plain_text(const std::string& key, const std::string& value) {
 }
 
 /// Not a folder of the computer that opens the link.
-bool can_be_linked(const ModelChoice& model) { return is_hub_id(model.source); }
+bool can_be_linked(const ModelChoice& model) {
+  return model.is_sandbox() || model.is_worked() || (is_hub_id(model.source) && !is_folder(model.source));
+}
 
 Json read_fields(std::string_view fragment) {
   Json json = {{"text_origin", "user"}};  // so that no example takes its place

@@ -9,11 +9,7 @@ void run_until_closed(Application& application, const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     const double seconds = application.tick().seconds;
     if (application.has_quit()) break;
-    if (seconds == 0) {
-      application.window().poll_events();
-    } else {
-      platform::wait_for_events(std::isinf(seconds) ? std::nullopt : std::optional(seconds));
-    }
+    platform::wait_for_events(application.window(), seconds, [&] { application.tick(); });
   }
   application.finish();
 }

@@ -8,11 +8,6 @@
 namespace llmx {
 namespace {
 
-std::string css_color(const Color& color) {
-  const Pixel pixel = to_pixel(color);
-  return fmt::format("#{:02x}{:02x}{:02x}", pixel & 255U, pixel >> 8U & 255U, pixel >> 16U & 255U);
-}
-
 class PageTextEntry : public TextEntry {
  public:
   PageTextEntry(Surface& surface, Session& session) : surface_(surface), session_(session) {}
@@ -68,9 +63,9 @@ class PageTextEntry : public TextEntry {
     field.update({{"rect", {pixels.x, pixels.y, pixels.w, pixels.h}},
                   {"scale", surface_.fonts().scale()},
                   {"early", early},
-                  {"ink", css_color(theme.ink)},
-                  {"paper", css_color(theme.backdrop)},
-                  {"frame", css_color(theme.accent)}});
+                  {"ink", to_hex(theme.ink)},
+                  {"paper", to_hex(theme.backdrop)},
+                  {"frame", to_hex(theme.accent)}});
     is_shown_ = true;
     return ask_page("editText", field);
   }

@@ -56,7 +56,7 @@ Menu file_menu(const AppState& state) {
   for (const fs::path path : state.window.files.recent) {
     menu.items.push_back({literal(excerpt(path.filename().string(), 60)),
                           literal(excerpt(path.parent_path().filename().string(), 24)),
-                          send({FileRequest::Kind::open, path})});
+                          send({FileRequest::Kind::open, path.string()})});
   }
   if (!state.window.files.drafts.empty()) menu.items.push_back({"Changed, and never saved"});
   for (const auto& [path, title] : state.window.files.drafts)

@@ -1,6 +1,4 @@
 // The part of platform.hpp that the desktop's standard library does well.
-#include <cerrno>
-
 #include "core/base/platform.hpp"
 
 namespace llmx {
@@ -8,11 +6,6 @@ namespace llmx {
 double available_space(const std::filesystem::path& folder) {
   std::error_code unknown;  // which gives the largest number
   return static_cast<double>(std::filesystem::space(folder, unknown).available);
-}
-
-const char* file_advice(int code) {
-  return code == ENOSPC || code == EDQUOT ? "Free some disk space and try again."
-                                          : "Check the path and its permissions.";
 }
 
 std::chrono::sys_seconds last_written(const std::filesystem::path& path) {

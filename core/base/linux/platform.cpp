@@ -26,6 +26,11 @@ double available_memory() {
 
 const char* memory_advice() { return "Choose a smaller model or close other programs."; }
 
+const char* file_advice(int code) {
+  return code == ENOSPC || code == EDQUOT ? "Free some disk space and try again."
+                                          : "Check the path and its permissions.";
+}
+
 int usable_cores() {
   cpu_set_t allowed;
   const double cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;

@@ -28,7 +28,8 @@ double available_space(const std::filesystem::path& /*folder*/) { return ask_pag
 const char* file_advice(int code) {
   if (code == ENOENT) return "The browser no longer holds it. Open it again from the File menu.";
   return code == EACCES ? "Another tab of this site is using it. Let that one finish, or close it."
-                        : "The browser's storage may be full. Remove the downloaded models, in the model menu.";
+                        : "The browser's storage is full, or this window is a private one. Remove the downloaded "
+                          "models, in the model menu, or use an ordinary window.";
 }
 
 int usable_cores() {

@@ -8,6 +8,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/file.hpp"
+#include "core/base/platform.hpp"
 #include "core/base/system.hpp"
 
 namespace llmx::http {
@@ -34,18 +35,8 @@ class Transfer {
       set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
       set(CURLOPT_XOAUTH2_BEARER, request.bearer_token.c_str());
     }
-    // libcurl's own list is where it was built. An unpacked archive has no such place, and trusts what the system does.
-    char* built_in = nullptr;
-    curl_easy_getinfo(curl_.get(), CURLINFO_CAINFO, &built_in);
-    if (const auto bundle = built_in != nullptr && is_file(built_in) ? std::nullopt : system_certificates()) {
-      set(CURLOPT_CAINFO, bundle->c_str());
-      set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
-    }
-    // Later names win. libcurl reads the proxy variables itself, but not these.
-    for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"}) {
-      if (const auto bundle = environment_variable(name)) set(CURLOPT_CAINFO, bundle->c_str());
-    }
-    if (const auto folder = environment_variable("SSL_CERT_DIR")) set(CURLOPT_CAPATH, folder->c_str());
+    choose_certificates();
+    choose_proxy(request.url);
   }
 
   Response head() {
@@ -69,6 +60,35 @@ class Transfer {
   template <class Value>
   void set(CURLoption option, Value value) {
     curl_easy_setopt(curl_.get(), option, value);
+  }
+
+  void choose_certificates() {
+    // libcurl's own list is where it was built. An unpacked archive has no such place, and trusts what the system does.
+    char* built_in = nullptr;
+    curl_easy_getinfo(curl_.get(), CURLINFO_CAINFO, &built_in);
+    if (const auto bundle = built_in != nullptr && is_file(built_in) ? std::nullopt : system_certificates()) {
+      set(CURLOPT_CAINFO, bundle->string().c_str());
+      set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+    }
+    // Later names win. libcurl reads the proxy variables itself, but not these.
+    for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"}) {
+      if (const auto bundle = environment_variable(name)) set(CURLOPT_CAINFO, bundle->c_str());
+    }
+    if (const auto folder = environment_variable("SSL_CERT_DIR")) set(CURLOPT_CAPATH, folder->c_str());
+    // As browsers do, since a campus's own certificates often name no list of revoked ones.
+    set(CURLOPT_SSL_OPTIONS, long{CURLSSLOPT_REVOKE_BEST_EFFORT});
+  }
+
+  /// The environment's proxy comes before the system's.
+  void choose_proxy(const std::string& url) {
+    if (environment_variable(url.starts_with("https") ? "https_proxy" : "http_proxy") ||
+        environment_variable("all_proxy"))
+      return;
+    const auto proxy = system_proxy(url);
+    if (!proxy) return;
+    set(CURLOPT_PROXY, proxy->c_str());
+    set(CURLOPT_PROXYAUTH, CURLAUTH_NEGOTIATE | CURLAUTH_NTLM);
+    set(CURLOPT_PROXYUSERPWD, ":");  // whoever is logged in
   }
 
   long status() const {

@@ -15,12 +15,6 @@
 namespace llmx::testing {
 namespace {
 
-#ifdef LLMX_SANITIZED
-constexpr bool kSanitized = true;
-#else
-constexpr bool kSanitized = false;
-#endif
-
 std::vector<char*> pointers_to(std::vector<std::string>& strings) {
   std::vector<char*> pointers;
   pointers.reserve(strings.size() + 1);
@@ -112,15 +106,6 @@ bool is_installed(const std::string& program) {
   return false;
 }
 
-bool can_measure_memory() { return !skip_if(kSanitized, "a sanitizer's own memory would be counted"); }
-
-bool eventually(const std::function<bool()>& condition) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(kSanitized ? 10 : 1);
-  while (!condition()) {
-    if (std::chrono::steady_clock::now() > deadline) return false;
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
-  }
-  return true;
-}
+long threads_now() { return std::ranges::distance(fs::directory_iterator("/proc/self/task")); }
 
 }  // namespace llmx::testing

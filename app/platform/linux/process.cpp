@@ -7,8 +7,27 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <sstream>
+
+#include "core/base/file.hpp"
+#include "core/base/system.hpp"
 
 namespace llmx::platform {
+
+std::optional<fs::path> find_program(const std::string& name) {
+  std::istringstream folders(environment_variable("PATH").value_or(""));
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    fs::path path = fs::path(folder) / name;
+    if (!folder.empty() && is_file(path) && access(path.c_str(), X_OK) == 0) return path;
+  }
+  return std::nullopt;
+}
+
+const char* ffmpeg_advice() { return "Install it, as with \"sudo apt install ffmpeg\"."; }
+
+const char* opengl_advice() {
+  return "Install or update the graphics driver, such as Mesa, or use the browser version.";
+}
 
 void tune_allocator(int kept_megabytes) {
   mallopt(M_MMAP_THRESHOLD, 8 << 20);
@@ -19,9 +38,7 @@ void release_spare_memory() { malloc_trim(0); }
 
 void explain_lost_mappings() {
   std::signal(SIGBUS, [](int) {
-    constexpr char kMessage[] =
-        "llm-explorer: The model's file changed or went away while it was being read. Try again.\n";
-    [[maybe_unused]] const auto written = write(STDERR_FILENO, kMessage, sizeof kMessage - 1);
+    [[maybe_unused]] const auto written = write(STDERR_FILENO, kLostMapping.data(), kLostMapping.size());
     std::_Exit(EXIT_FAILURE);
   });
 }

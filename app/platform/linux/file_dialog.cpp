@@ -1,5 +1,6 @@
 #include "app/platform/desktop/file_dialog.hpp"
 
+#include "app/platform/desktop/process.hpp"
 #include "app/platform/desktop/subprocess.hpp"
 #include "core/base/error.hpp"
 #include "core/base/system.hpp"

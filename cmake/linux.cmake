@@ -1,8 +1,8 @@
-# The desktop's libraries, all from conda-forge. cmake/web.cmake sets the same variables for the browser.
-set(LLMX_PLATFORM_FOLDERS desktop linux)
+# Linux's libraries, all from conda-forge. windows.cmake and web.cmake set the same variables.
+set(LLMX_PLATFORM_FOLDERS desktop linux posix)
 add_compile_options(-Wno-subobject-linkage)
 
-foreach(package IN ITEMS fmt hwy nlohmann_json OpenSSL Threads utf8proc CLI11 Fontconfig Freetype glad glfw3 PNG)
+foreach(package IN ITEMS fmt hwy nlohmann_json OpenSSL Threads utf8proc CLI11 Fontconfig Freetype glad glfw3 PNG reproc)
   find_package(${package} REQUIRED)
 endforeach()
 find_package(Eigen3 5 REQUIRED)
@@ -21,7 +21,7 @@ set(CORE_LIBRARIES hwy::hwy OpenSSL::Crypto utf8proc::utf8proc LLMExplorer::icon
 set(RENDER_LIBRARIES Fontconfig::Fontconfig Freetype::Freetype PNG::PNG
                      ${JPEG_LIBRARY} ${EXIF_LIBRARY} ${CAIRO_LIBRARY} ${HARFBUZZ_LIBRARY} ${FRIBIDI_LIBRARY})
 set(RENDER_HEADERS ${CAIRO_HEADERS} ${HARFBUZZ_HEADERS})
-set(WINDOW_LIBRARIES glad::glad glfw ${IMGUI_LIBRARY})
+set(WINDOW_LIBRARIES glad::glad glfw reproc ${IMGUI_LIBRARY})
 
 option(LLMX_DOWNLOADS "Download models, with libcurl" ON)
 set(LLMX_TRANSPORT none)
