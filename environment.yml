@@ -22,7 +22,7 @@ dependencies:
   - fmt=12.1
   - nlohmann_json=3.12.0
   - libcurl=8.19
-  - reproc=14.2
+  - reproc=14.2.8 # earlier ones cannot start a program where the limit on open files is very high
   - openssl=3.6
   - libpng=1.6
   - libjpeg-turbo=3

@@ -48,6 +48,8 @@ add_tests(app app)
 target_compile_definitions(app-tests PRIVATE LLMX_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/sandbox-cache")
 
 if(WIN32)
+  add_executable(ffmpeg support/windows/programs/ffmpeg.cpp)
+  target_link_options(ffmpeg PRIVATE -municode)
   return()  # the rest drive a program from Linux
 endif()
 

@@ -59,12 +59,17 @@ struct Unzipped : Desktop {
     return Json::parse(finished.out);
   }
 
-  /// Types into the system's own dialog, which has that title.
+  /// Waits for the system's own dialog of that title, types into it, and presses Enter.
   void answer_dialog(const std::string& title, const std::string& text) const {
-    const std::string dialog =
-        std::to_string(std::stoul(ask_xdotool({"search", "--sync", "--onlyvisible", "--name", title})));
-    xdotool({"windowfocus", "--sync", dialog, "sleep", "0.5", "type", "--delay", "30", text});
-    xdotool({"key", "Return", "sleep", "0.5", "windowfocus", window});
+    Finished found;
+    REQUIRE(eventually([&] {
+      found = Process({"xdotool", "search", "--onlyvisible", "--name", title}, environment, folder.path()).wait();
+      return found.status == 0;
+    }));
+    xdotool({"sleep", "1", "windowfocus", std::to_string(std::stoul(found.out)), "sleep", "0.5", "key", "shift+End",
+             "type", text});
+    xdotool({"key", "Return", "sleep", "0.5"});
+    if (!window.empty()) xdotool({"windowfocus", window});
   }
 
   fs::path zip = environment_variable("LLMX_ZIP").value_or("");
@@ -128,7 +133,8 @@ TEST_CASE_FIXTURE(Unzipped, "a drag changes the prediction, and the place is kep
   CHECK(fs::is_empty(folder.path()));
 }
 
-TEST_CASE_FIXTURE(Unzipped, "a deck goes from Linux to Windows and back, through the system's dialogs") {
+TEST_CASE_FIXTURE(Unzipped,
+                  "a deck goes from Linux to Windows and back, and the system's dialogs open it and export from it") {
   make_folders(folder / "modèles");
   fs::copy(fixture("gpt2-tiny"), folder / "modèles/tiny");
   const auto add_scene_and_save = [&](Desktop& desktop, int scenes) {
@@ -151,14 +157,16 @@ TEST_CASE_FIXTURE(Unzipped, "a deck goes from Linux to Windows and back, through
   answer_dialog("^Open", on_windows(folder / "talk.json"));
   shows([](const Json& now) { return now["text"] == "hello" && now.contains("prediction"); });
   add_scene_and_save(*this, 3);
-  xdotool({"key", "ctrl+shift+s"});
-  answer_dialog("^Save", "from windows");
-  REQUIRE(eventually([&] { return is_file(folder / "from windows.json"); }));
+  xdotool({"key", "ctrl+e"});
+  click("export/svg");
+  click("export/go");
+  answer_dialog("^Save", "figure");
+  CHECK(eventually([&] { return is_file(folder / "figure.svg"); }));
 
-  const Json deck = read_json_file(folder / "from windows.json");
+  const Json deck = read_json_file(folder / "talk.json");
   CHECK(deck["scenes"][0]["title"] == "Über 早");
   CHECK(deck["scenes"][2]["scene"]["model"]["source"] == "./modèles/tiny");
-  json({"render", "--scene", "from windows.json", "--slide", "3", "--out", "slide.png", "--report", "slide.json"});
+  json({"render", "--scene", "talk.json", "--slide", "3", "--out", "slide.png", "--report", "slide.json"});
   CHECK(read_json_file(folder / "slide.json")["texts"]["prediction0/value"] == text("prediction0/value"));
 }
 
@@ -182,7 +190,23 @@ TEST_CASE_FIXTURE(Unzipped, "exports are written, look as on Linux, and use the 
   console_json(
       {"render", "--model", "worked", "--step", "5", "--figure", "w_o", "--title", "नमस्ते", "--out", "hindi.pdf"});
   CHECK_HAS(Process({"pdffonts", "hindi.pdf"}, {}, folder.path()).wait().out, "Devanagari");
-  CHECK_HAS(console(to("film.mp4")).err, "put ffmpeg.exe beside");
+}
+
+TEST_CASE_FIXTURE(Unzipped, "a film's frames reach an ffmpeg.exe that stands beside the program") {
+  const auto film = [&](const std::string& name) {
+    return console(
+        {"render", "--model", "worked", "--beat", "project", "--size", "640x360", "--fps", "2", "--out", name});
+  };
+  CHECK_HAS(film("film.mp4").err, "put ffmpeg.exe beside");
+  fs::copy(zip.parent_path().parent_path() / "ffmpeg.exe", home);
+  CHECK_HAS(film("refused.mp4").err, "(status 3): no such encoder");
+  CHECK(fs::is_empty(folder.path()));
+
+  REQUIRE(film("мой фильм.mp4").status == 0);
+  constexpr long kFrameBytes = 640L * 360 * 4;
+  const long received = std::stol(read_bytes(folder / "мой фильм.mp4"));
+  CHECK(received > kFrameBytes);
+  CHECK(received % kFrameBytes == 0);
 }
 
 TEST_CASE_FIXTURE(Unzipped, "a download goes through the system's proxy, into Python's cache, with no links") {
@@ -228,8 +252,7 @@ TEST_CASE_FIXTURE(Unzipped, "without OpenGL 3.3 a message box points to the brow
   start_server("1280x720");
   environment["MESA_GL_VERSION_OVERRIDE"] = "2.1";
   app = std::make_unique<Process>(launcher, environment, folder.path());
-  const std::string box = ask_xdotool({"search", "--sync", "--onlyvisible", "--name", "LLM Explorer cannot go on"});
-  xdotool({"windowfocus", "--sync", std::to_string(std::stoul(box)), "sleep", "0.3", "key", "Return"});
+  answer_dialog("LLM Explorer cannot go on", "");
   const Finished finished = app->wait();
   CHECK(finished.status == 1);
   CHECK_HAS(finished.err, "needs OpenGL 3.3");

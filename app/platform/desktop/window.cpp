@@ -57,7 +57,8 @@ Window::Size most_of_the_screen() {
           std::min(screen.height, static_cast<int>(900 * scale))};
 }
 
-void show_centred(GLFWwindow* window, Window::Size size, bool may_maximise) {
+/// With `must_fit`, it shrinks until it is clear of the task bar, title and all.
+void show_centred(GLFWwindow* window, Window::Size size, bool must_fit) {
   int x = 0;
   int y = 0;
   int title_height = 0;
@@ -65,12 +66,11 @@ void show_centred(GLFWwindow* window, Window::Size size, bool may_maximise) {
   if (GLFWmonitor* monitor = glfwGetPrimaryMonitor())
     glfwGetMonitorWorkarea(monitor, &x, &y, &room.width, &room.height);
   glfwGetWindowFrameSize(window, nullptr, &title_height, nullptr, nullptr);
-  const bool maximises = may_maximise && (size.width >= room.width || size.height + title_height >= room.height);
-  if (maximises) size = {room.width * 4 / 5, room.height * 4 / 5};  // for when it is restored
+  room.height -= title_height;
+  if (must_fit) size.height = std::min(size.height, room.height);
   glfwSetWindowPos(window, x + std::max(0, room.width - size.width) / 2,
-                   y + title_height + std::max(0, room.height - title_height - size.height) / 2);
+                   y + title_height + std::max(0, room.height - size.height) / 2);
   glfwSetWindowSize(window, size.width, size.height);
-  if (maximises) glfwMaximizeWindow(window);
   glfwShowWindow(window);
 }
 
@@ -110,7 +110,7 @@ Window::Window(std::optional<Size> size) : native_(std::make_unique<Native>()) {
   const Size chosen = size.value_or(most_of_the_screen());
   native_->window = glfwCreateWindow(chosen.width, chosen.height, "LLM Explorer", nullptr, nullptr);
   if (native_->window == nullptr) fail_for_lack_of_opengl();
-  if (places_itself) show_centred(native_->window, chosen, /*may_maximise=*/!size);
+  if (places_itself) show_centred(native_->window, chosen, /*must_fit=*/!size);
   glfwMakeContextCurrent(native_->window);
   if (gladLoadGLLoader(reinterpret_cast<GLADloadproc>(glfwGetProcAddress)) == 0) fail_for_lack_of_opengl();
   glfwSwapInterval(1);
