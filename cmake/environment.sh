@@ -42,7 +42,7 @@ environment_is_current() { [[ -f $1/.spec && $(<"$1/.spec") == "$(environment_st
 # create_environment FOLDER SPEC [PLATFORM]
 create_environment() {
   local tool packages
-  [[ $(uname -sm) == "Linux x86_64" ]] || fail "only Linux on x86-64 is supported so far, and this is $(uname -sm)."
+  [[ $(uname -sm) == "Linux x86_64" ]] || fail "building needs Linux on x86-64, and this is $(uname -sm)."
   if ! tool=$(type -P micromamba || type -P mamba || type -P conda); then
     tool=${root:?}/.tools/micromamba
     [[ -x $tool ]] || fetch_micromamba "$tool"

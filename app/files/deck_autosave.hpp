@@ -21,6 +21,10 @@ class DeckAutosave {
   bool busy() const;
   const std::optional<TaskProgress>& progress() const { return progress_; }
   void cancel(Session& session);
+  /// Whether a model has been downloaded since the last update, which the deck may lack.
+  bool lags_behind(const Results& results) const {
+    return preload_.wanted() && preload_.wanted()->downloaded != results.loading.downloaded;
+  }
 
  private:
   struct PreloadKey {

@@ -15,7 +15,9 @@ class FileController {
 
   /// Call it before Session::update.
   void update();
-  bool busy() const { return tasks_.busy() || autosave_.busy() || session_.has_effects(); }
+  bool busy() const { return tasks_.busy() || autosave_.busy() || session_.has_effects() || lags_behind(); }
+  /// Whether the session has results that the next update must see.
+  bool lags_behind() const { return autosave_.lags_behind(session_.results()); }
   /// Quits or, if that would lose changes, asks the user.
   void ask_to_quit();
   bool has_quit() const { return has_quit_; }

@@ -103,7 +103,8 @@ bool Application::draw_frame() {
   // A drag needs no frames to settle in, and they would take the processor from the model.
   // What the pointer rests on may have moved, so a change under it gets a second look.
   return ((had_input || (was_presented_ && points_at_something)) && !interaction_.is_dragging()) || was_playing_ ||
-         has_input() || interaction_.lags_behind(drawing_) || session_.has_effects() || surface_.is_behind();
+         has_input() || interaction_.lags_behind(drawing_) || session_.has_effects() || files_.lags_behind() ||
+         surface_.is_behind();
 }
 
 bool Application::waits_for_model() {

@@ -20,9 +20,9 @@ for source in "${sources[@]}"; do
   [[ $object -nt $source && $object -nt $newest_header ]] || printf '%s\0' "$source" -o "$object"
 done | xargs -0 --no-run-if-empty -n 3 -P "$(nproc)" "${compiler[@]}" -c -I "$root" -isystem "$env/include" \
   -isystem "$env/include/eigen3" -DFMT_SHARED -DHWY_COMPILE_ONLY_STATIC '-DLLMX_VERSION=""'
-# The rest comes uninstrumented, from the ordinary build.
+# The rest comes uninstrumented, from the ordinary build, whose batches hold some of these files again.
 "${compiler[@]}" objects/*.o "$root/build/core/libllm-explorer-core.a" -B "$env/x86_64-conda-linux-gnu/bin" -L "$env/lib" "-Wl,-rpath,$env/lib" \
-  -lfmt -lhwy -lonig -liconv -lxxhash -lutf8proc -lcurl -lcrypto -o fuzzer
+  -lfmt -lhwy -lonig -liconv -lxxhash -lutf8proc -lcurl -lcrypto -Wl,--allow-multiple-definition -o fuzzer
 
 for model in "$fixtures"/families/*/; do
   name=$(basename "$model")

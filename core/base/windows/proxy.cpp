@@ -6,7 +6,10 @@
 
 #include <winhttp.h>
 
+#include <algorithm>
+#include <iterator>
 #include <sstream>
+#include <vector>
 
 namespace llmx {
 namespace {

@@ -2,20 +2,20 @@
 
 #include <windows.h>
 
+#include <algorithm>
 #include <string>
-#include <string_view>
 
 /// Between our UTF-8 and Windows' UTF-16. What is not valid becomes U+FFFD.
 namespace llmx {
 
-inline std::wstring to_wide(std::string_view text) {
+inline std::wstring to_wide(const std::string& text) {
   const int size = static_cast<int>(text.size());
   std::wstring wide(text.size(), L'\0');
   wide.resize(MultiByteToWideChar(CP_UTF8, 0, text.data(), size, wide.data(), size));
   return wide;
 }
 
-inline std::string from_wide(std::wstring_view wide) {
+inline std::string from_wide(const std::wstring& wide) {
   const int size = static_cast<int>(wide.size());
   std::string text(3 * wide.size(), '\0');
   text.resize(WideCharToMultiByte(CP_UTF8, 0, wide.data(), size, text.data(), 3 * size, nullptr, nullptr));
