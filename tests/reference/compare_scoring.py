@@ -2,6 +2,7 @@
 
 import csv
 import json
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,8 @@ AFTER_MASK = " and more."
 class Scored:
     prompt_ids: list[int]
     answer_ids: list[int]
-    log_prob: float
+    run_ids: list[int]  # what the model reads
+    first_row: int = 0  # of the logits that predict the answer
 
 
 def common_length(first: list[int], second: list[int]) -> int:
@@ -33,31 +35,45 @@ def log_prob_of(logits: torch.Tensor, ids: list[int]) -> float:
     return float(logits.log_softmax(-1)[range(len(ids)), ids].sum())
 
 
-def score_continuation(model: Any, tokenizer: Any, stem: str, answer: str) -> Scored:
+def log_probs_of(model: Any, cases: list[Scored]) -> list[float]:
+    """Cases of one shape run as a batch, which is several times as fast and needs no padding."""
+    writes = model.config.is_encoder_decoder
+    batches = defaultdict(list)
+    for index, case in enumerate(cases):
+        batches[len(case.run_ids), len(case.answer_ids) if writes else 0].append(index)
+    log_probs = [0.0] * len(cases)
+    for batch in batches.values():
+        written = {"labels": torch.tensor([cases[index].answer_ids for index in batch])} if writes else {}
+        logits = model(torch.tensor([cases[index].run_ids for index in batch]), **written).logits
+        for index, own in zip(batch, logits, strict=True):
+            first, answer = cases[index].first_row, cases[index].answer_ids
+            log_probs[index] = log_prob_of(torch.atleast_2d(own)[first : first + len(answer)], answer)
+    return log_probs
+
+
+def as_continuation(tokenizer: Any, stem: str, answer: str) -> Scored:
     whole = tokenizer(stem + answer).input_ids
     first = common_length(tokenizer(stem).input_ids, whole)
-    logits = model(torch.tensor([whole])).logits[0, first - 1 : -1]
-    return Scored(whole[:first], whole[first:], log_prob_of(logits, whole[first:]))
+    return Scored(whole[:first], whole[first:], whole, first - 1)
 
 
-def score_mask(model: Any, tokenizer: Any, stem: str, answer: str) -> Scored:
+def as_mask(tokenizer: Any, stem: str, answer: str) -> Scored:
     whole = tokenizer(stem + answer + AFTER_MASK).input_ids
     first = common_length(tokenizer(stem.rstrip(" ")).input_ids[:-1], whole)
     end = len(tokenizer(stem + answer).input_ids) - 1
     mask = [tokenizer.mask_token_id]
-    logits = model(torch.tensor([whole[:first] + mask * (end - first) + whole[end:]])).logits[0, first:end]
-    return Scored(whole[:first] + mask + whole[end:], whole[first:end], log_prob_of(logits, whole[first:end]))
+    masked = whole[:first] + mask * (end - first) + whole[end:]
+    return Scored(whole[:first] + mask + whole[end:], whole[first:end], masked, first)
 
 
-def score_translation(model: Any, tokenizer: Any, stem: str, answer: str) -> Scored:
-    source, written = tokenizer(stem).input_ids, tokenizer(answer, add_special_tokens=False).input_ids
-    logits = model(torch.tensor([source]), labels=torch.tensor([written])).logits[0]
-    return Scored(source, written, log_prob_of(logits, written))
+def as_translation(tokenizer: Any, stem: str, answer: str) -> Scored:
+    source = tokenizer(stem).input_ids
+    return Scored(source, tokenizer(answer, add_special_tokens=False).input_ids, source)
 
 
-def score_label(model: Any, tokenizer: Any, stem: str, answer: str) -> Scored:
-    ids, label = tokenizer(stem).input_ids, [model.config.label2id[answer.strip()]]
-    return Scored(ids, label, log_prob_of(model(torch.tensor([ids])).logits, label))
+def as_label(tokenizer: Any, stem: str, label: int) -> Scored:
+    ids = tokenizer(stem).input_ids
+    return Scored(ids, [label], ids)
 
 
 def case_for(model: Any, tokenizer: Any, pair: Pair, join: str) -> tuple[dict[str, str], Scored]:
@@ -67,13 +83,13 @@ def case_for(model: Any, tokenizer: Any, pair: Pair, join: str) -> tuple[dict[st
     stem, answer = (pair.prompt, pair.answer) if join == "exact" else (pair.stem, pair.gap + pair.answer.strip())
     if kind.endswith("MaskedLM"):
         row["prompt"] += "[MASK]" + AFTER_MASK
-        return row, score_mask(model, tokenizer, stem, answer)
+        return row, as_mask(tokenizer, stem, answer)
     if kind.endswith("Classification"):
         row["answer"] = model.config.id2label[len(pair.answer) % 2]
-        return row, score_label(model, tokenizer, stem, row["answer"])
+        return row, as_label(tokenizer, stem, len(pair.answer) % 2)
     if model.config.is_encoder_decoder:
-        return row, score_translation(model, tokenizer, stem, answer if join == "exact" else answer.strip())
-    return row, score_continuation(model, tokenizer, stem, answer)
+        return row, as_translation(tokenizer, stem, answer if join == "exact" else answer.strip())
+    return row, as_continuation(tokenizer, stem, answer)
 
 
 def compare_awkward_pairs(program: str, name: str, scratch: Path) -> list[bool]:
@@ -87,9 +103,10 @@ def compare_awkward_pairs(program: str, name: str, scratch: Path) -> list[bool]:
         path.write_text("".join(json.dumps(row) + "\n" for row, _ in cases))
         rows = call(program, "check", "--model", name, "--prompts", str(path), "--join", join)["rows"]
         differing, error = 0, 0.0
-        for ours, (row, theirs) in zip(rows, cases, strict=True):
+        log_probs = log_probs_of(model, [scored for _, scored in cases])
+        for ours, (row, theirs), log_prob in zip(rows, cases, log_probs, strict=True):
             if (ours["prompt_ids"], ours["answer_ids"]) == (theirs.prompt_ids, theirs.answer_ids):
-                error = max(error, abs(ours["log_prob"] - theirs.log_prob))
+                error = max(error, abs(ours["log_prob"] - log_prob))
             else:
                 differing += 1
                 print(f"     {row} is scored as {ours['prompt_ids']} {ours['answer_ids']}, and not as {theirs}")

@@ -44,7 +44,7 @@ std::optional<std::string> ask_script(const std::string& url, const std::string&
   constexpr int kMilliseconds = 3000;
   WinHttpSetTimeouts(session.get(), kMilliseconds, kMilliseconds, kMilliseconds, kMilliseconds);
   const std::wstring address = to_wide(script);
-  WINHTTP_AUTOPROXY_OPTIONS options{.fAutoLogonIfChallenged = TRUE};
+  WINHTTP_AUTOPROXY_OPTIONS options{};
   if (script.empty()) {
     options.dwFlags = WINHTTP_AUTOPROXY_AUTO_DETECT;
     options.dwAutoDetectFlags = WINHTTP_AUTO_DETECT_TYPE_DHCP | WINHTTP_AUTO_DETECT_TYPE_DNS_A;
@@ -53,7 +53,14 @@ std::optional<std::string> ask_script(const std::string& url, const std::string&
     options.lpszAutoConfigUrl = address.c_str();
   }
   WINHTTP_PROXY_INFO answer{};
-  if (WinHttpGetProxyForUrl(session.get(), to_wide(url).c_str(), &options, &answer) == FALSE) return std::nullopt;
+  const auto ask = [&] {
+    return WinHttpGetProxyForUrl(session.get(), to_wide(url).c_str(), &options, &answer) != FALSE;
+  };
+  // Windows remembers its search for the script only if no login is offered, so that comes second.
+  if (!ask()) {
+    options.fAutoLogonIfChallenged = TRUE;
+    if (GetLastError() != ERROR_WINHTTP_LOGIN_FAILURE || !ask()) return std::nullopt;
+  }
   taken_text(answer.lpszProxyBypass);
   return taken_text(answer.lpszProxy);
 }
