@@ -11,12 +11,13 @@ endif()
 add_compile_options(-O0)
 precompile(test_headers <doctest/doctest.h>)
 
+string(COMPARE NOTEQUAL "${LLMX_SANITIZE}" "" sanitized)
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp support/${system}/*.cpp)
 add_library(test_support STATIC ${sources})
 target_link_libraries(test_support PUBLIC core doctest::doctest)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC LLMX_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                           PRIVATE LLMX_SANITIZED=$<BOOL:${LLMX_SANITIZE}>)
+                           PRIVATE LLMX_SANITIZED=${sanitized})
 target_precompile_headers(test_support REUSE_FROM test_headers)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 
