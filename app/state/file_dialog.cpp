@@ -30,7 +30,7 @@ void enter(AppState& state, const fs::path& folder) {
     dialog.error_text = fmt::format("Cannot open {}: {}.", folder.string(), error.message());
     return;
   }
-  dialog = {dialog.request, resolved_path(folder / "x").parent_path().string(), dialog.name, dialog.extension};
+  dialog = {dialog.request, resolved_path(folder).string(), dialog.name, dialog.extension};
   for (; item != fs::directory_iterator() && dialog.entries.size() < kMostEntries; item.increment(error)) {
     const std::string name = item->path().filename().string();
     const bool leads_on = item->is_directory(error);

@@ -22,7 +22,7 @@ std::string extension_of(const fs::path& path);
 
 /// Without . and .. in it. Unlike fs::absolute, it keeps the server of a Windows network path.
 fs::path absolute_path(const fs::path& path);
-/// The same, with the links followed as far as it exists.
+/// The same, with the links followed as far as it exists, and no separator at its end.
 fs::path resolved_path(const fs::path& path);
 /// The name under which a File reads the standard input.
 fs::path standard_input();

@@ -93,7 +93,7 @@ void save_damped(const Model& model, const Interventions& interventions, const f
   if (!model.config().output_projection && !interventions.gains().empty())
     throw Error("This model has no output projection to hold its gains.");
   std::error_code error;
-  const fs::path target = resolved_path(folder / "x").parent_path();
+  const fs::path target = resolved_path(folder);
   if (fs::exists(target, error) && (!is_folder(target) || !fs::is_empty(target, error)))
     throw Error("{} exists already. Give a new or an empty folder.", folder.string());
 

@@ -56,6 +56,17 @@ TEST_CASE_FIXTURE(Machine, "a folder moves onto an empty one, and never onto a f
   CHECK(read_bytes(folder / "empty" / "new") == "new");
 }
 
+TEST_CASE_FIXTURE(Machine, "a folder resolves to one name, however its path ends") {
+  make_folders(folder / "made" / "inner");
+  for (const char* name : {"made", "missing"}) {
+    const fs::path plain = resolved_path(folder / name);
+    CHECK(plain.filename().string() == name);
+    for (const char* end : {"", ".", "inner/.."}) CHECK(resolved_path(folder / name / end).string() == plain.string());
+  }
+  const fs::path root = folder.path().root_path();
+  CHECK(resolved_path(root).string() == root.string());
+}
+
 TEST_CASE("patterns match as Python's fnmatchcase does") {
   const std::string name = "blocks.10.attn.hook_z";
   for (const char* pattern :

@@ -12,12 +12,25 @@ namespace llmx {
 
 fs::path standard_input() { return "/dev/stdin"; }
 
-fs::path absolute_path(const fs::path& path) { return fs::absolute(path).lexically_normal(); }
+fs::path absolute_path(const fs::path& path) {
+  std::error_code ignored;
+  fs::path whole;
+  for (const fs::path& part : fs::absolute(path)) {
+    if (part == "..") {
+      // After a link, .. leads to the folder that holds the link's target.
+      whole = (fs::is_symlink(whole, ignored) ? resolved_path(whole) : whole).parent_path();
+    } else if (part != ".") {
+      whole /= part;
+    }
+  }
+  return whole;
+}
 
 fs::path resolved_path(const fs::path& path) {
   std::error_code error;
-  const fs::path resolved = fs::weakly_canonical(fs::absolute(path), error);
-  return error ? absolute_path(path) : resolved;
+  fs::path resolved = fs::weakly_canonical(fs::absolute(path), error);
+  if (error) resolved = fs::absolute(path).lexically_normal();
+  return resolved.has_filename() ? resolved : resolved.parent_path();
 }
 
 namespace system_file {

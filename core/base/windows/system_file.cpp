@@ -61,15 +61,16 @@ fs::path absolute_path(const fs::path& path) {
 }
 
 fs::path resolved_path(const fs::path& path) {
-  const DWORD attributes = GetFileAttributesW(path.c_str());
-  if (attributes == INVALID_FILE_ATTRIBUTES || (attributes & FILE_ATTRIBUTE_REPARSE_POINT) == 0)
-    return absolute_path(path);
-  HANDLE file = CreateFileW(path.c_str(), 0, kShareAll, nullptr, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, nullptr);
+  fs::path named = absolute_path(path);
+  if (!named.has_filename()) named = named.parent_path();
+  const DWORD attributes = GetFileAttributesW(named.c_str());
+  if (attributes == INVALID_FILE_ATTRIBUTES || (attributes & FILE_ATTRIBUTE_REPARSE_POINT) == 0) return named;
+  HANDLE file = CreateFileW(named.c_str(), 0, kShareAll, nullptr, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, nullptr);
   std::wstring whole =
       filled_text([&](wchar_t* text, DWORD room) { return GetFinalPathNameByHandleW(file, text, room, 0); });
   CloseHandle(file);
   if (whole.starts_with(LR"(\\?\UNC\)")) return whole.erase(2, 6);
-  return whole.starts_with(LR"(\\?\)") ? fs::path(whole.substr(4)) : absolute_path(path);
+  return whole.starts_with(LR"(\\?\)") ? fs::path(whole.substr(4)) : named;
 }
 
 namespace system_file {
