@@ -15,28 +15,26 @@ struct MergeOptions {
   ResultOutput output;
 };
 
-/// Windows' terminals pass a name such as part*.json on as it is.
-std::vector<std::string> with_patterns_expanded(const std::vector<std::string>& names) {
-  std::vector<std::string> files;
-  for (const std::string& name : names) {
-    const fs::path pattern = name;
-    std::set<std::string> matches;
-    std::error_code ignored;
-    for (const auto& item : fs::directory_iterator(pattern.parent_path() / ".", ignored)) {
-      const fs::path found = item.path().filename();
-      if (matches_pattern(pattern.filename().string(), found.string()))
-        matches.insert((pattern.parent_path() / found).string());
-    }
-    if (matches.empty() || is_file(pattern)) matches = {name};
-    files.insert(files.end(), matches.begin(), matches.end());
+/// Windows' terminals pass a name such as part*.json on as it is. One that matches nothing stays, for the error to
+/// name.
+std::set<std::string> files_named_by(const fs::path& pattern) {
+  if (is_file(pattern)) return {pattern.string()};
+  std::set<std::string> matches;
+  std::error_code ignored;
+  for (const auto& item : fs::directory_iterator(pattern.parent_path() / ".", ignored)) {
+    const fs::path found = item.path().filename();
+    if (matches_pattern(pattern.filename().string(), found.string()))
+      matches.insert((pattern.parent_path() / found).string());
   }
-  return files;
+  if (matches.empty()) return {pattern.string()};
+  return matches;
 }
 
 void merge(const Invocation& invocation, const MergeOptions& own) {
   const Options& options = invocation.options;
   own.output.check(options.json);
-  const std::vector<std::string> files = with_patterns_expanded(own.shard_files);
+  std::vector<std::string> files;
+  for (const std::string& name : own.shard_files) std::ranges::copy(files_named_by(name), std::back_inserter(files));
   const auto is_json = [](const std::string& path) { return extension_of(path) == "json"; };
   if (std::ranges::all_of(files, is_json)) {
     std::vector<lab::ExperimentResult> shards;
