@@ -56,3 +56,10 @@ create_environment() {
     fail "the installation failed. Check the network and the free disk space, then run this again."
   environment_stamp "$1" "$2" >"$1/.spec"
 }
+
+# update_environment BUILD FOLDER SPEC [PLATFORM]: a new environment also removes the build that the old one made.
+update_environment() {
+  environment_is_current "$2" "$3" && return
+  create_environment "${@:2}"
+  rm -rf "$1"
+}
