@@ -147,7 +147,7 @@ TEST_CASE_FIXTURE(Sweep, "every beat is legible for any heads, width and length"
 TEST_CASE_FIXTURE(Sweep, "and on a trained model, with gains, switches, awkward text and every panel") {
   check_every_beat("trained");
   perform([](AppState& edited) {
-    actions::set_text(edited, "100% ##x %s <b>&\" 早上好 🙂 the keys", TextOrigin::user);
+    actions::set_text(edited, "100% ##x %s <b>&\" 早上好 🙂 WWWWWWWWWWWW the keys", TextOrigin::user);
     actions::set_gain(edited, {0, 1}, 0.25F);
     edited.scene.inputs.interventions.switches = {false, false, false, false, false, false, Activation::relu};
     edited.scene.view.patterns = {true, true};
