@@ -32,6 +32,9 @@ function(add_tests folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/${system}/*.cpp)
   add_executable(${folder}-tests ${sources} ${WINDOWS_RESOURCES})
   target_link_libraries(${folder}-tests PRIVATE test_support ${ARGN})
+  # The linker keeps the first copy of each template. The product's come first, or it would run on the tests' unoptimised ones.
+  target_link_options(${folder}-tests PRIVATE -Wl,--whole-archive $<TARGET_FILE:core>
+                      $<$<STREQUAL:${folder},app>:$<TARGET_FILE:app>> -Wl,--no-whole-archive)
   set_target_properties(${folder}-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 7)
   target_precompile_headers(${folder}-tests REUSE_FROM test_headers)
   foreach(source IN LISTS sources)
