@@ -18,6 +18,18 @@ inline Storage storage_in(const fs::path& folder, const fs::path& sandboxes) {
           .drafts = folder / "drafts"};
 }
 
+/// A small GPT-2, shown at its second layer, with a gain changed in each.
+inline AppState two_layer_state() {
+  AppState state = first_state();
+  state.scene.inputs.model.source = fixture("gpt2-tiny").string();
+  state.scene.inputs.input = {"the cat", std::nullopt, true, TextOrigin::user};
+  state.scene.inputs.layer = 1;
+  state.scene.inputs.head = 2;
+  state.scene.inputs.interventions.set_gain({0, 1}, 0.3F);
+  state.scene.inputs.interventions.set_gain({1, 2}, 1.6F);
+  return state;
+}
+
 /// A session with no window. Sandbox models are cached in the build folder, so that each is trained once.
 struct Harness : Machine {
   /// Several may share a `home`, as the windows of one user do.
