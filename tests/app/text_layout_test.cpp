@@ -1,5 +1,6 @@
 // Scripts that join, reorder or run from right to left.
 #include "app/drawing/canvas.hpp"
+#include "app/render/desktop/font_search.hpp"
 #include "app/render/offscreen.hpp"
 #include "tests/support/support.hpp"
 
@@ -32,6 +33,17 @@ struct Layout {
 
   Fonts fonts;
 };
+
+/// What `work` returns on each of `count` threads that run at once.
+template <typename Work>
+auto on_threads(int count, const Work& work) {
+  std::vector<std::invoke_result_t<Work>> results(count);
+  std::vector<std::jthread> threads;
+  threads.reserve(count);
+  for (auto& result : results) threads.emplace_back([&] { result = work(); });
+  for (std::jthread& thread : threads) thread.join();
+  return results;
+}
 
 }  // namespace
 
@@ -110,14 +122,19 @@ TEST_CASE("several threads draw text at once, and get the same pixels") {
     canvas.text("", {10, 30}, "Heads שלום 早上好 W^{O}", {24});
     return screen.render(canvas.drawing, theme.panel).pixels;
   };
-  std::array<std::vector<Pixel>, 3> pictures;
-  {
-    std::vector<std::jthread> threads;
-    threads.reserve(pictures.size());
-    for (std::vector<Pixel>& each : pictures) threads.emplace_back([&] { each = picture(); });
-  }
+  const auto pictures = on_threads(3, picture);
   CHECK(std::ranges::count(pictures, picture()) == 3);
   CHECK(std::ranges::count(pictures[0], to_pixel(Theme().panel)) < 300 * 60 - 500);
+}
+
+TEST_CASE("several threads search the system's fonts at once, and find the same ones") {
+  const auto search = [] {
+    std::vector<fs::path> found;
+    for (const char32_t point : {U'क', U'早', U'น'}) found.push_back(find_system_font(point).value_or(FontFile()).path);
+    return found;
+  };
+  const auto found = on_threads(4, search);
+  CHECK(std::ranges::count(found, search()) == 4);
 }
 
 TEST_SUITE_END();

@@ -3,6 +3,8 @@
 #include <dwrite.h>
 #include <wrl/client.h>
 
+#include <mutex>
+
 namespace llmx {
 namespace {
 
@@ -42,16 +44,24 @@ std::optional<FontFile> find_in_family(IDWriteFontCollection& fonts, UINT32 inde
   return file_of(*font.Get());
 }
 
+ComPtr<IDWriteFontCollection> installed_fonts() {
+  ComPtr<IDWriteFactory> factory;
+  ComPtr<IDWriteFontCollection> fonts;
+  if (SUCCEEDED(DWriteCreateFactory(DWRITE_FACTORY_TYPE_SHARED, __uuidof(IDWriteFactory),
+                                    reinterpret_cast<IUnknown**>(factory.GetAddressOf()))))
+    factory->GetSystemFontCollection(&fonts, FALSE);
+  return fonts;
+}
+
 }  // namespace
 
 std::optional<FontFile> find_system_font(char32_t point) {
-  ComPtr<IDWriteFactory> factory;
-  ComPtr<IDWriteFontCollection> fonts;
-  if (FAILED(DWriteCreateFactory(DWRITE_FACTORY_TYPE_SHARED, __uuidof(IDWriteFactory),
-                                 reinterpret_cast<IUnknown**>(factory.GetAddressOf()))) ||
-      FAILED(factory->GetSystemFontCollection(&fonts, FALSE))) {
-    return std::nullopt;
-  }
+  // DirectWrite has one list of fonts for the whole process. Wine's is not guarded against two threads, such as the
+  // window's and an export's, and is read anew from the files unless it is held.
+  static std::mutex searching;
+  const std::scoped_lock lock(searching);
+  static const ComPtr<IDWriteFontCollection> fonts = installed_fonts();
+  if (fonts == nullptr) return std::nullopt;
   for (const wchar_t* name : kInterfaceFamilies) {
     UINT32 index = 0;
     BOOL exists = FALSE;
