@@ -24,9 +24,10 @@ struct Desktop : Program {
     return shows([](const Json& now) { return now.contains("head"); });
   }
 
+  /// Without -noreset it starts anew whenever its last client leaves, and drops a program that is just connecting.
   void start_server(const std::string& size) {
     server = std::make_unique<Process>(std::vector<std::string>{"Xvfb", "-displayfd", "1", "-screen", "0", size + "x24",
-                                                                "-nolisten", "tcp", "-fbdir", cache.path()},
+                                                                "-nolisten", "tcp", "-noreset", "-fbdir", cache.path()},
                                        Environment(), folder.path());
     REQUIRE(eventually([&] { return server->output_so_far().ends_with('\n'); }));
     environment["DISPLAY"] = fmt::format(":{}", std::stoi(server->output_so_far()));
