@@ -21,6 +21,7 @@ dependencies:
   - libutf8proc=2.11
   - fmt=12.1
   - nlohmann_json=3.12.0
+  - libboost-headers=1.91 # for PFR, which visits the fields of a struct
   - libcurl=8.19
   - reproc=14.2.8 # earlier ones cannot start a program where the limit on open files is very high
   - openssl=3.6

@@ -5,7 +5,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/sources.cmake)
 
 set(generated ${PROJECT_BINARY_DIR}/include)
 file(MAKE_DIRECTORY ${generated})
-foreach(path IN ITEMS eigen3/Eigen fmt nlohmann xxhash.h)
+foreach(path IN ITEMS boost eigen3/Eigen fmt nlohmann xxhash.h)
   cmake_path(GET path FILENAME name)
   file(CREATE_LINK ${LLMX_ENVIRONMENT}/include/${path} ${generated}/${name} SYMBOLIC)
 endforeach()

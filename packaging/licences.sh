@@ -4,7 +4,7 @@
 
 # What every desktop program holds of Linux's environment, apart from the libraries that it links.
 # shellcheck disable=SC2034
-compiled_in=(include/eigen3/Eigen/Core include/fmt/format.h include/nlohmann/json.hpp include/CLI/CLI.hpp
+compiled_in=(include/eigen3/Eigen/Core include/fmt/format.h include/nlohmann/json.hpp include/CLI/CLI.hpp include/boost/pfr.hpp
   fonts/{Roboto-Regular,Inconsolata-Regular,DejaVuSans}.ttf)
 
 # An environment records which package each file came from, and where that package was unpacked.

@@ -46,7 +46,7 @@ HeadId head_to_show(const Config& config, const Group& group, HeadId chosen) {
                      std::ranges::count(heads, head.sibling(0), [](const HeadId& other) { return other.sibling(0); }));
   };
   if (!heads.empty()) chosen = std::ranges::max(heads, {}, merit);
-  return config.has_encoder() && chosen.stack != Stack::cross ? config.head(config.layers - 1, 0) : chosen;
+  return config.has_encoder() && chosen.stack != Stack::cross ? config.head(config.depth() - 1, 0) : chosen;
 }
 
 }  // namespace
@@ -107,7 +107,7 @@ void ModelAnalyses::update_roles(const AppState& state, Results& results, Events
     return;
   }
   // Every head costs a run of its own, so many heads get fewer sentences each.
-  const int sentences = model->config().heads * model->config().layers <= 16 ? sandbox::kTestSentences : 200;
+  const int sentences = model->config().heads * model->config().depth() <= 16 ? sandbox::kTestSentences : 200;
   roles_.want(model, [=](const Compute& compute, const auto&) {
     return lab::find_head_roles(*model->transformer, sandbox::SkillTest(model->vocabulary, sentences), compute);
   });

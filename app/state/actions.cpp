@@ -211,7 +211,7 @@ void change_model(AppState& state, const std::string& source, bool speaks_sandbo
 void fit_to_model(AppState& state, const Model& model) {
   const Config& config = model.config();
   if (config.has_encoder() && state.scene.inputs.stack == Stack::main)
-    select(state, config.head(std::clamp(state.scene.inputs.layer, 0, config.layers - 1), state.scene.inputs.head));
+    select(state, config.head(std::clamp(state.scene.inputs.layer, 0, config.depth() - 1), state.scene.inputs.head));
   const lab::ModelKind reader = lab::reader_of(model);
   const bool stands_in = state.scene.inputs.input.origin != TextOrigin::user &&
                          state.scene.inputs.input.text == kPretrainedExamples[0].text;

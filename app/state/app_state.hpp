@@ -60,6 +60,7 @@ struct WindowState {
   bool is_in_browser = false;
   std::optional<Notice> notice;
   FirstRunHint hint = FirstRunHint::none;
+  float code_scroll = 0;
   std::string own_text;              // the last that the user typed
   WeightEdits own_weights;           // of the worked model, as the user last set them outside the guided path
   TypedPrompts typed_prompts;        // the last, whether or not the Lab still has them

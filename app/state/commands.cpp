@@ -76,7 +76,7 @@ std::vector<Command> head_commands(const Results& results) {
           {.mode = Mode::both,
            .keys = {"L"},
            .help = "Show the next layer",
-           .action = [=](AppState& state) { actions::show_layer(state, (layer + 1) % config.layers); }},
+           .action = [=](AppState& state) { actions::show_layer(state, (layer + 1) % config.depth()); }},
           {.keys = {"Up"}, .help = "Turn the chosen head up", .action = nudge(0.1F)},
           {.keys = {"Down"}, .help = "Turn the chosen head down", .action = nudge(-0.1F)},
           {.mode = Mode::presenting, .keys = {"+"}, .help = "Turn the chosen head up", .action = nudge(0.1F)},

@@ -16,7 +16,7 @@ class ThumbnailRecorder : public Observer {
       : thumbnails(run.config().grid().all().size()),
         config_(run.config()),
         text_(ShownTokens::of(*run.model, run.text, options).display),
-        written_(ShownTokens::of(*run.model, run.tokens_at(config_.layers - 1), options).display) {}
+        written_(ShownTokens::of(*run.model, run.tokens_at(config_.depth() - 1), options).display) {}
 
   void on_pattern(int layer, int head, Index /*sequence*/, const Matrix& pattern) override {
     constexpr Index kLargest = 64;
@@ -221,7 +221,7 @@ HeadEffects measure_head_effects(const Run& run, int heads_at_once, const Comput
 Index linked_token(const Run& run, Index from, const std::optional<int>& chosen) {
   if (chosen && *chosen < run.key_count()) return *chosen;
   Eigen::RowVectorXf attention = run.shown_layer().patterns[run.head].row(from);
-  if (run.keys[0].special || run.config().layers > 1) attention[0] = 0;  // where idle heads look
+  if (run.keys[0].special || run.config().depth() > 1) attention[0] = 0;  // where idle heads look
   if (!run.is_cross()) attention[from] = 0;
   Index key = 0;
   attention.maxCoeff(&key);

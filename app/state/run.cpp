@@ -63,14 +63,14 @@ void add_embeddings(Run& run) {
   const Prompt& prompt = run.trace.prompt;
   const std::vector<TokenId>& ids = config.in_encoder(run.layer) ? prompt.source : prompt.ids;
   run.token_vectors = token_vectors(model, ids);
-  if (config.positions == Positions::learned) run.position_vectors = position_vectors(model, ids);
-  if (config.positions == Positions::rotary) {
-    run.angles = rotary_angles(config, 0, run.length()).unaryExpr([](float angle) {
+  if (config.positions() == Positions::learned) run.position_vectors = position_vectors(model, ids);
+  if (config.positions() == Positions::rotary) {
+    run.angles = rotary_angles(config, run.layer, 0, run.length()).unaryExpr([](float angle) {
       return static_cast<float>(std::remainder(angle, 2 * std::numbers::pi));
     });
   }
   if (config.sentence_types > 0) run.sentence_vectors = sentence_vectors(model, prompt);
-  if (!config.norm_after) return;
+  if (!config.norms_embedding) return;
   run.embedding_sum = run.token_vectors;
   if (config.sentence_types > 0) run.embedding_sum += run.sentence_vectors;
   if (run.switches().position) run.embedding_sum += run.position_vectors;
@@ -82,14 +82,16 @@ void add_intermediates(Run& run, ThreadPool& pool) {
   const Config& config = model.config;
   const LayerTrace& kept = run.shown_layer();
   add_embeddings(run);
-  run.dots =
-      product_with_transpose(kept[matched_queries(config)].middleCols(config.head_offset(run.head), config.d_k),
-                             kept[matched_keys(config)].middleCols(config.key_offset(run.head), config.d_k), pool);
+  run.dots = product_with_transpose(
+      kept[matched_queries(run.layer_config())].middleCols(config.head_offset(run.head), config.d_k),
+      kept[matched_keys(run.layer_config())].middleCols(config.key_offset(run.head), config.d_k), pool);
   if (config.has_distance_bias(run.layer))
     run.bias = distance_bias(model, run.layer, run.head, run.length(), run.length());
-  run.scores = scores_from(model, run.switches(), run.layer, run.head, run.dots);
-  if (config.gated)
-    run.gate = activate(run.switches().activation.value_or(config.activation), kept[Hook::mlp_pre], pool);
+  Observer keep_nothing;
+  const Batch batch(run.trace.prompt);
+  run.scores = scores_from({{model, batch, run.interventions, keep_nothing, {pool}}, run.layer, run.head, 0}, run.dots);
+  if (run.layer_config().gated)
+    run.gate = activate(run.switches().activation_in(run.layer_config()), kept[Hook::mlp_pre], pool);
   if (config.predicts()) run.final_vector = read_out(model, run.trace.outputs.back()->row(run.output_row), pool);
 }
 
@@ -103,7 +105,7 @@ int layer_for(const Config& config, const Scene& scene, int layer) {
                ? 0
                : config.encoder_layers;
   if (suits_step(config, step, layer)) return layer;
-  return config.in_encoder(layer) ? config.layers - 1 : layer + 1;
+  return config.in_encoder(layer) ? config.depth() - 1 : layer + 1;
 }
 
 }  // namespace
@@ -176,10 +178,10 @@ Mixing measure_mixing(const Transformer& model, const Trace& trace, int layer, i
 
 RunRequest RunRequest::of(const ModelPtr& model, const Scene& scene) {
   const Config& config = model->config();
-  const HeadId chosen{std::clamp(scene.inputs.layer, 0, config.layers - 1),
+  const HeadId chosen{std::clamp(scene.inputs.layer, 0, config.depth() - 1),
                       std::clamp(scene.inputs.head, 0, config.heads - 1), scene.inputs.stack};
   RunRequest request{model, scene.inputs.input, scene.inputs.interventions,
-                     layer_for(config, scene, std::min(config.layer_of(chosen), config.layers - 1)), chosen.index};
+                     layer_for(config, scene, std::min(config.layer_of(chosen), config.depth() - 1)), chosen.index};
   for (const auto& [head, gain] : scene.inputs.interventions.gains()) {
     if (!config.grid().has(head) || gain != std::clamp(gain, kMinGain, kMaxGain))
       request.interventions.set_gain(head, 1);
@@ -262,8 +264,8 @@ Run make_run(const RunRequest& request, const Compute& compute, const Run* previ
 }
 
 void add_flow(Run& run, const Compute& compute, const Run* previous) {
-  std::vector<Index> rows(run.config().layers);
-  for (int layer = 0; layer < run.config().layers; ++layer) rows[layer] = run.followed_at(layer, run.flow_token);
+  std::vector<Index> rows(run.config().depth());
+  for (int layer = 0; layer < run.config().depth(); ++layer) rows[layer] = run.followed_at(layer, run.flow_token);
   std::vector<const Flow*> earlier = {&run.plain_flow};
   if (previous != nullptr) earlier.insert(earlier.end(), {&previous->plain_flow, &previous->flow});
   run.plain_flow = measure_flow(*run.model->transformer, run.plain_trace, rows, earlier, compute);

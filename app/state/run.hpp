@@ -108,6 +108,7 @@ struct Run : RunRequest {
   bool masks() const { return switches().masks(config(), layer); }
   HeadId head_id(int index) const { return config().head(layer, index); }
   const Config& config() const { return model->config(); }
+  const LayerConfig& layer_config() const { return config().layers[layer]; }
   Index length() const { return std::ssize(tokens); }
   const LayerTrace& shown_layer() const { return *trace.layers[layer]; }
   float gain(int of_head) const { return interventions.gain(head_id(of_head)); }

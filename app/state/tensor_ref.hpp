@@ -109,8 +109,8 @@ constexpr int kAllHeads = -1;
 constexpr Tensor tensor_of(Hook hook) {
   using enum Tensor;
   constexpr std::array<Tensor, kHookCount> kInOrderOfHooks = {
-      resid_pre, attn_in,   q,      k,       v,          rot_q,    rot_k,   z,       attn_out,
-      attn_sum,  resid_mid, mlp_in, mlp_pre, mlp_linear, mlp_post, mlp_out, mlp_sum, resid_post};
+      resid_pre, attn_in,  q,         k,      v,       rot_q,      rot_k,    scores,  pattern, z,       attn_out,
+      attn_out,  attn_sum, resid_mid, mlp_in, mlp_pre, mlp_linear, mlp_post, mlp_out, mlp_out, mlp_sum, resid_post};
   return kInOrderOfHooks.at(static_cast<std::size_t>(hook));
 }
 

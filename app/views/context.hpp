@@ -59,6 +59,7 @@ struct Context {
   // The rest need results.run.
   const Run& run() const { return *results.run; }
   const Config& config() const { return run().config(); }
+  const LayerConfig& layer_config() const { return run().layer_config(); }
   HeadId head() const { return run().head_id(run().head); }
   /// The token being followed. With the mask off, step 4 starts from the middle, since the last has nothing to peek at.
   Index token() const {
@@ -75,7 +76,7 @@ struct Context {
   /// What a logit stands for.
   std::string word(TokenId id) const { return output_label(run().model->vocabulary, id); }
   /// "2" in a model of one layer, otherwise "9.6".
-  std::string head_name(const HeadId& id) const { return config().layers > 1 ? id.name() : std::to_string(id.index); }
+  std::string head_name(const HeadId& id) const { return config().depth() > 1 ? id.name() : std::to_string(id.index); }
 
   /// A lesson entry in the wording that is true of this layer, with the model's sizes and `values` filled in.
   std::string say(const std::string& key, Values values = {}) const;

@@ -12,7 +12,7 @@ constexpr int kMostLabels = 100'000;
 void read_head(const Fields& config, Activation of_classifier, Config& result) {
   const std::string architecture = architecture_of(config);
   result.output = Output::none;
-  result.head_activation = result.activation;
+  result.head_activation = result.layers[0].activation;
   result.tied_embeddings = config.flag("tie_word_embeddings", true);
   if (architecture.ends_with("ForMaskedLM") || architecture.ends_with("ForPreTraining") || architecture.empty())
     result.output = Output::masked_token;
@@ -27,15 +27,16 @@ void read_head(const Fields& config, Activation of_classifier, Config& result) {
   result.tied_embeddings = false;
 }
 
-Config encoder_config(const Fields& config) {
+Config encoder_config(const Fields& config, int layers, const char* activation_key) {
   if (config.flag("is_decoder", false)) config.reject("is_decoder", "false");
   if (config.text("position_embedding_type", "absolute") != "absolute")
     config.reject("position_embedding_type", "\"absolute\"");
-  return {.vocabulary = config.integer("vocab_size", 1, kVocabularyLimit, 30522),
+  const Activation activation = read_activation(config, activation_key, config.text(activation_key, "gelu"));
+  return {.layers = std::vector(layers, LayerConfig{.causal = false, .activation = activation, .norm = NormPlace::sum}),
+          .vocabulary = config.integer("vocab_size", 1, kVocabularyLimit, 30522),
           .context = config.integer("max_position_embeddings", 1, kWidestLayer, 512),
           .norm_epsilon = 1e-12F,
-          .causal = false,
-          .norm_after = true};
+          .norms_embedding = true};
 }
 
 std::string prefix_of(const TensorIndex& tensors) {
@@ -67,13 +68,11 @@ TensorLocator finish(Modules modules, const std::vector<std::string>& heads, Con
 }  // namespace
 
 Config read_config(const Fields& config) {
-  Config result = encoder_config(config);
-  result.layers = config.integer("num_hidden_layers", 1, kMostLayers, 12);
+  Config result = encoder_config(config, config.integer("num_hidden_layers", 1, kMostLayers, 12), "hidden_act");
   result.d_model = config.integer("hidden_size", 1, kWidestLayer, 768);
   result.heads = config.integer("num_attention_heads", 1, kMostHeadsInALayer, 12);
   result.d_k = even_head_width(config, "num_attention_heads", "hidden_size", result);
   result.d_ff = config.integer("intermediate_size", 1, kWidestLayer, 3072);
-  result.activation = read_activation(config, "hidden_act", config.text("hidden_act", "gelu"));
   result.norm_epsilon = static_cast<float>(config.number("layer_norm_eps", 0, 1, 1e-12));
   result.sentence_types = config.integer("type_vocab_size", 1, kWidestLayer, 2);
   read_head(config, Activation::tanh, result);
@@ -115,15 +114,14 @@ TensorLocator locator(Config& config, const TensorIndex& tensors) {
 }
 
 Config read_distilled_config(const Fields& config) {
-  Config result = encoder_config(config);
+  const int layers = config.integer(key_or_alias(config, "n_layers", "num_hidden_layers"), 1, kMostLayers, 6);
+  Config result = encoder_config(config, layers, "activation");
   const char* width_key = key_or_alias(config, "dim", "hidden_size");
   const char* heads_key = key_or_alias(config, "n_heads", "num_attention_heads");
-  result.layers = config.integer(key_or_alias(config, "n_layers", "num_hidden_layers"), 1, kMostLayers, 6);
   result.d_model = config.integer(width_key, 1, kWidestLayer, 768);
   result.heads = config.integer(heads_key, 1, kMostHeadsInALayer, 12);
   result.d_k = even_head_width(config, heads_key, width_key, result);
   result.d_ff = config.integer("hidden_dim", 1, kWidestLayer, 3072);
-  result.activation = read_activation(config, "activation", config.text("activation", "gelu"));
   read_head(config, Activation::relu, result);
   return result;
 }

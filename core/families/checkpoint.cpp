@@ -94,7 +94,7 @@ Transformer load_weights(const Config& config, const TensorIndex& tensors, const
   require_memory(progress.total, "This model");
 
   Transformer model{config, {}};
-  model.weights.blocks.resize(config.layers);
+  model.weights.blocks.resize(config.depth());
   std::map<const File*, Mapping> mappings;
   const auto load_tensor = [&](const TensorSpec& spec, auto& target) {
     const TensorLocation location = locate(spec);

@@ -114,8 +114,11 @@ OrderedJson describe_site_edits(const std::vector<Edit>& edits) {
   OrderedJson list = OrderedJson::array();
   for (const Edit& edit : edits) {
     OrderedJson& json = list.emplace_back(OrderedJson{{"site", edit.site.name()}, {"scale", json_number(edit.scale)}});
+    if (edit.kind != EditKind::blend) json["kind"] = kEditKindNames.at(static_cast<std::size_t>(edit.kind));
     if (edit.first != 0) json["first"] = edit.first;
     if (edit.count != Edit::kToTheEnd) json["count"] = edit.count;
+    if (edit.first_key != 0) json["first_key"] = edit.first_key;
+    if (edit.key_count != Edit::kToTheEnd) json["key_count"] = edit.key_count;
     if (!edit.values) continue;
     json["columns"] = edit.values->cols();
     json["values"] =
@@ -128,11 +131,14 @@ std::vector<Edit> read_site_edits(const Fields& owner, const char* key) {
   constexpr std::size_t kMostEdits = 100'000;
   std::vector<Edit> edits;
   for (const Fields& fields : owner.has(key) ? owner.objects(key, "edit", kMostEdits) : std::vector<Fields>()) {
-    fields.allow_only({"site", "scale", "first", "count", "columns", "values"});
+    fields.allow_only({"site", "kind", "scale", "first", "count", "first_key", "key_count", "columns", "values"});
     Edit& edit = edits.emplace_back(Edit{.site = read_site(fields, "site", fields.get("site")),
+                                         .kind = static_cast<EditKind>(fields.choice("kind", kEditKindNames, 0)),
                                          .scale = static_cast<float>(fields.number("scale", kMinGain, kMaxGain)),
                                          .first = fields.integer("first", 0, kLargestInt, 0),
-                                         .count = fields.integer("count", 1, kLargestInt, kLargestInt)});
+                                         .count = fields.integer("count", 1, kLargestInt, kLargestInt),
+                                         .first_key = fields.integer("first_key", 0, kLargestInt, 0),
+                                         .key_count = fields.integer("key_count", 1, kLargestInt, kLargestInt)});
     if (!fields.has("values")) continue;
     const std::string bytes = from_base64(fields.text("values")).value_or("");
     const std::size_t row_bytes = sizeof(float) * fields.integer("columns", 1, kLargestInt);

@@ -27,7 +27,11 @@ Config read_config(const Fields& config) {
   Config result;
   const char* width_key = key_or_alias(config, "n_embd", "hidden_size");
   const char* heads_key = key_or_alias(config, "n_head", "num_attention_heads");
-  result.layers = config.integer(key_or_alias(config, "n_layer", "num_hidden_layers"), 1, kMostLayers, 12);
+  const LayerConfig layer{
+      .scale_by_d_k = config.flag("scale_attn_weights", true),
+      .scale_by_layer = config.flag("scale_attn_by_inverse_layer_idx", false),
+      .activation = read_activation(config, "activation_function", config.text("activation_function", "gelu_new"))};
+  result.layers.assign(config.integer(key_or_alias(config, "n_layer", "num_hidden_layers"), 1, kMostLayers, 12), layer);
   result.d_model = config.integer(width_key, 1, kWidestLayer, 768);
   result.heads = config.integer(heads_key, 1, kMostHeadsInALayer, 12);
   result.d_k = even_head_width(config, heads_key, width_key, result);
@@ -35,10 +39,7 @@ Config read_config(const Fields& config) {
   result.vocabulary = config.integer("vocab_size", 1, kVocabularyLimit, 50257);
   result.context =
       config.integer(key_or_alias(config, "n_positions", "max_position_embeddings"), 1, kWidestLayer, 1024);
-  result.activation = read_activation(config, "activation_function", config.text("activation_function", "gelu_new"));
   result.norm_epsilon = static_cast<float>(config.number("layer_norm_epsilon", 0, 1, 1e-5));
-  result.scale_by_d_k = config.flag("scale_attn_weights", true);
-  result.scale_by_layer = config.flag("scale_attn_by_inverse_layer_idx", false);
   result.tied_embeddings = config.flag("tie_word_embeddings", true);
   if (architecture_of(config).starts_with("GPT2For")) result.output = Output::none;  // a head for another task
   return result;

@@ -6,22 +6,21 @@ namespace llmx::gpt_neox {
 
 Config read_config(const Fields& config) {
   const bool attention_bias = config.flag("attention_bias", true);
-  Config result{.layers = config.integer("num_hidden_layers", 1, kMostLayers, 44),
-                .d_model = config.integer("hidden_size", 1, kWidestLayer, 6144),
+  Config result{.d_model = config.integer("hidden_size", 1, kWidestLayer, 6144),
                 .heads = config.integer("num_attention_heads", 1, kMostHeadsInALayer, 64),
                 .d_ff = config.integer("intermediate_size", 1, kWidestLayer, 24576),
                 .vocabulary = config.integer("vocab_size", 1, kVocabularyLimit, 50432),
                 .context = config.integer("max_position_embeddings", 1, kLongestContext, 2048),
-                .activation = read_activation(config, "hidden_act", config.text("hidden_act", "gelu")),
                 .norm_epsilon = static_cast<float>(config.number("layer_norm_eps", 0, 1, 1e-5)),
-                .tied_embeddings = config.flag("tie_word_embeddings", false),
-                .qkv_bias = attention_bias,
-                .output_bias = attention_bias,
-                .positions = Positions::rotary,
-                .parallel_residual = config.flag("use_parallel_residual", true)};
+                .tied_embeddings = config.flag("tie_word_embeddings", false)};
   result.d_k = even_head_width(config, "num_attention_heads", "hidden_size", result);
-  result.rotation = read_rotation(config, result, config.number("rotary_emb_base", 1, 1e30, 10000),
-                                  config.number("rotary_pct", 0, 1, 0.25));
+  const LayerConfig layer{.rotation = read_rotation(config, result, config.number("rotary_emb_base", 1, 1e30, 10000),
+                                                    config.number("rotary_pct", 0, 1, 0.25)),
+                          .qkv_bias = attention_bias,
+                          .output_bias = attention_bias,
+                          .activation = read_activation(config, "hidden_act", config.text("hidden_act", "gelu")),
+                          .parallel = config.flag("use_parallel_residual", true)};
+  result.layers.assign(config.integer("num_hidden_layers", 1, kMostLayers, 44), layer);
   const std::string architecture = architecture_of(config);
   if (!architecture.empty() && !architecture.ends_with("ForCausalLM")) result.output = Output::none;
   return result;

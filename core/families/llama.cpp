@@ -21,25 +21,24 @@ Config read_config(const Fields& config) {
   const std::string type = config.text("model_type");
   const bool is_llama = type == "llama";
   const bool attention_bias = type != "qwen2" && config.flag("attention_bias", false);
-  Config result{.layers = config.integer("num_hidden_layers", 1, kMostLayers, 32),
-                .d_model = config.integer("hidden_size", 1, kWidestLayer, 4096),
+  Config result{.d_model = config.integer("hidden_size", 1, kWidestLayer, 4096),
                 .heads = config.integer("num_attention_heads", 1, kMostHeadsInALayer, 32),
                 .d_ff = config.integer("intermediate_size", 1, kWidestLayer, is_llama ? 11008 : 22016),
                 .vocabulary = config.integer("vocab_size", 1, kVocabularyLimit, is_llama ? 32000 : 151936),
                 .context = config.integer("max_position_embeddings", 1, kLongestContext, is_llama ? 2048 : 32768),
-                .activation = read_activation(config, "hidden_act", config.text("hidden_act", "silu")),
                 .norm_epsilon = static_cast<float>(config.number("rms_norm_eps", 0, 1, 1e-6)),
-                .tied_embeddings = config.flag("tie_word_embeddings", false),
-                .gated = true,
-                .qkv_bias = attention_bias || type == "qwen2",
-                .output_bias = attention_bias,
-                .feed_forward_bias = is_llama && config.flag("mlp_bias", false),
                 .rms_norm = true,
-                .head_norms = type == "qwen3",
-                .positions = Positions::rotary};
+                .tied_embeddings = config.flag("tie_word_embeddings", false)};
   result.d_k = config.integer("head_dim", 2, kWidestHead, type == "qwen3" ? 128 : result.d_model / result.heads);
-  result.rotation = read_rotation(config, result);
-  if (result.rotation.unturned > 0) config.reject("partial_rotary_factor", "1");
+  const LayerConfig layer{.rotation = read_rotation(config, result),
+                          .head_norms = type == "qwen3",
+                          .qkv_bias = attention_bias || type == "qwen2",
+                          .output_bias = attention_bias,
+                          .activation = read_activation(config, "hidden_act", config.text("hidden_act", "silu")),
+                          .gated = true,
+                          .feed_forward_bias = is_llama && config.flag("mlp_bias", false)};
+  result.layers.assign(config.integer("num_hidden_layers", 1, kMostLayers, 32), layer);
+  if (2 * result.turned_pairs(0) < result.d_k) config.reject("partial_rotary_factor", "1");
   const int key_heads = config.integer("num_key_value_heads", 1, result.heads, result.heads);
   if (result.heads % key_heads != 0) config.reject("num_key_value_heads", "a divisor of num_attention_heads");
   result.heads_per_key = result.heads / key_heads;

@@ -82,7 +82,7 @@ std::string Model::with_mask(std::string text) const {
 
 std::string Model::missing_head() const {
   if (config().predicts()) return "";
-  if (architecture.ends_with("ForSequenceClassification") && config().norm_after)
+  if (architecture.ends_with("ForSequenceClassification") && config().norms_embedding)
     return fmt::format(
         "The head of this {:.60} gives separate scores, not one label of several, and LLM Explorer does not implement "
         "that.",

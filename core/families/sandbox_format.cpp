@@ -12,7 +12,7 @@ OrderedJson describe(const Model& model, const History& history) {
   const Config& config = model.config();
   return {{"model_type", kModelType},
           {"format_version", kFormatVersion},
-          {"layers", config.layers},
+          {"layers", config.depth()},
           {"heads", config.heads},
           {"d_model", config.d_model},
           {"d_k", config.d_k},

@@ -28,7 +28,7 @@ void Recipe::check() const {
 }
 
 Config Recipe::config(int vocabulary) const {
-  return {.layers = layers,
+  return {.layers = std::vector<LayerConfig>(layers),
           .d_model = d_model,
           .heads = heads,
           .d_k = d_k,

@@ -29,7 +29,6 @@ Modules modules_of(Stack stack, bool gated) {
 
 Config read_config(const Fields& config) {
   Config result{
-      .layers = config.integer(key_or_alias(config, "num_layers", "num_hidden_layers"), 1, kMostLayers, 6),
       .d_model = config.integer(key_or_alias(config, "d_model", "hidden_size"), 1, kWidestLayer, 512),
       .heads = config.integer(key_or_alias(config, "num_heads", "num_attention_heads"), 1, kMostHeadsInALayer, 8),
       .d_k = config.integer(key_or_alias(config, "d_kv", "head_dim"), 1, kWidestHead, 64),
@@ -37,36 +36,42 @@ Config read_config(const Fields& config) {
       .vocabulary = config.integer("vocab_size", 1, kVocabularyLimit, 32128),
       .context = kContext,
       .norm_epsilon = static_cast<float>(config.number("layer_norm_epsilon", 0, 1, 1e-6)),
-      .scale_by_d_k = false,
-      .tied_embeddings = config.flag("tie_word_embeddings", true),
-      .qkv_bias = false,
-      .output_bias = false,
-      .feed_forward_bias = false,
       .rms_norm = true,
-      .positions = Positions::relative,
-      .distance_buckets = config.integer("relative_attention_num_buckets", 4, 1 << 16, 32)};
+      .distance_buckets = config.integer("relative_attention_num_buckets", 4, 1 << 16, 32),
+      .tied_embeddings = config.flag("tie_word_embeddings", true)};
   result.farthest_distance = config.integer("relative_attention_max_distance", 1, kLargestInt, 128);
   if (result.farthest_distance <= result.distance_buckets / 2)
     config.reject("relative_attention_num_buckets", "less than twice relative_attention_max_distance");
 
   const std::string kind = config.text("feed_forward_proj", "relu");
-  result.gated = config.flag("is_gated_act", kind.starts_with("gated-"));
   const std::string activation = kind == "gated-gelu" ? "gelu_new" : kind.substr(kind.find('-') + 1);
   const char* key = config.has("dense_act_fn") ? "dense_act_fn" : "feed_forward_proj";
-  result.activation = read_activation(config, key, config.text("dense_act_fn", activation));
+  const LayerConfig encoding{.causal = false,
+                             .has_distance_bias = true,
+                             .scale_by_d_k = false,
+                             .qkv_bias = false,
+                             .output_bias = false,
+                             .activation = read_activation(config, key, config.text("dense_act_fn", activation)),
+                             .gated = config.flag("is_gated_act", kind.starts_with("gated-")),
+                             .feed_forward_bias = false};
+  result.layers.assign(config.integer(key_or_alias(config, "num_layers", "num_hidden_layers"), 1, kMostLayers, 6),
+                       encoding);
 
   const std::string architecture = architecture_of(config);
   if (architecture.find("For") != std::string::npos && !architecture.ends_with("ForConditionalGeneration"))
     config.reject("architectures", "T5ForConditionalGeneration, T5Model or T5EncoderModel");
   if (architecture.ends_with("EncoderModel") || (architecture == "T5Model" && !result.tied_embeddings))
     result.output = Output::none;
-  if (architecture.ends_with("EncoderModel")) {
-    result.causal = false;
-    return result;
-  }
-  result.encoder_layers = result.layers;
-  result.layers +=
-      2 * config.integer("num_decoder_layers", 1, kMostLayers, config.integer("num_layers", 1, kMostLayers, 6));
+  if (architecture.ends_with("EncoderModel")) return result;
+
+  // A decoder block is two layers: one that looks at the decoder's own tokens, and one that looks at the encoder's.
+  std::array block = {encoding, encoding};
+  block[0].causal = true;
+  block[0].has_feed_forward = block[1].has_distance_bias = false;
+  result.encoder_layers = result.depth();
+  const int blocks =
+      config.integer("num_decoder_layers", 1, kMostLayers, config.integer("num_layers", 1, kMostLayers, 6));
+  for (int at = 0; at < blocks; ++at) result.layers.insert(result.layers.end(), block.begin(), block.end());
   result.decoder_start = config.integer(
       config.has("decoder_start_token_id") ? "decoder_start_token_id" : "pad_token_id", 0, result.vocabulary - 1, 0);
   if (config.flag("scale_decoder_outputs", result.tied_embeddings))
@@ -97,7 +102,7 @@ TensorLocator locator(Config& config, const TensorIndex& tensors) {
   return [outside, config, &tensors](const TensorSpec& spec) {
     if (spec.layer < 0) return locate_in(outside, tensors, spec, 0);
     const HeadId head = config.head(spec.layer, 0);
-    return locate_in(modules_of(head.stack, config.gated), tensors, spec, head.block);
+    return locate_in(modules_of(head.stack, config.layers[spec.layer].gated), tensors, spec, head.block);
   };
 }
 

@@ -65,16 +65,15 @@ Parameters as_built() {
 }  // namespace
 
 Config config() {
-  return {.d_model = kColumns.size(),
+  const LayerConfig layer{
+      .qkv_bias = false, .output_bias = false, .activation = Activation::relu, .norm = NormPlace::none};
+  return {.layers = {layer},
+          .d_model = kColumns.size(),
           .heads = 2,
           .d_k = 4,
           .d_ff = 4,
           .vocabulary = kWords.size(),
           .context = 10,
-          .activation = Activation::relu,
-          .qkv_bias = false,
-          .output_bias = false,
-          .has_norms = false,
           .predicted_tokens = 4};
 }
 

@@ -10,7 +10,7 @@ ChunkSweep::ChunkSweep(const TokenizedPrompts& tokenized, const TokenizedPrompts
     : config_(tokenized.model().config()),
       compute_(compute),
       chunk_(tokenized, chunk, means, compute),
-      base_(config_, {Hook::resid_pre, matched_keys(config_), Hook::v, Hook::z}) {
+      base_(config_, {Hook::resid_pre, matched_keys(config_.layers[0]), Hook::v, Hook::z}) {
   const Matrix stream = forward({.model = *tokenized.model().transformer,
                                  .batch = chunk_.whole,
                                  .interventions = tokenized.plan().interventions,

@@ -39,7 +39,7 @@ std::string describe_circuit(const TokenizedPrompts& tokenized, const CircuitGra
 
 std::string why_no_circuit(const Config& config, const Interventions& interventions) {
   constexpr double kMostEdges = 4e6;
-  if (config.has_encoder() || config.layout() == BlockLayout::norm_after)
+  if (config.has_encoder() || config.layers[0].norm == NormPlace::sum || config.layers[0].norms_output)
     return "A circuit needs one stream that is the plain sum of what the parts write, as in GPT-2, Llama or Pythia. In "
            "this model, follow paths with a sweep.";
   if (CircuitGraph::most_edges(config.grid()) > kMostEdges)
@@ -57,12 +57,12 @@ std::string why_no_circuit(const Config& config, const Interventions& interventi
 void run_circuit(const TokenizedPrompts& tokenized, ExperimentResult& record, const Compute& compute,
                  const std::function<void()>& report) {
   const Config& config = tokenized.model().config();
-  const CircuitGraph graph(config.grid(), config.heads_per_key, config.layout());
+  const CircuitGraph graph(config.grid(), config.heads_per_key, config.layers[0].parallel);
   record.method = describe_circuit(tokenized, graph);
   if (!record.edge_scores) {
     const std::vector<float> zeros(graph.edges());
     record.edge_scores =
-        std::make_shared<const EdgeScores>(EdgeScores{config.heads_per_key, config.layout(), zeros, zeros});
+        std::make_shared<const EdgeScores>(EdgeScores{config.heads_per_key, config.layers[0].parallel, zeros, zeros});
   }
   if (std::ssize(record.edge_scores->sums) != graph.edges())
     throw Error("This run's edges are not those of its model. Start a new run.");

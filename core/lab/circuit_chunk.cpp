@@ -10,8 +10,9 @@ namespace {
 
 Eigen::Map<const Eigen::RowVectorXf> as_one_row(const Matrix& values) { return {values.data(), values.size()}; }
 
-const SubLayer& sub_layer_of(const Config& config, const Site& receiver) {
-  return receiver.hook == Hook::mlp_in ? feed_forward_wiring(config) : attention_wiring(config);
+SubLayer sub_layer_of(const Config& config, const Site& receiver) {
+  const LayerConfig& layer = config.layers[config.layer_of(receiver.layer)];
+  return receiver.hook == Hook::mlp_in ? feed_forward_wiring(layer) : attention_wiring(layer);
 }
 
 }  // namespace
@@ -21,8 +22,8 @@ CircuitChunk::CircuitChunk(const TokenizedPrompts& tokenized, const TokenizedPro
     : model_(*tokenized.model().transformer),
       compute_(compute),
       chunk_(tokenized, chunk, no_means_, compute,
-             {Hook::resid_pre, matched_keys(model_.config), Hook::v, Hook::z, feed_forward_wiring(model_.config).reads,
-              Hook::mlp_out, Hook::resid_post}),
+             {Hook::resid_pre, matched_keys(model_.config.layers[0]), Hook::v, Hook::z,
+              feed_forward_wiring(model_.config.layers[0]).reads, Hook::mlp_out, Hook::resid_post}),
       rest_(Continuation::after_donors(chunk_)) {}
 
 const Linear& CircuitChunk::projection_of(const Site& receiver) const {
@@ -145,7 +146,7 @@ Scores CircuitChunk::run_circuit(std::span<const Edge> edges, std::vector<Edit>*
   Observer keep_nothing;
   const Pass plain = rest_.pass(keep_nothing, {}, compute_);
   send({config.head(0, 0), Hook::resid_pre}, embed(plain));
-  for (int layer = 0; layer < config.layers; ++layer) {
+  for (int layer = 0; layer < config.depth(); ++layer) {
     const HeadId first = config.head(layer, 0);
     const auto input_for = [&](const Site& receiver) {
       const SubLayer& sub = sub_layer_of(config, receiver);

@@ -43,8 +43,7 @@ std::vector<Edge> without_dangling(const CircuitGraph& graph, const std::vector<
 
 }  // namespace
 
-CircuitGraph::CircuitGraph(const HeadGrid& grid, int heads_per_key, BlockLayout layout)
-    : heads_per_key_(heads_per_key) {
+CircuitGraph::CircuitGraph(const HeadGrid& grid, int heads_per_key, bool parallel) : heads_per_key_(heads_per_key) {
   const auto add_receiver = [&](const Site& site, Index heard) {
     receivers.push_back({site, heard, receivers.empty() ? 0 : edges()});
   };
@@ -56,7 +55,7 @@ CircuitGraph::CircuitGraph(const HeadGrid& grid, int heads_per_key, BlockLayout 
         add_receiver(Site::of(grid.head(layer, head), hook), before_layer);
     }
     for (int head = 0; head < grid.heads; ++head) senders.push_back(Site::of(grid.head(layer, head)));
-    const SubLayer& feed_forward = wiring_of(layout)[1];
+    const SubLayer& feed_forward = feed_forward_wiring({.parallel = parallel});
     add_receiver({grid.head(layer, 0), feed_forward.input},
                  feed_forward.reads == Hook::resid_pre ? before_layer : std::ssize(senders));
     senders.push_back({grid.head(layer, 0), feed_forward.output});
@@ -78,7 +77,7 @@ std::vector<Site> CircuitGraph::owners(const Site& receiver) const {
 
 std::vector<Edge> choose_edges(const ExperimentSpec& plan, const HeadGrid& grid, const EdgeScores& scores) {
   if (scores.prompts == 0) return {};
-  const CircuitGraph graph(grid, scores.heads_per_key, scores.layout);
+  const CircuitGraph graph(grid, scores.heads_per_key, scores.parallel);
   std::vector<Index> largest(graph.edges());
   std::iota(largest.begin(), largest.end(), 0);
   const Index count = std::min<Index>(plan.edges, graph.edges());

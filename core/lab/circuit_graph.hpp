@@ -7,7 +7,7 @@ namespace llmx::lab {
 /// A decoder as a graph. The stream is the sum of what the senders have written, and each receiver reads its own copy.
 class CircuitGraph {
  public:
-  CircuitGraph(const HeadGrid& grid, int heads_per_key, BlockLayout layout);
+  CircuitGraph(const HeadGrid& grid, int heads_per_key, bool parallel);
   /// How many edges it would have, without building it.
   static double most_edges(const HeadGrid& grid);
 

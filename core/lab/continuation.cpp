@@ -52,7 +52,8 @@ Continuation::Continuation(const Replacements& chunk, const std::vector<std::vec
 Continuation::Continuation(const Replacements& chunk, std::span<const Index> skipped, const HookRecorder& earlier,
                            Index copies)
     : Continuation(chunk, first_rows(chunk.whole, skipped),
-                   {{}, &earlier[matched_keys(chunk.tokenized.model().config())], &earlier[Hook::v]}, copies) {}
+                   {{}, &earlier[matched_keys(chunk.tokenized.model().config().layers[0])], &earlier[Hook::v]},
+                   copies) {}
 
 Continuation Continuation::after_donors(const Replacements& chunk) {
   std::vector<Index> skipped;

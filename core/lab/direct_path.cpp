@@ -28,13 +28,13 @@ Matrix DirectPaths::write_of(const HeadId& head, Index which, ThreadPool& pool) 
   const auto row = [&](int layer, Hook hook) { return kept_.at({layer, hook}).row(which); };
   const int own = config.layer_of(head);
   Matrix write = interventions_.gain(head) * head_contribution(model_, interventions_, head, row(own, Hook::z), pool);
-  for (int layer = own; layer < config.layers; ++layer) {
-    for (const SubLayer& sub : wiring_of(config, layer)) {
+  for (int layer = own; layer < config.depth(); ++layer) {
+    for (const SubLayer& sub : wiring_of(config.layers[layer])) {
       if (sub.norms_sum() && interventions_.switches.norm)
         write = through(sub.norm(weights.blocks[layer]), row(layer, sub.sum), write);
     }
   }
-  const Matrix stream = row(config.layers - 1, Hook::resid_post);
+  const Matrix stream = row(config.depth() - 1, Hook::resid_post);
   if (config.has_dense_head()) return read_out(model_, stream, pool) - read_out(model_, stream - write, pool);
   if (!config.has_final_norm()) return write;
   return config.output_scale * through(weights.final_norm, stream, write);

@@ -184,7 +184,7 @@ struct Edge {
 struct EdgeScores {
   // With the model's grid, these two give the graph.
   int heads_per_key = 1;
-  BlockLayout layout = BlockLayout::norm_before;
+  bool parallel = false;
 
   std::vector<float> sums = {}, squares = {};  // over the prompts
   std::size_t prompts = 0;                     // that have been added

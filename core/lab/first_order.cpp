@@ -43,7 +43,7 @@ ChunkEstimate estimate_effects(const TokenizedPrompts& tokenized, const Tokenize
                                const Means& means, std::span<const Target> targets, const Compute& compute) {
   const Config& config = tokenized.model().config();
   const Hook swept = hook_of(tokenized.plan().site);
-  const Replacements replacements(tokenized, chunk, means, compute, {matched_keys(config), Hook::v});
+  const Replacements replacements(tokenized, chunk, means, compute, {matched_keys(config.layers[0]), Hook::v});
   const Continuation rest = Continuation::after_donors(replacements);
   require_memory_for_gradients(config, rest.batch);
   const GradientRun run(replacements, rest, {swept}, compute);
@@ -72,7 +72,7 @@ ChunkEstimate estimate_effects(const TokenizedPrompts& tokenized, const Tokenize
       }
     }
   };
-  const int first = targets.empty() ? config.layers : config.layer_of(targets.front().site.layer);
+  const int first = targets.empty() ? config.depth() : config.layer_of(targets.front().site.layer);
   if (const std::vector<Site>& receivers = tokenized.plan().receivers; !receivers.empty()) {
     backward_along_paths(run, config, receivers, add_effects, first);
   } else {
@@ -96,7 +96,7 @@ Matrix estimate_muting(const Transformer& model, const Prompt& prompt, const Int
   Matrix d_stream = Matrix::Zero(stream.rows(), stream.cols());
   d_stream.row(row) = read_out_backward(model, stream.row(row), slope, compute.pool);
 
-  Matrix effects(config.layers, config.heads);
+  Matrix effects(config.depth(), config.heads);
   run_backward(pass, recorder.layers, std::move(d_stream), [&](int layer, Hook hook, const Matrix& gradient) {
     if (hook != Hook::z) return;
     const Matrix terms = recorder.layers[layer][Hook::z].cwiseProduct(gradient);

@@ -5,21 +5,6 @@
 
 namespace llmx::lab {
 
-/// Keeps what a backward pass needs, and some more.
-class GradientRecorder : public LayerRecorder {
- public:
-  GradientRecorder(const Config& config, Index sequences, std::set<Hook> more)
-      : LayerRecorder(config, sequences), config_(config), more_(std::move(more)) {}
-  void on_activation(int layer, Hook hook, const Matrix& values) override;
-
- private:
-  const Config& config_;
-  std::set<Hook> more_;
-};
-
-/// Throws an Error unless a GradientRecorder of that batch, and `more_bytes`, fit in memory.
-void require_memory_for_gradients(const Config& config, const Batch& batch, double more_bytes = 0);
-
 /// A run of a chunk, with its background, from which the gradient of each prompt's metric can be followed back.
 class GradientRun {
  public:

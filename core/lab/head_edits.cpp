@@ -40,7 +40,7 @@ Model prune(const Model& model, const HeadId& head, const Compute& compute) {
   if (config.heads == 1) throw Error("This model has one head, and a block needs at least one. Damp it instead.");
   const std::vector<Matrix> z = sample_heads(model, compute);
   Parameters parameters = unpack(*model.transformer);
-  for (int layer = 0; layer < config.layers; ++layer) {
+  for (int layer = 0; layer < config.depth(); ++layer) {
     // All blocks have the same number of heads, so each of the others loses its quietest.
     int gone = layer == head.block ? head.index : 0;
     if (layer != head.block) {
@@ -126,8 +126,8 @@ HeadStats measure_head(const Model& model, const std::optional<HeadId>& head, co
 std::string describe_edit(EditMethod way, const HeadEdit& operation, const Config& config) {
   switch (way) {
     case EditMethod::prune:
-      return config.layers == 1 ? "Its weights are removed, so the model is smaller."
-                                : "Its weights are removed, and so are those of each other block's quietest head.";
+      return config.depth() == 1 ? "Its weights are removed, so the model is smaller."
+                                 : "Its weights are removed, and so are those of each other block's quietest head.";
     case EditMethod::damp: return fmt::format("Its band of the output projection is multiplied by {}.", operation.gain);
     case EditMethod::cap:
       return operation.cap ? fmt::format("Its band's norm is capped at {}.", *operation.cap)

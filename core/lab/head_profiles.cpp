@@ -19,7 +19,7 @@ constexpr Index kSequences = 8;  // of random tokens
 class BehaviourScorer : public Observer {
  public:
   BehaviourScorer(const Config& config, Index sequences, Index stretch)
-      : config_(config), sequences_(sequences), stretch_(stretch), scores_(sequences * config.layers * config.heads) {}
+      : config_(config), sequences_(sequences), stretch_(stretch), scores_(sequences * config.depth() * config.heads) {}
 
   void on_pattern(int layer, int head, Index sequence, const Matrix& pattern) override {
     if (config_.is_cross(layer)) return;
@@ -172,8 +172,8 @@ std::string Behaviour::label() const {
 std::vector<Behaviour> measure_behaviours(const Model& model, const Compute& compute, const ExperimentSpec& plan,
                                           const Means& means) {
   const Config& config = model.config();
-  const Index stretch = std::min(model.sandbox ? 12 : 25, (config.context - (config.causal ? 1 : 2)) / 2);
-  if (stretch < 2) return std::vector<Behaviour>(static_cast<std::size_t>(config.layers) * config.heads);
+  const Index stretch = std::min(model.sandbox ? 12 : 25, (config.context - (config.has_decoder() ? 1 : 2)) / 2);
+  if (stretch < 2) return std::vector<Behaviour>(static_cast<std::size_t>(config.depth()) * config.heads);
   const Batch batch = repeated_tokens(model, stretch, 0);
   const std::vector<Edit> edits = background_on(model, repeated_tokens(model, stretch, 1), plan, means, compute);
   BehaviourScorer scorer(config, kSequences, stretch);

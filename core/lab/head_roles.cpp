@@ -43,7 +43,7 @@ std::vector<HeadRole> find_head_roles(const Transformer& model, const sandbox::S
   const sandbox::Outcomes whole = test.run(model, {}, compute);
   const sandbox::SkillScores whole_scores = accuracies(whole);
   std::vector<HeadRole> roles;
-  for (int index = 0; index < model.config.layers * model.config.heads; ++index) {
+  for (int index = 0; index < model.config.depth() * model.config.heads; ++index) {
     HeadRole role{{index / model.config.heads, index % model.config.heads}, {}, {}};
     Interventions muted;
     muted.set_gain(role.head, 0);

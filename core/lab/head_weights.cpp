@@ -121,9 +121,11 @@ class CopyTest {
     const Config& config = model_.config;
     const BlockWeights& block = model_.weights.blocks[result.head.block];
     const Matrix& stream = result.head.block == 0 ? embedded_ : after_first_block_;
-    Matrix values =
-        product(has_normed_input(config) ? normalize(config, block.attention_norm, stream) : stream, matrices.v, pool);
-    if (config.qkv_bias)
+    Matrix values = product(attention_wiring(config.layers[result.head.block]).norms_input
+                                ? normalize(config, block.attention_norm, stream)
+                                : stream,
+                            matrices.v, pool);
+    if (config.layers[result.head.block].qkv_bias)
       values.rowwise() += block.attention.value.bias.row(0).segment(config.key_offset(result.head.index), config.d_k);
     const Matrix write = product_with_transpose(values, matrices.o, pool);
     const auto share_in_top = [&](const Matrix& logits) {
@@ -174,13 +176,13 @@ WeightsReport analyse_weights(const Model& model, std::vector<HeadId> heads, con
   const Config& config = model.config();
   if (heads.empty()) heads = config.grid().all();
   for (const HeadId& head : heads) config.grid().require(head);
-  require_memory(4.0 * config.layers * config.concat_width() * config.d_model, "Comparing the heads' weights");
+  require_memory(4.0 * config.depth() * config.concat_width() * config.d_model, "Comparing the heads' weights");
   const CopyTest copy_test(model, compute);
   WeightsReport report{
       ModelIdentity::of(model, compute), copy_test.words, 1 / std::sqrt(static_cast<float>(config.d_model)), {}};
 
   std::vector<PackedMatrix> writes;  // for each layer so far
-  for (int layer = 0; layer < config.layers && report.heads.size() < heads.size(); ++layer) {
+  for (int layer = 0; layer < config.depth() && report.heads.size() < heads.size(); ++layer) {
     if (on_progress)
       on_progress({"Reading the weights", static_cast<double>(report.heads.size()), static_cast<double>(heads.size())});
     Matrix own_writes(config.concat_width(), config.d_model);

@@ -6,7 +6,7 @@ std::vector<HeadLink> find_links(const Transformer& model, const Trace& trace, S
                                  const Compute& compute) {
   const Config& config = model.config;
   std::vector<HeadLink> links;
-  for (int layer = 0; layer < config.layers; ++layer) {
+  for (int layer = 0; layer < config.depth(); ++layer) {
     if (config.head(layer, 0).stack != stack) continue;
     const LayerFlow flow = measure_layer(model, trace, layer, from, compute);
     for (int head = 0; head < config.heads; ++head)

@@ -15,7 +15,7 @@ namespace {
 /// For one token.
 double multiply_adds_in_layer(const Config& config) {
   return config.d_model *
-         (2.0 * config.concat_width() + 2.0 * config.key_width() + (config.gated ? 3.0 : 2.0) * config.d_ff);
+         (2.0 * config.concat_width() + 2.0 * config.key_width() + (config.layers[0].gated ? 3.0 : 2.0) * config.d_ff);
 }
 
 /// Work is counted in tokens that go through one layer.
@@ -42,7 +42,7 @@ class Workload {
   }
 
  private:
-  double pass() const { return tokens_ * config_.layers + logits_; }
+  double pass() const { return tokens_ * config_.depth() + logits_; }
 
   double changed_tokens(std::optional<Index> position) const {
     double count = tokens_;
@@ -61,7 +61,7 @@ class Workload {
       if (!tokens_by_position.contains(target.position))
         tokens_by_position[target.position] = changed_tokens(target.position);
       const double tokens = leads_to_logits && config_.is_causal(0) ? rows_read_ : tokens_by_position[target.position];
-      work += tokens * (config_.layers - config_.layer_of(target.site.layer)) + logits_;
+      work += tokens * (config_.depth() - config_.layer_of(target.site.layer)) + logits_;
     }
     return plan_.estimates ? work * std::min(1.0, 1.0 * plan_.confirm / static_cast<double>(targets.size())) : work;
   }
@@ -114,7 +114,8 @@ void check_plan(const ExperimentSpec& plan, const Config& config) {
   for (const auto* sites : {&plan.ablated, &plan.group, &plan.receivers}) {
     for (const Site& site : *sites) site.require(config);
   }
-  for (const int neuron : plan.neurons) Site{config.head(config.layers - 1, 0), Hook::mlp_post, neuron}.require(config);
+  for (const int neuron : plan.neurons)
+    Site{config.head(config.depth() - 1, 0), Hook::mlp_post, neuron}.require(config);
   for (const Edit& edit : plan.interventions.edits) {
     if (!edit.is_gain() || edit.site.hook == Hook::z || edit.site.hook == Hook::resid_pre)
       throw Error("An experiment cannot run under the edit of {}. Take it out.", edit.site.name());

@@ -74,7 +74,7 @@ std::vector<ScalePoint> measure_scale(const Compute& compute) {
 
 std::vector<LensReading> logit_lens(const Transformer& model, const Trace& trace, int top, const Compute& compute) {
   const Config& config = model.config;
-  const bool halfway = config.layers <= 4 && !config.has_encoder() && std::ranges::count(trace.layers, nullptr) == 0;
+  const bool halfway = config.depth() <= 4 && !config.has_encoder() && std::ranges::count(trace.layers, nullptr) == 0;
   std::vector<LensReading> readings;
   Matrix rows(0, config.d_model);
   const auto read = [&](int layer, bool after_attention, const Matrix& stream) {
@@ -83,7 +83,7 @@ std::vector<LensReading> logit_lens(const Transformer& model, const Trace& trace
     readings.push_back({layer, after_attention, {}, 0});
   };
   read(-1, false, *trace.inputs[config.encoder_layers]);
-  for (int layer = config.encoder_layers; layer < config.layers; ++layer) {
+  for (int layer = config.encoder_layers; layer < config.depth(); ++layer) {
     if (halfway) read(layer, true, (*trace.layers[layer])[Hook::resid_mid]);
     if (config.has_feed_forward(layer)) read(layer, false, *trace.outputs[layer]);
   }

@@ -195,7 +195,7 @@ ModelKind reader_of(const Model& model) {
   if (model.sandbox) return ModelKind::sandbox;
   if (config.has_encoder()) return ModelKind::translator;
   if (config.output == Output::masked_token) return ModelKind::mask_filler;
-  return config.causal ? ModelKind::decoder : ModelKind::classifier;
+  return config.has_decoder() ? ModelKind::decoder : ModelKind::classifier;
 }
 
 const ShippedSet* find_shipped_set(std::string_view name) {

@@ -87,7 +87,7 @@ Matrix MeanActivation::rows(Index first, Index count, std::optional<Index> posit
 }
 
 HookRecorder::HookRecorder(const Config& config, const std::set<Hook>& hooks) {
-  for (const Hook hook : hooks) kept_[hook].resize(config.layers);
+  for (const Hook hook : hooks) kept_[hook].resize(config.depth());
 }
 
 void HookRecorder::on_activation(int layer, Hook hook, const Matrix& values) {

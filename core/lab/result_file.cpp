@@ -74,7 +74,7 @@ void read_sweep_fields(const Fields& fields, const ExperimentResult& record, Res
 
 OrderedJson describe_edge_scores(const EdgeScores& scores) {
   return {{"heads_per_key", scores.heads_per_key},
-          {"parallel", scores.layout == BlockLayout::parallel},
+          {"parallel", scores.parallel},
           {"prompts", scores.prompts},
           {"next_prompt", scores.next_prompt},
           {"sums", describe_values(scores.sums)},
@@ -85,9 +85,9 @@ EdgeScores read_edge_scores(const Fields& fields, const ExperimentResult& record
   const HeadGrid& grid = record.subject.grid;
   const auto prompts = static_cast<int>(record.baseline.size());
   EdgeScores scores{.heads_per_key = fields.integer("heads_per_key", 1, grid.heads),
-                    .layout = fields.flag("parallel") ? BlockLayout::parallel : BlockLayout::norm_before};
+                    .parallel = fields.flag("parallel")};
   if (grid.heads % scores.heads_per_key != 0) fields.reject("heads_per_key", "a divisor of the number of heads");
-  const Index edges = CircuitGraph(grid, scores.heads_per_key, scores.layout).edges();
+  const Index edges = CircuitGraph(grid, scores.heads_per_key, scores.parallel).edges();
   scores.sums = read_values(fields, "sums", edges);
   scores.squares = read_values(fields, "squares", edges);
   if (std::ranges::any_of(scores.sums, [](float sum) { return std::isnan(sum); }))

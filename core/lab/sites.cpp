@@ -110,7 +110,7 @@ std::vector<Site> swept_sites(const ExperimentSpec& plan, const Config& config) 
   for (const HeadId& head : heads) {
     // Either attention of a decoder block stands for its feed-forward part.
     const int layer = config.layer_of(head);
-    layers.insert(has_hook(config, layer, hook) ? layer : layer + 1);
+    layers.insert(has_hook(config.layers[layer], hook) ? layer : layer + 1);
   }
   for (const int layer : layers) {
     const Site whole{config.head(layer, 0), hook};

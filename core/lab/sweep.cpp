@@ -191,7 +191,7 @@ class Sweep {
   /// It goes with the layers after the site.
   double cost(const ResultRow& line, std::size_t prompts) const {
     const Config& config = tokenized_.model().config();
-    return 1.0 * (config.layers - config.layer_of(line.swept().layer)) * prompts;
+    return 1.0 * (config.depth() - config.layer_of(line.swept().layer)) * prompts;
   }
 
   /// Of the whole work. The estimate takes about as long as measuring six sites.

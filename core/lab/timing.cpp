@@ -11,7 +11,7 @@ namespace {
 
 class PatternKeeper : public Observer {
  public:
-  explicit PatternKeeper(const Config& config) : heads_(config.heads), patterns_(1UL * config.layers * config.heads) {}
+  explicit PatternKeeper(const Config& config) : heads_(config.heads), patterns_(1UL * config.depth() * config.heads) {}
   void on_pattern(int layer, int head, Index /*sequence*/, const Matrix& pattern) override {
     patterns_[layer * heads_ + head] = pattern;
   }

@@ -157,7 +157,7 @@ std::vector<TokenizedPrompts::Chunk> TokenizedPrompts::chunks() const {
   const Config& config = model_.config();
   // Each layer's input, keys, values, heads and a donor's heads. The prompts' limit bounds a chunk's logits.
   const Index most_tokens =
-      std::min<Index>(2048, kBytes / (Index{4} * config.layers * (config.d_model + 4 * config.concat_width())));
+      std::min<Index>(2048, kBytes / (Index{4} * config.depth() * (config.d_model + 4 * config.concat_width())));
   constexpr std::size_t kMostPrompts = 64;
   std::vector<Chunk> chunks;
   Index tokens = 0;

@@ -57,12 +57,13 @@ void add_layer(SplitRow& row, const Transformer& model, const Interventions& int
   const auto count_edits = [&](Hook hook) {
     const auto changes_stream = [&](const Edit& edit) {
       return config.layer_of(edit.site.layer) == layer &&
-             (edit.site.hook == hook || (edit.site.hook == Hook::attn_out && hook == attention_wiring(config).sum));
+             (edit.site.hook == hook ||
+              (edit.site.hook == Hook::attn_out && hook == attention_wiring(config.layers[layer]).sum));
     };
     if (std::ranges::any_of(interventions.edits, changes_stream)) row.add_rest(flow[hook]);
   };
   count_edits(Hook::resid_pre);
-  for (const SubLayer& sub : wiring_of(config, layer)) {
+  for (const SubLayer& sub : wiring_of(config.layers[layer])) {
     if (!sub.is_added(switches)) row.writes.setZero();
     if (sub.is_attention()) {
       add_heads(row, model, interventions, layer, flow);
@@ -100,10 +101,10 @@ std::string VotingPart::name() const {
 
 Votes::Votes(const Transformer& model, const Interventions& interventions, const Flow& flow, ThreadPool& pool) {
   const Config& config = model.config;
-  SplitRow row{Matrix::Zero(Index{config.layers} * (config.heads + 1) + 4, config.d_model)};
+  SplitRow row{Matrix::Zero(Index{config.depth()} * (config.heads + 1) + 4, config.d_model)};
   row.add({PartKind::embedding}, (*flow[config.encoder_layers])[Hook::resid_pre]);
   row.add({PartKind::biases}, Matrix::Zero(1, config.d_model));
-  for (int layer = config.encoder_layers; layer < config.layers; ++layer)
+  for (int layer = config.encoder_layers; layer < config.depth(); ++layer)
     add_layer(row, model, interventions, layer, *flow[layer]);
 
   const Eigen::RowVectorXf& whole = (*flow.back())[Hook::resid_post];

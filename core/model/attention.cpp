@@ -2,32 +2,54 @@
 
 #include <limits>
 #include "core/math/masked_products.hpp"
-#include "core/model/head_slice.hpp"
 #include "core/model/positions.hpp"
 
 namespace llmx {
 namespace {
 
-/// head = softmax(Q·Kᵀ / √d_k) · V, for one head and one sequence. Q is [queries, d_k]; K and V are [keys, d_k].
-Matrix attend(const Pass& pass, const HeadSlice& at, const MatrixView& q, const MatrixView& k, const MatrixView& v) {
-  const Mask mask = pass.interventions.switches.masks(pass.model.config, at.layer) ? Mask::causal : Mask::none;
-  const auto scores_against = [&](const MatrixView& keys) {
-    return scores_from(pass.model, pass.interventions.switches, at.layer, at.head,
-                       product_with_transpose(q, keys, mask, pass.compute.pool));
-  };
-  Matrix scores = scores_against(k);  // [queries, keys]
-  pass.observer.on_scores(at.layer, at.head, at.sequence, scores);
-  if (scores.col(0).cwiseAbs().maxCoeff() > kHugeScore) scores = scores_against(less_first_key(k));
+constexpr float kUnseen = -std::numeric_limits<float>::infinity();
 
-  const Matrix pattern = softmax_rows(std::move(scores));  // every row sums to 1
-  pass.observer.on_pattern(at.layer, at.head, at.sequence, pattern);
-  return product(pattern, v, mask, pass.compute.pool);  // [queries, d_k]
+Mask mask_of(const HeadSlice& head) {
+  return head.pass.interventions.switches.masks(head.pass.model.config, head.layer) ? Mask::causal : Mask::none;
+}
+
+/// Under a mask, a token may look at itself and at what came before it; within a window, only at what is near.
+void hide_unseen(const HeadSlice& head, Matrix& values, float hidden) {
+  const Index window = head.pass.model.config.layers[head.layer].window;
+  const Index ahead = mask_of(head) == Mask::causal ? 1 : window;
+  for (Index query = 0; ahead > 0 && query < values.rows(); ++query) {
+    const Index own = values.cols() - values.rows() + query;  // the queries are the last of the keys' tokens
+    values.row(query).tail(std::max<Index>(0, values.cols() - own - ahead)).setConstant(hidden);
+    if (window > 0) values.row(query).head(std::max<Index>(0, own - window + 1)).setConstant(hidden);
+  }
+}
+
+Matrix scaled(const HeadSlice& head, Matrix dots) {
+  const Transformer& model = head.pass.model;
+  const Switches& switches = head.pass.interventions.switches;
+  dots *= switches.score_scale(model.config, head.layer);
+  if (switches.position && model.config.has_distance_bias(head.layer))
+    dots += distance_bias(model, head.layer, head.head, dots.rows(), dots.cols());
+  if (const float cap = model.config.layers[head.layer].score_cap; cap > 0) dots = cap * (dots / cap).array().tanh();
+  return dots;
+}
+
+/// head = softmax(Q·Kᵀ / √d_k) · V, for one head and one sequence. Q is [queries, d_k]; K and V are [keys, d_k].
+Matrix attend(const HeadSlice& head, const MatrixView& q, const MatrixView& k, const MatrixView& v) {
+  Matrix pattern = shares_of(head, q, k, head.pass.observer);  // every row sums to 1
+  if (head.is_edited(Hook::pattern)) {
+    head.edit(Hook::pattern, pattern);
+    hide_unseen(head, pattern, 0);
+  }
+  head.pass.observer.on_pattern(head.layer, head.head, head.sequence, pattern);
+  return product(pattern, v, mask_of(head), head.pass.compute.pool);  // [queries, d_k]
 }
 
 /// Q or K of a rotary model: each head is normed, if the model does that, and turned by its token's place.
 Matrix placed(const Pass& pass, int layer, const Norm& norm, Matrix heads) {
   const Config& config = pass.model.config;
-  if (config.head_norms) row_per_head(config, heads) = normalize(config, norm, row_per_head(config, heads));
+  if (config.layers[layer].head_norms)
+    row_per_head(config, heads) = normalize(config, norm, row_per_head(config, heads));
   return turn_by_place(pass, layer, std::move(heads));
 }
 
@@ -35,15 +57,29 @@ Matrix placed(const Pass& pass, int layer, const Norm& norm, Matrix heads) {
 
 Matrix less_first_key(const MatrixView& k) { return k.rowwise() - k.row(0); }
 
-Matrix scores_from(const Transformer& model, const Switches& switches, int layer, int head, Matrix dots) {
-  const Config& config = model.config;
-  dots *= switches.score_scale(config, layer);
-  if (switches.position && config.has_distance_bias(layer))
-    dots += distance_bias(model, layer, head, dots.rows(), dots.cols());
-  // Under a mask, a token may look at itself and at what came before it.
-  for (Index query = 0; switches.masks(config, layer) && query < dots.rows(); ++query)
-    dots.row(query).tail(dots.rows() - query - 1).setConstant(-std::numeric_limits<float>::infinity());
-  return dots;
+Matrix scores_from(const HeadSlice& head, Matrix dots) {
+  Matrix scores = scaled(head, std::move(dots));
+  head.edit(Hook::scores, scores);
+  hide_unseen(head, scores, kUnseen);
+  return scores;
+}
+
+Matrix shares_of(const HeadSlice& head, const MatrixView& q, const MatrixView& k, Observer& observer) {
+  const Pass& pass = head.pass;
+  Matrix dots = product_with_transpose(q, k, mask_of(head), pass.compute.pool);  // [queries, keys]
+  const float size =
+      dots.col(0).cwiseAbs().maxCoeff() * pass.interventions.switches.score_scale(pass.model.config, head.layer);
+  Matrix scores = scores_from(head, std::move(dots));
+  observer.on_scores(head.layer, head.head, head.sequence, scores);
+  if (size > kHugeScore && head.ignores_shift())
+    scores = scores_from(head, product_with_transpose(q, less_first_key(k), mask_of(head), pass.compute.pool));
+  if (!head.is_edited(Hook::scores)) return softmax_rows(std::move(scores));
+  return (scores.array() == kUnseen).select(0, softmax_rows(scores));  // also in a row that is wholly blocked
+}
+
+Matrix cap_slopes(const HeadSlice& head, const MatrixView& q, const MatrixView& k) {
+  const Matrix capped = scaled(head, product_with_transpose(q, k, head.pass.compute.pool));
+  return 1 - (capped / head.pass.model.config.layers[head.layer].score_cap).array().square();
 }
 
 Matrix run_heads(const Pass& pass, int layer, const Matrix& x) {
@@ -55,7 +91,7 @@ Matrix run_heads(const Pass& pass, int layer, const Matrix& x) {
   Matrix q = pass.observed(layer, Hook::q, pass.project(x, weights.query));
   Matrix k = pass.observed(layer, Hook::k, pass.project(source, weights.key));
   const Matrix v = pass.observed(layer, Hook::v, pass.project(source, weights.value));
-  if (config.of_layer(layer).rotates) {
+  if (config.layers[layer].rotation) {
     q = pass.observed(layer, Hook::rot_q, placed(pass, layer, weights.query_norm, std::move(q)));
     k = pass.observed(layer, Hook::rot_k, placed(pass, layer, weights.key_norm, std::move(k)));
   }
@@ -63,7 +99,7 @@ Matrix run_heads(const Pass& pass, int layer, const Matrix& x) {
   // The heads run independently. Writing each into its own columns is all that concatenation takes.
   Matrix concat(x.rows(), config.concat_width());
   for_each_head(pass, layer, [&](HeadSlice& head) {
-    head.of_queries(concat) = attend(pass, head, head.of_queries(q), head.keys(k), head.values(v));
+    head.of_queries(concat) = attend(head, head.of_queries(q), head.keys(k), head.values(v));
   });
   return pass.observed(layer, Hook::z, std::move(concat));
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/pass.hpp"
+#include "core/model/head_slice.hpp"
 
 namespace llmx {
 
@@ -16,8 +16,12 @@ Matrix mix_heads(const Pass& pass, int layer, Matrix concat);
 constexpr float kHugeScore = 512;
 Matrix less_first_key(const MatrixView& k);
 
-/// One head's dot products, scaled, with any bias for distance, and masked: [queries, keys].
-Matrix scores_from(const Transformer& model, const Switches& switches, int layer, int head, Matrix dots);
+/// One head's dot products, scaled, with any bias for distance, capped, edited and masked: [queries, keys].
+Matrix scores_from(const HeadSlice& head, Matrix dots);
+/// The softmax of its scores, which `observer` is shown. Q is [queries, d_k], and K is [keys, d_k].
+Matrix shares_of(const HeadSlice& head, const MatrixView& q, const MatrixView& k, Observer& observer);
+/// The slope of its cap at each score.
+Matrix cap_slopes(const HeadSlice& head, const MatrixView& q, const MatrixView& k);
 
 /// head_i · W^O_i: what one head adds to the layer's output at gain 1. `z` is [tokens, h·d_k].
 Matrix head_contribution(const Transformer& model, const Interventions& interventions, const HeadId& head,

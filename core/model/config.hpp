@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <vector>
 #include "core/math/functions.hpp"
 #include "core/model/head.hpp"
 #include "core/text/token.hpp"
@@ -28,94 +29,86 @@ struct Rotation {
   bool operator==(const Rotation&) const = default;
 };
 
-/// The order of a block's norms, sub-layers and adds. wiring.hpp spells each out.
-enum class BlockLayout : std::uint8_t { norm_before, norm_after, parallel };
+/// Where each sub-layer has its norm.
+enum class NormPlace : std::uint8_t {
+  none,
+  input,  // before the sub-layer, on a copy of the stream
+  sum     // after its add, on the stream itself
+};
 
-/// What one layer is made of.
+/// What one layer is made of. weights_hash() finds a new field by itself; give it a default that changes nothing.
 struct LayerConfig {
-  Stack stack = Stack::main;
-  BlockLayout layout = BlockLayout::norm_before;
   bool causal = true;
-  bool rotates = false;  // its queries and keys
+  int window = 0;                         // if not 0, a token sees only those fewer than so many places away
+  std::optional<Rotation> rotation = {};  // of its queries and keys
+  bool head_norms = false;                // on each head's queries and keys, before the rotation
   bool has_distance_bias = false;
+  bool scale_by_d_k = true, scale_by_layer = false;
+  float score_cap = 0;  // if not 0, a score s becomes cap · tanh(s / cap)
+  bool qkv_bias = true, output_bias = true;
+
   bool has_feed_forward = true;
-  bool gated = false;
+  Activation activation = Activation::gelu_tanh;
+  bool gated = false;  // the activated neurons are multiplied by a second widening
+  bool feed_forward_bias = true;
+
+  NormPlace norm = NormPlace::input;
+  bool norms_output = false;  // each sub-layer's result gets a norm of its own, before it is added
+  bool parallel = false;      // attention and the feed-forward layer both read the stream as it enters
+
+  bool operator==(const LayerConfig&) const = default;
 };
 
 /// Everything that tells one transformer from another, apart from its weights.
 struct Config {
-  int layers = 1;  // as HeadGrid counts them
+  std::vector<LayerConfig> layers = std::vector<LayerConfig>(1);  // as HeadGrid counts them
   int d_model = 64;
   int heads = 4;
   int d_k = 16;
   int d_ff = 128;
   int vocabulary = 0;
   int context = 512;
-  Activation activation = Activation::gelu_tanh;
-  float norm_epsilon = 1e-5F;
-  bool causal = true;
-  bool scale_by_d_k = true;
-  bool scale_by_layer = false;
+  int encoder_layers = 0;  // 0 unless a decoder follows them
+  int heads_per_key = 1;   // query heads that share one set of keys and values
   /// Without W^O the concatenated heads are the layer's output, so h·d_k must equal d_model.
   bool output_projection = true;
-  bool tied_embeddings = false;
+  float norm_epsilon = 1e-5F;
+  bool rms_norm = false;  // which neither centres nor shifts
 
-  int encoder_layers = 0;  // 0 unless a decoder follows them
-  TokenId decoder_start = 0;
-  int heads_per_key = 1;  // query heads that share one set of keys and values
-  bool gated = false;     // the activated neurons are multiplied by a second widening
-  bool qkv_bias = true, output_bias = true, feed_forward_bias = true;
-
-  bool rms_norm = false;    // which neither centres nor shifts
-  bool norm_after = false;  // after each add and after the embedding, in place of before each sub-layer
-  bool head_norms = false;  // on each head's queries and keys
-
-  Positions positions = Positions::learned;
-  Rotation rotation = {};
+  bool norms_embedding = false;
   int distance_buckets = 32, farthest_distance = 128;
   /// RoBERTa gives this token the position of its own id, and counts the others from there.
   std::optional<TokenId> padding_token = {};
   int sentence_types = 0;
+  TokenId decoder_start = 0;
 
   Output output = Output::next_token;
+  bool tied_embeddings = false;
   std::optional<TokenId> mask_token = {};
   int labels = 0;
   /// Of the dense layer that comes before the logits of a masked token or a label.
   Activation head_activation = Activation::gelu_exact;
   float output_scale = 1;
-
-  bool has_norms = true;
   /// If not 0, only the first so many tokens have a logit.
   int predicted_tokens = 0;
-  /// Attention and the feed-forward layer both read the stream as it enters their block.
-  bool parallel_residual = false;
 
-  HeadGrid grid() const { return {layers, heads, encoder_layers}; }
+  int depth() const { return static_cast<int>(layers.size()); }
+  HeadGrid grid() const { return {depth(), heads, encoder_layers}; }
   HeadId head(int layer, int index) const { return grid().head(layer, index); }
   int layer_of(const HeadId& id) const { return grid().layer_of(id); }
   bool has_encoder() const { return encoder_layers > 0; }
   bool in_encoder(int layer) const { return layer < encoder_layers; }
-
-  BlockLayout layout() const {
-    if (norm_after) return BlockLayout::norm_after;
-    return parallel_residual ? BlockLayout::parallel : BlockLayout::norm_before;
-  }
-  LayerConfig of_layer(int layer) const {
-    const Stack stack = head(layer, 0).stack;
-    return {.stack = stack,
-            .layout = layout(),
-            .causal = causal && stack != Stack::encoder && stack != Stack::cross,
-            .rotates = positions == Positions::rotary,
-            .has_distance_bias = positions == Positions::relative && stack != Stack::cross,
-            .has_feed_forward = stack != Stack::decoder,
-            .gated = gated};
-  }
-  bool is_cross(int layer) const { return of_layer(layer).stack == Stack::cross; }
-  bool is_causal(int layer) const { return of_layer(layer).causal; }
-  bool has_feed_forward(int layer) const { return of_layer(layer).has_feed_forward; }
-  bool has_distance_bias(int layer) const { return of_layer(layer).has_distance_bias; }
+  bool is_cross(int layer) const { return head(layer, 0).stack == Stack::cross; }
+  bool is_causal(int layer) const { return layers[layer].causal; }
+  bool has_decoder() const { return is_causal(encoder_layers); }
+  bool has_feed_forward(int layer) const { return layers[layer].has_feed_forward; }
+  bool has_distance_bias(int layer) const { return layers[layer].has_distance_bias; }
   /// The first layer that reads the same tokens as this one.
   int first_layer_with(int layer) const { return in_encoder(layer) ? 0 : encoder_layers; }
+  Positions positions() const {
+    if (layers[0].rotation) return Positions::rotary;
+    return layers[0].has_distance_bias ? Positions::relative : Positions::learned;
+  }
 
   int concat_width() const { return heads * d_k; }
   bool output_is_square() const { return concat_width() == d_model; }
@@ -125,23 +118,24 @@ struct Config {
   int key_width() const { return key_heads() * d_k; }
   /// The first of its columns in K and V.
   Index key_offset(Index head) const { return head / heads_per_key * d_k; }
-
-  /// How many pairs of a head's columns a rotation turns.
-  int turned_pairs() const { return (d_k - rotation.unturned) / 2; }
+  /// How many pairs of a head's columns the layer's rotation turns.
+  int turned_pairs(int layer) const { return (d_k - layers[layer].rotation.value_or(Rotation()).unturned) / 2; }
 
   bool predicts() const { return output != Output::none; }
   bool has_dense_head() const { return output == Output::masked_token || output == Output::label; }
-  bool has_final_norm() const { return has_norms && (!norm_after || output == Output::masked_token); }
+  bool has_norms() const { return layers[0].norm != NormPlace::none || layers[0].norms_output; }
+  bool has_final_norm() const {
+    return has_norms() && (layers.back().norm != NormPlace::sum || output == Output::masked_token);
+  }
   int logits() const {
     if (output == Output::label) return labels;
     return predicted_tokens > 0 ? predicted_tokens : vocabulary;
   }
 
   float score_scale(int layer) const {
-    const float scale = scale_by_d_k ? 1 / std::sqrt(static_cast<float>(d_k)) : 1;
-    return scale_by_layer ? scale / static_cast<float>(layer + 1) : scale;
+    const float scale = layers[layer].scale_by_d_k ? 1 / std::sqrt(static_cast<float>(d_k)) : 1;
+    return layers[layer].scale_by_layer ? scale / static_cast<float>(layer + 1) : scale;
   }
-
   bool operator==(const Config&) const = default;
 };
 

@@ -7,15 +7,9 @@
 namespace llmx {
 namespace {
 
-/// A head's stand after its name, and the others before their layer's.
-constexpr std::array<std::string_view, kHookCount> kSiteWords = {
-    "resid",  "attn_in", "q",        "k",         "v",      "rot_q",      "rot_k",
-    "z",      "attn",    "attn_sum", "resid_mid", "mlp_in", "neuron_pre", "neuron_linear",
-    "neuron", "mlp",     "mlp_sum",  "resid_post"};
-
 std::optional<Hook> hook_named(std::string_view word) {
-  const auto found = std::ranges::find(kSiteWords, word);
-  return found == kSiteWords.end() ? std::nullopt : std::optional(static_cast<Hook>(found - kSiteWords.begin()));
+  const auto found = std::ranges::find(kHooks, word, &HookNames::site);
+  return found == kHooks.end() ? std::nullopt : std::optional(found->hook);
 }
 
 /// A decoder block's feed-forward part runs in its second layer, but is named after the block.
@@ -28,7 +22,7 @@ std::optional<HeadId> Site::head() const {
 }
 
 std::string Site::name() const {
-  const std::string_view word = kSiteWords.at(static_cast<std::size_t>(hook));
+  const std::string_view word = hook_names(hook).site;
   if (const auto own = head()) return hook == Hook::z ? own->name() : fmt::format("{}.{}", own->name(), word);
   HeadId named = layer;
   if (named.stack == Stack::cross && is_named_by_block(hook)) named.stack = Stack::decoder;
@@ -43,7 +37,7 @@ Site::Columns Site::columns(const Config& config) const {
 }
 
 bool Site::exists_in(const Config& config) const {
-  if (!config.grid().has(layer) || !has_hook(config, config.layer_of(layer), hook)) return false;
+  if (!config.grid().has(layer) || !has_hook(config.layers[config.layer_of(layer)], hook)) return false;
   if (!unit) return true;
   return *unit >= 0 &&
          ((is_split_by_head(hook) && *unit < config.heads) || (is_split_by_neuron(hook) && *unit < config.d_ff));
@@ -80,12 +74,52 @@ std::optional<Site> parse_site(std::string_view text) {
   return with_unit ? Site::of(*place, *hook) : Site{*place, *hook};
 }
 
+Cells Edit::cells_in(const Config& config, Index before, Index rows, Index cols) const {
+  Site::Columns columns = site.columns(config);
+  if (is_attention(site.hook))
+    columns = {first_key, std::min({key_count, cols - first_key, values ? values->cols() : cols})};
+  const Index start = std::max(first, before);
+  return {start - before, columns.first, std::min(end(), before + rows) - start, columns.count};
+}
+
+void Edit::apply(Eigen::Block<Matrix> cells, Index position) const {
+  for (Index at = 0; at < cells.rows(); ++at) {
+    auto row = cells.row(at);
+    if (kind == EditKind::block) {
+      row.setConstant(-std::numeric_limits<float>::infinity());
+    } else if (kind == EditKind::along) {
+      row += (scale - 1) * row.dot(values->row(0)) * values->bottomRows<1>();
+    } else {
+      if (kind == EditKind::blend) row *= scale;
+      const float share = kind == EditKind::add ? scale : 1 - scale;
+      if (values) row += share * values->row(values->rows() == 1 ? 0 : position + at - first).head(row.size());
+    }
+  }
+}
+
+void Edit::apply_to_gradient(Eigen::Block<Matrix> cells) const {
+  if (kind == EditKind::blend) cells *= scale;
+  for (Index at = 0; kind == EditKind::along && at < cells.rows(); ++at)
+    cells.row(at) += (scale - 1) * cells.row(at).dot(values->bottomRows<1>()) * values->row(0);
+}
+
+bool Edit::fits(const Config& config) const {
+  if (!site.exists_in(config) || (kind != EditKind::blend && (kind == EditKind::block) == (values != nullptr)))
+    return false;
+  if (kind == EditKind::block) return site.hook == Hook::scores;
+  if (is_attention(site.hook)) return kind != EditKind::along;
+  return !values || values->cols() == site.columns(config).count;
+}
+
 bool Edit::operator==(const Edit& other) const {
   const bool has_same_values =
       values == other.values || (values && other.values && values->rows() == other.values->rows() &&
                                  values->cols() == other.values->cols() && *values == *other.values);
-  return has_same_values && std::tie(site, scale, first, count, sequence) ==
-                                std::tie(other.site, other.scale, other.first, other.count, other.sequence);
+  const auto rest = [](const Edit& edit) {
+    return std::tie(edit.site, edit.kind, edit.scale, edit.first, edit.count, edit.first_key, edit.key_count,
+                    edit.sequence);
+  };
+  return has_same_values && rest(*this) == rest(other);
 }
 
 }  // namespace llmx

@@ -19,13 +19,13 @@ struct Site {
   static Site of(const HeadId& head, Hook hook = Hook::z) { return {head.sibling(0), hook, head.index}; }
   /// None unless the site is one head's.
   std::optional<HeadId> head() const;
-  /// Such as "9.6", "9.6.q", "attn.9", "mlp.9", "neuron.9.562" or "resid.9".
+  /// Such as "9.6", "9.6.q", "9.6.scores", "attn.9", "mlp.9", "neuron.9.562" or "resid.9".
   std::string name() const;
 
   struct Columns {
     Index first, count;
   };
-  /// A head's keys and values are those that it reads, which its siblings may share.
+  /// A head's keys and values are those that it reads, which its siblings may share. Not for scores and patterns.
   Columns columns(const Config& config) const;
   bool exists_in(const Config& config) const;
   /// Throws an Error that says which there are.
@@ -38,27 +38,43 @@ struct Site {
 /// Reads what Site::name() writes.
 std::optional<Site> parse_site(std::string_view text);
 
-/// A change to a site: x becomes scale · x + (1 − scale) · values. With no values it scales, and at scale 0 it
-/// replaces.
+/// What an edit makes of a row x.
+enum class EditKind : std::uint8_t {
+  blend,  // scale · x + (1 − scale) · values: with no values it scales, and at scale 0 it replaces
+  add,    // x + scale · values
+  along,  // x + (scale − 1) · (x · a) b, where a is the values' first row and b their last: a gain on one direction
+  block   // −∞, for scores. A token that may look nowhere reports nothing.
+};
+constexpr std::array<std::string_view, 4> kEditKindNames = {"blend", "add", "along", "block"};
+
+/// A change to a site, as data. The pass makes it as it shows the activation, so ablating, patching, steering and
+/// watching an edit in the lesson are one mechanism. It never lifts the model's own mask.
 struct Edit {
   static constexpr Index kToTheEnd = std::numeric_limits<int>::max();
 
   Site site;
+  EditKind kind = EditKind::blend;
   float scale = 0;
-  std::shared_ptr<const Matrix> values = {};  // [positions from `first` on, or one for all; the site's columns]
-  Index first = 0, count = kToTheEnd;         // of the positions that it changes
-  std::optional<Index> sequence = {};         // of a batch; all, if none
+  std::shared_ptr<const Matrix> values = {};   // [positions from `first` on, or one for all; the columns it changes]
+  Index first = 0, count = kToTheEnd;          // of the positions that it changes
+  Index first_key = 0, key_count = kToTheEnd;  // in scores or a pattern, of the tokens that those look at
+  std::optional<Index> sequence = {};          // of a batch; all, if none
 
   /// The position after the last that it changes.
-  Index end() const { return first + (values && values->rows() != 1 ? std::min(count, values->rows()) : count); }
-  /// Its row of `values` for a position that it changes.
-  auto values_at(Index position) const { return values->row(values->rows() == 1 ? 0 : position - first); }
-  /// Whether it means the same for any text.
-  bool is_gain() const { return !values && first == 0 && count == kToTheEnd && !sequence; }
-  /// Whether the model has its site, and as many columns there as its values.
-  bool fits(const Config& config) const {
-    return site.exists_in(config) && (!values || values->cols() == site.columns(config).count);
+  Index end() const {
+    return first + (values && values->rows() != 1 && kind != EditKind::along ? std::min(count, values->rows()) : count);
   }
+  /// The cells that it changes, in one sequence's rows of an activation. Those have the positions from `before` on.
+  Cells cells_in(const Config& config, Index before, Index rows, Index cols) const;
+  /// Changes those cells, which have the positions from `position` on.
+  void apply(Eigen::Block<Matrix> cells, Index position) const;
+  /// Turns the gradient at the changed cells into that at the cells as they were.
+  void apply_to_gradient(Eigen::Block<Matrix> cells) const;
+
+  /// Whether it is a plain factor, which means the same for any text.
+  bool is_gain() const { return *this == Edit{.site = site, .scale = scale}; }
+  /// Whether the model has its site, and its kind and values suit that.
+  bool fits(const Config& config) const;
   bool operator==(const Edit& other) const;
 };
 

@@ -53,7 +53,7 @@ LayerFlow measure_layer(const Transformer& model, const Trace& trace, int layer,
 Flow measure_flow(const Transformer& model, const Trace& trace, std::span<const Index> rows,
                   std::span<const Flow* const> earlier, const Compute& compute) {
   Flow flow;
-  for (int layer = 0; layer < model.config.layers; ++layer) {
+  for (int layer = 0; layer < model.config.depth(); ++layer) {
     const auto known = std::ranges::find_if(earlier, [&](const Flow* other) {
       return layer < std::ssize(*other) && (*other)[layer]->row == rows[layer] &&
              (*other)[layer]->output.lock() == trace.outputs[layer];
@@ -66,7 +66,7 @@ Flow measure_flow(const Transformer& model, const Trace& trace, std::span<const 
 }
 
 Flow measure_output_flow(const Transformer& model, const Trace& trace, const Compute& compute) {
-  std::vector<Index> rows(model.config.layers, output_row(model.config, trace.prompt.ids));
+  std::vector<Index> rows(model.config.depth(), output_row(model.config, trace.prompt.ids));
   std::fill_n(rows.begin(), model.config.encoder_layers, 0);
   return measure_flow(model, trace, rows, {}, compute);
 }

@@ -58,26 +58,25 @@ Matrix embed(const Pass& pass, int layer) {
     auto own = stream.middleRows(rows.start(sequence), rows.length(sequence));
     own = token_vectors(pass.model, ids);
     if (config.sentence_types > 0) own += sentence_vectors(pass.model, prompt);
-    if (config.positions == Positions::learned && pass.interventions.switches.position)
+    if (config.positions() == Positions::learned && pass.interventions.switches.position)
       own += position_vectors(pass.model, ids, pass.tokens_before(layer, sequence));
   }
-  return config.norm_after ? normalize(config, weights.embedding_norm, stream) : stream;
+  return config.norms_embedding ? normalize(config, weights.embedding_norm, stream) : stream;
 }
 
 Matrix feed_forward(const Pass& pass, int layer, const Matrix& x) {
   const Config& config = pass.model.config;
   const BlockWeights& block = pass.model.weights.blocks[layer];
   Matrix wide = pass.observed(layer, Hook::mlp_pre, pass.project(x, block.widen));
-  wide =
-      activate(pass.interventions.switches.activation.value_or(config.activation), std::move(wide), pass.compute.pool);
-  if (config.of_layer(layer).gated)
+  wide = activate(pass.interventions.switches.activation_in(config.layers[layer]), std::move(wide), pass.compute.pool);
+  if (config.layers[layer].gated)
     wide.array() *= pass.observed(layer, Hook::mlp_linear, pass.project(x, block.widen_linear)).array();
   return pass.project(pass.observed(layer, Hook::mlp_post, std::move(wide)), block.narrow);
 }
 
 Matrix read_stream(const Pass& pass, int layer, const SubLayer& sub, const Matrix& stream) {
   const Config& config = pass.model.config;
-  const bool norms = sub.norms_input() && pass.interventions.switches.normalizes(config);
+  const bool norms = sub.norms_input && pass.interventions.switches.norm;
   return pass.observed(layer, sub.input,
                        norms ? normalize(config, sub.norm(pass.model.weights.blocks[layer]), stream) : stream);
 }
@@ -91,20 +90,24 @@ Matrix run_block(const Pass& pass, int layer, Matrix stream, Matrix heads) {
   std::map<Hook, Matrix> streams;  // as it enters, and as each sub-layer leaves it
   streams[Hook::resid_pre] = pass.observed(layer, Hook::resid_pre, std::move(stream));
   const auto read = [&](const SubLayer& sub) { return read_stream(pass, layer, sub, streams[sub.reads]); };
-  const auto write = [&](const SubLayer& sub, Matrix output) {
-    Matrix sum = pass.observed(layer, sub.output, std::move(output));
+  const auto write = [&](const SubLayer& sub, Matrix result) {
+    if (sub.norms_output()) {
+      result = pass.observed(layer, sub.result, std::move(result));
+      if (switches.norm) result = normalize(config, sub.output_norm(block), result);
+    }
+    Matrix sum = pass.observed(layer, sub.output, std::move(result));
     if (sub.is_added(switches)) kernels::add(all_values(streams[sub.adds_to]), sum.data());
     if (sub.norms_sum()) {
       sum = pass.observed(layer, sub.sum, std::move(sum));
-      if (switches.normalizes(config)) sum = normalize(config, sub.norm(block), sum);
+      if (switches.norm) sum = normalize(config, sub.norm(block), sum);
     }
     streams[sub.leaves] = pass.observed(layer, sub.leaves, std::move(sum));
   };
 
-  const std::span<const SubLayer> wiring = wiring_of(config, layer);
+  const std::vector<SubLayer> wiring = wiring_of(config.layers[layer]);
   heads = heads.size() > 0 ? pass.observed(layer, Hook::z, std::move(heads)) : run_heads(pass, layer, read(wiring[0]));
   // No row hears of another after the last heads, so the unwanted ones can go, unless an edit must still find its own.
-  const bool drops_rows = layer + 1 == config.layers && !pass.wanted_rows.empty();
+  const bool drops_rows = layer + 1 == config.depth() && !pass.wanted_rows.empty();
   const bool drops_now = drops_rows && !pass.has_edit_after(layer, Hook::z);
   if (drops_now) {
     for (Matrix* all : {&heads, &streams[Hook::resid_pre]}) *all = rows_wanted(pass, *all);
@@ -121,7 +124,7 @@ Matrix encoder_memory(const Transformer& model, const Matrix& stream) {
 }
 
 Matrix run_layers(Pass pass, int first, Matrix stream, Matrix first_heads) {
-  return run_layers(pass, {first, pass.model.config.layers}, std::move(stream),
+  return run_layers(pass, {first, pass.model.config.depth()}, std::move(stream),
                     [&](int) { return std::exchange(first_heads, {}); });
 }
 

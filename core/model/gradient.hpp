@@ -1,20 +1,38 @@
 #pragma once
 
+#include <set>
 #include "core/model/trace.hpp"
 
-/// Gradients of activations, for every family. Training's gradients of weights are in sandbox/backward.hpp.
+/// The one backward pass: gradients of activations for every family, and of weights where they are asked for.
 namespace llmx {
 
-/// Whether the backward pass needs that activation of the forward one. It also needs every pattern.
-bool is_needed_for_gradients(const Config& config, Hook hook);
+/// Keeps what a backward pass needs of the forward one, and some more.
+class GradientRecorder : public LayerRecorder {
+ public:
+  GradientRecorder(const Config& config, Index sequences, std::set<Hook> more)
+      : LayerRecorder(config, sequences), config_(config), more_(std::move(more)) {}
+  void on_activation(int layer, Hook hook, const Matrix& values) override;
 
-/// Is shown the gradient at each activation, as its edits left it. What it changes there goes on to the earlier ones.
+ private:
+  const Config& config_;
+  std::set<Hook> more_;
+};
+/// Throws an Error unless a GradientRecorder of that batch, and `more_bytes`, fit in memory.
+void require_memory_for_gradients(const Config& config, const Batch& batch, double more_bytes = 0);
+
+/// Is shown the gradient at each activation but scores and patterns, as its edits left it. What it changes there goes
+/// on to the earlier ones.
 using GradientListener = std::function<void(int layer, Hook hook, Matrix& gradient)>;
 
 /// From the gradient at the stream after the last block, [tokens, d_model], back to the input of layer `first`. `kept`
 /// is what `pass` showed its observer. The tokens of the pass's past count as constants.
 void run_backward(const Pass& pass, std::span<const LayerTrace> kept, Matrix gradient, const GradientListener& listener,
                   int first = 0);
+
+/// The gradient of every weight, from that at the logits of all tokens. `kept` must have every activation. Throws an
+/// Error for a model that is not a plain decoder.
+Parameters weight_gradients(const Pass& pass, std::span<const LayerTrace> kept, const Matrix& d_logits,
+                            const GradientListener& listener = {});
 
 /// For each row of logits: the columns of the unembedding, weighted by their probabilities. A log-probability grows
 /// along its token's column less this mean.
@@ -25,15 +43,5 @@ Matrix mean_output_columns(const Transformer& model, const MatrixView& logits, T
 Matrix normalize_backward(const Config& config, const Norm& norm, const MatrixView& input, Matrix gradient);
 /// For read_out(), at those rows of the stream.
 Matrix read_out_backward(const Transformer& model, const MatrixView& stream, Matrix gradient, ThreadPool& pool);
-
-struct HeadInputs {
-  MatrixView q, k, v;
-};
-struct HeadGradients {
-  Matrix q, k, v;
-};
-/// For one head and one sequence. `scale` is that of the scores.
-HeadGradients attend_backward(const HeadInputs& inputs, const Matrix& pattern, float scale, const MatrixView& d_z,
-                              ThreadPool& pool);
 
 }  // namespace llmx

@@ -39,7 +39,7 @@ void Interventions::set_site_gain(const Site& site, float gain) {
 
 int Interventions::first_difference(const Interventions& other, const Config& config) const {
   if (switches != other.switches) return 0;
-  int first = config.layers;
+  int first = config.depth();
   for (const auto* side : {this, &other}) {
     for (const auto& entry : side->gains_) {
       if (gain(entry.first) != other.gain(entry.first)) first = std::min(first, config.layer_of(entry.first));
@@ -59,7 +59,7 @@ void Interventions::check(const Config& config) const {
     edit.site.require(config);
     check_gain(edit.scale, edit.site.name());
     if (!edit.fits(config))
-      throw Error("The values for {} were made for another model. Take that edit out.", edit.site.name());
+      throw Error("The edit of {} was made for another model or site. Take it out.", edit.site.name());
   }
   if (!switches.output_projection && !config.output_is_square()) {
     throw Error("The output projection is {} × {}, and only a square one can be replaced by the identity.",

@@ -32,7 +32,8 @@ struct Switches {
   std::optional<Activation> activation;
 
   bool masks(const Config& config, int layer) const { return config.is_causal(layer) && mask; }
-  bool normalizes(const Config& config) const { return config.has_norms && norm; }
+  bool normalizes(const Config& config) const { return config.has_norms() && norm; }
+  Activation activation_in(const LayerConfig& layer) const { return activation.value_or(layer.activation); }
   bool mixes_heads(const Config& config) const { return config.output_projection && output_projection; }
   float score_scale(const Config& config, int layer) const { return scale ? config.score_scale(layer) : 1; }
   bool operator==(const Switches&) const = default;

@@ -1,37 +1,40 @@
 #include "core/model/pass.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace llmx {
 namespace {
 
-/// Calls visit(the cells that the edit changes, the position of their first row), for each sequence.
+/// Calls visit(edit, the cells that it changes, the position of their first row), for each edit and sequence.
 template <class Visit>
-void for_each_part(const Pass& pass, int layer, const Edit& edit, Matrix& activation, const Visit& visit) {
-  const Rows& rows = pass.rows_of(layer, edit.site.hook);
-  const auto [column, width] = edit.site.columns(pass.model.config);
-  const Index end = edit.sequence ? *edit.sequence + 1 : pass.batch.sequences();
-  for (Index sequence = edit.sequence.value_or(0); sequence < end; ++sequence) {
-    const Index before = pass.tokens_before(layer, sequence);
-    const Index first = std::max(edit.first, before);
-    const Index count = std::min(edit.end(), before + rows.length(sequence)) - first;
-    if (count > 0) visit(activation.block(rows.start(sequence) + first - before, column, count, width), first);
-  }
-}
-
-template <class Visit>
-void for_each_edit(const Pass& pass, int layer, Hook hook, const Visit& visit) {
-  for (const std::span<const Edit> edits : {std::span(pass.interventions.edits), pass.edits}) {
-    for (const Edit& edit : edits) {
-      if (edit.site.hook == hook && pass.model.config.layer_of(edit.site.layer) == layer) visit(edit);
+void for_each_part(const Pass& pass, int layer, Hook hook, Matrix& activation, const Visit& visit) {
+  const Rows& rows = pass.rows_of(layer, hook);
+  for (const Edit* edit : pass.edits_of(layer, hook)) {
+    const Index end = edit->sequence ? *edit->sequence + 1 : pass.batch.sequences();
+    for (Index sequence = edit->sequence.value_or(0); sequence < end; ++sequence) {
+      const Index before = pass.tokens_before(layer, sequence);
+      const Cells at = edit->cells_in(pass.model.config, before, rows.length(sequence), activation.cols());
+      if (at.rows > 0)
+        visit(*edit, activation.block(rows.start(sequence) + at.row, at.col, at.rows, at.cols), before + at.row);
     }
   }
 }
 
 }  // namespace
 
+std::vector<const Edit*> Pass::edits_of(int layer, Hook hook) const {
+  std::vector<const Edit*> found;
+  for (const std::span<const Edit> list : {std::span(interventions.edits), edits}) {
+    for (const Edit& edit : list) {
+      if (edit.site.hook == hook && model.config.layer_of(edit.site.layer) == layer) found.push_back(&edit);
+    }
+  }
+  return found;
+}
+
 Matrix Pass::project(const MatrixView& x, const Linear& linear) const {
-  if (model.config.positions != Positions::rotary || linear.bias.size() == 0)
+  if (model.config.positions() != Positions::rotary || linear.bias.size() == 0)
     return linear.weight.multiply(x, linear.bias, compute.pool);
   // Such a model's keys can have a huge bias. A sum that started from it would round away part of every term.
   Matrix projected = linear.weight.multiply(x, Matrix(), compute.pool);
@@ -40,21 +43,14 @@ Matrix Pass::project(const MatrixView& x, const Linear& linear) const {
 }
 
 Matrix Pass::observed(int layer, Hook hook, Matrix values) const {
-  for_each_edit(*this, layer, hook, [&](const Edit& edit) {
-    for_each_part(*this, layer, edit, values, [&](auto cells, Index first) {
-      cells *= edit.scale;
-      for (Index row = 0; edit.values && row < cells.rows(); ++row)
-        cells.row(row) += (1 - edit.scale) * edit.values_at(first + row);
-    });
-  });
+  for_each_part(*this, layer, hook, values, std::mem_fn(&Edit::apply));
   observer.on_activation(layer, hook, values);
   return values;
 }
 
 void Pass::edit_gradient(int layer, Hook hook, Matrix& gradient) const {
-  for_each_edit(*this, layer, hook, [&](const Edit& edit) {
-    for_each_part(*this, layer, edit, gradient, [&](auto cells, Index /*first*/) { cells *= edit.scale; });
-  });
+  for_each_part(*this, layer, hook, gradient,
+                [](const Edit& edit, auto cells, Index) { edit.apply_to_gradient(cells); });
 }
 
 void Pass::apply_gains(int layer, Matrix& z) const {

@@ -59,6 +59,8 @@ struct Pass {
   /// x · W + b
   Matrix project(const MatrixView& x, const Linear& linear) const;
 
+  /// In the order in which they are made.
+  std::vector<const Edit*> edits_of(int layer, Hook hook) const;
   /// Every activation passes through this: its edits are made, and the observer is shown the result.
   Matrix observed(int layer, Hook hook, Matrix values) const;
   /// Turns the gradient at an edited activation into that at the activation before its edits.

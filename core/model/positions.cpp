@@ -14,11 +14,11 @@ Matrix position_vectors(const Transformer& model, std::span<const TokenId> ids, 
   return vectors;
 }
 
-Matrix rotary_angles(const Config& config, Index first, Index count) {
-  const Rotation& rotation = config.rotation;
-  Matrix angles(count, config.turned_pairs());
+Matrix rotary_angles(const Config& config, int layer, Index first, Index count) {
+  const Rotation rotation = config.layers[layer].rotation.value_or(Rotation());
+  Matrix angles(count, config.turned_pairs(layer));
   for (Index pair = 0; pair < angles.cols(); ++pair) {
-    float speed = 1 / std::pow(rotation.base, static_cast<float>(pair) / config.turned_pairs());
+    float speed = 1 / std::pow(rotation.base, static_cast<float>(pair) / angles.cols());
     if (rotation.factor != 1) {
       const float turns = rotation.trained_context * speed / (2 * std::numbers::pi_v<float>);
       const float kept = std::clamp((turns - rotation.slow) / (rotation.fast - rotation.slow), 0.0F, 1.0F);

@@ -10,7 +10,7 @@ namespace llmx {
 Matrix position_vectors(const Transformer& model, std::span<const TokenId> ids, Index first = 0);
 
 /// By how many radians each pair of a head's columns is turned at each place: [count, turned pairs].
-Matrix rotary_angles(const Config& config, Index first, Index count);
+Matrix rotary_angles(const Config& config, int layer, Index first, Index count);
 /// Turns column i of every head together with its column i + pairs, and leaves any after those as they are. `heads` is
 /// [count, any number of heads · d_k].
 Matrix rotated(const MatrixView& heads, const Matrix& angles, Index d_k);

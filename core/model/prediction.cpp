@@ -13,10 +13,10 @@ namespace {
 /// Gathers what later tokens need of earlier ones, so that each pass reads one new token.
 class KeyValueRecorder : public Observer {
  public:
-  explicit KeyValueRecorder(const Config& config) : keys(config.layers), values(config.layers), config_(config) {}
+  explicit KeyValueRecorder(const Config& config) : keys(config.depth()), values(config.depth()), config_(config) {}
 
   void on_activation(int layer, Hook hook, const Matrix& rows) override {
-    if (!config_.is_causal(layer) || (hook != Hook::v && hook != matched_keys(config_))) return;
+    if (!config_.is_causal(layer) || (hook != Hook::v && hook != matched_keys(config_.layers[layer]))) return;
     Matrix& kept = (hook == Hook::v ? values : keys)[layer];
     kept.conservativeResize(kept.rows() + rows.rows(), rows.cols());
     kept.bottomRows(rows.rows()) = rows;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include "core/base/json.hpp"
 #include "core/math/safetensors.hpp"
 #include "core/model/positions.hpp"
@@ -12,16 +13,16 @@ namespace {
 constexpr const char* kOpening = R"(import torch
 from safetensors.torch import load_file
 
-# Layer {layer}'s weights and input, saved by LLM Explorer
+# Layer {}'s weights and input, saved by LLM Explorer
 t = load_file(
-    {path})
-x = t["x"]  # (1, {seq}, {d_model}){normed}
+    {})
+)";
+
+constexpr const char* kModule = R"(x = t["x"]  # (1, {seq}, {d_model}){normed}
 # A gain scales its head's band of the output projection
 w_o = t["w_o"] * t["gains"].repeat_interleave({d_k})
 
-)";
-
-constexpr const char* kModule = R"(mha = torch.nn.MultiheadAttention({d_model}, {h}, batch_first=True)
+mha = torch.nn.MultiheadAttention({d_model}, {h}, batch_first=True)
 mha.load_state_dict({{
     "in_proj_weight": t["w_qkv"],
     "in_proj_bias": t["b_qkv"],
@@ -31,100 +32,123 @@ out, patterns = mha(x, x, x, attn_mask=future,
                     average_attn_weights=False)
 )";
 
-constexpr const char* kFunction = R"(F = torch.nn.functional
-qkv = F.linear(x, t["w_qkv"], t["b_qkv"])
-q, k, v = qkv.view(1, {seq}, 3, {h}, {d_k}).permute(2, 0, 3, 1, 4)
-heads = F.scaled_dot_product_attention(
-    q, k, v, is_causal={causal}, scale={scale})
-concat = heads.transpose(1, 2).flatten(2)  # (1, {seq}, {concat})
-out = F.linear(concat, w_o, t["b_o"])
+constexpr const char* kTurn = R"(def turn(a, angles):  # column i, with column i + {0}
+    b = torch.complex(a[..., :{0}], a[..., {0}:{1}])
+    b = b * torch.exp(1j * angles)
+    return torch.cat([b.real, b.imag, a[..., {1}:]], 2)
 )";
-
-// A layer that those two cannot express is spelled out, from whichever of these parts it has.
-constexpr const char* kProjections = R"(F = torch.nn.functional
-def split(rows, name):  # to (1, heads, tokens, {d_k})
-    wide = F.linear(rows, t["w_" + name], t["b_" + name])
-    return wide.unflatten(2, (-1, {d_k})).transpose(1, 2)
-source = {source}
-q, k, v = split(x, "q"), split(source, "k"), split(source, "v")
-)";
-
-constexpr const char* kHeadNorms = R"(q = F.rms_norm(q, [{d_k}], t["q_norm"], {epsilon})
-k = F.rms_norm(k, [{d_k}], t["k_norm"], {epsilon})
-)";
-
-constexpr const char* kRotation = R"(turn = torch.exp(1j * t["angles"])  # ({seq}, {d_k} / 2)
-q, k = (torch.complex(*a.chunk(2, 3)) * turn for a in (q, k))
-q, k = (torch.cat([a.real, a.imag], 3) for a in (q, k))
-)";
-
-constexpr const char* kPartialRotation = R"(turn = torch.exp(1j * t["angles"])  # ({seq}, {turned} / 2)
-def rotate(a):  # only a head's first {turned} columns
-    pairs = torch.complex(*a[..., :{turned}].chunk(2, 3)) * turn
-    return torch.cat([pairs.real, pairs.imag, a[..., {turned}:]], 3)
-q, k = rotate(q), rotate(k)
-)";
-
-constexpr const char* kEditsLeftOut = "# This layer's attention is edited on screen. The code leaves that out.\n";
-
-constexpr const char* kSharing = "k, v = (a.repeat_interleave({sharing}, 1) for a in (k, v))\n";
-constexpr const char* kScores = "scores = q @ k.mT * {scale}{bias}\n";
-constexpr const char* kMask = "scores += torch.full(({seq}, {seq}), -torch.inf).triu(1)\n";
-
-constexpr const char* kMixing = R"(concat = (scores.softmax(3) @ v).transpose(1, 2).flatten(2)
-out = F.linear(concat, w_o, t["b_o"])
-)";
-
-bool is_spelled_out(const Config& config) { return config.positions != Positions::learned; }
-
-std::string spelled_out(const Config& config, const Switches& switches, int layer) {
-  std::string code = kProjections;
-  if (config.head_norms) code += kHeadNorms;
-  if (config.of_layer(layer).rotates && switches.position)
-    code += config.rotation.unturned > 0 ? kPartialRotation : kRotation;
-  if (config.heads_per_key > 1) code += kSharing;
-  return code + kScores + (switches.masks(config, layer) ? kMask : "") + kMixing;
-}
 
 constexpr const char* kClosing = R"(
 print(out[0, -1, :4])  # LLM Explorer has:
-# {numbers}
-print("largest difference:",
-      (out - t["out"]).abs().max().item())
+# {:.4f}
+print("largest difference:", (out - t["out"]).abs().max().item())
 )";
+
+bool fits_module(const Config& config, const Switches& switches, int layer) {
+  const LayerConfig& own = config.layers[layer];
+  return config.positions() == Positions::learned && config.output_is_square() && own.window == 0 &&
+         own.score_cap == 0 && !own.norms_output &&
+         switches.score_scale(config, layer) == Config{.d_k = config.d_k}.score_scale(0);
+}
+
+/// Gives their values to the names that attention_in_pytorch() uses.
+std::string definitions(const Config& config, int layer, Index tokens) {
+  const LayerConfig& own = config.layers[layer];
+  std::string code = R"(x, gains = t["x"][0], t["gains"]
+W_q, W_k, W_v, W_o = (t["w_" + n].T for n in "qkvo")
+)";
+  if (own.qkv_bias || own.output_bias) code += "b_q, b_k, b_v, b_o = (t[\"b_\" + n] for n in \"qkvo\")\n";
+  if (config.is_cross(layer)) code += "memory = t[\"memory\"][0]  # the encoder's output\n";
+  if (own.causal) code += fmt::format("future = torch.ones({0}, {0}).triu(1).bool()\n", tokens);
+  if (own.window > 0) code += fmt::format("far = torch.ones({0}, {0}).triu({1}).bool()\n", tokens, own.window);
+  if (own.has_distance_bias) code += "bias = t[\"distance_bias\"]\n";
+  for (const char name : std::string_view(own.head_norms ? "qk" : ""))
+    code += fmt::format("{0}_norm = lambda a, w=t[\"{0}_norm\"]: torch.rms_norm(a, [{1}], w, {2})\n", name, config.d_k,
+                        config.norm_epsilon);
+  if (own.rotation)
+    code += "angles = t[\"angles\"]\n" + fmt::format(kTurn, config.turned_pairs(layer), 2 * config.turned_pairs(layer));
+  return code + '\n';
+}
 
 }  // namespace
 
+std::vector<std::string> attention_in_pytorch(const Config& config, const Switches& switches, int layer) {
+  const LayerConfig& own = config.layers[layer];
+  std::vector<std::string> lines;
+  const auto add = [&](bool is_used, std::string line) {
+    if (is_used) lines.push_back(std::move(line));
+  };
+  for (const char name : {'q', 'k', 'v'}) {
+    const char* input = own.norm == NormPlace::input ? "<attn_in|x>" : "<x|x>";
+    add(true, fmt::format("<{0}|{0}> = {1} @ <w_{0}|W_{0}>{2}", name,
+                          config.is_cross(layer) && name != 'q' ? "<memory|memory>" : input,
+                          own.qkv_bias ? fmt::format(" + b_{}", name) : ""));
+  }
+  add(true, fmt::format("split = lambda t: t.unflatten(1, (-1, {})).transpose(0, 1)", config.d_k));
+  add(true, "q, k, v = split(q), split(k), split(v)");
+  add(own.head_norms, "q, k = q_norm(q), k_norm(k)");
+  const int turned = 2 * config.turned_pairs(layer);
+  add(own.rotation && switches.position, "<rot_q|q>, <rot_k|k> = turn(q, <angles|angles>), turn(k, angles)" +
+                                             (turned < config.d_k ? fmt::format("  # first {} columns", turned) : ""));
+  add(config.heads_per_key > 1,
+      fmt::format("k, v = (t.repeat_interleave({}, 0) for t in (k, v))", config.heads_per_key));
+
+  add(true, "<dots|dots> = <q|q> @ <k|k>.transpose(1, 2)");
+  const float scale = switches.score_scale(config, layer);
+  add(true, fmt::format("<scores|scores> = <dots|dots>{}{}", scale != 1 ? fmt::format(" / {:.7g}", 1 / scale) : "",
+                        own.has_distance_bias && switches.position ? " + <distance_bias|bias>" : ""));
+  add(own.score_cap > 0, fmt::format("<scores|scores> = {0} * torch.tanh(scores / {0})", own.score_cap));
+  add(switches.masks(config, layer), "<scores|scores> = scores.masked_fill(future, -torch.inf)");
+  add(own.window > 0, "<scores|scores> = scores.masked_fill(far | far.T, -torch.inf)");
+  add(true, "<pattern|attention> = <scores|scores>.softmax(dim=2)");
+  add(true, "<z|reports> = <pattern|attention> @ <v|v> * gains[:, None, None]");
+  add(true, "<z|concat> = reports.transpose(0, 1).flatten(1)");
+  add(true, fmt::format("<attn_out|output> = <z|concat>{}{}", switches.mixes_heads(config) ? " @ <w_o|W_o>" : "",
+                        config.output_projection && own.output_bias ? " + b_o" : ""));
+  return lines;
+}
+
+std::vector<CodePiece> pieces_of(std::string_view line) {
+  std::vector<CodePiece> pieces;
+  while (!line.empty()) {
+    const std::size_t bar = line.find('|');
+    const bool is_matrix = line[0] == '<';
+    const std::size_t end = std::min(line.size(), is_matrix ? line.find('>') + 1 : line.find('<'));
+    pieces.push_back(is_matrix ? CodePiece{line.substr(bar + 1, end - bar - 2), line.substr(1, bar - 1)}
+                               : CodePiece{line.substr(0, end)});
+    line.remove_prefix(end);
+  }
+  return pieces;
+}
+
 std::string pytorch_program(const Config& config, const Trace& trace, int layer, const fs::path& data) {
   const Switches& switches = trace.interventions.switches;
-  const Matrix& output = (*trace.layers[layer])[Hook::attn_out];
+  const Matrix& output = (*trace.layers[layer])[attention_wiring(config.layers[layer]).result];
   const Index tokens = output.rows();
-  const float scale = switches.score_scale(config, layer);
-  const bool fits_module = config.output_is_square() && scale == Config{.d_k = config.d_k}.score_scale(0);
-  std::string numbers;
-  for (Index col = 0; col < std::min<Index>(4, output.cols()); ++col)
-    numbers += fmt::format("{}{:.4f}", col > 0 ? ", " : "", output(tokens - 1, col));
-
-  using fmt::arg;
   // A JSON string is a Python string too, whatever the path holds.
-  const std::string path = Json(data.string()).dump(-1, ' ', false, Json::error_handler_t::replace);
-  const bool masks = switches.masks(config, layer);
-  const std::string body =
-      is_spelled_out(config) ? spelled_out(config, switches, layer) : (fits_module ? kModule : kFunction);
+  std::string code = fmt::format(kOpening, config.head(layer, 0).layer_name(),
+                                 Json(data.string()).dump(-1, ' ', false, Json::error_handler_t::replace));
+  if (fits_module(config, switches, layer)) {
+    using fmt::arg;
+    code += fmt::format(
+        kModule, arg("seq", tokens), arg("d_model", config.d_model), arg("h", config.heads), arg("d_k", config.d_k),
+        arg("normed", config.layers[layer].norm == NormPlace::input ? ", after the norm" : ""),
+        arg("future",
+            switches.masks(config, layer) ? fmt::format("torch.ones({0}, {0}).triu(1).bool()", tokens) : "None"));
+  } else {
+    code += definitions(config, layer, tokens);
+    for (const std::string& line : attention_in_pytorch(config, switches, layer)) {
+      for (const CodePiece& piece : pieces_of(line)) code += piece.code;
+      code += '\n';
+    }
+    code += "out = output[None]\n";
+  }
   const bool is_edited = std::ranges::any_of(trace.interventions.edits, [&](const Edit& edit) {
     return config.layer_of(edit.site.layer) == layer && edit.site.hook >= Hook::q && edit.site.hook <= Hook::attn_out;
   });
-  return fmt::format(
-      fmt::runtime(kOpening + body + (is_edited ? kEditsLeftOut : "") + kClosing),
-      arg("turned", 2 * config.turned_pairs()), arg("layer", config.head(layer, 0).layer_name()),
-      arg("normed", has_normed_input(config) ? ", after the norm" : ""),
-      arg("source", config.is_cross(layer) ? R"(t["memory"]  # the encoder's output)" : "x"),
-      arg("epsilon", config.norm_epsilon), arg("sharing", config.heads_per_key),
-      arg("bias", switches.position && config.has_distance_bias(layer) ? R"( + t["distance_bias"])" : ""),
-      arg("path", path), arg("seq", tokens), arg("d_model", config.d_model), arg("h", config.heads),
-      arg("d_k", config.d_k), arg("concat", config.concat_width()), arg("scale", scale),
-      arg("causal", masks ? "True" : "False"), arg("numbers", numbers),
-      arg("future", masks ? fmt::format("torch.ones({0}, {0}).triu(1).bool()", tokens) : "None"));
+  if (is_edited) code += "# This layer's attention is edited on screen. The code leaves that out.\n";
+  return code +
+         fmt::format(kClosing, fmt::join(row_span(output, tokens - 1).first(std::min<Index>(4, output.cols())), ", "));
 }
 
 void write_pytorch_data(const Transformer& model, const Trace& trace, int layer, const fs::path& data) {
@@ -158,9 +182,9 @@ void write_pytorch_data(const Transformer& model, const Trace& trace, int layer,
   Matrix gains(1, config.heads);
   for (int head = 0; head < config.heads; ++head) gains(0, head) = trace.interventions.gain(config.head(layer, head));
   add("x", {1, tokens, width}, kept[Hook::attn_in]);
-  add("out", {1, tokens, width}, kept[Hook::attn_out]);
+  add("out", {1, tokens, width}, kept[attention_wiring(config.layers[layer]).result]);
   add("gains", {config.heads}, gains);
-  if (is_spelled_out(config)) {
+  if (!fits_module(config, trace.interventions.switches, layer)) {
     add_linear("q", {&weights.query});
     add_linear("k", {&weights.key});
     add_linear("v", {&weights.value});
@@ -173,12 +197,12 @@ void write_pytorch_data(const Transformer& model, const Trace& trace, int layer,
   add("b_o", {width}, weights.output.bias.size() > 0 ? weights.output.bias : Matrix::Zero(1, width));
 
   if (config.is_cross(layer)) add("memory", {1, trace.memory->rows(), width}, *trace.memory);
-  if (config.head_norms) {
+  if (config.layers[layer].head_norms) {
     add("q_norm", {config.d_k}, weights.query_norm.scale);
     add("k_norm", {config.d_k}, weights.key_norm.scale);
   }
-  if (config.positions == Positions::rotary)
-    add("angles", {tokens, config.turned_pairs()}, rotary_angles(config, 0, tokens));
+  if (config.layers[layer].rotation)
+    add("angles", {tokens, config.turned_pairs(layer)}, rotary_angles(config, layer, 0, tokens));
   if (config.has_distance_bias(layer)) {
     Matrix bias(config.heads * tokens, tokens);
     for (int head = 0; head < config.heads; ++head)

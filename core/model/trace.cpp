@@ -15,7 +15,7 @@ std::size_t layer_bytes(const Config& config, Index tokens) {
 }  // namespace
 
 LayerRecorder::LayerRecorder(const Config& config, Index sequences)
-    : layers(config.layers), heads_(config.heads), sequences_(sequences) {}
+    : layers(config.depth()), heads_(config.heads), sequences_(sequences) {}
 
 void LayerRecorder::on_activation(int layer, Hook hook, const Matrix& values) {
   if (hook == Hook::q) layers[layer].patterns.resize(sequences_ * heads_);
@@ -32,7 +32,7 @@ Trace make_trace(const Transformer& model, const TraceRequest& request, const Co
   check_input(config, request.prompt);
   const auto longest = static_cast<Index>(std::max(request.prompt.ids.size(), request.prompt.source.size()));
   require_memory(static_cast<double>(layer_bytes(config, longest)), "One layer's attention on this text");
-  const bool keep_all = layer_bytes(config, longest) * config.layers <= request.byte_limit;
+  const bool keep_all = layer_bytes(config, longest) * config.depth() <= request.byte_limit;
   const bool resumes = previous != nullptr && previous->prompt == request.prompt;
   int shared_layers = resumes ? previous->interventions.first_difference(request.interventions, config) : 0;
   // What a decoder writes changes nothing in its encoder.
@@ -45,7 +45,7 @@ Trace make_trace(const Transformer& model, const TraceRequest& request, const Co
   LayerRecorder recorder(config, 1);
   const auto share = [](Matrix values) { return std::make_shared<const Matrix>(std::move(values)); };
   Trace trace{request.prompt, request.interventions};
-  for (int layer = 0; layer < config.layers; ++layer) {
+  for (int layer = 0; layer < config.depth(); ++layer) {
     const bool keep = keep_all || layer == request.focus_layer;
     if (config.has_encoder() && layer == config.encoder_layers)
       trace.memory = share(encoder_memory(model, *trace.outputs.back()));
@@ -63,7 +63,7 @@ Trace make_trace(const Transformer& model, const TraceRequest& request, const Co
   }
   if (!config.predicts()) return trace;
   trace.logits =
-      shared_layers == config.layers
+      shared_layers == config.depth()
           ? previous->logits
           : logits_of(model, trace.outputs.back()->row(output_row(config, request.prompt.ids)), compute.pool);
   return trace;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include <ranges>
 #include "core/base/error.hpp"
 #include "core/base/system.hpp"
 #include "core/math/safetensors.hpp"
@@ -13,13 +14,7 @@ namespace llmx {
 namespace {
 
 constexpr Index kRowsAtOnce = 32;
-constexpr const char* kScoresName = "attn.hook_attn_scores";
-constexpr const char* kPattern = "attn.hook_pattern";
 constexpr const char* kResult = "attn.hook_result";
-constexpr std::array<const char*, kHookCount> kHookNames = {
-    "hook_resid_pre",  "ln1.hook_out",        "attn.hook_q",   "attn.hook_k",  "attn.hook_v",    "attn.hook_rot_q",
-    "attn.hook_rot_k", "attn.hook_z",         "hook_attn_out", "ln1.hook_in",  "hook_resid_mid", "ln2.hook_out",
-    "mlp.hook_pre",    "mlp.hook_pre_linear", "mlp.hook_post", "hook_mlp_out", "ln2.hook_in",    "hook_resid_post"};
 
 /// What a part is called in the second half of a decoder block; empty if the first half has written it.
 std::string cross_name(const std::string& part) {
@@ -42,14 +37,13 @@ std::string name_of(const Config& config, int layer, const char* part) {
 /// Empty for an activation that is not written.
 std::string name_of(const Config& config, int layer, Hook hook) {
   // With the norm after the add, a sub-layer's input is the stream itself.
-  const bool is_copy = std::ranges::any_of(
-      wiring_of(config, layer), [&](const SubLayer& sub) { return hook == sub.input && !sub.norms_input(); });
-  return is_copy || !has_hook(config, layer, hook)
-             ? ""
-             : name_of(config, layer, kHookNames.at(static_cast<std::size_t>(hook)));
+  const bool is_copy = std::ranges::any_of(wiring_of(config.layers[layer]),
+                                           [&](const SubLayer& sub) { return hook == sub.input && sub.norms_sum(); });
+  return is_copy || !has_hook(config.layers[layer], hook) ? "" : name_of(config, layer, hook_names(hook).trace);
 }
 
 Shape shape_of(Hook hook, const Config& config, Index queries, Index keys) {
+  if (is_attention(hook)) return {config.heads, queries, keys};
   if (is_of_keys(hook)) return {keys, config.key_heads(), config.d_k};
   if (is_split_by_head(hook)) return {queries, config.heads, config.d_k};
   return {queries, is_split_by_neuron(hook) ? config.d_ff : config.d_model};
@@ -62,16 +56,13 @@ Index logit_rows(const Config& config, const Prompt& prompt) {
 
 SafetensorsWriter::Layout plan(const Config& config, const Prompt& prompt, const std::vector<std::string>& only) {
   SafetensorsWriter::Layout layout;
-  for (int layer = 0; layer < config.layers; ++layer) {
+  for (int layer = 0; layer < config.depth(); ++layer) {
     const Index queries = std::ssize(config.in_encoder(layer) ? prompt.source : prompt.ids);
     const Index keys = config.is_cross(layer) ? std::ssize(prompt.source) : queries;
-    for (std::size_t index = 0; index < kHookCount; ++index) {
-      const auto hook = static_cast<Hook>(index);
+    for (const Hook hook : kHooks | std::views::transform(&HookNames::hook)) {
       if (std::string name = name_of(config, layer, hook); !name.empty())
         layout.emplace_back(std::move(name), shape_of(hook, config, queries, keys));
     }
-    layout.emplace_back(name_of(config, layer, kScoresName), Shape{config.heads, queries, keys});
-    layout.emplace_back(name_of(config, layer, kPattern), Shape{config.heads, queries, keys});
     layout.emplace_back(name_of(config, layer, kResult), Shape{queries, config.heads, config.d_model});
   }
   if (config.predicts()) layout.emplace_back("logits", Shape{logit_rows(config, prompt), config.logits()});
@@ -80,7 +71,7 @@ SafetensorsWriter::Layout plan(const Config& config, const Prompt& prompt, const
   for (const std::string& glob : only) {
     if (std::ranges::none_of(layout, [&](const auto& entry) { return matches(glob, entry); })) {
       throw Error("No activation is called \"{}\". Names look like {}; try \"*hook_pattern\".", glob,
-                  name_of(config, 0, kPattern));
+                  name_of(config, 0, Hook::pattern));
     }
   }
   std::erase_if(layout, [&](const auto& entry) {
@@ -100,10 +91,10 @@ class StreamingObserver : public Observer {
     if (hook == Hook::z && writer_.has(name_of(model_.config, layer, kResult))) write_results(layer, values);
   }
   void on_scores(int layer, int head, Index /*sequence*/, const Matrix& scores) override {
-    write(name_of(model_.config, layer, kScoresName), scores, head * scores.size());
+    write(name_of(model_.config, layer, Hook::scores), scores, head * scores.size());
   }
   void on_pattern(int layer, int head, Index /*sequence*/, const Matrix& pattern) override {
-    write(name_of(model_.config, layer, kPattern), pattern, head * pattern.size());
+    write(name_of(model_.config, layer, Hook::pattern), pattern, head * pattern.size());
   }
 
  private:

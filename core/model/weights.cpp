@@ -10,7 +10,7 @@ void assign(Matrix& to, const PackedMatrix& from) { to = from.unpack(); }
 template <class To, class From>
 To convert(const Config& config, const From& from) {
   To to;
-  to.blocks.resize(config.layers);
+  to.blocks.resize(config.depth());
   for_each_tensor(
       config, [](const TensorSpec&, auto& target, const auto& source) { assign(target, source); }, to, from);
   return to;
@@ -31,7 +31,7 @@ std::int64_t count_parameters(const Config& config) {
 
 Parameters zero_parameters(const Config& config) {
   Parameters zeros;
-  zeros.blocks.resize(config.layers);
+  zeros.blocks.resize(config.depth());
   for_each_tensor(config, [](const TensorSpec& spec, Matrix& tensor) { tensor.setZero(spec.rows, spec.cols); }, zeros);
   return zeros;
 }

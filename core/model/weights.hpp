@@ -39,6 +39,7 @@ struct BlockOf {
   Norm feed_forward_norm;
   LinearOf<M> widen, widen_linear;  // [d_model, d_ff]
   LinearOf<M> narrow;               // [d_ff, d_model]
+  Norm attention_output_norm, feed_forward_output_norm;
 };
 
 template <class M>
@@ -90,7 +91,6 @@ void for_each_tensor(const Config& config, const Visit& visit, Sets&... sets) {
     if (biased) visit(TensorSpec{layer, part + ".bias", TensorRole::bias, 1, out}, linears.bias...);
   };
   const auto norm = [&](const std::string& part, Index size, auto&... norms) {
-    if (!config.has_norms) return;
     visit(TensorSpec{layer, part + ".scale", TensorRole::norm_scale, 1, size}, norms.scale...);
     if (!config.rms_norm) visit(TensorSpec{layer, part + ".shift", TensorRole::bias, 1, size}, norms.shift...);
   };
@@ -99,33 +99,34 @@ void for_each_tensor(const Config& config, const Visit& visit, Sets&... sets) {
   };
 
   visit(TensorSpec{layer, "embedding", TensorRole::embedding, width, config.vocabulary}, sets.embedding...);
-  if (config.positions == Positions::learned)
+  if (config.positions() == Positions::learned)
     table("positions", config.context + config.padding_token.value_or(-1) + 1, width, sets.positions...);
-  if (config.positions == Positions::relative && !config.is_causal(0))
+  if (config.positions() == Positions::relative && !config.is_causal(0))
     table("encoder_distances", config.distance_buckets, config.heads, sets.encoder_distances...);
-  if (config.positions == Positions::relative && config.causal)
+  if (config.positions() == Positions::relative && config.has_decoder())
     table("decoder_distances", config.distance_buckets, config.heads, sets.decoder_distances...);
   if (config.sentence_types > 0) table("sentences", config.sentence_types, width, sets.sentences...);
-  if (config.norm_after) norm("embedding_norm", width, sets.embedding_norm...);
-  for (layer = 0; layer < config.layers; ++layer) {
-    norm("attention_norm", width, sets.blocks[layer].attention_norm...);
-    linear("attention.query", width, config.concat_width(), config.qkv_bias, sets.blocks[layer].attention.query...);
-    linear("attention.key", width, config.key_width(), config.qkv_bias, sets.blocks[layer].attention.key...);
-    linear("attention.value", width, config.key_width(), config.qkv_bias, sets.blocks[layer].attention.value...);
-    if (config.head_norms) {
+  if (config.norms_embedding) norm("embedding_norm", width, sets.embedding_norm...);
+  for (layer = 0; layer < config.depth(); ++layer) {
+    const LayerConfig& own = config.layers[layer];
+    if (own.norm != NormPlace::none) norm("attention_norm", width, sets.blocks[layer].attention_norm...);
+    linear("attention.query", width, config.concat_width(), own.qkv_bias, sets.blocks[layer].attention.query...);
+    linear("attention.key", width, config.key_width(), own.qkv_bias, sets.blocks[layer].attention.key...);
+    linear("attention.value", width, config.key_width(), own.qkv_bias, sets.blocks[layer].attention.value...);
+    if (own.head_norms) {
       norm("attention.query_norm", config.d_k, sets.blocks[layer].attention.query_norm...);
       norm("attention.key_norm", config.d_k, sets.blocks[layer].attention.key_norm...);
     }
-    if (config.output_projection) {
-      linear("attention.output", config.concat_width(), width, config.output_bias,
-             sets.blocks[layer].attention.output...);
-    }
-    if (!config.has_feed_forward(layer)) continue;
-    norm("feed_forward_norm", width, sets.blocks[layer].feed_forward_norm...);
-    linear("widen", width, config.d_ff, config.feed_forward_bias, sets.blocks[layer].widen...);
-    if (config.gated)
-      linear("widen_linear", width, config.d_ff, config.feed_forward_bias, sets.blocks[layer].widen_linear...);
-    linear("narrow", config.d_ff, width, config.feed_forward_bias, sets.blocks[layer].narrow...);
+    if (config.output_projection)
+      linear("attention.output", config.concat_width(), width, own.output_bias, sets.blocks[layer].attention.output...);
+    if (own.norms_output) norm("attention_output_norm", width, sets.blocks[layer].attention_output_norm...);
+    if (!own.has_feed_forward) continue;
+    if (own.norm != NormPlace::none) norm("feed_forward_norm", width, sets.blocks[layer].feed_forward_norm...);
+    linear("widen", width, config.d_ff, own.feed_forward_bias, sets.blocks[layer].widen...);
+    if (own.gated)
+      linear("widen_linear", width, config.d_ff, own.feed_forward_bias, sets.blocks[layer].widen_linear...);
+    linear("narrow", config.d_ff, width, own.feed_forward_bias, sets.blocks[layer].narrow...);
+    if (own.norms_output) norm("feed_forward_output_norm", width, sets.blocks[layer].feed_forward_output_norm...);
   }
   layer = -1;
   if (config.has_encoder()) norm("encoder_norm", width, sets.encoder_norm...);

@@ -1,80 +1,70 @@
 #pragma once
 
 #include <array>
-#include <span>
 
+#include <vector>
 #include "core/model/interventions.hpp"
 #include "core/model/weights.hpp"
 
 namespace llmx {
 
-/// What feeds what around attention, or around the feed-forward layer.
+/// What feeds what around attention, or around the feed-forward layer. The forward and backward passes, the votes, the
+/// paths and the pictures all follow it.
 struct SubLayer {
   Hook reads;    // a state of the stream
   Hook input;    // that, or its norm
-  Hook output;   // what the sub-layer makes of it
+  Hook result;   // what the sub-layer makes of it
+  Hook output;   // that, or its norm
   Hook adds_to;  // a state of the stream
   Hook sum;      // of those two
   Hook leaves;   // the stream afterwards: the sum itself, or its norm
+  bool norms_input;
 
   bool is_attention() const { return output == Hook::attn_out; }
-  /// Its one norm comes either after the add, on the stream itself, or before the sub-layer, on a copy.
+  bool norms_output() const { return result != output; }
   bool norms_sum() const { return sum != leaves; }
-  bool norms_input() const { return sum == leaves; }
+  /// Of its input or its sum.
   const Norm& norm(const BlockWeights& block) const {
     return is_attention() ? block.attention_norm : block.feed_forward_norm;
+  }
+  const Norm& output_norm(const BlockWeights& block) const {
+    return is_attention() ? block.attention_output_norm : block.feed_forward_output_norm;
   }
   /// Without the residual, what a sub-layer has read is not added to its output. What runs beside it still is.
   bool is_added(const Switches& switches) const { return switches.residual || adds_to != reads; }
 };
 
-/// The one table of a block's wiring: attention, and then the feed-forward layer.
-inline std::span<const SubLayer, 2> wiring_of(BlockLayout layout) {
+inline SubLayer attention_wiring(const LayerConfig& layer) {
   using enum Hook;
-  // clang-format off
-  static constexpr std::array<SubLayer, 2> kNormBefore = {{
-      // reads    input    output    adds to    sum         leaves
-      {resid_pre, attn_in, attn_out, resid_pre, resid_mid,  resid_mid},
-      {resid_mid, mlp_in,  mlp_out,  resid_mid, resid_post, resid_post}}};
-  static constexpr std::array<SubLayer, 2> kNormAfter = {{
-      {resid_pre, attn_in, attn_out, resid_pre, attn_sum,   resid_mid},
-      {resid_mid, mlp_in,  mlp_out,  resid_mid, mlp_sum,    resid_post}}};
-  static constexpr std::array<SubLayer, 2> kParallel = {{
-      {resid_pre, attn_in, attn_out, resid_pre, resid_mid,  resid_mid},
-      {resid_pre, mlp_in,  mlp_out,  resid_mid, resid_post, resid_post}}};
-  // clang-format on
-  switch (layout) {
-    case BlockLayout::norm_after: return kNormAfter;
-    case BlockLayout::parallel: return kParallel;
-    default: return kNormBefore;
-  }
+  const Hook result = layer.norms_output ? attn_result : attn_out;
+  const Hook sum = layer.norm == NormPlace::sum ? attn_sum : resid_mid;
+  return {resid_pre, attn_in, result, attn_out, resid_pre, sum, resid_mid, layer.norm == NormPlace::input};
+}
+
+inline SubLayer feed_forward_wiring(const LayerConfig& layer) {
+  using enum Hook;
+  const Hook reads = layer.parallel ? resid_pre : resid_mid;
+  const Hook result = layer.norms_output ? mlp_result : mlp_out;
+  const Hook sum = layer.norm == NormPlace::sum ? mlp_sum : resid_post;
+  return {reads, mlp_in, result, mlp_out, resid_mid, sum, resid_post, layer.norm == NormPlace::input};
 }
 
 /// The sub-layers that this layer has.
-inline std::span<const SubLayer> wiring_of(const Config& config, int layer) {
-  const LayerConfig own = config.of_layer(layer);
-  return wiring_of(own.layout).first(own.has_feed_forward ? 2 : 1);
-}
-inline const SubLayer& attention_wiring(const Config& config) { return wiring_of(config.layout())[0]; }
-inline const SubLayer& feed_forward_wiring(const Config& config) { return wiring_of(config.layout())[1]; }
-/// Whether attention reads a normed copy of the stream, and not the stream itself.
-inline bool has_normed_input(const Config& config) {
-  return config.has_norms && attention_wiring(config).norms_input();
+inline std::vector<SubLayer> wiring_of(const LayerConfig& layer) {
+  if (!layer.has_feed_forward) return {attention_wiring(layer)};
+  return {attention_wiring(layer), feed_forward_wiring(layer)};
 }
 
-inline bool has_hook(const Config& config, int layer, Hook hook) {
-  const LayerConfig own = config.of_layer(layer);
-  if (is_split_by_head(hook)) return own.rotates || (hook != Hook::rot_q && hook != Hook::rot_k);
-  if (is_split_by_neuron(hook)) return own.has_feed_forward && (own.gated || hook != Hook::mlp_linear);
-  return std::ranges::any_of(wiring_of(config, layer), [&](const SubLayer& sub) {
-    return hook == sub.reads || hook == sub.input || hook == sub.output || hook == sub.sum || hook == sub.leaves;
+inline bool has_hook(const LayerConfig& layer, Hook hook) {
+  if (is_split_by_head(hook)) return layer.rotation || (hook != Hook::rot_q && hook != Hook::rot_k);
+  if (is_split_by_neuron(hook)) return layer.has_feed_forward && (layer.gated || hook != Hook::mlp_linear);
+  return std::ranges::any_of(wiring_of(layer), [&](const SubLayer& sub) {
+    return std::ranges::count(std::array{sub.reads, sub.input, sub.result, sub.output, sub.sum, sub.leaves}, hook) > 0;
   });
 }
 
 /// Q and K as they meet in the dot products.
-inline Hook matched_queries(const Config& config) {
-  return config.positions == Positions::rotary ? Hook::rot_q : Hook::q;
-}
-inline Hook matched_keys(const Config& config) { return config.positions == Positions::rotary ? Hook::rot_k : Hook::k; }
+inline Hook matched_queries(const LayerConfig& layer) { return layer.rotation ? Hook::rot_q : Hook::q; }
+inline Hook matched_keys(const LayerConfig& layer) { return layer.rotation ? Hook::rot_k : Hook::k; }
 
 }  // namespace llmx

@@ -2,7 +2,7 @@
 
 #include "core/model/forward.hpp"
 #include "core/model/prediction.hpp"
-#include "core/sandbox/backward.hpp"
+#include "core/sandbox/loss.hpp"
 
 namespace llmx::sandbox::largest {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "core/base/error.hpp"
 #include "core/base/system.hpp"
-#include "core/sandbox/backward.hpp"
 #include "core/sandbox/corpus.hpp"
+#include "core/sandbox/loss.hpp"
 #include "core/sandbox/optimizer.hpp"
 
 namespace llmx::sandbox {
@@ -81,7 +81,7 @@ double work_per_step(const Config& config) {
   constexpr double kTokens = kSentencesPerStep * 20.0;
   const double multiplied =
       static_cast<double>(count_parameters(config)) - 1.0 * config.d_model * (config.vocabulary + config.context);
-  const double head_runs = 1.0 * kSentencesPerStep * config.heads * config.layers;
+  const double head_runs = 1.0 * kSentencesPerStep * config.heads * config.depth();
   return 3 * kTokens * multiplied + head_runs * (170'000 + 6'000.0 * config.d_k) +
          400.0 * static_cast<double>(count_parameters(config));
 }
@@ -174,8 +174,8 @@ void train_on(const Recipe& recipe, int vocabulary, const std::function<Training
     std::vector<Parameters> gradients(part_count);
     Eigen::VectorXd losses(part_count);
     compute.pool.for_each(part_count, [&](Index i) {
-      LossAndGradient result = backward(*model, parameters, parts[i].batch, parts[i].targets,
-                                        1 / static_cast<float>(targets), compute, regimen.penalty);
+      LossAndGradient result = loss_and_gradient(*model, parts[i].batch, parts[i].targets,
+                                                 1 / static_cast<float>(targets), compute, regimen.penalty);
       losses[i] = result.loss;
       gradients[i] = std::move(result.gradient);
     });

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "core/sandbox/backward.hpp"
 #include "core/sandbox/corpus.hpp"
+#include "core/sandbox/loss.hpp"
 
 namespace llmx::sandbox {
 

@@ -23,7 +23,7 @@ TEST_CASE("the inspector's sums equal the trace, for every family, matrix and sw
         Switches& switches = edited.scene.inputs.interventions.switches = {};
         if (variant == std::ssize(kSwitches)) switches.activation = Activation::relu;
         if (variant >= 0 && variant < std::ssize(kSwitches)) switches.*kSwitches.at(variant).field = false;
-        const int layer = (variant + 2) % config.layers;
+        const int layer = (variant + 2) % config.depth();
         actions::show_layer(edited, layer);
         edited.scene.inputs.interventions.set_gain(config.head(layer, 2), 1.6F);
         std::vector<Edit>& edits = edited.scene.inputs.interventions.edits = {};

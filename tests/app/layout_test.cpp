@@ -60,7 +60,7 @@ struct Sweep : Harness {
 
   void check_map(const std::string& label) {
     const Config& config = run().config();
-    const HeadId head = config.head(config.layers - 1, config.heads - 1);
+    const HeadId head = config.head(config.depth() - 1, config.heads - 1);
     // Measuring every head of a large model takes long, so this looks as soon as the first few are there.
     session.dispatch([](AppState& edited) {
       map_actions::open(edited);
@@ -329,7 +329,7 @@ TEST_CASE_FIXTURE(Sweep, "and on a small model of each family, in each of its st
     REQUIRE_MESSAGE(run().model->name.ends_with(name), name);
     const Config config = run().config();
     for (const int layer :
-         std::set{config.encoder_layers / 2, config.encoder_layers, config.has_encoder() ? config.layers - 1 : 0}) {
+         std::set{config.encoder_layers / 2, config.encoder_layers, config.has_encoder() ? config.depth() - 1 : 0}) {
       perform([&](AppState& edited) { actions::show_layer(edited, layer); });
       check_every_beat(fmt::format("{}, layer {}", name, layer));
     }

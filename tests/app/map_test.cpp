@@ -80,7 +80,7 @@ TEST_CASE_FIXTURE(OnMap, "wherever the camera is, all matrices in view have squa
     int seen = 0;
     for (const MapPart part :
          {MapPart::input, MapPart::attention, MapPart::head, MapPart::mixing, MapPart::feed_forward, MapPart::output}) {
-      look_at({.part = part, .head = run().config().head(run().config().layers - 1, 1)});
+      look_at({.part = part, .head = run().config().head(run().config().depth() - 1, 1)});
       std::optional<float> side;
       for (const Element& matrix : draw(screen).elements) {
         const auto* heatmap = std::get_if<Heatmap>(&matrix.shape);
@@ -106,7 +106,7 @@ TEST_CASE_FIXTURE(OnMap, "the shapes that stand beside a model are those of the 
 TEST_CASE_FIXTURE(OnMap, "the heads' writes add up to the attention output, less its bias") {
   use("families/qwen3");  // which has no bias
   perform([](AppState& edited) { actions::set_gain(edited, {0, 1}, 0.3F); });
-  for (int layer = 0; layer < run().config().layers; ++layer) {
+  for (int layer = 0; layer < run().config().depth(); ++layer) {
     const LayerFlow& flow = *run().flow.at(layer);
     Matrix sum = Matrix::Zero(1, run().config().d_model);
     for (int head = 0; head < run().config().heads; ++head)

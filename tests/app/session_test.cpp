@@ -120,7 +120,7 @@ TEST_CASE_FIXTURE(Harness, "another model takes over the typed text, and the way
   perform(type("the cat"));
   perform(set_gain(3, 0));
   perform(open(fixture("gpt2-tiny").string()));
-  CHECK(run().config().layers == 2);
+  CHECK(run().config().depth() == 2);
   CHECK(run().input.text == "the cat");
   CHECK(run().interventions == Interventions());
   perform(Action::History::undo);

@@ -84,7 +84,7 @@ TEST_CASE_FIXTURE(Onlooker, "a stop shows nothing of a model that has not finish
     if (shown) CHECK(texts["lesson/model"] == "Sandbox: not trained yet");
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
-  CHECK(fresh.results().run->config().layers == 2);
+  CHECK(fresh.results().run->config().depth() == 2);
   CHECK(texts_of(fresh)["lesson/model"] == "Sandbox with two blocks");
   CHECK(texts_of(fresh).contains("prediction0/token"));
 }

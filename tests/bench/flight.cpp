@@ -103,8 +103,8 @@ int main(int argc, char** argv) {
     FlightTimer timer(state_for(argc > 1 ? argv[1] : "gpt2"));
     const Config config = timer.run().config();
     fmt::print("{}, {} tokens\n", timer.run().model->name, timer.run().length());
-    timer.fly("W^O", Tensor::w_o, config.layers * 3 / 4);
-    timer.fly("W_1", Tensor::w_in, config.layers / 3);
+    timer.fly("W^O", Tensor::w_o, config.depth() * 3 / 4);
+    timer.fly("W_1", Tensor::w_in, config.depth() / 3);
     timer.fly("the embedding table", Tensor::embedding_table, 0);
 
     rusage usage{};

@@ -25,9 +25,9 @@ constexpr std::array kEditedFamilies = {"gpt2-tiny",         "families/bert",  "
 
 std::vector<Site> whole_sites(const Config& config) {
   std::vector<Site> sites;
-  for (int layer = 0; layer < config.layers; ++layer) {
+  for (int layer = 0; layer < config.depth(); ++layer) {
     for (std::size_t hook = 0; hook < kHookCount; ++hook) {
-      if (has_hook(config, layer, static_cast<Hook>(hook)))
+      if (has_hook(config.layers[layer], static_cast<Hook>(hook)))
         sites.push_back({config.head(layer, 0), static_cast<Hook>(hook)});
     }
   }
@@ -107,7 +107,8 @@ TEST_CASE_FIXTURE(Machine, "under an edit of any site, a resumed trace is a fres
       request.interventions.edits = {
           {.site = site,
            .scale = 0.25F,
-           .values = std::make_shared<const Matrix>(random_matrix(random, 9, site.columns(model.config()).count))}};
+           .values = std::make_shared<const Matrix>(
+               random_matrix(random, 9, is_attention(site.hook) ? 9 : site.columns(model.config()).count))}};
       const Trace edited = make_trace(transformer, request, compute, &plain);
       CHECK(largest_difference(edited.logits, make_trace(transformer, request, compute).logits) == 0);
       CHECK(largest_difference(edited.logits, plain.logits) > 0);

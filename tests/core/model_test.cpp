@@ -14,7 +14,13 @@ TEST_SUITE_BEGIN("model");
 namespace {
 
 struct SmallModel : Machine {
-  Config config{.layers = 3, .d_model = 10, .heads = 3, .d_k = 4, .d_ff = 17, .vocabulary = 29, .context = 12};
+  Config config{.layers = std::vector<LayerConfig>(3),
+                .d_model = 10,
+                .heads = 3,
+                .d_k = 4,
+                .d_ff = 17,
+                .vocabulary = 29,
+                .context = 12};
   Transformer model = pack(config, random_parameters(config, 5));
   std::vector<TokenId> ids = {3, 28, 0, 7, 7, 12};
 };
@@ -29,8 +35,11 @@ TEST_CASE_FIXTURE(Machine, "attention agrees with PyTorch") {
       return reference.at(fmt::format("{}.{}{}", name, part, kind)).read();
     };
     const auto linear = [&](const char* part) { return LinearOf<Matrix>{read(part, ".weight"), read(part, ".bias")}; };
-    const Config config{
-        .d_model = 12, .heads = 3, .d_k = name == "oblong" ? 5 : 4, .vocabulary = 1, .causal = name != "unmasked"};
+    const Config config{.layers = {{.causal = name != "unmasked"}},
+                        .d_model = 12,
+                        .heads = 3,
+                        .d_k = name == "oblong" ? 5 : 4,
+                        .vocabulary = 1};
     Parameters parameters = zero_parameters(config);
     parameters.blocks[0].attention = {linear("query"), linear("key"), linear("value"), linear("output")};
 

@@ -166,14 +166,14 @@ TEST_CASE_FIXTURE(Families, "damping a head leaves those alone that share its ke
 TEST_CASE("a rotated query and key match by their distance alone") {
   Random random(21);
   for (int trial = 0; trial < 40; ++trial) {
-    const Config config{.d_k = 2 + 2 * random.below(20), .rotation = {10 + 1e4F * random.unit()}};
+    const Config config{.layers = {{.rotation = Rotation{10 + 1e4F * random.unit()}}}, .d_k = 2 + 2 * random.below(20)};
     const Matrix q = random_matrix(random, 1, config.d_k);
     const Matrix k = random_matrix(random, 1, config.d_k);
     const int apart = random.below(30);
     const auto match = [&](int at) {
-      return rotated(q, rotary_angles(config, at + apart, 1), config.d_k)
+      return rotated(q, rotary_angles(config, 0, at + apart, 1), config.d_k)
           .row(0)
-          .dot(rotated(k, rotary_angles(config, at, 1), config.d_k).row(0));
+          .dot(rotated(k, rotary_angles(config, 0, at, 1), config.d_k).row(0));
     };
     CHECK(std::abs(match(0) - match(random.below(100))) < 1e-3);
   }
@@ -187,7 +187,8 @@ TEST_CASE("every head has one name, and they sort in the order of running") {
   CHECK(heads.back().name() == "cross.2.2");
   CHECK_REFUSED(grid.require({0, 0}), "enc.L.H");
   CHECK_REFUSED(grid.require({2, 0, Stack::encoder}), "from 0 to 1");
-  CHECK(lab::parse_heads("cross.*.1, enc.0.*", {.layers = 8, .heads = 3, .encoder_layers = 2}).size() == 6);
+  CHECK(lab::parse_heads("cross.*.1, enc.0.*", {.layers = std::vector<LayerConfig>(8), .heads = 3, .encoder_layers = 2})
+            .size() == 6);
 }
 
 TEST_CASE_FIXTURE(Families, "a config in the older spelling gives the same model") {

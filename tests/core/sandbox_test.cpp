@@ -6,7 +6,7 @@
 #include "core/lab/deciding_heads.hpp"
 #include "core/lab/head_roles.hpp"
 #include "core/model/trace.hpp"
-#include "core/sandbox/backward.hpp"
+#include "core/sandbox/loss.hpp"
 #include "core/sandbox/model_cache.hpp"
 #include "core/sandbox/training.hpp"
 #include "core/sandbox/vocabulary.hpp"
@@ -32,10 +32,29 @@ struct Sandbox : Machine {
 }  // namespace
 
 TEST_CASE_FIXTURE(Machine, "the backward pass equals numerical gradients") {
-  Config config{.layers = 2, .d_model = 6, .heads = 2, .d_k = 4, .d_ff = 9, .vocabulary = 7, .context = 5};
+  Config config{.layers = std::vector<LayerConfig>(2),
+                .d_model = 6,
+                .heads = 2,
+                .d_k = 4,
+                .d_ff = 9,
+                .vocabulary = 7,
+                .context = 5};
   Penalty penalty;
   SUBCASE("with an output projection that is not square") {}
   SUBCASE("with a penalty on a head") { penalty = {{1, 1}, 0.05F, 0.03F}; }
+  SUBCASE("with every part that a layer can have") {
+    config.layers[0] = {.window = 2,
+                        .rotation = Rotation(),
+                        .head_norms = true,
+                        .score_cap = 0.5F,
+                        .qkv_bias = false,
+                        .gated = true,
+                        .norms_output = true};
+    config.layers[1] = {
+        .rotation = Rotation{.base = 5}, .norm = NormPlace::none, .norms_output = true, .parallel = true};
+    config.heads_per_key = 2;
+    config.rms_norm = config.tied_embeddings = true;
+  }
   SUBCASE("with none") {
     config.d_k = 3;
     config.output_projection = false;
@@ -44,9 +63,7 @@ TEST_CASE_FIXTURE(Machine, "the backward pass equals numerical gradients") {
   batch.add(std::vector<TokenId>{2, 5});
   const std::vector<TokenId> targets = {4, 4, kNoTarget, 6, 3, 5, 0};
   Parameters parameters = random_parameters(config, 9);
-  const auto run = [&] {
-    return backward(pack(config, parameters), parameters, batch, targets, 0.5F, compute, penalty);
-  };
+  const auto run = [&] { return loss_and_gradient(pack(config, parameters), batch, targets, 0.5F, compute, penalty); };
   const Parameters gradient = run().gradient;
 
   const auto check_tensor = [&](const TensorSpec& spec, Matrix& values, const Matrix& slopes) {
@@ -163,7 +180,7 @@ TEST_CASE_FIXTURE(Sandbox, "training that is told to stop does so within its ste
       if (++count == last) stop.request_stop();
     });
     try {
-      backward(model, parameters, batch, std::vector<TokenId>{2, 3, 4}, 1, {counting, stop.get_token()});
+      loss_and_gradient(model, batch, std::vector<TokenId>{2, 3, 4}, 1, {counting, stop.get_token()});
     } catch (const Cancelled&) {
       CHECK(stop.stop_requested());
     }

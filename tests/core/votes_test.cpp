@@ -37,7 +37,7 @@ TEST_CASE_FIXTURE(Machine, "the parts' votes add up to the logit, for every fami
       Interventions interventions;
       if (variant >= 0) interventions.switches.*kSwitches.at(variant).field = false;
       if (!config.output_is_square()) interventions.switches.output_projection = true;
-      interventions.set_gain(config.head(random.below(config.layers), random.below(config.heads)), 2 * random.unit());
+      interventions.set_gain(config.head(random.below(config.depth()), random.below(config.heads)), 2 * random.unit());
       // With no room for its details, the trace has its layers run again.
       const Trace trace = make_trace(*model.transformer,
                                      {.prompt = random_prompt(model, random),

@@ -78,7 +78,7 @@ ModelPtr read_model(const Fields& fields, const Vocabulary& vocabulary, const fs
   const sandbox::History history{recipe, numbers.take(fields.integer("steps_taken", 0, recipe.steps))};
   const Config config = recipe.config(sandbox::vocabulary_size(vocabulary));
   Parameters parameters;
-  parameters.blocks.resize(config.layers);
+  parameters.blocks.resize(config.depth());
   for_each_tensor(
       config, [&](const TensorSpec& spec, Matrix& values) { values = numbers.take(spec.rows, spec.cols); }, parameters);
   numbers.finish();

@@ -13,9 +13,9 @@ constexpr float kResultGap = 0.85F;
 float head_gap(const Config& config) { return std::max(3.0F, std::round(config.d_k / 5.0F)); }
 
 /// The norm before a sub-layer. A model that norms after the add leaves its place empty.
-void add_normed(MatrixColumn& column, const Config& config, const MapSizes& sizes, Tensor normed,
+void add_normed(MatrixColumn& column, const LayerConfig& layer, const MapSizes& sizes, Tensor normed,
                 std::string_view scale, std::string_view shift) {
-  if (!has_normed_input(config)) return;
+  if (layer.norm != NormPlace::input) return;
   column.activation(normed, sizes.queries, sizes.d_model, 1.5F * sizes.gap);
   column.norm(scale, shift, sizes.d_model);
 }
@@ -36,19 +36,21 @@ void add_projections(LayerLayout& layout, const Config& config, Vec2 corner) {
   column.set_step(kPositionStep);
   column.on_stream(Tensor::resid_pre);
   column.set_step(kAttentionStep);
-  add_normed(column, config, sizes, Tensor::attn_in, "attention_norm.scale", "attention_norm.shift");
+  add_normed(column, config.layers[layout.layer], sizes, Tensor::attn_in, "attention_norm.scale",
+             "attention_norm.shift");
   for (const Projection& projection : kProjections) {
     const bool is_query = projection.result == Tensor::q;
     const float rows = is_query ? sizes.queries : sizes.keys;
     const float cols = is_query ? config.concat_width() : config.key_width();
     if (projection.result == Tensor::k && config.is_cross(layout.layer))
       column.activation(Tensor::memory, sizes.keys, sizes.d_model, 1.5F * sizes.gap);
-    column.weight(projection.weight, sizes.d_model, cols,
-                  (is_query && !has_normed_input(config) ? 1.5F : kWeightGap) * sizes.gap);
-    if (config.qkv_bias) column.vector(projection.bias, cols);
+    column.weight(
+        projection.weight, sizes.d_model, cols,
+        (is_query && !attention_wiring(config.layers[layout.layer]).norms_input ? 1.5F : kWeightGap) * sizes.gap);
+    if (config.layers[layout.layer].qkv_bias) column.vector(projection.bias, cols);
     column.activation(projection.result, rows, cols, kResultGap * sizes.gap);
-    if (config.positions != Positions::rotary || projection.result == Tensor::v) continue;
-    if (config.head_norms) column.vector(projection.norm, config.d_k);
+    if (config.positions() != Positions::rotary || projection.result == Tensor::v) continue;
+    if (config.layers[layout.layer].head_norms) column.vector(projection.norm, config.d_k);
     column.activation(projection.turned, rows, cols, kResultGap * sizes.gap);
   }
   layout.projections = column.bounds();
@@ -79,7 +81,8 @@ void add_mixing(LayerLayout& layout, const Config& config) {
                      {concat.right() + std::round(1.2F * sizes.gap), top - sizes.gap});
   right.set_step(kMixingStep);
   right.weight(Tensor::w_o, config.concat_width(), sizes.d_model, sizes.gap);
-  if (config.output_projection && config.output_bias) right.vector("attention.output.bias", sizes.d_model);
+  if (config.output_projection && config.layers[layout.layer].output_bias)
+    right.vector("attention.output.bias", sizes.d_model);
   right.activation(Tensor::attn_out, sizes.queries, sizes.d_model, kResultGap * sizes.gap);
   layout.mixing = enclosing(concat, right.bounds());
 }
@@ -91,15 +94,17 @@ void add_feed_forward(LayerLayout& layout, const Config& config, Vec2 corner) {
   column.set_step(kMixingStep);
   column.on_stream(Tensor::resid_mid);
   column.set_step(kFeedForwardStep);
-  add_normed(column, config, sizes, Tensor::mlp_in, "feed_forward_norm.scale", "feed_forward_norm.shift");
+  add_normed(column, config.layers[layout.layer], sizes, Tensor::mlp_in, "feed_forward_norm.scale",
+             "feed_forward_norm.shift");
   const auto widen = [&](Tensor weight, std::string_view bias, Tensor result, float gap) {
     const Rect place = column.weight(weight, sizes.d_model, wide, gap * sizes.gap);
-    if (config.feed_forward_bias) column.vector(bias, wide);
+    if (config.layers[layout.layer].feed_forward_bias) column.vector(bias, wide);
     column.activation(result, sizes.queries, wide, kResultGap * sizes.gap);
     return place;
   };
-  const Rect first = widen(Tensor::w_in, "widen.bias", Tensor::mlp_pre, has_normed_input(config) ? kWeightGap : 1.5F);
-  if (config.gated) widen(Tensor::w_linear, "widen_linear.bias", Tensor::mlp_linear, kWeightGap);
+  const Rect first = widen(Tensor::w_in, "widen.bias", Tensor::mlp_pre,
+                           attention_wiring(config.layers[layout.layer]).norms_input ? kWeightGap : 1.5F);
+  if (config.layers[layout.layer].gated) widen(Tensor::w_linear, "widen_linear.bias", Tensor::mlp_linear, kWeightGap);
   column.activation(Tensor::mlp_post, sizes.queries, wide, kResultGap * sizes.gap);
 
   // W₂ is as tall as W₁ is wide. Unless that is little, it stands beside W₁, so that the block stays low.
@@ -109,7 +114,7 @@ void add_feed_forward(LayerLayout& layout, const Config& config, Vec2 corner) {
   MatrixColumn narrow(layout.matrices, config, sizes, layout.layer, narrow_at);
   narrow.set_step(kFeedForwardStep);
   narrow.weight(Tensor::w_out, wide, sizes.d_model, kWeightGap * sizes.gap);
-  if (config.feed_forward_bias) narrow.vector("narrow.bias", sizes.d_model);
+  if (config.layers[layout.layer].feed_forward_bias) narrow.vector("narrow.bias", sizes.d_model);
   narrow.activation(Tensor::mlp_out, sizes.queries, sizes.d_model, kResultGap * sizes.gap);
   layout.feed_forward = enclosing(column.bounds(), narrow.bounds());
 }
@@ -193,11 +198,11 @@ LayerLayout::LayerLayout(const Config& config, const MapSizes& stack_sizes, int 
   place_heads(*this, config);
   add_mixing(*this, config);
   attention_add = {mixing.right() + 1.5F * sizes.gap, middle};
-  float right = add_sum(*this, config, attention_add, attention_wiring(config), kMixingStep);
+  float right = add_sum(*this, config, attention_add, attention_wiring(config.layers[layer]), kMixingStep);
   if (config.has_feed_forward(layer)) {
     add_feed_forward(*this, config, {right + 0.8F * sizes.gap, corner.y});
     feed_forward_add = {feed_forward.right() + 1.5F * sizes.gap, middle};
-    right = add_sum(*this, config, feed_forward_add, feed_forward_wiring(config), kResidualStep);
+    right = add_sum(*this, config, feed_forward_add, feed_forward_wiring(config.layers[layer]), kResidualStep);
   }
   const Rect parts = enclosing(enclosing(projections, heads), enclosing(mixing, feed_forward));
   bounds = Rect::between(corner.x, corner.y, right, parts.bottom() + 2 * sizes.gap);
@@ -214,7 +219,7 @@ Rect LayerLayout::card(int head) const {
 }
 
 std::array<MapMatrix, 5> LayerLayout::head_matrices(const Config& config, int head) const {
-  const bool turns = config.positions == Positions::rotary;
+  const bool turns = config.positions() == Positions::rotary;
   const auto d_k = static_cast<float>(config.d_k);
   const std::array<std::pair<Tensor, Vec2>, 5> shapes = {{{turns ? Tensor::rot_q : Tensor::q, {d_k, sizes.queries}},
                                                           {turns ? Tensor::rot_k : Tensor::k, {d_k, sizes.keys}},

@@ -27,9 +27,9 @@ float add_input(StackLayout& stack, const Config& config, Vec2 corner) {
 
   MatrixColumn second(stack.matrices, config, sizes, stack.first_layer, {right + sizes.gap, corner.y + sizes.stream});
   second.set_step(kPositionStep);
-  switch (config.positions) {
+  switch (config.positions()) {
     case Positions::rotary:
-      second.activation(Tensor::angles, sizes.queries, config.turned_pairs(), under_stream);
+      second.activation(Tensor::angles, sizes.queries, config.turned_pairs(0), under_stream);
       break;
     case Positions::relative:
       second.weight(Tensor::distance_table, config.distance_buckets, config.heads, under_stream);
@@ -45,7 +45,7 @@ float add_input(StackLayout& stack, const Config& config, Vec2 corner) {
       second.parameter("positions", config.context + config.padding_token.value_or(-1) + 1, sizes.d_model, sizes.gap);
   }
   right += sizes.gap + std::max(second.bounds().w, 0.6F * sizes.d_model);
-  if (!config.norm_after) return right;
+  if (!config.norms_embedding) return right;
 
   MatrixColumn third(stack.matrices, config, sizes, stack.first_layer, {right + sizes.gap, corner.y});
   third.set_step(kPositionStep);
@@ -121,7 +121,7 @@ MapLayout::MapLayout(const Config& model_config, Index text, Index written, Vec2
     stacks.push_back({.sizes = lay_out(first, {}).sizes, .first_layer = first, .end_layer = end});
   };
   if (config.has_encoder()) add_stack(0, config.encoder_layers, 1);
-  add_stack(config.encoder_layers, config.layers, config.has_encoder() ? 2 : 1);
+  add_stack(config.encoder_layers, config.depth(), config.has_encoder() ? 2 : 1);
 
   // As many rows as make the whole largest in a wide view.
   const float gap = stacks.front().sizes.gap;
@@ -132,7 +132,7 @@ MapLayout::MapLayout(const Config& model_config, Index text, Index written, Vec2
     return std::max(width, kFrameAspect * rows * pitch);
   };
   int rows = 1;
-  for (int trial = 2; trial <= config.layers; ++trial) {
+  for (int trial = 2; trial <= config.depth(); ++trial) {
     if (span_with(trial) < 0.98F * span_with(rows)) rows = trial;
   }
 

@@ -36,7 +36,7 @@ MapFrame between(const MapFrame& from, const MapFrame& to, double t) {
 }
 
 Config gpt2_sizes() {
-  return {.layers = 12,
+  return {.layers = std::vector<LayerConfig>(12),
           .d_model = 768,
           .heads = 12,
           .d_k = 64,
@@ -68,7 +68,7 @@ Rect MapWorld::matrix_rect(Tensor tensor, int layer, int head) const {
 }
 
 Rect MapWorld::rect_of(const Camera& camera) const {
-  const int layer = std::clamp(own.config.layer_of(camera.head), 0, own.config.layers - 1);
+  const int layer = std::clamp(own.config.layer_of(camera.head), 0, own.config.depth() - 1);
   const int head = std::clamp(camera.head.index, 0, own.config.heads - 1);
   const LayerLayout& layout = own.layers.at(layer);
   const float gap = layout.sizes.gap;

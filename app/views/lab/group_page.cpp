@@ -93,7 +93,7 @@ void draw_faithfulness(Stage& stage, Rect area, const lab::ResultPtr& record) {
 void draw_group(Stage& stage) {
   if (stage.lone_figure.empty()) {
     const Rect side = stage.area.take_left(std::min(stage.area.w * 0.36F, 380.0F), 20);
-    draw_map(stage, side.at_most(side.w, 100 + side.w * stage.config().layers / std::max(4, stage.config().heads)),
+    draw_map(stage, side.at_most(side.w, 100 + side.w * stage.config().depth() / std::max(4, stage.config().heads)),
              chooser_map(stage));
   }
   const bool is_dose = stage.scene.lab.group_test == GroupTest::dose;

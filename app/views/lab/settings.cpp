@@ -71,7 +71,7 @@ void fill_for_acting(Form& form) {
   }
   Rect pickers = form.area.take_top(28, 6);
   take_head_picker(form.canvas, context, pickers);
-  if (run.config().layers > 1) pickers = form.area.take_top(28, 6);
+  if (run.config().depth() > 1) pickers = form.area.take_top(28, 6);
   take_layer_picker(form.canvas, context, pickers);
   const lab::HeadEdit& operation = form.view.operation;
   form.amount("Gain", fmt::format("{}", operation.gain), {0, 0.1F, 0.25F, 0.5F, 0.75F}, kMaxGain,

@@ -21,7 +21,7 @@ Values question_values(const Question& question, const Answer& posed, const Run&
   std::vector<std::string> names;
   names.reserve(posed.heads.size());
   for (const HeadId& head : posed.heads)
-    names.push_back(run.config().layers > 1 ? head.name() : std::to_string(head.index));
+    names.push_back(run.config().depth() > 1 ? head.name() : std::to_string(head.index));
   Values values = question.values ? question.values(run) : Values();
   values["heads"] = fmt::format("{} {}", names.size() > 1 ? "heads" : "head", fmt::join(names, ", "));
   values["word"] = run.config().predicts() ? output_label(run.model->vocabulary, run.plain_prediction.top[0].id) : "";

@@ -61,7 +61,7 @@ Drawing draw_map_stage(const Context& context, const Canvas& like, Rect area) {
 
 void no_output(Stage& stage, float t) {
   draw_chain(stage, stage.area,
-             {{view_of(stage.results.run.value, {Tensor::resid_post, stage.config().layers - 1}, stage.theme), "",
+             {{view_of(stage.results.run.value, {Tensor::resid_post, stage.config().depth() - 1}, stage.theme), "",
                ease(t, 0, 0.4F)}});
   stage.caption = stage.say("common.headless.caption", {{"reason", stage.run().model->missing_head()}});
 }
@@ -82,7 +82,7 @@ Drawing draw_beat(const Context& context, const Canvas& like, const Rect& area, 
 std::vector<int> stream_places(const Run& run) {
   const Config& config = run.config();
   std::vector<int> places = {-1};
-  for (int layer = 0; layer < config.layers; ++layer) {
+  for (int layer = 0; layer < config.depth(); ++layer) {
     if (config.in_encoder(layer) == config.in_encoder(run.layer) && config.has_feed_forward(layer))
       places.push_back(layer);
   }

@@ -28,7 +28,8 @@ struct HeadCard {
   }
 
   std::string name(bool in_full) const {
-    const std::string number = map.config.layers > 1 ? fmt::format("{}.{}", head_id.block, head) : std::to_string(head);
+    const std::string number =
+        map.config.depth() > 1 ? fmt::format("{}.{}", head_id.block, head) : std::to_string(head);
     return in_full ? "Head " + number : number;
   }
 };

@@ -47,7 +47,7 @@ void draw_steps(const MapStage& map) {
   // Every number gets its place before any name does.
   std::vector<std::function<void()>> names;
   for (const int step : {kTokensStep, kEmbeddingStep, kPositionStep}) draw_step(map, 0, step, names);
-  draw_step(map, map.config.layers - 1, kPredictionStep, names);
+  draw_step(map, map.config.depth() - 1, kPredictionStep, names);
   for (const LayerLayout& layer : map.layout.layers) {
     if (layer.layer > 0 && map.view.place(layer.bounds).w < kNearBlock) continue;
     const int last = layer.feed_forward.empty() ? kMixingStep : kResidualStep;
@@ -58,7 +58,7 @@ void draw_steps(const MapStage& map) {
 
 void name_blocks(const MapStage& map, const StackLayout& stack) {
   const Stack kind = map.config.head(stack.first_layer, 0).stack;
-  for (std::size_t block = 0; block < stack.blocks.size() && map.config.layers > 1; ++block) {
+  for (std::size_t block = 0; block < stack.blocks.size() && map.config.depth() > 1; ++block) {
     const Rect placed = map.view.place(stack.blocks[block]);
     if (!map.view.shows(placed.inset(-20))) continue;
     const std::string id = fmt::format("{}/block{}.{}/name", map.id, stack.first_layer, block);
@@ -110,7 +110,7 @@ void draw_words(const MapStage& map, const StackLayout& stack) {
 /// From far away, a layer is told in words: which head writes most for the followed token, and where it looks.
 void draw_summary(const MapStage& map, const LayerLayout& layer) {
   const LayerFlow* flow = map.flow(layer.layer);
-  if (flow == nullptr || map.config.layers == 1) return;
+  if (flow == nullptr || map.config.depth() == 1) return;
   Eigen::VectorXf lengths = flow->heads.rowwise().norm();
   for (int head = 0; head < layer.head_count; ++head)
     lengths[head] *= std::abs(map.run->interventions.gain(map.config.head(layer.layer, head)));

@@ -73,7 +73,7 @@ void draw_best_matches(Stage& stage, const MapStage& map) {
   for (const Candidate& word : map.run->prediction.top | std::views::take(5))
     bars.push_back({literal(stage.word(word.id)), percent(word.probability), word.probability});
   const Rect place{room.x, room.y, std::min(room.w, 320.0F), 180};
-  const auto dimmed = map.dimmed_until(map.config.layers - 1, kPredictionStep);
+  const auto dimmed = map.dimmed_until(map.config.depth() - 1, kPredictionStep);
   if (!bars.empty() && map.labels.reserve(place)) draw_ranking(stage, "map/best", place, stage.say("map.best"), bars);
 }
 
@@ -107,7 +107,7 @@ std::string caption_of(const Stage& stage, const MapStage& map, const MapView& v
   if (view.time < 1) {
     const PlayOrder::Phase& phase = map.order.phases()[map.order.index_at(view.time)];
     const std::string says = stage.say(fmt::format("map.play{}", phase.step));
-    const bool is_in_block = phase.step >= kAttentionStep && phase.step <= kResidualStep && map.config.layers > 1;
+    const bool is_in_block = phase.step >= kAttentionStep && phase.step <= kResidualStep && map.config.depth() > 1;
     return is_in_block ? fmt::format("*{}.* {}", block_name(stage, map.config.head(phase.layer, 0)), says) : says;
   }
   if (view.shows_effects && map.config.predicts()) return describe_effects(stage);
@@ -116,7 +116,7 @@ std::string caption_of(const Stage& stage, const MapStage& map, const MapView& v
   if (shows_ribbons && !stage.scene.inputs.interventions.gains().empty()) return stage.say("map.about.damped");
   const bool is_matrix = view.camera.part == MapPart::matrix;
   if (is_matrix && map.view.scale() >= 40) return stage.say("map.about.digits");
-  const int layer = std::clamp(map.config.layer_of(view.camera.head), 0, map.config.layers - 1);
+  const int layer = std::clamp(map.config.layer_of(view.camera.head), 0, map.config.depth() - 1);
   return stage.say(fmt::format("map.about.{}", is_matrix ? "matrix" : name_of(view.camera)),
                    {{"token", map.run->tokens_at(layer)[map.followed(layer)].label}});
 }
@@ -127,7 +127,7 @@ std::string map_heading(const Context& context) {
   const Camera camera = context.scene.map.value_or(MapView()).camera;
   if (!context.results.run || camera.part == MapPart::whole) return context.say("map.title.whole");
   const Config& config = context.config();
-  const HeadId head = config.head(std::clamp(config.layer_of(camera.head), 0, config.layers - 1),
+  const HeadId head = config.head(std::clamp(config.layer_of(camera.head), 0, config.depth() - 1),
                                   std::min(camera.head.index, config.heads - 1));
   if (camera.part == MapPart::block) return block_name(context, head);
   const std::string title = camera.part == MapPart::matrix ? title_of(config, camera.tensor)
@@ -137,7 +137,7 @@ std::string map_heading(const Context& context) {
       camera.part == MapPart::matrix
           ? !LayerLayout(config, {config, 1, 1}, config.layer_of(head), {}).find(camera.tensor).empty()
           : camera.part == MapPart::attention || camera.part == MapPart::mixing || camera.part == MapPart::feed_forward;
-  return is_in_block && config.layers > 1 ? fmt::format("{}: {}", block_name(context, head), title) : title;
+  return is_in_block && config.depth() > 1 ? fmt::format("{}: {}", block_name(context, head), title) : title;
 }
 
 void draw_map(Stage& stage) {

@@ -37,7 +37,7 @@ std::string map_title(const MapStage& map, const MapMatrix& matrix) {
     case Tensor::resid_pre:
     case Tensor::resid_mid:
     case Tensor::resid_post:
-      return attention_wiring(map.config).norms_sum() && switches.norm ? "Norm of the sum" : "Stream";
+      return attention_wiring(map.config.layers[0]).norms_sum() && switches.norm ? "Norm of the sum" : "Stream";
     case Tensor::embedding_sum:
     case Tensor::mlp_sum: return "Sum";
     case Tensor::mlp_out: return "Output";

@@ -214,7 +214,7 @@ void draw_reading(const MapStage& map, const LayerLayout& layer, const SubLayer&
 
 /// Each head takes its own columns of Q, K and V.
 void draw_fan(const MapStage& map, const LayerLayout& layer) {
-  const bool turns = map.config.positions == Positions::rotary;
+  const bool turns = map.config.positions() == Positions::rotary;
   const Rect all = map.view.place(layer.heads);
   const bool is_near = all.h / layer.head_count >= 20;
   const bool shows_each = is_near && layer.head_count <= 6;
@@ -255,12 +255,12 @@ void draw_layer_stream(const MapStage& map, const LayerLayout& layer) {
 void draw_layer_ways(const MapStage& map, const LayerLayout& layer) {
   {
     const auto dimmed = map.dimmed_until(layer.layer, kAttentionStep);
-    draw_reading(map, layer, attention_wiring(map.config), {Tensor::w_q, Tensor::w_k, Tensor::w_v});
+    draw_reading(map, layer, attention_wiring(map.config.layers[layer.layer]), {Tensor::w_q, Tensor::w_k, Tensor::w_v});
     draw_fan(map, layer);
   }
   if (!layer.feed_forward.empty()) {
     const auto dimmed = map.dimmed_until(layer.layer, kFeedForwardStep);
-    draw_reading(map, layer, feed_forward_wiring(map.config), {Tensor::w_in, Tensor::w_linear});
+    draw_reading(map, layer, feed_forward_wiring(map.config.layers[layer.layer]), {Tensor::w_in, Tensor::w_linear});
   }
   const Ribbons ribbons(map, layer);
   ribbons.draw_heads();

@@ -12,8 +12,9 @@ void draw_small_map(Canvas& canvas, const Context& context, const Rect& area) {
   const HeadId head = context.head();
 
   Config config = run.config();
+  config.layers.erase(config.layers.begin() + 1,
+                      config.layers.end() - (config.has_encoder() ? 2 : 0));  // a block of each stack
   config.encoder_layers = std::min(config.encoder_layers, 1);
-  config.layers = config.has_encoder() ? 3 : 1;
   constexpr Index kMostTokens = 24;  // more would stretch the block out of shape
   const MapLayout layout(config, std::min(std::ssize(run.text), kMostTokens),
                          std::min(std::ssize(run.written), kMostTokens));
@@ -37,7 +38,7 @@ void draw_small_map(Canvas& canvas, const Context& context, const Rect& area) {
     canvas.path("map/here/line", {{here.mid_x(), here.bottom()}, {here.mid_x(), picture.bottom()}}, theme.accent, 1.5F);
   }
 
-  const bool names_block = step >= kAttentionStep && step <= kResidualStep && run.config().layers > 1;
+  const bool names_block = step >= kAttentionStep && step <= kResidualStep && run.config().depth() > 1;
   const std::string text = context.say(names_block ? "map.here.block" : "map.here");
   const TextStyle style{kSmallText, theme.accent, Align::centre, true};
   const float half = canvas.width(text, style) / 2;

@@ -67,7 +67,7 @@ class Explainer {
   }
 
   void norm(const TensorRef& input, Index row, const Norm& learned, bool is_on) {
-    result_.rule = is_on ? "norm" : (config_.has_norms ? "copy" : "same");
+    result_.rule = is_on ? "norm" : (config_.has_norms() ? "copy" : "same");
     if (!is_on) return add_cell(input, row);
     const Eigen::ArrayXd values = use(input, {row, 0, 1, config_.d_model}).row(0).cast<double>();
     const double mean = config_.rms_norm ? 0 : values.mean();
@@ -87,23 +87,26 @@ class Explainer {
       add_cell(here(tensor_of(sub.output)), row_);
     } else if (hook == sub.leaves) {
       norm(here(tensor_of(sub.sum)), row_, sub.norm(block_), run_.normalizes());
-    } else if (sub.norms_input()) {
+    } else if (!sub.norms_sum()) {
       norm(here(tensor_of(sub.reads)), row_, sub.norm(block_), run_.normalizes());
     } else if (sub.is_attention()) {
       same_as(tensor_of(sub.reads));
     } else {
-      collect_wired_terms(attention_wiring(config_), sub.reads);  // the lesson shows it as the norm of attention's sum
+      collect_wired_terms(attention_wiring(config_.layers[ref_.layer]),
+                          sub.reads);  // the lesson shows it as the norm of attention's sum
     }
   }
 
-  /// With any edits of the cell made.
+  /// An edit of the cell is one more step, to the value that the model went on with.
   double edited(double value) {
+    const Grid grid = view_of(owner_, ref_, Theme()).grid;
     for (const Edit& edit : run_.interventions.edits) {
       if (tensor_of(edit.site.hook) != ref_.tensor || config_.layer_of(edit.site.layer) != ref_.layer) continue;
-      const auto [first, count] = edit.site.columns(config_);
-      if (row_ < edit.first || row_ >= edit.end() || col_ < first || col_ >= first + count) continue;
-      if (result_.steps.empty()) result_.steps.emplace_back("unedited", value);
-      value = edit.scale * value + (edit.values ? (1 - edit.scale) * edit.values_at(row_)(col_ - first) : 0);
+      if (is_attention(edit.site.hook) && edit.site.unit.value_or(ref_.head) != ref_.head) continue;
+      const Cells at = edit.cells_in(config_, 0, grid.rows(), grid.cols());
+      if (row_ < at.row || row_ >= at.row + at.rows || col_ < at.col || col_ >= at.col + at.cols) continue;
+      result_.steps.emplace_back("unedited", value);
+      return grid.at(row_, col_);
     }
     return value;
   }
@@ -111,13 +114,14 @@ class Explainer {
   /// The cell and its partner, each times its share of the turn and of any norm.
   void rotation(Tensor input, const Norm& learned) {
     result_.rule = "rotation";
-    const Index half = config_.turned_pairs();
+    const Index half = config_.turned_pairs(ref_.layer);
     const Index own = col_ % config_.d_k;
     if (own >= 2 * half) return same_as(input);
     const Eigen::ArrayXd head = use(here(input), {row_, col_ - own, 1, config_.d_k}).row(0).cast<double>();
     const double angle = run_.switches().position ? run_.angles(row_, own % half) : 0;
     const auto add = [&](Index at, const char* label, double share) {
-      if (config_.head_norms) share *= learned.scale(0, at) / std::sqrt(head.square().mean() + config_.norm_epsilon);
+      if (config_.layers[ref_.layer].head_norms)
+        share *= learned.scale(0, at) / std::sqrt(head.square().mean() + config_.norm_epsilon);
       result_.terms.push_back({label,
                                {static_cast<float>(head[at]), CellRef{here(input), row_, col_ - own + at}},
                                Operand{static_cast<float>(share)}});
@@ -127,8 +131,8 @@ class Explainer {
   }
 
   void read_out() {
-    const TensorRef stream{Tensor::resid_post, config_.layers - 1};
-    if (!config_.has_dense_head()) return norm(stream, run_.output_row, weights_.final_norm, config_.has_norms);
+    const TensorRef stream{Tensor::resid_post, config_.depth() - 1};
+    if (!config_.has_dense_head()) return norm(stream, run_.output_row, weights_.final_norm, config_.has_norms());
     result_.rule = "dense";
     const Matrix row = use(stream, {run_.output_row, 0, 1, config_.d_model});
     const Matrix column = weights_.dense.weight.read_block({0, col_, config_.d_model, 1});
@@ -162,9 +166,9 @@ class Explainer {
   void add_embeddings() {
     add_cell(here(Tensor::token_vectors), row_);
     if (config_.sentence_types > 0) add_cell(here(Tensor::sentence_vectors), row_);
-    if (config_.positions == Positions::learned && run_.switches().position)
+    if (config_.positions() == Positions::learned && run_.switches().position)
       add_cell(here(Tensor::position_vectors), row_);
-    result_.rule = result_.terms.size() > 1 ? "add" : (config_.positions == Positions::learned ? "copy" : "same");
+    result_.rule = result_.terms.size() > 1 ? "add" : (config_.positions() == Positions::learned ? "copy" : "same");
   }
 
   void collect_input_terms() {
@@ -172,7 +176,7 @@ class Explainer {
       result_.rule = "handed_on";
       return add_cell({Tensor::resid_post, ref_.layer - 1}, row_);
     }
-    if (config_.norm_after) {
+    if (config_.norms_embedding) {
       norm(here(Tensor::embedding_sum), row_, weights_.embedding_norm, true);
     } else {
       add_embeddings();
@@ -186,7 +190,7 @@ class Explainer {
 
   void collect_attention_terms() {
     const int head = std::max(0, ref_.head);
-    const bool rotates = config_.of_layer(ref_.layer).rotates;
+    const bool rotates = config_.layers[ref_.layer].rotation.has_value();
     const Tensor source = config_.is_cross(ref_.layer) ? Tensor::memory : Tensor::attn_in;
     const Index keys = std::ssize(run_.keys_at(ref_.layer));
     switch (ref_.tensor) {
@@ -224,7 +228,7 @@ class Explainer {
         return add_cell(here(Tensor::embedding_table), run_.tokens[row_].id);
       case Tensor::embedding_sum: return add_embeddings();
       case Tensor::resid_pre: return collect_input_terms();
-      case Tensor::attn_in: return collect_wired_terms(attention_wiring(config_), Hook::attn_in);
+      case Tensor::attn_in: return collect_wired_terms(attention_wiring(config_.layers[ref_.layer]), Hook::attn_in);
       case Tensor::memory:
         return norm({Tensor::resid_post, config_.encoder_layers - 1}, row_, weights_.encoder_norm, true);
       case Tensor::angles: result_.rule = "angle"; return;
@@ -246,24 +250,24 @@ class Explainer {
         add_cell(here(Tensor::attn_out), row_);
         return result_.terms.push_back(
             {"− plain", {-(*run_.plain_trace.layers[ref_.layer])[Hook::attn_out](row_, col_)}});
-      case Tensor::attn_sum: return collect_wired_terms(attention_wiring(config_), Hook::attn_sum);
-      case Tensor::resid_mid: return collect_wired_terms(attention_wiring(config_), Hook::resid_mid);
-      case Tensor::mlp_in: return collect_wired_terms(feed_forward_wiring(config_), Hook::mlp_in);
+      case Tensor::attn_sum: return collect_wired_terms(attention_wiring(config_.layers[ref_.layer]), Hook::attn_sum);
+      case Tensor::resid_mid: return collect_wired_terms(attention_wiring(config_.layers[ref_.layer]), Hook::resid_mid);
+      case Tensor::mlp_in: return collect_wired_terms(feed_forward_wiring(config_.layers[ref_.layer]), Hook::mlp_in);
       case Tensor::mlp_pre: return linear(Tensor::mlp_in, Tensor::w_in, config_.d_model, block_.widen.bias);
       case Tensor::mlp_linear:
         return linear(Tensor::mlp_in, Tensor::w_linear, config_.d_model, block_.widen_linear.bias);
       case Tensor::mlp_gate:
       case Tensor::mlp_post:
-        result_.rule = ref_.tensor == Tensor::mlp_post && config_.gated ? "gate" : "activation";
+        result_.rule = ref_.tensor == Tensor::mlp_post && config_.layers[ref_.layer].gated ? "gate" : "activation";
         if (result_.rule == "gate")
           return add_products({here(Tensor::mlp_gate), {row_, col_, 1, 1}},
                               {here(Tensor::mlp_linear), {row_, col_, 1, 1}});
         return add_cell(here(Tensor::mlp_pre), row_);
       case Tensor::mlp_out: return linear(Tensor::mlp_post, Tensor::w_out, config_.d_ff, block_.narrow.bias);
-      case Tensor::mlp_sum: return collect_wired_terms(feed_forward_wiring(config_), Hook::mlp_sum);
+      case Tensor::mlp_sum: return collect_wired_terms(feed_forward_wiring(config_.layers[ref_.layer]), Hook::mlp_sum);
       case Tensor::resid_post:
         if (!config_.has_feed_forward(ref_.layer)) return same_as(Tensor::resid_mid);
-        return collect_wired_terms(feed_forward_wiring(config_), Hook::resid_post);
+        return collect_wired_terms(feed_forward_wiring(config_.layers[ref_.layer]), Hook::resid_post);
       case Tensor::final_vector: return read_out();
       case Tensor::logits:
         return linear(Tensor::final_vector, Tensor::unembedding, config_.d_model, weights_.logit_bias);
@@ -277,7 +281,7 @@ class Explainer {
     if (result_.rule == "masked") return -std::numeric_limits<double>::infinity();
     if (ref_.tensor == Tensor::final_vector) return finish_read_out(sum);
     if (result_.rule == "activation")
-      return activate(run_.switches().activation.value_or(config_.activation), static_cast<float>(sum));
+      return activate(run_.switches().activation_in(config_.layers[ref_.layer]), static_cast<float>(sum));
     if (ref_.tensor != Tensor::pattern) return sum;
     const double peak = run_.scores.row(row_).maxCoeff();
     double total = 0;
@@ -308,7 +312,8 @@ std::optional<Arithmetic> explain(const std::shared_ptr<const Run>& run, const C
       matrix.tensor == Tensor::pattern && !is_available(*run, {Tensor::scores, matrix.layer, matrix.head});
   const bool needs_layer =
       matrix.tensor == Tensor::resid_post && !is_available(*run, {Tensor::resid_mid, matrix.layer});
-  const bool needs_gate = matrix.tensor == Tensor::mlp_post && run->config().gated && matrix.layer != run->layer;
+  const bool needs_gate =
+      matrix.tensor == Tensor::mlp_post && run->config().layers[matrix.layer].gated && matrix.layer != run->layer;
   if (!is_available(*run, matrix) || needs_scores || needs_layer || needs_gate) return std::nullopt;
   const Grid grid = view_of(run, matrix, Theme()).grid;
   if (cell.row >= grid.rows() || cell.col >= grid.cols()) return std::nullopt;

@@ -28,7 +28,7 @@ std::string signed_number(float value, int decimals) {
 }
 
 void draw_gain_row(Stage& stage, const HeadId& head, Rect row) {
-  const std::string id = stage.config().layers > 1 ? "gain" + head.name() : fmt::format("gain{}", head.index);
+  const std::string id = stage.config().depth() > 1 ? "gain" + head.name() : fmt::format("gain{}", head.index);
   stage.canvas.text(id + "/value", row.take_right(40, 2).right_middle(),
                     fmt::format("×{:.2f}", stage.scene.inputs.interventions.gain(head)),
                     {kPictureText, stage.theme.head_ink(head.index), Align::right});

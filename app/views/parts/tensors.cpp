@@ -80,19 +80,19 @@ bool is_of_keys(Tensor tensor) {
 }
 
 bool model_has(const Config& config, int layer, Tensor tensor) {
-  if (const auto hook = info_of(tensor).hook) return has_hook(config, layer, *hook);
+  if (const auto hook = info_of(tensor).hook) return has_hook(config.layers[layer], *hook);
   switch (tensor) {
-    case Tensor::position_vectors: return config.positions == Positions::learned;
+    case Tensor::position_vectors: return config.positions() == Positions::learned;
     case Tensor::sentence_vectors: return config.sentence_types > 0;
-    case Tensor::embedding_sum: return config.norm_after;
-    case Tensor::angles: return config.positions == Positions::rotary;
+    case Tensor::embedding_sum: return config.norms_embedding;
+    case Tensor::angles: return config.positions() == Positions::rotary;
     case Tensor::distance_table:
     case Tensor::distance_bias: return config.has_distance_bias(layer);
     case Tensor::memory: return config.is_cross(layer);
     case Tensor::w_in:
     case Tensor::w_out: return config.has_feed_forward(layer);
     case Tensor::w_linear:
-    case Tensor::mlp_gate: return config.gated && config.has_feed_forward(layer);
+    case Tensor::mlp_gate: return config.layers[layer].gated && config.has_feed_forward(layer);
     case Tensor::final_vector:
     case Tensor::unembedding:
     case Tensor::logits: return config.predicts();
@@ -192,18 +192,18 @@ CellRef TensorView::cell(Index row, Index col) const {
 
 std::string_view home_of(const Config& config, const TensorRef& ref) {
   const TensorInfo& info = info_of(ref.tensor);
-  const bool is_made_in_step_3 = ref.layer == 0 && config.positions == Positions::learned;
+  const bool is_made_in_step_3 = ref.layer == 0 && config.positions() == Positions::learned;
   return ref.tensor == Tensor::resid_pre && !is_made_in_step_3 ? "qkv" : info.beat;
 }
 
 std::string title_of(const Config& config, Tensor tensor) {
-  if (tensor == Tensor::attn_in && !has_normed_input(config)) return "~X~";
-  if (tensor == Tensor::mlp_in && !config.has_norms) return "Stream";
-  if (tensor == Tensor::final_vector && !config.has_norms) return "Last row";
+  if (tensor == Tensor::attn_in && !attention_wiring(config.layers[0]).norms_input) return "~X~";
+  if (tensor == Tensor::mlp_in && !config.has_norms()) return "Stream";
+  if (tensor == Tensor::final_vector && !config.has_norms()) return "Last row";
   if (tensor == Tensor::final_vector && config.has_dense_head())
     return config.output == Output::label ? "First row, read" : "Mask's row, read";
   if (tensor == Tensor::unembedding && config.output == Output::label) return "Classifier";
-  if (tensor == Tensor::mlp_post && config.gated) return "Gated";
+  if (tensor == Tensor::mlp_post && config.layers[0].gated) return "Gated";
   return info_of(tensor).title;
 }
 
@@ -256,7 +256,7 @@ TensorView head_part(TensorView whole, const Run& run, int head, const Theme& th
 std::optional<Hook> hook_of(Tensor tensor) { return info_of(tensor).hook; }
 
 bool is_available(const Run& run, const TensorRef& ref) {
-  if (ref.layer >= run.config().layers || ref.head >= run.config().heads) return false;
+  if (ref.layer >= run.config().depth() || ref.head >= run.config().heads) return false;
   // A run labels the tokens of one stack at a time.
   if (!model_has(run.config(), ref.layer, ref.tensor) ||
       run.config().in_encoder(ref.layer) != run.config().in_encoder(run.layer))
@@ -298,7 +298,7 @@ TensorView view_of(const std::shared_ptr<const Run>& run, const TensorRef& ref, 
   const bool is_position =
       ref.tensor == Tensor::position_vectors || ref.tensor == Tensor::angles || ref.tensor == Tensor::distance_bias;
   if (is_position && !run->switches().position) view.gain = 0;
-  if (!run->switches().norm && ((ref.tensor == Tensor::attn_in && attention_wiring(run->config()).norms_input()) ||
+  if (!run->switches().norm && ((ref.tensor == Tensor::attn_in && !attention_wiring(run->layer_config()).norms_sum()) ||
                                 ref.tensor == Tensor::mlp_in))
     view.title = "Not normed";
   if (ref.head == kAllHeads) return view;

@@ -84,7 +84,8 @@ void take_model_switch(Stage& stage, Rect& row, bool Switches::* field) {
   const SwitchInfo& info = *std::ranges::find(kSwitches, field, &SwitchInfo::field);
   // A layer that has no mask or no scale has no switch for it.
   if (field == &Switches::mask && !stage.config().is_causal(stage.run().layer)) return;
-  if (field == &Switches::scale && stage.config().score_scale(stage.run().layer) == 1 && !stage.config().scale_by_d_k)
+  if (field == &Switches::scale && stage.config().score_scale(stage.run().layer) == 1 &&
+      !stage.layer_config().scale_by_d_k)
     return;
   const bool is_on = stage.scene.inputs.interventions.switches.*field;
   const bool possible =

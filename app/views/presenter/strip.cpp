@@ -72,7 +72,7 @@ std::string model_state(const Context& context) {
   std::vector<std::string> names;
   for (const auto& [head, gain] : gains) {
     if (names.size() < 6)
-      names.push_back(fmt::format("*{}{}*\u00A0×{:.1f}", context.config().layers > 1 ? "" : "head\u00A0",
+      names.push_back(fmt::format("*{}{}*\u00A0×{:.1f}", context.config().depth() > 1 ? "" : "head\u00A0",
                                   context.head_name(head), gain));
   }
   if (const std::vector<Edit>& edits = context.run().interventions.edits; !edits.empty())

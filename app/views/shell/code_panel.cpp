@@ -6,14 +6,24 @@
 namespace llmx {
 namespace {
 
+/// As markup whose terms light their matrices.
+std::string linked_code(std::string_view line) {
+  std::string markup;
+  for (const auto& [code, matrix] : pieces_of(line))
+    markup += matrix.empty() ? fmt::format("`{}`", literal(code)) : fmt::format("[`{}`]({})", literal(code), matrix);
+  return markup;
+}
+
 void draw_written_out(Canvas& canvas, const Context& context, Rect area) {
   constexpr float kPitch = 17;
-  const std::vector<std::string> lines = attention_written_out(context.run());
+  const std::vector<std::string> lines =
+      attention_in_pytorch(context.config(), context.run().switches(), context.run().layer);
   Rect listing = area.take_top(kPitch * lines.size() + 10, 4);
   canvas.box("code/written-out", listing.inset(-4, 0), {canvas.theme.backdrop, {}, 6});
   listing = listing.inset(2, 5);
   for (std::size_t line = 0; line < lines.size(); ++line)
-    canvas.text(fmt::format("code/plain{}", line), listing.take_top(kPitch).left_middle(), lines[line], {13});
+    canvas.text(fmt::format("code/plain{}", line), listing.take_top(kPitch).left_middle(), linked_code(lines[line]),
+                {13});
   area.take_top(
       canvas.paragraph("code/terms", area, context.say("common.code.terms"), {kSmallText, canvas.theme.muted}), 6);
   const auto inside = canvas.clipped(area.inset(-4, 0));
@@ -37,7 +47,7 @@ FileRequest program_data(const std::shared_ptr<const Run>& run) {
 std::string pytorch_call(const Run& run) {
   const Config& config = run.config();
   const bool causal = config.is_causal(run.layer);
-  if (config.output_is_square() && config.positions == Positions::learned) {
+  if (config.output_is_square() && config.positions() == Positions::learned) {
     return fmt::format(
         "mha = nn.MultiheadAttention(\n  embed_dim={0}, num_heads={1},\n  batch_first=True)\n# x: (1, {2}, {0})\n"
         "out, _ = mha(x, x, x{3})",
@@ -45,13 +55,13 @@ std::string pytorch_call(const Run& run) {
   }
   std::string options = causal ? ", is_causal=True" : "";
   if (config.has_distance_bias(run.layer)) options = ", attn_mask=bias";
-  if (!config.scale_by_d_k) options += ",\n  scale=1.0";
+  if (!run.layer_config().scale_by_d_k) options += ",\n  scale=1.0";
   if (config.heads_per_key > 1) options += ",\n  enable_gqa=True";
   return fmt::format(
       "# q: (1, {0}, {1}, {2})\n# k, v: (1, {5}, {6}, {2})\nz = F.\\\n scaled_dot_product_attention(\n  q, k, v{7})\n"
       "z = z.transpose(1, 2)\nw_o = nn.Linear({3}, {4}{8})\nout = w_o(z.flatten(2))",
       config.heads, run.length(), config.d_k, config.concat_width(), config.d_model, config.key_heads(),
-      run.key_count(), options, config.output_bias ? "" : ",\n  bias=False");
+      run.key_count(), options, run.layer_config().output_bias ? "" : ",\n  bias=False");
 }
 
 float draw_code(Canvas& canvas, const std::string& id, const Rect& area, const std::string& code, float size) {
@@ -103,8 +113,14 @@ void draw_code_panel(Canvas& canvas, const Context& context, Rect area) {
                      {13, canvas.theme.muted});
     return;
   }
-  area.take_top(draw_code(canvas, "code/listing", area, *code, 13), 8);
-  canvas.paragraph("code/about", area, context.say("common.code.about"), {kSmallText, canvas.theme.muted});
+  const auto scroll = [](AppState& state, float to) { state.window.code_scroll = to; };
+  draw_scrolled(canvas, "code/program", area.inset(-4, 0), context.state.window.code_scroll, scroll,
+                [&](Canvas& page, Rect room) {
+                  room = room.inset(4, 0);
+                  const float listing = draw_code(page, "code/listing", room, *code, 13) + 8;
+                  return listing + page.paragraph("code/about", room.moved(0, listing),
+                                                  context.say("common.code.about"), {kSmallText, page.theme.muted});
+                });
 }
 
 }  // namespace llmx

@@ -59,14 +59,14 @@ void draw_head_map(Canvas& canvas, const Context& context, Rect area) {
   const Rect legend = area.take_bottom(15, 2);
   const TextStyle upwards{.color = theme.muted, .align = Align::centre, .vertical = true};
   if (config.has_encoder()) {
-    const float border = area.row(config.encoder_layers, config.layers).y;
+    const float border = area.row(config.encoder_layers, config.depth()).y;
     canvas.text("map/encoder", {axis.x + 5, (area.y + border) / 2}, "enc", upwards);
     canvas.text("map/decoder", {axis.x + 5, (border + area.bottom()) / 2}, "dec, cross", upwards);
     canvas.box("map/border", {axis.x, border - 0.5F, axis.w - 3, 1}, {theme.muted});
   } else {
     canvas.text("map/layers", {axis.x + 5, area.mid_y()}, "layer", upwards);
     canvas.text("map/first-layer", {axis.x + 5, area.y + 5}, "0", note);
-    canvas.text("map/last-layer", {axis.x + 5, area.bottom() - 5}, std::to_string(config.layers - 1), note);
+    canvas.text("map/last-layer", {axis.x + 5, area.bottom() - 5}, std::to_string(config.depth() - 1), note);
   }
 
   canvas.text("map/heads", legend.centre(), "head; pale is quiet", note);
@@ -74,12 +74,12 @@ void draw_head_map(Canvas& canvas, const Context& context, Rect area) {
   canvas.text("map/last-head", legend.right_middle(), std::to_string(config.heads - 1),
               {kSmallText, theme.muted, Align::right});
   const auto gap_for = [](float pitch) { return pitch > 7 ? 2.0F : (pitch > 3.5F ? 1.0F : 0.0F); };
-  const float gap = gap_for(std::min(area.w / config.heads, area.h / config.layers));
-  for (int layer = 0; layer < config.layers; ++layer) {
+  const float gap = gap_for(std::min(area.w / config.heads, area.h / config.depth()));
+  for (int layer = 0; layer < config.depth(); ++layer) {
     for (int index = 0; index < config.heads; ++index) {
       const HeadId head = config.head(layer, index);
       const float gain = context.scene.inputs.interventions.gain(head);
-      const Rect cell = area.row(layer, config.layers, gap).column(index, config.heads, gap);
+      const Rect cell = area.row(layer, config.depth(), gap).column(index, config.heads, gap);
       const bool marked = group != nullptr && std::ranges::count(group->heads, head) > 0;
       const std::string id = "map/" + head.name();
       canvas.box(
@@ -91,7 +91,8 @@ void draw_head_map(Canvas& canvas, const Context& context, Rect area) {
           .highlight = 0;
     }
   }
-  canvas.box("map/shown", area.row(context.run().layer, config.layers, gap).inset(-2, -1), {{}, theme.accent, 2, 1.5F});
+  canvas.box("map/shown", area.row(context.run().layer, config.depth(), gap).inset(-2, -1),
+             {{}, theme.accent, 2, 1.5F});
 }
 
 }  // namespace llmx

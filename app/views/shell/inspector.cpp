@@ -167,7 +167,7 @@ void draw_inspector(Canvas& canvas, const Context& context, Rect area) {
   const TensorView view = view_of(context.results.run.value, cell.matrix, canvas.theme);
   std::string place = describe_place(context.run(), view, cell.row, cell.col);
   if (cell.matrix.head != kAllHeads) place += fmt::format(", head {}", cell.matrix.head);
-  if (context.config().layers > 1)
+  if (context.config().depth() > 1)
     place += fmt::format(", layer {}", context.config().head(cell.matrix.layer, 0).layer_name());
   canvas.text("inspector/title", area.take_top(26).left_middle(), view.title, {18, {}, Align::left, true});
   area.take_top(canvas.paragraph("inspector/place", area, place, {13, canvas.theme.muted}), 6);

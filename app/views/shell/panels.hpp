@@ -74,7 +74,5 @@ std::string model_name(const std::string& source);
 
 /// The layer as PyTorch code, with the current sizes.
 std::string pytorch_call(const Run& run);
-/// The same in plain tensor code, as lines of markup whose terms light their matrices.
-std::vector<std::string> attention_written_out(const Run& run);
 
 }  // namespace llmx

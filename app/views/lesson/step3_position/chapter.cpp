@@ -16,7 +16,7 @@ TensorView first_stream(const Stage& stage) {
 void vectors(Stage& stage, float t) {
   Toolbar(stage).model_switch(&Switches::position);
   const Tensor order = std::array{Tensor::position_vectors, Tensor::angles, Tensor::distance_table}.at(
-      static_cast<std::size_t>(stage.config().positions));
+      static_cast<std::size_t>(stage.config().positions()));
   std::vector<ChainItem> items = {{stage.view(Tensor::token_vectors)},
                                   {.view = stage.view(order), .written = ease(t, 0, 0.8F), .may_start_line = true}};
   if (order == Tensor::position_vectors) share_scale({&items[0].view, &items[1].view});
@@ -29,10 +29,10 @@ void add_vectors(Stage& stage, float t) {
   const Config& config = stage.config();
   std::vector<ChainItem> items = {{stage.view(Tensor::token_vectors)}, {stage.view(Tensor::position_vectors), "+"}};
   if (config.sentence_types > 0) items.push_back({stage.view(Tensor::sentence_vectors), "+"});
-  items.push_back({first_stream(stage), config.norm_after ? "→" : "=", ease(t, 0.3F, 0.45F)});
+  items.push_back({first_stream(stage), config.norms_embedding ? "→" : "=", ease(t, 0.3F, 0.45F)});
   items[2].may_start_line = true;
   // The third is the sum or, where the sum goes through a norm, the sentence vectors if there are any.
-  share_scale({&items[0].view, &items[1].view, &items[config.norm_after ? items.size() - 2 : 2].view});
+  share_scale({&items[0].view, &items[1].view, &items[config.norms_embedding ? items.size() - 2 : 2].view});
   const auto places = draw_chain(stage, stage.area, items);
   const float each = 0.9F / (items.size() - 1);
   for (std::size_t i = 0; i + 1 < items.size(); ++i)
@@ -45,10 +45,12 @@ void turn(Stage& stage, float t) {
   std::vector<ChainItem> items = {
       {stage.view(Tensor::q, head)}, {stage.view(Tensor::angles), "↻"}, {stage.view(Tensor::rot_q, head), "→", t}};
   // The columns that do not turn may be far larger, and would leave the others pale.
-  if (stage.config().rotation.unturned > 0)
+  if (2 * stage.config().turned_pairs(stage.run().layer) < stage.config().d_k)
     items[0].view.scale.limit =
-        items[0].view.grid.part({0, 0, stage.run().length(), Index{2} * stage.config().turned_pairs()}).typical_limit();
-  if (!stage.config().head_norms) items[2].view.scale = items[0].view.scale;
+        items[0]
+            .view.grid.part({0, 0, stage.run().length(), Index{2} * stage.config().turned_pairs(stage.run().layer)})
+            .typical_limit();
+  if (!stage.layer_config().head_norms) items[2].view.scale = items[0].view.scale;
   draw_row_sweep(stage, draw_chain(stage, stage.area, items), t);
 }
 
@@ -64,7 +66,7 @@ void add_bias(Stage& stage, float t) {
 }
 
 void add(Stage& stage, float t) {
-  std::array{add_vectors, turn, add_bias}.at(static_cast<std::size_t>(stage.config().positions))(stage, t);
+  std::array{add_vectors, turn, add_bias}.at(static_cast<std::size_t>(stage.config().positions()))(stage, t);
   stage.set_caption();
 }
 

@@ -61,7 +61,7 @@ void projections(Stage& stage, float t) {
     stage.canvas.text(id + "/arrow", {to.mid_x(), to.y - 14}, "↓ " + label, {13, stage.theme.muted, Align::centre});
   };
   // With the norm after the add, attention reads X as it is. Cross-attention reads two inputs.
-  const bool norms = attention_wiring(stage.config()).norms_input();
+  const bool norms = !attention_wiring(stage.layer_config()).norms_sum();
   const bool cross = stage.run().is_cross();
   const TensorView input = stage.view(norms ? Tensor::attn_in : Tensor::resid_pre);
   const TensorView upper = stage.view(cross ? Tensor::memory : Tensor::resid_pre);
@@ -162,7 +162,7 @@ void dot_products(Stage& stage, float t) {
   const Run& run = stage.run();
   Rect area = stage.area;
   const Rect numbers = area.take_bottom(52, 4);
-  const bool rotates = stage.config().positions == Positions::rotary;
+  const bool rotates = stage.config().positions() == Positions::rotary;
   const TensorView q = stage.view(rotates ? Tensor::rot_q : Tensor::q, run.head);
   const TensorView k = stage.view(rotates ? Tensor::rot_k : Tensor::k, run.head);
   const auto places =
@@ -192,7 +192,7 @@ void softmax(Stage& stage, float t) {
   std::vector<ChainItem> items = {{stage.view(Tensor::dots, run.head)},
                                   {stage.view(Tensor::scores, run.head), "→", grown[1]},
                                   {stage.view(Tensor::pattern, run.head), "→", grown[2]}};
-  if (stage.config().scale_by_d_k) items[1].view.scale = items[0].view.scale;  // so that the division shows
+  if (stage.layer_config().scale_by_d_k) items[1].view.scale = items[0].view.scale;  // so that the division shows
   const auto places = draw_chain(stage, area, items);
   for (std::size_t i = 0; i < items.size(); ++i) {
     Rect bars{places[i].x, below.y, places[i].w, below.h};
@@ -276,8 +276,8 @@ void weighted_sum(Stage& stage, float t) {
 Question make_question() {
   const auto change = [](const Answer&, const Config& config) {
     Interventions interventions;
-    interventions.switches.mask = config.has_encoder() || !config.causal;
-    interventions.switches.scale = config.has_encoder() || config.causal;
+    interventions.switches.mask = config.has_encoder() || !config.has_decoder();
+    interventions.switches.scale = config.has_encoder() || config.has_decoder();
     for (const HeadId& head : config.grid().all()) {
       if (head.stack == Stack::cross) interventions.set_gain(head, 0);
     }

@@ -89,7 +89,7 @@ void draw_layers(Stage& stage, Rect area, int first, int end, int rows, float t)
                         (config.has_encoder() ? "" : "layer ") + config.head(layer, 0).layer_name(),
                         stage.note(Align::right));
     }
-    const auto arriving = stage.canvas.faded(layer == stage.run().layer ? 1 : in_turn(t, layer, config.layers));
+    const auto arriving = stage.canvas.faded(layer == stage.run().layer ? 1 : in_turn(t, layer, config.depth()));
     for (int index = 0; index < config.heads; ++index) {
       const int line = index / columns;
       const Rect cell =
@@ -161,8 +161,8 @@ void overview(Stage& stage, float t) {
   add_display_options(stage, toolbar.layers().heads());
   const Config& config = stage.config();
   const bool altered = stage.scene.view.patterns != PatternOptions();
-  stage.set_caption({{"count", std::to_string(config.layers * config.heads)}}, altered ? "altered" : "");
-  if (config.layers == 1 && stage.run().model->sandbox) toolbar.button("deeper", deeper_preset_button());
+  stage.set_caption({{"count", std::to_string(config.depth() * config.heads)}}, altered ? "altered" : "");
+  if (config.depth() == 1 && stage.run().model->sandbox) toolbar.button("deeper", deeper_preset_button());
   if (!stage.results.lesson.overview) return draw_waiting(stage, stage.area);
 
   Rect area = stage.area;
@@ -170,17 +170,17 @@ void overview(Stage& stage, float t) {
   view.color = {};
   view.scale = attention_scale(stage.theme, kAllHeads);
   stage.canvas.figure({"overview", "Every head of every layer", area});
-  draw_heading(
-      stage, "patterns", view, area.take_top(20, 2),
-      fmt::format("{} × {}{}", config.layers, config.heads, config.has_encoder() ? " patterns" : " × " + view.shape()));
+  draw_heading(stage, "patterns", view, area.take_top(20, 2),
+               fmt::format("{} × {}{}", config.depth(), config.heads,
+                           config.has_encoder() ? " patterns" : " × " + view.shape()));
   // A deep model goes in two halves, side by side: the encoder and the decoder, if it has them.
   constexpr int kDeepest = 16;
   const int split = config.has_encoder() ? config.encoder_layers
-                                         : (config.layers > kDeepest ? (config.layers + 1) / 2 : config.layers);
-  const int rows = std::max(split, config.layers - split);
-  const int halves = split < config.layers ? 2 : 1;
+                                         : (config.depth() > kDeepest ? (config.depth() + 1) / 2 : config.depth());
+  const int rows = std::max(split, config.depth() - split);
+  const int halves = split < config.depth() ? 2 : 1;
   draw_layers(stage, area.column(0, halves, 12), 0, split, rows, t);
-  if (halves == 2) draw_layers(stage, area.column(1, halves, 12), split, config.layers, rows, t);
+  if (halves == 2) draw_layers(stage, area.column(1, halves, 12), split, config.depth(), rows, t);
 }
 
 void all_heads(Stage& stage, float t) {

@@ -69,10 +69,12 @@ void query_arrows(Stage& stage, float t) {
   const Run& run = stage.run();
   const Config& config = run.config();
   const std::vector<Index> shown = keys_to_draw(run, stage.token());
-  const Matrix all_keys = run.shown_layer()[matched_keys(config)].middleCols(config.key_offset(run.head), config.d_k);
-  const ArrowPlane plane = flatten(
-      run.shown_layer()[matched_queries(config)].row(stage.token()).segment(config.head_offset(run.head), config.d_k),
-      all_keys(shown, Eigen::placeholders::all));
+  const Matrix all_keys =
+      run.shown_layer()[matched_keys(run.layer_config())].middleCols(config.key_offset(run.head), config.d_k);
+  const ArrowPlane plane = flatten(run.shown_layer()[matched_queries(run.layer_config())]
+                                       .row(stage.token())
+                                       .segment(config.head_offset(run.head), config.d_k),
+                                   all_keys(shown, Eigen::placeholders::all));
 
   Rect area = stage.area;
   draw_dot_list(stage, shown, area.take_right(170, 20));

@@ -77,7 +77,7 @@ std::string worked_sum(const Stage& stage, Index row, Index col, float progress)
   const auto product = [&](Index i) { return fmt::format("({} × {})", number(left(0, i)), number(term(i))); };
   const std::string terms =
       count == 1 ? product(0) : fmt::format("{} + {}{}", product(0), count > 2 ? "… + " : "", product(count - 1));
-  if (progress < 1 || !config.output_bias) return fmt::format("{} = {}", terms, number(total));
+  if (progress < 1 || !stage.layer_config().output_bias) return fmt::format("{} = {}", terms, number(total));
   const float output = stage.run().shown_layer()[Hook::attn_out](row, col);
   return fmt::format("{} + bias {} = {}", terms, number(output - total), number(output));
 }

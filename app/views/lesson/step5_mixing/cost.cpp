@@ -23,9 +23,9 @@ Cost cost_of(const Design& design, const Run& run) {
   const double width = design.heads * design.d_k;
   const double key_width = design.key_heads * design.d_k;
   const double mixing = config.output_projection ? width * config.d_model : 0;
-  const double others =
-      (config.output_projection && config.output_bias ? config.d_model : 0) + (config.head_norms ? 2 * design.d_k : 0);
-  return {(width + 2 * key_width) * (config.d_model + (config.qkv_bias ? 1 : 0)) + mixing + others,
+  const double others = (config.output_projection && run.layer_config().output_bias ? config.d_model : 0) +
+                        (run.layer_config().head_norms ? 2 * design.d_k : 0);
+  return {(width + 2 * key_width) * (config.d_model + (run.layer_config().qkv_bias ? 1 : 0)) + mixing + others,
           (queries * width + 2 * keys * key_width) * config.d_model, 2 * queries * keys * width, queries * mixing};
 }
 

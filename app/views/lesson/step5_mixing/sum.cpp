@@ -138,8 +138,8 @@ void sum(Stage& stage, float t) {
   draw_row_captions(stage, "contributions", output, "Contributions", {margin.x, area.y, margin.w, area.h});
   draw_legend(stage, "bands/legend", weights.scale, {last_slot.x - kLastSignRoom + 12, band_row.mid_y()}, Align::left,
               140);
-  canvas.text("bias", {last_slot.x - kLastSignRoom + 5, total.mid_y()}, stage.config().output_bias ? "+ ~b~ =" : "=",
-              {17, stage.theme.muted});
+  canvas.text("bias", {last_slot.x - kLastSignRoom + 5, total.mid_y()},
+              stage.layer_config().output_bias ? "+ ~b~ =" : "=", {17, stage.theme.muted});
   draw_figure(stage, output, total, {width + 8});
   draw_share_strip(stage, "shares", run.mixing, total);
 

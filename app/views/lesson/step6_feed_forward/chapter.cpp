@@ -13,14 +13,12 @@ namespace {
 
 constexpr float kFaint = 0.6F;
 
-Activation activation_in_use(const Stage& stage) {
-  return stage.run().switches().activation.value_or(stage.config().activation);
-}
+Activation activation_in_use(const Stage& stage) { return stage.run().switches().activation_in(stage.layer_config()); }
 
 void draw_toolbar(Stage& stage) {
   Toolbar toolbar(stage);
   toolbar.layers();
-  const Activation own = stage.config().activation;
+  const Activation own = stage.layer_config().activation;
   const Activation gelu = own == Activation::gelu_exact ? own : Activation::gelu_tanh;
   for (const Activation choice : {Activation::relu, gelu, Activation::silu}) {
     if (choice == Activation::silu && own != choice) continue;
@@ -52,14 +50,14 @@ void draw_toolbar(Stage& stage) {
 void add_and_norm(Stage& stage, float t) {
   draw_toolbar(stage);
   stage.set_caption();
-  if (feed_forward_wiring(stage.config()).reads == Hook::resid_pre)
+  if (feed_forward_wiring(stage.layer_config()).reads == Hook::resid_pre)
     return draw_row_sweep(
         stage, draw_chain(stage, stage.area, {{stage.view(Tensor::resid_pre)}, {stage.view(Tensor::mlp_in), "→", t}}),
         t);
   std::vector<ChainItem> items = {
       {stage.view(Tensor::resid_pre), "", 1, kFaint},
       {stage.view(Tensor::attn_out), "+"},
-      {stage.view(tensor_of(attention_wiring(stage.config()).sum)), "=", ease(t, 0.25F, 0.5F), kFaint},
+      {stage.view(tensor_of(attention_wiring(stage.layer_config()).sum)), "=", ease(t, 0.25F, 0.5F), kFaint},
       {stage.view(Tensor::mlp_in), "→", ease(t, 0.55F, 0.95F)}};
   items[2].may_start_line = true;
   share_scale({&items[0].view, &items[1].view, &items[2].view});
@@ -81,7 +79,7 @@ void multiply(Stage& stage, const Rect& area, float t, const std::array<Tensor, 
 
 void widen(Stage& stage, float t) {
   draw_toolbar(stage);
-  const bool gated = stage.config().gated;
+  const bool gated = stage.layer_config().gated;
   multiply(stage, stage.area.row(0, gated ? 2 : 1), t, {Tensor::mlp_in, Tensor::w_in, Tensor::mlp_pre});
   if (gated) multiply(stage, stage.area.row(1, 2), t, {Tensor::mlp_in, Tensor::w_linear, Tensor::mlp_linear}, true);
   stage.set_caption();
@@ -120,9 +118,9 @@ void activation(Stage& stage, float t) {
   const Rect below = area.take_bottom(area.h * 0.42F);
   std::vector<ChainItem> items = {
       {stage.view(Tensor::mlp_pre)},
-      {stage.view(stage.config().gated ? Tensor::mlp_gate : Tensor::mlp_post), "→", ease(t, 0.45F, 1)}};
+      {stage.view(stage.layer_config().gated ? Tensor::mlp_gate : Tensor::mlp_post), "→", ease(t, 0.45F, 1)}};
   items[1].view.scale = items[0].view.scale;
-  if (stage.config().gated)
+  if (stage.layer_config().gated)
     items.insert(items.end(),
                  {{stage.view(Tensor::mlp_linear), "×"}, {stage.view(Tensor::mlp_post), "=", ease(t, 0.6F, 1)}});
   draw_chain(stage, area, items);
@@ -164,7 +162,7 @@ void neurons(Stage& stage, float t) {
 }
 
 Activation other_activation(const Config& config) {
-  return config.activation == Activation::relu ? Activation::gelu_tanh : Activation::relu;
+  return config.layers[0].activation == Activation::relu ? Activation::gelu_tanh : Activation::relu;
 }
 
 /// Does the top word survive another activation?

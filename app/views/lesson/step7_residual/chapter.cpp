@@ -21,7 +21,7 @@ void stream(Stage& stage, float t) {
   const Switches& switches = stage.run().switches();
   Rect area = stage.area;
   area.take_bottom(area.h * 0.5F + 2);
-  const std::span<const SubLayer, 2> wiring = wiring_of(stage.config().layout());
+  const std::array wiring = {attention_wiring(stage.layer_config()), feed_forward_wiring(stage.layer_config())};
   std::vector<ChainItem> items = {
       {stage.view(Tensor::resid_pre)},
       {stage.view(Tensor::resid_mid), wiring[0].is_added(switches) ? "→" : "✕", ease(t, 0.2F, 0.45F)},
@@ -72,7 +72,7 @@ void norm(Stage& stage, float t) {
   draw_toolbar(stage);
   Rect area = stage.area;
   const Rect below = area.take_bottom(area.h * 0.3F);
-  const SubLayer& sub = feed_forward_wiring(stage.config());
+  const SubLayer& sub = feed_forward_wiring(stage.layer_config());
   const std::vector<ChainItem> items = {{stage.view(tensor_of(sub.norms_sum() ? sub.sum : sub.reads))},
                                         {stage.view(tensor_of(sub.norms_sum() ? sub.leaves : sub.input)), "→", t}};
   const auto places = draw_chain(stage, area, items);

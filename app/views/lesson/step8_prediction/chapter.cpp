@@ -17,7 +17,7 @@ TensorView stream_after(const Stage& stage, int layer) {
       layer < 0 ? TensorRef{Tensor::resid_pre, stage.config().encoder_layers} : TensorRef{Tensor::resid_post, layer},
       stage.theme);
   // All depths have the scale of the last, so that the stream can be seen to grow.
-  view.scale = view_of(stage.results.run.value, {Tensor::resid_post, stage.config().layers - 1}, stage.theme).scale;
+  view.scale = view_of(stage.results.run.value, {Tensor::resid_post, stage.config().depth() - 1}, stage.theme).scale;
   if (layer != stage.run().layer) view.id = fmt::format("stream{}", layer);
   return view;
 }
@@ -25,7 +25,7 @@ TensorView stream_after(const Stage& stage, int layer) {
 void offer_depth(Stage& stage) {
   Toolbar toolbar(stage);
   if (!stage.config().has_encoder()) toolbar.layers();
-  if (stage.config().layers == 1 && stage.run().model->sandbox) toolbar.button("deeper", deeper_preset_button());
+  if (stage.config().depth() == 1 && stage.run().model->sandbox) toolbar.button("deeper", deeper_preset_button());
 }
 
 void stack(Stage& stage, float t) {

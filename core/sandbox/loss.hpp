@@ -19,9 +19,7 @@ struct LossAndGradient {
 };
 
 /// The cross-entropy of `targets` (one a token), summed and multiplied by `weight`, and its gradient.
-/// `model` is `parameters` packed. It must be a sandbox model: untied, with the tanh GELU.
-LossAndGradient backward(const Transformer& model, const Parameters& parameters, const Batch& batch,
-                         std::span<const TokenId> targets, float weight, const Compute& compute,
-                         const Penalty& penalty = {});
+LossAndGradient loss_and_gradient(const Transformer& model, const Batch& batch, std::span<const TokenId> targets,
+                                  float weight, const Compute& compute, const Penalty& penalty = {});
 
 }  // namespace llmx::sandbox
