@@ -6,10 +6,11 @@ add_layer(text core/text math)
 add_layer(model core/model text)
 add_layer(families core/families model)
 add_layer(sandbox core/sandbox families)
-add_layer(lab core/lab sandbox)
+add_layer(analysis core/analysis sandbox)
+add_layer(lab core/lab analysis)
 add_layer(transport core/transport/${LLMX_TRANSPORT} base)
 
-join_layers(core base math text model families sandbox lab transport)
+join_layers(core base math text model families sandbox analysis lab transport)
 target_link_libraries(core PUBLIC Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
                       PRIVATE ${CORE_LIBRARIES})
 target_link_libraries(math_objects PRIVATE $<TARGET_NAME_IF_EXISTS:hwy::hwy>)

@@ -5,7 +5,8 @@
 #include "core/base/error.hpp"
 #include "core/families/sandbox_format.hpp"
 #include "core/lab/experiment.hpp"
-#include "core/lab/head_edits.hpp"
+#include "core/lab/sites.hpp"
+#include "core/lab/weights/head_edits.hpp"
 #include "core/sandbox/vocabulary.hpp"
 
 namespace llmx::cli {
@@ -20,7 +21,7 @@ OrderedJson describe(const lab::HeadStats& stats) {
 }
 
 struct ActOptions {
-  std::string way, head_list, out;
+  std::string method, head_list, out;
   float gain = 0.25F, penalty = 0.1F;
   std::optional<float> cap;
 };
@@ -31,20 +32,20 @@ void act(const Invocation& invocation, const ActOptions& own) {
   const Model model = invocation.open_model();
   const std::vector<HeadId> heads = lab::parse_heads(own.head_list, model.config());
   if (heads.size() != 1) throw Error("Name one head to act on, such as --head 0.2.");
-  const auto way = lab::named<lab::EditMethod>(own.way, lab::kEditMethodNames);
-  const lab::HeadEdit operation{heads[0], own.gain, own.cap, own.penalty};
+  const auto method = named<lab::EditMethod>(own.method, lab::kEditMethodNames);
+  const lab::HeadEdit head_edit{heads[0], own.gain, own.cap, own.penalty};
 
-  if (way == lab::EditMethod::auxiliary_loss && model.sandbox) invocation.announce_training(model.sandbox->recipe);
-  const Model changed = lab::edit_head(model, way, operation, compute);
+  if (method == lab::EditMethod::auxiliary_loss && model.sandbox) invocation.announce_training(model.sandbox->recipe);
+  const Model changed = lab::edit_head(model, method, head_edit, compute);
   const lab::HeadStats before = lab::measure_head(model, heads[0], compute);
   const lab::HeadStats after =
-      lab::measure_head(changed, way == lab::EditMethod::prune ? std::nullopt : std::optional(heads[0]), compute);
+      lab::measure_head(changed, method == lab::EditMethod::prune ? std::nullopt : std::optional(heads[0]), compute);
   if (!own.out.empty()) sandbox::save_model(changed, sandbox::describe_tokenizer(), own.out);
-  const std::string method = lab::describe_edit(way, operation, model.config());
+  const std::string about = lab::describe_edit(method, head_edit, model.config());
   if (options.json)
-    return print_json({{"method", method}, {"before", describe(before)}, {"after", describe(after)}, {"out", own.out}});
+    return print_json({{"method", about}, {"before", describe(before)}, {"after", describe(after)}, {"out", own.out}});
 
-  fmt::print("Head {}. {}\n\n{:<13} {:>9} {:>9}\n", heads[0].name(), method, "", "before", "after");
+  fmt::print("Head {}. {}\n\n{:<13} {:>9} {:>9}\n", heads[0].name(), about, "", "before", "after");
   for (std::size_t i = 0; i < before.skills.size(); ++i)
     fmt::print("{:<13} {:>8.1f}% {:>8.1f}%\n", sandbox::kSkills.at(i).name, 100 * before.skills.at(i),
                100 * after.skills.at(i));
@@ -60,7 +61,7 @@ void act(const Invocation& invocation, const ActOptions& own) {
 void define_act(CommandLine& line) {
   const auto [command, own] = line.add("act", "Change a sandbox model so that it does without a head", act);
   line.add_model_options(command);
-  command.add_option("way", own.way, "How")->required()->check(one_of(lab::kEditMethodNames));
+  command.add_option("way", own.method, "How")->required()->check(one_of(lab::kEditMethodNames));
   command.add_option("--head", own.head_list, "Which")->type_name("L.H")->required();
   command.add_option("--gain", own.gain, "For damp")->capture_default_str()->check(CLI::Range(0.0, 2.0));
   command.add_option("--cap", own.cap, "For cap: the band's largest norm (default: half of its own)")

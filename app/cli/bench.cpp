@@ -1,7 +1,7 @@
 #include "app/cli/command_line.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
-#include "core/lab/timing.hpp"
+#include "core/analysis/timing.hpp"
 
 namespace llmx::cli {
 namespace {
@@ -14,8 +14,8 @@ void bench(const Invocation& invocation, const BenchOptions& own) {
   const auto& [options, compute] = invocation;
   const Model model = invocation.open_model();
   const int tokens = own.tokens.value_or(std::min(16, model.config().context));
-  const auto [forward_ms, plain_ms, gain_ms] = lab::time_passes(model, tokens, compute);
-  const std::optional<double> token_ms = lab::time_generation(model, compute);
+  const auto [forward_ms, plain_ms, gain_ms] = time_passes(model, tokens, compute);
+  const std::optional<double> token_ms = time_generation(model, compute);
 
   if (options.json) {
     print_json({{"forward_ms", forward_ms},

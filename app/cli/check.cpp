@@ -1,9 +1,10 @@
 #include <fmt/ranges.h>
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
-#include "app/cli/spec_options.hpp"
-#include "core/lab/join_choice.hpp"
-#include "core/lab/prompt_check.hpp"
+#include "app/cli/setup_options.hpp"
+#include "core/base/utf8.hpp"
+#include "core/lab/prompts/join_choice.hpp"
+#include "core/lab/prompts/prompt_check.hpp"
 
 namespace llmx::cli {
 namespace {
@@ -47,7 +48,7 @@ OrderedJson describe_row(const Vocabulary& vocabulary, const lab::CheckedRow& ro
           {"prompt_ids", tokens.prompt},
           {"answer_ids", in_one_list(tokens.right())},
           {"wrong_ids", in_one_list(tokens.wrong())},
-          {"join", tokens.join ? OrderedJson(lab::name_of(*tokens.join, lab::kJoinNames)) : OrderedJson()},
+          {"join", tokens.join ? OrderedJson(name_of(*tokens.join, lab::kJoinNames)) : OrderedJson()},
           {"position", tokens.position ? OrderedJson(*tokens.position) : OrderedJson()},
           {"position_token", tokens.position ? OrderedJson(prompt.at(*tokens.position)) : OrderedJson()}};
 }
@@ -56,7 +57,7 @@ OrderedJson describe_row(const Vocabulary& vocabulary, const lab::CheckedRow& ro
 std::string summarize(const Vocabulary& vocabulary, Members members) {
   if (members.empty()) return "-";
   Texts quoted;
-  for (const TokenId id : members[0]) quoted.push_back(in_quotes(vocabulary.output_text(id)));
+  for (const TokenId id : members[0]) quoted.push_back(utf8::in_quotes(vocabulary.output_text(id)));
   return fmt::format("{}{}", fmt::join(quoted, " "),
                      members.size() > 1 ? fmt::format(" or {} more", members.size() - 1) : "");
 }
@@ -68,32 +69,32 @@ void print_rows(const Vocabulary& vocabulary, const std::vector<lab::CheckedRow>
   for (std::size_t number = 1; const auto& [tokens, score] : rows) {
     Texts ending;
     for (const TokenId id : std::span(tokens.prompt).last(std::min(kPromptTokensShown, tokens.prompt.size())))
-      ending.push_back(in_quotes(vocabulary.token_text(id)));
+      ending.push_back(utf8::in_quotes(vocabulary.token_text(id)));
     const bool has_answer = tokens.answers > 0;
     const std::optional<lab::Join> join = tokens.join;
     const std::optional<Index> position = tokens.position;
     fmt::print("{:>5} {:>10.3f} {:>10} {:>6}  {:<14} {:<6} {} → {}{}{}\n", number++, score.value,
                has_answer ? fmt::format("{:.3g}", std::exp(1.0 * score.log_prob)) : "-",
-               has_answer ? std::to_string(score.rank) : "-", in_quotes(vocabulary.output_text(score.top)),
-               join ? lab::name_of(*join, lab::kJoinNames) : "-", fmt::join(ending, " "),
+               has_answer ? std::to_string(score.rank) : "-", utf8::in_quotes(vocabulary.output_text(score.top)),
+               join ? name_of(*join, lab::kJoinNames) : "-", fmt::join(ending, " "),
                summarize(vocabulary, tokens.right()),
                tokens.has_wrong() ? ", against " + summarize(vocabulary, tokens.wrong()) : "",
                position ? fmt::format("; position {} is {}", *position,
-                                      in_quotes(vocabulary.token_text(tokens.prompt.at(*position))))
+                                      utf8::in_quotes(vocabulary.token_text(tokens.prompt.at(*position))))
                         : "");
   }
 }
 
-void check(const Invocation& invocation, const SpecOptions& own) {
-  lab::ExperimentSpec plan = spec_from_options(invocation, own, lab::Kind::sweep);
+void check(const Invocation& invocation, const SetupOptions& own) {
+  lab::Setup setup = setup_from_options(invocation, own);
   const Model model = invocation.open_model();
-  name_sites(plan, invocation, own, model.config());
+  setup.interventions = invocation.interventions(model.config());
   // A set's own positions are worth seeing, unless they cannot be used.
-  if (!invocation.options.given.contains("--position") && plan.prompts->table.has("position")) {
-    plan.position = "position";
-    if (!lab::TokenizedPrompts::problems_of(model, plan).empty()) plan.position = "all";
+  if (!invocation.options.given.contains("--position") && setup.prompts->table.has("position")) {
+    setup.position = "position";
+    if (!lab::TokenizedPrompts::problems_of(model, setup).empty()) setup.position = "all";
   }
-  const lab::TokenizedPrompts tokenized = lab::settle_joins({model, plan}, invocation.compute);
+  const lab::TokenizedPrompts tokenized = lab::settle_joins({model, setup}, invocation.compute);
   const std::vector<std::string> warnings = lab::warnings_for(tokenized, invocation.compute);
   const std::vector<lab::CheckedRow> rows = [&] {
     ProgressBar bar;
@@ -102,7 +103,7 @@ void check(const Invocation& invocation, const SpecOptions& own) {
     });
   }();
 
-  const std::string_view metric = lab::name_of(lab::metric_used(plan), lab::kMetricNames);
+  const std::string_view metric = name_of(setup.metric_used(), lab::kMetricNames);
   const std::string method = tokenized.describe_metric() + " " + tokenized.describe_conditions();
   const float baseline = lab::mean_over(rows, &lab::TokenizedPrompts::Score::value);
   const float accuracy = lab::mean_over(rows, &lab::TokenizedPrompts::Score::correct);
@@ -112,8 +113,8 @@ void check(const Invocation& invocation, const SpecOptions& own) {
     print_json({{"baseline", number_or_null(baseline)},
                 {"accuracy", number_or_null(accuracy)},
                 {"metric", metric},
-                {"join", lab::name_of(plan.prompts->join, lab::kJoinNames)},
-                {"begin_token", lab::begin_token_of(model.vocabulary, tokenized.plan().bos)},
+                {"join", name_of(setup.prompts->join, lab::kJoinNames)},
+                {"begin_token", lab::begin_token_of(model.vocabulary, tokenized.setup().bos)},
                 {"method", method},
                 {"warnings", warnings},
                 {"rows", described}});

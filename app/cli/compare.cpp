@@ -1,9 +1,9 @@
-#include "core/lab/comparison.hpp"
+#include "core/sandbox/comparison.hpp"
 
 #include "app/cli/command_line.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
-#include "core/lab/extremes.hpp"
+#include "core/sandbox/extremes.hpp"
 
 namespace llmx::cli {
 namespace {
@@ -31,39 +31,39 @@ void report_run(const Invocation& invocation, const sandbox::Recipe& recipe, flo
 }
 
 void compare_on_extremes(const Invocation& invocation, int seeds, OrderedJson& runs) {
-  lab::extremes::Request request{invocation.recipe(), seeds};
-  if (!invocation.options.given.contains("--steps")) request.recipe.steps = lab::extremes::kSteps;
+  sandbox::extremes::Request request{invocation.recipe(), seeds};
+  if (!invocation.options.given.contains("--steps")) request.recipe.steps = sandbox::extremes::kSteps;
   invocation.announce_training(request.recipe,
                                seeds);  // two models, each on lists less than half as long as a sentence
-  const lab::extremes::Comparison comparison = [&] {
+  const sandbox::extremes::Comparison comparison = [&] {
     ProgressBar bar;
-    return lab::extremes::compare(request, invocation.compute, [&](const lab::extremes::Comparison& so_far) {
+    return sandbox::extremes::compare(request, invocation.compute, [&](const sandbox::extremes::Comparison& so_far) {
       bar.show({"Training", static_cast<double>(so_far.trials[0].size() + so_far.trials[1].size()), 2.0 * seeds});
     });
   }();
   for (std::size_t side = 0; side < 2; ++side) {
     sandbox::Recipe recipe = comparison.recipes.at(side);
-    for (const lab::extremes::Trial& trial : comparison.trials.at(side)) {
+    for (const sandbox::extremes::Trial& trial : comparison.trials.at(side)) {
       report_run(invocation, recipe, trial.loss, {{kExtremes, json_number(trial.accuracy)}}, runs);
       ++recipe.seed;
     }
   }
 }
 
-void compare_on_contest(const Invocation& invocation, lab::ComparisonKind contest, OrderedJson& runs) {
-  invocation.announce_training(invocation.recipe(), 2 * lab::kContestSeeds);
-  const lab::Comparison comparison = [&] {
+void compare_on_contest(const Invocation& invocation, sandbox::ComparisonKind contest, OrderedJson& runs) {
+  invocation.announce_training(invocation.recipe(), 2 * sandbox::kComparisonSeeds);
+  const sandbox::Comparison comparison = [&] {
     ProgressBar bar;
-    const auto show = [&](const lab::Comparison& so_far) {
+    const auto show = [&](const sandbox::Comparison& so_far) {
       bar.show({"Training", static_cast<double>(so_far.sides[0].trials.size() + so_far.sides[1].trials.size()),
-                2.0 * lab::kContestSeeds});
+                2.0 * sandbox::kComparisonSeeds});
     };
-    return lab::compare(contest, invocation.recipe(), invocation.compute, show);
+    return sandbox::compare(contest, invocation.recipe(), invocation.compute, show);
   }();
 
-  for (const lab::Side& side : comparison.sides) {
+  for (const sandbox::Side& side : comparison.sides) {
     sandbox::Recipe recipe = side.recipe;
-    for (const lab::Trial& trial : side.trials) {
+    for (const sandbox::Trial& trial : side.trials) {
       OrderedJson scores;
       for (std::size_t measure = 0; measure < comparison.measures.size(); ++measure)
         scores[comparison.measures[measure]] = json_number(trial.snapshots.back().scores[measure]);
@@ -76,10 +76,10 @@ void compare_on_contest(const Invocation& invocation, lab::ComparisonKind contes
 void compare(const Invocation& invocation, const CompareOptions& own) {
   OrderedJson runs = OrderedJson::array();
   if (own.contest == kExtremes) {
-    compare_on_extremes(invocation, own.seeds.value_or(lab::extremes::kSeeds), runs);
+    compare_on_extremes(invocation, own.seeds.value_or(sandbox::extremes::kSeeds), runs);
   } else {
     if (own.seeds) throw WrongUsage("--seeds is for compare extremes. The other comparisons always take four.");
-    compare_on_contest(invocation, lab::contest_named(own.contest), runs);
+    compare_on_contest(invocation, named<sandbox::ComparisonKind>(own.contest, sandbox::kComparisonNames), runs);
   }
   if (invocation.options.json) print_json({{"runs", runs}});
 }
@@ -89,7 +89,7 @@ void compare(const Invocation& invocation, const CompareOptions& own) {
 void define_compare(CommandLine& line) {
   const auto [command, own] = line.add("compare", "Train two kinds of sandbox model on several seeds", compare);
   line.add_recipe_options(command);
-  std::vector<std::string_view> names(lab::kContestNames.begin(), lab::kContestNames.end());
+  std::vector<std::string_view> names(sandbox::kComparisonNames.begin(), sandbox::kComparisonNames.end());
   names.push_back(kExtremes);
   command.add_option("contest", own.contest, "What to compare")->required()->check(one_of(names));
   command.add_option("--seeds", own.seeds, "For extremes: how many seeds (default: 10)")->check(CLI::Range(1, 1000));

@@ -7,6 +7,7 @@
 #include "app/platform/desktop/desktop_host.hpp"
 #include "app/state/files/student_deck.hpp"
 #include "app/views/lesson/chapters.hpp"
+#include "core/base/utf8.hpp"
 
 namespace llmx::cli {
 namespace {
@@ -55,7 +56,7 @@ void report_check(const Deck& deck, const std::vector<DeckProblem>& problems, Or
                                 {"title", title},
                                 {"optional", problem.is_optional},
                                 {"message", problem.text}});
-    if (!as_json) fmt::print("{}, {}: {}\n", problem.place(), in_quotes(title), problem.text);
+    if (!as_json) fmt::print("{}, {}: {}\n", problem.place(), utf8::in_quotes(title), problem.text);
   }
   if (as_json) print_json(json);
   if (failures > 0)
@@ -89,11 +90,11 @@ void deck(const Invocation& invocation, const DeckOptions& own) {
   const OrderedJson json = {{"title", file.deck.title}, {"scenes", scenes}, {"missing", preloaded.missing}};
   if (own.checks) return report_check(file.deck, find_problems(file, preloaded.bundle, compute), json, options.json);
   if (options.json) return print_json(json);
-  fmt::print("{}: {} scenes\n", in_quotes(file.deck.title), scenes.size());
+  fmt::print("{}: {} scenes\n", utf8::in_quotes(file.deck.title), scenes.size());
   if (preloaded.missing.empty())
     fmt::print("Every model is at hand, so it needs no network. Add --check to run every scene.\n");
   for (const std::string& source : preloaded.missing)
-    fmt::print("{} is not on this computer. Add --fetch to download it.\n", in_quotes(source));
+    fmt::print("{} is not on this computer. Add --fetch to download it.\n", utf8::in_quotes(source));
 }
 
 }  // namespace

@@ -3,41 +3,41 @@
 #include "app/cli/output.hpp"
 #include "app/drawing/markup.hpp"
 #include "core/base/error.hpp"
-#include "core/lab/result_file.hpp"
+#include "core/lab/results/result_file.hpp"
 
 namespace llmx::cli {
 
-Options options_for(const lab::ModelIdentity& subject, Options options) {
+Options options_for(const lab::ModelIdentity& identity, Options options) {
   if (options.given.contains("--model")) return options;
-  options.model = subject.source;
-  options.revision = subject.revision;
-  options.recipe = subject.recipe.value_or(options.recipe);
+  options.model = identity.source;
+  options.revision = identity.revision;
+  options.recipe = identity.recipe.value_or(options.recipe);
   options.d_k = options.recipe.d_k;
   return options;
 }
 
-void resume(lab::ExperimentResult& record, const fs::path& path) {
+void resume(lab::ExperimentResult& result, const fs::path& path) {
   if (!is_file(path)) return;
   const std::string way_out = "give --out another name, or delete that file";
   lab::ExperimentResult earlier = [&] {
     try {
-      return lab::read_record(path);
+      return lab::read_result(path);
     } catch (const Error& error) {
       throw Error("{}\nTo start afresh, {}.", error.what(), way_out);
     }
   }();
-  if (earlier.subject.has_weights_of(record.subject)) earlier.subject = record.subject;
-  if (lab::experiment_id(earlier) != lab::experiment_id(record) || earlier.shard != record.shard) {
+  if (earlier.identity.has_weights_of(result.identity)) earlier.identity = result.identity;
+  if (lab::experiment_id(earlier) != lab::experiment_id(result) || earlier.shard != result.shard) {
     throw Error(
         "{} holds {:.0f}% of another experiment, or of one on other weights. Finish that with its own command, {}.",
         path.string(), 100 * earlier.progress, way_out);
   }
   print_message(fmt::format("Resuming at {:.0f}%.\n", 100 * earlier.progress));
-  earlier.plan = record.plan;
-  record = std::move(earlier);
+  earlier.spec = result.spec;
+  result = std::move(earlier);
 }
 
-void run_and_keep(const Model& model, lab::ExperimentResult& record, const fs::path& unfinished,
+void run_and_keep(const Model& model, lab::ExperimentResult& result, const fs::path& unfinished,
                   const Compute& compute) {
   ProgressBar bar;
   lab::Autosave autosave(unfinished);
@@ -54,11 +54,11 @@ void run_and_keep(const Model& model, lab::ExperimentResult& record, const fs::p
       print_note(fmt::format("This takes about {} on this machine. Ctrl+C stops it.", duration(seconds)));
   };
   try {
-    lab::run_experiment(model, lab::ModelIdentity(record.subject), record, compute, {keep, warn, announce});
-    warn(record);
+    lab::run_experiment(model, lab::ModelIdentity(result.identity), result, compute, {keep, warn, announce});
+    warn(result);
   } catch (const Cancelled&) {
     if (unfinished.empty()) throw Error("Interrupted. Give --out, and an interrupted run can be taken up again.");
-    autosave.save(record);
+    autosave.save(result);
     throw Error("Interrupted. The same command goes on from here.");
   }
 }

@@ -7,13 +7,13 @@
 namespace llmx::cli {
 
 /// The options that open the model of an earlier run, unless another is named.
-Options options_for(const lab::ModelIdentity& subject, Options options);
+Options options_for(const lab::ModelIdentity& identity, Options options);
 
 /// Takes over what the file has done of the same experiment, if there is such a file. Throws an Error if it
 /// holds another, which would be lost.
-void resume(lab::ExperimentResult& record, const fs::path& path);
+void resume(lab::ExperimentResult& result, const fs::path& path);
 /// Keeps what is done in the file `unfinished`, unless that is empty.
-void run_and_keep(const Model& model, lab::ExperimentResult& record, const fs::path& unfinished,
+void run_and_keep(const Model& model, lab::ExperimentResult& result, const fs::path& unfinished,
                   const Compute& compute);
 
 }  // namespace llmx::cli

@@ -3,7 +3,8 @@
 #include "app/cli/command_line.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
-#include "core/lab/votes.hpp"
+#include "core/analysis/votes.hpp"
+#include "core/base/utf8.hpp"
 #include "core/model/prediction.hpp"
 
 namespace llmx::cli {
@@ -26,7 +27,7 @@ std::array<TokenId, 2> choose_pair(const ExplainOptions& own, const Matrix& logi
   return {own.versus[0], own.versus[1]};
 }
 
-void print_pushes(const lab::Votes& votes, const Eigen::VectorXf& pushes, int top) {
+void print_pushes(const Votes& votes, const Eigen::VectorXf& pushes, int top) {
   std::vector<Index> order(pushes.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](Index part) { return std::abs(pushes[part]); });
@@ -50,8 +51,8 @@ void explain_prediction(const Invocation& invocation, const ExplainOptions& own)
   warn_about_input(model, prompt.text());
 
   const auto [word, rival] = choose_pair(own, trace.logits);
-  const lab::Votes votes(transformer, interventions, measure_output_flow(transformer, trace, invocation.compute),
-                         invocation.compute.pool);
+  const Votes votes(transformer, interventions, measure_output_flow(transformer, trace, invocation.compute),
+                    invocation.compute.pool);
   const Eigen::VectorXf pushes = votes.for_word(transformer, word) - votes.for_word(transformer, rival);
   const float difference = trace.logits(0, word) - trace.logits(0, rival);
   if (model.config().has_dense_head())
@@ -67,7 +68,8 @@ void explain_prediction(const Invocation& invocation, const ExplainOptions& own)
     print_json({{"tokens", tokens}, {"ids", {word, rival}}, {"difference", json_number(difference)}, {"parts", parts}});
     return;
   }
-  fmt::print("{} against {}: the logits differ by {:+.3f}\n\n", in_quotes(tokens[0]), in_quotes(tokens[1]), difference);
+  fmt::print("{} against {}: the logits differ by {:+.3f}\n\n", utf8::in_quotes(tokens[0]), utf8::in_quotes(tokens[1]),
+             difference);
   print_pushes(votes, pushes, own.top);
 }
 

@@ -1,8 +1,9 @@
-#include "core/lab/links.hpp"
+#include "core/analysis/links.hpp"
 
 #include "app/cli/command_line.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
+#include "core/base/utf8.hpp"
 
 namespace llmx::cli {
 namespace {
@@ -27,8 +28,8 @@ void list_links(const Invocation& invocation, const LinksOptions& own) {
   if (own.to > own.from && interventions.switches.masks(config, 0))
     print_note("In this model no token attends to a later one. Swap --from and --to.");
 
-  const std::vector<lab::HeadLink> links =
-      lab::find_links(*model.transformer, trace, config.head(0, 0).stack, own.from, own.to, invocation.compute);
+  const std::vector<HeadLink> links =
+      find_links(*model.transformer, trace, config.head(0, 0).stack, own.from, own.to, invocation.compute);
   if (invocation.options.json) {
     OrderedJson heads = OrderedJson::array();
     for (const auto& [head, attention] : links)
@@ -36,8 +37,8 @@ void list_links(const Invocation& invocation, const LinksOptions& own) {
     print_json({{"heads", heads}});
     return;
   }
-  fmt::print("From {} to {}\n\n", in_quotes(model.vocabulary.token_text(ids[own.from])),
-             in_quotes(model.vocabulary.token_text(ids[own.to])));
+  fmt::print("From {} to {}\n\n", utf8::in_quotes(model.vocabulary.token_text(ids[own.from])),
+             utf8::in_quotes(model.vocabulary.token_text(ids[own.to])));
   for (const auto& [head, attention] : std::span(links).first(std::min<std::size_t>(own.top, links.size())))
     fmt::print("{:<12} {:>6.1f}%\n", head.name(), 100 * attention);
 }

@@ -4,8 +4,8 @@
 #include "app/cli/output.hpp"
 #include "app/cli/result_output.hpp"
 #include "core/base/system.hpp"
-#include "core/lab/result_csv.hpp"
-#include "core/lab/result_file.hpp"
+#include "core/lab/results/result_csv.hpp"
+#include "core/lab/results/result_file.hpp"
 
 namespace llmx::cli {
 namespace {
@@ -39,11 +39,11 @@ void merge(const Invocation& invocation, const MergeOptions& own) {
   if (std::ranges::all_of(files, is_json)) {
     std::vector<lab::ExperimentResult> shards;
     std::ranges::transform(files, std::back_inserter(shards),
-                           [&](const fs::path& path) { return lab::read_record(path, options.encoding); });
-    lab::ExperimentResult whole = lab::merge_records(std::move(shards), files);
+                           [&](const fs::path& path) { return lab::read_result(path, options.encoding); });
+    lab::ExperimentResult whole = lab::merge_results(std::move(shards), files);
     // A circuit can be measured only now that all its scores are there.
     if (!whole.finished())
-      run_and_keep(Invocation{options_for(whole.subject, options), invocation.compute}.open_model(), whole, "",
+      run_and_keep(Invocation{options_for(whole.identity, options), invocation.compute}.open_model(), whole, "",
                    invocation.compute);
     own.output.write(whole);
   } else if (is_json(own.output.out) || !own.output.per_prompt.empty() || std::ranges::any_of(files, is_json)) {

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 #include "core/base/system.hpp"
+#include "core/base/utf8.hpp"
 #include "core/families/worked_model.hpp"
 #include "core/sandbox/vocabulary.hpp"
 
@@ -58,20 +59,6 @@ void print_json(const OrderedJson& object) {
   fmt::print("{}\n", object.dump(-1, ' ', false, OrderedJson::error_handler_t::replace));
 }
 
-std::string in_quotes(const std::string& text) {
-  std::string shown = "\"";
-  for (const unsigned char c : text) {
-    if (c == '\n') {
-      shown += "\\n";
-    } else if (c < ' ' || c == 0x7F) {
-      shown += fmt::format("\\x{:02X}", c);
-    } else {
-      shown += static_cast<char>(c);
-    }
-  }
-  return shown + '"';
-}
-
 std::string describe_baseline(float baseline, std::string_view metric, float accuracy) {
   return fmt::format("Baseline: {:.3f} ({}){}", baseline, metric,
                      std::isnan(accuracy) ? "" : fmt::format(", with {:.1f}% correct", 100 * accuracy));
@@ -107,7 +94,7 @@ void warn_about_input(const Model& model, std::span<const TokenId> ids) {
   if (!pieces.empty()) {
     print_note(
         fmt::format("The sandbox never saw {:.200} in training. For any text, use --model openai-community/gpt2.",
-                    in_quotes(model.vocabulary.decode(pieces))));
+                    utf8::in_quotes(model.vocabulary.decode(pieces))));
   }
   if (std::ssize(ids) > sandbox::kLongestSentence + 1) {
     print_note(fmt::format("The sandbox was trained on at most {} words at a time.", sandbox::kLongestSentence));

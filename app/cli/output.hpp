@@ -36,8 +36,6 @@ constexpr std::string_view kStandardOutput = "-";
 void write_or_print(const std::string& path, std::string_view text);
 
 void print_json(const OrderedJson& object);
-/// In quotes, with control characters escaped, so that spaces show and a terminal is not steered by a token.
-std::string in_quotes(const std::string& text);
 
 /// `accuracy` may be NaN.
 std::string describe_baseline(float baseline, std::string_view metric, float accuracy);

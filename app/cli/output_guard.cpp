@@ -1,7 +1,7 @@
 #include "app/cli/output_guard.hpp"
 
 #include "core/base/error.hpp"
-#include "core/lab/result_file.hpp"
+#include "core/lab/results/result_file.hpp"
 
 namespace llmx::cli {
 namespace {

@@ -2,6 +2,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
 #include "core/base/error.hpp"
+#include "core/base/utf8.hpp"
 #include "core/model/forward.hpp"
 #include "core/model/prediction.hpp"
 
@@ -57,11 +58,11 @@ void predict(const Invocation& invocation, const PredictOptions& own) {
              std::array{"next token", "masked token", "label"}.at(static_cast<std::size_t>(config.output)),
              own.sampling == Sampling() ? "probability" : "chance", "logit", "id");
   for (const Candidate& candidate : top) {
-    fmt::print("{:<22} {:>10.2f}% {:>10.3f} {:>7}\n", in_quotes(vocabulary.output_text(candidate.id)),
+    fmt::print("{:<22} {:>10.2f}% {:>10.3f} {:>7}\n", utf8::in_quotes(vocabulary.output_text(candidate.id)),
                100 * chances(0, candidate.id), candidate.logit, candidate.id);
   }
   if (loss) fmt::print("\nLoss over the input's {} tokens: {:.4f}\n", ids.size(), *loss);
-  if (own.generate > 0) fmt::print("Continues: {}\n", in_quotes(text));
+  if (own.generate > 0) fmt::print("Continues: {}\n", utf8::in_quotes(text));
 }
 
 }  // namespace

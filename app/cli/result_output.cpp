@@ -2,8 +2,8 @@
 
 #include "app/cli/options.hpp"
 #include "app/cli/output.hpp"
-#include "core/lab/result_csv.hpp"
-#include "core/lab/result_file.hpp"
+#include "core/lab/results/result_csv.hpp"
+#include "core/lab/results/result_file.hpp"
 
 namespace llmx::cli {
 
@@ -14,19 +14,20 @@ void ResultOutput::check(bool prints_json) const {
     throw WrongUsage("--json needs standard output for itself. Give a file in place of -.");
 }
 
-void ResultOutput::write(const lab::ExperimentResult& record) const {
+void ResultOutput::write(const lab::ExperimentResult& result) const {
   if (per_prompt == kStandardOutput) {
-    lab::stream_per_prompt_csv(record, [](const std::string& piece) { fmt::print("{}", piece); });
+    lab::stream_per_prompt_csv(result, [](const std::string& piece) { fmt::print("{}", piece); });
   } else if (!per_prompt.empty()) {
-    lab::write_per_prompt_csv(per_prompt, record);
+    lab::write_per_prompt_csv(per_prompt, result);
   }
-  // A circuit is a graph, and is a table only on request.
-  if (record.plan.kind == lab::Kind::circuit && out == kStandardOutput) {
-    print_json(lab::describe_faithfulness(record));
+  if (result.spec.kind().info().prints_findings && out == kStandardOutput) {
+    OrderedJson findings;
+    result.spec.kind().describe_findings(result, findings, /*is_for_file=*/false);
+    print_json(findings);
   } else if (out == kStandardOutput) {
-    fmt::print("{}", lab::results_csv(record));
+    fmt::print("{}", lab::results_csv(result));
   } else if (!out.empty()) {
-    lab::write_results(out, record);
+    lab::write_results(out, result);
   }
 }
 

@@ -11,7 +11,7 @@ struct ResultOutput {
   bool uses_standard_output() const;
   /// Throws WrongUsage if --json needs standard output too.
   void check(bool prints_json) const;
-  void write(const lab::ExperimentResult& record) const;
+  void write(const lab::ExperimentResult& result) const;
 };
 
 }  // namespace llmx::cli

@@ -1,7 +1,7 @@
 #include "app/cli/command_line.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
-#include "core/lab/damped_checkpoint.hpp"
+#include "core/lab/weights/damped_checkpoint.hpp"
 
 namespace llmx::cli {
 namespace {

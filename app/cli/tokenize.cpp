@@ -1,6 +1,7 @@
 #include "app/cli/command_line.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
+#include "core/base/utf8.hpp"
 
 namespace llmx::cli {
 namespace {
@@ -20,7 +21,7 @@ void tokenize(const Invocation& invocation, const TokenizeOptions& own) {
     print_json({{"ids", ids}, {"tokens", tokens}});
     return;
   }
-  for (std::size_t at = 0; at < ids.size(); ++at) fmt::print("{:>6}  {}\n", ids[at], in_quotes(tokens[at]));
+  for (std::size_t at = 0; at < ids.size(); ++at) fmt::print("{:>6}  {}\n", ids[at], utf8::in_quotes(tokens[at]));
 }
 
 }  // namespace

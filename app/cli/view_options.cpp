@@ -9,7 +9,7 @@
 #include "app/state/lab/lab_actions.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/views/lesson/chapters.hpp"
-#include "core/lab/result_file.hpp"
+#include "core/lab/results/result_file.hpp"
 #include "core/lab/sites.hpp"
 
 namespace llmx::cli {
@@ -29,7 +29,7 @@ void open_file(const std::string& name, const std::string& encoding, const ViewO
 }
 
 lab::ResultPtr read_run_file(const std::string& path, const std::string& encoding) {
-  return std::make_shared<const lab::ExperimentResult>(lab::read_record(path, encoding));
+  return std::make_shared<const lab::ExperimentResult>(lab::read_result(path, encoding));
 }
 
 bool holds_screen_report(const fs::path& path) {
@@ -38,10 +38,10 @@ bool holds_screen_report(const fs::path& path) {
          start.find(R"("controls")") != std::string::npos;
 }
 
-void subtract(const ViewOptions& view, const std::string& encoding, const lab::ExperimentResult& record,
+void subtract(const ViewOptions& view, const std::string& encoding, const lab::ExperimentResult& result,
               AppState& state) {
   const lab::ResultPtr other = read_run_file(view.subtracted_run, encoding);
-  const std::string obstacle = lab_actions::why_not_subtractable(record, *other);
+  const std::string obstacle = lab_actions::why_not_subtractable(result, *other);
   if (!obstacle.empty()) throw Error("{} cannot be subtracted from {}. {}.", view.subtracted_run, view.run, obstacle);
   state.scene.lab.compared = other;
   state.scene.lab.shows_difference = true;
@@ -103,7 +103,7 @@ void add_view_options(CommandLine& line, CLI::App& command, ViewOptions& view) {
   line.add_intervention_options(command);
   command.add_option("--step", view.step, "The step of the lesson; 0 is the prologue")->check(CLI::Range(0, 8));
   command.add_option("--compare", view.contest, "Show a comparison in place of the lesson")
-      ->check(one_of(lab::kContestNames));
+      ->check(one_of(sandbox::kComparisonNames));
   command.add_flag("--map", view.shows_map, "Show the whole model on one canvas")
       ->excludes("--step")
       ->excludes("--compare");
@@ -123,7 +123,7 @@ void add_view_options(CommandLine& line, CLI::App& command, ViewOptions& view) {
   command.add_option("--clicks", view.clicks, "How many of that scene's clicks are done")
       ->check(CLI::NonNegativeNumber)
       ->needs("--scene");
-  command.add_option("--lab", view.lab_page, "Open the Lab, at that page")->check(one_of(kLabPageNames));
+  command.add_option("--lab", view.lab_page, "Open the Lab, at that page")->check(one_of(lab_pages()));
   command.add_option("--run", view.run, "Show a run's JSON file in the Lab");
   command.add_option("--minus", view.subtracted_run, "Another sweep's JSON file: the map shows the difference")
       ->needs("--run");
@@ -153,10 +153,10 @@ AppState state_for(const Invocation& invocation, const ViewOptions& view) {
   state.playback = {};
   if (view.scene) open_file(*view.scene, options.encoding, view, state);
   if (!view.run.empty()) {
-    const lab::ResultPtr record = read_run_file(view.run, options.encoding);
-    lab_actions::show(state, record);
-    if (!options.given.contains("--model")) lab_actions::open_model_of(state, record->subject);
-    if (!view.subtracted_run.empty()) subtract(view, options.encoding, *record, state);
+    const lab::ResultPtr result = read_run_file(view.run, options.encoding);
+    lab_actions::show(state, result);
+    if (!options.given.contains("--model")) lab_actions::open_model_of(state, result->identity);
+    if (!view.subtracted_run.empty()) subtract(view, options.encoding, *result, state);
   }
   // A run that was asked for stays on show, whichever model is chosen beside it.
   const LabView with_run = state.scene.lab;
@@ -178,8 +178,10 @@ AppState state_for(const Invocation& invocation, const ViewOptions& view) {
     if (options.given.contains(option)) state.presentation.shows_plain = false;
   }
   choose_moment(view, state);
-  if (!view.contest.empty()) state.scene.compare = {lab::contest_named(view.contest), 0, view.time.value_or(1)};
-  if (!view.lab_page.empty()) lab_actions::open_page(state, lab::named<LabPage>(view.lab_page, kLabPageNames));
+  if (!view.contest.empty())
+    state.scene.compare = {named<sandbox::ComparisonKind>(view.contest, sandbox::kComparisonNames), 0,
+                           view.time.value_or(1)};
+  if (!view.lab_page.empty()) lab_actions::open_page(state, view.lab_page);
   state.scene.view.code = state.scene.view.code || view.shows_code;
   if (const auto damped = first_damped_head(options)) actions::select(state, *damped);
   actions::select(

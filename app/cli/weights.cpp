@@ -1,7 +1,8 @@
 #include "app/cli/command_line.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
-#include "core/lab/head_weights.hpp"
+#include "core/lab/sites.hpp"
+#include "core/lab/weights/head_weights.hpp"
 
 namespace llmx::cli {
 namespace {

@@ -36,7 +36,7 @@ ListedDraft prompts_of_0_2(const fs::path& path) {
   std::string name;
   std::ifstream(fs::path(path).replace_extension("join")) >> name;
   lab::PromptOptions options;
-  if (std::ranges::count(lab::kJoinNames, name) > 0) options.join = lab::named<lab::Join>(name, lab::kJoinNames);
+  if (std::ranges::count(lab::kJoinNames, name) > 0) options.join = named<lab::Join>(name, lab::kJoinNames);
   return {{.path = path.string(), .prompt_options = options},
           kEditedPrompts,
           "prompts  ·  " + local_time(last_written(path)),

@@ -29,7 +29,7 @@ std::string suggested_name(const AppState& state, const FileRequest& request) {
   std::string place =
       fmt::format("step{}-beat{}", state.scene.moment.step, state.lesson->index_of(state.scene.moment) + 1);
   if (state.scene.shows_map()) place = "map";
-  if (state.scene.lab.open) place = lab::name_of(state.scene.lab.page, kLabPageNames);
+  if (state.scene.lab.open) place = state.scene.lab.page;
   const std::string& subject = state.window.files.exporting.subject;
   std::string name =
       state.deck.current ? fmt::format("{:.60}", utf8::escape_stray_bytes(state.deck.current->title)) : "deck";

@@ -8,7 +8,7 @@
 #include "core/base/error.hpp"
 #include "core/base/text_file.hpp"
 #include "core/families/input_file.hpp"
-#include "core/lab/result_file.hpp"
+#include "core/lab/results/result_file.hpp"
 
 namespace llmx {
 namespace {
@@ -16,11 +16,11 @@ namespace {
 Action show_prompts(const FileRequest& request, const lab::PromptsPtr& prompts) {
   if (request.kind == FileRequest::Kind::open_reference) {
     lab::require_prompts(*prompts);
-    return [prompts](AppState& state) { state.scene.lab.reference = prompts; };
+    return [prompts](AppState& state) { state.scene.lab.setup.reference = prompts; };
   }
   return [request, prompts](AppState& state) {
-    const bool stays = prompts->has_texts() && state.scene.lab.open && state.scene.lab.page != LabPage::runs;
-    lab_actions::open_page(state, stays ? state.scene.lab.page : LabPage::prompts);
+    const bool stays = prompts->has_texts() && state.scene.lab.open && state.scene.lab.page != "runs";
+    lab_actions::open_page(state, stays ? state.scene.lab.page : "prompts");
     lab_actions::use_prompts(state, prompts);
     note_recent(state, request.path);
   };
@@ -28,7 +28,7 @@ Action show_prompts(const FileRequest& request, const lab::PromptsPtr& prompts) 
 
 Action open_prompt_draft(const fs::path& path) {
   return [typed = read_prompt_draft(path)](AppState& state) {
-    lab_actions::open_page(state, LabPage::prompts);
+    lab_actions::open_page(state, "prompts");
     lab_actions::use_prompts(state, typed.prompts);
     lab_actions::keep_typed(state, typed);
   };
@@ -40,9 +40,9 @@ Action open_text(const FileRequest& request) {
 }
 
 Action open_run(const Json& json, const std::string& path) {
-  return [path, record = std::make_shared<const lab::ExperimentResult>(lab::read_record(Fields(json, path)))](
+  return [path, result = std::make_shared<const lab::ExperimentResult>(lab::read_result(Fields(json, path)))](
              AppState& state) {
-    lab_actions::show(state, record);
+    lab_actions::show(state, result);
     note_recent(state, path);
   };
 }

@@ -56,17 +56,16 @@ std::vector<float> measure_losses(const Run& run, int /*option*/, const Compute&
   return next_token_losses(*run.model->transformer, run.trace.prompt.ids, *run.trace.outputs.back(), compute);
 }
 
-std::vector<lab::LensReading> measure_lens(const Run& run, int top, const Compute& compute) {
-  return lab::logit_lens(*run.model->transformer, run.trace, top, compute);
+std::vector<LensReading> measure_lens(const Run& run, int top, const Compute& compute) {
+  return logit_lens(*run.model->transformer, run.trace, top, compute);
 }
 
 Matrix measure_chances(const Run& run, const Sampling& sampling, const Compute& /*compute*/) {
   return sampling_chances(run.trace.logits, sampling);
 }
 
-std::vector<lab::HeadLink> measure_links(const Run& run, std::pair<Index, Index> tokens, const Compute& compute) {
-  return lab::find_links(*run.model->transformer, run.trace, run.head_id(0).stack, tokens.first, tokens.second,
-                         compute);
+std::vector<HeadLink> measure_links(const Run& run, std::pair<Index, Index> tokens, const Compute& compute) {
+  return find_links(*run.model->transformer, run.trace, run.head_id(0).stack, tokens.first, tokens.second, compute);
 }
 
 }  // namespace
@@ -112,7 +111,7 @@ Events BeatMeasurements::update(const AppState& state, Results& results) {
   results.lesson.head_effects = follow(head_effects_, predicts && shows_effects, run, 8, measure_head_effects);
 
   if (is_needed(state, Measurement::scale)) {
-    scale_.want(0, [](const Compute& compute, const auto&) { return lab::measure_scale(compute); });
+    scale_.want(0, [](const Compute& compute, const auto&) { return measure_scale(compute); });
   } else if (!scale_.current().value) {
     scale_.forget();
   }
@@ -166,7 +165,7 @@ void BeatMeasurements::update_side_beats(const AppState& state, Results& results
   const auto carried = state.work.bundle ? state.work.bundle->extremes : nullptr;
   if (is_needed(state, Measurement::extremes) && !carried) {
     extremes_.want(0, [folder = trials_folder_](const Compute& compute, const auto& publish) {
-      return lab::extremes::compare({.cache = folder}, compute, publish);
+      return sandbox::extremes::compare({.cache = folder}, compute, publish);
     });
   } else {
     extremes_.forget();
@@ -180,12 +179,12 @@ void BeatMeasurements::update_comparison(const AppState& state, Results& results
     comparison_.forget();
     return;
   }
-  const ContestKey key{state.scene.compare->contest, lab::contest_recipe(state.scene.inputs.model.recipe)};
+  const ContestKey key{state.scene.compare->contest, sandbox::recipe_to_compare(state.scene.inputs.model.recipe)};
   if (state.work.bundle) results.lesson.comparison = state.work.bundle->comparison_for(key.first, key.second);
   if (!results.lesson.comparison) results.lesson.comparison = finished_.comparison_for(key.first, key.second);
   if (results.lesson.comparison) return comparison_.forget();
   comparison_.want(key, [key](const Compute& compute, const auto& publish) {
-    return lab::compare(key.first, key.second, compute, publish);
+    return sandbox::compare(key.first, key.second, compute, publish);
   });
   const auto result = comparison_.current();
   results.lesson.comparison = result.value;

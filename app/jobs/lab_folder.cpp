@@ -4,18 +4,18 @@
 #include "app/jobs/computed.hpp"
 #include "core/base/platform.hpp"
 #include "core/base/system.hpp"
-#include "core/lab/result_file.hpp"
+#include "core/lab/results/result_file.hpp"
 
 namespace llmx {
 
-lab::ExperimentResult run_and_keep(const Model& model, lab::ExperimentResult record, const fs::path& folder,
+lab::ExperimentResult run_and_keep(const Model& model, lab::ExperimentResult result, const fs::path& folder,
                                    const Compute& compute, const std::function<void(lab::ExperimentResult)>& publish) {
-  const lab::ModelIdentity subject = lab::ModelIdentity::of(model, compute);
-  if (record.subject.fingerprint.empty()) record.subject = subject;
-  fs::path path = folder.empty() ? "" : folder / fmt::format("{}-{}.json", lab::experiment_id(record), app_version());
+  const lab::ModelIdentity identity = lab::ModelIdentity::of(model, compute);
+  if (result.identity.fingerprint.empty()) result.identity = identity;
+  fs::path path = folder.empty() ? "" : folder / fmt::format("{}-{}.json", lab::experiment_id(result), app_version());
   try {
     if (!path.empty()) make_folders(folder);
-    if (is_file(path)) record = lab::read_record(path);
+    if (is_file(path)) result = lab::read_result(path);
   } catch (const Error&) {
     path.replace_extension("again.json");  // the unreadable one is left as it is
   }
@@ -23,12 +23,12 @@ lab::ExperimentResult run_and_keep(const Model& model, lab::ExperimentResult rec
   std::string failure;
   const auto keep = [&](bool now) {
     // What heads do is measured unasked, and stopped by every change of a gain.
-    if (record.plan.kind == lab::Kind::heads && !record.finished()) return;
+    if (result.spec.as<lab::HeadProfiles>() != nullptr && !result.finished()) return;
     try {
       if (now) {
-        autosave.save(record);
+        autosave.save(result);
       } else {
-        autosave.offer(record);
+        autosave.offer(result);
       }
     } catch (const Error& error) {
       failure = error.what();
@@ -39,19 +39,19 @@ lab::ExperimentResult run_and_keep(const Model& model, lab::ExperimentResult rec
   bool has_shown_estimate = false;
   const auto on_progress = [&](const lab::ExperimentResult& so_far) {
     // An estimate is shown as soon as it is whole, however soon that is after the last picture.
-    const bool has_estimate = so_far.plan.estimates && !std::isnan(so_far.baseline.back());
+    const bool has_estimate = !so_far.rows.empty() && so_far.rows[0].is_estimated && so_far.rows[0].done;
     if (throttle.due() || has_estimate != std::exchange(has_shown_estimate, has_estimate)) publish(so_far);
     keep(false);
   };
   try {
-    lab::run_experiment(model, subject, record, compute, {on_progress});
+    lab::run_experiment(model, identity, result, compute, {on_progress});
   } catch (const Cancelled&) {
     keep(true);
     throw;
   }
   keep(true);
-  if (!failure.empty()) record.warnings.push_back("This run is not kept, so export it. " + failure);
-  return record;
+  if (!failure.empty()) result.warnings.push_back("This run is not kept, so export it. " + failure);
+  return result;
 }
 
 std::vector<KeptRun> list_runs(const fs::path& folder, const std::stop_token& stop) {
@@ -64,9 +64,9 @@ std::vector<KeptRun> list_runs(const fs::path& folder, const std::stop_token& st
   for (KeptRun& run : runs) {
     throw_if_cancelled(stop);
     try {
-      run.record = std::make_shared<const lab::ExperimentResult>(lab::read_record(fs::path(run.path)));
+      run.result = std::make_shared<const lab::ExperimentResult>(lab::read_result(fs::path(run.path)));
     } catch (const Error&) {
-      run.record = nullptr;  // listed as unreadable
+      run.result = nullptr;  // listed as unreadable
     }
   }
   return runs;

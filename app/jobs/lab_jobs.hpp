@@ -31,7 +31,7 @@ class LabJobs {
   fs::path folder_;
   std::array<lab::PromptsPtr, 5> default_prompts_;  // for the sandbox, and for any other model
   int changes_to_runs_ = 0;
-  Computed<ModelPtr, lab::ModelIdentity> subject_;
+  Computed<ModelPtr, lab::ModelIdentity> identity_;
   Computed<SpecKey, PromptFindings> findings_;
   Computed<SpecKey, CheckedRows> checked_;
   Computed<lab::ResultPtr, lab::ExperimentResult> experiment_;

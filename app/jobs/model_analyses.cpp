@@ -24,7 +24,7 @@ Variant measure_variant(const RunRequest& request, const Compute& compute) {
 
 /// An opening input stands for "the first example on which such heads exist".
 Group find_group(const Model& model, Input input, const Compute& compute) {
-  const auto search = [&] { return lab::find_deciding_heads(*model.transformer, encode(model, input), compute); };
+  const auto search = [&] { return find_deciding_heads(*model.transformer, encode(model, input), compute); };
   if (input.origin != TextOrigin::opening) return {input, search()};
   const std::span examples = examples_for(lab::reader_of(model));
   for (const Example& example : examples) {
@@ -109,7 +109,7 @@ void ModelAnalyses::update_roles(const AppState& state, Results& results, Events
   // Every head costs a run of its own, so many heads get fewer sentences each.
   const int sentences = model->config().heads * model->config().depth() <= 16 ? sandbox::kTestSentences : 200;
   roles_.want(model, [=](const Compute& compute, const auto&) {
-    return lab::find_head_roles(*model->transformer, sandbox::SkillTest(model->vocabulary, sentences), compute);
+    return sandbox::find_head_roles(*model->transformer, sandbox::SkillTest(model->vocabulary, sentences), compute);
   });
   results.analyses.roles = roles_.current().value;
   results.analyses.role_sentences = sentences;
@@ -119,7 +119,7 @@ void ModelAnalyses::update_roles(const AppState& state, Results& results, Events
   // The first skill that one head clearly carries; failing that, the first that any head can be shown to affect.
   for (const float least_drop : {0.15F, 0.0F}) {
     for (int skill = 0; skill < sandbox::kSkillCount; ++skill) {
-      const lab::HeadRole* role = lab::head_for_skill(*results.analyses.roles, skill);
+      const sandbox::HeadRole* role = sandbox::head_for_skill(*results.analyses.roles, skill);
       if (role == nullptr || !role->demonstrations.at(skill) || role->drop.at(skill) < least_drop) continue;
       events.emplace_back(DemonstrationFound{*role, skill});
       return;

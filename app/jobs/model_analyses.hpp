@@ -28,7 +28,7 @@ class ModelAnalyses {
   SandboxTrainer& trainer_;
   Computed<ModelPtr, sandbox::SkillScores> plain_skills_;
   Computed<std::pair<ModelPtr, Interventions>, sandbox::SkillScores> skills_;
-  Computed<ModelPtr, std::vector<lab::HeadRole>> roles_;
+  Computed<ModelPtr, std::vector<sandbox::HeadRole>> roles_;
   Computed<std::pair<ModelPtr, Input>, Group> group_;
   Computed<RunRequest, ProjectionComparison> projection_;
   Computed<std::tuple<ModelPtr, int, Answer>, QuizResult> quiz_;

@@ -51,22 +51,22 @@ Preloaded preload(const PreloadList& list, const std::vector<std::shared_ptr<con
     }
   }
   for (const auto& [contest, recipe] : list.contests) {
-    const auto on_trial = [&](const lab::Comparison& so_far) {
+    const auto on_trial = [&](const sandbox::Comparison& so_far) {
       report("Training a comparison", so_far.sides[0].trials.size() + so_far.sides[1].trials.size(),
-             2 * lab::kContestSeeds);
+             2 * sandbox::kComparisonSeeds);
     };
     auto comparison = known.comparison_for(contest, recipe);
     preloaded.bundle.comparisons.push_back(
         comparison ? comparison
-                   : std::make_shared<const lab::Comparison>(lab::compare(contest, recipe, compute, on_trial)));
+                   : std::make_shared<const sandbox::Comparison>(sandbox::compare(contest, recipe, compute, on_trial)));
   }
   if (list.has_extremes) {
-    const auto on_trial = [&](const lab::extremes::Comparison& so_far) {
-      report("Training a comparison", so_far.trials[0].size() + so_far.trials[1].size(), 2 * lab::extremes::kSeeds);
+    const auto on_trial = [&](const sandbox::extremes::Comparison& so_far) {
+      report("Training a comparison", so_far.trials[0].size() + so_far.trials[1].size(), 2 * sandbox::extremes::kSeeds);
     };
     preloaded.bundle.extremes = known.extremes
                                     ? known.extremes
-                                    : std::make_shared<const lab::extremes::Comparison>(lab::extremes::compare(
+                                    : std::make_shared<const sandbox::extremes::Comparison>(sandbox::extremes::compare(
                                           {.cache = storage.sandboxes.folder()}, compute, on_trial));
   }
   return preloaded;

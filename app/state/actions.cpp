@@ -21,14 +21,13 @@ void leave_model(AppState& state) {
   state.scene.view.versus.reset();
   state.scene.view.inspected.clear();
   LabView& lab = state.scene.lab;
-  lab.group.clear();
-  lab.heads.clear();
-  lab.neurons.clear();
-  for (std::vector<Site>* sites : {&lab.receivers, &lab.ablated, &lab.group_layers}) sites->clear();
+  lab.sweep().heads.clear();
+  lab.sweep().neurons.clear();
+  for (std::vector<Site>* sites : {&lab.sweep().receivers, &lab.setup.ablated, &lab.group()}) sites->clear();
   lab.trail.clear();
   lab.shown.clear();
   lab.compared = nullptr;
-  lab.operates = false;
+  lab.acts = false;
   state.work.watching.reset();
   state.work.experiment = nullptr;
   // The text stays, so that the two models can be compared on it.
@@ -102,7 +101,7 @@ void select(AppState& state, const HeadId& head) {
 void show_layer(AppState& state, int layer) { select(state, {layer, state.scene.inputs.head}); }
 
 Action choose_head(const Results& results, const HeadId& head) {
-  const lab::HeadRole* role = results.role(head.block, head.index);
+  const sandbox::HeadRole* role = results.role(head.block, head.index);
   for (const int skill : role != nullptr ? role->broken_skills() : std::vector<int>()) {
     if (role->demonstrations.at(skill))
       return [role = *role, skill](AppState& state) { demonstrate(state, role, skill); };
@@ -119,7 +118,7 @@ void enlarge(AppState& state, const TensorRef& matrix) {
   state.scene.view.enlarged = Enlargement{matrix};
 }
 
-void demonstrate(AppState& state, const lab::HeadRole& role, int skill) {
+void demonstrate(AppState& state, const sandbox::HeadRole& role, int skill) {
   select(state, role.head);
   if (const auto& example = role.demonstrations.at(skill)) set_text(state, example->text, TextOrigin::measured);
 }
@@ -183,7 +182,7 @@ Action append_token(const Run& run, TokenId id) {
 
 void replace_prompts(AppState& state, const lab::PromptsPtr& prompts) {
   const auto usual = [](const lab::PromptsPtr& set) { return set ? lab::usual_metric(*set) : lab::Metric::logit_diff; };
-  if (usual(prompts) != usual(state.scene.inputs.prompts)) state.scene.lab.metric = usual(prompts);
+  if (usual(prompts) != usual(state.scene.inputs.prompts)) state.scene.lab.setup.metric = usual(prompts);
   state.scene.inputs.prompts = prompts;
 }
 

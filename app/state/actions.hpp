@@ -26,7 +26,7 @@ void show_layer(AppState& state, int layer);
 /// Also brings up a sentence that shows what a sandbox head is for.
 Action choose_head(const Results& results, const HeadId& head);
 void enlarge(AppState& state, const TensorRef& matrix);
-void demonstrate(AppState& state, const lab::HeadRole& role, int skill);
+void demonstrate(AppState& state, const sandbox::HeadRole& role, int skill);
 void set_text(AppState& state, std::string text, TextOrigin origin);
 /// Replaces the word that holds token `at` of the text.
 Action swap_word(const Run& run, std::size_t at, const std::string& word);

@@ -56,7 +56,7 @@ struct EventHandler {
   }
 
   void operator()(const ExperimentAdvanced& event) const {
-    state.scene.lab.shown[event.result->plan.kind] = event.result;
+    state.scene.lab.shown[event.result->spec.name()] = event.result;
   }
 
   void operator()(const ExperimentEnded& event) const {

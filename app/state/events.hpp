@@ -2,7 +2,7 @@
 
 #include "app/state/app_state.hpp"
 #include "app/state/results.hpp"
-#include "core/lab/watched_edits.hpp"
+#include "core/lab/experiment.hpp"
 
 /// What the jobs report that changes the state. They never edit it themselves.
 namespace llmx {
@@ -23,7 +23,7 @@ struct TrainingFailed {
 };
 /// A sentence that shows what a sandbox head is for, in place of the opening one.
 struct DemonstrationFound {
-  lab::HeadRole role;
+  sandbox::HeadRole role;
   int skill;
 };
 /// An example on which some heads decide the top word, in place of the opening one.

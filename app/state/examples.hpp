@@ -5,7 +5,7 @@
 #include <span>
 #include "core/families/sandbox_recipe.hpp"
 #include "core/families/worked_model.hpp"
-#include "core/lab/prompt_sets.hpp"
+#include "core/lab/prompts/prompt_sets.hpp"
 
 namespace llmx {
 

@@ -7,7 +7,7 @@
 #include <vector>
 #include "app/drawing/picture_file.hpp"
 #include "core/families/hub.hpp"
-#include "core/lab/prompt_sets.hpp"
+#include "core/lab/prompts/prompt_sets.hpp"
 #include "core/math/thread_pool.hpp"
 
 namespace llmx {

@@ -36,10 +36,10 @@ ModelPtr ModelBundle::model_for(const ModelChoice& choice) const {
   return found == models.end() ? nullptr : *found;
 }
 
-std::shared_ptr<const lab::Comparison> ModelBundle::comparison_for(lab::ComparisonKind contest,
-                                                                   const sandbox::Recipe& usual) const {
+std::shared_ptr<const sandbox::Comparison> ModelBundle::comparison_for(sandbox::ComparisonKind contest,
+                                                                       const sandbox::Recipe& usual) const {
   const auto found = std::ranges::find_if(
-      comparisons, [&](const auto& kept) { return kept->contest == contest && kept->sides[0].recipe == usual; });
+      comparisons, [&](const auto& kept) { return kept->kind == contest && kept->sides[0].recipe == usual; });
   return found == comparisons.end() ? nullptr : *found;
 }
 

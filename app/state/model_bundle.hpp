@@ -11,8 +11,8 @@ bool is_choice(const Model& model, const ModelChoice& choice);
 /// Trained models and finished comparisons, ready in memory.
 struct ModelBundle {
   std::vector<ModelPtr> models;
-  std::vector<std::shared_ptr<const lab::Comparison>> comparisons;
-  std::shared_ptr<const lab::extremes::Comparison> extremes = {};
+  std::vector<std::shared_ptr<const sandbox::Comparison>> comparisons;
+  std::shared_ptr<const sandbox::extremes::Comparison> extremes = {};
 
   /// The model and the comparison on screen, if they are finished.
   static ModelBundle shown_in(const Results& results);
@@ -21,8 +21,8 @@ struct ModelBundle {
 
   /// Both are null for what it does not hold.
   ModelPtr model_for(const ModelChoice& choice) const;
-  std::shared_ptr<const lab::Comparison> comparison_for(lab::ComparisonKind contest,
-                                                        const sandbox::Recipe& usual) const;
+  std::shared_ptr<const sandbox::Comparison> comparison_for(sandbox::ComparisonKind contest,
+                                                            const sandbox::Recipe& usual) const;
 };
 
 /// Makes it the one that the jobs use. It may be null.

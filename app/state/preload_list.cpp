@@ -25,7 +25,7 @@ PreloadList PreloadList::of(const std::vector<Slide>& slides, const Lesson& less
     list.has_extremes = list.has_extremes || needs(slide, Measurement::extremes, lesson);
     const ModelChoice& choice = slide.scene.inputs.model;
     if (const auto& compare = slide.scene.compare)
-      add_once(list.contests, {compare->contest, lab::contest_recipe(choice.recipe)});
+      add_once(list.contests, {compare->contest, sandbox::recipe_to_compare(choice.recipe)});
     if (choice.is_worked()) continue;
     if (!choice.is_sandbox()) {
       add_once(list.models, {choice.source, choice.revision});

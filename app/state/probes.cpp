@@ -2,8 +2,8 @@
 
 #include <Eigen/Eigenvalues>
 #include <numeric>
-#include "core/lab/first_order.hpp"
-#include "core/lab/votes.hpp"
+#include "core/analysis/deciding_heads.hpp"
+#include "core/analysis/votes.hpp"
 #include "core/model/forward.hpp"
 #include "core/sandbox/corpus.hpp"
 
@@ -20,7 +20,7 @@ class ThumbnailRecorder : public Observer {
 
   void on_pattern(int layer, int head, Index /*sequence*/, const Matrix& pattern) override {
     constexpr Index kLargest = 64;
-    const lab::PatternDisplay& queries = config_.in_encoder(layer) ? text_ : written_;
+    const PatternDisplay& queries = config_.in_encoder(layer) ? text_ : written_;
     const Matrix shown = queries.apply(pattern, config_.is_cross(layer) ? text_ : queries);
     Matrix& thumbnail = thumbnails[layer * config_.heads + head];
     thumbnail.setZero(std::min(kLargest, shown.rows()), std::min(kLargest, shown.cols()));
@@ -36,7 +36,7 @@ class ThumbnailRecorder : public Observer {
 
  private:
   const Config& config_;
-  lab::PatternDisplay text_, written_;
+  PatternDisplay text_, written_;
 };
 
 /// The sandbox's rows keep much of their random start, so it takes whole classes of words to see what they share.
@@ -66,7 +66,7 @@ std::vector<WordPlane::Word> choose_plane_words(const Run& run, Index followed, 
     if (anchors == kAnchors || (run.tokens[at].special && at != followed) || !is_new(run.tokens[at].id)) continue;
     const std::size_t anchor = words.size();
     words.push_back({run.tokens[at].id, anchor});
-    for (const lab::Neighbour& near : measure_neighbours(run, at, compute)) {
+    for (const Neighbour& near : measure_neighbours(run, at, compute)) {
       if (words.size() - anchor <= kNeighbours && near.similarity >= kNear && is_new(near.id))
         words.push_back({near.id, anchor});
     }
@@ -120,7 +120,7 @@ std::vector<Matrix> measure_overview(const Run& run, const PatternOptions& optio
   return std::move(recorder.thumbnails);
 }
 
-std::vector<lab::Neighbour> measure_neighbours(const Run& run, Index token, const Compute& compute) {
+std::vector<Neighbour> measure_neighbours(const Run& run, Index token, const Compute& compute) {
   std::vector<TokenId> among;
   if (run.model->sandbox && run.model->vocabulary.tokenizer) {  // its other tokens were never trained
     const sandbox::Corpus corpus(run.model->vocabulary);
@@ -128,7 +128,7 @@ std::vector<lab::Neighbour> measure_neighbours(const Run& run, Index token, cons
       for (const std::string_view word : word_class.words) among.push_back(corpus.id(word));
     }
   }
-  return lab::nearest_tokens(*run.model->transformer, run.tokens[token].id, 12, among, compute);
+  return nearest_tokens(*run.model->transformer, run.tokens[token].id, 12, among, compute);
 }
 
 WordPlane measure_plane(const Run& run, Index followed, const Compute& compute) {
@@ -198,7 +198,7 @@ HeadEffects measure_head_effects(const Run& run, int heads_at_once, const Comput
   };
   HeadEffects result{word,
                      run.prediction.probabilities(0, word),
-                     lab::estimate_muting(model, run.trace.prompt, run.interventions, word, compute),
+                     estimate_muting(model, run.trace.prompt, run.interventions, word, compute),
                      {}};
   const auto effect = [&](const HeadId& head) -> float& {
     return result.effects(model.config.layer_of(head), head.index);
@@ -209,8 +209,7 @@ HeadEffects measure_head_effects(const Run& run, int heads_at_once, const Comput
   std::vector<HeadId> by_estimate = model.config.grid().all();
   sort(by_estimate);
   for (const HeadId& head : by_estimate) {
-    effect(head) =
-        log_probability(lab::logits_without(model, run.trace, head, compute)) - log_probability(run.trace.logits);
+    effect(head) = log_probability(logits_without(model, run.trace, head, compute)) - log_probability(run.trace.logits);
     result.measured.push_back(head);
     sort(result.measured);
     if (result.measured.size() % heads_at_once == 0) publish(result);

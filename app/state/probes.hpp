@@ -1,14 +1,14 @@
 #pragma once
 
 #include "app/state/run.hpp"
-#include "core/lab/probes.hpp"
+#include "core/analysis/probes.hpp"
 
 /// Measurements on a run that only one step shows.
 namespace llmx {
 
 /// A run's tokens as a pattern shows them: pieces merged into words, or the first token hidden.
 struct ShownTokens {
-  lab::PatternDisplay display;
+  PatternDisplay display;
   std::vector<std::string> labels;
   std::vector<Index> last_tokens;  // for each label, its last piece
 
@@ -21,7 +21,7 @@ struct ShownTokens {
 /// Every head's pattern, [layer·h + head], shrunk to at most 64 a side with its peaks kept.
 std::vector<Matrix> measure_overview(const Run& run, const PatternOptions& options, const Compute& compute);
 
-std::vector<lab::Neighbour> measure_neighbours(const Run& run, Index token, const Compute& compute);
+std::vector<Neighbour> measure_neighbours(const Run& run, Index token, const Compute& compute);
 
 /// Some words' rows, seen from the side that spreads them out most.
 struct WordPlane {

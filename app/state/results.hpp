@@ -6,13 +6,13 @@
 #include "app/state/probes.hpp"
 #include "app/state/run.hpp"
 #include "app/state/vote_table.hpp"
+#include "core/analysis/deciding_heads.hpp"
+#include "core/analysis/links.hpp"
 #include "core/families/cached_models.hpp"
 #include "core/families/hub.hpp"
-#include "core/lab/deciding_heads.hpp"
-#include "core/lab/extremes.hpp"
-#include "core/lab/head_roles.hpp"
-#include "core/lab/links.hpp"
-#include "core/lab/prompt_check.hpp"
+#include "core/lab/prompts/prompt_check.hpp"
+#include "core/sandbox/extremes.hpp"
+#include "core/sandbox/head_roles.hpp"
 
 namespace llmx {
 
@@ -38,7 +38,7 @@ struct ModelStatus {
 /// Heads that decide the top word of an input.
 struct Group {
   Input input;
-  std::optional<lab::DecidingHeads> found;
+  std::optional<DecidingHeads> found;
 };
 
 /// One way of getting from the heads to the layer's output, and how well it does.
@@ -90,7 +90,7 @@ struct LoadingResults {
 /// About the model as a whole, for the panels beside the stage and the heads' labels.
 struct AnalysisResults {
   std::optional<sandbox::SkillScores> skills, plain_skills;
-  std::shared_ptr<const std::vector<lab::HeadRole>> roles;
+  std::shared_ptr<const std::vector<sandbox::HeadRole>> roles;
   int role_sentences = 0;
   Async<Group> group;
   std::shared_ptr<const std::vector<lab::Behaviour>> behaviours;
@@ -101,16 +101,16 @@ struct AnalysisResults {
 struct LessonResults {
   // One for each Measurement.
   std::shared_ptr<const std::vector<float>> losses;
-  std::shared_ptr<const std::vector<lab::Neighbour>> neighbours;
+  std::shared_ptr<const std::vector<Neighbour>> neighbours;
   std::shared_ptr<const SwapResult> swap;
-  std::shared_ptr<const std::vector<lab::ScalePoint>> scale;
+  std::shared_ptr<const std::vector<ScalePoint>> scale;
   std::shared_ptr<const std::vector<Matrix>> overview;
   std::shared_ptr<const ProjectionComparison> projection;
-  std::shared_ptr<const std::vector<lab::LensReading>> lens;
+  std::shared_ptr<const std::vector<LensReading>> lens;
   std::shared_ptr<const Matrix> chances;
   std::shared_ptr<const WordPlane> plane;
-  std::shared_ptr<const std::vector<lab::HeadLink>> links;
-  std::shared_ptr<const lab::extremes::Comparison> extremes;  // it grows as the models are trained
+  std::shared_ptr<const std::vector<HeadLink>> links;
+  std::shared_ptr<const sandbox::extremes::Comparison> extremes;  // it grows as the models are trained
   std::shared_ptr<const VoteTable> votes;
   std::shared_ptr<const MutingCosts> muting_costs;  // they follow the votes
   std::shared_ptr<const Writing> writing;
@@ -121,13 +121,13 @@ struct LessonResults {
   Async<QuizResult> quiz;       // on the answer to this step's question
   Async<QuizResult> stop_quiz;  // on the question of the guided path's stop
   Async<std::string> code;
-  std::shared_ptr<const lab::Comparison> comparison;
+  std::shared_ptr<const sandbox::Comparison> comparison;
 };
 
 struct LabResults {
   lab::PromptsPtr prompts;
-  std::shared_ptr<const lab::ModelIdentity> subject;  // of the model on screen
-  Async<PromptFindings> findings;                     // its error is about the set as a whole
+  std::shared_ptr<const lab::ModelIdentity> identity;  // of the model on screen
+  Async<PromptFindings> findings;                      // its error is about the set as a whole
   std::shared_ptr<const CheckedRows> checked;
   Async<lab::ExperimentResult> profiles;
   Async<WeightsProgress> weights;
@@ -152,7 +152,7 @@ struct Results {
   const std::string& measurement_error() const { return lesson.error.empty() ? analyses.error : lesson.error; }
 
   /// Null for a head of a model that has no skills, or that has not been measured yet.
-  const lab::HeadRole* role(int layer, int head) const {
+  const sandbox::HeadRole* role(int layer, int head) const {
     return analyses.roles && run ? &(*analyses.roles)[layer * run->config().heads + head] : nullptr;
   }
 };

@@ -11,8 +11,8 @@
 #include "app/state/tensor_ref.hpp"
 #include "core/families/sandbox_recipe.hpp"
 #include "core/families/worked_model.hpp"
-#include "core/lab/comparison.hpp"
 #include "core/model/prediction.hpp"
+#include "core/sandbox/comparison.hpp"
 #include "core/text/token.hpp"
 
 namespace llmx {
@@ -103,7 +103,7 @@ struct PatternOptions {
 
 /// The comparison of two kinds of model, shown in place of the lesson.
 struct Compare {
-  lab::ComparisonKind contest = lab::ComparisonKind::heads;
+  sandbox::ComparisonKind contest = sandbox::ComparisonKind::heads;
   int seed = 0;
   float time = 1;  // through training
   bool playing = false;

@@ -5,7 +5,7 @@
 namespace llmx {
 namespace {
 
-using VoterKind = lab::VotingPart::Kind;
+using VoterKind = VotingPart::Kind;
 constexpr std::size_t kWordsShown = 4;
 constexpr std::size_t kHeadsShown = 5;
 
@@ -38,12 +38,12 @@ void choose_words(VoteTable& table, const Run& run, const std::optional<WordPair
   std::ranges::for_each(likely, offer);
 }
 
-Eigen::VectorXf pushes_of(const Transformer& model, const lab::Votes& votes, const WordPair& pair) {
+Eigen::VectorXf pushes_of(const Transformer& model, const Votes& votes, const WordPair& pair) {
   return votes.for_word(model, pair.first) - votes.for_word(model, pair.second);
 }
 
 /// All of a few heads. Of many, the loudest, and then the chosen one.
-std::vector<Index> heads_with_rows(const lab::Votes& votes, const Eigen::VectorXf& pushes, const HeadId& chosen) {
+std::vector<Index> heads_with_rows(const Votes& votes, const Eigen::VectorXf& pushes, const HeadId& chosen) {
   std::vector<Index> heads;
   for (Index part = 0; part < pushes.size(); ++part) {
     if (votes.parts()[part].kind == VoterKind::head) heads.push_back(part);
@@ -61,11 +61,10 @@ std::vector<Index> heads_with_rows(const lab::Votes& votes, const Eigen::VectorX
 VoteTable measure_votes(const Run& run, const std::optional<WordPair>& versus, const Compute& compute) {
   const Transformer& model = *run.model->transformer;
   const Flow flow = measure_output_flow(model, run.trace, compute);
-  const lab::Votes now(model, run.interventions, flow, compute.pool);
-  const lab::Votes plain =
-      run.interventions == Interventions()
-          ? now
-          : lab::Votes(model, {}, measure_output_flow(model, run.plain_trace, compute), compute.pool);
+  const Votes now(model, run.interventions, flow, compute.pool);
+  const Votes plain = run.interventions == Interventions()
+                          ? now
+                          : Votes(model, {}, measure_output_flow(model, run.plain_trace, compute), compute.pool);
 
   VoteTable table;
   choose_words(table, run, versus);
@@ -75,7 +74,7 @@ VoteTable measure_votes(const Run& run, const std::optional<WordPair>& versus, c
   Matrix votes(pushes.size(), table.words.size());  // [parts, words]
   for (Index word = 0; word < votes.cols(); ++word) votes.col(word) = now.for_word(model, table.words[word]);
 
-  const auto add_row = [&](const lab::VotingPart& first, const std::function<bool(Index)>& holds) -> VoteRow* {
+  const auto add_row = [&](const VotingPart& first, const std::function<bool(Index)>& holds) -> VoteRow* {
     VoteRow row{.part = first, .votes = Eigen::VectorXf::Zero(votes.cols())};
     for (Index part = 0; part < pushes.size(); ++part) {
       if (!holds(part)) continue;
@@ -117,14 +116,14 @@ MutingCosts measure_muting_costs(const Run& run, const MutingRequest& request, c
   };
   MutingCosts costs;
   for (const HeadId& head : request.heads)
-    costs[head] = lead(run.trace.logits) - lead(lab::logits_without(*run.model->transformer, run.trace, head, compute));
+    costs[head] = lead(run.trace.logits) - lead(logits_without(*run.model->transformer, run.trace, head, compute));
   return costs;
 }
 
 std::optional<HeadId> find_active_head(const Run& run, const Compute& compute) {
   const Transformer& model = *run.model->transformer;
   const Flow flow = measure_output_flow(model, run.trace, compute);
-  const lab::Votes votes(model, run.interventions, flow, compute.pool);
+  const Votes votes(model, run.interventions, flow, compute.pool);
   const Eigen::VectorXf for_top = votes.for_word(model, run.prediction.top[0].id);
   std::optional<Index> best;
   for (Index part = 0; part < for_top.size(); ++part) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/state/run.hpp"
-#include "core/lab/votes.hpp"
+#include "core/analysis/votes.hpp"
 
 /// W^O in words: what each part of the model says about a few likely words.
 namespace llmx {
@@ -11,7 +11,7 @@ using WordPair = std::pair<TokenId, TokenId>;
 struct VoteRow {
   /// With `is_one_head`, that head. Otherwise all parts of its kind that have no row of their own; the embedding's row
   /// holds the biases too.
-  lab::VotingPart part;
+  VotingPart part;
   bool is_one_head = false;
   int parts = 0;
   Eigen::VectorXf votes;  // for each of the table's words, less their mean

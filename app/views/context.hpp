@@ -80,6 +80,10 @@ struct Context {
 
   /// A lesson entry in the wording that is true of this layer, with the model's sizes and `values` filled in.
   std::string say(const std::string& key, Values values = {}) const;
+  /// The same for an entry that the lesson may lack, such as the words of a new experiment.
+  std::string say_or(const std::string& key, std::string_view otherwise) const {
+    return lesson_text.has(key) ? say(key) : literal(otherwise);
+  }
   /// The same for an entry that says that a measurement is on its way, which is untrue once it has failed.
   std::string say_waiting(const std::string& key, Values values = {}) const {
     return say(results.measurement_error().empty() ? key : "common.unmeasured", std::move(values));

@@ -50,8 +50,8 @@ Json parse_json(std::string_view text, const std::string& source) {
   return parse_with_advice(text, source, "Correct it there or, if it was cut short, copy it again.");
 }
 
-Json read_json_file(const fs::path& path) {
-  return parse_with_advice(read_text(path, {kJsonFileLimit}), path.string(), kAdviceForCopies);
+Json read_json_file(const fs::path& path, const std::string& encoding) {
+  return parse_with_advice(read_text(path, {kJsonFileLimit, encoding, "JSON"}), path.string(), kAdviceForCopies);
 }
 
 std::string with_python_numbers_replaced(std::string_view text) {

@@ -8,6 +8,7 @@
 #include <limits>
 #include <span>
 #include "core/base/file.hpp"
+#include "core/base/names.hpp"
 
 namespace llmx {
 
@@ -20,7 +21,7 @@ constexpr int kLargestInt = std::numeric_limits<int>::max();
 
 /// `source` names the text in messages.
 Json parse_json(std::string_view text, const std::string& source);
-Json read_json_file(const fs::path& path);
+Json read_json_file(const fs::path& path, const std::string& encoding = {});
 /// Python writes NaN and Infinity, which JSON lacks. The first becomes null, and the second a text.
 std::string with_python_numbers_replaced(std::string_view text);
 /// For the files of a checkpoint, which Python wrote.
@@ -57,6 +58,11 @@ class Fields {
   /// The place of the field's text among `names`.
   int choice(const char* key, std::span<const std::string_view> names, std::optional<int> fallback = {}) const;
 
+  /// Reads an enum into `value`, which stays as it is if the field is absent.
+  template <class Enum>
+  void choose(const char* key, std::span<const std::string_view> names, Enum& value) const {
+    value = static_cast<Enum>(choice(key, names, static_cast<int>(value)));
+  }
   /// Refuses any other field, so that a misspelt one is not ignored.
   void allow_only(std::initializer_list<std::string_view> keys) const;
   [[noreturn]] void reject(const char* key, std::string_view expected) const;

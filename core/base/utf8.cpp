@@ -101,4 +101,18 @@ std::string_view without_trailing_space(std::string_view text) {
   return text;
 }
 
+std::string in_quotes(const std::string& text) {
+  std::string shown = "\"";
+  for (const unsigned char c : text) {
+    if (c == '\n') {
+      shown += "\\n";
+    } else if (c < ' ' || c == 0x7F) {
+      shown += fmt::format("\\x{:02X}", c);
+    } else {
+      shown += static_cast<char>(c);
+    }
+  }
+  return shown + '"';
+}
+
 }  // namespace llmx::utf8

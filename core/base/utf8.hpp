@@ -33,4 +33,7 @@ std::string composed(const std::string& text);
 /// Valid UTF-8 stays; any other byte becomes \xNN.
 std::string escape_stray_bytes(std::string_view bytes);
 
+/// For a terminal: with its control characters escaped.
+std::string in_quotes(const std::string& text);
+
 }  // namespace llmx::utf8

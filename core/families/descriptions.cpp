@@ -42,7 +42,7 @@ Recipe read_recipe(const Fields& fields) {
 OrderedJson describe_switches(const Switches& switches) {
   OrderedJson json;
   for (const SwitchInfo& info : kSwitches) json[info.name] = switches.*info.field;
-  if (switches.activation) json["activation"] = kActivationNames.at(static_cast<std::size_t>(*switches.activation));
+  if (switches.activation) json["activation"] = name_of(*switches.activation, kActivationNames);
   return json;
 }
 
@@ -114,7 +114,7 @@ OrderedJson describe_site_edits(const std::vector<Edit>& edits) {
   OrderedJson list = OrderedJson::array();
   for (const Edit& edit : edits) {
     OrderedJson& json = list.emplace_back(OrderedJson{{"site", edit.site.name()}, {"scale", json_number(edit.scale)}});
-    if (edit.kind != EditKind::blend) json["kind"] = kEditKindNames.at(static_cast<std::size_t>(edit.kind));
+    if (edit.kind != EditKind::blend) json["kind"] = name_of(edit.kind, kEditKindNames);
     if (edit.first != 0) json["first"] = edit.first;
     if (edit.count != Edit::kToTheEnd) json["count"] = edit.count;
     if (edit.first_key != 0) json["first_key"] = edit.first_key;

@@ -85,50 +85,18 @@ std::optional<SitePattern> parse_parts(std::string_view item, const Config& size
 
 }  // namespace
 
-Hook hook_of(SiteKind kind) {
-  switch (kind) {
-    case SiteKind::q: return Hook::q;
-    case SiteKind::k: return Hook::k;
-    case SiteKind::v: return Hook::v;
-    case SiteKind::attn: return Hook::attn_out;
-    case SiteKind::mlp: return Hook::mlp_out;
-    case SiteKind::resid: return Hook::resid_pre;
-    case SiteKind::neuron: return Hook::mlp_post;
-    default: return Hook::z;
-  }
-}
-
-std::vector<Site> swept_sites(const ExperimentSpec& plan, const Config& config) {
-  const Hook hook = hook_of(plan.site);
-  const std::vector<HeadId> heads = plan.heads.empty() ? config.grid().all() : plan.heads;
-  std::vector<Site> sites;
-  if (is_split_by_head(hook)) {
-    for (const HeadId& head : heads) sites.push_back(Site::of(head, hook));
-    return sites;
-  }
-  std::set<int> layers;
-  for (const HeadId& head : heads) {
-    // Either attention of a decoder block stands for its feed-forward part.
-    const int layer = config.layer_of(head);
-    layers.insert(has_hook(config.layers[layer], hook) ? layer : layer + 1);
-  }
-  for (const int layer : layers) {
-    const Site whole{config.head(layer, 0), hook};
-    if (!is_split_by_neuron(hook)) {
-      sites.push_back(whole);
-      continue;
-    }
-    for (const int neuron : plan.neurons) sites.push_back({whole.layer, hook, neuron});
-    for (int neuron = 0; plan.neurons.empty() && neuron < config.d_ff; ++neuron)
-      sites.push_back({whole.layer, hook, neuron});
-  }
-  return sites;
-}
-
 std::vector<Site> sites_of(std::span<const HeadId> heads) {
   std::vector<Site> sites;
   for (const HeadId& head : heads) sites.push_back(Site::of(head));
   return sites;
+}
+
+std::vector<HeadId> heads_of(std::span<const Site> sites) {
+  std::vector<HeadId> heads;
+  for (const Site& site : sites) {
+    if (const std::optional<HeadId> head = site.head()) heads.push_back(*head);
+  }
+  return heads;
 }
 
 std::vector<HeadId> parse_heads(std::string_view list, const Config& config) {
@@ -139,10 +107,7 @@ std::vector<HeadId> parse_heads(std::string_view list, const Config& config) {
       throw Error("\"{:.40}\" does not name heads. Write LAYER.HEAD, as in 9.6,9.9 or 9.* or 7-9.0-3.", item);
     add_sites(sites, *pattern, config);
   }
-  std::vector<HeadId> heads;
-  heads.reserve(sites.size());
-  for (const Site& site : sites) heads.push_back(site.layer.sibling(site.unit.value_or(0)));
-  return heads;
+  return heads_of(std::vector(sites.begin(), sites.end()));
 }
 
 std::vector<Site> parse_sites(std::string_view list, const Config& config) {

@@ -1,15 +1,18 @@
 #pragma once
 
-#include "core/lab/experiment.hpp"
+#include <span>
+#include "core/model/interventions.hpp"
 
 /// Lists of sites, as people write them.
 namespace llmx::lab {
 
-Hook hook_of(SiteKind kind);
-/// Those that a sweep replaces, in the order in which they arise.
-std::vector<Site> swept_sites(const ExperimentSpec& plan, const Config& config);
 std::vector<Site> sites_of(std::span<const HeadId> heads);
 
+/// Those of the sites that have one.
+std::vector<HeadId> heads_of(std::span<const Site> sites);
+
+/// Such as "9.6,9.9", "9.*", "7-9.0-3" or "cross.*.*".
+std::vector<HeadId> parse_heads(std::string_view list, const Config& config);
 /// Heads as parse_heads() takes them, and such as "9.*.q", "attn.9", "mlp.8-11" or "neuron.9.560-569".
 std::vector<Site> parse_sites(std::string_view list, const Config& config);
 /// Such as "0-99,562".

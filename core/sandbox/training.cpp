@@ -94,17 +94,17 @@ struct Part {
 std::vector<Part> draw_batch(const std::function<TrainingExample(Random&)>& draw, Random& random, int count) {
   std::vector<Part> parts(count);
   for (int sentence = 0; sentence < kSentencesPerStep; ++sentence) {
-    const TrainingExample exercise = draw(random);
+    const TrainingExample example = draw(random);
     Part& part = parts[sentence % count];
-    part.batch.add(exercise.ids);
-    part.targets.insert(part.targets.end(), exercise.targets.begin(), exercise.targets.end());
+    part.batch.add(example.ids);
+    part.targets.insert(part.targets.end(), example.targets.begin(), example.targets.end());
   }
   return parts;
 }
 
 }  // namespace
 
-TrainingExample language_exercise(const Corpus& corpus, Random& random) {
+TrainingExample language_example(const Corpus& corpus, Random& random) {
   const std::vector<TokenId> ids = corpus.encode(generate_sentence(random, Split::training));
   return {{ids.begin(), ids.end() - 1}, {ids.begin() + 1, ids.end()}};
 }
@@ -153,16 +153,16 @@ double bytes_to_train(const Config& config) {
 }
 
 void train_on(const Recipe& recipe, int vocabulary, const std::function<TrainingExample(Random&)>& draw,
-              const Compute& compute, const StepListener& on_step, const TrainingOptions& regimen) {
+              const Compute& compute, const StepListener& on_step, const TrainingOptions& options) {
   recipe.check();
   const Config config = recipe.config(vocabulary);
   require_memory(bytes_to_train(config), "Training a model of this size");
-  auto model = regimen.to_fine_tune
-                   ? regimen.to_fine_tune
+  auto model = options.to_fine_tune
+                   ? options.to_fine_tune
                    : std::make_shared<const Transformer>(initial_transformer(recipe, vocabulary, compute));
   Parameters parameters = unpack(*model);
   throw_if_cancelled(compute.stop);
-  Optimizer optimizer(config, regimen.to_fine_tune ? "attention.output.weight" : "");
+  Optimizer optimizer(config, options.to_fine_tune ? "attention.output.weight" : "");
   Random random(recipe.seed, kSentenceStream);
   const int part_count = parts_per_batch(config);
 
@@ -175,7 +175,7 @@ void train_on(const Recipe& recipe, int vocabulary, const std::function<Training
     Eigen::VectorXd losses(part_count);
     compute.pool.for_each(part_count, [&](Index i) {
       LossAndGradient result = loss_and_gradient(*model, parts[i].batch, parts[i].targets,
-                                                 1 / static_cast<float>(targets), compute, regimen.penalty);
+                                                 1 / static_cast<float>(targets), compute, options.penalty);
       losses[i] = result.loss;
       gradients[i] = std::move(result.gradient);
     });
@@ -191,7 +191,7 @@ void train_on(const Recipe& recipe, int vocabulary, const std::function<Training
 Model train(const Recipe& recipe, const Vocabulary& vocabulary, const Compute& compute,
             const std::function<void(const Model&)>& on_step) {
   const Corpus corpus(vocabulary);
-  const auto draw = [&](Random& random) { return language_exercise(corpus, random); };
+  const auto draw = [&](Random& random) { return language_example(corpus, random); };
   Model model;
   History history{recipe, {}};
   train_on(recipe, vocabulary_size(vocabulary), draw, compute, [&](const auto& transformer, float loss) {

@@ -12,7 +12,7 @@ struct TrainingExample {
   std::vector<TokenId> ids, targets;
 };
 
-TrainingExample language_exercise(const Corpus& corpus, Random& random);
+TrainingExample language_example(const Corpus& corpus, Random& random);
 
 using StepListener = std::function<void(const std::shared_ptr<const Transformer>& model, float loss)>;
 
@@ -25,7 +25,7 @@ struct TrainingOptions {
 
 /// Trains on whatever `draw` gives.
 void train_on(const Recipe& recipe, int vocabulary, const std::function<TrainingExample(Random&)>& draw,
-              const Compute& compute, const StepListener& on_step, const TrainingOptions& regimen = {});
+              const Compute& compute, const StepListener& on_step, const TrainingOptions& options = {});
 
 Transformer initial_transformer(const Recipe& recipe, int vocabulary, const Compute& compute);
 

@@ -1,7 +1,7 @@
 // A file that is not UTF-8 is shown in the encoding that the user chooses, and only then opened.
 #include "app/state/files/scene_file.hpp"
 #include "app/views/lab/titles.hpp"
-#include "core/lab/result_file.hpp"
+#include "core/lab/results/result_file.hpp"
 #include "tests/app/file_harness.hpp"
 
 using namespace llmx;
@@ -58,14 +58,14 @@ TEST_CASE_FIXTURE(Opener, "every kind of file asks, and the Prompts page changes
 
   open("reference.csv", csv, FileRequest::Kind::open_reference);
   confirm("windows-1251");
-  CHECK(state().scene.lab.reference->table.cell(0, "note") == "кот");
+  CHECK(state().scene.lab.setup.reference->table.cell(0, "note") == "кот");
 
-  std::string stored = lab::describe_record(*sweep()).dump(1, ' ', /*ensure_ascii=*/true);
+  std::string stored = lab::describe_result(*sweep()).dump(1, ' ', /*ensure_ascii=*/true);
   const std::string_view cat = R"(\u043a\u043e\u0442)";
   stored.replace(stored.find(cat), cat.size(), "\x94\x4C");
   open("run.json", stored);
   confirm("cp932");
-  CHECK(state().scene.lab.shown_run(lab::Kind::sweep)->plan.prompts->table.cell(0, "note") == "猫");
+  CHECK(state().scene.lab.shown_run("sweep")->spec.prompts->table.cell(0, "note") == "猫");
 
   std::string wide = "\xFF\xFE";
   for (const char letter :

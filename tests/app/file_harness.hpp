@@ -56,14 +56,14 @@ struct ScreenUser : FileHarness {
   void open_model(const std::string& source) {
     work([&](AppState& edited) { edited.work.opening = source; });
   }
-  void open_page(LabPage page) {
+  void open_page(const std::string& page) {
     work([&](AppState& edited) { lab_actions::open_page(edited, page); });
   }
   lab::ResultPtr sweep() {
-    open_page(LabPage::sweep);
+    open_page("sweep");
     press("lab/run");
-    REQUIRE(state().scene.lab.shown_run(lab::Kind::sweep));
-    return state().scene.lab.shown_run(lab::Kind::sweep);
+    REQUIRE(state().scene.lab.shown_run("sweep"));
+    return state().scene.lab.shown_run("sweep");
   }
 
   /// Of that element, and of those that it is made of, such as a paragraph's lines.

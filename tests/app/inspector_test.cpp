@@ -31,7 +31,10 @@ TEST_CASE("the inspector's sums equal the trace, for every family, matrix and sw
           const Site site{config.head(layer, 0), hook};
           if (variant % 2 == 0 && site.exists_in(config))
             edits.push_back(
-                {site, 0.5F, std::make_shared<const Matrix>(random_matrix(random, 2, site.columns(config).count)), 1});
+                {.site = site,
+                 .scale = 0.5F,
+                 .values = std::make_shared<const Matrix>(random_matrix(random, 2, site.columns(config).count)),
+                 .first = 1});
         }
       });
       const auto run = harness.results().run.value;

@@ -4,6 +4,7 @@
 #include "app/views/lab/lab.hpp"
 #include "tests/app/file_harness.hpp"
 #include "tests/support/checkpoint_copy.hpp"
+#include "tests/support/experiments.hpp"
 
 using namespace llmx;
 using namespace llmx::testing;
@@ -24,7 +25,7 @@ struct LabUser : ScreenUser {
   void type_into(const std::string& id, const std::string& typed) {
     work(control(draw(screen), id).menu().on_submit(typed));
   }
-  lab::ResultPtr shown(lab::Kind kind) const { return state().scene.lab.shown_run(kind); }
+  lab::ResultPtr shown(const std::string& kind) const { return state().scene.lab.shown_run(kind); }
 };
 
 }  // namespace
@@ -48,9 +49,9 @@ TEST_CASE_FIXTURE(LabUser, "a file's columns are mapped on the Prompts page, whi
 
 TEST_CASE_FIXTURE(LabUser, "unlikely answers are shown before any sweep") {
   open_prompts("prompt,answer\n\"today , the keys\",389\n");
-  open_page(LabPage::sweep);
+  open_page("sweep");
   CHECK_HAS(text("lab/obstacle"), "very unlikely");
-  CHECK_FALSE(state().scene.lab.shown_run(lab::Kind::sweep));
+  CHECK_FALSE(state().scene.lab.shown_run("sweep"));
 }
 
 TEST_CASE_FIXTURE(LabUser, "a run's title and map name its muted heads, its beginning token and its true metric") {
@@ -65,7 +66,7 @@ TEST_CASE_FIXTURE(LabUser, "a run's title and map name its muted heads, its begi
   CHECK(run_title(*plain).find("muted") == std::string::npos);
   CHECK(text("lab/map/0.2/muted") == "muted");
   CHECK_HAS(text("lab/map/conditions"), "0.2 muted");
-  CHECK(metric_title(plain->plan) == "Log-probability");
+  CHECK(metric_title(plain->spec) == "Log-probability");
 }
 
 TEST_CASE_FIXTURE(LabUser, "a run is not passed off as that of a checkpoint that has been edited since") {
@@ -79,9 +80,9 @@ TEST_CASE_FIXTURE(LabUser, "a run is not passed off as that of a checkpoint that
   open_model(copy.path().string());
   CHECK_HAS(text("lab/outdated"), "changed since this run");
   const lab::ResultPtr after = sweep();
-  CHECK(after->subject.fingerprint == before->subject.fingerprint);
+  CHECK(after->identity.fingerprint == before->identity.fingerprint);
   CHECK(after->mean_baseline() != before->mean_baseline());
-  open_page(LabPage::runs);
+  open_page("runs");
   CHECK_HAS(text("runs/"), "earlier weights");
 }
 
@@ -107,23 +108,23 @@ TEST_CASE_FIXTURE(LabUser, "a head's panel shows a prompt of the run's own set, 
 TEST_CASE_FIXTURE(LabUser, "a head's questions lead backwards and back again, and its edit goes to the lesson") {
   open_tiny_model();
   const lab::ResultPtr first = sweep();
-  CHECK(std::ranges::all_of(first->lines, [&](const lab::ResultRow& line) { return first->is_exact(line); }));
+  CHECK(std::ranges::all_of(first->rows, [&](const lab::ResultRow& line) { return !line.is_estimated; }));
   press("lab/largest/1.2");
   press("detail/feeds/v");
   CHECK_HAS(text("lab/run-title"), "Patch in corrupted → 1.2.v");
   press("lab/largest/0.1");
   press("detail/where");
-  CHECK(shown(lab::Kind::sweep)->lines.size() == shown(lab::Kind::sweep)->tokens.size());
+  CHECK(shown("sweep")->rows.size() == tokens_of(*shown("sweep")).size());
   press("lab/back");
-  const lab::ResultPtr paths = shown(lab::Kind::sweep);
-  CHECK(paths->plan.receivers.size() == 1);
+  const lab::ResultPtr paths = shown("sweep");
+  CHECK(paths->spec.as<lab::Sweep>()->receivers.size() == 1);
 
   press("detail/watch");
   CHECK(state().scene.shows_lesson());
   CHECK(text("switched/edits") == "1.2.v replaced");
-  const lab::TokenizedPrompts::Row row = lab::TokenizedPrompts(*run().model, paths->plan).rows()[0];
+  const lab::TokenizedPrompts::Row row = lab::TokenizedPrompts(*run().model, paths->spec).rows()[0];
   CHECK(std::abs(run().trace.logits(0, row.members[0][0]) - run().trace.logits(0, row.members[1][0]) -
-                 paths->lines[1].values[0]) < 1e-4);
+                 paths->rows[1].values[0]) < 1e-4);
 
   const Interventions edited = run().interventions;
   use_file(FileRequest::Kind::save_scene, (folder / "scene.json").string());
@@ -135,13 +136,13 @@ TEST_CASE_FIXTURE(LabUser, "a head's questions lead backwards and back again, an
 
 TEST_CASE_FIXTURE(LabUser, "estimates are marked until they are measured, and a wrong list says why") {
   open_tiny_model();
-  open_page(LabPage::sweep);
+  open_page("sweep");
   choose(control(draw(screen), "lab/What").menu(), "Neurons");
   type_into("lab/Only", "1.*");
   type_into("lab/Without", "mlp.7");
   CHECK_HAS(text("banner/text"), "There is no mlp.7");
   choose(control(draw(screen), "lab/Method").menu(), "Estimate only");
-  CHECK(std::ssize(sweep()->lines) == run().config().d_ff);
+  CHECK(std::ssize(sweep()->rows) == run().config().d_ff);
   CHECK_HAS(text("lab/map/conditions"), "estimated");
   CHECK_HAS(text("caption"), "poor");
   CHECK_HAS(text("detail/title"), "neuron.1.");
@@ -149,19 +150,19 @@ TEST_CASE_FIXTURE(LabUser, "estimates are marked until they are measured, and a 
 
 TEST_CASE_FIXTURE(LabUser, "the slider and a muted node change the circuit, which is then measured again") {
   open_tiny_model();
-  open_page(LabPage::circuit);
+  open_page("circuit");
   press("lab/run");
   CHECK(text("faithfulness/value") == "Faithfulness 100%");
-  const lab::ResultPtr whole = shown(lab::Kind::circuit);
+  const lab::ResultPtr whole = shown("circuit");
   press("circuit/mlp.0");
-  CHECK(shown(lab::Kind::circuit)->finished());
-  CHECK(shown(lab::Kind::circuit)->faithfulness.mean != whole->faithfulness.mean);
+  CHECK(shown("circuit")->finished());
+  CHECK(lab::Share::of(*shown("circuit")).mean != lab::Share::of(*whole).mean);
   press("circuit/mlp.0");
-  CHECK(shown(lab::Kind::circuit)->faithfulness.mean == whole->faithfulness.mean);
+  CHECK(lab::Share::of(*shown("circuit")).mean == lab::Share::of(*whole).mean);
   const Drawing drawing = draw(screen);
   work(control(drawing, "circuit/edges").on_drag({control(drawing, "circuit/edges").rect.centre()}));
-  CHECK(shown(lab::Kind::circuit)->finished());
-  CHECK(shown(lab::Kind::circuit)->edges.size() < whole->edges.size());
+  CHECK(shown("circuit")->finished());
+  CHECK(edges_of(*shown("circuit")).size() < edges_of(*whole).size());
 }
 
 TEST_CASE_FIXTURE(LabUser, "the map names the head whose muting changes the top word most") {

@@ -15,19 +15,19 @@ TEST_CASE_FIXTURE(ScreenUser, "what heads do is kept among the runs, and is show
     actions::set_text(edited, "the keys", TextOrigin::user);
     actions::set_gain(edited, {0, 1}, 0.5F);
   });
-  open_page(LabPage::heads);
+  open_page("heads");
   const lab::ResultPtr measured = results().lab.profiles.value;
   REQUIRE(measured);
-  open_page(LabPage::runs);
+  open_page("runs");
   open_model(fixture("gpt2-tiny").string());
   REQUIRE(results().lab.runs->size() == 1);
   press("runs/0/show");
   REQUIRE(results().lab.profiles);
   CHECK(run().gain(1) == 0.5F);
-  CHECK(results().lab.profiles->lines[1].values == measured->lines[1].values);
+  CHECK(results().lab.profiles->rows[1].values == measured->rows[1].values);
 
   work([](AppState& edited) { actions::set_gain(edited, {0, 1}, 0); });
-  CHECK(results().lab.profiles->lines[1].effect.mean == 0);
+  CHECK(results().lab.profiles->rows[1].effect.mean == 0);
 }
 
 TEST_CASE_FIXTURE(ScreenUser, "a model's map and errors go with it, and undo brings the map back") {
@@ -39,7 +39,7 @@ TEST_CASE_FIXTURE(ScreenUser, "a model's map and errors go with it, and undo bri
   CHECK(text("lab/map").empty());
   CHECK(text("banner").empty());
   work(Action::History::undo);
-  CHECK(state().scene.lab.shown_run(lab::Kind::sweep) == sandbox);
+  CHECK(state().scene.lab.shown_run("sweep") == sandbox);
 
   // A model that cannot read the text does not leave the other's numbers under its name.
   work([](AppState& edited) { actions::set_text(edited, std::string(300, ','), TextOrigin::user); });
@@ -59,7 +59,7 @@ TEST_CASE_FIXTURE(ScreenUser, "a run after an overflow ends with the error, and 
   open_model(copy.path().string());
   write_atomically(folder / "set.csv", "prompt,answer\nthe brown,fox\n");
   use_file(FileRequest::Kind::open, (folder / "set.csv").string());
-  open_page(LabPage::sweep);
+  open_page("sweep");
   work([](AppState& edited) { edited.scene.inputs.interventions.switches.norm = false; });
   REQUIRE_FALSE(results().run.error.empty());
   press("lab/run");
@@ -85,13 +85,13 @@ TEST_CASE_FIXTURE(ScreenUser, "a difference names both of its runs, and needs on
     sandbox::Recipe recipe;
     recipe.steps = 5;
     actions::adopt_recipe(edited, recipe);
-    edited.scene.lab.ablation = lab::Ablation::patch;
+    edited.scene.lab.setup.ablation = lab::Ablation::patch;
   });
   const std::string names = subtract_zero();
   CHECK_HAS(names, "This run: Patch");
   CHECK_HAS(names, "The other: Zero");
-  CHECK_HAS(names, zero->subject.weights_hash.substr(0, 6));
-  work([](AppState& edited) { edited.scene.lab.metric = lab::Metric::prob; });
+  CHECK_HAS(names, zero->identity.weights_hash.substr(0, 6));
+  work([](AppState& edited) { edited.scene.lab.setup.metric = lab::Metric::prob; });
   CHECK(subtract_zero().empty());
   CHECK_HAS(text("lab/map/title"), ": change");
 }

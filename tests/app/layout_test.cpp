@@ -98,19 +98,19 @@ struct Sweep : Harness {
     REQUIRE(run().length() == tokens);
   }
 
-  void check_lab(const std::string& label, const std::vector<lab::Kind>& kinds) {
+  void check_lab(const std::string& label, const std::vector<std::string>& kinds) {
     perform([&](AppState& edited) {
-      lab_actions::open_page(edited, LabPage::sweep);
-      edited.scene.lab.group = {run().config().head(0, 0)};
-      edited.scene.lab.operates = true;
-      edited.scene.lab.ablation = lab::Ablation::mean;
+      lab_actions::open_page(edited, "sweep");
+      edited.scene.lab.group() = {Site::of(run().config().head(0, 0))};
+      edited.scene.lab.acts = true;
+      edited.scene.lab.setup.ablation = lab::Ablation::mean;
     });
     for (const bool has_runs : {false, true}) {
-      for (const lab::Kind kind : has_runs ? kinds : std::vector<lab::Kind>())
-        perform([&](AppState& edited) { lab_actions::start(edited, lab_actions::plan_of(edited, results(), kind)); });
-      for (std::size_t page = 0; page < kLabPageNames.size(); ++page) {
-        perform([&](AppState& edited) { lab_actions::open_page(edited, static_cast<LabPage>(page)); });
-        check_screen(fmt::format("{}, {}", label, kLabPageNames.at(page)));
+      for (const std::string& kind : has_runs ? kinds : std::vector<std::string>())
+        perform([&](AppState& edited) { lab_actions::start(edited, lab_actions::spec_of(edited, results(), kind)); });
+      for (const std::string_view page : lab_pages()) {
+        perform([&](AppState& edited) { lab_actions::open_page(edited, std::string(page)); });
+        check_screen(fmt::format("{}, {}", label, page));
       }
     }
     REQUIRE(state().scene.lab.shown.size() == kinds.size());
@@ -206,8 +206,8 @@ TEST_CASE_FIXTURE(Sweep, "and on a trained model, with gains, switches, awkward 
     edited.scene.inputs.model.recipe.steps = 20;
     edited.window.hint = FirstRunHint::none;
   });
-  for (const lab::ComparisonKind contest :
-       {lab::ComparisonKind::heads, lab::ComparisonKind::largest, lab::ComparisonKind::projection}) {
+  for (const sandbox::ComparisonKind contest :
+       {sandbox::ComparisonKind::heads, sandbox::ComparisonKind::largest, sandbox::ComparisonKind::projection}) {
     perform([&](AppState& edited) { edited.scene.compare = {contest, 3, 0.5F}; });
     REQUIRE(results().lesson.comparison != nullptr);
     check_screen("comparison");
@@ -264,11 +264,11 @@ TEST_CASE_FIXTURE(Sweep, "a room reads every beat and every click of the shipped
 }
 
 TEST_CASE_FIXTURE(Sweep, "so is every page of the Lab, at a desk and in a room") {
-  const std::vector kinds = {lab::Kind::sweep, lab::Kind::dose, lab::Kind::prune, lab::Kind::circuit};
+  const std::vector<std::string> kinds = {"sweep", "dose", "prune", "circuit"};
   check_lab("lab", kinds);
   perform([](AppState& edited) {
-    edited.scene.lab.compared = edited.scene.lab.shown_run(lab::Kind::sweep);
-    edited.scene.lab.page = LabPage::sweep;
+    edited.scene.lab.compared = edited.scene.lab.shown_run("sweep");
+    edited.scene.lab.page = "sweep";
   });
   check_screen("compared");
   perform(lab_actions::paste_prompts(results().lab.prompts, "100% ##x %s <b>&\"\t\n"));
@@ -293,30 +293,30 @@ TEST_CASE_FIXTURE(Sweep, "so is a sweep of every site, by position too, and a gr
   });
   for (const bool is_presented : {false, true}) {
     perform([](AppState& edited) {
-      lab_actions::open_page(edited, LabPage::sweep);
+      lab_actions::open_page(edited, "sweep");
       edited.scene.inputs.prompts = lab::read_prompts(fixture("circuit-prompts/bytes.csv").string());
-      edited.scene.lab.ablation = lab::Ablation::mean;
-      edited.scene.lab.method = SweepMethod::estimate_then_largest;
-      edited.scene.lab.group = {{0, 1}};
+      edited.scene.lab.setup.ablation = lab::Ablation::mean;
+      set_method(edited.scene.lab.sweep(), SweepMethod::estimate_then_largest);
+      edited.scene.lab.group() = {Site::of({0, 1})};
       edited.scene.lab.group_test = GroupTest::keep;
     });
     if (is_presented) present();
-    const auto run_and_check = [&](lab::Kind kind) {
-      perform([&](AppState& edited) { lab_actions::start(edited, lab_actions::plan_of(edited, results(), kind)); });
+    const auto run_and_check = [&](const std::string& kind) {
+      perform([&](AppState& edited) { lab_actions::start(edited, lab_actions::spec_of(edited, results(), kind)); });
       REQUIRE(state().scene.lab.shown_run(kind));
       check_screen(state().scene.lab.shown_run(kind)->method);
     };
     for (std::size_t site = 0; site < lab::kSiteKindNames.size(); ++site) {
       for (const char* position : {"all", "each"}) {
         perform([&](AppState& edited) {
-          edited.scene.lab.site = static_cast<lab::SiteKind>(site);
-          edited.scene.lab.position = position;
+          edited.scene.lab.sweep().site = static_cast<lab::SiteKind>(site);
+          edited.scene.lab.setup.position = position;
         });
-        run_and_check(lab::Kind::sweep);
+        run_and_check("sweep");
       }
     }
-    perform([](AppState& edited) { lab_actions::open_page(edited, LabPage::group); });
-    run_and_check(lab::Kind::score);
+    perform([](AppState& edited) { lab_actions::open_page(edited, "group"); });
+    run_and_check("score");
   }
   finish();
 }
@@ -338,8 +338,8 @@ TEST_CASE_FIXTURE(Sweep, "and on a small model of each family, in each of its st
       edited.scene.inputs.prompts = std::make_shared<const lab::PromptSet>(
           lab::PromptSet{"two", {{"prompt", "answer_id"}, {{"the dog", "0"}, {"a fox", "1"}}}});
     });
-    check_lab(name, config.predicts() ? std::vector{lab::Kind::sweep, lab::Kind::dose, lab::Kind::prune}
-                                      : std::vector<lab::Kind>());
+    check_lab(name,
+              config.predicts() ? std::vector<std::string>{"sweep", "dose", "prune"} : std::vector<std::string>());
   }
   finish();
 }

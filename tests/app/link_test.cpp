@@ -171,7 +171,7 @@ TEST_CASE("a link starts no long work unasked") {
   CHECK(app.run().model->sandbox.value_or(sandbox::History()).untrained());
   CHECK(app.run().config().d_model == 256);
 
-  CHECK_FALSE(scene_of(R"(#text=a&step=5&lab={"page":"act","acts_on":"0.1"}&v=1)").lab.operates);
+  CHECK_FALSE(scene_of(R"(#text=a&step=5&lab={"page":"act","acts_on":"0.1"}&v=1)").lab.acts);
 
   SceneFile deck = read_scene_file("attention-10", app.lesson());
   app.perform([&](AppState& state) { adopt_from_link(state, deck); });

@@ -25,7 +25,7 @@ struct Author : ScreenUser {
     work([](AppState& edited) { edited.window.editing.clear(); });
   }
   void start_set(const std::string& prompt) {
-    open_page(LabPage::prompts);
+    open_page("prompts");
     press("prompts/clear");
     press("prompts/add");
     type(prompt);
@@ -68,7 +68,7 @@ TEST_CASE("each typed set has its own draft, which a restart and edits to other 
   second.type_in("prompts/0/prompt", "a shipped set, edited");
 
   Author third(home.path());
-  third.open_page(LabPage::prompts);
+  third.open_page("prompts");
   third.choose(third.menu("lab/Prompts"), "the first set");
   CHECK(third.table().cell(0, "answer") == odd);
   CHECK(third.results().lab.prompts->join == lab::Join::exact);
@@ -82,7 +82,7 @@ TEST_CASE_FIXTURE(Author, "a set's draft follows undo, and not an older run of i
   start_set("today , the keys");
   type_in("prompts/0/answer", "are");
   const lab::ResultPtr older = sweep();
-  open_page(LabPage::prompts);
+  open_page("prompts");
   type_in("prompts/0/wrong", "is");
   press("prompts/0/remove");
   work(Action::History::undo);
@@ -90,7 +90,7 @@ TEST_CASE_FIXTURE(Author, "a set's draft follows undo, and not an older run of i
   CHECK(next_start().scene.inputs.prompts->table == latest);
 
   work([&](AppState& edited) { lab_actions::show(edited, older); });
-  open_page(LabPage::prompts);
+  open_page("prompts");
   CHECK(table() != latest);
   choose(menu("lab/Prompts"), "today , the keys");
   CHECK(table() == latest);
@@ -101,7 +101,7 @@ TEST_CASE("two windows that go on with one set keep both versions") {
   Author first(home.path());
   first.start_set("shared");
   Author second(home.path(), first.next_start());
-  second.open_page(LabPage::prompts);
+  second.open_page("prompts");
   first.type_in("prompts/0/answer", "one");
   second.type_in("prompts/0/answer", "two");
   CHECK(first.next_start().scene.inputs.prompts->table.cell(0, "answer") == "one");
@@ -257,7 +257,7 @@ TEST_CASE_FIXTURE(Author, "every kind of click keeps what was just changed on sc
 }
 
 TEST_CASE_FIXTURE(Author, "Tab walks through the prompts' cells, keeps each in view, and adds a row after the last") {
-  open_page(LabPage::prompts);
+  open_page("prompts");
   press("prompts/0/prompt");
   const std::vector<std::string> columns = {"prompt", "answer", "wrong", "corrupted", "position", "group"};
   const auto is_in_view = [&](std::size_t cell) {

@@ -146,8 +146,8 @@ TEST_CASE_FIXTURE(Harness, "invisible tokens get visible labels, and merged piec
 TEST_CASE_FIXTURE(Harness, "a model that has left the screen is freed, wherever it was looked at") {
   const std::weak_ptr<const Model> first = run().model;
   for (std::optional<Moment> rest = lesson().start_of(kFirstStep); rest; rest = lesson().next_rest(*rest)) seek(*rest);
-  for (std::size_t page = 0; page < kLabPageNames.size(); ++page)
-    perform([page](AppState& edited) { lab_actions::open_page(edited, static_cast<LabPage>(page)); });
+  for (const std::string_view page : lab_pages())
+    perform([page](AppState& edited) { lab_actions::open_page(edited, std::string(page)); });
   seek(lesson().end_of("project"));
   perform(open(fixture("families/bert").string()));
   INFO(results().run.error);

@@ -56,16 +56,16 @@ TEST_CASE_FIXTURE(Visitor, "the students' copy shows the same, and holds nothing
     work(lab_actions::paste_prompts(results().lab.prompts, csv));
   };
   open_model(model.string());
-  open_page(LabPage::circuit);
+  open_page("circuit");
   use_prompts("prompt,answer,wrong,corrupted\nSECRET a,b,c,SECRET d\n");
   press("lab/run");
-  REQUIRE(state().scene.lab.shown_run(lab::Kind::circuit));
+  REQUIRE(state().scene.lab.shown_run("circuit"));
   const lab::PromptsPtr hidden = results().lab.prompts;
   use_prompts("prompt,answer,remark\nthe cat,a,SECRET remark\n");
   sweep();
   work([&](AppState& edited) {
-    edited.scene.inputs.prompts = edited.scene.lab.reference = hidden;
-    edited.scene.lab.compared = edited.scene.lab.shown_run(lab::Kind::circuit);
+    edited.scene.inputs.prompts = edited.scene.lab.setup.reference = hidden;
+    edited.scene.lab.compared = edited.scene.lab.shown_run("circuit");
     edited.scene.answers[3] = {0, {"SECRET text"}, {}};
   });
   add_slide("A sweep");

@@ -5,6 +5,7 @@
 #include "app/views/parts/tensors.hpp"
 #include "tests/app/harness.hpp"
 #include "tests/app/layout_checks.hpp"
+#include "tests/support/experiments.hpp"
 
 using namespace llmx;
 using namespace llmx::testing;
@@ -119,20 +120,19 @@ TEST_CASE_FIXTURE(Harness, "the ribbons that gather values cross no text") {
 }
 
 TEST_CASE_FIXTURE(Harness, "the bars of a head's prompts span all its effects, however few of them fit") {
-  perform([](AppState& edited) { lab_actions::open_page(edited, LabPage::sweep); });
-  perform(
-      [&](AppState& edited) { lab_actions::start(edited, lab_actions::plan_of(edited, results(), lab::Kind::sweep)); });
-  const lab::ResultPtr record = state().scene.lab.shown_run(lab::Kind::sweep);
-  REQUIRE(record);
+  perform([](AppState& edited) { lab_actions::open_page(edited, "sweep"); });
+  perform([&](AppState& edited) { lab_actions::start(edited, lab_actions::spec_of(edited, results(), "sweep")); });
+  const lab::ResultPtr result = state().scene.lab.shown_run("sweep");
+  REQUIRE(result);
   for (const int width : {1280, 1600, 1920}) {
     Offscreen screen(width, 720, 1);
-    for (const lab::ResultRow& line : record->lines) {
-      perform([&](AppState& edited) { actions::select(edited, line.heads[0]); });
+    for (const lab::ResultRow& line : result->rows) {
+      perform([&](AppState& edited) { actions::select(edited, head_of(line)); });
       float low = 0;
       float high = 0;
       for (std::size_t row = 0; row < line.values.size(); ++row) {
-        low = std::min(low, record->effect(line, row));
-        high = std::max(high, record->effect(line, row));
+        low = std::min(low, result->effects(line)[row]);
+        high = std::max(high, result->effects(line)[row]);
       }
       const Drawing drawing = draw(screen);
       const auto range = std::ranges::find(drawing.elements, "detail/range", &Element::id);

@@ -1,12 +1,13 @@
 // Checkpoints whose files say more than usual, or were written by other tools.
 #include <set>
 #include "core/families/weights_hash.hpp"
-#include "core/lab/damped_checkpoint.hpp"
-#include "core/lab/result_csv.hpp"
-#include "core/lab/result_file.hpp"
+#include "core/lab/results/result_csv.hpp"
+#include "core/lab/results/result_file.hpp"
+#include "core/lab/weights/damped_checkpoint.hpp"
 #include "core/math/safetensors.hpp"
 #include "core/model/forward.hpp"
 #include "tests/support/checkpoint_copy.hpp"
+#include "tests/support/experiments.hpp"
 
 using namespace llmx;
 using namespace llmx::testing;
@@ -194,15 +195,15 @@ TEST_CASE_FIXTURE(Editor, "shards from before and after an edit of the weights d
   std::vector<lab::ExperimentResult> shards;
   std::vector<std::string> files;
   for (const int shard : {0, 1}) {
-    shards.push_back({{}, {.prompts = lab::read_prompts(fixture("tiny-prompts.csv").string())}, {shard, 2}});
+    shards.push_back({{}, {{.prompts = lab::read_prompts(fixture("tiny-prompts.csv").string())}}, {shard, 2}});
     lab::run_experiment(open(copy), shards.back(), compute);
     files.push_back((folder / fmt::format("{}.csv", shard)).string());
     lab::write_results(files.back(), shards.back());
     copy.edit_tensors(
         [](Tensors& tensors) { tensors.at("transformer.h.0.mlp.c_proj.weight").values.row(5).setZero(); });
   }
-  CHECK(shards[0].subject.fingerprint == shards[1].subject.fingerprint);
-  CHECK_REFUSED(lab::merge_records(shards, files), "not shards of one sweep");
+  CHECK(shards[0].identity.fingerprint == shards[1].identity.fingerprint);
+  CHECK_REFUSED(lab::merge_results(shards, files), "not shards of one sweep");
   CHECK_REFUSED(lab::merge_csv(files), "not shards of one sweep");
 }
 

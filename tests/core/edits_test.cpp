@@ -1,15 +1,15 @@
 // Edits of activations, and the gradients that go with them. tests/program/circuits_test.cpp holds both to
 // transformers.
+#include "core/analysis/votes.hpp"
 #include "core/families/descriptions.hpp"
 #include "core/families/open_model.hpp"
-#include "core/lab/circuit.hpp"
-#include "core/lab/plan_check.hpp"
-#include "core/lab/result_file.hpp"
+#include "core/lab/engine/workload.hpp"
+#include "core/lab/experiment.hpp"
+#include "core/lab/results/result_file.hpp"
 #include "core/lab/sites.hpp"
-#include "core/lab/votes.hpp"
-#include "core/lab/watched_edits.hpp"
 #include "core/model/forward.hpp"
 #include "core/model/gradient.hpp"
+#include "tests/support/experiments.hpp"
 #include "tests/support/support.hpp"
 
 using namespace llmx;
@@ -112,8 +112,7 @@ TEST_CASE_FIXTURE(Machine, "under an edit of any site, a resumed trace is a fres
       const Trace edited = make_trace(transformer, request, compute, &plain);
       CHECK(largest_difference(edited.logits, make_trace(transformer, request, compute).logits) == 0);
       CHECK(largest_difference(edited.logits, plain.logits) > 0);
-      const lab::Votes votes(transformer, request.interventions, measure_output_flow(transformer, edited, compute),
-                             pool);
+      const Votes votes(transformer, request.interventions, measure_output_flow(transformer, edited, compute), pool);
       CHECK(std::abs(votes.for_word(transformer, 1).sum() - edited.logits(0, 1)) < 1e-4);
 
       const Json saved = {{"edits", describe_site_edits(request.interventions.edits)}};
@@ -127,26 +126,27 @@ TEST_CASE_FIXTURE(Machine, "an edit that is sent to the lesson gives there what 
   const Config& config = model.config();
   const auto sites = [&](const char* list) { return lab::parse_sites(list, config); };
   using enum lab::Ablation;
-  for (lab::ExperimentSpec plan : std::vector<lab::ExperimentSpec>{
-           {.ablation = zero, .ablated = sites("mlp.0")},
-           {.ablation = restore, .position = "each", .site = lab::SiteKind::resid},
-           {.ablation = mean, .ablated = sites("0.1"), .site = lab::SiteKind::k},
-           {.ablation = resample, .position = "last", .site = lab::SiteKind::neuron, .neurons = {3}},
-           {.ablation = patch, .receivers = lab::parse_receivers("1.0.v,mlp.1", config)},
-           {.ablation = patch, .site = lab::SiteKind::mlp, .receivers = lab::parse_receivers("logits", config)},
-           {.kind = lab::Kind::score, .ablation = mean, .group = sites("0.1,1.2"), .keeps_group = true},
-           {.kind = lab::Kind::dose, .ablation = patch, .heads = {{0, 2}}},
-           {.kind = lab::Kind::circuit, .ablation = patch, .edges = 25}}) {
-    plan.prompts = byte_prompts();
-    plan.metric = lab::Metric::log_prob;
-    lab::ExperimentResult record{{}, plan};
-    lab::run_experiment(model, record, compute);
-    const TokenId answer = lab::TokenizedPrompts(model, plan).rows()[1].members[0][0];
-    CAPTURE(record.method);
-    for (const lab::ResultRow& line : record.lines) {
-      const lab::WatchedEdit edit = lab::edit_to_watch(model, record, line, 1, compute);
+  for (lab::ExperimentSpec spec : std::vector<lab::ExperimentSpec>{
+           {{.ablation = zero, .ablated = sites("mlp.0")}},
+           {{.ablation = restore, .position = "each"}, sweep_of({.site = lab::SiteKind::resid})},
+           {{.ablation = mean, .ablated = sites("0.1")}, sweep_of({.site = lab::SiteKind::k})},
+           {{.ablation = resample, .position = "last"}, sweep_of({.site = lab::SiteKind::neuron, .neurons = {3}})},
+           {{.ablation = patch}, sweep_of({.receivers = lab::parse_receivers("1.0.v,mlp.1", config)})},
+           {{.ablation = patch},
+            sweep_of({.site = lab::SiteKind::mlp, .receivers = lab::parse_receivers("logits", config)})},
+           {{.ablation = mean}, score_of(sites("0.1,1.2"), true)},
+           {{.ablation = patch}, over<lab::Dose>({{0, 2}})},
+           {{.ablation = patch}, circuit_of(25)}}) {
+    spec.prompts = byte_prompts();
+    spec.metric = lab::Metric::log_prob;
+    lab::ExperimentResult result{{}, spec};
+    lab::run_experiment(model, result, compute);
+    const TokenId answer = lab::TokenizedPrompts(model, spec).rows()[1].members[0][0];
+    CAPTURE(result.method);
+    for (const lab::ResultRow& line : result.rows) {
+      const lab::WatchedEdit edit = lab::edit_to_watch(model, result, line, 1, compute);
       const Matrix logits =
-          make_trace(*model.transformer, {model.vocabulary.read(edit.text, plan.bos), edit.interventions}, compute)
+          make_trace(*model.transformer, {model.vocabulary.read(edit.text, spec.bos), edit.interventions}, compute)
               .logits;
       CHECK(std::abs(std::log(softmax_rows(logits)(0, answer)) - line.values[1]) < 1e-4);
     }
@@ -156,20 +156,18 @@ TEST_CASE_FIXTURE(Machine, "an edit that is sent to the lesson gives there what 
 TEST_CASE_FIXTURE(Machine,
                   "a circuit of every edge is the model, and a node that is left out takes its edges with it") {
   const Model model = open_model(fixture("gpt2-tiny").string(), {}, compute);
-  lab::ExperimentResult whole{
-      {}, {.kind = lab::Kind::circuit, .prompts = byte_prompts(), .ablation = lab::Ablation::patch, .edges = 1000}};
+  lab::ExperimentResult whole{{}, {{.prompts = byte_prompts(), .ablation = lab::Ablation::patch}, circuit_of(1000)}};
   lab::run_experiment(model, whole, compute);
-  CHECK(std::abs(whole.faithfulness.mean - 1) < 1e-3);
+  CHECK(std::abs(lab::Share::of(whole).mean - 1) < 1e-3);
 
   const Site muted = Site::of({0, 1});
-  lab::ExperimentResult less = lab::with_other_edges(whole, 1000, {muted});
+  lab::ExperimentResult less = circuit_of(1000, {muted}).applied_to(whole);
   lab::run_experiment(model, less, compute);
   CHECK(std::ranges::none_of(
-      less.edges, [&](const lab::Edge& edge) { return edge.from == muted || edge.to.head() == muted.head(); }));
-  lab::ExperimentResult patched{
-      {}, {.kind = lab::Kind::score, .prompts = byte_prompts(), .ablation = lab::Ablation::patch, .group = {muted}}};
+      edges_of(less), [&](const lab::Edge& edge) { return edge.from == muted || edge.to.head() == muted.head(); }));
+  lab::ExperimentResult patched{{}, {{.prompts = byte_prompts(), .ablation = lab::Ablation::patch}, score_of({muted})}};
   lab::run_experiment(model, patched, compute);
-  CHECK(std::abs(less.lines[0].level.mean - patched.lines[0].level.mean) < 1e-4);
+  CHECK(std::abs(less.rows[0].level.mean - patched.rows[0].level.mean) < 1e-4);
 }
 
 TEST_CASE_FIXTURE(
@@ -185,15 +183,16 @@ TEST_CASE_FIXTURE(
         CHECK(site.exists_in(model.config()));
     });
   }
-  for (lab::ExperimentSpec plan : std::vector<lab::ExperimentSpec>{
-           {.kind = lab::Kind::circuit, .ablation = lab::Ablation::patch},
-           {.position = "each", .site = lab::SiteKind::neuron, .neurons = {1}, .estimates = true, .confirm = 2},
-           {.kind = lab::Kind::score, .group = {Site::of({0, 1})}}}) {
-    plan.prompts = byte_prompts();
-    lab::ExperimentResult record{{}, plan};
-    lab::run_experiment(model, record, compute);
-    record.progress = 0.5F;
-    const std::string text = lab::describe_record(record).dump();
+  for (lab::ExperimentSpec spec : std::vector<lab::ExperimentSpec>{
+           {{.ablation = lab::Ablation::patch}, circuit_of(200)},
+           {{.position = "each"},
+            sweep_of({.site = lab::SiteKind::neuron, .neurons = {1}, .estimates = true, .confirm = 2})},
+           {{}, score_of({Site::of({0, 1})})}}) {
+    spec.prompts = byte_prompts();
+    lab::ExperimentResult result{{}, spec};
+    lab::run_experiment(model, result, compute);
+    result.progress = 0.5F;
+    const std::string text = lab::describe_result(result).dump();
     int refused = 0;
     for (int trial = 0; trial < 400; ++trial) {
       std::string changed = text;
@@ -201,7 +200,7 @@ TEST_CASE_FIXTURE(
       if (digit != std::string::npos) changed.insert(digit, trial % 2 == 0 ? "7" : "-");
       const std::string error = error_of([&] {
         const Json json = parse_json(changed, "run");
-        lab::ExperimentResult read = lab::read_record(Fields(json, "run"));
+        lab::ExperimentResult read = lab::read_result(Fields(json, "run"));
         lab::run_experiment(model, read, compute);
       });
       refused += error == "no error" ? 0 : 1;
@@ -211,9 +210,9 @@ TEST_CASE_FIXTURE(
 
   lab::PromptSet many = *byte_prompts();
   many.table.rows.resize(100'000, many.table.rows[0]);
-  const lab::ExperimentSpec vast{
-      .prompts = std::make_shared<const lab::PromptSet>(many), .position = "each", .site = lab::SiteKind::neuron};
-  CHECK_REFUSED(lab::expected_seconds(lab::TokenizedPrompts(model, vast), 1, compute), "limit");
+  const lab::ExperimentSpec vast{{.prompts = std::make_shared<const lab::PromptSet>(many), .position = "each"},
+                                 sweep_of({.site = lab::SiteKind::neuron})};
+  CHECK_REFUSED(vast.kind().seconds(lab::Workload(lab::TokenizedPrompts(model, vast)), 1, compute), "limit");
 }
 
 TEST_SUITE_END();

@@ -1,9 +1,10 @@
 #include "core/base/json.hpp"
 #include "core/families/open_model.hpp"
-#include "core/lab/head_profiles.hpp"
-#include "core/lab/head_weights.hpp"
+#include "core/lab/experiment.hpp"
+#include "core/lab/prompts/tokenized_prompts.hpp"
 #include "core/lab/sites.hpp"
-#include "core/lab/tokenized_prompts.hpp"
+#include "core/lab/weights/head_weights.hpp"
+#include "tests/support/experiments.hpp"
 #include "tests/support/support.hpp"
 
 using namespace llmx;
@@ -35,36 +36,36 @@ TEST_CASE_FIXTURE(Machine, "GPT-2's sweeps agree with transformers, and find the
 
   if (skip_if(!is_file(shared_file("reference/ioi.csv")), "../shared/reference/ioi.csv is absent")) return;
   const PromptsPtr prompts = read_prompts(shared_file("reference/ioi.csv").string());
-  ExperimentResult heads{{}, {.kind = Kind::heads, .prompts = prompts}};
+  ExperimentResult heads{{}, {{.prompts = prompts}, HeadProfiles()}};
   run_experiment(model, heads, compute);
   const auto rank = [&](const char* head, const auto& score) {
-    return std::ranges::count_if(heads.lines,
-                                 [&](const ResultRow& line) { return score(line) > score(heads.lines[at(head)]); });
+    return std::ranges::count_if(heads.rows,
+                                 [&](const ResultRow& line) { return score(line) > score(heads.rows[at(head)]); });
   };
   for (const char* head : {"5.5", "5.8", "5.9", "6.9"})
-    CHECK(rank(head, [](const ResultRow& line) { return line.on_prompts.induction; }) < 6);
+    CHECK(rank(head, [](const ResultRow& line) { return line.own.as<HeadProfile>().on_prompts.induction; }) < 6);
   for (const char* head : {"0.1", "0.10", "3.0"})
-    CHECK(rank(head, [](const ResultRow& line) { return line.on_prompts.duplicate; }) < 5);
+    CHECK(rank(head, [](const ResultRow& line) { return line.own.as<HeadProfile>().on_prompts.duplicate; }) < 5);
   for (const char* head : {"9.9", "9.6", "10.0"})
     CHECK(rank(head, [](const ResultRow& line) { return line.effect.mean; }) < 4);
 
   for (const Json& expected : read_json_file(fixture("gpt2-ioi.sweeps.json"))) {
-    ExperimentResult record{
+    ExperimentResult result{
         {},
-        {.prompts = prompts,
-         .ablation = static_cast<Ablation>(Fields(expected, "").choice("ablation", kAblationNames))}};
-    run_experiment(model, record, compute);
-    CHECK(std::abs(record.mean_baseline() - 3.552) < 5e-4);
+        {{.prompts = prompts,
+          .ablation = static_cast<Ablation>(Fields(expected, "").choice("ablation", kAblationNames))}}};
+    run_experiment(model, result, compute);
+    CHECK(std::abs(result.mean_baseline() - 3.552) < 5e-4);
     for (std::size_t head = 0; head < 144; ++head)
-      CHECK(std::abs(record.lines[head].effect.mean - expected["effects"][head].get<float>()) < 1e-3);
-    if (record.plan.ablation != Ablation::patch) continue;
+      CHECK(std::abs(result.rows[head].effect.mean - expected["effects"][head].get<float>()) < 1e-3);
+    if (result.spec.ablation != Ablation::patch) continue;
     for (const char* head : {"9.9", "10.0", "7.3", "7.9", "8.6", "8.10"}) {
-      const ResultRow& published = record.lines[at(head)];
+      const ResultRow& published = result.rows[at(head)];
       CHECK(published.effect.mean < 0);  // eight prompts are too few for every interval to exclude 0
       CHECK(std::ranges::count_if(
-                record.lines, [&](const ResultRow& line) { return line.effect.mean < published.effect.mean; }) < 12);
+                result.rows, [&](const ResultRow& line) { return line.effect.mean < published.effect.mean; }) < 12);
     }
-    for (const char* head : {"10.7", "11.10"}) CHECK(record.lines[at(head)].effect.low > 0);
+    for (const char* head : {"10.7", "11.10"}) CHECK(result.rows[at(head)].effect.low > 0);
   }
 }
 
@@ -72,23 +73,21 @@ TEST_CASE_FIXTURE(Machine, "paths, groups, edges and weights of GPT-2 give the p
   const fs::path cached = cached_model("openai-community/gpt2");
   if (skip_if(cached.empty(), "openai-community/gpt2 is not in the Hugging Face cache")) return;
   const Model model = open_model(cached.string(), {}, compute);
-  const auto run = [&](const ExperimentSpec& plan) {
-    ExperimentResult record{{}, plan};
-    run_experiment(model, record, compute);
-    return record;
+  const auto run = [&](const ExperimentSpec& spec) {
+    ExperimentResult result{{}, spec};
+    run_experiment(model, result, compute);
+    return result;
   };
 
-  ExperimentSpec kept{.kind = Kind::score,
-                      .prompts = read_prompts("ioi"),
-                      .reference = read_prompts("ioi-abc"),
-                      .ablation = Ablation::mean,
-                      .group = parse_sites("9.9,9.6,10.0,10.7,11.10,7.3,7.9,8.6,8.10,5.5,5.8,5.9,6.9,0.1,0.10,3.0,2.2,"
-                                           "4.11,9.0,9.7,10.1,10.2,10.6,10.10,11.2,11.9",
-                                           model.config()),
-                      .keeps_group = true};
+  ExperimentSpec kept{
+      {.prompts = read_prompts("ioi"), .reference = read_prompts("ioi-abc"), .ablation = Ablation::mean},
+      score_of(parse_sites("9.9,9.6,10.0,10.7,11.10,7.3,7.9,8.6,8.10,5.5,5.8,5.9,6.9,0.1,0.10,3.0,2.2,"
+                           "4.11,9.0,9.7,10.1,10.2,10.6,10.10,11.2,11.9",
+                           model.config()),
+               true)};
   const ExperimentResult score = run(kept);
-  CHECK(score.faithfulness.mean > 0.8F);
-  CHECK(score.lines[0].level.mean > 0.8F * score.mean_baseline());
+  CHECK(Share::of(score).mean > 0.8F);
+  CHECK(score.rows[0].level.mean > 0.8F * score.mean_baseline());
 
   const WeightsReport weights = analyse_weights(model, parse_heads("5.5,9.6,9.9,10.0,10.7", model.config()), compute);
   CHECK(weights.heads[0].composition[1].value_or(Composition()).head.name() ==
@@ -99,27 +98,26 @@ TEST_CASE_FIXTURE(Machine, "paths, groups, edges and weights of GPT-2 give the p
   if (skip_if(!is_file(shared_file("reference/ioi.csv")), "../shared/reference/ioi.csv is absent")) return;
   const PromptsPtr prompts = read_prompts(shared_file("reference/ioi.csv").string());
   // PyTorch's, in float64. It depends on the least likely tokens, which a float32 sum easily drops.
-  const ExperimentResult estimate =
-      run({.prompts = prompts, .metric = Metric::log_prob, .site = SiteKind::mlp, .estimates = true, .confirm = 0});
-  CHECK(std::abs(estimate.lines.at(10).effect.mean + 0.4497F) < 3e-4);
+  const ExperimentResult estimate = run({{.prompts = prompts, .metric = Metric::log_prob},
+                                         sweep_of({.site = SiteKind::mlp, .estimates = true, .confirm = 0})});
+  CHECK(std::abs(estimate.rows.at(10).effect.mean + 0.4497F) < 3e-4);
 
   const std::map<std::string, std::map<std::string, float>> published = {
       {"logits", {{"9.9", -6.548F}, {"9.6", -2.847F}, {"10.0", -1.193F}, {"10.7", 3.842F}, {"11.10", 1.976F}}},
       {"9.9.q,9.6.q,10.0.q", {{"8.6", -1.277F}, {"8.10", -0.756F}, {"7.9", -0.510F}, {"7.3", -0.277F}}}};
   for (const auto& [receivers, effects] : published) {
-    ExperimentResult paths =
-        run({.prompts = prompts, .ablation = Ablation::patch, .receivers = parse_receivers(receivers, model.config())});
+    ExperimentResult paths = run({{.prompts = prompts, .ablation = Ablation::patch},
+                                  sweep_of({.receivers = parse_receivers(receivers, model.config())})});
     // Among the heads that the answer relies on, the published ones come first.
-    std::erase_if(paths.lines, [&](const ResultRow& line) {
-      return line.effect.mean > 0 && !effects.contains(line.swept().name());
-    });
-    std::ranges::sort(paths.lines, std::greater(), [](const ResultRow& line) { return std::abs(line.effect.mean); });
-    for (const ResultRow& line : std::span(paths.lines).first(effects.size()))
-      CHECK(std::abs(line.effect.mean - effects.at(line.swept().name())) < 1e-3);
+    std::erase_if(paths.rows,
+                  [&](const ResultRow& line) { return line.effect.mean > 0 && !effects.contains(line.site().name()); });
+    std::ranges::sort(paths.rows, std::greater(), [](const ResultRow& line) { return std::abs(line.effect.mean); });
+    for (const ResultRow& line : std::span(paths.rows).first(effects.size()))
+      CHECK(std::abs(line.effect.mean - effects.at(line.site().name())) < 1e-3);
   }
-  const ExperimentResult circuit = run({.kind = Kind::circuit, .prompts = prompts, .ablation = Ablation::patch});
-  CHECK(node_name(circuit.edges.at(0).from, circuit.subject.grid) == "9.9");
-  CHECK(node_name(circuit.edges.at(0).to, circuit.subject.grid) == "logits");
+  const ExperimentResult circuit = run({{.prompts = prompts, .ablation = Ablation::patch}, circuit_of(200)});
+  CHECK(node_name(edges_of(circuit).at(0).from, circuit.identity.grid) == "9.9");
+  CHECK(node_name(edges_of(circuit).at(0).to, circuit.identity.grid) == "logits");
 }
 
 TEST_SUITE_END();

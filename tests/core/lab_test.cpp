@@ -1,13 +1,14 @@
 #include <fmt/format.h>
 #include "core/base/error.hpp"
-#include "core/lab/damped_checkpoint.hpp"
-#include "core/lab/head_edits.hpp"
-#include "core/lab/result_csv.hpp"
-#include "core/lab/result_file.hpp"
-#include "core/lab/statistics.hpp"
-#include "core/lab/tokenized_prompts.hpp"
+#include "core/lab/prompts/tokenized_prompts.hpp"
+#include "core/lab/results/result_csv.hpp"
+#include "core/lab/results/result_file.hpp"
+#include "core/lab/results/statistics.hpp"
+#include "core/lab/weights/damped_checkpoint.hpp"
+#include "core/lab/weights/head_edits.hpp"
 #include "core/model/forward.hpp"
 #include "core/sandbox/vocabulary.hpp"
+#include "tests/support/experiments.hpp"
 #include "tests/support/support.hpp"
 
 using namespace llmx;
@@ -20,10 +21,10 @@ using namespace llmx::lab;
 namespace {
 
 struct Experimenter : Machine {
-  ExperimentResult run(const Model& model, const ExperimentSpec& plan, Shard shard = {}) const {
-    ExperimentResult record{{}, plan, shard};
-    run_experiment(model, record, compute);
-    return record;
+  ExperimentResult run(const Model& model, const ExperimentSpec& spec, Shard shard = {}) const {
+    ExperimentResult result{{}, spec, shard};
+    run_experiment(model, result, compute);
+    return result;
   }
   static PromptsPtr prompts(const std::string& csv) {
     return std::make_shared<const PromptSet>(PromptSet{"set.csv", parse_table(csv, "set.csv", "prompt")});
@@ -50,62 +51,62 @@ TEST_CASE_FIXTURE(
   for (const Json& expected : cases) {
     INFO(expected.dump());
     const Fields fields(expected, "");
-    const ExperimentResult record =
-        run(tiny, {.prompts = tiny_prompts,
-                   .ablation = static_cast<Ablation>(fields.choice("ablation", kAblationNames)),
-                   .metric = static_cast<Metric>(fields.choice("metric", kMetricNames)),
-                   .position = fields.text("position")});
-    CHECK(std::abs(record.mean_baseline() - expected["baseline"].get<float>()) < 1e-4);
-    for (std::size_t head = 0; head < record.lines.size(); ++head)
-      CHECK(std::abs(record.lines[head].effect.mean - expected["effects"][head].get<float>()) < 1e-4);
+    const ExperimentResult result =
+        run(tiny, {{.prompts = tiny_prompts,
+                    .ablation = static_cast<Ablation>(fields.choice("ablation", kAblationNames)),
+                    .metric = static_cast<Metric>(fields.choice("metric", kMetricNames)),
+                    .position = fields.text("position")}});
+    CHECK(std::abs(result.mean_baseline() - expected["baseline"].get<float>()) < 1e-4);
+    for (std::size_t head = 0; head < result.rows.size(); ++head)
+      CHECK(std::abs(result.rows[head].effect.mean - expected["effects"][head].get<float>()) < 1e-4);
   }
 }
 
 TEST_CASE_FIXTURE(Experimenter,
                   "resampling from one other prompt is patching with it, and the mean says how it was taken") {
   const PromptsPtr pair = prompts("prompt,answer,corrupted\nxq zj,the,xq kk\n");
-  const ExperimentResult patched = run(tiny, {.prompts = pair, .ablation = Ablation::patch});
-  const ExperimentResult resampled =
-      run(tiny,
-          {.prompts = pair, .reference = prompts("prompt\nxq zj\nxq kk\nxq zj kk\n"), .ablation = Ablation::resample});
-  for (std::size_t head = 0; head < patched.lines.size(); ++head)
-    CHECK(resampled.lines[head].values == patched.lines[head].values);
-  CHECK(patched.lines[0].effect.mean != 0);
-  CHECK_HAS(run(tiny, {.prompts = tiny_prompts, .ablation = Ablation::mean}).method, "position by position");
-  CHECK_HAS(run(tiny, {.prompts = pair, .reference = tiny_prompts, .ablation = Ablation::mean}).method,
+  const ExperimentResult patched = run(tiny, {{.prompts = pair, .ablation = Ablation::patch}});
+  const ExperimentResult resampled = run(
+      tiny,
+      {{.prompts = pair, .reference = prompts("prompt\nxq zj\nxq kk\nxq zj kk\n"), .ablation = Ablation::resample}});
+  for (std::size_t head = 0; head < patched.rows.size(); ++head)
+    CHECK(resampled.rows[head].values == patched.rows[head].values);
+  CHECK(patched.rows[0].effect.mean != 0);
+  CHECK_HAS(run(tiny, {{.prompts = tiny_prompts, .ablation = Ablation::mean}}).method, "position by position");
+  CHECK_HAS(run(tiny, {{.prompts = pair, .reference = tiny_prompts, .ablation = Ablation::mean}}).method,
             "over all positions but the first");
-  CHECK(std::isnan(patched.lines[0].effect.low));
+  CHECK(std::isnan(patched.rows[0].effect.low));
 }
 
 TEST_CASE_FIXTURE(Experimenter, "a zero ablation is a gain of 0, with the mask off too") {
   for (const bool mask : {true, false}) {
-    ExperimentSpec plan{.prompts = tiny_prompts};
-    plan.interventions.switches.mask = mask;
-    plan.interventions.set_gain({0, 0}, 0.5F);
-    const ExperimentResult sweep = run(tiny, plan);
-    plan.kind = Kind::dose;
-    plan.heads = {{1, 1}};
-    const ExperimentResult dose = run(tiny, plan);
-    CHECK(dose.lines[0].effect.mean == doctest::Approx(sweep.lines[tiny.config().heads + 1].effect.mean).epsilon(1e-4));
-    CHECK(dose.lines[4].effect.mean == 0);
-    CHECK(std::ranges::none_of(dose.lines,
-                               [&](const ResultRow& line) { return line.control > 0 && line.heads == plan.heads; }));
+    ExperimentSpec spec{{.prompts = tiny_prompts}};
+    spec.interventions.switches.mask = mask;
+    spec.interventions.set_gain({0, 0}, 0.5F);
+    const ExperimentResult sweep = run(tiny, spec);
+    spec.experiment = over<Dose>({{1, 1}});
+    const ExperimentResult dose = run(tiny, spec);
+    CHECK(dose.rows[0].effect.mean == doctest::Approx(sweep.rows[tiny.config().heads + 1].effect.mean).epsilon(1e-4));
+    CHECK(dose.rows[4].effect.mean == 0);
+    CHECK(std::ranges::none_of(dose.rows, [&](const ResultRow& line) {
+      return line.control > 0 && line.sites == sites_of(spec.kind().heads);
+    }));
   }
 }
 
 TEST_CASE_FIXTURE(Experimenter, "rows that cannot be used are named") {
   const PromptsPtr set =
       prompts("prompt,answer,corrupted,position\nxq zj,a,xq kk,zj\n\nxq zj,a,xq,zj\nxq,,xq,0\nxq,a,xq,9\nxq,a,xq,kk\n");
-  const ExperimentSpec plan{.prompts = set, .ablation = Ablation::patch, .position = "position"};
+  const ExperimentSpec spec{{.prompts = set, .ablation = Ablation::patch, .position = "position"}};
   for (const char* part : {"set.csv, row 2 (line 4): The prompt has 6 tokens and the corrupted one 3",
                            "row 3 (line 5): It has no answer", "no position 9", "\"kk\" is not a word"})
-    CHECK_REFUSED(run(tiny, plan), part);
-  CHECK(TokenizedPrompts::problems_of(tiny, plan).size() == 4);
-  CHECK_REFUSED(run(tiny, {.prompts = prompts("prompt,answer\nxq,a\n"), .ablation = Ablation::resample}),
+    CHECK_REFUSED(run(tiny, spec), part);
+  CHECK(TokenizedPrompts::problems_of(tiny, spec).size() == 4);
+  CHECK_REFUSED(run(tiny, {{.prompts = prompts("prompt,answer\nxq,a\n"), .ablation = Ablation::resample}}),
                 "No other reference prompt");
-  CHECK_REFUSED(run(tiny, {.prompts = prompts("prompt,answer\nxq,a\n"), .ablation = Ablation::patch}),
+  CHECK_REFUSED(run(tiny, {{.prompts = prompts("prompt,answer\nxq,a\n"), .ablation = Ablation::patch}}),
                 "no column \"corrupted\"");
-  CHECK_REFUSED(run(tiny, {.prompts = prompts("prompt,answer\n" + std::string(30, 'x') + ",a\n")}), "at most 24");
+  CHECK_REFUSED(run(tiny, {{.prompts = prompts("prompt,answer\n" + std::string(30, 'x') + ",a\n")}}), "at most 24");
   CHECK(parse_heads("1.*, 0-1.0", tiny.config()).size() == tiny.config().heads + 1);
   CHECK_REFUSED(parse_heads("4", tiny.config()), "does not name heads");
   CHECK_REFUSED(parse_heads("0-9.0", tiny.config()), "no head 9.0");
@@ -113,42 +114,39 @@ TEST_CASE_FIXTURE(Experimenter, "rows that cannot be used are named") {
 
 TEST_CASE_FIXTURE(Experimenter,
                   "shards merged, and runs stopped and resumed from their files, equal the uninterrupted run") {
-  for (const Kind kind : {Kind::sweep, Kind::dose, Kind::prune}) {
-    const ExperimentSpec plan{.kind = kind,
-                              .prompts = shipped("sandbox", 150),
-                              .ablation = Ablation::mean,
-                              .heads = kind == Kind::dose ? std::vector<HeadId>{{0, 1}} : std::vector<HeadId>()};
-    const ExperimentResult whole = run(sandbox, plan);
-    ExperimentResult record{{}, plan};
+  for (const Experiment& experiment : std::vector<Experiment>{Sweep(), over<Dose>({{0, 1}}), Pruning()}) {
+    const ExperimentSpec spec{{.prompts = shipped("sandbox", 150), .ablation = Ablation::mean}, experiment};
+    const ExperimentResult whole = run(sandbox, spec);
+    ExperimentResult result{{}, spec};
     int stops = 0;
-    for (; !record.finished(); ++stops) {
+    for (; !result.finished(); ++stops) {
       try {
         int pieces = 0;
-        run_experiment(sandbox, record, compute, [&](const ExperimentResult&) {
-          if (++pieces == (kind == Kind::prune ? 7 : 2)) throw Cancelled();
+        run_experiment(sandbox, result, compute, [&](const ExperimentResult&) {
+          if (++pieces == (spec.name() == "prune" ? 7 : 2)) throw Cancelled();
         });
       } catch (const Cancelled&) {
-        write_record(folder / "run.json", record, Durability::process);
-        record = read_record(folder / "run.json");
+        write_result(folder / "run.json", result, Durability::process);
+        result = read_result(folder / "run.json");
       }
     }
     CHECK(stops > 1);
-    CHECK(describe_record(record).dump() == describe_record(whole).dump());
-    if (kind != Kind::sweep) continue;
+    CHECK(describe_result(result).dump() == describe_result(whole).dump());
+    if (spec.name() != "sweep") continue;
 
     std::vector<ExperimentResult> shards;
     std::vector<std::string> files;
     for (const char* shard : {"3/3", "2/3", "1/3"}) {
-      shards.push_back(run(sandbox, plan, parse_shard(shard)));
+      shards.push_back(run(sandbox, spec, parse_shard(shard)));
       files.push_back((folder / fmt::format("{}.csv", files.size())).string());
       write_results(files.back(), shards.back());
     }
-    CHECK(describe_record(merge_records(shards, files)).dump() == describe_record(whole).dump());
+    CHECK(describe_result(merge_results(shards, files)).dump() == describe_result(whole).dump());
     CHECK(merge_csv(files) == results_csv(whole));
     CHECK_REFUSED(merge_csv({files[0], files[1]}), "Shard 1/3 is missing");
     CHECK_REFUSED(merge_csv({files[0], files[0], files[1]}), "the same shard");
-    shards[1].plan.seed = 1;
-    CHECK_REFUSED(merge_records(shards, files), "not shards of one sweep");
+    shards[1].spec.seed = 1;
+    CHECK_REFUSED(merge_results(shards, files), "not shards of one sweep");
   }
 }
 
@@ -200,12 +198,12 @@ TEST_CASE_FIXTURE(Experimenter, "the sandbox's sets are right, patching flips th
   for (const ShippedSet& set : kShippedSets) {
     if (set.reader != ModelKind::sandbox) continue;
     INFO(std::string(set.name));
-    CHECK(run(sandbox, {.prompts = shipped(set.name, 40), .position = "position"}).mean_baseline() > 0.5F);
-    CHECK(run(sandbox, {.prompts = shipped(set.name, 40), .ablation = Ablation::restore}).mean_baseline() < -0.5F);
+    CHECK(run(sandbox, {{.prompts = shipped(set.name, 40), .position = "position"}}).mean_baseline() > 0.5F);
+    CHECK(run(sandbox, {{.prompts = shipped(set.name, 40), .ablation = Ablation::restore}}).mean_baseline() < -0.5F);
   }
-  const ExperimentResult pruning = run(sandbox, {.kind = Kind::prune, .prompts = shipped("sandbox-pronoun", 60)});
+  const ExperimentResult pruning = run(sandbox, {{.prompts = shipped("sandbox-pronoun", 60)}, Pruning()});
   CHECK(std::ranges::count_if(pruning.baseline, [](float value) { return std::isnan(value); }) == 30);
-  const auto last_head = std::span(pruning.lines).last(8).first(4);
+  const auto last_head = std::span(pruning.rows).last(8).first(4);
   CHECK(std::ranges::all_of(
       last_head, [&](const ResultRow& line) { return line.effect.mean <= last_head[0].effect.mean + 1e-5F; }));
 }
@@ -219,7 +217,7 @@ TEST_CASE_FIXTURE(Experimenter,
   model.transformer = std::make_shared<const Transformer>(pack(tiny.config(), parameters));
   const PromptsPtr set = prompts("prompt,answer,wrong\nxq zj,the,a\n");
   const HeadId head{1, 2};
-  const float push = run(model, {.kind = Kind::heads, .prompts = set, .heads = {head}}).lines[0].effect.mean;
+  const float push = run(model, {{.prompts = set}, over<HeadProfiles>({head})}).rows[0].effect.mean;
 
   const std::vector<TokenId> ids = model.vocabulary.encode("xq zj ", true);
   Interventions muted;
@@ -286,19 +284,19 @@ TEST_CASE_FIXTURE(Experimenter, "a damped checkpoint gives the damped logits, wh
 
 TEST_CASE_FIXTURE(Experimenter,
                   "a run of format version 1 opens whole and repeats, and a damaged one is read or refused") {
-  const ExperimentResult kept = read_record(fixture("run-v1.json"));
-  const ExperimentResult again = run(tiny, kept.plan);
-  CHECK(kept.subject.fingerprint == again.subject.fingerprint);
-  CHECK(kept.plan.ablation == Ablation::resample);
-  for (std::size_t at = 0; at < kept.lines.size(); ++at) {
-    CHECK(std::abs(kept.lines[at].effect.mean - again.lines.at(at).effect.mean) < 1e-4);
-    CHECK(again.lines.at(at).effect.low < kept.lines[at].effect.low);  // of four prompts, which was too narrow
+  const ExperimentResult kept = read_result(fixture("run-v1.json"));
+  const ExperimentResult again = run(tiny, kept.spec);
+  CHECK(kept.identity.fingerprint == again.identity.fingerprint);
+  CHECK(kept.spec.ablation == Ablation::resample);
+  for (std::size_t at = 0; at < kept.rows.size(); ++at) {
+    CHECK(std::abs(kept.rows[at].effect.mean - again.rows.at(at).effect.mean) < 1e-4);
+    CHECK(again.rows.at(at).effect.low < kept.rows[at].effect.low);  // of four prompts, which was too narrow
   }
   const std::string clean = read_bytes(fixture("run-v1.json"));
   Random random(33);
   for (int trial = 0; trial < 300; ++trial) {
     write_atomically(folder / "run.json", damage(clean, random, clean.size()), Durability::process);
-    CHECK_NOTHROW(error_of([&] { results_csv(read_record(folder / "run.json")); }));
+    CHECK_NOTHROW(error_of([&] { results_csv(read_result(folder / "run.json")); }));
   }
 }
 

@@ -1,10 +1,10 @@
 // BERT, T5 and Llama-style models, on the checkpoints of tests/reference/make_family_fixtures.py.
 #include <fmt/format.h>
+#include "core/analysis/direct_path.hpp"
 #include "core/families/descriptions.hpp"
-#include "core/lab/damped_checkpoint.hpp"
-#include "core/lab/direct_path.hpp"
-#include "core/lab/result_file.hpp"
-#include "core/lab/tokenized_prompts.hpp"
+#include "core/lab/prompts/tokenized_prompts.hpp"
+#include "core/lab/results/result_file.hpp"
+#include "core/lab/weights/damped_checkpoint.hpp"
 #include "core/math/safetensors.hpp"
 #include "core/model/forward.hpp"
 #include "core/model/positions.hpp"
@@ -12,6 +12,7 @@
 #include "core/model/trace.hpp"
 #include "core/model/trace_file.hpp"
 #include "tests/support/checkpoint_copy.hpp"
+#include "tests/support/experiments.hpp"
 
 using namespace llmx;
 using namespace llmx::testing;
@@ -256,17 +257,17 @@ TEST_CASE_FIXTURE(Families, "a sweep's effects equal those of whole runs with th
   for (const std::string name : {"bert", "roberta", "distilbert-classifier", "t5", "t5-gated", "llama", "qwen3"}) {
     CAPTURE(name);
     const Model model = open(name);
-    lab::ExperimentResult record{{}, {.prompts = model.config().labels > 0 ? labels : words}};
-    lab::run_experiment(model, record, compute);
-    REQUIRE(record.lines.size() == model.config().grid().all().size());
-    for (const lab::ResultRow& line : record.lines) {
-      lab::ExperimentResult whole{{}, {.prompts = record.plan.prompts, .heads = {line.heads[0]}}};
-      whole.plan.interventions.set_gain(line.heads[0], 0);
+    lab::ExperimentResult result{{}, {{.prompts = model.config().labels > 0 ? labels : words}}};
+    lab::run_experiment(model, result, compute);
+    REQUIRE(result.rows.size() == model.config().grid().all().size());
+    for (const lab::ResultRow& line : result.rows) {
+      lab::ExperimentResult whole{{}, {{.prompts = result.spec.prompts}, sweep_of({.heads = {head_of(line)}})}};
+      whole.spec.interventions.set_gain(head_of(line), 0);
       lab::run_experiment(model, whole, compute);
       for (std::size_t row = 0; row < 2; ++row) CHECK(std::abs(line.values[row] - whole.baseline[row]) < 1e-4);
     }
-    lab::write_record(folder / "run.json", record);
-    CHECK(lab::read_record(folder / "run.json").subject == record.subject);
+    lab::write_result(folder / "run.json", result);
+    CHECK(lab::read_result(folder / "run.json").identity == result.identity);
   }
   CHECK_REFUSED(lab::TokenizedPrompts(open("bert-classifier"), {.prompts = words}), "labels: NEGATIVE, POSITIVE");
   CHECK_REFUSED(lab::TokenizedPrompts(open("t5-encoder"), {.prompts = words}), "no output head");
@@ -287,9 +288,9 @@ TEST_CASE_FIXTURE(Families, "the metric sums the log-probabilities of an answer'
     float sum = 0;
     for (Index row = name == "bert" ? output_row(model.config(), prompt.ids) : 0; const TokenId token : answer)
       sum += std::log(chances(row++, token));
-    lab::ExperimentResult record{{}, {.prompts = set, .metric = lab::Metric::log_prob}};
-    lab::run_experiment(model, record, compute);
-    CHECK(record.baseline[0] == doctest::Approx(sum).epsilon(1e-5));
+    lab::ExperimentResult result{{}, {{.prompts = set, .metric = lab::Metric::log_prob}}};
+    lab::run_experiment(model, result, compute);
+    CHECK(result.baseline[0] == doctest::Approx(sum).epsilon(1e-5));
   }
 }
 
@@ -298,7 +299,7 @@ TEST_CASE_FIXTURE(Families, "a direct write is what the heads' sum gives through
   const Transformer& transformer = *model.transformer;
   const Prompt prompt = prompt_of(model, "t5");
   const Interventions none;
-  lab::DirectPaths paths(transformer, none, {2});
+  DirectPaths paths(transformer, none, {2});
   forward({transformer, Batch(prompt), none, paths, compute});
   const Trace trace = make_trace(transformer, {prompt}, compute);
   Matrix writes = Matrix::Zero(1, model.config().d_model);

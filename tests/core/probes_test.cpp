@@ -1,8 +1,8 @@
-#include "core/lab/probes.hpp"
+#include "core/analysis/probes.hpp"
 
 #include "core/families/open_model.hpp"
-#include "core/lab/comparison.hpp"
 #include "core/math/safetensors.hpp"
+#include "core/sandbox/comparison.hpp"
 #include "tests/support/support.hpp"
 
 using namespace llmx;
@@ -50,22 +50,22 @@ TEST_CASE_FIXTURE(Tiny, "temperature, top-k and top-p agree with transformers") 
 
 TEST_CASE_FIXTURE(Tiny, "the logit lens norms afresh at each layer, and ends at the model's output") {
   const Trace trace = make_trace(transformer, {ids}, compute);
-  const auto readings = lab::logit_lens(transformer, trace, 1, compute);
+  const auto readings = logit_lens(transformer, trace, 1, compute);
   REQUIRE(readings.size() == 5);
   CHECK(readings[2].top[0].logit == doctest::Approx(expected.at("lens.0").read().maxCoeff()));
   CHECK(readings[4].top[0].logit == trace.logits.maxCoeff());
 }
 
 TEST_CASE_FIXTURE(Tiny, "neighbours are the highest cosines") {
-  const auto neighbours = lab::nearest_tokens(transformer, 17, 3, {}, compute);
+  const auto neighbours = nearest_tokens(transformer, 17, 3, {}, compute);
   const Matrix cosines = expected.at("cosines.17").read();
-  for (const lab::Neighbour& near : neighbours) CHECK(near.similarity == doctest::Approx(cosines(0, near.id)));
+  for (const Neighbour& near : neighbours) CHECK(near.similarity == doctest::Approx(cosines(0, near.id)));
   CHECK((cosines.array() > neighbours[2].similarity + 1e-5F).count() == 3);  // itself and two others
 }
 
 TEST_CASE_FIXTURE(Machine, "the scores' variance is d_k without the scale and 1 with it") {
-  const auto points = lab::measure_scale(compute);
-  for (const lab::ScalePoint& point : points) CHECK(std::abs(std::log(point.variance[1])) < 0.4);
+  const auto points = measure_scale(compute);
+  for (const ScalePoint& point : points) CHECK(std::abs(std::log(point.variance[1])) < 0.4);
   CHECK(points.back().variance[0] == doctest::Approx(256).epsilon(0.15));
   CHECK(points.back().gradient[0] < points.back().gradient[1] / 4);
 }
@@ -73,19 +73,19 @@ TEST_CASE_FIXTURE(Machine, "the scores' variance is d_k without the scale and 1 
 TEST_CASE("merging adds keys and averages queries, and hiding rescales") {
   Matrix pattern(3, 3);
   pattern << 1, 0, 0, 0.5F, 0.5F, 0, 0.2F, 0.2F, 0.6F;
-  CHECK(largest_difference(lab::PatternDisplay{{0, 1, 1}}.apply(pattern, {{0, 1, 1}}),
+  CHECK(largest_difference(PatternDisplay{{0, 1, 1}}.apply(pattern, {{0, 1, 1}}),
                            (Matrix(2, 2) << 1, 0, 0.35F, 0.65F).finished()) < 1e-6);
-  CHECK(largest_difference(lab::PatternDisplay{{-1, 0, 1}}.apply(pattern, {{-1, 0, 1}}),
+  CHECK(largest_difference(PatternDisplay{{-1, 0, 1}}.apply(pattern, {{-1, 0, 1}}),
                            (Matrix(2, 2) << 1, 0, 0.25F, 0.75F).finished()) < 1e-6);
 }
 
 TEST_CASE_FIXTURE(Machine, "a comparison trains equally large models, from chance upwards") {
-  const lab::Comparison comparison =
-      lab::compare(lab::ComparisonKind::largest, {.heads = 4, .d_model = 32, .d_k = 8, .steps = 150}, compute);
+  const sandbox::Comparison comparison =
+      sandbox::compare(sandbox::ComparisonKind::largest, {.heads = 4, .d_model = 32, .d_k = 8, .steps = 150}, compute);
   REQUIRE(comparison.finished());
   CHECK(count_parameters(comparison.sides[0].recipe.config(23)) ==
         count_parameters(comparison.sides[1].recipe.config(23)));
-  for (const lab::Trial& trial : comparison.sides[0].trials) {
+  for (const sandbox::Trial& trial : comparison.sides[0].trials) {
     CHECK(trial.snapshots.size() == 21);
     CHECK(std::abs(trial.snapshots.front().scores[0] - 1.0F / 3) < 0.12);
     CHECK(trial.snapshots.back().scores[0] > 0.5);

@@ -1,7 +1,7 @@
 // Prompt sets as other programs write them.
 #include <fmt/ranges.h>
 #include "core/base/text_file.hpp"
-#include "core/lab/prompt_sets.hpp"
+#include "core/lab/prompts/prompt_sets.hpp"
 #include "tests/support/support.hpp"
 
 using namespace llmx;

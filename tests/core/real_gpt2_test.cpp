@@ -1,5 +1,5 @@
+#include "core/analysis/deciding_heads.hpp"
 #include "core/families/open_model.hpp"
-#include "core/lab/deciding_heads.hpp"
 #include "core/model/trace.hpp"
 #include "tests/support/support.hpp"
 
@@ -19,7 +19,7 @@ TEST_CASE_FIXTURE(Machine, "GPT-2 gives the probabilities that TransformerLens p
   for (const Candidate& word : top)
     shown += fmt::format("{} {:.2f}", model.vocabulary.token_text(word.id), 100 * word.probability);
   CHECK(shown == " Mary 70.07 the 4.67 John 4.54 them 4.11 his 2.73");
-  CHECK(lab::find_deciding_heads(*model.transformer, ids, compute).has_value());
+  CHECK(find_deciding_heads(*model.transformer, ids, compute).has_value());
 }
 
 TEST_SUITE_END();

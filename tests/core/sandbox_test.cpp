@@ -1,11 +1,11 @@
 #include <set>
 
+#include "core/analysis/deciding_heads.hpp"
 #include "core/families/open_model.hpp"
 #include "core/families/sandbox_format.hpp"
 #include "core/families/weights_hash.hpp"
-#include "core/lab/deciding_heads.hpp"
-#include "core/lab/head_roles.hpp"
 #include "core/model/trace.hpp"
+#include "core/sandbox/head_roles.hpp"
 #include "core/sandbox/loss.hpp"
 #include "core/sandbox/model_cache.hpp"
 #include "core/sandbox/training.hpp"
@@ -130,7 +130,7 @@ TEST_CASE_FIXTURE(Sandbox, "at least nine seeds in ten learn every skill, and th
     learned += static_cast<int>(std::ranges::min(test.score(*model.transformer, {}, compute)) >= 0.95F);
 
     int shown = 0;
-    for (const lab::HeadRole& role : lab::find_head_roles(*model.transformer, test, compute)) {
+    for (const sandbox::HeadRole& role : sandbox::find_head_roles(*model.transformer, test, compute)) {
       Interventions muted;
       muted.set_gain(role.head, 0);
       for (const auto& example : role.demonstrations) {
@@ -258,7 +258,7 @@ TEST_CASE_FIXTURE(Machine, "muting the heads that are found to decide does chang
   int found = 0;
   for (TokenId last = 1; last < 12; ++last) {
     TraceRequest request{{0, 17, last}};
-    const auto group = lab::find_deciding_heads(*model.transformer, request.prompt.ids, compute);
+    const auto group = find_deciding_heads(*model.transformer, request.prompt.ids, compute);
     if (!group) continue;
     ++found;
     for (const HeadId& head : group->heads) request.interventions.set_gain(head, 0);

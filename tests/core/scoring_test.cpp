@@ -1,15 +1,16 @@
 // What the Lab scores for a row. tests/reference/compare_scoring.py does the same against transformers.
 #include "core/base/json.hpp"
 #include "core/families/open_model.hpp"
-#include "core/lab/cells.hpp"
-#include "core/lab/join_choice.hpp"
-#include "core/lab/joining.hpp"
-#include "core/lab/prompt_check.hpp"
+#include "core/lab/prompts/cells.hpp"
+#include "core/lab/prompts/join_choice.hpp"
+#include "core/lab/prompts/joining.hpp"
+#include "core/lab/prompts/prompt_check.hpp"
 #include "core/model/forward.hpp"
 #include "tests/support/checkpoint_copy.hpp"
 
 #include <fmt/ranges.h>
 #include <numeric>
+#include "tests/support/experiments.hpp"
 
 using namespace llmx;
 using namespace llmx::testing;
@@ -38,16 +39,16 @@ Ids followed_by(Ids first, const Ids& second) {
 }
 
 struct Scorer : Machine {
-  std::vector<CheckedRow> check(const Model& model, const ExperimentSpec& plan) const {
-    return check_rows(settle_joins({model, plan}, compute), compute);
+  std::vector<CheckedRow> check(const Model& model, const ExperimentSpec& spec) const {
+    return check_rows(settle_joins({model, spec}, compute), compute);
   }
-  std::string warnings(const Model& model, const ExperimentSpec& plan) const {
-    return fmt::format("{}", fmt::join(warnings_for(TokenizedPrompts(model, plan), compute), "\n"));
+  std::string warnings(const Model& model, const ExperimentSpec& spec) const {
+    return fmt::format("{}", fmt::join(warnings_for(TokenizedPrompts(model, spec), compute), "\n"));
   }
-  ExperimentResult run(const Model& model, const ExperimentSpec& plan) const {
-    ExperimentResult record{{}, plan};
-    run_experiment(model, record, compute);
-    return record;
+  ExperimentResult run(const Model& model, const ExperimentSpec& spec) const {
+    ExperimentResult result{{}, spec};
+    run_experiment(model, result, compute);
+    return result;
   }
 
   Ids ids_of(const std::string& text) const { return tiny.vocabulary.encode(text, /*bos=*/true); }
@@ -103,7 +104,7 @@ TEST_CASE_FIXTURE(Scorer, "each way of joining scores the text that it describes
                                    {Join::exact, "a dog", "\n", "a dog", "\n"}};
   for (const Case& each : cases) {
     INFO(each.prompt, "|", each.answer);
-    const CheckedRow row = check(tiny, {.prompts = one_row(each.prompt, each.answer, each.join)}).at(0);
+    const CheckedRow row = check(tiny, {{.prompts = one_row(each.prompt, each.answer, each.join)}}).at(0);
     CHECK(row.tokens.prompt == ids_of(each.read));
     CHECK(tiny.vocabulary.decode(row.tokens.members.at(0)) == each.scored);
     CHECK(row.score.log_prob == about(std::log(probability(each.read, each.read + each.scored))));
@@ -138,7 +139,7 @@ TEST_CASE_FIXTURE(Scorer, "the spaces round a mask are the prompt's own") {
   const Model roberta = open_model(fixture("families/roberta").string(), {}, compute);
   for (const auto& [prompt, whole] :
        {std::pair{"[MASK] dog", "the dog"}, {"a [MASK] dog", "a the dog"}, {"a ([MASK]) dog", "a (the) dog"}}) {
-    const TokenizedPrompts::Row row = check(roberta, {.prompts = one_row(prompt, " the")}).at(0).tokens;
+    const TokenizedPrompts::Row row = check(roberta, {{.prompts = one_row(prompt, " the")}}).at(0).tokens;
     Ids filled = row.prompt;
     const auto mask = filled.erase(std::ranges::find(filled, roberta.config().mask_token));
     filled.insert(mask, row.members[0].begin(), row.members[0].end());
@@ -148,12 +149,12 @@ TEST_CASE_FIXTURE(Scorer, "the spaces round a mask are the prompt's own") {
 
 TEST_CASE_FIXTURE(Scorer, "where one token spans the join, answer and rival are both scored from that token") {
   REQUIRE(ids_of("x he").size() == ids_of("x h").size());
-  const ExperimentSpec plan{.prompts = set_of(R"({"prompt": "x h", "answer": "e", "wrong": "q"})", Join::exact)};
-  const CheckedRow row = check(tiny, plan).at(0);
+  const ExperimentSpec spec{{.prompts = set_of(R"({"prompt": "x h", "answer": "e", "wrong": "q"})", Join::exact)}};
+  const CheckedRow row = check(tiny, spec).at(0);
   CHECK(followed_by(row.tokens.prompt, row.tokens.members[0]) == ids_of("x he"));
   CHECK(followed_by(row.tokens.prompt, row.tokens.members[1]) == ids_of("x hq"));
   CHECK(row.score.value == about(std::log(probability("", "x he") / probability("", "x hq"))));
-  CHECK_HAS(warnings(tiny, plan), "In row 1, one token spans the join");
+  CHECK_HAS(warnings(tiny, spec), "In row 1, one token spans the join");
 }
 
 TEST_CASE_FIXTURE(Scorer, "the members of a list add up, in every metric") {
@@ -166,16 +167,18 @@ TEST_CASE_FIXTURE(Scorer, "the members of a list add up, in every metric") {
                                              {Metric::prob, right},
                                              {Metric::accuracy, right > wrong ? 1 : 0}};
   for (const auto& [metric, value] : expected) {
-    CHECK(std::abs(run(tiny, {.prompts = set, .metric = metric}).mean_baseline() - value) <= 1e-4 * std::abs(value));
+    CHECK(std::abs(run(tiny, {{.prompts = set, .metric = metric}}).mean_baseline() - value) <= 1e-4 * std::abs(value));
   }
-  CHECK_REFUSED(run(tiny, {.prompts = set, .metric = Metric::loss}), "lists several");
+  CHECK_REFUSED(run(tiny, {{.prompts = set, .metric = Metric::loss}}), "lists several");
   for (const char* list : {R"(["z", " z"])", R"(["zj", "z", "z k", "z"])"})
-    CHECK(check(tiny, {.prompts = one_row("xq", list)}).at(0).score.value ==
+    CHECK(check(tiny, {{.prompts = one_row("xq", list)}}).at(0).score.value ==
           about(std::log(probability("xq", "xq z"))));
 }
 
 TEST_CASE_FIXTURE(Scorer, "a row that can be read in two ways, or not at all, is refused with the way out") {
-  const auto refusal = [&](const std::string& rows) { return error_of([&] { run(tiny, {.prompts = set_of(rows)}); }); };
+  const auto refusal = [&](const std::string& rows) {
+    return error_of([&] { run(tiny, {{.prompts = set_of(rows)}}); });
+  };
   for (const char* wrong : {"k; j", "k|j", "k, j"})
     CHECK_HAS(refusal(Json{{"prompt", "xq"}, {"answer", "a"}, {"wrong", wrong}}.dump()), "Split several into a list");
   for (const char* wrong : {R"(["k; j"])", ";", "1,000", "<|endoftext|>"})
@@ -186,7 +189,7 @@ TEST_CASE_FIXTURE(Scorer, "a row that can be read in two ways, or not at all, is
   CHECK_HAS(refusal(R"({"prompt": [{"role": "user", "content": "Hi"}], "answer": "a"})"), "no chat template");
   for (const char* family : {"families/t5", "families/bert"}) {
     const Model model = open_model(fixture(family).string(), {}, compute);
-    CHECK_REFUSED(check(model, {.prompts = one_row("the dog", "☃")}), "row 1: The tokenizer cannot spell");
+    CHECK_REFUSED(check(model, {{.prompts = one_row("the dog", "☃")}}), "row 1: The tokenizer cannot spell");
   }
 }
 
@@ -194,10 +197,10 @@ TEST_CASE_FIXTURE(Scorer, "a trained model settles an open join, and a random on
   const PromptsPtr set =
       set_of(R"([{"prompt": "after the rain , the key", "answer": "s"}, {"prompt": "today , the keys", "answer": "are"},
                                     {"prompt": "after the rain , the key", "answer": " s"}])");
-  const ExperimentResult record = run(sandbox, {.prompts = set});
-  CHECK(record.joins == std::vector<std::optional<Join>>{Join::exact, Join::space, Join::space});
-  CHECK(record.baseline[0] == run(sandbox, {.prompts = one_row("after the rain , the", "keys")}).baseline[0]);
-  CHECK(check(tiny, {.prompts = one_row("xq zj kq zz", "zjq")}).at(0).tokens.join == Join::space);
+  const ExperimentResult result = run(sandbox, {{.prompts = set}});
+  CHECK(result.joins == std::vector<std::optional<Join>>{Join::exact, Join::space, Join::space});
+  CHECK(result.baseline[0] == run(sandbox, {{.prompts = one_row("after the rain , the", "keys")}}).baseline[0]);
+  CHECK(check(tiny, {{.prompts = one_row("xq zj kq zz", "zjq")}}).at(0).tokens.join == Join::space);
 }
 
 TEST_CASE_FIXTURE(Scorer, "a choice is correct if it beats each of the others") {
@@ -206,15 +209,15 @@ TEST_CASE_FIXTURE(Scorer, "a choice is correct if it beats each of the others") 
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, std::greater(), [&](TokenId id) { return chances(0, id); });
   Json row = {{"prompt", "xq"}, {"answer_id", order[0]}, {"wrong_id", Ids(order.begin() + 1, order.end())}};
-  CHECK(check(tiny, {.prompts = set_of(row.dump())}).at(0).score.correct == 0);
+  CHECK(check(tiny, {{.prompts = set_of(row.dump())}}).at(0).score.correct == 0);
   row["choices"] = "all";
-  CHECK(check(tiny, {.prompts = set_of(row.dump())}).at(0).score.correct == 1);
+  CHECK(check(tiny, {{.prompts = set_of(row.dump())}}).at(0).score.correct == 1);
 }
 
 TEST_CASE_FIXTURE(Scorer, "a loss with no answers still shows the top word") {
   Index top = 0;
   probabilities(ids_of("a dog")).bottomRows(1).row(0).maxCoeff(&top);
-  CHECK(check(tiny, {.prompts = set_of(R"({"prompt": "a dog"})"), .metric = Metric::loss}).at(0).score.top == top);
+  CHECK(check(tiny, {{.prompts = set_of(R"({"prompt": "a dog"})"), .metric = Metric::loss}}).at(0).score.top == top);
 }
 
 TEST_CASE_FIXTURE(Scorer, "a position is a whole word, and a number is read as the rest of its column is") {
@@ -240,7 +243,7 @@ TEST_CASE_FIXTURE(Scorer, "a position is a whole word, and a number is read as t
 TEST_CASE_FIXTURE(Scorer, "masks side by side are one answer, and written-out special tokens are not doubled") {
   const Model bert = open_model(fixture("families/bert").string(), {}, compute);
   const auto score = [&](const std::string& prompt, const std::string& answer) {
-    return check(bert, {.prompts = one_row(prompt, answer)}).at(0).score.value;
+    return check(bert, {{.prompts = one_row(prompt, answer)}}).at(0).score.value;
   };
   CHECK(score("a [MASK] [MASK] is", "the dog") == score("a [MASK] is", "the dog"));
   CHECK(score("a [MASK] [MASK] is", "dog") != score("a [MASK] is", "dog"));
@@ -273,27 +276,27 @@ TEST_CASE_FIXTURE(Scorer, "token ids are scored as they are, with their rank and
   Index top = 0;
   chances.row(0).maxCoeff(&top);
   const std::vector<CheckedRow> rows =
-      check(tiny, {.prompts = set_of(fmt::format(R"([{{"prompt": "xq", "answer_id": 7, "wrong_id": [8, 9]}},
+      check(tiny, {{.prompts = set_of(fmt::format(R"([{{"prompt": "xq", "answer_id": 7, "wrong_id": [8, 9]}},
                                                {{"prompt": "xq", "answer_id": {}}}, {{"prompt": "xq", "answer_id": 7}}])",
-                                                 top))});
+                                                  top))}});
   CHECK(rows[0].score.value == about(std::log(chances(0, 7) / (chances(0, 8) + chances(0, 9)))));
   CHECK(rows[0].score.rank == 1 + (chances.array() > chances(0, 7)).count());
   CHECK(rows[0].score.top == top);
   CHECK(rows[1].score.correct == 1);
   CHECK(rows[2].score.correct == 0);
-  CHECK_REFUSED(check(tiny, {.prompts = set_of(R"({"prompt": "xq", "answer_id": 320})")}), "from 0 to 319");
+  CHECK_REFUSED(check(tiny, {{.prompts = set_of(R"({"prompt": "xq", "answer_id": 320})")}}), "from 0 to 319");
 }
 
 TEST_CASE_FIXTURE(Scorer, "whole sentences are compared from their first token, with or without --bos") {
   const PromptsPtr set = set_of(R"({"good": "a dog is", "bad": "k dogs is"})");
-  CHECK(check(tiny, {.prompts = set}).at(0).score.value ==
+  CHECK(check(tiny, {{.prompts = set}}).at(0).score.value ==
         about(std::log(probability("", "a dog is") / probability("", "k dogs is"))));
-  CHECK(run(tiny, {.prompts = set, .bos = false}).baseline == run(tiny, {.prompts = set}).baseline);
+  CHECK(run(tiny, {{.prompts = set, .bos = false}}).baseline == run(tiny, {{.prompts = set}}).baseline);
   Model without_one = tiny;
   without_one.vocabulary.begin_token.reset();
-  CHECK_REFUSED(check(without_one, {.prompts = set}), "differ in their first token");
-  CHECK_REFUSED(run(tiny, {.prompts = set, .ablation = Ablation::patch}), "whole sentences");
-  CHECK_REFUSED(run(open_model((fixture("families/bert")).string(), {}, compute), {.prompts = set}),
+  CHECK_REFUSED(check(without_one, {{.prompts = set}}), "differ in their first token");
+  CHECK_REFUSED(run(tiny, {{.prompts = set, .ablation = Ablation::patch}}), "whole sentences");
+  CHECK_REFUSED(run(open_model((fixture("families/bert")).string(), {}, compute), {{.prompts = set}}),
                 "only a plain decoder");
 }
 
@@ -302,10 +305,10 @@ TEST_CASE_FIXTURE(Scorer, "a sweep of lists, ids and sentences equals whole runs
                                {"prompt": "a dog", "answer_id": [3, 4], "wrong_id": 5}])",
                            R"([{"good": "a dog is", "bad": "a dogs is"}, {"good": "xq", "bad": "xz"}])"}) {
     for (const Metric metric : {Metric::logit_diff, Metric::prob_diff, Metric::accuracy}) {
-      const ExperimentResult record = run(tiny, {.prompts = set_of(rows), .metric = metric});
-      for (const ResultRow& line : record.lines) {
-        ExperimentSpec muted = record.plan;
-        muted.interventions.set_gain(line.heads[0], 0);
+      const ExperimentResult result = run(tiny, {{.prompts = set_of(rows), .metric = metric}});
+      for (const ResultRow& line : result.rows) {
+        ExperimentSpec muted = result.spec;
+        muted.interventions.set_gain(head_of(line), 0);
         const std::vector<CheckedRow> whole = check(tiny, muted);
         for (std::size_t row = 0; row < whole.size(); ++row)
           CHECK(std::abs(line.values[row] - whole[row].score.value) <= 1e-3 * std::abs(line.values[row]));
@@ -317,16 +320,16 @@ TEST_CASE_FIXTURE(Scorer, "a sweep of lists, ids and sentences equals whole runs
 
 TEST_CASE_FIXTURE(Scorer, "without wrong answers a metric has its true name, and accuracy shows what pruning costs") {
   const Model classifier = open_model(fixture("families/distilbert-classifier").string(), {}, compute);
-  const ExperimentResult record = run(classifier, {.prompts = one_row("the fox", "positive")});
-  CHECK(metric_used(record.plan) == Metric::log_prob);
-  CHECK_HAS(record.method, "The metric is log P(answer), summed");
-  CHECK(record.baseline_accuracy() == (record.mean_baseline() > std::log(0.5F) ? 1 : 0));
-  CHECK(metric_used({.prompts = record.plan.prompts, .metric = Metric::prob_diff}) == Metric::prob);
+  const ExperimentResult result = run(classifier, {{.prompts = one_row("the fox", "positive")}});
+  CHECK(result.spec.metric_used() == Metric::log_prob);
+  CHECK_HAS(result.method, "The metric is log P(answer), summed");
+  CHECK(result.baseline_accuracy() == (result.mean_baseline() > std::log(0.5F) ? 1 : 0));
+  CHECK(Setup{.prompts = result.spec.prompts, .metric = Metric::prob_diff}.metric_used() == Metric::prob);
 
   const ExperimentResult pruning =
-      run(sandbox, {.kind = Kind::prune, .prompts = generate_prompts(*find_shipped_set("sandbox-agreement"), 60)});
-  const auto none_left = std::ranges::find(
-      pruning.lines, 0, [&](const ResultRow& line) { return pruning.subject.heads_left(line.heads); });
+      run(sandbox, {{.prompts = generate_prompts(*find_shipped_set("sandbox-agreement"), 60)}, Pruning()});
+  const auto none_left =
+      std::ranges::find(pruning.rows, 0, [&](const ResultRow& line) { return Pruning().place_of(pruning, line); });
   CHECK(pruning.baseline_accuracy() > 0.9F);
   CHECK(none_left->accuracy() < 0.8F);
   // Its error bar belongs round the value that is drawn.
@@ -335,19 +338,19 @@ TEST_CASE_FIXTURE(Scorer, "without wrong answers a metric has its true name, and
 }
 
 TEST_CASE_FIXTURE(Scorer, "a result says which token began the prompts, and which heads were muted") {
-  ExperimentSpec plan{.prompts = one_row("xq", "a"), .heads = {{1, 0}}};
-  plan.interventions.set_gain({0, 2}, 0);
-  CHECK_HAS(run(tiny, plan).method, "The beginning token <|endoftext|> comes first");
-  plan.bos = false;
-  const ExperimentResult record = run(tiny, plan);
-  CHECK_HAS(record.method, "No beginning token");
-  CHECK_HAS(record.method, "0.2 muted");
+  ExperimentSpec spec{{.prompts = one_row("xq", "a")}, sweep_of({.heads = {{1, 0}}})};
+  spec.interventions.set_gain({0, 2}, 0);
+  CHECK_HAS(run(tiny, spec).method, "The beginning token <|endoftext|> comes first");
+  spec.bos = false;
+  const ExperimentResult result = run(tiny, spec);
+  CHECK_HAS(result.method, "No beginning token");
+  CHECK_HAS(result.method, "0.2 muted");
 }
 
 TEST_CASE_FIXTURE(Scorer, "a push is taken at the first token in which answer and rival differ") {
   const auto pushes = [&](const char* row) {
     std::vector<float> values;
-    for (const ResultRow& line : run(tiny, {.kind = Kind::heads, .prompts = set_of(row, Join::exact)}).lines)
+    for (const ResultRow& line : run(tiny, {{.prompts = set_of(row, Join::exact)}, HeadProfiles()}).rows)
       values.push_back(line.effect.mean);
     return values;
   };
@@ -363,68 +366,66 @@ TEST_CASE_FIXTURE(Scorer, "the first token has a mean of its own, whatever the p
   // Every prompt starts with the beginning token, so that mean is the token's own value.
   const PromptsPtr set = set_of(R"([{"prompt": "xq zj", "answer": "a"}, {"prompt": "zq kk jq", "answer": "a"}])");
   for (const Mean mean : {Mean::automatic, Mean::by_position, Mean::overall}) {
-    const ExperimentSpec plan{
-        .prompts = set, .ablation = Ablation::mean, .position = "0", .mean = mean, .site = SiteKind::mlp};
-    for (const ResultRow& line : run(tiny, plan).lines) CHECK(std::abs(line.effect.mean) < 1e-5F);
+    const ExperimentSpec spec{{.prompts = set, .ablation = Ablation::mean, .position = "0", .mean = mean},
+                              sweep_of({.site = SiteKind::mlp})};
+    for (const ResultRow& line : run(tiny, spec).rows) CHECK(std::abs(line.effect.mean) < 1e-5F);
   }
 }
 
 TEST_CASE_FIXTURE(Scorer, "the scores on random tokens follow what is damped or ablated") {
-  const auto scores_in_layer_1 = [&](ExperimentSpec plan) {
-    plan.kind = Kind::heads;
-    plan.prompts = set_of(R"({"prompt": "xq", "answer": "a", "corrupted": "zq"})");
-    return run(tiny, plan).lines.back().behaviour.induction;
+  const auto scores_in_layer_1 = [&](ExperimentSpec spec) {
+    spec.experiment = HeadProfiles();
+    spec.prompts = set_of(R"({"prompt": "xq", "answer": "a", "corrupted": "zq"})");
+    return run(tiny, spec).rows.back().own.as<HeadProfile>().behaviour.induction;
   };
   ExperimentSpec damped;
   damped.interventions.set_gain({0, 1}, 0);
   CHECK(scores_in_layer_1(damped) != about(scores_in_layer_1({})));
   const std::vector<Site> head = {Site::of({0, 1})};
-  CHECK(scores_in_layer_1({.ablated = head}) == about(scores_in_layer_1(damped)));
+  CHECK(scores_in_layer_1({{.ablated = head}}) == about(scores_in_layer_1(damped)));
   for (const Ablation ablation : {Ablation::mean, Ablation::patch})
-    CHECK(scores_in_layer_1({.ablation = ablation, .ablated = head}) != about(scores_in_layer_1({})));
+    CHECK(scores_in_layer_1({{.ablation = ablation, .ablated = head}}) != about(scores_in_layer_1({})));
 }
 
 TEST_CASE_FIXTURE(Scorer, "an estimate is measured on for as long as it is off, and no longer") {
-  const auto measured = [&](const ExperimentSpec& plan) {
-    const ExperimentResult record = run(tiny, plan);
-    return std::ranges::count_if(record.lines, [&](const ResultRow& line) { return record.is_exact(line); });
+  const auto measured = [&](const ExperimentSpec& spec) {
+    const ExperimentResult result = run(tiny, spec);
+    return std::ranges::count_if(result.rows, [&](const ResultRow& line) { return !line.is_estimated; });
   };
-  ExperimentSpec plan{.prompts = set_of(R"({"prompt": "xq zj kq", "answer": "a", "corrupted": "zq jj xx"})"),
-                      .position = "each",
-                      .site = SiteKind::resid,
-                      .estimates = true};
-  CHECK(measured(plan) == 2 * std::ssize(ids_of("xq zj kq")));
-  plan.confirm = 0;
-  CHECK(measured(plan) == 0);
+  ExperimentSpec spec{
+      {.prompts = set_of(R"({"prompt": "xq zj kq", "answer": "a", "corrupted": "zq jj xx"})"), .position = "each"},
+      sweep_of({.site = SiteKind::resid, .estimates = true})};
+  CHECK(measured(spec) == 2 * std::ssize(ids_of("xq zj kq")));
+  std::get<Sweep>(spec.experiment).confirm = 0;
+  CHECK(measured(spec) == 0);
   // Taking away a head that is nearly mute is a small change, which the gradient foresees.
-  plan = {.prompts = set_of(R"({"prompt": "xq zj kq", "answer_id": 7, "wrong_id": 8})"),
-          .position = "each",
-          .estimates = true};
-  for (const HeadId& head : tiny.config().grid().all()) plan.interventions.set_gain(head, 0.01F);
-  CHECK(measured(plan) == kFewestConfirmed);
+  spec = {{.prompts = set_of(R"({"prompt": "xq zj kq", "answer_id": 7, "wrong_id": 8})"), .position = "each"},
+          sweep_of({.estimates = true})};
+  for (const HeadId& head : tiny.config().grid().all()) spec.interventions.set_gain(head, 0.01F);
+  CHECK(measured(spec) == Sweep::kFewestConfirmed);
 }
 
 TEST_CASE_FIXTURE(Scorer, "a map of what is restored has the prompt's own tokens") {
-  const ExperimentSpec plan{.prompts = set_of(R"({"prompt": "xq", "answer": "a", "corrupted": "zj"})"),
-                            .bos = false,
-                            .ablation = Ablation::restore,
-                            .position = "each"};
-  CHECK(run(tiny, plan).tokens == std::vector<std::string>{"x", "q"});
+  const ExperimentSpec spec{{.prompts = set_of(R"({"prompt": "xq", "answer": "a", "corrupted": "zj"})"),
+                             .bos = false,
+                             .ablation = Ablation::restore,
+                             .position = "each"}};
+  CHECK(run(tiny, spec).own.as<SweepFindings>().tokens == std::vector<std::string>{"x", "q"});
 }
 
 TEST_CASE_FIXTURE(Scorer, "answers that cannot have been meant get a warning before any head is changed") {
-  CHECK(warnings(sandbox, {.prompts = one_row("today , the keys", "are")}).empty());
+  CHECK(warnings(sandbox, {{.prompts = one_row("today , the keys", "are")}}).empty());
   for (const char* answer : {"33-99", "389"})
-    CHECK_HAS(warnings(sandbox, {.prompts = one_row("today , the keys", answer)}), "very unlikely");
+    CHECK_HAS(warnings(sandbox, {{.prompts = one_row("today , the keys", answer)}}), "very unlikely");
   const PromptsPtr invisible = set_of(R"([{"prompt": "a b", "answer": "c"}, {"prompt": "a\u00a0b", "answer": "c"}])");
-  CHECK_HAS(warnings(tiny, {.prompts = invisible}), "In row 2, a no-break space");
+  CHECK_HAS(warnings(tiny, {{.prompts = invisible}}), "In row 2, a no-break space");
 
-  ExperimentResult record{{}, {.prompts = one_row("today , the keys", "389")}};
+  ExperimentResult result{{}, {{.prompts = one_row("today , the keys", "389")}}};
   std::string seen;
   const auto on_warnings = [&](const ExperimentResult& so_far) {
-    if (std::ranges::none_of(so_far.lines, &ResultRow::done)) seen = fmt::format("{}", so_far.warnings);
+    if (std::ranges::none_of(so_far.rows, &ResultRow::done)) seen = fmt::format("{}", so_far.warnings);
   };
-  run_experiment(sandbox, ModelIdentity::of(sandbox, compute), record, compute, {.on_warnings = on_warnings});
+  run_experiment(sandbox, ModelIdentity::of(sandbox, compute), result, compute, {.on_warnings = on_warnings});
   CHECK_HAS(seen, "very unlikely");
 }
 

@@ -1,5 +1,5 @@
 #include "core/base/table.hpp"
-#include "core/lab/prompt_sets.hpp"
+#include "core/lab/prompts/prompt_sets.hpp"
 #include "tests/support/support.hpp"
 
 using namespace llmx;

@@ -1,7 +1,7 @@
-#include "core/lab/votes.hpp"
+#include "core/analysis/votes.hpp"
 
+#include "core/analysis/links.hpp"
 #include "core/families/open_model.hpp"
-#include "core/lab/links.hpp"
 #include "tests/support/support.hpp"
 
 using namespace llmx;
@@ -44,13 +44,13 @@ TEST_CASE_FIXTURE(Machine, "the parts' votes add up to the logit, for every fami
                                       .interventions = interventions,
                                       .byte_limit = variant % 2 == 0 ? 0 : SIZE_MAX},
                                      compute);
-      const lab::Votes votes(*model.transformer, interventions, measure_output_flow(*model.transformer, trace, compute),
-                             pool);
+      const Votes votes(*model.transformer, interventions, measure_output_flow(*model.transformer, trace, compute),
+                        pool);
       for (int trial = 0; trial < 4; ++trial) {
         const TokenId word = random.below(config.logits());
         CHECK(std::abs(votes.for_word(*model.transformer, word).sum() - trace.logits(0, word)) < 1e-3F);
       }
-      const bool leaves_a_rest = votes.parts().back().kind == lab::VotingPart::Kind::dense;
+      const bool leaves_a_rest = votes.parts().back().kind == VotingPart::Kind::dense;
       CHECK(leaves_a_rest == config.has_dense_head());
     }
   }
@@ -60,7 +60,7 @@ TEST_CASE_FIXTURE(Machine, "muting a head of the worked model costs its own vote
   const Model model = open_small("worked", compute);
   const Trace trace =
       make_trace(*model.transformer, {model.vocabulary.encode("yesterday the keys near the dog", false)}, compute);
-  const lab::Votes votes(*model.transformer, {}, measure_output_flow(*model.transformer, trace, compute), pool);
+  const Votes votes(*model.transformer, {}, measure_output_flow(*model.transformer, trace, compute), pool);
   const Eigen::VectorXf pushes = votes.for_word(*model.transformer, 3) - votes.for_word(*model.transformer, 2);
   std::map<std::string, float> by_name;
   for (Index part = 0; part < pushes.size(); ++part) by_name[votes.parts()[part].name()] = pushes[part];
@@ -68,7 +68,7 @@ TEST_CASE_FIXTURE(Machine, "muting a head of the worked model costs its own vote
   CHECK(by_name.at("0.0") == doctest::Approx(1.710).epsilon(0.002));
   CHECK(by_name.at("0.1") == doctest::Approx(0));
   CHECK(by_name.at("mlp.0") == doctest::Approx(1.605).epsilon(0.002));
-  const Matrix muted = lab::logits_without(*model.transformer, trace, {0, 0}, compute);
+  const Matrix muted = logits_without(*model.transformer, trace, {0, 0}, compute);
   CHECK(muted(0, 3) == doctest::Approx(muted(0, 2)));
 }
 
@@ -79,9 +79,9 @@ TEST_CASE_FIXTURE(Machine, "links list every head of a stack with its own attent
     const Config& config = model.config();
     const Trace trace = make_trace(*model.transformer, {random_prompt(model, random)}, compute);
     const Stack stack = config.head(0, 0).stack;
-    const std::vector<lab::HeadLink> links = lab::find_links(*model.transformer, trace, stack, 1, 0, compute);
+    const std::vector<HeadLink> links = find_links(*model.transformer, trace, stack, 1, 0, compute);
     CHECK(std::ssize(links) == config.grid().blocks_in(stack) * config.heads);
-    CHECK(std::ranges::is_sorted(links, std::greater(), &lab::HeadLink::attention));
+    CHECK(std::ranges::is_sorted(links, std::greater(), &HeadLink::attention));
     for (const auto& [head, attention] : links)
       CHECK(attention == trace.layers[config.layer_of(head)]->patterns[head.index](1, 0));
   }

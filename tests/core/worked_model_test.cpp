@@ -1,8 +1,8 @@
 #include "core/families/worked_model.hpp"
 
-#include "core/lab/extremes.hpp"
 #include "core/model/prediction.hpp"
 #include "core/model/trace.hpp"
+#include "core/sandbox/extremes.hpp"
 #include "tests/support/support.hpp"
 
 using namespace llmx;
@@ -68,8 +68,8 @@ TEST_CASE("an edit changes one weight, and one of no such weight is refused") {
 }
 
 TEST_CASE_FIXTURE(Machine, "on the largest and the smallest, four heads mostly succeed and one head mostly fails") {
-  const lab::extremes::Request request{.cache = folder / "trials"};
-  const lab::extremes::Comparison found = lab::extremes::compare(request, compute);
+  const sandbox::extremes::Request request{.cache = folder / "trials"};
+  const sandbox::extremes::Comparison found = sandbox::extremes::compare(request, compute);
   const auto count = [&](std::size_t side, float low, float high) {
     return std::ranges::count_if(found.trials.at(side),
                                  [&](const auto& trial) { return trial.accuracy >= low && trial.accuracy < high; });
@@ -81,9 +81,9 @@ TEST_CASE_FIXTURE(Machine, "on the largest and the smallest, four heads mostly s
 
   // A kept trial is read back whole, and a damaged one is trained again.
   write_atomically(fs::directory_iterator(request.cache)->path(), "{\"format_version\": 1, \"attempts\": 7");
-  const lab::extremes::Comparison again = lab::extremes::compare(request, compute);
+  const sandbox::extremes::Comparison again = sandbox::extremes::compare(request, compute);
   for (std::size_t side = 0; side < 2; ++side) {
-    for (int seed = 0; seed < lab::extremes::kSeeds; ++seed) {
+    for (int seed = 0; seed < sandbox::extremes::kSeeds; ++seed) {
       CHECK(again.trials.at(side)[seed].accuracy == found.trials.at(side)[seed].accuracy);
       CHECK(again.trials.at(side)[seed].attempts.back().attention ==
             found.trials.at(side)[seed].attempts.back().attention);

@@ -87,19 +87,19 @@ ModelPtr read_model(const Fields& fields, const Vocabulary& vocabulary, const fs
                                              history});
 }
 
-OrderedJson describe_comparison(const lab::Comparison& comparison) {
-  OrderedJson json = {{"contest", lab::kContestNames.at(static_cast<std::size_t>(comparison.contest))},
+OrderedJson describe_comparison(const sandbox::Comparison& comparison) {
+  OrderedJson json = {{"contest", name_of(comparison.kind, sandbox::kComparisonNames)},
                       {"measures", comparison.measures},
                       {"example", comparison.example}};
-  for (const lab::Snapshot& snapshot : comparison.sides[0].trials[0].snapshots)
+  for (const sandbox::Snapshot& snapshot : comparison.sides[0].trials[0].snapshots)
     json["snapshots"].push_back(snapshot.step);
   NumberWriter numbers;
   numbers.add(comparison.chances);
   for (const auto& [recipe, trials] : comparison.sides) {
     json["sides"].push_back(describe_recipe(recipe));
-    for (const lab::Trial& trial : trials) {
+    for (const sandbox::Trial& trial : trials) {
       numbers.add(trial.losses);
-      for (const lab::Snapshot& snapshot : trial.snapshots) {
+      for (const sandbox::Snapshot& snapshot : trial.snapshots) {
         numbers.add(snapshot.scores);
         for (const Matrix& pattern : snapshot.patterns) numbers.add(pattern);
       }
@@ -115,12 +115,13 @@ std::vector<std::string> read_words(const Fields& fields, const char* key) {
   return words;
 }
 
-lab::Comparison read_comparison(const Fields& fields) {
+sandbox::Comparison read_comparison(const Fields& fields) {
   NumberReader numbers(fields);
-  lab::Comparison comparison{static_cast<lab::ComparisonKind>(fields.choice("contest", lab::kContestNames)),
-                             read_words(fields, "measures"),
-                             {},
-                             read_words(fields, "example")};
+  sandbox::Comparison comparison{
+      static_cast<sandbox::ComparisonKind>(fields.choice("contest", sandbox::kComparisonNames)),
+      read_words(fields, "measures"),
+      {},
+      read_words(fields, "example")};
   const Index measures = std::ssize(comparison.measures);
   const Index tokens = std::ssize(comparison.example);
   comparison.chances = numbers.take(measures);
@@ -130,8 +131,8 @@ lab::Comparison read_comparison(const Fields& fields) {
   for (std::size_t side = 0; side < 2; ++side) {
     auto& [recipe, trials] = comparison.sides.at(side);
     recipe = read_recipe(sides[side]);
-    trials.resize(lab::kContestSeeds);
-    for (lab::Trial& trial : trials) {
+    trials.resize(sandbox::kComparisonSeeds);
+    for (sandbox::Trial& trial : trials) {
       trial.losses = numbers.take(recipe.steps);
       for (const int step : steps) {
         trial.snapshots.push_back({step, numbers.take(measures), std::vector<Matrix>(recipe.heads)});
@@ -143,12 +144,12 @@ lab::Comparison read_comparison(const Fields& fields) {
   return comparison;
 }
 
-OrderedJson describe_extremes(const lab::extremes::Comparison& comparison) {
+OrderedJson describe_extremes(const sandbox::extremes::Comparison& comparison) {
   OrderedJson json;
   NumberWriter numbers;
   for (std::size_t side = 0; side < 2; ++side) {
     json["sides"].push_back(describe_recipe(comparison.recipes.at(side)));
-    for (const lab::extremes::Trial& trial : comparison.trials.at(side)) {
+    for (const sandbox::extremes::Trial& trial : comparison.trials.at(side)) {
       numbers.add(std::array{trial.accuracy, trial.loss});
       for (const auto& [answer, attention] : trial.attempts) {
         numbers.add(std::array{static_cast<float>(answer.largest), static_cast<float>(answer.smallest)});
@@ -160,8 +161,8 @@ OrderedJson describe_extremes(const lab::extremes::Comparison& comparison) {
   return json;
 }
 
-lab::extremes::Comparison read_extremes(const Fields& fields) {
-  namespace extremes = lab::extremes;
+sandbox::extremes::Comparison read_extremes(const Fields& fields) {
+  namespace extremes = sandbox::extremes;
   NumberReader numbers(fields);
   const auto take_place = [&] {
     return static_cast<int>(std::clamp(numbers.take(1)[0], 0.0F, extremes::kItems - 1.0F));
@@ -200,10 +201,10 @@ ModelBundle read_bundle(const Fields& fields, const fs::path& folder) {
   for (const Fields& model : fields.objects("models", "model", 2 * kMostSlides))
     bundle.models.push_back(read_model(model, vocabulary, folder));
   for (const Fields& comparison : fields.objects("comparisons", "comparison", kMostSlides)) {
-    bundle.comparisons.push_back(std::make_shared<const lab::Comparison>(read_comparison(comparison)));
+    bundle.comparisons.push_back(std::make_shared<const sandbox::Comparison>(read_comparison(comparison)));
   }
   if (fields.has("extremes"))
-    bundle.extremes = std::make_shared<const lab::extremes::Comparison>(read_extremes(fields.object("extremes")));
+    bundle.extremes = std::make_shared<const sandbox::extremes::Comparison>(read_extremes(fields.object("extremes")));
   return bundle;
 }
 

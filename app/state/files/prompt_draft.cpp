@@ -3,7 +3,7 @@
 #include "app/drawing/markup.hpp"
 #include "app/state/deck.hpp"
 #include "core/families/descriptions.hpp"
-#include "core/lab/result_file.hpp"
+#include "core/lab/results/result_file.hpp"
 
 namespace llmx {
 namespace {

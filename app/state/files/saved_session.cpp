@@ -53,7 +53,7 @@ OrderedJson describe(const AppState& state) {
   OrderedJson json = {{"format_version", kFormatVersion},
                       {"speed", state.settings.speed},
                       {"reduced_motion", state.settings.reduced_motion},
-                      {"theme", kPaletteNames.at(static_cast<std::size_t>(state.settings.palette))},
+                      {"theme", name_of(state.settings.palette, kPaletteNames)},
                       {"text_size", json_number(state.settings.text_size)},
                       {"monitor", state.settings.monitor},
                       {"own_file_dialog", state.settings.own_file_dialog},
@@ -163,7 +163,7 @@ void read_settings(const Fields& fields, AppState& state) {
   Settings& settings = state.settings;
   settings.speed = static_cast<float>(fields.number("speed", 0.1, 10));
   settings.reduced_motion = fields.flag("reduced_motion");
-  settings.palette = static_cast<Palette>(fields.choice("theme", kPaletteNames, 0));
+  fields.choose("theme", kPaletteNames, settings.palette);
   settings.text_size = static_cast<float>(fields.number("text_size", 0.5, 2, 1));
   settings.monitor = fields.text("monitor", "");
   settings.own_file_dialog = fields.flag("own_file_dialog", false);

@@ -67,7 +67,7 @@ Slide read_plain_slide(const Fields& owner, const fs::path& folder) {
 }
 
 OrderedJson describe_plain_slide(const PlainSlide& plain) {
-  OrderedJson json = {{"kind", PlainSlide::kKindNames.at(static_cast<std::size_t>(plain.kind))}, {"text", plain.text}};
+  OrderedJson json = {{"kind", name_of(plain.kind, PlainSlide::kKindNames)}, {"text", plain.text}};
   if (plain.picture) json["picture"] = {{"name", plain.picture->name}, {"data", to_base64(plain.picture->bytes)}};
   return json;
 }

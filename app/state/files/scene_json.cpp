@@ -90,8 +90,9 @@ std::pair<int, Answer> read_answer(const Fields& fields) {
 
 Compare read_compare(const Fields& fields) {
   fields.allow_only({"contest", "seed", "time"});
-  return {static_cast<lab::ComparisonKind>(fields.choice("contest", lab::kContestNames)),
-          fields.integer("seed", 0, lab::kContestSeeds - 1, 0), static_cast<float>(fields.number("time", 0, 1, 1))};
+  return {static_cast<sandbox::ComparisonKind>(fields.choice("contest", sandbox::kComparisonNames)),
+          fields.integer("seed", 0, sandbox::kComparisonSeeds - 1, 0),
+          static_cast<float>(fields.number("time", 0, 1, 1))};
 }
 
 }  // namespace
@@ -134,7 +135,7 @@ OrderedJson describe_scene(const Scene& scene, const fs::path& folder) {
     json["switches"] = describe_switches(scene.inputs.interventions.switches);
   if (const OrderedJson view = describe_view(scene.view); !view.empty()) json["view"] = view;
   if (const auto& compare = scene.compare) {
-    json["compare"] = {{"contest", lab::kContestNames.at(static_cast<std::size_t>(compare->contest))},
+    json["compare"] = {{"contest", name_of(compare->contest, sandbox::kComparisonNames)},
                        {"seed", compare->seed},
                        {"time", json_number(compare->time)}};
   }
@@ -199,7 +200,7 @@ OrderedJson describe_cue(const Cue& cue) {
   if (cue.token) json["token"] = *cue.token;
   if (cue.gains) json["gains"] = describe_gains(*cue.gains);
   if (cue.switches) json["switches"] = describe_switches(*cue.switches);
-  if (cue.quiz != Quiz::none) json["quiz"] = kQuizNames.at(static_cast<std::size_t>(cue.quiz));
+  if (cue.quiz != Quiz::none) json["quiz"] = name_of(cue.quiz, kQuizNames);
   if (!cue.caption.empty()) json["caption"] = cue.caption;
   return json;
 }

@@ -158,7 +158,7 @@ SceneFile read_link(std::string_view fragment, const Lesson& lesson) {
   Scene& scene = slide.scene = read_scene(Fields(json, kTheLink), {}, lesson);
   if (!scene.lab.shown.empty() || scene.lab.compared)
     throw Error("The link holds results of the Lab, which only a file may. Ask for the scene as a file.");
-  scene.lab.operates = false;  // acting on a head trains, so it waits for its button
+  scene.lab.acts = false;  // acting on a head trains, so it waits for its button
   ModelChoice& model = scene.inputs.model;
   if (!can_be_linked(model)) throw Error("The link names \"{:.80}\", which is not a model's id.", model.source);
   if (model.training == Training::requested) model.training = Training::automatic;

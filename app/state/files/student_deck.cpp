@@ -26,8 +26,8 @@ lab::PromptsPtr used_columns_of(const lab::PromptsPtr& prompts, const std::strin
 
 lab::ResultPtr with_used_columns(const lab::ResultPtr& result) {
   lab::ExperimentResult copy = *result;
-  copy.plan.prompts = used_columns_of(copy.plan.prompts, copy.plan.position);
-  copy.plan.reference = used_columns_of(copy.plan.reference, copy.plan.position);
+  copy.spec.prompts = used_columns_of(copy.spec.prompts, copy.spec.position);
+  copy.spec.reference = used_columns_of(copy.spec.reference, copy.spec.position);
   return std::make_shared<const lab::ExperimentResult>(std::move(copy));
 }
 
@@ -39,15 +39,14 @@ void keep_what_the_lab_shows(Scene& scene) {
     scene.inputs.prompts = nullptr;
     return;
   }
-  const std::optional<lab::Kind> kind = lab_actions::kind_on_page(view);
-  const lab::ResultPtr shown = kind ? view.shown_run(*kind) : nullptr;
+  const lab::ResultPtr shown = view.shown_run(view.kind_on_page());
   const bool compares = shown && view.compared && lab_actions::why_not_comparable(*shown, *view.compared).empty();
   view.compared = compares ? with_used_columns(view.compared) : nullptr;
   view.shown.clear();
   view.trail.clear();
-  if (view.page != LabPage::heads || view.ablated.empty()) view.reference = nullptr;
-  if (view.page != LabPage::heads && view.page != LabPage::prompts) scene.inputs.prompts = nullptr;
-  if (shown) scene.inputs.prompts = (view.shown[shown->plan.kind] = with_used_columns(shown))->plan.prompts;
+  if (view.page != "heads" || view.setup.ablated.empty()) view.setup.reference = nullptr;
+  if (view.page != "heads" && view.page != "prompts") scene.inputs.prompts = nullptr;
+  if (shown) scene.inputs.prompts = (view.shown[shown->spec.name()] = with_used_columns(shown))->spec.prompts;
 }
 
 void drop_file_name(std::optional<PlainSlide>& plain) {
@@ -83,7 +82,7 @@ class ModelFolders {
   void move(lab::ResultPtr& result) {
     if (!result) return;
     lab::ExperimentResult moved = *result;
-    moved.subject.source = place_of(moved.subject.source);
+    moved.identity.source = place_of(moved.identity.source);
     result = std::make_shared<const lab::ExperimentResult>(std::move(moved));
   }
 

@@ -1,6 +1,6 @@
 #include "app/state/files/view_json.hpp"
 
-#include "core/lab/extremes.hpp"
+#include "core/sandbox/extremes.hpp"
 
 namespace llmx {
 namespace {
@@ -9,7 +9,7 @@ constexpr std::size_t kLongestTrail = 1000;
 constexpr std::array<std::string_view, 3> kProjectionNames = {"w_q", "w_k", "w_v"};
 
 OrderedJson describe_matrix(const TensorRef& ref) {
-  OrderedJson json = {{"matrix", kTensorNames.at(static_cast<std::size_t>(ref.tensor))}, {"layer", ref.layer}};
+  OrderedJson json = {{"matrix", name_of(ref.tensor, kTensorNames)}, {"layer", ref.layer}};
   if (ref.head != kAllHeads) json["head"] = ref.head;
   return json;
 }
@@ -35,7 +35,7 @@ OrderedJson describe_plain_fields(const View& view) {
           {"shows_change", view.shows_change},
           {"code", view.code},
           {"whole_program", view.shows_whole_program},
-          {"projection", kTensorNames.at(static_cast<std::size_t>(view.projection))},
+          {"projection", name_of(view.projection, kTensorNames)},
           {"seed", view.seed},
           {"merges_words", view.patterns.merges_words},
           {"hides_first", view.patterns.hides_first},
@@ -87,7 +87,7 @@ View read_view(const Fields& fields) {
   view.shows_whole_program = fields.flag("whole_program", false);
   view.projection =
       std::array{Tensor::w_q, Tensor::w_k, Tensor::w_v}.at(fields.choice("projection", kProjectionNames, 0));
-  view.seed = fields.integer("seed", 0, lab::extremes::kSeeds - 1, 0);
+  view.seed = fields.integer("seed", 0, sandbox::extremes::kSeeds - 1, 0);
   if (fields.has("linked")) view.linked = count("linked");
   view.swap = read_pair(fields, "swap", "the places of two tokens");
   view.versus = read_pair(fields, "versus", "the ids of two tokens");

@@ -4,8 +4,8 @@
 #include "app/state/deck.hpp"
 #include "core/base/error.hpp"
 #include "core/base/utf8.hpp"
-#include "core/lab/damped_checkpoint.hpp"
-#include "core/lab/result_csv.hpp"
+#include "core/lab/results/result_csv.hpp"
+#include "core/lab/weights/damped_checkpoint.hpp"
 
 namespace llmx::lab_actions {
 namespace {
@@ -16,12 +16,12 @@ Action ask_to_write(FileWriter writing) {
   };
 }
 
-std::string name_for(const lab::ExperimentResult& record) {
-  const lab::ExperimentSpec& plan = record.plan;
-  return fmt::format("{}-{}",
-                     plan.kind == lab::Kind::sweep ? lab::name_of(plan.ablation, lab::kAblationNames)
-                                                   : lab::name_of(plan.kind, lab::kKindNames),
-                     fs::path(plan.prompts->name).stem().string());
+std::string name_for(const lab::ExperimentResult& result) {
+  const lab::ExperimentSpec& spec = result.spec;
+  return fmt::format(
+      "{}-{}",
+      spec.as<lab::Sweep>() != nullptr ? std::string(name_of(spec.ablation, lab::kAblationNames)) : spec.name(),
+      fs::path(spec.prompts->name).stem().string());
 }
 
 /// Empty unless the text has a header. Further along a row, "good" and "clean" are only answers.
@@ -52,14 +52,14 @@ void leave_to_what_lies_under(AppState& state) {
 
 }  // namespace
 
-void open_page(AppState& state, LabPage page) {
+void open_page(AppState& state, const std::string& page) {
   leave_to_what_lies_under(state);
   state.scene.view.inspected.clear();
   state.scene.view.code = state.deck.shows_panel = false;
   state.window.hint = FirstRunHint::none;
   state.scene.lab.open = true;
   state.scene.lab.page = page;
-  state.scene.lab.shown.erase(lab::Kind::heads);  // that page measures by itself
+  state.scene.lab.shown.erase("heads");  // that page measures by itself
   state.scene.lab.scroll = 0;
 }
 
@@ -72,11 +72,12 @@ void toggle(AppState& state) {
 }
 
 void toggle_in_group(AppState& state, const HeadId& head) {
-  std::vector<HeadId>& group = state.scene.lab.group;
+  const std::vector<HeadId> heads = state.scene.lab.group_heads();
+  std::vector<Site>& group = state.scene.lab.group();
   // The group's heads share one gain, and one that leaves it goes back to 1.
-  const float gain = group.empty() ? 1 : state.scene.inputs.interventions.gain(group.front());
-  const bool joins = std::erase(group, head) == 0;
-  if (joins) group.insert(std::ranges::lower_bound(group, head), head);
+  const float gain = heads.empty() ? 1 : state.scene.inputs.interventions.gain(heads.front());
+  const bool joins = std::erase(group, Site::of(head)) == 0;
+  if (joins) group.insert(std::ranges::lower_bound(group, Site::of(head)), Site::of(head));
   actions::set_gain(state, head, joins ? gain : 1);
 }
 
@@ -222,16 +223,16 @@ void leave_prompts_safely(AppState& state, const std::function<void(AppState&)>&
        {"discard", "Close without saving", leave}}});
 }
 
-Action save_results(const lab::ResultPtr& record, const std::string& extension) {
+Action save_results(const lab::ResultPtr& result, const std::string& extension) {
   return ask_to_write(
-      {name_for(*record), extension,
-       [record](const fs::path& path, const HubSettings&, const Compute&) { lab::write_results(path, *record); }});
+      {name_for(*result), extension,
+       [result](const fs::path& path, const HubSettings&, const Compute&) { lab::write_results(path, *result); }});
 }
 
-Action save_per_prompt(const lab::ResultPtr& record) {
+Action save_per_prompt(const lab::ResultPtr& result) {
   return ask_to_write(
-      {name_for(*record) + "-per-prompt", "csv", [record](const fs::path& path, const HubSettings&, const Compute&) {
-         lab::write_per_prompt_csv(path, *record);
+      {name_for(*result) + "-per-prompt", "csv", [result](const fs::path& path, const HubSettings&, const Compute&) {
+         lab::write_per_prompt_csv(path, *result);
        }});
 }
 

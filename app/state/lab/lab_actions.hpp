@@ -1,42 +1,38 @@
 #pragma once
 
 #include "app/state/actions.hpp"
-#include "core/lab/watched_edits.hpp"
+#include "core/lab/experiment.hpp"
 
 namespace llmx::lab_actions {
 
-void open_page(AppState& state, LabPage page);
+void open_page(AppState& state, const std::string& page);
 /// Between the Lab and the lesson.
 void toggle(AppState& state);
 
-/// What the page's Run starts, if it has one.
-std::optional<lab::Kind> kind_on_page(const LabView& view);
-constexpr bool can_start_paths(lab::SiteKind site) { return site < lab::SiteKind::q || site > lab::SiteKind::v; }
 /// The experiment that the Lab's settings describe.
-lab::ExperimentSpec plan_of(const AppState& state, const Results& results, lab::Kind kind);
-void start(AppState& state, const lab::ExperimentSpec& plan);
+lab::ExperimentSpec spec_of(const AppState& state, const Results& results, const std::string& kind);
+void start(AppState& state, const lab::ExperimentSpec& spec);
 /// On its own page, with its settings and prompts.
-void show(AppState& state, const lab::ResultPtr& record);
+void show(AppState& state, const lab::ResultPtr& result);
 /// Starts a sweep that a question about the shown one leads to, and keeps the way back.
-void follow_up(AppState& state, const lab::ExperimentSpec& plan);
+void follow_up(AppState& state, const lab::ExperimentSpec& spec);
 void go_back(AppState& state);
 /// The same scores with other edges. The circuit is then measured again.
-Action change_circuit(const lab::ResultPtr& record, int edges, const std::vector<Site>& left_out);
-/// Asks for one of the record's lines as an edit of the text on screen, or of its first prompt.
-Action watch(const lab::ResultPtr& record, const lab::ResultRow& line);
+Action change_circuit(const lab::ResultPtr& result, int edges, const std::vector<Site>& left_out);
+/// Asks for one of the result's rows as an edit of the text on screen, or of its first prompt.
+Action watch(const lab::ResultPtr& result, const lab::ResultRow& row);
 /// Shows that edit in the lesson, where it acts.
 void open_edit(AppState& state, const WatchRequest& request, const lab::WatchedEdit& edit);
 /// Whether the run's heads are those of the model on screen.
-bool is_about(const lab::ExperimentResult& record, const Model& model);
+bool is_about(const lab::ExperimentResult& result, const Model& model);
 /// Whether that model's files have changed since the run.
-bool is_outdated(const lab::ExperimentResult& record, const Results& results);
+bool is_outdated(const lab::ExperimentResult& result, const Results& results);
 /// Why the two cannot be set side by side; empty if they can.
-std::string why_not_comparable(const lab::ExperimentResult& record, const lab::ExperimentResult& other);
+std::string why_not_comparable(const lab::ExperimentResult& result, const lab::ExperimentResult& other);
 /// Likewise, why one's map cannot be subtracted from the other's.
-std::string why_not_subtractable(const lab::ExperimentResult& record, const lab::ExperimentResult& other);
-void open_model_of(AppState& state, const lab::ModelIdentity& subject);
+std::string why_not_subtractable(const lab::ExperimentResult& result, const lab::ExperimentResult& other);
+void open_model_of(AppState& state, const lab::ModelIdentity& identity);
 
-void set_group(LabView& view, const std::vector<Site>& sites);
 void toggle_in_group(AppState& state, const HeadId& head);
 
 /// The row whose prompt is the text on screen.
@@ -68,8 +64,8 @@ Action paste_prompts(const lab::PromptsPtr& prompts, std::string text);
 Action export_figure(const std::string& id);
 // Each asks where to write.
 Action save_prompts(const lab::PromptsPtr& prompts);
-Action save_results(const lab::ResultPtr& record, const std::string& extension);
-Action save_per_prompt(const lab::ResultPtr& record);
+Action save_results(const lab::ResultPtr& result, const std::string& extension);
+Action save_per_prompt(const lab::ResultPtr& result);
 Action save_weights(const std::shared_ptr<const WeightsProgress>& weights, const std::string& extension);
 Action save_model(const ModelPtr& model, const Interventions& interventions, const std::string& name);
 

@@ -2,19 +2,22 @@
 
 #include <chrono>
 #include "core/lab/experiment.hpp"
-#include "core/lab/head_edits.hpp"
-#include "core/lab/head_weights.hpp"
+#include "core/lab/weights/head_edits.hpp"
+#include "core/lab/weights/head_weights.hpp"
 
 namespace llmx {
 
-enum class LabPage : std::uint8_t { prompts, sweep, heads, weights, group, circuit, prune, act, runs };
-constexpr std::array<std::string_view, 9> kLabPageNames = {"prompts", "sweep", "heads", "weights", "group",
-                                                           "circuit", "prune", "act",   "runs"};
+/// Their ids. Each kind of experiment has the page of its own name, but for the two that share the group's.
+std::vector<std::string_view> lab_pages();
+std::string page_of(std::string_view kind);
 
 /// How a sweep gets its effects. Where the metric has no gradient, it measures them.
 enum class SweepMethod : std::uint8_t { estimate_then_all, estimate_then_largest, estimate, measure };
 constexpr std::array<std::string_view, 4> kSweepMethodNames = {"estimate-then-all", "estimate-then-largest", "estimate",
                                                                "measure"};
+
+SweepMethod method_of(const lab::Sweep& sweep);
+void set_method(lab::Sweep& sweep, SweepMethod method);
 
 /// What the group's page does with its group.
 enum class GroupTest : std::uint8_t { dose, ablate, keep };
@@ -41,30 +44,17 @@ constexpr std::array<std::string_view, 6> kHeadMeasureNames = {
 /// The Lab's part of a scene. The model, the text, the gains and the chosen head are the lesson's too.
 struct LabView {
   bool open = false;
-  LabPage page = LabPage::sweep;
-
-  lab::Ablation ablation = lab::Ablation::zero;
-  lab::Metric metric = lab::Metric::logit_diff;
-  std::string position = "all";
-  lab::Mean mean = lab::Mean::automatic;
-  lab::PromptsPtr reference;
-  int seed = 0;
-  std::vector<HeadId> group;
-  HeadMeasure measure = HeadMeasure::push;
-  lab::HeadEdit operation;
-  bool operates = false;
-
-  // These are as in an ExperimentSpec.
-  lab::SiteKind site = lab::SiteKind::head;
-  std::vector<HeadId> heads;
-  std::vector<int> neurons;
-  std::vector<Site> receivers, ablated;
-  lab::PruningOrder order = lab::PruningOrder::ablation;
-
-  SweepMethod method = SweepMethod::estimate_then_all;
+  std::string page = "sweep";
+  /// What the experiments share. Its prompts, beginning token and interventions are the scene's, and stand there.
+  lab::Setup setup;
+  /// Each kind's own settings, by its name. The score's group is the dose's too.
+  std::map<std::string, lab::Experiment> experiments = usual_experiments();
   GroupTest group_test = GroupTest::dose;
-  std::vector<Site> group_layers;  // the group's members that are no heads
+  HeadMeasure measure = HeadMeasure::push;
   WeightMeasure weight_measure = WeightMeasure::copy;
+  lab::HeadEdit head_edit;
+  bool acts = false;
+
   /// What is chosen on a sweep's map, beside the chosen head.
   std::optional<Site> chosen_site;
   std::optional<Index> chosen_position;
@@ -72,19 +62,36 @@ struct LabView {
   std::vector<lab::ResultPtr> trail;
 
   /// The run on show, for each kind that is run on request, and one to set beside it.
-  std::map<lab::Kind, lab::ResultPtr> shown;
+  std::map<std::string, lab::ResultPtr> shown;
   lab::ResultPtr compared;
   bool shows_difference = false;
   float scroll = 0;
 
-  lab::ResultPtr shown_run(lab::Kind kind) const { return shown.contains(kind) ? shown.at(kind) : nullptr; }
+  static std::map<std::string, lab::Experiment> usual_experiments();
+  lab::Sweep& sweep() { return std::get<lab::Sweep>(experiments.at("sweep")); }
+  const lab::Sweep& sweep() const { return std::get<lab::Sweep>(experiments.at("sweep")); }
+  std::vector<Site>& group() { return std::get<lab::GroupScore>(experiments.at("score")).group; }
+  const std::vector<Site>& group() const { return std::get<lab::GroupScore>(experiments.at("score")).group; }
+  /// The group's members that are whole heads.
+  std::vector<HeadId> group_heads() const;
+  /// The kind that the page's Run starts; empty if it has none.
+  std::string kind_on_page() const;
+  lab::ResultPtr shown_run(const std::string& kind) const { return shown.contains(kind) ? shown.at(kind) : nullptr; }
   bool operator==(const LabView&) const = default;
 };
 
-/// One line of a run, on one of its prompts.
+/// What a run's rows are about, and the tokens of its positions if it goes by those.
+inline Hook hook_of(const lab::ExperimentResult& result) {
+  return result.rows.empty() || result.rows[0].sites.empty() ? Hook::z : result.rows[0].site().hook;
+}
+inline const std::vector<std::string>& tokens_of(const lab::ExperimentResult& result) {
+  return result.own.as<lab::SweepFindings>().tokens;
+}
+
+/// One row of a run, on one of its prompts.
 struct WatchRequest {
-  lab::ResultPtr record;
-  std::size_t line = 0, row = 0;
+  lab::ResultPtr result;
+  std::size_t row = 0, prompt = 0;
   bool operator==(const WatchRequest&) const = default;
 };
 
@@ -98,12 +105,12 @@ struct WeightsProgress {
 struct KeptRun {
   std::string path;
   std::chrono::sys_seconds time;
-  lab::ResultPtr record;
+  lab::ResultPtr result;
 };
 
 /// What one way of acting on a head gave.
 struct EditedModel {
-  std::optional<lab::EditMethod> way;  // none for the model as trained
+  std::optional<lab::EditMethod> method;  // none for the model as trained
   std::shared_ptr<const Model> model;
   lab::HeadStats stats = {};
   std::string error = {};

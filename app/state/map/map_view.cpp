@@ -1,12 +1,12 @@
 #include "app/state/map/map_view.hpp"
 
 #include <algorithm>
+#include "core/base/names.hpp"
 
 namespace llmx {
 
 std::string_view name_of(const Camera& camera) {
-  return camera.part == MapPart::matrix ? kTensorNames.at(static_cast<std::size_t>(camera.tensor))
-                                        : kMapPartNames.at(static_cast<std::size_t>(camera.part));
+  return camera.part == MapPart::matrix ? name_of(camera.tensor, kTensorNames) : name_of(camera.part, kMapPartNames);
 }
 
 std::vector<std::string_view> map_matrix_names() {
@@ -14,7 +14,7 @@ std::vector<std::string_view> map_matrix_names() {
                                            Tensor::contribution,  Tensor::attn_out_change,
                                            Tensor::distance_bias, Tensor::mlp_gate};
   std::vector<std::string_view> names(kTensorNames.begin(), kTensorNames.end());
-  for (const Tensor tensor : kOnlyInTheLesson) std::erase(names, kTensorNames.at(static_cast<std::size_t>(tensor)));
+  for (const Tensor tensor : kOnlyInTheLesson) std::erase(names, name_of(tensor, kTensorNames));
   return names;
 }
 

@@ -43,6 +43,7 @@ struct RankedItem {
   Action action = {};
 };
 constexpr std::size_t kMostRanked = 60;
+constexpr const char* kLargestHeading = "The largest, with 95% intervals";
 /// Those furthest from zero, each with its interval.
 void draw_largest(Stage& stage, Rect area, const char* heading, std::vector<RankedItem> items, bool has_signs = true);
 /// The same for a map's cells, which have no intervals.

@@ -2,13 +2,17 @@
 #include "app/views/lab/cell_map.hpp"
 #include "app/views/lab/lab.hpp"
 #include "app/widgets/plot.hpp"
-#include "core/lab/circuit.hpp"
+#include "core/lab/experiment.hpp"
 #include "core/lab/sites.hpp"
 
 namespace llmx {
 namespace {
 
 constexpr float kFewestEdges = 5;
+
+const std::vector<lab::Edge>& edges_of(const lab::ExperimentResult& result) {
+  return result.own.as<lab::CircuitFindings>().edges;
+}
 
 /// The part that an edge's end belongs to.
 Site node_of(const Site& site) {
@@ -69,23 +73,23 @@ class GraphPlaces {
   Vec2 pitch_;
 };
 
-std::string describe_node(const lab::ExperimentResult& record, const Site& node) {
+std::string describe_node(const lab::ExperimentResult& result, const Site& node) {
   constexpr int kListed = 8;
-  std::string text = fmt::format("*{}*", literal(lab::node_name(node, record.subject.grid)));
+  std::string text = fmt::format("*{}*", literal(lab::node_name(node, result.identity.grid)));
   int count = 0;
-  for (const lab::Edge& edge : record.edges) {
+  for (const lab::Edge& edge : edges_of(result)) {
     if ((edge.from == node || node_of(edge.to) == node) && ++count <= kListed)
-      text += fmt::format("\n{}   {}", edge_title(edge, record.subject.grid), short_number(edge.score.mean));
+      text += fmt::format("\n{}   {}", edge_title(edge, result.identity.grid), short_number(edge.score.mean));
   }
   return count > kListed ? fmt::format("{}\nand {}", text, counted(count - kListed, "more edge")) : text;
 }
 
-void draw_node(Stage& stage, const lab::ResultPtr& record, const Site& node, const Rect& rect) {
+void draw_node(Stage& stage, const lab::ResultPtr& result, const Site& node, const Rect& rect) {
   Canvas& canvas = stage.canvas;
   const Theme& theme = stage.theme;
-  const std::string name = lab::node_name(node, record->subject.grid);
+  const std::string name = lab::node_name(node, result->identity.grid);
   const std::string id = "circuit/" + name;
-  std::vector<Site> left_out = record->plan.ablated;
+  std::vector<Site> left_out = result->spec.as<lab::Circuit>()->left_out;
   const bool is_muted = std::erase(left_out, node) > 0;
   if (!is_muted) left_out.insert(std::ranges::lower_bound(left_out, node), node);
   const Color hue = node.unit ? theme.head(*node.unit) : theme.muted;
@@ -100,21 +104,22 @@ void draw_node(Stage& stage, const lab::ResultPtr& record, const Site& node, con
   if (rect.h >= 12 && canvas.width(brief) <= rect.w)
     canvas.best_fit(id + "/name", rect.centre(), {literal(name), brief}, style);
 
-  const bool can_mute = (node.unit || node.hook == Hook::mlp_out) && lab::has_all_scores(*record);
+  const bool can_mute = (node.unit || node.hook == Hook::mlp_out) && lab::Circuit::has_all_scores(*result);
   Control& control =
-      can_mute ? add_click(canvas, id, rect, lab_actions::change_circuit(record, record->plan.edges, left_out))
+      can_mute ? add_click(canvas, id, rect,
+                           lab_actions::change_circuit(result, result->spec.as<lab::Circuit>()->edges, left_out))
                : canvas.control(id, rect);
   control.tooltip = [=](Vec2) {
-    return describe_node(*record, node) +
+    return describe_node(*result, node) +
            (!can_mute ? "" : fmt::format("\nA click {}.", is_muted ? "brings it back" : "mutes it"));
   };
 }
 
-void draw_graph(Stage& stage, Rect area, const lab::ResultPtr& record) {
+void draw_graph(Stage& stage, Rect area, const lab::ResultPtr& result) {
   constexpr std::size_t kMostDrawn = 1500;
   Canvas& canvas = stage.canvas;
   const Theme& theme = stage.theme;
-  const HeadGrid& grid = record->subject.grid;
+  const HeadGrid& grid = result->identity.grid;
   canvas.figure({"circuit", "The circuit", area});
   if (!stage.figure_style.title.empty())
     area.take_top(
@@ -133,36 +138,38 @@ void draw_graph(Stage& stage, Rect area, const lab::ResultPtr& record) {
                {theme.backdrop});
   }
 
-  std::set<Site> nodes(record->plan.ablated.begin(), record->plan.ablated.end());
+  const std::vector<Site>& left_out = result->spec.as<lab::Circuit>()->left_out;
+  std::set<Site> nodes(left_out.begin(), left_out.end());
   nodes.insert({{grid.head(0, 0), Hook::resid_pre}, lab::logits_receiver(grid)});
-  for (const lab::Edge& edge : record->edges) nodes.insert({edge.from, node_of(edge.to)});
+  for (const lab::Edge& edge : edges_of(*result)) nodes.insert({edge.from, node_of(edge.to)});
   // The strongest go on top. A root keeps the weak ones in sight.
   const float largest =
-      stage.figure_style.range.value_or(record->edges.empty() ? 1 : std::abs(record->edges.front().score.mean));
-  for (std::size_t at = std::min(kMostDrawn, record->edges.size()); at-- > 0;) {
-    const lab::Edge& edge = record->edges[at];
+      stage.figure_style.range.value_or(edges_of(*result).empty() ? 1 : std::abs(edges_of(*result).front().score.mean));
+  for (std::size_t at = std::min(kMostDrawn, edges_of(*result).size()); at-- > 0;) {
+    const lab::Edge& edge = edges_of(*result)[at];
     const float strength = std::sqrt(std::min(1.0F, std::abs(edge.score.mean) / std::max(1e-20F, largest)));
     canvas.path(fmt::format("circuit/{}>{}", edge.from.name(), edge.to.name()), places.curve_of(edge),
                 (edge.score.mean < 0 ? theme.negative : theme.positive).faded(0.08F + 0.8F * strength),
                 std::max(1.0F, std::min(7.0F, area.w / 100) * strength));
   }
-  for (const Site& node : nodes) draw_node(stage, record, node, places.of(node));
+  for (const Site& node : nodes) draw_node(stage, result, node, places.of(node));
 }
 
-void draw_edge_slider(Stage& stage, Rect row, const lab::ResultPtr& record) {
-  const float most = std::max(kFewestEdges + 1, static_cast<float>(record->edge_scores->sums.size()));
+void draw_edge_slider(Stage& stage, Rect row, const lab::ResultPtr& result) {
+  const float most =
+      std::max(kFewestEdges + 1, static_cast<float>(result->own.as<lab::CircuitFindings>().scores->sums.size()));
   const float span = std::log(most / kFewestEdges);
-  const int now = record->plan.edges;
-  const auto set = [record, most](float edges) {
+  const int now = result->spec.as<lab::Circuit>()->edges;
+  const auto set = [result, most](float edges) {
     // Two digits are enough to tell circuits apart.
     const float unit = std::pow(10.0F, std::max(0.0F, std::floor(std::log10(edges)) - 1));
     return lab_actions::change_circuit(
-        record, static_cast<int>(edges >= most - 0.5F ? most : std::max(1.0F, std::round(edges / unit) * unit)),
-        record->plan.ablated);
+        result, static_cast<int>(edges >= most - 0.5F ? most : std::max(1.0F, std::round(edges / unit) * unit)),
+        result->spec.as<lab::Circuit>()->left_out);
   };
   stage.canvas.text("circuit/edges/count", row.take_left(150, 6).left_middle(),
                     fmt::format("The largest *{}* edges", grouped(std::min(now, static_cast<int>(most)))), {13});
-  take_button(stage.canvas, "lab/watch", row, Align::right, watch_button(stage, record, record->lines.data()));
+  take_button(stage.canvas, "lab/watch", row, Align::right, watch_button(stage, result, result->rows.data()));
   draw_slider(stage.canvas, "circuit/edges", row.take_left(std::min(row.w - 16, 420.0F)),
               {.position = std::log(std::max(1, now) / kFewestEdges) / span,
                .on_move = [=](float at) { return set(kFewestEdges * std::exp(at * span)); },
@@ -170,10 +177,10 @@ void draw_edge_slider(Stage& stage, Rect row, const lab::ResultPtr& record) {
                .tooltip = stage.say("lab.circuit.slider")});
 }
 
-std::vector<RankedItem> strongest_edges(const lab::ExperimentResult& record) {
+std::vector<RankedItem> strongest_edges(const lab::ExperimentResult& result) {
   std::vector<RankedItem> items;
-  for (const lab::Edge& edge : std::span(record.edges).first(std::min(kMostRanked, record.edges.size()))) {
-    const std::string title = edge_title(edge, record.subject.grid);
+  for (const lab::Edge& edge : std::span(edges_of(result)).first(std::min(kMostRanked, edges_of(result).size()))) {
+    const std::string title = edge_title(edge, result.identity.grid);
     items.push_back({.id = edge.from.name() + ">" + edge.to.name(),
                      .label = title,
                      .estimate = edge.score,
@@ -185,25 +192,27 @@ std::vector<RankedItem> strongest_edges(const lab::ExperimentResult& record) {
 }  // namespace
 
 void draw_circuit(Stage& stage) {
-  const lab::ResultPtr record = stage.scene.lab.shown_run(lab::Kind::circuit);
-  if (!draw_run_heading(stage, record && !lab::has_all_scores(*record) && record->shard.count == 1 ? nullptr : record))
+  const lab::ResultPtr result = stage.scene.lab.shown_run("circuit");
+  if (!draw_run_heading(
+          stage, result && !lab::Circuit::has_all_scores(*result) && result->shard.count == 1 ? nullptr : result))
     return;
-  if (stage.lone_figure == "circuit") return draw_graph(stage, stage.area, record);
+  if (stage.lone_figure == "circuit") return draw_graph(stage, stage.area, result);
   if (stage.lone_figure == "largest")
-    return draw_largest(stage, stage.area, "The strongest edges", strongest_edges(*record));
-  if (!record->finished())
+    return draw_largest(stage, stage.area, "The strongest edges", strongest_edges(*result));
+  if (!result->finished())
     stage.caption = stage.results.lab.circuit_error.empty()
-                        ? stage.say(lab_actions::is_about(*record, *stage.run().model) &&
-                                            !lab_actions::is_outdated(*record, stage.results)
+                        ? stage.say(lab_actions::is_about(*result, *stage.run().model) &&
+                                            !lab_actions::is_outdated(*result, stage.results)
                                         ? "lab.circuit.measuring"
                                         : "lab.circuit.needs_model")
                         : literal(excerpt(stage.results.lab.circuit_error, 200));
 
   Rect side = stage.area.take_right(std::max(236.0F, 0.22F * stage.area.w), 18);
-  draw_faithfulness(stage, side.take_top(std::clamp(0.3F * side.h, 140.0F, 220.0F), 10), record);
-  draw_largest(stage, side, "The strongest edges", strongest_edges(*record));
-  if (!stage.is_lean() && lab::has_all_scores(*record)) draw_edge_slider(stage, stage.area.take_top(26, 4), record);
-  draw_graph(stage, stage.area, record);
+  draw_faithfulness(stage, side.take_top(std::clamp(0.3F * side.h, 140.0F, 220.0F), 10), result);
+  draw_largest(stage, side, "The strongest edges", strongest_edges(*result));
+  if (!stage.is_lean() && lab::Circuit::has_all_scores(*result))
+    draw_edge_slider(stage, stage.area.take_top(26, 4), result);
+  draw_graph(stage, stage.area, result);
 }
 
 }  // namespace llmx

@@ -2,8 +2,8 @@
 #include <fmt/ranges.h>
 #include "app/views/lab/form.hpp"
 #include "app/views/parts/gain_slider.hpp"
+#include "core/lab/experiment.hpp"
 #include "core/lab/sites.hpp"
-#include "core/lab/sweep.hpp"
 
 namespace llmx {
 namespace {
@@ -14,17 +14,21 @@ constexpr const char* kIndirectObjectHeads =
     "11.9";
 
 template <class Value>
-Action set_field(Value LabView::* field, const Value& value) {
-  return [=](AppState& state) { state.scene.lab.*field = value; };
+Action set_field(Value lab::Setup::* field, const Value& value) {
+  return [=](AppState& state) { state.scene.lab.setup.*field = value; };
+}
+template <class Value, std::derived_from<lab::ExperimentKind> Kind>
+Action set_field(Value Kind::* field, const Value& value) {
+  return [=](AppState& state) { state.scene.lab.sweep().*field = value; };
 }
 
 void add_reference_menu(Form& form) {
-  form.menu("From", form.view.reference ? prompts_title(*form.view.reference) : "The same prompts",
-            [now = form.view.reference, reader = lab::reader_of(*form.context.run().model)] {
-              Menu menu{{{"The same prompts", "", set_field(&LabView::reference, lab::PromptsPtr()), !now}}};
+  form.menu("From", form.view.setup.reference ? prompts_title(*form.view.setup.reference) : "The same prompts",
+            [now = form.view.setup.reference, reader = lab::reader_of(*form.context.run().model)] {
+              Menu menu{{{"The same prompts", "", set_field(&lab::Setup::reference, lab::PromptsPtr()), !now}}};
               if (const lab::ShippedSet* set = lab::find_shipped_set("ioi-abc"); set->reader == reader)
                 menu.items.push_back({set->title, "for indirect objects",
-                                      set_field(&LabView::reference, lab::generate_prompts(*set, set->rows)),
+                                      set_field(&lab::Setup::reference, lab::generate_prompts(*set, set->rows)),
                                       now && now->name == set->name});
               menu.items.push_back({"Another file…", "",
                                     [](AppState& state) { request_file(state, {FileRequest::Kind::open_reference}); },
@@ -34,75 +38,71 @@ void add_reference_menu(Form& form) {
 }
 
 void add_ablation_menus(Form& form) {
-  form.choice("How", &LabView::ablation, kAblationTitles);
-  if (form.view.ablation == lab::Ablation::mean || form.view.ablation == lab::Ablation::resample)
-    add_reference_menu(form);
-  if (form.view.ablation == lab::Ablation::mean) form.choice("Mean", &LabView::mean, kMeanTitles);
+  form.choice("How", [](auto& view) -> auto& { return view.setup.ablation; }, kAblationTitles);
+  if (form.view.setup.takes_reference()) add_reference_menu(form);
+  if (form.view.setup.ablation == lab::Ablation::mean)
+    form.choice("Mean", [](auto& view) -> auto& { return view.setup.mean; }, kMeanTitles);
 }
 
 void add_position_menu(Form& form) {
-  const std::string now = form.view.position;
+  const std::string now = form.view.setup.position;
   const std::map<std::string, const char*> titles = {
       {"all", "Every position"}, {"each", "Each in turn"}, {"last", "The last token"}, {"position", "Each row's own"}};
   std::vector<MenuItem> items;
   for (const auto& [position, title] : titles) {
     const char* detail = position == "each" ? "a map of layers and tokens" : "";
     items.push_back({title, position == "position" ? "from the position column" : detail,
-                     set_field(&LabView::position, position), position == now});
+                     set_field(&lab::Setup::position, position), position == now});
   }
   form.list("Where", titles.contains(now) ? titles.at(now) : literal(excerpt(now, 30)), items,
             "A token's index or a column, then Enter", [](const std::string& typed, const Config&) {
-              return trimmed(typed).empty() ? Action() : set_field(&LabView::position, trimmed(typed));
+              return trimmed(typed).empty() ? Action() : set_field(&lab::Setup::position, trimmed(typed));
             });
 }
 
 void add_site_menu(Form& form) {
-  form.menu("What", kSiteTitles.at(static_cast<std::size_t>(form.view.site)), [now = form.view.site] {
-    Menu menu;
-    for (std::size_t at = 0; at < kSiteTitles.size(); ++at) {
-      const auto choose = [site = static_cast<lab::SiteKind>(at)](AppState& state) {
-        LabView& view = state.scene.lab;
-        view.site = site;
-        // Measuring every neuron takes hours.
-        if (site == lab::SiteKind::neuron && view.method == SweepMethod::estimate_then_all)
-          view.method = SweepMethod::estimate_then_largest;
-      };
-      menu.items.push_back({kSiteTitles.at(at), "", choose, static_cast<lab::SiteKind>(at) == now});
-    }
-    return menu;
-  });
+  const auto choose = [](LabView& view, std::size_t at) {
+    lab::Sweep& sweep = view.sweep();
+    sweep.site = static_cast<lab::SiteKind>(at);
+    // Measuring every neuron takes hours.
+    if (sweep.site == lab::SiteKind::neuron && method_of(sweep) == SweepMethod::estimate_then_all)
+      set_method(sweep, SweepMethod::estimate_then_largest);
+  };
+  form.choice("What", {kSiteTitles.begin(), kSiteTitles.end()}, static_cast<std::size_t>(form.view.sweep().site),
+              choose);
 }
 
 void add_subset_menus(Form& form) {
-  const LabView& view = form.view;
-  const bool is_of_heads = is_split_by_head(lab::hook_of(view.site));
+  const lab::Sweep& sweep = form.view.sweep();
+  const std::vector<HeadId> group = form.view.group_heads();
+  const bool is_of_heads = is_split_by_head(sweep.hook());
   std::vector<HeadId> layer;
   layer.reserve(form.context.config().heads);
   for (int head = 0; head < form.context.config().heads; ++head) layer.push_back(form.context.head().sibling(head));
-  std::vector<MenuItem> items = {{"All", "", set_field(&LabView::heads, {}), view.heads.empty()},
+  std::vector<MenuItem> items = {{"All", "", set_field(&lab::Sweep::heads, {}), sweep.heads.empty()},
                                  {"Layer " + form.context.head().layer_name(), "of the chosen head",
-                                  set_field(&LabView::heads, layer), view.heads == layer}};
-  if (!view.group.empty())
-    items.push_back({"The group", counted(std::ssize(view.group), "head"), set_field(&LabView::heads, view.group),
-                     view.heads == view.group});
-  std::string title = is_of_heads ? sites_title(lab::sites_of(view.heads)) : layers_title(view.heads);
-  form.list("Only", view.heads.empty() ? "All" : title, items, "Such as 9.6,9.9 or 7-9.*, then Enter",
+                                  set_field(&lab::Sweep::heads, layer), sweep.heads == layer}};
+  if (!group.empty())
+    items.push_back(
+        {"The group", counted(std::ssize(group), "head"), set_field(&lab::Sweep::heads, group), sweep.heads == group});
+  std::string title = is_of_heads ? sites_title(lab::sites_of(sweep.heads)) : layers_title(sweep.heads);
+  form.list("Only", sweep.heads.empty() ? "All" : title, items, "Such as 9.6,9.9 or 7-9.*, then Enter",
             [](const std::string& typed, const Config& config) {
-              return set_field(&LabView::heads, lab::parse_heads(typed, config));
+              return set_field(&lab::Sweep::heads, lab::parse_heads(typed, config));
             });
-  if (view.site != lab::SiteKind::neuron) return;
-  form.list("Neurons", view.neurons.empty() ? "All" : counted(std::ssize(view.neurons), "neuron"),
-            {{"All", "", set_field(&LabView::neurons, {}), view.neurons.empty()}}, "Such as 0-99,562, then Enter",
+  if (sweep.site != lab::SiteKind::neuron) return;
+  form.list("Neurons", sweep.neurons.empty() ? "All" : counted(std::ssize(sweep.neurons), "neuron"),
+            {{"All", "", set_field(&lab::Sweep::neurons, {}), sweep.neurons.empty()}}, "Such as 0-99,562, then Enter",
             [](const std::string& typed, const Config& config) {
-              return set_field(&LabView::neurons, lab::parse_neurons(typed, config));
+              return set_field(&lab::Sweep::neurons, lab::parse_neurons(typed, config));
             });
 }
 
 void add_receiver_menu(Form& form) {
   const HeadGrid grid = form.context.config().grid();
-  const std::vector<Site>& now = form.view.receivers;
+  const std::vector<Site>& now = form.view.sweep().receivers;
   const auto item = [&](const std::string& label, const char* detail, const std::vector<Site>& sites) {
-    return MenuItem{label, detail, set_field(&LabView::receivers, sites), now == sites};
+    return MenuItem{label, detail, set_field(&lab::Sweep::receivers, sites), now == sites};
   };
   const std::vector<Site> query = {Site::of(form.context.head(), Hook::q)};
   form.list("To", now.empty() ? "By every path" : receivers_title(now, grid),
@@ -110,35 +110,36 @@ void add_receiver_menu(Form& form) {
              item("The logits", "through no other head", {lab::logits_receiver(grid)}),
              item(query[0].name(), "the chosen head's queries", query)},
             "Such as 9.9.q,9.6.q or mlp.9, then Enter", [](const std::string& typed, const Config& config) {
-              return set_field(&LabView::receivers, lab::parse_receivers(typed, config));
+              return set_field(&lab::Sweep::receivers, lab::parse_receivers(typed, config));
             });
 }
 
 void add_background_menu(Form& form) {
   const LabView& view = form.view;
   std::vector<MenuItem> items = {{"Ablated throughout, in the baseline too"},
-                                 {"Nothing", "", set_field(&LabView::ablated, {}), view.ablated.empty()}};
-  const std::vector<Site> group = lab::sites_of(view.group);
+                                 {"Nothing", "", set_field(&lab::Setup::ablated, {}), view.setup.ablated.empty()}};
+  const std::vector<Site> group = lab::sites_of(view.group_heads());
   if (!group.empty())
-    items.push_back({"The group", sites_title(group), set_field(&LabView::ablated, group), view.ablated == group});
-  form.list("Without", view.ablated.empty() ? "Nothing" : sites_title(view.ablated), items,
+    items.push_back(
+        {"The group", sites_title(group), set_field(&lab::Setup::ablated, group), view.setup.ablated == group});
+  form.list("Without", view.setup.ablated.empty() ? "Nothing" : sites_title(view.setup.ablated), items,
             "Such as 9.6,9.9 or mlp.9, then Enter", [](const std::string& typed, const Config& config) {
-              return set_field(&LabView::ablated, lab::parse_sites(typed, config));
+              return set_field(&lab::Setup::ablated, lab::parse_sites(typed, config));
             });
 }
 
 Action replace_group(const std::vector<Site>& sites) {
   return [sites](AppState& state) {
-    for (const HeadId& head : state.scene.lab.group) actions::set_gain(state, head, 1);
-    lab_actions::set_group(state.scene.lab, sites);
+    for (const HeadId& head : state.scene.lab.group_heads()) actions::set_gain(state, head, 1);
+    state.scene.lab.group() = sites;
   };
 }
 
 void add_group_menu(Form& form) {
   const Context& context = form.context;
-  std::vector<Site> members = lab::sites_of(form.view.group);
-  if (form.view.group_test == GroupTest::ablate)
-    members.insert(members.end(), form.view.group_layers.begin(), form.view.group_layers.end());
+  const std::vector<HeadId> heads = form.view.group_heads();
+  const std::vector<Site> members =
+      form.view.group_test == GroupTest::ablate ? form.view.group() : lab::sites_of(heads);
   std::vector<MenuItem> items = {{"No heads", "", replace_group({}), members.empty()}};
   if (fs::path(context.run().model->name).filename() == "gpt2" && context.config().grid() == HeadGrid{12, 12})
     items.push_back({"The circuit for indirect objects", "26 heads, from Wang et al.",
@@ -146,15 +147,14 @@ void add_group_menu(Form& form) {
   form.list(
       "Group", members.empty() ? "No heads" : sites_title(members), items, "Such as 9.6,9.9 or mlp.8-11, then Enter",
       [](const std::string& typed, const Config& config) { return replace_group(lab::parse_sites(typed, config)); });
-  if (form.view.group.empty()) return;
+  if (heads.empty()) return;
   Rect row = form.take_row();
   form.canvas.text("lab/group/value", row.take_left(62).left_middle(),
-                   fmt::format("Gain *{:.2f}*", context.scene.inputs.interventions.gain(form.view.group.front())),
-                   {13});
-  draw_gain_slider(form.canvas, "lab/group/gain", row, form.view.group, context.state);
+                   fmt::format("Gain *{:.2f}*", context.scene.inputs.interventions.gain(heads.front())), {13});
+  draw_gain_slider(form.canvas, "lab/group/gain", row, heads, context.state);
 }
 
-void add_run_button(Form& form, const lab::ExperimentSpec& plan) {
+void add_run_button(Form& form, const lab::ExperimentSpec& spec) {
   const Results& results = form.context.results;
   const Async<PromptFindings>& findings = results.lab.findings;
   std::string obstacle = literal(excerpt(findings.error, 200));
@@ -162,12 +162,13 @@ void add_run_button(Form& form, const lab::ExperimentSpec& plan) {
     const lab::Problem& first = findings->problems.front();
     obstacle = fmt::format("Row {}: {}", first.row + 1, literal(excerpt(first.text, 200)));
   }
+  const auto* score = spec.as<lab::GroupScore>();
   const bool lacks_group =
-      (plan.kind == lab::Kind::dose && plan.heads.empty()) || (plan.kind == lab::Kind::score && plan.group.empty());
+      score != nullptr ? score->group.empty() : spec.as<lab::Dose>() != nullptr && spec.kind().heads.empty();
   const bool is_ready = obstacle.empty() && !results.model.training && !lacks_group;
-  const auto start = [plan](AppState& state) {
+  const auto start = [spec](AppState& state) {
     state.scene.lab.trail.clear();
-    lab_actions::start(state, plan);
+    lab_actions::start(state, spec);
   };
   draw_button(form.canvas, "lab/run", form.area.take_bottom(34, 8),
               {.label = findings && findings->seconds >= 10 ? "Run, for " + duration(findings->seconds) : "Run",
@@ -182,75 +183,81 @@ void add_run_button(Form& form, const lab::ExperimentSpec& plan) {
   const Rect note = form.area.take_bottom(form.canvas.paragraph_height(form.area.w, text, style), 6);
   form.canvas.paragraph("lab/obstacle", note, text, style);
   add_click(
-      form.canvas, "lab/obstacle", note, [](AppState& state) { lab_actions::open_page(state, LabPage::prompts); },
+      form.canvas, "lab/obstacle", note, [](AppState& state) { lab_actions::open_page(state, "prompts"); },
       "Show the prompts");
 }
 
-void add_menus(Form& form, lab::Kind kind) {
+void add_menus(Form& form, lab::ExperimentSpec spec) {
+  const lab::KindInfo info = spec.kind().info();
+  const auto* sweep = spec.as<lab::Sweep>();
   add_prompt_menu(form);
-  if (kind == lab::Kind::dose || kind == lab::Kind::score) {
+  if (form.view.page == "group") {
     form.choice("Test", &LabView::group_test, kGroupTestTitles);
     add_group_menu(form);
-  }
-  if (kind == lab::Kind::sweep) {
+  } else if (sweep != nullptr) {
     add_site_menu(form);
     add_subset_menus(form);
+  } else if (form.view.page != "circuit") {  // whose settings are on its graph
+    for (const lab::Setting& setting : lab::kind_of(spec.experiment).settings()) form.setting(info.name, setting);
   }
-  if (kind == lab::Kind::prune) form.choice("Order", &LabView::order, kPruningOrderTitles);
-  if (kind != lab::Kind::circuit) add_ablation_menus(form);
-  if (kind == lab::Kind::sweep) add_position_menu(form);
-  if (kind == lab::Kind::sweep && lab_actions::can_start_paths(form.view.site)) add_receiver_menu(form);
-  if (!lab::has_faithfulness(kind)) add_background_menu(form);
-  add_metric_menu(form);
-  if (kind == lab::Kind::sweep && lab::has_gradient(form.view.metric))
-    form.choice("Method", &LabView::method, kSweepMethodTitles);
+  if (!info.only_ablation) add_ablation_menus(form);
+  if (info.takes_position && form.view.page != "group") add_position_menu(form);
+  if (sweep != nullptr && sweep->can_start_paths()) add_receiver_menu(form);
+  if (info.takes_background) add_background_menu(form);
+  if (info.measures_metric) add_metric_menu(form);
+  if (sweep != nullptr && lab::has_gradient(spec.metric)) {
+    form.choice("Method", {kSweepMethodTitles.begin(), kSweepMethodTitles.end()},
+                static_cast<std::size_t>(method_of(*sweep)),
+                [](LabView& view, std::size_t at) { set_method(view.sweep(), static_cast<SweepMethod>(at)); });
+  }
   add_begin_menu(form);
-  form.amount("Seed", std::to_string(form.view.seed), {0, 1, 2, 3, 4}, 1e6F,
-              [](AppState& state, float to) { state.scene.lab.seed = static_cast<int>(to); });
+  form.amount("Seed", std::to_string(form.view.setup.seed), {0, 1, 2, 3, 4}, 1e6F,
+              [](AppState& state, float to) { state.scene.lab.setup.seed = static_cast<int>(to); });
 }
 
 }  // namespace
 
 void add_metric_menu(Form& form) {
   const auto used = [prompts = form.context.results.lab.prompts](lab::Metric metric) {
-    return lab::metric_used({.prompts = prompts, .metric = metric});
+    return lab::Setup{.prompts = prompts, .metric = metric}.metric_used();
   };
   form.menu(
-      "Metric", kMetricTitles.at(static_cast<std::size_t>(used(form.view.metric))), [used, now = form.view.metric] {
+      "Metric", kMetricTitles.at(static_cast<std::size_t>(used(form.view.setup.metric))),
+      [used, now = form.view.setup.metric] {
         Menu menu;
         for (std::size_t at = 0; at < kMetricTitles.size(); ++at) {
           const auto metric = static_cast<lab::Metric>(at);
           const bool is_possible = used(metric) == metric;
           menu.items.push_back({kMetricTitles.at(at), is_possible ? "" : "needs wrong answers",
-                                is_possible ? set_field(&LabView::metric, metric) : Action(), metric == used(now)});
+                                is_possible ? set_field(&lab::Setup::metric, metric) : Action(), metric == used(now)});
         }
         return menu;
       });
 }
 
-void fill_for_experiment(Form& form, lab::Kind kind) {
+void fill_for_experiment(Form& form) {
   const Context& context = form.context;
-  const lab::ExperimentSpec plan = lab_actions::plan_of(context.state, context.results, kind);
-  add_run_button(form, plan);
+  const lab::ExperimentSpec spec = lab_actions::spec_of(context.state, context.results, form.view.kind_on_page());
+  add_run_button(form, spec);
 
   // The menus move closer together where they would not all fit.
   Canvas unseen = form.canvas.blank();
   Form trial{unseen, context, form.area};
-  add_menus(trial, kind);
+  add_menus(trial, spec);
   form.pitch = std::floor(std::clamp(form.pitch * form.area.h / (trial.area.y - form.area.y), 20.0F, form.pitch));
-  add_menus(form, kind);
+  add_menus(form, spec);
 
-  const std::string about =
-      context.say(kind == lab::Kind::score ? "lab.score.about"
-                                           : fmt::format("lab.{}.about", lab::name_of(form.view.page, kLabPageNames)));
-  form.explain(kind == lab::Kind::sweep ? literal(lab::describe_ablation(plan)) + "\n" + about : about);
+  const std::string about = context.say_or(
+      fmt::format("lab.{}.about", spec.name() == "score" ? "score" : form.view.page), spec.kind().info().summary);
+  const auto* sweep = spec.as<lab::Sweep>();
+  form.explain(sweep != nullptr ? literal(sweep->describe(spec)) + "\n" + about : about);
 }
 
 void fill_for_heads(Form& form) {
   add_prompt_menu(form);
   form.choice("Show", &LabView::measure, kMeasureTitles);
   add_background_menu(form);
-  if (!form.view.ablated.empty()) add_ablation_menus(form);
+  if (!form.view.setup.ablated.empty()) add_ablation_menus(form);
 }
 
 }  // namespace llmx

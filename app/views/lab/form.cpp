@@ -4,11 +4,42 @@
 
 namespace llmx {
 
-void Form::menu(const char* name, const std::string& value, const std::function<Menu()>& items) {
+void Form::menu(const std::string& name, const std::string& value, const std::function<Menu()>& items) {
   Rect row = take_row();
   canvas.text(fmt::format("lab/{}/name", name), row.take_left(62).left_middle(), name, {13, canvas.theme.muted});
   draw_button(canvas, fmt::format("lab/{}", name), row,
               {.label = value, .icon = Icon::down, .menu = items, .may_be_shortened = true});
+}
+
+void Form::choice(const std::string& name, std::vector<std::string> titles, std::size_t now,
+                  const std::function<void(LabView&, std::size_t)>& set) {
+  menu(name, titles.at(now), [=] {
+    Menu items;
+    for (std::size_t at = 0; at < titles.size(); ++at)
+      items.items.push_back({titles[at], "", [=](AppState& state) { set(state.scene.lab, at); }, at == now});
+    return items;
+  });
+}
+
+void Form::setting(const std::string& kind, const lab::Setting& setting) {
+  const auto set = [kind, name = std::string_view(setting.name), config = context.config()](LabView& lab,
+                                                                                            const std::string& text) {
+    const std::vector<lab::Setting> all = lab::kind_of(lab.experiments.at(kind)).settings();
+    std::ranges::find(all, name, &lab::Setting::name)->set(text, config);
+  };
+  if (setting.choices.empty()) {
+    return list(capitalized(setting.name), literal(setting.value), {}, setting.help,
+                [set](const std::string& typed, const Config&) -> Action {
+                  LabView trial;
+                  set(trial, typed);  // so that an Error is thrown now
+                  return [=](AppState& state) { set(state.scene.lab, typed); };
+                });
+  }
+  std::vector<std::string> titles;
+  for (const std::string_view each : setting.choices)
+    titles.push_back(context.say_or(fmt::format("lab.{}.{}", setting.name, each), each));
+  choice(capitalized(setting.name), titles, std::ranges::find(setting.choices, setting.value) - setting.choices.begin(),
+         [set, choices = setting.choices](LabView& lab, std::size_t at) { set(lab, std::string(choices[at])); });
 }
 
 void Form::amount(const char* name, const std::string& value, std::vector<float> usual, float most,
@@ -30,7 +61,7 @@ void Form::amount(const char* name, const std::string& value, std::vector<float>
   });
 }
 
-void Form::list(const char* name, const std::string& value, std::vector<MenuItem> ready, const char* hint,
+void Form::list(const std::string& name, const std::string& value, std::vector<MenuItem> ready, const char* hint,
                 const std::function<Action(const std::string&, const Config&)>& read) {
   const auto submit =
       showing_errors([read, config = context.config()](const std::string& typed) { return read(typed, config); });

@@ -12,25 +12,27 @@ struct Form {
   float pitch = 34;  // of its rows
   const LabView& view = context.scene.lab;
 
-  void menu(const char* name, const std::string& value, const std::function<Menu()>& items);
+  void menu(const std::string& name, const std::string& value, const std::function<Menu()>& items);
 
-  template <class Enum, std::size_t Count>
-  void choice(const char* name, Enum LabView::* field, const std::array<const char*, Count>& titles) {
-    menu(name, titles.at(static_cast<std::size_t>(view.*field)), [field, titles, now = view.*field] {
-      Menu items;
-      for (std::size_t at = 0; at < Count; ++at)
-        items.items.push_back({titles.at(at), "",
-                               [=](AppState& state) { state.scene.lab.*field = static_cast<Enum>(at); },
-                               static_cast<Enum>(at) == now});
-      return items;
-    });
+  /// `field` gives the setting in a LabView.
+  template <class Field, std::size_t Count>
+  void choice(const char* name, Field field, const std::array<const char*, Count>& titles) {
+    const auto now = std::invoke(field, view);
+    const auto set = [field](LabView& lab, std::size_t at) {
+      std::invoke(field, lab) = static_cast<std::remove_const_t<decltype(now)>>(at);
+    };
+    choice(name, {titles.begin(), titles.end()}, static_cast<std::size_t>(now), set);
   }
+  void choice(const std::string& name, std::vector<std::string> titles, std::size_t now,
+              const std::function<void(LabView&, std::size_t)>& set);
+  /// One of a kind's own.
+  void setting(const std::string& kind, const lab::Setting& setting);
 
   /// A few usual values, or any typed one from 0 to `most`.
   void amount(const char* name, const std::string& value, std::vector<float> usual, float most,
               const std::function<void(AppState&, float)>& set);
   /// Some ready choices, or a typed list. An Error that `read` throws is shown to the user.
-  void list(const char* name, const std::string& value, std::vector<MenuItem> ready, const char* hint,
+  void list(const std::string& name, const std::string& value, std::vector<MenuItem> ready, const char* hint,
             const std::function<Action(const std::string&, const Config&)>& read);
   void button(const char* id, const Button& look) { draw_button(canvas, id, take_row(), look); }
   /// As many of its sentences as there is room for.
@@ -47,7 +49,7 @@ void add_begin_menu(Form& form);
 /// It shows the metric that is measured, which for a set with no wrong answers is no difference.
 void add_metric_menu(Form& form);
 
-void fill_for_experiment(Form& form, lab::Kind kind);
+void fill_for_experiment(Form& form);
 void fill_for_heads(Form& form);
 
 }  // namespace llmx

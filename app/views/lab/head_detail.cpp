@@ -11,43 +11,43 @@ namespace {
 
 /// Every prompt if they fit, and otherwise evenly spaced ranks from the lowest effect to the highest. Evenly spaced
 /// rows would mislead, since sets often cycle through their kinds of prompt.
-std::vector<std::size_t> rows_to_show(const lab::ExperimentResult& record, const lab::ResultRow& line,
-                                      std::size_t room) {
-  std::vector<std::size_t> rows(line.values.size());
-  std::iota(rows.begin(), rows.end(), 0);
-  if (rows.size() <= room) return rows;
-  std::erase_if(rows, [&](std::size_t row) { return std::isnan(record.effect(line, row)); });
-  std::ranges::stable_sort(rows, {}, [&](std::size_t row) { return record.effect(line, row); });
-  if (rows.size() <= room) return rows;
+std::vector<std::size_t> prompts_to_show(const std::vector<float>& effects, std::size_t room) {
+  std::vector<std::size_t> prompts(effects.size());
+  std::iota(prompts.begin(), prompts.end(), 0);
+  if (prompts.size() <= room) return prompts;
+  std::erase_if(prompts, [&](std::size_t prompt) { return std::isnan(effects[prompt]); });
+  std::ranges::stable_sort(prompts, {}, [&](std::size_t prompt) { return effects[prompt]; });
+  if (prompts.size() <= room) return prompts;
   std::vector<std::size_t> spaced(room);
-  for (std::size_t bar = 0; bar < room; ++bar) spaced[bar] = rows[bar * (rows.size() - 1) / (room - 1)];
+  for (std::size_t bar = 0; bar < room; ++bar) spaced[bar] = prompts[bar * (prompts.size() - 1) / (room - 1)];
   return spaced;
 }
 
-void draw_per_prompt(Stage& stage, Rect area, const lab::ResultPtr& kept, const lab::ResultRow& line) {
+void draw_per_prompt(Stage& stage, Rect area, const lab::ResultPtr& kept, const lab::ResultRow& row) {
   Canvas& canvas = stage.canvas;
-  const lab::ExperimentResult& record = *kept;
-  const auto rows = rows_to_show(record, line, static_cast<std::size_t>(std::max(2.0F, area.w / 4)));
-  if (rows.empty()) return;
-  const std::size_t count = rows.size();
+  const lab::ExperimentResult& result = *kept;
+  const std::vector<float> effects = result.effects(row);
+  const auto prompts = prompts_to_show(effects, static_cast<std::size_t>(std::max(2.0F, area.w / 4)));
+  if (prompts.empty()) return;
+  const std::size_t count = prompts.size();
   float low = 0;
   float high = 1e-6F;
-  for (const std::size_t row : rows) {
-    low = std::fmin(low, record.effect(line, row));
-    high = std::fmax(high, record.effect(line, row));
+  for (const std::size_t prompt : prompts) {
+    low = std::fmin(low, effects[prompt]);
+    high = std::fmax(high, effects[prompt]);
   }
   canvas.figure({"per-prompt", "The chosen site's effect on each prompt", area});
   const Rect heading = area.take_top(20, 3);
   canvas.text("detail/prompts", heading.left_middle(),
-              count < line.values.size() ? "On the prompts, sorted" : "On each prompt", {13, {}, Align::left, true});
+              count < row.values.size() ? "On the prompts, sorted" : "On each prompt", {13, {}, Align::left, true});
   canvas.text("detail/range", heading.right_middle(),
               fmt::format("{} to {}", short_number(low), short_number(high > 1e-6F ? high : 0)),
               stage.note(Align::right));
   const auto y_of = [&](float value) { return mix(area.bottom(), area.y, ramp(value, low, high)); };
   for (std::size_t bar = 0; bar < count; ++bar) {
-    const float effect = record.effect(line, rows[bar]);
+    const float effect = effects[prompts[bar]];
     const std::string id = fmt::format("detail/prompt{}", bar);
-    const std::string prompt = record.plan.prompts->text_of(rows[bar]);
+    const std::string prompt = result.spec.prompts->text_of(prompts[bar]);
     const Rect slot = area.column(bar, count);
     if (stage.marks_choice && prompt == stage.scene.inputs.input.text)
       canvas.box(id + "/shown", slot, {stage.theme.accent_wash});
@@ -59,36 +59,36 @@ void draw_per_prompt(Stage& stage, Rect area, const lab::ResultPtr& kept, const 
   }
   canvas.box("detail/zero", {area.x, y_of(0) - 0.5F, area.w, 1}, {stage.theme.frame});
 
-  const auto row_at = [=](Vec2 point) {
-    return rows[std::min(count - 1, static_cast<std::size_t>(ramp(point.x, area.x, area.right()) * count))];
+  const auto prompt_at = [=](Vec2 point) {
+    return prompts[std::min(count - 1, static_cast<std::size_t>(ramp(point.x, area.x, area.right()) * count))];
   };
   Control& control = canvas.control("detail/prompts", area);
   control.cells = {static_cast<float>(count), 1};
-  control.tooltip = [kept, &line, row_at](Vec2 point) {
-    const float effect = kept->effect(line, row_at(point));
+  control.tooltip = [kept, effects, prompt_at](Vec2 point) {
+    const float effect = effects[prompt_at(point)];
     return fmt::format("{}\n*{}*. Click to read this prompt.",
-                       literal(excerpt(kept->plan.prompts->text_of(row_at(point)), 300)),
+                       literal(excerpt(kept->spec.prompts->text_of(prompt_at(point)), 300)),
                        std::isnan(effect) ? "Not measured" : number(effect, 3));
   };
-  control.on_click = [kept, row_at](const Pointer& pointer) -> Action {
-    return [text = kept->plan.prompts->text_of(row_at(pointer.at))](AppState& state) {
+  control.on_click = [kept, prompt_at](const Pointer& pointer) -> Action {
+    return [text = kept->spec.prompts->text_of(prompt_at(pointer.at))](AppState& state) {
       actions::set_text(state, text, TextOrigin::listed);
     };
   };
 }
 
 /// The pattern is that of the text on screen, which need not be one of the prompts that the effect was measured on.
-void draw_text_source(Stage& stage, Rect row, const lab::PromptsPtr& prompts) {
+void draw_text_source(Stage& stage, Rect strip, const lab::PromptsPtr& prompts) {
   if (const auto own = lab_actions::row_on_screen(stage.state, *prompts)) {
-    stage.canvas.text("detail/source", row.left_middle(), fmt::format("On prompt {} of this set", *own + 1),
+    stage.canvas.text("detail/source", strip.left_middle(), fmt::format("On prompt {} of this set", *own + 1),
                       stage.note());
     return;
   }
-  take_button(stage.canvas, "detail/read-prompt", row, Align::right,
+  take_button(stage.canvas, "detail/read-prompt", strip, Align::right,
               {.label = "Read one",
                .action = [prompts](AppState& state) { lab_actions::read_a_prompt(state, *prompts); },
                .size = kSmallText});
-  stage.canvas.text("detail/source", row.left_middle(), "*Not a prompt of this set*",
+  stage.canvas.text("detail/source", strip.left_middle(), "*Not a prompt of this set*",
                     {kSmallText, stage.theme.warning});
 }
 
@@ -103,39 +103,40 @@ std::string describe_promoted(const Stage& stage) {
   return words.empty() ? "Here it promotes nothing." : "Here it promotes " + words;
 }
 
-void draw_effect(Stage& stage, const Rect& row, const lab::ResultPtr& record, const lab::ResultRow* line) {
+void draw_effect(Stage& stage, const Rect& strip, const lab::ResultPtr& result, const lab::ResultRow* row) {
   std::string text = "Not measured yet";
-  if (line != nullptr) {
-    std::string what = record->is_exact(*line) ? "Effect" : "Estimate";
-    if (record->plan.kind == lab::Kind::heads) what = "Push";
-    if (line->position) what += fmt::format(" at {}:", *line->position);
-    text = what + " " + interval_text(line->effect);
+  if (row != nullptr) {
+    std::string what = !row->is_estimated ? "Effect" : "Estimate";
+    if (!result->spec.kind().info().measures_metric) what = "Push";
+    if (row->position) what += fmt::format(" at {}:", *row->position);
+    text = what + " " + interval_text(row->effect);
   }
-  stage.canvas.text("detail/effect", row.left_middle(), text,
-                    shortenable({13, line != nullptr ? Color() : stage.theme.muted, Align::left, false, row.w}));
+  stage.canvas.text("detail/effect", strip.left_middle(), text,
+                    shortenable({13, row != nullptr ? Color() : stage.theme.muted, Align::left, false, strip.w}));
 }
 
 /// For a layer, the stream or a neuron.
-void draw_site_detail(Stage& stage, const lab::ResultPtr& record, const lab::ResultRow& line) {
+void draw_site_detail(Stage& stage, const lab::ResultPtr& result, const lab::ResultRow& row) {
   Rect area = stage.area;
-  stage.canvas.text("detail/title", area.take_top(24).left_middle(), line_title(*record, line),
+  stage.canvas.text("detail/title", area.take_top(24).left_middle(), row_title(*result, row),
                     shortenable({16, {}, Align::left, true, area.w}));
-  draw_effect(stage, area.take_top(20, 8), record, &line);
-  const std::string about = stage.say(fmt::format("lab.site.{}", lab::name_of(record->plan.site, lab::kSiteKindNames)));
+  draw_effect(stage, area.take_top(20, 8), result, &row);
+  const std::string about =
+      stage.say(fmt::format("lab.site.{}", name_of(result->spec.as<lab::Sweep>()->site, lab::kSiteKindNames)));
   area.take_top(stage.canvas.paragraph("detail/about", area, about, {13, stage.theme.muted}), 12);
-  take_questions(stage, area, line.swept(), record, &line);
-  draw_per_prompt(stage, area.take_top(std::min(area.h, 200.0F)), record, line);
+  take_questions(stage, area, row.site(), result, &row);
+  draw_per_prompt(stage, area.take_top(std::min(area.h, 200.0F)), result, row);
 }
 
 }  // namespace
 
-void draw_head_detail(Canvas& canvas, const Context& context, const lab::ResultPtr& record, Rect area) {
+void draw_head_detail(Canvas& canvas, const Context& context, const lab::ResultPtr& result, Rect area) {
   Stage stage{context, canvas, canvas.theme, area, context.scene.moment};
   const Run& run = context.run();
   const HeadId head = context.head();
-  const lab::ResultRow* line =
-      record && lab_actions::is_about(*record, *run.model) ? chosen_line(context, *record) : nullptr;
-  if (line != nullptr && !line->swept().head()) return draw_site_detail(stage, record, *line);
+  const lab::ResultRow* row =
+      result && lab_actions::is_about(*result, *run.model) ? chosen_row(context, *result) : nullptr;
+  if (row != nullptr && !row->site().head()) return draw_site_detail(stage, result, *row);
 
   Rect title = area.take_top(24);
   title.take_left(canvas
@@ -147,8 +148,8 @@ void draw_head_detail(Canvas& canvas, const Context& context, const lab::ResultP
   canvas.best_fit("detail/role", title.right_middle(), {role.full, role.brief},
                   shortenable({13, canvas.theme.muted, Align::right, false, title.w}));
   set_tooltip(canvas.control("detail/role", title), role.explanation);
-  draw_effect(stage, area.take_top(20, 4), record, line);
-  take_questions(stage, area, line != nullptr ? line->swept() : Site::of(head), record, line);
+  draw_effect(stage, area.take_top(20, 4), result, row);
+  take_questions(stage, area, row != nullptr ? row->site() : Site::of(head), result, row);
 
   Rect gain = area.take_bottom(24, 4);
   canvas.text("detail/gain", gain.take_left(66).left_middle(),
@@ -159,7 +160,7 @@ void draw_head_detail(Canvas& canvas, const Context& context, const lab::ResultP
     const auto inside = canvas.clipped(promoted);
     canvas.paragraph("detail/promotes", promoted, describe_promoted(stage), {13});
   }
-  if (line != nullptr) draw_per_prompt(stage, area.take_bottom(std::max(78.0F, area.h * 0.22F), 8), record, *line);
+  if (row != nullptr) draw_per_prompt(stage, area.take_bottom(std::max(78.0F, area.h * 0.22F), 8), result, *row);
 
   if (area.h > 300) {  // the pattern tells more
     TensorView band = stage.view(Tensor::w_o, head.index);
@@ -171,7 +172,7 @@ void draw_head_detail(Canvas& canvas, const Context& context, const lab::ResultP
 
   const TensorView pattern = stage.view(Tensor::pattern, head.index);
   draw_heading(stage, pattern.id, pattern, area.take_top(20, 3), pattern.shape(), false);
-  if (line != nullptr) draw_text_source(stage, area.take_top(20, 3), record->plan.prompts);
+  if (row != nullptr) draw_text_source(stage, area.take_top(20, 3), result->spec.prompts);
   const float room = token_label_room(stage, 56);
   const float side = std::min(area.w - room, area.h - room + 8);
   const Rect cells = pattern_place(run, {area.mid_x() + (room - side) / 2, area.y, side, side});

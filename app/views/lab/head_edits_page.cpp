@@ -24,9 +24,9 @@ void draw_checkup(Stage& stage, const std::string& id, const Rect& area, const l
     canvas.text(row_id + "/value", row.take_right(38, 4).right_middle(),
                 is_skill ? percent(value) : number(value, value < 10 ? 2 : 0), {13, {}, Align::right, is_skill});
     const Rect bar = row.at_most(row.w, 11);
-    const Color skill_color = value < earlier - lab::kBrokenDrop ? stage.theme.negative : stage.theme.accent;
+    const Color skill_color = value < earlier - sandbox::kBrokenDrop ? stage.theme.negative : stage.theme.accent;
     draw_bar(canvas, row_id, bar, value / full, earlier / full,
-             is_skill ? skill_color : stage.theme.head(stage.scene.lab.operation.head.index));
+             is_skill ? skill_color : stage.theme.head(stage.scene.lab.head_edit.head.index));
     if (is_skill)
       canvas.box(row_id + "/chance",
                  Rect::around({bar.x + bar.w * sandbox::kSkills.at(index).chance, bar.mid_y()}, 4, 17),
@@ -63,7 +63,7 @@ void draw_edited_models(Stage& stage) {
   }
   Canvas& canvas = stage.canvas;
   const std::vector<EditedModel>& edited_models = *stage.results.lab.edited_models;
-  const lab::HeadEdit& operation = stage.scene.lab.operation;
+  const lab::HeadEdit& head_edit = stage.scene.lab.head_edit;
   Rect area = stage.area;
   const Rect buttons = stage.is_lean() ? Rect() : area.take_bottom(28, 8);
   canvas.figure({"ways", "Every way to act on the head", area});
@@ -85,8 +85,8 @@ void draw_edited_models(Stage& stage) {
     canvas.text(id + "/name", {column.x, headings.y + 11}, at == 0 ? "As trained" : kWayTitles.at(at - 1),
                 {14, {}, Align::left, true});
     const std::string about =
-        at == 0 ? "Head " + stage.head_name(operation.head) + ", before any change."
-                : literal(lab::describe_edit(static_cast<lab::EditMethod>(at - 1), operation, stage.config()));
+        at == 0 ? "Head " + stage.head_name(head_edit.head) + ", before any change."
+                : literal(lab::describe_edit(static_cast<lab::EditMethod>(at - 1), head_edit, stage.config()));
     if (!stage.is_lean())
       canvas.paragraph(id + "/about", {column.x, headings.y + 24, column.w, 0}, about, stage.note());
     if (at >= edited_models.size() || !edited_models[at].model) {

@@ -9,11 +9,10 @@ namespace {
 
 void draw_page_tabs(Canvas& canvas, const Context& context, Rect row) {
   const AppState& state = context.state;
-  for (std::size_t index = 0; index < kLabPageNames.size(); ++index) {
-    const auto page = static_cast<LabPage>(index);
-    const std::string name(kLabPageNames.at(index));
-    take_button(canvas, "lab/" + name, row, Align::left,
-                {context.say("lab." + name),
+  for (const std::string_view id : lab_pages()) {
+    const std::string page(id);
+    take_button(canvas, "lab/" + page, row, Align::left,
+                {context.say_or("lab." + page, capitalized(page)),
                  Icon::none,
                  [page](AppState& edited) { lab_actions::open_page(edited, page); },
                  {},
@@ -23,7 +22,7 @@ void draw_page_tabs(Canvas& canvas, const Context& context, Rect row) {
     row.take_left(6);
   }
   if (!state.work.experiment) return;
-  const lab::ResultPtr running = state.scene.lab.shown_run(state.work.experiment->plan.kind);
+  const lab::ResultPtr running = state.scene.lab.shown_run(state.work.experiment->spec.name());
   const float share = running ? running->progress : 0;
   take_button(canvas, "lab/cancel", row, Align::right,
               {"Cancel",
@@ -37,33 +36,33 @@ void draw_page_tabs(Canvas& canvas, const Context& context, Rect row) {
            canvas.theme.accent);
 }
 
-Menu export_menu(const lab::ResultPtr& record) {
-  const char* id = record->plan.kind == lab::Kind::circuit ? "circuit" : "map";
-  if (lab::is_curve(record->plan.kind)) id = "curve";
-  if (record->plan.kind == lab::Kind::score) id = "faithfulness";
+Menu export_menu(const lab::ResultPtr& result) {
+  const char* id = result->spec.as<lab::Curve>() != nullptr ? "curve" : "map";
+  if (result->spec.as<lab::Share>() != nullptr)
+    id = result->spec.as<lab::Circuit>() != nullptr ? "circuit" : "faithfulness";
   return {{{"A figure…", "Ctrl+E", lab_actions::export_figure(id)},
-           {"The results as CSV…", "a row for each head or point", lab_actions::save_results(record, "csv")},
-           {"Every prompt's result as CSV…", "", lab_actions::save_per_prompt(record)},
-           {"The whole run as JSON…", "to reopen or repeat", lab_actions::save_results(record, "json")}}};
+           {"The results as CSV…", "a row for each head or point", lab_actions::save_results(result, "csv")},
+           {"Every prompt's result as CSV…", "", lab_actions::save_per_prompt(result)},
+           {"The whole run as JSON…", "to reopen or repeat", lab_actions::save_results(result, "json")}}};
 }
 
-std::string caption_of(const lab::ExperimentResult& record, bool is_running) {
-  const auto measured = std::ranges::count_if(record.baseline, [](float value) { return !std::isnan(value); });
-  const float accuracy = record.baseline_accuracy();
-  const bool adds_accuracy = !std::isnan(accuracy) && record.plan.metric != lab::Metric::accuracy;
-  std::string caption = fmt::format("Baseline *{}* ({}{}) over {}  ·  {}.", number(record.mean_baseline(), 3),
-                                    utf8::to_lower(metric_title(record.plan)),
+std::string caption_of(const lab::ExperimentResult& result, bool is_running) {
+  const auto measured = std::ranges::count_if(result.baseline, [](float value) { return !std::isnan(value); });
+  const float accuracy = result.baseline_accuracy();
+  const bool adds_accuracy = !std::isnan(accuracy) && result.spec.metric != lab::Metric::accuracy;
+  std::string caption = fmt::format("Baseline *{}* ({}{}) over {}  ·  {}.", number(result.mean_baseline(), 3),
+                                    utf8::to_lower(metric_title(result.spec)),
                                     adds_accuracy ? fmt::format(", {} correct", percent(accuracy)) : "",
-                                    counted(measured, "prompt"), run_conditions(record));
-  if (!record.finished())
+                                    counted(measured, "prompt"), run_conditions(result));
+  if (!result.finished())
     caption += is_running ? " Still running: the numbers will move." : " *Stopped early*: Run goes on from here.";
-  return record.warnings.empty() ? caption : caption + " " + literal(excerpt(record.warnings.front(), 90));
+  return result.warnings.empty() ? caption : caption + " " + literal(excerpt(result.warnings.front(), 90));
 }
 
 }  // namespace
 
 void draw_lab(Canvas& canvas, const Context& context, Rect area) {
-  const LabPage page = context.scene.lab.page;
+  const std::string& page = context.scene.lab.page;
   const Rect tabs = area.take_top(40, kPanelGap);
   draw_panel(canvas, "lab/card", tabs);
   draw_page_tabs(canvas, context, tabs.inset(8, 0));
@@ -76,21 +75,20 @@ void draw_lab(Canvas& canvas, const Context& context, Rect area) {
     (context.scene.view.inspected.empty() ? draw_lab_settings : draw_inspector)(canvas, context, left.inset(15, 10));
   }
 
-  if (page == LabPage::sweep || page == LabPage::heads) {
+  if (page == "sweep" || page == "heads") {
     const Rect right = area.take_right(left.w + 8, kPanelGap);
     draw_panel(canvas, "detail/card", right);
     if (context.results.run)
-      draw_head_detail(
-          canvas, context,
-          page == LabPage::sweep ? context.scene.lab.shown_run(lab::Kind::sweep) : context.results.lab.profiles.value,
-          right.inset(14, 10));
+      draw_head_detail(canvas, context,
+                       page == "sweep" ? context.scene.lab.shown_run("sweep") : context.results.lab.profiles.value,
+                       right.inset(14, 10));
   }
-  if (page == LabPage::weights) {
+  if (page == "weights") {
     const Rect right = area.take_right(left.w + 8, kPanelGap);
     draw_panel(canvas, "detail/card", right);
     if (context.results.run) draw_weights_detail(canvas, context, right.inset(14, 10));
   }
-  if (page == LabPage::group) {
+  if (page == "group") {
     const Rect right = area.take_right(228, kPanelGap);
     draw_panel(canvas, "prediction/card", right);
     if (context.results.run) draw_prediction_panel(canvas, context, right.inset(14, 10).take_top(320));
@@ -100,30 +98,27 @@ void draw_lab(Canvas& canvas, const Context& context, Rect area) {
 }
 
 void draw_lab_picture(Stage& stage) {
-  switch (stage.scene.lab.page) {
-    case LabPage::prompts: return draw_prompt_table(stage);
-    case LabPage::sweep: return draw_sweep(stage);
-    case LabPage::heads: return draw_head_measures(stage);
-    case LabPage::weights: return draw_weights(stage);
-    case LabPage::group: return draw_group(stage);
-    case LabPage::circuit: return draw_circuit(stage);
-    case LabPage::prune: return draw_pruning(stage);
-    case LabPage::act: return draw_edited_models(stage);
-    case LabPage::runs: return draw_runs(stage);
-  }
+  const std::map<std::string, void (*)(Stage&)> own = {{"prompts", draw_prompt_table}, {"sweep", draw_sweep},
+                                                       {"heads", draw_head_measures},  {"weights", draw_weights},
+                                                       {"group", draw_group},          {"circuit", draw_circuit},
+                                                       {"act", draw_edited_models},    {"runs", draw_runs}};
+  (own.contains(stage.scene.lab.page) ? own.at(stage.scene.lab.page) : draw_result)(stage);
 }
 
-bool can_stand_alone(LabPage page, const std::string& figure) {
-  if (figure == "map") return page != LabPage::group;
+std::string lab_page_title(const Context& context) {
+  return context.say_or(fmt::format("lab.{}.title", context.scene.lab.page), capitalized(context.scene.lab.page));
+}
+
+bool can_stand_alone(const std::string& page, const std::string& figure) {
+  if (figure == "map") return page != "group";
   return figure == "largest" || figure == "comparison" || figure == "curve" || figure == "circuit";
 }
 
-bool draw_run_heading(Stage& stage, const lab::ResultPtr& record) {
-  if (!record || record->lines.empty()) {
-    const std::string advice =
-        stage.state.work.experiment
-            ? stage.say("common.measuring")
-            : stage.say(fmt::format("lab.{}.empty", lab::name_of(stage.scene.lab.page, kLabPageNames)));
+bool draw_run_heading(Stage& stage, const lab::ResultPtr& result) {
+  if (!result || result->rows.empty()) {
+    const std::string advice = stage.state.work.experiment
+                                   ? stage.say("common.measuring")
+                                   : stage.say_or(fmt::format("lab.{}.empty", stage.scene.lab.page), "");
     stage.canvas.paragraph("lab/empty", stage.area.at_most(std::min(420.0F, stage.area.w - 20), 110), advice,
                            {15, stage.theme.muted, Align::centre});
     return false;
@@ -131,21 +126,21 @@ bool draw_run_heading(Stage& stage, const lab::ResultPtr& record) {
   if (!stage.lone_figure.empty()) return true;
   Rect row = stage.area.take_top(28, 8);
   if (!stage.is_lean()) {
-    if (const auto& trail = stage.scene.lab.trail; !trail.empty() && record->plan.kind == lab::Kind::sweep)
+    if (const auto& trail = stage.scene.lab.trail; !trail.empty() && result->spec.as<lab::Sweep>() != nullptr)
       take_button(
           stage.canvas, "lab/back", row, Align::left,
           {.icon = Icon::undo, .action = lab_actions::go_back, .tooltip = "Back to " + run_title(*trail.back())});
     take_button(stage.canvas, "lab/export", row, Align::right,
-                {.label = "Export", .icon = Icon::down, .menu = [record] { return export_menu(record); }});
-    if (!lab_actions::is_about(*record, *stage.run().model))
+                {.label = "Export", .icon = Icon::down, .menu = [result] { return export_menu(result); }});
+    if (!lab_actions::is_about(*result, *stage.run().model))
       take_button(stage.canvas, "lab/open-model", row, Align::right,
                   {"Open its model", Icon::none,
-                   [subject = record->subject](AppState& state) { lab_actions::open_model_of(state, subject); }});
+                   [identity = result->identity](AppState& state) { lab_actions::open_model_of(state, identity); }});
   }
-  stage.canvas.text("lab/run-title", row.left_middle(), run_title(*record),
+  stage.canvas.text("lab/run-title", row.left_middle(), run_title(*result),
                     shortenable({15, {}, Align::left, true, row.w}));
 
-  if (lab_actions::is_outdated(*record, stage.results)) {
+  if (lab_actions::is_outdated(*result, stage.results)) {
     const Rect strip = stage.area.take_top(26, 6);
     stage.canvas.box("lab/outdated", strip, {stage.theme.warning_wash, {}, 6});
     stage.canvas.best_fit(
@@ -154,7 +149,7 @@ bool draw_run_heading(Stage& stage, const lab::ResultPtr& record) {
          "The weights have changed since this run."},
         {13, stage.theme.warning, Align::left, false, strip.w - 16});
   }
-  stage.caption = caption_of(*record, stage.state.work.experiment != nullptr);
+  stage.caption = caption_of(*result, stage.state.work.experiment != nullptr);
   return true;
 }
 

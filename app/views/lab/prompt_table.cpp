@@ -170,10 +170,10 @@ std::string describe_set(const Stage& stage) {
   if (!results.lab.checked || results.lab.checked->empty()) return text;
   std::vector<lab::CheckedRow> scores;
   for (const auto& [row, checked] : *results.lab.checked) scores.push_back({{}, checked.score});
-  lab::ExperimentResult unchanged{.plan = lab_actions::plan_of(stage.state, results, lab::Kind::sweep)};
-  unchanged.begin_token = lab::begin_token_of(stage.run().model->vocabulary, unchanged.plan.puts_begin_token());
+  lab::ExperimentResult unchanged{.spec = lab_actions::spec_of(stage.state, results, "sweep")};
+  unchanged.begin_token = lab::begin_token_of(stage.run().model->vocabulary, unchanged.spec.puts_begin_token());
   const float accuracy = lab::mean_over(scores, &lab::TokenizedPrompts::Score::correct);
-  return text + fmt::format(" {} *{}*{}{}  ·  {}.", metric_title(unchanged.plan),
+  return text + fmt::format(" {} *{}*{}{}  ·  {}.", metric_title(unchanged.spec),
                             number(lab::mean_over(scores, &lab::TokenizedPrompts::Score::value), 3),
                             std::isnan(accuracy) ? "" : fmt::format(", {} correct", percent(accuracy)),
                             scores.size() < rows ? fmt::format(", on the first {}", grouped(std::ssize(scores))) : "",

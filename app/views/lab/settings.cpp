@@ -73,16 +73,16 @@ void fill_for_acting(Form& form) {
   take_head_picker(form.canvas, context, pickers);
   if (run.config().depth() > 1) pickers = form.area.take_top(28, 6);
   take_layer_picker(form.canvas, context, pickers);
-  const lab::HeadEdit& operation = form.view.operation;
-  form.amount("Gain", fmt::format("{}", operation.gain), {0, 0.1F, 0.25F, 0.5F, 0.75F}, kMaxGain,
-              [](AppState& state, float to) { state.scene.lab.operation.gain = to; });
-  form.amount("Cap", operation.cap ? fmt::format("{}", *operation.cap) : "Half", {0.1F, 0.5F, 1, 2, 3}, 1000,
-              [](AppState& state, float to) { state.scene.lab.operation.cap = to; });
-  form.amount("Penalty", fmt::format("{}", operation.penalty), {0.001F, 0.01F, 0.1F, 1}, 100,
-              [](AppState& state, float to) { state.scene.lab.operation.penalty = to; });
+  const lab::HeadEdit& head_edit = form.view.head_edit;
+  form.amount("Gain", fmt::format("{}", head_edit.gain), {0, 0.1F, 0.25F, 0.5F, 0.75F}, kMaxGain,
+              [](AppState& state, float to) { state.scene.lab.head_edit.gain = to; });
+  form.amount("Cap", head_edit.cap ? fmt::format("{}", *head_edit.cap) : "Half", {0.1F, 0.5F, 1, 2, 3}, 1000,
+              [](AppState& state, float to) { state.scene.lab.head_edit.cap = to; });
+  form.amount("Penalty", fmt::format("{}", head_edit.penalty), {0.001F, 0.01F, 0.1F, 1}, 100,
+              [](AppState& state, float to) { state.scene.lab.head_edit.penalty = to; });
   const auto operate = [head = context.head()](AppState& state) {
-    state.scene.lab.operation.head = head;
-    state.scene.lab.operates = true;
+    state.scene.lab.head_edit.head = head;
+    state.scene.lab.acts = true;
   };
   const bool is_ready = run.model->sandbox->trained() && run.config().output_projection;
   draw_button(form.canvas, "lab/run", form.area.take_bottom(34, 8),
@@ -98,18 +98,17 @@ void fill_for_acting(Form& form) {
 }  // namespace
 
 void draw_lab_settings(Canvas& canvas, const Context& context, Rect area) {
-  const LabPage page = context.scene.lab.page;
-  const std::string entry = fmt::format("lab.{}", lab::name_of(page, kLabPageNames));
-  area.take_top(canvas.paragraph("lesson/title", area, context.say(entry + ".title"), {18, {}, Align::left, true}), 8);
+  const std::string& page = context.scene.lab.page;
+  const std::string entry = "lab." + page;
+  area.take_top(canvas.paragraph("lesson/title", area, lab_page_title(context), {18, {}, Align::left, true}), 8);
   Form form{canvas, context, area};
-  if (const std::optional<lab::Kind> kind = lab_actions::kind_on_page(form.view))
-    return fill_for_experiment(form, *kind);
+  if (!form.view.kind_on_page().empty()) return fill_for_experiment(form);
 
-  if (page == LabPage::prompts) fill_for_prompts(form);
-  if (page == LabPage::heads) fill_for_heads(form);
-  if (page == LabPage::weights) form.choice("Show", &LabView::weight_measure, kWeightMeasureTitles);
-  if (page == LabPage::act) fill_for_acting(form);
-  form.explain(context.say(entry + (page == LabPage::act && !context.run().model->sandbox ? ".pretrained" : ".about")));
+  if (page == "prompts") fill_for_prompts(form);
+  if (page == "heads") fill_for_heads(form);
+  if (page == "weights") form.choice("Show", &LabView::weight_measure, kWeightMeasureTitles);
+  if (page == "act") fill_for_acting(form);
+  form.explain(context.say(entry + (page == "act" && !context.run().model->sandbox ? ".pretrained" : ".about")));
 }
 
 }  // namespace llmx

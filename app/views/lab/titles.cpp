@@ -24,35 +24,43 @@ std::string changes_title(const Interventions& interventions) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-std::string begin_title(const lab::ExperimentResult& record) {
-  if (!record.begin_token) return record.plan.bos ? "beginning token on" : "beginning token off";
-  return record.begin_token->empty() ? "no beginning token"
-                                     : "beginning token " + literal(excerpt(*record.begin_token, 24));
+std::string begin_title(const lab::ExperimentResult& result) {
+  if (!result.begin_token) return result.spec.bos ? "beginning token on" : "beginning token off";
+  return result.begin_token->empty() ? "no beginning token"
+                                     : "beginning token " + literal(excerpt(*result.begin_token, 24));
 }
 
-std::string experiment_title(const lab::ExperimentResult& record) {
-  const lab::ExperimentSpec& plan = record.plan;
-  const std::string ablation = kAblationTitles.at(static_cast<std::size_t>(plan.ablation));
-  switch (plan.kind) {
-    case lab::Kind::dose:
-      return "Dose of " + (plan.heads.size() == 1 ? plan.heads[0].name() : counted(std::ssize(plan.heads), "head"));
-    case lab::Kind::prune: return plan.order == lab::PruningOrder::gradient ? "Pruning by gradient" : "Greedy pruning";
-    case lab::Kind::heads: return "Heads";
-    case lab::Kind::score:
-      return fmt::format("{} of {}{}", ablation, plan.keeps_group ? "all but " : "", sites_title(plan.group));
-    case lab::Kind::circuit: return "Circuit of " + counted(std::ssize(record.edges), "edge");
-    case lab::Kind::sweep: break;
-  }
+std::string experiment_title(const lab::ExperimentResult& result) {
+  const lab::ExperimentSpec& spec = result.spec;
+  const std::string ablation = kAblationTitles.at(static_cast<std::size_t>(spec.ablation));
+  const std::vector<HeadId>& heads = spec.kind().heads;
+  if (spec.as<lab::Dose>() != nullptr)
+    return "Dose of " + (heads.size() == 1 ? heads[0].name() : counted(std::ssize(heads), "head"));
+  if (const auto* pruning = spec.as<lab::Pruning>())
+    return pruning->order == lab::PruningOrder::gradient ? "Pruning by gradient" : "Greedy pruning";
+  if (const auto* score = spec.as<lab::GroupScore>())
+    return fmt::format("{} of {}{}", ablation, score->keeps_group ? "all but " : "", sites_title(score->group));
+  if (spec.as<lab::Circuit>() != nullptr)
+    return "Circuit of " + counted(std::ssize(result.own.as<lab::CircuitFindings>().edges), "edge");
+  const auto* sweep = spec.as<lab::Sweep>();
+  if (sweep == nullptr) return capitalized(spec.name());
+
   std::string title = ablation;
-  if (plan.site != lab::SiteKind::head)
-    title += ": " + utf8::to_lower(kSiteTitles.at(static_cast<std::size_t>(plan.site)));
-  if (plan.position != "all")
-    title += plan.goes_by_position() ? ", by position" : " at " + literal(excerpt(plan.position, 30));
-  return plan.receivers.empty() ? title
-                                : fmt::format("{} → {}", title, receivers_title(plan.receivers, record.subject.grid));
+  if (sweep->site != lab::SiteKind::head)
+    title += ": " + utf8::to_lower(kSiteTitles.at(static_cast<std::size_t>(sweep->site)));
+  if (spec.position != "all")
+    title += spec.goes_by_position() ? ", by position" : " at " + literal(excerpt(spec.position, 30));
+  return sweep->receivers.empty()
+             ? title
+             : fmt::format("{} → {}", title, receivers_title(sweep->receivers, result.identity.grid));
 }
 
 }  // namespace
+
+std::string capitalized(std::string name) {
+  name[0] = static_cast<char>(std::toupper(name[0]));
+  return name;
+}
 
 std::string sites_title(std::span<const Site> sites) {
   const bool are_heads = std::ranges::all_of(sites, [](const Site& site) { return site.hook == Hook::z; });
@@ -86,25 +94,25 @@ std::string edits_title(std::span<const Edit> edits) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-std::string line_title(const lab::ExperimentResult& record, const lab::ResultRow& line) {
-  std::string name = literal(line.swept().name());
-  if (!line.position) return name;
-  return fmt::format("{} at {} {}", name, *line.position,
-                     in_quotes(excerpt(trimmed(record.tokens.at(*line.position)), 14)));
+std::string row_title(const lab::ExperimentResult& result, const lab::ResultRow& row) {
+  std::string name = literal(row.site().name());
+  if (!row.position) return name;
+  return fmt::format("{} at {} {}", name, *row.position,
+                     in_quotes(excerpt(trimmed(tokens_of(result).at(*row.position)), 14)));
 }
 
-std::string run_conditions(const lab::ExperimentResult& record) {
-  const lab::Join join = record.plan.prompts->join;
-  std::vector<std::string> parts = {begin_title(record), changes_title(record.plan.interventions)};
-  if (!record.plan.ablated.empty()) parts.push_back("without " + sites_title(record.plan.ablated));
+std::string run_conditions(const lab::ExperimentResult& result) {
+  const lab::Join join = result.spec.prompts->join;
+  std::vector<std::string> parts = {begin_title(result), changes_title(result.spec.interventions)};
+  if (!result.spec.ablated.empty()) parts.push_back("without " + sites_title(result.spec.ablated));
   if (join != lab::Join::automatic)
     parts.emplace_back(join == lab::Join::exact ? "joined as written" : "joined by a space");
   std::erase(parts, "");
   return fmt::format("{}", fmt::join(parts, "  ·  "));
 }
 
-std::string metric_title(const lab::ExperimentSpec& plan) {
-  return kMetricTitles.at(static_cast<std::size_t>(lab::metric_used(plan)));
+std::string metric_title(const lab::Setup& setup) {
+  return kMetricTitles.at(static_cast<std::size_t>(setup.metric_used()));
 }
 
 std::string prompts_title(const lab::PromptSet& prompts) {
@@ -112,11 +120,11 @@ std::string prompts_title(const lab::PromptSet& prompts) {
   return shipped != nullptr ? shipped->title : literal(excerpt(prompts.name, 60));
 }
 
-std::string run_title(const lab::ExperimentResult& record) {
-  const lab::ExperimentSpec& plan = record.plan;
-  std::string model = model_name(record.subject.source);
-  if (plan.interventions != Interventions()) model += " with " + changes_title(plan.interventions);
-  return fmt::format("{}  ·  {}  ·  {}", experiment_title(record), model, prompts_title(*plan.prompts));
+std::string run_title(const lab::ExperimentResult& result) {
+  const lab::ExperimentSpec& spec = result.spec;
+  std::string model = model_name(result.identity.source);
+  if (spec.interventions != Interventions()) model += " with " + changes_title(spec.interventions);
+  return fmt::format("{}  ·  {}  ·  {}", experiment_title(result), model, prompts_title(*spec.prompts));
 }
 
 std::string interval_text(const lab::Estimate& estimate) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/state/lab/lab_view.hpp"
 #include "core/lab/experiment.hpp"
 
 /// Experiments and their settings in words, as markup.
@@ -21,26 +22,27 @@ constexpr std::array<const char*, 4> kSweepMethodTitles = {"Estimate, measure al
                                                            "Estimate only", "Measure only"};
 constexpr std::array<const char*, 3> kGroupTestTitles = {"Gains from 0 to 2", "Ablate the group",
                                                          "Keep only the group"};
-constexpr std::array<const char*, 2> kPruningOrderTitles = {"By ablating each", "By gradient"};
 constexpr std::array<const char*, 7> kWeightMeasureTitles = {
     "Copy score",    "Negative copy score", "Main rank of OV", "Main rank of QK",
     "Q composition", "K composition",       "V composition"};
 
+/// Of a name in the code, such as a kind's.
+std::string capitalized(std::string name);
 // A few are named, and more are counted.
 std::string sites_title(std::span<const Site> sites);
 std::string layers_title(std::span<const HeadId> heads);
 std::string receivers_title(std::span<const Site> receivers, const HeadGrid& grid);
 std::string edits_title(std::span<const Edit> edits);
-/// A line of a sweep, such as "9.6", or "mlp.9 at “Mary”".
-std::string line_title(const lab::ExperimentResult& record, const lab::ResultRow& line);
+/// A row of a sweep, such as "9.6", or "mlp.9 at “Mary”".
+std::string row_title(const lab::ExperimentResult& result, const lab::ResultRow& row);
 
 /// The one that is really used.
-std::string metric_title(const lab::ExperimentSpec& plan);
+std::string metric_title(const lab::Setup& setup);
 std::string prompts_title(const lab::PromptSet& prompts);
 /// What was done, to which model with which heads muted, on which prompts.
-std::string run_title(const lab::ExperimentResult& record);
+std::string run_title(const lab::ExperimentResult& result);
 /// The beginning token, any gains and switches, and an unusual join.
-std::string run_conditions(const lab::ExperimentResult& record);
+std::string run_conditions(const lab::ExperimentResult& result);
 std::string interval_text(const lab::Estimate& estimate);
 
 }  // namespace llmx

@@ -68,13 +68,13 @@ void draw_weights(Stage& stage) {
     };
     if (!stage.is_lean())
       take_button(stage.canvas, "lab/export", row, Align::right, {.label = "Export", .icon = Icon::down, .menu = menu});
-    stage.canvas.text("lab/run-title", row.left_middle(), "The weights of " + model_name(report->subject.source),
+    stage.canvas.text("lab/run-title", row.left_middle(), "The weights of " + model_name(report->identity.source),
                       shortenable({15, {}, Align::left, true, row.w}));
   }
   const WeightMeasure measure = stage.scene.lab.weight_measure;
   CellMap map = map_of_heads(
       stage, kWeightMeasureTitles.at(static_cast<std::size_t>(measure)),
-      [&](const HeadId& head) { return measure_of(report->heads.at(report->subject.grid.place_of(head)), measure); });
+      [&](const HeadId& head) { return measure_of(report->heads.at(report->identity.grid.place_of(head)), measure); });
   if (measure <= WeightMeasure::negative_copy) {
     map.scale_from_zero = 1;
     const std::string key = measure == WeightMeasure::copy ? "lab.weights.copy" : "lab.weights.negative_copy";
@@ -98,7 +98,7 @@ void draw_weights_detail(Canvas& canvas, const Context& context, Rect area) {
               {16, canvas.theme.head_ink(head.index), Align::left, true});
   const lab::WeightsReport* report = weights_report(context);
   if (report == nullptr) return;
-  const lab::HeadWeights& own = report->heads.at(report->subject.grid.place_of(head));
+  const lab::HeadWeights& own = report->heads.at(report->identity.grid.place_of(head));
   std::string text = context.say("lab.weights.ranks", {{"rank", std::to_string(own.ov.rank)},
                                                        {"main", std::to_string(own.ov.main_rank)},
                                                        {"qk_rank", std::to_string(own.qk.rank)},

@@ -9,12 +9,12 @@
 namespace llmx {
 namespace {
 
-std::size_t snapshot_at(const lab::Trial& trial, float time) {
+std::size_t snapshot_at(const sandbox::Trial& trial, float time) {
   return std::lround(time * (trial.snapshots.size() - 1.0F));
 }
 
-void draw_patterns(Stage& stage, const std::string& id, const lab::Comparison& comparison,
-                   const lab::Snapshot& snapshot, Rect area) {
+void draw_patterns(Stage& stage, const std::string& id, const sandbox::Comparison& comparison,
+                   const sandbox::Snapshot& snapshot, Rect area) {
   const int heads = static_cast<int>(snapshot.patterns.size());
   const auto count = std::ssize(comparison.example);
   TensorView view{.title = "Attention",
@@ -52,11 +52,11 @@ void draw_patterns(Stage& stage, const std::string& id, const lab::Comparison& c
 }
 
 /// A bar for the chosen seed, and a dot for every seed.
-void draw_scores(Stage& stage, const std::string& id, const lab::Comparison& comparison, const lab::Side& side,
+void draw_scores(Stage& stage, const std::string& id, const sandbox::Comparison& comparison, const sandbox::Side& side,
                  const Compare& compare, Rect area) {
   for (std::size_t measure = 0; measure < comparison.measures.size(); ++measure) {
     const std::string row_id = fmt::format("{}/measure{}", id, measure);
-    const auto score = [&](const lab::Trial& trial) {
+    const auto score = [&](const sandbox::Trial& trial) {
       return trial.snapshots[snapshot_at(trial, compare.time)].scores[measure];
     };
     Rect row = area.take_top(21);
@@ -76,16 +76,16 @@ void draw_scores(Stage& stage, const std::string& id, const lab::Comparison& com
   }
 }
 
-void draw_side(Stage& stage, const lab::Comparison& comparison, std::size_t index, const Compare& compare,
+void draw_side(Stage& stage, const sandbox::Comparison& comparison, std::size_t index, const Compare& compare,
                const Rect& card) {
-  const lab::Side& side = comparison.sides.at(index);
+  const sandbox::Side& side = comparison.sides.at(index);
   const sandbox::Recipe& recipe = side.recipe;
   const std::string id = fmt::format("side{}", index);
   stage.canvas.box(id, card, {{}, stage.theme.border, 8});
   Rect area = card.inset(12, 8);
   const Rect heading = area.take_top(24, 2);
   std::string name = recipe.heads == 1 ? "One head" : fmt::format("{} heads", recipe.heads);
-  if (comparison.contest == lab::ComparisonKind::projection)
+  if (comparison.kind == sandbox::ComparisonKind::projection)
     name = recipe.output_projection ? "With ~W~^{O}" : "Without ~W~^{O}";
   stage.canvas.figure({id, name, card});
   stage.canvas.text(id + "/name", heading.left_middle(), name, {16, {}, Align::left, true});
@@ -96,12 +96,12 @@ void draw_side(Stage& stage, const lab::Comparison& comparison, std::size_t inde
                       {14, stage.theme.muted, Align::centre});
     return;
   }
-  const lab::Trial& chosen = side.trials[compare.seed];
+  const sandbox::Trial& chosen = side.trials[compare.seed];
   draw_patterns(stage, id + "/patterns", comparison, chosen.snapshots[snapshot_at(chosen, compare.time)],
                 area.take_top(area.h * 0.44F, 4));
   draw_scores(stage, id, comparison, side, compare, area.take_bottom(21.0F * comparison.measures.size(), 8));
 
-  const float top = comparison.contest == lab::ComparisonKind::largest ? 2 : 4;
+  const float top = comparison.kind == sandbox::ComparisonKind::largest ? 2 : 4;
   const auto steps = static_cast<float>(recipe.steps);
   const Plot plot(stage.canvas, id + "/loss", area, {"step", 0, steps}, {"loss", 0, top, false, {0, top / 2, top}});
   for (std::size_t seed = 0; seed < side.trials.size(); ++seed)
@@ -110,11 +110,11 @@ void draw_side(Stage& stage, const lab::Comparison& comparison, std::size_t inde
   plot.line("now", {{compare.time * steps, 0}, {compare.time * steps, top}}, stage.theme.ink, 1);
 }
 
-std::string quiz(const Stage& stage, const lab::Comparison& comparison) {
+std::string quiz(const Stage& stage, const sandbox::Comparison& comparison) {
   const auto done = comparison.sides[0].trials.size() + comparison.sides[1].trials.size();
   if (!comparison.finished())
     return stage.say("compare.progress",
-                     {{"done", std::to_string(done)}, {"count", std::to_string(2 * lab::kContestSeeds)}});
+                     {{"done", std::to_string(done)}, {"count", std::to_string(2 * sandbox::kComparisonSeeds)}});
   Values values;
   std::array<float, 2> means{};
   for (std::size_t side = 0; side < 2; ++side) {
@@ -132,10 +132,10 @@ std::string quiz(const Stage& stage, const lab::Comparison& comparison) {
 
 void draw_comparison(Stage& stage, const Compare& compare) {
   Rect row = stage.area.take_top(28, 10);
-  for (std::size_t contest = 0; contest < lab::kContestNames.size(); ++contest) {
-    const std::string name(lab::kContestNames.at(contest));
+  for (std::size_t contest = 0; contest < sandbox::kComparisonNames.size(); ++contest) {
+    const std::string name(sandbox::kComparisonNames.at(contest));
     const auto choose = [contest](AppState& state) {
-      state.scene.compare = Compare{static_cast<lab::ComparisonKind>(contest)};
+      state.scene.compare = Compare{static_cast<sandbox::ComparisonKind>(contest)};
     };
     take_button(stage.canvas, "contest/" + name, row, Align::left,
                 {stage.say("compare." + name),
@@ -143,9 +143,9 @@ void draw_comparison(Stage& stage, const Compare& compare) {
                  choose,
                  {},
                  "",
-                 chosen_if(static_cast<lab::ComparisonKind>(contest) == compare.contest)});
+                 chosen_if(static_cast<sandbox::ComparisonKind>(contest) == compare.contest)});
   }
-  for (int seed = lab::kContestSeeds - 1; seed >= 0; --seed) {
+  for (int seed = sandbox::kComparisonSeeds - 1; seed >= 0; --seed) {
     const auto choose = [seed](AppState& state) {
       if (state.scene.compare) state.scene.compare->seed = seed;
     };

@@ -93,7 +93,7 @@ std::string narration_key(const Context& context) {
   const Scene& scene = context.scene;
   if (const Stop* stop = guide::current_stop(context.state)) return key_of(*stop);
   if (scene.compare)
-    return fmt::format("compare.{}", lab::kContestNames.at(static_cast<std::size_t>(scene.compare->contest)));
+    return fmt::format("compare.{}", sandbox::kComparisonNames.at(static_cast<std::size_t>(scene.compare->contest)));
   const bool is_worked = context.results.run && context.run().model->worked;
   if (const auto picture = is_worked ? worked_pictures::for_beat(scene.moment.beat) : std::nullopt)
     return fmt::format("worked.{}", picture->name);

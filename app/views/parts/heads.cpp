@@ -190,7 +190,7 @@ void draw_thumbnails(Stage& stage, const Rect& area, const HeadsOptions& options
 }  // namespace
 
 RoleText describe_role(const Context& context, int head) {
-  const lab::HeadRole* role = context.results.role(context.run().layer, head);
+  const sandbox::HeadRole* role = context.results.role(context.run().layer, head);
   if (role == nullptr) {
     const std::string sharing = describe_sharing(context.config(), head);
     if (!context.results.analyses.behaviours || context.run().is_cross())

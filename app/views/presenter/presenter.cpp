@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 #include "app/drawing/magnify.hpp"
 #include "app/state/presenting.hpp"
+#include "app/views/lab/lab.hpp"
 #include "app/views/lesson/questions.hpp"
 #include "app/views/lesson/steps.hpp"
 #include "app/views/map/map.hpp"
@@ -124,8 +125,7 @@ float presenter_scale(Vec2 pixels) { return std::min(pixels.x / 720, pixels.y / 
 
 std::string lesson_title(const Context& context) {
   const AppState& state = context.state;
-  if (state.scene.lab.open)
-    return context.say(fmt::format("lab.{}.title", lab::name_of(state.scene.lab.page, kLabPageNames)));
+  if (state.scene.lab.open) return lab_page_title(context);
   return state.scene.shows_map() ? map_heading(context) : context.say(narration_key(context) + ".title");
 }
 

@@ -94,7 +94,8 @@ void draw_reading(Canvas& canvas, const Reading& reading, Rect place, float size
   canvas.text(reading.id + "/value", value.right_middle(), reading.value >= 0 ? percent(reading.value) : "?",
               {size, {}, Align::right, true});
   canvas.box(reading.id + "/paper", bar, {theme.panel, {}, 2});
-  const bool fell = reading.chance && reading.before && reading.value < reading.before.value_or(0) - lab::kBrokenDrop;
+  const bool fell =
+      reading.chance && reading.before && reading.value < reading.before.value_or(0) - sandbox::kBrokenDrop;
   draw_bar(canvas, reading.id, bar, reading.value, reading.before, fell ? theme.negative : theme.accent);
   if (reading.chance)
     canvas.box(reading.id + "/chance",

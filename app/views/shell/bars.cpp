@@ -58,7 +58,7 @@ void draw_training_scrubber(Canvas& canvas, const Context& context, const Compar
                {},
                "Replay the training (Space)",
                Button::Look::filled});
-  const lab::Comparison* comparison = context.results.lesson.comparison.get();
+  const sandbox::Comparison* comparison = context.results.lesson.comparison.get();
   const int steps = comparison != nullptr ? comparison->sides[0].recipe.steps : sandbox::Recipe().steps;
   const Values values = {{"step", std::to_string(std::lround(compare.time * steps))}, {"steps", std::to_string(steps)}};
   canvas.text("scrubber/step", area.take_right(area.w * 0.45F, 20).left_middle(),

@@ -7,7 +7,7 @@ namespace llmx {
 namespace {
 
 /// Gives the group that is shown, if any.
-const lab::DecidingHeads* draw_group(Canvas& canvas, const Context& context, Rect& area) {
+const DecidingHeads* draw_group(Canvas& canvas, const Context& context, Rect& area) {
   const Results& results = context.results;
   if (!context.config().predicts()) {
     draw_panel_title(canvas, "group", area, "All heads", "Click one to choose it.");
@@ -32,7 +32,7 @@ const lab::DecidingHeads* draw_group(Canvas& canvas, const Context& context, Rec
     }
     return nullptr;
   }
-  const lab::DecidingHeads& found = *group->found;
+  const DecidingHeads& found = *group->found;
   std::vector<std::string> names;
   names.reserve(found.heads.size());
   for (const HeadId& head : found.heads) names.push_back(head.name());
@@ -51,7 +51,7 @@ const lab::DecidingHeads* draw_group(Canvas& canvas, const Context& context, Rec
 void draw_head_map(Canvas& canvas, const Context& context, Rect area) {
   const Theme& theme = canvas.theme;
   const Config& config = context.config();
-  const lab::DecidingHeads* group = draw_group(canvas, context, area);
+  const DecidingHeads* group = draw_group(canvas, context, area);
   if (area.h < 76) return;
 
   const TextStyle note{kSmallText, theme.muted, Align::centre};

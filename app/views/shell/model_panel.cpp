@@ -42,8 +42,8 @@ void draw_skill(Canvas& canvas, const Context& context, int skill, float now, fl
   const sandbox::SkillInfo& info = sandbox::kSkills.at(skill);
   const std::string id = std::string("skill/") + info.name;
   const bool altered = context.run().interventions != Interventions();
-  const lab::HeadRole* role =
-      context.results.analyses.roles ? lab::head_for_skill(*context.results.analyses.roles, skill) : nullptr;
+  const sandbox::HeadRole* role =
+      context.results.analyses.roles ? sandbox::head_for_skill(*context.results.analyses.roles, skill) : nullptr;
   Action demonstrate;
   if (role != nullptr)
     demonstrate = [role = *role, skill](AppState& state) { actions::demonstrate(state, role, skill); };

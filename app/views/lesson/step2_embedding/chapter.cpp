@@ -81,7 +81,7 @@ void neighbours(Stage& stage, float t) {
   stage.set_caption();
   if (!stage.results.lesson.neighbours) return draw_waiting(stage, side);
   std::vector<RankedBar> bars;
-  for (const lab::Neighbour& near : *stage.results.lesson.neighbours)
+  for (const Neighbour& near : *stage.results.lesson.neighbours)
     bars.push_back(
         {literal(token_label(stage.run().model->vocabulary, near.id)), number(near.similarity), near.similarity});
   draw_ranking(stage, "neighbour", side, stage.say("step2.neighbours.heading"), bars, ease(t, 0, 0.4F));
@@ -107,8 +107,8 @@ Question make_question() {
   const auto settle = [](const Answer&, const ModelPtr& model, const Compute&) {
     const auto words = word_trio(model.get());
     const auto cosine = [&](const std::string& other) {
-      return lab::embedding_similarity(*model->transformer, tokens_of_word(*model, words[0]).back(),
-                                       tokens_of_word(*model, other).back());
+      return embedding_similarity(*model->transformer, tokens_of_word(*model, words[0]).back(),
+                                  tokens_of_word(*model, other).back());
     };
     const float first = cosine(words[1]);
     const float second = cosine(words[2]);

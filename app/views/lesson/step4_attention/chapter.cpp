@@ -218,7 +218,7 @@ void why_scale(Stage& stage, float t) {
     stage.caption = stage.say("common.measuring");
     return draw_waiting(stage, side);
   }
-  const std::vector<lab::ScalePoint>& points = *stage.results.lesson.scale;
+  const std::vector<ScalePoint>& points = *stage.results.lesson.scale;
   const std::array colors = {stage.theme.muted, stage.theme.accent};
   const PlotKey key = {{"with ÷ √~d~_{k}", colors[1]}, {"without", colors[0]}};
   const PlotAxis widths{"~d~_{k}", 1, 256, true, {1, 4, 16, 64, 256}};
@@ -227,17 +227,16 @@ void why_scale(Stage& stage, float t) {
   const Plot gradient(stage.canvas, "gradient", side.row(1, 2, 10), widths,
                       {stage.say("step4.scale.gradient"), 0, 1, false, {0, 0.5F, 1}}, key);
   for (const auto& [plot, field] :
-       {std::pair{&variance, &lab::ScalePoint::variance}, std::pair{&gradient, &lab::ScalePoint::gradient}}) {
+       {std::pair{&variance, &ScalePoint::variance}, std::pair{&gradient, &ScalePoint::gradient}}) {
     const auto drawn = stage.canvas.clipped(plot->inside().inset(0, -3).part({0, 0, ease(t, 0, 0.7F), 1}));
     for (std::size_t scaled = 0; scaled < 2; ++scaled) {
       std::vector<Vec2> line;
       line.reserve(points.size());
-      for (const lab::ScalePoint& point : points)
-        line.push_back({static_cast<float>(point.d_k), (point.*field).at(scaled)});
+      for (const ScalePoint& point : points) line.push_back({static_cast<float>(point.d_k), (point.*field).at(scaled)});
       plot->line(std::to_string(scaled), line, colors.at(scaled), scaled == 1 ? 3.5F : 1.5F);
     }
   }
-  const lab::ScalePoint& widest = points.back();
+  const ScalePoint& widest = points.back();
   stage.set_caption({{"variance", number(widest.variance[0], 0)},
                      {"scaled_variance", number(widest.variance[1], 1)},
                      {"gradient", number(widest.gradient[0])},

@@ -28,12 +28,12 @@ std::string tenths(float value) {
 
 std::string name_of_group(const Stage& stage, const VoteRow& row) {
   switch (row.part.kind) {
-    case lab::VotingPart::Kind::head:
+    case VotingPart::Kind::head:
       return stage.say("step5.votes.other_heads", {{"heads", counted(row.parts, "other head")}});
-    case lab::VotingPart::Kind::feed_forward:
+    case VotingPart::Kind::feed_forward:
       return stage.say(row.parts > 1 ? "step5.votes.feed_forwards" : "step5.votes.feed_forward");
-    case lab::VotingPart::Kind::dense: return stage.say("step5.votes.dense");
-    case lab::VotingPart::Kind::edits: return stage.say("step5.votes.edits");
+    case VotingPart::Kind::dense: return stage.say("step5.votes.dense");
+    case VotingPart::Kind::edits: return stage.say("step5.votes.edits");
     default: return stage.say("step5.votes.own_row");
   }
 }

@@ -3,7 +3,7 @@
 namespace llmx::side_beats {
 namespace {
 
-namespace extremes = lab::extremes;
+namespace extremes = sandbox::extremes;
 
 /// The first list that the single head gets wrong and the others right; failing that, any that it gets wrong.
 std::size_t telling_list(const extremes::Trial& several, const extremes::Trial& single) {

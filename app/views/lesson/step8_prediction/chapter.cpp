@@ -59,7 +59,7 @@ void stack(Stage& stage, float t) {
   stage.set_caption({}, count == 2 ? "single" : "");
 }
 
-std::string reading_name(const Config& config, const lab::LensReading& reading) {
+std::string reading_name(const Config& config, const LensReading& reading) {
   if (reading.layer < 0) return "input";
   return fmt::format("{} {}", reading.after_attention ? "attention" : "block", config.head(reading.layer, 0).block);
 }
@@ -70,7 +70,7 @@ void lens(Stage& stage, float t) {
   const Run& run = stage.run();
   stage.set_caption({{"word", stage.word(run.prediction.top[0].id)}});
   if (!stage.results.lesson.lens) return draw_waiting(stage, stage.area);
-  const std::vector<lab::LensReading>& readings = *stage.results.lesson.lens;
+  const std::vector<LensReading>& readings = *stage.results.lesson.lens;
 
   Rect area = stage.area.at_most(stage.area.w, 52 + 84.0F * readings.size());
   TensorView shared = stream_after(stage, -1);
@@ -94,7 +94,7 @@ void lens(Stage& stage, float t) {
   const auto stride = static_cast<std::size_t>(std::ceil(readings.size() * 20 / area.h));
   const std::size_t shown = (readings.size() + stride - 1) / stride;
   for (std::size_t line = 0; line < shown; ++line) {
-    const lab::LensReading& reading = readings[readings.size() - 1 - (shown - 1 - line) * stride];
+    const LensReading& reading = readings[readings.size() - 1 - (shown - 1 - line) * stride];
     const std::string id = fmt::format("lens{}", line);
     const Rect whole = area.row(line, shown);
     const auto [name, vector, words, winner] = columns(whole.at_most(whole.w, std::min(44.0F, whole.h - 3)));

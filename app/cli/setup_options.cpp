@@ -1,0 +1,54 @@
+#include "app/cli/setup_options.hpp"
+
+#include "core/base/utf8.hpp"
+#include "core/lab/sites.hpp"
+
+namespace llmx::cli {
+namespace {
+
+/// It needs only prompts, and may name them as the main set does.
+lab::PromptsPtr read_reference(const std::string& source, lab::PromptOptions how) {
+  if (source.empty()) return nullptr;
+  const auto mapped = std::exchange(how.columns, {});
+  if (mapped.empty() || !is_file(source)) return lab::read_prompts(source, how);
+  const Table found = lab::read_prompt_file(source, how)->table;
+  std::ranges::copy_if(mapped, std::inserter(how.columns, how.columns.end()),
+                       [&](const auto& names) { return found.has(names.second); });
+  return lab::read_prompts(source, how);
+}
+
+}  // namespace
+
+void add_scoring_options(CommandLine& line, CLI::App& command, SetupOptions& own, CLI::Option* prompts,
+                         bool takes_metric) {
+  command.add_flag("--bos", line.options.bos, "Put the beginning-of-text token first");
+  command.add_option("--join", own.join, "What goes between a prompt and its answer (default: auto)")
+      ->check(one_of(lab::kJoinNames))
+      ->needs(prompts);
+  command.add_option("--columns", own.columns, "Other names for the columns, as in prompt=clean,answer=attribute")
+      ->check(accepted_by(lab::parse_column_map))
+      ->needs(prompts);
+  line.add_encoding_option(command);
+  if (takes_metric)
+    command.add_option("--metric", own.metric, "What to measure (default: logit-diff, or a shipped set's own)")
+        ->check(one_of(lab::kMetricNames));
+}
+
+lab::Setup setup_from_options(const Invocation& invocation, const SetupOptions& own) {
+  const Options& options = invocation.options;
+  lab::PromptOptions how{lab::parse_column_map(own.columns), options.encoding};
+  if (!own.join.empty()) how.join = named<lab::Join>(own.join, lab::kJoinNames);
+  lab::Setup setup{.prompts = lab::read_prompts(own.prompts, how),
+                   .reference = read_reference(own.reference, how),
+                   .bos = options.bos,
+                   .ablation = named<lab::Ablation>(own.ablation, lab::kAblationNames),
+                   .position = utf8::to_lower(own.position),
+                   .seed = own.seed,
+                   .mean = named<lab::Mean>(own.mean, lab::kMeanNames)};
+  setup.bos = setup.puts_begin_token();
+  setup.metric = lab::usual_metric(*setup.prompts);
+  if (!own.metric.empty()) setup.metric = named<lab::Metric>(own.metric, lab::kMetricNames);
+  return setup;
+}
+
+}  // namespace llmx::cli

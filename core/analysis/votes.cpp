@@ -1,0 +1,138 @@
+#include "core/analysis/votes.hpp"
+
+#include "core/base/error.hpp"
+#include "core/model/forward.hpp"
+
+namespace llmx {
+namespace {
+
+using PartKind = VotingPart::Kind;
+constexpr Index kBiasRow = 1;
+
+/// A row of the stream, kept apart by who wrote it.
+struct SplitRow {
+  void add(const VotingPart& part, const MatrixView& write) {
+    writes.row(std::ssize(parts)) = write;
+    parts.push_back(part);
+  }
+
+  /// Gives to the edits what `whole` has beyond the parts.
+  void add_rest(const Eigen::RowVectorXf& whole) {
+    if (std::ranges::count(parts, PartKind::edits, &VotingPart::kind) == 0)
+      add({PartKind::edits}, Matrix::Zero(1, whole.size()));
+    const Eigen::RowVectorXf rest = whole - writes.topRows(std::ssize(parts)).colwise().sum();
+    writes.row(std::ranges::find(parts, PartKind::edits, &VotingPart::kind) - parts.begin()) += rest;
+  }
+
+  /// With the scale that the whole row gets, a norm is linear, and so acts on each part alone.
+  void normalize(const Config& config, const Norm& norm, const Eigen::RowVectorXf& whole) {
+    const float mean = config.rms_norm ? 0 : whole.mean();
+    const float spread = std::sqrt((whole.array() - mean).square().mean() + config.norm_epsilon);
+    for (Index part = 0; part < std::ssize(parts); ++part) {
+      auto write = writes.row(part);
+      write = (write.array() - (config.rms_norm ? 0 : write.mean())) / spread * norm.scale.row(0).array();
+    }
+    if (!config.rms_norm) writes.row(kBiasRow) += norm.shift.row(0);
+  }
+
+  Matrix writes;  // [room for all parts, d_model]
+  std::vector<VotingPart> parts = {};
+};
+
+void add_heads(SplitRow& row, const Transformer& model, const Interventions& interventions, int layer,
+               const LayerFlow& flow) {
+  for (int index = 0; index < model.config.heads; ++index) {
+    const HeadId head = model.config.head(layer, index);
+    row.add({PartKind::head, head}, interventions.gain(head) * flow.heads.row(index));
+  }
+  const Matrix& bias = model.weights.blocks[layer].attention.output.bias;
+  if (bias.size() > 0) row.writes.row(kBiasRow) += bias.row(0);
+}
+
+void add_layer(SplitRow& row, const Transformer& model, const Interventions& interventions, int layer,
+               const LayerFlow& flow) {
+  const Config& config = model.config;
+  const Switches& switches = interventions.switches;
+  // An edit of the stream or of attention's output is no part's write, so what it changes gets a vote of its own.
+  const auto count_edits = [&](Hook hook) {
+    const auto changes_stream = [&](const Edit& edit) {
+      return config.layer_of(edit.site.layer) == layer &&
+             (edit.site.hook == hook ||
+              (edit.site.hook == Hook::attn_out && hook == attention_wiring(config.layers[layer]).sum));
+    };
+    if (std::ranges::any_of(interventions.edits, changes_stream)) row.add_rest(flow[hook]);
+  };
+  count_edits(Hook::resid_pre);
+  for (const SubLayer& sub : wiring_of(config.layers[layer])) {
+    if (!sub.is_added(switches)) row.writes.setZero();
+    if (sub.is_attention()) {
+      add_heads(row, model, interventions, layer, flow);
+    } else {
+      row.add({PartKind::feed_forward, config.head(layer, 0)}, flow[sub.output]);
+    }
+    count_edits(sub.sum);
+    if (!sub.norms_sum()) continue;
+    if (switches.normalizes(config)) row.normalize(config, sub.norm(model.weights.blocks[layer]), flow[sub.sum]);
+    count_edits(sub.leaves);
+  }
+}
+
+/// A dense layer has an activation, so each part gets what the output loses without it, and the rest goes to none.
+void pass_dense_layer(SplitRow& row, const Transformer& model, const Eigen::RowVectorXf& whole, ThreadPool& pool) {
+  const Matrix output = read_out(model, whole, pool);
+  auto writes = row.writes.topRows(std::ssize(row.parts));
+  const Matrix without_each = read_out(model, Matrix((-writes).rowwise() + whole), pool);
+  writes = (-without_each).rowwise() + output.row(0);
+  row.add({PartKind::dense}, Matrix(output - writes.colwise().sum()));
+}
+
+}  // namespace
+
+std::string VotingPart::name() const {
+  switch (kind) {
+    case PartKind::embedding: return "embedding";
+    case PartKind::head: return head.name();
+    case PartKind::feed_forward: return fmt::format("mlp.{}", head.block);
+    case PartKind::biases: return "biases";
+    case PartKind::edits: return "edits";
+    default: return "dense";
+  }
+}
+
+Votes::Votes(const Transformer& model, const Interventions& interventions, const Flow& flow, ThreadPool& pool) {
+  const Config& config = model.config;
+  SplitRow row{Matrix::Zero(Index{config.depth()} * (config.heads + 1) + 4, config.d_model)};
+  row.add({PartKind::embedding}, (*flow[config.encoder_layers])[Hook::resid_pre]);
+  row.add({PartKind::biases}, Matrix::Zero(1, config.d_model));
+  for (int layer = config.encoder_layers; layer < config.depth(); ++layer)
+    add_layer(row, model, interventions, layer, *flow[layer]);
+
+  const Eigen::RowVectorXf& whole = (*flow.back())[Hook::resid_post];
+  if (config.has_dense_head()) {
+    pass_dense_layer(row, model, whole, pool);
+  } else {
+    if (config.has_final_norm()) row.normalize(config, model.weights.final_norm, whole);
+    row.writes *= config.output_scale;
+  }
+  writes_ = row.writes.topRows(std::ssize(row.parts));
+  parts_ = std::move(row.parts);
+}
+
+Eigen::VectorXf Votes::for_word(const Transformer& model, TokenId word) const {
+  const Matrix column = model.unembedding().read_block({0, word, model.config.d_model, 1});
+  Eigen::VectorXf votes(writes_.rows());
+  for (Index part = 0; part < votes.size(); ++part) votes[part] = writes_.row(part).dot(column.col(0));
+  if (model.weights.logit_bias.size() > 0) votes[kBiasRow] += model.weights.logit_bias(0, word);
+  return votes;
+}
+
+Matrix logits_without(const Transformer& model, const Trace& trace, const HeadId& head, const Compute& compute) {
+  TraceRequest request{.prompt = trace.prompt,
+                       .interventions = trace.interventions,
+                       .focus_layer = model.config.layer_of(head),
+                       .byte_limit = 0};
+  request.interventions.set_gain(head, 0);
+  return make_trace(model, request, compute, &trace).logits;
+}
+
+}  // namespace llmx

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <set>
+#include "core/lab/prompts/tokenized_prompts.hpp"
+
+/// What an ablation puts in place of an activation.
+namespace llmx::lab {
+
+/// Keeps some of each layer's activations.
+class HookRecorder : public Observer {
+ public:
+  HookRecorder(const Config& config, const std::set<Hook>& hooks);
+  void on_activation(int layer, Hook hook, const Matrix& values) override;
+  void on_memory(const Matrix& encoded) override { memory = encoded; }
+  /// For each layer.
+  const std::vector<Matrix>& operator[](Hook hook) const { return kept_.at(hook); }
+
+  Matrix memory;
+  std::vector<Matrix> keys;  // of each layer, as its queries meet them. They are kept if its values are.
+
+ private:
+  const Config& config_;
+  std::map<Hook, std::vector<Matrix>> kept_;
+};
+
+/// An activation, averaged over the reference set.
+struct MeanActivation {
+  /// [positions, width], each over the prompts that reach it. It has just the first, unless more are wanted.
+  Matrix by_position;
+  Matrix later;       // [1, width], over every token but the first, whose activations may be 200 times as large
+  Matrix named = {};  // [1, width], over the tokens that the setup names; empty if not wanted
+
+  /// [count, columns], for a sequence in which the setup names that position.
+  Matrix rows(Index first, Index count, std::optional<Index> position, Site::Columns columns) const;
+};
+
+/// Knows what goes in place of the activations of some hooks, and of the setup's background.
+struct Ablator {
+  /// For mean ablation it measures the means, with nothing ablated.
+  Ablator(const TokenizedPrompts& prompts, const Compute& own_compute, std::set<Hook> own_hooks = {Hook::z});
+
+  const TokenizedPrompts& tokenized;
+  const Compute& compute;
+  std::set<Hook> hooks;
+  std::map<std::pair<int, Hook>, MeanActivation> means;
+};
+
+/// A site, and the one position of it that a sweep by position changes.
+struct Target {
+  Site site;
+  std::optional<Index> position = {};
+};
+
+/// Whether the site's rows are the tokens of the user's text, and not those that a decoder writes after an encoder.
+bool has_tokens_of_text(const Config& config, const Site& site);
+
+/// The edits of a setup's ablation, for one chunk of prompts.
+class Replacements {
+ public:
+  /// It runs the chunk's donors, if it has any, and keeps of them what the ablator replaces and `more`.
+  Replacements(const Ablator& ablator, const TokenizedPrompts::Chunk& own_chunk, std::set<Hook> more = {});
+
+  /// One for each sequence, at the setup's position. A `gain` keeps that share of the difference from the replacement.
+  std::vector<Edit> edits(const Target& target, float gain = 0) const;
+  /// Those of the sites together, and then of the setup's background.
+  std::vector<Edit> with_background(std::span<const Site> sites, float gain = 0) const;
+  const std::vector<Edit>& background() const { return background_; }
+
+  /// The edit's positions in one sequence, with no values.
+  Edit place(const Target& target, Index sequence) const;
+  /// What goes at those positions: [count, the site's columns].
+  Matrix values(const Site& site, Index sequence, Index first, Index count, bool is_background = false) const;
+
+  /// The stream after the last block, for the chunk's sequences or their donors. `others` take the place of the setup's
+  /// interventions.
+  Matrix run(const Batch& batch, std::span<const Edit> edits, Observer* observer = nullptr,
+             const Interventions* others = nullptr) const;
+  Scores score(const Batch& batch, std::span<const Edit> edits, const Interventions* others = nullptr) const;
+
+  /// Whether each sequence has a donor, whose activations are then those of `donors()`.
+  bool has_donors() const { return !chunk.sequences.front().donor.ids.empty(); }
+  const HookRecorder& donors() const { return donors_; }
+
+  const TokenizedPrompts& tokenized;
+  const Compute& compute;
+  const TokenizedPrompts::Chunk chunk;
+  const Batch whole;  // the chunk's sequences
+
+ private:
+  const Rows& rows_of(const Site& site) const;
+  Edit filled(Edit edit, bool is_background = false) const;
+
+  const Ablator& ablator_;
+  HookRecorder donors_;
+  std::vector<Edit> background_;
+};
+
+}  // namespace llmx::lab

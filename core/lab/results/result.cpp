@@ -1,0 +1,34 @@
+#include "core/lab/results/result.hpp"
+
+namespace llmx::lab {
+namespace {
+
+float share_of_measured(float count, const std::vector<float>& values) {
+  return count / std::ranges::count_if(values, [](float value) { return !std::isnan(value); });
+}
+
+}  // namespace
+
+float ResultRow::accuracy() const { return share_of_measured(correct, values); }
+float ExperimentResult::baseline_accuracy() const { return share_of_measured(correct, baseline); }
+
+std::vector<float> ExperimentResult::effects(const ResultRow& row) const {
+  std::vector<float> all = row.values;
+  if (spec.kind().info().measures_metric) std::ranges::transform(all, baseline, all.begin(), std::minus());
+  return all;
+}
+
+void ExperimentResult::summarize(ResultRow& row, std::span<const int> groups) const {
+  row.effect = row.done ? bootstrap(effects(row), groups, spec.seed) : Estimate{mean_of(effects(row))};
+  if (spec.kind().info().has_levels) row.level = bootstrap(row.values, groups, spec.seed);
+}
+
+std::set<std::size_t> ExperimentResult::closed_rows() const {
+  std::set<std::size_t> closed;
+  for (std::size_t row = 0; row < joins.size(); ++row) {
+    if (joins[row] == Join::exact) closed.insert(row);
+  }
+  return closed;
+}
+
+}  // namespace llmx::lab

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <chrono>
+#include "core/base/json.hpp"
+#include "core/lab/results/result.hpp"
+
+namespace llmx::lab {
+
+constexpr const char* kRunFormat = "llm-explorer-run";
+constexpr int kRunFormatVersion = 2;
+
+/// A run as JSON, whole: all that it takes to show it, resume it or repeat it.
+OrderedJson describe_result(const ExperimentResult& result);
+ExperimentResult read_result(const Fields& fields);
+/// Its field "results" alone.
+OrderedJson describe_rows(const ExperimentResult& result);
+OrderedJson describe_prompts(const PromptSet& prompts);
+PromptsPtr read_prompts(const Fields& fields);
+
+void write_result(const fs::path& path, const ExperimentResult& result, Durability durability = Durability::power_cut);
+ExperimentResult read_result(const fs::path& path, const std::string& encoding = {});
+
+/// Keeps an unfinished run on disk, so that it can be resumed after a kill. It spends at most a twentieth of the time
+/// writing.
+class Autosave {
+ public:
+  /// An empty path keeps nothing.
+  explicit Autosave(fs::path path) : path_(std::move(path)) {}
+  void offer(const ExperimentResult& result);
+  void save(const ExperimentResult& result);
+
+ private:
+  fs::path path_;
+  std::chrono::steady_clock::time_point due_;
+};
+
+/// Equal for the shards of one experiment, and different if its weights, prompts or settings differ.
+std::string experiment_id(const ExperimentResult& result);
+/// For a record that has been run: it also differs if the prompts made other tokens.
+std::string results_id(const ExperimentResult& result);
+
+/// Throws an Error unless they are all the shards of one experiment, each finished. `names` are for messages. If the
+/// result is not finished, run_experiment() does the rest.
+ExperimentResult merge_results(std::vector<ExperimentResult> shards, const std::vector<std::string>& names);
+/// The same check, for shards that are known by their experiment's id alone.
+void check_shards(const std::vector<std::pair<std::string, Shard>>& shards, const std::vector<std::string>& names);
+/// Reads "I/N". I may count from 0 or from 1, since N is taken as 0.
+Shard parse_shard(std::string_view text);
+
+}  // namespace llmx::lab
