@@ -38,7 +38,7 @@ add_subdirectory(core)
 add_subdirectory(app)
 if(EMSCRIPTEN)
   # Their time goes to the kernels.
-  foreach(layer IN ITEMS families lab ui)
+  foreach(layer IN ITEMS families analysis lab ui)
     target_compile_options(${layer}_objects PRIVATE ${LIGHT_OPTIMISER})
   endforeach()
   add_executable(forward-bench EXCLUDE_FROM_ALL tests/bench/web/forward.cpp)

@@ -3,9 +3,9 @@
 #include "app/cli/output.hpp"
 #include "app/drawing/markup.hpp"
 #include "app/export/deck_check.hpp"
+#include "app/formats/student_deck.hpp"
 #include "app/jobs/preload.hpp"
 #include "app/platform/desktop/desktop_host.hpp"
-#include "app/state/files/student_deck.hpp"
 #include "app/views/lesson/chapters.hpp"
 #include "core/base/utf8.hpp"
 

@@ -2,8 +2,8 @@
 #include "app/cli/output.hpp"
 #include "app/cli/view_options.hpp"
 #include "app/export/figure_renderer.hpp"
+#include "app/formats/scene_link.hpp"
 #include "app/platform/desktop/desktop_host.hpp"
-#include "app/state/files/scene_link.hpp"
 
 namespace llmx::cli {
 namespace {

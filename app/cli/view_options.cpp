@@ -3,8 +3,8 @@
 #include <fmt/ranges.h>
 #include "app/cli/output.hpp"
 #include "app/files/opening.hpp"
-#include "app/state/beat_numbers.hpp"
-#include "app/state/files/scene_file.hpp"
+#include "app/formats/beat_numbers.hpp"
+#include "app/formats/scene_file.hpp"
 #include "app/state/guide.hpp"
 #include "app/state/lab/lab_actions.hpp"
 #include "app/state/map/map_actions.hpp"

@@ -2,8 +2,8 @@
 
 #include <fstream>
 #include "app/drawing/markup.hpp"
-#include "app/state/files/prompt_draft.hpp"
-#include "app/state/files/scene_file.hpp"
+#include "app/formats/prompt_draft.hpp"
+#include "app/formats/scene_file.hpp"
 #include "core/base/checksum.hpp"
 #include "core/base/platform.hpp"
 #include "core/base/system.hpp"

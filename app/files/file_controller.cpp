@@ -2,16 +2,16 @@
 
 #include <fmt/ranges.h>
 #include "app/export/export.hpp"
+#include "app/formats/scene_file.hpp"
+#include "app/formats/student_deck.hpp"
 #include "app/state/deck_editing.hpp"
 #include "app/state/file_dialog.hpp"
-#include "app/state/files/scene_file.hpp"
-#include "app/state/files/student_deck.hpp"
 #include "app/state/lab/lab_actions.hpp"
 #include "app/state/presenting.hpp"
 #include "core/base/error.hpp"
 
 #include "app/export/deck_check.hpp"
-#include "app/state/files/scene_link.hpp"
+#include "app/formats/scene_link.hpp"
 #include "core/base/system.hpp"
 #include "core/base/utf8.hpp"
 
@@ -63,7 +63,6 @@ Action ask_before_replacing(const fs::path& path, const std::string& checksum) {
 /// or only the scene on screen.
 AppState state_to_export(const AppState& state, const Results& results, bool whole_deck) {
   AppState exported{.lesson = state.lesson,
-                    .window = {.is_in_browser = state.window.is_in_browser},
                     .settings = {.palette = state.settings.palette, .text_size = state.settings.text_size}};
   exported.work.bundle =
       std::make_shared<const ModelBundle>(ModelBundle::shown_in(results).followed_by(state.work.bundle.get()));

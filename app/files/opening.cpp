@@ -1,9 +1,9 @@
 #include "app/files/opening.hpp"
 
 #include "app/files/encoding_preview.hpp"
+#include "app/formats/prompt_draft.hpp"
+#include "app/formats/scene_file.hpp"
 #include "app/state/deck_editing.hpp"
-#include "app/state/files/prompt_draft.hpp"
-#include "app/state/files/scene_file.hpp"
 #include "app/state/lab/lab_actions.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text_file.hpp"

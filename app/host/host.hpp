@@ -21,11 +21,28 @@ class VideoEncoder {
   virtual std::string errors() const = 0;
 };
 
+/// What a host can do. These are the desktop's; a browser can do none of it.
+struct Abilities {
+  /// Otherwise no server is reached, and nothing is downloaded, until the user has agreed.
+  bool downloads_unasked = true;
+  /// The user's own, which other programs can read.
+  bool has_folders = true;
+  bool writes_pdf_and_films = true;
+  bool chooses_monitor = true;
+  /// Otherwise it is the site that links lead to.
+  bool links_elsewhere = true;
+  /// Whether the app's own file dialog is an alternative to the system's.
+  bool has_two_file_dialogs = false;
+};
+
+constexpr Abilities kBrowserAbilities{false, false, false, false, false};
+
 /// All that the app asks of the system that it runs on, apart from its window. Any thread may call it.
 class Host {
  public:
   virtual ~Host() = default;
 
+  virtual Abilities abilities() const = 0;
   virtual const Storage& storage() const = 0;
   /// Asks for a tick soon, since a job has something new.
   virtual void wake() const = 0;

@@ -99,7 +99,7 @@ Events BeatMeasurements::update(const AppState& state, Results& results) {
   const bool predicts = run->config().predicts();
   results.lesson.losses = follow(losses_, is_needed(state, Measurement::losses), run, 0, measure_losses);
   results.lesson.neighbours = follow(neighbours_, is_needed(state, Measurement::neighbours), run,
-                                     run->followed(state.scene.inputs.token, kEmbeddingStep), measure_neighbours);
+                                     run->followed(state.scene.inputs.token, /*as_word=*/true), measure_neighbours);
   results.lesson.swap = follow(swap_, predicts && is_needed(state, Measurement::swap), run,
                                tokens_to_swap(*run, view.swap), measure_swap);
   results.lesson.overview =
@@ -143,7 +143,7 @@ void BeatMeasurements::update_side_beats(const AppState& state, Results& results
   LessonResults& lesson = results.lesson;
   const bool predicts = run->config().predicts();
   lesson.plane = follow(plane_, is_needed(state, Measurement::plane), run,
-                        run->followed(state.scene.inputs.token, kEmbeddingStep), measure_plane);
+                        run->followed(state.scene.inputs.token, /*as_word=*/true), measure_plane);
   const Index from = run->followed(state.scene.inputs.token);
   lesson.links = follow(links_, is_needed(state, Measurement::links), run,
                         std::pair(from, linked_token(*run, from, view.linked)), measure_links);

@@ -87,7 +87,7 @@ void ModelAnalyses::update_skills(const AppState& state, Results& results) {
   plain_skills_.want(model, [model](const Compute& compute, const auto&) { return score(*model, {}, compute); });
   if (const auto plain = plain_skills_.current().value) results.analyses.plain_skills = *plain;
 
-  const Interventions interventions = RunRequest::of(model, state.scene).interventions;
+  const Interventions interventions = request_for(model, state.scene).interventions;
   if (interventions == Interventions()) {
     skills_.forget();
     results.analyses.skills = results.analyses.plain_skills;

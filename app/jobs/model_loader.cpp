@@ -25,10 +25,10 @@ fs::file_time_type last_change(const std::string& source) {
 
 /// A browser shows every size first, and a scene that names a model, as a link does, reaches no server unasked. On the
 /// desktop the menu gives the sizes of the known models, and a scene's file is the user's own.
-Permission permission_for(const AppState& state, const std::string& source) {
+Permission permission_for(const AppState& state, const Abilities& host, const std::string& source) {
   const Work& work = state.work;
   if (work.agreed_download == source) return Permission::download;
-  if (state.window.is_in_browser)
+  if (!host.downloads_unasked)
     return work.opening || work.agreed_look_up == source ? Permission::look_up : Permission::none;
   return work.opening && find_known_model(source) == nullptr ? Permission::look_up : Permission::download;
 }
@@ -105,11 +105,11 @@ void ModelLoader::update_opened(const AppState& state, Results& results, Events&
       results.model = {};
       results.run = {};
       // A browser also fetches a deck's models scene by scene, since only then can it show any model's size.
-      if (!state.window.is_in_browser || !state.deck.missing.contains(source) || state.deck.may_fetch)
+      if (results.host.downloads_unasked || !state.deck.missing.contains(source) || state.deck.may_fetch)
         return opening_.forget();
     }
     const bool needs_tokenizer = state.work.opening || !state.scene.inputs.input.ids;
-    const Permission permission = permission_for(state, source);
+    const Permission permission = permission_for(state, results.host, source);
     opening_.want({choice, permission}, [=, hub = hub_](const Compute& compute, const auto& publish) {
       Throttle throttle;
       const auto report = [&](const Progress& progress) {

@@ -61,6 +61,7 @@ Session::Session(AppState state, const Host& host, Executor& executor)
     : host_(host),
       state_(std::move(state)),
       effects_(std::exchange(state_.effects, {})),
+      results_{.host = host.abilities()},
       jobs_{.executor = executor,
             .wake =
                 [this] {
@@ -182,7 +183,7 @@ void Session::update_run() {
   const bool is_the_chosen_model = !state_.scene.inputs.model.is_sandbox() ||
                                    (model->sandbox && model->sandbox->recipe == state_.scene.inputs.model.recipe);
   if (is_the_chosen_model) apply_dampings(state_, model->config());
-  const RunRequest request = RunRequest::of(model, state_.scene);
+  const RunRequest request = request_for(model, state_.scene);
   if (is_the_chosen_model && request.interventions != state_.scene.inputs.interventions) {
     state_.window.notice = {why_not(state_.scene.inputs.interventions, model->config()), true};
     state_.scene.inputs.interventions = request.interventions;

@@ -5,8 +5,8 @@
 #include <emscripten/html5.h>
 #include <emscripten/proxying.h>
 
+#include "app/formats/scene_file.hpp"
 #include "app/page/requests.hpp"
-#include "app/state/files/scene_file.hpp"
 #include "app/ui/application.hpp"
 #include "app/views/lesson/chapters.hpp"
 #include "app/views/readable_text.hpp"
@@ -32,7 +32,6 @@ class Page {
   Application make_application(const Json& start) {
     AppState state = first_state();
     state.scene.map.emplace();  // until there is a place to return to
-    state.window.is_in_browser = true;
     state.work.bundle = state.work.shipped = std::make_shared<const ModelBundle>(read_shipped_models());
     SavedSession saved_session(host_.storage().saved_session);
     saved_session.restore(state, /*place=*/true);

@@ -1,7 +1,7 @@
 #include "app/page/requests.hpp"
 
 #include "app/files/opening.hpp"
-#include "app/state/files/scene_link.hpp"
+#include "app/formats/scene_link.hpp"
 
 namespace llmx {
 namespace {

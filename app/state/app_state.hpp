@@ -57,7 +57,6 @@ struct GuideState {
 
 /// What belongs to this window, and to no file.
 struct WindowState {
-  bool is_in_browser = false;
   std::optional<Notice> notice;
   FirstRunHint hint = FirstRunHint::none;
   float code_scroll = 0;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include "app/state/run.hpp"
+#include "app/state/run_request.hpp"
 
 /// The shape of the lesson. Each chapter in app/views/lesson/ fills in its own table.
 namespace llmx {

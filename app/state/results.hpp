@@ -2,12 +2,13 @@
 
 #include <set>
 
+#include "app/host/host.hpp"
 #include "app/state/lesson.hpp"
-#include "app/state/probes.hpp"
-#include "app/state/run.hpp"
-#include "app/state/vote_table.hpp"
+#include "app/state/run_request.hpp"
 #include "core/analysis/deciding_heads.hpp"
 #include "core/analysis/links.hpp"
+#include "core/analysis/run_probes.hpp"
+#include "core/analysis/vote_table.hpp"
 #include "core/families/cached_models.hpp"
 #include "core/families/hub.hpp"
 #include "core/lab/prompts/prompt_check.hpp"
@@ -139,6 +140,7 @@ struct LabResults {
 
 /// All that the jobs have found out, grouped by who reads it. Anything may be missing for a while.
 struct Results {
+  Abilities host;
   ModelStatus model;
   Async<Run> run;  // its value is the last that succeeded
   LoadingResults loading;

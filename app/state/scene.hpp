@@ -9,6 +9,8 @@
 #include "app/state/map/map_view.hpp"
 #include "app/state/moment.hpp"
 #include "app/state/tensor_ref.hpp"
+#include "core/analysis/run.hpp"
+#include "core/analysis/run_probes.hpp"
 #include "core/families/sandbox_recipe.hpp"
 #include "core/families/worked_model.hpp"
 #include "core/model/prediction.hpp"
@@ -43,23 +45,6 @@ struct ModelChoice {
   bool operator==(const ModelChoice&) const = default;
 };
 
-enum class TextOrigin : std::uint8_t {
-  opening,   // stands in until an example has been measured for the model
-  measured,  // chosen because muting certain heads changes its top word
-  listed,    // from the list of examples
-  user
-};
-
-struct Input {
-  std::string text;
-  std::optional<std::vector<TokenId>> ids;  // in place of the text
-  bool bos = true;
-  TextOrigin origin = TextOrigin::opening;
-  std::vector<TokenId> decoder_ids = {};  // what an encoder-decoder has written, from its start token on
-
-  bool operator==(const Input&) const = default;
-};
-
 /// What decides the numbers, and what is chosen among them.
 struct Inputs {
   ModelChoice model;
@@ -91,14 +76,6 @@ struct Answer {
   std::vector<HeadId> heads;
 
   bool operator==(const Answer&) const = default;
-};
-
-/// For the display of attention only.
-struct PatternOptions {
-  bool merges_words = false;
-  bool hides_first = false;
-
-  bool operator==(const PatternOptions&) const = default;
 };
 
 /// The comparison of two kinds of model, shown in place of the lesson.

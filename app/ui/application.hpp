@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/files/file_controller.hpp"
-#include "app/state/files/saved_session.hpp"
+#include "app/formats/saved_session.hpp"
 #include "app/ui/interaction.hpp"
 #include "app/ui/notes_window.hpp"
 

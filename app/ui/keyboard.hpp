@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/state/commands.hpp"
+#include "app/commands/commands.hpp"
 
 namespace llmx {
 

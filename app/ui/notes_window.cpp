@@ -16,7 +16,6 @@ bool NotesWindow::look_ahead(const Session& session) {
                 .scene = now.scene,
                 .deck = now.deck,
                 .presentation = {.is_on = true},
-                .window = {.is_in_browser = now.window.is_in_browser},
                 .settings = now.settings,
                 .work = {.bundle = now.work.bundle}};
   if (presenting::current_slide(next) != nullptr) {

@@ -66,7 +66,7 @@ struct Context {
     if (scene.shows_map()) return run().followed(scene.inputs.token);
     const bool peeks =
         !scene.inputs.token && scene.moment.step == kAttentionStep && config().is_causal(run().layer) && !run().masks();
-    return peeks ? run().length() / 2 : run().followed(scene.inputs.token, scene.moment.step);
+    return peeks ? run().length() / 2 : run().followed(scene.inputs.token, is_about_words(scene.moment.step));
   }
   /// The same, unless the pointer rests on another.
   Index pointed_token() const { return std::min(pointing.token.value_or(token()), run().length() - 1); }

@@ -145,7 +145,7 @@ Matrix matrix_values(const Run& run, const TensorView& view) {
 }
 
 std::vector<std::string> axis_labels(const Run& run, const Axis& axis, Index count) {
-  if (!axis.is_tokens && axis.name != "vocabulary") return axis.labels;
+  if (!axis.is_tokens && !axis.is_vocabulary) return axis.labels;
   std::vector<std::string> labels;
   labels.reserve(count);
   for (Index at = 0; at < count; ++at)

@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "app/drawing/markup.hpp"
-#include "app/state/beat_numbers.hpp"
+#include "app/formats/beat_numbers.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text_file.hpp"
 

@@ -133,10 +133,10 @@ std::vector<Edit> read_site_edits(const Fields& owner, const char* key) {
   for (const Fields& fields : owner.has(key) ? owner.objects(key, "edit", kMostEdits) : std::vector<Fields>()) {
     fields.allow_only({"site", "kind", "scale", "first", "count", "first_key", "key_count", "columns", "values"});
     Edit& edit = edits.emplace_back(Edit{.site = read_site(fields, "site", fields.get("site")),
-                                         .kind = static_cast<EditKind>(fields.choice("kind", kEditKindNames, 0)),
                                          .scale = static_cast<float>(fields.number("scale", kMinGain, kMaxGain)),
                                          .first = fields.integer("first", 0, kLargestInt, 0),
                                          .count = fields.integer("count", 1, kLargestInt, kLargestInt),
+                                         .kind = static_cast<EditKind>(fields.choice("kind", kEditKindNames, 0)),
                                          .first_key = fields.integer("first_key", 0, kLargestInt, 0),
                                          .key_count = fields.integer("key_count", 1, kLargestInt, kLargestInt)});
     if (!fields.has("values")) continue;

@@ -53,12 +53,12 @@ struct Edit {
   static constexpr Index kToTheEnd = std::numeric_limits<int>::max();
 
   Site site;
-  EditKind kind = EditKind::blend;
   float scale = 0;
-  std::shared_ptr<const Matrix> values = {};   // [positions from `first` on, or one for all; the columns it changes]
-  Index first = 0, count = kToTheEnd;          // of the positions that it changes
+  std::shared_ptr<const Matrix> values = {};  // [positions from `first` on, or one for all; the columns it changes]
+  Index first = 0, count = kToTheEnd;         // of the positions that it changes
+  std::optional<Index> sequence = {};         // of a batch; all, if none
+  EditKind kind = EditKind::blend;
   Index first_key = 0, key_count = kToTheEnd;  // in scores or a pattern, of the tokens that those look at
-  std::optional<Index> sequence = {};          // of a batch; all, if none
 
   /// The position after the last that it changes.
   Index end() const {

@@ -1,5 +1,5 @@
 // Changes to a deck outlive a second window, a crash and closing.
-#include "app/state/files/scene_file.hpp"
+#include "app/formats/scene_file.hpp"
 #include "tests/app/file_harness.hpp"
 
 using namespace llmx;

@@ -1,5 +1,5 @@
 // A file that is not UTF-8 is shown in the encoding that the user chooses, and only then opened.
-#include "app/state/files/scene_file.hpp"
+#include "app/formats/scene_file.hpp"
 #include "app/views/lab/titles.hpp"
 #include "core/lab/results/result_file.hpp"
 #include "tests/app/file_harness.hpp"

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/files/file_controller.hpp"
+#include "app/formats/saved_session.hpp"
 #include "app/state/deck_editing.hpp"
-#include "app/state/files/saved_session.hpp"
 #include "app/state/lab/lab_actions.hpp"
 #include "tests/app/harness.hpp"
 

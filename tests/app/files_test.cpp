@@ -1,4 +1,4 @@
-#include "app/state/files/saved_session.hpp"
+#include "app/formats/saved_session.hpp"
 #include "core/base/json.hpp"
 #include "tests/app/harness.hpp"
 

@@ -1,8 +1,8 @@
 // The guided path, the worked model on screen, and what a step's question leaves behind.
 #include "app/state/guide.hpp"
 
-#include "app/state/files/saved_session.hpp"
-#include "app/state/files/scene_file.hpp"
+#include "app/formats/saved_session.hpp"
+#include "app/formats/scene_file.hpp"
 #include "app/state/weight_edits.hpp"
 #include "app/views/report.hpp"
 #include "core/base/json.hpp"

@@ -30,11 +30,19 @@ inline AppState two_layer_state() {
   return state;
 }
 
+/// The desktop, or the desktop with only a browser's abilities.
+struct TestHost : platform::DesktopHost {
+  TestHost(Storage storage, Abilities own) : DesktopHost(std::move(storage)), can(own) {}
+  Abilities abilities() const override { return can; }
+
+  Abilities can;
+};
+
 /// A session with no window. Sandbox models are cached in the build folder, so that each is trained once.
 struct Harness : Machine {
   /// Several may share a `home`, as the windows of one user do.
-  explicit Harness(AppState start = first_state(), const fs::path& home = {})
-      : host(storage_in(home.empty() ? folder.path() : home, LLMX_TEST_CACHE)),
+  explicit Harness(AppState start = first_state(), const fs::path& home = {}, Abilities abilities = {})
+      : host(storage_in(home.empty() ? folder.path() : home, LLMX_TEST_CACHE), abilities),
         session(std::move(start), host, executor) {
     session.settle();
   }
@@ -57,7 +65,7 @@ struct Harness : Machine {
     return draw_screen({state(), results(), lesson_text}, theme, screen.fonts(), screen.size());
   }
 
-  platform::DesktopHost host;
+  TestHost host;
   ThreadedExecutor executor{pool};
   Session session;
   Theme theme;

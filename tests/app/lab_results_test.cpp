@@ -1,5 +1,5 @@
 // Which results the Lab shows, keeps and lets go.
-#include "app/state/files/scene_file.hpp"
+#include "app/formats/scene_file.hpp"
 #include "core/base/base64.hpp"
 #include "core/base/json.hpp"
 #include "tests/app/file_harness.hpp"

@@ -1,5 +1,5 @@
+#include "app/formats/scene_file.hpp"
 #include "app/state/file_dialog.hpp"
-#include "app/state/files/scene_file.hpp"
 #include "app/state/guide.hpp"
 #include "app/state/lab/lab_actions.hpp"
 #include "app/state/map/map_actions.hpp"

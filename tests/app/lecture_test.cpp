@@ -1,6 +1,6 @@
+#include "app/formats/saved_session.hpp"
+#include "app/formats/scene_file.hpp"
 #include "app/state/file_dialog.hpp"
-#include "app/state/files/saved_session.hpp"
-#include "app/state/files/scene_file.hpp"
 #include "app/state/presenting.hpp"
 #include "core/base/json.hpp"
 #include "tests/app/file_harness.hpp"

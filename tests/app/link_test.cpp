@@ -1,6 +1,6 @@
 // Links, and the rest of what differs in a browser but needs none to be tested.
-#include "app/state/commands.hpp"
-#include "app/state/files/scene_link.hpp"
+#include "app/commands/commands.hpp"
+#include "app/formats/scene_link.hpp"
 #include "app/state/guide.hpp"
 #include "app/views/readable_text.hpp"
 #include "app/views/shell/panels.hpp"
@@ -19,7 +19,6 @@ constexpr const char* kSite = "https://example.org/course/";
 
 AppState in_browser() {
   AppState state = first_state();
-  state.window.is_in_browser = true;
   state.work.bundle = state.work.shipped = std::make_shared<const ModelBundle>(read_shipped_models());
   return state;
 }
@@ -148,7 +147,7 @@ TEST_CASE_FIXTURE(FileHarness, "the desktop asks for the site once, and then cop
 }
 
 TEST_CASE("a link to a stop makes that the learner's place on the path") {
-  Harness app(in_browser());
+  Harness app(in_browser(), {}, kBrowserAbilities);
   app.perform(follow("stop=mixing&text=yesterday+the+keys&v=1"));
   CHECK(app.lesson().stops().at(app.state().guide.stop).id == "mixing");
   CHECK(app.state().guide.furthest == app.state().guide.stop);
@@ -156,7 +155,7 @@ TEST_CASE("a link to a stop makes that the learner's place on the path") {
 }
 
 TEST_CASE("a link starts no long work unasked") {
-  Harness app(in_browser());
+  Harness app(in_browser(), {}, kBrowserAbilities);
   for (const char* costly :
        {R"(text=a&step=5&model={"sandbox":{"heads":2,"d_model":32,"d_k":16}}&compare={"contest":"heads"}&v=1)",
         R"(text=a&step=5&model={"sandbox":{"heads":32,"d_model":4096,"d_k":128}}&v=1)"}) {
@@ -182,7 +181,7 @@ TEST_CASE("a link starts no long work unasked") {
 }
 
 TEST_CASE("in a browser, a scene that names a model waits for the user, with the size where that is known") {
-  Harness app(in_browser());
+  Harness app(in_browser(), {}, kBrowserAbilities);
   Offscreen screen(1366, 768, 1);
   app.perform(follow(R"(text=a&step=5&model={"source":"openai-community/gpt2"}&v=1)"));
   CHECK(app.results().loading.download == 548'000'000);
@@ -195,7 +194,7 @@ TEST_CASE("in a browser, a scene that names a model waits for the user, with the
 }
 
 TEST_CASE("a screen reader gets the narration, the question and its choices, and of a dialog only that") {
-  Harness app(in_browser());
+  Harness app(in_browser(), {}, kBrowserAbilities);
   Offscreen screen(1366, 768, 1);
   app.perform([](AppState& state) { guide::go_to(state, 0); });
   const auto has = [&](Passage::Kind kind, const std::string& text) {

@@ -1,6 +1,6 @@
 // The map holds every weight in its true shape, its ribbons follow the model, and its camera can be saved.
-#include "app/state/files/saved_session.hpp"
-#include "app/state/files/scene_file.hpp"
+#include "app/formats/saved_session.hpp"
+#include "app/formats/scene_file.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/state/presenting.hpp"
 #include "core/base/json.hpp"

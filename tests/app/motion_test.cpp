@@ -1,5 +1,5 @@
 // How the lesson moves: with no jumps, and the same however a moment is reached.
-#include "app/state/commands.hpp"
+#include "app/commands/commands.hpp"
 #include "app/views/lesson/steps.hpp"
 #include "tests/app/harness.hpp"
 #include "tests/app/layout_checks.hpp"

@@ -1,5 +1,5 @@
 // Nothing that a user typed or built goes without a question or an undo.
-#include "app/state/files/scene_file.hpp"
+#include "app/formats/scene_file.hpp"
 #include "app/state/guide.hpp"
 #include "app/state/presenting.hpp"
 #include "app/state/weight_edits.hpp"

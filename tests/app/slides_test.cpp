@@ -1,5 +1,5 @@
-#include "app/state/commands.hpp"
-#include "app/state/files/scene_file.hpp"
+#include "app/commands/commands.hpp"
+#include "app/formats/scene_file.hpp"
 #include "app/state/presenting.hpp"
 #include "app/state/room_tools.hpp"
 #include "app/views/figures.hpp"

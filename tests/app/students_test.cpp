@@ -1,8 +1,8 @@
 // What a class gets: a copy of the deck, a published deck, and a link.
-#include "app/state/commands.hpp"
-#include "app/state/files/scene_json.hpp"
-#include "app/state/files/scene_link.hpp"
-#include "app/state/files/student_deck.hpp"
+#include "app/commands/commands.hpp"
+#include "app/formats/scene_json.hpp"
+#include "app/formats/scene_link.hpp"
+#include "app/formats/student_deck.hpp"
 #include "app/state/presenting.hpp"
 #include "core/base/system.hpp"
 #include "tests/app/file_harness.hpp"

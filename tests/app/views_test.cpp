@@ -1,5 +1,5 @@
-#include "app/state/commands.hpp"
-#include "app/state/files/scene_json.hpp"
+#include "app/commands/commands.hpp"
+#include "app/formats/scene_json.hpp"
 #include "app/state/lab/lab_actions.hpp"
 #include "app/views/lesson/steps.hpp"
 #include "app/views/parts/tensors.hpp"

@@ -6,10 +6,10 @@
 #include <numeric>
 
 #include "app/jobs/session.hpp"
+#include "app/map/steering.hpp"
 #include "app/platform/desktop/desktop_host.hpp"
 #include "app/platform/desktop/process.hpp"
 #include "app/state/actions.hpp"
-#include "app/state/map/map_actions.hpp"
 #include "app/ui/surface.hpp"
 #include "app/views/lesson/chapters.hpp"
 #include "app/views/shell/screen.hpp"
@@ -41,8 +41,8 @@ class FlightTimer {
     for (int frame = 1; frame <= 2 * kFramesEachWay; ++frame) {
       const double along = 1 - std::abs(1.0 * frame / kFramesEachWay - 1);
       const auto before = std::chrono::steady_clock::now();
-      session_.dispatch(map_actions::steer(session_.results().run.value,
-                                           [&](const MapFrame&) { return between(whole, digits, along); }));
+      session_.dispatch(
+          steer_camera(session_.results().run.value, [&](const MapFrame&) { return between(whole, digits, along); }));
       draw_frame();
       times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - before).count());
       behind += static_cast<int>(surface_.is_behind());

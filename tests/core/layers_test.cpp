@@ -70,7 +70,7 @@ TEST_CASE_FIXTURE(UnusualModel, "a sub-layer may have a norm before it, after it
 TEST_CASE_FIXTURE(UnusualModel, "a window and a blocked link hold for tokens that are generated from the cache") {
   Interventions blocked;
   blocked.edits = {
-      {.site = Site::of({1, 0}, Hook::scores), .kind = EditKind::block, .first = 7, .first_key = 1, .key_count = 5}};
+      {.site = Site::of({1, 0}, Hook::scores), .first = 7, .kind = EditKind::block, .first_key = 1, .key_count = 5}};
   for (const TokenId next : generate_greedily(model, ids, blocked, 6, {}, compute)) {
     CHECK(next == best_token(make_trace(model, {ids, blocked}, compute).logits));
     ids.push_back(next);
@@ -82,12 +82,12 @@ TEST_CASE_FIXTURE(UnusualModel, "an edit adds, acts along one direction, or bloc
   const Site stream{{1, 0}, Hook::resid_pre};
   const auto direction = std::make_shared<const Matrix>(some_values(1, 10)->normalized());
   const Matrix added =
-      layer_under({{.site = stream, .kind = EditKind::add, .scale = -2, .values = direction, .first = 4}})[stream.hook];
+      layer_under({{.site = stream, .scale = -2, .values = direction, .first = 4, .kind = EditKind::add}})[stream.hook];
   CHECK(added.topRows(4) == plain[stream.hook].topRows(4));
   CHECK(largest_difference(added.row(5), plain[stream.hook].row(5) - 2 * *direction) < 1e-6);
 
   const Matrix turned =
-      layer_under({{.site = stream, .kind = EditKind::along, .scale = -1, .values = direction}})[stream.hook];
+      layer_under({{.site = stream, .scale = -1, .values = direction, .kind = EditKind::along}})[stream.hook];
   const Matrix along = plain[stream.hook] * direction->transpose() * *direction;
   CHECK(largest_difference(turned, plain[stream.hook] - 2 * along) < 1e-5);
 
@@ -107,9 +107,9 @@ TEST_CASE_FIXTURE(UnusualModel, "an edit adds, acts along one direction, or bloc
 TEST_CASE_FIXTURE(UnusualModel, "gradients follow every kind of edit, and a file keeps it") {
   const Site scores = Site::of({0, 1}, Hook::scores);
   for (const Edit& edit : std::vector<Edit>{
-           {.site = Site::of({0, 1}), .kind = EditKind::along, .scale = -1, .values = some_values(2, 4)},
-           {.site = Site::of({1, 0}), .kind = EditKind::add, .scale = 2, .values = some_values(1, 4)},
-           {.site = scores, .kind = EditKind::block, .first = 2, .first_key = 2, .key_count = 1},
+           {.site = Site::of({0, 1}), .scale = -1, .values = some_values(2, 4), .kind = EditKind::along},
+           {.site = Site::of({1, 0}), .scale = 2, .values = some_values(1, 4), .kind = EditKind::add},
+           {.site = scores, .first = 2, .kind = EditKind::block, .first_key = 2, .key_count = 1},
            {.site = scores, .scale = 0.3F, .values = some_values(6, 3), .first_key = 1},
            {.site = Site::of({1, 1}, Hook::pattern), .scale = 0.5F, .values = some_values(1, 6), .first = 3}}) {
     CAPTURE(edit.site.name());

@@ -1,6 +1,5 @@
 #include "app/platform/desktop/desktop_host.hpp"
 
-#include "app/platform/desktop/file_dialog.hpp"
 #include "app/platform/desktop/process.hpp"
 #include "app/platform/desktop/subprocess.hpp"
 #include "core/base/error.hpp"

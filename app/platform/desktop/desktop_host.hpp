@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/host/host.hpp"
+#include "app/platform/desktop/file_dialog.hpp"
 
 namespace llmx::platform {
 
@@ -14,6 +15,7 @@ class DesktopHost : public Host {
       Storage storage, std::function<void()> wake = [] {})
       : storage_(std::move(storage)), wake_(std::move(wake)) {}
 
+  Abilities abilities() const override { return {.has_two_file_dialogs = has_file_dialog()}; }
   const Storage& storage() const override { return storage_; }
   void wake() const override { wake_(); }
   std::optional<fs::path> ask_for_file(const FileQuestion& question, const std::stop_token& stop) const override;

@@ -6,8 +6,9 @@
 
 namespace llmx::platform {
 
-/// Asks with Windows' own dialog, and waits. Gives an empty path if the user cancelled. Gives none on Linux, where the
-/// app draws the dialog itself.
+/// Windows has one. On Linux the app draws its own.
+bool has_file_dialog();
+/// Waits for the system's dialog. Gives an empty path if the user cancelled, and none if there is no such dialog.
 std::optional<fs::path> ask_for_file(const FileQuestion& request, const std::stop_token& stop);
 
 }  // namespace llmx::platform

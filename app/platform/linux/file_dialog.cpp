@@ -2,6 +2,8 @@
 
 namespace llmx::platform {
 
+bool has_file_dialog() { return false; }
+
 std::optional<fs::path> ask_for_file(const FileQuestion& /*request*/, const std::stop_token& /*stop*/) {
   return std::nullopt;
 }

@@ -11,6 +11,7 @@ class PageHost : public Host {
   /// `site` ends in a slash. An empty `hub` means the usual one. Without storage, all is kept in memory.
   PageHost(const std::string& site, const std::string& hub, bool has_storage);
 
+  Abilities abilities() const override { return kBrowserAbilities; }
   const Storage& storage() const override { return storage_; }
   void wake() const override;
   std::optional<fs::path> ask_for_file(const FileQuestion& question, const std::stop_token& stop) const override;

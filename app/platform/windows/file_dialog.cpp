@@ -72,6 +72,8 @@ std::optional<fs::path> show_dialog(const FileQuestion& request, const std::stop
 
 }  // namespace
 
+bool has_file_dialog() { return true; }
+
 std::optional<fs::path> ask_for_file(const FileQuestion& request, const std::stop_token& stop) {
   if (FAILED(CoInitializeEx(nullptr, COINIT_APARTMENTTHREADED | COINIT_DISABLE_OLE1DDE))) return std::nullopt;
   std::optional<fs::path> answer = show_dialog(request, stop);

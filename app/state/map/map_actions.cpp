@@ -29,12 +29,6 @@ void set_camera(AppState& state, const Camera& camera) {
 
 }  // namespace
 
-MapFrame current_frame(const AppState& state, const MapWorld& world) {
-  const MapFrame goal = world.frame_of(state.scene.map.value_or(MapView()).camera);
-  const std::optional<Flight>& flight = state.playback.flight;
-  return flight ? between(world.frame_of(flight->from), goal, ease(flight->time)) : goal;
-}
-
 namespace map_actions {
 
 void open(AppState& state) {
@@ -115,27 +109,6 @@ void advance(AppState& state, float seconds) {
   const std::optional<int> step = playback.flight->opens_step;
   playback.flight.reset();
   if (step) actions::open_step(state, *step);
-}
-
-Action steer(const std::shared_ptr<const Run>& run, Move move, float seconds) {
-  return [run, move = std::move(move), seconds](AppState& state) {
-    if (!state.scene.map) return;
-    const MapWorld world(state.scene, *run);
-    const MapFrame now = current_frame(state, world);
-    // Keys that are pressed during a short flight add up.
-    const bool adds_up = seconds > 0 && state.playback.flight && state.playback.flight->seconds == seconds;
-    const MapFrame goal = move(adds_up ? world.frame_of(state.scene.map->camera) : now);
-    state.scene.map->camera = world.camera_at(now);
-    fly_to(state, world.camera_at(goal), seconds);
-  };
-}
-
-Action nudge(const std::shared_ptr<const Run>& run, double right, double down, double zoom) {
-  if (!run) return {};
-  const auto move = [=](const MapFrame& frame) {
-    return MapFrame{frame.x + right * frame.span, frame.y + down * frame.span, frame.span / zoom};
-  };
-  return steer(run, move, 0.2F);
 }
 
 void follow_growth(AppState& state, double factor) {

@@ -2,15 +2,11 @@
 
 #include "app/drawing/action.hpp"
 #include "app/state/app_state.hpp"
-#include "app/state/map/map_world.hpp"
 
 namespace llmx {
 
 /// How long Play takes through the whole model.
 constexpr float kSecondsThroughMap = 14;
-
-/// Where the camera is now, on its way or at rest.
-MapFrame current_frame(const AppState& state, const MapWorld& world);
 
 namespace map_actions {
 
@@ -27,13 +23,6 @@ void toggle_other(AppState& state);
 void toggle_play(AppState& state);
 void seek(AppState& state, float time);
 void advance(AppState& state, float seconds);
-
-/// Gives the frame that follows from the current one.
-using Move = std::function<MapFrame(const MapFrame&)>;
-/// With no `seconds` the camera is there at once, as under a drag.
-Action steer(const std::shared_ptr<const Run>& run, Move move, float seconds = 0);
-/// `right` and `down` are in widths of the view.
-Action nudge(const std::shared_ptr<const Run>& run, double right, double down, double zoom);
 
 /// While d_model is dragged, the camera pulls back by less than the model grows, so that its growth can be seen.
 void follow_growth(AppState& state, double factor);

@@ -6,7 +6,7 @@
 namespace llmx {
 
 std::string_view name_of(const Camera& camera) {
-  return camera.part == MapPart::matrix ? name_of(camera.tensor, kTensorNames) : name_of(camera.part, kMapPartNames);
+  return camera.part == MapPart::matrix ? info_of(camera.tensor).name : name_of(camera.part, kMapPartNames);
 }
 
 std::vector<std::string_view> map_matrix_names() {
@@ -14,7 +14,7 @@ std::vector<std::string_view> map_matrix_names() {
                                            Tensor::contribution,  Tensor::attn_out_change,
                                            Tensor::distance_bias, Tensor::mlp_gate};
   std::vector<std::string_view> names(kTensorNames.begin(), kTensorNames.end());
-  for (const Tensor tensor : kOnlyInTheLesson) std::erase(names, name_of(tensor, kTensorNames));
+  for (const Tensor tensor : kOnlyInTheLesson) std::erase(names, info_of(tensor).name);
   return names;
 }
 

@@ -97,7 +97,7 @@ void draw_edited_models(Stage& stage) {
     }
     draw_checkup(stage, id, column, edited_models[at].stats, edited_models[0].stats);
     if (at == 0 || stage.is_lean()) continue;
-    if (stage.state.window.is_in_browser) {
+    if (!stage.results.host.has_folders) {
       canvas.text(id + "/desktop", {column.mid_x(), buttons.mid_y()}, "Save: desktop app",
                   {kSmallText, canvas.theme.muted, Align::centre});
       continue;

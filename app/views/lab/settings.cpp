@@ -59,7 +59,7 @@ void fill_for_acting(Form& form) {
   const Context& context = form.context;
   const Run& run = context.run();
   const Action save = lab_actions::save_model(run.model, run.interventions, "damped-model");
-  if (!run.model->sandbox && context.state.window.is_in_browser) {
+  if (!run.model->sandbox && !context.results.host.has_folders) {
     form.canvas.paragraph("lab/desktop", form.area.take_bottom(40, 8),
                           "The desktop app can save the damped model, as a folder.", {13, form.canvas.theme.muted});
     return;

@@ -1,7 +1,7 @@
 #include "app/views/map/map.hpp"
 
 #include <ranges>
-#include "app/state/map/map_actions.hpp"
+#include "app/map/steering.hpp"
 #include "app/views/map/parts.hpp"
 #include "app/views/parts/bars.hpp"
 #include "app/views/shell/panels.hpp"
@@ -13,15 +13,14 @@ namespace {
 void let_steer(std::span<Control> controls, const std::shared_ptr<const Run>& run, const Rect& area) {
   for (Control& control : controls) {
     control.on_wheel = [=](const Pointer& pointer) {
-      return map_actions::steer(run, [=](const MapFrame& frame) {
+      return steer_camera(run, [=](const MapFrame& frame) {
         return Viewport(frame, area).zoomed(std::pow(1.25, pointer.wheel), pointer.at);
       });
     };
     if (control.on_drag) continue;
     control.on_drag = [=](const Pointer& pointer) -> Action {
       if (pointer.moved == Vec2()) return {};
-      return map_actions::steer(run,
-                                [=](const MapFrame& frame) { return Viewport(frame, area).dragged(pointer.moved); });
+      return steer_camera(run, [=](const MapFrame& frame) { return Viewport(frame, area).dragged(pointer.moved); });
     };
   }
 }

@@ -1,7 +1,7 @@
+#include "app/map/steering.hpp"
 #include "app/state/actions.hpp"
 #include "app/state/guide.hpp"
 #include "app/state/lab/lab_actions.hpp"
-#include "app/state/map/map_actions.hpp"
 #include "app/views/map/map.hpp"
 #include "app/views/map/play_order.hpp"
 #include "app/views/shell/panels.hpp"
@@ -52,9 +52,9 @@ void draw_map_bar(Canvas& canvas, const Context& context, Rect area) {
                .action = view.camera == Camera() ? Action() : [](AppState& state) { map_actions::fly_to(state, {}); },
                .tooltip = "See the whole model (Home)"});
   take_button(canvas, "map/in", area, Align::right,
-              {.icon = Icon::plus, .action = map_actions::nudge(run, 0, 0, 2), .tooltip = "Nearer (+)"});
+              {.icon = Icon::plus, .action = nudge_camera(run, 0, 0, 2), .tooltip = "Nearer (+)"});
   take_button(canvas, "map/out", area, Align::right,
-              {.icon = Icon::minus, .action = map_actions::nudge(run, 0, 0, 0.5), .tooltip = "Farther (−)"});
+              {.icon = Icon::minus, .action = nudge_camera(run, 0, 0, 0.5), .tooltip = "Farther (−)"});
   take_button(canvas, "map/beside", area, Align::right,
               {.label = context.say(run && !run->model->sandbox ? "map.beside_sandbox" : "map.beside_gpt2"),
                .action = map_actions::toggle_other,

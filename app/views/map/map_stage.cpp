@@ -1,6 +1,5 @@
 #include "app/views/map/map_stage.hpp"
-
-#include "app/state/map/map_actions.hpp"
+#include "app/map/steering.hpp"
 
 namespace llmx {
 namespace {
@@ -63,7 +62,7 @@ Control& MapStage::add_target(const std::string& control_id, const Rect& placed,
 }
 
 Action MapStage::fly_to(const Rect& placed) const {
-  return map_actions::steer(
+  return steer_camera(
       stage.results.run.value, [goal = view.frame_around(placed)](const MapFrame&) { return goal; }, Flight().seconds);
 }
 

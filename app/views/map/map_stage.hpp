@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/state/map/map_world.hpp"
+#include "app/map/map_world.hpp"
 #include "app/views/map/play_order.hpp"
 #include "app/views/parts/free_labels.hpp"
 #include "app/views/parts/stage.hpp"

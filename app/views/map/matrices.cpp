@@ -1,5 +1,5 @@
+#include "app/map/steering.hpp"
 #include "app/state/actions.hpp"
-#include "app/state/map/map_actions.hpp"
 #include "app/views/map/matrix_labels.hpp"
 #include "app/views/map/parts.hpp"
 #include "app/views/parts/figure.hpp"
@@ -9,8 +9,7 @@ namespace llmx {
 namespace {
 
 std::string id_of(const MapStage& map, const MapMatrix& matrix) {
-  const std::string_view name =
-      matrix.parameter.empty() ? kTensorNames.at(static_cast<std::size_t>(matrix.ref.tensor)) : matrix.parameter;
+  const std::string_view name = matrix.parameter.empty() ? info_of(matrix.ref.tensor).name : matrix.parameter;
   const std::string id =
       fmt::format("{}/{}{}@{}", map.id, matrix.parameter.empty() ? "" : "weights.", name, matrix.ref.layer);
   return matrix.ref.head == kAllHeads ? id : fmt::format("{}.{}", id, matrix.ref.head);
@@ -65,7 +64,7 @@ void draw_values(const MapStage& map, const PlacedMatrix& placed, const std::str
   map.canvas.add(id, rect, heatmap);
   if (placed.cell < kDigitsWidth) return;
   // A number that the edge of the view or the rows' labels would cut is left out: it could lose its sign.
-  const float label_room = view.rows.has_words() || view.rows.name == "vocabulary" ? kWordAxisRoom : kNumberAxisRoom;
+  const float label_room = view.rows.has_words() || view.rows.is_vocabulary ? kWordAxisRoom : kNumberAxisRoom;
   Rect legible = map.view.area();
   legible.take_left(rect.x < legible.x + label_room ? label_room : 0);
   legible = legible.inset(placed.cell / 2 + 22, 0).intersect(rect.inset(1));
@@ -182,7 +181,7 @@ void add_matrix_control(const MapStage& map, const PlacedMatrix& placed, const s
                       cell = placed.cell](const Pointer& pointer) {
     const Rect whole = seen == rect ? framed : Rect::around({rect.mid_x(), pointer.at.y}, framed.w, framed.h);
     const MapFrame goal = viewport.frame_around(is_framed ? Rect::around(pointer.at, 12 * cell, 0) : whole);
-    return map_actions::steer(run, [goal](const MapFrame&) { return goal; }, Flight().seconds);
+    return steer_camera(run, [goal](const MapFrame&) { return goal; }, Flight().seconds);
   };
 }
 

@@ -83,7 +83,7 @@ std::optional<TensorView> map_view_of(const MapStage& map, const MapMatrix& matr
 AxisWords words_along(const std::shared_ptr<const Run>& run, int layer, const Axis& axis, bool of_outputs) {
   if (axis.is_tokens) return [run, layer](Index at) { return literal(run->tokens_at(layer)[at].label); };
   if (!axis.labels.empty()) return [labels = axis.labels](Index at) { return literal(labels[at]); };
-  if (axis.name != "vocabulary") return {};
+  if (!axis.is_vocabulary) return {};
   return [run, of_outputs](Index at) {
     return literal((of_outputs ? output_label : token_label)(run->model->vocabulary, static_cast<TokenId>(at)));
   };
@@ -99,7 +99,7 @@ float change_of(const MapStage& map, const MapMatrix& matrix) {
     case Tensor::logits:
       return relative_change(map.run->prediction.probabilities, map.run->plain_prediction.probabilities);
     default: {
-      const std::optional<Hook> hook = hook_of(matrix.ref.tensor);
+      const std::optional<Hook> hook = info_of(matrix.ref.tensor).hook;
       return hook ? map.change(matrix.ref.layer, *hook) : 0;
     }
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/state/run.hpp"
+#include "app/state/run_request.hpp"
 
 namespace llmx {
 

@@ -5,69 +5,55 @@
 namespace llmx {
 namespace {
 
-constexpr const char* kToken = "token";
-constexpr const char* kModel = "~d~_{model}";
-constexpr const char* kHead = "~d~_{k}";
-constexpr const char* kConcat = "~h~·~d~_{k}";
-constexpr const char* kWide = "~d~_{ff}";
-constexpr const char* kVocabulary = "vocabulary";
+std::string dimension_name(Dimension dimension) {
+  return std::array{"token",       "query",    "key",  "last",     "vocabulary", "~d~_{model}",
+                    "~h~·~d~_{k}", "~d~_{ff}", "pair", "distance", "head"}
+      .at(static_cast<std::size_t>(dimension));
+}
 
-struct TensorInfo {
-  const char* title;
-  const char* rows;
-  const char* cols;
-  const char* beat;  // where it is shown with its inputs
-  std::optional<Hook> hook = {};
-};
-
-/// In the order of Tensor.
-constexpr std::array<TensorInfo, kTensorNames.size()> kTensors = {{
-    {"Embedding table", kVocabulary, kModel, "look-up"},
-    {"Token vectors", kToken, kModel, "look-up"},
-    {"Position vectors", kToken, kModel, "add"},
-    {"~X~", kToken, kModel, "add"},
-    {"Norm of ~X~", kToken, kModel, "qkv", Hook::attn_in},
-    {"~W~^{Q}", kModel, kConcat, "qkv"},
-    {"~W~^{K}", kModel, kConcat, "qkv"},
-    {"~W~^{V}", kModel, kConcat, "qkv"},
-    {"Q", kToken, kConcat, "qkv", Hook::q},
-    {"K", kToken, kConcat, "qkv", Hook::k},
-    {"V", kToken, kConcat, "qkv", Hook::v},
-    {"Dot products", "query", "key", "match"},
-    {"Scores", "query", "key", "softmax"},
-    {"Attention", "query", "key", "softmax"},
-    {"Concat", kToken, kConcat, "gather", Hook::z},
-    {"~W~^{O}", kConcat, kModel, "project"},
-    {"Contribution", kToken, kModel, "sum"},
-    {"Output", kToken, kModel, "project", Hook::attn_out},
-    {"Change", kToken, kModel, "project"},
-    {"Stream", kToken, kModel, "arrive", Hook::resid_mid},
-    {"Normed", kToken, kModel, "arrive", Hook::mlp_in},
-    {"~W~_{1}", kModel, kWide, "widen"},
-    {"Widened", kToken, kWide, "widen", Hook::mlp_pre},
-    {"Activated", kToken, kWide, "bend", Hook::mlp_post},
-    {"~W~_{2}", kWide, kModel, "narrow"},
-    {"Narrowed", kToken, kModel, "narrow", Hook::mlp_out},
-    {"Block output", kToken, kModel, "stream"},
-    {"Last row, normed", "last", kModel, "logits"},
-    {"Unembedding", kModel, kVocabulary, "logits"},
-    {"Logits", "last", kVocabulary, "logits"},
-    {"Sentence vectors", kToken, kModel, "add"},
-    {"Their sum", kToken, kModel, "add"},
-    {"Angles", kToken, "pair", "places"},
-    {"Turned Q", kToken, kConcat, "add", Hook::rot_q},
-    {"Turned K", kToken, kConcat, "add", Hook::rot_k},
-    {"Bias table", "distance", "head", "places"},
-    {"Distance bias", "query", "key", "add"},
-    {"Encoder's output", "key", kModel, "qkv"},
-    {"Sum", kToken, kModel, "arrive", Hook::attn_sum},
-    {"Second sum", kToken, kModel, "norm", Hook::mlp_sum},
-    {"~W~_{3}", kModel, kWide, "widen"},
-    {"Content", kToken, kWide, "widen", Hook::mlp_linear},
-    {"Gate", kToken, kWide, "bend"},
-}};
-
-const TensorInfo& info_of(Tensor tensor) { return kTensors.at(static_cast<std::size_t>(tensor)); }
+constexpr std::array kTitles = {"Embedding table",
+                                "Token vectors",
+                                "Position vectors",
+                                "~X~",
+                                "Norm of ~X~",
+                                "~W~^{Q}",
+                                "~W~^{K}",
+                                "~W~^{V}",
+                                "Q",
+                                "K",
+                                "V",
+                                "Dot products",
+                                "Scores",
+                                "Attention",
+                                "Concat",
+                                "~W~^{O}",
+                                "Contribution",
+                                "Output",
+                                "Change",
+                                "Stream",
+                                "Normed",
+                                "~W~_{1}",
+                                "Widened",
+                                "Activated",
+                                "~W~_{2}",
+                                "Narrowed",
+                                "Block output",
+                                "Last row, normed",
+                                "Unembedding",
+                                "Logits",
+                                "Sentence vectors",
+                                "Their sum",
+                                "Angles",
+                                "Turned Q",
+                                "Turned K",
+                                "Bias table",
+                                "Distance bias",
+                                "Encoder's output",
+                                "Sum",
+                                "Second sum",
+                                "~W~_{3}",
+                                "Content",
+                                "Gate"};
 
 bool has_a_matrix_for_each_head(Tensor tensor) {
   return tensor == Tensor::dots || tensor == Tensor::scores || tensor == Tensor::pattern ||
@@ -150,36 +136,37 @@ float limit_of(const std::shared_ptr<const Run>& run, TensorRef ref) {
   // A switch can change the numbers' size altogether; a gain must not move the scale.
   const Grid usual = grid_of(run, run->switches() == Switches() ? run->plain_trace : run->trace, ref);
   // The first token has nothing to look at, and its row is often far larger than the rest.
-  const Index skipped = info_of(ref.tensor).rows == std::string_view(kToken) && usual.rows() > 1 ? 1 : 0;
+  const Index skipped = info_of(ref.tensor).rows == Dimension::token && usual.rows() > 1 ? 1 : 0;
   return usual.part({skipped, 0, usual.rows() - skipped, usual.cols()}).typical_limit();
 }
 
 /// The worked model has a name for each of its columns. Empty for any other axis.
-std::vector<std::string> worked_names(Tensor tensor, std::string_view axis) {
+std::vector<std::string> worked_names(Tensor tensor, Dimension axis) {
   const bool holds_values =
       tensor == Tensor::w_v || tensor == Tensor::v || tensor == Tensor::z || tensor == Tensor::w_o;
   std::span<const std::string_view> names;
-  if (axis == kModel) names = worked::kColumns;
-  if (axis == kConcat) names = holds_values ? worked::kValueColumns : worked::kMatchColumns;
-  if (axis == kWide) names = std::span(worked::kColumns).subspan(worked::kFirstVoteColumn);
+  if (axis == Dimension::model) names = worked::kColumns;
+  if (axis == Dimension::concat) names = holds_values ? worked::kValueColumns : worked::kMatchColumns;
+  if (axis == Dimension::wide) names = std::span(worked::kColumns).subspan(worked::kFirstVoteColumn);
   std::vector<std::string> labels;
   for (const std::string_view name : names) labels.emplace_back(name.empty() ? kSpareColumn : name);
   return labels;
 }
 
-Axis axis_named(const Run& run, const TensorRef& ref, std::string_view name) {
+Axis axis_along(const Run& run, const TensorRef& ref, Dimension axis) {
+  using enum Dimension;
   const Config& config = run.config();
-  if (auto names = run.model->worked ? worked_names(ref.tensor, name) : std::vector<std::string>(); !names.empty())
-    return {std::string(name), false, std::move(names)};
+  if (auto names = run.model->worked ? worked_names(ref.tensor, axis) : std::vector<std::string>(); !names.empty())
+    return {dimension_name(axis), false, std::move(names)};
   // The keys of cross-attention are other tokens than the one being followed.
-  if (config.is_cross(ref.layer) && (name == "key" || (name == kToken && is_of_keys(ref.tensor))))
-    return {"key", false, labels_of(run.text)};
-  if (name == kConcat && is_of_keys(ref.tensor) && config.heads_per_key > 1)
+  if (config.is_cross(ref.layer) && (axis == key || (axis == token && is_of_keys(ref.tensor))))
+    return {dimension_name(key), false, labels_of(run.text)};
+  if (axis == concat && is_of_keys(ref.tensor) && config.heads_per_key > 1)
     return {fmt::format("{}·~d~_{{k}}", config.key_heads())};
-  if (name == kVocabulary && ref.tensor != Tensor::embedding_table && config.output == Output::label)
+  if (axis == vocabulary && ref.tensor != Tensor::embedding_table && config.output == Output::label)
     return {"label", false, run.model->vocabulary.labels};
-  if (name == "last" && config.has_dense_head()) return {"row"};
-  return {std::string(name), name == kToken || name == "query" || name == "key"};
+  if (axis == last && config.has_dense_head()) return {"row"};
+  return {dimension_name(axis), axis == token || axis == query || axis == key, {}, axis == vocabulary};
 }
 
 }  // namespace
@@ -204,12 +191,12 @@ std::string title_of(const Config& config, Tensor tensor) {
     return config.output == Output::label ? "First row, read" : "Mask's row, read";
   if (tensor == Tensor::unembedding && config.output == Output::label) return "Classifier";
   if (tensor == Tensor::mlp_post && config.layers[0].gated) return "Gated";
-  return info_of(tensor).title;
+  return kTitles.at(static_cast<std::size_t>(tensor));
 }
 
 std::string describe_place(const Run& run, const TensorView& view, Index row, Index col) {
   const auto place = [&](const Axis& axis, const char* fallback, Index at) {
-    if (axis.name == kVocabulary)
+    if (axis.is_vocabulary)
       return fmt::format("{} {} {}", fallback, at,
                          in_quotes(token_label(run.model->vocabulary, static_cast<TokenId>(at))));
     return axis.has_words() ? fmt::format("{} {}", run.model->worked && !axis.is_tokens ? fallback : axis.name,
@@ -234,7 +221,7 @@ TensorView head_part(TensorView whole, const Run& run, int head, const Theme& th
   part.id += std::to_string(head);
   part.color = theme.head(head);
   const auto head_axis = [&](const Axis& all, Index first) {
-    Axis own{kHead};
+    Axis own{"~d~_{k}"};
     if (!all.labels.empty()) own.labels.assign(all.labels.begin() + first, all.labels.begin() + first + config.d_k);
     return own;
   };
@@ -253,8 +240,6 @@ TensorView head_part(TensorView whole, const Run& run, int head, const Theme& th
   return part;
 }
 
-std::optional<Hook> hook_of(Tensor tensor) { return info_of(tensor).hook; }
-
 bool is_available(const Run& run, const TensorRef& ref) {
   if (ref.layer >= run.config().depth() || ref.head >= run.config().heads) return false;
   // A run labels the tokens of one stack at a time.
@@ -263,7 +248,7 @@ bool is_available(const Run& run, const TensorRef& ref) {
     return false;
   const TensorInfo& info = info_of(ref.tensor);
   const bool splits =
-      has_a_matrix_for_each_head(ref.tensor) || info.cols == std::string_view(kConcat) || ref.tensor == Tensor::w_o;
+      has_a_matrix_for_each_head(ref.tensor) || info.cols == Dimension::concat || ref.tensor == Tensor::w_o;
   if (ref.head == kAllHeads ? ref.tensor == Tensor::pattern : !splits) return false;
   const bool shown_layer = ref.layer == run.layer;
   switch (ref.tensor) {
@@ -283,14 +268,13 @@ TensorView view_of(const std::shared_ptr<const Run>& run, const TensorRef& ref, 
   const TensorInfo& info = info_of(ref.tensor);
   const bool is_pattern = ref.tensor == Tensor::pattern;
   // It is both the id and the term that lights the matrix. The change stands in the output's place.
-  const std::string name(
-      kTensorNames.at(static_cast<std::size_t>(ref.tensor == Tensor::attn_out_change ? Tensor::attn_out : ref.tensor)));
+  const std::string name(info_of(ref.tensor == Tensor::attn_out_change ? Tensor::attn_out : ref.tensor).name);
   TensorView view{name,
                   ref,
                   title_of(run->config(), ref.tensor),
                   name,
-                  axis_named(*run, ref, info.rows),
-                  axis_named(*run, ref, info.cols),
+                  axis_along(*run, ref, info.rows),
+                  axis_along(*run, ref, info.cols),
                   grid_of(run, run->trace, ref),
                   is_pattern ? attention_scale(theme, ref.head) : signed_scale(theme, limit_of(run, ref))};
   view.causal = (is_pattern || ref.tensor == Tensor::scores) && run->switches().masks(run->config(), ref.layer);

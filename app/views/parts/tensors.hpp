@@ -12,6 +12,7 @@ struct Axis {
   bool is_tokens = false;
   /// For an axis of words that are not the run's tokens.
   std::vector<std::string> labels = {};
+  bool is_vocabulary = false;
 
   bool has_words() const { return is_tokens || !labels.empty(); }
 };
@@ -42,9 +43,8 @@ std::string_view home_of(const Config& config, const TensorRef& ref);
 /// Such as: token “key”, column 3.
 std::string describe_place(const Run& run, const TensorView& view, Index row, Index col);
 
-std::optional<Hook> hook_of(Tensor tensor);
 /// Whether it is among those that a trace over its byte limit keeps for one layer only.
-inline bool needs_layer_details(Tensor tensor) { return hook_of(tensor) || tensor == Tensor::pattern; }
+inline bool needs_layer_details(Tensor tensor) { return info_of(tensor).hook || tensor == Tensor::pattern; }
 /// Whether the run holds that matrix.
 bool is_available(const Run& run, const TensorRef& ref);
 TensorView view_of(const std::shared_ptr<const Run>& run, const TensorRef& ref, const Theme& theme);

@@ -94,11 +94,13 @@ void draw_controls(Canvas& canvas, const Context& context, const Rect& screen) {
   } else if (context.results.run) {
     draw_token_strip(canvas, context, upper);
   }
-  draw_button(
-      canvas, "model", area.take_left(112, 16).at_most(112, 32),
-      {model_name(state.scene.inputs.model.source), Icon::down, {}, [state, have = context.results.loading.downloaded] {
-         return model_menu(state, have);
-       }});
+  draw_button(canvas, "model", area.take_left(112, 16).at_most(112, 32),
+              {model_name(state.scene.inputs.model.source),
+               Icon::down,
+               {},
+               [state, host = context.results.host, have = context.results.loading.downloaded] {
+                 return model_menu(state, host, have);
+               }});
   draw_size_controls(canvas, context, area);
 }
 

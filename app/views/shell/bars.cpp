@@ -78,11 +78,11 @@ void draw_step_bar(Canvas& canvas, const Context& context, Rect area) {
   const Results& results = context.results;
   if (area.w > 1450)
     area.take_left(canvas.text("brand", area.left_middle(), "LLM Explorer", {18, {}, Align::left, true}).w, 16);
-  take_button(canvas, "file", area, Align::left, {.label = "File", .menu = [state] { return file_menu(state); }});
+  take_button(canvas, "file", area, Align::left,
+              {.label = "File", .menu = [state, host = results.host] { return file_menu(state, host); }});
   take_button(canvas, "view", area, Align::left,
               {.label = "Aa",
-               .menu = [settings = state.settings,
-                        is_in_browser = state.window.is_in_browser] { return view_menu(settings, is_in_browser); },
+               .menu = [settings = state.settings, host = results.host] { return view_menu(settings, host); },
                .tooltip = "Theme and text size"});
   area.take_left(3);
   take_button(canvas, "help", area, Align::right,
@@ -91,9 +91,10 @@ void draw_step_bar(Canvas& canvas, const Context& context, Rect area) {
               {"", Icon::redo, results.can_redo ? Action::History::redo : Action(), {}, "Redo (Ctrl+Y)"});
   take_button(canvas, "undo", area, Align::right,
               {"", Icon::undo, results.can_undo ? Action::History::undo : Action(), {}, "Undo (Ctrl+Z)"});
-  take_button(
-      canvas, "present", area, Align::right,
-      {.label = "Present", .menu = [state] { return present_menu(state); }, .tooltip = "Full screen, for a room (F5)"});
+  take_button(canvas, "present", area, Align::right,
+              {.label = "Present",
+               .menu = [state, host = results.host] { return present_menu(state, host); },
+               .tooltip = "Full screen, for a room (F5)"});
   const auto compare = [](AppState& edited) {
     edited.playback.until.reset();
     edited.scene.lab.open = false;
@@ -165,7 +166,8 @@ void draw_input_bar(Canvas& canvas, const Context& context, Rect area) {
   draw_button(canvas, "model", area.take_left(112, 10).at_most(112, 32),
               {.label = model_name(state.scene.inputs.model.source),
                .icon = Icon::down,
-               .menu = [state, have = context.results.loading.downloaded] { return model_menu(state, have); },
+               .menu = [state, host = context.results.host,
+                        have = context.results.loading.downloaded] { return model_menu(state, host, have); },
                .tooltip = "Choose a model",
                .size = 14,
                .may_be_shortened = true});

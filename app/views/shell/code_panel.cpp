@@ -90,9 +90,9 @@ void draw_code_panel(Canvas& canvas, const Context& context, Rect area) {
                "Back to the lesson",
                Button::Look::plain});
   if (code) {
-    const auto tell = [run = context.results.run.value](AppState& state) {
+    const auto tell = [run = context.results.run.value, host = context.results.host](AppState& state) {
       state.window.notice = {"The whole program is on the clipboard. It needs torch and safetensors."};
-      if (state.window.is_in_browser) request_file(state, program_data(run));
+      if (!host.has_folders) request_file(state, program_data(run));
     };
     take_button(canvas, "code/copy", heading, Align::right, {"Copy", Icon::none, tell, {}, "", Button::Look::filled});
     canvas.drawing.controls.back().copies = *code;

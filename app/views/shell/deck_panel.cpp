@@ -1,7 +1,7 @@
 #include <fmt/format.h>
-#include "app/state/commands.hpp"
+#include "app/commands/commands.hpp"
+#include "app/formats/scene_file.hpp"
 #include "app/state/deck_editing.hpp"
-#include "app/state/files/scene_file.hpp"
 #include "app/state/presenting.hpp"
 #include "app/views/presenter/presenter.hpp"
 #include "app/views/shell/panels.hpp"

@@ -15,7 +15,8 @@ struct ExportSubject {
   bool suits_paper = false;
 };
 
-std::vector<ExportSubject> subjects(const AppState& state, const std::vector<Figure>& figures) {
+std::vector<ExportSubject> subjects(const Context& context, const std::vector<Figure>& figures) {
+  const AppState& state = context.state;
   const std::vector<std::string> moving = {"png", "svg", "pdf", "mp4", "gif"};
   std::vector<ExportSubject> list = {{kStageAlone, "The stage", moving},
                                      {kAsPresented, "The screen as presented", moving},
@@ -34,7 +35,7 @@ std::vector<ExportSubject> subjects(const AppState& state, const std::vector<Fig
                     figure.matrix || (state.scene.lab.open && can_stand_alone(state.scene.lab.page, figure.id))});
     if (figure.matrix) list.back().formats.insert(list.back().formats.end(), {"csv", "npy"});
   }
-  if (!state.window.is_in_browser) return list;
+  if (context.results.host.writes_pdf_and_films) return list;
   for (ExportSubject& subject : list)
     std::erase_if(subject.formats, [](const std::string& format) {
       return format == "pdf" || ExportChoice{.format = format}.is_film();
@@ -135,7 +136,7 @@ const char* advice(const ExportChoice& choice) {
 }  // namespace
 
 void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& screen) {
-  const std::vector<ExportSubject> list = subjects(context.state, canvas.drawing.figures);
+  const std::vector<ExportSubject> list = subjects(context, canvas.drawing.figures);
   ExportChoice now = context.state.window.files.exporting;
   const auto found = std::ranges::find(list, now.subject, &ExportSubject::id);
   const ExportSubject& subject = found == list.end() ? list.front() : *found;
@@ -166,7 +167,7 @@ void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& scre
                  .action = choose(now, &ExportChoice::format, format),
                  .look = chosen_if(format == now.format)});
   }
-  if (context.state.window.is_in_browser)
+  if (!context.results.host.writes_pdf_and_films)
     canvas.text("export/desktop", formats.right_middle(), "PDF, handouts and films: in the desktop app",
                 {kSmallText, canvas.theme.muted, Align::right});
   if (!now.is_data() && now.subject != kHandout && now.subject != kStudentHandout)

@@ -1,6 +1,6 @@
 // The menus of the top bar.
-#include "app/state/commands.hpp"
-#include "app/state/files/scene_file.hpp"
+#include "app/commands/commands.hpp"
+#include "app/formats/scene_file.hpp"
 #include "app/state/presenting.hpp"
 #include "app/views/shell/panels.hpp"
 
@@ -36,7 +36,7 @@ void add_monitors(Menu& menu, const AppState& state) {
 
 }  // namespace
 
-Menu file_menu(const AppState& state) {
+Menu file_menu(const AppState& state, const Abilities& host) {
   Menu menu{{item_for(CommandId::open), item_for(CommandId::save_scene)}};
   if (state.deck.current) {
     for (const CommandId id :
@@ -47,9 +47,9 @@ Menu file_menu(const AppState& state) {
   }
   menu.items.push_back(item_for(CommandId::new_deck));
   menu.items.push_back(item_for(CommandId::export_file));
-  if (state.window.is_in_browser) menu.items.back().label = "Export a picture or numbers…";
+  if (!host.writes_pdf_and_films) menu.items.back().label = "Export a picture or numbers…";
   menu.items.push_back(item_for(CommandId::copy_link));
-  if (!state.window.is_in_browser && !state.settings.site.empty())
+  if (host.links_elsewhere && !state.settings.site.empty())
     menu.items.push_back(
         {"Change the site that links lead to…", "", [](AppState& edited) { edited.window.files.shows_site = true; }});
   add_shipped_decks(menu);
@@ -65,7 +65,7 @@ Menu file_menu(const AppState& state) {
   return menu;
 }
 
-Menu view_menu(const Settings& settings, bool is_in_browser) {
+Menu view_menu(const Settings& settings, const Abilities& host) {
   Menu menu{{{"Theme"}}};
   for (const auto& [name, palette] :
        {std::pair{"Light", Palette::light}, {"Dark", Palette::dark}, {"High contrast", Palette::contrast}}) {
@@ -77,14 +77,14 @@ Menu view_menu(const Settings& settings, bool is_in_browser) {
     menu.items.push_back({percent(size), "", [size](AppState& state) { state.settings.text_size = size; },
                           size == settings.text_size, true});
   }
-  if (is_in_browser) return menu;
-  menu.items.push_back({"Files, on Windows"});
+  if (!host.has_two_file_dialogs) return menu;
+  menu.items.push_back({"Files"});
   const auto flip = [](AppState& state) { state.settings.own_file_dialog = !state.settings.own_file_dialog; };
   menu.items.push_back({"Always use the built-in dialog", "", flip, settings.own_file_dialog});
   return menu;
 }
 
-Menu present_menu(const AppState& state) {
+Menu present_menu(const AppState& state, const Abilities& host) {
   Menu menu{{item_for(CommandId::present)}};
   if (presenting::current_slide(state) != nullptr) {
     for (const CommandId id : {CommandId::present_from_start, CommandId::check_deck})
@@ -92,7 +92,7 @@ Menu present_menu(const AppState& state) {
   }
   menu.items.push_back(item_for(CommandId::show_deck));
   menu.items.back().checked = state.deck.shows_panel;
-  if (state.window.is_in_browser) {
+  if (!host.chooses_monitor) {
     menu.items.push_back({"It fills the screen that this window is on"});
   } else {
     add_monitors(menu, state);

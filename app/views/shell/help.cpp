@@ -1,4 +1,4 @@
-#include "app/state/commands.hpp"
+#include "app/commands/commands.hpp"
 #include "app/views/shell/panels.hpp"
 #include "app/widgets/forms.hpp"
 

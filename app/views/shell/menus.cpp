@@ -61,7 +61,7 @@ std::string model_name(const std::string& source) {
   return literal((path.has_filename() ? path : path.parent_path()).filename().string());
 }
 
-Menu model_menu(const AppState& state, const std::vector<CachedModel>& downloaded) {
+Menu model_menu(const AppState& state, const Abilities& host, const std::vector<CachedModel>& downloaded) {
   Menu menu;
   menu.items.push_back(
       {"Worked", "constructed, to check on paper", open(worked::kSource), state.scene.inputs.model.is_worked()});
@@ -80,12 +80,12 @@ Menu model_menu(const AppState& state, const std::vector<CachedModel>& downloade
   for (bool is_first = true; const CachedModel& other : downloaded) {
     if (find_known_model(other.id) != nullptr) continue;
     if (std::exchange(is_first, false))
-      menu.items.push_back({state.window.is_in_browser ? "Also in this browser" : "Also in the Hugging Face cache"});
+      menu.items.push_back({host.has_folders ? "Also in the Hugging Face cache" : "Also in this browser"});
     menu.items.push_back({literal(excerpt(other.id, 60)), file_size_text(other.bytes), open(other.id),
                           state.scene.inputs.model.source == other.id});
   }
   menu.prompt = "A folder or a Hugging Face id, then Enter";
-  if (state.window.is_in_browser) {
+  if (!host.has_folders) {
     menu.items.push_back({"Remove the downloaded models…", "", ask_to_remove_models});
     menu.prompt = "An id on the hub or on this site, then Enter";
   }

@@ -55,7 +55,7 @@ std::vector<TokenId> tokens_to_show(const Run& run, std::size_t count);
 void draw_panel_title(Canvas& canvas, const std::string& id, Rect& area, const std::string& title,
                       const std::string& subtitle);
 
-Menu model_menu(const AppState& state, const std::vector<CachedModel>& downloaded);
+Menu model_menu(const AppState& state, const Abilities& host, const std::vector<CachedModel>& downloaded);
 Menu example_menu(const AppState& state, const ModelPtr& model);
 Menu preset_menu(const AppState& state);
 /// For token `at` of the text.
@@ -66,9 +66,9 @@ Menu playback_menu(const Settings& settings);
 Menu encoding_menu(const FileRequest& request);
 std::string encoding_title(const std::string& encoding);
 MenuItem draft_item(const ListedDraft& draft);
-Menu file_menu(const AppState& state);
-Menu view_menu(const Settings& settings, bool is_in_browser);
-Menu present_menu(const AppState& state);
+Menu file_menu(const AppState& state, const Abilities& host);
+Menu view_menu(const Settings& settings, const Abilities& host);
+Menu present_menu(const AppState& state, const Abilities& host);
 std::string file_size_text(std::uint64_t bytes);
 std::string model_name(const std::string& source);
 

@@ -1,4 +1,4 @@
-#include "app/state/files/scene_link.hpp"
+#include "app/formats/scene_link.hpp"
 #include "app/views/shell/panels.hpp"
 #include "app/widgets/forms.hpp"
 #include "core/base/error.hpp"

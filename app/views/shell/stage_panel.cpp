@@ -29,7 +29,7 @@ Banner download_banner(const Context& context, const Progress& progress) {
     banner.text += fmt::format(", {:.0f} of {:.0f} MB", progress.done / 1e6, progress.total / 1e6);
     banner.progress = static_cast<float>(progress.done / progress.total);
   }
-  const auto cancel = [shown = Results{context.results.model}](AppState& edited) {
+  const auto cancel = [shown = Results{.model = context.results.model}](AppState& edited) {
     actions::give_up_opening(edited, shown);
   };
   banner.buttons.emplace_back("cancel", Button{"Cancel", Icon::none, cancel, {}, "A download resumes the next time"});
@@ -74,7 +74,8 @@ std::optional<Banner> input_banner(const Context& context) {
   return std::nullopt;
 }
 
-Banner missing_banner(const AppState& state) {
+Banner missing_banner(const Context& context) {
+  const AppState& state = context.state;
   std::vector<std::string> names;
   bool knows_sizes = true;
   for (const std::string& source : state.deck.missing) {
@@ -83,7 +84,8 @@ Banner missing_banner(const AppState& state) {
     knows_sizes = knows_sizes && known != nullptr;
   }
   const std::string fact = fmt::format("This deck shows {}, which is not on this computer. ", fmt::join(names, ", "));
-  if (state.window.is_in_browser && !knows_sizes) return {fact + "Go to its scene to fetch it.", Banner::Tone::warning};
+  if (!context.results.host.downloads_unasked && !knows_sizes)
+    return {fact + "Go to its scene to fetch it.", Banner::Tone::warning};
   const auto fetch = [](AppState& edited) { edited.deck.may_fetch = true; };
   return {fact + "Fetch it while there is a network.",
           Banner::Tone::warning,
@@ -127,7 +129,7 @@ std::optional<Banner> most_urgent(const Context& context) {
                   Banner::Tone::error,
                   {{"undo", {"Undo", Icon::none, undo}}}};
   }
-  if (!context.state.deck.missing.empty() && concerns_the_room) return missing_banner(context.state);
+  if (!context.state.deck.missing.empty() && concerns_the_room) return missing_banner(context);
   return results.run && !context.is_lean() ? input_banner(context) : std::nullopt;
 }
 

@@ -145,7 +145,7 @@ void projections(Stage& stage, float t) {
   const auto chosen =
       static_cast<std::size_t>(std::ranges::find(weights, stage.scene.view.projection) - weights.begin());
   const auto entry = [&](std::size_t role) {
-    return fmt::format("worked.projections.{}", kTensorNames.at(static_cast<std::size_t>(results.at(role))));
+    return fmt::format("worked.projections.{}", info_of(results.at(role)).name);
   };
   for (std::size_t role = 0; role < weights.size(); ++role) {
     const auto choose = [weight = weights.at(role)](AppState& state) { state.scene.view.projection = weight; };

@@ -15,7 +15,7 @@ Color fill_of(const Stage& stage, const NumberTable& table, float value) {
 
 std::string name_along(const Stage& stage, const Axis& axis, Index at) {
   if (axis.is_tokens) return stage.token_text(at);
-  if (axis.name == "vocabulary") return literal(stage.word(static_cast<TokenId>(at)));
+  if (axis.is_vocabulary) return literal(stage.word(static_cast<TokenId>(at)));
   return axis.labels.empty() ? "" : axis.labels[at];
 }
 

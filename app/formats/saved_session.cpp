@@ -1,0 +1,227 @@
+#include "app/formats/saved_session.hpp"
+
+#include "app/formats/beat_numbers.hpp"
+#include "app/formats/edits_json.hpp"
+#include "app/formats/map_json.hpp"
+#include "app/formats/prompt_draft.hpp"
+#include "app/formats/scene_file.hpp"
+#include "app/state/actions.hpp"
+#include "app/state/experiment.hpp"
+#include "app/state/guide.hpp"
+#include "app/state/lab/lab_actions.hpp"
+#include "core/base/error.hpp"
+#include "core/base/json.hpp"
+#include "core/families/descriptions.hpp"
+
+namespace llmx {
+namespace {
+
+constexpr int kFormatVersion = 2;
+
+OrderedJson describe_place_in_deck(const std::string& path, int slide, int cues) {
+  return {{"path", path}, {"scene", slide + 1}, {"clicks", cues}};
+}
+
+FileRequest read_place_in_deck(const Fields& fields) {
+  FileRequest request{FileRequest::Kind::open, fields.text("path"), fields.integer("scene", 1, kLargestInt) - 1,
+                      fields.integer("clicks", 0, kLargestInt)};
+  // The encoding holds only for the very file for which it was chosen.
+  if (fields.has("encoding") && checksum_of(request.path) == fields.text("checksum"))
+    request.encoding = fields.text("encoding");
+  return request;
+}
+
+void describe_decks(const AppState& state, OrderedJson& json) {
+  const OpenDeck& deck = state.deck;
+  const FileRequest& published = state.window.files.published_place;
+  if (deck.is_published && !deck.current->source.empty()) {
+    json["published_deck"] = describe_place_in_deck(deck.current->source, deck.slide, deck.cues);
+  } else if (!published.path.empty()) {
+    json["published_deck"] = describe_place_in_deck(published.path, published.slide, published.cues);
+  }
+  if (deck.is_published || deck.kept_in.empty()) return;
+  json["deck"] = describe_place_in_deck(deck.kept_in, deck.slide, deck.cues);
+  if (deck.current && !deck.current->encoding.empty())
+    json["deck"].update({{"encoding", deck.current->encoding}, {"checksum", deck.current->checksum}});
+}
+
+OrderedJson describe(const AppState& state) {
+  // What a stop or a question has set up is not kept.
+  const Inputs inputs =
+      state.scene.stop ? state.guide.own_inputs.value_or(state.scene.inputs) : without_experiment(state);
+  const std::string& source = inputs.model.source;
+  OrderedJson json = {{"format_version", kFormatVersion},
+                      {"speed", state.settings.speed},
+                      {"reduced_motion", state.settings.reduced_motion},
+                      {"theme", name_of(state.settings.palette, kPaletteNames)},
+                      {"text_size", json_number(state.settings.text_size)},
+                      {"monitor", state.settings.monitor},
+                      {"own_file_dialog", state.settings.own_file_dialog},
+                      {"recent", state.window.files.recent},
+                      {"invited", state.window.hint != FirstRunHint::drag},
+                      {"step", state.scene.moment.step},
+                      {"beat_id", state.scene.moment.beat},
+                      {"model", !inputs.model.is_sandbox() && !inputs.model.is_worked() && is_folder(source)
+                                    ? absolute_path(source).string()
+                                    : source},
+                      {"sandbox", describe_recipe(inputs.model.recipe)},
+                      {"bos", inputs.input.bos},
+                      {"layer", inputs.layer},
+                      {"head", inputs.head},
+                      {"damp", OrderedJson::array()},
+                      {"switches", describe_switches(inputs.interventions.switches)}};
+  if (inputs.input.origin != TextOrigin::opening && !inputs.input.ids) json["text"] = inputs.input.text;
+  if (json.contains("text") && !inputs.input.decoder_ids.empty()) json["decoder_ids"] = inputs.input.decoder_ids;
+  if (inputs.stack != Stack::main) json["chosen"] = inputs.chosen().name();
+  if (state.scene.map)
+    json["map"] = describe_map({.camera = state.scene.map->camera, .shows_other = state.scene.map->shows_other});
+  if (!inputs.model.edits.empty()) json["weights"] = describe_edits(inputs.model.edits);
+  if (const std::vector<Stop>& stops = state.lesson->stops(); state.scene.stop || state.guide.furthest > 0) {
+    json["path"] = {{"stop", stops.at(state.guide.stop).id},
+                    {"furthest", stops.at(state.guide.furthest).id},
+                    {"open", state.scene.stop.has_value()}};
+  }
+  if (!state.settings.site.empty()) json["site"] = state.settings.site;
+  json["own_text"] = state.window.own_text;
+  for (const auto& [head, gain] : inputs.interventions.gains())
+    json["damp"].push_back(fmt::format("{}={}", head.name(), gain));
+  if (!inputs.interventions.edits.empty() && json.contains("text"))
+    json["edits"] = describe_site_edits(inputs.interventions.edits);
+  json["own_weights"] = describe_edits(state.window.own_weights);
+  if (inputs.prompts == state.window.typed_prompts.prompts && !state.window.files.prompts_kept_in.empty())
+    json["prompts"] = state.window.files.prompts_kept_in;
+  describe_decks(state, json);
+  return json;
+}
+
+/// Version 1 may name its beat by number alone, and has only the edited weights that were on screen.
+void migrate_session(Json& json, const std::string& source) {
+  const Fields fields(json, source);
+  if (fields.integer("format_version", 1, kLargestInt) > 1) return;
+  if (!fields.has("beat_id")) {
+    const std::vector<std::string_view> numbered = numbered_beats(fields.integer("step", kFirstStep, kLastStep));
+    json["beat_id"] = numbered[std::min<Index>(fields.integer("beat", 0, kLargestInt), std::ssize(numbered) - 1)];
+  }
+  if (fields.has("weights")) json["own_weights"] = Json(fields.get("weights"));
+}
+
+void reopen_prompts(const fs::path& draft, AppState& state) {
+  if (!is_file(draft)) return;
+  try {
+    lab_actions::keep_typed(state, read_prompt_draft(draft));
+    state.scene.inputs.prompts = state.window.typed_prompts.prompts;
+    state.window.files.prompts_kept_in = draft.string();
+  } catch (const Error& error) {
+    state.window.notice = {error.what(), true};  // the rest of the place is still good
+  }
+}
+
+void read_place(const Fields& fields, AppState& state) {
+  const int step = fields.integer("step", kFirstStep, kLastStep);
+  state.scene.moment = state.lesson->find(fields.text("beat_id")).value_or(state.lesson->end_of(step, 0));
+  actions::adopt_recipe(state, read_recipe(fields.object("sandbox")));
+  actions::change_model(state, fields.text("model"), fields.text("model") == kSandboxSource);
+
+  if (state.scene.inputs.model.is_worked()) state.scene.inputs.model.edits = read_edits(fields, "weights");
+  state.scene.inputs.input.bos = fields.flag("bos");
+  if (fields.has("text"))
+    actions::set_text(state, fields.text("text"),
+                      fields.text("text") == fields.text("own_text") ? TextOrigin::user : TextOrigin::listed);
+  actions::select(state, {fields.integer("layer", 0, kLargestInt), fields.integer("head", 0, kLargestInt)});
+  if (fields.has("chosen")) actions::select(state, read_head(fields, "chosen", fields.get("chosen")));
+  if (fields.has("decoder_ids")) state.scene.inputs.input.decoder_ids = fields.integers("decoder_ids", 0, kLargestInt);
+  for (const Json& item : fields.array("damp")) {
+    const auto [head, gain] = parse_damping(item.is_string() ? item.get<std::string>() : item.dump());
+    state.scene.inputs.interventions.set_gain(head, gain);
+  }
+  state.scene.inputs.interventions.edits = read_site_edits(fields, "edits");
+  state.scene.inputs.interventions.switches = read_switches(fields.object("switches"));
+  if (fields.has("prompts")) reopen_prompts(fields.text("prompts"), state);
+  state.scene.map.reset();
+  if (fields.has("map")) state.scene.map = read_map(fields.object("map"));
+  if (fields.has("path") && fields.object("path").flag("open")) guide::resume(state);
+  if (fields.has("deck")) request_file(state, read_place_in_deck(fields.object("deck")));
+}
+
+/// What the user has made stays, wherever the window starts.
+void read_own_work(const Fields& fields, AppState& state) {
+  if (state.window.own_text.empty()) state.window.own_text = fields.text("own_text");
+  state.window.own_weights = read_edits(fields, "own_weights");
+  if (fields.has("published_deck"))
+    state.window.files.published_place = read_place_in_deck(fields.object("published_deck"));
+}
+
+void read_progress(const Fields& path, AppState& state) {
+  const auto index_of = [&](const char* key) {
+    return state.lesson->find_stop(path.text(key)).value_or(StopId()).index;
+  };
+  if (!state.scene.stop) state.guide.stop = index_of("stop");
+  state.guide.furthest = std::max(state.guide.furthest, index_of("furthest"));
+}
+
+void read_settings(const Fields& fields, AppState& state) {
+  Settings& settings = state.settings;
+  settings.speed = static_cast<float>(fields.number("speed", 0.1, 10));
+  settings.reduced_motion = fields.flag("reduced_motion");
+  fields.choose("theme", kPaletteNames, settings.palette);
+  settings.text_size = static_cast<float>(fields.number("text_size", 0.5, 2, 1));
+  settings.monitor = fields.text("monitor", "");
+  settings.own_file_dialog = fields.flag("own_file_dialog", false);
+  settings.site = fields.text("site", "");
+  if (!fields.has("recent")) return;
+  std::vector<std::string>& recent = state.window.files.recent;
+  for (const Json& path : fields.array("recent")) {
+    if (path.is_string() && recent.size() < kMostRecentFiles &&
+        std::ranges::count(recent, path.get<std::string>()) == 0)
+      recent.push_back(path);
+  }
+}
+
+}  // namespace
+
+void SavedSession::restore(AppState& state, bool place) {
+  state.window.hint = FirstRunHint::drag;
+  if (!is_file(path_)) return;
+  try {
+    Json json = read_json_file(path_);
+    const Fields fields(json, path_.string());
+    if (fields.integer("format_version", 1, kLargestInt) > kFormatVersion) {
+      writable_ = false;
+      state.window.notice = {
+          fmt::format("A newer LLM Explorer wrote {}. It is left as it is, so this one will not remember your place.",
+                      path_.string())};
+      return;
+    }
+    migrate_session(json, path_.string());
+    AppState restored = state;
+    read_settings(fields, restored);
+    if (fields.flag("invited")) restored.window.hint = FirstRunHint::none;
+    if (fields.has("path")) read_progress(fields.object("path"), restored);
+    read_own_work(fields, restored);
+    AppState elsewhere{.lesson = state.lesson};
+    read_place(fields, place ? restored : elsewhere);
+    if (!place) restored.window.left_off = elsewhere.guide.own_inputs.value_or(elsewhere.scene.inputs);
+    state = std::move(restored);
+  } catch (const Error& error) {
+    std::error_code ignored;
+    fs::rename(path_, path_.string() + ".damaged", ignored);
+    state.window.notice = {fmt::format(
+        "Your place could not be read, and its file was put aside as state.json.damaged. {}", error.what())};
+  }
+}
+
+std::string SavedSession::keep(const AppState& state) {
+  if (!writable_) return "A newer LLM Explorer wrote the saved session.";
+  const std::string text = readable_json(describe(state));
+  if (std::exchange(kept_, text) == text) return error_;
+  try {
+    make_folders(path_.parent_path());
+    write_atomically(path_, text, Durability::process);
+    error_.clear();
+  } catch (const Error& error) {
+    error_ = error.what();
+  }
+  return error_;
+}
+
+}  // namespace llmx
