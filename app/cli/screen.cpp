@@ -61,12 +61,12 @@ void open_window(const Invocation& typed, ViewOptions view) {
 
   AppState state = state_for(invocation, view);
   SavedSession saved_session(host.storage().saved_session);
-  if (!names_a_place(invocation.options)) state.scene.map.emplace();  // until there is a place to return to
+  if (!names_a_place(invocation.options)) state.scene.screen = MapView();  // until there is a place to return to
   saved_session.restore(state, !names_a_place(invocation.options));
   if (options.model == worked::kSource && !view.scene) state.scene.inputs.model.edits = state.window.own_weights;
   if (unreadable) request_file(state, *unreadable);
   apply_settings(view, state.settings);
-  if (view.scene || view.stop || state.scene.lab.open) state.window.hint = FirstRunHint::none;
+  if (view.scene || view.stop || state.scene.shows_lab()) state.window.hint = FirstRunHint::none;
   state.work.wants_active_head = (options.text || options.file) && !view.head && !options.layer && options.damp.empty();
   if (view.present) presenting::start(state);
 

@@ -56,11 +56,11 @@ void choose_moment(const ViewOptions& view, AppState& state) {
     return;
   }
   if (view.shows_map && !state.scene.shows_map()) map_actions::open(state);
-  if (state.scene.stop && !view.step) return;
+  if (state.scene.stop() && !view.step) return;
   if (state.scene.shows_map() && !view.step) {
     if (view.time) map_actions::seek(state, *view.time);
-  } else if (state.scene.compare && !view.step) {
-    state.scene.compare->time = view.time.value_or(state.scene.compare->time);
+  } else if (state.scene.compare() && !view.step) {
+    state.scene.compare()->time = view.time.value_or(state.scene.compare()->time);
   } else if (view.time) {
     actions::seek(state, lesson.at(step, *view.time));
   } else if (view.step) {
@@ -80,16 +80,16 @@ std::optional<HeadId> first_damped_head(const Options& options) {
 }
 
 void aim_camera(const ViewOptions& view, AppState& state) {
-  if (!state.scene.map || (view.map_part.empty() && view.zoom == 1 && !view.shows_other)) return;
+  if (!state.scene.shows_map() || (view.map_part.empty() && view.zoom == 1 && !view.shows_other)) return;
   const std::string usual = view.shows_other ? "both" : "whole";
   const std::optional<Camera> camera = camera_named(view.map_part.empty() ? usual : view.map_part);
   if (!camera) {
     throw Error("The map has no part \"{}\". Choose {}; or a matrix: {}.", view.map_part,
                 fmt::join(kMapPartNames, ", "), fmt::join(map_matrix_names(), ", "));
   }
-  state.scene.map->camera = {
+  state.scene.map()->camera = {
       .part = camera->part, .head = state.scene.inputs.chosen(), .tensor = camera->tensor, .zoom = view.zoom};
-  state.scene.map->shows_other = view.shows_other || camera->part == MapPart::both;
+  state.scene.map()->shows_other = view.shows_other || camera->part == MapPart::both;
 }
 
 }  // namespace
@@ -175,19 +175,19 @@ AppState state_for(const Invocation& invocation, const ViewOptions& view) {
 
   for (const char* option : {"--model", "--text", "--file", "--ids", "--damp", "--step", "--beat", "--time", "--map",
                              "--compare", "--lab", "--run", "--code"}) {
-    if (options.given.contains(option)) state.presentation.shows_plain = false;
+    if (options.given.contains(option) && state.scene.shows_slide()) close_screen(state);
   }
   choose_moment(view, state);
   if (!view.contest.empty())
-    state.scene.compare = {named<sandbox::ComparisonKind>(view.contest, sandbox::kComparisonNames), 0,
-                           view.time.value_or(1)};
+    navigate(state, Compare{named<sandbox::ComparisonKind>(view.contest, sandbox::kComparisonNames), 0,
+                            view.time.value_or(1)});
   if (!view.lab_page.empty()) lab_actions::open_page(state, view.lab_page);
   state.scene.view.code = state.scene.view.code || view.shows_code;
   if (const auto damped = first_damped_head(options)) actions::select(state, *damped);
   actions::select(
       state, options.layer.value_or(state.scene.inputs.chosen()).sibling(view.head.value_or(state.scene.inputs.head)));
   aim_camera(view, state);
-  if (state.scene.map && view.shows_effects) state.scene.map->shows_effects = true;
+  if (state.scene.shows_map() && view.shows_effects) state.scene.map()->shows_effects = true;
   // A measured example would come with a choice of head of its own.
   const bool chooses_head = options.layer || view.head || !options.damp.empty() || options.decoder_ids;
   if (chooses_head && state.scene.inputs.input.origin == TextOrigin::opening)

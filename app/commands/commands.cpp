@@ -40,7 +40,7 @@ std::vector<Command> map_commands(const Results& results) {
   };
   const auto fly_to_head = [](AppState& state) {
     const Camera camera{.part = MapPart::head, .head = state.scene.inputs.chosen()};
-    map_actions::fly_to(state, state.scene.map.value_or(MapView()).camera == camera ? Camera() : camera);
+    map_actions::fly_to(state, state.scene.map_view().camera == camera ? Camera() : camera);
   };
   return {
       {.mode = Mode::both,
@@ -92,7 +92,11 @@ std::vector<Command> head_commands(const Results& results) {
           {.mode = Mode::both,
            .keys = {"T"},
            .help = "Type a text",
-           .action = [](AppState& state) { state.scene.view.typing = true; }},
+           .action =
+               [](AppState& state) {
+                 if (state.scene.shows_slide()) close_screen(state);
+                 state.scene.view.typing = true;
+               }},
           {.mode = Mode::both,
            .keys = {"?"},
            .help = "This help",
@@ -212,11 +216,10 @@ std::vector<Command> all_commands(const Results& results) {
 
 bool is_in(Mode mode, const AppState& state) {
   if (state.presentation.choice) return mode == Mode::choosing;
-  if (mode == Mode::map)
-    return state.scene.shows_map() && presenting::plain_slide(state) == nullptr && !state.window.files.has_dialog();
+  if (mode == Mode::map) return state.scene.shows_map() && !state.window.files.has_dialog();
   if (state.window.files.has_dialog()) return mode == Mode::dialog;
   if (state.presentation.is_on) return mode == Mode::presenting || mode == Mode::both;
-  return mode == Mode::editing || mode == Mode::both || (mode == Mode::lesson && !state.scene.lab.open);
+  return mode == Mode::editing || mode == Mode::both || (mode == Mode::lesson && !state.scene.shows_lab());
 }
 
 }  // namespace

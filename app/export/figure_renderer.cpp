@@ -1,6 +1,7 @@
 #include "app/export/figure_renderer.hpp"
 
 #include "app/drawing/magnify.hpp"
+#include "app/state/navigation.hpp"
 #include "app/state/presenting.hpp"
 #include "app/views/lab/lab.hpp"
 #include "app/views/presenter/presenter.hpp"
@@ -18,7 +19,7 @@ void settle_on(Session& session, const Action& edit, const std::stop_token& stop
   session.dispatch(edit);
   session.settle(stop);
   throw_if_cancelled(stop);
-  if (presenting::plain_slide(session.state()) != nullptr) return;  // it needs no numbers
+  if (session.state().scene.shows_slide()) return;  // it needs no numbers
   if (const auto& notice = session.state().window.notice; notice && notice->is_error) throw Error("{}", notice->text);
   if (!session.results().run.error.empty()) throw Error("{}", session.results().run.error);
   if (const std::string& error = session.results().measurement_error(); !error.empty()) throw Error("{}", error);
@@ -35,8 +36,9 @@ FigureRenderer::FigureRenderer(Session& session, const LessonText& lesson_text, 
       paper_(std::move(paper)) {
   change([&](AppState& state) {
     state.presentation.is_on = subject_ == kAsPresented;
-    if (!is_screen(subject_))
-      state.scene.view.results_folded = state.scene.view.code = state.presentation.shows_plain = false;
+    if (is_screen(subject_)) return;
+    state.scene.view.results_folded = state.scene.view.code = false;
+    if (state.scene.shows_slide()) close_screen(state);
   });
   if (!is_screen(subject_)) {
     figure_ = find_figure(context(), theme_, draw_screen(context(), theme_, screen_.fonts(), kFigureScreen), subject_);
@@ -63,8 +65,8 @@ FigureRenderer::FigureRenderer(Session& session, const LessonText& lesson_text, 
 void FigureRenderer::size_for_paper(std::optional<PixelSize> size) {
   constexpr float kSmallestPoints = 7;  // of any text, as journals ask
   constexpr float kPixelsPerPoint = 600.0F / 72;
-  const LabView& lab = session_.state().scene.lab;
-  stands_alone_ = lab.open && can_stand_alone(lab.page, subject_);
+  const Scene& scene = session_.state().scene;
+  stands_alone_ = scene.shows_lab() && can_stand_alone(scene.lab.page, subject_);
   if (!is_laid_out()) {
     throw Error(
         "A title, a colour range and a width are for a matrix, or for the Lab's map, largest, curve or circuit. Choose "

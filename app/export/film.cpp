@@ -35,18 +35,18 @@ void export_film(FigureRenderer& renderer, const ExportRequest& request, const P
   const bool is_gif = extension_of(request.path) == "gif";
   const Moment moment = renderer.context().scene.moment;
   const Lesson& lesson = renderer.context().lesson();
-  const bool is_one_beat = request.one_beat || presenting::plain_slide(renderer.context().state) != nullptr ||
-                           lesson.is_side_beat(moment) || renderer.context().scene.stop;
+  const bool is_one_beat = request.one_beat || renderer.context().state.scene.shows_slide() ||
+                           lesson.is_side_beat(moment) || renderer.context().scene.stop();
   const int beats = is_one_beat ? 1 : lesson.beat_count(moment.step);
   const auto seek = [&](AppState& state, float time) {
-    if (presenting::plain_slide(state) != nullptr) return;  // nothing moves on it
+    if (state.scene.shows_slide()) return;  // nothing moves on it
     state.settings.reduced_motion = false;
-    if (state.scene.stop) {
+    if (state.scene.stop()) {
       state.playback.stop_time = time;
     } else if (state.scene.shows_map()) {
       map_actions::seek(state, time);
-    } else if (state.scene.compare) {
-      state.scene.compare->time = time;
+    } else if (state.scene.compare()) {
+      state.scene.compare()->time = time;
     } else {
       time = std::max(0.001F / beats, time);
       actions::seek(state, is_one_beat ? lesson.within(moment, time) : lesson.at(moment.step, time));
@@ -59,7 +59,7 @@ void export_film(FigureRenderer& renderer, const ExportRequest& request, const P
   }
   const EvenFrames encoder{renderer, seek, rate};
   float seconds = beats * lesson.chapter(moment.step).seconds_per_beat;
-  if (renderer.context().scene.compare) seconds = kSecondsThroughTraining;
+  if (renderer.context().scene.compare()) seconds = kSecondsThroughTraining;
   if (renderer.context().scene.shows_map()) seconds = kSecondsThroughMap;
   const int frames = static_cast<int>(std::lround(seconds * encoder.frames_per_second));
 

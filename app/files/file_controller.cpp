@@ -29,7 +29,7 @@ std::string suggested_name(const AppState& state, const FileRequest& request) {
   std::string place =
       fmt::format("step{}-beat{}", state.scene.moment.step, state.lesson->index_of(state.scene.moment) + 1);
   if (state.scene.shows_map()) place = "map";
-  if (state.scene.lab.open) place = state.scene.lab.page;
+  if (state.scene.shows_lab()) place = state.scene.lab.page;
   const std::string& subject = state.window.files.exporting.subject;
   std::string name =
       state.deck.current ? fmt::format("{:.60}", utf8::escape_stray_bytes(state.deck.current->title)) : "deck";
@@ -80,8 +80,8 @@ AppState state_to_export(const AppState& state, const Results& results, bool who
   exported.deck = {
       .current = std::make_shared<const Deck>(std::move(deck)), .slide = state.deck.slide, .cues = state.deck.cues};
   const Presentation& room = state.presentation;
-  exported.presentation = {
-      .caption = room.caption, .quiz = room.quiz, .opens_hidden = room.opens_hidden, .shows_plain = room.shows_plain};
+  exported.presentation = {.caption = room.caption, .quiz = room.quiz, .opens_hidden = room.opens_hidden};
+  if (state.scene.shows_slide()) presenting::cover_with_slide(exported);
   return exported;
 }
 
@@ -225,7 +225,7 @@ void FileController::carry_out(const FileRequest& request) {
     case FileRequest::Kind::open_picture:
     case FileRequest::Kind::replace_picture:
     case FileRequest::Kind::open_reference:
-      tasks_.start([request, in_lab = session_.state().scene.lab.open, lesson = session_.state().lesson](
+      tasks_.start([request, in_lab = session_.state().scene.shows_lab(), lesson = session_.state().lesson](
                        const Compute&, const FileTasks::Report&) { return open_any_file(request, in_lab, *lesson); });
   }
 }

@@ -19,7 +19,7 @@ Action show_prompts(const FileRequest& request, const lab::PromptsPtr& prompts) 
     return [prompts](AppState& state) { state.scene.lab.setup.reference = prompts; };
   }
   return [request, prompts](AppState& state) {
-    const bool stays = prompts->has_texts() && state.scene.lab.open && state.scene.lab.page != "runs";
+    const bool stays = prompts->has_texts() && state.scene.shows_lab() && state.scene.lab.page != "runs";
     lab_actions::open_page(state, stays ? state.scene.lab.page : "prompts");
     lab_actions::use_prompts(state, prompts);
     note_recent(state, request.path);
@@ -117,7 +117,7 @@ Action open_dropped(const fs::path& path) {
   const bool is_part_of_a_model = path.filename() == "config.json" || extension_of(path) == "safetensors";
   if (is_folder(path) || is_part_of_a_model)
     return [folder = is_part_of_a_model ? path.parent_path() : path](AppState& state) {
-      state.work.opening = folder.string();
+      actions::open_source(state, folder.string());
     };
   return [path](AppState& state) { request_file(state, {FileRequest::Kind::open, path.string()}); };
 }

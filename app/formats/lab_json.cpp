@@ -111,7 +111,7 @@ void read_lab(const Fields& fields, const fs::path& folder, Scene& scene) {
                      "chosen_position",
                      "difference"});
   LabView& view = scene.lab;
-  view = {.open = true, .page = std::string(lab_pages().at(fields.choice("page", lab_pages())))};
+  view = {.page = std::string(lab_pages().at(fields.choice("page", lab_pages())))};
   fields.choose("ablation", lab::kAblationNames, view.setup.ablation);
   fields.choose("metric", lab::kMetricNames, view.setup.metric);
   view.setup.position = fields.text("position", "all");

@@ -6,9 +6,9 @@
 #include "app/formats/prompt_draft.hpp"
 #include "app/formats/scene_file.hpp"
 #include "app/state/actions.hpp"
-#include "app/state/experiment.hpp"
 #include "app/state/guide.hpp"
 #include "app/state/lab/lab_actions.hpp"
+#include "app/state/tryout.hpp"
 #include "core/base/error.hpp"
 #include "core/base/json.hpp"
 #include "core/families/descriptions.hpp"
@@ -48,7 +48,7 @@ void describe_decks(const AppState& state, OrderedJson& json) {
 OrderedJson describe(const AppState& state) {
   // What a stop or a question has set up is not kept.
   const Inputs inputs =
-      state.scene.stop ? state.guide.own_inputs.value_or(state.scene.inputs) : without_experiment(state);
+      state.scene.stop() ? state.guide.own_inputs.value_or(state.scene.inputs) : without_tryout(state);
   const std::string& source = inputs.model.source;
   OrderedJson json = {{"format_version", kFormatVersion},
                       {"speed", state.settings.speed},
@@ -73,13 +73,13 @@ OrderedJson describe(const AppState& state) {
   if (inputs.input.origin != TextOrigin::opening && !inputs.input.ids) json["text"] = inputs.input.text;
   if (json.contains("text") && !inputs.input.decoder_ids.empty()) json["decoder_ids"] = inputs.input.decoder_ids;
   if (inputs.stack != Stack::main) json["chosen"] = inputs.chosen().name();
-  if (state.scene.map)
-    json["map"] = describe_map({.camera = state.scene.map->camera, .shows_other = state.scene.map->shows_other});
+  if (const MapView* map = open_map(state))
+    json["map"] = describe_map({.camera = map->camera, .shows_other = map->shows_other});
   if (!inputs.model.edits.empty()) json["weights"] = describe_edits(inputs.model.edits);
-  if (const std::vector<Stop>& stops = state.lesson->stops(); state.scene.stop || state.guide.furthest > 0) {
+  if (const std::vector<Stop>& stops = state.lesson->stops(); state.scene.stop() || state.guide.furthest > 0) {
     json["path"] = {{"stop", stops.at(state.guide.stop).id},
                     {"furthest", stops.at(state.guide.furthest).id},
-                    {"open", state.scene.stop.has_value()}};
+                    {"open", state.scene.stop() != nullptr}};
   }
   if (!state.settings.site.empty()) json["site"] = state.settings.site;
   json["own_text"] = state.window.own_text;
@@ -137,8 +137,7 @@ void read_place(const Fields& fields, AppState& state) {
   state.scene.inputs.interventions.edits = read_site_edits(fields, "edits");
   state.scene.inputs.interventions.switches = read_switches(fields.object("switches"));
   if (fields.has("prompts")) reopen_prompts(fields.text("prompts"), state);
-  state.scene.map.reset();
-  if (fields.has("map")) state.scene.map = read_map(fields.object("map"));
+  navigate(state, fields.has("map") ? Screen(read_map(fields.object("map"))) : Place::steps);
   if (fields.has("path") && fields.object("path").flag("open")) guide::resume(state);
   if (fields.has("deck")) request_file(state, read_place_in_deck(fields.object("deck")));
 }
@@ -155,7 +154,7 @@ void read_progress(const Fields& path, AppState& state) {
   const auto index_of = [&](const char* key) {
     return state.lesson->find_stop(path.text(key)).value_or(StopId()).index;
   };
-  if (!state.scene.stop) state.guide.stop = index_of("stop");
+  if (!state.scene.stop()) state.guide.stop = index_of("stop");
   state.guide.furthest = std::max(state.guide.furthest, index_of("furthest"));
 }
 

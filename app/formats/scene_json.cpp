@@ -134,16 +134,16 @@ OrderedJson describe_scene(const Scene& scene, const fs::path& folder) {
   if (scene.inputs.interventions.switches != Switches())
     json["switches"] = describe_switches(scene.inputs.interventions.switches);
   if (const OrderedJson view = describe_view(scene.view); !view.empty()) json["view"] = view;
-  if (const auto& compare = scene.compare) {
+  if (const Compare* compare = scene.compare()) {
     json["compare"] = {{"contest", name_of(compare->contest, sandbox::kComparisonNames)},
                        {"seed", compare->seed},
                        {"time", json_number(compare->time)}};
   }
   for (const auto& [step, answer] : scene.answers) json["answers"].push_back(describe_answer(step, answer));
   if (scene.group_input) json["deciding_heads"] = true;
-  if (scene.map) json["map"] = describe_map(*scene.map);
-  if (scene.stop) json["stop"] = scene.stop->id;
-  if (scene.lab.open) json["lab"] = describe_lab(scene, folder);
+  if (scene.shows_map()) json["map"] = describe_map(*scene.map());
+  if (scene.stop()) json["stop"] = scene.stop()->id;
+  if (scene.shows_lab()) json["lab"] = describe_lab(scene, folder);
   return json;
 }
 
@@ -156,16 +156,17 @@ Scene read_scene(const Fields& fields, const fs::path& folder, const Lesson& les
   if (fields.has("model")) scene.inputs.model = read_model(fields.object("model"), folder);
   scene.inputs.input = read_input(fields);
   if (fields.has("stop")) {
-    scene.stop = lesson.find_stop(fields.text("stop"));
-    if (!scene.stop) fields.reject("stop", "the id of a stop of the guided path");
-    const Stop& stop = lesson.stops().at(scene.stop->index);
+    const std::optional<StopId> found = lesson.find_stop(fields.text("stop"));
+    if (!found) fields.reject("stop", "the id of a stop of the guided path");
+    scene.screen = *found;
+    const Stop& stop = lesson.stops().at(found->index);
     if (!fields.has("model")) scene.inputs.model = stop.inputs.model;
     if (scene.inputs.model.source != stop.inputs.model.source)
       fields.reject("model", fmt::format("left out, or the stop's own, {}", stop.inputs.model.source));
     scene.moment = lesson.end_of(stop.step, 0);
     scene.view = stop.view;
   }
-  if (!(fields.has("map") || scene.stop) || fields.has("step") || fields.has("beat"))
+  if (!(fields.has("map") || scene.stop()) || fields.has("step") || fields.has("beat"))
     scene.moment = read_moment(fields, lesson);
   if (fields.has("head")) {
     const HeadId head = read_head(fields, "head", fields.get("head"));
@@ -179,13 +180,16 @@ Scene read_scene(const Fields& fields, const fs::path& folder, const Lesson& les
   scene.inputs.interventions.edits = read_site_edits(fields, "edits");
   if (fields.has("switches")) scene.inputs.interventions.switches = read_switches(fields.object("switches"));
   if (fields.has("view")) scene.view = read_view(fields.object("view"));
-  if (fields.has("compare")) scene.compare = read_compare(fields.object("compare"));
   if (fields.has("answers")) {
     for (const Fields& answer : fields.objects("answers", "answer", kLastStep))
       scene.answers.insert(read_answer(answer));
   }
-  if (fields.has("map")) scene.map = read_map(fields.object("map"));
+  // Of several screens, the one that would cover the others is meant.
+  Screen screen = Place::steps;
+  if (fields.has("map")) screen = read_map(fields.object("map"));
+  if (fields.has("compare")) screen = read_compare(fields.object("compare"));
   if (fields.has("lab")) read_lab(fields.object("lab"), folder, scene);
+  if (!scene.stop()) scene.screen = fields.has("lab") ? Place::lab : screen;
   if (fields.flag("deciding_heads", false)) scene.group_input = scene.inputs.input;
   return scene;
 }

@@ -136,7 +136,7 @@ std::string link_to(Scene scene, const Presentation& room, const std::string& si
 }
 
 void require_scene_to_link(const AppState& state) {
-  if (presenting::plain_slide(state) == nullptr) return;
+  if (!state.scene.shows_slide()) return;
   throw Error(
       "Scene {} of the deck is a slide without a model, which a link cannot hold. Choose another scene, or "
       "publish a copy of the deck for students.",
@@ -179,7 +179,7 @@ void adopt_from_link(AppState& state, const SceneFile& file) {
     if (file.is_deck) return decks::leave_safely(edited, [=](AppState& left) { publish(left, file, slide, cues); });
     if (edited.deck.is_published) decks::close(edited);
     // The path goes on from a stop that a link leads to.
-    if (const auto& stop = file.deck.slides.front().scene.stop) guide::go_to(edited, stop->index);
+    if (const StopId* stop = file.deck.slides.front().scene.stop()) guide::go_to(edited, stop->index);
     adopt(edited, file);
   };
   const std::string work = long_work_in(file, state);

@@ -34,7 +34,7 @@ lab::ResultPtr with_used_columns(const lab::ResultPtr& result) {
 /// A page shows at most one run, with one beside it. Only two pages work on the Lab's own prompts.
 void keep_what_the_lab_shows(Scene& scene) {
   LabView& view = scene.lab;
-  if (!view.open || scene.stop) {
+  if (!scene.shows_lab()) {
     view = {};
     scene.inputs.prompts = nullptr;
     return;

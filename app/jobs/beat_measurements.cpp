@@ -107,7 +107,7 @@ Events BeatMeasurements::update(const AppState& state, Results& results) {
   results.lesson.lens = follow(lens_, predicts && is_needed(state, Measurement::lens), run, 4, measure_lens);
   results.lesson.chances =
       follow(chances_, predicts && is_needed(state, Measurement::chances), run, view.sampling, measure_chances);
-  const bool shows_effects = state.scene.shows_map() && state.scene.map.value_or(MapView()).shows_effects;
+  const bool shows_effects = state.scene.shows_map() && state.scene.map_view().shows_effects;
   results.lesson.head_effects = follow(head_effects_, predicts && shows_effects, run, 8, measure_head_effects);
 
   if (is_needed(state, Measurement::scale)) {
@@ -175,11 +175,11 @@ void BeatMeasurements::update_side_beats(const AppState& state, Results& results
 
 void BeatMeasurements::update_comparison(const AppState& state, Results& results, Events& events) {
   results.lesson.comparison = nullptr;
-  if (!state.scene.compare) {
+  if (!state.scene.compare()) {
     comparison_.forget();
     return;
   }
-  const ContestKey key{state.scene.compare->contest, sandbox::recipe_to_compare(state.scene.inputs.model.recipe)};
+  const ContestKey key{state.scene.compare()->contest, sandbox::recipe_to_compare(state.scene.inputs.model.recipe)};
   if (state.work.bundle) results.lesson.comparison = state.work.bundle->comparison_for(key.first, key.second);
   if (!results.lesson.comparison) results.lesson.comparison = finished_.comparison_for(key.first, key.second);
   if (results.lesson.comparison) return comparison_.forget();

@@ -54,7 +54,7 @@ bool has_conditions_of(const lab::ExperimentSpec& spec, const lab::ExperimentSpe
 }
 
 bool is_on(const AppState& state, std::initializer_list<std::string_view> pages) {
-  return state.scene.lab.open && std::ranges::count(pages, state.scene.lab.page) > 0;
+  return state.scene.shows_lab() && std::ranges::count(pages, state.scene.lab.page) > 0;
 }
 
 }  // namespace
@@ -105,7 +105,7 @@ void LabJobs::update_prompts(const AppState& state, Results& results) {
 
 void LabJobs::update_checks(const AppState& state, Results& results) {
   const ModelPtr& model = results.run->model;
-  if (!state.scene.lab.open || results.model.training) {
+  if (!state.scene.shows_lab() || results.model.training) {
     identity_.forget();
     findings_.forget();
   } else {
@@ -212,8 +212,8 @@ void LabJobs::update_weights(const AppState& state, Results& results) {
 void LabJobs::update_heads(const AppState& state, Results& results) {
   const std::shared_ptr<const Run>& run = results.run.value;
   const ModelPtr& model = run->model;
-  const bool shows_labels = state.scene.lab.open || (!model->sandbox && !model->worked && !state.scene.map &&
-                                                     is_about_heads(state.scene.moment.step));
+  const bool shows_labels = state.scene.shows_lab() || (!model->sandbox && !model->worked && !state.scene.shows_map() &&
+                                                        is_about_heads(state.scene.moment.step));
   if (behaviours_.wanted() != model) behaviours_.forget();
   if (shows_labels && !results.analyses.group.pending && !results.model.training)
     behaviours_.want(model,

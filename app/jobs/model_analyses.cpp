@@ -147,8 +147,8 @@ void ModelAnalyses::update_group(const AppState& state, Results& results, Events
 
 void ModelAnalyses::update_projection(const AppState& state, Results& results) {
   const Run& run = *results.run;
-  const bool shown =
-      !state.scene.map && !state.scene.stop && state.lesson->needs(state.scene.moment, Measurement::projection);
+  const bool shown = !state.scene.shows_map() && !state.scene.stop() &&
+                     state.lesson->needs(state.scene.moment, Measurement::projection);
   if (!shown || results.model.training) {
     // Its work goes on for the way back, but its failure is no news elsewhere.
     if (projection_.wanted() && (projection_.wanted()->model != run.model || !projection_.current().error.empty()))
@@ -216,8 +216,8 @@ void ModelAnalyses::update_active_head(const AppState& state, const Results& res
   const std::shared_ptr<const Run>& run = results.run.value;
   const bool is_pretrained = !run->model->sandbox && !run->model->worked;
   if (!state.work.wants_active_head || !results.run.is_current() || run->input.origin != TextOrigin::user ||
-      !is_pretrained || !run->config().predicts() || run->config().has_encoder() || state.scene.map ||
-      state.scene.lab.open)
+      !is_pretrained || !run->config().predicts() || run->config().has_encoder() || state.scene.shows_map() ||
+      state.scene.shows_lab())
     return active_head_.forget();
   active_head_.want(run, [run](const Compute& compute, const auto&) { return find_active_head(*run, compute); });
   if (const auto found = active_head_.current().value) events.emplace_back(ActiveHeadFound{*found});

@@ -1,5 +1,4 @@
 #include "app/jobs/session.hpp"
-#include "app/state/experiment.hpp"
 #include "app/state/guide.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/state/presenting.hpp"
@@ -35,24 +34,6 @@ void drop_edits_of_other_text(const Inputs& before, AppState& state) {
   if (has_same_text || before.interventions.edits != now.interventions.edits) return;
   if (std::erase_if(now.interventions.edits, [](const Edit& edit) { return !edit.is_gain(); }) > 0)
     state.window.notice = {"The Lab's edit was made for the other text, so it is taken out.", false, true};
-}
-
-/// What the guided path and a step's question have set up ends once the learner is somewhere else.
-void end_what_was_left(AppState& state) {
-  const Scene& scene = state.scene;
-  if (scene.lab.open || scene.compare || scene.view.code || state.work.opening) guide::leave(state);
-  if (!scene.stop) state.guide.own_inputs.reset();
-  const std::optional<Experiment>& experiment = state.window.experiment;
-  if (experiment &&
-      (experiment->step != scene.moment.step || !scene.shows_lesson() || !scene.answers.contains(experiment->step)))
-    end_experiment(state);
-}
-
-/// Going anywhere in the lesson uncovers the model under a slide that has none.
-auto place_in_lesson(const AppState& state) {
-  const Scene& scene = state.scene;
-  return std::tuple(scene.moment, scene.map, scene.stop, scene.compare, scene.lab.open, scene.view.code,
-                    scene.view.typing);
 }
 
 }  // namespace
@@ -92,13 +73,8 @@ void Session::dispatch(const Action& action) {
   const Document before = Document::of(state_);
   const std::optional<Notice> notice = state_.window.notice;
   const std::optional<GainTransition> transition = state_.playback.gain_transition;
-  const PlainSlide* plain = presenting::plain_slide(state_);
-  const auto place = place_in_lesson(state_);
   action.edit(state_);
-  if (plain != nullptr && plain == presenting::plain_slide(state_) && place != place_in_lesson(state_))
-    state_.presentation.shows_plain = false;
   drop_edits_of_other_text(before.inputs, state_);
-  end_what_was_left(state_);
   std::ranges::move(std::exchange(state_.effects, {}), std::back_inserter(effects_));
 
   // Whoever takes hold of a gain stops a scripted change.
@@ -113,7 +89,7 @@ void Session::dispatch(const Action& action) {
 bool Session::playing() const {
   return state_.playback.gain_transition || state_.playback.writing || state_.playback.flight ||
          state_.playback.plays_map || state_.playback.stop_time ||
-         (state_.scene.compare ? state_.scene.compare->playing : state_.playback.until.has_value());
+         (state_.scene.compare() ? state_.scene.compare()->playing : state_.playback.until.has_value());
 }
 
 void Session::advance(float seconds) {
@@ -122,17 +98,15 @@ void Session::advance(float seconds) {
   map_actions::advance(state_, seconds);
   guide::advance(state_, seconds);
   write_on(seconds);
-  if (state_.scene.compare && state_.scene.compare->playing) {
-    state_.scene.compare->time = std::min(1.0F, state_.scene.compare->time + seconds / kSecondsThroughTraining);
-    state_.scene.compare->playing = state_.scene.compare->time < 1;
+  if (Compare* compare = state_.scene.compare(); compare != nullptr && compare->playing) {
+    compare->time = std::min(1.0F, compare->time + seconds / kSecondsThroughTraining);
+    compare->playing = compare->time < 1;
   }
   if (!state_.playback.until) return;
   const Moment until = *state_.playback.until;
   const Moment next = state_.lesson->after(state_.scene.moment, seconds, until);
-  if (next.step != state_.scene.moment.step) state_.scene.view.lesson_scroll = 0;
-  state_.scene.moment = next;
+  actions::set_moment(state_, next);
   if (next == until) state_.playback.until.reset();
-  end_what_was_left(state_);
 }
 
 void Session::write_on(float seconds) {

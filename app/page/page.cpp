@@ -31,7 +31,7 @@ class Page {
  private:
   Application make_application(const Json& start) {
     AppState state = first_state();
-    state.scene.map.emplace();  // until there is a place to return to
+    state.scene.screen = MapView();  // until there is a place to return to
     state.work.bundle = state.work.shipped = std::make_shared<const ModelBundle>(read_shipped_models());
     SavedSession saved_session(host_.storage().saved_session);
     saved_session.restore(state, /*place=*/true);

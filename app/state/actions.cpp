@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include "app/state/guide.hpp"
 #include "app/state/map/map_actions.hpp"
+#include "app/state/tryout.hpp"
 
 namespace llmx::actions {
 namespace {
@@ -16,6 +17,8 @@ void leave_model(AppState& state) {
   state.scene.inputs.input.decoder_ids.clear();
   state.playback.writing.reset();
   state.scene.answers.clear();
+  if (const auto tryout = std::exchange(state.window.tryout, std::nullopt))
+    state.scene.view.sampling = tryout->sampling;
   state.scene.group_input.reset();
   state.scene.view.enlarged.reset();
   state.scene.view.versus.reset();
@@ -186,6 +189,11 @@ void replace_prompts(AppState& state, const lab::PromptsPtr& prompts) {
   state.scene.inputs.prompts = prompts;
 }
 
+void open_source(AppState& state, const std::string& source) {
+  guide::leave(state);
+  state.work.opening = source;
+}
+
 void change_model(AppState& state, const std::string& source, bool speaks_sandbox) {
   state.work.opening.reset();
   if (source == state.scene.inputs.model.source) return;
@@ -198,7 +206,8 @@ void change_model(AppState& state, const std::string& source, bool speaks_sandbo
       set != nullptr && (set->reader == lab::ModelKind::sandbox) != speaks_sandbox)
     replace_prompts(state, nullptr);
   select(state, {});
-  if (state.scene.map) state.scene.map.emplace();
+  if (state.scene.shows_map()) state.scene.screen = MapView();
+  if (open_map(state) && !state.scene.shows_map()) state.window.covered[0] = MapView();
   if (state.scene.inputs.model.is_worked()) return set_text(state, worked::kSentence, TextOrigin::listed);
   state.work.wants_active_head = true;
   // A pretrained model reads anything, so it takes over what the user has typed.
@@ -265,19 +274,18 @@ void apply_preset(AppState& state, const Preset& preset) {
 }
 
 void seek(AppState& state, Moment moment) {
-  guide::leave(state);
-  if (moment.step != state.scene.moment.step) state.scene.view.lesson_scroll = 0;
   const bool has_left_the_invitation =
-      moment.step != kMixingStep || (state.scene.map && state.window.hint == FirstRunHint::begin);
+      moment.step != kMixingStep || (open_map(state) && state.window.hint == FirstRunHint::begin);
   if (has_left_the_invitation) state.window.hint = FirstRunHint::none;
-  state.scene.map.reset();
-  state.playback.flight.reset();
-  state.playback.plays_map = false;
-  state.scene.moment = moment;
-  state.scene.compare.reset();
-  state.scene.lab.open = false;
-  state.playback.until.reset();
+  navigate(state, Place::steps);
+  set_moment(state, moment);
   state.scene.view.enlarged.reset();
+}
+
+void set_moment(AppState& state, Moment moment) {
+  if (std::exchange(state.scene.moment, moment).step == moment.step) return;
+  state.scene.view.lesson_scroll = 0;
+  end_tryout(state);
 }
 
 void open_step(AppState& state, int step) {
@@ -293,7 +301,7 @@ void open_beat(AppState& state, const Moment& beat) {
 
 void toggle_code(AppState& state) {
   state.scene.view.code = !state.scene.view.code;
-  state.scene.lab.open = false;
+  while (state.scene.shows_lab() || state.scene.shows_slide() || state.scene.stop()) close_screen(state);
 }
 
 void scale_text(AppState& state, int direction) {
@@ -302,10 +310,10 @@ void scale_text(AppState& state, int direction) {
 }
 
 void toggle_play(AppState& state) {
-  if (state.scene.stop) return guide::next(state);
-  if (state.scene.compare) {
-    state.scene.compare->playing = !state.scene.compare->playing;
-    if (state.scene.compare->time >= 1) state.scene.compare->time = 0;
+  if (state.scene.stop()) return guide::next(state);
+  if (state.scene.compare()) {
+    state.scene.compare()->playing = !state.scene.compare()->playing;
+    if (state.scene.compare()->time >= 1) state.scene.compare()->time = 0;
     return;
   }
   if (state.scene.shows_map()) return map_actions::toggle_play(state);
@@ -316,7 +324,7 @@ void toggle_play(AppState& state) {
 }
 
 void next_beat(AppState& state) {
-  if (state.scene.stop) return guide::next(state);
+  if (state.scene.stop()) return guide::next(state);
   // Pressed while a beat plays, it skips the rest of that beat.
   seek(state, state.playback.until ? state.scene.moment.beat_end() : state.scene.moment);
   state.playback.until = state.lesson->next_rest(state.scene.moment);
@@ -324,7 +332,7 @@ void next_beat(AppState& state) {
 }
 
 void previous_beat(AppState& state) {
-  if (state.scene.stop) return guide::previous(state);
+  if (state.scene.stop()) return guide::previous(state);
   seek(state, state.lesson->previous_rest(state.scene.moment).value_or(state.lesson->start_of(kFirstStep)));
 }
 

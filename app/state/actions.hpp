@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "app/drawing/action.hpp"
-#include "app/state/app_state.hpp"
 #include "app/state/examples.hpp"
+#include "app/state/navigation.hpp"
 #include "app/state/results.hpp"
 
 namespace llmx {
@@ -40,6 +40,8 @@ bool can_write_on(const Run& run);
 void replace_prompts(AppState& state, const lab::PromptsPtr& prompts);
 
 // Models
+/// Off the guided path, whose stops have their own. The scene changes to it once it has loaded.
+void open_source(AppState& state, const std::string& source);
 void change_model(AppState& state, const std::string& source, bool speaks_sandbox);
 /// Settles what had to wait for the model: which stack the chosen layer is in, and which example stands in.
 void fit_to_model(AppState& state, const Model& model);
@@ -54,6 +56,8 @@ void scale_text(AppState& state, int direction);
 
 // Time
 void seek(AppState& state, Moment moment);
+/// Without stopping what plays.
+void set_moment(AppState& state, Moment moment);
 /// Plays its first beat.
 void open_step(AppState& state, int step);
 /// Plays it from its start.

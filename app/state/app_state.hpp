@@ -40,8 +40,7 @@ struct Notice {
 };
 
 /// What a step's question has changed on screen. It is taken back when the learner goes on.
-struct Experiment {
-  int step = 0;
+struct Tryout {
   Inputs before, after;
   Sampling sampling;  // before
 };
@@ -68,7 +67,9 @@ struct WindowState {
   std::vector<std::string> monitors;
   std::optional<std::string> to_copy;  // until the clipboard has it
   FileUiState files;
-  std::optional<Experiment> experiment;
+  std::optional<Tryout> tryout;
+  /// What the Lab, a comparison or a slide lies over, from the bottom up.
+  std::vector<Screen> covered;
   /// Where the user left off, if the window was told to start elsewhere. It becomes the first step of undo.
   std::optional<Inputs> left_off;
 };
@@ -159,7 +160,6 @@ struct Presentation {
   Quiz quiz = Quiz::none;
 
   bool opens_hidden = false;  // the scene's prediction has not been revealed yet
-  bool shows_plain = false;   // the current slide has no model, and covers the scene
 
   std::vector<Stroke> strokes;
   std::optional<SceneChoice> choice;
@@ -234,9 +234,13 @@ struct Document {
   TypedPrompts typed_prompts;
 
   static Document of(const AppState& state) {
-    return {state.scene.inputs,        state.deck.is_published ? nullptr : state.deck.current,
-            state.scene.stop,          state.guide.own_inputs,
-            state.scene.lab,           state.window.own_weights,
+    const StopId* stop = state.scene.stop();
+    return {state.scene.inputs,
+            state.deck.is_published ? nullptr : state.deck.current,
+            stop != nullptr ? std::optional(*stop) : std::nullopt,
+            state.guide.own_inputs,
+            state.scene.lab,
+            state.window.own_weights,
             state.window.typed_prompts};
   }
 };

@@ -1,6 +1,7 @@
 #include "app/state/deck.hpp"
 #include <fmt/format.h>
 #include <chrono>
+#include "app/state/navigation.hpp"
 #include "core/base/error.hpp"
 
 namespace llmx {
@@ -31,16 +32,16 @@ void check_pictures(const std::vector<Slide>& slides, const std::string& source)
 
 Scene capture(const AppState& state, const Results& results) {
   Scene scene = state.scene;
+  if (scene.shows_slide()) scene.screen = screen_under(state);
   if (state.playback.gain_transition) scene.inputs.interventions = state.playback.gain_transition->to;
   scene.moment = state.playback.until ? state.scene.moment.beat_end() : state.scene.moment;
   if (scene.inputs.input.origin == TextOrigin::opening) scene.inputs.input.origin = TextOrigin::listed;
   if (scene.group_input && (!results.analyses.group || results.analyses.group->input != scene.inputs.input))
     scene.group_input.reset();
   if (scene.group_input) scene.group_input = scene.inputs.input;
-  if (scene.compare) scene.compare->playing = false;
-  if (!scene.shows_map()) scene.map.reset();
-  if (scene.map && state.playback.plays_map) scene.map->time = 1;
-  if (!scene.lab.open) std::tie(scene.lab, scene.inputs.prompts) = std::pair(LabView(), nullptr);
+  if (scene.compare()) scene.compare()->playing = false;
+  if (scene.shows_map() && state.playback.plays_map) scene.map()->time = 1;
+  if (!scene.shows_lab()) std::tie(scene.lab, scene.inputs.prompts) = std::pair(LabView(), nullptr);
   scene.lab.trail.clear();
   scene.view.typing = scene.view.help = false;
 
@@ -54,8 +55,8 @@ Scene capture(const AppState& state, const Results& results) {
 
 Cue cue_between(const Scene& from, const Scene& to) {
   Cue cue;
-  if (to.map != from.map) cue.map = to.map;
-  if (!to.map && (to.moment != from.moment || from.map)) cue.moment = to.moment;
+  if (to.shows_map() && to.screen != from.screen) cue.map = to.map_view();
+  if (!to.shows_map() && (to.moment != from.moment || from.shows_map())) cue.moment = to.moment;
   if (to.inputs.input.text != from.inputs.input.text) cue.text = to.inputs.input.text;
   if (to.inputs.input.decoder_ids != (cue.text ? std::vector<TokenId>() : from.inputs.input.decoder_ids))
     cue.decoder_ids = to.inputs.input.decoder_ids;

@@ -1,6 +1,7 @@
 #include "app/state/deck_editing.hpp"
 
 #include <fmt/format.h>
+#include "app/state/navigation.hpp"
 #include "app/state/presenting.hpp"
 #include "core/base/error.hpp"
 
@@ -46,13 +47,15 @@ void close(AppState& state) {
     state.window.notice = {"The deck that was open is not saved. It stays in the File menu."};
   const bool presents = state.presentation.is_on && !state.deck.is_published;
   state.deck = {};
+  if (state.scene.shows_slide()) close_screen(state);
   state.presentation = {.is_on = presents, .clock_starts = state.presentation.clock_starts};
   state.playback.gain_transition.reset();
 }
 
 void toggle_panel(AppState& state) {
   state.deck.shows_panel = !state.deck.shows_panel;
-  state.presentation.shows_plain = state.deck.shows_panel;
+  if (state.deck.shows_panel) return presenting::cover_with_slide(state);
+  if (state.scene.shows_slide()) close_screen(state);
 }
 
 void leave_safely(AppState& state, const std::function<void(AppState&)>& leave) {

@@ -52,7 +52,7 @@ struct EventHandler {
 
   void operator()(const ComparisonFailed& event) const {
     show_error(event.error);
-    state.scene.compare.reset();
+    close_screen(state);
   }
 
   void operator()(const ExperimentAdvanced& event) const {

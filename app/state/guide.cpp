@@ -1,27 +1,21 @@
 #include "app/state/guide.hpp"
 
 #include "app/state/actions.hpp"
-#include "app/state/experiment.hpp"
 
 namespace llmx::guide {
 
 const Stop* current_stop(const AppState& state) {
-  return state.scene.stop ? &state.lesson->stops().at(state.scene.stop->index) : nullptr;
+  return state.scene.stop() ? &state.lesson->stops().at(state.scene.stop()->index) : nullptr;
 }
 
 void go_to(AppState& state, int stop) {
   const std::vector<Stop>& stops = state.lesson->stops();
   stop = std::clamp(stop, 0, static_cast<int>(stops.size()) - 1);
-  end_experiment(state);
-  if (!state.scene.stop) state.guide.own_inputs = state.scene.inputs;
-
-  Scene scene{.inputs = stops[stop].inputs,
-              .moment = state.lesson->end_of(stops[stop].step, 0),
-              .view = stops[stop].view,
-              .lab = state.scene.lab,
-              .stop = StopId{stop, stops[stop].id}};
-  scene.lab.open = false;
-  state.scene = std::move(scene);
+  const bool was_on_path = state.scene.stop() != nullptr;
+  navigate(state, StopId{stop, stops[stop].id});
+  if (!was_on_path) state.guide.own_inputs = state.scene.inputs;
+  state.scene = {stops[stop].inputs, state.scene.screen, state.lesson->end_of(stops[stop].step, 0), stops[stop].view,
+                 state.scene.lab};
   state.playback = {};
   if (!state.settings.reduced_motion) state.playback.stop_time = 0;
   state.guide.stop = stop;
@@ -36,19 +30,16 @@ void go_to(AppState& state, int stop) {
 void resume(AppState& state) { go_to(state, state.guide.stop); }
 
 void next(AppState& state) {
-  if (state.scene.stop && state.scene.stop->index + 1 < std::ssize(state.lesson->stops()))
-    go_to(state, state.scene.stop->index + 1);
+  if (state.scene.stop() && state.scene.stop()->index + 1 < std::ssize(state.lesson->stops()))
+    go_to(state, state.scene.stop()->index + 1);
 }
 
 void previous(AppState& state) {
-  if (state.scene.stop && state.scene.stop->index > 0) go_to(state, state.scene.stop->index - 1);
+  if (state.scene.stop() && state.scene.stop()->index > 0) go_to(state, state.scene.stop()->index - 1);
 }
 
 void leave(AppState& state) {
-  if (!std::exchange(state.scene.stop, std::nullopt)) return;
-  if (const auto own = std::exchange(state.guide.own_inputs, std::nullopt)) state.scene.inputs = *own;
-  state.scene.view = {.code = state.scene.view.code};
-  state.playback.stop_time.reset();
+  if (state.scene.stop()) navigate(state, Place::steps);
 }
 
 void explore(AppState& state) {

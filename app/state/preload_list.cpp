@@ -9,7 +9,7 @@ void add_once(std::vector<Item>& items, const Item& item) {
 }
 
 bool needs(const Slide& slide, Measurement measurement, const Lesson& lesson) {
-  if (slide.scene.stop && std::ranges::count(lesson.stops().at(slide.scene.stop->index).needs, measurement) > 0)
+  if (slide.scene.stop() && std::ranges::count(lesson.stops().at(slide.scene.stop()->index).needs, measurement) > 0)
     return true;
   const auto shows = [&](const Moment& moment) { return lesson.needs(moment, measurement); };
   return shows(slide.scene.moment) ||
@@ -24,7 +24,7 @@ PreloadList PreloadList::of(const std::vector<Slide>& slides, const Lesson& less
     if (slide.plain) continue;
     list.has_extremes = list.has_extremes || needs(slide, Measurement::extremes, lesson);
     const ModelChoice& choice = slide.scene.inputs.model;
-    if (const auto& compare = slide.scene.compare)
+    if (const auto& compare = slide.scene.compare())
       add_once(list.contests, {compare->contest, sandbox::recipe_to_compare(choice.recipe)});
     if (choice.is_worked()) continue;
     if (!choice.is_sandbox()) {

@@ -17,8 +17,8 @@ void finish_transition(AppState& state) {
 /// Rewinds the beat that the scene rests on, and plays it. `before` is what the room saw until now.
 void play_in(AppState& state, std::optional<Moment> before) {
   if (state.settings.reduced_motion) return;
-  if (state.scene.compare && state.scene.compare->time == 1)
-    state.scene.compare = {state.scene.compare->contest, state.scene.compare->seed, 0, true};
+  if (Compare* compare = state.scene.compare(); compare != nullptr && compare->time == 1)
+    *compare = {compare->contest, compare->seed, 0, true};
   const Moment rest = state.scene.moment;
   if (!state.scene.shows_lesson() || state.scene.view.enlarged || rest != rest.beat_end() || before == rest) return;
   // A beat moves out of the one before it in the lesson, which after a jump nobody has seen.
@@ -27,8 +27,10 @@ void play_in(AppState& state, std::optional<Moment> before) {
 }
 
 /// From one view of the map to the next, the camera flies.
-void fly_in(AppState& state, const std::optional<MapView>& before) {
-  if (before && state.scene.map && before->camera != state.scene.map->camera && !state.settings.reduced_motion)
+void fly_in(AppState& state, const Screen& screen_before) {
+  const auto* before = std::get_if<MapView>(&screen_before);
+  if (before && state.scene.shows_map() && before->camera != state.scene.map()->camera &&
+      !state.settings.reduced_motion)
     state.playback.flight = {.from = before->camera, .seconds = kTransitionSeconds};
 }
 
@@ -46,7 +48,7 @@ void apply(const Cue& cue, AppState& state) {
   if (cue.moment) actions::seek(state, *cue.moment);
   if (cue.map) {
     map_actions::open(state);
-    state.scene.map = cue.map;
+    state.scene.screen = *cue.map;
     map_actions::fly_to(state, cue.map->camera);  // which chooses its layer
   }
   if (cue.text) actions::set_text(state, *cue.text, TextOrigin::listed);
@@ -71,10 +73,10 @@ void apply(const Cue& cue, AppState& state) {
 void perform(const Cue& cue, AppState& state) {
   const Moment before = state.scene.moment;
   const Interventions from = state.scene.inputs.interventions;
-  const std::optional<MapView> map_before = state.scene.map;
+  const Screen screen_before = state.scene.screen;
   apply(cue, state);
   if (cue.moment) play_in(state, before);
-  if (cue.map) fly_in(state, map_before);
+  if (cue.map) fly_in(state, screen_before);
   const Interventions to = state.scene.inputs.interventions;
   if (state.settings.reduced_motion || from.gains() == to.gains() || from.switches != to.switches) return;
   state.playback.gain_transition = {from, to};
@@ -94,11 +96,10 @@ void come_to_rest(AppState& state) {
 /// The model stays as it is underneath, ready for the next scene to be set up.
 void show_plain(AppState& state) {
   Scene under = state.scene;
-  under.stop.reset();
-  under.compare.reset();
-  under.lab.open = under.view.code = under.view.typing = under.view.help = false;
+  under.screen = open_map(state) != nullptr ? Screen(*open_map(state)) : Place::steps;
+  under.view.code = under.view.typing = under.view.help = false;
   show(state, under);
-  state.presentation.shows_plain = true;
+  navigate(state, Place::slide);
 }
 
 }  // namespace
@@ -110,21 +111,21 @@ const Slide* current_slide(const AppState& state) {
 
 const PlainSlide* plain_slide(const AppState& state) {
   const Slide* slide = current_slide(state);
-  return slide != nullptr && slide->plain && state.presentation.shows_plain ? &*slide->plain : nullptr;
+  return slide != nullptr && slide->plain && state.scene.shows_slide() ? &*slide->plain : nullptr;
 }
 
 void show(AppState& state, const Scene& scene) {
+  navigate(state, scene.screen);
   state.scene = scene;
-  state.playback.until.reset();
+  state.window.covered.clear();
+  state.window.tryout.reset();
   state.work.opening.reset();
   state.window.notice.reset();
   state.window.hint = FirstRunHint::none;
   state.playback.gain_transition.reset();
-  state.playback.flight.reset();
-  state.playback.plays_map = false;
   state.presentation.caption.clear();
   state.presentation.quiz = Quiz::none;
-  state.presentation.shows_controls = state.presentation.opens_hidden = state.presentation.shows_plain = false;
+  state.presentation.shows_controls = state.presentation.opens_hidden = false;
   state.presentation.strokes.clear();
   state.presentation.choice.reset();
 }
@@ -138,6 +139,11 @@ void replace_deck(AppState& state, std::shared_ptr<const Deck> deck) {
           : 0;
   const Slide* slide = current_slide(state);
   state.deck.cues = slide != nullptr ? std::clamp(state.deck.cues, 0, static_cast<int>(slide->script.size())) : 0;
+  if (state.scene.shows_slide() && plain_slide(state) == nullptr) close_screen(state);
+}
+
+void cover_with_slide(AppState& state) {
+  if (const Slide* slide = current_slide(state); slide != nullptr && slide->plain) navigate(state, Place::slide);
 }
 
 void go_to(AppState& state, int slide, int cues) {
@@ -188,15 +194,13 @@ void next(AppState& state) {
   }
   if (state.deck.cues < std::ssize(slide->script)) return perform(slide->script[state.deck.cues++], state);
   if (state.deck.slide + 1 == std::ssize(state.deck.current->slides)) return;
-  const bool was_plain = plain_slide(state) != nullptr;
-  const std::optional<Moment> before = !was_plain && state.scene.shows_lesson() && !state.scene.view.enlarged
-                                           ? std::optional(state.scene.moment)
-                                           : std::nullopt;
-  const std::optional<MapView> map_before = was_plain ? std::nullopt : state.scene.map;
+  const std::optional<Moment> before =
+      state.scene.shows_lesson() && !state.scene.view.enlarged ? std::optional(state.scene.moment) : std::nullopt;
+  const Screen screen_before = state.scene.screen;
   go_to(state, state.deck.slide + 1, 0);
   if (plain_slide(state) != nullptr) return;
   play_in(state, before);
-  fly_in(state, map_before);
+  fly_in(state, screen_before);
 }
 
 void previous(AppState& state) {
@@ -204,7 +208,7 @@ void previous(AppState& state) {
   come_to_rest(state);
   state.presentation.strokes.clear();
   if (current_slide(state) == nullptr)
-    return state.scene.stop
+    return state.scene.stop()
                ? actions::previous_beat(state)
                : actions::seek(state, state.lesson->previous_rest(state.scene.moment).value_or(state.scene.moment));
   if (state.deck.cues > 0 || state.deck.slide == 0) return go_to(state, state.deck.slide, state.deck.cues - 1);
@@ -226,7 +230,7 @@ void jump(AppState& state, int step) {
   }
   state.presentation.caption.clear();
   state.presentation.quiz = Quiz::none;
-  state.presentation.opens_hidden = state.presentation.shows_plain = false;
+  state.presentation.opens_hidden = false;
   state.presentation.strokes.clear();
   state.scene.view.inspected.clear();
   actions::seek(state, state.lesson->end_of(step, 0));
@@ -240,9 +244,7 @@ void restore(AppState& state) {
   Scene scene = *state.presentation.prepared;
   if (scene.moment != state.scene.moment) scene.view.enlarged.reset();
   scene.moment = state.scene.moment;
-  scene.compare = state.scene.compare;
-  if (scene.map.has_value() != state.scene.map.has_value()) scene.map = state.scene.map;
-  scene.lab.open = state.scene.lab.open;
+  if (!scene.stop() && !(scene.shows_map() && state.scene.shows_map())) scene.screen = state.scene.screen;
   show(state, scene);
 }
 

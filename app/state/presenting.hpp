@@ -24,6 +24,8 @@ void restore(AppState& state);
 void show(AppState& state, const Scene& scene);
 /// Keeps the place within the new deck, which may be null.
 void replace_deck(AppState& state, std::shared_ptr<const Deck> deck);
+/// Brings the current slide back, if it has no model.
+void cover_with_slide(AppState& state);
 /// Moves a scripted change of gains on.
 void advance_gains(AppState& state, float seconds);
 

@@ -7,7 +7,7 @@ namespace {
 
 /// The layer that a step shows when `layer` is chosen.
 int layer_for(const Config& config, const Scene& scene, int layer) {
-  if (!config.has_encoder() || scene.lab.open || scene.map || scene.view.enlarged) return layer;
+  if (!config.has_encoder() || scene.shows_lab() || scene.shows_map() || scene.view.enlarged) return layer;
   const int step = scene.moment.step;
   // The first steps follow the user's text, unless a number is being traced back into the decoder.
   if (is_about_words(step) && !config.in_encoder(layer))
@@ -39,7 +39,7 @@ RunRequest request_for(const ModelPtr& model, const Scene& scene) {
   std::erase_if(request.interventions.edits, [&](const Edit& edit) {
     return !edit.fits(config) || std::abs(edit.scale) > kMaxGain || std::isnan(edit.scale);
   });
-  request.wants_flow = scene.shows_map() || scene.stop;
+  request.wants_flow = scene.shows_map() || scene.stop();
   if (request.wants_flow) request.flow_token = scene.inputs.token;
   if (!config.output_is_square()) request.interventions.switches.output_projection = true;
   return request;

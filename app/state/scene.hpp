@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <variant>
 #include "app/state/lab/lab_view.hpp"
 #include "app/state/map/map_view.hpp"
 #include "app/state/moment.hpp"
@@ -115,24 +116,38 @@ struct View {
   bool operator==(const View&) const = default;
 };
 
+/// The screens that need no more than their name. The scene's moment and its Lab keep their places while others are
+/// shown.
+enum class Place : std::uint8_t {
+  steps,
+  lab,
+  slide  // the deck's current one, which has no model
+};
+using Screen = std::variant<Place, MapView, StopId, Compare>;
+
 /// What a scene file holds: all that decides the picture and its numbers.
 struct Scene {
   Inputs inputs;
+  Screen screen = Place::steps;
   Moment moment;
   View view;
-  std::optional<Compare> compare;
   LabView lab;
   std::map<int, Answer> answers;  // by step
-
   /// The input for which heads that decide the top word are wanted.
   std::optional<Input> group_input;
-  /// The Lab and a comparison open over it.
-  std::optional<MapView> map;
-  /// Of the guided path. It is shown in place of all else.
-  std::optional<StopId> stop;
 
-  bool shows_map() const { return map && !lab.open && !compare; }
-  bool shows_lesson() const { return !map && !lab.open && !compare && !stop; }
+  bool shows_lesson() const { return screen == Screen(Place::steps); }
+  bool shows_lab() const { return screen == Screen(Place::lab); }
+  bool shows_slide() const { return screen == Screen(Place::slide); }
+  bool shows_map() const { return map() != nullptr; }
+  // Each is null on any other screen.
+  const StopId* stop() const { return std::get_if<StopId>(&screen); }
+  const MapView* map() const { return std::get_if<MapView>(&screen); }
+  MapView* map() { return std::get_if<MapView>(&screen); }
+  const Compare* compare() const { return std::get_if<Compare>(&screen); }
+  Compare* compare() { return std::get_if<Compare>(&screen); }
+  /// For where the map may be only a picture.
+  MapView map_view() const { return shows_map() ? *map() : MapView(); }
   bool operator==(const Scene&) const = default;
 };
 

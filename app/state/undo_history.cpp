@@ -68,7 +68,7 @@ void UndoHistory::restore(std::vector<Document>& from, std::vector<Document>& to
   if (wanted.stop && wanted.stop != left.stop) guide::go_to(state, wanted.stop->index);
   if (wanted.inputs.model != left.inputs.model) state.scene.answers.clear();
   if (is_other_model(wanted.inputs.model, left.inputs.model)) {
-    std::tie(wanted.lab.open, wanted.lab.page) = std::tie(state.scene.lab.open, state.scene.lab.page);
+    wanted.lab.page = state.scene.lab.page;
     state.scene.lab = std::move(wanted.lab);
     state.work.experiment = nullptr;
   }
@@ -78,7 +78,7 @@ void UndoHistory::restore(std::vector<Document>& from, std::vector<Document>& to
   if (wanted.typed_prompts != left.typed_prompts) lab_actions::keep_typed(state, wanted.typed_prompts);
   if (!state.deck.is_published) {
     presenting::replace_deck(state, wanted.deck);
-    state.presentation.shows_plain = state.presentation.shows_plain || left.deck != wanted.deck;
+    if (left.deck != wanted.deck && !wanted.stop) presenting::cover_with_slide(state);
   }
   state.playback.gain_transition.reset();
   state.window.notice.reset();

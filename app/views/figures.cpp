@@ -78,7 +78,7 @@ Drawing draw_stage_alone(Context context, Canvas canvas, Vec2 size) {
   context.audience = Audience::print;
   context.marks_choice = false;
   const Rect page{0, 0, size.x, size.y};
-  if (presenting::plain_slide(context.state) != nullptr) {
+  if (context.scene.shows_slide()) {
     draw_plain_slide(canvas, *presenting::current_slide(context.state), page);
   } else {
     draw_stage(canvas, with_deck_caption(context), page.inset(14, 8));

@@ -8,10 +8,11 @@ namespace llmx {
 namespace {
 
 const char* view_name(const Scene& scene) {
-  if (scene.stop) return "guide";
-  if (scene.lab.open) return "lab";
-  if (scene.compare) return "compare";
-  return scene.map ? "map" : "lesson";
+  if (scene.shows_slide()) return "slide";
+  if (scene.stop()) return "guide";
+  if (scene.shows_lab()) return "lab";
+  if (scene.compare()) return "compare";
+  return scene.shows_map() ? "map" : "lesson";
 }
 
 }  // namespace
@@ -28,15 +29,15 @@ std::string describe_screen(const Drawing& drawing, float scale, const AppState&
                  {"gains", Json::object()},
                  {"texts", Json::object()},
                  {"controls", Json::object()}};
-  report["view"] = presenting::plain_slide(state) != nullptr ? "slide" : view_name(state.scene);
-  if (state.scene.map)
-    report["map"] = {{"at", name_of(state.scene.map->camera)},
-                     {"zoom", state.scene.map->camera.zoom},
-                     {"time", state.scene.map->time},
+  report["view"] = view_name(state.scene);
+  if (state.scene.shows_map())
+    report["map"] = {{"at", name_of(state.scene.map()->camera)},
+                     {"zoom", state.scene.map()->camera.zoom},
+                     {"time", state.scene.map()->time},
                      {"flying", state.playback.flight.has_value()}};
-  if (state.scene.stop)
-    report["stop"] = {{"id", state.scene.stop->id},
-                      {"number", state.scene.stop->index + 1},
+  if (state.scene.stop())
+    report["stop"] = {{"id", state.scene.stop()->id},
+                      {"number", state.scene.stop()->index + 1},
                       {"arriving", state.playback.stop_time.has_value()}};
   if (state.scene.inputs.model.is_worked()) report["edits"] = state.scene.inputs.model.edits.size();
   if (!focus.empty()) report["focus"] = focus;

@@ -120,7 +120,7 @@ TEST_CASE_FIXTURE(Learner, "a scene keeps a stop, and a side beat with its choic
   press("question/choice0");
   write_scene(folder / "stop.json", state().scene, nullptr, lesson());
   const Scene stop = read_scene_file((folder / "stop.json").string(), lesson()).deck.slides.at(0).scene;
-  CHECK(stop.stop == state().scene.stop);
+  CHECK(stop.screen == state().scene.screen);
   CHECK(stop.inputs.interventions.gain({0, 0}) == 0);
 
   const auto read_written = [&](const std::string& fields) {

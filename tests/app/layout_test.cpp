@@ -64,7 +64,7 @@ struct Sweep : Harness {
     // Measuring every head of a large model takes long, so this looks as soon as the first few are there.
     session.dispatch([](AppState& edited) {
       map_actions::open(edited);
-      edited.scene.map = {.shows_effects = true};
+      edited.scene.screen = MapView{.shows_effects = true};
     });
     for (session.update(); session.busy() && !results().lesson.head_effects; session.update())
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
@@ -78,7 +78,7 @@ struct Sweep : Harness {
     for (const MapView& view : views) {
       perform([&](AppState& edited) {
         map_actions::open(edited);
-        edited.scene.map = view;
+        edited.scene.screen = view;
         map_actions::fly_to(edited, view.camera, 0);
       });
       check_screen(fmt::format("{}, map at {} × {}", label, name_of(view.camera), view.camera.zoom));
@@ -208,7 +208,7 @@ TEST_CASE_FIXTURE(Sweep, "and on a trained model, with gains, switches, awkward 
   });
   for (const sandbox::ComparisonKind contest :
        {sandbox::ComparisonKind::heads, sandbox::ComparisonKind::largest, sandbox::ComparisonKind::projection}) {
-    perform([&](AppState& edited) { edited.scene.compare = {contest, 3, 0.5F}; });
+    perform([&](AppState& edited) { edited.scene.screen = Compare{contest, 3, 0.5F}; });
     REQUIRE(results().lesson.comparison != nullptr);
     check_screen("comparison");
   }

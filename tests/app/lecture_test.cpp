@@ -158,7 +158,8 @@ TEST_CASE_FIXTURE(FileHarness, "clicking forwards reaches what jumping does, how
     session.advance(2 * random.unit());
     AppState rested = state();
     presenting::stop(rested);
-    if (rested.scene.compare) rested.scene.compare = {rested.scene.compare->contest, rested.scene.compare->seed};
+    if (rested.scene.compare())
+      rested.scene.screen = Compare{rested.scene.compare()->contest, rested.scene.compare()->seed};
     if (presenting::plain_slide(state()) == nullptr) CHECK(rested.scene == decks::prepared_state(state()));
   }
   CHECK(state().deck.slide + 1 == std::ssize(state().deck.current->slides));

@@ -1,6 +1,7 @@
 // The map holds every weight in its true shape, its ribbons follow the model, and its camera can be saved.
 #include "app/formats/saved_session.hpp"
 #include "app/formats/scene_file.hpp"
+#include "app/map/steering.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/state/presenting.hpp"
 #include "core/base/json.hpp"
@@ -190,24 +191,24 @@ TEST_CASE_FIXTURE(OnMap, "clicks lead from the whole model to a weight's own dig
 
 TEST_CASE_FIXTURE(OnMap, "a scene, a cue and the saved place keep the camera") {
   const MapView view{.camera = {MapPart::matrix, {0, 0}, Tensor::w_in, 0.25, 0.75, 3.5}, .shows_other = true};
-  perform([&](AppState& edited) { edited.scene.map = view; });
+  perform([&](AppState& edited) { edited.scene.screen = view; });
 
   write_scene(folder / "map.json", state().scene, nullptr, lesson());
   CHECK(read_json_file(folder / "map.json")["format_version"] == 2);
   SceneFile file = read_scene_file((folder / "map.json").string(), lesson());
-  CHECK(file.deck.slides.at(0).scene.map == view);
+  CHECK(file.deck.slides.at(0).scene.screen == Screen(view));
 
   SavedSession(folder / "state.json").keep(state());
   AppState later = first_state();
   SavedSession(folder / "state.json").restore(later, true);
-  CHECK(later.scene.map == view);
+  CHECK(later.scene.screen == Screen(view));
 
-  file.deck.slides[0].scene.map.reset();
+  file.deck.slides[0].scene.screen = Place::steps;
   file.deck.slides[0].script = {{.map = view}};
   write_deck(folder / "deck.json", file.deck, {});
   CHECK(read_json_file(folder / "deck.json")["format_version"] == 2);
   perform([&](AppState& edited) { adopt(edited, read_scene_file((folder / "deck.json").string(), lesson()), 0, 1); });
-  CHECK(state().scene.map == view);
+  CHECK(state().scene.screen == Screen(view));
 }
 
 TEST_CASE_FIXTURE(OnMap, "a camera in a file is checked, and one that points at no such layer still draws") {
@@ -223,7 +224,7 @@ TEST_CASE_FIXTURE(OnMap, "a camera in a file is checked, and one that points at 
   CHECK_REFUSED(read(R"({"zoom": 0})"), "zoom");
   CHECK_REFUSED(read(R"({"time": 2})"), "time");
   perform([&](AppState& edited) { adopt(edited, read(R"({"at": "head", "head": "9.99", "x": -1e6, "zoom": 1e7})")); });
-  CHECK(std::isfinite(world().frame_of(state().scene.map.value_or(MapView()).camera).x));
+  CHECK(std::isfinite(world().frame_of(state().scene.map_view().camera).x));
   CHECK(element("map/heading"));
 }
 

@@ -180,7 +180,7 @@ TEST_CASE_FIXTURE(Author, "the deck's undo outlives the guided path, and scenes 
   go_to_stop("mixing");
   add_slide("A stop");
   work(decks::remove_slide);
-  CHECK_FALSE(state().scene.stop);
+  CHECK_FALSE(state().scene.stop());
   work(Action::History::undo);
   CHECK(state().deck.current->slides.size() == 3);
 }

@@ -133,7 +133,7 @@ TEST_CASE_FIXTURE(Room, "while the prediction is hidden, no beat or map shows it
         }
       }
     }
-    work([](AppState& edited) { edited.scene.map.emplace(); });
+    work([](AppState& edited) { edited.scene.screen = MapView(); });
     check_hidden("map");
   }
 }

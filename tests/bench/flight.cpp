@@ -78,7 +78,7 @@ class FlightTimer {
 
 AppState state_for(std::string_view name) {
   AppState state = first_state();
-  state.scene.map.emplace();
+  state.scene.screen = MapView();
   if (name == "wide") {
     actions::adopt_recipe(state, {.heads = 128, .d_model = 4096, .d_k = 32});
     state.scene.inputs.model.training = Training::never;

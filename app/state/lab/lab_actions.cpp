@@ -43,32 +43,23 @@ void type_prompts(AppState& state, lab::PromptSet edited, const lab::PromptsPtr&
   keep_typed(state, typed);
 }
 
-/// The lesson or the map, at rest.
-void leave_to_what_lies_under(AppState& state) {
-  const std::optional<MapView> map = state.scene.map;
-  actions::seek(state, state.scene.moment);
-  state.scene.map = map;
-}
-
 }  // namespace
 
 void open_page(AppState& state, const std::string& page) {
-  leave_to_what_lies_under(state);
+  navigate(state, Place::lab);
+  state.scene.view.enlarged.reset();
   state.scene.view.inspected.clear();
   state.scene.view.code = state.deck.shows_panel = false;
   state.window.hint = FirstRunHint::none;
-  state.scene.lab.open = true;
   state.scene.lab.page = page;
   state.scene.lab.shown.erase("heads");  // that page measures by itself
   state.scene.lab.scroll = 0;
 }
 
 void toggle(AppState& state) {
-  if (state.scene.lab.open) {
-    leave_to_what_lies_under(state);
-  } else {
-    open_page(state, state.scene.lab.page);
-  }
+  if (!state.scene.shows_lab()) return open_page(state, state.scene.lab.page);
+  state.scene.view.enlarged.reset();
+  close_screen(state);
 }
 
 void toggle_in_group(AppState& state, const HeadId& head) {

@@ -43,7 +43,6 @@ constexpr std::array<std::string_view, 6> kHeadMeasureNames = {
 
 /// The Lab's part of a scene. The model, the text, the gains and the chosen head are the lesson's too.
 struct LabView {
-  bool open = false;
   std::string page = "sweep";
   /// What the experiments share. Its prompts, beginning token and interventions are the scene's, and stand there.
   lab::Setup setup;

@@ -18,8 +18,8 @@ MapPart part_of_step(int step) {
 }
 
 void set_camera(AppState& state, const Camera& camera) {
-  if (!state.scene.map) return;
-  state.scene.map->camera = camera;
+  if (!state.scene.shows_map()) return;
+  state.scene.map()->camera = camera;
   state.playback.flight.reset();
   if (camera.part == MapPart::whole || camera.part == MapPart::both) return;
   const bool names_head =
@@ -36,12 +36,12 @@ void open(AppState& state) {
   actions::seek(state, state.playback.until ? state.scene.moment.beat_end() : state.scene.moment);
   state.window.hint = hint;
   state.scene.view.inspected.clear();
-  state.scene.map.emplace();
+  navigate(state, MapView());
 }
 
 void toggle(AppState& state) {
   if (state.scene.shows_map()) return actions::seek(state, state.scene.moment);
-  const bool from_lesson = !state.scene.lab.open && !state.scene.compare;
+  const bool from_lesson = !state.scene.shows_lab() && !state.scene.compare();
   open(state);
   if (from_lesson && !state.settings.reduced_motion)
     state.playback.flight = {
@@ -49,8 +49,8 @@ void toggle(AppState& state) {
 }
 
 void fly_to(AppState& state, const Camera& camera, float seconds) {
-  if (!state.scene.map) return;
-  const Camera from = state.scene.map->camera;
+  if (!state.scene.shows_map()) return;
+  const Camera from = state.scene.map()->camera;
   set_camera(state, camera);
   if (seconds > 0 && !state.settings.reduced_motion && from != camera)
     state.playback.flight = {.from = from, .seconds = seconds};
@@ -66,7 +66,7 @@ void fly_into_step(AppState& state, int step, const HeadId& head) {
 }
 
 void fly_out(AppState& state) {
-  const Camera camera = state.scene.map.value_or(MapView()).camera;
+  const Camera camera = state.scene.map_view().camera;
   Camera wider{.part = camera.part, .head = camera.head, .tensor = camera.tensor};
   if (camera.zoom <= 1.5) {
     const bool is_in_block =
@@ -77,31 +77,28 @@ void fly_out(AppState& state) {
 }
 
 void toggle_other(AppState& state) {
-  if (!state.scene.map) return;
-  const bool shows_other = state.scene.map->shows_other = !state.scene.map->shows_other;
+  if (!state.scene.shows_map()) return;
+  const bool shows_other = state.scene.map()->shows_other = !state.scene.map()->shows_other;
   fly_to(state, {.part = shows_other ? MapPart::both : MapPart::whole}, 2);
 }
 
 void toggle_play(AppState& state) {
-  if (!state.scene.map || std::exchange(state.playback.plays_map, false)) return;
+  if (!state.scene.shows_map() || std::exchange(state.playback.plays_map, false)) return;
   state.playback.plays_map = true;
-  if (state.scene.map->time >= 1) state.scene.map->time = 0;
+  if (state.scene.map()->time >= 1) state.scene.map()->time = 0;
 }
 
 void seek(AppState& state, float time) {
   state.playback.plays_map = false;
-  if (state.scene.map) state.scene.map->time = std::clamp(time, 0.0F, 1.0F);
+  if (state.scene.shows_map()) state.scene.map()->time = std::clamp(time, 0.0F, 1.0F);
 }
 
 void advance(AppState& state, float seconds) {
   Playback& playback = state.playback;
-  if (!state.scene.map || !state.scene.shows_map()) {
-    playback.plays_map = false;
-    return playback.flight.reset();
-  }
+  if (!state.scene.shows_map()) return;
   if (playback.plays_map) {
-    state.scene.map->time = std::min(1.0F, state.scene.map->time + seconds / kSecondsThroughMap);
-    playback.plays_map = state.scene.map->time < 1;
+    state.scene.map()->time = std::min(1.0F, state.scene.map()->time + seconds / kSecondsThroughMap);
+    playback.plays_map = state.scene.map()->time < 1;
   }
   if (!playback.flight) return;
   playback.flight->time += seconds / playback.flight->seconds;
@@ -112,8 +109,8 @@ void advance(AppState& state, float seconds) {
 }
 
 void follow_growth(AppState& state, double factor) {
-  if (!state.scene.map || state.scene.map->camera.part != MapPart::whole) return;
-  Camera& camera = state.scene.map->camera;
+  if (!state.scene.shows_map() || state.scene.map()->camera.part != MapPart::whole) return;
+  Camera& camera = state.scene.map()->camera;
   camera.zoom *= std::pow(factor, 0.3);
   camera.y = 0.5 / std::max(1.0, camera.zoom);  // the stream stays in view
   state.playback.flight.reset();

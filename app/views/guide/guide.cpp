@@ -43,9 +43,8 @@ void draw_training_state(Canvas& canvas, const Context& context, Rect area) {
 /// Where the path ends: the ways to go on.
 void draw_ways_out(Canvas& canvas, const Context& context, Rect& area) {
   const auto own_sentence = [](AppState& state) {
-    guide::leave(state);
     actions::seek(state, state.lesson->end_of("votes"));
-    state.work.opening = kKnownModels[0].id;
+    actions::open_source(state, kKnownModels[0].id);
     state.scene.view.typing = true;
   };
   const auto mix_heads = [](AppState& state) { actions::seek(state, state.lesson->end_of("project")); };

@@ -135,7 +135,7 @@ void draw_comparison(Stage& stage, const Compare& compare) {
   for (std::size_t contest = 0; contest < sandbox::kComparisonNames.size(); ++contest) {
     const std::string name(sandbox::kComparisonNames.at(contest));
     const auto choose = [contest](AppState& state) {
-      state.scene.compare = Compare{static_cast<sandbox::ComparisonKind>(contest)};
+      navigate(state, Compare{static_cast<sandbox::ComparisonKind>(contest)});
     };
     take_button(stage.canvas, "contest/" + name, row, Align::left,
                 {stage.say("compare." + name),
@@ -147,7 +147,7 @@ void draw_comparison(Stage& stage, const Compare& compare) {
   }
   for (int seed = sandbox::kComparisonSeeds - 1; seed >= 0; --seed) {
     const auto choose = [seed](AppState& state) {
-      if (state.scene.compare) state.scene.compare->seed = seed;
+      if (state.scene.compare()) state.scene.compare()->seed = seed;
     };
     draw_button(stage.canvas, fmt::format("seed{}", seed), row.take_right(26, 3),
                 {std::to_string(seed), Icon::none, choose, {}, "", chosen_if(seed == compare.seed)});

@@ -13,7 +13,7 @@ constexpr float kSectionHeight = 33;
 
 /// The lesson file that the panel reads.
 std::string chapter_of(const AppState& state) {
-  return state.scene.compare ? "compare" : fmt::format("step{}", state.scene.moment.step);
+  return state.scene.compare() ? "compare" : fmt::format("step{}", state.scene.moment.step);
 }
 
 void draw_section_body(Canvas& canvas, const Context& context, const std::string& name, Rect& area) {
@@ -48,7 +48,7 @@ void draw_side_beat_buttons(Canvas& canvas, const Context& context, Rect& area) 
 float draw_contents(Canvas& canvas, const Context& context, Rect area, float bottom, const std::string& open) {
   const Theme& theme = canvas.theme;
   const Moment moment = context.scene.moment;
-  const std::optional<Compare>& compare = context.scene.compare;
+  const bool compare = context.scene.compare() != nullptr;
   const std::string step = chapter_of(context.state);
   std::string beat = narration_key(context);
   if (!compare && lacks_output(context, moment)) beat = "common.headless";

@@ -7,9 +7,10 @@ namespace llmx {
 
 bool gives_prediction_away(const Context& context) {
   const Scene& scene = context.scene;
-  if (scene.lab.open) return true;
-  if (scene.compare) return false;
-  if (scene.map) return scene.map->camera.part == MapPart::matrix && scene.map->camera.tensor == Tensor::logits;
+  if (scene.shows_lab()) return true;
+  if (scene.compare()) return false;
+  if (scene.shows_map())
+    return scene.map()->camera.part == MapPart::matrix && scene.map()->camera.tensor == Tensor::logits;
   if (scene.view.enlarged && scene.view.enlarged->matrix.tensor == Tensor::logits) return true;
   const Stop* stop = guide::current_stop(context.state);
   const std::string_view id = stop != nullptr ? stop->id : std::string_view(scene.moment.beat);

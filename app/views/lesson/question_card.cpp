@@ -1,4 +1,4 @@
-#include "app/state/experiment.hpp"
+#include "app/state/tryout.hpp"
 #include "app/views/lesson/questions.hpp"
 #include "app/views/shell/panels.hpp"
 
@@ -29,7 +29,10 @@ float draw_question(Canvas& canvas, const Context& context, const Question& ques
     draw_button(canvas, "question/again", heading.take_right(44).moved(5, 0),
                 {"again",
                  Icon::none,
-                 [step](AppState& state) { state.scene.answers.erase(step); },
+                 [step](AppState& state) {
+                   state.scene.answers.erase(step);
+                   end_tryout(state);
+                 },
                  {},
                  "Ask about what is on screen now",
                  Button::Look::plain,
@@ -43,7 +46,7 @@ float draw_question(Canvas& canvas, const Context& context, const Question& ques
     answer.choice = choice;
     const auto commit = [step, answer, show = question.show, model = context.run().model](AppState& state) {
       state.scene.answers[step] = answer;
-      begin_experiment(state, [&](AppState& tried) { show(answer, model.get(), tried); });
+      begin_tryout(state, [&](AppState& tried) { show(answer, model.get(), tried); });
     };
     draw_button(canvas, fmt::format("question/choice{}", choice), choices.column(choice, 2, 6),
                 {context.say(fmt::format("{}.choice{}", entry, choice + 1), values),

@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "app/drawing/markup.hpp"
-#include "app/state/experiment.hpp"
+#include "app/state/tryout.hpp"
 #include "app/views/context.hpp"
 #include "core/base/error.hpp"
 #include "core/model/forward.hpp"
@@ -29,8 +29,7 @@ Values question_values(const Question& question, const Answer& posed, const Run&
 }
 
 std::string question_wording(const Context& context, const Question& question, const Values& values) {
-  const bool is_changed =
-      question.needs_prediction && without_experiment(context.state).interventions != Interventions();
+  const bool is_changed = question.needs_prediction && without_tryout(context.state).interventions != Interventions();
   return (is_changed ? context.say("common.question.afresh") + " " : "") +
          context.say(fmt::format("step{}.question", context.scene.moment.step), values);
 }

@@ -92,8 +92,8 @@ std::vector<int> stream_places(const Run& run) {
 std::string narration_key(const Context& context) {
   const Scene& scene = context.scene;
   if (const Stop* stop = guide::current_stop(context.state)) return key_of(*stop);
-  if (scene.compare)
-    return fmt::format("compare.{}", sandbox::kComparisonNames.at(static_cast<std::size_t>(scene.compare->contest)));
+  if (scene.compare())
+    return fmt::format("compare.{}", sandbox::kComparisonNames.at(static_cast<std::size_t>(scene.compare()->contest)));
   const bool is_worked = context.results.run && context.run().model->worked;
   if (const auto picture = is_worked ? worked_pictures::for_beat(scene.moment.beat) : std::nullopt)
     return fmt::format("worked.{}", picture->name);
@@ -121,7 +121,7 @@ Drawing draw_stage_picture(const Context& context, const Canvas& like, Rect area
     return draw_with_caption(context, like, area, state.scene.moment,
                              [&](Stage& stage) { draw_stop_picture(stage, *stop); });
   }
-  if (const auto& compare = state.scene.compare) {
+  if (const Compare* compare = state.scene.compare()) {
     return draw_with_caption(context, like, area, state.scene.moment,
                              [&](Stage& stage) { draw_comparison(stage, *compare); });
   }
@@ -129,8 +129,8 @@ Drawing draw_stage_picture(const Context& context, const Canvas& like, Rect area
   const std::optional<Enlargement>& enlarged = state.scene.view.enlarged;
   if (!enlarged ||
       !is_available(context.run(), {enlarged->matrix.tensor, context.run().layer, enlarged->matrix.head})) {
-    return state.scene.lab.open ? draw_with_caption(context, like, area, state.scene.moment, draw_lab_picture)
-                                : draw_moment(context, like, area, state.scene.moment);
+    return state.scene.shows_lab() ? draw_with_caption(context, like, area, state.scene.moment, draw_lab_picture)
+                                   : draw_moment(context, like, area, state.scene.moment);
   }
   // It has no caption of its own, so it takes that room too.
   area.h += context.own_caption.empty() ? kCaptionHeight - 2 : 0;

@@ -123,7 +123,7 @@ std::string caption_of(const Stage& stage, const MapStage& map, const MapView& v
 }  // namespace
 
 std::string map_heading(const Context& context) {
-  const Camera camera = context.scene.map.value_or(MapView()).camera;
+  const Camera camera = context.scene.map_view().camera;
   if (!context.results.run || camera.part == MapPart::whole) return context.say("map.title.whole");
   const Config& config = context.config();
   const HeadId head = config.head(std::clamp(config.layer_of(camera.head), 0, config.depth() - 1),
@@ -141,7 +141,7 @@ std::string map_heading(const Context& context) {
 
 void draw_map(Stage& stage) {
   Canvas& canvas = stage.canvas;
-  const MapView view = stage.scene.map.value_or(MapView());
+  const MapView view = stage.scene.map_view();
   const std::shared_ptr<const Run>& run = stage.results.run.value;
   const MapWorld world(stage.scene, *run);
   const Viewport viewport(current_frame(stage.state, world), stage.area);

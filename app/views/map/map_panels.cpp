@@ -35,7 +35,7 @@ void draw_map_key(Canvas& canvas, const Context& context, Rect row) {
 }  // namespace
 
 void draw_map_bar(Canvas& canvas, const Context& context, Rect area) {
-  const MapView view = context.scene.map.value_or(MapView());
+  const MapView view = context.scene.map_view();
   const std::shared_ptr<const Run>& run = context.results.run.value;
   draw_panel(canvas, "transport", area);
   area = area.inset(12, 0);
@@ -61,7 +61,7 @@ void draw_map_bar(Canvas& canvas, const Context& context, Rect area) {
                .tooltip = "Both at one scale",
                .look = chosen_if(view.shows_other)});
   const auto toggle_effects = [](AppState& state) {
-    if (state.scene.map) state.scene.map->shows_effects = !state.scene.map->shows_effects;
+    if (state.scene.shows_map()) state.scene.map()->shows_effects = !state.scene.map()->shows_effects;
   };
   take_button(canvas, "map/effects", area, Align::right,
               {.label = context.say("map.effects"),

@@ -19,7 +19,7 @@ std::string next_click(const AppState& state) {
 bool has_strayed(const AppState& state) {
   const Slide* slide = presenting::current_slide(state);
   if (slide == nullptr || state.playback.gain_transition) return false;
-  if (slide->plain) return presenting::plain_slide(state) == nullptr;
+  if (slide->plain) return !state.scene.shows_slide();
   const Scene prepared = decks::prepared_state(state);
   return prepared.inputs.interventions != state.scene.inputs.interventions ||
          prepared.inputs.input.text != state.scene.inputs.input.text ||

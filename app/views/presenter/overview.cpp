@@ -12,9 +12,9 @@ constexpr int kOverviewRows = 6;
 
 std::string subject_of(const Slide& slide) {
   if (slide.plain) return std::string(PlainSlide::kKindNames.at(static_cast<std::size_t>(slide.plain->kind)));
-  if (slide.scene.lab.open) return "Lab";
-  if (slide.scene.compare) return "comparison";
-  return slide.scene.map ? "map" : fmt::format("step {}", slide.scene.moment.step);
+  if (slide.scene.shows_lab()) return "Lab";
+  if (slide.scene.compare()) return "comparison";
+  return slide.scene.shows_map() ? "map" : fmt::format("step {}", slide.scene.moment.step);
 }
 
 void draw_scene_card(Canvas& canvas, const AppState& state, int index, const Rect& card, bool is_chosen) {

@@ -57,7 +57,7 @@ void draw_title(Canvas& canvas, const Context& context, Rect row) {
   if (switches.activation) altered.push_back(activation_title(*switches.activation));
   if (context.results.run && std::ranges::any_of(context.run().tokens, &Token::unknown))
     altered.emplace_back("words it never saw");
-  if (!altered.empty() && !state.scene.compare) {
+  if (!altered.empty() && !state.scene.compare()) {
     const std::string text = altered.size() > 3 ? fmt::format("{}, and {} more changes", altered[0], altered.size() - 1)
                                                 : fmt::format("{}", fmt::join(altered, ", "));
     const TextStyle style{13, canvas.theme.warning, Align::centre, true};
@@ -110,7 +110,7 @@ void draw_scene(Canvas& canvas, const Context& context, const Rect& screen) {
   draw_title(canvas, context, area.take_top(30, 2));
   const Rect below_title = area;
   // The comparison is about other models.
-  if (context.results.run && !state.scene.compare)
+  if (context.results.run && !state.scene.compare())
     draw_strip(canvas, context, area.w >= 900 ? area.take_right(196, 12).inset(0, 3) : area.take_bottom(52, 3));
   draw_stage(canvas, context, area);
 
@@ -127,7 +127,7 @@ float presenter_scale(Vec2 pixels) { return std::min(pixels.x / 720, pixels.y / 
 
 std::string lesson_title(const Context& context) {
   const AppState& state = context.state;
-  if (state.scene.lab.open) return lab_page_title(context);
+  if (state.scene.shows_lab()) return lab_page_title(context);
   return state.scene.shows_map() ? map_heading(context) : context.say(narration_key(context) + ".title");
 }
 
@@ -150,7 +150,7 @@ void draw_presenter(Canvas& canvas, Context context, const Rect& screen) {
   }
   if (choice && choice->shows_all) return draw_scene_choice(canvas, state, *choice, screen);
   context.audience = Audience::room;
-  if (presenting::plain_slide(state) != nullptr) {
+  if (state.scene.shows_slide()) {
     draw_plain_slide(canvas, *presenting::current_slide(state), screen);
     canvas.text("presenter/place", {screen.right() - 12, screen.y + 19}, place_in_deck(state.deck),
                 {13, canvas.theme.muted, Align::right});

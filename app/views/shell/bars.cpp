@@ -21,7 +21,7 @@ void draw_tabs(Canvas& canvas, const Context& context, Rect area) {
                               if (state.scene.shows_map()) return map_actions::fly_to(state, {});
                               map_actions::toggle(state);
                             }}};
-  tabs.push_back({"tab-guide", context.say("path.tab"), context.scene.stop.has_value(), guide::resume});
+  tabs.push_back({"tab-guide", context.say("path.tab"), context.scene.stop() != nullptr, guide::resume});
   for (int step = kFirstStep; step <= kLastStep; ++step) {
     tabs.push_back({fmt::format("tab{}", step), context.say(fmt::format("step{}.tab", step)),
                     step == context.scene.moment.step && context.scene.shows_lesson(),
@@ -47,8 +47,7 @@ void draw_tabs(Canvas& canvas, const Context& context, Rect area) {
 void draw_training_scrubber(Canvas& canvas, const Context& context, const Compare& compare, Rect area) {
   const auto seek_to = [](float time) -> Action {
     return [time](AppState& state) {
-      if (state.scene.compare)
-        *state.scene.compare = {state.scene.compare->contest, state.scene.compare->seed, std::clamp(time, 0.0F, 1.0F)};
+      if (Compare* now = state.scene.compare()) *now = {now->contest, now->seed, std::clamp(time, 0.0F, 1.0F)};
     };
   };
   draw_button(canvas, "play", area.take_left(34, 14).at_most(34, 30),
@@ -96,10 +95,8 @@ void draw_step_bar(Canvas& canvas, const Context& context, Rect area) {
                .menu = [state, host = results.host] { return present_menu(state, host); },
                .tooltip = "Full screen, for a room (F5)"});
   const auto compare = [](AppState& edited) {
-    edited.playback.until.reset();
-    edited.scene.lab.open = false;
     edited.scene.view.inspected.clear();
-    edited.scene.compare = edited.scene.compare ? std::nullopt : std::optional(Compare());
+    navigate(edited, edited.scene.compare() ? screen_under(edited) : Compare());
   };
   take_button(
       canvas, "code", area, Align::right,
@@ -110,14 +107,14 @@ void draw_step_bar(Canvas& canvas, const Context& context, Rect area) {
                compare,
                {},
                "Train two kinds of model side by side",
-               chosen_if(state.scene.compare.has_value())});
+               chosen_if(state.scene.compare() != nullptr)});
   take_button(canvas, "lab", area, Align::right,
               {"Lab",
                Icon::none,
                lab_actions::toggle,
                {},
                "Find which heads matter (X)",
-               state.scene.lab.open ? Button::Look::filled : Button::Look::outlined});
+               state.scene.shows_lab() ? Button::Look::filled : Button::Look::outlined});
   draw_tabs(canvas, context, area);
 }
 
@@ -208,7 +205,7 @@ void draw_transport(Canvas& canvas, const Context& context, Rect area) {
   draw_panel(canvas, "transport", area);
   area = area.inset(12, 0);
 
-  if (context.scene.compare) return draw_training_scrubber(canvas, context, *context.scene.compare, area);
+  if (context.scene.compare()) return draw_training_scrubber(canvas, context, *context.scene.compare(), area);
 
   const auto button = [&](const char* id, const Button& look) {
     draw_button(canvas, id, area.take_left(34, 4).at_most(34, 30), look);

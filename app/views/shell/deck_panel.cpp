@@ -2,6 +2,7 @@
 #include "app/commands/commands.hpp"
 #include "app/formats/scene_file.hpp"
 #include "app/state/deck_editing.hpp"
+#include "app/state/navigation.hpp"
 #include "app/state/presenting.hpp"
 #include "app/views/presenter/presenter.hpp"
 #include "app/views/shell/panels.hpp"
@@ -13,12 +14,7 @@ namespace {
 constexpr float kSlideRowHeight = 27;
 
 Button add_button(const Context& context) {
-  if (presenting::plain_slide(context.state) != nullptr)
-    return {"Set up a scene",
-            Icon::right,
-            [](AppState& state) { state.presentation.shows_plain = false; },
-            {},
-            "Show the model again"};
+  if (context.scene.shows_slide()) return {"Set up a scene", Icon::right, close_screen, {}, "Show the model again"};
   const auto add = [scene = capture(context.state, context.results), title = plain_text(lesson_title(context))](
                        AppState& state) { decks::add_slide(state, scene, title); };
   return {"Add this scene",

@@ -32,7 +32,7 @@ std::vector<ExportSubject> subjects(const Context& context, const std::vector<Fi
     list.push_back({figure.id,
                     figure.title,
                     {"png", "svg", "pdf"},
-                    figure.matrix || (state.scene.lab.open && can_stand_alone(state.scene.lab.page, figure.id))});
+                    figure.matrix || (state.scene.shows_lab() && can_stand_alone(state.scene.lab.page, figure.id))});
     if (figure.matrix) list.back().formats.insert(list.back().formats.end(), {"csv", "npy"});
   }
   if (context.results.host.writes_pdf_and_films) return list;
@@ -182,7 +182,7 @@ void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& scre
                    .look = chosen_if(value == now.*field)});
     }
   };
-  if (now.is_film() && !is_whole_deck(now.subject) && !context.scene.shows_map() && !context.scene.stop)
+  if (now.is_film() && !is_whole_deck(now.subject) && !context.scene.shows_map() && !context.scene.stop())
     either("Length", &ExportChoice::whole_step, {"This beat", "The whole step"});
   if (now.format == "svg")
     either("Text", &ExportChoice::editable_text, {"Looks the same everywhere", "Editable; needs Roboto"});

@@ -7,7 +7,7 @@ namespace llmx {
 namespace {
 
 Action open(const std::string& source) {
-  return [source](AppState& state) { state.work.opening = source; };
+  return [source](AppState& state) { actions::open_source(state, source); };
 }
 
 void ask_to_remove_models(AppState& state) {

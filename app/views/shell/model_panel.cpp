@@ -33,7 +33,7 @@ void draw_untrained(Canvas& canvas, const Context& context, Rect area) {
     if (preset.real_model == nullptr || preset.heads != config.heads || preset.d_model != config.d_model) continue;
     draw_button(canvas, "open-real", area.take_top(30),
                 {"Open the real " + model_name(preset.real_model), Icon::none,
-                 [preset](AppState& state) { state.work.opening = preset.real_model; }});
+                 [preset](AppState& state) { actions::open_source(state, preset.real_model); }});
   }
 }
 

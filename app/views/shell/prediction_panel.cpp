@@ -62,7 +62,7 @@ void draw_prediction_panel(Canvas& canvas, const Context& context, Rect area) {
   draw_panel_title(canvas, "prediction", area, title, subtitle);
 
   // While Play sends the text through the map, the prediction is still to come.
-  const float arrival = context.scene.shows_map() ? context.scene.map.value_or(MapView()).time : 1;
+  const float arrival = context.scene.shows_map() ? context.scene.map_view().time : 1;
   const auto until_then = canvas.faded(mix(0.12F, 1, ease(arrival, 0.92F, 1)));
   const auto count = static_cast<std::size_t>(std::clamp(area.h / 30, 2.0F, 8.0F));
   const std::vector<TokenId> ids = tokens_to_show(run, count);

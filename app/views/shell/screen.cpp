@@ -79,8 +79,7 @@ void draw_results_side(Canvas& canvas, const Context& context, const Rect& panel
 bool is_at_prepared_place(const AppState& state) {
   if (presenting::current_slide(state) == nullptr) return false;
   const Scene prepared = decks::prepared_state(state);
-  return prepared.moment.beat == state.scene.moment.beat && prepared.map.has_value() == state.scene.map.has_value() &&
-         prepared.compare.has_value() == state.scene.compare.has_value();
+  return prepared.moment.beat == state.scene.moment.beat && prepared.screen.index() == state.scene.screen.index();
 }
 
 void draw_plain_slide_view(Canvas& canvas, const Context& context, Rect area) {
@@ -123,7 +122,7 @@ void draw_lesson_view(Canvas& canvas, const Context& context, Rect area, float p
   if (has_left_panel)
     draw_lesson_side(canvas, context, area.take_left(view.code ? kCodeWidth : lesson_width, kPanelGap), prose_factor);
   // The comparison is about other models, and beside the code a narrow window has room only for the stage.
-  if (!context.scene.compare && (!view.code || width >= 1500)) {
+  if (!context.scene.compare() && (!view.code || width >= 1500)) {
     draw_results_side(canvas, context,
                       area.take_right(view.results_folded ? kFoldedWidth : std::round(mix(228, 256, wide)), kPanelGap));
   }
@@ -173,14 +172,14 @@ Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer,
   draw_step_bar(canvas, context, area.take_top(46));
   area = area.inset(kPanelGap);
   const Stop* stop = guide::current_stop(context.state);
-  const bool is_plain = presenting::plain_slide(context.state) != nullptr;
+  const bool is_plain = context.scene.shows_slide();
   if (!is_plain && (stop == nullptr || view.typing)) draw_input_bar(canvas, context, area.take_top(62, kPanelGap));
 
   if (is_plain) {
     draw_plain_slide_view(canvas, context, area);
   } else if (stop != nullptr) {
     draw_guide(canvas, context, *stop, area, prose_factor);
-  } else if (context.scene.lab.open) {
+  } else if (context.scene.shows_lab()) {
     draw_lab(canvas, context, area);
   } else {
     draw_lesson_view(canvas, context, area, prose_factor);

@@ -77,7 +77,7 @@ void draw_size(Canvas& canvas, const Context& context, const Size& size, int val
     slider.on_release = [](AppState& state) {
       if (state.scene.inputs.model.training != Training::previewing) return;
       state.scene.inputs.model.training = Training::automatic;
-      if (state.scene.map && state.scene.map->camera.part == MapPart::whole) map_actions::fly_to(state, {});
+      if (state.scene.shows_map() && state.scene.map()->camera.part == MapPart::whole) map_actions::fly_to(state, {});
     };
   } else {
     slider.tooltip = is_sandbox ? "Open the lock to set it freely."
@@ -129,7 +129,7 @@ void draw_size_controls(Canvas& canvas, const Context& context, Rect area) {
     draw_button(canvas, "to-sandbox", buttons,
                 {"Back to the sandbox",
                  Icon::none,
-                 [](AppState& edited) { edited.work.opening = kSandboxSource; },
+                 [](AppState& edited) { actions::open_source(edited, kSandboxSource); },
                  {},
                  "Its sizes are yours to change",
                  Button::Look::outlined,

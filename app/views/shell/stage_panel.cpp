@@ -55,7 +55,7 @@ std::optional<Banner> input_banner(const Context& context) {
                   {{"mask", {"Add a mask", Icon::none, run.input.ids ? Action() : add}}}};
   }
   if (!run.model->sandbox && !run.model->worked) return std::nullopt;
-  const Button gpt2{"Open GPT-2", Icon::none, [](AppState& state) { state.work.opening = kKnownModels[0].id; }};
+  const Button gpt2{"Open GPT-2", Icon::none, [](AppState& state) { actions::open_source(state, kKnownModels[0].id); }};
   if (std::ranges::any_of(run.tokens, &Token::unknown)) {
     return Banner{context.say("common.unknown_words"),
                   Banner::Tone::warning,
@@ -193,7 +193,7 @@ void draw_banner(Canvas& canvas, const Context& context, Rect& area) {
 void draw_stage(Canvas& canvas, const Context& context, Rect area) {
   if (context.audience != Audience::print) draw_banner(canvas, context, area);
   // Also with no picture, since a switch may be why there is none.
-  if (!context.scene.compare && !context.scene.stop && context.audience != Audience::room)
+  if (!context.scene.compare() && !context.scene.stop() && context.audience != Audience::room)
     draw_switch_strip(canvas, context, area);
   if (!context.results.run) {
     const bool waits_for_user = context.results.loading.download > 0 || context.results.loading.is_absent;

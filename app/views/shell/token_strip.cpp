@@ -54,7 +54,7 @@ void draw_chip(Canvas& canvas, const Context& context, const Token& token, Index
   const bool is_query = side == &run.tokens_at(run.layer);
   const float weight =
       side == &run.keys_at(run.layer) ? run.shown_layer().patterns[run.head](context.pointed_token(), own) : 0;
-  const bool tinted = !context.scene.map && is_about_heads(context.scene.moment.step);
+  const bool tinted = !context.scene.shows_map() && is_about_heads(context.scene.moment.step);
   const bool followed = is_query && own == context.pointed_token();
   if (is_written && own == 0)
     canvas.text("strip/arrow", {rect.x - kArrowWidth / 2, rect.mid_y()}, "→", {14, theme.muted, Align::centre});

@@ -15,7 +15,7 @@ constexpr Vec2 kWideCell{50, 34};
 /// The guided path keeps to one head until it has shown the second.
 Toolbar head_toolbar(Stage& stage) {
   Toolbar toolbar(stage);
-  if (!stage.scene.stop) toolbar.heads();
+  if (!stage.scene.stop()) toolbar.heads();
   return toolbar;
 }
 
@@ -154,7 +154,7 @@ void projections(Stage& stage, float t) {
   }
 
   // The guided path has met only the first head by now, so it sees that head's columns.
-  const int head = stage.scene.stop ? run.head : kAllHeads;
+  const int head = stage.scene.stop() ? run.head : kAllHeads;
   TensorView weight = stage.view(weights.at(chosen), head);
   const TensorView result = stage.view(results.at(chosen), head);
   const std::string name = title_of(run.config(), weights.at(chosen));
@@ -218,7 +218,7 @@ void dot_products(Stage& stage, float t) {
 
 void softmax(Stage& stage, float t) {
   Toolbar toolbar = head_toolbar(stage);
-  if (!stage.scene.stop) toolbar.model_switch(&Switches::mask).model_switch(&Switches::scale);
+  if (!stage.scene.stop()) toolbar.model_switch(&Switches::mask).model_switch(&Switches::scale);
   draw_softmax_sheet(stage, t, strongest_key(stage.run(), stage.run().head, stage.token()), true);
   stage.caption = stage.say("worked.softmax.caption", favourite_key(stage));
 }

@@ -115,7 +115,8 @@ void mixing(Stage& stage, float t) {
   Canvas& canvas = stage.canvas;
   const Run& run = stage.run();
   const Config& config = run.config();
-  if (!stage.scene.stop || !run.switches().output_projection) Toolbar(stage).model_switch(&Switches::output_projection);
+  if (!stage.scene.stop() || !run.switches().output_projection)
+    Toolbar(stage).model_switch(&Switches::output_projection);
   draw_head_arcs(stage, draw_sentence(stage, {120, 68, 680, 34}, 18), 62, t);
 
   constexpr Vec2 kCell{50, 30};

@@ -36,7 +36,7 @@ void add_table_control(Stage& stage, const NumberTable& table, const std::string
     control.menu = [weight = *weight, now = table.view.grid.at(row, col)] { return weight_menu(weight, now); };
     if (stage.scene.inputs.model.edits.contains(*weight))
       stage.canvas.box(id + "/edited", rect.inset(1.5F), {{}, stage.theme.change, 0, 3});
-  } else if (table.view.ref && !stage.scene.stop) {
+  } else if (table.view.ref && !stage.scene.stop()) {
     const auto inspect = [cell = table.view.cell(row, col)](AppState& state) {
       if (cell.matrix.head != kAllHeads) state.scene.inputs.head = cell.matrix.head;
       state.scene.view.inspected = {cell};

@@ -87,7 +87,7 @@ void neurons(Stage& stage, float t) {
 
 void stream(Stage& stage, float t) {
   const Run& run = stage.run();
-  if (!stage.scene.stop) Toolbar(stage).model_switch(&Switches::residual);
+  if (!stage.scene.stop()) Toolbar(stage).model_switch(&Switches::residual);
   const LayerTrace& layer = run.shown_layer();
   const Index token = stage.token();
   Ledger ledger{stage, {290, 62}, {62, 44}, stage.view(Tensor::resid_pre).cols.labels, t};

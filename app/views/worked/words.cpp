@@ -11,7 +11,7 @@ void puzzle(Stage& stage, float t) {
   const Run& run = stage.run();
   const std::vector<Rect> chips = draw_sentence(stage, {0, 120, 800, 52}, 28);
   const bool is_solved =
-      (!stage.scene.stop || stage.state.guide.answer || (stage.is_lean() && stage.state.deck.current)) &&
+      (!stage.scene.stop() || stage.state.guide.answer || (stage.is_lean() && stage.state.deck.current)) &&
       !stage.hides_results();
   for (int head = 0; head < run.config().heads && is_solved; ++head)
     draw_arc(stage, chips, head, head == 0 ? 58 : 104, stage.say(fmt::format("worked.puzzle.arc{}", head)), t);

@@ -64,7 +64,7 @@ void draw_dot_list(Stage& stage, const std::vector<Index>& keys, Rect area) {
 
 void query_arrows(Stage& stage, float t) {
   Toolbar toolbar(stage);
-  if (!stage.scene.stop) toolbar.layers().heads();
+  if (!stage.scene.stop()) toolbar.layers().heads();
   Canvas& canvas = stage.canvas;
   const Run& run = stage.run();
   const Config& config = run.config();

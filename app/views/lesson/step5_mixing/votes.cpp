@@ -53,7 +53,7 @@ void draw_voting_head(Stage& stage, const std::string& id, const VoteRow& row, V
   const Rect title = draw_head_name(stage, id + "/name", head, line.left_middle());
   const int layer = stage.config().layer_of(head);
   // On the guided path, finding the heads' jobs is the learner's work.
-  if (stage.results.analyses.roles && !stage.scene.stop && layer == stage.run().layer)
+  if (stage.results.analyses.roles && !stage.scene.stop() && layer == stage.run().layer)
     stage.canvas.text(
         id + "/role", {title.right() + 6, line.mid_y()}, describe_role(stage, head.index).brief,
         shortenable({kPictureText, stage.theme.muted, Align::left, false, line.right() - title.right() - 6}));
@@ -217,7 +217,7 @@ void head_votes(Stage& stage, float /*t*/) {
 }
 
 void votes(Stage& stage, float t) {
-  if (!stage.scene.stop) {
+  if (!stage.scene.stop()) {
     const auto to_matrix = [](AppState& state) { actions::seek(state, state.lesson->end_of("project")); };
     Toolbar(stage).button(
         "as-matrix",

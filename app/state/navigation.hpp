@@ -1,0 +1,15 @@
+#pragma once
+
+#include "app/state/app_state.hpp"
+
+namespace llmx {
+
+/// The one way from screen to screen. It stops what plays, and ends what a stop or a question has set up.
+void navigate(AppState& state, const Screen& to);
+/// Where closing the Lab, a comparison or a slide leads.
+Screen screen_under(const AppState& state);
+inline void close_screen(AppState& state) { navigate(state, screen_under(state)); }
+/// The map, on screen or covered. Null if the user has left it.
+const MapView* open_map(const AppState& state);
+
+}  // namespace llmx
