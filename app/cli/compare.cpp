@@ -9,7 +9,7 @@ namespace llmx::cli {
 namespace {
 
 struct CompareOptions {
-  std::string contest;
+  std::string kind;
   std::optional<int> seeds;
 };
 
@@ -50,7 +50,7 @@ void compare_on_extremes(const Invocation& invocation, int seeds, OrderedJson& r
   }
 }
 
-void compare_on_contest(const Invocation& invocation, sandbox::ComparisonKind contest, OrderedJson& runs) {
+void compare_on_contest(const Invocation& invocation, sandbox::ComparisonKind kind, OrderedJson& runs) {
   invocation.announce_training(invocation.recipe(), 2 * sandbox::kComparisonSeeds);
   const sandbox::Comparison comparison = [&] {
     ProgressBar bar;
@@ -58,7 +58,7 @@ void compare_on_contest(const Invocation& invocation, sandbox::ComparisonKind co
       bar.show({"Training", static_cast<double>(so_far.sides[0].trials.size() + so_far.sides[1].trials.size()),
                 2.0 * sandbox::kComparisonSeeds});
     };
-    return sandbox::compare(contest, invocation.recipe(), invocation.compute, show);
+    return sandbox::compare(kind, invocation.recipe(), invocation.compute, show);
   }();
 
   for (const sandbox::Side& side : comparison.sides) {
@@ -75,11 +75,11 @@ void compare_on_contest(const Invocation& invocation, sandbox::ComparisonKind co
 
 void compare(const Invocation& invocation, const CompareOptions& own) {
   OrderedJson runs = OrderedJson::array();
-  if (own.contest == kExtremes) {
+  if (own.kind == kExtremes) {
     compare_on_extremes(invocation, own.seeds.value_or(sandbox::extremes::kSeeds), runs);
   } else {
     if (own.seeds) throw WrongUsage("--seeds is for compare extremes. The other comparisons always take four.");
-    compare_on_contest(invocation, named<sandbox::ComparisonKind>(own.contest, sandbox::kComparisonNames), runs);
+    compare_on_contest(invocation, named<sandbox::ComparisonKind>(own.kind, sandbox::kComparisonNames), runs);
   }
   if (invocation.options.json) print_json({{"runs", runs}});
 }
@@ -91,7 +91,7 @@ void define_compare(CommandLine& line) {
   line.add_recipe_options(command);
   std::vector<std::string_view> names(sandbox::kComparisonNames.begin(), sandbox::kComparisonNames.end());
   names.push_back(kExtremes);
-  command.add_option("contest", own.contest, "What to compare")->required()->check(one_of(names));
+  command.add_option("contest", own.kind, "What to compare")->required()->check(one_of(names));
   command.add_option("--seeds", own.seeds, "For extremes: how many seeds (default: 10)")->check(CLI::Range(1, 1000));
 }
 

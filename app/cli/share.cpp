@@ -2,6 +2,7 @@
 #include "app/cli/output.hpp"
 #include "app/cli/view_options.hpp"
 #include "app/export/figure_renderer.hpp"
+#include "app/formats/capture.hpp"
 #include "app/formats/scene_link.hpp"
 #include "app/platform/desktop/desktop_host.hpp"
 

@@ -102,7 +102,7 @@ void add_view_options(CommandLine& line, CLI::App& command, ViewOptions& view) {
   line.add_input_options(command, CommandLine::Need::optional);
   line.add_intervention_options(command);
   command.add_option("--step", view.step, "The step of the lesson; 0 is the prologue")->check(CLI::Range(0, 8));
-  command.add_option("--compare", view.contest, "Show a comparison in place of the lesson")
+  command.add_option("--compare", view.comparison, "Show a comparison in place of the lesson")
       ->check(one_of(sandbox::kComparisonNames));
   command.add_flag("--map", view.shows_map, "Show the whole model on one canvas")
       ->excludes("--step")
@@ -178,8 +178,8 @@ AppState state_for(const Invocation& invocation, const ViewOptions& view) {
     if (options.given.contains(option) && state.scene.shows_slide()) close_screen(state);
   }
   choose_moment(view, state);
-  if (!view.contest.empty())
-    navigate(state, Compare{named<sandbox::ComparisonKind>(view.contest, sandbox::kComparisonNames), 0,
+  if (!view.comparison.empty())
+    navigate(state, Compare{named<sandbox::ComparisonKind>(view.comparison, sandbox::kComparisonNames), 0,
                             view.time.value_or(1)});
   if (!view.lab_page.empty()) lab_actions::open_page(state, view.lab_page);
   state.scene.view.code = state.scene.view.code || view.shows_code;

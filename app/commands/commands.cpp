@@ -2,6 +2,7 @@
 
 #include "app/commands/presenter_commands.hpp"
 #include "app/map/steering.hpp"
+#include "app/measurements/measurements.hpp"
 #include "app/state/deck_editing.hpp"
 #include "app/state/guide.hpp"
 #include "app/state/lab/lab_actions.hpp"
@@ -68,7 +69,9 @@ std::vector<Command> head_commands(const Results& results) {
     return [=](AppState& state) { actions::set_gain(state, head, state.scene.inputs.interventions.gain(head) + by); };
   };
   const HeadId following = head.sibling((head.index + 1) % config.heads);
-  return {{.keys = {"H"}, .help = "Choose the next head", .action = actions::choose_head(results, following)},
+  return {{.keys = {"H"},
+           .help = "Choose the next head",
+           .action = actions::choose_head(following, role_of(results, following))},
           {.mode = Mode::presenting,
            .keys = {"H"},
            .help = "Choose the next head",

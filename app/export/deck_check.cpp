@@ -19,8 +19,8 @@ void check_screen(const Context& context, const Slide& slide, Fonts& fonts) {
   }
   if (const std::size_t bytes = context.state.presentation.caption.size(); bytes > kLongestCaption)
     throw Error("Its caption has {} bytes, and only {} are shown. Move the rest to the notes.", bytes, kLongestCaption);
-  if (context.state.presentation.quiz == Quiz::revealed && !context.results.lesson.quiz.error.empty())
-    throw Error("{}", context.results.lesson.quiz.error);
+  if (context.state.presentation.quiz == Quiz::revealed && !context.results[kQuiz].error.empty())
+    throw Error("{}", context.results[kQuiz].error);
   draw_screen(context, theme, fonts, kPreviewSize);
 }
 

@@ -1,4 +1,5 @@
 #include "app/files/deck_preloader.hpp"
+#include "app/formats/capture.hpp"
 
 namespace llmx {
 
@@ -19,7 +20,7 @@ void DeckPreloader::update(Session& session) {
   }
 
   const std::vector at_hand = {deck->carried, state.work.bundle,
-                               std::make_shared<const ModelBundle>(ModelBundle::shown_in(session.results()))};
+                               std::make_shared<const ModelBundle>(models_on_screen(session.results()))};
   preload_.want(order, [order, at_hand, storage = storage_](const Compute& compute, const auto& publish) {
     Throttle throttle;
     const auto report = [&](const Progress& progress) {

@@ -11,6 +11,7 @@
 #include "core/base/error.hpp"
 
 #include "app/export/deck_check.hpp"
+#include "app/formats/capture.hpp"
 #include "app/formats/scene_link.hpp"
 #include "core/base/system.hpp"
 #include "core/base/utf8.hpp"
@@ -65,7 +66,7 @@ AppState state_to_export(const AppState& state, const Results& results, bool who
   AppState exported{.lesson = state.lesson,
                     .settings = {.palette = state.settings.palette, .text_size = state.settings.text_size}};
   exported.work.bundle =
-      std::make_shared<const ModelBundle>(ModelBundle::shown_in(results).followed_by(state.work.bundle.get()));
+      std::make_shared<const ModelBundle>(models_on_screen(results).followed_by(state.work.bundle.get()));
   presenting::show(exported, capture(state, results));
   if (presenting::current_slide(state) == nullptr) return exported;
 
@@ -197,7 +198,7 @@ void FileController::carry_out(const RemoveModels& /*effect*/) {
 void FileController::carry_out(const DeleteRun& effect) {
   std::error_code ignored;
   fs::remove(effect.path, ignored);
-  session_.list_runs_again();
+  session_.dispatch([](AppState& state) { ++state.work.removals; });
 }
 
 void FileController::ask_to_quit() {

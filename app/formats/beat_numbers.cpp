@@ -34,9 +34,9 @@ Moment parse_beat(const Lesson& lesson, std::optional<int> step, const std::stri
   if (number >= 1 && number <= std::ssize(numbered)) return lesson.end_of(numbered[number - 1]);
 
   std::vector<std::string_view> ids;
-  std::ranges::transform(lesson.chapter(in_step).beats, std::back_inserter(ids), &Beat::id);
+  std::ranges::transform(lesson.chapter(in_step).beats, std::back_inserter(ids), &Page::id);
   const std::size_t count = ids.size();
-  std::ranges::transform(lesson.chapter(in_step).side_beats, std::back_inserter(ids), &Beat::id);
+  std::ranges::transform(lesson.chapter(in_step).side_beats, std::back_inserter(ids), &Page::id);
   throw Error("Step {} has {} beats, so there is no beat {:.40}. Their ids are: {}.", in_step, count, name,
               fmt::join(ids, ", "));
 }

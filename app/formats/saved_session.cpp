@@ -76,7 +76,7 @@ OrderedJson describe(const AppState& state) {
   if (const MapView* map = open_map(state))
     json["map"] = describe_map({.camera = map->camera, .shows_other = map->shows_other});
   if (!inputs.model.edits.empty()) json["weights"] = describe_edits(inputs.model.edits);
-  if (const std::vector<Stop>& stops = state.lesson->stops(); state.scene.stop() || state.guide.furthest > 0) {
+  if (const std::vector<Page>& stops = state.lesson->stops(); state.scene.stop() || state.guide.furthest > 0) {
     json["path"] = {{"stop", stops.at(state.guide.stop).id},
                     {"furthest", stops.at(state.guide.furthest).id},
                     {"open", state.scene.stop() != nullptr}};

@@ -2,8 +2,8 @@
 
 #include "app/formats/bundle_json.hpp"
 #include "app/formats/scene_json.hpp"
+#include "app/measurements/preload_list.hpp"
 #include "app/state/deck_editing.hpp"
-#include "app/state/preload_list.hpp"
 #include "app/state/presenting.hpp"
 #include "core/base/base64.hpp"
 #include "core/base/checksum.hpp"
@@ -188,8 +188,8 @@ void write_scene(const fs::path& path, const Scene& scene, const ModelBundle* bu
     if (ModelPtr model = bundle != nullptr ? bundle->model_for(choice) : nullptr)
       shown.models.push_back(std::move(model));
   }
-  for (const auto& [contest, recipe] : list.contests) {
-    if (auto comparison = bundle != nullptr ? bundle->comparison_for(contest, recipe) : nullptr)
+  for (const auto& [kind, recipe] : list.comparisons) {
+    if (auto comparison = bundle != nullptr ? bundle->comparison_for(kind, recipe) : nullptr)
       shown.comparisons.push_back(std::move(comparison));
   }
   if (list.has_extremes && bundle != nullptr) shown.extremes = bundle->extremes;

@@ -135,7 +135,7 @@ OrderedJson describe_scene(const Scene& scene, const fs::path& folder) {
     json["switches"] = describe_switches(scene.inputs.interventions.switches);
   if (const OrderedJson view = describe_view(scene.view); !view.empty()) json["view"] = view;
   if (const Compare* compare = scene.compare()) {
-    json["compare"] = {{"contest", name_of(compare->contest, sandbox::kComparisonNames)},
+    json["compare"] = {{"contest", name_of(compare->kind, sandbox::kComparisonNames)},
                        {"seed", compare->seed},
                        {"time", json_number(compare->time)}};
   }
@@ -159,7 +159,7 @@ Scene read_scene(const Fields& fields, const fs::path& folder, const Lesson& les
     const std::optional<StopId> found = lesson.find_stop(fields.text("stop"));
     if (!found) fields.reject("stop", "the id of a stop of the guided path");
     scene.screen = *found;
-    const Stop& stop = lesson.stops().at(found->index);
+    const Page& stop = lesson.stops().at(found->index);
     if (!fields.has("model")) scene.inputs.model = stop.inputs.model;
     if (scene.inputs.model.source != stop.inputs.model.source)
       fields.reject("model", fmt::format("left out, or the stop's own, {}", stop.inputs.model.source));

@@ -2,9 +2,9 @@
 
 #include "app/formats/scene_json.hpp"
 #include "app/formats/student_deck.hpp"
+#include "app/measurements/preload_list.hpp"
 #include "app/state/deck_editing.hpp"
 #include "app/state/guide.hpp"
-#include "app/state/preload_list.hpp"
 #include "app/state/presenting.hpp"
 #include "core/base/error.hpp"
 #include "core/base/url.hpp"
@@ -69,8 +69,8 @@ std::string long_work_in(const SceneFile& file, const AppState& state) {
   const ModelBundle none;
   const ModelBundle at_hand = (file.deck.carried ? *file.deck.carried : none).followed_by(state.work.shipped.get());
   const PreloadList list = PreloadList::of(file.deck.slides, *state.lesson);
-  const auto is_absent = [&](const auto& contest) { return !at_hand.comparison_for(contest.first, contest.second); };
-  if (std::ranges::any_of(list.contests, is_absent)) return "compares models that must be trained first";
+  const auto is_absent = [&](const auto& kind) { return !at_hand.comparison_for(kind.first, kind.second); };
+  if (std::ranges::any_of(list.comparisons, is_absent)) return "compares models that must be trained first";
 
   // A single scene's sandbox trains by itself only if that is quick. A deck's all train as it opens.
   const auto needs_training = [&](const ModelChoice& model) { return model.is_sandbox() && !at_hand.model_for(model); };

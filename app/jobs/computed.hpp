@@ -5,7 +5,6 @@
 #include <string>
 
 #include "app/jobs/job_slot.hpp"
-#include "app/state/results.hpp"
 #include "core/base/error.hpp"
 #include "core/math/thread_pool.hpp"
 
@@ -19,20 +18,6 @@ struct JobGroup {
   std::vector<const JobSlot*> slots = {};
 
   bool busy() const { return std::ranges::any_of(slots, &JobSlot::busy); }
-};
-
-/// Lets through about fifteen events a second: enough to look alive, and it leaves the cores to the work.
-class Throttle {
- public:
-  bool due() {
-    if (Clock::now() - last_ < std::chrono::milliseconds(65)) return false;
-    last_ = Clock::now();
-    return true;
-  }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point last_;
 };
 
 /// A value that a job keeps up with a key. The last value stays available until the next is ready.
@@ -70,6 +55,7 @@ class Computed {
     result_ = {};
   }
 
+  bool busy() const { return slot_.busy(); }
   const std::optional<Key>& wanted() const { return wanted_; }
 
   /// Possibly for an earlier key.
@@ -82,12 +68,6 @@ class Computed {
   Result current() const {
     const Result result = latest();
     return wanted_ && result.key == wanted_ ? result : Result();
-  }
-
-  /// For the key last asked for.
-  Async<Value> async() const {
-    const Result result = current();
-    return {.value = result.value, .error = result.error, .pending = wanted_ && !result.key};
   }
 
  private:
@@ -115,14 +95,5 @@ class Computed {
   Result result_;
   JobSlot slot_;  // last, so that it ends before the rest goes
 };
-
-/// The error of the first whose last request has failed. Empty if none has.
-template <class... Computeds>
-std::string first_failure(const Computeds&... values) {
-  for (const std::string& error : {values.current().error...}) {
-    if (!error.empty()) return error;
-  }
-  return "";
-}
 
 }  // namespace llmx

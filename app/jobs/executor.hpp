@@ -5,15 +5,10 @@
 #include <deque>
 #include <list>
 
+#include "app/host/pacing.hpp"
 #include "core/math/thread_pool.hpp"
 
 namespace llmx {
-
-enum class Lane : std::uint8_t {
-  interactive,  // what a drag or a click is waiting for
-  background,   // training, sweeps and other long work, which pauses while an interactive job runs
-  files         // what mostly waits for a disk, a server or a dialog
-};
 
 /// Runs all the work that the window's thread must not wait for.
 class Executor {

@@ -50,15 +50,15 @@ Preloaded preload(const PreloadList& list, const std::vector<std::shared_ptr<con
       load(choice, storage, hub_models, compute, on_progress, preloaded);
     }
   }
-  for (const auto& [contest, recipe] : list.contests) {
+  for (const auto& [kind, recipe] : list.comparisons) {
     const auto on_trial = [&](const sandbox::Comparison& so_far) {
       report("Training a comparison", so_far.sides[0].trials.size() + so_far.sides[1].trials.size(),
              2 * sandbox::kComparisonSeeds);
     };
-    auto comparison = known.comparison_for(contest, recipe);
+    auto comparison = known.comparison_for(kind, recipe);
     preloaded.bundle.comparisons.push_back(
         comparison ? comparison
-                   : std::make_shared<const sandbox::Comparison>(sandbox::compare(contest, recipe, compute, on_trial)));
+                   : std::make_shared<const sandbox::Comparison>(sandbox::compare(kind, recipe, compute, on_trial)));
   }
   if (list.has_extremes) {
     const auto on_trial = [&](const sandbox::extremes::Comparison& so_far) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/host/storage.hpp"
+#include "app/measurements/preload_list.hpp"
 #include "app/state/model_bundle.hpp"
-#include "app/state/preload_list.hpp"
 
 namespace llmx {
 

@@ -27,10 +27,6 @@ bool SandboxTrainer::will_train(const sandbox::Recipe& recipe, Training training
          (training == Training::automatic && (sandbox::is_quick_to_train(recipe, vocabulary_) || cache_.has(recipe)));
 }
 
-Model SandboxTrainer::trained(const sandbox::Recipe& recipe, const Compute& compute) const {
-  return cache_.load_or_train(recipe, vocabulary_, compute);
-}
-
 ModelStatus SandboxTrainer::make(const sandbox::Recipe& recipe, Training training, const Compute& compute,
                                  const std::function<void(ModelStatus)>& publish) {
   if (auto cached = training == Training::never ? std::nullopt : cache_.load(recipe, compute))

@@ -14,7 +14,6 @@ class SandboxTrainer {
   const Vocabulary& vocabulary() const { return vocabulary_; }
   /// Whether make() ends with a trained model. No clock has a say in that.
   bool will_train(const sandbox::Recipe& recipe, Training training) const;
-  Model trained(const sandbox::Recipe& recipe, const Compute& compute) const;
   /// Publishes the untrained model and then, if it trains, a snapshot every few steps.
   ModelStatus make(const sandbox::Recipe& recipe, Training training, const Compute& compute,
                    const std::function<void(ModelStatus)>& publish);

@@ -1,4 +1,5 @@
 #include "app/jobs/session.hpp"
+#include "app/jobs/suggestions.hpp"
 #include "app/state/guide.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/state/presenting.hpp"
@@ -52,9 +53,10 @@ Session::Session(AppState state, const Host& host, Executor& executor)
       trainer_(host.storage().sandboxes),
       loader_(jobs_, trainer_, host.storage().hub),
       run_(jobs_, Lane::interactive),
-      analyses_(jobs_, trainer_),
-      beat_measurements_(jobs_, host.storage()),
+      measurer_(jobs_, host.storage()),
       lab_(jobs_, host.storage().runs) {
+  for (std::size_t at = 0; const char* name : {"sandbox", "ioi", "masked-agreement", "sentiment", "articles"})
+    default_prompts_.at(at++) = lab::generate_prompts(*lab::find_shipped_set(name), lab::find_shipped_set(name)->rows);
   if (const std::optional<Inputs> left_off = std::exchange(state_.window.left_off, std::nullopt)) {
     Document earlier = Document::of(state_);
     earlier.inputs = *left_off;
@@ -130,9 +132,12 @@ void Session::update() {
   for (int pass = 0; pass < kMostPasses; ++pass) {
     if (handle(loader_.update(state_, results_))) continue;
     update_run();
-    if (handle(analyses_.update(state_, results_))) continue;
-    const bool has_changed = handle(beat_measurements_.update(state_, results_));
-    if (!handle(lab_.update(state_, results_)) && !has_changed) break;
+    if (results_.run)
+      results_.prompts = state_.scene.inputs.prompts
+                             ? state_.scene.inputs.prompts
+                             : default_prompts_.at(static_cast<std::size_t>(lab::reader_of(*results_.run->model)));
+    measurer_.update(state_, results_);
+    if (!handle(suggestions(state_, results_)) && !handle(lab_.update(state_, results_))) break;
   }
   results_.can_undo = history_.can_undo();
   results_.can_redo = history_.can_redo();

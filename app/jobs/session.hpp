@@ -1,9 +1,8 @@
 #pragma once
 
 #include "app/host/host.hpp"
-#include "app/jobs/beat_measurements.hpp"
 #include "app/jobs/lab_jobs.hpp"
-#include "app/jobs/model_analyses.hpp"
+#include "app/jobs/measurer.hpp"
 #include "app/jobs/model_loader.hpp"
 #include "app/state/actions.hpp"
 #include "app/state/undo_history.hpp"
@@ -25,7 +24,6 @@ class Session {
   /// Those that actions have queued since the last call, in order.
   std::vector<Effect> take_effects() { return std::exchange(effects_, {}); }
   bool has_effects() const { return !effects_.empty(); }
-  void list_runs_again() { lab_.list_runs_again(); }
   /// Moves a playing animation on.
   void advance(float seconds);
   bool playing() const;
@@ -46,6 +44,7 @@ class Session {
   AppState state_;
   std::vector<Effect> effects_;
   Results results_;
+  std::array<lab::PromptsPtr, 5> default_prompts_;  // for each lab::ModelKind
   UndoHistory history_;
   bool gesture_recorded_ = false;
   std::atomic<bool> has_news_ = false;
@@ -53,8 +52,7 @@ class Session {
   SandboxTrainer trainer_;
   ModelLoader loader_;
   Computed<RunRequest, Run> run_;
-  ModelAnalyses analyses_;
-  BeatMeasurements beat_measurements_;
+  Measurer measurer_;
   LabJobs lab_;
 };
 

@@ -103,8 +103,7 @@ void select(AppState& state, const HeadId& head) {
 
 void show_layer(AppState& state, int layer) { select(state, {layer, state.scene.inputs.head}); }
 
-Action choose_head(const Results& results, const HeadId& head) {
-  const sandbox::HeadRole* role = results.role(head.block, head.index);
+Action choose_head(const HeadId& head, const sandbox::HeadRole* role) {
   for (const int skill : role != nullptr ? role->broken_skills() : std::vector<int>()) {
     if (role->demonstrations.at(skill))
       return [role = *role, skill](AppState& state) { demonstrate(state, role, skill); };

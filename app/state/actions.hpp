@@ -6,6 +6,7 @@
 #include "app/state/examples.hpp"
 #include "app/state/navigation.hpp"
 #include "app/state/results.hpp"
+#include "core/sandbox/head_roles.hpp"
 
 namespace llmx {
 
@@ -24,7 +25,7 @@ void select(AppState& state, const HeadId& head);
 /// `layer` counts all of the model's layers.
 void show_layer(AppState& state, int layer);
 /// Also brings up a sentence that shows what a sandbox head is for.
-Action choose_head(const Results& results, const HeadId& head);
+Action choose_head(const HeadId& head, const sandbox::HeadRole* role);
 void enlarge(AppState& state, const TensorRef& matrix);
 void demonstrate(AppState& state, const sandbox::HeadRole& role, int skill);
 void set_text(AppState& state, std::string text, TextOrigin origin);

@@ -177,7 +177,7 @@ struct Work {
   std::string agreed_download;
   /// In a browser: the model whose size the hub may be asked for.
   std::string agreed_look_up;
-  /// How often the downloaded models have been removed, so that they are listed again.
+  /// How often downloaded models or a run have been removed, so that they are listed again.
   int removals = 0;
   /// Models that came with a file, or were preloaded for a deck. They are used in place of any others.
   std::shared_ptr<const ModelBundle> bundle;

@@ -1,7 +1,6 @@
 #include "app/state/deck.hpp"
 #include <fmt/format.h>
 #include <chrono>
-#include "app/state/navigation.hpp"
 #include "core/base/error.hpp"
 
 namespace llmx {
@@ -28,29 +27,6 @@ void check_pictures(const std::vector<Slide>& slides, const std::string& source)
     throw Error("With {}, the deck passes its limit of {} pictures and {} MiB of them. Use fewer or smaller ones.",
                 source, kMostPictures, kMostBytes >> 20U);
   }
-}
-
-Scene capture(const AppState& state, const Results& results) {
-  Scene scene = state.scene;
-  if (scene.shows_slide()) scene.screen = screen_under(state);
-  if (state.playback.gain_transition) scene.inputs.interventions = state.playback.gain_transition->to;
-  scene.moment = state.playback.until ? state.scene.moment.beat_end() : state.scene.moment;
-  if (scene.inputs.input.origin == TextOrigin::opening) scene.inputs.input.origin = TextOrigin::listed;
-  if (scene.group_input && (!results.analyses.group || results.analyses.group->input != scene.inputs.input))
-    scene.group_input.reset();
-  if (scene.group_input) scene.group_input = scene.inputs.input;
-  if (scene.compare()) scene.compare()->playing = false;
-  if (scene.shows_map() && state.playback.plays_map) scene.map()->time = 1;
-  if (!scene.shows_lab()) std::tie(scene.lab, scene.inputs.prompts) = std::pair(LabView(), nullptr);
-  scene.lab.trail.clear();
-  scene.view.typing = scene.view.help = false;
-
-  const ModelPtr& model = results.model.model;
-  const bool is_shown = model && model->name == state.scene.inputs.model.source;
-  if (is_shown) scene.inputs.model.revision = model->revision;
-  const bool untrained = is_shown && model->sandbox && !model->sandbox->trained() && !results.model.training;
-  scene.inputs.model.training = untrained ? Training::never : Training::requested;
-  return scene;
 }
 
 Cue cue_between(const Scene& from, const Scene& to) {

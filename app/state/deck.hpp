@@ -68,9 +68,6 @@ struct Deck {
 /// Throws an Error if the slides hold more pictures than one file can.
 void check_pictures(const std::vector<Slide>& slides, const std::string& source);
 
-/// What is on screen, with the model pinned and without what only passes, such as an open help screen.
-Scene capture(const AppState& state, const Results& results);
-
 /// The click that leads from one state to the other, as far as a click can. Empty if nothing differs.
 Cue cue_between(const Scene& from, const Scene& to);
 

@@ -50,11 +50,6 @@ struct EventHandler {
     actions::select(state, event.head.value_or(state.scene.inputs.chosen()));
   }
 
-  void operator()(const ComparisonFailed& event) const {
-    show_error(event.error);
-    close_screen(state);
-  }
-
   void operator()(const ExperimentAdvanced& event) const {
     state.scene.lab.shown[event.result->spec.name()] = event.result;
   }

@@ -3,6 +3,7 @@
 #include "app/state/app_state.hpp"
 #include "app/state/results.hpp"
 #include "core/lab/experiment.hpp"
+#include "core/sandbox/head_roles.hpp"
 
 /// What the jobs report that changes the state. They never edit it themselves.
 namespace llmx {
@@ -34,9 +35,6 @@ struct DecidingHeadsFound {
 struct ActiveHeadFound {
   std::optional<HeadId> head;  // none to keep the chosen one
 };
-struct ComparisonFailed {
-  std::string error;
-};
 struct ExperimentAdvanced {
   lab::ResultPtr result;
 };
@@ -48,9 +46,8 @@ struct EditReady {
   std::string error = {};  // in place of the edit
 };
 
-using Event =
-    std::variant<ModelOpened, ModelHasNotes, OpeningFailed, TrainingFailed, DemonstrationFound, DecidingHeadsFound,
-                 ActiveHeadFound, ComparisonFailed, ExperimentAdvanced, ExperimentEnded, EditReady>;
+using Event = std::variant<ModelOpened, ModelHasNotes, OpeningFailed, TrainingFailed, DemonstrationFound,
+                           DecidingHeadsFound, ActiveHeadFound, ExperimentAdvanced, ExperimentEnded, EditReady>;
 using Events = std::vector<Event>;
 
 void apply_event(const Event& event, const Results& results, AppState& state);

@@ -4,12 +4,12 @@
 
 namespace llmx::guide {
 
-const Stop* current_stop(const AppState& state) {
+const Page* current_stop(const AppState& state) {
   return state.scene.stop() ? &state.lesson->stops().at(state.scene.stop()->index) : nullptr;
 }
 
 void go_to(AppState& state, int stop) {
-  const std::vector<Stop>& stops = state.lesson->stops();
+  const std::vector<Page>& stops = state.lesson->stops();
   stop = std::clamp(stop, 0, static_cast<int>(stops.size()) - 1);
   const bool was_on_path = state.scene.stop() != nullptr;
   navigate(state, StopId{stop, stops[stop].id});
@@ -43,7 +43,7 @@ void leave(AppState& state) {
 }
 
 void explore(AppState& state) {
-  const Stop* stop = current_stop(state);
+  const Page* stop = current_stop(state);
   if (stop == nullptr) return;
   const Inputs own = state.guide.own_inputs.value_or(Inputs());
   Inputs explored = state.scene.inputs;
@@ -56,12 +56,12 @@ void explore(AppState& state) {
 }
 
 void answer(AppState& state, float given) {
-  const Stop* stop = current_stop(state);
+  const Page* stop = current_stop(state);
   if (stop == nullptr || !stop->question) return;
   state.guide.answer = given;
   if (!stop->question->show) return;
   state.scene.inputs = stop->inputs;  // the question is about the stop as it was written
-  stop->question->show(state);
+  stop->question->show({}, nullptr, state);
 }
 
 void advance(AppState& state, float seconds) {

@@ -6,7 +6,7 @@
 namespace llmx::guide {
 
 /// Null off the path.
-const Stop* current_stop(const AppState& state);
+const Page* current_stop(const AppState& state);
 
 void go_to(AppState& state, int stop);
 /// To where the learner last was.

@@ -7,20 +7,50 @@ constexpr float kRounding = 1e-4F;
 
 }  // namespace
 
+Lesson::Lesson(std::vector<Chapter> chapters, std::vector<std::vector<Page>> path) : chapters_(std::move(chapters)) {
+  path.resize(chapters_.size());
+  for (int step = kFirstStep; step < std::ssize(chapters_); ++step) {
+    Chapter& chapter = chapters_[step];
+    const std::string file = fmt::format("step{}", step);
+    if (chapter.question) chapter.question->words = file + ".question";
+    for (const auto& [pages, words] : {std::pair{&chapter.beats, file},
+                                       {&chapter.side_beats, file},
+                                       {&chapter.worked, "worked"},
+                                       {&path[step], "path"}}) {
+      for (Page& page : *pages) {
+        page.step = step;
+        page.words = fmt::format("{}.{}", words, page.id);
+        if (words == file) page.question = chapter.question;
+        if (words != file && page.question) page.question->words = page.words + ".question";
+      }
+    }
+    std::ranges::move(path[step], std::back_inserter(stops_));
+  }
+}
+
+const Page& Lesson::page(const Moment& moment, const Model& model) const {
+  for (const Chapter& chapter : std::span(chapters_).first(model.worked ? chapters_.size() : 0)) {
+    for (const Page& page : chapter.worked) {
+      if (std::ranges::count(page.beside, moment.beat) > 0) return page;
+    }
+  }
+  return beat(moment);
+}
+
 std::optional<StopId> Lesson::find_stop(std::string_view id) const {
-  const auto found = std::ranges::find(stops_, id, &Stop::id);
+  const auto found = std::ranges::find(stops_, id, &Page::id);
   return found == stops_.end() ? std::nullopt
                                : std::optional(StopId{static_cast<int>(found - stops_.begin()), found->id});
 }
 
-const Beat* Lesson::side_beat(const Moment& moment) const {
-  const std::vector<Beat>& beats = chapter(moment.step).side_beats;
-  const auto found = std::ranges::find(beats, moment.beat, &Beat::id);
+const Page* Lesson::side_beat(const Moment& moment) const {
+  const std::vector<Page>& beats = chapter(moment.step).side_beats;
+  const auto found = std::ranges::find(beats, moment.beat, &Page::id);
   return found == beats.end() ? nullptr : &*found;
 }
 
-const Beat& Lesson::beat(const Moment& moment) const {
-  const Beat* side = side_beat(moment);
+const Page& Lesson::beat(const Moment& moment) const {
+  const Page* side = side_beat(moment);
   return side != nullptr ? *side : chapter(moment.step).beats.at(index_of(moment));
 }
 
@@ -29,19 +59,15 @@ float Lesson::time_of(const Moment& moment) const {
 }
 
 int Lesson::index_of(const Moment& moment) const {
-  const Beat* side = side_beat(moment);
-  const std::vector<Beat>& beats = chapter(moment.step).beats;
-  return static_cast<int>(std::ranges::find(beats, side != nullptr ? side->beside : moment.beat, &Beat::id) -
+  const Page* side = side_beat(moment);
+  const std::vector<Page>& beats = chapter(moment.step).beats;
+  return static_cast<int>(std::ranges::find(beats, side != nullptr ? side->beside[0] : moment.beat, &Page::id) -
                           beats.begin());
-}
-
-bool Lesson::needs(const Moment& moment, Measurement measurement) const {
-  return std::ranges::count(beat(moment).needs, measurement) > 0;
 }
 
 std::optional<Moment> Lesson::find(std::string_view id) const {
   for (int step = kFirstStep; step <= kLastStep; ++step) {
-    if (const Beat* side = side_beat({.step = step, .beat = id})) return Moment{step, side->id, 1};
+    if (const Page* side = side_beat({.step = step, .beat = id})) return Moment{step, side->id, 1};
     const int index = index_of({.step = step, .beat = id});
     if (index < beat_count(step)) return end_of(step, index);
   }

@@ -7,120 +7,105 @@
 namespace llmx {
 
 struct AppState;
+struct AnyMeasurement;
 struct Stage;
-
-/// What the jobs compute only while a beat that needs it is on screen. Each is a field of LessonResults.
-enum class Measurement : std::uint8_t {
-  losses,
-  neighbours,
-  swap,
-  scale,
-  overview,
-  projection,
-  lens,
-  chances,
-  plane,
-  links,
-  extremes,
-  votes,
-  writing,
-  sentences
-};
-
-struct Beat {
-  /// Unique in the lesson. Users' files hold it, so it never changes.
-  std::string_view id;
-  /// `t` runs from 0 to 1 once the picture has moved into place.
-  void (*draw)(Stage& stage, float t);
-  std::vector<Measurement> needs = {};
-  /// A model with no output head then gets a note in its place.
-  bool shows_prediction = false;
-  /// Only for a side beat: the beat that it stands beside.
-  std::string_view beside = {};
-};
 
 /// Plain text for the placeholders of a lesson text.
 using Values = std::map<std::string, std::string>;
 
 struct QuizResult {
-  int right_choice = 0;
+  int right_choice = 0;  // or the right number
   Values values;
+  std::string question = {};  // the words of the one that it settles
 };
 
-/// "Predict, then try": a question with two choices, which an experiment on the current model settles.
+/// "Predict, then try". The model settles it.
 struct Question {
-  /// Sets the experiment up on screen. Without a model, the scene's sandbox is meant.
-  std::function<void(const Answer&, const Model*, AppState&)> show;
-  std::function<QuizResult(const Answer&, const ModelPtr&, const Compute&)> settle;
-  /// For its wording. They give nothing away.
-  std::function<Values(const Run&)> values = {};
-  bool needs_prediction = false;
-};
-
-/// One step of the lesson.
-struct Chapter {
-  std::vector<Beat> beats;
-  std::optional<Question> question = {};
-  float seconds_per_beat = 7;
-  /// The beat that stands for the whole step; by default the first.
-  std::string_view summary_beat = {};
-  /// They open on request. Playing and stepping pass them by, and the step's time does not count them.
-  std::vector<Beat> side_beats = {};
-};
-
-/// What a stop of the guided path asks. The model settles it.
-struct StopQuestion {
   enum class Kind : std::uint8_t {
     choice,    // one try, and then the experiment is shown
     search,    // a choice that may be tried again
     percent,   // a number to type
     sentences  // weights to fill in, until every sentence comes out right
   };
-
   Kind kind = Kind::choice;
-  int choices = 0;
-  /// Gives the right choice, or the right number. It gets the stop's own model.
-  std::function<QuizResult(const ModelPtr&, const Compute&)> settle = {};
-  /// Sets the experiment up on screen, once an answer is given.
-  std::function<void(AppState&)> show = {};
+  int choices = 2;
+  /// Sets the experiment up on screen, once an answer is given. Without a model, the scene's sandbox is meant.
+  std::function<void(const Answer&, const Model*, AppState&)> show = {};
+  std::function<QuizResult(const Answer&, const ModelPtr&, const Compute&)> settle = {};
+  /// For its wording. They give nothing away.
+  std::function<Values(const Run&)> values = {};
+  bool needs_prediction = false;
+  std::string words = {};  // its entry, which the Lesson fills in
 };
 
 /// A typed answer may be off by as much as rounding on paper gives.
 inline bool is_near_percent(float given, int right) { return std::abs(given - right) <= 1.5F; }
 
-/// One screen of the guided path.
-struct Stop {
-  /// Whether the text and its likeliest next words stand above the picture, and if not, why.
+/// `t` runs from 0 to 1 once the picture has moved into place.
+using DrawPicture = void (*)(Stage& stage, float t);
+
+/// The worked model, with that text.
+inline Inputs on_worked(const char* text = worked::kSentence) {
+  return {.model = {.source = worked::kSource}, .input = {.text = text, .origin = TextOrigin::listed}};
+}
+
+/// One picture with its words: a beat of a step, or a stop of the guided path.
+struct Page {
+  /// Whether the text and its likeliest next words stand above a stop's picture, and if not, why.
   enum class Prediction : std::uint8_t { shown, in_picture, of_other_models };
 
-  /// Users' files hold it, so it never changes.
+  /// Unique among the beats, or among the stops. Users' files hold it, so it never changes.
   std::string_view id;
-  int step = kPrologue;
-  void (*draw)(Stage& stage, float t) = nullptr;
-  /// All that it starts from.
-  Inputs inputs;
+  DrawPicture draw = nullptr;
+  // A stop starts from these. A beat shows whatever the user has chosen.
+  Inputs inputs = on_worked();
   View view = {};
   Prediction prediction = Prediction::shown;
-  std::vector<Measurement> needs = {};
-  std::optional<StopQuestion> question = {};
+  std::vector<const AnyMeasurement*> needs = {};
+  /// A model with no output head then gets a note in its place.
+  bool shows_prediction = false;
+  /// The beat that a side beat stands beside, or those that a page of the worked model stands in for.
+  std::vector<std::string_view> beside = {};
+  std::optional<Question> question = {};
+  // The Lesson fills these in.
+  int step = kPrologue;
+  std::string words = {};  // what its entries start with, such as "step5.project"
+};
+
+/// One step of the lesson.
+struct Chapter {
+  std::vector<Page> beats;
+  /// Each of its beats asks it.
+  std::optional<Question> question = {};
+  float seconds_per_beat = 7;
+  /// The beat that stands for the whole step; by default the first.
+  std::string_view summary_beat = {};
+  /// They open on request. Playing and stepping pass them by, and the step's time does not count them.
+  std::vector<Page> side_beats = {};
+  /// With every number printed, for the worked model.
+  std::vector<Page> worked = {};
 };
 
 class Lesson {
  public:
-  /// One for each step, in order.
-  explicit Lesson(std::vector<Chapter> chapters, std::vector<Stop> stops = {})
-      : chapters_(std::move(chapters)), stops_(std::move(stops)) {}
+  /// Both have an item for each step, in order.
+  explicit Lesson(std::vector<Chapter> chapters, std::vector<std::vector<Page>> path = {});
 
-  const std::vector<Stop>& stops() const { return stops_; }
+  /// A stop, or else the beat of its moment.
+  const Page& page(const Scene& scene) const {
+    return scene.stop() ? stops_.at(scene.stop()->index) : beat(scene.moment);
+  }
+  /// The beat, or what stands in for it on that model.
+  const Page& page(const Moment& moment, const Model& model) const;
+  const std::vector<Page>& stops() const { return stops_; }
   std::optional<StopId> find_stop(std::string_view id) const;
 
   const Chapter& chapter(int step) const { return chapters_.at(step); }
   int beat_count(int step) const { return static_cast<int>(chapter(step).beats.size()); }
   /// From 0, within its step. A side beat has the index of the beat beside it.
   int index_of(const Moment& moment) const;
-  const Beat& beat(const Moment& moment) const;
+  const Page& beat(const Moment& moment) const;
   bool is_side_beat(const Moment& moment) const { return side_beat(moment) != nullptr; }
-  bool needs(const Moment& moment, Measurement measurement) const;
 
   /// The end of the beat with that id.
   std::optional<Moment> find(std::string_view id) const;
@@ -142,10 +127,10 @@ class Lesson {
   Moment after(Moment moment, float seconds, const Moment& until) const;
 
  private:
-  const Beat* side_beat(const Moment& moment) const;
+  const Page* side_beat(const Moment& moment) const;
 
   std::vector<Chapter> chapters_;
-  std::vector<Stop> stops_;
+  std::vector<Page> stops_;
 };
 
 }  // namespace llmx

@@ -11,15 +11,6 @@ bool is_choice(const Model& model, const ModelChoice& choice) {
   return model.sandbox && model.sandbox->recipe == choice.recipe && choice.training != Training::never;
 }
 
-ModelBundle ModelBundle::shown_in(const Results& results) {
-  ModelBundle shown;
-  if (const ModelPtr& model = results.model.model; model && (!model->sandbox || model->sandbox->trained()))
-    shown.models = {model};
-  if (results.lesson.comparison && results.lesson.comparison->finished())
-    shown.comparisons = {results.lesson.comparison};
-  return shown;
-}
-
 ModelBundle ModelBundle::followed_by(const ModelBundle* other) const {
   ModelBundle both = *this;
   if (other == nullptr) return both;
@@ -36,10 +27,10 @@ ModelPtr ModelBundle::model_for(const ModelChoice& choice) const {
   return found == models.end() ? nullptr : *found;
 }
 
-std::shared_ptr<const sandbox::Comparison> ModelBundle::comparison_for(sandbox::ComparisonKind contest,
+std::shared_ptr<const sandbox::Comparison> ModelBundle::comparison_for(sandbox::ComparisonKind kind,
                                                                        const sandbox::Recipe& usual) const {
   const auto found = std::ranges::find_if(
-      comparisons, [&](const auto& kept) { return kept->kind == contest && kept->sides[0].recipe == usual; });
+      comparisons, [&](const auto& kept) { return kept->kind == kind && kept->sides[0].recipe == usual; });
   return found == comparisons.end() ? nullptr : *found;
 }
 

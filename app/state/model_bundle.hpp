@@ -2,6 +2,7 @@
 
 #include "app/state/app_state.hpp"
 #include "app/state/results.hpp"
+#include "core/sandbox/extremes.hpp"
 
 namespace llmx {
 
@@ -14,14 +15,12 @@ struct ModelBundle {
   std::vector<std::shared_ptr<const sandbox::Comparison>> comparisons;
   std::shared_ptr<const sandbox::extremes::Comparison> extremes = {};
 
-  /// The model and the comparison on screen, if they are finished.
-  static ModelBundle shown_in(const Results& results);
   /// Its own things come first. `other` may be null.
   ModelBundle followed_by(const ModelBundle* other) const;
 
   /// Both are null for what it does not hold.
   ModelPtr model_for(const ModelChoice& choice) const;
-  std::shared_ptr<const sandbox::Comparison> comparison_for(sandbox::ComparisonKind contest,
+  std::shared_ptr<const sandbox::Comparison> comparison_for(sandbox::ComparisonKind kind,
                                                             const sandbox::Recipe& usual) const;
 };
 

@@ -18,7 +18,7 @@ void finish_transition(AppState& state) {
 void play_in(AppState& state, std::optional<Moment> before) {
   if (state.settings.reduced_motion) return;
   if (Compare* compare = state.scene.compare(); compare != nullptr && compare->time == 1)
-    *compare = {compare->contest, compare->seed, 0, true};
+    *compare = {compare->kind, compare->seed, 0, true};
   const Moment rest = state.scene.moment;
   if (!state.scene.shows_lesson() || state.scene.view.enlarged || rest != rest.beat_end() || before == rest) return;
   // A beat moves out of the one before it in the lesson, which after a jump nobody has seen.

@@ -81,7 +81,7 @@ struct Answer {
 
 /// The comparison of two kinds of model, shown in place of the lesson.
 struct Compare {
-  sandbox::ComparisonKind contest = sandbox::ComparisonKind::heads;
+  sandbox::ComparisonKind kind = sandbox::ComparisonKind::heads;
   int seed = 0;
   float time = 1;  // through training
   bool playing = false;

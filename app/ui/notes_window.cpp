@@ -1,6 +1,7 @@
 #include "app/ui/notes_window.hpp"
 
 #include <fmt/format.h>
+#include "app/formats/capture.hpp"
 #include "app/state/model_bundle.hpp"
 #include "app/state/presenting.hpp"
 #include "app/views/presenter/presenter.hpp"
@@ -26,8 +27,8 @@ bool NotesWindow::look_ahead(const Session& session) {
     if (!rest || !session.results().run.is_current() || session.results().model.training) return false;
     actions::seek(next, *rest);
     next.scene.view.typing = next.scene.view.help = false;
-    next.work.bundle = std::make_shared<const ModelBundle>(
-        ModelBundle::shown_in(session.results()).followed_by(next.work.bundle.get()));
+    next.work.bundle =
+        std::make_shared<const ModelBundle>(models_on_screen(session.results()).followed_by(next.work.bundle.get()));
   }
   if (!ahead_) ahead_.emplace(next, session.host(), executor_);
   ahead_->dispatch([&](AppState& state) { state = next; });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/measurements/of_lab.hpp"
 #include "app/state/actions.hpp"
 #include "app/views/lesson_text.hpp"
 #include "app/views/parts/arithmetic.hpp"
@@ -86,7 +87,7 @@ struct Context {
   }
   /// The same for an entry that says that a measurement is on its way, which is untrue once it has failed.
   std::string say_waiting(const std::string& key, Values values = {}) const {
-    return say(results.measurement_error().empty() ? key : "common.unmeasured", std::move(values));
+    return say(results.measurement_error.empty() ? key : "common.unmeasured", std::move(values));
   }
 };
 

@@ -62,8 +62,12 @@ std::vector<Entry> parse_entries(std::string_view contents, const std::string& s
   return entries;
 }
 
-/// Files from version 0.1 say "beat3.title" for "project.title".
-std::string with_beat_id(const std::string& file, const std::string& key) {
+/// Files from version 0.1 say "beat3.title" for "project.title", and from 0.2 "share.hint" for "share.question.hint".
+std::string current_key(const std::string& file, const std::string& key) {
+  const std::size_t dot = key.find('.');
+  const std::string rest = key.substr(dot + 1);
+  if (file == "path" && (rest.starts_with("choice") || rest == "result" || rest == "hint"))
+    return key.substr(0, dot) + ".question." + rest;
   const std::vector<std::string_view> ids = numbered_beats(file.starts_with("step") ? file.back() - '0' : -1);
   for (std::size_t at = 0; at < ids.size(); ++at) {
     const std::string numbered = fmt::format("beat{}.", at + 1);
@@ -147,7 +151,7 @@ void LessonText::replace_from(const fs::path& path, const std::string& encoding)
     const auto mistake = [&](const std::string& what, const std::string& near = "") {
       return Error("{}, line {}: {}.", path.string(), entry.line_of(near), what);
     };
-    const std::string key = with_beat_id(name, entry.key);
+    const std::string key = current_key(name, entry.key);
     const auto built_in = entries_.find(fmt::format("{}.{}", name, key));
     if (built_in == entries_.end())
       throw mistake(fmt::format("there is no entry called \"{}\"; see assets/lesson/{}.txt", entry.key, name));

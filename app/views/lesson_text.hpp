@@ -11,9 +11,6 @@ namespace llmx {
 /// The placeholders that every entry may use.
 Values common_values(const Config& config, Index tokens, const HeadId& head, const std::string& token);
 
-/// What the keys of a beat's entries start with, such as "step5.project".
-inline std::string key_of(const Moment& moment) { return fmt::format("step{}.{}", moment.step, moment.beat); }
-
 /// The lesson's words, from the plain files in assets/lesson/. docs/lesson-text.md describes them.
 class LessonText {
  public:

@@ -17,7 +17,7 @@ std::shared_ptr<const Lesson> with_more_beats(const Lesson& lesson) {
   constexpr std::array kIds = {"a", "b", "c", "d", "e", "f", "g", "h", "i"};
   std::vector<Chapter> chapters;
   for (int step = kFirstStep; step <= kLastStep; ++step) {
-    std::vector<Beat>& beats = chapters.emplace_back(lesson.chapter(step)).beats;
+    std::vector<Page>& beats = chapters.emplace_back(lesson.chapter(step)).beats;
     beats.insert(beats.begin() + 1, {.id = kIds.at(step), .draw = beats[0].draw});
   }
   return std::make_shared<const Lesson>(std::move(chapters));
@@ -45,7 +45,7 @@ TEST_CASE_FIXTURE(SceneFiles, "every beat has an id of its own and its words, an
       const Moment moment = lesson->end_of(step, index);
       CHECK(ids.insert(moment.beat).second);
       for (const char* entry : {".name", ".title", ".text"})
-        CHECK_MESSAGE(words.has(key_of(moment) + entry), key_of(moment));
+        CHECK_MESSAGE(words.has(lesson->beat(moment).words + entry), lesson->beat(moment).words);
     }
     for (const std::string_view id : numbered_beats(step)) CHECK(lesson->end_of(id).step == step);
   }

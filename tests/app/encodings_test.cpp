@@ -48,13 +48,13 @@ TEST_CASE_FIXTURE(Opener, "every kind of file asks, and the Prompts page changes
   const std::string csv = fmt::format("prompt,answer,note\n\"today , the keys\",are,{}\n", kCatIn1251);
   open("set.csv", csv);
   confirm("windows-1252");
-  CHECK(results().lab.prompts->table.cell(0, "note") == "êîò");
+  CHECK(results().prompts->table.cell(0, "note") == "êîò");
   choose(menu("lab/Encoding"), "windows-1251");
   CHECK_HAS(text("encoding/line2"), "кот");
   press("encoding/open");
-  CHECK(results().lab.prompts->table.cell(0, "note") == "кот");
+  CHECK(results().prompts->table.cell(0, "note") == "кот");
   choose(menu("lab/Join"), kJoinTitles.at(static_cast<std::size_t>(lab::Join::space)));
-  CHECK(results().lab.prompts->table.cell(0, "note") == "кот");
+  CHECK(results().prompts->table.cell(0, "note") == "кот");
 
   open("reference.csv", csv, FileRequest::Kind::open_reference);
   confirm("windows-1251");

@@ -77,10 +77,10 @@ TEST_CASE_FIXTURE(Machine, "a computed value ends at the newest key, however the
       if (key < 500 && random.chance(0.2F)) square.forget();
     }
     REQUIRE(eventually([&] { return !jobs.busy(); }));
-    CHECK(*square.async() == 250'000);
+    CHECK(*square.current().value == 250'000);
     square.want(0, [](const Compute&, const auto&) -> int { throw Error("No."); });
-    REQUIRE(eventually([&] { return !square.async().pending; }));
-    CHECK(square.async().error == "No.");
+    REQUIRE(eventually([&] { return !square.busy(); }));
+    CHECK(square.current().error == "No.");
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/files/file_controller.hpp"
+#include "app/formats/capture.hpp"
 #include "app/formats/saved_session.hpp"
 #include "app/state/deck_editing.hpp"
 #include "app/state/lab/lab_actions.hpp"

@@ -143,20 +143,20 @@ TEST_CASE_FIXTURE(Learner, "a scene keeps a stop, and a side beat with its choic
 
 TEST_CASE_FIXTURE(Learner, "the votes on screen add up to the lead, follow a gain, and say what muting costs") {
   press("in-words");
-  const auto row_of_head = [&](int head) { return results().lesson.votes->rows.at(head); };
+  const auto row_of_head = [&](int head) { return results()[kVotes]->rows.at(head); };
   const int head = run().head;
   const float push = row_of_head(head).push;
-  const float lead = results().lesson.votes->lead;
-  const float cost = results().lesson.muting_costs->at({0, head});
+  const float lead = results()[kVotes]->lead;
+  const float cost = results()[kMutingCosts]->at({0, head});
   CHECK(push > 0.1F);
 
   perform([&](AppState& edited) { actions::set_gain(edited, {0, head}, 0); });
   CHECK(row_of_head(head).push == 0);
   CHECK(row_of_head(head).plain_push == push);
-  CHECK(results().lesson.votes->lead == doctest::Approx(lead - cost).epsilon(1e-4));
+  CHECK(results()[kVotes]->lead == doctest::Approx(lead - cost).epsilon(1e-4));
   float sum = 0;
-  for (const VoteRow& row : results().lesson.votes->rows) sum += row.push;
-  CHECK(std::abs(sum - results().lesson.votes->lead) < 1e-3F);
+  for (const VoteRow& row : results()[kVotes]->rows) sum += row.push;
+  CHECK(std::abs(sum - results()[kVotes]->lead) < 1e-3F);
   press("as-matrix");
   CHECK(state().scene.moment.beat == "project");
 }

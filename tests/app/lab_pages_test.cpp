@@ -168,8 +168,8 @@ TEST_CASE_FIXTURE(LabUser, "the slider and a muted node change the circuit, whic
 TEST_CASE_FIXTURE(LabUser, "the map names the head whose muting changes the top word most") {
   work([](AppState& edited) { map_actions::open(edited); });
   press("map/effects");
-  REQUIRE(results().lesson.head_effects);
-  const HeadEffects effects = *results().lesson.head_effects;
+  REQUIRE(results()[kHeadEffects]);
+  const HeadEffects effects = *results()[kHeadEffects];
   CHECK(std::ssize(effects.measured) == effects.effects.size());
   for (const HeadId& head : effects.measured) {
     work([&](AppState& edited) { actions::toggle_mute(edited, head); });

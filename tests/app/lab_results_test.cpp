@@ -16,18 +16,18 @@ TEST_CASE_FIXTURE(ScreenUser, "what heads do is kept among the runs, and is show
     actions::set_gain(edited, {0, 1}, 0.5F);
   });
   open_page("heads");
-  const lab::ResultPtr measured = results().lab.profiles.value;
+  const lab::ResultPtr measured = results()[kProfiles].value;
   REQUIRE(measured);
   open_page("runs");
   open_model(fixture("gpt2-tiny").string());
-  REQUIRE(results().lab.runs->size() == 1);
+  REQUIRE(results()[kRuns]->size() == 1);
   press("runs/0/show");
-  REQUIRE(results().lab.profiles);
+  REQUIRE(results()[kProfiles]);
   CHECK(run().gain(1) == 0.5F);
-  CHECK(results().lab.profiles->rows[1].values == measured->rows[1].values);
+  CHECK(results()[kProfiles]->rows[1].values == measured->rows[1].values);
 
   work([](AppState& edited) { actions::set_gain(edited, {0, 1}, 0); });
-  CHECK(results().lab.profiles->rows[1].effect.mean == 0);
+  CHECK(results()[kProfiles]->rows[1].effect.mean == 0);
 }
 
 TEST_CASE_FIXTURE(ScreenUser, "a model's map and errors go with it, and undo brings the map back") {

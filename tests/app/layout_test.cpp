@@ -51,7 +51,7 @@ struct Sweep : Harness {
 
   void check_side_beats(const std::string& label) {
     for (int step = kFirstStep; step <= kLastStep; ++step) {
-      for (const Beat& beat : lesson().chapter(step).side_beats) {
+      for (const Page& beat : lesson().chapter(step).side_beats) {
         seek(lesson().end_of(beat.id));
         check_screen(fmt::format("{}, {}", label, beat.id));
       }
@@ -66,7 +66,7 @@ struct Sweep : Harness {
       map_actions::open(edited);
       edited.scene.screen = MapView{.shows_effects = true};
     });
-    for (session.update(); session.busy() && !results().lesson.head_effects; session.update())
+    for (session.update(); session.busy() && !results()[kHeadEffects]; session.update())
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     check_screen(label + ", which heads matter");
 
@@ -206,10 +206,10 @@ TEST_CASE_FIXTURE(Sweep, "and on a trained model, with gains, switches, awkward 
     edited.scene.inputs.model.recipe.steps = 20;
     edited.window.hint = FirstRunHint::none;
   });
-  for (const sandbox::ComparisonKind contest :
+  for (const sandbox::ComparisonKind kind :
        {sandbox::ComparisonKind::heads, sandbox::ComparisonKind::largest, sandbox::ComparisonKind::projection}) {
-    perform([&](AppState& edited) { edited.scene.screen = Compare{contest, 3, 0.5F}; });
-    REQUIRE(results().lesson.comparison != nullptr);
+    perform([&](AppState& edited) { edited.scene.screen = Compare{kind, 3, 0.5F}; });
+    REQUIRE(results()[kComparison]);
     check_screen("comparison");
   }
   finish();
@@ -271,9 +271,9 @@ TEST_CASE_FIXTURE(Sweep, "so is every page of the Lab, at a desk and in a room")
     edited.scene.lab.page = "sweep";
   });
   check_screen("compared");
-  perform(lab_actions::paste_prompts(results().lab.prompts, "100% ##x %s <b>&\"\t\n"));
+  perform(lab_actions::paste_prompts(results().prompts, "100% ##x %s <b>&\"\t\n"));
   check_screen("a row with no answer");
-  CHECK(results().lab.findings->problems.at(0).row == 240);
+  CHECK(results()[kFindings]->problems.at(0).row == 240);
   perform(Action::History::undo);
   perform([](AppState& edited) {
     edited.scene.inputs.prompts = lab::generate_prompts(*lab::find_shipped_set("sandbox"), 4);

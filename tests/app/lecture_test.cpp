@@ -1,3 +1,4 @@
+#include "app/formats/capture.hpp"
 #include "app/formats/saved_session.hpp"
 #include "app/formats/scene_file.hpp"
 #include "app/state/file_dialog.hpp"
@@ -91,7 +92,7 @@ TEST_CASE("the files of format version 1 open whole") {
     CHECK(top.probability == doctest::Approx(place["probability"].get<double>()).epsilon(1e-4));
   }
   other_machine.at(1, 0);
-  CHECK(other_machine.session.results().lesson.comparison->finished());
+  CHECK(other_machine.session.results()[kComparison]->finished());
   CHECK(other_machine.session.state().deck.current->slides.at(2).scene.inputs.model.revision ==
         "607a30d783dfa663caf39e06633721c8d4cfcd7e");
   CHECK_FALSE(fs::exists(other_machine.folder / "trained"));
@@ -159,7 +160,7 @@ TEST_CASE_FIXTURE(FileHarness, "clicking forwards reaches what jumping does, how
     AppState rested = state();
     presenting::stop(rested);
     if (rested.scene.compare())
-      rested.scene.screen = Compare{rested.scene.compare()->contest, rested.scene.compare()->seed};
+      rested.scene.screen = Compare{rested.scene.compare()->kind, rested.scene.compare()->seed};
     if (presenting::plain_slide(state()) == nullptr) CHECK(rested.scene == decks::prepared_state(state()));
   }
   CHECK(state().deck.slide + 1 == std::ssize(state().deck.current->slides));

@@ -32,7 +32,7 @@ struct Author : ScreenUser {
     work([](AppState& edited) { edited.window.editing.clear(); });
   }
   void tab(int direction = 1) { work(next_field(state(), results(), draw(screen), direction)); }
-  const Table& table() const { return results().lab.prompts->table; }
+  const Table& table() const { return results().prompts->table; }
 
   void go_to_stop(const char* id) {
     work([&](AppState& edited) { guide::go_to(edited, lesson().find_stop(id).value_or(StopId()).index); });
@@ -71,7 +71,7 @@ TEST_CASE("each typed set has its own draft, which a restart and edits to other 
   third.open_page("prompts");
   third.choose(third.menu("lab/Prompts"), "the first set");
   CHECK(third.table().cell(0, "answer") == odd);
-  CHECK(third.results().lab.prompts->join == lab::Join::exact);
+  CHECK(third.results().prompts->join == lab::Join::exact);
   third.type_in("prompts/0/answer", "goes on");
   third.choose(third.menu("file"), "the second set");
   CHECK(third.table().cell(0, "prompt") == "the second set");
@@ -118,7 +118,7 @@ TEST_CASE("the set that 0.2 kept opens with its join, and an edit leaves its fil
   author.start_set("another");
   author.choose(author.menu("lab/Prompts"), kEditedPrompts);
   CHECK(author.table().cell(0, "answer") == "45");
-  CHECK(author.results().lab.prompts->join == lab::Join::exact);
+  CHECK(author.results().prompts->join == lab::Join::exact);
   author.type_in("prompts/0/answer", "46");
   CHECK(read_bytes(home / "runs/edited-prompts.csv") == csv);
 }
@@ -279,13 +279,13 @@ TEST_CASE_FIXTURE(Author, "Tab walks through the prompts' cells, keeps each in v
   CHECK(is_in_view(0));
 
   start_set("one row");
-  press(lab_actions::cell_id(0, lab_actions::columns_to_edit(*results().lab.prompts).back()));
+  press(lab_actions::cell_id(0, lab_actions::columns_to_edit(*results().prompts).back()));
   tab();
   type("another");
   CHECK(table().cell(1, "prompt") == "another");
 
   // The user's own columns are among them, whatever their names, and those that have no room are not.
-  work(lab_actions::paste_prompts(results().lab.prompts,
+  work(lab_actions::paste_prompts(results().prompts,
                                   "prompt,answer,number,remove,a,b,c,d,e,f,g,h\nthe,keys,1,2\nthe,dog\n"));
   press("prompts/0/prompt");
   std::vector<std::string> visited;

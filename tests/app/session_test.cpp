@@ -27,13 +27,14 @@ TEST_CASE_FIXTURE(Harness, "choosing a labelled head brings up a sentence whose 
   CHECK(state().scene.inputs.input.origin == TextOrigin::measured);
   int labelled = 0;
   for (int head = 0; head < 4; ++head) {
-    if (results().role(0, head)->broken_skills().empty()) continue;
-    const int skill = results().role(0, head)->broken_skills().front();
+    if (role_of(results(), {0, head})->broken_skills().empty()) continue;
+    const int skill = role_of(results(), {0, head})->broken_skills().front();
     ++labelled;
-    perform(actions::choose_head(results(), {0, head}));
+    perform(actions::choose_head({0, head}, role_of(results(), {0, head})));
     perform(set_gain(head, 0));
     CHECK(run().prediction.top[0].id != run().plain_prediction.top[0].id);
-    CHECK(results().analyses.skills.value_or(sandbox::SkillScores{1, 1, 1, 1}).at(skill) < 0.95F);
+    REQUIRE(results()[kSkills]);
+    CHECK(results()[kSkills]->at(skill) < 0.95F);
     perform(set_gain(head, 1));
   }
   CHECK(labelled >= 2);
@@ -84,7 +85,7 @@ TEST_CASE_FIXTURE(Harness, "resizing keeps d_k in step, clamps the selection, an
 TEST_CASE_FIXTURE(Harness, "a slow model waits untrained with an estimate, and its training can be cancelled") {
   perform([](AppState& edited) { actions::adopt_recipe(edited, {.steps = 100'000}); });
   CHECK(results().model.seconds_to_train.value_or(0) > 0);
-  CHECK_FALSE(results().analyses.skills.has_value());
+  CHECK_FALSE(results()[kSkills]);
 
   session.dispatch([](AppState& edited) { edited.scene.inputs.model.training = Training::requested; });
   const auto steps_taken = [&] { return run().model->sandbox.value_or(sandbox::History()).losses.size(); };

@@ -126,7 +126,7 @@ TEST_CASE_FIXTURE(Room, "while the prediction is hidden, no beat or map shows it
     REQUIRE(top_word() == "were");
     for (int step = kFirstStep; step <= kLastStep; ++step) {
       for (const auto* beats : {&lesson().chapter(step).beats, &lesson().chapter(step).side_beats}) {
-        for (const Beat& beat : *beats) {
+        for (const Page& beat : *beats) {
           if (beat.id == "why-heads") continue;  // about other models, which take long to train
           seek(lesson().end_of(beat.id));
           check_hidden(std::string(beat.id));

@@ -52,15 +52,13 @@ TEST_CASE_FIXTURE(Visitor, "the students' copy shows the same, and holds nothing
   const fs::path model = folder / "SECRET-folder/tiny";
   make_folders(model.parent_path());
   fs::copy(fixture("gpt2-tiny"), model);
-  const auto use_prompts = [&](const std::string& csv) {
-    work(lab_actions::paste_prompts(results().lab.prompts, csv));
-  };
+  const auto use_prompts = [&](const std::string& csv) { work(lab_actions::paste_prompts(results().prompts, csv)); };
   open_model(model.string());
   open_page("circuit");
   use_prompts("prompt,answer,wrong,corrupted\nSECRET a,b,c,SECRET d\n");
   press("lab/run");
   REQUIRE(state().scene.lab.shown_run("circuit"));
-  const lab::PromptsPtr hidden = results().lab.prompts;
+  const lab::PromptsPtr hidden = results().prompts;
   use_prompts("prompt,answer,remark\nthe cat,a,SECRET remark\n");
   sweep();
   work([&](AppState& edited) {

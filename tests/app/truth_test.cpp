@@ -1,5 +1,6 @@
 // The screen's words are true of its model, however slowly that comes, and give no answer away.
 #include "app/export/figure_renderer.hpp"
+#include "app/formats/capture.hpp"
 #include "app/state/guide.hpp"
 #include "app/state/model_bundle.hpp"
 #include "app/state/presenting.hpp"
@@ -61,7 +62,7 @@ struct StalledExecutor : Executor {
 
 TEST_CASE_FIXTURE(Onlooker, "every stop's model, and that of its question, is little enough work to train unasked") {
   const Vocabulary vocabulary = sandbox::make_vocabulary();
-  for (const Stop& stop : lesson().stops()) {
+  for (const Page& stop : lesson().stops()) {
     INFO(stop.id);
     AppState answered = first_state();
     to_stop(stop.id).edit(answered);
@@ -97,14 +98,14 @@ TEST_CASE_FIXTURE(Onlooker, "the model of the stop before settles no question, a
     stalled.update();
   };
   go(to_stop("find"));
-  const Values expected = stalled.results().lesson.stop_quiz->values;
+  const Values expected = stalled.results()[kQuiz]->values;
   go(to_stop("blocks"));
   slow.is_stalled = true;
   go(to_stop("find"));
   CHECK(texts_of(stalled).contains("guide/training"));
   slow.resume();
   stalled.settle();
-  CHECK(stalled.results().lesson.stop_quiz->values == expected);
+  CHECK(stalled.results()[kQuiz]->values == expected);
 
   go([](AppState& edited) {
     edited.scene.inputs.model.training = Training::previewing;
@@ -142,7 +143,7 @@ TEST_CASE_FIXTURE(Onlooker, "a measurement that fails shows its error, stops an 
   CHECK(words("waiting") == "This could not be measured. ");
   CHECK_REFUSED(settle_on(session, {}, {}), "float32");
   seek(lesson().end_of("concat"));
-  CHECK(results().lesson.error.empty());
+  CHECK(results().measurement_error.empty());
 }
 
 TEST_CASE_FIXTURE(Onlooker, "no scene says what muting does before its question has been answered") {

@@ -164,12 +164,12 @@ TEST_CASE_FIXTURE(Harness, "every step's question is settled by the model, and o
     seek(lesson().at(step, 1));
     CHECK_FALSE(shows_result());
     perform(click(draw(screen), "question/choice0"));
-    REQUIRE(results().lesson.quiz.value != nullptr);
+    REQUIRE(results()[kQuiz].value != nullptr);
     CHECK(shows_result());
     // What is then on screen is the experiment itself.
     const bool kept_top = run().prediction.top[0].id == run().plain_prediction.top[0].id;
-    if (step >= 5 && step <= 7) CHECK((results().lesson.quiz->right_choice == 0) == kept_top);
-    if (step == 1 || step == 4) CHECK(results().lesson.quiz->right_choice == 1);  // an unknown word; one block
+    if (step >= 5 && step <= 7) CHECK((results()[kQuiz]->right_choice == 0) == kept_top);
+    if (step == 1 || step == 4) CHECK(results()[kQuiz]->right_choice == 1);  // an unknown word; one block
     if (step < kLastStep) perform(Action::History::undo);
   }
 }

@@ -25,8 +25,6 @@ Action watch(const lab::ResultPtr& result, const lab::ResultRow& row);
 void open_edit(AppState& state, const WatchRequest& request, const lab::WatchedEdit& edit);
 /// Whether the run's heads are those of the model on screen.
 bool is_about(const lab::ExperimentResult& result, const Model& model);
-/// Whether that model's files have changed since the run.
-bool is_outdated(const lab::ExperimentResult& result, const Results& results);
 /// Why the two cannot be set side by side; empty if they can.
 std::string why_not_comparable(const lab::ExperimentResult& result, const lab::ExperimentResult& other);
 /// Likewise, why one's map cannot be subtracted from the other's.

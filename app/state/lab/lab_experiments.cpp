@@ -64,7 +64,7 @@ const char* beat_of(Hook hook) {
 lab::ExperimentSpec spec_of(const AppState& state, const Results& results, const std::string& kind) {
   const LabView& view = state.scene.lab;
   lab::ExperimentSpec spec{view.setup, view.experiments.at(kind)};
-  spec.prompts = results.lab.prompts;
+  spec.prompts = results.prompts;
   spec.bos = state.scene.inputs.input.bos;
   spec.interventions = state.scene.inputs.interventions;
   // An edit that was made for one text means nothing on the others.
@@ -157,12 +157,6 @@ bool is_about(const lab::ExperimentResult& result, const Model& model) {
   const lab::ModelIdentity& identity = result.identity;
   return identity.source == model.name && identity.grid == model.config().grid() &&
          (!model.sandbox || identity.recipe == model.sandbox->recipe);
-}
-
-bool is_outdated(const lab::ExperimentResult& result, const Results& results) {
-  // A sandbox is trained from its recipe, and another processor gives it other last digits.
-  return results.lab.identity && result.identity.source == results.lab.identity->source &&
-         result.identity.source != kSandboxSource && !result.identity.has_weights_of(*results.lab.identity);
 }
 
 std::string why_not_comparable(const lab::ExperimentResult& result, const lab::ExperimentResult& other) {

@@ -107,12 +107,4 @@ struct KeptRun {
   lab::ResultPtr result;
 };
 
-/// What one way of acting on a head gave.
-struct EditedModel {
-  std::optional<lab::EditMethod> method;  // none for the model as trained
-  std::shared_ptr<const Model> model;
-  lab::HeadStats stats = {};
-  std::string error = {};
-};
-
 }  // namespace llmx

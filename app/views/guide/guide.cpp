@@ -9,8 +9,8 @@ namespace llmx {
 namespace {
 
 /// The entry of path.txt that names the stop's model.
-std::string model_entry(const Stop& stop) {
-  if (stop.prediction == Stop::Prediction::of_other_models) return "path.model.others";
+std::string model_entry(const Page& stop) {
+  if (stop.prediction == Page::Prediction::of_other_models) return "path.model.others";
   if (stop.inputs.model.recipe.layers > 1) return "path.model.deeper";
   return stop.inputs.model.is_worked() ? "path.model.worked" : "path.model.sandbox";
 }
@@ -58,8 +58,8 @@ void draw_ways_out(Canvas& canvas, const Context& context, Rect& area) {
 }
 
 /// Draws from the top of `area`, however far that goes. Gives the height.
-float draw_narration(Canvas& canvas, const Context& context, const Stop& stop, Rect area) {
-  const std::vector<Stop>& stops = context.lesson().stops();
+float draw_narration(Canvas& canvas, const Context& context, const Page& stop, Rect area) {
+  const std::vector<Page>& stops = context.lesson().stops();
   const float top = area.y;
   if (&stop != &stops.front() && model_entry(stop) != model_entry(*(&stop - 1))) {
     const std::string news = context.say(model_entry(stop) + ".announced");
@@ -67,20 +67,20 @@ float draw_narration(Canvas& canvas, const Context& context, const Stop& stop, R
     canvas.box("lesson/new-model", box, {canvas.theme.warning_wash, {}, 6});
     canvas.paragraph("lesson/new-model/text", box.inset(8, 4), news, {13, canvas.theme.warning});
   }
-  area.take_top(
-      canvas.paragraph("lesson/title", area, context.say(key_of(stop) + ".title"), {21, {}, Align::left, true}), 5);
+  area.take_top(canvas.paragraph("lesson/title", area, context.say(stop.words + ".title"), {21, {}, Align::left, true}),
+                5);
   // As large as fits, with room kept for a question and its answer, so that answering moves nothing.
-  const std::string text = context.say(key_of(stop) + ".text");
+  const std::string text = context.say(stop.words + ".text");
   const float room = area.h - (stop.question ? 270.0F : 0.0F) - (&stop == &stops.back() ? 80.0F : 0.0F);
   TextStyle style{18};
   while (style.size > 14 && canvas.paragraph_height(area.w, text, style) > room) --style.size;
   area.take_top(canvas.paragraph("lesson/narration", area, text, style), 8);
-  area.take_top(draw_stop_question(canvas, context, stop, area.inset(-3, 0)), 4);
+  area.take_top(stop.question ? draw_question(canvas, context, *stop.question, area.inset(-3, 0)) : 0, 4);
   if (&stop == &stops.back()) draw_ways_out(canvas, context, area);
   return area.y - top;
 }
 
-void draw_narration_panel(Canvas& canvas, const Context& context, const Stop& stop, Rect area) {
+void draw_narration_panel(Canvas& canvas, const Context& context, const Page& stop, Rect area) {
   const Rect heading = area.take_top(22, 2);
   canvas.text("lesson/step", heading.left_middle(), context.say(fmt::format("path.step{}", stop.step)),
               {kSmallText, canvas.theme.accent, Align::left, true});
@@ -118,13 +118,13 @@ void draw_next_words(Canvas& canvas, const Context& context, Rect area) {
 }
 
 /// A dot for each stop, in a group for each step.
-void draw_progress(Canvas& canvas, const Context& context, const Stop& current, Rect area) {
+void draw_progress(Canvas& canvas, const Context& context, const Page& current, Rect area) {
   constexpr float kStepRoom = 1.7F;  // in dots
-  const std::vector<Stop>& stops = context.lesson().stops();
+  const std::vector<Page>& stops = context.lesson().stops();
   const float pitch = std::min(22.0F, area.w / (stops.size() + kStepRoom * kLastStep));
   area = area.at_most(pitch * (stops.size() + kStepRoom * kLastStep), 24);
   for (int index = 0; index < std::ssize(stops); ++index) {
-    const Stop& stop = stops[index];
+    const Page& stop = stops[index];
     if (index > 0 && stop.step != stops[index - 1].step)
       canvas.text(fmt::format("guide/step{}", stop.step), area.take_left(kStepRoom * pitch).right_middle() - Vec2{1, 0},
                   std::to_string(stop.step), {kSmallText, canvas.theme.muted, Align::right});
@@ -135,13 +135,12 @@ void draw_progress(Canvas& canvas, const Context& context, const Stop& current, 
                is_seen ? canvas.theme.wash(canvas.theme.accent, &stop == &current ? 1 : 0.5F) : canvas.theme.panel,
                is_seen ? Color() : canvas.theme.frame);
     add_click(
-        canvas, id, slot, [index](AppState& state) { guide::go_to(state, index); },
-        context.say(key_of(stop) + ".title"));
+        canvas, id, slot, [index](AppState& state) { guide::go_to(state, index); }, context.say(stop.words + ".title"));
   }
 }
 
-void draw_guide_bar(Canvas& canvas, const Context& context, const Stop& stop, Rect area) {
-  const std::vector<Stop>& stops = context.lesson().stops();
+void draw_guide_bar(Canvas& canvas, const Context& context, const Page& stop, Rect area) {
+  const std::vector<Page>& stops = context.lesson().stops();
   draw_panel(canvas, "transport", area);
   area = area.inset(12, 8);
   draw_button(canvas, "guide/back", area.take_left(84, 12),
@@ -175,7 +174,7 @@ bool is_stop_ready(const Context& context) {
   return !history || (history->recipe == context.scene.inputs.model.recipe && history->trained());
 }
 
-void draw_stop_picture(Stage& stage, const Stop& stop) {
+void draw_stop_picture(Stage& stage, const Page& stop) {
   if (!has_stop_source(stage)) return;
   // The picture of the sizes needs no weights, and its sliders must stay in the learner's hand.
   if (is_stop_ready(stage) || stop.draw == draw_sizes_picture)
@@ -183,7 +182,7 @@ void draw_stop_picture(Stage& stage, const Stop& stop) {
   draw_training_state(stage.canvas, stage, stage.area.at_most(520, 48));
 }
 
-void draw_guide(Canvas& canvas, const Context& context, const Stop& stop, Rect area, float prose_factor) {
+void draw_guide(Canvas& canvas, const Context& context, const Page& stop, Rect area, float prose_factor) {
   draw_guide_bar(canvas, context, stop, area.take_bottom(50, kPanelGap));
   const Rect side = area.take_left(std::round(mix(388, 440, ramp(area.w, 1264, 1584))), kPanelGap);
   draw_panel(canvas, "lesson/card", side);
@@ -194,7 +193,7 @@ void draw_guide(Canvas& canvas, const Context& context, const Stop& stop, Rect a
     Canvas small = canvas.blank_to_magnify(prose_factor);
     draw_narration_panel(small, context, stop, {0, 0, prose.w / prose_factor, prose.h / prose_factor});
     canvas.append(magnified(std::move(small.drawing), prose_factor, {prose.x, prose.y}));
-    if (stop.prediction == Stop::Prediction::shown) {
+    if (stop.prediction == Page::Prediction::shown) {
       const Rect row = area.take_top(48, 3).inset(6, 0);
       if (is_stop_ready(context)) {
         draw_next_words(canvas, context, row);

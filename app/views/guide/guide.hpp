@@ -2,23 +2,18 @@
 
 #include "app/views/parts/stage.hpp"
 
-/// The guided path: one idea to a screen, from the puzzle to the recap.
+/// The guided path: one idea to a screen, from the puzzle to the recap. It has a list of stops for each step.
 namespace llmx {
 
-std::vector<Stop> guided_path();
-
-/// The stop's entries in path.txt start with this.
-inline std::string key_of(const Stop& stop) { return fmt::format("path.{}", stop.id); }
+std::vector<std::vector<Page>> guided_path();
 
 /// Whether the run is of the very model that the stop speaks of, and a sandbox has finished its training.
 bool is_stop_ready(const Context& context);
 /// The stop's picture, or what its model still lacks.
-void draw_stop_picture(Stage& stage, const Stop& stop);
+void draw_stop_picture(Stage& stage, const Page& stop);
 
 /// All of the screen under the top bar.
-void draw_guide(Canvas& canvas, const Context& context, const Stop& stop, Rect area, float prose_factor);
-/// From the top of `area`. Gives the height that it took.
-float draw_stop_question(Canvas& canvas, const Context& context, const Stop& stop, const Rect& area);
+void draw_guide(Canvas& canvas, const Context& context, const Page& stop, Rect area, float prose_factor);
 
 // The pictures that only the path has.
 void draw_sizes_picture(Stage& stage, float t);

@@ -11,16 +11,11 @@ namespace llmx {
 namespace {
 
 namespace pictures = worked_pictures;
-using QuestionKind = StopQuestion::Kind;
 
 constexpr const char* kTrainedSentence = "recently , after the blizzard , Omar found that the ropes beside the chair";
 constexpr const char* kPronounSentence = "tonight , after the flood , Priya saw that the coats are wet so";
 constexpr const char* kExerciseSentence = "yesterday the dogs near keys";
 constexpr int kPronounSkill = 3;
-
-Inputs on_worked(const char* text = worked::kSentence) {
-  return {.model = {.source = worked::kSource}, .input = {.text = text, .origin = TextOrigin::listed}};
-}
 
 Inputs on_sandbox(const char* text = kTrainedSentence) {
   return {.input = {.text = text, .origin = TextOrigin::listed}};
@@ -62,8 +57,8 @@ Run run_as_built(const char* text, const Interventions& interventions, const Com
 }
 
 /// The change is made once an answer is given. `judge` reads the right choice off the run with that change.
-StopQuestion ask_after(const Interventions& change, int choices, const std::function<int(const Run&)>& judge) {
-  const auto settle = [=](const ModelPtr&, const Compute& compute) {
+Question ask_after(const Interventions& change, int choices, const std::function<int(const Run&)>& judge) {
+  const auto settle = [=](const Answer&, const ModelPtr&, const Compute& compute) {
     const Run run = run_as_built(worked::kSentence, change, compute);
     const auto word = [&](std::size_t rank) {
       return output_label(run.model->vocabulary, run.prediction.top[rank].id);
@@ -71,9 +66,9 @@ StopQuestion ask_after(const Interventions& change, int choices, const std::func
     return QuizResult{
         judge(run), {{"first", word(0)}, {"second", word(1)}, {"chance", percent(run.prediction.top[0].probability)}}};
   };
-  return {.choices = choices, .settle = settle, .show = [change](AppState& state) {
-            state.scene.inputs.interventions = change;
-          }};
+  return {.choices = choices,
+          .show = [change](const Answer&, const Model*, AppState& state) { state.scene.inputs.interventions = change; },
+          .settle = settle};
 }
 
 int winning_word(const Run& run) { return run.prediction.top[0].id; }
@@ -97,7 +92,7 @@ int fires_no_neuron(const Run& run) {
   return static_cast<int>(run.shown_layer()[Hook::mlp_post].bottomRows(1).maxCoeff() <= 0);
 }
 
-QuizResult settle_share(const ModelPtr& /*model*/, const Compute& compute) {
+QuizResult settle_share(const Answer& /*answer*/, const ModelPtr& /*model*/, const Compute& compute) {
   const Run run = run_as_built(kExerciseSentence, {}, compute);
   const Index last = run.length() - 1;
   const Eigen::ArrayXf powers = run.scores.row(last).array().exp();
@@ -106,7 +101,7 @@ QuizResult settle_share(const ModelPtr& /*model*/, const Compute& compute) {
           {{"power", number(powers[last])}, {"total", number(powers.sum())}, {"share", percent(share)}}};
 }
 
-QuizResult settle_pronoun_head(const ModelPtr& model, const Compute& compute) {
+QuizResult settle_pronoun_head(const Answer& /*answer*/, const ModelPtr& model, const Compute& compute) {
   const sandbox::SkillTest test(model->vocabulary);
   std::vector<float> scores(model->config().heads);
   for (int head = 0; head < std::ssize(scores); ++head)
@@ -119,15 +114,17 @@ QuizResult settle_pronoun_head(const ModelPtr& model, const Compute& compute) {
 }
 
 /// Does a model run whose heads together are wider than its rows? If so, how wide is its output?
-StopQuestion ask_about_wide_heads() {
+Question ask_about_wide_heads() {
   static constexpr sandbox::Recipe kWideHeads{.heads = 8, .d_k = 16};
-  const auto settle = [](const ModelPtr& model, const Compute& compute) {
+  const auto settle = [](const Answer&, const ModelPtr& model, const Compute& compute) {
     const Transformer wide = sandbox::initial_transformer(kWideHeads, model->config().vocabulary, compute);
     const Index width = make_trace(wide, {std::vector<TokenId>{0}}, compute).outputs.back()->cols();
     return QuizResult{width == kWideHeads.d_model ? 2 : 1,
                       {{"rows", std::to_string(wide.config.concat_width())}, {"width", std::to_string(width)}}};
   };
-  return {.choices = 3, .settle = settle, .show = [](AppState& state) { actions::adopt_recipe(state, kWideHeads); }};
+  return {.choices = 3,
+          .show = [](const Answer&, const Model*, AppState& state) { actions::adopt_recipe(state, kWideHeads); },
+          .settle = settle};
 }
 
 View comparing(const char* word, const char* rival) {
@@ -137,107 +134,79 @@ View comparing(const char* word, const char* rival) {
 
 }  // namespace
 
-std::vector<Stop> guided_path() {
-  return {{.id = "puzzle",
-           .step = kPrologue,
-           .draw = fixed<pictures::puzzle>,
-           .inputs = on_worked(),
-           .prediction = Stop::Prediction::in_picture,
-           .question = ask_after({}, 4, winning_word)},
-          {.id = "machine", .step = kPrologue, .draw = draw_still_map, .inputs = on_worked()},
-          {.id = "tokens", .step = kTokensStep, .draw = fixed<pictures::tokens>, .inputs = on_worked()},
-          {.id = "embedding",
-           .step = kEmbeddingStep,
-           .draw = fixed<pictures::embedding>,
-           .inputs = on_worked(),
-           .question = ask_after({}, 3, telling_column)},
-          {.id = "plane",
-           .step = kEmbeddingStep,
-           .draw = fixed<side_beats::word_plane>,
-           .inputs = on_sandbox(),
-           .needs = {Measurement::plane}},
-          {.id = "position",
-           .step = kPositionStep,
-           .draw = fixed<pictures::position>,
-           .inputs = on_worked(),
-           .question = ask_after(without(&Switches::position), 3, tying_pair)},
-          {.id = "roles", .step = kAttentionStep, .draw = fixed<pictures::roles>, .inputs = on_worked()},
-          {.id = "projections", .step = kAttentionStep, .draw = fixed<pictures::projections>, .inputs = on_worked()},
-          {.id = "dots", .step = kAttentionStep, .draw = fixed<pictures::dot_products>, .inputs = on_worked()},
-          {.id = "arrows", .step = kAttentionStep, .draw = fixed<side_beats::query_arrows>, .inputs = on_worked()},
-          {.id = "softmax", .step = kAttentionStep, .draw = fixed<pictures::softmax>, .inputs = on_worked()},
-          {.id = "share",
-           .step = kAttentionStep,
-           .draw = fixed<pictures::softmax_exercise>,
-           .inputs = on_worked(kExerciseSentence),
-           .question = StopQuestion{.kind = QuestionKind::percent, .settle = settle_share}},
-          {.id = "report", .step = kAttentionStep, .draw = fixed<pictures::report>, .inputs = on_worked()},
-          {.id = "heatmap", .step = kAttentionStep, .draw = fixed<pictures::heatmap>, .inputs = on_worked()},
-          {.id = "two-heads", .step = kAttentionStep, .draw = fixed<pictures::two_heads>, .inputs = on_worked()},
-          {.id = "why-heads",
-           .step = kMixingStep,
-           .draw = fixed<side_beats::why_heads>,
-           .inputs = on_worked(),
-           .prediction = Stop::Prediction::of_other_models,
-           .needs = {Measurement::extremes}},
-          {.id = "concat", .step = kMixingStep, .draw = fixed<pictures::concat>, .inputs = on_worked()},
-          {.id = "mixing",
-           .step = kMixingStep,
-           .draw = fixed<pictures::mixing>,
-           .inputs = on_worked(),
-           .question = ask_after(muting(0), 3, tying_pair)},
-          {.id = "identity",
-           .step = kMixingStep,
-           .draw = fixed<pictures::mixing>,
-           .inputs = on_worked(),
-           .question = ask_after(without(&Switches::output_projection), 4, winning_word)},
-          {.id = "fill",
-           .step = kMixingStep,
-           .draw = fixed<pictures::mixing_exercise>,
-           .inputs = with_blank_projection(),
-           .needs = {Measurement::sentences},
-           .question = StopQuestion{.kind = QuestionKind::sentences}},
-          {.id = "votes",
-           .step = kMixingStep,
-           .draw = fixed<side_beats::head_votes>,
-           .inputs = on_sandbox(),
-           .view = comparing("were", "was"),
-           .needs = {Measurement::votes}},
-          {.id = "lead",
-           .step = kMixingStep,
-           .draw = fixed<side_beats::votes>,
-           .inputs = on_sandbox(),
-           .view = comparing("were", "was"),
-           .needs = {Measurement::votes}},
-          {.id = "find",
-           .step = kMixingStep,
-           .draw = fixed<side_beats::votes>,
-           .inputs = on_sandbox(kPronounSentence),
-           .view = comparing("she", "he"),
-           .needs = {Measurement::votes},
-           .question =
-               StopQuestion{
-                   .kind = QuestionKind::search, .choices = sandbox::Recipe().heads, .settle = settle_pronoun_head}},
-          {.id = "sizes",
-           .step = kMixingStep,
-           .draw = draw_sizes_picture,
-           .inputs = on_sandbox(),
-           .question = ask_about_wide_heads()},
-          {.id = "neurons",
-           .step = kFeedForwardStep,
-           .draw = fixed<pictures::neurons>,
-           .inputs = on_worked(),
-           .question = ask_after(muting(1), 2, fires_no_neuron)},
-          {.id = "stream", .step = kResidualStep, .draw = fixed<pictures::stream>, .inputs = on_worked()},
-          {.id = "norm", .step = kResidualStep, .draw = fixed<draw_norm_picture>, .inputs = on_sandbox()},
-          {.id = "blocks", .step = kPredictionStep, .draw = draw_still_map, .inputs = with_blocks(2)},
-          {.id = "logits", .step = kPredictionStep, .draw = fixed<pictures::logits>, .inputs = on_worked()},
-          {.id = "write",
-           .step = kPredictionStep,
-           .draw = fixed<side_beats::writing>,
-           .inputs = on_sandbox(),
-           .needs = {Measurement::writing}},
-          {.id = "recap", .step = kPredictionStep, .draw = draw_still_map, .inputs = on_sandbox()}};
+std::vector<std::vector<Page>> guided_path() {
+  return {// Step 0
+          {{.id = "puzzle",
+            .draw = fixed<pictures::puzzle>,
+            .prediction = Page::Prediction::in_picture,
+            .question = ask_after({}, 4, winning_word)},
+           {.id = "machine", .draw = draw_still_map}},
+          // Step 1
+          {{.id = "tokens", .draw = fixed<pictures::tokens>}},
+          // Step 2
+          {{.id = "embedding", .draw = fixed<pictures::embedding>, .question = ask_after({}, 3, telling_column)},
+           {.id = "plane", .draw = fixed<side_beats::word_plane>, .inputs = on_sandbox(), .needs = {&kPlane}}},
+          // Step 3
+          {{.id = "position",
+            .draw = fixed<pictures::position>,
+            .question = ask_after(without(&Switches::position), 3, tying_pair)}},
+          // Step 4
+          {{.id = "roles", .draw = fixed<pictures::roles>},
+           {.id = "projections", .draw = fixed<pictures::projections>},
+           {.id = "dots", .draw = fixed<pictures::dot_products>},
+           {.id = "arrows", .draw = fixed<side_beats::query_arrows>},
+           {.id = "softmax", .draw = fixed<pictures::softmax>},
+           {.id = "share",
+            .draw = fixed<pictures::softmax_exercise>,
+            .inputs = on_worked(kExerciseSentence),
+            .question = Question{.kind = Question::Kind::percent, .settle = settle_share}},
+           {.id = "report", .draw = fixed<pictures::report>},
+           {.id = "heatmap", .draw = fixed<pictures::heatmap>},
+           {.id = "two-heads", .draw = fixed<pictures::two_heads>}},
+          // Step 5
+          {{.id = "why-heads",
+            .draw = fixed<side_beats::why_heads>,
+            .prediction = Page::Prediction::of_other_models,
+            .needs = {&kExtremes}},
+           {.id = "concat", .draw = fixed<pictures::concat>},
+           {.id = "mixing", .draw = fixed<pictures::mixing>, .question = ask_after(muting(0), 3, tying_pair)},
+           {.id = "identity",
+            .draw = fixed<pictures::mixing>,
+            .question = ask_after(without(&Switches::output_projection), 4, winning_word)},
+           {.id = "fill",
+            .draw = fixed<pictures::mixing_exercise>,
+            .inputs = with_blank_projection(),
+            .needs = {&kSentenceAnswers},
+            .question = Question{.kind = Question::Kind::sentences}},
+           {.id = "votes",
+            .draw = fixed<side_beats::head_votes>,
+            .inputs = on_sandbox(),
+            .view = comparing("were", "was"),
+            .needs = {&kVotes, &kMutingCosts}},
+           {.id = "lead",
+            .draw = fixed<side_beats::votes>,
+            .inputs = on_sandbox(),
+            .view = comparing("were", "was"),
+            .needs = {&kVotes, &kMutingCosts}},
+           {.id = "find",
+            .draw = fixed<side_beats::votes>,
+            .inputs = on_sandbox(kPronounSentence),
+            .view = comparing("she", "he"),
+            .needs = {&kVotes, &kMutingCosts},
+            .question =
+                Question{
+                    .kind = Question::Kind::search, .choices = sandbox::Recipe().heads, .settle = settle_pronoun_head}},
+           {.id = "sizes", .draw = draw_sizes_picture, .inputs = on_sandbox(), .question = ask_about_wide_heads()}},
+          // Step 6
+          {{.id = "neurons", .draw = fixed<pictures::neurons>, .question = ask_after(muting(1), 2, fires_no_neuron)}},
+          // Step 7
+          {{.id = "stream", .draw = fixed<pictures::stream>},
+           {.id = "norm", .draw = fixed<draw_norm_picture>, .inputs = on_sandbox()}},
+          // Step 8
+          {{.id = "blocks", .draw = draw_still_map, .inputs = with_blocks(2)},
+           {.id = "logits", .draw = fixed<pictures::logits>},
+           {.id = "write", .draw = fixed<side_beats::writing>, .inputs = on_sandbox(), .needs = {&kWriting}},
+           {.id = "recap", .draw = draw_still_map, .inputs = on_sandbox()}}};
 }
 
 }  // namespace llmx

@@ -109,7 +109,7 @@ void draw_names(Canvas& canvas, const std::string& id, const Columns& columns) {
 
 void draw_checked_row(Canvas& canvas, const Context& context, const std::string& id, Rect area,
                       std::span<const Rect> cells, const lab::CheckedRow* row) {
-  const Columns columns(area, cells, context.results.lab.prompts->holds_sentences());
+  const Columns columns(area, cells, context.results.prompts->holds_sentences());
   if (row == nullptr) {
     draw_names(canvas, id, columns);
     return;

@@ -200,12 +200,12 @@ void draw_circuit(Stage& stage) {
   if (stage.lone_figure == "largest")
     return draw_largest(stage, stage.area, "The strongest edges", strongest_edges(*result));
   if (!result->finished())
-    stage.caption = stage.results.lab.circuit_error.empty()
-                        ? stage.say(lab_actions::is_about(*result, *stage.run().model) &&
-                                            !lab_actions::is_outdated(*result, stage.results)
-                                        ? "lab.circuit.measuring"
-                                        : "lab.circuit.needs_model")
-                        : literal(excerpt(stage.results.lab.circuit_error, 200));
+    stage.caption =
+        stage.results.circuit_error.empty()
+            ? stage.say(lab_actions::is_about(*result, *stage.run().model) && !is_outdated(*result, stage.results)
+                            ? "lab.circuit.measuring"
+                            : "lab.circuit.needs_model")
+            : literal(excerpt(stage.results.circuit_error, 200));
 
   Rect side = stage.area.take_right(std::max(236.0F, 0.22F * stage.area.w), 18);
   draw_faithfulness(stage, side.take_top(std::clamp(0.3F * side.h, 140.0F, 220.0F), 10), result);

@@ -156,7 +156,7 @@ void add_group_menu(Form& form) {
 
 void add_run_button(Form& form, const lab::ExperimentSpec& spec) {
   const Results& results = form.context.results;
-  const Async<PromptFindings>& findings = results.lab.findings;
+  const auto findings = results[kFindings];
   std::string obstacle = literal(excerpt(findings.error, 200));
   if (findings && !findings->problems.empty()) {
     const lab::Problem& first = findings->problems.front();
@@ -218,7 +218,7 @@ void add_menus(Form& form, lab::ExperimentSpec spec) {
 }  // namespace
 
 void add_metric_menu(Form& form) {
-  const auto used = [prompts = form.context.results.lab.prompts](lab::Metric metric) {
+  const auto used = [prompts = form.context.results.prompts](lab::Metric metric) {
     return lab::Setup{.prompts = prompts, .metric = metric}.metric_used();
   };
   form.menu(

@@ -88,8 +88,8 @@ Action use_prompts(const lab::PromptsPtr& prompts) {
 void add_prompt_menu(Form& form) {
   const Results& results = form.context.results;
   form.menu(
-      "Prompts", prompts_title(*results.lab.prompts),
-      [now = results.lab.prompts, drafts = form.context.state.window.files.drafts,
+      "Prompts", prompts_title(*results.prompts),
+      [now = results.prompts, drafts = form.context.state.window.files.drafts,
        reader = lab::reader_of(*results.run->model)] {
         Menu menu;
         for (const lab::ShippedSet& set : lab::kShippedSets) {

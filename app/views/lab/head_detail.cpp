@@ -95,9 +95,9 @@ void draw_text_source(Stage& stage, Rect strip, const lab::PromptsPtr& prompts) 
 std::string describe_promoted(const Stage& stage) {
   if (!stage.config().predicts()) return "";
   if (stage.head().stack == Stack::encoder) return "It reaches the output only through cross-attention.";
-  if (!stage.results.lab.promoted) return stage.say("common.measuring");
+  if (!stage.results[kPromoted]) return stage.say("common.measuring");
   std::string words;
-  for (const auto& [token, logit] : *stage.results.lab.promoted)
+  for (const auto& [token, logit] : *stage.results[kPromoted])
     words += fmt::format("{}*{}*\u00A0+{}", words.empty() ? "" : ", ", literal(excerpt(stage.word(token), 16)),
                          number(logit, 1));
   return words.empty() ? "Here it promotes nothing." : "Here it promotes " + words;

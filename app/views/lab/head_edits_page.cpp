@@ -57,12 +57,12 @@ void draw_gains(Stage& stage) {
 
 void draw_edited_models(Stage& stage) {
   if (!stage.run().model->sandbox) return draw_gains(stage);
-  if (!stage.results.lab.edited_models) {
+  if (!stage.results[kEditedModels]) {
     draw_run_heading(stage, nullptr);
     return;
   }
   Canvas& canvas = stage.canvas;
-  const std::vector<EditedModel>& edited_models = *stage.results.lab.edited_models;
+  const std::vector<EditedModel>& edited_models = *stage.results[kEditedModels];
   const lab::HeadEdit& head_edit = stage.scene.lab.head_edit;
   Rect area = stage.area;
   const Rect buttons = stage.is_lean() ? Rect() : area.take_bottom(28, 8);

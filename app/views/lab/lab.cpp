@@ -80,7 +80,7 @@ void draw_lab(Canvas& canvas, const Context& context, Rect area) {
     draw_panel(canvas, "detail/card", right);
     if (context.results.run)
       draw_head_detail(canvas, context,
-                       page == "sweep" ? context.scene.lab.shown_run("sweep") : context.results.lab.profiles.value,
+                       page == "sweep" ? context.scene.lab.shown_run("sweep") : context.results[kProfiles].value,
                        right.inset(14, 10));
   }
   if (page == "weights") {
@@ -140,7 +140,7 @@ bool draw_run_heading(Stage& stage, const lab::ResultPtr& result) {
   stage.canvas.text("lab/run-title", row.left_middle(), run_title(*result),
                     shortenable({15, {}, Align::left, true, row.w}));
 
-  if (lab_actions::is_outdated(*result, stage.results)) {
+  if (is_outdated(*result, stage.results)) {
     const Rect strip = stage.area.take_top(26, 6);
     stage.canvas.box("lab/outdated", strip, {stage.theme.warning_wash, {}, 6});
     stage.canvas.best_fit(

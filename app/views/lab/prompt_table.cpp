@@ -58,15 +58,15 @@ Rect check_area_of(const Rect& row) {
 }
 
 const lab::Problem* problem_of(const Results& results, std::size_t row) {
-  if (!results.lab.findings) return nullptr;
-  const auto found = std::ranges::lower_bound(results.lab.findings->problems, row, {}, &lab::Problem::row);
-  return found != results.lab.findings->problems.end() && found->row == row ? &*found : nullptr;
+  if (!results[kFindings]) return nullptr;
+  const auto found = std::ranges::lower_bound(results[kFindings]->problems, row, {}, &lab::Problem::row);
+  return found != results[kFindings]->problems.end() && found->row == row ? &*found : nullptr;
 }
 
 void draw_row(Canvas& canvas, const Context& context, const std::vector<std::string>& columns, std::size_t row,
               Rect rect) {
   const Results& results = context.results;
-  const lab::PromptsPtr& prompts = results.lab.prompts;
+  const lab::PromptsPtr& prompts = results.prompts;
   const std::string id = fmt::format("prompts/{}", row);
   const lab::Problem* problem = problem_of(results, row);
   if (problem != nullptr) canvas.box(id + "/fault", rect.inset(0, 1), {canvas.theme.error_wash, canvas.theme.error, 6});
@@ -97,8 +97,8 @@ void draw_row(Canvas& canvas, const Context& context, const std::vector<std::str
   if (problem != nullptr) {
     canvas.text(id + "/problem", below.left_middle(), literal(excerpt(problem->text, 300)),
                 shortenable({kSmallText, canvas.theme.error, Align::left, false, below.w}));
-  } else if (results.lab.checked && results.lab.checked->contains(row)) {
-    draw_checked_row(canvas, context, id, below, cells, &results.lab.checked->at(row));
+  } else if (results[kCheckedRows] && results[kCheckedRows]->contains(row)) {
+    draw_checked_row(canvas, context, id, below, cells, &results[kCheckedRows]->at(row));
   }
 }
 
@@ -113,7 +113,7 @@ Menu role_menu(const lab::PromptFile& file, const std::string& column) {
 }
 
 void draw_headings(Stage& stage, const std::vector<std::string>& columns, Rect& area) {
-  const lab::PromptsPtr& prompts = stage.results.lab.prompts;
+  const lab::PromptsPtr& prompts = stage.results.prompts;
   const std::vector<Rect> cells = cells_of(area.take_top(24), columns);
   for (std::size_t at = 0; at < columns.size(); ++at) {
     const std::string id = "lab/column/" + columns[at];
@@ -142,9 +142,9 @@ void draw_headings(Stage& stage, const std::vector<std::string>& columns, Rect& 
 void draw_findings(Stage& stage, Rect& area) {
   constexpr std::size_t kShown = 3;
   const Results& results = stage.results;
-  std::vector<std::string> texts = results.lab.findings ? results.lab.findings->warnings : std::vector<std::string>();
-  const bool is_error = !results.lab.findings.error.empty();
-  if (is_error) texts = {results.lab.findings.error};
+  std::vector<std::string> texts = results[kFindings] ? results[kFindings]->warnings : std::vector<std::string>();
+  const bool is_error = !results[kFindings].error.empty();
+  if (is_error) texts = {results[kFindings].error};
   if (texts.empty()) return;
   std::string markup;
   for (const std::string& text : std::span(texts).first(std::min(kShown, texts.size())))
@@ -159,17 +159,17 @@ void draw_findings(Stage& stage, Rect& area) {
 
 std::string describe_set(const Stage& stage) {
   const Results& results = stage.results;
-  const std::size_t rows = results.lab.prompts->table.rows.size();
-  if (results.lab.findings && !results.lab.findings->problems.empty()) {
-    const lab::Problem& first = results.lab.findings->problems.front();
+  const std::size_t rows = results.prompts->table.rows.size();
+  if (results[kFindings] && !results[kFindings]->problems.empty()) {
+    const lab::Problem& first = results[kFindings]->problems.front();
     return fmt::format("*{} of {} rows cannot be used* as the sweep is set. Row {}: {}",
-                       results.lab.findings->problems.size(), rows, first.row + 1, literal(excerpt(first.text, 160)));
+                       results[kFindings]->problems.size(), rows, first.row + 1, literal(excerpt(first.text, 160)));
   }
   std::string text =
-      fmt::format("{}: {}.", prompts_title(*results.lab.prompts), counted(static_cast<Index>(rows), "prompt"));
-  if (!results.lab.checked || results.lab.checked->empty()) return text;
+      fmt::format("{}: {}.", prompts_title(*results.prompts), counted(static_cast<Index>(rows), "prompt"));
+  if (!results[kCheckedRows] || results[kCheckedRows]->empty()) return text;
   std::vector<lab::CheckedRow> scores;
-  for (const auto& [row, checked] : *results.lab.checked) scores.push_back({{}, checked.score});
+  for (const auto& [row, checked] : *results[kCheckedRows]) scores.push_back({{}, checked.score});
   lab::ExperimentResult unchanged{.spec = lab_actions::spec_of(stage.state, results, "sweep")};
   unchanged.begin_token = lab::begin_token_of(stage.run().model->vocabulary, unchanged.spec.puts_begin_token());
   const float accuracy = lab::mean_over(scores, &lab::TokenizedPrompts::Score::correct);
@@ -218,11 +218,11 @@ Menu column_menu(const lab::PromptSet& prompts, const std::string& column) {
 }
 
 void draw_prompt_table(Stage& stage) {
-  const std::size_t rows = stage.results.lab.prompts->table.rows.size();
+  const std::size_t rows = stage.results.prompts->table.rows.size();
   Rect area = stage.area;
   draw_findings(stage, area);
   area.take_right(12);
-  const lab::PromptSet& prompts = *stage.results.lab.prompts;
+  const lab::PromptSet& prompts = *stage.results.prompts;
   const std::vector<std::string> columns = columns_shown(prompts, area.w);
   draw_headings(stage, columns, area);
   draw_scrolled(

@@ -44,7 +44,7 @@ void draw_kept_run(Canvas& canvas, const Context& context, const std::string& id
                 {"Resume", Icon::none, resume, {}, "", Button::Look::chosen});
   canvas.text(id + "/text", {row.x, row.y + 16}, run_title(*result), shortenable({14, {}, Align::left, true, row.w}));
   std::string state = result->finished() ? "" : fmt::format("  ·  stopped at {:.0f}%", 100 * result->progress);
-  if (lab_actions::is_outdated(*result, context.results)) state += "  ·  *earlier weights*";
+  if (is_outdated(*result, context.results)) state += "  ·  *earlier weights*";
   canvas.text(id + "/about", {row.x, row.y + 35},
               fmt::format("{}{}  ·  {} {}  ·  {}  ·  {}  ·  seed {}", local_time(run.time), state,
                           metric_title(result->spec), number(result->mean_baseline(), 3),
@@ -55,11 +55,11 @@ void draw_kept_run(Canvas& canvas, const Context& context, const std::string& id
 }  // namespace
 
 void draw_runs(Stage& stage) {
-  if (!stage.results.lab.runs || stage.results.lab.runs->empty()) {
+  if (!stage.results[kRuns] || stage.results[kRuns]->empty()) {
     draw_run_heading(stage, nullptr);
     return;
   }
-  const std::vector<KeptRun>& runs = *stage.results.lab.runs;
+  const std::vector<KeptRun>& runs = *stage.results[kRuns];
   Rect area = stage.area;
   area.take_right(12);
   draw_scrolled(

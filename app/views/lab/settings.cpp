@@ -8,7 +8,7 @@ namespace llmx {
 namespace {
 
 void add_join_menu(Form& form) {
-  const lab::PromptsPtr prompts = form.context.results.lab.prompts;
+  const lab::PromptsPtr prompts = form.context.results.prompts;
   form.menu("Join", kJoinTitles.at(static_cast<std::size_t>(prompts->join)), [prompts] {
     const auto item = [&](lab::Join join, const char* detail) {
       return MenuItem{kJoinTitles.at(static_cast<std::size_t>(join)), detail, lab_actions::set_join(prompts, join),
@@ -27,7 +27,7 @@ void add_encoding_menu(Form& form, const lab::PromptFile& file) {
 }
 
 void fill_for_prompts(Form& form) {
-  const lab::PromptsPtr prompts = form.context.results.lab.prompts;
+  const lab::PromptsPtr prompts = form.context.results.prompts;
   add_prompt_menu(form);
   if (prompts->file) add_encoding_menu(form, *prompts->file);
   add_join_menu(form);

@@ -112,10 +112,10 @@ void draw_sweep(Stage& stage) {
 }
 
 void draw_head_measures(Stage& stage) {
-  const lab::ResultPtr result = stage.results.lab.profiles.value;
-  if (!stage.results.lab.profiles.error.empty()) {
+  const lab::ResultPtr result = stage.results[kProfiles].value;
+  if (!stage.results[kProfiles].error.empty()) {
     stage.canvas.paragraph("lab/empty", stage.area.at_most(420, 200),
-                           literal(excerpt(stage.results.lab.profiles.error, 400)), {14, stage.theme.error});
+                           literal(excerpt(stage.results[kProfiles].error, 400)), {14, stage.theme.error});
     return;
   }
   if (!draw_run_heading(stage, result)) return;

@@ -8,7 +8,7 @@ namespace llmx {
 namespace {
 
 const lab::WeightsReport* weights_report(const Context& context) {
-  const Async<WeightsProgress>& weights = context.results.lab.weights;
+  const auto weights = context.results[kWeights];
   return weights && weights->report ? &weights->report.value() : nullptr;
 }
 
@@ -26,7 +26,7 @@ float measure_of(const lab::HeadWeights& own, WeightMeasure measure) {
 }
 
 void draw_weights_progress(Stage& stage) {
-  const Async<WeightsProgress>& weights = stage.results.lab.weights;
+  const auto weights = stage.results[kWeights];
   Rect place = stage.area.at_most(420, 110);
   const std::string text =
       weights.error.empty() ? stage.say("lab.weights.empty") : literal(excerpt(weights.error, 300));
@@ -61,7 +61,7 @@ void draw_weights(Stage& stage) {
   if (report == nullptr) return draw_weights_progress(stage);
   if (stage.lone_figure.empty()) {
     Rect row = stage.area.take_top(28, 8);
-    const auto menu = [weights = stage.results.lab.weights.value] {
+    const auto menu = [weights = stage.results[kWeights].value] {
       return Menu{{{"A figure…", "Ctrl+E", lab_actions::export_figure("map")},
                    {"The numbers as CSV…", "a row for each head", lab_actions::save_weights(weights, "csv")},
                    {"The same as JSON…", "", lab_actions::save_weights(weights, "json")}}};

@@ -29,7 +29,7 @@ void draw_patterns(Stage& stage, const std::string& id, const sandbox::Compariso
   for (int head = 0; head < heads; ++head) {
     const Rect cells{area.x + head * (side + 10), area.y + 16, side, side};
     view.id = fmt::format("{}/head{}", id, head);
-    view.grid = Grid(stage.results.lesson.comparison, snapshot.patterns[head]);
+    view.grid = Grid(stage.results[kComparison].value, snapshot.patterns[head]);
     view.scale = attention_scale(stage.theme, head);
     view.title = fmt::format("Attention, head {} of {}", head, heads);
     draw_cells(stage, view, cells, {.figure = id});
@@ -132,10 +132,10 @@ std::string quiz(const Stage& stage, const sandbox::Comparison& comparison) {
 
 void draw_comparison(Stage& stage, const Compare& compare) {
   Rect row = stage.area.take_top(28, 10);
-  for (std::size_t contest = 0; contest < sandbox::kComparisonNames.size(); ++contest) {
-    const std::string name(sandbox::kComparisonNames.at(contest));
-    const auto choose = [contest](AppState& state) {
-      navigate(state, Compare{static_cast<sandbox::ComparisonKind>(contest)});
+  for (std::size_t kind = 0; kind < sandbox::kComparisonNames.size(); ++kind) {
+    const std::string name(sandbox::kComparisonNames.at(kind));
+    const auto choose = [kind](AppState& state) {
+      navigate(state, Compare{static_cast<sandbox::ComparisonKind>(kind)});
     };
     take_button(stage.canvas, "contest/" + name, row, Align::left,
                 {stage.say("compare." + name),
@@ -143,7 +143,7 @@ void draw_comparison(Stage& stage, const Compare& compare) {
                  choose,
                  {},
                  "",
-                 chosen_if(static_cast<sandbox::ComparisonKind>(contest) == compare.contest)});
+                 chosen_if(static_cast<sandbox::ComparisonKind>(kind) == compare.kind)});
   }
   for (int seed = sandbox::kComparisonSeeds - 1; seed >= 0; --seed) {
     const auto choose = [seed](AppState& state) {
@@ -153,10 +153,10 @@ void draw_comparison(Stage& stage, const Compare& compare) {
                 {std::to_string(seed), Icon::none, choose, {}, "", chosen_if(seed == compare.seed)});
   }
   stage.canvas.text("seed/label", {row.right() - 4, row.mid_y()}, "seed", stage.note(Align::right));
-  if (!stage.results.lesson.comparison) return draw_waiting(stage, stage.area);
+  if (!stage.results[kComparison]) return draw_waiting(stage, stage.area);
   for (std::size_t side = 0; side < 2; ++side)
-    draw_side(stage, *stage.results.lesson.comparison, side, compare, stage.area.column(side, 2, 10));
-  stage.caption = quiz(stage, *stage.results.lesson.comparison);
+    draw_side(stage, *stage.results[kComparison], side, compare, stage.area.column(side, 2, 10));
+  stage.caption = quiz(stage, *stage.results[kComparison]);
 }
 
 }  // namespace llmx

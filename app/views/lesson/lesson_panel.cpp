@@ -32,13 +32,13 @@ void draw_section_body(Canvas& canvas, const Context& context, const std::string
 
 void draw_side_beat_buttons(Canvas& canvas, const Context& context, Rect& area) {
   const Moment now = context.scene.moment;
-  const std::vector<Beat>& beats = context.lesson().chapter(now.step).side_beats;
+  const std::vector<Page>& beats = context.lesson().chapter(now.step).side_beats;
   if (beats.empty()) return;
   Rect row = area.take_top(28, 10);
-  for (const Beat& beat : beats) {
+  for (const Page& beat : beats) {
     const Moment end{now.step, beat.id};
     take_button(canvas, fmt::format("lesson/beat/{}", beat.id), row, Align::left,
-                {.label = context.say(key_of(end) + ".name"),
+                {.label = context.say(beat.words + ".name"),
                  .action = [end](AppState& state) { actions::open_beat(state, end); },
                  .look = chosen_if(beat.id == now.beat)});
   }

@@ -12,7 +12,7 @@ bool gives_prediction_away(const Context& context) {
   if (scene.shows_map())
     return scene.map()->camera.part == MapPart::matrix && scene.map()->camera.tensor == Tensor::logits;
   if (scene.view.enlarged && scene.view.enlarged->matrix.tensor == Tensor::logits) return true;
-  const Stop* stop = guide::current_stop(context.state);
+  const Page* stop = guide::current_stop(context.state);
   const std::string_view id = stop != nullptr ? stop->id : std::string_view(scene.moment.beat);
   if (stop == nullptr && !context.run().model->worked)
     return context.lesson().beat(scene.moment).shows_prediction || id == "cut";

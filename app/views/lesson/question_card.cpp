@@ -1,71 +1,150 @@
+#include "app/state/guide.hpp"
 #include "app/state/tryout.hpp"
+#include "app/state/weight_edits.hpp"
 #include "app/views/lesson/questions.hpp"
 #include "app/views/shell/panels.hpp"
+#include "app/widgets/widgets.hpp"
 
 namespace llmx {
+namespace {
+
+/// A question as it stands on screen.
+struct Asked {
+  Asked(const Context& context, const Question& own) : question(own), posed(pose_question(context.results)) {
+    const Scene& scene = context.scene;
+    if (scene.stop()) given = context.state.guide.answer;
+    // The first two steps ask about a word of their own. The others' answers hold for one text.
+    if (const auto found = scene.answers.find(scene.moment.step); found != scene.answers.end()) {
+      const Input& input = found->second.input;
+      if (scene.moment.step <= kEmbeddingStep ||
+          (input.text == scene.inputs.input.text && input.ids == scene.inputs.input.ids))
+        given = (posed = found->second).choice;
+    }
+    if (given && context.results[kQuiz]) values = context.results[kQuiz]->values;
+    values.merge(question_values(question, posed, context.run()));
+  }
+
+  const Question& question;
+  Answer posed;
+  std::optional<float> given;  // a choice from 0, or a typed number
+  Values values;
+};
+
+Action give_answer(const Context& context, const Asked& asked, int choice) {
+  if (context.scene.stop()) return [choice](AppState& state) { guide::answer(state, choice); };
+  if (context.results.model.training) return {};
+  return [answer = Answer{choice, asked.posed.input, asked.posed.heads}, show = asked.question.show,
+          model = context.run().model](AppState& state) {
+    state.scene.answers[state.scene.moment.step] = answer;
+    begin_tryout(state, [&](AppState& tried) { show(answer, model.get(), tried); });
+  };
+}
+
+void take_back_answer(AppState& state) {
+  if (state.scene.stop()) return guide::resume(state);
+  state.scene.answers.erase(state.scene.moment.step);
+  end_tryout(state);
+}
+
+void draw_choices(Canvas& canvas, const Context& context, const Asked& asked, Rect& area, float larger) {
+  const int count = asked.question.choices;
+  const bool is_open = !asked.given || asked.question.kind == Question::Kind::search;
+  const auto label = [&](int choice) {
+    return context.say(fmt::format("{}.choice{}", asked.question.words, choice + 1), asked.values);
+  };
+  float widest = 0;
+  for (int choice = 0; choice < count; ++choice) widest = std::max(widest, canvas.width(label(choice), {13 + larger}));
+  const bool fit_in_row = widest + 12 * larger <= area.column(0, count, 5).w;
+  const Rect row = fit_in_row ? area.take_top(28 + 2 * larger, 4) : Rect();
+  for (int choice = 0; choice < count; ++choice) {
+    draw_button(canvas, fmt::format("question/choice{}", choice),
+                fit_in_row ? row.column(choice, count, 6 - larger) : area.take_top(27, 4),
+                {.label = label(choice),
+                 .action = is_open ? give_answer(context, asked, choice) : Action(),
+                 .look = chosen_if(asked.given == choice),
+                 .size = 13 + larger});
+  }
+}
+
+Menu percent_menu() {
+  const auto submit = [](const std::string& typed) -> Action {
+    const std::optional<float> value = parse_typed_number(typed);
+    if (!value)
+      return [](AppState& state) { state.window.notice = {"That is not a number. Type one such as 25.", true}; };
+    const bool is_fraction = *value > 0 && *value < 1 && typed.find('%') == std::string::npos;
+    return [given = is_fraction ? 100 * *value : *value](AppState& state) { guide::answer(state, given); };
+  };
+  return {{}, "Per cent, then Enter", submit};
+}
+
+void draw_exercise_buttons(Canvas& canvas, const Context& context, const Asked& asked, const Rect& row) {
+  Action solve = [](AppState& state) { state.scene.inputs.model.edits.clear(); };
+  if (asked.question.kind == Question::Kind::percent) {
+    const auto quiz = context.results[kQuiz];
+    solve = quiz ? give_answer(context, asked, quiz->right_choice) : Action();
+    draw_button(canvas, "question/type", row.column(0, 2, 5),
+                {.label = context.say("path.type"), .menu = percent_menu, .look = Button::Look::filled, .size = 14});
+  }
+  draw_button(canvas, "question/solve", row.column(1, 2, 5),
+              {.label = context.say("path.solve"), .action = solve, .size = 14});
+}
+
+/// Empty until there is an answer to judge.
+std::string verdict_on(const Context& context, const Asked& asked) {
+  const std::string& words = asked.question.words;
+  const std::string right = context.say("common.question.right") + " ";
+  if (asked.question.kind == Question::Kind::sentences) {
+    const auto answers = context.results[kSentenceAnswers];
+    if (!answers) return "";
+    const Values counts = {{"right", std::to_string(count_right(*answers))},
+                           {"count", std::to_string(answers->size())}};
+    return count_right(*answers) == std::ssize(*answers) ? right + context.say(words + ".result", counts)
+                                                         : context.say(words + ".hint", counts);
+  }
+  if (!asked.given) return "";
+  const auto quiz = context.results[kQuiz];
+  const std::string result = quiz_result(context, asked.question, asked.values);
+  if (!quiz) return result;
+  if (asked.question.kind == Question::Kind::percent ? is_near_percent(*asked.given, quiz->right_choice)
+                                                     : *asked.given == quiz->right_choice)
+    return right + result;
+  // An exercise keeps its answer for the next try.
+  return context.say("common.question.wrong") + " " +
+         (asked.question.kind == Question::Kind::choice ? result : context.say(words + ".hint", asked.values));
+}
+
+}  // namespace
 
 float draw_question(Canvas& canvas, const Context& context, const Question& question, const Rect& area) {
-  const Theme& theme = canvas.theme;
-  const int step = context.scene.moment.step;
-  const std::string entry = fmt::format("step{}.question", step);
-  const auto given = context.scene.answers.find(step);
-  // The first two steps ask about a word of their own. The others' answers hold for one text.
-  const Input& input = context.scene.inputs.input;
-  const bool answered =
-      given != context.scene.answers.end() &&
-      (step <= kEmbeddingStep || (given->second.input.text == input.text && given->second.input.ids == input.ids));
-  const Answer posed = answered ? given->second : pose_question(context.results);
-  const QuizResult* quiz = answered ? context.results.lesson.quiz.get() : nullptr;
-  Values values = quiz != nullptr ? quiz->values : Values();
-  values.merge(question_values(question, posed, context.run()));
-
+  const Asked asked(context, question);
+  const Page* stop = guide::current_stop(context.state);
+  const float larger = stop != nullptr ? 1 : 0;  // the path's panel is wider
   const std::size_t card = canvas.drawing.elements.size();
-  canvas.box("question", area, {theme.accent_wash, {}, 8});
+  canvas.box("question", area, {canvas.theme.accent_wash, {}, 8});
   Rect inner = area.inset(11, 8);
   Rect heading = inner.take_top(20, 2);
-  canvas.text("question/heading", heading.left_middle(), context.say("common.question"),
-              {kSmallText, theme.accent, Align::left, true});
-  if (answered) {
+  const char* kind = question.kind == Question::Kind::choice ? "path.question" : "path.exercise";
+  canvas.text("question/heading", heading.left_middle(), context.say(stop != nullptr ? kind : "common.question"),
+              {kSmallText, canvas.theme.accent, Align::left, true});
+  if (asked.given || (stop != nullptr && context.scene.inputs.model.edits != stop->inputs.model.edits)) {
     draw_button(canvas, "question/again", heading.take_right(44).moved(5, 0),
                 {"again",
                  Icon::none,
-                 [step](AppState& state) {
-                   state.scene.answers.erase(step);
-                   end_tryout(state);
-                 },
+                 take_back_answer,
                  {},
-                 "Ask about what is on screen now",
+                 stop != nullptr ? "Start this stop afresh" : "Ask about what is on screen now",
                  Button::Look::plain,
                  kSmallText});
   }
-  inner.take_top(canvas.paragraph("question/text", inner, question_wording(context, question, values), {14}), 7);
-
-  const Rect choices = inner.take_top(28, 4);
-  for (int choice = 0; choice < 2; ++choice) {
-    Answer answer = posed;
-    answer.choice = choice;
-    const auto commit = [step, answer, show = question.show, model = context.run().model](AppState& state) {
-      state.scene.answers[step] = answer;
-      begin_tryout(state, [&](AppState& tried) { show(answer, model.get(), tried); });
-    };
-    draw_button(canvas, fmt::format("question/choice{}", choice), choices.column(choice, 2, 6),
-                {context.say(fmt::format("{}.choice{}", entry, choice + 1), values),
-                 Icon::none,
-                 answered || context.results.model.training ? Action() : commit,
-                 {},
-                 "",
-                 chosen_if(answered && posed.choice == choice)});
+  inner.take_top(
+      canvas.paragraph("question/text", inner, question_wording(context, question, asked.values), {14 + larger}), 7);
+  if (question.kind == Question::Kind::choice || question.kind == Question::Kind::search) {
+    draw_choices(canvas, context, asked, inner, larger);
+  } else {
+    draw_exercise_buttons(canvas, context, asked, inner.take_top(30, 4));
   }
-  if (answered) {
-    std::string result = context.results.lesson.quiz.error.empty() ? context.say("common.question.running")
-                                                                   : literal(context.results.lesson.quiz.error);
-    if (quiz != nullptr) {
-      result = context.say(quiz->right_choice == posed.choice ? "common.question.right" : "common.question.wrong") +
-               " " + context.say(fmt::format("{}.result{}", entry, quiz->right_choice + 1), values);
-    }
-    inner.take_top(3);
-    inner.take_top(canvas.paragraph("question/result", inner, result, {13}));
-  }
+  if (const std::string verdict = verdict_on(context, asked); !verdict.empty())
+    inner.take_top(canvas.paragraph("question/result", inner.moved(0, 3), verdict, {13 + larger}), 3);
   return canvas.drawing.elements[card].rect.h = inner.y + 7 - area.y;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "app/drawing/markup.hpp"
+#include "app/state/guide.hpp"
 #include "app/state/tryout.hpp"
 #include "app/views/context.hpp"
 #include "core/base/error.hpp"
@@ -12,7 +13,7 @@ namespace llmx {
 
 Answer pose_question(const Results& results) {
   const Run& run = *results.run;
-  const Group* group = results.analyses.group.get();
+  const DecidingGroup* group = results[kDecidingGroup].get();
   if (group != nullptr && group->found && group->input == run.input) return {0, run.input, group->found->heads};
   return {0, run.input, {run.head_id(run.head)}};
 }
@@ -29,9 +30,20 @@ Values question_values(const Question& question, const Answer& posed, const Run&
 }
 
 std::string question_wording(const Context& context, const Question& question, const Values& values) {
-  const bool is_changed = question.needs_prediction && without_tryout(context.state).interventions != Interventions();
-  return (is_changed ? context.say("common.question.afresh") + " " : "") +
-         context.say(fmt::format("step{}.question", context.scene.moment.step), values);
+  const Page* stop = guide::current_stop(context.state);
+  const bool is_changed =
+      stop != nullptr ? question.show && !context.state.guide.answer &&
+                            context.scene.inputs.interventions != stop->inputs.interventions
+                      : question.needs_prediction && without_tryout(context.state).interventions != Interventions();
+  const char* afresh = stop != nullptr ? "path.afresh" : "common.question.afresh";
+  return (is_changed ? context.say(afresh) + " " : "") + context.say(question.words, values);
+}
+
+std::string quiz_result(const Context& context, const Question& question, const Values& values) {
+  const auto quiz = context.results[kQuiz];
+  if (!quiz) return quiz.error.empty() ? context.say("common.question.running") : literal(quiz.error);
+  const std::string own = fmt::format("{}.result{}", question.words, quiz->right_choice + 1);
+  return context.say(context.lesson_text.has(own) ? own : question.words + ".result", values);
 }
 
 std::vector<TokenId> tokens_of_word(const Model& model, const std::string& word) {

@@ -11,6 +11,8 @@ struct Context;
 Answer pose_question(const Results& results);
 /// Its experiment starts from the model as trained, which the words say where the learner has changed that.
 std::string question_wording(const Context& context, const Question& question, const Values& values);
+/// What its experiment found, or that it is still running.
+std::string quiz_result(const Context& context, const Question& question, const Values& values);
 /// For the wording of the question. It gives nothing away.
 Values question_values(const Question& question, const Answer& posed, const Run& run);
 

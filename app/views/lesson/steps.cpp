@@ -8,7 +8,6 @@
 #include "app/views/map/map.hpp"
 #include "app/views/parts/chain.hpp"
 #include "app/views/shell/panels.hpp"
-#include "app/views/worked/pictures.hpp"
 
 namespace llmx {
 namespace {
@@ -70,10 +69,8 @@ Drawing draw_beat(const Context& context, const Canvas& like, const Rect& area, 
   const Config& config = context.config();
   // The run of a layer that suits the step is on its way.
   if (!suits_step(config, moment.step, context.run().layer)) return {};
-  if (const auto picture = context.run().model->worked ? worked_pictures::for_beat(moment.beat) : std::nullopt)
-    return draw_with_caption(context, like, area, moment,
-                             [&](Stage& stage) { draw_fixed_picture(stage, picture->draw, t); });
-  const auto draw = lacks_output(context, moment) ? no_output : context.lesson().beat(moment).draw;
+  const auto draw =
+      lacks_output(context, moment) ? no_output : context.lesson().page(moment, *context.run().model).draw;
   return draw_with_caption(context, like, area, moment, [&](Stage& stage) { draw(stage, t); });
 }
 
@@ -91,13 +88,9 @@ std::vector<int> stream_places(const Run& run) {
 
 std::string narration_key(const Context& context) {
   const Scene& scene = context.scene;
-  if (const Stop* stop = guide::current_stop(context.state)) return key_of(*stop);
-  if (scene.compare())
-    return fmt::format("compare.{}", sandbox::kComparisonNames.at(static_cast<std::size_t>(scene.compare()->contest)));
-  const bool is_worked = context.results.run && context.run().model->worked;
-  if (const auto picture = is_worked ? worked_pictures::for_beat(scene.moment.beat) : std::nullopt)
-    return fmt::format("worked.{}", picture->name);
-  return key_of(scene.moment);
+  if (scene.compare()) return fmt::format("compare.{}", name_of(scene.compare()->kind, sandbox::kComparisonNames));
+  if (scene.stop() || !context.results.run) return context.lesson().page(scene).words;
+  return context.lesson().page(scene.moment, *context.run().model).words;
 }
 
 bool lacks_output(const Context& context, Moment moment) {
@@ -117,7 +110,7 @@ Drawing draw_stage_picture(const Context& context, const Canvas& like, Rect area
   const AppState& state = context.state;
   if (context.hides_results() && gives_prediction_away(context))
     return draw_with_caption(context, like, area, state.scene.moment, draw_open_question);
-  if (const Stop* stop = guide::current_stop(state)) {
+  if (const Page* stop = guide::current_stop(state)) {
     return draw_with_caption(context, like, area, state.scene.moment,
                              [&](Stage& stage) { draw_stop_picture(stage, *stop); });
   }

@@ -19,7 +19,7 @@ struct HeadCard {
   std::string id = fmt::format("{}/head{}", map.id, head_id.name());
   float gain = map.gain(layer.layer, head);
   /// Null unless the map shows which heads matter.
-  const HeadEffects* effects = map.run ? map.stage.results.lesson.head_effects.get() : nullptr;
+  const HeadEffects* effects = map.run ? map.stage.results[kHeadEffects].get() : nullptr;
 
   float effect() const { return effects->effects(layer.layer, head); }
   bool is_measured() const { return std::ranges::count(effects->measured, head_id) > 0; }
@@ -180,7 +180,7 @@ std::string describe_effect(const HeadCard& card) {
 }  // namespace
 
 void draw_effect_tags(const MapStage& map) {
-  const auto& effects = map.stage.results.lesson.head_effects;
+  const auto effects = map.stage.results[kHeadEffects];
   if (!effects || !map.run) return;
   // The largest get the first choice of a place.
   std::vector<HeadId> heads = effects->measured;

@@ -140,7 +140,7 @@ void draw_summary(const MapStage& map, const LayerLayout& layer) {
 void draw_notes(const MapStage& map, const LayerLayout& layer) {
   const float gap = layer.sizes.gap * map.view.scale();
   if (map.view.place(layer.bounds).w < kNearBlock) {
-    if (!map.stage.results.lesson.head_effects) draw_summary(map, layer);  // those say more than loudness does
+    if (!map.stage.results[kHeadEffects]) draw_summary(map, layer);  // those say more than loudness does
     return;
   }
   const std::string id = fmt::format("{}/notes{}", map.id, layer.layer);

@@ -84,7 +84,7 @@ const Control* invited_slider(const Stage& stage) {
 }
 
 std::string describe_effects(const Stage& stage) {
-  const auto& effects = stage.results.lesson.head_effects;
+  const auto effects = stage.results[kHeadEffects];
   if (!effects) return stage.say_waiting("map.effects.waiting");
   if (std::ssize(effects->measured) < effects->effects.size()) {
     return stage.say("map.effects.estimated", {{"done", std::to_string(effects->measured.size())},

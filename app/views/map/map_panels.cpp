@@ -13,7 +13,7 @@ namespace {
 
 void draw_map_key(Canvas& canvas, const Context& context, Rect row) {
   const Theme& theme = canvas.theme;
-  if (const auto& effects = context.results.lesson.head_effects) {
+  if (const auto effects = context.results[kHeadEffects]) {
     const std::string lowers = context.say("map.effects.lowers", {{"word", excerpt(context.word(effects->word), 16)}});
     const std::string raises = context.say("map.effects.raises");
     if (canvas.width(lowers + raises) + 60 <= row.w)

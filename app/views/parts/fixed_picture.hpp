@@ -8,8 +8,6 @@ namespace llmx {
 constexpr Vec2 kPictureSize{800, 470};
 constexpr float kPictureText = 13;
 
-using DrawPicture = void (*)(Stage& stage, float t);
-
 /// In the middle of the stage, as large as fits.
 void draw_fixed_picture(Stage& stage, DrawPicture picture, float t);
 

@@ -47,7 +47,8 @@ void draw_card_title(Stage& stage, const std::string& id, int head, Rect row) {
     draw_button(canvas, id + "/enlarge", row.take_right(20, 2).at_most(20, 20).moved(3, 0),
                 {.icon = Icon::enlarge, .action = enlarge, .tooltip = "Enlarge", .look = Button::Look::plain});
   const RoleText role = describe_role(stage, head);
-  add_click(canvas, id + "/choose", row.inset(-3, 2), actions::choose_head(stage.results, head_id), role.explanation);
+  add_click(canvas, id + "/choose", row.inset(-3, 2), actions::choose_head(head_id, role_of(stage.results, head_id)),
+            role.explanation);
   const TextStyle style{14, stage.theme.head_ink(head), Align::left, true};
   row.take_left(canvas.text(id + "/name", row.left_middle(), "Head " + stage.head_name(head_id), style).w, 4);
   canvas.best_fit(id + "/role", row.right_middle(), {role.full, role.brief},
@@ -145,7 +146,8 @@ void draw_thumbnail(Stage& stage, int head, Rect cell, bool named, const HeadsOp
   const RoleText role = describe_role(stage, head);
   if (named) {
     Rect row = cell.take_top(16);
-    add_click(stage.canvas, id + "/choose", row, actions::choose_head(stage.results, head_id), role.explanation);
+    add_click(stage.canvas, id + "/choose", row, actions::choose_head(head_id, role_of(stage.results, head_id)),
+              role.explanation);
     const TextStyle style{kSmallText, stage.theme.head_ink(head), Align::left, true};
     row.take_left(stage.canvas.text(id + "/name", row.left_middle(), std::to_string(head), style).w, 4);
     const float gain = stage.scene.inputs.interventions.gain(head_id);
@@ -160,7 +162,9 @@ void draw_thumbnail(Stage& stage, int head, Rect cell, bool named, const HeadsOp
     draw_cells(stage, view, cells, {.figure = kFigure, .marks_token = false});
     draw_outline(stage, view.id + "/chosen", cells.inset(-1), stage.theme.head(head), 2.5F);
   } else {
-    const auto choose = [action = actions::choose_head(stage.results, head_id)](Index, Index) { return action; };
+    const auto choose = [action = actions::choose_head(head_id, role_of(stage.results, head_id))](Index, Index) {
+      return action;
+    };
     draw_pattern(stage, head, cells, options, {.figure = kFigure, .marks_token = false, .on_click = choose});
   }
   draw_gain_slider(stage.canvas, id + "/gain", cell, {head_id}, stage.state, named ? 5 : 2.5F);
@@ -190,13 +194,11 @@ void draw_thumbnails(Stage& stage, const Rect& area, const HeadsOptions& options
 }  // namespace
 
 RoleText describe_role(const Context& context, int head) {
-  const sandbox::HeadRole* role = context.results.role(context.run().layer, head);
+  const sandbox::HeadRole* role = role_of(context.results, {context.run().layer, head});
   if (role == nullptr) {
     const std::string sharing = describe_sharing(context.config(), head);
-    if (!context.results.analyses.behaviours || context.run().is_cross())
-      return {"", "", "Choose this head." + sharing};
-    const lab::Behaviour& scores =
-        (*context.results.analyses.behaviours)[context.run().layer * context.config().heads + head];
+    if (!context.results[kBehaviours] || context.run().is_cross()) return {"", "", "Choose this head." + sharing};
+    const lab::Behaviour& scores = (*context.results[kBehaviours])[context.run().layer * context.config().heads + head];
     const std::string label = scores.label();
     return {label, label == "induction" ? "ind." : label.substr(0, 4) + (label.empty() ? "" : "."),
             fmt::format("On repeated random tokens, it gives {} of its attention to the token before, {} to an earlier "
@@ -210,7 +212,7 @@ RoleText describe_role(const Context& context, int head) {
     names.emplace_back(sandbox::kSkills.at(skill).name);
     drops.push_back(fmt::format("*{}* {:.0f} points", names.back(), 100 * role->drop.at(skill)));
   }
-  const std::string sample = grouped(context.results.analyses.role_sentences);
+  const std::string sample = grouped(sentences_for_roles(context.results.run->config()));
   if (names.empty())
     return {"spare", "spare", fmt::format("Pruning this head alone breaks no skill, on {} unseen sentences.", sample)};
   return {fmt::format("{}", fmt::join(names, ", ")),

@@ -20,7 +20,7 @@ struct Stage : Context {
   }
   /// The beat's own caption from the lesson, or its variant "caption.NAME".
   void set_caption(Values values = {}, const std::string& variant = "") {
-    caption = say(key_of(moment) + ".caption" + (variant.empty() ? "" : "." + variant), std::move(values));
+    caption = say(lesson().beat(moment).words + ".caption" + (variant.empty() ? "" : "." + variant), std::move(values));
   }
   /// Where the chosen head gives most of the followed token's attention to the first token, says why instead.
   void explain_first_token();

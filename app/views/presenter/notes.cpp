@@ -134,8 +134,8 @@ Drawing draw_notes(const Context& context, Canvas canvas, Vec2 size, double seco
   area.take_top(canvas.paragraph("notes/title", area, slide != nullptr ? title_of(*slide, 120) : lesson_title(context),
                                  {22, {}, Align::left, true}),
                 10);
-  const std::string text =
-      slide != nullptr ? literal(excerpt(slide->notes, 20'000)) : context.say(key_of(state.scene.moment) + ".text");
+  const std::string text = slide != nullptr ? literal(excerpt(slide->notes, 20'000))
+                                            : context.say(state.lesson->beat(state.scene.moment).words + ".text");
   draw_notes_text(canvas, text, area, state.presentation.notes_page);
   return std::move(canvas.drawing);
 }

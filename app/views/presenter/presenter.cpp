@@ -14,24 +14,22 @@ namespace {
 
 /// The step's own question, or what its experiment found.
 std::string quiz_caption(const Context& context) {
-  const AppState& state = context.state;
-  const std::string entry = fmt::format("step{}.question", state.scene.moment.step);
-  if (!context.results.run || !context.lesson_text.has(entry)) return "";
-  const auto given = state.scene.answers.find(state.scene.moment.step);
-  const bool revealed = state.presentation.quiz == Quiz::revealed && given != state.scene.answers.end();
-  const QuizResult* quiz = revealed ? context.results.lesson.quiz.get() : nullptr;
+  const Scene& scene = context.scene;
+  const std::optional<Question>& question = context.lesson().beat(scene.moment).question;
+  if (!context.results.run || !question) return "";
+  const auto given = scene.answers.find(scene.moment.step);
+  const bool revealed = context.state.presentation.quiz == Quiz::revealed && given != scene.answers.end();
+  const QuizResult* quiz = revealed ? context.results[kQuiz].get() : nullptr;
   Values values = quiz != nullptr ? quiz->values : Values();
-  const Question question = context.lesson().chapter(state.scene.moment.step).question.value_or(Question());
-  values.merge(question_values(
-      question, revealed ? given->second : Answer{0, state.scene.inputs.input, {context.head()}}, context.run()));
-  const auto choice = [&](int index) { return context.say(fmt::format("{}.choice{}", entry, index + 1), values); };
+  values.merge(question_values(*question, revealed ? given->second : Answer{0, scene.inputs.input, {context.head()}},
+                               context.run()));
+  const auto choice = [&](int index) {
+    return context.say(fmt::format("{}.choice{}", question->words, index + 1), values);
+  };
   if (!revealed)
-    return fmt::format("{}  *{}* or *{}*?", question_wording(context, question, values), choice(0), choice(1));
-  if (quiz == nullptr)
-    return context.results.lesson.quiz.error.empty() ? context.say("common.question.running")
-                                                     : literal(context.results.lesson.quiz.error);
-  return fmt::format("*{}.* {}", choice(quiz->right_choice),
-                     context.say(fmt::format("{}.result{}", entry, quiz->right_choice + 1), values));
+    return fmt::format("{}  *{}* or *{}*?", question_wording(context, *question, values), choice(0), choice(1));
+  const std::string result = quiz_result(context, *question, values);
+  return quiz == nullptr ? result : fmt::format("*{}.* {}", choice(quiz->right_choice), result);
 }
 
 std::string place_in_deck(const OpenDeck& deck) {

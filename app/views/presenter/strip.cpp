@@ -50,11 +50,11 @@ std::vector<Reading> predictions(const Context& context, std::size_t count) {
 std::vector<Reading> skills(const Context& context) {
   const Results& results = context.results;
   std::vector<Reading> readings;
-  if (results.analyses.skills && results.analyses.plain_skills) {
+  if (results[kSkills] && results[kPlainSkills]) {
     for (int skill = 0; skill < sandbox::kSkillCount; ++skill) {
       const sandbox::SkillInfo& info = sandbox::kSkills.at(skill);
-      readings.push_back({std::string("skill/") + info.name, info.name, results.analyses.skills->at(skill),
-                          results.analyses.plain_skills->at(skill), info.chance});
+      readings.push_back({std::string("skill/") + info.name, info.name, results[kSkills]->at(skill),
+                          results[kPlainSkills]->at(skill), info.chance});
       if (context.hides_results()) readings.back() = {readings.back().id, info.name, -1, {}, info.chance};
     }
   }

@@ -47,7 +47,7 @@ void draw_tabs(Canvas& canvas, const Context& context, Rect area) {
 void draw_training_scrubber(Canvas& canvas, const Context& context, const Compare& compare, Rect area) {
   const auto seek_to = [](float time) -> Action {
     return [time](AppState& state) {
-      if (Compare* now = state.scene.compare()) *now = {now->contest, now->seed, std::clamp(time, 0.0F, 1.0F)};
+      if (Compare* now = state.scene.compare()) *now = {now->kind, now->seed, std::clamp(time, 0.0F, 1.0F)};
     };
   };
   draw_button(canvas, "play", area.take_left(34, 14).at_most(34, 30),
@@ -57,7 +57,7 @@ void draw_training_scrubber(Canvas& canvas, const Context& context, const Compar
                {},
                "Replay the training (Space)",
                Button::Look::filled});
-  const sandbox::Comparison* comparison = context.results.lesson.comparison.get();
+  const sandbox::Comparison* comparison = context.results[kComparison].get();
   const int steps = comparison != nullptr ? comparison->sides[0].recipe.steps : sandbox::Recipe().steps;
   const Values values = {{"step", std::to_string(std::lround(compare.time * steps))}, {"steps", std::to_string(steps)}};
   canvas.text("scrubber/step", area.take_right(area.w * 0.45F, 20).left_middle(),
@@ -250,7 +250,7 @@ void draw_transport(Canvas& canvas, const Context& context, Rect area) {
     const Rect slot = names.column(beat, beats);
     const Moment end = lesson.end_of(moment.step, beat);
     const bool current = end.beat == moment.beat;
-    const std::string name = context.say(key_of(end) + ".name");
+    const std::string name = context.say(lesson.beat(end).words + ".name");
     canvas.best_fit(id + "/name", slot.centre(), {name, std::to_string(beat + 1)},
                     {kSmallText, current ? theme.accent : theme.muted, Align::centre, current, slot.w - 4});
     add_click(canvas, id, slot, [end](AppState& state) { actions::open_beat(state, end); });

@@ -80,7 +80,7 @@ float draw_code(Canvas& canvas, const std::string& id, const Rect& area, const s
 }
 
 void draw_code_panel(Canvas& canvas, const Context& context, Rect area) {
-  const std::shared_ptr<const std::string>& code = context.results.lesson.code.value;
+  const auto code = context.results[kCode].value;
   Rect heading = area.take_top(28, 6);
   take_button(canvas, "code/close", heading, Align::right,
               {"",
@@ -108,7 +108,7 @@ void draw_code_panel(Canvas& canvas, const Context& context, Rect area) {
   }
   if (!is_whole) return draw_written_out(canvas, context, area);
   if (!code) {
-    const std::string& error = context.results.lesson.code.error;
+    const std::string error = context.results[kCode].error;
     canvas.paragraph("code/waiting", area, error.empty() ? context.say("common.measuring") : literal(error),
                      {13, canvas.theme.muted});
     return;

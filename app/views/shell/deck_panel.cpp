@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include "app/commands/commands.hpp"
+#include "app/formats/capture.hpp"
 #include "app/formats/scene_file.hpp"
 #include "app/state/deck_editing.hpp"
 #include "app/state/navigation.hpp"

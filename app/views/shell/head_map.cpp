@@ -13,15 +13,15 @@ const DecidingHeads* draw_group(Canvas& canvas, const Context& context, Rect& ar
     draw_panel_title(canvas, "group", area, "All heads", "Click one to choose it.");
     return nullptr;
   }
-  const Group* group = results.analyses.group && results.analyses.group->input == context.scene.inputs.input
-                           ? results.analyses.group.get()
-                           : nullptr;
+  const DecidingGroup* group = results[kDecidingGroup] && results[kDecidingGroup]->input == context.scene.inputs.input
+                                   ? results[kDecidingGroup].get()
+                                   : nullptr;
   if (group == nullptr || !group->found) {
-    const char* status = results.analyses.group.pending ? "common.group.searching"
-                                                        : (group ? "common.group.none" : "common.group.offer");
-    const std::string& error = results.analyses.group.error;
+    const char* status = results[kDecidingGroup].pending ? "common.group.searching"
+                                                         : (group ? "common.group.none" : "common.group.offer");
+    const std::string error = results[kDecidingGroup].error;
     draw_panel_title(canvas, "group", area, "Heads that decide", error.empty() ? context.say(status) : literal(error));
-    if (group == nullptr && !results.analyses.group.pending) {
+    if (group == nullptr && !results[kDecidingGroup].pending) {
       draw_button(canvas, "group/find", area.take_top(26, 8),
                   {"Find them for this text",
                    Icon::none,

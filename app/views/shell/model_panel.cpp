@@ -43,7 +43,7 @@ void draw_skill(Canvas& canvas, const Context& context, int skill, float now, fl
   const std::string id = std::string("skill/") + info.name;
   const bool altered = context.run().interventions != Interventions();
   const sandbox::HeadRole* role =
-      context.results.analyses.roles ? sandbox::head_for_skill(*context.results.analyses.roles, skill) : nullptr;
+      context.results[kRoles] ? sandbox::head_for_skill(*context.results[kRoles], skill) : nullptr;
   Action demonstrate;
   if (role != nullptr)
     demonstrate = [role = *role, skill](AppState& state) { actions::demonstrate(state, role, skill); };
@@ -73,13 +73,13 @@ void draw_skills(Canvas& canvas, const Context& context, Rect area) {
   const Rect key =
       canvas.text("skills/chance", {area.right(), top + 12}, "chance", {kSmallText, canvas.theme.muted, Align::right});
   canvas.box("skills/chance-mark", Rect::around({key.x - 6, key.mid_y()}, 2, 13), {canvas.theme.ink});
-  if (!results.analyses.skills || !results.analyses.plain_skills) {
+  if (!results[kSkills] || !results[kPlainSkills]) {
     canvas.text("skills/waiting", area.centre(), context.say_waiting("common.measuring"),
                 {13, canvas.theme.muted, Align::centre});
     return;
   }
   for (int skill = 0; skill < sandbox::kSkillCount; ++skill) {
-    draw_skill(canvas, context, skill, results.analyses.skills->at(skill), results.analyses.plain_skills->at(skill),
+    draw_skill(canvas, context, skill, results[kSkills]->at(skill), results[kPlainSkills]->at(skill),
                area.row(skill, sandbox::kSkillCount));
   }
 }

@@ -69,7 +69,7 @@ Action next_field(const AppState& state, const Results& results, const Drawing& 
   if (!drawing.text_box) return {};
   const TextBox& box = *drawing.text_box;
   if (box.id.starts_with("prompts/"))
-    return next_cell(state.scene.inputs.prompts ? state.scene.inputs.prompts : results.lab.prompts, drawing, box,
+    return next_cell(state.scene.inputs.prompts ? state.scene.inputs.prompts : results.prompts, drawing, box,
                      direction);
   const Slide* slide = presenting::current_slide(state);
   return slide != nullptr ? next_deck_field(*slide, box.id, direction) : Action();

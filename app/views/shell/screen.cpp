@@ -171,7 +171,7 @@ Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer,
   }
   draw_step_bar(canvas, context, area.take_top(46));
   area = area.inset(kPanelGap);
-  const Stop* stop = guide::current_stop(context.state);
+  const Page* stop = guide::current_stop(context.state);
   const bool is_plain = context.scene.shows_slide();
   if (!is_plain && (stop == nullptr || view.typing)) draw_input_bar(canvas, context, area.take_top(62, kPanelGap));
 

@@ -1,4 +1,5 @@
 // The part of the deck panel that edits the current scene.
+#include "app/formats/capture.hpp"
 #include "app/state/deck_editing.hpp"
 #include "app/state/presenting.hpp"
 #include "app/views/presenter/presenter.hpp"

@@ -124,7 +124,7 @@ std::optional<Banner> most_urgent(const Context& context) {
     }
     return banner;
   }
-  if (const std::string& error = results.measurement_error(); !error.empty()) {
+  if (const std::string& error = results.measurement_error; !error.empty()) {
     return Banner{context.say("common.unmeasured") + " " + literal(error),
                   Banner::Tone::error,
                   {{"undo", {"Undo", Icon::none, undo}}}};

@@ -224,7 +224,7 @@ void softmax(Stage& stage, float t) {
 }
 
 void softmax_exercise(Stage& stage, float t) {
-  const QuizResult* quiz = stage.results.lesson.stop_quiz.get();
+  const QuizResult* quiz = stage.results[kQuiz].get();
   const bool is_solved =
       quiz != nullptr && stage.state.guide.answer && is_near_percent(*stage.state.guide.answer, quiz->right_choice);
   draw_softmax_sheet(stage, t, stage.token(), is_solved);

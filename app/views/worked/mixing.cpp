@@ -181,7 +181,7 @@ void mixing_exercise(Stage& stage, float /*t*/) {
         stage.say("worked.concat.report", {{"head", std::to_string(head)}}),
         {.size = 14, .color = stage.theme.head_ink(head), .align = Align::centre, .bold = true, .vertical = true});
   }
-  if (const auto& answers = stage.results.lesson.sentences)
+  if (const auto answers = stage.results[kSentenceAnswers])
     draw_sentence_marks(stage, *answers, {482, 90 - kNamesRoom, 318, 320 + kNamesRoom});
   stage.caption = stage.say("worked.fill.caption");
 }

@@ -7,7 +7,7 @@
 namespace llmx::worked_pictures {
 namespace {
 
-constexpr Index kVotes = worked::kColumns.size() - worked::kFirstVoteColumn;
+constexpr Index kVoteColumns = worked::kColumns.size() - worked::kFirstVoteColumn;
 
 /// Rows of numbers under one another, each with a few words at its left.
 struct Ledger {
@@ -62,10 +62,10 @@ void draw_feed_forward_weights(Stage& stage) {
 
 void neurons(Stage& stage, float t) {
   const LayerTrace& layer = stage.run().shown_layer();
-  const auto votes_of = [&](Hook hook) { return Matrix(layer[hook].row(stage.token()).tail(kVotes)); };
+  const auto votes_of = [&](Hook hook) { return Matrix(layer[hook].row(stage.token()).tail(kVoteColumns)); };
   Ledger ledger{stage, {310, 34}, {56, 36}, stage.view(Tensor::mlp_pre).cols.labels, t};
-  ledger.add("worked.neurons.head0", contribution_row(stage, 0).rightCols(kVotes), stage.theme.head(0));
-  ledger.add("worked.neurons.head1", contribution_row(stage, 1).rightCols(kVotes), stage.theme.head(1));
+  ledger.add("worked.neurons.head0", contribution_row(stage, 0).rightCols(kVoteColumns), stage.theme.head(0));
+  ledger.add("worked.neurons.head1", contribution_row(stage, 1).rightCols(kVoteColumns), stage.theme.head(1));
   ledger.add("worked.neurons.sum", votes_of(Hook::mlp_in), {}, true);
   ledger.add("worked.neurons.input", layer[Hook::mlp_pre].row(stage.token()));
   ledger.add("worked.neurons.output", layer[Hook::mlp_post].row(stage.token()), stage.theme.accent);

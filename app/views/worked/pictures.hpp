@@ -33,12 +33,4 @@ void neurons(Stage& stage, float t);
 void stream(Stage& stage, float t);
 void logits(Stage& stage, float t);
 
-struct Picture {
-  std::string_view name;  // of its entries in worked.txt
-  DrawPicture draw;
-};
-
-/// None for a beat whose usual picture serves.
-std::optional<Picture> for_beat(std::string_view beat);
-
 }  // namespace llmx::worked_pictures

@@ -5,11 +5,30 @@
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/chips.hpp"
 #include "app/views/parts/figure.hpp"
+#include "app/views/worked/pictures.hpp"
 #include "app/widgets/plot.hpp"
 
 // The prologue: what predicting, training and loss mean.
 namespace llmx::step0 {
 namespace {
+
+std::vector<float> measure_losses(const Run& run, const Compute& compute) {
+  constexpr Index kMostToMask = 48;  // each token costs a run of its own
+  const Output output = run.config().output;
+  if (output == Output::masked_token && run.length() <= kMostToMask) {
+    std::vector<float> losses =
+        masked_token_losses(*run.model->transformer, run.trace.prompt, run.interventions, compute);
+    for (std::size_t at = 0; at < losses.size(); ++at) {
+      if (run.text[at + 1].special) losses[at] = NAN;  // training never hides one
+    }
+    return losses;
+  }
+  if (output != Output::next_token || run.model->worked) return {};
+  return next_token_losses(*run.model->transformer, run.trace.prompt.ids, *run.trace.outputs.back(), compute);
+}
+
+constexpr Measurement<std::vector<float>> kLosses{
+    kFollowsRun, [](const Situation& now) -> Request<std::vector<float>> { return {measure_losses, now.run}; }};
 
 constexpr float kBarRoom = 78;
 
@@ -65,7 +84,7 @@ void training(Stage& stage, float t) {
   }
   const Chips chips = lay_out_chips(stage, stage.area, kBarRoom);
   draw_chips(stage, chips);
-  if (stage.results.lesson.losses) draw_token_bars(stage, chips, *stage.results.lesson.losses, false, t);
+  if (stage.results[kLosses]) draw_token_bars(stage, chips, *stage.results[kLosses], false, t);
   stage.set_caption();
 }
 
@@ -86,7 +105,7 @@ void loss(Stage& stage, float t) {
   }
   const Chips chips = lay_out_chips(stage, area, kBarRoom);
   draw_chips(stage, chips);
-  std::vector<float> losses = stage.results.lesson.losses ? *stage.results.lesson.losses : std::vector<float>();
+  std::vector<float> losses = stage.results[kLosses] ? *stage.results[kLosses] : std::vector<float>();
   draw_token_bars(stage, chips, losses, true, t);
   std::erase_if(losses, [](float each) { return std::isnan(each); });
   if (losses.empty()) return stage.set_caption({}, "none");
@@ -96,10 +115,11 @@ void loss(Stage& stage, float t) {
 }  // namespace
 
 Chapter chapter() {
-  return {.beats = {{.id = "predict", .draw = predicting, .needs = {Measurement::losses}, .shows_prediction = true},
-                    {.id = "train", .draw = training, .needs = {Measurement::losses}, .shows_prediction = true},
-                    {.id = "loss", .draw = loss, .needs = {Measurement::losses}, .shows_prediction = true}},
-          .seconds_per_beat = 10};
+  return {.beats = {{.id = "predict", .draw = predicting, .needs = {&kLosses}, .shows_prediction = true},
+                    {.id = "train", .draw = training, .needs = {&kLosses}, .shows_prediction = true},
+                    {.id = "loss", .draw = loss, .needs = {&kLosses}, .shows_prediction = true}},
+          .seconds_per_beat = 10,
+          .worked = {{.id = "puzzle", .draw = fixed<worked_pictures::puzzle>, .beside = {"predict", "train", "loss"}}}};
 }
 
 }  // namespace llmx::step0

@@ -4,6 +4,7 @@
 #include "app/views/lesson/steps.hpp"
 #include "app/views/parts/chips.hpp"
 #include "app/views/parts/toolbar.hpp"
+#include "app/views/worked/pictures.hpp"
 
 namespace llmx::step1 {
 namespace {
@@ -74,7 +75,8 @@ Question make_question() {
 
 Chapter chapter() {
   return {.beats = {{.id = "text", .draw = text}, {.id = "pieces", .draw = pieces}, {.id = "ids", .draw = ids}},
-          .question = make_question()};
+          .question = make_question(),
+          .worked = {{.id = "tokens", .draw = fixed<worked_pictures::tokens>, .beside = {"text", "pieces", "ids"}}}};
 }
 
 }  // namespace llmx::step1

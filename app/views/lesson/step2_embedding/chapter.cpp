@@ -4,9 +4,15 @@
 #include "app/views/lesson/steps.hpp"
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/chain.hpp"
+#include "app/views/worked/pictures.hpp"
 
 namespace llmx::step2 {
 namespace {
+
+constexpr Measurement<std::vector<Neighbour>> kNeighbours{
+    kFollowsRun, [](const Situation& now) -> Request<std::vector<Neighbour>> {
+      return {measure_neighbours, now.run, now.run->followed(now.scene.inputs.token, /*as_word=*/true)};
+    }};
 
 void look_up(Stage& stage, float t) {
   Canvas& canvas = stage.canvas;
@@ -79,9 +85,9 @@ void neighbours(Stage& stage, float t) {
   };
   draw_chain(stage, area, {{.view = stage.view(Tensor::token_vectors), .cells = {.on_click = follow}}});
   stage.set_caption();
-  if (!stage.results.lesson.neighbours) return draw_waiting(stage, side);
+  if (!stage.results[kNeighbours]) return draw_waiting(stage, side);
   std::vector<RankedBar> bars;
-  for (const Neighbour& near : *stage.results.lesson.neighbours)
+  for (const Neighbour& near : *stage.results[kNeighbours])
     bars.push_back(
         {literal(token_label(stage.run().model->vocabulary, near.id)), number(near.similarity), near.similarity});
   draw_ranking(stage, "neighbour", side, stage.say("step2.neighbours.heading"), bars, ease(t, 0, 0.4F));
@@ -128,12 +134,13 @@ Question make_question() {
 Chapter chapter() {
   return {.beats = {{.id = "look-up", .draw = look_up},
                     {.id = "stack", .draw = stack},
-                    {.id = "neighbours", .draw = neighbours, .needs = {Measurement::neighbours}}},
+                    {.id = "neighbours", .draw = neighbours, .needs = {&kNeighbours}}},
           .question = make_question(),
-          .side_beats = {{.id = "plane",
-                          .draw = fixed<side_beats::word_plane>,
-                          .needs = {Measurement::plane},
-                          .beside = "neighbours"}}};
+          .side_beats =
+              {{.id = "plane", .draw = fixed<side_beats::word_plane>, .needs = {&kPlane}, .beside = {"neighbours"}}},
+          .worked = {{.id = "embedding",
+                      .draw = fixed<worked_pictures::embedding>,
+                      .beside = {"look-up", "stack", "neighbours"}}}};
 }
 
 }  // namespace llmx::step2

@@ -5,7 +5,7 @@
 namespace llmx::side_beats {
 
 void word_plane(Stage& stage, float t) {
-  const WordPlane* plane = stage.results.lesson.plane.get();
+  const WordPlane* plane = stage.results[kPlane].get();
   if (plane == nullptr) return draw_waiting(stage, stage.area);
   Canvas& canvas = stage.canvas;
   canvas.box("plane/frame", stage.area.inset(2), {{}, stage.theme.border, 8});

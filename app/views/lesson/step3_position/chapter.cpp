@@ -4,9 +4,14 @@
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/chain.hpp"
 #include "app/views/parts/toolbar.hpp"
+#include "app/views/worked/pictures.hpp"
 
 namespace llmx::step3 {
 namespace {
+
+constexpr Measurement<SwapResult> kSwap{kFollowsPrediction, [](const Situation& now) -> Request<SwapResult> {
+                                          return {measure_swap, now.run, tokens_to_swap(*now.run, now.scene.view.swap)};
+                                        }};
 
 TensorView first_stream(const Stage& stage) {
   return view_of(stage.results.run.value, {Tensor::resid_pre, stage.config().first_layer_with(stage.run().layer)},
@@ -99,11 +104,11 @@ void order(Stage& stage, float t) {
   Rect area = stage.area;
   Rect side = area.take_right(area.w * 0.55F, 20);
   draw_chain(stage, area, {{first_stream(stage)}});
-  if (!stage.results.lesson.swap) {
+  if (!stage.results[kSwap]) {
     stage.set_caption({}, "waiting");
     return draw_waiting(stage, side);
   }
-  const SwapResult& result = *stage.results.lesson.swap;
+  const SwapResult& result = *stage.results[kSwap];
   side = side.at_most(side.w, 420);
   draw_swap_choice(stage, side.take_top(84, 4), result.swapped, t);
   for (std::size_t i = 0; i < 2; ++i) {
@@ -144,10 +149,12 @@ Question make_question() {
 }  // namespace
 
 Chapter chapter() {
-  return {.beats = {{.id = "places", .draw = vectors},
-                    {.id = "add", .draw = add},
-                    {.id = "swap", .draw = order, .needs = {Measurement::swap}, .shows_prediction = true}},
-          .question = make_question()};
+  return {
+      .beats = {{.id = "places", .draw = vectors},
+                {.id = "add", .draw = add},
+                {.id = "swap", .draw = order, .needs = {&kSwap}, .shows_prediction = true}},
+      .question = make_question(),
+      .worked = {{.id = "position", .draw = fixed<worked_pictures::position>, .beside = {"places", "add", "swap"}}}};
 }
 
 }  // namespace llmx::step3

@@ -8,13 +8,19 @@
 #include "app/views/parts/heads.hpp"
 #include "app/views/parts/projection.hpp"
 #include "app/views/parts/toolbar.hpp"
+#include "app/views/worked/pictures.hpp"
 #include "app/widgets/plot.hpp"
 
 // Step 4, beats 1 to 6: from X to one head's report.
 namespace llmx::step4 {
 namespace {
 
-constexpr std::array kRoles = {Tensor::q, Tensor::k, Tensor::v};
+constexpr Measurement<std::vector<ScalePoint>> kScale{
+    {.kept = 1, .outlives_model = true}, [](const Situation&) -> Request<std::vector<ScalePoint>> {
+      return {[](int /*always*/, const Compute& compute) { return measure_scale(compute); }, 0};
+    }};
+
+constexpr std::array kQueryKeyValue = {Tensor::q, Tensor::k, Tensor::v};
 
 void draw_slices(Stage& stage, const TensorView& whole, const Rect& cells, float gap, float written) {
   // Heads that share keys and values share a slice of them, which lies under all their queries.
@@ -80,7 +86,7 @@ void projections(Stage& stage, float t) {
   const std::array weights = {Tensor::w_q, Tensor::w_k, Tensor::w_v};
   for (int i = 0; i < 3; ++i) {
     const TensorView weight = stage.view(weights.at(i));
-    const TensorView result = stage.view(kRoles.at(i));
+    const TensorView result = stage.view(kQueryKeyValue.at(i));
     const Rect cells = cells_at(i + 1, 1, result);
     const Rect weight_cells = cells_at(i + 1, 0, weight);
     const float own = ramp(t, 0.28F * i, 0.28F * i + 0.44F);
@@ -115,7 +121,7 @@ void split(Stage& stage, float t) {
   // The slices of one matrix lie in a row, which opens as they part.
   std::array<Rect, 3> rows;
   for (int i = 0; i < 3; ++i) {
-    const TensorView whole = stage.view(kRoles.at(i));
+    const TensorView whole = stage.view(kQueryKeyValue.at(i));
     const Rect cells = rows.at(i) =
         centred({scale.length(run.config().concat_width()) + gap * (heads - 1), scale.length(whole.grid.rows())},
                 area.row(i, 3, 14));
@@ -123,7 +129,7 @@ void split(Stage& stage, float t) {
     const Index slices = whole.grid.cols() / run.config().d_k;
     draw_break_mark(stage, whole.id, cells.column(slices - 1, slices, gap), whole.grid.rows(), run.config().d_k);
     const Rect captions = margin.row(i, 3, 14);
-    draw_row_captions(stage, whole.id, stage.view(kRoles.at(i), 0),
+    draw_row_captions(stage, whole.id, stage.view(kQueryKeyValue.at(i), 0),
                       fmt::format("{}, in {} {}", whole.title, slices, slices > 1 ? "parts" : "part"), captions);
     draw_legend(stage, whole.id + "/legend", whole.scale, {captions.x, captions.mid_y() + 35}, Align::left, captions.w);
   }
@@ -214,11 +220,11 @@ void why_scale(Stage& stage, float t) {
   Rect area = stage.area;
   Rect side = area.take_right(area.w * 0.54F, 20);
   draw_chain(stage, area.at_most(area.w, area.w), {{stage.view(Tensor::pattern, stage.run().head)}});
-  if (!stage.results.lesson.scale) {
+  if (!stage.results[kScale]) {
     stage.caption = stage.say("common.measuring");
     return draw_waiting(stage, side);
   }
-  const std::vector<ScalePoint>& points = *stage.results.lesson.scale;
+  const std::vector<ScalePoint>& points = *stage.results[kScale];
   const std::array colors = {stage.theme.muted, stage.theme.accent};
   const PlotKey key = {{"with ÷ √~d~_{k}", colors[1]}, {"without", colors[0]}};
   const PlotAxis widths{"~d~_{k}", 1, 256, true, {1, 4, 16, 64, 256}};
@@ -290,19 +296,27 @@ Question make_question() {
 }  // namespace
 
 Chapter chapter() {
-  return {.beats = {{.id = "qkv", .draw = projections},
-                    {.id = "split", .draw = split},
-                    {.id = "match", .draw = dot_products},
-                    {.id = "softmax", .draw = softmax},
-                    {.id = "scale", .draw = why_scale, .needs = {Measurement::scale}},
-                    {.id = "gather", .draw = weighted_sum},
-                    {.id = "views", .draw = three_views, .needs = {Measurement::overview}},
-                    {.id = "layers", .draw = overview, .needs = {Measurement::overview}},
-                    {.id = "all-heads", .draw = all_heads}},
-          .question = make_question(),
-          .side_beats = {
-              {.id = "arrows", .draw = fixed<side_beats::query_arrows>, .beside = "match"},
-              {.id = "links", .draw = fixed<side_beats::links>, .needs = {Measurement::links}, .beside = "layers"}}};
+  return {
+      .beats = {{.id = "qkv", .draw = projections},
+                {.id = "split", .draw = split},
+                {.id = "match", .draw = dot_products},
+                {.id = "softmax", .draw = softmax},
+                {.id = "scale", .draw = why_scale, .needs = {&kScale}},
+                {.id = "gather", .draw = weighted_sum},
+                {.id = "views", .draw = three_views, .needs = {&kOverview}},
+                {.id = "layers", .draw = overview, .needs = {&kOverview}},
+                {.id = "all-heads", .draw = all_heads}},
+      .question = make_question(),
+      .side_beats = {{.id = "arrows", .draw = fixed<side_beats::query_arrows>, .beside = {"match"}},
+                     {.id = "links", .draw = fixed<side_beats::links>, .needs = {&kLinks}, .beside = {"layers"}}},
+      .worked = {
+          {.id = "projections", .draw = fixed<worked_pictures::projections>, .beside = {"qkv"}},
+          {.id = "roles", .draw = fixed<worked_pictures::roles>, .beside = {"split"}},
+          {.id = "dots", .draw = fixed<worked_pictures::dot_products>, .beside = {"match"}},
+          {.id = "softmax", .draw = fixed<worked_pictures::softmax>, .beside = {"softmax", "scale"}},
+          {.id = "report", .draw = fixed<worked_pictures::report>, .beside = {"gather"}},
+          {.id = "heatmap", .draw = fixed<worked_pictures::heatmap>, .beside = {"views"}},
+          {.id = "two-heads", .draw = fixed<worked_pictures::two_heads>, .beside = {"layers", "all-heads", "heads"}}}};
 }
 
 }  // namespace llmx::step4

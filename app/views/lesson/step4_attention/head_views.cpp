@@ -60,7 +60,7 @@ void draw_thumbnail(Stage& stage, int layer, int index, const Rect& cell) {
   const HeadId head = config.head(layer, index);
   const bool chosen = head == stage.head();
   const std::string id = layer == stage.run().layer ? fmt::format("pattern{}", index) : "overview/" + head.name();
-  const Grid thumbnail(stage.results.lesson.overview, (*stage.results.lesson.overview)[layer * config.heads + index]);
+  const Grid thumbnail(stage.results[kOverview].value, (*stage.results[kOverview])[layer * config.heads + index]);
   const auto mask = stage.run().switches().masks(config, layer) ? std::optional<Index>(0) : std::nullopt;
   stage.canvas
       .add(id, cell, Heatmap{thumbnail, attention_scale(stage.theme, index), 1, mask, stage.theme.masked, "patterns"})
@@ -163,7 +163,7 @@ void overview(Stage& stage, float t) {
   const bool altered = stage.scene.view.patterns != PatternOptions();
   stage.set_caption({{"count", std::to_string(config.depth() * config.heads)}}, altered ? "altered" : "");
   if (config.depth() == 1 && stage.run().model->sandbox) toolbar.button("deeper", deeper_preset_button());
-  if (!stage.results.lesson.overview) return draw_waiting(stage, stage.area);
+  if (!stage.results[kOverview]) return draw_waiting(stage, stage.area);
 
   Rect area = stage.area;
   TensorView view = stage.view(Tensor::pattern, stage.run().head);

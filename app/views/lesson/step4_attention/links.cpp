@@ -59,7 +59,7 @@ void links(Stage& stage, float t) {
   draw_token_labels(stage, "links/keys", cells, {true, 70, to, 0, run.key_count(), &keys});
 
   const Values words = {{"from", run.tokens[from].label}, {"to", run.keys[to].label}};
-  const auto& found = stage.results.lesson.links;
+  const auto found = stage.results[kLinks];
   if (!found) return draw_waiting(stage, area);
   std::vector<RankedBar> bars;
   for (const auto& [head, attention] : std::span(*found).first(std::min<std::size_t>(8, found->size()))) {

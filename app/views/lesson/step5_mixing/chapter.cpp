@@ -6,6 +6,7 @@
 #include "app/views/lesson/steps.hpp"
 #include "app/views/parts/heads.hpp"
 #include "app/views/parts/projection.hpp"
+#include "app/views/worked/pictures.hpp"
 
 // Step 5, beats 1 to 3: the heads' reports come out, are laid side by side, and pass through W^O.
 namespace llmx::step5 {
@@ -232,22 +233,19 @@ Chapter chapter() {
                     {.id = "concat", .draw = concatenate},
                     {.id = "project", .draw = project},
                     {.id = "sum", .draw = sum},
-                    {.id = "why-wo",
-                     .draw = without_projection,
-                     .needs = {Measurement::projection},
-                     .shows_prediction = true},
-                    {.id = "cost", .draw = cost, .needs = {Measurement::projection}}},
+                    {.id = "why-wo", .draw = without_projection, .needs = {&kProjection}, .shows_prediction = true},
+                    {.id = "cost", .draw = cost, .needs = {&kProjection}}},
           .question = make_question(),
           .summary_beat = "project",
-          .side_beats = {{.id = "votes",
-                          .draw = fixed<side_beats::votes>,
-                          .needs = {Measurement::votes},
-                          .shows_prediction = true,
-                          .beside = "project"},
-                         {.id = "why-heads",
-                          .draw = fixed<side_beats::why_heads>,
-                          .needs = {Measurement::extremes},
-                          .beside = "heads"}}};
+          .side_beats =
+              {{.id = "votes",
+                .draw = fixed<side_beats::votes>,
+                .needs = {&kVotes, &kMutingCosts},
+                .shows_prediction = true,
+                .beside = {"project"}},
+               {.id = "why-heads", .draw = fixed<side_beats::why_heads>, .needs = {&kExtremes}, .beside = {"heads"}}},
+          .worked = {{.id = "concat", .draw = fixed<worked_pictures::concat>, .beside = {"concat"}},
+                     {.id = "mixing", .draw = fixed<worked_pictures::mixing>, .beside = {"project", "sum", "why-wo"}}}};
 }
 
 }  // namespace llmx::step5

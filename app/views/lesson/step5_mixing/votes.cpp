@@ -41,8 +41,8 @@ std::string name_of_group(const Stage& stage, const VoteRow& row) {
 /// While the guided path asks which head matters, or a deck is about to ask, what muting costs is the answer.
 bool withholds_costs(const Stage& stage) {
   if (is_question_ahead(stage)) return true;
-  const Stop* stop = guide::current_stop(stage.state);
-  const QuizResult* quiz = stage.results.lesson.stop_quiz.get();
+  const Page* stop = guide::current_stop(stage.state);
+  const QuizResult* quiz = stage.results[kQuiz].get();
   return stop != nullptr && stop->question && (quiz == nullptr || stage.state.guide.answer != quiz->right_choice);
 }
 
@@ -53,7 +53,7 @@ void draw_voting_head(Stage& stage, const std::string& id, const VoteRow& row, V
   const Rect title = draw_head_name(stage, id + "/name", head, line.left_middle());
   const int layer = stage.config().layer_of(head);
   // On the guided path, finding the heads' jobs is the learner's work.
-  if (stage.results.analyses.roles && !stage.scene.stop() && layer == stage.run().layer)
+  if (stage.results[kRoles] && !stage.scene.stop() && layer == stage.run().layer)
     stage.canvas.text(
         id + "/role", {title.right() + 6, line.mid_y()}, describe_role(stage, head.index).brief,
         shortenable({kPictureText, stage.theme.muted, Align::left, false, line.right() - title.right() - 6}));
@@ -71,7 +71,7 @@ void draw_voting_head(Stage& stage, const std::string& id, const VoteRow& row, V
 }
 
 void draw_muting_cost(Stage& stage, const std::string& id, const HeadId& head, const Rect& area) {
-  const MutingCosts* costs = stage.results.lesson.muting_costs.get();
+  const MutingCosts* costs = stage.results[kMutingCosts].get();
   const std::string cost = costs != nullptr && costs->contains(head) ? tenths(-costs->at(head)) : "…";
   stage.canvas.text(id + "/cost", area.right_middle(), withholds_costs(stage) ? "?" : cost, {15, {}, Align::right});
 }
@@ -187,7 +187,7 @@ std::string votes_caption(const Stage& stage, const VoteTable& table, Values val
       table.rows, {}, [](const VoteRow& row) { return row.is_one_head ? std::abs(row.plain_push) : -1; });
   if (stage.run().interventions.gain(loudest.part.head) == 0)
     return stage.say("step5.votes.caption.muted", {{"name", stage.head_name(loudest.part.head)}});
-  const MutingCosts* costs = stage.results.lesson.muting_costs.get();
+  const MutingCosts* costs = stage.results[kMutingCosts].get();
   if (costs == nullptr || !costs->contains(loudest.part.head)) return "";
   values.insert({{"name", stage.head_name(loudest.part.head)},
                  {"push", tenths(loudest.push)},
@@ -198,7 +198,7 @@ std::string votes_caption(const Stage& stage, const VoteTable& table, Values val
 }  // namespace
 
 void head_votes(Stage& stage, float /*t*/) {
-  const VoteTable* table = stage.results.lesson.votes.get();
+  const VoteTable* table = stage.results[kVotes].get();
   if (table == nullptr) return draw_waiting(stage, stage.area);
   stage.canvas.figure({"votes", "What each head votes for", stage.area});
   const auto heads = static_cast<float>(std::ranges::count_if(table->rows, &VoteRow::is_one_head));
@@ -223,7 +223,7 @@ void votes(Stage& stage, float t) {
         "as-matrix",
         {.label = stage.say("step5.votes.as_matrix"), .icon = Icon::right, .action = to_matrix, .size = 14});
   }
-  const VoteTable* table = stage.results.lesson.votes.get();
+  const VoteTable* table = stage.results[kVotes].get();
   if (table == nullptr) return draw_waiting(stage, stage.area);
   Canvas& canvas = stage.canvas;
   Rect area = stage.area;

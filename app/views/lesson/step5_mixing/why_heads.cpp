@@ -89,7 +89,7 @@ void draw_seed_scores(Stage& stage, const std::string& id, const std::vector<ext
 
 void why_heads(Stage& stage, float /*t*/) {
   const extremes::Comparison none;
-  const extremes::Comparison& found = stage.results.lesson.extremes ? *stage.results.lesson.extremes : none;
+  const extremes::Comparison& found = stage.results[kExtremes] ? *stage.results[kExtremes] : none;
   const int finished = static_cast<int>(found.trials[1].size());
   const int seed = std::min(stage.scene.view.seed, finished - 1);
   stage.canvas.figure({"extremes", "The largest and the smallest", stage.area});

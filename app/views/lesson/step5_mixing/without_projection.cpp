@@ -10,7 +10,7 @@ namespace {
 
 struct Column {
   const char* key;
-  const Variant* variant;
+  const ProjectionVariant* variant;
   const char* absence;  // the lesson entry that says why there is no variant
 };
 
@@ -21,7 +21,8 @@ void draw_measure(Stage& stage, const std::string& id, Rect row, const std::stri
   draw_bar(stage.canvas, id, row.at_most(INFINITY, 10), value * grown, {}, stage.theme.accent);
 }
 
-void draw_measures(Stage& stage, const std::string& id, const Variant& variant, TokenId word, Rect area, float grown) {
+void draw_measures(Stage& stage, const std::string& id, const ProjectionVariant& variant, TokenId word, Rect area,
+                   float grown) {
   draw_measure(stage, id + "/word", area.take_top(20), in_quotes(stage.word(word)),
                variant.run->prediction.probabilities(0, word), grown);
   if (variant.skills) {
@@ -89,7 +90,7 @@ void draw_matrices(Stage& stage, const std::string& id, const std::shared_ptr<co
 }
 
 const char* why_absent(const Stage& stage, bool needs_training) {
-  const ProjectionComparison* study = stage.results.lesson.projection.get();
+  const ProjectionComparison* study = stage.results[kProjection].get();
   if (!stage.config().output_projection) return "has_none";
   if (!stage.config().output_is_square()) return "not_square";
   if (needs_training && !stage.run().model->sandbox) return "sandbox_only";
@@ -102,15 +103,15 @@ const char* why_absent(const Stage& stage, bool needs_training) {
 void without_projection(Stage& stage, float t) {
   Toolbar(stage).layers().model_switch(&Switches::output_projection);
   Canvas& canvas = stage.canvas;
-  const ProjectionComparison* study = stage.results.lesson.projection.get();
-  const auto pointer = [](const std::optional<Variant>& variant) { return variant ? &*variant : nullptr; };
-  const Variant standing_in{stage.results.run.value};
+  const ProjectionComparison* study = stage.results[kProjection].get();
+  const auto pointer = [](const std::optional<ProjectionVariant>& variant) { return variant ? &*variant : nullptr; };
+  const ProjectionVariant standing_in{stage.results.run.value};
   const std::array<Column, 3> columns = {
       {{"trained", study ? &study->as_trained : &standing_in, ""},
        {"identity", study ? pointer(study->identity) : nullptr, why_absent(stage, false)},
        {"without", study ? pointer(study->trained_without) : nullptr, why_absent(stage, true)}}};
   const TokenId word = stage.run().plain_prediction.top[0].id;
-  const bool has_skills = stage.results.analyses.plain_skills.has_value();
+  const bool has_skills = static_cast<bool>(stage.results[kPlainSkills]);
 
   for (int index = 0; index < 3; ++index) {
     const Column& column = columns.at(index);

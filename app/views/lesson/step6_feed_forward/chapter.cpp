@@ -6,6 +6,7 @@
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/chain.hpp"
 #include "app/views/parts/toolbar.hpp"
+#include "app/views/worked/pictures.hpp"
 #include "app/widgets/plot.hpp"
 
 namespace llmx::step6 {
@@ -186,7 +187,10 @@ Chapter chapter() {
                     {.id = "bend", .draw = activation},
                     {.id = "neurons", .draw = neurons},
                     {.id = "narrow", .draw = narrow}},
-          .question = make_question()};
+          .question = make_question(),
+          .worked = {{.id = "neurons",
+                      .draw = fixed<worked_pictures::neurons>,
+                      .beside = {"widen", "bend", "neurons", "narrow"}}}};
 }
 
 }  // namespace llmx::step6

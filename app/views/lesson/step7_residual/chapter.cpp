@@ -4,6 +4,7 @@
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/chain.hpp"
 #include "app/views/parts/toolbar.hpp"
+#include "app/views/worked/pictures.hpp"
 #include "app/widgets/plot.hpp"
 
 namespace llmx::step7 {
@@ -141,7 +142,10 @@ Question make_question() {
 
 Chapter chapter() {
   return {.beats = {{.id = "stream", .draw = stream}, {.id = "norm", .draw = norm}, {.id = "cut", .draw = cut}},
-          .question = make_question()};
+          .question = make_question(),
+          .worked = {{.id = "stream",
+                      .draw = fixed<worked_pictures::stream>,
+                      .beside = {"arrive", "stream", "norm", "cut", "blocks", "lens"}}}};
 }
 
 }  // namespace llmx::step7

@@ -5,10 +5,27 @@
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/chain.hpp"
 #include "app/views/parts/toolbar.hpp"
+#include "app/views/worked/pictures.hpp"
 #include "core/math/random.hpp"
 
 namespace llmx::step8 {
 namespace {
+
+constexpr Measurement<std::vector<LensReading>> kLens{
+    kFollowsPrediction, [](const Situation& now) -> Request<std::vector<LensReading>> {
+      const auto read = [](const Run& run, const Compute& compute) {
+        return logit_lens(*run.model->transformer, run.trace, 4, compute);
+      };
+      return {read, now.run};
+    }};
+
+constexpr Measurement<Matrix> kChances{kFollowsPrediction, [](const Situation& now) -> Request<Matrix> {
+                                         const auto sample = [](const Run& run, const Sampling& sampling,
+                                                                const Compute&) {
+                                           return sampling_chances(run.trace.logits, sampling);
+                                         };
+                                         return {sample, now.run, now.scene.view.sampling};
+                                       }};
 
 /// The stream before the first block (layer -1), or after one.
 TensorView stream_after(const Stage& stage, int layer) {
@@ -69,8 +86,8 @@ void lens(Stage& stage, float t) {
   Canvas& canvas = stage.canvas;
   const Run& run = stage.run();
   stage.set_caption({{"word", stage.word(run.prediction.top[0].id)}});
-  if (!stage.results.lesson.lens) return draw_waiting(stage, stage.area);
-  const std::vector<LensReading>& readings = *stage.results.lesson.lens;
+  if (!stage.results[kLens]) return draw_waiting(stage, stage.area);
+  const std::vector<LensReading>& readings = *stage.results[kLens];
 
   Rect area = stage.area.at_most(stage.area.w, 52 + 84.0F * readings.size());
   TensorView shared = stream_after(stage, -1);
@@ -201,9 +218,9 @@ void sampling(Stage& stage, float t) {
   draw_setting(stage, "top_p", side.row(2, 3), number(now.top_p), now.top_p,
                [](Sampling& edited, float at) { edited.top_p = std::max(0.01F, std::round(100 * at) / 100); });
   stage.set_caption();
-  if (!stage.results.lesson.chances) return draw_waiting(stage, area);
+  if (!stage.results[kChances]) return draw_waiting(stage, area);
 
-  const Matrix& chances = *stage.results.lesson.chances;
+  const Matrix& chances = *stage.results[kChances];
   std::vector<RankedBar> bars;
   bars.reserve(run.prediction.top.size());
   for (const Candidate& word : run.prediction.top) {
@@ -247,25 +264,17 @@ Question make_question() {
 }  // namespace
 
 Chapter chapter() {
-  return {.beats = {{.id = "blocks", .draw = stack, .needs = {Measurement::lens}},
-                    {.id = "lens",
-                     .draw = lens,
-                     .needs = {Measurement::lens, Measurement::chances},
-                     .shows_prediction = true},
-                    {.id = "logits",
-                     .draw = logits,
-                     .needs = {Measurement::lens, Measurement::chances},
-                     .shows_prediction = true},
-                    {.id = "choose",
-                     .draw = sampling,
-                     .needs = {Measurement::lens, Measurement::chances},
-                     .shows_prediction = true}},
+  return {.beats = {{.id = "blocks", .draw = stack, .needs = {&kLens}},
+                    {.id = "lens", .draw = lens, .needs = {&kLens, &kChances}, .shows_prediction = true},
+                    {.id = "logits", .draw = logits, .needs = {&kLens, &kChances}, .shows_prediction = true},
+                    {.id = "choose", .draw = sampling, .needs = {&kLens, &kChances}, .shows_prediction = true}},
           .question = make_question(),
           .side_beats = {{.id = "write",
                           .draw = fixed<side_beats::writing>,
-                          .needs = {Measurement::writing},
+                          .needs = {&kWriting},
                           .shows_prediction = true,
-                          .beside = "choose"}}};
+                          .beside = {"choose"}}},
+          .worked = {{.id = "logits", .draw = fixed<worked_pictures::logits>, .beside = {"logits"}}}};
 }
 
 }  // namespace llmx::step8

@@ -68,7 +68,7 @@ void writing(Stage& stage, float t) {
   if (!stage.config().has_encoder()) toolbar.layers();
   Rect area = stage.area;
   draw_nearby_gains(stage, area.take_bottom(126, 10));
-  const Writing* written = stage.results.lesson.writing.get();
+  const Writing* written = stage.results[kWriting].get();
   if (written == nullptr) return draw_waiting(stage, area);
 
   const auto parting =

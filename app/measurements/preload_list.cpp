@@ -1,4 +1,5 @@
-#include "app/state/preload_list.hpp"
+#include "app/measurements/preload_list.hpp"
+#include "app/measurements/measurements.hpp"
 
 namespace llmx {
 namespace {
@@ -8,12 +9,11 @@ void add_once(std::vector<Item>& items, const Item& item) {
   if (std::ranges::count(items, item) == 0) items.push_back(item);
 }
 
-bool needs(const Slide& slide, Measurement measurement, const Lesson& lesson) {
-  if (slide.scene.stop() && std::ranges::count(lesson.stops().at(slide.scene.stop()->index).needs, measurement) > 0)
-    return true;
-  const auto shows = [&](const Moment& moment) { return lesson.needs(moment, measurement); };
-  return shows(slide.scene.moment) ||
-         std::ranges::any_of(slide.script, [&](const Cue& cue) { return cue.moment && shows(*cue.moment); });
+bool needs(const Slide& slide, const AnyMeasurement* measurement, const Lesson& lesson) {
+  const auto shows = [&](const Page& page) { return std::ranges::count(page.needs, measurement) > 0; };
+  return shows(lesson.page(slide.scene)) || std::ranges::any_of(slide.script, [&](const Cue& cue) {
+           return cue.moment && shows(lesson.beat(*cue.moment));
+         });
 }
 
 }  // namespace
@@ -22,10 +22,10 @@ PreloadList PreloadList::of(const std::vector<Slide>& slides, const Lesson& less
   PreloadList list;
   for (const Slide& slide : slides) {
     if (slide.plain) continue;
-    list.has_extremes = list.has_extremes || needs(slide, Measurement::extremes, lesson);
+    list.has_extremes = list.has_extremes || needs(slide, &kExtremes, lesson);
     const ModelChoice& choice = slide.scene.inputs.model;
     if (const auto& compare = slide.scene.compare())
-      add_once(list.contests, {compare->contest, sandbox::recipe_to_compare(choice.recipe)});
+      add_once(list.comparisons, {compare->kind, sandbox::recipe_to_compare(choice.recipe)});
     if (choice.is_worked()) continue;
     if (!choice.is_sandbox()) {
       add_once(list.models, {choice.source, choice.revision});
@@ -33,7 +33,7 @@ PreloadList PreloadList::of(const std::vector<Slide>& slides, const Lesson& less
       sandbox::Recipe recipe = choice.recipe;
       add_once(list.models, {.recipe = recipe});
       recipe.output_projection = false;
-      if (recipe.heads * recipe.d_k == recipe.d_model && needs(slide, Measurement::projection, lesson))
+      if (recipe.heads * recipe.d_k == recipe.d_model && needs(slide, &kProjection, lesson))
         add_once(list.models, {.recipe = recipe});
     }
   }

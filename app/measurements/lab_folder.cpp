@@ -1,7 +1,8 @@
-#include "app/jobs/lab_folder.hpp"
+#include "app/measurements/lab_folder.hpp"
 
 #include <fmt/format.h>
-#include "app/jobs/computed.hpp"
+#include "app/host/pacing.hpp"
+#include "core/base/error.hpp"
 #include "core/base/platform.hpp"
 #include "core/base/system.hpp"
 #include "core/lab/results/result_file.hpp"

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "app/measurements/measurements.hpp"
+#include "app/state/lab/lab_actions.hpp"
+#include "core/lab/prompts/prompt_check.hpp"
+
+namespace llmx {
+
+/// What stands in the way of an experiment, or casts doubt on it.
+struct PromptFindings {
+  std::vector<lab::Problem> problems;
+  std::vector<std::string> warnings = {};  // only once there are no problems
+  double seconds = 0;                      // that the experiment should take, unless it is quick
+};
+
+/// What would be scored, by the number of the row. Those that cannot be used are left out, and those after the limit.
+using CheckedRows = std::map<std::size_t, lab::CheckedRow>;
+constexpr std::size_t kMostRowsChecked = 1000;
+
+/// What one way of acting on a head gave.
+struct EditedModel {
+  std::optional<lab::EditMethod> method;  // none for the model as trained
+  std::shared_ptr<const Model> model;
+  lab::HeadStats stats = {};
+  std::string error = {};
+};
+
+extern const Measurement<lab::ModelIdentity> kIdentity;
+/// Its error is about the set as a whole.
+extern const Measurement<PromptFindings> kFindings;
+extern const Measurement<CheckedRows> kCheckedRows;
+extern const Measurement<WeightsProgress> kWeights;
+/// They label the heads, in the lesson too.
+extern const Measurement<std::vector<lab::Behaviour>> kBehaviours;
+extern const Measurement<lab::ExperimentResult> kProfiles;
+/// By the chosen head, on the text.
+using PromotedTokens = std::vector<std::pair<TokenId, float>>;
+extern const Measurement<PromotedTokens> kPromoted;
+extern const Measurement<std::vector<EditedModel>> kEditedModels;
+extern const Measurement<std::vector<KeptRun>> kRuns;
+
+/// Whether that model's files have changed since the run.
+bool is_outdated(const lab::ExperimentResult& result, const Results& results);
+
+}  // namespace llmx

@@ -1,0 +1,99 @@
+#include "app/measurements/measurements.hpp"
+#include "app/state/model_bundle.hpp"
+#include "core/sandbox/training.hpp"
+#include "core/sandbox/vocabulary.hpp"
+
+namespace llmx {
+namespace {
+
+ProjectionVariant measure_variant(const RunRequest& request, const Compute& compute) {
+  const Model& model = *request.model;
+  ProjectionVariant variant{std::make_shared<const Run>(make_run(request, compute, nullptr))};
+  const Trace& trace = variant.run->trace;
+  variant.loss = next_token_loss(*model.transformer, trace.prompt.ids, *trace.outputs.back(), compute);
+  if (has_skills(model)) variant.skills = score_skills(model, request.interventions, compute);
+  return variant;
+}
+
+}  // namespace
+
+const Measurement<WordPlane> kPlane{kFollowsRun, [](const Situation& now) -> Request<WordPlane> {
+                                      return {measure_plane, now.run,
+                                              now.run->followed(now.scene.inputs.token, /*as_word=*/true)};
+                                    }};
+
+const Measurement<std::vector<Matrix>> kOverview{kFollowsRun, [](const Situation& now) -> Request<std::vector<Matrix>> {
+                                                   return {measure_overview, now.run, now.scene.view.patterns};
+                                                 }};
+
+const Measurement<std::vector<HeadLink>> kLinks{
+    kFollowsRun, [](const Situation& now) -> Request<std::vector<HeadLink>> {
+      const auto find = [](const Run& run, Index from, Index to, const Compute& compute) {
+        return find_links(*run.model->transformer, run.trace, run.head_id(0).stack, from, to, compute);
+      };
+      const Index from = now.run->followed(now.scene.inputs.token);
+      return {find, now.run, from, linked_token(*now.run, from, now.scene.view.linked)};
+    }};
+
+const Measurement<VoteTable> kVotes{kFollowsPrediction, [](const Situation& now) -> Request<VoteTable> {
+                                      return {measure_votes, now.run, now.scene.view.versus};
+                                    }};
+
+const Measurement<MutingCosts> kMutingCosts{
+    {.meanwhile = Meanwhile::last_of_this_text}, [](const Situation& now) -> Request<MutingCosts> {
+      if (!now.results[kVotes]) return {};
+      return {measure_muting_costs, now.run, MutingRequest::of(*now.results[kVotes])};
+    }};
+
+const Measurement<SentenceAnswers> kSentenceAnswers{
+    {Lane::interactive, Meanwhile::last}, [](const Situation& now) -> Request<SentenceAnswers> {
+      if (!now.model->worked) return {};
+      return {answer_worked_sentences, now.model, now.run->interventions};
+    }};
+
+const Measurement<Writing> kWriting{{.meanwhile = Meanwhile::last_of_this_text},
+                                    [](const Situation& now) -> Request<Writing> {
+                                      constexpr int kWordsToWrite = 12;
+                                      return {measure_writing, now.run, kWordsToWrite};
+                                    }};
+
+const Measurement<ProjectionComparison> kProjection{
+    {.kept = 1}, [](const Situation& now) -> Request<ProjectionComparison> {
+      if (now.results.model.training) return {};
+      const auto compare = [cache = now.storage.sandboxes, bundle = now.state.work.bundle](
+                               const RunRequest& request, const Compute& compute, const auto& publish) {
+        const Model& model = *request.model;
+        ProjectionComparison compared{measure_variant(request, compute)};
+        if (!model.config().output_is_square() || !model.config().output_projection) return compared;
+        RunRequest other = request;
+        other.interventions.switches.output_projection = false;
+        compared.identity = measure_variant(other, compute);
+        if (!model.sandbox || !model.sandbox->trained()) return compared;
+
+        sandbox::Recipe recipe = model.sandbox->recipe;
+        recipe.output_projection = false;
+        other = request;
+        other.model = bundle ? bundle->model_for({.recipe = recipe}) : nullptr;
+        if (!other.model) {
+          const Vocabulary vocabulary = sandbox::make_vocabulary();
+          if (!sandbox::is_quick_to_train(recipe, vocabulary) && !cache.has(recipe)) return compared;
+          publish({compared.as_trained, compared.identity, std::nullopt, true});
+          other.model = std::make_shared<const Model>(cache.load_or_train(recipe, vocabulary, compute));
+        }
+        compared.trained_without = measure_variant(other, compute);
+        return compared;
+      };
+      return {compare, RunRequest{now.model, now.run->input, {}, now.run->layer, 0}};
+    }};
+
+// Finished trials are kept on disk, so little is lost when the learner goes on.
+const Measurement<sandbox::extremes::Comparison> kExtremes{
+    {.outlives_model = true}, [](const Situation& now) -> Request<sandbox::extremes::Comparison> {
+      if (now.state.work.bundle && now.state.work.bundle->extremes) return now.state.work.bundle->extremes;
+      const auto compare = [](const fs::path& folder, const Compute& compute, const auto& publish) {
+        return sandbox::extremes::compare({.cache = folder}, compute, publish);
+      };
+      return {compare, now.storage.sandboxes.folder()};
+    }};
+
+}  // namespace llmx
