@@ -40,7 +40,7 @@ function(add_tests folder)
   foreach(source IN LISTS sources)
     cmake_path(GET source STEM suite)
     string(REPLACE "_test" "" suite ${suite})
-    add_test(NAME ${folder}/${suite} COMMAND ${folder}-tests --test-suite=${suite})
+    add_test(NAME ${folder}/${suite} COMMAND ${folder}-tests --test-suite=${suite} --duration)
     set_tests_properties(${folder}/${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT ${timeout}
       ENVIRONMENT "LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/sanitizers/leaks.supp'")
   endforeach()

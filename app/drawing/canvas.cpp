@@ -2,8 +2,9 @@
 
 namespace llmx {
 
-Canvas::Scope::Scope(Canvas& canvas, float opacity, const Rect& clip, int layer)
-    : canvas_(canvas), opacity_(canvas.opacity_), clip_(canvas.clip_), layer_(canvas.layer_) {
+Canvas::Scope::Scope(Canvas& canvas, float opacity, const Rect& clip, int layer, std::optional<std::string> prose)
+    : canvas_(canvas), opacity_(canvas.opacity_), clip_(canvas.clip_), layer_(canvas.layer_), prose_(canvas.prose_) {
+  if (prose) canvas.prose_ = std::move(prose);
   canvas.opacity_ *= opacity;
   if (clip != kEverywhere) canvas.clip_ = clip.intersect(canvas.clip_);
   canvas.layer_ = layer;
@@ -13,6 +14,12 @@ Canvas::Scope::~Scope() {
   canvas_.opacity_ = opacity_;
   canvas_.clip_ = clip_;
   canvas_.layer_ = layer_;
+  canvas_.prose_ = std::move(prose_);
+}
+
+Canvas::Scope Canvas::modal() {
+  drawing = {.elements = std::move(drawing.elements), .figures = std::move(drawing.figures)};
+  return {*this, 1, kEverywhere, 1, ""};
 }
 
 Canvas Canvas::blank_to_magnify(float factor) const {
@@ -77,6 +84,21 @@ void Canvas::figure(Figure figure) {
   if (opacity_ > 0.5F) drawing.figures.push_back(std::move(figure));
 }
 
+void Canvas::describe(Passage passage) {
+  if (opacity_ > 0) drawing.passages.push_back(std::move(passage));
+}
+
+void Canvas::describe_text(const std::string& id, std::string_view markup, Role role) {
+  if (markup.empty() || (role == Role::none && !prose_)) return;
+  // A button's label is "id/label".
+  if (role != Role::none)
+    return describe({role, role == Role::button ? id.substr(0, id.rfind('/')) : id, std::string(markup)});
+  const std::string own = prose_ && !prose_->empty() ? *prose_ : id;
+  if (drawing.passages.empty() || drawing.passages.back().id != own)
+    return describe({Role::paragraph, own, std::string(markup)});
+  drawing.passages.back().text.append(" ").append(markup);
+}
+
 void Canvas::reserve() {
   drawing.elements.reserve(2048);
   drawing.controls.reserve(512);
@@ -84,6 +106,7 @@ void Canvas::reserve() {
 
 void Canvas::append(Drawing other) {
   std::ranges::move(other.figures, std::back_inserter(drawing.figures));
+  std::ranges::move(other.passages, std::back_inserter(drawing.passages));
   if (other.text_box) drawing.text_box = std::move(other.text_box);
   drawing.elements.insert(drawing.elements.end(), std::move_iterator(other.elements.begin()),
                           std::move_iterator(other.elements.end()));

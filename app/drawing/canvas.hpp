@@ -21,7 +21,14 @@ struct TextStyle {
   bool travels = false;
   /// A token or a name may be cut to fit its place. The program's own words may not, and a test holds them to that.
   bool may_be_shortened = false;
+  /// With none, it is read aloud only within Canvas::prose().
+  Role role = Role::none;
 };
+
+inline TextStyle as(Role role, TextStyle style) {
+  style.role = role;
+  return style;
+}
 
 inline TextStyle shortenable(TextStyle style) {
   style.may_be_shortened = true;
@@ -63,12 +70,13 @@ class Canvas {
   /// Valid until the next control is added.
   Control& control(std::string id, const Rect& rect);
   void figure(Figure figure);
+  void describe(Passage passage);
   void append(Drawing other);
 
   /// Changes how everything is added for as long as it lives.
   class Scope {
    public:
-    Scope(Canvas& canvas, float opacity, const Rect& clip, int layer);
+    Scope(Canvas& canvas, float opacity, const Rect& clip, int layer, std::optional<std::string> prose = {});
     ~Scope();
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
@@ -78,10 +86,16 @@ class Canvas {
     float opacity_;
     Rect clip_;
     int layer_;
+    std::optional<std::string> prose_;
   };
   [[nodiscard]] Scope faded(float opacity) { return {*this, opacity, kEverywhere, layer_}; }
   [[nodiscard]] Scope clipped(const Rect& clip) { return {*this, 1, clip, layer_}; }
   [[nodiscard]] Scope overlay() { return {*this, 1, kEverywhere, 1}; }
+
+  /// Each text is read aloud as a paragraph or, with an id, all as one.
+  [[nodiscard]] Scope prose(std::string id = {}) { return {*this, 1, kEverywhere, layer_, std::move(id)}; }
+  /// For a dialog: an overlay that is read aloud, while nothing under it can be reached.
+  [[nodiscard]] Scope modal();
 
   /// For a canvas that will hold a screen or a stage. Elements are large, so growing step by step costs a frame much.
   void reserve();
@@ -108,6 +122,7 @@ class Canvas {
   Line measure_formula(const Span& span, float width, const TextStyle& style) const;
   Line shape(std::string_view markup, const TextStyle& style) const;
   std::vector<Line> wrap(std::string_view markup, float width, const TextStyle& style) const;
+  void describe_text(const std::string& id, std::string_view markup, Role role);
   bool shorten(Line& line, float width) const;
   void place_formula(const std::string& id, Vec2 origin, const Piece& piece, const Color& color);
   Rect place(const std::string& id, Vec2 anchor, const Line& line, const TextStyle& style, bool shortened);
@@ -117,6 +132,7 @@ class Canvas {
   float opacity_ = 1;
   Rect clip_ = kEverywhere;
   int layer_ = 0;
+  std::optional<std::string> prose_;
 };
 
 }  // namespace llmx

@@ -138,6 +138,7 @@ Rect Canvas::place(const std::string& id, Vec2 anchor, const Line& line, const T
 }
 
 Rect Canvas::text(const std::string& id, Vec2 anchor, std::string_view markup, const TextStyle& style) {
+  describe_text(id, markup, style.role);
   Line line = shape(markup, style);
   const bool shortened = !line.empty() && shorten(line, style.max_width);
   return place(id, anchor, line, style, shortened);
@@ -208,6 +209,7 @@ std::vector<Canvas::Line> Canvas::wrap(std::string_view markup, float width, con
 }
 
 float Canvas::paragraph(const std::string& id, const Rect& area, std::string_view markup, const TextStyle& style) {
+  describe_text(id, markup, style.role);
   const float pitch = std::round(style.size * kLineHeight);
   float y = area.y;
   int count = 0;

@@ -163,12 +163,26 @@ struct Figure {
   std::shared_ptr<const TensorView> matrix = {};
 };
 
+enum class Role : std::uint8_t { none, heading, paragraph, news, button, slider, table };
+
+/// What a part of the picture is and says, for whoever cannot see it. All its text is markup.
+struct Passage {
+  Role role;
+  std::string id;  // a button's and a slider's is that of its control
+  std::string text;
+  std::string value = {};  // of a slider
+  /// A table's rows. The first names the columns, and each of the others starts with its name.
+  std::vector<std::vector<std::string>> rows = {};
+  bool operator==(const Passage&) const = default;
+};
+
 struct Drawing {
   std::vector<Element> elements;  // back to front
   std::vector<Control> controls;  // later ones win where they overlap
   std::vector<Figure> figures;
   std::vector<Rect> panels;  // between which the keyboard's focus can jump
   std::optional<TextBox> text_box;
+  std::vector<Passage> passages;  // in reading order
 };
 
 /// How wide text is. The renderer supplies it, so that layout needs no graphics.

@@ -115,6 +115,7 @@ Drawing morph(const Drawing& from, Drawing to, float t) {
   std::ranges::move(departing, std::back_inserter(result.elements));
 
   result.figures = std::move(to.figures);
+  result.passages = std::move(to.passages);
   // Only what stands still can be used meanwhile.
   std::unordered_map<std::string, Rect> usable;
   for (const Control& control : from.controls) usable.emplace(control.id, control.rect);

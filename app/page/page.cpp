@@ -9,7 +9,6 @@
 #include "app/page/requests.hpp"
 #include "app/ui/application.hpp"
 #include "app/views/lesson/chapters.hpp"
-#include "app/views/readable_text.hpp"
 #include "core/base/web/page.hpp"
 
 namespace llmx {
@@ -80,13 +79,18 @@ class Page {
   }
 
   void mirror_text() {
-    constexpr std::array kKindNames = {"heading", "paragraph", "news", "button"};
-    std::vector<Passage> passages = readable_text(application_.drawing());
+    constexpr std::array kRoleNames = {"", "heading", "paragraph", "news", "button"};
+    std::vector<Passage> passages = application_.drawing().passages;
+    std::erase_if(passages, [&](const Passage& passage) {
+      return passage.role > Role::button;
+    });  // the page has no elements for these
     if (passages == mirrored_) return;
     mirrored_ = std::move(passages);
     Json list = Json::array();
-    for (const auto& [kind, id, text] : mirrored_)
-      list.push_back({{"kind", kKindNames.at(static_cast<std::size_t>(kind))}, {"id", id}, {"text", text}});
+    for (const Passage& passage : mirrored_)
+      list.push_back({{"kind", kRoleNames.at(static_cast<std::size_t>(passage.role))},
+                      {"id", passage.id},
+                      {"text", plain_text(passage.text)}});
     ask_page("mirror", list);
   }
 

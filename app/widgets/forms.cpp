@@ -33,9 +33,6 @@ float field_height(const Canvas& canvas, float width, const std::string& text, b
 
 Rect draw_dialog(Canvas& canvas, const std::string& id, const Rect& screen, Vec2 size, const std::string& title,
                  const Action& close, const char* close_label) {
-  canvas.drawing.controls.clear();
-  canvas.drawing.panels.clear();
-  canvas.drawing.text_box.reset();
   canvas.box(id + "/shade", screen, {Color::hex(0x080C16).faded(0.42F)});
   add_click(canvas, id + "/shade", screen, close).highlight.reset();
 
@@ -45,7 +42,7 @@ Rect draw_dialog(Canvas& canvas, const std::string& id, const Rect& screen, Vec2
   Rect area = card.inset(28, 20);
   Rect heading = area.take_top(32, 10);
   take_button(canvas, id + "/close", heading, Align::right, {close_label, Icon::close, close});
-  canvas.text(id + "/title", heading.left_middle(), title, {20, {}, Align::left, true});
+  canvas.text(id + "/title", heading.left_middle(), title, as(Role::heading, {20, {}, Align::left, true}));
   return area;
 }
 

@@ -6,7 +6,7 @@ namespace llmx {
 
 /// Dialogs, text fields and scrolling areas.
 
-/// Shades the screen, takes away its controls, and puts a card on it. Gives the room under the card's title.
+/// Within Canvas::modal(): shades the screen, and puts a card on it. Gives the room under the card's title.
 Rect draw_dialog(Canvas& canvas, const std::string& id, const Rect& screen, Vec2 size, const std::string& title,
                  const Action& close, const char* close_label = "Close");
 

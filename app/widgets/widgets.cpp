@@ -54,7 +54,8 @@ Control& draw_button(Canvas& canvas, const std::string& id, const Rect& rect, co
                                     .align = Align::centre,
                                     .max_width = rect.w - icon_room - 4,
                                     .travels = true,
-                                    .may_be_shortened = button.may_be_shortened});
+                                    .may_be_shortened = button.may_be_shortened,
+                                    .role = button.action ? Role::button : Role::none});
     icon_at.x = label.right() + 10;
   }
   draw_icon(canvas, id + "/icon", button.icon, icon_at, ink);
@@ -89,6 +90,7 @@ void draw_slider(Canvas& canvas, const std::string& id, const Rect& rect, const 
     canvas.dot(id + "/knob", knob, slider.knob, theme.panel, hue, 2);
   }
 
+  canvas.describe({Role::slider, id, slider.name, slider.value});
   Control& control = canvas.control(id, rect);
   set_tooltip(control, slider.tooltip);
   if (!slider.on_move) return;

@@ -50,6 +50,7 @@ void take_button(Canvas& canvas, const std::string& id, Rect& row, Align side, c
 inline Button::Look chosen_if(bool chosen) { return chosen ? Button::Look::chosen : Button::Look::outlined; }
 
 struct Slider {
+  std::string name, value;                    // as they are read aloud
   float position = 0;                         // 0 to 1
   std::function<Action(float)> on_move = {};  // none disables it
   std::function<Action(int)> on_nudge = {};

@@ -1,7 +1,6 @@
 #include "app/drawing/formulas/user_text.hpp"
 #include "app/export/deck_check.hpp"
 #include "app/views/presenter/presenter.hpp"
-#include "app/views/readable_text.hpp"
 #include "tests/app/file_harness.hpp"
 
 using namespace llmx;
@@ -85,11 +84,11 @@ TEST_CASE_FIXTURE(Blackboard, "the paper's formulas fit a slide, a line each, an
   CHECK(formula_mistakes(text).empty());
   write(text);
   CHECK(fits);
-  const std::vector<Passage> passages = readable_text(drawing);
+  const std::vector<Passage>& passages = drawing.passages;
   REQUIRE(passages.size() == 3);
-  CHECK(passages[0].text == "Attention(Q, K, V) = softmax((QK^T)/√(d_k))V");
-  CHECK(passages[1].text == "MultiHead(Q, K, V) = Concat(head_1, …, head_h)W^O");
-  CHECK_HAS(passages[2].text, "head_i = Attention(QW_i^Q, KW_i^K, VW_i^V)");
+  CHECK(plain_text(passages[0].text) == "Attention(Q, K, V) = softmax((QK^T)/√(d_k))V");
+  CHECK(plain_text(passages[1].text) == "MultiHead(Q, K, V) = Concat(head_1, …, head_h)W^O");
+  CHECK_HAS(plain_text(passages[2].text), "head_i = Attention(QW_i^Q, KW_i^K, VW_i^V)");
 }
 
 TEST_CASE_FIXTURE(Blackboard,
@@ -101,7 +100,7 @@ TEST_CASE_FIXTURE(Blackboard,
   for (int term = 0; term < 40; ++term) sum += " + b_i";
   write("$" + sum + "$");
   CHECK(fits);
-  CHECK(readable_text(drawing).at(0).text == sum);
+  CHECK(plain_text(drawing.passages.at(0).text) == sum);
   write(R"($\sqrt{)" + sum.substr(0, 103) + "}$");
   CHECK((fits && strokes().back().right() < 680));
   write(R"($\sqrt{)" + sum + "}$");

@@ -4,6 +4,7 @@
 #include "app/state/lab/lab_actions.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/state/presenting.hpp"
+#include "app/views/guide/guide.hpp"
 #include "tests/app/harness.hpp"
 #include "tests/app/layout_checks.hpp"
 
@@ -216,7 +217,7 @@ TEST_CASE_FIXTURE(Sweep, "and on a trained model, with gains, switches, awkward 
 }
 
 TEST_CASE_FIXTURE(Sweep, "and at every stop of the guided path, and on the worked model with any text") {
-  sizes.push_back({1366, 768});
+  sizes.insert(sizes.end(), {{1366, 768}, {1280, 1900}});
   for (int stop = 0; stop < std::ssize(lesson().stops()); ++stop) {
     perform([&](AppState& edited) { guide::go_to(edited, stop); });
     session.advance(10);
@@ -230,6 +231,31 @@ TEST_CASE_FIXTURE(Sweep, "and at every stop of the guided path, and on the worke
     perform([&](AppState& edited) { actions::set_text(edited, text, TextOrigin::user); });
     check_every_beat(fmt::format("worked, {} tokens", run().length()));
   }
+  finish();
+}
+
+TEST_CASE_FIXTURE(Sweep, "a large picture lays itself out in a tall area, down to a phone's shape") {
+  const auto check_picture = [&](const Page& page) {
+    for (const Vec2 size : {Vec2{480, 840}, Vec2{600, 1000}, Vec2{1000, 1400}}) {
+      Canvas canvas(screen.fonts(), theme);
+      Stage stage{{state(), results(), lesson_text}, canvas, theme, {0, 0, size.x, size.y}, state().scene.moment};
+      page.draw(stage, 1);
+      check_layout(canvas.drawing, size, 1, false, fmt::format("{} in {}", page.words, size.x), faults);
+    }
+  };
+  for (const Page& stop : lesson().stops()) {
+    if (stop.draw == draw_still_map) continue;
+    perform([&](AppState& edited) { guide::go_to(edited, static_cast<int>(&stop - lesson().stops().data())); });
+    check_picture(stop);
+    if (!stop.inputs.model.is_worked()) continue;
+    perform([](AppState& edited) {
+      actions::set_text(edited, "today the dogs near the keys near the dog", TextOrigin::user);
+    });
+    check_picture(stop);
+  }
+  perform([](AppState& edited) { guide::leave(edited); });
+  seek(lesson().end_of("links"));
+  check_picture(lesson().page(state().scene));
   finish();
 }
 

@@ -2,7 +2,6 @@
 #include "app/commands/commands.hpp"
 #include "app/formats/scene_link.hpp"
 #include "app/state/guide.hpp"
-#include "app/views/readable_text.hpp"
 #include "app/views/shell/panels.hpp"
 #include "core/base/url.hpp"
 #include "core/math/random.hpp"
@@ -197,23 +196,33 @@ TEST_CASE("a screen reader gets the narration, the question and its choices, and
   Harness app(in_browser(), {}, kBrowserAbilities);
   Offscreen screen(1366, 768, 1);
   app.perform([](AppState& state) { guide::go_to(state, 0); });
-  const auto has = [&](Passage::Kind kind, const std::string& text) {
-    return std::ranges::any_of(readable_text(app.draw(screen)), [&](const Passage& passage) {
-      return passage.kind == kind && passage.text.find(text) != std::string::npos;
+  const auto has = [&](Role kind, const std::string& text) {
+    return std::ranges::any_of(app.draw(screen).passages, [&](const Passage& passage) {
+      return passage.role == kind && plain_text(passage.text).find(text) != std::string::npos;
     });
   };
-  CHECK(has(Passage::Kind::heading, "A puzzle"));
-  CHECK(has(Passage::Kind::paragraph, "a program that guesses the next word of a text. The kind that"));
-  CHECK(has(Passage::Kind::paragraph, "Which word comes after “yesterday the keys near the dog”?"));
-  CHECK(has(Passage::Kind::button, "were"));
+  CHECK(has(Role::heading, "A puzzle"));
+  CHECK(has(Role::paragraph, "a program that guesses the next word of a text. The kind that"));
+  CHECK(has(Role::paragraph, "Which word comes after “yesterday the keys near the dog”?"));
+  CHECK(has(Role::button, "were"));
   app.perform(click(app.draw(screen), "question/choice3"));
-  CHECK(has(Passage::Kind::news, "Right."));
+  CHECK(has(Role::news, "Right."));
+
+  app.perform([](AppState& state) { guide::go_to(state, state.lesson->find_stop("mixing").value_or(StopId()).index); });
+  app.perform([](AppState& state) { actions::set_gain(state, {0, 1}, 0.5F); });
+  app.session.advance(10);
+  const std::vector<Passage> passages = app.draw(screen).passages;
+  CHECK(std::ranges::count(passages, Passage{Role::slider, "gain1", "Gain of head 0.1", "0.50"}) == 1);
+  const auto band = std::ranges::find(passages, "w_o0", &Passage::id);
+  REQUIRE((band != passages.end() && band->role == Role::table && band->rows.size() == 5));
+  CHECK(band->rows[0].back() == "were");
+  CHECK((band->rows[1][0] == "plural" && band->rows[1].back() == "+1"));
 
   app.perform(command_with(CommandId::export_file).action);
-  CHECK(has(Passage::Kind::paragraph, "in the desktop app"));
-  CHECK(has(Passage::Kind::button, "SVG"));
-  CHECK_FALSE(has(Passage::Kind::button, "PDF"));
-  CHECK_FALSE(has(Passage::Kind::heading, "A puzzle"));
+  CHECK(has(Role::paragraph, "in the desktop app"));
+  CHECK(has(Role::button, "SVG"));
+  CHECK_FALSE(has(Role::button, "PDF"));
+  CHECK_FALSE(has(Role::heading, "A puzzle"));
 }
 
 TEST_SUITE_END();

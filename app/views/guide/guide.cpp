@@ -67,7 +67,8 @@ float draw_narration(Canvas& canvas, const Context& context, const Page& stop, R
     canvas.box("lesson/new-model", box, {canvas.theme.warning_wash, {}, 6});
     canvas.paragraph("lesson/new-model/text", box.inset(8, 4), news, {13, canvas.theme.warning});
   }
-  area.take_top(canvas.paragraph("lesson/title", area, context.say(stop.words + ".title"), {21, {}, Align::left, true}),
+  area.take_top(canvas.paragraph("lesson/title", area, context.say(stop.words + ".title"),
+                                 as(Role::heading, {21, {}, Align::left, true})),
                 5);
   // As large as fits, with room kept for a question and its answer, so that answering moves nothing.
   const std::string text = context.say(stop.words + ".text");
@@ -81,6 +82,7 @@ float draw_narration(Canvas& canvas, const Context& context, const Page& stop, R
 }
 
 void draw_narration_panel(Canvas& canvas, const Context& context, const Page& stop, Rect area) {
+  const auto read_aloud = canvas.prose();
   const Rect heading = area.take_top(22, 2);
   canvas.text("lesson/step", heading.left_middle(), context.say(fmt::format("path.step{}", stop.step)),
               {kSmallText, canvas.theme.accent, Align::left, true});
@@ -98,10 +100,11 @@ void draw_next_words(Canvas& canvas, const Context& context, Rect area) {
   constexpr std::size_t kShown = 4;
   const Run& run = context.run();
   canvas.text("guide/text", area.take_top(22).left_middle(), literal(excerpt(run.input.text, 300)) + " \\_\\_\\_",
-              shortenable({15, {}, Align::left, false, area.w - 130}));
+              as(Role::paragraph, shortenable({15, {}, Align::left, false, area.w - 130})));
   if (run.interventions != Interventions())
     canvas.text("guide/before", {area.right(), area.y - 11}, context.say("path.before"),
                 {kSmallText, canvas.theme.muted, Align::right});
+  const auto read_aloud = canvas.prose("prediction");
   canvas.text("prediction/title", area.take_left(84).left_middle(), context.say("common.prediction"),
               {14, canvas.theme.muted});
   const std::vector<TokenId> ids = tokens_to_show(run, kShown);
@@ -162,7 +165,7 @@ void draw_guide_bar(Canvas& canvas, const Context& context, const Page& stop, Re
                .look = Button::Look::plain});
   const Values place = {{"number", std::to_string(&stop - stops.data() + 1)}, {"count", std::to_string(stops.size())}};
   canvas.text("guide/place", area.take_left(96).left_middle(), context.say("path.place", place),
-              {13, canvas.theme.muted});
+              as(Role::paragraph, {13, canvas.theme.muted}));
   draw_progress(canvas, context, stop, area);
 }
 

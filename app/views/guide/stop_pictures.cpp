@@ -1,7 +1,7 @@
 #include "app/views/guide/guide.hpp"
 #include "app/views/map/map.hpp"
 #include "app/views/parts/bars.hpp"
-#include "app/views/parts/fixed_picture.hpp"
+#include "app/views/parts/large_picture.hpp"
 #include "app/views/shell/panels.hpp"
 
 namespace llmx {
@@ -12,6 +12,7 @@ void draw_widths(Stage& stage, float /*t*/) {
   Canvas& canvas = stage.canvas;
   const Config config = stage.scene.inputs.model.recipe.config(0);
   const float pitch = 250.0F / std::max({80, config.d_model, config.concat_width()});
+  const float left = std::min(390.0F, stage.area.w - 254);
   const float row_width = pitch * config.d_model;
   const Values sizes = {{"h", std::to_string(config.heads)},
                         {"d_k", std::to_string(config.d_k)},
@@ -21,16 +22,17 @@ void draw_widths(Stage& stage, float /*t*/) {
                         {"single", grouped(std::int64_t{4} * config.d_model * config.d_model)}};
   const auto name = [&](const char* entry, float y) {
     const std::string key = fmt::format("path.sizes.{}", entry);
-    canvas.text(key, {376, y - 10}, stage.say(key, sizes), {16, {}, Align::right, true});
-    canvas.text(key + "/size", {376, y + 11}, stage.say(key + ".size", sizes), {15, stage.theme.muted, Align::right});
+    canvas.text(key, {left - 14, y - 10}, stage.say(key, sizes), {16, {}, Align::right, true});
+    canvas.text(key + "/size", {left - 14, y + 11}, stage.say(key + ".size", sizes),
+                {15, stage.theme.muted, Align::right});
   };
   const auto band_color = [&](int head) { return stage.theme.wash(stage.theme.head(head), 0.55F); };
 
   name("row", 40);
-  canvas.box("sizes/row", {390, 26, row_width, 28}, {stage.theme.wash(stage.theme.accent, 0.24F), stage.theme.frame});
+  canvas.box("sizes/row", {left, 26, row_width, 28}, {stage.theme.wash(stage.theme.accent, 0.24F), stage.theme.frame});
   name("reports", 110);
-  const Rect concat{390, 96, pitch * config.concat_width(), 28};
-  const Rect weights = Rect::around({390 + row_width / 2, 272}, pitch * config.d_model, pitch * config.concat_width());
+  const Rect concat{left, 96, pitch * config.concat_width(), 28};
+  const Rect weights = Rect::around({left + row_width / 2, 272}, pitch * config.d_model, pitch * config.concat_width());
   for (int head = 0; head < config.heads; ++head) {
     canvas.box(fmt::format("sizes/report{}", head), concat.column(head, config.heads), {band_color(head)});
     canvas.box(fmt::format("sizes/band{}", head), weights.row(head, config.heads), {band_color(head)});
@@ -39,7 +41,7 @@ void draw_widths(Stage& stage, float /*t*/) {
   name("projection", 272);
   canvas.box("sizes/projection", weights, {{}, stage.theme.ink});
   name("output", 434);
-  canvas.box("sizes/output", {390, 420, row_width, 28},
+  canvas.box("sizes/output", {left, 420, row_width, 28},
              {stage.theme.wash(stage.theme.accent, 0.24F), stage.theme.frame});
   stage.caption = stage.say(config.output_is_square() ? "path.sizes.caption" : "path.sizes.caption.unequal", sizes);
 }
@@ -49,7 +51,7 @@ void draw_widths(Stage& stage, float /*t*/) {
 void draw_sizes_picture(Stage& stage, float t) {
   if (stage.audience != Audience::print)
     draw_size_controls(stage.canvas, stage, stage.area.take_top(52, 4).at_most(600, 52));
-  draw_fixed_picture(stage, draw_widths, t);
+  draw_large_picture(stage, draw_widths, t);
 }
 
 void draw_norm_picture(Stage& stage, float t) {

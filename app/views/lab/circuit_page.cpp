@@ -171,7 +171,9 @@ void draw_edge_slider(Stage& stage, Rect row, const lab::ResultPtr& result) {
                     fmt::format("The largest *{}* edges", grouped(std::min(now, static_cast<int>(most)))), {13});
   take_button(stage.canvas, "lab/watch", row, Align::right, watch_button(stage, result, result->rows.data()));
   draw_slider(stage.canvas, "circuit/edges", row.take_left(std::min(row.w - 16, 420.0F)),
-              {.position = std::log(std::max(1, now) / kFewestEdges) / span,
+              {.name = "Edges to keep",
+               .value = grouped(now),
+               .position = std::log(std::max(1, now) / kFewestEdges) / span,
                .on_move = [=](float at) { return set(kFewestEdges * std::exp(at * span)); },
                .on_nudge = [=](int direction) { return set(direction > 0 ? 1.25F * now + 1 : 0.8F * now); },
                .tooltip = stage.say("lab.circuit.slider")});

@@ -78,7 +78,7 @@ void Form::explain(const std::string& markup) {
     shown.resize(std::max(last_sentence == std::string::npos ? 0 : last_sentence + 1,
                           last_paragraph == std::string::npos ? 0 : last_paragraph));
   }
-  area.take_top(canvas.paragraph("lesson/lab", area, shown, style), 8);
+  area.take_top(canvas.paragraph("lesson/lab", area, shown, as(Role::paragraph, style)), 8);
 }
 
 Action use_prompts(const lab::PromptsPtr& prompts) {

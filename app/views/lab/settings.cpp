@@ -100,7 +100,9 @@ void fill_for_acting(Form& form) {
 void draw_lab_settings(Canvas& canvas, const Context& context, Rect area) {
   const std::string& page = context.scene.lab.page;
   const std::string entry = "lab." + page;
-  area.take_top(canvas.paragraph("lesson/title", area, lab_page_title(context), {18, {}, Align::left, true}), 8);
+  area.take_top(
+      canvas.paragraph("lesson/title", area, lab_page_title(context), as(Role::heading, {18, {}, Align::left, true})),
+      8);
   Form form{canvas, context, area};
   if (!form.view.kind_on_page().empty()) return fill_for_experiment(form);
 

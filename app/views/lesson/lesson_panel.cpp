@@ -54,7 +54,7 @@ float draw_contents(Canvas& canvas, const Context& context, Rect area, float bot
   if (!compare && lacks_output(context, moment)) beat = "common.headless";
   const float top = area.y;
   area.take_top(canvas.paragraph("lesson/title", area, context.say(beat + ".title"),
-                                 {area.w > 250 ? 20.0F : 18.0F, {}, Align::left, true}),
+                                 as(Role::heading, {area.w > 250 ? 20.0F : 18.0F, {}, Align::left, true})),
                 5);
   area.take_top(canvas.paragraph("lesson/narration", area, context.say(beat + ".text"), {area.w > 250 ? 15.0F : 14.0F}),
                 12);
@@ -110,6 +110,7 @@ float draw_contents(Canvas& canvas, const Context& context, Rect area, float bot
 }  // namespace
 
 void draw_lesson_panel(Canvas& canvas, const Context& context, Rect area) {
+  const auto read_aloud = canvas.prose();
   const Theme& theme = canvas.theme;
   const Rect heading = area.take_top(22, 2);
   const std::string title = context.say(chapter_of(context.state) + ".title");

@@ -48,7 +48,7 @@ void draw_open_question(Stage& stage) {
   TextStyle style{30, {}, Align::centre};
   while (style.size > kSmallText && stage.canvas.paragraph_height(area.w, markup, style) > area.h - 90) --style.size;
   area = area.at_most(area.w, stage.canvas.paragraph_height(area.w, markup, style) + 90);
-  area.take_top(stage.canvas.paragraph("question/text", area, markup, style), 24);
+  area.take_top(stage.canvas.paragraph("question/text", area, markup, as(Role::paragraph, style)), 24);
   const Rect blank = area.at_most(170, 64);
   stage.canvas.box("question/blank", blank, {stage.theme.accent_wash, stage.theme.accent, 10, 2});
   stage.canvas.text("question/mark", blank.centre(), "?", {36, stage.theme.accent, Align::centre, true});

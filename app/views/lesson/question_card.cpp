@@ -144,7 +144,7 @@ float draw_question(Canvas& canvas, const Context& context, const Question& ques
     draw_exercise_buttons(canvas, context, asked, inner.take_top(30, 4));
   }
   if (const std::string verdict = verdict_on(context, asked); !verdict.empty())
-    inner.take_top(canvas.paragraph("question/result", inner.moved(0, 3), verdict, {13 + larger}), 3);
+    inner.take_top(canvas.paragraph("question/result", inner.moved(0, 3), verdict, as(Role::news, {13 + larger})), 3);
   return canvas.drawing.elements[card].rect.h = inner.y + 7 - area.y;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "app/views/parts/fixed_picture.hpp"
+#include "app/views/parts/large_picture.hpp"
 
-/// The side beats, which the guided path shows too. Each is a fixed picture, in its step's folder.
+/// The side beats, which the guided path shows too. Each is a large picture, in its step's folder.
 namespace llmx::side_beats {
 
 void word_plane(Stage& stage, float t);

@@ -32,7 +32,8 @@ Drawing draw_with_caption(const Context& context, const Canvas& like, Rect area,
       (context.state.presentation.quiz != Quiz::none || context.state.presentation.hides_results()))
     canvas.box("caption/wash", strip.inset(-4, -1), {canvas.theme.accent_wash, {}, 7});
   const auto inside = canvas.clipped(context.own_caption.empty() ? kEverywhere : strip.inset(-4, -2));
-  canvas.paragraph("caption", strip.at_most(strip.w, canvas.paragraph_height(strip.w, caption, style)), caption, style);
+  canvas.paragraph("caption", strip.at_most(strip.w, canvas.paragraph_height(strip.w, caption, style)), caption,
+                   as(Role::paragraph, style));
   return std::move(canvas.drawing);
 }
 
@@ -54,7 +55,7 @@ Drawing draw_map_stage(const Context& context, const Canvas& like, Rect area) {
       canvas.text("map/heading", heading.left_middle(), map_heading(context), {20, {}, Align::left, true}).w, 18);
   TextStyle style{.size = 15, .max_width = heading.w, .may_be_shortened = true};
   while (style.size > kSmallText && canvas.width(stage.caption, style) > heading.w) --style.size;
-  canvas.text("caption/0", {heading.x, heading.mid_y() + 1.5F}, stage.caption, style);
+  canvas.text("caption/0", {heading.x, heading.mid_y() + 1.5F}, stage.caption, as(Role::paragraph, style));
   return std::move(canvas.drawing);
 }
 

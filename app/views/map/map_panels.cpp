@@ -70,9 +70,11 @@ void draw_map_bar(Canvas& canvas, const Context& context, Rect area) {
                .look = chosen_if(view.shows_effects)});
 
   const auto seek = [](float time) -> Action { return [time](AppState& state) { map_actions::seek(state, time); }; };
-  Slider scrubber{.position = view.time, .on_move = seek, .on_nudge = [=](int direction) {
-                    return seek(view.time + 0.02F * direction);
-                  }};
+  Slider scrubber{.name = "Time",
+                  .value = percent(view.time),
+                  .position = view.time,
+                  .on_move = seek,
+                  .on_nudge = [=](int direction) { return seek(view.time + 0.02F * direction); }};
   const PlayOrder order(run ? run->config() : Config());
   for (const PlayOrder::Phase& phase : order.phases()) {
     if (phase.start > 0 && (phase.layer == 0 || phase.step == kAttentionStep || phase.step == kPredictionStep))

@@ -13,7 +13,9 @@ void draw_gain_slider(Canvas& canvas, const std::string& id, const Rect& rect, c
   };
   const float pull = std::min(0.08F, 2.5F / rect.w);
   draw_slider(canvas, id, rect,
-              {.position = gain / kMaxGain,
+              {.name = heads.size() == 1 ? "Gain of head " + heads.front().name() : "Gain of the group",
+               .value = number(gain),
+               .position = gain / kMaxGain,
                .on_move = [=](float at) { return set(std::abs(at - 0.5F) < pull ? 1 : at * kMaxGain); },
                .on_nudge = [=](int direction) { return set(gain + 0.05F * direction); },
                .tooltip = knob < 7 ? fmt::format("Gain of head {}: *{:.2f}*", heads.front().index, gain) : "",

@@ -77,7 +77,8 @@ void take_toggle(Canvas& canvas, const std::string& id, Rect& row, const std::st
   const Rect track = place.take_left(36).at_most(28, 16);
   canvas.box(id + "/track", track, {is_on && action ? theme.accent : theme.frame, {}, 8});
   canvas.dot(id + "/knob", {is_on ? track.right() - 8 : track.x + 8, track.mid_y()}, 6, theme.panel);
-  canvas.text(id + "/label", place.left_middle(), label, {13, action ? theme.ink : theme.disabled});
+  canvas.text(id + "/label", place.left_middle(), label,
+              as(action ? Role::button : Role::none, {13, action ? theme.ink : theme.disabled}));
 }
 
 void take_model_switch(Stage& stage, Rect& row, bool Switches::* field) {

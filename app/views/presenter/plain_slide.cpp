@@ -31,7 +31,7 @@ bool draw_to_fit(Canvas& canvas, const Rect& area, float size, float above, cons
 float draw_opening(Canvas& canvas, const Slide& slide, const std::string& text, Rect area, float size, Align align) {
   const float top = area.y;
   area.y += canvas.paragraph("presenter/title", area, with_formulas(excerpt(slide.title, kLongestSlideText)),
-                             {size, {}, align, true}) +
+                             as(Role::heading, {size, {}, align, true})) +
             0.25F * size;
   canvas.box("slide/rule", {align == Align::left ? area.x : area.mid_x() - 36, area.y, 72, 4},
              {canvas.theme.accent, {}, 2});
@@ -65,13 +65,15 @@ float draw_points(Canvas& canvas, const std::string& text, const Rect& area, flo
 
 SizedText paragraph_of(const char* id, const std::string& text, Align align, bool bold) {
   return [=](Canvas& canvas, const Rect& area, float size) {
-    return canvas.paragraph(id, area, with_formulas(excerpt(text, kLongestSlideText)), {size, {}, align, bold});
+    return canvas.paragraph(id, area, with_formulas(excerpt(text, kLongestSlideText)),
+                            as(bold ? Role::heading : Role::paragraph, {size, {}, align, bold}));
   };
 }
 
 }  // namespace
 
 bool draw_plain_slide(Canvas& canvas, const Slide& slide, const Rect& screen) {
+  const auto read_aloud = canvas.prose();
   using Kind = PlainSlide::Kind;
   const PlainSlide plain = slide.plain.value_or(PlainSlide());
   const std::string text = excerpt(plain.text, kLongestSlideText);

@@ -43,7 +43,10 @@ void draw_title(Canvas& canvas, const Context& context, Rect row) {
       slide != nullptr
           ? place_in_deck(state.deck)
           : context.say(state.scene.shows_map() ? "map.tab" : fmt::format("step{}.tab", state.scene.moment.step));
-  row.take_right(canvas.text("presenter/place", row.right_middle(), place, {13, canvas.theme.muted, Align::right}).w,
+  row.take_right(canvas
+                     .text("presenter/place", row.right_middle(), place,
+                           as(Role::paragraph, {13, canvas.theme.muted, Align::right}))
+                     .w,
                  14);
 
   // A switch that is off would take the stage's room, so it is named up here.
@@ -67,7 +70,7 @@ void draw_title(Canvas& canvas, const Context& context, Rect row) {
   const bool has_title = slide != nullptr && !slide->plain && !slide->title.empty();
   canvas.text("presenter/title", row.left_middle(),
               has_title ? literal(excerpt(slide->title, 200)) : lesson_title(context),
-              shortenable({20, {}, Align::left, true, row.w}));
+              as(Role::heading, shortenable({20, {}, Align::left, true, row.w})));
 }
 
 Rect draw_sheet(Canvas& canvas, const char* id, const Rect& card) {
@@ -151,7 +154,7 @@ void draw_presenter(Canvas& canvas, Context context, const Rect& screen) {
   if (state.scene.shows_slide()) {
     draw_plain_slide(canvas, *presenting::current_slide(state), screen);
     canvas.text("presenter/place", {screen.right() - 12, screen.y + 19}, place_in_deck(state.deck),
-                {13, canvas.theme.muted, Align::right});
+                as(Role::paragraph, {13, canvas.theme.muted, Align::right}));
   } else {
     draw_scene(canvas, with_deck_caption(context), screen);
   }

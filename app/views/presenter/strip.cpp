@@ -163,6 +163,7 @@ void draw_row(Canvas& canvas, const Context& context, Rect area) {
 }  // namespace
 
 void draw_strip(Canvas& canvas, const Context& context, Rect area) {
+  const auto read_aloud = canvas.prose("prediction");
   canvas.box("strip/card", area, {{}, canvas.theme.frame, 9});
   if (area.h > area.w) {
     draw_column(canvas, context, area.inset(12, 9));

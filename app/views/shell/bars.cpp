@@ -39,7 +39,8 @@ void draw_tabs(Canvas& canvas, const Context& context, Rect area) {
     const Rect place = area.take_left(width).at_most(width, 30);
     if (tab.is_current) canvas.box(tab.id, place, {theme.accent, {}, 15});
     canvas.text(tab.id + "/label", place.centre(), tab.label,
-                {widest.size, tab.is_current ? theme.panel : theme.muted, Align::centre, tab.is_current, width - 6});
+                as(Role::button, {widest.size, tab.is_current ? theme.panel : theme.muted, Align::centre,
+                                  tab.is_current, width - 6}));
     add_click(canvas, tab.id, place, tab.action).highlight = 15;
   }
 }
@@ -63,7 +64,8 @@ void draw_training_scrubber(Canvas& canvas, const Context& context, const Compar
   canvas.text("scrubber/step", area.take_right(area.w * 0.45F, 20).left_middle(),
               context.say("compare.scrubber", values), {14});
   draw_slider(canvas, "scrubber", area.at_most(area.w, 24),
-              {compare.time, seek_to, [=](int direction) { return seek_to(compare.time + 0.05F * direction); }});
+              {"Time", percent(compare.time), compare.time, seek_to,
+               [=](int direction) { return seek_to(compare.time + 0.05F * direction); }});
 }
 
 }  // namespace
@@ -239,9 +241,10 @@ void draw_transport(Canvas& canvas, const Context& context, Rect area) {
   const auto seek_to = [step = moment.step](float time) -> Action {
     return [=](AppState& state) { actions::seek(state, state.lesson->at(step, time)); };
   };
-  Slider scrubber{.position = now, .on_move = seek_to, .on_nudge = [=](int direction) {
-                    return seek_to(std::clamp(now + 0.01F * direction, 0.0F, 1.0F));
-                  }};
+  Slider scrubber{
+      .name = "Time", .value = percent(now), .position = now, .on_move = seek_to, .on_nudge = [=](int direction) {
+        return seek_to(std::clamp(now + 0.01F * direction, 0.0F, 1.0F));
+      }};
   for (int beat = 1; beat < beats; ++beat) scrubber.ticks.push_back(static_cast<float>(beat) / beats);
   draw_slider(canvas, "scrubber", {area.x, area.y + 6, area.w, 20}, scrubber);
   const Rect names{area.x + scrubber.knob, area.bottom() - 22, area.w - 2 * scrubber.knob, 18};

@@ -5,7 +5,7 @@ namespace llmx {
 
 void draw_confirmation(Canvas& canvas, const Confirmation& confirmation, const Rect& screen) {
   constexpr float kWidth = 560;
-  const auto on_top = canvas.overlay();
+  const auto on_top = canvas.modal();
   const TextStyle style{15};
   const std::string text = literal(confirmation.text);
   const float height = canvas.paragraph_height(kWidth - 56, text, style);

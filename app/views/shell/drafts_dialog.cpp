@@ -38,7 +38,7 @@ MenuItem draft_item(const ListedDraft& draft) {
 }
 
 void draw_drafts_dialog(Canvas& canvas, const Context& context, const Rect& screen) {
-  const auto on_top = canvas.overlay();
+  const auto on_top = canvas.modal();
   const FileUiState& files = context.state.window.files;
   Rect area = draw_dialog(canvas, "drafts", screen, {680, 480}, "Delete drafts",
                           [](AppState& state) { state.window.files.shows_drafts = false; });

@@ -53,7 +53,7 @@ Menu encoding_menu(const FileRequest& request) {
 }
 
 void draw_encoding_dialog(Canvas& canvas, const EncodingDialog& dialog, const Rect& screen) {
-  const auto on_top = canvas.overlay();
+  const auto on_top = canvas.modal();
   const FileRequest& request = dialog.request;
   Rect area = draw_dialog(
       canvas, "encoding", screen, {680, 452}, "Which encoding is this file in?",

@@ -145,7 +145,7 @@ void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& scre
   const bool is_for_paper = subject.suits_paper && !now.is_data();
   if (!is_for_paper) std::tie(now.title, now.width, now.range) = std::tuple("", "", std::nullopt);
 
-  const auto on_top = canvas.overlay();
+  const auto on_top = canvas.modal();
   Rect area = draw_dialog(canvas, "export", screen, {580, is_for_paper ? 418.0F : 292.0F}, "Export",
                           [](AppState& state) { state.window.files.shows_export = false; });
   const auto menu = [list, now] {

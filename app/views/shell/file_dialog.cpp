@@ -47,7 +47,7 @@ const char* heading_for(FileRequest::Kind kind) {
 
 void draw_file_dialog(Canvas& canvas, const Context& context, const FileDialog& dialog, const Rect& screen) {
   const Theme& theme = canvas.theme;
-  const auto on_top = canvas.overlay();
+  const auto on_top = canvas.modal();
 
   const auto close = [](AppState& state) { state.window.files.dialog.reset(); };
   Rect area = draw_dialog(canvas, "chooser", screen, {640, 560}, heading_for(dialog.request.kind), close);

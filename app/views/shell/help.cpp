@@ -41,7 +41,7 @@ void draw_first_run_hint(Canvas& canvas, const Context& context, const Rect& sta
 
 void draw_help(Canvas& canvas, const Context& context, const Rect& screen) {
   const Theme& theme = canvas.theme;
-  const auto on_top = canvas.overlay();
+  const auto on_top = canvas.modal();
   std::vector<Command> keys = active_commands(context.state, context.results);
   std::erase_if(keys, [](const Command& command) { return command.help.empty(); });
   const bool presenting = context.state.presentation.is_on;

@@ -45,6 +45,7 @@ void draw_panel_title(Canvas& canvas, const std::string& id, Rect& area, const s
 }
 
 void draw_prediction_panel(Canvas& canvas, const Context& context, Rect area) {
+  const auto read_aloud = canvas.prose("prediction");
   const Theme& theme = canvas.theme;
   const Run& run = context.run();
   const bool altered = run.interventions != Interventions();

@@ -101,11 +101,11 @@ void draw_plain_slide_view(Canvas& canvas, const Context& context, Rect area) {
   const bool fits = fits_any_screen(canvas, *presenting::current_slide(context.state));
   if (const auto mistakes = formula_mistakes_on(*presenting::current_slide(context.state)); !mistakes.empty()) {
     canvas.paragraph("slide/advice", advice.moved(0, -4), literal(mistakes.front()),
-                     {kSmallText, canvas.theme.warning, Align::centre});
+                     as(Role::paragraph, {kSmallText, canvas.theme.warning, Align::centre}));
     return;
   }
   canvas.text("slide/advice", advice.centre(), context.say(fits ? "common.slide.advice" : "common.slide.too_long"),
-              {14, fits ? canvas.theme.muted : canvas.theme.warning, Align::centre});
+              as(Role::paragraph, {14, fits ? canvas.theme.muted : canvas.theme.warning, Align::centre}));
 }
 
 void draw_lesson_view(Canvas& canvas, const Context& context, Rect area, float prose_factor) {

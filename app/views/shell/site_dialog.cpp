@@ -19,7 +19,7 @@ std::string problem_with(const std::string& site) {
 }  // namespace
 
 void draw_site_dialog(Canvas& canvas, const Context& context, const Rect& screen) {
-  const auto on_top = canvas.overlay();
+  const auto on_top = canvas.modal();
   Rect area = draw_dialog(canvas, "site", screen, {560, 250}, "Where is the browser version?",
                           [](AppState& state) { state.window.files.shows_site = false; });
   const char* about =

@@ -70,7 +70,7 @@ void draw_size(Canvas& canvas, const Context& context, const Size& size, int val
 
   const float low = std::log2(static_cast<float>(size.lowest));
   const float high = std::log2(static_cast<float>(size.highest));
-  Slider slider{ramp(std::log2(static_cast<float>(value)), low, high)};
+  Slider slider{size.label, std::to_string(value), ramp(std::log2(static_cast<float>(value)), low, high)};
   if (enabled) {
     slider.on_move = [=](float at) { return set(nearest_stop(std::exp2(mix(low, high, at))), Training::previewing); };
     slider.on_nudge = [=](int direction) { return set(value + direction, Training::automatic); };

@@ -187,7 +187,7 @@ void draw_banner(Canvas& canvas, const Context& context, Rect& area) {
     draw_bar(canvas, "banner/progress", row.take_right(180).at_most(170, 8), *banner->progress, {}, theme.accent);
   const auto inside = canvas.clipped(strip);
   canvas.paragraph("banner/text", {row.x, strip.mid_y() - text_height / 2, text_width, text_height}, banner->text,
-                   style);
+                   as(Role::news, style));
 }
 
 void draw_stage(Canvas& canvas, const Context& context, Rect area) {

@@ -79,6 +79,7 @@ void draw_chip(Canvas& canvas, const Context& context, const Token& token, Index
 }  // namespace
 
 void draw_token_strip(Canvas& canvas, const Context& context, const Rect& area) {
+  const auto read_aloud = canvas.prose("strip");
   const Run& run = context.run();
   std::vector<Token> tokens = run.text;
   tokens.insert(tokens.end(), run.written.begin(), run.written.end());

@@ -43,27 +43,42 @@ class Worksheet {
   float middle(Index row) const { return top_ + (row + 0.5F) * pitch_; }
   float bottom() const { return top_ + stage_.run().length() * pitch_; }
 
+  float top() const { return top_; }
+  float x(float on_one_sheet) const { return on_one_sheet + shift_; }
+
+  /// For the columns of its right half: the same sheet or, where that is too narrow, a second one below.
+  Worksheet continued(Index strong) const {
+    Worksheet rest = *this;
+    if (!is_narrow(stage_)) return rest;
+    std::tie(rest.id_, rest.top_, rest.shift_) = std::tuple("sheet2", bottom() + 84, kTallRoom.x - kWideRoom.x);
+    rest.draw_words(strong);
+    return rest;
+  }
+
   void draw_words(Index strong) const {
-    stage_.canvas.box("sheet/strong", {0, middle(strong) - pitch_ / 2, kPictureSize.x, pitch_},
+    stage_.canvas.box(id_ + "/strong", {0, middle(strong) - pitch_ / 2, stage_.area.w, pitch_},
                       {stage_.theme.wash(stage_.theme.head(stage_.run().head), 0.12F), {}, 5});
     for (Index row = 0; row < stage_.run().length(); ++row)
-      stage_.canvas.text(fmt::format("sheet/word{}", row), {84, middle(row)}, stage_.token_text(row),
+      stage_.canvas.text(fmt::format("{}/word{}", id_, row), {84, middle(row)}, stage_.token_text(row),
                          {16, {}, Align::right, row == strong});
   }
 
   /// `entry` has the heading, and `entry`.how the line under it. The texts end at `right`.
   void draw_column(const std::string& entry, float right, const std::function<std::string(Index)>& text,
                    const Values& values = {}) const {
-    stage_.canvas.text(entry + "/title", {right, top_ - 34}, stage_.say(entry, values), {15, {}, Align::right, true});
-    stage_.canvas.text(entry + "/how", {right, top_ - 13}, stage_.say(entry + ".how", values),
+    stage_.canvas.text(entry + "/title", {x(right), top_ - 34}, stage_.say(entry, values),
+                       {15, {}, Align::right, true});
+    stage_.canvas.text(entry + "/how", {x(right), top_ - 13}, stage_.say(entry + ".how", values),
                        picture_note(stage_, Align::right));
     for (Index row = 0; row < stage_.run().length(); ++row)
-      stage_.canvas.text(fmt::format("{}/row{}", entry, row), {right, middle(row)}, text(row), {17, {}, Align::right});
+      stage_.canvas.text(fmt::format("{}/row{}", entry, row), {x(right), middle(row)}, text(row),
+                         {17, {}, Align::right});
   }
 
  private:
   Stage& stage_;
-  float top_, pitch_;
+  float top_, pitch_, shift_ = 0;
+  std::string id_ = "sheet";
 };
 
 /// Such as "4 × 2 + 1 × (−4)". Pairs with a query number of 0 add nothing, and are left out.
@@ -94,17 +109,20 @@ void draw_softmax_sheet(Stage& stage, float t, Index marked_key, bool shows_shar
       },
       divisor);
   sheet.draw_column("worked.softmax.power", 460, [&](Index key) { return power_text(powers[key]); });
-  sheet.draw_column("worked.softmax.share", 610,
-                    [&](Index key) { return shows_shares ? "*" + percent(shares[key]) + "*" : "?"; });
+  const Worksheet rest = sheet.continued(marked_key);
+  rest.draw_column("worked.softmax.share", 610,
+                   [&](Index key) { return shows_shares ? "*" + percent(shares[key]) + "*" : "?"; });
   for (Index key = 0; key < run.length() && shows_shares; ++key)
-    draw_bar(stage.canvas, fmt::format("share{}", key), {628, sheet.middle(key) - 8, 164, 16},
+    draw_bar(stage.canvas, fmt::format("share{}", key), {rest.x(628), rest.middle(key) - 8, 164, 16},
              shares[key] * ease(t, 0, 0.7F), {}, stage.theme.head(run.head));
 
   const float y = sheet.bottom() + 24;
-  stage.canvas.box("total/rule", {370, sheet.bottom() + 4, 240, 1.5F}, {stage.theme.ink});
+  stage.canvas.box("total/rule", {370, sheet.bottom() + 4, std::min(240.0F, stage.area.w - 370), 1.5F},
+                   {stage.theme.ink});
   stage.canvas.text("total/name", {350, y}, stage.say("worked.total"), {16, {}, Align::right, true});
   stage.canvas.text("total", {460, y}, shows_shares ? power_text(powers.sum()) : "?", {17, {}, Align::right, true});
-  stage.canvas.text("total/shares", {610, y}, percent(shares.sum()), {17, {}, Align::right, true});
+  stage.canvas.text("total/shares", {rest.x(610), rest.bottom() + 24}, percent(shares.sum()),
+                    {17, {}, Align::right, true});
 }
 
 }  // namespace
@@ -112,13 +130,14 @@ void draw_softmax_sheet(Stage& stage, float t, Index marked_key, bool shows_shar
 void roles(Stage& stage, float t) {
   head_toolbar(stage);
   const Run& run = stage.run();
+  WrappedRow row({0, 76, stage.area.w, 0});
   const NumberTable query{.view = query_row(stage),
-                          .corner = {110, 76},
+                          .corner = row.take({332, 44}) + Vec2{110, 0},
                           .cell = kWideCell,
                           .title = stage.say("worked.roles.query"),
                           .strong_row = 0};
   draw_table(stage, query);
-  stage.canvas.text("roles/asks", {query.cells().right() + 22, query.cells().mid_y()},
+  stage.canvas.text("roles/asks", row.take({440, 44}) + Vec2{0, kWideCell.y / 2},
                     "“" + head_question(stage, run.head) + "”",
                     {18, stage.theme.head_ink(run.head), Align::left, true});
 
@@ -126,12 +145,12 @@ void roles(Stage& stage, float t) {
   const Vec2 cell{kWideCell.x, token_row_height(stage, 270, 40)};
   const Index key = strongest_key(run, run.head, stage.token());
   draw_table(stage, {.view = stage.view(Tensor::k, run.head),
-                     .corner = {110, 190},
+                     .corner = row.take({390, 326}) + Vec2{110, 70},
                      .cell = cell,
                      .title = stage.say("worked.roles.keys"),
                      .strong_row = key});
   draw_table(stage, {.view = stage.view(Tensor::v, run.head),
-                     .corner = {500, 190},
+                     .corner = row.take({390, 0}) + Vec2{110, 70},
                      .cell = cell,
                      .title = stage.say("worked.roles.values"),
                      .strong_row = key});
@@ -158,22 +177,22 @@ void projections(Stage& stage, float t) {
   TensorView weight = stage.view(weights.at(chosen), head);
   const TensorView result = stage.view(results.at(chosen), head);
   const std::string name = title_of(run.config(), weights.at(chosen));
-  const Vec2 cell{40, token_row_height(stage, 190, 30)};
-  const NumberTable upper{.view = weight,
-                          .corner = {472, kTitleRoom},
-                          .cell = {40, 22},
-                          .title = stage.say("worked.projections.weights") + " " + name};
-  draw_table(stage, upper);
-  const float top = upper.cells().bottom() + kTitleRoom + 8;
+  const Vec2 cell{40, token_row_height(stage, is_narrow(stage) ? 150 : 190, 30)};
+  WrappedRow blocks({72, kTitleRoom, stage.area.w, 0});
+  blocks.take({400, 200});  // the buttons, and the words under them
+  draw_table(stage, {.view = weight,
+                     .corner = blocks.take({400, 230}),
+                     .cell = {40, 22},
+                     .title = stage.say("worked.projections.weights") + " " + name});
   draw_table(stage, {.view = stage.view(Tensor::resid_pre),
-                     .corner = {72, top},
+                     .corner = blocks.take({400, 204}),
                      .cell = cell,
                      .title = stage.say("worked.projections.rows"),
                      .strong_row = stage.token()});
   {
     const auto arriving = stage.canvas.faded(ease(t, 0, 0.6F));
     draw_table(stage, {.view = result,
-                       .corner = {472, top},
+                       .corner = blocks.take({400, 0}),
                        .cell = cell,
                        .names_rows = false,
                        .title = fmt::format("*{}* = ~X~ × {}", stage.say(entry(chosen)), name),
@@ -208,11 +227,12 @@ void dot_products(Stage& stage, float t) {
 
   const auto arriving = stage.canvas.faded(ease(t, 0, 0.6F));
   const Matrix asked = query_row(stage).grid.read();
-  sheet.draw_column("worked.dots.pairs", 660, [&](Index key) {
+  const Worksheet rest = sheet.continued(strongest_key(run, run.head, query));
+  rest.draw_column("worked.dots.pairs", 660, [&](Index key) {
     return spell_products(asked, keys.grid.part({key, 0, 1, keys.grid.cols()}).read());
   });
-  sheet.draw_column("worked.dots.sum", 790,
-                    [&](Index key) { return fmt::format("= *{}*", brief_number(run.dots(query, key))); });
+  rest.draw_column("worked.dots.sum", 790,
+                   [&](Index key) { return fmt::format("= *{}*", brief_number(run.dots(query, key))); });
   stage.caption = stage.say("worked.dots.caption", favourite_key(stage));
 }
 
@@ -236,7 +256,7 @@ void report(Stage& stage, float t) {
   const Matrix shares = run.shown_layer().patterns[run.head].row(stage.token());
   const TensorView values = stage.view(Tensor::v, run.head);
   const Worksheet sheet(stage, 90, 290);
-  const Vec2 cell{54, sheet.pitch()};
+  const Vec2 cell{is_narrow(stage) ? 52.0F : 54.0F, sheet.pitch()};
   sheet.draw_words(strongest_key(run, run.head, stage.token()));
   sheet.draw_column("worked.report.share", 210, [&](Index key) { return percent(shares(0, key)); });
   draw_table(stage, {.view = values,
@@ -244,28 +264,30 @@ void report(Stage& stage, float t) {
                      .cell = cell,
                      .names_rows = false,
                      .title = stage.say("worked.report.values")});
+  const Worksheet rest = sheet.continued(strongest_key(run, run.head, stage.token()));
   for (Index key = 0; key < run.length(); ++key) {
     stage.canvas.text(fmt::format("times{}", key), {242, sheet.middle(key)}, "×",
                       {17, stage.theme.muted, Align::centre});
-    stage.canvas.text(fmt::format("equals{}", key), {528, sheet.middle(key)}, "=",
+    stage.canvas.text(fmt::format("equals{}", key), {rest.x(528), rest.middle(key)}, "=",
                       {17, stage.theme.muted, Align::centre});
   }
 
   const auto arriving = stage.canvas.faded(ease(t, 0, 0.6F));
   const Matrix pieces = values.grid.read().array().colwise() * shares.row(0).transpose().array();
   draw_table(stage, {.view = numbers_view(stage, "pieces", pieces, {}, values.cols.labels),
-                     .corner = {570, 90},
+                     .corner = {rest.x(570), rest.top()},
                      .cell = cell,
                      .names_rows = false,
                      .title = stage.say("worked.report.pieces")});
   const NumberTable sum{.view = row_of(stage.view(Tensor::z, run.head), run, stage.token()),
-                        .corner = {570, sheet.bottom() + 22},
-                        .cell = {54, 38},
+                        .corner = {rest.x(570), rest.bottom() + 22},
+                        .cell = {cell.x, 38},
                         .names_rows = false,
                         .names_columns = false};
   draw_table(stage, sum);
-  stage.canvas.box("total/rule", {570, sheet.bottom() + 10, sum.cells().w, 2}, {stage.theme.ink});
-  stage.canvas.text("total/name", {556, sum.cells().mid_y()}, stage.say("worked.report.sum"), {17, {}, Align::right});
+  stage.canvas.box("total/rule", {rest.x(570), rest.bottom() + 10, sum.cells().w, 2}, {stage.theme.ink});
+  stage.canvas.text("total/name", {rest.x(556), sum.cells().mid_y()}, stage.say("worked.report.sum"),
+                    {17, {}, Align::right});
   Values said = favourite_key(stage);
   said.insert({{"column", values.cols.labels.front()}, {"sum", signed_number(sum.view.grid.at(0, 0))}});
   stage.caption = stage.say("worked.report.caption", said);
@@ -275,8 +297,8 @@ void heatmap(Stage& stage, float t) {
   Toolbar toolbar = head_toolbar(stage);
   toolbar.model_switch(&Switches::mask);
   const Run& run = stage.run();
-  const Vec2 cell{std::min(72.0F, std::floor(660.0F / run.length())), token_row_height(stage, 370, 60)};
-  const float left = 460 - cell.x * run.length() / 2;
+  const Vec2 cell{std::min(72.0F, std::floor((stage.area.w - 140) / run.length())), token_row_height(stage, 370, 60)};
+  const float left = stage.area.mid_x() + 60 - cell.x * run.length() / 2;
   const NumberTable table{.view = stage.view(Tensor::pattern, run.head),
                           .corner = {left, 90},
                           .cell = cell,
@@ -293,10 +315,11 @@ void heatmap(Stage& stage, float t) {
 
 void two_heads(Stage& stage, float t) {
   const Run& run = stage.run();
-  draw_head_arcs(stage, draw_sentence(stage, {0, 86, 800, 40}, 21), 78, t);
+  draw_head_arcs(stage, draw_sentence(stage, {0, 86, stage.area.w, 40}, 21), 78, t);
+  const Rect cards{10, 150, stage.area.w - 20, 314};
   for (int head = 0; head < run.config().heads; ++head) {
     const std::string id = fmt::format("head{}", head);
-    const Rect card = Rect{10, 150, 780, 314}.column(head, 2, 16);
+    const Rect card = is_narrow(stage) ? cards.moved(0, 330.0F * head) : cards.column(head, 2, 16);
     stage.canvas.box(id + "/card", card, {{}, stage.theme.head(head), 8, 1.5F});
     draw_head_name(stage, id + "/name", {0, head}, {card.x + 16, card.y + 22}, 17);
     stage.canvas.text(id + "/asks", {card.x + 16, card.y + 48}, "“" + head_question(stage, head) + "”", {16});

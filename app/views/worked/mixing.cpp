@@ -88,12 +88,13 @@ void draw_sentence_marks(Stage& stage, const SentenceAnswers& answers, Rect area
 
 void concat(Stage& stage, float t) {
   const Run& run = stage.run();
-  const Vec2 cell{56, token_row_height(stage, 300, 44)};
-  const float gap = 110 * (1 - ease(t, 0.2F, 1));
+  const float middle = stage.area.mid_x() + 30;
+  const Vec2 cell{std::min(56.0F, (stage.area.w - 170) / run.config().d_model), token_row_height(stage, 300, 44)};
+  const float gap = (is_narrow(stage) ? 70.0F : 110.0F) * (1 - ease(t, 0.2F, 1));
   const float width = cell.x * run.config().d_k;
   for (int head = 0; head < run.config().heads; ++head) {
     const NumberTable table{.view = stage.view(Tensor::z, head),
-                            .corner = {430 + (head == 0 ? -width - gap / 2 : gap / 2), 90},
+                            .corner = {middle + (head == 0 ? -width - gap / 2 : gap / 2), 90},
                             .cell = cell,
                             .names_rows = head == 0,
                             .strong_row = stage.token()};
@@ -103,11 +104,13 @@ void concat(Stage& stage, float t) {
                       {16, stage.theme.head_ink(head), Align::centre, true});
   }
   const float bottom = 90 + cell.y * run.length();
-  stage.canvas.path(
-      "concat/brace",
-      {{430 - width, bottom + 8}, {430 - width, bottom + 16}, {430 + width, bottom + 16}, {430 + width, bottom + 8}},
-      stage.theme.ink, 1.5F);
-  stage.canvas.text("concat/title", {430, bottom + 36}, stage.say("worked.concat.whole"), {17, {}, Align::centre});
+  stage.canvas.path("concat/brace",
+                    {{middle - width, bottom + 8},
+                     {middle - width, bottom + 16},
+                     {middle + width, bottom + 16},
+                     {middle + width, bottom + 8}},
+                    stage.theme.ink, 1.5F);
+  stage.canvas.text("concat/title", {middle, bottom + 36}, stage.say("worked.concat.whole"), {17, {}, Align::centre});
   stage.caption = stage.say("worked.concat.caption");
 }
 
@@ -117,42 +120,47 @@ void mixing(Stage& stage, float t) {
   const Config& config = run.config();
   if (!stage.scene.stop() || !run.switches().output_projection)
     Toolbar(stage).model_switch(&Switches::output_projection);
-  draw_head_arcs(stage, draw_sentence(stage, {120, 68, 680, 34}, 18), 62, t);
+  draw_head_arcs(stage, draw_sentence(stage, Rect::between(is_narrow(stage) ? 0 : 120, 68, stage.area.w, 102), 18), 62,
+                 t);
 
-  constexpr Vec2 kCell{50, 30};
+  const Vec2 cell{std::min(50.0F, (stage.area.w - 176) / config.d_model), 30};
+  const float left = stage.area.w - 16 - cell.x * config.d_model;  // of W^O
   const TensorView whole = stage.view(Tensor::w_o);
   const NumberTable weights{
       .view = whole,
-      .corner = {384, 160},
-      .cell = kCell,
+      .corner = {left, 160},
+      .cell = cell,
       .names_rows = false,
       .title = run.switches().output_projection ? "*~W~^{O}*" : stage.say("worked.mixing.identity")};
   draw_bands_table(stage, weights);
   for (int head = 0; head < config.heads; ++head) {
     const Rect band = weights.cells().row(head, config.heads);
-    draw_mixing_card(stage, head, {4, band.y + 2, 196, band.h - 4});
+    const Rect below = Rect{4, 480, stage.area.w - 8, band.h - 4}.column(head, config.heads, 8);
+    draw_mixing_card(stage, head, is_narrow(stage) ? below : Rect{4, band.y + 2, 196, band.h - 4});
     const TensorView report = stage.view(Tensor::z, head);
     TensorView upright =
         numbers_view(stage, report.id, report.grid.part({stage.token(), 0, 1, config.d_k}).read().transpose(),
                      report.cols.labels, {});
     upright.color = report.color;
     upright.term = report.term;
-    draw_table(stage, {.view = upright, .corner = {274, band.y}, .cell = {62, kCell.y}, .names_columns = false});
-    canvas.text(fmt::format("times{}", head), {360, band.y + kCell.y / 2}, "×", {18, stage.theme.muted, Align::centre});
+    draw_table(stage, {.view = upright, .corner = {left - 110, band.y}, .cell = {62, cell.y}, .names_columns = false});
+    canvas.text(fmt::format("times{}", head), {left - 24, band.y + cell.y / 2}, "×",
+                {18, stage.theme.muted, Align::centre});
   }
-  canvas.text("concat/title", {305, 126}, "*Concat*", {15, {}, Align::centre});
-  canvas.text("concat/row", {305, 149}, stage.say("worked.mixing.row"), picture_note(stage, Align::centre));
+  canvas.text("concat/title", {left - 79, 126}, "*Concat*", {15, {}, Align::centre});
+  canvas.text("concat/row", {left - 79, 149}, stage.say("worked.mixing.row"), picture_note(stage, Align::centre));
 
   const NumberTable output{.view = row_of(stage.view(Tensor::attn_out), run, stage.token()),
-                           .corner = {384, weights.cells().bottom() + 26},
-                           .cell = {kCell.x, 34},
+                           .corner = {left, weights.cells().bottom() + 26},
+                           .cell = {cell.x, 34},
                            .names_rows = false,
                            .names_columns = false};
   for (Index col = 0; col < config.d_model; ++col)
     canvas.text(fmt::format("down{}", col), {output.cells().column(col, config.d_model).mid_x(), output.corner.y - 13},
                 "↓", picture_note(stage, Align::centre));
   draw_table(stage, output);
-  canvas.text("output/name", {374, output.cells().mid_y()}, stage.say("worked.mixing.output"), {15, {}, Align::right});
+  canvas.text("output/name", {left - 10, output.cells().mid_y()}, stage.say("worked.mixing.output"),
+              {15, {}, Align::right});
 
   const Index col = worked::kFirstVoteColumn + run.prediction.top[0].id;
   const Rect column = weights.cells().column(col, config.d_model);
@@ -182,7 +190,9 @@ void mixing_exercise(Stage& stage, float /*t*/) {
         {.size = 14, .color = stage.theme.head_ink(head), .align = Align::centre, .bold = true, .vertical = true});
   }
   if (const auto answers = stage.results[kSentenceAnswers])
-    draw_sentence_marks(stage, *answers, {482, 90 - kNamesRoom, 318, 320 + kNamesRoom});
+    draw_sentence_marks(stage, *answers,
+                        Rect{482, 90 - kNamesRoom, 318, 320 + kNamesRoom}.moved(is_narrow(stage) ? -378 : 0,
+                                                                                is_narrow(stage) ? 370 : 0));
   stage.caption = stage.say("worked.fill.caption");
 }
 

@@ -46,13 +46,14 @@ void add_table_control(Stage& stage, const NumberTable& table, const std::string
   }
 }
 
-void draw_table_cell(Stage& stage, const NumberTable& table, Index row, Index col) {
+/// Gives what it says.
+std::string draw_table_cell(Stage& stage, const NumberTable& table, Index row, Index col) {
   const TensorView& view = table.view;
   const std::string id = fmt::format("{}/cell{}.{}", view.id, row, col);
   const Rect rect = table.row(row).column(col, view.grid.cols());
   if (view.causal && col > row) {
     stage.canvas.box(id + "/fill", rect, {stage.theme.masked, stage.theme.panel});
-    return;
+    return stage.say("worked.masked");
   }
   const float value = view.gain * view.grid.at(row, col);
   const Color fill = fill_of(stage, table, value);
@@ -69,6 +70,7 @@ void draw_table_cell(Stage& stage, const NumberTable& table, Index row, Index co
   const std::vector<CellRef>& inspected = stage.scene.view.inspected;
   if (view.ref && !inspected.empty() && inspected.back() == view.cell(row, col))
     stage.canvas.box(id + "/inspected", rect.inset(1), {{}, stage.theme.accent, 0, 2.5F});
+  return text;
 }
 
 }  // namespace
@@ -77,11 +79,16 @@ void draw_table(Stage& stage, const NumberTable& table) {
   Canvas& canvas = stage.canvas;
   const TensorView& view = table.view;
   const Rect cells = table.cells();
+  Passage passage{
+      .role = Role::table, .id = view.id, .text = table.title.empty() ? view.title : table.title, .rows = {{""}}};
+  for (Index col = 0; col < view.grid.cols(); ++col) passage.rows[0].push_back(name_along(stage, view.cols, col));
   for (Index row = 0; row < view.grid.rows(); ++row) {
-    for (Index col = 0; col < view.grid.cols(); ++col) draw_table_cell(stage, table, row, col);
+    const std::string name = name_along(stage, view.rows, row);
+    passage.rows.push_back({name});
+    for (Index col = 0; col < view.grid.cols(); ++col)
+      passage.rows.back().push_back(draw_table_cell(stage, table, row, col));
     if (!table.names_rows) continue;
     const bool is_strong = row == table.strong_row;
-    const std::string name = name_along(stage, view.rows, row);
     const Color ink = name == kSpareColumn ? stage.theme.disabled
                                            : (table.strong_row && !is_strong ? stage.theme.muted : stage.theme.ink);
     canvas.text(fmt::format("{}/row{}", view.id, row), {cells.x - 6, table.row(row).mid_y()}, name,
@@ -101,6 +108,7 @@ void draw_table(Stage& stage, const NumberTable& table) {
     canvas.text(view.id + "/title", {cells.x, cells.y - (table.names_columns ? 34.0F : 13.0F)}, table.title, {15});
   if (!view.term.empty() && stage.pointing.term == view.term)
     canvas.box(view.id + "/lit", cells.inset(-2), {stage.theme.accent.faded(0.1F), stage.theme.accent, 2, 2.5F});
+  canvas.describe(std::move(passage));
   if (view.ref) canvas.figure(figure_of(stage, view, cells));
 }
 

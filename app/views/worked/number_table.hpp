@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/views/parts/fixed_picture.hpp"
+#include "app/views/parts/large_picture.hpp"
 
 namespace llmx {
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "app/views/parts/fixed_picture.hpp"
+#include "app/views/parts/large_picture.hpp"
 
 /// The worked model, with every number printed. The guided path shows these pictures, and so do the steps, in place of
-/// their heatmaps. Each is a fixed picture.
+/// their heatmaps. Each is a large picture.
 namespace llmx::worked_pictures {
 
 // Steps 0 to 3

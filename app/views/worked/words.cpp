@@ -9,7 +9,7 @@ namespace llmx::worked_pictures {
 void puzzle(Stage& stage, float t) {
   Canvas& canvas = stage.canvas;
   const Run& run = stage.run();
-  const std::vector<Rect> chips = draw_sentence(stage, {0, 120, 800, 52}, 28);
+  const std::vector<Rect> chips = draw_sentence(stage, {0, 120, stage.area.w, 52}, 28);
   const bool is_solved =
       (!stage.scene.stop() || stage.state.guide.answer || (stage.is_lean() && stage.state.deck.current)) &&
       !stage.hides_results();
@@ -17,7 +17,7 @@ void puzzle(Stage& stage, float t) {
     draw_arc(stage, chips, head, head == 0 ? 58 : 104, stage.say(fmt::format("worked.puzzle.arc{}", head)), t);
 
   // The four words, by number across and by tense down.
-  const Rect grid{250, 260, 360, 170};
+  const Rect grid = Rect{90, 260, stage.area.w - 120, 170}.at_most(360, 170);
   for (int side = 0; side < 2; ++side) {
     canvas.text(fmt::format("puzzle/number{}", side), {grid.column(side, 2, 10).mid_x(), grid.y - 16},
                 stage.say(fmt::format("worked.puzzle.number{}", side)),
@@ -45,9 +45,12 @@ void puzzle(Stage& stage, float t) {
 void tokens(Stage& stage, float t) {
   Canvas& canvas = stage.canvas;
   const Run& run = stage.run();
-  const std::vector<Rect> chips = draw_sentence(stage, {0, 70, 800, 52}, 28);
-  const Rect list{10, 340, 780, 64};
-  const auto entry = [&](TokenId id) { return list.column(id % worked::kUnknown, worked::kUnknown, 3); };
+  const std::vector<Rect> chips = draw_sentence(stage, {0, 70, stage.area.w, 52}, 28);
+  const int lines = is_narrow(stage) ? 2 : 1, columns = worked::kUnknown / lines;
+  const Rect list{10, 340, stage.area.w - 20, 64.0F * lines};
+  const auto entry = [&](TokenId id) {
+    return list.row(std::div(id, columns).quot, lines, 3).column(id % columns, columns, 3);
+  };
   canvas.text("list/title", {list.mid_x(), list.bottom() + 22}, stage.say("worked.tokens.list"),
               {15, stage.theme.muted, Align::centre});
   for (TokenId id = 0; id < worked::kUnknown; ++id) {
@@ -74,15 +77,16 @@ void embedding(Stage& stage, float t) {
   const Run& run = stage.run();
   TensorView words = stage.view(Tensor::embedding_table);
   words.grid = words.grid.part({0, 0, worked::kUnknown, run.config().d_model});
+  WrappedRow row(stage.area);
   const TokenId followed = run.tokens[stage.token()].id;
   draw_table(stage, {.view = words,
-                     .corner = {72, 70},
+                     .corner = row.take({414, 450}) + Vec2{72, 70},
                      .cell = {39, 31},
                      .title = stage.say("worked.embedding.table"),
                      .strong_row = followed == worked::kUnknown ? std::nullopt : std::optional<Index>(followed)});
   const auto arriving = stage.canvas.faded(ease(t, 0, 0.6F));
   draw_table(stage, {.view = stage.view(Tensor::token_vectors),
-                     .corner = {486, 70},
+                     .corner = row.take({386, 0}) + Vec2{72, 70},
                      .cell = {39, 31},
                      .title = stage.say("worked.embedding.rows"),
                      .strong_row = stage.token()});
@@ -92,28 +96,29 @@ void embedding(Stage& stage, float t) {
 void position(Stage& stage, float t) {
   Toolbar(stage).model_switch(&Switches::position);
   const Vec2 cell{40, token_row_height(stage, 168, 28)};
-  const NumberTable words{.view = stage.view(Tensor::token_vectors),
-                          .corner = {72, 76},
-                          .cell = cell,
-                          .title = stage.say("worked.position.words"),
-                          .strong_row = stage.token()};
-  draw_table(stage, words);
-  stage.canvas.text("plus", {432, words.cells().mid_y()}, "+", {24, stage.theme.muted, Align::centre});
-  draw_table(stage, {.view = stage.view(Tensor::position_vectors),
-                     .corner = {472, 76},
+  WrappedRow row({72, 76, stage.area.w, 0});
+  const Vec2 block{400, cell.y * stage.run().length() + kTitleRoom + 10};
+  draw_table(stage, {.view = stage.view(Tensor::token_vectors),
+                     .corner = row.take(block),
                      .cell = cell,
-                     .names_rows = false,
-                     .title = stage.say("worked.position.places"),
+                     .title = stage.say("worked.position.words"),
                      .strong_row = stage.token()});
-
+  const NumberTable places{.view = stage.view(Tensor::position_vectors),
+                           .corner = row.take(block),
+                           .cell = cell,
+                           .names_rows = false,
+                           .title = stage.say("worked.position.places"),
+                           .strong_row = stage.token()};
+  stage.canvas.text("plus", places.cells().left_middle() - Vec2{40, 0}, "+", {24, stage.theme.muted, Align::centre});
+  draw_table(stage, places);
   const auto arriving = stage.canvas.faded(ease(t, 0, 0.6F));
   const NumberTable sum{.view = stage.view(Tensor::resid_pre),
-                        .corner = {272, words.cells().bottom() + kTitleRoom + 10},
+                        .corner = {stage.area.mid_x() - 128, places.corner.y + block.y},
                         .cell = cell,
                         .title = stage.say("worked.position.sum"),
                         .strong_row = stage.token()};
   draw_table(stage, sum);
-  stage.canvas.text("equals", {170, sum.cells().mid_y()}, "=", {24, stage.theme.muted, Align::centre});
+  stage.canvas.text("equals", sum.cells().left_middle() - Vec2{102, 0}, "=", {24, stage.theme.muted, Align::centre});
   stage.caption = stage.say(stage.run().switches().position ? "worked.position.caption" : "worked.position.caption.off",
                             {{"place", std::to_string(stage.token())}});
 }

@@ -119,7 +119,7 @@ Chapter chapter() {
                     {.id = "train", .draw = training, .needs = {&kLosses}, .shows_prediction = true},
                     {.id = "loss", .draw = loss, .needs = {&kLosses}, .shows_prediction = true}},
           .seconds_per_beat = 10,
-          .worked = {{.id = "puzzle", .draw = fixed<worked_pictures::puzzle>, .beside = {"predict", "train", "loss"}}}};
+          .worked = {{.id = "puzzle", .draw = large<worked_pictures::puzzle>, .beside = {"predict", "train", "loss"}}}};
 }
 
 }  // namespace llmx::step0

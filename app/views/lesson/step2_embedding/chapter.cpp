@@ -137,9 +137,9 @@ Chapter chapter() {
                     {.id = "neighbours", .draw = neighbours, .needs = {&kNeighbours}}},
           .question = make_question(),
           .side_beats =
-              {{.id = "plane", .draw = fixed<side_beats::word_plane>, .needs = {&kPlane}, .beside = {"neighbours"}}},
+              {{.id = "plane", .draw = large<side_beats::word_plane>, .needs = {&kPlane}, .beside = {"neighbours"}}},
           .worked = {{.id = "embedding",
-                      .draw = fixed<worked_pictures::embedding>,
+                      .draw = large<worked_pictures::embedding>,
                       .beside = {"look-up", "stack", "neighbours"}}}};
 }
 

@@ -154,7 +154,7 @@ Chapter chapter() {
                 {.id = "add", .draw = add},
                 {.id = "swap", .draw = order, .needs = {&kSwap}, .shows_prediction = true}},
       .question = make_question(),
-      .worked = {{.id = "position", .draw = fixed<worked_pictures::position>, .beside = {"places", "add", "swap"}}}};
+      .worked = {{.id = "position", .draw = large<worked_pictures::position>, .beside = {"places", "add", "swap"}}}};
 }
 
 }  // namespace llmx::step3

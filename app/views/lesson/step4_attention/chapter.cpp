@@ -307,16 +307,16 @@ Chapter chapter() {
                 {.id = "layers", .draw = overview, .needs = {&kOverview}},
                 {.id = "all-heads", .draw = all_heads}},
       .question = make_question(),
-      .side_beats = {{.id = "arrows", .draw = fixed<side_beats::query_arrows>, .beside = {"match"}},
-                     {.id = "links", .draw = fixed<side_beats::links>, .needs = {&kLinks}, .beside = {"layers"}}},
+      .side_beats = {{.id = "arrows", .draw = large<side_beats::query_arrows>, .beside = {"match"}},
+                     {.id = "links", .draw = large<side_beats::links>, .needs = {&kLinks}, .beside = {"layers"}}},
       .worked = {
-          {.id = "projections", .draw = fixed<worked_pictures::projections>, .beside = {"qkv"}},
-          {.id = "roles", .draw = fixed<worked_pictures::roles>, .beside = {"split"}},
-          {.id = "dots", .draw = fixed<worked_pictures::dot_products>, .beside = {"match"}},
-          {.id = "softmax", .draw = fixed<worked_pictures::softmax>, .beside = {"softmax", "scale"}},
-          {.id = "report", .draw = fixed<worked_pictures::report>, .beside = {"gather"}},
-          {.id = "heatmap", .draw = fixed<worked_pictures::heatmap>, .beside = {"views"}},
-          {.id = "two-heads", .draw = fixed<worked_pictures::two_heads>, .beside = {"layers", "all-heads", "heads"}}}};
+          {.id = "projections", .draw = large<worked_pictures::projections>, .beside = {"qkv"}},
+          {.id = "roles", .draw = large<worked_pictures::roles>, .beside = {"split"}},
+          {.id = "dots", .draw = large<worked_pictures::dot_products>, .beside = {"match"}},
+          {.id = "softmax", .draw = large<worked_pictures::softmax>, .beside = {"softmax", "scale"}},
+          {.id = "report", .draw = large<worked_pictures::report>, .beside = {"gather"}},
+          {.id = "heatmap", .draw = large<worked_pictures::heatmap>, .beside = {"views"}},
+          {.id = "two-heads", .draw = large<worked_pictures::two_heads>, .beside = {"layers", "all-heads", "heads"}}}};
 }
 
 }  // namespace llmx::step4

@@ -46,7 +46,7 @@ void links(Stage& stage, float t) {
   draw_word_picker(stage, "to", area.take_top(56, 10), run.keys, to,
                    [](AppState& state, int at) { state.scene.view.linked = at; });
 
-  Rect right = area.take_right(380, 20);
+  Rect right = is_narrow(stage) ? area.take_bottom(350, 20).at_most(380, 350) : area.take_right(380, 20);
   const TensorView pattern = stage.view(Tensor::pattern, run.head);
   draw_head_name(stage, "links/head", stage.head(), right.take_top(22, 4).moved(80, 0).left_middle());
   const Rect cells = pattern_place(run, {right.x + 80, right.y, 240, 240});

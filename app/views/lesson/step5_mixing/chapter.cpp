@@ -239,13 +239,13 @@ Chapter chapter() {
           .summary_beat = "project",
           .side_beats =
               {{.id = "votes",
-                .draw = fixed<side_beats::votes>,
+                .draw = large<side_beats::votes>,
                 .needs = {&kVotes, &kMutingCosts},
                 .shows_prediction = true,
                 .beside = {"project"}},
-               {.id = "why-heads", .draw = fixed<side_beats::why_heads>, .needs = {&kExtremes}, .beside = {"heads"}}},
-          .worked = {{.id = "concat", .draw = fixed<worked_pictures::concat>, .beside = {"concat"}},
-                     {.id = "mixing", .draw = fixed<worked_pictures::mixing>, .beside = {"project", "sum", "why-wo"}}}};
+               {.id = "why-heads", .draw = large<side_beats::why_heads>, .needs = {&kExtremes}, .beside = {"heads"}}},
+          .worked = {{.id = "concat", .draw = large<worked_pictures::concat>, .beside = {"concat"}},
+                     {.id = "mixing", .draw = large<worked_pictures::mixing>, .beside = {"project", "sum", "why-wo"}}}};
 }
 
 }  // namespace llmx::step5

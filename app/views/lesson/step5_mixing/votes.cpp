@@ -11,13 +11,18 @@ namespace {
 
 struct VoteColumns {
   explicit VoteColumns(Rect row)
-      : name(row.take_left(142, 8)),
-        looks(row.take_left(128, 8)),
-        votes(row.take_left(240, 12)),
-        cost(row.take_right(76, 8)),
-        push(row) {}
+      : name(row.take_left(142, 8)), looks(row.take_left(128, 8)), votes(row.take_left(std::min(240.0F, row.w))) {}
 
-  Rect name, looks, votes, cost, push;
+  Rect name, looks, votes;
+};
+
+/// They are cut off a row: off its right or, where that is too narrow, off its bottom.
+struct LeadColumns {
+  LeadColumns(const Stage& stage, Rect& row, float height)
+      : push(is_narrow(stage) ? row.take_bottom(height).take_right(row.w - 150) : row.take_right(row.w - 538)),
+        cost(push.take_right(76, 8)) {}
+
+  Rect push, cost;
 };
 
 std::string tenths(float value) {
@@ -162,10 +167,11 @@ void draw_vote_headings(Stage& stage, const VoteTable& table, Rect area) {
   }
 }
 
-void draw_lead_headings(Stage& stage, const VoteTable& table, const Values& pair, Rect area) {
+void draw_lead_headings(Stage& stage, const VoteTable& table, const Values& pair, LeadColumns lower) {
   Canvas& canvas = stage.canvas;
-  const VoteColumns upper(area.take_top(20));
-  const VoteColumns lower(area);
+  LeadColumns upper = lower;
+  upper.push = lower.push.take_top(20);
+  upper.cost = lower.cost.take_top(20);
   canvas.text("votes/push", upper.push.centre(), stage.say("step5.votes.push"), picture_note(stage, Align::centre));
   draw_button(canvas, "votes/pair", lower.push.inset(0, 1),
               {.label = stage.say("step5.votes.pair", pair),
@@ -229,36 +235,40 @@ void votes(Stage& stage, float t) {
   Rect area = stage.area;
   canvas.figure({"votes", "What each part votes for", area});
   const Values pair = {{"word", stage.word(table->pair.first)}, {"rival", stage.word(table->pair.second)}};
-  const Rect headings = area.take_top(48, 2);
+  const float second_line = is_narrow(stage) ? 26 : 0;
+  Rect headings = area.take_top(is_narrow(stage) ? 96 : 48, 2);
+  const LeadColumns lead_headings(stage, headings, 48);
   draw_vote_headings(stage, *table, headings);
-  draw_lead_headings(stage, *table, pair, headings);
+  draw_lead_headings(stage, *table, pair, lead_headings);
 
   constexpr float kGroupHeight = 32;
   const auto heads = static_cast<float>(std::ranges::count_if(table->rows, &VoteRow::is_one_head));
-  const float head_height = std::min(72.0F, (area.h - kGroupHeight * (table->rows.size() - heads + 1)) / heads);
+  const float head_height = std::min(
+      72.0F, (area.h - second_line * table->rows.size() - kGroupHeight * (table->rows.size() - heads + 1)) / heads);
   const float loudest = loudest_vote(*table);
   Waterfall waterfall(*table);
   for (const VoteRow& row : table->rows) {
     const std::string id =
         row.is_one_head ? "votes/" + row.part.name() : fmt::format("votes/group{}", static_cast<int>(row.part.kind));
-    const Rect line = area.take_top(row.is_one_head ? head_height : kGroupHeight);
-    const VoteColumns columns(line);
+    Rect line = area.take_top((row.is_one_head ? head_height : kGroupHeight) + second_line);
     canvas.box(id + "/rule", {line.x, line.y, line.w, 1}, {stage.theme.border});
+    const LeadColumns lead(stage, line, second_line);
+    const VoteColumns columns(line);
     if (row.is_one_head) {
       draw_voting_head(stage, id, row, columns);
-      draw_muting_cost(stage, id, row.part.head, columns.cost);
+      draw_muting_cost(stage, id, row.part.head, lead.cost);
     } else {
       canvas.text(id + "/name", line.left_middle(), name_of_group(stage, row), {15, stage.theme.muted});
     }
     draw_row_votes(stage, id, row, columns.votes, loudest);
-    waterfall.draw(stage, id, row, columns.push, ease(t, 0, 0.6F));
+    waterfall.draw(stage, id, row, lead.push, ease(t, 0, 0.6F));
   }
 
   const Rect last = area.take_top(kGroupHeight);
-  const Rect push = VoteColumns(last).push;
+  const Rect push = lead_headings.push;
   canvas.box("votes/rule", {last.x, last.y, last.w, 2}, {stage.theme.ink});
   canvas.text("votes/lead/name", {push.right() - 56, last.mid_y() + 2}, stage.say("step5.votes.lead", pair),
-              shortenable({15, {}, Align::right, false, 600}));
+              shortenable({15, {}, Align::right, false, push.right() - 56}));
   canvas.text("votes/lead", {push.right(), last.mid_y() + 2}, tenths(table->lead), {16, {}, Align::right, true});
   stage.caption = votes_caption(stage, *table, pair);
 }

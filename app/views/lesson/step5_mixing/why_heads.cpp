@@ -95,14 +95,15 @@ void why_heads(Stage& stage, float /*t*/) {
   stage.canvas.figure({"extremes", "The largest and the smallest", stage.area});
   for (std::size_t side = 0; side < 2; ++side) {
     const std::string id = fmt::format("side{}", side);
-    const Rect card = stage.area.inset(2).column(1 - side, 2, 12);
+    const Rect both = stage.area.inset(2);
+    const Rect card = is_narrow(stage) ? both.row(1 - side, 2, 12) : both.column(1 - side, 2, 12);
     stage.canvas.box(id + "/card", card, {{}, stage.theme.border, 8});
     Rect area = card.inset(14, 10);
     const Rect heading = area.take_top(26, 2);
     stage.canvas.text(id + "/name", heading.left_middle(),
                       stage.say(side == 0 ? "step5.why-heads.several" : "step5.why-heads.single"),
                       {18, {}, Align::left, true});
-    draw_seed_scores(stage, id, found.trials.at(side), seed, area.take_bottom(170, 10));
+    draw_seed_scores(stage, id, found.trials.at(side), seed, area.take_bottom(std::min(170.0F, area.h - 240), 10));
     if (seed < 0) continue;
     const sandbox::Recipe& recipe = found.recipes.at(side);
     stage.canvas.text(id + "/sizes", heading.right_middle(),

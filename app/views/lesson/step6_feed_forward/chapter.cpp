@@ -189,7 +189,7 @@ Chapter chapter() {
                     {.id = "narrow", .draw = narrow}},
           .question = make_question(),
           .worked = {{.id = "neurons",
-                      .draw = fixed<worked_pictures::neurons>,
+                      .draw = large<worked_pictures::neurons>,
                       .beside = {"widen", "bend", "neurons", "narrow"}}}};
 }
 

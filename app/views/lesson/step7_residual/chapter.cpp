@@ -144,7 +144,7 @@ Chapter chapter() {
   return {.beats = {{.id = "stream", .draw = stream}, {.id = "norm", .draw = norm}, {.id = "cut", .draw = cut}},
           .question = make_question(),
           .worked = {{.id = "stream",
-                      .draw = fixed<worked_pictures::stream>,
+                      .draw = large<worked_pictures::stream>,
                       .beside = {"arrive", "stream", "norm", "cut", "blocks", "lens"}}}};
 }
 

@@ -197,7 +197,8 @@ void draw_setting(Stage& stage, const std::string& name, Rect area, const std::s
     return [=](AppState& state) { set(state.scene.view.sampling, std::clamp(to, 0.0F, 1.0F)); };
   };
   draw_slider(stage.canvas, id, area.take_top(22, 2),
-              {position, move, [=](int direction) { return move(position + 0.05F * direction); }});
+              {stage.say("step8.choose." + name), value, position, move,
+               [=](int direction) { return move(position + 0.05F * direction); }});
   stage.canvas.paragraph(id + "/about", area, stage.say("step8.choose." + name + ".about"), stage.note());
 }
 
@@ -270,11 +271,11 @@ Chapter chapter() {
                     {.id = "choose", .draw = sampling, .needs = {&kLens, &kChances}, .shows_prediction = true}},
           .question = make_question(),
           .side_beats = {{.id = "write",
-                          .draw = fixed<side_beats::writing>,
+                          .draw = large<side_beats::writing>,
                           .needs = {&kWriting},
                           .shows_prediction = true,
                           .beside = {"choose"}}},
-          .worked = {{.id = "logits", .draw = fixed<worked_pictures::logits>, .beside = {"logits"}}}};
+          .worked = {{.id = "logits", .draw = large<worked_pictures::logits>, .beside = {"logits"}}}};
 }
 
 }  // namespace llmx::step8

@@ -1,18 +1,26 @@
-#include "app/views/parts/fixed_picture.hpp"
+#include "app/views/parts/large_picture.hpp"
 
 #include "app/drawing/magnify.hpp"
 #include "app/views/parts/gain_slider.hpp"
 
 namespace llmx {
 
-void draw_fixed_picture(Stage& stage, DrawPicture picture, float t) {
-  constexpr float kLargest = 1.3F;
-  const float factor = std::min({stage.area.w / kPictureSize.x, stage.area.h / kPictureSize.y, kLargest});
+void draw_large_picture(Stage& stage, DrawPicture picture, float t) {
+  const auto fit = [&](Vec2 room) { return std::min({stage.area.w / room.x, stage.area.h / room.y, 1.3F}); };
+  const float factor = std::max(fit(kWideRoom), fit(kTallRoom));
+  // Wider than the wide room, a row of numbers would be hard to follow.
+  const Vec2 size = factor == fit(kWideRoom) ? kWideRoom : Vec2{stage.area.w, stage.area.h} * (1 / factor);
   Canvas canvas = stage.canvas.blank_to_magnify(factor);
-  Stage small{stage, canvas, stage.theme, {0, 0, kPictureSize.x, kPictureSize.y}, stage.moment};
-  picture(small, t);
-  stage.caption = small.caption;
-  stage.canvas.append(magnified(std::move(canvas.drawing), factor, stage.area.centre() - kPictureSize * (factor / 2)));
+  Stage own{stage, canvas, stage.theme, {0, 0, size.x, size.y}, stage.moment};
+  picture(own, t);
+  stage.caption = own.caption;
+  stage.canvas.append(magnified(std::move(canvas.drawing), factor, stage.area.centre() - size * (factor / 2)));
+}
+
+Vec2 WrappedRow::take(Vec2 size) {
+  if (line_.w > 0 && line_.w + size.x > area_.w) line_ = {area_.x, line_.bottom()};
+  line_.h = std::max(line_.h, size.y);
+  return {line_.x + std::exchange(line_.w, line_.w + size.x), line_.y};
 }
 
 std::string brief_number(float value, int decimals) {

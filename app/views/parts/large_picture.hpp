@@ -4,18 +4,31 @@
 
 namespace llmx {
 
-/// A fixed picture is laid out for this size, with no text under kPictureText, and then scaled to the stage.
-constexpr Vec2 kPictureSize{800, 470};
+/// A large picture has few things, and no text under kPictureText. Its type is as large as leaves it one of these
+/// rooms, and it lays itself out in the area that it then has.
+constexpr Vec2 kWideRoom{800, 470}, kTallRoom{480, 840};
 constexpr float kPictureText = 13;
 
-/// In the middle of the stage, as large as fits.
-void draw_fixed_picture(Stage& stage, DrawPicture picture, float t);
+void draw_large_picture(Stage& stage, DrawPicture picture, float t);
 
 /// The same as a function that a beat or a stop can list.
 template <DrawPicture picture>
-void fixed(Stage& stage, float t) {
-  draw_fixed_picture(stage, picture, t);
+void large(Stage& stage, float t) {
+  draw_large_picture(stage, picture, t);
 }
+
+inline bool is_narrow(const Stage& stage) { return stage.area.w < kWideRoom.x; }
+
+/// Places blocks from left to right, and goes on below where its area is too narrow.
+class WrappedRow {
+ public:
+  explicit WrappedRow(const Rect& area) : area_(area), line_{area.x, area.y} {}
+  /// Gives the block's upper left corner.
+  Vec2 take(Vec2 size);
+
+ private:
+  Rect area_, line_;
+};
 
 inline TextStyle picture_note(const Stage& stage, Align align = Align::left) {
   return {kPictureText, stage.theme.muted, align};
