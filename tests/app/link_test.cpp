@@ -156,7 +156,7 @@ TEST_CASE("a link to a stop makes that the learner's place on the path") {
 TEST_CASE("a link starts no long work unasked") {
   Harness app(in_browser(), {}, kBrowserAbilities);
   for (const char* costly :
-       {R"(text=a&step=5&model={"sandbox":{"heads":2,"d_model":32,"d_k":16}}&compare={"kind":"heads"}&v=1)",
+       {R"(text=a&step=5&model={"sandbox":{"heads":2,"d_model":32,"d_k":16}}&compare={"contest":"heads"}&v=1)",
         R"(text=a&step=5&model={"sandbox":{"heads":32,"d_model":4096,"d_k":128}}&v=1)"}) {
     const Scene before = app.state().scene;
     app.perform(follow(costly));

@@ -139,11 +139,12 @@ TEST_CASE_FIXTURE(Onlooker, "a measurement that fails shows its error, stops an 
   work([&](AppState& edited) { use_bundle(edited, bundle); });
   seek(lesson().end_of("write"));
   REQUIRE(results().run.is_current());
+  CHECK_HAS(results()[kWriting].error, "float32");
   CHECK_HAS(words("banner/text"), "float32");
   CHECK(words("waiting") == "This could not be measured. ");
   CHECK_REFUSED(settle_on(session, {}, {}), "float32");
   seek(lesson().end_of("concat"));
-  CHECK(results().measurement_error.empty());
+  CHECK(results()[kWriting].error.empty());
 }
 
 TEST_CASE_FIXTURE(Onlooker, "no scene says what muting does before its question has been answered") {

@@ -69,8 +69,8 @@ void draw_norm_picture(Stage& stage, float t) {
     stage.canvas.text(entry, heading.left_middle(), stage.say(entry), {16, {}, Align::left, true});
     const Values figures = {{"mean", number(values.mean())},
                             {"spread", number(std::sqrt((values - values.mean()).square().mean()))}};
-    stage.canvas.text(entry + "/figures", heading.right_middle(), stage.say("path.norm.figures", figures),
-                      {16, {}, Align::right});
+    stage.canvas.text(entry + "/figures", (is_narrow(stage) ? area.take_top(24) : heading).right_middle(),
+                      stage.say("path.norm.figures", figures), {16, {}, Align::right});
     draw_profile(stage, entry + "/bars", area, row, scale, side == 0 ? 1 : mix(0.5F, 1, ease(t)));
   }
   stage.caption = stage.say("path.norm.caption");

@@ -69,9 +69,13 @@ void draw_feed_forward_weights(Stage& stage) {
 
 void neurons(Stage& stage, float t) {
   const LayerTrace& layer = stage.run().shown_layer();
+  const float column = is_narrow(stage) ? 48 : 56;
   const auto votes_of = [&](Hook hook) { return Matrix(layer[hook].row(stage.token()).tail(kVoteColumns)); };
-  Ledger ledger{
-      stage, {std::min(310.0F, stage.area.w - 226), 34}, {56, 36}, stage.view(Tensor::mlp_pre).cols.labels, t};
+  Ledger ledger{stage,
+                {std::min(310.0F, stage.area.w - 4 * column - 2), 34},
+                {column, 36},
+                stage.view(Tensor::mlp_pre).cols.labels,
+                t};
   ledger.add("worked.neurons.head0", contribution_row(stage, 0).rightCols(kVoteColumns), stage.theme.head(0));
   ledger.add("worked.neurons.head1", contribution_row(stage, 1).rightCols(kVoteColumns), stage.theme.head(1));
   ledger.add("worked.neurons.sum", votes_of(Hook::mlp_in), {}, true);
