@@ -42,7 +42,7 @@ std::vector<DeckProblem> find_problems(const SceneFile& file, const ModelBundle&
   InlineExecutor executor(compute);
   Session session(std::move(state), host, executor);
   ProgressBar bar;
-  return check_deck(session, LessonText(), compute.stop, [&](const Progress& progress) { bar.show(progress); });
+  return check_deck(session, compute.stop, [&](const Progress& progress) { bar.show(progress); });
 }
 
 void report_check(const Deck& deck, const std::vector<DeckProblem>& problems, OrderedJson json, bool as_json) {

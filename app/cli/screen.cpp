@@ -53,7 +53,7 @@ void open_window(const Invocation& typed, ViewOptions view) {
   Options options = typed.options;
   const std::optional<FileRequest> unreadable = take_unreadable_file(options, view);
   const Invocation invocation{options, typed.compute};
-  WindowOptions window{.lesson_text = lesson_text_for(invocation.options, view)};
+  WindowOptions window;
   if (!view.report.empty())
     window.on_report = [&](const std::string& report) { write_atomically(view.report, report, Durability::process); };
   if (view.size) window.size = {parse_size(*view.size).width, parse_size(*view.size).height};
@@ -125,7 +125,6 @@ void render(const Invocation& invocation, const ViewOptions& view, const RenderO
                               .on_note = print_note};
   const platform::DesktopHost host(platform::user_storage());
   check_export(request, host);
-  const LessonText lesson_text = lesson_text_for(invocation.options, view);
 
   InlineExecutor executor(compute);
   Session session(std::move(state), host, executor);
@@ -137,7 +136,7 @@ void render(const Invocation& invocation, const ViewOptions& view, const RenderO
       invocation.tokens(session.results().run->model->vocabulary);  // refuses a model that takes no pairs
   }
   ProgressBar bar;
-  const PixelSize size = export_file(session, lesson_text, request, compute.stop, [&](const Progress& progress) {
+  const PixelSize size = export_file(session, request, compute.stop, [&](const Progress& progress) {
     bar.show(progress);
     if (!own.prints_progress) return;
     fmt::print("{:.3f}\n", progress.done / progress.total);

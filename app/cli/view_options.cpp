@@ -4,6 +4,7 @@
 #include "app/cli/output.hpp"
 #include "app/files/opening.hpp"
 #include "app/formats/beat_numbers.hpp"
+#include "app/formats/lesson_folder.hpp"
 #include "app/formats/scene_file.hpp"
 #include "app/state/guide.hpp"
 #include "app/state/lab/lab_actions.hpp"
@@ -42,7 +43,8 @@ void subtract(const ViewOptions& view, const std::string& encoding, const lab::E
               AppState& state) {
   const lab::ResultPtr other = read_run_file(view.subtracted_run, encoding);
   const std::string obstacle = lab_actions::why_not_subtractable(result, *other);
-  if (!obstacle.empty()) throw Error("{} cannot be subtracted from {}. {}.", view.subtracted_run, view.run, obstacle);
+  if (!obstacle.empty())
+    throw Error("{} cannot be subtracted from {}. {}.", view.subtracted_run, view.run, state.words().plain(obstacle));
   state.scene.lab.compared = other;
   state.scene.lab.shows_difference = true;
 }
@@ -148,7 +150,8 @@ void add_view_options(CommandLine& line, CLI::App& command, ViewOptions& view) {
 
 AppState state_for(const Invocation& invocation, const ViewOptions& view) {
   const Options& options = invocation.options;
-  AppState state = first_state();
+  AppState state =
+      first_state(view.lesson_folder.empty() ? Words() : read_lesson_folder(view.lesson_folder, options.encoding));
   if (view.stop) guide::go_to(state, *view.stop - 1);
   state.playback = {};
   if (view.scene) open_file(*view.scene, options.encoding, view, state);
@@ -201,10 +204,6 @@ void apply_settings(const ViewOptions& view, Settings& settings) {
     settings.palette = static_cast<Palette>(std::ranges::find(kPaletteNames, view.theme) - kPaletteNames.begin());
   settings.text_size = view.text_size.value_or(settings.text_size);
   settings.monitor = view.monitor.value_or(settings.monitor);
-}
-
-LessonText lesson_text_for(const Options& options, const ViewOptions& view) {
-  return view.lesson_folder.empty() ? LessonText() : LessonText(view.lesson_folder, options.encoding);
 }
 
 }  // namespace llmx::cli

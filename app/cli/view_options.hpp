@@ -2,7 +2,6 @@
 
 #include "app/cli/command_line.hpp"
 #include "app/state/app_state.hpp"
-#include "app/views/lesson_text.hpp"
 
 namespace llmx::cli {
 
@@ -32,6 +31,5 @@ void add_view_options(CommandLine& line, CLI::App& command, ViewOptions& view);
 /// A file, if there is one, and then whatever the options change.
 AppState state_for(const Invocation& invocation, const ViewOptions& view);
 void apply_settings(const ViewOptions& view, Settings& settings);
-LessonText lesson_text_for(const Options& options, const ViewOptions& view);
 
 }  // namespace llmx::cli

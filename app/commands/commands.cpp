@@ -13,12 +13,11 @@ namespace {
 
 std::vector<Command> playback_commands() {
   const auto rewind = [](AppState& state) { actions::seek(state, state.lesson->start_of(state.scene.moment.step)); };
-  std::vector<Command> table = {
-      {.mode = Mode::lesson, .keys = {"Space"}, .help = "Play or pause", .action = actions::toggle_play},
-      {.mode = Mode::lesson, .keys = {"Right"}, .help = "Next beat", .action = actions::next_beat},
-      {.mode = Mode::lesson, .keys = {"Left"}, .help = "Previous beat", .action = actions::previous_beat},
-      {.mode = Mode::lesson, .keys = {"Home"}, .help = "Start of this step", .action = rewind}};
-  table.push_back({.keys = {"U"}, .help = "Go to the guided path", .action = guide::resume});
+  std::vector<Command> table = {{"play_pause", Mode::lesson, {"Space"}, actions::toggle_play},
+                                {"next_beat", Mode::lesson, {"Right"}, actions::next_beat},
+                                {"previous_beat", Mode::lesson, {"Left"}, actions::previous_beat},
+                                {"start_step", Mode::lesson, {"Home"}, rewind}};
+  table.push_back({"go_guided_path", Mode::editing, {"U"}, guide::resume});
   for (int step = kFirstStep; step <= kLastStep; ++step) {
     const auto go = [step](AppState& state) {
       if (state.presentation.is_on) {
@@ -27,10 +26,7 @@ std::vector<Command> playback_commands() {
         actions::open_step(state, step);
       }
     };
-    table.push_back({.mode = Mode::both,
-                     .keys = {std::to_string(step)},
-                     .help = step == kTokensStep ? "Go to that step; likewise 0 to 8" : "",
-                     .action = go});
+    table.push_back({step == kTokensStep ? "step" : "", Mode::both, {std::to_string(step)}, go});
   }
   return table;
 }
@@ -43,22 +39,16 @@ std::vector<Command> map_commands(const Results& results) {
     const Camera camera{.part = MapPart::head, .head = state.scene.inputs.chosen()};
     map_actions::fly_to(state, state.scene.map_view().camera == camera ? Camera() : camera);
   };
-  return {
-      {.mode = Mode::both,
-       .keys = {"W"},
-       .help = "Go to the map of the whole model, or back",
-       .action = map_actions::toggle},
-      {.mode = Mode::map, .keys = {"P"}, .help = "Send the text through the model", .action = map_actions::toggle_play},
-      {.mode = Mode::map, .keys = {"Right"}, .help = "Move; likewise the other arrows", .action = nudge(0.12, 0, 1)},
-      {.mode = Mode::map, .keys = {"Left"}, .action = nudge(-0.12, 0, 1)},
-      {.mode = Mode::map, .keys = {"Up"}, .action = nudge(0, -0.1, 1)},
-      {.mode = Mode::map, .keys = {"Down"}, .action = nudge(0, 0.1, 1)},
-      {.mode = Mode::map, .keys = {"+", "="}, .help = "Nearer; − for farther", .action = nudge(0, 0, 1.6)},
-      {.mode = Mode::map, .keys = {"-"}, .action = nudge(0, 0, 1 / 1.6)},
-      {.mode = Mode::map, .keys = {"F"}, .help = "Fly to the chosen head, or back", .action = fly_to_head},
-      {.mode = Mode::map, .keys = {"Home"}, .help = "See the whole model", .action = [](AppState& state) {
-         map_actions::fly_to(state, {});
-       }}};
+  return {{"go_map_whole", Mode::both, {"W"}, map_actions::toggle},
+          {"send_text_through", Mode::map, {"P"}, map_actions::toggle_play},
+          {"move", Mode::map, {"Right"}, nudge(0.12, 0, 1)},
+          {"", Mode::map, {"Left"}, nudge(-0.12, 0, 1)},
+          {"", Mode::map, {"Up"}, nudge(0, -0.1, 1)},
+          {"", Mode::map, {"Down"}, nudge(0, 0.1, 1)},
+          {"nearer", Mode::map, {"+", "="}, nudge(0, 0, 1.6)},
+          {"", Mode::map, {"-"}, nudge(0, 0, 1 / 1.6)},
+          {"fly_head", Mode::map, {"F"}, fly_to_head},
+          {"see_whole_model", Mode::map, {"Home"}, [](AppState& state) { map_actions::fly_to(state, {}); }}};
 }
 
 std::vector<Command> head_commands(const Results& results) {
@@ -69,47 +59,34 @@ std::vector<Command> head_commands(const Results& results) {
     return [=](AppState& state) { actions::set_gain(state, head, state.scene.inputs.interventions.gain(head) + by); };
   };
   const HeadId following = head.sibling((head.index + 1) % config.heads);
-  return {{.keys = {"H"},
-           .help = "Choose the next head",
-           .action = actions::choose_head(following, role_of(results, following))},
-          {.mode = Mode::presenting,
-           .keys = {"H"},
-           .help = "Choose the next head",
-           .action = [=](AppState& state) { actions::select(state, following); }},
-          {.mode = Mode::both,
-           .keys = {"L"},
-           .help = "Show the next layer",
-           .action = [=](AppState& state) { actions::show_layer(state, (layer + 1) % config.depth()); }},
-          {.keys = {"Up"}, .help = "Turn the chosen head up", .action = nudge(0.1F)},
-          {.keys = {"Down"}, .help = "Turn the chosen head down", .action = nudge(-0.1F)},
-          {.mode = Mode::presenting, .keys = {"+"}, .help = "Turn the chosen head up", .action = nudge(0.1F)},
-          {.mode = Mode::presenting, .keys = {"-"}, .help = "Turn the chosen head down", .action = nudge(-0.1F)},
-          {.mode = Mode::both,
-           .keys = {"M"},
-           .help = "Mute the chosen head",
-           .action = [=](AppState& state) { actions::toggle_mute(state, head); }},
-          {.mode = Mode::both,
-           .keys = {"E"},
-           .help = "Enlarge the chosen heatmap",
-           .action = [=](AppState& state) { actions::enlarge(state, {Tensor::pattern, layer, head.index}); }},
-          {.mode = Mode::both,
-           .keys = {"T"},
-           .help = "Type a text",
-           .action =
-               [](AppState& state) {
-                 if (state.scene.shows_slide()) close_screen(state);
-                 state.scene.view.typing = true;
-               }},
-          {.mode = Mode::both,
-           .keys = {"?"},
-           .help = "This help",
-           .action = [](AppState& state) { state.scene.view.help = !state.scene.view.help; }},
-          {.keys = {"S"},
-           .help = "Solo the chosen head",
-           .action = [=](AppState& state) { actions::toggle_solo(state, head, config.heads); }},
-          {.keys = {"R"}, .help = "Reset all gains", .action = [](AppState& state) {
-             state.scene.inputs.interventions.reset_gains();
-           }}};
+  return {
+      {"choose_next_head", Mode::editing, {"H"}, actions::choose_head(following, role_of(results, following))},
+      {"choose_next_head", Mode::presenting, {"H"}, [=](AppState& state) { actions::select(state, following); }},
+      {"show_next_layer",
+       Mode::both,
+       {"L"},
+       [=](AppState& state) { actions::show_layer(state, (layer + 1) % config.depth()); }},
+      {"turn_head_up", Mode::editing, {"Up"}, nudge(0.1F)},
+      {"turn_head_down", Mode::editing, {"Down"}, nudge(-0.1F)},
+      {"turn_head_up", Mode::presenting, {"+"}, nudge(0.1F)},
+      {"turn_head_down", Mode::presenting, {"-"}, nudge(-0.1F)},
+      {"mute_head", Mode::both, {"M"}, [=](AppState& state) { actions::toggle_mute(state, head); }},
+      {"enlarge_heatmap",
+       Mode::both,
+       {"E"},
+       [=](AppState& state) { actions::enlarge(state, {Tensor::pattern, layer, head.index}); }},
+      {"type_text",
+       Mode::both,
+       {"T"},
+       [](AppState& state) {
+         if (state.scene.shows_slide()) close_screen(state);
+         state.scene.view.typing = true;
+       }},
+      {"help", Mode::both, {"?"}, [](AppState& state) { state.scene.view.help = !state.scene.view.help; }},
+      {"solo_head", Mode::editing, {"S"}, [=](AppState& state) { actions::toggle_solo(state, head, config.heads); }},
+      {"reset_all_gains", Mode::editing, {"R"}, [](AppState& state) {
+         state.scene.inputs.interventions.reset_gains();
+       }}};
 }
 
 std::vector<Command> file_commands() {
@@ -123,60 +100,25 @@ std::vector<Command> file_commands() {
     presenting::start(state);
   };
   return {
-      {.keys = {"C"}, .help = "Show the PyTorch code", .action = actions::toggle_code},
-      {.id = CommandId::show_deck,
-       .keys = {"D"},
-       .help = "Show the deck",
-       .label = "Show the deck",
-       .action = decks::toggle_panel},
-      {.id = CommandId::check_deck,
-       .label = "Check the deck on this computer",
-       .action = [](AppState& state) { state.effects.emplace_back(CheckDeck()); }},
-      {.keys = {"X"}, .help = "Go to the Lab, or back", .action = lab_actions::toggle},
-      {.id = CommandId::present,
-       .keys = {"F5"},
-       .help = "Present",
-       .label = "Present from here",
-       .action = presenting::start,
-       .first_key_works_while_typing = true},
-      {.id = CommandId::present_from_start, .label = "Present the deck from its start", .action = present_from_start},
-      {.id = CommandId::open,
-       .keys = {"Ctrl+O"},
-       .help = "Open",
-       .label = "Open a scene, deck, run or prompt set…",
-       .action = [](AppState& state) { request_file(state, {}); }},
-      {.id = CommandId::save,
-       .keys = {"Ctrl+S"},
-       .help = "Save the deck, or else the scene",
-       .label = "Save the deck",
-       .action = save,
-       .first_key_works_while_typing = true},
-      {.id = CommandId::save_scene,
-       .label = "Save this scene…",
-       .action = [](AppState& state) { request_file(state, {FileRequest::Kind::save_scene}); }},
-      {.id = CommandId::copy_link,
-       .label = "Copy a link to this scene",
-       .action = [](AppState& state) { state.effects.emplace_back(CopyLink()); }},
-      {.id = CommandId::save_deck_as,
-       .label = "Save the deck as…",
-       .action = [](AppState& state) { request_file(state, {FileRequest::Kind::save_deck}); }},
-      {.id = CommandId::save_for_students,
-       .label = "Save a copy for students…",
-       .action = [](AppState& state) { request_file(state, {FileRequest::Kind::save_for_students}); }},
-      {.id = CommandId::close_deck,
-       .label = "Close the deck",
-       .action = [](AppState& state) { decks::leave_safely(state, decks::close); }},
-      {.id = CommandId::new_deck,
-       .label = "New deck",
-       .action = [](AppState& state) { decks::leave_safely(state, decks::begin); }},
-      {.id = CommandId::delete_drafts,
-       .label = "Delete drafts…",
-       .action = [](AppState& state) { state.window.files.shows_drafts = true; }},
-      {.id = CommandId::export_file,
-       .keys = {"Ctrl+E"},
-       .help = "Export",
-       .label = "Export a picture, a film or numbers…",
-       .action = [](AppState& state) { state.window.files.shows_export = true; }}};
+      {"show_pytorch_code", Mode::editing, {"C"}, actions::toggle_code},
+      {"show_deck", Mode::editing, {"D"}, decks::toggle_panel},
+      {"check_deck", Mode::editing, {}, [](AppState& state) { state.effects.emplace_back(CheckDeck()); }},
+      {"go_lab", Mode::editing, {"X"}, lab_actions::toggle},
+      {"present", Mode::editing, {"F5"}, presenting::start, /*first_key_works_while_typing=*/true},
+      {"present_from_start", Mode::editing, {}, present_from_start},
+      {"open", Mode::editing, {"Ctrl+O"}, [](AppState& state) { request_file(state, {}); }},
+      {"save", Mode::editing, {"Ctrl+S"}, save, /*first_key_works_while_typing=*/true},
+      {"save_scene", Mode::editing, {}, [](AppState& state) { request_file(state, {FileRequest::Kind::save_scene}); }},
+      {"copy_link", Mode::editing, {}, [](AppState& state) { state.effects.emplace_back(CopyLink()); }},
+      {"save_deck_as", Mode::editing, {}, [](AppState& state) { request_file(state, {FileRequest::Kind::save_deck}); }},
+      {"save_for_students",
+       Mode::editing,
+       {},
+       [](AppState& state) { request_file(state, {FileRequest::Kind::save_for_students}); }},
+      {"close_deck", Mode::editing, {}, [](AppState& state) { decks::leave_safely(state, decks::close); }},
+      {"new_deck", Mode::editing, {}, [](AppState& state) { decks::leave_safely(state, decks::begin); }},
+      {"delete_drafts", Mode::editing, {}, [](AppState& state) { state.window.files.shows_drafts = true; }},
+      {"export_file", Mode::editing, {"Ctrl+E"}, [](AppState& state) { state.window.files.shows_export = true; }}};
 }
 
 std::vector<Command> window_commands() {
@@ -194,18 +136,12 @@ std::vector<Command> window_commands() {
     state.window.files.close_dialogs();
     state.window.editing.clear();
   };
-  return {{.keys = {"+"},
-           .help = "Larger text; − for smaller",
-           .action = [](AppState& state) { actions::scale_text(state, 1); }},
-          {.keys = {"-"}, .action = [](AppState& state) { actions::scale_text(state, -1); }},
-          {.keys = {"Ctrl+Z"}, .help = "Undo; Ctrl+Y to redo", .action = Action::History::undo},
-          {.keys = {"Ctrl+Y"}, .action = Action::History::redo},
-          {.keys = {"Esc"}, .help = "Close", .action = close_panels},
-          {.mode = Mode::dialog,
-           .keys = {"Esc"},
-           .help = "Close",
-           .action = close_dialog,
-           .first_key_works_while_typing = true}};
+  return {{"larger_text", Mode::editing, {"+"}, [](AppState& state) { actions::scale_text(state, 1); }},
+          {"", Mode::editing, {"-"}, [](AppState& state) { actions::scale_text(state, -1); }},
+          {"undo", Mode::editing, {"Ctrl+Z"}, Action::History::undo},
+          {"", Mode::editing, {"Ctrl+Y"}, Action::History::redo},
+          {"close", Mode::editing, {"Esc"}, close_panels},
+          {"close", Mode::dialog, {"Esc"}, close_dialog, /*first_key_works_while_typing=*/true}};
 }
 
 /// In the order of the help screen.
@@ -243,9 +179,9 @@ std::vector<Command> active_commands(const AppState& state, const Results& resul
   return table;
 }
 
-Command command_with(CommandId id) {
+Command command_named(const std::string& name) {
   const std::vector<Command> table = all_commands({});
-  return *std::ranges::find(table, id, &Command::id);
+  return table.at(std::ranges::find(table, name, &Command::name) - table.begin());
 }
 
 }  // namespace llmx

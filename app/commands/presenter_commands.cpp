@@ -14,23 +14,20 @@ void leave_or_put_down(AppState& state) {
 
 std::vector<Command> choosing_commands() {
   const auto move = [](const char* key, int by) -> Command {
-    return {
-        .mode = Mode::choosing, .keys = {key}, .action = [by](AppState& state) { presenting::move_choice(state, by); }};
+    return {"", Mode::choosing, {key}, [by](AppState& state) { presenting::move_choice(state, by); }};
   };
   std::vector<Command> table = {
       move("Right", 1),
       move("Left", -1),
       move("Down", presenting::kOverviewColumns),
       move("Up", -presenting::kOverviewColumns),
-      {.mode = Mode::choosing, .keys = {"Enter", "Space"}, .action = presenting::accept_choice},
-      {.mode = Mode::choosing,
-       .keys = {"Backspace"},
-       .action = [](AppState& state) { presenting::type_in_choice(state, std::nullopt); }},
-      {.mode = Mode::choosing, .keys = {"Esc", "O", "G", "PgDn", "PgUp"}, .action = [](AppState& state) {
+      {"", Mode::choosing, {"Enter", "Space"}, presenting::accept_choice},
+      {"", Mode::choosing, {"Backspace"}, [](AppState& state) { presenting::type_in_choice(state, std::nullopt); }},
+      {"", Mode::choosing, {"Esc", "O", "G", "PgDn", "PgUp"}, [](AppState& state) {
          state.presentation.choice.reset();
        }}};
   for (int digit = 0; digit <= 9; ++digit) {
-    table.push_back({.mode = Mode::choosing, .keys = {std::to_string(digit)}, .action = [digit](AppState& state) {
+    table.push_back({"", Mode::choosing, {std::to_string(digit)}, [digit](AppState& state) {
                        presenting::type_in_choice(state, digit);
                      }});
   }
@@ -48,68 +45,44 @@ std::vector<Command> presenter_commands() {
   const auto blank = [](AppState& state) { state.presentation.blank = !state.presentation.blank; };
   // Many clickers send a full stop to blank the screen.
   std::vector<Command> table = {
-      {.mode = Mode::presenting,
-       .keys = {"PgDn", "Right", "Down", "Space"},
-       .help = "Next; also →, ↓ and Space",
-       .action = presenting::next,
-       .first_key_works_while_typing = true},
-      {.mode = Mode::presenting,
-       .keys = {"PgUp", "Left", "Up"},
-       .help = "Back; also ← and ↑",
-       .action = presenting::previous,
-       .first_key_works_while_typing = true},
-      {.mode = Mode::presenting,
-       .keys = {"Home"},
-       .help = "First scene; End for the last",
-       .action = [](AppState& state) { presenting::go_to(state, 0, 0); }},
-      {.mode = Mode::presenting,
-       .keys = {"End"},
-       .action = [](AppState& state) { presenting::go_to(state, kMostSlides, 0); }},
-      {.mode = Mode::presenting,
-       .keys = {"O"},
-       .help = "Overview of all scenes",
-       .action = [](AppState& state) { presenting::begin_choice(state, true); }},
-      {.mode = Mode::presenting,
-       .keys = {"G"},
-       .help = "Go to a scene: its number, then Enter",
-       .action = [](AppState& state) { presenting::begin_choice(state, false); }},
-      {.mode = Mode::presenting, .keys = {"R"}, .help = "Return to the prepared state", .action = presenting::restore},
-      {.mode = Mode::presenting, .keys = {"B", "."}, .help = "Blank the screen", .action = blank},
-      {.mode = Mode::presenting,
-       .keys = {"S"},
-       .help = "Spotlight at the pointer",
-       .action = aid(PointerAid::spotlight)},
-      {.mode = Mode::presenting, .keys = {"Z"}, .help = "Zoom at the pointer", .action = aid(PointerAid::zoom)},
-      {.mode = Mode::presenting, .keys = {"D"}, .help = "Draw with the pen", .action = aid(PointerAid::pen)},
-      {.mode = Mode::presenting,
-       .keys = {"U"},
-       .help = "Mark with the highlighter",
-       .action = aid(PointerAid::highlighter)},
-      {.mode = Mode::presenting,
-       .keys = {"X"},
-       .help = "Erase the marks",
-       .action = [](AppState& state) { state.presentation.strokes.clear(); }},
-      {.mode = Mode::presenting,
-       .keys = {"N"},
-       .help = "Show or hide the notes window",
-       .action = notes,
-       .is_for_lecturer = true},
-      {.mode = Mode::presenting,
-       .keys = {"J"},
-       .help = "More of the notes; K for back",
-       .action = [](AppState& state) { ++state.presentation.notes_page; },
-       .is_for_lecturer = true},
-      {.mode = Mode::presenting,
-       .keys = {"K"},
-       .action = [](AppState& state) { --state.presentation.notes_page; },
-       .is_for_lecturer = true},
-      {.mode = Mode::presenting,
-       .keys = {"C"},
-       .help = "Restart the clock",
-       .action = [](AppState& state) { ++state.presentation.clock_starts; },
-       .is_for_lecturer = true},
-      {.mode = Mode::presenting, .keys = {"F5"}, .action = presenting::start},
-      {.mode = Mode::presenting, .keys = {"Esc"}, .help = "Put a tool down, or leave", .action = leave_or_put_down}};
+      {"next",
+       Mode::presenting,
+       {"PgDn", "Right", "Down", "Space"},
+       presenting::next,
+       /*first_key_works_while_typing=*/true},
+      {"back", Mode::presenting, {"PgUp", "Left", "Up"}, presenting::previous, /*first_key_works_while_typing=*/true},
+      {"first_scene", Mode::presenting, {"Home"}, [](AppState& state) { presenting::go_to(state, 0, 0); }},
+      {"", Mode::presenting, {"End"}, [](AppState& state) { presenting::go_to(state, kMostSlides, 0); }},
+      {"overview_all_scenes", Mode::presenting, {"O"}, [](AppState& state) { presenting::begin_choice(state, true); }},
+      {"go_scene", Mode::presenting, {"G"}, [](AppState& state) { presenting::begin_choice(state, false); }},
+      {"return_prepared_state", Mode::presenting, {"R"}, presenting::restore},
+      {"blank_screen", Mode::presenting, {"B", "."}, blank},
+      {"spotlight_pointer", Mode::presenting, {"S"}, aid(PointerAid::spotlight)},
+      {"zoom_pointer", Mode::presenting, {"Z"}, aid(PointerAid::zoom)},
+      {"draw_pen", Mode::presenting, {"D"}, aid(PointerAid::pen)},
+      {"mark_highlighter", Mode::presenting, {"U"}, aid(PointerAid::highlighter)},
+      {"erase_marks", Mode::presenting, {"X"}, [](AppState& state) { state.presentation.strokes.clear(); }},
+      {"show_hide_notes", Mode::presenting, {"N"}, notes, false, /*is_for_lecturer=*/true},
+      {"more_notes",
+       Mode::presenting,
+       {"J"},
+       [](AppState& state) { ++state.presentation.notes_page; },
+       false,
+       /*is_for_lecturer=*/true},
+      {"",
+       Mode::presenting,
+       {"K"},
+       [](AppState& state) { --state.presentation.notes_page; },
+       false,
+       /*is_for_lecturer=*/true},
+      {"restart_clock",
+       Mode::presenting,
+       {"C"},
+       [](AppState& state) { ++state.presentation.clock_starts; },
+       false,
+       /*is_for_lecturer=*/true},
+      {"", Mode::presenting, {"F5"}, presenting::start},
+      {"put_tool_down", Mode::presenting, {"Esc"}, leave_or_put_down}};
   std::ranges::move(choosing_commands(), std::back_inserter(table));
   return table;
 }

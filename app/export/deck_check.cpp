@@ -26,7 +26,7 @@ void check_screen(const Context& context, const Slide& slide, Fonts& fonts) {
 
 }  // namespace
 
-std::vector<DeckProblem> check_deck(Session& session, const LessonText& lesson_text, const std::stop_token& stop,
+std::vector<DeckProblem> check_deck(Session& session, const std::stop_token& stop,
                                     const ProgressListener& on_progress) {
   DeckWalk walk(session, stop);
   Offscreen screen(64, 64, 2);
@@ -42,7 +42,7 @@ std::vector<DeckProblem> check_deck(Session& session, const LessonText& lesson_t
     for (int cues = 0; cues <= std::ssize(slide.script); ++cues) {
       try {
         walk.try_to_reach(index, cues);
-        check_screen({session.state(), session.results(), lesson_text}, slide, screen.fonts());
+        check_screen({session.state(), session.results()}, slide, screen.fonts());
       } catch (const Error& error) {
         problems.push_back({index, cues, error.what(), slide.is_optional});
       }

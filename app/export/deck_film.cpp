@@ -24,8 +24,8 @@ float seconds_to_read(const Drawing& drawing, const Presentation& room) {
 
 }  // namespace
 
-PixelSize export_deck_film(Session& session, const LessonText& lesson_text, const ExportRequest& request,
-                           const std::stop_token& stop, const ProgressListener& on_progress) {
+PixelSize export_deck_film(Session& session, const ExportRequest& request, const std::stop_token& stop,
+                           const ProgressListener& on_progress) {
   DeckWalk walk(session, stop);
   const PixelSize size = request.size.value_or(PixelSize{1280, 720});
   require_memory(9.0 * size.width * size.height, "A picture of this size");
@@ -33,7 +33,7 @@ PixelSize export_deck_film(Session& session, const LessonText& lesson_text, cons
   const Theme theme = Theme::of(session.state().settings.palette);
   Offscreen screen(size.width, size.height, presenter_scale(size.as_vector()));
   const auto draw = [&] {
-    return draw_screen({session.state(), session.results(), lesson_text}, theme, screen.fonts(), screen.size());
+    return draw_screen({session.state(), session.results()}, theme, screen.fonts(), screen.size());
   };
 
   AtomicFile film(request.path);

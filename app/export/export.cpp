@@ -74,14 +74,14 @@ void check_export(const ExportRequest& request, const Host& host) {
   const AtomicFile trial(request.path);
 }
 
-PixelSize export_file(Session& session, const LessonText& lesson_text, const ExportRequest& request,
-                      const std::stop_token& stop, const ProgressListener& on_progress) {
+PixelSize export_file(Session& session, const ExportRequest& request, const std::stop_token& stop,
+                      const ProgressListener& on_progress) {
   check_export(request, session.host());
-  if (request.subject == kSlides) return export_slides(session, lesson_text, request, stop, on_progress);
-  if (request.subject == kDeckFilm) return export_deck_film(session, lesson_text, request, stop, on_progress);
-  if (is_whole_deck(request.subject)) return export_handout(session, lesson_text, request, stop, on_progress);
+  if (request.subject == kSlides) return export_slides(session, request, stop, on_progress);
+  if (request.subject == kDeckFilm) return export_deck_film(session, request, stop, on_progress);
+  if (is_whole_deck(request.subject)) return export_handout(session, request, stop, on_progress);
   const ExportChoice choice{request.subject, extension_of(request.path)};
-  FigureRenderer renderer(session, lesson_text, request.subject,
+  FigureRenderer renderer(session, request.subject,
                           request.size || choice.format != "gif" ? request.size : PixelSize{1280, 720}, stop,
                           request.paper);
   if (choice.is_data()) return export_numbers(renderer, request.path);

@@ -23,7 +23,7 @@ void check_export(const ExportRequest& request, const Host& host);
 
 /// Writes the file whole or not at all, and gives its size: in pixels, or a matrix's columns and rows. It moves the
 /// session's scene as it needs to.
-PixelSize export_file(Session& session, const LessonText& lesson_text, const ExportRequest& request,
-                      const std::stop_token& stop = {}, const ProgressListener& on_progress = {});
+PixelSize export_file(Session& session, const ExportRequest& request, const std::stop_token& stop = {},
+                      const ProgressListener& on_progress = {});
 
 }  // namespace llmx

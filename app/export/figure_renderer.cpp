@@ -26,10 +26,9 @@ void settle_on(Session& session, const Action& edit, const std::stop_token& stop
   if (session.results().loading.progress) throw Error("The scene's model is not in this browser. Download it first.");
 }
 
-FigureRenderer::FigureRenderer(Session& session, const LessonText& lesson_text, std::string subject,
-                               std::optional<PixelSize> size, std::stop_token stop, PaperOptions paper)
+FigureRenderer::FigureRenderer(Session& session, std::string subject, std::optional<PixelSize> size,
+                               std::stop_token stop, PaperOptions paper)
     : session_(session),
-      lesson_text_(lesson_text),
       subject_(std::move(subject)),
       stop_(std::move(stop)),
       theme_(Theme::of(session.state().settings.palette)),

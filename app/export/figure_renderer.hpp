@@ -24,13 +24,13 @@ struct PaperOptions {
 class FigureRenderer {
  public:
   /// Without a size, it takes one that suits the subject.
-  FigureRenderer(Session& session, const LessonText& lesson_text, std::string subject, std::optional<PixelSize> size,
-                 std::stop_token stop, PaperOptions paper = {});
+  FigureRenderer(Session& session, std::string subject, std::optional<PixelSize> size, std::stop_token stop,
+                 PaperOptions paper = {});
 
   void change(const Action& edit) { settle_on(session_, edit, stop_); }
   Drawing draw();
 
-  Context context() const { return {session_.state(), session_.results(), lesson_text_}; }
+  Context context() const { return {session_.state(), session_.results()}; }
   const Host& host() const { return session_.host(); }
   const Theme& theme() const { return theme_; }
   Offscreen& screen() { return screen_; }
@@ -45,7 +45,6 @@ class FigureRenderer {
   void size_for_paper(std::optional<PixelSize> size);
 
   Session& session_;
-  const LessonText& lesson_text_;
   std::string subject_;
   std::stop_token stop_;
   Theme theme_;

@@ -9,7 +9,7 @@ namespace llmx {
 void export_film(FigureRenderer& renderer, const ExportRequest& request, const ProgressListener& on_progress);
 
 /// The whole deck as it is presented, with time to read each screen.
-PixelSize export_deck_film(Session& session, const LessonText& lesson_text, const ExportRequest& request,
-                           const std::stop_token& stop, const ProgressListener& on_progress);
+PixelSize export_deck_film(Session& session, const ExportRequest& request, const std::stop_token& stop,
+                           const ProgressListener& on_progress);
 
 }  // namespace llmx

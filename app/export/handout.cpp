@@ -130,8 +130,8 @@ std::vector<int> places_to_print(const Slide& slide) {
 
 }  // namespace
 
-PixelSize export_handout(Session& session, const LessonText& lesson_text, const ExportRequest& request,
-                         const std::stop_token& stop, const ProgressListener& on_progress) {
+PixelSize export_handout(Session& session, const ExportRequest& request, const std::stop_token& stop,
+                         const ProgressListener& on_progress) {
   DeckWalk walk(session, stop);
   const bool for_students = request.subject == kStudentHandout;
   const std::vector<Inputs> asked = for_students ? inputs_asked_about(session.state()) : std::vector<Inputs>();
@@ -152,11 +152,11 @@ PixelSize export_handout(Session& session, const LessonText& lesson_text, const 
     const TextStyle prose{10};
     const std::string notes = for_students ? "" : literal(slide.notes);
     pages.need(24 + std::min(pages.height_of(notes, prose), 300.0F) + kPictureHeight + 6);
-    pages.write(fmt::format("{}  {}", index + 1, title_of(slide, 1000)), {13, theme.accent, Align::left, true}, 2);
+    pages.write(fmt::format("{}  {}", index + 1, slide_title(slide, 1000)), {13, theme.accent, Align::left, true}, 2);
     pages.write(notes, prose, 6);
     for (const int cues : for_students ? places_for_students(slide) : places_to_print(slide)) {
       walk.go_to(index, cues);
-      Context context{session.state(), session.results(), lesson_text};
+      Context context{session.state(), session.results()};
       const bool shows_model = !slide.plain && !context.state.presentation.hides_results();
       context.withholds_prediction = shows_model && std::ranges::any_of(asked, [&](const Inputs& inputs) {
                                        return predict_alike(inputs, context.scene.inputs);
@@ -174,8 +174,8 @@ PixelSize export_handout(Session& session, const LessonText& lesson_text, const 
   return kPage;
 }
 
-PixelSize export_slides(Session& session, const LessonText& lesson_text, const ExportRequest& request,
-                        const std::stop_token& stop, const ProgressListener& on_progress) {
+PixelSize export_slides(Session& session, const ExportRequest& request, const std::stop_token& stop,
+                        const ProgressListener& on_progress) {
   DeckWalk walk(session, stop);
   const Theme theme = Theme::of(session.state().settings.palette);
   const PixelSize size = request.size.value_or(PixelSize{1920, 1080});
@@ -188,9 +188,8 @@ PixelSize export_slides(Session& session, const LessonText& lesson_text, const E
     }
     for (const int cues : places_to_print(walk.deck().slides[index])) {
       walk.go_to(index, cues);
-      document.add_page(
-          draw_screen({session.state(), session.results(), lesson_text}, theme, screen.fonts(), screen.size()),
-          size.as_vector(), theme.panel);
+      document.add_page(draw_screen({session.state(), session.results()}, theme, screen.fonts(), screen.size()),
+                        size.as_vector(), theme.panel);
     }
     if (on_progress) on_progress({"Drawing the slides", index + 1.0, 1.0 * walk.count()});
   }

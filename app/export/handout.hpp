@@ -8,10 +8,10 @@ namespace llmx {
 
 /// On A4 pages, with a picture of what each click shows. The lecturer's has the notes; the students' has neither those
 /// nor the answers.
-PixelSize export_handout(Session& session, const LessonText& lesson_text, const ExportRequest& request,
-                         const std::stop_token& stop, const ProgressListener& on_progress);
+PixelSize export_handout(Session& session, const ExportRequest& request, const std::stop_token& stop,
+                         const ProgressListener& on_progress);
 /// A page for each screen that the room sees.
-PixelSize export_slides(Session& session, const LessonText& lesson_text, const ExportRequest& request,
-                        const std::stop_token& stop, const ProgressListener& on_progress);
+PixelSize export_slides(Session& session, const ExportRequest& request, const std::stop_token& stop,
+                        const ProgressListener& on_progress);
 
 }  // namespace llmx

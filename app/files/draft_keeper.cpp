@@ -8,7 +8,7 @@ void offer_earlier_draft(AppState& state) {
   const std::vector<ListedDraft>& drafts = state.window.files.drafts;
   const auto draft = std::ranges::find(drafts, path, &ListedDraft::deck_path);
   if (path.empty() || draft == drafts.end() || state.deck.has_unsaved_changes()) return;
-  state.window.notice = {.text = "This deck has a draft with changes that were never saved.",
+  state.window.notice = {.text = state.words().plain("messages.deck_draft_changes"),
                          .offered_draft = draft->request.path};
 }
 
@@ -81,7 +81,7 @@ void DraftKeeper::update(Session& session) {
 
 void DraftKeeper::report_deck(const Order& order, const Outcome& outcome, AppState& state) {
   if (std::exchange(deck_error_, outcome.deck_error) != outcome.deck_error && !outcome.deck_error.empty())
-    state.window.notice = {"No draft of the deck can be kept, so save it soon. " + outcome.deck_error, true};
+    state.complain("messages.no_draft_deck", {{"error", outcome.deck_error}});
   OpenDeck& deck = state.deck;
   const bool is_of_this_deck = deck.current && order.deck && order.deck->draft_name == deck.current->draft_name;
   deck.lacks_draft = is_of_this_deck && !outcome.deck_error.empty();
@@ -96,7 +96,7 @@ void DraftKeeper::report_prompts(const Order& order, const Outcome& outcome, App
   FileUiState& files = state.window.files;
   if (std::exchange(files.prompts_error, outcome.prompts_error) != outcome.prompts_error &&
       !files.prompts_error.empty())
-    state.window.notice = {"No draft of the prompts can be kept, so save them soon. " + files.prompts_error, true};
+    state.complain("messages.no_draft_prompts", {{"error", files.prompts_error}});
   for (const auto& [name, path] : outcome.prompt_paths) {
     prompt_paths_[name] = path;
     const auto unkept = files.unkept_prompts.find(name);
@@ -115,7 +115,7 @@ void DraftKeeper::remove(Session& session, const std::vector<std::string>& paths
     fs::remove(path, error);
     if (!error) continue;
     session.dispatch([&](AppState& state) {
-      state.window.notice = {fmt::format("Cannot delete {}: {}.", path, error.message()), true};
+      state.complain("messages.cannot_delete", {{"path", path}, {"message", error.message()}});
     });
   }
   ++round_;

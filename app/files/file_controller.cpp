@@ -45,18 +45,17 @@ std::string suggested_name(const AppState& state, const FileRequest& request) {
 }
 
 /// For a deck whose file was changed elsewhere, and now has that checksum.
-Action ask_before_replacing(const fs::path& path, const std::string& checksum) {
+Action ask_before_replacing(const Words& say, const fs::path& path, const std::string& checksum) {
   const auto save_as = [](AppState& state) { request_file(state, {FileRequest::Kind::save_deck}); };
   const auto replace = [=](AppState& state) {
     state.window.files.deck_checksums[path.string()] = checksum;
     request_file(state, {FileRequest::Kind::save_deck, path.string()});
   };
-  const auto confirmation = std::make_shared<const Confirmation>(
-      Confirmation{"The deck's file has changed",
-                   fmt::format("Another window or program has saved {:.100} since it was opened here. Replacing it "
-                               "would erase those changes.",
-                               path.filename().string()),
-                   {{"save-as", "Save under another name…", save_as}, {"replace", "Replace it", replace}}});
+  const auto confirmation = std::make_shared<const Confirmation>(Confirmation{
+      say.plain("messages.deck_file_changed"),
+      say.plain("messages.another_window_program", {{"file", fmt::format("{:.100}", path.filename().string())}}),
+      {{"save-as", say.plain("messages.save_under_another"), save_as},
+       {"replace", say.plain("messages.replace_it"), replace}}});
   return [confirmation](AppState& state) { state.window.files.confirmation = confirmation; };
 }
 
@@ -96,21 +95,18 @@ ModelBundle models_to_carry(const Deck& deck, const std::shared_ptr<const ModelB
       .bundle;
 }
 
-Notice summary_of(const std::vector<DeckProblem>& problems) {
+Notice summary_of(const Words& say, const std::vector<DeckProblem>& problems) {
   const auto failure = std::ranges::find(problems, false, &DeckProblem::is_optional);
-  if (problems.empty()) return {"The deck is ready: every scene and click ran on this computer."};
-  if (failure == problems.end()) return {"The deck is ready, but for the optional scenes that are marked in its list."};
-  return {fmt::format("The deck is not ready. {}: {} Every such scene is marked in its list.", failure->place(),
-                      failure->text),
-          true};
+  if (problems.empty()) return {say.plain("messages.deck_ready_every")};
+  if (failure == problems.end()) return {say.plain("messages.deck_ready_but")};
+  return {say.plain("messages.deck_not_ready", {{"place", failure->place()}, {"failure", failure->text}}), true};
 }
 
 }  // namespace
 
-FileController::FileController(Session& session, const LessonText& lesson_text, Executor& executor)
+FileController::FileController(Session& session, Executor& executor)
     : session_(session),
       host_(session.host()),
-      lesson_text_(lesson_text),
       preloader_(host_, executor),
       drafts_(host_, executor),
       tasks_(host_, executor) {
@@ -149,17 +145,17 @@ void FileController::carry_out(const CheckDeck& /*effect*/) {
     report({"Checking the deck"});
     InlineExecutor executor(compute);
     Session session(checked, host_, executor);
-    const auto problems = check_deck(session, lesson_text_, compute.stop, [&](const Progress& progress) {
+    const auto problems = check_deck(session, compute.stop, [&](const Progress& progress) {
       report({progress.task, static_cast<float>(progress.done / progress.total)});
     });
     return [deck, problems](AppState& state) {
       if (state.deck.current != deck) {
-        state.window.notice = {"The deck was changed while it was checked. Check it again."};
+        state.notify("messages.deck_changed_while");
         return;
       }
       state.deck.problems = problems;
       state.deck.shows_panel = true;
-      state.window.notice = summary_of(problems);
+      state.window.notice = summary_of(state.words(), problems);
     };
   });
 }
@@ -172,7 +168,7 @@ void FileController::carry_out(const CopyLink& /*effect*/) {
       if (state.window.files.shows_site) return;
       state.window.to_copy =
           link_to(capture(state, session_.results()), state.presentation, site_address(state.settings.site));
-      state.window.notice = {"The link is on the clipboard. It opens this scene in a browser."};
+      state.notify("messages.link_clipboard_opens");
     } catch (const Error& error) {
       state.window.notice = {error.what(), true};
     }
@@ -185,12 +181,9 @@ void FileController::carry_out(const RemoveModels& /*effect*/) {
     fs::remove_all(cache, error);
     return [error](AppState& state) {
       ++state.work.removals;
-      state.window.notice = {"The downloaded models are removed."};
+      state.notify("messages.downloaded_models_removed");
       if (!error) return;
-      state.window.notice = {
-          fmt::format("Not all could be removed: {}. Cancel any download, close this site's other tabs, and try again.",
-                      error.message()),
-          true};
+      state.complain("messages.not_all_could", {{"message", error.message()}});
     };
   });
 }
@@ -261,7 +254,7 @@ void FileController::write(const FileRequest& request) {
     request.writing->write(request.path, host_.storage().hub, compute);
     return [request, place = host_.deliver(request.path)](AppState& state) {
       if (request.writing->on_written) request.writing->on_written(state);
-      state.window.notice = {fmt::format("Saved {}.", place)};
+      state.notify("messages.saved", {{"place", place}});
     };
   });
 }
@@ -273,7 +266,7 @@ void FileController::save_scene(const fs::path& path) {
     write_scene(path, scene, bundle.get(), *lesson);
     return [path, place = host_.deliver(path)](AppState& state) {
       note_recent(state, path);
-      state.window.notice = {fmt::format("Saved {}.", place)};
+      state.notify("messages.saved", {{"place", place}});
     };
   });
 }
@@ -290,13 +283,14 @@ void FileController::save_deck(const fs::path& path) {
     const ModelBundle models = models_to_carry(*deck, bundle, *lesson, host_.storage(), compute, report);
     const std::scoped_lock lock(saving_);
     const std::string found = is_own_file ? checksum_of(path) : "";
-    if (!found.empty() && found != known && found != last_saved_) return ask_before_replacing(path, found);
+    if (!found.empty() && found != known && found != last_saved_)
+      return ask_before_replacing(lesson->words(), path, found);
     write_deck(path, *deck, models);
     last_saved_ = checksum_of(path);
     return [path, deck, checksum = last_saved_, place = host_.deliver(path)](AppState& state) {
       state.window.files.deck_checksums[path.string()] = checksum;
       note_recent(state, path);
-      state.window.notice = {fmt::format("Saved {}.", place)};
+      state.notify("messages.saved", {{"place", place}});
       if (!state.deck.current || state.deck.current->draft_name != deck->draft_name) return;
       // It may have been edited further while it was written.
       const bool is_as_written = state.deck.current == deck;
@@ -317,9 +311,10 @@ void FileController::save_for_students(const fs::path& path) {
                    const Compute& compute, const FileTasks::Report& report) -> Action {
     const std::vector<std::string> advice =
         write_student_deck(path, *deck, models_to_carry(*deck, bundle, *lesson, host_.storage(), compute, report));
-    const std::string text =
-        fmt::format("Saved {}, without your notes. {}", host_.deliver(path), fmt::join(advice, " "));
-    return [text](AppState& edited) { edited.window.notice = {trimmed(text)}; };
+    return [place = host_.deliver(path), advice](AppState& edited) {
+      edited.window.notice = {trimmed(edited.words().plain(
+          "messages.saved_without_your", {{"place", place}, {"advice", fmt::format("{}", fmt::join(advice, " "))}}))};
+    };
   });
 }
 
@@ -339,10 +334,10 @@ void FileController::export_to(const fs::path& path) {
     request.on_note = [&](const std::string& note) { notes += " " + note; };
     InlineExecutor executor(compute);
     Session session(exported, host_, executor);
-    export_file(session, lesson_text_, request, compute.stop,
+    export_file(session, request, compute.stop,
                 [&](const Progress& progress) { report({task, static_cast<float>(progress.done / progress.total)}); });
     return [place = host_.deliver(path), notes](AppState& edited) {
-      edited.window.notice = {fmt::format("Exported {}.{}", place, notes)};
+      edited.notify("messages.exported", {{"place", place}, {"notes", notes}});
     };
   });
 }

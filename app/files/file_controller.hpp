@@ -4,7 +4,6 @@
 #include "app/files/draft_keeper.hpp"
 #include "app/files/file_tasks.hpp"
 #include "app/files/opening.hpp"
-#include "app/views/lesson_text.hpp"
 
 namespace llmx {
 
@@ -12,7 +11,7 @@ namespace llmx {
 /// never waits for them.
 class FileController {
  public:
-  FileController(Session& session, const LessonText& lesson_text, Executor& executor);
+  FileController(Session& session, Executor& executor);
 
   /// Call it before Session::update.
   void update();
@@ -46,7 +45,6 @@ class FileController {
 
   Session& session_;
   const Host& host_;
-  const LessonText& lesson_text_;
   bool has_quit_ = false;
   fs::path folder_;  // of the last file
   std::mutex saving_;

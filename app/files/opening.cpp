@@ -51,7 +51,7 @@ Action open_scene_or_deck(const FileRequest& request, const Lesson& lesson) {
   const auto file = std::make_shared<const SceneFile>(read_scene_file(request.path, lesson, request.encoding));
   const auto show = [request, file](AppState& state) {
     adopt(state, *file, request.slide, request.cues);
-    if (file->is_draft) state.window.notice = {"This deck has changes that were never saved. They are all here."};
+    if (file->is_draft) state.notify("messages.deck_changes_were");
     if (!file->is_draft && !file->deck.path.empty()) note_recent(state, file->deck.path);
   };
   if (!file->is_deck) return show;

@@ -186,9 +186,7 @@ void SavedSession::restore(AppState& state, bool place) {
     const Fields fields(json, path_.string());
     if (fields.integer("format_version", 1, kLargestInt) > kFormatVersion) {
       writable_ = false;
-      state.window.notice = {
-          fmt::format("A newer LLM Explorer wrote {}. It is left as it is, so this one will not remember your place.",
-                      path_.string())};
+      state.notify("messages.newer_llm_explorer", {{"path", path_.string()}});
       return;
     }
     migrate_session(json, path_.string());
@@ -204,13 +202,12 @@ void SavedSession::restore(AppState& state, bool place) {
   } catch (const Error& error) {
     std::error_code ignored;
     fs::rename(path_, path_.string() + ".damaged", ignored);
-    state.window.notice = {fmt::format(
-        "Your place could not be read, and its file was put aside as state.json.damaged. {}", error.what())};
+    state.notify("messages.your_place_could", {{"error", error.what()}});
   }
 }
 
 std::string SavedSession::keep(const AppState& state) {
-  if (!writable_) return "A newer LLM Explorer wrote the saved session.";
+  if (!writable_) return state.words().plain("messages.newer_llm_explorer_wrote");
   const std::string text = readable_json(describe(state));
   if (std::exchange(kept_, text) == text) return error_;
   try {

@@ -15,12 +15,8 @@ struct SceneFile {
   bool is_draft = false;
 };
 
-struct ShippedDeck {
-  const char* name;  // in place of a path
-  const char* title;
-};
-constexpr std::array<ShippedDeck, 2> kShippedDecks = {
-    {{"attention-10", "Multi-head attention in 10 minutes"}, {"transformer-45", "The transformer in 45 minutes"}}};
+/// Their names stand in place of a path.
+constexpr std::array kShippedDecks = {"attention-10", "transformer-45"};
 
 /// `source` is a file, or the name of a shipped deck.
 SceneFile read_scene_file(const std::string& source, const Lesson& lesson, const std::string& encoding = {});

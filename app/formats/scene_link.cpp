@@ -70,17 +70,17 @@ std::string long_work_in(const SceneFile& file, const AppState& state) {
   const ModelBundle at_hand = (file.deck.carried ? *file.deck.carried : none).followed_by(state.work.shipped.get());
   const PreloadList list = PreloadList::of(file.deck.slides, *state.lesson);
   const auto is_absent = [&](const auto& kind) { return !at_hand.comparison_for(kind.first, kind.second); };
-  if (std::ranges::any_of(list.comparisons, is_absent)) return "compares models that must be trained first";
+  if (std::ranges::any_of(list.comparisons, is_absent)) return state.words().plain("messages.compares_models_must");
 
   // A single scene's sandbox trains by itself only if that is quick. A deck's all train as it opens.
   const auto needs_training = [&](const ModelChoice& model) { return model.is_sandbox() && !at_hand.model_for(model); };
   if (file.is_deck && std::ranges::any_of(list.models, needs_training))
-    return "shows models that must be trained first";
+    return state.words().plain("messages.shows_models_must");
   for (const Slide& slide : file.deck.slides) {
     const ModelChoice& model = slide.scene.inputs.model;
     const std::int64_t parameters = count_parameters(model.recipe.config(0));
     if (model.is_sandbox() && parameters > kMostUnaskedParameters)
-      return fmt::format("shows a sandbox of {} million weights, which must be made first", parameters / 1'000'000);
+      return state.words().plain("messages.shows_sandbox_million", {{"count", parameters / 1'000'000}});
   }
   return "";
 }
@@ -185,9 +185,9 @@ void adopt_from_link(AppState& state, const SceneFile& file) {
   const std::string work = long_work_in(file, state);
   if (work.empty()) return open(state);
   state.window.files.confirmation = std::make_shared<const Confirmation>(
-      Confirmation{"Open this link?",
-                   fmt::format("It {}. That can keep this computer busy for minutes.", work),
-                   {{"open", "Open it", open}}});
+      Confirmation{state.words().plain("messages.open_this_link"),
+                   state.words().plain("messages.can_keep_computer", {{"work", work}}),
+                   {{"open", state.words().plain("messages.open_it"), open}}});
 }
 
 }  // namespace llmx

@@ -34,7 +34,7 @@ void drop_edits_of_other_text(const Inputs& before, AppState& state) {
                              std::tie(now.input.text, now.input.ids, now.input.bos);
   if (has_same_text || before.interventions.edits != now.interventions.edits) return;
   if (std::erase_if(now.interventions.edits, [](const Edit& edit) { return !edit.is_gain(); }) > 0)
-    state.window.notice = {"The Lab's edit was made for the other text, so it is taken out.", false, true};
+    state.notify("messages.lab_edit_made").offers_undo = true;
 }
 
 }  // namespace

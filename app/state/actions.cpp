@@ -11,8 +11,7 @@ namespace {
 /// Gains, answers, results and errors belong to the weights that they were about.
 void leave_model(AppState& state) {
   if (state.window.notice && state.window.notice->is_error) state.window.notice.reset();
-  if (state.scene.inputs.interventions != Interventions())
-    state.window.notice = {"This is a new model, so every gain is back at 1 and every switch is on.", false, true};
+  if (state.scene.inputs.interventions != Interventions()) state.notify("messages.new_model_so").offers_undo = true;
   state.scene.inputs.interventions = {};
   state.scene.inputs.input.decoder_ids.clear();
   state.playback.writing.reset();
@@ -254,9 +253,8 @@ void resize(AppState& state, sandbox::Recipe recipe) {
                    std::min(state.scene.inputs.head, recipe.heads - 1)});
   }
   if (too_wide) {
-    state.window.notice = {
-        fmt::format("The heads together may be {} columns wide, so each of {} heads gets at most {}.",
-                    sandbox::kMaxConcatWidth, recipe.heads, widest)};
+    state.notify("messages.heads_together_may",
+                 {{"most", sandbox::kMaxConcatWidth}, {"heads", recipe.heads}, {"widest", widest}});
   }
 }
 

@@ -221,6 +221,13 @@ struct AppState {
   Work work;
   /// Only while an action runs: the session then takes them into its queue.
   std::vector<Effect> effects;
+
+  const Words& words() const { return lesson->words(); }
+  // Each puts an entry of the words above the stage.
+  Notice& notify(const std::string& key, const Values& values = {}) {
+    return window.notice.emplace(words().plain(key, values));
+  }
+  void complain(const std::string& key, const Values& values = {}) { notify(key, values).is_error = true; }
 };
 
 /// What undo brings back.

@@ -24,7 +24,7 @@ void insert_slide(AppState& state, const Slide& slide) {
   if (!state.deck.current) begin(state);
   std::vector<Slide> slides = state.deck.current->slides;
   if (slides.size() == kMostSlides) {
-    state.window.notice = {fmt::format("A deck holds at most {} scenes. Start another one.", kMostSlides), true};
+    state.complain("messages.deck_holds_most", {{"most", kMostSlides}});
     return;
   }
   const int at = slides.empty() ? 0 : state.deck.slide + 1;
@@ -38,13 +38,13 @@ void insert_slide(AppState& state, const Slide& slide) {
 
 void begin(AppState& state) {
   close(state);
-  state.deck.current = state.deck.saved = std::make_shared<const Deck>(Deck{"New deck", {}, "", state.work.bundle});
+  state.deck.current = state.deck.saved =
+      std::make_shared<const Deck>(Deck{state.words().plain("messages.new_deck"), {}, "", state.work.bundle});
   state.deck.shows_panel = true;
 }
 
 void close(AppState& state) {
-  if (state.deck.has_unsaved_changes() && !state.deck.lacks_draft)
-    state.window.notice = {"The deck that was open is not saved. It stays in the File menu."};
+  if (state.deck.has_unsaved_changes() && !state.deck.lacks_draft) state.notify("messages.deck_open_not");
   const bool presents = state.presentation.is_on && !state.deck.is_published;
   state.deck = {};
   if (state.scene.shows_slide()) close_screen(state);
@@ -68,9 +68,10 @@ void leave_safely(AppState& state, const std::function<void(AppState&)>& leave) 
   };
   presenting::stop(state);
   state.window.files.confirmation = std::make_shared<const Confirmation>(
-      Confirmation{"Save the deck first?",
-                   "Its changes are not saved, and no draft of them could be kept. They are lost if it is closed now.",
-                   {{"save", "Save the deck", save}, {"discard", "Close without saving", leave}}});
+      Confirmation{state.words().plain("messages.save_deck_first"),
+                   state.words().plain("messages.changes_not_saved"),
+                   {{"save", state.words().plain("messages.save_the_deck"), save},
+                    {"discard", state.words().plain("messages.close_without_saving"), leave}}});
 }
 
 void edit(AppState& state, const std::function<void(Deck&)>& change) {
@@ -92,7 +93,9 @@ void add_slide(AppState& state, const Scene& scene, const std::string& title) {
 void add_plain_slide(AppState& state, PlainSlide::Kind kind) {
   if (!state.deck.current) begin(state);
   std::string title = state.deck.current->title;
-  if (kind != PlainSlide::Kind::title) title = kind == PlainSlide::Kind::section ? "New section" : "New slide";
+  if (kind != PlainSlide::Kind::title)
+    title = kind == PlainSlide::Kind::section ? state.words().plain("messages.new_section")
+                                              : state.words().plain("messages.new_slide");
   insert_slide(state, {.title = title, .plain = PlainSlide{kind}});
   state.window.editing = "deck/title";
 }
@@ -135,7 +138,7 @@ void remove_slide(AppState& state) {
   if (presenting::current_slide(state) == nullptr) return;
   edit(state, [&](Deck& deck) { deck.slides.erase(deck.slides.begin() + state.deck.slide); });
   presenting::go_to(state, state.deck.slide, 0);
-  state.window.notice = {"The scene is removed from the deck.", false, true};
+  state.notify("messages.scene_removed_from").offers_undo = true;
 }
 
 void move_slide(AppState& state, int direction) {
@@ -151,7 +154,7 @@ void add_cue(AppState& state, const Cue& cue) {
   const Slide* slide = presenting::current_slide(state);
   if (slide == nullptr) return;
   if (slide->script.size() == kMostCues) {
-    state.window.notice = {fmt::format("A scene holds at most {} clicks. Add another scene.", kMostCues), true};
+    state.complain("messages.scene_holds_most", {{"most", kMostCues}});
     return;
   }
   edit_slide(state, [&](Slide& edited) { edited.script.insert(edited.script.begin() + state.deck.cues, cue); });

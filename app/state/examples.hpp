@@ -11,59 +11,58 @@ namespace llmx {
 
 struct Example {
   const char* text;
-  const char* asks;
+  const char* asks;          // its entry of window.txt, under "example"
   const char* written = "";  // by an encoder-decoder, so far
   /// A head of the original BERT that the sentence shows off.
   std::optional<HeadId> head_of_bert = {};
 };
 
 constexpr std::array<Example, 5> kSandboxExamples = {{
-    {"after the rain , yesterday , Omar noticed that the book behind the keys", "was or were?"},
-    {"today , after the fire , Anna saw that the old boxes", "are or were?"},
-    {"after the frost , recently , Ben found that the rope was", "what happened to it?"},
-    {"tonight , after the flood , Priya saw that the coats are wet so", "he or she?"},
-    {"after the rain , yesterday , Omar noticed that the book behind the keys was wet so he left .",
-     "a whole sentence"},
+    {"after the rain , yesterday , Omar noticed that the book behind the keys", "was_were"},
+    {"today , after the fire , Anna saw that the old boxes", "are_were"},
+    {"after the frost , recently , Ben found that the rope was", "what_happened"},
+    {"tonight , after the flood , Priya saw that the coats are wet so", "he_she"},
+    {"after the rain , yesterday , Omar noticed that the book behind the keys was wet so he left .", "whole_sentence"},
 }};
 
 constexpr std::array<Example, 5> kPretrainedExamples = {{
-    {"After John and Mary went to the store, John gave a bottle of milk to", "who gets it?"},
-    {"Mr Quillfeather opened the door. Everyone turned to look at Mr", "copying a name"},
-    {"The keys to the old cabinet in the hall", "is or are?"},
-    {"Monday, Tuesday, Wednesday,", "what comes next?"},
-    {"Sarah dropped the vase, and then", "he or she?"},
+    {"After John and Mary went to the store, John gave a bottle of milk to", "who_gets"},
+    {"Mr Quillfeather opened the door. Everyone turned to look at Mr", "copying_name"},
+    {"The keys to the old cabinet in the hall", "is_are"},
+    {"Monday, Tuesday, Wednesday,", "what_comes_next"},
+    {"Sarah dropped the vase, and then", "he_she"},
 }};
 
 /// [MASK] stands for the model's own mask token.
 constexpr std::array<Example, 5> kMaskedExamples = {{
-    {"The keys to the old cabinet [MASK] on the table.", "was or were?"},
-    {"She opened the door, read the letter and drank her [MASK].", "objects and their verbs", "", HeadId{7, 9}},
-    {"Paris is the [MASK] of France.", "a fact"},
-    {"The [MASK] barked at the postman.", "the clue comes later"},
-    {"Where does she live? ||| She lives in [MASK].", "a pair of sentences"},
+    {"The keys to the old cabinet [MASK] on the table.", "was_were"},
+    {"She opened the door, read the letter and drank her [MASK].", "objects_verbs", "", HeadId{7, 9}},
+    {"Paris is the [MASK] of France.", "fact"},
+    {"The [MASK] barked at the postman.", "clue_comes_later"},
+    {"Where does she live? ||| She lives in [MASK].", "pair_sentences"},
 }};
 
 constexpr std::array<Example, 5> kClassifierExamples = {{
-    {"It is long, and sometimes moving.", "a close call"},
-    {"The hotel was small but clean.", "which half wins?"},
-    {"It was not bad at all.", "a negation"},
-    {"I wanted to like it, and I could not.", "no harsh word"},
-    {"The cook made soup. ||| Somebody prepared a meal.", "a pair of sentences"},
+    {"It is long, and sometimes moving.", "close_call"},
+    {"The hotel was small but clean.", "which_half_wins"},
+    {"It was not bad at all.", "negation"},
+    {"I wanted to like it, and I could not.", "no_harsh_word"},
+    {"The cook made soup. ||| Somebody prepared a meal.", "pair_sentences"},
 }};
 
 constexpr std::array<Example, 5> kTranslationExamples = {{
-    {"translate English to German: The house is wonderful.", "word by word", "Das Haus ist"},
-    {"translate English to French: The black cat is sleeping.", "the order changes", "Le chat"},
-    {"translate English to German: I have read the book.", "the verb goes last", "Ich habe das Buch"},
-    {"translate English to German: The dog is small.", "der, die or das?"},
-    {"summarize: The storm closed the harbour on Monday, and no ships could leave until Friday.", "another task"},
+    {"translate English to German: The house is wonderful.", "word_by_word", "Das Haus ist"},
+    {"translate English to French: The black cat is sleeping.", "order_changes", "Le chat"},
+    {"translate English to German: I have read the book.", "verb_goes_last", "Ich habe das Buch"},
+    {"translate English to German: The dog is small.", "der_die_das"},
+    {"summarize: The storm closed the harbour on Monday, and no ships could leave until Friday.", "another_task"},
 }};
 
 constexpr std::array<Example, 4> kWorkedExamples = {{
-    {worked::kSentence, "many, and past"},
-    {"yesterday the dog near the keys", "the nouns trade places"},
-    {"today the keys near the dog", "many, and present"},
-    {"today the key near the dogs", "one, and present"},
+    {worked::kSentence, "many_past"},
+    {"yesterday the dog near the keys", "nouns_trade_places"},
+    {"today the keys near the dog", "many_present"},
+    {"today the key near the dogs", "one_present"},
 }};
 
 inline std::span<const Example> examples_for(lab::ModelKind reader) {
@@ -73,7 +72,7 @@ inline std::span<const Example> examples_for(lab::ModelKind reader) {
 }
 
 struct Preset {
-  const char* name;
+  const char* name;  // likewise, under "preset"
   int heads, d_k, d_model, layers;
   /// Shown for its shapes, with random weights until it is trained.
   bool shapes_only = false;
@@ -81,38 +80,38 @@ struct Preset {
 };
 
 constexpr std::array<Preset, 9> kPresets = {{
-    {"Default", 4, 16, 64, 1},
-    {"One head", 1, 64, 64, 1},
-    {"Three blocks deep", 4, 16, 64, 3},
-    {"Wider heads", 4, 64, 256, 1, true},
-    {"The original transformer", 8, 64, 512, 1, true},
-    {"GPT-2 and BERT", 12, 64, 768, 1, true, "openai-community/gpt2"},
-    {"A large model", 32, 128, 4096, 1, true},
-    {"128 heads", 128, 32, 4096, 1, true},
-    {"Not square", 6, 64, 512, 1, true},
+    {"default", 4, 16, 64, 1},
+    {"one_head", 1, 64, 64, 1},
+    {"three_blocks_deep", 4, 16, 64, 3},
+    {"wider_heads", 4, 64, 256, 1, true},
+    {"original_transformer", 8, 64, 512, 1, true},
+    {"gpt_2_bert", 12, 64, 768, 1, true, "openai-community/gpt2"},
+    {"large_model", 32, 128, 4096, 1, true},
+    {"128_heads", 128, 32, 4096, 1, true},
+    {"not_square", 6, 64, 512, 1, true},
 }};
 constexpr std::size_t kDeepPreset = 2;
 
 struct KnownModel {
   const char* name;
   const char* id;
-  const char* kind;
+  const char* kind;  // under "models"
   int megabytes;
 };
 
 constexpr const char* kBertSource = "google-bert/bert-base-uncased";
 
 constexpr std::array<KnownModel, 10> kKnownModels = {{
-    {"GPT-2", "openai-community/gpt2", "Go on with a text", 548},
-    {"DistilGPT-2", "distilbert/distilgpt2", "Go on with a text", 353},
-    {"SmolLM2", "HuggingFaceTB/SmolLM2-135M-Instruct", "Go on with a text", 269},
-    {"Pythia 70M", "EleutherAI/pythia-70m", "Go on with a text", 168},
-    {"BERT", kBertSource, "Fill in a mask", 440},
-    {"DistilBERT", "distilbert/distilbert-base-uncased", "Fill in a mask", 268},
-    {"RoBERTa", "FacebookAI/roberta-base", "Fill in a mask", 499},
-    {"Sentiment", "distilbert/distilbert-base-uncased-finetuned-sst-2-english", "Classify", 268},
-    {"T5", "google-t5/t5-small", "Translate", 242},
-    {"Flan-T5", "google/flan-t5-small", "Translate", 308},
+    {"GPT-2", "openai-community/gpt2", "go_on_text", 548},
+    {"DistilGPT-2", "distilbert/distilgpt2", "go_on_text", 353},
+    {"SmolLM2", "HuggingFaceTB/SmolLM2-135M-Instruct", "go_on_text", 269},
+    {"Pythia 70M", "EleutherAI/pythia-70m", "go_on_text", 168},
+    {"BERT", kBertSource, "fill_in_mask", 440},
+    {"DistilBERT", "distilbert/distilbert-base-uncased", "fill_in_mask", 268},
+    {"RoBERTa", "FacebookAI/roberta-base", "fill_in_mask", 499},
+    {"Sentiment", "distilbert/distilbert-base-uncased-finetuned-sst-2-english", "classify", 268},
+    {"T5", "google-t5/t5-small", "translate", 242},
+    {"Flan-T5", "google/flan-t5-small", "translate", 308},
 }};
 
 inline const KnownModel* find_known_model(std::string_view id) {

@@ -27,7 +27,8 @@ void enter(AppState& state, const fs::path& folder) {
   std::error_code error;
   fs::directory_iterator item(folder, error);
   if (error) {
-    dialog.error_text = fmt::format("Cannot open {}: {}.", folder.string(), error.message());
+    dialog.error_text =
+        state.words().plain("messages.cannot_open", {{"folder", folder.string()}, {"message", error.message()}});
     return;
   }
   dialog = {dialog.request, resolved_path(folder).string(), dialog.name, dialog.extension};
@@ -40,7 +41,7 @@ void enter(AppState& state, const fs::path& folder) {
       dialog.entries.push_back(leads_on ? name + '/' : name);
   }
   if (dialog.entries.size() == kMostEntries)
-    dialog.error_text = fmt::format("Only {} entries are listed. Type the name of any other.", kMostEntries);
+    dialog.error_text = state.words().plain("messages.only_entries_listed", {{"most", kMostEntries}});
   std::ranges::sort(dialog.entries, {},
                     [](const std::string& name) { return std::pair(!name.ends_with('/'), utf8::to_lower(name)); });
 }
@@ -64,11 +65,11 @@ void accept(AppState& state) {
   const bool saves = !dialog.request.opens();
   if (saves || !is_file(path)) path = with_extension(path, dialog.extension);
   if (!is_folder(path.parent_path())) {
-    dialog.error_text = fmt::format("There is no folder {}.", path.parent_path().string());
+    dialog.error_text = state.words().plain("messages.there_no_folder", {{"folder", path.parent_path().string()}});
   } else if (!saves && !is_file(path)) {
-    dialog.error_text = fmt::format("There is no file {} here.", path.filename().string());
+    dialog.error_text = state.words().plain("messages.there_no_file", {{"file", path.filename().string()}});
   } else if (saves && is_file(path) && !std::exchange(dialog.may_replace, true)) {
-    dialog.error_text = fmt::format("{} exists. Replace it?", path.filename().string());
+    dialog.error_text = state.words().plain("messages.exists_replace_it", {{"file", path.filename().string()}});
   } else {
     dialog.request.path = absolute_path(path).string();
     request_file(state, dialog.request);

@@ -52,7 +52,7 @@ void explore(AppState& state) {
   state.guide.own_inputs = explored;
   actions::open_step(state, stop->step);
   if (own.interventions != Interventions() || (!own.model.edits.empty() && own.model.edits != explored.model.edits))
-    state.window.notice = {"The stop's model has taken the place of the one that you had changed.", false, true};
+    state.notify("messages.stop_model_taken").offers_undo = true;
 }
 
 void answer(AppState& state, float given) {

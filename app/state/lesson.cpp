@@ -7,21 +7,22 @@ constexpr float kRounding = 1e-4F;
 
 }  // namespace
 
-Lesson::Lesson(std::vector<Chapter> chapters, std::vector<std::vector<Page>> path) : chapters_(std::move(chapters)) {
+Lesson::Lesson(std::vector<Chapter> chapters, std::vector<std::vector<Page>> path, Words words)
+    : chapters_(std::move(chapters)), words_(std::move(words)) {
   path.resize(chapters_.size());
   for (int step = kFirstStep; step < std::ssize(chapters_); ++step) {
     Chapter& chapter = chapters_[step];
     const std::string file = fmt::format("step{}", step);
     if (chapter.question) chapter.question->words = file + ".question";
-    for (const auto& [pages, words] : {std::pair{&chapter.beats, file},
-                                       {&chapter.side_beats, file},
-                                       {&chapter.worked, "worked"},
-                                       {&path[step], "path"}}) {
+    for (const auto& [pages, prefix] : {std::pair{&chapter.beats, file},
+                                        {&chapter.side_beats, file},
+                                        {&chapter.worked, "worked"},
+                                        {&path[step], "path"}}) {
       for (Page& page : *pages) {
         page.step = step;
-        page.words = fmt::format("{}.{}", words, page.id);
-        if (words == file) page.question = chapter.question;
-        if (words != file && page.question) page.question->words = page.words + ".question";
+        page.words = fmt::format("{}.{}", prefix, page.id);
+        if (prefix == file) page.question = chapter.question;
+        if (prefix != file && page.question) page.question->words = page.words + ".question";
       }
     }
     std::ranges::move(path[step], std::back_inserter(stops_));

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include "app/state/run_request.hpp"
+#include "app/state/words.hpp"
 
 /// The shape of the lesson. Each chapter in app/views/lesson/ fills in its own table.
 namespace llmx {
@@ -9,9 +10,6 @@ namespace llmx {
 struct AppState;
 struct AnyMeasurement;
 struct Stage;
-
-/// Plain text for the placeholders of a lesson text.
-using Values = std::map<std::string, std::string>;
 
 struct QuizResult {
   int right_choice = 0;  // or the right number
@@ -89,7 +87,9 @@ struct Chapter {
 class Lesson {
  public:
   /// Both have an item for each step, in order.
-  explicit Lesson(std::vector<Chapter> chapters, std::vector<std::vector<Page>> path = {});
+  explicit Lesson(std::vector<Chapter> chapters, std::vector<std::vector<Page>> path = {}, Words words = {});
+
+  const Words& words() const { return words_; }
 
   /// A stop, or else the beat of its moment.
   const Page& page(const Scene& scene) const {
@@ -131,6 +131,7 @@ class Lesson {
 
   std::vector<Chapter> chapters_;
   std::vector<Page> stops_;
+  Words words_;
 };
 
 }  // namespace llmx

@@ -62,6 +62,9 @@ enum class Tensor : std::uint8_t {
 /// What a matrix's rows or columns count.
 enum class Dimension : std::uint8_t { token, query, key, last, vocabulary, model, concat, wide, pair, distance, head };
 
+constexpr std::array<std::string_view, 11> kDimensionNames = {
+    "token", "query", "key", "last", "vocabulary", "model", "concat", "wide", "pair", "distance", "head"};
+
 struct TensorInfo {
   Tensor tensor;
   std::string_view name;  // in files, on the command line, and of its entry in matrices.txt

@@ -38,7 +38,7 @@ void restore_weight(AppState& state, const WeightCell& cell) {
 void set_weight(AppState& state, const WeightCell& cell, float value) {
   if (!state.scene.inputs.model.is_worked()) return;
   if (std::abs(value) > worked::kLargestWeight) {
-    state.window.notice = {fmt::format("A weight goes from −{0} to {0}.", worked::kLargestWeight), true};
+    state.complain("messages.weight_goes_from", {{"most", worked::kLargestWeight}});
     return;
   }
   WeightEdits edits = state.scene.inputs.model.edits;

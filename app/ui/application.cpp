@@ -28,7 +28,7 @@ Application::Application(AppState state, WindowOptions options, SavedSession sav
       executor_(executor),
       surface_(options_.size),
       session_(std::move(state), host, executor),
-      files_(session_, options_.lesson_text, executor) {
+      files_(session_, executor) {
   const std::string& reason = surface_.shader_failure();
   if (reason.empty()) return;
   session_.dispatch([&](AppState& edited) {
@@ -80,7 +80,7 @@ bool Application::draw_frame() {
   if (const auto dropped = window().take_dropped()) session_.dispatch(open_dropped(*dropped));
 
   // Input meets the picture that the user saw, and the jobs start on it before the next is drawn.
-  const Drawing overlay = interaction_.handle(drawing_, theme_, options_.lesson_text);
+  const Drawing overlay = interaction_.handle(drawing_, theme_);
   files_.update();
   session_.update();
   was_skipped_ = waits_for_model();
@@ -90,8 +90,8 @@ bool Application::draw_frame() {
   }
   theme_ = Theme::of(state.settings.palette);
   const Scale scale = surface_.rescale(state);
-  drawing_ = draw_screen({state, session_.results(), options_.lesson_text, interaction_.pointing()}, theme_,
-                         surface_.fonts(), surface_.size(), scale.prose);
+  drawing_ = draw_screen({state, session_.results(), interaction_.pointing()}, theme_, surface_.fonts(),
+                         surface_.size(), scale.prose);
   paint_screen(overlay);
   was_presented_ = surface_.end_frame(theme_);
   arrange_windows();
@@ -160,7 +160,7 @@ void Application::arrange_windows() {
   if (!presenting::shows_notes(state)) return notes_.reset();
   try {
     if (!notes_) notes_ = std::make_unique<NotesWindow>(window(), executor_);
-    notes_->update(session_, options_.lesson_text, theme_, seconds_presented());
+    notes_->update(session_, theme_, seconds_presented());
   } catch (const Error& error) {
     session_.dispatch(hide_notes);
     session_.dispatch([&](AppState& edited) { edited.window.notice = {error.what(), true}; });

@@ -11,7 +11,6 @@ struct WindowOptions {
   std::optional<platform::Window::Size> size;
   /// If set, it gets the screen's description whenever that changes.
   std::function<void(const std::string&)> on_report;
-  LessonText lesson_text;
 };
 
 /// The window, and all that is behind it. It never waits: whoever owns it calls tick() when that is due.

@@ -23,7 +23,7 @@ const Control* control_at(const Drawing& drawing, Vec2 point) {
 
 }  // namespace
 
-Drawing Interaction::handle(const Drawing& drawing, const Theme& theme, const LessonText& lesson_text) {
+Drawing Interaction::handle(const Drawing& drawing, const Theme& theme) {
   ImGui::SetNextWindowPos({0, 0});
   ImGui::SetNextWindowSize(ImGui::GetIO().DisplaySize);
   ImGui::Begin("screen", nullptr,
@@ -36,7 +36,7 @@ Drawing Interaction::handle(const Drawing& drawing, const Theme& theme, const Le
   pointing_ = {};
   tooltip_ = {};
   if (!ImGui::IsPopupOpen(nullptr, ImGuiPopupFlags_AnyPopup)) {
-    if (!typing) handle_focus(drawing, overlay, lesson_text);
+    if (!typing) handle_focus(drawing, overlay);
     for (const Control& control : drawing.controls) {
       if (control.on_paste && !typing && ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | ImGuiKey_V)) paste(control);
     }
@@ -51,7 +51,7 @@ Drawing Interaction::handle(const Drawing& drawing, const Theme& theme, const Le
     session_.dispatch(next_field(session_.state(), session_.results(), drawing, ImGui::GetIO().KeyShift ? -1 : 1));
   }
   if (drawing.text_box) show_shaped_text(*drawing.text_box, theme);
-  handle_pointer(drawing, overlay, lesson_text);
+  handle_pointer(drawing, overlay);
   session_.dispatch(menu_.show(surface_, *text_entry_, theme));
   text_entry_->end_frame();
   if (!held_ && !text_entry_->is_typing()) session_.end_gesture();
@@ -90,7 +90,7 @@ void Interaction::activate(const Control& control, const Pointer& pointer) {
   }
 }
 
-void Interaction::handle_pointer(const Drawing& drawing, Canvas& overlay, const LessonText& lesson_text) {
+void Interaction::handle_pointer(const Drawing& drawing, Canvas& overlay) {
   const ImGuiIO& io = ImGui::GetIO();
   const float unit = 1 / surface_.fonts().scale();
   const bool is_touch = io.MouseSource == ImGuiMouseSource_TouchScreen;
@@ -147,8 +147,7 @@ void Interaction::handle_pointer(const Drawing& drawing, Canvas& overlay, const 
   // Values show at once; explanations of buttons wait, so that they do not flicker by.
   const bool waits = (is_button(*under) || under->on_nudge) && ImGui::GetTime() < hovered_since_ + kTooltipDelay;
   waits_on_clock_ = waits_on_clock_ || (waits && under->tooltip);
-  if (!waits && session_.state().presentation.aid == PointerAid::none)
-    show_tooltip(*under, pointer.at, overlay.theme, lesson_text);
+  if (!waits && session_.state().presentation.aid == PointerAid::none) show_tooltip(*under, pointer.at, overlay.theme);
 }
 
 void Interaction::offer_export(const Drawing& drawing, Vec2 at) {
@@ -171,16 +170,16 @@ void Interaction::show_shaped_text(const TextBox& box, const Theme& theme) {
                  *ImGui::GetForegroundDrawList());
 }
 
-void Interaction::show_tooltip(const Control& control, Vec2 at, const Theme& theme, const LessonText& lesson_text) {
-  const Context context{session_.state(), session_.results(), lesson_text};
+void Interaction::show_tooltip(const Control& control, Vec2 at, const Theme& theme) {
+  const Context context{session_.state(), session_.results()};
   std::string markup = control.tooltip ? control.tooltip(at) : "";
-  if (lesson_text.has("terms." + control.term)) markup = context.say("terms." + control.term);
+  if (context.words().has("terms." + control.term)) markup = context.say("terms." + control.term);
   if (markup.empty()) return;
   tooltip_ = draw_tooltip(markup, theme, surface_.fonts(), at, surface_.size());
   surface_.paint(tooltip_, *ImGui::GetForegroundDrawList());
 }
 
-void Interaction::handle_focus(const Drawing& drawing, Canvas& overlay, const LessonText& lesson_text) {
+void Interaction::handle_focus(const Drawing& drawing, Canvas& overlay) {
   const Control* control = focus_.update(drawing);
   if (control == nullptr) return;
   // In front of a room, the clicker takes the keys back.
@@ -194,8 +193,7 @@ void Interaction::handle_focus(const Drawing& drawing, Canvas& overlay, const Le
     overlay.box("", rect.inset(-2), {{}, overlay.theme.accent, 6, 2.5F});
   }
   pointing_ = {control->term, control->token_at ? control->token_at(place.centre()) : std::nullopt};
-  if (control->cells.x > 0 || !control->term.empty())
-    show_tooltip(*control, place.centre(), overlay.theme, lesson_text);
+  if (control->cells.x > 0 || !control->term.empty()) show_tooltip(*control, place.centre(), overlay.theme);
   if (ImGui::IsKeyPressed(ImGuiKey_Enter, false) || ImGui::IsKeyPressed(ImGuiKey_Space, false))
     activate(*control, {place.centre()});
 }

@@ -16,7 +16,7 @@ class Interaction {
 
   /// Also shows tooltips, menus and the text box. Gives the pointer's tint and the focus ring, to paint over the
   /// screen.
-  Drawing handle(const Drawing& drawing, const Theme& theme, const LessonText& lesson_text);
+  Drawing handle(const Drawing& drawing, const Theme& theme);
   /// Clicks the control of that id in the next frame, for a screen reader.
   void press(std::string id) { pressed_ = std::move(id); }
   const Pointing& pointing() const { return pointing_; }
@@ -33,15 +33,15 @@ class Interaction {
   bool waits_on_clock() const { return waits_on_clock_; }
 
  private:
-  void handle_pointer(const Drawing& drawing, Canvas& overlay, const LessonText& lesson_text);
-  void handle_focus(const Drawing& drawing, Canvas& overlay, const LessonText& lesson_text);
+  void handle_pointer(const Drawing& drawing, Canvas& overlay);
+  void handle_focus(const Drawing& drawing, Canvas& overlay);
   void handle_keys(bool typing);
   void paste(const Control& control);
   void activate(const Control& control, const Pointer& pointer);
   void offer_export(const Drawing& drawing, Vec2 at);
   /// ImGui's editor does not shape, so such text is also shown under its box, as it will read.
   void show_shaped_text(const TextBox& box, const Theme& theme);
-  void show_tooltip(const Control& control, Vec2 at, const Theme& theme, const LessonText& lesson_text);
+  void show_tooltip(const Control& control, Vec2 at, const Theme& theme);
 
   Surface& surface_;
   Session& session_;

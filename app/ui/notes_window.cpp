@@ -36,7 +36,7 @@ bool NotesWindow::look_ahead(const Session& session) {
   return true;
 }
 
-void NotesWindow::update(const Session& session, const LessonText& lesson_text, const Theme& theme, double seconds) {
+void NotesWindow::update(const Session& session, const Theme& theme, double seconds) {
   const AppState& state = session.state();
   const bool has_next = look_ahead(session);
   const auto [width, height] = window_->framebuffer();
@@ -55,9 +55,8 @@ void NotesWindow::update(const Session& session, const LessonText& lesson_text, 
   screen_.resize(size.width, size.height, std::min(size.width / 960.0F, size.height / 520.0F));
   std::optional<Drawing> next;
   if (has_next && ahead_)
-    next = draw_screen({ahead_->state(), ahead_->results(), lesson_text}, theme, screen_.fonts(), kPreviewSize);
-  drawing_ = draw_notes({state, session.results(), lesson_text}, {screen_.fonts(), theme}, screen_.size(), seconds,
-                        std::move(next));
+    next = draw_screen({ahead_->state(), ahead_->results()}, theme, screen_.fonts(), kPreviewSize);
+  drawing_ = draw_notes({state, session.results()}, {screen_.fonts(), theme}, screen_.size(), seconds, std::move(next));
   window_->show(screen_.render(drawing_, theme.panel).pixels, size);
 }
 

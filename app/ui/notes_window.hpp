@@ -4,7 +4,6 @@
 #include "app/jobs/session.hpp"
 #include "app/platform/side_window.hpp"
 #include "app/render/offscreen.hpp"
-#include "app/views/lesson_text.hpp"
 
 namespace llmx {
 
@@ -15,7 +14,7 @@ class NotesWindow {
       : executor_(executor), window_(platform::open_side_window(main, "LLM Explorer: notes")) {}
 
   /// Draws only if something that it shows has changed.
-  void update(const Session& session, const LessonText& lesson_text, const Theme& theme, double seconds);
+  void update(const Session& session, const Theme& theme, double seconds);
   bool should_close() const { return window_->should_close(); }
   bool busy() const { return ahead_ && ahead_->busy(); }
   /// What it shows, for the screen's report.

@@ -14,6 +14,11 @@ std::function<Action(const std::string&)> showing_errors(std::function<Action(co
   };
 }
 
+Button button_for(const Words& say, const std::string& key, Action action, Icon icon) {
+  const auto optional = [&](const std::string& entry) { return say.has(entry) ? say(entry) : ""; };
+  return {optional(key), icon, std::move(action), {}, optional(key + ".about")};
+}
+
 std::string activation_title(Activation activation) {
   return std::array{"GELU", "GELU", "ReLU", "SiLU"}.at(static_cast<std::size_t>(activation));
 }
@@ -22,17 +27,17 @@ std::string Context::say(const std::string& key, Values values) const {
   std::string entry = key;
   for (const std::string_view trait :
        results.run ? traits_of(config(), run().layer) : std::vector<std::string_view>()) {
-    if (std::string variant = fmt::format("{}@{}", key, trait); lesson_text.has(variant)) {
+    if (std::string variant = fmt::format("{}@{}", key, trait); words().has(variant)) {
       entry = std::move(variant);
       break;
     }
   }
-  if (lesson_text.needs_more_than(entry, values)) {
+  if (words().needs_more_than(entry, values)) {
     values.merge(results.run ? common_values(config(), run().length(), head(), run().tokens[token()].label)
                              : common_values(state.scene.inputs.model.recipe.config(0), 0, {}, ""));
     if (results.run) values["keys"] = std::to_string(run().key_count());
   }
-  return lesson_text.text(entry, values);
+  return words()(entry, values);
 }
 
 }  // namespace llmx

@@ -2,9 +2,9 @@
 
 #include "app/measurements/of_lab.hpp"
 #include "app/state/actions.hpp"
-#include "app/views/lesson_text.hpp"
 #include "app/views/parts/arithmetic.hpp"
 #include "app/widgets/forms.hpp"
+#include "app/widgets/widgets.hpp"
 
 namespace llmx {
 
@@ -29,7 +29,6 @@ struct FigureStyle {
 struct Context {
   const AppState& state;
   const Results& results;
-  const LessonText& lesson_text;
   Pointing pointing = {};
   /// Of the cell that is being inspected.
   const Arithmetic* arithmetic = nullptr;
@@ -49,6 +48,8 @@ struct Context {
   const Scene& scene = state.scene;
 
   const Lesson& lesson() const { return *state.lesson; }
+  const Words& words() const { return state.words(); }
+  operator const Words&() const { return words(); }
   FieldFocus field_focus() const {
     return {state.window.editing, [](AppState& edited) -> std::string& { return edited.window.editing; },
             state.window.caret, [](AppState& edited) -> std::optional<std::size_t>& { return edited.window.caret; }};
@@ -81,9 +82,10 @@ struct Context {
 
   /// A lesson entry in the wording that is true of this layer, with the model's sizes and `values` filled in.
   std::string say(const std::string& key, Values values = {}) const;
+  std::string count(std::int64_t amount, const std::string& noun) const { return words().count(amount, noun); }
   /// The same for an entry that the lesson may lack, such as the words of a new experiment.
   std::string say_or(const std::string& key, std::string_view otherwise) const {
-    return lesson_text.has(key) ? say(key) : literal(otherwise);
+    return words().has(key) ? say(key) : literal(otherwise);
   }
   /// The same for an entry that says that a measurement is on its way, which is untrue once it has failed.
   std::string say_waiting(const std::string& key, Values values = {}) const {
@@ -91,9 +93,15 @@ struct Context {
   }
 };
 
+/// Its label is that entry, and its tooltip the entry ".about" under it. It may lack either.
+Button button_for(const Words& say, const std::string& key, Action action = {}, Icon icon = Icon::none);
+
 /// For what is typed into a menu: an Error that `read` throws becomes a notice.
 std::function<Action(const std::string&)> showing_errors(std::function<Action(const std::string&)> read);
 
+inline std::string skill_title(const Words& say, int skill) {
+  return say(std::string("labels.skill.") + sandbox::kSkills.at(skill).name);
+}
 std::string activation_title(Activation activation);
 
 }  // namespace llmx

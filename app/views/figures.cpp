@@ -64,7 +64,7 @@ Figure find_figure(const Context& context, const Theme& theme, const Drawing& sc
   if (const auto found = std::ranges::find(screen.figures, id, &Figure::id); found != screen.figures.end())
     return *found;
   if (const auto ref = matrix_named(id, context.run().layer); ref && is_available(context.run(), *ref)) {
-    return figure_of(context, view_of(context.results.run.value, *ref, theme), {});
+    return figure_of(context, view_of(context, context.results.run.value, *ref, theme), {});
   }
   std::set<std::string> ids;
   for (const Figure& figure : screen.figures) ids.insert(figure.id);

@@ -32,7 +32,7 @@ float field_height(const Canvas& canvas, float width, const std::string& text, b
 }
 
 Rect draw_dialog(Canvas& canvas, const std::string& id, const Rect& screen, Vec2 size, const std::string& title,
-                 const Action& close, const char* close_label) {
+                 const Action& close, const std::string& close_label) {
   canvas.box(id + "/shade", screen, {Color::hex(0x080C16).faded(0.42F)});
   add_click(canvas, id + "/shade", screen, close).highlight.reset();
 

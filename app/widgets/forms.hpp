@@ -8,7 +8,7 @@ namespace llmx {
 
 /// Within Canvas::modal(): shades the screen, and puts a card on it. Gives the room under the card's title.
 Rect draw_dialog(Canvas& canvas, const std::string& id, const Rect& screen, Vec2 size, const std::string& title,
-                 const Action& close, const char* close_label = "Close");
+                 const Action& close, const std::string& close_label);
 
 struct Field {
   std::string text, hint;  // plain, and markup

@@ -41,6 +41,15 @@ struct Button {
   float size = 13;
   Color color = {};  // the theme's accent, if none
   bool may_be_shortened = false;
+
+  Button styled(Look other, float text_size = 13) && {
+    std::tie(look, size) = std::tie(other, text_size);
+    return std::move(*this);
+  }
+  Button opening(std::function<Menu()> items) && {
+    menu = std::move(items);
+    return std::move(*this);
+  }
 };
 
 float button_width(Canvas& canvas, const Button& button);

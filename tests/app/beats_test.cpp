@@ -38,7 +38,7 @@ struct SceneFiles : Machine {
 }  // namespace
 
 TEST_CASE_FIXTURE(SceneFiles, "every beat has an id of its own and its words, and every number still has a beat") {
-  const LessonText words;
+  const Words words;
   std::set<std::string_view> ids;
   for (int step = kFirstStep; step <= kLastStep; ++step) {
     for (int index = 0; index < lesson->beat_count(step); ++index) {

@@ -1,6 +1,5 @@
 // A file that is not UTF-8 is shown in the encoding that the user chooses, and only then opened.
 #include "app/formats/scene_file.hpp"
-#include "app/views/lab/titles.hpp"
 #include "core/lab/results/result_file.hpp"
 #include "tests/app/file_harness.hpp"
 
@@ -53,7 +52,7 @@ TEST_CASE_FIXTURE(Opener, "every kind of file asks, and the Prompts page changes
   CHECK_HAS(text("encoding/line2"), "кот");
   press("encoding/open");
   CHECK(results().prompts->table.cell(0, "note") == "кот");
-  choose(menu("lab/Join"), kJoinTitles.at(static_cast<std::size_t>(lab::Join::space)));
+  choose(menu("lab/Join"), "One space");
   CHECK(results().prompts->table.cell(0, "note") == "кот");
 
   open("reference.csv", csv, FileRequest::Kind::open_reference);

@@ -44,7 +44,7 @@ struct FileHarness : Harness {
     work(item->action);
   }
 
-  FileController files{session, lesson_text, executor};
+  FileController files{session, executor};
 };
 
 /// One that is used through its screen.

@@ -1,3 +1,4 @@
+#include "app/formats/lesson_folder.hpp"
 #include "app/formats/saved_session.hpp"
 #include "core/base/json.hpp"
 #include "tests/app/harness.hpp"
@@ -11,11 +12,11 @@ TEST_CASE_FIXTURE(Machine, "a teacher's files replace single entries, however th
   write_atomically(
       folder / "step5.txt",
       "# Deutsch\r\nbeat1.title: Wozu ${h} K\xF6pfe?\r\n\r\nwhy:\r\n\t- eins\r\n\t  zwei\r\n\t- *drei*\r\n");
-  const LessonText lesson_text(folder.path(), "windows-1252");
-  CHECK(lesson_text.text("step5.heads.title", {{"h", "*4"}}) == "Wozu \\*4 Köpfe?");
-  CHECK(lesson_text.text("step5.why") == "- eins zwei\n- *drei*");
-  CHECK(lesson_text.text("step1.tab") == LessonText().text("step1.tab"));
-  CHECK_NOTHROW(LessonText(fs::path(LLMX_SOURCE_DIR) / "assets/lesson"));
+  const Words say = read_lesson_folder(folder.path(), "windows-1252");
+  CHECK(say("step5.heads.title", {{"h", "*4"}}) == "Wozu \\*4 Köpfe?");
+  CHECK(say("step5.why") == "- eins zwei\n- *drei*");
+  CHECK(say("step1.tab") == Words()("step1.tab"));
+  CHECK_NOTHROW(read_lesson_folder(fs::path(LLMX_SOURCE_DIR) / "assets/lesson"));
 }
 
 TEST_CASE_FIXTURE(Machine, "a mistake in a lesson file is reported with its line") {
@@ -29,11 +30,11 @@ TEST_CASE_FIXTURE(Machine, "a mistake in a lesson file is reported with its line
       {"why:\n", "line 1: an entry needs"}};
   for (const auto& [contents, message] : cases) {
     write_atomically(folder / "step5.txt", contents);
-    CHECK_HAS(error_of([&] { return LessonText(folder.path()); }), std::string("step5.txt, ") + message);
+    CHECK_HAS(error_of([&] { return read_lesson_folder(folder.path()); }), std::string("step5.txt, ") + message);
   }
   fs::rename(folder / "step5.txt", folder / "step9.txt");
-  CHECK_REFUSED(return LessonText(folder.path()), "not a lesson file");
-  CHECK_REFUSED(return LessonText(folder / "absent"), "does not exist");
+  CHECK_REFUSED(return read_lesson_folder(folder.path()), "not a lesson file");
+  CHECK_REFUSED(return read_lesson_folder(folder / "absent"), "does not exist");
 }
 
 TEST_CASE_FIXTURE(Machine, "a damaged lesson file loads or gives an Error") {
@@ -42,7 +43,7 @@ TEST_CASE_FIXTURE(Machine, "a damaged lesson file loads or gives an Error") {
   int refused = 0;
   for (int trial = 0; trial < 200; ++trial) {
     write_atomically(folder / "step4.txt", damage(clean, random, clean.size()), Durability::process);
-    refused += static_cast<int>(error_of([&] { return LessonText(folder.path()); }) != "no error");
+    refused += static_cast<int>(error_of([&] { return read_lesson_folder(folder.path()); }) != "no error");
   }
   CHECK(refused > 20);
 }

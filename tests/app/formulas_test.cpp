@@ -193,7 +193,7 @@ TEST_CASE_FIXTURE(FileHarness, "the check of a deck names each formula that cann
       slide.plain = PlainSlide{PlainSlide::Kind::points, std::string(kAttentionFormula) + "\n$x_$"};
     });
   });
-  const std::vector<DeckProblem> problems = check_deck(session, lesson_text, {}, {});
+  const std::vector<DeckProblem> problems = check_deck(session, {}, {});
   REQUIRE(problems.size() == 2);
   CHECK_HAS(problems[0].text, R"(\oops)");
   CHECK_HAS(problems[1].text, "$x_$");

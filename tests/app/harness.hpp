@@ -62,14 +62,13 @@ struct Harness : Machine {
   const Results& results() const { return session.results(); }
   const Run& run() const { return *results().run; }
   Drawing draw(Offscreen& screen) const {
-    return draw_screen({state(), results(), lesson_text}, theme, screen.fonts(), screen.size());
+    return draw_screen({state(), results()}, theme, screen.fonts(), screen.size());
   }
 
   TestHost host;
   ThreadedExecutor executor{pool};
   Session session;
   Theme theme;
-  LessonText lesson_text;
 };
 
 inline const Control& control(const Drawing& drawing, const std::string& id) {

@@ -45,15 +45,16 @@ TEST_CASE("the inspector's sums equal the trace, for every family, matrix and sw
           ref.head = run->head;
         if (!is_available(*run, ref)) continue;
         seen.insert(ref.tensor);
-        const Grid grid = view_of(run, ref, harness.theme).grid;
+        const Grid grid = view_of(harness.state().words(), run, ref, harness.theme).grid;
         for (int trial = 0; trial < 6; ++trial) {
           const CellRef cell{ref, random.below(static_cast<int>(grid.rows())),
                              random.below(static_cast<int>(grid.cols()))};
-          const Arithmetic arithmetic = explain(run, cell).value_or(Arithmetic{.rule = "absent", .result = NAN});
+          const Arithmetic arithmetic =
+              explain(harness.state().words(), run, cell).value_or(Arithmetic{.rule = "absent", .result = NAN});
           const double traced = grid.at(cell.row, cell.col);
           INFO(name, " variant ", variant, " ", kTensorNames.at(tensor), ": ", arithmetic.result, " against ", traced);
           CHECK((arithmetic.result == traced || std::abs(arithmetic.result - traced) < 1e-4 * (1 + std::abs(traced))));
-          CHECK(harness.lesson_text.has("inspector." + arithmetic.rule));
+          CHECK(harness.state().words().has("inspector." + arithmetic.rule));
         }
       }
     }

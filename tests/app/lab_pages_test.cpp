@@ -62,11 +62,11 @@ TEST_CASE_FIXTURE(LabUser, "a run's title and map name its muted heads, its begi
     actions::set_gain(edited, {0, 2}, 0);
     edited.scene.inputs.input.bos = false;
   });
-  CHECK_HAS(run_title(*sweep()), "with 0.2 muted");
-  CHECK(run_title(*plain).find("muted") == std::string::npos);
+  CHECK_HAS(run_title(state().words(), *sweep()), "with 0.2 muted");
+  CHECK(run_title(state().words(), *plain).find("muted") == std::string::npos);
   CHECK(text("lab/map/0.2/muted") == "muted");
   CHECK_HAS(text("lab/map/conditions"), "0.2 muted");
-  CHECK(metric_title(plain->spec) == "Log-probability");
+  CHECK(metric_title(state().words(), plain->spec) == "Log-probability");
 }
 
 TEST_CASE_FIXTURE(LabUser, "a run is not passed off as that of a checkpoint that has been edited since") {

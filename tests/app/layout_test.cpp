@@ -23,8 +23,8 @@ struct Sweep : Harness {
       const Vec2 size = pixels * (1 / scale);
       // A room gets twice the pixels that a desk does, at 1080 lines.
       const float reading_scale = state().presentation.is_on ? scale / 2 * 1080 / pixels.y : scale;
-      check_layout(draw_screen({state(), results(), lesson_text}, theme, screen.fonts(), size, prose), size,
-                   reading_scale, moving, fmt::format("{}, {}", label, pixels.y), faults);
+      check_layout(draw_screen({state(), results()}, theme, screen.fonts(), size, prose), size, reading_scale, moving,
+                   fmt::format("{}, {}", label, pixels.y), faults);
     }
   }
 
@@ -238,7 +238,7 @@ TEST_CASE_FIXTURE(Sweep, "a large picture lays itself out in a tall area, down t
   const auto check_picture = [&](const Page& page) {
     for (const Vec2 size : {Vec2{480, 840}, Vec2{600, 1000}, Vec2{1000, 1400}}) {
       Canvas canvas(screen.fonts(), theme);
-      Stage stage{{state(), results(), lesson_text}, canvas, theme, {0, 0, size.x, size.y}, state().scene.moment};
+      Stage stage{{state(), results()}, canvas, theme, {0, 0, size.x, size.y}, state().scene.moment};
       page.draw(stage, 1);
       check_layout(canvas.drawing, size, 1, false, fmt::format("{} in {}", page.words, size.x), faults);
     }
@@ -275,14 +275,14 @@ TEST_CASE_FIXTURE(Sweep, "a room reads every beat and every click of the shipped
     use(heads, d_model, tokens);
     check_every_beat(fmt::format("presented, h {}", heads));
   }
-  for (const ShippedDeck& deck : kShippedDecks) {
-    perform([&](AppState& edited) { adopt(edited, read_scene_file(deck.name, lesson())); });
+  for (const char* deck : kShippedDecks) {
+    perform([&](AppState& edited) { adopt(edited, read_scene_file(deck, lesson())); });
     const std::vector<Slide> slides = state().deck.current->slides;
     for (int slide = 0; slide < std::ssize(slides); ++slide) {
       for (int cues = 0; cues <= std::ssize(slides[slide].script) && slides[slide].scene.inputs.model.is_sandbox();
            ++cues) {
         perform([&](AppState& edited) { presenting::go_to(edited, slide, cues); });
-        check_screen(fmt::format("{} {}.{}", deck.name, slide + 1, cues));
+        check_screen(fmt::format("{} {}.{}", deck, slide + 1, cues));
       }
     }
   }
@@ -392,14 +392,14 @@ TEST_CASE_FIXTURE(Sweep, "and on the real models") {
 
 TEST_CASE_FIXTURE(Sweep,
                   "every screen of the shipped decks, and what a lecturer opens over them, is laid out for a room") {
-  for (const ShippedDeck& shipped : kShippedDecks) {
-    perform([&](AppState& edited) { adopt(edited, read_scene_file(shipped.name, *edited.lesson)); });
+  for (const char* shipped : kShippedDecks) {
+    perform([&](AppState& edited) { adopt(edited, read_scene_file(shipped, *edited.lesson)); });
     present();
     const auto deck = state().deck.current;
     for (int slide = 0; slide < std::ssize(deck->slides); ++slide) {
       for (int cues = 0; cues <= std::ssize(deck->slides[slide].script) && !deck->slides[slide].is_optional; ++cues) {
         perform([&](AppState& edited) { presenting::go_to(edited, slide, cues); });
-        check_screen(fmt::format("{}, scene {}, click {}", shipped.name, slide + 1, cues));
+        check_screen(fmt::format("{}, scene {}, click {}", shipped, slide + 1, cues));
       }
     }
     perform([](AppState& edited) { edited.presentation.choice = {.shows_all = true}; });

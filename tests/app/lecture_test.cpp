@@ -41,7 +41,7 @@ TEST_CASE_FIXTURE(FileHarness, "any scene, saved and reopened, gives the same pi
   const auto picture = [&] {
     Results shown = results();
     shown.can_undo = shown.can_redo = false;
-    return screen.render(draw_screen({state(), shown, lesson_text}, theme, screen.fonts(), screen.size()), theme.panel);
+    return screen.render(draw_screen({state(), shown}, theme, screen.fonts(), screen.size()), theme.panel);
   };
   Random random(21);
   for (int trial = 0; trial < 25; ++trial) {
@@ -105,10 +105,10 @@ TEST_CASE("the shipped decks train nothing, and their experiments come out as th
       {"Another head, another skill", {{1, "he"}, {2, "she"}}}};
   const std::set<std::string> ties = {"Each row is told its place", "The output projection turns reports into votes"};
   int checked = 0;
-  for (const ShippedDeck& shipped : kShippedDecks) {
-    OtherMachine other_machine(shipped.name);
+  for (const char* shipped : kShippedDecks) {
+    OtherMachine other_machine(shipped);
     const auto deck = other_machine.session.state().deck.current;
-    CHECK(deck->title == shipped.title);
+    CHECK(deck->title == Words()(std::string("deck.shipped.") + shipped));
     for (int slide = 0; const Slide& own : deck->slides) {
       const Run& last = other_machine.at(own.is_optional ? 0 : slide, kMostCues);
       if (ties.contains(own.title)) {

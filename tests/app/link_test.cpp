@@ -73,8 +73,8 @@ TEST_CASE("a link of version 1 keeps its meaning, typed or copied") {
 
 TEST_CASE("every scene of the shipped decks comes back from its link") {
   const AppState state = first_state();
-  for (const ShippedDeck& deck : kShippedDecks) {
-    for (const Slide& slide : read_scene_file(deck.name, *state.lesson).deck.slides) {
+  for (const char* deck : kShippedDecks) {
+    for (const Slide& slide : read_scene_file(deck, *state.lesson).deck.slides) {
       if (slide.plain) continue;
       CAPTURE(slide.title);
       Scene expected = slide.scene;
@@ -130,7 +130,7 @@ TEST_CASE("a site's address is taken as people copy it") {
 }
 
 TEST_CASE_FIXTURE(FileHarness, "the desktop asks for the site once, and then copies the link") {
-  const Action copy = command_with(CommandId::copy_link).action;
+  const Action copy = command_named("copy_link").action;
   work(copy);
   CHECK(state().window.files.shows_site);
   CHECK_FALSE(state().window.to_copy);
@@ -218,7 +218,7 @@ TEST_CASE("a screen reader gets the narration, the question and its choices, and
   CHECK(band->rows[0].back() == "were");
   CHECK((band->rows[1][0] == "plural" && band->rows[1].back() == "+1"));
 
-  app.perform(command_with(CommandId::export_file).action);
+  app.perform(command_named("export_file").action);
   CHECK(has(Role::paragraph, "in the desktop app"));
   CHECK(has(Role::button, "SVG"));
   CHECK_FALSE(has(Role::button, "PDF"));

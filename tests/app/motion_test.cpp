@@ -50,9 +50,7 @@ TEST_CASE_FIXTURE(Harness, "elements move without jumps through every step and f
   constexpr float kFrame = 1.0F / 60;
   Offscreen screen(1600, 900, 1);
   const Canvas canvas(screen.fonts(), theme);
-  const auto stage = [&] {
-    return draw_moment({state(), results(), lesson_text}, canvas, {0, 0, 980, 690}, state().scene.moment);
-  };
+  const auto stage = [&] { return draw_moment({state(), results()}, canvas, {0, 0, 980, 690}, state().scene.moment); };
   seek(lesson().start_of(kFirstStep));
   perform(actions::toggle_play);
 
@@ -79,9 +77,7 @@ TEST_CASE_FIXTURE(Harness, "each step begins by moving something that the step b
   const Canvas canvas(screen.fonts(), theme);
   for (int step = kFirstStep + 1; step <= kLastStep; ++step) {
     seek(lesson().at(step, 0.01F));
-    const auto at = [&](Moment moment) {
-      return draw_moment({state(), results(), lesson_text}, canvas, {0, 0, 980, 690}, moment);
-    };
+    const auto at = [&](Moment moment) { return draw_moment({state(), results()}, canvas, {0, 0, 980, 690}, moment); };
     const Drawing ending = at(lesson().at(step - 1, 1));
     const auto carried = [&](const Element& element) {
       return (element.travels || std::holds_alternative<Heatmap>(element.shape)) &&

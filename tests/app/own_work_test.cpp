@@ -3,7 +3,6 @@
 #include "app/state/guide.hpp"
 #include "app/state/presenting.hpp"
 #include "app/state/weight_edits.hpp"
-#include "app/views/lab/titles.hpp"
 #include "app/views/shell/next_field.hpp"
 #include "core/base/json.hpp"
 #include "tests/app/file_harness.hpp"
@@ -57,7 +56,7 @@ TEST_CASE("each typed set has its own draft, which a restart and edits to other 
   Author first(home.path());
   first.start_set("the first set");
   first.type_in("prompts/0/answer", odd);
-  first.choose(first.menu("lab/Join"), kJoinTitles.at(static_cast<std::size_t>(lab::Join::exact)));
+  first.choose(first.menu("lab/Join"), "As written");
   CHECK(files_in(home / "drafts") == 1);
 
   Author second(home.path(), first.next_start());

@@ -187,15 +187,14 @@ TEST_CASE_FIXTURE(Room, "long notes and captions, and the whole of the usual sen
   }
   std::string read;
   for (int page = 0; page < 8; ++page, press("J"))
-    read += words_in(draw_notes({state(), results(), lesson_text}, {screen.fonts(), theme}, {960, 520}, 0, {}));
+    read += words_in(draw_notes({state(), results()}, {screen.fonts(), theme}, {960, 520}, 0, {}));
   for (int point = 1; point <= 60; ++point) CHECK_HAS(read, fmt::format("Point {}:", point));
 
   work(presenting::stop);
   Offscreen desk(1366, 768, 1);
   const Drawing editor = draw(desk);
   CHECK_HAS(words_in(editor, "caption"), "END");
-  CHECK_HAS(words_in(draw_stage_alone({state(), results(), lesson_text}, {screen.fonts(), theme}, screen.size())),
-            "END");
+  CHECK_HAS(words_in(draw_stage_alone({state(), results()}, {screen.fonts(), theme}, screen.size())), "END");
   CHECK_HAS(words_in(editor, "deck/notes"), "Point 60");
   const auto line = std::ranges::find_if(editor.elements, [](const Element& element) {
     const Text* text = std::get_if<Text>(&element.shape);
@@ -214,7 +213,7 @@ TEST_CASE_FIXTURE(Room, "the window's check marks the scene that would fail, unt
   });
   add_slide("Too long");
   work([](AppState& edited) { presenting::go_to(edited, 0, 0); });
-  work(command_with(CommandId::check_deck).action);
+  work(command_named("check_deck").action);
   CHECK_HAS(notice(), "not ready. Scene 2");
   CHECK(state().deck.problems.size() == 1);
   work(decks::duplicate_slide);

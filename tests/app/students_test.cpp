@@ -29,7 +29,7 @@ struct Visitor : ScreenUser {
   }
   std::string copy_link() {
     work([](AppState& edited) { edited.settings.site = "https://example.org/"; });
-    work(command_with(CommandId::copy_link).action);
+    work(command_named("copy_link").action);
     return state().window.to_copy.value_or("");
   }
   /// All the words that a room sees of each scene.

@@ -19,8 +19,7 @@ namespace {
 
 struct Onlooker : FileHarness {
   Json texts_of(const Session& shown) {
-    const Drawing drawing =
-        draw_screen({shown.state(), shown.results(), lesson_text}, theme, screen.fonts(), screen.size());
+    const Drawing drawing = draw_screen({shown.state(), shown.results()}, theme, screen.fonts(), screen.size());
     return Json::parse(describe_screen(drawing, 1, shown.state(), shown.results(), false, "", false))["texts"];
   }
   /// All the lines whose ids start so.

@@ -62,15 +62,13 @@ class FlightTimer {
     surface_.window().poll_events();
     surface_.begin_frame(session_.state(), theme_);
     session_.update();
-    surface_.paint(
-        draw_screen({session_.state(), session_.results(), lesson_text_}, theme_, surface_.fonts(), surface_.size()));
+    surface_.paint(draw_screen({session_.state(), session_.results()}, theme_, surface_.fonts(), surface_.size()));
     surface_.end_frame(theme_);
   }
 
   Surface surface_{platform::Window::Size{1600, 900}};
   ThreadPool pool_;
   Theme theme_;
-  LessonText lesson_text_;
   platform::DesktopHost host_{{.hub = HubSettings::from_environment()}};
   ThreadedExecutor executor_{pool_};
   Session session_;

@@ -18,7 +18,6 @@ void time_frames(const std::string& source) {
   Surface surface(platform::Window::Size{1600, 900});
   ThreadPool pool;
   const Theme theme;
-  const LessonText lesson_text;
   AppState start = first_state();
   actions::change_model(start, source, source == kSandboxSource);
   const platform::DesktopHost host({.hub = HubSettings::from_environment()});
@@ -36,8 +35,7 @@ void time_frames(const std::string& source) {
       const auto before = std::chrono::steady_clock::now();
       surface.window().poll_events();
       surface.begin_frame(session.state(), theme);
-      surface.paint(
-          draw_screen({session.state(), session.results(), lesson_text}, theme, surface.fonts(), surface.size()));
+      surface.paint(draw_screen({session.state(), session.results()}, theme, surface.fonts(), surface.size()));
       surface.end_frame(theme);
       times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - before).count());
     }

@@ -205,13 +205,14 @@ Action save_prompts(const lab::PromptsPtr& prompts) {
 void leave_prompts_safely(AppState& state, const std::function<void(AppState&)>& leave) {
   const auto& unkept = state.window.files.unkept_prompts;
   if (unkept.empty()) return leave(state);
-  const std::string which =
-      unkept.size() == 1 ? "The prompts that you typed" : fmt::format("{} sets of prompts", unkept.size());
+  const std::string which = unkept.size() == 1
+                                ? state.words().plain("messages.prompts_you_typed")
+                                : state.words().plain("messages.sets_of_prompts", {{"count", unkept.size()}});
   state.window.files.confirmation = std::make_shared<const Confirmation>(Confirmation{
-      "Save the prompts first?",
-      which + " are not saved, and no draft of them could be kept. They are lost if the window is closed now.",
-      {{"save", "Save as CSV…", save_prompts(unkept.rbegin()->second.prompts).edit},
-       {"discard", "Close without saving", leave}}});
+      state.words().plain("messages.save_prompts_first"),
+      state.words().plain("messages.not_saved_no", {{"which", which}}),
+      {{"save", state.words().plain("messages.save_as_csv"), save_prompts(unkept.rbegin()->second.prompts).edit},
+       {"discard", state.words().plain("messages.close_without_saving"), leave}}});
 }
 
 Action save_results(const lab::ResultPtr& result, const std::string& extension) {

@@ -25,7 +25,7 @@ Action watch(const lab::ResultPtr& result, const lab::ResultRow& row);
 void open_edit(AppState& state, const WatchRequest& request, const lab::WatchedEdit& edit);
 /// Whether the run's heads are those of the model on screen.
 bool is_about(const lab::ExperimentResult& result, const Model& model);
-/// Why the two cannot be set side by side; empty if they can.
+/// The entry of the words that says why the two cannot be set side by side; empty if they can.
 std::string why_not_comparable(const lab::ExperimentResult& result, const lab::ExperimentResult& other);
 /// Likewise, why one's map cannot be subtracted from the other's.
 std::string why_not_subtractable(const lab::ExperimentResult& result, const lab::ExperimentResult& other);

@@ -160,20 +160,20 @@ bool is_about(const lab::ExperimentResult& result, const Model& model) {
 }
 
 std::string why_not_comparable(const lab::ExperimentResult& result, const lab::ExperimentResult& other) {
-  if (result.spec.name() != other.spec.name()) return "They are experiments of different kinds";
+  if (result.spec.name() != other.spec.name()) return "experiments.unlike.kinds";
   if (result.spec.as<lab::Curve>() != nullptr)
-    return result.spec.metric_used() == other.spec.metric_used() ? "" : "Their metrics differ";
-  if (result.spec.as<lab::Share>() != nullptr) return "Only sweeps and curves can be set side by side";
+    return result.spec.metric_used() == other.spec.metric_used() ? "" : "experiments.unlike.metrics";
+  if (result.spec.as<lab::Share>() != nullptr) return "experiments.unlike.shares";
   if (hook_of(result) != hook_of(other) && !(is_split_by_head(hook_of(result)) && is_split_by_head(hook_of(other))))
-    return "They sweep different things";
-  if (tokens_of(result).size() != tokens_of(other).size()) return "They do not go by the same positions";
-  return result.identity.grid == other.identity.grid ? "" : "Their models have different heads";
+    return "experiments.unlike.sites";
+  if (tokens_of(result).size() != tokens_of(other).size()) return "experiments.unlike.positions";
+  return result.identity.grid == other.identity.grid ? "" : "experiments.unlike.heads";
 }
 
 std::string why_not_subtractable(const lab::ExperimentResult& result, const lab::ExperimentResult& other) {
-  if (result.spec.as<lab::Sweep>() == nullptr) return "Only a sweep has a map";
+  if (result.spec.as<lab::Sweep>() == nullptr) return "experiments.unlike.no_map";
   if (std::string obstacle = why_not_comparable(result, other); !obstacle.empty()) return obstacle;
-  return result.spec.metric_used() == other.spec.metric_used() ? "" : "Their metrics differ";
+  return result.spec.metric_used() == other.spec.metric_used() ? "" : "experiments.unlike.metrics";
 }
 
 void open_model_of(AppState& state, const lab::ModelIdentity& identity) {

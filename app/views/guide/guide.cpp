@@ -32,10 +32,9 @@ void draw_training_state(Canvas& canvas, const Context& context, Rect area) {
     return;
   }
   const std::size_t steps = is_own ? history->losses.size() : 0;
-  canvas.text(
-      "guide/training", area.take_top(area.h / 2).left_middle(),
-      context.say("path.training", {{"done", std::to_string(steps)}, {"count", std::to_string(choice.recipe.steps)}}),
-      {15, canvas.theme.muted});
+  canvas.text("guide/training", area.take_top(area.h / 2).left_middle(),
+              context.say("path.training", {{"done", steps}, {"count", choice.recipe.steps}}),
+              {15, canvas.theme.muted});
   draw_bar(canvas, "guide/training", area.at_most(INFINITY, 8), 1.0F * steps / choice.recipe.steps, {},
            canvas.theme.accent);
 }
@@ -50,7 +49,7 @@ void draw_ways_out(Canvas& canvas, const Context& context, Rect& area) {
   const auto mix_heads = [](AppState& state) { actions::seek(state, state.lesson->end_of("project")); };
   const bool is_here = std::ranges::count(context.results.loading.downloaded, kKnownModels[0].id, &CachedModel::id) > 0;
   const std::string label = context.say(is_here ? "path.own_sentence" : "path.own_sentence.download",
-                                        {{"megabytes", std::to_string(kKnownModels[0].megabytes)}});
+                                        {{"megabytes", kKnownModels[0].megabytes}});
   draw_button(canvas, "guide/own-sentence", area.take_top(30, 5),
               {.label = label, .icon = Icon::right, .action = own_sentence, .size = 14});
   draw_button(canvas, "guide/mixing", area.take_top(30, 5),
@@ -149,13 +148,13 @@ void draw_guide_bar(Canvas& canvas, const Context& context, const Page& stop, Re
   draw_button(canvas, "guide/back", area.take_left(84, 12),
               {.label = context.say("path.back"),
                .action = &stop == &stops.front() ? Action() : guide::previous,
-               .tooltip = "The stop before (←)",
+               .tooltip = context.say("labels.the_stop_before"),
                .size = 15});
   draw_button(canvas, "guide/continue", area.take_right(124, 8),
               {.label = context.say("path.continue"),
                .icon = Icon::right,
                .action = &stop == &stops.back() ? Action() : guide::next,
-               .tooltip = "The next stop (→)",
+               .tooltip = context.say("labels.the_next_stop"),
                .look = Button::Look::filled,
                .size = 15});
   take_button(canvas, "guide/explore", area, Align::right,
@@ -163,7 +162,7 @@ void draw_guide_bar(Canvas& canvas, const Context& context, const Page& stop, Re
                .action = guide::explore,
                .tooltip = context.say("path.explore.about"),
                .look = Button::Look::plain});
-  const Values place = {{"number", std::to_string(&stop - stops.data() + 1)}, {"count", std::to_string(stops.size())}};
+  const Values place = {{"number", &stop - stops.data() + 1}, {"count", stops.size()}};
   canvas.text("guide/place", area.take_left(96).left_middle(), context.say("path.place", place),
               as(Role::paragraph, {13, canvas.theme.muted}));
   draw_progress(canvas, context, stop, area);

@@ -14,10 +14,10 @@ void draw_widths(Stage& stage, float /*t*/) {
   const float pitch = 250.0F / std::max({80, config.d_model, config.concat_width()});
   const float left = std::min(390.0F, stage.area.w - 254);
   const float row_width = pitch * config.d_model;
-  const Values sizes = {{"h", std::to_string(config.heads)},
-                        {"d_k", std::to_string(config.d_k)},
-                        {"d_model", std::to_string(config.d_model)},
-                        {"concat", std::to_string(config.concat_width())},
+  const Values sizes = {{"h", config.heads},
+                        {"d_k", config.d_k},
+                        {"d_model", config.d_model},
+                        {"concat", config.concat_width()},
                         {"weights", grouped(std::int64_t{4} * config.d_model * config.concat_width())},
                         {"single", grouped(std::int64_t{4} * config.d_model * config.d_model)}};
   const auto name = [&](const char* entry, float y) {

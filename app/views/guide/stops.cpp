@@ -108,7 +108,7 @@ QuizResult settle_pronoun_head(const Answer& /*answer*/, const ModelPtr& model, 
     scores[head] = test.score(*model->transformer, muting(head), compute).at(kPronounSkill);
   const auto head = static_cast<int>(std::ranges::min_element(scores) - scores.begin());
   return {head,
-          {{"name", std::to_string(head)},
+          {{"name", head},
            {"before", percent(test.score(*model->transformer, {}, compute).at(kPronounSkill))},
            {"after", percent(scores[head])}}};
 }
@@ -119,8 +119,7 @@ Question ask_about_wide_heads() {
   const auto settle = [](const Answer&, const ModelPtr& model, const Compute& compute) {
     const Transformer wide = sandbox::initial_transformer(kWideHeads, model->config().vocabulary, compute);
     const Index width = make_trace(wide, {std::vector<TokenId>{0}}, compute).outputs.back()->cols();
-    return QuizResult{width == kWideHeads.d_model ? 2 : 1,
-                      {{"rows", std::to_string(wide.config.concat_width())}, {"width", std::to_string(width)}}};
+    return QuizResult{width == kWideHeads.d_model ? 2 : 1, {{"rows", wide.config.concat_width()}, {"width", width}}};
   };
   return {.choices = 3,
           .show = [](const Answer&, const Model*, AppState& state) { actions::adopt_recipe(state, kWideHeads); },

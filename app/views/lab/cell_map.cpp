@@ -61,8 +61,8 @@ Rect draw_sides(Stage& stage, Rect area, const CellMap& map) {
 void draw_muted_cell(Stage& stage, const std::string& id, const Rect& cell) {
   Canvas& canvas = stage.canvas;
   canvas.box(id, cell, {stage.theme.masked, stage.theme.backdrop});
-  if (cell.h >= 14 && canvas.width("muted") <= cell.w - 2) {
-    canvas.text(id + "/muted", cell.centre(), "muted", stage.note(Align::centre));
+  if (cell.h >= 14 && canvas.width(stage.say("experiments.muted")) <= cell.w - 2) {
+    canvas.text(id + "/muted", cell.centre(), stage.say("experiments.muted"), stage.note(Align::centre));
     return;
   }
   const Rect cross = cell.at_most(std::min(cell.w, cell.h) * 0.6F, std::min(cell.w, cell.h) * 0.6F);
@@ -92,10 +92,9 @@ void draw_cell(Stage& stage, const std::string& name, const Rect& rect, const Ce
                 {rect.w >= 60 && rect.h >= 20 ? 15 : kSmallText, theme.text_on(fill), Align::centre});
 }
 
-/// Layers and heads go by their numbers.
 Axis axis_of(const CellMap::Side& side) {
   Axis axis{side.name};
-  if (side.name != "layer" && side.name != "head") axis.labels = side.labels;
+  if (!side.is_numbered) axis.labels = side.labels;
   return axis;
 }
 
@@ -119,7 +118,8 @@ void take_map_heading(Stage& stage, Rect& area, const CellMap& map, const std::o
   if (names_two && !conditions.empty())
     area.take_top(canvas.paragraph("lab/map/runs", area.moved(0, -4), std::exchange(conditions, ""), stage.note()), 4);
   if (std::ranges::any_of(map.cells, &CellMap::Cell::is_estimated))
-    conditions = "round cells are estimated" + (conditions.empty() ? "" : "  ·  " + conditions);
+    conditions = stage.say("experiments.round_cells_estimated",
+                           {{"conditions", Markup(conditions.empty() ? "" : "  ·  " + conditions)}});
   if (!conditions.empty())
     canvas.text("lab/map/conditions", area.take_top(18).left_middle() + Vec2{0, -5}, conditions,
                 shortenable(stage.note(Align::left, area.w)));
@@ -133,9 +133,9 @@ CellMap::CellMap(std::string heading, Side down, Side across)
       cols(std::move(across)),
       cells(rows.labels.size() * cols.labels.size()) {}
 
-CellMap CellMap::of_heads(std::string title, const HeadGrid& grid) {
-  Side layers{"layer", {}};
-  Side heads{"head", {}};
+CellMap CellMap::of_heads(const Words& say, std::string title, const HeadGrid& grid) {
+  Side layers{say("experiments.layer"), {}, true};
+  Side heads{say("labels.head_report"), {}, true};
   for (int layer = 0; layer < grid.layers; ++layer) layers.labels.push_back(grid.head(layer, 0).layer_name());
   for (int head = 0; head < grid.heads; ++head) heads.labels.push_back(std::to_string(head));
   CellMap map(std::move(title), std::move(layers), std::move(heads));
@@ -171,9 +171,9 @@ void draw_map(Stage& stage, Rect area, const CellMap& map) {
   for (Index at = 0; at < values.size(); ++at) {
     if (map.cells[at].is_marked) draw_outline(stage, "lab/map/mark" + name_of(at), rect_of(at), stage.theme.ink, 2.5F);
   }
-  canvas.figure({"map", "Map: " + map.title, whole, nullptr});
+  canvas.figure({"map", stage.say("experiments.map_title", {{"title", Markup(map.title)}}), whole, nullptr});
   canvas.figure({"map-values",
-                 "The map's numbers",
+                 stage.say("experiments.the_map_numbers"),
                  {},
                  std::make_shared<const TensorView>(
                      TensorView{"map", {}, map.title, "", axis_of(map.rows), axis_of(map.cols), Grid(values), scale})});

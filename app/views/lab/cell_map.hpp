@@ -10,6 +10,7 @@ struct CellMap {
   struct Side {
     std::string name;
     std::vector<std::string> labels;  // plain
+    bool is_numbered = false;         // as layers and heads are
   };
   struct Cell {
     float value = NAN;      // if it is not measured
@@ -21,7 +22,7 @@ struct CellMap {
   };
 
   /// With a row for each layer, and a column for each head.
-  static CellMap of_heads(std::string title, const HeadGrid& grid);
+  static CellMap of_heads(const Words& say, std::string title, const HeadGrid& grid);
   CellMap(std::string heading, Side down, Side across);
 
   Cell& at(Index row, Index col) { return cells.at(row * std::ssize(cols.labels) + col); }
@@ -43,9 +44,9 @@ struct RankedItem {
   Action action = {};
 };
 constexpr std::size_t kMostRanked = 60;
-constexpr const char* kLargestHeading = "The largest, with 95% intervals";
 /// Those furthest from zero, each with its interval.
-void draw_largest(Stage& stage, Rect area, const char* heading, std::vector<RankedItem> items, bool has_signs = true);
+void draw_largest(Stage& stage, Rect area, const std::string& heading, std::vector<RankedItem> items,
+                  bool has_signs = true);
 /// The same for a map's cells, which have no intervals.
 void draw_highest_cells(Stage& stage, Rect area, const CellMap& map);
 

@@ -79,7 +79,7 @@ void draw_members(Canvas& canvas, const Context& context, const std::string& id,
   }
   set_tooltip(canvas.control(id, area), all);
 
-  std::string rest = members.size() > 1 ? fmt::format("or {} more", members.size() - 1) : "";
+  std::string rest = members.size() > 1 ? context.say("experiments.or_more", {{"count", members.size() - 1}}) : "";
   for (std::size_t at = 0; at < members[0].size(); ++at) {
     const std::string label = label_of(context, members[0][at]);
     if (chip_width(canvas, label) > area.w - canvas.width("… " + rest)) {
@@ -97,12 +97,12 @@ std::string probability_text(float log_prob) {
   return probability < 0.001 ? short_number(probability) : fmt::format("{:.1f}%", 100 * probability);
 }
 
-void draw_names(Canvas& canvas, const std::string& id, const Columns& columns) {
+void draw_names(const Words& say, Canvas& canvas, const std::string& id, const Columns& columns) {
   const TextStyle left{kSmallText, canvas.theme.muted};
   const TextStyle right{kSmallText, canvas.theme.muted, Align::right};
-  canvas.text(id + "/prompt", columns.prompt.right_middle(), "tokens read", right);
-  canvas.text(id + "/answer", columns.answer.left_middle(), "tokens scored", left);
-  canvas.text(id + "/wrong", columns.wrong.left_middle(), "against", left);
+  canvas.text(id + "/prompt", columns.prompt.right_middle(), say("experiments.tokens_read"), right);
+  canvas.text(id + "/answer", columns.answer.left_middle(), say("experiments.tokens_scored"), left);
+  canvas.text(id + "/wrong", columns.wrong.left_middle(), say("experiments.against"), left);
 }
 
 }  // namespace
@@ -111,7 +111,7 @@ void draw_checked_row(Canvas& canvas, const Context& context, const std::string&
                       std::span<const Rect> cells, const lab::CheckedRow* row) {
   const Columns columns(area, cells, context.results.prompts->holds_sentences());
   if (row == nullptr) {
-    draw_names(canvas, id, columns);
+    draw_names(context, canvas, id, columns);
     return;
   }
   const Theme& theme = canvas.theme;
@@ -125,10 +125,12 @@ void draw_checked_row(Canvas& canvas, const Context& context, const std::string&
   if (tokens.answers > 0) {
     canvas.text(id + "/probability", columns.probability.right_middle(), "P " + probability_text(score.log_prob),
                 {kSmallText, {}, Align::right});
-    canvas.text(id + "/rank", columns.rank.right_middle(), "rank " + grouped(score.rank),
+    canvas.text(id + "/rank", columns.rank.right_middle(),
+                context.say("experiments.rank", {{"rank", grouped(score.rank)}}),
                 shortenable({kSmallText, {}, Align::right, false, columns.rank.w - 4}));
   }
-  canvas.text(id + "/top", columns.top.left_middle(), "top " + label_of(context, score.top),
+  canvas.text(id + "/top", columns.top.left_middle(),
+              context.say("experiments.top_word", {{"word", Markup(label_of(context, score.top))}}),
               shortenable({kSmallText, {}, Align::left, false, columns.top.w}));
   Rect value = columns.value;
   if (!std::isnan(score.correct)) {

@@ -1,7 +1,7 @@
 // A circuit as a graph over the layers.
 #include "app/views/lab/cell_map.hpp"
 #include "app/views/lab/lab.hpp"
-#include "app/widgets/plot.hpp"
+#include "app/views/parts/plot.hpp"
 #include "core/lab/experiment.hpp"
 #include "core/lab/sites.hpp"
 
@@ -73,7 +73,7 @@ class GraphPlaces {
   Vec2 pitch_;
 };
 
-std::string describe_node(const lab::ExperimentResult& result, const Site& node) {
+std::string describe_node(const Words& say, const lab::ExperimentResult& result, const Site& node) {
   constexpr int kListed = 8;
   std::string text = fmt::format("*{}*", literal(lab::node_name(node, result.identity.grid)));
   int count = 0;
@@ -81,7 +81,9 @@ std::string describe_node(const lab::ExperimentResult& result, const Site& node)
     if ((edge.from == node || node_of(edge.to) == node) && ++count <= kListed)
       text += fmt::format("\n{}   {}", edge_title(edge, result.identity.grid), short_number(edge.score.mean));
   }
-  return count > kListed ? fmt::format("{}\nand {}", text, counted(count - kListed, "more edge")) : text;
+  return count > kListed ? say("experiments.and_more_edges",
+                               {{"text", Markup(text)}, {"edges", say.count(count - kListed, "more_edge")}})
+                         : text;
 }
 
 void draw_node(Stage& stage, const lab::ResultPtr& result, const Site& node, const Rect& rect) {
@@ -99,7 +101,8 @@ void draw_node(Stage& stage, const lab::ResultPtr& result, const Site& node, con
 
   std::string brief = std::to_string(node.unit.value_or(node.layer.block));
   if (node.hook == Hook::mlp_out) brief = "m" + brief;
-  if (!node.unit && node.hook != Hook::mlp_out) brief = node.hook == Hook::resid_pre ? "in" : "out";
+  if (!node.unit && node.hook != Hook::mlp_out)
+    brief = node.hook == Hook::resid_pre ? stage.say("experiments.in") : stage.say("experiments.out");
   const TextStyle style{kSmallText, is_muted ? theme.muted : Color(), Align::centre, false, rect.w};
   if (rect.h >= 12 && canvas.width(brief) <= rect.w)
     canvas.best_fit(id + "/name", rect.centre(), {literal(name), brief}, style);
@@ -109,9 +112,12 @@ void draw_node(Stage& stage, const lab::ResultPtr& result, const Site& node, con
       can_mute ? add_click(canvas, id, rect,
                            lab_actions::change_circuit(result, result->spec.as<lab::Circuit>()->edges, left_out))
                : canvas.control(id, rect);
-  control.tooltip = [=](Vec2) {
-    return describe_node(*result, node) +
-           (!can_mute ? "" : fmt::format("\nA click {}.", is_muted ? "brings it back" : "mutes it"));
+  control.tooltip = [=, &say = stage.words()](Vec2) {
+    return describe_node(say, *result, node) +
+           (!can_mute
+                ? ""
+                : "\n" + say("experiments.a_click", {{"effect", Markup(is_muted ? say("experiments.brings_it_back")
+                                                                                : say("experiments.mutes_it"))}}));
   };
 }
 
@@ -120,7 +126,7 @@ void draw_graph(Stage& stage, Rect area, const lab::ResultPtr& result) {
   Canvas& canvas = stage.canvas;
   const Theme& theme = stage.theme;
   const HeadGrid& grid = result->identity.grid;
-  canvas.figure({"circuit", "The circuit", area});
+  canvas.figure({"circuit", stage.say("experiments.the_circuit"), area});
   if (!stage.figure_style.title.empty())
     area.take_top(
         canvas.paragraph("circuit/title", area, literal(stage.figure_style.title), {13, {}, Align::left, true}), 2);
@@ -128,7 +134,7 @@ void draw_graph(Stage& stage, Rect area, const lab::ResultPtr& result) {
            {{stage.say("lab.circuit.lowers"), theme.negative}, {stage.say("lab.circuit.raises"), theme.positive}});
   const Rect below = area.take_bottom(16, 2);
   const GraphPlaces places(area, grid);
-  canvas.text("circuit/layers", below.left_middle(), "layer", stage.note());
+  canvas.text("circuit/layers", below.left_middle(), stage.say("experiments.layer"), stage.note());
   const float pitch = places.column(1) - places.column(0);
   for (int layer = 0; layer < grid.layers; layer += static_cast<int>(std::ceil(18 / std::max(1.0F, pitch)))) {
     if (places.column(layer) > below.x + 40)
@@ -167,11 +173,12 @@ void draw_edge_slider(Stage& stage, Rect row, const lab::ResultPtr& result) {
         result, static_cast<int>(edges >= most - 0.5F ? most : std::max(1.0F, std::round(edges / unit) * unit)),
         result->spec.as<lab::Circuit>()->left_out);
   };
-  stage.canvas.text("circuit/edges/count", row.take_left(150, 6).left_middle(),
-                    fmt::format("The largest *{}* edges", grouped(std::min(now, static_cast<int>(most)))), {13});
+  stage.canvas.text(
+      "circuit/edges/count", row.take_left(150, 6).left_middle(),
+      stage.say("experiments.the_largest_edges", {{"count", grouped(std::min(now, static_cast<int>(most)))}}), {13});
   take_button(stage.canvas, "lab/watch", row, Align::right, watch_button(stage, result, result->rows.data()));
   draw_slider(stage.canvas, "circuit/edges", row.take_left(std::min(row.w - 16, 420.0F)),
-              {.name = "Edges to keep",
+              {.name = stage.say("experiments.edges_to_keep"),
                .value = grouped(now),
                .position = std::log(std::max(1, now) / kFewestEdges) / span,
                .on_move = [=](float at) { return set(kFewestEdges * std::exp(at * span)); },
@@ -179,14 +186,14 @@ void draw_edge_slider(Stage& stage, Rect row, const lab::ResultPtr& result) {
                .tooltip = stage.say("lab.circuit.slider")});
 }
 
-std::vector<RankedItem> strongest_edges(const lab::ExperimentResult& result) {
+std::vector<RankedItem> strongest_edges(const Words& say, const lab::ExperimentResult& result) {
   std::vector<RankedItem> items;
   for (const lab::Edge& edge : std::span(edges_of(result)).first(std::min(kMostRanked, edges_of(result).size()))) {
     const std::string title = edge_title(edge, result.identity.grid);
     items.push_back({.id = edge.from.name() + ">" + edge.to.name(),
                      .label = title,
                      .estimate = edge.score,
-                     .tooltip = title + ": " + interval_text(edge.score)});
+                     .tooltip = title + ": " + interval_text(say, edge.score)});
   }
   return items;
 }
@@ -200,7 +207,8 @@ void draw_circuit(Stage& stage) {
     return;
   if (stage.lone_figure == "circuit") return draw_graph(stage, stage.area, result);
   if (stage.lone_figure == "largest")
-    return draw_largest(stage, stage.area, "The strongest edges", strongest_edges(*result));
+    return draw_largest(stage, stage.area, stage.say("experiments.the_strongest_edges"),
+                        strongest_edges(stage, *result));
   if (!result->finished())
     stage.caption =
         stage.results.circuit_error.empty()
@@ -211,7 +219,7 @@ void draw_circuit(Stage& stage) {
 
   Rect side = stage.area.take_right(std::max(236.0F, 0.22F * stage.area.w), 18);
   draw_faithfulness(stage, side.take_top(std::clamp(0.3F * side.h, 140.0F, 220.0F), 10), result);
-  draw_largest(stage, side, "The strongest edges", strongest_edges(*result));
+  draw_largest(stage, side, stage.say("experiments.the_strongest_edges"), strongest_edges(stage, *result));
   if (!stage.is_lean() && lab::Circuit::has_all_scores(*result))
     draw_edge_slider(stage, stage.area.take_top(26, 4), result);
   draw_graph(stage, stage.area, result);

@@ -1,7 +1,7 @@
 // The pages that plot the metric as heads are turned down.
 #include <fmt/format.h>
 #include "app/views/lab/lab.hpp"
-#include "app/widgets/plot.hpp"
+#include "app/views/parts/plot.hpp"
 #include "core/lab/sites.hpp"
 
 namespace llmx {
@@ -20,19 +20,23 @@ std::vector<Vec2> curve_of(const lab::ExperimentResult& result, int control) {
   return points;
 }
 
-std::string describe_point(const lab::ExperimentResult& result, const lab::ResultRow& row) {
-  std::string change =
-      fmt::format("{} {}\nChange {}", metric_title(result.spec), interval_text(row.level), interval_text(row.effect));
-  if (!std::isnan(row.accuracy())) change += fmt::format("\n{} correct", percent(row.accuracy()));
-  if (result.spec.as<lab::Dose>() != nullptr) return fmt::format("Gain {}\n{}", row.gain, change);
-  return fmt::format("{} left. A click mutes the others.\n{}", counted(std::lround(across_of(result, row)), "head"),
-                     change);
+std::string describe_point(const Words& say, const lab::ExperimentResult& result, const lab::ResultRow& row) {
+  std::string change = say("experiments.point", {{"metric", Markup(metric_title(say, result.spec))},
+                                                 {"level", Markup(interval_text(say, row.level))},
+                                                 {"change", Markup(interval_text(say, row.effect))}});
+  if (!std::isnan(row.accuracy()))
+    change += "\n" + say("experiments.point_correct", {{"accuracy", percent(row.accuracy())}});
+  if (result.spec.as<lab::Dose>() != nullptr)
+    return say("experiments.point_gain", {{"gain", row.gain}, {"change", Markup(change)}});
+  return say("experiments.left_click_mutes",
+             {{"heads", say.count(std::lround(across_of(result, row)), "head")}, {"change", Markup(change)}});
 }
 
 /// Under a curve, whose own metric may hide that the answers have become guesses.
 void draw_accuracy(Stage& stage, const Rect& area, const lab::ExperimentResult& result, PlotAxis across) {
   across.name.clear();
-  const Plot plot(stage.canvas, "accuracy", area, std::move(across), {"accuracy", 0, 1, false, {0, 0.5F, 1}});
+  const Plot plot(stage, "accuracy", area, std::move(across),
+                  {stage.say("experiments.accuracy"), 0, 1, false, {0, 0.5F, 1}});
   for (int control = std::ranges::max(result.rows, {}, &lab::ResultRow::control).control; control >= 0; --control) {
     std::vector<Vec2> points;
     for (const lab::ResultRow& row : result.rows) {
@@ -43,10 +47,11 @@ void draw_accuracy(Stage& stage, const Rect& area, const lab::ExperimentResult& 
   }
 }
 
-PlotAxis axis_across(const lab::ExperimentResult& result) {
-  if (result.spec.as<lab::Dose>() != nullptr) return {"gain", 0, kMaxGain, false, {0, 0.5F, 1, 1.5F, 2}};
+PlotAxis axis_across(const Words& say, const lab::ExperimentResult& result) {
+  if (result.spec.as<lab::Dose>() != nullptr)
+    return {say("labels.gain_word"), 0, kMaxGain, false, {0, 0.5F, 1, 1.5F, 2}};
   const auto heads = across_of(result, {});
-  PlotAxis across{"heads left", 0, heads};
+  PlotAxis across{say("experiments.heads_left"), 0, heads};
   for (int quarter = 0; quarter <= 4; ++quarter) {
     if (const float tick = std::round(heads * quarter / 4); std::ranges::count(across.ticks, tick) == 0)
       across.ticks.push_back(tick);
@@ -67,7 +72,7 @@ Action try_point(const lab::ResultPtr& result, const lab::ResultRow& row) {
 }  // namespace
 
 void draw_curves(Stage& stage, Rect area, const lab::ResultPtr& result) {
-  PlotAxis across = axis_across(*result);
+  PlotAxis across = axis_across(stage, *result);
   if (!stage.figure_style.title.empty())
     area.take_top(
         stage.canvas.paragraph("curve/title", area, literal(stage.figure_style.title), {13, {}, Align::left, true}), 2);
@@ -82,18 +87,23 @@ void draw_curves(Stage& stage, Rect area, const lab::ResultPtr& result) {
     heights.insert(heights.end(),
                    {std::fmin(row.level.low, row.level.mean), std::fmax(row.level.high, row.level.mean)});
   for (const Vec2 point : other != nullptr ? curve_of(*other, 0) : std::vector<Vec2>()) heights.push_back(point.y);
-  PlotKey key = {{is_dose ? "the group" : "least useful first", theme.accent}, {"random heads", theme.disabled}};
-  if (other != nullptr) key.emplace_back("other run", theme.negative);
+  PlotKey key = {
+      {is_dose ? stage.say("experiments.the_group") : stage.say("experiments.least_useful_first"), theme.accent},
+      {stage.say("experiments.random_heads"), theme.disabled}};
+  if (other != nullptr) key.emplace_back(stage.say("experiments.other_run"), theme.negative);
   const bool has_accuracy =
       std::ranges::none_of(result->rows, [](const lab::ResultRow& row) { return std::isnan(row.correct); });
   if (has_accuracy && result->spec.metric != lab::Metric::accuracy && area.h > 380 && stage.lone_figure.empty())
     draw_accuracy(stage, area.take_bottom(0.28F * area.h, 4), *result, across);
   const Rect whole = area;
   if (stage.figure_style.title.empty())
-    stage.canvas.text("curve/conditions", area.take_top(18).left_middle(), run_conditions(*result),
+    stage.canvas.text("curve/conditions", area.take_top(18).left_middle(), run_conditions(stage, *result),
                       shortenable(stage.note(Align::left, area.w)));
-  const Plot plot(stage.canvas, "curve", area, std::move(across),
-                  axis_over(metric_title(result->spec) + (is_dose ? "" : ", on held-out prompts"), heights), key);
+  const Plot plot(
+      stage, "curve", area, std::move(across),
+      axis_over(metric_title(stage, result->spec) + (is_dose ? "" : stage.say("experiments.held_out_prompts")),
+                heights),
+      key);
   stage.canvas.drawing.figures.back().rect = whole;  // an exported curve keeps its conditions
 
   for (int control = std::ranges::max(result->rows, {}, &lab::ResultRow::control).control; control > 0; --control)
@@ -111,7 +121,7 @@ void draw_curves(Stage& stage, Rect area, const lab::ResultPtr& result) {
     stage.canvas.dot(id, point, 4, theme.accent, theme.panel);
     add_click(stage.canvas, id, Rect::around(point, 14, 14),
               lab_actions::is_about(*result, *stage.run().model) ? try_point(result, row) : Action(),
-              describe_point(*result, row));
+              describe_point(stage, *result, row));
   }
 }
 

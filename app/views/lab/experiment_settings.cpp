@@ -23,14 +23,18 @@ Action set_field(Value Kind::* field, const Value& value) {
 }
 
 void add_reference_menu(Form& form) {
-  form.menu("From", form.view.setup.reference ? prompts_title(*form.view.setup.reference) : "The same prompts",
-            [now = form.view.setup.reference, reader = lab::reader_of(*form.context.run().model)] {
-              Menu menu{{{"The same prompts", "", set_field(&lab::Setup::reference, lab::PromptsPtr()), !now}}};
+  form.menu("From",
+            form.view.setup.reference ? prompts_title(*form.view.setup.reference)
+                                      : form.context.say("experiments.the_same_prompts"),
+            [now = form.view.setup.reference, reader = lab::reader_of(*form.context.run().model),
+             &say = form.context.words()] {
+              Menu menu{{{say("experiments.the_same_prompts"), "", set_field(&lab::Setup::reference, lab::PromptsPtr()),
+                          !now}}};
               if (const lab::ShippedSet* set = lab::find_shipped_set("ioi-abc"); set->reader == reader)
-                menu.items.push_back({set->title, "for indirect objects",
+                menu.items.push_back({set->title, say("experiments.for_indirect_objects"),
                                       set_field(&lab::Setup::reference, lab::generate_prompts(*set, set->rows)),
                                       now && now->name == set->name});
-              menu.items.push_back({"Another file…", "",
+              menu.items.push_back({say("experiments.another_file"), "",
                                     [](AppState& state) { request_file(state, {FileRequest::Kind::open_reference}); },
                                     now && lab::find_shipped_set(now->name) == nullptr});
               return menu;
@@ -38,24 +42,26 @@ void add_reference_menu(Form& form) {
 }
 
 void add_ablation_menus(Form& form) {
-  form.choice("How", [](auto& view) -> auto& { return view.setup.ablation; }, kAblationTitles);
+  form.choice("How", [](auto& view) -> auto& { return view.setup.ablation; }, lab::kAblationNames);
   if (form.view.setup.takes_reference()) add_reference_menu(form);
   if (form.view.setup.ablation == lab::Ablation::mean)
-    form.choice("Mean", [](auto& view) -> auto& { return view.setup.mean; }, kMeanTitles);
+    form.choice("Mean", [](auto& view) -> auto& { return view.setup.mean; }, lab::kMeanNames);
 }
 
 void add_position_menu(Form& form) {
   const std::string now = form.view.setup.position;
-  const std::map<std::string, const char*> titles = {
-      {"all", "Every position"}, {"each", "Each in turn"}, {"last", "The last token"}, {"position", "Each row's own"}};
+  const std::map<std::string, std::string> titles = {{"all", form.context.say("experiments.every_position")},
+                                                     {"each", form.context.say("experiments.each_in_turn")},
+                                                     {"last", form.context.say("experiments.the_last_token")},
+                                                     {"position", form.context.say("experiments.each_row_own")}};
   std::vector<MenuItem> items;
   for (const auto& [position, title] : titles) {
-    const char* detail = position == "each" ? "a map of layers and tokens" : "";
-    items.push_back({title, position == "position" ? "from the position column" : detail,
+    const std::string detail = position == "each" ? form.context.say("experiments.map_layers_tokens") : "";
+    items.push_back({title, position == "position" ? form.context.say("experiments.from_position_column") : detail,
                      set_field(&lab::Setup::position, position), position == now});
   }
   form.list("Where", titles.contains(now) ? titles.at(now) : literal(excerpt(now, 30)), items,
-            "A token's index or a column, then Enter", [](const std::string& typed, const Config&) {
+            form.context.say("experiments.token_index_column"), [](const std::string& typed, const Config&) {
               return trimmed(typed).empty() ? Action() : set_field(&lab::Setup::position, trimmed(typed));
             });
 }
@@ -68,8 +74,7 @@ void add_site_menu(Form& form) {
     if (sweep.site == lab::SiteKind::neuron && method_of(sweep) == SweepMethod::estimate_then_all)
       set_method(sweep, SweepMethod::estimate_then_largest);
   };
-  form.choice("What", {kSiteTitles.begin(), kSiteTitles.end()}, static_cast<std::size_t>(form.view.sweep().site),
-              choose);
+  form.choice("What", lab::kSiteKindNames, static_cast<std::size_t>(form.view.sweep().site), choose);
 }
 
 void add_subset_menus(Form& form) {
@@ -79,21 +84,25 @@ void add_subset_menus(Form& form) {
   std::vector<HeadId> layer;
   layer.reserve(form.context.config().heads);
   for (int head = 0; head < form.context.config().heads; ++head) layer.push_back(form.context.head().sibling(head));
-  std::vector<MenuItem> items = {{"All", "", set_field(&lab::Sweep::heads, {}), sweep.heads.empty()},
-                                 {"Layer " + form.context.head().layer_name(), "of the chosen head",
-                                  set_field(&lab::Sweep::heads, layer), sweep.heads == layer}};
+  std::vector<MenuItem> items = {
+      {form.context.say("experiments.all"), "", set_field(&lab::Sweep::heads, {}), sweep.heads.empty()},
+      {form.context.say("experiments.layer_named", {{"name", form.context.head().layer_name()}}),
+       form.context.say("experiments.chosen_head"), set_field(&lab::Sweep::heads, layer), sweep.heads == layer}};
   if (!group.empty())
-    items.push_back(
-        {"The group", counted(std::ssize(group), "head"), set_field(&lab::Sweep::heads, group), sweep.heads == group});
-  std::string title = is_of_heads ? sites_title(lab::sites_of(sweep.heads)) : layers_title(sweep.heads);
-  form.list("Only", sweep.heads.empty() ? "All" : title, items, "Such as 9.6,9.9 or 7-9.*, then Enter",
-            [](const std::string& typed, const Config& config) {
+    items.push_back({form.context.say("experiments.use_group"), form.context.count(std::ssize(group), "head"),
+                     set_field(&lab::Sweep::heads, group), sweep.heads == group});
+  std::string title =
+      is_of_heads ? sites_title(form.context, lab::sites_of(sweep.heads)) : layers_title(form.context, sweep.heads);
+  form.list("Only", sweep.heads.empty() ? form.context.say("experiments.all") : title, items,
+            form.context.say("experiments.heads_hint"), [](const std::string& typed, const Config& config) {
               return set_field(&lab::Sweep::heads, lab::parse_heads(typed, config));
             });
   if (sweep.site != lab::SiteKind::neuron) return;
-  form.list("Neurons", sweep.neurons.empty() ? "All" : counted(std::ssize(sweep.neurons), "neuron"),
-            {{"All", "", set_field(&lab::Sweep::neurons, {}), sweep.neurons.empty()}}, "Such as 0-99,562, then Enter",
-            [](const std::string& typed, const Config& config) {
+  form.list("Neurons",
+            sweep.neurons.empty() ? form.context.say("experiments.all")
+                                  : form.context.count(std::ssize(sweep.neurons), "neuron"),
+            {{form.context.say("experiments.all"), "", set_field(&lab::Sweep::neurons, {}), sweep.neurons.empty()}},
+            form.context.say("experiments.neurons_hint"), [](const std::string& typed, const Config& config) {
               return set_field(&lab::Sweep::neurons, lab::parse_neurons(typed, config));
             });
 }
@@ -101,29 +110,34 @@ void add_subset_menus(Form& form) {
 void add_receiver_menu(Form& form) {
   const HeadGrid grid = form.context.config().grid();
   const std::vector<Site>& now = form.view.sweep().receivers;
-  const auto item = [&](const std::string& label, const char* detail, const std::vector<Site>& sites) {
+  const auto item = [&](const std::string& label, const std::string& detail, const std::vector<Site>& sites) {
     return MenuItem{label, detail, set_field(&lab::Sweep::receivers, sites), now == sites};
   };
   const std::vector<Site> query = {Site::of(form.context.head(), Hook::q)};
-  form.list("To", now.empty() ? "By every path" : receivers_title(now, grid),
-            {item("By every path", "the whole effect", {}),
-             item("The logits", "through no other head", {lab::logits_receiver(grid)}),
-             item(query[0].name(), "the chosen head's queries", query)},
-            "Such as 9.9.q,9.6.q or mlp.9, then Enter", [](const std::string& typed, const Config& config) {
+  form.list("To",
+            now.empty() ? form.context.say("experiments.by_every_path") : receivers_title(form.context, now, grid),
+            {item(form.context.say("experiments.by_every_path"), form.context.say("experiments.the_whole_effect"), {}),
+             item(form.context.say("experiments.the_logits"), form.context.say("experiments.through_no_other"),
+                  {lab::logits_receiver(grid)}),
+             item(query[0].name(), form.context.say("experiments.chosen_head_queries"), query)},
+            form.context.say("experiments.receivers_hint"), [](const std::string& typed, const Config& config) {
               return set_field(&lab::Sweep::receivers, lab::parse_receivers(typed, config));
             });
 }
 
 void add_background_menu(Form& form) {
   const LabView& view = form.view;
-  std::vector<MenuItem> items = {{"Ablated throughout, in the baseline too"},
-                                 {"Nothing", "", set_field(&lab::Setup::ablated, {}), view.setup.ablated.empty()}};
+  std::vector<MenuItem> items = {
+      {form.context.say("experiments.ablated_throughout_baseline")},
+      {form.context.say("experiments.nothing"), "", set_field(&lab::Setup::ablated, {}), view.setup.ablated.empty()}};
   const std::vector<Site> group = lab::sites_of(view.group_heads());
   if (!group.empty())
-    items.push_back(
-        {"The group", sites_title(group), set_field(&lab::Setup::ablated, group), view.setup.ablated == group});
-  form.list("Without", view.setup.ablated.empty() ? "Nothing" : sites_title(view.setup.ablated), items,
-            "Such as 9.6,9.9 or mlp.9, then Enter", [](const std::string& typed, const Config& config) {
+    items.push_back({form.context.say("experiments.use_group"), sites_title(form.context, group),
+                     set_field(&lab::Setup::ablated, group), view.setup.ablated == group});
+  form.list("Without",
+            view.setup.ablated.empty() ? form.context.say("experiments.nothing")
+                                       : sites_title(form.context, view.setup.ablated),
+            items, form.context.say("experiments.sites_hint"), [](const std::string& typed, const Config& config) {
               return set_field(&lab::Setup::ablated, lab::parse_sites(typed, config));
             });
 }
@@ -140,17 +154,21 @@ void add_group_menu(Form& form) {
   const std::vector<HeadId> heads = form.view.group_heads();
   const std::vector<Site> members =
       form.view.group_test == GroupTest::ablate ? form.view.group() : lab::sites_of(heads);
-  std::vector<MenuItem> items = {{"No heads", "", replace_group({}), members.empty()}};
+  std::vector<MenuItem> items = {{form.context.say("experiments.no_heads"), "", replace_group({}), members.empty()}};
   if (fs::path(context.run().model->name).filename() == "gpt2" && context.config().grid() == HeadGrid{12, 12})
-    items.push_back({"The circuit for indirect objects", "26 heads, from Wang et al.",
+    items.push_back({form.context.say("experiments.circuit_indirect_objects"),
+                     form.context.say("experiments.26_heads_from"),
                      replace_group(lab::parse_sites(kIndirectObjectHeads, context.config()))});
-  form.list(
-      "Group", members.empty() ? "No heads" : sites_title(members), items, "Such as 9.6,9.9 or mlp.8-11, then Enter",
-      [](const std::string& typed, const Config& config) { return replace_group(lab::parse_sites(typed, config)); });
+  form.list("Group", members.empty() ? form.context.say("experiments.no_heads") : sites_title(form.context, members),
+            items, form.context.say("experiments.group_hint"), [](const std::string& typed, const Config& config) {
+              return replace_group(lab::parse_sites(typed, config));
+            });
   if (heads.empty()) return;
   Rect row = form.take_row();
   form.canvas.text("lab/group/value", row.take_left(62).left_middle(),
-                   fmt::format("Gain *{:.2f}*", context.scene.inputs.interventions.gain(heads.front())), {13});
+                   form.context.say("experiments.group_gain",
+                                    {{"gain", number(context.scene.inputs.interventions.gain(heads.front()))}}),
+                   {13});
   draw_gain_slider(form.canvas, "lab/group/gain", row, heads, context.state);
 }
 
@@ -160,7 +178,7 @@ void add_run_button(Form& form, const lab::ExperimentSpec& spec) {
   std::string obstacle = literal(excerpt(findings.error, 200));
   if (findings && !findings->problems.empty()) {
     const lab::Problem& first = findings->problems.front();
-    obstacle = fmt::format("Row {}: {}", first.row + 1, literal(excerpt(first.text, 200)));
+    obstacle = form.context.say("experiments.row", {{"row", first.row + 1}, {"text", excerpt(first.text, 200)}});
   }
   const auto* score = spec.as<lab::GroupScore>();
   const bool lacks_group =
@@ -171,7 +189,9 @@ void add_run_button(Form& form, const lab::ExperimentSpec& spec) {
     lab_actions::start(state, spec);
   };
   draw_button(form.canvas, "lab/run", form.area.take_bottom(34, 8),
-              {.label = findings && findings->seconds >= 10 ? "Run, for " + duration(findings->seconds) : "Run",
+              {.label = findings && findings->seconds >= 10
+                            ? form.context.say("experiments.run_for", {{"time", duration(findings->seconds)}})
+                            : form.context.say("experiments.run"),
                .icon = Icon::play,
                .action = is_ready ? start : Action(),
                .look = is_ready ? Button::Look::filled : Button::Look::outlined,
@@ -184,7 +204,7 @@ void add_run_button(Form& form, const lab::ExperimentSpec& spec) {
   form.canvas.paragraph("lab/obstacle", note, text, style);
   add_click(
       form.canvas, "lab/obstacle", note, [](AppState& state) { lab_actions::open_page(state, "prompts"); },
-      "Show the prompts");
+      form.context.say("experiments.show_the_prompts"));
 }
 
 void add_menus(Form& form, lab::ExperimentSpec spec) {
@@ -192,7 +212,7 @@ void add_menus(Form& form, lab::ExperimentSpec spec) {
   const auto* sweep = spec.as<lab::Sweep>();
   add_prompt_menu(form);
   if (form.view.page == "group") {
-    form.choice("Test", &LabView::group_test, kGroupTestTitles);
+    form.choice("Test", &LabView::group_test, kGroupTestNames);
     add_group_menu(form);
   } else if (sweep != nullptr) {
     add_site_menu(form);
@@ -206,8 +226,7 @@ void add_menus(Form& form, lab::ExperimentSpec spec) {
   if (info.takes_background) add_background_menu(form);
   if (info.measures_metric) add_metric_menu(form);
   if (sweep != nullptr && lab::has_gradient(spec.metric)) {
-    form.choice("Method", {kSweepMethodTitles.begin(), kSweepMethodTitles.end()},
-                static_cast<std::size_t>(method_of(*sweep)),
+    form.choice("Method", kSweepMethodNames, static_cast<std::size_t>(method_of(*sweep)),
                 [](LabView& view, std::size_t at) { set_method(view.sweep(), static_cast<SweepMethod>(at)); });
   }
   add_begin_menu(form);
@@ -222,13 +241,14 @@ void add_metric_menu(Form& form) {
     return lab::Setup{.prompts = prompts, .metric = metric}.metric_used();
   };
   form.menu(
-      "Metric", kMetricTitles.at(static_cast<std::size_t>(used(form.view.setup.metric))),
-      [used, now = form.view.setup.metric] {
+      "Metric", form.context.words().choice("experiments.form.metric", used(form.view.setup.metric), lab::kMetricNames),
+      [used, now = form.view.setup.metric, &say = form.context.words()] {
         Menu menu;
-        for (std::size_t at = 0; at < kMetricTitles.size(); ++at) {
+        for (std::size_t at = 0; at < lab::kMetricNames.size(); ++at) {
           const auto metric = static_cast<lab::Metric>(at);
           const bool is_possible = used(metric) == metric;
-          menu.items.push_back({kMetricTitles.at(at), is_possible ? "" : "needs wrong answers",
+          menu.items.push_back({say.choice("experiments.form.metric", metric, lab::kMetricNames),
+                                is_possible ? "" : say("experiments.needs_wrong_answers"),
                                 is_possible ? set_field(&lab::Setup::metric, metric) : Action(), metric == used(now)});
         }
         return menu;
@@ -255,7 +275,7 @@ void fill_for_experiment(Form& form) {
 
 void fill_for_heads(Form& form) {
   add_prompt_menu(form);
-  form.choice("Show", &LabView::measure, kMeasureTitles);
+  form.choice("Show", &LabView::measure, kHeadMeasureNames);
   add_background_menu(form);
   if (!form.view.setup.ablated.empty()) add_ablation_menus(form);
 }

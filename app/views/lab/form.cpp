@@ -1,18 +1,23 @@
 #include "app/views/lab/form.hpp"
 
 #include "app/views/shell/panels.hpp"
+#include "core/base/utf8.hpp"
 
 namespace llmx {
 
 void Form::menu(const std::string& name, const std::string& value, const std::function<Menu()>& items) {
   Rect row = take_row();
-  canvas.text(fmt::format("lab/{}/name", name), row.take_left(62).left_middle(), name, {13, canvas.theme.muted});
+  canvas.text(fmt::format("lab/{}/name", name), row.take_left(62).left_middle(),
+              context.say_or("experiments.form." + utf8::to_lower(name), name), {13, canvas.theme.muted});
   draw_button(canvas, fmt::format("lab/{}", name), row,
               {.label = value, .icon = Icon::down, .menu = items, .may_be_shortened = true});
 }
 
-void Form::choice(const std::string& name, std::vector<std::string> titles, std::size_t now,
+void Form::choice(const std::string& name, std::span<const std::string_view> names, std::size_t now,
                   const std::function<void(LabView&, std::size_t)>& set) {
+  std::vector<std::string> titles;
+  for (const std::string_view each : names)
+    titles.push_back(context.say_or(fmt::format("experiments.form.{}.{}", utf8::to_lower(name), each), each));
   menu(name, titles.at(now), [=] {
     Menu items;
     for (std::size_t at = 0; at < titles.size(); ++at)
@@ -35,24 +40,21 @@ void Form::setting(const std::string& kind, const lab::Setting& setting) {
                   return [=](AppState& state) { set(state.scene.lab, typed); };
                 });
   }
-  std::vector<std::string> titles;
-  for (const std::string_view each : setting.choices)
-    titles.push_back(context.say_or(fmt::format("lab.{}.{}", setting.name, each), each));
-  choice(capitalized(setting.name), titles, std::ranges::find(setting.choices, setting.value) - setting.choices.begin(),
+  choice(capitalized(setting.name), setting.choices,
+         std::ranges::find(setting.choices, setting.value) - setting.choices.begin(),
          [set, choices = setting.choices](LabView& lab, std::size_t at) { set(lab, std::string(choices[at])); });
 }
 
 void Form::amount(const char* name, const std::string& value, std::vector<float> usual, float most,
                   const std::function<void(AppState&, float)>& set) {
-  menu(name, value, [=, usual = std::move(usual)] {
-    Menu items{{}, fmt::format("0 to {}, then Enter", most), [=](const std::string& typed) -> Action {
+  menu(name, value, [=, usual = std::move(usual), &say = context.words()] {
+    Menu items{{}, say("experiments.amount_hint", {{"most", most}}), [=](const std::string& typed) -> Action {
                  char* end = nullptr;
                  const float number = std::strtof(typed.c_str(), &end);
                  if (!typed.empty() && *end == '\0' && number >= 0 && number <= most)
                    return [=](AppState& state) { set(state, number); };
                  return [=](AppState& state) {
-                   state.window.notice = {fmt::format("{} goes from 0 to {}. Write a number such as 0.5.", name, most),
-                                          true};
+                   state.complain("experiments.goes_from_0", {{"name", name}, {"most", most}});
                  };
                }};
     for (const float each : usual)
@@ -61,7 +63,7 @@ void Form::amount(const char* name, const std::string& value, std::vector<float>
   });
 }
 
-void Form::list(const std::string& name, const std::string& value, std::vector<MenuItem> ready, const char* hint,
+void Form::list(const std::string& name, const std::string& value, std::vector<MenuItem> ready, const std::string& hint,
                 const std::function<Action(const std::string&, const Config&)>& read) {
   const auto submit =
       showing_errors([read, config = context.config()](const std::string& typed) { return read(typed, config); });
@@ -90,17 +92,18 @@ void add_prompt_menu(Form& form) {
   form.menu(
       "Prompts", prompts_title(*results.prompts),
       [now = results.prompts, drafts = form.context.state.window.files.drafts,
-       reader = lab::reader_of(*results.run->model)] {
+       reader = lab::reader_of(*results.run->model), &say = form.context.words()] {
         Menu menu;
         for (const lab::ShippedSet& set : lab::kShippedSets) {
           // A prompt with no mask gets one, so what suits a decoder suits a mask too.
           if (set.reader == reader || (set.reader == lab::ModelKind::decoder && reader == lab::ModelKind::mask_filler))
-            menu.items.push_back({set.title, counted(set.rows, "prompt"),
+            menu.items.push_back({set.title, say.count(set.rows, "prompt"),
                                   use_prompts(lab::generate_prompts(set, set.rows)), now->name == set.name});
         }
-        menu.items.push_back({"Open a file…", "CSV, TSV, JSON or JSON Lines",
+        menu.items.push_back({say("experiments.open_a_file"), say("experiments.csv_tsv_json"),
                               [](AppState& state) { request_file(state, FileRequest()); }});
-        if (std::ranges::any_of(drafts, &ListedDraft::holds_prompts)) menu.items.push_back({"Sets that I edited"});
+        if (std::ranges::any_of(drafts, &ListedDraft::holds_prompts))
+          menu.items.push_back({say("experiments.sets_i_edited")});
         for (const ListedDraft& draft : drafts) {
           if (draft.holds_prompts) menu.items.push_back(draft_item(draft));
         }
@@ -113,11 +116,11 @@ void add_begin_menu(Form& form) {
   const std::string token = lab::begin_token_of(vocabulary, /*bos=*/true);
   if (token == lab::begin_token_of(vocabulary, /*bos=*/false)) return;
   const bool bos = form.context.scene.inputs.input.bos;
-  form.menu("Begin", bos ? literal(token) : "No token", [=] {
-    return Menu{{{"Before every prompt"},
-                 {literal(token), "as --bos does in a command",
+  form.menu("Begin", bos ? literal(token) : form.context.say("experiments.no_token"), [=, &say = form.context.words()] {
+    return Menu{{{say("experiments.before_every_prompt")},
+                 {literal(token), say("experiments.bos_does_command"),
                   [](AppState& state) { state.scene.inputs.input.bos = true; }, bos},
-                 {"No token", "as a command does by default",
+                 {say("experiments.no_token"), say("experiments.command_does_default"),
                   [](AppState& state) { state.scene.inputs.input.bos = false; }, !bos}}};
   });
 }

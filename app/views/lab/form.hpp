@@ -4,7 +4,8 @@
 
 namespace llmx {
 
-/// Cuts labelled menus off the top of the Lab's left panel.
+/// Cuts labelled menus off the top of the Lab's left panel. A menu's name gives its id, and in lower case its entry of
+/// experiments.txt, under which are those of its choices.
 struct Form {
   Canvas& canvas;
   const Context& context;
@@ -16,14 +17,14 @@ struct Form {
 
   /// `field` gives the setting in a LabView.
   template <class Field, std::size_t Count>
-  void choice(const char* name, Field field, const std::array<const char*, Count>& titles) {
+  void choice(const char* name, Field field, const std::array<std::string_view, Count>& names) {
     const auto now = std::invoke(field, view);
     const auto set = [field](LabView& lab, std::size_t at) {
       std::invoke(field, lab) = static_cast<std::remove_const_t<decltype(now)>>(at);
     };
-    choice(name, {titles.begin(), titles.end()}, static_cast<std::size_t>(now), set);
+    choice(name, names, static_cast<std::size_t>(now), set);
   }
-  void choice(const std::string& name, std::vector<std::string> titles, std::size_t now,
+  void choice(const std::string& name, std::span<const std::string_view> names, std::size_t now,
               const std::function<void(LabView&, std::size_t)>& set);
   /// One of a kind's own.
   void setting(const std::string& kind, const lab::Setting& setting);
@@ -32,7 +33,7 @@ struct Form {
   void amount(const char* name, const std::string& value, std::vector<float> usual, float most,
               const std::function<void(AppState&, float)>& set);
   /// Some ready choices, or a typed list. An Error that `read` throws is shown to the user.
-  void list(const std::string& name, const std::string& value, std::vector<MenuItem> ready, const char* hint,
+  void list(const std::string& name, const std::string& value, std::vector<MenuItem> ready, const std::string& hint,
             const std::function<Action(const std::string&, const Config&)>& read);
   void button(const char* id, const Button& look) { draw_button(canvas, id, take_row(), look); }
   /// As many of its sentences as there is room for.

@@ -11,7 +11,7 @@ CellMap chooser_map(const Stage& stage) {
   const bool has_sweep = sweep && !sweep->rows.empty() && lab_actions::is_about(*sweep, *stage.run().model) &&
                          hook_of(*sweep) == Hook::z && !sweep->spec.goes_by_position();
   CellMap map = has_sweep ? map_of(stage, sweep) : map_of_heads(stage, "", [](const HeadId&) { return NAN; });
-  map.title = has_sweep ? "The last sweep" : "The heads";
+  map.title = has_sweep ? stage.say("experiments.the_last_sweep") : stage.say("experiments.the_heads");
   map.conditions.clear();
   const HeadGrid grid = stage.config().grid();
   for (const HeadId& head : grid.all()) {
@@ -22,13 +22,17 @@ CellMap chooser_map(const Stage& stage) {
   return map;
 }
 
-std::array<std::string, 3> names_of_values(const lab::ExperimentSpec& spec, bool restores) {
+std::array<std::string, 3> names_of_values(const Words& say, const lab::ExperimentSpec& spec, bool restores) {
   const auto* score = spec.as<lab::GroupScore>();
-  if (score == nullptr) return {"The whole model", "The circuit alone", "No edge"};
+  if (score == nullptr)
+    return {say("experiments.the_whole_model"), say("experiments.the_circuit_alone"), say("experiments.no_edge")};
   if (restores)
-    return {"The corrupted prompt", score->keeps_group ? "With the other heads restored" : "With the group restored",
-            "The prompt itself"};
-  return {"The whole model", score->keeps_group ? "The group alone" : "Without the group", "Without any head"};
+    return {say("experiments.the_corrupted_prompt"),
+            score->keeps_group ? say("experiments.other_heads_restored") : say("experiments.group_restored"),
+            say("experiments.the_prompt_itself")};
+  return {say("experiments.the_whole_model"),
+          score->keeps_group ? say("experiments.the_group_alone") : say("experiments.without_the_group"),
+          say("experiments.without_any_head")};
 }
 
 }  // namespace
@@ -39,22 +43,25 @@ void draw_faithfulness(Stage& stage, Rect area, const lab::ResultPtr& result) {
   const bool is_measured = result->finished() && result->shard.count == 1;
   const bool restores = lab::Share::restores(*result);
   const lab::Estimate share = lab::Share::of(*result);
-  const std::string name = restores ? "Recovered" : (result->rows.size() == 2 ? "Faithfulness" : "Effect");
+  const std::string name =
+      restores ? stage.say("experiments.recovered")
+               : (result->rows.size() == 2 ? stage.say("experiments.faithfulness") : stage.say("experiments.effect"));
   canvas.figure({"faithfulness", name, area});
   std::string headline = name;
-  std::string detail = result->shard.count > 1 ? "Merge the shards to measure it." : "Not measured yet";
+  std::string detail = result->shard.count > 1 ? stage.say("experiments.merge_shards_measure")
+                                               : stage.say("experiments.not_measured_yet");
   if (is_measured && result->rows.size() == 1) {
     const lab::Estimate& effect = result->rows[0].effect;
     headline += " " + number(effect.mean, 3);
-    detail = fmt::format("95% interval: {} to {}", number(effect.low), number(effect.high));
+    detail = stage.say("experiments.interval", {{"low", number(effect.low)}, {"high", number(effect.high)}});
   } else if (is_measured && std::isnan(share.mean)) {
-    headline = restores ? "Nothing to recover" : "No faithfulness";
-    detail = restores ? "Both prompts score alike." : "The whole model and none of it score alike.";
+    headline = restores ? stage.say("experiments.nothing_to_recover") : stage.say("experiments.no_faithfulness");
+    detail = restores ? stage.say("experiments.both_prompts_score") : stage.say("experiments.whole_model_none");
   } else if (is_measured) {
     headline += " " + percent(share.mean);
-    detail = fmt::format("95% interval: {} to {}", percent(share.low), percent(share.high));
+    detail = stage.say("experiments.interval", {{"low", percent(share.low)}, {"high", percent(share.high)}});
   }
-  if (is_measured && std::isnan(result->rows[0].level.low)) detail = "One prompt or group gives no interval.";
+  if (is_measured && std::isnan(result->rows[0].level.low)) detail = stage.say("experiments.one_prompt_group");
   canvas.text("faithfulness/value", area.take_top(26).left_middle(), headline,
               {18, is_measured ? Color() : theme.muted, Align::left, true});
   canvas.text("faithfulness/interval", area.take_top(18, 4).left_middle(), detail, stage.note());
@@ -75,11 +82,13 @@ void draw_faithfulness(Stage& stage, Rect area, const lab::ResultPtr& result) {
     Rect row = area.row(at, 3, 5);
     set_tooltip(
         canvas.control(id, row),
-        fmt::format("{} {}{}", metric_title(result->spec),
-                    at == 0 ? number(values[0], 3) : interval_text(result->rows[at - 1].level),
-                    std::isnan(accuracies.at(at)) ? "" : fmt::format("\n{} correct", percent(accuracies.at(at)))));
+        fmt::format("{} {}{}", metric_title(stage, result->spec),
+                    at == 0 ? number(values[0], 3) : interval_text(stage, result->rows[at - 1].level),
+                    std::isnan(accuracies.at(at))
+                        ? ""
+                        : "\n" + stage.say("experiments.share_correct", {{"accuracy", percent(accuracies.at(at))}})));
     const Rect words = row.take_top(18, 1);
-    canvas.text(id + "/name", words.left_middle(), names_of_values(result->spec, restores).at(at),
+    canvas.text(id + "/name", words.left_middle(), names_of_values(stage, result->spec, restores).at(at),
                 {13, {}, Align::left, at == 1});
     canvas.text(id + "/value", words.right_middle(), number(values.at(at), 3), {13, {}, Align::right, at == 1});
     row.h = std::min(row.h, 26.0F);
@@ -105,7 +114,9 @@ void draw_result(Stage& stage) {
   if (!draw_run_heading(stage, result)) return;
   if (result->spec.as<lab::Curve>() != nullptr) return draw_curves(stage, stage.area, result);
   if (result->spec.as<lab::Share>() == nullptr) {
-    const auto draw_list = [&](Rect side) { draw_largest(stage, side, kLargestHeading, largest_items(stage, result)); };
+    const auto draw_list = [&](Rect side) {
+      draw_largest(stage, side, stage.say("experiments.largest_95_intervals"), largest_items(stage, result));
+    };
     return draw_map_and_list(stage, map_of(stage, result), draw_list);
   }
   Rect area = stage.area.at_most(480, 330);

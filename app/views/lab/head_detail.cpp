@@ -36,12 +36,15 @@ void draw_per_prompt(Stage& stage, Rect area, const lab::ResultPtr& kept, const 
     low = std::fmin(low, effects[prompt]);
     high = std::fmax(high, effects[prompt]);
   }
-  canvas.figure({"per-prompt", "The chosen site's effect on each prompt", area});
+  canvas.figure({"per-prompt", stage.say("experiments.chosen_site_effect"), area});
   const Rect heading = area.take_top(20, 3);
-  canvas.text("detail/prompts", heading.left_middle(),
-              count < row.values.size() ? "On the prompts, sorted" : "On each prompt", {13, {}, Align::left, true});
+  canvas.text(
+      "detail/prompts", heading.left_middle(),
+      count < row.values.size() ? stage.say("experiments.prompts_sorted") : stage.say("experiments.on_each_prompt"),
+      {13, {}, Align::left, true});
   canvas.text("detail/range", heading.right_middle(),
-              fmt::format("{} to {}", short_number(low), short_number(high > 1e-6F ? high : 0)),
+              stage.say("experiments.range",
+                        {{"low", Markup(short_number(low))}, {"high", Markup(short_number(high > 1e-6F ? high : 0))}}),
               stage.note(Align::right));
   const auto y_of = [&](float value) { return mix(area.bottom(), area.y, ramp(value, low, high)); };
   for (std::size_t bar = 0; bar < count; ++bar) {
@@ -64,11 +67,11 @@ void draw_per_prompt(Stage& stage, Rect area, const lab::ResultPtr& kept, const 
   };
   Control& control = canvas.control("detail/prompts", area);
   control.cells = {static_cast<float>(count), 1};
-  control.tooltip = [kept, effects, prompt_at](Vec2 point) {
+  control.tooltip = [kept, effects, prompt_at, &say = stage.words()](Vec2 point) {
     const float effect = effects[prompt_at(point)];
-    return fmt::format("{}\n*{}*. Click to read this prompt.",
-                       literal(excerpt(kept->spec.prompts->text_of(prompt_at(point)), 300)),
-                       std::isnan(effect) ? "Not measured" : number(effect, 3));
+    return say("experiments.click_read_prompt",
+               {{"text", excerpt(kept->spec.prompts->text_of(prompt_at(point)), 300)},
+                {"effect", Markup(std::isnan(effect) ? say("experiments.not_measured") : number(effect, 3))}});
   };
   control.on_click = [kept, prompt_at](const Pointer& pointer) -> Action {
     return [text = kept->spec.prompts->text_of(prompt_at(pointer.at))](AppState& state) {
@@ -80,36 +83,37 @@ void draw_per_prompt(Stage& stage, Rect area, const lab::ResultPtr& kept, const 
 /// The pattern is that of the text on screen, which need not be one of the prompts that the effect was measured on.
 void draw_text_source(Stage& stage, Rect strip, const lab::PromptsPtr& prompts) {
   if (const auto own = lab_actions::row_on_screen(stage.state, *prompts)) {
-    stage.canvas.text("detail/source", strip.left_middle(), fmt::format("On prompt {} of this set", *own + 1),
+    stage.canvas.text("detail/source", strip.left_middle(), stage.say("experiments.prompt_set", {{"number", *own + 1}}),
                       stage.note());
     return;
   }
   take_button(stage.canvas, "detail/read-prompt", strip, Align::right,
-              {.label = "Read one",
-               .action = [prompts](AppState& state) { lab_actions::read_a_prompt(state, *prompts); },
-               .size = kSmallText});
-  stage.canvas.text("detail/source", strip.left_middle(), "*Not a prompt of this set*",
+              button_for(stage, "experiments.read_one", [prompts](AppState& state) {
+                lab_actions::read_a_prompt(state, *prompts);
+              }).styled(Button::Look::outlined, kSmallText));
+  stage.canvas.text("detail/source", strip.left_middle(), stage.say("experiments.not_prompt_set"),
                     {kSmallText, stage.theme.warning});
 }
 
 std::string describe_promoted(const Stage& stage) {
   if (!stage.config().predicts()) return "";
-  if (stage.head().stack == Stack::encoder) return "It reaches the output only through cross-attention.";
+  if (stage.head().stack == Stack::encoder) return stage.say("experiments.reaches_output_only");
   if (!stage.results[kPromoted]) return stage.say("common.measuring");
   std::string words;
   for (const auto& [token, logit] : *stage.results[kPromoted])
     words += fmt::format("{}*{}*\u00A0+{}", words.empty() ? "" : ", ", literal(excerpt(stage.word(token), 16)),
                          number(logit, 1));
-  return words.empty() ? "Here it promotes nothing." : "Here it promotes " + words;
+  return words.empty() ? stage.say("experiments.here_promotes_nothing")
+                       : stage.say("experiments.here_it_promotes", {{"words", Markup(words)}});
 }
 
 void draw_effect(Stage& stage, const Rect& strip, const lab::ResultPtr& result, const lab::ResultRow* row) {
-  std::string text = "Not measured yet";
+  std::string text = stage.say("experiments.not_measured_yet");
   if (row != nullptr) {
-    std::string what = !row->is_estimated ? "Effect" : "Estimate";
-    if (!result->spec.kind().info().measures_metric) what = "Push";
-    if (row->position) what += fmt::format(" at {}:", *row->position);
-    text = what + " " + interval_text(row->effect);
+    std::string what = !row->is_estimated ? stage.say("experiments.effect") : stage.say("experiments.estimate");
+    if (!result->spec.kind().info().measures_metric) what = stage.say("experiments.push");
+    if (row->position) what += " " + stage.say("experiments.at_position", {{"position", *row->position}});
+    text = what + " " + interval_text(stage, row->effect);
   }
   stage.canvas.text("detail/effect", strip.left_middle(), text,
                     shortenable({13, row != nullptr ? Color() : stage.theme.muted, Align::left, false, strip.w}));
@@ -118,7 +122,7 @@ void draw_effect(Stage& stage, const Rect& strip, const lab::ResultPtr& result, 
 /// For a layer, the stream or a neuron.
 void draw_site_detail(Stage& stage, const lab::ResultPtr& result, const lab::ResultRow& row) {
   Rect area = stage.area;
-  stage.canvas.text("detail/title", area.take_top(24).left_middle(), row_title(*result, row),
+  stage.canvas.text("detail/title", area.take_top(24).left_middle(), row_title(stage, *result, row),
                     shortenable({16, {}, Align::left, true, area.w}));
   draw_effect(stage, area.take_top(20, 8), result, &row);
   const std::string about =
@@ -139,11 +143,12 @@ void draw_head_detail(Canvas& canvas, const Context& context, const lab::ResultP
   if (row != nullptr && !row->site().head()) return draw_site_detail(stage, result, *row);
 
   Rect title = area.take_top(24);
-  title.take_left(canvas
-                      .text("detail/title", title.left_middle(), "Head " + head.name(),
-                            {16, canvas.theme.head_ink(head.index), Align::left, true})
-                      .w,
-                  8);
+  title.take_left(
+      canvas
+          .text("detail/title", title.left_middle(), context.say("labels.head_named", {{"name", head.name()}}),
+                {16, canvas.theme.head_ink(head.index), Align::left, true})
+          .w,
+      8);
   const RoleText role = describe_role(context, head.index);
   canvas.best_fit("detail/role", title.right_middle(), {role.full, role.brief},
                   shortenable({13, canvas.theme.muted, Align::right, false, title.w}));
@@ -153,7 +158,7 @@ void draw_head_detail(Canvas& canvas, const Context& context, const lab::ResultP
 
   Rect gain = area.take_bottom(24, 4);
   canvas.text("detail/gain", gain.take_left(66).left_middle(),
-              fmt::format("gain *{:.2f}*", context.scene.inputs.interventions.gain(head)), {13});
+              context.say("labels.gain", {{"gain", number(context.scene.inputs.interventions.gain(head))}}), {13});
   draw_gain_slider(canvas, fmt::format("gain{}", head.index), gain, {head}, context.state);
   const Rect promoted = area.take_bottom(54, 6);
   {
@@ -164,7 +169,7 @@ void draw_head_detail(Canvas& canvas, const Context& context, const lab::ResultP
 
   if (area.h > 300) {  // the pattern tells more
     TensorView band = stage.view(Tensor::w_o, head.index);
-    band.title = "Its band";
+    band.title = context.say("experiments.its_band");
     Rect band_area = area.take_bottom(52, 8);
     draw_heading(stage, band.id, band, band_area.take_top(20, 2), band.shape(), false);
     draw_cells(stage, band, band_area);

@@ -5,8 +5,7 @@
 namespace llmx {
 namespace {
 
-constexpr std::array<const char*, 5> kWayTitles = {"Pruned", "Damped", "Capped", "Fine-tuned", "Auxiliary loss"};
-constexpr std::array<const char*, 4> kSizeNames = {"activation", "band norm", "contribution", "parameters"};
+constexpr std::array<std::string_view, 4> kSizeNames = {"activation", "band", "contribution", "parameters"};
 constexpr int kRows = sandbox::kSkillCount + kSizeNames.size();
 
 void draw_checkup(Stage& stage, const std::string& id, const Rect& area, const lab::HeadStats& now,
@@ -38,19 +37,19 @@ void draw_checkup(Stage& stage, const std::string& id, const Rect& area, const l
 
 void draw_gains(Stage& stage) {
   const HeadGrid grid = stage.config().grid();
-  CellMap map = CellMap::of_heads("Gain, less 1", grid);
+  CellMap map = CellMap::of_heads(stage, stage.say("experiments.gain_less_1"), grid);
   for (const HeadId& head : grid.all()) {
     const float gain = stage.run().interventions.gain(head);
     CellMap::Cell& cell = map.cells[grid.place_of(head)];
     cell.value = gain - 1;
-    cell.tooltip = [=] {
-      return fmt::format("Head {}: gain *{:.2f}*. Click to mute it, or to bring it back.", head.name(), gain);
+    cell.tooltip = [=, &say = stage.words()] {
+      return say("experiments.head_gain_click", {{"name", head.name()}, {"gain", number(gain)}});
     };
     cell.action = [head](AppState& state) { actions::toggle_mute(state, head); };
   }
   draw_map(stage, stage.area.at_most(1.3F * stage.area.h, stage.area.h), map);
-  stage.caption = fmt::format("The checkpoint will have {} changed.",
-                              counted(std::ssize(stage.run().interventions.gains()), "head"));
+  stage.caption = stage.say("experiments.checkpoint_will_have",
+                            {{"heads", stage.count(std::ssize(stage.run().interventions.gains()), "head")}});
 }
 
 }  // namespace
@@ -66,26 +65,29 @@ void draw_edited_models(Stage& stage) {
   const lab::HeadEdit& head_edit = stage.scene.lab.head_edit;
   Rect area = stage.area;
   const Rect buttons = stage.is_lean() ? Rect() : area.take_bottom(28, 8);
-  canvas.figure({"ways", "Every way to act on the head", area});
+  canvas.figure({"ways", stage.say("experiments.every_way_act"), area});
   const Rect headings = area.take_top(stage.is_lean() ? 26 : 116, 4);
   const Rect names = area.take_left(84);
   for (int index = 0; index < kRows; ++index) {
     const Rect row = names.row(index, kRows);
     if (index % sandbox::kSkillCount == 0)
       canvas.box(fmt::format("ways/rule{}", index), {row.x, row.y, area.right() - row.x, 1}, {stage.theme.border});
-    canvas.text(
-        fmt::format("ways/name{}", index), row.left_middle(),
-        index < sandbox::kSkillCount ? sandbox::kSkills.at(index).name : kSizeNames.at(index - sandbox::kSkillCount),
-        {13});
+    canvas.text(fmt::format("ways/name{}", index), row.left_middle(),
+                index < sandbox::kSkillCount
+                    ? skill_title(stage, index)
+                    : stage.words().choice("experiments.size", index - sandbox::kSkillCount, kSizeNames),
+                {13});
   }
 
-  for (std::size_t at = 0; at <= kWayTitles.size(); ++at) {
+  for (std::size_t at = 0; at <= lab::kEditMethodNames.size(); ++at) {
     const std::string id = fmt::format("ways/{}", at == 0 ? "trained" : lab::kEditMethodNames.at(at - 1));
-    const Rect column = area.column(at, kWayTitles.size() + 1, 14);
-    canvas.text(id + "/name", {column.x, headings.y + 11}, at == 0 ? "As trained" : kWayTitles.at(at - 1),
+    const Rect column = area.column(at, lab::kEditMethodNames.size() + 1, 14);
+    canvas.text(id + "/name", {column.x, headings.y + 11},
+                at == 0 ? stage.say("experiments.as_trained")
+                        : stage.words().choice("experiments.way", at - 1, lab::kEditMethodNames),
                 {14, {}, Align::left, true});
     const std::string about =
-        at == 0 ? "Head " + stage.head_name(head_edit.head) + ", before any change."
+        at == 0 ? stage.say("experiments.head_before_any", {{"name", stage.head_name(head_edit.head)}})
                 : literal(lab::describe_edit(static_cast<lab::EditMethod>(at - 1), head_edit, stage.config()));
     if (!stage.is_lean())
       canvas.paragraph(id + "/about", {column.x, headings.y + 24, column.w, 0}, about, stage.note());
@@ -98,17 +100,14 @@ void draw_edited_models(Stage& stage) {
     draw_checkup(stage, id, column, edited_models[at].stats, edited_models[0].stats);
     if (at == 0 || stage.is_lean()) continue;
     if (!stage.results.host.has_folders) {
-      canvas.text(id + "/desktop", {column.mid_x(), buttons.mid_y()}, "Save: desktop app",
+      canvas.text(id + "/desktop", {column.mid_x(), buttons.mid_y()}, stage.say("experiments.save_desktop_app"),
                   {kSmallText, canvas.theme.muted, Align::centre});
       continue;
     }
     draw_button(canvas, id + "/save", {column.x, buttons.y, column.w, buttons.h},
-                {"Save…",
-                 Icon::none,
-                 lab_actions::save_model(edited_models[at].model, {},
-                                         fmt::format("sandbox-{}", lab::kEditMethodNames.at(at - 1))),
-                 {},
-                 "As a folder, which the model menu opens"});
+                button_for(stage, "experiments.save",
+                           lab_actions::save_model(edited_models[at].model, {},
+                                                   fmt::format("sandbox-{}", lab::kEditMethodNames.at(at - 1)))));
   }
   stage.caption = stage.say("lab.act.caption");
 }

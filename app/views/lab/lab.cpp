@@ -25,37 +25,37 @@ void draw_page_tabs(Canvas& canvas, const Context& context, Rect row) {
   const lab::ResultPtr running = state.scene.lab.shown_run(state.work.experiment->spec.name());
   const float share = running ? running->progress : 0;
   take_button(canvas, "lab/cancel", row, Align::right,
-              {"Cancel",
-               Icon::none,
-               [](AppState& edited) { edited.work.experiment = nullptr; },
-               {},
-               "What is done is kept, and Run goes on from there"});
+              button_for(context, "experiments.cancel", [](AppState& edited) { edited.work.experiment = nullptr; }));
   canvas.text("lab/progress/share", row.take_right(40, 8).right_middle(),
               fmt::format("{:.0f}%", std::floor(100 * share)), {13, {}, Align::right, true});
   draw_bar(canvas, "lab/progress", row.take_right(std::min(220.0F, row.w - 8)).at_most(220, 10), share, {},
            canvas.theme.accent);
 }
 
-Menu export_menu(const lab::ResultPtr& result) {
+Menu export_menu(const Words& say, const lab::ResultPtr& result) {
   const char* id = result->spec.as<lab::Curve>() != nullptr ? "curve" : "map";
   if (result->spec.as<lab::Share>() != nullptr)
     id = result->spec.as<lab::Circuit>() != nullptr ? "circuit" : "faithfulness";
-  return {{{"A figure…", "Ctrl+E", lab_actions::export_figure(id)},
-           {"The results as CSV…", "a row for each head or point", lab_actions::save_results(result, "csv")},
-           {"Every prompt's result as CSV…", "", lab_actions::save_per_prompt(result)},
-           {"The whole run as JSON…", "to reopen or repeat", lab_actions::save_results(result, "json")}}};
+  return {{{say("experiments.a_figure"), "Ctrl+E", lab_actions::export_figure(id)},
+           {say("experiments.results_csv"), say("experiments.row_each_head"), lab_actions::save_results(result, "csv")},
+           {say("experiments.every_prompt_result"), "", lab_actions::save_per_prompt(result)},
+           {say("experiments.whole_run_json"), say("experiments.reopen_repeat"),
+            lab_actions::save_results(result, "json")}}};
 }
 
-std::string caption_of(const lab::ExperimentResult& result, bool is_running) {
+std::string caption_of(const Words& say, const lab::ExperimentResult& result, bool is_running) {
   const auto measured = std::ranges::count_if(result.baseline, [](float value) { return !std::isnan(value); });
   const float accuracy = result.baseline_accuracy();
   const bool adds_accuracy = !std::isnan(accuracy) && result.spec.metric != lab::Metric::accuracy;
-  std::string caption = fmt::format("Baseline *{}* ({}{}) over {}  ·  {}.", number(result.mean_baseline(), 3),
-                                    utf8::to_lower(metric_title(result.spec)),
-                                    adds_accuracy ? fmt::format(", {} correct", percent(accuracy)) : "",
-                                    counted(measured, "prompt"), run_conditions(result));
+  std::string caption =
+      say("experiments.baseline_over",
+          {{"baseline", number(result.mean_baseline(), 3)},
+           {"metric", Markup(utf8::to_lower(metric_title(say, result.spec)))},
+           {"correct", Markup(adds_accuracy ? say("experiments.correct", {{"accuracy", percent(accuracy)}}) : "")},
+           {"prompts", say.count(measured, "prompt")},
+           {"conditions", Markup(run_conditions(say, result))}});
   if (!result.finished())
-    caption += is_running ? " Still running: the numbers will move." : " *Stopped early*: Run goes on from here.";
+    caption += is_running ? " " + say("experiments.still_running_numbers") : " " + say("experiments.stopped_early_run");
   return result.warnings.empty() ? caption : caption + " " + literal(excerpt(result.warnings.front(), 90));
 }
 
@@ -127,29 +127,31 @@ bool draw_run_heading(Stage& stage, const lab::ResultPtr& result) {
   Rect row = stage.area.take_top(28, 8);
   if (!stage.is_lean()) {
     if (const auto& trail = stage.scene.lab.trail; !trail.empty() && result->spec.as<lab::Sweep>() != nullptr)
-      take_button(
-          stage.canvas, "lab/back", row, Align::left,
-          {.icon = Icon::undo, .action = lab_actions::go_back, .tooltip = "Back to " + run_title(*trail.back())});
+      take_button(stage.canvas, "lab/back", row, Align::left,
+                  {.icon = Icon::undo,
+                   .action = lab_actions::go_back,
+                   .tooltip = stage.say("experiments.back_to", {{"run", Markup(run_title(stage, *trail.back()))}})});
     take_button(stage.canvas, "lab/export", row, Align::right,
-                {.label = "Export", .icon = Icon::down, .menu = [result] { return export_menu(result); }});
+                button_for(stage, "experiments.export", {}, Icon::down).opening([result, &say = stage.words()] {
+                  return export_menu(say, result);
+                }));
     if (!lab_actions::is_about(*result, *stage.run().model))
       take_button(stage.canvas, "lab/open-model", row, Align::right,
-                  {"Open its model", Icon::none,
-                   [identity = result->identity](AppState& state) { lab_actions::open_model_of(state, identity); }});
+                  button_for(stage, "experiments.open_its_model", [identity = result->identity](AppState& state) {
+                    lab_actions::open_model_of(state, identity);
+                  }));
   }
-  stage.canvas.text("lab/run-title", row.left_middle(), run_title(*result),
+  stage.canvas.text("lab/run-title", row.left_middle(), run_title(stage, *result),
                     shortenable({15, {}, Align::left, true, row.w}));
 
   if (is_outdated(*result, stage.results)) {
     const Rect strip = stage.area.take_top(26, 6);
     stage.canvas.box("lab/outdated", strip, {stage.theme.warning_wash, {}, 6});
-    stage.canvas.best_fit(
-        "lab/outdated/text", strip.inset(8, 0).left_middle(),
-        {"The model's weights have changed since this run. Press Run to measure them as they are now.",
-         "The weights have changed since this run."},
-        {13, stage.theme.warning, Align::left, false, strip.w - 16});
+    stage.canvas.best_fit("lab/outdated/text", strip.inset(8, 0).left_middle(),
+                          {stage.say("experiments.model_weights_have"), stage.say("experiments.weights_have_changed")},
+                          {13, stage.theme.warning, Align::left, false, strip.w - 16});
   }
-  stage.caption = caption_of(*result, stage.state.work.experiment != nullptr);
+  stage.caption = caption_of(stage, *result, stage.state.work.experiment != nullptr);
   return true;
 }
 

@@ -47,7 +47,7 @@ Button watch_button(const Context& context, const lab::ResultPtr& result, const 
 bool draw_run_heading(Stage& stage, const lab::ResultPtr& result);
 
 /// A menu of the file's columns, under the heading of ours.
-Menu column_menu(const lab::PromptSet& prompts, const std::string& column);
+Menu column_menu(const Words& say, const lab::PromptSet& prompts, const std::string& column);
 /// The second line of a row on the Prompts page, lined up with the `cells` of its first. With no row, the names of its
 /// columns.
 void draw_checked_row(Canvas& canvas, const Context& context, const std::string& id, Rect area,

@@ -80,7 +80,7 @@ void draw_row(Canvas& canvas, const Context& context, const std::vector<std::str
   add_click(
       canvas, id + "/number", number,
       [prompt = prompts->text_of(row)](AppState& state) { actions::set_text(state, prompt, TextOrigin::listed); },
-      problem != nullptr ? literal(problem->text) : "Read this prompt");
+      problem != nullptr ? literal(problem->text) : context.say("experiments.read_this_prompt"));
   for (std::size_t at = 0; at < columns.size(); ++at) {
     const auto set = [prompts, row, column = columns[at]](AppState& state, const std::string& text) {
       lab_actions::edit_prompts(prompts, [&](Table& table) { table.set(row, column, text); }).edit(state);
@@ -91,7 +91,7 @@ void draw_row(Canvas& canvas, const Context& context, const std::vector<std::str
   const auto remove = lab_actions::edit_prompts(
       prompts, [row](Table& table) { table.rows.erase(table.rows.begin() + static_cast<Index>(row)); });
   draw_button(canvas, id + "/remove", line.take_right(kRemoveWidth - 2),
-              {"", Icon::close, remove, {}, "Remove this row", Button::Look::plain});
+              button_for(context, "experiments.remove_this_row", remove, Icon::close).styled(Button::Look::plain));
 
   const Rect below = check_area_of(rect);
   if (problem != nullptr) {
@@ -103,8 +103,8 @@ void draw_row(Canvas& canvas, const Context& context, const std::vector<std::str
 }
 
 /// For one of the file's own columns, which means nothing to an experiment until it is given one of our names.
-Menu role_menu(const lab::PromptFile& file, const std::string& column) {
-  Menu menu{{{"Use " + literal(excerpt(column, 40)) + " as"}}};
+Menu role_menu(const Words& say, const lab::PromptFile& file, const std::string& column) {
+  Menu menu{{{say("experiments.use_as", {{"column", excerpt(column, 40)}})}}};
   for (const std::string ours : lab::kMappableColumns)
     menu.items.push_back({literal(ours), "", lab_actions::reread(file, [&](lab::PromptOptions& options) {
                             options.columns[ours] = column;
@@ -125,13 +125,13 @@ void draw_headings(Stage& stage, const std::vector<std::string>& columns, Rect& 
       continue;
     }
     const bool is_ours = std::ranges::count(lab::kMappableColumns, columns[at]) > 0;
-    const auto menu = [prompts, file = *prompts->file, column = columns[at], is_ours] {
-      return is_ours ? column_menu(*prompts, column) : role_menu(file, column);
+    const auto menu = [prompts, file = *prompts->file, column = columns[at], is_ours, &say = stage.words()] {
+      return is_ours ? column_menu(say, *prompts, column) : role_menu(say, file, column);
     };
     const Button button{.label = is_ours ? name : literal(excerpt(columns[at], 7)),
                         .icon = Icon::down,
                         .menu = menu,
-                        .tooltip = is_ours ? "Choose which of the file's columns this is" : name,
+                        .tooltip = is_ours ? stage.say("experiments.choose_which_file") : name,
                         .look = Button::Look::plain};
     draw_button(stage.canvas, id, cell.take_left(std::min(cell.w + 4, button_width(stage.canvas, button))), button);
   }
@@ -150,7 +150,9 @@ void draw_findings(Stage& stage, Rect& area) {
   for (const std::string& text : std::span(texts).first(std::min(kShown, texts.size())))
     markup += (markup.empty() ? "" : "\n") + literal(excerpt(text, 500));
   if (texts.size() > kShown)
-    markup += fmt::format("\nAnd {}.", counted(std::ssize(texts) - static_cast<Index>(kShown), "more warning"));
+    markup +=
+        "\n" + stage.say("experiments.and_warnings",
+                         {{"warnings", stage.count(std::ssize(texts) - static_cast<Index>(kShown), "more_warning")}});
   const TextStyle style{13, is_error ? stage.theme.error : stage.theme.warning};
   const Rect strip = area.take_bottom(stage.canvas.paragraph_height(area.w - 24, markup, style) + 12, 6);
   stage.canvas.box("lab/warnings", strip, {is_error ? stage.theme.error_wash : stage.theme.warning_wash, {}, 7});
@@ -162,35 +164,40 @@ std::string describe_set(const Stage& stage) {
   const std::size_t rows = results.prompts->table.rows.size();
   if (results[kFindings] && !results[kFindings]->problems.empty()) {
     const lab::Problem& first = results[kFindings]->problems.front();
-    return fmt::format("*{} of {} rows cannot be used* as the sweep is set. Row {}: {}",
-                       results[kFindings]->problems.size(), rows, first.row + 1, literal(excerpt(first.text, 160)));
+    return stage.say("experiments.rows_cannot_used", {{"problems", results[kFindings]->problems.size()},
+                                                      {"rows", rows},
+                                                      {"row", first.row + 1},
+                                                      {"text", excerpt(first.text, 160)}});
   }
   std::string text =
-      fmt::format("{}: {}.", prompts_title(*results.prompts), counted(static_cast<Index>(rows), "prompt"));
+      fmt::format("{}: {}.", prompts_title(*results.prompts), stage.count(static_cast<Index>(rows), "prompt"));
   if (!results[kCheckedRows] || results[kCheckedRows]->empty()) return text;
   std::vector<lab::CheckedRow> scores;
   for (const auto& [row, checked] : *results[kCheckedRows]) scores.push_back({{}, checked.score});
   lab::ExperimentResult unchanged{.spec = lab_actions::spec_of(stage.state, results, "sweep")};
   unchanged.begin_token = lab::begin_token_of(stage.run().model->vocabulary, unchanged.spec.puts_begin_token());
   const float accuracy = lab::mean_over(scores, &lab::TokenizedPrompts::Score::correct);
-  return text + fmt::format(" {} *{}*{}{}  ·  {}.", metric_title(unchanged.spec),
-                            number(lab::mean_over(scores, &lab::TokenizedPrompts::Score::value), 3),
-                            std::isnan(accuracy) ? "" : fmt::format(", {} correct", percent(accuracy)),
-                            scores.size() < rows ? fmt::format(", on the first {}", grouped(std::ssize(scores))) : "",
-                            run_conditions(unchanged));
+  return text +
+         fmt::format(" {} *{}*{}{}  ·  {}.", metric_title(stage, unchanged.spec),
+                     number(lab::mean_over(scores, &lab::TokenizedPrompts::Score::value), 3),
+                     std::isnan(accuracy) ? "" : stage.say("experiments.correct", {{"accuracy", percent(accuracy)}}),
+                     scores.size() < rows
+                         ? stage.say("experiments.on_the_first", {{"count", grouped(std::ssize(scores))}})
+                         : "",
+                     run_conditions(stage, unchanged));
 }
 
 }  // namespace
 
-Menu column_menu(const lab::PromptSet& prompts, const std::string& column) {
+Menu column_menu(const Words& say, const lab::PromptSet& prompts, const std::string& column) {
   // A heading also offers what may stand in its place.
-  const std::map<std::string, std::pair<std::string, const char*>> others = {
-      {"prompt", {"good", "Or as a whole sentence, the good one"}},
-      {"good", {"prompt", "Or as a prompt"}},
-      {"answer", {"answer_id", "Or as token ids"}},
-      {"answer_id", {"answer", "Or as text"}},
-      {"wrong", {"wrong_id", "Or as token ids"}},
-      {"wrong_id", {"wrong", "Or as text"}}};
+  const std::map<std::string, std::pair<std::string, std::string>> others = {
+      {"prompt", {"good", say("experiments.whole_sentence_good")}},
+      {"good", {"prompt", say("experiments.or_as_prompt")}},
+      {"answer", {"answer_id", say("experiments.token_ids")}},
+      {"answer_id", {"answer", say("experiments.or_as_text")}},
+      {"wrong", {"wrong_id", say("experiments.token_ids")}},
+      {"wrong_id", {"wrong", say("experiments.or_as_text")}}};
   Menu menu;
   if (!prompts.file) return menu;
   const lab::PromptFile& file = *prompts.file;
@@ -206,14 +213,14 @@ Menu column_menu(const lab::PromptSet& prompts, const std::string& column) {
                               prompts.table.columns[at] == ours, true});
     }
   };
-  menu.items.push_back({"The file's column for " + literal(column)});
+  menu.items.push_back({say("experiments.file_column", {{"column", column}})});
   add_choices(column);
   if (others.contains(column)) {
     menu.items.push_back({others.at(column).second});
     add_choices(others.at(column).first);
   }
-  menu.items.push_back(
-      {"None", "", lab_actions::reread(file, [&](lab::PromptOptions& options) { options.columns[column] = ""; })});
+  menu.items.push_back({say("experiments.none"), "",
+                        lab_actions::reread(file, [&](lab::PromptOptions& options) { options.columns[column] = ""; })});
   return menu;
 }
 
@@ -239,7 +246,8 @@ void draw_prompt_table(Stage& stage) {
     return !name.empty() && std::ranges::count(columns, name) == 0;
   };
   if (const auto hidden = std::ranges::count_if(prompts.table.columns, is_hidden); hidden > 0)
-    stage.caption += fmt::format(" A wider window shows {}.", counted(hidden, "more column"));
+    stage.caption +=
+        " " + stage.say("experiments.wider_window_shows", {{"columns", stage.count(hidden, "more_column")}});
 }
 
 }  // namespace llmx

@@ -2,7 +2,7 @@
 
 namespace llmx {
 
-void draw_largest(Stage& stage, Rect area, const char* heading, std::vector<RankedItem> items, bool has_signs) {
+void draw_largest(Stage& stage, Rect area, const std::string& heading, std::vector<RankedItem> items, bool has_signs) {
   Canvas& canvas = stage.canvas;
   const Theme& theme = stage.theme;
 
@@ -12,7 +12,7 @@ void draw_largest(Stage& stage, Rect area, const char* heading, std::vector<Rank
   const float half_bar = std::min(pitch / 4, 20.0F);
   items.resize(std::min(items.size(), static_cast<std::size_t>(std::max(0.0F, area.h - 26) / pitch)));
   area.h = 26 + pitch * items.size();
-  canvas.figure({"largest", "The largest, with their intervals", area});
+  canvas.figure({"largest", stage.say("experiments.largest_their_intervals"), area});
   canvas.text("lab/largest", area.take_top(20, 6).left_middle(),
               stage.figure_style.title.empty() ? heading : literal(stage.figure_style.title),
               shortenable({13, {}, Align::left, true, area.w}));
@@ -69,7 +69,7 @@ void draw_highest_cells(Stage& stage, Rect area, const CellMap& map) {
                      .estimate = {cell.value},
                      .is_marked = cell.is_marked,
                      .action = cell.action});
-  draw_largest(stage, area, "The highest", std::move(items), /*has_signs=*/false);
+  draw_largest(stage, area, stage.say("experiments.the_highest"), std::move(items), /*has_signs=*/false);
 }
 
 }  // namespace llmx

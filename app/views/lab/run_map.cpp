@@ -24,13 +24,14 @@ class SweepGrid {
     units_in_cell_ = (last_unit_ - first_unit_) / kMostColumns + 1;
   }
 
-  CellMap empty_map(const std::string& title) const {
-    CellMap heads = CellMap::of_heads(title, grid_);
+  CellMap empty_map(const Words& say, const std::string& title) const {
+    CellMap heads = CellMap::of_heads(say, title, grid_);
     if (is_of_heads() && !is_by_position()) return heads;
     CellMap::Side rows = heads.rows;
-    if (!row_sites_.empty()) rows = {is_of_heads() ? "head" : "neuron", {}};
+    if (!row_sites_.empty())
+      rows = {is_of_heads() ? say("labels.head_report") : say("experiments.neuron"), {}, is_of_heads()};
     for (const Site& site : row_sites_) rows.labels.push_back(site.layer.sibling(site.unit.value_or(0)).name());
-    return {title, rows, columns()};
+    return {title, rows, columns(say)};
   }
 
   Index row_of(const lab::ResultRow& row) const {
@@ -46,19 +47,18 @@ class SweepGrid {
   bool is_by_position() const { return result_.spec.goes_by_position(); }
   bool is_of_heads() const { return is_split_by_head(hook_of(result_)); }
 
-  CellMap::Side columns() const {
+  CellMap::Side columns(const Words& say) const {
     if (is_by_position()) {
       const bool shares_cells = row_sites_.empty() && result_.rows.front().site().unit;
-      CellMap::Side tokens{
-          shares_cells ? "token of the first prompt; each cell is its layer's largest" : "token of the first prompt",
-          {}};
+      CellMap::Side tokens{shares_cells ? say("experiments.token_first_prompt") : say("experiments.tokens_axis"), {}};
       for (const std::string& token : tokens_of(result_))
         tokens.labels.push_back(excerpt(trimmed(token).empty() ? "␣" : trimmed(token), 24));
       return tokens;
     }
     if (!is_split_by_neuron(hook_of(result_))) return {"", {""}};
-    CellMap::Side neurons{
-        units_in_cell_ > 1 ? fmt::format("neuron; each cell is the largest of {}", units_in_cell_) : "neuron", {}};
+    CellMap::Side neurons{units_in_cell_ > 1 ? say("experiments.neuron_each_cell", {{"count", units_in_cell_}})
+                                             : say("experiments.neuron"),
+                          {}};
     for (Index unit = first_unit_; unit <= last_unit_; unit += units_in_cell_)
       neurons.labels.push_back(std::to_string(unit));
     return neurons;
@@ -70,14 +70,17 @@ class SweepGrid {
   int first_unit_ = kLargestInt, last_unit_ = 0, units_in_cell_ = 1;
 };
 
-std::string describe_row(const lab::ExperimentResult& result, const lab::ResultRow& row) {
-  const std::string name = (row.site().hook == Hook::z ? "Head " : "") + row_title(result, row);
-  if (std::isnan(row.effect.mean)) return name + ": not measured";
-  std::string text = fmt::format("{}: {}", name, interval_text(row.effect));
-  if (row.is_estimated) return text + "\nEstimated by gradient";
+std::string describe_row(const Words& say, const lab::ExperimentResult& result, const lab::ResultRow& row) {
+  const std::string name =
+      (row.site().hook == Hook::z ? say("experiments.head") + " " : "") + row_title(say, result, row);
+  if (std::isnan(row.effect.mean)) return say("experiments.site_not_measured", {{"name", Markup(name)}});
+  std::string text = fmt::format("{}: {}", name, interval_text(say, row.effect));
+  if (row.is_estimated) return say("experiments.estimated_by_gradient", {{"text", Markup(text)}});
   if (const float estimate = row.own.as<lab::RowEstimate>().first_order; !std::isnan(estimate))
-    text += "\nIt was estimated at " + number(estimate, 3);
-  return std::isnan(row.accuracy()) ? text : fmt::format("{}\n{} correct", text, percent(row.accuracy()));
+    text += "\n" + say("experiments.estimated_at", {{"estimate", number(estimate, 3)}});
+  return std::isnan(row.accuracy())
+             ? text
+             : say("experiments.row_correct", {{"text", Markup(text)}, {"accuracy", percent(row.accuracy())}});
 }
 
 Action choose_row(const Context& context, const lab::ResultPtr& result, const lab::ResultRow& row) {
@@ -96,24 +99,28 @@ const lab::ResultRow* marked_row(const Context& context, const lab::ExperimentRe
 }
 
 /// All that may set it apart from the `other`. Two models of one name differ in their weights' fingerprints.
-std::string name_beside(const lab::ExperimentResult& result, const lab::ExperimentResult& other) {
+std::string name_beside(const Words& say, const lab::ExperimentResult& result, const lab::ExperimentResult& other) {
   const lab::ModelIdentity& model = result.identity;
   const std::string& mark = model.weights_hash.empty() ? model.fingerprint : model.weights_hash;
-  return run_title(result) + "  ·  " + run_conditions(result) +
-         (model.has_weights_of(other.identity) ? "" : "  ·  weights " + literal(mark.substr(0, 6)));
+  return run_title(say, result) + "  ·  " + run_conditions(say, result) +
+         (model.has_weights_of(other.identity)
+              ? ""
+              : "  ·  " + say("experiments.weights_hash", {{"hash", mark.substr(0, 6)}}));
 }
 
 float size_of(float effect) { return std::isnan(effect) ? -1 : std::abs(effect); }
 
-void mark_muted(CellMap& map, const lab::ExperimentResult& result) {
+void mark_muted(const Words& say, CellMap& map, const lab::ExperimentResult& result) {
   const HeadGrid& grid = result.identity.grid;
   for (const HeadId& head : grid.all()) {
     const bool is_ablated = std::ranges::count(result.spec.ablated, Site::of(head)) > 0;
     if (result.spec.interventions.gain(head) != 0 && !is_ablated) continue;
     CellMap::Cell& cell = map.cells[grid.place_of(head)];
     cell.is_muted = true;
-    cell.tooltip = [=] {
-      return fmt::format("Head {} was {} throughout", head.name(), is_ablated ? "ablated" : "muted");
+    cell.tooltip = [=, &say] {
+      return say(
+          "experiments.head_was_throughout",
+          {{"name", head.name()}, {"how", Markup(is_ablated ? say("experiments.ablated") : say("experiments.muted"))}});
     };
   }
 }
@@ -136,11 +143,13 @@ std::vector<const lab::ResultRow*> twins_in(const lab::ExperimentResult& other, 
 
 CellMap map_of(const Context& context, const lab::ResultPtr& result, const lab::ExperimentResult* less) {
   const SweepGrid grid(*result);
-  CellMap map =
-      grid.empty_map(metric_title(result->spec) + (less != nullptr ? ": this run less the other" : ": change"));
-  map.conditions = less != nullptr ? fmt::format("This run: {}\nThe other: {}", name_beside(*result, *less),
-                                                 name_beside(*less, *result))
-                                   : run_conditions(*result);
+  CellMap map = grid.empty_map(
+      context, metric_title(context, result->spec) +
+                   (less != nullptr ? context.say("experiments.run_less_other") : context.say("experiments.change")));
+  map.conditions = less != nullptr
+                       ? context.say("experiments.two_runs", {{"this", Markup(name_beside(context, *result, *less))},
+                                                              {"other", Markup(name_beside(context, *less, *result))}})
+                       : run_conditions(context, *result);
   const std::vector<const lab::ResultRow*> twins =
       less != nullptr ? twins_in(*less, *result) : std::vector<const lab::ResultRow*>();
   const lab::ResultRow* marked = marked_row(context, *result);
@@ -155,11 +164,12 @@ CellMap map_of(const Context& context, const lab::ResultPtr& result, const lab::
     cell.is_estimated = !std::isnan(value) && (row.is_estimated || (less != nullptr && twins[at]->is_estimated));
     cell.action = choose_row(context, result, row);
     cell.tooltip = [result, &row,
-                    other = less != nullptr ? "\nIn the other run: " + number(twins[at]->effect.mean, 3) : ""] {
-      return describe_row(*result, row) + other;
-    };
+                    other = less != nullptr ? "\n" + context.say("experiments.other_run_effect",
+                                                                 {{"effect", number(twins[at]->effect.mean, 3)}})
+                                            : "",
+                    &say = context.words()] { return describe_row(say, *result, row) + other; };
   }
-  if (is_split_by_head(hook_of(*result)) && !result->spec.goes_by_position()) mark_muted(map, *result);
+  if (is_split_by_head(hook_of(*result)) && !result->spec.goes_by_position()) mark_muted(context, map, *result);
   return map;
 }
 
@@ -170,13 +180,15 @@ std::vector<RankedItem> largest_items(const Context& context, const lab::ResultP
     const Site site = row->site();
     const std::string place = row->position ? fmt::format("@{}", *row->position) : "";
     const std::string name = site.unit ? site.layer.sibling(*site.unit).name() : site.name();
-    items.push_back({.id = site.name() + place,
-                     .label = literal(name) + (row->position ? fmt::format(" at {}", *row->position) : ""),
-                     .estimate = row->effect,
-                     .is_estimated = row->is_estimated,
-                     .is_marked = row == marked,
-                     .tooltip = describe_row(*result, *row),
-                     .action = choose_row(context, result, *row)});
+    items.push_back(
+        {.id = site.name() + place,
+         .label =
+             literal(name) + (row->position ? " " + context.say("experiments.at", {{"position", *row->position}}) : ""),
+         .estimate = row->effect,
+         .is_estimated = row->is_estimated,
+         .is_marked = row == marked,
+         .tooltip = describe_row(context, *result, *row),
+         .action = choose_row(context, result, *row)});
   }
   return items;
 }
@@ -199,13 +211,15 @@ const lab::ResultRow* chosen_row(const Context& context, const lab::ExperimentRe
 CellMap map_of_heads(const Context& context, const std::string& title,
                      const std::function<float(const HeadId&)>& value) {
   const HeadGrid grid = context.config().grid();
-  CellMap map = CellMap::of_heads(title, grid);
+  CellMap map = CellMap::of_heads(context, title, grid);
   for (const HeadId& head : grid.all()) {
     CellMap::Cell& cell = map.cells[grid.place_of(head)];
     cell.value = value(head);
     cell.is_marked = context.marks_choice && head == context.head();
-    cell.tooltip = [head, own = cell.value] {
-      return "Head " + head.name() + (std::isnan(own) ? "" : fmt::format(": *{}*", number(own, own > 2 ? 0 : 3)));
+    cell.tooltip = [head, own = cell.value, &say = context.words()] {
+      return say("experiments.head_value",
+                 {{"name", head.name()},
+                  {"value", Markup(std::isnan(own) ? "" : fmt::format(": *{}*", number(own, own > 2 ? 0 : 3)))}});
     };
     cell.action = [head](AppState& state) { actions::select(state, head); };
   }

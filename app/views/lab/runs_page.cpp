@@ -11,13 +11,14 @@ constexpr float kRunHeight = 50;
 void draw_kept_run(Canvas& canvas, const Context& context, const std::string& id, const KeptRun& run, Rect row) {
   const lab::ResultPtr& result = run.result;
   canvas.box(id + "/rule", {row.x, row.bottom() - 1, row.w, 1}, {canvas.theme.border});
-  const auto confirm = [path = run.path] {
-    return Menu{{{"Delete it for good", "", [path](AppState& state) { state.effects.emplace_back(DeleteRun{path}); }}}};
+  const auto confirm = [path = run.path, &say = context.words()] {
+    return Menu{{{say("experiments.delete_good"), "",
+                  [path](AppState& state) { state.effects.emplace_back(DeleteRun{path}); }}}};
   };
   take_button(canvas, id + "/delete", row, Align::right,
-              {.label = "Delete", .menu = confirm, .look = Button::Look::plain});
+              button_for(context, "experiments.delete").opening(confirm).styled(Button::Look::plain));
   if (!result) {
-    canvas.text(id + "/text", row.left_middle(), literal(run.path) + " is damaged, or from a newer version.",
+    canvas.text(id + "/text", row.left_middle(), context.say("experiments.damaged_from_newer", {{"path", run.path}}),
                 shortenable({13, canvas.theme.error, Align::left, false, row.w}));
     return;
   }
@@ -32,24 +33,33 @@ void draw_kept_run(Canvas& canvas, const Context& context, const std::string& id
     lab_actions::open_model_of(state, result->identity);
     state.work.experiment = result;
   };
-  const std::string obstacle =
-      shown ? lab_actions::why_not_comparable(*shown, *result) : "First show another run of this kind";
-  take_button(canvas, id + "/compare", row, Align::right,
-              {.label = "Compare",
-               .action = obstacle.empty() ? compare : Action(),
-               .tooltip = obstacle.empty() ? "With " + run_title(*shown) : obstacle});
-  take_button(canvas, id + "/show", row, Align::right, {"Show", Icon::none, show});
+  const std::string obstacle = shown ? lab_actions::why_not_comparable(*shown, *result) : "experiments.unlike.alone";
+  take_button(
+      canvas, id + "/compare", row, Align::right,
+      {.label = context.say("experiments.compare"),
+       .action = obstacle.empty() ? compare : Action(),
+       .tooltip = obstacle.empty() ? context.say("experiments.with_run", {{"run", Markup(run_title(context, *shown))}})
+                                   : context.say(obstacle)});
+  take_button(canvas, id + "/show", row, Align::right, button_for(context, "experiments.show_run", show));
   if (!result->finished())
     take_button(canvas, id + "/resume", row, Align::right,
-                {"Resume", Icon::none, resume, {}, "", Button::Look::chosen});
-  canvas.text(id + "/text", {row.x, row.y + 16}, run_title(*result), shortenable({14, {}, Align::left, true, row.w}));
-  std::string state = result->finished() ? "" : fmt::format("  ·  stopped at {:.0f}%", 100 * result->progress);
-  if (is_outdated(*result, context.results)) state += "  ·  *earlier weights*";
-  canvas.text(id + "/about", {row.x, row.y + 35},
-              fmt::format("{}{}  ·  {} {}  ·  {}  ·  {}  ·  seed {}", local_time(run.time), state,
-                          metric_title(result->spec), number(result->mean_baseline(), 3),
-                          counted(std::ssize(result->baseline), "prompt"), run_conditions(*result), result->spec.seed),
-              shortenable({kSmallText, canvas.theme.muted, Align::left, false, row.w}));
+                button_for(context, "experiments.resume", resume).styled(Button::Look::chosen));
+  canvas.text(id + "/text", {row.x, row.y + 16}, run_title(context, *result),
+              shortenable({14, {}, Align::left, true, row.w}));
+  std::string state = result->finished() ? ""
+                                         : "  ·  " + context.say("experiments.stopped_at",
+                                                                 {{"progress", number(100 * result->progress, 0)}});
+  if (is_outdated(*result, context.results)) state += "  ·  " + context.say("experiments.earlier_weights");
+  canvas.text(
+      id + "/about", {row.x, row.y + 35},
+      context.say("experiments.run_summary", {{"time", local_time(run.time)},
+                                              {"state", Markup(state)},
+                                              {"metric", Markup(metric_title(context, result->spec))},
+                                              {"baseline", number(result->mean_baseline(), 3)},
+                                              {"prompts", context.count(std::ssize(result->baseline), "prompt")},
+                                              {"conditions", Markup(run_conditions(context, *result))},
+                                              {"seed", result->spec.seed}}),
+      shortenable({kSmallText, canvas.theme.muted, Align::left, false, row.w}));
 }
 
 }  // namespace

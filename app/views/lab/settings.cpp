@@ -9,21 +9,24 @@ namespace {
 
 void add_join_menu(Form& form) {
   const lab::PromptsPtr prompts = form.context.results.prompts;
-  form.menu("Join", kJoinTitles.at(static_cast<std::size_t>(prompts->join)), [prompts] {
-    const auto item = [&](lab::Join join, const char* detail) {
-      return MenuItem{kJoinTitles.at(static_cast<std::size_t>(join)), detail, lab_actions::set_join(prompts, join),
-                      join == prompts->join};
-    };
-    return Menu{{{"Between a prompt and its answer"},
-                 item(lab::Join::automatic, "as the row says, or else as the model expects"),
-                 item(lab::Join::space, "always"),
-                 item(lab::Join::exact, "nothing, as in “the year 17” and “45”")}};
-  });
+  form.menu("Join", form.context.words().choice("experiments.form.join", prompts->join, lab::kJoinNames),
+            [prompts, &say = form.context.words()] {
+              const auto item = [&](lab::Join join, const std::string& detail) {
+                return MenuItem{say.choice("experiments.form.join", join, lab::kJoinNames), detail,
+                                lab_actions::set_join(prompts, join), join == prompts->join};
+              };
+              return Menu{{{say("experiments.between_prompt_answer")},
+                           item(lab::Join::automatic, say("experiments.row_says_else")),
+                           item(lab::Join::space, say("experiments.always")),
+                           item(lab::Join::exact, say("experiments.join_nothing"))}};
+            });
 }
 
 void add_encoding_menu(Form& form, const lab::PromptFile& file) {
   form.menu("Encoding", encoding_title(file.options.encoding),
-            [request = lab_actions::request_to_read(file)] { return encoding_menu(request); });
+            [request = lab_actions::request_to_read(file), &say = form.context.words()] {
+              return encoding_menu(say, request);
+            });
 }
 
 void fill_for_prompts(Form& form) {
@@ -33,25 +36,21 @@ void fill_for_prompts(Form& form) {
   add_join_menu(form);
   add_begin_menu(form);
   add_metric_menu(form);
-  form.button("prompts/add", {"Add a row", Icon::plus, lab_actions::add_row(prompts)});
-  form.button("prompts/paste", {"Paste from a spreadsheet",
-                                Icon::none,
-                                [](AppState&) {},
-                                {},
-                                "Ctrl+V. With a header it replaces the set; without, it adds rows."});
+  form.button("prompts/add",
+              button_for(form.context, "experiments.add_a_row", lab_actions::add_row(prompts), Icon::plus));
+  form.button("prompts/paste", button_for(form.context, "experiments.paste_from_spreadsheet", [](AppState&) {}));
   form.canvas.drawing.controls.back().on_paste = [prompts](const std::string& text) {
     return lab_actions::paste_prompts(prompts, text);
   };
   const lab::PromptSet empty{.name = kEditedPrompts, .table = {{"prompt", "answer"}, {}}};
-  form.button("prompts/clear",
-              {"Start an empty set", Icon::none, use_prompts(std::make_shared<const lab::PromptSet>(empty))});
-  form.button("prompts/save", {"Save as CSV…", Icon::none, lab_actions::save_prompts(prompts)});
+  form.button("prompts/clear", button_for(form.context, "experiments.start_empty_set",
+                                          use_prompts(std::make_shared<const lab::PromptSet>(empty))));
+  form.button("prompts/save", button_for(form.context, "experiments.save_as_csv", lab_actions::save_prompts(prompts)));
   const FileUiState& files = form.context.state.window.files;
   if (!files.prompts_error.empty() && !files.unkept_prompts.empty()) {
-    form.area.take_top(
-        form.canvas.paragraph("prompts/unkept", form.area, "*No draft can be kept*, so save what you have typed.",
-                              {13, form.canvas.theme.error}),
-        4);
+    form.area.take_top(form.canvas.paragraph("prompts/unkept", form.area, form.context.say("experiments.no_draft_can"),
+                                             {13, form.canvas.theme.error}),
+                       4);
   }
 }
 
@@ -60,13 +59,13 @@ void fill_for_acting(Form& form) {
   const Run& run = context.run();
   const Action save = lab_actions::save_model(run.model, run.interventions, "damped-model");
   if (!run.model->sandbox && !context.results.host.has_folders) {
-    form.canvas.paragraph("lab/desktop", form.area.take_bottom(40, 8),
-                          "The desktop app can save the damped model, as a folder.", {13, form.canvas.theme.muted});
+    form.canvas.paragraph("lab/desktop", form.area.take_bottom(40, 8), form.context.say("experiments.desktop_app_can"),
+                          {13, form.canvas.theme.muted});
     return;
   }
   if (!run.model->sandbox) {
     draw_button(form.canvas, "lab/save-model", form.area.take_bottom(34, 8),
-                {"Save the damped model…", Icon::none, save, {}, "", Button::Look::filled, 14});
+                button_for(form.context, "experiments.save_damped_model", save).styled(Button::Look::filled, 14));
     return;
   }
   Rect pickers = form.area.take_top(28, 6);
@@ -76,8 +75,8 @@ void fill_for_acting(Form& form) {
   const lab::HeadEdit& head_edit = form.view.head_edit;
   form.amount("Gain", fmt::format("{}", head_edit.gain), {0, 0.1F, 0.25F, 0.5F, 0.75F}, kMaxGain,
               [](AppState& state, float to) { state.scene.lab.head_edit.gain = to; });
-  form.amount("Cap", head_edit.cap ? fmt::format("{}", *head_edit.cap) : "Half", {0.1F, 0.5F, 1, 2, 3}, 1000,
-              [](AppState& state, float to) { state.scene.lab.head_edit.cap = to; });
+  form.amount("Cap", head_edit.cap ? fmt::format("{}", *head_edit.cap) : form.context.say("experiments.half"),
+              {0.1F, 0.5F, 1, 2, 3}, 1000, [](AppState& state, float to) { state.scene.lab.head_edit.cap = to; });
   form.amount("Penalty", fmt::format("{}", head_edit.penalty), {0.001F, 0.01F, 0.1F, 1}, 100,
               [](AppState& state, float to) { state.scene.lab.head_edit.penalty = to; });
   const auto operate = [head = context.head()](AppState& state) {
@@ -86,11 +85,11 @@ void fill_for_acting(Form& form) {
   };
   const bool is_ready = run.model->sandbox->trained() && run.config().output_projection;
   draw_button(form.canvas, "lab/run", form.area.take_bottom(34, 8),
-              {"Try every way on head " + context.head_name(context.head()),
+              {form.context.say("experiments.try_every_way", {{"name", context.head_name(context.head())}}),
                Icon::none,
                is_ready ? operate : Action(),
                {},
-               is_ready ? "" : "It needs a trained sandbox with an output projection.",
+               is_ready ? "" : form.context.say("experiments.needs_trained_sandbox"),
                is_ready ? Button::Look::filled : Button::Look::outlined,
                14});
 }
@@ -108,7 +107,7 @@ void draw_lab_settings(Canvas& canvas, const Context& context, Rect area) {
 
   if (page == "prompts") fill_for_prompts(form);
   if (page == "heads") fill_for_heads(form);
-  if (page == "weights") form.choice("Show", &LabView::weight_measure, kWeightMeasureTitles);
+  if (page == "weights") form.choice("Show", &LabView::weight_measure, kWeightMeasureNames);
   if (page == "act") fill_for_acting(form);
   form.explain(context.say(entry + (page == "act" && !context.run().model->sandbox ? ".pretrained" : ".about")));
 }

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 #include "app/views/lab/lab.hpp"
 #include "app/views/lab/run_map.hpp"
-#include "app/widgets/plot.hpp"
+#include "app/views/parts/plot.hpp"
 #include "core/lab/results/statistics.hpp"
 
 namespace llmx {
@@ -11,20 +11,21 @@ namespace {
 void draw_comparison_heading(Stage& stage, Rect heading, float likeness, const std::string& obstacle) {
   if (!stage.is_lean()) {
     take_button(stage.canvas, "lab/uncompare", heading, Align::right,
-                {.icon = Icon::close,
-                 .action = [](AppState& state) { state.scene.lab.compared = nullptr; },
-                 .tooltip = "Stop comparing",
-                 .look = Button::Look::plain});
+                button_for(
+                    stage, "experiments.stop_comparing", [](AppState& state) { state.scene.lab.compared = nullptr; },
+                    Icon::close)
+                    .styled(Button::Look::plain));
     const auto subtract = [](AppState& state) { state.scene.lab.shows_difference = !state.scene.lab.shows_difference; };
     take_button(stage.canvas, "lab/difference", heading, Align::right,
-                {.label = "Subtract",
+                {.label = stage.say("experiments.subtract"),
                  .action = obstacle.empty() ? subtract : Action(),
-                 .tooltip = obstacle.empty() ? "Map this run less the other" : obstacle,
+                 .tooltip = obstacle.empty() ? stage.say("experiments.map_run_less") : stage.say(obstacle),
                  .look = chosen_if(stage.scene.lab.shows_difference && obstacle.empty()),
                  .size = kSmallText});
   }
   stage.canvas.text("lab/compared", heading.left_middle(),
-                    std::isnan(likeness) ? "No correlation" : fmt::format("Correlation {}", number(likeness)),
+                    std::isnan(likeness) ? stage.say("experiments.no_correlation")
+                                         : stage.say("experiments.correlation", {{"value", number(likeness)}}),
                     {13, {}, Align::left, true});
 }
 
@@ -42,13 +43,14 @@ void draw_scatter(Stage& stage, Rect area, const lab::ExperimentResult& shown, c
   }
   draw_comparison_heading(stage, area.take_top(22, 2), rows.size() < 2 ? NAN : lab::correlation(effects[0], effects[1]),
                           lab_actions::why_not_subtractable(shown, other));
-  std::string about =
-      fmt::format("The other: {}  ·  {}  ·  {}", run_title(other), metric_title(other.spec), run_conditions(other));
-  if (!shown.identity.has_weights_of(other.identity))
-    about += "\n*It has other weights*, so heads are paired by their numbers alone.";
+  std::string about = stage.say("experiments.the_other", {{"run", Markup(run_title(stage, other))},
+                                                          {"metric", Markup(metric_title(stage, other.spec))},
+                                                          {"conditions", Markup(run_conditions(stage, other))}});
+  if (!shown.identity.has_weights_of(other.identity)) about += "\n" + stage.say("experiments.other_weights_so");
   area.take_top(stage.canvas.paragraph("lab/compared/token", area, about, stage.note()), 6);
-  const Plot plot(stage.canvas, "comparison", area.take_top(std::min(area.h, area.w * 1.2F)),
-                  axis_over("the other run", effects[0]), axis_over("this run", effects[1]));
+  const Plot plot(stage, "comparison", area.take_top(std::min(area.h, area.w * 1.2F)),
+                  axis_over(stage.say("experiments.the_other_run"), effects[0]),
+                  axis_over(stage.say("experiments.this_run"), effects[1]));
 
   // Those that are left out lie in the crowd around zero.
   if (rows.size() > kMostPoints) {
@@ -66,8 +68,9 @@ void draw_scatter(Stage& stage, Rect area, const lab::ExperimentResult& shown, c
     stage.canvas.dot(id, point, &row == chosen ? 5 : 3.5F, stage.theme.accent.faded(0.6F),
                      &row == chosen ? stage.theme.ink : Color(), 2);
     set_tooltip(stage.canvas.control(id, Rect::around(point, 9, 9)),
-                fmt::format("{}: *{}*, against {}", row_title(shown, row), number(row.effect.mean, 3),
-                            number(twins[at]->effect.mean, 3)));
+                stage.say("experiments.two_effects", {{"row", Markup(row_title(stage, shown, row))},
+                                                      {"effect", number(row.effect.mean, 3)},
+                                                      {"other", number(twins[at]->effect.mean, 3)}}));
   }
 }
 
@@ -76,10 +79,13 @@ void explain_estimates(Stage& stage, const lab::ExperimentResult& result) {
   const auto estimated = std::ranges::count(result.rows, true, &lab::ResultRow::is_estimated);
   if (estimated == 0 || std::isnan(result.baseline.back())) return;
   const auto check = lab::check_estimate(result);
-  const std::string text = fmt::format(
-      "*{} of {} effects are estimated* by gradient. {}", grouped(estimated), grouped(std::ssize(result.rows)),
-      check ? fmt::format("On those measured, it was off by up to {}.", short_number(check->largest_error))
-            : "None has been checked.");
+  const std::string text =
+      stage.say("experiments.effects_estimated_gradient",
+                {{"estimated", grouped(estimated)},
+                 {"rows", grouped(std::ssize(result.rows))},
+                 {"check", Markup(check ? stage.say("experiments.those_measured_off",
+                                                    {{"largest_error", Markup(short_number(check->largest_error))}})
+                                        : stage.say("experiments.none_been_checked"))}});
   stage.area.take_top(stage.canvas.paragraph("lab/estimates", stage.area, text, stage.note()), 6);
 }
 
@@ -104,7 +110,7 @@ void draw_sweep(Stage& stage) {
       compared && lab_actions::why_not_comparable(*result, *compared).empty() ? compared.get() : nullptr;
   const auto draw_list = [&](Rect side) {
     if (other != nullptr) return draw_scatter(stage, side.at_most(520, INFINITY), *result, *other);
-    draw_largest(stage, side, kLargestHeading, largest_items(stage, result));
+    draw_largest(stage, side, stage.say("experiments.largest_95_intervals"), largest_items(stage, result));
   };
   const bool subtracts = other != nullptr && stage.scene.lab.shows_difference &&
                          lab_actions::why_not_subtractable(*result, *other).empty();
@@ -120,19 +126,21 @@ void draw_head_measures(Stage& stage) {
   }
   if (!draw_run_heading(stage, result)) return;
   const HeadMeasure measure = stage.scene.lab.measure;
-  const char* title = kMeasureTitles.at(static_cast<std::size_t>(measure));
+  const std::string title = stage.words().choice("experiments.form.show", measure, kHeadMeasureNames);
   if (measure == HeadMeasure::push) {
     CellMap map = map_of(stage, result);
     map.title = title;
-    return draw_map_and_list(
-        stage, map, [&](Rect side) { draw_largest(stage, side, kLargestHeading, largest_items(stage, result)); });
+    return draw_map_and_list(stage, map, [&](Rect side) {
+      draw_largest(stage, side, stage.say("experiments.largest_95_intervals"), largest_items(stage, result));
+    });
   }
   CellMap map = map_of_heads(stage, title, [&](const HeadId& head) {
     return score_of(result->rows.at(result->identity.grid.place_of(head)).own.as<lab::HeadProfile>(), measure);
   });
   map.scale_from_zero = 1;
   const bool is_on_prompts = measure > HeadMeasure::induction;
-  map.conditions = (is_on_prompts ? "" : "on random tokens  ·  ") + run_conditions(*result);
+  map.conditions =
+      (is_on_prompts ? "" : stage.say("experiments.on_random_tokens") + "  ·  ") + run_conditions(stage, *result);
   stage.caption = stage.say(is_on_prompts ? "lab.heads.own_scores" : "lab.heads.scores");
   draw_map_and_list(stage, map, [&](Rect side) { draw_highest_cells(stage, side, map); });
 }

@@ -1,8 +1,8 @@
 // What each head's weights do, whatever the text.
 #include "app/views/lab/lab.hpp"
 #include "app/views/lab/run_map.hpp"
+#include "app/views/parts/plot.hpp"
 #include "app/views/shell/panels.hpp"
-#include "app/widgets/plot.hpp"
 
 namespace llmx {
 namespace {
@@ -40,10 +40,11 @@ void draw_weights_progress(Stage& stage) {
 
 void draw_spectra(Stage& stage, const Rect& area, const lab::HeadWeights& own) {
   const auto count = static_cast<float>(own.ov.singular_values.size());
-  const Plot plot(stage.canvas, "spectrum", area,
-                  {"from the largest down", 1, std::max(2.0F, count), false, {1, std::max(2.0F, count)}},
-                  axis_over("singular value", {0, own.ov.singular_values[0], own.qk.singular_values[0]}),
-                  {{"OV", stage.theme.accent}, {"QK", stage.theme.disabled}});
+  const Plot plot(
+      stage, "spectrum", area,
+      {stage.say("experiments.from_largest_down"), 1, std::max(2.0F, count), false, {1, std::max(2.0F, count)}},
+      axis_over(stage.say("experiments.singular_value"), {0, own.ov.singular_values[0], own.qk.singular_values[0]}),
+      {{"OV", stage.theme.accent}, {"QK", stage.theme.disabled}});
   for (const lab::Spectrum* spectrum : {&own.qk, &own.ov}) {
     std::vector<Vec2> points;
     points.reserve(spectrum->singular_values.size());
@@ -61,26 +62,30 @@ void draw_weights(Stage& stage) {
   if (report == nullptr) return draw_weights_progress(stage);
   if (stage.lone_figure.empty()) {
     Rect row = stage.area.take_top(28, 8);
-    const auto menu = [weights = stage.results[kWeights].value] {
-      return Menu{{{"A figure…", "Ctrl+E", lab_actions::export_figure("map")},
-                   {"The numbers as CSV…", "a row for each head", lab_actions::save_weights(weights, "csv")},
-                   {"The same as JSON…", "", lab_actions::save_weights(weights, "json")}}};
+    const auto menu = [weights = stage.results[kWeights].value, &say = stage.words()] {
+      return Menu{
+          {{say("experiments.a_figure"), "Ctrl+E", lab_actions::export_figure("map")},
+           {say("experiments.numbers_csv"), say("experiments.row_for_head"), lab_actions::save_weights(weights, "csv")},
+           {say("experiments.same_json"), "", lab_actions::save_weights(weights, "json")}}};
     };
     if (!stage.is_lean())
-      take_button(stage.canvas, "lab/export", row, Align::right, {.label = "Export", .icon = Icon::down, .menu = menu});
-    stage.canvas.text("lab/run-title", row.left_middle(), "The weights of " + model_name(report->identity.source),
-                      shortenable({15, {}, Align::left, true, row.w}));
+      take_button(stage.canvas, "lab/export", row, Align::right,
+                  button_for(stage, "experiments.export", {}, Icon::down).opening(menu));
+    stage.canvas.text(
+        "lab/run-title", row.left_middle(),
+        stage.say("experiments.the_weights_of", {{"model", Markup(model_name(stage, report->identity.source))}}),
+        shortenable({15, {}, Align::left, true, row.w}));
   }
   const WeightMeasure measure = stage.scene.lab.weight_measure;
   CellMap map = map_of_heads(
-      stage, kWeightMeasureTitles.at(static_cast<std::size_t>(measure)),
+      stage, stage.words().choice("experiments.form.show", measure, kWeightMeasureNames),
       [&](const HeadId& head) { return measure_of(report->heads.at(report->identity.grid.place_of(head)), measure); });
   if (measure <= WeightMeasure::negative_copy) {
     map.scale_from_zero = 1;
     const std::string key = measure == WeightMeasure::copy ? "lab.weights.copy" : "lab.weights.negative_copy";
-    stage.caption = report->words.empty() ? stage.say("lab.weights.no_copy")
-                                          : stage.say(key, {{"count", std::to_string(report->words.size())},
-                                                            {"word", trimmed(report->words.front())}});
+    stage.caption = report->words.empty()
+                        ? stage.say("lab.weights.no_copy")
+                        : stage.say(key, {{"count", report->words.size()}, {"word", trimmed(report->words.front())}});
   } else if (measure <= WeightMeasure::qk_rank) {
     map.scale_from_zero = std::max(3, stage.config().d_k);
     stage.caption = stage.say("lab.weights.rank");
@@ -94,15 +99,15 @@ void draw_weights(Stage& stage) {
 void draw_weights_detail(Canvas& canvas, const Context& context, Rect area) {
   Stage stage{context, canvas, canvas.theme, area, context.scene.moment};
   const HeadId head = context.head();
-  canvas.text("detail/title", area.take_top(24, 4).left_middle(), "Head " + head.name(),
+  canvas.text("detail/title", area.take_top(24, 4).left_middle(),
+              context.say("labels.head_named", {{"name", head.name()}}),
               {16, canvas.theme.head_ink(head.index), Align::left, true});
   const lab::WeightsReport* report = weights_report(context);
   if (report == nullptr) return;
   const lab::HeadWeights& own = report->heads.at(report->identity.grid.place_of(head));
-  std::string text = context.say("lab.weights.ranks", {{"rank", std::to_string(own.ov.rank)},
-                                                       {"main", std::to_string(own.ov.main_rank)},
-                                                       {"qk_rank", std::to_string(own.qk.rank)},
-                                                       {"qk_main", std::to_string(own.qk.main_rank)}});
+  std::string text = context.say(
+      "lab.weights.ranks",
+      {{"rank", own.ov.rank}, {"main", own.ov.main_rank}, {"qk_rank", own.qk.rank}, {"qk_main", own.qk.main_rank}});
   if (!std::isnan(own.copy_score))
     text += "\n" + context.say("lab.weights.copies",
                                {{"share", percent(own.copy_score)}, {"negative", percent(own.negative_copy_score)}});

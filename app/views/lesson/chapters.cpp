@@ -4,12 +4,12 @@
 
 namespace llmx {
 
-AppState first_state() {
+AppState first_state(Words words) {
   AppState state;
   state.lesson = std::make_shared<const Lesson>(
       std::vector{step0::chapter(), step1::chapter(), step2::chapter(), step3::chapter(), step4::chapter(),
                   step5::chapter(), step6::chapter(), step7::chapter(), step8::chapter()},
-      guided_path());
+      guided_path(), std::move(words));
   state.scene.inputs.input.text = kSandboxExamples[0].text;
   return state;
 }

@@ -5,7 +5,7 @@
 namespace llmx {
 
 /// The state before anything is opened: the whole lesson, at step 5 of the default sandbox.
-AppState first_state();
+AppState first_state(Words words = {});
 
 // Each is at the end of chapter.cpp, in its step's folder.
 // clang-format off

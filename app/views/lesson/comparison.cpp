@@ -3,8 +3,8 @@
 #include "app/views/lesson/steps.hpp"
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/figure.hpp"
+#include "app/views/parts/plot.hpp"
 #include "app/views/parts/toolbar.hpp"
-#include "app/widgets/plot.hpp"
 
 namespace llmx {
 namespace {
@@ -17,7 +17,7 @@ void draw_patterns(Stage& stage, const std::string& id, const sandbox::Compariso
                    const sandbox::Snapshot& snapshot, Rect area) {
   const int heads = static_cast<int>(snapshot.patterns.size());
   const auto count = std::ssize(comparison.example);
-  TensorView view{.title = "Attention",
+  TensorView view{.title = stage.say("labels.attention"),
                   .rows = {"query", false, comparison.example},
                   .cols = {"key", false, comparison.example},
                   .scale = attention_scale(stage.theme, kAllHeads),
@@ -31,15 +31,16 @@ void draw_patterns(Stage& stage, const std::string& id, const sandbox::Compariso
     view.id = fmt::format("{}/head{}", id, head);
     view.grid = Grid(stage.results[kComparison].value, snapshot.patterns[head]);
     view.scale = attention_scale(stage.theme, head);
-    view.title = fmt::format("Attention, head {} of {}", head, heads);
+    view.title = stage.say("labels.attention_head_of", {{"name", head}, {"heads", heads}});
     draw_cells(stage, view, cells, {.figure = id});
-    stage.canvas.drawing.controls.back().tooltip = [cells, count, words = comparison.example,
-                                                    grid = view.grid](Vec2 point) {
+    stage.canvas.drawing.controls.back().tooltip = [cells, count, words = comparison.example, grid = view.grid,
+                                                    &say = stage.words()](Vec2 point) {
       const auto index = [&](float share) { return std::min(count - 1, static_cast<Index>(share * count)); };
       const Index query = index(ramp(point.y, cells.y, cells.bottom()));
       const Index key = index(ramp(point.x, cells.x, cells.right()));
-      return fmt::format("{} looks at {}: *{}*", in_quotes(words[query]), in_quotes(words[key]),
-                         percent(grid.at(query, key)));
+      return say("labels.query_looks_at", {{"query", Markup(in_quotes(words[query]))},
+                                           {"key", Markup(in_quotes(words[key]))},
+                                           {"share", percent(grid.at(query, key))}});
     };
     stage.canvas.text(view.id + "/name", {cells.mid_x(), cells.y - 8}, std::to_string(head),
                       {kSmallText, stage.theme.head_ink(head), Align::centre, true});
@@ -84,9 +85,10 @@ void draw_side(Stage& stage, const sandbox::Comparison& comparison, std::size_t 
   stage.canvas.box(id, card, {{}, stage.theme.border, 8});
   Rect area = card.inset(12, 8);
   const Rect heading = area.take_top(24, 2);
-  std::string name = recipe.heads == 1 ? "One head" : fmt::format("{} heads", recipe.heads);
+  std::string name =
+      recipe.heads == 1 ? stage.say("labels.one_head") : stage.say("labels.heads", {{"heads", recipe.heads}});
   if (comparison.kind == sandbox::ComparisonKind::projection)
-    name = recipe.output_projection ? "With ~W~^{O}" : "Without ~W~^{O}";
+    name = recipe.output_projection ? stage.say("labels.with_w_o") : stage.say("labels.without_w_o");
   stage.canvas.figure({id, name, card});
   stage.canvas.text(id + "/name", heading.left_middle(), name, {16, {}, Align::left, true});
   stage.canvas.text(id + "/sizes", heading.right_middle(),
@@ -103,7 +105,8 @@ void draw_side(Stage& stage, const sandbox::Comparison& comparison, std::size_t 
 
   const float top = comparison.kind == sandbox::ComparisonKind::largest ? 2 : 4;
   const auto steps = static_cast<float>(recipe.steps);
-  const Plot plot(stage.canvas, id + "/loss", area, {"step", 0, steps}, {"loss", 0, top, false, {0, top / 2, top}});
+  const Plot plot(stage, id + "/loss", area, {stage.say("labels.step"), 0, steps},
+                  {stage.say("labels.loss"), 0, top, false, {0, top / 2, top}});
   for (std::size_t seed = 0; seed < side.trials.size(); ++seed)
     plot.line(std::to_string(seed), loss_curve(side.trials[seed].losses), stage.theme.frame, 1.2F);
   plot.line("chosen", loss_curve(chosen.losses), stage.theme.accent);
@@ -113,15 +116,15 @@ void draw_side(Stage& stage, const sandbox::Comparison& comparison, std::size_t 
 std::string quiz(const Stage& stage, const sandbox::Comparison& comparison) {
   const auto done = comparison.sides[0].trials.size() + comparison.sides[1].trials.size();
   if (!comparison.finished())
-    return stage.say("compare.progress",
-                     {{"done", std::to_string(done)}, {"count", std::to_string(2 * sandbox::kComparisonSeeds)}});
+    return stage.say("compare.progress", {{"done", done}, {"count", 2 * sandbox::kComparisonSeeds}});
   Values values;
   std::array<float, 2> means{};
   for (std::size_t side = 0; side < 2; ++side) {
     const std::vector<float> scores = comparison.final_scores(side);
     const std::string low = percent(std::ranges::min(scores));
     const std::string high = percent(std::ranges::max(scores));
-    values[side == 0 ? "left" : "right"] = low == high ? low : fmt::format("{} to {}", low, high);
+    values[side == 0 ? "left" : "right"] =
+        low == high ? low : stage.say("labels.range", {{"low", Markup(low)}, {"high", Markup(high)}});
     means.at(side) = std::reduce(scores.begin(), scores.end()) / scores.size();
   }
   const char* outcome = std::abs(means[0] - means[1]) < 0.03F ? "level" : (means[0] > means[1] ? "left" : "right");
@@ -152,7 +155,7 @@ void draw_comparison(Stage& stage, const Compare& compare) {
     draw_button(stage.canvas, fmt::format("seed{}", seed), row.take_right(26, 3),
                 {std::to_string(seed), Icon::none, choose, {}, "", chosen_if(seed == compare.seed)});
   }
-  stage.canvas.text("seed/label", {row.right() - 4, row.mid_y()}, "seed", stage.note(Align::right));
+  stage.canvas.text("seed/label", {row.right() - 4, row.mid_y()}, stage.say("labels.seed"), stage.note(Align::right));
   if (!stage.results[kComparison]) return draw_waiting(stage, stage.area);
   for (std::size_t side = 0; side < 2; ++side)
     draw_side(stage, *stage.results[kComparison], side, compare, stage.area.column(side, 2, 10));

@@ -61,19 +61,20 @@ class Lens {
 void draw_toolbar(Stage& stage, Rect row, const Lens& lens, const Enlargement& enlarged, Vec2 centre) {
   Canvas& canvas = stage.canvas;
   const bool can_grow = enlarged.zoom < lens.deepest();
-  take_button(canvas, "enlarged/close", row, Align::right,
-              {"Close", Icon::close, [](AppState& state) { state.scene.view.enlarged.reset(); }});
   take_button(
-      canvas, "enlarged/digits", row, Align::right,
-      {"Numbers", Icon::none, can_grow ? lens.change(1e6F, centre) : Action(), {}, "Zoom in until the numbers show"});
+      canvas, "enlarged/close", row, Align::right,
+      button_for(stage, "labels.close", [](AppState& state) { state.scene.view.enlarged.reset(); }, Icon::close));
+  take_button(canvas, "enlarged/digits", row, Align::right,
+              button_for(stage, "labels.numbers", can_grow ? lens.change(1e6F, centre) : Action()));
   take_button(canvas, "enlarged/in", row, Align::right,
-              {"", Icon::plus, can_grow ? lens.change(2, centre) : Action(), {}, "Zoom in"});
-  take_button(canvas, "enlarged/out", row, Align::right,
-              {"", Icon::minus, enlarged.zoom > 1 ? lens.change(0.5F, centre) : Action(), {}, "Zoom out"});
+              button_for(stage, "labels.zoom_in", can_grow ? lens.change(2, centre) : Action(), Icon::plus));
+  take_button(
+      canvas, "enlarged/out", row, Align::right,
+      button_for(stage, "labels.zoom_out", enlarged.zoom > 1 ? lens.change(0.5F, centre) : Action(), Icon::minus));
   take_button(canvas, "enlarged/whole", row, Align::right,
-              {"Whole", Icon::none, enlarged.zoom > 1 ? lens.change(0, centre) : Action()});
+              button_for(stage, "labels.whole_matrix", enlarged.zoom > 1 ? lens.change(0, centre) : Action()));
   take_layer_picker(canvas, stage, row);
-  canvas.best_fit("enlarged/hint", row.left_middle(), {"Scroll to zoom, and drag to move.", ""},
+  canvas.best_fit("enlarged/hint", row.left_middle(), {stage.say("labels.scroll_zoom_drag"), ""},
                   stage.note(Align::left, row.w));
 }
 
@@ -92,7 +93,7 @@ void draw_enlargement(Stage& stage, const Enlargement& enlargement) {
     Rect row = area.take_bottom(22, 4).at_most(340, 22);
     const HeadId head = stage.run().head_id(ref.head);
     canvas.text("enlarged/gain", row.take_left(76).left_middle(),
-                fmt::format("gain *{:.2f}*", stage.scene.inputs.interventions.gain(head)), {13});
+                stage.say("labels.gain", {{"gain", number(stage.scene.inputs.interventions.gain(head))}}), {13});
     draw_gain_slider(canvas, fmt::format("gain{}", ref.head), row, {head}, stage.state);
   }
   const float token_room = token_label_room(stage, 96);

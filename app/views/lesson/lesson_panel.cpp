@@ -22,8 +22,9 @@ void draw_section_body(Canvas& canvas, const Context& context, const std::string
   } else if (name == "pytorch") {
     area.take_top(draw_code(canvas, "lesson/code", area, pytorch_call(context.run()), kSmallText), 8);
     draw_button(canvas, "lesson/whole-code", area.take_top(28, 8),
-                {"The whole program, to copy", Icon::none,
-                 [](AppState& state) { state.scene.view.code = state.scene.view.shows_whole_program = true; }});
+                button_for(context, "labels.whole_program_copy", [](AppState& state) {
+                  state.scene.view.code = state.scene.view.shows_whole_program = true;
+                }));
   }
   area.take_top(
       canvas.paragraph("lesson/" + name + "/text", area, context.say(chapter_of(context.state) + "." + name), {13}),
@@ -79,7 +80,7 @@ float draw_contents(Canvas& canvas, const Context& context, Rect area, float bot
 
   std::vector<std::string> sections;
   for (const char* name : {"objectives", "where", "why", "takeaways", "pytorch", "elsewhere"}) {
-    if (context.lesson_text.has(step + "." + name)) sections.emplace_back(name);
+    if (context.words().has(step + "." + name)) sections.emplace_back(name);
   }
 
   const float unscrolled = area.y - top;

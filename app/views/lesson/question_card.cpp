@@ -21,7 +21,7 @@ struct Asked {
         given = (posed = found->second).choice;
     }
     if (given && context.results[kQuiz]) values = context.results[kQuiz]->values;
-    values.merge(question_values(question, posed, context.run()));
+    values.merge(question_values(context, question, posed, context.run()));
   }
 
   const Question& question;
@@ -66,15 +66,14 @@ void draw_choices(Canvas& canvas, const Context& context, const Asked& asked, Re
   }
 }
 
-Menu percent_menu() {
+Menu percent_menu(const Words& say) {
   const auto submit = [](const std::string& typed) -> Action {
     const std::optional<float> value = parse_typed_number(typed);
-    if (!value)
-      return [](AppState& state) { state.window.notice = {"That is not a number. Type one such as 25.", true}; };
+    if (!value) return [](AppState& state) { state.complain("labels.not_number_type_one"); };
     const bool is_fraction = *value > 0 && *value < 1 && typed.find('%') == std::string::npos;
     return [given = is_fraction ? 100 * *value : *value](AppState& state) { guide::answer(state, given); };
   };
-  return {{}, "Per cent, then Enter", submit};
+  return {{}, say("labels.per_cent_then"), submit};
 }
 
 void draw_exercise_buttons(Canvas& canvas, const Context& context, const Asked& asked, const Rect& row) {
@@ -83,7 +82,10 @@ void draw_exercise_buttons(Canvas& canvas, const Context& context, const Asked& 
     const auto quiz = context.results[kQuiz];
     solve = quiz ? give_answer(context, asked, quiz->right_choice) : Action();
     draw_button(canvas, "question/type", row.column(0, 2, 5),
-                {.label = context.say("path.type"), .menu = percent_menu, .look = Button::Look::filled, .size = 14});
+                {.label = context.say("path.type"),
+                 .menu = [&say = context.words()] { return percent_menu(say); },
+                 .look = Button::Look::filled,
+                 .size = 14});
   }
   draw_button(canvas, "question/solve", row.column(1, 2, 5),
               {.label = context.say("path.solve"), .action = solve, .size = 14});
@@ -96,8 +98,7 @@ std::string verdict_on(const Context& context, const Asked& asked) {
   if (asked.question.kind == Question::Kind::sentences) {
     const auto answers = context.results[kSentenceAnswers];
     if (!answers) return "";
-    const Values counts = {{"right", std::to_string(count_right(*answers))},
-                           {"count", std::to_string(answers->size())}};
+    const Values counts = {{"right", count_right(*answers)}, {"count", answers->size()}};
     return count_right(*answers) == std::ssize(*answers) ? right + context.say(words + ".result", counts)
                                                          : context.say(words + ".hint", counts);
   }
@@ -128,11 +129,11 @@ float draw_question(Canvas& canvas, const Context& context, const Question& ques
               {kSmallText, canvas.theme.accent, Align::left, true});
   if (asked.given || (stop != nullptr && context.scene.inputs.model.edits != stop->inputs.model.edits)) {
     draw_button(canvas, "question/again", heading.take_right(44).moved(5, 0),
-                {"again",
+                {context.say("labels.again"),
                  Icon::none,
                  take_back_answer,
                  {},
-                 stop != nullptr ? "Start this stop afresh" : "Ask about what is on screen now",
+                 stop != nullptr ? context.say("labels.start_stop_afresh") : context.say("labels.ask_about_what"),
                  Button::Look::plain,
                  kSmallText});
   }

@@ -18,13 +18,14 @@ Answer pose_question(const Results& results) {
   return {0, run.input, {run.head_id(run.head)}};
 }
 
-Values question_values(const Question& question, const Answer& posed, const Run& run) {
+Values question_values(const Words& say, const Question& question, const Answer& posed, const Run& run) {
   std::vector<std::string> names;
   names.reserve(posed.heads.size());
   for (const HeadId& head : posed.heads)
     names.push_back(run.config().depth() > 1 ? head.name() : std::to_string(head.index));
   Values values = question.values ? question.values(run) : Values();
-  values["heads"] = fmt::format("{} {}", names.size() > 1 ? "heads" : "head", fmt::join(names, ", "));
+  values["heads"] = say.plain(names.size() > 1 ? "labels.heads_listed" : "labels.head_listed",
+                              {{"names", fmt::format("{}", fmt::join(names, ", "))}});
   values["word"] = run.config().predicts() ? output_label(run.model->vocabulary, run.plain_prediction.top[0].id) : "";
   return values;
 }
@@ -43,7 +44,7 @@ std::string quiz_result(const Context& context, const Question& question, const 
   const auto quiz = context.results[kQuiz];
   if (!quiz) return quiz.error.empty() ? context.say("common.question.running") : literal(quiz.error);
   const std::string own = fmt::format("{}.result{}", question.words, quiz->right_choice + 1);
-  return context.say(context.lesson_text.has(own) ? own : question.words + ".result", values);
+  return context.say(context.words().has(own) ? own : question.words + ".result", values);
 }
 
 std::vector<TokenId> tokens_of_word(const Model& model, const std::string& word) {

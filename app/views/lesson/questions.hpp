@@ -14,7 +14,7 @@ std::string question_wording(const Context& context, const Question& question, c
 /// What its experiment found, or that it is still running.
 std::string quiz_result(const Context& context, const Question& question, const Values& values);
 /// For the wording of the question. It gives nothing away.
-Values question_values(const Question& question, const Answer& posed, const Run& run);
+Values question_values(const Words& say, const Question& question, const Answer& posed, const Run& run);
 
 /// The tokens of a word after a space. A model with no tokenizer gets token 0.
 std::vector<TokenId> tokens_of_word(const Model& model, const std::string& word);

@@ -61,8 +61,8 @@ Drawing draw_map_stage(const Context& context, const Canvas& like, Rect area) {
 
 void no_output(Stage& stage, float t) {
   draw_chain(stage, stage.area,
-             {{view_of(stage.results.run.value, {Tensor::resid_post, stage.config().depth() - 1}, stage.theme), "",
-               ease(t, 0, 0.4F)}});
+             {{view_of(stage, stage.results.run.value, {Tensor::resid_post, stage.config().depth() - 1}, stage.theme),
+               "", ease(t, 0, 0.4F)}});
   stage.caption = stage.say("common.headless.caption", {{"reason", stage.run().model->missing_head()}});
 }
 

@@ -30,7 +30,7 @@ struct HeadCard {
   std::string name(bool in_full) const {
     const std::string number =
         map.config.depth() > 1 ? fmt::format("{}.{}", head_id.block, head) : std::to_string(head);
-    return in_full ? "Head " + number : number;
+    return in_full ? map.stage.say("labels.head_number", {{"name", Markup(number)}}) : number;
   }
 };
 
@@ -86,7 +86,8 @@ void draw_card_gain(const HeadCard& card, Rect row) {
   const MapStage& map = card.map;
   row.w = std::min(row.w, 340.0F);
   if (row.w >= 150) {
-    map.labels.offer(card.id + "/gain", row.take_left(62).left_middle(), fmt::format("gain *{:.2f}*", card.gain), {13});
+    map.labels.offer(card.id + "/gain", row.take_left(62).left_middle(),
+                     card.map.stage.say("labels.gain", {{"gain", number(card.gain)}}), {13});
   }
   if (row.w < 26) return;
   draw_gain_slider(map.canvas, fmt::format("{}/gain{}", map.id, card.head_id.name()), row, {card.head_id},
@@ -207,8 +208,10 @@ void draw_map_heads(const MapStage& map, const LayerLayout& layer) {
     if (card.rect.h >= 3 && map.run) {
       const Camera camera{.part = card.rect.h >= 9 ? MapPart::head : MapPart::attention, .head = card.head_id};
       set_tooltip(map.add_target(card.id, map.view.crop(card.rect), camera),
-                  fmt::format("*Head {}*, at gain {:.2f}{}{}", card.head_id.name(), card.gain,
-                              describe_change(map, change), describe_effect(card)));
+                  map.stage.say("labels.head_at_gain", {{"name", card.head_id.name()},
+                                                        {"gain", number(card.gain)},
+                                                        {"change", Markup(describe_change(map, change))},
+                                                        {"effect", Markup(describe_effect(card))}}));
     }
     if (card.rect.h < kLeastOpenCard) {
       const float glow = glow_of(change);

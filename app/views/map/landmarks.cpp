@@ -38,7 +38,7 @@ void draw_step(const MapStage& map, int layer, int step, std::vector<std::functi
       map_actions::fly_into_step(state, step, head);
     };
     add_click(map.labels.canvas, id, enclosing(disc, label.value_or(disc)).inset(-3), open,
-              map.stage.say("map.open_step", {{"step", std::to_string(step)}}) + " " + name)
+              map.stage.say("map.open_step", {{"step", step}}) + " " + name)
         .highlight = 13;
   });
 }
@@ -132,7 +132,7 @@ void draw_summary(const MapStage& map, const LayerLayout& layer) {
   const Values values = {{"name", fmt::format("{}.{}", map.config.head(layer.layer, 0).block, loudest)}};
   const TextStyle style{kSmallText, map.theme.muted, Align::centre, false, room.w};
   if (!map.labels.offer(id, room.centre() - Vec2{0, 4}, map.stage.say("map.loudest", values), style))
-    map.labels.offer(id, room.centre() - Vec2{0, 4}, values.at("name"), style);
+    map.labels.offer(id, room.centre() - Vec2{0, 4}, values.at("name").markup, style);
   map.labels.offer(id + "/looks", room.centre() + Vec2{0, 11}, describe_key(map, layer.layer, key),
                    shortenable({13, map.theme.head_ink(loudest), Align::centre, true, room.w}));
 }
@@ -148,7 +148,7 @@ void draw_notes(const MapStage& map, const LayerLayout& layer) {
                                                    layer.attention_add.x, layer.bounds.y + layer.sizes.stream));
   const Rect seen = stream.intersect(map.view.area());
   const Values sizes = {{"width", grouped(map.config.d_model)},
-                        {"tokens", counted(static_cast<Index>(layer.sizes.queries), "token")}};
+                        {"tokens", map.stage.count(static_cast<Index>(layer.sizes.queries), "token")}};
   map.labels.offer(id + "/stream", seen.centre(), map.stage.say("map.stream", sizes),
                    {13, map.theme.muted, Align::centre, false, seen.w - 30});
   const Rect concat = map.view.place(layer.find(Tensor::z));
@@ -207,7 +207,7 @@ void draw_step_number(Canvas& canvas, const std::string& id, Vec2 centre, int st
 std::string block_name(const Context& context, const HeadId& head) {
   const char* key = "map.block";
   if (head.stack != Stack::main) key = head.stack == Stack::encoder ? "map.encoder_block" : "map.decoder_block";
-  return context.say(key, {{"block", std::to_string(head.block)}});
+  return context.say(key, {{"block", head.block}});
 }
 
 void draw_block_names(const MapStage& map) {

@@ -28,8 +28,9 @@ void let_steer(std::span<Control> controls, const std::shared_ptr<const Run>& ru
 /// Above each of the two models that stand side by side. The smaller may be only a speck, so it gets a ring.
 void draw_model_name(const MapStage& map, const std::string& name) {
   const Rect placed = map.view.place(map.layout.bounds);
-  const std::string text =
-      fmt::format("*{}*  {}", name, big_number(static_cast<double>(count_parameters(map.config))) + " weights");
+  const std::string text = fmt::format(
+      "*{}*  {}", name,
+      map.stage.say("labels.weights", {{"count", big_number(static_cast<double>(count_parameters(map.config)))}}));
   if (placed.w >= 300) {
     map.labels.offer(map.id + "/name", {placed.x, placed.y - 42}, text, {16});
     return;
@@ -37,9 +38,10 @@ void draw_model_name(const MapStage& map, const std::string& name) {
   const Rect ring = placed.inset(-8);
   map.canvas.box(map.id + "/ring", ring, {{}, map.theme.accent, 8, 2});
   map.labels.offer(map.id + "/name", {ring.mid_x(), ring.bottom() + 14}, name, {14, {}, Align::centre, true});
-  map.labels.offer(map.id + "/size", {ring.mid_x(), ring.bottom() + 31},
-                   big_number(static_cast<double>(count_parameters(map.config))) + " weights",
-                   map.stage.note(Align::centre));
+  map.labels.offer(
+      map.id + "/size", {ring.mid_x(), ring.bottom() + 31},
+      map.stage.say("labels.weights", {{"count", big_number(static_cast<double>(count_parameters(map.config)))}}),
+      map.stage.note(Align::centre));
 }
 
 /// The followed token, on its way from part to part.
@@ -87,8 +89,7 @@ std::string describe_effects(const Stage& stage) {
   const auto effects = stage.results[kHeadEffects];
   if (!effects) return stage.say_waiting("map.effects.waiting");
   if (std::ssize(effects->measured) < effects->effects.size()) {
-    return stage.say("map.effects.estimated", {{"done", std::to_string(effects->measured.size())},
-                                               {"count", std::to_string(effects->effects.size())}});
+    return stage.say("map.effects.estimated", {{"done", effects->measured.size()}, {"count", effects->effects.size()}});
   }
   const HeadId& head = effects->measured.front();
   const float muted = effects->probability * std::exp(effects->effects(stage.config().layer_of(head), head.index));
@@ -100,7 +101,7 @@ std::string describe_effects(const Stage& stage) {
 
 std::string caption_of(const Stage& stage, const MapStage& map, const MapView& view) {
   if (!map.run)
-    return stage.say("map.resizing", {{"heads", counted(map.config.heads, "head")},
+    return stage.say("map.resizing", {{"heads", stage.count(map.config.heads, "head")},
                                       {"width", grouped(map.config.d_model)},
                                       {"head_width", grouped(map.config.d_k)}});
   if (view.time < 1) {
@@ -129,7 +130,7 @@ std::string map_heading(const Context& context) {
   const HeadId head = config.head(std::clamp(config.layer_of(camera.head), 0, config.depth() - 1),
                                   std::min(camera.head.index, config.heads - 1));
   if (camera.part == MapPart::block) return block_name(context, head);
-  const std::string title = camera.part == MapPart::matrix ? title_of(config, camera.tensor)
+  const std::string title = camera.part == MapPart::matrix ? title_of(context, config, camera.tensor)
                                                            : context.say(fmt::format("map.title.{}", name_of(camera)),
                                                                          {{"name", context.head_name(head)}});
   const bool is_in_block =
@@ -154,8 +155,8 @@ void draw_map(Stage& stage) {
   if (own.run && view.time < 1) draw_traveller(own);
   if (world.other) {
     const MapStage other{stage, *world.other, viewport, labels, "other"};
-    draw_model_name(own, model_name(run->model->name));
-    draw_model_name(other, run->model->sandbox ? "GPT-2" : model_name(kSandboxSource));
+    draw_model_name(own, model_name(stage, run->model->name));
+    draw_model_name(other, run->model->sandbox ? "GPT-2" : model_name(stage, kSandboxSource));
     draw_block_names(other);
     draw_model(other);
   }

@@ -4,8 +4,8 @@
 #include "app/state/lab/lab_actions.hpp"
 #include "app/views/map/map.hpp"
 #include "app/views/map/play_order.hpp"
+#include "app/views/parts/plot.hpp"
 #include "app/views/shell/panels.hpp"
-#include "app/widgets/plot.hpp"
 #include "app/widgets/widgets.hpp"
 
 namespace llmx {
@@ -44,21 +44,21 @@ void draw_map_bar(Canvas& canvas, const Context& context, Rect area) {
               {.label = context.say(playing ? "map.pause" : "map.play"),
                .icon = playing ? Icon::pause : Icon::play,
                .action = map_actions::toggle_play,
-               .tooltip = "Send the text through the model (Space)",
+               .tooltip = context.say("labels.send_text_through"),
                .look = Button::Look::filled});
 
   take_button(canvas, "map/whole", area, Align::right,
-              {.label = "Whole",
-               .action = view.camera == Camera() ? Action() : [](AppState& state) { map_actions::fly_to(state, {}); },
-               .tooltip = "See the whole model (Home)"});
+              button_for(
+                  context, "labels.whole",
+                  view.camera == Camera() ? Action() : [](AppState& state) { map_actions::fly_to(state, {}); }));
   take_button(canvas, "map/in", area, Align::right,
-              {.icon = Icon::plus, .action = nudge_camera(run, 0, 0, 2), .tooltip = "Nearer (+)"});
+              button_for(context, "labels.nearer", nudge_camera(run, 0, 0, 2), Icon::plus));
   take_button(canvas, "map/out", area, Align::right,
-              {.icon = Icon::minus, .action = nudge_camera(run, 0, 0, 0.5), .tooltip = "Farther (−)"});
+              button_for(context, "labels.farther", nudge_camera(run, 0, 0, 0.5), Icon::minus));
   take_button(canvas, "map/beside", area, Align::right,
               {.label = context.say(run && !run->model->sandbox ? "map.beside_sandbox" : "map.beside_gpt2"),
                .action = map_actions::toggle_other,
-               .tooltip = "Both at one scale",
+               .tooltip = context.say("labels.both_one_scale"),
                .look = chosen_if(view.shows_other)});
   const auto toggle_effects = [](AppState& state) {
     if (state.scene.shows_map()) state.scene.map()->shows_effects = !state.scene.map()->shows_effects;
@@ -70,7 +70,7 @@ void draw_map_bar(Canvas& canvas, const Context& context, Rect area) {
                .look = chosen_if(view.shows_effects)});
 
   const auto seek = [](float time) -> Action { return [time](AppState& state) { map_actions::seek(state, time); }; };
-  Slider scrubber{.name = "Time",
+  Slider scrubber{.name = context.say("labels.time"),
                   .value = percent(view.time),
                   .position = view.time,
                   .on_move = seek,
@@ -88,10 +88,10 @@ void draw_map_bar(Canvas& canvas, const Context& context, Rect area) {
 
 void draw_ways_on(Canvas& canvas, const Context& context, Rect area) {
   const bool is_damped = !context.scene.inputs.interventions.gains().empty();
-  draw_button(canvas, "reset", area.take_bottom(28, 8),
-              {.label = "Reset all heads",
-               .action = is_damped ? [](AppState& state) { state.scene.inputs.interventions.reset_gains(); } : Action(),
-               .tooltip = "Every gain back to 1 (R)"});
+  draw_button(
+      canvas, "reset", area.take_bottom(28, 8),
+      button_for(context, "labels.reset_all_heads",
+                 is_damped ? [](AppState& state) { state.scene.inputs.interventions.reset_gains(); } : Action()));
   canvas.text("ways/title", area.take_top(24, 6).left_middle(), context.say("map.ways"),
               {16, {}, Align::left, true, area.w});
 

@@ -85,7 +85,7 @@ void draw_cells_of(const MapStage& map, const PlacedMatrix& placed, const Tensor
     const std::string id = fmt::format("{}/head{}", placed.id, head);
     const Rect band = map.view.crop(bands[head]);
     if (by_rows) {
-      const TensorView own = head_part(view, *map.run, head, map.theme);
+      const TensorView own = head_part(map.stage, view, *map.run, head, map.theme);
       draw_values(map, placed, id, own, {own.first_row, 0, map.config.d_k, placed.cols});
     }
     const Rect strip =
@@ -125,16 +125,17 @@ void draw_band_gains(const MapStage& map, const PlacedMatrix& placed, const std:
   }
 }
 
-std::string describe_map_cell(const TensorView& view, const AxisWords& rows, const AxisWords& cols, const Cells& cell,
-                              float gain) {
-  const auto place = [](const char* name, const AxisWords& words, Index at) {
+std::string describe_map_cell(const Words& say, const TensorView& view, const AxisWords& rows, const AxisWords& cols,
+                              const Cells& cell, float gain) {
+  const auto place = [](const std::string& name, const AxisWords& words, Index at) {
     return words ? fmt::format("{} “{}”", name, words(at)) : fmt::format("{} {}", name, at);
   };
   const float value = view.grid.at(cell.row, cell.col);
   std::string shown = fmt::format("*{}*", number(gain * value, 4));
-  if (gain != 1) shown += fmt::format(" = {} × gain {:.2f}", number(value, 4), gain);
-  if (view.causal && cell.col > cell.row) shown = "*masked*: no token may look at a later one";
-  return fmt::format("{}, {}: {}", place("row", rows, cell.row), place("column", cols, cell.col), shown);
+  if (gain != 1) shown += " " + say("labels.times_gain", {{"value", number(value, 4)}, {"gain", number(gain)}});
+  if (view.causal && cell.col > cell.row) shown = say("labels.masked_no_token");
+  return fmt::format("{}, {}: {}", place(say("labels.row"), rows, cell.row),
+                     place(say("labels.column"), cols, cell.col), shown);
 }
 
 /// A click comes nearer: first to all of the matrix, then to the digits under the pointer, and then to their
@@ -149,13 +150,14 @@ void add_matrix_control(const MapStage& map, const PlacedMatrix& placed, const s
   const std::string about =
       fmt::format("*{}*, {}: {}", map_title(map, matrix), placed.shape(),
                   map.stage.say(matrix.kind == MapMatrix::Kind::weight ? "map.weight" : "map.activation"));
-  control.tooltip = [=, run = map.run, change = describe_change(map, change_of(map, matrix))](Vec2 at) {
+  control.tooltip = [=, run = map.run, change = describe_change(map, change_of(map, matrix)),
+                     &say = map.stage.words()](Vec2 at) {
     if (!view) return about + change;
     const Cells cell = cell_at(at);
     const float gain = matrix.is(Tensor::w_o) ? run->interventions.gain(run->config().head(
                                                     matrix.ref.layer, static_cast<int>(cell.row / run->config().d_k)))
                                               : view->gain;
-    return fmt::format("{}\n{}{}", about, describe_map_cell(*view, rows, cols, cell, gain), change);
+    return fmt::format("{}\n{}{}", about, describe_map_cell(say, *view, rows, cols, cell, gain), change);
   };
 
   if (placed.cell >= kDigitsWidth) {
@@ -233,7 +235,8 @@ void draw_placed(const MapStage& map, const PlacedMatrix& placed, float openness
   add_matrix_control(map, placed, view, rows, cols);
   if (matrix.is(Tensor::w_o)) draw_band_gains(map, placed, bands);
   if (view->ref && view->ref->layer == map.run->layer && is_available(*map.run, *view->ref) && titled)
-    map.canvas.figure(figure_of(map.stage, is_transposed(matrix) ? view_of(map.run, *view->ref, map.theme) : *view,
+    map.canvas.figure(figure_of(map.stage,
+                                is_transposed(matrix) ? view_of(map.stage, map.run, *view->ref, map.theme) : *view,
                                 placed.rect.intersect(map.view.area())));
 }
 

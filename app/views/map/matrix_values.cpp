@@ -22,33 +22,35 @@ bool is_transposed(const MapMatrix& matrix) {
 
 std::string map_title(const MapStage& map, const MapMatrix& matrix) {
   const std::string_view name = matrix.parameter;
-  if (name == "positions") return "Position table";
-  if (name == "sentences") return "Sentence table";
-  if (name == "dense.weight") return "Dense layer";
-  if (name.ends_with(".bias")) return "Bias";
-  if (!name.empty()) return name.ends_with(".scale") ? "Norm's scale" : "Norm's shift";
+  if (name == "positions") return map.stage.say("labels.position_table");
+  if (name == "sentences") return map.stage.say("labels.sentence_table");
+  if (name == "dense.weight") return map.stage.say("labels.dense_layer");
+  if (name.ends_with(".bias")) return map.stage.say("labels.bias");
+  if (!name.empty())
+    return name.ends_with(".scale") ? map.stage.say("labels.norm_scale") : map.stage.say("labels.norm_shift");
 
   const Switches switches = map.run ? map.run->switches() : Switches();
   const bool is_a_heads = matrix.ref.head != kAllHeads;
   switch (matrix.ref.tensor) {
     case Tensor::attn_in:
-    case Tensor::mlp_in: return switches.norm ? "Norm" : "Not normed";
-    case Tensor::final_vector: return title_of(map.config, Tensor::final_vector);
+    case Tensor::mlp_in: return switches.norm ? map.stage.say("labels.norm") : map.stage.say("labels.not_normed");
+    case Tensor::final_vector: return title_of(map.stage, map.config, Tensor::final_vector);
     case Tensor::resid_pre:
     case Tensor::resid_mid:
     case Tensor::resid_post:
-      return attention_wiring(map.config.layers[0]).norms_sum() && switches.norm ? "Norm of the sum" : "Stream";
+      return attention_wiring(map.config.layers[0]).norms_sum() && switches.norm ? map.stage.say("labels.norm_sum")
+                                                                                 : map.stage.say("labels.stream");
     case Tensor::embedding_sum:
-    case Tensor::mlp_sum: return "Sum";
-    case Tensor::mlp_out: return "Output";
-    case Tensor::token_vectors: return "Words";
-    case Tensor::position_vectors: return "Places";
-    case Tensor::sentence_vectors: return "Sentences";
-    case Tensor::w_o: return switches.mixes_heads(map.config) ? "~W~^{O}" : "Identity";
-    case Tensor::z: return is_a_heads ? "Report" : "Concat";
-    case Tensor::rot_q: return is_a_heads ? "Q" : "Turned Q";
-    case Tensor::rot_k: return is_a_heads ? "K" : "Turned K";
-    default: return title_of(map.config, matrix.ref.tensor);
+    case Tensor::mlp_sum: return map.stage.say("labels.sum");
+    case Tensor::mlp_out: return map.stage.say("labels.output");
+    case Tensor::token_vectors: return map.stage.say("labels.words");
+    case Tensor::position_vectors: return map.stage.say("labels.places");
+    case Tensor::sentence_vectors: return map.stage.say("labels.sentences");
+    case Tensor::w_o: return switches.mixes_heads(map.config) ? "~W~^{O}" : map.stage.say("labels.identity");
+    case Tensor::z: return is_a_heads ? map.stage.say("labels.report") : map.stage.say("labels.concat");
+    case Tensor::rot_q: return is_a_heads ? "Q" : map.stage.say("labels.turned_q");
+    case Tensor::rot_k: return is_a_heads ? "K" : map.stage.say("labels.turned_k");
+    default: return title_of(map.stage, map.config, matrix.ref.tensor);
   }
 }
 
@@ -61,16 +63,17 @@ std::optional<TensorView> map_view_of(const MapStage& map, const MapMatrix& matr
     if (ref.tensor == Tensor::token_vectors && map.config.has_encoder()) ref.tensor = Tensor::resid_pre;
     if (needs_layer_details(ref.tensor) && !map.run->trace.layers[ref.layer]) return std::nullopt;
     if (ref.head == kAllHeads || ref.tensor == Tensor::pattern) {
-      view = view_of(map.run, ref, map.theme);
+      view = view_of(map.stage, map.run, ref, map.theme);
     } else {
       const auto [whole, is_new] = map.whole_views.try_emplace({ref.layer, ref.tensor});
-      if (is_new) whole->second = view_of(map.run, {ref.tensor, ref.layer}, map.theme);
-      view = head_part(whole->second, *map.run, ref.head, map.theme);
+      if (is_new) whole->second = view_of(map.stage, map.run, {ref.tensor, ref.layer}, map.theme);
+      view = head_part(map.stage, whole->second, *map.run, ref.head, map.theme);
     }
   } else {
     view.grid = parameter_grid(map.run->model->transformer, matrix);
     view.scale = signed_scale(map.theme, view.grid.typical_limit());
-    if (matrix.parameter == kLogitBias) view.cols.name = "vocabulary";
+    if (matrix.parameter == kLogitBias)
+      view.cols = {.name = map.stage.say("matrices.axis.vocabulary"), .is_vocabulary = true};
   }
   view.title = map_title(map, matrix);
   if (is_transposed(matrix)) {

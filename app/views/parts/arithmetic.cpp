@@ -8,8 +8,9 @@ namespace {
 
 class Explainer {
  public:
-  Explainer(const std::shared_ptr<const Run>& run, const CellRef& cell)
-      : owner_(run),
+  Explainer(const Words& say, const std::shared_ptr<const Run>& run, const CellRef& cell)
+      : say_(say),
+        owner_(run),
         run_(*run),
         config_(run->config()),
         weights_(run->model->transformer->weights),
@@ -31,16 +32,17 @@ class Explainer {
   /// Reads the cells, and lights them.
   Matrix use(const TensorRef& matrix, const Cells& cells) {
     result_.inputs.push_back({matrix, cells});
-    return view_of(owner_, matrix, Theme()).grid.part(cells).read();
+    return view_of(say_, owner_, matrix, Theme()).grid.part(cells).read();
   }
 
   void add_cell(const TensorRef& matrix, Index row, std::optional<Operand> factor = {}) {
-    result_.terms.push_back(
-        {title_of(config_, matrix.tensor), {use(matrix, {row, col_, 1, 1})(0, 0), CellRef{matrix, row, col_}}, factor});
+    result_.terms.push_back({title_of(say_, config_, matrix.tensor),
+                             {use(matrix, {row, col_, 1, 1})(0, 0), CellRef{matrix, row, col_}},
+                             factor});
   }
 
   void add_bias(const Matrix& bias) {
-    if (bias.size() > 0) result_.terms.push_back({"bias", {bias(0, col_)}});
+    if (bias.size() > 0) result_.terms.push_back({say_("labels.bias_term"), {bias(0, col_)}});
   }
 
   /// Pairs up the cells of two lines, each part of a row or of a column.
@@ -75,8 +77,8 @@ class Explainer {
         static_cast<float>(learned.scale(0, col_) / std::sqrt((values - mean).square().mean() + config_.norm_epsilon))};
     add_cell(input, row, stretch);
     if (config_.rms_norm) return;
-    result_.terms.push_back({"− mean", {static_cast<float>(-mean)}, stretch});
-    result_.terms.push_back({"shift", {learned.shift(0, col_)}});
+    result_.terms.push_back({say_("labels.less_mean"), {static_cast<float>(-mean)}, stretch});
+    result_.terms.push_back({say_("labels.shift"), {learned.shift(0, col_)}});
   }
 
   /// The stream after a sub-layer, and the sum and the input on the way there, all follow from its wiring.
@@ -99,7 +101,7 @@ class Explainer {
 
   /// An edit of the cell is one more step, to the value that the model went on with.
   double edited(double value) {
-    const Grid grid = view_of(owner_, ref_, Theme()).grid;
+    const Grid grid = view_of(say_, owner_, ref_, Theme()).grid;
     for (const Edit& edit : run_.interventions.edits) {
       if (tensor_of(edit.site.hook) != ref_.tensor || config_.layer_of(edit.site.layer) != ref_.layer) continue;
       if (is_attention(edit.site.hook) && edit.site.unit.value_or(ref_.head) != ref_.head) continue;
@@ -119,15 +121,15 @@ class Explainer {
     if (own >= 2 * half) return same_as(input);
     const Eigen::ArrayXd head = use(here(input), {row_, col_ - own, 1, config_.d_k}).row(0).cast<double>();
     const double angle = run_.switches().position ? run_.angles(row_, own % half) : 0;
-    const auto add = [&](Index at, const char* label, double share) {
+    const auto add = [&](Index at, const std::string& label, double share) {
       if (config_.layers[ref_.layer].head_norms)
         share *= learned.scale(0, at) / std::sqrt(head.square().mean() + config_.norm_epsilon);
       result_.terms.push_back({label,
                                {static_cast<float>(head[at]), CellRef{here(input), row_, col_ - own + at}},
                                Operand{static_cast<float>(share)}});
     };
-    add(own, "cosine", std::cos(angle));
-    add((own + half) % (2 * half), "sine", own < half ? -std::sin(angle) : std::sin(angle));
+    add(own, say_("labels.cosine"), std::cos(angle));
+    add((own + half) % (2 * half), say_("labels.sine"), own < half ? -std::sin(angle) : std::sin(angle));
   }
 
   void read_out() {
@@ -237,8 +239,8 @@ class Explainer {
       case Tensor::distance_bias: {
         result_.rule = "distance";
         const CellRef entry{here(Tensor::distance_table), distance_bucket(config_, ref_.layer, col_ - row_), ref_.head};
-        return result_.terms.push_back(
-            {fmt::format("row {}", entry.row), {use(entry.matrix, {entry.row, entry.col, 1, 1})(0, 0), entry}});
+        return result_.terms.push_back({say_("labels.row_number", {{"row", entry.row}}),
+                                        {use(entry.matrix, {entry.row, entry.col, 1, 1})(0, 0), entry}});
       }
       case Tensor::contribution:
         return mix_heads([&](int head) {
@@ -249,7 +251,7 @@ class Explainer {
         result_.rule = "change";
         add_cell(here(Tensor::attn_out), row_);
         return result_.terms.push_back(
-            {"− plain", {-(*run_.plain_trace.layers[ref_.layer])[Hook::attn_out](row_, col_)}});
+            {say_("labels.less_plain"), {-(*run_.plain_trace.layers[ref_.layer])[Hook::attn_out](row_, col_)}});
       case Tensor::attn_sum: return collect_wired_terms(attention_wiring(config_.layers[ref_.layer]), Hook::attn_sum);
       case Tensor::resid_mid: return collect_wired_terms(attention_wiring(config_.layers[ref_.layer]), Hook::resid_mid);
       case Tensor::mlp_in: return collect_wired_terms(feed_forward_wiring(config_.layers[ref_.layer]), Hook::mlp_in);
@@ -277,7 +279,7 @@ class Explainer {
   }
 
   double finish(double sum) {
-    if (result_.terms.empty()) return view_of(owner_, ref_, Theme()).grid.at(row_, col_);
+    if (result_.terms.empty()) return view_of(say_, owner_, ref_, Theme()).grid.at(row_, col_);
     if (result_.rule == "masked") return -std::numeric_limits<double>::infinity();
     if (ref_.tensor == Tensor::final_vector) return finish_read_out(sum);
     if (result_.rule == "activation")
@@ -294,6 +296,7 @@ class Explainer {
     return std::exp(sum - peak) / total;
   }
 
+  const Words& say_;
   const std::shared_ptr<const Run>& owner_;
   const Run& run_;
   const Config& config_;
@@ -306,7 +309,7 @@ class Explainer {
 
 }  // namespace
 
-std::optional<Arithmetic> explain(const std::shared_ptr<const Run>& run, const CellRef& cell) {
+std::optional<Arithmetic> explain(const Words& say, const std::shared_ptr<const Run>& run, const CellRef& cell) {
   const TensorRef& matrix = cell.matrix;
   const bool needs_scores =
       matrix.tensor == Tensor::pattern && !is_available(*run, {Tensor::scores, matrix.layer, matrix.head});
@@ -315,9 +318,9 @@ std::optional<Arithmetic> explain(const std::shared_ptr<const Run>& run, const C
   const bool needs_gate =
       matrix.tensor == Tensor::mlp_post && run->config().layers[matrix.layer].gated && matrix.layer != run->layer;
   if (!is_available(*run, matrix) || needs_scores || needs_layer || needs_gate) return std::nullopt;
-  const Grid grid = view_of(run, matrix, Theme()).grid;
+  const Grid grid = view_of(say, run, matrix, Theme()).grid;
   if (cell.row >= grid.rows() || cell.col >= grid.cols()) return std::nullopt;
-  return Explainer(run, cell).explain();
+  return Explainer(say, run, cell).explain();
 }
 
 }  // namespace llmx

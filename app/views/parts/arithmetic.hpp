@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/state/run_request.hpp"
+#include "app/state/words.hpp"
 
 namespace llmx {
 
@@ -37,6 +38,6 @@ struct Arithmetic {
 };
 
 /// Computed afresh from the cell's inputs, not read from the cell. None while the run lacks that layer, or that cell.
-std::optional<Arithmetic> explain(const std::shared_ptr<const Run>& run, const CellRef& cell);
+std::optional<Arithmetic> explain(const Words& say, const std::shared_ptr<const Run>& run, const CellRef& cell);
 
 }  // namespace llmx

@@ -54,7 +54,8 @@ Chips lay_out_chips(Stage& stage, Rect area, float below, float apart) {
     Chips chips{length - count, 14, flow(stage, area, length - count, 14, below, apart)};
     if (chips.places.empty()) continue;
     if (chips.first > 0)
-      stage.canvas.text("chips/earlier", note.centre(), fmt::format("the last {} of {} tokens", count, length),
+      stage.canvas.text("chips/earlier", note.centre(),
+                        stage.say("labels.last_tokens", {{"count", count}, {"length", length}}),
                         stage.note(Align::centre));
     return chips;
   }

@@ -17,12 +17,13 @@ struct Lattice {
   }
 };
 
-std::string describe_cell(const Run& run, const TensorView& view, Index row, Index col) {
+std::string describe_cell(const Words& say, const Run& run, const TensorView& view, Index row, Index col) {
   const float value = view.grid.at(row, col);
   std::string shown = fmt::format("*{}*", number(view.gain * value, 4));
-  if (view.gain != 1) shown += fmt::format(" = {} × gain {:.2f}", number(value, 4), view.gain);
-  if (view.causal && col > row) shown = "*masked*: no token may look at a later one";
-  return fmt::format("{}: {}\n{}", view.title, describe_place(run, view, row, col), shown);
+  if (view.gain != 1)
+    shown += " " + say("labels.times_gain", {{"value", number(value, 4)}, {"gain", number(view.gain)}});
+  if (view.causal && col > row) shown = say("labels.masked_no_token");
+  return fmt::format("{}: {}\n{}", view.title, describe_place(say, run, view, row, col), shown);
 }
 
 /// Outlines the inspected cell and its inputs, as far as they lie in this matrix.
@@ -46,9 +47,9 @@ void light_inspected(Stage& stage, const TensorView& view, const Lattice& lattic
 
 void add_cell_control(Stage& stage, const TensorView& view, const Lattice& lattice, const CellOptions& options) {
   Control& control = stage.canvas.control(view.id, lattice.rect);
-  control.tooltip = [run = stage.results.run.value, view, lattice](Vec2 point) {
+  control.tooltip = [run = stage.results.run.value, view, lattice, &say = stage.words()](Vec2 point) {
     const auto [row, col] = lattice.at(point);
-    return describe_cell(*run, view, row, col);
+    return describe_cell(say, *run, view, row, col);
   };
   control.cells = {static_cast<float>(lattice.window.cols), static_cast<float>(lattice.window.rows)};
   if (view.rows.is_tokens) control.token_at = [lattice](Vec2 point) { return lattice.at(point).first; };
@@ -134,10 +135,11 @@ void draw_cells(Stage& stage, const TensorView& view, const Rect& rect, const Ce
 
 Figure figure_of(const Context& context, const TensorView& view, const Rect& rect) {
   const bool has_own_head = view.ref && view.cell(0, 0).matrix.head != kAllHeads;
-  const std::string title = has_own_head
-                                ? fmt::format("{}, head {}", view.title,
-                                              context.head_name(context.config().head(view.ref->layer, view.ref->head)))
-                                : view.title;
+  const std::string title =
+      has_own_head ? context.say("labels.title_of_head",
+                                 {{"title", Markup(view.title)},
+                                  {"name", context.head_name(context.config().head(view.ref->layer, view.ref->head))}})
+                   : view.title;
   return {view.id, title, rect, std::make_shared<const TensorView>(view)};
 }
 

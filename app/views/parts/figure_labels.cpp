@@ -78,7 +78,7 @@ void draw_captions(Stage& stage, const std::string& figure, const TensorView& vi
   }
   if (view.ref) {
     const auto enlarge = [ref = *view.ref](AppState& state) { actions::enlarge(state, ref); };
-    add_click(canvas, figure + "/enlarge", heading.inset(-4, -3), enlarge, "Enlarge");
+    add_click(canvas, figure + "/enlarge", heading.inset(-4, -3), enlarge, stage.say("labels.enlarge"));
   }
 }
 
@@ -100,7 +100,8 @@ void draw_heading(Stage& stage, const std::string& figure, const TensorView& vie
   write("/cols", "→ " + view.cols.name, stage.note());
   if (!legend) return;
   if (view.causal && row.w > 150) {
-    row.take_right(canvas.text(figure + "/masked", row.right_middle(), "masked", stage.note(Align::right)).w, 4);
+    row.take_right(
+        canvas.text(figure + "/masked", row.right_middle(), stage.say("labels.masked"), stage.note(Align::right)).w, 4);
     canvas.box(figure + "/mask", row.take_right(10, 12).at_most(10, 10), {stage.theme.masked, stage.theme.frame});
   }
   draw_legend(stage, figure + "/legend", view.scale, row.right_middle(), Align::right, row.w);

@@ -13,12 +13,15 @@ void draw_gain_slider(Canvas& canvas, const std::string& id, const Rect& rect, c
   };
   const float pull = std::min(0.08F, 2.5F / rect.w);
   draw_slider(canvas, id, rect,
-              {.name = heads.size() == 1 ? "Gain of head " + heads.front().name() : "Gain of the group",
+              {.name = heads.size() == 1 ? state.words()("labels.gain_of_head", {{"name", heads.front().name()}})
+                                         : state.words()("labels.gain_group"),
                .value = number(gain),
                .position = gain / kMaxGain,
                .on_move = [=](float at) { return set(std::abs(at - 0.5F) < pull ? 1 : at * kMaxGain); },
                .on_nudge = [=](int direction) { return set(gain + 0.05F * direction); },
-               .tooltip = knob < 7 ? fmt::format("Gain of head {}: *{:.2f}*", heads.front().index, gain) : "",
+               .tooltip = knob < 7 ? state.words()("labels.gain_of_head_is",
+                                                   {{"name", heads.front().index}, {"gain", number(gain)}})
+                                   : "",
                .color = heads.size() == 1 ? canvas.theme.head(heads.front().index) : Color(),
                .knob = knob,
                .ticks = knob < 5 ? std::vector<float>() : std::vector{1 / kMaxGain}});

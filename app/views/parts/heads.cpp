@@ -22,11 +22,10 @@ float gain_height(const Stage& stage, const HeadsOptions& options) {
   return stage.is_lean() || options.compact ? 26 : 44;
 }
 
-std::string describe_sharing(const Config& config, int head) {
+std::string describe_sharing(const Words& say, const Config& config, int head) {
   const int first = head / config.heads_per_key * config.heads_per_key;
   if (config.heads_per_key == 1) return "";
-  return fmt::format("\nHeads {} to {} share their keys and values. Each has its own queries and gain.", first,
-                     first + config.heads_per_key - 1);
+  return "\n" + say("labels.heads_share_their", {{"first", first}, {"last", first + config.heads_per_key - 1}});
 }
 
 void draw_pattern(Stage& stage, int head, const Rect& rect, const HeadsOptions& options, const CellOptions& cells) {
@@ -45,12 +44,16 @@ void draw_card_title(Stage& stage, const std::string& id, int head, Rect row) {
   };
   if (!stage.is_lean())
     draw_button(canvas, id + "/enlarge", row.take_right(20, 2).at_most(20, 20).moved(3, 0),
-                {.icon = Icon::enlarge, .action = enlarge, .tooltip = "Enlarge", .look = Button::Look::plain});
+                button_for(stage, "labels.enlarge_head", enlarge, Icon::enlarge).styled(Button::Look::plain));
   const RoleText role = describe_role(stage, head);
   add_click(canvas, id + "/choose", row.inset(-3, 2), actions::choose_head(head_id, role_of(stage.results, head_id)),
             role.explanation);
   const TextStyle style{14, stage.theme.head_ink(head), Align::left, true};
-  row.take_left(canvas.text(id + "/name", row.left_middle(), "Head " + stage.head_name(head_id), style).w, 4);
+  row.take_left(canvas
+                    .text(id + "/name", row.left_middle(),
+                          stage.say("labels.head_named", {{"name", stage.head_name(head_id)}}), style)
+                    .w,
+                4);
   canvas.best_fit(id + "/role", row.right_middle(), {role.full, role.brief},
                   shortenable(stage.note(Align::right, row.w)));
 }
@@ -73,31 +76,32 @@ void draw_gain_controls(Stage& stage, const std::string& id, int head, Rect area
   const Color hue = stage.theme.head_ink(head);
   const Action solo = [=](AppState& state) { actions::toggle_solo(state, head_id, heads); };
   draw_button(canvas, id + "/solo", row.take_right(34, 3),
-              {"Solo",
+              {stage.say("labels.solo"),
                Icon::none,
                heads > 1 ? solo : Action(),
                {},
-               "Mute the other heads of this layer",
+               stage.say("labels.mute_other_heads"),
                chosen_if(actions::is_solo(stage.scene.inputs.interventions, head_id, heads)),
                kSmallText,
                hue});
   draw_button(canvas, id + "/mute", row.take_right(38, 2),
-              {"Mute",
+              {stage.say("labels.mute"),
                Icon::none,
                [=](AppState& state) { actions::toggle_mute(state, head_id); },
                {},
-               "Set the gain to 0",
+               stage.say("labels.set_gain_0"),
                chosen_if(gain == 0),
                kSmallText,
                hue});
   if (compact) return;
-  const Rect value = canvas.best_fit(id + "/gain", row.left_middle(),
-                                     {fmt::format("gain *{:.2f}*", gain), fmt::format("× *{:.2f}*", gain)},
-                                     {.max_width = row.w, .travels = true});
+  const Rect value =
+      canvas.best_fit(id + "/gain", row.left_middle(),
+                      {stage.say("labels.gain", {{"gain", number(gain)}}), fmt::format("× *{:.2f}*", gain)},
+                      {.max_width = row.w, .travels = true});
   if (gain != 1) {
     add_click(
         canvas, id + "/reset", value.inset(-3), [=](AppState& state) { actions::set_gain(state, head_id, 1); },
-        "Reset to 1");
+        stage.say("labels.reset_to_1"));
   }
 }
 
@@ -108,7 +112,8 @@ void draw_favourite_keys(Stage& stage, const std::string& id, int head, Rect are
   std::vector<Index> keys(weights.size());
   std::iota(keys.begin(), keys.end(), 0);
   std::ranges::stable_sort(keys, std::greater(), [&](Index key) { return weights[key]; });
-  stage.canvas.text(id + "/looks", area.take_top(20).left_middle(), stage.quoted_token(query) + " looks at",
+  stage.canvas.text(id + "/looks", area.take_top(20).left_middle(),
+                    stage.say("labels.looks_at", {{"token", Markup(stage.quoted_token(query))}}),
                     shortenable(stage.note(Align::left, area.w)));
   for (std::size_t rank = 0; rank < keys.size() && area.h >= 20 && weights[keys[rank]] > 0; ++rank) {
     Rect row = area.take_top(22);
@@ -196,29 +201,33 @@ void draw_thumbnails(Stage& stage, const Rect& area, const HeadsOptions& options
 RoleText describe_role(const Context& context, int head) {
   const sandbox::HeadRole* role = role_of(context.results, {context.run().layer, head});
   if (role == nullptr) {
-    const std::string sharing = describe_sharing(context.config(), head);
-    if (!context.results[kBehaviours] || context.run().is_cross()) return {"", "", "Choose this head." + sharing};
+    const std::string sharing = describe_sharing(context, context.config(), head);
+    if (!context.results[kBehaviours] || context.run().is_cross())
+      return {"", "", context.say("labels.choose_this_head", {{"sharing", Markup(sharing)}})};
     const lab::Behaviour& scores = (*context.results[kBehaviours])[context.run().layer * context.config().heads + head];
-    const std::string label = scores.label();
-    return {label, label == "induction" ? "ind." : label.substr(0, 4) + (label.empty() ? "" : "."),
-            fmt::format("On repeated random tokens, it gives {} of its attention to the token before, {} to an earlier "
-                        "copy, and {} to the token after that copy.",
-                        percent(scores.previous), percent(scores.duplicate), percent(scores.induction)) +
+    const std::string label = scores.label().substr(0, scores.label().find(' '));
+    return {context.say_or("labels.role." + label, ""), context.say_or("labels.role." + label + ".brief", ""),
+            context.say("labels.repeated_random_tokens", {{"previous", percent(scores.previous)},
+                                                          {"duplicate", percent(scores.duplicate)},
+                                                          {"induction", percent(scores.induction)}}) +
                 sharing};
   }
   std::vector<std::string> names;
   std::vector<std::string> drops;
   for (const int skill : role->broken_skills()) {
-    names.emplace_back(sandbox::kSkills.at(skill).name);
-    drops.push_back(fmt::format("*{}* {:.0f} points", names.back(), 100 * role->drop.at(skill)));
+    names.emplace_back(skill_title(context, skill));
+    drops.push_back(context.say("labels.skill_drop",
+                                {{"skill", Markup(names.back())}, {"points", number(100 * role->drop.at(skill), 0)}}));
   }
   const std::string sample = grouped(sentences_for_roles(context.results.run->config()));
   if (names.empty())
-    return {"spare", "spare", fmt::format("Pruning this head alone breaks no skill, on {} unseen sentences.", sample)};
+    return {context.say("labels.spare"), context.say("labels.spare"),
+            context.say("labels.pruning_head_alone", {{"sample", Markup(sample)}})};
   return {fmt::format("{}", fmt::join(names, ", ")),
           names.size() > 1 ? fmt::format("{} +{}", names[0], names.size() - 1) : names[0],
-          fmt::format("Pruning this head costs {}, on {} unseen sentences.\nClick for a sentence that shows it.",
-                      fmt::join(drops, " and "), sample)};
+          context.say("labels.pruning_head_costs",
+                      {{"drops", Markup(fmt::format("{}", fmt::join(drops, " " + context.say("labels.and") + " ")))},
+                       {"sample", Markup(sample)}})};
 }
 
 Rect pattern_place(const Run& run, Rect room) {
@@ -239,7 +248,7 @@ HeadsLayout draw_heads(Stage& stage, Rect area, const HeadsOptions& options) {
   Rect heading = area.take_top(22, 5);
   take_layer_picker(stage.canvas, stage, heading);
   TensorView shared = stage.view(Tensor::pattern, 0);
-  shared.title = "Attention";
+  shared.title = stage.say("labels.attention");
   shared.color = {};
   shared.scale = attention_scale(stage.theme, kAllHeads);
   draw_heading(stage, kFigure, shared, heading, stage.say("common.patterns"));

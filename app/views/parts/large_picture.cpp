@@ -44,7 +44,7 @@ void draw_gain_row(Stage& stage, const HeadId& head, Rect row) {
 }
 
 Rect draw_head_name(Stage& stage, const std::string& id, const HeadId& head, Vec2 left, float size) {
-  return stage.canvas.text(id, left, "Head " + stage.head_name(head),
+  return stage.canvas.text(id, left, stage.say("labels.head_named", {{"name", stage.head_name(head)}}),
                            {size, stage.theme.head_ink(head.index), Align::left, true});
 }
 

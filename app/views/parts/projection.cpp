@@ -35,7 +35,7 @@ Rect draw_bands(Stage& stage, Rect rect, Cells window) {
     return [ref = *ref](AppState& state) { actions::enlarge(state, ref); };
   };
   for (const Band& band : visible_bands(stage.config(), rect, window)) {
-    const TensorView view = head_part(whole, stage.run(), band.head, stage.theme);
+    const TensorView view = head_part(stage, whole, stage.run(), band.head, stage.theme);
     draw_cells(stage, view, band.rect, {.figure = "w_o", .framed = false, .window = band.cells});
     stage.canvas.drawing.controls.back().on_wheel = enlarge;
     stage.canvas.box(view.id + "/strip", {strip.x, band.rect.y, strip.w, band.rect.h},
@@ -56,9 +56,9 @@ void draw_band_controls(Stage& stage, const Rect& rect, Cells window) {
   const bool roomy = rect.w > 260;
   const float size_width = rect.w * (roomy ? 0.42F : 0.28F);
   const float largest = std::max(1e-9F, std::ranges::max(run.mixing.sizes) * 1.25F);
-  canvas.text("bands/gain", {rect.x + 4, rect.bottom() + 10}, "gain", stage.note());
+  canvas.text("bands/gain", {rect.x + 4, rect.bottom() + 10}, stage.say("labels.gain_word"), stage.note());
   canvas.text("bands/size", {rect.right() - size_width, rect.bottom() + 10},
-              roomy ? "size of its contribution" : "size", stage.note());
+              roomy ? stage.say("labels.size_contribution") : stage.say("labels.size"), stage.note());
 
   for (const Band& band : visible_bands(run.config(), rect, window)) {
     const std::string id = fmt::format("band{}", band.head);
@@ -68,16 +68,18 @@ void draw_band_controls(Stage& stage, const Rect& rect, Cells window) {
     const bool has_text = band.rect.h >= kSmallText;
     Rect row = band.rect.at_most(INFINITY, 22);
     Rect bar = row.take_right(size_width, 6);
-    set_tooltip(canvas.control(id + "/size", bar),
-                fmt::format("Head {} adds a vector of length *{}* to a typical token; {} at gain 1.", band.head,
-                            short_number(size * std::abs(run.gain(band.head))), short_number(size)));
+    set_tooltip(
+        canvas.control(id + "/size", bar),
+        stage.say("labels.head_adds_vector", {{"head", band.head},
+                                              {"length", Markup(short_number(size * std::abs(run.gain(band.head))))},
+                                              {"plain_length", Markup(short_number(size))}}));
     if (roomy) {
       const Rect value = bar.take_right(40, 4);
       const Rect name = row.take_left(56);
       if (has_text) {
         canvas.text(id + "/length", value.right_middle(), short_number(size * std::abs(run.gain(band.head))),
                     {.align = Align::right});
-        canvas.text(id + "/name", name.left_middle(), fmt::format("Head {}", band.head),
+        canvas.text(id + "/name", name.left_middle(), stage.say("labels.head", {{"head", band.head}}),
                     {kSmallText, stage.theme.head_ink(band.head), Align::left, true});
       }
     }
@@ -125,7 +127,7 @@ void draw_share_strip(Stage& stage, const std::string& id, const Mixing& mixing,
       }
     }
   }
-  set_tooltip(stage.canvas.control(id, strip), "How much of each column of the output each head wrote, by colour.");
+  set_tooltip(stage.canvas.control(id, strip), stage.say("labels.how_much_each"));
 }
 
 }  // namespace llmx

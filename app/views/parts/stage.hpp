@@ -16,7 +16,7 @@ struct Stage : Context {
 
   /// Of the layer that is shown.
   TensorView view(Tensor tensor, int of_head = kAllHeads) const {
-    return view_of(results.run.value, {tensor, run().layer, of_head}, theme);
+    return view_of(*this, results.run.value, {tensor, run().layer, of_head}, theme);
   }
   /// The beat's own caption from the lesson, or its variant "caption.NAME".
   void set_caption(Values values = {}, const std::string& variant = "") {

@@ -5,56 +5,6 @@
 namespace llmx {
 namespace {
 
-std::string dimension_name(Dimension dimension) {
-  return std::array{"token",       "query",    "key",  "last",     "vocabulary", "~d~_{model}",
-                    "~h~·~d~_{k}", "~d~_{ff}", "pair", "distance", "head"}
-      .at(static_cast<std::size_t>(dimension));
-}
-
-constexpr std::array kTitles = {"Embedding table",
-                                "Token vectors",
-                                "Position vectors",
-                                "~X~",
-                                "Norm of ~X~",
-                                "~W~^{Q}",
-                                "~W~^{K}",
-                                "~W~^{V}",
-                                "Q",
-                                "K",
-                                "V",
-                                "Dot products",
-                                "Scores",
-                                "Attention",
-                                "Concat",
-                                "~W~^{O}",
-                                "Contribution",
-                                "Output",
-                                "Change",
-                                "Stream",
-                                "Normed",
-                                "~W~_{1}",
-                                "Widened",
-                                "Activated",
-                                "~W~_{2}",
-                                "Narrowed",
-                                "Block output",
-                                "Last row, normed",
-                                "Unembedding",
-                                "Logits",
-                                "Sentence vectors",
-                                "Their sum",
-                                "Angles",
-                                "Turned Q",
-                                "Turned K",
-                                "Bias table",
-                                "Distance bias",
-                                "Encoder's output",
-                                "Sum",
-                                "Second sum",
-                                "~W~_{3}",
-                                "Content",
-                                "Gate"};
-
 bool has_a_matrix_for_each_head(Tensor tensor) {
   return tensor == Tensor::dots || tensor == Tensor::scores || tensor == Tensor::pattern ||
          tensor == Tensor::contribution || tensor == Tensor::distance_bias;
@@ -153,20 +103,21 @@ std::vector<std::string> worked_names(Tensor tensor, Dimension axis) {
   return labels;
 }
 
-Axis axis_along(const Run& run, const TensorRef& ref, Dimension axis) {
+Axis axis_along(const Words& say, const Run& run, const TensorRef& ref, Dimension axis) {
   using enum Dimension;
   const Config& config = run.config();
+  const std::string name = say.choice("matrices.axis", axis, kDimensionNames);
   if (auto names = run.model->worked ? worked_names(ref.tensor, axis) : std::vector<std::string>(); !names.empty())
-    return {dimension_name(axis), false, std::move(names)};
+    return {name, false, std::move(names)};
   // The keys of cross-attention are other tokens than the one being followed.
   if (config.is_cross(ref.layer) && (axis == key || (axis == token && is_of_keys(ref.tensor))))
-    return {dimension_name(key), false, labels_of(run.text)};
+    return {say("matrices.axis.key"), false, labels_of(run.text)};
   if (axis == concat && is_of_keys(ref.tensor) && config.heads_per_key > 1)
     return {fmt::format("{}·~d~_{{k}}", config.key_heads())};
   if (axis == vocabulary && ref.tensor != Tensor::embedding_table && config.output == Output::label)
-    return {"label", false, run.model->vocabulary.labels};
-  if (axis == last && config.has_dense_head()) return {"row"};
-  return {dimension_name(axis), axis == token || axis == query || axis == key, {}, axis == vocabulary};
+    return {say("labels.label"), false, run.model->vocabulary.labels};
+  if (axis == last && config.has_dense_head()) return {say("labels.row")};
+  return {name, axis == token || axis == query || axis == key, {}, axis == vocabulary};
 }
 
 }  // namespace
@@ -183,19 +134,19 @@ std::string_view home_of(const Config& config, const TensorRef& ref) {
   return ref.tensor == Tensor::resid_pre && !is_made_in_step_3 ? "qkv" : info.beat;
 }
 
-std::string title_of(const Config& config, Tensor tensor) {
+std::string title_of(const Words& say, const Config& config, Tensor tensor) {
   if (tensor == Tensor::attn_in && !attention_wiring(config.layers[0]).norms_input) return "~X~";
-  if (tensor == Tensor::mlp_in && !config.has_norms()) return "Stream";
-  if (tensor == Tensor::final_vector && !config.has_norms()) return "Last row";
+  if (tensor == Tensor::mlp_in && !config.has_norms()) return say("labels.stream");
+  if (tensor == Tensor::final_vector && !config.has_norms()) return say("labels.last_row");
   if (tensor == Tensor::final_vector && config.has_dense_head())
-    return config.output == Output::label ? "First row, read" : "Mask's row, read";
-  if (tensor == Tensor::unembedding && config.output == Output::label) return "Classifier";
-  if (tensor == Tensor::mlp_post && config.layers[0].gated) return "Gated";
-  return kTitles.at(static_cast<std::size_t>(tensor));
+    return config.output == Output::label ? say("labels.first_row_read") : say("labels.mask_row_read");
+  if (tensor == Tensor::unembedding && config.output == Output::label) return say("labels.classifier");
+  if (tensor == Tensor::mlp_post && config.layers[0].gated) return say("labels.gated");
+  return say.choice("matrices", tensor, kTensorNames);
 }
 
-std::string describe_place(const Run& run, const TensorView& view, Index row, Index col) {
-  const auto place = [&](const Axis& axis, const char* fallback, Index at) {
+std::string describe_place(const Words& say, const Run& run, const TensorView& view, Index row, Index col) {
+  const auto place = [&](const Axis& axis, const std::string& fallback, Index at) {
     if (axis.is_vocabulary)
       return fmt::format("{} {} {}", fallback, at,
                          in_quotes(token_label(run.model->vocabulary, static_cast<TokenId>(at))));
@@ -203,7 +154,7 @@ std::string describe_place(const Run& run, const TensorView& view, Index row, In
                                           in_quotes(axis.is_tokens ? run.tokens[at].label : axis.labels[at]))
                             : fmt::format("{} {}", fallback, at);
   };
-  return place(view.rows, "row", row) + ", " + place(view.cols, "column", col);
+  return place(view.rows, say("labels.row"), row) + ", " + place(view.cols, say("labels.column"), col);
 }
 
 void share_scale(std::initializer_list<TensorView*> views) {
@@ -212,7 +163,7 @@ void share_scale(std::initializer_list<TensorView*> views) {
   for (TensorView* view : views) view->scale.limit = limit;
 }
 
-TensorView head_part(TensorView whole, const Run& run, int head, const Theme& theme) {
+TensorView head_part(const Words& say, TensorView whole, const Run& run, int head, const Theme& theme) {
   const Config& config = run.config();
   TensorView part = std::move(whole);
   TensorRef ref = part.ref.value_or(TensorRef());
@@ -228,13 +179,14 @@ TensorView head_part(TensorView whole, const Run& run, int head, const Theme& th
   if (ref.tensor == Tensor::w_o) {
     part.first_row = config.head_offset(head);
     part.grid = part.grid.part({part.first_row, 0, config.d_k, config.d_model});
-    part.title = fmt::format("Band {} of {}", head, part.title);
+    part.title = say("labels.band_of", {{"name", head}, {"title", Markup(part.title)}});
     part.rows = head_axis(part.rows, part.first_row);
     part.gain = run.interventions.gain(config.head(ref.layer, head));
   } else {
     part.first_col = is_of_keys(ref.tensor) ? config.key_offset(head) : config.head_offset(head);
     part.grid = part.grid.part({0, part.first_col, part.grid.rows(), config.d_k});
-    part.title = fmt::format("{}_{{{}}}", ref.tensor == Tensor::z ? "head" : part.title, part.first_col / config.d_k);
+    part.title = fmt::format("{}_{{{}}}", ref.tensor == Tensor::z ? say("labels.head_report") : part.title,
+                             part.first_col / config.d_k);
     part.cols = head_axis(part.cols, part.first_col);
   }
   return part;
@@ -264,29 +216,29 @@ bool is_available(const Run& run, const TensorRef& ref) {
   }
 }
 
-TensorView view_of(const std::shared_ptr<const Run>& run, const TensorRef& ref, const Theme& theme) {
+TensorView view_of(const Words& say, const std::shared_ptr<const Run>& run, const TensorRef& ref, const Theme& theme) {
   const TensorInfo& info = info_of(ref.tensor);
   const bool is_pattern = ref.tensor == Tensor::pattern;
   // It is both the id and the term that lights the matrix. The change stands in the output's place.
   const std::string name(info_of(ref.tensor == Tensor::attn_out_change ? Tensor::attn_out : ref.tensor).name);
   TensorView view{name,
                   ref,
-                  title_of(run->config(), ref.tensor),
+                  title_of(say, run->config(), ref.tensor),
                   name,
-                  axis_along(*run, ref, info.rows),
-                  axis_along(*run, ref, info.cols),
+                  axis_along(say, *run, ref, info.rows),
+                  axis_along(say, *run, ref, info.cols),
                   grid_of(run, run->trace, ref),
                   is_pattern ? attention_scale(theme, ref.head) : signed_scale(theme, limit_of(run, ref))};
   view.causal = (is_pattern || ref.tensor == Tensor::scores) && run->switches().masks(run->config(), ref.layer);
-  if (ref.tensor == Tensor::w_o && !run->switches().mixes_heads(run->config())) view.title = "Identity";
+  if (ref.tensor == Tensor::w_o && !run->switches().mixes_heads(run->config())) view.title = say("labels.identity");
   const bool is_position =
       ref.tensor == Tensor::position_vectors || ref.tensor == Tensor::angles || ref.tensor == Tensor::distance_bias;
   if (is_position && !run->switches().position) view.gain = 0;
   if (!run->switches().norm && ((ref.tensor == Tensor::attn_in && !attention_wiring(run->layer_config()).norms_sum()) ||
                                 ref.tensor == Tensor::mlp_in))
-    view.title = "Not normed";
+    view.title = say("labels.not_normed");
   if (ref.head == kAllHeads) return view;
-  if (!has_a_matrix_for_each_head(ref.tensor)) return head_part(std::move(view), *run, ref.head, theme);
+  if (!has_a_matrix_for_each_head(ref.tensor)) return head_part(say, std::move(view), *run, ref.head, theme);
   view.id += std::to_string(ref.head);
   view.color = theme.head(ref.head);
   return view;

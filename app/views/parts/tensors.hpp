@@ -37,20 +37,20 @@ struct TensorView {
   std::string shape() const { return fmt::format("{} × {}", grid.rows(), grid.cols()); }
 };
 
-std::string title_of(const Config& config, Tensor tensor);
+std::string title_of(const Words& say, const Config& config, Tensor tensor);
 /// The beat that shows the matrix beside its inputs.
 std::string_view home_of(const Config& config, const TensorRef& ref);
 /// Such as: token “key”, column 3.
-std::string describe_place(const Run& run, const TensorView& view, Index row, Index col);
+std::string describe_place(const Words& say, const Run& run, const TensorView& view, Index row, Index col);
 
 /// Whether it is among those that a trace over its byte limit keeps for one layer only.
 inline bool needs_layer_details(Tensor tensor) { return info_of(tensor).hook || tensor == Tensor::pattern; }
 /// Whether the run holds that matrix.
 bool is_available(const Run& run, const TensorRef& ref);
-TensorView view_of(const std::shared_ptr<const Run>& run, const TensorRef& ref, const Theme& theme);
+TensorView view_of(const Words& say, const std::shared_ptr<const Run>& run, const TensorRef& ref, const Theme& theme);
 /// Matrices that are added or compared get one colour scale: the widest of theirs.
 void share_scale(std::initializer_list<TensorView*> views);
 /// One head's share of a matrix that holds all heads: its columns, or its band of W^O.
-TensorView head_part(TensorView whole, const Run& run, int head, const Theme& theme);
+TensorView head_part(const Words& say, TensorView whole, const Run& run, int head, const Theme& theme);
 
 }  // namespace llmx

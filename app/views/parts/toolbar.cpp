@@ -4,10 +4,10 @@ namespace llmx {
 
 namespace {
 
-constexpr std::array<const char*, 4> kStackTitles = {"", "Encoder", "Decoder", "Cross"};
+constexpr std::array<std::string_view, 4> kStacks = {"", "encoder", "decoder", "cross"};
 
-void take_picker(Canvas& canvas, Rect& row, const char* name, const HeadId& head, int HeadId::* field, int count,
-                 const Color& color) {
+void take_picker(const Words& say, Canvas& canvas, Rect& row, const char* name, const HeadId& head, int HeadId::* field,
+                 int count, const Color& color) {
   if (count == 1) return;
   const int chosen = head.*field;
   const auto show = [=](int other) -> Action {
@@ -26,22 +26,23 @@ void take_picker(Canvas& canvas, Rect& row, const char* name, const HeadId& head
   Rect picker = row.take_left(118, 10).at_most(118, 22);
   draw_button(canvas, id + "/previous", picker.take_left(22, 2), {.icon = Icon::left, .action = show(chosen - 1)});
   draw_button(canvas, id + "/next", picker.take_right(22, 2), {.icon = Icon::right, .action = show(chosen + 1)});
-  draw_button(
-      canvas, id, picker,
-      {.label = fmt::format("{} {}", name, chosen), .menu = menu, .look = Button::Look::chosen, .color = color});
+  draw_button(canvas, id, picker,
+              {.label = say(field == &HeadId::block ? "labels.layer_named" : "labels.head_named", {{"name", chosen}}),
+               .menu = menu,
+               .look = Button::Look::chosen,
+               .color = color});
 }
 
-Menu stack_menu(const Config& config, const HeadId& head, int step) {
-  constexpr std::array kDetails = {"", "reads the text, both ways", "looks back at what it has written",
-                                   "the decoder looks at the text"};
+Menu stack_menu(const Words& say, const Config& config, const HeadId& head, int step) {
   Menu menu;
   for (const Stack stack : {Stack::encoder, Stack::decoder, Stack::cross}) {
     const HeadId other{std::min(head.block, config.grid().blocks_in(stack) - 1), head.index, stack};
     if (!suits_step(config, step, config.layer_of(other))) continue;
     const auto at = static_cast<std::size_t>(stack);
-    menu.items.push_back({kStackTitles.at(stack == Stack::cross && step > kMixingStep ? at - 1 : at),
-                          step > kMixingStep ? "" : kDetails.at(at),
-                          [other](AppState& state) { actions::select(state, other); }, stack == head.stack});
+    menu.items.push_back(
+        {say.choice("labels.stack", stack == Stack::cross && step > kMixingStep ? at - 1 : at, kStacks),
+         step > kMixingStep ? "" : say.choice("labels.stack.about", at, kStacks),
+         [other](AppState& state) { actions::select(state, other); }, stack == head.stack});
   }
   return menu;
 }
@@ -55,16 +56,17 @@ void take_layer_picker(Canvas& canvas, const Context& context, Rect& row) {
     // After attention, a decoder's two layers are one block again.
     const Stack named = head.stack == Stack::cross && step > kMixingStep ? Stack::decoder : head.stack;
     draw_button(canvas, "pick/stack", row.take_left(82, 4).at_most(82, 22),
-                {.label = kStackTitles.at(static_cast<std::size_t>(named)),
+                {.label = context.words().choice("labels.stack", named, kStacks),
                  .icon = Icon::down,
-                 .menu = [config = context.config(), head, step] { return stack_menu(config, head, step); },
+                 .menu = [config = context.config(), head, step,
+                          &say = context.words()] { return stack_menu(say, config, head, step); },
                  .look = Button::Look::chosen});
   }
-  take_picker(canvas, row, "Layer", head, &HeadId::block, context.config().grid().blocks_in(head.stack), {});
+  take_picker(context, canvas, row, "Layer", head, &HeadId::block, context.config().grid().blocks_in(head.stack), {});
 }
 
 void take_head_picker(Canvas& canvas, const Context& context, Rect& row) {
-  take_picker(canvas, row, "Head", context.head(), &HeadId::index, context.config().heads,
+  take_picker(context, canvas, row, "Head", context.head(), &HeadId::index, context.config().heads,
               canvas.theme.head_ink(context.run().head));
 }
 
@@ -94,15 +96,12 @@ void take_model_switch(Stage& stage, Rect& row, bool Switches::* field) {
   const Action flip = [=](AppState& state) { state.scene.inputs.interventions.switches.*field = !is_on; };
   take_toggle(stage.canvas, std::string("switch/") + info.name, row,
               stage.say(std::string("common.switch.") + info.name), is_on, possible ? flip : Action(),
-              possible ? fmt::format("Off: {}, in every layer.", info.effect) : "Only a square one can be left out.");
+              possible ? stage.say(std::string("labels.switch.") + info.name) : stage.say("labels.only_square_one"));
 }
 
-Button deeper_preset_button() {
-  return {"Use three blocks",
-          Icon::none,
-          [](AppState& state) { actions::apply_preset(state, kPresets[kDeepPreset]); },
-          {},
-          "Trains a deeper sandbox, in a few seconds"};
+Button deeper_preset_button(const Words& say) {
+  return button_for(say, "labels.use_three_blocks",
+                    [](AppState& state) { actions::apply_preset(state, kPresets[kDeepPreset]); });
 }
 
 Toolbar& Toolbar::layers() {

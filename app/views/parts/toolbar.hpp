@@ -23,7 +23,7 @@ class Toolbar {
 };
 
 /// For a step that has more to show on several blocks.
-Button deeper_preset_button();
+Button deeper_preset_button(const Words& say);
 
 /// An on/off switch with its label, cut off the right of `row`.
 void take_toggle(Canvas& canvas, const std::string& id, Rect& row, const std::string& label, bool is_on,

@@ -10,11 +10,11 @@ Action set_training(Training training) {
 
 Button train_button(const Context& context) {
   constexpr double kBytesWorthNaming = 2e8;
-  std::string label = "Train";
+  std::string label = context.say("labels.train");
   if (const auto& seconds = context.results.model.seconds_to_train) {
-    label += ": about " + duration(*seconds);
+    label += context.say("labels.train_time", {{"time", duration(*seconds)}});
     if (const double bytes = sandbox::bytes_to_train(context.config()); bytes > kBytesWorthNaming)
-      label += fmt::format(", {:.1f} GB", bytes / 1e9);
+      label += context.say("labels.train_memory", {{"size", number(bytes / 1e9, 1)}});
   }
   return {.label = label, .action = set_training(Training::requested), .look = Button::Look::filled, .size = 14};
 }

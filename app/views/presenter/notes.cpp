@@ -9,11 +9,14 @@ namespace {
 
 std::string next_click(const AppState& state) {
   const Slide* slide = presenting::current_slide(state);
-  if (state.presentation.blank) return "Bring the picture back";
+  if (state.presentation.blank) return state.words().plain("deck.bring_picture_back");
   if (slide == nullptr)
-    return state.lesson->next_rest(state.scene.moment.beat_end()) ? "Play the next beat" : "Nothing: this is the end";
-  if (state.deck.cues < std::ssize(slide->script)) return cue_summary(slide->script[state.deck.cues], *state.lesson);
-  return state.deck.slide + 1 < std::ssize(state.deck.current->slides) ? "The next scene" : "Nothing: this is the end";
+    return state.lesson->next_rest(state.scene.moment.beat_end()) ? state.words().plain("deck.play_next_beat")
+                                                                  : state.words().plain("deck.nothing_end");
+  if (state.deck.cues < std::ssize(slide->script))
+    return cue_summary(state.words(), slide->script[state.deck.cues], *state.lesson);
+  return state.deck.slide + 1 < std::ssize(state.deck.current->slides) ? state.words().plain("deck.the_next_scene")
+                                                                       : state.words().plain("deck.nothing_end");
 }
 
 bool has_strayed(const AppState& state) {
@@ -26,7 +29,7 @@ bool has_strayed(const AppState& state) {
          prepared.inputs.model != state.scene.inputs.model;
 }
 
-void draw_heading(Canvas& canvas, const char* id, Rect& area, const char* text) {
+void draw_heading(Canvas& canvas, const char* id, Rect& area, const std::string& text) {
   canvas.text(id, area.take_top(20, 2).left_middle(), text, {13, canvas.theme.accent, Align::left, true});
 }
 
@@ -38,7 +41,7 @@ void draw_preview(Canvas& canvas, Drawing next, const Rect& frame) {
 }
 
 /// Notes that do not fit at a size for reading aloud take several pages.
-void draw_notes_text(Canvas& canvas, const std::string& text, Rect area, int page) {
+void draw_notes_text(const Words& say, Canvas& canvas, const std::string& text, Rect area, int page) {
   constexpr float kSmallestNotes = 16;
   TextStyle style{20};
   while (style.size > kSmallestNotes && canvas.paragraph_height(area.w, text, style) > area.h) --style.size;
@@ -61,35 +64,38 @@ void draw_notes_text(Canvas& canvas, const std::string& text, Rect area, int pag
   const auto count = static_cast<int>(pages.size());
   page = (page % count + count) % count;
   canvas.append({std::move(pages[page])});
-  canvas.text("notes/page", footer.left_middle(),
-              fmt::format("Page {} of {}:  *J* for more, *K* for back", page + 1, count), {14, canvas.theme.accent});
+  canvas.text("notes/page", footer.left_middle(), say("deck.page_j_more", {{"page", page + 1}, {"count", count}}),
+              {14, canvas.theme.accent});
 }
 
 }  // namespace
 
-std::string cue_summary(const Cue& cue, const Lesson& lesson) {
+std::string cue_summary(const Words& say, const Cue& cue, const Lesson& lesson) {
   std::vector<std::string> parts;
-  if (cue.moment) parts.push_back(fmt::format("step {}, beat {}", cue.moment->step, lesson.index_of(*cue.moment) + 1));
-  if (cue.map) parts.push_back(fmt::format("the map, at {}", name_of(cue.map->camera)));
-  if (cue.text) parts.push_back("read “" + excerpt(*cue.text, 60) + "”");
+  if (cue.moment)
+    parts.push_back(
+        say.plain("deck.step_beat", {{"step", cue.moment->step}, {"beat", lesson.index_of(*cue.moment) + 1}}));
+  if (cue.map) parts.push_back(say.plain("deck.the_map_at", {{"name", name_of(cue.map->camera)}}));
+  if (cue.text) parts.push_back(say.plain("deck.read_cue", {{"text", excerpt(*cue.text, 60)}}));
   if (cue.decoder_ids)
-    parts.push_back(fmt::format("the decoder at {}", counted(std::ssize(*cue.decoder_ids), "token")));
-  if (cue.gains && cue.gains->empty()) parts.emplace_back("all gains back to 1");
+    parts.push_back(say.plain("deck.the_decoder_at", {{"tokens", say.count(std::ssize(*cue.decoder_ids), "token")}}));
+  if (cue.gains && cue.gains->empty()) parts.emplace_back(say.plain("deck.all_gains_back"));
   for (const auto& [head, gain] : cue.gains.value_or(Gains()))
-    parts.push_back(fmt::format("head {} to {}", head.name(), gain));
+    parts.push_back(say.plain("deck.head_to", {{"name", head.name()}, {"gain", gain}}));
   if (const auto& switches = cue.switches) {
-    if (*switches == Switches()) parts.emplace_back("all switches on");
+    if (*switches == Switches()) parts.emplace_back(say.plain("deck.all_switches_on"));
     for (const SwitchInfo& info : kSwitches) {
-      if (!(*switches.*info.field)) parts.push_back(fmt::format("{} off", info.name));
+      if (!(*switches.*info.field)) parts.push_back(say.plain("deck.switch_off", {{"part", info.name}}));
     }
     if (switches->activation) parts.push_back(activation_title(*switches->activation));
   }
-  if (cue.head && !cue.gains) parts.push_back("choose head " + cue.head->name());
-  if (cue.token && !cue.text) parts.push_back(fmt::format("follow token {}", *cue.token));
+  if (cue.head && !cue.gains) parts.push_back(say.plain("deck.choose_head", {{"head", cue.head->name()}}));
+  if (cue.token && !cue.text) parts.push_back(say.plain("deck.follow_token", {{"token", *cue.token}}));
   if (cue.quiz == Quiz::asked)
-    parts.push_back(cue.caption.empty() ? "ask the step's question" : "ask “" + excerpt(cue.caption, 80) + "”");
-  if (cue.quiz == Quiz::revealed) parts.emplace_back("reveal the answer");
-  if (parts.empty()) parts.emplace_back("change the caption");
+    parts.push_back(cue.caption.empty() ? say.plain("deck.ask_step_question")
+                                        : say.plain("deck.ask_caption", {{"caption", excerpt(cue.caption, 80)}}));
+  if (cue.quiz == Quiz::revealed) parts.emplace_back(say.plain("deck.reveal_the_answer"));
+  if (parts.empty()) parts.emplace_back(say.plain("deck.change_the_caption"));
   std::string summary = excerpt(fmt::format("{}", fmt::join(parts, ", ")), 160);
   summary[0] = static_cast<char>(std::toupper(summary[0]));
   return summary;
@@ -100,10 +106,7 @@ Drawing draw_notes(const Context& context, Canvas canvas, Vec2 size, double seco
   const AppState& state = context.state;
   const Slide* slide = presenting::current_slide(state);
   Rect area = Rect{0, 0, size.x, size.y}.inset(20, 14);
-  canvas.text("notes/keys", area.take_bottom(20, 6).left_middle(),
-              "*B* blank    *R* return to the prepared state    *O* overview    *D* pen    *U* highlighter    *S* "
-              "spotlight    *Z* zoom    *T* type    *?* all keys    *Esc* leave",
-              {13, theme.muted});
+  canvas.text("notes/keys", area.take_bottom(20, 6).left_middle(), context.say("deck.b_blank_r"), {13, theme.muted});
 
   Rect side = area.take_right(area.w * 0.46F, 26);
   const Rect clock = side.take_top(56, 6);
@@ -111,13 +114,15 @@ Drawing draw_notes(const Context& context, Canvas canvas, Vec2 size, double seco
   canvas.text("notes/clock", clock.right_middle(), fmt::format("{}:{:02}", elapsed / 60, elapsed % 60),
               {44, {}, Align::right, true});
   if (slide != nullptr)
-    canvas.text("notes/place", clock.left_middle(),
-                fmt::format("Scene {} of {}", state.deck.slide + 1, state.deck.current->slides.size()),
-                {18, theme.muted});
-  draw_heading(canvas, "notes/click-heading", side, "NEXT CLICK");
+    canvas.text(
+        "notes/place", clock.left_middle(),
+        context.say("deck.scene_of", {{"number", state.deck.slide + 1}, {"count", state.deck.current->slides.size()}}),
+        {18, theme.muted});
+  draw_heading(canvas, "notes/click-heading", side, context.say("deck.next_click"));
   canvas.paragraph("notes/click", side.take_top(78, 6), literal(next_click(state)), {17});
   if (next) {
-    draw_heading(canvas, "notes/next-heading", side, slide != nullptr ? "NEXT SCENE" : "NEXT BEAT");
+    draw_heading(canvas, "notes/next-heading", side,
+                 slide != nullptr ? context.say("deck.next_scene") : context.say("deck.next_beat"));
     const float width = std::min(side.w, side.h * kPreviewSize.x / kPreviewSize.y);
     draw_preview(canvas, std::move(*next), {side.x, side.y, width, width * kPreviewSize.y / kPreviewSize.x});
   }
@@ -125,18 +130,18 @@ Drawing draw_notes(const Context& context, Canvas canvas, Vec2 size, double seco
   if (state.presentation.blank || has_strayed(state)) {
     const Rect strip = area.take_bottom(34, 8);
     canvas.box("notes/warning", strip, {theme.warning_wash, {}, 7});
-    canvas.text(
-        "notes/warning/text", strip.centre(),
-        state.presentation.blank ? "The screen is blank." : "This is not the prepared state. *R* returns to it.",
-        {15, theme.warning, Align::centre});
+    canvas.text("notes/warning/text", strip.centre(),
+                state.presentation.blank ? context.say("deck.screen_blank") : context.say("deck.not_prepared_state"),
+                {15, theme.warning, Align::centre});
   }
   area.take_top(8);
-  area.take_top(canvas.paragraph("notes/title", area, slide != nullptr ? title_of(*slide, 120) : lesson_title(context),
-                                 {22, {}, Align::left, true}),
-                10);
+  area.take_top(
+      canvas.paragraph("notes/title", area, slide != nullptr ? slide_title(*slide, 120) : lesson_title(context),
+                       {22, {}, Align::left, true}),
+      10);
   const std::string text = slide != nullptr ? literal(excerpt(slide->notes, 20'000))
                                             : context.say(state.lesson->beat(state.scene.moment).words + ".text");
-  draw_notes_text(canvas, text, area, state.presentation.notes_page);
+  draw_notes_text(context, canvas, text, area, state.presentation.notes_page);
   return std::move(canvas.drawing);
 }
 

@@ -10,11 +10,11 @@ namespace {
 
 constexpr int kOverviewRows = 6;
 
-std::string subject_of(const Slide& slide) {
-  if (slide.plain) return std::string(PlainSlide::kKindNames.at(static_cast<std::size_t>(slide.plain->kind)));
-  if (slide.scene.shows_lab()) return "Lab";
-  if (slide.scene.compare()) return "comparison";
-  return slide.scene.shows_map() ? "map" : fmt::format("step {}", slide.scene.moment.step);
+std::string subject_of(const Words& say, const Slide& slide) {
+  if (slide.plain) return say.choice("deck.kind", slide.plain->kind, PlainSlide::kKindNames);
+  if (slide.scene.shows_lab()) return say("deck.lab");
+  if (slide.scene.compare()) return say("deck.comparison");
+  return slide.scene.shows_map() ? say("deck.map") : say("deck.step", {{"step", slide.scene.moment.step}});
 }
 
 void draw_scene_card(Canvas& canvas, const AppState& state, int index, const Rect& card, bool is_chosen) {
@@ -29,27 +29,29 @@ void draw_scene_card(Canvas& canvas, const AppState& state, int index, const Rec
   Rect area = card.inset(8, 4);
   const Rect top = area.take_top(18);
   canvas.text(id + "/number", top.left_middle(), std::to_string(index + 1), {14, theme.accent, Align::left, true});
-  canvas.text(id + "/subject", top.right_middle(), index == state.deck.slide ? "*on screen*" : subject_of(slide),
+  canvas.text(id + "/subject", top.right_middle(),
+              index == state.deck.slide ? state.words()("deck.on_screen") : subject_of(state.words(), slide),
               {kSmallText, theme.muted, Align::right});
   const TextStyle style{13, {}, Align::left, opens_part};
   std::size_t bytes = 80;
-  while (bytes > 8 && canvas.paragraph_height(area.w, title_of(slide, bytes), style) > area.h) bytes -= 4;
-  canvas.paragraph(id + "/title", area, title_of(slide, bytes), style);
+  while (bytes > 8 && canvas.paragraph_height(area.w, slide_title(slide, bytes), style) > area.h) bytes -= 4;
+  canvas.paragraph(id + "/title", area, slide_title(slide, bytes), style);
 }
 
 std::string prompt_of(const AppState& state, const SceneChoice& choice) {
   const std::vector<Slide>& slides = state.deck.current->slides;
   if (choice.digits.empty())
-    return choice.shows_all ? "Arrows or a number, then *Enter*"
-                            : fmt::format("Go to scene: type 1 to {}, then *Enter*", slides.size());
+    return choice.shows_all ? state.words()("deck.arrows_number_then")
+                            : state.words()("deck.go_scene_type", {{"count", slides.size()}});
   if (!presenting::is_valid_choice(state))
-    return fmt::format("There is no scene *{}*. The last is {}.", choice.digits, slides.size());
-  return fmt::format("Go to scene *{}*: {}", choice.digits, title_of(slides[choice.slide], 60));
+    return state.words()("deck.there_no_scene", {{"number", choice.digits}, {"count", slides.size()}});
+  return state.words()("deck.go_to_scene",
+                       {{"number", choice.digits}, {"title", Markup(slide_title(slides[choice.slide], 60))}});
 }
 
 }  // namespace
 
-std::string title_of(const Slide& slide, std::size_t bytes) {
+std::string slide_title(const Slide& slide, std::size_t bytes) {
   if (!slide.plain) return literal(excerpt(slide.title, bytes));
   return slide.title.empty() && slide.plain->picture ? literal(excerpt(slide.plain->picture->name, bytes))
                                                      : with_formulas(excerpt(slide.title, bytes));
@@ -70,13 +72,14 @@ void draw_scene_choice(Canvas& canvas, const AppState& state, const SceneChoice&
   const int end = std::min(count, first + kOnPage);
   Rect area = screen.inset(12, 6);
   Rect heading = area.take_top(30, 6);
-  heading.take_left(
-      canvas
-          .text("overview/title", heading.left_middle(),
-                count > kOnPage ? fmt::format("Scenes {} to {} of {}", first + 1, end, count) : "All scenes",
-                {20, {}, Align::left, true})
-          .w,
-      20);
+  heading.take_left(canvas
+                        .text("overview/title", heading.left_middle(),
+                              count > kOnPage ? state.words()("deck.scenes_to_of",
+                                                              {{"first", first + 1}, {"end", end}, {"count", count}})
+                                              : state.words()("deck.all_scenes"),
+                              {20, {}, Align::left, true})
+                        .w,
+                    20);
   canvas.text("choice", heading.right_middle(), prompt_of(state, choice),
               shortenable({14, theme.muted, Align::right, false, heading.w}));
   const auto turn = [&](const Pointer& pointer) -> Action {

@@ -21,13 +21,15 @@ std::string quiz_caption(const Context& context) {
   const bool revealed = context.state.presentation.quiz == Quiz::revealed && given != scene.answers.end();
   const QuizResult* quiz = revealed ? context.results[kQuiz].get() : nullptr;
   Values values = quiz != nullptr ? quiz->values : Values();
-  values.merge(question_values(*question, revealed ? given->second : Answer{0, scene.inputs.input, {context.head()}},
-                               context.run()));
+  values.merge(question_values(
+      context, *question, revealed ? given->second : Answer{0, scene.inputs.input, {context.head()}}, context.run()));
   const auto choice = [&](int index) {
     return context.say(fmt::format("{}.choice{}", question->words, index + 1), values);
   };
   if (!revealed)
-    return fmt::format("{}  *{}* or *{}*?", question_wording(context, *question, values), choice(0), choice(1));
+    return context.say("deck.either_choice", {{"question", Markup(question_wording(context, *question, values))},
+                                              {"first", Markup(choice(0))},
+                                              {"second", Markup(choice(1))}});
   const std::string result = quiz_result(context, *question, values);
   return quiz == nullptr ? result : fmt::format("*{}.* {}", choice(quiz->right_choice), result);
 }
@@ -53,14 +55,18 @@ void draw_title(Canvas& canvas, const Context& context, Rect row) {
   std::vector<std::string> altered;
   const Switches& switches = state.scene.inputs.interventions.switches;
   for (const SwitchInfo& info : kSwitches) {
-    if (!(switches.*info.field)) altered.push_back("no " + context.say(std::string("common.switch.") + info.name));
+    if (!(switches.*info.field))
+      altered.push_back(
+          context.say("deck.switched_off", {{"part", Markup(context.say(std::string("common.switch.") + info.name))}}));
   }
   if (switches.activation) altered.push_back(activation_title(*switches.activation));
   if (context.results.run && std::ranges::any_of(context.run().tokens, &Token::unknown))
-    altered.emplace_back("words it never saw");
+    altered.emplace_back(context.say("deck.words_never_saw"));
   if (!altered.empty() && !state.scene.compare()) {
-    const std::string text = altered.size() > 3 ? fmt::format("{}, and {} more changes", altered[0], altered.size() - 1)
-                                                : fmt::format("{}", fmt::join(altered, ", "));
+    const std::string text =
+        altered.size() > 3
+            ? context.say("deck.and_more_changes", {{"first", Markup(altered[0])}, {"count", altered.size() - 1}})
+            : fmt::format("{}", fmt::join(altered, ", "));
     const TextStyle style{13, canvas.theme.warning, Align::centre, true};
     const float width = canvas.width(text, style) + 18;
     const Rect chip = row.take_right(width, 10).at_most(width, 22);
@@ -86,17 +92,18 @@ void draw_controls(Canvas& canvas, const Context& context, const Rect& screen) {
   Rect upper = area.take_top(52, 6);
   const Rect buttons = upper.take_right(92, 10);
   const auto close = [](AppState& edited) { edited.presentation.shows_controls = edited.scene.view.typing = false; };
-  draw_button(canvas, "type", buttons.row(0, 2, 4), {"Done", Icon::none, close, {}, "", Button::Look::filled});
+  draw_button(canvas, "type", buttons.row(0, 2, 4),
+              button_for(context, "deck.done", close).styled(Button::Look::filled));
   const ModelPtr model = context.results.run ? context.run().model : nullptr;
   draw_button(canvas, "examples", buttons.row(1, 2, 4),
-              {.label = "Examples", .icon = Icon::down, .menu = [=] { return example_menu(state, model); }});
+              button_for(context, "deck.examples", {}, Icon::down).opening([=] { return example_menu(state, model); }));
   if (state.scene.view.typing) {
     canvas.drawing.text_box = input_box(state, upper);
   } else if (context.results.run) {
     draw_token_strip(canvas, context, upper);
   }
   draw_button(canvas, "model", area.take_left(112, 16).at_most(112, 32),
-              {model_name(state.scene.inputs.model.source),
+              {model_name(context, state.scene.inputs.model.source),
                Icon::down,
                {},
                [state, host = context.results.host, have = context.results.loading.downloaded] {

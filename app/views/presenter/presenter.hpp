@@ -44,8 +44,8 @@ Drawing draw_notes(const Context& context, Canvas canvas, Vec2 size, double seco
 /// The title of the beat or the comparison, as markup.
 std::string lesson_title(const Context& context);
 /// As markup, cut after that many bytes.
-std::string title_of(const Slide& slide, std::size_t bytes);
+std::string slide_title(const Slide& slide, std::size_t bytes);
 /// In plain words.
-std::string cue_summary(const Cue& cue, const Lesson& lesson);
+std::string cue_summary(const Words& say, const Cue& cue, const Lesson& lesson);
 
 }  // namespace llmx

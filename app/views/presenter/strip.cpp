@@ -53,9 +53,9 @@ std::vector<Reading> skills(const Context& context) {
   if (results[kSkills] && results[kPlainSkills]) {
     for (int skill = 0; skill < sandbox::kSkillCount; ++skill) {
       const sandbox::SkillInfo& info = sandbox::kSkills.at(skill);
-      readings.push_back({std::string("skill/") + info.name, info.name, results[kSkills]->at(skill),
+      readings.push_back({std::string("skill/") + info.name, skill_title(context, skill), results[kSkills]->at(skill),
                           results[kPlainSkills]->at(skill), info.chance});
-      if (context.hides_results()) readings.back() = {readings.back().id, info.name, -1, {}, info.chance};
+      if (context.hides_results()) readings.back() = {readings.back().id, readings.back().name, -1, {}, info.chance};
     }
   }
   return readings;
@@ -65,22 +65,26 @@ std::vector<Reading> skills(const Context& context) {
 std::string model_state(const Context& context) {
   if (const auto& history = context.run().model->sandbox) {
     if (history->trained()) return context.say_waiting("common.measuring");
-    return history->untrained() ? "Untrained: its weights are random."
-                                : fmt::format("Training: step {} of {}", history->losses.size(), history->recipe.steps);
+    return history->untrained() ? context.say("deck.untrained_weights_random")
+                                : context.say("deck.training_step_of",
+                                              {{"step", history->losses.size()}, {"steps", history->recipe.steps}});
   }
   const Gains& gains = context.run().interventions.gains();
   std::vector<std::string> names;
   for (const auto& [head, gain] : gains) {
     if (names.size() < 6)
-      names.push_back(fmt::format("*{}{}*\u00A0×{:.1f}", context.config().depth() > 1 ? "" : "head\u00A0",
+      names.push_back(fmt::format("*{}{}*\u00A0×{:.1f}",
+                                  context.config().depth() > 1 ? "" : context.say("labels.head_report") + "\u00A0",
                                   context.head_name(head), gain));
   }
   if (const std::vector<Edit>& edits = context.run().interventions.edits; !edits.empty())
-    names.insert(names.begin(), edits_title(edits));
-  const std::string name = model_name(context.run().model->name);
+    names.insert(names.begin(), edits_title(context, edits));
+  const std::string name = model_name(context, context.run().model->name);
   if (!context.config().predicts()) return literal(context.run().model->missing_head());
-  if (names.empty()) return name + ", with every head at gain 1";
-  return fmt::format("{}, with {}{}", name, fmt::join(names, ", "), gains.size() > 6 ? " and more" : "");
+  if (names.empty()) return context.say("deck.every_head_gain", {{"name", Markup(name)}});
+  return context.say("deck.model_with", {{"name", Markup(name)},
+                                         {"changes", Markup(fmt::format("{}", fmt::join(names, ", ")))},
+                                         {"more", Markup(gains.size() > 6 ? " " + context.say("deck.and_more") : "")}});
 }
 
 void draw_reading(Canvas& canvas, const Reading& reading, Rect place, float size, float thickness = 10) {
@@ -103,10 +107,10 @@ void draw_reading(Canvas& canvas, const Reading& reading, Rect place, float size
                {theme.ink, theme.panel});
 }
 
-void offer_controls(Canvas& canvas, const Rect& text) {
+void offer_controls(const Words& say, Canvas& canvas, const Rect& text) {
   add_click(
       canvas, "strip", text.inset(-3), [](AppState& state) { state.presentation.shows_controls = true; },
-      "Change the text or the model's sizes");
+      say("deck.change_text_model"));
 }
 
 void draw_column(Canvas& canvas, const Context& context, Rect area) {
@@ -118,7 +122,7 @@ void draw_column(Canvas& canvas, const Context& context, Rect area) {
       text_end(context.run(),
                [&](const std::string& words) { return canvas.paragraph_height(text.w, words, prose) <= text.h; }),
       prose);
-  offer_controls(canvas, text);
+  offer_controls(context, canvas, text);
 
   const std::vector<Reading> scores = skills(context);
   const bool has_skills = context.run().model->sandbox.has_value();
@@ -135,8 +139,9 @@ void draw_column(Canvas& canvas, const Context& context, Rect area) {
     return;
   }
   const Rect title = lower.take_top(18, 2);
-  canvas.text("skills/title", title.left_middle(), "SKILLS", heading);
-  const Rect key = canvas.text("skills/chance", title.right_middle(), "chance", {13, canvas.theme.muted, Align::right});
+  canvas.text("skills/title", title.left_middle(), context.say("deck.skills"), heading);
+  const Rect key = canvas.text("skills/chance", title.right_middle(), context.say("deck.chance"),
+                               {13, canvas.theme.muted, Align::right});
   canvas.box("skills/chance-mark", Rect::around({key.x - 6, key.mid_y()}, 2, 13), {canvas.theme.ink});
   for (std::size_t i = 0; i < scores.size(); ++i) draw_reading(canvas, scores[i], lower.row(i, scores.size()), 16);
 }
@@ -147,7 +152,7 @@ void draw_row(Canvas& canvas, const Context& context, Rect area) {
   canvas.text("strip/token", text.left_middle(),
               text_end(context.run(), [&](const std::string& words) { return canvas.width(words, {14}) <= text.w; }),
               shortenable({14, {}, Align::left, false, text.w}));
-  offer_controls(canvas, text);
+  offer_controls(context, canvas, text);
   const std::vector<Reading> scores = skills(context);
   const Rect left = area.take_left(scores.empty() ? 300 : 224, 20);
   const std::vector<Reading> words = predictions(context, 2);

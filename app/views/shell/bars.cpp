@@ -52,19 +52,16 @@ void draw_training_scrubber(Canvas& canvas, const Context& context, const Compar
     };
   };
   draw_button(canvas, "play", area.take_left(34, 14).at_most(34, 30),
-              {"",
-               compare.playing ? Icon::pause : Icon::play,
-               actions::toggle_play,
-               {},
-               "Replay the training (Space)",
-               Button::Look::filled});
+              button_for(context, "window.replay_the_training", actions::toggle_play,
+                         compare.playing ? Icon::pause : Icon::play)
+                  .styled(Button::Look::filled));
   const sandbox::Comparison* comparison = context.results[kComparison].get();
   const int steps = comparison != nullptr ? comparison->sides[0].recipe.steps : sandbox::Recipe().steps;
-  const Values values = {{"step", std::to_string(std::lround(compare.time * steps))}, {"steps", std::to_string(steps)}};
+  const Values values = {{"step", std::lround(compare.time * steps)}, {"steps", steps}};
   canvas.text("scrubber/step", area.take_right(area.w * 0.45F, 20).left_middle(),
               context.say("compare.scrubber", values), {14});
   draw_slider(canvas, "scrubber", area.at_most(area.w, 24),
-              {"Time", percent(compare.time), compare.time, seek_to,
+              {context.say("labels.time"), percent(compare.time), compare.time, seek_to,
                [=](int direction) { return seek_to(compare.time + 0.05F * direction); }});
 }
 
@@ -79,44 +76,40 @@ void draw_step_bar(Canvas& canvas, const Context& context, Rect area) {
   const Results& results = context.results;
   if (area.w > 1450)
     area.take_left(canvas.text("brand", area.left_middle(), "LLM Explorer", {18, {}, Align::left, true}).w, 16);
-  take_button(canvas, "file", area, Align::left,
-              {.label = "File", .menu = [state, host = results.host] { return file_menu(state, host); }});
+  take_button(
+      canvas, "file", area, Align::left,
+      button_for(context, "window.file").opening([state, host = results.host] { return file_menu(state, host); }));
   take_button(canvas, "view", area, Align::left,
               {.label = "Aa",
-               .menu = [settings = state.settings, host = results.host] { return view_menu(settings, host); },
-               .tooltip = "Theme and text size"});
+               .menu = [settings = state.settings, host = results.host,
+                        &say = context.words()] { return view_menu(say, settings, host); },
+               .tooltip = context.say("window.theme_text_size")});
   area.take_left(3);
   take_button(canvas, "help", area, Align::right,
-              {"?", Icon::none, [](AppState& edited) { edited.scene.view.help = true; }, {}, "Help and keys"});
+              {"?",
+               Icon::none,
+               [](AppState& edited) { edited.scene.view.help = true; },
+               {},
+               context.say("window.help_and_keys")});
   take_button(canvas, "redo", area, Align::right,
-              {"", Icon::redo, results.can_redo ? Action::History::redo : Action(), {}, "Redo (Ctrl+Y)"});
+              button_for(context, "window.redo", results.can_redo ? Action::History::redo : Action(), Icon::redo));
   take_button(canvas, "undo", area, Align::right,
-              {"", Icon::undo, results.can_undo ? Action::History::undo : Action(), {}, "Undo (Ctrl+Z)"});
+              button_for(context, "window.undo", results.can_undo ? Action::History::undo : Action(), Icon::undo));
   take_button(canvas, "present", area, Align::right,
-              {.label = "Present",
-               .menu = [state, host = results.host] { return present_menu(state, host); },
-               .tooltip = "Full screen, for a room (F5)"});
+              button_for(context, "window.present").opening([state, host = results.host] {
+                return present_menu(state, host);
+              }));
   const auto compare = [](AppState& edited) {
     edited.scene.view.inspected.clear();
     navigate(edited, edited.scene.compare() ? screen_under(edited) : Compare());
   };
-  take_button(
-      canvas, "code", area, Align::right,
-      {"Code", Icon::none, actions::toggle_code, {}, "This layer in PyTorch (C)", chosen_if(state.scene.view.code)});
+  take_button(canvas, "code", area, Align::right,
+              button_for(context, "window.code", actions::toggle_code).styled(chosen_if(state.scene.view.code)));
   take_button(canvas, "compare", area, Align::right,
-              {"Compare",
-               Icon::none,
-               compare,
-               {},
-               "Train two kinds of model side by side",
-               chosen_if(state.scene.compare() != nullptr)});
+              button_for(context, "window.compare", compare).styled(chosen_if(state.scene.compare() != nullptr)));
   take_button(canvas, "lab", area, Align::right,
-              {"Lab",
-               Icon::none,
-               lab_actions::toggle,
-               {},
-               "Find which heads matter (X)",
-               state.scene.shows_lab() ? Button::Look::filled : Button::Look::outlined});
+              button_for(context, "window.lab", lab_actions::toggle)
+                  .styled(state.scene.shows_lab() ? Button::Look::filled : Button::Look::outlined));
   draw_tabs(canvas, context, area);
 }
 
@@ -129,24 +122,21 @@ void draw_reader_bar(Canvas& canvas, const Context& context, Rect area) {
   canvas.box("reader/rule", {area.x, area.y, area.w, 1}, {canvas.theme.border});
   area = area.inset(12, 3);
   take_button(canvas, "reader/next", area, Align::right,
-              {.label = reveals ? "Show the answer" : "Next",
+              {.label = reveals ? context.say("window.show_the_answer") : context.say("window.next"),
                .icon = Icon::right,
                .action = has_next ? presenting::next : Action(),
                .look = has_next ? Button::Look::filled : Button::Look::outlined});
   take_button(canvas, "reader/back", area, Align::right,
-              {.label = "Back", .action = deck.slide > 0 || deck.cues > 0 ? presenting::previous : Action()});
+              button_for(context, "window.back", deck.slide > 0 || deck.cues > 0 ? presenting::previous : Action()));
   if (deck.current->slides.size() > 1)
-    take_button(canvas, "reader/scenes", area, Align::left,
-                {.label = "All scenes", .action = [](AppState& state) { presenting::begin_choice(state, true); }});
+    take_button(
+        canvas, "reader/scenes", area, Align::left,
+        button_for(context, "window.all_scenes", [](AppState& state) { presenting::begin_choice(state, true); }));
   const bool is_windowed = context.state.presentation.is_windowed;
   take_button(canvas, "reader/screen", area, Align::left,
-              {.label = "Full screen",
-               .action = is_windowed ? presenting::start : presenting::stop,
-               .look = chosen_if(!is_windowed)});
-  take_button(canvas, "reader/close", area, Align::left,
-              {.label = "Explore by myself",
-               .action = decks::close,
-               .tooltip = "Close the deck, and keep its model on screen"});
+              button_for(context, "window.full_screen", is_windowed ? presenting::start : presenting::stop)
+                  .styled(chosen_if(!is_windowed)));
+  take_button(canvas, "reader/close", area, Align::left, button_for(context, "window.explore_by_myself", decks::close));
 }
 
 TextBox input_box(const AppState& state, const Rect& rect) {
@@ -163,11 +153,11 @@ void draw_input_bar(Canvas& canvas, const Context& context, Rect area) {
   draw_panel(canvas, "input", area);
   area = area.inset(10, 6);
   draw_button(canvas, "model", area.take_left(112, 10).at_most(112, 32),
-              {.label = model_name(state.scene.inputs.model.source),
+              {.label = model_name(context, state.scene.inputs.model.source),
                .icon = Icon::down,
                .menu = [state, host = context.results.host,
                         have = context.results.loading.downloaded] { return model_menu(state, host, have); },
-               .tooltip = "Choose a model",
+               .tooltip = context.say("window.choose_a_model"),
                .size = 14,
                .may_be_shortened = true});
   const Rect sizes = area.take_right(area.w > 1300 ? 560 : 496, 12);
@@ -178,18 +168,17 @@ void draw_input_bar(Canvas& canvas, const Context& context, Rect area) {
   const Rect buttons = area.take_right(88, 8);
   const bool typing = state.scene.view.typing;
   draw_button(canvas, "type", buttons.row(0, 2, 3),
-              {typing ? "Done" : "Type…",
+              {typing ? context.say("window.done") : context.say("window.type"),
                Icon::none,
                [typing](AppState& edited) { edited.scene.view.typing = !typing; },
                {},
-               "Type any text (T)",
+               context.say("window.type_any_text"),
                typing ? Button::Look::filled : Button::Look::outlined,
                kSmallText});
   draw_button(canvas, "examples", buttons.row(1, 2, 3),
-              {.label = "Examples",
-               .icon = Icon::down,
-               .menu = [=] { return example_menu(state, model); },
-               .size = kSmallText});
+              button_for(context, "window.examples", {}, Icon::down)
+                  .opening([=] { return example_menu(state, model); })
+                  .styled(Button::Look::outlined, kSmallText));
   if (typing) {
     canvas.drawing.text_box = input_box(state, area);
   } else if (context.results.run) {
@@ -212,22 +201,19 @@ void draw_transport(Canvas& canvas, const Context& context, Rect area) {
   const auto button = [&](const char* id, const Button& look) {
     draw_button(canvas, id, area.take_left(34, 4).at_most(34, 30), look);
   };
-  button("previous", {"", Icon::previous, actions::previous_beat, {}, "Previous beat (←)"});
-  button("play", {"",
-                  playing ? Icon::pause : Icon::play,
-                  actions::toggle_play,
-                  {},
-                  "Play or pause (Space)",
-                  Button::Look::filled});
-  button("next", {"", Icon::next, lesson.next_rest(moment) ? actions::next_beat : Action(), {}, "Next beat (→)"});
+  button("previous", button_for(context, "window.previous_beat", actions::previous_beat, Icon::previous));
+  button("play", button_for(context, "window.play_or_pause", actions::toggle_play, playing ? Icon::pause : Icon::play)
+                     .styled(Button::Look::filled));
+  button("next",
+         button_for(context, "window.next_beat", lesson.next_rest(moment) ? actions::next_beat : Action(), Icon::next));
 
   const Settings settings = context.state.settings;
   draw_button(canvas, "playback", area.take_left(60, 4).at_most(60, 30),
               {fmt::format("{}×", settings.speed),
                Icon::up,
                {},
-               [settings] { return playback_menu(settings); },
-               "Speed and motion",
+               [settings, &say = context.words()] { return playback_menu(say, settings); },
+               context.say("window.speed_and_motion"),
                settings.reduced_motion ? Button::Look::chosen : Button::Look::plain});
 
   const std::string formula = context.say(fmt::format("step{}.formula", moment.step));
@@ -241,10 +227,11 @@ void draw_transport(Canvas& canvas, const Context& context, Rect area) {
   const auto seek_to = [step = moment.step](float time) -> Action {
     return [=](AppState& state) { actions::seek(state, state.lesson->at(step, time)); };
   };
-  Slider scrubber{
-      .name = "Time", .value = percent(now), .position = now, .on_move = seek_to, .on_nudge = [=](int direction) {
-        return seek_to(std::clamp(now + 0.01F * direction, 0.0F, 1.0F));
-      }};
+  Slider scrubber{.name = context.say("labels.time"),
+                  .value = percent(now),
+                  .position = now,
+                  .on_move = seek_to,
+                  .on_nudge = [=](int direction) { return seek_to(std::clamp(now + 0.01F * direction, 0.0F, 1.0F)); }};
   for (int beat = 1; beat < beats; ++beat) scrubber.ticks.push_back(static_cast<float>(beat) / beats);
   draw_slider(canvas, "scrubber", {area.x, area.y + 6, area.w, 20}, scrubber);
   const Rect names{area.x + scrubber.knob, area.bottom() - 22, area.w - 2 * scrubber.knob, 18};

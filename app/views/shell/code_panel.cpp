@@ -83,18 +83,16 @@ void draw_code_panel(Canvas& canvas, const Context& context, Rect area) {
   const auto code = context.results[kCode].value;
   Rect heading = area.take_top(28, 6);
   take_button(canvas, "code/close", heading, Align::right,
-              {"",
-               Icon::close,
-               [](AppState& state) { state.scene.view.code = false; },
-               {},
-               "Back to the lesson",
-               Button::Look::plain});
+              button_for(
+                  context, "window.back_lesson", [](AppState& state) { state.scene.view.code = false; }, Icon::close)
+                  .styled(Button::Look::plain));
   if (code) {
     const auto tell = [run = context.results.run.value, host = context.results.host](AppState& state) {
-      state.window.notice = {"The whole program is on the clipboard. It needs torch and safetensors."};
+      state.notify("window.whole_program_clipboard");
       if (!host.has_folders) request_file(state, program_data(run));
     };
-    take_button(canvas, "code/copy", heading, Align::right, {"Copy", Icon::none, tell, {}, "", Button::Look::filled});
+    take_button(canvas, "code/copy", heading, Align::right,
+                button_for(context, "window.copy", tell).styled(Button::Look::filled));
     canvas.drawing.controls.back().copies = *code;
   }
   canvas.text("code/title", heading.left_middle(), context.say("common.code"), {16, {}, Align::left, true});

@@ -3,7 +3,7 @@
 
 namespace llmx {
 
-void draw_confirmation(Canvas& canvas, const Confirmation& confirmation, const Rect& screen) {
+void draw_confirmation(const Words& say, Canvas& canvas, const Confirmation& confirmation, const Rect& screen) {
   constexpr float kWidth = 560;
   const auto on_top = canvas.modal();
   const TextStyle style{15};
@@ -11,7 +11,7 @@ void draw_confirmation(Canvas& canvas, const Confirmation& confirmation, const R
   const float height = canvas.paragraph_height(kWidth - 56, text, style);
   Rect area = draw_dialog(
       canvas, "confirm", screen, {kWidth, height + 136}, literal(confirmation.title),
-      [](AppState& state) { state.window.files.confirmation.reset(); }, "Cancel");
+      [](AppState& state) { state.window.files.confirmation.reset(); }, say("dialogs.cancel"));
   Rect row = area.take_bottom(34);
   canvas.paragraph("confirm/text", area, text, style);
   for (const Confirmation::Choice& choice : confirmation.choices) {

@@ -15,36 +15,31 @@ namespace {
 constexpr float kSlideRowHeight = 27;
 
 Button add_button(const Context& context) {
-  if (context.scene.shows_slide()) return {"Set up a scene", Icon::right, close_screen, {}, "Show the model again"};
+  if (context.scene.shows_slide()) return button_for(context, "deck.set_up_scene", close_screen, Icon::right);
   const auto add = [scene = capture(context.state, context.results), title = plain_text(lesson_title(context))](
                        AppState& state) { decks::add_slide(state, scene, title); };
-  return {"Add this scene",
-          Icon::plus,
-          context.results.run ? add : Action(),
-          {},
-          "What is on screen becomes the next scene",
-          Button::Look::filled};
+  return button_for(context, "deck.add_this_scene", context.results.run ? add : Action(), Icon::plus)
+      .styled(Button::Look::filled);
 }
 
-Menu plain_slide_menu() {
+Menu plain_slide_menu(const Words& say) {
   const auto add = [](PlainSlide::Kind kind) -> Action {
     return [kind](AppState& state) { decks::add_plain_slide(state, kind); };
   };
   const auto add_picture = [](AppState& state) { request_file(state, {FileRequest::Kind::open_picture}); };
-  return {{{"A slide without a model"},
-           {"Title", "", add(PlainSlide::Kind::title)},
-           {"Section", "", add(PlainSlide::Kind::section)},
-           {"Points", "with formulas", add(PlainSlide::Kind::points)},
-           {"Picture…", "PNG or JPEG", add_picture}}};
+  return {{{say("deck.slide_without_model")},
+           {say("deck.title"), "", add(PlainSlide::Kind::title)},
+           {say("deck.section"), "", add(PlainSlide::Kind::section)},
+           {say("deck.points"), say("deck.with_formulas"), add(PlainSlide::Kind::points)},
+           {say("deck.picture"), say("deck.png_or_jpeg"), add_picture}}};
 }
 
 /// Why a scene would fail in the room, as markup; empty if nothing is known against it.
-std::string trouble_with(const OpenDeck& deck, int index) {
+std::string trouble_with(const Words& say, const OpenDeck& deck, int index) {
   const Slide& slide = deck.current->slides[index];
   const auto found = std::ranges::find(deck.problems, index, &DeckProblem::slide);
   if (found != deck.problems.end()) return literal(found->place() + ": " + found->text);
-  return !slide.plain && deck.missing.contains(slide.scene.inputs.model.source) ? "Its model is not on this computer."
-                                                                                : "";
+  return !slide.plain && deck.missing.contains(slide.scene.inputs.model.source) ? say("deck.model_not_computer") : "";
 }
 
 float draw_slides(Canvas& canvas, const Context& context, const Deck& deck, Rect area) {
@@ -54,13 +49,13 @@ float draw_slides(Canvas& canvas, const Context& context, const Deck& deck, Rect
     const Slide& slide = deck.slides[index];
     const std::string id = fmt::format("deck/scene{}", index + 1);
     const bool current = index == context.state.deck.slide;
-    const std::string trouble = trouble_with(context.state.deck, index);
+    const std::string trouble = trouble_with(context, context.state.deck, index);
     Rect row = area.take_top(kSlideRowHeight);
     canvas.box(id + "/rule", {row.x, row.y, row.w, 1}, {theme.border});
     add_click(canvas, id, row.inset(-4, 1), [index](AppState& state) { presenting::go_to(state, index, 0); }, trouble);
     canvas.text(id + "/number", row.take_left(26).left_middle(), std::to_string(index + 1),
                 {13, current ? theme.accent : theme.muted, Align::left, current});
-    canvas.text(id + "/text", row.left_middle(), title_of(slide, 100),
+    canvas.text(id + "/text", row.left_middle(), slide_title(slide, 100),
                 shortenable({14, trouble.empty() ? Color() : theme.warning, Align::left, current, row.w}));
     if (!current) continue;
     if (!trouble.empty()) area.take_top(canvas.paragraph("deck/trouble", area, trouble, {13, theme.warning}), 6);
@@ -72,9 +67,10 @@ float draw_slides(Canvas& canvas, const Context& context, const Deck& deck, Rect
 void draw_introduction(Canvas& canvas, const Context& context, Rect area) {
   area.take_top(canvas.paragraph("deck/about", area, context.say("common.deck"), {14}), 14);
   if (context.state.deck.current) return;
-  for (const ShippedDeck& deck : kShippedDecks) {
-    const auto open = [deck](AppState& state) { request_file(state, {FileRequest::Kind::open, deck.name}); };
-    draw_button(canvas, std::string("deck/") + deck.name, area.take_top(32, 6), {deck.title, Icon::none, open});
+  for (const char* deck : kShippedDecks) {
+    const auto open = [deck](AppState& state) { request_file(state, {FileRequest::Kind::open, deck}); };
+    draw_button(canvas, std::string("deck/") + deck, area.take_top(32, 6),
+                {context.say(std::string("deck.shipped.") + deck), Icon::none, open});
   }
 }
 
@@ -84,32 +80,31 @@ void draw_deck_panel(Canvas& canvas, const Context& context, Rect area) {
   const AppState& state = context.state;
   Rect heading = area.take_top(24, 4);
   draw_button(canvas, "deck/close", heading.take_right(24).moved(6, 0),
-              {"", Icon::close, decks::toggle_panel, {}, "Back to the lesson (D)", Button::Look::plain});
-  canvas.text("deck/heading", heading.left_middle(), state.deck.has_unsaved_changes() ? "DECK · NOT SAVED" : "DECK",
+              button_for(context, "deck.back_lesson", decks::toggle_panel, Icon::close).styled(Button::Look::plain));
+  canvas.text("deck/heading", heading.left_middle(),
+              state.deck.has_unsaved_changes() ? context.say("deck.deck_not_saved") : context.say("deck.deck"),
               {kSmallText, canvas.theme.accent, Align::left, true});
 
   if (state.deck.current) {
     const Rect buttons = area.take_bottom(30, 6);
     draw_button(canvas, "deck/check", buttons.column(0, 2, 6),
-                {"Check",
-                 Icon::none,
-                 state.deck.current->slides.empty() ? Action() : command_with(CommandId::check_deck).action,
-                 {},
-                 "Run every scene and click on this computer"});
+                button_for(context, "deck.check",
+                           state.deck.current->slides.empty() ? Action() : command_named("check_deck").action));
     const auto save = [path = state.deck.current->path](AppState& edited) {
       request_file(edited, {FileRequest::Kind::save_deck, path});
     };
-    draw_button(canvas, "deck/save", buttons.column(1, 2, 6),
-                {"Save", Icon::none, save, {}, "With its sandbox models (Ctrl+S)"});
+    draw_button(canvas, "deck/save", buttons.column(1, 2, 6), button_for(context, "deck.save", save));
     const auto rename = [](AppState& edited, const std::string& text) {
       decks::edit(edited, [&](Deck& deck) { deck.title = text; });
     };
     draw_field(canvas, context.field_focus(), "deck/name", area.take_top(27, 8),
-               {state.deck.current->title, "The deck's title", rename});
+               {state.deck.current->title, context.say("deck.the_deck_title"), rename});
   }
   Rect adding = area.take_bottom(30, 8);
   draw_button(canvas, "deck/add-slide", adding.take_right(76, 6),
-              {"Slide", Icon::down, {}, plain_slide_menu, "Add a title, a section, points or a picture"});
+              button_for(context, "deck.slide", {}, Icon::down).opening([&say = context.words()] {
+                return plain_slide_menu(say);
+              }));
   draw_button(canvas, "deck/add", adding, add_button(context));
   if (presenting::current_slide(state) == nullptr) return draw_introduction(canvas, context, area);
 

@@ -4,22 +4,21 @@
 namespace llmx {
 namespace {
 
-/// As iconv names them, with what they are used for. Its own Shift JIS would turn a backslash into a yen sign.
-constexpr std::array<std::pair<const char*, const char*>, 14> kUsualEncodings = {
-    {{"", ""},
-     {"utf-16", "“Unicode” on Windows"},
-     {"windows-1252", "Western European"},
-     {"windows-1250", "Central European"},
-     {"windows-1251", "Cyrillic"},
-     {"windows-1253", "Greek"},
-     {"windows-1254", "Turkish"},
-     {"windows-1255", "Hebrew"},
-     {"windows-1256", "Arabic"},
-     {"macintosh", "Western European, on a Mac"},
-     {"cp932", "Japanese (Shift JIS)"},
-     {"gb18030", "Simplified Chinese"},
-     {"big5", "Traditional Chinese"},
-     {"cp949", "Korean (EUC-KR)"}}};
+/// As iconv names them. Its own Shift JIS would turn a backslash into a yen sign.
+constexpr std::array kUsualEncodings = {"",
+                                        "utf-16",
+                                        "windows-1252",
+                                        "windows-1250",
+                                        "windows-1251",
+                                        "windows-1253",
+                                        "windows-1254",
+                                        "windows-1255",
+                                        "windows-1256",
+                                        "macintosh",
+                                        "cp932",
+                                        "gb18030",
+                                        "big5",
+                                        "cp949"};
 
 void draw_preview(Canvas& canvas, const EncodingDialog& dialog, Rect area) {
   canvas.box("encoding/preview", area, {canvas.theme.backdrop, canvas.theme.border, 6});
@@ -39,33 +38,34 @@ std::string encoding_title(const std::string& encoding) {
   return encoding.empty() ? "UTF-8" : literal(excerpt(encoding, 20));
 }
 
-Menu encoding_menu(const FileRequest& request) {
+Menu encoding_menu(const Words& say, const FileRequest& request) {
   const auto choose = [request](const std::string& name) -> Action {
     FileRequest preview = request;
     preview.encoding = trimmed(name);
     preview.previews = true;
     return [preview](AppState& state) { request_file(state, preview); };
   };
-  Menu menu{{}, "Any other, then Enter", choose};
-  for (const auto& [name, use] : kUsualEncodings)
-    menu.items.push_back({encoding_title(name), use, choose(name), request.encoding == name});
+  Menu menu{{}, say("dialogs.any_other_then"), choose};
+  for (const std::string name : kUsualEncodings)
+    menu.items.push_back({encoding_title(name), name.empty() ? "" : say("dialogs.encoding." + name), choose(name),
+                          request.encoding == name});
   return menu;
 }
 
-void draw_encoding_dialog(Canvas& canvas, const EncodingDialog& dialog, const Rect& screen) {
+void draw_encoding_dialog(const Words& say, Canvas& canvas, const EncodingDialog& dialog, const Rect& screen) {
   const auto on_top = canvas.modal();
   const FileRequest& request = dialog.request;
   Rect area = draw_dialog(
-      canvas, "encoding", screen, {680, 452}, "Which encoding is this file in?",
-      [](AppState& state) { state.window.files.encoding.reset(); }, "Cancel");
-  const std::string about = fmt::format("Choose the one in which *{}* reads rightly. The file stays as it is.",
-                                        literal(excerpt(fs::path(request.path).filename().string(), 60)));
+      canvas, "encoding", screen, {680, 452}, say("dialogs.which_encoding_file"),
+      [](AppState& state) { state.window.files.encoding.reset(); }, say("dialogs.cancel"));
+  const std::string about =
+      say("dialogs.choose_one_which", {{"file", excerpt(fs::path(request.path).filename().string(), 60)}});
   area.take_top(canvas.paragraph("encoding/about", area, about, {14}), 10);
   Rect choice = area.take_top(36, 10);
   draw_button(canvas, "encoding/menu", choice.take_left(170, 12).at_most(170, 30),
               {.label = encoding_title(request.encoding),
                .icon = Icon::down,
-               .menu = [request] { return encoding_menu(request); },
+               .menu = [request, &say] { return encoding_menu(say, request); },
                .size = 14,
                .may_be_shortened = true});
   const std::string error = literal(dialog.error_text);
@@ -79,10 +79,8 @@ void draw_encoding_dialog(Canvas& canvas, const EncodingDialog& dialog, const Re
     request_file(state, request);
   };
   draw_button(canvas, "encoding/open", area.take_bottom(32, 10).take_right(100),
-              {.label = "Open",
-               .action = error.empty() ? open : Action(),
-               .look = error.empty() ? Button::Look::filled : Button::Look::outlined,
-               .size = 14});
+              button_for(say, "dialogs.open", error.empty() ? open : Action())
+                  .styled(error.empty() ? Button::Look::filled : Button::Look::outlined, 14));
   draw_preview(canvas, dialog, area);
 }
 

@@ -18,14 +18,14 @@ struct ExportSubject {
 std::vector<ExportSubject> subjects(const Context& context, const std::vector<Figure>& figures) {
   const AppState& state = context.state;
   const std::vector<std::string> moving = {"png", "svg", "pdf", "mp4", "gif"};
-  std::vector<ExportSubject> list = {{kStageAlone, "The stage", moving},
-                                     {kAsPresented, "The screen as presented", moving},
-                                     {kWholeScreen, "The whole window", moving}};
+  std::vector<ExportSubject> list = {{kStageAlone, context.say("dialogs.the_stage"), moving},
+                                     {kAsPresented, context.say("dialogs.screen_presented"), moving},
+                                     {kWholeScreen, context.say("dialogs.the_whole_window"), moving}};
   if (state.deck.current && !state.deck.current->slides.empty()) {
-    list.push_back({kHandout, "The deck, as a handout with its notes", {"pdf"}});
-    list.push_back({kStudentHandout, "The deck, for students: no notes and no answers", {"pdf"}});
-    list.push_back({kSlides, "The deck's slides alone", {"pdf"}});
-    list.push_back({kDeckFilm, "The whole deck, as a film", {"mp4"}});
+    list.push_back({kHandout, context.say("dialogs.deck_handout_notes"), {"pdf"}});
+    list.push_back({kStudentHandout, context.say("dialogs.deck_students_no"), {"pdf"}});
+    list.push_back({kSlides, context.say("dialogs.deck_slides_alone"), {"pdf"}});
+    list.push_back({kDeckFilm, context.say("dialogs.whole_deck_film"), {"mp4"}});
   }
   for (const Figure& figure : figures) {
     if (std::ranges::count(list, figure.id, &ExportSubject::id) > 0) continue;
@@ -51,9 +51,10 @@ Action choose(ExportChoice choice, Value ExportChoice::* field, const Value& val
 }
 
 /// Cuts a labelled row off the top of `area`, and gives the room beside the label.
-Rect take_row(Canvas& canvas, Rect& area, const char* label) {
+Rect take_row(const Words& say, Canvas& canvas, Rect& area, const char* label) {
   Rect row = area.take_top(30, 12);
-  canvas.text(std::string("export/") + label, row.take_left(76).left_middle(), label, {14, canvas.theme.muted});
+  canvas.text(std::string("export/") + label, row.take_left(76).left_middle(),
+              say("dialogs.export." + utf8::to_lower(label)), {14, canvas.theme.muted});
   return row;
 }
 
@@ -61,12 +62,12 @@ Rect take_row(Canvas& canvas, Rect& area, const char* label) {
 struct ListedSetting {
   const char* name;
   std::string ExportChoice::* field;
-  std::vector<std::pair<std::string, const char*>> values;  // each with its label
-  const char* prompt;
+  std::vector<std::pair<std::string, std::string>> values;  // each with its label
+  std::string prompt;
   std::function<void(const std::string&)> check;  // throws an Error for a wrong one
 };
 
-void draw_listed(Canvas& canvas, Rect row, const ExportChoice& now, const ListedSetting& setting) {
+void draw_listed(const Words& say, Canvas& canvas, Rect row, const ExportChoice& now, const ListedSetting& setting) {
   const std::string& current = now.*setting.field;
   bool is_listed = false;
   for (const auto& [value, label] : setting.values) {
@@ -79,35 +80,37 @@ void draw_listed(Canvas& canvas, Rect row, const ExportChoice& now, const Listed
     return choose(now, setting.field, typed);
   });
   take_button(canvas, fmt::format("export/other-{}", setting.name), row, Align::left,
-              {.label = is_listed ? "Other…" : literal(current),
+              {.label = is_listed ? say("dialogs.other") : literal(current),
                .menu = [submit, prompt = setting.prompt] { return Menu{{}, prompt, submit}; },
                .look = chosen_if(!is_listed)});
 }
 
-void draw_sizes(Canvas& canvas, const Rect& row, const ExportChoice& now) {
-  draw_listed(canvas, row, now,
-              {"size",
-               &ExportChoice::size,
-               {{"", "Usual"}, {"1024x768", "1024x768"}, {"1280x720", "1280x720"}, {"3840x2160", "3840x2160"}},
-               "Such as 2400x1600, then Enter",
-               parse_size});
+void draw_sizes(const Words& say, Canvas& canvas, const Rect& row, const ExportChoice& now) {
+  draw_listed(
+      say, canvas, row, now,
+      {"size",
+       &ExportChoice::size,
+       {{"", say("dialogs.usual")}, {"1024x768", "1024x768"}, {"1280x720", "1280x720"}, {"3840x2160", "3840x2160"}},
+       say("dialogs.such_2400x1600_then"),
+       parse_size});
 }
 
-void draw_paper_rows(Canvas& canvas, Rect& area, const ExportChoice& now) {
-  draw_listed(canvas, take_row(canvas, area, "Width"), now,
-              {"width",
-               &ExportChoice::width,
-               {{"", "None"}, {"85mm", "85 mm, a column"}, {"170mm", "170 mm, a page"}},
-               "Such as 12cm or 5.5in, then Enter",
-               parse_width});
+void draw_paper_rows(const Words& say, Canvas& canvas, Rect& area, const ExportChoice& now) {
+  draw_listed(
+      say, canvas, take_row(say, canvas, area, "Width"), now,
+      {"width",
+       &ExportChoice::width,
+       {{"", say("dialogs.none")}, {"85mm", say("dialogs.85_mm_column")}, {"170mm", say("dialogs.170_mm_page")}},
+       say("dialogs.width_hint"),
+       parse_width});
 
-  const auto title_menu = [now] {
-    return Menu{{{"The usual one", "", choose(now, &ExportChoice::title, {}), now.title.empty()}},
-                "Your own, then Enter",
+  const auto title_menu = [now, &say] {
+    return Menu{{{say("dialogs.the_usual_one"), "", choose(now, &ExportChoice::title, {}), now.title.empty()}},
+                say("dialogs.your_own_then"),
                 [now](const std::string& typed) { return choose(now, &ExportChoice::title, trimmed(typed)); }};
   };
-  draw_button(canvas, "export/title", take_row(canvas, area, "Title"),
-              {.label = now.title.empty() ? "The usual one" : literal(now.title),
+  draw_button(canvas, "export/title", take_row(say, canvas, area, "Title"),
+              {.label = now.title.empty() ? say("dialogs.the_usual_one") : literal(now.title),
                .icon = Icon::down,
                .menu = title_menu,
                .may_be_shortened = true});
@@ -115,22 +118,22 @@ void draw_paper_rows(Canvas& canvas, Rect& area, const ExportChoice& now) {
   const auto set_range = showing_errors([now](const std::string& typed) {
     return choose(now, &ExportChoice::range, std::optional(parse_color_range(typed)));
   });
-  const auto range_menu = [=] {
-    return Menu{{{"Fitted to the numbers", "", choose(now, &ExportChoice::range, {}), !now.range}},
-                "Where they are full, such as 2, then Enter",
+  const auto range_menu = [=, &say] {
+    return Menu{{{say("dialogs.fitted_numbers"), "", choose(now, &ExportChoice::range, {}), !now.range}},
+                say("dialogs.where_they_full"),
                 set_range};
   };
-  draw_button(canvas, "export/range", take_row(canvas, area, "Colours"),
-              {.label = now.range ? "Full at " + short_number(*now.range) : "Fitted to the numbers",
+  draw_button(canvas, "export/range", take_row(say, canvas, area, "Colours"),
+              {.label = now.range ? say("dialogs.full_at", {{"range", Markup(short_number(*now.range))}})
+                                  : say("dialogs.fitted_numbers"),
                .icon = Icon::down,
                .menu = range_menu});
 }
 
-const char* advice(const ExportChoice& choice) {
-  if (choice.is_film()) return "Films are encoded by ffmpeg. You can go on working meanwhile.";
-  if (choice.is_data()) return "Every number of the matrix, with the gains that are set.";
-  return choice.format == "png" ? "Pixels, at the size that you choose."
-                                : "Sharp at any size, with text that can be selected.";
+std::string advice(const Words& say, const ExportChoice& choice) {
+  if (choice.is_film()) return say("dialogs.films_encoded_ffmpeg");
+  if (choice.is_data()) return say("dialogs.every_number_matrix");
+  return choice.format == "png" ? say("dialogs.pixels_size_you") : say("dialogs.sharp_any_size");
 }
 
 }  // namespace
@@ -146,8 +149,9 @@ void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& scre
   if (!is_for_paper) std::tie(now.title, now.width, now.range) = std::tuple("", "", std::nullopt);
 
   const auto on_top = canvas.modal();
-  Rect area = draw_dialog(canvas, "export", screen, {580, is_for_paper ? 418.0F : 292.0F}, "Export",
-                          [](AppState& state) { state.window.files.shows_export = false; });
+  Rect area = draw_dialog(
+      canvas, "export", screen, {580, is_for_paper ? 418.0F : 292.0F}, context.say("dialogs.export_title"),
+      [](AppState& state) { state.window.files.shows_export = false; }, context.say("labels.close"));
   const auto menu = [list, now] {
     Menu items;
     for (const ExportSubject& each : list)
@@ -155,10 +159,10 @@ void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& scre
           {each.title, literal(each.id), choose(now, &ExportChoice::subject, each.id), each.id == now.subject});
     return items;
   };
-  draw_button(canvas, "export/subject", take_row(canvas, area, "What"),
+  draw_button(canvas, "export/subject", take_row(context, canvas, area, "What"),
               {.label = subject.title, .icon = Icon::down, .menu = menu, .size = 14, .may_be_shortened = true});
 
-  Rect formats = take_row(canvas, area, "Format");
+  Rect formats = take_row(context, canvas, area, "Format");
   for (const std::string& format : subject.formats) {
     std::string label = format;
     std::ranges::transform(label, label.begin(), [](char c) { return static_cast<char>(std::toupper(c)); });
@@ -168,13 +172,13 @@ void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& scre
                  .look = chosen_if(format == now.format)});
   }
   if (!context.results.host.writes_pdf_and_films)
-    canvas.text("export/desktop", formats.right_middle(), "PDF, handouts and films: in the desktop app",
+    canvas.text("export/desktop", formats.right_middle(), context.say("dialogs.pdf_handouts_films"),
                 {kSmallText, canvas.theme.muted, Align::right});
   if (!now.is_data() && now.subject != kHandout && now.subject != kStudentHandout)
-    draw_sizes(canvas, take_row(canvas, area, "Size"), now);
-  if (is_for_paper) draw_paper_rows(canvas, area, now);
-  const auto either = [&](const char* name, bool ExportChoice::* field, const std::array<const char*, 2>& labels) {
-    Rect row = take_row(canvas, area, name);
+    draw_sizes(context, canvas, take_row(context, canvas, area, "Size"), now);
+  if (is_for_paper) draw_paper_rows(context, canvas, area, now);
+  const auto either = [&](const char* name, bool ExportChoice::* field, const std::array<std::string, 2>& labels) {
+    Rect row = take_row(context, canvas, area, name);
     for (const bool value : {false, true}) {
       take_button(canvas, fmt::format("export/{}{:d}", name, value), row, Align::left,
                   {.label = labels.at(value ? 1 : 0),
@@ -183,9 +187,11 @@ void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& scre
     }
   };
   if (now.is_film() && !is_whole_deck(now.subject) && !context.scene.shows_map() && !context.scene.stop())
-    either("Length", &ExportChoice::whole_step, {"This beat", "The whole step"});
+    either("Length", &ExportChoice::whole_step,
+           {context.say("dialogs.this_beat"), context.say("dialogs.the_whole_step")});
   if (now.format == "svg")
-    either("Text", &ExportChoice::editable_text, {"Looks the same everywhere", "Editable; needs Roboto"});
+    either("Text", &ExportChoice::editable_text,
+           {context.say("dialogs.looks_same_everywhere"), context.say("dialogs.editable_needs_roboto")});
 
   Rect bottom = area.take_bottom(32);
   const auto go = [now](AppState& state) {
@@ -194,8 +200,8 @@ void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& scre
     request_file(state, {FileRequest::Kind::export_file});
   };
   draw_button(canvas, "export/go", bottom.take_right(100, 12),
-              {"Export…", Icon::none, go, {}, "", Button::Look::filled, 14});
-  canvas.text("export/advice", bottom.left_middle(), advice(now), {13, canvas.theme.muted});
+              button_for(context, "dialogs.export_export", go).styled(Button::Look::filled, 14));
+  canvas.text("export/advice", bottom.left_middle(), advice(context, now), {13, canvas.theme.muted});
 }
 
 }  // namespace llmx

@@ -29,17 +29,17 @@ float draw_entries(Canvas& canvas, const FileDialog& dialog, const Rect& area, c
   return kEntryHeight * dialog.entries.size();
 }
 
-const char* heading_for(FileRequest::Kind kind) {
+std::string heading_for(const Words& say, FileRequest::Kind kind) {
   switch (kind) {
-    case FileRequest::Kind::open: return "Open";
-    case FileRequest::Kind::open_reference: return "Open the reference prompts";
+    case FileRequest::Kind::open: return say("dialogs.open");
+    case FileRequest::Kind::open_reference: return say("dialogs.open_reference_prompts");
     case FileRequest::Kind::open_picture:
-    case FileRequest::Kind::replace_picture: return "Choose a picture";
-    case FileRequest::Kind::save_scene: return "Save the scene";
-    case FileRequest::Kind::save_deck: return "Save the deck";
-    case FileRequest::Kind::save_for_students: return "Save a copy for students";
-    case FileRequest::Kind::export_file: return "Export";
-    default: return "Save";
+    case FileRequest::Kind::replace_picture: return say("dialogs.choose_a_picture");
+    case FileRequest::Kind::save_scene: return say("dialogs.save_the_scene");
+    case FileRequest::Kind::save_deck: return say("dialogs.save_the_deck");
+    case FileRequest::Kind::save_for_students: return say("dialogs.save_copy_students");
+    case FileRequest::Kind::export_file: return say("dialogs.export_title");
+    default: return say("dialogs.save");
   }
 }
 
@@ -50,14 +50,17 @@ void draw_file_dialog(Canvas& canvas, const Context& context, const FileDialog& 
   const auto on_top = canvas.modal();
 
   const auto close = [](AppState& state) { state.window.files.dialog.reset(); };
-  Rect area = draw_dialog(canvas, "chooser", screen, {640, 560}, heading_for(dialog.request.kind), close);
+  Rect area = draw_dialog(canvas, "chooser", screen, {640, 560}, heading_for(context, dialog.request.kind), close,
+                          context.say("labels.close"));
 
   Rect place = area.take_top(30, 8);
   const fs::path folder = dialog.folder;
   take_button(canvas, "chooser/up", place, Align::left,
-              {"Up", Icon::up, [folder](AppState& state) { file_dialog::enter(state, folder.parent_path()); }});
-  take_button(canvas, "chooser/home", place, Align::left,
-              {"Home", Icon::none, [](AppState& state) { file_dialog::enter(state, expand_home("~")); }});
+              {context.say("dialogs.up"), Icon::up,
+               [folder](AppState& state) { file_dialog::enter(state, folder.parent_path()); }});
+  take_button(canvas, "chooser/home", place, Align::left, button_for(context, "dialogs.home", [](AppState& state) {
+                file_dialog::enter(state, expand_home("~"));
+              }));
   place.take_left(6);
   canvas.best_fit("chooser/folder", place.left_middle(),
                   {literal(dialog.folder), "…/" + literal(folder.filename().string())},
@@ -69,7 +72,8 @@ void draw_file_dialog(Canvas& canvas, const Context& context, const FileDialog& 
               shortenable({13, dialog.may_replace ? theme.warning : theme.error, Align::left, false, error_text.w}));
   canvas.box("chooser/list", area, {{}, theme.border, 6});
   if (dialog.entries.empty())
-    canvas.text("chooser/empty", area.centre(), "Nothing to choose in this folder", {14, theme.muted, Align::centre});
+    canvas.text("chooser/empty", area.centre(), context.say("dialogs.nothing_choose_folder"),
+                {14, theme.muted, Align::centre});
   const Rect list = Rect::between(area.x + 4, area.y + 4, area.right() - 14, area.bottom() - 4);
   const auto scroll = [](AppState& state, float to) {
     if (state.window.files.dialog) state.window.files.dialog->scroll = to;
@@ -78,12 +82,18 @@ void draw_file_dialog(Canvas& canvas, const Context& context, const FileDialog& 
                 [&](Canvas& page, const Rect& room) { return draw_entries(page, dialog, room, list); });
 
   const Rect button = bottom.take_right(90, 8);
-  draw_field(canvas, context.field_focus(), "chooser/name", bottom,
-             {dialog.name, "A name or a path", file_dialog::set_name, TextBox::Kind::line, file_dialog::accept});
-  const char* verb = dialog.request.opens() ? "Open" : "Save";
-  draw_button(
-      canvas, "chooser/accept", button,
-      {dialog.may_replace ? "Replace" : verb, Icon::none, file_dialog::accept, {}, "", Button::Look::filled, 14});
+  draw_field(
+      canvas, context.field_focus(), "chooser/name", bottom,
+      {dialog.name, context.say("dialogs.name_path"), file_dialog::set_name, TextBox::Kind::line, file_dialog::accept});
+  const std::string verb = dialog.request.opens() ? context.say("dialogs.open") : context.say("dialogs.save");
+  draw_button(canvas, "chooser/accept", button,
+              {dialog.may_replace ? context.say("dialogs.replace") : verb,
+               Icon::none,
+               file_dialog::accept,
+               {},
+               "",
+               Button::Look::filled,
+               14});
 }
 
 }  // namespace llmx

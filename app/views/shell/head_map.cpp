@@ -10,7 +10,7 @@ namespace {
 const DecidingHeads* draw_group(Canvas& canvas, const Context& context, Rect& area) {
   const Results& results = context.results;
   if (!context.config().predicts()) {
-    draw_panel_title(canvas, "group", area, "All heads", "Click one to choose it.");
+    draw_panel_title(canvas, "group", area, context.say("window.all_heads"), context.say("window.click_one_choose"));
     return nullptr;
   }
   const DecidingGroup* group = results[kDecidingGroup] && results[kDecidingGroup]->input == context.scene.inputs.input
@@ -20,15 +20,13 @@ const DecidingHeads* draw_group(Canvas& canvas, const Context& context, Rect& ar
     const char* status = results[kDecidingGroup].pending ? "common.group.searching"
                                                          : (group ? "common.group.none" : "common.group.offer");
     const std::string error = results[kDecidingGroup].error;
-    draw_panel_title(canvas, "group", area, "Heads that decide", error.empty() ? context.say(status) : literal(error));
+    draw_panel_title(canvas, "group", area, context.say("window.heads_that_decide"),
+                     error.empty() ? context.say(status) : literal(error));
     if (group == nullptr && !results[kDecidingGroup].pending) {
       draw_button(canvas, "group/find", area.take_top(26, 8),
-                  {"Find them for this text",
-                   Icon::none,
-                   [](AppState& state) { state.scene.group_input = state.scene.inputs.input; },
-                   {},
-                   "",
-                   Button::Look::chosen});
+                  button_for(context, "window.find_them_text", [](AppState& state) {
+                    state.scene.group_input = state.scene.inputs.input;
+                  }).styled(Button::Look::chosen));
     }
     return nullptr;
   }
@@ -36,7 +34,7 @@ const DecidingHeads* draw_group(Canvas& canvas, const Context& context, Rect& ar
   std::vector<std::string> names;
   names.reserve(found.heads.size());
   for (const HeadId& head : found.heads) names.push_back(head.name());
-  draw_panel_title(canvas, "group", area, "Heads that decide",
+  draw_panel_title(canvas, "group", area, context.say("window.heads_that_decide"),
                    context.say("common.group.found", {{"heads", fmt::format("{}", fmt::join(names, ", "))}}));
   Rect row = area.take_top(22, 8);
   canvas.text("group/value", row.take_right(32, 4).right_middle(),
@@ -60,16 +58,16 @@ void draw_head_map(Canvas& canvas, const Context& context, Rect area) {
   const TextStyle upwards{.color = theme.muted, .align = Align::centre, .vertical = true};
   if (config.has_encoder()) {
     const float border = area.row(config.encoder_layers, config.depth()).y;
-    canvas.text("map/encoder", {axis.x + 5, (area.y + border) / 2}, "enc", upwards);
-    canvas.text("map/decoder", {axis.x + 5, (border + area.bottom()) / 2}, "dec, cross", upwards);
+    canvas.text("map/encoder", {axis.x + 5, (area.y + border) / 2}, context.say("window.enc"), upwards);
+    canvas.text("map/decoder", {axis.x + 5, (border + area.bottom()) / 2}, context.say("window.dec_cross"), upwards);
     canvas.box("map/border", {axis.x, border - 0.5F, axis.w - 3, 1}, {theme.muted});
   } else {
-    canvas.text("map/layers", {axis.x + 5, area.mid_y()}, "layer", upwards);
+    canvas.text("map/layers", {axis.x + 5, area.mid_y()}, context.say("window.layer"), upwards);
     canvas.text("map/first-layer", {axis.x + 5, area.y + 5}, "0", note);
     canvas.text("map/last-layer", {axis.x + 5, area.bottom() - 5}, std::to_string(config.depth() - 1), note);
   }
 
-  canvas.text("map/heads", legend.centre(), "head; pale is quiet", note);
+  canvas.text("map/heads", legend.centre(), context.say("window.head_pale_quiet"), note);
   canvas.text("map/first-head", legend.left_middle(), "0", {kSmallText, theme.muted});
   canvas.text("map/last-head", legend.right_middle(), std::to_string(config.heads - 1),
               {kSmallText, theme.muted, Align::right});
@@ -87,7 +85,7 @@ void draw_head_map(Canvas& canvas, const Context& context, Rect area) {
           {theme.wash(theme.head(index), 0.04F + 0.42F * std::abs(gain)), marked ? theme.ink : Color(), 0, 1.5F});
       add_click(
           canvas, id, cell.inset(-gap / 2), [head](AppState& state) { actions::select(state, head); },
-          fmt::format("Head {}, gain {:.2f}", head.name(), gain))
+          context.say("window.head_gain", {{"name", head.name()}, {"gain", number(gain)}}))
           .highlight = 0;
     }
   }

@@ -43,13 +43,14 @@ void draw_help(Canvas& canvas, const Context& context, const Rect& screen) {
   const Theme& theme = canvas.theme;
   const auto on_top = canvas.modal();
   std::vector<Command> keys = active_commands(context.state, context.results);
-  std::erase_if(keys, [](const Command& command) { return command.help.empty(); });
+  std::erase_if(keys, [&](const Command& command) { return !context.words().has("keys." + command.name); });
   const bool presenting = context.state.presentation.is_on;
   // A room's screen is low, so its keys stand in two columns.
   const std::size_t rows = presenting ? (keys.size() + 1) / 2 : keys.size();
-  Rect area =
-      draw_dialog(canvas, "help", screen, {presenting ? 760.0F : 900.0F, rows * 26.0F + 82},
-                  presenting ? "Keys" : "How to explore", [](AppState& state) { state.scene.view.help = false; });
+  Rect area = draw_dialog(
+      canvas, "help", screen, {presenting ? 760.0F : 900.0F, rows * 26.0F + 82},
+      presenting ? context.say("window.keys") : context.say("window.how_to_explore"),
+      [](AppState& state) { state.scene.view.help = false; }, context.say("labels.close"));
   if (!presenting) canvas.paragraph("help/text", area.take_left(area.w * 0.56F, 36), context.say("common.help"), {14});
   for (std::size_t at = 0; at < keys.size(); ++at) {
     const Command& command = keys[at];
@@ -59,7 +60,7 @@ void draw_help(Canvas& canvas, const Context& context, const Rect& screen) {
     const Rect cap = row.take_left(presenting ? 44 : 64, 12).inset(0, 1.5F);
     canvas.box(id + "/cap", cap, {theme.backdrop, theme.border, 5});
     canvas.text(id, cap.centre(), literal(command.keys[0]), {kSmallText, {}, Align::centre, true});
-    canvas.text(id + "/does", row.left_middle(), command.help, {14});
+    canvas.text(id + "/does", row.left_middle(), context.say("keys." + command.name), {14});
   }
 }
 

@@ -32,7 +32,8 @@ void draw_operand(Canvas& canvas, const Context& context, const std::string& id,
     show(state, cell, config);
   };
   add_click(canvas, id, rect.inset(0, 1), follow,
-            "Where does this come from? " + title_of(context.config(), operand.cell->matrix.tensor))
+            context.say("window.where_does_come",
+                        {{"title", Markup(title_of(context, context.config(), operand.cell->matrix.tensor))}}))
       .highlight = 4;
 }
 
@@ -77,7 +78,7 @@ void draw_largest_terms(Canvas& canvas, const Context& context, std::vector<Term
     }
   }
   if (shown < terms.size())
-    draw_total(canvas, "inspector/rest", area, counted(std::ssize(terms) - shown, "smaller term"), rest, false);
+    draw_total(canvas, "inspector/rest", area, context.count(std::ssize(terms) - shown, "smaller_term"), rest, false);
 }
 
 /// Each head's subtotal, and under it as many of its largest terms as there is room for. Of many heads, the loudest.
@@ -106,8 +107,10 @@ void draw_terms_by_head(Canvas& canvas, const Context& context, const Arithmetic
     const std::string id = fmt::format("inspector/head{}", own.head);
     const Rect row = area.take_top(kTermHeight);
     const TextStyle style{13, canvas.theme.head_ink(own.head), Align::left, true};
-    canvas.text(id + "/label", row.left_middle(),
-                fmt::format("Head {}, {}", own.head, counted(std::ssize(own.terms), "term")), style);
+    canvas.text(
+        id + "/label", row.left_middle(),
+        context.say("window.head_terms", {{"head", own.head}, {"terms", context.count(std::ssize(own.terms), "term")}}),
+        style);
     canvas.text(id, row.right_middle(), std::abs(own.sum) < 1e4 ? number(own.sum, 4) : short_number(own.sum),
                 {13, style.color, Align::right, true});
     sort_largest_first(own.terms);
@@ -116,7 +119,7 @@ void draw_terms_by_head(Canvas& canvas, const Context& context, const Arithmetic
       draw_term(canvas, context, term, line++, area.take_top(kTermHeight));
   }
   if (shown < heads.size())
-    draw_total(canvas, "inspector/rest", area, counted(std::ssize(heads) - shown, "other head"), rest, false);
+    draw_total(canvas, "inspector/rest", area, context.count(std::ssize(heads) - shown, "other_head"), rest, false);
   if (const Term& bias = arithmetic.terms.back(); !bias.head)
     draw_total(canvas, "inspector/bias", area, bias.label, bias.value(), false);
 }
@@ -132,7 +135,7 @@ void draw_terms(Canvas& canvas, const Context& context, const Arithmetic& arithm
     draw_total(canvas, "inspector/" + name, area, context.say("inspector.step." + name), value, false);
   canvas.box("inspector/line", area.take_top(1, 3).moved(0, 2), {canvas.theme.ink});
   if (arithmetic.result != arithmetic.sum && arithmetic.steps.empty())
-    draw_total(canvas, "inspector/sum", area, "before", arithmetic.sum, false);
+    draw_total(canvas, "inspector/sum", area, context.say("window.before"), arithmetic.sum, false);
 }
 
 }  // namespace
@@ -141,20 +144,18 @@ void draw_inspector(Canvas& canvas, const Context& context, Rect area) {
   const std::vector<CellRef>& trail = context.scene.view.inspected;
   const CellRef& cell = trail.back();
   Rect heading = area.take_top(26, 4);
-  draw_button(canvas, "inspector/close", heading.take_right(26, 2),
-              {"",
-               Icon::close,
-               [](AppState& state) { state.scene.view.inspected.clear(); },
-               {},
-               "Back to the lesson",
-               Button::Look::plain});
+  draw_button(
+      canvas, "inspector/close", heading.take_right(26, 2),
+      button_for(
+          context, "window.close_inspector", [](AppState& state) { state.scene.view.inspected.clear(); }, Icon::close)
+          .styled(Button::Look::plain));
   if (trail.size() > 1) {
     const auto back = [config = context.config()](AppState& state) {
       if (state.scene.view.inspected.size() > 1) state.scene.view.inspected.pop_back();
       if (!state.scene.view.inspected.empty()) show(state, state.scene.view.inspected.back(), config);
     };
     draw_button(canvas, "inspector/back", heading.take_right(26),
-                {"", Icon::undo, back, {}, "The number before", Button::Look::plain});
+                button_for(context, "window.the_number_before", back, Icon::undo).styled(Button::Look::plain));
   }
   canvas.text("inspector/heading", heading.left_middle(), context.say("inspector.title"),
               {kSmallText, canvas.theme.accent, Align::left, true});
@@ -164,11 +165,11 @@ void draw_inspector(Canvas& canvas, const Context& context, Rect area) {
   }
 
   const Arithmetic& arithmetic = *context.arithmetic;
-  const TensorView view = view_of(context.results.run.value, cell.matrix, canvas.theme);
-  std::string place = describe_place(context.run(), view, cell.row, cell.col);
-  if (cell.matrix.head != kAllHeads) place += fmt::format(", head {}", cell.matrix.head);
+  const TensorView view = view_of(context, context.results.run.value, cell.matrix, canvas.theme);
+  std::string place = describe_place(context, context.run(), view, cell.row, cell.col);
+  if (cell.matrix.head != kAllHeads) place += context.say("window.of_head", {{"head", cell.matrix.head}});
   if (context.config().depth() > 1)
-    place += fmt::format(", layer {}", context.config().head(cell.matrix.layer, 0).layer_name());
+    place += context.say("window.of_layer", {{"layer", context.config().head(cell.matrix.layer, 0).layer_name()}});
   canvas.text("inspector/title", area.take_top(26).left_middle(), view.title, {18, {}, Align::left, true});
   area.take_top(canvas.paragraph("inspector/place", area, place, {13, canvas.theme.muted}), 6);
   area.take_top(canvas.paragraph("inspector/rule", area, context.say("inspector." + arithmetic.rule), {14}), 10);
@@ -178,14 +179,14 @@ void draw_inspector(Canvas& canvas, const Context& context, Rect area) {
                      {kSmallText, canvas.theme.muted});
     draw_terms(canvas, context, arithmetic, area);
   }
-  draw_total(canvas, "inspector/result", area, "this number", arithmetic.result, true);
+  draw_total(canvas, "inspector/result", area, context.say("window.this_number"), arithmetic.result, true);
   if (const std::optional<WeightCell> weight = weight_at(cell);
       weight && context.run().model->worked && arithmetic.rule == "learned") {
-    const auto menu = [weight = *weight, now = static_cast<float>(arithmetic.result)] {
-      return weight_menu(weight, now);
+    const auto menu = [weight = *weight, now = static_cast<float>(arithmetic.result), &say = context.words()] {
+      return weight_menu(say, weight, now);
     };
     draw_button(canvas, "inspector/edit", area.take_top(30).moved(0, 8),
-                {.label = "Change it", .icon = Icon::down, .menu = menu});
+                button_for(context, "window.change_it", {}, Icon::down).opening(menu));
   }
 }
 

@@ -12,9 +12,10 @@ Action open(const std::string& source) {
 
 void ask_to_remove_models(AppState& state) {
   state.window.files.confirmation = std::make_shared<const Confirmation>(
-      Confirmation{"Remove the downloaded models?",
-                   "That frees the browser's storage. Your decks, your runs and your place stay.",
-                   {{"remove", "Remove them", [](AppState& edited) { edited.effects.emplace_back(RemoveModels()); }}}});
+      Confirmation{state.words().plain("window.remove_downloaded_models"),
+                   state.words().plain("window.frees_browser_storage"),
+                   {{"remove", state.words().plain("window.remove_them"),
+                     [](AppState& edited) { edited.effects.emplace_back(RemoveModels()); }}}});
 }
 
 /// As pasted from a file manager or a browser.
@@ -27,9 +28,9 @@ std::string clean_source(std::string source) {
   return source;
 }
 
-void add_words(Menu& menu, const sandbox::WordClass& word_class, const std::function<Action(const std::string&)>& use,
-               const std::string& current = "") {
-  menu.items.push_back({literal(word_class.name)});
+void add_words(const Words& say, Menu& menu, const sandbox::WordClass& word_class,
+               const std::function<Action(const std::string&)>& use, const std::string& current = "") {
+  menu.items.push_back({say(fmt::format("window.words.{}", word_class.name))});
   for (const std::string_view word : word_class.words) {
     menu.items.push_back({literal(word), "", use(std::string(word)), word == current, true});
   }
@@ -53,9 +54,9 @@ std::string file_size_text(std::uint64_t bytes) {
   return megabytes < 1000 ? fmt::format("{:.0f} MB", std::ceil(megabytes)) : fmt::format("{:.1f} GB", megabytes / 1000);
 }
 
-std::string model_name(const std::string& source) {
-  if (source == kSandboxSource) return "Sandbox";
-  if (source == worked::kSource) return "Worked";
+std::string model_name(const Words& say, const std::string& source) {
+  if (source == kSandboxSource) return say("window.sandbox");
+  if (source == worked::kSource) return say("window.worked");
   if (const KnownModel* known = find_known_model(source)) return known->name;
   const std::filesystem::path path(source);
   return literal((path.has_filename() ? path : path.parent_path()).filename().string());
@@ -63,31 +64,35 @@ std::string model_name(const std::string& source) {
 
 Menu model_menu(const AppState& state, const Abilities& host, const std::vector<CachedModel>& downloaded) {
   Menu menu;
-  menu.items.push_back(
-      {"Worked", "constructed, to check on paper", open(worked::kSource), state.scene.inputs.model.is_worked()});
+  menu.items.push_back({state.words()("window.worked"), state.words()("window.constructed_check_paper"),
+                        open(worked::kSource), state.scene.inputs.model.is_worked()});
   const WeightEdits& own = state.window.own_weights;
   if (state.scene.inputs.model.is_worked() && !own.empty() && state.scene.inputs.model.edits != own)
-    menu.items.push_back({"Worked, with my weights", counted(std::ssize(own), "edit"),
+    menu.items.push_back({state.words()("window.worked_my_weights"), state.words().count(std::ssize(own), "edit"),
                           [own](AppState& edited) { edited.scene.inputs.model.edits = own; }});
-  menu.items.push_back(
-      {"Sandbox", "trained here, in seconds", open(kSandboxSource), state.scene.inputs.model.is_sandbox()});
+  menu.items.push_back({state.words()("window.sandbox"), state.words()("window.trained_here_seconds"),
+                        open(kSandboxSource), state.scene.inputs.model.is_sandbox()});
   for (std::string_view kind; const KnownModel& known : kKnownModels) {
-    if (std::exchange(kind, known.kind) != known.kind) menu.items.push_back({known.kind});
+    if (std::exchange(kind, known.kind) != known.kind)
+      menu.items.push_back({state.words()(std::string("window.models.") + known.kind)});
     const bool is_here = std::ranges::count(downloaded, known.id, &CachedModel::id) > 0;
-    menu.items.push_back({known.name, is_here ? "on this computer" : fmt::format("{} MB download", known.megabytes),
+    menu.items.push_back({known.name,
+                          is_here ? state.words()("window.on_this_computer")
+                                  : state.words()("window.mb_download", {{"megabytes", known.megabytes}}),
                           open(known.id), state.scene.inputs.model.source == known.id});
   }
   for (bool is_first = true; const CachedModel& other : downloaded) {
     if (find_known_model(other.id) != nullptr) continue;
     if (std::exchange(is_first, false))
-      menu.items.push_back({host.has_folders ? "Also in the Hugging Face cache" : "Also in this browser"});
+      menu.items.push_back(
+          {host.has_folders ? state.words()("window.also_hugging_face") : state.words()("window.also_browser")});
     menu.items.push_back({literal(excerpt(other.id, 60)), file_size_text(other.bytes), open(other.id),
                           state.scene.inputs.model.source == other.id});
   }
-  menu.prompt = "A folder or a Hugging Face id, then Enter";
+  menu.prompt = state.words()("window.folder_hugging_face");
   if (!host.has_folders) {
-    menu.items.push_back({"Remove the downloaded models…", "", ask_to_remove_models});
-    menu.prompt = "An id on the hub or on this site, then Enter";
+    menu.items.push_back({state.words()("window.remove_models"), "", ask_to_remove_models});
+    menu.prompt = state.words()("window.id_hub_site");
   }
   menu.on_submit = [](const std::string& typed) {
     return clean_source(typed).empty() ? Action() : open(clean_source(typed));
@@ -100,6 +105,7 @@ Menu example_menu(const AppState& state, const ModelPtr& model) {
   if (!model) return menu;
   for (const Example& example : model->worked ? kWorkedExamples : examples_for(lab::reader_of(*model))) {
     const std::optional<HeadId> head = model->name == kBertSource ? example.head_of_bert : std::nullopt;
+    const std::string asks = state.words()(std::string("window.example.") + example.asks);
     const auto use = [input = example_input(*model, example, state.scene.inputs.input.bos, TextOrigin::listed),
                       head](AppState& edited) {
       actions::set_text(edited, input.text, input.origin);
@@ -108,18 +114,19 @@ Menu example_menu(const AppState& state, const ModelPtr& model) {
       actions::select(edited, *head);
       actions::seek(edited, edited.lesson->end_of("views"));
     };
-    menu.items.push_back({literal(example.text),
-                          head ? fmt::format("{}, in head {}", example.asks, head->name()) : example.asks, use,
-                          example.text == state.scene.inputs.input.text});
+    menu.items.push_back(
+        {literal(example.text),
+         head ? state.words()("window.example_in_head", {{"asks", Markup(asks)}, {"head", head->name()}}) : asks, use,
+         example.text == state.scene.inputs.input.text});
   }
   if (!state.window.own_text.empty()) {
-    menu.items.push_back({literal(state.window.own_text), "your own",
+    menu.items.push_back({literal(state.window.own_text), state.words()("window.your_own"),
                           [](AppState& edited) { actions::set_text(edited, edited.window.own_text, TextOrigin::user); },
                           state.window.own_text == state.scene.inputs.input.text});
   }
   if (!model->sandbox && model->config().is_causal(0) && model->vocabulary.begin_token) {
-    menu.items.push_back({"Input"});
-    menu.items.push_back({"Put the beginning-of-text token first", "",
+    menu.items.push_back({state.words()("window.input")});
+    menu.items.push_back({state.words()("window.put_beginning_text"), "",
                           [](AppState& edited) { edited.scene.inputs.input.bos = !edited.scene.inputs.input.bos; },
                           state.scene.inputs.input.bos});
   }
@@ -128,21 +135,23 @@ Menu example_menu(const AppState& state, const ModelPtr& model) {
 
 Menu preset_menu(const AppState& state) {
   const sandbox::Recipe now = state.scene.inputs.model.recipe;
-  Menu menu{{{"Train in seconds"}}};
+  Menu menu{{{state.words()("window.train_in_seconds")}}};
   for (const Preset& preset : kPresets) {
     if (preset.shapes_only && !(&preset - 1)->shapes_only)
-      menu.items.push_back({"For their shapes: random weights until trained"});
+      menu.items.push_back({state.words()("window.their_shapes_random")});
     std::string sizes = fmt::format("{} × {} = {}", preset.heads, preset.d_k, preset.heads * preset.d_k);
     if (preset.heads * preset.d_k != preset.d_model) sizes += fmt::format(" → {}", preset.d_model);
     const bool current = state.scene.inputs.model.is_sandbox() && now.heads == preset.heads && now.d_k == preset.d_k &&
                          now.d_model == preset.d_model && now.layers == preset.layers;
-    menu.items.push_back(
-        {preset.name, sizes, [preset](AppState& edited) { actions::apply_preset(edited, preset); }, current});
+    menu.items.push_back({state.words()(std::string("window.preset.") + preset.name), sizes,
+                          [preset](AppState& edited) { actions::apply_preset(edited, preset); }, current});
     if (preset.real_model != nullptr)
-      menu.items.push_back({"      … or open the real " + model_name(preset.real_model), "", open(preset.real_model)});
+      menu.items.push_back({"      " + state.words()("window.open_real",
+                                                     {{"model", Markup(model_name(state.words(), preset.real_model))}}),
+                            "", open(preset.real_model)});
   }
   if (!state.scene.inputs.model.is_sandbox()) return menu;
-  const auto vary = [&](const char* title, int sandbox::Recipe::* field, int first, int last) {
+  const auto vary = [&](const std::string& title, int sandbox::Recipe::* field, int first, int last) {
     menu.items.push_back({title});
     for (int value = first; value <= last; ++value) {
       sandbox::Recipe recipe = now;
@@ -151,57 +160,55 @@ Menu preset_menu(const AppState& state) {
                             recipe == now, true});
     }
   };
-  vary("Blocks", &sandbox::Recipe::layers, 1, sandbox::kMaxLayers);
-  vary("Seed: another one trains another model", &sandbox::Recipe::seed, 0, 7);
+  vary(state.words()("window.blocks"), &sandbox::Recipe::layers, 1, sandbox::kMaxLayers);
+  vary(state.words()("window.seed_another_one"), &sandbox::Recipe::seed, 0, 7);
   return menu;
 }
 
-Menu word_menu(const std::shared_ptr<const Run>& run, std::size_t at) {
+Menu word_menu(const Words& say, const std::shared_ptr<const Run>& run, std::size_t at) {
   const Token& token = run->text[at];
   const auto follow = [at, head = run->head_id(run->head)](AppState& state) {
     state.scene.inputs.token = static_cast<int>(at);
     if (head.stack > Stack::encoder) actions::select(state, {0, head.index, Stack::encoder});
   };
-  Menu menu{{{"Follow this token", fmt::format("id {}", token.id), follow}}};
+  Menu menu{{{say("window.follow_this_token"), say("window.id", {{"id", token.id}}), follow}}};
   const Config& config = run->config();
   if ((token.special && token.id != config.mask_token) || !run->model->vocabulary.tokenizer) return menu;
   const auto swap = [run, at](const std::string& word) { return actions::swap_word(*run, at, word); };
-  menu.prompt = "Another word, then Enter";
+  menu.prompt = say("window.another_word_then");
   menu.on_submit = swap;
   if (config.output == Output::masked_token && config.mask_token && !token.special)
-    menu.items.push_back({"Mask this word", "the first mask is the one predicted",
+    menu.items.push_back({say("window.mask_this_word"), say("window.first_mask_one"),
                           swap(run->model->vocabulary.token_text(*config.mask_token))});
   if (!run->model->sandbox && !run->model->worked) return menu;
 
-  if (token.unknown)
-    menu.items.push_back(
-        {"This model does not know it. Open GPT-2, which reads anything", "", open(kKnownModels[0].id)});
+  if (token.unknown) menu.items.push_back({say("window.model_does_not"), "", open(kKnownModels[0].id)});
   for (const sandbox::WordClass& word_class : word_classes_of(*run->model)) {
     if (token.unknown || std::ranges::count(word_class.words, token.label) > 0)
-      add_words(menu, word_class, swap, token.label);
+      add_words(say, menu, word_class, swap, token.label);
   }
   return menu;
 }
 
-Menu playback_menu(const Settings& settings) {
-  Menu menu{{{"Speed"}}};
+Menu playback_menu(const Words& say, const Settings& settings) {
+  Menu menu{{{say("window.speed")}}};
   for (const float speed : {0.5F, 0.75F, 1.0F, 1.5F, 2.0F, 3.0F}) {
     menu.items.push_back({fmt::format("{}×", speed), "", [speed](AppState& state) { state.settings.speed = speed; },
                           speed == settings.speed, true});
   }
   const auto flip = [](AppState& state) { state.settings.reduced_motion = !state.settings.reduced_motion; };
-  menu.items.push_back({"Reduce motion", "still pictures only", flip, settings.reduced_motion});
+  menu.items.push_back({say("window.reduce_motion"), say("window.still_pictures_only"), flip, settings.reduced_motion});
   return menu;
 }
 
-Menu known_words_menu(const Model& model) {
+Menu known_words_menu(const Words& say, const Model& model) {
   Menu menu;
   const auto append = [](const std::string& word) -> Action {
     return [word](AppState& state) {
       actions::set_text(state, state.scene.inputs.input.text + " " + word, TextOrigin::user);
     };
   };
-  for (const sandbox::WordClass& word_class : word_classes_of(model)) add_words(menu, word_class, append);
+  for (const sandbox::WordClass& word_class : word_classes_of(model)) add_words(say, menu, word_class, append);
   return menu;
 }
 

@@ -1,29 +1,34 @@
 #include "app/state/weight_edits.hpp"
+#include "app/views/parts/plot.hpp"
 #include "app/views/parts/training.hpp"
 #include "app/views/shell/panels.hpp"
-#include "app/widgets/plot.hpp"
 
 namespace llmx {
 namespace {
 
 void draw_training(Canvas& canvas, const Context& context, const sandbox::History& history, Rect area) {
   const std::optional<double> left = context.results.model.seconds_to_train;
-  draw_panel_title(canvas, "training", area, "Training",
-                   fmt::format("step {} of {}{}", history.losses.size(), history.recipe.steps,
-                               left ? ", about " + duration(*left) + " left" : ""));
+  draw_panel_title(
+      canvas, "training", area, context.say("window.training"),
+      context.say("window.step_of",
+                  {{"step", history.losses.size()},
+                   {"steps", history.recipe.steps},
+                   {"time_left", Markup(left ? context.say("window.about_left", {{"time", duration(*left)}}) : "")}}));
   draw_button(canvas, "training/cancel", area.take_bottom(28, 8),
-              {"Cancel", Icon::none, set_training(Training::withheld)});
+              button_for(context, "window.cancel", set_training(Training::withheld)));
   const std::string loss =
-      history.losses.empty() ? "" : fmt::format("loss *{:.2f}*: lower is better", history.losses.back());
+      history.losses.empty() ? "" : context.say("window.loss_lower_better", {{"loss", number(history.losses.back())}});
   canvas.text("training/loss", area.take_bottom(18, 4).left_middle(), loss, {13});
-  const Plot plot(canvas, "training/plot", area, {"step", 0, static_cast<float>(history.recipe.steps)},
-                  {"loss", 0, 7, false, {0, 2, 4, 6}});
+  Stage stage{context, canvas, canvas.theme, area, context.scene.moment};
+  const Plot plot(stage, "training/plot", area,
+                  {context.say("labels.step"), 0, static_cast<float>(history.recipe.steps)},
+                  {context.say("labels.loss"), 0, 7, false, {0, 2, 4, 6}});
   plot.line("curve", loss_curve(history.losses), canvas.theme.accent);
 }
 
 void draw_untrained(Canvas& canvas, const Context& context, Rect area) {
   const bool dragging = context.scene.inputs.model.training == Training::previewing;
-  draw_panel_title(canvas, "untrained", area, "Untrained", "random weights");
+  draw_panel_title(canvas, "untrained", area, context.say("window.untrained"), context.say("window.random_weights"));
   const char* entry = dragging && context.results.model.is_quick ? "common.untrained.quick" : "common.untrained";
   area.take_top(canvas.paragraph("untrained/about", area, context.say(entry), {13}), 12);
   if (!context.results.model.seconds_to_train) return;
@@ -32,8 +37,8 @@ void draw_untrained(Canvas& canvas, const Context& context, Rect area) {
   for (const Preset& preset : kPresets) {
     if (preset.real_model == nullptr || preset.heads != config.heads || preset.d_model != config.d_model) continue;
     draw_button(canvas, "open-real", area.take_top(30),
-                {"Open the real " + model_name(preset.real_model), Icon::none,
-                 [preset](AppState& state) { actions::open_source(state, preset.real_model); }});
+                {context.say("window.open_the_real", {{"model", Markup(model_name(context, preset.real_model))}}),
+                 Icon::none, [preset](AppState& state) { actions::open_source(state, preset.real_model); }});
   }
 }
 
@@ -48,12 +53,15 @@ void draw_skill(Canvas& canvas, const Context& context, int skill, float now, fl
   if (role != nullptr)
     demonstrate = [role = *role, skill](AppState& state) { actions::demonstrate(state, role, skill); };
   add_click(canvas, id, row.inset(-5, 1), demonstrate,
-            fmt::format("*{}*: {}? Guessing scores {}.{}", info.name, info.question, percent(info.chance),
-                        role ? "\nClick for a sentence that shows it." : ""));
+            context.say("window.guessing_scores",
+                        {{"skill", Markup(skill_title(context, skill))},
+                         {"question", Markup(context.say(fmt::format("labels.skill.{}.question", info.name)))},
+                         {"chance", percent(info.chance)},
+                         {"click", Markup(role ? "\n" + context.say("window.click_sentence_shows") : "")}}));
 
   row = row.at_most(row.w, 32);
   const Rect top = row.take_top(18, 1);
-  canvas.text(id + "/name", top.left_middle(), info.name, {13});
+  canvas.text(id + "/name", top.left_middle(), skill_title(context, skill), {13});
   const Rect value = canvas.text(id + "/value", top.right_middle(), percent(now), {13, {}, Align::right, true});
   if (altered)
     canvas.text(id + "/plain", {value.x - 5, top.mid_y()}, percent(before) + " →",
@@ -67,11 +75,11 @@ void draw_skill(Canvas& canvas, const Context& context, int skill, float now, fl
 void draw_skills(Canvas& canvas, const Context& context, Rect area) {
   const Results& results = context.results;
   const float top = area.y;
-  canvas.figure({"skills", "Skills", area});
-  draw_panel_title(canvas, "skills", area, "Skills",
-                   fmt::format("on {} unseen sentences", grouped(sandbox::kTestSentences)));
-  const Rect key =
-      canvas.text("skills/chance", {area.right(), top + 12}, "chance", {kSmallText, canvas.theme.muted, Align::right});
+  canvas.figure({"skills", context.say("window.skills"), area});
+  draw_panel_title(canvas, "skills", area, context.say("window.skills"),
+                   context.say("window.on_unseen_sentences", {{"count", grouped(sandbox::kTestSentences)}}));
+  const Rect key = canvas.text("skills/chance", {area.right(), top + 12}, context.say("window.chance"),
+                               {kSmallText, canvas.theme.muted, Align::right});
   canvas.box("skills/chance-mark", Rect::around({key.x - 6, key.mid_y()}, 2, 13), {canvas.theme.ink});
   if (!results[kSkills] || !results[kPlainSkills]) {
     canvas.text("skills/waiting", area.centre(), context.say_waiting("common.measuring"),
@@ -87,7 +95,8 @@ void draw_skills(Canvas& canvas, const Context& context, Rect area) {
 void draw_worked_panel(Canvas& canvas, const Context& context, Rect area) {
   const auto edits = std::ssize(context.scene.inputs.model.edits);
   draw_button(canvas, "worked/restore", area.take_bottom(28, 4),
-              {.label = edits > 0 ? "Take back " + counted(edits, "edit") : "No weight is edited",
+              {.label = edits > 0 ? context.say("window.take_back", {{"edits", context.count(edits, "edit")}})
+                                  : context.say("window.no_weight_edited"),
                .action = edits > 0 ? [](AppState& state) { set_weight_edits(state, {}); } : Action()});
   draw_panel_title(canvas, "worked", area, context.say("worked.panel.title"), context.say("worked.panel.subtitle"));
   canvas.paragraph("worked/about", area, context.say("worked.panel.text"), {13});
@@ -107,11 +116,8 @@ void draw_model_panel(Canvas& canvas, const Context& context, Rect area) {
   }
   const bool damped = !context.scene.inputs.interventions.gains().empty();
   draw_button(canvas, "reset", area.take_bottom(28, 8),
-              {"Reset all heads",
-               Icon::none,
-               damped ? [](AppState& state) { state.scene.inputs.interventions.reset_gains(); } : Action(),
-               {},
-               "Every gain back to 1 (R)"});
+              button_for(context, "labels.reset_all_heads",
+                         damped ? [](AppState& state) { state.scene.inputs.interventions.reset_gains(); } : Action()));
   if (history) {
     draw_skills(canvas, context, area);
   } else if (context.run().model->worked) {

@@ -36,9 +36,9 @@ void draw_first_run_hint(Canvas& canvas, const Context& context, const Rect& sta
 void draw_help(Canvas& canvas, const Context& context, const Rect& screen);
 
 void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& screen);
-void draw_confirmation(Canvas& canvas, const Confirmation& confirmation, const Rect& screen);
+void draw_confirmation(const Words& say, Canvas& canvas, const Confirmation& confirmation, const Rect& screen);
 void draw_file_dialog(Canvas& canvas, const Context& context, const FileDialog& dialog, const Rect& screen);
-void draw_encoding_dialog(Canvas& canvas, const EncodingDialog& dialog, const Rect& screen);
+void draw_encoding_dialog(const Words& say, Canvas& canvas, const EncodingDialog& dialog, const Rect& screen);
 /// Asks which drafts to delete.
 void draw_drafts_dialog(Canvas& canvas, const Context& context, const Rect& screen);
 /// Under a published deck, whose reader may have no keyboard.
@@ -59,18 +59,18 @@ Menu model_menu(const AppState& state, const Abilities& host, const std::vector<
 Menu example_menu(const AppState& state, const ModelPtr& model);
 Menu preset_menu(const AppState& state);
 /// For token `at` of the text.
-Menu word_menu(const std::shared_ptr<const Run>& run, std::size_t at);
-Menu known_words_menu(const Model& model);
-Menu playback_menu(const Settings& settings);
+Menu word_menu(const Words& say, const std::shared_ptr<const Run>& run, std::size_t at);
+Menu known_words_menu(const Words& say, const Model& model);
+Menu playback_menu(const Words& say, const Settings& settings);
 /// Each choice shows how the request's file reads in that encoding.
-Menu encoding_menu(const FileRequest& request);
+Menu encoding_menu(const Words& say, const FileRequest& request);
 std::string encoding_title(const std::string& encoding);
 MenuItem draft_item(const ListedDraft& draft);
 Menu file_menu(const AppState& state, const Abilities& host);
-Menu view_menu(const Settings& settings, const Abilities& host);
+Menu view_menu(const Words& say, const Settings& settings, const Abilities& host);
 Menu present_menu(const AppState& state, const Abilities& host);
 std::string file_size_text(std::uint64_t bytes);
-std::string model_name(const std::string& source);
+std::string model_name(const Words& say, const std::string& source);
 
 /// The layer as PyTorch code, with the current sizes.
 std::string pytorch_call(const Run& run);

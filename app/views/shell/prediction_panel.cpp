@@ -16,13 +16,12 @@ void draw_writing_buttons(Canvas& canvas, const Context& context, const Rect& ro
     state.playback.writing = 0;
   };
   draw_button(canvas, "write", row.column(0, 2, 6),
-              {writes ? "Pause" : "Write on",
+              {writes ? context.say("window.pause") : context.say("window.write_on"),
                writes ? Icon::pause : Icon::play,
                writes || actions::can_write_on(run) ? toggle : Action(),
                {},
-               "Take the top word, again and again"});
-  draw_button(canvas, "write-anew", row.column(1, 2, 6),
-              {"From the start", Icon::none, restart, {}, "Watch the cross-attention grow, row by row"});
+               context.say("window.take_top_word")});
+  draw_button(canvas, "write-anew", row.column(1, 2, 6), button_for(context, "window.from_the_start", restart));
 }
 
 }  // namespace
@@ -56,9 +55,9 @@ void draw_prediction_panel(Canvas& canvas, const Context& context, Rect area) {
   if (run.config().has_encoder()) draw_writing_buttons(canvas, context, area.take_bottom(26, 4));
   const bool can_take = static_cast<bool>(actions::append_token(run, 0));
   std::string subtitle = context.say("common.prediction.about");
-  if (run.input.origin == TextOrigin::measured) subtitle = "on an example chosen to flip";
-  if (altered) subtitle = "outline and grey: as trained";
-  if (untrained) subtitle = "untrained, so only a guess";
+  if (run.input.origin == TextOrigin::measured) subtitle = context.say("window.example_chosen_flip");
+  if (altered) subtitle = context.say("window.outline_grey_trained");
+  if (untrained) subtitle = context.say("window.untrained_so_only");
   canvas.figure({"prediction", title, area});
   draw_panel_title(canvas, "prediction", area, title, subtitle);
 
@@ -78,8 +77,11 @@ void draw_prediction_panel(Canvas& canvas, const Context& context, Rect area) {
     const float before = run.plain_prediction.probabilities(0, ids[rank]);
     Rect row = area.row(rank, count);
     add_click(canvas, id, row.inset(-5, 1), actions::append_token(run, ids[rank]),
-              fmt::format("{}: *{:.2f}%*; as trained, {:.2f}%.{}", in_quotes(context.word(ids[rank])), 100 * now,
-                          100 * before, can_take ? "\nClick to put it in the text." : ""));
+              context.say("window.as_trained",
+                          {{"word", Markup(in_quotes(context.word(ids[rank])))},
+                           {"now", number(100 * now)},
+                           {"before", number(100 * before)},
+                           {"click", Markup(can_take ? "\n" + context.say("window.click_put_text") : "")}}));
 
     canvas.text(id + "/token", row.take_left(name_width, 3).left_middle(), literal(context.word(ids[rank])),
                 shortenable({14, {}, Align::left, rank == 0, name_width}));

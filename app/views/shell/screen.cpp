@@ -18,14 +18,14 @@ constexpr float kCodeWidth = 464;
 constexpr float kReaderBarShare = 0.065F;  // of the height
 
 /// The button that folds a side panel away, or all that is left of the panel.
-void draw_fold(Canvas& canvas, const Context& context, const char* id, const char* name, const Rect& panel,
+void draw_fold(Canvas& canvas, const Context& context, const char* id, const std::string& name, const Rect& panel,
                bool View::* folded, bool on_left) {
   const bool is_folded = context.scene.view.*folded;
   const Action toggle = [folded](AppState& state) { state.scene.view.*folded = !(state.scene.view.*folded); };
   const Icon icon = is_folded == on_left ? Icon::right : Icon::left;
   if (!is_folded) {
     draw_button(canvas, id, {panel.right() - 30, panel.y + 9, 24, 24},
-                {"", icon, toggle, {}, "Fold away", Button::Look::plain});
+                button_for(context, "window.fold_away", toggle, icon).styled(Button::Look::plain));
     return;
   }
   draw_panel(canvas, id, panel);
@@ -56,7 +56,7 @@ void draw_lesson_side(Canvas& canvas, const Context& context, const Rect& panel,
     draw_panel(canvas, "lesson/card", panel);
     if (context.results.run) draw_prose(canvas, context, panel.inset(15, 10), prose_factor);
   }
-  draw_fold(canvas, context, "fold-lesson", "Lesson", panel, &View::lesson_folded, true);
+  draw_fold(canvas, context, "fold-lesson", context.say("window.lesson"), panel, &View::lesson_folded, true);
 }
 
 void draw_results_side(Canvas& canvas, const Context& context, const Rect& panel) {
@@ -72,7 +72,7 @@ void draw_results_side(Canvas& canvas, const Context& context, const Rect& panel
       (offers_ways ? draw_ways_on : draw_model_panel)(canvas, context, lower.inset(14, 10));
     }
   }
-  draw_fold(canvas, context, "fold-results", "Prediction", panel, &View::results_folded, false);
+  draw_fold(canvas, context, "fold-results", context.say("window.prediction"), panel, &View::results_folded, false);
 }
 
 /// A deck's caption belongs to the picture that it was written for.
@@ -138,8 +138,8 @@ void draw_dialogs(Canvas& canvas, const Context& context, const Rect& screen) {
   if (files.shows_drafts) draw_drafts_dialog(canvas, context, screen);
   if (files.dialog) draw_file_dialog(canvas, context, *files.dialog, screen);
   if (files.shows_site) draw_site_dialog(canvas, context, screen);
-  if (files.encoding) draw_encoding_dialog(canvas, *files.encoding, screen);
-  if (files.confirmation) draw_confirmation(canvas, *files.confirmation, screen);
+  if (files.encoding) draw_encoding_dialog(context, canvas, *files.encoding, screen);
+  if (files.confirmation) draw_confirmation(context, canvas, *files.confirmation, screen);
 }
 
 }  // namespace
@@ -156,7 +156,7 @@ Scale screen_scale(const AppState& state, Vec2 pixels, float display_scale) {
 Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer, Vec2 size, float prose_factor) {
   const View& view = context.scene.view;
   const auto arithmetic = context.results.run && !view.inspected.empty()
-                              ? explain(context.results.run.value, view.inspected.back())
+                              ? explain(context, context.results.run.value, view.inspected.back())
                               : std::nullopt;
   if (arithmetic) context.arithmetic = &*arithmetic;
   Canvas canvas(measurer, theme);

@@ -8,8 +8,7 @@ using sandbox::Recipe;
 
 struct Size {
   const char* id;
-  const char* label;
-  const char* explanation;
+  std::string label, explanation;
   int Recipe::* field;
   int lowest, highest;
 };
@@ -40,17 +39,17 @@ void draw_size(Canvas& canvas, const Context& context, const Size& size, int val
 
   const bool is_sandbox = context.scene.inputs.model.is_sandbox();
   if (is_sandbox) {
-    Control& exact = add_click(canvas, id + "/exact", shown.inset(-4), {}, "Type an exact number");
+    Control& exact = add_click(canvas, id + "/exact", shown.inset(-4), {}, context.say("window.type_exact_number"));
     exact.highlight = 4;
-    exact.menu = [=] {
+    exact.menu = [=, &say = context.words()] {
       const auto submit = [=](const std::string& typed) {
         const long number = std::strtol(typed.c_str(), nullptr, 10);
         if (number >= size.lowest && number <= size.highest) return set(static_cast<int>(number), Training::automatic);
         return Action([=](AppState& state) {
-          state.window.notice = {fmt::format("That size goes from {} to {}.", size.lowest, size.highest), true};
+          state.complain("window.size_goes_from", {{"lowest", size.lowest}, {"highest", size.highest}});
         });
       };
-      return Menu{{}, fmt::format("{} to {}, then Enter", size.lowest, size.highest), submit};
+      return Menu{{}, say("window.to_then_enter", {{"lowest", size.lowest}, {"highest", size.highest}}), submit};
     };
   }
   if (is_sandbox && size.field == &Recipe::d_k) {
@@ -63,8 +62,7 @@ void draw_size(Canvas& canvas, const Context& context, const Size& size, int val
                  enabled ? Icon::unlocked : Icon::locked,
                  toggle,
                  {},
-                 enabled ? "Lock it to ~d~_{model} / ~h~"
-                         : "It follows ~d~_{model} / ~h~, rounded down. Click to set it freely.",
+                 enabled ? context.say("window.lock_d_model") : context.say("window.follows_d_model"),
                  Button::Look::plain});
   }
 
@@ -80,8 +78,7 @@ void draw_size(Canvas& canvas, const Context& context, const Size& size, int val
       if (state.scene.shows_map() && state.scene.map()->camera.part == MapPart::whole) map_actions::fly_to(state, {});
     };
   } else {
-    slider.tooltip = is_sandbox ? "Open the lock to set it freely."
-                                : "This model's sizes are fixed. The sandbox's are yours to change.";
+    slider.tooltip = is_sandbox ? context.say("window.open_lock_set") : context.say("window.model_sizes_fixed");
   }
   draw_slider(canvas, id, area, slider);
 }
@@ -107,10 +104,10 @@ void draw_size_controls(Canvas& canvas, const Context& context, Rect area) {
 
   const Rect summary = area.take_right(156, 8);
   const std::array<Size, 3> sizes = {
-      {{"heads", "Heads ~h~", "How many heads each layer has.", &Recipe::heads, 1, sandbox::kMaxHeads},
-       {"d_model", "~d~_{model}", "How many numbers stand for each token.", &Recipe::d_model, sandbox::kMinWidth,
+      {{"heads", context.say("window.heads_h"), context.say("window.about_h"), &Recipe::heads, 1, sandbox::kMaxHeads},
+       {"d_model", "~d~_{model}", context.say("window.about_d_model"), &Recipe::d_model, sandbox::kMinWidth,
         sandbox::kMaxWidth},
-       {"d_k", "~d~_{k}", "How many numbers each head works with.", &Recipe::d_k, 1, sandbox::kMaxConcatWidth}}};
+       {"d_k", "~d~_{k}", context.say("window.about_d_k"), &Recipe::d_k, 1, sandbox::kMaxConcatWidth}}};
   const std::array values = {config.heads, config.d_model, config.d_k};
   for (std::size_t i = 0; i < sizes.size(); ++i) {
     draw_size(canvas, context, sizes.at(i), values.at(i),
@@ -120,24 +117,21 @@ void draw_size_controls(Canvas& canvas, const Context& context, Rect area) {
   Rect buttons = summary.row(0, 2, 3);
   if (is_sandbox) {
     const std::string status = training_state(context);
-    draw_button(
-        canvas, "presets", buttons.take_right(80),
-        {.label = "Presets", .icon = Icon::down, .menu = [state] { return preset_menu(state); }, .size = kSmallText});
-    canvas.text("size/state", buttons.left_middle(), status,
+    draw_button(canvas, "presets", buttons.take_right(80),
+                button_for(context, "window.presets", {}, Icon::down)
+                    .opening([state] { return preset_menu(state); })
+                    .styled(Button::Look::outlined, kSmallText));
+    canvas.text("size/state", buttons.left_middle(), context.say("window.size." + status),
                 {13, status == "trained" ? canvas.theme.good : canvas.theme.warning, Align::left, true});
   } else {
-    draw_button(canvas, "to-sandbox", buttons,
-                {"Back to the sandbox",
-                 Icon::none,
-                 [](AppState& edited) { actions::open_source(edited, kSandboxSource); },
-                 {},
-                 "Its sizes are yours to change",
-                 Button::Look::outlined,
-                 kSmallText});
+    draw_button(canvas, "to-sandbox", buttons, button_for(context, "window.back_sandbox", [](AppState& edited) {
+                                                 actions::open_source(edited, kSandboxSource);
+                                               }).styled(Button::Look::outlined, kSmallText));
   }
   if (model)
     canvas.text("size/parameters", summary.row(1, 2, 3).left_middle(),
-                grouped(count_parameters(config)) + " parameters", {kSmallText, canvas.theme.muted});
+                context.say("window.parameters", {{"count", grouped(count_parameters(config))}}),
+                {kSmallText, canvas.theme.muted});
 }
 
 }  // namespace llmx

@@ -22,37 +22,39 @@ Menu cue_menu(const AppState& state, const Scene& shown) {
   };
   Menu menu;
   if (change == Cue()) {
-    menu.items.push_back({"To script a change, first make it: drag a gain, say"});
+    menu.items.push_back({state.words()("deck.script_change_first")});
   } else {
-    menu.items.push_back(
-        {"What I changed on screen", literal(excerpt(cue_summary(change, *state.lesson), 60)), add({})});
+    menu.items.push_back({state.words()("deck.what_i_changed"),
+                          literal(excerpt(cue_summary(state.words(), change, *state.lesson), 60)), add({})});
   }
   if (const auto rest = state.lesson->next_rest(shown.moment))
-    menu.items.push_back({"Play the next beat", "", add({.moment = rest})});
+    menu.items.push_back({state.words()("deck.play_next_beat"), "", add({.moment = rest})});
   if (state.lesson->chapter(shown.moment.step).question)
-    menu.items.push_back({"Ask this step's question", "", add({.quiz = Quiz::asked})});
-  menu.items.push_back(
-      {"Ask my own question", "hides the prediction", add({.quiz = Quiz::asked, .caption = "What comes next?"})});
+    menu.items.push_back({state.words()("deck.add_step_question"), "", add({.quiz = Quiz::asked})});
+  menu.items.push_back({state.words()("deck.ask_my_own"), state.words()("deck.hides_the_prediction"),
+                        add({.quiz = Quiz::asked, .caption = state.words().plain("deck.what_comes_next")})});
   if (state.presentation.quiz == Quiz::asked || state.presentation.opens_hidden)
-    menu.items.push_back({"Reveal the answer", "", add({.quiz = Quiz::revealed})});
-  if (change == Cue()) menu.items.push_back({"Only change the caption", "", add({})});
+    menu.items.push_back({state.words()("deck.add_reveal"), "", add({.quiz = Quiz::revealed})});
+  if (change == Cue()) menu.items.push_back({state.words()("deck.only_change_caption"), "", add({})});
   return menu;
 }
 
 void draw_script(Canvas& canvas, const Context& context, const Slide& slide, Rect& area) {
   const Theme& theme = canvas.theme;
-  const std::string opening = slide.hides_prediction ? "It opens, with the prediction hidden" : "The scene opens";
+  const std::string opening =
+      slide.hides_prediction ? context.say("deck.opens_prediction_hidden") : context.say("deck.the_scene_opens");
   for (int done = 0; done <= std::ssize(slide.script); ++done) {
     const std::string id = fmt::format("deck/click{}", done);
     Rect row = area.take_top(23);
-    const std::string summary = done == 0 ? opening : cue_summary(slide.script[done - 1], context.lesson());
+    const std::string summary = done == 0 ? opening : cue_summary(context, slide.script[done - 1], context.lesson());
     if (done == context.state.deck.cues) canvas.box(id, row, {theme.accent_wash, {}, 5});
     add_click(
         canvas, id, row, [at = context.state.deck.slide, done](AppState& state) { presenting::go_to(state, at, done); },
         literal(summary));
     if (done > 0 && done == context.state.deck.cues)
-      draw_button(canvas, "deck/remove-click", row.take_right(23),
-                  {"", Icon::close, decks::remove_cue, {}, "Remove this click", Button::Look::plain});
+      draw_button(
+          canvas, "deck/remove-click", row.take_right(23),
+          button_for(context, "deck.remove_this_click", decks::remove_cue, Icon::close).styled(Button::Look::plain));
     draw_icon(canvas, id + "/icon", Icon::right, row.take_left(18).centre(), theme.muted);
     canvas.text(id + "/text", row.left_middle(), literal(summary), shortenable({13, {}, Align::left, false, row.w}));
   }
@@ -61,7 +63,7 @@ void draw_script(Canvas& canvas, const Context& context, const Slide& slide, Rec
   };
   area.take_top(4);
   draw_button(canvas, "deck/add-click", area.take_top(26, 6),
-              {"Add a click", Icon::down, {}, menu, "What the clicker does next"});
+              button_for(context, "deck.add_a_click", {}, Icon::down).opening(menu));
 }
 
 void draw_lines_field(Canvas& canvas, const Context& context, const std::string& id, Rect& area, Field field) {
@@ -71,9 +73,9 @@ void draw_lines_field(Canvas& canvas, const Context& context, const std::string&
 }
 
 void draw_plain_fields(Canvas& canvas, const Context& context, const PlainSlide& plain, Rect& area) {
-  const std::array hints = {"Under the title: your name, the course", "A line under the heading",
-                            R"(A point on each line, or a formula, such as \$QK\^T / \\sqrt\{d\_k\}\$)",
-                            "A line under the picture"};
+  const std::array<std::string, 4> hints = {context.say("deck.under_title_your"),
+                                            context.say("deck.line_under_heading"), context.say("deck.points_hint"),
+                                            context.say("deck.line_under_picture")};
   const auto set_text = [](AppState& state, const std::string& text) {
     decks::edit_slide(state, [&](Slide& slide) {
       if (slide.plain) slide.plain->text = text;
@@ -87,18 +89,18 @@ void draw_plain_fields(Canvas& canvas, const Context& context, const PlainSlide&
     request_file(state, {FileRequest::Kind::replace_picture});
   };
   draw_button(canvas, "deck/picture", area.take_top(26, 6),
-              {"Another picture…", Icon::none, replace, {}, literal(plain.picture->name)});
+              {context.say("deck.another_picture"), Icon::none, replace, {}, literal(plain.picture->name)});
 }
 
-Menu slide_menu(const Slide& slide) {
-  Menu menu{{{"Duplicate", "", decks::duplicate_slide}, {"Remove", "", decks::remove_slide}}};
+Menu slide_menu(const Words& say, const Slide& slide) {
+  Menu menu{{{say("deck.duplicate"), "", decks::duplicate_slide}, {say("deck.remove"), "", decks::remove_slide}}};
   if (slide.plain) return menu;
   const auto hide = [hides = !slide.hides_prediction](AppState& state) { decks::set_hides_prediction(state, hides); };
   const auto flip_optional = [](AppState& state) {
     decks::edit_slide(state, [](Slide& own) { own.is_optional = !own.is_optional; });
   };
-  menu.items.push_back({"Open with the prediction hidden", "", hide, slide.hides_prediction});
-  menu.items.push_back({"Optional", "handouts skip it if its model is absent", flip_optional, slide.is_optional});
+  menu.items.push_back({say("deck.open_prediction_hidden"), "", hide, slide.hides_prediction});
+  menu.items.push_back({say("deck.optional"), say("deck.handouts_skip_if"), flip_optional, slide.is_optional});
   return menu;
 }
 
@@ -114,13 +116,12 @@ void draw_slide_buttons(Canvas& canvas, const Context& context, const Slide& sli
     decks::edit_slide(state, [&](Slide& own) { own.scene = scene; });
     presenting::go_to(state, state.deck.slide, 0);
   };
-  if (!slide.plain)
-    take_button(canvas, "deck/update", row, Align::left,
-                {"Update", Icon::none, replace, {}, "Let the scene open as the screen is now"});
-  take_button(canvas, "deck/up", row, Align::left, {"", Icon::up, move(-1), {}, "Move it earlier"});
-  take_button(canvas, "deck/down", row, Align::left, {"", Icon::down, move(1), {}, "Move it later"});
-  take_button(canvas, "deck/more", row, Align::right,
-              {"More", Icon::down, {}, [menu = slide_menu(slide)] { return menu; }});
+  if (!slide.plain) take_button(canvas, "deck/update", row, Align::left, button_for(context, "deck.update", replace));
+  take_button(canvas, "deck/up", row, Align::left, button_for(context, "deck.move_it_earlier", move(-1), Icon::up));
+  take_button(canvas, "deck/down", row, Align::left, button_for(context, "deck.move_it_later", move(1), Icon::down));
+  take_button(
+      canvas, "deck/more", row, Align::right,
+      button_for(context, "deck.more", {}, Icon::down).opening([menu = slide_menu(context, slide)] { return menu; }));
 }
 
 }  // namespace
@@ -132,15 +133,15 @@ void draw_slide_editor(Canvas& canvas, const Context& context, const Slide& slid
     };
   };
   draw_field(canvas, context.field_focus(), "deck/title", area.take_top(27, 5),
-             {slide.title, "Title", setter(&Slide::title)});
+             {slide.title, context.say("deck.title"), setter(&Slide::title)});
   if (slide.plain) draw_plain_fields(canvas, context, *slide.plain, area);
   draw_lines_field(canvas, context, "deck/notes", area,
-                   {slide.notes, "Notes, for you and your handout", setter(&Slide::notes)});
+                   {slide.notes, context.say("deck.notes_you_your"), setter(&Slide::notes)});
   if (!slide.plain) {
     const int cues = context.state.deck.cues;
     draw_script(canvas, context, slide, area);
     draw_field(canvas, context.field_focus(), "deck/caption", area.take_top(27, 6),
-               {cues > 0 ? slide.script[cues - 1].caption : slide.caption, "Caption here: the lesson's own",
+               {cues > 0 ? slide.script[cues - 1].caption : slide.caption, context.say("deck.caption_here_lesson"),
                 decks::set_caption});
   }
   draw_slide_buttons(canvas, context, slide, area.take_top(28, 10));

@@ -19,27 +19,29 @@ Banner download_banner(const Context& context, const Progress& progress) {
   const AppState& state = context.state;
   const std::string source = state.work.opening.value_or(state.scene.inputs.model.source);
   const LoadingResults& loading = context.results.loading;
-  Banner banner{fmt::format("*{}*: {}", model_name(source), literal(progress.task))};
+  Banner banner{fmt::format("*{}*: {}", model_name(context, source), literal(progress.task))};
   if (loading.download > 0) {
-    banner.text = fmt::format("*{}* is a download of *{}*.", model_name(source), file_size_text(loading.download));
+    banner.text = context.say("window.download_model", {{"model", Markup(model_name(context, source))},
+                                                        {"size", file_size_text(loading.download)}});
   } else if (loading.is_absent) {
-    banner.text = fmt::format("This scene shows *{}*, which is not in this browser.", literal(source));
+    banner.text = context.say("window.scene_shows_which", {{"source", source}});
   }
   if (progress.total > 0) {
-    banner.text += fmt::format(", {:.0f} of {:.0f} MB", progress.done / 1e6, progress.total / 1e6);
+    banner.text += context.say("window.downloaded",
+                               {{"done", number(progress.done / 1e6, 0)}, {"total", number(progress.total / 1e6, 0)}});
     banner.progress = static_cast<float>(progress.done / progress.total);
   }
   const auto cancel = [shown = Results{.model = context.results.model}](AppState& edited) {
     actions::give_up_opening(edited, shown);
   };
-  banner.buttons.emplace_back("cancel", Button{"Cancel", Icon::none, cancel, {}, "A download resumes the next time"});
+  banner.buttons.emplace_back("cancel", button_for(context, "window.cancel_download", cancel));
   if (loading.download > 0) {
     const auto agree = [source](AppState& edited) { edited.work.agreed_download = source; };
-    banner.buttons.emplace_back("download", Button{.label = "Download", .action = agree, .look = Button::Look::filled});
+    banner.buttons.emplace_back("download", button_for(context, "window.download", agree).styled(Button::Look::filled));
   } else if (loading.is_absent) {
     const auto agree = [source](AppState& edited) { edited.work.agreed_look_up = source; };
     banner.buttons.emplace_back("look-up",
-                                Button{.label = "Look up its size", .action = agree, .look = Button::Look::filled});
+                                button_for(context, "window.look_up_size", agree).styled(Button::Look::filled));
   }
   return banner;
 }
@@ -52,19 +54,22 @@ std::optional<Banner> input_banner(const Context& context) {
     };
     return Banner{context.say("common.no_mask"),
                   Banner::Tone::warning,
-                  {{"mask", {"Add a mask", Icon::none, run.input.ids ? Action() : add}}}};
+                  {{"mask", button_for(context, "window.add_a_mask", run.input.ids ? Action() : add)}}};
   }
   if (!run.model->sandbox && !run.model->worked) return std::nullopt;
-  const Button gpt2{"Open GPT-2", Icon::none, [](AppState& state) { actions::open_source(state, kKnownModels[0].id); }};
+  const Button gpt2 = button_for(context, "window.open_gpt_2",
+                                 [](AppState& state) { actions::open_source(state, kKnownModels[0].id); });
   if (std::ranges::any_of(run.tokens, &Token::unknown)) {
     return Banner{context.say("common.unknown_words"),
                   Banner::Tone::warning,
-                  {{"gpt2", gpt2}, {"words", {.label = "Known words", .icon = Icon::down, .menu = [model = run.model] {
-                                                return known_words_menu(*model);
-                                              }}}}};
+                  {{"gpt2", gpt2},
+                   {"words",
+                    {.label = context.say("window.known_words"),
+                     .icon = Icon::down,
+                     .menu = [model = run.model, &say = context.words()] { return known_words_menu(say, *model); }}}}};
   }
   if (run.length() > sandbox::kLongestSentence + 1) {
-    return Banner{context.say("common.long_text", {{"longest", std::to_string(sandbox::kLongestSentence)}}),
+    return Banner{context.say("common.long_text", {{"longest", sandbox::kLongestSentence}}),
                   Banner::Tone::warning,
                   {{"gpt2", gpt2}}};
   }
@@ -80,16 +85,18 @@ Banner missing_banner(const Context& context) {
   bool knows_sizes = true;
   for (const std::string& source : state.deck.missing) {
     const KnownModel* known = find_known_model(source);
-    names.push_back(fmt::format("*{}*{}", model_name(source), known ? fmt::format(" ({} MB)", known->megabytes) : ""));
+    names.push_back(
+        fmt::format("*{}*{}", model_name(context, source), known ? fmt::format(" ({} MB)", known->megabytes) : ""));
     knows_sizes = knows_sizes && known != nullptr;
   }
-  const std::string fact = fmt::format("This deck shows {}, which is not on this computer. ", fmt::join(names, ", "));
+  const std::string fact =
+      context.say("window.deck_shows_which", {{"names", Markup(fmt::format("{}", fmt::join(names, ", ")))}}) + " ";
   if (!context.results.host.downloads_unasked && !knows_sizes)
-    return {fact + "Go to its scene to fetch it.", Banner::Tone::warning};
+    return {context.say("window.go_scene_fetch", {{"fact", Markup(fact)}}), Banner::Tone::warning};
   const auto fetch = [](AppState& edited) { edited.deck.may_fetch = true; };
-  return {fact + "Fetch it while there is a network.",
+  return {context.say("window.fetch_while_there", {{"fact", Markup(fact)}}),
           Banner::Tone::warning,
-          {{"fetch", {"Fetch", Icon::none, fetch, {}, "", Button::Look::filled}}}};
+          {{"fetch", button_for(context, "window.fetch", fetch).styled(Button::Look::filled)}}};
 }
 
 std::optional<Banner> most_urgent(const Context& context) {
@@ -98,36 +105,40 @@ std::optional<Banner> most_urgent(const Context& context) {
   const bool concerns_the_room = !context.is_lean() || !results.run;
   if (const auto& progress = context.state.window.files.progress; progress && concerns_the_room) {
     const auto cancel = [](AppState& state) { state.effects.emplace_back(CancelFileTask()); };
-    return Banner{
-        literal(progress->task), Banner::Tone::note, {{"cancel", {"Cancel", Icon::none, cancel}}}, progress->share};
+    return Banner{literal(progress->task),
+                  Banner::Tone::note,
+                  {{"cancel", button_for(context, "window.cancel", cancel)}},
+                  progress->share};
   }
   if (results.loading.progress) return download_banner(context, *results.loading.progress);
   const Action undo = results.can_undo ? Action::History::undo : Action();
   if (!results.run.error.empty()) {
-    return Banner{literal(results.run.error) + (results.run ? " The picture still shows the last result." : ""),
+    return Banner{literal(results.run.error) + (results.run ? " " + context.say("window.picture_still_shows") : ""),
                   Banner::Tone::error,
-                  {{"undo", {"Undo", Icon::none, undo}}}};
+                  {{"undo", button_for(context, "window.undo_this", undo)}}};
   }
   if (const auto& notice = context.state.window.notice; notice && (notice->is_error || !context.is_lean())) {
     Banner banner{
         literal(notice->text),
         notice->is_error ? Banner::Tone::error : Banner::Tone::note,
-        {{"close",
-          {"", Icon::close, [](AppState& state) { state.window.notice.reset(); }, {}, "Close", Button::Look::plain}}}};
-    if (notice->offers_undo) banner.buttons.emplace_back("undo", Button{"Undo", Icon::none, Action::History::undo});
+        {{"close", button_for(
+                       context, "window.close", [](AppState& state) { state.window.notice.reset(); }, Icon::close)
+                       .styled(Button::Look::plain)}}};
+    if (notice->offers_undo)
+      banner.buttons.emplace_back("undo", button_for(context, "window.undo_this", Action::History::undo));
     if (!notice->offered_draft.empty()) {
       const auto open = [path = notice->offered_draft](AppState& state) {
         request_file(state, {FileRequest::Kind::open, path});
       };
       banner.buttons.emplace_back("draft",
-                                  Button{.label = "Open the draft", .action = open, .look = Button::Look::filled});
+                                  button_for(context, "window.open_the_draft", open).styled(Button::Look::filled));
     }
     return banner;
   }
   if (const std::string& error = results.measurement_error; !error.empty()) {
     return Banner{context.say("common.unmeasured") + " " + literal(error),
                   Banner::Tone::error,
-                  {{"undo", {"Undo", Icon::none, undo}}}};
+                  {{"undo", button_for(context, "window.undo_this", undo)}}};
   }
   if (!context.state.deck.missing.empty() && concerns_the_room) return missing_banner(context);
   return results.run && !context.is_lean() ? input_banner(context) : std::nullopt;
@@ -148,18 +159,27 @@ void draw_switch_strip(Canvas& canvas, const Context& context, Rect& area) {
                     .w,
                 8);
   const auto chip = [&](const std::string& name, const std::string& label, const Action& restore) {
-    take_button(
-        canvas, "switched/" + name, row, Align::left,
-        {label, Icon::close, restore, {}, "Back to as trained", Button::Look::plain, kSmallText, canvas.theme.warning});
+    take_button(canvas, "switched/" + name, row, Align::left,
+                {label,
+                 Icon::close,
+                 restore,
+                 {},
+                 context.say("window.back_trained"),
+                 Button::Look::plain,
+                 kSmallText,
+                 canvas.theme.warning});
   };
   if (!edits.empty())
-    chip("edits", edits_title(edits), [](AppState& state) { state.scene.inputs.interventions.edits.clear(); });
+    chip("edits", edits_title(context, edits), [](AppState& state) { state.scene.inputs.interventions.edits.clear(); });
   for (const SwitchInfo& info : kSwitches) {
     const auto restore = [field = info.field](AppState& state) {
       state.scene.inputs.interventions.switches.*field = true;
     };
     if (!(switches.*info.field))
-      chip(info.name, "no " + context.say(std::string("common.switch.") + info.name), restore);
+      chip(info.name,
+           context.say("window.switched_off",
+                       {{"part", Markup(context.say(std::string("common.switch.") + info.name))}}),
+           restore);
   }
   if (switches.activation)
     chip("activation", activation_title(*switches.activation),
@@ -197,8 +217,8 @@ void draw_stage(Canvas& canvas, const Context& context, Rect area) {
     draw_switch_strip(canvas, context, area);
   if (!context.results.run) {
     const bool waits_for_user = context.results.loading.download > 0 || context.results.loading.is_absent;
-    const char* text = waits_for_user ? "The picture needs this model. It is downloaded once, and then kept."
-                                      : "Getting the model ready…";
+    const std::string text =
+        waits_for_user ? context.say("window.picture_needs_model") : context.say("window.getting_model_ready");
     if (context.results.run.error.empty() && !context.state.deck.missing.contains(context.scene.inputs.model.source))
       canvas.text("stage/waiting", area.centre(), text, {16, canvas.theme.muted, Align::centre});
     return;

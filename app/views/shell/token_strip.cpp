@@ -32,15 +32,15 @@ std::vector<Chip> flow(const std::vector<Token>& tokens, const std::function<flo
   return chips;
 }
 
-Menu written_menu(const Run& run, Index at) {
+Menu written_menu(const Words& say, const Run& run, Index at) {
   const auto follow = [at, head = run.head_id(run.head)](AppState& state) {
     state.scene.inputs.token = static_cast<int>(at);
     if (head.stack == Stack::encoder) actions::select(state, {0, head.index, Stack::cross});
   };
   const auto go_back = [kept = std::vector(run.trace.prompt.ids.begin(), run.trace.prompt.ids.begin() + at + 1)](
                            AppState& state) { state.scene.inputs.input.decoder_ids = kept; };
-  return {{{"Follow this token", fmt::format("id {}", run.written[at].id), follow},
-           {"Go back to here", "drops what was written after it", go_back}}};
+  return {{{say("window.follow_this_token"), say("window.id", {{"id", run.written[at].id}}), follow},
+           {say("window.go_back_here"), say("window.drops_what_written"), go_back}}};
 }
 
 /// `at` counts the text's tokens, and then the written ones.
@@ -68,12 +68,15 @@ void draw_chip(Canvas& canvas, const Context& context, const Token& token, Index
   Control& control = canvas.control(id, rect);
   if (is_query) control.token_at = [own](Vec2) { return own; };
   if (is_written) {
-    control.menu = [shown = context.results.run.value, own] { return written_menu(*shown, own); };
-    return set_tooltip(control, own == 0 ? "The decoder always starts from this token." : "The decoder wrote this.");
+    control.menu = [shown = context.results.run.value, own, &say = context.words()] {
+      return written_menu(say, *shown, own);
+    };
+    return set_tooltip(control,
+                       own == 0 ? context.say("window.decoder_always_starts") : context.say("window.decoder_wrote"));
   }
-  control.menu = [shown = context.results.run.value, at] { return word_menu(shown, at); };
-  set_tooltip(control, token.unknown ? "This model does not know it. Click for the words that it knows."
-                                     : "Click to swap this word, or to follow it.");
+  control.menu = [shown = context.results.run.value, at, &say = context.words()] { return word_menu(say, shown, at); };
+  set_tooltip(control,
+              token.unknown ? context.say("window.model_does_not_know") : context.say("window.click_swap_word"));
 }
 
 }  // namespace
@@ -114,9 +117,14 @@ void draw_token_strip(Canvas& canvas, const Context& context, const Rect& area) 
 
   const auto marker = [&](const char* id, const Rect& rect, Index hidden, Index by) {
     if (hidden > 0)
-      draw_button(
-          canvas, id, rect,
-          {fmt::format("+{}", hidden), Icon::none, scroll_by(by), {}, "More tokens", Button::Look::plain, kSmallText});
+      draw_button(canvas, id, rect,
+                  {fmt::format("+{}", hidden),
+                   Icon::none,
+                   scroll_by(by),
+                   {},
+                   context.say("window.more_tokens"),
+                   Button::Look::plain,
+                   kSmallText});
   };
   marker("strip/earlier", {area.x, band.y, kMarkerWidth - 2, kChipHeight}, first, std::ssize(chips));
   marker("strip/later",

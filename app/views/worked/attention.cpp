@@ -176,7 +176,7 @@ void projections(Stage& stage, float t) {
   const int head = stage.scene.stop() ? run.head : kAllHeads;
   TensorView weight = stage.view(weights.at(chosen), head);
   const TensorView result = stage.view(results.at(chosen), head);
-  const std::string name = title_of(run.config(), weights.at(chosen));
+  const std::string name = title_of(stage, run.config(), weights.at(chosen));
   const Vec2 cell{40, token_row_height(stage, is_narrow(stage) ? 150 : 190, 30)};
   WrappedRow blocks({72, kTitleRoom, stage.area.w, 0});
   blocks.take({400, 200});  // the buttons, and the words under them

@@ -17,7 +17,7 @@ void draw_bands_table(Stage& stage, NumberTable table) {
   const auto on_click = table.on_click;
   stage.canvas.figure({"w_o", whole.title, table.cells(), std::make_shared<const TensorView>(whole)});
   for (int head = 0; head < stage.config().heads; ++head) {
-    table.view = head_part(whole, stage.run(), head, stage.theme);
+    table.view = head_part(stage, whole, stage.run(), head, stage.theme);
     if (on_click) table.on_click = [&](Index row, Index col) { return on_click(row + table.view.first_row, col); };
     draw_table(stage, table);
     table.corner.y = table.cells().bottom();
@@ -37,7 +37,8 @@ void draw_mixing_card(Stage& stage, int head, const Rect& card) {
   const Index key = strongest_key(run, head, stage.token());
   stage.canvas.text(id + "/key", inner.take_top(22).left_middle(),
                     stage.say("worked.mixing.from", {{"key", run.keys[key].label}}), {14, stage.theme.muted});
-  stage.canvas.text(id + "/gain", inner.take_left(30, 2).left_middle(), "gain", picture_note(stage));
+  stage.canvas.text(id + "/gain", inner.take_left(30, 2).left_middle(), stage.say("labels.gain_word"),
+                    picture_note(stage));
   draw_gain_row(stage, {0, head}, inner.at_most(inner.w, 24));
 }
 
@@ -100,7 +101,7 @@ void concat(Stage& stage, float t) {
                             .strong_row = stage.token()};
     draw_table(stage, table);
     stage.canvas.text(table.view.id + "/title", {table.cells().mid_x(), 52},
-                      stage.say("worked.concat.report", {{"head", std::to_string(head)}}),
+                      stage.say("worked.concat.report", {{"head", head}}),
                       {16, stage.theme.head_ink(head), Align::centre, true});
   }
   const float bottom = 90 + cell.y * run.length();
@@ -147,7 +148,7 @@ void mixing(Stage& stage, float t) {
     canvas.text(fmt::format("times{}", head), {left - 24, band.y + cell.y / 2}, "×",
                 {18, stage.theme.muted, Align::centre});
   }
-  canvas.text("concat/title", {left - 79, 126}, "*Concat*", {15, {}, Align::centre});
+  canvas.text("concat/title", {left - 79, 126}, stage.say("labels.concat_bold"), {15, {}, Align::centre});
   canvas.text("concat/row", {left - 79, 149}, stage.say("worked.mixing.row"), picture_note(stage, Align::centre));
 
   const NumberTable output{.view = row_of(stage.view(Tensor::attn_out), run, stage.token()),
@@ -186,7 +187,7 @@ void mixing_exercise(Stage& stage, float /*t*/) {
   for (int head = 0; head < stage.config().heads; ++head) {
     stage.canvas.text(
         fmt::format("band{}/name", head), {20, weights.cells().row(head, stage.config().heads).mid_y()},
-        stage.say("worked.concat.report", {{"head", std::to_string(head)}}),
+        stage.say("worked.concat.report", {{"head", head}}),
         {.size = 14, .color = stage.theme.head_ink(head), .align = Align::centre, .bold = true, .vertical = true});
   }
   if (const auto answers = stage.results[kSentenceAnswers])

@@ -33,7 +33,9 @@ void add_table_control(Stage& stage, const NumberTable& table, const std::string
   } else if (const std::optional<WeightCell> weight = weight_of(stage, table, row, col)) {
     Control& control = add_click(stage.canvas, id, rect, {}, stage.say("worked.click_to_edit"));
     control.highlight = 0;
-    control.menu = [weight = *weight, now = table.view.grid.at(row, col)] { return weight_menu(weight, now); };
+    control.menu = [weight = *weight, now = table.view.grid.at(row, col), &say = stage.words()] {
+      return weight_menu(say, weight, now);
+    };
     if (stage.scene.inputs.model.edits.contains(*weight))
       stage.canvas.box(id + "/edited", rect.inset(1.5F), {{}, stage.theme.change, 0, 3});
   } else if (table.view.ref && !stage.scene.stop()) {
@@ -132,18 +134,18 @@ float token_row_height(const Stage& stage, float room, float most) {
   return std::min(most, std::floor(room / stage.run().length()));
 }
 
-Menu weight_menu(const WeightCell& weight, float now) {
+Menu weight_menu(const Words& say, const WeightCell& weight, float now) {
   const auto set = [weight](float value) -> Action {
     return [=](AppState& state) { set_weight(state, weight, value); };
   };
-  Menu menu{{{"Set this weight to"}}};
+  Menu menu{{{say("labels.set_weight")}}};
   for (const float value : {-4.0F, -2.0F, -1.0F, 0.0F, 1.0F, 2.0F, 4.0F})
     menu.items.push_back({signed_number(value), "", set(value), value == now, true});
-  menu.items.push_back({"As it was built", "", [weight](AppState& state) { restore_weight(state, weight); }});
-  menu.prompt = "Any other number, then Enter";
+  menu.items.push_back({say("labels.built"), "", [weight](AppState& state) { restore_weight(state, weight); }});
+  menu.prompt = say("labels.any_other_number");
   menu.on_submit = [set](const std::string& typed) -> Action {
     if (const std::optional<float> value = parse_typed_number(typed)) return set(*value);
-    return [](AppState& state) { state.window.notice = {"That is not a number. Type one such as -1 or 0.5.", true}; };
+    return [](AppState& state) { state.complain("labels.not_number_type"); };
   };
   return menu;
 }

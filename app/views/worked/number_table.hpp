@@ -40,6 +40,6 @@ TensorView row_of(TensorView view, const Run& run, Index row);
 float token_row_height(const Stage& stage, float room, float most = 34);
 
 /// Offers a few values for a weight, and a box for any other.
-Menu weight_menu(const WeightCell& weight, float now);
+Menu weight_menu(const Words& say, const WeightCell& weight, float now);
 
 }  // namespace llmx

@@ -44,8 +44,8 @@ void draw_head_gains(Stage& stage, const Rect& area) {
   for (int head = 0; head < stage.config().heads; ++head) {
     Rect row = area.row(head, stage.config().heads, 8);
     draw_head_name(stage, fmt::format("head{}/name", head), {0, head}, row.take_left(56).left_middle());
-    stage.canvas.text(fmt::format("head{}/gain", head), row.take_left(30, 2).left_middle(), "gain",
-                      picture_note(stage));
+    stage.canvas.text(fmt::format("head{}/gain", head), row.take_left(30, 2).left_middle(),
+                      stage.say("labels.gain_word"), picture_note(stage));
     draw_gain_row(stage, {0, head}, row);
   }
 }
@@ -54,7 +54,7 @@ void draw_feed_forward_weights(Stage& stage) {
   const Vec2 corner{stage.area.w - 170, is_narrow(stage) ? 500.0F : 60.0F};
   draw_table(stage, {.view = stage.view(Tensor::w_in), .corner = corner, .cell = {40, 22}, .title = "*~W~_{1}*"});
   const Matrix& bias = stage.run().model->transformer->weights.blocks[0].widen.bias;
-  draw_table(stage, {.view = numbers_view(stage, "bias", bias, {"bias"}, {}),
+  draw_table(stage, {.view = numbers_view(stage, "bias", bias, {stage.say("labels.bias_term")}, {}),
                      .corner = corner + Vec2{0, 184},
                      .cell = {40, 22},
                      .names_columns = false,

@@ -29,9 +29,8 @@ std::vector<Rect> draw_sentence(Stage& stage, const Rect& row, float size) {
     canvas.box(id + "/chip", chip,
                {stage.theme.backdrop, is_followed ? stage.theme.ink : stage.theme.border, 6, is_followed ? 1.5F : 1});
     canvas.text(id, chip.centre(), stage.token_text(at), {size, {}, Align::centre});
-    add_click(canvas, id, chip, {}, stage.say("worked.click_to_swap")).menu = [shown = stage.results.run.value, at] {
-      return word_menu(shown, at);
-    };
+    add_click(canvas, id, chip, {}, stage.say("worked.click_to_swap")).menu =
+        [shown = stage.results.run.value, at, &say = stage.words()] { return word_menu(say, shown, at); };
   }
   canvas.box("sentence/blank/chip", rest, {{}, stage.theme.muted, 0, 1, true});
   canvas.text("sentence/blank", rest.centre(), "?", {size, stage.theme.muted, Align::centre});
@@ -67,7 +66,7 @@ void draw_head_arcs(Stage& stage, const std::vector<Rect>& chips, float height, 
   for (int head = 0; head < run.config().heads; ++head) {
     const float share = run.shown_layer().patterns[head](stage.token(), key_of_head(head));
     draw_arc(stage, chips, head, head == farthest ? height : 0.55F * height,
-             fmt::format("head {} · {}", head, percent(share)), grown);
+             stage.say("labels.head_share", {{"name", head}, {"share", percent(share)}}), grown);
   }
 }
 

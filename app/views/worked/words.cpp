@@ -70,7 +70,7 @@ void tokens(Stage& stage, float t) {
       canvas.ribbon(fmt::format("pull{}", at), Rect::around(number.centre(), 2, number.h + 12),
                     entry(id).at_most(2, INFINITY), stage.theme.accent.faded(0.45F));
   }
-  stage.caption = stage.say("worked.tokens.caption", {{"id", std::to_string(run.tokens[stage.token()].id)}});
+  stage.caption = stage.say("worked.tokens.caption", {{"id", run.tokens[stage.token()].id}});
 }
 
 void embedding(Stage& stage, float t) {
@@ -120,7 +120,7 @@ void position(Stage& stage, float t) {
   draw_table(stage, sum);
   stage.canvas.text("equals", sum.cells().left_middle() - Vec2{102, 0}, "=", {24, stage.theme.muted, Align::centre});
   stage.caption = stage.say(stage.run().switches().position ? "worked.position.caption" : "worked.position.caption.off",
-                            {{"place", std::to_string(stage.token())}});
+                            {{"place", stage.token()}});
 }
 
 }  // namespace llmx::worked_pictures

@@ -5,8 +5,8 @@
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/chips.hpp"
 #include "app/views/parts/figure.hpp"
+#include "app/views/parts/plot.hpp"
 #include "app/views/worked/pictures.hpp"
-#include "app/widgets/plot.hpp"
 
 // The prologue: what predicting, training and loss mean.
 namespace llmx::step0 {
@@ -98,8 +98,8 @@ void loss(Stage& stage, float t) {
   if (history && !history->untrained()) {
     const Rect room = area.take_bottom(area.h * 0.34F, 4);
     const auto steps = static_cast<float>(history->recipe.steps);
-    const Plot plot(stage.canvas, "learning", room.at_most(560, room.h), {stage.say("step0.loss.axis"), 0, steps},
-                    {"loss", 0, 7, false, {0, 2, 4, 6}});
+    const Plot plot(stage, "learning", room.at_most(560, room.h), {stage.say("step0.loss.axis"), 0, steps},
+                    {stage.say("labels.loss"), 0, 7, false, {0, 2, 4, 6}});
     const auto drawn = stage.canvas.clipped(plot.inside().inset(0, -3).part({0, 0, ease(t, 0, 0.8F), 1}));
     plot.line("curve", loss_curve(history->losses), stage.theme.negative);
   }

@@ -16,8 +16,10 @@ Chips draw_text(Stage& stage, float apart) {
     actions::set_text(state, state.scene.inputs.input.text + " antidisestablishmentarianism", TextOrigin::listed);
   };
   Toolbar(stage)
-      .button("try/rare", {"Add a rare word", Icon::none, stage.scene.inputs.input.ids ? Action() : add_rare_word})
-      .button("try/type", {"Type your own text", Icon::none, [](AppState& state) { state.scene.view.typing = true; }});
+      .button("try/rare",
+              button_for(stage, "step1.add_rare_word", stage.scene.inputs.input.ids ? Action() : add_rare_word))
+      .button("try/type",
+              button_for(stage, "step1.type_your_own", [](AppState& state) { state.scene.view.typing = true; }));
   const Chips chips = lay_out_chips(stage, stage.area, kIdRoom, apart);
   draw_chips(stage, chips, apart);
   return chips;
@@ -53,7 +55,7 @@ void ids(Stage& stage, float t) {
                       {std::min(16.0F, std::max(kSmallText, 0.6F * chips.size)), stage.theme.accent, Align::centre,
                        true, INFINITY, false, true});
   }
-  stage.set_caption({{"id", std::to_string(stage.run().tokens[stage.token()].id)}});
+  stage.set_caption({{"id", stage.run().tokens[stage.token()].id}});
 }
 
 constexpr const char* kLongWord = "butterflies";
@@ -64,9 +66,8 @@ Question make_question() {
   const auto settle = [](const Answer&, const ModelPtr& model, const Compute&) {
     std::vector<std::string> labels;
     for (const TokenId id : tokens_of_word(*model, kLongWord)) labels.push_back(token_label(model->vocabulary, id));
-    return QuizResult{
-        labels.size() == 1 ? 0 : 1,
-        {{"count", std::to_string(labels.size())}, {"pieces", fmt::format("{}", fmt::join(labels, " "))}}};
+    return QuizResult{labels.size() == 1 ? 0 : 1,
+                      {{"count", labels.size()}, {"pieces", fmt::format("{}", fmt::join(labels, " "))}}};
   };
   return {.show = show, .settle = settle, .values = [](const Run&) { return Values{{"long_word", kLongWord}}; }};
 }

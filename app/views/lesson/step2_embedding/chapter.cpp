@@ -60,7 +60,7 @@ void look_up(Stage& stage, float t) {
     canvas.add(fmt::format("flight{}", flight), mix(table_row(first), place, ease(t, start, start + 0.28F)),
                Heatmap{vectors.grid.part({first, 0, rows, vectors.grid.cols()}), vectors.scale, 1, {}, {}, vectors.id});
   }
-  stage.set_caption({{"id", std::to_string(run.tokens[stage.token()].id)}});
+  stage.set_caption({{"id", run.tokens[stage.token()].id}});
 }
 
 void stack(Stage& stage, float t) {

@@ -9,7 +9,7 @@ void word_plane(Stage& stage, float t) {
   if (plane == nullptr) return draw_waiting(stage, stage.area);
   Canvas& canvas = stage.canvas;
   canvas.box("plane/frame", stage.area.inset(2), {{}, stage.theme.border, 8});
-  canvas.figure({"plane", "Words in a plane", stage.area});
+  canvas.figure({"plane", stage.say("step2.words_plane"), stage.area});
 
   // One scale for both directions, so that distances can be compared.
   Vec2 low{1e9F, 1e9F};

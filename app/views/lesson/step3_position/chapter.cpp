@@ -14,8 +14,8 @@ constexpr Measurement<SwapResult> kSwap{kFollowsPrediction, [](const Situation& 
                                         }};
 
 TensorView first_stream(const Stage& stage) {
-  return view_of(stage.results.run.value, {Tensor::resid_pre, stage.config().first_layer_with(stage.run().layer)},
-                 stage.theme);
+  return view_of(stage, stage.results.run.value,
+                 {Tensor::resid_pre, stage.config().first_layer_with(stage.run().layer)}, stage.theme);
 }
 
 void vectors(Stage& stage, float t) {
@@ -26,7 +26,7 @@ void vectors(Stage& stage, float t) {
                                   {.view = stage.view(order), .written = ease(t, 0, 0.8F), .may_start_line = true}};
   if (order == Tensor::position_vectors) share_scale({&items[0].view, &items[1].view});
   draw_chain(stage, stage.area, items);
-  stage.set_caption({{"position", std::to_string(stage.token())}});
+  stage.set_caption({{"position", stage.token()}});
 }
 
 void add_vectors(Stage& stage, float t) {
@@ -95,7 +95,13 @@ void draw_swap_choice(Stage& stage, const Rect& row, std::pair<Index, Index> swa
     const float arc = std::sin(3.14159F * ease(t, 0.1F, 0.5F)) * (side == 0 ? -24.0F : 24.0F);
     const Rect place = mix(slots.at(side), slots.at(1 - side), ease(t, 0.1F, 0.5F)).moved(0, arc);
     draw_button(stage.canvas, fmt::format("swap/token{}", side), place,
-                {stage.token_text(own), Icon::down, {}, menu, "Choose another word", Button::Look::chosen, 15});
+                {stage.token_text(own),
+                 Icon::down,
+                 {},
+                 menu,
+                 stage.say("step3.choose_another_word"),
+                 Button::Look::chosen,
+                 15});
   }
 }
 
@@ -119,7 +125,7 @@ void order(Stage& stage, float t) {
     const std::string heading =
         stage.say(i == 0 ? "step3.swap.with" : "step3.swap.without", {{"word", stage.word(measured.before.id)}});
     draw_ranking(stage, id + "/", card.inset(14, 8), heading,
-                 {{"before", percent(measured.before.probability), measured.before.probability},
+                 {{stage.say("step3.before"), percent(measured.before.probability), measured.before.probability},
                   {"swapped", percent(measured.after.probability),
                    mix(measured.before.probability, measured.after.probability, ease(t, 0.3F, 0.7F))}});
   }

@@ -6,10 +6,10 @@
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/chain.hpp"
 #include "app/views/parts/heads.hpp"
+#include "app/views/parts/plot.hpp"
 #include "app/views/parts/projection.hpp"
 #include "app/views/parts/toolbar.hpp"
 #include "app/views/worked/pictures.hpp"
-#include "app/widgets/plot.hpp"
 
 // Step 4, beats 1 to 6: from X to one head's report.
 namespace llmx::step4 {
@@ -30,7 +30,7 @@ void draw_slices(Stage& stage, const TensorView& whole, const Rect& cells, float
   for (int group = 0; group < heads; ++group) {
     const Rect slice = cells.column(group, heads, gap);
     const int head = stage.run().head / sharing == group ? stage.run().head : group * sharing;
-    const TensorView part = head_part(whole, stage.run(), head, stage.theme);
+    const TensorView part = head_part(stage, whole, stage.run(), head, stage.theme);
     draw_cells(stage, part, slice,
                {.figure = whole.id, .framed = false, .marks_token = heads <= 16, .written = written});
     const auto once_apart = stage.canvas.faded(ramp(gap, 1, 12));
@@ -78,7 +78,7 @@ void projections(Stage& stage, float t) {
     draw_token_labels(stage, view.id == "x" ? "" : view.id, cells,
                       {false, gutter, {}, 0, view.grid.rows(), view.rows.is_tokens ? nullptr : &view.rows.labels});
   }
-  if (norms && !cross) arrow(input.id, cells_at(0, 1, input), "norm");
+  if (norms && !cross) arrow(input.id, cells_at(0, 1, input), stage.say("step4.norm"));
   if (!norms)
     stage.canvas.paragraph("no-norm", Rect::between(stage.area.x, area.y, area.column(0, 4, 14).right(), lower_top),
                            stage.say("step4.qkv.no_norm"), {13, stage.theme.muted});
@@ -92,7 +92,10 @@ void projections(Stage& stage, float t) {
     const float own = ramp(t, 0.28F * i, 0.28F * i + 0.44F);
     draw_figure(stage, weight, weight_cells, {slot_width + 20});
     const bool from_encoder = cross && i > 0;
-    arrow(result.id, cells, (from_encoder ? "encoder · " : (norms ? "norm(~X~) · " : "~X~ · ")) + weight.title);
+    arrow(result.id, cells,
+          (from_encoder ? stage.say("step4.encoder") + " · "
+                        : (norms ? stage.say("step4.norm") + "(~X~) · " : "~X~ · ")) +
+              weight.title);
     draw_slices(stage, result, cells, 0, ease(own, 0.45F, 1));
     stage.canvas.box(result.id + "/frame", cells, {{}, result.color});
     draw_break_mark(stage, result.id, cells, result.grid.rows(), result.grid.cols());
@@ -129,8 +132,10 @@ void split(Stage& stage, float t) {
     const Index slices = whole.grid.cols() / run.config().d_k;
     draw_break_mark(stage, whole.id, cells.column(slices - 1, slices, gap), whole.grid.rows(), run.config().d_k);
     const Rect captions = margin.row(i, 3, 14);
-    draw_row_captions(stage, whole.id, stage.view(kQueryKeyValue.at(i), 0),
-                      fmt::format("{}, in {} {}", whole.title, slices, slices > 1 ? "parts" : "part"), captions);
+    draw_row_captions(
+        stage, whole.id, stage.view(kQueryKeyValue.at(i), 0),
+        stage.say("step4.in_parts", {{"title", Markup(whole.title)}, {"parts", stage.count(slices, "part")}}),
+        captions);
     draw_legend(stage, whole.id + "/legend", whole.scale, {captions.x, captions.mid_y() + 35}, Align::left, captions.w);
   }
   for (int head = 0; head < heads; ++head) draw_head_strip(stage, head, rows[0].column(head, heads, gap));
@@ -155,7 +160,9 @@ void draw_raw_numbers(Stage& stage, TensorView view, Index token, Rect row) {
   const TextStyle style{13, view.color, Align::right, true, 120};
   stage.canvas.text(
       view.id + "/token", row.take_left(120, 8).right_middle(),
-      view.title + " of " + in_quotes(view.rows.is_tokens ? stage.run().tokens[token].label : view.rows.labels[token]),
+      stage.say("step4.of_token", {{"title", Markup(view.title)},
+                                   {"word", Markup(in_quotes(view.rows.is_tokens ? stage.run().tokens[token].label
+                                                                                 : view.rows.labels[token]))}}),
       shortenable(style));
   const Index shown = std::min(view.grid.cols(), static_cast<Index>((row.w - 24) / 46));
   draw_cells(stage, view, row.take_left(46.0F * shown, 6),
@@ -226,11 +233,11 @@ void why_scale(Stage& stage, float t) {
   }
   const std::vector<ScalePoint>& points = *stage.results[kScale];
   const std::array colors = {stage.theme.muted, stage.theme.accent};
-  const PlotKey key = {{"with ÷ √~d~_{k}", colors[1]}, {"without", colors[0]}};
+  const PlotKey key = {{stage.say("step4.with_d_k"), colors[1]}, {"without", colors[0]}};
   const PlotAxis widths{"~d~_{k}", 1, 256, true, {1, 4, 16, 64, 256}};
-  const Plot variance(stage.canvas, "variance", side.row(0, 2, 10), widths,
+  const Plot variance(stage, "variance", side.row(0, 2, 10), widths,
                       {stage.say("step4.scale.variance"), 0.5F, 400, true, {1, 10, 100}}, key);
-  const Plot gradient(stage.canvas, "gradient", side.row(1, 2, 10), widths,
+  const Plot gradient(stage, "gradient", side.row(1, 2, 10), widths,
                       {stage.say("step4.scale.gradient"), 0, 1, false, {0, 0.5F, 1}}, key);
   for (const auto& [plot, field] :
        {std::pair{&variance, &ScalePoint::variance}, std::pair{&gradient, &ScalePoint::gradient}}) {

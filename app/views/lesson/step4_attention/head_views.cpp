@@ -15,9 +15,9 @@ void add_display_options(Stage& stage, Toolbar& toolbar) {
   };
   const PatternOptions& options = stage.scene.view.patterns;
   toolbar
-      .toggle("hide-first", "hide first token", options.hides_first, flip(&PatternOptions::hides_first),
-              stage.say("step4.hide_first"))
-      .toggle("merge-words", "merge pieces", options.merges_words, flip(&PatternOptions::merges_words),
+      .toggle("hide-first", stage.say("step4.hide_first_token"), options.hides_first,
+              flip(&PatternOptions::hides_first), stage.say("step4.hide_first"))
+      .toggle("merge-words", stage.say("step4.merge_pieces"), options.merges_words, flip(&PatternOptions::merges_words),
               stage.say("step4.merge_words"));
 }
 
@@ -31,10 +31,12 @@ void draw_lines(Stage& stage, Rect area, const ShownTokens& shown, const ShownTo
   const std::vector<Index> attended = attended_keys(pattern.row(query));
   draw_token_labels(stage, "lines/keys", middle,
                     {false, room, attended.front(), 0, pattern.cols(), &keys.labels, true, attended});
-  stage.canvas.text("lines/from", {middle.x, middle.bottom() + 12}, "query", stage.note(Align::centre));
-  stage.canvas.text("lines/to", {middle.right(), middle.bottom() + 12}, "key", stage.note(Align::centre));
+  stage.canvas.text("lines/from", {middle.x, middle.bottom() + 12}, stage.say("step4.query"),
+                    stage.note(Align::centre));
+  stage.canvas.text("lines/to", {middle.right(), middle.bottom() + 12}, stage.say("step4.key"),
+                    stage.note(Align::centre));
 
-  stage.canvas.figure({"lines", "Attention as lines", {area.x, area.y, area.w, area.h + 22}});
+  stage.canvas.figure({"lines", stage.say("step4.attention_as_lines"), {area.x, area.y, area.w, area.h + 22}});
   const Color hue = stage.theme.head(stage.run().head);
   Index drawn = 0;
   for (Index i = 0; i < count; ++i) {
@@ -67,7 +69,8 @@ void draw_thumbnail(Stage& stage, int layer, int index, const Rect& cell) {
       .from = {fmt::format("pattern{}", stage.run().head)};
   stage.canvas.box(id + "/frame", cell, {{}, chosen ? stage.theme.ink : stage.theme.border, 0, chosen ? 2.5F : 1});
   add_click(
-      stage.canvas, id, cell, [head](AppState& state) { actions::select(state, head); }, "Head " + head.name())
+      stage.canvas, id, cell, [head](AppState& state) { actions::select(state, head); },
+      stage.say("labels.head_named", {{"name", head.name()}}))
       .highlight = 0;
 }
 
@@ -85,9 +88,10 @@ void draw_layers(Stage& stage, Rect area, int first, int end, int rows, float t)
   for (int layer = first; layer < end; ++layer) {
     const Rect band = grid.row(layer - first, rows);
     if ((layer - stage.run().layer) % stride == 0) {
-      stage.canvas.text(fmt::format("overview/layer{}", layer), {band.x - 6, band.mid_y()},
-                        (config.has_encoder() ? "" : "layer ") + config.head(layer, 0).layer_name(),
-                        stage.note(Align::right));
+      stage.canvas.text(
+          fmt::format("overview/layer{}", layer), {band.x - 6, band.mid_y()},
+          (config.has_encoder() ? "" : stage.say("step4.layer") + " ") + config.head(layer, 0).layer_name(),
+          stage.note(Align::right));
     }
     const auto arriving = stage.canvas.faded(layer == stage.run().layer ? 1 : in_turn(t, layer, config.depth()));
     for (int index = 0; index < config.heads; ++index) {
@@ -97,7 +101,7 @@ void draw_layers(Stage& stage, Rect area, int first, int end, int rows, float t)
       draw_thumbnail(stage, layer, index, cell);
       if (layer != first || line > 0) continue;
       stage.canvas.best_fit(fmt::format("overview/head{}.{}", first, index), {cell.mid_x(), grid.y - 9},
-                            {fmt::format("head {}", index), std::to_string(index), ""},
+                            {stage.say("step4.head_index", {{"index", index}}), std::to_string(index), ""},
                             stage.note(Align::centre, cell.w));
     }
   }
@@ -161,18 +165,18 @@ void overview(Stage& stage, float t) {
   add_display_options(stage, toolbar.layers().heads());
   const Config& config = stage.config();
   const bool altered = stage.scene.view.patterns != PatternOptions();
-  stage.set_caption({{"count", std::to_string(config.depth() * config.heads)}}, altered ? "altered" : "");
-  if (config.depth() == 1 && stage.run().model->sandbox) toolbar.button("deeper", deeper_preset_button());
+  stage.set_caption({{"count", config.depth() * config.heads}}, altered ? "altered" : "");
+  if (config.depth() == 1 && stage.run().model->sandbox) toolbar.button("deeper", deeper_preset_button(stage));
   if (!stage.results[kOverview]) return draw_waiting(stage, stage.area);
 
   Rect area = stage.area;
   TensorView view = stage.view(Tensor::pattern, stage.run().head);
   view.color = {};
   view.scale = attention_scale(stage.theme, kAllHeads);
-  stage.canvas.figure({"overview", "Every head of every layer", area});
+  stage.canvas.figure({"overview", stage.say("step4.every_head_every"), area});
   draw_heading(stage, "patterns", view, area.take_top(20, 2),
                fmt::format("{} × {}{}", config.depth(), config.heads,
-                           config.has_encoder() ? " patterns" : " × " + view.shape()));
+                           config.has_encoder() ? " " + stage.say("step4.patterns") : " × " + view.shape()));
   // A deep model goes in two halves, side by side: the encoder and the decoder, if it has them.
   constexpr int kDeepest = 16;
   const int split = config.has_encoder() ? config.encoder_layers
@@ -194,7 +198,7 @@ void all_heads(Stage& stage, float t) {
   for (int head = first; head < first + count; ++head) {
     Rect row = area.row(head - first, count).at_most(area.w, 26);
     const std::string id = fmt::format("tinted{}", head);
-    stage.canvas.text(id + "/name", row.take_left(66).left_middle(), fmt::format("Head {}", head),
+    stage.canvas.text(id + "/name", row.take_left(66).left_middle(), stage.say("labels.head_named", {{"name", head}}),
                       {13, stage.theme.head_ink(head), Align::left, true});
     tint_keys(stage, id, row, keys, run.shown_layer().patterns[head].row(stage.pointed_token()), stage.pointed_token(),
               head, ease(t, 0, 0.4F));

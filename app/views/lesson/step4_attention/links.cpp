@@ -51,7 +51,8 @@ void links(Stage& stage, float t) {
   draw_head_name(stage, "links/head", stage.head(), right.take_top(22, 4).moved(80, 0).left_middle());
   const Rect cells = pattern_place(run, {right.x + 80, right.y, 240, 240});
   draw_cells(stage, pattern, cells, {.figure = "links"});
-  draw_row_captions(stage, "links", pattern, "Attention", {right.x - 14, cells.bottom() + 12, 90, 48});
+  draw_row_captions(stage, "links", pattern, stage.say("labels.attention"),
+                    {right.x - 14, cells.bottom() + 12, 90, 48});
   draw_outline(stage, "links/cell", cells.row(from, run.length()).column(to, run.key_count()).inset(-2),
                stage.theme.accent, 2.5F);
   draw_token_labels(stage, "links/queries", cells, {false, 80, from});
@@ -68,7 +69,8 @@ void links(Stage& stage, float t) {
       state.scene.view.linked = static_cast<int>(to);
       actions::select(state, head);
     };
-    bars.push_back({"Head " + stage.head_name(head), percent(attention), attention, {}, choose});
+    bars.push_back(
+        {stage.say("labels.head_named", {{"name", stage.head_name(head)}}), percent(attention), attention, {}, choose});
   }
   draw_ranking(stage, "link", area, stage.say("step4.links.heading", words), bars, ease(t, 0, 0.4F));
   stage.caption = stage.say(run.masks() && to > from ? "step4.links.caption.masked" : "step4.links.caption", words);

@@ -78,7 +78,7 @@ void query_arrows(Stage& stage, float t) {
 
   Rect area = stage.area;
   draw_dot_list(stage, shown, area.take_right(170, 20));
-  canvas.figure({"arrows", "A query and its keys as arrows", stage.area});
+  canvas.figure({"arrows", stage.say("step4.query_keys_arrows"), stage.area});
   const float length = std::max(1e-9F, std::hypot(plane.query.x, plane.query.y));
   const Vec2 along = plane.query * (1 / length);
   const auto foot_of = [&](Vec2 key) { return along * (key.x * along.x + key.y * along.y); };

@@ -42,7 +42,7 @@ void draw_reports(Stage& stage, const Floor& floor, const std::function<Rect(int
       stage.canvas.box(fmt::format("ribbon{}/end", head), straight, {color});
     }
     draw_head_strip(stage, head, cells);
-    const TensorView view = head_part(whole, stage.run(), head, stage.theme);
+    const TensorView view = head_part(stage, whole, stage.run(), head, stage.theme);
     draw_cells(stage, view, cells,
                {.figure = shared_captions ? "z" : "",
                 .from = {fmt::format("pattern{}", head)},
@@ -80,7 +80,8 @@ std::string worked_sum(const Stage& stage, Index row, Index col, float progress)
       count == 1 ? product(0) : fmt::format("{} + {}{}", product(0), count > 2 ? "… + " : "", product(count - 1));
   if (progress < 1 || !stage.layer_config().output_bias) return fmt::format("{} = {}", terms, number(total));
   const float output = stage.run().shown_layer()[Hook::attn_out](row, col);
-  return fmt::format("{} + bias {} = {}", terms, number(output - total), number(output));
+  return stage.say("step5.bias_terms",
+                   {{"terms", Markup(terms)}, {"bias", number(output - total)}, {"output", number(output)}});
 }
 
 void reports(Stage& stage, float t) {
@@ -115,9 +116,10 @@ void reports(Stage& stage, float t) {
     }
   } else {
     TensorView view = stage.view(Tensor::z, 0);
-    view.title = fmt::format("head_{{0}} … head_{{{}}}", heads - 1);
+    view.title = stage.say("step5.all_reports", {{"last", heads - 1}});
     view.color = {};
-    draw_concat_labels(stage, area, view, {floor.area.w / 2, kTokenRoom, true, "each " + view.shape()});
+    draw_concat_labels(stage, area, view,
+                       {floor.area.w / 2, kTokenRoom, true, stage.say("step5.each_shape", {{"shape", view.shape()}})});
   }
   const Index key = strongest_key(run, run.head, stage.pointed_token());
   stage.set_caption({{"token", run.tokens[stage.pointed_token()].label},
@@ -190,7 +192,7 @@ void project(Stage& stage, float t) {
     canvas.dot("worked/right", {col_rect.mid_x(), col_rect.y + worked * col_rect.h}, 4, stage.theme.accent,
                stage.theme.panel);
   }
-  stage.set_caption({{"column", std::to_string(col)}, {"sum", worked_sum(stage, row, col, worked)}});
+  stage.set_caption({{"column", col}, {"sum", worked_sum(stage, row, col, worked)}});
   if (stage.is_lean()) return;
 
   const auto to_votes = [](AppState& state) { actions::seek(state, state.lesson->end_of("votes")); };
@@ -207,11 +209,11 @@ void project(Stage& stage, float t) {
   }
   const bool shows_change = stage.scene.view.shows_change;
   draw_button(canvas, "show-change", change_button,
-              {shows_change ? "show output" : "show change",
+              {shows_change ? stage.say("step5.show_output") : stage.say("step5.show_change"),
                Icon::none,
                [=](AppState& state) { state.scene.view.shows_change = !shows_change; },
                {},
-               "The output, or its difference from the undamped one",
+               stage.say("step5.output_difference_from"),
                Button::Look::plain,
                kSmallText,
                stage.theme.accent});

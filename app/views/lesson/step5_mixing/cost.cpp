@@ -1,6 +1,6 @@
 #include "app/views/lesson/step5_mixing/beats.hpp"
+#include "app/views/parts/plot.hpp"
 #include "app/views/parts/projection.hpp"
-#include "app/widgets/plot.hpp"
 
 // Step 5, beat 6: parameters and multiply-adds.
 namespace llmx::step5 {
@@ -73,7 +73,7 @@ void cost(Stage& stage, float t) {
   const float row_height = std::clamp(area.h * 0.1F, 46.0F, 64.0F);
   Rect table = area.take_bottom(3 * row_height + 58, 10);
   draw_weights(stage, area);
-  canvas.figure({"cost", "What it costs", table});
+  canvas.figure({"cost", stage.say("step5.what_it_costs"), table});
 
   const std::array<Design, 3> designs = {
       {{stage.say("step5.cost.this"), 1.0 * config.heads, 1.0 * config.d_k, 1.0 * config.key_heads()},
@@ -87,13 +87,14 @@ void cost(Stage& stage, float t) {
   Rect heading = table.take_top(26);
   heading.take_left(name_width);
   const TextStyle title{13, theme.muted, Align::right, true};
-  canvas.text("cost/parameters", heading.take_left(90, 28).right_middle(), "Parameters", title);
-  canvas.text("cost/work", heading.left_middle(), fmt::format("Multiply-adds for {} tokens", stage.run().length()),
+  canvas.text("cost/parameters", heading.take_left(90, 28).right_middle(), stage.say("step5.parameters"), title);
+  canvas.text("cost/work", heading.left_middle(),
+              stage.say("step5.multiply_adds_tokens", {{"length", stage.run().length()}}),
               {13, theme.muted, Align::left, true});
 
-  const std::array<std::pair<const char*, Color>, 3> parts = {{{"making Q, K and V", theme.disabled},
-                                                               {"scores and weighted sums", theme.ink},
-                                                               {"mixing by ~W~^{O}", theme.accent}}};
+  const std::array<std::pair<std::string, Color>, 3> parts = {{{stage.say("step5.making_q_k"), theme.disabled},
+                                                               {stage.say("step5.scores_weighted_sums"), theme.ink},
+                                                               {stage.say("step5.mixing_w_o"), theme.accent}}};
   for (std::size_t i = 0; i < designs.size(); ++i) {
     const Cost cost = cost_of(designs.at(i), stage.run());
     const std::string id = fmt::format("cost{}", i);

@@ -28,7 +28,7 @@ std::vector<Term> terms_of(const Run& run) {
 
 void draw_term_bands(Stage& stage, const Term& term, const TensorView& whole, const Rect& rect) {
   for (std::size_t i = 0; i < term.heads.size(); ++i) {
-    const TensorView view = head_part(whole, stage.run(), term.heads[i], stage.theme);
+    const TensorView view = head_part(stage, whole, stage.run(), term.heads[i], stage.theme);
     Rect band = rect.row(i, term.heads.size());
     stage.canvas.box(view.id + "/strip", band.take_left(kBandStrip - 2, 2),
                      {stage.theme.wash(view.color, 0.3F + 0.7F * std::min(1.0F, std::abs(view.gain)))});
@@ -46,7 +46,7 @@ void draw_term_reports(Stage& stage, const Term& term, const HeadsLayout& heads,
       const float opacity = 0.1F + 0.18F * std::min(1.5F, std::abs(stage.run().gain(head)));
       stage.canvas.ribbon(fmt::format("ribbon{}", head), *outlet, cells, stage.theme.head(head).faded(opacity));
     }
-    draw_cells(stage, head_part(whole, stage.run(), head, stage.theme), cells,
+    draw_cells(stage, head_part(stage, whole, stage.run(), head, stage.theme), cells,
                {.figure = "reports", .framed = term.single, .marks_token = false});
   }
 }
@@ -54,14 +54,15 @@ void draw_term_reports(Stage& stage, const Term& term, const HeadsLayout& heads,
 void draw_term_size(Stage& stage, const Term& term, const std::string& id, Rect row) {
   const Run& run = stage.run();
   if (!term.single) {
-    stage.canvas.text(id + "/others", row.centre(), fmt::format("{} other heads", term.heads.size()),
+    stage.canvas.text(id + "/others", row.centre(), stage.say("step5.other_heads", {{"count", term.heads.size()}}),
                       stage.note(Align::centre));
     return;
   }
   const int head = term.heads.front();
   const float largest = std::max(1e-9F, std::ranges::max(run.mixing.sizes) * 1.25F);
   const float size = run.mixing.sizes[head];
-  const std::string label = fmt::format("*{}*: size {}", head, short_number(size * std::abs(run.gain(head))));
+  const std::string label =
+      stage.say("step5.head_size", {{"name", head}, {"size", Markup(short_number(size * std::abs(run.gain(head))))}});
   stage.canvas.text(id + "/size", row.take_left(76).left_middle(), label, {kSmallText, stage.theme.head_ink(head)});
   draw_bar(stage.canvas, id + "/loudness", row.at_most(INFINITY, 8), size * std::abs(run.gain(head)) / largest,
            run.gain(head) != 1 ? std::optional(size / largest) : std::nullopt, stage.theme.head(head));
@@ -121,7 +122,7 @@ void sum(Stage& stage, float t) {
     canvas.text(view.id + "/times", {place.mid_x(), report_row.bottom() + 8}, "×",
                 {14, stage.theme.muted, Align::centre});
     draw_term_bands(stage, term, weights, band);
-    const std::string product = term.single ? fmt::format("× gain {:.2f} ↓", run.gain(head)) : "↓";
+    const std::string product = term.single ? stage.say("step5.gain", {{"gain", number(run.gain(head))}}) : "↓";
     canvas.best_fit(view.id + "/product", {place.mid_x(), band.bottom() + 11},
                     {product, fmt::format("× {:.2f} ↓", term.single ? run.gain(head) : 1)},
                     stage.note(Align::centre, width + 12));
@@ -131,11 +132,12 @@ void sum(Stage& stage, float t) {
       draw_operator(stage, view.id + "/plus", {slot.right() + kSignRoom / 2, place.mid_y()}, "+");
     drawn.emplace_back(view, place);
   }
-  draw_row_captions(stage, "reports", stage.view(Tensor::z, 0), "Reports",
+  draw_row_captions(stage, "reports", stage.view(Tensor::z, 0), stage.say("step5.reports"),
                     {margin.x, report_row.y - 4, margin.w, report_row.h});
-  draw_row_captions(stage, "bands", stage.view(Tensor::w_o, 0), "Bands of ~W~^{O}",
+  draw_row_captions(stage, "bands", stage.view(Tensor::w_o, 0), stage.say("step5.bands_w_o"),
                     {margin.x, band_row.y, margin.w, band_row.h});
-  draw_row_captions(stage, "contributions", output, "Contributions", {margin.x, area.y, margin.w, area.h});
+  draw_row_captions(stage, "contributions", output, stage.say("step5.contributions"),
+                    {margin.x, area.y, margin.w, area.h});
   draw_legend(stage, "bands/legend", weights.scale, {last_slot.x - kLastSignRoom + 12, band_row.mid_y()}, Align::left,
               140);
   canvas.text("bias", {last_slot.x - kLastSignRoom + 5, total.mid_y()},

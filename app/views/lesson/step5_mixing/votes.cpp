@@ -34,7 +34,7 @@ std::string tenths(float value) {
 std::string name_of_group(const Stage& stage, const VoteRow& row) {
   switch (row.part.kind) {
     case VotingPart::Kind::head:
-      return stage.say("step5.votes.other_heads", {{"heads", counted(row.parts, "other head")}});
+      return stage.say("step5.votes.other_heads", {{"heads", stage.count(row.parts, "other_head")}});
     case VotingPart::Kind::feed_forward:
       return stage.say(row.parts > 1 ? "step5.votes.feed_forwards" : "step5.votes.feed_forward");
     case VotingPart::Kind::dense: return stage.say("step5.votes.dense");
@@ -141,7 +141,7 @@ Menu pair_menu(const Stage& stage, const VoteTable& table) {
   }
   Menu menu;
   for (const bool is_first : {true, false}) {
-    menu.items.push_back({is_first ? "Votes for" : "against"});
+    menu.items.push_back({is_first ? stage.say("step5.votes_for") : stage.say("step5.against")});
     for (const TokenId word : words) {
       WordPair pair = table.pair;
       (is_first ? pair.first : pair.second) = word;
@@ -177,7 +177,7 @@ void draw_lead_headings(Stage& stage, const VoteTable& table, const Values& pair
               {.label = stage.say("step5.votes.pair", pair),
                .icon = Icon::down,
                .menu = [menu = pair_menu(stage, table)] { return menu; },
-               .tooltip = "Choose the two words",
+               .tooltip = stage.say("step5.choose_two_words"),
                .size = 14,
                .may_be_shortened = true});
   canvas.text("votes/cost", upper.cost.right_middle(), stage.say("step5.votes.cost"),
@@ -206,7 +206,7 @@ std::string votes_caption(const Stage& stage, const VoteTable& table, Values val
 void head_votes(Stage& stage, float /*t*/) {
   const VoteTable* table = stage.results[kVotes].get();
   if (table == nullptr) return draw_waiting(stage, stage.area);
-  stage.canvas.figure({"votes", "What each head votes for", stage.area});
+  stage.canvas.figure({"votes", stage.say("step5.what_each_head"), stage.area});
   const auto heads = static_cast<float>(std::ranges::count_if(table->rows, &VoteRow::is_one_head));
   Rect area = stage.area.at_most(530, 50 + 90 * heads);
   draw_vote_headings(stage, *table, area.take_top(48, 2));
@@ -233,7 +233,7 @@ void votes(Stage& stage, float t) {
   if (table == nullptr) return draw_waiting(stage, stage.area);
   Canvas& canvas = stage.canvas;
   Rect area = stage.area;
-  canvas.figure({"votes", "What each part votes for", area});
+  canvas.figure({"votes", stage.say("step5.what_each_part"), area});
   const Values pair = {{"word", stage.word(table->pair.first)}, {"rival", stage.word(table->pair.second)}};
   const float second_line = is_narrow(stage) ? 26 : 0;
   Rect headings = area.take_top(is_narrow(stage) ? 96 : 48, 2);

@@ -36,8 +36,8 @@ void draw_attempt(Stage& stage, const std::string& id, const extremes::List& lis
   }
   for (int head = 0; head < attempt.attention.rows(); ++head) {
     const Rect row = area.take_top(26, 3);
-    canvas.text(fmt::format("{}/head{}", id, head), {left, row.mid_y()}, fmt::format("Head {}", head),
-                {14, stage.theme.head_ink(head), Align::left, true});
+    canvas.text(fmt::format("{}/head{}", id, head), {left, row.mid_y()},
+                stage.say("labels.head_named", {{"name", head}}), {14, stage.theme.head_ink(head), Align::left, true});
     for (int at = 0; at < kColumns; ++at) {
       const std::string cell = fmt::format("{}/look{}.{}", id, head, at);
       const float share = attempt.attention(head, at);
@@ -51,9 +51,9 @@ void draw_attempt(Stage& stage, const std::string& id, const extremes::List& lis
   for (const auto& [name, given, wanted] : {std::tuple{"largest", attempt.answer.largest, right.largest},
                                             {"smallest", attempt.answer.smallest, right.smallest}}) {
     const Rect line = verdict.take_top(24);
-    const Rect said = canvas.text(
-        fmt::format("{}/{}", id, name), line.left_middle(),
-        stage.say(fmt::format("step5.why-heads.{}", name), {{"number", std::to_string(list.at(given))}}), {15});
+    const Rect said =
+        canvas.text(fmt::format("{}/{}", id, name), line.left_middle(),
+                    stage.say(fmt::format("step5.why-heads.{}", name), {{"number", list.at(given)}}), {15});
     canvas.text(fmt::format("{}/{}/mark", id, name), {said.right() + 8, line.mid_y()},
                 stage.say(given == wanted ? "step5.why-heads.right" : "step5.why-heads.wrong"),
                 {15, given == wanted ? stage.theme.good : stage.theme.error, Align::left, true});
@@ -92,7 +92,7 @@ void why_heads(Stage& stage, float /*t*/) {
   const extremes::Comparison& found = stage.results[kExtremes] ? *stage.results[kExtremes] : none;
   const int finished = static_cast<int>(found.trials[1].size());
   const int seed = std::min(stage.scene.view.seed, finished - 1);
-  stage.canvas.figure({"extremes", "The largest and the smallest", stage.area});
+  stage.canvas.figure({"extremes", stage.say("step5.largest_smallest"), stage.area});
   for (std::size_t side = 0; side < 2; ++side) {
     const std::string id = fmt::format("side{}", side);
     const Rect both = stage.area.inset(2);
@@ -107,10 +107,9 @@ void why_heads(Stage& stage, float /*t*/) {
     if (seed < 0) continue;
     const sandbox::Recipe& recipe = found.recipes.at(side);
     stage.canvas.text(id + "/sizes", heading.right_middle(),
-                      stage.say("step5.why-heads.sizes", {{"width", std::to_string(recipe.d_k)}}),
-                      picture_note(stage, Align::right));
+                      stage.say("step5.why-heads.sizes", {{"width", recipe.d_k}}), picture_note(stage, Align::right));
     stage.canvas.text(id + "/looks", area.take_top(20, 2).left_middle(),
-                      stage.say("step5.why-heads.looks", {{"seed", std::to_string(seed)}}), picture_note(stage));
+                      stage.say("step5.why-heads.looks", {{"seed", seed}}), picture_note(stage));
     const std::size_t list = telling_list(found.trials[0][seed], found.trials[1][seed]);
     draw_attempt(stage, id, extremes::example_lists()[list], found.trials.at(side)[seed].attempts[list], area);
   }
@@ -119,14 +118,13 @@ void why_heads(Stage& stage, float /*t*/) {
     return std::to_string(std::ranges::count_if(found.trials.at(side),
                                                 [](const extremes::Trial& trial) { return trial.accuracy >= 0.95F; }));
   };
-  stage.caption =
-      finished < extremes::kSeeds
-          ? stage.say_waiting("step5.why-heads.training", {{"done", std::to_string(found.trials[0].size() + finished)},
-                                                           {"count", std::to_string(2 * extremes::kSeeds)}})
-          : stage.say("step5.why-heads.caption", {{"several", good_seeds(0)},
-                                                  {"single", good_seeds(1)},
-                                                  {"count", std::to_string(extremes::kSeeds)},
-                                                  {"half", percent(extremes::kHalfRight)}});
+  stage.caption = finished < extremes::kSeeds
+                      ? stage.say_waiting("step5.why-heads.training", {{"done", found.trials[0].size() + finished},
+                                                                       {"count", 2 * extremes::kSeeds}})
+                      : stage.say("step5.why-heads.caption", {{"several", good_seeds(0)},
+                                                              {"single", good_seeds(1)},
+                                                              {"count", extremes::kSeeds},
+                                                              {"half", percent(extremes::kHalfRight)}});
 }
 
 }  // namespace llmx::side_beats

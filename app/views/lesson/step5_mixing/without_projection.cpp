@@ -27,7 +27,7 @@ void draw_measures(Stage& stage, const std::string& id, const ProjectionVariant&
                variant.run->prediction.probabilities(0, word), grown);
   if (variant.skills) {
     for (int skill = 0; skill < sandbox::kSkillCount; ++skill) {
-      draw_measure(stage, fmt::format("{}/skill{}", id, skill), area.take_top(20), sandbox::kSkills.at(skill).name,
+      draw_measure(stage, fmt::format("{}/skill{}", id, skill), area.take_top(20), skill_title(stage, skill),
                    variant.skills->at(skill), grown);
     }
     return;
@@ -37,7 +37,7 @@ void draw_measures(Stage& stage, const std::string& id, const ProjectionVariant&
                     shortenable({13, {}, Align::left, false, area.w}));
   if (variant.loss)
     stage.canvas.text(id + "/loss", area.take_top(20).left_middle(),
-                      fmt::format("loss on this text: *{:.2f}*", *variant.loss), {13});
+                      stage.say("step5.loss_on_text", {{"loss", number(*variant.loss)}}), {13});
 }
 
 void draw_matrices(Stage& stage, const std::string& id, const std::shared_ptr<const Run>& run, Rect area,
@@ -57,7 +57,7 @@ void draw_matrices(Stage& stage, const std::string& id, const std::shared_ptr<co
     return centred(size, area.take_top(size.y, gap));
   };
   const auto view_for = [&](Tensor tensor) {
-    TensorView view = view_of(run, {tensor, run->layer}, stage.theme);
+    TensorView view = view_of(stage, run, {tensor, run->layer}, stage.theme);
     view.scale = stage.view(tensor).scale;  // the three are compared
     if (!is_shown_model) {
       view.id = id + "/" + view.id;
@@ -72,7 +72,7 @@ void draw_matrices(Stage& stage, const std::string& id, const std::shared_ptr<co
     const std::string strip = is_shown_model ? fmt::format("w_o{}/strip", head) : fmt::format("{}/strip{}", id, head);
     stage.canvas.box(strip, {band.x - kBandStrip, band.y, kBandStrip - 2, band.h}, {stage.theme.head(head)});
     if (is_shown_model)
-      draw_cells(stage, head_part(weights, *run, head, stage.theme), band, {.figure = "w_o", .framed = false});
+      draw_cells(stage, head_part(stage, weights, *run, head, stage.theme), band, {.figure = "w_o", .framed = false});
   }
   if (!is_shown_model) draw_cells(stage, weights, weight_cells, {.framed = false});
   stage.canvas.box(weights.id + "/frame", weight_cells, {{}, stage.theme.frame});
@@ -130,9 +130,9 @@ void without_projection(Stage& stage, float t) {
       const float used = canvas.paragraph(id + "/absent", middle, waits ? stage.say_waiting(reason) : stage.say(reason),
                                           {13, stage.theme.muted, Align::centre});
       if (waits) continue;
-      draw_button(
-          canvas, id + "/way-out", Rect::around({middle.mid_x(), middle.y + used + 26}, 176, 28),
-          {"Use the default sandbox", Icon::none, [](AppState& state) { actions::apply_preset(state, kPresets[0]); }});
+      draw_button(canvas, id + "/way-out", Rect::around({middle.mid_x(), middle.y + used + 26}, 176, 28),
+                  button_for(stage, "step5.use_default_sandbox",
+                             [](AppState& state) { actions::apply_preset(state, kPresets[0]); }));
       continue;
     }
     const Rect measures = area.take_bottom(has_skills ? 100 : 60, 4);

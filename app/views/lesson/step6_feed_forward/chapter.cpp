@@ -5,9 +5,9 @@
 #include "app/views/lesson/steps.hpp"
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/chain.hpp"
+#include "app/views/parts/plot.hpp"
 #include "app/views/parts/toolbar.hpp"
 #include "app/views/worked/pictures.hpp"
-#include "app/widgets/plot.hpp"
 
 namespace llmx::step6 {
 namespace {
@@ -30,12 +30,12 @@ void draw_toolbar(Stage& stage) {
                                                               Icon::none,
                                                               use,
                                                               {},
-                                                              "In every layer",
+                                                              stage.say("step6.in_every_layer"),
                                                               chosen_if(choice == activation_in_use(stage))});
   }
   if (!stage.scene.inputs.model.is_sandbox()) return;
-  const auto widths = [recipe = stage.scene.inputs.model.recipe] {
-    Menu menu{{{"Trains a new model"}}};
+  const auto widths = [recipe = stage.scene.inputs.model.recipe, &say = stage.words()] {
+    Menu menu{{{say("labels.trains_new_model")}}};
     for (const int widening : {1, 2, 4, 8}) {
       sandbox::Recipe wider = recipe;
       wider.widening = widening;
@@ -96,8 +96,8 @@ void draw_curve(Stage& stage, const Rect& area, const MatrixView& inputs, float 
   constexpr float kRange = 4;
   constexpr Index kMostDots = 256;
   const Activation used = activation_in_use(stage);
-  const Plot plot(stage.canvas, "curve", area, {"before", -kRange, kRange, false, {-4, -2, 0, 2, 4}},
-                  {"after", -1, kRange, false, {0, 2, 4}});
+  const Plot plot(stage, "curve", area, {stage.say("step6.before"), -kRange, kRange, false, {-4, -2, 0, 2, 4}},
+                  {stage.say("step6.after"), -1, kRange, false, {0, 2, 4}});
   for (const Activation shown : {used == Activation::relu ? Activation::gelu_tanh : Activation::relu, used}) {
     std::vector<Vec2> points;
     for (int i = -40; i <= 40; ++i) points.push_back({kRange * i / 40, activate(shown, kRange * i / 40)});
@@ -148,7 +148,7 @@ void neurons(Stage& stage, float t) {
   std::vector<RankedBar> bars;
   for (const Index neuron : std::span(order).first(count)) {
     const auto inspect = [cell = view.cell(token, neuron)](AppState& state) { state.scene.view.inspected = {cell}; };
-    bars.push_back({fmt::format("neuron {}", neuron),
+    bars.push_back({stage.say("step6.neuron", {{"neuron", neuron}}),
                     short_number(values[neuron]),
                     values[neuron] / std::max(1e-9F, values[order[0]]),
                     {},

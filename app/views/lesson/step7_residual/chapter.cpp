@@ -3,9 +3,9 @@
 #include "app/views/lesson/steps.hpp"
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/chain.hpp"
+#include "app/views/parts/plot.hpp"
 #include "app/views/parts/toolbar.hpp"
 #include "app/views/worked/pictures.hpp"
-#include "app/widgets/plot.hpp"
 
 namespace llmx::step7 {
 namespace {
@@ -34,7 +34,7 @@ void stream(Stage& stage, float t) {
 
   for (std::size_t i = 0; i < 2; ++i) {
     TensorView& update = updates.at(i);
-    update.title = i == 0 ? "Attention" : "Feed-forward";
+    update.title = i == 0 ? stage.say("labels.attention") : stage.say("step7.feed_forward");
     const Rect cells{(places[i].x + places[i + 1].x) / 2, top, places[i].w, places[i].h};
     // The arrows keep clear of the captions, however narrow the matrices are.
     const float reach = std::min(36.0F, (places[i + 1].x - places[i].right()) / 2 + 4);
@@ -52,9 +52,12 @@ void stream(Stage& stage, float t) {
     stage.canvas.arrow(update.id + "/writes", {writes.x, cells.y - 4}, writes, stage.theme.accent, 2);
     const bool norms_after = switches.norm && wiring[i].norms_sum();
     const std::string writing =
-        fmt::format("{}{}", wiring[i].is_added(switches) ? "add" : "replace", norms_after ? ", norm" : "");
+        fmt::format("{}{}", wiring[i].is_added(switches) ? stage.say("step7.add") : stage.say("step7.replace"),
+                    norms_after ? stage.say("step7.then_norm") : "");
     stage.canvas.text(update.id + "/norm", {reads.x - 8, cells.y - 14},
-                      norms_after ? "read" : (switches.norm ? "norm" : "no norm"), stage.note(Align::right));
+                      norms_after ? stage.say("step7.read")
+                                  : (switches.norm ? stage.say("step7.norm_first") : stage.say("step7.no_norm")),
+                      stage.note(Align::right));
     stage.canvas.text(update.id + "/add", {writes.x + 8, cells.y - 14}, writing,
                       {kSmallText, stage.theme.accent, Align::left, true});
     draw_figure(stage, update, cells, {places[1].x - places[0].x - 10});
@@ -82,9 +85,11 @@ void norm(Stage& stage, float t) {
     const Grid row = items[i].view.grid.part({stage.pointed_token(), 0, 1, stage.config().d_model});
     const Eigen::ArrayXd values = row.read().row(0).cast<double>();
     const std::string figures =
-        stage.config().rms_norm ? fmt::format("root mean square *{}*", short_number(std::sqrt(values.square().mean())))
-                                : fmt::format("mean *{}*, spread *{}*", short_number(values.mean()),
-                                              short_number(std::sqrt((values - values.mean()).square().mean())));
+        stage.config().rms_norm
+            ? stage.say("step7.root_mean_square", {{"value", Markup(short_number(std::sqrt(values.square().mean())))}})
+            : stage.say("step7.mean_spread",
+                        {{"mean", Markup(short_number(values.mean()))},
+                         {"spread", Markup(short_number(std::sqrt((values - values.mean()).square().mean())))}});
     Rect bars{places[i].x, below.y, places[i].w, below.h};
     stage.canvas.text(fmt::format("row{}/figures", i), bars.take_top(22, 2).centre(), figures, {13, {}, Align::centre});
     draw_profile(stage, fmt::format("row{}", i), bars, row, items[stage.config().rms_norm ? i : 0].view.scale,
@@ -113,9 +118,9 @@ void cut(Stage& stage, float t) {
   }
   const float top = std::pow(10.0F, 2 * std::ceil(std::log10(longest * 1.01F) / 2));
   const bool altered = run.interventions != Interventions();
-  const Plot plot(stage.canvas, "growth", side, {stage.say("step7.cut.across"), 0, lines[0].back().x},
+  const Plot plot(stage, "growth", side, {stage.say("step7.cut.across"), 0, lines[0].back().x},
                   {stage.say("step7.cut.up"), 1, top, true, {1, std::sqrt(top), top}},
-                  {{"as trained", stage.theme.disabled}, {"now", stage.theme.accent}});
+                  {{stage.say("step7.as_trained"), stage.theme.disabled}, {"now", stage.theme.accent}});
   const auto drawn = stage.canvas.clipped(plot.inside().inset(-6).part({0, 0, ease(t, 0, 0.6F), 1}));
   plot.line("plain", lines[0], stage.theme.disabled, 5);
   plot.line("now", lines[1], stage.theme.accent, 2);

@@ -30,11 +30,12 @@ constexpr Measurement<Matrix> kChances{kFollowsPrediction, [](const Situation& n
 /// The stream before the first block (layer -1), or after one.
 TensorView stream_after(const Stage& stage, int layer) {
   TensorView view = view_of(
-      stage.results.run.value,
+      stage, stage.results.run.value,
       layer < 0 ? TensorRef{Tensor::resid_pre, stage.config().encoder_layers} : TensorRef{Tensor::resid_post, layer},
       stage.theme);
   // All depths have the scale of the last, so that the stream can be seen to grow.
-  view.scale = view_of(stage.results.run.value, {Tensor::resid_post, stage.config().depth() - 1}, stage.theme).scale;
+  view.scale =
+      view_of(stage, stage.results.run.value, {Tensor::resid_post, stage.config().depth() - 1}, stage.theme).scale;
   if (layer != stage.run().layer) view.id = fmt::format("stream{}", layer);
   return view;
 }
@@ -42,7 +43,7 @@ TensorView stream_after(const Stage& stage, int layer) {
 void offer_depth(Stage& stage) {
   Toolbar toolbar(stage);
   if (!stage.config().has_encoder()) toolbar.layers();
-  if (stage.config().depth() == 1 && stage.run().model->sandbox) toolbar.button("deeper", deeper_preset_button());
+  if (stage.config().depth() == 1 && stage.run().model->sandbox) toolbar.button("deeper", deeper_preset_button(stage));
 }
 
 void stack(Stage& stage, float t) {
@@ -51,7 +52,7 @@ void stack(Stage& stage, float t) {
   const auto count = static_cast<int>(places.size());
   Rect area = stage.area;
   TensorView shared = stream_after(stage, -1);
-  shared.title = "The stream";
+  shared.title = stage.say("step8.the_stream");
   draw_heading(stage, "streams", shared, area.take_top(20, 8), fmt::format("{} × {}", count, shared.shape()));
   const float gutter = count <= 5 ? area.take_left(token_label_room(stage, 72)).w : 0;
   const int columns = count <= 5 ? count : static_cast<int>(std::ceil(std::sqrt(count * 1.6F)));
@@ -64,9 +65,10 @@ void stack(Stage& stage, float t) {
     const TensorView view = stream_after(stage, places[i]);
 
     const bool is_given = i == 0 || places[i] == stage.run().layer;
-    stage.canvas.best_fit(view.id + "/name", {slot.mid_x(), slot.y - 11},
-                          {i == 0 ? "input" : fmt::format("after block {}", i - 1), std::to_string(i - 1)},
-                          {13, {}, Align::centre, true, first.w + 20});
+    stage.canvas.best_fit(
+        view.id + "/name", {slot.mid_x(), slot.y - 11},
+        {i == 0 ? stage.say("step8.input") : stage.say("step8.after_block", {{"block", i - 1}}), std::to_string(i - 1)},
+        {13, {}, Align::centre, true, first.w + 20});
     draw_cells(stage, view, slot, {.figure = "streams", .written = is_given ? 1 : in_turn(t, i - 1, count, 0.2F)});
     if (i == 0 && gutter > 0) draw_token_labels(stage, "", slot, {false, gutter});
     if (i + 1 < count)
@@ -76,9 +78,10 @@ void stack(Stage& stage, float t) {
   stage.set_caption({}, count == 2 ? "single" : "");
 }
 
-std::string reading_name(const Config& config, const LensReading& reading) {
-  if (reading.layer < 0) return "input";
-  return fmt::format("{} {}", reading.after_attention ? "attention" : "block", config.head(reading.layer, 0).block);
+std::string reading_name(const Words& say, const Config& config, const LensReading& reading) {
+  if (reading.layer < 0) return say("labels.input");
+  return fmt::format("{} {}", reading.after_attention ? say("labels.after_attention") : say("labels.block"),
+                     config.head(reading.layer, 0).block);
 }
 
 void lens(Stage& stage, float t) {
@@ -92,10 +95,11 @@ void lens(Stage& stage, float t) {
   Rect area = stage.area.at_most(stage.area.w, 52 + 84.0F * readings.size());
   TensorView shared = stream_after(stage, -1);
   shared.title = stage.say("step8.lens.row");
-  shared.rows.name = "depth";
+  shared.rows.name = stage.say("step8.depth");
   draw_heading(stage, "streams", shared, area.take_top(20, 4),
                fmt::format("{} × {}", readings.size(), run.config().d_model), false);
-  canvas.figure({"lens", "The guess, layer by layer", Rect::between(area.x, area.y - 24, area.right(), area.bottom())});
+  canvas.figure(
+      {"lens", stage.say("step8.guess_layer_layer"), Rect::between(area.x, area.y - 24, area.right(), area.bottom())});
   const auto columns = [&](Rect row) {
     const Rect name = row.take_left(84);
     const Rect vector = row.take_left(row.w * 0.2F, 14);
@@ -115,9 +119,9 @@ void lens(Stage& stage, float t) {
     const std::string id = fmt::format("lens{}", line);
     const Rect whole = area.row(line, shown);
     const auto [name, vector, words, winner] = columns(whole.at_most(whole.w, std::min(44.0F, whole.h - 3)));
-    canvas.text(id + "/name", name.left_middle(), reading_name(run.config(), reading), {13});
+    canvas.text(id + "/name", name.left_middle(), reading_name(stage, run.config(), reading), {13});
     TensorView view = reading.after_attention
-                          ? view_of(stage.results.run.value, {Tensor::resid_mid, reading.layer}, stage.theme)
+                          ? view_of(stage, stage.results.run.value, {Tensor::resid_mid, reading.layer}, stage.theme)
                           : stream_after(stage, reading.layer);
     view.scale = shared.scale;
     const Link source{view.id, {0, 1.0F * run.output_row / run.length(), 1, 1.0F / run.length()}};
@@ -160,7 +164,7 @@ void logits(Stage& stage, float t) {
   // GPT-2's logits all lie near −100, and only their differences matter.
   scores.grid = Grid(Matrix(run.trace.logits.array() - run.trace.logits.mean()));
   scores.scale.limit = 2 * scores.grid.typical_limit();
-  scores.title = "Logits − their mean";
+  scores.title = stage.say("step8.logits_their_mean");
   const Rect cells = draw_chain(
       stage, area,
       {{stage.view(Tensor::final_vector), ""}, {stage.view(Tensor::unembedding), "×"}, {scores, "=", ease(t, 0, 0.3F)}},
@@ -212,7 +216,7 @@ void sampling(Stage& stage, float t) {
   const bool can_go_on = static_cast<bool>(actions::append_token(run, 0));
   draw_setting(stage, "temperature", side.row(0, 3), number(now.temperature), ramp(now.temperature, 0.1F, 3.1F),
                [](Sampling& edited, float at) { edited.temperature = std::round(mix(1, 31, at)) / 10; });
-  draw_setting(stage, "top_k", side.row(1, 3), now.top_k == 0 ? "all" : std::to_string(now.top_k),
+  draw_setting(stage, "top_k", side.row(1, 3), now.top_k == 0 ? stage.say("step8.all") : std::to_string(now.top_k),
                now.top_k == 0 ? 1 : (now.top_k - 1.0F) / kLargestK, [](Sampling& edited, float at) {
                  edited.top_k = static_cast<int>(1 + std::lround(at * kLargestK)) % (kLargestK + 1);
                });
@@ -233,15 +237,10 @@ void sampling(Stage& stage, float t) {
   const TokenId drawn = draw_token(chances, Random(stage.scene.view.draws).unit());
   draw_button(
       stage.canvas, "sampling/draw", buttons.row(0, 2, 8),
-      {"Draw a word, and run again", Icon::none, actions::append_token(run, drawn), {}, "", Button::Look::filled, 14});
+      button_for(stage, "step8.draw_word_run", actions::append_token(run, drawn)).styled(Button::Look::filled, 14));
   draw_button(stage.canvas, "sampling/top", buttons.row(1, 2, 8),
-              {"Take the top word",
-               Icon::none,
-               actions::append_token(run, run.prediction.top[0].id),
-               {},
-               "",
-               Button::Look::outlined,
-               14});
+              button_for(stage, "step8.take_top_word", actions::append_token(run, run.prediction.top[0].id))
+                  .styled(Button::Look::outlined, 14));
 }
 
 /// At a high temperature, does the top word keep more than half of its chance?

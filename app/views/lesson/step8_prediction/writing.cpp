@@ -73,7 +73,7 @@ void writing(Stage& stage, float t) {
 
   const auto parting =
       static_cast<std::size_t>(std::ranges::mismatch(written->now, written->plain).in1 - written->now.begin());
-  stage.canvas.figure({"writing", "Writing on", area});
+  stage.canvas.figure({"writing", stage.say("step8.writing_on"), area});
   draw_written(stage, "plain", written->plain, SIZE_MAX, area.inset(2, 0).row(0, 2, 8), t);
   draw_written(stage, "now", written->now, parting, area.inset(2, 0).row(1, 2, 8), t);
   stage.caption = stage.say(written->now == written->plain ? "step8.write.caption" : "step8.write.caption.parted");

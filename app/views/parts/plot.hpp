@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/drawing/canvas.hpp"
+#include "app/views/parts/stage.hpp"
 
 namespace llmx {
 
@@ -21,7 +22,7 @@ using PlotKey = std::vector<std::pair<std::string, Color>>;
 class Plot {
  public:
   /// `area` includes the room for the labels.
-  Plot(Canvas& canvas, std::string id, Rect area, PlotAxis x, PlotAxis y, const PlotKey& key = {});
+  Plot(Stage& stage, std::string id, Rect area, PlotAxis x, PlotAxis y, const PlotKey& key = {});
 
   const Rect& inside() const { return inside_; }
   Vec2 at(float x, float y) const;

@@ -1,4 +1,4 @@
-#include "app/widgets/plot.hpp"
+#include "app/views/parts/plot.hpp"
 
 #include <numeric>
 
@@ -42,10 +42,11 @@ PlotAxis axis_over(std::string name, const std::vector<float>& values) {
   return axis;
 }
 
-Plot::Plot(Canvas& canvas, std::string id, Rect area, PlotAxis x, PlotAxis y, const PlotKey& key)
-    : canvas_(canvas), id_(std::move(id)), x_(std::move(x)), y_(std::move(y)) {
+Plot::Plot(Stage& stage, std::string id, Rect area, PlotAxis x, PlotAxis y, const PlotKey& key)
+    : canvas_(stage.canvas), id_(std::move(id)), x_(std::move(x)), y_(std::move(y)) {
+  Canvas& canvas = stage.canvas;
   const Theme& theme = canvas.theme;
-  canvas.figure({id_, fmt::format("Plot of {} against {}", y_.name, x_.name), area});
+  canvas.figure({id_, stage.say("labels.plot_of_against", {{"y", Markup(y_.name)}, {"x", Markup(x_.name)}}), area});
   if (!key.empty()) draw_key(canvas, id_ + "/key", area.take_top(16), key);
   float label_width = 0;
   for (const float tick : ticks_of(y_)) label_width = std::max(label_width, canvas.width(tick_label(tick)));

@@ -1,0 +1,115 @@
+#include "app/state/words.hpp"
+
+#include <sstream>
+#include "core/base/error.hpp"
+
+namespace llmx {
+
+std::string_view lesson_file(std::string_view name);  // made by the build
+
+namespace {
+
+std::string trim(const std::string& text) {
+  const std::size_t first = text.find_first_not_of(" \t");
+  return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(" \t") - first + 1);
+}
+
+}  // namespace
+
+std::vector<Entry> parse_entries(std::string_view contents, const std::string& source) {
+  std::vector<Entry> entries;
+  std::istringstream lines{std::string(contents)};
+  bool after_gap = false;
+  int number = 0;
+  for (std::string line; std::getline(lines, line);) {
+    ++number;
+    const std::string words = trim(line);
+    const bool new_paragraph = std::exchange(after_gap, words.empty()) || words.starts_with("- ");
+    if (words.empty() || line.starts_with('#')) continue;
+    const std::size_t colon = line.find(':');
+    if (line[0] != ' ' && line[0] != '\t' && colon != std::string::npos) {
+      entries.push_back({trim(line.substr(0, colon)), trim(line.substr(colon + 1)), {{number, line}}});
+    } else if ((line[0] == ' ' || line[0] == '\t') && !entries.empty()) {
+      entries.back().lines.emplace_back(number, line);
+      std::string& text = entries.back().text;
+      text += text.empty() ? words : (new_paragraph ? '\n' : ' ') + words;
+    } else {
+      throw Error("{}, line {}: expected \"key: text\", or an indented line that goes on with the one above.", source,
+                  number);
+    }
+  }
+  return entries;
+}
+
+std::string substitute(const std::string& text, const std::function<std::string(const std::string&)>& value_of) {
+  std::string result;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\\' && at + 1 < text.size()) {
+      result.append(text, at++, 2);
+    } else if (text.compare(at, 2, "${") == 0) {
+      const std::size_t end = std::min(text.size(), text.find('}', at));
+      result += value_of(text.substr(at + 2, end - at - 2));
+      at = end;
+    } else {
+      result += text[at];
+    }
+  }
+  return result;
+}
+
+Values common_values(const Config& config, Index tokens, const HeadId& head, const std::string& token) {
+  return {{"h", config.heads},
+          {"h_heads", counted(config.heads, "head")},
+          {"h_reports", counted(config.heads, "report")},
+          {"last_head", config.heads - 1},
+          {"d_model", config.d_model},
+          {"d_k", config.d_k},
+          {"d_ff", config.d_ff},
+          {"concat", config.concat_width()},
+          {"layers", config.grid().blocks_in(head.stack)},
+          {"key_heads", config.key_heads()},
+          {"sharing", config.heads_per_key},
+          {"pairs", config.turned_pairs(config.layer_of(head))},
+          {"turned", 2 * config.turned_pairs(config.layer_of(head))},
+          {"buckets", config.distance_buckets},
+          {"logits", grouped(config.logits())},
+          {"keys", tokens},
+          {"vocabulary", grouped(config.vocabulary)},
+          {"context", grouped(config.context)},
+          {"seq", tokens},
+          {"layer", head.layer_name()},
+          {"head", head.index},
+          {"token", token}};
+}
+
+Words::Words() {
+  const auto add = [this](const std::string& name) {
+    for (Entry& entry : parse_entries(lesson_file(name + ".txt"), name))
+      entries[name + "." + entry.key] = std::move(entry.text);
+  };
+  std::ranges::for_each(kLessonFiles, add);
+  std::ranges::for_each(kWindowFiles, add);
+}
+
+bool Words::needs_more_than(const std::string& key, const Values& values) const {
+  bool lacks_one = false;
+  if (const auto found = entries.find(key); found != entries.end()) {
+    substitute(found->second, [&](const std::string& name) {
+      lacks_one = lacks_one || !values.contains(name);
+      return "";
+    });
+  }
+  return lacks_one;
+}
+
+std::string Words::operator()(const std::string& key, const Values& values) const {
+  const auto found = entries.find(key);
+  if (found == entries.end()) throw std::logic_error("The lesson has no entry " + key);
+  return substitute(found->second, [&](const std::string& name) {
+    const auto value = values.find(name);
+    if (value == values.end()) throw std::logic_error(fmt::format("The lesson entry {} gets no value {}", key, name));
+    return value->second.markup;
+  });
+}
+
+}  // namespace llmx
