@@ -9,6 +9,7 @@ endif()
 
 # The tests' own code is not where their time goes.
 add_compile_options(-O0)
+add_compile_definitions(LLMX_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/sandbox-cache")
 precompile(test_headers <doctest/doctest.h>)
 
 string(COMPARE NOTEQUAL "${LLMX_SANITIZE}" "" sanitized)
@@ -49,7 +50,6 @@ endfunction()
 add_tests(core hwy::hwy)
 
 add_tests(app app)
-target_compile_definitions(app-tests PRIVATE LLMX_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/sandbox-cache")
 
 if(WIN32)
   add_executable(ffmpeg support/windows/programs/ffmpeg.cpp)

@@ -100,6 +100,10 @@ void add_view_options(CommandLine& line, CLI::App& command, ViewOptions& view) {
   const auto is_id_or_positive = [](std::string name) {
     return !name.empty() && std::isalpha(static_cast<unsigned char>(name[0])) != 0 ? "" : CLI::PositiveNumber(name);
   };
+  // Only if it is given, since every command would otherwise wait for the lesson to be made.
+  const auto is_a_stop = [](std::string number) {
+    return CLI::Range(1, static_cast<int>(first_state().lesson->stops().size()))(number);
+  };
   line.add_model_options(command);
   line.add_input_options(command, CommandLine::Need::optional);
   line.add_intervention_options(command);
@@ -136,7 +140,7 @@ void add_view_options(CommandLine& line, CLI::App& command, ViewOptions& view) {
       ->check(is_id_or_positive)
       ->excludes("--map");
   command.add_option("--stop", view.stop, "A stop of the guided path, from 1; it brings its own model and text")
-      ->check(CLI::Range(1, static_cast<int>(first_state().lesson->stops().size())));
+      ->check(is_a_stop);
   command.add_option("--time", view.time, "The moment in the step or the beat, 0 to 1")->check(CLI::Range(0.0, 1.0));
   line.add_layer_option(command);
   command.add_option("--head", view.head, "The head to choose");

@@ -33,7 +33,7 @@ void DeckPreloader::update(Session& session) {
   const auto result = preload_.current();
   if (result.value && !result.value->preloaded) {
     const Progress& progress = result.value->progress;
-    progress_ = {"Getting the deck ready. " + progress.task,
+    progress_ = {state.words().plain("messages.readying_deck", {{"task", progress.task}}),
                  progress.total > 0 ? std::optional(static_cast<float>(progress.done / progress.total)) : std::nullopt};
   }
   const bool is_new = result.value && std::exchange(delivered_, result.value) != result.value;

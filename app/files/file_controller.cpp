@@ -88,7 +88,7 @@ AppState state_to_export(const AppState& state, const Results& results, bool who
 ModelBundle models_to_carry(const Deck& deck, const std::shared_ptr<const ModelBundle>& at_hand, const Lesson& lesson,
                             const Storage& storage, const Compute& compute, const FileTasks::Report& report) {
   const auto on_progress = [&](const Progress& progress) {
-    report({"Saving the deck with its models. " + progress.task});
+    report({lesson.words().plain("messages.saving_deck", {{"task", progress.task}})});
   };
   return preload(PreloadList::of(deck.slides, lesson), {deck.carried, at_hand}, storage, HubModels::skip, compute,
                  on_progress)
@@ -142,11 +142,12 @@ void FileController::carry_out(const CheckDeck& /*effect*/) {
   tasks_.start([this, deck = session_.state().deck.current,
                 checked = state_to_export(session_.state(), session_.results(), true)](
                    const Compute& compute, const FileTasks::Report& report) -> Action {
-    report({"Checking the deck"});
+    const std::string task = checked.words().plain("messages.checking_deck");
+    report({task});
     InlineExecutor executor(compute);
     Session session(checked, host_, executor);
     const auto problems = check_deck(session, compute.stop, [&](const Progress& progress) {
-      report({progress.task, static_cast<float>(progress.done / progress.total)});
+      report({task, static_cast<float>(progress.done / progress.total)});
     });
     return [deck, problems](AppState& state) {
       if (state.deck.current != deck) {
@@ -235,8 +236,8 @@ void FileController::ask_for_path(const FileRequest& request) {
     return [=](AppState& edited) { file_dialog::open(edited, request, suggestion, extension); };
   };
   if (state.settings.own_file_dialog) return session_.dispatch(ask_here(question.suggestion));
-  tasks_.start([=, this](const Compute& compute, const FileTasks::Report& report) -> Action {
-    report({"Choose the file in the dialog."});
+  tasks_.start([=, this, &say = state.words()](const Compute& compute, const FileTasks::Report& report) -> Action {
+    report({say.plain("messages.choose_in_dialog")});
     const std::optional<fs::path> chosen = host_.ask_for_file(question, compute.stop);
     if (!chosen) return ask_here(question.suggestion);
     if (chosen->empty()) return {};
@@ -249,8 +250,9 @@ void FileController::ask_for_path(const FileRequest& request) {
 }
 
 void FileController::write(const FileRequest& request) {
-  tasks_.start([request, this](const Compute& compute, const FileTasks::Report& report) -> Action {
-    report({"Saving " + fs::path(request.path).filename().string()});
+  tasks_.start([request, this, &say = session_.state().words()](const Compute& compute,
+                                                                const FileTasks::Report& report) -> Action {
+    report({say.plain("messages.saving", {{"file", fs::path(request.path).filename().string()}})});
     request.writing->write(request.path, host_.storage().hub, compute);
     return [request, place = host_.deliver(request.path)](AppState& state) {
       if (request.writing->on_written) request.writing->on_written(state);
@@ -323,7 +325,7 @@ void FileController::export_to(const fs::path& path) {
   tasks_.start([=, this,
                 exported = state_to_export(session_.state(), session_.results(), is_whole_deck(choice.subject))](
                    const Compute& compute, const FileTasks::Report& report) -> Action {
-    const std::string task = "Exporting " + path.filename().string();
+    const std::string task = exported.words().plain("messages.exporting", {{"file", path.filename().string()}});
     report({task});
     ExportRequest request{
         .path = path, .subject = choice.subject, .one_beat = !choice.whole_step, .editable_text = choice.editable_text};

@@ -37,8 +37,7 @@ class Page {
     state.settings.site = start["site"];
     state.settings.own_file_dialog = false;
     state.settings.reduced_motion = state.settings.reduced_motion || start["reduced_motion"];
-    if (!start["has_storage"])
-      state.window.notice = {"This window may keep nothing, so your place and any model are gone when it closes."};
+    if (!start["has_storage"]) state.notify("messages.nothing_is_kept");
     open_address(start["requests"], host_, state);
 
     WindowOptions options;

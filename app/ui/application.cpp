@@ -112,9 +112,7 @@ void Application::keep_session() {
   const std::string error = saved_session_.keep(session_.state());
   const WeightEdits& weights = session_.state().window.own_weights;
   if (std::exchange(kept_weights_, weights) == weights || weights.empty() || error.empty()) return;
-  session_.dispatch([&](AppState& state) {
-    state.window.notice = {"Your edited weights cannot be kept for the next start, so save this scene. " + error, true};
-  });
+  session_.dispatch([&](AppState& state) { state.complain("messages.weights_not_kept", {{"error", error}}); });
 }
 
 bool Application::waits_for_model() {

@@ -93,7 +93,7 @@ TEST_CASE_FIXTURE(LabUser, "Compare ends with its model, and is not offered acro
   open_model(fixture("gpt2-tiny").string());
   CHECK(state().scene.lab.compared == nullptr);
   use_file(FileRequest::Kind::open, fixture("tiny-prompts.csv").string());
-  CHECK_HAS(lab_actions::why_not_comparable(*sweep(), *sandbox), "different heads");
+  CHECK_HAS(state().words()(lab_actions::why_not_comparable(*sweep(), *sandbox)), "different heads");
 }
 
 TEST_CASE_FIXTURE(LabUser, "a head's panel shows a prompt of the run's own set, or says that it does not") {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <map>
-#include <set>
+#include <unordered_set>
 
 #include "app/drawing/drawing.hpp"
 #include "core/base/error.hpp"
@@ -53,7 +53,7 @@ inline void check_text(const Element& element, const Text& text, Vec2 size, floa
 inline void check_layout(const Drawing& drawing, Vec2 size, float scale, bool moving, const std::string& place,
                          Faults& faults) {
   std::vector<const Element*> texts;
-  std::set<std::string> ids;
+  std::unordered_set<std::string_view> ids(2 * drawing.elements.size());
   std::vector<Rect> panels;
   for (const Element& element : drawing.elements) {
     const Rect& rect = element.rect;

@@ -259,7 +259,7 @@ TEST_CASE_FIXTURE(Sweep, "a large picture lays itself out in a tall area, down t
   finish();
 }
 
-TEST_CASE_FIXTURE(Sweep, "a room reads every beat and every click of the shipped decks, at 24 pixels or more") {
+TEST_CASE_FIXTURE(Sweep, "a room reads every beat at 24 pixels or more") {
   present();
   check_every_beat("presented");
   for (const Action& open :
@@ -274,17 +274,6 @@ TEST_CASE_FIXTURE(Sweep, "a room reads every beat and every click of the shipped
   for (const auto& [heads, d_model, tokens] : {std::array{1, 8, 1}, {12, 768, 40}, {128, 128, 500}}) {
     use(heads, d_model, tokens);
     check_every_beat(fmt::format("presented, h {}", heads));
-  }
-  for (const char* deck : kShippedDecks) {
-    perform([&](AppState& edited) { adopt(edited, read_scene_file(deck, lesson())); });
-    const std::vector<Slide> slides = state().deck.current->slides;
-    for (int slide = 0; slide < std::ssize(slides); ++slide) {
-      for (int cues = 0; cues <= std::ssize(slides[slide].script) && slides[slide].scene.inputs.model.is_sandbox();
-           ++cues) {
-        perform([&](AppState& edited) { presenting::go_to(edited, slide, cues); });
-        check_screen(fmt::format("{} {}.{}", deck, slide + 1, cues));
-      }
-    }
   }
   finish();
 }
@@ -397,7 +386,9 @@ TEST_CASE_FIXTURE(Sweep,
     present();
     const auto deck = state().deck.current;
     for (int slide = 0; slide < std::ssize(deck->slides); ++slide) {
-      for (int cues = 0; cues <= std::ssize(deck->slides[slide].script) && !deck->slides[slide].is_optional; ++cues) {
+      for (int cues = 0; cues <= std::ssize(deck->slides[slide].script) &&
+                         (!deck->slides[slide].is_optional || deck->slides[slide].scene.inputs.model.is_sandbox());
+           ++cues) {
         perform([&](AppState& edited) { presenting::go_to(edited, slide, cues); });
         check_screen(fmt::format("{}, scene {}, click {}", shipped, slide + 1, cues));
       }

@@ -57,14 +57,18 @@ struct GreekReader : Harness {
     const Drawing drawing = draw(screen);
     for (const Element& element : drawing.elements) {
       const Text* text = std::get_if<Text>(&element.shape);
-      if (text != nullptr && text->face != Face::mono && !text->shortened) read(element.id, literal(text->text));
+      // A run's method is worded by the core, since its files and the command line have it too.
+      const bool is_method = element.id.starts_with("lesson/lab/") && state().scene.lab.page == "sweep";
+      if (text != nullptr && text->face != Face::mono && !text->shortened && !is_method)
+        read(element.id, literal(text->text));
     }
     for (const Figure& figure : drawing.figures) read(figure.id, figure.title);
     for (const Control& control : drawing.controls) {
       if (control.tooltip) read(control.id, control.tooltip(control.rect.centre()));
       const Menu menu = control.menu && control.id != "examples" ? control.menu() : Menu();
       read(control.id, menu.prompt);
-      for (const MenuItem& item : menu.items) read(control.id, item.label + " " + item.detail);
+      for (const MenuItem& item : menu.items)
+        read(control.id, item.label + " " + (control.id == "export/subject" ? "" : item.detail));
     }
   }
 
@@ -110,7 +114,12 @@ TEST_CASE_FIXTURE(GreekReader, "under a translation, only the model's own words 
   look_at([&](AppState& edited) { decks::add_slide(edited, edited.scene, ""); });
   look_at(presenting::start);
 
-  std::set<std::string> names = {"LLM"};
+  // Names of products, formats and keys; symbols; what files and commands call a column or a site; words of examples.
+  std::set<std::string> names = {"LLM",       "Explorer", "GELU", "ReLU",  "GIF",        "PDF",
+                                 "PNG",       "SVG",      "Ctrl", "model", "dmodel",     "heads",
+                                 "embedding", "logits",   "mlp",  "spare", "butterflies"};
+  names.insert(lab::kMappableColumns.begin(), lab::kMappableColumns.end());
+  for (const KnownModel& known : kKnownModels) names.emplace(known.name, std::strcspn(known.name, " -0123456789"));
   const Vocabulary vocabulary = sandbox::make_vocabulary();
   for (TokenId id = 0; id < run().config().vocabulary; ++id) names.insert(trimmed(vocabulary.token_text(id)));
   for (const auto& list : {std::span<const std::string_view>(worked::kWords),

@@ -45,9 +45,9 @@ struct RealModel : Machine {
     return result;
   }
   static void check_effect(const ExperimentResult& result, const std::string& name, float expected) {
-    const auto line = std::ranges::find(result.rows, name, [](const ResultRow& each) { return each.site().name(); });
-    REQUIRE(line != result.rows.end());
-    CHECK_MESSAGE(std::abs(line->effect.mean - expected) < 2e-3, name);
+    const auto row = std::ranges::find(result.rows, name, [](const ResultRow& each) { return each.site().name(); });
+    REQUIRE(row != result.rows.end());
+    CHECK_MESSAGE(std::abs(row->effect.mean - expected) < 2e-3, name);
   }
 
   Model model;
@@ -59,13 +59,22 @@ TEST_CASE_FIXTURE(RealModel, "GPT-2 does greater-than as published, with the pub
   if (!open("openai-community/gpt2")) return;
   const PromptsPtr prompts = read_prompts("greater-than");
   ExperimentResult result{
-      {}, {{.prompts = prompts, .bos = false, .ablation = Ablation::patch, .metric = usual_metric(*prompts)}}};
+      {},
+      {{.prompts = prompts, .bos = false, .ablation = Ablation::patch, .metric = usual_metric(*prompts)},
+       sweep_of({.estimates = true, .confirm = 0})}};
   run_experiment(model, result, compute);
   CHECK(result.warnings.empty());
   CHECK(std::abs(result.mean_baseline() - 0.81) < 0.06);
-  std::ranges::sort(result.rows, {}, [](const ResultRow& line) { return line.effect.mean; });
+  std::ranges::sort(result.rows, {}, [](const ResultRow& row) { return row.effect.mean; });
+  // The estimate only says which heads are worth measuring.
+  Sweep largest;
+  for (const ResultRow& row : std::span(result.rows).first(12)) largest.heads.push_back(head_of(row));
+  std::ranges::sort(largest.heads);
+  result = {{}, {result.spec, largest}};
+  run_experiment(model, result, compute);
+  std::ranges::sort(result.rows, {}, [](const ResultRow& row) { return row.effect.mean; });
   for (const std::string head : {"9.1", "8.11"})
-    CHECK(std::ranges::count(std::span(result.rows).first(5), head, [](auto& line) { return head_of(line).name(); }));
+    CHECK(std::ranges::count(std::span(result.rows).first(5), head, [](auto& row) { return head_of(row).name(); }));
 }
 
 TEST_CASE_FIXTURE(RealModel, "GPT-2 reads other tools' files, and settles the joins that they leave open") {

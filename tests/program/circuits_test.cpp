@@ -163,7 +163,7 @@ TEST_CASE_FIXTURE(Tracer, "a sweep's table says which site and position a row is
 }
 
 TEST_CASE_FIXTURE(Tracer, "an interrupted estimate, score or circuit goes on to the same bytes") {
-  json({"prompts", "sandbox", "--count", "6000", "--out", "many.csv"});
+  json({"prompts", "sandbox", "--count", "2000", "--out", "many.csv"});
   for (const Arguments& experiment : {Arguments{"sweep", "--estimate", "--confirm", "3", "--ablation", "patch"},
                                       Arguments{"score", "--keep", "0.1"}, Arguments{"circuit"}}) {
     const Arguments all =

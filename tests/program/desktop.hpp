@@ -12,7 +12,7 @@ struct Desktop : Program {
   bool open(std::vector<std::string> arguments, const std::string& size = "1600x900") {
     if (skip_if(!is_installed("Xvfb") || !is_installed("xdotool"), "the window tests need Xvfb, xdotool and Mesa"))
       return false;
-    start_server(size);
+    if (!server || size != screen_size) start_server(size);
     arguments.insert(arguments.end(), {"--size", size, "--report", cache / "screen.json"});
     fs::remove(cache / "screen.json");
     arguments.insert(arguments.begin(), launcher.begin(), launcher.end());
@@ -26,6 +26,7 @@ struct Desktop : Program {
 
   /// Without -noreset it starts anew whenever its last client leaves, and drops a program that is just connecting.
   void start_server(const std::string& size) {
+    screen_size = size;
     server = std::make_unique<Process>(std::vector<std::string>{"Xvfb", "-displayfd", "1", "-screen", "0", size + "x24",
                                                                 "-nolisten", "tcp", "-noreset", "-fbdir", cache.path()},
                                        Environment(), folder.path());
@@ -47,8 +48,10 @@ struct Desktop : Program {
   bool shows(const std::function<bool(const Json&)>& test,
              const std::source_location& caller = std::source_location::current()) {
     INFO("waiting at ", std::string(caller.file_name()), ":", caller.line());
+    std::string report;
     const bool seen = eventually([&] {
-      screen = read_json_file(cache / "screen.json");
+      // Parsing it again and again would take a processor from the app.
+      if (const std::string now = read_bytes(cache / "screen.json"); now != report) screen = Json::parse(report = now);
       return !app->is_running() || (!screen["busy"].get<bool>() && test(screen));
     });
     REQUIRE_MESSAGE(app->is_running(), app->wait().err);
@@ -65,7 +68,7 @@ struct Desktop : Program {
 
   void click(const std::string& control) {
     point_at(control);
-    xdotool({"click", "1"});
+    xdotool({"click", "--delay", "1", "1"});
   }
 
   void drag(const std::string& control, double from, double to) {
@@ -99,6 +102,7 @@ struct Desktop : Program {
 
   std::vector<std::string> launcher = {LLMX_PROGRAM};
   Json screen;
+  std::string screen_size;
   std::string window;  // its X id
   std::unique_ptr<Process> server, app;
 };

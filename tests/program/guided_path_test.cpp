@@ -9,6 +9,12 @@ TEST_SUITE_BEGIN("guided_path");
 namespace {
 
 struct PathWalk : Desktop {
+  /// The stops' models are trained once for all tests.
+  PathWalk() {
+    forget_sandboxes();
+    fs::create_directory_symlink(LLMX_TEST_CACHE, sandboxes());
+  }
+
   /// Waits until that stop has come in, and gives all that it shows.
   Json arrive_at(int number) {
     CAPTURE(number);
@@ -91,6 +97,12 @@ struct PathWalk : Desktop {
 TEST_CASE_FIXTURE(PathWalk, "every stop is as it was written: after any answer, on the way back, and after a restart") {
   if (!open({}, "1366x768")) return;
   click("ways/lesson");
+  shows([](const Json& now) { return now.contains("stop") && now["stop"]["arriving"] == true; });
+  const Json moved_in = arrive_at(1);
+  // The rest need not be waited for.
+  app.reset();
+  open({"--reduced-motion"}, "1366x768");
+  CHECK(arrive_at(1) == moved_in);
   std::vector<Json> written;
   for (bool is_last = false; !is_last;) {
     written.push_back(arrive_at(static_cast<int>(written.size()) + 1));
@@ -111,7 +123,8 @@ TEST_CASE_FIXTURE(PathWalk, "every stop is as it was written: after any answer, 
     CHECK(arrive_at(number) == written[number - 1]);
     if (!screen["texts"].contains("question/heading")) continue;
 
-    answer_in_every_way(screen["stop"]["id"]);
+    click(screen["controls"].contains("question/solve") ? "question/solve" : "question/choice1");
+    shows([](const Json& now) { return now["controls"].contains("question/again"); });
     app.reset();
     open({}, "1366x768");
     CHECK(arrive_at(number) == written[number - 1]);

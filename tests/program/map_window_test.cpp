@@ -7,6 +7,7 @@ using namespace llmx::testing;
 TEST_SUITE_BEGIN("map_window");
 
 TEST_CASE_FIXTURE(Desktop, "a first start opens on the map, where turning a head down changes the prediction") {
+  forget_sandboxes();
   if (!open({}, "1366x768")) return;
   shows([](const Json& now) { return now["texts"].value("size/state", "") == "trained"; });
   CHECK(screen["view"] == "map");

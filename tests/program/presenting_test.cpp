@@ -8,6 +8,7 @@ using namespace llmx::testing;
 TEST_SUITE_BEGIN("presenting");
 
 TEST_CASE_FIXTURE(Desktop, "a shipped deck is presented by key presses alone, with the network off") {
+  forget_sandboxes();
   if (!open({"--scene", "attention-10"}, "1024x768")) return;
   xdotool({"key", "F5", "key", "n"});
   shows([](const Json& now) { return now["presenting"] == true && now["texts"].contains("notes/clock"); });
@@ -32,7 +33,7 @@ TEST_CASE_FIXTURE(Desktop, "a shipped deck is presented by key presses alone, wi
     }
   }
   CHECK(words == std::vector<std::string>{"were", "…", "was", "were"});
-  CHECK_FALSE(fs::exists(cache / "cache" / "llm-explorer" / "sandbox"));  // nothing was trained
+  CHECK_FALSE(fs::exists(sandboxes()));  // nothing was trained
 
   xdotool({"key", "b"});
   shows([](const Json& now) { return now["controls"].empty(); });

@@ -59,6 +59,7 @@ TEST_CASE_FIXTURE(Released02, "its shards merge, an unfinished sweep goes on, an
 }
 
 TEST_CASE_FIXTURE(Released02, "its sandbox, scene, deck and screen report hold what they did") {
+  forget_sandboxes();
   check_json(json({"eval", "--model", "released/saved/sandbox"}), read("released/saved/sandbox.skills.json"), true, "");
 
   Json stored = read("released/saved/screen.json");
@@ -70,7 +71,7 @@ TEST_CASE_FIXTURE(Released02, "its sandbox, scene, deck and screen report hold w
   }
 
   report_of({"--scene", "released/saved/deck.json", "--slide", "4"});
-  CHECK_FALSE(fs::exists(cache / "cache" / "llm-explorer" / "sandbox"));  // nothing was trained
+  CHECK_FALSE(fs::exists(sandboxes()));  // nothing was trained
 
   CHECK(json({"deck", "--scene", "released/saved/deck.json", "--check", "--out", "deck.json"})["ready"] == true);
   Json deck = read("released/saved/deck.json");

@@ -8,12 +8,12 @@
 
 namespace {
 
-/// A run in which nothing failed, but some case lacked what it needs, is a skip and not a pass.
+/// A run that checked nothing is a skip if its cases lacked what they need, and otherwise a failure.
 struct SkipDetector : doctest::IReporter {
   explicit SkipDetector(const doctest::ContextOptions& /*options*/) {}
   void test_run_end(const doctest::TestRunStats& stats) override {
     constexpr int kSkipped = 77;
-    if (stats.numTestCasesFailed > 0 || (stats.numAsserts > 0 && !has_skipped)) return;
+    if (stats.numTestCasesFailed > 0 || stats.numAsserts > 0) return;
     std::cout.flush();
     std::_Exit(has_skipped ? kSkipped : EXIT_FAILURE);
   }

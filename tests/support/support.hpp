@@ -19,8 +19,7 @@ fs::path shared_file(const std::string& name);
 fs::path cached_model(const std::string& id);
 
 constexpr std::string_view kSkipMark = "SKIPPED: ";
-/// Says why a test is skipped, and gives `condition` back. Its whole file then shows as skipped, unless something
-/// fails.
+/// Says why a case is skipped, and gives `condition` back. `./run test` lists the reasons at its end.
 bool skip_if(bool condition, const std::string& reason);
 
 /// False, with a note, under a sanitizer, whose own memory would be counted.

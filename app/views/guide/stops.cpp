@@ -126,14 +126,12 @@ Question ask_about_wide_heads() {
           .settle = settle};
 }
 
-View comparing(const char* word, const char* rival) {
-  const sandbox::Corpus corpus(sandbox::make_vocabulary());
-  return {.versus = WordPair{corpus.id(word), corpus.id(rival)}};
-}
-
 }  // namespace
 
 std::vector<std::vector<Page>> guided_path() {
+  const auto comparing = [corpus = sandbox::Corpus(sandbox::make_vocabulary())](const char* word, const char* rival) {
+    return View{.versus = WordPair{corpus.id(word), corpus.id(rival)}};
+  };
   return {// Step 0
           {{.id = "puzzle",
             .draw = large<pictures::puzzle>,

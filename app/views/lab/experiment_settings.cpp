@@ -24,14 +24,14 @@ Action set_field(Value Kind::* field, const Value& value) {
 
 void add_reference_menu(Form& form) {
   form.menu("From",
-            form.view.setup.reference ? prompts_title(*form.view.setup.reference)
+            form.view.setup.reference ? prompts_title(form.context, *form.view.setup.reference)
                                       : form.context.say("experiments.the_same_prompts"),
             [now = form.view.setup.reference, reader = lab::reader_of(*form.context.run().model),
              &say = form.context.words()] {
               Menu menu{{{say("experiments.the_same_prompts"), "", set_field(&lab::Setup::reference, lab::PromptsPtr()),
                           !now}}};
               if (const lab::ShippedSet* set = lab::find_shipped_set("ioi-abc"); set->reader == reader)
-                menu.items.push_back({set->title, say("experiments.for_indirect_objects"),
+                menu.items.push_back({say("experiments.set.ioi-abc"), say("experiments.for_indirect_objects"),
                                       set_field(&lab::Setup::reference, lab::generate_prompts(*set, set->rows)),
                                       now && now->name == set->name});
               menu.items.push_back({say("experiments.another_file"), "",

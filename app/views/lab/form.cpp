@@ -90,14 +90,14 @@ Action use_prompts(const lab::PromptsPtr& prompts) {
 void add_prompt_menu(Form& form) {
   const Results& results = form.context.results;
   form.menu(
-      "Prompts", prompts_title(*results.prompts),
+      "Prompts", prompts_title(form.context, *results.prompts),
       [now = results.prompts, drafts = form.context.state.window.files.drafts,
        reader = lab::reader_of(*results.run->model), &say = form.context.words()] {
         Menu menu;
         for (const lab::ShippedSet& set : lab::kShippedSets) {
           // A prompt with no mask gets one, so what suits a decoder suits a mask too.
           if (set.reader == reader || (set.reader == lab::ModelKind::decoder && reader == lab::ModelKind::mask_filler))
-            menu.items.push_back({set.title, say.count(set.rows, "prompt"),
+            menu.items.push_back({say(std::string("experiments.set.") + set.name), say.count(set.rows, "prompt"),
                                   use_prompts(lab::generate_prompts(set, set.rows)), now->name == set.name});
         }
         menu.items.push_back({say("experiments.open_a_file"), say("experiments.csv_tsv_json"),

@@ -170,7 +170,7 @@ std::string describe_set(const Stage& stage) {
                                                       {"text", excerpt(first.text, 160)}});
   }
   std::string text =
-      fmt::format("{}: {}.", prompts_title(*results.prompts), stage.count(static_cast<Index>(rows), "prompt"));
+      fmt::format("{}: {}.", prompts_title(stage, *results.prompts), stage.count(static_cast<Index>(rows), "prompt"));
   if (!results[kCheckedRows] || results[kCheckedRows]->empty()) return text;
   std::vector<lab::CheckedRow> scores;
   for (const auto& [row, checked] : *results[kCheckedRows]) scores.push_back({{}, checked.score});

@@ -53,7 +53,7 @@ std::string experiment_title(const Words& say, const lab::ExperimentResult& resu
     return say("experiments.circuit_of",
                {{"edges", say.count(std::ssize(result.own.as<lab::CircuitFindings>().edges), "edge")}});
   const auto* sweep = spec.as<lab::Sweep>();
-  if (sweep == nullptr) return capitalized(spec.name());
+  if (sweep == nullptr) return say.has("lab." + spec.name()) ? say("lab." + spec.name()) : capitalized(spec.name());
 
   std::string title = ablation;
   if (sweep->site != lab::SiteKind::head)
@@ -85,7 +85,8 @@ std::string layers_title(const Words& say, std::span<const HeadId> heads) {
     if (names.empty() || names.back() != head.layer_name()) names.push_back(head.layer_name());
   }
   if (names.size() > kMostNamed) return say.count(std::ssize(names), "layer");
-  return fmt::format("{} {}", names.size() == 1 ? "Layer" : say("experiments.layers"), fmt::join(names, " "));
+  return fmt::format("{} {}", say(names.size() == 1 ? "experiments.one_layer" : "experiments.layers"),
+                     fmt::join(names, " "));
 }
 
 std::string receivers_title(const Words& say, std::span<const Site> receivers, const HeadGrid& grid) {
@@ -132,9 +133,9 @@ std::string metric_title(const Words& say, const lab::Setup& setup) {
   return say.choice("experiments.form.metric", setup.metric_used(), lab::kMetricNames);
 }
 
-std::string prompts_title(const lab::PromptSet& prompts) {
-  const lab::ShippedSet* shipped = lab::find_shipped_set(prompts.name);
-  return shipped != nullptr ? shipped->title : literal(excerpt(prompts.name, 60));
+std::string prompts_title(const Words& say, const lab::PromptSet& prompts) {
+  return lab::find_shipped_set(prompts.name) != nullptr ? say("experiments.set." + prompts.name)
+                                                        : literal(excerpt(prompts.name, 60));
 }
 
 std::string run_title(const Words& say, const lab::ExperimentResult& result) {
@@ -142,7 +143,7 @@ std::string run_title(const Words& say, const lab::ExperimentResult& result) {
   std::string model = model_name(say, result.identity.source);
   if (spec.interventions != Interventions())
     model += " " + say("experiments.with_changes", {{"changes", Markup(changes_title(say, spec.interventions))}});
-  return fmt::format("{}  ·  {}  ·  {}", experiment_title(say, result), model, prompts_title(*spec.prompts));
+  return fmt::format("{}  ·  {}  ·  {}", experiment_title(say, result), model, prompts_title(say, *spec.prompts));
 }
 
 std::string interval_text(const Words& say, const lab::Estimate& estimate) {

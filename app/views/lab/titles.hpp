@@ -18,7 +18,7 @@ std::string row_title(const Words& say, const lab::ExperimentResult& result, con
 
 /// The one that is really used.
 std::string metric_title(const Words& say, const lab::Setup& setup);
-std::string prompts_title(const lab::PromptSet& prompts);
+std::string prompts_title(const Words& say, const lab::PromptSet& prompts);
 /// What was done, to which model with which heads muted, on which prompts.
 std::string run_title(const Words& say, const lab::ExperimentResult& result);
 /// The beginning token, any gains and switches, and an unusual join.

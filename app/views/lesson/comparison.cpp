@@ -18,8 +18,8 @@ void draw_patterns(Stage& stage, const std::string& id, const sandbox::Compariso
   const int heads = static_cast<int>(snapshot.patterns.size());
   const auto count = std::ssize(comparison.example);
   TensorView view{.title = stage.say("labels.attention"),
-                  .rows = {"query", false, comparison.example},
-                  .cols = {"key", false, comparison.example},
+                  .rows = {stage.say("matrices.axis.query"), false, comparison.example},
+                  .cols = {stage.say("matrices.axis.key"), false, comparison.example},
                   .scale = attention_scale(stage.theme, kAllHeads),
                   .causal = true};
   draw_heading(stage, id, view, area.take_top(20, 4), fmt::format("{} × {}", count, count), false);
@@ -61,7 +61,9 @@ void draw_scores(Stage& stage, const std::string& id, const sandbox::Comparison&
       return trial.snapshots[snapshot_at(trial, compare.time)].scores[measure];
     };
     Rect row = area.take_top(21);
-    stage.canvas.text(row_id + "/name", row.take_left(72).left_middle(), comparison.measures[measure], {13});
+    stage.canvas.text(row_id + "/name", row.take_left(72).left_middle(),
+                      stage.say_or("compare.measure." + comparison.measures[measure], comparison.measures[measure]),
+                      {13});
     stage.canvas.text(row_id + "/value", row.take_right(38, 8).right_middle(),
                       percent(score(side.trials[compare.seed])), {13, {}, Align::right, true});
     const Rect bar = row.at_most(row.w, 11);

@@ -8,7 +8,7 @@ constexpr float kTallCaptionRoom = kCaptionRoom + 16;
 constexpr float kLeastCaptionWidth = 100;
 constexpr float kThinnestRow = 16;  // so that a lone row can be seen and clicked
 
-bool has_keys(const ChainItem& item) { return item.view.cols.name == "key"; }
+bool has_keys(const ChainItem& item) { return item.view.ref && info_of(item.view.ref->tensor).cols == Dimension::key; }
 
 /// The matrices of one line of an equation, and the room around them.
 struct ChainLine {

@@ -59,7 +59,8 @@ void draw_help(Canvas& canvas, const Context& context, const Rect& screen) {
     const std::string id = "help/" + command.keys[0];
     const Rect cap = row.take_left(presenting ? 44 : 64, 12).inset(0, 1.5F);
     canvas.box(id + "/cap", cap, {theme.backdrop, theme.border, 5});
-    canvas.text(id, cap.centre(), literal(command.keys[0]), {kSmallText, {}, Align::centre, true});
+    canvas.text(id, cap.centre(), context.say_or("keys.name." + command.keys[0], command.keys[0]),
+                {kSmallText, {}, Align::centre, true});
     canvas.text(id + "/does", row.left_middle(), context.say("keys." + command.name), {14});
   }
 }

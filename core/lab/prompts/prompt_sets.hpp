@@ -65,28 +65,27 @@ ModelKind reader_of(const Model& model);
 
 struct ShippedSet {
   const char* name;
-  const char* title;
   int rows;  // by default
   ModelKind reader;
   std::string_view metric = "logit-diff";  // unless another is asked for
   Join join = Join::automatic;
 };
 constexpr std::array<ShippedSet, 15> kShippedSets = {
-    {{"ioi", "Indirect objects", 24, ModelKind::decoder},
-     {"agreement", "Agreement", 24, ModelKind::decoder},
-     {"pronouns", "Pronouns", 24, ModelKind::decoder},
-     {"induction", "Induction", 24, ModelKind::decoder},
-     {"masked-agreement", "Agreement at a mask", 24, ModelKind::mask_filler},
-     {"sentiment", "Sentiment", 24, ModelKind::classifier},
-     {"articles", "German articles", 24, ModelKind::translator},
-     {"sandbox-agreement", "Sandbox: agreement", 120, ModelKind::sandbox},
-     {"sandbox-tense", "Sandbox: tense", 120, ModelKind::sandbox},
-     {"sandbox-cause", "Sandbox: cause", 120, ModelKind::sandbox},
-     {"sandbox-pronoun", "Sandbox: pronoun", 120, ModelKind::sandbox},
-     {"sandbox", "Sandbox: all four skills", 240, ModelKind::sandbox},
-     {"greater-than", "Greater than", 48, ModelKind::decoder, "prob-diff", Join::exact},
-     {"ioi-abc", "Three different names", 96, ModelKind::decoder},
-     {"reviews", "Mixed reviews", 200, ModelKind::classifier}}};
+    {{"ioi", 24, ModelKind::decoder},
+     {"agreement", 24, ModelKind::decoder},
+     {"pronouns", 24, ModelKind::decoder},
+     {"induction", 24, ModelKind::decoder},
+     {"masked-agreement", 24, ModelKind::mask_filler},
+     {"sentiment", 24, ModelKind::classifier},
+     {"articles", 24, ModelKind::translator},
+     {"sandbox-agreement", 120, ModelKind::sandbox},
+     {"sandbox-tense", 120, ModelKind::sandbox},
+     {"sandbox-cause", 120, ModelKind::sandbox},
+     {"sandbox-pronoun", 120, ModelKind::sandbox},
+     {"sandbox", 240, ModelKind::sandbox},
+     {"greater-than", 48, ModelKind::decoder, "prob-diff", Join::exact},
+     {"ioi-abc", 96, ModelKind::decoder},
+     {"reviews", 200, ModelKind::classifier}}};
 
 /// Null for any other name.
 const ShippedSet* find_shipped_set(std::string_view name);

@@ -126,7 +126,7 @@ void order(Stage& stage, float t) {
         stage.say(i == 0 ? "step3.swap.with" : "step3.swap.without", {{"word", stage.word(measured.before.id)}});
     draw_ranking(stage, id + "/", card.inset(14, 8), heading,
                  {{stage.say("step3.before"), percent(measured.before.probability), measured.before.probability},
-                  {"swapped", percent(measured.after.probability),
+                  {stage.say("step3.swapped"), percent(measured.after.probability),
                    mix(measured.before.probability, measured.after.probability, ease(t, 0.3F, 0.7F))}});
   }
   const auto share = [&](std::size_t i) { return fmt::format("{:.2f}%", 100 * result.cases.at(i).moved); };

@@ -233,7 +233,7 @@ void why_scale(Stage& stage, float t) {
   }
   const std::vector<ScalePoint>& points = *stage.results[kScale];
   const std::array colors = {stage.theme.muted, stage.theme.accent};
-  const PlotKey key = {{stage.say("step4.with_d_k"), colors[1]}, {"without", colors[0]}};
+  const PlotKey key = {{stage.say("step4.with_d_k"), colors[1]}, {stage.say("step4.without_d_k"), colors[0]}};
   const PlotAxis widths{"~d~_{k}", 1, 256, true, {1, 4, 16, 64, 256}};
   const Plot variance(stage, "variance", side.row(0, 2, 10), widths,
                       {stage.say("step4.scale.variance"), 0.5F, 400, true, {1, 10, 100}}, key);

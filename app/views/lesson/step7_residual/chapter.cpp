@@ -118,9 +118,10 @@ void cut(Stage& stage, float t) {
   }
   const float top = std::pow(10.0F, 2 * std::ceil(std::log10(longest * 1.01F) / 2));
   const bool altered = run.interventions != Interventions();
-  const Plot plot(stage, "growth", side, {stage.say("step7.cut.across"), 0, lines[0].back().x},
-                  {stage.say("step7.cut.up"), 1, top, true, {1, std::sqrt(top), top}},
-                  {{stage.say("step7.as_trained"), stage.theme.disabled}, {"now", stage.theme.accent}});
+  const Plot plot(
+      stage, "growth", side, {stage.say("step7.cut.across"), 0, lines[0].back().x},
+      {stage.say("step7.cut.up"), 1, top, true, {1, std::sqrt(top), top}},
+      {{stage.say("step7.as_trained"), stage.theme.disabled}, {stage.say("step7.now"), stage.theme.accent}});
   const auto drawn = stage.canvas.clipped(plot.inside().inset(-6).part({0, 0, ease(t, 0, 0.6F), 1}));
   plot.line("plain", lines[0], stage.theme.disabled, 5);
   plot.line("now", lines[1], stage.theme.accent, 2);
