@@ -4,7 +4,6 @@
 #include "app/cli/output.hpp"
 #include "core/base/error.hpp"
 #include "core/families/sandbox_format.hpp"
-#include "core/lab/experiment.hpp"
 #include "core/lab/sites.hpp"
 #include "core/lab/weights/head_edits.hpp"
 #include "core/sandbox/vocabulary.hpp"

@@ -6,14 +6,10 @@
 namespace llmx::cli {
 namespace {
 
-struct BenchOptions {
-  std::optional<int> tokens;
-};
-
-void bench(const Invocation& invocation, const BenchOptions& own) {
+void bench(const Invocation& invocation, const std::optional<int>& length) {
   const auto& [options, compute] = invocation;
   const Model model = invocation.open_model();
-  const int tokens = own.tokens.value_or(std::min(16, model.config().context));
+  const int tokens = length.value_or(std::min(16, model.config().context));
   const auto [forward_ms, plain_ms, gain_ms] = time_passes(model, tokens, compute);
   const std::optional<double> token_ms = time_generation(model, compute);
 
@@ -36,9 +32,9 @@ void bench(const Invocation& invocation, const BenchOptions& own) {
 }  // namespace
 
 void define_bench(CommandLine& line) {
-  const auto [command, own] = line.add("bench", "Time the model on this machine", bench);
+  const auto [command, length] = line.add("bench", "Time the model on this machine", bench);
   line.add_model_options(command);
-  command.add_option("--tokens", own.tokens, "Length of the input (default: 16, or as many as fit)")
+  command.add_option("--tokens", length, "Length of the input (default: 16, or as many as fit)")
       ->check(CLI::Range(1, 1 << 20));
 }
 

@@ -3,7 +3,6 @@
 #include "app/cli/output.hpp"
 #include "app/cli/setup_options.hpp"
 #include "core/base/utf8.hpp"
-#include "core/lab/prompts/join_choice.hpp"
 #include "core/lab/prompts/prompt_check.hpp"
 
 namespace llmx::cli {
@@ -14,25 +13,21 @@ using Members = std::span<const std::vector<TokenId>>;
 
 /// The tokens of each member.
 std::vector<Texts> texts_of(const Vocabulary& vocabulary, Members members) {
-  std::vector<Texts> texts;
-  for (const std::vector<TokenId>& member : members) {
-    texts.emplace_back();
-    for (const TokenId id : member) texts.back().push_back(vocabulary.output_text(id));
-  }
-  return texts;
+  return mapped(members, [&](const std::vector<TokenId>& member) {
+    return mapped(member, [&](TokenId id) { return vocabulary.output_text(id); });
+  });
 }
 
 template <class Lists>
 typename Lists::value_type in_one_list(const Lists& members) {
   typename Lists::value_type all;
-  for (const auto& member : members) all.insert(all.end(), member.begin(), member.end());
+  for (const auto& member : members) append(all, member);
   return all;
 }
 
 OrderedJson describe_row(const Vocabulary& vocabulary, const lab::CheckedRow& row) {
   const auto& [tokens, score] = row;
-  Texts prompt;
-  for (const TokenId id : tokens.prompt) prompt.push_back(vocabulary.token_text(id));
+  const Texts prompt = mapped(tokens.prompt, [&](TokenId id) { return vocabulary.token_text(id); });
   const auto answers = texts_of(vocabulary, tokens.right());
   const auto wrongs = texts_of(vocabulary, tokens.wrong());
   return {{"prompt_tokens", prompt},
@@ -56,8 +51,7 @@ OrderedJson describe_row(const Vocabulary& vocabulary, const lab::CheckedRow& ro
 /// The first member's tokens, and how many members follow.
 std::string summarize(const Vocabulary& vocabulary, Members members) {
   if (members.empty()) return "-";
-  Texts quoted;
-  for (const TokenId id : members[0]) quoted.push_back(utf8::in_quotes(vocabulary.output_text(id)));
+  const Texts quoted = mapped(texts_of(vocabulary, members.first(1))[0], utf8::in_quotes);
   return fmt::format("{}{}", fmt::join(quoted, " "),
                      members.size() > 1 ? fmt::format(" or {} more", members.size() - 1) : "");
 }
@@ -96,12 +90,10 @@ void check(const Invocation& invocation, const SetupOptions& own) {
   }
   const lab::TokenizedPrompts tokenized = lab::settle_joins({model, setup}, invocation.compute);
   const std::vector<std::string> warnings = lab::warnings_for(tokenized, invocation.compute);
-  const std::vector<lab::CheckedRow> rows = [&] {
-    ProgressBar bar;
-    return lab::check_rows(tokenized, invocation.compute, [&](const std::vector<lab::CheckedRow>& done) {
-      bar.show({"Checking", static_cast<double>(done.size()), static_cast<double>(tokenized.prompts())});
-    });
-  }();
+  const std::vector<lab::CheckedRow> rows =
+      lab::check_rows(tokenized, invocation.compute, [&, show = ProgressBar::shared()](const auto& done) {
+        show({"Checking", 1.0 * done.size(), 1.0 * tokenized.prompts()});
+      });
 
   const std::string_view metric = name_of(setup.metric_used(), lab::kMetricNames);
   const std::string method = tokenized.describe_metric() + " " + tokenized.describe_conditions();

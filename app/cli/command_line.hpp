@@ -41,6 +41,9 @@ class CommandLine {
   void add_intervention_options(CLI::App& command);
   void add_encoding_option(CLI::App& command);
   void add_layer_option(CLI::App& command);
+  static void add_top_option(CLI::App& command, int& top, const char* help) {
+    command.add_option("--top", top, help)->capture_default_str()->check(CLI::PositiveNumber);
+  }
   /// All that it takes to run a model on one input.
   void add_run_options(CLI::App& command);
 
@@ -71,14 +74,7 @@ CLI::IsMember one_of(std::span<const std::string_view> names);
 /// The Error that `parse` throws is then wrong usage.
 template <class Parse>
 std::function<std::string(const std::string&)> accepted_by(Parse parse) {
-  return [parse](const std::string& text) -> std::string {
-    try {
-      parse(text);
-      return "";
-    } catch (const Error& error) {
-      return error.what();
-    }
-  };
+  return [parse](const std::string& text) -> std::string { return error_of([&] { parse(text); }); };
 }
 
 }  // namespace llmx::cli

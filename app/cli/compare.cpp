@@ -35,12 +35,9 @@ void compare_on_extremes(const Invocation& invocation, int seeds, OrderedJson& r
   if (!invocation.options.given.contains("--steps")) request.recipe.steps = sandbox::extremes::kSteps;
   invocation.announce_training(request.recipe,
                                seeds);  // two models, each on lists less than half as long as a sentence
-  const sandbox::extremes::Comparison comparison = [&] {
-    ProgressBar bar;
-    return sandbox::extremes::compare(request, invocation.compute, [&](const sandbox::extremes::Comparison& so_far) {
-      bar.show({"Training", static_cast<double>(so_far.trials[0].size() + so_far.trials[1].size()), 2.0 * seeds});
-    });
-  }();
+  const auto comparison = sandbox::extremes::compare(
+      request, invocation.compute,
+      [show = ProgressBar::shared(), seeds](const auto& so_far) { show(so_far.progress(seeds)); });
   for (std::size_t side = 0; side < 2; ++side) {
     sandbox::Recipe recipe = comparison.recipes.at(side);
     for (const sandbox::extremes::Trial& trial : comparison.trials.at(side)) {
@@ -52,15 +49,9 @@ void compare_on_extremes(const Invocation& invocation, int seeds, OrderedJson& r
 
 void compare_on_contest(const Invocation& invocation, sandbox::ComparisonKind kind, OrderedJson& runs) {
   invocation.announce_training(invocation.recipe(), 2 * sandbox::kComparisonSeeds);
-  const sandbox::Comparison comparison = [&] {
-    ProgressBar bar;
-    const auto show = [&](const sandbox::Comparison& so_far) {
-      bar.show({"Training", static_cast<double>(so_far.sides[0].trials.size() + so_far.sides[1].trials.size()),
-                2.0 * sandbox::kComparisonSeeds});
-    };
-    return sandbox::compare(kind, invocation.recipe(), invocation.compute, show);
-  }();
-
+  const auto comparison =
+      sandbox::compare(kind, invocation.recipe(), invocation.compute,
+                       [show = ProgressBar::shared()](const auto& so_far) { show(so_far.progress()); });
   for (const sandbox::Side& side : comparison.sides) {
     sandbox::Recipe recipe = side.recipe;
     for (const sandbox::Trial& trial : side.trials) {

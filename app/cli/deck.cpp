@@ -2,8 +2,8 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
 #include "app/drawing/markup.hpp"
-#include "app/export/deck_check.hpp"
-#include "app/formats/student_deck.hpp"
+#include "app/export/deck_walk.hpp"
+#include "app/formats/scene_file.hpp"
 #include "app/jobs/preload.hpp"
 #include "app/platform/desktop/desktop_host.hpp"
 #include "app/views/lesson/chapters.hpp"
@@ -37,12 +37,11 @@ bool holds_same_deck(const fs::path& path, const DeckOptions& own, const std::st
 std::vector<DeckProblem> find_problems(const SceneFile& file, const ModelBundle& models, const Compute& compute) {
   AppState state = first_state();
   adopt(state, {.is_deck = true, .deck = file.deck});
-  state.work.bundle = std::make_shared<const ModelBundle>(models);
+  state.work.bundle = share(models);
   const platform::DesktopHost host(platform::user_storage());
   InlineExecutor executor(compute);
   Session session(std::move(state), host, executor);
-  ProgressBar bar;
-  return check_deck(session, compute.stop, [&](const Progress& progress) { bar.show(progress); });
+  return check_deck(session, compute.stop, ProgressBar::shared());
 }
 
 void report_check(const Deck& deck, const std::vector<DeckProblem>& problems, OrderedJson json, bool as_json) {
@@ -72,12 +71,9 @@ void deck(const Invocation& invocation, const DeckOptions& own) {
   const std::shared_ptr<const Lesson> lesson = first_state().lesson;
   const SceneFile file = read_scene_file(own.scene, *lesson, options.encoding);
   const PreloadList list = PreloadList::of(file.deck.slides, *lesson);
-  const Preloaded preloaded = [&] {
-    ProgressBar bar;
-    return preload(list, {file.deck.carried}, platform::user_storage(),
-                   own.fetches ? HubModels::download : HubModels::from_cache, compute,
-                   [&](const Progress& progress) { bar.show(progress); });
-  }();
+  const Preloaded preloaded =
+      preload(list, {file.deck.carried}, platform::user_storage(),
+              own.fetches ? HubModels::download : HubModels::from_cache, compute, ProgressBar::shared());
   // A check names the scenes of a model that cannot be opened, and goes on.
   if (!preloaded.error_text.empty() && own.checks) print_note(preloaded.error_text);
   if (!preloaded.error_text.empty() && !own.checks) throw Error("{}", preloaded.error_text);

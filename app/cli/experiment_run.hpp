@@ -16,4 +16,14 @@ void resume(lab::ExperimentResult& result, const fs::path& path);
 void run_and_keep(const Model& model, lab::ExperimentResult& result, const fs::path& unfinished,
                   const Compute& compute);
 
+/// --out and --per-prompt. Each is a file, - for standard output, or empty.
+struct ResultOutput {
+  std::string out, per_prompt;
+
+  bool uses_standard_output() const;
+  /// Throws WrongUsage if --json needs standard output too.
+  void check(bool prints_json) const;
+  void write(const lab::ExperimentResult& result) const;
+};
+
 }  // namespace llmx::cli

@@ -3,12 +3,9 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/experiment_run.hpp"
 #include "app/cli/output.hpp"
-#include "app/cli/result_output.hpp"
 #include "app/cli/setup_options.hpp"
 #include "core/base/error.hpp"
 #include "core/families/descriptions.hpp"
-#include "core/lab/experiment.hpp"
-#include "core/lab/results/result_difference.hpp"
 #include "core/lab/results/result_file.hpp"
 #include "core/lab/sites.hpp"
 
@@ -23,12 +20,6 @@ struct ExperimentOptions {
   ResultOutput output;
   std::string repeat, shard = "0/1";
 };
-
-void check_writable(const ExperimentOptions& own) {
-  for (const std::string& path : {own.output.out, own.output.per_prompt}) {
-    if (!path.empty() && path != kStandardOutput) const AtomicFile trial(path);
-  }
-}
 
 void print_summary(const lab::ExperimentResult& result, bool as_json, double seconds, const std::string& out) {
   const lab::ExperimentSpec& spec = result.spec;
@@ -74,7 +65,6 @@ void run_command(const Invocation& invocation, const ExperimentOptions& own, con
   const lab::ExperimentKind& kind = lab::kind_of(experiment);
   const auto& [options, compute] = invocation;
   own.output.check(options.json);
-  check_writable(own);
   if (const std::string misuse = kind.misuse(own.settings); own.repeat.empty() && !misuse.empty())
     throw WrongUsage(misuse);
   if (kind.info().shards == lab::KindInfo::Shards::as_json && lab::parse_shard(own.shard).count > 1 &&

@@ -1,4 +1,3 @@
-#include <numeric>
 
 #include "app/cli/command_line.hpp"
 #include "app/cli/commands.hpp"
@@ -28,10 +27,8 @@ std::array<TokenId, 2> choose_pair(const ExplainOptions& own, const Matrix& logi
 }
 
 void print_pushes(const Votes& votes, const Eigen::VectorXf& pushes, int top) {
-  std::vector<Index> order(pushes.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](Index part) { return std::abs(pushes[part]); });
-  const auto shown = std::span(order).first(std::min<std::size_t>(top, order.size()));
+  std::vector<Index> order = ranked<Index>(pushes.size(), [&](Index part) { return std::abs(pushes[part]); });
+  const auto shown = first_few(order, top);
   float rest = pushes.sum();
   for (const Index part : shown) {
     fmt::print("{:<16} {:>+9.3f}\n", votes.parts()[part].name(), pushes[part]);
@@ -82,9 +79,7 @@ void define_explain(CommandLine& line) {
   command.add_option("--versus", own.versus, "Two token ids, as A,B (default: the top two)")
       ->delimiter(',')
       ->expected(2);
-  command.add_option("--top", own.top, "How many parts to print; --json has all")
-      ->capture_default_str()
-      ->check(CLI::PositiveNumber);
+  CommandLine::add_top_option(command, own.top, "How many parts to print; --json has all");
 }
 
 }  // namespace llmx::cli

@@ -1,4 +1,4 @@
-#include "core/analysis/links.hpp"
+#include "core/analysis/probes.hpp"
 
 #include "app/cli/command_line.hpp"
 #include "app/cli/commands.hpp"
@@ -39,7 +39,7 @@ void list_links(const Invocation& invocation, const LinksOptions& own) {
   }
   fmt::print("From {} to {}\n\n", utf8::in_quotes(model.vocabulary.token_text(ids[own.from])),
              utf8::in_quotes(model.vocabulary.token_text(ids[own.to])));
-  for (const auto& [head, attention] : std::span(links).first(std::min<std::size_t>(own.top, links.size())))
+  for (const auto& [head, attention] : first_few(links, own.top))
     fmt::print("{:<12} {:>6.1f}%\n", head.name(), 100 * attention);
 }
 
@@ -52,9 +52,7 @@ void define_links(CommandLine& line) {
       ->required()
       ->check(CLI::NonNegativeNumber);
   command.add_option("--to", own.to, "The token that it looks at")->required()->check(CLI::NonNegativeNumber);
-  command.add_option("--top", own.top, "How many heads to print; --json has all")
-      ->capture_default_str()
-      ->check(CLI::PositiveNumber);
+  CommandLine::add_top_option(command, own.top, "How many heads to print; --json has all");
 }
 
 }  // namespace llmx::cli

@@ -2,9 +2,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/experiment_run.hpp"
 #include "app/cli/output.hpp"
-#include "app/cli/result_output.hpp"
 #include "core/base/system.hpp"
-#include "core/lab/results/result_csv.hpp"
 #include "core/lab/results/result_file.hpp"
 
 namespace llmx::cli {
@@ -34,12 +32,11 @@ void merge(const Invocation& invocation, const MergeOptions& own) {
   const Options& options = invocation.options;
   own.output.check(options.json);
   std::vector<std::string> files;
-  for (const std::string& name : own.shard_files) std::ranges::copy(files_named_by(name), std::back_inserter(files));
+  for (const std::string& name : own.shard_files) append(files, files_named_by(name));
   const auto is_json = [](const std::string& path) { return extension_of(path) == "json"; };
   if (std::ranges::all_of(files, is_json)) {
-    std::vector<lab::ExperimentResult> shards;
-    std::ranges::transform(files, std::back_inserter(shards),
-                           [&](const fs::path& path) { return lab::read_result(path, options.encoding); });
+    std::vector<lab::ExperimentResult> shards =
+        mapped(files, [&](const fs::path& path) { return lab::read_result(path, options.encoding); });
     lab::ExperimentResult whole = lab::merge_results(std::move(shards), files);
     // A circuit can be measured only now that all its scores are there.
     if (!whole.finished())

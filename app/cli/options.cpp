@@ -30,12 +30,15 @@ std::vector<TokenId> parse_ids(std::string_view list, const char* option) {
   return ids;
 }
 
-OpenOptions open_options(const Options& options, ProgressBar& bar) {
-  return {HubSettings::from_environment(), [&bar](const Progress& progress) { bar.show(progress); }, !options.ids,
-          options.revision};
+OpenOptions open_options(const Options& options) {
+  return {HubSettings::from_environment(), ProgressBar::shared(), !options.ids, options.revision};
 }
 
 }  // namespace
+
+void Invocation::print(const OrderedJson& json, std::string_view text) const {
+  options.json ? print_json(json) : fmt::print("{}", text);
+}
 
 sandbox::Recipe Invocation::recipe() const {
   sandbox::Recipe recipe = options.recipe;
@@ -78,18 +81,19 @@ std::vector<TokenId> Invocation::decoder_ids() const {
 }
 
 Model Invocation::open_model(Passes passes) const {
-  ProgressBar bar;
-  OpenOptions opening = open_options(options, bar);
+  OpenOptions opening = open_options(options);
   opening.passes = passes;
   if (passes == Passes::one) platform::explain_lost_mappings();
   const auto load_or_train = [&] {
     const sandbox::ModelCache cache;
     if (auto cached = cache.load(recipe(), compute)) return *cached;
     announce_training(recipe());
+    ProgressBar bar;
     return cache.load_or_train(recipe(), sandbox::make_vocabulary(), compute,
                                [&](const Model& now) { bar.show_training(now); });
   };
-  Model model = options.model == kSandbox ? load_or_train() : llmx::open_model(options.model, opening, compute);
+  Model model = options.model == kSandbox ? load_or_train()
+                                          : llmx::open_model(options.model, OpenOptions(std::move(opening)), compute);
   std::ranges::for_each(model.notes, print_note);
   check_heads(model.config());
   return model;
@@ -102,8 +106,7 @@ void Invocation::check_heads(const Config& config, int chosen_head) const {
 
 Vocabulary Invocation::open_vocabulary() const {
   if (options.model == kSandbox) return sandbox::make_vocabulary();
-  ProgressBar bar;
-  Vocabulary vocabulary = llmx::open_vocabulary(options.model, open_options(options, bar), compute.stop);
+  Vocabulary vocabulary = llmx::open_vocabulary(options.model, open_options(options), compute.stop);
   std::ranges::for_each(vocabulary.notes, print_note);
   return vocabulary;
 }

@@ -2,10 +2,10 @@
 
 #include <optional>
 #include <set>
-#include <stop_token>
 #include <string>
 #include <vector>
 
+#include "core/base/json.hpp"
 #include "core/families/open_model.hpp"
 #include "core/families/sandbox_recipe.hpp"
 #include "core/model/interventions.hpp"
@@ -46,6 +46,9 @@ struct WrongUsage : std::runtime_error {
 struct Invocation {
   const Options& options;
   const Compute& compute;
+
+  /// Prints one or the other, as --json asks.
+  void print(const OrderedJson& json, std::string_view text) const;
 
   sandbox::Recipe recipe() const;
   Switches switches() const;

@@ -55,9 +55,7 @@ void write_or_print(const std::string& path, std::string_view text) {
   }
 }
 
-void print_json(const OrderedJson& object) {
-  fmt::print("{}\n", object.dump(-1, ' ', false, OrderedJson::error_handler_t::replace));
-}
+void print_json(const OrderedJson& object) { fmt::print("{}\n", compact_json(object)); }
 
 std::string describe_baseline(float baseline, std::string_view metric, float accuracy) {
   return fmt::format("Baseline: {:.3f} ({}){}", baseline, metric,
@@ -80,7 +78,7 @@ void print_skills(const sandbox::SkillScores& scores) {
 }
 
 void warn_about_input(const Model& model, std::span<const TokenId> ids) {
-  if (model.worked && std::ranges::count(ids, worked::kUnknown) > 0) {
+  if (model.worked && contains(ids, worked::kUnknown)) {
     print_note(
         fmt::format("The worked model knows only these words: {}. For any text, use --model openai-community/gpt2.",
                     fmt::join(std::span(worked::kWords).first(worked::kUnknown), ", ")));

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <chrono>
 
 #include "core/base/json.hpp"
@@ -19,6 +17,10 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
 
   void show(const Progress& progress);
+  /// A bar that lasts as long as its listener does.
+  static ProgressListener shared() {
+    return [bar = std::make_shared<ProgressBar>()](const Progress& progress) { bar->show(progress); };
+  }
   void show_training(const Model& model);
 
  private:

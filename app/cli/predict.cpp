@@ -71,7 +71,7 @@ void define_predict(CommandLine& line) {
   const auto [command, own] =
       line.add("predict", "Show the likeliest next tokens, words for a mask, or labels", predict);
   line.add_run_options(command);
-  command.add_option("--top", own.top, "How many")->capture_default_str()->check(CLI::PositiveNumber);
+  CommandLine::add_top_option(command, own.top, "How many");
   command.add_option("--generate", own.generate, "Continue greedily for N tokens")->check(CLI::NonNegativeNumber);
   command.add_option("--temperature", own.sampling.temperature, "For each token's chance of being drawn")
       ->check(CLI::Range(0.01, 100.0));

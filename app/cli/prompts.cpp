@@ -1,7 +1,7 @@
 #include "app/cli/command_line.hpp"
 #include "app/cli/commands.hpp"
+#include "app/cli/experiment_run.hpp"
 #include "app/cli/output.hpp"
-#include "app/cli/result_output.hpp"
 
 namespace llmx::cli {
 namespace {
@@ -45,8 +45,7 @@ void prompts(const Invocation& invocation, const PromptsOptions& own) {
 
 void define_prompts(CommandLine& line) {
   const auto [command, own] = line.add("prompts", "Write a shipped prompt set as CSV", prompts);
-  std::vector<std::string_view> sets;
-  std::ranges::transform(lab::kShippedSets, std::back_inserter(sets), &lab::ShippedSet::name);
+  const auto sets = mapped(lab::kShippedSets, [](const lab::ShippedSet& set) { return std::string_view(set.name); });
   command.add_option("set", own.name, "Which")->required()->check(one_of(sets));
   command.add_option("--count", own.count, "How many rows")->check(CLI::Range(1, static_cast<int>(kMostTableRows)));
   command.add_option("--seed", own.seed, "Another seed gives other rows");

@@ -7,7 +7,7 @@
 #include "app/platform/desktop/desktop_host.hpp"
 #include "app/platform/desktop/process.hpp"
 #include "app/state/presenting.hpp"
-#include "app/ui/desktop/frame_loop.hpp"
+#include "app/ui/application.hpp"
 #include "core/base/json.hpp"
 #include "core/base/text_file.hpp"
 

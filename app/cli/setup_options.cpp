@@ -1,7 +1,6 @@
 #include "app/cli/setup_options.hpp"
 
 #include "core/base/utf8.hpp"
-#include "core/lab/sites.hpp"
 
 namespace llmx::cli {
 namespace {
@@ -9,10 +8,10 @@ namespace {
 /// It needs only prompts, and may name them as the main set does.
 lab::PromptsPtr read_reference(const std::string& source, lab::PromptOptions how) {
   if (source.empty()) return nullptr;
-  const auto mapped = std::exchange(how.columns, {});
-  if (mapped.empty() || !is_file(source)) return lab::read_prompts(source, how);
+  const auto renamed = std::exchange(how.columns, {});
+  if (renamed.empty() || !is_file(source)) return lab::read_prompts(source, how);
   const Table found = lab::read_prompt_file(source, how)->table;
-  std::ranges::copy_if(mapped, std::inserter(how.columns, how.columns.end()),
+  std::ranges::copy_if(renamed, std::inserter(how.columns, how.columns.end()),
                        [&](const auto& names) { return found.has(names.second); });
   return lab::read_prompts(source, how);
 }

@@ -1,5 +1,4 @@
 #include "app/cli/commands.hpp"
-#include "app/cli/output.hpp"
 #include "app/cli/view_options.hpp"
 #include "app/export/figure_renderer.hpp"
 #include "app/formats/capture.hpp"
@@ -23,11 +22,7 @@ void print_link(const Invocation& invocation, const LinkOptions& own) {
   settle_on(session, {}, invocation.compute.stop);
   const std::string link =
       link_to(capture(session.state(), session.results()), session.state().presentation, site_address(own.site));
-  if (invocation.options.json) {
-    print_json({{"link", link}});
-  } else {
-    fmt::print("{}\n", link);
-  }
+  invocation.print({{"link", link}}, fmt::format("{}\n", link));
 }
 
 }  // namespace

@@ -6,16 +6,10 @@
 namespace llmx::cli {
 namespace {
 
-struct TokenizeOptions {
-  bool no_special = false;
-};
-
-void tokenize(const Invocation& invocation, const TokenizeOptions& own) {
+void tokenize(const Invocation& invocation, const bool& no_special) {
   const Vocabulary vocabulary = invocation.open_vocabulary();
-  const std::vector<TokenId> ids = invocation.tokens(vocabulary, !own.no_special).ids;
-  std::vector<std::string> tokens;
-  tokens.reserve(ids.size());
-  for (const TokenId id : ids) tokens.push_back(vocabulary.token_text(id));
+  const std::vector<TokenId> ids = invocation.tokens(vocabulary, !no_special).ids;
+  std::vector<std::string> tokens = mapped(ids, [&](const TokenId id) { return vocabulary.token_text(id); });
 
   if (invocation.options.json) {
     print_json({{"ids", ids}, {"tokens", tokens}});
@@ -27,9 +21,9 @@ void tokenize(const Invocation& invocation, const TokenizeOptions& own) {
 }  // namespace
 
 void define_tokenize(CommandLine& line) {
-  const auto [command, own] = line.add("tokenize", "Split text into tokens", tokenize);
+  const auto [command, no_special] = line.add("tokenize", "Split text into tokens", tokenize);
   line.add_run_options(command);
-  command.add_flag("--no-special", own.no_special, "Add no special tokens");
+  command.add_flag("--no-special", no_special, "Add no special tokens");
 }
 
 }  // namespace llmx::cli

@@ -1,7 +1,7 @@
+#include "core/model/trace.hpp"
 #include "app/cli/command_line.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
-#include "core/model/trace_file.hpp"
 
 namespace llmx::cli {
 namespace {
@@ -26,11 +26,8 @@ void trace(const Invocation& invocation, const TraceOptions& own) {
   const auto names = write_trace(own.out, *model.transformer, prompt, interventions, own.only, compute);
   warn_about_input(model, ids);
 
-  if (options.json) {
-    print_json({{"ids", ids}, {"tensors", names}, {"out", own.out}});
-  } else {
-    fmt::print("Wrote {} tensors for {} tokens to {}\n", names.size(), ids.size(), own.out);
-  }
+  invocation.print({{"ids", ids}, {"tensors", names}, {"out", own.out}},
+                   fmt::format("Wrote {} tensors for {} tokens to {}\n", names.size(), ids.size(), own.out));
 }
 
 }  // namespace

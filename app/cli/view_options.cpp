@@ -1,11 +1,10 @@
 #include "app/cli/view_options.hpp"
 
 #include <fmt/ranges.h>
-#include "app/cli/output.hpp"
 #include "app/files/opening.hpp"
-#include "app/formats/beat_numbers.hpp"
 #include "app/formats/lesson_folder.hpp"
 #include "app/formats/scene_file.hpp"
+#include "app/formats/scene_json.hpp"
 #include "app/state/guide.hpp"
 #include "app/state/lab/lab_actions.hpp"
 #include "app/state/map/map_actions.hpp"
@@ -29,10 +28,6 @@ void open_file(const std::string& name, const std::string& encoding, const ViewO
   if (!file.is_draft && !file.deck.path.empty()) note_recent(state, file.deck.path);
 }
 
-lab::ResultPtr read_run_file(const std::string& path, const std::string& encoding) {
-  return std::make_shared<const lab::ExperimentResult>(lab::read_result(path, encoding));
-}
-
 bool holds_screen_report(const fs::path& path) {
   const std::string start = start_of(path);
   return start.starts_with('{') && start.find(R"("busy")") != std::string::npos &&
@@ -41,7 +36,7 @@ bool holds_screen_report(const fs::path& path) {
 
 void subtract(const ViewOptions& view, const std::string& encoding, const lab::ExperimentResult& result,
               AppState& state) {
-  const lab::ResultPtr other = read_run_file(view.subtracted_run, encoding);
+  const lab::ResultPtr other = share(lab::read_result(view.subtracted_run, encoding));
   const std::string obstacle = lab_actions::why_not_subtractable(result, *other);
   if (!obstacle.empty())
     throw Error("{} cannot be subtracted from {}. {}.", view.subtracted_run, view.run, state.words().plain(obstacle));
@@ -160,7 +155,7 @@ AppState state_for(const Invocation& invocation, const ViewOptions& view) {
   state.playback = {};
   if (view.scene) open_file(*view.scene, options.encoding, view, state);
   if (!view.run.empty()) {
-    const lab::ResultPtr result = read_run_file(view.run, options.encoding);
+    const lab::ResultPtr result = share(lab::read_result(view.run, options.encoding));
     lab_actions::show(state, result);
     if (!options.given.contains("--model")) lab_actions::open_model_of(state, result->identity);
     if (!view.subtracted_run.empty()) subtract(view, options.encoding, *result, state);
@@ -204,8 +199,7 @@ AppState state_for(const Invocation& invocation, const ViewOptions& view) {
 
 void apply_settings(const ViewOptions& view, Settings& settings) {
   settings.reduced_motion = settings.reduced_motion || view.reduced_motion;
-  if (!view.theme.empty())
-    settings.palette = static_cast<Palette>(std::ranges::find(kPaletteNames, view.theme) - kPaletteNames.begin());
+  if (!view.theme.empty()) settings.palette = named<Palette>(view.theme, kPaletteNames);
   settings.text_size = view.text_size.value_or(settings.text_size);
   settings.monitor = view.monitor.value_or(settings.monitor);
 }

@@ -1,5 +1,6 @@
 #include "app/cli/command_line.hpp"
 #include "app/cli/commands.hpp"
+#include "app/cli/experiment_run.hpp"
 #include "app/cli/output.hpp"
 #include "core/lab/sites.hpp"
 #include "core/lab/weights/head_weights.hpp"
@@ -30,15 +31,10 @@ void print_weights(const lab::WeightsReport& report) {
 bool holds_report(const fs::path& path) { return holds_format(path, "llm-explorer-weights", 1, ",ov_rank,qk_rank,"); }
 
 void weights(const Invocation& invocation, const WeightsOptions& own) {
-  if (invocation.options.json && own.out == kStandardOutput)
-    throw WrongUsage("--json needs standard output for itself. Give a file in place of -.");
-  if (!own.out.empty() && own.out != kStandardOutput) const AtomicFile trial(own.out);
+  ResultOutput{.out = own.out}.check(invocation.options.json);
   const Model model = invocation.open_model();
-  const lab::WeightsReport report = [&] {
-    ProgressBar bar;
-    return lab::analyse_weights(model, lab::parse_heads(own.heads, model.config()), invocation.compute,
-                                [&](const Progress& progress) { bar.show(progress); });
-  }();
+  const lab::WeightsReport report = lab::analyse_weights(model, lab::parse_heads(own.heads, model.config()),
+                                                         invocation.compute, ProgressBar::shared());
   if (own.out == kStandardOutput) return fmt::print("{}", lab::weights_csv(report));
   if (!own.out.empty()) lab::write_weights_report(own.out, report);
   if (!invocation.options.json) return print_weights(report);

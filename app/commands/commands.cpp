@@ -1,6 +1,5 @@
 #include "app/commands/commands.hpp"
 
-#include "app/commands/presenter_commands.hpp"
 #include "app/map/steering.hpp"
 #include "app/measurements/measurements.hpp"
 #include "app/state/deck_editing.hpp"
@@ -59,34 +58,27 @@ std::vector<Command> head_commands(const Results& results) {
     return [=](AppState& state) { actions::set_gain(state, head, state.scene.inputs.interventions.gain(head) + by); };
   };
   const HeadId following = head.sibling((head.index + 1) % config.heads);
-  return {
-      {"choose_next_head", Mode::editing, {"H"}, actions::choose_head(following, role_of(results, following))},
-      {"choose_next_head", Mode::presenting, {"H"}, [=](AppState& state) { actions::select(state, following); }},
-      {"show_next_layer",
-       Mode::both,
-       {"L"},
-       [=](AppState& state) { actions::show_layer(state, (layer + 1) % config.depth()); }},
-      {"turn_head_up", Mode::editing, {"Up"}, nudge(0.1F)},
-      {"turn_head_down", Mode::editing, {"Down"}, nudge(-0.1F)},
-      {"turn_head_up", Mode::presenting, {"+"}, nudge(0.1F)},
-      {"turn_head_down", Mode::presenting, {"-"}, nudge(-0.1F)},
-      {"mute_head", Mode::both, {"M"}, [=](AppState& state) { actions::toggle_mute(state, head); }},
-      {"enlarge_heatmap",
-       Mode::both,
-       {"E"},
-       [=](AppState& state) { actions::enlarge(state, {Tensor::pattern, layer, head.index}); }},
-      {"type_text",
-       Mode::both,
-       {"T"},
-       [](AppState& state) {
-         if (state.scene.shows_slide()) close_screen(state);
-         state.scene.view.typing = true;
-       }},
-      {"help", Mode::both, {"?"}, [](AppState& state) { state.scene.view.help = !state.scene.view.help; }},
-      {"solo_head", Mode::editing, {"S"}, [=](AppState& state) { actions::toggle_solo(state, head, config.heads); }},
-      {"reset_all_gains", Mode::editing, {"R"}, [](AppState& state) {
-         state.scene.inputs.interventions.reset_gains();
-       }}};
+  return {{"choose_next_head", Mode::editing, {"H"}, actions::choose_head(following, role_of(results, following))},
+          {"choose_next_head", Mode::presenting, {"H"}, Action(actions::select, following)},
+          {"show_next_layer", Mode::both, {"L"}, Action(actions::show_layer, (layer + 1) % config.depth())},
+          {"turn_head_up", Mode::editing, {"Up"}, nudge(0.1F)},
+          {"turn_head_down", Mode::editing, {"Down"}, nudge(-0.1F)},
+          {"turn_head_up", Mode::presenting, {"+"}, nudge(0.1F)},
+          {"turn_head_down", Mode::presenting, {"-"}, nudge(-0.1F)},
+          {"mute_head", Mode::both, {"M"}, Action(actions::toggle_mute, head)},
+          {"enlarge_heatmap", Mode::both, {"E"}, Action(actions::enlarge, {Tensor::pattern, layer, head.index})},
+          {"type_text",
+           Mode::both,
+           {"T"},
+           [](AppState& state) {
+             if (state.scene.shows_slide()) close_screen(state);
+             state.scene.view.typing = true;
+           }},
+          {"help", Mode::both, {"?"}, [](AppState& state) { state.scene.view.help = !state.scene.view.help; }},
+          {"solo_head", Mode::editing, {"S"}, Action(actions::toggle_solo, head, config.heads)},
+          {"reset_all_gains", Mode::editing, {"R"}, [](AppState& state) {
+             state.scene.inputs.interventions.reset_gains();
+           }}};
 }
 
 std::vector<Command> file_commands() {
@@ -99,26 +91,22 @@ std::vector<Command> file_commands() {
     presenting::go_to(state, 0, 0);
     presenting::start(state);
   };
-  return {
-      {"show_pytorch_code", Mode::editing, {"C"}, actions::toggle_code},
-      {"show_deck", Mode::editing, {"D"}, decks::toggle_panel},
-      {"check_deck", Mode::editing, {}, [](AppState& state) { state.effects.emplace_back(CheckDeck()); }},
-      {"go_lab", Mode::editing, {"X"}, lab_actions::toggle},
-      {"present", Mode::editing, {"F5"}, presenting::start, /*first_key_works_while_typing=*/true},
-      {"present_from_start", Mode::editing, {}, present_from_start},
-      {"open", Mode::editing, {"Ctrl+O"}, [](AppState& state) { request_file(state, {}); }},
-      {"save", Mode::editing, {"Ctrl+S"}, save, /*first_key_works_while_typing=*/true},
-      {"save_scene", Mode::editing, {}, [](AppState& state) { request_file(state, {FileRequest::Kind::save_scene}); }},
-      {"copy_link", Mode::editing, {}, [](AppState& state) { state.effects.emplace_back(CopyLink()); }},
-      {"save_deck_as", Mode::editing, {}, [](AppState& state) { request_file(state, {FileRequest::Kind::save_deck}); }},
-      {"save_for_students",
-       Mode::editing,
-       {},
-       [](AppState& state) { request_file(state, {FileRequest::Kind::save_for_students}); }},
-      {"close_deck", Mode::editing, {}, [](AppState& state) { decks::leave_safely(state, decks::close); }},
-      {"new_deck", Mode::editing, {}, [](AppState& state) { decks::leave_safely(state, decks::begin); }},
-      {"delete_drafts", Mode::editing, {}, [](AppState& state) { state.window.files.shows_drafts = true; }},
-      {"export_file", Mode::editing, {"Ctrl+E"}, [](AppState& state) { state.window.files.shows_export = true; }}};
+  return {{"show_pytorch_code", Mode::editing, {"C"}, actions::toggle_code},
+          {"show_deck", Mode::editing, {"D"}, decks::toggle_panel},
+          {"check_deck", Mode::editing, {}, [](AppState& state) { state.effects.emplace_back(CheckDeck()); }},
+          {"go_lab", Mode::editing, {"X"}, lab_actions::toggle},
+          {"present", Mode::editing, {"F5"}, presenting::start, /*first_key_works_while_typing=*/true},
+          {"present_from_start", Mode::editing, {}, present_from_start},
+          {"open", Mode::editing, {"Ctrl+O"}, Action(request_file, {})},
+          {"save", Mode::editing, {"Ctrl+S"}, save, /*first_key_works_while_typing=*/true},
+          {"save_scene", Mode::editing, {}, Action(request_file, {FileRequest::Kind::save_scene})},
+          {"copy_link", Mode::editing, {}, [](AppState& state) { state.effects.emplace_back(CopyLink()); }},
+          {"save_deck_as", Mode::editing, {}, Action(request_file, {FileRequest::Kind::save_deck})},
+          {"save_for_students", Mode::editing, {}, Action(request_file, {FileRequest::Kind::save_for_students})},
+          {"close_deck", Mode::editing, {}, Action(decks::leave_safely, decks::close)},
+          {"new_deck", Mode::editing, {}, Action(decks::leave_safely, decks::begin)},
+          {"delete_drafts", Mode::editing, {}, assign(&FileUiState::shows_drafts, true)},
+          {"export_file", Mode::editing, {"Ctrl+E"}, assign(&FileUiState::shows_export, true)}};
 }
 
 std::vector<Command> window_commands() {
@@ -136,8 +124,8 @@ std::vector<Command> window_commands() {
     state.window.files.close_dialogs();
     state.window.editing.clear();
   };
-  return {{"larger_text", Mode::editing, {"+"}, [](AppState& state) { actions::scale_text(state, 1); }},
-          {"", Mode::editing, {"-"}, [](AppState& state) { actions::scale_text(state, -1); }},
+  return {{"larger_text", Mode::editing, {"+"}, Action(actions::scale_text, 1)},
+          {"", Mode::editing, {"-"}, Action(actions::scale_text, -1)},
           {"undo", Mode::editing, {"Ctrl+Z"}, Action::History::undo},
           {"", Mode::editing, {"Ctrl+Y"}, Action::History::redo},
           {"close", Mode::editing, {"Esc"}, close_panels},
@@ -149,7 +137,7 @@ std::vector<Command> all_commands(const Results& results) {
   std::vector<Command> table;
   for (const auto& part : {presenter_commands(), playback_commands(), map_commands(results), head_commands(results),
                            file_commands(), window_commands()})
-    table.insert(table.end(), part.begin(), part.end());
+    append(table, part);
   return table;
 }
 

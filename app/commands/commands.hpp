@@ -33,4 +33,7 @@ struct Command {
 std::vector<Command> active_commands(const AppState& state, const Results& results);
 Command command_named(const std::string& name);
 
+/// The part of the table of commands that only a room needs.
+std::vector<Command> presenter_commands();
+
 }  // namespace llmx

@@ -1,7 +1,5 @@
-#include "app/commands/presenter_commands.hpp"
-
+#include "app/commands/commands.hpp"
 #include "app/state/presenting.hpp"
-#include "app/state/room_tools.hpp"
 
 namespace llmx {
 namespace {
@@ -14,7 +12,7 @@ void leave_or_put_down(AppState& state) {
 
 std::vector<Command> choosing_commands() {
   const auto move = [](const char* key, int by) -> Command {
-    return {"", Mode::choosing, {key}, [by](AppState& state) { presenting::move_choice(state, by); }};
+    return {"", Mode::choosing, {key}, Action(presenting::move_choice, by)};
   };
   std::vector<Command> table = {
       move("Right", 1),
@@ -22,14 +20,10 @@ std::vector<Command> choosing_commands() {
       move("Down", presenting::kOverviewColumns),
       move("Up", -presenting::kOverviewColumns),
       {"", Mode::choosing, {"Enter", "Space"}, presenting::accept_choice},
-      {"", Mode::choosing, {"Backspace"}, [](AppState& state) { presenting::type_in_choice(state, std::nullopt); }},
-      {"", Mode::choosing, {"Esc", "O", "G", "PgDn", "PgUp"}, [](AppState& state) {
-         state.presentation.choice.reset();
-       }}};
+      {"", Mode::choosing, {"Backspace"}, Action(presenting::type_in_choice, std::nullopt)},
+      {"", Mode::choosing, {"Esc", "O", "G", "PgDn", "PgUp"}, assign(&Presentation::choice, {})}};
   for (int digit = 0; digit <= 9; ++digit) {
-    table.push_back({"", Mode::choosing, {std::to_string(digit)}, [digit](AppState& state) {
-                       presenting::type_in_choice(state, digit);
-                     }});
+    table.push_back({"", Mode::choosing, {std::to_string(digit)}, Action(presenting::type_in_choice, digit)});
   }
   return table;
 }
@@ -51,17 +45,17 @@ std::vector<Command> presenter_commands() {
        presenting::next,
        /*first_key_works_while_typing=*/true},
       {"back", Mode::presenting, {"PgUp", "Left", "Up"}, presenting::previous, /*first_key_works_while_typing=*/true},
-      {"first_scene", Mode::presenting, {"Home"}, [](AppState& state) { presenting::go_to(state, 0, 0); }},
-      {"", Mode::presenting, {"End"}, [](AppState& state) { presenting::go_to(state, kMostSlides, 0); }},
-      {"overview_all_scenes", Mode::presenting, {"O"}, [](AppState& state) { presenting::begin_choice(state, true); }},
-      {"go_scene", Mode::presenting, {"G"}, [](AppState& state) { presenting::begin_choice(state, false); }},
+      {"first_scene", Mode::presenting, {"Home"}, Action(presenting::go_to, 0, 0)},
+      {"", Mode::presenting, {"End"}, Action(presenting::go_to, kMostSlides, 0)},
+      {"overview_all_scenes", Mode::presenting, {"O"}, Action(presenting::begin_choice, true)},
+      {"go_scene", Mode::presenting, {"G"}, Action(presenting::begin_choice, false)},
       {"return_prepared_state", Mode::presenting, {"R"}, presenting::restore},
       {"blank_screen", Mode::presenting, {"B", "."}, blank},
       {"spotlight_pointer", Mode::presenting, {"S"}, aid(PointerAid::spotlight)},
       {"zoom_pointer", Mode::presenting, {"Z"}, aid(PointerAid::zoom)},
       {"draw_pen", Mode::presenting, {"D"}, aid(PointerAid::pen)},
       {"mark_highlighter", Mode::presenting, {"U"}, aid(PointerAid::highlighter)},
-      {"erase_marks", Mode::presenting, {"X"}, [](AppState& state) { state.presentation.strokes.clear(); }},
+      {"erase_marks", Mode::presenting, {"X"}, assign(&Presentation::strokes, {})},
       {"show_hide_notes", Mode::presenting, {"N"}, notes, false, /*is_for_lecturer=*/true},
       {"more_notes",
        Mode::presenting,
@@ -83,7 +77,7 @@ std::vector<Command> presenter_commands() {
        /*is_for_lecturer=*/true},
       {"", Mode::presenting, {"F5"}, presenting::start},
       {"put_tool_down", Mode::presenting, {"Esc"}, leave_or_put_down}};
-  std::ranges::move(choosing_commands(), std::back_inserter(table));
+  append(table, choosing_commands());
   return table;
 }
 

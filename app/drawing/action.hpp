@@ -19,6 +19,12 @@ struct Action {
   template <std::invocable<AppState&> Edit>
   Action(Edit function) : edit(std::move(function)) {}
 
+  /// function(state, those arguments)
+  template <class... Parameters>
+  Action(void (*function)(AppState&, Parameters...), std::decay_t<Parameters>... arguments)
+    requires(sizeof...(Parameters) > 0)
+      : edit([=](AppState& state) { function(state, arguments...); }) {}
+
   explicit operator bool() const { return edit || history != History::none; }
 };
 

@@ -30,9 +30,17 @@ inline TextStyle as(Role role, TextStyle style) {
   return style;
 }
 
+inline TextStyle bold(float size, Align align = Align::left) { return {size, {}, align, true}; }
+inline TextStyle bold(float size, const Color& color, Align align = Align::left) { return {size, color, align, true}; }
 inline TextStyle shortenable(TextStyle style) {
   style.may_be_shortened = true;
   return style;
+}
+
+/// Cut to that width, as a token or a name may be.
+inline TextStyle within(float width, TextStyle style) {
+  style.max_width = width;
+  return shortenable(style);
 }
 
 constexpr float kLineHeight = 1.42F;
@@ -47,6 +55,11 @@ class Canvas {
   /// their final size.
   Canvas blank_to_magnify(float factor) const;
 
+  /// Small and grey.
+  TextStyle note(Align align = Align::left, float max_width = INFINITY) const {
+    return {kSmallText, theme.muted, align, false, max_width};
+  }
+
   Element& add(std::string id, const Rect& rect, decltype(Element::shape) shape);
   Element& box(std::string id, const Rect& rect, const Box& box) { return add(std::move(id), rect, box); }
   Element& dot(std::string id, Vec2 centre, float radius, const Color& fill, const Color& stroke = {}, float width = 1);
@@ -57,13 +70,30 @@ class Canvas {
 
   /// One line, with the anchor at half its height. Gives its bounds. A formula that is too tall is written as it reads.
   Rect text(const std::string& id, Vec2 anchor, std::string_view markup, const TextStyle& style = {});
+  /// The same at the middle of that side of `place` to which it is aligned.
+  Rect label(const std::string& id, const Rect& place, std::string_view markup, const TextStyle& style = {}) {
+    return text(id, {place.x + place.w * static_cast<float>(style.align) / 2, place.mid_y()}, markup, style);
+  }
+  /// Likewise at one end of `row`, off which it cuts its own width and the gap.
+  void take_label(const std::string& id, Rect& row, float gap, std::string_view markup, const TextStyle& style) {
+    const float used = label(id, row, markup, style).w;
+    style.align == Align::right ? row.take_right(used, gap) : row.take_left(used, gap);
+  }
   /// The first of `wordings` that fits style.max_width, or else the last.
   Rect best_fit(const std::string& id, Vec2 anchor, std::initializer_list<std::string> wordings,
                 const TextStyle& style);
   float width(std::string_view markup, const TextStyle& style = {});
   /// Wraps to the width of `area`, from its top. Lines that start with "- " are a list. Gives the height used.
   float paragraph(const std::string& id, const Rect& area, std::string_view markup, const TextStyle& style);
+  void take_paragraph(const std::string& id, Rect& area, float gap, std::string_view markup, const TextStyle& style) {
+    area.take_top(paragraph(id, area, markup, style), gap);
+  }
   float paragraph_height(float width, std::string_view markup, const TextStyle& style) const;
+  /// The style at the largest size, down to `least`, at which the paragraph fits.
+  TextStyle fitted(const Rect& area, std::string_view markup, TextStyle style, float least = kSmallText) const {
+    while (style.size > least && paragraph_height(area.w, markup, style) > area.h) --style.size;
+    return style;
+  }
   /// From the paragraph's top. A tall formula lowers it.
   float first_line_middle(float width, std::string_view markup, const TextStyle& style) const;
 

@@ -58,7 +58,7 @@ Canvas::Line Canvas::measure_formula(const Span& span, float width, const TextSt
   Line pieces;
   for (const SetFormula& part : parts) {
     pieces.push_back({pieces.empty() ? readable_formula(formula) : "", span.term, Face::regular, style.size, 0,
-                      part.width, std::make_shared<const SetFormula>(part)});
+                      part.width, share(part)});
   }
   return pieces;
 }

@@ -114,6 +114,8 @@ struct Menu {
   /// A box to type in, below the items.
   std::string prompt;
   std::function<Action(const std::string&)> on_submit;
+
+  void add(MenuItem item) { items.push_back(std::move(item)); }
 };
 
 struct Control {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 
 namespace llmx {
 
@@ -54,6 +53,16 @@ struct Rect {
   Rect row(float index, float count, float gap = 0) const {
     const float height = (h - gap * (count - 1)) / count;
     return {x, y + index * (height + gap), w, height};
+  }
+
+  // Which of so many equal parts holds the point, or lies nearest to it.
+  template <class Count>
+  Count column_at(Vec2 point, Count count) const {
+    return std::min<Count>(count - 1, std::max(0.0F, (point.x - x) / w) * count);
+  }
+  template <class Count>
+  Count row_at(Vec2 point, Count count) const {
+    return std::min<Count>(count - 1, std::max(0.0F, (point.y - y) / h) * count);
   }
 
   // Each cuts a strip off this rectangle and gives it. The gap belongs to neither.

@@ -1,4 +1,4 @@
-#include "app/drawing/magnify.hpp"
+#include "app/drawing/transforms.hpp"
 
 namespace llmx {
 

@@ -1,4 +1,4 @@
-#include "app/drawing/morph.hpp"
+#include "app/drawing/transforms.hpp"
 
 #include <unordered_map>
 

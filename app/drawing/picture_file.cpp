@@ -2,8 +2,6 @@
 
 #include <png.h>
 
-#include "app/drawing/jpeg.hpp"
-#include "app/drawing/picture_metadata.hpp"
 #include "core/base/error.hpp"
 
 namespace llmx {
@@ -63,9 +61,8 @@ std::shared_ptr<const PictureFile> decode_picture(std::string name, std::string 
   bytes = with_orientation(std::move(bare));
   const double factor = std::min(kWidestKept / whole.width, kTallestKept / whole.height);
   const auto side = [&](int length) { return static_cast<int>(std::lround(length * factor)); };
-  return std::make_shared<const PictureFile>(
-      PictureFile{std::move(name), std::move(bytes),
-                  std::make_shared<const Image>(shrunk(whole, side(whole.width), side(whole.height)))});
+  return share(
+      PictureFile{std::move(name), std::move(bytes), share(shrunk(whole, side(whole.width), side(whole.height)))});
 }
 
 std::shared_ptr<const PictureFile> read_picture(const fs::path& path) {

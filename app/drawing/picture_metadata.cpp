@@ -1,4 +1,4 @@
-#include "app/drawing/picture_metadata.hpp"
+#include "app/drawing/picture_file.hpp"
 
 #include <zlib.h>
 
@@ -64,7 +64,7 @@ BarePicture bare_png(std::string_view bytes) {
     const std::string_view chunk = slice(bytes, at, length + 12);
     const std::string_view name = slice(chunk, 4, 4);
     if (name == "eXIf") bare.orientation = orientation_in(slice(chunk, 8, length));
-    if (std::ranges::count(kNeeded, name) > 0) bare.bytes += chunk;
+    if (contains(kNeeded, name)) bare.bytes += chunk;
     if (name == "IEND") break;
     at += chunk.size();
   }

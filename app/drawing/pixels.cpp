@@ -37,8 +37,8 @@ Image shrunk(const Image& image, int width, int height) {
 
 Image upright(const Image& stored, int orientation) {
   const bool swaps = orientation >= 5;
-  const bool flips_x = std::ranges::count(std::array{2, 3, 7, 8}, orientation) > 0;
-  const bool flips_y = std::ranges::count(std::array{3, 4, 6, 7}, orientation) > 0;
+  const bool flips_x = contains(std::array{2, 3, 7, 8}, orientation);
+  const bool flips_y = contains(std::array{3, 4, 6, 7}, orientation);
   Image image{swaps ? stored.height : stored.width, swaps ? stored.width : stored.height, {}};
   image.pixels.reserve(stored.pixels.size());
   for (int y = 0; y < image.height; ++y) {

@@ -1,4 +1,3 @@
-#include "app/export/deck_check.hpp"
 
 #include "app/export/deck_walk.hpp"
 #include "app/render/offscreen.hpp"

@@ -1,5 +1,5 @@
 #include "app/export/deck_walk.hpp"
-#include "app/export/film.hpp"
+#include "app/export/export.hpp"
 #include "app/export/film_encoder.hpp"
 #include "app/state/presenting.hpp"
 #include "app/views/presenter/presenter.hpp"
@@ -39,12 +39,11 @@ PixelSize export_deck_film(Session& session, const ExportRequest& request, const
   AtomicFile film(request.path);
   FilmEncoder encoder(session.host(), size, rate, mp4_encoding(), film.partial_path(), stop);
   bool follows_on = false;
-  for (int index = 0; index < walk.count(); ++index) {
-    if (const std::string reason = walk.why_skipped(index); !reason.empty()) {
-      request.on_note(reason);
-      follows_on = false;
-      continue;
-    }
+  const auto skip = [&](const std::string& reason) {
+    request.on_note(reason);
+    follows_on = false;
+  };
+  walk.for_each("Filming", on_progress, skip, [&](int index) {
     for (int cues = 0; cues <= std::ssize(walk.deck().slides[index].script); ++cues) {
       if (std::exchange(follows_on, true)) session.dispatch(presenting::next);
       for (; session.playing(); session.advance(1.0F / rate)) {
@@ -57,8 +56,7 @@ PixelSize export_deck_film(Session& session, const ExportRequest& request, const
       for (long frame = std::lround(rate * seconds_to_read(rest, session.state().presentation)); frame > 0; --frame)
         encoder.add(still);
     }
-    if (on_progress) on_progress({"Filming", index + 1.0, 1.0 * walk.count()});
-  }
+  });
   encoder.finish();
   film.commit();
   return size;

@@ -15,9 +15,7 @@ DeckWalk::DeckWalk(Session& session, std::stop_token stop)
   const std::shared_ptr<const ModelBundle> known = session.state().work.bundle;
   const Preloaded at_hand = preload(list, {known}, session.host().storage(), HubModels::from_cache, {pool, stop_});
   missing_ = at_hand.missing;
-  session.dispatch([&](AppState& state) {
-    state.work.bundle = std::make_shared<const ModelBundle>(at_hand.bundle.followed_by(known.get()));
-  });
+  session.dispatch([&](AppState& state) { state.work.bundle = share(at_hand.bundle.followed_by(known.get())); });
 }
 
 std::string DeckWalk::absence(int slide) const {
@@ -26,11 +24,18 @@ std::string DeckWalk::absence(int slide) const {
   return !own.plain && missing_.contains(source) ? fmt::format("{} is not on this computer", source) : "";
 }
 
-std::string DeckWalk::why_skipped(int slide) const {
-  const Slide& own = deck_->slides[slide];
-  if (!own.is_optional || absence(slide).empty()) return "";
-  return fmt::format("The optional scene {}, “{}”, is left out, since {}.", slide + 1, excerpt(own.title, 100),
-                     absence(slide));
+void DeckWalk::for_each(const char* task, const ProgressListener& on_progress,
+                        const std::function<void(const std::string&)>& on_skip,
+                        const std::function<void(int)>& visit) const {
+  for (int index = 0; const Slide& slide : deck_->slides) {
+    if (slide.is_optional && !absence(index).empty()) {
+      on_skip(fmt::format("The optional scene {}, “{}”, is left out, since {}.", index + 1, excerpt(slide.title, 100),
+                          absence(index)));
+    } else {
+      visit(index);
+    }
+    if (++index; on_progress) on_progress({task, 1.0 * index, 1.0 * count()});
+  }
 }
 
 void DeckWalk::try_to_reach(int slide, int cues) {

@@ -15,13 +15,15 @@ class DeckWalk {
   int count() const { return static_cast<int>(deck_->slides.size()); }
   /// Names the scene's model if it is not on this computer, and is otherwise empty.
   std::string absence(int slide) const;
-  /// For an optional scene whose model is absent: a sentence that says so. Otherwise it is empty.
-  std::string why_skipped(int slide) const;
 
   /// Waits for the numbers there. Throws an Error if they cannot be had.
   void try_to_reach(int slide, int cues);
   /// The same, with an Error that names the place.
   void go_to(int slide, int cues);
+
+  /// visit(index), for each scene but those that are skipped, of which `on_skip` hears why.
+  void for_each(const char* task, const ProgressListener& on_progress,
+                const std::function<void(const std::string&)>& on_skip, const std::function<void(int)>& visit) const;
 
  private:
   Session& session_;
@@ -32,5 +34,8 @@ class DeckWalk {
 
 /// A picture that the next click only adds words to is not worth printing.
 bool is_worth_a_picture(const Slide& slide, std::size_t cues);
+
+/// Runs and draws every scene and click of the session's deck, with no download. Gives those that would fail in a room.
+std::vector<DeckProblem> check_deck(Session& session, const std::stop_token& stop, const ProgressListener& on_progress);
 
 }  // namespace llmx

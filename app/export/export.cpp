@@ -1,11 +1,7 @@
 #include "app/export/export.hpp"
 
 #include <fmt/ranges.h>
-#include "app/export/figure_renderer.hpp"
-#include "app/export/film.hpp"
-#include "app/export/handout.hpp"
-#include "app/render/pdf.hpp"
-#include "app/render/svg.hpp"
+#include "app/render/vector_page.hpp"
 #include "app/views/report.hpp"
 #include "core/math/matrix_file.hpp"
 
@@ -56,7 +52,7 @@ void export_picture(FigureRenderer& renderer, const ExportRequest& request) {
 
 void check_export(const ExportRequest& request, const Host& host) {
   const ExportChoice choice{request.subject, extension_of(request.path)};
-  if (std::ranges::count(kFormats, choice.format) == 0)
+  if (!contains(kFormats, choice.format))
     throw Error("The name {} does not say which format to write. End it in .{}.", request.path.string(),
                 fmt::join(kFormats, ", ."));
   if (is_whole_deck(request.subject)) {

@@ -26,4 +26,21 @@ void check_export(const ExportRequest& request, const Host& host);
 PixelSize export_file(Session& session, const ExportRequest& request, const std::stop_token& stop = {},
                       const ProgressListener& on_progress = {});
 
+/// The scene's step or beat or, in a comparison, its training.
+void export_film(FigureRenderer& renderer, const ExportRequest& request, const ProgressListener& on_progress);
+
+/// The whole deck as it is presented, with time to read each screen.
+PixelSize export_deck_film(Session& session, const ExportRequest& request, const std::stop_token& stop,
+                           const ProgressListener& on_progress);
+
+// A deck as a PDF. Both give the page's size in points.
+
+/// On A4 pages, with a picture of what each click shows. The lecturer's has the notes; the students' has neither those
+/// nor the answers.
+PixelSize export_handout(Session& session, const ExportRequest& request, const std::stop_token& stop,
+                         const ProgressListener& on_progress);
+/// A page for each screen that the room sees.
+PixelSize export_slides(Session& session, const ExportRequest& request, const std::stop_token& stop,
+                        const ProgressListener& on_progress);
+
 }  // namespace llmx

@@ -1,6 +1,6 @@
 #include "app/export/figure_renderer.hpp"
 
-#include "app/drawing/magnify.hpp"
+#include "app/drawing/transforms.hpp"
 #include "app/state/navigation.hpp"
 #include "app/state/presenting.hpp"
 #include "app/views/lab/lab.hpp"

@@ -1,4 +1,4 @@
-#include "app/export/film.hpp"
+#include "app/export/export.hpp"
 
 #include <fmt/format.h>
 #include "app/export/film_encoder.hpp"

@@ -1,12 +1,11 @@
-#include "app/export/handout.hpp"
+#include "app/export/export.hpp"
 
 #include <fmt/format.h>
-#include "app/drawing/magnify.hpp"
+#include "app/drawing/transforms.hpp"
 #include "app/export/deck_walk.hpp"
-#include "app/export/figure_renderer.hpp"
-#include "app/render/pdf.hpp"
+#include "app/render/vector_page.hpp"
 #include "app/state/presenting.hpp"
-#include "app/views/lesson/open_question.hpp"
+#include "app/views/lesson/steps.hpp"
 #include "app/views/presenter/presenter.hpp"
 #include "app/views/shell/screen.hpp"
 
@@ -140,19 +139,18 @@ PixelSize export_handout(Session& session, const ExportRequest& request, const s
       Theme::of(session.state().settings.palette == Palette::contrast ? Palette::contrast : Palette::light);
   Offscreen screen(64, 64, kFineness);
   Pages pages(screen.fonts(), theme, walk.deck().title);
-  pages.write(literal(walk.deck().title), {20, {}, Align::left, true}, 8);
+  pages.write(literal(walk.deck().title), bold(20), 8);
 
-  for (int index = 0; index < walk.count(); ++index) {
+  const auto skip = [&](const std::string& reason) {
+    pages.write(literal(reason), {10, theme.muted}, 8);
+    request.on_note(reason);
+  };
+  walk.for_each("Drawing the handout", on_progress, skip, [&](int index) {
     const Slide& slide = walk.deck().slides[index];
-    if (const std::string reason = walk.why_skipped(index); !reason.empty()) {
-      pages.write(literal(reason), {10, theme.muted}, 8);
-      request.on_note(reason);
-      continue;
-    }
     const TextStyle prose{10};
     const std::string notes = for_students ? "" : literal(slide.notes);
     pages.need(24 + std::min(pages.height_of(notes, prose), 300.0F) + kPictureHeight + 6);
-    pages.write(fmt::format("{}  {}", index + 1, slide_title(slide, 1000)), {13, theme.accent, Align::left, true}, 2);
+    pages.write(fmt::format("{}  {}", index + 1, slide_title(slide, 1000)), bold(13, theme.accent), 2);
     pages.write(notes, prose, 6);
     for (const int cues : for_students ? places_for_students(slide) : places_to_print(slide)) {
       walk.go_to(index, cues);
@@ -168,8 +166,7 @@ PixelSize export_handout(Session& session, const ExportRequest& request, const s
         pages.place(draw_screen(context, theme, screen.fonts(), kPreviewSize));
       }
     }
-    if (on_progress) on_progress({"Drawing the handout", index + 1.0, 1.0 * walk.count()});
-  }
+  });
   write_atomically(request.path, pages.finish());
   return kPage;
 }
@@ -181,18 +178,13 @@ PixelSize export_slides(Session& session, const ExportRequest& request, const st
   const PixelSize size = request.size.value_or(PixelSize{1920, 1080});
   Offscreen screen(size.width, size.height, presenter_scale(size.as_vector()));
   PdfDocument document(screen.fonts(), 0.5F, walk.deck().title);
-  for (int index = 0; index < walk.count(); ++index) {
-    if (const std::string reason = walk.why_skipped(index); !reason.empty()) {
-      request.on_note(reason);
-      continue;
-    }
+  walk.for_each("Drawing the slides", on_progress, request.on_note, [&](int index) {
     for (const int cues : places_to_print(walk.deck().slides[index])) {
       walk.go_to(index, cues);
       document.add_page(draw_screen({session.state(), session.results()}, theme, screen.fonts(), screen.size()),
                         size.as_vector(), theme.panel);
     }
-    if (on_progress) on_progress({"Drawing the slides", index + 1.0, 1.0 * walk.count()});
-  }
+  });
   write_atomically(request.path, document.finish());
   return {size.width / 2, size.height / 2};
 }

@@ -19,8 +19,7 @@ void DeckPreloader::update(Session& session) {
     return preload_.forget();
   }
 
-  const std::vector at_hand = {deck->carried, state.work.bundle,
-                               std::make_shared<const ModelBundle>(models_on_screen(session.results()))};
+  const std::vector at_hand = {deck->carried, state.work.bundle, share(models_on_screen(session.results()))};
   preload_.want(order, [order, at_hand, storage = storage_](const Compute& compute, const auto& publish) {
     Throttle throttle;
     const auto report = [&](const Progress& progress) {
@@ -43,16 +42,15 @@ void DeckPreloader::update(Session& session) {
       if (!choice.is_sandbox()) edited.deck.awaited.insert(choice.source);
     }
     std::erase_if(edited.deck.awaited, [&](const std::string& source) {
-      return std::ranges::count(order.list.models, source, &ModelChoice::source) == 0;
+      return !contains(order.list.models, source, &ModelChoice::source);
     });
-    if (!result.error.empty()) edited.window.notice = {result.error, true};
+    edited.show_error(result.error);
     if (!is_new || !result.value->preloaded) return;
     const Preloaded& preloaded = *result.value->preloaded;
-    use_bundle(edited, std::make_shared<const ModelBundle>(preloaded.bundle.followed_by(deck->carried.get())));
+    use_bundle(edited, share(preloaded.bundle.followed_by(deck->carried.get())));
     edited.deck.missing = preloaded.missing;
-    if (preloaded.error_text.empty()) return;
-    edited.window.notice = {preloaded.error_text, true};
-    edited.deck.may_fetch = false;
+    edited.show_error(preloaded.error_text);
+    if (!preloaded.error_text.empty()) edited.deck.may_fetch = false;
   });
 }
 

@@ -2,7 +2,7 @@
 
 #include <fstream>
 #include "app/drawing/markup.hpp"
-#include "app/formats/prompt_draft.hpp"
+#include "app/formats/saved_session.hpp"
 #include "app/formats/scene_file.hpp"
 #include "core/base/checksum.hpp"
 #include "core/base/platform.hpp"
@@ -36,7 +36,7 @@ ListedDraft prompts_of_0_2(const fs::path& path) {
   std::string name;
   std::ifstream(fs::path(path).replace_extension("join")) >> name;
   lab::PromptOptions options;
-  if (std::ranges::count(lab::kJoinNames, name) > 0) options.join = named<lab::Join>(name, lab::kJoinNames);
+  if (contains(lab::kJoinNames, name)) options.join = named<lab::Join>(name, lab::kJoinNames);
   return {{.path = path.string(), .prompt_options = options},
           kEditedPrompts,
           "prompts  ·  " + local_time(last_written(path)),

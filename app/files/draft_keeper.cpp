@@ -17,16 +17,6 @@ bool has_typed_prompts_open(const AppState& state) {
   return typed && typed == state.guide.own_inputs.value_or(state.scene.inputs).prompts;
 }
 
-/// Empty if it went well.
-std::string failure_of(const std::function<void()>& work) {
-  try {
-    work();
-    return "";
-  } catch (const std::exception& error) {
-    return error.what();
-  }
-}
-
 }  // namespace
 
 DraftKeeper::DraftKeeper(const Host& host, Executor& executor)

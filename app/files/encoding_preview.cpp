@@ -1,6 +1,5 @@
-#include "app/files/encoding_preview.hpp"
-
 #include "app/drawing/markup.hpp"
+#include "app/files/opening.hpp"
 #include "core/base/json.hpp"
 #include "core/base/text_file.hpp"
 #include "core/base/utf8.hpp"

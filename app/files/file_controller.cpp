@@ -3,14 +3,13 @@
 #include <fmt/ranges.h>
 #include "app/export/export.hpp"
 #include "app/formats/scene_file.hpp"
-#include "app/formats/student_deck.hpp"
 #include "app/state/deck_editing.hpp"
 #include "app/state/file_dialog.hpp"
 #include "app/state/lab/lab_actions.hpp"
 #include "app/state/presenting.hpp"
 #include "core/base/error.hpp"
 
-#include "app/export/deck_check.hpp"
+#include "app/export/deck_walk.hpp"
 #include "app/formats/capture.hpp"
 #include "app/formats/scene_link.hpp"
 #include "core/base/system.hpp"
@@ -45,18 +44,18 @@ std::string suggested_name(const AppState& state, const FileRequest& request) {
 }
 
 /// For a deck whose file was changed elsewhere, and now has that checksum.
-Action ask_before_replacing(const Words& say, const fs::path& path, const std::string& checksum) {
+Action ask_before_replacing(const fs::path& path, const std::string& checksum) {
   const auto save_as = [](AppState& state) { request_file(state, {FileRequest::Kind::save_deck}); };
   const auto replace = [=](AppState& state) {
     state.window.files.deck_checksums[path.string()] = checksum;
     request_file(state, {FileRequest::Kind::save_deck, path.string()});
   };
-  const auto confirmation = std::make_shared<const Confirmation>(Confirmation{
-      say.plain("messages.deck_file_changed"),
-      say.plain("messages.another_window_program", {{"file", fmt::format("{:.100}", path.filename().string())}}),
-      {{"save-as", say.plain("messages.save_under_another"), save_as},
-       {"replace", say.plain("messages.replace_it"), replace}}});
-  return [confirmation](AppState& state) { state.window.files.confirmation = confirmation; };
+  return [=](AppState& state) {
+    state.ask("messages.deck_file_changed",
+              state.words().plain("messages.another_window_program",
+                                  {{"file", fmt::format("{:.100}", path.filename().string())}}),
+              {{"save-as", "messages.save_under_another", save_as}, {"replace", "messages.replace_it", replace}});
+  };
 }
 
 /// What an export or a check starts from: the screen at rest, with the models that are in memory. Of a deck it has all,
@@ -64,8 +63,7 @@ Action ask_before_replacing(const Words& say, const fs::path& path, const std::s
 AppState state_to_export(const AppState& state, const Results& results, bool whole_deck) {
   AppState exported{.lesson = state.lesson,
                     .settings = {.palette = state.settings.palette, .text_size = state.settings.text_size}};
-  exported.work.bundle =
-      std::make_shared<const ModelBundle>(models_on_screen(results).followed_by(state.work.bundle.get()));
+  exported.work.bundle = share(models_on_screen(results).followed_by(state.work.bundle.get()));
   presenting::show(exported, capture(state, results));
   if (presenting::current_slide(state) == nullptr) return exported;
 
@@ -77,8 +75,7 @@ AppState state_to_export(const AppState& state, const Results& results, bool who
     deck.slides[state.deck.slide] = shown;
     deck.slides[state.deck.slide].scene = exported.scene;
   }
-  exported.deck = {
-      .current = std::make_shared<const Deck>(std::move(deck)), .slide = state.deck.slide, .cues = state.deck.cues};
+  exported.deck = {.current = share(std::move(deck)), .slide = state.deck.slide, .cues = state.deck.cues};
   const Presentation& room = state.presentation;
   exported.presentation = {.caption = room.caption, .quiz = room.quiz, .opens_hidden = room.opens_hidden};
   if (state.scene.shows_slide()) presenting::cover_with_slide(exported);
@@ -163,16 +160,14 @@ void FileController::carry_out(const CheckDeck& /*effect*/) {
 
 void FileController::carry_out(const CopyLink& /*effect*/) {
   session_.dispatch([&](AppState& state) {
-    try {
+    state.show_error(error_of([&] {
       require_scene_to_link(state);
       state.window.files.shows_site = state.settings.site.empty();
       if (state.window.files.shows_site) return;
       state.window.to_copy =
           link_to(capture(state, session_.results()), state.presentation, site_address(state.settings.site));
       state.notify("messages.link_clipboard_opens");
-    } catch (const Error& error) {
-      state.window.notice = {error.what(), true};
-    }
+    }));
   });
 }
 
@@ -183,8 +178,7 @@ void FileController::carry_out(const RemoveModels& /*effect*/) {
     return [error](AppState& state) {
       ++state.work.removals;
       state.notify("messages.downloaded_models_removed");
-      if (!error) return;
-      state.complain("messages.not_all_could", {{"message", error.message()}});
+      if (error) state.complain("messages.not_all_could", {{"message", error.message()}});
     };
   });
 }
@@ -285,8 +279,7 @@ void FileController::save_deck(const fs::path& path) {
     const ModelBundle models = models_to_carry(*deck, bundle, *lesson, host_.storage(), compute, report);
     const std::scoped_lock lock(saving_);
     const std::string found = is_own_file ? checksum_of(path) : "";
-    if (!found.empty() && found != known && found != last_saved_)
-      return ask_before_replacing(lesson->words(), path, found);
+    if (!found.empty() && found != known && found != last_saved_) return ask_before_replacing(path, found);
     write_deck(path, *deck, models);
     last_saved_ = checksum_of(path);
     return [path, deck, checksum = last_saved_, place = host_.deliver(path)](AppState& state) {
@@ -299,7 +292,7 @@ void FileController::save_deck(const fs::path& path) {
       if (state.deck.current->path != path) {
         Deck renamed = *state.deck.current;
         renamed.path = renamed.source = path.string();
-        state.deck.current = std::make_shared<const Deck>(std::move(renamed));
+        state.deck.current = share(std::move(renamed));
       }
       state.deck.saved = is_as_written ? state.deck.current : deck;
     };
@@ -314,8 +307,8 @@ void FileController::save_for_students(const fs::path& path) {
     const std::vector<std::string> advice =
         write_student_deck(path, *deck, models_to_carry(*deck, bundle, *lesson, host_.storage(), compute, report));
     return [place = host_.deliver(path), advice](AppState& edited) {
-      edited.window.notice = {trimmed(edited.words().plain(
-          "messages.saved_without_your", {{"place", place}, {"advice", fmt::format("{}", fmt::join(advice, " "))}}))};
+      edited.window.notice = {trimmed(
+          edited.words().plain("messages.saved_without_your", {{"place", place}, {"advice", joined(advice, " ")}}))};
     };
   });
 }

@@ -1,7 +1,5 @@
 #include "app/files/file_tasks.hpp"
 
-#include "core/base/error.hpp"
-
 namespace llmx {
 
 FileTasks::~FileTasks() {
@@ -18,17 +16,8 @@ void FileTasks::start(Work work) {
       if (std::exchange(task.progress, progress) != progress) host_.wake();
     };
     Action outcome;
-    const auto fail = [&](const std::string& error) {
-      if (task.stop.stop_requested()) return;
-      outcome = [error](AppState& state) { state.window.notice = {.text = error, .is_error = true}; };
-    };
-    try {
-      outcome = work({pool, task.stop.get_token()}, report);
-    } catch (const std::bad_alloc&) {
-      fail("Out of memory. Use a smaller size or a smaller model.");
-    } catch (const std::exception& error) {
-      fail(error.what());
-    }
+    const std::string error = failure_of([&] { outcome = work({pool, task.stop.get_token()}, report); });
+    if (!error.empty() && !task.stop.stop_requested()) outcome = [error](AppState& state) { state.show_error(error); };
     const std::scoped_lock lock(mutex_);
     task.outcome = std::move(outcome);
     host_.wake();

@@ -1,7 +1,6 @@
 #include "app/files/opening.hpp"
 
-#include "app/files/encoding_preview.hpp"
-#include "app/formats/prompt_draft.hpp"
+#include "app/formats/saved_session.hpp"
 #include "app/formats/scene_file.hpp"
 #include "app/state/deck_editing.hpp"
 #include "app/state/lab/lab_actions.hpp"
@@ -35,20 +34,18 @@ Action open_prompt_draft(const fs::path& path) {
 }
 
 Action open_text(const FileRequest& request) {
-  const std::string text = read_input_file(request.path, request.encoding);
-  return [text](AppState& state) { actions::set_text(state, text, TextOrigin::user); };
+  return Action(actions::set_text, read_input_file(request.path, request.encoding), TextOrigin::user);
 }
 
 Action open_run(const Json& json, const std::string& path) {
-  return [path, result = std::make_shared<const lab::ExperimentResult>(lab::read_result(Fields(json, path)))](
-             AppState& state) {
+  return [path, result = share(lab::read_result(Fields(json, path)))](AppState& state) {
     lab_actions::show(state, result);
     note_recent(state, path);
   };
 }
 
 Action open_scene_or_deck(const FileRequest& request, const Lesson& lesson) {
-  const auto file = std::make_shared<const SceneFile>(read_scene_file(request.path, lesson, request.encoding));
+  const auto file = share(read_scene_file(request.path, lesson, request.encoding));
   const auto show = [request, file](AppState& state) {
     adopt(state, *file, request.slide, request.cues);
     if (file->is_draft) state.notify("messages.deck_changes_were");
@@ -77,9 +74,9 @@ bool is_spreadsheet(const fs::path& path) {
 Action open_by_kind(const FileRequest& request, bool in_lab, const Lesson& lesson) {
   const std::string extension = extension_of(request.path);
   if (request.kind == FileRequest::Kind::replace_picture)
-    return [picture = read_picture(request.path)](AppState& state) { decks::replace_picture(state, picture); };
-  if (request.opens_picture() || std::ranges::count(kPictureExtensions, extension) > 0)
-    return [picture = read_picture(request.path)](AppState& state) { decks::add_picture(state, picture); };
+    return Action(decks::replace_picture, read_picture(request.path));
+  if (request.opens_picture() || contains(kPictureExtensions, extension))
+    return Action(decks::add_picture, read_picture(request.path));
   const auto read_prompts = [&] {
     lab::PromptOptions options = request.prompt_options.value_or(lab::PromptOptions());
     options.encoding = request.encoding;
@@ -116,9 +113,7 @@ Action open_any_file(const FileRequest& request, bool in_lab, const Lesson& less
 Action open_dropped(const fs::path& path) {
   const bool is_part_of_a_model = path.filename() == "config.json" || extension_of(path) == "safetensors";
   if (is_folder(path) || is_part_of_a_model)
-    return [folder = is_part_of_a_model ? path.parent_path() : path](AppState& state) {
-      actions::open_source(state, folder.string());
-    };
+    return Action(actions::open_source, (is_part_of_a_model ? path.parent_path() : path).string());
   return [path](AppState& state) { request_file(state, {FileRequest::Kind::open, path.string()}); };
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/state/actions.hpp"
+#include "app/state/file_ui.hpp"
 
 namespace llmx {
 
@@ -12,5 +13,8 @@ Action open_any_file(const FileRequest& request, bool in_lab, const Lesson& less
 Action open_dropped(const fs::path& path);
 
 void note_recent(AppState& state, const fs::path& path);
+
+/// Reads the request's file in its encoding.
+EncodingDialog preview_encoding(FileRequest request);
 
 }  // namespace llmx

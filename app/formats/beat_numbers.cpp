@@ -1,4 +1,4 @@
-#include "app/formats/beat_numbers.hpp"
+#include "app/formats/scene_json.hpp"
 
 #include <fmt/ranges.h>
 #include "core/base/error.hpp"
@@ -33,8 +33,7 @@ Moment parse_beat(const Lesson& lesson, std::optional<int> step, const std::stri
       name.find_first_not_of("+0123456789") == std::string::npos ? std::strtol(name.c_str(), nullptr, 10) : 0;
   if (number >= 1 && number <= std::ssize(numbered)) return lesson.end_of(numbered[number - 1]);
 
-  std::vector<std::string_view> ids;
-  std::ranges::transform(lesson.chapter(in_step).beats, std::back_inserter(ids), &Page::id);
+  std::vector<std::string_view> ids = mapped(lesson.chapter(in_step).beats, &Page::id);
   const std::size_t count = ids.size();
   std::ranges::transform(lesson.chapter(in_step).side_beats, std::back_inserter(ids), &Page::id);
   throw Error("Step {} has {} beats, so there is no beat {:.40}. Their ids are: {}.", in_step, count, name,

@@ -1,4 +1,3 @@
-#include "app/formats/bundle_json.hpp"
 
 #include "app/formats/scene_json.hpp"
 #include "core/base/base64.hpp"
@@ -82,9 +81,8 @@ ModelPtr read_model(const Fields& fields, const Vocabulary& vocabulary, const fs
   for_each_tensor(
       config, [&](const TensorSpec& spec, Matrix& values) { values = numbers.take(spec.rows, spec.cols); }, parameters);
   numbers.finish();
-  return std::make_shared<const Model>(Model{resolve_source(fields.text("source"), folder),
-                                             std::make_shared<const Transformer>(pack(config, parameters)), vocabulary,
-                                             history});
+  return share(
+      Model{resolve_source(fields.text("source"), folder), share(pack(config, parameters)), vocabulary, history});
 }
 
 OrderedJson describe_comparison(const sandbox::Comparison& comparison) {
@@ -201,10 +199,9 @@ ModelBundle read_bundle(const Fields& fields, const fs::path& folder) {
   for (const Fields& model : fields.objects("models", "model", 2 * kMostSlides))
     bundle.models.push_back(read_model(model, vocabulary, folder));
   for (const Fields& comparison : fields.objects("comparisons", "comparison", kMostSlides)) {
-    bundle.comparisons.push_back(std::make_shared<const sandbox::Comparison>(read_comparison(comparison)));
+    bundle.comparisons.push_back(share(read_comparison(comparison)));
   }
-  if (fields.has("extremes"))
-    bundle.extremes = std::make_shared<const sandbox::extremes::Comparison>(read_extremes(fields.object("extremes")));
+  if (fields.has("extremes")) bundle.extremes = share(read_extremes(fields.object("extremes")));
   return bundle;
 }
 

@@ -1,4 +1,3 @@
-#include "app/formats/lab_json.hpp"
 
 #include "app/formats/scene_json.hpp"
 #include "core/lab/results/result_file.hpp"
@@ -33,7 +32,7 @@ void read_experiments(const Fields& fields, LabView& view) {
   view.setup.ablated = read_sites(fields, "ablated");
   fields.choose("test", kGroupTestNames, view.group_test);
   view.group() = read_sites(fields, "group");
-  std::ranges::copy(read_sites(fields, "group_layers"), std::back_inserter(view.group()));
+  append(view.group(), read_sites(fields, "group_layers"));
   std::ranges::sort(view.group());
   fields.choose("weight_measure", kWeightMeasureNames, view.weight_measure);
   if (fields.has("chosen")) view.chosen_site = read_site(fields, "chosen", fields.get("chosen"));
@@ -50,7 +49,7 @@ OrderedJson describe_run(lab::ExperimentResult result, const fs::path& folder) {
 lab::ResultPtr read_run(const Fields& fields, const fs::path& folder) {
   lab::ExperimentResult result = lab::read_result(fields);
   result.identity.source = resolve_source(result.identity.source, folder);
-  return std::make_shared<const lab::ExperimentResult>(std::move(result));
+  return share(std::move(result));
 }
 
 }  // namespace
@@ -119,17 +118,16 @@ void read_lab(const Fields& fields, const fs::path& folder, Scene& scene) {
   read_experiments(fields, view);
   view.setup.seed = fields.integer("seed", 0, kLargestInt, 0);
   fields.choose("measure", kHeadMeasureNames, view.measure);
-  view.scroll = static_cast<float>(fields.number("scroll", 0, 1e9, 0));
-  view.head_edit.gain = static_cast<float>(fields.number("gain", 0, kMaxGain, view.head_edit.gain));
-  view.head_edit.penalty = static_cast<float>(fields.number("penalty", 0, 100, view.head_edit.penalty));
+  view.scroll = fields.real("scroll", 0, 1e9, 0);
+  view.head_edit.gain = fields.real("gain", 0, kMaxGain, view.head_edit.gain);
+  view.head_edit.penalty = fields.real("penalty", 0, 100, view.head_edit.penalty);
   view.acts = fields.has("acts_on");
   if (view.acts) view.head_edit.head = read_head(fields, "acts_on", fields.get("acts_on"));
-  if (fields.has("cap")) view.head_edit.cap = static_cast<float>(fields.number("cap", 0, 1e9));
+  if (fields.has("cap")) view.head_edit.cap = fields.real("cap", 0, 1e9);
   if (fields.has("prompts")) scene.inputs.prompts = lab::read_prompts(fields.object("prompts"));
   if (fields.has("reference")) view.setup.reference = lab::read_prompts(fields.object("reference"));
   if (fields.has("compared")) view.compared = read_run(fields.object("compared"), folder);
-  for (const Fields& run :
-       fields.has("runs") ? fields.objects("runs", "run", view.experiments.size()) : std::vector<Fields>()) {
+  for (const Fields& run : fields.any_objects("runs", "run", view.experiments.size())) {
     const lab::ResultPtr result = read_run(run, folder);
     view.shown[result->spec.name()] = result;
   }

@@ -1,7 +1,7 @@
 #include "app/formats/lesson_folder.hpp"
 
 #include <set>
-#include "app/formats/beat_numbers.hpp"
+#include "app/formats/scene_json.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text_file.hpp"
 
@@ -25,8 +25,8 @@ std::string current_key(const std::string& file, const std::string& key) {
 void replace_from(Words& words, const fs::path& path, const std::string& encoding) {
   constexpr std::size_t kLongestEntry = 4000;
   const std::string name = path.stem().string();
-  const bool is_of_lesson = std::ranges::count(Words::kLessonFiles, name) > 0;
-  if (!is_of_lesson && std::ranges::count(Words::kWindowFiles, name) == 0)
+  const bool is_of_lesson = contains(Words::kLessonFiles, name);
+  if (!is_of_lesson && !contains(Words::kWindowFiles, name))
     throw Error("{} is not a lesson file. Their names are: {}, {}.", path.string(),
                 fmt::join(Words::kLessonFiles, ", "), fmt::join(Words::kWindowFiles, ", "));
   std::set<std::string> seen;

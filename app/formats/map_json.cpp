@@ -1,4 +1,4 @@
-#include "app/formats/map_json.hpp"
+#include "app/formats/scene_json.hpp"
 
 #include <fmt/ranges.h>
 #include "core/families/descriptions.hpp"
@@ -26,7 +26,7 @@ MapView read_map(const Fields& fields) {
 
   MapView map{.camera = named.value_or(Camera()),
               .shows_other = fields.flag("beside", false),
-              .time = static_cast<float>(fields.number("time", 0, 1, 1)),
+              .time = fields.real("time", 0, 1, 1),
               .shows_effects = fields.flag("effects", false)};
   if (fields.has("head")) map.camera.head = read_head(fields, "head", fields.get("head"));
   map.camera.x = fields.number("x", -kFarthest, kFarthest, 0.5);

@@ -1,6 +1,5 @@
-#include "app/formats/prompt_draft.hpp"
-
 #include "app/drawing/markup.hpp"
+#include "app/formats/saved_session.hpp"
 #include "app/state/deck.hpp"
 #include "core/families/descriptions.hpp"
 #include "core/lab/results/result_file.hpp"

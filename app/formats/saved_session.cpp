@@ -1,14 +1,11 @@
 #include "app/formats/saved_session.hpp"
 
-#include "app/formats/beat_numbers.hpp"
-#include "app/formats/edits_json.hpp"
-#include "app/formats/map_json.hpp"
-#include "app/formats/prompt_draft.hpp"
 #include "app/formats/scene_file.hpp"
+#include "app/formats/scene_json.hpp"
 #include "app/state/actions.hpp"
 #include "app/state/guide.hpp"
 #include "app/state/lab/lab_actions.hpp"
-#include "app/state/tryout.hpp"
+#include "app/state/navigation.hpp"
 #include "core/base/error.hpp"
 #include "core/base/json.hpp"
 #include "core/families/descriptions.hpp"
@@ -160,18 +157,17 @@ void read_progress(const Fields& path, AppState& state) {
 
 void read_settings(const Fields& fields, AppState& state) {
   Settings& settings = state.settings;
-  settings.speed = static_cast<float>(fields.number("speed", 0.1, 10));
+  settings.speed = fields.real("speed", 0.1, 10);
   settings.reduced_motion = fields.flag("reduced_motion");
   fields.choose("theme", kPaletteNames, settings.palette);
-  settings.text_size = static_cast<float>(fields.number("text_size", 0.5, 2, 1));
+  settings.text_size = fields.real("text_size", 0.5, 2, 1);
   settings.monitor = fields.text("monitor", "");
   settings.own_file_dialog = fields.flag("own_file_dialog", false);
   settings.site = fields.text("site", "");
   if (!fields.has("recent")) return;
   std::vector<std::string>& recent = state.window.files.recent;
   for (const Json& path : fields.array("recent")) {
-    if (path.is_string() && recent.size() < kMostRecentFiles &&
-        std::ranges::count(recent, path.get<std::string>()) == 0)
+    if (path.is_string() && recent.size() < kMostRecentFiles && !contains(recent, path.get<std::string>()))
       recent.push_back(path);
   }
 }

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "app/state/app_state.hpp"
-#include "core/base/file.hpp"
+#include "app/state/file_ui.hpp"
+#include "core/base/json.hpp"
 
 namespace llmx {
 
@@ -23,5 +24,12 @@ class SavedSession {
   std::string kept_, error_;
   bool writable_ = true;
 };
+
+// The file that keeps a typed prompt set, cell for cell. docs/formats.md describes it.
+constexpr const char* kPromptDraftFormat = "llm-explorer-prompts";
+
+/// Its first lines hold what a list of drafts needs: a `title` and the `count` of rows.
+OrderedJson describe_prompt_draft(const lab::PromptSet& prompts);
+TypedPrompts read_prompt_draft(const fs::path& path);
 
 }  // namespace llmx

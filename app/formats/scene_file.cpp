@@ -1,6 +1,5 @@
 #include "app/formats/scene_file.hpp"
 
-#include "app/formats/bundle_json.hpp"
 #include "app/formats/scene_json.hpp"
 #include "app/measurements/preload_list.hpp"
 #include "app/state/deck_editing.hpp"
@@ -79,10 +78,8 @@ Slide read_slide(const Fields& fields, const fs::path& folder, const Lesson& les
               fields.text("caption", ""),
               read_scene(fields.object("scene"), folder, lesson),
               {}};
-  if (fields.has("clicks")) {
-    for (const Fields& cue : fields.objects("clicks", "click", kMostCues))
-      slide.script.push_back(read_cue(cue, lesson));
-  }
+  for (const Fields& cue : fields.any_objects("clicks", "click", kMostCues))
+    slide.script.push_back(read_cue(cue, lesson));
   slide.hides_prediction = fields.flag("hide_prediction", false);
   slide.is_optional = fields.flag("optional", false);
   check_heads(slide, fields.source());
@@ -124,8 +121,7 @@ SceneFile read_contents(const Json& json, const std::string& source, const fs::p
     fields.allow_only({"format", "format_version", "scene", "carried"});
     file.deck.slides = {read_slide(fields, folder, lesson)};
   }
-  if (fields.has("carried"))
-    file.deck.carried = std::make_shared<const ModelBundle>(read_bundle(fields.object("carried"), folder));
+  if (fields.has("carried")) file.deck.carried = share(read_bundle(fields.object("carried"), folder));
   return file;
 }
 
@@ -211,15 +207,14 @@ void write_deck(const fs::path& path, const Deck& deck, const ModelBundle& bundl
 void adopt(AppState& state, const SceneFile& file, int slide, int cues) {
   if (!file.is_deck) {
     presenting::show(state, file.deck.slides.front().scene);
-    if (file.deck.carried)
-      state.work.bundle = std::make_shared<const ModelBundle>(file.deck.carried->followed_by(state.work.bundle.get()));
+    if (file.deck.carried) state.work.bundle = share(file.deck.carried->followed_by(state.work.bundle.get()));
     return;
   }
   state.window.notice.reset();
   decks::close(state);
   const std::optional<Notice> farewell = state.window.notice;
   use_bundle(state, file.deck.carried);
-  state.deck.current = std::make_shared<const Deck>(file.deck);
+  state.deck.current = share(file.deck);
   if (!file.is_draft) state.deck.saved = state.deck.current;
   state.window.files.deck_checksums[file.deck.path] = file.deck.checksum;
   state.deck.shows_panel = true;

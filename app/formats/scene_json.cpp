@@ -1,13 +1,9 @@
 #include "app/formats/scene_json.hpp"
 
-#include "app/formats/beat_numbers.hpp"
-#include "app/formats/edits_json.hpp"
-#include "app/formats/lab_json.hpp"
-#include "app/formats/map_json.hpp"
-#include "app/formats/view_json.hpp"
 #include "core/base/checksum.hpp"
 #include "core/base/error.hpp"
 #include "core/base/system.hpp"
+#include "core/families/worked_model.hpp"
 
 namespace llmx {
 namespace {
@@ -22,17 +18,14 @@ void describe_moment(const Moment& moment, OrderedJson& json) {
 }
 
 Moment read_moment(const Fields& fields, const Lesson& lesson) {
-  const auto progress = static_cast<float>(fields.number("progress", 0, 1, 1));
+  const auto progress = fields.real("progress", 0, 1, 1);
   if (!fields.has("beat") || !fields.get("beat").is_string()) {
     const std::vector<std::string_view> ids = numbered_beats(fields.integer("step", kFirstStep, kLastStep));
     return lesson.within(lesson.end_of(ids[fields.integer("beat", 1, static_cast<int>(ids.size()), 1) - 1]), progress);
   }
   const auto step = fields.has("step") ? std::optional(fields.integer("step", kFirstStep, kLastStep)) : std::nullopt;
-  try {
-    return lesson.within(parse_beat(lesson, step, fields.text("beat")), progress);
-  } catch (const Error& error) {
-    throw Error("{}: {}", fields.source(), error.what());
-  }
+  return naming_errors(fields.source(),
+                       [&] { return lesson.within(parse_beat(lesson, step, fields.text("beat")), progress); });
 }
 
 void describe_input(const Input& input, OrderedJson& json) {
@@ -91,8 +84,7 @@ std::pair<int, Answer> read_answer(const Fields& fields) {
 Compare read_compare(const Fields& fields) {
   fields.allow_only({"contest", "seed", "time"});
   return {static_cast<sandbox::ComparisonKind>(fields.choice("contest", sandbox::kComparisonNames)),
-          fields.integer("seed", 0, sandbox::kComparisonSeeds - 1, 0),
-          static_cast<float>(fields.number("time", 0, 1, 1))};
+          fields.integer("seed", 0, sandbox::kComparisonSeeds - 1, 0), fields.real("time", 0, 1, 1)};
 }
 
 }  // namespace
@@ -180,10 +172,8 @@ Scene read_scene(const Fields& fields, const fs::path& folder, const Lesson& les
   scene.inputs.interventions.edits = read_site_edits(fields, "edits");
   if (fields.has("switches")) scene.inputs.interventions.switches = read_switches(fields.object("switches"));
   if (fields.has("view")) scene.view = read_view(fields.object("view"));
-  if (fields.has("answers")) {
-    for (const Fields& answer : fields.objects("answers", "answer", kLastStep))
-      scene.answers.insert(read_answer(answer));
-  }
+  for (const Fields& answer : fields.any_objects("answers", "answer", kLastStep))
+    scene.answers.insert(read_answer(answer));
   // Of several screens, the one that would cover the others is meant.
   Screen screen = Place::steps;
   if (fields.has("map")) screen = read_map(fields.object("map"));
@@ -222,6 +212,25 @@ Cue read_cue(const Fields& fields, const Lesson& lesson) {
   if (fields.has("gains")) cue.gains = read_gains(fields, "gains");
   if (fields.has("switches")) cue.switches = read_switches(fields.object("switches"));
   return cue;
+}
+
+OrderedJson describe_edits(const WeightEdits& edits) {
+  OrderedJson json = OrderedJson::array();
+  for (const auto& [cell, value] : edits)
+    json.push_back({{"tensor", cell.tensor}, {"row", cell.row}, {"column", cell.col}, {"value", json_number(value)}});
+  return json;
+}
+
+WeightEdits read_edits(const Fields& fields, const char* key) {
+  if (!fields.has(key)) return {};
+  WeightEdits edits;
+  for (const Fields& edit : fields.objects(key, "weight", count_parameters(worked::config()))) {
+    edit.allow_only({"tensor", "row", "column", "value"});
+    edits[{edit.text("tensor"), edit.integer("row", 0, kLargestInt), edit.integer("column", 0, kLargestInt)}] =
+        edit.real("value", -worked::kLargestWeight, worked::kLargestWeight);
+  }
+  naming_errors(fields.source(), [&] { worked::parameters(edits); });
+  return edits;
 }
 
 }  // namespace llmx

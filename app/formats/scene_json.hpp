@@ -1,7 +1,13 @@
 #pragma once
 
 #include "app/state/deck.hpp"
+#include "app/state/lesson.hpp"
+#include "app/state/map/map_view.hpp"
+#include "app/state/model_bundle.hpp"
+#include "app/state/scene.hpp"
+#include "core/base/json.hpp"
 #include "core/families/descriptions.hpp"
+#include "core/families/model.hpp"
 
 namespace llmx {
 
@@ -20,5 +26,32 @@ bool names_a_folder(const std::string& source);
 bool lies_in(const fs::path& path, const fs::path& folder);
 std::string portable_source(const std::string& source, const fs::path& folder);
 std::string resolve_source(const std::string& source, const fs::path& folder);
+
+OrderedJson describe_edits(const WeightEdits& edits);
+/// From the list under `key`, if there is one. Throws an Error for a weight that the worked model does not have.
+WeightEdits read_edits(const Fields& fields, const char* key);
+
+/// The Lab's settings, its prompts, and the runs that its page shows.
+OrderedJson describe_lab(const Scene& scene, const fs::path& folder);
+void read_lab(const Fields& fields, const fs::path& folder, Scene& scene);
+
+/// Only what differs from a fresh map.
+OrderedJson describe_map(const MapView& map);
+MapView read_map(const Fields& fields);
+
+/// Only what differs from a fresh view.
+OrderedJson describe_view(const View& view);
+View read_view(const Fields& fields);
+
+/// Sandbox models and comparisons, with their numbers as base64. Pretrained models are left out.
+OrderedJson describe_bundle(const ModelBundle& bundle, const fs::path& folder);
+ModelBundle read_bundle(const Fields& fields, const fs::path& folder);
+
+// Version 0.1 named beats by their numbers, from 1, and users' files and scripts still do.
+/// The ids that the step's numbers stand for, in order.
+std::vector<std::string_view> numbered_beats(int step);
+
+/// The end of the beat that an id or a number names. An id needs no step. Throws an Error that lists the choices.
+Moment parse_beat(const Lesson& lesson, std::optional<int> step, const std::string& name);
 
 }  // namespace llmx

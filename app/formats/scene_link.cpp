@@ -1,13 +1,13 @@
 #include "app/formats/scene_link.hpp"
 
+#include "app/formats/scene_file.hpp"
 #include "app/formats/scene_json.hpp"
-#include "app/formats/student_deck.hpp"
 #include "app/measurements/preload_list.hpp"
 #include "app/state/deck_editing.hpp"
 #include "app/state/guide.hpp"
 #include "app/state/presenting.hpp"
 #include "core/base/error.hpp"
-#include "core/base/url.hpp"
+#include "core/base/http.hpp"
 #include "core/base/utf8.hpp"
 
 namespace llmx {
@@ -120,8 +120,7 @@ std::string link_to(Scene scene, const Presentation& room, const std::string& si
   std::string fragment;
   for (const auto& [key, value] : json.items()) {
     if (usual.contains(key) && usual[key] == value) continue;
-    const std::string text =
-        value.is_string() ? value.get<std::string>() : value.dump(-1, ' ', false, Json::error_handler_t::replace);
+    const std::string text = value.is_string() ? value.get<std::string>() : compact_json(value);
     fragment += fmt::format("{}={}&", key, percent_encoded(utf8::escape_stray_bytes(text)));
   }
   // The version stands last, so that a link which was cut short is noticed.
@@ -184,10 +183,8 @@ void adopt_from_link(AppState& state, const SceneFile& file) {
   };
   const std::string work = long_work_in(file, state);
   if (work.empty()) return open(state);
-  state.window.files.confirmation = std::make_shared<const Confirmation>(
-      Confirmation{state.words().plain("messages.open_this_link"),
-                   state.words().plain("messages.can_keep_computer", {{"work", work}}),
-                   {{"open", state.words().plain("messages.open_it"), open}}});
+  state.ask("messages.open_this_link", state.words().plain("messages.can_keep_computer", {{"work", work}}),
+            {{"open", "messages.open_it", open}});
 }
 
 }  // namespace llmx

@@ -1,6 +1,5 @@
-#include "app/formats/student_deck.hpp"
-
 #include "app/drawing/markup.hpp"
+#include "app/formats/scene_file.hpp"
 #include "app/formats/scene_json.hpp"
 #include "app/state/lab/lab_actions.hpp"
 #include "core/base/error.hpp"
@@ -16,19 +15,19 @@ lab::PromptsPtr used_columns_of(const lab::PromptsPtr& prompts, const std::strin
   used.table = {.rows = std::vector<std::vector<std::string>>(prompts->table.rows.size())};
   for (std::size_t at = 0; at < prompts->table.columns.size(); ++at) {
     const std::string& column = prompts->table.columns[at];
-    if (column != position && std::ranges::count(lab::kMappableColumns, column) == 0) continue;
+    if (column != position && !contains(lab::kMappableColumns, column)) continue;
     used.table.columns.push_back(column);
     for (std::size_t row = 0; row < used.table.rows.size(); ++row)
       used.table.rows[row].push_back(prompts->table.rows[row][at]);
   }
-  return std::make_shared<const lab::PromptSet>(std::move(used));
+  return share(std::move(used));
 }
 
 lab::ResultPtr with_used_columns(const lab::ResultPtr& result) {
   lab::ExperimentResult copy = *result;
   copy.spec.prompts = used_columns_of(copy.spec.prompts, copy.spec.position);
   copy.spec.reference = used_columns_of(copy.spec.reference, copy.spec.position);
-  return std::make_shared<const lab::ExperimentResult>(std::move(copy));
+  return share(std::move(copy));
 }
 
 /// A page shows at most one run, with one beside it. Only two pages work on the Lab's own prompts.
@@ -53,7 +52,7 @@ void drop_file_name(std::optional<PlainSlide>& plain) {
   if (!plain || !plain->picture) return;
   PictureFile picture = *plain->picture;
   picture.name = "Picture";
-  plain->picture = std::make_shared<const PictureFile>(std::move(picture));
+  plain->picture = share(std::move(picture));
 }
 
 void cut_to_what_is_shown(std::string& caption) {
@@ -83,7 +82,7 @@ class ModelFolders {
     if (!result) return;
     lab::ExperimentResult moved = *result;
     moved.identity.source = place_of(moved.identity.source);
-    result = std::make_shared<const lab::ExperimentResult>(std::move(moved));
+    result = share(std::move(moved));
   }
 
   const std::map<fs::path, std::string>& places() const { return places_; }
@@ -125,7 +124,7 @@ std::vector<std::string> write_student_deck(const fs::path& path, const Deck& de
     if (!model->sandbox) continue;  // no other is carried
     Model moved = *model;
     needed.erase(moved.name = folders.place_of(moved.name));
-    model = std::make_shared<const Model>(std::move(moved));
+    model = share(std::move(moved));
   }
   write_deck(path, copy, bundle);
 

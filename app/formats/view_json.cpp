@@ -1,5 +1,4 @@
-#include "app/formats/view_json.hpp"
-
+#include "app/formats/scene_json.hpp"
 #include "core/sandbox/extremes.hpp"
 
 namespace llmx {
@@ -17,10 +16,6 @@ OrderedJson describe_matrix(const TensorRef& ref) {
 TensorRef read_matrix(const Fields& fields) {
   const auto tensor = static_cast<Tensor>(fields.choice("matrix", kTensorNames));
   return {tensor, fields.integer("layer", 0, kLargestInt, 0), fields.integer("head", 0, kLargestInt, kAllHeads)};
-}
-
-float read_float(const Fields& fields, const char* key, double lowest, double highest, float fallback) {
-  return static_cast<float>(fields.number(key, lowest, highest, fallback));
 }
 
 std::optional<std::pair<int, int>> read_pair(const Fields& fields, const char* key, const char* meaning) {
@@ -92,22 +87,20 @@ View read_view(const Fields& fields) {
   view.swap = read_pair(fields, "swap", "the places of two tokens");
   view.versus = read_pair(fields, "versus", "the ids of two tokens");
   view.patterns = {fields.flag("merges_words", false), fields.flag("hides_first", false)};
-  view.sampling = {read_float(fields, "temperature", 0.01, 100, 1), count("top_k"),
-                   read_float(fields, "top_p", 0, 1, 1)};
+  view.sampling = {fields.real("temperature", 0.01, 100, 1), count("top_k"), fields.real("top_p", 0, 1, 1)};
   view.draws = count("draws");
   view.lesson_folded = fields.flag("lesson_folded", false);
   view.results_folded = fields.flag("results_folded", false);
   view.open_section = fields.text("open_section", "");
-  view.lesson_scroll = read_float(fields, "lesson_scroll", 0, 1e6, 0);
+  view.lesson_scroll = fields.real("lesson_scroll", 0, 1e6, 0);
   view.token_scroll = count("token_scroll");
   if (fields.has("enlarged")) {
     const Fields enlarged = fields.object("enlarged");
     enlarged.allow_only({"matrix", "layer", "head", "zoom", "x", "y"});
-    view.enlarged = {read_matrix(enlarged), read_float(enlarged, "zoom", 1, 1e9, 1),
-                     read_float(enlarged, "x", 0, 1, 0.5F), read_float(enlarged, "y", 0, 1, 0.5F)};
+    view.enlarged = {read_matrix(enlarged), enlarged.real("zoom", 1, 1e9, 1), enlarged.real("x", 0, 1, 0.5F),
+                     enlarged.real("y", 0, 1, 0.5F)};
   }
-  for (const Fields& cell :
-       fields.has("inspected") ? fields.objects("inspected", "cell", kLongestTrail) : std::vector<Fields>()) {
+  for (const Fields& cell : fields.any_objects("inspected", "cell", kLongestTrail)) {
     cell.allow_only({"matrix", "layer", "head", "row", "column"});
     view.inspected.push_back(
         {read_matrix(cell), cell.integer("row", 0, kLargestInt), cell.integer("column", 0, kLargestInt)});

@@ -79,14 +79,10 @@ class Computed {
       }
       jobs_.wake();
     };
-    const Publish publish = [&](Value value) { store({key, std::make_shared<const Value>(std::move(value)), ""}); };
-    try {
-      publish(function(compute, publish));
-    } catch (const std::bad_alloc&) {
-      store({key, nullptr, "Out of memory. Use a smaller model or a shorter text."});
-    } catch (const std::exception& error) {  // Cancelled too, which `store` then drops
-      store({key, nullptr, error.what()});
-    }
+    const Publish publish = [&](Value value) { store({key, share(std::move(value)), ""}); };
+    // Cancelled is one too, which `store` then drops.
+    if (const std::string error = failure_of([&] { publish(function(compute, publish)); }); !error.empty())
+      store({key, nullptr, error});
   }
 
   JobGroup& jobs_;

@@ -1,11 +1,7 @@
 #include "app/jobs/lab_jobs.hpp"
 
-#include "app/measurements/lab_folder.hpp"
 #include "app/measurements/of_lab.hpp"
-#include "core/base/error.hpp"
-#include "core/lab/engine/workload.hpp"
 #include "core/lab/experiment.hpp"
-#include "core/lab/prompts/join_choice.hpp"
 
 namespace llmx {
 

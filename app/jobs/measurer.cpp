@@ -13,7 +13,7 @@ std::vector<const AnyMeasurement*> needs_of(const AppState& state, const Model& 
                                               &kPromoted,    &kEditedModels, &kRuns};
   const Lesson& lesson = *state.lesson;
   const Scene& scene = state.scene;
-  const auto add = [&](const Page& page) { needs.insert(needs.end(), page.needs.begin(), page.needs.end()); };
+  const auto add = [&](const Page& page) { append(needs, page.needs); };
   if (scene.stop()) add(lesson.page(scene));
   if (!scene.shows_lesson()) return needs;
   add(lesson.page(scene.moment, model));
@@ -62,7 +62,7 @@ void Measurer::update(const AppState& state, Results& results) {
   for (auto& [measurement, slot] : slots_) {
     const bool is_outdated = !has_same_model && !measurement->rules.outlives_model;
     if (is_outdated) slot.finished.clear();
-    if (is_outdated || std::ranges::count(needs, measurement) == 0)
+    if (is_outdated || !contains(needs, measurement))
       slot.follow({}, measurement->rules, false, results.measured[measurement]);
   }
 

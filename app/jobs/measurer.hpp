@@ -2,6 +2,7 @@
 
 #include "app/jobs/computed.hpp"
 #include "app/state/app_state.hpp"
+#include "app/state/events.hpp"
 
 namespace llmx {
 
@@ -26,5 +27,8 @@ class Measurer {
   std::shared_ptr<const Run> run_;  // of the last update
   std::map<const AnyMeasurement*, Slot> slots_;
 };
+
+/// A text and a head to open on, once the measurements have found them.
+Events suggestions(const AppState& state, const Results& results);
 
 }  // namespace llmx

@@ -42,7 +42,7 @@ ModelStatus open_as_permitted(const ModelChoice& choice, OpenOptions options, Pe
   };
   try {
     ModelStatus status{.changed = last_change(choice.source)};
-    status.model = std::make_shared<const Model>(open_model(choice.source, options, compute));
+    status.model = share(open_model(choice.source, options, compute));
     return status;
   } catch (const NeedsAgreement& question) {
     return {.download = question.bytes};
@@ -66,8 +66,7 @@ Events ModelLoader::update(const AppState& state, Results& results) {
   Events events;
   // The worked model is made at once.
   const ModelChoice wanted = state.work.opening ? ModelChoice{*state.work.opening} : state.scene.inputs.model;
-  if (wanted.is_worked() && !find(state, wanted))
-    worked_ = std::make_shared<const Model>(worked::make_model(wanted.edits));
+  if (wanted.is_worked() && !find(state, wanted)) worked_ = share(worked::make_model(wanted.edits));
   update_opened(state, results, events);
   if (!events.empty()) return events;
   cached_.want({opened_.get(), state.work.removals},

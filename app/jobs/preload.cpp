@@ -19,7 +19,7 @@ void load(const ModelChoice& choice, const Storage& storage, HubModels hub_model
   options.before_download = [&](std::uint64_t bytes) { require_room_for_download(bytes, choice.source, storage.hub); };
   try {
     if (hub_models == HubModels::skip && !sandbox::holds_sandbox_model(expand_home(choice.source))) return;
-    preloaded.bundle.models.push_back(std::make_shared<const Model>(open_model(choice.source, options, compute)));
+    preloaded.bundle.models.push_back(share(open_model(choice.source, options, compute)));
   } catch (const Error& error) {
     preloaded.missing.insert(choice.source);
     if (hub_models == HubModels::download || in_folder) preloaded.error_text = error.what();
@@ -33,41 +33,33 @@ Preloaded preload(const PreloadList& list, const std::vector<std::shared_ptr<con
                   const ProgressListener& on_progress) {
   ModelBundle known;
   for (const auto& bundle : at_hand) known = known.followed_by(bundle.get());
-  const auto report = [&](const char* task, std::size_t done, int total) {
-    if (on_progress) on_progress({task, static_cast<double>(done), 1.0 * total});
+  const auto report = [&](const Progress& progress) {
+    if (on_progress) on_progress(progress);
   };
+  const auto on_trial = [&](const auto& so_far) { report(so_far.progress()); };
 
   Preloaded preloaded;
   for (const ModelChoice& choice : list.models) {
     if (ModelPtr model = known.model_for(choice)) {
       preloaded.bundle.models.push_back(std::move(model));
     } else if (choice.is_sandbox()) {
-      std::size_t steps = 0;
-      const auto on_step = [&](const Model&) { report("Training a sandbox", ++steps, choice.recipe.steps); };
-      preloaded.bundle.models.push_back(std::make_shared<const Model>(
-          storage.sandboxes.load_or_train(choice.recipe, sandbox::make_vocabulary(), compute, on_step)));
+      double steps = 0;
+      const auto on_step = [&](const Model&) { report({"Training a sandbox", ++steps, 1.0 * choice.recipe.steps}); };
+      preloaded.bundle.models.push_back(
+          share(storage.sandboxes.load_or_train(choice.recipe, sandbox::make_vocabulary(), compute, on_step)));
     } else {
       load(choice, storage, hub_models, compute, on_progress, preloaded);
     }
   }
   for (const auto& [kind, recipe] : list.comparisons) {
-    const auto on_trial = [&](const sandbox::Comparison& so_far) {
-      report("Training a comparison", so_far.sides[0].trials.size() + so_far.sides[1].trials.size(),
-             2 * sandbox::kComparisonSeeds);
-    };
     auto comparison = known.comparison_for(kind, recipe);
-    preloaded.bundle.comparisons.push_back(
-        comparison ? comparison
-                   : std::make_shared<const sandbox::Comparison>(sandbox::compare(kind, recipe, compute, on_trial)));
+    preloaded.bundle.comparisons.push_back(comparison ? comparison
+                                                      : share(sandbox::compare(kind, recipe, compute, on_trial)));
   }
   if (list.has_extremes) {
-    const auto on_trial = [&](const sandbox::extremes::Comparison& so_far) {
-      report("Training a comparison", so_far.trials[0].size() + so_far.trials[1].size(), 2 * sandbox::extremes::kSeeds);
-    };
-    preloaded.bundle.extremes = known.extremes
-                                    ? known.extremes
-                                    : std::make_shared<const sandbox::extremes::Comparison>(sandbox::extremes::compare(
-                                          {.cache = storage.sandboxes.folder()}, compute, on_trial));
+    preloaded.bundle.extremes =
+        known.extremes ? known.extremes
+                       : share(sandbox::extremes::compare({.cache = storage.sandboxes.folder()}, compute, on_trial));
   }
   return preloaded;
 }

@@ -1,15 +1,8 @@
 #include "app/jobs/sandbox_trainer.hpp"
 
-#include "app/jobs/computed.hpp"
 #include "core/sandbox/vocabulary.hpp"
 
 namespace llmx {
-namespace {
-
-ModelPtr share(Model model) { return std::make_shared<const Model>(std::move(model)); }
-
-}  // namespace
-
 SandboxTrainer::SandboxTrainer(sandbox::ModelCache cache)
     : cache_(std::move(cache)), vocabulary_(sandbox::make_vocabulary()) {}
 

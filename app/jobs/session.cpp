@@ -1,5 +1,4 @@
 #include "app/jobs/session.hpp"
-#include "app/jobs/suggestions.hpp"
 #include "app/state/guide.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/state/presenting.hpp"
@@ -8,22 +7,9 @@
 namespace llmx {
 namespace {
 
-std::string why_not(const Interventions& interventions, const Config& config) {
-  try {
-    interventions.check(config);
-    return "";
-  } catch (const Error& error) {
-    return error.what();
-  }
-}
-
 void apply_dampings(AppState& state, const Config& config) {
   for (const std::string& damping : std::exchange(state.work.dampings, {})) {
-    try {
-      lab::Damping(damping).apply(state.scene.inputs.interventions, config);
-    } catch (const Error& error) {
-      state.window.notice = {error.what(), true};
-    }
+    state.show_error(error_of([&] { lab::Damping(damping).apply(state.scene.inputs.interventions, config); }));
   }
 }
 
@@ -77,11 +63,10 @@ void Session::dispatch(const Action& action) {
   const std::optional<GainTransition> transition = state_.playback.gain_transition;
   action.edit(state_);
   drop_edits_of_other_text(before.inputs, state_);
-  std::ranges::move(std::exchange(state_.effects, {}), std::back_inserter(effects_));
+  append(effects_, std::exchange(state_.effects, {}));
 
   // Whoever takes hold of a gain stops a scripted change.
-  const Inputs& now = state_.scene.inputs;
-  if (state_.playback.gain_transition == transition && now.interventions != before.inputs.interventions)
+  if (state_.playback.gain_transition == transition && state_.scene.inputs.interventions != before.inputs.interventions)
     state_.playback.gain_transition.reset();
   if (gesture_recorded_ || !history_.note(before, state_)) return;
   gesture_recorded_ = true;
@@ -164,7 +149,7 @@ void Session::update_run() {
   if (is_the_chosen_model) apply_dampings(state_, model->config());
   const RunRequest request = request_for(model, state_.scene);
   if (is_the_chosen_model && request.interventions != state_.scene.inputs.interventions) {
-    state_.window.notice = {why_not(state_.scene.inputs.interventions, model->config()), true};
+    state_.show_error(error_of([&] { state_.scene.inputs.interventions.check(model->config()); }));
     state_.scene.inputs.interventions = request.interventions;
   }
   const auto compute_run = [this, request](const Compute& compute, const auto& /*publish*/) {

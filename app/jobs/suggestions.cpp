@@ -1,5 +1,4 @@
-#include "app/jobs/suggestions.hpp"
-
+#include "app/jobs/measurer.hpp"
 #include "app/measurements/measurements.hpp"
 
 namespace llmx {

@@ -1,4 +1,4 @@
-#include "app/measurements/lab_folder.hpp"
+#include "app/measurements/of_lab.hpp"
 
 #include <fmt/format.h>
 #include "app/host/pacing.hpp"
@@ -65,7 +65,7 @@ std::vector<KeptRun> list_runs(const fs::path& folder, const std::stop_token& st
   for (KeptRun& run : runs) {
     throw_if_cancelled(stop);
     try {
-      run.result = std::make_shared<const lab::ExperimentResult>(lab::read_result(fs::path(run.path)));
+      run.result = share(lab::read_result(fs::path(run.path)));
     } catch (const Error&) {
       run.result = nullptr;  // listed as unreadable
     }

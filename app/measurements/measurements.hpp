@@ -3,7 +3,6 @@
 #include "app/state/app_state.hpp"
 #include "app/state/results.hpp"
 #include "core/analysis/deciding_heads.hpp"
-#include "core/analysis/links.hpp"
 #include "core/analysis/probes.hpp"
 #include "core/analysis/vote_table.hpp"
 #include "core/sandbox/extremes.hpp"

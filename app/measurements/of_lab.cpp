@@ -1,11 +1,9 @@
 #include "app/measurements/of_lab.hpp"
 
-#include <numeric>
-#include "app/measurements/lab_folder.hpp"
 #include "core/analysis/direct_path.hpp"
 #include "core/base/error.hpp"
 #include "core/lab/engine/workload.hpp"
-#include "core/lab/prompts/join_choice.hpp"
+#include "core/lab/prompts/prompt_check.hpp"
 #include "core/model/forward.hpp"
 
 namespace llmx {
@@ -13,8 +11,8 @@ namespace {
 
 CheckedRows check_usable_rows(const Model& model, const lab::Setup& setup, const Compute& compute,
                               const std::function<void(CheckedRows)>& publish) {
-  std::vector<std::size_t> usable(std::min(kMostRowsChecked, setup.prompts->table.rows.size()));
-  std::iota(usable.begin(), usable.end(), 0);
+  std::vector<std::size_t> usable =
+      numbers_from<std::size_t>(0, std::min(kMostRowsChecked, setup.prompts->table.rows.size()));
   for (const lab::Problem& problem : lab::TokenizedPrompts::problems_of(model, lab::part_of(setup, usable)))
     std::erase(usable, problem.row);
   const auto numbered = [&](const std::vector<lab::CheckedRow>& rows) {
@@ -29,13 +27,13 @@ CheckedRows check_usable_rows(const Model& model, const lab::Setup& setup, const
 std::vector<EditedModel> try_every_edit(const Model& model, const lab::HeadEdit& head_edit, const Compute& compute,
                                         const std::function<void(std::vector<EditedModel>)>& publish) {
   std::vector<EditedModel> edited_models = {
-      {std::nullopt, std::make_shared<const Model>(model), lab::measure_head(model, head_edit.head, compute)}};
+      {std::nullopt, share(model), lab::measure_head(model, head_edit.head, compute)}};
   for (std::size_t index = 0; index < lab::kEditMethodNames.size(); ++index) {
     publish(edited_models);
     const auto method = static_cast<lab::EditMethod>(index);
     EditedModel& edited_model = edited_models.emplace_back(method);
     try {
-      edited_model.model = std::make_shared<const Model>(lab::edit_head(model, method, head_edit, compute));
+      edited_model.model = share(lab::edit_head(model, method, head_edit, compute));
       edited_model.stats =
           lab::measure_head(*edited_model.model,
                             method == lab::EditMethod::prune ? std::nullopt : std::optional(head_edit.head), compute);

@@ -2,6 +2,7 @@
 
 #include "app/measurements/measurements.hpp"
 #include "app/state/lab/lab_actions.hpp"
+#include "app/state/lab/lab_view.hpp"
 #include "core/lab/prompts/prompt_check.hpp"
 
 namespace llmx {
@@ -41,5 +42,12 @@ extern const Measurement<std::vector<KeptRun>> kRuns;
 
 /// Whether that model's files have changed since the run.
 bool is_outdated(const lab::ExperimentResult& result, const Results& results);
+
+// What the Lab keeps in the user's folder of runs.
+/// A run is kept under its experiment's id, so the same experiment goes on where it stopped.
+lab::ExperimentResult run_and_keep(const Model& model, lab::ExperimentResult result, const fs::path& folder,
+                                   const Compute& compute, const std::function<void(lab::ExperimentResult)>& publish);
+/// The newest first.
+std::vector<KeptRun> list_runs(const fs::path& folder, const std::stop_token& stop);
 
 }  // namespace llmx

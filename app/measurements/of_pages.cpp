@@ -1,5 +1,4 @@
 #include "app/measurements/measurements.hpp"
-#include "app/state/model_bundle.hpp"
 #include "core/sandbox/training.hpp"
 #include "core/sandbox/vocabulary.hpp"
 
@@ -8,7 +7,7 @@ namespace {
 
 ProjectionVariant measure_variant(const RunRequest& request, const Compute& compute) {
   const Model& model = *request.model;
-  ProjectionVariant variant{std::make_shared<const Run>(make_run(request, compute, nullptr))};
+  ProjectionVariant variant{share(make_run(request, compute, nullptr))};
   const Trace& trace = variant.run->trace;
   variant.loss = next_token_loss(*model.transformer, trace.prompt.ids, *trace.outputs.back(), compute);
   if (has_skills(model)) variant.skills = score_skills(model, request.interventions, compute);
@@ -78,7 +77,7 @@ const Measurement<ProjectionComparison> kProjection{
           const Vocabulary vocabulary = sandbox::make_vocabulary();
           if (!sandbox::is_quick_to_train(recipe, vocabulary) && !cache.has(recipe)) return compared;
           publish({compared.as_trained, compared.identity, std::nullopt, true});
-          other.model = std::make_shared<const Model>(cache.load_or_train(recipe, vocabulary, compute));
+          other.model = share(cache.load_or_train(recipe, vocabulary, compute));
         }
         compared.trained_without = measure_variant(other, compute);
         return compared;

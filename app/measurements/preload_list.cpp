@@ -6,11 +6,11 @@ namespace {
 
 template <class Item>
 void add_once(std::vector<Item>& items, const Item& item) {
-  if (std::ranges::count(items, item) == 0) items.push_back(item);
+  if (!contains(items, item)) items.push_back(item);
 }
 
 bool needs(const Slide& slide, const AnyMeasurement* measurement, const Lesson& lesson) {
-  const auto shows = [&](const Page& page) { return std::ranges::count(page.needs, measurement) > 0; };
+  const auto shows = [&](const Page& page) { return contains(page.needs, measurement); };
   return shows(lesson.page(slide.scene)) || std::ranges::any_of(slide.script, [&](const Cue& cue) {
            return cue.moment && shows(lesson.beat(*cue.moment));
          });

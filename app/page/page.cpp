@@ -6,7 +6,6 @@
 #include <emscripten/proxying.h>
 
 #include "app/formats/scene_file.hpp"
-#include "app/page/requests.hpp"
 #include "app/ui/application.hpp"
 #include "app/views/lesson/chapters.hpp"
 #include "core/base/web/page.hpp"
@@ -31,7 +30,7 @@ class Page {
   Application make_application(const Json& start) {
     AppState state = first_state();
     state.scene.screen = MapView();  // until there is a place to return to
-    state.work.bundle = state.work.shipped = std::make_shared<const ModelBundle>(read_shipped_models());
+    state.work.bundle = state.work.shipped = share(read_shipped_models());
     SavedSession saved_session(host_.storage().saved_session);
     saved_session.restore(state, /*place=*/true);
     state.settings.site = start["site"];

@@ -1,7 +1,6 @@
-#include "app/page/requests.hpp"
-
 #include "app/files/opening.hpp"
 #include "app/formats/scene_link.hpp"
+#include "app/page/page.hpp"
 
 namespace llmx {
 namespace {

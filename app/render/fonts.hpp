@@ -2,7 +2,6 @@
 
 #include <array>
 #include <deque>
-#include <set>
 #include <unordered_map>
 
 #include "app/drawing/drawing.hpp"

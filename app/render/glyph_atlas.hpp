@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <map>
-#include <tuple>
 #include <unordered_map>
 
 #include "app/render/mesh.hpp"

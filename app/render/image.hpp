@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include <optional>
 #include "app/drawing/pixels.hpp"

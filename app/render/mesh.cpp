@@ -90,7 +90,7 @@ void Mesh::fill_convex(std::span<const Vec2> points, Pixel color) {
   make_room(kNoTexture, std::size_t{2} * count);
   const auto first = static_cast<unsigned>(batches.back().vertices);
   for (unsigned at = 0; at < count; ++at) {
-    const Vec2 half = mitre_at(points, at, Ends::joined) * 0.5F;
+    const Vec2 half = mitre_at(points, at, Ends::together) * 0.5F;
     add_vertices(kNoTexture, {{points[at] - half, {}, color}, {points[at] + half, {}, transparent(color)}});
   }
   const auto inner = [&](unsigned at) { return first + 2 * (at % count); };
@@ -109,7 +109,7 @@ void Mesh::stroke(std::span<const Vec2> points, Ends ends, float width, Pixel co
     cuts.push_back(
         {point + side * (solid + 1), point + side * solid, point - side * solid, point - side * (solid + 1)});
   }
-  if (ends == Ends::joined) cuts.push_back(cuts.front());
+  if (ends == Ends::together) cuts.push_back(cuts.front());
   add_band(cuts, color);
 }
 

@@ -35,7 +35,7 @@ class Mesh {
   void add_rectangle(const Rect& rect, Pixel color);
   /// The points go clockwise.
   void fill_convex(std::span<const Vec2> points, Pixel color);
-  enum class Ends : std::uint8_t { open, joined };
+  enum class Ends : std::uint8_t { open, together };
   void stroke(std::span<const Vec2> points, Ends ends, float width, Pixel color);
   /// Each cut across it has four points: the two outer ones are transparent.
   void add_band(std::span<const std::array<Vec2, 4>> cuts, Pixel color);

@@ -36,7 +36,7 @@ struct ElementPainter {
         if (!side.intersect(whole).empty()) mesh.add_rectangle(side, pixel(box.stroke));
       }
     } else {
-      mesh.stroke(rounded_outline(whole.inset(0.5F), radius), Mesh::Ends::joined, width, pixel(box.stroke));
+      mesh.stroke(rounded_outline(whole.inset(0.5F), radius), Mesh::Ends::together, width, pixel(box.stroke));
     }
   }
 

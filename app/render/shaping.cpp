@@ -150,10 +150,7 @@ std::vector<ShapedRun> shape_line(const std::u32string& text, const std::vector<
   const std::vector<FriBidiChar> points(text.begin(), text.end());
   std::vector<Item> items = split_into_items(points, typefaces);
   put_in_visual_order(items);
-  std::vector<ShapedRun> runs;
-  runs.reserve(items.size());
-  for (const Item& item : items) runs.push_back(shape_item(points, item, *typefaces[item.first]));
-  return runs;
+  return mapped(items, [&](const Item& item) { return shape_item(points, item, *typefaces[item.first]); });
 }
 
 bool needs_shaping(std::string_view text) {

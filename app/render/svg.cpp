@@ -1,4 +1,3 @@
-#include "app/render/svg.hpp"
 
 #include <fmt/format.h>
 #include "app/render/vector_page.hpp"

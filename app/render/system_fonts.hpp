@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "app/render/typeface.hpp"
+#include "core/base/file.hpp"
 
 namespace llmx {
 
@@ -15,5 +16,13 @@ class SystemFonts {
 };
 
 std::unique_ptr<SystemFonts> open_system_fonts();
+
+struct FontFile {
+  fs::path path;
+  int index = 0;  // in a collection
+};
+
+/// An installed font that has the character. Any thread may ask. Linux and Windows each have their font_search.cpp.
+std::optional<FontFile> find_system_font(char32_t point);
 
 }  // namespace llmx

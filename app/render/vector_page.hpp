@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include "app/render/fonts.hpp"
 #include "app/render/image.hpp"
 
@@ -22,5 +23,27 @@ class VectorPage {
 
 /// The same shapes, on the same pixels, as a Painter gives.
 void trace_drawing(const Drawing& drawing, Fonts& fonts, VectorPage& page);
+
+/// Most programs draw SVG text in whatever font they have, which seldom fits. So the letters are shapes, with the same
+/// text unseen on top of them to be selected and searched. `editable_text` gives the text alone, visible.
+std::string to_svg(const Drawing& drawing, Fonts& fonts, Vec2 pixels, const Color& backdrop, bool editable_text = false,
+                   std::optional<float> points_per_pixel = {});
+
+/// Pages of vectors and selectable text, with their fonts embedded.
+class PdfDocument {
+ public:
+  PdfDocument(Fonts& fonts, float points_per_pixel, const std::string& title = "");
+  ~PdfDocument();
+  PdfDocument(const PdfDocument&) = delete;
+  PdfDocument& operator=(const PdfDocument&) = delete;
+
+  void add_page(const Drawing& drawing, Vec2 pixels, const Color& backdrop);
+  /// Gives the file's bytes.
+  std::string finish();
+
+ private:
+  class Writer;
+  std::unique_ptr<Writer> writer_;
+};
 
 }  // namespace llmx

@@ -1,9 +1,7 @@
 #include "app/state/actions.hpp"
 
-#include <fmt/format.h>
 #include "app/state/guide.hpp"
 #include "app/state/map/map_actions.hpp"
-#include "app/state/tryout.hpp"
 
 namespace llmx::actions {
 namespace {
@@ -104,8 +102,7 @@ void show_layer(AppState& state, int layer) { select(state, {layer, state.scene.
 
 Action choose_head(const HeadId& head, const sandbox::HeadRole* role) {
   for (const int skill : role != nullptr ? role->broken_skills() : std::vector<int>()) {
-    if (role->demonstrations.at(skill))
-      return [role = *role, skill](AppState& state) { demonstrate(state, role, skill); };
+    if (role->demonstrations.at(skill)) return Action(demonstrate, *role, skill);
   }
   return [head](AppState& state) { select(state, head); };
 }
@@ -148,7 +145,7 @@ Action swap_word(const Run& run, std::size_t at, const std::string& word) {
 bool can_write_on(const Run& run) {
   constexpr std::size_t kLongest = 64;
   if (!run.config().has_encoder() || !run.config().predicts() || run.written.size() >= kLongest) return false;
-  return std::ranges::count(run.model->vocabulary.end_tokens, run.prediction.top[0].id) == 0;
+  return !contains(run.model->vocabulary.end_tokens, run.prediction.top[0].id);
 }
 
 Action append_token(const Run& run, TokenId id) {

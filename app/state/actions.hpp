@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "app/drawing/action.hpp"
 #include "app/state/examples.hpp"
 #include "app/state/navigation.hpp"
@@ -9,6 +7,18 @@
 #include "core/sandbox/head_roles.hpp"
 
 namespace llmx {
+
+/// The action that is one assignment, as in assign(&View::help, true).
+template <class Part, class Value>
+Action assign(Value Part::* field, std::type_identity_t<Value> value) {
+  return [=](AppState& state) {
+    Scene& scene = state.scene;
+    std::get<Part&>(std::tie(scene.view, scene.inputs, scene.inputs.input, scene.lab, scene.lab.setup,
+                             scene.lab.sweep(), state.settings, state.window, state.window.files, state.work,
+                             state.presentation, state.deck)).*
+        field = value;
+  };
+}
 
 /// The edits that take more than one assignment.
 namespace actions {

@@ -227,6 +227,15 @@ struct AppState {
   Notice& notify(const std::string& key, const Values& values = {}) {
     return window.notice.emplace(words().plain(key, values));
   }
+  /// `title` and each choice's label are entries too.
+  void ask(const std::string& title, std::string text, std::vector<Confirmation::Choice> choices) {
+    for (Confirmation::Choice& choice : choices) choice.label = words().plain(choice.label);
+    window.files.confirmation = share(Confirmation{words().plain(title), std::move(text), std::move(choices)});
+  }
+  /// Nothing happens if it is empty.
+  void show_error(const std::string& text) {
+    if (!text.empty()) window.notice = {text, true};
+  }
   void complain(const std::string& key, const Values& values = {}) { notify(key, values).is_error = true; }
 };
 

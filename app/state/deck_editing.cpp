@@ -1,6 +1,5 @@
 #include "app/state/deck_editing.hpp"
 
-#include <fmt/format.h>
 #include "app/state/navigation.hpp"
 #include "app/state/presenting.hpp"
 #include "core/base/error.hpp"
@@ -9,13 +8,9 @@ namespace llmx::decks {
 namespace {
 
 bool may_hold(AppState& state, const std::vector<Slide>& slides, const std::string& picture) {
-  try {
-    check_pictures(slides, picture);
-    return true;
-  } catch (const Error& error) {
-    state.window.notice = {error.what(), true};
-    return false;
-  }
+  const std::string error = error_of([&] { check_pictures(slides, picture); });
+  state.show_error(error);
+  return error.empty();
 }
 
 /// After the current one.
@@ -39,7 +34,7 @@ void insert_slide(AppState& state, const Slide& slide) {
 void begin(AppState& state) {
   close(state);
   state.deck.current = state.deck.saved =
-      std::make_shared<const Deck>(Deck{state.words().plain("messages.new_deck"), {}, "", state.work.bundle});
+      share(Deck{state.words().plain("messages.new_deck"), {}, "", state.work.bundle});
   state.deck.shows_panel = true;
 }
 
@@ -67,18 +62,15 @@ void leave_safely(AppState& state, const std::function<void(AppState&)>& leave) 
     request_file(edited, {FileRequest::Kind::save_deck, path});
   };
   presenting::stop(state);
-  state.window.files.confirmation = std::make_shared<const Confirmation>(
-      Confirmation{state.words().plain("messages.save_deck_first"),
-                   state.words().plain("messages.changes_not_saved"),
-                   {{"save", state.words().plain("messages.save_the_deck"), save},
-                    {"discard", state.words().plain("messages.close_without_saving"), leave}}});
+  state.ask("messages.save_deck_first", state.words().plain("messages.changes_not_saved"),
+            {{"save", "messages.save_the_deck", save}, {"discard", "messages.close_without_saving", leave}});
 }
 
 void edit(AppState& state, const std::function<void(Deck&)>& change) {
   if (!state.deck.current || state.deck.is_published) return;
   Deck deck = *state.deck.current;
   change(deck);
-  presenting::replace_deck(state, std::make_shared<const Deck>(std::move(deck)));
+  presenting::replace_deck(state, share(std::move(deck)));
 }
 
 void edit_slide(AppState& state, const std::function<void(Slide&)>& change) {
@@ -94,8 +86,7 @@ void add_plain_slide(AppState& state, PlainSlide::Kind kind) {
   if (!state.deck.current) begin(state);
   std::string title = state.deck.current->title;
   if (kind != PlainSlide::Kind::title)
-    title = kind == PlainSlide::Kind::section ? state.words().plain("messages.new_section")
-                                              : state.words().plain("messages.new_slide");
+    title = state.words().plain(kind == PlainSlide::Kind::section ? "messages.new_section" : "messages.new_slide");
   insert_slide(state, {.title = title, .plain = PlainSlide{kind}});
   state.window.editing = "deck/title";
 }
@@ -121,10 +112,10 @@ void set_hides_prediction(AppState& state, bool hides) {
   const Cue reveal{.quiz = Quiz::revealed};
   edit_slide(state, [&](Slide& slide) {
     slide.hides_prediction = hides;
-    const bool has_reveal = std::ranges::count(slide.script, Quiz::revealed, &Cue::quiz) > 0;
+    const bool has_reveal = contains(slide.script, Quiz::revealed, &Cue::quiz);
     if (hides && !has_reveal && slide.script.size() < kMostCues) slide.script.push_back(reveal);
     // With no question left, that click would answer the step's own.
-    if (!hides && std::ranges::count(slide.script, Quiz::asked, &Cue::quiz) == 0) {
+    if (!hides && !contains(slide.script, Quiz::asked, &Cue::quiz)) {
       std::erase(slide.script, reveal);
       for (Cue& cue : slide.script) cue.quiz = Quiz::none;
     }

@@ -1,6 +1,5 @@
 #include "app/state/events.hpp"
 
-#include <fmt/ranges.h>
 #include "app/state/actions.hpp"
 #include "app/state/lab/lab_actions.hpp"
 
@@ -11,8 +10,6 @@ struct EventHandler {
   const Results& results;
   AppState& state;
 
-  void show_error(const std::string& error) const { state.window.notice = {.text = error, .is_error = true}; }
-
   void operator()(const ModelOpened& event) const {
     actions::change_model(state, event.source, event.kind == lab::ModelKind::sandbox);
     const lab::PromptsPtr& prompts = state.scene.inputs.prompts;
@@ -20,13 +17,11 @@ struct EventHandler {
     if (set != nullptr && set->reader != event.kind) actions::replace_prompts(state, nullptr);
   }
 
-  void operator()(const ModelHasNotes& event) const {
-    state.window.notice = {.text = fmt::format("{}", fmt::join(event.notes, " "))};
-  }
+  void operator()(const ModelHasNotes& event) const { state.window.notice = {.text = joined(event.notes, " ")}; }
 
   void operator()(const OpeningFailed& event) const {
     actions::give_up_opening(state, results);
-    show_error(event.error);
+    state.show_error(event.error);
   }
 
   /// The sizes go back to those of the model that is still on screen.
@@ -36,7 +31,7 @@ struct EventHandler {
     const ModelPtr& shown = results.model.model;
     if (shown && shown->sandbox && shown->sandbox->recipe != choice.recipe)
       actions::adopt_recipe(state, shown->sandbox->recipe);
-    show_error(event.error);
+    state.show_error(event.error);
   }
 
   void operator()(const DemonstrationFound& event) const { actions::demonstrate(state, event.role, event.skill); }
@@ -55,13 +50,13 @@ struct EventHandler {
   }
 
   void operator()(const ExperimentEnded& event) const {
-    if (!event.error.empty()) show_error(event.error);
+    state.show_error(event.error);
     state.work.experiment = nullptr;
   }
 
   void operator()(const EditReady& event) const {
     const std::optional<WatchRequest> request = std::exchange(state.work.watching, std::nullopt);
-    if (!event.error.empty()) return show_error(event.error);
+    if (!event.error.empty()) return state.show_error(event.error);
     if (request) lab_actions::open_edit(state, *request, event.edit);
   }
 };

@@ -3,7 +3,6 @@
 #include <array>
 
 #include <span>
-#include "core/families/sandbox_recipe.hpp"
 #include "core/families/worked_model.hpp"
 #include "core/lab/prompts/prompt_sets.hpp"
 

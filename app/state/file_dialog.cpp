@@ -1,6 +1,5 @@
 #include "app/state/file_dialog.hpp"
 
-#include <fmt/format.h>
 #include "core/base/system.hpp"
 #include "core/base/utf8.hpp"
 
@@ -36,7 +35,7 @@ void enter(AppState& state, const fs::path& folder) {
     const std::string name = item->path().filename().string();
     const bool leads_on = item->is_directory(error);
     if (!name.starts_with('.') &&
-        (leads_on || (dialog.request.opens() ? std::ranges::count(dialog.request.extensions(), extension_of(name)) > 0
+        (leads_on || (dialog.request.opens() ? contains(dialog.request.extensions(), extension_of(name))
                                              : extension_of(name) == dialog.extension)))
       dialog.entries.push_back(leads_on ? name + '/' : name);
   }

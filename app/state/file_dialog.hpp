@@ -1,7 +1,6 @@
 #pragma once
 
 #include "app/state/app_state.hpp"
-#include "core/base/file.hpp"
 
 namespace llmx::file_dialog {
 

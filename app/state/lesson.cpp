@@ -25,14 +25,14 @@ Lesson::Lesson(std::vector<Chapter> chapters, std::vector<std::vector<Page>> pat
         if (prefix != file && page.question) page.question->words = page.words + ".question";
       }
     }
-    std::ranges::move(path[step], std::back_inserter(stops_));
+    append(stops_, path[step]);
   }
 }
 
 const Page& Lesson::page(const Moment& moment, const Model& model) const {
   for (const Chapter& chapter : std::span(chapters_).first(model.worked ? chapters_.size() : 0)) {
     for (const Page& page : chapter.worked) {
-      if (std::ranges::count(page.beside, moment.beat) > 0) return page;
+      if (contains(page.beside, moment.beat)) return page;
     }
   }
   return beat(moment);

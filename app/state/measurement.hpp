@@ -61,11 +61,11 @@ struct Request : AnyRequest {
     };
     publishes = kPublishes;
     work = [=](const Compute& compute, [[maybe_unused]] const auto& publish) -> AnyValue {
-      const auto share = [](Value value) { return std::make_shared<const Value>(std::move(value)); };
       if constexpr (kPublishes) {
-        return share(measure(plain(given)..., compute, Publish([&](Value part) { publish(share(std::move(part))); })));
+        return share<Value>(
+            measure(plain(given)..., compute, Publish([&](Value part) { publish(share<Value>(std::move(part))); })));
       } else {
-        return share(measure(plain(given)..., compute));
+        return share<Value>(measure(plain(given)..., compute));
       }
     };
   }

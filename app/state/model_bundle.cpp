@@ -16,9 +16,9 @@ ModelBundle ModelBundle::followed_by(const ModelBundle* other) const {
   if (other == nullptr) return both;
   if (!extremes) both.extremes = other->extremes;
   std::ranges::copy_if(other->models, std::back_inserter(both.models),
-                       [&](const auto& model) { return std::ranges::count(models, model) == 0; });
+                       [&](const auto& model) { return !contains(models, model); });
   std::ranges::copy_if(other->comparisons, std::back_inserter(both.comparisons),
-                       [&](const auto& kept) { return std::ranges::count(comparisons, kept) == 0; });
+                       [&](const auto& kept) { return !contains(comparisons, kept); });
   return both;
 }
 
@@ -36,8 +36,7 @@ std::shared_ptr<const sandbox::Comparison> ModelBundle::comparison_for(sandbox::
 
 void use_bundle(AppState& state, const std::shared_ptr<const ModelBundle>& bundle) {
   const std::shared_ptr<const ModelBundle>& shipped = state.work.shipped;
-  state.work.bundle = bundle && shipped ? std::make_shared<const ModelBundle>(bundle->followed_by(shipped.get()))
-                                        : (bundle ? bundle : shipped);
+  state.work.bundle = bundle && shipped ? share(bundle->followed_by(shipped.get())) : (bundle ? bundle : shipped);
 }
 
 }  // namespace llmx

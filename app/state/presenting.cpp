@@ -169,7 +169,7 @@ void start(AppState& state) {
   state.window.hint = FirstRunHint::none;
   state.window.editing.clear();
   state.window.files.close_dialogs();
-  state.presentation.prepared = std::make_shared<const Scene>(state.scene);
+  state.presentation.prepared = share(state.scene);
   ++state.presentation.clock_starts;
   go_to(state, state.deck.slide, state.deck.cues);
 }

@@ -1,10 +1,9 @@
 #pragma once
 
 #include "app/host/host.hpp"
-#include "app/state/lab/lab_view.hpp"
 #include "app/state/measurement.hpp"
 #include "app/state/run_request.hpp"
-#include "core/families/cached_models.hpp"
+#include "core/families/hub.hpp"
 
 namespace llmx {
 

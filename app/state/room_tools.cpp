@@ -1,4 +1,3 @@
-#include "app/state/room_tools.hpp"
 
 #include "app/state/presenting.hpp"
 

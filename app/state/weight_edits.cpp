@@ -1,6 +1,5 @@
 #include "app/state/weight_edits.hpp"
 
-#include <charconv>
 #include <cstring>
 #include "core/base/platform.hpp"
 

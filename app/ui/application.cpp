@@ -32,10 +32,7 @@ Application::Application(AppState state, WindowOptions options, SavedSession sav
   const std::string& reason = surface_.shader_failure();
   if (reason.empty()) return;
   session_.dispatch([&](AppState& edited) {
-    edited.window.notice = {
-        fmt::format("The graphics driver cannot compile the shaders, so the processor draws the window, more slowly. "
-                    "A newer driver may help. It said: {}",
-                    excerpt(reason.substr(0, reason.find('\n')), 120))};
+    edited.notify("messages.no_shaders", {{"reason", excerpt(reason.substr(0, reason.find('\n')), 120)}});
   });
 }
 

@@ -71,4 +71,7 @@ class Application {
   std::chrono::steady_clock::time_point clock_started_;
 };
 
+/// Returns when the window is closed or `stop` asks.
+void run_until_closed(Application& application, const std::stop_token& stop);
+
 }  // namespace llmx

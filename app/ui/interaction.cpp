@@ -5,7 +5,6 @@
 #include <ranges>
 
 #include "app/ui/keyboard.hpp"
-#include "app/views/shell/next_field.hpp"
 #include "app/views/shell/screen.hpp"
 
 namespace llmx {
@@ -69,7 +68,7 @@ void Interaction::handle_keys(bool typing) {
   // Each character may change what the next one means, as G does for a digit.
   for (const std::string& key : typing ? std::vector<std::string>() : typed_keys()) {
     for (const Command& command : commands()) {
-      if (std::ranges::count(command.keys, key) > 0) perform(command.action);
+      if (contains(command.keys, key)) perform(command.action);
     }
   }
   std::ranges::for_each(

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include "app/formats/capture.hpp"
-#include "app/state/model_bundle.hpp"
 #include "app/state/presenting.hpp"
 #include "app/views/presenter/presenter.hpp"
 #include "app/views/shell/screen.hpp"
@@ -27,8 +26,7 @@ bool NotesWindow::look_ahead(const Session& session) {
     if (!rest || !session.results().run.is_current() || session.results().model.training) return false;
     actions::seek(next, *rest);
     next.scene.view.typing = next.scene.view.help = false;
-    next.work.bundle =
-        std::make_shared<const ModelBundle>(models_on_screen(session.results()).followed_by(next.work.bundle.get()));
+    next.work.bundle = share(models_on_screen(session.results()).followed_by(next.work.bundle.get()));
   }
   if (!ahead_) ahead_.emplace(next, session.host(), executor_);
   ahead_->dispatch([&](AppState& state) { state = next; });

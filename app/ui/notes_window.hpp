@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include "app/jobs/session.hpp"
 #include "app/platform/side_window.hpp"
 #include "app/render/offscreen.hpp"

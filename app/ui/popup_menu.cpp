@@ -28,19 +28,19 @@ bool show_item(Canvas& canvas, const MenuItem& item, float width, float scale) {
   Rect row{corner.x / scale, corner.y / scale, width, item.action ? kRowHeight : 20};
   if (!item.action) {
     ImGui::Dummy({width * scale, row.h * scale});
-    canvas.text("", {row.x + 2, row.mid_y() + 2}, item.label, {kSmallText, theme.muted, Align::left, true});
+    canvas.text("", {row.x + 2, row.mid_y() + 2}, item.label, bold(kSmallText, theme.muted));
     return false;
   }
   const bool chosen = ImGui::Selectable("##item", false, 0, {width * scale, row.h * scale});
   if (item.compact) {
     canvas.box("", row, {{}, item.checked ? theme.accent : theme.border, 5});
-    canvas.text("", row.centre(), item.label, {14, item.checked ? theme.accent : theme.ink, Align::centre});
+    canvas.label("", row, item.label, {14, item.checked ? theme.accent : theme.ink, Align::centre});
     return chosen;
   }
   draw_icon(canvas, "", item.checked ? Icon::tick : Icon::none, row.take_left(kTickRoom).centre(), theme.accent);
   row.take_right(
       canvas.text("", {row.right() - 4, row.mid_y()}, item.detail, {kSmallText, theme.muted, Align::right}).w, 16);
-  canvas.text("", row.left_middle(), item.label, {14, {}, Align::left, false, row.w});
+  canvas.label("", row, item.label, {14, {}, Align::left, false, row.w});
   return chosen;
 }
 

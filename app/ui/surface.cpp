@@ -4,7 +4,6 @@
 
 #include "app/ui/imgui_mesh.hpp"
 #include "app/ui/keyboard.hpp"
-#include "app/views/shell/screen.hpp"
 #include "core/base/error.hpp"
 
 namespace llmx {

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <string_view>
+#include <vector>
 #include "app/measurements/of_lab.hpp"
 #include "app/state/actions.hpp"
 #include "app/views/parts/arithmetic.hpp"
 #include "app/widgets/forms.hpp"
 #include "app/widgets/widgets.hpp"
+#include "core/model/config.hpp"
 
 namespace llmx {
 
@@ -93,9 +96,17 @@ struct Context {
   }
 };
 
+template <class Part>
+Scroll scroll_of(const Part& part, float Part::* field) {
+  return {part.*field, [field](float to) { return assign(field, to); }};
+}
+
 /// Its label is that entry, and its tooltip the entry ".about" under it. It may lack either.
 Button button_for(const Words& say, const std::string& key, Action action = {}, Icon icon = Icon::none);
 
+inline Button close_button(const Words& say, const std::string& key, Action action) {
+  return button_for(say, key, std::move(action), Icon::close).styled(Button::Look::plain);
+}
 /// For what is typed into a menu: an Error that `read` throws becomes a notice.
 std::function<Action(const std::string&)> showing_errors(std::function<Action(const std::string&)> read);
 
@@ -103,5 +114,9 @@ inline std::string skill_title(const Words& say, int skill) {
   return say(std::string("labels.skill.") + sandbox::kSkills.at(skill).name);
 }
 std::string activation_title(Activation activation);
+
+/// What sets a layer apart from GPT-2's, most particular first. A lesson entry "key@trait" stands in for "key" where
+/// the layer has that trait. docs/lesson-text.md lists them.
+std::vector<std::string_view> traits_of(const Config& config, int layer);
 
 }  // namespace llmx

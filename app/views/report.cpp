@@ -65,7 +65,7 @@ std::string describe_screen(const Drawing& drawing, float scale, const AppState&
     if (!rect.empty())
       report["controls"][control.id] = {rect.x * scale, rect.y * scale, rect.w * scale, rect.h * scale};
   }
-  return report.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+  return compact_json(report) + '\n';
 }
 
 }  // namespace llmx

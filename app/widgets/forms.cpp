@@ -42,7 +42,7 @@ Rect draw_dialog(Canvas& canvas, const std::string& id, const Rect& screen, Vec2
   Rect area = card.inset(28, 20);
   Rect heading = area.take_top(32, 10);
   take_button(canvas, id + "/close", heading, Align::right, {close_label, Icon::close, close});
-  canvas.text(id + "/title", heading.left_middle(), title, as(Role::heading, {20, {}, Align::left, true}));
+  canvas.label(id + "/title", heading, title, as(Role::heading, bold(20)));
   return area;
 }
 
@@ -87,16 +87,23 @@ void draw_field(Canvas& canvas, const FieldFocus& focus, const std::string& id, 
   };
 }
 
-void draw_scrolled(Canvas& canvas, const std::string& id, const Rect& area, float scroll,
-                   const std::function<void(AppState&, float)>& set_scroll,
+void draw_rows(Canvas& canvas, const std::string& id, const Rect& area, const Scroll& scroll, std::size_t count,
+               float height, const std::function<void(Canvas&, std::size_t, const Rect&)>& draw_row) {
+  draw_scrolled(canvas, id, area, scroll, [&](Canvas& page, const Rect& room) {
+    const auto first = static_cast<std::size_t>(std::max(0.0F, (area.y - room.y) / height));
+    for (std::size_t at = first; at < count && room.y + height * at < area.bottom(); ++at)
+      draw_row(page, at, {room.x, room.y + height * at, room.w, height});
+    return height * count;
+  });
+}
+
+void draw_scrolled(Canvas& canvas, const std::string& id, const Rect& area, const Scroll& scrolling,
                    const std::function<float(Canvas&, const Rect&)>& contents) {
   Canvas trial = canvas.blank();
   const float height = contents(trial, area);
   const float most = std::max(0.0F, height - area.h);
-  scroll = std::round(std::clamp(scroll, 0.0F, most));
-  const auto scroll_to = [=](float to) -> Action {
-    return [=](AppState& state) { set_scroll(state, std::clamp(to, 0.0F, most)); };
-  };
+  const float scroll = std::round(std::clamp(scrolling.at, 0.0F, most));
+  const auto scroll_to = [=](float to) { return scrolling.to(std::clamp(to, 0.0F, most)); };
 
   const std::size_t first_control = canvas.drawing.controls.size();
   canvas.control(id, area);

@@ -110,7 +110,7 @@ void draw_bar(Canvas& canvas, const std::string& id, const Rect& rect, float val
     canvas.box(id + "/before", length(*before).inset(0, -1), {{}, canvas.theme.ink, 0, 1, true});
 }
 
-void draw_panel(Canvas& canvas, const std::string& id, const Rect& rect) {
+Rect draw_panel(Canvas& canvas, const std::string& id, const Rect& rect, Vec2 margins) {
   constexpr float kRadius = 10;
   const Theme& theme = canvas.theme;
   Rect outside = rect.inset(-kPanelGap);
@@ -128,6 +128,7 @@ void draw_panel(Canvas& canvas, const std::string& id, const Rect& rect) {
   }
   canvas.box(id, rect, {{}, theme.border, kRadius});
   canvas.drawing.panels.push_back(rect);
+  return rect.inset(margins.x, margins.y);
 }
 
 }  // namespace llmx

@@ -42,8 +42,8 @@ struct Button {
   Color color = {};  // the theme's accent, if none
   bool may_be_shortened = false;
 
-  Button styled(Look other, float text_size = 13) && {
-    std::tie(look, size) = std::tie(other, text_size);
+  Button styled(Look other, float text_size = 13, Color hue = {}) && {
+    std::tie(look, size, color) = std::tie(other, text_size, hue);
     return std::move(*this);
   }
   Button opening(std::function<Menu()> items) && {
@@ -52,10 +52,16 @@ struct Button {
   }
 };
 
+/// Shows what is chosen, which may be the user's own text.
+inline Button dropdown(std::string chosen, std::function<Menu()> menu, float size = 13, std::string tooltip = {}) {
+  return {
+      std::move(chosen), Icon::down, {}, std::move(menu), std::move(tooltip), Button::Look::outlined, size, {}, true};
+}
 float button_width(Canvas& canvas, const Button& button);
 Control& draw_button(Canvas& canvas, const std::string& id, const Rect& rect, const Button& button);
 /// As wide as its label needs, cut off one end of `row`.
 void take_button(Canvas& canvas, const std::string& id, Rect& row, Align side, const Button& button);
+inline Button::Look filled_if(bool filled) { return filled ? Button::Look::filled : Button::Look::outlined; }
 inline Button::Look chosen_if(bool chosen) { return chosen ? Button::Look::chosen : Button::Look::outlined; }
 
 struct Slider {
@@ -79,8 +85,8 @@ void draw_bar(Canvas& canvas, const std::string& id, const Rect& rect, float val
 constexpr float kPanelGap = 8;
 
 /// A screen starts out in the panels' colour, so this paints only the gutter around one. Filling the panels instead
-/// would cost a software graphics driver half of every frame.
-void draw_panel(Canvas& canvas, const std::string& id, const Rect& rect);
+/// would cost a software graphics driver half of every frame. Gives the room within the margins.
+Rect draw_panel(Canvas& canvas, const std::string& id, const Rect& rect, Vec2 margins = {15, 10});
 
 Control& add_click(Canvas& canvas, const std::string& id, const Rect& rect, Action action, std::string tooltip = {});
 void set_tooltip(Control& control, std::string markup);

@@ -46,8 +46,7 @@ void show_message_box(const std::string& message) {
 }  // namespace
 
 int run_program(std::span<wchar_t*> words, bool has_console) {
-  std::vector<std::string> arguments;
-  for (const wchar_t* word : words.subspan(1)) arguments.push_back(from_wide(word));
+  std::vector<std::string> arguments = mapped(words.subspan(1), [](const wchar_t* word) { return from_wide(word); });
   // A file that is dropped on the program, or opened with it, is the only argument.
   if (!has_console && arguments.size() == 1 && is_file(arguments[0])) arguments.insert(arguments.begin(), "--scene");
   const bool needs_box = !has_console || (arguments.empty() && is_alone_in_console());

@@ -33,11 +33,11 @@ std::vector<HeadId> rank_by_push(const Transformer& model, const Prompt& prompt,
   for (const HeadId& head : config.grid().all())
     pushes.emplace_back(paths.write_of(head, 0, compute.pool).row(0).dot(direction.col(0)), head);
   std::ranges::sort(pushes, std::greater());
-  std::vector<HeadId> ranked;
+  std::vector<HeadId> ranking;
   for (const auto& [push, head] : pushes) {
-    if (push > 0) ranked.push_back(head);
+    if (push > 0) ranking.push_back(head);
   }
-  return ranked;
+  return ranking;
 }
 
 }  // namespace
@@ -72,7 +72,7 @@ std::optional<DecidingHeads> find_deciding_heads(const Transformer& model, const
   if (!model.config.predicts() || model.config.logits() < 2) return std::nullopt;
   const Trace whole = make_trace(model, {prompt}, compute);
   const std::vector<Candidate> top = top_candidates(whole.logits, 4);
-  const std::vector<HeadId> ranked = rank_by_push(model, prompt, top, compute);
+  const std::vector<HeadId> ranking = rank_by_push(model, prompt, top, compute);
 
   const auto confirm = [&](const std::vector<HeadId>& heads) -> std::optional<DecidingHeads> {
     TraceRequest request{prompt};
@@ -84,7 +84,7 @@ std::optional<DecidingHeads> find_deciding_heads(const Transformer& model, const
   };
   const auto grow = [&](std::optional<int> layer, std::size_t largest) -> std::optional<DecidingHeads> {
     std::vector<HeadId> group;
-    for (const HeadId& head : ranked) {
+    for (const HeadId& head : ranking) {
       if (group.size() == largest || (layer && model.config.layer_of(head) != *layer)) continue;
       group.insert(std::ranges::upper_bound(group, head), head);
       if (auto found = confirm(group)) return found;
@@ -94,8 +94,8 @@ std::optional<DecidingHeads> find_deciding_heads(const Transformer& model, const
 
   std::optional<DecidingHeads> found;
   std::set<int> tried;
-  for (std::size_t i = 0; !found && i < std::min(kLargestGroup, ranked.size()); ++i) {
-    const int layer = model.config.layer_of(ranked[i]);
+  for (std::size_t i = 0; !found && i < std::min(kLargestGroup, ranking.size()); ++i) {
+    const int layer = model.config.layer_of(ranking[i]);
     if (tried.insert(layer).second) found = grow(layer, kLargestGroupInOneLayer);
   }
   if (!found) found = grow(std::nullopt, kLargestGroup);

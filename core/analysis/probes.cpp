@@ -38,8 +38,7 @@ std::vector<Neighbour> nearest_tokens(const Transformer& model, TokenId id, int 
 
   std::vector<Neighbour> neighbours;
   for (TokenId other = 0; other < vocabulary; ++other) {
-    if (other != id && (among.empty() || std::ranges::count(among, other) > 0))
-      neighbours.push_back({other, similarities(0, other)});
+    if (other != id && (among.empty() || contains(among, other))) neighbours.push_back({other, similarities(0, other)});
   }
   const auto kept = std::min<Index>(count, std::ssize(neighbours));
   std::ranges::partial_sort(neighbours, neighbours.begin() + kept, std::greater(), &Neighbour::similarity);
@@ -74,7 +73,7 @@ std::vector<ScalePoint> measure_scale(const Compute& compute) {
 
 std::vector<LensReading> logit_lens(const Transformer& model, const Trace& trace, int top, const Compute& compute) {
   const Config& config = model.config;
-  const bool halfway = config.depth() <= 4 && !config.has_encoder() && std::ranges::count(trace.layers, nullptr) == 0;
+  const bool halfway = config.depth() <= 4 && !config.has_encoder() && !contains(trace.layers, nullptr);
   std::vector<LensReading> readings;
   Matrix rows(0, config.d_model);
   const auto read = [&](int layer, bool after_attention, const Matrix& stream) {
@@ -106,6 +105,20 @@ Matrix PatternDisplay::apply(const Matrix& pattern, const PatternDisplay& keys) 
   }
   for (Index row = 0; row < size; ++row) shown.row(row) /= std::max(shown.row(row).sum(), 1e-20F);
   return shown;
+}
+
+std::vector<HeadLink> find_links(const Transformer& model, const Trace& trace, Stack stack, Index from, Index to,
+                                 const Compute& compute) {
+  const Config& config = model.config;
+  std::vector<HeadLink> links;
+  for (int layer = 0; layer < config.depth(); ++layer) {
+    if (config.head(layer, 0).stack != stack) continue;
+    const LayerFlow flow = measure_layer(model, trace, layer, from, compute);
+    for (int head = 0; head < config.heads; ++head)
+      links.push_back({config.head(layer, head), flow.attention(head, to)});
+  }
+  std::ranges::stable_sort(links, std::greater(), &HeadLink::attention);
+  return links;
 }
 
 }  // namespace llmx

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/flow.hpp"
 #include "core/model/prediction.hpp"
 #include "core/model/trace.hpp"
 
@@ -45,5 +46,14 @@ struct PatternDisplay {
   /// Merged keys add up and merged queries average. Rows are scaled back to a sum of 1 when a key is hidden.
   Matrix apply(const Matrix& pattern, const PatternDisplay& keys) const;
 };
+
+struct HeadLink {
+  HeadId head;
+  float attention = 0;
+};
+
+/// Every head of `stack`, by how much token `from` attends to token `to`, strongest first. Both must exist there.
+std::vector<HeadLink> find_links(const Transformer& model, const Trace& trace, Stack stack, Index from, Index to,
+                                 const Compute& compute);
 
 }  // namespace llmx

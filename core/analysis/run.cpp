@@ -1,7 +1,5 @@
 #include "core/analysis/run.hpp"
 
-#include <numeric>
-
 #include <numbers>
 #include "core/base/error.hpp"
 #include "core/base/utf8.hpp"
@@ -50,8 +48,7 @@ Prediction predict(const Trace& trace) {
 }
 
 std::vector<int> heads_to_show(const std::vector<float>& sizes, int chosen) {
-  std::vector<int> heads(sizes.size());
-  std::iota(heads.begin(), heads.end(), 0);
+  std::vector<int> heads = numbers_from<int>(0, sizes.size());
   if (heads.size() <= kTermsShown) return heads;
   std::ranges::stable_sort(heads, std::greater(), [&](int head) { return head == chosen ? INFINITY : sizes[head]; });
   heads.resize(kTermsShown - 1);
@@ -121,11 +118,7 @@ std::string output_label(const Vocabulary& vocabulary, TokenId id) {
   return vocabulary.labels.empty() ? token_label(vocabulary, id) : vocabulary.output_text(id);
 }
 
-std::vector<std::string> labels_of(const std::vector<Token>& tokens) {
-  std::vector<std::string> labels;
-  std::ranges::transform(tokens, std::back_inserter(labels), &Token::label);
-  return labels;
-}
+std::vector<std::string> labels_of(const std::vector<Token>& tokens) { return mapped(tokens, &Token::label); }
 
 Mixing measure_mixing(const Transformer& model, const Trace& trace, int layer, int chosen_head, ThreadPool& pool) {
   const Config& config = model.config;

@@ -1,7 +1,6 @@
 #include "core/analysis/run_probes.hpp"
 
 #include <Eigen/Eigenvalues>
-#include <numeric>
 #include "core/analysis/deciding_heads.hpp"
 #include "core/analysis/votes.hpp"
 #include "core/families/worked_model.hpp"
@@ -55,15 +54,13 @@ std::vector<WordPlane::Word> names_and_things(const Vocabulary& vocabulary) {
 std::vector<WordPlane::Word> choose_plane_words(const Run& run, Index followed, const Compute& compute) {
   constexpr std::size_t kTried = 10, kAnchors = 4, kNeighbours = 5;
   constexpr float kNear = 0.35F;  // a cosine; below it, words have little to do with each other
-  std::vector<Index> order(run.length());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(),
-                           [&](Index at) { return at == followed ? SIZE_MAX : run.tokens[at].label.size(); });
+  std::vector<Index> order =
+      ranked<Index>(run.length(), [&](Index at) { return at == followed ? SIZE_MAX : run.tokens[at].label.size(); });
 
   std::vector<WordPlane::Word> words;
-  const auto is_new = [&](TokenId id) { return std::ranges::count(words, id, &WordPlane::Word::id) == 0; };
+  const auto is_new = [&](TokenId id) { return !contains(words, id, &WordPlane::Word::id); };
   std::size_t anchors = 0;
-  for (const Index at : std::span(order).first(std::min(kTried, order.size()))) {
+  for (const Index at : first_few(order, kTried)) {
     if (anchors == kAnchors || (run.tokens[at].special && at != followed) || !is_new(run.tokens[at].id)) continue;
     const std::size_t anchor = words.size();
     words.push_back({run.tokens[at].id, anchor});
@@ -109,7 +106,7 @@ ShownTokens ShownTokens::of(const Model& model, const std::vector<Token>& tokens
 
 std::vector<Matrix> measure_overview(const Run& run, const PatternOptions& options, const Compute& compute) {
   ThumbnailRecorder recorder(run, options);
-  if (std::ranges::count(run.trace.layers, nullptr) > 0) {
+  if (contains(run.trace.layers, nullptr)) {
     forward({*run.model->transformer, Batch(run.trace.prompt), run.interventions, recorder, compute});
     return std::move(recorder.thumbnails);
   }
@@ -136,8 +133,7 @@ WordPlane measure_plane(const Run& run, Index followed, const Compute& compute) 
   const bool speaks_sandbox = run.model->sandbox && run.model->vocabulary.tokenizer;
   WordPlane plane{speaks_sandbox ? names_and_things(run.model->vocabulary)
                                  : choose_plane_words(run, followed, compute)};
-  std::vector<TokenId> ids;
-  std::ranges::transform(plane.words, std::back_inserter(ids), &WordPlane::Word::id);
+  std::vector<TokenId> ids = mapped(plane.words, &WordPlane::Word::id);
   if (ids.size() < 2) return plane;
 
   // The two principal components of their directions, from the words' products with one another.

@@ -15,10 +15,8 @@ std::vector<TokenId> likely_words(const Run& run) {
   if (run.model->sandbox && run.model->vocabulary.tokenizer) {
     const sandbox::Corpus corpus(run.model->vocabulary);
     for (const sandbox::WordClass& word_class : sandbox::word_classes()) {
-      std::vector<TokenId> ids;
-      ids.reserve(word_class.words.size());
-      for (const std::string_view word : word_class.words) ids.push_back(corpus.id(word));
-      if (ids.size() > 1 && std::ranges::count(ids, run.plain_prediction.top[0].id) > 0) words = ids;
+      std::vector<TokenId> ids = mapped(word_class.words, [&](const std::string_view word) { return corpus.id(word); });
+      if (ids.size() > 1 && contains(ids, run.plain_prediction.top[0].id)) words = ids;
     }
   }
   if (words.empty()) std::ranges::transform(run.plain_prediction.top, std::back_inserter(words), &Candidate::id);
@@ -32,7 +30,7 @@ void choose_words(VoteTable& table, const Run& run, const std::optional<WordPair
   table.pair = is_valid ? *versus : WordPair{likely.front(), likely.at(std::min<std::size_t>(1, likely.size() - 1))};
   table.words = {table.pair.first};
   const auto offer = [&](TokenId id) {
-    if (table.words.size() < kWordsShown && std::ranges::count(table.words, id) == 0) table.words.push_back(id);
+    if (table.words.size() < kWordsShown && !contains(table.words, id)) table.words.push_back(id);
   };
   offer(table.pair.second);
   std::ranges::for_each(likely, offer);
@@ -96,7 +94,7 @@ VoteTable measure_votes(const Run& run, const std::optional<WordPair>& versus, c
        {VoterKind::head, VoterKind::feed_forward, VoterKind::embedding, VoterKind::dense, VoterKind::edits}) {
     add_row({kind}, [&](Index part) {
       const VoterKind own = now.parts()[part].kind;
-      return (own == VoterKind::biases ? VoterKind::embedding : own) == kind && std::ranges::count(heads, part) == 0;
+      return (own == VoterKind::biases ? VoterKind::embedding : own) == kind && !contains(heads, part);
     });
   }
   return table;

@@ -1,6 +1,5 @@
 #include "core/analysis/votes.hpp"
 
-#include "core/base/error.hpp"
 #include "core/model/forward.hpp"
 
 namespace llmx {
@@ -18,8 +17,7 @@ struct SplitRow {
 
   /// Gives to the edits what `whole` has beyond the parts.
   void add_rest(const Eigen::RowVectorXf& whole) {
-    if (std::ranges::count(parts, PartKind::edits, &VotingPart::kind) == 0)
-      add({PartKind::edits}, Matrix::Zero(1, whole.size()));
+    if (!contains(parts, PartKind::edits, &VotingPart::kind)) add({PartKind::edits}, Matrix::Zero(1, whole.size()));
     const Eigen::RowVectorXf rest = whole - writes.topRows(std::ssize(parts)).colwise().sum();
     writes.row(std::ranges::find(parts, PartKind::edits, &VotingPart::kind) - parts.begin()) += rest;
   }

@@ -5,7 +5,6 @@
 
 #include <utility>
 
-#include "core/base/digest.hpp"
 #include "core/base/error.hpp"
 
 namespace llmx {

@@ -35,3 +35,12 @@ Response get(const Request& request, std::uint64_t from,
              const std::function<void(std::uint64_t position, std::string_view piece)>& receive);
 
 }  // namespace llmx::http
+
+namespace llmx {
+
+/// Leaves only letters, digits and - . _ ~ as they are.
+std::string percent_encoded(std::string_view text);
+/// As a form's value: + is a space, and a % that starts no byte stays.
+std::string percent_decoded(std::string_view text);
+
+}  // namespace llmx

@@ -30,6 +30,8 @@ Json read_python_json_file(const fs::path& path);
 double json_number(float value);
 /// The same, with null for NaN.
 OrderedJson number_or_null(float value);
+/// On one line, with bytes that are not UTF-8 replaced.
+std::string compact_json(const auto& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 /// Indented, with a line end, and with bytes that are not UTF-8 replaced.
 std::string readable_json(const OrderedJson& json);
 
@@ -48,11 +50,18 @@ class Fields {
   // A field without a fallback is required.
   int integer(const char* key, int lowest, int highest, std::optional<int> fallback = {}) const;
   double number(const char* key, double lowest, double highest, std::optional<double> fallback = {}) const;
+  float real(const char* key, double lowest, double highest, std::optional<double> fallback = {}) const {
+    return static_cast<float>(number(key, lowest, highest, fallback));
+  }
   bool flag(const char* key, std::optional<bool> fallback = {}) const;
   std::string text(const char* key, std::optional<std::string> fallback = {}) const;
 
   /// The objects in a list of at most `most`. Messages call each "`name` N".
   std::vector<Fields> objects(const char* key, const char* name, std::size_t most) const;
+  /// The same, with none if the list is absent.
+  std::vector<Fields> any_objects(const char* key, const char* name, std::size_t most) const {
+    return has(key) ? objects(key, name, most) : std::vector<Fields>();
+  }
   std::vector<std::string> texts(const char* key) const;
   std::vector<int> integers(const char* key, int lowest, int highest) const;
   /// The place of the field's text among `names`.

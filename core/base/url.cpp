@@ -1,4 +1,4 @@
-#include "core/base/url.hpp"
+#include "core/base/http.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,4 @@
-#include "core/families/bert.hpp"
-
-#include "core/base/error.hpp"
+#include "core/families/family.hpp"
 #include "core/text/subword_model.hpp"
 
 namespace llmx::bert {
@@ -73,7 +71,7 @@ Config read_config(const Fields& config) {
   result.heads = config.integer("num_attention_heads", 1, kMostHeadsInALayer, 12);
   result.d_k = even_head_width(config, "num_attention_heads", "hidden_size", result);
   result.d_ff = config.integer("intermediate_size", 1, kWidestLayer, 3072);
-  result.norm_epsilon = static_cast<float>(config.number("layer_norm_eps", 0, 1, 1e-12));
+  result.norm_epsilon = config.real("layer_norm_eps", 0, 1, 1e-12);
   result.sentence_types = config.integer("type_vocab_size", 1, kWidestLayer, 2);
   read_head(config, Activation::tanh, result);
   return result;

@@ -1,4 +1,4 @@
-#include "core/families/cached_models.hpp"
+#include "core/families/hub.hpp"
 
 #include <algorithm>
 #include "core/base/error.hpp"

@@ -1,7 +1,5 @@
 #include "core/families/checkpoint.hpp"
 
-#include <fmt/ranges.h>
-
 #include "core/base/error.hpp"
 #include "core/base/system.hpp"
 #include "core/math/kernels.hpp"

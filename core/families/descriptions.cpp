@@ -31,11 +31,7 @@ Recipe read_recipe(const Fields& fields) {
   Recipe recipe{.output_projection = fields.flag("output_projection", true)};
   for (const auto& [name, field] : kSizes) recipe.*field = fields.integer(name, 0, kLargestInt, recipe.*field);
   if (!fields.has("d_k")) recipe.d_k = sandbox::default_d_k(recipe.heads, recipe.d_model);
-  try {
-    recipe.check();
-  } catch (const Error& error) {
-    throw Error("{}: {}", fields.source(), error.what());
-  }
+  naming_errors(fields.source(), [&] { recipe.check(); });
   return recipe;
 }
 
@@ -65,8 +61,7 @@ Gains read_gains(const Fields& owner, const char* key) {
   const Fields fields = owner.object(key);
   Gains gains;
   for (const auto& item : owner.get(key).items()) {
-    gains[read_head(owner, key, item.key())] =
-        static_cast<float>(fields.number(item.key().c_str(), kMinGain, kMaxGain));
+    gains[read_head(owner, key, item.key())] = fields.real(item.key().c_str(), kMinGain, kMaxGain);
   }
   return gains;
 }
@@ -78,16 +73,10 @@ HeadId read_head(const Fields& owner, const char* key, const Json& name) {
   return *head;
 }
 
-OrderedJson describe_heads(const std::vector<HeadId>& heads) {
-  OrderedJson names = OrderedJson::array();
-  for (const HeadId& head : heads) names.push_back(head.name());
-  return names;
-}
+OrderedJson describe_heads(const std::vector<HeadId>& heads) { return mapped(heads, &HeadId::name); }
 
 std::vector<HeadId> read_heads(const Fields& owner, const char* key) {
-  std::vector<HeadId> heads;
-  for (const Json& name : owner.array(key)) heads.push_back(read_head(owner, key, name));
-  return heads;
+  return mapped(owner.array(key), [&](const Json& name) { return read_head(owner, key, name); });
 }
 
 Site read_site(const Fields& owner, const char* key, const Json& name) {
@@ -97,11 +86,7 @@ Site read_site(const Fields& owner, const char* key, const Json& name) {
   return *site;
 }
 
-OrderedJson describe_sites(const std::vector<Site>& sites) {
-  OrderedJson names = OrderedJson::array();
-  for (const Site& site : sites) names.push_back(site.name());
-  return names;
-}
+OrderedJson describe_sites(const std::vector<Site>& sites) { return mapped(sites, &Site::name); }
 
 std::vector<Site> read_sites(const Fields& owner, const char* key) {
   std::vector<Site> sites;
@@ -130,10 +115,10 @@ OrderedJson describe_site_edits(const std::vector<Edit>& edits) {
 std::vector<Edit> read_site_edits(const Fields& owner, const char* key) {
   constexpr std::size_t kMostEdits = 100'000;
   std::vector<Edit> edits;
-  for (const Fields& fields : owner.has(key) ? owner.objects(key, "edit", kMostEdits) : std::vector<Fields>()) {
+  for (const Fields& fields : owner.any_objects(key, "edit", kMostEdits)) {
     fields.allow_only({"site", "kind", "scale", "first", "count", "first_key", "key_count", "columns", "values"});
     Edit& edit = edits.emplace_back(Edit{.site = read_site(fields, "site", fields.get("site")),
-                                         .scale = static_cast<float>(fields.number("scale", kMinGain, kMaxGain)),
+                                         .scale = fields.real("scale", kMinGain, kMaxGain),
                                          .first = fields.integer("first", 0, kLargestInt, 0),
                                          .count = fields.integer("count", 1, kLargestInt, kLargestInt),
                                          .kind = static_cast<EditKind>(fields.choice("kind", kEditKindNames, 0)),

@@ -3,12 +3,7 @@
 #include <fmt/ranges.h>
 #include <algorithm>
 #include "core/base/error.hpp"
-#include "core/families/bert.hpp"
-#include "core/families/gpt2.hpp"
-#include "core/families/gpt_neox.hpp"
-#include "core/families/llama.hpp"
 #include "core/families/sandbox_format.hpp"
-#include "core/families/t5.hpp"
 
 namespace llmx {
 namespace {
@@ -37,9 +32,7 @@ const Family* find_family(std::string_view model_type) {
 const Family& family_of(const Fields& config) {
   const Family* family = find_family(config.text("model_type"));
   if (family == nullptr) {
-    std::vector<std::string_view> types;
-    std::ranges::transform(std::span(kFamilies).first(kFamilies.size() - 1), std::back_inserter(types),
-                           &Family::model_type);
+    std::vector<std::string_view> types = mapped(std::span(kFamilies).first(kFamilies.size() - 1), &Family::model_type);
     throw Error("{} is of the type \"{:.80}\", which LLM Explorer cannot run. Choose a model of one of these: {}.",
                 config.source(), config.text("model_type"), fmt::join(types, ", "));
   }
@@ -101,9 +94,9 @@ Rotation read_rotation(const Fields& config, const Config& sizes, double base, d
   const std::string type = rope.text(type_key, "default");
   if (type == "default") return rotation;
   if (type != "llama3") rope.reject(type_key, "one that LLM Explorer implements: default or llama3");
-  rotation.factor = static_cast<float>(rope.number("factor", 1, 1e6));
-  rotation.slow = static_cast<float>(rope.number("low_freq_factor", 0, 1e6));
-  rotation.fast = static_cast<float>(rope.number("high_freq_factor", 0, 1e6));
+  rotation.factor = rope.real("factor", 1, 1e6);
+  rotation.slow = rope.real("low_freq_factor", 0, 1e6);
+  rotation.fast = rope.real("high_freq_factor", 0, 1e6);
   if (rotation.fast <= rotation.slow) rope.reject("high_freq_factor", "above low_freq_factor");
   rotation.trained_context = rope.integer("original_max_position_embeddings", 1, kLongestContext, sizes.context);
   return rotation;

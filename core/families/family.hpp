@@ -49,3 +49,35 @@ std::string first_present(const TensorIndex& tensors, const std::vector<std::str
 bool has_own_output_matrix(const TensorIndex& tensors, const std::string& output, const std::string& embedding);
 
 }  // namespace llmx
+
+// Each family has a file of its own.
+
+namespace llmx::gpt2 {
+Config read_config(const Fields& config);
+TensorLocator locator(Config& config, const TensorIndex& tensors);
+}  // namespace llmx::gpt2
+/// GPT-NeoX and Pythia: attention and the feed-forward layer run side by side, and only part of each head is turned.
+namespace llmx::gpt_neox {
+Config read_config(const Fields& config);
+TensorLocator locator(Config& config, const TensorIndex& tensors);
+}  // namespace llmx::gpt_neox
+
+namespace llmx::llama {
+/// Llama, Qwen2 and Qwen3.
+Config read_config(const Fields& config);
+TensorLocator locator(Config& config, const TensorIndex& tensors);
+}  // namespace llmx::llama
+
+namespace llmx::bert {
+Config read_config(const Fields& config);
+Config read_roberta_config(const Fields& config);
+/// For both of those.
+TensorLocator locator(Config& config, const TensorIndex& tensors);
+Config read_distilled_config(const Fields& config);
+TensorLocator distilled_locator(Config& config, const TensorIndex& tensors);
+}  // namespace llmx::bert
+
+namespace llmx::t5 {
+Config read_config(const Fields& config);
+TensorLocator locator(Config& config, const TensorIndex& tensors);
+}  // namespace llmx::t5

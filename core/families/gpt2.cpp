@@ -1,4 +1,4 @@
-#include "core/families/gpt2.hpp"
+#include "core/families/family.hpp"
 
 #include <fmt/format.h>
 
@@ -39,7 +39,7 @@ Config read_config(const Fields& config) {
   result.vocabulary = config.integer("vocab_size", 1, kVocabularyLimit, 50257);
   result.context =
       config.integer(key_or_alias(config, "n_positions", "max_position_embeddings"), 1, kWidestLayer, 1024);
-  result.norm_epsilon = static_cast<float>(config.number("layer_norm_epsilon", 0, 1, 1e-5));
+  result.norm_epsilon = config.real("layer_norm_epsilon", 0, 1, 1e-5);
   result.tied_embeddings = config.flag("tie_word_embeddings", true);
   if (architecture_of(config).starts_with("GPT2For")) result.output = Output::none;  // a head for another task
   return result;

@@ -1,5 +1,4 @@
-#include "core/families/gpt_neox.hpp"
-
+#include "core/families/family.hpp"
 #include "core/text/subword_model.hpp"
 
 namespace llmx::gpt_neox {
@@ -11,7 +10,7 @@ Config read_config(const Fields& config) {
                 .d_ff = config.integer("intermediate_size", 1, kWidestLayer, 24576),
                 .vocabulary = config.integer("vocab_size", 1, kVocabularyLimit, 50432),
                 .context = config.integer("max_position_embeddings", 1, kLongestContext, 2048),
-                .norm_epsilon = static_cast<float>(config.number("layer_norm_eps", 0, 1, 1e-5)),
+                .norm_epsilon = config.real("layer_norm_eps", 0, 1, 1e-5),
                 .tied_embeddings = config.flag("tie_word_embeddings", false)};
   result.d_k = even_head_width(config, "num_attention_heads", "hidden_size", result);
   const LayerConfig layer{.rotation = read_rotation(config, result, config.number("rotary_emb_base", 1, 1e30, 10000),

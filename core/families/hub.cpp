@@ -9,7 +9,6 @@
 #include "core/base/http.hpp"
 #include "core/base/platform.hpp"
 #include "core/base/system.hpp"
-#include "core/base/url.hpp"
 
 namespace llmx {
 namespace {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <chrono>
-#include <functional>
 #include <optional>
 #include <vector>
 
@@ -88,5 +87,15 @@ class HubRepository {
   std::string site_commit_;
   mutable std::vector<RemoteFile> listing_;
 };
+
+struct CachedModel {
+  std::string id;
+  std::uint64_t bytes = 0;  // of its weights
+
+  bool operator==(const CachedModel&) const = default;
+};
+
+/// The models in the Hugging Face cache that are of a known family and have all their weights, by id. Needs no network.
+std::vector<CachedModel> list_cached_models(HubSettings hub);
 
 }  // namespace llmx

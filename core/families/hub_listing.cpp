@@ -3,7 +3,6 @@
 #include "core/base/error.hpp"
 #include "core/base/http.hpp"
 #include "core/base/json.hpp"
-#include "core/base/url.hpp"
 #include "core/families/hub.hpp"
 
 namespace llmx {

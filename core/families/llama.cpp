@@ -1,6 +1,4 @@
-#include "core/families/llama.hpp"
-
-#include "core/base/error.hpp"
+#include "core/families/family.hpp"
 #include "core/text/subword_model.hpp"
 
 namespace llmx::llama {
@@ -26,7 +24,7 @@ Config read_config(const Fields& config) {
                 .d_ff = config.integer("intermediate_size", 1, kWidestLayer, is_llama ? 11008 : 22016),
                 .vocabulary = config.integer("vocab_size", 1, kVocabularyLimit, is_llama ? 32000 : 151936),
                 .context = config.integer("max_position_embeddings", 1, kLongestContext, is_llama ? 2048 : 32768),
-                .norm_epsilon = static_cast<float>(config.number("rms_norm_eps", 0, 1, 1e-6)),
+                .norm_epsilon = config.real("rms_norm_eps", 0, 1, 1e-6),
                 .rms_norm = true,
                 .tied_embeddings = config.flag("tie_word_embeddings", false)};
   result.d_k = config.integer("head_dim", 2, kWidestHead, type == "qwen3" ? 128 : result.d_model / result.heads);

@@ -72,4 +72,8 @@ struct Model {
   std::string missing_head() const;
 };
 
+/// 32 hexadecimal digits that cover every weight, and every setting of the config that decides how they are used. They
+/// are the same on any processor, and for the same values in any precision or files.
+std::string weights_hash(const Transformer& model, const Compute& compute);
+
 }  // namespace llmx

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "core/base/error.hpp"
-#include "core/base/json.hpp"
 #include "core/base/system.hpp"
 
 namespace llmx {

@@ -1,12 +1,10 @@
 #include "core/families/open_model.hpp"
 
-#include <fmt/ranges.h>
 #include <set>
-#include "core/base/error.hpp"
 #include "core/base/system.hpp"
 #include "core/families/family.hpp"
+#include "core/families/model_files.hpp"
 #include "core/families/sandbox_format.hpp"
-#include "core/families/vocabulary_files.hpp"
 #include "core/families/worked_model.hpp"
 
 namespace llmx {
@@ -57,10 +55,10 @@ void note_unused_tensors(Model& model, const TensorIndex& tensors, const TensorL
     if (!used.contains(name) && !is_known_to_be_spare(name)) unused.push_back(name);
   }
   if (unused.empty()) return;
-  model.notes.push_back(fmt::format(
-      "{} has tensors that are not used: {:.300}{}. Check that config.json describes the whole model.", model.name,
-      fmt::format("{}", fmt::join(std::span(unused).first(std::min(kListed, unused.size())), ", ")),
-      unused.size() > kListed ? fmt::format(" and {} more", unused.size() - kListed) : ""));
+  model.notes.push_back(
+      fmt::format("{} has tensors that are not used: {:.300}{}. Check that config.json describes the whole model.",
+                  model.name, joined(first_few(unused, kListed), ", "),
+                  unused.size() > kListed ? fmt::format(" and {} more", unused.size() - kListed) : ""));
 }
 
 }  // namespace
@@ -94,8 +92,7 @@ Model open_model(const std::string& source, const OpenOptions& options, const Co
 
   const TensorIndex tensors = files.open_tensors();
   const TensorLocator locate = family.locator(config, tensors);
-  model.transformer = std::make_shared<const Transformer>(
-      load_weights(config, tensors, locate, compute, options.on_progress, options.passes));
+  model.transformer = share(load_weights(config, tensors, locate, compute, options.on_progress, options.passes));
   note_unused_tensors(model, tensors, locate);
   return model;
 }

@@ -1,7 +1,5 @@
 #include "core/families/sandbox_format.hpp"
 
-#include <limits>
-
 #include "core/base/error.hpp"
 #include "core/text/subword_model.hpp"
 

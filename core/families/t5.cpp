@@ -1,6 +1,5 @@
-#include "core/families/t5.hpp"
-
 #include "core/base/error.hpp"
+#include "core/families/family.hpp"
 #include "core/text/subword_model.hpp"
 
 namespace llmx::t5 {
@@ -35,7 +34,7 @@ Config read_config(const Fields& config) {
       .d_ff = config.integer("d_ff", 1, kWidestLayer, 2048),
       .vocabulary = config.integer("vocab_size", 1, kVocabularyLimit, 32128),
       .context = kContext,
-      .norm_epsilon = static_cast<float>(config.number("layer_norm_epsilon", 0, 1, 1e-6)),
+      .norm_epsilon = config.real("layer_norm_epsilon", 0, 1, 1e-6),
       .rms_norm = true,
       .distance_buckets = config.integer("relative_attention_num_buckets", 4, 1 << 16, 32),
       .tied_embeddings = config.flag("tie_word_embeddings", true)};

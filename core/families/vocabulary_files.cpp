@@ -1,11 +1,9 @@
-#include "core/families/vocabulary_files.hpp"
-
 #include "core/base/error.hpp"
 #include "core/base/text_file.hpp"
+#include "core/families/model_files.hpp"
 #include "core/text/subword_model.hpp"
 #include "core/text/text_stages.hpp"
 #include "core/text/tokenizer_settings.hpp"
-#include "core/text/word_list.hpp"
 
 namespace llmx {
 namespace {
@@ -123,7 +121,7 @@ Vocabulary read_vocabulary(ModelFiles& files, const Fields& config, const Fields
     vocabulary.begin_token.reset();
 
   for (const std::string name : {kSettingsFile, "generation_config.json"}) {
-    if (std::ranges::count(files.unchecked(), name) > 0) {
+    if (contains(files.unchecked(), name)) {
       vocabulary.notes.push_back(fmt::format(
           "The cache has no {} for {}, and it cannot be fetched now. If the model has one, it is not followed.", name,
           files.source()));

@@ -1,6 +1,5 @@
-#include "core/families/weights_hash.hpp"
+#include "core/families/model.hpp"
 
-#include <fmt/ranges.h>
 #include <boost/pfr.hpp>
 #include "core/base/checksum.hpp"
 #include "core/base/error.hpp"
@@ -22,7 +21,7 @@ std::string hash_of(const PackedMatrix& values, const Compute& compute) {
     const Cells cells{0, first, values.rows(), std::min(kStripWidth, values.cols() - first)};
     hashes[strip] = hash_of(values.read_block(cells), compute);
   });
-  return fmt::format("{}", fmt::join(hashes, ""));
+  return joined(hashes, "");
 }
 
 /// Users' runs hold hashes of exactly this text, so it never changes.

@@ -3,7 +3,6 @@
 #include "core/base/error.hpp"
 #include "core/base/system.hpp"
 #include "core/lab/engine/workload.hpp"
-#include "core/lab/prompts/join_choice.hpp"
 #include "core/lab/prompts/prompt_check.hpp"
 
 namespace llmx::lab {

@@ -1,11 +1,9 @@
 #include "core/lab/sites.hpp"
 
-#include <fmt/ranges.h>
 #include <charconv>
 #include <set>
 #include "core/base/error.hpp"
 #include "core/base/platform.hpp"
-#include "core/model/wiring.hpp"
 
 namespace llmx::lab {
 namespace {
@@ -86,9 +84,7 @@ std::optional<SitePattern> parse_parts(std::string_view item, const Config& size
 }  // namespace
 
 std::vector<Site> sites_of(std::span<const HeadId> heads) {
-  std::vector<Site> sites;
-  for (const HeadId& head : heads) sites.push_back(Site::of(head));
-  return sites;
+  return mapped(heads, [](const HeadId& head) { return Site::of(head); });
 }
 
 std::vector<HeadId> heads_of(std::span<const Site> sites) {
@@ -166,16 +162,10 @@ std::string node_name(const Site& site, const HeadGrid& grid) {
   return site.hook == Hook::mlp_in ? Site{site.layer, Hook::mlp_out}.name() : site.name();
 }
 
-std::string names_of(std::span<const Site> sites) {
-  std::string names;
-  for (const Site& site : sites) names += (names.empty() ? "" : " ") + site.name();
-  return names;
-}
+std::string names_of(std::span<const Site> sites) { return joined(mapped(sites, &Site::name), " "); }
 
 std::string node_names(std::span<const Site> sites, const HeadGrid& grid) {
-  std::string names;
-  for (const Site& site : sites) names += (names.empty() ? "" : " ") + node_name(site, grid);
-  return names;
+  return joined(mapped(sites, [&](const Site& site) { return node_name(site, grid); }), " ");
 }
 
 Damping::Damping(std::string_view text) : sites(text.substr(0, text.find('='))) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include "core/base/lists.hpp"
 
 namespace llmx {
 

@@ -6,7 +6,6 @@
 #include <cassert>
 #include <cstring>
 
-#include "core/base/system.hpp"
 #include "core/math/kernels.hpp"
 
 namespace llmx {

@@ -105,11 +105,10 @@ Matrix run_heads(const Pass& pass, int layer, const Matrix& x) {
 }
 
 Matrix mix_heads(const Pass& pass, int layer, Matrix concat) {
-  const Config& config = pass.model.config;
   const AttentionWeights& weights = pass.model.weights.blocks[layer].attention;
   // Scaling a head's columns is the same as scaling its band of W^O. The bias is never damped.
   pass.apply_gains(layer, concat);
-  if (pass.interventions.switches.mixes_heads(config)) return pass.project(concat, weights.output);
+  if (pass.interventions.switches.mixes_heads(pass.model.config)) return pass.project(concat, weights.output);
 
   if (weights.output.bias.size() > 0) concat.rowwise() += weights.output.bias.row(0);
   return concat;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <vector>
 #include "core/math/matrix.hpp"
 #include "core/text/token.hpp"
@@ -45,7 +44,7 @@ class Batch {
   explicit Batch(Prompt prompt) { add(std::move(prompt)); }
 
   void add(Prompt prompt) {
-    ids_.insert(ids_.end(), prompt.ids.begin(), prompt.ids.end());
+    append(ids_, prompt.ids);
     rows_.add(std::ssize(prompt.ids));
     source_rows_.add(std::ssize(prompt.source));
     prompts_.push_back(std::move(prompt));

@@ -58,9 +58,8 @@ Flow measure_flow(const Transformer& model, const Trace& trace, std::span<const 
       return layer < std::ssize(*other) && (*other)[layer]->row == rows[layer] &&
              (*other)[layer]->output.lock() == trace.outputs[layer];
     });
-    flow.push_back(known != earlier.end()
-                       ? (**known)[layer]
-                       : std::make_shared<const LayerFlow>(measure_layer(model, trace, layer, rows[layer], compute)));
+    flow.push_back(known != earlier.end() ? (**known)[layer]
+                                          : share(measure_layer(model, trace, layer, rows[layer], compute)));
   }
   return flow;
 }

@@ -75,10 +75,10 @@ Matrix feed_forward(const Pass& pass, int layer, const Matrix& x) {
 }
 
 Matrix read_stream(const Pass& pass, int layer, const SubLayer& sub, const Matrix& stream) {
-  const Config& config = pass.model.config;
   const bool norms = sub.norms_input && pass.interventions.switches.norm;
-  return pass.observed(layer, sub.input,
-                       norms ? normalize(config, sub.norm(pass.model.weights.blocks[layer]), stream) : stream);
+  return pass.observed(
+      layer, sub.input,
+      norms ? normalize(pass.model.config, sub.norm(pass.model.weights.blocks[layer]), stream) : stream);
 }
 
 Matrix run_block(const Pass& pass, int layer, Matrix stream, Matrix heads) {
@@ -129,11 +129,10 @@ Matrix run_layers(Pass pass, int first, Matrix stream, Matrix first_heads) {
 }
 
 Matrix run_layers(Pass pass, LayerRange range, Matrix stream, const std::function<Matrix(int)>& known_heads) {
-  const Config& config = pass.model.config;
   Matrix memory;
   for (int layer = range.first; layer < range.end; ++layer) {
     stream = run_block(pass, layer, std::move(stream), known_heads(layer));
-    if (layer + 1 != config.encoder_layers) continue;
+    if (layer + 1 != pass.model.config.encoder_layers) continue;
     memory = encoder_memory(pass.model, stream);
     pass.memory = &memory;
     pass.observer.on_memory(memory);

@@ -27,21 +27,20 @@ void HeadSlice::edit(Hook hook, Matrix& values, bool is_gradient) const {
 }
 
 bool HeadSlice::ignores_shift() const {
-  return pass.model.config.layers[layer].score_cap == 0 &&
-         std::ranges::count(edits_[0], EditKind::blend, &Edit::kind) == 0;
+  return pass.model.config.layers[layer].score_cap == 0 && !contains(edits_[0], EditKind::blend, &Edit::kind);
 }
 
 MatrixView HeadSlice::with_past(const Matrix& own, const std::vector<Matrix>* KeyValueCache::* cached,
-                                Matrix& joined) const {
+                                Matrix& together) const {
   if (pass.tokens_before(layer, sequence) == 0) return of_keys(own);
   const Config& config = pass.model.config;
   const std::vector<Index>& rows = pass.past->rows[sequence];
   const Matrix& earlier = pass.past->*cached != nullptr ? (*(pass.past->*cached))[layer] : own;
-  joined.resize(std::ssize(rows) + of_keys(own).rows(), config.d_k);
+  together.resize(std::ssize(rows) + of_keys(own).rows(), config.d_k);
   for (Index at = 0; at < std::ssize(rows); ++at)
-    joined.row(at) = earlier.row(rows[at]).segment(config.key_offset(head), config.d_k);
-  joined.bottomRows(of_keys(own).rows()) = of_keys(own);
-  return joined;
+    together.row(at) = earlier.row(rows[at]).segment(config.key_offset(head), config.d_k);
+  together.bottomRows(of_keys(own).rows()) = of_keys(own);
+  return together;
 }
 
 void for_each_head(const Pass& pass, int layer, const std::function<void(HeadSlice&)>& work) {

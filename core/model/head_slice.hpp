@@ -33,7 +33,7 @@ class HeadSlice {
   Eigen::Block<All> block(All& all, const Rows& rows, Index column) const {
     return all.block(rows.start(sequence), column, rows.length(sequence), pass.model.config.d_k);
   }
-  MatrixView with_past(const Matrix& own, const std::vector<Matrix>* KeyValueCache::* cached, Matrix& joined) const;
+  MatrixView with_past(const Matrix& own, const std::vector<Matrix>* KeyValueCache::* cached, Matrix& together) const;
 
   const std::vector<const Edit*>& edits_of(Hook hook) const { return edits_.at(hook == Hook::scores ? 0 : 1); }
 

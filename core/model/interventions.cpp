@@ -1,8 +1,6 @@
 #include "core/model/interventions.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 
 #include "core/base/error.hpp"
 #include "core/base/platform.hpp"

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <compare>
-#include <cstdint>
 #include <map>
 #include <optional>
-#include <string>
 #include <string_view>
 #include <utility>
 

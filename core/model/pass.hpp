@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -8,7 +7,6 @@
 #include "core/model/interventions.hpp"
 #include "core/model/weights.hpp"
 #include "core/model/wiring.hpp"
-#include "core/text/token.hpp"
 
 namespace llmx {
 

@@ -65,8 +65,7 @@ TokenId draw_token(const Matrix& chances, float random) {
 std::vector<Candidate> top_candidates(const Matrix& logits, int count) {
   check_finite(logits);
   const Matrix probabilities = softmax_rows(logits);
-  std::vector<TokenId> order(logits.cols());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<TokenId> order = numbers_from<TokenId>(0, logits.cols());
   const auto last = order.begin() + std::min<Index>(count, logits.cols());
   std::partial_sort(order.begin(), last, order.end(), [&](TokenId a, TokenId b) {
     return logits(0, a) != logits(0, b) ? logits(0, a) > logits(0, b) : a < b;
@@ -149,7 +148,7 @@ std::vector<TokenId> generate_greedily(const Transformer& model, Prompt prompt, 
     const Matrix logits = logits_of(model, stream.bottomRows(1), compute.pool);
     check_finite(logits);
     const TokenId next = best_token(logits);
-    if (std::ranges::count(ends, next) > 0) break;
+    if (contains(ends, next)) break;
     prompt.ids.push_back(next);
   }
   return {prompt.ids.begin() + given, prompt.ids.end()};

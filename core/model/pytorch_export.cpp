@@ -126,8 +126,7 @@ std::string pytorch_program(const Config& config, const Trace& trace, int layer,
   const Matrix& output = (*trace.layers[layer])[attention_wiring(config.layers[layer]).result];
   const Index tokens = output.rows();
   // A JSON string is a Python string too, whatever the path holds.
-  std::string code = fmt::format(kOpening, config.head(layer, 0).layer_name(),
-                                 Json(data.string()).dump(-1, ' ', false, Json::error_handler_t::replace));
+  std::string code = fmt::format(kOpening, config.head(layer, 0).layer_name(), compact_json(Json(data.string())));
   if (fits_module(config, switches, layer)) {
     using fmt::arg;
     code += fmt::format(

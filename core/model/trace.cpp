@@ -43,7 +43,6 @@ Trace make_trace(const Transformer& model, const TraceRequest& request, const Co
   const Batch batch(request.prompt);
   Observer keep_nothing;
   LayerRecorder recorder(config, 1);
-  const auto share = [](Matrix values) { return std::make_shared<const Matrix>(std::move(values)); };
   Trace trace{request.prompt, request.interventions};
   for (int layer = 0; layer < config.depth(); ++layer) {
     const bool keep = keep_all || layer == request.focus_layer;
@@ -59,7 +58,7 @@ Trace make_trace(const Transformer& model, const TraceRequest& request, const Co
                     compute, nullptr, trace.memory.get()};
     trace.inputs.push_back(layer == config.first_layer_with(layer) ? share(embed(pass, layer)) : trace.outputs.back());
     trace.outputs.push_back(share(run_block(pass, layer, *trace.inputs.back())));
-    trace.layers.push_back(keep ? std::make_shared<const LayerTrace>(std::move(recorder.layers[layer])) : nullptr);
+    trace.layers.push_back(keep ? share(std::move(recorder.layers[layer])) : nullptr);
   }
   if (!config.predicts()) return trace;
   trace.logits =

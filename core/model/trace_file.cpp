@@ -1,4 +1,4 @@
-#include "core/model/trace_file.hpp"
+#include "core/model/trace.hpp"
 
 #include <algorithm>
 #include <array>
@@ -54,7 +54,7 @@ Index logit_rows(const Config& config, const Prompt& prompt) {
   return config.output == Output::label ? 1 : std::ssize(prompt.ids);
 }
 
-SafetensorsWriter::Layout plan(const Config& config, const Prompt& prompt, const std::vector<std::string>& only) {
+SafetensorsWriter::Layout layout_of(const Config& config, const Prompt& prompt, const std::vector<std::string>& only) {
   SafetensorsWriter::Layout layout;
   for (int layer = 0; layer < config.depth(); ++layer) {
     const Index queries = std::ssize(config.in_encoder(layer) ? prompt.source : prompt.ids);
@@ -127,7 +127,7 @@ std::vector<std::string> write_trace(const fs::path& path, const Transformer& mo
                                      const Interventions& interventions, const std::vector<std::string>& only,
                                      const Compute& compute) {
   check_input(model.config, prompt);
-  const SafetensorsWriter::Layout layout = plan(model.config, prompt, only);
+  const SafetensorsWriter::Layout layout = layout_of(model.config, prompt, only);
   SafetensorsWriter writer(path, layout);
   StreamingObserver observer(writer, model, interventions, compute.pool);
   const Matrix stream = forward({model, Batch(prompt), interventions, observer, compute});
@@ -140,10 +140,7 @@ std::vector<std::string> write_trace(const fs::path& path, const Transformer& mo
   }
   writer.commit();
 
-  std::vector<std::string> names;
-  names.reserve(layout.size());
-  for (const auto& entry : layout) names.push_back(entry.first);
-  return names;
+  return mapped(layout, [](const auto& entry) { return entry.first; });
 }
 
 }  // namespace llmx

@@ -59,7 +59,7 @@ inline bool has_hook(const LayerConfig& layer, Hook hook) {
   if (is_split_by_head(hook)) return layer.rotation || (hook != Hook::rot_q && hook != Hook::rot_k);
   if (is_split_by_neuron(hook)) return layer.has_feed_forward && (layer.gated || hook != Hook::mlp_linear);
   return std::ranges::any_of(wiring_of(layer), [&](const SubLayer& sub) {
-    return std::ranges::count(std::array{sub.reads, sub.input, sub.result, sub.output, sub.sum, sub.leaves}, hook) > 0;
+    return contains(std::array{sub.reads, sub.input, sub.result, sub.output, sub.sum, sub.leaves}, hook);
   });
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <functional>
 
+#include "core/base/progress.hpp"
 #include "core/families/model.hpp"
 
 /// Two kinds of sandbox model, each trained on several seeds, and watched as they learn.
@@ -35,6 +36,9 @@ struct Comparison {
   std::vector<std::string> example;  // its tokens
   std::array<Side, 2> sides;         // the usual model, and the plainer one
 
+  Progress progress() const {
+    return {"Training a comparison", 0.0 + sides[0].trials.size() + sides[1].trials.size(), 2 * kComparisonSeeds};
+  }
   bool finished() const { return std::ssize(sides[1].trials) == kComparisonSeeds; }
   /// Over all measures, at the end of each finished trial.
   std::vector<float> final_scores(std::size_t side) const;

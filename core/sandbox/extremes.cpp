@@ -24,7 +24,7 @@ List draw_list(Random& random, Split split) {
     List list{};
     for (int& number : list) {
       int fresh = 0;  // which every place that is still empty holds too
-      while (std::ranges::count(list, fresh) > 0) fresh = 1 + random.below(kLargestNumber);
+      while (contains(list, fresh)) fresh = 1 + random.below(kLargestNumber);
       number = fresh;
     }
     if (is_held_out(std::string(list.begin(), list.end())) == (split == Split::unseen)) return list;
@@ -100,7 +100,7 @@ std::optional<Trial> read_trial(const fs::path& path, int heads) {
     const Json json = read_json_file(path);
     const Fields fields(json, path.string());
     fields.integer("format_version", kCacheVersion, kCacheVersion);
-    Trial trial{static_cast<float>(fields.number("accuracy", 0, 1)), static_cast<float>(fields.number("loss", 0, 1e9))};
+    Trial trial{fields.real("accuracy", 0, 1), fields.real("loss", 0, 1e9)};
     for (const Fields& attempt : fields.objects("attempts", "attempt", kExamples)) {
       const auto shares = attempt.get("attention").get<std::vector<float>>();
       if (std::ssize(shares) != Index{heads} * (kItems + 1)) return std::nullopt;

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "core/base/file.hpp"
+#include "core/base/progress.hpp"
 #include "core/families/model.hpp"
 
 /// A task that takes two looks at once. A model reads six different numbers from 1 to 16 and then a question mark, and
@@ -44,6 +45,10 @@ struct Comparison {
   std::array<Recipe, 2> recipes;  // several heads, and one of the same total width
   /// For each recipe, by seed: those that have finished.
   std::array<std::vector<Trial>, 2> trials = {};
+
+  Progress progress(int seeds = kSeeds) const {
+    return {"Training a comparison", 0.0 + trials[0].size() + trials[1].size(), 2.0 * seeds};
+  }
 };
 
 struct Request {

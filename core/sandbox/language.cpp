@@ -1,7 +1,6 @@
 #include "core/sandbox/language.hpp"
 
 #include <algorithm>
-#include <span>
 
 namespace llmx::sandbox {
 namespace {
@@ -87,11 +86,11 @@ Sentence compose(Random& random) {
 }  // namespace
 
 std::string Sentence::text(std::size_t count) const {
-  std::string joined;
-  for (const std::string_view word : std::span(words).first(std::min(count, words.size()))) {
-    joined.append(joined.empty() ? "" : " ").append(word);
+  std::string together;
+  for (const std::string_view word : first_few(words, count)) {
+    together.append(together.empty() ? "" : " ").append(word);
   }
-  return joined;
+  return together;
 }
 
 Sentence generate_sentence(Random& random, Split split) {

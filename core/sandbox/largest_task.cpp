@@ -21,7 +21,7 @@ TrainingExample compose(Random& random) {
   std::vector<TokenId> animals;
   while (animals.size() < 3) {
     const TokenId animal = kFirstAnimal + random.below(kFirstFiller - kFirstAnimal);
-    if (std::ranges::count(animals, animal) == 0) animals.push_back(animal);
+    if (!contains(animals, animal)) animals.push_back(animal);
   }
   TrainingExample line{{0}, {}};
   for (const TokenId animal : animals) {

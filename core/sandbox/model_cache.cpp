@@ -3,9 +3,9 @@
 #include "core/base/error.hpp"
 #include "core/base/system.hpp"
 #include "core/base/text_file.hpp"
+#include "core/families/model.hpp"
 #include "core/families/open_model.hpp"
 #include "core/families/sandbox_format.hpp"
-#include "core/families/weights_hash.hpp"
 #include "core/sandbox/training.hpp"
 #include "core/sandbox/vocabulary.hpp"
 

@@ -4,8 +4,6 @@
 
 #include "core/base/error.hpp"
 #include "core/base/system.hpp"
-#include "core/sandbox/corpus.hpp"
-#include "core/sandbox/loss.hpp"
 #include "core/sandbox/optimizer.hpp"
 
 namespace llmx::sandbox {
@@ -136,7 +134,7 @@ Model untrained_model(const Recipe& recipe, const Vocabulary& vocabulary, const 
     initialize(tensor, spec, recipe.seed, compute);
   };
   for_each_tensor(model.config, fill, model.weights);
-  return {"sandbox", std::make_shared<const Transformer>(std::move(model)), vocabulary, History{recipe, {}}};
+  return {"sandbox", share(std::move(model)), vocabulary, History{recipe, {}}};
 }
 
 bool is_quick_to_train(const Recipe& recipe, const Vocabulary& vocabulary) {
@@ -157,9 +155,7 @@ void train_on(const Recipe& recipe, int vocabulary, const std::function<Training
   recipe.check();
   const Config config = recipe.config(vocabulary);
   require_memory(bytes_to_train(config), "Training a model of this size");
-  auto model = options.to_fine_tune
-                   ? options.to_fine_tune
-                   : std::make_shared<const Transformer>(initial_transformer(recipe, vocabulary, compute));
+  auto model = options.to_fine_tune ? options.to_fine_tune : share(initial_transformer(recipe, vocabulary, compute));
   Parameters parameters = unpack(*model);
   throw_if_cancelled(compute.stop);
   Optimizer optimizer(config, options.to_fine_tune ? "attention.output.weight" : "");
@@ -183,7 +179,7 @@ void train_on(const Recipe& recipe, int vocabulary, const std::function<Training
     optimizer.step(parameters, gradients, one_cycle_rate(step, recipe.steps, peak_rate(recipe)), compute);
 
     gradients.clear();  // which makes room for the next packed copy
-    model = std::make_shared<const Transformer>(pack(config, parameters));
+    model = share(pack(config, parameters));
     on_step(model, static_cast<float>(losses.sum()));
   }
 }

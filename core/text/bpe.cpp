@@ -2,7 +2,6 @@
 
 #include <map>
 #include <queue>
-#include <tuple>
 
 #include "core/base/error.hpp"
 #include "core/base/utf8.hpp"

@@ -68,8 +68,7 @@ Decoder read_decoder(const Fields& decoder) {
     };
   }
   if (type != "Sequence") refuse_component(decoder, type);
-  std::vector<Decoder> parts;
-  std::ranges::transform(decoder.objects("decoders", "part", kMostStages), std::back_inserter(parts), read_decoder);
+  std::vector<Decoder> parts = mapped(decoder.objects("decoders", "part", kMostStages), read_decoder);
   return [parts](std::string spelling) {
     for (const Decoder& part : parts) spelling = part(std::move(spelling));
     return spelling;

@@ -1,7 +1,6 @@
 #include "core/text/tokenizer.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "core/base/error.hpp"
 #include "core/base/utf8.hpp"

@@ -29,4 +29,7 @@ void add_configured_tokens(Json& description, const Fields& settings, const Json
 /// The text of a setting such as "bos_token", which is a text or an object.
 std::string special_token_text(const Fields& settings, const char* key, const std::string& fallback = "");
 
+/// The tokenizer.json that an older BERT checkpoint's vocab.txt stands for. `options` is its tokenizer_config.json.
+Json describe_word_list(std::string_view lines, const Fields& options);
+
 }  // namespace llmx

@@ -1,4 +1,3 @@
-#include "core/text/word_list.hpp"
 
 #include "core/text/tokenizer_settings.hpp"
 

@@ -1,7 +1,7 @@
 // Beats have stable ids, and the numbers of version 0.1 keep their meaning.
-#include "app/formats/beat_numbers.hpp"
 #include "app/formats/saved_session.hpp"
 #include "app/formats/scene_file.hpp"
+#include "app/formats/scene_json.hpp"
 #include "core/base/json.hpp"
 #include "tests/app/harness.hpp"
 

@@ -43,7 +43,7 @@ TEST_CASE_FIXTURE(Machine, "a damaged lesson file loads or gives an Error") {
   int refused = 0;
   for (int trial = 0; trial < 200; ++trial) {
     write_atomically(folder / "step4.txt", damage(clean, random, clean.size()), Durability::process);
-    refused += static_cast<int>(error_of([&] { return read_lesson_folder(folder.path()); }) != "no error");
+    refused += static_cast<int>(!error_of([&] { return read_lesson_folder(folder.path()); }).empty());
   }
   CHECK(refused > 20);
 }

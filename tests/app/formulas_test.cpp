@@ -1,5 +1,5 @@
 #include "app/drawing/formulas/user_text.hpp"
-#include "app/export/deck_check.hpp"
+#include "app/export/deck_walk.hpp"
 #include "app/views/presenter/presenter.hpp"
 #include "tests/app/file_harness.hpp"
 

@@ -108,7 +108,7 @@ TEST_CASE_FIXTURE(LabUser, "a head's panel shows a prompt of the run's own set, 
 TEST_CASE_FIXTURE(LabUser, "a head's questions lead backwards and back again, and its edit goes to the lesson") {
   open_tiny_model();
   const lab::ResultPtr first = sweep();
-  CHECK(std::ranges::all_of(first->rows, [&](const lab::ResultRow& line) { return !line.is_estimated; }));
+  CHECK(std::ranges::all_of(first->rows, [&](const lab::ResultRow& row) { return !row.is_estimated; }));
   press("lab/largest/1.2");
   press("detail/feeds/v");
   CHECK_HAS(text("lab/run-title"), "Patch in corrupted → 1.2.v");

@@ -3,7 +3,7 @@
 #include "app/formats/scene_link.hpp"
 #include "app/state/guide.hpp"
 #include "app/views/shell/panels.hpp"
-#include "core/base/url.hpp"
+#include "core/base/http.hpp"
 #include "core/math/random.hpp"
 #include "tests/app/file_harness.hpp"
 

@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "app/platform/desktop/monitor_names.hpp"
+#include "app/platform/window.hpp"
 
 TEST_SUITE_BEGIN("monitors");
 

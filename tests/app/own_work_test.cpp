@@ -3,7 +3,7 @@
 #include "app/state/guide.hpp"
 #include "app/state/presenting.hpp"
 #include "app/state/weight_edits.hpp"
-#include "app/views/shell/next_field.hpp"
+#include "app/views/shell/screen.hpp"
 #include "core/base/json.hpp"
 #include "tests/app/file_harness.hpp"
 

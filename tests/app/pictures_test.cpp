@@ -1,5 +1,5 @@
 // What a deck keeps of a picture's file.
-#include "app/drawing/picture_metadata.hpp"
+#include "app/drawing/picture_file.hpp"
 #include "core/base/base64.hpp"
 #include "core/base/json.hpp"
 #include "tests/app/file_harness.hpp"

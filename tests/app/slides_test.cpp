@@ -1,7 +1,6 @@
 #include "app/commands/commands.hpp"
 #include "app/formats/scene_file.hpp"
 #include "app/state/presenting.hpp"
-#include "app/state/room_tools.hpp"
 #include "app/views/figures.hpp"
 #include "app/views/presenter/presenter.hpp"
 #include "tests/app/file_harness.hpp"

@@ -1,8 +1,8 @@
 // What a class gets: a copy of the deck, a published deck, and a link.
 #include "app/commands/commands.hpp"
+#include "app/formats/scene_file.hpp"
 #include "app/formats/scene_json.hpp"
 #include "app/formats/scene_link.hpp"
-#include "app/formats/student_deck.hpp"
 #include "app/state/presenting.hpp"
 #include "core/base/system.hpp"
 #include "tests/app/file_harness.hpp"

@@ -1,7 +1,7 @@
 // Scripts that join, reorder or run from right to left.
 #include "app/drawing/canvas.hpp"
-#include "app/render/desktop/font_search.hpp"
 #include "app/render/offscreen.hpp"
+#include "app/render/system_fonts.hpp"
 #include "tests/support/support.hpp"
 
 using namespace llmx;

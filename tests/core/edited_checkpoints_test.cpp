@@ -1,9 +1,9 @@
 // Checkpoints whose files say more than usual, or were written by other tools.
 #include <set>
-#include "core/families/weights_hash.hpp"
+#include "core/families/model.hpp"
 #include "core/lab/results/result_csv.hpp"
 #include "core/lab/results/result_file.hpp"
-#include "core/lab/weights/damped_checkpoint.hpp"
+#include "core/lab/weights/head_edits.hpp"
 #include "core/math/safetensors.hpp"
 #include "core/model/forward.hpp"
 #include "tests/support/checkpoint_copy.hpp"

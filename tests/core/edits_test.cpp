@@ -143,12 +143,12 @@ TEST_CASE_FIXTURE(Machine, "an edit that is sent to the lesson gives there what 
     lab::run_experiment(model, result, compute);
     const TokenId answer = lab::TokenizedPrompts(model, spec).rows()[1].members[0][0];
     CAPTURE(result.method);
-    for (const lab::ResultRow& line : result.rows) {
-      const lab::WatchedEdit edit = lab::edit_to_watch(model, result, line, 1, compute);
+    for (const lab::ResultRow& row : result.rows) {
+      const lab::WatchedEdit edit = lab::edit_to_watch(model, result, row, 1, compute);
       const Matrix logits =
           make_trace(*model.transformer, {model.vocabulary.read(edit.text, spec.bos), edit.interventions}, compute)
               .logits;
-      CHECK(std::abs(std::log(softmax_rows(logits)(0, answer)) - line.values[1]) < 1e-4);
+      CHECK(std::abs(std::log(softmax_rows(logits)(0, answer)) - row.values[1]) < 1e-4);
     }
   }
 }
@@ -203,7 +203,7 @@ TEST_CASE_FIXTURE(
         lab::ExperimentResult read = lab::read_result(Fields(json, "run"));
         lab::run_experiment(model, read, compute);
       });
-      refused += error == "no error" ? 0 : 1;
+      refused += error.empty() ? 0 : 1;
     }
     CHECK(refused > 20);
   }

@@ -3,7 +3,7 @@
 #include "core/math/safetensors.hpp"
 #include "core/model/forward.hpp"
 #include "core/model/prediction.hpp"
-#include "core/model/trace_file.hpp"
+#include "core/model/trace.hpp"
 #include "tests/support/support.hpp"
 
 using namespace llmx;
@@ -149,7 +149,7 @@ TEST_CASE_FIXTURE(Checkpoint, "damaged files load or give an Error, and nothing 
       File(folder / name, File::Mode::update).truncate(0);
       const std::string bytes = damage(clean, random, 2600);
       File(folder / name, File::Mode::update).write(0, std::as_bytes(std::span(bytes)));
-      refused += static_cast<int>(error_of([&] { open().vocabulary.encode("the cat", true); }) != "no error");
+      refused += static_cast<int>(!error_of([&] { open().vocabulary.encode("the cat", true); }).empty());
     }
     write_atomically(folder / name, clean);
   }

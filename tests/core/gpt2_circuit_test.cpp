@@ -40,14 +40,14 @@ TEST_CASE_FIXTURE(Machine, "GPT-2's sweeps agree with transformers, and find the
   run_experiment(model, heads, compute);
   const auto rank = [&](const char* head, const auto& score) {
     return std::ranges::count_if(heads.rows,
-                                 [&](const ResultRow& line) { return score(line) > score(heads.rows[at(head)]); });
+                                 [&](const ResultRow& row) { return score(row) > score(heads.rows[at(head)]); });
   };
   for (const char* head : {"5.5", "5.8", "5.9", "6.9"})
-    CHECK(rank(head, [](const ResultRow& line) { return line.own.as<HeadProfile>().on_prompts.induction; }) < 6);
+    CHECK(rank(head, [](const ResultRow& row) { return row.own.as<HeadProfile>().on_prompts.induction; }) < 6);
   for (const char* head : {"0.1", "0.10", "3.0"})
-    CHECK(rank(head, [](const ResultRow& line) { return line.own.as<HeadProfile>().on_prompts.duplicate; }) < 5);
+    CHECK(rank(head, [](const ResultRow& row) { return row.own.as<HeadProfile>().on_prompts.duplicate; }) < 5);
   for (const char* head : {"9.9", "9.6", "10.0"})
-    CHECK(rank(head, [](const ResultRow& line) { return line.effect.mean; }) < 4);
+    CHECK(rank(head, [](const ResultRow& row) { return row.effect.mean; }) < 4);
 
   for (const Json& expected : read_json_file(fixture("gpt2-ioi.sweeps.json"))) {
     ExperimentResult result{
@@ -62,8 +62,8 @@ TEST_CASE_FIXTURE(Machine, "GPT-2's sweeps agree with transformers, and find the
     for (const char* head : {"9.9", "10.0", "7.3", "7.9", "8.6", "8.10"}) {
       const ResultRow& published = result.rows[at(head)];
       CHECK(published.effect.mean < 0);  // eight prompts are too few for every interval to exclude 0
-      CHECK(std::ranges::count_if(
-                result.rows, [&](const ResultRow& line) { return line.effect.mean < published.effect.mean; }) < 12);
+      CHECK(std::ranges::count_if(result.rows,
+                                  [&](const ResultRow& row) { return row.effect.mean < published.effect.mean; }) < 12);
     }
     for (const char* head : {"10.7", "11.10"}) CHECK(result.rows[at(head)].effect.low > 0);
   }
@@ -110,10 +110,10 @@ TEST_CASE_FIXTURE(Machine, "paths, groups, edges and weights of GPT-2 give the p
                                   sweep_of({.receivers = parse_receivers(receivers, model.config())})});
     // Among the heads that the answer relies on, the published ones come first.
     std::erase_if(paths.rows,
-                  [&](const ResultRow& line) { return line.effect.mean > 0 && !effects.contains(line.site().name()); });
-    std::ranges::sort(paths.rows, std::greater(), [](const ResultRow& line) { return std::abs(line.effect.mean); });
-    for (const ResultRow& line : std::span(paths.rows).first(effects.size()))
-      CHECK(std::abs(line.effect.mean - effects.at(line.site().name())) < 1e-3);
+                  [&](const ResultRow& row) { return row.effect.mean > 0 && !effects.contains(row.site().name()); });
+    std::ranges::sort(paths.rows, std::greater(), [](const ResultRow& row) { return std::abs(row.effect.mean); });
+    for (const ResultRow& row : std::span(paths.rows).first(effects.size()))
+      CHECK(std::abs(row.effect.mean - effects.at(row.site().name())) < 1e-3);
   }
   const ExperimentResult circuit = run({{.prompts = prompts, .ablation = Ablation::patch}, circuit_of(200)});
   CHECK(node_name(edges_of(circuit).at(0).from, circuit.identity.grid) == "9.9");

@@ -4,7 +4,6 @@
 #include "core/lab/results/result_csv.hpp"
 #include "core/lab/results/result_file.hpp"
 #include "core/lab/results/statistics.hpp"
-#include "core/lab/weights/damped_checkpoint.hpp"
 #include "core/lab/weights/head_edits.hpp"
 #include "core/model/forward.hpp"
 #include "core/sandbox/vocabulary.hpp"
@@ -88,9 +87,8 @@ TEST_CASE_FIXTURE(Experimenter, "a zero ablation is a gain of 0, with the mask o
     const ExperimentResult dose = run(tiny, spec);
     CHECK(dose.rows[0].effect.mean == doctest::Approx(sweep.rows[tiny.config().heads + 1].effect.mean).epsilon(1e-4));
     CHECK(dose.rows[4].effect.mean == 0);
-    CHECK(std::ranges::none_of(dose.rows, [&](const ResultRow& line) {
-      return line.control > 0 && line.sites == sites_of(spec.kind().heads);
-    }));
+    CHECK(std::ranges::none_of(
+        dose.rows, [&](const ResultRow& row) { return row.control > 0 && row.sites == sites_of(spec.kind().heads); }));
   }
 }
 
@@ -204,8 +202,8 @@ TEST_CASE_FIXTURE(Experimenter, "the sandbox's sets are right, patching flips th
   const ExperimentResult pruning = run(sandbox, {{.prompts = shipped("sandbox-pronoun", 60)}, Pruning()});
   CHECK(std::ranges::count_if(pruning.baseline, [](float value) { return std::isnan(value); }) == 30);
   const auto last_head = std::span(pruning.rows).last(8).first(4);
-  CHECK(std::ranges::all_of(
-      last_head, [&](const ResultRow& line) { return line.effect.mean <= last_head[0].effect.mean + 1e-5F; }));
+  CHECK(std::ranges::all_of(last_head,
+                            [&](const ResultRow& row) { return row.effect.mean <= last_head[0].effect.mean + 1e-5F; }));
 }
 
 TEST_CASE_FIXTURE(Experimenter,

@@ -1,8 +1,8 @@
 // What a layer can have that no shipped family uses, and the edits that add, act along a direction, or block.
 #include <doctest/doctest.h>
 #include "core/families/descriptions.hpp"
+#include "core/families/model.hpp"
 #include "core/families/open_model.hpp"
-#include "core/families/weights_hash.hpp"
 #include "core/model/attention.hpp"
 #include "core/model/forward.hpp"
 #include "core/model/gradient.hpp"

@@ -4,13 +4,12 @@
 #include "core/families/descriptions.hpp"
 #include "core/lab/prompts/tokenized_prompts.hpp"
 #include "core/lab/results/result_file.hpp"
-#include "core/lab/weights/damped_checkpoint.hpp"
+#include "core/lab/weights/head_edits.hpp"
 #include "core/math/safetensors.hpp"
 #include "core/model/forward.hpp"
 #include "core/model/positions.hpp"
 #include "core/model/prediction.hpp"
 #include "core/model/trace.hpp"
-#include "core/model/trace_file.hpp"
 #include "tests/support/checkpoint_copy.hpp"
 #include "tests/support/experiments.hpp"
 
@@ -244,7 +243,7 @@ TEST_CASE_FIXTURE(Families, "any field of a config may be anything: the model ru
       ran += static_cast<int>(error_of([&] {
                                 const Model model = open_model(source, {}, compute);
                                 logits(model, model.prompt_for(model.vocabulary.read("the [MASK] ||| dog", true)));
-                              }) == "no error");
+                              }).empty());
     }
   }
   CHECK(ran > 100);

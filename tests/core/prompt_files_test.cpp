@@ -157,7 +157,7 @@ TEST_CASE_FIXTURE(PromptFiles, "a damaged file of any layout is read or refused"
   int opened = 0;
   for (int trial = 0; trial < 600; ++trial) {
     const std::string& file = random.pick(files);
-    opened += static_cast<int>(error_of([&] { read(damage(file, random, file.size())); }) == "no error");
+    opened += static_cast<int>(error_of([&] { read(damage(file, random, file.size())); }).empty());
   }
   CHECK(opened > 10);
 }

@@ -1,6 +1,5 @@
 // Prompt sets on pretrained models, against the figures of transformers and of the papers.
 #include "core/families/open_model.hpp"
-#include "core/lab/prompts/join_choice.hpp"
 #include "core/lab/prompts/prompt_check.hpp"
 #include "core/lab/sites.hpp"
 #include "tests/support/experiments.hpp"

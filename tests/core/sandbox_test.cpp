@@ -1,9 +1,9 @@
 #include <set>
 
 #include "core/analysis/deciding_heads.hpp"
+#include "core/families/model.hpp"
 #include "core/families/open_model.hpp"
 #include "core/families/sandbox_format.hpp"
-#include "core/families/weights_hash.hpp"
 #include "core/model/trace.hpp"
 #include "core/sandbox/head_roles.hpp"
 #include "core/sandbox/loss.hpp"

@@ -2,7 +2,6 @@
 #include "core/base/json.hpp"
 #include "core/families/open_model.hpp"
 #include "core/lab/prompts/cells.hpp"
-#include "core/lab/prompts/join_choice.hpp"
 #include "core/lab/prompts/joining.hpp"
 #include "core/lab/prompts/prompt_check.hpp"
 #include "core/model/forward.hpp"
@@ -182,7 +181,7 @@ TEST_CASE_FIXTURE(Scorer, "a row that can be read in two ways, or not at all, is
   for (const char* wrong : {"k; j", "k|j", "k, j"})
     CHECK_HAS(refusal(Json{{"prompt", "xq"}, {"answer", "a"}, {"wrong", wrong}}.dump()), "Split several into a list");
   for (const char* wrong : {R"(["k; j"])", ";", "1,000", "<|endoftext|>"})
-    CHECK(refusal(Json{{"prompt", "xq"}, {"answer", "a"}, {"wrong", wrong}}.dump()) == "no error");
+    CHECK(refusal(Json{{"prompt", "xq"}, {"answer", "a"}, {"wrong", wrong}}.dump()).empty());
   CHECK_HAS(refusal(R"({"prompt": "xq", "answer": "a", "wrong": " a"})"), "make the same tokens");
   CHECK_HAS(refusal(R"([{"prompt": "xq", "answer": "a", "wrong": "k"}, {"prompt": "zq", "answer": "a"}])"),
             "row 2: it has no wrong answer");
@@ -329,7 +328,7 @@ TEST_CASE_FIXTURE(Scorer, "without wrong answers a metric has its true name, and
   const ExperimentResult pruning =
       run(sandbox, {{.prompts = generate_prompts(*find_shipped_set("sandbox-agreement"), 60)}, Pruning()});
   const auto none_left =
-      std::ranges::find(pruning.rows, 0, [&](const ResultRow& line) { return Pruning().place_of(pruning, line); });
+      std::ranges::find(pruning.rows, 0, [&](const ResultRow& row) { return Pruning().place_of(pruning, row); });
   CHECK(pruning.baseline_accuracy() > 0.9F);
   CHECK(none_left->accuracy() < 0.8F);
   // Its error bar belongs round the value that is drawn.
@@ -368,7 +367,7 @@ TEST_CASE_FIXTURE(Scorer, "the first token has a mean of its own, whatever the p
   for (const Mean mean : {Mean::automatic, Mean::by_position, Mean::overall}) {
     const ExperimentSpec spec{{.prompts = set, .ablation = Ablation::mean, .position = "0", .mean = mean},
                               sweep_of({.site = SiteKind::mlp})};
-    for (const ResultRow& line : run(tiny, spec).rows) CHECK(std::abs(line.effect.mean) < 1e-5F);
+    for (const ResultRow& row : run(tiny, spec).rows) CHECK(std::abs(row.effect.mean) < 1e-5F);
   }
 }
 
@@ -390,7 +389,7 @@ TEST_CASE_FIXTURE(Scorer, "the scores on random tokens follow what is damped or 
 TEST_CASE_FIXTURE(Scorer, "an estimate is measured on for as long as it is off, and no longer") {
   const auto measured = [&](const ExperimentSpec& spec) {
     const ExperimentResult result = run(tiny, spec);
-    return std::ranges::count_if(result.rows, [&](const ResultRow& line) { return !line.is_estimated; });
+    return std::ranges::count_if(result.rows, [&](const ResultRow& row) { return !row.is_estimated; });
   };
   ExperimentSpec spec{
       {.prompts = set_of(R"({"prompt": "xq zj kq", "answer": "a", "corrupted": "zq jj xx"})"), .position = "each"},

@@ -2,7 +2,6 @@
 #include "core/base/json.hpp"
 #include "core/text/text_stages.hpp"
 #include "core/text/tokenizer_settings.hpp"
-#include "core/text/word_list.hpp"
 #include "tests/support/support.hpp"
 
 using namespace llmx;

@@ -1,6 +1,6 @@
 #include "core/analysis/votes.hpp"
 
-#include "core/analysis/links.hpp"
+#include "core/analysis/probes.hpp"
 #include "core/families/open_model.hpp"
 #include "tests/support/support.hpp"
 

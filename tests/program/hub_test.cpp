@@ -1,7 +1,7 @@
+#include "core/families/hub.hpp"
 #include <sys/resource.h>
 #include <csignal>
 #include "core/base/error.hpp"
-#include "core/families/cached_models.hpp"
 #include "core/families/open_model.hpp"
 #include "tests/program/desktop.hpp"
 #include "tests/program/local_hub.hpp"

@@ -74,15 +74,6 @@ Parameters random_parameters(const Config& config, std::uint64_t seed) {
   return parameters;
 }
 
-std::string error_of(const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "no error";
-}
-
 std::string damage(std::string bytes, Random& random, std::size_t within) {
   constexpr std::string_view kLikely = "0123456789-.e\"[]{},:\\ \xFF";
   const int range = static_cast<int>(std::min(within, bytes.size()));

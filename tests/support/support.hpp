@@ -6,6 +6,7 @@
 #include <functional>
 #include <string>
 
+#include "core/base/error.hpp"
 #include "core/base/file.hpp"
 #include "core/families/model.hpp"
 #include "core/math/random.hpp"
@@ -58,8 +59,6 @@ Matrix random_matrix(Random& random, Index rows, Index cols, float spread = 1);
 float largest_difference(const Matrix& a, const Matrix& b);
 /// Every tensor random, biases and norms too.
 Parameters random_parameters(const Config& config, std::uint64_t seed);
-/// The message of the Error that `work` throws, or "no error".
-std::string error_of(const std::function<void()>& work);
 
 /// A few seeded changes of single bytes, and sometimes a cut.
 std::string damage(std::string bytes, Random& random, std::size_t within);
@@ -68,4 +67,4 @@ std::string damage(std::string bytes, Random& random, std::size_t within);
 
 #define CHECK_HAS(text, part) \
   CHECK(doctest::String(std::string(text).c_str()) == doctest::Contains(std::string(part).c_str()))
-#define CHECK_REFUSED(expression, part) CHECK_HAS(llmx::testing::error_of([&] { expression; }), part)
+#define CHECK_REFUSED(expression, part) CHECK_HAS(llmx::error_of([&] { expression; }), part)

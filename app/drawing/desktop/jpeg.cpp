@@ -1,4 +1,4 @@
-#include "app/drawing/jpeg.hpp"
+#include "app/drawing/picture_file.hpp"
 
 #include <turbojpeg.h>
 

@@ -4,9 +4,10 @@
 #include <string_view>
 #include <vector>
 
+#include <optional>
 #include "app/drawing/drawing.hpp"
 
-/// Mathematics in a part of TeX's notation, which docs/lecturing.md lists.
+/// Mathematics in a part of TeX's notation, which docs/decks.md lists.
 namespace llmx {
 
 /// A formula, or any part of one.
@@ -50,5 +51,14 @@ Formula parse_formula(std::string_view tex);
 
 /// On one line, with all the brackets that this needs: (1/2)x, 1/(2x), e^(x_i).
 std::string readable_formula(const Formula& formula);
+
+/// What a command without arguments stands for. `name` has no backslash.
+std::optional<Formula> symbol_named(std::string_view name);
+/// One character, as it was typed.
+Formula symbol_typed(std::string_view character);
+
+/// A letter or digit as \mathbb or \mathcal gives it. Empty where the built-in fonts have none.
+std::string double_struck(char character);
+std::string calligraphic(char character);
 
 }  // namespace llmx

@@ -1,7 +1,6 @@
 #include <algorithm>
-#include <array>
 
-#include "app/drawing/formulas/symbols.hpp"
+#include "app/drawing/formulas/formula.hpp"
 #include "core/base/error.hpp"
 #include "core/base/utf8.hpp"
 

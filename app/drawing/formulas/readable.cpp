@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "app/drawing/formulas/formula.hpp"
 #include "core/base/utf8.hpp"
 

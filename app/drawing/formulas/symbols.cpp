@@ -1,4 +1,4 @@
-#include "app/drawing/formulas/symbols.hpp"
+#include "app/drawing/formulas/formula.hpp"
 
 #include <array>
 

@@ -1,4 +1,4 @@
-#include "app/platform/desktop/monitor_names.hpp"
+#include "app/platform/window.hpp"
 
 #include <fmt/format.h>
 

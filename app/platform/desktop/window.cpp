@@ -9,8 +9,8 @@
 #include <cmath>
 #include <span>
 
-#include "app/platform/desktop/monitor_names.hpp"
 #include "app/platform/desktop/process.hpp"
+#include "app/platform/window.hpp"
 #include "core/base/error.hpp"
 #include "core/base/system.hpp"
 
@@ -181,9 +181,8 @@ Window::Size framebuffer_of(GLFWwindow* window) {
 Window::Size Window::framebuffer() const { return framebuffer_of(native_->window); }
 
 std::vector<std::string> Window::monitors() {
-  std::vector<std::string> names;
-  std::ranges::transform(all_monitors(), std::back_inserter(names), glfwGetMonitorName);
-  return distinct_monitor_names(names);
+  return distinct_monitor_names(
+      mapped(all_monitors(), [](GLFWmonitor* monitor) { return std::string(glfwGetMonitorName(monitor)); }));
 }
 
 void Window::set_full_screen(const std::optional<std::string>& monitor) {

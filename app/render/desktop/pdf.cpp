@@ -1,4 +1,3 @@
-#include "app/render/pdf.hpp"
 
 #include <cairo-ft.h>
 #include <cairo-pdf.h>

@@ -3,7 +3,6 @@
 #include <deque>
 #include <set>
 
-#include "app/render/desktop/font_search.hpp"
 #include "core/base/error.hpp"
 #include "core/base/file.hpp"
 

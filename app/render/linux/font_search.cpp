@@ -1,4 +1,4 @@
-#include "app/render/desktop/font_search.hpp"
+#include "app/render/system_fonts.hpp"
 
 #include <fontconfig/fontconfig.h>
 

@@ -1,5 +1,5 @@
 // Cairo is left out, since every visitor would download it. The export dialog offers no PDF in a browser.
-#include "app/render/pdf.hpp"
+#include "app/render/vector_page.hpp"
 
 #include "core/base/error.hpp"
 

@@ -5,15 +5,13 @@
 #include "core/base/error.hpp"
 #include "core/base/utf8.hpp"
 #include "core/lab/results/result_csv.hpp"
-#include "core/lab/weights/damped_checkpoint.hpp"
+#include "core/lab/weights/head_edits.hpp"
 
 namespace llmx::lab_actions {
 namespace {
 
 Action ask_to_write(FileWriter writing) {
-  return [shared = std::make_shared<const FileWriter>(std::move(writing))](AppState& state) {
-    request_file(state, {.kind = FileRequest::Kind::write, .writing = shared});
-  };
+  return Action(request_file, {.kind = FileRequest::Kind::write, .writing = share(std::move(writing))});
 }
 
 std::string name_for(const lab::ExperimentResult& result) {
@@ -39,7 +37,7 @@ std::optional<Table> parse_pasted_table(const std::string& text) {
 void type_prompts(AppState& state, lab::PromptSet edited, const lab::PromptsPtr& earlier) {
   TypedPrompts typed = state.window.typed_prompts;
   if (!earlier || typed.prompts != earlier) typed = {new_draft_name(), nullptr};
-  state.scene.inputs.prompts = typed.prompts = std::make_shared<const lab::PromptSet>(std::move(edited));
+  state.scene.inputs.prompts = typed.prompts = share(std::move(edited));
   keep_typed(state, typed);
 }
 
@@ -106,7 +104,7 @@ FileRequest request_to_read(const lab::PromptFile& file) {
 Action reread(const lab::PromptFile& file, const std::function<void(lab::PromptOptions&)>& change) {
   lab::PromptOptions options = file.options;
   change(options);
-  return [request = request_to_read({file.path, options, {}})](AppState& state) { request_file(state, request); };
+  return Action(request_file, request_to_read({file.path, options, {}}));
 }
 
 Action set_join(const lab::PromptsPtr& prompts, lab::Join join) {
@@ -117,7 +115,7 @@ Action set_join(const lab::PromptsPtr& prompts, lab::Join join) {
     lab::PromptSet changed = *prompts;
     changed.join = join;
     if (prompts == state.window.typed_prompts.prompts) return type_prompts(state, std::move(changed), prompts);
-    state.scene.inputs.prompts = std::make_shared<const lab::PromptSet>(std::move(changed));
+    state.scene.inputs.prompts = share(std::move(changed));
   };
 }
 
@@ -141,7 +139,7 @@ Action edit_prompts(const lab::PromptsPtr& prompts, std::function<void(Table&)> 
 
 std::string cell_id(std::size_t row, const std::string& column) {
   // A column of the user's may have the name of anything else in the row.
-  const bool is_ours = column.empty() || std::ranges::count(lab::kMappableColumns, column) > 0;
+  const bool is_ours = column.empty() || contains(lab::kMappableColumns, column);
   return fmt::format("prompts/{}/{}{}", row, is_ours ? "" : "own/", column);
 }
 
@@ -160,8 +158,7 @@ Action paste_prompts(const lab::PromptsPtr& prompts, std::string text) {
     if (text.size() > kTableFileLimit)
       throw Error("The clipboard holds more than {} MiB. Save it as a file, and split it.", kTableFileLimit >> 20U);
     if (const std::optional<Table> whole = parse_pasted_table(text)) {
-      const auto pasted =
-          std::make_shared<const lab::PromptSet>(lab::PromptSet{.name = kEditedPrompts, .table = *whole});
+      const auto pasted = share(lab::PromptSet{.name = kEditedPrompts, .table = *whole});
       return [pasted](AppState& state) {
         use_prompts(state, pasted);
         keep_typed(state, {new_draft_name(), pasted});
@@ -208,11 +205,9 @@ void leave_prompts_safely(AppState& state, const std::function<void(AppState&)>&
   const std::string which = unkept.size() == 1
                                 ? state.words().plain("messages.prompts_you_typed")
                                 : state.words().plain("messages.sets_of_prompts", {{"count", unkept.size()}});
-  state.window.files.confirmation = std::make_shared<const Confirmation>(Confirmation{
-      state.words().plain("messages.save_prompts_first"),
-      state.words().plain("messages.not_saved_no", {{"which", which}}),
-      {{"save", state.words().plain("messages.save_as_csv"), save_prompts(unkept.rbegin()->second.prompts).edit},
-       {"discard", state.words().plain("messages.close_without_saving"), leave}}});
+  state.ask("messages.save_prompts_first", state.words().plain("messages.not_saved_no", {{"which", which}}),
+            {{"save", "messages.save_as_csv", save_prompts(unkept.rbegin()->second.prompts).edit},
+             {"discard", "messages.close_without_saving", leave}});
 }
 
 Action save_results(const lab::ResultPtr& result, const std::string& extension) {

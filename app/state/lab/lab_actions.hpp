@@ -47,7 +47,8 @@ FileRequest request_to_read(const lab::PromptFile& file);
 /// Reads the set's file again, with other options.
 Action reread(const lab::PromptFile& file, const std::function<void(lab::PromptOptions&)>& change);
 
-/// lab::kPromptColumns, with ids or whole sentences in their place where the set has those.
+/// Prompt, answer, wrong, corrupted, group and position, with ids or whole sentences in their place where the set has
+/// those.
 std::vector<std::string> columns_to_edit(const lab::PromptSet& prompts);
 /// Edits a copy of `prompts`, which then becomes the scene's, and is kept as a draft.
 Action edit_prompts(const lab::PromptsPtr& prompts, std::function<void(Table&)> change);

@@ -84,7 +84,7 @@ lab::ExperimentSpec spec_of(const AppState& state, const Results& results, const
 }
 
 void start(AppState& state, const lab::ExperimentSpec& spec) {
-  state.work.experiment = std::make_shared<const lab::ExperimentResult>(lab::ExperimentResult{{}, spec});
+  state.work.experiment = share(lab::ExperimentResult{{}, spec});
   state.scene.lab.shown.erase(spec.name());
   state.window.notice.reset();
   read_a_prompt(state, *spec.prompts);
@@ -128,7 +128,7 @@ Action change_circuit(const lab::ResultPtr& result, int edges, const std::vector
   if (circuit == *result->spec.as<lab::Circuit>()) return {};
   return [=](AppState& state) {
     state.work.experiment = nullptr;
-    state.scene.lab.shown["circuit"] = std::make_shared<const lab::ExperimentResult>(circuit.applied_to(*result));
+    state.scene.lab.shown["circuit"] = share(circuit.applied_to(*result));
   };
 }
 

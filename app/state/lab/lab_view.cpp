@@ -10,7 +10,7 @@ std::vector<std::string_view> lab_pages() {
   std::vector<std::string_view> pages = {"prompts", "sweep", "heads", "weights", "group",
                                          "circuit", "prune", "act",   "runs"};
   for (const std::string_view kind : lab::experiment_names()) {
-    if (std::ranges::count(pages, page_of(kind)) == 0) pages.insert(pages.end() - 2, kind);
+    if (!contains(pages, page_of(kind))) pages.insert(pages.end() - 2, kind);
   }
   return pages;
 }

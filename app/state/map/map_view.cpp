@@ -19,11 +19,9 @@ std::vector<std::string_view> map_matrix_names() {
 }
 
 std::optional<Camera> camera_named(std::string_view name) {
-  if (const auto part = std::ranges::find(kMapPartNames, name); part != kMapPartNames.end())
-    return Camera{.part = static_cast<MapPart>(part - kMapPartNames.begin())};
-  if (std::ranges::count(map_matrix_names(), name) == 0) return std::nullopt;
-  return Camera{.part = MapPart::matrix,
-                .tensor = static_cast<Tensor>(std::ranges::find(kTensorNames, name) - kTensorNames.begin())};
+  if (contains(kMapPartNames, name)) return Camera{.part = named<MapPart>(name, kMapPartNames)};
+  if (!contains(map_matrix_names(), name)) return std::nullopt;
+  return Camera{.part = MapPart::matrix, .tensor = named<Tensor>(name, kTensorNames)};
 }
 
 }  // namespace llmx

@@ -1,6 +1,5 @@
-#include "app/ui/desktop/frame_loop.hpp"
-
 #include "app/platform/desktop/glfw_window.hpp"
+#include "app/ui/application.hpp"
 
 namespace llmx {
 

@@ -1,8 +1,8 @@
 #include "app/views/guide/guide.hpp"
 
-#include "app/drawing/magnify.hpp"
+#include "app/drawing/transforms.hpp"
 #include "app/state/guide.hpp"
-#include "app/views/parts/training.hpp"
+#include "app/views/parts/toolbar.hpp"
 #include "app/views/shell/panels.hpp"
 
 namespace llmx {
@@ -28,13 +28,13 @@ void draw_training_state(Canvas& canvas, const Context& context, Rect area) {
   if (is_own && !context.results.model.training && !context.results.run.pending) {
     if (choice.training != Training::previewing)
       draw_button(canvas, "guide/train", area.take_right(220, 10).at_most(220, 30), train_button(context));
-    canvas.text("guide/training", area.left_middle(), context.say("path.untrained"), {15, canvas.theme.warning});
+    canvas.label("guide/training", area, context.say("path.untrained"), {15, canvas.theme.warning});
     return;
   }
   const std::size_t steps = is_own ? history->losses.size() : 0;
-  canvas.text("guide/training", area.take_top(area.h / 2).left_middle(),
-              context.say("path.training", {{"done", steps}, {"count", choice.recipe.steps}}),
-              {15, canvas.theme.muted});
+  canvas.label("guide/training", area.take_top(area.h / 2),
+               context.say("path.training", {{"done", steps}, {"count", choice.recipe.steps}}),
+               {15, canvas.theme.muted});
   draw_bar(canvas, "guide/training", area.at_most(INFINITY, 8), 1.0F * steps / choice.recipe.steps, {},
            canvas.theme.accent);
 }
@@ -47,7 +47,7 @@ void draw_ways_out(Canvas& canvas, const Context& context, Rect& area) {
     state.scene.view.typing = true;
   };
   const auto mix_heads = [](AppState& state) { actions::seek(state, state.lesson->end_of("project")); };
-  const bool is_here = std::ranges::count(context.results.loading.downloaded, kKnownModels[0].id, &CachedModel::id) > 0;
+  const bool is_here = contains(context.results.loading.downloaded, kKnownModels[0].id, &CachedModel::id);
   const std::string label = context.say(is_here ? "path.own_sentence" : "path.own_sentence.download",
                                         {{"megabytes", kKnownModels[0].megabytes}});
   draw_button(canvas, "guide/own-sentence", area.take_top(30, 5),
@@ -66,15 +66,12 @@ float draw_narration(Canvas& canvas, const Context& context, const Page& stop, R
     canvas.box("lesson/new-model", box, {canvas.theme.warning_wash, {}, 6});
     canvas.paragraph("lesson/new-model/text", box.inset(8, 4), news, {13, canvas.theme.warning});
   }
-  area.take_top(canvas.paragraph("lesson/title", area, context.say(stop.words + ".title"),
-                                 as(Role::heading, {21, {}, Align::left, true})),
-                5);
+  canvas.take_paragraph("lesson/title", area, 5, context.say(stop.words + ".title"), as(Role::heading, bold(21)));
   // As large as fits, with room kept for a question and its answer, so that answering moves nothing.
   const std::string text = context.say(stop.words + ".text");
   const float room = area.h - (stop.question ? 270.0F : 0.0F) - (&stop == &stops.back() ? 80.0F : 0.0F);
-  TextStyle style{18};
-  while (style.size > 14 && canvas.paragraph_height(area.w, text, style) > room) --style.size;
-  area.take_top(canvas.paragraph("lesson/narration", area, text, style), 8);
+  const TextStyle style = canvas.fitted({0, 0, area.w, room}, text, {18}, 14);
+  canvas.take_paragraph("lesson/narration", area, 8, text, style);
   area.take_top(stop.question ? draw_question(canvas, context, *stop.question, area.inset(-3, 0)) : 0, 4);
   if (&stop == &stops.back()) draw_ways_out(canvas, context, area);
   return area.y - top;
@@ -83,37 +80,33 @@ float draw_narration(Canvas& canvas, const Context& context, const Page& stop, R
 void draw_narration_panel(Canvas& canvas, const Context& context, const Page& stop, Rect area) {
   const auto read_aloud = canvas.prose();
   const Rect heading = area.take_top(22, 2);
-  canvas.text("lesson/step", heading.left_middle(), context.say(fmt::format("path.step{}", stop.step)),
-              {kSmallText, canvas.theme.accent, Align::left, true});
-  canvas.text("lesson/model", heading.right_middle(),
-              context.say(is_stop_ready(context) ? model_entry(stop) : "path.model.untrained"),
-              {kSmallText, canvas.theme.muted, Align::right});
-  draw_scrolled(
-      canvas, "lesson", area, context.scene.view.lesson_scroll,
-      [](AppState& state, float to) { state.scene.view.lesson_scroll = to; },
-      [&](Canvas& page, const Rect& room) { return draw_narration(page, context, stop, room); });
+  canvas.label("lesson/step", heading, context.say(fmt::format("path.step{}", stop.step)),
+               bold(kSmallText, canvas.theme.accent));
+  canvas.label("lesson/model", heading,
+               context.say(is_stop_ready(context) ? model_entry(stop) : "path.model.untrained"),
+               canvas.note(Align::right));
+  draw_scrolled(canvas, "lesson", area, scroll_of(context.scene.view, &View::lesson_scroll),
+                [&](Canvas& page, const Rect& room) { return draw_narration(page, context, stop, room); });
 }
 
 /// The text, and what the model expects after it.
 void draw_next_words(Canvas& canvas, const Context& context, Rect area) {
   constexpr std::size_t kShown = 4;
   const Run& run = context.run();
-  canvas.text("guide/text", area.take_top(22).left_middle(), literal(excerpt(run.input.text, 300)) + " \\_\\_\\_",
-              as(Role::paragraph, shortenable({15, {}, Align::left, false, area.w - 130})));
+  canvas.label("guide/text", area.take_top(22), literal(excerpt(run.input.text, 300)) + " \\_\\_\\_",
+               as(Role::paragraph, within(area.w - 130, {15})));
   if (run.interventions != Interventions())
-    canvas.text("guide/before", {area.right(), area.y - 11}, context.say("path.before"),
-                {kSmallText, canvas.theme.muted, Align::right});
+    canvas.text("guide/before", {area.right(), area.y - 11}, context.say("path.before"), canvas.note(Align::right));
   const auto read_aloud = canvas.prose("prediction");
-  canvas.text("prediction/title", area.take_left(84).left_middle(), context.say("common.prediction"),
-              {14, canvas.theme.muted});
+  canvas.label("prediction/title", area.take_left(84), context.say("common.prediction"), {14, canvas.theme.muted});
   const std::vector<TokenId> ids = tokens_to_show(run, kShown);
   for (std::size_t rank = 0; rank < ids.size(); ++rank) {
     const std::string id = fmt::format("prediction{}", rank);
     const float now = run.prediction.probabilities(0, ids[rank]);
     Rect slot = area.column(rank, kShown, 10);
-    canvas.text(id + "/token", slot.take_left(54, 6).right_middle(), literal(context.word(ids[rank])),
-                shortenable({15, {}, Align::right, rank == 0, 54}));
-    canvas.text(id + "/value", slot.take_left(36, 4).left_middle(), percent(now), {14, {}, Align::left, rank == 0});
+    canvas.label(id + "/token", slot.take_left(54, 6), literal(context.word(ids[rank])),
+                 within(54, {15, {}, Align::right, rank == 0}));
+    canvas.label(id + "/value", slot.take_left(36, 4), percent(now), {14, {}, Align::left, rank == 0});
     draw_bar(canvas, id, slot.at_most(INFINITY, 14), now, run.plain_prediction.probabilities(0, ids[rank]),
              rank == 0 ? canvas.theme.accent : canvas.theme.wash(canvas.theme.accent, 0.55F));
   }
@@ -129,42 +122,31 @@ void draw_progress(Canvas& canvas, const Context& context, const Page& current, 
     const Page& stop = stops[index];
     if (index > 0 && stop.step != stops[index - 1].step)
       canvas.text(fmt::format("guide/step{}", stop.step), area.take_left(kStepRoom * pitch).right_middle() - Vec2{1, 0},
-                  std::to_string(stop.step), {kSmallText, canvas.theme.muted, Align::right});
+                  std::to_string(stop.step), canvas.note(Align::right));
     const std::string id = fmt::format("guide/stop{}", index + 1);
     const Rect slot = area.take_left(pitch);
     const bool is_seen = index <= context.state.guide.furthest;
     canvas.dot(id, slot.centre(), &stop == &current ? 7 : 4.5F,
                is_seen ? canvas.theme.wash(canvas.theme.accent, &stop == &current ? 1 : 0.5F) : canvas.theme.panel,
                is_seen ? Color() : canvas.theme.frame);
-    add_click(
-        canvas, id, slot, [index](AppState& state) { guide::go_to(state, index); }, context.say(stop.words + ".title"));
+    add_click(canvas, id, slot, Action(guide::go_to, index), context.say(stop.words + ".title"));
   }
 }
 
 void draw_guide_bar(Canvas& canvas, const Context& context, const Page& stop, Rect area) {
   const std::vector<Page>& stops = context.lesson().stops();
-  draw_panel(canvas, "transport", area);
-  area = area.inset(12, 8);
+  area = draw_panel(canvas, "transport", area, {12, 8});
   draw_button(canvas, "guide/back", area.take_left(84, 12),
-              {.label = context.say("path.back"),
-               .action = &stop == &stops.front() ? Action() : guide::previous,
-               .tooltip = context.say("labels.the_stop_before"),
-               .size = 15});
+              button_for(context, "path.back", &stop == &stops.front() ? Action() : guide::previous)
+                  .styled(Button::Look::outlined, 15));
   draw_button(canvas, "guide/continue", area.take_right(124, 8),
-              {.label = context.say("path.continue"),
-               .icon = Icon::right,
-               .action = &stop == &stops.back() ? Action() : guide::next,
-               .tooltip = context.say("labels.the_next_stop"),
-               .look = Button::Look::filled,
-               .size = 15});
+              button_for(context, "path.continue", &stop == &stops.back() ? Action() : guide::next, Icon::right)
+                  .styled(Button::Look::filled, 15));
   take_button(canvas, "guide/explore", area, Align::right,
-              {.label = context.say("path.explore"),
-               .action = guide::explore,
-               .tooltip = context.say("path.explore.about"),
-               .look = Button::Look::plain});
+              button_for(context, "path.explore", guide::explore).styled(Button::Look::plain));
   const Values place = {{"number", &stop - stops.data() + 1}, {"count", stops.size()}};
-  canvas.text("guide/place", area.take_left(96).left_middle(), context.say("path.place", place),
-              as(Role::paragraph, {13, canvas.theme.muted}));
+  canvas.label("guide/place", area.take_left(96), context.say("path.place", place),
+               as(Role::paragraph, {13, canvas.theme.muted}));
   draw_progress(canvas, context, stop, area);
 }
 

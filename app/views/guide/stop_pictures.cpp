@@ -22,7 +22,7 @@ void draw_widths(Stage& stage, float /*t*/) {
                         {"single", grouped(std::int64_t{4} * config.d_model * config.d_model)}};
   const auto name = [&](const char* entry, float y) {
     const std::string key = fmt::format("path.sizes.{}", entry);
-    canvas.text(key, {left - 14, y - 10}, stage.say(key, sizes), {16, {}, Align::right, true});
+    canvas.text(key, {left - 14, y - 10}, stage.say(key, sizes), bold(16, Align::right));
     canvas.text(key + "/size", {left - 14, y + 11}, stage.say(key + ".size", sizes),
                 {15, stage.theme.muted, Align::right});
   };
@@ -66,11 +66,11 @@ void draw_norm_picture(Stage& stage, float t) {
     const Eigen::ArrayXf values = row.read().row(0);
     Rect area = stage.area.inset(20, 0).row(side, 2, 10);
     const Rect heading = area.take_top(30);
-    stage.canvas.text(entry, heading.left_middle(), stage.say(entry), {16, {}, Align::left, true});
+    stage.canvas.label(entry, heading, stage.say(entry), bold(16));
     const Values figures = {{"mean", number(values.mean())},
                             {"spread", number(std::sqrt((values - values.mean()).square().mean()))}};
-    stage.canvas.text(entry + "/figures", (is_narrow(stage) ? area.take_top(24) : heading).right_middle(),
-                      stage.say("path.norm.figures", figures), {16, {}, Align::right});
+    stage.canvas.label(entry + "/figures", (is_narrow(stage) ? area.take_top(24) : heading),
+                       stage.say("path.norm.figures", figures), {16, {}, Align::right});
     draw_profile(stage, entry + "/bars", area, row, scale, side == 0 ? 1 : mix(0.5F, 1, ease(t)));
   }
   stage.caption = stage.say("path.norm.caption");

@@ -1,6 +1,6 @@
 #include "app/state/weight_edits.hpp"
 #include "app/views/guide/guide.hpp"
-#include "app/views/lesson/side_beats.hpp"
+#include "app/views/lesson/pictures.hpp"
 #include "app/views/worked/pictures.hpp"
 #include "core/model/forward.hpp"
 #include "core/sandbox/corpus.hpp"

@@ -62,7 +62,7 @@ void draw_muted_cell(Stage& stage, const std::string& id, const Rect& cell) {
   Canvas& canvas = stage.canvas;
   canvas.box(id, cell, {stage.theme.masked, stage.theme.backdrop});
   if (cell.h >= 14 && canvas.width(stage.say("experiments.muted")) <= cell.w - 2) {
-    canvas.text(id + "/muted", cell.centre(), stage.say("experiments.muted"), stage.note(Align::centre));
+    canvas.label(id + "/muted", cell, stage.say("experiments.muted"), stage.note(Align::centre));
     return;
   }
   const Rect cross = cell.at_most(std::min(cell.w, cell.h) * 0.6F, std::min(cell.w, cell.h) * 0.6F);
@@ -88,8 +88,8 @@ void draw_cell(Stage& stage, const std::string& name, const Rect& rect, const Ce
   const std::string digits = number(cell.value, decimals);
   const bool stands_out = rect.w >= 60 || std::abs(cell.value) >= 0.15F * scale.limit;
   if (!std::isnan(cell.value) && stands_out && rect.h >= 14 && canvas.width(digits) <= rect.w - 2)
-    canvas.text("lab/map/digits" + name, rect.centre(), digits,
-                {rect.w >= 60 && rect.h >= 20 ? 15 : kSmallText, theme.text_on(fill), Align::centre});
+    canvas.label("lab/map/digits" + name, rect, digits,
+                 {rect.w >= 60 && rect.h >= 20 ? 15 : kSmallText, theme.text_on(fill), Align::centre});
 }
 
 Axis axis_of(const CellMap::Side& side) {
@@ -101,16 +101,15 @@ Axis axis_of(const CellMap::Side& side) {
 void take_map_heading(Stage& stage, Rect& area, const CellMap& map, const std::optional<ColorScale>& scale) {
   Canvas& canvas = stage.canvas;
   const std::string title = stage.figure_style.title.empty() ? map.title : literal(stage.figure_style.title);
-  const TextStyle style = shortenable({13, {}, Align::left, true});
+  const TextStyle style = shortenable(bold(13));
   // A figure's title is not cut short: it takes lines of its own.
   const bool stands_apart = stage.audience == Audience::print && canvas.width(title, style) > area.w - 130;
-  if (stands_apart) area.take_top(canvas.paragraph("lab/map/title", area, title, style));
+  if (stands_apart) canvas.take_paragraph("lab/map/title", area, 0, title, style);
   Rect heading = area.take_top(20, 6);
   if (scale)
     heading.take_right(
         draw_legend(stage, "lab/map/legend", *scale, heading.right_middle(), Align::right, heading.w * 0.4F), 10);
-  if (!stands_apart)
-    canvas.text("lab/map/title", heading.left_middle(), title, shortenable({13, {}, Align::left, true, heading.w}));
+  if (!stands_apart) canvas.label("lab/map/title", heading, title, within(heading.w, bold(13)));
 
   // A difference has a line for each run, and neither may be cut off.
   const bool names_two = map.conditions.find('\n') != std::string::npos;
@@ -181,9 +180,7 @@ void draw_map(Stage& stage, Rect area, const CellMap& map) {
   const auto cell_at =
       [area, rows = values.rows(), cols = values.cols(),
        cells = std::make_shared<const std::vector<CellMap::Cell>>(map.cells)](Vec2 point) -> const CellMap::Cell& {
-    const auto index = [](float share, Index count) { return std::min(count - 1, static_cast<Index>(share * count)); };
-    return (*cells)[index(ramp(point.y, area.y, area.bottom()), rows) * cols +
-                    index(ramp(point.x, area.x, area.right()), cols)];
+    return (*cells)[area.row_at(point, rows) * cols + area.column_at(point, cols)];
   };
   Control& control = canvas.control("lab/map", area);
   control.cells = {static_cast<float>(values.cols()), static_cast<float>(values.rows())};

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "app/views/parts/stage.hpp"
-#include "core/lab/experiment.hpp"
 
 namespace llmx {
 
@@ -52,5 +51,21 @@ void draw_highest_cells(Stage& stage, Rect area, const CellMap& map);
 
 /// Fills the stage. The list goes below a flat map, and beside any other.
 void draw_map_and_list(Stage& stage, const CellMap& map, const std::function<void(Rect)>& draw_list);
+
+// A sweep's rows on screen.
+/// The run's effects, with tooltips, and with clicks if it is about the model on screen. Where several rows share a
+/// cell, as the neurons of a layer do, it shows the largest. With `less`, each effect is this run's minus that one's.
+CellMap map_of(const Context& context, const lab::ResultPtr& result, const lab::ExperimentResult* less = nullptr);
+void draw_largest_rows(Stage& stage, const Rect& area, const lab::ResultPtr& result);
+
+/// The row of the chosen head, site or position; the largest, if none of its sites is chosen. Null until it is
+/// measured.
+const lab::ResultRow* chosen_row(const Context& context, const lab::ExperimentResult& result);
+/// For each of the result's rows, the other run's for the same place; null where that has none.
+std::vector<const lab::ResultRow*> twins_in(const lab::ExperimentResult& other, const lab::ExperimentResult& result);
+
+/// A map of the heads on screen, on which a click chooses one.
+CellMap map_of_heads(const Context& context, const std::string& title,
+                     const std::function<float(const HeadId&)>& value);
 
 }  // namespace llmx

@@ -45,21 +45,20 @@ float chip_width(Canvas& canvas, const std::string& label) { return canvas.width
 
 void draw_chip(Canvas& canvas, const std::string& id, const Rect& rect, const std::string& label, const Color& fill) {
   canvas.box(id, rect.inset(0, 1), {fill, {}, 4});
-  canvas.text(id + "/token", rect.centre(), label, {.align = Align::centre});
+  canvas.label(id + "/token", rect, label, {.align = Align::centre});
 }
 
 /// As many of its last tokens as fit, since those are what the answer follows.
 void draw_prompt_tokens(Canvas& canvas, const Context& context, const std::string& id, Rect area,
                         std::span<const TokenId> ids) {
   const Config& config = context.config();
-  const Vocabulary& vocabulary = context.run().model->vocabulary;
   if (const auto mask = std::ranges::find(ids, config.mask_token);
       config.output == Output::masked_token && mask != ids.end())
     ids = ids.first(std::min<std::size_t>(ids.size(), mask - ids.begin() + 3));
   for (std::size_t at = ids.size(); at-- > 0;) {
-    const std::string label = literal(excerpt(token_label(vocabulary, ids[at]), 16));
+    const std::string label = literal(excerpt(token_label(context.run().model->vocabulary, ids[at]), 16));
     if (chip_width(canvas, label) > area.w - 14) {
-      canvas.text(id + "/more", area.right_middle(), "…", {kSmallText, canvas.theme.muted, Align::right});
+      canvas.label(id + "/more", area, "…", canvas.note(Align::right));
       return;
     }
     draw_chip(canvas, fmt::format("{}/{}", id, at), area.take_right(chip_width(canvas, label), kChipGap), label,
@@ -89,7 +88,7 @@ void draw_members(Canvas& canvas, const Context& context, const std::string& id,
     draw_chip(canvas, fmt::format("{}/{}", id, at), area.take_left(chip_width(canvas, label), kChipGap), label,
               canvas.theme.wash(color, 0.16F));
   }
-  if (!rest.empty()) canvas.text(id + "/more", area.left_middle(), rest, {kSmallText, canvas.theme.muted});
+  if (!rest.empty()) canvas.label(id + "/more", area, rest, canvas.note());
 }
 
 std::string probability_text(float log_prob) {
@@ -123,15 +122,14 @@ void draw_checked_row(Canvas& canvas, const Context& context, const std::string&
   // The numbers name themselves, since the heading above them is another column's.
   const TextStyle right{13, {}, Align::right};
   if (tokens.answers > 0) {
-    canvas.text(id + "/probability", columns.probability.right_middle(), "P " + probability_text(score.log_prob),
-                {kSmallText, {}, Align::right});
-    canvas.text(id + "/rank", columns.rank.right_middle(),
-                context.say("experiments.rank", {{"rank", grouped(score.rank)}}),
-                shortenable({kSmallText, {}, Align::right, false, columns.rank.w - 4}));
+    canvas.label(id + "/probability", columns.probability, "P " + probability_text(score.log_prob),
+                 {kSmallText, {}, Align::right});
+    canvas.label(id + "/rank", columns.rank, context.say("experiments.rank", {{"rank", grouped(score.rank)}}),
+                 within(columns.rank.w - 4, {kSmallText, {}, Align::right}));
   }
-  canvas.text(id + "/top", columns.top.left_middle(),
-              context.say("experiments.top_word", {{"word", Markup(label_of(context, score.top))}}),
-              shortenable({kSmallText, {}, Align::left, false, columns.top.w}));
+  canvas.label(id + "/top", columns.top,
+               context.say("experiments.top_word", {{"word", Markup(label_of(context, score.top))}}),
+               within(columns.top.w, {kSmallText}));
   Rect value = columns.value;
   if (!std::isnan(score.correct)) {
     const bool is_correct = score.correct > 0;

@@ -2,7 +2,6 @@
 #include "app/views/lab/cell_map.hpp"
 #include "app/views/lab/lab.hpp"
 #include "app/views/parts/plot.hpp"
-#include "core/lab/experiment.hpp"
 #include "core/lab/sites.hpp"
 
 namespace llmx {
@@ -102,7 +101,7 @@ void draw_node(Stage& stage, const lab::ResultPtr& result, const Site& node, con
   std::string brief = std::to_string(node.unit.value_or(node.layer.block));
   if (node.hook == Hook::mlp_out) brief = "m" + brief;
   if (!node.unit && node.hook != Hook::mlp_out)
-    brief = node.hook == Hook::resid_pre ? stage.say("experiments.in") : stage.say("experiments.out");
+    brief = stage.say(node.hook == Hook::resid_pre ? "experiments.in" : "experiments.out");
   const TextStyle style{kSmallText, is_muted ? theme.muted : Color(), Align::centre, false, rect.w};
   if (rect.h >= 12 && canvas.width(brief) <= rect.w)
     canvas.best_fit(id + "/name", rect.centre(), {literal(name), brief}, style);
@@ -116,8 +115,9 @@ void draw_node(Stage& stage, const lab::ResultPtr& result, const Site& node, con
     return describe_node(say, *result, node) +
            (!can_mute
                 ? ""
-                : "\n" + say("experiments.a_click", {{"effect", Markup(is_muted ? say("experiments.brings_it_back")
-                                                                                : say("experiments.mutes_it"))}}));
+                : "\n" +
+                      say("experiments.a_click",
+                          {{"effect", Markup(say(is_muted ? "experiments.brings_it_back" : "experiments.mutes_it"))}}));
   };
 }
 
@@ -128,13 +128,12 @@ void draw_graph(Stage& stage, Rect area, const lab::ResultPtr& result) {
   const HeadGrid& grid = result->identity.grid;
   canvas.figure({"circuit", stage.say("experiments.the_circuit"), area});
   if (!stage.figure_style.title.empty())
-    area.take_top(
-        canvas.paragraph("circuit/title", area, literal(stage.figure_style.title), {13, {}, Align::left, true}), 2);
+    canvas.take_paragraph("circuit/title", area, 2, literal(stage.figure_style.title), bold(13));
   draw_key(canvas, "circuit/key", area.take_top(16, 4),
            {{stage.say("lab.circuit.lowers"), theme.negative}, {stage.say("lab.circuit.raises"), theme.positive}});
   const Rect below = area.take_bottom(16, 2);
   const GraphPlaces places(area, grid);
-  canvas.text("circuit/layers", below.left_middle(), stage.say("experiments.layer"), stage.note());
+  canvas.label("circuit/layers", below, stage.say("experiments.layer"), stage.note());
   const float pitch = places.column(1) - places.column(0);
   for (int layer = 0; layer < grid.layers; layer += static_cast<int>(std::ceil(18 / std::max(1.0F, pitch)))) {
     if (places.column(layer) > below.x + 40)
@@ -173,8 +172,8 @@ void draw_edge_slider(Stage& stage, Rect row, const lab::ResultPtr& result) {
         result, static_cast<int>(edges >= most - 0.5F ? most : std::max(1.0F, std::round(edges / unit) * unit)),
         result->spec.as<lab::Circuit>()->left_out);
   };
-  stage.canvas.text(
-      "circuit/edges/count", row.take_left(150, 6).left_middle(),
+  stage.canvas.label(
+      "circuit/edges/count", row.take_left(150, 6),
       stage.say("experiments.the_largest_edges", {{"count", grouped(std::min(now, static_cast<int>(most)))}}), {13});
   take_button(stage.canvas, "lab/watch", row, Align::right, watch_button(stage, result, result->rows.data()));
   draw_slider(stage.canvas, "circuit/edges", row.take_left(std::min(row.w - 16, 420.0F)),
@@ -188,7 +187,7 @@ void draw_edge_slider(Stage& stage, Rect row, const lab::ResultPtr& result) {
 
 std::vector<RankedItem> strongest_edges(const Words& say, const lab::ExperimentResult& result) {
   std::vector<RankedItem> items;
-  for (const lab::Edge& edge : std::span(edges_of(result)).first(std::min(kMostRanked, edges_of(result).size()))) {
+  for (const lab::Edge& edge : first_few(edges_of(result), kMostRanked)) {
     const std::string title = edge_title(edge, result.identity.grid);
     items.push_back({.id = edge.from.name() + ">" + edge.to.name(),
                      .label = title,

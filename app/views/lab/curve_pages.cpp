@@ -53,8 +53,7 @@ PlotAxis axis_across(const Words& say, const lab::ExperimentResult& result) {
   const auto heads = across_of(result, {});
   PlotAxis across{say("experiments.heads_left"), 0, heads};
   for (int quarter = 0; quarter <= 4; ++quarter) {
-    if (const float tick = std::round(heads * quarter / 4); std::ranges::count(across.ticks, tick) == 0)
-      across.ticks.push_back(tick);
+    if (const float tick = std::round(heads * quarter / 4); !contains(across.ticks, tick)) across.ticks.push_back(tick);
   }
   return across;
 }
@@ -74,8 +73,7 @@ Action try_point(const lab::ResultPtr& result, const lab::ResultRow& row) {
 void draw_curves(Stage& stage, Rect area, const lab::ResultPtr& result) {
   PlotAxis across = axis_across(stage, *result);
   if (!stage.figure_style.title.empty())
-    area.take_top(
-        stage.canvas.paragraph("curve/title", area, literal(stage.figure_style.title), {13, {}, Align::left, true}), 2);
+    stage.canvas.take_paragraph("curve/title", area, 2, literal(stage.figure_style.title), bold(13));
   const Theme& theme = stage.theme;
   const bool is_dose = result->spec.as<lab::Dose>() != nullptr;
   const lab::ResultPtr& compared = stage.scene.lab.compared;
@@ -87,9 +85,8 @@ void draw_curves(Stage& stage, Rect area, const lab::ResultPtr& result) {
     heights.insert(heights.end(),
                    {std::fmin(row.level.low, row.level.mean), std::fmax(row.level.high, row.level.mean)});
   for (const Vec2 point : other != nullptr ? curve_of(*other, 0) : std::vector<Vec2>()) heights.push_back(point.y);
-  PlotKey key = {
-      {is_dose ? stage.say("experiments.the_group") : stage.say("experiments.least_useful_first"), theme.accent},
-      {stage.say("experiments.random_heads"), theme.disabled}};
+  PlotKey key = {{stage.say(is_dose ? "experiments.the_group" : "experiments.least_useful_first"), theme.accent},
+                 {stage.say("experiments.random_heads"), theme.disabled}};
   if (other != nullptr) key.emplace_back(stage.say("experiments.other_run"), theme.negative);
   const bool has_accuracy =
       std::ranges::none_of(result->rows, [](const lab::ResultRow& row) { return std::isnan(row.correct); });
@@ -97,8 +94,8 @@ void draw_curves(Stage& stage, Rect area, const lab::ResultPtr& result) {
     draw_accuracy(stage, area.take_bottom(0.28F * area.h, 4), *result, across);
   const Rect whole = area;
   if (stage.figure_style.title.empty())
-    stage.canvas.text("curve/conditions", area.take_top(18).left_middle(), run_conditions(stage, *result),
-                      shortenable(stage.note(Align::left, area.w)));
+    stage.canvas.label("curve/conditions", area.take_top(18), run_conditions(stage, *result),
+                       shortenable(stage.note(Align::left, area.w)));
   const Plot plot(
       stage, "curve", area, std::move(across),
       axis_over(metric_title(stage, result->spec) + (is_dose ? "" : stage.say("experiments.held_out_prompts")),

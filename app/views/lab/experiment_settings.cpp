@@ -1,8 +1,6 @@
 // The left panel of the pages that run an experiment.
-#include <fmt/ranges.h>
 #include "app/views/lab/form.hpp"
-#include "app/views/parts/gain_slider.hpp"
-#include "core/lab/experiment.hpp"
+#include "app/views/parts/heads.hpp"
 #include "core/lab/sites.hpp"
 
 namespace llmx {
@@ -13,32 +11,26 @@ constexpr const char* kIndirectObjectHeads =
     "9.9,9.6,10.0,10.7,11.10,7.3,7.9,8.6,8.10,5.5,5.8,5.9,6.9,0.1,0.10,3.0,2.2,4.11,9.0,9.7,10.1,10.2,10.6,10.10,11.2,"
     "11.9";
 
-template <class Value>
-Action set_field(Value lab::Setup::* field, const Value& value) {
-  return [=](AppState& state) { state.scene.lab.setup.*field = value; };
-}
-template <class Value, std::derived_from<lab::ExperimentKind> Kind>
-Action set_field(Value Kind::* field, const Value& value) {
-  return [=](AppState& state) { state.scene.lab.sweep().*field = value; };
+Action sweep_only(const std::vector<HeadId>& heads) {
+  return assign<lab::Sweep, std::vector<HeadId>>(&lab::Sweep::heads, heads);
 }
 
 void add_reference_menu(Form& form) {
-  form.menu("From",
-            form.view.setup.reference ? prompts_title(form.context, *form.view.setup.reference)
-                                      : form.context.say("experiments.the_same_prompts"),
-            [now = form.view.setup.reference, reader = lab::reader_of(*form.context.run().model),
-             &say = form.context.words()] {
-              Menu menu{{{say("experiments.the_same_prompts"), "", set_field(&lab::Setup::reference, lab::PromptsPtr()),
-                          !now}}};
-              if (const lab::ShippedSet* set = lab::find_shipped_set("ioi-abc"); set->reader == reader)
-                menu.items.push_back({say("experiments.set.ioi-abc"), say("experiments.for_indirect_objects"),
-                                      set_field(&lab::Setup::reference, lab::generate_prompts(*set, set->rows)),
-                                      now && now->name == set->name});
-              menu.items.push_back({say("experiments.another_file"), "",
-                                    [](AppState& state) { request_file(state, {FileRequest::Kind::open_reference}); },
-                                    now && lab::find_shipped_set(now->name) == nullptr});
-              return menu;
-            });
+  form.menu(
+      "From",
+      form.view.setup.reference ? prompts_title(form.context, *form.view.setup.reference)
+                                : form.say("experiments.the_same_prompts"),
+      [now = form.view.setup.reference, reader = lab::reader_of(*form.context.run().model),
+       &say = form.context.words()] {
+        Menu menu{{{say("experiments.the_same_prompts"), "", assign(&lab::Setup::reference, lab::PromptsPtr()), !now}}};
+        if (const lab::ShippedSet* set = lab::find_shipped_set("ioi-abc"); set->reader == reader)
+          menu.add({say("experiments.set.ioi-abc"), say("experiments.for_indirect_objects"),
+                    assign(&lab::Setup::reference, lab::generate_prompts(*set, set->rows)),
+                    now && now->name == set->name});
+        menu.add({say("experiments.another_file"), "", Action(request_file, {FileRequest::Kind::open_reference}),
+                  now && lab::find_shipped_set(now->name) == nullptr});
+        return menu;
+      });
 }
 
 void add_ablation_menus(Form& form) {
@@ -50,19 +42,19 @@ void add_ablation_menus(Form& form) {
 
 void add_position_menu(Form& form) {
   const std::string now = form.view.setup.position;
-  const std::map<std::string, std::string> titles = {{"all", form.context.say("experiments.every_position")},
-                                                     {"each", form.context.say("experiments.each_in_turn")},
-                                                     {"last", form.context.say("experiments.the_last_token")},
-                                                     {"position", form.context.say("experiments.each_row_own")}};
+  const std::map<std::string, std::string> titles = {{"all", form.say("experiments.every_position")},
+                                                     {"each", form.say("experiments.each_in_turn")},
+                                                     {"last", form.say("experiments.the_last_token")},
+                                                     {"position", form.say("experiments.each_row_own")}};
   std::vector<MenuItem> items;
   for (const auto& [position, title] : titles) {
-    const std::string detail = position == "each" ? form.context.say("experiments.map_layers_tokens") : "";
-    items.push_back({title, position == "position" ? form.context.say("experiments.from_position_column") : detail,
-                     set_field(&lab::Setup::position, position), position == now});
+    const std::string detail = position == "each" ? form.say("experiments.map_layers_tokens") : "";
+    items.push_back({title, position == "position" ? form.say("experiments.from_position_column") : detail,
+                     assign(&lab::Setup::position, position), position == now});
   }
   form.list("Where", titles.contains(now) ? titles.at(now) : literal(excerpt(now, 30)), items,
-            form.context.say("experiments.token_index_column"), [](const std::string& typed, const Config&) {
-              return trimmed(typed).empty() ? Action() : set_field(&lab::Setup::position, trimmed(typed));
+            form.say("experiments.token_index_column"), [](const std::string& typed, const Config&) {
+              return trimmed(typed).empty() ? Action() : assign(&lab::Setup::position, trimmed(typed));
             });
 }
 
@@ -81,65 +73,61 @@ void add_subset_menus(Form& form) {
   const lab::Sweep& sweep = form.view.sweep();
   const std::vector<HeadId> group = form.view.group_heads();
   const bool is_of_heads = is_split_by_head(sweep.hook());
-  std::vector<HeadId> layer;
-  layer.reserve(form.context.config().heads);
-  for (int head = 0; head < form.context.config().heads; ++head) layer.push_back(form.context.head().sibling(head));
-  std::vector<MenuItem> items = {
-      {form.context.say("experiments.all"), "", set_field(&lab::Sweep::heads, {}), sweep.heads.empty()},
-      {form.context.say("experiments.layer_named", {{"name", form.context.head().layer_name()}}),
-       form.context.say("experiments.chosen_head"), set_field(&lab::Sweep::heads, layer), sweep.heads == layer}};
+  const auto layer =
+      mapped(numbers_from(0, form.context.config().heads), [&](int head) { return form.context.head().sibling(head); });
+  std::vector<MenuItem> items = {{form.say("experiments.all"), "", sweep_only({}), sweep.heads.empty()},
+                                 {form.say("experiments.layer_named", {{"name", form.context.head().layer_name()}}),
+                                  form.say("experiments.chosen_head"), sweep_only(layer), sweep.heads == layer}};
   if (!group.empty())
-    items.push_back({form.context.say("experiments.use_group"), form.context.count(std::ssize(group), "head"),
-                     set_field(&lab::Sweep::heads, group), sweep.heads == group});
+    items.push_back({form.say("experiments.use_group"), form.context.count(std::ssize(group), "head"),
+                     sweep_only(group), sweep.heads == group});
   std::string title =
       is_of_heads ? sites_title(form.context, lab::sites_of(sweep.heads)) : layers_title(form.context, sweep.heads);
-  form.list("Only", sweep.heads.empty() ? form.context.say("experiments.all") : title, items,
-            form.context.say("experiments.heads_hint"), [](const std::string& typed, const Config& config) {
-              return set_field(&lab::Sweep::heads, lab::parse_heads(typed, config));
-            });
+  form.list("Only", sweep.heads.empty() ? form.say("experiments.all") : title, items,
+            form.say("experiments.heads_hint"),
+            [](const std::string& typed, const Config& config) { return sweep_only(lab::parse_heads(typed, config)); });
   if (sweep.site != lab::SiteKind::neuron) return;
-  form.list("Neurons",
-            sweep.neurons.empty() ? form.context.say("experiments.all")
-                                  : form.context.count(std::ssize(sweep.neurons), "neuron"),
-            {{form.context.say("experiments.all"), "", set_field(&lab::Sweep::neurons, {}), sweep.neurons.empty()}},
-            form.context.say("experiments.neurons_hint"), [](const std::string& typed, const Config& config) {
-              return set_field(&lab::Sweep::neurons, lab::parse_neurons(typed, config));
-            });
+  form.list(
+      "Neurons",
+      sweep.neurons.empty() ? form.say("experiments.all") : form.context.count(std::ssize(sweep.neurons), "neuron"),
+      {{form.say("experiments.all"), "", assign(&lab::Sweep::neurons, {}), sweep.neurons.empty()}},
+      form.say("experiments.neurons_hint"), [](const std::string& typed, const Config& config) {
+        return assign(&lab::Sweep::neurons, lab::parse_neurons(typed, config));
+      });
 }
 
 void add_receiver_menu(Form& form) {
   const HeadGrid grid = form.context.config().grid();
   const std::vector<Site>& now = form.view.sweep().receivers;
   const auto item = [&](const std::string& label, const std::string& detail, const std::vector<Site>& sites) {
-    return MenuItem{label, detail, set_field(&lab::Sweep::receivers, sites), now == sites};
+    return MenuItem{label, detail, assign(&lab::Sweep::receivers, sites), now == sites};
   };
   const std::vector<Site> query = {Site::of(form.context.head(), Hook::q)};
-  form.list("To",
-            now.empty() ? form.context.say("experiments.by_every_path") : receivers_title(form.context, now, grid),
-            {item(form.context.say("experiments.by_every_path"), form.context.say("experiments.the_whole_effect"), {}),
-             item(form.context.say("experiments.the_logits"), form.context.say("experiments.through_no_other"),
-                  {lab::logits_receiver(grid)}),
-             item(query[0].name(), form.context.say("experiments.chosen_head_queries"), query)},
-            form.context.say("experiments.receivers_hint"), [](const std::string& typed, const Config& config) {
-              return set_field(&lab::Sweep::receivers, lab::parse_receivers(typed, config));
-            });
+  form.list(
+      "To", now.empty() ? form.say("experiments.by_every_path") : receivers_title(form.context, now, grid),
+      {item(form.say("experiments.by_every_path"), form.say("experiments.the_whole_effect"), {}),
+       item(form.say("experiments.the_logits"), form.say("experiments.through_no_other"), {lab::logits_receiver(grid)}),
+       item(query[0].name(), form.say("experiments.chosen_head_queries"), query)},
+      form.say("experiments.receivers_hint"), [](const std::string& typed, const Config& config) {
+        return assign(&lab::Sweep::receivers, lab::parse_receivers(typed, config));
+      });
 }
 
 void add_background_menu(Form& form) {
   const LabView& view = form.view;
   std::vector<MenuItem> items = {
-      {form.context.say("experiments.ablated_throughout_baseline")},
-      {form.context.say("experiments.nothing"), "", set_field(&lab::Setup::ablated, {}), view.setup.ablated.empty()}};
+      {form.say("experiments.ablated_throughout_baseline")},
+      {form.say("experiments.nothing"), "", assign(&lab::Setup::ablated, {}), view.setup.ablated.empty()}};
   const std::vector<Site> group = lab::sites_of(view.group_heads());
   if (!group.empty())
-    items.push_back({form.context.say("experiments.use_group"), sites_title(form.context, group),
-                     set_field(&lab::Setup::ablated, group), view.setup.ablated == group});
-  form.list("Without",
-            view.setup.ablated.empty() ? form.context.say("experiments.nothing")
-                                       : sites_title(form.context, view.setup.ablated),
-            items, form.context.say("experiments.sites_hint"), [](const std::string& typed, const Config& config) {
-              return set_field(&lab::Setup::ablated, lab::parse_sites(typed, config));
-            });
+    items.push_back({form.say("experiments.use_group"), sites_title(form.context, group),
+                     assign(&lab::Setup::ablated, group), view.setup.ablated == group});
+  form.list(
+      "Without",
+      view.setup.ablated.empty() ? form.say("experiments.nothing") : sites_title(form.context, view.setup.ablated),
+      items, form.say("experiments.sites_hint"), [](const std::string& typed, const Config& config) {
+        return assign(&lab::Setup::ablated, lab::parse_sites(typed, config));
+      });
 }
 
 Action replace_group(const std::vector<Site>& sites) {
@@ -154,21 +142,20 @@ void add_group_menu(Form& form) {
   const std::vector<HeadId> heads = form.view.group_heads();
   const std::vector<Site> members =
       form.view.group_test == GroupTest::ablate ? form.view.group() : lab::sites_of(heads);
-  std::vector<MenuItem> items = {{form.context.say("experiments.no_heads"), "", replace_group({}), members.empty()}};
+  std::vector<MenuItem> items = {{form.say("experiments.no_heads"), "", replace_group({}), members.empty()}};
   if (fs::path(context.run().model->name).filename() == "gpt2" && context.config().grid() == HeadGrid{12, 12})
-    items.push_back({form.context.say("experiments.circuit_indirect_objects"),
-                     form.context.say("experiments.26_heads_from"),
+    items.push_back({form.say("experiments.circuit_indirect_objects"), form.say("experiments.26_heads_from"),
                      replace_group(lab::parse_sites(kIndirectObjectHeads, context.config()))});
-  form.list("Group", members.empty() ? form.context.say("experiments.no_heads") : sites_title(form.context, members),
-            items, form.context.say("experiments.group_hint"), [](const std::string& typed, const Config& config) {
+  form.list("Group", members.empty() ? form.say("experiments.no_heads") : sites_title(form.context, members), items,
+            form.say("experiments.group_hint"), [](const std::string& typed, const Config& config) {
               return replace_group(lab::parse_sites(typed, config));
             });
   if (heads.empty()) return;
   Rect row = form.take_row();
-  form.canvas.text("lab/group/value", row.take_left(62).left_middle(),
-                   form.context.say("experiments.group_gain",
-                                    {{"gain", number(context.scene.inputs.interventions.gain(heads.front()))}}),
-                   {13});
+  form.canvas.label(
+      "lab/group/value", row.take_left(62),
+      form.say("experiments.group_gain", {{"gain", number(context.scene.inputs.interventions.gain(heads.front()))}}),
+      {13});
   draw_gain_slider(form.canvas, "lab/group/gain", row, heads, context.state);
 }
 
@@ -178,7 +165,7 @@ void add_run_button(Form& form, const lab::ExperimentSpec& spec) {
   std::string obstacle = literal(excerpt(findings.error, 200));
   if (findings && !findings->problems.empty()) {
     const lab::Problem& first = findings->problems.front();
-    obstacle = form.context.say("experiments.row", {{"row", first.row + 1}, {"text", excerpt(first.text, 200)}});
+    obstacle = form.say("experiments.row", {{"row", first.row + 1}, {"text", excerpt(first.text, 200)}});
   }
   const auto* score = spec.as<lab::GroupScore>();
   const bool lacks_group =
@@ -190,11 +177,11 @@ void add_run_button(Form& form, const lab::ExperimentSpec& spec) {
   };
   draw_button(form.canvas, "lab/run", form.area.take_bottom(34, 8),
               {.label = findings && findings->seconds >= 10
-                            ? form.context.say("experiments.run_for", {{"time", duration(findings->seconds)}})
-                            : form.context.say("experiments.run"),
+                            ? form.say("experiments.run_for", {{"time", duration(findings->seconds)}})
+                            : form.say("experiments.run"),
                .icon = Icon::play,
                .action = is_ready ? start : Action(),
-               .look = is_ready ? Button::Look::filled : Button::Look::outlined,
+               .look = filled_if(is_ready),
                .size = 15});
   const bool has_warning = findings && !findings->warnings.empty();
   if (obstacle.empty() && !has_warning) return;
@@ -202,9 +189,8 @@ void add_run_button(Form& form, const lab::ExperimentSpec& spec) {
   const TextStyle style{13, obstacle.empty() ? form.canvas.theme.warning : form.canvas.theme.error};
   const Rect note = form.area.take_bottom(form.canvas.paragraph_height(form.area.w, text, style), 6);
   form.canvas.paragraph("lab/obstacle", note, text, style);
-  add_click(
-      form.canvas, "lab/obstacle", note, [](AppState& state) { lab_actions::open_page(state, "prompts"); },
-      form.context.say("experiments.show_the_prompts"));
+  add_click(form.canvas, "lab/obstacle", note, Action(lab_actions::open_page, "prompts"),
+            form.say("experiments.show_the_prompts"));
 }
 
 void add_menus(Form& form, lab::ExperimentSpec spec) {
@@ -240,19 +226,19 @@ void add_metric_menu(Form& form) {
   const auto used = [prompts = form.context.results.prompts](lab::Metric metric) {
     return lab::Setup{.prompts = prompts, .metric = metric}.metric_used();
   };
-  form.menu(
-      "Metric", form.context.words().choice("experiments.form.metric", used(form.view.setup.metric), lab::kMetricNames),
-      [used, now = form.view.setup.metric, &say = form.context.words()] {
-        Menu menu;
-        for (std::size_t at = 0; at < lab::kMetricNames.size(); ++at) {
-          const auto metric = static_cast<lab::Metric>(at);
-          const bool is_possible = used(metric) == metric;
-          menu.items.push_back({say.choice("experiments.form.metric", metric, lab::kMetricNames),
-                                is_possible ? "" : say("experiments.needs_wrong_answers"),
-                                is_possible ? set_field(&lab::Setup::metric, metric) : Action(), metric == used(now)});
-        }
-        return menu;
-      });
+  form.menu("Metric",
+            form.context.words().choice("experiments.form.metric", used(form.view.setup.metric), lab::kMetricNames),
+            [used, now = form.view.setup.metric, &say = form.context.words()] {
+              Menu menu;
+              for (std::size_t at = 0; at < lab::kMetricNames.size(); ++at) {
+                const auto metric = static_cast<lab::Metric>(at);
+                const bool is_possible = used(metric) == metric;
+                menu.add({say.choice("experiments.form.metric", metric, lab::kMetricNames),
+                          is_possible ? "" : say("experiments.needs_wrong_answers"),
+                          is_possible ? assign(&lab::Setup::metric, metric) : Action(), metric == used(now)});
+              }
+              return menu;
+            });
 }
 
 void fill_for_experiment(Form& form) {

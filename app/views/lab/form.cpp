@@ -7,21 +7,20 @@ namespace llmx {
 
 void Form::menu(const std::string& name, const std::string& value, const std::function<Menu()>& items) {
   Rect row = take_row();
-  canvas.text(fmt::format("lab/{}/name", name), row.take_left(62).left_middle(),
-              context.say_or("experiments.form." + utf8::to_lower(name), name), {13, canvas.theme.muted});
-  draw_button(canvas, fmt::format("lab/{}", name), row,
-              {.label = value, .icon = Icon::down, .menu = items, .may_be_shortened = true});
+  canvas.label(fmt::format("lab/{}/name", name), row.take_left(62),
+               context.say_or("experiments.form." + utf8::to_lower(name), name), {13, canvas.theme.muted});
+  draw_button(canvas, fmt::format("lab/{}", name), row, dropdown(value, items));
 }
 
 void Form::choice(const std::string& name, std::span<const std::string_view> names, std::size_t now,
                   const std::function<void(LabView&, std::size_t)>& set) {
-  std::vector<std::string> titles;
-  for (const std::string_view each : names)
-    titles.push_back(context.say_or(fmt::format("experiments.form.{}.{}", utf8::to_lower(name), each), each));
+  std::vector<std::string> titles = mapped(names, [&](const std::string_view each) {
+    return context.say_or(fmt::format("experiments.form.{}.{}", utf8::to_lower(name), each), each);
+  });
   menu(name, titles.at(now), [=] {
     Menu items;
     for (std::size_t at = 0; at < titles.size(); ++at)
-      items.items.push_back({titles[at], "", [=](AppState& state) { set(state.scene.lab, at); }, at == now});
+      items.add({titles[at], "", [=](AppState& state) { set(state.scene.lab, at); }, at == now});
     return items;
   });
 }
@@ -58,7 +57,7 @@ void Form::amount(const char* name, const std::string& value, std::vector<float>
                  };
                }};
     for (const float each : usual)
-      items.items.push_back({fmt::format("{}", each), "", [=](AppState& state) { set(state, each); }, false, true});
+      items.add({fmt::format("{}", each), "", [=](AppState& state) { set(state, each); }, false, true});
     return items;
   });
 }
@@ -80,7 +79,7 @@ void Form::explain(const std::string& markup) {
     shown.resize(std::max(last_sentence == std::string::npos ? 0 : last_sentence + 1,
                           last_paragraph == std::string::npos ? 0 : last_paragraph));
   }
-  area.take_top(canvas.paragraph("lesson/lab", area, shown, as(Role::paragraph, style)), 8);
+  canvas.take_paragraph("lesson/lab", area, 8, shown, as(Role::paragraph, style));
 }
 
 Action use_prompts(const lab::PromptsPtr& prompts) {
@@ -97,15 +96,14 @@ void add_prompt_menu(Form& form) {
         for (const lab::ShippedSet& set : lab::kShippedSets) {
           // A prompt with no mask gets one, so what suits a decoder suits a mask too.
           if (set.reader == reader || (set.reader == lab::ModelKind::decoder && reader == lab::ModelKind::mask_filler))
-            menu.items.push_back({say(std::string("experiments.set.") + set.name), say.count(set.rows, "prompt"),
-                                  use_prompts(lab::generate_prompts(set, set.rows)), now->name == set.name});
+            menu.add({say(std::string("experiments.set.") + set.name), say.count(set.rows, "prompt"),
+                      use_prompts(lab::generate_prompts(set, set.rows)), now->name == set.name});
         }
-        menu.items.push_back({say("experiments.open_a_file"), say("experiments.csv_tsv_json"),
-                              [](AppState& state) { request_file(state, FileRequest()); }});
-        if (std::ranges::any_of(drafts, &ListedDraft::holds_prompts))
-          menu.items.push_back({say("experiments.sets_i_edited")});
+        menu.add(
+            {say("experiments.open_a_file"), say("experiments.csv_tsv_json"), Action(request_file, FileRequest())});
+        if (std::ranges::any_of(drafts, &ListedDraft::holds_prompts)) menu.add({say("experiments.sets_i_edited")});
         for (const ListedDraft& draft : drafts) {
-          if (draft.holds_prompts) menu.items.push_back(draft_item(draft));
+          if (draft.holds_prompts) menu.add(draft_item(draft));
         }
         return menu;
       });
@@ -116,12 +114,11 @@ void add_begin_menu(Form& form) {
   const std::string token = lab::begin_token_of(vocabulary, /*bos=*/true);
   if (token == lab::begin_token_of(vocabulary, /*bos=*/false)) return;
   const bool bos = form.context.scene.inputs.input.bos;
-  form.menu("Begin", bos ? literal(token) : form.context.say("experiments.no_token"), [=, &say = form.context.words()] {
-    return Menu{{{say("experiments.before_every_prompt")},
-                 {literal(token), say("experiments.bos_does_command"),
-                  [](AppState& state) { state.scene.inputs.input.bos = true; }, bos},
-                 {say("experiments.no_token"), say("experiments.command_does_default"),
-                  [](AppState& state) { state.scene.inputs.input.bos = false; }, !bos}}};
+  form.menu("Begin", bos ? literal(token) : form.say("experiments.no_token"), [=, &say = form.context.words()] {
+    return Menu{
+        {{say("experiments.before_every_prompt")},
+         {literal(token), say("experiments.bos_does_command"), assign(&Input::bos, true), bos},
+         {say("experiments.no_token"), say("experiments.command_does_default"), assign(&Input::bos, false), !bos}}};
   });
 }
 

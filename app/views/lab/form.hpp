@@ -13,6 +13,8 @@ struct Form {
   float pitch = 34;  // of its rows
   const LabView& view = context.scene.lab;
 
+  std::string say(const std::string& key, Values values = {}) const { return context.say(key, std::move(values)); }
+
   void menu(const std::string& name, const std::string& value, const std::function<Menu()>& items);
 
   /// `field` gives the setting in a LabView.

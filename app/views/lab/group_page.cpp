@@ -1,6 +1,6 @@
 // Heads that are damped, ablated or kept together.
+#include "app/views/lab/cell_map.hpp"
 #include "app/views/lab/lab.hpp"
-#include "app/views/lab/run_map.hpp"
 
 namespace llmx {
 namespace {
@@ -11,13 +11,13 @@ CellMap chooser_map(const Stage& stage) {
   const bool has_sweep = sweep && !sweep->rows.empty() && lab_actions::is_about(*sweep, *stage.run().model) &&
                          hook_of(*sweep) == Hook::z && !sweep->spec.goes_by_position();
   CellMap map = has_sweep ? map_of(stage, sweep) : map_of_heads(stage, "", [](const HeadId&) { return NAN; });
-  map.title = has_sweep ? stage.say("experiments.the_last_sweep") : stage.say("experiments.the_heads");
+  map.title = stage.say(has_sweep ? "experiments.the_last_sweep" : "experiments.the_heads");
   map.conditions.clear();
   const HeadGrid grid = stage.config().grid();
   for (const HeadId& head : grid.all()) {
     CellMap::Cell& cell = map.cells[grid.place_of(head)];
-    cell.is_marked = std::ranges::count(stage.scene.lab.group(), Site::of(head)) > 0;
-    cell.action = [head](AppState& state) { lab_actions::toggle_in_group(state, head); };
+    cell.is_marked = contains(stage.scene.lab.group(), Site::of(head));
+    cell.action = Action(lab_actions::toggle_in_group, head);
   }
   return map;
 }
@@ -28,10 +28,10 @@ std::array<std::string, 3> names_of_values(const Words& say, const lab::Experime
     return {say("experiments.the_whole_model"), say("experiments.the_circuit_alone"), say("experiments.no_edge")};
   if (restores)
     return {say("experiments.the_corrupted_prompt"),
-            score->keeps_group ? say("experiments.other_heads_restored") : say("experiments.group_restored"),
+            say(score->keeps_group ? "experiments.other_heads_restored" : "experiments.group_restored"),
             say("experiments.the_prompt_itself")};
   return {say("experiments.the_whole_model"),
-          score->keeps_group ? say("experiments.the_group_alone") : say("experiments.without_the_group"),
+          say(score->keeps_group ? "experiments.the_group_alone" : "experiments.without_the_group"),
           say("experiments.without_any_head")};
 }
 
@@ -45,26 +45,25 @@ void draw_faithfulness(Stage& stage, Rect area, const lab::ResultPtr& result) {
   const lab::Estimate share = lab::Share::of(*result);
   const std::string name =
       restores ? stage.say("experiments.recovered")
-               : (result->rows.size() == 2 ? stage.say("experiments.faithfulness") : stage.say("experiments.effect"));
+               : (stage.say(result->rows.size() == 2 ? "experiments.faithfulness" : "experiments.effect"));
   canvas.figure({"faithfulness", name, area});
   std::string headline = name;
-  std::string detail = result->shard.count > 1 ? stage.say("experiments.merge_shards_measure")
-                                               : stage.say("experiments.not_measured_yet");
+  std::string detail =
+      stage.say(result->shard.count > 1 ? "experiments.merge_shards_measure" : "experiments.not_measured_yet");
   if (is_measured && result->rows.size() == 1) {
     const lab::Estimate& effect = result->rows[0].effect;
     headline += " " + number(effect.mean, 3);
     detail = stage.say("experiments.interval", {{"low", number(effect.low)}, {"high", number(effect.high)}});
   } else if (is_measured && std::isnan(share.mean)) {
-    headline = restores ? stage.say("experiments.nothing_to_recover") : stage.say("experiments.no_faithfulness");
-    detail = restores ? stage.say("experiments.both_prompts_score") : stage.say("experiments.whole_model_none");
+    headline = stage.say(restores ? "experiments.nothing_to_recover" : "experiments.no_faithfulness");
+    detail = stage.say(restores ? "experiments.both_prompts_score" : "experiments.whole_model_none");
   } else if (is_measured) {
     headline += " " + percent(share.mean);
     detail = stage.say("experiments.interval", {{"low", percent(share.low)}, {"high", percent(share.high)}});
   }
   if (is_measured && std::isnan(result->rows[0].level.low)) detail = stage.say("experiments.one_prompt_group");
-  canvas.text("faithfulness/value", area.take_top(26).left_middle(), headline,
-              {18, is_measured ? Color() : theme.muted, Align::left, true});
-  canvas.text("faithfulness/interval", area.take_top(18, 4).left_middle(), detail, stage.note());
+  canvas.label("faithfulness/value", area.take_top(26), headline, bold(18, is_measured ? Color() : theme.muted));
+  canvas.label("faithfulness/interval", area.take_top(18, 4), detail, stage.note());
   if (!is_measured) return;
 
   std::vector<float> values = {result->mean_baseline()};
@@ -88,9 +87,9 @@ void draw_faithfulness(Stage& stage, Rect area, const lab::ResultPtr& result) {
                         ? ""
                         : "\n" + stage.say("experiments.share_correct", {{"accuracy", percent(accuracies.at(at))}})));
     const Rect words = row.take_top(18, 1);
-    canvas.text(id + "/name", words.left_middle(), names_of_values(stage, result->spec, restores).at(at),
-                {13, {}, Align::left, at == 1});
-    canvas.text(id + "/value", words.right_middle(), number(values.at(at), 3), {13, {}, Align::right, at == 1});
+    canvas.label(id + "/name", words, names_of_values(stage, result->spec, restores).at(at),
+                 {13, {}, Align::left, at == 1});
+    canvas.label(id + "/value", words, number(values.at(at), 3), {13, {}, Align::right, at == 1});
     row.h = std::min(row.h, 26.0F);
     canvas.box(
         id + "/bar",
@@ -113,12 +112,8 @@ void draw_result(Stage& stage) {
   const lab::ResultPtr result = stage.scene.lab.shown_run(stage.scene.lab.kind_on_page());
   if (!draw_run_heading(stage, result)) return;
   if (result->spec.as<lab::Curve>() != nullptr) return draw_curves(stage, stage.area, result);
-  if (result->spec.as<lab::Share>() == nullptr) {
-    const auto draw_list = [&](Rect side) {
-      draw_largest(stage, side, stage.say("experiments.largest_95_intervals"), largest_items(stage, result));
-    };
-    return draw_map_and_list(stage, map_of(stage, result), draw_list);
-  }
+  if (result->spec.as<lab::Share>() == nullptr)
+    return draw_map_and_list(stage, map_of(stage, result), [&](Rect side) { draw_largest_rows(stage, side, result); });
   Rect area = stage.area.at_most(480, 330);
   Rect row = area.take_bottom(28, 14);
   draw_faithfulness(stage, area, result);

@@ -1,9 +1,7 @@
 #include <fmt/format.h>
-#include <numeric>
+#include "app/views/lab/cell_map.hpp"
 #include "app/views/lab/lab.hpp"
-#include "app/views/lab/run_map.hpp"
 #include "app/views/parts/figure.hpp"
-#include "app/views/parts/gain_slider.hpp"
 #include "app/views/parts/heads.hpp"
 
 namespace llmx {
@@ -12,8 +10,7 @@ namespace {
 /// Every prompt if they fit, and otherwise evenly spaced ranks from the lowest effect to the highest. Evenly spaced
 /// rows would mislead, since sets often cycle through their kinds of prompt.
 std::vector<std::size_t> prompts_to_show(const std::vector<float>& effects, std::size_t room) {
-  std::vector<std::size_t> prompts(effects.size());
-  std::iota(prompts.begin(), prompts.end(), 0);
+  std::vector<std::size_t> prompts = numbers_from<std::size_t>(0, effects.size());
   if (prompts.size() <= room) return prompts;
   std::erase_if(prompts, [&](std::size_t prompt) { return std::isnan(effects[prompt]); });
   std::ranges::stable_sort(prompts, {}, [&](std::size_t prompt) { return effects[prompt]; });
@@ -38,14 +35,13 @@ void draw_per_prompt(Stage& stage, Rect area, const lab::ResultPtr& kept, const 
   }
   canvas.figure({"per-prompt", stage.say("experiments.chosen_site_effect"), area});
   const Rect heading = area.take_top(20, 3);
-  canvas.text(
-      "detail/prompts", heading.left_middle(),
-      count < row.values.size() ? stage.say("experiments.prompts_sorted") : stage.say("experiments.on_each_prompt"),
-      {13, {}, Align::left, true});
-  canvas.text("detail/range", heading.right_middle(),
-              stage.say("experiments.range",
-                        {{"low", Markup(short_number(low))}, {"high", Markup(short_number(high > 1e-6F ? high : 0))}}),
-              stage.note(Align::right));
+  canvas.label("detail/prompts", heading,
+               stage.say(count < row.values.size() ? "experiments.prompts_sorted" : "experiments.on_each_prompt"),
+               bold(13));
+  canvas.label("detail/range", heading,
+               stage.say("experiments.range",
+                         {{"low", Markup(short_number(low))}, {"high", Markup(short_number(high > 1e-6F ? high : 0))}}),
+               stage.note(Align::right));
   const auto y_of = [&](float value) { return mix(area.bottom(), area.y, ramp(value, low, high)); };
   for (std::size_t bar = 0; bar < count; ++bar) {
     const float effect = effects[prompts[bar]];
@@ -62,9 +58,7 @@ void draw_per_prompt(Stage& stage, Rect area, const lab::ResultPtr& kept, const 
   }
   canvas.box("detail/zero", {area.x, y_of(0) - 0.5F, area.w, 1}, {stage.theme.frame});
 
-  const auto prompt_at = [=](Vec2 point) {
-    return prompts[std::min(count - 1, static_cast<std::size_t>(ramp(point.x, area.x, area.right()) * count))];
-  };
+  const auto prompt_at = [=](Vec2 point) { return prompts[area.column_at(point, count)]; };
   Control& control = canvas.control("detail/prompts", area);
   control.cells = {static_cast<float>(count), 1};
   control.tooltip = [kept, effects, prompt_at, &say = stage.words()](Vec2 point) {
@@ -73,26 +67,24 @@ void draw_per_prompt(Stage& stage, Rect area, const lab::ResultPtr& kept, const 
                {{"text", excerpt(kept->spec.prompts->text_of(prompt_at(point)), 300)},
                 {"effect", Markup(std::isnan(effect) ? say("experiments.not_measured") : number(effect, 3))}});
   };
-  control.on_click = [kept, prompt_at](const Pointer& pointer) -> Action {
-    return [text = kept->spec.prompts->text_of(prompt_at(pointer.at))](AppState& state) {
-      actions::set_text(state, text, TextOrigin::listed);
-    };
+  control.on_click = [kept, prompt_at](const Pointer& pointer) {
+    return Action(actions::set_text, kept->spec.prompts->text_of(prompt_at(pointer.at)), TextOrigin::listed);
   };
 }
 
 /// The pattern is that of the text on screen, which need not be one of the prompts that the effect was measured on.
 void draw_text_source(Stage& stage, Rect strip, const lab::PromptsPtr& prompts) {
   if (const auto own = lab_actions::row_on_screen(stage.state, *prompts)) {
-    stage.canvas.text("detail/source", strip.left_middle(), stage.say("experiments.prompt_set", {{"number", *own + 1}}),
-                      stage.note());
+    stage.canvas.label("detail/source", strip, stage.say("experiments.prompt_set", {{"number", *own + 1}}),
+                       stage.note());
     return;
   }
   take_button(stage.canvas, "detail/read-prompt", strip, Align::right,
               button_for(stage, "experiments.read_one", [prompts](AppState& state) {
                 lab_actions::read_a_prompt(state, *prompts);
               }).styled(Button::Look::outlined, kSmallText));
-  stage.canvas.text("detail/source", strip.left_middle(), stage.say("experiments.not_prompt_set"),
-                    {kSmallText, stage.theme.warning});
+  stage.canvas.label("detail/source", strip, stage.say("experiments.not_prompt_set"),
+                     {kSmallText, stage.theme.warning});
 }
 
 std::string describe_promoted(const Stage& stage) {
@@ -110,24 +102,22 @@ std::string describe_promoted(const Stage& stage) {
 void draw_effect(Stage& stage, const Rect& strip, const lab::ResultPtr& result, const lab::ResultRow* row) {
   std::string text = stage.say("experiments.not_measured_yet");
   if (row != nullptr) {
-    std::string what = !row->is_estimated ? stage.say("experiments.effect") : stage.say("experiments.estimate");
+    std::string what = stage.say(!row->is_estimated ? "experiments.effect" : "experiments.estimate");
     if (!result->spec.kind().info().measures_metric) what = stage.say("experiments.push");
     if (row->position) what += " " + stage.say("experiments.at_position", {{"position", *row->position}});
     text = what + " " + interval_text(stage, row->effect);
   }
-  stage.canvas.text("detail/effect", strip.left_middle(), text,
-                    shortenable({13, row != nullptr ? Color() : stage.theme.muted, Align::left, false, strip.w}));
+  stage.canvas.label("detail/effect", strip, text, within(strip.w, {13, row != nullptr ? Color() : stage.theme.muted}));
 }
 
 /// For a layer, the stream or a neuron.
 void draw_site_detail(Stage& stage, const lab::ResultPtr& result, const lab::ResultRow& row) {
   Rect area = stage.area;
-  stage.canvas.text("detail/title", area.take_top(24).left_middle(), row_title(stage, *result, row),
-                    shortenable({16, {}, Align::left, true, area.w}));
+  stage.canvas.label("detail/title", area.take_top(24), row_title(stage, *result, row), within(area.w, bold(16)));
   draw_effect(stage, area.take_top(20, 8), result, &row);
   const std::string about =
       stage.say(fmt::format("lab.site.{}", name_of(result->spec.as<lab::Sweep>()->site, lab::kSiteKindNames)));
-  area.take_top(stage.canvas.paragraph("detail/about", area, about, {13, stage.theme.muted}), 12);
+  stage.canvas.take_paragraph("detail/about", area, 12, about, {13, stage.theme.muted});
   take_questions(stage, area, row.site(), result, &row);
   draw_per_prompt(stage, area.take_top(std::min(area.h, 200.0F)), result, row);
 }
@@ -143,22 +133,18 @@ void draw_head_detail(Canvas& canvas, const Context& context, const lab::ResultP
   if (row != nullptr && !row->site().head()) return draw_site_detail(stage, result, *row);
 
   Rect title = area.take_top(24);
-  title.take_left(
-      canvas
-          .text("detail/title", title.left_middle(), context.say("labels.head_named", {{"name", head.name()}}),
-                {16, canvas.theme.head_ink(head.index), Align::left, true})
-          .w,
-      8);
+  canvas.take_label("detail/title", title, 8, context.say("labels.head_named", {{"name", head.name()}}),
+                    bold(16, canvas.theme.head_ink(head.index)));
   const RoleText role = describe_role(context, head.index);
   canvas.best_fit("detail/role", title.right_middle(), {role.full, role.brief},
-                  shortenable({13, canvas.theme.muted, Align::right, false, title.w}));
+                  within(title.w, {13, canvas.theme.muted, Align::right}));
   set_tooltip(canvas.control("detail/role", title), role.explanation);
   draw_effect(stage, area.take_top(20, 4), result, row);
   take_questions(stage, area, row != nullptr ? row->site() : Site::of(head), result, row);
 
   Rect gain = area.take_bottom(24, 4);
-  canvas.text("detail/gain", gain.take_left(66).left_middle(),
-              context.say("labels.gain", {{"gain", number(context.scene.inputs.interventions.gain(head))}}), {13});
+  canvas.label("detail/gain", gain.take_left(66),
+               context.say("labels.gain", {{"gain", number(context.scene.inputs.interventions.gain(head))}}), {13});
   draw_gain_slider(canvas, fmt::format("gain{}", head.index), gain, {head}, context.state);
   const Rect promoted = area.take_bottom(54, 6);
   {

@@ -20,8 +20,8 @@ void draw_checkup(Stage& stage, const std::string& id, const Rect& area, const l
     const float full = is_skill ? 1 : std::max(1e-9F, 1.25F * earlier);
     const std::string row_id = fmt::format("{}/{}", id, index);
     Rect row = area.row(index, kRows);
-    canvas.text(row_id + "/value", row.take_right(38, 4).right_middle(),
-                is_skill ? percent(value) : number(value, value < 10 ? 2 : 0), {13, {}, Align::right, is_skill});
+    canvas.label(row_id + "/value", row.take_right(38, 4),
+                 is_skill ? percent(value) : number(value, value < 10 ? 2 : 0), {13, {}, Align::right, is_skill});
     const Rect bar = row.at_most(row.w, 11);
     const Color skill_color = value < earlier - sandbox::kBrokenDrop ? stage.theme.negative : stage.theme.accent;
     draw_bar(canvas, row_id, bar, value / full, earlier / full,
@@ -31,8 +31,8 @@ void draw_checkup(Stage& stage, const std::string& id, const Rect& area, const l
                  Rect::around({bar.x + bar.w * sandbox::kSkills.at(index).chance, bar.mid_y()}, 4, 17),
                  {stage.theme.ink, stage.theme.panel});
   }
-  canvas.text(id + "/parameters", area.row(kRows - 1, kRows).right_middle(), grouped(now.parameters),
-              {13, {}, Align::right, now.parameters != before.parameters});
+  canvas.label(id + "/parameters", area.row(kRows - 1, kRows), grouped(now.parameters),
+               {13, {}, Align::right, now.parameters != before.parameters});
 }
 
 void draw_gains(Stage& stage) {
@@ -45,7 +45,7 @@ void draw_gains(Stage& stage) {
     cell.tooltip = [=, &say = stage.words()] {
       return say("experiments.head_gain_click", {{"name", head.name()}, {"gain", number(gain)}});
     };
-    cell.action = [head](AppState& state) { actions::toggle_mute(state, head); };
+    cell.action = Action(actions::toggle_mute, head);
   }
   draw_map(stage, stage.area.at_most(1.3F * stage.area.h, stage.area.h), map);
   stage.caption = stage.say("experiments.checkpoint_will_have",
@@ -72,11 +72,11 @@ void draw_edited_models(Stage& stage) {
     const Rect row = names.row(index, kRows);
     if (index % sandbox::kSkillCount == 0)
       canvas.box(fmt::format("ways/rule{}", index), {row.x, row.y, area.right() - row.x, 1}, {stage.theme.border});
-    canvas.text(fmt::format("ways/name{}", index), row.left_middle(),
-                index < sandbox::kSkillCount
-                    ? skill_title(stage, index)
-                    : stage.words().choice("experiments.size", index - sandbox::kSkillCount, kSizeNames),
-                {13});
+    canvas.label(fmt::format("ways/name{}", index), row,
+                 index < sandbox::kSkillCount
+                     ? skill_title(stage, index)
+                     : stage.words().choice("experiments.size", index - sandbox::kSkillCount, kSizeNames),
+                 {13});
   }
 
   for (std::size_t at = 0; at <= lab::kEditMethodNames.size(); ++at) {
@@ -85,7 +85,7 @@ void draw_edited_models(Stage& stage) {
     canvas.text(id + "/name", {column.x, headings.y + 11},
                 at == 0 ? stage.say("experiments.as_trained")
                         : stage.words().choice("experiments.way", at - 1, lab::kEditMethodNames),
-                {14, {}, Align::left, true});
+                bold(14));
     const std::string about =
         at == 0 ? stage.say("experiments.head_before_any", {{"name", stage.head_name(head_edit.head)}})
                 : literal(lab::describe_edit(static_cast<lab::EditMethod>(at - 1), head_edit, stage.config()));
@@ -101,7 +101,7 @@ void draw_edited_models(Stage& stage) {
     if (at == 0 || stage.is_lean()) continue;
     if (!stage.results.host.has_folders) {
       canvas.text(id + "/desktop", {column.mid_x(), buttons.mid_y()}, stage.say("experiments.save_desktop_app"),
-                  {kSmallText, canvas.theme.muted, Align::centre});
+                  canvas.note(Align::centre));
       continue;
     }
     draw_button(canvas, id + "/save", {column.x, buttons.y, column.w, buttons.h},

@@ -14,7 +14,7 @@ void draw_page_tabs(Canvas& canvas, const Context& context, Rect row) {
     take_button(canvas, "lab/" + page, row, Align::left,
                 {context.say_or("lab." + page, capitalized(page)),
                  Icon::none,
-                 [page](AppState& edited) { lab_actions::open_page(edited, page); },
+                 Action(lab_actions::open_page, page),
                  {},
                  "",
                  page == state.scene.lab.page ? Button::Look::chosen : Button::Look::plain,
@@ -25,9 +25,9 @@ void draw_page_tabs(Canvas& canvas, const Context& context, Rect row) {
   const lab::ResultPtr running = state.scene.lab.shown_run(state.work.experiment->spec.name());
   const float share = running ? running->progress : 0;
   take_button(canvas, "lab/cancel", row, Align::right,
-              button_for(context, "experiments.cancel", [](AppState& edited) { edited.work.experiment = nullptr; }));
-  canvas.text("lab/progress/share", row.take_right(40, 8).right_middle(),
-              fmt::format("{:.0f}%", std::floor(100 * share)), {13, {}, Align::right, true});
+              button_for(context, "experiments.cancel", assign(&Work::experiment, nullptr)));
+  canvas.label("lab/progress/share", row.take_right(40, 8), fmt::format("{:.0f}%", std::floor(100 * share)),
+               bold(13, Align::right));
   draw_bar(canvas, "lab/progress", row.take_right(std::min(220.0F, row.w - 8)).at_most(220, 10), share, {},
            canvas.theme.accent);
 }
@@ -44,7 +44,7 @@ Menu export_menu(const Words& say, const lab::ResultPtr& result) {
 }
 
 std::string caption_of(const Words& say, const lab::ExperimentResult& result, bool is_running) {
-  const auto measured = std::ranges::count_if(result.baseline, [](float value) { return !std::isnan(value); });
+  const auto measured = lab::count_measured(result.baseline);
   const float accuracy = result.baseline_accuracy();
   const bool adds_accuracy = !std::isnan(accuracy) && result.spec.metric != lab::Metric::accuracy;
   std::string caption =
@@ -63,35 +63,25 @@ std::string caption_of(const Words& say, const lab::ExperimentResult& result, bo
 
 void draw_lab(Canvas& canvas, const Context& context, Rect area) {
   const std::string& page = context.scene.lab.page;
-  const Rect tabs = area.take_top(40, kPanelGap);
-  draw_panel(canvas, "lab/card", tabs);
-  draw_page_tabs(canvas, context, tabs.inset(8, 0));
+  draw_page_tabs(canvas, context, draw_panel(canvas, "lab/card", area.take_top(40, kPanelGap), {8, 0}));
 
-  const Rect left = area.take_left(std::round(mix(262, 304, ramp(area.w, 1264, 1584))), kPanelGap);
-  draw_panel(canvas, "lesson/card", left);
+  const float side_width = std::round(mix(262, 304, ramp(area.w, 1264, 1584)));
+  const Rect left = draw_panel(canvas, "lesson/card", area.take_left(side_width, kPanelGap));
   if (context.state.deck.shows_panel) {
-    draw_deck_panel(canvas, context, left.inset(15, 10));
+    draw_deck_panel(canvas, context, left);
   } else if (context.results.run) {
-    (context.scene.view.inspected.empty() ? draw_lab_settings : draw_inspector)(canvas, context, left.inset(15, 10));
+    (context.scene.view.inspected.empty() ? draw_lab_settings : draw_inspector)(canvas, context, left);
   }
-
-  if (page == "sweep" || page == "heads") {
-    const Rect right = area.take_right(left.w + 8, kPanelGap);
-    draw_panel(canvas, "detail/card", right);
-    if (context.results.run)
-      draw_head_detail(canvas, context,
-                       page == "sweep" ? context.scene.lab.shown_run("sweep") : context.results[kProfiles].value,
-                       right.inset(14, 10));
-  }
-  if (page == "weights") {
-    const Rect right = area.take_right(left.w + 8, kPanelGap);
-    draw_panel(canvas, "detail/card", right);
-    if (context.results.run) draw_weights_detail(canvas, context, right.inset(14, 10));
+  if (page == "sweep" || page == "heads" || page == "weights") {
+    const Rect right = draw_panel(canvas, "detail/card", area.take_right(side_width + 8, kPanelGap), {14, 10});
+    const lab::ResultPtr shown =
+        page == "sweep" ? context.scene.lab.shown_run("sweep") : context.results[kProfiles].value;
+    if (context.results.run && page == "weights") draw_weights_detail(canvas, context, right);
+    if (context.results.run && page != "weights") draw_head_detail(canvas, context, shown, right);
   }
   if (page == "group") {
-    const Rect right = area.take_right(228, kPanelGap);
-    draw_panel(canvas, "prediction/card", right);
-    if (context.results.run) draw_prediction_panel(canvas, context, right.inset(14, 10).take_top(320));
+    Rect right = draw_panel(canvas, "prediction/card", area.take_right(228, kPanelGap), {14, 10});
+    if (context.results.run) draw_prediction_panel(canvas, context, right.take_top(320));
   }
   draw_panel(canvas, "stage", area);
   draw_stage(canvas, context, Rect::between(area.x + 12, area.y + 10, area.right() - 12, area.bottom() - 4));
@@ -136,13 +126,11 @@ bool draw_run_heading(Stage& stage, const lab::ResultPtr& result) {
                   return export_menu(say, result);
                 }));
     if (!lab_actions::is_about(*result, *stage.run().model))
-      take_button(stage.canvas, "lab/open-model", row, Align::right,
-                  button_for(stage, "experiments.open_its_model", [identity = result->identity](AppState& state) {
-                    lab_actions::open_model_of(state, identity);
-                  }));
+      take_button(
+          stage.canvas, "lab/open-model", row, Align::right,
+          button_for(stage, "experiments.open_its_model", Action(lab_actions::open_model_of, result->identity)));
   }
-  stage.canvas.text("lab/run-title", row.left_middle(), run_title(stage, *result),
-                    shortenable({15, {}, Align::left, true, row.w}));
+  stage.canvas.label("lab/run-title", row, run_title(stage, *result), within(row.w, bold(15)));
 
   if (is_outdated(*result, stage.results)) {
     const Rect strip = stage.area.take_top(26, 6);

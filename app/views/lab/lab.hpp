@@ -1,6 +1,5 @@
 #pragma once
 
-#include "app/state/lab/lab_actions.hpp"
 #include "app/views/lab/titles.hpp"
 #include "app/views/parts/stage.hpp"
 #include "app/widgets/widgets.hpp"
@@ -14,7 +13,7 @@ void draw_lab_picture(Stage& stage);
 
 std::string lab_page_title(const Context& context);
 void draw_lab_settings(Canvas& canvas, const Context& context, Rect area);
-/// The chosen head. `record` gives its effect on each prompt, and may be null.
+/// The chosen head. `result` gives its effect on each prompt, and may be null.
 void draw_head_detail(Canvas& canvas, const Context& context, const lab::ResultPtr& result, Rect area);
 /// Its ranks, singular values and composition.
 void draw_weights_detail(Canvas& canvas, const Context& context, Rect area);

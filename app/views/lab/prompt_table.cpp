@@ -23,9 +23,8 @@ float fixed_width_of(const std::string& name, float whole) {
 std::vector<std::string> columns_shown(const lab::PromptSet& prompts, float width) {
   std::vector<std::string> columns = lab_actions::columns_to_edit(prompts);
   const Index scored = prompts.holds_sentences() ? 2 : 3;
-  std::ranges::copy_if(prompts.table.columns, std::back_inserter(columns), [ours = columns](const std::string& name) {
-    return !name.empty() && std::ranges::count(ours, name) == 0;
-  });
+  std::ranges::copy_if(prompts.table.columns, std::back_inserter(columns),
+                       [ours = columns](const std::string& name) { return !name.empty() && !contains(ours, name); });
   std::stable_partition(columns.begin() + scored, columns.end(),
                         [&](const std::string& name) { return prompts.table.has(name); });
   const float whole = width - kNumberWidth - kRemoveWidth;
@@ -46,11 +45,9 @@ std::vector<Rect> cells_of(Rect row, const std::vector<std::string>& columns) {
   float rest = row.w;
   for (const std::string& column : columns) rest -= fixed_width(column) + 4;
   const float wide = rest / static_cast<float>(std::ranges::count(columns, 0, fixed_width));
-  std::vector<Rect> cells;
-  cells.reserve(columns.size());
-  for (const std::string& column : columns)
-    cells.push_back(row.take_left(fixed_width(column) > 0 ? fixed_width(column) : wide, 4));
-  return cells;
+  return mapped(columns, [&](const std::string& column) {
+    return row.take_left(fixed_width(column) > 0 ? fixed_width(column) : wide, 4);
+  });
 }
 
 Rect check_area_of(const Rect& row) {
@@ -77,10 +74,8 @@ void draw_row(Canvas& canvas, const Context& context, const std::vector<std::str
   canvas.text(id + "/number", {number.right() - 6, number.mid_y()},
               std::to_string(row + 1) + (problem != nullptr ? " !" : ""),
               {kSmallText, problem != nullptr ? canvas.theme.error : canvas.theme.muted, Align::right});
-  add_click(
-      canvas, id + "/number", number,
-      [prompt = prompts->text_of(row)](AppState& state) { actions::set_text(state, prompt, TextOrigin::listed); },
-      problem != nullptr ? literal(problem->text) : context.say("experiments.read_this_prompt"));
+  add_click(canvas, id + "/number", number, Action(actions::set_text, prompts->text_of(row), TextOrigin::listed),
+            problem != nullptr ? literal(problem->text) : context.say("experiments.read_this_prompt"));
   for (std::size_t at = 0; at < columns.size(); ++at) {
     const auto set = [prompts, row, column = columns[at]](AppState& state, const std::string& text) {
       lab_actions::edit_prompts(prompts, [&](Table& table) { table.set(row, column, text); }).edit(state);
@@ -91,12 +86,12 @@ void draw_row(Canvas& canvas, const Context& context, const std::vector<std::str
   const auto remove = lab_actions::edit_prompts(
       prompts, [row](Table& table) { table.rows.erase(table.rows.begin() + static_cast<Index>(row)); });
   draw_button(canvas, id + "/remove", line.take_right(kRemoveWidth - 2),
-              button_for(context, "experiments.remove_this_row", remove, Icon::close).styled(Button::Look::plain));
+              close_button(context, "experiments.remove_this_row", remove));
 
   const Rect below = check_area_of(rect);
   if (problem != nullptr) {
-    canvas.text(id + "/problem", below.left_middle(), literal(excerpt(problem->text, 300)),
-                shortenable({kSmallText, canvas.theme.error, Align::left, false, below.w}));
+    canvas.label(id + "/problem", below, literal(excerpt(problem->text, 300)),
+                 within(below.w, {kSmallText, canvas.theme.error}));
   } else if (results[kCheckedRows] && results[kCheckedRows]->contains(row)) {
     draw_checked_row(canvas, context, id, below, cells, &results[kCheckedRows]->at(row));
   }
@@ -106,9 +101,8 @@ void draw_row(Canvas& canvas, const Context& context, const std::vector<std::str
 Menu role_menu(const Words& say, const lab::PromptFile& file, const std::string& column) {
   Menu menu{{{say("experiments.use_as", {{"column", excerpt(column, 40)}})}}};
   for (const std::string ours : lab::kMappableColumns)
-    menu.items.push_back({literal(ours), "", lab_actions::reread(file, [&](lab::PromptOptions& options) {
-                            options.columns[ours] = column;
-                          })});
+    menu.add({literal(ours), "",
+              lab_actions::reread(file, [&](lab::PromptOptions& options) { options.columns[ours] = column; })});
   return menu;
 }
 
@@ -120,11 +114,10 @@ void draw_headings(Stage& stage, const std::vector<std::string>& columns, Rect& 
     Rect cell = cells[at];
     const std::string name = literal(excerpt(columns[at], 40));
     if (!prompts->file) {
-      stage.canvas.text(id, cell.left_middle() + Vec2{2, 0}, name,
-                        shortenable({13, {}, Align::left, true, cell.w - 2}));
+      stage.canvas.text(id, cell.left_middle() + Vec2{2, 0}, name, within(cell.w - 2, bold(13)));
       continue;
     }
-    const bool is_ours = std::ranges::count(lab::kMappableColumns, columns[at]) > 0;
+    const bool is_ours = contains(lab::kMappableColumns, columns[at]);
     const auto menu = [prompts, file = *prompts->file, column = columns[at], is_ours, &say = stage.words()] {
       return is_ours ? column_menu(say, *prompts, column) : role_menu(say, file, column);
     };
@@ -147,7 +140,7 @@ void draw_findings(Stage& stage, Rect& area) {
   if (is_error) texts = {results[kFindings].error};
   if (texts.empty()) return;
   std::string markup;
-  for (const std::string& text : std::span(texts).first(std::min(kShown, texts.size())))
+  for (const std::string& text : first_few(texts, kShown))
     markup += (markup.empty() ? "" : "\n") + literal(excerpt(text, 500));
   if (texts.size() > kShown)
     markup +=
@@ -209,42 +202,33 @@ Menu column_menu(const Words& say, const lab::PromptSet& prompts, const std::str
         options.columns[ours] = theirs;
       };
       if (!theirs.empty())
-        menu.items.push_back({literal(excerpt(theirs, 40)), "", lab_actions::reread(file, choose),
-                              prompts.table.columns[at] == ours, true});
+        menu.add({literal(excerpt(theirs, 40)), "", lab_actions::reread(file, choose),
+                  prompts.table.columns[at] == ours, true});
     }
   };
-  menu.items.push_back({say("experiments.file_column", {{"column", column}})});
+  menu.add({say("experiments.file_column", {{"column", column}})});
   add_choices(column);
   if (others.contains(column)) {
-    menu.items.push_back({others.at(column).second});
+    menu.add({others.at(column).second});
     add_choices(others.at(column).first);
   }
-  menu.items.push_back({say("experiments.none"), "",
-                        lab_actions::reread(file, [&](lab::PromptOptions& options) { options.columns[column] = ""; })});
+  menu.add({say("experiments.none"), "",
+            lab_actions::reread(file, [&](lab::PromptOptions& options) { options.columns[column] = ""; })});
   return menu;
 }
 
 void draw_prompt_table(Stage& stage) {
-  const std::size_t rows = stage.results.prompts->table.rows.size();
   Rect area = stage.area;
   draw_findings(stage, area);
   area.take_right(12);
   const lab::PromptSet& prompts = *stage.results.prompts;
   const std::vector<std::string> columns = columns_shown(prompts, area.w);
   draw_headings(stage, columns, area);
-  draw_scrolled(
-      stage.canvas, "prompts/table", area, stage.scene.lab.scroll,
-      [](AppState& state, float to) { state.scene.lab.scroll = to; },
-      [&](Canvas& page, const Rect& room) {
-        const auto first = static_cast<std::size_t>(std::max(0.0F, (area.y - room.y) / kRowHeight));
-        for (std::size_t row = first; row < rows && room.y + kRowHeight * row < area.bottom(); ++row)
-          draw_row(page, stage, columns, row, {room.x, room.y + kRowHeight * row, room.w, kRowHeight});
-        return kRowHeight * rows;
-      });
+  draw_rows(stage.canvas, "prompts/table", area, scroll_of(stage.scene.lab, &LabView::scroll),
+            stage.results.prompts->table.rows.size(), kRowHeight,
+            [&](Canvas& page, std::size_t at, const Rect& row) { draw_row(page, stage, columns, at, row); });
   stage.caption = describe_set(stage);
-  const auto is_hidden = [&](const std::string& name) {
-    return !name.empty() && std::ranges::count(columns, name) == 0;
-  };
+  const auto is_hidden = [&](const std::string& name) { return !name.empty() && !contains(columns, name); };
   if (const auto hidden = std::ranges::count_if(prompts.table.columns, is_hidden); hidden > 0)
     stage.caption +=
         " " + stage.say("experiments.wider_window_shows", {{"columns", stage.count(hidden, "more_column")}});

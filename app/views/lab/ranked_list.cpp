@@ -13,14 +13,14 @@ void draw_largest(Stage& stage, Rect area, const std::string& heading, std::vect
   items.resize(std::min(items.size(), static_cast<std::size_t>(std::max(0.0F, area.h - 26) / pitch)));
   area.h = 26 + pitch * items.size();
   canvas.figure({"largest", stage.say("experiments.largest_their_intervals"), area});
-  canvas.text("lab/largest", area.take_top(20, 6).left_middle(),
-              stage.figure_style.title.empty() ? heading : literal(stage.figure_style.title),
-              shortenable({13, {}, Align::left, true, area.w}));
+  canvas.label("lab/largest", area.take_top(20, 6),
+               stage.figure_style.title.empty() ? heading : literal(stage.figure_style.title),
+               within(area.w, bold(13)));
 
   float low = 0;
   float high = 1e-6F;
   float label_width = 36;
-  TextStyle label_style = shortenable({13, {}, Align::left, true});
+  TextStyle label_style = shortenable(bold(13));
   for (const RankedItem& each : items) {
     low = std::fmin(low, std::fmin(each.estimate.low, each.estimate.mean));
     high = std::fmax(high, std::fmax(each.estimate.high, each.estimate.mean));
@@ -44,9 +44,8 @@ void draw_largest(Stage& stage, Rect area, const std::string& heading, std::vect
     const Color color = has_signs ? signed_color : theme.accent;
     const bool is_whole = std::abs(estimate.mean) >= 100 || (!has_signs && high > 2);
     canvas.text(id + "/name", row.left_middle(), item.label, label_style);
-    canvas.text(id + "/value", row.right_middle(),
-                (item.is_estimated ? "≈" : "") + number(estimate.mean, is_whole ? 0 : decimals),
-                {13, {}, Align::right});
+    canvas.label(id + "/value", row, (item.is_estimated ? "≈" : "") + number(estimate.mean, is_whole ? 0 : decimals),
+                 {13, {}, Align::right});
     canvas.box(id + "/bar",
                Rect::between(x_of(std::min(0.0F, estimate.mean)), row.mid_y() - half_bar,
                              x_of(std::max(0.0F, estimate.mean)), row.mid_y() + half_bar),
@@ -61,15 +60,14 @@ void draw_largest(Stage& stage, Rect area, const std::string& heading, std::vect
 }
 
 void draw_highest_cells(Stage& stage, Rect area, const CellMap& map) {
-  std::vector<RankedItem> items;
-  items.reserve(map.cells.size());
-  for (const CellMap::Cell& cell : map.cells)
-    items.push_back({.id = cell.name,
-                     .label = cell.name,
-                     .estimate = {cell.value},
-                     .is_marked = cell.is_marked,
-                     .action = cell.action});
-  draw_largest(stage, area, stage.say("experiments.the_highest"), std::move(items), /*has_signs=*/false);
+  const auto item_of = [](const CellMap::Cell& cell) {
+    return RankedItem{.id = cell.name,
+                      .label = cell.name,
+                      .estimate = {cell.value},
+                      .is_marked = cell.is_marked,
+                      .action = cell.action};
+  };
+  draw_largest(stage, area, stage.say("experiments.the_highest"), mapped(map.cells, item_of), /*has_signs=*/false);
 }
 
 }  // namespace llmx

@@ -1,8 +1,6 @@
-#include "app/views/lab/run_map.hpp"
-
+#include "app/views/lab/cell_map.hpp"
 #include "app/views/lab/lab.hpp"
 #include "core/lab/results/summary.hpp"
-#include "core/lab/sites.hpp"
 
 namespace llmx {
 namespace {
@@ -29,7 +27,7 @@ class SweepGrid {
     if (is_of_heads() && !is_by_position()) return heads;
     CellMap::Side rows = heads.rows;
     if (!row_sites_.empty())
-      rows = {is_of_heads() ? say("labels.head_report") : say("experiments.neuron"), {}, is_of_heads()};
+      rows = {say(is_of_heads() ? "labels.head_report" : "experiments.neuron"), {}, is_of_heads()};
     for (const Site& site : row_sites_) rows.labels.push_back(site.layer.sibling(site.unit.value_or(0)).name());
     return {title, rows, columns(say)};
   }
@@ -50,7 +48,7 @@ class SweepGrid {
   CellMap::Side columns(const Words& say) const {
     if (is_by_position()) {
       const bool shares_cells = row_sites_.empty() && result_.rows.front().site().unit;
-      CellMap::Side tokens{shares_cells ? say("experiments.token_first_prompt") : say("experiments.tokens_axis"), {}};
+      CellMap::Side tokens{say(shares_cells ? "experiments.token_first_prompt" : "experiments.tokens_axis"), {}};
       for (const std::string& token : tokens_of(result_))
         tokens.labels.push_back(excerpt(trimmed(token).empty() ? "␣" : trimmed(token), 24));
       return tokens;
@@ -113,14 +111,14 @@ float size_of(float effect) { return std::isnan(effect) ? -1 : std::abs(effect);
 void mark_muted(const Words& say, CellMap& map, const lab::ExperimentResult& result) {
   const HeadGrid& grid = result.identity.grid;
   for (const HeadId& head : grid.all()) {
-    const bool is_ablated = std::ranges::count(result.spec.ablated, Site::of(head)) > 0;
+    const bool is_ablated = contains(result.spec.ablated, Site::of(head));
     if (result.spec.interventions.gain(head) != 0 && !is_ablated) continue;
     CellMap::Cell& cell = map.cells[grid.place_of(head)];
     cell.is_muted = true;
     cell.tooltip = [=, &say] {
       return say(
           "experiments.head_was_throughout",
-          {{"name", head.name()}, {"how", Markup(is_ablated ? say("experiments.ablated") : say("experiments.muted"))}});
+          {{"name", head.name()}, {"how", Markup(say(is_ablated ? "experiments.ablated" : "experiments.muted"))}});
     };
   }
 }
@@ -135,17 +133,14 @@ std::vector<const lab::ResultRow*> twins_in(const lab::ExperimentResult& other, 
   for (const lab::ResultRow& row : other.rows) {
     if (!std::isnan(row.effect.mean)) rows[place_of(row)] = &row;
   }
-  std::vector<const lab::ResultRow*> twins;
-  twins.reserve(result.rows.size());
-  for (const lab::ResultRow& row : result.rows) twins.push_back(rows[place_of(row)]);
-  return twins;
+  return mapped(result.rows, [&](const lab::ResultRow& row) { return rows[place_of(row)]; });
 }
 
 CellMap map_of(const Context& context, const lab::ResultPtr& result, const lab::ExperimentResult* less) {
   const SweepGrid grid(*result);
-  CellMap map = grid.empty_map(
-      context, metric_title(context, result->spec) +
-                   (less != nullptr ? context.say("experiments.run_less_other") : context.say("experiments.change")));
+  CellMap map =
+      grid.empty_map(context, metric_title(context, result->spec) +
+                                  (context.say(less != nullptr ? "experiments.run_less_other" : "experiments.change")));
   map.conditions = less != nullptr
                        ? context.say("experiments.two_runs", {{"this", Markup(name_beside(context, *result, *less))},
                                                               {"other", Markup(name_beside(context, *less, *result))}})
@@ -173,24 +168,23 @@ CellMap map_of(const Context& context, const lab::ResultPtr& result, const lab::
   return map;
 }
 
-std::vector<RankedItem> largest_items(const Context& context, const lab::ResultPtr& result) {
-  const lab::ResultRow* marked = marked_row(context, *result);
+void draw_largest_rows(Stage& stage, const Rect& area, const lab::ResultPtr& result) {
+  const lab::ResultRow* marked = marked_row(stage, *result);
   std::vector<RankedItem> items;
   for (const lab::ResultRow* row : lab::largest_rows(*result, kMostRanked)) {
     const Site site = row->site();
     const std::string place = row->position ? fmt::format("@{}", *row->position) : "";
     const std::string name = site.unit ? site.layer.sibling(*site.unit).name() : site.name();
-    items.push_back(
-        {.id = site.name() + place,
-         .label =
-             literal(name) + (row->position ? " " + context.say("experiments.at", {{"position", *row->position}}) : ""),
-         .estimate = row->effect,
-         .is_estimated = row->is_estimated,
-         .is_marked = row == marked,
-         .tooltip = describe_row(context, *result, *row),
-         .action = choose_row(context, result, *row)});
+    items.push_back({.id = site.name() + place,
+                     .label = literal(name) +
+                              (row->position ? " " + stage.say("experiments.at", {{"position", *row->position}}) : ""),
+                     .estimate = row->effect,
+                     .is_estimated = row->is_estimated,
+                     .is_marked = row == marked,
+                     .tooltip = describe_row(stage, *result, *row),
+                     .action = choose_row(stage, result, *row)});
   }
-  return items;
+  draw_largest(stage, area, stage.say("experiments.largest_95_intervals"), std::move(items));
 }
 
 const lab::ResultRow* chosen_row(const Context& context, const lab::ExperimentResult& result) {
@@ -221,7 +215,7 @@ CellMap map_of_heads(const Context& context, const std::string& title,
                  {{"name", head.name()},
                   {"value", Markup(std::isnan(own) ? "" : fmt::format(": *{}*", number(own, own > 2 ? 0 : 3)))}});
     };
-    cell.action = [head](AppState& state) { actions::select(state, head); };
+    cell.action = Action(actions::select, head);
   }
   return map;
 }

@@ -18,8 +18,8 @@ void draw_kept_run(Canvas& canvas, const Context& context, const std::string& id
   take_button(canvas, id + "/delete", row, Align::right,
               button_for(context, "experiments.delete").opening(confirm).styled(Button::Look::plain));
   if (!result) {
-    canvas.text(id + "/text", row.left_middle(), context.say("experiments.damaged_from_newer", {{"path", run.path}}),
-                shortenable({13, canvas.theme.error, Align::left, false, row.w}));
+    canvas.label(id + "/text", row, context.say("experiments.damaged_from_newer", {{"path", run.path}}),
+                 within(row.w, {13, canvas.theme.error}));
     return;
   }
   const lab::ResultPtr shown = context.scene.lab.shown_run(result->spec.name());
@@ -27,7 +27,7 @@ void draw_kept_run(Canvas& canvas, const Context& context, const std::string& id
     lab_actions::show(state, shown);
     state.scene.lab.compared = result;
   };
-  const auto show = [result](AppState& state) { lab_actions::show(state, result); };
+  const auto show = Action(lab_actions::show, result);
   const auto resume = [result](AppState& state) {
     lab_actions::show(state, result);
     lab_actions::open_model_of(state, result->identity);
@@ -44,8 +44,7 @@ void draw_kept_run(Canvas& canvas, const Context& context, const std::string& id
   if (!result->finished())
     take_button(canvas, id + "/resume", row, Align::right,
                 button_for(context, "experiments.resume", resume).styled(Button::Look::chosen));
-  canvas.text(id + "/text", {row.x, row.y + 16}, run_title(context, *result),
-              shortenable({14, {}, Align::left, true, row.w}));
+  canvas.text(id + "/text", {row.x, row.y + 16}, run_title(context, *result), within(row.w, bold(14)));
   std::string state = result->finished() ? ""
                                          : "  ·  " + context.say("experiments.stopped_at",
                                                                  {{"progress", number(100 * result->progress, 0)}});
@@ -59,7 +58,7 @@ void draw_kept_run(Canvas& canvas, const Context& context, const std::string& id
                                               {"prompts", context.count(std::ssize(result->baseline), "prompt")},
                                               {"conditions", Markup(run_conditions(context, *result))},
                                               {"seed", result->spec.seed}}),
-      shortenable({kSmallText, canvas.theme.muted, Align::left, false, row.w}));
+      within(row.w, {kSmallText, canvas.theme.muted}));
 }
 
 }  // namespace
@@ -72,16 +71,10 @@ void draw_runs(Stage& stage) {
   const std::vector<KeptRun>& runs = *stage.results[kRuns];
   Rect area = stage.area;
   area.take_right(12);
-  draw_scrolled(
-      stage.canvas, "runs", area, stage.scene.lab.scroll,
-      [](AppState& state, float to) { state.scene.lab.scroll = to; },
-      [&](Canvas& page, const Rect& room) {
-        for (std::size_t at = 0; at < runs.size(); ++at) {
-          const Rect row{room.x, room.y + kRunHeight * at, room.w, kRunHeight};
-          if (!row.intersect(area).empty()) draw_kept_run(page, stage, fmt::format("runs/{}", at), runs[at], row);
-        }
-        return kRunHeight * runs.size();
-      });
+  draw_rows(stage.canvas, "runs", area, scroll_of(stage.scene.lab, &LabView::scroll), runs.size(), kRunHeight,
+            [&](Canvas& page, std::size_t at, const Rect& row) {
+              draw_kept_run(page, stage, fmt::format("runs/{}", at), runs[at], row);
+            });
 }
 
 }  // namespace llmx

@@ -43,14 +43,12 @@ void fill_for_prompts(Form& form) {
     return lab_actions::paste_prompts(prompts, text);
   };
   const lab::PromptSet empty{.name = kEditedPrompts, .table = {{"prompt", "answer"}, {}}};
-  form.button("prompts/clear", button_for(form.context, "experiments.start_empty_set",
-                                          use_prompts(std::make_shared<const lab::PromptSet>(empty))));
+  form.button("prompts/clear", button_for(form.context, "experiments.start_empty_set", use_prompts(share(empty))));
   form.button("prompts/save", button_for(form.context, "experiments.save_as_csv", lab_actions::save_prompts(prompts)));
   const FileUiState& files = form.context.state.window.files;
   if (!files.prompts_error.empty() && !files.unkept_prompts.empty()) {
-    form.area.take_top(form.canvas.paragraph("prompts/unkept", form.area, form.context.say("experiments.no_draft_can"),
-                                             {13, form.canvas.theme.error}),
-                       4);
+    form.canvas.take_paragraph("prompts/unkept", form.area, 4, form.say("experiments.no_draft_can"),
+                               {13, form.canvas.theme.error});
   }
 }
 
@@ -59,7 +57,7 @@ void fill_for_acting(Form& form) {
   const Run& run = context.run();
   const Action save = lab_actions::save_model(run.model, run.interventions, "damped-model");
   if (!run.model->sandbox && !context.results.host.has_folders) {
-    form.canvas.paragraph("lab/desktop", form.area.take_bottom(40, 8), form.context.say("experiments.desktop_app_can"),
+    form.canvas.paragraph("lab/desktop", form.area.take_bottom(40, 8), form.say("experiments.desktop_app_can"),
                           {13, form.canvas.theme.muted});
     return;
   }
@@ -75,7 +73,7 @@ void fill_for_acting(Form& form) {
   const lab::HeadEdit& head_edit = form.view.head_edit;
   form.amount("Gain", fmt::format("{}", head_edit.gain), {0, 0.1F, 0.25F, 0.5F, 0.75F}, kMaxGain,
               [](AppState& state, float to) { state.scene.lab.head_edit.gain = to; });
-  form.amount("Cap", head_edit.cap ? fmt::format("{}", *head_edit.cap) : form.context.say("experiments.half"),
+  form.amount("Cap", head_edit.cap ? fmt::format("{}", *head_edit.cap) : form.say("experiments.half"),
               {0.1F, 0.5F, 1, 2, 3}, 1000, [](AppState& state, float to) { state.scene.lab.head_edit.cap = to; });
   form.amount("Penalty", fmt::format("{}", head_edit.penalty), {0.001F, 0.01F, 0.1F, 1}, 100,
               [](AppState& state, float to) { state.scene.lab.head_edit.penalty = to; });
@@ -85,12 +83,12 @@ void fill_for_acting(Form& form) {
   };
   const bool is_ready = run.model->sandbox->trained() && run.config().output_projection;
   draw_button(form.canvas, "lab/run", form.area.take_bottom(34, 8),
-              {form.context.say("experiments.try_every_way", {{"name", context.head_name(context.head())}}),
+              {form.say("experiments.try_every_way", {{"name", context.head_name(context.head())}}),
                Icon::none,
                is_ready ? operate : Action(),
                {},
-               is_ready ? "" : form.context.say("experiments.needs_trained_sandbox"),
-               is_ready ? Button::Look::filled : Button::Look::outlined,
+               is_ready ? "" : form.say("experiments.needs_trained_sandbox"),
+               filled_if(is_ready),
                14});
 }
 
@@ -99,9 +97,7 @@ void fill_for_acting(Form& form) {
 void draw_lab_settings(Canvas& canvas, const Context& context, Rect area) {
   const std::string& page = context.scene.lab.page;
   const std::string entry = "lab." + page;
-  area.take_top(
-      canvas.paragraph("lesson/title", area, lab_page_title(context), as(Role::heading, {18, {}, Align::left, true})),
-      8);
+  canvas.take_paragraph("lesson/title", area, 8, lab_page_title(context), as(Role::heading, bold(18)));
   Form form{canvas, context, area};
   if (!form.view.kind_on_page().empty()) return fill_for_experiment(form);
 

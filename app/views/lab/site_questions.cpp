@@ -1,6 +1,5 @@
 // The buttons by which a circuit is traced backwards.
 #include "app/views/lab/lab.hpp"
-#include "core/lab/sites.hpp"
 
 namespace llmx {
 namespace {
@@ -20,7 +19,7 @@ lab::ExperimentSpec sweep_of_heads(const Context& context) {
 
 Action ask(const Context& context, const lab::ExperimentSpec& spec) {
   if (context.results.model.training || !context.config().predicts()) return {};
-  return [spec](AppState& state) { lab_actions::follow_up(state, spec); };
+  return Action(lab_actions::follow_up, spec);
 }
 
 Action ask_what_feeds(const Context& context, const Site& receiver) {
@@ -45,23 +44,20 @@ Action ask_where(const Context& context, const Site& site) {
 Button watch_button(const Context& context, const lab::ResultPtr& result, const lab::ResultRow* row) {
   const bool is_ready = row != nullptr && result->spec.kind().info().measures_metric &&
                         lab_actions::is_about(*result, *context.run().model);
-  return {.label = context.say("lab.watch"),
-          .action = is_ready ? lab_actions::watch(result, *row) : Action(),
-          .tooltip = context.say("lab.watch.about")};
+  return button_for(context, "lab.watch", is_ready ? lab_actions::watch(result, *row) : Action());
 }
 
 void take_questions(Stage& stage, Rect& area, const Site& site, const lab::ResultPtr& result,
                     const lab::ResultRow* row) {
   Canvas& canvas = stage.canvas;
   const Rect last = area.take_bottom(24, 4);
-  draw_button(
-      canvas, "detail/where", last.part({0, 0, 0.57F, 1}),
-      {.label = stage.say("lab.where"), .action = ask_where(stage, site), .tooltip = stage.say("lab.where.about")});
+  draw_button(canvas, "detail/where", last.part({0, 0, 0.57F, 1}),
+              button_for(stage, "lab.where", ask_where(stage, site)));
   draw_button(canvas, "detail/watch", last.part({0.59F, 0, 0.41F, 1}), watch_button(stage, result, row));
   if (!site.head() && site.hook < Hook::mlp_in) return;
 
   Rect strip = area.take_bottom(24, 8);
-  strip.take_left(canvas.text("detail/feeds", strip.left_middle(), stage.say("lab.feeds"), {kSmallText}).w, 4);
+  canvas.take_label("detail/feeds", strip, 4, stage.say("lab.feeds"), {kSmallText});
   if (!site.head()) {
     take_button(canvas, "detail/feeds/input", strip, Align::left,
                 {.label = stage.say("lab.feeds.input"),

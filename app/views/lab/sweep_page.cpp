@@ -1,7 +1,7 @@
 // The pages that show a number for every head, or for every other site.
 #include <fmt/format.h>
+#include "app/views/lab/cell_map.hpp"
 #include "app/views/lab/lab.hpp"
-#include "app/views/lab/run_map.hpp"
 #include "app/views/parts/plot.hpp"
 #include "core/lab/results/statistics.hpp"
 
@@ -11,11 +11,8 @@ namespace {
 void draw_comparison_heading(Stage& stage, Rect heading, float likeness, const std::string& obstacle) {
   if (!stage.is_lean()) {
     take_button(stage.canvas, "lab/uncompare", heading, Align::right,
-                button_for(
-                    stage, "experiments.stop_comparing", [](AppState& state) { state.scene.lab.compared = nullptr; },
-                    Icon::close)
-                    .styled(Button::Look::plain));
-    const auto subtract = [](AppState& state) { state.scene.lab.shows_difference = !state.scene.lab.shows_difference; };
+                close_button(stage, "experiments.stop_comparing", assign(&LabView::compared, nullptr)));
+    const auto subtract = assign(&LabView::shows_difference, !stage.scene.lab.shows_difference);
     take_button(stage.canvas, "lab/difference", heading, Align::right,
                 {.label = stage.say("experiments.subtract"),
                  .action = obstacle.empty() ? subtract : Action(),
@@ -23,10 +20,10 @@ void draw_comparison_heading(Stage& stage, Rect heading, float likeness, const s
                  .look = chosen_if(stage.scene.lab.shows_difference && obstacle.empty()),
                  .size = kSmallText});
   }
-  stage.canvas.text("lab/compared", heading.left_middle(),
-                    std::isnan(likeness) ? stage.say("experiments.no_correlation")
-                                         : stage.say("experiments.correlation", {{"value", number(likeness)}}),
-                    {13, {}, Align::left, true});
+  stage.canvas.label("lab/compared", heading,
+                     std::isnan(likeness) ? stage.say("experiments.no_correlation")
+                                          : stage.say("experiments.correlation", {{"value", number(likeness)}}),
+                     bold(13));
 }
 
 /// Each site's effect in one run against the other's.
@@ -47,7 +44,7 @@ void draw_scatter(Stage& stage, Rect area, const lab::ExperimentResult& shown, c
                                                           {"metric", Markup(metric_title(stage, other.spec))},
                                                           {"conditions", Markup(run_conditions(stage, other))}});
   if (!shown.identity.has_weights_of(other.identity)) about += "\n" + stage.say("experiments.other_weights_so");
-  area.take_top(stage.canvas.paragraph("lab/compared/token", area, about, stage.note()), 6);
+  stage.canvas.take_paragraph("lab/compared/token", area, 6, about, stage.note());
   const Plot plot(stage, "comparison", area.take_top(std::min(area.h, area.w * 1.2F)),
                   axis_over(stage.say("experiments.the_other_run"), effects[0]),
                   axis_over(stage.say("experiments.this_run"), effects[1]));
@@ -86,7 +83,7 @@ void explain_estimates(Stage& stage, const lab::ExperimentResult& result) {
                  {"check", Markup(check ? stage.say("experiments.those_measured_off",
                                                     {{"largest_error", Markup(short_number(check->largest_error))}})
                                         : stage.say("experiments.none_been_checked"))}});
-  stage.area.take_top(stage.canvas.paragraph("lab/estimates", stage.area, text, stage.note()), 6);
+  stage.canvas.take_paragraph("lab/estimates", stage.area, 6, text, stage.note());
 }
 
 float score_of(const lab::HeadProfile& profile, HeadMeasure measure) {
@@ -110,7 +107,7 @@ void draw_sweep(Stage& stage) {
       compared && lab_actions::why_not_comparable(*result, *compared).empty() ? compared.get() : nullptr;
   const auto draw_list = [&](Rect side) {
     if (other != nullptr) return draw_scatter(stage, side.at_most(520, INFINITY), *result, *other);
-    draw_largest(stage, side, stage.say("experiments.largest_95_intervals"), largest_items(stage, result));
+    draw_largest_rows(stage, side, result);
   };
   const bool subtracts = other != nullptr && stage.scene.lab.shows_difference &&
                          lab_actions::why_not_subtractable(*result, *other).empty();
@@ -130,9 +127,7 @@ void draw_head_measures(Stage& stage) {
   if (measure == HeadMeasure::push) {
     CellMap map = map_of(stage, result);
     map.title = title;
-    return draw_map_and_list(stage, map, [&](Rect side) {
-      draw_largest(stage, side, stage.say("experiments.largest_95_intervals"), largest_items(stage, result));
-    });
+    return draw_map_and_list(stage, map, [&](Rect side) { draw_largest_rows(stage, side, result); });
   }
   CellMap map = map_of_heads(stage, title, [&](const HeadId& head) {
     return score_of(result->rows.at(result->identity.grid.place_of(head)).own.as<lab::HeadProfile>(), measure);

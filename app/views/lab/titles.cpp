@@ -23,12 +23,12 @@ std::string changes_title(const Words& say, const Interventions& interventions) 
   Interventions switches = interventions;
   switches.reset_gains();
   if (switches != Interventions()) parts.push_back(changes_title(say, switches));
-  return fmt::format("{}", fmt::join(parts, ", "));
+  return joined(parts, ", ");
 }
 
 std::string begin_title(const Words& say, const lab::ExperimentResult& result) {
   if (!result.begin_token)
-    return result.spec.bos ? say("experiments.beginning_token_on") : say("experiments.beginning_token_off");
+    return say(result.spec.bos ? "experiments.beginning_token_on" : "experiments.beginning_token_off");
   return result.begin_token->empty()
              ? say("experiments.no_beginning_token")
              : say("experiments.beginning_token", {{"token", excerpt(*result.begin_token, 24)}});
@@ -42,8 +42,8 @@ std::string experiment_title(const Words& say, const lab::ExperimentResult& resu
     return say("experiments.dose_of",
                {{"heads", Markup(heads.size() == 1 ? heads[0].name() : say.count(std::ssize(heads), "head"))}});
   if (const auto* pruning = spec.as<lab::Pruning>())
-    return pruning->order == lab::PruningOrder::gradient ? say("experiments.pruning_by_gradient")
-                                                         : say("experiments.greedy_pruning");
+    return say(pruning->order == lab::PruningOrder::gradient ? "experiments.pruning_by_gradient"
+                                                             : "experiments.greedy_pruning");
   if (const auto* score = spec.as<lab::GroupScore>())
     return say("experiments.ablation_of",
                {{"ablation", Markup(ablation)},
@@ -53,7 +53,9 @@ std::string experiment_title(const Words& say, const lab::ExperimentResult& resu
     return say("experiments.circuit_of",
                {{"edges", say.count(std::ssize(result.own.as<lab::CircuitFindings>().edges), "edge")}});
   const auto* sweep = spec.as<lab::Sweep>();
-  if (sweep == nullptr) return say.has("lab." + spec.name()) ? say("lab." + spec.name()) : capitalized(spec.name());
+  if (sweep == nullptr)
+    return say.has("experiments.kind." + spec.name()) ? say("experiments.kind." + spec.name())
+                                                      : capitalized(spec.name());
 
   std::string title = ablation;
   if (sweep->site != lab::SiteKind::head)
@@ -100,12 +102,12 @@ std::string edits_title(const Words& say, std::span<const Edit> edits) {
   std::vector<std::string> parts;
   for (const Edit& edit : edits) {
     const std::string how = edit.values
-                                ? (edit.scale == 0 ? say("experiments.replaced") : say("experiments.partly_replaced"))
+                                ? (say(edit.scale == 0 ? "experiments.replaced" : "experiments.partly_replaced"))
                                 : "× " + number(edit.scale, edit.scale == 0 ? 0 : 2);
     parts.push_back(fmt::format("{} {}{}", literal(edit.site.name()), how,
                                 edit.count == 1 ? " " + say("experiments.at_token", {{"position", edit.first}}) : ""));
   }
-  return fmt::format("{}", fmt::join(parts, ", "));
+  return joined(parts, ", ");
 }
 
 std::string row_title(const Words& say, const lab::ExperimentResult& result, const lab::ResultRow& row) {
@@ -123,10 +125,9 @@ std::string run_conditions(const Words& say, const lab::ExperimentResult& result
   if (!result.spec.ablated.empty())
     parts.push_back(say("experiments.without_sites", {{"sites", Markup(sites_title(say, result.spec.ablated))}}));
   if (join != lab::Join::automatic)
-    parts.emplace_back(join == lab::Join::exact ? say("experiments.joined_as_written")
-                                                : say("experiments.joined_space"));
+    parts.emplace_back(say(join == lab::Join::exact ? "experiments.joined_as_written" : "experiments.joined_space"));
   std::erase(parts, "");
-  return fmt::format("{}", fmt::join(parts, "  ·  "));
+  return joined(parts, "  ·  ");
 }
 
 std::string metric_title(const Words& say, const lab::Setup& setup) {

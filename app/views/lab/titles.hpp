@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/state/lab/lab_view.hpp"
-#include "core/lab/experiment.hpp"
+#include "app/state/words.hpp"
 
 /// Experiments and their settings in words, as markup.
 namespace llmx {

@@ -1,6 +1,6 @@
 // What each head's weights do, whatever the text.
+#include "app/views/lab/cell_map.hpp"
 #include "app/views/lab/lab.hpp"
-#include "app/views/lab/run_map.hpp"
 #include "app/views/parts/plot.hpp"
 #include "app/views/shell/panels.hpp"
 
@@ -30,10 +30,8 @@ void draw_weights_progress(Stage& stage) {
   Rect place = stage.area.at_most(420, 110);
   const std::string text =
       weights.error.empty() ? stage.say("lab.weights.empty") : literal(excerpt(weights.error, 300));
-  place.take_top(
-      stage.canvas.paragraph("lab/empty", place, text,
-                             {15, weights.error.empty() ? stage.theme.muted : stage.theme.error, Align::centre}),
-      10);
+  stage.canvas.take_paragraph("lab/empty", place, 10, text,
+                              {15, weights.error.empty() ? stage.theme.muted : stage.theme.error, Align::centre});
   if (weights)
     draw_bar(stage.canvas, "lab/progress", place.take_top(10).at_most(220, 10), weights->share, {}, stage.theme.accent);
 }
@@ -71,10 +69,10 @@ void draw_weights(Stage& stage) {
     if (!stage.is_lean())
       take_button(stage.canvas, "lab/export", row, Align::right,
                   button_for(stage, "experiments.export", {}, Icon::down).opening(menu));
-    stage.canvas.text(
-        "lab/run-title", row.left_middle(),
+    stage.canvas.label(
+        "lab/run-title", row,
         stage.say("experiments.the_weights_of", {{"model", Markup(model_name(stage, report->identity.source))}}),
-        shortenable({15, {}, Align::left, true, row.w}));
+        within(row.w, bold(15)));
   }
   const WeightMeasure measure = stage.scene.lab.weight_measure;
   CellMap map = map_of_heads(
@@ -99,9 +97,8 @@ void draw_weights(Stage& stage) {
 void draw_weights_detail(Canvas& canvas, const Context& context, Rect area) {
   Stage stage{context, canvas, canvas.theme, area, context.scene.moment};
   const HeadId head = context.head();
-  canvas.text("detail/title", area.take_top(24, 4).left_middle(),
-              context.say("labels.head_named", {{"name", head.name()}}),
-              {16, canvas.theme.head_ink(head.index), Align::left, true});
+  canvas.label("detail/title", area.take_top(24, 4), context.say("labels.head_named", {{"name", head.name()}}),
+               bold(16, canvas.theme.head_ink(head.index)));
   const lab::WeightsReport* report = weights_report(context);
   if (report == nullptr) return;
   const lab::HeadWeights& own = report->heads.at(report->identity.grid.place_of(head));
@@ -111,7 +108,7 @@ void draw_weights_detail(Canvas& canvas, const Context& context, Rect area) {
   if (!std::isnan(own.copy_score))
     text += "\n" + context.say("lab.weights.copies",
                                {{"share", percent(own.copy_score)}, {"negative", percent(own.negative_copy_score)}});
-  area.take_top(canvas.paragraph("detail/ranks", area, text, {13}), 10);
+  canvas.take_paragraph("detail/ranks", area, 10, text, {13});
 
   for (std::size_t input = 0; const char* name : {"q", "k", "v"}) {
     const std::optional<lab::Composition>& strongest = own.composition.at(input++);
@@ -119,10 +116,10 @@ void draw_weights_detail(Canvas& canvas, const Context& context, Rect area) {
     Rect row = area.take_top(24, 3);
     take_button(canvas, fmt::format("detail/reads/{}", name), row, Align::right,
                 {.label = fmt::format("{} ({})", strongest->head.name(), number(strongest->score)),
-                 .action = [earlier = strongest->head](AppState& state) { actions::select(state, earlier); },
+                 .action = Action(actions::select, strongest->head),
                  .size = kSmallText});
-    canvas.text(fmt::format("detail/reads/{}/name", name), row.left_middle(),
-                context.say(fmt::format("lab.weights.reads.{}", name)), {13});
+    canvas.label(fmt::format("detail/reads/{}/name", name), row, context.say(fmt::format("lab.weights.reads.{}", name)),
+                 {13});
   }
   area.take_top(10);
   draw_spectra(stage, area.take_top(std::min(area.h, area.w)), own);

@@ -4,7 +4,6 @@
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/figure.hpp"
 #include "app/views/parts/plot.hpp"
-#include "app/views/parts/toolbar.hpp"
 
 namespace llmx {
 namespace {
@@ -35,15 +34,14 @@ void draw_patterns(Stage& stage, const std::string& id, const sandbox::Compariso
     draw_cells(stage, view, cells, {.figure = id});
     stage.canvas.drawing.controls.back().tooltip = [cells, count, words = comparison.example, grid = view.grid,
                                                     &say = stage.words()](Vec2 point) {
-      const auto index = [&](float share) { return std::min(count - 1, static_cast<Index>(share * count)); };
-      const Index query = index(ramp(point.y, cells.y, cells.bottom()));
-      const Index key = index(ramp(point.x, cells.x, cells.right()));
+      const Index query = cells.row_at(point, count);
+      const Index key = cells.column_at(point, count);
       return say("labels.query_looks_at", {{"query", Markup(in_quotes(words[query]))},
                                            {"key", Markup(in_quotes(words[key]))},
                                            {"share", percent(grid.at(query, key))}});
     };
     stage.canvas.text(view.id + "/name", {cells.mid_x(), cells.y - 8}, std::to_string(head),
-                      {kSmallText, stage.theme.head_ink(head), Align::centre, true});
+                      bold(kSmallText, stage.theme.head_ink(head), Align::centre));
     const std::vector<Index> attended = attended_keys(snapshot.patterns[head].row(count - 1));
     draw_token_labels(stage, view.id + "/keys", cells,
                       {true, kKeyRoom, attended.front(), 0, count, &comparison.example, false, attended});
@@ -61,11 +59,11 @@ void draw_scores(Stage& stage, const std::string& id, const sandbox::Comparison&
       return trial.snapshots[snapshot_at(trial, compare.time)].scores[measure];
     };
     Rect row = area.take_top(21);
-    stage.canvas.text(row_id + "/name", row.take_left(72).left_middle(),
-                      stage.say_or("compare.measure." + comparison.measures[measure], comparison.measures[measure]),
-                      {13});
-    stage.canvas.text(row_id + "/value", row.take_right(38, 8).right_middle(),
-                      percent(score(side.trials[compare.seed])), {13, {}, Align::right, true});
+    stage.canvas.label(row_id + "/name", row.take_left(72),
+                       stage.say_or("compare.measure." + comparison.measures[measure], comparison.measures[measure]),
+                       {13});
+    stage.canvas.label(row_id + "/value", row.take_right(38, 8), percent(score(side.trials[compare.seed])),
+                       bold(13, Align::right));
     const Rect bar = row.at_most(row.w, 11);
     draw_bar(stage.canvas, row_id, bar, score(side.trials[compare.seed]), {},
              stage.theme.wash(stage.theme.accent, 0.5F));
@@ -90,14 +88,13 @@ void draw_side(Stage& stage, const sandbox::Comparison& comparison, std::size_t 
   std::string name =
       recipe.heads == 1 ? stage.say("labels.one_head") : stage.say("labels.heads", {{"heads", recipe.heads}});
   if (comparison.kind == sandbox::ComparisonKind::projection)
-    name = recipe.output_projection ? stage.say("labels.with_w_o") : stage.say("labels.without_w_o");
+    name = stage.say(recipe.output_projection ? "labels.with_w_o" : "labels.without_w_o");
   stage.canvas.figure({id, name, card});
-  stage.canvas.text(id + "/name", heading.left_middle(), name, {16, {}, Align::left, true});
-  stage.canvas.text(id + "/sizes", heading.right_middle(),
-                    fmt::format("{} × {} = {}", recipe.heads, recipe.d_k, recipe.d_model), stage.note(Align::right));
+  stage.canvas.label(id + "/name", heading, name, bold(16));
+  stage.canvas.label(id + "/sizes", heading, fmt::format("{} × {} = {}", recipe.heads, recipe.d_k, recipe.d_model),
+                     stage.note(Align::right));
   if (std::ssize(side.trials) <= compare.seed) {
-    stage.canvas.text(id + "/waiting", area.centre(), stage.say("compare.training"),
-                      {14, stage.theme.muted, Align::centre});
+    stage.canvas.label(id + "/waiting", area, stage.say("compare.training"), {14, stage.theme.muted, Align::centre});
     return;
   }
   const sandbox::Trial& chosen = side.trials[compare.seed];
@@ -139,9 +136,7 @@ void draw_comparison(Stage& stage, const Compare& compare) {
   Rect row = stage.area.take_top(28, 10);
   for (std::size_t kind = 0; kind < sandbox::kComparisonNames.size(); ++kind) {
     const std::string name(sandbox::kComparisonNames.at(kind));
-    const auto choose = [kind](AppState& state) {
-      navigate(state, Compare{static_cast<sandbox::ComparisonKind>(kind)});
-    };
+    const auto choose = Action(navigate, Compare{static_cast<sandbox::ComparisonKind>(kind)});
     take_button(stage.canvas, "contest/" + name, row, Align::left,
                 {stage.say("compare." + name),
                  Icon::none,

@@ -1,5 +1,5 @@
 #include "app/views/lesson/steps.hpp"
-#include "app/views/parts/gain_slider.hpp"
+#include "app/views/parts/heads.hpp"
 #include "app/views/parts/projection.hpp"
 #include "app/views/parts/toolbar.hpp"
 
@@ -61,9 +61,8 @@ class Lens {
 void draw_toolbar(Stage& stage, Rect row, const Lens& lens, const Enlargement& enlarged, Vec2 centre) {
   Canvas& canvas = stage.canvas;
   const bool can_grow = enlarged.zoom < lens.deepest();
-  take_button(
-      canvas, "enlarged/close", row, Align::right,
-      button_for(stage, "labels.close", [](AppState& state) { state.scene.view.enlarged.reset(); }, Icon::close));
+  take_button(canvas, "enlarged/close", row, Align::right,
+              button_for(stage, "labels.close", assign(&View::enlarged, {}), Icon::close));
   take_button(canvas, "enlarged/digits", row, Align::right,
               button_for(stage, "labels.numbers", can_grow ? lens.change(1e6F, centre) : Action()));
   take_button(canvas, "enlarged/in", row, Align::right,
@@ -92,8 +91,8 @@ void draw_enlargement(Stage& stage, const Enlargement& enlargement) {
   if (ref.tensor == Tensor::pattern) {
     Rect row = area.take_bottom(22, 4).at_most(340, 22);
     const HeadId head = stage.run().head_id(ref.head);
-    canvas.text("enlarged/gain", row.take_left(76).left_middle(),
-                stage.say("labels.gain", {{"gain", number(stage.scene.inputs.interventions.gain(head))}}), {13});
+    canvas.label("enlarged/gain", row.take_left(76),
+                 stage.say("labels.gain", {{"gain", number(stage.scene.inputs.interventions.gain(head))}}), {13});
     draw_gain_slider(canvas, fmt::format("gain{}", ref.head), row, {head}, stage.state);
   }
   const float token_room = token_label_room(stage, 96);

@@ -26,9 +26,8 @@ void draw_section_body(Canvas& canvas, const Context& context, const std::string
                   state.scene.view.code = state.scene.view.shows_whole_program = true;
                 }));
   }
-  area.take_top(
-      canvas.paragraph("lesson/" + name + "/text", area, context.say(chapter_of(context.state) + "." + name), {13}),
-      10);
+  canvas.take_paragraph("lesson/" + name + "/text", area, 10, context.say(chapter_of(context.state) + "." + name),
+                        {13});
 }
 
 void draw_side_beat_buttons(Canvas& canvas, const Context& context, Rect& area) {
@@ -40,7 +39,7 @@ void draw_side_beat_buttons(Canvas& canvas, const Context& context, Rect& area) 
     const Moment end{now.step, beat.id};
     take_button(canvas, fmt::format("lesson/beat/{}", beat.id), row, Align::left,
                 {.label = context.say(beat.words + ".name"),
-                 .action = [end](AppState& state) { actions::open_beat(state, end); },
+                 .action = Action(actions::open_beat, end),
                  .look = chosen_if(beat.id == now.beat)});
   }
 }
@@ -54,19 +53,17 @@ float draw_contents(Canvas& canvas, const Context& context, Rect area, float bot
   std::string beat = narration_key(context);
   if (!compare && lacks_output(context, moment)) beat = "common.headless";
   const float top = area.y;
-  area.take_top(canvas.paragraph("lesson/title", area, context.say(beat + ".title"),
-                                 as(Role::heading, {area.w > 250 ? 20.0F : 18.0F, {}, Align::left, true})),
-                5);
-  area.take_top(canvas.paragraph("lesson/narration", area, context.say(beat + ".text"), {area.w > 250 ? 15.0F : 14.0F}),
-                12);
+  canvas.take_paragraph("lesson/title", area, 5, context.say(beat + ".title"),
+                        as(Role::heading, {area.w > 250 ? 20.0F : 18.0F, {}, Align::left, true}));
+  canvas.take_paragraph("lesson/narration", area, 12, context.say(beat + ".text"), {area.w > 250 ? 15.0F : 14.0F});
   if (!compare) draw_side_beat_buttons(canvas, context, area);
   const std::optional<Question>& question = context.lesson().chapter(moment.step).question;
   const auto& history = context.run().model->sandbox;
   if (!compare && (context.run().model->worked || !question)) {
     draw_button(canvas, "lesson/guide", area.take_top(30, 5),
-                {context.say("common.guide"), Icon::right, guide::resume});
+                button_for(context, "common.guide", guide::resume, Icon::right));
     if (!question) {
-      const auto go_on = [](AppState& state) { actions::open_step(state, kTokensStep); };
+      const auto go_on = Action(actions::open_step, kTokensStep);
       draw_button(canvas, "lesson/leave", area.take_top(30, 10), {context.say(step + ".leave"), Icon::right, go_on});
     }
   } else if (question && !compare) {
@@ -74,7 +71,7 @@ float draw_contents(Canvas& canvas, const Context& context, Rect area, float bot
     if ((!question->needs_prediction || context.config().predicts()) && !(history && history->untrained()))
       area.take_top(draw_question(canvas, context, *question, area.inset(-3, 0)), 10);
   } else {
-    const auto go_on = [to = moment.step](AppState& state) { actions::open_step(state, to); };
+    const auto go_on = Action(actions::open_step, moment.step);
     draw_button(canvas, "lesson/leave", area.take_top(30, 10), {context.say(step + ".leave"), Icon::right, go_on});
   }
 
@@ -86,7 +83,7 @@ float draw_contents(Canvas& canvas, const Context& context, Rect area, float bot
   const float unscrolled = area.y - top;
   Canvas trial = canvas.blank();
   Rect body = area;
-  if (std::ranges::count(sections, open) > 0) draw_section_body(trial, context, open, body);
+  if (contains(sections, open)) draw_section_body(trial, context, open, body);
   area.y = std::max(area.y, bottom - kSectionHeight * sections.size() - (body.y - area.y));
 
   for (std::size_t i = 0; i < sections.size(); ++i) {
@@ -101,8 +98,7 @@ float draw_contents(Canvas& canvas, const Context& context, Rect area, float bot
     add_click(canvas, "lesson/" + name, row.inset(-4, 2), toggle);
     draw_icon(canvas, "lesson/" + name + "/icon", is_open ? Icon::up : Icon::down, row.take_right(14).centre(),
               theme.muted);
-    canvas.text("lesson/" + name + "/name", row.left_middle(), context.say("common." + name),
-                {14, {}, Align::left, is_open});
+    canvas.label("lesson/" + name + "/name", row, context.say("common." + name), {14, {}, Align::left, is_open});
     if (is_open) draw_section_body(canvas, context, name, area);
   }
   return area.y - top;
@@ -112,19 +108,17 @@ float draw_contents(Canvas& canvas, const Context& context, Rect area, float bot
 
 void draw_lesson_panel(Canvas& canvas, const Context& context, Rect area) {
   const auto read_aloud = canvas.prose();
-  const Theme& theme = canvas.theme;
   const Rect heading = area.take_top(22, 2);
   const std::string title = context.say(chapter_of(context.state) + ".title");
   canvas.best_fit("lesson/step", heading.left_middle(), {title, title.substr(0, title.find(" ·"))},
-                  {kSmallText, theme.accent, Align::left, true, heading.w - 20});
+                  {kSmallText, canvas.theme.accent, Align::left, true, heading.w - 20});
 
   Canvas trial = canvas.blank();
   // Until the learner opens or closes a section, the first is open if there is room for it.
   std::string open = context.scene.view.open_section;
   if (open.empty() && draw_contents(trial, context, area, area.y, "objectives") <= area.h) open = "objectives";
   draw_scrolled(
-      canvas, "lesson", area, context.scene.view.lesson_scroll,
-      [](AppState& state, float to) { state.scene.view.lesson_scroll = to; },
+      canvas, "lesson", area, scroll_of(context.scene.view, &View::lesson_scroll),
       [&](Canvas& page, const Rect& room) { return draw_contents(page, context, room, room.bottom(), open); });
 }
 

@@ -1,7 +1,6 @@
-#include "app/views/lesson/open_question.hpp"
-
 #include "app/state/guide.hpp"
 #include "app/state/presenting.hpp"
+#include "app/views/lesson/steps.hpp"
 
 namespace llmx {
 
@@ -45,13 +44,12 @@ void draw_open_question(Stage& stage) {
   const std::string markup = literal(excerpt(text, 1000));
 
   Rect area = stage.area.inset(30, 10);
-  TextStyle style{30, {}, Align::centre};
-  while (style.size > kSmallText && stage.canvas.paragraph_height(area.w, markup, style) > area.h - 90) --style.size;
+  const TextStyle style = stage.canvas.fitted({0, 0, area.w, area.h - 90}, markup, {30, {}, Align::centre});
   area = area.at_most(area.w, stage.canvas.paragraph_height(area.w, markup, style) + 90);
-  area.take_top(stage.canvas.paragraph("question/text", area, markup, as(Role::paragraph, style)), 24);
+  stage.canvas.take_paragraph("question/text", area, 24, markup, as(Role::paragraph, style));
   const Rect blank = area.at_most(170, 64);
   stage.canvas.box("question/blank", blank, {stage.theme.accent_wash, stage.theme.accent, 10, 2});
-  stage.canvas.text("question/mark", blank.centre(), "?", {36, stage.theme.accent, Align::centre, true});
+  stage.canvas.label("question/mark", blank, "?", bold(36, stage.theme.accent, Align::centre));
 }
 
 }  // namespace llmx

@@ -1,5 +1,5 @@
 #include "app/state/guide.hpp"
-#include "app/state/tryout.hpp"
+#include "app/state/navigation.hpp"
 #include "app/state/weight_edits.hpp"
 #include "app/views/lesson/questions.hpp"
 #include "app/views/shell/panels.hpp"
@@ -31,7 +31,7 @@ struct Asked {
 };
 
 Action give_answer(const Context& context, const Asked& asked, int choice) {
-  if (context.scene.stop()) return [choice](AppState& state) { guide::answer(state, choice); };
+  if (context.scene.stop()) return Action(guide::answer, choice);
   if (context.results.model.training) return {};
   return [answer = Answer{choice, asked.posed.input, asked.posed.heads}, show = asked.question.show,
           model = context.run().model](AppState& state) {
@@ -71,7 +71,7 @@ Menu percent_menu(const Words& say) {
     const std::optional<float> value = parse_typed_number(typed);
     if (!value) return [](AppState& state) { state.complain("labels.not_number_type_one"); };
     const bool is_fraction = *value > 0 && *value < 1 && typed.find('%') == std::string::npos;
-    return [given = is_fraction ? 100 * *value : *value](AppState& state) { guide::answer(state, given); };
+    return Action(guide::answer, is_fraction ? 100 * *value : *value);
   };
   return {{}, say("labels.per_cent_then"), submit};
 }
@@ -82,13 +82,12 @@ void draw_exercise_buttons(Canvas& canvas, const Context& context, const Asked& 
     const auto quiz = context.results[kQuiz];
     solve = quiz ? give_answer(context, asked, quiz->right_choice) : Action();
     draw_button(canvas, "question/type", row.column(0, 2, 5),
-                {.label = context.say("path.type"),
-                 .menu = [&say = context.words()] { return percent_menu(say); },
-                 .look = Button::Look::filled,
-                 .size = 14});
+                button_for(context, "path.type")
+                    .opening([&say = context.words()] { return percent_menu(say); })
+                    .styled(Button::Look::filled, 14));
   }
   draw_button(canvas, "question/solve", row.column(1, 2, 5),
-              {.label = context.say("path.solve"), .action = solve, .size = 14});
+              button_for(context, "path.solve", solve).styled(Button::Look::outlined, 14));
 }
 
 /// Empty until there is an answer to judge.
@@ -125,20 +124,19 @@ float draw_question(Canvas& canvas, const Context& context, const Question& ques
   Rect inner = area.inset(11, 8);
   Rect heading = inner.take_top(20, 2);
   const char* kind = question.kind == Question::Kind::choice ? "path.question" : "path.exercise";
-  canvas.text("question/heading", heading.left_middle(), context.say(stop != nullptr ? kind : "common.question"),
-              {kSmallText, canvas.theme.accent, Align::left, true});
+  canvas.label("question/heading", heading, context.say(stop != nullptr ? kind : "common.question"),
+               bold(kSmallText, canvas.theme.accent));
   if (asked.given || (stop != nullptr && context.scene.inputs.model.edits != stop->inputs.model.edits)) {
     draw_button(canvas, "question/again", heading.take_right(44).moved(5, 0),
                 {context.say("labels.again"),
                  Icon::none,
                  take_back_answer,
                  {},
-                 stop != nullptr ? context.say("labels.start_stop_afresh") : context.say("labels.ask_about_what"),
+                 context.say(stop != nullptr ? "labels.start_stop_afresh" : "labels.ask_about_what"),
                  Button::Look::plain,
                  kSmallText});
   }
-  inner.take_top(
-      canvas.paragraph("question/text", inner, question_wording(context, question, asked.values), {14 + larger}), 7);
+  canvas.take_paragraph("question/text", inner, 7, question_wording(context, question, asked.values), {14 + larger});
   if (question.kind == Question::Kind::choice || question.kind == Question::Kind::search) {
     draw_choices(canvas, context, asked, inner, larger);
   } else {

@@ -1,10 +1,8 @@
 #include "app/views/lesson/questions.hpp"
 
-#include <fmt/ranges.h>
-
 #include "app/drawing/markup.hpp"
 #include "app/state/guide.hpp"
-#include "app/state/tryout.hpp"
+#include "app/state/navigation.hpp"
 #include "app/views/context.hpp"
 #include "core/base/error.hpp"
 #include "core/model/forward.hpp"
@@ -19,13 +17,12 @@ Answer pose_question(const Results& results) {
 }
 
 Values question_values(const Words& say, const Question& question, const Answer& posed, const Run& run) {
-  std::vector<std::string> names;
-  names.reserve(posed.heads.size());
-  for (const HeadId& head : posed.heads)
-    names.push_back(run.config().depth() > 1 ? head.name() : std::to_string(head.index));
+  std::vector<std::string> names = mapped(posed.heads, [&](const HeadId& head) {
+    return run.config().depth() > 1 ? head.name() : std::to_string(head.index);
+  });
   Values values = question.values ? question.values(run) : Values();
-  values["heads"] = say.plain(names.size() > 1 ? "labels.heads_listed" : "labels.head_listed",
-                              {{"names", fmt::format("{}", fmt::join(names, ", "))}});
+  values["heads"] =
+      say.plain(names.size() > 1 ? "labels.heads_listed" : "labels.head_listed", {{"names", joined(names, ", ")}});
   values["word"] = run.config().predicts() ? output_label(run.model->vocabulary, run.plain_prediction.top[0].id) : "";
   return values;
 }

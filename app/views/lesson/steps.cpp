@@ -1,10 +1,9 @@
 #include "app/views/lesson/steps.hpp"
 
-#include "app/drawing/morph.hpp"
+#include "app/drawing/transforms.hpp"
 #include "app/state/guide.hpp"
 #include "app/views/guide/guide.hpp"
 #include "app/views/lab/lab.hpp"
-#include "app/views/lesson/open_question.hpp"
 #include "app/views/map/map.hpp"
 #include "app/views/parts/chain.hpp"
 #include "app/views/shell/panels.hpp"
@@ -26,8 +25,8 @@ Drawing draw_with_caption(const Context& context, const Canvas& like, Rect area,
   if (context.withholds_prediction && names_prediction(context, stage.caption)) stage.caption.clear();
 
   const std::string& caption = context.own_caption.empty() ? stage.caption : context.own_caption;
-  TextStyle style{context.is_lean() ? 16.0F : 14.0F, {}, Align::centre};
-  while (style.size > kSmallText && canvas.paragraph_height(strip.w, caption, style) > strip.h + 2) --style.size;
+  const TextStyle style =
+      canvas.fitted({0, 0, strip.w, strip.h + 2}, caption, {context.is_lean() ? 16.0F : 14.0F, {}, Align::centre});
   if (context.is_lean() &&
       (context.state.presentation.quiz != Quiz::none || context.state.presentation.hides_results()))
     canvas.box("caption/wash", strip.inset(-4, -1), {canvas.theme.accent_wash, {}, 7});
@@ -51,8 +50,7 @@ Drawing draw_map_stage(const Context& context, const Canvas& like, Rect area) {
   Rect heading = area.take_top(28, 4).inset(4, 0);
   Stage stage{context, canvas, canvas.theme, area, context.scene.moment};
   draw_map(stage);
-  heading.take_left(
-      canvas.text("map/heading", heading.left_middle(), map_heading(context), {20, {}, Align::left, true}).w, 18);
+  canvas.take_label("map/heading", heading, 18, map_heading(context), bold(20));
   TextStyle style{.size = 15, .max_width = heading.w, .may_be_shortened = true};
   while (style.size > kSmallText && canvas.width(stage.caption, style) > heading.w) --style.size;
   canvas.text("caption/0", {heading.x, heading.mid_y() + 1.5F}, stage.caption, as(Role::paragraph, style));
@@ -67,9 +65,8 @@ void no_output(Stage& stage, float t) {
 }
 
 Drawing draw_beat(const Context& context, const Canvas& like, const Rect& area, Moment moment, float t) {
-  const Config& config = context.config();
   // The run of a layer that suits the step is on its way.
-  if (!suits_step(config, moment.step, context.run().layer)) return {};
+  if (!suits_step(context.config(), moment.step, context.run().layer)) return {};
   const auto draw =
       lacks_output(context, moment) ? no_output : context.lesson().page(moment, *context.run().model).draw;
   return draw_with_caption(context, like, area, moment, [&](Stage& stage) { draw(stage, t); });

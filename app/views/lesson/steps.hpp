@@ -22,4 +22,14 @@ std::vector<int> stream_places(const Run& run);
 void draw_enlargement(Stage& stage, const Enlargement& enlargement);
 void draw_comparison(Stage& stage, const Compare& compare);
 
+/// Whether the scene's picture shows the prediction, or numbers from which it can be read.
+bool gives_prediction_away(const Context& context);
+/// What stands in place of such a picture while the room guesses: the text, and a blank.
+void draw_open_question(Stage& stage);
+
+/// Whether that markup has the top word in quotes.
+bool names_prediction(const Context& context, const std::string& markup);
+/// Whether a later click of the scene asks the room a question. Until then, nothing may say what a change would do.
+bool is_question_ahead(const Context& context);
+
 }  // namespace llmx

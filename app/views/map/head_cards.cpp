@@ -1,8 +1,7 @@
-#include <numeric>
 #include <ranges>
 
 #include "app/views/map/parts.hpp"
-#include "app/views/parts/gain_slider.hpp"
+#include "app/views/parts/heads.hpp"
 #include "app/widgets/widgets.hpp"
 
 namespace llmx {
@@ -22,7 +21,7 @@ struct HeadCard {
   const HeadEffects* effects = map.run ? map.stage.results[kHeadEffects].get() : nullptr;
 
   float effect() const { return effects->effects(layer.layer, head); }
-  bool is_measured() const { return std::ranges::count(effects->measured, head_id) > 0; }
+  bool is_measured() const { return contains(effects->measured, head_id); }
   Color effect_color() const {
     return signed_scale(map.theme, std::max(1e-6F, largest_magnitude(effects->effects)))(effect());
   }
@@ -54,28 +53,27 @@ void draw_looks(const HeadCard& card, const LayerFlow& flow, Rect area) {
   const MapStage& map = card.map;
   const std::vector<Token>& keys = map.run->keys_at(card.layer.layer);
   const auto weights = flow.attention.row(card.head);
-  std::vector<Index> order(weights.size());
-  std::iota(order.begin(), order.end(), 0);
-  const auto top = std::span(order).first(std::min<std::size_t>(order.size(), 4));
+  std::vector<Index> order = numbers_from<Index>(0, weights.size());
+  const auto top = first_few(order, 4);
   std::ranges::partial_sort(order, order.begin() + std::ssize(top), std::greater(),
                             [&](Index key) { return weights[key]; });
 
   if (area.w < 44) return;  // a word's first letter says nothing
   if (area.h < 66 || area.w < 170) {
     map.labels.offer(card.id + "/looks", area.left_middle(), describe_key(map, card.layer.layer, top[0]),
-                     shortenable({area.h >= 20 ? 13 : kSmallText, {}, Align::left, false, area.w}));
+                     within(area.w, {area.h >= 20 ? 13 : kSmallText}));
     return;
   }
   area.w = std::min(area.w, 340.0F);
   const std::string query = map.run->tokens_at(card.layer.layer)[flow.row].label;
   map.labels.offer(card.id + "/looks", area.take_top(22).left_middle(), map.stage.say("map.looks", {{"query", query}}),
-                   shortenable({13, map.theme.muted, Align::left, false, area.w}));
+                   within(area.w, {13, map.theme.muted}));
   for (const Index key : top) {
     if (area.h < 20) break;
     Rect row = area.take_top(21);
     const std::string id = fmt::format("{}/key{}", card.id, key);
     map.labels.offer(id, row.take_left(84, 4).left_middle(), literal(keys[key].label),
-                     shortenable({14, {}, Align::left, key == top[0], 84}));
+                     within(84, {14, {}, Align::left, key == top[0]}));
     map.labels.offer(id + "/share", row.take_right(40, 4).right_middle(), percent(weights[key]),
                      {13, {}, Align::right});
     draw_bar(map.canvas, id + "/", row.at_most(INFINITY, 10), weights[key], {}, map.theme.head(card.head));
@@ -152,8 +150,7 @@ void draw_effect_tag(const HeadCard& card) {
   const MapStage& map = card.map;
   const bool is_open = card.rect.h >= kLeastOpenCard;
   constexpr int kLargestTagged = 8;
-  if (!is_open && std::ranges::count(card.effects->measured | std::views::take(kLargestTagged), card.head_id) == 0)
-    return;
+  if (!is_open && !contains(card.effects->measured | std::views::take(kLargestTagged), card.head_id)) return;
   const std::string digits =
       (card.is_measured() ? "" : "≈") + std::string(card.effect() > 0 ? "+" : "") + number(card.effect());
   const std::string text = is_open ? digits : fmt::format("*{}*  {}", card.name(false), digits);
@@ -166,7 +163,7 @@ void draw_effect_tag(const HeadCard& card) {
     Canvas& canvas = map.labels.canvas;
     canvas.path(card.id + "/effect/line", {card.rect.right_middle(), tag.left_middle()}, map.theme.ink);
     canvas.box(card.id + "/effect", tag, {fill, map.theme.ink, 5, 1, !card.is_measured()});
-    canvas.text(card.id + "/effect/value", tag.centre(), text, {kSmallText, map.theme.text_on(fill), Align::centre});
+    canvas.label(card.id + "/effect/value", tag, text, {kSmallText, map.theme.text_on(fill), Align::centre});
     return;
   }
 }
@@ -186,7 +183,7 @@ void draw_effect_tags(const MapStage& map) {
   // The largest get the first choice of a place.
   std::vector<HeadId> heads = effects->measured;
   std::ranges::copy_if(map.config.grid().all(), std::back_inserter(heads),
-                       [&](const HeadId& head) { return std::ranges::count(effects->measured, head) == 0; });
+                       [&](const HeadId& head) { return !contains(effects->measured, head); });
   for (const HeadId& head : heads) {
     const LayerLayout& layer = map.layout.layers[map.config.layer_of(head)];
     if (map.view.shows(map.view.place(layer.card(head.index)))) draw_effect_tag({map, layer, head.index});

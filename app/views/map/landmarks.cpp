@@ -30,10 +30,9 @@ void draw_step(const MapStage& map, int layer, int step, std::vector<std::functi
     const std::string name =
         step == kAttentionStep && map.config.is_cross(layer) ? map.stage.say("map.cross") : map.stage.say(key);
     std::optional<Rect> label;
-    if (has_room)
-      label = map.labels.offer(id + "/name", {disc.right() + 5, centre.y}, name, {14, {}, Align::left, true});
+    if (has_room) label = map.labels.offer(id + "/name", {disc.right() + 5, centre.y}, name, bold(14));
     if (has_room && !label && step == kPredictionStep)
-      label = map.labels.offer(id + "/name", {disc.x - 5, centre.y}, name, {14, {}, Align::right, true});
+      label = map.labels.offer(id + "/name", {disc.x - 5, centre.y}, name, bold(14, Align::right));
     const auto open = [step, head = map.config.head(layer, map.stage.run().head)](AppState& state) {
       map_actions::fly_into_step(state, step, head);
     };
@@ -134,7 +133,7 @@ void draw_summary(const MapStage& map, const LayerLayout& layer) {
   if (!map.labels.offer(id, room.centre() - Vec2{0, 4}, map.stage.say("map.loudest", values), style))
     map.labels.offer(id, room.centre() - Vec2{0, 4}, values.at("name").markup, style);
   map.labels.offer(id + "/looks", room.centre() + Vec2{0, 11}, describe_key(map, layer.layer, key),
-                   shortenable({13, map.theme.head_ink(loudest), Align::centre, true, room.w}));
+                   within(room.w, bold(13, map.theme.head_ink(loudest), Align::centre)));
 }
 
 void draw_notes(const MapStage& map, const LayerLayout& layer) {
@@ -201,7 +200,7 @@ Vec2 step_place(const MapStage& map, int layer, int step) {
 
 void draw_step_number(Canvas& canvas, const std::string& id, Vec2 centre, int step) {
   canvas.dot(id, centre, kStepRadius, canvas.theme.accent);
-  canvas.text(id + "/number", centre, std::to_string(step), {13, canvas.theme.panel, Align::centre, true});
+  canvas.text(id + "/number", centre, std::to_string(step), bold(13, canvas.theme.panel, Align::centre));
 }
 
 std::string block_name(const Context& context, const HeadId& head) {

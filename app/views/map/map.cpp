@@ -37,7 +37,7 @@ void draw_model_name(const MapStage& map, const std::string& name) {
   }
   const Rect ring = placed.inset(-8);
   map.canvas.box(map.id + "/ring", ring, {{}, map.theme.accent, 8, 2});
-  map.labels.offer(map.id + "/name", {ring.mid_x(), ring.bottom() + 14}, name, {14, {}, Align::centre, true});
+  map.labels.offer(map.id + "/name", {ring.mid_x(), ring.bottom() + 14}, name, bold(14, Align::centre));
   map.labels.offer(
       map.id + "/size", {ring.mid_x(), ring.bottom() + 31},
       map.stage.say("labels.weights", {{"count", big_number(static_cast<double>(count_parameters(map.config)))}}),
@@ -58,7 +58,7 @@ void draw_traveller(const MapStage& map) {
   };
   const Vec2 at = mix(spot(before), spot(phase), ease(phase.progress(map.time), 0, 0.5F));
   const std::string word = literal(map.run->tokens_at(phase.layer)[map.followed(phase.layer)].label);
-  const TextStyle style = shortenable({14, map.theme.panel, Align::centre, true, 140});
+  const TextStyle style = within(140, bold(14, map.theme.panel, Align::centre));
   const Rect chip = Rect::around(at, std::min(140.0F, map.canvas.width(word, style)) + 18, 24);
   if (!map.labels.reserve(chip)) return;
   map.labels.canvas.box("map/traveller/chip", chip, {map.theme.ink, {}, 12});

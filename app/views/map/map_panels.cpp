@@ -28,7 +28,7 @@ void draw_map_key(Canvas& canvas, const Context& context, Rect row) {
     const std::string text = context.say(fmt::format("map.key.{}", name));
     if (canvas.width(text) + 20 > row.w) return;
     canvas.box(id, row.take_left(14, 5).at_most(14, 14), {color, theme.frame, 2});
-    row.take_left(canvas.text(id + "/name", row.left_middle(), text, {kSmallText, theme.muted}).w, 14);
+    canvas.take_label(id + "/name", row, 14, text, {kSmallText, theme.muted});
   }
 }
 
@@ -37,15 +37,12 @@ void draw_map_key(Canvas& canvas, const Context& context, Rect row) {
 void draw_map_bar(Canvas& canvas, const Context& context, Rect area) {
   const MapView view = context.scene.map_view();
   const std::shared_ptr<const Run>& run = context.results.run.value;
-  draw_panel(canvas, "transport", area);
-  area = area.inset(12, 0);
+  area = draw_panel(canvas, "transport", area, {12, 0});
   const bool playing = context.state.playback.plays_map;
   take_button(canvas, "play", area, Align::left,
-              {.label = context.say(playing ? "map.pause" : "map.play"),
-               .icon = playing ? Icon::pause : Icon::play,
-               .action = map_actions::toggle_play,
-               .tooltip = context.say("labels.send_text_through"),
-               .look = Button::Look::filled});
+              button_for(context, playing ? "map.pause" : "map.play", map_actions::toggle_play,
+                         playing ? Icon::pause : Icon::play)
+                  .styled(Button::Look::filled));
 
   take_button(canvas, "map/whole", area, Align::right,
               button_for(
@@ -56,18 +53,15 @@ void draw_map_bar(Canvas& canvas, const Context& context, Rect area) {
   take_button(canvas, "map/out", area, Align::right,
               button_for(context, "labels.farther", nudge_camera(run, 0, 0, 0.5), Icon::minus));
   take_button(canvas, "map/beside", area, Align::right,
-              {.label = context.say(run && !run->model->sandbox ? "map.beside_sandbox" : "map.beside_gpt2"),
-               .action = map_actions::toggle_other,
-               .tooltip = context.say("labels.both_one_scale"),
-               .look = chosen_if(view.shows_other)});
+              button_for(context, run && !run->model->sandbox ? "map.beside_sandbox" : "map.beside_gpt2",
+                         map_actions::toggle_other)
+                  .styled(chosen_if(view.shows_other)));
   const auto toggle_effects = [](AppState& state) {
     if (state.scene.shows_map()) state.scene.map()->shows_effects = !state.scene.map()->shows_effects;
   };
   take_button(canvas, "map/effects", area, Align::right,
-              {.label = context.say("map.effects"),
-               .action = run && run->config().predicts() ? toggle_effects : Action(),
-               .tooltip = context.say("map.effects.about"),
-               .look = chosen_if(view.shows_effects)});
+              button_for(context, "map.effects", run && run->config().predicts() ? toggle_effects : Action())
+                  .styled(chosen_if(view.shows_effects)));
 
   const auto seek = [](float time) -> Action { return [time](AppState& state) { map_actions::seek(state, time); }; };
   Slider scrubber{.name = context.say("labels.time"),
@@ -87,13 +81,8 @@ void draw_map_bar(Canvas& canvas, const Context& context, Rect area) {
 }
 
 void draw_ways_on(Canvas& canvas, const Context& context, Rect area) {
-  const bool is_damped = !context.scene.inputs.interventions.gains().empty();
-  draw_button(
-      canvas, "reset", area.take_bottom(28, 8),
-      button_for(context, "labels.reset_all_heads",
-                 is_damped ? [](AppState& state) { state.scene.inputs.interventions.reset_gains(); } : Action()));
-  canvas.text("ways/title", area.take_top(24, 6).left_middle(), context.say("map.ways"),
-              {16, {}, Align::left, true, area.w});
+  take_reset_button(canvas, context, area);
+  canvas.label("ways/title", area.take_top(24, 6), context.say("map.ways"), {16, {}, Align::left, true, area.w});
 
   const auto mix_heads = [](AppState& state) { actions::seek(state, state.lesson->end_of("project")); };
   const std::array<std::pair<const char*, Action>, 3> ways = {
@@ -108,7 +97,7 @@ void draw_ways_on(Canvas& canvas, const Context& context, Rect area) {
                 {.label = context.say(index == 0 && context.state.guide.stop > 0 ? key + ".resume" : key),
                  .icon = Icon::right,
                  .action = action,
-                 .look = index == 0 ? Button::Look::filled : Button::Look::outlined,
+                 .look = filled_if(index == 0),
                  .size = 14});
     const TextStyle style{kSmallText, canvas.theme.muted};
     const std::string about = context.say(key + ".about");

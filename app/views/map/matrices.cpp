@@ -3,7 +3,7 @@
 #include "app/views/map/matrix_labels.hpp"
 #include "app/views/map/parts.hpp"
 #include "app/views/parts/figure.hpp"
-#include "app/views/parts/gain_slider.hpp"
+#include "app/views/parts/heads.hpp"
 
 namespace llmx {
 namespace {
@@ -119,7 +119,7 @@ void draw_band_gains(const MapStage& map, const PlacedMatrix& placed, const std:
     if (!map.view.shows(row)) continue;
     const std::string id = fmt::format("{}/gain{}", placed.id, head);
     map.labels.offer(id + "/name", row.take_left(head < 100 ? 16 : 22, 2).right_middle(), std::to_string(head),
-                     {kSmallText, map.theme.head_ink(head), Align::right, true});
+                     bold(kSmallText, map.theme.head_ink(head), Align::right));
     draw_gain_slider(map.canvas, id, row, {map.config.head(layer, head)}, map.stage.state,
                      std::min(6.0F, row.h / 2 - 1));
   }

@@ -87,8 +87,7 @@ void draw_axis(const MapStage& map, const PlacedMatrix& placed, Side side, const
   const bool covers_cells = !strip.intersect(placed.rect).empty();
   if (seen.empty() || (covers_cells && (placed.cell < 16 || (of_columns ? seen.h : seen.w) < 3 * depth))) return;
 
-  Canvas& canvas = map.labels.canvas;
-  const Canvas::Scope over_digits(canvas, 1, kEverywhere, covers_cells ? 1 : 0);
+  const Canvas::Scope over_digits(map.labels.canvas, 1, kEverywhere, covers_cells ? 1 : 0);
   const std::string id = fmt::format("{}/{}", placed.id, of_columns ? "column" : "row");
   if (covers_cells) map.canvas.box(id, strip, {map.theme.panel});
   const auto offer = [&](Index at) {

@@ -1,4 +1,4 @@
-#include "app/views/map/matrix_values.hpp"
+#include "app/views/map/matrix_labels.hpp"
 
 namespace llmx {
 namespace {
@@ -33,7 +33,7 @@ std::string map_title(const MapStage& map, const MapMatrix& matrix) {
   const bool is_a_heads = matrix.ref.head != kAllHeads;
   switch (matrix.ref.tensor) {
     case Tensor::attn_in:
-    case Tensor::mlp_in: return switches.norm ? map.stage.say("labels.norm") : map.stage.say("labels.not_normed");
+    case Tensor::mlp_in: return map.stage.say(switches.norm ? "labels.norm" : "labels.not_normed");
     case Tensor::final_vector: return title_of(map.stage, map.config, Tensor::final_vector);
     case Tensor::resid_pre:
     case Tensor::resid_mid:
@@ -47,7 +47,7 @@ std::string map_title(const MapStage& map, const MapMatrix& matrix) {
     case Tensor::position_vectors: return map.stage.say("labels.places");
     case Tensor::sentence_vectors: return map.stage.say("labels.sentences");
     case Tensor::w_o: return switches.mixes_heads(map.config) ? "~W~^{O}" : map.stage.say("labels.identity");
-    case Tensor::z: return is_a_heads ? map.stage.say("labels.report") : map.stage.say("labels.concat");
+    case Tensor::z: return map.stage.say(is_a_heads ? "labels.report" : "labels.concat");
     case Tensor::rot_q: return is_a_heads ? "Q" : map.stage.say("labels.turned_q");
     case Tensor::rot_k: return is_a_heads ? "K" : map.stage.say("labels.turned_k");
     default: return title_of(map.stage, map.config, matrix.ref.tensor);

@@ -230,7 +230,6 @@ class Explainer {
         return add_cell(here(Tensor::embedding_table), run_.tokens[row_].id);
       case Tensor::embedding_sum: return add_embeddings();
       case Tensor::resid_pre: return collect_input_terms();
-      case Tensor::attn_in: return collect_wired_terms(attention_wiring(config_.layers[ref_.layer]), Hook::attn_in);
       case Tensor::memory:
         return norm({Tensor::resid_post, config_.encoder_layers - 1}, row_, weights_.encoder_norm, true);
       case Tensor::angles: result_.rule = "angle"; return;
@@ -252,9 +251,13 @@ class Explainer {
         add_cell(here(Tensor::attn_out), row_);
         return result_.terms.push_back(
             {say_("labels.less_plain"), {-(*run_.plain_trace.layers[ref_.layer])[Hook::attn_out](row_, col_)}});
-      case Tensor::attn_sum: return collect_wired_terms(attention_wiring(config_.layers[ref_.layer]), Hook::attn_sum);
-      case Tensor::resid_mid: return collect_wired_terms(attention_wiring(config_.layers[ref_.layer]), Hook::resid_mid);
-      case Tensor::mlp_in: return collect_wired_terms(feed_forward_wiring(config_.layers[ref_.layer]), Hook::mlp_in);
+      case Tensor::attn_in:
+      case Tensor::attn_sum:
+      case Tensor::resid_mid:
+        return collect_wired_terms(attention_wiring(config_.layers[ref_.layer]), *info_of(ref_.tensor).hook);
+      case Tensor::mlp_in:
+      case Tensor::mlp_sum:
+        return collect_wired_terms(feed_forward_wiring(config_.layers[ref_.layer]), *info_of(ref_.tensor).hook);
       case Tensor::mlp_pre: return linear(Tensor::mlp_in, Tensor::w_in, config_.d_model, block_.widen.bias);
       case Tensor::mlp_linear:
         return linear(Tensor::mlp_in, Tensor::w_linear, config_.d_model, block_.widen_linear.bias);
@@ -266,7 +269,6 @@ class Explainer {
                               {here(Tensor::mlp_linear), {row_, col_, 1, 1}});
         return add_cell(here(Tensor::mlp_pre), row_);
       case Tensor::mlp_out: return linear(Tensor::mlp_post, Tensor::w_out, config_.d_ff, block_.narrow.bias);
-      case Tensor::mlp_sum: return collect_wired_terms(feed_forward_wiring(config_.layers[ref_.layer]), Hook::mlp_sum);
       case Tensor::resid_post:
         if (!config_.has_feed_forward(ref_.layer)) return same_as(Tensor::resid_mid);
         return collect_wired_terms(feed_forward_wiring(config_.layers[ref_.layer]), Hook::resid_post);

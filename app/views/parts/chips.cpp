@@ -54,9 +54,8 @@ Chips lay_out_chips(Stage& stage, Rect area, float below, float apart) {
     Chips chips{length - count, 14, flow(stage, area, length - count, 14, below, apart)};
     if (chips.places.empty()) continue;
     if (chips.first > 0)
-      stage.canvas.text("chips/earlier", note.centre(),
-                        stage.say("labels.last_tokens", {{"count", count}, {"length", length}}),
-                        stage.note(Align::centre));
+      stage.canvas.label("chips/earlier", note, stage.say("labels.last_tokens", {{"count", count}, {"length", length}}),
+                         stage.note(Align::centre));
     return chips;
   }
   return {length, 14, {}};
@@ -77,10 +76,9 @@ void draw_chips(Stage& stage, const Chips& chips, float boxed) {
     const bool is_added =
         token.special && (at == 0 || (at + 1 == stage.run().length() && !stage.config().is_causal(0)));
     const auto appearing = stage.canvas.faded(is_added ? boxed : 1);
-    stage.canvas.text("/" + id, place.centre(), chip_text(stage, at),
-                      {chips.size, {}, Align::centre, false, kWidestText * chips.size, false, true});
-    Control& control =
-        add_click(stage.canvas, id, place, [at](AppState& state) { state.scene.inputs.token = static_cast<int>(at); });
+    stage.canvas.label("/" + id, place, chip_text(stage, at),
+                       {chips.size, {}, Align::centre, false, kWidestText * chips.size, false, true});
+    Control& control = add_click(stage.canvas, id, place, assign(&Inputs::token, static_cast<int>(at)));
     control.token_at = [at](Vec2) { return at; };
   }
 }
@@ -106,8 +104,7 @@ void draw_tinted_words(Stage& stage, const std::string& id, Rect row, const std:
     stage.canvas.text(word, place.centre(), literal(labels[at]), style);
     if (tokens.empty()) continue;
     const Index token = tokens[at];
-    Control& control = add_click(stage.canvas, word, place,
-                                 [token](AppState& state) { state.scene.inputs.token = static_cast<int>(token); });
+    Control& control = add_click(stage.canvas, word, place, assign(&Inputs::token, static_cast<int>(token)));
     control.token_at = [token](Vec2) { return token; };
   }
 }

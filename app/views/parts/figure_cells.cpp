@@ -11,9 +11,7 @@ struct Lattice {
     return rect.row(row - window.row, window.rows).column(col - window.col, window.cols);
   }
   std::pair<Index, Index> at(Vec2 point) const {
-    const auto index = [](float share, Index count) { return std::min(count - 1, static_cast<Index>(share * count)); };
-    return {window.row + index(ramp(point.y, rect.y, rect.bottom()), window.rows),
-            window.col + index(ramp(point.x, rect.x, rect.right()), window.cols)};
+    return {window.row + rect.row_at(point, window.rows), window.col + rect.column_at(point, window.cols)};
   }
 };
 
@@ -69,7 +67,7 @@ void add_cell_control(Stage& stage, const TensorView& view, const Lattice& latti
   };
   control.on_wheel = [ref = *view.ref](const Pointer& pointer) -> Action {
     if (pointer.wheel <= 0) return {};
-    return [ref](AppState& state) { actions::enlarge(state, ref); };
+    return Action(actions::enlarge, ref);
   };
 }
 
@@ -88,9 +86,9 @@ void draw_digits(Canvas& canvas, const std::string& id, const Heatmap& heatmap, 
       const float value = values(row, col);
       if ((heatmap.mask_above && col - row > *heatmap.mask_above) || std::abs(value) >= 9999.5F) continue;
       const int whole_digits = std::abs(value) < 9.995F ? 1 : (std::abs(value) < 99.95F ? 2 : 3);
-      canvas.text(fmt::format("{}/digits{}.{}", id, row, col), rect.row(row, rows).column(col, cols).centre(),
-                  number(value, whole_digits == 1 ? decimals : 3 - whole_digits),
-                  {size, canvas.theme.text_on(heatmap.scale(value)), Align::centre});
+      canvas.label(fmt::format("{}/digits{}.{}", id, row, col), rect.row(row, rows).column(col, cols),
+                   number(value, whole_digits == 1 ? decimals : 3 - whole_digits),
+                   {size, canvas.theme.text_on(heatmap.scale(value)), Align::centre});
     }
   }
 }

@@ -38,13 +38,13 @@ float draw_legend(Stage& stage, const std::string& id, const ColorScale& scale, 
   }
   const float width = total();
   Rect row{anchor.x - width * static_cast<float>(align) / 2, anchor.y - 4, width, 8};
-  canvas.text(id + "/low", row.take_left(canvas.width(low), kGap).left_middle(), low, stage.note());
+  canvas.label(id + "/low", row.take_left(canvas.width(low), kGap), low, stage.note());
   const Rect strip = row.take_left(bar, kGap);
   const Matrix steps = Eigen::RowVectorXf::LinSpaced(kSteps, scale.from_zero ? 0 : -scale.limit, scale.limit);
   for (Index i = 0; i < kSteps; ++i)
     canvas.box(fmt::format("{}/step{}", id, i), strip.column(i, kSteps), {scale(steps(0, i))});
   canvas.box(id + "/frame", strip, {{}, stage.theme.frame});
-  canvas.text(id + "/high", row.left_middle(), high, stage.note());
+  canvas.label(id + "/high", row, high, stage.note());
   return width;
 }
 
@@ -69,17 +69,13 @@ void draw_captions(Stage& stage, const std::string& figure, const TensorView& vi
   const float left = x - (one_line ? line_width : title_width) / 2;
   const float y = rect.bottom() + 30;
   const Rect heading = canvas.text(figure + "/title", {left, y}, view.title, title);
-  if (one_line) {
-    canvas.text(figure + "/shape", {heading.right() + 7, y + 0.7F}, shape, stage.note());
-    if (options.legend) draw_legend(stage, figure + "/legend", view.scale, {x, y + 19}, Align::centre, room);
-  } else {
-    canvas.text(figure + "/shape", {x, y + 18}, shape, stage.note(Align::centre));
-    if (options.legend) draw_legend(stage, figure + "/legend", view.scale, {x, y + 34}, Align::centre, room);
-  }
-  if (view.ref) {
-    const auto enlarge = [ref = *view.ref](AppState& state) { actions::enlarge(state, ref); };
-    add_click(canvas, figure + "/enlarge", heading.inset(-4, -3), enlarge, stage.say("labels.enlarge"));
-  }
+  canvas.text(figure + "/shape", one_line ? Vec2{heading.right() + 7, y + 0.7F} : Vec2{x, y + 18}, shape,
+              stage.note(one_line ? Align::left : Align::centre));
+  if (options.legend)
+    draw_legend(stage, figure + "/legend", view.scale, {x, y + (one_line ? 19.0F : 34.0F)}, Align::centre, room);
+  if (view.ref)
+    add_click(canvas, figure + "/enlarge", heading.inset(-4, -3), Action(actions::enlarge, *view.ref),
+              stage.say("labels.enlarge"));
 }
 
 void draw_figure(Stage& stage, const TensorView& view, const Rect& rect, const CaptionOptions& captions,
@@ -91,17 +87,13 @@ void draw_figure(Stage& stage, const TensorView& view, const Rect& rect, const C
 void draw_heading(Stage& stage, const std::string& figure, const TensorView& view, Rect row, const std::string& shape,
                   bool legend) {
   Canvas& canvas = stage.canvas;
-  const auto write = [&](const char* part, const std::string& markup, const TextStyle& style) {
-    row.take_left(canvas.text(figure + part, row.left_middle(), markup, style).w, 10);
-  };
-  write("/title", view.title, {14, title_color(stage, view), Align::left, true});
-  write("/shape", shape, stage.note());
-  write("/rows", "↓ " + view.rows.name, stage.note());
-  write("/cols", "→ " + view.cols.name, stage.note());
+  canvas.take_label(figure + "/title", row, 10, view.title, bold(14, title_color(stage, view)));
+  canvas.take_label(figure + "/shape", row, 10, shape, stage.note());
+  canvas.take_label(figure + "/rows", row, 10, "↓ " + view.rows.name, stage.note());
+  canvas.take_label(figure + "/cols", row, 10, "→ " + view.cols.name, stage.note());
   if (!legend) return;
   if (view.causal && row.w > 150) {
-    row.take_right(
-        canvas.text(figure + "/masked", row.right_middle(), stage.say("labels.masked"), stage.note(Align::right)).w, 4);
+    canvas.take_label(figure + "/masked", row, 4, stage.say("labels.masked"), stage.note(Align::right));
     canvas.box(figure + "/mask", row.take_right(10, 12).at_most(10, 10), {stage.theme.masked, stage.theme.frame});
   }
   draw_legend(stage, figure + "/legend", view.scale, row.right_middle(), Align::right, row.w);
@@ -111,7 +103,7 @@ void draw_row_captions(Stage& stage, const std::string& figure, const TensorView
                        const Rect& area) {
   const float y = area.mid_y();
   stage.canvas.text(figure + "/title", {area.x, y - 17}, title,
-                    {13, figure == view.term ? title_color(stage, view) : Color(), Align::left, true});
+                    bold(13, figure == view.term ? title_color(stage, view) : Color()));
   stage.canvas.text(figure + "/shape", {area.x, y + 1}, view.shape(), stage.note());
   const Rect rows = stage.canvas.text(figure + "/rows", {area.x, y + 17}, "↓ " + view.rows.name, stage.note());
   stage.canvas.text(figure + "/cols", {rows.right() + 5, y + 17}, "→ " + view.cols.name, stage.note());

@@ -1,4 +1,4 @@
-#include "app/views/parts/gain_slider.hpp"
+#include "app/views/parts/heads.hpp"
 
 namespace llmx {
 

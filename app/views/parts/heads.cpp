@@ -1,9 +1,4 @@
 #include "app/views/parts/heads.hpp"
-#include "app/views/parts/gain_slider.hpp"
-
-#include <fmt/ranges.h>
-
-#include <numeric>
 
 #include "app/views/parts/figure.hpp"
 #include "app/views/parts/toolbar.hpp"
@@ -39,9 +34,7 @@ void draw_pattern(Stage& stage, int head, const Rect& rect, const HeadsOptions& 
 void draw_card_title(Stage& stage, const std::string& id, int head, Rect row) {
   Canvas& canvas = stage.canvas;
   const HeadId head_id = stage.run().head_id(head);
-  const auto enlarge = [head, layer = stage.run().layer](AppState& state) {
-    actions::enlarge(state, {Tensor::pattern, layer, head});
-  };
+  const auto enlarge = Action(actions::enlarge, {Tensor::pattern, stage.run().layer, head});
   if (!stage.is_lean())
     draw_button(canvas, id + "/enlarge", row.take_right(20, 2).at_most(20, 20).moved(3, 0),
                 button_for(stage, "labels.enlarge_head", enlarge, Icon::enlarge).styled(Button::Look::plain));
@@ -49,11 +42,7 @@ void draw_card_title(Stage& stage, const std::string& id, int head, Rect row) {
   add_click(canvas, id + "/choose", row.inset(-3, 2), actions::choose_head(head_id, role_of(stage.results, head_id)),
             role.explanation);
   const TextStyle style{14, stage.theme.head_ink(head), Align::left, true};
-  row.take_left(canvas
-                    .text(id + "/name", row.left_middle(),
-                          stage.say("labels.head_named", {{"name", stage.head_name(head_id)}}), style)
-                    .w,
-                4);
+  canvas.take_label(id + "/name", row, 4, stage.say("labels.head_named", {{"name", stage.head_name(head_id)}}), style);
   canvas.best_fit(id + "/role", row.right_middle(), {role.full, role.brief},
                   shortenable(stage.note(Align::right, row.w)));
 }
@@ -64,8 +53,8 @@ void draw_gain_controls(Stage& stage, const std::string& id, int head, Rect area
   const int heads = stage.config().heads;
   const float gain = stage.scene.inputs.interventions.gain(head_id);
   if (stage.is_lean()) {
-    canvas.text(id + "/gain", area.take_right(40, 2).right_middle(), fmt::format("×{:.2f}", gain),
-                {14, stage.theme.head_ink(head), Align::right, true, INFINITY, false, true});
+    canvas.label(id + "/gain", area.take_right(40, 2), fmt::format("×{:.2f}", gain),
+                 {14, stage.theme.head_ink(head), Align::right, true, INFINITY, false, true});
     return draw_gain_slider(canvas, fmt::format("gain{}", head), area, {head_id}, stage.state);
   }
   Rect slider = area.take_top(20);
@@ -74,34 +63,22 @@ void draw_gain_controls(Stage& stage, const std::string& id, int head, Rect area
 
   Rect row = compact ? Rect{area.x, slider.y, area.w, 19} : area.take_top(19);
   const Color hue = stage.theme.head_ink(head);
-  const Action solo = [=](AppState& state) { actions::toggle_solo(state, head_id, heads); };
-  draw_button(canvas, id + "/solo", row.take_right(34, 3),
-              {stage.say("labels.solo"),
-               Icon::none,
-               heads > 1 ? solo : Action(),
-               {},
-               stage.say("labels.mute_other_heads"),
-               chosen_if(actions::is_solo(stage.scene.inputs.interventions, head_id, heads)),
-               kSmallText,
-               hue});
+  const Action solo = Action(actions::toggle_solo, head_id, heads);
+  draw_button(
+      canvas, id + "/solo", row.take_right(34, 3),
+      button_for(stage, "labels.solo", heads > 1 ? solo : Action())
+          .styled(chosen_if(actions::is_solo(stage.scene.inputs.interventions, head_id, heads)), kSmallText, hue));
   draw_button(canvas, id + "/mute", row.take_right(38, 2),
-              {stage.say("labels.mute"),
-               Icon::none,
-               [=](AppState& state) { actions::toggle_mute(state, head_id); },
-               {},
-               stage.say("labels.set_gain_0"),
-               chosen_if(gain == 0),
-               kSmallText,
-               hue});
+              button_for(stage, "labels.mute", Action(actions::toggle_mute, head_id))
+                  .styled(chosen_if(gain == 0), kSmallText, hue));
   if (compact) return;
   const Rect value =
       canvas.best_fit(id + "/gain", row.left_middle(),
                       {stage.say("labels.gain", {{"gain", number(gain)}}), fmt::format("× *{:.2f}*", gain)},
                       {.max_width = row.w, .travels = true});
   if (gain != 1) {
-    add_click(
-        canvas, id + "/reset", value.inset(-3), [=](AppState& state) { actions::set_gain(state, head_id, 1); },
-        stage.say("labels.reset_to_1"));
+    add_click(canvas, id + "/reset", value.inset(-3), Action(actions::set_gain, head_id, 1),
+              stage.say("labels.reset_to_1"));
   }
 }
 
@@ -109,18 +86,15 @@ void draw_gain_controls(Stage& stage, const std::string& id, int head, Rect area
 void draw_favourite_keys(Stage& stage, const std::string& id, int head, Rect area) {
   const Index query = stage.pointed_token();
   const auto weights = stage.run().shown_layer().patterns[head].row(query);
-  std::vector<Index> keys(weights.size());
-  std::iota(keys.begin(), keys.end(), 0);
-  std::ranges::stable_sort(keys, std::greater(), [&](Index key) { return weights[key]; });
-  stage.canvas.text(id + "/looks", area.take_top(20).left_middle(),
-                    stage.say("labels.looks_at", {{"token", Markup(stage.quoted_token(query))}}),
-                    shortenable(stage.note(Align::left, area.w)));
+  std::vector<Index> keys = ranked<Index>(weights.size(), [&](Index key) { return weights[key]; });
+  stage.canvas.label(id + "/looks", area.take_top(20),
+                     stage.say("labels.looks_at", {{"token", Markup(stage.quoted_token(query))}}),
+                     shortenable(stage.note(Align::left, area.w)));
   for (std::size_t rank = 0; rank < keys.size() && area.h >= 20 && weights[keys[rank]] > 0; ++rank) {
     Rect row = area.take_top(22);
     const std::string row_id = fmt::format("{}/rank{}", id, rank);
-    stage.canvas.text(row_id, row.take_left(66, 4).left_middle(), stage.key_text(keys[rank]), {.max_width = 66});
-    stage.canvas.text(row_id + "/share", row.take_right(34, 4).right_middle(), percent(weights[keys[rank]]),
-                      {.align = Align::right});
+    stage.canvas.label(row_id, row.take_left(66, 4), stage.key_text(keys[rank]), {.max_width = 66});
+    stage.canvas.label(row_id + "/share", row.take_right(34, 4), percent(weights[keys[rank]]), {.align = Align::right});
     draw_bar(stage.canvas, row_id + "/", row.at_most(INFINITY, 10), weights[keys[rank]], {}, stage.theme.head(head));
   }
 }
@@ -153,8 +127,7 @@ void draw_thumbnail(Stage& stage, int head, Rect cell, bool named, const HeadsOp
     Rect row = cell.take_top(16);
     add_click(stage.canvas, id + "/choose", row, actions::choose_head(head_id, role_of(stage.results, head_id)),
               role.explanation);
-    const TextStyle style{kSmallText, stage.theme.head_ink(head), Align::left, true};
-    row.take_left(stage.canvas.text(id + "/name", row.left_middle(), std::to_string(head), style).w, 4);
+    stage.canvas.take_label(id + "/name", row, 4, std::to_string(head), bold(kSmallText, stage.theme.head_ink(head)));
     const float gain = stage.scene.inputs.interventions.gain(head_id);
     stage.canvas.best_fit(id + "/role", row.right_middle(), {gain != 1 ? fmt::format("×{:.2f}", gain) : role.brief, ""},
                           stage.note(Align::right, row.w));
@@ -223,11 +196,10 @@ RoleText describe_role(const Context& context, int head) {
   if (names.empty())
     return {context.say("labels.spare"), context.say("labels.spare"),
             context.say("labels.pruning_head_alone", {{"sample", Markup(sample)}})};
-  return {fmt::format("{}", fmt::join(names, ", ")),
-          names.size() > 1 ? fmt::format("{} +{}", names[0], names.size() - 1) : names[0],
-          context.say("labels.pruning_head_costs",
-                      {{"drops", Markup(fmt::format("{}", fmt::join(drops, " " + context.say("labels.and") + " ")))},
-                       {"sample", Markup(sample)}})};
+  return {
+      joined(names, ", "), names.size() > 1 ? fmt::format("{} +{}", names[0], names.size() - 1) : names[0],
+      context.say("labels.pruning_head_costs", {{"drops", Markup(joined(drops, " " + context.say("labels.and") + " "))},
+                                                {"sample", Markup(sample)}})};
 }
 
 Rect pattern_place(const Run& run, Rect room) {
@@ -240,6 +212,16 @@ Index strongest_key(const Run& run, int head, Index query) {
   Index key = 0;
   run.shown_layer().patterns[head].row(query).maxCoeff(&key);
   return key;
+}
+
+void caption_strongest_key(Stage& stage) {
+  const Run& run = stage.run();
+  const Index query = stage.pointed_token();
+  const Index key = strongest_key(run, run.head, query);
+  const float share = run.shown_layer().patterns[run.head](query, key);
+  stage.set_caption({{"token", run.tokens[query].label}, {"key", run.keys[key].label}, {"weight", percent(share)}});
+  if (!run.model->sandbox && !run.model->worked && !run.is_cross() && query > 1 && key == 0 && share > 0.5F)
+    stage.caption = stage.say("common.first_token", {{"token", run.tokens[query].label}, {"share", percent(share)}});
 }
 
 HeadsLayout draw_heads(Stage& stage, Rect area, const HeadsOptions& options) {

@@ -29,7 +29,13 @@ RoleText describe_role(const Context& context, int head);
 /// The top of `room`, as far as a pattern needs it: cross-attention grows with each written token.
 Rect pattern_place(const Run& run, Rect room);
 
+/// The beat's caption, about the key that the followed token looks at most. If that is the first token, it says why.
+void caption_strongest_key(Stage& stage);
 /// The key that a query looks at most.
 Index strongest_key(const Run& run, int head, Index query);
+
+/// From 0 to 2, with a tick and a slight pull at 1.
+void draw_gain_slider(Canvas& canvas, const std::string& id, const Rect& rect, const std::vector<HeadId>& heads,
+                      const AppState& state, float knob = 7);
 
 }  // namespace llmx

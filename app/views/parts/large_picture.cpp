@@ -1,7 +1,7 @@
 #include "app/views/parts/large_picture.hpp"
 
-#include "app/drawing/magnify.hpp"
-#include "app/views/parts/gain_slider.hpp"
+#include "app/drawing/transforms.hpp"
+#include "app/views/parts/heads.hpp"
 
 namespace llmx {
 
@@ -37,15 +37,15 @@ std::string signed_number(float value, int decimals) {
 
 void draw_gain_row(Stage& stage, const HeadId& head, Rect row) {
   const std::string id = stage.config().depth() > 1 ? "gain" + head.name() : fmt::format("gain{}", head.index);
-  stage.canvas.text(id + "/value", row.take_right(40, 2).right_middle(),
-                    fmt::format("×{:.2f}", stage.scene.inputs.interventions.gain(head)),
-                    {kPictureText, stage.theme.head_ink(head.index), Align::right});
+  stage.canvas.label(id + "/value", row.take_right(40, 2),
+                     fmt::format("×{:.2f}", stage.scene.inputs.interventions.gain(head)),
+                     {kPictureText, stage.theme.head_ink(head.index), Align::right});
   draw_gain_slider(stage.canvas, id, row, {head}, stage.state);
 }
 
 Rect draw_head_name(Stage& stage, const std::string& id, const HeadId& head, Vec2 left, float size) {
   return stage.canvas.text(id, left, stage.say("labels.head_named", {{"name", stage.head_name(head)}}),
-                           {size, stage.theme.head_ink(head.index), Align::left, true});
+                           bold(size, stage.theme.head_ink(head.index)));
 }
 
 }  // namespace llmx

@@ -84,8 +84,7 @@ void Plot::line(const std::string& name, std::vector<Vec2> points, const Color& 
 void draw_key(Canvas& canvas, const std::string& id, Rect row, const PlotKey& entries) {
   for (std::size_t i = entries.size(); i-- > 0;) {
     const std::string entry = id + std::to_string(i);
-    row.take_right(
-        canvas.text(entry, row.right_middle(), entries[i].first, {kSmallText, canvas.theme.muted, Align::right}).w, 5);
+    canvas.take_label(entry, row, 5, entries[i].first, canvas.note(Align::right));
     canvas.box(entry + "/swatch", row.take_right(10, 14).at_most(10, 10), {entries[i].second});
   }
 }

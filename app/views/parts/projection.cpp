@@ -1,5 +1,5 @@
 #include "app/views/parts/projection.hpp"
-#include "app/views/parts/gain_slider.hpp"
+#include "app/views/parts/heads.hpp"
 
 namespace llmx {
 namespace {
@@ -32,7 +32,7 @@ Rect draw_bands(Stage& stage, Rect rect, Cells window) {
   const TensorView whole = stage.view(Tensor::w_o);
   const auto enlarge = [ref = whole.ref](const Pointer& pointer) -> Action {
     if (pointer.wheel <= 0 || !ref) return {};
-    return [ref = *ref](AppState& state) { actions::enlarge(state, ref); };
+    return Action(actions::enlarge, *ref);
   };
   for (const Band& band : visible_bands(stage.config(), rect, window)) {
     const TensorView view = head_part(stage, whole, stage.run(), band.head, stage.theme);
@@ -58,7 +58,7 @@ void draw_band_controls(Stage& stage, const Rect& rect, Cells window) {
   const float largest = std::max(1e-9F, std::ranges::max(run.mixing.sizes) * 1.25F);
   canvas.text("bands/gain", {rect.x + 4, rect.bottom() + 10}, stage.say("labels.gain_word"), stage.note());
   canvas.text("bands/size", {rect.right() - size_width, rect.bottom() + 10},
-              roomy ? stage.say("labels.size_contribution") : stage.say("labels.size"), stage.note());
+              stage.say(roomy ? "labels.size_contribution" : "labels.size"), stage.note());
 
   for (const Band& band : visible_bands(run.config(), rect, window)) {
     const std::string id = fmt::format("band{}", band.head);
@@ -77,10 +77,10 @@ void draw_band_controls(Stage& stage, const Rect& rect, Cells window) {
       const Rect value = bar.take_right(40, 4);
       const Rect name = row.take_left(56);
       if (has_text) {
-        canvas.text(id + "/length", value.right_middle(), short_number(size * std::abs(run.gain(band.head))),
-                    {.align = Align::right});
-        canvas.text(id + "/name", name.left_middle(), stage.say("labels.head", {{"head", band.head}}),
-                    {kSmallText, stage.theme.head_ink(band.head), Align::left, true});
+        canvas.label(id + "/length", value, short_number(size * std::abs(run.gain(band.head))),
+                     {.align = Align::right});
+        canvas.label(id + "/name", name, stage.say("labels.head", {{"head", band.head}}),
+                     bold(kSmallText, stage.theme.head_ink(band.head)));
       }
     }
     draw_bar(canvas, id + "/size", bar.at_most(INFINITY, std::max(1.0F, std::min(9.0F, row.h - 3))),
@@ -89,8 +89,8 @@ void draw_band_controls(Stage& stage, const Rect& rect, Cells window) {
 
     const Rect value = row.take_right(30, 2);
     if (has_text) {
-      canvas.text(id + "/value", value.right_middle(), fmt::format("{:.2f}", gain),
-                  {kSmallText, stage.theme.head_ink(band.head), Align::right, gain != 1});
+      canvas.label(id + "/value", value, fmt::format("{:.2f}", gain),
+                   {kSmallText, stage.theme.head_ink(band.head), Align::right, gain != 1});
     }
     draw_gain_slider(canvas, id + "/gain", row, {head}, stage.state, std::clamp(row.h / 2 - 1, 1.0F, 6.0F));
   }
@@ -102,8 +102,8 @@ void draw_head_strip(Stage& stage, int head, const Rect& cells) {
   stage.canvas.box(id, strip, {stage.theme.head(head)});
   const std::string name = std::to_string(head);
   if (stage.canvas.width(name, {.bold = true}) + 3 <= strip.w) {
-    stage.canvas.text(id + "/name", strip.centre(), name,
-                      {kSmallText, stage.theme.text_on(stage.theme.head(head)), Align::centre, true});
+    stage.canvas.label(id + "/name", strip, name,
+                       bold(kSmallText, stage.theme.text_on(stage.theme.head(head)), Align::centre));
   }
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "app/views/parts/tensors.hpp"
-#include "app/widgets/widgets.hpp"
 
 namespace llmx {
 
@@ -22,11 +21,7 @@ struct Stage : Context {
   void set_caption(Values values = {}, const std::string& variant = "") {
     caption = say(lesson().beat(moment).words + ".caption" + (variant.empty() ? "" : "." + variant), std::move(values));
   }
-  /// Where the chosen head gives most of the followed token's attention to the first token, says why instead.
-  void explain_first_token();
-  TextStyle note(Align align = Align::left, float max_width = INFINITY) const {
-    return {kSmallText, theme.muted, align, false, max_width};
-  }
+  TextStyle note(Align align = Align::left, float max_width = INFINITY) const { return canvas.note(align, max_width); }
 };
 
 }  // namespace llmx

@@ -129,9 +129,8 @@ CellRef TensorView::cell(Index row, Index col) const {
 }
 
 std::string_view home_of(const Config& config, const TensorRef& ref) {
-  const TensorInfo& info = info_of(ref.tensor);
   const bool is_made_in_step_3 = ref.layer == 0 && config.positions() == Positions::learned;
-  return ref.tensor == Tensor::resid_pre && !is_made_in_step_3 ? "qkv" : info.beat;
+  return ref.tensor == Tensor::resid_pre && !is_made_in_step_3 ? "qkv" : info_of(ref.tensor).beat;
 }
 
 std::string title_of(const Words& say, const Config& config, Tensor tensor) {
@@ -139,7 +138,7 @@ std::string title_of(const Words& say, const Config& config, Tensor tensor) {
   if (tensor == Tensor::mlp_in && !config.has_norms()) return say("labels.stream");
   if (tensor == Tensor::final_vector && !config.has_norms()) return say("labels.last_row");
   if (tensor == Tensor::final_vector && config.has_dense_head())
-    return config.output == Output::label ? say("labels.first_row_read") : say("labels.mask_row_read");
+    return say(config.output == Output::label ? "labels.first_row_read" : "labels.mask_row_read");
   if (tensor == Tensor::unembedding && config.output == Output::label) return say("labels.classifier");
   if (tensor == Tensor::mlp_post && config.layers[0].gated) return say("labels.gated");
   return say.choice("matrices", tensor, kTensorNames);
@@ -198,9 +197,8 @@ bool is_available(const Run& run, const TensorRef& ref) {
   if (!model_has(run.config(), ref.layer, ref.tensor) ||
       run.config().in_encoder(ref.layer) != run.config().in_encoder(run.layer))
     return false;
-  const TensorInfo& info = info_of(ref.tensor);
-  const bool splits =
-      has_a_matrix_for_each_head(ref.tensor) || info.cols == Dimension::concat || ref.tensor == Tensor::w_o;
+  const bool splits = has_a_matrix_for_each_head(ref.tensor) || info_of(ref.tensor).cols == Dimension::concat ||
+                      ref.tensor == Tensor::w_o;
   if (ref.head == kAllHeads ? ref.tensor == Tensor::pattern : !splits) return false;
   const bool shown_layer = ref.layer == run.layer;
   switch (ref.tensor) {

@@ -1,4 +1,5 @@
 #include "app/views/parts/toolbar.hpp"
+#include "core/sandbox/training.hpp"
 
 namespace llmx {
 
@@ -14,12 +15,12 @@ void take_picker(const Words& say, Canvas& canvas, Rect& row, const char* name, 
     if (other < 0 || other >= count) return {};
     HeadId next = head;
     next.*field = other;
-    return [next](AppState& state) { actions::select(state, next); };
+    return Action(actions::select, next);
   };
   const auto menu = [=] {
     Menu list;
     for (int other = 0; other < count; ++other)
-      list.items.push_back({std::to_string(other), "", show(other), other == chosen, true});
+      list.add({std::to_string(other), "", show(other), other == chosen, true});
     return list;
   };
   const std::string id = std::string("pick/") + name;
@@ -39,10 +40,9 @@ Menu stack_menu(const Words& say, const Config& config, const HeadId& head, int 
     const HeadId other{std::min(head.block, config.grid().blocks_in(stack) - 1), head.index, stack};
     if (!suits_step(config, step, config.layer_of(other))) continue;
     const auto at = static_cast<std::size_t>(stack);
-    menu.items.push_back(
-        {say.choice("labels.stack", stack == Stack::cross && step > kMixingStep ? at - 1 : at, kStacks),
-         step > kMixingStep ? "" : say.choice("labels.stack.about", at, kStacks),
-         [other](AppState& state) { actions::select(state, other); }, stack == head.stack});
+    menu.add({say.choice("labels.stack", stack == Stack::cross && step > kMixingStep ? at - 1 : at, kStacks),
+              step > kMixingStep ? "" : say.choice("labels.stack.about", at, kStacks), Action(actions::select, other),
+              stack == head.stack});
   }
   return menu;
 }
@@ -70,38 +70,40 @@ void take_head_picker(Canvas& canvas, const Context& context, Rect& row) {
               canvas.theme.head_ink(context.run().head));
 }
 
-void take_toggle(Canvas& canvas, const std::string& id, Rect& row, const std::string& label, bool is_on,
-                 const Action& action, const std::string& tooltip) {
+Toolbar& Toolbar::toggle(const std::string& id, const std::string& label, bool is_on, const Action& action,
+                         const std::string& tooltip) {
+  Canvas& canvas = stage_.canvas;
   const Theme& theme = canvas.theme;
   const float width = std::ceil(canvas.width(label, {13})) + 42;
-  Rect place = row.take_right(width, 6).at_most(width, 24);
+  Rect place = row_.take_right(width, 6).at_most(width, 24);
   add_click(canvas, id, place, action, tooltip);
   const Rect track = place.take_left(36).at_most(28, 16);
   canvas.box(id + "/track", track, {is_on && action ? theme.accent : theme.frame, {}, 8});
   canvas.dot(id + "/knob", {is_on ? track.right() - 8 : track.x + 8, track.mid_y()}, 6, theme.panel);
-  canvas.text(id + "/label", place.left_middle(), label,
-              as(action ? Role::button : Role::none, {13, action ? theme.ink : theme.disabled}));
+  canvas.label(id + "/label", place, label,
+               as(action ? Role::button : Role::none, {13, action ? theme.ink : theme.disabled}));
+  return *this;
 }
 
-void take_model_switch(Stage& stage, Rect& row, bool Switches::* field) {
+Toolbar& Toolbar::model_switch(bool Switches::* field) {
   const SwitchInfo& info = *std::ranges::find(kSwitches, field, &SwitchInfo::field);
   // A layer that has no mask or no scale has no switch for it.
-  if (field == &Switches::mask && !stage.config().is_causal(stage.run().layer)) return;
-  if (field == &Switches::scale && stage.config().score_scale(stage.run().layer) == 1 &&
-      !stage.layer_config().scale_by_d_k)
-    return;
-  const bool is_on = stage.scene.inputs.interventions.switches.*field;
-  const bool possible =
-      field != &Switches::output_projection || (stage.config().output_is_square() && stage.config().output_projection);
+  if (field == &Switches::mask && !stage_.config().is_causal(stage_.run().layer)) return *this;
+  if (field == &Switches::scale && stage_.config().score_scale(stage_.run().layer) == 1 &&
+      !stage_.layer_config().scale_by_d_k)
+    return *this;
+  const bool is_on = stage_.scene.inputs.interventions.switches.*field;
+  const bool possible = field != &Switches::output_projection ||
+                        (stage_.config().output_is_square() && stage_.config().output_projection);
   const Action flip = [=](AppState& state) { state.scene.inputs.interventions.switches.*field = !is_on; };
-  take_toggle(stage.canvas, std::string("switch/") + info.name, row,
-              stage.say(std::string("common.switch.") + info.name), is_on, possible ? flip : Action(),
-              possible ? stage.say(std::string("labels.switch.") + info.name) : stage.say("labels.only_square_one"));
+  return toggle(
+      std::string("switch/") + info.name, stage_.say(std::string("common.switch.") + info.name), is_on,
+      possible ? flip : Action(),
+      possible ? stage_.say(std::string("labels.switch.") + info.name) : stage_.say("labels.only_square_one"));
 }
 
 Button deeper_preset_button(const Words& say) {
-  return button_for(say, "labels.use_three_blocks",
-                    [](AppState& state) { actions::apply_preset(state, kPresets[kDeepPreset]); });
+  return button_for(say, "labels.use_three_blocks", Action(actions::apply_preset, kPresets[kDeepPreset]));
 }
 
 Toolbar& Toolbar::layers() {
@@ -114,21 +116,25 @@ Toolbar& Toolbar::heads() {
   return *this;
 }
 
-Toolbar& Toolbar::model_switch(bool Switches::* field) {
-  take_model_switch(stage_, row_, field);
-  return *this;
-}
-
-Toolbar& Toolbar::toggle(const std::string& id, const std::string& label, bool is_on, const Action& action,
-                         const std::string& tooltip) {
-  take_toggle(stage_.canvas, id, row_, label, is_on, action, tooltip);
-  return *this;
-}
-
 Toolbar& Toolbar::button(const std::string& id, const Button& button) {
   if (stage_.audience != Audience::print || button.look == Button::Look::chosen)
     take_button(stage_.canvas, id, row_, Align::right, button);
   return *this;
+}
+
+Action set_training(Training training) {
+  return [training](AppState& state) { state.scene.inputs.model.training = training; };
+}
+
+Button train_button(const Context& context) {
+  constexpr double kBytesWorthNaming = 2e8;
+  std::string label = context.say("labels.train");
+  if (const auto& seconds = context.results.model.seconds_to_train) {
+    label += context.say("labels.train_time", {{"time", duration(*seconds)}});
+    if (const double bytes = sandbox::bytes_to_train(context.config()); bytes > kBytesWorthNaming)
+      label += context.say("labels.train_memory", {{"size", number(bytes / 1e9, 1)}});
+  }
+  return {.label = label, .action = set_training(Training::requested), .look = Button::Look::filled, .size = 14};
 }
 
 }  // namespace llmx

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "app/views/context.hpp"
 #include "app/views/parts/stage.hpp"
+#include "app/widgets/widgets.hpp"
 
 namespace llmx {
 
@@ -25,14 +27,13 @@ class Toolbar {
 /// For a step that has more to show on several blocks.
 Button deeper_preset_button(const Words& say);
 
-/// An on/off switch with its label, cut off the right of `row`.
-void take_toggle(Canvas& canvas, const std::string& id, Rect& row, const std::string& label, bool is_on,
-                 const Action& action, const std::string& tooltip);
-void take_model_switch(Stage& stage, Rect& row, bool Switches::* field);
-
 /// "‹ Layer 3 ›", cut off the left of `row`, after a choice of stack where there are several. Nothing if there is no
 /// choice.
 void take_layer_picker(Canvas& canvas, const Context& context, Rect& row);
 void take_head_picker(Canvas& canvas, const Context& context, Rect& row);
+
+Action set_training(Training training);
+/// For an untrained sandbox. It says what training will cost, as far as that is known.
+Button train_button(const Context& context);
 
 }  // namespace llmx

@@ -1,5 +1,5 @@
 // What the lecturer draws on the screen.
-#include "app/state/room_tools.hpp"
+#include "app/state/presenting.hpp"
 #include "app/views/presenter/presenter.hpp"
 
 namespace llmx {
@@ -41,9 +41,8 @@ void draw_marks(Canvas& canvas, const Presentation& presentation, const Rect& sc
   if (presentation.aid != PointerAid::pen && presentation.aid != PointerAid::highlighter) return;
   Control& sheet = canvas.control("marks", screen);
   sheet.on_release = presenting::lift_pen;
-  sheet.on_drag = [screen](const Pointer& pointer) -> Action {
-    const Vec2 share{(pointer.at.x - screen.x) / screen.w, (pointer.at.y - screen.y) / screen.h};
-    return [share](AppState& state) { presenting::draw_to(state, share); };
+  sheet.on_drag = [screen](const Pointer& pointer) {
+    return Action(presenting::draw_to, {(pointer.at.x - screen.x) / screen.w, (pointer.at.y - screen.y) / screen.h});
   };
 }
 

@@ -1,5 +1,4 @@
-#include <fmt/ranges.h>
-#include "app/drawing/magnify.hpp"
+#include "app/drawing/transforms.hpp"
 #include "app/state/deck_editing.hpp"
 #include "app/state/presenting.hpp"
 #include "app/views/presenter/presenter.hpp"
@@ -30,7 +29,7 @@ bool has_strayed(const AppState& state) {
 }
 
 void draw_heading(Canvas& canvas, const char* id, Rect& area, const std::string& text) {
-  canvas.text(id, area.take_top(20, 2).left_middle(), text, {13, canvas.theme.accent, Align::left, true});
+  canvas.label(id, area.take_top(20, 2), text, bold(13, canvas.theme.accent));
 }
 
 void draw_preview(Canvas& canvas, Drawing next, const Rect& frame) {
@@ -43,8 +42,7 @@ void draw_preview(Canvas& canvas, Drawing next, const Rect& frame) {
 /// Notes that do not fit at a size for reading aloud take several pages.
 void draw_notes_text(const Words& say, Canvas& canvas, const std::string& text, Rect area, int page) {
   constexpr float kSmallestNotes = 16;
-  TextStyle style{20};
-  while (style.size > kSmallestNotes && canvas.paragraph_height(area.w, text, style) > area.h) --style.size;
+  const TextStyle style = canvas.fitted(area, text, {20}, kSmallestNotes);
   if (canvas.paragraph_height(area.w, text, style) <= area.h) {
     canvas.paragraph("notes/text", area, text, style);
     return;
@@ -64,8 +62,8 @@ void draw_notes_text(const Words& say, Canvas& canvas, const std::string& text, 
   const auto count = static_cast<int>(pages.size());
   page = (page % count + count) % count;
   canvas.append({std::move(pages[page])});
-  canvas.text("notes/page", footer.left_middle(), say("deck.page_j_more", {{"page", page + 1}, {"count", count}}),
-              {14, canvas.theme.accent});
+  canvas.label("notes/page", footer, say("deck.page_j_more", {{"page", page + 1}, {"count", count}}),
+               {14, canvas.theme.accent});
 }
 
 }  // namespace
@@ -96,7 +94,7 @@ std::string cue_summary(const Words& say, const Cue& cue, const Lesson& lesson) 
                                         : say.plain("deck.ask_caption", {{"caption", excerpt(cue.caption, 80)}}));
   if (cue.quiz == Quiz::revealed) parts.emplace_back(say.plain("deck.reveal_the_answer"));
   if (parts.empty()) parts.emplace_back(say.plain("deck.change_the_caption"));
-  std::string summary = excerpt(fmt::format("{}", fmt::join(parts, ", ")), 160);
+  std::string summary = excerpt(joined(parts, ", "), 160);
   summary[0] = static_cast<char>(std::toupper(summary[0]));
   return summary;
 }
@@ -106,23 +104,22 @@ Drawing draw_notes(const Context& context, Canvas canvas, Vec2 size, double seco
   const AppState& state = context.state;
   const Slide* slide = presenting::current_slide(state);
   Rect area = Rect{0, 0, size.x, size.y}.inset(20, 14);
-  canvas.text("notes/keys", area.take_bottom(20, 6).left_middle(), context.say("deck.b_blank_r"), {13, theme.muted});
+  canvas.label("notes/keys", area.take_bottom(20, 6), context.say("deck.b_blank_r"), {13, theme.muted});
 
   Rect side = area.take_right(area.w * 0.46F, 26);
   const Rect clock = side.take_top(56, 6);
   const auto elapsed = static_cast<int>(seconds);
-  canvas.text("notes/clock", clock.right_middle(), fmt::format("{}:{:02}", elapsed / 60, elapsed % 60),
-              {44, {}, Align::right, true});
+  canvas.label("notes/clock", clock, fmt::format("{}:{:02}", elapsed / 60, elapsed % 60), bold(44, Align::right));
   if (slide != nullptr)
-    canvas.text(
-        "notes/place", clock.left_middle(),
+    canvas.label(
+        "notes/place", clock,
         context.say("deck.scene_of", {{"number", state.deck.slide + 1}, {"count", state.deck.current->slides.size()}}),
         {18, theme.muted});
   draw_heading(canvas, "notes/click-heading", side, context.say("deck.next_click"));
   canvas.paragraph("notes/click", side.take_top(78, 6), literal(next_click(state)), {17});
   if (next) {
     draw_heading(canvas, "notes/next-heading", side,
-                 slide != nullptr ? context.say("deck.next_scene") : context.say("deck.next_beat"));
+                 context.say(slide != nullptr ? "deck.next_scene" : "deck.next_beat"));
     const float width = std::min(side.w, side.h * kPreviewSize.x / kPreviewSize.y);
     draw_preview(canvas, std::move(*next), {side.x, side.y, width, width * kPreviewSize.y / kPreviewSize.x});
   }
@@ -130,15 +127,13 @@ Drawing draw_notes(const Context& context, Canvas canvas, Vec2 size, double seco
   if (state.presentation.blank || has_strayed(state)) {
     const Rect strip = area.take_bottom(34, 8);
     canvas.box("notes/warning", strip, {theme.warning_wash, {}, 7});
-    canvas.text("notes/warning/text", strip.centre(),
-                state.presentation.blank ? context.say("deck.screen_blank") : context.say("deck.not_prepared_state"),
-                {15, theme.warning, Align::centre});
+    canvas.label("notes/warning/text", strip,
+                 context.say(state.presentation.blank ? "deck.screen_blank" : "deck.not_prepared_state"),
+                 {15, theme.warning, Align::centre});
   }
   area.take_top(8);
-  area.take_top(
-      canvas.paragraph("notes/title", area, slide != nullptr ? slide_title(*slide, 120) : lesson_title(context),
-                       {22, {}, Align::left, true}),
-      10);
+  canvas.take_paragraph("notes/title", area, 10, slide != nullptr ? slide_title(*slide, 120) : lesson_title(context),
+                        bold(22));
   const std::string text = slide != nullptr ? literal(excerpt(slide->notes, 20'000))
                                             : context.say(state.lesson->beat(state.scene.moment).words + ".text");
   draw_notes_text(context, canvas, text, area, state.presentation.notes_page);

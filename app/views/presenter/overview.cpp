@@ -1,9 +1,7 @@
 // Picking a scene in front of the room.
 #include "app/drawing/formulas/user_text.hpp"
 #include "app/state/presenting.hpp"
-#include "app/state/room_tools.hpp"
 #include "app/views/presenter/presenter.hpp"
-#include "app/views/shell/panels.hpp"
 
 namespace llmx {
 namespace {
@@ -25,13 +23,13 @@ void draw_scene_card(Canvas& canvas, const AppState& state, int index, const Rec
   canvas.box(id + "/card", card,
              {opens_part ? theme.accent_wash : theme.panel, is_chosen ? theme.accent : theme.frame, 7,
               is_chosen ? 3.0F : 1.0F});
-  add_click(canvas, id, card, [index](AppState& edited) { presenting::go_to(edited, index, 0); });
+  add_click(canvas, id, card, Action(presenting::go_to, index, 0));
   Rect area = card.inset(8, 4);
   const Rect top = area.take_top(18);
-  canvas.text(id + "/number", top.left_middle(), std::to_string(index + 1), {14, theme.accent, Align::left, true});
-  canvas.text(id + "/subject", top.right_middle(),
-              index == state.deck.slide ? state.words()("deck.on_screen") : subject_of(state.words(), slide),
-              {kSmallText, theme.muted, Align::right});
+  canvas.label(id + "/number", top, std::to_string(index + 1), bold(14, theme.accent));
+  canvas.label(id + "/subject", top,
+               index == state.deck.slide ? state.words()("deck.on_screen") : subject_of(state.words(), slide),
+               {kSmallText, theme.muted, Align::right});
   const TextStyle style{13, {}, Align::left, opens_part};
   std::size_t bytes = 80;
   while (bytes > 8 && canvas.paragraph_height(area.w, slide_title(slide, bytes), style) > area.h) bytes -= 4;
@@ -62,8 +60,7 @@ void draw_scene_choice(Canvas& canvas, const AppState& state, const SceneChoice&
   if (!choice.shows_all) {
     const Rect box = screen.inset(12).take_bottom(40).at_most(520, 40);
     canvas.box("choice/box", box, {theme.ink, {}, 9});
-    canvas.text("choice", box.centre(), prompt_of(state, choice),
-                shortenable({16, theme.panel, Align::centre, false, box.w - 24}));
+    canvas.label("choice", box, prompt_of(state, choice), within(box.w - 24, {16, theme.panel, Align::centre}));
     return;
   }
   constexpr int kOnPage = presenting::kOverviewColumns * kOverviewRows;
@@ -72,20 +69,15 @@ void draw_scene_choice(Canvas& canvas, const AppState& state, const SceneChoice&
   const int end = std::min(count, first + kOnPage);
   Rect area = screen.inset(12, 6);
   Rect heading = area.take_top(30, 6);
-  heading.take_left(canvas
-                        .text("overview/title", heading.left_middle(),
-                              count > kOnPage ? state.words()("deck.scenes_to_of",
-                                                              {{"first", first + 1}, {"end", end}, {"count", count}})
-                                              : state.words()("deck.all_scenes"),
-                              {20, {}, Align::left, true})
-                        .w,
-                    20);
-  canvas.text("choice", heading.right_middle(), prompt_of(state, choice),
-              shortenable({14, theme.muted, Align::right, false, heading.w}));
-  const auto turn = [&](const Pointer& pointer) -> Action {
-    return [by = pointer.wheel < 0 ? presenting::kOverviewColumns : -presenting::kOverviewColumns](AppState& edited) {
-      presenting::move_choice(edited, by);
-    };
+  canvas.take_label("overview/title", heading, 20,
+                    count > kOnPage
+                        ? state.words()("deck.scenes_to_of", {{"first", first + 1}, {"end", end}, {"count", count}})
+                        : state.words()("deck.all_scenes"),
+                    bold(20));
+  canvas.label("choice", heading, prompt_of(state, choice), within(heading.w, {14, theme.muted, Align::right}));
+  const auto turn = [&](const Pointer& pointer) {
+    return Action(presenting::move_choice,
+                  pointer.wheel < 0 ? presenting::kOverviewColumns : -presenting::kOverviewColumns);
   };
   for (int index = first; index < end; ++index) {
     const int line = (index - first) / presenting::kOverviewColumns;

@@ -107,7 +107,7 @@ bool draw_plain_slide(Canvas& canvas, const Slide& slide, const Rect& screen) {
 std::vector<std::string> formula_mistakes_on(const Slide& slide) {
   if (!slide.plain) return {};
   std::vector<std::string> mistakes = formula_mistakes(excerpt(slide.title, kLongestSlideText));
-  std::ranges::move(formula_mistakes(excerpt(slide.plain->text, kLongestSlideText)), std::back_inserter(mistakes));
+  append(mistakes, formula_mistakes(excerpt(slide.plain->text, kLongestSlideText)));
   return mistakes;
 }
 

@@ -1,7 +1,6 @@
 #include "app/views/presenter/presenter.hpp"
 
-#include <fmt/ranges.h>
-#include "app/drawing/magnify.hpp"
+#include "app/drawing/transforms.hpp"
 #include "app/state/presenting.hpp"
 #include "app/views/lab/lab.hpp"
 #include "app/views/lesson/questions.hpp"
@@ -45,11 +44,7 @@ void draw_title(Canvas& canvas, const Context& context, Rect row) {
       slide != nullptr
           ? place_in_deck(state.deck)
           : context.say(state.scene.shows_map() ? "map.tab" : fmt::format("step{}.tab", state.scene.moment.step));
-  row.take_right(canvas
-                     .text("presenter/place", row.right_middle(), place,
-                           as(Role::paragraph, {13, canvas.theme.muted, Align::right}))
-                     .w,
-                 14);
+  canvas.take_label("presenter/place", row, 14, place, as(Role::paragraph, {13, canvas.theme.muted, Align::right}));
 
   // A switch that is off would take the stage's room, so it is named up here.
   std::vector<std::string> altered;
@@ -66,7 +61,7 @@ void draw_title(Canvas& canvas, const Context& context, Rect row) {
     const std::string text =
         altered.size() > 3
             ? context.say("deck.and_more_changes", {{"first", Markup(altered[0])}, {"count", altered.size() - 1}})
-            : fmt::format("{}", fmt::join(altered, ", "));
+            : joined(altered, ", ");
     const TextStyle style{13, canvas.theme.warning, Align::centre, true};
     const float width = canvas.width(text, style) + 18;
     const Rect chip = row.take_right(width, 10).at_most(width, 22);
@@ -74,9 +69,8 @@ void draw_title(Canvas& canvas, const Context& context, Rect row) {
     canvas.text("switched/label", chip.centre(), text, style);
   }
   const bool has_title = slide != nullptr && !slide->plain && !slide->title.empty();
-  canvas.text("presenter/title", row.left_middle(),
-              has_title ? literal(excerpt(slide->title, 200)) : lesson_title(context),
-              as(Role::heading, shortenable({20, {}, Align::left, true, row.w})));
+  canvas.label("presenter/title", row, has_title ? literal(excerpt(slide->title, 200)) : lesson_title(context),
+               as(Role::heading, within(row.w, bold(20))));
 }
 
 Rect draw_sheet(Canvas& canvas, const char* id, const Rect& card) {

@@ -1,4 +1,3 @@
-#include <fmt/ranges.h>
 #include "app/views/lab/titles.hpp"
 #include "app/views/presenter/presenter.hpp"
 #include "app/views/shell/panels.hpp"
@@ -83,7 +82,7 @@ std::string model_state(const Context& context) {
   if (!context.config().predicts()) return literal(context.run().model->missing_head());
   if (names.empty()) return context.say("deck.every_head_gain", {{"name", Markup(name)}});
   return context.say("deck.model_with", {{"name", Markup(name)},
-                                         {"changes", Markup(fmt::format("{}", fmt::join(names, ", ")))},
+                                         {"changes", Markup(joined(names, ", "))},
                                          {"more", Markup(gains.size() > 6 ? " " + context.say("deck.and_more") : "")}});
 }
 
@@ -93,10 +92,10 @@ void draw_reading(Canvas& canvas, const Reading& reading, Rect place, float size
   Rect name = place.take_top(std::max(size, 15.0F) + 0.6F * thickness, 1);
   const Rect value = name.take_right(2.7F * size, 4);
   const Rect bar = place.take_top(thickness);
-  canvas.text(reading.id + (reading.chance ? "/name" : "/token"), name.left_middle(), reading.name,
-              shortenable({size, {}, Align::left, reading.strong, name.w}));
-  canvas.text(reading.id + "/value", value.right_middle(), reading.value >= 0 ? percent(reading.value) : "?",
-              {size, {}, Align::right, true});
+  canvas.label(reading.id + (reading.chance ? "/name" : "/token"), name, reading.name,
+               within(name.w, {size, {}, Align::left, reading.strong}));
+  canvas.label(reading.id + "/value", value, reading.value >= 0 ? percent(reading.value) : "?",
+               bold(size, Align::right));
   canvas.box(reading.id + "/paper", bar, {theme.panel, {}, 2});
   const bool fell =
       reading.chance && reading.before && reading.value < reading.before.value_or(0) - sandbox::kBrokenDrop;
@@ -108,9 +107,8 @@ void draw_reading(Canvas& canvas, const Reading& reading, Rect place, float size
 }
 
 void offer_controls(const Words& say, Canvas& canvas, const Rect& text) {
-  add_click(
-      canvas, "strip", text.inset(-3), [](AppState& state) { state.presentation.shows_controls = true; },
-      say("deck.change_text_model"));
+  add_click(canvas, "strip", text.inset(-3), assign(&Presentation::shows_controls, true),
+            say("deck.change_text_model"));
 }
 
 void draw_column(Canvas& canvas, const Context& context, Rect area) {
@@ -140,8 +138,8 @@ void draw_column(Canvas& canvas, const Context& context, Rect area) {
   }
   const Rect title = lower.take_top(18, 2);
   canvas.text("skills/title", title.left_middle(), context.say("deck.skills"), heading);
-  const Rect key = canvas.text("skills/chance", title.right_middle(), context.say("deck.chance"),
-                               {13, canvas.theme.muted, Align::right});
+  const Rect key =
+      canvas.label("skills/chance", title, context.say("deck.chance"), {13, canvas.theme.muted, Align::right});
   canvas.box("skills/chance-mark", Rect::around({key.x - 6, key.mid_y()}, 2, 13), {canvas.theme.ink});
   for (std::size_t i = 0; i < scores.size(); ++i) draw_reading(canvas, scores[i], lower.row(i, scores.size()), 16);
 }
@@ -149,18 +147,16 @@ void draw_column(Canvas& canvas, const Context& context, Rect area) {
 /// The text has the whole upper line, since a caption may speak of its first word.
 void draw_row(Canvas& canvas, const Context& context, Rect area) {
   const Rect text = area.take_top(19);
-  canvas.text("strip/token", text.left_middle(),
-              text_end(context.run(), [&](const std::string& words) { return canvas.width(words, {14}) <= text.w; }),
-              shortenable({14, {}, Align::left, false, text.w}));
+  canvas.label("strip/token", text,
+               text_end(context.run(), [&](const std::string& words) { return canvas.width(words, {14}) <= text.w; }),
+               within(text.w, {14}));
   offer_controls(context, canvas, text);
   const std::vector<Reading> scores = skills(context);
   const Rect left = area.take_left(scores.empty() ? 300 : 224, 20);
   const std::vector<Reading> words = predictions(context, 2);
   for (std::size_t i = 0; i < words.size(); ++i) draw_reading(canvas, words[i], left.column(i, 2, 20), 15, 5);
 
-  if (scores.empty())
-    canvas.text("strip/state", area.left_middle(), model_state(context),
-                shortenable({13, canvas.theme.muted, Align::left, false, area.w}));
+  if (scores.empty()) canvas.label("strip/state", area, model_state(context), within(area.w, {13, canvas.theme.muted}));
   for (std::size_t i = 0; i < scores.size(); ++i)
     draw_reading(canvas, scores[i], area.column(i, scores.size(), 10), kSmallText, 5);
 }

@@ -3,7 +3,6 @@
 #include "app/state/lab/lab_actions.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/state/presenting.hpp"
-#include "app/state/room_tools.hpp"
 #include "app/views/shell/panels.hpp"
 
 // The bars across the top and the bottom of the screen.
@@ -25,7 +24,7 @@ void draw_tabs(Canvas& canvas, const Context& context, Rect area) {
   for (int step = kFirstStep; step <= kLastStep; ++step) {
     tabs.push_back({fmt::format("tab{}", step), context.say(fmt::format("step{}.tab", step)),
                     step == context.scene.moment.step && context.scene.shows_lesson(),
-                    [step](AppState& state) { actions::open_step(state, step); }});
+                    Action(actions::open_step, step)});
   }
 
   const TextStyle widest{area.w > 1060 ? 14.0F : (area.w > 900 ? 13.0F : kSmallText), {}, Align::centre, true};
@@ -38,9 +37,9 @@ void draw_tabs(Canvas& canvas, const Context& context, Rect area) {
     const float width = squeeze * canvas.width(tab.label, widest) + padding;
     const Rect place = area.take_left(width).at_most(width, 30);
     if (tab.is_current) canvas.box(tab.id, place, {theme.accent, {}, 15});
-    canvas.text(tab.id + "/label", place.centre(), tab.label,
-                as(Role::button, {widest.size, tab.is_current ? theme.panel : theme.muted, Align::centre,
-                                  tab.is_current, width - 6}));
+    canvas.label(tab.id + "/label", place, tab.label,
+                 as(Role::button, {widest.size, tab.is_current ? theme.panel : theme.muted, Align::centre,
+                                   tab.is_current, width - 6}));
     add_click(canvas, tab.id, place, tab.action).highlight = 15;
   }
 }
@@ -58,8 +57,7 @@ void draw_training_scrubber(Canvas& canvas, const Context& context, const Compar
   const sandbox::Comparison* comparison = context.results[kComparison].get();
   const int steps = comparison != nullptr ? comparison->sides[0].recipe.steps : sandbox::Recipe().steps;
   const Values values = {{"step", std::lround(compare.time * steps)}, {"steps", steps}};
-  canvas.text("scrubber/step", area.take_right(area.w * 0.45F, 20).left_middle(),
-              context.say("compare.scrubber", values), {14});
+  canvas.label("scrubber/step", area.take_right(area.w * 0.45F, 20), context.say("compare.scrubber", values), {14});
   draw_slider(canvas, "scrubber", area.at_most(area.w, 24),
               {context.say("labels.time"), percent(compare.time), compare.time, seek_to,
                [=](int direction) { return seek_to(compare.time + 0.05F * direction); }});
@@ -68,14 +66,11 @@ void draw_training_scrubber(Canvas& canvas, const Context& context, const Compar
 }  // namespace
 
 void draw_step_bar(Canvas& canvas, const Context& context, Rect area) {
-  const Theme& theme = canvas.theme;
-
-  canvas.box("top/rule", {area.x, area.bottom() - 1, area.w, 1}, {theme.border});
+  canvas.box("top/rule", {area.x, area.bottom() - 1, area.w, 1}, {canvas.theme.border});
   area = area.inset(area.w > 1500 ? 18 : 8, 0);
   const AppState& state = context.state;
   const Results& results = context.results;
-  if (area.w > 1450)
-    area.take_left(canvas.text("brand", area.left_middle(), "LLM Explorer", {18, {}, Align::left, true}).w, 16);
+  if (area.w > 1450) canvas.take_label("brand", area, 16, "LLM Explorer", bold(18));
   take_button(
       canvas, "file", area, Align::left,
       button_for(context, "window.file").opening([state, host = results.host] { return file_menu(state, host); }));
@@ -86,11 +81,7 @@ void draw_step_bar(Canvas& canvas, const Context& context, Rect area) {
                .tooltip = context.say("window.theme_text_size")});
   area.take_left(3);
   take_button(canvas, "help", area, Align::right,
-              {"?",
-               Icon::none,
-               [](AppState& edited) { edited.scene.view.help = true; },
-               {},
-               context.say("window.help_and_keys")});
+              {"?", Icon::none, assign(&View::help, true), {}, context.say("window.help_and_keys")});
   take_button(canvas, "redo", area, Align::right,
               button_for(context, "window.redo", results.can_redo ? Action::History::redo : Action(), Icon::redo));
   take_button(canvas, "undo", area, Align::right,
@@ -108,8 +99,7 @@ void draw_step_bar(Canvas& canvas, const Context& context, Rect area) {
   take_button(canvas, "compare", area, Align::right,
               button_for(context, "window.compare", compare).styled(chosen_if(state.scene.compare() != nullptr)));
   take_button(canvas, "lab", area, Align::right,
-              button_for(context, "window.lab", lab_actions::toggle)
-                  .styled(state.scene.shows_lab() ? Button::Look::filled : Button::Look::outlined));
+              button_for(context, "window.lab", lab_actions::toggle).styled(filled_if(state.scene.shows_lab())));
   draw_tabs(canvas, context, area);
 }
 
@@ -122,16 +112,14 @@ void draw_reader_bar(Canvas& canvas, const Context& context, Rect area) {
   canvas.box("reader/rule", {area.x, area.y, area.w, 1}, {canvas.theme.border});
   area = area.inset(12, 3);
   take_button(canvas, "reader/next", area, Align::right,
-              {.label = reveals ? context.say("window.show_the_answer") : context.say("window.next"),
-               .icon = Icon::right,
-               .action = has_next ? presenting::next : Action(),
-               .look = has_next ? Button::Look::filled : Button::Look::outlined});
+              button_for(context, reveals ? "window.show_the_answer" : "window.next",
+                         has_next ? presenting::next : Action(), Icon::right)
+                  .styled(filled_if(has_next)));
   take_button(canvas, "reader/back", area, Align::right,
               button_for(context, "window.back", deck.slide > 0 || deck.cues > 0 ? presenting::previous : Action()));
   if (deck.current->slides.size() > 1)
-    take_button(
-        canvas, "reader/scenes", area, Align::left,
-        button_for(context, "window.all_scenes", [](AppState& state) { presenting::begin_choice(state, true); }));
+    take_button(canvas, "reader/scenes", area, Align::left,
+                button_for(context, "window.all_scenes", Action(presenting::begin_choice, true)));
   const bool is_windowed = context.state.presentation.is_windowed;
   take_button(canvas, "reader/screen", area, Align::left,
               button_for(context, "window.full_screen", is_windowed ? presenting::start : presenting::stop)
@@ -140,26 +128,21 @@ void draw_reader_bar(Canvas& canvas, const Context& context, Rect area) {
 }
 
 TextBox input_box(const AppState& state, const Rect& rect) {
-  const auto change = [](const std::string& text) -> Action {
-    return [text](AppState& edited) { actions::set_text(edited, text, TextOrigin::user); };
-  };
-  return {"input", rect, state.scene.inputs.input.text, TextBox::Kind::wrapped_line, change, [](AppState& edited) {
-            edited.scene.view.typing = false;
-          }};
+  const auto change = [](const std::string& text) { return Action(actions::set_text, text, TextOrigin::user); };
+  return {
+      "input", rect, state.scene.inputs.input.text, TextBox::Kind::wrapped_line, change, assign(&View::typing, false)};
 }
 
 void draw_input_bar(Canvas& canvas, const Context& context, Rect area) {
   const AppState& state = context.state;
-  draw_panel(canvas, "input", area);
-  area = area.inset(10, 6);
+  area = draw_panel(canvas, "input", area, {10, 6});
   draw_button(canvas, "model", area.take_left(112, 10).at_most(112, 32),
-              {.label = model_name(context, state.scene.inputs.model.source),
-               .icon = Icon::down,
-               .menu = [state, host = context.results.host,
-                        have = context.results.loading.downloaded] { return model_menu(state, host, have); },
-               .tooltip = context.say("window.choose_a_model"),
-               .size = 14,
-               .may_be_shortened = true});
+              dropdown(
+                  model_name(context, state.scene.inputs.model.source),
+                  [state, host = context.results.host, have = context.results.loading.downloaded] {
+                    return model_menu(state, host, have);
+                  },
+                  14, context.say("window.choose_a_model")));
   const Rect sizes = area.take_right(area.w > 1300 ? 560 : 496, 12);
   canvas.box("input/rule", {sizes.x - 6, sizes.y + 2, 1, sizes.h - 4}, {canvas.theme.border});
   draw_size_controls(canvas, context, Rect::between(sizes.x + 6, sizes.y, sizes.right(), sizes.bottom()));
@@ -168,13 +151,8 @@ void draw_input_bar(Canvas& canvas, const Context& context, Rect area) {
   const Rect buttons = area.take_right(88, 8);
   const bool typing = state.scene.view.typing;
   draw_button(canvas, "type", buttons.row(0, 2, 3),
-              {typing ? context.say("window.done") : context.say("window.type"),
-               Icon::none,
-               [typing](AppState& edited) { edited.scene.view.typing = !typing; },
-               {},
-               context.say("window.type_any_text"),
-               typing ? Button::Look::filled : Button::Look::outlined,
-               kSmallText});
+              button_for(context, typing ? "window.done" : "window.type", assign(&View::typing, !typing))
+                  .styled(filled_if(typing), kSmallText));
   draw_button(canvas, "examples", buttons.row(1, 2, 3),
               button_for(context, "window.examples", {}, Icon::down)
                   .opening([=] { return example_menu(state, model); })
@@ -193,8 +171,7 @@ void draw_transport(Canvas& canvas, const Context& context, Rect area) {
   const int beats = lesson.beat_count(moment.step);
   const float now = lesson.time_of(moment);
   const bool playing = context.state.playback.until.has_value();
-  draw_panel(canvas, "transport", area);
-  area = area.inset(12, 0);
+  area = draw_panel(canvas, "transport", area, {12, 0});
 
   if (context.scene.compare()) return draw_training_scrubber(canvas, context, *context.scene.compare(), area);
 
@@ -243,7 +220,7 @@ void draw_transport(Canvas& canvas, const Context& context, Rect area) {
     const std::string name = context.say(lesson.beat(end).words + ".name");
     canvas.best_fit(id + "/name", slot.centre(), {name, std::to_string(beat + 1)},
                     {kSmallText, current ? theme.accent : theme.muted, Align::centre, current, slot.w - 4});
-    add_click(canvas, id, slot, [end](AppState& state) { actions::open_beat(state, end); });
+    add_click(canvas, id, slot, Action(actions::open_beat, end));
   }
 }
 

@@ -22,14 +22,11 @@ void draw_written_out(Canvas& canvas, const Context& context, Rect area) {
   canvas.box("code/written-out", listing.inset(-4, 0), {canvas.theme.backdrop, {}, 6});
   listing = listing.inset(2, 5);
   for (std::size_t line = 0; line < lines.size(); ++line)
-    canvas.text(fmt::format("code/plain{}", line), listing.take_top(kPitch).left_middle(), linked_code(lines[line]),
-                {13});
-  area.take_top(
-      canvas.paragraph("code/terms", area, context.say("common.code.terms"), {kSmallText, canvas.theme.muted}), 6);
+    canvas.label(fmt::format("code/plain{}", line), listing.take_top(kPitch), linked_code(lines[line]), {13});
+  canvas.take_paragraph("code/terms", area, 6, context.say("common.code.terms"), canvas.note());
   const auto inside = canvas.clipped(area.inset(-4, 0));
   if (area.h < 130) return;
-  canvas.text("code/module", area.take_top(20, 2).left_middle(), context.say("common.code.module"),
-              {14, {}, Align::left, true});
+  canvas.label("code/module", area.take_top(20, 2), context.say("common.code.module"), bold(14));
   draw_code(canvas, "code/call", area, pytorch_call(context.run()), 13);
 }
 
@@ -38,8 +35,7 @@ FileRequest program_data(const std::shared_ptr<const Run>& run) {
   const auto write = [run](const fs::path& path, const HubSettings&, const Compute&) {
     write_pytorch_data(*run->model->transformer, run->trace, run->layer, path);
   };
-  return {.kind = FileRequest::Kind::write,
-          .writing = std::make_shared<const FileWriter>(FileWriter{"layer", "safetensors", write})};
+  return {.kind = FileRequest::Kind::write, .writing = share(FileWriter{"layer", "safetensors", write})};
 }
 
 }  // namespace
@@ -83,9 +79,7 @@ void draw_code_panel(Canvas& canvas, const Context& context, Rect area) {
   const auto code = context.results[kCode].value;
   Rect heading = area.take_top(28, 6);
   take_button(canvas, "code/close", heading, Align::right,
-              button_for(
-                  context, "window.back_lesson", [](AppState& state) { state.scene.view.code = false; }, Icon::close)
-                  .styled(Button::Look::plain));
+              close_button(context, "window.back_lesson", assign(&View::code, false)));
   if (code) {
     const auto tell = [run = context.results.run.value, host = context.results.host](AppState& state) {
       state.notify("window.whole_program_clipboard");
@@ -95,14 +89,14 @@ void draw_code_panel(Canvas& canvas, const Context& context, Rect area) {
                 button_for(context, "window.copy", tell).styled(Button::Look::filled));
     canvas.drawing.controls.back().copies = *code;
   }
-  canvas.text("code/title", heading.left_middle(), context.say("common.code"), {16, {}, Align::left, true});
+  canvas.label("code/title", heading, context.say("common.code"), bold(16));
   const bool is_whole = context.scene.view.shows_whole_program;
   Rect faces = area.take_top(26, 6);
   for (const bool whole : {false, true}) {
     take_button(canvas, whole ? "code/whole" : "code/written", faces, Align::left,
-                {.label = context.say(whole ? "common.code.whole" : "common.code.written"),
-                 .action = [whole](AppState& state) { state.scene.view.shows_whole_program = whole; },
-                 .look = chosen_if(whole == is_whole)});
+                button_for(context, whole ? "common.code.whole" : "common.code.written",
+                           assign(&View::shows_whole_program, whole))
+                    .styled(chosen_if(whole == is_whole)));
   }
   if (!is_whole) return draw_written_out(canvas, context, area);
   if (!code) {
@@ -111,13 +105,12 @@ void draw_code_panel(Canvas& canvas, const Context& context, Rect area) {
                      {13, canvas.theme.muted});
     return;
   }
-  const auto scroll = [](AppState& state, float to) { state.window.code_scroll = to; };
-  draw_scrolled(canvas, "code/program", area.inset(-4, 0), context.state.window.code_scroll, scroll,
+  draw_scrolled(canvas, "code/program", area.inset(-4, 0), scroll_of(context.state.window, &WindowState::code_scroll),
                 [&](Canvas& page, Rect room) {
                   room = room.inset(4, 0);
                   const float listing = draw_code(page, "code/listing", room, *code, 13) + 8;
                   return listing + page.paragraph("code/about", room.moved(0, listing),
-                                                  context.say("common.code.about"), {kSmallText, page.theme.muted});
+                                                  context.say("common.code.about"), page.note());
                 });
 }
 

@@ -9,9 +9,8 @@ void draw_confirmation(const Words& say, Canvas& canvas, const Confirmation& con
   const TextStyle style{15};
   const std::string text = literal(confirmation.text);
   const float height = canvas.paragraph_height(kWidth - 56, text, style);
-  Rect area = draw_dialog(
-      canvas, "confirm", screen, {kWidth, height + 136}, literal(confirmation.title),
-      [](AppState& state) { state.window.files.confirmation.reset(); }, say("dialogs.cancel"));
+  Rect area = draw_dialog(canvas, "confirm", screen, {kWidth, height + 136}, literal(confirmation.title),
+                          assign(&FileUiState::confirmation, {}), say("dialogs.cancel"));
   Rect row = area.take_bottom(34);
   canvas.paragraph("confirm/text", area, text, style);
   for (const Confirmation::Choice& choice : confirmation.choices) {
@@ -21,10 +20,7 @@ void draw_confirmation(const Words& say, Canvas& canvas, const Confirmation& con
     };
     const bool is_safe = &choice == confirmation.choices.data();
     take_button(canvas, "confirm/" + choice.id, row, Align::right,
-                {.label = choice.label,
-                 .action = choose,
-                 .look = is_safe ? Button::Look::filled : Button::Look::outlined,
-                 .size = 14});
+                {.label = choice.label, .action = choose, .look = filled_if(is_safe), .size = 14});
   }
 }
 

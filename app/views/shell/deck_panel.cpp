@@ -16,17 +16,14 @@ constexpr float kSlideRowHeight = 27;
 
 Button add_button(const Context& context) {
   if (context.scene.shows_slide()) return button_for(context, "deck.set_up_scene", close_screen, Icon::right);
-  const auto add = [scene = capture(context.state, context.results), title = plain_text(lesson_title(context))](
-                       AppState& state) { decks::add_slide(state, scene, title); };
+  const auto add = Action(decks::add_slide, capture(context.state, context.results), plain_text(lesson_title(context)));
   return button_for(context, "deck.add_this_scene", context.results.run ? add : Action(), Icon::plus)
       .styled(Button::Look::filled);
 }
 
 Menu plain_slide_menu(const Words& say) {
-  const auto add = [](PlainSlide::Kind kind) -> Action {
-    return [kind](AppState& state) { decks::add_plain_slide(state, kind); };
-  };
-  const auto add_picture = [](AppState& state) { request_file(state, {FileRequest::Kind::open_picture}); };
+  const auto add = [](PlainSlide::Kind kind) { return Action(decks::add_plain_slide, kind); };
+  const auto add_picture = Action(request_file, {FileRequest::Kind::open_picture});
   return {{{say("deck.slide_without_model")},
            {say("deck.title"), "", add(PlainSlide::Kind::title)},
            {say("deck.section"), "", add(PlainSlide::Kind::section)},
@@ -52,23 +49,23 @@ float draw_slides(Canvas& canvas, const Context& context, const Deck& deck, Rect
     const std::string trouble = trouble_with(context, context.state.deck, index);
     Rect row = area.take_top(kSlideRowHeight);
     canvas.box(id + "/rule", {row.x, row.y, row.w, 1}, {theme.border});
-    add_click(canvas, id, row.inset(-4, 1), [index](AppState& state) { presenting::go_to(state, index, 0); }, trouble);
-    canvas.text(id + "/number", row.take_left(26).left_middle(), std::to_string(index + 1),
-                {13, current ? theme.accent : theme.muted, Align::left, current});
-    canvas.text(id + "/text", row.left_middle(), slide_title(slide, 100),
-                shortenable({14, trouble.empty() ? Color() : theme.warning, Align::left, current, row.w}));
+    add_click(canvas, id, row.inset(-4, 1), Action(presenting::go_to, index, 0), trouble);
+    canvas.label(id + "/number", row.take_left(26), std::to_string(index + 1),
+                 {13, current ? theme.accent : theme.muted, Align::left, current});
+    canvas.label(id + "/text", row, slide_title(slide, 100),
+                 within(row.w, {14, trouble.empty() ? Color() : theme.warning, Align::left, current}));
     if (!current) continue;
-    if (!trouble.empty()) area.take_top(canvas.paragraph("deck/trouble", area, trouble, {13, theme.warning}), 6);
+    if (!trouble.empty()) canvas.take_paragraph("deck/trouble", area, 6, trouble, {13, theme.warning});
     draw_slide_editor(canvas, context, slide, area);
   }
   return area.y - top;
 }
 
 void draw_introduction(Canvas& canvas, const Context& context, Rect area) {
-  area.take_top(canvas.paragraph("deck/about", area, context.say("common.deck"), {14}), 14);
+  canvas.take_paragraph("deck/about", area, 14, context.say("common.deck"), {14});
   if (context.state.deck.current) return;
   for (const char* deck : kShippedDecks) {
-    const auto open = [deck](AppState& state) { request_file(state, {FileRequest::Kind::open, deck}); };
+    const auto open = Action(request_file, {FileRequest::Kind::open, deck});
     draw_button(canvas, std::string("deck/") + deck, area.take_top(32, 6),
                 {context.say(std::string("deck.shipped.") + deck), Icon::none, open});
   }
@@ -80,19 +77,17 @@ void draw_deck_panel(Canvas& canvas, const Context& context, Rect area) {
   const AppState& state = context.state;
   Rect heading = area.take_top(24, 4);
   draw_button(canvas, "deck/close", heading.take_right(24).moved(6, 0),
-              button_for(context, "deck.back_lesson", decks::toggle_panel, Icon::close).styled(Button::Look::plain));
-  canvas.text("deck/heading", heading.left_middle(),
-              state.deck.has_unsaved_changes() ? context.say("deck.deck_not_saved") : context.say("deck.deck"),
-              {kSmallText, canvas.theme.accent, Align::left, true});
+              close_button(context, "deck.back_lesson", decks::toggle_panel));
+  canvas.label("deck/heading", heading,
+               context.say(state.deck.has_unsaved_changes() ? "deck.deck_not_saved" : "deck.deck"),
+               bold(kSmallText, canvas.theme.accent));
 
   if (state.deck.current) {
     const Rect buttons = area.take_bottom(30, 6);
     draw_button(canvas, "deck/check", buttons.column(0, 2, 6),
                 button_for(context, "deck.check",
                            state.deck.current->slides.empty() ? Action() : command_named("check_deck").action));
-    const auto save = [path = state.deck.current->path](AppState& edited) {
-      request_file(edited, {FileRequest::Kind::save_deck, path});
-    };
+    const auto save = Action(request_file, {FileRequest::Kind::save_deck, state.deck.current->path});
     draw_button(canvas, "deck/save", buttons.column(1, 2, 6), button_for(context, "deck.save", save));
     const auto rename = [](AppState& edited, const std::string& text) {
       decks::edit(edited, [&](Deck& deck) { deck.title = text; });
@@ -113,10 +108,9 @@ void draw_deck_panel(Canvas& canvas, const Context& context, Rect area) {
   // Long notes fold into a box of their own while they are edited, and that must be in view.
   const bool edits_lines = state.window.editing == "deck/notes" || state.window.editing == "deck/text";
   const float scroll = edits_lines ? std::min(state.deck.scroll, 3 * kSlideRowHeight) : state.deck.scroll;
-  draw_scrolled(
-      canvas, "deck/list", area, anchor + scroll,
-      [anchor](AppState& edited, float to) { edited.deck.scroll = to - anchor; },
-      [&](Canvas& page, const Rect& room) { return draw_slides(page, context, *state.deck.current, room); });
+  draw_scrolled(canvas, "deck/list", area,
+                {anchor + scroll, [anchor](float to) { return assign(&OpenDeck::scroll, to - anchor); }},
+                [&](Canvas& page, const Rect& room) { return draw_slides(page, context, *state.deck.current, room); });
 }
 
 }  // namespace llmx

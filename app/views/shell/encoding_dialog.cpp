@@ -25,10 +25,9 @@ void draw_preview(Canvas& canvas, const EncodingDialog& dialog, Rect area) {
   area = area.inset(10, 6);
   for (const auto& [number, text] : dialog.lines) {
     Rect row = area.take_top(24);
-    canvas.text(fmt::format("encoding/number{}", number), row.take_left(44, 12).right_middle(), std::to_string(number),
-                {kSmallText, canvas.theme.muted, Align::right});
-    canvas.text(fmt::format("encoding/line{}", number), row.left_middle(), literal(text),
-                shortenable({14, {}, Align::left, false, row.w}));
+    canvas.label(fmt::format("encoding/number{}", number), row.take_left(44, 12), std::to_string(number),
+                 canvas.note(Align::right));
+    canvas.label(fmt::format("encoding/line{}", number), row, literal(text), within(row.w, {14}));
   }
 }
 
@@ -43,31 +42,26 @@ Menu encoding_menu(const Words& say, const FileRequest& request) {
     FileRequest preview = request;
     preview.encoding = trimmed(name);
     preview.previews = true;
-    return [preview](AppState& state) { request_file(state, preview); };
+    return Action(request_file, preview);
   };
   Menu menu{{}, say("dialogs.any_other_then"), choose};
   for (const std::string name : kUsualEncodings)
-    menu.items.push_back({encoding_title(name), name.empty() ? "" : say("dialogs.encoding." + name), choose(name),
-                          request.encoding == name});
+    menu.add({encoding_title(name), name.empty() ? "" : say("dialogs.encoding." + name), choose(name),
+              request.encoding == name});
   return menu;
 }
 
 void draw_encoding_dialog(const Words& say, Canvas& canvas, const EncodingDialog& dialog, const Rect& screen) {
   const auto on_top = canvas.modal();
   const FileRequest& request = dialog.request;
-  Rect area = draw_dialog(
-      canvas, "encoding", screen, {680, 452}, say("dialogs.which_encoding_file"),
-      [](AppState& state) { state.window.files.encoding.reset(); }, say("dialogs.cancel"));
+  Rect area = draw_dialog(canvas, "encoding", screen, {680, 452}, say("dialogs.which_encoding_file"),
+                          assign(&FileUiState::encoding, {}), say("dialogs.cancel"));
   const std::string about =
       say("dialogs.choose_one_which", {{"file", excerpt(fs::path(request.path).filename().string(), 60)}});
-  area.take_top(canvas.paragraph("encoding/about", area, about, {14}), 10);
+  canvas.take_paragraph("encoding/about", area, 10, about, {14});
   Rect choice = area.take_top(36, 10);
   draw_button(canvas, "encoding/menu", choice.take_left(170, 12).at_most(170, 30),
-              {.label = encoding_title(request.encoding),
-               .icon = Icon::down,
-               .menu = [request, &say] { return encoding_menu(say, request); },
-               .size = 14,
-               .may_be_shortened = true});
+              dropdown(encoding_title(request.encoding), [request, &say] { return encoding_menu(say, request); }, 14));
   const std::string error = literal(dialog.error_text);
   const TextStyle error_style{13, canvas.theme.error};
   if (!error.empty())
@@ -79,8 +73,7 @@ void draw_encoding_dialog(const Words& say, Canvas& canvas, const EncodingDialog
     request_file(state, request);
   };
   draw_button(canvas, "encoding/open", area.take_bottom(32, 10).take_right(100),
-              button_for(say, "dialogs.open", error.empty() ? open : Action())
-                  .styled(error.empty() ? Button::Look::filled : Button::Look::outlined, 14));
+              button_for(say, "dialogs.open", error.empty() ? open : Action()).styled(filled_if(error.empty()), 14));
   draw_preview(canvas, dialog, area);
 }
 

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include "app/state/deck.hpp"
 #include "app/views/figures.hpp"
 #include "app/views/lab/lab.hpp"
 #include "app/views/shell/panels.hpp"
@@ -28,7 +27,7 @@ std::vector<ExportSubject> subjects(const Context& context, const std::vector<Fi
     list.push_back({kDeckFilm, context.say("dialogs.whole_deck_film"), {"mp4"}});
   }
   for (const Figure& figure : figures) {
-    if (std::ranges::count(list, figure.id, &ExportSubject::id) > 0) continue;
+    if (contains(list, figure.id, &ExportSubject::id)) continue;
     list.push_back({figure.id,
                     figure.title,
                     {"png", "svg", "pdf"},
@@ -47,14 +46,14 @@ std::vector<ExportSubject> subjects(const Context& context, const std::vector<Fi
 template <class Value>
 Action choose(ExportChoice choice, Value ExportChoice::* field, const Value& value) {
   choice.*field = value;
-  return [choice](AppState& state) { state.window.files.exporting = choice; };
+  return assign(&FileUiState::exporting, choice);
 }
 
 /// Cuts a labelled row off the top of `area`, and gives the room beside the label.
 Rect take_row(const Words& say, Canvas& canvas, Rect& area, const char* label) {
   Rect row = area.take_top(30, 12);
-  canvas.text(std::string("export/") + label, row.take_left(76).left_middle(),
-              say("dialogs.export." + utf8::to_lower(label)), {14, canvas.theme.muted});
+  canvas.label(std::string("export/") + label, row.take_left(76), say("dialogs.export." + utf8::to_lower(label)),
+               {14, canvas.theme.muted});
   return row;
 }
 
@@ -110,10 +109,7 @@ void draw_paper_rows(const Words& say, Canvas& canvas, Rect& area, const ExportC
                 [now](const std::string& typed) { return choose(now, &ExportChoice::title, trimmed(typed)); }};
   };
   draw_button(canvas, "export/title", take_row(say, canvas, area, "Title"),
-              {.label = now.title.empty() ? say("dialogs.the_usual_one") : literal(now.title),
-               .icon = Icon::down,
-               .menu = title_menu,
-               .may_be_shortened = true});
+              dropdown(now.title.empty() ? say("dialogs.the_usual_one") : literal(now.title), title_menu));
 
   const auto set_range = showing_errors([now](const std::string& typed) {
     return choose(now, &ExportChoice::range, std::optional(parse_color_range(typed)));
@@ -144,23 +140,21 @@ void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& scre
   const auto found = std::ranges::find(list, now.subject, &ExportSubject::id);
   const ExportSubject& subject = found == list.end() ? list.front() : *found;
   now.subject = subject.id;
-  if (std::ranges::count(subject.formats, now.format) == 0) now.format = subject.formats.front();
+  if (!contains(subject.formats, now.format)) now.format = subject.formats.front();
   const bool is_for_paper = subject.suits_paper && !now.is_data();
   if (!is_for_paper) std::tie(now.title, now.width, now.range) = std::tuple("", "", std::nullopt);
 
   const auto on_top = canvas.modal();
-  Rect area = draw_dialog(
-      canvas, "export", screen, {580, is_for_paper ? 418.0F : 292.0F}, context.say("dialogs.export_title"),
-      [](AppState& state) { state.window.files.shows_export = false; }, context.say("labels.close"));
+  Rect area =
+      draw_dialog(canvas, "export", screen, {580, is_for_paper ? 418.0F : 292.0F}, context.say("dialogs.export_title"),
+                  assign(&FileUiState::shows_export, false), context.say("labels.close"));
   const auto menu = [list, now] {
     Menu items;
     for (const ExportSubject& each : list)
-      items.items.push_back(
-          {each.title, literal(each.id), choose(now, &ExportChoice::subject, each.id), each.id == now.subject});
+      items.add({each.title, literal(each.id), choose(now, &ExportChoice::subject, each.id), each.id == now.subject});
     return items;
   };
-  draw_button(canvas, "export/subject", take_row(context, canvas, area, "What"),
-              {.label = subject.title, .icon = Icon::down, .menu = menu, .size = 14, .may_be_shortened = true});
+  draw_button(canvas, "export/subject", take_row(context, canvas, area, "What"), dropdown(subject.title, menu, 14));
 
   Rect formats = take_row(context, canvas, area, "Format");
   for (const std::string& format : subject.formats) {
@@ -172,8 +166,7 @@ void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& scre
                  .look = chosen_if(format == now.format)});
   }
   if (!context.results.host.writes_pdf_and_films)
-    canvas.text("export/desktop", formats.right_middle(), context.say("dialogs.pdf_handouts_films"),
-                {kSmallText, canvas.theme.muted, Align::right});
+    canvas.label("export/desktop", formats, context.say("dialogs.pdf_handouts_films"), canvas.note(Align::right));
   if (!now.is_data() && now.subject != kHandout && now.subject != kStudentHandout)
     draw_sizes(context, canvas, take_row(context, canvas, area, "Size"), now);
   if (is_for_paper) draw_paper_rows(context, canvas, area, now);
@@ -201,7 +194,7 @@ void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& scre
   };
   draw_button(canvas, "export/go", bottom.take_right(100, 12),
               button_for(context, "dialogs.export_export", go).styled(Button::Look::filled, 14));
-  canvas.text("export/advice", bottom.left_middle(), advice(context, now), {13, canvas.theme.muted});
+  canvas.label("export/advice", bottom, advice(context, now), {13, canvas.theme.muted});
 }
 
 }  // namespace llmx

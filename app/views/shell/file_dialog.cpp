@@ -9,24 +9,19 @@ namespace {
 
 constexpr float kEntryHeight = 27;
 
-float draw_entries(Canvas& canvas, const FileDialog& dialog, const Rect& area, const Rect& window) {
-  for (std::size_t i = 0; i < dialog.entries.size(); ++i) {
-    const Rect row{area.x, area.y + kEntryHeight * i, area.w, kEntryHeight};
-    if (row.intersect(window).empty()) continue;
-    const std::string& name = dialog.entries[i];
-    const std::string id = fmt::format("chooser/entry{}", i);
-    const bool is_folder = name.ends_with('/');
-    if (name == dialog.name) canvas.box(id, row, {canvas.theme.accent_wash, {}, 5});
-    canvas.text(id + "/text", row.inset(8, 0).left_middle(), literal(name),
-                shortenable({14, is_folder ? canvas.theme.accent : Color(), Align::left, false, row.w - 16}));
-    add_click(canvas, id, row,
-              [name, is_folder, folder = fs::path(dialog.folder), opens = dialog.request.opens()](AppState& state) {
-                if (is_folder) return file_dialog::enter(state, folder / name);
-                file_dialog::set_name(state, name);
-                if (opens) file_dialog::accept(state);
-              });
-  }
-  return kEntryHeight * dialog.entries.size();
+void draw_entry(Canvas& canvas, const FileDialog& dialog, std::size_t i, const Rect& row) {
+  const std::string& name = dialog.entries[i];
+  const std::string id = fmt::format("chooser/entry{}", i);
+  const bool is_folder = name.ends_with('/');
+  if (name == dialog.name) canvas.box(id, row, {canvas.theme.accent_wash, {}, 5});
+  canvas.label(id + "/text", row.inset(8, 0), literal(name),
+               within(row.w - 16, {14, is_folder ? canvas.theme.accent : Color()}));
+  add_click(canvas, id, row,
+            [name, is_folder, folder = fs::path(dialog.folder), opens = dialog.request.opens()](AppState& state) {
+              if (is_folder) return file_dialog::enter(state, folder / name);
+              file_dialog::set_name(state, name);
+              if (opens) file_dialog::accept(state);
+            });
 }
 
 std::string heading_for(const Words& say, FileRequest::Kind kind) {
@@ -49,43 +44,42 @@ void draw_file_dialog(Canvas& canvas, const Context& context, const FileDialog& 
   const Theme& theme = canvas.theme;
   const auto on_top = canvas.modal();
 
-  const auto close = [](AppState& state) { state.window.files.dialog.reset(); };
+  const auto close = assign(&FileUiState::dialog, {});
   Rect area = draw_dialog(canvas, "chooser", screen, {640, 560}, heading_for(context, dialog.request.kind), close,
                           context.say("labels.close"));
 
   Rect place = area.take_top(30, 8);
   const fs::path folder = dialog.folder;
   take_button(canvas, "chooser/up", place, Align::left,
-              {context.say("dialogs.up"), Icon::up,
-               [folder](AppState& state) { file_dialog::enter(state, folder.parent_path()); }});
-  take_button(canvas, "chooser/home", place, Align::left, button_for(context, "dialogs.home", [](AppState& state) {
-                file_dialog::enter(state, expand_home("~"));
-              }));
+              button_for(context, "dialogs.up", Action(file_dialog::enter, folder.parent_path()), Icon::up));
+  take_button(canvas, "chooser/home", place, Align::left,
+              button_for(context, "dialogs.home", Action(file_dialog::enter, expand_home("~"))));
   place.take_left(6);
   canvas.best_fit("chooser/folder", place.left_middle(),
                   {literal(dialog.folder), "…/" + literal(folder.filename().string())},
-                  shortenable({14, theme.muted, Align::left, false, place.w}));
+                  within(place.w, {14, theme.muted}));
 
   Rect bottom = area.take_bottom(30, 2);
   const Rect error_text = area.take_bottom(26, 2);
-  canvas.text("chooser/error", error_text.left_middle(), literal(dialog.error_text),
-              shortenable({13, dialog.may_replace ? theme.warning : theme.error, Align::left, false, error_text.w}));
+  canvas.label("chooser/error", error_text, literal(dialog.error_text),
+               within(error_text.w, {13, dialog.may_replace ? theme.warning : theme.error}));
   canvas.box("chooser/list", area, {{}, theme.border, 6});
   if (dialog.entries.empty())
-    canvas.text("chooser/empty", area.centre(), context.say("dialogs.nothing_choose_folder"),
-                {14, theme.muted, Align::centre});
+    canvas.label("chooser/empty", area, context.say("dialogs.nothing_choose_folder"), {14, theme.muted, Align::centre});
   const Rect list = Rect::between(area.x + 4, area.y + 4, area.right() - 14, area.bottom() - 4);
-  const auto scroll = [](AppState& state, float to) {
-    if (state.window.files.dialog) state.window.files.dialog->scroll = to;
+  const auto scroll = [](float to) -> Action {
+    return [to](AppState& state) {
+      if (state.window.files.dialog) state.window.files.dialog->scroll = to;
+    };
   };
-  draw_scrolled(canvas, "chooser/list", list, dialog.scroll, scroll,
-                [&](Canvas& page, const Rect& room) { return draw_entries(page, dialog, room, list); });
+  draw_rows(canvas, "chooser/list", list, {dialog.scroll, scroll}, dialog.entries.size(), kEntryHeight,
+            [&](Canvas& page, std::size_t at, const Rect& row) { draw_entry(page, dialog, at, row); });
 
   const Rect button = bottom.take_right(90, 8);
   draw_field(
       canvas, context.field_focus(), "chooser/name", bottom,
       {dialog.name, context.say("dialogs.name_path"), file_dialog::set_name, TextBox::Kind::line, file_dialog::accept});
-  const std::string verb = dialog.request.opens() ? context.say("dialogs.open") : context.say("dialogs.save");
+  const std::string verb = context.say(dialog.request.opens() ? "dialogs.open" : "dialogs.save");
   draw_button(canvas, "chooser/accept", button,
               {dialog.may_replace ? context.say("dialogs.replace") : verb,
                Icon::none,

@@ -7,10 +7,6 @@
 namespace llmx {
 namespace {
 
-Action send(const FileRequest& request) {
-  return [request](AppState& state) { request_file(state, request); };
-}
-
 MenuItem item_for(const Words& say, const std::string& name) {
   const Command command = command_named(name);
   return {.label = say("keys." + name + ".label"),
@@ -19,50 +15,45 @@ MenuItem item_for(const Words& say, const std::string& name) {
 }
 
 void add_shipped_decks(const Words& say, Menu& menu) {
-  menu.items.push_back({say("window.decks_start_from")});
+  menu.add({say("window.decks_start_from")});
   for (const char* deck : kShippedDecks)
-    menu.items.push_back({say(std::string("deck.shipped.") + deck), "", send({FileRequest::Kind::open, deck})});
+    menu.add({say(std::string("deck.shipped.") + deck), "", Action(request_file, {FileRequest::Kind::open, deck})});
 }
 
 void add_monitors(Menu& menu, const AppState& state) {
-  menu.items.push_back({state.words()("window.monitor")});
-  const auto use = [](const std::string& name) -> Action {
-    return [name](AppState& edited) { edited.settings.monitor = name; };
-  };
+  menu.add({state.words()("window.monitor")});
+  const auto use = [](const std::string& name) { return assign(&Settings::monitor, name); };
   const std::vector<std::string>& monitors = state.window.monitors;
-  menu.items.push_back({state.words()("window.second_if_there"), "", use(""),
-                        std::ranges::count(monitors, state.settings.monitor) == 0});
-  for (const std::string& name : monitors)
-    menu.items.push_back({literal(name), "", use(name), name == state.settings.monitor});
+  menu.add({state.words()("window.second_if_there"), "", use(""), !contains(monitors, state.settings.monitor)});
+  for (const std::string& name : monitors) menu.add({literal(name), "", use(name), name == state.settings.monitor});
 }
 
 }  // namespace
 
 Menu file_menu(const AppState& state, const Abilities& host) {
-  Menu menu{{item_for(state.words(), "open"), item_for(state.words(), "save_scene")}};
+  const Words& say = state.words();
+  Menu menu{{item_for(say, "open"), item_for(say, "save_scene")}};
   if (state.deck.current) {
-    for (const char* id : {"save", "save_deck_as", "save_for_students", "close_deck"})
-      menu.items.push_back(item_for(state.words(), id));
+    for (const char* id : {"save", "save_deck_as", "save_for_students", "close_deck"}) menu.add(item_for(say, id));
   } else {
-    menu.items.back().detail = item_for(state.words(), "save").detail;  // its key then saves the scene
+    menu.items.back().detail = item_for(say, "save").detail;  // its key then saves the scene
   }
-  menu.items.push_back(item_for(state.words(), "new_deck"));
-  menu.items.push_back(item_for(state.words(), "export_file"));
-  if (!host.writes_pdf_and_films) menu.items.back().label = state.words()("window.export_picture_numbers");
-  menu.items.push_back(item_for(state.words(), "copy_link"));
+  menu.add(item_for(say, "new_deck"));
+  menu.add(item_for(say, "export_file"));
+  if (!host.writes_pdf_and_films) menu.items.back().label = say("window.export_picture_numbers");
+  menu.add(item_for(say, "copy_link"));
   if (host.links_elsewhere && !state.settings.site.empty())
-    menu.items.push_back({state.words()("window.change_site_links"), "",
-                          [](AppState& edited) { edited.window.files.shows_site = true; }});
-  add_shipped_decks(state.words(), menu);
-  if (!state.window.files.recent.empty()) menu.items.push_back({state.words()("window.recent")});
+    menu.add({say("window.change_site_links"), "", assign(&FileUiState::shows_site, true)});
+  add_shipped_decks(say, menu);
+  if (!state.window.files.recent.empty()) menu.add({say("window.recent")});
   for (const fs::path path : state.window.files.recent) {
-    menu.items.push_back({literal(excerpt(path.filename().string(), 60)),
-                          literal(excerpt(path.parent_path().filename().string(), 24)),
-                          send({FileRequest::Kind::open, path.string()})});
+    menu.add({literal(excerpt(path.filename().string(), 60)),
+              literal(excerpt(path.parent_path().filename().string(), 24)),
+              Action(request_file, {FileRequest::Kind::open, path.string()})});
   }
-  if (!state.window.files.drafts.empty()) menu.items.push_back({state.words()("window.drafts")});
-  for (const ListedDraft& draft : state.window.files.drafts) menu.items.push_back(draft_item(draft));
-  if (!state.window.files.drafts.empty()) menu.items.push_back(item_for(state.words(), "delete_drafts"));
+  if (!state.window.files.drafts.empty()) menu.add({say("window.drafts")});
+  for (const ListedDraft& draft : state.window.files.drafts) menu.add(draft_item(draft));
+  if (!state.window.files.drafts.empty()) menu.add(item_for(say, "delete_drafts"));
   return menu;
 }
 
@@ -71,34 +62,33 @@ Menu view_menu(const Words& say, const Settings& settings, const Abilities& host
   for (const auto& [name, palette] : {std::pair{say("window.light"), Palette::light},
                                       {say("window.dark"), Palette::dark},
                                       {say("window.high_contrast"), Palette::contrast}}) {
-    menu.items.push_back(
-        {name, "", [palette](AppState& state) { state.settings.palette = palette; }, palette == settings.palette});
+    menu.add({name, "", assign(&Settings::palette, palette), palette == settings.palette});
   }
-  menu.items.push_back({say("window.text_size")});
+  menu.add({say("window.text_size")});
   for (const float size : kTextSizes) {
-    menu.items.push_back({percent(size), "", [size](AppState& state) { state.settings.text_size = size; },
-                          size == settings.text_size, true});
+    menu.add({percent(size), "", assign(&Settings::text_size, size), size == settings.text_size, true});
   }
   if (!host.has_two_file_dialogs) return menu;
-  menu.items.push_back({say("window.files")});
-  const auto flip = [](AppState& state) { state.settings.own_file_dialog = !state.settings.own_file_dialog; };
-  menu.items.push_back({say("window.always_use_built"), "", flip, settings.own_file_dialog});
+  menu.add({say("window.files")});
+  menu.add({say("window.always_use_built"), "", assign(&Settings::own_file_dialog, !settings.own_file_dialog),
+            settings.own_file_dialog});
   return menu;
 }
 
 Menu present_menu(const AppState& state, const Abilities& host) {
-  Menu menu{{item_for(state.words(), "present")}};
+  const Words& say = state.words();
+  Menu menu{{item_for(say, "present")}};
   if (presenting::current_slide(state) != nullptr) {
-    for (const char* id : {"present_from_start", "check_deck"}) menu.items.push_back(item_for(state.words(), id));
+    for (const char* id : {"present_from_start", "check_deck"}) menu.add(item_for(say, id));
   }
-  menu.items.push_back(item_for(state.words(), "show_deck"));
+  menu.add(item_for(say, "show_deck"));
   menu.items.back().checked = state.deck.shows_panel;
   if (!host.chooses_monitor) {
-    menu.items.push_back({state.words()("window.fills_screen_window")});
+    menu.add({say("window.fills_screen_window")});
   } else {
     add_monitors(menu, state);
   }
-  add_shipped_decks(state.words(), menu);
+  add_shipped_decks(say, menu);
   return menu;
 }
 

@@ -1,6 +1,5 @@
-#include <fmt/ranges.h>
 
-#include "app/views/parts/gain_slider.hpp"
+#include "app/views/parts/heads.hpp"
 #include "app/views/shell/panels.hpp"
 
 namespace llmx {
@@ -31,15 +30,13 @@ const DecidingHeads* draw_group(Canvas& canvas, const Context& context, Rect& ar
     return nullptr;
   }
   const DecidingHeads& found = *group->found;
-  std::vector<std::string> names;
-  names.reserve(found.heads.size());
-  for (const HeadId& head : found.heads) names.push_back(head.name());
+  std::vector<std::string> names = mapped(found.heads, &HeadId::name);
   draw_panel_title(canvas, "group", area, context.say("window.heads_that_decide"),
-                   context.say("common.group.found", {{"heads", fmt::format("{}", fmt::join(names, ", "))}}));
+                   context.say("common.group.found", {{"heads", joined(names, ", ")}}));
   Rect row = area.take_top(22, 8);
-  canvas.text("group/value", row.take_right(32, 4).right_middle(),
-              fmt::format("{:.2f}", context.scene.inputs.interventions.gain(found.heads.front())),
-              {13, {}, Align::right, true});
+  canvas.label("group/value", row.take_right(32, 4),
+               fmt::format("{:.2f}", context.scene.inputs.interventions.gain(found.heads.front())),
+               bold(13, Align::right));
   draw_gain_slider(canvas, "group/gain", row, found.heads, context.state);
   return &found;
 }
@@ -68,9 +65,8 @@ void draw_head_map(Canvas& canvas, const Context& context, Rect area) {
   }
 
   canvas.text("map/heads", legend.centre(), context.say("window.head_pale_quiet"), note);
-  canvas.text("map/first-head", legend.left_middle(), "0", {kSmallText, theme.muted});
-  canvas.text("map/last-head", legend.right_middle(), std::to_string(config.heads - 1),
-              {kSmallText, theme.muted, Align::right});
+  canvas.label("map/first-head", legend, "0", {kSmallText, theme.muted});
+  canvas.label("map/last-head", legend, std::to_string(config.heads - 1), {kSmallText, theme.muted, Align::right});
   const auto gap_for = [](float pitch) { return pitch > 7 ? 2.0F : (pitch > 3.5F ? 1.0F : 0.0F); };
   const float gap = gap_for(std::min(area.w / config.heads, area.h / config.depth()));
   for (int layer = 0; layer < config.depth(); ++layer) {
@@ -78,14 +74,13 @@ void draw_head_map(Canvas& canvas, const Context& context, Rect area) {
       const HeadId head = config.head(layer, index);
       const float gain = context.scene.inputs.interventions.gain(head);
       const Rect cell = area.row(layer, config.depth(), gap).column(index, config.heads, gap);
-      const bool marked = group != nullptr && std::ranges::count(group->heads, head) > 0;
+      const bool marked = group != nullptr && contains(group->heads, head);
       const std::string id = "map/" + head.name();
       canvas.box(
           id, cell,
           {theme.wash(theme.head(index), 0.04F + 0.42F * std::abs(gain)), marked ? theme.ink : Color(), 0, 1.5F});
-      add_click(
-          canvas, id, cell.inset(-gap / 2), [head](AppState& state) { actions::select(state, head); },
-          context.say("window.head_gain", {{"name", head.name()}, {"gain", number(gain)}}))
+      add_click(canvas, id, cell.inset(-gap / 2), Action(actions::select, head),
+                context.say("window.head_gain", {{"name", head.name()}, {"gain", number(gain)}}))
           .highlight = 0;
     }
   }

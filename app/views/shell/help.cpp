@@ -28,14 +28,17 @@ void draw_first_run_hint(Canvas& canvas, const Context& context, const Rect& sta
   canvas.box("invitation", bubble, {theme.accent, {}, 10});
   canvas.control("invitation", bubble);
   Rect area = bubble.inset(14, 10);
-  const auto close = [](AppState& edited) { edited.window.hint = FirstRunHint::none; };
+  const auto close = assign(&WindowState::hint, FirstRunHint::none);
   draw_button(canvas, "invitation/close", {bubble.right() - 32, bubble.y + 6, 26, 26},
               {"", Icon::close, close, {}, "", Button::Look::filled});
   draw_button(canvas, "invitation/begin", area.take_bottom(28),
-              {context.say("common.invitation.begin"), Icon::right, [](AppState& edited) {
-                 edited.scene.inputs.interventions = {};
-                 actions::open_step(edited, kFirstStep);
-               }});
+              button_for(
+                  context, "common.invitation.begin",
+                  [](AppState& edited) {
+                    edited.scene.inputs.interventions = {};
+                    actions::open_step(edited, kFirstStep);
+                  },
+                  Icon::right));
   canvas.paragraph("invitation/text", {area.x, area.y, 228, text_height}, text, style);
 }
 
@@ -47,10 +50,9 @@ void draw_help(Canvas& canvas, const Context& context, const Rect& screen) {
   const bool presenting = context.state.presentation.is_on;
   // A room's screen is low, so its keys stand in two columns.
   const std::size_t rows = presenting ? (keys.size() + 1) / 2 : keys.size();
-  Rect area = draw_dialog(
-      canvas, "help", screen, {presenting ? 760.0F : 900.0F, rows * 26.0F + 82},
-      presenting ? context.say("window.keys") : context.say("window.how_to_explore"),
-      [](AppState& state) { state.scene.view.help = false; }, context.say("labels.close"));
+  Rect area = draw_dialog(canvas, "help", screen, {presenting ? 760.0F : 900.0F, rows * 26.0F + 82},
+                          context.say(presenting ? "window.keys" : "window.how_to_explore"), assign(&View::help, false),
+                          context.say("labels.close"));
   if (!presenting) canvas.paragraph("help/text", area.take_left(area.w * 0.56F, 36), context.say("common.help"), {14});
   for (std::size_t at = 0; at < keys.size(); ++at) {
     const Command& command = keys[at];
@@ -59,9 +61,9 @@ void draw_help(Canvas& canvas, const Context& context, const Rect& screen) {
     const std::string id = "help/" + command.keys[0];
     const Rect cap = row.take_left(presenting ? 44 : 64, 12).inset(0, 1.5F);
     canvas.box(id + "/cap", cap, {theme.backdrop, theme.border, 5});
-    canvas.text(id, cap.centre(), context.say_or("keys.name." + command.keys[0], command.keys[0]),
-                {kSmallText, {}, Align::centre, true});
-    canvas.text(id + "/does", row.left_middle(), context.say("keys." + command.name), {14});
+    canvas.label(id, cap, context.say_or("keys.name." + command.keys[0], command.keys[0]),
+                 bold(kSmallText, Align::centre));
+    canvas.label(id + "/does", row, context.say("keys." + command.name), {14});
   }
 }
 

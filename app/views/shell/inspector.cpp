@@ -1,4 +1,3 @@
-#include <numeric>
 
 #include "app/state/weight_edits.hpp"
 #include "app/views/parts/tensors.hpp"
@@ -40,11 +39,9 @@ void draw_operand(Canvas& canvas, const Context& context, const std::string& id,
 void draw_total(Canvas& canvas, const std::string& id, Rect& area, const std::string& label, double value,
                 bool strong) {
   const Rect row = area.take_top(kTermHeight);
-  canvas.text(id + "/label", row.left_middle(), label,
-              {13, strong ? Color() : canvas.theme.muted, Align::left, strong});
-  canvas.text(id, row.right_middle(),
-              std::abs(value) < 1e5 || std::isinf(value) ? number(value, 4) : short_number(value),
-              {13, {}, Align::right, strong});
+  canvas.label(id + "/label", row, label, {13, strong ? Color() : canvas.theme.muted, Align::left, strong});
+  canvas.label(id, row, std::abs(value) < 1e5 || std::isinf(value) ? number(value, 4) : short_number(value),
+               {13, {}, Align::right, strong});
 }
 
 void draw_term(Canvas& canvas, const Context& context, const Term& term, std::size_t line, Rect row) {
@@ -52,13 +49,12 @@ void draw_term(Canvas& canvas, const Context& context, const Term& term, std::si
   if (line % 2 == 0) canvas.box(id + "/stripe", row.inset(-4, 0), {canvas.theme.backdrop, {}, 3});
   if (term.right) {
     draw_operand(canvas, context, id + "/product", {static_cast<float>(term.value())}, row.take_right(50).moved(3, 0));
-    canvas.text(id + "/equals", row.take_right(10).centre(), "=", {kSmallText, canvas.theme.muted, Align::centre});
+    canvas.label(id + "/equals", row.take_right(10), "=", canvas.note(Align::centre));
     draw_operand(canvas, context, id + "/right", *term.right, row.take_right(50));
-    canvas.text(id + "/times", row.take_right(10).centre(), "×", {kSmallText, canvas.theme.muted, Align::centre});
+    canvas.label(id + "/times", row.take_right(10), "×", canvas.note(Align::centre));
   }
   draw_operand(canvas, context, id + "/left", term.left, row.take_right(50).moved(term.right ? 0 : 3, 0));
-  canvas.text(id + "/token", row.left_middle(), term.label,
-              shortenable({kSmallText, canvas.theme.muted, Align::left, false, row.w}));
+  canvas.label(id + "/token", row, term.label, within(row.w, {kSmallText, canvas.theme.muted}));
 }
 
 void sort_largest_first(std::vector<Term>& terms) {
@@ -111,11 +107,10 @@ void draw_terms_by_head(Canvas& canvas, const Context& context, const Arithmetic
         id + "/label", row.left_middle(),
         context.say("window.head_terms", {{"head", own.head}, {"terms", context.count(std::ssize(own.terms), "term")}}),
         style);
-    canvas.text(id, row.right_middle(), std::abs(own.sum) < 1e4 ? number(own.sum, 4) : short_number(own.sum),
-                {13, style.color, Align::right, true});
+    canvas.label(id, row, std::abs(own.sum) < 1e4 ? number(own.sum, 4) : short_number(own.sum),
+                 bold(13, style.color, Align::right));
     sort_largest_first(own.terms);
-    for (const Term& term :
-         std::span(own.terms).first(std::min(own.terms.size(), std::max<std::size_t>(2, (room - 1) / shown) - 1)))
+    for (const Term& term : first_few(own.terms, std::max<std::size_t>(2, (room - 1) / shown) - 1))
       draw_term(canvas, context, term, line++, area.take_top(kTermHeight));
   }
   if (shown < heads.size())
@@ -144,11 +139,8 @@ void draw_inspector(Canvas& canvas, const Context& context, Rect area) {
   const std::vector<CellRef>& trail = context.scene.view.inspected;
   const CellRef& cell = trail.back();
   Rect heading = area.take_top(26, 4);
-  draw_button(
-      canvas, "inspector/close", heading.take_right(26, 2),
-      button_for(
-          context, "window.close_inspector", [](AppState& state) { state.scene.view.inspected.clear(); }, Icon::close)
-          .styled(Button::Look::plain));
+  draw_button(canvas, "inspector/close", heading.take_right(26, 2),
+              close_button(context, "window.close_inspector", assign(&View::inspected, {})));
   if (trail.size() > 1) {
     const auto back = [config = context.config()](AppState& state) {
       if (state.scene.view.inspected.size() > 1) state.scene.view.inspected.pop_back();
@@ -157,8 +149,7 @@ void draw_inspector(Canvas& canvas, const Context& context, Rect area) {
     draw_button(canvas, "inspector/back", heading.take_right(26),
                 button_for(context, "window.the_number_before", back, Icon::undo).styled(Button::Look::plain));
   }
-  canvas.text("inspector/heading", heading.left_middle(), context.say("inspector.title"),
-              {kSmallText, canvas.theme.accent, Align::left, true});
+  canvas.label("inspector/heading", heading, context.say("inspector.title"), bold(kSmallText, canvas.theme.accent));
   if (context.arithmetic == nullptr) {
     canvas.paragraph("inspector/absent", area, context.say("inspector.absent"), {13, canvas.theme.muted});
     return;
@@ -170,13 +161,12 @@ void draw_inspector(Canvas& canvas, const Context& context, Rect area) {
   if (cell.matrix.head != kAllHeads) place += context.say("window.of_head", {{"head", cell.matrix.head}});
   if (context.config().depth() > 1)
     place += context.say("window.of_layer", {{"layer", context.config().head(cell.matrix.layer, 0).layer_name()}});
-  canvas.text("inspector/title", area.take_top(26).left_middle(), view.title, {18, {}, Align::left, true});
-  area.take_top(canvas.paragraph("inspector/place", area, place, {13, canvas.theme.muted}), 6);
-  area.take_top(canvas.paragraph("inspector/rule", area, context.say("inspector." + arithmetic.rule), {14}), 10);
+  canvas.label("inspector/title", area.take_top(26), view.title, bold(18));
+  canvas.take_paragraph("inspector/place", area, 6, place, {13, canvas.theme.muted});
+  canvas.take_paragraph("inspector/rule", area, 10, context.say("inspector." + arithmetic.rule), {14});
   if (!arithmetic.terms.empty()) {
     const float hint = canvas.paragraph_height(area.w, context.say("inspector.hint"), {});
-    canvas.paragraph("inspector/hint", area.take_bottom(hint, 4), context.say("inspector.hint"),
-                     {kSmallText, canvas.theme.muted});
+    canvas.paragraph("inspector/hint", area.take_bottom(hint, 4), context.say("inspector.hint"), canvas.note());
     draw_terms(canvas, context, arithmetic, area);
   }
   draw_total(canvas, "inspector/result", area, context.say("window.this_number"), arithmetic.result, true);

@@ -6,16 +6,11 @@
 namespace llmx {
 namespace {
 
-Action open(const std::string& source) {
-  return [source](AppState& state) { actions::open_source(state, source); };
-}
+Action open(const std::string& source) { return Action(actions::open_source, source); }
 
 void ask_to_remove_models(AppState& state) {
-  state.window.files.confirmation = std::make_shared<const Confirmation>(
-      Confirmation{state.words().plain("window.remove_downloaded_models"),
-                   state.words().plain("window.frees_browser_storage"),
-                   {{"remove", state.words().plain("window.remove_them"),
-                     [](AppState& edited) { edited.effects.emplace_back(RemoveModels()); }}}});
+  state.ask("window.remove_downloaded_models", state.words().plain("window.frees_browser_storage"),
+            {{"remove", "window.remove_them", [](AppState& edited) { edited.effects.emplace_back(RemoveModels()); }}});
 }
 
 /// As pasted from a file manager or a browser.
@@ -30,9 +25,9 @@ std::string clean_source(std::string source) {
 
 void add_words(const Words& say, Menu& menu, const sandbox::WordClass& word_class,
                const std::function<Action(const std::string&)>& use, const std::string& current = "") {
-  menu.items.push_back({say(fmt::format("window.words.{}", word_class.name))});
+  menu.add({say(fmt::format("window.words.{}", word_class.name))});
   for (const std::string_view word : word_class.words) {
-    menu.items.push_back({literal(word), "", use(std::string(word)), word == current, true});
+    menu.add({literal(word), "", use(std::string(word)), word == current, true});
   }
 }
 
@@ -63,36 +58,34 @@ std::string model_name(const Words& say, const std::string& source) {
 }
 
 Menu model_menu(const AppState& state, const Abilities& host, const std::vector<CachedModel>& downloaded) {
+  const Words& say = state.words();
   Menu menu;
-  menu.items.push_back({state.words()("window.worked"), state.words()("window.constructed_check_paper"),
-                        open(worked::kSource), state.scene.inputs.model.is_worked()});
+  menu.add({say("window.worked"), say("window.constructed_check_paper"), open(worked::kSource),
+            state.scene.inputs.model.is_worked()});
   const WeightEdits& own = state.window.own_weights;
   if (state.scene.inputs.model.is_worked() && !own.empty() && state.scene.inputs.model.edits != own)
-    menu.items.push_back({state.words()("window.worked_my_weights"), state.words().count(std::ssize(own), "edit"),
-                          [own](AppState& edited) { edited.scene.inputs.model.edits = own; }});
-  menu.items.push_back({state.words()("window.sandbox"), state.words()("window.trained_here_seconds"),
-                        open(kSandboxSource), state.scene.inputs.model.is_sandbox()});
+    menu.add({say("window.worked_my_weights"), say.count(std::ssize(own), "edit"),
+              [own](AppState& edited) { edited.scene.inputs.model.edits = own; }});
+  menu.add({say("window.sandbox"), say("window.trained_here_seconds"), open(kSandboxSource),
+            state.scene.inputs.model.is_sandbox()});
   for (std::string_view kind; const KnownModel& known : kKnownModels) {
-    if (std::exchange(kind, known.kind) != known.kind)
-      menu.items.push_back({state.words()(std::string("window.models.") + known.kind)});
-    const bool is_here = std::ranges::count(downloaded, known.id, &CachedModel::id) > 0;
-    menu.items.push_back({known.name,
-                          is_here ? state.words()("window.on_this_computer")
-                                  : state.words()("window.mb_download", {{"megabytes", known.megabytes}}),
-                          open(known.id), state.scene.inputs.model.source == known.id});
+    if (std::exchange(kind, known.kind) != known.kind) menu.add({say(std::string("window.models.") + known.kind)});
+    const bool is_here = contains(downloaded, known.id, &CachedModel::id);
+    menu.add({known.name,
+              is_here ? say("window.on_this_computer") : say("window.mb_download", {{"megabytes", known.megabytes}}),
+              open(known.id), state.scene.inputs.model.source == known.id});
   }
   for (bool is_first = true; const CachedModel& other : downloaded) {
     if (find_known_model(other.id) != nullptr) continue;
     if (std::exchange(is_first, false))
-      menu.items.push_back(
-          {host.has_folders ? state.words()("window.also_hugging_face") : state.words()("window.also_browser")});
-    menu.items.push_back({literal(excerpt(other.id, 60)), file_size_text(other.bytes), open(other.id),
-                          state.scene.inputs.model.source == other.id});
+      menu.add({say(host.has_folders ? "window.also_hugging_face" : "window.also_browser")});
+    menu.add({literal(excerpt(other.id, 60)), file_size_text(other.bytes), open(other.id),
+              state.scene.inputs.model.source == other.id});
   }
-  menu.prompt = state.words()("window.folder_hugging_face");
+  menu.prompt = say("window.folder_hugging_face");
   if (!host.has_folders) {
-    menu.items.push_back({state.words()("window.remove_models"), "", ask_to_remove_models});
-    menu.prompt = state.words()("window.id_hub_site");
+    menu.add({say("window.remove_models"), "", ask_to_remove_models});
+    menu.prompt = say("window.id_hub_site");
   }
   menu.on_submit = [](const std::string& typed) {
     return clean_source(typed).empty() ? Action() : open(clean_source(typed));
@@ -101,11 +94,12 @@ Menu model_menu(const AppState& state, const Abilities& host, const std::vector<
 }
 
 Menu example_menu(const AppState& state, const ModelPtr& model) {
+  const Words& say = state.words();
   Menu menu;
   if (!model) return menu;
   for (const Example& example : model->worked ? kWorkedExamples : examples_for(lab::reader_of(*model))) {
     const std::optional<HeadId> head = model->name == kBertSource ? example.head_of_bert : std::nullopt;
-    const std::string asks = state.words()(std::string("window.example.") + example.asks);
+    const std::string asks = say(std::string("window.example.") + example.asks);
     const auto use = [input = example_input(*model, example, state.scene.inputs.input.bos, TextOrigin::listed),
                       head](AppState& edited) {
       actions::set_text(edited, input.text, input.origin);
@@ -114,54 +108,49 @@ Menu example_menu(const AppState& state, const ModelPtr& model) {
       actions::select(edited, *head);
       actions::seek(edited, edited.lesson->end_of("views"));
     };
-    menu.items.push_back(
-        {literal(example.text),
-         head ? state.words()("window.example_in_head", {{"asks", Markup(asks)}, {"head", head->name()}}) : asks, use,
-         example.text == state.scene.inputs.input.text});
+    menu.add({literal(example.text),
+              head ? say("window.example_in_head", {{"asks", Markup(asks)}, {"head", head->name()}}) : asks, use,
+              example.text == state.scene.inputs.input.text});
   }
   if (!state.window.own_text.empty()) {
-    menu.items.push_back({literal(state.window.own_text), state.words()("window.your_own"),
-                          [](AppState& edited) { actions::set_text(edited, edited.window.own_text, TextOrigin::user); },
-                          state.window.own_text == state.scene.inputs.input.text});
+    menu.add({literal(state.window.own_text), say("window.your_own"),
+              Action(actions::set_text, state.window.own_text, TextOrigin::user),
+              state.window.own_text == state.scene.inputs.input.text});
   }
   if (!model->sandbox && model->config().is_causal(0) && model->vocabulary.begin_token) {
-    menu.items.push_back({state.words()("window.input")});
-    menu.items.push_back({state.words()("window.put_beginning_text"), "",
-                          [](AppState& edited) { edited.scene.inputs.input.bos = !edited.scene.inputs.input.bos; },
-                          state.scene.inputs.input.bos});
+    menu.add({say("window.input")});
+    menu.add({say("window.put_beginning_text"), "", assign(&Input::bos, !state.scene.inputs.input.bos),
+              state.scene.inputs.input.bos});
   }
   return menu;
 }
 
 Menu preset_menu(const AppState& state) {
+  const Words& say = state.words();
   const sandbox::Recipe now = state.scene.inputs.model.recipe;
-  Menu menu{{{state.words()("window.train_in_seconds")}}};
+  Menu menu{{{say("window.train_in_seconds")}}};
   for (const Preset& preset : kPresets) {
-    if (preset.shapes_only && !(&preset - 1)->shapes_only)
-      menu.items.push_back({state.words()("window.their_shapes_random")});
+    if (preset.shapes_only && !(&preset - 1)->shapes_only) menu.add({say("window.their_shapes_random")});
     std::string sizes = fmt::format("{} × {} = {}", preset.heads, preset.d_k, preset.heads * preset.d_k);
     if (preset.heads * preset.d_k != preset.d_model) sizes += fmt::format(" → {}", preset.d_model);
     const bool current = state.scene.inputs.model.is_sandbox() && now.heads == preset.heads && now.d_k == preset.d_k &&
                          now.d_model == preset.d_model && now.layers == preset.layers;
-    menu.items.push_back({state.words()(std::string("window.preset.") + preset.name), sizes,
-                          [preset](AppState& edited) { actions::apply_preset(edited, preset); }, current});
+    menu.add({say(std::string("window.preset.") + preset.name), sizes, Action(actions::apply_preset, preset), current});
     if (preset.real_model != nullptr)
-      menu.items.push_back({"      " + state.words()("window.open_real",
-                                                     {{"model", Markup(model_name(state.words(), preset.real_model))}}),
-                            "", open(preset.real_model)});
+      menu.add({"      " + say("window.open_real", {{"model", Markup(model_name(say, preset.real_model))}}), "",
+                open(preset.real_model)});
   }
   if (!state.scene.inputs.model.is_sandbox()) return menu;
   const auto vary = [&](const std::string& title, int sandbox::Recipe::* field, int first, int last) {
-    menu.items.push_back({title});
+    menu.add({title});
     for (int value = first; value <= last; ++value) {
       sandbox::Recipe recipe = now;
       recipe.*field = value;
-      menu.items.push_back({std::to_string(value), "", [recipe](AppState& edited) { actions::resize(edited, recipe); },
-                            recipe == now, true});
+      menu.add({std::to_string(value), "", Action(actions::resize, recipe), recipe == now, true});
     }
   };
-  vary(state.words()("window.blocks"), &sandbox::Recipe::layers, 1, sandbox::kMaxLayers);
-  vary(state.words()("window.seed_another_one"), &sandbox::Recipe::seed, 0, 7);
+  vary(say("window.blocks"), &sandbox::Recipe::layers, 1, sandbox::kMaxLayers);
+  vary(say("window.seed_another_one"), &sandbox::Recipe::seed, 0, 7);
   return menu;
 }
 
@@ -178,14 +167,13 @@ Menu word_menu(const Words& say, const std::shared_ptr<const Run>& run, std::siz
   menu.prompt = say("window.another_word_then");
   menu.on_submit = swap;
   if (config.output == Output::masked_token && config.mask_token && !token.special)
-    menu.items.push_back({say("window.mask_this_word"), say("window.first_mask_one"),
-                          swap(run->model->vocabulary.token_text(*config.mask_token))});
+    menu.add({say("window.mask_this_word"), say("window.first_mask_one"),
+              swap(run->model->vocabulary.token_text(*config.mask_token))});
   if (!run->model->sandbox && !run->model->worked) return menu;
 
-  if (token.unknown) menu.items.push_back({say("window.model_does_not"), "", open(kKnownModels[0].id)});
+  if (token.unknown) menu.add({say("window.model_does_not"), "", open(kKnownModels[0].id)});
   for (const sandbox::WordClass& word_class : word_classes_of(*run->model)) {
-    if (token.unknown || std::ranges::count(word_class.words, token.label) > 0)
-      add_words(say, menu, word_class, swap, token.label);
+    if (token.unknown || contains(word_class.words, token.label)) add_words(say, menu, word_class, swap, token.label);
   }
   return menu;
 }
@@ -193,11 +181,10 @@ Menu word_menu(const Words& say, const std::shared_ptr<const Run>& run, std::siz
 Menu playback_menu(const Words& say, const Settings& settings) {
   Menu menu{{{say("window.speed")}}};
   for (const float speed : {0.5F, 0.75F, 1.0F, 1.5F, 2.0F, 3.0F}) {
-    menu.items.push_back({fmt::format("{}×", speed), "", [speed](AppState& state) { state.settings.speed = speed; },
-                          speed == settings.speed, true});
+    menu.add({fmt::format("{}×", speed), "", assign(&Settings::speed, speed), speed == settings.speed, true});
   }
-  const auto flip = [](AppState& state) { state.settings.reduced_motion = !state.settings.reduced_motion; };
-  menu.items.push_back({say("window.reduce_motion"), say("window.still_pictures_only"), flip, settings.reduced_motion});
+  menu.add({say("window.reduce_motion"), say("window.still_pictures_only"),
+            assign(&Settings::reduced_motion, !settings.reduced_motion), settings.reduced_motion});
   return menu;
 }
 

@@ -1,6 +1,6 @@
 #include "app/state/weight_edits.hpp"
 #include "app/views/parts/plot.hpp"
-#include "app/views/parts/training.hpp"
+#include "app/views/parts/toolbar.hpp"
 #include "app/views/shell/panels.hpp"
 
 namespace llmx {
@@ -18,7 +18,7 @@ void draw_training(Canvas& canvas, const Context& context, const sandbox::Histor
               button_for(context, "window.cancel", set_training(Training::withheld)));
   const std::string loss =
       history.losses.empty() ? "" : context.say("window.loss_lower_better", {{"loss", number(history.losses.back())}});
-  canvas.text("training/loss", area.take_bottom(18, 4).left_middle(), loss, {13});
+  canvas.label("training/loss", area.take_bottom(18, 4), loss, {13});
   Stage stage{context, canvas, canvas.theme, area, context.scene.moment};
   const Plot plot(stage, "training/plot", area,
                   {context.say("labels.step"), 0, static_cast<float>(history.recipe.steps)},
@@ -30,7 +30,7 @@ void draw_untrained(Canvas& canvas, const Context& context, Rect area) {
   const bool dragging = context.scene.inputs.model.training == Training::previewing;
   draw_panel_title(canvas, "untrained", area, context.say("window.untrained"), context.say("window.random_weights"));
   const char* entry = dragging && context.results.model.is_quick ? "common.untrained.quick" : "common.untrained";
-  area.take_top(canvas.paragraph("untrained/about", area, context.say(entry), {13}), 12);
+  canvas.take_paragraph("untrained/about", area, 12, context.say(entry), {13});
   if (!context.results.model.seconds_to_train) return;
   draw_button(canvas, "train", area.take_top(32, 6), train_button(context));
   const Config& config = context.config();
@@ -38,7 +38,7 @@ void draw_untrained(Canvas& canvas, const Context& context, Rect area) {
     if (preset.real_model == nullptr || preset.heads != config.heads || preset.d_model != config.d_model) continue;
     draw_button(canvas, "open-real", area.take_top(30),
                 {context.say("window.open_the_real", {{"model", Markup(model_name(context, preset.real_model))}}),
-                 Icon::none, [preset](AppState& state) { actions::open_source(state, preset.real_model); }});
+                 Icon::none, Action(actions::open_source, preset.real_model)});
   }
 }
 
@@ -49,9 +49,7 @@ void draw_skill(Canvas& canvas, const Context& context, int skill, float now, fl
   const bool altered = context.run().interventions != Interventions();
   const sandbox::HeadRole* role =
       context.results[kRoles] ? sandbox::head_for_skill(*context.results[kRoles], skill) : nullptr;
-  Action demonstrate;
-  if (role != nullptr)
-    demonstrate = [role = *role, skill](AppState& state) { actions::demonstrate(state, role, skill); };
+  const Action demonstrate = role != nullptr ? Action(actions::demonstrate, *role, skill) : Action();
   add_click(canvas, id, row.inset(-5, 1), demonstrate,
             context.say("window.guessing_scores",
                         {{"skill", Markup(skill_title(context, skill))},
@@ -61,8 +59,8 @@ void draw_skill(Canvas& canvas, const Context& context, int skill, float now, fl
 
   row = row.at_most(row.w, 32);
   const Rect top = row.take_top(18, 1);
-  canvas.text(id + "/name", top.left_middle(), skill_title(context, skill), {13});
-  const Rect value = canvas.text(id + "/value", top.right_middle(), percent(now), {13, {}, Align::right, true});
+  canvas.label(id + "/name", top, skill_title(context, skill), {13});
+  const Rect value = canvas.label(id + "/value", top, percent(now), bold(13, Align::right));
   if (altered)
     canvas.text(id + "/plain", {value.x - 5, top.mid_y()}, percent(before) + " →",
                 {kSmallText, theme.muted, Align::right});
@@ -78,12 +76,12 @@ void draw_skills(Canvas& canvas, const Context& context, Rect area) {
   canvas.figure({"skills", context.say("window.skills"), area});
   draw_panel_title(canvas, "skills", area, context.say("window.skills"),
                    context.say("window.on_unseen_sentences", {{"count", grouped(sandbox::kTestSentences)}}));
-  const Rect key = canvas.text("skills/chance", {area.right(), top + 12}, context.say("window.chance"),
-                               {kSmallText, canvas.theme.muted, Align::right});
+  const Rect key =
+      canvas.text("skills/chance", {area.right(), top + 12}, context.say("window.chance"), canvas.note(Align::right));
   canvas.box("skills/chance-mark", Rect::around({key.x - 6, key.mid_y()}, 2, 13), {canvas.theme.ink});
   if (!results[kSkills] || !results[kPlainSkills]) {
-    canvas.text("skills/waiting", area.centre(), context.say_waiting("common.measuring"),
-                {13, canvas.theme.muted, Align::centre});
+    canvas.label("skills/waiting", area, context.say_waiting("common.measuring"),
+                 {13, canvas.theme.muted, Align::centre});
     return;
   }
   for (int skill = 0; skill < sandbox::kSkillCount; ++skill) {
@@ -97,12 +95,19 @@ void draw_worked_panel(Canvas& canvas, const Context& context, Rect area) {
   draw_button(canvas, "worked/restore", area.take_bottom(28, 4),
               {.label = edits > 0 ? context.say("window.take_back", {{"edits", context.count(edits, "edit")}})
                                   : context.say("window.no_weight_edited"),
-               .action = edits > 0 ? [](AppState& state) { set_weight_edits(state, {}); } : Action()});
+               .action = edits > 0 ? Action(set_weight_edits, {}) : Action()});
   draw_panel_title(canvas, "worked", area, context.say("worked.panel.title"), context.say("worked.panel.subtitle"));
   canvas.paragraph("worked/about", area, context.say("worked.panel.text"), {13});
 }
 
 }  // namespace
+
+void take_reset_button(Canvas& canvas, const Context& context, Rect& area) {
+  const auto reset = [](AppState& state) { state.scene.inputs.interventions.reset_gains(); };
+  const bool is_damped = !context.scene.inputs.interventions.gains().empty();
+  draw_button(canvas, "reset", area.take_bottom(28, 8),
+              button_for(context, "labels.reset_all_heads", is_damped ? reset : Action()));
+}
 
 void draw_model_panel(Canvas& canvas, const Context& context, Rect area) {
   const auto& history = context.run().model->sandbox;
@@ -114,10 +119,7 @@ void draw_model_panel(Canvas& canvas, const Context& context, Rect area) {
     }
     return;
   }
-  const bool damped = !context.scene.inputs.interventions.gains().empty();
-  draw_button(canvas, "reset", area.take_bottom(28, 8),
-              button_for(context, "labels.reset_all_heads",
-                         damped ? [](AppState& state) { state.scene.inputs.interventions.reset_gains(); } : Action()));
+  take_reset_button(canvas, context, area);
   if (history) {
     draw_skills(canvas, context, area);
   } else if (context.run().model->worked) {

@@ -1,7 +1,6 @@
-#include "app/views/shell/next_field.hpp"
-
 #include "app/state/lab/lab_actions.hpp"
 #include "app/state/presenting.hpp"
+#include "app/views/shell/screen.hpp"
 
 namespace llmx {
 namespace {
@@ -34,10 +33,7 @@ std::vector<std::string> columns_on_screen(const lab::PromptSet& prompts, const 
       if (id == box.id || cell != drawing.controls.end()) by_place[id == box.id ? box.rect.x : cell->rect.x] = column;
     }
   }
-  std::vector<std::string> columns;
-  columns.reserve(by_place.size());
-  for (const auto& [place, column] : by_place) columns.push_back(column);
-  return columns;
+  return mapped(by_place, &decltype(by_place)::value_type::second);
 }
 
 /// After the last cell comes a new row.
@@ -60,7 +56,7 @@ Action next_deck_field(const Slide& slide, const std::string& id, int direction)
   const std::array<std::string, 4> ids = {"deck/name", "deck/title", slide.plain ? "deck/text" : "deck/notes",
                                           slide.plain ? "deck/notes" : "deck/caption"};
   const Index next = std::ranges::find(ids, id) - ids.begin() + direction;
-  return std::ranges::count(ids, id) > 0 && next >= 0 && next < std::ssize(ids) ? type_in(ids.at(next)) : Action();
+  return contains(ids, id) && next >= 0 && next < std::ssize(ids) ? type_in(ids.at(next)) : Action();
 }
 
 }  // namespace

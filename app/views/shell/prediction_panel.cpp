@@ -5,7 +5,6 @@ namespace llmx {
 namespace {
 
 void draw_writing_buttons(Canvas& canvas, const Context& context, const Rect& row) {
-  const Run& run = context.run();
   const bool writes = context.state.playback.writing.has_value();
   const Action toggle = [writes](AppState& state) {
     state.playback.writing = writes ? std::nullopt : std::optional(1.0F);
@@ -16,11 +15,9 @@ void draw_writing_buttons(Canvas& canvas, const Context& context, const Rect& ro
     state.playback.writing = 0;
   };
   draw_button(canvas, "write", row.column(0, 2, 6),
-              {writes ? context.say("window.pause") : context.say("window.write_on"),
-               writes ? Icon::pause : Icon::play,
-               writes || actions::can_write_on(run) ? toggle : Action(),
-               {},
-               context.say("window.take_top_word")});
+              button_for(context, writes ? "window.pause" : "window.write_on",
+                         writes || actions::can_write_on(context.run()) ? toggle : Action(),
+                         writes ? Icon::pause : Icon::play));
   draw_button(canvas, "write-anew", row.column(1, 2, 6), button_for(context, "window.from_the_start", restart));
 }
 
@@ -30,7 +27,7 @@ std::vector<TokenId> tokens_to_show(const Run& run, std::size_t count) {
   if (run.prediction.top.empty()) return {};
   std::vector<TokenId> ids{run.prediction.top[0].id};
   const auto offer = [&](TokenId id) {
-    if (ids.size() < count && std::ranges::count(ids, id) == 0) ids.push_back(id);
+    if (ids.size() < count && !contains(ids, id)) ids.push_back(id);
   };
   offer(run.plain_prediction.top[0].id);
   for (const Candidate& candidate : run.prediction.top) offer(candidate.id);
@@ -39,8 +36,8 @@ std::vector<TokenId> tokens_to_show(const Run& run, std::size_t count) {
 
 void draw_panel_title(Canvas& canvas, const std::string& id, Rect& area, const std::string& title,
                       const std::string& subtitle) {
-  canvas.text(id + "/title", area.take_top(24).left_middle(), title, {16, {}, Align::left, true, area.w});
-  area.take_top(canvas.paragraph(id + "/subtitle", area, subtitle, {kSmallText, canvas.theme.muted}), 6);
+  canvas.label(id + "/title", area.take_top(24), title, {16, {}, Align::left, true, area.w});
+  canvas.take_paragraph(id + "/subtitle", area, 6, subtitle, canvas.note());
 }
 
 void draw_prediction_panel(Canvas& canvas, const Context& context, Rect area) {
@@ -83,11 +80,11 @@ void draw_prediction_panel(Canvas& canvas, const Context& context, Rect area) {
                            {"before", number(100 * before)},
                            {"click", Markup(can_take ? "\n" + context.say("window.click_put_text") : "")}}));
 
-    canvas.text(id + "/token", row.take_left(name_width, 3).left_middle(), literal(context.word(ids[rank])),
-                shortenable({14, {}, Align::left, rank == 0, name_width}));
+    canvas.label(id + "/token", row.take_left(name_width, 3), literal(context.word(ids[rank])),
+                 within(name_width, {14, {}, Align::left, rank == 0}));
     const Rect figures = row.take_right(38, 6);
     const float shift = altered ? 6.5F : 0;
-    canvas.text(id + "/value", {figures.right(), figures.mid_y() - shift}, percent(now), {13, {}, Align::right, true});
+    canvas.text(id + "/value", {figures.right(), figures.mid_y() - shift}, percent(now), bold(13, Align::right));
     if (altered)
       canvas.text(id + "/plain", {figures.right(), figures.mid_y() + 7}, percent(before),
                   {kSmallText, theme.muted, Align::right});

@@ -1,6 +1,6 @@
 #include "app/views/shell/screen.hpp"
 
-#include "app/drawing/magnify.hpp"
+#include "app/drawing/transforms.hpp"
 #include "app/state/deck_editing.hpp"
 #include "app/state/guide.hpp"
 #include "app/state/presenting.hpp"
@@ -42,19 +42,19 @@ void draw_prose(Canvas& canvas, const Context& context, const Rect& area, float 
   canvas.append(magnified(std::move(small.drawing), factor, {area.x, area.y}));
 }
 
+bool shows_code_or_inspector(const Context& context) {
+  const View& view = context.scene.view;
+  return context.results.run && (view.code || (!view.inspected.empty() && !view.lesson_folded));
+}
+
 void draw_lesson_side(Canvas& canvas, const Context& context, const Rect& panel, float prose_factor) {
   const View& view = context.scene.view;
-  if (context.results.run && (view.code || (!view.inspected.empty() && !view.lesson_folded))) {
-    draw_panel(canvas, "lesson/card", panel);
-    return (view.code ? draw_code_panel : draw_inspector)(canvas, context, panel.inset(15, 10));
-  }
-  if (context.state.deck.shows_panel) {
-    draw_panel(canvas, "lesson/card", panel);
-    return draw_deck_panel(canvas, context, panel.inset(15, 10));
-  }
+  const auto card = [&] { return draw_panel(canvas, "lesson/card", panel); };
+  if (shows_code_or_inspector(context)) return (view.code ? draw_code_panel : draw_inspector)(canvas, context, card());
+  if (context.state.deck.shows_panel) return draw_deck_panel(canvas, context, card());
   if (!view.lesson_folded) {
-    draw_panel(canvas, "lesson/card", panel);
-    if (context.results.run) draw_prose(canvas, context, panel.inset(15, 10), prose_factor);
+    const Rect inside = card();
+    if (context.results.run) draw_prose(canvas, context, inside, prose_factor);
   }
   draw_fold(canvas, context, "fold-lesson", context.say("window.lesson"), panel, &View::lesson_folded, true);
 }
@@ -62,14 +62,14 @@ void draw_lesson_side(Canvas& canvas, const Context& context, const Rect& panel,
 void draw_results_side(Canvas& canvas, const Context& context, const Rect& panel) {
   if (!context.scene.view.results_folded) {
     Rect lower = panel;
-    const Rect upper = lower.take_top(std::round(panel.h * 0.43F), kPanelGap);
-    draw_panel(canvas, "prediction/card", upper);
-    draw_panel(canvas, "model/card", lower);
+    const Rect upper =
+        draw_panel(canvas, "prediction/card", lower.take_top(std::round(panel.h * 0.43F), kPanelGap), {14, 10});
+    lower = draw_panel(canvas, "model/card", lower, {14, 10});
     if (context.results.run) {
-      draw_prediction_panel(canvas, context, upper.inset(14, 10));
+      draw_prediction_panel(canvas, context, upper);
       const auto& history = context.run().model->sandbox;
       const bool offers_ways = context.scene.shows_map() && (!history || history->trained());
-      (offers_ways ? draw_ways_on : draw_model_panel)(canvas, context, lower.inset(14, 10));
+      (offers_ways ? draw_ways_on : draw_model_panel)(canvas, context, lower);
     }
   }
   draw_fold(canvas, context, "fold-results", context.say("window.prediction"), panel, &View::results_folded, false);
@@ -83,13 +83,9 @@ bool is_at_prepared_place(const AppState& state) {
 }
 
 void draw_plain_slide_view(Canvas& canvas, const Context& context, Rect area) {
-  if (context.state.deck.shows_panel) {
-    const Rect panel = area.take_left(304, kPanelGap);
-    draw_panel(canvas, "lesson/card", panel);
-    draw_deck_panel(canvas, context, panel.inset(15, 10));
-  }
-  draw_panel(canvas, "stage", area);
-  area = area.inset(12, 10);
+  if (context.state.deck.shows_panel)
+    draw_deck_panel(canvas, context, draw_panel(canvas, "lesson/card", area.take_left(304, kPanelGap)));
+  area = draw_panel(canvas, "stage", area, {12, 10});
   draw_banner(canvas, context, area);
   const Rect advice = area.take_bottom(24, 6);
   const float factor = std::min(area.w / kPreviewSize.x, area.h / kPreviewSize.y);
@@ -104,8 +100,8 @@ void draw_plain_slide_view(Canvas& canvas, const Context& context, Rect area) {
                      as(Role::paragraph, {kSmallText, canvas.theme.warning, Align::centre}));
     return;
   }
-  canvas.text("slide/advice", advice.centre(), context.say(fits ? "common.slide.advice" : "common.slide.too_long"),
-              as(Role::paragraph, {14, fits ? canvas.theme.muted : canvas.theme.warning, Align::centre}));
+  canvas.label("slide/advice", advice, context.say(fits ? "common.slide.advice" : "common.slide.too_long"),
+               as(Role::paragraph, {14, fits ? canvas.theme.muted : canvas.theme.warning, Align::centre}));
 }
 
 void draw_lesson_view(Canvas& canvas, const Context& context, Rect area, float prose_factor) {
@@ -117,9 +113,7 @@ void draw_lesson_view(Canvas& canvas, const Context& context, Rect area, float p
   const float lesson_width =
       view.lesson_folded && !context.state.deck.shows_panel ? kFoldedWidth : std::round(mix(262, 304, wide));
   // The map has no narration, but the panels that take its place open there too.
-  const bool has_left_panel = !shows_map || context.state.deck.shows_panel ||
-                              (context.results.run && (view.code || (!view.inspected.empty() && !view.lesson_folded)));
-  if (has_left_panel)
+  if (!shows_map || context.state.deck.shows_panel || shows_code_or_inspector(context))
     draw_lesson_side(canvas, context, area.take_left(view.code ? kCodeWidth : lesson_width, kPanelGap), prose_factor);
   // The comparison is about other models, and beside the code a narrow window has room only for the stage.
   if (!context.scene.compare() && (!view.code || width >= 1500)) {

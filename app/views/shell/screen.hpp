@@ -21,4 +21,8 @@ Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer,
 /// A small box of text near the pointer.
 Drawing draw_tooltip(const std::string& markup, const Theme& theme, TextMeasurer& measurer, Vec2 pointer, Vec2 size);
 
+/// What Tab does while a field is typed in: the keyboard goes to the next cell of the prompts or field of the deck, or
+/// with a `direction` of −1 to the one before. Where there is no other, it stays, so that no letter becomes a command.
+Action next_field(const AppState& state, const Results& results, const Drawing& drawing, int direction);
+
 }  // namespace llmx

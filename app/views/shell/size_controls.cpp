@@ -20,7 +20,6 @@ int nearest_stop(float value) {
 }
 
 void draw_size(Canvas& canvas, const Context& context, const Size& size, int value, bool enabled, Rect area) {
-  const Theme& theme = canvas.theme;
   const std::string id = std::string("size/") + size.id;
   Rect top = area.take_top(area.h / 2).inset(6, 0);
   const auto set = [size](int to, Training training) -> Action {
@@ -32,9 +31,8 @@ void draw_size(Canvas& canvas, const Context& context, const Size& size, int val
       actions::resize(state, recipe);
     };
   };
-  const Rect shown =
-      canvas.text(id + "/value", top.right_middle(), std::to_string(value), {14, {}, Align::right, true});
-  const Rect label = canvas.text(id + "/label", top.left_middle(), size.label, {14, theme.muted});
+  const Rect shown = canvas.label(id + "/value", top, std::to_string(value), bold(14, Align::right));
+  const Rect label = canvas.label(id + "/label", top, size.label, {14, canvas.theme.muted});
   set_tooltip(canvas.control(id + "/label", label), size.explanation);
 
   const bool is_sandbox = context.scene.inputs.model.is_sandbox();
@@ -62,7 +60,7 @@ void draw_size(Canvas& canvas, const Context& context, const Size& size, int val
                  enabled ? Icon::unlocked : Icon::locked,
                  toggle,
                  {},
-                 enabled ? context.say("window.lock_d_model") : context.say("window.follows_d_model"),
+                 context.say(enabled ? "window.lock_d_model" : "window.follows_d_model"),
                  Button::Look::plain});
   }
 
@@ -78,7 +76,7 @@ void draw_size(Canvas& canvas, const Context& context, const Size& size, int val
       if (state.scene.shows_map() && state.scene.map()->camera.part == MapPart::whole) map_actions::fly_to(state, {});
     };
   } else {
-    slider.tooltip = is_sandbox ? context.say("window.open_lock_set") : context.say("window.model_sizes_fixed");
+    slider.tooltip = context.say(is_sandbox ? "window.open_lock_set" : "window.model_sizes_fixed");
   }
   draw_slider(canvas, id, area, slider);
 }
@@ -121,17 +119,16 @@ void draw_size_controls(Canvas& canvas, const Context& context, Rect area) {
                 button_for(context, "window.presets", {}, Icon::down)
                     .opening([state] { return preset_menu(state); })
                     .styled(Button::Look::outlined, kSmallText));
-    canvas.text("size/state", buttons.left_middle(), context.say("window.size." + status),
-                {13, status == "trained" ? canvas.theme.good : canvas.theme.warning, Align::left, true});
+    canvas.label("size/state", buttons, context.say("window.size." + status),
+                 bold(13, status == "trained" ? canvas.theme.good : canvas.theme.warning));
   } else {
-    draw_button(canvas, "to-sandbox", buttons, button_for(context, "window.back_sandbox", [](AppState& edited) {
-                                                 actions::open_source(edited, kSandboxSource);
-                                               }).styled(Button::Look::outlined, kSmallText));
+    draw_button(canvas, "to-sandbox", buttons,
+                button_for(context, "window.back_sandbox", Action(actions::open_source, kSandboxSource))
+                    .styled(Button::Look::outlined, kSmallText));
   }
   if (model)
-    canvas.text("size/parameters", summary.row(1, 2, 3).left_middle(),
-                context.say("window.parameters", {{"count", grouped(count_parameters(config))}}),
-                {kSmallText, canvas.theme.muted});
+    canvas.label("size/parameters", summary.row(1, 2, 3),
+                 context.say("window.parameters", {{"count", grouped(count_parameters(config))}}), canvas.note());
 }
 
 }  // namespace llmx

@@ -10,6 +10,7 @@ namespace llmx {
 namespace {
 
 Menu cue_menu(const AppState& state, const Scene& shown) {
+  const Words& say = state.words();
   const Scene prepared = decks::prepared_state(state);
   const Cue change = cue_between(prepared, shown);
   // Every kind of click also makes the changes that are on screen, which adding it would otherwise take back.
@@ -18,45 +19,41 @@ Menu cue_menu(const AppState& state, const Scene& shown) {
     cue.quiz = own.quiz;
     cue.caption = own.caption;
     if (own.moment) std::tie(cue.moment, cue.map) = std::tie(own.moment, own.map);
-    return [cue](AppState& edited) { decks::add_cue(edited, cue); };
+    return Action(decks::add_cue, cue);
   };
   Menu menu;
   if (change == Cue()) {
-    menu.items.push_back({state.words()("deck.script_change_first")});
+    menu.add({say("deck.script_change_first")});
   } else {
-    menu.items.push_back({state.words()("deck.what_i_changed"),
-                          literal(excerpt(cue_summary(state.words(), change, *state.lesson), 60)), add({})});
+    menu.add({say("deck.what_i_changed"), literal(excerpt(cue_summary(say, change, *state.lesson), 60)), add({})});
   }
   if (const auto rest = state.lesson->next_rest(shown.moment))
-    menu.items.push_back({state.words()("deck.play_next_beat"), "", add({.moment = rest})});
+    menu.add({say("deck.play_next_beat"), "", add({.moment = rest})});
   if (state.lesson->chapter(shown.moment.step).question)
-    menu.items.push_back({state.words()("deck.add_step_question"), "", add({.quiz = Quiz::asked})});
-  menu.items.push_back({state.words()("deck.ask_my_own"), state.words()("deck.hides_the_prediction"),
-                        add({.quiz = Quiz::asked, .caption = state.words().plain("deck.what_comes_next")})});
+    menu.add({say("deck.add_step_question"), "", add({.quiz = Quiz::asked})});
+  menu.add({say("deck.ask_my_own"), say("deck.hides_the_prediction"),
+            add({.quiz = Quiz::asked, .caption = say.plain("deck.what_comes_next")})});
   if (state.presentation.quiz == Quiz::asked || state.presentation.opens_hidden)
-    menu.items.push_back({state.words()("deck.add_reveal"), "", add({.quiz = Quiz::revealed})});
-  if (change == Cue()) menu.items.push_back({state.words()("deck.only_change_caption"), "", add({})});
+    menu.add({say("deck.add_reveal"), "", add({.quiz = Quiz::revealed})});
+  if (change == Cue()) menu.add({say("deck.only_change_caption"), "", add({})});
   return menu;
 }
 
 void draw_script(Canvas& canvas, const Context& context, const Slide& slide, Rect& area) {
   const Theme& theme = canvas.theme;
   const std::string opening =
-      slide.hides_prediction ? context.say("deck.opens_prediction_hidden") : context.say("deck.the_scene_opens");
+      context.say(slide.hides_prediction ? "deck.opens_prediction_hidden" : "deck.the_scene_opens");
   for (int done = 0; done <= std::ssize(slide.script); ++done) {
     const std::string id = fmt::format("deck/click{}", done);
     Rect row = area.take_top(23);
     const std::string summary = done == 0 ? opening : cue_summary(context, slide.script[done - 1], context.lesson());
     if (done == context.state.deck.cues) canvas.box(id, row, {theme.accent_wash, {}, 5});
-    add_click(
-        canvas, id, row, [at = context.state.deck.slide, done](AppState& state) { presenting::go_to(state, at, done); },
-        literal(summary));
+    add_click(canvas, id, row, Action(presenting::go_to, context.state.deck.slide, done), literal(summary));
     if (done > 0 && done == context.state.deck.cues)
-      draw_button(
-          canvas, "deck/remove-click", row.take_right(23),
-          button_for(context, "deck.remove_this_click", decks::remove_cue, Icon::close).styled(Button::Look::plain));
+      draw_button(canvas, "deck/remove-click", row.take_right(23),
+                  close_button(context, "deck.remove_this_click", decks::remove_cue));
     draw_icon(canvas, id + "/icon", Icon::right, row.take_left(18).centre(), theme.muted);
-    canvas.text(id + "/text", row.left_middle(), literal(summary), shortenable({13, {}, Align::left, false, row.w}));
+    canvas.label(id + "/text", row, literal(summary), within(row.w, {13}));
   }
   const auto menu = [state = context.state, shown = capture(context.state, context.results)] {
     return cue_menu(state, shown);
@@ -95,12 +92,12 @@ void draw_plain_fields(Canvas& canvas, const Context& context, const PlainSlide&
 Menu slide_menu(const Words& say, const Slide& slide) {
   Menu menu{{{say("deck.duplicate"), "", decks::duplicate_slide}, {say("deck.remove"), "", decks::remove_slide}}};
   if (slide.plain) return menu;
-  const auto hide = [hides = !slide.hides_prediction](AppState& state) { decks::set_hides_prediction(state, hides); };
+  const auto hide = Action(decks::set_hides_prediction, !slide.hides_prediction);
   const auto flip_optional = [](AppState& state) {
     decks::edit_slide(state, [](Slide& own) { own.is_optional = !own.is_optional; });
   };
-  menu.items.push_back({say("deck.open_prediction_hidden"), "", hide, slide.hides_prediction});
-  menu.items.push_back({say("deck.optional"), say("deck.handouts_skip_if"), flip_optional, slide.is_optional});
+  menu.add({say("deck.open_prediction_hidden"), "", hide, slide.hides_prediction});
+  menu.add({say("deck.optional"), say("deck.handouts_skip_if"), flip_optional, slide.is_optional});
   return menu;
 }
 
@@ -108,9 +105,7 @@ void draw_slide_buttons(Canvas& canvas, const Context& context, const Slide& sli
   const OpenDeck& deck = context.state.deck;
   const auto move = [&](int direction) {
     const int to = deck.slide + direction;
-    return to < 0 || to >= std::ssize(deck.current->slides)
-               ? Action()
-               : Action([direction](AppState& state) { decks::move_slide(state, direction); });
+    return to < 0 || to >= std::ssize(deck.current->slides) ? Action() : Action(decks::move_slide, direction);
   };
   const auto replace = [scene = capture(context.state, context.results)](AppState& state) {
     decks::edit_slide(state, [&](Slide& own) { own.scene = scene; });

@@ -1,4 +1,3 @@
-#include <fmt/ranges.h>
 #include "app/views/lab/titles.hpp"
 #include "app/views/lesson/steps.hpp"
 #include "app/views/shell/panels.hpp"
@@ -31,15 +30,13 @@ Banner download_banner(const Context& context, const Progress& progress) {
                                {{"done", number(progress.done / 1e6, 0)}, {"total", number(progress.total / 1e6, 0)}});
     banner.progress = static_cast<float>(progress.done / progress.total);
   }
-  const auto cancel = [shown = Results{.model = context.results.model}](AppState& edited) {
-    actions::give_up_opening(edited, shown);
-  };
+  const Action cancel(actions::give_up_opening, Results{.model = context.results.model});
   banner.buttons.emplace_back("cancel", button_for(context, "window.cancel_download", cancel));
   if (loading.download > 0) {
-    const auto agree = [source](AppState& edited) { edited.work.agreed_download = source; };
+    const auto agree = assign(&Work::agreed_download, source);
     banner.buttons.emplace_back("download", button_for(context, "window.download", agree).styled(Button::Look::filled));
   } else if (loading.is_absent) {
-    const auto agree = [source](AppState& edited) { edited.work.agreed_look_up = source; };
+    const auto agree = assign(&Work::agreed_look_up, source);
     banner.buttons.emplace_back("look-up",
                                 button_for(context, "window.look_up_size", agree).styled(Button::Look::filled));
   }
@@ -49,16 +46,13 @@ Banner download_banner(const Context& context, const Progress& progress) {
 std::optional<Banner> input_banner(const Context& context) {
   const Run& run = context.run();
   if (run.config().output == Output::masked_token && run.text[run.output_row].id != run.config().mask_token) {
-    const Action add = [text = run.model->with_mask(run.input.text)](AppState& state) {
-      actions::set_text(state, text, TextOrigin::user);
-    };
+    const Action add = Action(actions::set_text, run.model->with_mask(run.input.text), TextOrigin::user);
     return Banner{context.say("common.no_mask"),
                   Banner::Tone::warning,
                   {{"mask", button_for(context, "window.add_a_mask", run.input.ids ? Action() : add)}}};
   }
   if (!run.model->sandbox && !run.model->worked) return std::nullopt;
-  const Button gpt2 = button_for(context, "window.open_gpt_2",
-                                 [](AppState& state) { actions::open_source(state, kKnownModels[0].id); });
+  const Button gpt2 = button_for(context, "window.open_gpt_2", Action(actions::open_source, kKnownModels[0].id));
   if (std::ranges::any_of(run.tokens, &Token::unknown)) {
     return Banner{context.say("common.unknown_words"),
                   Banner::Tone::warning,
@@ -80,20 +74,18 @@ std::optional<Banner> input_banner(const Context& context) {
 }
 
 Banner missing_banner(const Context& context) {
-  const AppState& state = context.state;
   std::vector<std::string> names;
   bool knows_sizes = true;
-  for (const std::string& source : state.deck.missing) {
+  for (const std::string& source : context.state.deck.missing) {
     const KnownModel* known = find_known_model(source);
     names.push_back(
         fmt::format("*{}*{}", model_name(context, source), known ? fmt::format(" ({} MB)", known->megabytes) : ""));
     knows_sizes = knows_sizes && known != nullptr;
   }
-  const std::string fact =
-      context.say("window.deck_shows_which", {{"names", Markup(fmt::format("{}", fmt::join(names, ", ")))}}) + " ";
+  const std::string fact = context.say("window.deck_shows_which", {{"names", Markup(joined(names, ", "))}}) + " ";
   if (!context.results.host.downloads_unasked && !knows_sizes)
     return {context.say("window.go_scene_fetch", {{"fact", Markup(fact)}}), Banner::Tone::warning};
-  const auto fetch = [](AppState& edited) { edited.deck.may_fetch = true; };
+  const auto fetch = assign(&OpenDeck::may_fetch, true);
   return {context.say("window.fetch_while_there", {{"fact", Markup(fact)}}),
           Banner::Tone::warning,
           {{"fetch", button_for(context, "window.fetch", fetch).styled(Button::Look::filled)}}};
@@ -118,18 +110,13 @@ std::optional<Banner> most_urgent(const Context& context) {
                   {{"undo", button_for(context, "window.undo_this", undo)}}};
   }
   if (const auto& notice = context.state.window.notice; notice && (notice->is_error || !context.is_lean())) {
-    Banner banner{
-        literal(notice->text),
-        notice->is_error ? Banner::Tone::error : Banner::Tone::note,
-        {{"close", button_for(
-                       context, "window.close", [](AppState& state) { state.window.notice.reset(); }, Icon::close)
-                       .styled(Button::Look::plain)}}};
+    Banner banner{literal(notice->text),
+                  notice->is_error ? Banner::Tone::error : Banner::Tone::note,
+                  {{"close", close_button(context, "window.close", assign(&WindowState::notice, {}))}}};
     if (notice->offers_undo)
       banner.buttons.emplace_back("undo", button_for(context, "window.undo_this", Action::History::undo));
     if (!notice->offered_draft.empty()) {
-      const auto open = [path = notice->offered_draft](AppState& state) {
-        request_file(state, {FileRequest::Kind::open, path});
-      };
+      const auto open = Action(request_file, {FileRequest::Kind::open, notice->offered_draft});
       banner.buttons.emplace_back("draft",
                                   button_for(context, "window.open_the_draft", open).styled(Button::Look::filled));
     }
@@ -153,11 +140,7 @@ void draw_switch_strip(Canvas& canvas, const Context& context, Rect& area) {
   const Rect strip = area.take_bottom(32, 2).inset(0, 2);
   canvas.box("switched", strip, {canvas.theme.warning_wash, {}, 7});
   Rect row = strip.inset(10, 3);
-  row.take_left(canvas
-                    .text("switched/label", row.left_middle(), context.say("common.switched"),
-                          {13, canvas.theme.warning, Align::left, true})
-                    .w,
-                8);
+  canvas.take_label("switched/label", row, 8, context.say("common.switched"), bold(13, canvas.theme.warning));
   const auto chip = [&](const std::string& name, const std::string& label, const Action& restore) {
     take_button(canvas, "switched/" + name, row, Align::left,
                 {label,
@@ -217,10 +200,9 @@ void draw_stage(Canvas& canvas, const Context& context, Rect area) {
     draw_switch_strip(canvas, context, area);
   if (!context.results.run) {
     const bool waits_for_user = context.results.loading.download > 0 || context.results.loading.is_absent;
-    const std::string text =
-        waits_for_user ? context.say("window.picture_needs_model") : context.say("window.getting_model_ready");
+    const std::string text = context.say(waits_for_user ? "window.picture_needs_model" : "window.getting_model_ready");
     if (context.results.run.error.empty() && !context.state.deck.missing.contains(context.scene.inputs.model.source))
-      canvas.text("stage/waiting", area.centre(), text, {16, canvas.theme.muted, Align::centre});
+      canvas.label("stage/waiting", area, text, {16, canvas.theme.muted, Align::centre});
     return;
   }
   canvas.append(draw_stage_picture(context, canvas, area));

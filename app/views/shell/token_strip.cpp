@@ -63,7 +63,7 @@ void draw_chip(Canvas& canvas, const Context& context, const Token& token, Index
           followed ? theme.ink : theme.border, 5, followed ? 1.5F : 1};
   if (token.unknown) box = {theme.warning_wash, theme.warning, 0, followed ? 2.0F : 1, true};
   canvas.box(id + "/chip", rect, box);
-  canvas.text(id, rect.centre(), literal(token.label), {14, {}, Align::centre, false, rect.w - 8});
+  canvas.label(id, rect, literal(token.label), {14, {}, Align::centre, false, rect.w - 8});
 
   Control& control = canvas.control(id, rect);
   if (is_query) control.token_at = [own](Vec2) { return own; };
@@ -71,12 +71,10 @@ void draw_chip(Canvas& canvas, const Context& context, const Token& token, Index
     control.menu = [shown = context.results.run.value, own, &say = context.words()] {
       return written_menu(say, *shown, own);
     };
-    return set_tooltip(control,
-                       own == 0 ? context.say("window.decoder_always_starts") : context.say("window.decoder_wrote"));
+    return set_tooltip(control, context.say(own == 0 ? "window.decoder_always_starts" : "window.decoder_wrote"));
   }
   control.menu = [shown = context.results.run.value, at, &say = context.words()] { return word_menu(say, shown, at); };
-  set_tooltip(control,
-              token.unknown ? context.say("window.model_does_not_know") : context.say("window.click_swap_word"));
+  set_tooltip(control, context.say(token.unknown ? "window.model_does_not_know" : "window.click_swap_word"));
 }
 
 }  // namespace
@@ -85,7 +83,7 @@ void draw_token_strip(Canvas& canvas, const Context& context, const Rect& area) 
   const auto read_aloud = canvas.prose("strip");
   const Run& run = context.run();
   std::vector<Token> tokens = run.text;
-  tokens.insert(tokens.end(), run.written.begin(), run.written.end());
+  append(tokens, run.written);
   const int scroll = static_cast<int>(std::clamp<Index>(context.scene.view.token_scroll, 0, std::ssize(tokens) - 1));
   const Index end = std::ssize(tokens) - scroll;
   std::map<Index, float> widths;
@@ -105,10 +103,10 @@ void draw_token_strip(Canvas& canvas, const Context& context, const Rect& area) 
   const Index first = chips.front().token;
   const auto scroll_by = [=](Index count) -> Action {
     const Index to = std::max<Index>(0, scroll + std::min(count, first));
-    return [to](AppState& state) { state.scene.view.token_scroll = static_cast<int>(to); };
+    return assign(&View::token_scroll, static_cast<int>(to));
   };
   const std::size_t first_control = canvas.drawing.controls.size();
-  add_click(canvas, "strip", area, [](AppState& state) { state.scene.view.typing = true; }).highlight.reset();
+  add_click(canvas, "strip", area, assign(&View::typing, true)).highlight.reset();
   const int rows = chips.back().row + 1;
   const Rect band = area.at_most(area.w, rows * (kChipHeight + 3) - 3);
   for (const Chip& chip : chips)

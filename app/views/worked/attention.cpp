@@ -1,10 +1,8 @@
-#include <fmt/ranges.h>
 
 #include "app/views/parts/heads.hpp"
 #include "app/views/parts/toolbar.hpp"
 #include "app/views/worked/number_table.hpp"
 #include "app/views/worked/pictures.hpp"
-#include "app/views/worked/sentence.hpp"
 
 // Step 4: one head and one query, and then every query and both heads.
 namespace llmx::worked_pictures {
@@ -66,8 +64,7 @@ class Worksheet {
   /// `entry` has the heading, and `entry`.how the line under it. The texts end at `right`.
   void draw_column(const std::string& entry, float right, const std::function<std::string(Index)>& text,
                    const Values& values = {}) const {
-    stage_.canvas.text(entry + "/title", {x(right), top_ - 34}, stage_.say(entry, values),
-                       {15, {}, Align::right, true});
+    stage_.canvas.text(entry + "/title", {x(right), top_ - 34}, stage_.say(entry, values), bold(15, Align::right));
     stage_.canvas.text(entry + "/how", {x(right), top_ - 13}, stage_.say(entry + ".how", values),
                        picture_note(stage_, Align::right));
     for (Index row = 0; row < stage_.run().length(); ++row)
@@ -88,7 +85,7 @@ std::string spell_products(const MatrixView& query, const MatrixView& key) {
   for (Index at = 0; at < query.cols(); ++at) {
     if (query(0, at) != 0) products.push_back(fmt::format("{} × {}", factor(query(0, at)), factor(key(0, at))));
   }
-  return products.empty() ? "0" : fmt::format("{}", fmt::join(products, "  +  "));
+  return products.empty() ? "0" : joined(products, "  +  ");
 }
 
 void draw_softmax_sheet(Stage& stage, float t, Index marked_key, bool shows_shares) {
@@ -119,10 +116,9 @@ void draw_softmax_sheet(Stage& stage, float t, Index marked_key, bool shows_shar
   const float y = sheet.bottom() + 24;
   stage.canvas.box("total/rule", {370, sheet.bottom() + 4, std::min(240.0F, stage.area.w - 370), 1.5F},
                    {stage.theme.ink});
-  stage.canvas.text("total/name", {350, y}, stage.say("worked.total"), {16, {}, Align::right, true});
-  stage.canvas.text("total", {460, y}, shows_shares ? power_text(powers.sum()) : "?", {17, {}, Align::right, true});
-  stage.canvas.text("total/shares", {rest.x(610), rest.bottom() + 24}, percent(shares.sum()),
-                    {17, {}, Align::right, true});
+  stage.canvas.text("total/name", {350, y}, stage.say("worked.total"), bold(16, Align::right));
+  stage.canvas.text("total", {460, y}, shows_shares ? power_text(powers.sum()) : "?", bold(17, Align::right));
+  stage.canvas.text("total/shares", {rest.x(610), rest.bottom() + 24}, percent(shares.sum()), bold(17, Align::right));
 }
 
 }  // namespace
@@ -138,8 +134,7 @@ void roles(Stage& stage, float t) {
                           .strong_row = 0};
   draw_table(stage, query);
   stage.canvas.text("roles/asks", row.take({440, 44}) + Vec2{0, kWideCell.y / 2},
-                    "“" + head_question(stage, run.head) + "”",
-                    {18, stage.theme.head_ink(run.head), Align::left, true});
+                    "“" + head_question(stage, run.head) + "”", bold(18, stage.theme.head_ink(run.head)));
 
   const auto arriving = stage.canvas.faded(ease(t, 0, 0.6F));
   const Vec2 cell{kWideCell.x, token_row_height(stage, 270, 40)};
@@ -307,7 +302,7 @@ void heatmap(Stage& stage, float t) {
   const auto arriving = stage.canvas.faded(mix(0.3F, 1, ease(t, 0, 0.6F)));
   draw_table(stage, table);
   stage.canvas.text("heatmap/keys", {table.cells().mid_x(), 50}, stage.say("worked.heatmap.keys"),
-                    {15, {}, Align::centre, true});
+                    bold(15, Align::centre));
   stage.canvas.text("heatmap/queries", {left - 98, table.cells().mid_y()}, stage.say("worked.heatmap.queries"),
                     {.size = 15, .align = Align::centre, .bold = true, .vertical = true});
   stage.caption = stage.say(run.masks() ? "worked.heatmap.caption" : "worked.heatmap.caption.unmasked");

@@ -1,11 +1,9 @@
-#include <fmt/ranges.h>
 
 #include "app/state/weight_edits.hpp"
 #include "app/views/parts/heads.hpp"
 #include "app/views/parts/toolbar.hpp"
 #include "app/views/worked/number_table.hpp"
 #include "app/views/worked/pictures.hpp"
-#include "app/views/worked/sentence.hpp"
 
 // Step 5: the reports go side by side, and W^O turns them into votes.
 namespace llmx::worked_pictures {
@@ -15,7 +13,7 @@ namespace {
 void draw_bands_table(Stage& stage, NumberTable table) {
   const TensorView whole = table.view;
   const auto on_click = table.on_click;
-  stage.canvas.figure({"w_o", whole.title, table.cells(), std::make_shared<const TensorView>(whole)});
+  stage.canvas.figure({"w_o", whole.title, table.cells(), share(whole)});
   for (int head = 0; head < stage.config().heads; ++head) {
     table.view = head_part(stage, whole, stage.run(), head, stage.theme);
     if (on_click) table.on_click = [&](Index row, Index col) { return on_click(row + table.view.first_row, col); };
@@ -32,13 +30,11 @@ void draw_mixing_card(Stage& stage, int head, const Rect& card) {
   stage.canvas.box(id + "/card", card, {{}, stage.theme.head(head), 8, 1.5F});
   Rect inner = card.inset(10, 6);
   draw_head_name(stage, id + "/name", {0, head}, inner.take_top(24).left_middle());
-  stage.canvas.text(id + "/reports", inner.take_top(22).left_middle(),
-                    stage.say(fmt::format("worked.head{}.reports", head)), {14});
+  stage.canvas.label(id + "/reports", inner.take_top(22), stage.say(fmt::format("worked.head{}.reports", head)), {14});
   const Index key = strongest_key(run, head, stage.token());
-  stage.canvas.text(id + "/key", inner.take_top(22).left_middle(),
-                    stage.say("worked.mixing.from", {{"key", run.keys[key].label}}), {14, stage.theme.muted});
-  stage.canvas.text(id + "/gain", inner.take_left(30, 2).left_middle(), stage.say("labels.gain_word"),
-                    picture_note(stage));
+  stage.canvas.label(id + "/key", inner.take_top(22), stage.say("worked.mixing.from", {{"key", run.keys[key].label}}),
+                     {14, stage.theme.muted});
+  stage.canvas.label(id + "/gain", inner.take_left(30, 2), stage.say("labels.gain_word"), picture_note(stage));
   draw_gain_row(stage, {0, head}, inner.at_most(inner.w, 24));
 }
 
@@ -53,7 +49,7 @@ std::string spell_column(const Stage& stage, Index col) {
       products.push_back(fmt::format(fmt::runtime(weight < 0 ? "{} × ({})" : "{} × {}"), brief_number(reports(0, row)),
                                      brief_number(weight)));
   }
-  return products.empty() ? "0" : fmt::format("{}", fmt::join(products, " + "));
+  return products.empty() ? "0" : joined(products, " + ");
 }
 
 /// A line for each time word and subject, which stands for its four sentences.
@@ -79,7 +75,7 @@ void draw_sentence_marks(Stage& stage, const SentenceAnswers& answers, Rect area
     canvas.text(id + "/wanted", {wanted_x, row.mid_y()}, stage.word(wanted), {14, {}, Align::centre});
     const std::optional<TokenId> given = answers[first];
     canvas.text(id + "/given", {given_x, row.mid_y()}, given ? stage.word(*given) : stage.say("worked.fill.tie"),
-                {14, ink, Align::centre, true});
+                bold(14, ink, Align::centre));
     canvas.text(id + "/count", {row.right() - 6, row.mid_y()}, fmt::format("{}/{}", right, kAlike),
                 {kPictureText, ink, Align::right});
   }
@@ -102,7 +98,7 @@ void concat(Stage& stage, float t) {
     draw_table(stage, table);
     stage.canvas.text(table.view.id + "/title", {table.cells().mid_x(), 52},
                       stage.say("worked.concat.report", {{"head", head}}),
-                      {16, stage.theme.head_ink(head), Align::centre, true});
+                      bold(16, stage.theme.head_ink(head), Align::centre));
   }
   const float bottom = 90 + cell.y * run.length();
   stage.canvas.path("concat/brace",

@@ -100,8 +100,8 @@ void draw_table(Stage& stage, const NumberTable& table) {
     const std::string name = name_along(stage, view.cols, col);
     canvas.text(fmt::format("{}/column{}", view.id, col), {cells.column(col, view.grid.cols()).mid_x(), cells.y - 11},
                 name,
-                shortenable({kPictureText, name == kSpareColumn ? stage.theme.disabled : stage.theme.ink, Align::centre,
-                             false, table.cell.x}));
+                within(table.cell.x,
+                       {kPictureText, name == kSpareColumn ? stage.theme.disabled : stage.theme.ink, Align::centre}));
   }
   canvas.box(view.id + "/frame", cells,
              {{}, view.color.a > 0 ? view.color : stage.theme.frame, 0, view.color.a > 0 ? 2.0F : 1.0F});
@@ -140,8 +140,8 @@ Menu weight_menu(const Words& say, const WeightCell& weight, float now) {
   };
   Menu menu{{{say("labels.set_weight")}}};
   for (const float value : {-4.0F, -2.0F, -1.0F, 0.0F, 1.0F, 2.0F, 4.0F})
-    menu.items.push_back({signed_number(value), "", set(value), value == now, true});
-  menu.items.push_back({say("labels.built"), "", [weight](AppState& state) { restore_weight(state, weight); }});
+    menu.add({signed_number(value), "", set(value), value == now, true});
+  menu.add({say("labels.built"), "", [weight](AppState& state) { restore_weight(state, weight); }});
   menu.prompt = say("labels.any_other_number");
   menu.on_submit = [set](const std::string& typed) -> Action {
     if (const std::optional<float> value = parse_typed_number(typed)) return set(*value);

@@ -44,8 +44,8 @@ void draw_head_gains(Stage& stage, const Rect& area) {
   for (int head = 0; head < stage.config().heads; ++head) {
     Rect row = area.row(head, stage.config().heads, 8);
     draw_head_name(stage, fmt::format("head{}/name", head), {0, head}, row.take_left(56).left_middle());
-    stage.canvas.text(fmt::format("head{}/gain", head), row.take_left(30, 2).left_middle(),
-                      stage.say("labels.gain_word"), picture_note(stage));
+    stage.canvas.label(fmt::format("head{}/gain", head), row.take_left(30, 2), stage.say("labels.gain_word"),
+                       picture_note(stage));
     draw_gain_row(stage, {0, head}, row);
   }
 }
@@ -139,8 +139,8 @@ void logits(Stage& stage, float t) {
     const Rect row{left, ledger.corner.y, weights.cells().w, 38};
     stage.canvas.text(entry + "/name", {left - 12, row.mid_y()}, stage.say(entry), {15, {}, Align::right});
     for (Index word = 0; word < run.config().logits(); ++word)
-      stage.canvas.text(fmt::format("{}/word{}", entry, word), row.column(word, run.config().logits()).centre(),
-                        text(word), {17, {}, Align::centre});
+      stage.canvas.label(fmt::format("{}/word{}", entry, word), row.column(word, run.config().logits()), text(word),
+                         {17, {}, Align::centre});
     ledger.corner.y += 44;
   };
   row_of_texts("worked.logits.powers", [&](Index word) {

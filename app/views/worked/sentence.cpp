@@ -1,4 +1,4 @@
-#include "app/views/worked/sentence.hpp"
+#include "app/views/worked/pictures.hpp"
 
 #include <numbers>
 
@@ -28,12 +28,12 @@ std::vector<Rect> draw_sentence(Stage& stage, const Rect& row, float size) {
     const bool is_followed = at == stage.token();
     canvas.box(id + "/chip", chip,
                {stage.theme.backdrop, is_followed ? stage.theme.ink : stage.theme.border, 6, is_followed ? 1.5F : 1});
-    canvas.text(id, chip.centre(), stage.token_text(at), {size, {}, Align::centre});
+    canvas.label(id, chip, stage.token_text(at), {size, {}, Align::centre});
     add_click(canvas, id, chip, {}, stage.say("worked.click_to_swap")).menu =
         [shown = stage.results.run.value, at, &say = stage.words()] { return word_menu(say, shown, at); };
   }
   canvas.box("sentence/blank/chip", rest, {{}, stage.theme.muted, 0, 1, true});
-  canvas.text("sentence/blank", rest.centre(), "?", {size, stage.theme.muted, Align::centre});
+  canvas.label("sentence/blank", rest, "?", {size, stage.theme.muted, Align::centre});
   return chips;
 }
 
@@ -56,7 +56,7 @@ void draw_arc(Stage& stage, const std::vector<Rect>& chips, int head, float heig
                     1 + 5 * share);
   const auto once_there = stage.canvas.faded(ease(grown, 0.6F, 1));
   stage.canvas.text(id + "/label", {(from.x + to) / 2, from.y - height + 14}, label,
-                    {14, stage.theme.head_ink(head), Align::centre, true});
+                    bold(14, stage.theme.head_ink(head), Align::centre));
 }
 
 void draw_head_arcs(Stage& stage, const std::vector<Rect>& chips, float height, float grown) {

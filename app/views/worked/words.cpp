@@ -1,7 +1,6 @@
 #include "app/views/parts/toolbar.hpp"
 #include "app/views/worked/number_table.hpp"
 #include "app/views/worked/pictures.hpp"
-#include "app/views/worked/sentence.hpp"
 
 // Steps 0 to 3: from the puzzle to a row of numbers for each word.
 namespace llmx::worked_pictures {
@@ -21,10 +20,9 @@ void puzzle(Stage& stage, float t) {
   for (int side = 0; side < 2; ++side) {
     canvas.text(fmt::format("puzzle/number{}", side), {grid.column(side, 2, 10).mid_x(), grid.y - 16},
                 stage.say(fmt::format("worked.puzzle.number{}", side)),
-                {16, stage.theme.head_ink(0), Align::centre, true});
+                bold(16, stage.theme.head_ink(0), Align::centre));
     canvas.text(fmt::format("puzzle/tense{}", side), {grid.x - 14, grid.row(side, 2, 10).mid_y()},
-                stage.say(fmt::format("worked.puzzle.tense{}", side)),
-                {16, stage.theme.head_ink(1), Align::right, true});
+                stage.say(fmt::format("worked.puzzle.tense{}", side)), bold(16, stage.theme.head_ink(1), Align::right));
   }
   for (TokenId word = 0; word < run.config().logits(); ++word) {
     const std::string id = fmt::format("puzzle/word{}", word);
@@ -55,17 +53,16 @@ void tokens(Stage& stage, float t) {
               {15, stage.theme.muted, Align::centre});
   for (TokenId id = 0; id < worked::kUnknown; ++id) {
     const std::string name = fmt::format("list/word{}", id);
-    const bool is_used = std::ranges::count(run.tokens, id, &Token::id) > 0;
+    const bool is_used = contains(run.tokens, id, &Token::id);
     canvas.box(name + "/box", entry(id), {is_used ? stage.theme.accent_wash : Color(), stage.theme.border, 6});
-    canvas.text(name + "/id", entry(id).row(0, 2).centre(), std::to_string(id),
-                {16, stage.theme.accent, Align::centre, true});
-    canvas.text(name, entry(id).row(1, 2).centre(), stage.word(id), {kPictureText, {}, Align::centre});
+    canvas.label(name + "/id", entry(id).row(0, 2), std::to_string(id), bold(16, stage.theme.accent, Align::centre));
+    canvas.label(name, entry(id).row(1, 2), stage.word(id), {kPictureText, {}, Align::centre});
   }
   for (Index at = 0; at < run.length(); ++at) {
     const TokenId id = run.tokens[at].id;
     const auto arriving = canvas.faded(in_turn(t, at, run.length()));
     const Rect number = canvas.text(fmt::format("id{}", at), {chips[at].mid_x(), chips[at].bottom() + 24},
-                                    std::to_string(id), {24, stage.theme.accent, Align::centre, true});
+                                    std::to_string(id), bold(24, stage.theme.accent, Align::centre));
     if (id != worked::kUnknown)
       canvas.ribbon(fmt::format("pull{}", at), Rect::around(number.centre(), 2, number.h + 12),
                     entry(id).at_most(2, INFINITY), stage.theme.accent.faded(0.45F));

@@ -1,4 +1,4 @@
-#include "core/base/digest.hpp"
+#include "core/base/checksum.hpp"
 
 #include <openssl/evp.h>
 

@@ -1,4 +1,4 @@
-#include "core/base/digest.hpp"
+#include "core/base/checksum.hpp"
 
 #include <mbedtls/sha1.h>
 #include <mbedtls/sha256.h>

@@ -31,9 +31,7 @@ Index unchanged_tokens(const TokenizedPrompts& tokenized, const TokenizedPrompts
 Continuation::Continuation(const Replacements& chunk, const std::vector<std::vector<Index>>& earlier,
                            KeyValueCache cache, Index copies)
     : past(std::move(cache)), chunk_(chunk), copies_(copies) {
-  std::vector<Index> skipped;
-  skipped.reserve(earlier.size());
-  for (const std::vector<Index>& rows : earlier) skipped.push_back(std::ssize(rows));
+  std::vector<Index> skipped = mapped(earlier, [](const std::vector<Index>& rows) { return std::ssize(rows); });
   const std::vector<Index> read_in_one = TokenizedPrompts::rows_read(chunk.chunk, skipped);
   for (Index copy = 0; copy < copies; ++copy) {
     const Index origin = batch.rows(false).size();
@@ -54,9 +52,9 @@ Continuation::Continuation(const Replacements& chunk, std::span<const Index> ski
     : Continuation(chunk, first_rows(chunk.whole, skipped), {{}, &earlier.keys, &earlier[Hook::v]}, copies) {}
 
 Continuation Continuation::after_donors(const Replacements& chunk) {
-  std::vector<Index> skipped;
-  for (const TokenizedPrompts::Sequence& sequence : chunk.chunk.sequences)
-    skipped.push_back(unchanged_tokens(chunk.tokenized, sequence, std::nullopt));
+  std::vector<Index> skipped = mapped(chunk.chunk.sequences, [&](const TokenizedPrompts::Sequence& sequence) {
+    return unchanged_tokens(chunk.tokenized, sequence, std::nullopt);
+  });
   return {chunk, skipped, chunk.donors()};
 }
 

@@ -1,6 +1,5 @@
 #include "core/lab/engine/gradient_run.hpp"
 
-#include "core/base/system.hpp"
 #include "core/model/forward.hpp"
 
 namespace llmx::lab {

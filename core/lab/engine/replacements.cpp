@@ -1,6 +1,5 @@
 #include "core/lab/engine/replacements.hpp"
 
-#include "core/lab/sites.hpp"
 #include "core/model/forward.hpp"
 
 namespace llmx::lab {
@@ -194,8 +193,8 @@ std::vector<Edit> Replacements::edits(const Target& target, float gain) const {
 
 std::vector<Edit> Replacements::with_background(std::span<const Site> sites, float gain) const {
   std::vector<Edit> all;
-  for (const Site& site : sites) std::ranges::move(edits({site}, gain), std::back_inserter(all));
-  all.insert(all.end(), background_.begin(), background_.end());
+  for (const Site& site : sites) append(all, edits({site}, gain));
+  append(all, background_);
   return all;
 }
 

@@ -39,7 +39,7 @@ void set_baseline(ExperimentResult& result, ResultRow unchanged) {
 }
 
 std::vector<HeadId> without_background(std::vector<HeadId> heads, const Setup& setup) {
-  std::erase_if(heads, [&](const HeadId& head) { return std::ranges::count(setup.ablated, Site::of(head)) > 0; });
+  std::erase_if(heads, [&](const HeadId& head) { return contains(setup.ablated, Site::of(head)); });
   return heads;
 }
 

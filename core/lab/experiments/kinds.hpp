@@ -27,9 +27,7 @@ inline std::vector<Experiment> all_experiments() {
   }(Experiment());
 }
 inline std::vector<std::string_view> experiment_names() {
-  return []<class... Kinds>(const std::variant<Kinds...>& /*unused*/) {
-    return std::vector<std::string_view>{Kinds().info().name...};
-  }(Experiment());
+  return mapped(all_experiments(), [](const Experiment& each) { return std::string_view(kind_of(each).info().name); });
 }
 
 }  // namespace llmx::lab

@@ -1,8 +1,7 @@
-#include "core/lab/prompts/dataset_forms.hpp"
-
 #include "core/base/error.hpp"
 #include "core/base/json.hpp"
 #include "core/lab/prompts/cells.hpp"
+#include "core/lab/prompts/prompt_sets.hpp"
 
 namespace llmx::lab {
 namespace {
@@ -40,7 +39,7 @@ struct Choices {
       const Texts choices = members_of(table.cell(row, column));
       const std::optional<Index> pointed = pointed_choice(table, row, choices);
       are_pointers = are_pointers && pointed;
-      are_members = are_members && std::ranges::count(choices, trimmed(table.cell(row, "answer")), trimmed) > 0;
+      are_members = are_members && contains(choices, trimmed(table.cell(row, "answer")), trimmed);
       if (!out_of_range && pointed && (*pointed < 0 || *pointed >= std::ssize(choices))) out_of_range = row;
     }
   }
@@ -85,10 +84,10 @@ void write_out_choices(Table& table, bool is_mapped, const std::string& source) 
 
 }  // namespace
 
-void write_out_cells(Table& table, const std::map<std::string, std::string>& mapped, const std::string& source) {
-  const bool has_pair = mapped.contains("pair") && !mapped.at("pair").empty();
+void write_out_cells(Table& table, const std::map<std::string, std::string>& renamed, const std::string& source) {
+  const bool has_pair = renamed.contains("pair") && !renamed.at("pair").empty();
   for (std::size_t row = 0; row < table.rows.size(); ++row) write_out_prompt(table, row, has_pair);
-  if (table.has("answer") && !table.rows.empty()) write_out_choices(table, mapped.contains("choices"), source);
+  if (table.has("answer") && !table.rows.empty()) write_out_choices(table, renamed.contains("choices"), source);
 }
 
 }  // namespace llmx::lab

@@ -1,10 +1,9 @@
 // No list of characters tells "the year 17" + "45" from "chapter 3" + "begins", but a language model does. Each open
 // row becomes a row of another prompt set, whose answers have no space and whose rivals are the same with one.
-#include "core/lab/prompts/join_choice.hpp"
-
 #include "core/base/json.hpp"
 #include "core/lab/prompts/cells.hpp"
 #include "core/lab/prompts/joining.hpp"
+#include "core/lab/prompts/prompt_check.hpp"
 
 namespace llmx::lab {
 namespace {
@@ -33,8 +32,7 @@ std::vector<float> measure_rows(const Model& model, bool bos, Metric metric, std
                                 const Compute& compute) {
   std::vector<float> values(rows.size(), NAN);
   if (rows.empty()) return values;
-  const auto set = std::make_shared<const PromptSet>(
-      PromptSet{.table = {{"prompt", "answer", "wrong"}, std::move(rows)}, .join = Join::exact});
+  const auto set = share(PromptSet{.table = {{"prompt", "answer", "wrong"}, std::move(rows)}, .join = Join::exact});
   const TokenizedPrompts tokenized(model, {.prompts = set, .bos = bos, .metric = metric}, TokenizedPrompts::Lenient());
   for (const TokenizedPrompts::Chunk& chunk : tokenized.chunks())
     copy_values(tokenized.run(chunk, {}, compute), &values[chunk.first_prompt()]);

@@ -83,7 +83,7 @@ std::string Joiner::gap(const std::string& prompt, const std::string& answer, bo
   return !starts_a_line && (!typed.empty() || needs_space(stem, trimmed(answer))) ? " " : "";
 }
 
-std::string Joiner::joined(const std::string& prompt, const std::string& answer, bool drops_space) const {
+std::string Joiner::together(const std::string& prompt, const std::string& answer, bool drops_space) const {
   return stem_of(prompt) + gap(prompt, answer, drops_space) + (join_ == Join::exact ? answer : trimmed(answer));
 }
 
@@ -163,8 +163,8 @@ JoinedAnswer Joiner::join(const std::string& prompt, const Prompt& own, const st
   const Config& config = model_.config();
   if (config.output == Output::masked_token) return fill_mask(prompt, own, answer);
   if (config.has_encoder())
-    return {model_.vocabulary.encode(joined("", answer, false), /*bos=*/false, /*add_special=*/false)};
-  const std::vector<TokenId> whole = encode_start(joined(prompt, answer, drops_space));
+    return {model_.vocabulary.encode(together("", answer, false), /*bos=*/false, /*add_special=*/false)};
+  const std::vector<TokenId> whole = encode_start(together(prompt, answer, drops_space));
   const Index first = common_length(own.ids, whole);
   return {{whole.begin() + first, whole.end()}, std::ssize(own.ids) - first};
 }

@@ -34,7 +34,7 @@ class Joiner {
   std::string with_masks_merged(const std::string& prompt) const;
 
  private:
-  std::string joined(const std::string& prompt, const std::string& answer, bool drops_space) const;
+  std::string together(const std::string& prompt, const std::string& answer, bool drops_space) const;
   bool needs_space(const std::string& stem, const std::string& answer) const;
   /// Without the tokens that the tokenizer puts after every text, since this one goes on.
   std::vector<TokenId> encode_start(const std::string& text) const;

@@ -49,7 +49,7 @@ std::string describe_interventions(const Interventions& interventions) {
   }
   if (const auto activation = interventions.switches.activation)
     parts.emplace_back(name_of(*activation, kActivationNames));
-  return fmt::format("{}", fmt::join(parts, ", "));
+  return joined(parts, ", ");
 }
 
 std::string describe_position(const Setup& setup) {

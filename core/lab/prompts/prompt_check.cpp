@@ -1,8 +1,6 @@
 #include "core/lab/prompts/prompt_check.hpp"
 
-#include <fmt/ranges.h>
 #include "core/base/error.hpp"
-#include "core/lab/prompts/join_choice.hpp"
 #include "core/lab/results/statistics.hpp"
 
 namespace llmx::lab {
@@ -61,9 +59,7 @@ std::string describe_unlikely(const Model& model, const std::vector<CheckedRow>&
 }  // namespace
 
 float mean_over(const std::vector<CheckedRow>& rows, float TokenizedPrompts::Score::* field) {
-  std::vector<float> values;
-  values.reserve(rows.size());
-  for (const CheckedRow& row : rows) values.push_back(row.score.*field);
+  std::vector<float> values = mapped(rows, [&](const CheckedRow& row) { return row.score.*field; });
   return mean_of(values);
 }
 
@@ -71,7 +67,7 @@ Setup part_of(Setup setup, const std::vector<std::size_t>& rows) {
   const PromptSet& whole = *setup.prompts;
   PromptSet part{.name = whole.name, .table = {whole.table.columns, {}}, .join = whole.join};
   for (const std::size_t row : rows) part.table.rows.push_back(whole.table.rows[row]);
-  setup.prompts = std::make_shared<const PromptSet>(std::move(part));
+  setup.prompts = share(std::move(part));
   return setup;
 }
 

@@ -21,4 +21,8 @@ std::vector<std::string> warnings_for(const TokenizedPrompts& tokenized, const C
 /// Some rows of a setup's prompts, as a setup of their own.
 Setup part_of(Setup setup, const std::vector<std::size_t>& rows);
 
+/// The prompts as they are scored: where a row leaves its join open, and so has a space in `spaced`, the unchanged
+/// model settles it. That takes one run of those rows.
+TokenizedPrompts settle_joins(TokenizedPrompts spaced, const Compute& compute);
+
 }  // namespace llmx::lab

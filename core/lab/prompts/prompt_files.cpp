@@ -4,7 +4,6 @@
 #include "core/base/text_file.hpp"
 #include "core/base/utf8.hpp"
 #include "core/lab/prompts/cells.hpp"
-#include "core/lab/prompts/dataset_forms.hpp"
 #include "core/lab/prompts/prompt_sets.hpp"
 
 namespace llmx::lab {
@@ -61,7 +60,7 @@ std::map<std::string, std::string> parse_column_map(std::string_view text) {
     text.remove_prefix(std::min(text.size(), item.size() + 1));
     const std::size_t equals = item.find('=');
     const std::string ours = utf8::to_lower(trimmed(item.substr(0, equals)));
-    if (equals == std::string_view::npos || std::ranges::count(kMappableColumns, ours) == 0 || columns.contains(ours)) {
+    if (equals == std::string_view::npos || !contains(kMappableColumns, ours) || columns.contains(ours)) {
       throw Error("\"{:.60}\" does not map a column. Write OURS=YOURS, as in prompt=text, once for any of: {}.", item,
                   fmt::join(kMappableColumns, ", "));
     }
@@ -109,7 +108,7 @@ PromptsPtr read_prompt_file(const std::string& path, const PromptOptions& option
                 .join = options.join.value_or(Join::automatic)};
   set.file = {path, options, set.table.columns};
   map_columns(set.table, options.columns, path);
-  return std::make_shared<const PromptSet>(std::move(set));
+  return share(std::move(set));
 }
 
 void require_column(const PromptSet& set, const std::string& column, std::string_view advice) {
@@ -134,7 +133,7 @@ PromptsPtr read_prompts(const std::string& source, const PromptOptions& options)
   PromptSet set = *generate_prompts(*shipped, shipped->rows);
   set.join = options.join.value_or(set.join);
   map_columns(set.table, options.columns, source);
-  return std::make_shared<const PromptSet>(std::move(set));
+  return share(std::move(set));
 }
 
 }  // namespace llmx::lab

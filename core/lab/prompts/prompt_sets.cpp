@@ -23,7 +23,7 @@ template <std::size_t Count>
 std::vector<std::string> draw(Random& random, const std::array<const char*, Count>& words, std::size_t count) {
   std::vector<std::string> drawn;
   while (drawn.size() < count) {
-    if (const char* word = random.pick(words); std::ranges::count(drawn, word) == 0) drawn.emplace_back(word);
+    if (const char* word = random.pick(words); !contains(drawn, word)) drawn.emplace_back(word);
   }
   return drawn;
 }
@@ -219,7 +219,7 @@ PromptsPtr generate_prompts(const ShippedSet& set, int rows, int seed) {
                           : makers.at(set.name)(random);
     table.rows.push_back({pair.prompt, pair.answer, pair.wrong, pair.corrupted, pair.position});
   }
-  return std::make_shared<const PromptSet>(PromptSet{.name = set.name, .table = std::move(table), .join = set.join});
+  return share(PromptSet{.name = set.name, .table = std::move(table), .join = set.join});
 }
 
 }  // namespace llmx::lab

@@ -55,7 +55,6 @@ struct PromptSet {
 };
 using PromptsPtr = std::shared_ptr<const PromptSet>;
 
-constexpr std::array<const char*, 6> kPromptColumns = {"prompt", "answer", "wrong", "corrupted", "group", "position"};
 constexpr std::array kMappableColumns = {"prompt",   "answer", "wrong", "corrupted", "group",   "position", "answer_id",
                                          "wrong_id", "good",   "bad",   "pair",      "subject", "choices"};
 
@@ -106,5 +105,10 @@ std::map<std::string, std::string> parse_column_map(std::string_view text);
 /// Gives the table's columns our names: those of `columns` first, and then the usual ones of other tools. It then
 /// writes out the prompts and answers that the table holds in parts.
 void map_columns(Table& table, const std::map<std::string, std::string>& columns, const std::string& source);
+
+/// Public data sets often hold a prompt or its answer in parts: a template and its subject, a list of one sentence, two
+/// sentences, or choices and an index. This writes those out as plain cells, in a table whose columns have our names.
+/// `mapped` is what the user has named. Throws an Error that names the rows that can be read in two ways.
+void write_out_cells(Table& table, const std::map<std::string, std::string>& renamed, const std::string& source);
 
 }  // namespace llmx::lab

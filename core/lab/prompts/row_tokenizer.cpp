@@ -4,7 +4,6 @@
 #include "core/base/error.hpp"
 #include "core/base/utf8.hpp"
 #include "core/lab/prompts/cells.hpp"
-#include "core/math/random.hpp"
 #include "core/model/forward.hpp"
 
 namespace llmx::lab {
@@ -20,8 +19,7 @@ TokenId label_named(const Vocabulary& vocabulary, const std::string& name) {
   if (found != labels.end()) return static_cast<TokenId>(found - labels.begin());
   if (const auto index = whole_number(name); index && *index >= 0 && *index < std::ssize(labels))
     return static_cast<TokenId>(*index);
-  throw Error("\"{:.40}\" is not one of this classifier's labels: {:.200}.", name,
-              fmt::format("{}", fmt::join(labels, ", ")));
+  throw Error("\"{:.40}\" is not one of this classifier's labels: {:.200}.", name, joined(labels, ", "));
 }
 
 /// Makes the first mask `count` masks.
@@ -66,10 +64,9 @@ std::vector<std::string> TokenizedPrompts::RowTokenizer::warnings() const {
   std::vector<std::string> warnings;
   warnings.reserve(remarks_.size());
   for (const auto& [text, rows] : remarks_) {
-    warnings.push_back(fmt::format("In row{} {}{}, {}", rows.size() > 1 ? "s" : "",
-                                   fmt::join(std::span(rows).first(std::min(kListed, rows.size())), ", "),
-                                   rows.size() > kListed ? fmt::format(" and {} more", rows.size() - kListed) : "",
-                                   text));
+    warnings.push_back(
+        fmt::format("In row{} {}{}, {}", rows.size() > 1 ? "s" : "", fmt::join(first_few(rows, kListed), ", "),
+                    rows.size() > kListed ? fmt::format(" and {} more", rows.size() - kListed) : "", text));
   }
   return warnings;
 }
@@ -150,7 +147,7 @@ JoinedAnswer TokenizedPrompts::RowTokenizer::read_member(const Stem& stem, const
     throw Error("The model has no logit for the answer's token {}.", highest);
   const std::optional<Tokenizer>& tokenizer = model_.vocabulary.tokenizer;
   const TokenId unknown = tokenizer ? tokenizer->unknown_token().value_or(-1) : -1;
-  if (std::ranges::count(answer.tokens, unknown) > 0) {
+  if (contains(answer.tokens, unknown)) {
     const std::string name = trimmed(model_.vocabulary.token_text(unknown));
     if (member.find(name) == std::string::npos)
       throw Error("The tokenizer cannot spell \"{:.40}\", and reads {} in it. Leave the row out.", member, name);
@@ -173,10 +170,7 @@ std::vector<JoinedAnswer> TokenizedPrompts::RowTokenizer::read_side(std::size_t 
         "write one as a list of one.",
         column, cell);
   }
-  std::vector<JoinedAnswer> answers;
-  answers.reserve(members.size());
-  for (const std::string& member : members) answers.push_back(read_member(stem, member, holds_ids));
-  return answers;
+  return mapped(members, [&](const std::string& member) { return read_member(stem, member, holds_ids); });
 }
 
 /// A list's probability is that of any of its members, so one that repeats another, or goes on from it, adds nothing.
@@ -193,7 +187,7 @@ void TokenizedPrompts::RowTokenizer::drop_overlaps(std::vector<JoinedAnswer>& an
     if (at < right) --right;
   }
   for (const JoinedAnswer& answer : std::span(answers).first(right)) {
-    if (std::ranges::count(std::span(answers).subspan(right), answer.tokens, &JoinedAnswer::tokens) > 0)
+    if (contains(std::span(answers).subspan(right), answer.tokens, &JoinedAnswer::tokens))
       throw Error("A right answer and a wrong one make the same tokens. Change one, or leave the row out.");
   }
 }

@@ -20,9 +20,7 @@ Matrix log_probabilities(const Transformer& model, const MatrixView& stream, Thr
 
 /// Each once, in order.
 std::vector<Index> positions_read(const TokenizedPrompts::Sequence& sequence) {
-  std::vector<Index> positions;
-  positions.reserve(sequence.readings.size());
-  for (const TokenizedPrompts::Reading& reading : sequence.readings) positions.push_back(reading.position);
+  std::vector<Index> positions = mapped(sequence.readings, &TokenizedPrompts::Reading::position);
   std::ranges::sort(positions);
   positions.erase(std::ranges::unique(positions).begin(), positions.end());
   return positions;
@@ -63,7 +61,7 @@ class Tally {
     const double wrong = log_of_sum(std::span(logs_).subspan(row_.answers));
     const double to_beat =
         row_.beats_each && row_.has_wrong() ? std::ranges::max(std::span(logs_).subspan(row_.answers)) : wrong;
-    const bool is_correct = row_.has_wrong() ? right > to_beat : std::ranges::count(is_top_, true) > 0;
+    const bool is_correct = row_.has_wrong() ? right > to_beat : contains(is_top_, true);
     TokenizedPrompts::Score score{
         .value = static_cast<float>(value(metric, right, wrong, is_correct)), .rank = rank, .top = top};
     if (row_.answers > 0) score.log_prob = static_cast<float>(right);
@@ -172,10 +170,7 @@ std::vector<Tally> tally_rows(const TokenizedPrompts& tokenized, const Tokenized
 }
 
 Scores scores_from(const std::vector<Tally>& tallies, Metric metric) {
-  Scores scores;
-  scores.reserve(tallies.size());
-  for (const Tally& tally : tallies) scores.push_back(tally.score(metric));
-  return scores;
+  return mapped(tallies, [&](const Tally& tally) { return tally.score(metric); });
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 // A prompt set as a whole. row_tokenizer.cpp turns its rows into tokens, and scoring.cpp its runs into the metric.
 #include "core/lab/prompts/tokenized_prompts.hpp"
 
-#include <fmt/ranges.h>
 #include "core/base/checksum.hpp"
 #include "core/base/error.hpp"
 #include "core/lab/prompts/cells.hpp"
@@ -89,10 +88,9 @@ TokenizedPrompts::TokenizedPrompts(const Model& model, Setup setup, Lenient /*un
                                     prompts() - with_wrong, prompts()));
   }
   const auto is_foreign = [&](const Sequence& sequence) {
-    return std::ranges::count(sandbox::mark_unknown(model.vocabulary, sequence.tokens.ids), true) > 0;
+    return contains(sandbox::mark_unknown(model.vocabulary, sequence.tokens.ids), true);
   };
-  if (model.sandbox &&
-      std::ranges::any_of(std::span(sequences_).first(std::min<std::size_t>(sequences_.size(), 20)), is_foreign)) {
+  if (model.sandbox && std::ranges::any_of(first_few(sequences_, 20), is_foreign)) {
     warnings_.emplace_back("The sandbox never saw some of these words. Use a sandbox set, or a pretrained model.");
   }
 }
@@ -102,7 +100,7 @@ TokenizedPrompts::TokenizedPrompts(const Model& model, const Setup& setup, const
   constexpr std::size_t kListed = 5;
   if (problems_.empty()) return;
   std::string text;
-  for (const Problem& problem : std::span(problems_).first(std::min(kListed, problems_.size())))
+  for (const Problem& problem : first_few(problems_, kListed))
     text += fmt::format("{}{}, {}: {}", text.empty() ? "" : "\n", setup.prompts->name,
                         setup.prompts->table.place_of(problem.row), problem.text);
   if (problems_.size() > kListed) text += fmt::format("\nAnd {} more rows.", problems_.size() - kListed);

@@ -5,7 +5,7 @@
 namespace llmx::lab {
 
 float read_number(const Fields& fields, const char* key) {
-  return fields.has(key) ? static_cast<float>(fields.number(key, -3e38, 3e38)) : NAN;
+  return fields.has(key) ? fields.real(key, -3e38, 3e38) : NAN;
 }
 
 Estimate read_estimate(const Fields& fields, const char* mean, const char* low, const char* high) {
@@ -18,11 +18,7 @@ OrderedJson describe_estimate(const Estimate& estimate, const char* mean, const 
           {high, number_or_null(estimate.high)}};
 }
 
-OrderedJson describe_values(const std::vector<float>& values) {
-  OrderedJson list = OrderedJson::array();
-  for (const float value : values) list.push_back(number_or_null(value));
-  return list;
-}
+OrderedJson describe_values(const std::vector<float>& values) { return mapped(values, number_or_null); }
 
 std::vector<float> read_values(const Fields& fields, const char* key, std::size_t count) {
   std::vector<float> values;

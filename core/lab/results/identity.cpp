@@ -2,7 +2,7 @@
 
 #include "core/base/checksum.hpp"
 #include "core/families/descriptions.hpp"
-#include "core/families/weights_hash.hpp"
+#include "core/families/model.hpp"
 
 namespace llmx::lab {
 namespace {

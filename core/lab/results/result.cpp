@@ -1,16 +1,8 @@
 #include "core/lab/results/result.hpp"
 
 namespace llmx::lab {
-namespace {
-
-float share_of_measured(float count, const std::vector<float>& values) {
-  return count / std::ranges::count_if(values, [](float value) { return !std::isnan(value); });
-}
-
-}  // namespace
-
-float ResultRow::accuracy() const { return share_of_measured(correct, values); }
-float ExperimentResult::baseline_accuracy() const { return share_of_measured(correct, baseline); }
+float ResultRow::accuracy() const { return correct / count_measured(values); }
+float ExperimentResult::baseline_accuracy() const { return correct / count_measured(baseline); }
 
 std::vector<float> ExperimentResult::effects(const ResultRow& row) const {
   std::vector<float> all = row.values;

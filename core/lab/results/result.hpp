@@ -40,6 +40,10 @@ class Findings {
   std::any own_;
 };
 
+inline Index count_measured(const std::vector<float>& values) {
+  return std::ranges::count_if(values, [](float value) { return !std::isnan(value); });
+}
+
 /// One way of running the model, and what it gave.
 struct ResultRow {
   std::vector<Site> sites = {};        // that it changes, or is about

@@ -1,10 +1,8 @@
 #include "core/lab/results/result_csv.hpp"
 
-#include <fmt/ranges.h>
 #include <ranges>
 #include "core/lab/results/fields.hpp"
 #include "core/lab/results/result_file.hpp"
-#include "core/lab/sites.hpp"
 
 namespace llmx::lab {
 namespace {
@@ -18,7 +16,7 @@ std::string other_interventions(const Interventions& interventions) {
   }
   if (const auto activation = interventions.switches.activation)
     parts.emplace_back(name_of(*activation, kActivationNames));
-  return fmt::format("{}", fmt::join(parts, " "));
+  return joined(parts, " ");
 }
 
 /// A token's index is a number, and any other position a text.
@@ -38,7 +36,7 @@ Columns origin_columns(const ExperimentResult& result) {
   const ExperimentSpec& spec = result.spec;
   const ModelIdentity& identity = result.identity;
   const bool ablates = !spec.kind().info().sets_gains || spec.ablation != Ablation::zero || !spec.ablated.empty();
-  const auto measured = std::ranges::count_if(result.baseline, [](float value) { return !std::isnan(value); });
+  const auto measured = count_measured(result.baseline);
   const auto plain = [](const char* name, const auto& value) {
     return constant_column(name, fmt::format("{}", value));
   };
@@ -97,18 +95,15 @@ Columns site_columns() {
 Columns all_columns(const ExperimentResult& result) {
   const KindColumns own = result.spec.kind().columns(result);
   Columns all;
-  for (const Columns& part : {own.key, own.numbers, origin_columns(result), own.last})
-    all.insert(all.end(), part.begin(), part.end());
+  for (const Columns& part : {own.key, own.numbers, origin_columns(result), own.last}) append(all, part);
   return all;
 }
 
-std::string csv_header(const Columns& columns) {
-  return fmt::format("{}", fmt::join(columns | std::views::transform(&Column::name), ","));
-}
+std::string csv_header(const Columns& columns) { return joined(columns | std::views::transform(&Column::name), ","); }
 
 std::string csv_cells(const Columns& columns, const ResultRow& row) {
   const auto cell = [&](const Column& column) { return column.written(column.value(row)); };
-  return fmt::format("{}", fmt::join(columns | std::views::transform(cell), ","));
+  return joined(columns | std::views::transform(cell), ",");
 }
 
 void write_results(const fs::path& path, const ExperimentResult& result) {

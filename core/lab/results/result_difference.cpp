@@ -1,4 +1,4 @@
-#include "core/lab/results/result_difference.hpp"
+#include "core/lab/results/result_file.hpp"
 
 #include <fmt/ranges.h>
 #include <ranges>
@@ -40,7 +40,7 @@ std::string describe_difference(const ExperimentResult& stored, const Experiment
   for (const std::string& change : changes | std::views::values | std::views::take(kMostListed))
     parts.push_back(change);
   if (changes.size() > kMostListed) parts.push_back(fmt::format("and {} more effects", changes.size() - kMostListed));
-  return fmt::format("{}", fmt::join(parts, "; "));
+  return joined(parts, "; ");
 }
 
 }  // namespace llmx::lab

@@ -1,7 +1,6 @@
 #include "core/lab/results/result_file.hpp"
 
 #include "core/base/checksum.hpp"
-#include "core/base/error.hpp"
 #include "core/families/descriptions.hpp"
 #include "core/lab/prompts/tokenized_prompts.hpp"
 #include "core/lab/results/fields.hpp"
@@ -12,12 +11,8 @@ namespace {
 
 /// The count that an accuracy over the measured `values` stands for.
 float read_correct(const Fields& fields, const std::vector<float>& values) {
-  const auto measured = std::ranges::count_if(values, [](float value) { return !std::isnan(value); });
+  const auto measured = count_measured(values);
   return measured == 0 ? 0 : std::round(read_number(fields, "accuracy") * measured);
-}
-
-std::string compact(const OrderedJson& json) {
-  return json.dump(-1, ' ', false, OrderedJson::error_handler_t::replace);
 }
 
 OrderedJson describe_spec(const ExperimentSpec& spec) {
@@ -44,7 +39,7 @@ OrderedJson describe_spec(const ExperimentSpec& spec) {
 ExperimentSpec read_spec(const Fields& fields, const HeadGrid& grid) {
   PromptSet prompts = *read_prompts(fields.object("prompts"));
   prompts.join = static_cast<Join>(fields.choice("join", kJoinNames, 0));
-  ExperimentSpec spec{{.prompts = std::make_shared<const PromptSet>(std::move(prompts)),
+  ExperimentSpec spec{{.prompts = share(std::move(prompts)),
                        .reference = fields.has("reference") ? read_prompts(fields.object("reference")) : nullptr,
                        .bos = fields.flag("bos"),
                        .ablation = static_cast<Ablation>(fields.choice("ablation", kAblationNames)),
@@ -79,7 +74,7 @@ OrderedJson describe_row(const ExperimentResult& result, const ResultRow& row) {
 
 ResultRow read_row(const Fields& fields, const ExperimentResult& result) {
   ResultRow row{.sites = sites_of(read_own_heads(fields, result.identity.grid)),
-                .gain = static_cast<float>(fields.number("gain", 0, kMaxGain, 0)),
+                .gain = fields.real("gain", 0, kMaxGain, 0),
                 .control = fields.integer("control", 0, 100, 0),
                 .values = read_values(fields, "values", result.baseline.size()),
                 .done = fields.flag("done"),
@@ -132,13 +127,11 @@ PromptsPtr read_prompts(const Fields& fields) {
       fields.reject("rows", "lists with a text for each column");
     prompts.table.rows.push_back(row);
   }
-  return std::make_shared<const PromptSet>(std::move(prompts));
+  return share(std::move(prompts));
 }
 
 OrderedJson describe_rows(const ExperimentResult& result) {
-  OrderedJson results = OrderedJson::array();
-  for (const ResultRow& row : result.rows) results.push_back(describe_row(result, row));
-  return results;
+  return mapped(result.rows, [&](const ResultRow& row) { return describe_row(result, row); });
 }
 
 OrderedJson describe_result(const ExperimentResult& result) {
@@ -164,7 +157,7 @@ ExperimentResult read_result(const Fields& fields) {
   result.spec.kind().read_findings(fields, result);
   result.method = fields.text("method");
   result.warnings = fields.texts("warnings");
-  result.progress = static_cast<float>(fields.number("progress", 0, 1));
+  result.progress = fields.real("progress", 0, 1);
   result.version = fields.text("app_version");
   return result;
 }
@@ -173,10 +166,11 @@ void write_result(const fs::path& path, const ExperimentResult& result, Durabili
   // A field a line, and a result a line.
   std::string text = "{\n";
   const OrderedJson heading = describe_heading(result);
-  for (const auto& field : heading.items()) text += fmt::format(" \"{}\": {},\n", field.key(), compact(field.value()));
+  for (const auto& field : heading.items())
+    text += fmt::format(" \"{}\": {},\n", field.key(), compact_json(field.value()));
   text += " \"results\": [";
   for (const ResultRow& row : result.rows)
-    text += (&row == result.rows.data() ? "\n  " : ",\n  ") + compact(describe_row(result, row));
+    text += (&row == result.rows.data() ? "\n  " : ",\n  ") + compact_json(describe_row(result, row));
   write_atomically(path, text + "\n ]\n}\n", durability);
 }
 
@@ -204,7 +198,7 @@ std::string experiment_id(const ExperimentResult& result) {
     spec[set].erase("name");
     spec[set].erase("notes");
   }
-  return sha256(result.identity.fingerprint + result.identity.weights_hash + compact(spec)).substr(0, 16);
+  return sha256(result.identity.fingerprint + result.identity.weights_hash + compact_json(spec)).substr(0, 16);
 }
 
 std::string results_id(const ExperimentResult& result) {

@@ -36,7 +36,7 @@ class Autosave {
 
 /// Equal for the shards of one experiment, and different if its weights, prompts or settings differ.
 std::string experiment_id(const ExperimentResult& result);
-/// For a record that has been run: it also differs if the prompts made other tokens.
+/// For a result that has been run: it also differs if the prompts made other tokens.
 std::string results_id(const ExperimentResult& result);
 
 /// Throws an Error unless they are all the shards of one experiment, each finished. `names` are for messages. If the
@@ -46,5 +46,8 @@ ExperimentResult merge_results(std::vector<ExperimentResult> shards, const std::
 void check_shards(const std::vector<std::pair<std::string, Shard>>& shards, const std::vector<std::string>& names);
 /// Reads "I/N". I may count from 0 or from 1, since N is taken as 0.
 Shard parse_shard(std::string_view text);
+
+/// Where a repeated run has other numbers than the stored one, beyond rounding; empty if it has none.
+std::string describe_difference(const ExperimentResult& stored, const ExperimentResult& repeated);
 
 }  // namespace llmx::lab

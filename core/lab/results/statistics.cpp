@@ -1,6 +1,5 @@
 #include "core/lab/results/statistics.hpp"
 
-#include "core/math/matrix.hpp"
 #include "core/math/random.hpp"
 
 namespace llmx::lab {
@@ -72,13 +71,13 @@ Estimate bootstrap_ratio(std::span<const float> above, std::span<const float> be
     ratio = static_cast<float>(drawn.above / drawn.below);
   }
   std::erase_if(ratios, [](float ratio) { return !std::isfinite(ratio); });
-  const auto ranked = [&](std::ptrdiff_t rank) {
+  const auto ranking = [&](std::ptrdiff_t rank) {
     std::ranges::nth_element(ratios, ratios.begin() + rank);
     return ratios[rank];
   };
   const std::ptrdiff_t count = std::ssize(ratios);
   if (count == 0) return {};
-  return {mean_of(above) / mean_of(below), ranked(count / 40), ranked(count - 1 - count / 40)};
+  return {mean_of(above) / mean_of(below), ranking(count / 40), ranking(count - 1 - count / 40)};
 }
 
 float correlation(std::span<const float> a, std::span<const float> b) {

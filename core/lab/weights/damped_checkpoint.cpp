@@ -1,11 +1,8 @@
-#include "core/lab/weights/damped_checkpoint.hpp"
-
-#include <fmt/format.h>
-
 #include "core/base/error.hpp"
 #include "core/families/family.hpp"
 #include "core/families/model_files.hpp"
 #include "core/families/sandbox_format.hpp"
+#include "core/lab/weights/head_edits.hpp"
 #include "core/sandbox/vocabulary.hpp"
 
 namespace llmx {
@@ -17,7 +14,7 @@ void write_sandbox(Model model, const Gains& gains, const fs::path& folder) {
   for (const auto& [head, gain] : gains)
     parameters.blocks[head.block].attention.output.weight.middleRows(config.head_offset(head.index), config.d_k) *=
         gain;
-  model.transformer = std::make_shared<const Transformer>(pack(config, parameters));
+  model.transformer = share(pack(config, parameters));
   sandbox::save_model(model, sandbox::describe_tokenizer(), folder);
 }
 

@@ -12,7 +12,7 @@ namespace {
 constexpr int kFineTuningSteps = 200;
 
 Model with_weights(Model model, const Config& config, const Parameters& parameters) {
-  model.transformer = std::make_shared<const Transformer>(pack(config, parameters));
+  model.transformer = share(pack(config, parameters));
   return model;
 }
 

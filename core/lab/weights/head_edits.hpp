@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/families/open_model.hpp"
 #include "core/model/interventions.hpp"
 #include "core/sandbox/skills.hpp"
 #include "core/sandbox/training.hpp"
@@ -36,3 +37,12 @@ HeadStats measure_head(const Model& model, const std::optional<HeadId>& head, co
 std::string describe_edit(EditMethod method, const HeadEdit& edit, const Config& config);
 
 }  // namespace llmx::lab
+
+namespace llmx {
+
+/// Writes the model with each head's band of W^O multiplied by its gain, in the format that it came in. Every tensor
+/// becomes float32, so that nothing is rounded. The folder must be new or empty, and appears whole or not at all.
+void save_damped(const Model& model, const Interventions& interventions, const fs::path& folder, const HubSettings& hub,
+                 const Compute& compute);
+
+}  // namespace llmx

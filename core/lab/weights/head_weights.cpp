@@ -1,7 +1,6 @@
 #include "core/lab/weights/head_weights.hpp"
 
 #include <Eigen/Eigenvalues>
-#include <numeric>
 #include "core/base/error.hpp"
 #include "core/base/system.hpp"
 #include "core/model/forward.hpp"
@@ -152,8 +151,7 @@ class CopyTest {
     }
     for (const std::string& name : model.vocabulary.tokenizer ? names : std::vector<std::string>()) {
       const std::vector<TokenId> ids = model.vocabulary.encode(" " + name, false, false);
-      if (ids.size() == 1 && ids[0] < model_.config.logits() && std::ranges::count(ids_, ids[0]) == 0)
-        ids_.push_back(ids[0]);
+      if (ids.size() == 1 && ids[0] < model_.config.logits() && !contains(ids_, ids[0])) ids_.push_back(ids[0]);
     }
     if (ids_.size() < kWords / 4) {
       const int count = std::min(kWords, model_.config.logits());
@@ -193,7 +191,7 @@ WeightsReport analyse_weights(const Model& model, std::vector<HeadId> heads, con
       const HeadMatrices matrices(transformer, head);
       const Eigen::MatrixXd write = narrowed(matrices.o, matrices.v);
       own_writes.middleRows(config.head_offset(index), config.d_k) = unit_rows(write);
-      if (std::ranges::count(heads, head) == 0) return;
+      if (!contains(heads, head)) return;
       const Eigen::MatrixXd query = narrowed(matrices.q, matrices.k);
       HeadWeights& result = results[index].emplace(HeadWeights{head, spectrum_of(write), spectrum_of(query)});
       Matrix reads(3 * config.d_k, config.d_model);

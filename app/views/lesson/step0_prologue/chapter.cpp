@@ -1,7 +1,5 @@
 #include <numeric>
 
-#include "app/views/lesson/chapters.hpp"
-#include "app/views/lesson/steps.hpp"
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/chips.hpp"
 #include "app/views/parts/figure.hpp"
@@ -59,8 +57,7 @@ void draw_guesses(Stage& stage, bool as_loss, float grown) {
   Rect area = stage.area;
   const Chips chips = lay_out_chips(stage, area.take_top(area.h * 0.46F), 14);
   draw_chips(stage, chips);
-  const std::span top =
-      std::span(stage.run().prediction.top).first(std::min<std::size_t>(5, stage.run().prediction.top.size()));
+  const std::span top = first_few(stage.run().prediction.top, 5);
   const auto loss_of = [](const Candidate& word) { return -std::log(std::max(word.probability, 1e-30F)); };
   std::vector<RankedBar> bars;
   for (const Candidate& word : top) {

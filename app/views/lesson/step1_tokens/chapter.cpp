@@ -1,7 +1,4 @@
-#include <fmt/ranges.h>
-#include "app/views/lesson/chapters.hpp"
 #include "app/views/lesson/questions.hpp"
-#include "app/views/lesson/steps.hpp"
 #include "app/views/parts/chips.hpp"
 #include "app/views/parts/toolbar.hpp"
 #include "app/views/worked/pictures.hpp"
@@ -18,8 +15,7 @@ Chips draw_text(Stage& stage, float apart) {
   Toolbar(stage)
       .button("try/rare",
               button_for(stage, "step1.add_rare_word", stage.scene.inputs.input.ids ? Action() : add_rare_word))
-      .button("try/type",
-              button_for(stage, "step1.type_your_own", [](AppState& state) { state.scene.view.typing = true; }));
+      .button("try/type", button_for(stage, "step1.type_your_own", assign(&View::typing, true)));
   const Chips chips = lay_out_chips(stage, stage.area, kIdRoom, apart);
   draw_chips(stage, chips, apart);
   return chips;
@@ -64,10 +60,9 @@ constexpr const char* kLongWord = "butterflies";
 Question make_question() {
   const auto show = [](const Answer&, const Model*, AppState& state) { append_word(state, kLongWord); };
   const auto settle = [](const Answer&, const ModelPtr& model, const Compute&) {
-    std::vector<std::string> labels;
-    for (const TokenId id : tokens_of_word(*model, kLongWord)) labels.push_back(token_label(model->vocabulary, id));
-    return QuizResult{labels.size() == 1 ? 0 : 1,
-                      {{"count", labels.size()}, {"pieces", fmt::format("{}", fmt::join(labels, " "))}}};
+    std::vector<std::string> labels =
+        mapped(tokens_of_word(*model, kLongWord), [&](const TokenId id) { return token_label(model->vocabulary, id); });
+    return QuizResult{labels.size() == 1 ? 0 : 1, {{"count", labels.size()}, {"pieces", joined(labels, " ")}}};
   };
   return {.show = show, .settle = settle, .values = [](const Run&) { return Values{{"long_word", kLongWord}}; }};
 }

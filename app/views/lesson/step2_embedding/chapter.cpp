@@ -1,7 +1,5 @@
-#include "app/views/lesson/chapters.hpp"
+#include "app/views/lesson/pictures.hpp"
 #include "app/views/lesson/questions.hpp"
-#include "app/views/lesson/side_beats.hpp"
-#include "app/views/lesson/steps.hpp"
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/chain.hpp"
 #include "app/views/worked/pictures.hpp"
@@ -33,8 +31,8 @@ void look_up(Stage& stage, float t) {
   for (const Index at : draw_token_labels(stage, "", ids, {false, gutter})) {
     const bool followed = at == stage.pointed_token();
     const Rect row = ids.row(at, run.length());
-    canvas.text(fmt::format("id{}", at), row.centre(), std::to_string(run.tokens[at].id),
-                {kSmallText, stage.theme.accent, Align::centre, true, INFINITY, false, true});
+    canvas.label(fmt::format("id{}", at), row, std::to_string(run.tokens[at].id),
+                 {kSmallText, stage.theme.accent, Align::centre, true, INFINITY, false, true});
     canvas.ribbon(fmt::format("pull{}", at), row.at_most(row.w, 1.5F),
                   Rect::around(table_row(at).left_middle() - Vec2{kAxisRoom + 4, 0}, 0, 1.5F),
                   followed ? stage.theme.ink : stage.theme.frame.faded(0.6F), true);
@@ -69,9 +67,9 @@ void stack(Stage& stage, float t) {
   const TensorView vectors = stage.view(Tensor::token_vectors);
   const Rect cells = draw_chain(stage, area, {{vectors}})[0];
   below = {cells.x, below.y, cells.w, below.h};
-  stage.canvas.text("vector/token", below.take_top(20).left_middle(),
-                    stage.say("step2.stack.heading", {{"token", stage.run().tokens[stage.pointed_token()].label}}),
-                    shortenable({13, {}, Align::left, false, stage.area.right() - below.x}));
+  stage.canvas.label("vector/token", below.take_top(20),
+                     stage.say("step2.stack.heading", {{"token", stage.run().tokens[stage.pointed_token()].label}}),
+                     within(stage.area.right() - below.x, {13}));
   draw_profile(stage, "vector", below, vectors.grid.part({stage.pointed_token(), 0, 1, vectors.grid.cols()}),
                vectors.scale, ease(t, 0, 0.4F));
   stage.set_caption();
@@ -80,16 +78,14 @@ void stack(Stage& stage, float t) {
 void neighbours(Stage& stage, float t) {
   Rect area = stage.area;
   const Rect side = area.take_right(area.w * 0.42F, 24);
-  const auto follow = [](Index row, Index) -> Action {
-    return [row](AppState& state) { state.scene.inputs.token = static_cast<int>(row); };
-  };
+  const auto follow = [](Index row, Index) { return assign(&Inputs::token, static_cast<int>(row)); };
   draw_chain(stage, area, {{.view = stage.view(Tensor::token_vectors), .cells = {.on_click = follow}}});
   stage.set_caption();
   if (!stage.results[kNeighbours]) return draw_waiting(stage, side);
-  std::vector<RankedBar> bars;
-  for (const Neighbour& near : *stage.results[kNeighbours])
-    bars.push_back(
-        {literal(token_label(stage.run().model->vocabulary, near.id)), number(near.similarity), near.similarity});
+  std::vector<RankedBar> bars = mapped(*stage.results[kNeighbours], [&](const Neighbour& near) {
+    return RankedBar{literal(token_label(stage.run().model->vocabulary, near.id)), number(near.similarity),
+                     near.similarity};
+  });
   draw_ranking(stage, "neighbour", side, stage.say("step2.neighbours.heading"), bars, ease(t, 0, 0.4F));
 }
 

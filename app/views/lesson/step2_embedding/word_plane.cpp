@@ -1,4 +1,4 @@
-#include "app/views/lesson/side_beats.hpp"
+#include "app/views/lesson/pictures.hpp"
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/free_labels.hpp"
 
@@ -30,12 +30,12 @@ void word_plane(Stage& stage, float t) {
                 stage.theme.frame);
   for (const bool in_text : {true, false}) {
     for (const WordPlane::Word& word : plane->words) {
-      if ((std::ranges::count(stage.run().tokens, word.id, &Token::id) > 0) != in_text) continue;
+      if ((contains(stage.run().tokens, word.id, &Token::id)) != in_text) continue;
       const std::string id = fmt::format("plane/word{}", word.id);
       const Color color = in_text ? stage.theme.accent : stage.theme.muted;
       canvas.dot(id + "/dot", place(word), in_text ? 6 : 4, color, stage.theme.panel);
       labels.offer_beside(id, place(word), literal(token_label(stage.run().model->vocabulary, word.id)),
-                          shortenable({in_text ? 17.0F : 15.0F, in_text ? color : Color(), Align::left, in_text, 150}));
+                          within(150, {in_text ? 17.0F : 15.0F, in_text ? color : Color(), Align::left, in_text}));
     }
   }
   canvas.append(std::move(labels.canvas.drawing));

@@ -1,6 +1,4 @@
-#include "app/views/lesson/chapters.hpp"
 #include "app/views/lesson/questions.hpp"
-#include "app/views/lesson/steps.hpp"
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/chain.hpp"
 #include "app/views/parts/toolbar.hpp"
@@ -84,10 +82,8 @@ void draw_swap_choice(Stage& stage, const Rect& row, std::pair<Index, Index> swa
     const auto menu = [run = stage.results.run.value, own, other, side] {
       Menu words;
       for (int at = 0; at < run->length(); ++at) {
-        const auto choose = [=](AppState& state) {
-          state.scene.view.swap = side == 0 ? std::pair{at, other} : std::pair{other, at};
-        };
-        words.items.push_back({literal(run->tokens[at].label), "", choose, at == own, true});
+        const auto choose = assign(&View::swap, side == 0 ? std::pair{at, other} : std::pair{other, at});
+        words.add({literal(run->tokens[at].label), "", choose, at == own, true});
       }
       return words;
     };

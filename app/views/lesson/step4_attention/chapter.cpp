@@ -1,8 +1,5 @@
-#include "app/views/lesson/chapters.hpp"
+#include "app/views/lesson/pictures.hpp"
 #include "app/views/lesson/questions.hpp"
-#include "app/views/lesson/side_beats.hpp"
-#include "app/views/lesson/step4_attention/beats.hpp"
-#include "app/views/lesson/steps.hpp"
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/chain.hpp"
 #include "app/views/parts/heads.hpp"
@@ -167,7 +164,7 @@ void draw_raw_numbers(Stage& stage, TensorView view, Index token, Rect row) {
   const Index shown = std::min(view.grid.cols(), static_cast<Index>((row.w - 24) / 46));
   draw_cells(stage, view, row.take_left(46.0F * shown, 6),
              {.figure = figure, .framed = false, .marks_token = false, .window = {token, 0, 1, shown}});
-  if (shown < view.grid.cols()) stage.canvas.text(view.id + "/more", row.left_middle(), "…", stage.note());
+  if (shown < view.grid.cols()) stage.canvas.label(view.id + "/more", row, "…", stage.note());
 }
 
 void dot_products(Stage& stage, float t) {
@@ -210,16 +207,12 @@ void softmax(Stage& stage, float t) {
   for (std::size_t i = 0; i < items.size(); ++i) {
     Rect bars{places[i].x, below.y, places[i].w, below.h};
     const TensorView& view = items[i].view;
-    stage.canvas.text(fmt::format("row{}/name", i), bars.take_top(20, 2).centre(),
-                      stage.say(fmt::format("step4.softmax.row{}", i + 1)), {13, {}, Align::centre});
+    stage.canvas.label(fmt::format("row{}/name", i), bars.take_top(20, 2),
+                       stage.say(fmt::format("step4.softmax.row{}", i + 1)), {13, {}, Align::centre});
     draw_profile(stage, fmt::format("row{}", i), bars, view.grid.part({stage.pointed_token(), 0, 1, run.key_count()}),
                  view.scale, grown.at(i));
   }
-  const Index key = strongest_key(run, run.head, stage.pointed_token());
-  stage.set_caption({{"token", run.tokens[stage.pointed_token()].label},
-                     {"key", run.keys[key].label},
-                     {"weight", percent(run.shown_layer().patterns[run.head](stage.pointed_token(), key))}});
-  stage.explain_first_token();
+  caption_strongest_key(stage);
 }
 
 void why_scale(Stage& stage, float t) {
@@ -278,10 +271,7 @@ void weighted_sum(Stage& stage, float t) {
     stage.canvas.add(fmt::format("flow{}/row", key), mix(from, to, ease(t, 0.05F, 0.45F)),
                      Heatmap{values.grid.part({key, 0, 1, values.grid.cols()}), values.scale, 1, {}, {}, values.id});
   }
-  const Index key = strongest_key(run, run.head, query);
-  stage.set_caption(
-      {{"token", run.tokens[query].label}, {"key", run.keys[key].label}, {"weight", percent(weights[key])}});
-  stage.explain_first_token();
+  caption_strongest_key(stage);
 }
 
 /// It takes away what is special to the model: the mask, or else cross-attention, or else the scale.

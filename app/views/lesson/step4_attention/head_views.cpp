@@ -1,4 +1,4 @@
-#include "app/views/lesson/step4_attention/beats.hpp"
+#include "app/views/lesson/pictures.hpp"
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/chips.hpp"
 #include "app/views/parts/figure.hpp"
@@ -53,7 +53,7 @@ void draw_lines(Stage& stage, Rect area, const ShownTokens& shown, const ShownTo
     }
   }
   stage.canvas.control("lines", area).token_at = [=, tokens = shown.last_tokens](Vec2 point) {
-    return tokens[std::min<Index>(count - 1, static_cast<Index>(ramp(point.y, area.y, area.bottom()) * count))];
+    return tokens[area.row_at(point, count)];
   };
 }
 
@@ -68,9 +68,8 @@ void draw_thumbnail(Stage& stage, int layer, int index, const Rect& cell) {
       .add(id, cell, Heatmap{thumbnail, attention_scale(stage.theme, index), 1, mask, stage.theme.masked, "patterns"})
       .from = {fmt::format("pattern{}", stage.run().head)};
   stage.canvas.box(id + "/frame", cell, {{}, chosen ? stage.theme.ink : stage.theme.border, 0, chosen ? 2.5F : 1});
-  add_click(
-      stage.canvas, id, cell, [head](AppState& state) { actions::select(state, head); },
-      stage.say("labels.head_named", {{"name", head.name()}}))
+  add_click(stage.canvas, id, cell, Action(actions::select, head),
+            stage.say("labels.head_named", {{"name", head.name()}}))
       .highlight = 0;
 }
 
@@ -198,8 +197,8 @@ void all_heads(Stage& stage, float t) {
   for (int head = first; head < first + count; ++head) {
     Rect row = area.row(head - first, count).at_most(area.w, 26);
     const std::string id = fmt::format("tinted{}", head);
-    stage.canvas.text(id + "/name", row.take_left(66).left_middle(), stage.say("labels.head_named", {{"name", head}}),
-                      {13, stage.theme.head_ink(head), Align::left, true});
+    stage.canvas.label(id + "/name", row.take_left(66), stage.say("labels.head_named", {{"name", head}}),
+                       bold(13, stage.theme.head_ink(head)));
     tint_keys(stage, id, row, keys, run.shown_layer().patterns[head].row(stage.pointed_token()), stage.pointed_token(),
               head, ease(t, 0, 0.4F));
   }

@@ -1,4 +1,4 @@
-#include "app/views/lesson/side_beats.hpp"
+#include "app/views/lesson/pictures.hpp"
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/figure.hpp"
 #include "app/views/parts/heads.hpp"
@@ -10,8 +10,7 @@ namespace {
 void draw_word_picker(Stage& stage, const std::string& id, Rect area, const std::vector<Token>& tokens, Index picked,
                       const std::function<void(AppState&, int)>& pick) {
   constexpr float kGap = 3;
-  stage.canvas.text(id + "/name", area.take_left(92).take_top(26).left_middle(), stage.say("step4.links." + id),
-                    {15, {}, Align::left, true});
+  stage.canvas.label(id + "/name", area.take_left(92).take_top(26), stage.say("step4.links." + id), bold(15));
   const auto width_of = [&](Index at) {
     return std::min(110.0F, stage.canvas.width(literal(tokens[at].label), {14}) + 12);
   };
@@ -28,8 +27,8 @@ void draw_word_picker(Stage& stage, const std::string& id, Rect area, const std:
     const std::string word_id = fmt::format("{}/token{}", id, at);
     const Rect chip = line.take_left(width_of(at), kGap);
     stage.canvas.box(word_id + "/chip", chip, {at == picked ? stage.theme.accent : Color(), stage.theme.border, 5});
-    stage.canvas.text(word_id, chip.centre(), literal(tokens[at].label),
-                      shortenable({14, at == picked ? stage.theme.panel : Color(), Align::centre, false, chip.w - 8}));
+    stage.canvas.label(word_id, chip, literal(tokens[at].label),
+                       within(chip.w - 8, {14, at == picked ? stage.theme.panel : Color(), Align::centre}));
     add_click(stage.canvas, word_id, chip, [pick, at](AppState& state) { pick(state, static_cast<int>(at)); });
   }
 }
@@ -63,7 +62,7 @@ void links(Stage& stage, float t) {
   const auto found = stage.results[kLinks];
   if (!found) return draw_waiting(stage, area);
   std::vector<RankedBar> bars;
-  for (const auto& [head, attention] : std::span(*found).first(std::min<std::size_t>(8, found->size()))) {
+  for (const auto& [head, attention] : first_few(*found, 8)) {
     // The word stays, though another head would suggest another.
     const auto choose = [head, to](AppState& state) {
       state.scene.view.linked = static_cast<int>(to);

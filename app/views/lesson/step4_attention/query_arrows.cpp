@@ -1,8 +1,6 @@
-#include <numeric>
 
-#include "app/views/lesson/side_beats.hpp"
+#include "app/views/lesson/pictures.hpp"
 #include "app/views/parts/free_labels.hpp"
-#include "app/views/parts/heads.hpp"
 #include "app/views/parts/toolbar.hpp"
 
 namespace llmx::side_beats {
@@ -39,24 +37,22 @@ ArrowPlane flatten(const Eigen::RowVectorXf& query, const Matrix& keys) {
 /// Those that the query may look at, by falling dot product: the best few, and the worst.
 std::vector<Index> keys_to_draw(const Run& run, Index query) {
   constexpr Index kMost = 7;
-  std::vector<Index> keys(run.masks() ? query + 1 : run.key_count());
-  std::iota(keys.begin(), keys.end(), 0);
-  std::ranges::stable_sort(keys, std::greater(), [&](Index key) { return run.dots(query, key); });
+  std::vector<Index> keys =
+      ranked<Index>(run.masks() ? query + 1 : run.key_count(), [&](Index key) { return run.dots(query, key); });
   if (std::ssize(keys) > kMost) keys.erase(keys.begin() + kMost - 1, keys.end() - 1);
   return keys;
 }
 
 void draw_dot_list(Stage& stage, const std::vector<Index>& keys, Rect area) {
   area = area.at_most(area.w, 30 + 34.0F * keys.size());
-  stage.canvas.text("dots/title", area.take_top(30).right_middle(), stage.say("step4.arrows.dots"),
-                    {15, {}, Align::right, true});
+  stage.canvas.label("dots/title", area.take_top(30), stage.say("step4.arrows.dots"), bold(15, Align::right));
   for (const Index key : keys) {
     const Rect row = area.take_top(34);
     const bool is_best = key == keys.front();
-    stage.canvas.text(fmt::format("dots/key{}", key), row.left_middle(), stage.key_text(key),
-                      shortenable({16, {}, Align::left, is_best, row.w - 64}));
-    stage.canvas.text(fmt::format("dots/value{}", key), row.right_middle(),
-                      brief_number(stage.run().dots(stage.token(), key)), {16, {}, Align::right, is_best});
+    stage.canvas.label(fmt::format("dots/key{}", key), row, stage.key_text(key),
+                       within(row.w - 64, {16, {}, Align::left, is_best}));
+    stage.canvas.label(fmt::format("dots/value{}", key), row, brief_number(stage.run().dots(stage.token(), key)),
+                       {16, {}, Align::right, is_best});
   }
 }
 
@@ -101,7 +97,7 @@ void query_arrows(Stage& stage, float t) {
   const Color hue = stage.theme.head(run.head);
   const Vec2 origin = place({});
   labels.offer_beside("query/name", place(plane.query), stage.say("step4.arrows.query"),
-                      {16, stage.theme.head_ink(run.head), Align::left, true});
+                      bold(16, stage.theme.head_ink(run.head)));
   {
     const auto inside = canvas.clipped(area);
     const Vec2 far{along.x * area.w, -along.y * area.w};
@@ -125,7 +121,7 @@ void query_arrows(Stage& stage, float t) {
     canvas.path(id + "/drop", {tip, foot}, hue.faded(rank == 0 ? 0.7F : 0.3F), rank == 0 ? 1.5F : 1);
     canvas.dot(id + "/shadow", foot, rank == 0 ? 6 : 4, hue, stage.theme.panel);
     labels.offer_beside(id, tip, stage.key_text(shown[rank]),
-                        shortenable({15, ink, tip.x <= origin.x ? Align::right : Align::left, rank == 0, 110}));
+                        within(110, {15, ink, tip.x <= origin.x ? Align::right : Align::left, rank == 0}));
   }
   if (length * scale > 1) canvas.arrow("query/arrow", origin, place(plane.query), hue, 4);
   canvas.append(std::move(labels.canvas.drawing));

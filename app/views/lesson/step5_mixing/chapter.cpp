@@ -1,9 +1,5 @@
-#include "app/views/lesson/chapters.hpp"
+#include "app/views/lesson/pictures.hpp"
 #include "app/views/lesson/questions.hpp"
-#include "app/views/lesson/side_beats.hpp"
-#include "app/views/lesson/step5_mixing/beats.hpp"
-#include "app/views/lesson/step5_mixing/projection_places.hpp"
-#include "app/views/lesson/steps.hpp"
 #include "app/views/parts/heads.hpp"
 #include "app/views/parts/projection.hpp"
 #include "app/views/worked/pictures.hpp"
@@ -121,11 +117,7 @@ void reports(Stage& stage, float t) {
     draw_concat_labels(stage, area, view,
                        {floor.area.w / 2, kTokenRoom, true, stage.say("step5.each_shape", {{"shape", view.shape()}})});
   }
-  const Index key = strongest_key(run, run.head, stage.pointed_token());
-  stage.set_caption({{"token", run.tokens[stage.pointed_token()].label},
-                     {"key", run.keys[key].label},
-                     {"weight", percent(run.shown_layer().patterns[run.head](stage.pointed_token(), key))}});
-  stage.explain_first_token();
+  caption_strongest_key(stage);
 }
 
 void concatenate(Stage& stage, float t) {
@@ -134,9 +126,9 @@ void concatenate(Stage& stage, float t) {
   const Rect area = floor.area.inset(kAxisRoom + kTokenRoom, 0);
   const float gap = std::min(36.0F, 0.3F * area.w / config.heads);
   const Vec2 size = concat_size(stage, {area.w - gap * (config.heads - 1), area.h});
-  const Rect joined{area.mid_x() - size.x / 2, area.y, size.x, size.y};
-  const Rect whole = joined.inset(-gap * (config.heads - 1) / 2, 0);
-  const Rect cells = mix(whole, joined, ease(t, 0, 0.6F));
+  const Rect together{area.mid_x() - size.x / 2, area.y, size.x, size.y};
+  const Rect whole = together.inset(-gap * (config.heads - 1) / 2, 0);
+  const Rect cells = mix(whole, together, ease(t, 0, 0.6F));
   const float open = gap * (1 - ease(t, 0, 0.6F));
   draw_reports(stage, floor, [&](int head) { return cells.column(head, config.heads, open); }, 1, true);
   const std::string shape = fmt::format("(1, {0}, {1}, {2})  →  (1, {1}, {3})", config.heads, stage.run().length(),
@@ -202,21 +194,13 @@ void project(Stage& stage, float t) {
     words_button.x = std::min(output.x, change_button.x) - words_button.w - 8;
   if (config.predicts()) {
     draw_button(canvas, "in-words", words_button,
-                {.label = stage.say("step5.project.in_words"),
-                 .icon = Icon::right,
-                 .action = to_votes,
-                 .look = Button::Look::filled});
+                button_for(stage, "step5.project.in_words", to_votes, Icon::right).styled(Button::Look::filled));
   }
   const bool shows_change = stage.scene.view.shows_change;
   draw_button(canvas, "show-change", change_button,
-              {shows_change ? stage.say("step5.show_output") : stage.say("step5.show_change"),
-               Icon::none,
-               [=](AppState& state) { state.scene.view.shows_change = !shows_change; },
-               {},
-               stage.say("step5.output_difference_from"),
-               Button::Look::plain,
-               kSmallText,
-               stage.theme.accent});
+              button_for(stage, shows_change ? "step5.show_output" : "step5.show_change",
+                         assign(&View::shows_change, !shows_change))
+                  .styled(Button::Look::plain, kSmallText, stage.theme.accent));
 }
 
 /// Does the top word survive the heads being turned halfway down?

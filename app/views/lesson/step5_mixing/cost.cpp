@@ -1,4 +1,4 @@
-#include "app/views/lesson/step5_mixing/beats.hpp"
+#include "app/views/lesson/pictures.hpp"
 #include "app/views/parts/plot.hpp"
 #include "app/views/parts/projection.hpp"
 
@@ -88,9 +88,8 @@ void cost(Stage& stage, float t) {
   heading.take_left(name_width);
   const TextStyle title{13, theme.muted, Align::right, true};
   canvas.text("cost/parameters", heading.take_left(90, 28).right_middle(), stage.say("step5.parameters"), title);
-  canvas.text("cost/work", heading.left_middle(),
-              stage.say("step5.multiply_adds_tokens", {{"length", stage.run().length()}}),
-              {13, theme.muted, Align::left, true});
+  canvas.label("cost/work", heading, stage.say("step5.multiply_adds_tokens", {{"length", stage.run().length()}}),
+               bold(13, theme.muted));
 
   const std::array<std::pair<std::string, Color>, 3> parts = {{{stage.say("step5.making_q_k"), theme.disabled},
                                                                {stage.say("step5.scores_weighted_sums"), theme.ink},
@@ -100,10 +99,9 @@ void cost(Stage& stage, float t) {
     const std::string id = fmt::format("cost{}", i);
     Rect row = table.take_top(row_height);
     canvas.box(id + "/rule", {row.x, row.y, row.w, 1}, {theme.border});
-    canvas.text(id + "/name", row.take_left(name_width).left_middle(), designs.at(i).name,
-                {14, {}, Align::left, i == 0});
-    canvas.text(id + "/parameters", row.take_left(90, 28).right_middle(), grouped(std::llround(cost.parameters)),
-                {14, {}, Align::right, i == 0});
+    canvas.label(id + "/name", row.take_left(name_width), designs.at(i).name, {14, {}, Align::left, i == 0});
+    canvas.label(id + "/parameters", row.take_left(90, 28), grouped(std::llround(cost.parameters)),
+                 {14, {}, Align::right, i == 0});
     const float scale = (row.w - 70) * ease(t * 3, i, i + 1.0F);
     const std::array amounts = {cost.projections, cost.attention, cost.mixing};
     for (std::size_t part = 0; part < parts.size(); ++part) {

@@ -1,5 +1,4 @@
-#include "app/views/lesson/step5_mixing/projection_places.hpp"
-
+#include "app/views/lesson/pictures.hpp"
 #include "app/views/parts/projection.hpp"
 
 namespace llmx::step5 {

@@ -1,4 +1,4 @@
-#include "app/views/lesson/step5_mixing/beats.hpp"
+#include "app/views/lesson/pictures.hpp"
 #include "app/views/parts/chain.hpp"
 #include "app/views/parts/heads.hpp"
 #include "app/views/parts/projection.hpp"
@@ -54,8 +54,8 @@ void draw_term_reports(Stage& stage, const Term& term, const HeadsLayout& heads,
 void draw_term_size(Stage& stage, const Term& term, const std::string& id, Rect row) {
   const Run& run = stage.run();
   if (!term.single) {
-    stage.canvas.text(id + "/others", row.centre(), stage.say("step5.other_heads", {{"count", term.heads.size()}}),
-                      stage.note(Align::centre));
+    stage.canvas.label(id + "/others", row, stage.say("step5.other_heads", {{"count", term.heads.size()}}),
+                       stage.note(Align::centre));
     return;
   }
   const int head = term.heads.front();
@@ -63,7 +63,7 @@ void draw_term_size(Stage& stage, const Term& term, const std::string& id, Rect 
   const float size = run.mixing.sizes[head];
   const std::string label =
       stage.say("step5.head_size", {{"name", head}, {"size", Markup(short_number(size * std::abs(run.gain(head))))}});
-  stage.canvas.text(id + "/size", row.take_left(76).left_middle(), label, {kSmallText, stage.theme.head_ink(head)});
+  stage.canvas.label(id + "/size", row.take_left(76), label, {kSmallText, stage.theme.head_ink(head)});
   draw_bar(stage.canvas, id + "/loudness", row.at_most(INFINITY, 8), size * std::abs(run.gain(head)) / largest,
            run.gain(head) != 1 ? std::optional(size / largest) : std::nullopt, stage.theme.head(head));
 }

@@ -1,6 +1,6 @@
 #include "app/state/guide.hpp"
-#include "app/views/lesson/open_question.hpp"
-#include "app/views/lesson/side_beats.hpp"
+#include "app/views/lesson/pictures.hpp"
+#include "app/views/lesson/steps.hpp"
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/heads.hpp"
 #include "app/views/parts/toolbar.hpp"
@@ -59,26 +59,24 @@ void draw_voting_head(Stage& stage, const std::string& id, const VoteRow& row, V
   const int layer = stage.config().layer_of(head);
   // On the guided path, finding the heads' jobs is the learner's work.
   if (stage.results[kRoles] && !stage.scene.stop() && layer == stage.run().layer)
-    stage.canvas.text(
-        id + "/role", {title.right() + 6, line.mid_y()}, describe_role(stage, head.index).brief,
-        shortenable({kPictureText, stage.theme.muted, Align::left, false, line.right() - title.right() - 6}));
+    stage.canvas.text(id + "/role", {title.right() + 6, line.mid_y()}, describe_role(stage, head.index).brief,
+                      within(line.right() - title.right() - 6, {kPictureText, stage.theme.muted}));
   draw_gain_row(stage, head, name);
 
-  stage.canvas.text(id + "/attention", columns.looks.take_right(38, 4).right_middle(), percent(row.attention),
-                    picture_note(stage, Align::right));
+  stage.canvas.label(id + "/attention", columns.looks.take_right(38, 4), percent(row.attention),
+                     picture_note(stage, Align::right));
   const Rect chip = columns.looks.at_most(INFINITY, 30);
   const Token& key = stage.run().keys_at(layer)[row.key];
   stage.canvas.box(id + "/key/chip", chip,
                    {stage.theme.wash(stage.theme.head(head.index), 0.06F + 0.24F * row.attention), {}, 6});
-  stage.canvas.text(id + "/key", chip.centre(),
-                    row.key == 0 && key.special ? stage.say("map.first_token") : literal(key.label),
-                    shortenable({15, {}, Align::centre, row.attention >= 0.3F, chip.w - 6}));
+  stage.canvas.label(id + "/key", chip, row.key == 0 && key.special ? stage.say("map.first_token") : literal(key.label),
+                     within(chip.w - 6, {15, {}, Align::centre, row.attention >= 0.3F}));
 }
 
 void draw_muting_cost(Stage& stage, const std::string& id, const HeadId& head, const Rect& area) {
   const MutingCosts* costs = stage.results[kMutingCosts].get();
   const std::string cost = costs != nullptr && costs->contains(head) ? tenths(-costs->at(head)) : "…";
-  stage.canvas.text(id + "/cost", area.right_middle(), withholds_costs(stage) ? "?" : cost, {15, {}, Align::right});
+  stage.canvas.label(id + "/cost", area, withholds_costs(stage) ? "?" : cost, {15, {}, Align::right});
 }
 
 /// The vote that gets the strongest colour.
@@ -97,8 +95,8 @@ void draw_row_votes(Stage& stage, const std::string& id, const VoteRow& row, con
     const Color fill = stage.theme.wash(vote < 0 ? stage.theme.negative : stage.theme.positive,
                                         0.6F * std::min(1.0F, std::abs(vote) / loudest));
     stage.canvas.box(cell_id + "/fill", cell, {fill, stage.theme.border, 5});
-    stage.canvas.text(cell_id, cell.centre(), tenths(vote),
-                      {15, tenths(vote) == "0" ? stage.theme.disabled : stage.theme.text_on(fill), Align::centre});
+    stage.canvas.label(cell_id, cell, tenths(vote),
+                       {15, tenths(vote) == "0" ? stage.theme.disabled : stage.theme.text_on(fill), Align::centre});
   }
 }
 
@@ -115,8 +113,8 @@ class Waterfall {
   }
 
   void draw(Stage& stage, const std::string& id, const VoteRow& row, Rect area, float grown) {
-    stage.canvas.text(id + "/push", area.take_right(46, 6).right_middle(), tenths(row.push),
-                      {15, {}, Align::right, std::abs(row.push) >= 0.1F * (high_ - low_)});
+    stage.canvas.label(id + "/push", area.take_right(46, 6), tenths(row.push),
+                       {15, {}, Align::right, std::abs(row.push) >= 0.1F * (high_ - low_)});
     const auto x_of = [&](float value) { return mix(area.x, area.right(), ramp(value, low_, high_)); };
     const auto bar = [&](float push) {
       const auto [left, right] = std::minmax({x_of(sum_), x_of(sum_ + push)});
@@ -137,17 +135,16 @@ class Waterfall {
 Menu pair_menu(const Stage& stage, const VoteTable& table) {
   std::vector<TokenId> words = table.words;
   for (const Candidate& likely : stage.run().plain_prediction.top) {
-    if (std::ranges::count(words, likely.id) == 0) words.push_back(likely.id);
+    if (!contains(words, likely.id)) words.push_back(likely.id);
   }
   Menu menu;
   for (const bool is_first : {true, false}) {
-    menu.items.push_back({is_first ? stage.say("step5.votes_for") : stage.say("step5.against")});
+    menu.add({stage.say(is_first ? "step5.votes_for" : "step5.against")});
     for (const TokenId word : words) {
       WordPair pair = table.pair;
       (is_first ? pair.first : pair.second) = word;
       if (pair.first == pair.second) pair = {table.pair.second, table.pair.first};
-      menu.items.push_back({literal(stage.word(word)), "", [pair](AppState& state) { state.scene.view.versus = pair; },
-                            pair == table.pair, true});
+      menu.add({literal(stage.word(word)), "", assign(&View::versus, pair), pair == table.pair, true});
     }
   }
   return menu;
@@ -157,13 +154,13 @@ void draw_vote_headings(Stage& stage, const VoteTable& table, Rect area) {
   Canvas& canvas = stage.canvas;
   const VoteColumns upper(area.take_top(20));
   const VoteColumns lower(area);
-  canvas.text("votes/gain", lower.name.left_middle(), stage.say("step5.votes.gain"), picture_note(stage));
-  canvas.text("votes/looks", lower.looks.left_middle(), stage.say("step5.votes.looks"), picture_note(stage));
-  canvas.text("votes/votes", upper.votes.centre(), stage.say("step5.votes.votes"), picture_note(stage, Align::centre));
+  canvas.label("votes/gain", lower.name, stage.say("step5.votes.gain"), picture_note(stage));
+  canvas.label("votes/looks", lower.looks, stage.say("step5.votes.looks"), picture_note(stage));
+  canvas.label("votes/votes", upper.votes, stage.say("step5.votes.votes"), picture_note(stage, Align::centre));
   for (std::size_t word = 0; word < table.words.size(); ++word) {
     const Rect slot = lower.votes.column(word, table.words.size(), 4);
-    canvas.text(fmt::format("votes/word{}", word), slot.centre(), literal(stage.word(table.words[word])),
-                shortenable({15, {}, Align::centre, true, slot.w}));
+    canvas.label(fmt::format("votes/word{}", word), slot, literal(stage.word(table.words[word])),
+                 within(slot.w, bold(15, Align::centre)));
   }
 }
 
@@ -172,18 +169,13 @@ void draw_lead_headings(Stage& stage, const VoteTable& table, const Values& pair
   LeadColumns upper = lower;
   upper.push = lower.push.take_top(20);
   upper.cost = lower.cost.take_top(20);
-  canvas.text("votes/push", upper.push.centre(), stage.say("step5.votes.push"), picture_note(stage, Align::centre));
+  canvas.label("votes/push", upper.push, stage.say("step5.votes.push"), picture_note(stage, Align::centre));
   draw_button(canvas, "votes/pair", lower.push.inset(0, 1),
-              {.label = stage.say("step5.votes.pair", pair),
-               .icon = Icon::down,
-               .menu = [menu = pair_menu(stage, table)] { return menu; },
-               .tooltip = stage.say("step5.choose_two_words"),
-               .size = 14,
-               .may_be_shortened = true});
-  canvas.text("votes/cost", upper.cost.right_middle(), stage.say("step5.votes.cost"),
-              picture_note(stage, Align::right));
-  canvas.text("votes/cost-end", lower.cost.right_middle(), stage.say("step5.votes.cost_end"),
-              picture_note(stage, Align::right));
+              dropdown(
+                  stage.say("step5.votes.pair", pair), [menu = pair_menu(stage, table)] { return menu; }, 14,
+                  stage.say("step5.choose_two_words")));
+  canvas.label("votes/cost", upper.cost, stage.say("step5.votes.cost"), picture_note(stage, Align::right));
+  canvas.label("votes/cost-end", lower.cost, stage.say("step5.votes.cost_end"), picture_note(stage, Align::right));
 }
 
 std::string votes_caption(const Stage& stage, const VoteTable& table, Values values) {
@@ -227,7 +219,7 @@ void votes(Stage& stage, float t) {
     const auto to_matrix = [](AppState& state) { actions::seek(state, state.lesson->end_of("project")); };
     Toolbar(stage).button(
         "as-matrix",
-        {.label = stage.say("step5.votes.as_matrix"), .icon = Icon::right, .action = to_matrix, .size = 14});
+        button_for(stage, "step5.votes.as_matrix", to_matrix, Icon::right).styled(Button::Look::outlined, 14));
   }
   const VoteTable* table = stage.results[kVotes].get();
   if (table == nullptr) return draw_waiting(stage, stage.area);
@@ -258,7 +250,7 @@ void votes(Stage& stage, float t) {
       draw_voting_head(stage, id, row, columns);
       draw_muting_cost(stage, id, row.part.head, lead.cost);
     } else {
-      canvas.text(id + "/name", line.left_middle(), name_of_group(stage, row), {15, stage.theme.muted});
+      canvas.label(id + "/name", line, name_of_group(stage, row), {15, stage.theme.muted});
     }
     draw_row_votes(stage, id, row, columns.votes, loudest);
     waterfall.draw(stage, id, row, lead.push, ease(t, 0, 0.6F));
@@ -268,8 +260,8 @@ void votes(Stage& stage, float t) {
   const Rect push = lead_headings.push;
   canvas.box("votes/rule", {last.x, last.y, last.w, 2}, {stage.theme.ink});
   canvas.text("votes/lead/name", {push.right() - 56, last.mid_y() + 2}, stage.say("step5.votes.lead", pair),
-              shortenable({15, {}, Align::right, false, push.right() - 56}));
-  canvas.text("votes/lead", {push.right(), last.mid_y() + 2}, tenths(table->lead), {16, {}, Align::right, true});
+              within(push.right() - 56, {15, {}, Align::right}));
+  canvas.text("votes/lead", {push.right(), last.mid_y() + 2}, tenths(table->lead), bold(16, Align::right));
   stage.caption = votes_caption(stage, *table, pair);
 }
 

@@ -1,4 +1,4 @@
-#include "app/views/lesson/side_beats.hpp"
+#include "app/views/lesson/pictures.hpp"
 
 namespace llmx::side_beats {
 namespace {
@@ -31,32 +31,32 @@ void draw_attempt(Stage& stage, const std::string& id, const extremes::List& lis
     const std::string item = fmt::format("{}/item{}", id, at);
     canvas.box(item + "/chip", numbers.column(at, kColumns, 3),
                {stage.theme.backdrop, is_wanted ? stage.theme.ink : stage.theme.border, 5, is_wanted ? 2.0F : 1.0F});
-    canvas.text(item, numbers.column(at, kColumns, 3).centre(),
-                at < extremes::kItems ? std::to_string(list.at(at)) : "?", {19, {}, Align::centre, is_wanted});
+    canvas.label(item, numbers.column(at, kColumns, 3), at < extremes::kItems ? std::to_string(list.at(at)) : "?",
+                 {19, {}, Align::centre, is_wanted});
   }
   for (int head = 0; head < attempt.attention.rows(); ++head) {
     const Rect row = area.take_top(26, 3);
     canvas.text(fmt::format("{}/head{}", id, head), {left, row.mid_y()},
-                stage.say("labels.head_named", {{"name", head}}), {14, stage.theme.head_ink(head), Align::left, true});
+                stage.say("labels.head_named", {{"name", head}}), bold(14, stage.theme.head_ink(head)));
     for (int at = 0; at < kColumns; ++at) {
       const std::string cell = fmt::format("{}/look{}.{}", id, head, at);
       const float share = attempt.attention(head, at);
       const Color fill = attention_scale(stage.theme, head)(share);
       canvas.box(cell + "/fill", row.column(at, kColumns, 3), {fill, stage.theme.border, 3});
       if (share >= 0.05F)
-        canvas.text(cell, row.column(at, kColumns, 3).centre(), fmt::format("{:.0f}%", 100 * share),
-                    {kPictureText, stage.theme.text_on(fill), Align::centre});
+        canvas.label(cell, row.column(at, kColumns, 3), fmt::format("{:.0f}%", 100 * share),
+                     {kPictureText, stage.theme.text_on(fill), Align::centre});
     }
   }
   for (const auto& [name, given, wanted] : {std::tuple{"largest", attempt.answer.largest, right.largest},
                                             {"smallest", attempt.answer.smallest, right.smallest}}) {
     const Rect line = verdict.take_top(24);
     const Rect said =
-        canvas.text(fmt::format("{}/{}", id, name), line.left_middle(),
-                    stage.say(fmt::format("step5.why-heads.{}", name), {{"number", list.at(given)}}), {15});
+        canvas.label(fmt::format("{}/{}", id, name), line,
+                     stage.say(fmt::format("step5.why-heads.{}", name), {{"number", list.at(given)}}), {15});
     canvas.text(fmt::format("{}/{}/mark", id, name), {said.right() + 8, line.mid_y()},
                 stage.say(given == wanted ? "step5.why-heads.right" : "step5.why-heads.wrong"),
-                {15, given == wanted ? stage.theme.good : stage.theme.error, Align::left, true});
+                bold(15, given == wanted ? stage.theme.good : stage.theme.error));
   }
 }
 
@@ -64,8 +64,7 @@ void draw_attempt(Stage& stage, const std::string& id, const extremes::List& lis
 void draw_seed_scores(Stage& stage, const std::string& id, const std::vector<extremes::Trial>& trials, int shown,
                       Rect area) {
   Canvas& canvas = stage.canvas;
-  canvas.text(id + "/scores", area.take_top(20, 18).left_middle(), stage.say("step5.why-heads.scores"),
-              {14, {}, Align::left, true});
+  canvas.label(id + "/scores", area.take_top(20, 18), stage.say("step5.why-heads.scores"), bold(14));
   const Rect names = area.take_bottom(18);
   for (int seed = 0; seed < extremes::kSeeds; ++seed) {
     const std::string bar_id = fmt::format("{}/seed{}", id, seed);
@@ -79,9 +78,7 @@ void draw_seed_scores(Stage& stage, const std::string& id, const std::vector<ext
     canvas.box(bar_id + "/bar", bar, {stage.theme.wash(stage.theme.accent, seed == shown ? 1 : 0.45F), {}, 2});
     canvas.text(bar_id, {bar.mid_x(), bar.y - 9}, fmt::format("{:.0f}", 100 * score),
                 {kPictureText, {}, Align::centre});
-    add_click(
-        canvas, bar_id, track, [seed](AppState& state) { state.scene.view.seed = seed; },
-        stage.say("step5.why-heads.choose_seed"));
+    add_click(canvas, bar_id, track, assign(&View::seed, seed), stage.say("step5.why-heads.choose_seed"));
   }
 }
 
@@ -100,16 +97,15 @@ void why_heads(Stage& stage, float /*t*/) {
     stage.canvas.box(id + "/card", card, {{}, stage.theme.border, 8});
     Rect area = card.inset(14, 10);
     const Rect heading = area.take_top(26, 2);
-    stage.canvas.text(id + "/name", heading.left_middle(),
-                      stage.say(side == 0 ? "step5.why-heads.several" : "step5.why-heads.single"),
-                      {18, {}, Align::left, true});
+    stage.canvas.label(id + "/name", heading,
+                       stage.say(side == 0 ? "step5.why-heads.several" : "step5.why-heads.single"), bold(18));
     draw_seed_scores(stage, id, found.trials.at(side), seed, area.take_bottom(std::min(170.0F, area.h - 240), 10));
     if (seed < 0) continue;
-    const sandbox::Recipe& recipe = found.recipes.at(side);
-    stage.canvas.text(id + "/sizes", heading.right_middle(),
-                      stage.say("step5.why-heads.sizes", {{"width", recipe.d_k}}), picture_note(stage, Align::right));
-    stage.canvas.text(id + "/looks", area.take_top(20, 2).left_middle(),
-                      stage.say("step5.why-heads.looks", {{"seed", seed}}), picture_note(stage));
+    stage.canvas.label(id + "/sizes", heading,
+                       stage.say("step5.why-heads.sizes", {{"width", found.recipes.at(side).d_k}}),
+                       picture_note(stage, Align::right));
+    stage.canvas.label(id + "/looks", area.take_top(20, 2), stage.say("step5.why-heads.looks", {{"seed", seed}}),
+                       picture_note(stage));
     const std::size_t list = telling_list(found.trials[0][seed], found.trials[1][seed]);
     draw_attempt(stage, id, extremes::example_lists()[list], found.trials.at(side)[seed].attempts[list], area);
   }

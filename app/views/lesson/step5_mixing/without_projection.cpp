@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "app/views/lesson/step5_mixing/beats.hpp"
+#include "app/views/lesson/pictures.hpp"
 #include "app/views/parts/projection.hpp"
 #include "app/views/parts/toolbar.hpp"
 
@@ -15,9 +15,8 @@ struct Column {
 };
 
 void draw_measure(Stage& stage, const std::string& id, Rect row, const std::string& name, float value, float grown) {
-  stage.canvas.text(id + "/name", row.take_left(84, 4).left_middle(), name,
-                    shortenable({13, {}, Align::left, false, 84}));
-  stage.canvas.text(id + "/value", row.take_right(38, 6).right_middle(), percent(value), {13, {}, Align::right, true});
+  stage.canvas.label(id + "/name", row.take_left(84, 4), name, within(84, {13}));
+  stage.canvas.label(id + "/value", row.take_right(38, 6), percent(value), bold(13, Align::right));
   draw_bar(stage.canvas, id, row.at_most(INFINITY, 10), value * grown, {}, stage.theme.accent);
 }
 
@@ -33,11 +32,10 @@ void draw_measures(Stage& stage, const std::string& id, const ProjectionVariant&
     return;
   }
   const std::string top = in_quotes(stage.word(variant.run->prediction.top[0].id));
-  stage.canvas.text(id + "/top", area.take_top(20).left_middle(), stage.say("step5.why-wo.top") + " " + top,
-                    shortenable({13, {}, Align::left, false, area.w}));
+  stage.canvas.label(id + "/top", area.take_top(20), stage.say("step5.why-wo.top") + " " + top, within(area.w, {13}));
   if (variant.loss)
-    stage.canvas.text(id + "/loss", area.take_top(20).left_middle(),
-                      stage.say("step5.loss_on_text", {{"loss", number(*variant.loss)}}), {13});
+    stage.canvas.label(id + "/loss", area.take_top(20),
+                       stage.say("step5.loss_on_text", {{"loss", number(*variant.loss)}}), {13});
 }
 
 void draw_matrices(Stage& stage, const std::string& id, const std::shared_ptr<const Run>& run, Rect area,
@@ -120,7 +118,7 @@ void without_projection(Stage& stage, float t) {
     const Rect card = stage.area.column(index, 3, 10);
     canvas.box(id, card, {{}, stage.theme.border, 8});
     Rect area = card.inset(12, 8);
-    canvas.text(id + "/name", area.take_top(24).left_middle(), stage.say(entry), {15, {}, Align::left, true});
+    canvas.label(id + "/name", area.take_top(24), stage.say(entry), bold(15));
     if (!stage.is_lean())
       canvas.paragraph(id + "/about", area.take_top(36, 6), stage.say(entry + ".about"), stage.note());
     if (column.variant == nullptr) {
@@ -131,8 +129,7 @@ void without_projection(Stage& stage, float t) {
                                           {13, stage.theme.muted, Align::centre});
       if (waits) continue;
       draw_button(canvas, id + "/way-out", Rect::around({middle.mid_x(), middle.y + used + 26}, 176, 28),
-                  button_for(stage, "step5.use_default_sandbox",
-                             [](AppState& state) { actions::apply_preset(state, kPresets[0]); }));
+                  button_for(stage, "step5.use_default_sandbox", Action(actions::apply_preset, kPresets[0])));
       continue;
     }
     const Rect measures = area.take_bottom(has_skills ? 100 : 60, 4);

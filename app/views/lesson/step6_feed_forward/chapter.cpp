@@ -1,8 +1,5 @@
-#include <numeric>
 
-#include "app/views/lesson/chapters.hpp"
 #include "app/views/lesson/questions.hpp"
-#include "app/views/lesson/steps.hpp"
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/chain.hpp"
 #include "app/views/parts/plot.hpp"
@@ -39,8 +36,8 @@ void draw_toolbar(Stage& stage) {
     for (const int widening : {1, 2, 4, 8}) {
       sandbox::Recipe wider = recipe;
       wider.widening = widening;
-      menu.items.push_back({std::to_string(widening * recipe.d_model), fmt::format("{} × ~d~_{{model}}", widening),
-                            [wider](AppState& state) { actions::resize(state, wider); }, wider == recipe});
+      menu.add({std::to_string(widening * recipe.d_model), fmt::format("{} × ~d~_{{model}}", widening),
+                Action(actions::resize, wider), wider == recipe});
     }
     return menu;
   };
@@ -140,8 +137,7 @@ void neurons(Stage& stage, float t) {
   const Rect cells = draw_chain(stage, area, {{view}})[0];
   const Index token = stage.pointed_token();
   const auto values = stage.run().shown_layer()[Hook::mlp_post].row(token);
-  std::vector<Index> order(values.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<Index> order = numbers_from<Index>(0, values.size());
   const Index count = std::min<Index>(10, values.size());
   std::ranges::partial_sort(order, order.begin() + count, std::greater(), [&](Index neuron) { return values[neuron]; });
 

@@ -1,4 +1,3 @@
-#include "app/views/lesson/chapters.hpp"
 #include "app/views/lesson/questions.hpp"
 #include "app/views/lesson/steps.hpp"
 #include "app/views/parts/bars.hpp"
@@ -34,7 +33,7 @@ void stream(Stage& stage, float t) {
 
   for (std::size_t i = 0; i < 2; ++i) {
     TensorView& update = updates.at(i);
-    update.title = i == 0 ? stage.say("labels.attention") : stage.say("step7.feed_forward");
+    update.title = stage.say(i == 0 ? "labels.attention" : "step7.feed_forward");
     const Rect cells{(places[i].x + places[i + 1].x) / 2, top, places[i].w, places[i].h};
     // The arrows keep clear of the captions, however narrow the matrices are.
     const float reach = std::min(36.0F, (places[i + 1].x - places[i].right()) / 2 + 4);
@@ -54,12 +53,11 @@ void stream(Stage& stage, float t) {
     const std::string writing =
         fmt::format("{}{}", wiring[i].is_added(switches) ? stage.say("step7.add") : stage.say("step7.replace"),
                     norms_after ? stage.say("step7.then_norm") : "");
-    stage.canvas.text(update.id + "/norm", {reads.x - 8, cells.y - 14},
-                      norms_after ? stage.say("step7.read")
-                                  : (switches.norm ? stage.say("step7.norm_first") : stage.say("step7.no_norm")),
-                      stage.note(Align::right));
-    stage.canvas.text(update.id + "/add", {writes.x + 8, cells.y - 14}, writing,
-                      {kSmallText, stage.theme.accent, Align::left, true});
+    stage.canvas.text(
+        update.id + "/norm", {reads.x - 8, cells.y - 14},
+        norms_after ? stage.say("step7.read") : (stage.say(switches.norm ? "step7.norm_first" : "step7.no_norm")),
+        stage.note(Align::right));
+    stage.canvas.text(update.id + "/add", {writes.x + 8, cells.y - 14}, writing, bold(kSmallText, stage.theme.accent));
     draw_figure(stage, update, cells, {places[1].x - places[0].x - 10});
     draw_sliding_copy(stage, update, cells, places[i + 1], ramp(t, 0.5F * i, 0.5F * i + 0.5F));
   }
@@ -91,7 +89,7 @@ void norm(Stage& stage, float t) {
                         {{"mean", Markup(short_number(values.mean()))},
                          {"spread", Markup(short_number(std::sqrt((values - values.mean()).square().mean())))}});
     Rect bars{places[i].x, below.y, places[i].w, below.h};
-    stage.canvas.text(fmt::format("row{}/figures", i), bars.take_top(22, 2).centre(), figures, {13, {}, Align::centre});
+    stage.canvas.label(fmt::format("row{}/figures", i), bars.take_top(22, 2), figures, {13, {}, Align::centre});
     draw_profile(stage, fmt::format("row{}", i), bars, row, items[stage.config().rms_norm ? i : 0].view.scale,
                  i == 0 ? 1 : ease(t, 0.3F, 0.8F));
   }

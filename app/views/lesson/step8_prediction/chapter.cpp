@@ -1,6 +1,5 @@
-#include "app/views/lesson/chapters.hpp"
+#include "app/views/lesson/pictures.hpp"
 #include "app/views/lesson/questions.hpp"
-#include "app/views/lesson/side_beats.hpp"
 #include "app/views/lesson/steps.hpp"
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/chain.hpp"
@@ -80,7 +79,7 @@ void stack(Stage& stage, float t) {
 
 std::string reading_name(const Words& say, const Config& config, const LensReading& reading) {
   if (reading.layer < 0) return say("labels.input");
-  return fmt::format("{} {}", reading.after_attention ? say("labels.after_attention") : say("labels.block"),
+  return fmt::format("{} {}", say(reading.after_attention ? "labels.after_attention" : "labels.block"),
                      config.head(reading.layer, 0).block);
 }
 
@@ -107,9 +106,9 @@ void lens(Stage& stage, float t) {
     return std::array{name, vector, row, winner};
   };
   const auto heads = columns(area.take_top(22, 4));
-  canvas.text("lens/guesses", heads[2].left_middle(), stage.say("step8.lens.guesses"), stage.note());
-  canvas.text("lens/winner", heads[3].left_middle(), in_quotes(stage.word(run.prediction.top[0].id)),
-              shortenable(stage.note(Align::left, heads[3].w)));
+  canvas.label("lens/guesses", heads[2], stage.say("step8.lens.guesses"), stage.note());
+  canvas.label("lens/winner", heads[3], in_quotes(stage.word(run.prediction.top[0].id)),
+               shortenable(stage.note(Align::left, heads[3].w)));
 
   // A very deep model shows every second or third layer, and always the last.
   const auto stride = static_cast<std::size_t>(std::ceil(readings.size() * 20 / area.h));
@@ -119,7 +118,7 @@ void lens(Stage& stage, float t) {
     const std::string id = fmt::format("lens{}", line);
     const Rect whole = area.row(line, shown);
     const auto [name, vector, words, winner] = columns(whole.at_most(whole.w, std::min(44.0F, whole.h - 3)));
-    canvas.text(id + "/name", name.left_middle(), reading_name(stage, run.config(), reading), {13});
+    canvas.label(id + "/name", name, reading_name(stage, run.config(), reading), {13});
     TensorView view = reading.after_attention
                           ? view_of(stage, stage.results.run.value, {Tensor::resid_mid, reading.layer}, stage.theme)
                           : stream_after(stage, reading.layer);
@@ -142,15 +141,11 @@ void lens(Stage& stage, float t) {
                  {stage.theme.wash(stage.theme.accent, 0.05F + 0.45F * word.probability),
                   word.id == run.prediction.top[0].id ? stage.theme.accent : Color(), 5});
       Rect inner = chip.inset(7, 0);
-      inner.take_right(
-          canvas.text(word_id + "/share", inner.right_middle(), percent(word.probability), {.align = Align::right}).w,
-          4);
-      canvas.text(word_id, inner.left_middle(), literal(stage.word(word.id)),
-                  {13, {}, Align::left, rank == 0, inner.w});
+      canvas.take_label(word_id + "/share", inner, 4, percent(word.probability), {.align = Align::right});
+      canvas.label(word_id, inner, literal(stage.word(word.id)), {13, {}, Align::left, rank == 0, inner.w});
     }
     Rect bar = winner;
-    canvas.text(id + "/share", bar.take_right(38, 4).right_middle(), percent(reading.final_probability),
-                {.align = Align::right});
+    canvas.label(id + "/share", bar.take_right(38, 4), percent(reading.final_probability), {.align = Align::right});
     draw_bar(canvas, id + "/winner", bar.at_most(bar.w, 10), reading.final_probability * arrived, {},
              stage.theme.accent);
   }
@@ -171,7 +166,7 @@ void logits(Stage& stage, float t) {
       nullptr)[2];
   std::vector<RankedBar> raw;
   std::vector<RankedBar> shares;
-  const std::span top = std::span(run.prediction.top).first(std::min<std::size_t>(6, run.prediction.top.size()));
+  const std::span top = first_few(run.prediction.top, 6);
   for (const Candidate& word : top) {
     const auto inspect = [cell = scores.cell(0, word.id)](AppState& state) { state.scene.view.inspected = {cell}; };
     const float floor = top.back().logit - 2;
@@ -194,9 +189,8 @@ void draw_setting(Stage& stage, const std::string& name, Rect area, const std::s
                   const std::function<void(Sampling&, float)>& set) {
   const std::string id = "sampling/" + name;
   const Rect heading = area.take_top(22);
-  stage.canvas.text(id + "/name", heading.left_middle(), stage.say("step8.choose." + name),
-                    {14, {}, Align::left, true});
-  stage.canvas.text(id + "/value", heading.right_middle(), value, {14, stage.theme.accent, Align::right, true});
+  stage.canvas.label(id + "/name", heading, stage.say("step8.choose." + name), bold(14));
+  stage.canvas.label(id + "/value", heading, value, bold(14, stage.theme.accent, Align::right));
   const auto move = [set](float to) -> Action {
     return [=](AppState& state) { set(state.scene.view.sampling, std::clamp(to, 0.0F, 1.0F)); };
   };

@@ -1,4 +1,4 @@
-#include "app/views/lesson/side_beats.hpp"
+#include "app/views/lesson/pictures.hpp"
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/toolbar.hpp"
 
@@ -14,8 +14,7 @@ void draw_written(Stage& stage, const std::string& id, const std::vector<TokenId
   Canvas& canvas = stage.canvas;
   canvas.box(id + "/card", card, {{}, stage.theme.border, 8});
   Rect area = card.inset(14, 8);
-  canvas.text(id + "/name", area.take_top(24, 4).left_middle(), stage.say("step8.write." + id),
-              {15, {}, Align::left, true});
+  canvas.label(id + "/name", area.take_top(24, 4), stage.say("step8.write." + id), bold(15));
 
   Rect line = area.take_top(kLine, 4);
   const auto take_place = [&](const std::string& word, float padding) {
@@ -27,8 +26,8 @@ void draw_written(Stage& stage, const std::string& id, const std::vector<TokenId
   const Index first = std::max<Index>(run.tokens[0].special && run.length() > 1 ? 1 : 0, run.length() - kWordsGiven);
   for (Index at = first; at < run.length(); ++at) {
     const std::string word = (at == first && first > 1 ? "… " : "") + stage.token_text(at);
-    canvas.text(fmt::format("{}/given{}", id, at), take_place(word, 2).centre(), word,
-                shortenable({kSize, stage.theme.muted, Align::centre, false, 180}));
+    canvas.label(fmt::format("{}/given{}", id, at), take_place(word, 2), word,
+                 within(180, {kSize, stage.theme.muted, Align::centre}));
   }
   for (std::size_t at = 0; at < written.size(); ++at) {
     const std::string word_id = fmt::format("{}/token{}", id, at);
@@ -38,7 +37,7 @@ void draw_written(Stage& stage, const std::string& id, const std::vector<TokenId
     const auto arriving = canvas.faded(in_turn(t, at, written.size(), 0.1F));
     canvas.box(word_id + "/chip", chip,
                {at >= parting ? stage.theme.wash(stage.theme.change, 0.45F) : stage.theme.accent_wash, {}, 5});
-    canvas.text(word_id, chip.centre(), word, shortenable({kSize, {}, Align::centre, false, 180}));
+    canvas.label(word_id, chip, word, within(180, {kSize, {}, Align::centre}));
   }
 }
 

@@ -22,7 +22,7 @@ void add_chunk(CircuitFindings& findings, const TokenizedPrompts::Chunk& chunk, 
   }
   scores.prompts += chunk.prompts();
   scores.next_prompt = chunk.first_prompt() + chunk.prompts();
-  findings.scores = std::make_shared<const EdgeScores>(std::move(scores));
+  findings.scores = share(std::move(scores));
 }
 
 std::string describe_circuit(const Circuit& circuit, const TokenizedPrompts& tokenized, const CircuitGraph& graph) {
@@ -75,8 +75,7 @@ void Circuit::run(const ExperimentRun& run) const {
   auto& findings = result.own.edit<CircuitFindings>();
   if (!findings.scores) {
     const std::vector<float> zeros(graph.edges());
-    findings.scores =
-        std::make_shared<const EdgeScores>(EdgeScores{config.heads_per_key, config.layers[0].parallel, zeros, zeros});
+    findings.scores = share(EdgeScores{config.heads_per_key, config.layers[0].parallel, zeros, zeros});
   }
   if (std::ssize(findings.scores->sums) != graph.edges())
     throw Error("This run's edges are not those of its model. Start a new run.");
@@ -166,7 +165,7 @@ void Circuit::merge(ExperimentResult& whole, std::span<ExperimentResult> others)
     all.prompts += own.prompts;
   }
   all.next_prompt = whole.baseline.size();
-  findings.scores = std::make_shared<const EdgeScores>(std::move(all));
+  findings.scores = share(std::move(all));
   whole = applied_to(std::move(whole));
 }
 
@@ -211,9 +210,9 @@ void Circuit::read_findings(const Fields& fields, ExperimentResult& result) cons
   if (result.rows.size() != 2) fields.reject("results", "a line, and its control");
   Share::read_findings(fields, result);
   auto& findings = result.own.edit<CircuitFindings>();
-  findings.scores = std::make_shared<const EdgeScores>(read_edge_scores(fields.object("edge_scores"), result));
+  findings.scores = share(read_edge_scores(fields.object("edge_scores"), result));
   findings.edges = choose_edges(*this, result.identity.grid, *findings.scores);
-  const auto stored = fields.has("edges") ? fields.objects("edges", "edge", kLargestInt) : std::vector<Fields>();
+  const auto stored = fields.any_objects("edges", "edge", kLargestInt);
   for (std::size_t at = 0; stored.size() == findings.edges.size() && at < stored.size(); ++at) {
     findings.edges[at].score.low = read_number(stored[at], "ci_low");
     findings.edges[at].score.high = read_number(stored[at], "ci_high");

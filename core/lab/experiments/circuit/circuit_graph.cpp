@@ -1,6 +1,5 @@
 #include "core/lab/experiments/circuit/circuit_graph.hpp"
 
-#include <numeric>
 #include <ranges>
 #include <set>
 #include "core/lab/results/statistics.hpp"
@@ -78,8 +77,7 @@ std::vector<Site> CircuitGraph::owners(const Site& receiver) const {
 std::vector<Edge> choose_edges(const Circuit& circuit, const HeadGrid& grid, const EdgeScores& scores) {
   if (scores.prompts == 0) return {};
   const CircuitGraph graph(grid, scores.heads_per_key, scores.parallel);
-  std::vector<Index> largest(graph.edges());
-  std::iota(largest.begin(), largest.end(), 0);
+  std::vector<Index> largest = numbers_from<Index>(0, graph.edges());
   const Index count = std::min<Index>(circuit.edges, graph.edges());
   std::ranges::nth_element(largest, largest.begin() + count, {},
                            [&](Index edge) { return std::pair(-std::abs(scores.sums[edge]), edge); });
@@ -91,8 +89,7 @@ std::vector<Edge> choose_edges(const Circuit& circuit, const HeadGrid& grid, con
   for (const Index edge : largest) {
     while (edge >= receiver->first_edge + receiver->heard) ++receiver;
     const Site& sender = graph.senders[edge - receiver->first_edge];
-    if (std::ranges::count(circuit.left_out, sender) == 0)
-      edges.push_back({sender, receiver->site, edge_estimate(scores, edge)});
+    if (!contains(circuit.left_out, sender)) edges.push_back({sender, receiver->site, edge_estimate(scores, edge)});
   }
   edges = without_dangling(graph, edges);
   std::ranges::stable_sort(edges, std::greater(), [](const Edge& edge) { return std::abs(edge.score.mean); });

@@ -21,14 +21,14 @@ void Dose::run(const ExperimentRun& run) const {
   ExperimentResult& result = run.result;
   if (heads.empty()) throw Error("A dose needs a group. Choose at least one head.");
   std::vector<HeadId> others = without_background(result.identity.grid.all(), result.spec);
-  std::erase_if(others, [&](const HeadId& head) { return std::ranges::count(heads, head) > 0; });
+  std::erase_if(others, [&](const HeadId& head) { return contains(heads, head); });
   const std::size_t size = std::min(heads.size(), others.size());
   std::vector<std::vector<HeadId>> groups = {heads};
   for (int draw = 0; size > 0 && draw < 50 && groups.size() <= kControls; ++draw) {
     std::vector<HeadId> control = shuffled(others, Random(result.spec.seed, draw));
     control.resize(size);
     std::ranges::sort(control);
-    if (std::ranges::count(groups, control) == 0) groups.push_back(std::move(control));
+    if (!contains(groups, control)) groups.push_back(std::move(control));
   }
   result.method =
       fmt::format("The group's {} heads get one gain together. The controls are {} random groups of {} other heads. {}",

@@ -1,6 +1,5 @@
 #include "core/lab/experiments/heads/heads.hpp"
 
-#include <fmt/ranges.h>
 #include "core/analysis/direct_path.hpp"
 #include "core/base/error.hpp"
 #include "core/lab/results/fields.hpp"
@@ -165,8 +164,7 @@ void HeadProfiles::describe_row(const ExperimentResult& /*result*/, const Result
 void HeadProfiles::read_row(const Fields& fields, const ExperimentResult& result, ResultRow& row) const {
   ExperimentKind::read_row(fields, result, row);
   auto& profile = row.own.edit<HeadProfile>();
-  for (const auto& [name, where, which] : kProfileScores)
-    profile.*where.*which = static_cast<float>(fields.number(name, 0, 1.01, 0));
+  for (const auto& [name, where, which] : kProfileScores) profile.*where.*which = fields.real(name, 0, 1.01, 0);
   if (fields.has("promotes")) profile.promotes = fields.texts("promotes");
 }
 
@@ -181,9 +179,7 @@ KindColumns HeadProfiles::columns(const ExperimentResult& result) const {
     all.numbers.push_back({score.name, cell});
   }
   all.numbers.push_back({"label", [](const ResultRow& row) { return row.own.as<HeadProfile>().behaviour.label(); }});
-  const auto promoted = [](const ResultRow& row) {
-    return fmt::format("{}", fmt::join(row.own.as<HeadProfile>().promotes, "|"));
-  };
+  const auto promoted = [](const ResultRow& row) { return joined(row.own.as<HeadProfile>().promotes, "|"); };
   all.numbers.push_back({"promotes", promoted, csv_text});
   return all;
 }

@@ -130,7 +130,7 @@ void Pruning::run(const ExperimentRun& run) const {
       rows.back().control = control;
       result.summarize(rows.back(), run.tokenized.groups());
     }
-    result.rows.insert(result.rows.end(), rows.begin(), rows.end());
+    append(result.rows, rows);
     report(1);
   }
 }

@@ -14,7 +14,7 @@ namespace {
 std::vector<Site> ablated_in(const GroupScore& score, const HeadGrid& grid, int control) {
   if (control == 0 && !score.keeps_group) return score.group;
   std::vector<Site> sites = sites_of(grid.all());
-  if (control == 0) std::erase_if(sites, [&](const Site& site) { return std::ranges::count(score.group, site) > 0; });
+  if (control == 0) std::erase_if(sites, [&](const Site& site) { return contains(score.group, site); });
   return sites;
 }
 
@@ -72,15 +72,13 @@ void GroupScore::run(const ExperimentRun& run) const {
   for (const TokenizedPrompts::Chunk& chunk : tokenized.chunks()) {
     if (!std::isnan(result.baseline[chunk.first_prompt()])) continue;
     const Replacements replaced(ablator, chunk);
-    std::vector<Scores> scores;
-    scores.reserve(result.rows.size());
-    for (const ResultRow& row : result.rows) {
-      scores.push_back(row.control == kClean
-                           ? replaced.score(TokenizedPrompts::batch_of(chunk, &TokenizedPrompts::Sequence::donor),
-                                            replaced.background())
-                           : replaced.score(replaced.whole, replaced.with_background(
-                                                                ablated_in(*this, result.identity.grid, row.control))));
-    }
+    const std::vector<Scores> scores = mapped(result.rows, [&](const ResultRow& row) {
+      if (row.control == kClean)
+        return replaced.score(TokenizedPrompts::batch_of(chunk, &TokenizedPrompts::Sequence::donor),
+                              replaced.background());
+      return replaced.score(replaced.whole,
+                            replaced.with_background(ablated_in(*this, result.identity.grid, row.control)));
+    });
     keep(result, chunk.first_prompt(), replaced.score(replaced.whole, replaced.background()), scores);
     report(0.999F * (chunk.first_prompt() + chunk.prompts()) / tokenized.prompts());
   }

@@ -22,7 +22,7 @@ std::span<const Site> ChunkSweep::receivers_after(const Site& site) const {
   return {std::ranges::upper_bound(receivers_, site), receivers_.end()};
 }
 
-bool ChunkSweep::leads_to_logits() const { return std::ranges::count(receivers_, logits_receiver(config_.grid())) > 0; }
+bool ChunkSweep::leads_to_logits() const { return contains(receivers_, logits_receiver(config_.grid())); }
 
 Continuation ChunkSweep::continuation_for(const Target& target, Index copies) const {
   const auto& sequences = chunk_.chunk.sequences;

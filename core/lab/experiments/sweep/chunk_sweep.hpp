@@ -2,6 +2,7 @@
 
 #include "core/lab/engine/continuation.hpp"
 #include "core/lab/experiments/sweep/sweep.hpp"
+#include "core/model/trace.hpp"
 
 namespace llmx::lab {
 
@@ -43,5 +44,16 @@ class ChunkSweep {
   HookRecorder base_;
   Matrix distribution_;
 };
+
+// Effects to first order: (new − own) · ∂metric/∂own. One backward pass gives them all. It is known as
+// attribution patching, after Nanda, and Syed, Rager and Conmy.
+struct ChunkEstimate {
+  Scores baseline;
+  Matrix effects;  // [targets, the chunk's prompts]
+};
+
+/// The targets are sites of one hook, from the first layer on.
+ChunkEstimate estimate_effects(const Sweep& sweep, const Ablator& ablator, const TokenizedPrompts::Chunk& chunk,
+                               std::span<const Target> targets);
 
 }  // namespace llmx::lab

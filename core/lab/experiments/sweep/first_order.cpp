@@ -1,8 +1,5 @@
-#include "core/lab/experiments/sweep/first_order.hpp"
-
 #include "core/lab/engine/gradient_run.hpp"
-#include "core/lab/sites.hpp"
-#include "core/model/forward.hpp"
+#include "core/lab/experiments/sweep/chunk_sweep.hpp"
 
 namespace llmx::lab {
 namespace {

@@ -149,7 +149,7 @@ double Sweep::seconds(const Workload& workload, int shards, const Compute& compu
   const TokenizedPrompts& tokenized = workload.tokenized;
   const Config& config = tokenized.model().config();
   const std::vector<Target> all = targets(tokenized);
-  const bool reads_only = config.is_causal(0) && std::ranges::count(receivers, logits_receiver(config.grid())) > 0;
+  const bool reads_only = config.is_causal(0) && contains(receivers, logits_receiver(config.grid()));
   std::map<std::optional<Index>, double> changed_tokens;  // by the position that is changed
   double work = 0;
   for (const auto& [changed, position] : all) {

@@ -1,7 +1,6 @@
 // Which rows a sweep estimates and measures, and in which order.
 #include "core/base/error.hpp"
 #include "core/lab/experiments/sweep/chunk_sweep.hpp"
-#include "core/lab/experiments/sweep/first_order.hpp"
 #include "core/lab/results/result.hpp"
 
 namespace llmx::lab {
@@ -111,7 +110,7 @@ class SweepRun {
     std::size_t wanted = sweep_.confirm == 0 ? 0 : std::max(sweep_.confirm, Sweep::kFewestConfirmed);
     float largest = 0;
     for (std::size_t done = 0; done < std::min(wanted, order.size()); wanted *= kGrowth) {
-      const std::span round = std::span(order).first(std::min(wanted, order.size())).subspan(done);
+      const std::span round = first_few(order, wanted).subspan(done);
       done += round.size();
       for (ResultRow* row : round)
         row->own.edit<RowEstimate>().is_to_confirm =
@@ -186,7 +185,7 @@ class SweepRun {
 
   std::size_t measured_prompts(const ResultRow& row) const {
     if (sweep_.estimates) return row.own.as<RowEstimate>().confirmed_prompts;
-    return std::ranges::count_if(row.values, [](float value) { return !std::isnan(value); });
+    return count_measured(row.values);
   }
 
   /// It goes with the layers after the site.
