@@ -28,9 +28,17 @@ if(LLMX_SANITIZE)
   target_sources(llm-explorer PRIVATE sanitizers/keep_drivers.cpp)
 endif()
 
+# These only compute or lay out, with the same code as on Linux. The zip's tests compare the two programs' numbers and pictures.
+set(not_for_windows edits gpt2_circuit layers other_families probes real_tasks votes worked_model
+    beats drawing formulas guide inspector lab_pages lab_results layout map motion palette tiles truth views)
+list(JOIN not_for_windows "|" not_for_windows)
+
 # add_tests(FOLDER USES…): one program, and one ctest entry for each file, which must open a TEST_SUITE of its own name.
 function(add_tests folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/${system}/*.cpp)
+  if(WIN32)
+    list(FILTER sources EXCLUDE REGEX "/(${not_for_windows})_test.cpp$")
+  endif()
   add_executable(${folder}-tests ${sources} ${WINDOWS_RESOURCES})
   target_link_libraries(${folder}-tests PRIVATE test_support ${ARGN})
   # The linker keeps the first copy of each template. The product's come first, or it would run on the tests' unoptimised ones.
