@@ -62,5 +62,5 @@ copy_licences_of_sources() {
 # copy_manual FOLDER
 copy_manual() {
   cp -r "$root/docs" "$1"
-  rm "$1/docs/development.md" "$1"/docs/images/*.sh
+  rm "$1"/docs/{development,extending,testing,platforms}.md "$1"/docs/images/*.sh
 }

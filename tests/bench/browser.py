@@ -1,4 +1,4 @@
-"""Measures the browser version in Chromium, beside the desktop program, and prints the table of docs/browser.md.
+"""Measures the browser version in Chromium, beside the desktop program, and prints the table of docs/performance.md.
 
 Run it as `.tools/ci/bin/python tests/bench/browser.py`. It needs what .ci/run installs.
 """
