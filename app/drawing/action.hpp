@@ -21,7 +21,7 @@ struct Action {
 
   /// function(state, those arguments)
   template <class... Parameters>
-  Action(void (*function)(AppState&, Parameters...), std::decay_t<Parameters>... arguments)
+  Action(void (*function)(AppState&, Parameters...), const std::decay_t<Parameters>&... arguments)
     requires(sizeof...(Parameters) > 0)
       : edit([=](AppState& state) { function(state, arguments...); }) {}
 

@@ -14,16 +14,16 @@ namespace llmx {
 namespace {
 
 /// The Application, with ticks from the browser's animation frames. While nothing is due, nothing runs.
-class Page {
+class RunningPage {
  public:
-  explicit Page(const Json& start)
+  explicit RunningPage(const Json& start)
       : host_(start["site"], start["hub"], start["has_storage"]), application_(make_application(start)) {}
 
   /// From any thread.
   void wake() {
     emscripten_proxy_async(
-        emscripten_proxy_get_system_queue(), thread_, [](void* page) { static_cast<Page*>(page)->request_frame(); },
-        this);
+        emscripten_proxy_get_system_queue(), thread_,
+        [](void* page) { static_cast<RunningPage*>(page)->request_frame(); }, this);
   }
 
  private:
@@ -48,7 +48,7 @@ class Page {
     if (std::exchange(is_frame_due_, true)) return;
     emscripten_request_animation_frame(
         [](double /*time*/, void* page) {
-          static_cast<Page*>(page)->tick();
+          static_cast<RunningPage*>(page)->tick();
           return false;
         },
         this);
@@ -67,8 +67,8 @@ class Page {
       if (application_.is_at_rest()) mirror_text();
       if (seconds == 0) return request_frame();
       if (std::isfinite(seconds))
-        timer_ =
-            emscripten_set_timeout([](void* page) { static_cast<Page*>(page)->request_frame(); }, 1000 * seconds, this);
+        timer_ = emscripten_set_timeout([](void* page) { static_cast<RunningPage*>(page)->request_frame(); },
+                                        1000 * seconds, this);
     } catch (const std::exception& error) {
       is_frame_due_ = true;  // for ever, since the frame was left half made
       ask_page("stop",
@@ -108,13 +108,13 @@ void start_page() {
   emscripten_runtime_keepalive_push();
   try {
     // The page holds its address, for as long as it is open.
-    const Page* page = new Page(ask_page("describeStart"));
+    const RunningPage* page = new RunningPage(ask_page("describeStart"));
     ask_page("started", reinterpret_cast<std::uintptr_t>(page));
   } catch (const std::exception& error) {
     ask_page("stop", error.what());
   }
 }
 
-extern "C" EMSCRIPTEN_KEEPALIVE void llmx_wake(void* page) { static_cast<Page*>(page)->wake(); }
+extern "C" EMSCRIPTEN_KEEPALIVE void llmx_wake(void* page) { static_cast<RunningPage*>(page)->wake(); }
 
 }  // namespace llmx

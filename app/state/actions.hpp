@@ -10,7 +10,7 @@ namespace llmx {
 
 /// The action that is one assignment, as in assign(&View::help, true).
 template <class Part, class Value>
-Action assign(Value Part::* field, std::type_identity_t<Value> value) {
+Action assign(Value Part::* field, const std::type_identity_t<Value>& value) {
   return [=](AppState& state) {
     Scene& scene = state.scene;
     std::get<Part&>(std::tie(scene.view, scene.inputs, scene.inputs.input, scene.lab, scene.lab.setup,

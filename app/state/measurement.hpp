@@ -60,7 +60,8 @@ struct Request : AnyRequest {
       return std::any_cast<const Key&>(a) == std::any_cast<const Key&>(b);
     };
     publishes = kPublishes;
-    work = [=](const Compute& compute, [[maybe_unused]] const auto& publish) -> AnyValue {
+    work = [given..., measure = std::move(measure)](const Compute& compute,
+                                                    [[maybe_unused]] const auto& publish) -> AnyValue {
       if constexpr (kPublishes) {
         return share<Value>(
             measure(plain(given)..., compute, Publish([&](Value part) { publish(share<Value>(std::move(part))); })));
@@ -73,7 +74,7 @@ struct Request : AnyRequest {
  private:
   template <class Argument>
   static const Argument& plain(const Argument& argument) {
-    return argument;
+    return argument;  // NOLINT(bugprone-return-const-ref-from-parameter): the request holds it
   }
   template <class Argument>
   static const Argument& plain(const std::shared_ptr<const Argument>& argument) {

@@ -5,6 +5,7 @@
 
 #include "app/cli/commands.hpp"
 #include "core/base/file.hpp"
+#include "core/base/lists.hpp"
 #include "core/base/windows/wide_text.hpp"
 
 namespace llmx::windows {

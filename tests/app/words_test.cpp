@@ -46,7 +46,8 @@ struct GreekReader : Harness {
     std::string word;
     for (const char c : plain_text(markup) + ' ') {
       if (!is_latin(c) && word.size() > 2) found.emplace(word, id);
-      word = is_latin(c) ? word + c : "";
+      word += c;
+      if (!is_latin(c)) word.clear();
     }
   }
 

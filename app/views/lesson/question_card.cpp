@@ -103,7 +103,7 @@ std::string verdict_on(const Context& context, const Asked& asked) {
   }
   if (!asked.given) return "";
   const auto quiz = context.results[kQuiz];
-  const std::string result = quiz_result(context, asked.question, asked.values);
+  std::string result = quiz_result(context, asked.question, asked.values);
   if (!quiz) return result;
   if (asked.question.kind == Question::Kind::percent ? is_near_percent(*asked.given, quiz->right_choice)
                                                      : *asked.given == quiz->right_choice)

@@ -224,6 +224,7 @@ class Explainer {
 
   void collect_terms() {
     if (ref_.tensor >= Tensor::q && ref_.tensor <= Tensor::z) return collect_attention_terms();
+    const Hook hook = info_of(ref_.tensor).hook.value_or(Hook::resid_pre);
     switch (ref_.tensor) {
       case Tensor::token_vectors:
         result_.rule = "lookup";
@@ -253,11 +254,9 @@ class Explainer {
             {say_("labels.less_plain"), {-(*run_.plain_trace.layers[ref_.layer])[Hook::attn_out](row_, col_)}});
       case Tensor::attn_in:
       case Tensor::attn_sum:
-      case Tensor::resid_mid:
-        return collect_wired_terms(attention_wiring(config_.layers[ref_.layer]), *info_of(ref_.tensor).hook);
+      case Tensor::resid_mid: return collect_wired_terms(attention_wiring(config_.layers[ref_.layer]), hook);
       case Tensor::mlp_in:
-      case Tensor::mlp_sum:
-        return collect_wired_terms(feed_forward_wiring(config_.layers[ref_.layer]), *info_of(ref_.tensor).hook);
+      case Tensor::mlp_sum: return collect_wired_terms(feed_forward_wiring(config_.layers[ref_.layer]), hook);
       case Tensor::mlp_pre: return linear(Tensor::mlp_in, Tensor::w_in, config_.d_model, block_.widen.bias);
       case Tensor::mlp_linear:
         return linear(Tensor::mlp_in, Tensor::w_linear, config_.d_model, block_.widen_linear.bias);

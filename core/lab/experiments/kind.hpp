@@ -82,8 +82,6 @@ struct ExperimentRun {
 /// A kind of experiment, with its own settings. A new one needs only info() and run(), and then has a row for each
 /// site. Its command, its files, resuming and its page in the Lab all follow from this.
 struct ExperimentKind {
-  virtual ~ExperimentKind() = default;
-
   virtual KindInfo info() const = 0;
   /// Does what is left to do, and gives the same numbers however often it was stopped on the way.
   virtual void run(const ExperimentRun& run) const = 0;

@@ -14,10 +14,10 @@ namespace llmx::lab {
 using Experiment = std::variant<Sweep, Dose, Pruning, HeadProfiles, GroupScore, Circuit>;
 
 inline ExperimentKind& kind_of(Experiment& experiment) {
-  return std::visit([](ExperimentKind& kind) -> ExperimentKind& { return kind; }, experiment);
+  return *std::visit([](ExperimentKind& kind) { return &kind; }, experiment);
 }
 inline const ExperimentKind& kind_of(const Experiment& experiment) {
-  return std::visit([](const ExperimentKind& kind) -> const ExperimentKind& { return kind; }, experiment);
+  return *std::visit([](const ExperimentKind& kind) { return &kind; }, experiment);
 }
 
 /// One of each, with its usual settings.
