@@ -216,6 +216,7 @@ Matrix PackedMatrix::multiply_in_strips(const Operand& left, Index cols,
   constexpr Index kStripValues = 96 * 768;  // so that a strip is still in the second-level cache when it is used
   const Index width = kernels::panel_width();
   const Index strip = width * ceil_div(kStripValues, width * std::max<Index>(1, left.depth));
+  if (cols <= strip) return pack(0, cols).multiply_packed(left, 0, cols, bias, pool);
   Matrix out(left.rows, cols);
   pool.for_each(ceil_div(cols, strip), [&](Index task) {
     const Index col = task * strip;
