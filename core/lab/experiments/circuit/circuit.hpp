@@ -30,7 +30,7 @@ struct CircuitFindings {
 /// Scores every edge by attribution patching with integrated gradients, keeps the largest, and measures that circuit
 /// alone; after Hanna, Pezzelle and Belinkov, "Have Faith in Faithfulness". A shard only scores its share of the
 /// prompts.
-struct Circuit : Share {
+struct Circuit final : Share {
   KindInfo info() const override;
   void run(const ExperimentRun& run) const override;
   std::vector<Setting> settings() override;

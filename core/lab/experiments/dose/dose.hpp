@@ -5,7 +5,7 @@
 namespace llmx::lab {
 
 /// Its heads together, at gains from 0 to 2. Random groups of as many other heads show what any such change would do.
-struct Dose : Curve {
+struct Dose final : Curve {
   Axis axis() const override { return {"gain", "gain {}"}; }
   float place_of(const ExperimentResult& result, const ResultRow& row) const override;
   KindInfo info() const override;

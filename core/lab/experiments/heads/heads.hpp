@@ -15,7 +15,7 @@ struct HeadProfile {
 
 /// What single heads do, as opposed to what is lost without them. A row's values are its head's direct push on the
 /// answer: what it writes, read by the unembedding with no later layer between.
-struct HeadProfiles : ExperimentKind {
+struct HeadProfiles final : ExperimentKind {
   KindInfo info() const override;
   void run(const ExperimentRun& run) const override;
   void describe_row(const ExperimentResult& result, const ResultRow& row, OrderedJson& json) const override;

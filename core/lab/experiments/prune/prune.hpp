@@ -10,7 +10,7 @@ constexpr std::array<std::string_view, 2> kPruningOrderNames = {"ablation", "gra
 
 /// Mutes the least useful heads, round by round, after Michel, Levy and Neubig, "Are Sixteen Heads Really Better than
 /// One?". They are chosen on one half of the prompts, and the curve is measured on the other.
-struct Pruning : Curve {
+struct Pruning final : Curve {
   Axis axis() const override { return {"heads left", "{} heads left"}; }
   float place_of(const ExperimentResult& result, const ResultRow& row) const override;
   KindInfo info() const override;

@@ -6,7 +6,7 @@ namespace llmx::lab {
 
 /// Ablates a group together, or keeps it while every other head is ablated. Faithfulness is that of Wang et al.,
 /// "Interpretability in the Wild".
-struct GroupScore : Share {
+struct GroupScore final : Share {
   KindInfo info() const override;
   void run(const ExperimentRun& run) const override;
   std::vector<Setting> settings() override;

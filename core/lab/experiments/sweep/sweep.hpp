@@ -27,7 +27,7 @@ struct EstimateCheck {
 /// Replaces each site in turn, and measures or estimates the effect on every prompt. With receivers it is path
 /// patching, after Wang et al., "Interpretability in the Wild". A sweep of other sites than heads takes its heads'
 /// layers.
-struct Sweep : ExperimentKind {
+struct Sweep final : ExperimentKind {
   /// An estimate that is checked at all is checked on at least so many sites.
   static constexpr int kFewestConfirmed = 12;
   static constexpr int kConfirmAll = std::numeric_limits<int>::max();
