@@ -238,7 +238,8 @@ Matrix PackedMatrix::multiply_packed(const Operand& left, Index first_row, Index
   const Index row_tasks = ceil_div(left.rows, kernels::kMostRows);
   const Index task_rows = std::min(left.rows, ceil_div(ceil_div(left.rows, row_tasks), 8) * 8);
   const Index task_depth = kCachedValues / task_rows;
-  Index task_panels = ceil_div(kWorkPerTask, task_rows * left.depth * panel_width_);
+  // A few rows take as long as reading the weights does, which is about as long as 16 rows.
+  Index task_panels = ceil_div(kWorkPerTask, std::max<Index>(16, task_rows) * left.depth * panel_width_);
   if (left.depth > task_depth)
     task_panels = std::max(task_panels, row_tasks * cols / panel_width_ / (kTasksPerThread * pool.threads()));
   const Index task_cols = task_panels * panel_width_;
