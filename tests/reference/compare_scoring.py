@@ -36,6 +36,22 @@ def log_prob_of(logits: torch.Tensor, ids: list[int]) -> float:
     return float(logits.log_softmax(-1)[range(len(ids)), ids].sum())
 
 
+def answer_logits(model: Any, batch: list[Scored]) -> Any:
+    """For each case, [answer's tokens, vocabulary]. The unembedding gets only the rows that are read."""
+    ids = torch.tensor([case.run_ids for case in batch])
+    if model.config.is_encoder_decoder:
+        return model(ids, labels=torch.tensor([case.answer_ids for case in batch])).logits
+    if model.get_output_embeddings() is None:
+        return model(ids).logits[:, None]
+
+    def rows_read(_module: Any, inputs: Any) -> Any:
+        pairs = zip(inputs[0], batch, strict=True)
+        return torch.cat([rows[case.first_row :][: len(case.answer_ids)] for rows, case in pairs])
+
+    with model.get_output_embeddings().register_forward_pre_hook(rows_read):
+        return model(ids).logits.split([len(case.answer_ids) for case in batch])
+
+
 def log_probs_of(model: Any, cases: list[Scored]) -> list[float]:
     """Cases of one shape run as a batch, which is several times as fast and needs no padding."""
     writes = model.config.is_encoder_decoder
@@ -44,11 +60,8 @@ def log_probs_of(model: Any, cases: list[Scored]) -> list[float]:
         batches[len(case.run_ids), len(case.answer_ids) if writes else 0].append(index)
     log_probs = [0.0] * len(cases)
     for batch in batches.values():
-        written = {"labels": torch.tensor([cases[index].answer_ids for index in batch])} if writes else {}
-        logits = model(torch.tensor([cases[index].run_ids for index in batch]), **written).logits
-        for index, own in zip(batch, logits, strict=True):
-            first, answer = cases[index].first_row, cases[index].answer_ids
-            log_probs[index] = log_prob_of(torch.atleast_2d(own)[first : first + len(answer)], answer)
+        for index, logits in zip(batch, answer_logits(model, [cases[index] for index in batch]), strict=True):
+            log_probs[index] = log_prob_of(logits, cases[index].answer_ids)
     return log_probs
 
 
@@ -107,6 +120,7 @@ def compare_awkward_pairs(program: str, name: str, scratch: Path) -> list[bool]:
     model = hooks.load_exact(name) if name == PYTHIA else hooks.load(name)
     tokenizer = AutoTokenizer.from_pretrained(name)
     results = []
+    known: dict[str, float] = {}  # many pairs make the same tokens under both joins
     for join in ["auto", "exact"]:
         cases = [case_for(model, tokenizer, pair, join) for pair in awkward_pairs(210, seed=4)]
         # An answer that the tokenizer cannot spell is refused.
@@ -116,10 +130,11 @@ def compare_awkward_pairs(program: str, name: str, scratch: Path) -> list[bool]:
         path.write_text("".join(json.dumps(row) + "\n" for row, _ in cases))
         rows = call(program, "check", "--model", name, "--prompts", str(path), "--join", join)["rows"]
         differing, error = 0, 0.0
-        log_probs = log_probs_of(model, [scored for _, scored in cases])
-        for ours, (row, theirs), log_prob in zip(rows, cases, log_probs, strict=True):
+        new = {repr(scored): scored for _, scored in cases if repr(scored) not in known}
+        known |= zip(new, log_probs_of(model, list(new.values())), strict=True)
+        for ours, (row, theirs) in zip(rows, cases, strict=True):
             if (ours["prompt_ids"], ours["answer_ids"]) == (theirs.prompt_ids, theirs.answer_ids):
-                error = max(error, abs(ours["log_prob"] - log_prob))
+                error = max(error, abs(ours["log_prob"] - known[repr(theirs)]))
             else:
                 differing += 1
                 print(f"     {row} is scored as {ours['prompt_ids']} {ours['answer_ids']}, and not as {theirs}")
