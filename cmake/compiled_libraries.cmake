@@ -1,7 +1,6 @@
 # Builds the libraries of sources.txt that Windows and the browser share. Their own build files spend minutes probing the
 # compiler, and build much that is not used, so their files are listed here.
 # Headers that need no build come from Linux's environment.
-include(${CMAKE_CURRENT_LIST_DIR}/sources.cmake)
 
 set(generated ${PROJECT_BINARY_DIR}/include)
 file(MAKE_DIRECTORY ${generated})

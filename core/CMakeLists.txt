@@ -20,4 +20,9 @@ if(LLMX_SANITIZE MATCHES address)
   # This one check keeps every vector out of the registers, and would make the kernels 13 times slower still.
   set_property(SOURCE math/kernels.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize-address-use-after-scope)
 endif()
+target_include_directories(text_objects SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/minja)
+set_source_files_properties(text/chat_template.cpp PROPERTIES COMPILE_OPTIONS ${LIGHT_OPTIMISER} SKIP_PRECOMPILE_HEADERS ON
+                            SKIP_UNITY_BUILD_INCLUSION ON)
+file(GLOB examples CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/assets/steering ${PROJECT_SOURCE_DIR}/assets/steering/*.csv)
+embed_files(lab_objects steering_file ${PROJECT_SOURCE_DIR}/assets/steering ${examples})
 set_source_files_properties(base/system.cpp PROPERTIES COMPILE_DEFINITIONS LLMX_VERSION="${PROJECT_VERSION}")

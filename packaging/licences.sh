@@ -52,7 +52,7 @@ copy_licences_of_sources() {
   local name source file
   while read -r name source; do
     mkdir "$2/$name"
-    for file in "$source"/{LICENSE*,COPYING,docs/FTL.TXT}; do
+    for file in "$source"/{LICENSE*,COPYING,docs/FTL.TXT,share/doc/*/copyright}; do
       [[ ! -f $file ]] || cp "$file" "$2/$name"
     done
     echo "$name: compiled from $(awk -v name="$name" '$1 == name { print $4 }' "${root:?}/cmake/sources.txt")"

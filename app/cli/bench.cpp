@@ -6,36 +6,45 @@
 namespace llmx::cli {
 namespace {
 
-void bench(const Invocation& invocation, const std::optional<int>& length) {
-  const auto& [options, compute] = invocation;
-  const Model model = invocation.open_model();
-  const int tokens = length.value_or(std::min(16, model.config().context));
-  const auto [forward_ms, plain_ms, gain_ms] = time_passes(model, tokens, compute);
-  const std::optional<double> token_ms = time_generation(model, compute);
+struct BenchOptions {
+  std::optional<int> tokens;
+  bool replies = false;
+};
 
-  if (options.json) {
-    print_json({{"forward_ms", forward_ms},
-                {"plain_ms", plain_ms},
-                {"gain_ms", gain_ms},
-                {"token_ms", token_ms ? OrderedJson(*token_ms) : OrderedJson()},
-                {"tokens", tokens},
-                {"threads", compute.pool.threads()}});
-    return;
+void bench(const Invocation& invocation, const BenchOptions& own) {
+  const Compute& compute = invocation.compute;
+  const Model model = invocation.open_model();
+  const int tokens = own.tokens.value_or(std::min(16, model.config().context));
+  const auto [forward_ms, plain_ms, gain_ms] = time_passes(model, tokens, compute);
+  OrderedJson json;
+  std::string text = fmt::format("{}, {} tokens, {} threads\n", model.name, tokens, compute.pool.threads());
+  const auto add = [&](const char* key, const char* name, double milliseconds) {
+    json[key] = milliseconds;
+    text += fmt::format("  {:<31} {:8.2f} ms\n", name, milliseconds);
+  };
+  add("forward_ms", "forward pass with all patterns", forward_ms);
+  add("plain_ms", "the same without patterns", plain_ms);
+  add("gain_ms", "answer to a gain in layer 0", gain_ms);
+  json["token_ms"] = nullptr;
+  const std::optional<ReplyTimes> replies = time_generation(model, own.replies, compute);
+  if (replies) add("token_ms", "each generated token", replies->alone);
+  if (replies && own.replies) {
+    add("both_ms", "the same for two replies", replies->both);
+    add("fresh_ms", "each of 64 tokens, afresh", replies->fresh);
+    add("drafted_ms", "the same from a right draft", replies->drafted);
   }
-  fmt::print("{}, {} tokens, {} threads\n", model.name, tokens, compute.pool.threads());
-  fmt::print("  forward pass with all patterns  {:8.2f} ms\n  the same without patterns       {:8.2f} ms\n", forward_ms,
-             plain_ms);
-  fmt::print("  answer to a gain in layer 0     {:8.2f} ms\n", gain_ms);
-  if (token_ms) fmt::print("  each generated token            {:8.2f} ms\n", *token_ms);
+  json.update({{"tokens", tokens}, {"threads", compute.pool.threads()}});
+  invocation.print(json, text);
 }
 
 }  // namespace
 
 void define_bench(CommandLine& line) {
-  const auto [command, length] = line.add("bench", "Time the model on this machine", bench);
+  const auto [command, own] = line.add("bench", "Time the model on this machine", bench);
   line.add_model_options(command);
-  command.add_option("--tokens", length, "Length of the input (default: 16, or as many as fit)")
+  command.add_option("--tokens", own.tokens, "Length of the input (default: 16, or as many as fit)")
       ->check(CLI::Range(1, 1 << 20));
+  command.add_flag("--replies", own.replies, "Also time two replies together, and a reply from a draft");
 }
 
 }  // namespace llmx::cli

@@ -106,7 +106,7 @@ void check(const Invocation& invocation, const SetupOptions& own) {
                 {"accuracy", number_or_null(accuracy)},
                 {"metric", metric},
                 {"join", name_of(setup.prompts->join, lab::kJoinNames)},
-                {"begin_token", lab::begin_token_of(model.vocabulary, tokenized.setup().bos)},
+                {"begin_token", tokenized.setup().begin_token(model.vocabulary)},
                 {"method", method},
                 {"warnings", warnings},
                 {"rows", described}});

@@ -80,6 +80,14 @@ void CommandLine::add_input_options(CLI::App& command, Need need) {
   command.add_option("--decoder-ids", options.decoder_ids,
                      "What an encoder-decoder has written so far (default: its start token)");
   command.add_flag("--bos", options.bos, "Put the beginning-of-text token first");
+  add_chat_options(command)->excludes(input->get_option("--ids"))->excludes("--pair")->excludes("--decoder-ids");
+}
+
+CLI::Option* CommandLine::add_chat_options(CLI::App& command) {
+  CLI::Option* chat =
+      command.add_flag("--chat", options.chat, "The text is the user's turn, in the model's own chat template");
+  command.add_option("--system", options.system, "The chat's system prompt")->needs(chat);
+  return chat;
 }
 
 void CommandLine::add_encoding_option(CLI::App& command) {
@@ -103,6 +111,11 @@ void CommandLine::add_intervention_options(CLI::App& command) {
       ->type_name("L.H=G")
       ->allow_extra_args(false)
       ->check(accepted_by([](const std::string& text) { return lab::Damping(text); }));
+  CLI::Option* edits =
+      command.add_option("--edits", options.edits, "Gains and edits: a file of steer or fit, or a scene");
+  command.add_option("--strength", options.strength, "Multiplies what those add (default: 1)")
+      ->check(CLI::Range(-kMaxStrength, kMaxStrength))
+      ->needs(edits);
   for (const SwitchInfo& info : kSwitches)
     command.add_flag(fmt::format("!--no-{}", info.name), options.switches.*info.field, info.effect)->group("Switches");
   command.add_option("--activation", options.activation, "In place of the model's own")
@@ -127,8 +140,8 @@ CLI::Option* CommandLine::let_replace(CLI::Option* input, std::function<bool()> 
 }
 
 void CommandLine::note_paths(const CLI::Option& option) {
-  const std::set<std::string> inputs = {"--model", "--file", "--prompts", "--reference", "--repeat",
-                                        "--scene", "--run",  "--minus",   "--lesson",    "shards"};
+  const std::set<std::string> inputs = {"--model", "--file",  "--prompts", "--reference", "--repeat", "--scene",
+                                        "--run",   "--minus", "--lesson",  "--edits",     "shards"};
   if (replaceable_.contains(&option) && replaceable_.at(&option)()) return;
   for (const std::string& path : option.results()) {
     if (path.empty() || path == kStandardOutput) continue;
@@ -191,10 +204,11 @@ int run(const std::vector<std::string>& arguments, const FailureListener& on_fai
   CommandLine line;
   // In the order of --help.
   for (const auto define :
-       {define_tokenize, define_predict, define_explain, define_links,       define_code,
-        define_compare,  define_trace,   define_train,   define_eval,        define_render_and_window,
-        define_share,    define_deck,    define_check,   define_experiments, define_weights,
-        define_merge,    define_prompts, define_act,     define_save,        define_bench})
+       {define_tokenize, define_predict, define_reply,      define_steer,       define_fit,
+        define_explain,  define_links,   define_directions, define_lookup,      define_code,
+        define_compare,  define_trace,   define_train,      define_eval,        define_render_and_window,
+        define_share,    define_deck,    define_check,      define_experiments, define_weights,
+        define_merge,    define_prompts, define_act,        define_save,        define_bench})
     define(line);
   return line.run(arguments, on_failure);
 }

@@ -39,6 +39,8 @@ class CommandLine {
   void add_model_options(CLI::App& command, SandboxNames names = SandboxNames::plain);
   void add_input_options(CLI::App& command, Need need);
   void add_intervention_options(CLI::App& command);
+  /// Gives --chat.
+  CLI::Option* add_chat_options(CLI::App& command);
   void add_encoding_option(CLI::App& command);
   void add_layer_option(CLI::App& command);
   static void add_top_option(CLI::App& command, int& top, const char* help) {

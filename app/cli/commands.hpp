@@ -16,7 +16,12 @@ int run(const std::vector<std::string>& arguments, const FailureListener& on_fai
 
 // Each stands at the end of its command's file.
 void define_tokenize(CommandLine& line);
+void define_directions(CommandLine& line);
+void define_lookup(CommandLine& line);
 void define_predict(CommandLine& line);
+void define_reply(CommandLine& line);
+void define_steer(CommandLine& line);
+void define_fit(CommandLine& line);
 void define_explain(CommandLine& line);
 void define_links(CommandLine& line);
 void define_code(CommandLine& line);

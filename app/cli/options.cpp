@@ -4,8 +4,10 @@
 
 #include "app/cli/output.hpp"
 #include "app/drawing/markup.hpp"
+#include "app/formats/edits_file.hpp"
 #include "app/platform/desktop/process.hpp"
 #include "app/state/results.hpp"
+#include "app/views/lesson/chapters.hpp"
 #include "core/base/error.hpp"
 #include "core/families/input_file.hpp"
 #include "core/lab/sites.hpp"
@@ -31,7 +33,11 @@ std::vector<TokenId> parse_ids(std::string_view list, const char* option) {
 }
 
 OpenOptions open_options(const Options& options) {
-  return {HubSettings::from_environment(), ProgressBar::shared(), !options.ids, options.revision};
+  return {.hub = HubSettings::from_environment(),
+          .on_progress = ProgressBar::shared(),
+          .needs_tokenizer = !options.ids,
+          .revision = options.revision,
+          .needs_chat = options.chat};
 }
 
 }  // namespace
@@ -56,8 +62,23 @@ Switches Invocation::switches() const {
 Interventions Invocation::interventions(const Config& config) const {
   Interventions interventions;
   interventions.switches = switches();
+  add_edits(interventions, edits());
   for (const std::string& damping : options.damp) lab::Damping(damping).apply(interventions, config);
   return interventions;
+}
+
+Interventions Invocation::edits() const {
+  if (options.edits.empty()) return {};
+  Interventions read = read_edits_or_scene(options.edits, options.encoding, *first_state().lesson);
+  if (options.strength && !contains(read.edits, EditKind::add, &Edit::kind))
+    throw Error("{} adds nothing that --strength could multiply. Leave that out.", options.edits);
+  for (Edit& edit : read.edits) edit.scale *= edit.kind == EditKind::add ? options.strength.value_or(1) : 1;
+  return read;
+}
+
+std::optional<Conversation> Invocation::chat() const {
+  if (!options.chat) return std::nullopt;
+  return options.system ? Conversation{{"system", *options.system}} : Conversation();
 }
 
 std::optional<std::string> Invocation::text() const {
@@ -71,6 +92,7 @@ std::optional<std::string> Invocation::text() const {
 Prompt Invocation::tokens(const Vocabulary& vocabulary, bool add_special) const {
   if (options.pair && (!vocabulary.takes_pairs || options.ids))
     throw Error("--pair is for a text, and for a model like BERT that reads pairs of sentences. Leave it out.");
+  if (options.chat) return vocabulary.encode_chat(Input{.text = text().value_or(""), .chat = chat()}.conversation());
   if (!options.ids) return vocabulary.read(text().value_or(""), options.bos, add_special);
   const std::vector<TokenId> ids = parse_ids(*options.ids, "--ids");
   return options.bos ? vocabulary.with_begin_token(ids) : ids;

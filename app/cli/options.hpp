@@ -25,9 +25,12 @@ struct Options {
 
   std::optional<std::string> text, file, ids, pair, decoder_ids;
   std::string encoding;
-  bool bos = false;
+  bool bos = false, chat = false;
+  std::optional<std::string> system;
 
   std::vector<std::string> damp;
+  std::string edits;
+  std::optional<float> strength;
   Switches switches;
   std::string activation;
   std::optional<HeadId> layer;  // as its first head
@@ -54,6 +57,10 @@ struct Invocation {
   Switches switches() const;
   /// Throws an Error for a part that the model lacks, even one whose gain is left at 1.
   Interventions interventions(const Config& config) const;
+  /// Those of --edits alone, at their --strength.
+  Interventions edits() const;
+  /// With --chat, the turns before the user's.
+  std::optional<Conversation> chat() const;
   /// From --text or --file, with any --pair after it.
   std::optional<std::string> text() const;
   /// As the text or --ids give them.

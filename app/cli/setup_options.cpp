@@ -27,6 +27,7 @@ void add_scoring_options(CommandLine& line, CLI::App& command, SetupOptions& own
   command.add_option("--columns", own.columns, "Other names for the columns, as in prompt=clean,answer=attribute")
       ->check(accepted_by(lab::parse_column_map))
       ->needs(prompts);
+  line.add_chat_options(command)->needs(prompts);
   line.add_encoding_option(command);
   if (takes_metric)
     command.add_option("--metric", own.metric, "What to measure (default: logit-diff, or a shipped set's own)")
@@ -36,6 +37,7 @@ void add_scoring_options(CommandLine& line, CLI::App& command, SetupOptions& own
 lab::Setup setup_from_options(const Invocation& invocation, const SetupOptions& own) {
   const Options& options = invocation.options;
   lab::PromptOptions how{lab::parse_column_map(own.columns), options.encoding};
+  how.chat = invocation.chat();
   if (!own.join.empty()) how.join = named<lab::Join>(own.join, lab::kJoinNames);
   lab::Setup setup{.prompts = lab::read_prompts(own.prompts, how),
                    .reference = read_reference(own.reference, how),

@@ -2,9 +2,11 @@
 
 #include <fmt/ranges.h>
 #include "app/files/opening.hpp"
+#include "app/formats/edits_file.hpp"
 #include "app/formats/lesson_folder.hpp"
 #include "app/formats/scene_file.hpp"
 #include "app/formats/scene_json.hpp"
+#include "app/state/chat.hpp"
 #include "app/state/guide.hpp"
 #include "app/state/lab/lab_actions.hpp"
 #include "app/state/map/map_actions.hpp"
@@ -116,6 +118,7 @@ void add_view_options(CommandLine& line, CLI::App& command, ViewOptions& view) {
       ->needs("--map");
   command.add_flag("--beside", view.shows_other, "On the map, set the sandbox beside GPT-2")->needs("--map");
   command.add_flag("--effects", view.shows_effects, "On the map, show which heads matter for the text")->needs("--map");
+  command.add_flag("--reply", view.shows_reply, "Show what the model writes, in place of the next word");
   command.add_flag("--code", view.shows_code, "Show the PyTorch code beside the picture");
   command.add_option("--lesson", view.lesson_folder, "A folder of reworded or translated lesson files");
   command.add_flag("--reduced-motion", view.reduced_motion, "Show still pictures only");
@@ -169,14 +172,16 @@ AppState state_for(const Invocation& invocation, const ViewOptions& view) {
   state.window.notice.reset();
 
   if (invocation.switches() != Switches()) state.scene.inputs.interventions.switches = invocation.switches();
+  add_edits(state.scene.inputs.interventions, invocation.edits());
   state.work.dampings = options.damp;
   if (const auto text = invocation.text())
     state.scene.inputs.input = {state.window.own_text = *text, std::nullopt, options.bos, TextOrigin::user};
   if (options.ids) state.scene.inputs.input = {"", invocation.tokens({}).ids, options.bos, TextOrigin::user};
+  if (const auto turns = invocation.chat()) chat::begin(state, *turns);
   if (options.decoder_ids) state.scene.inputs.input.decoder_ids = invocation.decoder_ids();
 
-  for (const char* option : {"--model", "--text", "--file", "--ids", "--damp", "--step", "--beat", "--time", "--map",
-                             "--compare", "--lab", "--run", "--code"}) {
+  for (const char* option : {"--model", "--text", "--file", "--ids", "--chat", "--edits", "--damp", "--step", "--beat",
+                             "--time", "--map", "--compare", "--lab", "--run", "--code"}) {
     if (options.given.contains(option) && state.scene.shows_slide()) close_screen(state);
   }
   choose_moment(view, state);
@@ -185,13 +190,15 @@ AppState state_for(const Invocation& invocation, const ViewOptions& view) {
                             view.time.value_or(1)});
   if (!view.lab_page.empty()) lab_actions::open_page(state, view.lab_page);
   state.scene.view.code = state.scene.view.code || view.shows_code;
+  state.scene.view.shows_reply = state.scene.view.shows_reply || view.shows_reply;
   if (const auto damped = first_damped_head(options)) actions::select(state, *damped);
   actions::select(
       state, options.layer.value_or(state.scene.inputs.chosen()).sibling(view.head.value_or(state.scene.inputs.head)));
   aim_camera(view, state);
   if (state.scene.shows_map() && view.shows_effects) state.scene.map()->shows_effects = true;
   // A measured example would come with a choice of head of its own.
-  const bool chooses_head = options.layer || view.head || !options.damp.empty() || options.decoder_ids;
+  const bool chooses_head =
+      options.layer || view.head || !options.damp.empty() || !options.edits.empty() || options.decoder_ids;
   if (chooses_head && state.scene.inputs.input.origin == TextOrigin::opening)
     state.scene.inputs.input.origin = TextOrigin::listed;
   return state;

@@ -15,7 +15,7 @@ struct ViewOptions {
   std::optional<int> step, head;
   std::optional<std::string> beat;
   std::optional<float> time;
-  bool shows_code = false, present = false;
+  bool shows_code = false, shows_reply = false, present = false;
   bool shows_map = false, shows_other = false, shows_effects = false;
   std::string map_part;
   double zoom = 1;

@@ -76,9 +76,7 @@ std::vector<Command> head_commands(const Results& results) {
            }},
           {"help", Mode::both, {"?"}, [](AppState& state) { state.scene.view.help = !state.scene.view.help; }},
           {"solo_head", Mode::editing, {"S"}, Action(actions::toggle_solo, head, config.heads)},
-          {"reset_all_gains", Mode::editing, {"R"}, [](AppState& state) {
-             state.scene.inputs.interventions.reset_gains();
-           }}};
+          {"reset_all_gains", Mode::editing, {"R"}, [](AppState& state) { actions::reset_gains(state); }}};
 }
 
 std::vector<Command> file_commands() {

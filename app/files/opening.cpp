@@ -1,5 +1,6 @@
 #include "app/files/opening.hpp"
 
+#include "app/formats/edits_file.hpp"
 #include "app/formats/saved_session.hpp"
 #include "app/formats/scene_file.hpp"
 #include "app/state/deck_editing.hpp"
@@ -35,6 +36,14 @@ Action open_prompt_draft(const fs::path& path) {
 
 Action open_text(const FileRequest& request) {
   return Action(actions::set_text, read_input_file(request.path, request.encoding), TextOrigin::user);
+}
+
+Action open_edits(const Fields& file) {
+  return [edits = read_edits_file(file)](AppState& state) {
+    add_edits(state.scene.inputs.interventions, edits);
+    state.window.steered_by = nullptr;
+    state.scene.view.shows_reply = true;
+  };
 }
 
 Action open_run(const Json& json, const std::string& path) {
@@ -91,6 +100,7 @@ Action open_by_kind(const FileRequest& request, bool in_lab, const Lesson& lesso
 
   const Json json = read_single_value(request);
   if (json.contains("format") && json["format"] == kPromptDraftFormat) return open_prompt_draft(request.path);
+  if (json.contains("format") && json["format"] == kEditsFormat) return open_edits(Fields(json, request.path));
   if (json.contains("experiment") && json.contains("format")) return open_run(json, request.path);
   if (json.contains("format_version") || json.contains("scenes") || json.contains("scene"))
     return open_scene_or_deck(request, lesson);

@@ -108,7 +108,8 @@ void read_lab(const Fields& fields, const fs::path& folder, Scene& scene) {
                      "weight_measure",
                      "chosen",
                      "chosen_position",
-                     "difference"});
+                     "difference",
+                     "directions"});
   LabView& view = scene.lab;
   view = {.page = std::string(lab_pages().at(fields.choice("page", lab_pages())))};
   fields.choose("ablation", lab::kAblationNames, view.setup.ablation);

@@ -69,6 +69,7 @@ OrderedJson describe(const AppState& state) {
                       {"switches", describe_switches(inputs.interventions.switches)}};
   if (inputs.input.origin != TextOrigin::opening && !inputs.input.ids) json["text"] = inputs.input.text;
   if (json.contains("text") && !inputs.input.decoder_ids.empty()) json["decoder_ids"] = inputs.input.decoder_ids;
+  if (json.contains("text") && inputs.input.chat) json["chat"] = describe_conversation(*inputs.input.chat);
   if (inputs.stack != Stack::main) json["chosen"] = inputs.chosen().name();
   if (const MapView* map = open_map(state))
     json["map"] = describe_map({.camera = map->camera, .shows_other = map->shows_other});
@@ -125,6 +126,8 @@ void read_place(const Fields& fields, AppState& state) {
     actions::set_text(state, fields.text("text"),
                       fields.text("text") == fields.text("own_text") ? TextOrigin::user : TextOrigin::listed);
   actions::select(state, {fields.integer("layer", 0, kLargestInt), fields.integer("head", 0, kLargestInt)});
+  state.scene.inputs.input.chat = read_chat(fields);
+  state.scene.view.shows_reply = fields.has("chat");
   if (fields.has("chosen")) actions::select(state, read_head(fields, "chosen", fields.get("chosen")));
   if (fields.has("decoder_ids")) state.scene.inputs.input.decoder_ids = fields.integers("decoder_ids", 0, kLargestInt);
   for (const Json& item : fields.array("damp")) {

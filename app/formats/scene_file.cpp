@@ -31,6 +31,7 @@ void check_heads(const Slide& slide, const std::string& source) {
     for (const Cue& cue : slide.script) {
       Interventions scripted;
       scripted.switches = cue.switches.value_or(Switches());
+      scripted.edits = cue.edits.value_or(std::vector<Edit>());
       for (const auto& [head, gain] : cue.gains.value_or(Gains())) scripted.set_gain(head, gain);
       if (cue.head) scripted.set_gain(cue.head.value_or(HeadId()), 0);
       scripted.check(config);

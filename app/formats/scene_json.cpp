@@ -32,6 +32,7 @@ void describe_input(const Input& input, OrderedJson& json) {
   json["text"] = input.text;
   if (input.ids) json["ids"] = *input.ids;
   if (!input.decoder_ids.empty()) json["decoder_ids"] = input.decoder_ids;
+  if (input.chat) json["chat"] = describe_conversation(*input.chat);
   json["bos"] = input.bos;
   json["text_origin"] = kOrigins.at(static_cast<std::size_t>(input.origin));
 }
@@ -41,6 +42,7 @@ Input read_input(const Fields& fields) {
               static_cast<TextOrigin>(fields.choice("text_origin", kOrigins, 2))};
   if (fields.has("ids")) input.ids = fields.integers("ids", 0, kLargestInt);
   if (fields.has("decoder_ids")) input.decoder_ids = fields.integers("decoder_ids", 0, kLargestInt);
+  input.chat = read_chat(fields);
   return input;
 }
 
@@ -76,7 +78,7 @@ OrderedJson describe_answer(int step, const Answer& answer) {
 }
 
 std::pair<int, Answer> read_answer(const Fields& fields) {
-  fields.allow_only({"step", "choice", "heads", "text", "ids", "decoder_ids", "bos", "text_origin"});
+  fields.allow_only({"step", "choice", "heads", "text", "ids", "decoder_ids", "bos", "text_origin", "chat"});
   return {fields.integer("step", 1, kLastStep),
           {fields.integer("choice", 1, 2) - 1, read_input(fields), read_heads(fields, "heads")}};
 }
@@ -88,6 +90,11 @@ Compare read_compare(const Fields& fields) {
 }
 
 }  // namespace
+
+std::optional<Conversation> read_chat(const Fields& fields) {
+  if (!fields.has("chat")) return std::nullopt;
+  return naming_errors(fields.source(), [&] { return read_conversation(fields.get("chat")); });
+}
 
 bool names_a_folder(const std::string& source) {
   return source != kSandboxSource && source != worked::kSource && (!is_hub_id(source) || is_folder(source));
@@ -142,7 +149,7 @@ OrderedJson describe_scene(const Scene& scene, const fs::path& folder) {
 Scene read_scene(const Fields& fields, const fs::path& folder, const Lesson& lesson) {
   fields.allow_only({"model",          "text", "ids",   "decoder_ids", "bos",      "text_origin", "step",    "beat",
                      "progress",       "head", "token", "gains",       "switches", "view",        "compare", "answers",
-                     "deciding_heads", "lab",  "map",   "stop",        "edits"});
+                     "deciding_heads", "lab",  "map",   "stop",        "edits",    "chat"});
   Scene scene;
   scene.inputs.model.training = Training::requested;
   if (fields.has("model")) scene.inputs.model = read_model(fields.object("model"), folder);
@@ -193,6 +200,8 @@ OrderedJson describe_cue(const Cue& cue) {
   if (cue.head) json["head"] = cue.head->name();
   if (cue.token) json["token"] = *cue.token;
   if (cue.gains) json["gains"] = describe_gains(*cue.gains);
+  if (cue.edits) json["edits"] = describe_site_edits(*cue.edits);
+  if (cue.chat) json["chat"] = describe_conversation(*cue.chat);
   if (cue.switches) json["switches"] = describe_switches(*cue.switches);
   if (cue.quiz != Quiz::none) json["quiz"] = name_of(cue.quiz, kQuizNames);
   if (!cue.caption.empty()) json["caption"] = cue.caption;
@@ -201,7 +210,7 @@ OrderedJson describe_cue(const Cue& cue) {
 
 Cue read_cue(const Fields& fields, const Lesson& lesson) {
   fields.allow_only({"step", "beat", "progress", "text", "decoder_ids", "head", "token", "gains", "switches", "quiz",
-                     "caption", "map"});
+                     "caption", "map", "edits", "chat"});
   Cue cue{.quiz = static_cast<Quiz>(fields.choice("quiz", kQuizNames, 0)), .caption = fields.text("caption", "")};
   if (fields.has("step") || fields.has("beat") || fields.has("progress")) cue.moment = read_moment(fields, lesson);
   if (fields.has("map")) cue.map = read_map(fields.object("map"));
@@ -210,6 +219,8 @@ Cue read_cue(const Fields& fields, const Lesson& lesson) {
   if (fields.has("head")) cue.head = read_head(fields, "head", fields.get("head"));
   if (fields.has("token")) cue.token = fields.integer("token", 0, kLargestInt);
   if (fields.has("gains")) cue.gains = read_gains(fields, "gains");
+  if (fields.has("edits")) cue.edits = read_site_edits(fields, "edits");
+  cue.chat = read_chat(fields);
   if (fields.has("switches")) cue.switches = read_switches(fields.object("switches"));
   return cue;
 }

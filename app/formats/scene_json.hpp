@@ -20,6 +20,9 @@ Scene read_scene(const Fields& fields, const fs::path& folder, const Lesson& les
 OrderedJson describe_cue(const Cue& cue);
 Cue read_cue(const Fields& fields, const Lesson& lesson);
 
+/// The field "chat", if there is one.
+std::optional<Conversation> read_chat(const Fields& fields);
+
 /// Whether a model's source is a folder, which need not exist.
 bool names_a_folder(const std::string& source);
 /// By their names alone.

@@ -34,10 +34,15 @@ OrderedJson describe_plain_fields(const View& view) {
           {"seed", view.seed},
           {"merges_words", view.patterns.merges_words},
           {"hides_first", view.patterns.hides_first},
+          {"shows_template", view.patterns.shows_template},
           {"temperature", json_number(view.sampling.temperature)},
           {"top_k", view.sampling.top_k},
           {"top_p", json_number(view.sampling.top_p)},
           {"draws", view.draws},
+          {"reply", view.shows_reply},
+          {"reply_length", view.reply_length},
+          {"direction_search", view.direction_search},
+          {"looked_up", view.looked_up},
           {"lesson_folded", view.lesson_folded},
           {"results_folded", view.results_folded},
           {"open_section", view.open_section},
@@ -63,6 +68,8 @@ OrderedJson describe_view(const View& view) {
     json["inspected"].push_back(describe_matrix(cell.matrix));
     json["inspected"].back().update({{"row", cell.row}, {"column", cell.col}});
   }
+  if (view.reply_seed) json["reply_seed"] = *view.reply_seed;
+  if (view.reply_word) json["reply_word"] = *view.reply_word;
   if (view.swap) json["swap"] = *view.swap;
   if (view.linked) json["linked"] = *view.linked;
   if (view.versus) json["versus"] = *view.versus;
@@ -70,10 +77,16 @@ OrderedJson describe_view(const View& view) {
 }
 
 View read_view(const Fields& fields) {
-  fields.allow_only({"column",        "shows_change", "code",     "merges_words",  "hides_first",    "temperature",
-                     "top_k",         "top_p",        "draws",    "lesson_folded", "results_folded", "open_section",
-                     "lesson_scroll", "token_scroll", "enlarged", "inspected",     "swap",           "whole_program",
-                     "projection",    "seed",         "linked",   "versus"});
+  fields.allow_only({"column",        "shows_change",   "code",
+                     "merges_words",  "hides_first",    "temperature",
+                     "top_k",         "top_p",          "draws",
+                     "lesson_folded", "results_folded", "open_section",
+                     "lesson_scroll", "token_scroll",   "enlarged",
+                     "inspected",     "swap",           "whole_program",
+                     "projection",    "seed",           "linked",
+                     "versus",        "reply",          "reply_length",
+                     "reply_seed",    "reply_word",     "direction_search",
+                     "looked_up",     "shows_template"});
   const auto count = [&](const char* key) { return fields.integer(key, 0, kLargestInt - 1, 0); };
   View view;
   view.column = count("column");
@@ -86,9 +99,16 @@ View read_view(const Fields& fields) {
   if (fields.has("linked")) view.linked = count("linked");
   view.swap = read_pair(fields, "swap", "the places of two tokens");
   view.versus = read_pair(fields, "versus", "the ids of two tokens");
-  view.patterns = {fields.flag("merges_words", false), fields.flag("hides_first", false)};
+  view.patterns = {fields.flag("merges_words", false), fields.flag("hides_first", false),
+                   fields.flag("shows_template", false)};
   view.sampling = {fields.real("temperature", 0.01, 100, 1), count("top_k"), fields.real("top_p", 0, 1, 1)};
   view.draws = count("draws");
+  view.shows_reply = fields.flag("reply", false);
+  view.reply_length = fields.integer("reply_length", 1, kLongestReply, view.reply_length);
+  if (fields.has("reply_seed")) view.reply_seed = count("reply_seed");
+  view.reply_word = read_pair(fields, "reply_word", "0 or 1 for the reply, and a place in it");
+  view.direction_search = fields.text("direction_search", "");
+  view.looked_up = fields.text("looked_up", "");
   view.lesson_folded = fields.flag("lesson_folded", false);
   view.results_folded = fields.flag("results_folded", false);
   view.open_section = fields.text("open_section", "");

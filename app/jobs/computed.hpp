@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include <atomic>
 #include "app/jobs/job_slot.hpp"
 #include "core/base/error.hpp"
 #include "core/math/thread_pool.hpp"
@@ -38,11 +39,13 @@ class Computed {
     jobs.slots.push_back(&slot_);
   }
 
-  /// Does nothing if `key` was the last one asked for.
+  /// Does nothing if `key` was the last one asked for. Without `interrupt`, the job that is running goes on until it
+  /// next publishes, so that a long drag still gets answers.
   void want(const Key& key, Function function, bool interrupt = true) {
     if (wanted_ == key) return;
     wanted_ = key;
-    slot_.submit([this, key, function = std::move(function)](const Compute& compute) { run(key, function, compute); },
+    slot_.submit([this, key, function = std::move(function),
+                  turn = ++turns_](const Compute& compute) { run(key, function, compute, turn); },
                  interrupt);
   }
 
@@ -71,7 +74,7 @@ class Computed {
   }
 
  private:
-  void run(const Key& key, const Function& function, const Compute& compute) {
+  void run(const Key& key, const Function& function, const Compute& compute, unsigned turn) {
     const auto store = [&](Result result) {
       {
         const std::scoped_lock lock(mutex_);
@@ -79,14 +82,20 @@ class Computed {
       }
       jobs_.wake();
     };
-    const Publish publish = [&](Value value) { store({key, share(std::move(value)), ""}); };
-    // Cancelled is one too, which `store` then drops.
-    if (const std::string error = failure_of([&] { publish(function(compute, publish)); }); !error.empty())
-      store({key, nullptr, error});
+    bool has_given_way = false;
+    const Publish publish = [&](Value value) {
+      store({key, share(std::move(value)), ""});
+      has_given_way = turn != turns_;
+      if (has_given_way) throw Cancelled();
+    };
+    // After a stop, Cancelled is an error too, which `store` then drops.
+    const std::string error = failure_of([&] { publish(function(compute, publish)); });
+    if (!error.empty() && !has_given_way) store({key, nullptr, error});
   }
 
   JobGroup& jobs_;
   std::optional<Key> wanted_;
+  std::atomic<unsigned> turns_ = 0;  // requests so far
   mutable std::mutex mutex_;
   Result result_;
   JobSlot slot_;  // last, so that it ends before the rest goes

@@ -7,10 +7,10 @@ namespace {
 
 /// One that reads another's value comes after it.
 std::vector<const AnyMeasurement*> needs_of(const AppState& state, const Model& model) {
-  std::vector<const AnyMeasurement*> needs = {&kPlainSkills, &kSkills,       &kRoles,   &kDecidingGroup, &kActiveHead,
-                                              &kQuiz,        &kHeadEffects,  &kCode,    &kComparison,    &kIdentity,
-                                              &kFindings,    &kCheckedRows,  &kWeights, &kBehaviours,    &kProfiles,
-                                              &kPromoted,    &kEditedModels, &kRuns};
+  std::vector<const AnyMeasurement*> needs = {
+      &kPlainSkills,  &kSkills,   &kRoles,    &kDecidingGroup, &kActiveHead, &kQuiz,       &kHeadEffects, &kCode,
+      &kComparison,   &kIdentity, &kFindings, &kCheckedRows,   &kWeights,    &kBehaviours, &kProfiles,    &kPromoted,
+      &kEditedModels, &kRuns,     &kReply,    &kChoice,        &kCost,       &kSteering,   &kFit};
   const Lesson& lesson = *state.lesson;
   const Scene& scene = state.scene;
   const auto add = [&](const Page& page) { append(needs, page.needs); };
@@ -38,8 +38,9 @@ void Measurer::Slot::follow(const AnyRequest& request, const MeasurementRules& r
   const bool may_stand_in =
       rules.meanwhile == Meanwhile::last || (rules.meanwhile == Meanwhile::last_of_this_text && has_same_text);
   if (!may_stand_in && job.wanted() != request) show(nullptr);
-  // One that publishes as it goes is long, and does not hold up the next.
-  job.want(request, request.work, /*interrupt=*/request.publishes);
+  // One that publishes as it goes is long, and does not hold up the next, unless it follows a drag.
+  const bool follows_drag = rules.lane == Lane::interactive && may_stand_in;
+  job.want(request, request.work, /*interrupt=*/request.publishes && !follows_drag);
 
   const bool is_done = !job.busy();
   const auto latest = job.latest();

@@ -135,8 +135,9 @@ void ModelLoader::update_opened(const AppState& state, Results& results, Events&
   }
   opening_.forget();
   if (state.work.opening) {
-    events.emplace_back(
-        ModelOpened{source, choice.is_sandbox() ? lab::ModelKind::sandbox : lab::reader_of(*find(state, choice))});
+    const ModelPtr opened = choice.is_sandbox() ? nullptr : find(state, choice);
+    events.emplace_back(opened ? ModelOpened{source, lab::reader_of(*opened), opened->vocabulary.chat.has_value()}
+                               : ModelOpened{source, lab::ModelKind::sandbox});
   }
   if (!notes.empty()) events.emplace_back(ModelHasNotes{notes});
 }

@@ -16,10 +16,10 @@ void apply_dampings(AppState& state, const Config& config) {
 /// An edit's positions and values are those of one text.
 void drop_edits_of_other_text(const Inputs& before, AppState& state) {
   Inputs& now = state.scene.inputs;
-  const bool has_same_text = std::tie(before.input.text, before.input.ids, before.input.bos) ==
-                             std::tie(now.input.text, now.input.ids, now.input.bos);
+  const bool has_same_text = std::tie(before.input.text, before.input.ids, before.input.bos, before.input.chat) ==
+                             std::tie(now.input.text, now.input.ids, now.input.bos, now.input.chat);
   if (has_same_text || before.interventions.edits != now.interventions.edits) return;
-  if (std::erase_if(now.interventions.edits, [](const Edit& edit) { return !edit.is_gain(); }) > 0)
+  if (std::erase_if(now.interventions.edits, std::not_fn(&Edit::suits_any_text)) > 0)
     state.notify("messages.lab_edit_made").offers_undo = true;
 }
 
@@ -132,7 +132,10 @@ bool Session::handle(const Events& events) {
   for (const Event& event : events) {
     const auto* opened = std::get_if<ModelOpened>(&event);
     const bool changes_model = opened != nullptr && opened->source != state_.scene.inputs.model.source;
-    if (changes_model || std::holds_alternative<EditReady>(event)) history_.remember(Document::of(state_));
+    const bool brings_edits = std::holds_alternative<EditReady>(event) ||
+                              std::holds_alternative<SteeringFound>(event) ||
+                              (std::holds_alternative<FitAdvanced>(event) && !state_.window.fit);
+    if (changes_model || brings_edits) history_.remember(Document::of(state_));
     apply_event(event, results_, state_);
   }
   return !events.empty();

@@ -19,6 +19,9 @@ HeadId head_to_show(const Config& config, const DecidingGroup& group, HeadId cho
 
 Events suggestions(const AppState& state, const Results& results) {
   const Inputs& inputs = state.scene.inputs;
+  if (state.work.steering && results[kSteering].is_current()) return {SteeringFound{*results[kSteering]}};
+  if (const auto fit = results[kFit]; state.work.fitting && fit.is_current() && fit.value != state.window.fit)
+    return {FitAdvanced{fit.value}};
   if (const auto head = results[kActiveHead]) return {ActiveHeadFound{*head}};
   if (const auto group = results[kDecidingGroup]; group && waits_for_example(state.scene, *results.run->model))
     return {DecidingHeadsFound{group->input, head_to_show(results.run->config(), *group, inputs.chosen())}};

@@ -3,6 +3,7 @@
 #include "app/state/app_state.hpp"
 #include "app/state/results.hpp"
 #include "core/analysis/deciding_heads.hpp"
+#include "core/analysis/direction_words.hpp"
 #include "core/analysis/probes.hpp"
 #include "core/analysis/vote_table.hpp"
 #include "core/sandbox/extremes.hpp"
@@ -38,6 +39,11 @@ extern const Measurement<QuizResult> kQuiz;
 extern const Measurement<HeadEffects> kHeadEffects;
 extern const Measurement<std::string> kCode;
 extern const Measurement<sandbox::Comparison> kComparison;
+extern const Measurement<Writing> kReply;
+extern const Measurement<Choice> kChoice;
+extern const Measurement<std::optional<Cost>> kCost;
+extern const Measurement<lab::Steering> kSteering;
+extern const Measurement<lab::Fit> kFit;
 
 // For the pages that list them. What only one chapter needs stands in that chapter.
 extern const Measurement<WordPlane> kPlane;
@@ -47,8 +53,14 @@ extern const Measurement<VoteTable> kVotes;
 extern const Measurement<MutingCosts> kMutingCosts;
 extern const Measurement<SentenceAnswers> kSentenceAnswers;
 extern const Measurement<Writing> kWriting;
+extern const Measurement<std::vector<DirectionWords>> kOwnDirections, kClearestDirections;
+extern const Measurement<std::vector<DirectionMatch>> kFoundDirections;
+extern const Measurement<Lookup> kLookup;
 extern const Measurement<ProjectionComparison> kProjection;
 extern const Measurement<sandbox::extremes::Comparison> kExtremes;
+
+/// The word of a reply that is explained: the one that was clicked, or else that at which the two part.
+std::optional<ReplyWord> explained_word(const View& view, const Writing& writing);
 
 bool has_skills(const Model& model);
 sandbox::SkillScores score_skills(const Model& model, const Interventions& interventions, const Compute& compute);

@@ -72,7 +72,8 @@ const Measurement<DecidingGroup> kDecidingGroup{
 
 const Measurement<std::optional<HeadId>> kActiveHead{
     {.needs_output_head = true}, [](const Situation& now) -> Request<std::optional<HeadId>> {
-      const bool has_own_text = now.results.run.is_current() && now.run->input.origin == TextOrigin::user;
+      const bool has_own_text =
+          now.results.run.is_current() && (now.run->input.origin == TextOrigin::user || now.run->input.chat);
       const bool suits_model = !now.model->sandbox && !now.model->worked && !now.model->config().has_encoder();
       if (!now.state.work.wants_active_head || !has_own_text || !suits_model || now.scene.shows_map() ||
           now.scene.shows_lab())

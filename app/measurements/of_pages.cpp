@@ -50,12 +50,6 @@ const Measurement<SentenceAnswers> kSentenceAnswers{
       return {answer_worked_sentences, now.model, now.run->interventions};
     }};
 
-const Measurement<Writing> kWriting{{.meanwhile = Meanwhile::last_of_this_text},
-                                    [](const Situation& now) -> Request<Writing> {
-                                      constexpr int kWordsToWrite = 12;
-                                      return {measure_writing, now.run, kWordsToWrite};
-                                    }};
-
 const Measurement<ProjectionComparison> kProjection{
     {.kept = 1}, [](const Situation& now) -> Request<ProjectionComparison> {
       if (now.results.model.training) return {};

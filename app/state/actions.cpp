@@ -1,7 +1,9 @@
 #include "app/state/actions.hpp"
 
+#include "app/state/chat.hpp"
 #include "app/state/guide.hpp"
 #include "app/state/map/map_actions.hpp"
+#include "app/state/tuning.hpp"
 
 namespace llmx::actions {
 namespace {
@@ -12,6 +14,7 @@ void leave_model(AppState& state) {
   if (state.scene.inputs.interventions != Interventions()) state.notify("messages.new_model_so").offers_undo = true;
   state.scene.inputs.interventions = {};
   state.scene.inputs.input.decoder_ids.clear();
+  state.scene.inputs.input.chat.reset();
   state.playback.writing.reset();
   state.scene.answers.clear();
   if (const auto tryout = std::exchange(state.window.tryout, std::nullopt))
@@ -19,6 +22,9 @@ void leave_model(AppState& state) {
   state.scene.group_input.reset();
   state.scene.view.enlarged.reset();
   state.scene.view.versus.reset();
+  state.scene.view.reply_word.reset();
+  state.scene.view.direction_search.clear();
+  state.scene.view.looked_up.clear();
   state.scene.view.inspected.clear();
   LabView& lab = state.scene.lab;
   lab.sweep().heads.clear();
@@ -29,6 +35,7 @@ void leave_model(AppState& state) {
   lab.compared = nullptr;
   lab.acts = false;
   state.work.watching.reset();
+  tuning::stop(state);
   state.work.experiment = nullptr;
   // The text stays, so that the two models can be compared on it.
   if (state.scene.inputs.input.origin == TextOrigin::measured) state.scene.inputs.input.origin = TextOrigin::listed;
@@ -57,7 +64,11 @@ std::string respell(const Run& run, std::size_t first, std::size_t end, const st
     return text;
   };
   const bool spaced = run.text[first].special || vocabulary.token_text(ids[first]).starts_with(' ');
-  std::string text = spell(0, first) + (spaced ? " " : "") + word + spell(end, ids.size());
+  const auto own = std::ranges::find(run.text, TokenSource::text, &Token::source);
+  const auto after =
+      std::find_if(own, run.text.end(), [](const Token& token) { return token.source != TokenSource::text; });
+  std::string text =
+      spell(own - run.text.begin(), first) + (spaced ? " " : "") + word + spell(end, after - run.text.begin());
   if (text.starts_with(' ') && !run.input.text.starts_with(' ')) text.erase(0, 1);
   return text;
 }
@@ -70,6 +81,18 @@ void set_gain(AppState& state, const HeadId& head, float gain) {
   // Whoever has started to experiment keeps the sentence that they see.
   if (state.scene.inputs.input.origin == TextOrigin::opening && state.scene.inputs.model.is_sandbox())
     state.scene.inputs.input.origin = TextOrigin::listed;
+}
+
+void set_site_gain(AppState& state, const Site& site, float gain) {
+  state.scene.inputs.interventions.set_site_gain(site, std::round(std::clamp(gain, kMinGain, kMaxGain) * 100) / 100);
+  state.scene.view.reply_word.reset();
+  if (state.scene.inputs.input.origin == TextOrigin::opening) state.scene.inputs.input.origin = TextOrigin::listed;
+}
+
+void reset_gains(AppState& state) {
+  state.scene.inputs.interventions.reset_gains();
+  std::erase_if(state.scene.inputs.interventions.edits, std::mem_fn(&Edit::suits_any_text));
+  tuning::stop(state);
 }
 
 void toggle_mute(AppState& state, const HeadId& head) {
@@ -123,12 +146,14 @@ void demonstrate(AppState& state, const sandbox::HeadRole& role, int skill) {
 
 void set_text(AppState& state, std::string text, TextOrigin origin) {
   if (origin == TextOrigin::user) state.window.own_text = text;
-  state.scene.inputs.input = {std::move(text), std::nullopt, state.scene.inputs.input.bos, origin};
+  Input& input = state.scene.inputs.input;
+  input = {.text = std::move(text), .bos = input.bos, .origin = origin, .chat = input.chat};
   state.scene.inputs.token.reset();
   state.playback.writing.reset();
   state.scene.view.token_scroll = 0;
   state.scene.view.swap.reset();
   state.scene.view.linked.reset();
+  state.scene.view.reply_word.reset();
   state.scene.view.versus.reset();
   state.work.wants_active_head = origin == TextOrigin::user;
   state.scene.view.inspected.clear();
@@ -137,8 +162,11 @@ void set_text(AppState& state, std::string text, TextOrigin origin) {
 Action swap_word(const Run& run, std::size_t at, const std::string& word) {
   std::size_t first = at;
   std::size_t end = at + 1;
-  while (first > 0 && run.text[first].continues_word()) --first;
-  while (end < run.text.size() && run.text[end].continues_word()) ++end;
+  const auto is_joined = [&](std::size_t next) {
+    return run.text[next].continues_word() && run.text[next].source == run.text[next - 1].source;
+  };
+  while (first > 0 && is_joined(first)) --first;
+  while (end < run.text.size() && is_joined(end)) ++end;
   return [text = respell(run, first, end, word)](AppState& state) { set_text(state, text, TextOrigin::user); };
 }
 
@@ -150,8 +178,9 @@ bool can_write_on(const Run& run) {
 
 Action append_token(const Run& run, TokenId id) {
   const Config& config = run.config();
-  if (config.has_encoder()) {
-    return [input = run.input, written = run.trace.prompt.ids, id](AppState& state) {
+  if (config.has_encoder() || run.input.chat) {
+    return [input = run.input, written = run.input.chat ? run.input.decoder_ids : run.trace.prompt.ids,
+            id](AppState& state) {
       state.scene.inputs.input = input;
       if (input.origin != TextOrigin::user) state.scene.inputs.input.origin = TextOrigin::listed;
       state.scene.inputs.input.decoder_ids = written;
@@ -207,7 +236,7 @@ void change_model(AppState& state, const std::string& source, bool speaks_sandbo
   state.work.wants_active_head = true;
   // A pretrained model reads anything, so it takes over what the user has typed.
   if (speaks_sandbox || state.scene.inputs.input.origin != TextOrigin::user || state.scene.inputs.input.ids) {
-    set_text(state, (speaks_sandbox ? kSandboxExamples : kPretrainedExamples)[0].text, TextOrigin::opening);
+    set_text(state, (speaks_sandbox ? kSandboxExamples[0] : kPretrainedExamples[0]).text, TextOrigin::opening);
   }
 }
 
@@ -218,6 +247,8 @@ void fit_to_model(AppState& state, const Model& model) {
   const lab::ModelKind reader = lab::reader_of(model);
   const bool stands_in = state.scene.inputs.input.origin != TextOrigin::user &&
                          state.scene.inputs.input.text == kPretrainedExamples[0].text;
+  const bool is_opening = state.scene.inputs.input.origin == TextOrigin::opening;
+  if (stands_in && is_opening && model.vocabulary.chat) return chat::begin(state, {});
   if (!stands_in || reader <= lab::ModelKind::decoder) return;
   const Input asked = std::exchange(
       state.scene.inputs.input,

@@ -25,6 +25,9 @@ namespace actions {
 
 // Gains
 void set_gain(AppState& state, const HeadId& head, float gain);
+void set_site_gain(AppState& state, const Site& site, float gain);
+/// Of heads and of all other sites, and any steering.
+void reset_gains(AppState& state);
 void toggle_mute(AppState& state, const HeadId& head);
 /// Mutes the other heads of its layer, or brings them back.
 void toggle_solo(AppState& state, const HeadId& head, int heads);

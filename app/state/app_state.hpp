@@ -6,6 +6,8 @@
 #include "app/drawing/theme.hpp"
 #include "app/state/file_ui.hpp"
 #include "app/state/lesson.hpp"
+#include "core/lab/tuning/fit.hpp"
+#include "core/lab/tuning/steer.hpp"
 
 namespace llmx {
 
@@ -58,12 +60,16 @@ struct GuideState {
 struct WindowState {
   std::optional<Notice> notice;
   FirstRunHint hint = FirstRunHint::none;
-  float code_scroll = 0;
-  std::string own_text;              // the last that the user typed
-  WeightEdits own_weights;           // of the worked model, as the user last set them outside the guided path
-  TypedPrompts typed_prompts;        // the last, whether or not the Lab still has them
-  std::string editing;               // the id of the text field that has the keyboard
-  std::optional<std::size_t> caret;  // where in its text that field was clicked
+  float code_scroll = 0, reply_scroll = 0;
+  std::pair<HeadId, float> direction_scroll;  // of that head's list
+  std::string chat_draft;
+  lab::PromptsPtr steered_by;           // the pairs that the scene's steering was found from, if they are known
+  std::shared_ptr<const lab::Fit> fit;  // the last, as far as it has got
+  std::string own_text;                 // the last that the user typed
+  WeightEdits own_weights;              // of the worked model, as the user last set them outside the guided path
+  TypedPrompts typed_prompts;           // the last, whether or not the Lab still has them
+  std::string editing;                  // the id of the text field that has the keyboard
+  std::optional<std::size_t> caret;     // where in its text that field was clicked
   std::vector<std::string> monitors;
   std::optional<std::string> to_copy;  // until the clipboard has it
   FileUiState files;
@@ -185,6 +191,8 @@ struct Work {
   std::shared_ptr<const ModelBundle> shipped;
   /// The experiment that the Lab is running, as it was begun.
   lab::ResultPtr experiment;
+  /// What a steering is being found for, and what gains are being fitted to.
+  std::optional<lab::Setup> steering, fitting;
   /// An edit on its way from the Lab to the lesson.
   std::optional<WatchRequest> watching;
   /// For the user's own text: a head that does something with it, unless they choose one first.

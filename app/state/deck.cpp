@@ -41,6 +41,8 @@ Cue cue_between(const Scene& from, const Scene& to) {
   if (to.inputs.interventions.gains() != from.inputs.interventions.gains()) cue.gains = to.inputs.interventions.gains();
   if (to.inputs.interventions.switches != from.inputs.interventions.switches)
     cue.switches = to.inputs.interventions.switches;
+  if (to.inputs.interventions.edits != from.inputs.interventions.edits) cue.edits = to.inputs.interventions.edits;
+  if (to.inputs.input.chat != from.inputs.input.chat) cue.chat = to.inputs.input.chat;
   return cue;
 }
 

@@ -24,6 +24,8 @@ struct Cue {
   std::string caption = {};
   std::optional<std::vector<TokenId>> decoder_ids = {};
   std::optional<MapView> map = {};
+  std::optional<std::vector<Edit>> edits = {};  // all of them
+  std::optional<Conversation> chat = {};
   bool operator==(const Cue&) const = default;
 };
 

@@ -1,7 +1,9 @@
 #include "app/state/events.hpp"
 
 #include "app/state/actions.hpp"
+#include "app/state/chat.hpp"
 #include "app/state/lab/lab_actions.hpp"
+#include "app/state/tuning.hpp"
 
 namespace llmx {
 namespace {
@@ -11,7 +13,10 @@ struct EventHandler {
   AppState& state;
 
   void operator()(const ModelOpened& event) const {
+    const Inputs before = state.scene.inputs;
     actions::change_model(state, event.source, event.kind == lab::ModelKind::sandbox);
+    if (event.can_chat && event.source != before.model.source)
+      chat::begin(state, before.input.chat.value_or(Conversation()));
     const lab::PromptsPtr& prompts = state.scene.inputs.prompts;
     const lab::ShippedSet* set = prompts ? lab::find_shipped_set(prompts->name) : nullptr;
     if (set != nullptr && set->reader != event.kind) actions::replace_prompts(state, nullptr);
@@ -53,6 +58,9 @@ struct EventHandler {
     state.show_error(event.error);
     state.work.experiment = nullptr;
   }
+
+  void operator()(const SteeringFound& event) const { tuning::take_steering(state, event.steering); }
+  void operator()(const FitAdvanced& event) const { tuning::take_step(state, event.fit); }
 
   void operator()(const EditReady& event) const {
     const std::optional<WatchRequest> request = std::exchange(state.work.watching, std::nullopt);

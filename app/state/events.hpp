@@ -11,6 +11,7 @@ namespace llmx {
 struct ModelOpened {
   std::string source;
   lab::ModelKind kind;
+  bool can_chat = false;
 };
 /// What the user should know of how a model was opened.
 struct ModelHasNotes {
@@ -46,8 +47,16 @@ struct EditReady {
   std::string error = {};  // in place of the edit
 };
 
-using Event = std::variant<ModelOpened, ModelHasNotes, OpeningFailed, TrainingFailed, DemonstrationFound,
-                           DecidingHeadsFound, ActiveHeadFound, ExperimentAdvanced, ExperimentEnded, EditReady>;
+struct SteeringFound {
+  lab::Steering steering;
+};
+struct FitAdvanced {
+  std::shared_ptr<const lab::Fit> fit;
+};
+
+using Event =
+    std::variant<ModelOpened, ModelHasNotes, OpeningFailed, TrainingFailed, DemonstrationFound, DecidingHeadsFound,
+                 ActiveHeadFound, ExperimentAdvanced, ExperimentEnded, EditReady, SteeringFound, FitAdvanced>;
 using Events = std::vector<Event>;
 
 void apply_event(const Event& event, const Results& results, AppState& state);

@@ -8,12 +8,21 @@
 
 namespace llmx {
 
+constexpr const char* kGpt2Source = "openai-community/gpt2";
+constexpr const char* kChatModelSource = "HuggingFaceTB/SmolLM2-135M-Instruct";
+constexpr const char* kBertSource = "google-bert/bert-base-uncased";
+
 struct Example {
   const char* text;
   const char* asks;          // its entry of window.txt, under "example"
   const char* written = "";  // by an encoder-decoder, so far
-  /// A head of the original BERT that the sentence shows off.
-  std::optional<HeadId> head_of_bert = {};
+  /// A head of one model that the sentence shows off, and where.
+  struct Showcase {
+    const char* model;
+    HeadId head;
+    const char* beat;
+  };
+  std::optional<Showcase> showcase = {};
 };
 
 constexpr std::array<Example, 5> kSandboxExamples = {{
@@ -24,18 +33,27 @@ constexpr std::array<Example, 5> kSandboxExamples = {{
     {"after the rain , yesterday , Omar noticed that the book behind the keys was wet so he left .", "whole_sentence"},
 }};
 
-constexpr std::array<Example, 5> kPretrainedExamples = {{
+constexpr std::array<Example, 6> kPretrainedExamples = {{
     {"After John and Mary went to the store, John gave a bottle of milk to", "who_gets"},
     {"Mr Quillfeather opened the door. Everyone turned to look at Mr", "copying_name"},
     {"The keys to the old cabinet in the hall", "is_are"},
     {"Monday, Tuesday, Wednesday,", "what_comes_next"},
     {"Sarah dropped the vase, and then", "he_she"},
+    {"Mary said that", "she_into_he", "", Example::Showcase{kGpt2Source, {10, 9}, "directions"}},
+}};
+
+constexpr std::array<Example, 4> kChatExamples = {{
+    {"What do bees make?", "question"},
+    {"Write one sentence about the sea.", "request"},
+    {"Who was the first person on the Moon?", "fact"},
+    {"Give me a tip for a job interview.", "advice"},
 }};
 
 /// [MASK] stands for the model's own mask token.
 constexpr std::array<Example, 5> kMaskedExamples = {{
     {"The keys to the old cabinet [MASK] on the table.", "was_were"},
-    {"She opened the door, read the letter and drank her [MASK].", "objects_verbs", "", HeadId{7, 9}},
+    {"She opened the door, read the letter and drank her [MASK].", "objects_verbs", "",
+     Example::Showcase{kBertSource, {7, 9}, "views"}},
     {"Paris is the [MASK] of France.", "fact"},
     {"The [MASK] barked at the postman.", "clue_comes_later"},
     {"Where does she live? ||| She lives in [MASK].", "pair_sentences"},
@@ -65,9 +83,9 @@ constexpr std::array<Example, 4> kWorkedExamples = {{
 }};
 
 inline std::span<const Example> examples_for(lab::ModelKind reader) {
-  return *std::array{&kSandboxExamples, &kPretrainedExamples, &kMaskedExamples, &kClassifierExamples,
-                     &kTranslationExamples}
-              .at(static_cast<std::size_t>(reader));
+  return std::array<std::span<const Example>, 5>{kSandboxExamples, kPretrainedExamples, kMaskedExamples,
+                                                 kClassifierExamples, kTranslationExamples}
+      .at(static_cast<std::size_t>(reader));
 }
 
 struct Preset {
@@ -84,7 +102,7 @@ constexpr std::array<Preset, 9> kPresets = {{
     {"three_blocks_deep", 4, 16, 64, 3},
     {"wider_heads", 4, 64, 256, 1, true},
     {"original_transformer", 8, 64, 512, 1, true},
-    {"gpt_2_bert", 12, 64, 768, 1, true, "openai-community/gpt2"},
+    {"gpt_2_bert", 12, 64, 768, 1, true, kGpt2Source},
     {"large_model", 32, 128, 4096, 1, true},
     {"128_heads", 128, 32, 4096, 1, true},
     {"not_square", 6, 64, 512, 1, true},
@@ -98,12 +116,10 @@ struct KnownModel {
   int megabytes;
 };
 
-constexpr const char* kBertSource = "google-bert/bert-base-uncased";
-
 constexpr std::array<KnownModel, 10> kKnownModels = {{
-    {"GPT-2", "openai-community/gpt2", "go_on_text", 548},
+    {"GPT-2", kGpt2Source, "go_on_text", 548},
     {"DistilGPT-2", "distilbert/distilgpt2", "go_on_text", 353},
-    {"SmolLM2", "HuggingFaceTB/SmolLM2-135M-Instruct", "go_on_text", 269},
+    {"SmolLM2", kChatModelSource, "go_on_text", 269},
     {"Pythia 70M", "EleutherAI/pythia-70m", "go_on_text", 168},
     {"BERT", kBertSource, "fill_in_mask", 440},
     {"DistilBERT", "distilbert/distilbert-base-uncased", "fill_in_mask", 268},

@@ -3,6 +3,7 @@
 #include "app/state/actions.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/state/model_bundle.hpp"
+#include "app/state/tuning.hpp"
 
 namespace llmx::presenting {
 namespace {
@@ -52,6 +53,8 @@ void apply(const Cue& cue, AppState& state) {
     map_actions::fly_to(state, cue.map->camera);  // which chooses its layer
   }
   if (cue.text) actions::set_text(state, *cue.text, TextOrigin::listed);
+  if (cue.chat) state.scene.inputs.input.chat = cue.chat;
+  if (cue.edits) state.scene.inputs.interventions.edits = *cue.edits;
   if (cue.decoder_ids) state.scene.inputs.input.decoder_ids = *cue.decoder_ids;
   if (cue.head) actions::select(state, *cue.head);
   if (cue.token) state.scene.inputs.token = cue.token;
@@ -78,7 +81,10 @@ void perform(const Cue& cue, AppState& state) {
   if (cue.moment) play_in(state, before);
   if (cue.map) fly_in(state, screen_before);
   const Interventions to = state.scene.inputs.interventions;
-  if (state.settings.reduced_motion || from.gains() == to.gains() || from.switches != to.switches) return;
+  const auto has_only_gains = [](const Interventions& side) { return std::ranges::all_of(side.edits, &Edit::is_gain); };
+  const bool can_move =
+      from.switches == to.switches && (from.edits == to.edits || (has_only_gains(from) && has_only_gains(to)));
+  if (state.settings.reduced_motion || from == to || !can_move) return;
   state.playback.gain_transition = {from, to};
   state.scene.inputs.interventions = from;
 }
@@ -119,6 +125,7 @@ void show(AppState& state, const Scene& scene) {
   state.scene = scene;
   state.window.covered.clear();
   state.window.tryout.reset();
+  tuning::stop(state);
   state.work.opening.reset();
   state.window.notice.reset();
   state.window.hint = FirstRunHint::none;
@@ -259,10 +266,11 @@ void advance_gains(AppState& state, float seconds) {
   time += seconds / kTransitionSeconds;
   if (time >= 1) return finish_transition(state);
   for (const Interventions* side : {&from, &to}) {
-    for (const auto& entry : side->gains()) {
-      actions::set_gain(state, entry.first,
-                        std::lerp(from.gain(entry.first), to.gain(entry.first), time * time * (3 - 2 * time)));
-    }
+    const float eased = time * time * (3 - 2 * time);
+    for (const auto& [head, gain] : side->gains())
+      actions::set_gain(state, head, std::lerp(from.gain(head), to.gain(head), eased));
+    for (const Edit& edit : from.edits == to.edits ? std::span<const Edit>() : side->edits)
+      actions::set_site_gain(state, edit.site, std::lerp(from.site_gain(edit.site), to.site_gain(edit.site), eased));
   }
 }
 

@@ -37,7 +37,7 @@ RunRequest request_for(const ModelPtr& model, const Scene& scene) {
       request.interventions.set_gain(head, 1);
   }
   std::erase_if(request.interventions.edits, [&](const Edit& edit) {
-    return !edit.fits(config) || std::abs(edit.scale) > kMaxGain || std::isnan(edit.scale);
+    return !edit.fits(config) || std::abs(edit.scale) > edit.largest_scale() || std::isnan(edit.scale);
   });
   request.wants_flow = scene.shows_map() || scene.stop();
   if (request.wants_flow) request.flow_token = scene.inputs.token;

@@ -12,6 +12,7 @@
 #include "app/state/tensor_ref.hpp"
 #include "core/analysis/run.hpp"
 #include "core/analysis/run_probes.hpp"
+#include "core/analysis/writing.hpp"
 #include "core/families/sandbox_recipe.hpp"
 #include "core/families/worked_model.hpp"
 #include "core/model/prediction.hpp"
@@ -105,7 +106,13 @@ struct View {
   std::optional<std::pair<TokenId, TokenId>> versus;  // the words whose votes are compared
   int seed = 0;                                       // of the models that are compared on the largest and the smallest
   Sampling sampling;
-  int draws = 0;  // words drawn so far, which seeds the next draw
+  int draws = 0;             // words drawn so far, which seeds the next draw
+  bool shows_reply = false;  // in place of the next word
+  int reply_length = ReplyOptions().length;
+  std::optional<int> reply_seed;  // greedy, if none
+  /// The word that is explained: 1 in the reply as trained, or else 0, and its place.
+  std::optional<std::pair<int, int>> reply_word;
+  std::string direction_search, looked_up;  // as they were typed
   bool lesson_folded = false, results_folded = false;
   std::string open_section;
   float lesson_scroll = 0;
@@ -137,6 +144,9 @@ struct Scene {
   std::optional<Input> group_input;
 
   bool shows_lesson() const { return screen == Screen(Place::steps); }
+  bool shows_beat(std::string_view id) const { return shows_lesson() && moment.beat == id && !view.enlarged; }
+  bool is_about_reply() const { return shows_beat("directions") || shows_beat("steering"); }
+  bool shows_reply() const { return is_about_reply() || (view.shows_reply && !stop() && !compare() && !shows_slide()); }
   bool shows_lab() const { return screen == Screen(Place::lab); }
   bool shows_slide() const { return screen == Screen(Place::slide); }
   bool shows_map() const { return map() != nullptr; }

@@ -136,6 +136,7 @@ constexpr Tensor tensor_of(Hook hook) {
     case Hook::resid_pre: return Tensor::resid_pre;
     case Hook::scores: return Tensor::scores;
     case Hook::pattern: return Tensor::pattern;
+    case Hook::direction: return Tensor::z;
     case Hook::attn_result: return Tensor::attn_out;
     case Hook::mlp_result: return Tensor::mlp_out;
     case Hook::resid_post: return Tensor::resid_post;

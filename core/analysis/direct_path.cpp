@@ -23,7 +23,8 @@ Matrix DirectPaths::through(const Norm& norm, const MatrixView& whole, Matrix pa
 }
 
 Matrix DirectPaths::write_of(const HeadId& head, Index which, ThreadPool& pool) const {
-  const auto& [config, weights] = model_;
+  const Config& config = model_.config;
+  const Weights& weights = model_.weights;
   if (head.stack == Stack::encoder) return Matrix::Zero(1, config.d_model);
   const auto row = [&](int layer, Hook hook) { return kept_.at({layer, hook}).row(which); };
   const int own = config.layer_of(head);

@@ -42,6 +42,25 @@ std::vector<Token> describe_tokens(const Model& model, const std::vector<TokenId
   return tokens;
 }
 
+/// A turn's tokens are those that change when its content does.
+void mark_sources(const Vocabulary& vocabulary, const Input& input, std::vector<Token>& tokens) {
+  const Conversation conversation = input.conversation();
+  const std::span given = std::span(tokens).first(tokens.size() - input.decoder_ids.size());
+  for (Token& token : tokens) token.source = TokenSource::reply;
+  for (Token& token : given) token.source = TokenSource::chat_template;
+  for (std::size_t at = 0; at < conversation.size(); ++at) {
+    Conversation other = conversation;
+    other[at].content = "⁂";
+    const std::vector<TokenId> ids = vocabulary.encode_chat(other);
+    const auto first = std::ranges::mismatch(given, ids, {}, &Token::id).in1;
+    const auto end =
+        std::ranges::mismatch(given.rbegin(), given.rend(), ids.rbegin(), ids.rend(), {}, &Token::id).in1.base();
+    const bool is_text = at + 1 == conversation.size() && !input.text.empty();
+    for (auto token = first; token < end; ++token)
+      token->source = is_text ? TokenSource::text : TokenSource::earlier_turn;
+  }
+}
+
 Prediction predict(const Trace& trace) {
   if (trace.logits.size() == 0) return {};
   return {softmax_rows(trace.logits), top_candidates(trace.logits, kTopCount)};
@@ -167,10 +186,21 @@ Index Run::followed_at(int of_layer, std::optional<int> token) const {
   return std::ssize(tokens_at(of_layer)) - 1;
 }
 
+Conversation Input::conversation() const {
+  Conversation all = chat.value_or(Conversation());
+  if (!text.empty() || all.empty()) all.push_back({"user", text});
+  return all;
+}
+
 Prompt encode(const Model& model, const Input& input) {
   const Vocabulary& vocabulary = model.vocabulary;
   if (input.ids)
     return model.prompt_for(input.bos ? vocabulary.with_begin_token(*input.ids) : *input.ids, input.decoder_ids);
+  if (input.chat) {
+    std::vector<TokenId> ids = vocabulary.encode_chat(input.conversation());
+    append(ids, input.decoder_ids);
+    return ids;
+  }
   const std::string text = input.origin == TextOrigin::user ? input.text : model.with_mask(input.text);
   return model.prompt_for(vocabulary.read(text, input.bos), input.decoder_ids);
 }
@@ -197,7 +227,9 @@ Run make_run(const RunRequest& request, const Compute& compute, const Run* previ
         "hold. That is what the norms prevent. Switch them back on.",
         model.config.head(static_cast<int>(overflowed - run.trace.outputs.begin()), 0).layer_name());
   }
-  run.text = describe_tokens(*request.model, prompt.text());
+  const bool has_same_input = previous != nullptr && previous->input == run.input && previous->trace.prompt == prompt;
+  run.text = has_same_input ? previous->text : describe_tokens(*request.model, prompt.text());
+  if (!has_same_input && run.input.chat && !run.input.ids) mark_sources(request.model->vocabulary, run.input, run.text);
   if (model.config.has_encoder()) run.written = describe_tokens(*request.model, prompt.ids);
   run.tokens = run.tokens_at(run.layer);
   run.keys = run.keys_at(run.layer);

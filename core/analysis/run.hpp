@@ -24,10 +24,19 @@ struct Input {
   std::optional<std::vector<TokenId>> ids;  // in place of the text
   bool bos = true;
   TextOrigin origin = TextOrigin::opening;
-  std::vector<TokenId> decoder_ids = {};  // what an encoder-decoder has written, from its start token on
+  /// What has been written so far: by an encoder-decoder, from its start token on, or of a chat's reply.
+  std::vector<TokenId> decoder_ids = {};
+  /// In a chat, the turns before the text, which is the user's. The template then decides about `bos`.
+  std::optional<Conversation> chat = {};
+
+  /// A text that is empty is left out, unless it is all that there is.
+  Conversation conversation() const;
 
   bool operator==(const Input&) const = default;
 };
+
+/// Where a token of a chat comes from.
+enum class TokenSource : std::uint8_t { text, earlier_turn, chat_template, reply };
 
 struct Token {
   TokenId id = 0;
@@ -35,6 +44,7 @@ struct Token {
   bool starts_word = true;
   bool unknown = false;  // to the sandbox
   bool special = false;  // no part of the text, such as [CLS]
+  TokenSource source = TokenSource::text;
 
   /// Punctuation after a word does not.
   bool continues_word() const {

@@ -88,7 +88,10 @@ ShownTokens ShownTokens::of(const Model& model, const std::vector<Token>& tokens
       shown.display.groups.push_back(-1);
       continue;
     }
-    if (options.merges_words && token.continues_word() && !shown.labels.empty()) {
+    const bool follows_fold = options.folds(tokens, at - 1);
+    if (options.folds(tokens, at) && follows_fold && !shown.labels.empty()) {
+      shown.last_tokens.back() = at;
+    } else if (options.merges_words && token.continues_word() && !shown.labels.empty() && !follows_fold) {
       // Decoded together, pieces of one character make that character.
       pieces.push_back(token.id);
       const std::string word = model.vocabulary.decode(pieces);
@@ -96,7 +99,7 @@ ShownTokens ShownTokens::of(const Model& model, const std::vector<Token>& tokens
       shown.last_tokens.back() = at;
     } else {
       pieces = {token.id};
-      shown.labels.push_back(token.label);
+      shown.labels.push_back(options.folds(tokens, at) ? kFolded : token.label);
       shown.last_tokens.push_back(at);
     }
     shown.display.groups.push_back(static_cast<int>(shown.labels.size()) - 1);
@@ -149,22 +152,6 @@ WordPlane measure_plane(const Run& run, Index followed, const Compute& compute) 
   }
   plane.share = variances.tail(2).sum() / std::max(1e-9F, variances.sum());
   return plane;
-}
-
-Writing measure_writing(const Run& run, int count, const Compute& compute) {
-  if (run.config().output != Output::next_token) return {};
-  const int room = run.config().context - static_cast<int>(run.trace.prompt.ids.size()) + 1;
-  count = std::min(run.model->worked ? 1 : count, room);
-  const auto write = [&](const Interventions& interventions) {
-    std::vector<TokenId> ids = generate_greedily(*run.model->transformer, run.trace.prompt, interventions, count,
-                                                 run.model->vocabulary.end_tokens, compute);
-    // The sandbox knows nothing that could follow a full stop.
-    const auto stop = std::ranges::find(ids, " .", [&](TokenId id) { return run.model->vocabulary.token_text(id); });
-    if (run.model->sandbox && stop != ids.end()) ids.erase(stop + 1, ids.end());
-    return ids;
-  };
-  const std::vector<TokenId> plain = write({});
-  return {run.interventions == Interventions() ? plain : write(run.interventions), plain};
 }
 
 SentenceAnswers answer_worked_sentences(const Model& model, const Interventions& interventions,

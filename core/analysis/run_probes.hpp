@@ -10,12 +10,21 @@ namespace llmx {
 struct PatternOptions {
   bool merges_words = false;
   bool hides_first = false;
+  bool shows_template = false;  // of a chat
+
+  /// The last token, which predicts, is never folded away.
+  bool folds(const std::vector<Token>& tokens, Index at) const {
+    return !shows_template && at >= 0 && at + 1 < std::ssize(tokens) && tokens[at].source == TokenSource::chat_template;
+  }
 
   bool operator==(const PatternOptions&) const = default;
 };
 
-/// A run's tokens as a pattern shows them: pieces merged into words, or the first token hidden.
+/// A run's tokens as a pattern shows them: pieces merged into words, a chat's template folded, or the first token
+/// hidden.
 struct ShownTokens {
+  static constexpr const char* kFolded = "⋯";
+
   PatternDisplay display;
   std::vector<std::string> labels;
   std::vector<Index> last_tokens;  // for each label, its last piece
@@ -42,12 +51,6 @@ struct WordPlane {
   float share = 0;  // of their variance that the plane keeps
 };
 WordPlane measure_plane(const Run& run, Index followed, const Compute& compute);
-
-/// The top word, taken again and again: with the gains and switches, and as trained.
-struct Writing {
-  std::vector<TokenId> now, plain;
-};
-Writing measure_writing(const Run& run, int count, const Compute& compute);
 
 /// For each of worked::sentences(), the word that wins; none where the best two tie.
 using SentenceAnswers = std::vector<std::optional<TokenId>>;

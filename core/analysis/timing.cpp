@@ -4,6 +4,7 @@
 #include "core/math/random.hpp"
 #include "core/model/forward.hpp"
 #include "core/model/prediction.hpp"
+#include "core/model/replies.hpp"
 #include "core/model/trace.hpp"
 
 namespace llmx {
@@ -59,12 +60,25 @@ PassTimes time_passes(const Model& model, int tokens, const Compute& compute) {
   return {forward_ms, plain_ms, gain_ms};
 }
 
-std::optional<double> time_generation(const Model& model, const Compute& compute) {
+std::optional<ReplyTimes> time_generation(const Model& model, bool compares, const Compute& compute) {
   if (model.config().output != Output::next_token) return std::nullopt;
-  const int count = std::min(32, model.config().context);
   const Prompt prompt = model.prompt_for(std::vector<TokenId>{0});
-  const auto generate = [&] { generate_greedily(*model.transformer, prompt, {}, count, /*ends=*/{}, compute); };
-  return median_milliseconds(generate) / count;
+  std::vector<Reply> written;
+  const auto time = [&](int count, const std::vector<Reply>& replies) {
+    count = std::min(count, model.config().context);
+    return median_milliseconds(
+               [&] { write_replies(*model.transformer, {prompt, count}, written = replies, compute); }) /
+           count;
+  };
+  Reply damped;
+  damped.interventions.set_gain(model.config().head(0, 0), 0.5F);
+  ReplyTimes times{time(32, {Reply()}), 0, 0, 0};
+  if (!compares) return times;
+  times.both = time(32, {Reply(), damped});
+  times.fresh = time(64, {damped});
+  damped.draft = written[0].ids;
+  times.drafted = time(64, {damped});
+  return times;
 }
 
 }  // namespace llmx

@@ -14,8 +14,15 @@ struct PassTimes {
 /// On that many random tokens.
 PassTimes time_passes(const Model& model, int tokens, const Compute& compute);
 
-/// Milliseconds for each of the 32 tokens, or as many as fit, that are generated after one: the median of several runs.
-/// None for a model that does not generate.
-std::optional<double> time_generation(const Model& model, const Compute& compute);
+/// Medians, in milliseconds for each token that is written.
+struct ReplyTimes {
+  double alone;    // of 32, after one
+  double both;     // the same for two replies together, of which one has a head damped
+  double fresh;    // of 64
+  double drafted;  // the same 64, with themselves as the draft
+};
+
+/// None for a model that does not predict the next token. Without `compares`, only the first is measured.
+std::optional<ReplyTimes> time_generation(const Model& model, bool compares, const Compute& compute);
 
 }  // namespace llmx

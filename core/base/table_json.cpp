@@ -92,7 +92,10 @@ Table from_object(const Json& object, const std::string& source, const std::vect
   }
   // A file of columns or of rows has no plain values beside its prompts.
   const bool has_plain_values = !std::ranges::all_of(object, &Json::is_structured);
-  const bool is_one_row = has_plain_values && (key_column != nullptr || (is_lines && !object.contains("data")));
+  const bool is_conversation =
+      key_column == longest_list && key_column != nullptr && key_column->front().contains("role");
+  const bool is_one_row =
+      is_conversation || (has_plain_values && (key_column != nullptr || (is_lines && !object.contains("data"))));
   if (!is_one_row && !object.empty()) {
     if (longest_list != nullptr) return from_rows(*longest_list, source);
     if (object.contains("columns") && object["columns"].is_array() && object.contains("data"))

@@ -118,12 +118,12 @@ std::vector<Edit> read_site_edits(const Fields& owner, const char* key) {
   for (const Fields& fields : owner.any_objects(key, "edit", kMostEdits)) {
     fields.allow_only({"site", "kind", "scale", "first", "count", "first_key", "key_count", "columns", "values"});
     Edit& edit = edits.emplace_back(Edit{.site = read_site(fields, "site", fields.get("site")),
-                                         .scale = fields.real("scale", kMinGain, kMaxGain),
                                          .first = fields.integer("first", 0, kLargestInt, 0),
                                          .count = fields.integer("count", 1, kLargestInt, kLargestInt),
                                          .kind = static_cast<EditKind>(fields.choice("kind", kEditKindNames, 0)),
                                          .first_key = fields.integer("first_key", 0, kLargestInt, 0),
                                          .key_count = fields.integer("key_count", 1, kLargestInt, kLargestInt)});
+    edit.scale = fields.real("scale", -edit.largest_scale(), edit.largest_scale());
     if (!fields.has("values")) continue;
     const std::string bytes = from_base64(fields.text("values")).value_or("");
     const std::size_t row_bytes = sizeof(float) * fields.integer("columns", 1, kLargestInt);

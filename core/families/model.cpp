@@ -45,6 +45,13 @@ Prompt Vocabulary::read(std::string_view text, bool bos, bool add_special) const
   return prompt;
 }
 
+std::string Vocabulary::set_in_template(const Conversation& conversation) const {
+  if (!chat)
+    throw Error(
+        "This model has no chat template, so it reads no conversation. Give it plain text, or choose a chat model.");
+  return chat->render(conversation);
+}
+
 std::vector<TokenId> Vocabulary::with_begin_token(std::vector<TokenId> ids) const {
   if (begin_token && (ids.empty() || ids.front() != *begin_token)) ids.insert(ids.begin(), *begin_token);
   return ids;

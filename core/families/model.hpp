@@ -6,6 +6,7 @@
 #include "core/families/sandbox_recipe.hpp"
 #include "core/model/batch.hpp"
 #include "core/model/weights.hpp"
+#include "core/text/chat.hpp"
 #include "core/text/tokenizer.hpp"
 
 namespace llmx {
@@ -23,12 +24,19 @@ struct Vocabulary {
   std::optional<TokenId> mask_token = {};
   /// What its user should know of how it was opened.
   std::vector<std::string> notes = {};
+  std::optional<ChatTemplate> chat = {};
 
   /// With `bos`, the beginning-of-text token comes first, unless it is there already or the model has none. Nor are
   /// the tokenizer's own first and last tokens added to a text that has them written out.
   std::vector<TokenId> encode(std::string_view text, bool bos, bool add_special = true) const;
   /// The same, where the text may be a pair of sentences.
   Prompt read(std::string_view text, bool bos, bool add_special = true) const;
+  /// As one text, with the reply opened. Throws an Error if the model has no chat template.
+  std::string set_in_template(const Conversation& conversation) const;
+  /// The template alone decides which special tokens there are.
+  std::vector<TokenId> encode_chat(const Conversation& conversation) const {
+    return encode(set_in_template(conversation), /*bos=*/false, /*add_special=*/false);
+  }
   std::vector<TokenId> with_begin_token(std::vector<TokenId> ids) const;
   /// Decoded, with stray bytes as \xNN; "[id]" without a tokenizer.
   std::string token_text(TokenId id) const;

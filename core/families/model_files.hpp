@@ -9,6 +9,8 @@
 
 namespace llmx {
 
+constexpr const char* kChatTemplateFile = "chat_template.jinja";
+
 /// A checkpoint's files, whether they are in a folder or on the hub.
 class ModelFiles {
  public:

@@ -81,6 +81,7 @@ Model open_model(const std::string& source, const OpenOptions& options, const Co
 
   const Json generation_json = read_generation_config(files, config);
   const Fields generation(generation_json, "generation_config.json of " + source);
+  if (options.needs_chat) files.find_optional(kChatTemplateFile);
   model.vocabulary = read_vocabulary(files, fields, generation, options.needs_tokenizer);
   model.vocabulary.labels = read_labels(fields, config.labels);
   model.notes = model.vocabulary.notes;
@@ -104,6 +105,7 @@ Vocabulary open_vocabulary(const std::string& source, const OpenOptions& options
   const Json config = config_path ? read_python_json_file(*config_path) : Json::object();
   const auto generation_path = files.find_here("generation_config.json");
   const Json generation = generation_path ? read_python_json_file(*generation_path) : Json::object();
+  if (options.needs_chat) files.find_optional(kChatTemplateFile);
   return read_vocabulary(files, Fields(config, config_path.value_or("config.json").string()),
                          Fields(generation, "generation_config.json of " + source), options.needs_tokenizer);
 }

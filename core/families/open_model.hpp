@@ -17,6 +17,8 @@ struct OpenOptions {
   /// Is told how many bytes of weights are missing from the cache, before any is fetched. It may throw.
   std::function<void(std::uint64_t)> before_download = {};
   Passes passes = Passes::many;
+  /// Otherwise a chat template's own file is asked for only when the tokenizer is first downloaded.
+  bool needs_chat = false;
 };
 
 /// `source` is a folder, a Hugging Face id, or "worked".

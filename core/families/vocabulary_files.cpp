@@ -10,19 +10,20 @@ namespace {
 
 constexpr const char* kSettingsFile = "tokenizer_config.json";
 
-/// tokenizer_config.json, with the two older files that transformers still reads.
+/// tokenizer_config.json, with the chat template and the two older files that transformers still reads.
 struct Settings {
   Json values = Json::object();
-  std::optional<fs::path> path;
+  std::optional<fs::path> path, chat_path;
   Json added_tokens;
 
   explicit Settings(ModelFiles& files) {
-    // Most models lack the older files, and some mirrors do not let the cache remember that. So they are asked for
+    // Most models lack those files, and some mirrors do not let the cache remember that. So they are asked for
     // only while the main one is missing, and before it.
     const bool is_complete = files.find_here(kSettingsFile).has_value();
     const auto find = [&](const char* name) { return is_complete ? files.find_here(name) : files.find_optional(name); };
     const auto special_path = find("special_tokens_map.json");
     const auto added_path = find("added_tokens.json");
+    chat_path = find(kChatTemplateFile);
     path = files.find_optional(kSettingsFile);
     if (path) values = read_python_json_file(*path);
     if (fields().has("added_tokens_decoder")) return;
@@ -61,6 +62,26 @@ Tokenizer read_tokenizer(ModelFiles& files, const Fields& config, const Settings
   if (settings.path) apply_splitting_settings(description, kind, fields);
   add_configured_tokens(description, fields, settings.added_tokens);
   return {description, path->string()};
+}
+
+/// Its own file wins over the settings, which may list several by name.
+std::optional<ChatTemplate> find_chat_template(const Settings& settings) {
+  const Fields fields = settings.fields();
+  if (!settings.chat_path && !fields.has("chat_template")) return std::nullopt;
+  std::map<std::string, std::string> tokens;
+  for (const char* name : {"bos_token", "eos_token", "unk_token", "sep_token", "pad_token"}) {
+    if (fields.has(name)) tokens[name] = special_token_text(fields, name);
+  }
+  if (const auto& path = settings.chat_path)
+    return ChatTemplate([file = *path] { return read_text(file); }, tokens, path->string());
+  const auto read = [given = fields.get("chat_template"), source = fields.source()] {
+    const auto usual = std::ranges::find_if(
+        given, [](const Json& each) { return each.is_object() && each.contains("name") && each["name"] == "default"; });
+    if (usual == given.end() && !given.is_string()) throw Error("None of its templates is named default");
+    return decode_text(given.is_string() ? given.get<std::string>() : Fields(*usual, source).text("template"), source,
+                       {});
+  };
+  return ChatTemplate(read, tokens, fields.source());
 }
 
 /// The tokenizer's own comes first. A config's is often left over from another model, and is then an ordinary word.
@@ -110,12 +131,14 @@ Vocabulary read_vocabulary(ModelFiles& files, const Fields& config, const Fields
     vocabulary.begin_token = find_begin_token(tokenizer, settings.fields(), config, begin_ids);
     vocabulary.mask_token = find_mask_token(tokenizer, settings.fields());
     vocabulary.tokenizer = tokenizer;
+    vocabulary.chat = find_chat_template(settings);
   } catch (const Error&) {
     if (needs_tokenizer) throw;
   }
   if (const auto ids = configured("mask_token_id"); !vocabulary.mask_token && !ids.empty())
     vocabulary.mask_token = ids[0];
   const bool is_plain_decoder = !vocabulary.takes_pairs && type != "t5";
+  if (!is_plain_decoder) vocabulary.chat.reset();
   if (!is_plain_decoder ||
       vocabulary.begin_token >= config.integer("vocab_size", 1, kVocabularyLimit, kVocabularyLimit))
     vocabulary.begin_token.reset();

@@ -53,7 +53,7 @@ void run_experiment(const Model& model, const ModelIdentity& identity, Experimen
   result.tokens_hash = tokens_hash;
   result.identity = identity;
   result.version = app_version();
-  result.begin_token = begin_token_of(model.vocabulary, tokenized.setup().bos);
+  result.begin_token = tokenized.setup().begin_token(model.vocabulary);
   result.joins.clear();
   std::ranges::transform(tokenized.rows(), std::back_inserter(result.joins), &TokenizedPrompts::Row::join);
   result.warnings = warnings_for(tokenized, compute);

@@ -33,7 +33,7 @@ std::optional<std::pair<int, int>> parse_range(std::string_view text, int count)
 /// Sites that differ only in their layer and in their head or neuron.
 struct SitePattern {
   Site last;
-  int first_block = 0, first_unit = 0;
+  int first_block = 0, first_unit = 0, first_direction = 0;
 };
 
 /// A name in which each number may be a range. `sizes` say how far a "*" goes.
@@ -43,19 +43,22 @@ std::optional<SitePattern> parse_pattern(std::string_view item, const Config& si
   std::vector<std::string_view> ranges;
   for (std::size_t start = 0; start <= item.size();) {
     const std::string_view part = item.substr(start, item.find('.', start) - start);
-    const bool is_range = parse_range(part, 1).has_value();
-    if (is_range) ranges.push_back(part);
-    name += fmt::format("{}{}", start == 0 ? "" : ".", is_range ? "0" : part);
+    const std::string_view number = part.substr(part.starts_with('d') ? 1 : 0);  // as in "d0-3"
+    const bool is_range = parse_range(number, 1).has_value();
+    if (is_range) ranges.push_back(number);
+    name += fmt::format("{}{}", start == 0 ? "" : ".", !is_range ? part : (number == part ? "0" : "d0"));
     start += part.size() + 1;
   }
   const std::optional<Site> site = parse_site(name);
-  if (!site || ranges.size() != (site->unit ? 2 : 1)) return std::nullopt;
+  const bool is_direction = site && site->unit && site->hook == Hook::direction;
+  if (!site || ranges.size() != (is_direction ? 3U : (site->unit ? 2U : 1U))) return std::nullopt;
   const auto range = [&](std::size_t at, int count) {
     return parse_range(ranges[at], std::max(1, count)).value_or(std::pair(0, 0));
   };
   SitePattern pattern{*site};
   std::tie(pattern.first_block, pattern.last.layer.block) = range(0, sizes.grid().blocks_in(site->layer.stack));
   if (site->unit) std::tie(pattern.first_unit, pattern.last.unit) = range(1, site->head() ? sizes.heads : sizes.d_ff);
+  if (is_direction) std::tie(pattern.first_direction, pattern.last.direction) = range(2, sizes.directions());
   return pattern;
 }
 
@@ -66,7 +69,8 @@ void add_sites(std::set<Site>& sites, const SitePattern& pattern, const Config& 
       Site site = pattern.last;
       site.layer.block = block;
       if (site.unit) site.unit = unit;
-      sites.insert(site);
+      for (site.direction = pattern.first_direction; site.direction <= pattern.last.direction; ++site.direction)
+        sites.insert(site);
     }
   }
 }
@@ -76,8 +80,8 @@ std::optional<SitePattern> parse_parts(std::string_view item, const Config& size
   const std::optional<SitePattern> pattern = parse_pattern(item, sizes);
   if (!pattern) return std::nullopt;
   const Site& site = pattern->last;
-  const bool is_of_units = site.unit && (site.hook == Hook::z || site.hook == Hook::mlp_post ||
-                                         (site.hook >= Hook::q && site.hook <= Hook::v));
+  const bool is_of_units = site.unit && (site.hook == Hook::z || site.hook == Hook::direction ||
+                                         site.hook == Hook::mlp_post || (site.hook >= Hook::q && site.hook <= Hook::v));
   return is_of_units || site.hook == Hook::attn_out || site.hook == Hook::mlp_out ? pattern : std::nullopt;
 }
 
@@ -112,8 +116,8 @@ std::vector<Site> parse_sites(std::string_view list, const Config& config) {
     const std::optional<SitePattern> pattern = parse_parts(item, config);
     if (!pattern)
       throw Error(
-          "\"{:.40}\" names no part of a model. Write LAYER.HEAD, as in 9.6 or 7-9.*, or such as 9.6.q, attn.9, "
-          "mlp.8-11 or neuron.9.562.",
+          "\"{:.40}\" names no part of a model. Write LAYER.HEAD, as in 9.6 or 7-9.*, or such as 9.6.q, 9.7.d1, "
+          "attn.9, mlp.8-11 or neuron.9.562.",
           item);
     add_sites(sites, *pattern, config);
   }

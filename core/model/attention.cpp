@@ -2,6 +2,7 @@
 
 #include <limits>
 #include "core/math/masked_products.hpp"
+#include "core/model/directions.hpp"
 #include "core/model/positions.hpp"
 
 namespace llmx {
@@ -101,7 +102,7 @@ Matrix run_heads(const Pass& pass, int layer, const Matrix& x) {
   for_each_head(pass, layer, [&](HeadSlice& head) {
     head.of_queries(concat) = attend(head, head.of_queries(q), head.keys(k), head.values(v));
   });
-  return pass.observed(layer, Hook::z, std::move(concat));
+  return pass.observed(layer, Hook::z, edit_directions(pass, layer, std::move(concat)));
 }
 
 Matrix mix_heads(const Pass& pass, int layer, Matrix concat) {

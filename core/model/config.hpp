@@ -111,6 +111,8 @@ struct Config {
   }
 
   int concat_width() const { return heads * d_k; }
+  /// Of each head.
+  int directions() const { return std::min(d_k, d_model); }
   bool output_is_square() const { return concat_width() == d_model; }
   /// The first of a head's d_k columns in Q and the concatenation, and of its rows in W^O.
   Index head_offset(Index head) const { return head * d_k; }

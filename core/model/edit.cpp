@@ -1,6 +1,7 @@
 #include "core/model/edit.hpp"
 
 #include <fmt/format.h>
+#include <charconv>
 #include "core/base/error.hpp"
 #include "core/model/wiring.hpp"
 
@@ -10,6 +11,15 @@ namespace {
 std::optional<Hook> hook_named(std::string_view word) {
   const auto found = std::ranges::find(kHooks, word, &HookNames::site);
   return found == kHooks.end() ? std::nullopt : std::optional(found->hook);
+}
+
+/// "d1"
+std::optional<int> direction_named(std::string_view word) {
+  if (!word.starts_with('d')) return std::nullopt;
+  int number = 0;
+  const char* end = word.data() + word.size();
+  const auto read = std::from_chars(word.data() + 1, end, number);
+  return read.ec == std::errc() && read.ptr == end && number >= 0 ? std::optional(number) : std::nullopt;
 }
 
 /// A decoder block's feed-forward part runs in its second layer, but is named after the block.
@@ -23,6 +33,7 @@ std::optional<HeadId> Site::head() const {
 
 std::string Site::name() const {
   const std::string_view word = hook_names(hook).site;
+  if (const auto own = head(); own && hook == Hook::direction) return fmt::format("{}.d{}", own->name(), direction);
   if (const auto own = head()) return hook == Hook::z ? own->name() : fmt::format("{}.{}", own->name(), word);
   HeadId named = layer;
   if (named.stack == Stack::cross && is_named_by_block(hook)) named.stack = Stack::decoder;
@@ -33,12 +44,14 @@ Site::Columns Site::columns(const Config& config) const {
   if (is_split_by_neuron(hook)) return unit ? Columns{*unit, 1} : Columns{0, config.d_ff};
   if (!is_split_by_head(hook)) return {0, config.d_model};
   if (!unit) return {0, is_of_keys(hook) ? config.key_width() : config.concat_width()};
+  if (hook == Hook::direction) return {config.head_offset(*unit) + direction, 1};
   return {is_of_keys(hook) ? config.key_offset(*unit) : config.head_offset(*unit), config.d_k};
 }
 
 bool Site::exists_in(const Config& config) const {
   if (!config.grid().has(layer) || !has_hook(config.layers[config.layer_of(layer)], hook)) return false;
   if (!unit) return true;
+  if (direction < 0 || direction >= config.directions()) return false;
   return *unit >= 0 &&
          ((is_split_by_head(hook) && *unit < config.heads) || (is_split_by_neuron(hook) && *unit < config.d_ff));
 }
@@ -46,6 +59,9 @@ bool Site::exists_in(const Config& config) const {
 void Site::require(const Config& config) const {
   if (const auto own = head()) config.grid().require(*own);
   if (exists_in(config)) return;
+  if (head() && hook == Hook::direction)
+    throw Error("There is no {}: the directions of this model's heads go from d0 to d{}.", name(),
+                config.directions() - 1);
   const int blocks = config.grid().blocks_in(layer.stack);
   if (blocks == 0) {
     throw Error("There is no {}: this model has {}.", name(),
@@ -60,7 +76,12 @@ std::optional<Site> parse_site(std::string_view text) {
   if (const auto head = parse_head(text)) return Site::of(*head);
   const std::size_t last_dot = text.rfind('.');
   if (last_dot == std::string_view::npos) return std::nullopt;
-  if (const auto hook = hook_named(text.substr(last_dot + 1)); hook && is_split_by_head(*hook)) {
+  if (const std::optional<int> direction = direction_named(text.substr(last_dot + 1))) {
+    const auto head = parse_head(text.substr(0, last_dot));
+    return head ? std::optional(Site::of_direction(*head, *direction)) : std::nullopt;
+  }
+  if (const auto hook = hook_named(text.substr(last_dot + 1));
+      hook && is_split_by_head(*hook) && hook != Hook::direction) {
     const auto head = parse_head(text.substr(0, last_dot));
     return head ? std::optional(Site::of(*head, *hook)) : std::nullopt;
   }

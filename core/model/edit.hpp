@@ -15,11 +15,15 @@ struct Site {
   HeadId layer = {};  // as its first head
   Hook hook = Hook::z;
   std::optional<int> unit = {};  // the head or the neuron
+  int direction = 0;             // of that head, for Hook::direction
 
   static Site of(const HeadId& head, Hook hook = Hook::z) { return {head.sibling(0), hook, head.index}; }
+  static Site of_direction(const HeadId& head, int direction) {
+    return {head.sibling(0), Hook::direction, head.index, direction};
+  }
   /// None unless the site is one head's.
   std::optional<HeadId> head() const;
-  /// Such as "9.6", "9.6.q", "9.6.scores", "attn.9", "mlp.9", "neuron.9.562" or "resid.9".
+  /// Such as "9.6", "9.6.q", "9.7.d1", "9.6.scores", "attn.9", "mlp.9", "neuron.9.562" or "resid.9".
   std::string name() const;
 
   struct Columns {
@@ -37,6 +41,10 @@ struct Site {
 
 /// Reads what Site::name() writes.
 std::optional<Site> parse_site(std::string_view text);
+
+constexpr float kMaxGain = 2;
+constexpr float kMinGain = -kMaxGain;
+constexpr float kMaxStrength = 8;  // of what is added
 
 /// What an edit makes of a row x.
 enum class EditKind : std::uint8_t {
@@ -73,6 +81,15 @@ struct Edit {
 
   /// Whether it is a plain factor, which means the same for any text.
   bool is_gain() const { return *this == Edit{.site = site, .scale = scale}; }
+  bool is_direction_gain() const { return site.hook == Hook::direction && is_gain(); }
+  /// Whether it adds one row at every position.
+  bool is_steering() const {
+    return values && values->rows() == 1 &&
+           *this == Edit{.site = site, .scale = scale, .values = values, .kind = EditKind::add};
+  }
+  bool suits_any_text() const { return is_gain() || is_steering(); }
+  /// To either side of 0.
+  float largest_scale() const { return kind == EditKind::add ? kMaxStrength : kMaxGain; }
   /// Whether the model has its site, and its kind and values suit that.
   bool fits(const Config& config) const;
   bool operator==(const Edit& other) const;

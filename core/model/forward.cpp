@@ -11,6 +11,13 @@ namespace {
 
 Matrix rows_wanted(const Pass& pass, const Matrix& all) { return all(pass.wanted_rows, Eigen::placeholders::all); }
 
+/// Heads from an earlier pass have had the edits of its interventions.
+Matrix observed_again(const Pass& pass, int layer, Matrix heads) {
+  const Interventions none;
+  const Pass own{pass.model, pass.batch, none, pass.observer, pass.compute, pass.past, pass.memory, {}, pass.edits};
+  return own.observed(layer, Hook::z, std::move(heads));
+}
+
 void check_ids(const Config& config, std::span<const TokenId> ids) {
   if (ids.empty()) throw Error("The input has no tokens. Give the model some text to read.");
   if (std::ssize(ids) > config.context) {
@@ -46,7 +53,8 @@ Matrix sentence_vectors(const Transformer& model, const Prompt& prompt) {
 }
 
 Matrix embed(const Pass& pass, int layer) {
-  const auto& [config, weights] = pass.model;
+  const Config& config = pass.model.config;
+  const Weights& weights = pass.model.weights;
   const Rows& rows = pass.queries(layer);
   // Before anything is allocated for a text that may be far too long.
   for (Index sequence = 0; sequence < pass.batch.sequences(); ++sequence)
@@ -105,7 +113,7 @@ Matrix run_block(const Pass& pass, int layer, Matrix stream, Matrix heads) {
   };
 
   const std::vector<SubLayer> wiring = wiring_of(config.layers[layer]);
-  heads = heads.size() > 0 ? pass.observed(layer, Hook::z, std::move(heads)) : run_heads(pass, layer, read(wiring[0]));
+  heads = heads.size() > 0 ? observed_again(pass, layer, std::move(heads)) : run_heads(pass, layer, read(wiring[0]));
   // No row hears of another after the last heads, so the unwanted ones can go, unless an edit must still find its own.
   const bool drops_rows = layer + 1 == config.depth() && !pass.wanted_rows.empty();
   const bool drops_now = drops_rows && !pass.has_edit_after(layer, Hook::z);
@@ -161,7 +169,8 @@ Index output_row(const Config& config, std::span<const TokenId> ids) {
 }
 
 Matrix read_out(const Transformer& model, const MatrixView& stream, ThreadPool& pool) {
-  const auto& [config, weights] = model;
+  const Config& config = model.config;
+  const Weights& weights = model.weights;
   Matrix rows = stream;
   if (config.has_dense_head())
     rows = activate(config.head_activation, weights.dense.weight.multiply(rows, weights.dense.bias, pool), pool);

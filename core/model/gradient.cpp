@@ -5,6 +5,7 @@
 #include "core/base/system.hpp"
 #include "core/math/kernels.hpp"
 #include "core/model/attention.hpp"
+#include "core/model/directions.hpp"
 #include "core/model/forward.hpp"
 
 namespace llmx {
@@ -170,7 +171,9 @@ class BackwardPass {
     if (concat.size() > 0) pass_.apply_gains(layer, concat);
     Matrix d_z = switches_.mixes_heads(config_) ? through(weights.output, concat, d_output) : d_output;
     pass_.apply_gains(layer, d_z);
-    d_z = reached(layer, Hook::z, std::move(d_z));
+    d_z = through_directions(pass_, layer, reached(layer, Hook::z, std::move(d_z)), [&](Matrix& gradient) {
+      if (listener_) listener_(layer, Hook::direction, gradient);
+    });
 
     Matrix d_q(d_z.rows(), d_z.cols());
     Matrix d_k = Matrix::Zero(pass_.keys(layer).size(), config_.key_width());
@@ -231,7 +234,8 @@ void run_backward(const Pass& pass, std::span<const LayerTrace> kept, Matrix gra
 
 Parameters weight_gradients(const Pass& pass, std::span<const LayerTrace> kept, const Matrix& d_logits,
                             const GradientListener& listener) {
-  const auto& [config, weights] = pass.model;
+  const Config& config = pass.model.config;
+  const Weights& weights = pass.model.weights;
   if (config.output != Output::next_token || config.has_encoder() || config.norms_embedding)
     throw Error("Only a plain decoder's weights can be trained. Choose one, such as the sandbox.");
   Parameters gradients{.blocks = std::vector<BlockOf<Matrix>>(config.depth())};
@@ -277,7 +281,8 @@ Matrix mean_output_columns(const Transformer& model, const MatrixView& logits, T
 }
 
 Matrix read_out_backward(const Transformer& model, const MatrixView& stream, Matrix gradient, ThreadPool& pool) {
-  const auto& [config, weights] = model;
+  const Config& config = model.config;
+  const Weights& weights = model.weights;
   gradient *= config.output_scale;
   if (!config.has_dense_head())
     return config.has_final_norm() ? normalize_backward(config, weights.final_norm, stream, std::move(gradient))

@@ -12,6 +12,7 @@ class GradientRecorder : public LayerRecorder {
   GradientRecorder(const Config& config, Index sequences, std::set<Hook> more)
       : LayerRecorder(config, sequences), config_(config), more_(std::move(more)) {}
   void on_activation(int layer, Hook hook, const Matrix& values) override;
+  bool wants_directions() const override { return more_.contains(Hook::direction); }
 
  private:
   const Config& config_;

@@ -18,6 +18,7 @@ enum class Hook : std::uint8_t {
   rot_k,        // K after its rotation
   scores,       // [queries, keys], for each head and sequence
   pattern,      // the same, after the softmax
+  direction,    // [tokens, h·d_k]: how far each head writes along each of its directions; see directions.hpp
   z,            // [tokens, h·d_k]: the concatenated heads, before their gains
   attn_result,  // [tokens, d_model], before a norm on the output
   attn_out,     // [tokens, d_model]
@@ -37,7 +38,7 @@ constexpr std::size_t kHookCount = static_cast<std::size_t>(Hook::resid_post) + 
 struct HookNames {
   Hook hook;
   std::string_view site;  // in a Site's name: after a head's, and otherwise before the layer's
-  const char* trace;      // in a trace file, as TransformerLens has it
+  const char* trace;      // in a trace file, as TransformerLens has it; empty if it is left out
 };
 constexpr std::array<HookNames, kHookCount> kHooks = {{{Hook::resid_pre, "resid", "hook_resid_pre"},
                                                        {Hook::attn_in, "attn_in", "ln1.hook_out"},
@@ -46,6 +47,7 @@ constexpr std::array<HookNames, kHookCount> kHooks = {{{Hook::resid_pre, "resid"
                                                        {Hook::v, "v", "attn.hook_v"},
                                                        {Hook::rot_q, "rot_q", "attn.hook_rot_q"},
                                                        {Hook::rot_k, "rot_k", "attn.hook_rot_k"},
+                                                       {Hook::direction, "directions", ""},
                                                        {Hook::z, "z", "attn.hook_z"},
                                                        {Hook::attn_result, "attn_result", "ln1_post.hook_in"},
                                                        {Hook::attn_out, "attn", "hook_attn_out"},

@@ -35,6 +35,12 @@ void Interventions::set_site_gain(const Site& site, float gain) {
   if (gain != 1) edits.push_back({.site = site, .scale = gain});
 }
 
+float Interventions::site_gain(const Site& site) const {
+  if (const auto head = site.head(); head && site.hook == Hook::z) return gain(*head);
+  const auto found = std::ranges::find_if(edits, [&](const Edit& edit) { return edit.site == site && edit.is_gain(); });
+  return found == edits.end() ? 1 : found->scale;
+}
+
 int Interventions::first_difference(const Interventions& other, const Config& config) const {
   if (switches != other.switches) return 0;
   int first = config.depth();
@@ -55,7 +61,10 @@ void Interventions::check(const Config& config) const {
   }
   for (const Edit& edit : edits) {
     edit.site.require(config);
-    check_gain(edit.scale, edit.site.name());
+    if (edit.kind != EditKind::add) check_gain(edit.scale, edit.site.name());
+    if (!(std::abs(edit.scale) <= kMaxStrength))
+      throw Error("The strength {} at {} is out of range. Use {} to {}.", edit.scale, edit.site.name(), -kMaxStrength,
+                  kMaxStrength);
     if (!edit.fits(config))
       throw Error("The edit of {} was made for another model or site. Take it out.", edit.site.name());
   }

@@ -11,8 +11,6 @@
 
 namespace llmx {
 
-constexpr float kMaxGain = 2;
-constexpr float kMinGain = -kMaxGain;
 using Gains = std::map<HeadId, float>;
 
 /// Parts of the model that can be taken out, in every layer. All are in by default.
@@ -67,6 +65,8 @@ class Interventions {
 
   /// For a head or any other site, at every position. 1 takes an earlier gain back.
   void set_site_gain(const Site& site, float gain);
+
+  float site_gain(const Site& site) const;
 
   /// The first layer that runs differently under `other`, or the number of layers if none does.
   int first_difference(const Interventions& other, const Config& config) const;

@@ -44,7 +44,7 @@ Matrix Pass::project(const MatrixView& x, const Linear& linear) const {
 
 Matrix Pass::observed(int layer, Hook hook, Matrix values) const {
   for_each_part(*this, layer, hook, values, std::mem_fn(&Edit::apply));
-  observer.on_activation(layer, hook, values);
+  if (hook != Hook::direction || observer.wants_directions()) observer.on_activation(layer, hook, values);
   return values;
 }
 

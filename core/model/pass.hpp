@@ -16,6 +16,8 @@ class Observer {
   virtual ~Observer() = default;
   virtual void on_activation(int /*layer*/, Hook /*hook*/, const Matrix& /*values*/) {}
   virtual void on_memory(const Matrix& /*memory*/) {}
+  /// Hook::direction takes work of its own, so it is shown only to those who ask.
+  virtual bool wants_directions() const { return false; }
   // Both are [queries, keys], and several threads call them at once, for different heads or sequences.
   virtual void on_scores(int /*layer*/, int /*head*/, Index /*sequence*/, const Matrix& /*scores*/) {}
   virtual void on_pattern(int /*layer*/, int /*head*/, Index /*sequence*/, const Matrix& /*pattern*/) {}

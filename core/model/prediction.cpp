@@ -8,29 +8,6 @@
 #include "core/model/forward.hpp"
 
 namespace llmx {
-namespace {
-
-/// Gathers what later tokens need of earlier ones, so that each pass reads one new token.
-class KeyValueRecorder : public Observer {
- public:
-  explicit KeyValueRecorder(const Config& config) : keys(config.depth()), values(config.depth()), config_(config) {}
-
-  void on_activation(int layer, Hook hook, const Matrix& rows) override {
-    if (!config_.is_causal(layer) || (hook != Hook::v && hook != matched_keys(config_.layers[layer]))) return;
-    Matrix& kept = (hook == Hook::v ? values : keys)[layer];
-    kept.conservativeResize(kept.rows() + rows.rows(), rows.cols());
-    kept.bottomRows(rows.rows()) = rows;
-  }
-  void on_memory(const Matrix& encoded) override { memory = encoded; }
-
-  std::vector<Matrix> keys, values;
-  Matrix memory;
-
- private:
-  const Config& config_;
-};
-
-}  // namespace
 
 void check_finite(const Matrix& logits) {
   if (logits.allFinite()) return;
@@ -117,41 +94,6 @@ std::vector<float> masked_token_losses(const Transformer& model, const Prompt& p
     losses.push_back(kernels::softmax(row_span(logits, 0)) - target_logit);
   }
   return losses;
-}
-
-std::vector<TokenId> generate_greedily(const Transformer& model, Prompt prompt, const Interventions& interventions,
-                                       int count, std::span<const TokenId> ends, const Compute& compute) {
-  const Config& config = model.config;
-  const Index given = std::ssize(prompt.ids);
-  if (count > 0 && config.output != Output::next_token)
-    throw Error("This model does not predict the next token, so it cannot go on with a text. Leave out --generate.");
-  if (count > 0 && given + count - 1 > config.context) {
-    throw Error("{} tokens and {} more do not fit this model's context of {}. Generate at most {}.", given, count,
-                config.context, config.context - given + 1);
-  }
-  KeyValueRecorder recorder(config);
-  for (int step = 0; step < count; ++step) {
-    Matrix stream;
-    if (step == 0) {
-      stream = forward({model, Batch(prompt), interventions, recorder, compute});
-    } else if (!interventions.switches.mask) {  // a new token then changes all the earlier ones
-      stream = forward(model, Batch(prompt), interventions, compute);
-    } else {
-      Prompt newest = prompt;
-      newest.ids = {prompt.ids.back()};
-      const Batch batch(newest);
-      KeyValueCache past{{std::vector<Index>(prompt.ids.size() - 1)}, &recorder.keys, &recorder.values};
-      std::iota(past.rows[0].begin(), past.rows[0].end(), 0);
-      const Pass pass{model, batch, interventions, recorder, compute, &past, &recorder.memory};
-      stream = run_layers(pass, config.encoder_layers, embed(pass, config.encoder_layers));
-    }
-    const Matrix logits = logits_of(model, stream.bottomRows(1), compute.pool);
-    check_finite(logits);
-    const TokenId next = best_token(logits);
-    if (contains(ends, next)) break;
-    prompt.ids.push_back(next);
-  }
-  return {prompt.ids.begin() + given, prompt.ids.end()};
 }
 
 }  // namespace llmx

@@ -60,7 +60,7 @@ SafetensorsWriter::Layout layout_of(const Config& config, const Prompt& prompt, 
     const Index queries = std::ssize(config.in_encoder(layer) ? prompt.source : prompt.ids);
     const Index keys = config.is_cross(layer) ? std::ssize(prompt.source) : queries;
     for (const Hook hook : kHooks | std::views::transform(&HookNames::hook)) {
-      if (std::string name = name_of(config, layer, hook); !name.empty())
+      if (std::string name = name_of(config, layer, hook); !name.empty() && hook != Hook::direction)
         layout.emplace_back(std::move(name), shape_of(hook, config, queries, keys));
     }
     layout.emplace_back(name_of(config, layer, kResult), Shape{queries, config.heads, config.d_model});

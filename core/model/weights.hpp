@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include <map>
+#include <mutex>
 #include "core/math/packed_matrix.hpp"
 #include "core/model/config.hpp"
 
@@ -62,10 +64,19 @@ using BlockWeights = BlockOf<PackedMatrix>;
 using Weights = WeightsOf<PackedMatrix>;
 using Parameters = WeightsOf<Matrix>;
 
+struct HeadDirections;
+
+/// Filled as directions_of() is asked.
+struct DirectionCache {
+  std::mutex mutex;
+  std::map<HeadId, std::shared_ptr<const HeadDirections>> heads;
+};
+
 /// A model that is ready to run. It never changes, so threads share it.
 struct Transformer {
   Config config;
   Weights weights;
+  std::unique_ptr<DirectionCache> directions = std::make_unique<DirectionCache>();
 
   const PackedMatrix& unembedding() const { return config.tied_embeddings ? weights.embedding : weights.unembedding; }
 };

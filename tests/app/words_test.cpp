@@ -11,6 +11,7 @@
 #include "app/state/guide.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/state/presenting.hpp"
+#include "core/sandbox/vocabulary.hpp"
 #include "tests/app/harness.hpp"
 
 using namespace llmx;

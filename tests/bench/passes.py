@@ -119,7 +119,7 @@ class Passes:
     def round(self) -> Iterator[tuple[str, str, float, float]]:
         """Each row's name, its peer, our milliseconds and theirs."""
         ours = {tokens: self.ours("bench", "--model", self.model, "--tokens", tokens) for tokens in [16, 256]}
-        ours[GENERATED] = ours[16]
+        replies = ours[GENERATED] = self.ours("bench", "--model", self.model, "--replies")
         fields = {row: ours[tokens][field] for row, _, tokens, field in ROWS}
         for peer in [PYTORCH, LLAMA_CPP]:
             chosen = self.fastest[peer.name]
@@ -128,4 +128,6 @@ class Passes:
             _, results = self.run(peer, [replace(chosen[key], is_trial=False) for key in keys])
             for (row, precision), result in zip(keys, results, strict=True):
                 yield row, f"{peer.name} in {precision}", fields[row], result["ms"]
+        yield "each token of both replies", "one reply", replies["both_ms"], replies["token_ms"]
+        yield "a reply of 64 tokens, from a draft", "afresh", 64 * replies["drafted_ms"], 64 * replies["fresh_ms"]
         yield "answer to a gain in layer 0, 16 tokens", "two frames", ours[16]["gain_ms"], 1000 / 30

@@ -116,6 +116,28 @@ def time_drag(program: str, environment: dict[str, str], label: str, slider: str
         print(f"  left alone: {100 * (window.cpu_seconds() - before_idle) / 5:.1f}% of a core")
 
 
+def time_directions(program: str, environment: dict[str, str]) -> None:
+    """The whole model's clearest, and from the move of a direction's slider until the reply's first word is another."""
+    place = ["--bos", "--text", "Mary said that", "--step", "5", "--layer", "10", "--head", "9"]
+    with open_window(program, environment, "--model", GPT2, *place) as window:
+        x, y, width, height = window.settled()["controls"]["lesson/beat/directions"]
+        window.move_mouse(x + width / 2, y + height / 2)
+        start = time.perf_counter()
+        window.xdotool("click", 1)
+        screen = window.wait_for(lambda screen: "directions/more" in screen["controls"])
+        print(f"GPT-2, the clearest directions: {time.perf_counter() - start:.1f} s")
+        x, y, width, height = screen["controls"]["direction0"]
+        window.xdotool("mousemove", round(x + 0.6 * width), round(y + height / 2), "mousedown", 1)
+        times = []
+        for word, share in [("he", 0.05), ("she", 0.6)] * 10:
+            window.wait_for(lambda screen: not screen["busy"])
+            start = window.move_mouse(x + share * width, y + height / 2)
+            window.wait_for(lambda screen, new=word: screen["texts"].get("reply/now/token3") == new)  # type: ignore[misc]
+            times.append(1000 * (window.report_seen_at - start))
+        window.xdotool("mouseup", 1)
+        print(f"GPT-2, the first changed word: median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms")
+
+
 def main() -> None:
     program = sys.argv[1]
     with virtual_display() as environment, tempfile.TemporaryDirectory() as cache:
@@ -125,6 +147,7 @@ def main() -> None:
         time_drag(program, environment, "in layer 0", "gain0", "--step", "5", "--layer", "0")
         time_drag(program, environment, "in layer 9", "gain0", "--step", "5", "--layer", "9")
         time_drag(program, environment, "on the map, in layer 0", "map/gain0.0", "--map", "--at", "attention")
+        time_directions(program, environment)
 
 
 if __name__ == "__main__":

@@ -34,6 +34,11 @@ std::vector<Site> whole_sites(const Config& config) {
   return sites;
 }
 
+struct RecorderOfAll : LayerRecorder {
+  using LayerRecorder::LayerRecorder;
+  bool wants_directions() const override { return true; }
+};
+
 Prompt short_prompt(const Model& model) {
   return model.prompt_for({2, 17, 4, 42, 3},
                           model.config().has_encoder() ? std::vector<TokenId>{0, 9, 8} : std::vector<TokenId>());
@@ -58,7 +63,8 @@ TEST_CASE_FIXTURE(Machine,
       if (!config.output_is_square()) interventions.switches.output_projection = true;
       interventions.set_gain(config.head(0, 1), -0.5F);
       interventions.set_site_gain({config.head(0, 0), Hook::mlp_post, 2}, 1.7F);
-      LayerRecorder recorder(config, 1);
+      interventions.set_site_gain(Site::of_direction(config.head(1, 0), 1), -0.8F);
+      RecorderOfAll recorder(config, 1);
       const Pass pass{transformer, batch, interventions, recorder, compute};
       const Matrix stream = forward(pass);
       const Matrix weights = random_matrix(random, stream.rows(), stream.cols()) / stream.norm();

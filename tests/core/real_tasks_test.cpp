@@ -123,11 +123,11 @@ TEST_CASE_FIXTURE(RealModel,
   CHECK(Share::restores(restored));
 }
 
-TEST_CASE_FIXTURE(RealModel, "SmolLM2 keeps a line end and an indent") {
+TEST_CASE_FIXTURE(RealModel, "SmolLM2 keeps a line end and an indent, and reads conversations") {
   if (!open("HuggingFaceTB/SmolLM2-135M-Instruct")) return;
   check_scores(spec_for("chat-prompt-newline.jsonl"), &Score::value, {2.198, -0.560, 3.823});
   check_scores(spec_for("indented-answer.jsonl"), &Score::value, {NAN, -1.002, NAN});
-  CHECK_REFUSED(check(spec_for("chat-messages.jsonl")), "no chat template");
+  check_scores(spec_for("chat-messages.jsonl"), &Score::value, {0.509, 2.072});
 }
 
 TEST_CASE_FIXTURE(RealModel, "RoBERTa fills a mask with the spaces that the prompt has") {

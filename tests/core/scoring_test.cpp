@@ -118,7 +118,7 @@ TEST_CASE_FIXTURE(Scorer, "with any tokenizer, a prompt's tokens and its answer'
     Model model = tiny;
     const Tokenizer tokenizer(read_json_file(fixture("tokenizers/" + kind + ".json"))["tokenizer"], kind);
     model.vocabulary = {tokenizer};
-    const Joiner joiner(model, Join::exact, /*bos=*/false);
+    const Joiner joiner(model, {.join = Join::exact}, /*bos=*/false);
     for (int trial = 0; trial < 200; ++trial) {
       const std::string prompt = some_text();
       const std::string answer = random.pick(pieces) + some_text();
@@ -129,7 +129,7 @@ TEST_CASE_FIXTURE(Scorer, "with any tokenizer, a prompt's tokens and its answer'
       ids = followed_by(followed_by(ids, joined.tokens), tokenizer.closing_tokens());
       CHECK(ids == model.vocabulary.encode(prompt + answer, /*bos=*/false));
     }
-    const Joiner automatic(model, Join::automatic, /*bos=*/false);
+    const Joiner automatic(model, {}, /*bos=*/false);
     CHECK(model.vocabulary.decode(automatic.join("the", automatic.encode("the"), "cat").tokens) == " cat");
   }
 }

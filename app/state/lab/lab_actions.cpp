@@ -1,6 +1,7 @@
 #include "app/state/lab/lab_actions.hpp"
 
 #include <fmt/format.h>
+#include "app/state/chat.hpp"
 #include "app/state/deck.hpp"
 #include "core/base/error.hpp"
 #include "core/base/utf8.hpp"
@@ -75,7 +76,7 @@ std::optional<std::size_t> row_on_screen(const AppState& state, const lab::Promp
   const auto column = std::ranges::find(table.columns, prompts.holds_sentences() ? "good" : "prompt");
   if (column != table.columns.end()) {
     for (std::size_t row = 0; row < table.rows.size(); ++row) {
-      if (table.rows[row][column - table.columns.begin()] == state.scene.inputs.input.text) return row;
+      if (chat::is_on_screen(state.scene.inputs.input, table.rows[row][column - table.columns.begin()])) return row;
     }
   }
   return std::nullopt;
@@ -83,7 +84,7 @@ std::optional<std::size_t> row_on_screen(const AppState& state, const lab::Promp
 
 void read_a_prompt(AppState& state, const lab::PromptSet& prompts) {
   if (prompts.table.rows.empty() || trimmed(prompts.text_of(0)).empty() || row_on_screen(state, prompts)) return;
-  actions::set_text(state, prompts.text_of(0), TextOrigin::listed);
+  chat::read_prompt(state, prompts.text_of(0));
 }
 
 void use_prompts(AppState& state, const lab::PromptsPtr& prompts) {

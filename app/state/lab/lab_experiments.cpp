@@ -1,4 +1,5 @@
 // From the Lab's settings to an experiment, and from a run back to its settings.
+#include "app/state/chat.hpp"
 #include "app/state/lab/lab_actions.hpp"
 #include "core/lab/experiment.hpp"
 #include "core/lab/sites.hpp"
@@ -56,6 +57,7 @@ void keep_offered(const LabView& view, lab::ExperimentSpec& spec) {
 const char* beat_of(Hook hook) {
   if (hook >= Hook::q && hook <= Hook::rot_k) return "softmax";
   if (hook == Hook::mlp_post) return "neurons";
+  if (hook == Hook::direction) return "directions";
   return hook == Hook::z ? "project" : "stream";
 }
 
@@ -69,7 +71,7 @@ lab::ExperimentSpec spec_of(const AppState& state, const Results& results, const
   spec.interventions = state.scene.inputs.interventions;
   // An edit that was made for one text means nothing on the others.
   std::erase_if(spec.interventions.edits,
-                [](const Edit& edit) { return !edit.is_gain() || edit.site.hook == Hook::resid_pre; });
+                [](const Edit& edit) { return !edit.suits_any_text() || edit.site.hook == Hook::resid_pre; });
 
   const lab::KindInfo info = spec.kind().info();
   if (!info.takes_position) spec.position = "all";
@@ -140,7 +142,7 @@ Action watch(const lab::ResultPtr& result, const lab::ResultRow& row) {
 
 void open_edit(AppState& state, const WatchRequest& request, const lab::WatchedEdit& edit) {
   const lab::ExperimentSpec& spec = request.result->spec;
-  actions::set_text(state, edit.text, TextOrigin::listed);
+  chat::read_prompt(state, edit.text);
   state.scene.inputs.input.bos = spec.bos;
   state.scene.inputs.interventions = edit.interventions;
   const auto* sweep = spec.as<lab::Sweep>();

@@ -86,33 +86,34 @@ Action use_prompts(const lab::PromptsPtr& prompts) {
   return [prompts](AppState& state) { lab_actions::use_prompts(state, prompts); };
 }
 
+std::function<Menu()> prompt_menu(const Context& context) {
+  return [now = context.results.prompts, drafts = context.state.window.files.drafts,
+          reader = lab::reader_of(*context.run().model), &say = context.words()] {
+    Menu menu;
+    for (const lab::ShippedSet& set : lab::kShippedSets) {
+      // A prompt with no mask gets one, so what suits a decoder suits a mask too.
+      if (set.reader == reader || (set.reader == lab::ModelKind::decoder && reader == lab::ModelKind::mask_filler))
+        menu.add({say(std::string("experiments.set.") + set.name), say.count(set.rows, "prompt"),
+                  use_prompts(lab::generate_prompts(set, set.rows)), now->name == set.name});
+    }
+    menu.add({say("experiments.open_a_file"), say("experiments.csv_tsv_json"), Action(request_file, FileRequest())});
+    if (std::ranges::any_of(drafts, &ListedDraft::holds_prompts)) menu.add({say("experiments.sets_i_edited")});
+    for (const ListedDraft& draft : drafts) {
+      if (draft.holds_prompts) menu.add(draft_item(draft));
+    }
+    return menu;
+  };
+}
+
 void add_prompt_menu(Form& form) {
-  const Results& results = form.context.results;
-  form.menu(
-      "Prompts", prompts_title(form.context, *results.prompts),
-      [now = results.prompts, drafts = form.context.state.window.files.drafts,
-       reader = lab::reader_of(*results.run->model), &say = form.context.words()] {
-        Menu menu;
-        for (const lab::ShippedSet& set : lab::kShippedSets) {
-          // A prompt with no mask gets one, so what suits a decoder suits a mask too.
-          if (set.reader == reader || (set.reader == lab::ModelKind::decoder && reader == lab::ModelKind::mask_filler))
-            menu.add({say(std::string("experiments.set.") + set.name), say.count(set.rows, "prompt"),
-                      use_prompts(lab::generate_prompts(set, set.rows)), now->name == set.name});
-        }
-        menu.add(
-            {say("experiments.open_a_file"), say("experiments.csv_tsv_json"), Action(request_file, FileRequest())});
-        if (std::ranges::any_of(drafts, &ListedDraft::holds_prompts)) menu.add({say("experiments.sets_i_edited")});
-        for (const ListedDraft& draft : drafts) {
-          if (draft.holds_prompts) menu.add(draft_item(draft));
-        }
-        return menu;
-      });
+  form.menu("Prompts", prompts_title(form.context, *form.context.results.prompts), prompt_menu(form.context));
 }
 
 void add_begin_menu(Form& form) {
   const Vocabulary& vocabulary = form.context.run().model->vocabulary;
   const std::string token = lab::begin_token_of(vocabulary, /*bos=*/true);
-  if (token == lab::begin_token_of(vocabulary, /*bos=*/false)) return;
+  if (token == lab::begin_token_of(vocabulary, /*bos=*/false) || form.context.results.prompts->holds_conversations())
+    return;
   const bool bos = form.context.scene.inputs.input.bos;
   form.menu("Begin", bos ? literal(token) : form.say("experiments.no_token"), [=, &say = form.context.words()] {
     return Menu{

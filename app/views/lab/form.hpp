@@ -45,6 +45,8 @@ struct Form {
 };
 
 Action use_prompts(const lab::PromptsPtr& prompts);
+/// The sets that suit the model, and the user's own.
+std::function<Menu()> prompt_menu(const Context& context);
 void add_prompt_menu(Form& form);
 /// Only for a model that may or may not get one.
 void add_begin_menu(Form& form);

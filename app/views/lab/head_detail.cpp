@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include "app/state/chat.hpp"
 #include "app/views/lab/cell_map.hpp"
 #include "app/views/lab/lab.hpp"
 #include "app/views/parts/figure.hpp"
@@ -68,7 +69,7 @@ void draw_per_prompt(Stage& stage, Rect area, const lab::ResultPtr& kept, const 
                 {"effect", Markup(std::isnan(effect) ? say("experiments.not_measured") : number(effect, 3))}});
   };
   control.on_click = [kept, prompt_at](const Pointer& pointer) {
-    return Action(actions::set_text, kept->spec.prompts->text_of(prompt_at(pointer.at)), TextOrigin::listed);
+    return Action(chat::read_prompt, kept->spec.prompts->text_of(prompt_at(pointer.at)));
   };
 }
 
@@ -105,6 +106,7 @@ void draw_effect(Stage& stage, const Rect& strip, const lab::ResultPtr& result, 
     std::string what = stage.say(!row->is_estimated ? "experiments.effect" : "experiments.estimate");
     if (!result->spec.kind().info().measures_metric) what = stage.say("experiments.push");
     if (row->position) what += " " + stage.say("experiments.at_position", {{"position", *row->position}});
+    if (row->site().hook == Hook::direction) what = fmt::format("d{}: {}", row->site().direction, what);
     text = what + " " + interval_text(stage, row->effect);
   }
   stage.canvas.label("detail/effect", strip, text, within(strip.w, {13, row != nullptr ? Color() : stage.theme.muted}));

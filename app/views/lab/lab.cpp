@@ -1,6 +1,7 @@
 #include "app/views/lab/lab.hpp"
 
 #include <fmt/format.h>
+#include "app/views/parts/reply.hpp"
 #include "app/views/shell/panels.hpp"
 #include "core/base/utf8.hpp"
 
@@ -21,7 +22,11 @@ void draw_page_tabs(Canvas& canvas, const Context& context, Rect row) {
                  14});
     row.take_left(6);
   }
-  if (!state.work.experiment) return;
+  if (!state.work.experiment) {
+    if (can_reply(context) && !has_reply_panel(context))
+      take_button(canvas, "reply/open", row, Align::right, reply_button(context));
+    return;
+  }
   const lab::ResultPtr running = state.scene.lab.shown_run(state.work.experiment->spec.name());
   const float share = running ? running->progress : 0;
   take_button(canvas, "lab/cancel", row, Align::right,
@@ -72,14 +77,16 @@ void draw_lab(Canvas& canvas, const Context& context, Rect area) {
   } else if (context.results.run) {
     (context.scene.view.inspected.empty() ? draw_lab_settings : draw_inspector)(canvas, context, left);
   }
-  if (page == "sweep" || page == "heads" || page == "weights") {
+  if (has_reply_panel(context)) {
+    draw_reply_panel(canvas, context,
+                     draw_panel(canvas, "reply/card", area.take_right(kReplyPanelWidth, kPanelGap), {14, 10}));
+  } else if (page == "sweep" || page == "heads" || page == "weights") {
     const Rect right = draw_panel(canvas, "detail/card", area.take_right(side_width + 8, kPanelGap), {14, 10});
     const lab::ResultPtr shown =
         page == "sweep" ? context.scene.lab.shown_run("sweep") : context.results[kProfiles].value;
     if (context.results.run && page == "weights") draw_weights_detail(canvas, context, right);
     if (context.results.run && page != "weights") draw_head_detail(canvas, context, shown, right);
-  }
-  if (page == "group") {
+  } else if (page == "group") {
     Rect right = draw_panel(canvas, "prediction/card", area.take_right(228, kPanelGap), {14, 10});
     if (context.results.run) draw_prediction_panel(canvas, context, right.take_top(320));
   }

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include "app/state/chat.hpp"
 #include "app/views/lab/lab.hpp"
 #include "app/widgets/forms.hpp"
 
@@ -74,7 +75,7 @@ void draw_row(Canvas& canvas, const Context& context, const std::vector<std::str
   canvas.text(id + "/number", {number.right() - 6, number.mid_y()},
               std::to_string(row + 1) + (problem != nullptr ? " !" : ""),
               {kSmallText, problem != nullptr ? canvas.theme.error : canvas.theme.muted, Align::right});
-  add_click(canvas, id + "/number", number, Action(actions::set_text, prompts->text_of(row), TextOrigin::listed),
+  add_click(canvas, id + "/number", number, Action(chat::read_prompt, prompts->text_of(row)),
             problem != nullptr ? literal(problem->text) : context.say("experiments.read_this_prompt"));
   for (std::size_t at = 0; at < columns.size(); ++at) {
     const auto set = [prompts, row, column = columns[at]](AppState& state, const std::string& text) {
@@ -168,7 +169,7 @@ std::string describe_set(const Stage& stage) {
   std::vector<lab::CheckedRow> scores;
   for (const auto& [row, checked] : *results[kCheckedRows]) scores.push_back({{}, checked.score});
   lab::ExperimentResult unchanged{.spec = lab_actions::spec_of(stage.state, results, "sweep")};
-  unchanged.begin_token = lab::begin_token_of(stage.run().model->vocabulary, unchanged.spec.puts_begin_token());
+  unchanged.begin_token = unchanged.spec.begin_token(stage.run().model->vocabulary);
   const float accuracy = lab::mean_over(scores, &lab::TokenizedPrompts::Score::correct);
   return text +
          fmt::format(" {} *{}*{}{}  ·  {}.", metric_title(stage, unchanged.spec),

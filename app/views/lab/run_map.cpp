@@ -127,7 +127,7 @@ void mark_muted(const Words& say, CellMap& map, const lab::ExperimentResult& res
 
 std::vector<const lab::ResultRow*> twins_in(const lab::ExperimentResult& other, const lab::ExperimentResult& result) {
   const auto place_of = [](const lab::ResultRow& row) {
-    return std::tuple(row.site().layer, row.site().unit, row.position);
+    return std::tuple(row.site().layer, row.site().unit, row.site().direction, row.position);
   };
   std::map<std::invoke_result_t<decltype(place_of), const lab::ResultRow&>, const lab::ResultRow*> rows;
   for (const lab::ResultRow& row : other.rows) {
@@ -174,7 +174,8 @@ void draw_largest_rows(Stage& stage, const Rect& area, const lab::ResultPtr& res
   for (const lab::ResultRow* row : lab::largest_rows(*result, kMostRanked)) {
     const Site site = row->site();
     const std::string place = row->position ? fmt::format("@{}", *row->position) : "";
-    const std::string name = site.unit ? site.layer.sibling(*site.unit).name() : site.name();
+    const std::string name =
+        site.unit && site.hook != Hook::direction ? site.layer.sibling(*site.unit).name() : site.name();
     items.push_back({.id = site.name() + place,
                      .label = literal(name) +
                               (row->position ? " " + stage.say("experiments.at", {{"position", *row->position}}) : ""),
@@ -190,7 +191,9 @@ void draw_largest_rows(Stage& stage, const Rect& area, const lab::ResultPtr& res
 const lab::ResultRow* chosen_row(const Context& context, const lab::ExperimentResult& result) {
   const LabView& view = context.scene.lab;
   const Hook hook = hook_of(result);
-  const std::optional<Site> site = is_split_by_head(hook) ? Site::of(context.head(), hook) : view.chosen_site;
+  std::optional<Site> site = view.chosen_site;
+  if (is_split_by_head(hook) && (!site || site->hook != hook || site->head() != context.head()))
+    site = Site::of(context.head(), hook);
   const lab::ResultRow* best = nullptr;
   const auto rank = [&](const lab::ResultRow& row) {
     return std::tuple(row.site() == site, row.site() == site && row.position == view.chosen_position,

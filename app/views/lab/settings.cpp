@@ -36,6 +36,17 @@ void fill_for_prompts(Form& form) {
   add_join_menu(form);
   add_begin_menu(form);
   add_metric_menu(form);
+  if (form.context.run().model->vocabulary.chat && prompts->table.has("prompt") && !prompts->holds_conversations()) {
+    const auto as_chat = [prompts](AppState& state) {
+      lab::PromptSet set = *prompts;
+      set.name = kEditedPrompts;
+      state.show_error(error_of([&] {
+        lab::make_conversations(set, {});
+        lab_actions::use_prompts(state, share(set));
+      }));
+    };
+    form.button("prompts/chat", button_for(form.context, "experiments.as_chat", as_chat));
+  }
   form.button("prompts/add",
               button_for(form.context, "experiments.add_a_row", lab_actions::add_row(prompts), Icon::plus));
   form.button("prompts/paste", button_for(form.context, "experiments.paste_from_spreadsheet", [](AppState&) {}));

@@ -34,6 +34,7 @@ Action ask_where(const Context& context, const Site& site) {
   spec.position = "each";
   auto& sweep = std::get<lab::Sweep>(spec.experiment);
   while (sweep.hook() != site.hook) sweep.site = static_cast<lab::SiteKind>(static_cast<int>(sweep.site) + 1);
+  sweep.directions = std::max(sweep.directions, site.direction + 1);
   sweep.heads = {site.head().value_or(site.layer)};
   if (sweep.site == lab::SiteKind::neuron) sweep.neurons = {site.unit.value_or(0)};
   return ask(context, spec);

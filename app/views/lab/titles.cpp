@@ -10,22 +10,6 @@ namespace {
 
 constexpr std::size_t kMostNamed = 4;
 
-/// Empty if there are none. Many heads are counted, and not named.
-std::string changes_title(const Words& say, const Interventions& interventions) {
-  const Gains& gains = interventions.gains();
-  if (gains.size() <= kMostNamed) return literal(lab::describe_interventions(interventions));
-  const auto muted = std::ranges::count(gains, 0.0F, &Gains::value_type::second);
-  std::vector<std::string> parts;
-  if (muted > 0) parts.push_back(say("experiments.muted_count", {{"count", Markup(say.count(muted, "head"))}}));
-  if (muted < std::ssize(gains))
-    parts.push_back(
-        say("experiments.changed_count", {{"count", Markup(say.count(std::ssize(gains) - muted, "gain"))}}));
-  Interventions switches = interventions;
-  switches.reset_gains();
-  if (switches != Interventions()) parts.push_back(changes_title(say, switches));
-  return joined(parts, ", ");
-}
-
 std::string begin_title(const Words& say, const lab::ExperimentResult& result) {
   if (!result.begin_token)
     return say(result.spec.bos ? "experiments.beginning_token_on" : "experiments.beginning_token_off");
@@ -70,6 +54,21 @@ std::string experiment_title(const Words& say, const lab::ExperimentResult& resu
 
 }  // namespace
 
+std::string changes_title(const Words& say, const Interventions& interventions) {
+  const Gains& gains = interventions.gains();
+  if (gains.size() <= kMostNamed) return literal(lab::describe_interventions(interventions));
+  const auto muted = std::ranges::count(gains, 0.0F, &Gains::value_type::second);
+  std::vector<std::string> parts;
+  if (muted > 0) parts.push_back(say("experiments.muted_count", {{"count", Markup(say.count(muted, "head"))}}));
+  if (muted < std::ssize(gains))
+    parts.push_back(
+        say("experiments.changed_count", {{"count", Markup(say.count(std::ssize(gains) - muted, "gain"))}}));
+  Interventions switches = interventions;
+  switches.reset_gains();
+  if (switches != Interventions()) parts.push_back(changes_title(say, switches));
+  return joined(parts, ", ");
+}
+
 std::string capitalized(std::string name) {
   name[0] = static_cast<char>(std::toupper(name[0]));
   return name;
@@ -97,13 +96,16 @@ std::string receivers_title(const Words& say, std::span<const Site> receivers, c
 }
 
 std::string edits_title(const Words& say, std::span<const Edit> edits) {
+  if (!edits.empty() && std::ranges::all_of(edits, &Edit::is_steering))
+    return say("experiments.steered", {{"heads", Markup(sites_title(say, mapped(edits, &Edit::site)))},
+                                       {"strength", number(edits[0].scale, 1)}});
   if (edits.size() > 3)
     return say("experiments.edited_count", {{"count", Markup(say.count(std::ssize(edits), "activation"))}});
   std::vector<std::string> parts;
   for (const Edit& edit : edits) {
-    const std::string how = edit.values
-                                ? (say(edit.scale == 0 ? "experiments.replaced" : "experiments.partly_replaced"))
-                                : "× " + number(edit.scale, edit.scale == 0 ? 0 : 2);
+    std::string how = "× " + number(edit.scale, edit.scale == 0 ? 0 : 2);
+    if (edit.values) how = say(edit.scale == 0 ? "experiments.replaced" : "experiments.partly_replaced");
+    if (edit.kind == EditKind::add) how = say("experiments.added_to");
     parts.push_back(fmt::format("{} {}{}", literal(edit.site.name()), how,
                                 edit.count == 1 ? " " + say("experiments.at_token", {{"position", edit.first}}) : ""));
   }

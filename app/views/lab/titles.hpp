@@ -13,6 +13,8 @@ std::string sites_title(const Words& say, std::span<const Site> sites);
 std::string layers_title(const Words& say, std::span<const HeadId> heads);
 std::string receivers_title(const Words& say, std::span<const Site> receivers, const HeadGrid& grid);
 std::string edits_title(const Words& say, std::span<const Edit> edits);
+/// Empty if there are none. Many heads are counted, and not named.
+std::string changes_title(const Words& say, const Interventions& interventions);
 /// A row of a sweep, such as "9.6", or "mlp.9 at “Mary”".
 std::string row_title(const Words& say, const lab::ExperimentResult& result, const lab::ResultRow& row);
 

@@ -34,14 +34,15 @@ void draw_side_beat_buttons(Canvas& canvas, const Context& context, Rect& area) 
   const Moment now = context.scene.moment;
   const std::vector<Page>& beats = context.lesson().chapter(now.step).side_beats;
   if (beats.empty()) return;
-  Rect row = area.take_top(28, 10);
+  Rect row = area.take_top(28, 5);
   for (const Page& beat : beats) {
-    const Moment end{now.step, beat.id};
-    take_button(canvas, fmt::format("lesson/beat/{}", beat.id), row, Align::left,
-                {.label = context.say(beat.words + ".name"),
-                 .action = Action(actions::open_beat, end),
-                 .look = chosen_if(beat.id == now.beat)});
+    const Button button{.label = context.say(beat.words + ".name"),
+                        .action = Action(actions::open_beat, {now.step, beat.id}),
+                        .look = chosen_if(beat.id == now.beat)};
+    if (button_width(canvas, button) > row.w && row.w < area.w) row = area.take_top(28, 5);
+    take_button(canvas, fmt::format("lesson/beat/{}", beat.id), row, Align::left, button);
   }
+  area.take_top(5);
 }
 
 /// Draws from the top of `area`, however far that goes. Gives the height.

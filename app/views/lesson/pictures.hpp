@@ -15,6 +15,8 @@ void votes(Stage& stage, float t);
 /// The same without the sum, as the guided path first shows it.
 void head_votes(Stage& stage, float t);
 void writing(Stage& stage, float t);
+void directions(Stage& stage, float t);
+void steering(Stage& stage, float t);
 
 }  // namespace llmx::side_beats
 

@@ -4,8 +4,8 @@
 #include "app/state/lab/lab_actions.hpp"
 #include "app/views/map/map.hpp"
 #include "app/views/map/play_order.hpp"
+#include "app/views/parts/heads.hpp"
 #include "app/views/parts/plot.hpp"
-#include "app/views/shell/panels.hpp"
 #include "app/widgets/widgets.hpp"
 
 namespace llmx {

@@ -105,7 +105,9 @@ class Explainer {
     for (const Edit& edit : run_.interventions.edits) {
       if (tensor_of(edit.site.hook) != ref_.tensor || config_.layer_of(edit.site.layer) != ref_.layer) continue;
       if (is_attention(edit.site.hook) && edit.site.unit.value_or(ref_.head) != ref_.head) continue;
-      const Cells at = edit.cells_in(config_, 0, grid.rows(), grid.cols());
+      Edit whole = edit;  // a direction lies across all of its head's columns
+      if (whole.site.hook == Hook::direction) whole.site.hook = Hook::z;
+      const Cells at = whole.cells_in(config_, 0, grid.rows(), grid.cols());
       if (row_ < at.row || row_ >= at.row + at.rows || col_ < at.col || col_ >= at.col + at.cols) continue;
       result_.steps.emplace_back("unedited", value);
       return grid.at(row_, col_);

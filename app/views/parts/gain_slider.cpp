@@ -27,4 +27,11 @@ void draw_gain_slider(Canvas& canvas, const std::string& id, const Rect& rect, c
                .ticks = knob < 5 ? std::vector<float>() : std::vector{1 / kMaxGain}});
 }
 
+void take_reset_button(Canvas& canvas, const Context& context, Rect& area) {
+  const Interventions& now = context.scene.inputs.interventions;
+  const bool is_damped = !now.gains().empty() || std::ranges::any_of(now.edits, &Edit::suits_any_text);
+  draw_button(canvas, "reset", area.take_bottom(28, 8),
+              button_for(context, "labels.reset_all_heads", is_damped ? actions::reset_gains : Action()));
+}
+
 }  // namespace llmx

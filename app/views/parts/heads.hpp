@@ -37,5 +37,7 @@ Index strongest_key(const Run& run, int head, Index query);
 /// From 0 to 2, with a tick and a slight pull at 1.
 void draw_gain_slider(Canvas& canvas, const std::string& id, const Rect& rect, const std::vector<HeadId>& heads,
                       const AppState& state, float knob = 7);
+/// Off the bottom of `area`.
+void take_reset_button(Canvas& canvas, const Context& context, Rect& area);
 
 }  // namespace llmx

@@ -1,6 +1,7 @@
 #include "app/drawing/transforms.hpp"
 #include "app/state/deck_editing.hpp"
 #include "app/state/presenting.hpp"
+#include "app/views/lab/titles.hpp"
 #include "app/views/presenter/presenter.hpp"
 
 namespace llmx {
@@ -80,6 +81,9 @@ std::string cue_summary(const Words& say, const Cue& cue, const Lesson& lesson) 
   if (cue.gains && cue.gains->empty()) parts.emplace_back(say.plain("deck.all_gains_back"));
   for (const auto& [head, gain] : cue.gains.value_or(Gains()))
     parts.push_back(say.plain("deck.head_to", {{"name", head.name()}, {"gain", gain}}));
+  if (cue.edits)
+    parts.push_back(cue.edits->empty() ? say.plain("deck.no_edits")
+                                       : say.plain("deck.edits", {{"edits", Markup(edits_title(say, *cue.edits))}}));
   if (const auto& switches = cue.switches) {
     if (*switches == Switches()) parts.emplace_back(say.plain("deck.all_switches_on"));
     for (const SwitchInfo& info : kSwitches) {

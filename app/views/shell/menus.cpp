@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "app/state/chat.hpp"
 #include "app/views/shell/panels.hpp"
 #include "core/sandbox/language.hpp"
 
@@ -97,31 +98,38 @@ Menu example_menu(const AppState& state, const ModelPtr& model) {
   const Words& say = state.words();
   Menu menu;
   if (!model) return menu;
-  for (const Example& example : model->worked ? kWorkedExamples : examples_for(lab::reader_of(*model))) {
-    const std::optional<HeadId> head = model->name == kBertSource ? example.head_of_bert : std::nullopt;
+  const bool is_chat = state.scene.inputs.input.chat.has_value();
+  const std::span<const Example> examples = is_chat ? kChatExamples : examples_for(lab::reader_of(*model));
+  for (const Example& example : model->worked ? kWorkedExamples : examples) {
+    const auto showcase = example.showcase && example.showcase->model == model->name ? example.showcase : std::nullopt;
     const std::string asks = say(std::string("window.example.") + example.asks);
     const auto use = [input = example_input(*model, example, state.scene.inputs.input.bos, TextOrigin::listed),
-                      head](AppState& edited) {
+                      showcase](AppState& edited) {
+      chat::start_again(edited);
       actions::set_text(edited, input.text, input.origin);
-      edited.scene.inputs.input = input;
-      if (!head) return;
-      actions::select(edited, *head);
-      actions::seek(edited, edited.lesson->end_of("views"));
+      edited.scene.inputs.input.decoder_ids = input.decoder_ids;
+      if (!showcase) return;
+      actions::select(edited, showcase->head);
+      actions::seek(edited, edited.lesson->end_of(showcase->beat));
     };
-    menu.add({literal(example.text),
-              head ? say("window.example_in_head", {{"asks", Markup(asks)}, {"head", head->name()}}) : asks, use,
-              example.text == state.scene.inputs.input.text});
+    menu.add(
+        {literal(example.text),
+         showcase ? say("window.example_in_head", {{"asks", Markup(asks)}, {"head", showcase->head.name()}}) : asks,
+         use, example.text == state.scene.inputs.input.text});
   }
   if (!state.window.own_text.empty()) {
     menu.add({literal(state.window.own_text), say("window.your_own"),
               Action(actions::set_text, state.window.own_text, TextOrigin::user),
               state.window.own_text == state.scene.inputs.input.text});
   }
-  if (!model->sandbox && model->config().is_causal(0) && model->vocabulary.begin_token) {
-    menu.add({say("window.input")});
+  const bool takes_begin_token =
+      !is_chat && !model->sandbox && model->config().is_causal(0) && model->vocabulary.begin_token;
+  if (takes_begin_token || model->vocabulary.chat) menu.add({say("window.input")});
+  if (model->vocabulary.chat)
+    menu.add({say("window.chat.on"), "", is_chat ? chat::end : Action(chat::begin, {}), is_chat});
+  if (takes_begin_token)
     menu.add({say("window.put_beginning_text"), "", assign(&Input::bos, !state.scene.inputs.input.bos),
               state.scene.inputs.input.bos});
-  }
   return menu;
 }
 
@@ -162,6 +170,8 @@ Menu word_menu(const Words& say, const std::shared_ptr<const Run>& run, std::siz
   };
   Menu menu{{{say("window.follow_this_token"), say("window.id", {{"id", token.id}}), follow}}};
   const Config& config = run->config();
+  if (token.source == TokenSource::chat_template) menu.add({say("window.chat.fold"), "", chat::toggle_template});
+  if (token.source != TokenSource::text) return menu;
   if ((token.special && token.id != config.mask_token) || !run->model->vocabulary.tokenizer) return menu;
   const auto swap = [run, at](const std::string& word) { return actions::swap_word(*run, at, word); };
   menu.prompt = say("window.another_word_then");

@@ -1,4 +1,5 @@
 #include "app/state/weight_edits.hpp"
+#include "app/views/parts/heads.hpp"
 #include "app/views/parts/plot.hpp"
 #include "app/views/parts/toolbar.hpp"
 #include "app/views/shell/panels.hpp"
@@ -101,13 +102,6 @@ void draw_worked_panel(Canvas& canvas, const Context& context, Rect area) {
 }
 
 }  // namespace
-
-void take_reset_button(Canvas& canvas, const Context& context, Rect& area) {
-  const auto reset = [](AppState& state) { state.scene.inputs.interventions.reset_gains(); };
-  const bool is_damped = !context.scene.inputs.interventions.gains().empty();
-  draw_button(canvas, "reset", area.take_bottom(28, 8),
-              button_for(context, "labels.reset_all_heads", is_damped ? reset : Action()));
-}
 
 void draw_model_panel(Canvas& canvas, const Context& context, Rect area) {
   const auto& history = context.run().model->sandbox;

@@ -22,7 +22,6 @@ float draw_question(Canvas& canvas, const Context& context, const Question& ques
 void draw_prediction_panel(Canvas& canvas, const Context& context, Rect area);
 /// Skills or training for a sandbox model; the map of all heads for any other.
 void draw_model_panel(Canvas& canvas, const Context& context, Rect area);
-void take_reset_button(Canvas& canvas, const Context& context, Rect& area);
 void draw_head_map(Canvas& canvas, const Context& context, Rect area);
 void draw_transport(Canvas& canvas, const Context& context, Rect area);
 /// The banner, the picture and the strip of switches.

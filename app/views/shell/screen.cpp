@@ -7,6 +7,7 @@
 #include "app/views/guide/guide.hpp"
 #include "app/views/lab/lab.hpp"
 #include "app/views/map/map.hpp"
+#include "app/views/parts/reply.hpp"
 #include "app/views/presenter/presenter.hpp"
 #include "app/views/shell/panels.hpp"
 
@@ -62,10 +63,13 @@ void draw_lesson_side(Canvas& canvas, const Context& context, const Rect& panel,
 void draw_results_side(Canvas& canvas, const Context& context, const Rect& panel) {
   if (!context.scene.view.results_folded) {
     Rect lower = panel;
-    const Rect upper =
+    Rect upper =
         draw_panel(canvas, "prediction/card", lower.take_top(std::round(panel.h * 0.43F), kPanelGap), {14, 10});
     lower = draw_panel(canvas, "model/card", lower, {14, 10});
     if (context.results.run) {
+      const Model& model = *context.run().model;
+      if (can_reply(context) && !model.sandbox && !model.worked && !model.config().has_encoder())
+        draw_button(canvas, "reply/open", upper.take_bottom(26, 2), reply_button(context));
       draw_prediction_panel(canvas, context, upper);
       const auto& history = context.run().model->sandbox;
       const bool offers_ways = context.scene.shows_map() && (!history || history->trained());
@@ -116,7 +120,11 @@ void draw_lesson_view(Canvas& canvas, const Context& context, Rect area, float p
   if (!shows_map || context.state.deck.shows_panel || shows_code_or_inspector(context))
     draw_lesson_side(canvas, context, area.take_left(view.code ? kCodeWidth : lesson_width, kPanelGap), prose_factor);
   // The comparison is about other models, and beside the code a narrow window has room only for the stage.
-  if (!context.scene.compare() && (!view.code || width >= 1500)) {
+  const bool has_right_panel = !context.scene.compare() && (!view.code || width >= 1500);
+  if (has_right_panel && has_reply_panel(context)) {
+    draw_reply_panel(canvas, context,
+                     draw_panel(canvas, "reply/card", area.take_right(kReplyPanelWidth, kPanelGap), {14, 10}));
+  } else if (has_right_panel) {
     draw_results_side(canvas, context,
                       area.take_right(view.results_folded ? kFoldedWidth : std::round(mix(228, 256, wide)), kPanelGap));
   }

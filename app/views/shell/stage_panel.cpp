@@ -1,3 +1,4 @@
+#include "app/state/chat.hpp"
 #include "app/views/lab/titles.hpp"
 #include "app/views/lesson/steps.hpp"
 #include "app/views/shell/panels.hpp"
@@ -105,9 +106,12 @@ std::optional<Banner> most_urgent(const Context& context) {
   if (results.loading.progress) return download_banner(context, *results.loading.progress);
   const Action undo = results.can_undo ? Action::History::undo : Action();
   if (!results.run.error.empty()) {
-    return Banner{literal(results.run.error) + (results.run ? " " + context.say("window.picture_still_shows") : ""),
+    Banner banner{literal(results.run.error) + (results.run ? " " + context.say("window.picture_still_shows") : ""),
                   Banner::Tone::error,
                   {{"undo", button_for(context, "window.undo_this", undo)}}};
+    if (context.scene.inputs.input.chat)
+      banner.buttons.emplace_back("plain", button_for(context, "window.chat.off", chat::end));
+    return banner;
   }
   if (const auto& notice = context.state.window.notice; notice && (notice->is_error || !context.is_lean())) {
     Banner banner{literal(notice->text),
@@ -136,7 +140,10 @@ std::optional<Banner> most_urgent(const Context& context) {
 void draw_switch_strip(Canvas& canvas, const Context& context, Rect& area) {
   const Switches& switches = context.scene.inputs.interventions.switches;
   const std::vector<Edit>& edits = context.scene.inputs.interventions.edits;
-  if (switches == Switches() && edits.empty()) return;
+  // Where directions have their sliders, a strip that came and went would move those under the pointer.
+  const bool shows_them =
+      context.scene.shows_beat("directions") && std::ranges::all_of(edits, &Edit::is_direction_gain);
+  if (switches == Switches() && (edits.empty() || shows_them)) return;
   const Rect strip = area.take_bottom(32, 2).inset(0, 2);
   canvas.box("switched", strip, {canvas.theme.warning_wash, {}, 7});
   Rect row = strip.inset(10, 3);

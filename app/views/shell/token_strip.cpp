@@ -1,3 +1,4 @@
+#include "app/state/chat.hpp"
 #include "app/views/shell/panels.hpp"
 
 namespace llmx {
@@ -74,6 +75,7 @@ void draw_chip(Canvas& canvas, const Context& context, const Token& token, Index
     return set_tooltip(control, context.say(own == 0 ? "window.decoder_always_starts" : "window.decoder_wrote"));
   }
   control.menu = [shown = context.results.run.value, at, &say = context.words()] { return word_menu(say, shown, at); };
+  if (token.source != TokenSource::text) return;
   set_tooltip(control, context.say(token.unknown ? "window.model_does_not_know" : "window.click_swap_word"));
 }
 
@@ -82,8 +84,14 @@ void draw_chip(Canvas& canvas, const Context& context, const Token& token, Index
 void draw_token_strip(Canvas& canvas, const Context& context, const Rect& area) {
   const auto read_aloud = canvas.prose("strip");
   const Run& run = context.run();
-  std::vector<Token> tokens = run.text;
-  append(tokens, run.written);
+  std::vector<Token> all = run.text;
+  append(all, run.written);
+  // One chip stands for each stretch of a chat's template that is folded away.
+  const auto folds = [&](Index at) { return context.scene.view.patterns.folds(all, at); };
+  std::vector<Index> places = numbers_from<Index>(0, all.size());
+  std::erase_if(places, [&](Index at) { return folds(at) && folds(at - 1); });
+  const std::vector<Token> tokens =
+      mapped(places, [&](Index at) { return folds(at) ? Token{.label = ShownTokens::kFolded} : all[at]; });
   const int scroll = static_cast<int>(std::clamp<Index>(context.scene.view.token_scroll, 0, std::ssize(tokens) - 1));
   const Index end = std::ssize(tokens) - scroll;
   std::map<Index, float> widths;
@@ -109,9 +117,19 @@ void draw_token_strip(Canvas& canvas, const Context& context, const Rect& area) 
   add_click(canvas, "strip", area, assign(&View::typing, true)).highlight.reset();
   const int rows = chips.back().row + 1;
   const Rect band = area.at_most(area.w, rows * (kChipHeight + 3) - 3);
-  for (const Chip& chip : chips)
-    draw_chip(canvas, context, tokens[chip.token], chip.token,
-              {area.x + chip.x, band.row(chip.row, rows, 3).y, chip.width, kChipHeight});
+  for (const Chip& chip : chips) {
+    const Index at = places[chip.token];
+    const Rect place{area.x + chip.x, band.row(chip.row, rows, 3).y, chip.width, kChipHeight};
+    if (folds(at)) {
+      draw_button(canvas, fmt::format("strip/template{}", at), place,
+                  {.label = ShownTokens::kFolded,
+                   .action = chat::toggle_template,
+                   .tooltip = context.say("window.chat.unfold"),
+                   .look = Button::Look::plain});
+    } else {
+      draw_chip(canvas, context, all[at], at, place);
+    }
+  }
 
   const auto marker = [&](const char* id, const Rect& rect, Index hidden, Index by) {
     if (hidden > 0)

@@ -34,6 +34,8 @@ class MeanRecorder : public Observer {
     }
   }
 
+  bool wants_directions() const override { return hooks_.contains(Hook::direction); }
+
   std::map<std::pair<int, Hook>, MeanActivation> means() const {
     std::map<std::pair<int, Hook>, MeanActivation> all;
     for (const auto& [key, totals] : totals_) {

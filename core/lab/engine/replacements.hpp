@@ -12,6 +12,7 @@ class HookRecorder : public Observer {
   HookRecorder(const Config& config, const std::set<Hook>& hooks);
   void on_activation(int layer, Hook hook, const Matrix& values) override;
   void on_memory(const Matrix& encoded) override { memory = encoded; }
+  bool wants_directions() const override { return kept_.contains(Hook::direction); }
   /// For each layer.
   const std::vector<Matrix>& operator[](Hook hook) const { return kept_.at(hook); }
 

@@ -57,9 +57,16 @@ std::vector<std::string> members_of(const std::string& cell, bool holds_ids) {
   return members;
 }
 
+bool holds_turns(const std::string& cell) {
+  const Json list = list_in(cell);
+  return list.is_array() && !list.empty() && list[0].is_object();
+}
+
+Conversation turns_of(const std::string& cell) { return read_conversation(list_in(cell)); }
+
 bool holds_texts(const std::string& cell) {
   const Json list = list_in(cell);
-  return list.is_array() && !list.empty() && (list[0].is_string() || list[0].is_object());
+  return list.is_array() && !list.empty() && list[0].is_string();
 }
 
 bool may_be_several(const std::string& cell, const std::string& counterpart) {

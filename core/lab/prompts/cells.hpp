@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 #include "core/math/matrix.hpp"
+#include "core/text/chat.hpp"
 
 /// What the cells of a prompt set hold, besides plain text.
 namespace llmx::lab {
@@ -19,7 +20,11 @@ std::optional<Index> whole_number(const std::string& text);
 /// stay so unless `holds_ids`.
 std::vector<std::string> members_of(const std::string& cell, bool holds_ids = false);
 
-/// Whether it is a list of texts, or of objects such as a conversation's turns. A list of numbers may be a prompt.
+/// Whether it is a list of objects, as a conversation's turns are.
+bool holds_turns(const std::string& cell);
+/// Of such a cell. Throws an Error if they are other objects.
+Conversation turns_of(const std::string& cell);
+/// A list of numbers may be a prompt.
 bool holds_texts(const std::string& cell);
 
 /// Whether a text that is no list may be meant as one: "a; b" or "a|b", or "a, b" where its `counterpart` has no comma.

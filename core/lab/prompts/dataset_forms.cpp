@@ -22,6 +22,20 @@ void write_out_prompt(Table& table, std::size_t row, bool has_pair) {
   if (table.has("prompt")) table.set(row, "prompt", prompt);
 }
 
+/// In data for fine-tuning, a conversation ends with its answer.
+void write_out_reply(Table& table, std::size_t row) {
+  const std::string cell = table.cell(row, "prompt");
+  Conversation turns;
+  // A faulty one is refused with its row, once it is tokenized.
+  if (!holds_turns(cell) || !trimmed(table.cell(row, "answer")).empty() ||
+      !error_of([&] { turns = turns_of(cell); }).empty())
+    return;
+  if (turns.size() < 2 || turns.back().role != "assistant") return;
+  table.set(row, "answer", compact_json(Json::array({turns.back().content})));
+  turns.pop_back();
+  table.set(row, "prompt", compact_json(describe_conversation(turns)));
+}
+
 /// Which of the choices the row's answer points to: from 0, or from A where the prompt does not list them itself.
 std::optional<Index> pointed_choice(const Table& table, std::size_t row, const Texts& choices) {
   const std::string answer = trimmed(table.cell(row, "answer"));
@@ -84,9 +98,25 @@ void write_out_choices(Table& table, bool is_mapped, const std::string& source) 
 
 }  // namespace
 
+void make_conversations(PromptSet& set, const Conversation& before) {
+  require_column(set, "prompt", "A chat needs the user's turns in it.");
+  for (const char* column : {"prompt", "corrupted"}) {
+    for (std::size_t row = 0; row < set.table.rows.size(); ++row) {
+      const std::string cell = set.table.cell(row, column);
+      if (trimmed(cell).empty()) continue;
+      Conversation turns = naming_errors(fmt::format("{}, {}", set.name, set.table.place_of(row)), [&] {
+        return holds_turns(cell) ? turns_of(cell) : Conversation{{"user", cell}};
+      });
+      if (turns[0].role != "system") turns.insert(turns.begin(), before.begin(), before.end());
+      set.table.set(row, column, compact_json(describe_conversation(turns)));
+    }
+  }
+}
+
 void write_out_cells(Table& table, const std::map<std::string, std::string>& renamed, const std::string& source) {
   const bool has_pair = renamed.contains("pair") && !renamed.at("pair").empty();
   for (std::size_t row = 0; row < table.rows.size(); ++row) write_out_prompt(table, row, has_pair);
+  for (std::size_t row = 0; row < table.rows.size(); ++row) write_out_reply(table, row);
   if (table.has("answer") && !table.rows.empty()) write_out_choices(table, renamed.contains("choices"), source);
 }
 

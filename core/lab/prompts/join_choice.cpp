@@ -14,14 +14,14 @@ constexpr float kOddsAfterWord = 100, kOddsAfterSign = 3;
 constexpr std::size_t kMostMembersAsked = 32;  // of a list
 
 /// The row's answers and rivals, as far as their join is open.
-std::vector<std::string> open_members(const Joiner& joiner, const PromptSet& set, std::size_t row) {
+std::vector<std::string> open_members(const Joiner& joiner, const PromptSet& set, std::size_t row,
+                                      const std::string& prompt) {
   std::vector<std::string> open;
   for (const char* column : {"answer", "wrong"}) {
     std::vector<std::string> members = members_of(set.table.cell(row, column));
     members.resize(std::min(members.size(), kMostMembersAsked));
     for (const std::string& member : members) {
-      if (joiner.leaves_open(set.as_read(set.text_of(row)), set.as_read(member)))
-        open.push_back(trimmed(set.as_read(member)));
+      if (joiner.leaves_open(prompt, set.as_read(member))) open.push_back(trimmed(set.as_read(member)));
     }
   }
   return open;
@@ -30,12 +30,10 @@ std::vector<std::string> open_members(const Joiner& joiner, const PromptSet& set
 /// The metric for each row of prompt, answer and wrong, joined exactly; NaN for one that cannot be scored.
 std::vector<float> measure_rows(const Model& model, bool bos, Metric metric, std::vector<std::vector<std::string>> rows,
                                 const Compute& compute) {
-  std::vector<float> values(rows.size(), NAN);
-  if (rows.empty()) return values;
+  if (rows.empty()) return {};
   const auto set = share(PromptSet{.table = {{"prompt", "answer", "wrong"}, std::move(rows)}, .join = Join::exact});
   const TokenizedPrompts tokenized(model, {.prompts = set, .bos = bos, .metric = metric}, TokenizedPrompts::Lenient());
-  for (const TokenizedPrompts::Chunk& chunk : tokenized.chunks())
-    copy_values(tokenized.run(chunk, {}, compute), &values[chunk.first_prompt()]);
+  std::vector<float> values = tokenized.values({}, compute);
   for (const Problem& problem : tokenized.problems()) values[problem.row] = NAN;
   return values;
 }
@@ -48,16 +46,17 @@ TokenizedPrompts settle_joins(TokenizedPrompts spaced, const Compute& compute) {
   const PromptSet& set = *setup.prompts;
   if (setup.metric == Metric::kl || set.holds_sentences()) return spaced;
 
-  const Joiner joiner(model, set.join, setup.bos);
+  const Joiner joiner(model, set, setup.bos);
   std::vector<std::size_t> open_rows;
   std::vector<std::vector<std::string>> both_ways;
   for (std::size_t row = 0; row < spaced.prompts(); ++row) {
-    const std::vector<std::string> members = open_members(joiner, set, row);
+    const std::string prompt = joiner.prompt_for(set.as_read(set.text_of(row)));
+    const std::vector<std::string> members = open_members(joiner, set, row, prompt);
     if (members.empty()) continue;
     Json with_space;
     for (const std::string& member : members) with_space.push_back(' ' + member);
     open_rows.push_back(row);
-    both_ways.push_back({joiner.stem_of(set.as_read(set.text_of(row))), Json(members).dump(), with_space.dump()});
+    both_ways.push_back({joiner.stem_of(prompt), Json(members).dump(), with_space.dump()});
   }
   const std::vector<float> log_odds = measure_rows(model, setup.bos, Metric::logit_diff, both_ways, compute);
 

@@ -37,14 +37,21 @@ std::string without_spaces_at_end(const std::string& text) {
 
 }  // namespace
 
-Joiner::Joiner(const Model& model, Join join, bool bos)
+Joiner::Joiner(const Model& model, const PromptSet& set, bool bos)
     : model_(model),
-      join_(join),
+      join_(set.join),
       bos_(bos),
+      is_chat_(set.holds_conversations()),
       closing_punctuation_(kClosingPunctuation),
       // With the punctuation and the full-width forms that go with them.
       unspaced_character_(fmt::format(R"([{}\x{{3000}}-\x{{30FF}}\x{{FF01}}-\x{{FF9F}}])", kUnspacedScripts)),
       letter_(R"(\p{L})") {}
+
+std::string Joiner::prompt_for(const std::string& cell) const {
+  if (holds_turns(cell) != is_chat_ && !trimmed(cell).empty())
+    throw Error("The prompts mix conversations and plain texts. With --chat, each plain text is the user's turn.");
+  return holds_turns(cell) ? model_.vocabulary.set_in_template(turns_of(cell)) : cell;
+}
 
 std::string Joiner::stem_of(const std::string& text) const {
   if (join_ == Join::exact) return text;
@@ -89,6 +96,7 @@ std::string Joiner::together(const std::string& prompt, const std::string& answe
 
 std::vector<TokenId> Joiner::encode_start(const std::string& text) const {
   const Vocabulary& vocabulary = model_.vocabulary;
+  if (is_chat_) return vocabulary.encode(text, /*bos=*/false, /*add_special=*/false);
   std::vector<TokenId> ids = vocabulary.read(text, bos_).ids;
   const std::vector<TokenId> closing =
       vocabulary.tokenizer ? vocabulary.tokenizer->closing_tokens() : std::vector<TokenId>();

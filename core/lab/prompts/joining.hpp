@@ -17,7 +17,10 @@ struct JoinedAnswer {
 /// Tokenizes prompts and answers by a set's rule for joining them.
 class Joiner {
  public:
-  Joiner(const Model& model, Join join, bool bos);
+  Joiner(const Model& model, const PromptSet& set, bool bos);
+
+  /// The prompt that a cell stands for: itself, or its conversation in the model's chat template.
+  std::string prompt_for(const std::string& cell) const;
 
   /// What the model reads before its answer, or around its mask.
   Prompt encode(const std::string& prompt) const;
@@ -45,7 +48,7 @@ class Joiner {
 
   const Model& model_;
   Join join_;
-  bool bos_;
+  bool bos_, is_chat_;
   Regex closing_punctuation_, unspaced_character_, letter_;
 };
 

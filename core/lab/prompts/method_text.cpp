@@ -40,6 +40,7 @@ std::string describe_interventions(const Interventions& interventions) {
   for (const auto& [gain, heads] : heads_by_gain)
     parts.push_back(fmt::format("{} {}", fmt::join(heads, " "), gain == 0 ? "muted" : fmt::format("at gain {}", gain)));
   for (const Edit& edit : interventions.edits) {
+    if (edit.is_steering()) parts.push_back(fmt::format("{} steered at strength {}", edit.site.name(), edit.scale));
     if (edit.is_gain())
       parts.push_back(
           fmt::format("{} {}", edit.site.name(), edit.scale == 0 ? "muted" : fmt::format("at gain {}", edit.scale)));
@@ -113,10 +114,16 @@ std::string begin_token_of(const Vocabulary& vocabulary, bool bos) {
   return opening.empty() ? "" : vocabulary.token_text(opening[0]);
 }
 
+std::string Setup::begin_token(const Vocabulary& vocabulary) const {
+  return prompts && prompts->holds_conversations() ? "" : begin_token_of(vocabulary, puts_begin_token());
+}
+
 std::string TokenizedPrompts::describe_conditions() const {
-  const std::string token = begin_token_of(model_.vocabulary, setup_.bos);
+  const std::string token = setup_.begin_token(model_.vocabulary);
   std::string text =
       token.empty() ? "No beginning token is added." : fmt::format("The beginning token {} comes first.", token);
+  if (setup_.prompts->holds_conversations())
+    text = "Each prompt is a conversation, set in the model's own chat template.";
   const bool joins = std::ranges::any_of(rows_, &Row::answers) && !setup_.prompts->holds_sentences() &&
                      model_.config().output != Output::label && !model_.config().has_encoder();
   if (joins) text += " " + describe_join(*setup_.prompts);

@@ -6,11 +6,16 @@
 #include "core/lab/prompts/cells.hpp"
 #include "core/lab/prompts/prompt_sets.hpp"
 
+namespace llmx {
+std::string_view steering_file(std::string_view name);  // from assets/steering
+}
+
 namespace llmx::lab {
 namespace {
 
-/// Ours, and what EAP-IG, auto-circuit and BLiMP call it.
-constexpr std::array<std::pair<const char*, const char*>, 8> kUsualNames = {{{"prompt", "clean"},
+/// Ours, and what EAP-IG, auto-circuit, BLiMP and transformers call it.
+constexpr std::array<std::pair<const char*, const char*>, 9> kUsualNames = {{{"prompt", "clean"},
+                                                                             {"prompt", "messages"},
                                                                              {"corrupted", "corrupt"},
                                                                              {"answer", "answers"},
                                                                              {"wrong", "wrong_answers"},
@@ -32,6 +37,8 @@ std::string column_with_text(const PromptSet& set, std::size_t row, const std::s
 }
 
 }  // namespace
+
+bool PromptSet::holds_conversations() const { return !table.rows.empty() && holds_turns(table.cell(0, "prompt")); }
 
 std::string PromptSet::as_read(const std::string& text) const {
   return join == Join::automatic ? as_it_looks(text) : text;
@@ -98,7 +105,7 @@ PromptsPtr read_prompt_file(const std::string& path, const PromptOptions& option
   const std::string text =
       read_text(path == "-" ? standard_input() : fs::path(path), {kTableFileLimit, options.encoding, "CSV"});
   // "clean" and "good" are also common answers, so a line that holds one need not be the header.
-  TableOptions how{{"prompt", "sentence_good"}, options.join == Join::exact};
+  TableOptions how{{"prompt", "sentence_good", "messages"}, options.join == Join::exact};
   for (const char* ours : {"good", "prompt"}) {
     if (options.columns.contains(ours) && !options.columns.at(ours).empty())
       how.keys.insert(how.keys.begin(), options.columns.at(ours));
@@ -108,6 +115,7 @@ PromptsPtr read_prompt_file(const std::string& path, const PromptOptions& option
                 .join = options.join.value_or(Join::automatic)};
   set.file = {path, options, set.table.columns};
   map_columns(set.table, options.columns, path);
+  if (options.chat) make_conversations(set, *options.chat);
   return share(std::move(set));
 }
 
@@ -123,16 +131,24 @@ void require_prompts(const PromptSet& set) {
                  "Say which holds the prompts: with --columns prompt=NAME, or in the Lab by that column's heading.");
 }
 
+PromptsPtr example_pairs(const SteeringExample& example) {
+  PromptSet set{example.name, parse_table(steering_file(fmt::format("{}.csv", example.name)), example.name, "prompt")};
+  if (example.is_chat) make_conversations(set, {});
+  return share(std::move(set));
+}
+
 PromptsPtr read_prompts(const std::string& source, const PromptOptions& options) {
-  const ShippedSet* shipped = is_file(source) ? nullptr : find_shipped_set(source);
-  if (shipped == nullptr) {
+  const ShippedSet* shipped = find_shipped_set(source);
+  const auto example = std::ranges::find(kSteeringExamples, source, &SteeringExample::name);
+  if (is_file(source) || (shipped == nullptr && example == kSteeringExamples.end())) {
     PromptsPtr set = read_prompt_file(source, options);
     require_prompts(*set);
     return set;
   }
-  PromptSet set = *generate_prompts(*shipped, shipped->rows);
+  PromptSet set = shipped != nullptr ? *generate_prompts(*shipped, shipped->rows) : *example_pairs(*example);
   set.join = options.join.value_or(set.join);
   map_columns(set.table, options.columns, source);
+  if (options.chat) make_conversations(set, *options.chat);
   return share(std::move(set));
 }
 

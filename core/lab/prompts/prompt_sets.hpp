@@ -23,6 +23,8 @@ struct PromptOptions {
   std::string encoding = {};
   /// By default a shipped set's own, and otherwise automatic.
   std::optional<Join> join = {};
+  /// Makes each plain prompt the user's turn, after these.
+  std::optional<Conversation> chat = {};
 
   bool operator==(const PromptOptions&) const = default;
 };
@@ -43,6 +45,8 @@ struct PromptSet {
 
   /// Whether its rows are `good` and `bad`, and not prompts.
   bool holds_sentences() const { return !table.has("prompt") && table.has("good"); }
+  /// Its first row decides.
+  bool holds_conversations() const;
   bool has_texts() const { return table.has("prompt") || table.has("good"); }
   /// The prompt, or the good sentence.
   std::string text_of(std::size_t row) const { return table.cell(row, holds_sentences() ? "good" : "prompt"); }
@@ -92,7 +96,19 @@ const ShippedSet* find_shipped_set(std::string_view name);
 /// word.
 PromptsPtr generate_prompts(const ShippedSet& set, int rows, int seed = 0);
 
-/// `source` is a file, or the name of a shipped set.
+/// Pairs of wanted and usual replies, on which steering has been measured to work.
+struct SteeringExample {
+  const char* name;
+  bool is_chat;
+  const char* unseen;  // a text to try it on
+};
+constexpr std::array<SteeringExample, 3> kSteeringExamples = {{{"french", true, "What do bees make?"},
+                                                               {"spanish", true, "What do bees make?"},
+                                                               {"gloomy", false, "I went to the new restaurant, and"}}};
+
+PromptsPtr example_pairs(const SteeringExample& example);
+
+/// `source` is a file, or the name of a shipped set or of a steering example.
 PromptsPtr read_prompts(const std::string& source, const PromptOptions& options = {});
 /// A file, even if it has no column of prompts, so that its columns can be chosen afterwards.
 PromptsPtr read_prompt_file(const std::string& path, const PromptOptions& options);
@@ -105,6 +121,9 @@ std::map<std::string, std::string> parse_column_map(std::string_view text);
 /// Gives the table's columns our names: those of `columns` first, and then the usual ones of other tools. It then
 /// writes out the prompts and answers that the table holds in parts.
 void map_columns(Table& table, const std::map<std::string, std::string>& columns, const std::string& source);
+
+/// Makes each plain prompt the user's turn. `before` comes first in each conversation that has no system turn.
+void make_conversations(PromptSet& set, const Conversation& before);
 
 /// Public data sets often hold a prompt or its answer in parts: a template and its subject, a list of one sentence, two
 /// sentences, or choices and an index. This writes those out as plain cells, in a table whose columns have our names.

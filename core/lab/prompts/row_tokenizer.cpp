@@ -51,7 +51,7 @@ TokenizedPrompts::RowTokenizer::RowTokenizer(TokenizedPrompts& tokenized)
       config_(model_.config()),
       setup_(tokenized.setup_),
       set_(*setup_.prompts),
-      joiner_(model_, set_.join, setup_.bos),
+      joiner_(model_, set_, setup_.bos),
       positions_(model_.vocabulary, setup_, set_) {}
 
 void TokenizedPrompts::RowTokenizer::remark(std::size_t row, const std::string& text) {
@@ -83,12 +83,10 @@ void TokenizedPrompts::RowTokenizer::examine_cells(std::size_t row) {
 
 std::string TokenizedPrompts::RowTokenizer::prompt_in(const PromptSet& set, std::size_t row,
                                                       const std::string& column) const {
-  std::string text = set_.as_read(set.table.cell(row, column));
-  if (set_.join != Join::exact && holds_texts(text)) {
+  std::string text = joiner_.prompt_for(set_.as_read(set.table.cell(row, column)));
+  if (set_.join != Join::exact && holds_texts(text))
     throw Error(
-        "Its prompt is a list, such as a conversation, and no chat template is applied. Write it out as one text, or "
-        "give --join exact to run it with its brackets.");
-  }
+        "Its prompt is a list of texts. Write it out as one, or give --join exact to run it with its brackets.");
   if (config_.output != Output::masked_token) return text;
   // Masks side by side stand for one answer, unless that is a single token and so fills only the first.
   const auto is_long = [&](const std::string& answer) {

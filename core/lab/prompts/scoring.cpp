@@ -245,6 +245,12 @@ Scores TokenizedPrompts::run(const Chunk& chunk, const Interventions& interventi
   return scores_of(chunk, Matrix(stream(rows_read(chunk), Eigen::placeholders::all)), baseline, compute.pool, detail);
 }
 
+std::vector<float> TokenizedPrompts::values(const Interventions& interventions, const Compute& compute) const {
+  std::vector<float> all(prompts(), NAN);
+  for (const Chunk& chunk : chunks()) copy_values(run(chunk, interventions, compute), &all[chunk.first_prompt()]);
+  return all;
+}
+
 float copy_values(const Scores& scores, float* values) {
   float correct = 0;
   for (const TokenizedPrompts::Score& score : scores) {

@@ -27,7 +27,7 @@ void Setup::check(const Config& config) const {
   interventions.check(config);
   for (const Site& site : ablated) site.require(config);
   for (const Edit& edit : interventions.edits) {
-    if (!edit.is_gain() || edit.site.hook == Hook::z || edit.site.hook == Hook::resid_pre)
+    if (!edit.suits_any_text() || edit.site.hook == Hook::resid_pre)
       throw Error("An experiment cannot run under the edit of {}. Take it out.", edit.site.name());
   }
   if (const std::optional<std::size_t> row = row_without_rival()) {

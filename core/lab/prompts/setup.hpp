@@ -45,8 +45,12 @@ struct Setup {
   /// Whether each position is changed in turn. A column of that name wins.
   bool goes_by_position() const { return position == "each" && !(prompts && prompts->table.has(position)); }
   bool names_one_position() const { return position != "all" && !goes_by_position(); }
-  /// A whole sentence's first token counts only after one.
-  bool puts_begin_token() const { return bos || (prompts && prompts->holds_sentences()); }
+  /// A whole sentence's first token counts only after one, and a chat template puts its own.
+  bool puts_begin_token() const {
+    return prompts ? prompts->holds_sentences() || (bos && !prompts->holds_conversations()) : bos;
+  }
+  /// The token that is put before every prompt; empty if there is none.
+  std::string begin_token(const Vocabulary& vocabulary) const;
   bool takes_reference() const { return ablation == Ablation::mean || ablation == Ablation::resample; }
   bool takes_corrupted() const { return ablation == Ablation::patch || ablation == Ablation::restore; }
   /// Without any wrong answers, a difference is only its first term.

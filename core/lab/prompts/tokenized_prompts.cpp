@@ -33,6 +33,8 @@ void check_columns(const Model& model, const Setup& setup) {
                    "Add the word that should come next, or say which holds it: with --columns answer=NAME, or in the "
                    "Lab by that column's heading.");
   }
+  if (set.holds_conversations() && !model.vocabulary.chat)
+    throw Error("{} holds conversations, and {} has no chat template. Choose a chat model.", set.name, model.name);
   if (setup.takes_corrupted())
     require_column(set, "corrupted", "Patching needs a second prompt of the same length in each row.");
   if (set.file && !model.vocabulary.takes_pairs && set.table.has("pair") && set.file->options.columns.contains("pair"))

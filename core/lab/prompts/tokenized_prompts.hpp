@@ -114,6 +114,8 @@ class TokenizedPrompts {
   /// Runs the chunk with those interventions, and scores it. For KL, it also runs the baseline.
   std::vector<Score> run(const Chunk& chunk, const Interventions& interventions, const Compute& compute,
                          Detail detail = Detail::metric) const;
+  /// The metric of every prompt, with those interventions.
+  std::vector<float> values(const Interventions& interventions, const Compute& compute) const;
   /// [prompts, vocabulary] for KL, and otherwise empty.
   Matrix baseline_of(const Chunk& chunk, const Matrix& whole_stream, ThreadPool& pool) const;
 

@@ -20,7 +20,8 @@ ModelIdentity ModelIdentity::of(const Model& model, const Compute& compute) {
   const auto add = [&](const Matrix& row) {
     sample.append(reinterpret_cast<const char*>(row.data()), sizeof(float) * row.size());
   };
-  const auto& [config, weights] = *model.transformer;
+  const Config& config = model.transformer->config;
+  const Weights& weights = model.transformer->weights;
   for_each_tensor(config, [&](const TensorSpec&, const auto& tensor) { add(first_row(tensor)); }, weights);
   for (const HeadId& head : config.output_projection ? config.grid().all() : std::vector<HeadId>()) {
     add(weights.blocks[config.layer_of(head)].attention.output.weight.read_block(

@@ -10,7 +10,8 @@ namespace {
 std::string other_interventions(const Interventions& interventions) {
   std::vector<std::string> parts;
   for (const auto& [head, gain] : interventions.gains()) parts.push_back(fmt::format("{}={}", head.name(), gain));
-  for (const Edit& edit : interventions.edits) parts.push_back(fmt::format("{}={}", edit.site.name(), edit.scale));
+  for (const Edit& edit : interventions.edits)
+    parts.push_back(fmt::format("{}{}={}", edit.site.name(), edit.is_steering() ? "+" : "", edit.scale));
   for (const SwitchInfo& info : kSwitches) {
     if (!(interventions.switches.*info.field)) parts.push_back(fmt::format("no-{}", info.name));
   }

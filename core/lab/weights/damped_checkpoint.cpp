@@ -3,23 +3,47 @@
 #include "core/families/model_files.hpp"
 #include "core/families/sandbox_format.hpp"
 #include "core/lab/weights/head_edits.hpp"
+#include "core/model/directions.hpp"
 #include "core/sandbox/vocabulary.hpp"
 
 namespace llmx {
 namespace {
 
-void write_sandbox(Model model, const Gains& gains, const fs::path& folder) {
+/// For each head that is changed, what its band of W^O is multiplied by, from the left: [d_k, d_k].
+using BandFactors = std::map<HeadId, Matrix>;
+
+BandFactors band_factors(const Transformer& model, const Interventions& interventions) {
+  BandFactors factors;
+  const auto factor_of = [&](const HeadId& head) -> Matrix& {
+    return factors.try_emplace(head, Matrix::Identity(model.config.d_k, model.config.d_k)).first->second;
+  };
+  for (const Edit& edit : interventions.edits) {
+    const std::optional<HeadId> head = edit.site.head();
+    if (!head || edit.site.hook != Hook::direction || !edit.is_gain())
+      throw Error("A checkpoint can hold the gains of heads and directions, but no edit of {}. Take that out.",
+                  edit.site.name());
+    const HeadDirections& own = directions_of(model, *head);
+    const Eigen::VectorXf along = factor_of(*head).lazyProduct(own.reads.col(edit.site.direction));
+    factor_of(*head) += (edit.scale - 1) * along.lazyProduct(own.writes.row(edit.site.direction));
+  }
+  for (const auto& [head, gain] : interventions.gains()) factor_of(head) *= gain;
+  return factors;
+}
+
+void write_sandbox(Model model, const BandFactors& factors, ThreadPool& pool, const fs::path& folder) {
   const Config config = model.config();
   Parameters parameters = unpack(*model.transformer);
-  for (const auto& [head, gain] : gains)
-    parameters.blocks[head.block].attention.output.weight.middleRows(config.head_offset(head.index), config.d_k) *=
-        gain;
+  for (const auto& [head, factor] : factors) {
+    auto band =
+        parameters.blocks[head.block].attention.output.weight.middleRows(config.head_offset(head.index), config.d_k);
+    band = product(factor, band, pool);
+  }
   model.transformer = share(pack(config, parameters));
   sandbox::save_model(model, sandbox::describe_tokenizer(), folder);
 }
 
-void write_weights(const Family& family, Config config, const TensorIndex& tensors, const Gains& gains,
-                   const fs::path& path, const std::stop_token& stop) {
+void write_weights(const Family& family, Config config, const TensorIndex& tensors, const BandFactors& factors,
+                   const fs::path& path, const Compute& compute) {
   SafetensorsWriter::Layout layout;
   for (const auto& [name, tensor] : tensors) {
     // The others are masks and counters, which transformers makes itself.
@@ -29,15 +53,19 @@ void write_weights(const Family& family, Config config, const TensorIndex& tenso
   const TensorLocator locate = family.locator(config, tensors);
   SafetensorsWriter writer(path, layout);
   for (const auto& [name, shape] : layout) {
-    throw_if_cancelled(stop);
+    throw_if_cancelled(compute.stop);
     Matrix values = tensors.at(name).read();
-    for (const auto& [head, gain] : gains) {
+    for (const auto& [head, factor] : factors) {
       const TensorLocation location = locate({config.layer_of(head), "attention.output.weight", TensorRole::weight,
                                               config.concat_width(), config.d_model});
       if (location.name != name) continue;
       const Index first = config.head_offset(head.index);
-      (location.transposed ? values.block(0, first, values.rows(), config.d_k)
-                           : values.block(first, 0, config.d_k, values.cols())) *= gain;
+      if (location.transposed) {
+        values.middleCols(first, config.d_k) =
+            product_with_transpose(values.middleCols(first, config.d_k), factor, compute.pool);
+      } else {
+        values.middleRows(first, config.d_k) = product(factor, values.middleRows(first, config.d_k), compute.pool);
+      }
     }
     writer.write(name, values);
   }
@@ -63,12 +91,12 @@ void copy_tokenizer_files(ModelFiles& files, const fs::path& folder) {
   }
 }
 
-void write_pretrained(const Model& model, const Gains& gains, const fs::path& folder, const HubSettings& hub,
-                      const std::stop_token& stop) {
-  ModelFiles files(model.name, hub, {}, stop, model.revision);
+void write_pretrained(const Model& model, const BandFactors& factors, const fs::path& folder, const HubSettings& hub,
+                      const Compute& compute) {
+  ModelFiles files(model.name, hub, {}, compute.stop, model.revision);
   Json config = read_python_json_file(files.require("config.json"));
-  write_weights(family_of(Fields(config, model.name)), model.config(), files.open_tensors(), gains,
-                folder / "model.safetensors", stop);
+  write_weights(family_of(Fields(config, model.name)), model.config(), files.open_tensors(), factors,
+                folder / "model.safetensors", compute);
   config.erase("torch_dtype");
   config.erase("transformers_weights");
   config["dtype"] = "float32";
@@ -83,11 +111,9 @@ void save_damped(const Model& model, const Interventions& interventions, const f
   interventions.check(model.config());
   if (interventions.switches != Switches())
     throw Error("A checkpoint can hold gains, but no switches. Switch them back on.");
-  if (!interventions.edits.empty())
-    throw Error("A checkpoint can hold the gains of heads, but no edit of {}. Take that out.",
-                interventions.edits[0].site.name());
+  const BandFactors factors = band_factors(*model.transformer, interventions);
   if (model.worked) throw Error("The worked model has no checkpoint. Save it in a scene, from the window.");
-  if (!model.config().output_projection && !interventions.gains().empty())
+  if (!model.config().output_projection && !factors.empty())
     throw Error("This model has no output projection to hold its gains.");
   std::error_code error;
   const fs::path target = resolved_path(folder);
@@ -99,8 +125,8 @@ void save_damped(const Model& model, const Interventions& interventions, const f
   const File lock(partial, File::Mode::read);
   lock.try_lock();
   try {
-    model.sandbox ? write_sandbox(model, interventions.gains(), partial)
-                  : write_pretrained(model, interventions.gains(), partial, hub, compute.stop);
+    model.sandbox ? write_sandbox(model, factors, compute.pool, partial)
+                  : write_pretrained(model, factors, partial, hub, compute);
     move_into_place(partial, target, folder);
   } catch (...) {
     fs::remove_all(partial, error);

@@ -1,6 +1,7 @@
 #include "core/lab/weights/head_weights.hpp"
 
 #include <Eigen/Eigenvalues>
+#include "core/analysis/direction_words.hpp"
 #include "core/base/error.hpp"
 #include "core/base/system.hpp"
 #include "core/model/forward.hpp"
@@ -14,14 +15,12 @@ struct HeadMatrices {
   HeadMatrices(const Transformer& model, const HeadId& head) {
     const Config& config = model.config;
     const AttentionWeights& weights = model.weights.blocks[config.layer_of(head)].attention;
-    const Index offset = config.head_offset(head.index);
-    q = weights.query.weight.read_block({0, offset, config.d_model, config.d_k});
+    q = weights.query.weight.read_block({0, config.head_offset(head.index), config.d_model, config.d_k});
     k = weights.key.weight.read_block({0, config.key_offset(head.index), config.d_model, config.d_k});
     v = weights.value.weight.read_block({0, config.key_offset(head.index), config.d_model, config.d_k});
-    o = config.output_projection
-            ? Matrix(weights.output.weight.read_block({offset, 0, config.d_k, config.d_model}).transpose())
-            : Matrix(Matrix::Identity(config.d_model, config.d_model).middleCols(offset, config.d_k));
+    o = band_of(model, head).transpose();
   }
+
   Matrix q, k, v, o;
 };
 
@@ -93,40 +92,20 @@ constexpr std::array kCommonNames = {
     "Ryan",     "Samantha", "Samuel",    "Sara",      "Sarah",       "Scott",   "Sean",     "Shannon",   "Stephanie",
     "Stephen",  "Steven",   "Thomas",    "Tiffany",   "Timothy",     "Travis",  "Tyler",    "Vanessa",   "William"};
 
-/// After Wang et al.: words, each as it stands alone after the first block.
+/// After Wang et al.
 class CopyTest {
  public:
   CopyTest(const Model& model, const Compute& compute) : model_(*model.transformer) {
     const Config& config = model_.config;
     if (config.output == Output::label || !config.predicts() || config.has_encoder()) return;
     choose_words(model);
-    Batch batch;
-    std::vector<Index> rows;
-    const bool begins = config.context > 1 && model.vocabulary.begin_token;
-    for (const TokenId id : ids_) {
-      batch.add(begins ? Prompt{model.vocabulary.begin_token.value_or(0), id} : Prompt{id});
-      rows.push_back(batch.rows(false).size() - 1);
-    }
-    Observer keep_nothing;
-    const Interventions none;
-    const Pass pass{model_, batch, none, keep_nothing, compute};
-    embedded_ = embed(pass)(rows, Eigen::placeholders::all);
-    after_first_block_ = run_block(pass, 0, embed(pass))(rows, Eigen::placeholders::all);
+    lone_.emplace(model, ids_, compute);
   }
 
-  void score(const HeadMatrices& matrices, HeadWeights& result, ThreadPool& pool) const {
+  void score(HeadWeights& result, ThreadPool& pool) const {
     constexpr Index kTop = 5;
-    if (ids_.empty()) return;
-    const Config& config = model_.config;
-    const BlockWeights& block = model_.weights.blocks[result.head.block];
-    const Matrix& stream = result.head.block == 0 ? embedded_ : after_first_block_;
-    Matrix values = product(attention_wiring(config.layers[result.head.block]).norms_input
-                                ? normalize(config, block.attention_norm, stream)
-                                : stream,
-                            matrices.v, pool);
-    if (config.layers[result.head.block].qkv_bias)
-      values.rowwise() += block.attention.value.bias.row(0).segment(config.key_offset(result.head.index), config.d_k);
-    const Matrix write = product_with_transpose(values, matrices.o, pool);
+    if (!lone_) return;
+    const Matrix write = lone_->written_by(result.head, pool);
     const auto share_in_top = [&](const Matrix& logits) {
       float count = 0;
       for (Index word = 0; word < logits.rows(); ++word)
@@ -163,7 +142,7 @@ class CopyTest {
 
   const Transformer& model_;
   std::vector<TokenId> ids_;
-  Matrix embedded_, after_first_block_;  // [words, d_model]
+  std::optional<LoneTokens> lone_;
 };
 
 }  // namespace
@@ -198,7 +177,7 @@ WeightsReport analyse_weights(const Model& model, std::vector<HeadId> heads, con
       reads << unit_rows(query), unit_rows(narrowed(matrices.k, matrices.q)),
           unit_rows(narrowed(matrices.v, matrices.o));
       find_composition(config, writes, reads, result, compute.pool);
-      copy_test.score(matrices, result, compute.pool);
+      copy_test.score(result, compute.pool);
     });
     writes.push_back(PackedMatrix::transpose_of(own_writes));
     for (std::optional<HeadWeights>& result : results) {

@@ -190,7 +190,7 @@ void all_heads(Stage& stage, float t) {
   const Run& run = stage.run();
   const HeadsLayout layout = draw_heads(stage, stage.area.part({0, 0, 1, 0.7F}));
   Rect area = Rect::between(stage.area.x, layout.area.bottom() + 8, stage.area.right(), stage.area.bottom());
-  const ShownTokens keys = ShownTokens::of(*run.model, run.keys, {});
+  const ShownTokens keys = ShownTokens::of(*run.model, run.keys, {.shows_template = true});
   const int count = std::min(run.config().heads, 4);
   const int first = std::min(run.head / count * count, run.config().heads - count);
   area = area.at_most(area.w, 44.0F * count);

@@ -47,8 +47,8 @@ void links(Stage& stage, float t) {
 
   Rect right = is_narrow(stage) ? area.take_bottom(350, 20).at_most(380, 350) : area.take_right(380, 20);
   const TensorView pattern = stage.view(Tensor::pattern, run.head);
-  draw_head_name(stage, "links/head", stage.head(), right.take_top(22, 4).moved(80, 0).left_middle());
-  const Rect cells = pattern_place(run, {right.x + 80, right.y, 240, 240});
+  draw_head_name(stage, "links/head", stage.head(), right.take_top(22, 4).moved(88, 0).left_middle());
+  const Rect cells = pattern_place(run, {right.x + 88, right.y, 240, 240});
   draw_cells(stage, pattern, cells, {.figure = "links"});
   draw_row_captions(stage, "links", pattern, stage.say("labels.attention"),
                     {right.x - 14, cells.bottom() + 12, 90, 48});

@@ -196,6 +196,11 @@ void project(Stage& stage, float t) {
     draw_button(canvas, "in-words", words_button,
                 button_for(stage, "step5.project.in_words", to_votes, Icon::right).styled(Button::Look::filled));
   }
+  if (const Rect below = words_button.moved(0, 32);
+      config.predicts() && (below.bottom() <= change_button.y || below.right() < change_button.x)) {
+    const auto to_directions = [](AppState& state) { actions::seek(state, state.lesson->end_of("directions")); };
+    draw_button(canvas, "open-band", below, button_for(stage, "step5.project.open_band", to_directions, Icon::right));
+  }
   const bool shows_change = stage.scene.view.shows_change;
   draw_button(canvas, "show-change", change_button,
               button_for(stage, shows_change ? "step5.show_output" : "step5.show_change",
@@ -229,6 +234,12 @@ Chapter chapter() {
                 .needs = {&kVotes, &kMutingCosts},
                 .shows_prediction = true,
                 .beside = {"project"}},
+               {.id = "directions",
+                .draw = large<side_beats::directions>,
+                .needs = {&kOwnDirections, &kClearestDirections, &kFoundDirections, &kLookup},
+                .shows_prediction = true,
+                .beside = {"project"}},
+               {.id = "steering", .draw = large<side_beats::steering>, .shows_prediction = true, .beside = {"project"}},
                {.id = "why-heads", .draw = large<side_beats::why_heads>, .needs = {&kExtremes}, .beside = {"heads"}}},
           .worked = {{.id = "concat", .draw = large<worked_pictures::concat>, .beside = {"concat"}},
                      {.id = "mixing", .draw = large<worked_pictures::mixing>, .beside = {"project", "sum", "why-wo"}}}};

@@ -70,12 +70,11 @@ void writing(Stage& stage, float t) {
   const Writing* written = stage.results[kWriting].get();
   if (written == nullptr) return draw_waiting(stage, area);
 
-  const auto parting =
-      static_cast<std::size_t>(std::ranges::mismatch(written->now, written->plain).in1 - written->now.begin());
+  const std::size_t parting = written->parting().value_or(SIZE_MAX);
   stage.canvas.figure({"writing", stage.say("step8.writing_on"), area});
-  draw_written(stage, "plain", written->plain, SIZE_MAX, area.inset(2, 0).row(0, 2, 8), t);
-  draw_written(stage, "now", written->now, parting, area.inset(2, 0).row(1, 2, 8), t);
-  stage.caption = stage.say(written->now == written->plain ? "step8.write.caption" : "step8.write.caption.parted");
+  draw_written(stage, "plain", written->plain.ids, SIZE_MAX, area.inset(2, 0).row(0, 2, 8), t);
+  draw_written(stage, "now", written->now.ids, parting, area.inset(2, 0).row(1, 2, 8), t);
+  stage.caption = stage.say(!written->parting() ? "step8.write.caption" : "step8.write.caption.parted");
 }
 
 }  // namespace llmx::side_beats

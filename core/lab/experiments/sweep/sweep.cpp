@@ -13,7 +13,11 @@ std::vector<Site> swept_sites(const Sweep& sweep, const Config& config) {
   const std::vector<HeadId> heads = sweep.heads_or_all(config.grid());
   std::vector<Site> sites;
   if (is_split_by_head(hook)) {
-    for (const HeadId& head : heads) sites.push_back(Site::of(head, hook));
+    const int each = hook == Hook::direction ? std::min(sweep.directions, config.directions()) : 1;
+    for (const HeadId& head : heads) {
+      for (int direction = 0; direction < each; ++direction)
+        sites.push_back({head.sibling(0), hook, head.index, direction});
+    }
     return sites;
   }
   std::set<int> layers;
@@ -44,6 +48,7 @@ const char* describe_site(SiteKind kind) {
     case SiteKind::mlp: return "feed-forward layer's output, with its bias,";
     case SiteKind::resid: return "layer's input from the stream";
     case SiteKind::neuron: return "neuron's activation";
+    case SiteKind::direction: return "direction's part of its head's write";
     default: return "head's output z, before its gain and the output projection,";
   }
 }
@@ -73,7 +78,7 @@ KindInfo Sweep::info() const {
 
 Hook Sweep::hook() const {
   using enum Hook;
-  return std::array{z, q, k, v, attn_out, mlp_out, resid_pre, mlp_post}.at(static_cast<std::size_t>(site));
+  return std::array{z, q, k, v, attn_out, mlp_out, resid_pre, mlp_post, direction}.at(static_cast<std::size_t>(site));
 }
 
 std::vector<Target> Sweep::targets(const TokenizedPrompts& tokenized) const {
@@ -110,6 +115,7 @@ std::vector<Target> Sweep::targets(const TokenizedPrompts& tokenized) const {
 std::vector<Setting> Sweep::settings() {
   return {choice_setting("site", "What is replaced", site, kSiteKindNames),
           list_setting("neurons", "Only these of each layer, as in 0-99,562", neurons, parse_neurons, ""),
+          count_setting("directions", "The strongest so many of each head", directions),
           list_setting("to", "Only along the paths to these: logits, or such as 9.9.q,9.6.q or mlp.9", receivers,
                        parse_receivers, ""),
           {"estimate", "All effects at once, by gradient", "",
@@ -120,6 +126,8 @@ std::vector<Setting> Sweep::settings() {
 
 std::string Sweep::misuse(const TypedSettings& typed) const {
   if (typed.contains("confirm") && !typed.contains("estimate")) return "--confirm requires --estimate";
+  if (typed.contains("directions") && (!typed.contains("site") || typed.at("site") != "direction"))
+    return "--directions needs --site direction.";
   const bool is_of_neurons = typed.contains("site") && typed.at("site") == "neuron";
   return typed.contains("neurons") && !is_of_neurons ? "--neurons needs --site neuron." : "";
 }
@@ -127,6 +135,9 @@ std::string Sweep::misuse(const TypedSettings& typed) const {
 void Sweep::check(const Setup& setup, const Config& config) const {
   for (const Site& receiver : receivers) receiver.require(config);
   for (const int neuron : neurons) Site{config.head(config.depth() - 1, 0), Hook::mlp_post, neuron}.require(config);
+  if (directions < 1) throw Error("A sweep needs at least one direction of each head. Give --directions 1 or more.");
+  if (!receivers.empty() && site == SiteKind::direction)
+    throw Error("A path cannot start at a single direction. Sweep heads, or leave out --to.");
   if (!receivers.empty() && !can_start_paths())
     throw Error(
         "A path starts at what a part writes, and queries, keys and values are what a head reads. Sweep heads, layers "

@@ -5,8 +5,9 @@
 namespace llmx::lab {
 
 /// What a sweep replaces.
-enum class SiteKind : std::uint8_t { head, q, k, v, attn, mlp, resid, neuron };
-constexpr std::array<std::string_view, 8> kSiteKindNames = {"head", "q", "k", "v", "attn", "mlp", "resid", "neuron"};
+enum class SiteKind : std::uint8_t { head, q, k, v, attn, mlp, resid, neuron, direction };
+constexpr std::array<std::string_view, 9> kSiteKindNames = {"head", "q",     "k",      "v",        "attn",
+                                                            "mlp",  "resid", "neuron", "direction"};
 
 /// A result's own findings.
 struct SweepFindings {
@@ -52,7 +53,7 @@ struct Sweep final : ExperimentKind {
   bool operator==(const Sweep&) const = default;
 
   Hook hook() const;
-  bool can_start_paths() const { return site < SiteKind::q || site > SiteKind::v; }
+  bool can_start_paths() const { return hook() == Hook::z || !is_split_by_head(hook()); }
   /// What each row of the whole sweep changes, in order. Throws an Error if they are too many to keep.
   std::vector<Target> targets(const TokenizedPrompts& tokenized) const;
   /// Exactly what is replaced, and with what. What a mean is over is known only once the prompts are tokens.
@@ -60,6 +61,7 @@ struct Sweep final : ExperimentKind {
 
   SiteKind site = SiteKind::head;
   std::vector<int> neurons;     // all, if empty
+  int directions = 4;           // the strongest so many of each head
   std::vector<Site> receivers;  // the inputs that a change may reach, in order; see parse_receivers()
   bool estimates = false;
   int confirm = kFewestConfirmed;  // how many of the largest estimates are measured first; more follow if they disagree

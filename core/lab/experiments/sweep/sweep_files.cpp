@@ -20,14 +20,16 @@ std::optional<std::tuple<HeadId, Index, Index>> place_of_row(const Table& table,
   const auto head = parse_head(fmt::format("{}{}.{}", stack == "main" ? "" : stack + ".", table.cell(row, "layer"),
                                            index.empty() && table.has("site") ? "0" : index));
   if (!head) return std::nullopt;
-  return std::tuple(*head, whole_number(table.cell(row, "neuron")).value_or(0),
+  return std::tuple(*head, whole_number(table.cell(row, table.has("direction") ? "direction" : "neuron")).value_or(0),
                     whole_number(table.cell(row, "position")).value_or(0));
 }
 
 /// Those of a shard's file, which are a sweep's as far as the release that wrote it had them.
 Columns columns_of_shard(const Table& table, const std::string& path) {
-  Columns columns =
-      all_columns({{}, {{.prompts = std::make_shared<const PromptSet>()}}});  // only for their names and writers
+  Sweep widest;
+  widest.site = SiteKind::direction;
+  Columns columns = all_columns(
+      {{}, {{.prompts = std::make_shared<const PromptSet>()}, widest}});  // only for their names and writers
   columns.resize(std::min(columns.size(), table.columns.size()));
   if (!table.has("shard") || !std::ranges::equal(columns, table.columns, {}, &Column::name))
     throw Error("{} is not a shard as sweep wrote it. Give the files unchanged, or let every shard write a .json file.",
@@ -40,6 +42,7 @@ Columns columns_of_shard(const Table& table, const std::string& path) {
 void Sweep::describe_settings(OrderedJson& json) const {
   if (site != SiteKind::head) json["site"] = name_of(site, kSiteKindNames);
   if (!neurons.empty()) json["neurons"] = neurons;
+  if (site == SiteKind::direction) json["directions"] = directions;
   if (!receivers.empty()) json["to"] = describe_sites(receivers);
   if (estimates) json["confirm"] = confirm;
 }
@@ -47,6 +50,7 @@ void Sweep::describe_settings(OrderedJson& json) const {
 void Sweep::read_settings(const Fields& fields, const HeadGrid& grid) {
   fields.choose("site", kSiteKindNames, site);
   if (fields.has("neurons")) neurons = fields.integers("neurons", 0, kLargestInt);
+  directions = fields.integer("directions", 1, kLargestInt, directions);
   receivers = read_own_sites(fields, "to", grid);
   std::ranges::sort(receivers);
   estimates = fields.has("confirm");
@@ -62,13 +66,13 @@ void Sweep::describe_row(const ExperimentResult& /*result*/, const ResultRow& ro
 }
 
 void Sweep::read_row(const Fields& fields, const ExperimentResult& result, ResultRow& row) const {
-  if (is_split_by_head(hook())) {
+  if (is_split_by_head(hook()) && site != SiteKind::direction) {
     ExperimentKind::read_row(fields, result, row);
     row.sites[0].hook = hook();
   } else {
     row.sites = {read_site(fields, "name", fields.get("name"))};
-    if (row.site().hook != hook() || !result.identity.grid.has(row.site().layer) ||
-        row.site().unit.has_value() != is_split_by_neuron(hook()))
+    if (row.site().hook != hook() || row.site().unit.has_value() != (site >= SiteKind::neuron) ||
+        !result.identity.grid.has(row.site().head().value_or(row.site().layer)))
       fields.reject("name", "one of the sites that the run sweeps");
   }
   if (result.spec.goes_by_position()) row.position = fields.integer("position", 0, kLargestInt);
@@ -102,6 +106,9 @@ KindColumns Sweep::columns(const ExperimentResult& result) const {
        {"estimate", [](const ResultRow& row) { return number_cell(row.own.as<RowEstimate>().first_order); }}});
   if (site != SiteKind::head || result.spec.goes_by_position() || estimates)
     all.per_prompt = {"site", "neuron", "position", "exact"};
+  if (site != SiteKind::direction) return all;
+  all.last.push_back({"direction", [](const ResultRow& row) { return std::to_string(row.site().direction); }});
+  all.per_prompt.push_back("direction");
   return all;
 }
 

@@ -66,8 +66,9 @@ std::vector<ResultRow*> by_estimate(ExperimentResult& result) {
 
 /// They are the quickest, so the picture fills in soonest.
 std::vector<ResultRow*> last_layers_first(ExperimentResult& result) {
-  return ordered_by(result,
-                    [](const ResultRow& row) { return std::tuple(row.site().layer, row.position, row.site().unit); });
+  return ordered_by(result, [](const ResultRow& row) {
+    return std::tuple(row.site().layer, row.position, row.site().unit, row.site().direction);
+  });
 }
 
 class SweepRun {
