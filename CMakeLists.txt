@@ -18,6 +18,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werr
 # unique within its layer.
 option(CMAKE_UNITY_BUILD "Compile several files at once" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 9)
+if(CMAKE_CROSSCOMPILING)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 64)  # quicker from cold, and nobody waits for these after an edit
+endif()
 
 set(LLMX_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 if(LLMX_SANITIZE)

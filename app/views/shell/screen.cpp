@@ -192,14 +192,15 @@ Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer,
 }
 
 Drawing draw_tooltip(const std::string& markup, const Theme& theme, TextMeasurer& measurer, Vec2 pointer, Vec2 size) {
-  constexpr Vec2 kPadding{9, 5};
+  constexpr Vec2 kTooltipPadding{9, 5};
   const TextStyle style{13, theme.panel};
   Canvas canvas(measurer, theme);
   canvas.box("tooltip", {}, {theme.ink.faded(0.96F), {}, 6});
-  const float height =
-      canvas.paragraph("tooltip/text", {kPadding.x, kPadding.y, 340, 0}, markup, style) + 2 * kPadding.y;
+  const float height = canvas.paragraph("tooltip/text", {kTooltipPadding.x, kTooltipPadding.y, 340, 0}, markup, style) +
+                       2 * kTooltipPadding.y;
   float width = 0;
-  for (const Element& element : canvas.drawing.elements) width = std::max(width, element.rect.right() + kPadding.x);
+  for (const Element& element : canvas.drawing.elements)
+    width = std::max(width, element.rect.right() + kTooltipPadding.x);
   canvas.drawing.elements.front().rect = {0, 0, width, height};
 
   const float x = std::min(pointer.x + 14, size.x - width - 4);
