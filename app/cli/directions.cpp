@@ -54,15 +54,18 @@ void list_directions(const Invocation& invocation, const DirectionsOptions& own)
   for (const auto& [direction, separation] : shown) {
     list.push_back({{"name", direction.site.name()},
                     {"strength", json_number(direction.strength)},
-                    {"clarity", json_number(direction.clarity)},
-                    {"clear", direction.is_clear},
-                    {"words", texts_of_outputs(model, direction.words)},
-                    {"opposite", texts_of_outputs(model, direction.opposite)}});
+                    {"clarity", json_number(direction.clarity())},
+                    {"clear", direction.words.is_clear},
+                    {"opposite_clear", direction.opposite.is_clear},
+                    {"words", texts_of_outputs(model, direction.words.tokens)},
+                    {"opposite", texts_of_outputs(model, direction.opposite.tokens)}});
     if (searches) list.back()["separation"] = json_number(separation);
-    const std::string ends = quoted_outputs(model, first_few(direction.words, 3)) + " ↔ " +
-                             quoted_outputs(model, first_few(direction.opposite, 3));
-    text += fmt::format("{:<14} {:>8.3f} {:>7.1f}  {}\n", direction.site.name(), direction.strength, direction.clarity,
-                        direction.is_clear ? ends : "no clear words");
+    const auto read = [&](const DirectionWords::End& end) {
+      return end.is_clear ? quoted_outputs(model, first_few(end.tokens, 3)) : "nothing clear";
+    };
+    const std::string ends = read(direction.words) + " ↔ " + read(direction.opposite);
+    text += fmt::format("{:<14} {:>8.3f} {:>7.1f}  {}\n", direction.site.name(), direction.strength,
+                        direction.clarity(), direction.is_clear() ? ends : "no clear words");
   }
   report_findings(invocation, kDirectionsFormat, own.out, {{"directions", list}}, text);
 }

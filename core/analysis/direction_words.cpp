@@ -41,17 +41,14 @@ void read_ends(DirectionWords& direction, const MatrixView& probe, std::span<con
   direction.probe = probe / deviation;
   direction.mean = mean / deviation;
   const Index count = std::clamp<Index>(all.size() / 2, 1, kEndTokens);
-  direction.words = furthest_tokens(scores, 1, count);
-  direction.opposite = furthest_tokens(scores, -1, count);
-  // A small vocabulary has only a few words for any one thing.
-  const auto height = [&](const std::vector<TokenId>& end) {
-    const std::span counted = first_few(end, std::max<Index>(1, all.size() / 100));
-    float sum = 0;
-    for (const TokenId id : counted) sum += std::abs(scores[id] - mean);
-    return sum / deviation / static_cast<float>(counted.size());
-  };
-  if (height(direction.opposite) > height(direction.words)) direction.swap_ends();
-  direction.clarity = height(direction.words);
+  for (const auto& [end, sign] : {std::pair{&direction.words, 1.0F}, {&direction.opposite, -1.0F}}) {
+    end->tokens = furthest_tokens(scores, sign, count);
+    // A small vocabulary has only a few words for any one thing.
+    const std::span counted = first_few(end->tokens, std::max<Index>(1, all.size() / 100));
+    for (const TokenId id : counted)
+      end->clarity += std::abs(scores[id] - mean) / deviation / static_cast<float>(counted.size());
+  }
+  if (direction.opposite.clarity > direction.words.clarity) direction.swap_ends();
 }
 
 /// `vectors` has a row of the stream for each of them.
@@ -77,7 +74,7 @@ float least_clarity(const Transformer& model, const Compute& compute) {
   for (float& value : std::span(vectors.data(), vectors.size())) value = random.symmetric();
   std::vector<DirectionWords> trials(kTrials);
   read_all_ends(model, trials, vectors, compute);
-  return 1.25F * std::ranges::max(trials, {}, &DirectionWords::clarity).clarity;
+  return 1.25F * std::ranges::max(trials, {}, &DirectionWords::clarity).clarity();
 }
 
 Eigen::RowVectorXf mean_column(const Transformer& model, std::span<const TokenId> ids) {
@@ -129,7 +126,9 @@ std::vector<DirectionWords> read_directions(const Transformer& model, std::span<
   if (!config.predicts()) return directions;
   read_all_ends(model, directions, vectors, compute);
   const float least = least_clarity(model, compute);
-  for (DirectionWords& direction : directions) direction.is_clear = direction.clarity > least;
+  for (DirectionWords& direction : directions) {
+    for (DirectionWords::End* end : {&direction.words, &direction.opposite}) end->is_clear = end->clarity > least;
+  }
   return directions;
 }
 
@@ -165,7 +164,7 @@ std::vector<DirectionMatch> match_directions(const Transformer& model, std::span
   if (about.empty()) throw Error("Name at least one word to look for.");
   const Eigen::RowVectorXf difference = mean_column(model, about) - mean_column(model, against);
   const std::vector<float> separations = mapped(directions, [&](const DirectionWords& each) {
-    return each.words.empty() ? 0 : each.probe.dot(difference) - (against.empty() ? each.mean : 0);
+    return each.words.tokens.empty() ? 0 : each.probe.dot(difference) - (against.empty() ? each.mean : 0);
   });
   const std::vector<std::size_t> order =
       ranked(directions.size(), [&](std::size_t at) { return std::abs(separations[at]); });

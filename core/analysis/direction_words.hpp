@@ -10,17 +10,21 @@ namespace llmx {
 struct DirectionWords {
   Site site;
   float strength = 0;
-  /// The mean score of the tokens at its clearer end, in standard deviations over the vocabulary. 0 if it has no path
-  /// to a logit.
-  float clarity = 0;
-  /// Whether that is well above what random directions reach in this model. If not, its tokens mean nothing.
-  bool is_clear = false;
-  std::vector<TokenId> words = {}, opposite = {};  // the furthest first; `words` is the clearer end
-  float sign = 1;                                  // −1 if `words` is the end that a negative amount writes
+  struct End {
+    std::vector<TokenId> tokens;  // the furthest first
+    /// Their mean score, in standard deviations over the vocabulary. 0 if the direction has no path to a logit.
+    float clarity = 0;
+    /// Whether that is well above what random directions reach in this model. If not, the tokens mean nothing.
+    bool is_clear = false;
+  };
+  End words = {}, opposite = {};  // the first is the clearer, unless a search has asked for the other
+  float sign = 1;                 // −1 if `words` is the end that a negative amount writes
   /// A token's score is its column of the unembedding times `probe`, less `mean`.
   Eigen::RowVectorXf probe = {};
   float mean = 0;
 
+  float clarity() const { return std::max(words.clarity, opposite.clarity); }
+  bool is_clear() const { return words.is_clear || opposite.is_clear; }
   void swap_ends();
 };
 

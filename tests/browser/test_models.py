@@ -4,6 +4,7 @@ import json
 import shutil
 
 from checks import TINY, BrowserCase
+from selenium.webdriver.common.keys import Keys
 
 
 class Models(BrowserCase):
@@ -75,6 +76,30 @@ class Models(BrowserCase):
         visit.wait_for_text("banner", "are removed")
         visit.reload()
         visit.wait_for_text("banner", "is not in this browser")
+
+    def test_a_chat_reads_what_the_desktop_reads_and_a_template_without_end_is_refused(self):
+        visit = self.visit
+        templates = {
+            "chat": "{{ messages[-1].content[:4] }}?",
+            "loop": "{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}",
+        }
+        for name, template in templates.items():
+            folder = shutil.copytree(TINY, visit.folder / name)
+            (folder / "chat_template.jinja").write_text(template)
+            self.hub.offer(f"acme/{name}", folder)
+        visit.open()
+        visit.choose_model("acme/chat")
+        visit.click("banner/download")
+        visit.click("chat/box")
+        visit.field().send_keys("the cat", Keys.ENTER)
+        report = visit.wait(lambda report: report["text"] == "the cat" and "reply/plain/token0" in report["texts"])
+        expected = visit.desktop_report("--model", visit.folder / "chat", "--chat", "--text", "the cat")
+        self.assert_same_prediction(report, expected)
+        self.assertEqual(visit.text("reply/plain", report), visit.text("reply/plain", expected))
+
+        visit.choose_model("acme/loop")
+        visit.click("banner/download")
+        visit.wait_for_text("banner", "too deeply")
 
     def test_a_decks_model_is_fetched_at_its_scene(self):
         visit = self.visit

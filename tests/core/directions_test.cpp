@@ -52,9 +52,9 @@ TEST_CASE_FIXTURE(Machine, "in every family, strengths, words and the logits und
       const std::vector<DirectionWords> own = read_directions(transformer, head, 4, compute);
       for (std::size_t at = 0; at < own.size(); ++at)
         CHECK(std::abs(own[at].strength - strengths.value()[at].get<float>()) < 1e-4F);
-      if (head[0].stack == Stack::encoder) CHECK((own[0].words.empty() && !own[0].is_clear));
+      if (head[0].stack == Stack::encoder) CHECK((own[0].words.tokens.empty() && !own[0].is_clear()));
       if (!expected.contains("ends")) continue;
-      std::vector ends = {own[1].words, own[1].opposite};
+      std::vector ends = {own[1].words.tokens, own[1].opposite.tokens};
       for (std::vector<TokenId>& end : ends) end.resize(3);
       std::ranges::sort(ends);
       CHECK(Json(ends) == expected["ends"][strengths.key()]);
@@ -140,13 +140,13 @@ TEST_CASE_FIXTURE(Machine, "GPT-2's head 10.9 turns she into he, and 9.1 counts 
   const auto named = [&](const char* name) { return *std::ranges::find(all, parse_site(name), &DirectionWords::site); };
   for (const auto& [name, strength] : {std::pair{"10.9.d0", 9.145F}, {"10.9.d1", 7.866F}, {"9.7.d1", 8.866F}}) {
     CHECK(std::abs(named(name).strength - strength) < 1e-3F);
-    CHECK(named(name).is_clear);
+    CHECK((named(name).words.is_clear && named(name).opposite.is_clear));
   }
-  CHECK_FALSE(named("0.0.d0").is_clear);
+  CHECK_FALSE(named("0.0.d0").is_clear());
   const DirectionMatch best =
       match_directions(transformer, all, tokens_of_words(model, "he, his"), tokens_of_words(model, "she,her"), 1)[0];
-  CHECK(contains(best.direction.words, he));
-  CHECK(contains(best.direction.opposite, she));
+  CHECK(contains(best.direction.words.tokens, he));
+  CHECK(contains(best.direction.opposite.tokens, she));
 
   for (const auto& [gain, of_he, of_she] :
        {std::tuple{1.0F, 0.0393F, 0.1669F}, {0.0F, 0.0857F, 0.1368F}, {-2.0F, 0.1972F, 0.0586F}}) {

@@ -11,7 +11,7 @@ FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
 TOKENS = {"bos_token": "<s>", "eos_token": "</s>"}
 CONVERSATIONS = [
     [("user", "Hi")],
-    [("system", "Say 'no'.\n"), ("user", "  {{ 1 + 1 }} \\n \"é\" 早上好\u3000\n")],
+    [("system", "Say 'no'.\n"), ("user", '  {{ 1 + 1 }} \\n "é" 早上好\u3000\n')],
     [("user", "Two?"), ("assistant", "<think>\nOne more.\n</think>\n\nThree. "), ("user", "")],
     [("system", ""), ("user", "a"), ("assistant", "b"), ("user", "c\r\nd")],
     [("user", "a"), ("user", "b")],

@@ -59,6 +59,11 @@ float draw_reply(Canvas& canvas, const Context& context, const Writing& writing,
     return std::min(area.w, canvas.width(literal(piece.text), {kReplyText}));
   };
   Vec2 pen{area.x, area.y};
+  if (!run.input.chat && given < unmarked)
+    pen.x = canvas
+                .text(is_plain ? "reply/earlier/plain" : "reply/earlier/now", {pen.x, pen.y + kReplyLine / 2}, "…",
+                      {kReplyText, theme.muted})
+                .right();
   for (std::size_t at = 0; at < pieces.size(); ++at) {
     const ReplyPiece& piece = pieces[at];
     float word = width_of(piece);  // a word stays on one line, if it fits any

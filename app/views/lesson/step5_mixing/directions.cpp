@@ -30,12 +30,18 @@ std::string words_at_end(const Context& context, std::span<const TokenId> ids, s
   return joined(words, separator);
 }
 
+std::string words_at_end(const Context& context, const DirectionWords::End& end, std::size_t most,
+                         const char* separator = "  ") {
+  return end.is_clear ? words_at_end(context, end.tokens, most, separator)
+                      : context.say("step5.directions.unclear_end");
+}
+
 std::string describe_direction(const Context& context, const DirectionWords& direction) {
   const std::string figures =
       context.say("step5.directions.figures", {{"name", direction.site.name()},
                                                {"strength", Markup(short_number(direction.strength))},
-                                               {"clarity", number(direction.clarity, 1)}});
-  if (!direction.is_clear) return figures;
+                                               {"clarity", number(direction.clarity(), 1)}});
+  if (!direction.is_clear()) return figures;
   return fmt::format("{}\n← {}\n→ {}", figures, words_at_end(context, direction.opposite, 10, ", "),
                      words_at_end(context, direction.words, 10, ", "));
 }
@@ -80,18 +86,19 @@ void draw_direction(Canvas& canvas, const Context& context, const DirectionWords
              Rect::between(std::min(x_of(0), x_of(amount)), track.y, std::max(x_of(0), x_of(amount)), track.bottom()),
              {hue});
   canvas.box(id + "/plain", Rect::around({x_of(plain), track.mid_y()}, 2, 9), {theme.ink});
-  if (!direction.is_clear) {
+  if (!direction.is_clear()) {
     canvas.label(id + "/unclear", row, context.say("step5.directions.unclear"),
                  {kPictureText, theme.muted, Align::centre});
     return;
   }
   const float side = row.w / 2 - 14;
   const TextStyle style = within(side, {16, {}, Align::right, is_turned});
-  const auto draw_end = [&](const char* name, const Rect& place, const std::vector<TokenId>& ids, Align align) {
+  const auto draw_end = [&](const char* name, const Rect& place, const DirectionWords::End& end, Align align) {
     TextStyle own = style;
     own.align = align;
+    if (!end.is_clear) own = {kPictureText, theme.muted, align, false, side};
     canvas.best_fit(id + name, align == Align::left ? place.left_middle() : place.right_middle(),
-                    {words_at_end(context, ids, 3), words_at_end(context, ids, 2), words_at_end(context, ids, 1)}, own);
+                    {words_at_end(context, end, 3), words_at_end(context, end, 2), words_at_end(context, end, 1)}, own);
   };
   draw_end("/opposite/token", row.take_left(side), direction.opposite, Align::right);
   draw_end("/words/token", row.take_right(side), direction.words, Align::left);
@@ -100,7 +107,7 @@ void draw_direction(Canvas& canvas, const Context& context, const DirectionWords
 
 /// The clear ones first, and otherwise the strongest.
 std::vector<std::size_t> order_of(const std::vector<DirectionWords>& directions) {
-  return ranked(directions.size(), [&](std::size_t at) { return directions[at].is_clear; });
+  return ranked(directions.size(), [&](std::size_t at) { return directions[at].is_clear(); });
 }
 
 void draw_list(Stage& stage, const std::vector<DirectionWords>& directions, Rect area) {
@@ -173,7 +180,7 @@ void draw_opened_band(Stage& stage, Rect area, const Rect& card) {
 Action show_direction(const DirectionWords& direction, std::span<const DirectionWords> all) {
   const HeadId head = direction.site.head().value_or(HeadId());
   const auto before = std::ranges::count_if(all, [&](const DirectionWords& other) {
-    return other.site.head() == head && other.is_clear && other.site.direction < direction.site.direction;
+    return other.site.head() == head && other.is_clear() && other.site.direction < direction.site.direction;
   });
   return [head, scroll = kDirectionHeight * static_cast<float>(before)](AppState& state) {
     actions::select(state, head);
@@ -195,11 +202,14 @@ void draw_suggestions(Stage& stage, Rect area) {
   if (found) shown = mapped(*found, [](const DirectionMatch& match) { return &match.direction; });
   if (all && search.empty())
     shown = mapped(first_few(*all, 60), [](const DirectionWords& direction) { return &direction; });
-  std::erase_if(shown, [](const DirectionWords* direction) { return !direction->is_clear; });
+  std::erase_if(shown, [](const DirectionWords* direction) { return !direction->is_clear(); });
   Rect row = area.take_top(28);
   if (shown.empty()) {
     const std::string error = all.error.empty() ? found.error : all.error;
     const bool waits = !all || (!search.empty() && !found);
+    if (!waits && stage.run().model->sandbox)
+      take_button(canvas, "directions/gpt2", row, Align::right,
+                  button_for(stage, "step5.directions.gpt2", Action(actions::open_source, kGpt2Source)));
     canvas.label("directions/none", row,
                  !error.empty() ? literal(error) : stage.say(waits ? "common.measuring" : "step5.directions.none"),
                  within(row.w, {kPictureText, error.empty() ? stage.theme.muted : stage.theme.error}));
@@ -208,8 +218,8 @@ void draw_suggestions(Stage& stage, Rect area) {
   const auto label_of = [&](const DirectionWords& direction) {
     return words_at_end(stage, direction.opposite, 1) + " ↔ " + words_at_end(stage, direction.words, 1);
   };
-  const auto is_word = [&, letter = Regex(R"(\p{L})")](TokenId id) {
-    return !letter.find_all(stage.run().model->vocabulary.output_text(id)).empty();
+  const auto is_word = [&, letter = Regex(R"(\p{L})")](const DirectionWords::End& end) {
+    return end.is_clear && !letter.find_all(stage.run().model->vocabulary.output_text(end.tokens[0])).empty();
   };
   Menu more;
   for (const DirectionWords* direction : first_few(shown, 20))
@@ -218,8 +228,8 @@ void draw_suggestions(Stage& stage, Rect area) {
   take_button(canvas, "directions/more", row, Align::right,
               button_for(stage, "step5.directions.more", {}, Icon::up).opening([more] { return more; }));
   for (const DirectionWords* direction : shown) {
-    // The menu has those of punctuation too.
-    if (search.empty() && !(is_word(direction->words[0]) && is_word(direction->opposite[0]))) continue;
+    // The menu also has those of punctuation, and those with one clear end.
+    if (search.empty() && !(is_word(direction->words) && is_word(direction->opposite))) continue;
     const Button chip{.label = label_of(*direction),
                       .action = show_direction(*direction, *all),
                       .tooltip = describe_direction(stage, *direction),
