@@ -2,6 +2,7 @@
 #include "app/state/guide.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/state/presenting.hpp"
+#include "app/state/tuning.hpp"
 #include "core/lab/sites.hpp"
 
 namespace llmx {
@@ -55,7 +56,10 @@ Session::Session(AppState state, const Host& host, Executor& executor)
 void Session::dispatch(const Action& action) {
   if (action.history == Action::History::undo) history_.undo(state_);
   if (action.history == Action::History::redo) history_.redo(state_);
-  if (action.history != Action::History::none) end_gesture();
+  if (action.history != Action::History::none) {
+    end_gesture();
+    tuning::stop(state_);
+  }
   if (!action.edit) return;
 
   const Document before = Document::of(state_);
@@ -63,6 +67,7 @@ void Session::dispatch(const Action& action) {
   const std::optional<GainTransition> transition = state_.playback.gain_transition;
   action.edit(state_);
   drop_edits_of_other_text(before.inputs, state_);
+  if (state_.scene.inputs.model != before.inputs.model) tuning::stop(state_);
   append(effects_, std::exchange(state_.effects, {}));
 
   // Whoever takes hold of a gain stops a scripted change.

@@ -1,3 +1,4 @@
+#include <fmt/chrono.h>
 #include <ctime>
 #include <mutex>
 #include "core/base/error.hpp"
@@ -27,7 +28,8 @@ class Budget {
   Budget& operator=(const Budget&) = delete;
 
   static void spend(double bytes) {
-    if ((current()->left_ -= std::max(0.0, bytes)) < 0) throw Exceeded{"runs too long, or makes too much text"};
+    current()->left_ -= std::max(0.0, bytes);
+    if (current()->left_ < 0) throw Exceeded{"runs too long, or makes too much text"};
   }
   template <class Value>
   static Value paid(Value value) {
@@ -85,6 +87,16 @@ std::string without_space(std::string_view text, bool left, bool right) {
 #include <minja.hpp>
 
 namespace llmx {
+namespace {
+
+/// Not strftime, which ends the program on Windows if it does not know the format.
+std::string now_as(const std::string& format) {
+  if (format.find_first_of("{}") != std::string::npos) throw Error("A date's format has braces");
+  const std::time_t now = std::time(nullptr);
+  return fmt::format(fmt::runtime("{:%%" + format + "}"), *std::localtime(&now)).substr(1);  // fmt wants a % first
+}
+
+}  // namespace
 
 struct ChatTemplate::Program {
   std::function<std::string()> read;
@@ -107,14 +119,9 @@ struct ChatTemplate::Program {
   minja::Value variables(const Conversation& conversation) const {
     minja::Value all(OrderedJson{{"messages", describe_conversation(conversation)}, {"add_generation_prompt", true}});
     for (const auto& [name, text] : tokens) all.set(name, text);
-    all.set(
-        "strftime_now", minja::Value::callable([](const auto& /*context*/, minja::ArgumentsValue& arguments) {
-          const std::time_t now = std::time(nullptr);
-          std::array<char, 256> text{};
-          const std::string format = arguments.args.at(0).get<std::string>();
-          const std::tm* local = std::localtime(&now);
-          return minja::Value(std::string(text.data(), std::strftime(text.data(), text.size(), format.c_str(), local)));
-        }));
+    all.set("strftime_now", minja::Value::callable([](const auto& /*context*/, minja::ArgumentsValue& arguments) {
+              return minja::Value(now_as(arguments.args.at(0).get<std::string>()));
+            }));
     return all;
   }
 };

@@ -143,7 +143,8 @@ TEST_CASE("a steering outlasts its text, a fit moves the gains, and undo takes e
   harness.perform(slider.on_drag({slider.rect.right_middle()}));
   harness.perform(Action(actions::set_text, "a dog", TextOrigin::user));
   CHECK(harness.run().interventions.edits.at(0).scale == kMaxStrength);
-  CHECK(harness.results()[kCost]->value().now != harness.results()[kCost]->value().plain);
+  const Cost cost = harness.results()[kCost]->value_or(Cost());
+  CHECK(cost.now != cost.plain);
   for (int step = 0; step < 3; ++step) harness.perform(Action::History::undo);
   CHECK(harness.run().interventions == before);
 

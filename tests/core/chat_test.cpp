@@ -48,6 +48,7 @@ TEST_CASE("a template that fails, loops or grows without bound is refused by nam
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"{% if %}", "fails with"},
       {"{{ raise_exception('No.') }}", "No."},
+      {"{{ strftime_now('%J') }}", "fails with"},
       {"{{ 1 // 0 }}", "Division"},
       {"{{ 1 % 0 }}", "Division"},
       {"{{ 'abc'[0:900000000:2] }}", "fails with"},

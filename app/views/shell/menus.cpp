@@ -105,7 +105,7 @@ Menu example_menu(const AppState& state, const ModelPtr& model) {
     const std::string asks = say(std::string("window.example.") + example.asks);
     const auto use = [input = example_input(*model, example, state.scene.inputs.input.bos, TextOrigin::listed),
                       showcase](AppState& edited) {
-      chat::start_again(edited);
+      if (edited.scene.inputs.input.chat) chat::start_again(edited);
       actions::set_text(edited, input.text, input.origin);
       edited.scene.inputs.input.decoder_ids = input.decoder_ids;
       if (!showcase) return;

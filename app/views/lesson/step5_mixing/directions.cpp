@@ -37,10 +37,9 @@ std::string words_at_end(const Context& context, const DirectionWords::End& end,
 }
 
 std::string describe_direction(const Context& context, const DirectionWords& direction) {
-  const std::string figures =
-      context.say("step5.directions.figures", {{"name", direction.site.name()},
-                                               {"strength", Markup(short_number(direction.strength))},
-                                               {"clarity", number(direction.clarity(), 1)}});
+  std::string figures = context.say("step5.directions.figures", {{"name", direction.site.name()},
+                                                                 {"strength", Markup(short_number(direction.strength))},
+                                                                 {"clarity", number(direction.clarity(), 1)}});
   if (!direction.is_clear()) return figures;
   return fmt::format("{}\n← {}\n→ {}", figures, words_at_end(context, direction.opposite, 10, ", "),
                      words_at_end(context, direction.words, 10, ", "));

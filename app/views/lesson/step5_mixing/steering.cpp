@@ -152,7 +152,8 @@ void draw_fitting(Stage& stage, const Rect& card) {
                             stage.say(is_fitting ? "common.measuring" : "step5.steering.fit.advice"));
   const Rect gains = area.take_top(std::min(26.0F * kRowsOfGains, area.h - 40), 4);
   for (int at = 0; const auto& [head, gain] : fit->gains) {
-    Rect row = gains.column(at / kRowsOfGains, 2, 24).row(at % kRowsOfGains, kRowsOfGains);
+    const int side = at / kRowsOfGains;
+    Rect row = gains.column(side, 2, 24).row(at % kRowsOfGains, kRowsOfGains);
     const std::string id = fmt::format("fit/gain{}", at++);
     stage.canvas.label(id + "/name", row.take_left(stage.config().has_encoder() ? 70 : 44), head.name(),
                        bold(kPictureText, stage.theme.head(head.index)));
