@@ -92,10 +92,10 @@ class Models(BrowserCase):
         visit.click("banner/download")
         visit.click("chat/box")
         visit.field().send_keys("the cat", Keys.ENTER)
-        report = visit.wait(lambda report: report["text"] == "the cat" and "reply/plain/token0" in report["texts"])
+        report = visit.wait(lambda report: report["text"] == "the cat" and "reply/now/token0" in report["texts"])
         expected = visit.desktop_report("--model", visit.folder / "chat", "--chat", "--text", "the cat")
         self.assert_same_prediction(report, expected)
-        self.assertEqual(visit.text("reply/plain", report), visit.text("reply/plain", expected))
+        self.assertEqual(visit.text("reply/now", report), visit.text("reply/now", expected))
 
         visit.choose_model("acme/loop")
         visit.click("banner/download")
