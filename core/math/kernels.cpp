@@ -88,7 +88,7 @@ HWY_NOINLINE void multiply_tile(const PanelProduct& p, ptrdiff_t row, const Slic
   const auto lanes = [&](int v) { return v + 1 < Vectors ? kLanes : last_lanes; };
   Vector sums[Rows][Vectors];
   HWY_UNROLL(8) for (int r = 0; r < Rows; ++r) {
-    HWY_UNROLL(3) for (int v = 0; v < Vectors; ++v) {
+    HWY_UNROLL(6) for (int v = 0; v < Vectors; ++v) {
       sums[r][v] = slice.from != nullptr ? load_up_to(slice.from + (row + r) * slice.from_stride + v * kLanes, lanes(v))
                                          : hn::Zero(kTag);
     }
@@ -96,16 +96,19 @@ HWY_NOINLINE void multiply_tile(const PanelProduct& p, ptrdiff_t row, const Slic
   const ptrdiff_t row_stride = p.left_row_stride;
   const ptrdiff_t depth_stride = p.left_depth_stride;
   const ptrdiff_t prefetch_step = slice.prefetch_step;
+  const ptrdiff_t next_panel = p.next_panel;
   const float* left = p.left + row * row_stride + slice.begin * depth_stride;
   const Stored* panel = reinterpret_cast<const Stored*>(p.panel) + slice.begin * kPanelWidth;
   const std::byte* prefetch = slice.prefetch;
   HWY_UNROLL(kDepthUnroll) for (ptrdiff_t remaining = slice.end - slice.begin; remaining > 0; --remaining) {
     Vector weights[Vectors];
-    HWY_UNROLL(3) for (int v = 0; v < Vectors; ++v) weights[v] = load_stored(panel + v * kLanes);
-    prefetch_row<Stored>(prefetch);
+    HWY_UNROLL(6) for (int v = 0; v < Vectors; ++v) {
+      weights[v] = load_stored(panel + v / kPanelVectors * next_panel + v % kPanelVectors * kLanes);
+    }
+    if constexpr (Vectors <= kPanelVectors) prefetch_row<Stored>(prefetch);
     HWY_UNROLL(8) for (int r = 0; r < Rows; ++r) {
       const Vector value = hn::Set(kTag, left[r * row_stride]);
-      HWY_UNROLL(3) for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::MulAdd(value, weights[v], sums[r][v]);
+      HWY_UNROLL(6) for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::MulAdd(value, weights[v], sums[r][v]);
     }
     left += depth_stride;
     panel += kPanelWidth;
@@ -114,7 +117,7 @@ HWY_NOINLINE void multiply_tile(const PanelProduct& p, ptrdiff_t row, const Slic
   const ptrdiff_t to_stride = slice.to_stride;
   float* to = slice.to + row * to_stride;
   HWY_UNROLL(8) for (int r = 0; r < Rows; ++r) {
-    HWY_UNROLL(3) for (int v = 0; v < Vectors; ++v) {
+    HWY_UNROLL(6) for (int v = 0; v < Vectors; ++v) {
       store_up_to(sums[r][v], to + r * to_stride + v * kLanes, lanes(v));
     }
   }
@@ -142,7 +145,11 @@ void multiply_rows(const PanelProduct& p) {
 
 template <class Stored>
 void multiply_stored(const PanelProduct& p) {
-  if (p.cols > 2 * kLanes) {
+  if (p.cols > kPanelWidth) {
+    const Slice whole{0, p.depth, p.panel, 0, p.start, p.start_stride, p.out, p.out_stride};
+    (p.rows == 1 ? multiply_tile<Stored, 1, 2 * kPanelVectors>
+                 : multiply_tile<Stored, kFewRows, 2 * kPanelVectors>)(p, 0, whole);
+  } else if (p.cols > 2 * kLanes) {
     multiply_rows<Stored, 3>(p);
   } else if (p.cols > kLanes) {
     multiply_rows<Stored, 2>(p);

@@ -10,11 +10,15 @@ namespace llmx::kernels {
 
 constexpr std::ptrdiff_t kMostRows = 96;
 
+/// So few rows only wait for memory, which gives more to two streams than to one. They take two panels at once.
+constexpr std::ptrdiff_t kFewRows = 2;
+
 /// out = left · panel + start, for one panel of a packed matrix and up to kMostRows rows.
 struct PanelProduct {
   const float* left = nullptr;  // [rows, depth], with any strides
   std::ptrdiff_t left_row_stride = 0, left_depth_stride = 1;
   const std::byte* panel = nullptr;  // [depth, panel_width()]
+  std::ptrdiff_t next_panel = 0;     // so many values further on, if `cols` are those of two
   Precision precision = Precision::float32;
   const float* start = nullptr;  // none; a bias, with a stride of 0; or sums so far, which may be `out`
   std::ptrdiff_t start_stride = 0;

@@ -242,7 +242,8 @@ Matrix PackedMatrix::multiply_packed(const Operand& left, Index first_row, Index
   Index task_panels = ceil_div(kWorkPerTask, std::max<Index>(16, task_rows) * left.depth * panel_width_);
   if (left.depth > task_depth)
     task_panels = std::max(task_panels, row_tasks * cols / panel_width_ / (kTasksPerThread * pool.threads()));
-  const Index task_cols = task_panels * panel_width_;
+  const Index together = left.rows <= kernels::kFewRows ? 2 : 1;  // panels
+  const Index task_cols = ceil_div(task_panels, together) * together * panel_width_;
   const Index col_tasks = ceil_div(cols, task_cols);
 
   // Each cell is summed by one thread in one order, so the result does not depend on the number of threads.
@@ -250,12 +251,14 @@ Matrix PackedMatrix::multiply_packed(const Operand& left, Index first_row, Index
     const Index row = task / col_tasks * task_rows;
     const Index first_col = task % col_tasks * task_cols;
     for (Index done = 0; done < left.depth; done += task_depth) {
-      for (Index col = first_col; col < std::min(cols, first_col + task_cols); col += panel_width_) {
+      for (Index col = first_col, width = 0; col < std::min(cols, first_col + task_cols); col += width) {
+        width = cols - col >= together * panel_width_ ? together * panel_width_ : std::min(panel_width_, cols - col);
         const float* start = bias != nullptr ? bias + col : nullptr;
         kernels::multiply_panel({.left = left.values + row * left.row_stride + done * left.depth_stride,
                                  .left_row_stride = left.row_stride,
                                  .left_depth_stride = left.depth_stride,
                                  .panel = cell(first_row + done, col),
+                                 .next_panel = rows_ * panel_width_,
                                  .precision = precision_,
                                  .start = done > 0 ? &out(row, col) : start,
                                  .start_stride = done > 0 ? cols : 0,
@@ -263,7 +266,7 @@ Matrix PackedMatrix::multiply_packed(const Operand& left, Index first_row, Index
                                  .out_stride = cols,
                                  .rows = std::min(task_rows, left.rows - row),
                                  .depth = std::min(task_depth, left.depth - done),
-                                 .cols = std::min(panel_width_, cols - col)});
+                                 .cols = width});
       }
     }
   };

@@ -56,8 +56,9 @@ LLAMA_CPP = Peer(
 class Passes:
     """`ours` runs LLM Explorer with some arguments, and gives its JSON."""
 
-    def __init__(self, model: str, ours: Callable[..., Any], threads: int, scratch: Path) -> None:
+    def __init__(self, model: str, ours: Callable[..., Any], threads: int, scratch: Path, works: list[str]) -> None:
         self.model, self.ours, self.threads, self.scratch = model, ours, threads, scratch
+        self.rows = [row for row in ROWS if row[1] in works]
         self.checkpoint = Path(hf_hub_download(model, "config.json", local_files_only=True)).parent
         config = json.loads((self.checkpoint / "config.json").read_text())
         # We always compute in float32. A peer may also compute in the checkpoint's own precision.
@@ -105,7 +106,7 @@ class Passes:
             (row, Job(files[precision], precision, settings, self.threads, work, self.ids[:tokens], is_trial=True))
             for precision in self.precisions
             for settings in peer.settings
-            for row, work, tokens, _ in ROWS
+            for row, work, tokens, _ in self.rows
             if work in peer.works
         ]
         description, results = self.run(peer, [job for _, job in trials])
@@ -118,9 +119,13 @@ class Passes:
 
     def round(self) -> Iterator[tuple[str, str, float, float]]:
         """Each row's name, its peer, our milliseconds and theirs."""
-        ours = {tokens: self.ours("bench", "--model", self.model, "--tokens", tokens) for tokens in [16, 256]}
-        replies = ours[GENERATED] = self.ours("bench", "--model", self.model, "--replies")
-        fields = {row: ours[tokens][field] for row, _, tokens, field in ROWS}
+        ours = {
+            tokens: self.ours(
+                "bench", "--model", self.model, *(["--replies"] if tokens == GENERATED else ["--tokens", tokens])
+            )
+            for tokens in sorted({row[2] for row in self.rows}, reverse=True)
+        }
+        fields = {row: ours[tokens][field] for row, _, tokens, field in self.rows}
         for peer in [PYTORCH, LLAMA_CPP]:
             chosen = self.fastest[peer.name]
             # In this order a peer loads each model once.
@@ -128,6 +133,8 @@ class Passes:
             _, results = self.run(peer, [replace(chosen[key], is_trial=False) for key in keys])
             for (row, precision), result in zip(keys, results, strict=True):
                 yield row, f"{peer.name} in {precision}", fields[row], result["ms"]
-        yield "each token of both replies", "one reply", replies["both_ms"], replies["token_ms"]
-        yield "a reply of 64 tokens, from a draft", "afresh", 64 * replies["drafted_ms"], 64 * replies["fresh_ms"]
-        yield "answer to a gain in layer 0, 16 tokens", "two frames", ours[16]["gain_ms"], 1000 / 30
+        if replies := ours.get(GENERATED):
+            yield "each token of both replies", "one reply", replies["both_ms"], replies["token_ms"]
+            yield "a reply of 64 tokens, from a draft", "afresh", 64 * replies["drafted_ms"], 64 * replies["fresh_ms"]
+        if 16 in ours:
+            yield "answer to a gain in layer 0, 16 tokens", "two frames", ours[16]["gain_ms"], 1000 / 30

@@ -55,22 +55,27 @@ class Benchmark:
         self.prompt_count = prompt_count
         self.scratch = scratch
         self.results: dict[tuple[str, str, str], list[tuple[float, float]]] = defaultdict(list)
-        self.passes: dict[str, Passes] = {}
+        self.passes: dict[tuple[str, ...], Passes] = {}
 
     def ours(self, *arguments: object) -> Any:
         return json_from(PROGRAM, *arguments, "--threads", self.threads, "--json")
 
-    def time_passes(self, name: str, model: str) -> None:
-        if model not in self.passes:
-            self.passes[model] = Passes(model, self.ours, self.threads, self.scratch)
-        for row, peer, ours, theirs in self.passes[model].round():
+    def time_passes(self, name: str, model: str, *works: str) -> None:
+        key = (model, *works)
+        if key not in self.passes:
+            self.passes[key] = Passes(model, self.ours, self.threads, self.scratch, list(works))
+        for row, peer, ours, theirs in self.passes[key].round():
             self.results[f"{name}, {row}", peer, "ms"].append((ours, theirs))
 
     def gpt2(self) -> None:
-        self.time_passes("GPT-2", GPT2)
+        self.time_passes("GPT-2", GPT2, "patterns", "plain")
 
     def smollm2(self) -> None:
-        self.time_passes("SmolLM2", SMOLLM2)
+        self.time_passes("SmolLM2", SMOLLM2, "patterns", "plain")
+
+    def generation(self) -> None:
+        self.time_passes("GPT-2", GPT2, "generation")
+        self.time_passes("SmolLM2", SMOLLM2, "generation")
 
     @cached_property
     def prompts(self) -> Path:
@@ -171,7 +176,7 @@ class Benchmark:
 
 
 def main() -> None:
-    kinds = ["gpt2", "smollm2", "start", "training", "sweep", "circuits"]
+    kinds = ["gpt2", "smollm2", "generation", "start", "training", "sweep", "circuits"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--rounds", type=int, default=5, help="a hook loop takes minutes, and gets only one")
