@@ -1,6 +1,7 @@
 #include "app/cli/output.hpp"
 
 #include <fmt/ranges.h>
+#include <ranges>
 #include "core/base/system.hpp"
 #include "core/base/utf8.hpp"
 #include "core/families/worked_model.hpp"
@@ -81,7 +82,10 @@ void warn_about_input(const Model& model, std::span<const TokenId> ids) {
   if (model.worked && contains(ids, worked::kUnknown)) {
     print_note(
         fmt::format("The worked model knows only these words: {}. For any text, use --model openai-community/gpt2.",
-                    fmt::join(std::span(worked::kWords).first(worked::kUnknown), ", ")));
+                    fmt::join(worked::kWords | std::views::filter([](std::string_view word) {
+                                return word != worked::kWords.at(worked::kUnknown);
+                              }),
+                              ", ")));
   }
   if (!model.sandbox || !model.vocabulary.tokenizer) return;
   const std::vector<bool> unknown = sandbox::mark_unknown(model.vocabulary, ids);

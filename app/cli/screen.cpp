@@ -6,6 +6,7 @@
 #include "app/export/figure_renderer.hpp"
 #include "app/platform/desktop/desktop_host.hpp"
 #include "app/platform/desktop/process.hpp"
+#include "app/state/guide.hpp"
 #include "app/state/presenting.hpp"
 #include "app/ui/application.hpp"
 #include "core/base/json.hpp"
@@ -61,13 +62,15 @@ void open_window(const Invocation& typed, ViewOptions view) {
 
   AppState state = state_for(invocation, view);
   SavedSession saved_session(host.storage().saved_session);
-  if (!names_a_place(invocation.options)) state.scene.screen = MapView();  // until there is a place to return to
+  if (!names_a_place(invocation.options))
+    guide::go_to(state, guide::kFirstScreen);  // until there is a place to return to
   saved_session.restore(state, !names_a_place(invocation.options));
   if (options.model == worked::kSource && !view.scene) state.scene.inputs.model.edits = state.window.own_weights;
   if (unreadable) request_file(state, *unreadable);
   apply_settings(view, state.settings);
-  if (view.scene || view.stop || state.scene.shows_lab()) state.window.hint = FirstRunHint::none;
+  if (!view.time) guide::play_from(state, kGrowUntil);
   state.work.wants_active_head = (options.text || options.file) && !view.head && !options.layer && options.damp.empty();
+  state.work.wants_sweep = state.scene.shows_lab() && !view.scene;
   if (view.present) presenting::start(state);
 
   platform::tune_allocator(/*kept_megabytes=*/4);  // a window lives long

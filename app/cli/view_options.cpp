@@ -46,6 +46,15 @@ void subtract(const ViewOptions& view, const std::string& encoding, const lab::E
   state.scene.lab.shows_difference = true;
 }
 
+int parse_stop(const Lesson& lesson, const std::string& name) {
+  const std::vector<Page>& stops = lesson.stops();
+  for (int number = 0; number < std::ssize(stops); ++number) {
+    if (name == stops[number].id || name == std::to_string(number)) return number;
+  }
+  throw Error("There is no stop \"{:.40}\". Give a number from 0 to {}, or one of these: {}.", name, stops.size() - 1,
+              fmt::join(mapped(stops, &Page::id), ", "));
+}
+
 void choose_moment(const ViewOptions& view, AppState& state) {
   const Lesson& lesson = *state.lesson;
   const int step = view.step.value_or(state.scene.moment.step);
@@ -55,8 +64,9 @@ void choose_moment(const ViewOptions& view, AppState& state) {
     return;
   }
   if (view.shows_map && !state.scene.shows_map()) map_actions::open(state);
-  if (state.scene.stop() && !view.step) return;
-  if (state.scene.shows_map() && !view.step) {
+  if (state.scene.stop() && !view.step) {
+    state.guide.time = view.time.value_or(1);
+  } else if (state.scene.shows_map() && !view.step) {
     if (view.time) map_actions::seek(state, *view.time);
   } else if (state.scene.compare() && !view.step) {
     state.scene.compare()->time = view.time.value_or(state.scene.compare()->time);
@@ -97,10 +107,6 @@ void add_view_options(CommandLine& line, CLI::App& command, ViewOptions& view) {
   const auto is_id_or_positive = [](std::string name) {
     return !name.empty() && std::isalpha(static_cast<unsigned char>(name[0])) != 0 ? "" : CLI::PositiveNumber(name);
   };
-  // Only if it is given, since every command would otherwise wait for the lesson to be made.
-  const auto is_a_stop = [](std::string number) {
-    return CLI::Range(1, static_cast<int>(first_state().lesson->stops().size()))(number);
-  };
   line.add_model_options(command);
   line.add_input_options(command, CommandLine::Need::optional);
   line.add_intervention_options(command);
@@ -137,9 +143,11 @@ void add_view_options(CommandLine& line, CLI::App& command, ViewOptions& view) {
   command.add_option("--beat", view.beat, "A beat, by its id or by its number in the step")
       ->check(is_id_or_positive)
       ->excludes("--map");
-  command.add_option("--stop", view.stop, "A stop of the guided path, from 1; it brings its own model and text")
-      ->check(is_a_stop);
-  command.add_option("--time", view.time, "The moment in the step or the beat, 0 to 1")->check(CLI::Range(0.0, 1.0));
+  command.add_option(
+      "--stop", view.stop,
+      "A stop of the guided path, by its id or its number; 0 is the first screen. It brings its own model and text");
+  command.add_option("--time", view.time, "The moment in the step, the beat or the stop, 0 to 1")
+      ->check(CLI::Range(0.0, 1.0));
   line.add_layer_option(command);
   command.add_option("--head", view.head, "The head to choose");
   command.add_option("--size", view.size, "In pixels, such as 1920x1080");
@@ -154,8 +162,9 @@ AppState state_for(const Invocation& invocation, const ViewOptions& view) {
   const Options& options = invocation.options;
   AppState state =
       first_state(view.lesson_folder.empty() ? Words() : read_lesson_folder(view.lesson_folder, options.encoding));
-  if (view.stop) guide::go_to(state, *view.stop - 1);
+  if (view.stop) guide::go_to(state, parse_stop(*state.lesson, *view.stop));
   state.playback = {};
+  state.guide.time = 1;
   if (view.scene) open_file(*view.scene, options.encoding, view, state);
   if (!view.run.empty()) {
     const lab::ResultPtr result = share(lab::read_result(view.run, options.encoding));

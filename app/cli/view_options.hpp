@@ -11,7 +11,7 @@ struct ViewOptions {
   std::optional<int> slide;
   int clicks = 0;
   std::string run, subtracted_run, lab_page, comparison;
-  std::optional<int> stop;
+  std::optional<std::string> stop;
   std::optional<int> step, head;
   std::optional<std::string> beat;
   std::optional<float> time;

@@ -115,7 +115,6 @@ std::vector<Command> window_commands() {
     view.enlarged.reset();
     view.help = view.code = false;
     view.inspected.clear();
-    state.window.hint = FirstRunHint::none;
     state.window.notice.reset();
   };
   const auto close_dialog = [](AppState& state) {

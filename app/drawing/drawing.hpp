@@ -8,14 +8,12 @@
 #include "app/drawing/action.hpp"
 #include "app/drawing/grid.hpp"
 #include "app/drawing/pixels.hpp"
+#include "app/drawing/style.hpp"
 
 /// A picture as data: what to paint, and what reacts to the pointer. It knows no graphics library.
 namespace llmx {
 
 enum class Face : std::uint8_t { regular, bold, italic, mono };
-
-/// No text is smaller, subscripts included.
-constexpr float kSmallText = 12;
 
 struct Box {
   Color fill, stroke;

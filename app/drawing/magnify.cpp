@@ -34,6 +34,12 @@ Drawing magnified(Drawing drawing, float factor, Vec2 shift) {
   return drawing;
 }
 
+Drawing clipped_to(Drawing drawing, const Rect& clip) {
+  for (Element& element : drawing.elements) element.clip = element.clip.intersect(clip);
+  for (Control& control : drawing.controls) control.rect = control.rect.intersect(clip);
+  return drawing;
+}
+
 Drawing cropped(const Drawing& drawing, const Rect& window) {
   Drawing part;
   for (const Element& element : drawing.elements) {

@@ -7,6 +7,9 @@ namespace llmx {
 /// The drawing with every point p at p · factor + shift. Its controls work there as they did.
 Drawing magnified(Drawing drawing, float factor, Vec2 shift);
 
+/// With nothing seen or reached outside `clip`.
+Drawing clipped_to(Drawing drawing, const Rect& clip);
+
 /// Only what lies in `window`, moved so that the window's corner is at the origin. It has no controls.
 Drawing cropped(const Drawing& drawing, const Rect& window);
 

@@ -42,7 +42,7 @@ void export_film(FigureRenderer& renderer, const ExportRequest& request, const P
     if (state.scene.shows_slide()) return;  // nothing moves on it
     state.settings.reduced_motion = false;
     if (state.scene.stop()) {
-      state.playback.stop_time = time;
+      state.guide.time = time;
     } else if (state.scene.shows_map()) {
       map_actions::seek(state, time);
     } else if (state.scene.compare()) {
@@ -60,6 +60,7 @@ void export_film(FigureRenderer& renderer, const ExportRequest& request, const P
   const EvenFrames encoder{renderer, seek, rate};
   float seconds = beats * lesson.chapter(moment.step).seconds_per_beat;
   if (renderer.context().scene.compare()) seconds = kSecondsThroughTraining;
+  if (renderer.context().scene.stop()) seconds = kSecondsPerStop;
   if (renderer.context().scene.shows_map()) seconds = kSecondsThroughMap;
   const int frames = static_cast<int>(std::lround(seconds * encoder.frames_per_second));
 

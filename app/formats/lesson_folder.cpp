@@ -22,6 +22,63 @@ std::string current_key(const std::string& file, const std::string& key) {
   return key;
 }
 
+/// Of version 0.2, for what is no longer on screen.
+constexpr std::array kFormerEntries = {"common.invitation",
+                                       "common.invitation.next",
+                                       "common.invitation.begin",
+                                       "map.invitation",
+                                       "map.ways",
+                                       "map.ways.lesson",
+                                       "map.ways.lesson.resume",
+                                       "map.ways.lesson.about",
+                                       "map.ways.mixing",
+                                       "map.ways.mixing.about",
+                                       "map.ways.lab",
+                                       "map.ways.lab.about",
+                                       "path.before",
+                                       "path.map.caption",
+                                       "path.plane.title",
+                                       "path.plane.text",
+                                       "path.lead.title",
+                                       "path.lead.text",
+                                       "step5.why-heads.single",
+                                       "step5.why-heads.several",
+                                       "step5.why-heads.sizes",
+                                       "step5.why-heads.looks",
+                                       "step5.why-heads.scores",
+                                       "step5.why-heads.training",
+                                       "step5.why-heads.caption",
+                                       "worked.head0.reports",
+                                       "worked.head1.reports",
+                                       "worked.embedding.table",
+                                       "worked.embedding.rows",
+                                       "worked.position.words",
+                                       "worked.position.places",
+                                       "worked.position.sum",
+                                       "worked.roles.query",
+                                       "worked.roles.keys",
+                                       "worked.roles.values",
+                                       "worked.projections.weights",
+                                       "worked.projections.rows",
+                                       "worked.projections.how",
+                                       "worked.dots.pairs",
+                                       "worked.dots.pairs.how",
+                                       "worked.dots.sum.how",
+                                       "worked.report.share",
+                                       "worked.report.share.how",
+                                       "worked.report.pieces",
+                                       "worked.report.sum",
+                                       "worked.two-heads.q",
+                                       "worked.two-heads.k",
+                                       "worked.concat.report",
+                                       "worked.mixing.from",
+                                       "worked.mixing.row",
+                                       "worked.mixing.output",
+                                       "worked.fill.title",
+                                       "worked.logits.last",
+                                       "worked.logits.logits",
+                                       "worked.logits.chances"};
+
 void replace_from(Words& words, const fs::path& path, const std::string& encoding) {
   constexpr std::size_t kLongestEntry = 4000;
   const std::string name = path.stem().string();
@@ -35,6 +92,7 @@ void replace_from(Words& words, const fs::path& path, const std::string& encodin
     const auto mistake = [&](const std::string& what, const std::string& near = "") {
       return Error("{}, line {}: {}.", path.string(), entry.line_of(near), what);
     };
+    if (contains(kFormerEntries, fmt::format("{}.{}", name, entry.key))) continue;
     const std::string key = current_key(name, entry.key);
     const auto built_in = words.entries.find(fmt::format("{}.{}", name, key));
     if (built_in == words.entries.end())

@@ -1,5 +1,6 @@
 #include "app/formats/saved_session.hpp"
 
+#include <cfloat>
 #include "app/formats/scene_file.hpp"
 #include "app/formats/scene_json.hpp"
 #include "app/state/actions.hpp"
@@ -46,6 +47,7 @@ OrderedJson describe(const AppState& state) {
   // What a stop or a question has set up is not kept.
   const Inputs inputs =
       state.scene.stop() ? state.guide.own_inputs.value_or(state.scene.inputs) : without_tryout(state);
+  const Moment moment = state.scene.stop() && state.guide.own_inputs ? state.guide.own_moment : state.scene.moment;
   const std::string& source = inputs.model.source;
   OrderedJson json = {{"format_version", kFormatVersion},
                       {"speed", state.settings.speed},
@@ -55,9 +57,8 @@ OrderedJson describe(const AppState& state) {
                       {"monitor", state.settings.monitor},
                       {"own_file_dialog", state.settings.own_file_dialog},
                       {"recent", state.window.files.recent},
-                      {"invited", state.window.hint != FirstRunHint::drag},
-                      {"step", state.scene.moment.step},
-                      {"beat_id", state.scene.moment.beat},
+                      {"step", moment.step},
+                      {"beat_id", moment.beat},
                       {"model", !inputs.model.is_sandbox() && !inputs.model.is_worked() && is_folder(source)
                                     ? absolute_path(source).string()
                                     : source},
@@ -77,7 +78,9 @@ OrderedJson describe(const AppState& state) {
   if (const std::vector<Page>& stops = state.lesson->stops(); state.scene.stop() || state.guide.furthest > 0) {
     json["path"] = {{"stop", stops.at(state.guide.stop).id},
                     {"furthest", stops.at(state.guide.furthest).id},
-                    {"open", state.scene.stop() != nullptr}};
+                    {"open", state.scene.stop() != nullptr},
+                    {"answers", state.guide.answers}};
+    if (state.guide.filled) json["path"]["filled"] = describe_edits(*state.guide.filled);
   }
   if (!state.settings.site.empty()) json["site"] = state.settings.site;
   json["own_text"] = state.window.own_text;
@@ -116,6 +119,7 @@ void reopen_prompts(const fs::path& draft, AppState& state) {
 
 void read_place(const Fields& fields, AppState& state) {
   const int step = fields.integer("step", kFirstStep, kLastStep);
+  guide::leave(state);
   state.scene.moment = state.lesson->find(fields.text("beat_id")).value_or(state.lesson->end_of(step, 0));
   actions::adopt_recipe(state, read_recipe(fields.object("sandbox")));
   actions::change_model(state, fields.text("model"), fields.text("model") == kSandboxSource);
@@ -150,11 +154,22 @@ void read_own_work(const Fields& fields, AppState& state) {
     state.window.files.published_place = read_place_in_deck(fields.object("published_deck"));
 }
 
+std::string_view stop_on_topic(std::string_view id) {
+  const auto former = std::ranges::find(kFormerStops, id, &FormerStop::id);
+  return former == kFormerStops.end() ? id : former->nearest_stop;
+}
+
 void read_progress(const Fields& path, AppState& state) {
   const auto index_of = [&](const char* key) {
-    return state.lesson->find_stop(path.text(key)).value_or(StopId()).index;
+    return state.lesson->find_stop(stop_on_topic(path.text(key))).value_or(StopId()).index;
   };
-  if (!state.scene.stop()) state.guide.stop = index_of("stop");
+  if (state.guide.stop == guide::kFirstScreen) state.guide.stop = index_of("stop");
+  if (path.has("filled")) state.guide.filled = read_edits(path, "filled");
+  for (const Page& stop : state.lesson->stops()) {
+    const std::string id(stop.id);
+    if (path.has("answers") && path.object("answers").has(id.c_str()))
+      state.guide.answers[id] = path.object("answers").real(id.c_str(), -FLT_MAX, FLT_MAX);
+  }
   state.guide.furthest = std::max(state.guide.furthest, index_of("furthest"));
 }
 
@@ -178,7 +193,6 @@ void read_settings(const Fields& fields, AppState& state) {
 }  // namespace
 
 void SavedSession::restore(AppState& state, bool place) {
-  state.window.hint = FirstRunHint::drag;
   if (!is_file(path_)) return;
   try {
     Json json = read_json_file(path_);
@@ -191,7 +205,6 @@ void SavedSession::restore(AppState& state, bool place) {
     migrate_session(json, path_.string());
     AppState restored = state;
     read_settings(fields, restored);
-    if (fields.flag("invited")) restored.window.hint = FirstRunHint::none;
     if (fields.has("path")) read_progress(fields.object("path"), restored);
     read_own_work(fields, restored);
     AppState elsewhere{.lesson = state.lesson};

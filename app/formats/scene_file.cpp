@@ -83,6 +83,7 @@ Slide read_slide(const Fields& fields, const fs::path& folder, const Lesson& les
     slide.script.push_back(read_cue(cue, lesson));
   slide.hides_prediction = fields.flag("hide_prediction", false);
   slide.is_optional = fields.flag("optional", false);
+  slide.choices = read_choices(fields);
   check_heads(slide, fields.source());
   return slide;
 }
@@ -96,6 +97,7 @@ OrderedJson describe_slide(const Slide& slide, const fs::path& folder) {
   if (slide.is_optional) json["optional"] = true;
   if (slide.hides_prediction) json["hide_prediction"] = true;
   if (!slide.caption.empty()) json["caption"] = slide.caption;
+  describe_choices(slide.choices, json);
   json["scene"] = describe_scene(slide.scene, folder);
   for (const Cue& cue : slide.script) json["clicks"].push_back(describe_cue(cue));
   return json;
@@ -114,7 +116,8 @@ SceneFile read_contents(const Json& json, const std::string& source, const fs::p
     file.deck = {fields.text("title", ""), {}, fields.text("draft_of", "")};
     file.deck.checksum = fields.text("draft_base", "");
     for (const Fields& slide : fields.objects("scenes", "scene", kMostSlides)) {
-      slide.allow_only({"title", "notes", "caption", "scene", "clicks", "slide", "hide_prediction", "optional"});
+      slide.allow_only(
+          {"title", "notes", "caption", "scene", "clicks", "slide", "hide_prediction", "optional", "choices", "right"});
       file.deck.slides.push_back(read_slide(slide, folder, lesson));
       if (slide.has("slide")) check_pictures(file.deck.slides, slide.source());
     }

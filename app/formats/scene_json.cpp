@@ -154,7 +154,10 @@ Scene read_scene(const Fields& fields, const fs::path& folder, const Lesson& les
   scene.inputs.model.training = Training::requested;
   if (fields.has("model")) scene.inputs.model = read_model(fields.object("model"), folder);
   scene.inputs.input = read_input(fields);
-  if (fields.has("stop")) {
+  const auto former = std::ranges::find(kFormerStops, fields.text("stop", ""), &FormerStop::id);
+  if (former != kFormerStops.end()) {
+    scene.moment = lesson.end_of(former->beat);
+  } else if (fields.has("stop")) {
     const std::optional<StopId> found = lesson.find_stop(fields.text("stop"));
     if (!found) fields.reject("stop", "the id of a stop of the guided path");
     scene.screen = *found;
@@ -165,7 +168,7 @@ Scene read_scene(const Fields& fields, const fs::path& folder, const Lesson& les
     scene.moment = lesson.end_of(stop.step, 0);
     scene.view = stop.view;
   }
-  if (!(fields.has("map") || scene.stop()) || fields.has("step") || fields.has("beat"))
+  if (!fields.has("stop") && (!fields.has("map") || fields.has("step") || fields.has("beat")))
     scene.moment = read_moment(fields, lesson);
   if (fields.has("head")) {
     const HeadId head = read_head(fields, "head", fields.get("head"));
@@ -191,6 +194,23 @@ Scene read_scene(const Fields& fields, const fs::path& folder, const Lesson& les
   return scene;
 }
 
+void describe_choices(const Choices& choices, OrderedJson& json) {
+  if (choices.texts.empty()) return;
+  json["choices"] = choices.texts;
+  if (choices.right) json["right"] = *choices.right + 1;
+}
+
+Choices read_choices(const Fields& fields) {
+  Choices choices;
+  if (!fields.has("choices") && !fields.has("right")) return choices;
+  const Json& texts = fields.array("choices");
+  if (texts.empty() || texts.size() > Choices::kMost || !std::ranges::all_of(texts, &Json::is_string))
+    fields.reject("choices", fmt::format("a list of 1 to {} texts", Choices::kMost));
+  choices.texts = texts.get<std::vector<std::string>>();
+  if (fields.has("right")) choices.right = fields.integer("right", 1, static_cast<int>(texts.size())) - 1;
+  return choices;
+}
+
 OrderedJson describe_cue(const Cue& cue) {
   OrderedJson json = OrderedJson::object();
   if (cue.moment) describe_moment(*cue.moment, json);
@@ -205,12 +225,13 @@ OrderedJson describe_cue(const Cue& cue) {
   if (cue.switches) json["switches"] = describe_switches(*cue.switches);
   if (cue.quiz != Quiz::none) json["quiz"] = name_of(cue.quiz, kQuizNames);
   if (!cue.caption.empty()) json["caption"] = cue.caption;
+  describe_choices(cue.choices, json);
   return json;
 }
 
 Cue read_cue(const Fields& fields, const Lesson& lesson) {
   fields.allow_only({"step", "beat", "progress", "text", "decoder_ids", "head", "token", "gains", "switches", "quiz",
-                     "caption", "map", "edits", "chat"});
+                     "caption", "map", "edits", "chat", "choices", "right"});
   Cue cue{.quiz = static_cast<Quiz>(fields.choice("quiz", kQuizNames, 0)), .caption = fields.text("caption", "")};
   if (fields.has("step") || fields.has("beat") || fields.has("progress")) cue.moment = read_moment(fields, lesson);
   if (fields.has("map")) cue.map = read_map(fields.object("map"));
@@ -221,6 +242,7 @@ Cue read_cue(const Fields& fields, const Lesson& lesson) {
   if (fields.has("gains")) cue.gains = read_gains(fields, "gains");
   if (fields.has("edits")) cue.edits = read_site_edits(fields, "edits");
   cue.chat = read_chat(fields);
+  cue.choices = read_choices(fields);
   if (fields.has("switches")) cue.switches = read_switches(fields.object("switches"));
   return cue;
 }

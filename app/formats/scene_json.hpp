@@ -17,6 +17,10 @@ namespace llmx {
 OrderedJson describe_scene(const Scene& scene, const fs::path& folder);
 Scene read_scene(const Fields& fields, const fs::path& folder, const Lesson& lesson);
 
+/// The fields "choices" and "right", of a click or of a deck's scene.
+void describe_choices(const Choices& choices, OrderedJson& json);
+Choices read_choices(const Fields& fields);
+
 OrderedJson describe_cue(const Cue& cue);
 Cue read_cue(const Fields& fields, const Lesson& lesson);
 
@@ -53,6 +57,12 @@ ModelBundle read_bundle(const Fields& fields, const fs::path& folder);
 // Version 0.1 named beats by their numbers, from 1, and users' files and scripts still do.
 /// The ids that the step's numbers stand for, in order.
 std::vector<std::string_view> numbered_beats(int step);
+
+/// Two stops of version 0.2 showed a side beat's picture, and have left the path.
+struct FormerStop {
+  std::string_view id, beat, nearest_stop;
+};
+constexpr std::array<FormerStop, 2> kFormerStops = {{{"plane", "plane", "embedding"}, {"lead", "votes", "votes"}}};
 
 /// The end of the beat that an id or a number names. An id needs no step. Throws an Error that lists the choices.
 Moment parse_beat(const Lesson& lesson, std::optional<int> step, const std::string& name);

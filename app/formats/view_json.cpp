@@ -1,5 +1,4 @@
 #include "app/formats/scene_json.hpp"
-#include "core/sandbox/extremes.hpp"
 
 namespace llmx {
 namespace {
@@ -32,6 +31,8 @@ OrderedJson describe_plain_fields(const View& view) {
           {"whole_program", view.shows_whole_program},
           {"projection", info_of(view.projection).name},
           {"seed", view.seed},
+          {"task_heads", view.task_heads},
+          {"task_width", view.task_width},
           {"merges_words", view.patterns.merges_words},
           {"hides_first", view.patterns.hides_first},
           {"shows_template", view.patterns.shows_template},
@@ -86,7 +87,8 @@ View read_view(const Fields& fields) {
                      "projection",    "seed",           "linked",
                      "versus",        "reply",          "reply_length",
                      "reply_seed",    "reply_word",     "direction_search",
-                     "looked_up",     "shows_template"});
+                     "looked_up",     "shows_template", "task_heads",
+                     "task_width"});
   const auto count = [&](const char* key) { return fields.integer(key, 0, kLargestInt - 1, 0); };
   View view;
   view.column = count("column");
@@ -95,7 +97,9 @@ View read_view(const Fields& fields) {
   view.shows_whole_program = fields.flag("whole_program", false);
   view.projection =
       std::array{Tensor::w_q, Tensor::w_k, Tensor::w_v}.at(fields.choice("projection", kProjectionNames, 0));
-  view.seed = fields.integer("seed", 0, sandbox::extremes::kSeeds - 1, 0);
+  view.seed = fields.integer("seed", 0, kLastTaskSeed, 0);
+  view.task_heads = fields.integer("task_heads", kTaskHeads.front(), kTaskHeads.back(), view.task_heads);
+  view.task_width = fields.integer("task_width", kTaskWidths.front(), kTaskWidths.back(), view.task_width);
   if (fields.has("linked")) view.linked = count("linked");
   view.swap = read_pair(fields, "swap", "the places of two tokens");
   view.versus = read_pair(fields, "versus", "the ids of two tokens");

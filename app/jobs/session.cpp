@@ -1,6 +1,7 @@
 #include "app/jobs/session.hpp"
 #include "app/state/guide.hpp"
 #include "app/state/map/map_actions.hpp"
+#include "app/state/model_bundle.hpp"
 #include "app/state/presenting.hpp"
 #include "app/state/tuning.hpp"
 #include "core/lab/sites.hpp"
@@ -80,7 +81,7 @@ void Session::dispatch(const Action& action) {
 
 bool Session::playing() const {
   return state_.playback.gain_transition || state_.playback.writing || state_.playback.flight ||
-         state_.playback.plays_map || state_.playback.stop_time ||
+         state_.playback.plays_map || (state_.playback.plays_stop && has_stop_model(state_, results_)) ||
          (state_.scene.compare() ? state_.scene.compare()->playing : state_.playback.until.has_value());
 }
 
@@ -88,7 +89,7 @@ void Session::advance(float seconds) {
   seconds *= state_.settings.speed;
   presenting::advance_gains(state_, seconds);
   map_actions::advance(state_, seconds);
-  guide::advance(state_, seconds);
+  if (has_stop_model(state_, results_)) guide::advance(state_, seconds);
   write_on(seconds);
   if (Compare* compare = state_.scene.compare(); compare != nullptr && compare->playing) {
     compare->time = std::min(1.0F, compare->time + seconds / kSecondsThroughTraining);

@@ -1,5 +1,5 @@
 #include "app/jobs/measurer.hpp"
-#include "app/measurements/measurements.hpp"
+#include "app/measurements/of_lab.hpp"
 
 namespace llmx {
 namespace {
@@ -22,6 +22,14 @@ Events suggestions(const AppState& state, const Results& results) {
   if (state.work.steering && results[kSteering].is_current()) return {SteeringFound{*results[kSteering]}};
   if (const auto fit = results[kFit]; state.work.fitting && fit.is_current() && fit.value != state.window.fit)
     return {FitAdvanced{fit.value}};
+  if (state.work.wants_sweep) {
+    const LabView& lab = state.scene.lab;
+    if (!state.scene.shows_lab() || lab.page != "sweep" || lab.shown_run("sweep") || state.work.experiment)
+      return {SweepChecked{false}};
+    if (const auto findings = results[kFindings];
+        findings.is_current() && results.run.is_current() && !results.model.training)
+      return {SweepChecked{findings->problems.empty()}};
+  }
   if (const auto head = results[kActiveHead]) return {ActiveHeadFound{*head}};
   if (const auto group = results[kDecidingGroup]; group && waits_for_example(state.scene, *results.run->model))
     return {DecidingHeadsFound{group->input, head_to_show(results.run->config(), *group, inputs.chosen())}};

@@ -57,7 +57,7 @@ extern const Measurement<std::vector<DirectionWords>> kOwnDirections, kClearestD
 extern const Measurement<std::vector<DirectionMatch>> kFoundDirections;
 extern const Measurement<Lookup> kLookup;
 extern const Measurement<ProjectionComparison> kProjection;
-extern const Measurement<sandbox::extremes::Comparison> kExtremes;
+extern const Measurement<sandbox::extremes::Landscape> kLandscape;
 
 /// The word of a reply that is explained: the one that was clicked, or else that at which the two part.
 std::optional<ReplyWord> explained_word(const View& view, const Writing& writing);

@@ -98,8 +98,7 @@ const Measurement<QuizResult> kQuiz{
       }
       // A stop's is settled once, and not on the model of the stop before, which stays until this one's has come.
       if (const auto quiz = now.results[kQuiz]; quiz && quiz->question == question->words) return quiz.value;
-      if (!is_choice(*now.model, now.scene.inputs.model) || (now.model->sandbox && !now.model->sandbox->trained()))
-        return {};
+      if (!has_stop_model(now.state, now.results)) return {};
       return {settle, now.model, question->words, Answer()};
     }};
 

@@ -5,6 +5,8 @@
 namespace llmx {
 namespace {
 
+namespace extremes = sandbox::extremes;
+
 ProjectionVariant measure_variant(const RunRequest& request, const Compute& compute) {
   const Model& model = *request.model;
   ProjectionVariant variant{share(make_run(request, compute, nullptr))};
@@ -80,13 +82,24 @@ const Measurement<ProjectionComparison> kProjection{
     }};
 
 // Finished trials are kept on disk, so little is lost when the learner goes on.
-const Measurement<sandbox::extremes::Comparison> kExtremes{
-    {.outlives_model = true}, [](const Situation& now) -> Request<sandbox::extremes::Comparison> {
-      if (now.state.work.bundle && now.state.work.bundle->extremes) return now.state.work.bundle->extremes;
-      const auto compare = [](const fs::path& folder, const Compute& compute, const auto& publish) {
-        return sandbox::extremes::compare({.cache = folder}, compute, publish);
+const Measurement<extremes::Landscape> kLandscape{
+    {.meanwhile = Meanwhile::last, .kept = 1, .outlives_model = true},
+    [](const Situation& now) -> Request<extremes::Landscape> {
+      // The one on screen, those that the learner has passed, and then one head and four on every seed.
+      std::vector<sandbox::Recipe> recipes = {now.scene.view.task_recipe()};
+      recipes.insert(recipes.end(), now.state.guide.tried.rbegin(), now.state.guide.tried.rend());
+      for (int seed = 0; seed < extremes::kSeeds; ++seed) {
+        for (const int heads : {1, View().task_heads})
+          recipes.push_back(extremes::recipe_for(heads, View().task_width, seed));
+      }
+      const auto survey = [earlier = now.results[kLandscape].value, bundle = now.state.work.bundle,
+                           cache = now.storage.sandboxes.folder()](const std::vector<sandbox::Recipe>& wanted,
+                                                                   const Compute& compute, const auto& publish) {
+        extremes::Landscape known = earlier ? *earlier : extremes::Landscape();
+        if (bundle && bundle->extremes) known.add(*bundle->extremes);
+        return extremes::survey(wanted, std::move(known), cache, compute, publish);
       };
-      return {compare, now.storage.sandboxes.folder()};
+      return {survey, recipes};
     }};
 
 }  // namespace llmx

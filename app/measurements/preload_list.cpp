@@ -22,7 +22,7 @@ PreloadList PreloadList::of(const std::vector<Slide>& slides, const Lesson& less
   PreloadList list;
   for (const Slide& slide : slides) {
     if (slide.plain) continue;
-    list.has_extremes = list.has_extremes || needs(slide, &kExtremes, lesson);
+    list.has_extremes = list.has_extremes || needs(slide, &kLandscape, lesson);
     const ModelChoice& choice = slide.scene.inputs.model;
     if (const auto& compare = slide.scene.compare())
       add_once(list.comparisons, {compare->kind, sandbox::recipe_to_compare(choice.recipe)});

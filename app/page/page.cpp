@@ -6,6 +6,7 @@
 #include <emscripten/proxying.h>
 
 #include "app/formats/scene_file.hpp"
+#include "app/state/guide.hpp"
 #include "app/ui/application.hpp"
 #include "app/views/lesson/chapters.hpp"
 #include "core/base/web/page.hpp"
@@ -29,13 +30,14 @@ class RunningPage {
  private:
   Application make_application(const Json& start) {
     AppState state = first_state();
-    state.scene.screen = MapView();  // until there is a place to return to
+    guide::go_to(state, guide::kFirstScreen);  // until there is a place to return to
     state.work.bundle = state.work.shipped = share(read_shipped_models());
     SavedSession saved_session(host_.storage().saved_session);
     saved_session.restore(state, /*place=*/true);
     state.settings.site = start["site"];
     state.settings.own_file_dialog = false;
     state.settings.reduced_motion = state.settings.reduced_motion || start["reduced_motion"];
+    guide::play_from(state, kGrowUntil);
     if (!start["has_storage"]) state.notify("messages.nothing_is_kept");
     open_address(start["requests"], host_, state);
 

@@ -77,7 +77,6 @@ std::string respell(const Run& run, std::size_t first, std::size_t end, const st
 
 void set_gain(AppState& state, const HeadId& head, float gain) {
   state.scene.inputs.interventions.set_gain(head, std::round(std::clamp(gain, 0.0F, kMaxGain) * 100) / 100);
-  if (state.window.hint == FirstRunHint::drag) state.window.hint = FirstRunHint::begin;
   // Whoever has started to experiment keeps the sentence that they see.
   if (state.scene.inputs.input.origin == TextOrigin::opening && state.scene.inputs.model.is_sandbox())
     state.scene.inputs.input.origin = TextOrigin::listed;
@@ -299,9 +298,6 @@ void apply_preset(AppState& state, const Preset& preset) {
 }
 
 void seek(AppState& state, Moment moment) {
-  const bool has_left_the_invitation =
-      moment.step != kMixingStep || (open_map(state) && state.window.hint == FirstRunHint::begin);
-  if (has_left_the_invitation) state.window.hint = FirstRunHint::none;
   navigate(state, Place::steps);
   set_moment(state, moment);
   state.scene.view.enlarged.reset();

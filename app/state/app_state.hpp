@@ -29,9 +29,6 @@ struct Settings {
   bool operator==(const Settings&) const = default;
 };
 
-/// What a first start suggests.
-enum class FirstRunHint : std::uint8_t { none, drag, begin };
-
 struct Notice {
   std::string text;
   bool is_error = false;
@@ -49,20 +46,26 @@ struct Tryout {
 
 /// The learner's place on the guided path.
 struct GuideState {
-  int stop = 0, furthest = 0;
-  /// A choice from 0, or a typed number. It lasts for one visit to the stop.
-  std::optional<float> answer;
+  int stop = 0, furthest = 0;  // 0 until the path is begun
+  float time = 1;              // of the stop's motion, from 0 to 1
+  /// By the stop's id: a choice from 0, or a typed number.
+  std::map<std::string, float, std::less<>> answers;
+  /// The weights that the learner has filled in.
+  std::optional<WeightEdits> filled;
+  /// The models that the learner has asked for on the largest and the smallest.
+  std::vector<sandbox::Recipe> tried;
   /// What was on screen before the path, and comes back after it.
   std::optional<Inputs> own_inputs;
+  Moment own_moment;
 };
 
 /// What belongs to this window, and to no file.
 struct WindowState {
   std::optional<Notice> notice;
-  FirstRunHint hint = FirstRunHint::none;
   float code_scroll = 0, reply_scroll = 0;
   std::pair<HeadId, float> direction_scroll;  // of that head's list
   std::string chat_draft;
+  bool shows_lab_settings = false;
   lab::PromptsPtr steered_by;           // the pairs that the scene's steering was found from, if they are known
   std::shared_ptr<const lab::Fit> fit;  // the last, as far as it has got
   std::string own_text;                 // the last that the user typed
@@ -95,7 +98,7 @@ struct Playback {
   std::optional<GainTransition> gain_transition;
   std::optional<Flight> flight;
   bool plays_map = false;
-  std::optional<float> stop_time;  // 0 to 1, while a stop's picture comes in
+  bool plays_stop = false;
 };
 
 /// Something that would fail in front of the room.
@@ -136,6 +139,16 @@ struct OpenDeck {
 enum class Quiz : std::uint8_t { none, asked, revealed };
 enum class PointerAid : std::uint8_t { none, spotlight, zoom, pen, highlighter };
 
+/// What a room may answer to the lecturer's own question.
+struct Choices {
+  static constexpr std::size_t kMost = 6;
+
+  std::vector<std::string> texts = {};  // plain
+  std::optional<int> right = {};        // from 0; the reveal marks it
+
+  bool operator==(const Choices&) const = default;
+};
+
 /// A line drawn on the screen by hand.
 struct Stroke {
   bool highlights = false;
@@ -164,6 +177,7 @@ struct Presentation {
 
   std::string caption;  // plain text, in place of the lesson's
   Quiz quiz = Quiz::none;
+  Choices choices;
 
   bool opens_hidden = false;  // the scene's prediction has not been revealed yet
 
@@ -197,6 +211,8 @@ struct Work {
   std::optional<WatchRequest> watching;
   /// For the user's own text: a head that does something with it, unless they choose one first.
   bool wants_active_head = false;
+  /// The Lab has been opened with nothing to show, so it runs its sweep once it can.
+  bool wants_sweep = false;
   /// As --damp takes them. Which sites they mean is known once the model has opened.
   std::vector<std::string> dampings;
 };

@@ -26,6 +26,7 @@ struct Cue {
   std::optional<MapView> map = {};
   std::optional<std::vector<Edit>> edits = {};  // all of them
   std::optional<Conversation> chat = {};
+  Choices choices = {};  // of the question that it asks
   bool operator==(const Cue&) const = default;
 };
 
@@ -48,6 +49,7 @@ struct Slide {
   std::optional<PlainSlide> plain = {};  // in place of the scene and the script
   bool hides_prediction = false;         // until a click reveals it
   bool is_optional = false;              // the lecture can do without it, should its model be absent
+  Choices choices = {};                  // while the prediction is hidden
   bool operator==(const Slide&) const = default;
 };
 

@@ -165,6 +165,12 @@ void set_caption(AppState& state, const std::string& caption) {
   state.presentation.caption = caption;
 }
 
+void set_choices(AppState& state, const Choices& choices) {
+  const int cues = state.deck.cues;
+  edit_slide(state, [&](Slide& slide) { (cues > 0 ? slide.script[cues - 1].choices : slide.choices) = choices; });
+  state.presentation.choices = choices;
+}
+
 Scene prepared_state(const AppState& state) {
   AppState prepared = state;
   presenting::go_to(prepared, state.deck.slide, state.deck.cues);

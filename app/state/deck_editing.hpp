@@ -37,6 +37,7 @@ void add_cue(AppState& state, const Cue& cue);
 void remove_cue(AppState& state);
 /// The caption of the last cue done, or else the slide's.
 void set_caption(AppState& state, const std::string& caption);
+void set_choices(AppState& state, const Choices& choices);
 
 /// The current place as prepared, whatever has been tried since.
 Scene prepared_state(const AppState& state);

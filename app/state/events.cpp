@@ -50,6 +50,11 @@ struct EventHandler {
     actions::select(state, event.head.value_or(state.scene.inputs.chosen()));
   }
 
+  void operator()(const SweepChecked& event) const {
+    state.work.wants_sweep = false;
+    if (event.can_run) lab_actions::start(state, lab_actions::spec_of(state, results, "sweep"));
+  }
+
   void operator()(const ExperimentAdvanced& event) const {
     state.scene.lab.shown[event.result->spec.name()] = event.result;
   }

@@ -36,6 +36,10 @@ struct DecidingHeadsFound {
 struct ActiveHeadFound {
   std::optional<HeadId> head;  // none to keep the chosen one
 };
+/// Whether the Lab's opening sweep can run has been settled.
+struct SweepChecked {
+  bool can_run;
+};
 struct ExperimentAdvanced {
   lab::ResultPtr result;
 };
@@ -54,9 +58,9 @@ struct FitAdvanced {
   std::shared_ptr<const lab::Fit> fit;
 };
 
-using Event =
-    std::variant<ModelOpened, ModelHasNotes, OpeningFailed, TrainingFailed, DemonstrationFound, DecidingHeadsFound,
-                 ActiveHeadFound, ExperimentAdvanced, ExperimentEnded, EditReady, SteeringFound, FitAdvanced>;
+using Event = std::variant<ModelOpened, ModelHasNotes, OpeningFailed, TrainingFailed, DemonstrationFound,
+                           DecidingHeadsFound, ActiveHeadFound, SweepChecked, ExperimentAdvanced, ExperimentEnded,
+                           EditReady, SteeringFound, FitAdvanced>;
 using Events = std::vector<Event>;
 
 void apply_event(const Event& event, const Results& results, AppState& state);

@@ -77,9 +77,9 @@ constexpr std::array<Example, 5> kTranslationExamples = {{
 
 constexpr std::array<Example, 4> kWorkedExamples = {{
     {worked::kSentence, "many_past"},
-    {"yesterday the dog near the keys", "nouns_trade_places"},
-    {"today the keys near the dog", "many_present"},
-    {"today the key near the dogs", "one_present"},
+    {"yesterday the dog near the cats", "nouns_trade_places"},
+    {"today the cats near the dog", "many_present"},
+    {"today the cat near the dogs", "one_present"},
 }};
 
 inline std::span<const Example> examples_for(lab::ModelKind reader) {

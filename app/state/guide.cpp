@@ -8,21 +8,31 @@ const Page* current_stop(const AppState& state) {
   return state.scene.stop() ? &state.lesson->stops().at(state.scene.stop()->index) : nullptr;
 }
 
+bool shows_first_screen(const Scene& scene) { return scene.stop() && scene.stop()->index == kFirstScreen; }
+
+std::optional<float> given_answer(const AppState& state) {
+  const auto found = state.guide.answers.find(state.scene.stop() ? state.scene.stop()->id : "");
+  return found == state.guide.answers.end() ? std::nullopt : std::optional(found->second);
+}
+
 void go_to(AppState& state, int stop) {
   const std::vector<Page>& stops = state.lesson->stops();
   stop = std::clamp(stop, 0, static_cast<int>(stops.size()) - 1);
+  const Page& page = stops[stop];
   const bool was_on_path = state.scene.stop() != nullptr;
-  navigate(state, StopId{stop, stops[stop].id});
-  if (!was_on_path) state.guide.own_inputs = state.scene.inputs;
-  state.scene = {stops[stop].inputs, state.scene.screen, state.lesson->end_of(stops[stop].step, 0), stops[stop].view,
-                 state.scene.lab};
+  const bool follows = was_on_path && state.scene.stop()->index + 1 == stop;
+  navigate(state, StopId{stop, page.id});
+  if (!was_on_path)
+    std::tie(state.guide.own_inputs, state.guide.own_moment) = std::tie(state.scene.inputs, state.scene.moment);
+  state.scene = {page.inputs, state.scene.screen, state.lesson->end_of(page.step, 0), page.view, state.scene.lab};
+  if (const std::optional<float> given = given_answer(state)) answer(state, *given);
+  if (page.is_filled_in() && state.guide.filled) state.scene.inputs.model.edits = *state.guide.filled;
   state.playback = {};
-  if (!state.settings.reduced_motion) state.playback.stop_time = 0;
-  state.guide.stop = stop;
+  // It grows only out of a picture that the learner has just seen.
+  play_from(state, follows ? 0 : kGrowUntil);
+  if (stop != kFirstScreen) state.guide.stop = stop;
   state.guide.furthest = std::max(state.guide.furthest, stop);
-  state.guide.answer.reset();
   state.window.notice.reset();
-  state.window.hint = FirstRunHint::none;
   state.work.opening.reset();
   state.work.wants_active_head = false;
 }
@@ -38,8 +48,18 @@ void previous(AppState& state) {
   if (state.scene.stop() && state.scene.stop()->index > 0) go_to(state, state.scene.stop()->index - 1);
 }
 
+void restart(AppState& state) {
+  const Page* stop = current_stop(state);
+  if (stop == nullptr) return;
+  state.guide.answers.erase(std::string(stop->id));
+  if (stop->is_filled_in()) state.guide.filled.reset();
+  state.scene.inputs = stop->inputs;
+}
+
 void leave(AppState& state) {
-  if (state.scene.stop()) navigate(state, Place::steps);
+  if (!state.scene.stop()) return;
+  if (state.guide.own_inputs) state.scene.moment = state.guide.own_moment;
+  navigate(state, Place::steps);
 }
 
 void explore(AppState& state) {
@@ -48,6 +68,7 @@ void explore(AppState& state) {
   const Inputs own = state.guide.own_inputs.value_or(Inputs());
   Inputs explored = state.scene.inputs;
   explored.prompts = own.prompts;
+  if (explored.model.training == Training::never) explored.model.training = Training::automatic;
   if (explored.model.is_worked() && explored.model.edits.empty()) explored.model.edits = state.window.own_weights;
   state.guide.own_inputs = explored;
   actions::open_step(state, stop->step);
@@ -58,18 +79,48 @@ void explore(AppState& state) {
 void answer(AppState& state, float given) {
   const Page* stop = current_stop(state);
   if (stop == nullptr || !stop->question) return;
-  state.guide.answer = given;
+  state.guide.answers[std::string(stop->id)] = given;
+  seek(state, 1);
   if (!stop->question->show) return;
   state.scene.inputs = stop->inputs;  // the question is about the stop as it was written
   stop->question->show({}, nullptr, state);
 }
 
+void replace_activation(AppState& state, const Edit& edit) {
+  std::vector<Edit>& edits = state.scene.inputs.interventions.edits;
+  std::erase_if(edits, [&](const Edit& other) {
+    return std::tie(other.site, other.first, other.first_key) == std::tie(edit.site, edit.first, edit.first_key);
+  });
+  edits.push_back(edit);
+  seek(state, 1);
+}
+
+void try_sizes(AppState& state, int heads, int d_model, int seed) {
+  View& view = state.scene.view;
+  if (!contains(state.guide.tried, view.task_recipe())) state.guide.tried.push_back(view.task_recipe());
+  std::tie(view.task_heads, view.task_width, view.seed) = std::tie(heads, d_model, seed);
+  seek(state, 1);
+}
+
+void play_from(AppState& state, float time) {
+  state.playback.plays_stop = state.scene.stop() && !state.settings.reduced_motion;
+  state.guide.time = state.playback.plays_stop ? time : 1;
+}
+
+void seek(AppState& state, float time) {
+  state.playback.plays_stop = false;
+  state.guide.time = std::clamp(time, kGrowUntil, 1.0F);
+}
+
+void toggle_play(AppState& state) {
+  state.playback.plays_stop = !state.playback.plays_stop;
+  if (state.guide.time >= 1) state.guide.time = kGrowUntil;
+}
+
 void advance(AppState& state, float seconds) {
-  constexpr float kSecondsToComeIn = 1.2F;
-  std::optional<float>& time = state.playback.stop_time;
-  if (!time) return;
-  *time += seconds / kSecondsToComeIn;
-  if (*time >= 1) time.reset();
+  if (!state.playback.plays_stop) return;
+  state.guide.time = std::min(1.0F, state.guide.time + seconds / kSecondsPerStop);
+  state.playback.plays_stop = state.guide.time < 1;
 }
 
 }  // namespace llmx::guide

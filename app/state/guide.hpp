@@ -2,23 +2,40 @@
 
 #include "app/state/app_state.hpp"
 
-/// Moving along the guided path. Each stop starts as it was written, whatever was tried before.
+/// Moving along the guided path. Each stop starts as it was written, or as the learner's answer left it.
 namespace llmx::guide {
+
+constexpr int kFirstScreen = 0;
 
 /// Null off the path.
 const Page* current_stop(const AppState& state);
+bool shows_first_screen(const Scene& scene);
+/// What the learner has answered at the current stop.
+std::optional<float> given_answer(const AppState& state);
 
 void go_to(AppState& state, int stop);
 /// To where the learner last was.
 void resume(AppState& state);
 void next(AppState& state);
 void previous(AppState& state);
+/// Forgets the stop's answer, and takes back every change.
+void restart(AppState& state);
 /// Brings back what was on screen before the path. Off the path it does nothing.
 void leave(AppState& state);
 /// Opens the stop's step, with the stop's model and text. Unless the stop has edited weights, the user's own apply.
 void explore(AppState& state);
 
 void answer(AppState& state, float given);
+/// For a dragged query or score. It takes the place of an earlier edit of the same cells.
+void replace_activation(AppState& state, const Edit& edit);
+/// Shows the model of that size and seed on the largest and the smallest, and keeps its result on the plot.
+void try_sizes(AppState& state, int heads, int d_model, int seed);
+
+// The stop's motion.
+/// Unless motion is reduced.
+void play_from(AppState& state, float time);
+void seek(AppState& state, float time);
+void toggle_play(AppState& state);
 void advance(AppState& state, float seconds);
 
 }  // namespace llmx::guide

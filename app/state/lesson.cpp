@@ -7,25 +7,24 @@ constexpr float kRounding = 1e-4F;
 
 }  // namespace
 
-Lesson::Lesson(std::vector<Chapter> chapters, std::vector<std::vector<Page>> path, Words words)
-    : chapters_(std::move(chapters)), words_(std::move(words)) {
-  path.resize(chapters_.size());
+Lesson::Lesson(std::vector<Chapter> chapters, std::vector<Page> stops, Words words)
+    : chapters_(std::move(chapters)), stops_(std::move(stops)), words_(std::move(words)) {
   for (int step = kFirstStep; step < std::ssize(chapters_); ++step) {
     Chapter& chapter = chapters_[step];
     const std::string file = fmt::format("step{}", step);
     if (chapter.question) chapter.question->words = file + ".question";
-    for (const auto& [pages, prefix] : {std::pair{&chapter.beats, file},
-                                        {&chapter.side_beats, file},
-                                        {&chapter.worked, "worked"},
-                                        {&path[step], "path"}}) {
+    for (const auto& [pages, prefix] :
+         {std::pair{&chapter.beats, file}, {&chapter.side_beats, file}, {&chapter.worked, "worked"}}) {
       for (Page& page : *pages) {
         page.step = step;
         page.words = fmt::format("{}.{}", prefix, page.id);
         if (prefix == file) page.question = chapter.question;
-        if (prefix != file && page.question) page.question->words = page.words + ".question";
       }
     }
-    append(stops_, path[step]);
+  }
+  for (Page& stop : stops_) {
+    stop.words = fmt::format("path.{}", stop.id);
+    if (stop.question) stop.question->words = stop.words + ".question";
   }
 }
 

@@ -49,7 +49,7 @@ inline Inputs on_worked(const char* text = worked::kSentence) {
 
 /// One picture with its words: a beat of a step, or a stop of the guided path.
 struct Page {
-  /// Whether the text and its likeliest next words stand above a stop's picture, and if not, why.
+  /// Whether the likeliest next words stand above a stop's picture, and if not, why.
   enum class Prediction : std::uint8_t { shown, in_picture, of_other_models };
 
   /// Unique among the beats, or among the stops. Users' files hold it, so it never changes.
@@ -65,9 +65,14 @@ struct Page {
   /// The beat that a side beat stands beside, or those that a page of the worked model stands in for.
   std::vector<std::string_view> beside = {};
   std::optional<Question> question = {};
-  // The Lesson fills these in.
-  int step = kPrologue;
+  /// A stop's entry of path.txt for the line above its title; that of its step, if empty.
+  std::string_view part = {};
+  int step = kPrologue;  // the Lesson fills it in for a beat
+  // The Lesson fills this in.
   std::string words = {};  // what its entries start with, such as "step5.project"
+
+  /// Whether its exercise is to set the weights.
+  bool is_filled_in() const { return question && question->kind == Question::Kind::sentences; }
 };
 
 /// One step of the lesson.
@@ -86,8 +91,8 @@ struct Chapter {
 
 class Lesson {
  public:
-  /// Both have an item for each step, in order.
-  explicit Lesson(std::vector<Chapter> chapters, std::vector<std::vector<Page>> path = {}, Words words = {});
+  /// There is a chapter for each step, in order. The stops begin with the first screen.
+  explicit Lesson(std::vector<Chapter> chapters, std::vector<Page> stops = {}, Words words = {});
 
   const Words& words() const { return words_; }
 

@@ -11,6 +11,13 @@ bool is_choice(const Model& model, const ModelChoice& choice) {
   return model.sandbox && model.sandbox->recipe == choice.recipe && choice.training != Training::never;
 }
 
+bool has_stop_model(const AppState& state, const Results& results) {
+  const ModelChoice& choice = state.scene.inputs.model;
+  if (!results.run || results.run->model->name != choice.source) return false;
+  const auto& history = results.run->model->sandbox;
+  return !history || choice.training == Training::never || (history->recipe == choice.recipe && history->trained());
+}
+
 ModelBundle ModelBundle::followed_by(const ModelBundle* other) const {
   ModelBundle both = *this;
   if (other == nullptr) return both;

@@ -9,6 +9,9 @@ namespace llmx {
 /// Whether a finished model is the one that a scene names.
 bool is_choice(const Model& model, const ModelChoice& choice);
 
+/// Whether the run is of the very model that the stop speaks of, and a sandbox has had the training that it is to get.
+bool has_stop_model(const AppState& state, const Results& results);
+
 /// Trained models and finished comparisons, ready in memory.
 struct ModelBundle {
   std::vector<ModelPtr> models;

@@ -28,9 +28,13 @@ constexpr float kHoldFrom = 0.92F;
 /// How long a comparison takes to replay.
 constexpr float kSecondsThroughTraining = 8;
 
+/// A stop first grows out of the one before, and then makes its own motion.
+constexpr float kSecondsPerStop = 6;
+constexpr float kGrowUntil = 0.16F;
+
 /// A stop of the guided path.
 struct StopId {
-  int index = 0;
+  int index = 0;        // its number; the first screen has 0
   std::string_view id;  // points into the path's table
 
   bool operator==(const StopId&) const = default;

@@ -1,6 +1,7 @@
 #include "app/state/presenting.hpp"
 
 #include "app/state/actions.hpp"
+#include "app/state/guide.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/state/model_bundle.hpp"
 #include "app/state/tuning.hpp"
@@ -20,6 +21,7 @@ void play_in(AppState& state, std::optional<Moment> before) {
   if (state.settings.reduced_motion) return;
   if (Compare* compare = state.scene.compare(); compare != nullptr && compare->time == 1)
     *compare = {compare->kind, compare->seed, 0, true};
+  guide::play_from(state, kGrowUntil);
   const Moment rest = state.scene.moment;
   if (!state.scene.shows_lesson() || state.scene.view.enlarged || rest != rest.beat_end() || before == rest) return;
   // A beat moves out of the one before it in the lesson, which after a jump nobody has seen.
@@ -67,9 +69,12 @@ void apply(const Cue& cue, AppState& state) {
   if (cue.moment || cue.map) shown.strokes.clear();
   const bool asked_steps_question = shown.quiz == Quiz::asked && shown.caption.empty();
   const bool asked_own_question = shown.hides_results() && !asked_steps_question;
+  // Choices stay for as long as their question is open, and for its reveal.
+  if (cue.quiz == Quiz::asked || !asked_own_question) shown.choices = cue.quiz == Quiz::asked ? cue.choices : Choices();
   shown.caption = cue.caption;
   shown.quiz = cue.quiz == Quiz::revealed && asked_own_question ? Quiz::none : cue.quiz;
   if (cue.quiz == Quiz::revealed) shown.opens_hidden = false;
+  if (cue.quiz == Quiz::none && !shown.hides_results()) shown.choices = {};
   if (state.presentation.quiz == Quiz::revealed) reveal(state);
 }
 
@@ -92,6 +97,7 @@ void perform(const Cue& cue, AppState& state) {
 void come_to_rest(AppState& state) {
   finish_transition(state);
   state.playback.flight.reset();
+  guide::seek(state, 1);
   if (state.playback.plays_map) map_actions::seek(state, 1);
   if (std::exchange(state.playback.until, std::nullopt)) state.scene.moment = state.scene.moment.beat_end();
   state.presentation.shows_controls = state.scene.view.typing = state.scene.view.help = false;
@@ -123,14 +129,15 @@ const PlainSlide* plain_slide(const AppState& state) {
 void show(AppState& state, const Scene& scene) {
   navigate(state, scene.screen);
   state.scene = scene;
+  guide::seek(state, 1);
   state.window.covered.clear();
   state.window.tryout.reset();
   tuning::stop(state);
   state.work.opening.reset();
   state.window.notice.reset();
-  state.window.hint = FirstRunHint::none;
   state.playback.gain_transition.reset();
   state.presentation.caption.clear();
+  state.presentation.choices = {};
   state.presentation.quiz = Quiz::none;
   state.presentation.shows_controls = state.presentation.opens_hidden = false;
   state.presentation.strokes.clear();
@@ -166,6 +173,7 @@ void go_to(AppState& state, int slide, int cues) {
   show(state, shown->scene);
   state.presentation.opens_hidden = shown->hides_prediction;
   state.presentation.caption = shown->caption;
+  if (shown->hides_prediction) state.presentation.choices = shown->choices;
   for (const Cue& cue : std::span(shown->script).first(state.deck.cues)) apply(cue, state);
 }
 
@@ -173,7 +181,6 @@ void start(AppState& state) {
   state.presentation.is_windowed = false;
   if (std::exchange(state.presentation.is_on, true)) return;
   come_to_rest(state);
-  state.window.hint = FirstRunHint::none;
   state.window.editing.clear();
   state.window.files.close_dialogs();
   state.presentation.prepared = share(state.scene);
@@ -236,6 +243,7 @@ void jump(AppState& state, int step) {
     }
   }
   state.presentation.caption.clear();
+  state.presentation.choices = {};
   state.presentation.quiz = Quiz::none;
   state.presentation.opens_hidden = false;
   state.presentation.strokes.clear();

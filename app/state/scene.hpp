@@ -17,6 +17,7 @@
 #include "core/families/worked_model.hpp"
 #include "core/model/prediction.hpp"
 #include "core/sandbox/comparison.hpp"
+#include "core/sandbox/extremes.hpp"
 #include "core/text/token.hpp"
 
 namespace llmx {
@@ -90,6 +91,10 @@ struct Compare {
   bool operator==(const Compare&) const = default;
 };
 
+/// The sizes that can be tried on the largest and the smallest.
+constexpr std::array kTaskHeads = {1, 2, 4, 8}, kTaskWidths = {16, 32, 64, 128};
+constexpr int kLastTaskSeed = 999;
+
 /// How things are shown. None of it changes the model's numbers.
 struct View {
   std::optional<Enlargement> enlarged;
@@ -104,7 +109,7 @@ struct View {
   Tensor projection = Tensor::w_q;                    // which of the three the worked model shows
   std::optional<int> linked;                          // the token that the followed one's links go to
   std::optional<std::pair<TokenId, TokenId>> versus;  // the words whose votes are compared
-  int seed = 0;                                       // of the models that are compared on the largest and the smallest
+  int task_heads = 4, task_width = 64, seed = 0;      // of the model that looks for the largest and the smallest
   Sampling sampling;
   int draws = 0;             // words drawn so far, which seeds the next draw
   bool shows_reply = false;  // in place of the next word
@@ -120,6 +125,7 @@ struct View {
   bool typing = false;
   bool help = false;
 
+  sandbox::Recipe task_recipe() const { return sandbox::extremes::recipe_for(task_heads, task_width, seed); }
   bool operator==(const View&) const = default;
 };
 

@@ -74,6 +74,7 @@ void UndoHistory::restore(std::vector<Document>& from, std::vector<Document>& to
   }
   state.scene.inputs = wanted.inputs;
   state.guide.own_inputs = wanted.before_path;
+  if (wanted.stop && state.lesson->page(state.scene).is_filled_in()) state.guide.filled = wanted.inputs.model.edits;
   state.window.own_weights = wanted.own_weights;
   if (wanted.typed_prompts != left.typed_prompts) lab_actions::keep_typed(state, wanted.typed_prompts);
   if (!state.deck.is_published) {

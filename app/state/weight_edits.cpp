@@ -25,6 +25,7 @@ void set_weight_edits(AppState& state, WeightEdits edits) {
   WeightEdits& shown = state.scene.inputs.model.edits;
   // Taking back the edits that came with a scene leaves the user's own alone.
   if (!state.scene.stop() && (!edits.empty() || shown == state.window.own_weights)) state.window.own_weights = edits;
+  if (state.scene.stop() && state.lesson->page(state.scene).is_filled_in()) state.guide.filled = edits;
   shown = std::move(edits);
 }
 

@@ -16,7 +16,7 @@ float natural_width(Canvas& canvas, const Menu& menu) {
   for (const MenuItem& item : menu.items) {
     words += static_cast<int>(item.compact);
     if (!item.compact)
-      width = std::max(width, kTickRoom + canvas.width(item.label, {14}) + 30 + canvas.width(item.detail));
+      width = std::max(width, kTickRoom + canvas.width(item.label, {kBodyText}) + 30 + canvas.width(item.detail));
   }
   return std::min(kWidest, std::max(width, words > 24 ? 600.0F : (words > 0 ? 300.0F : 0.0F)));
 }
@@ -33,14 +33,14 @@ bool show_item(Canvas& canvas, const MenuItem& item, float width, float scale) {
   }
   const bool chosen = ImGui::Selectable("##item", false, 0, {width * scale, row.h * scale});
   if (item.compact) {
-    canvas.box("", row, {{}, item.checked ? theme.accent : theme.border, 5});
-    canvas.label("", row, item.label, {14, item.checked ? theme.accent : theme.ink, Align::centre});
+    canvas.box("", row, {{}, item.checked ? theme.accent : theme.border, kCorner});
+    canvas.label("", row, item.label, {kBodyText, item.checked ? theme.accent : theme.ink, Align::centre});
     return chosen;
   }
   draw_icon(canvas, "", item.checked ? Icon::tick : Icon::none, row.take_left(kTickRoom).centre(), theme.accent);
   row.take_right(
       canvas.text("", {row.right() - 4, row.mid_y()}, item.detail, {kSmallText, theme.muted, Align::right}).w, 16);
-  canvas.label("", row, item.label, {14, {}, Align::left, false, row.w});
+  canvas.label("", row, item.label, {kBodyText, {}, Align::left, false, row.w});
   return chosen;
 }
 
@@ -63,7 +63,7 @@ Action PopupMenu::show(Surface& surface, TextEntry& text_entry, const Theme& the
   const float scale = surface.fonts().scale();
   const Vec2 screen = surface.size();
   Canvas canvas(surface.fonts(), theme);
-  const float width = natural_width(canvas, menu_);
+  const float width = std::min(natural_width(canvas, menu_), screen.x - 40);
   const bool upwards = under_.y > screen.y * 0.6F;
   ImGui::SetNextWindowPos(
       {std::min(under_.x, screen.x - width - 36) * scale, (upwards ? under_.y - 4 : under_.bottom() + 4) * scale},
@@ -75,7 +75,7 @@ Action PopupMenu::show(Surface& surface, TextEntry& text_entry, const Theme& the
   Action action;
   float used = 0;  // of a row of compact items
   for (const MenuItem& item : menu_.items) {
-    const float item_width = item.compact ? std::max(30.0F, canvas.width(item.label, {14}) + 16) : width;
+    const float item_width = item.compact ? std::max(30.0F, canvas.width(item.label, {kBodyText}) + 16) : width;
     if (item.compact && used > 0 && used + item_width <= width) {
       ImGui::SameLine();
     } else {

@@ -36,9 +36,8 @@ std::string describe_screen(const Drawing& drawing, float scale, const AppState&
                      {"time", state.scene.map()->time},
                      {"flying", state.playback.flight.has_value()}};
   if (state.scene.stop())
-    report["stop"] = {{"id", state.scene.stop()->id},
-                      {"number", state.scene.stop()->index + 1},
-                      {"arriving", state.playback.stop_time.has_value()}};
+    report["stop"] = {
+        {"id", state.scene.stop()->id}, {"number", state.scene.stop()->index}, {"arriving", state.playback.plays_stop}};
   if (state.scene.inputs.model.is_worked()) report["edits"] = state.scene.inputs.model.edits.size();
   if (!focus.empty()) report["focus"] = focus;
   report["menu"] = menu_is_open;

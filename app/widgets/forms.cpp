@@ -5,7 +5,7 @@ namespace {
 
 constexpr std::size_t kLongestLines = 20'000;  // in bytes; more shows only while it is edited
 constexpr Vec2 kFieldPadding{8, 4};
-constexpr float kFieldText = 14;
+constexpr float kFieldText = kBodyText;
 
 /// A line on screen, and the bytes of the text that it shows.
 struct FieldLine {
@@ -37,12 +37,12 @@ Rect draw_dialog(Canvas& canvas, const std::string& id, const Rect& screen, Vec2
   add_click(canvas, id + "/shade", screen, close).highlight.reset();
 
   const Rect card = screen.inset(8).at_most(size.x, size.y);
-  canvas.box(id + "/card", card, {canvas.theme.panel, canvas.theme.border, 10});
+  canvas.box(id + "/card", card, {canvas.theme.panel, canvas.theme.border, kCardCorner});
   canvas.control(id + "/card", card);
   Rect area = card.inset(28, 20);
   Rect heading = area.take_top(32, 10);
   take_button(canvas, id + "/close", heading, Align::right, {close_label, Icon::close, close});
-  canvas.label(id + "/title", heading, title, as(Role::heading, bold(20)));
+  canvas.label(id + "/title", heading, title, as(Role::heading, bold(kHeadingText)));
   return area;
 }
 
@@ -57,7 +57,7 @@ void draw_field(Canvas& canvas, const FieldFocus& focus, const std::string& id, 
     canvas.drawing.text_box = {id, rect, field.text, field.kind, change, leave, field.on_enter, focus.caret};
     return;
   }
-  canvas.box(id, rect, {canvas.theme.panel, canvas.theme.frame, 6});
+  canvas.box(id, rect, {canvas.theme.panel, canvas.theme.frame, kCorner});
   const Rect inner = rect.inset(kFieldPadding.x, kFieldPadding.y);
   const std::string text = excerpt(field.text, field.kind == TextBox::Kind::lines ? kLongestLines : 600);
   const std::string shown = text.empty() ? field.hint : literal(text);

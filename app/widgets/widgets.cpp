@@ -15,7 +15,7 @@ Control& add_click(Canvas& canvas, const std::string& id, const Rect& rect, Acti
   Control& control = canvas.control(id, rect);
   if (action) {
     control.on_click = [action = std::move(action)](const Pointer&) { return action; };
-    control.highlight = 6;
+    control.highlight = kCorner;
   }
   set_tooltip(control, std::move(tooltip));
   return control;
@@ -31,17 +31,19 @@ Control& draw_button(Canvas& canvas, const std::string& id, const Rect& rect, co
   const Theme& theme = canvas.theme;
   const Color hue = button.color.a > 0 ? button.color : theme.accent;
   Color ink = button.action || button.menu ? theme.ink : theme.disabled;
+  const float corner =
+      rect.h >= 36 && button.size >= kLargeText ? rect.h / 2 : kCorner;  // a screen's main buttons are round
   switch (button.look) {
-    case Button::Look::outlined: canvas.box(id, rect, {theme.panel, theme.border, 6}); break;
+    case Button::Look::outlined: canvas.box(id, rect, {theme.panel, theme.border, corner}); break;
     case Button::Look::plain:
       if (ink == theme.ink) ink = button.color.a > 0 ? hue : theme.muted;
       break;
     case Button::Look::filled:
-      canvas.box(id, rect, {hue, {}, 6});
+      canvas.box(id, rect, {hue, {}, corner});
       ink = theme.panel;
       break;
     case Button::Look::chosen:
-      canvas.box(id, rect, {theme.wash(hue), hue, 6});
+      canvas.box(id, rect, {theme.wash(hue), hue, corner});
       ink = hue;
       break;
   }
@@ -61,7 +63,7 @@ Control& draw_button(Canvas& canvas, const std::string& id, const Rect& rect, co
   draw_icon(canvas, id + "/icon", button.icon, icon_at, ink);
   Control& control = add_click(canvas, id, rect, button.action, button.tooltip);
   control.menu = button.menu;
-  if (button.menu) control.highlight = 6;
+  if (button.menu || button.action) control.highlight = corner;
   return control;
 }
 
@@ -104,29 +106,28 @@ void draw_slider(Canvas& canvas, const std::string& id, const Rect& rect, const 
 void draw_bar(Canvas& canvas, const std::string& id, const Rect& rect, float value, std::optional<float> before,
               const Color& color) {
   const auto length = [&](float share) { return Rect{rect.x, rect.y, rect.w * std::clamp(share, 0.0F, 1.0F), rect.h}; };
-  canvas.box(id + "/track", rect, {canvas.theme.backdrop, {}, 2});
-  canvas.box(id + "/bar", length(value), {color, {}, 2});
+  canvas.box(id + "/track", rect, {canvas.theme.backdrop, {}, 3});
+  canvas.box(id + "/bar", length(value), {color, {}, 3});
   if (before && std::abs(*before - value) * rect.w >= 0.5F)
     canvas.box(id + "/before", length(*before).inset(0, -1), {{}, canvas.theme.ink, 0, 1, true});
 }
 
 Rect draw_panel(Canvas& canvas, const std::string& id, const Rect& rect, Vec2 margins) {
-  constexpr float kRadius = 10;
   const Theme& theme = canvas.theme;
-  Rect outside = rect.inset(-kPanelGap);
-  const std::array gutters = {outside.take_top(kPanelGap), outside.take_bottom(kPanelGap), outside.take_left(kPanelGap),
-                              outside.take_right(kPanelGap)};
-  const Rect centres = rect.inset(kRadius);
+  Rect outside = rect.inset(-kGap);
+  const std::array gutters = {outside.take_top(kGap), outside.take_bottom(kGap), outside.take_left(kGap),
+                              outside.take_right(kGap)};
+  const Rect centres = rect.inset(kCardCorner);
   for (int i = 0; i < 4; ++i) {
     const Vec2 side{i % 2 == 0 ? 0.0F : 1.0F, i < 2 ? 0.0F : 1.0F};
     const Vec2 centre{centres.x + side.x * centres.w, centres.y + side.y * centres.h};
     canvas.box(fmt::format("{}/gutter{}", id, i), gutters.at(i), {theme.backdrop});
     canvas.box(fmt::format("{}/corner{}", id, i),
-               {centre.x + (side.x - 1) * kRadius, centre.y + (side.y - 1) * kRadius, kRadius, kRadius},
+               {centre.x + (side.x - 1) * kCardCorner, centre.y + (side.y - 1) * kCardCorner, kCardCorner, kCardCorner},
                {theme.backdrop});
-    canvas.dot(fmt::format("{}/rounding{}", id, i), centre, kRadius, theme.panel);
+    canvas.dot(fmt::format("{}/rounding{}", id, i), centre, kCardCorner, theme.panel);
   }
-  canvas.box(id, rect, {{}, theme.border, kRadius});
+  canvas.box(id, rect, {{}, theme.border, kCardCorner});
   canvas.drawing.panels.push_back(rect);
   return rect.inset(margins.x, margins.y);
 }

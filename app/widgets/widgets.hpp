@@ -38,11 +38,11 @@ struct Button {
   std::function<Menu()> menu = {};
   std::string tooltip = {};
   Look look = Look::outlined;
-  float size = 13;
+  float size = kNoteText;
   Color color = {};  // the theme's accent, if none
   bool may_be_shortened = false;
 
-  Button styled(Look other, float text_size = 13, Color hue = {}) && {
+  Button styled(Look other, float text_size = kNoteText, Color hue = {}) && {
     std::tie(look, size, color) = std::tie(other, text_size, hue);
     return std::move(*this);
   }
@@ -53,7 +53,8 @@ struct Button {
 };
 
 /// Shows what is chosen, which may be the user's own text.
-inline Button dropdown(std::string chosen, std::function<Menu()> menu, float size = 13, std::string tooltip = {}) {
+inline Button dropdown(std::string chosen, std::function<Menu()> menu, float size = kNoteText,
+                       std::string tooltip = {}) {
   return {
       std::move(chosen), Icon::down, {}, std::move(menu), std::move(tooltip), Button::Look::outlined, size, {}, true};
 }
@@ -81,8 +82,6 @@ void draw_slider(Canvas& canvas, const std::string& id, const Rect& rect, const 
 /// A bar from 0 to 1. `before` is drawn as a dashed outline.
 void draw_bar(Canvas& canvas, const std::string& id, const Rect& rect, float value, std::optional<float> before,
               const Color& color);
-
-constexpr float kPanelGap = 8;
 
 /// A screen starts out in the panels' colour, so this paints only the gutter around one. Filling the panels instead
 /// would cost a software graphics driver half of every frame. Gives the room within the margins.

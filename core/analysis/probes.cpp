@@ -71,6 +71,25 @@ std::vector<ScalePoint> measure_scale(const Compute& compute) {
   return points;
 }
 
+WidthTrial try_width(int d_k, Index keys) {
+  constexpr int kDraws = 200;
+  WidthTrial trial;
+  for (int draw = kDraws - 1; draw >= 0; --draw) {
+    // A product of two random signs is a random sign.
+    trial.dots.setZero(keys);
+    for (Index key = 0; key < keys; ++key) {
+      Random random(draw, key);
+      for (int column = 0; column < d_k; ++column) trial.dots[key] += random.chance(0.5F) ? 1 : -1;
+    }
+    Matrix scores(2, keys);
+    scores << trial.dots, trial.dots / std::sqrt(static_cast<float>(d_k));
+    trial.shares = softmax_rows(scores);
+    for (Index scaled = 0; scaled < 2; ++scaled)
+      trial.largest_share.at(scaled) += trial.shares.row(scaled).maxCoeff() / kDraws;
+  }
+  return trial;
+}
+
 std::vector<LensReading> logit_lens(const Transformer& model, const Trace& trace, int top, const Compute& compute) {
   const Config& config = model.config;
   const bool halfway = config.depth() <= 4 && !config.has_encoder() && !contains(trace.layers, nullptr);

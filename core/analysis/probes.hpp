@@ -27,6 +27,16 @@ struct ScalePoint {
 
 std::vector<ScalePoint> measure_scale(const Compute& compute);
 
+/// One random query against a few random keys, each of `d_k` numbers that are +1 or −1. A wider one has the same first
+/// numbers. Row 0 of the shares is without the scale, and row 1 with it.
+struct WidthTrial {
+  Eigen::RowVectorXf dots;
+  Matrix shares;                         // [2, keys]
+  std::array<float, 2> largest_share{};  // on average, over many such draws
+};
+
+WidthTrial try_width(int d_k, Index keys);
+
 /// What the model would predict if it stopped here.
 struct LensReading {
   int layer;             // -1 before the first block

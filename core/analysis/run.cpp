@@ -22,6 +22,44 @@ bool is_invisible(char32_t point) {
          within(0x205F, 0x2064) || point == 0x3000 || point == 0xFEFF;
 }
 
+/// Without a leading space, and with signs for what cannot be seen.
+std::string visible(std::string_view text) {
+  if (text.size() > 1 && text[0] == ' ' && text[1] != ' ') text.remove_prefix(1);
+  std::string shown;
+  for (utf8::Character next; !text.empty(); text.remove_prefix(next.bytes)) {
+    next = utf8::first_character(text);
+    switch (next.point) {
+      case ' ': shown += "␣"; break;
+      case '\n': shown += "↵"; break;
+      case '\t': shown += "⇥"; break;
+      default:
+        shown += is_invisible(next.point) ? fmt::format("‹U+{:04X}›", static_cast<unsigned>(next.point))
+                                          : text.substr(0, next.bytes);
+    }
+  }
+  return shown;
+}
+
+/// Tokens that hold only some of a character's bytes get the label of the whole, as in "早 1/2".
+void label_pieces(const Vocabulary& vocabulary, std::span<const TokenId> ids, std::vector<Token>& tokens) {
+  constexpr std::size_t kMostPieces = 8;  // one token may end a character and begin the next
+  const auto is_broken = [](const std::string& text) {
+    return text.find("\\x") != std::string::npos || text.find("\uFFFD") != std::string::npos;
+  };
+  for (std::size_t first = 0; first < ids.size(); ++first) {
+    if (!is_broken(tokens[first].label)) continue;
+    for (std::size_t count = 2; count <= kMostPieces && first + count <= ids.size(); ++count) {
+      const std::string whole = vocabulary.decode(ids.subspan(first, count));
+      if (is_broken(whole)) continue;
+      for (std::size_t piece = 0; piece < count; ++piece) {
+        tokens[first + piece].label = fmt::format("{} {}/{}", visible(whole), piece + 1, count);
+        tokens[first + piece].is_piece = true;
+      }
+      break;
+    }
+  }
+}
+
 std::vector<Token> describe_tokens(const Model& model, const std::vector<TokenId>& ids) {
   const Vocabulary& vocabulary = model.vocabulary;
   const std::vector<bool> unknown =
@@ -39,6 +77,7 @@ std::vector<Token> describe_tokens(const Model& model, const std::vector<TokenId
     tokens.push_back(std::move(token));
     after_break = is_break;
   }
+  label_pieces(vocabulary, ids, tokens);
   return tokens;
 }
 
@@ -116,20 +155,8 @@ void add_intermediates(Run& run, ThreadPool& pool) {
 
 std::string token_label(const Vocabulary& vocabulary, TokenId id) {
   const std::string text = vocabulary.token_text(id);
-  const bool spaced = text.size() > 1 && text[0] == ' ' && text[1] != ' ';
-  std::string label = !text.empty() && std::isalpha(static_cast<unsigned char>(text[0])) != 0 ? "·" : "";
-  std::string_view rest = std::string_view(text).substr(spaced ? 1 : 0);
-  for (utf8::Character next; !rest.empty(); rest.remove_prefix(next.bytes)) {
-    next = utf8::first_character(rest);
-    switch (next.point) {
-      case ' ': label += "␣"; break;
-      case '\n': label += "↵"; break;
-      case '\t': label += "⇥"; break;
-      default:
-        label += is_invisible(next.point) ? fmt::format("‹U+{:04X}›", static_cast<unsigned>(next.point))
-                                          : rest.substr(0, next.bytes);
-    }
-  }
+  const std::string label =
+      (!text.empty() && std::isalpha(static_cast<unsigned char>(text[0])) != 0 ? "·" : "") + visible(text);
   return label.empty() ? fmt::format("[{}]", id) : label;
 }
 

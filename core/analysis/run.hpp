@@ -45,10 +45,11 @@ struct Token {
   bool unknown = false;  // to the sandbox
   bool special = false;  // no part of the text, such as [CLS]
   TokenSource source = TokenSource::text;
+  bool is_piece = false;  // of a character whose bytes are in several tokens
 
   /// Punctuation after a word does not.
   bool continues_word() const {
-    return !starts_word && (unknown || label.starts_with("·") || label.starts_with("\\x"));
+    return !starts_word && (unknown || is_piece || label.starts_with("·") || label.starts_with("\\x"));
   }
 };
 

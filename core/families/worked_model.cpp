@@ -7,7 +7,6 @@ namespace llmx::worked {
 namespace {
 
 constexpr Index kKind = 0, kPlural = 1, kPast = 2, kPlace = 3;
-constexpr TokenId kFirstNoun = 4, kYesterday = 8, kToday = 9;
 
 Json describe_words() {
   Json ids = Json::object();
@@ -15,14 +14,14 @@ Json describe_words() {
   return {{"normalizer", {{"type", "Lowercase"}}},
           {"pre_tokenizer", {{"type", "BertPreTokenizer"}}},
           {"decoder", {{"type", "WordPiece"}}},
-          {"model", {{"type", "WordPiece"}, {"unk_token", kWords.back()}, {"vocab", ids}}}};
+          {"model", {{"type", "WordPiece"}, {"unk_token", kWords.at(kUnknown)}, {"vocab", ids}}}};
 }
 
-bool is_plural(TokenId noun) { return noun % 2 == 1; }
+bool is_plural(TokenId noun) { return kWords.at(noun).ends_with('s'); }
 
 void build_embeddings(Parameters& weights) {
   Matrix& table = weights.embedding;  // [column, token]
-  for (TokenId noun = kFirstNoun; noun < kYesterday; ++noun) {
+  for (const TokenId noun : kNouns) {
     table(kKind, noun) = 1;
     table(kPlural, noun) = is_plural(noun) ? 1 : -1;
   }
@@ -103,9 +102,9 @@ Model make_model(const WeightEdits& edits) {
 std::vector<Sentence> sentences() {
   std::vector<Sentence> all;
   for (const TokenId time : {kYesterday, kToday}) {
-    for (TokenId subject = kFirstNoun; subject < kYesterday; ++subject) {
+    for (const TokenId subject : std::span(kNouns).first(4)) {
       const TokenId answer = (time == kYesterday ? kWas : kIs) + (is_plural(subject) ? 1 : 0);
-      for (TokenId other = kFirstNoun; other < kYesterday; ++other)
+      for (const TokenId other : std::span(kNouns).first(4))
         all.push_back(
             {fmt::format("{} the {} near the {}", kWords.at(time), kWords.at(subject), kWords.at(other)), answer});
     }

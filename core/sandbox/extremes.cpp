@@ -155,4 +155,29 @@ Comparison compare(const Request& request, const Compute& compute,
   return comparison;
 }
 
+const Trial* Landscape::find(const Recipe& recipe) const {
+  const auto found = std::ranges::find(trials, recipe, &std::pair<Recipe, Trial>::first);
+  return found == trials.end() ? nullptr : &found->second;
+}
+
+void Landscape::add(const Comparison& comparison) {
+  for (std::size_t side = 0; side < 2; ++side) {
+    Recipe recipe = comparison.recipes.at(side);
+    for (const Trial& trial : comparison.trials.at(side)) {
+      if (find(recipe) == nullptr) trials.emplace_back(recipe, trial);
+      ++recipe.seed;
+    }
+  }
+}
+
+Landscape survey(const std::vector<Recipe>& recipes, Landscape known, const fs::path& cache, const Compute& compute,
+                 const std::function<void(Landscape)>& on_trial) {
+  for (const Recipe& recipe : recipes) {
+    if (known.find(recipe) != nullptr) continue;
+    on_trial(known);
+    known.trials.emplace_back(recipe, load_or_run(recipe, cache, compute));
+  }
+  return known;
+}
+
 }  // namespace llmx::sandbox::extremes

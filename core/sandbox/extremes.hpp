@@ -62,4 +62,22 @@ struct Request {
 Comparison compare(const Request& request, const Compute& compute,
                    const std::function<void(const Comparison&)>& on_trial = {});
 
+/// A model for this task whose heads share out its width.
+inline Recipe recipe_for(int heads, int d_model, int seed) {
+  return {.heads = heads, .d_model = d_model, .d_k = default_d_k(heads, d_model), .seed = seed, .steps = kSteps};
+}
+
+/// Trials of any sizes and seeds.
+struct Landscape {
+  std::vector<std::pair<Recipe, Trial>> trials;
+
+  /// Null if it has not been tried.
+  const Trial* find(const Recipe& recipe) const;
+  void add(const Comparison& comparison);
+};
+
+/// Adds the trials that `known` lacks, in order. `on_trial` sees it before each.
+Landscape survey(const std::vector<Recipe>& recipes, Landscape known, const fs::path& cache, const Compute& compute,
+                 const std::function<void(Landscape)>& on_trial);
+
 }  // namespace llmx::sandbox::extremes

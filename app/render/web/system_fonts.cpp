@@ -43,11 +43,11 @@ class BrowserFonts : public SystemFonts, private TextPainter {
   float width(unsigned glyph) const override { return pieces_.at(glyph).width; }
 
   Coverage paint(unsigned glyph, float em, int stretch) const override {
-    constexpr float kMargin = 0.3F, kAbove = 1.3F, kBelow = 0.6F;  // in ems
+    constexpr float kSide = 0.3F, kAbove = 1.3F, kBelow = 0.6F;  // in ems
     constexpr int kWidest = 4000;
     const auto pixels = [em](float ems) { return static_cast<int>(std::ceil(ems * em)); };
-    Coverage coverage{-pixels(kMargin) * stretch, pixels(kAbove),
-                      std::min(kWidest, pixels(width(glyph) + 2 * kMargin) * stretch), pixels(kAbove + kBelow)};
+    Coverage coverage{-pixels(kSide) * stretch, pixels(kAbove),
+                      std::min(kWidest, pixels(width(glyph) + 2 * kSide) * stretch), pixels(kAbove + kBelow)};
     coverage.values.resize(static_cast<std::size_t>(coverage.width) * coverage.height);
     llmx_paint_text(pieces_.at(glyph).text.c_str(), em, stretch, -coverage.left, coverage.top, coverage.width,
                     coverage.height, coverage.values.data());

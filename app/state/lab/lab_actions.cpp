@@ -49,13 +49,13 @@ void open_page(AppState& state, const std::string& page) {
   state.scene.view.enlarged.reset();
   state.scene.view.inspected.clear();
   state.scene.view.code = state.deck.shows_panel = false;
-  state.window.hint = FirstRunHint::none;
   state.scene.lab.page = page;
   state.scene.lab.shown.erase("heads");  // that page measures by itself
   state.scene.lab.scroll = 0;
 }
 
 void toggle(AppState& state) {
+  state.work.wants_sweep = !state.scene.shows_lab();
   if (!state.scene.shows_lab()) return open_page(state, state.scene.lab.page);
   state.scene.view.enlarged.reset();
   close_screen(state);

@@ -32,9 +32,7 @@ void set_camera(AppState& state, const Camera& camera) {
 namespace map_actions {
 
 void open(AppState& state) {
-  const FirstRunHint hint = state.window.hint;
   actions::seek(state, state.playback.until ? state.scene.moment.beat_end() : state.scene.moment);
-  state.window.hint = hint;
   state.scene.view.inspected.clear();
   navigate(state, MapView());
 }

@@ -2,18 +2,12 @@
 
 #include "app/drawing/transforms.hpp"
 #include "app/state/guide.hpp"
+#include "app/state/model_bundle.hpp"
 #include "app/views/parts/toolbar.hpp"
 #include "app/views/shell/panels.hpp"
 
 namespace llmx {
 namespace {
-
-/// The entry of path.txt that names the stop's model.
-std::string model_entry(const Page& stop) {
-  if (stop.prediction == Page::Prediction::of_other_models) return "path.model.others";
-  if (stop.inputs.model.recipe.layers > 1) return "path.model.deeper";
-  return stop.inputs.model.is_worked() ? "path.model.worked" : "path.model.sandbox";
-}
 
 /// Until then, not even the stop's words can be given their values.
 bool has_stop_source(const Context& context) {
@@ -26,168 +20,183 @@ void draw_training_state(Canvas& canvas, const Context& context, Rect area) {
   const std::optional<sandbox::History>& history = context.run().model->sandbox;
   const bool is_own = history && history->recipe == choice.recipe;
   if (is_own && !context.results.model.training && !context.results.run.pending) {
-    if (choice.training != Training::previewing)
-      draw_button(canvas, "guide/train", area.take_right(220, 10).at_most(220, 30), train_button(context));
-    canvas.label("guide/training", area, context.say("path.untrained"), {15, canvas.theme.warning});
+    draw_button(canvas, "guide/train", area.take_bottom(kTouchSize), train_button(context));
+    canvas.label("guide/training", area, context.say("path.untrained"), {kLargeText, canvas.theme.warning});
     return;
   }
   const std::size_t steps = is_own ? history->losses.size() : 0;
   canvas.label("guide/training", area.take_top(area.h / 2),
                context.say("path.training", {{"done", steps}, {"count", choice.recipe.steps}}),
-               {15, canvas.theme.muted});
+               {kLargeText, canvas.theme.muted});
   draw_bar(canvas, "guide/training", area.at_most(INFINITY, 8), 1.0F * steps / choice.recipe.steps, {},
            canvas.theme.accent);
 }
 
-/// Where the path ends: the ways to go on.
-void draw_ways_out(Canvas& canvas, const Context& context, Rect& area) {
-  const auto own_sentence = [](AppState& state) {
-    actions::seek(state, state.lesson->end_of("votes"));
-    actions::open_source(state, kKnownModels[0].id);
-    state.scene.view.typing = true;
-  };
-  const auto mix_heads = [](AppState& state) { actions::seek(state, state.lesson->end_of("project")); };
-  const bool is_here = contains(context.results.loading.downloaded, kKnownModels[0].id, &CachedModel::id);
-  const std::string label = context.say(is_here ? "path.own_sentence" : "path.own_sentence.download",
-                                        {{"megabytes", kKnownModels[0].megabytes}});
-  draw_button(canvas, "guide/own-sentence", area.take_top(30, 5),
-              {.label = label, .icon = Icon::right, .action = own_sentence, .size = 14});
-  draw_button(canvas, "guide/mixing", area.take_top(30, 5),
-              {.label = context.say("map.ways.mixing"), .icon = Icon::right, .action = mix_heads, .size = 14});
-}
-
-/// Draws from the top of `area`, however far that goes. Gives the height.
-float draw_narration(Canvas& canvas, const Context& context, const Page& stop, Rect area) {
-  const std::vector<Page>& stops = context.lesson().stops();
-  const float top = area.y;
-  if (&stop != &stops.front() && model_entry(stop) != model_entry(*(&stop - 1))) {
-    const std::string news = context.say(model_entry(stop) + ".announced");
-    const Rect box = area.take_top(canvas.paragraph_height(area.w - 16, news, {13}) + 8, 6);
-    canvas.box("lesson/new-model", box, {canvas.theme.warning_wash, {}, 6});
-    canvas.paragraph("lesson/new-model/text", box.inset(8, 4), news, {13, canvas.theme.warning});
+/// What the model expects after the text, and the way back from the learner's changes.
+void draw_next_words(Canvas& canvas, const Context& context, const Page& stop, Rect row) {
+  const bool is_narrow_row = row.w < 560;
+  if (context.scene.inputs.interventions != stop.inputs.interventions ||
+      context.scene.inputs.input.text != stop.inputs.input.text ||
+      (context.scene.inputs.model.edits != stop.inputs.model.edits && !stop.question)) {
+    draw_button(canvas, "guide/restart",
+                Rect(row).take_right(kTouchSize).at_most(INFINITY, is_narrow_row ? kTouchSize : 30),
+                button_for(context, "path.restart", guide::restart, Icon::undo));
   }
-  canvas.take_paragraph("lesson/title", area, 5, context.say(stop.words + ".title"), as(Role::heading, bold(21)));
-  // As large as fits, with room kept for a question and its answer, so that answering moves nothing.
-  const std::string text = context.say(stop.words + ".text");
-  const float room = area.h - (stop.question ? 270.0F : 0.0F) - (&stop == &stops.back() ? 80.0F : 0.0F);
-  const TextStyle style = canvas.fitted({0, 0, area.w, room}, text, {18}, 14);
-  canvas.take_paragraph("lesson/narration", area, 8, text, style);
-  area.take_top(stop.question ? draw_question(canvas, context, *stop.question, area.inset(-3, 0)) : 0, 4);
-  if (&stop == &stops.back()) draw_ways_out(canvas, context, area);
-  return area.y - top;
-}
-
-void draw_narration_panel(Canvas& canvas, const Context& context, const Page& stop, Rect area) {
-  const auto read_aloud = canvas.prose();
-  const Rect heading = area.take_top(22, 2);
-  canvas.label("lesson/step", heading, context.say(fmt::format("path.step{}", stop.step)),
-               bold(kSmallText, canvas.theme.accent));
-  canvas.label("lesson/model", heading,
-               context.say(is_stop_ready(context) ? model_entry(stop) : "path.model.untrained"),
-               canvas.note(Align::right));
-  draw_scrolled(canvas, "lesson", area, scroll_of(context.scene.view, &View::lesson_scroll),
-                [&](Canvas& page, const Rect& room) { return draw_narration(page, context, stop, room); });
-}
-
-/// The text, and what the model expects after it.
-void draw_next_words(Canvas& canvas, const Context& context, Rect area) {
-  constexpr std::size_t kShown = 4;
+  row.take_right(kTouchSize, kGap);
+  if (stop.prediction != Page::Prediction::shown || !has_stop_model(context.state, context.results)) return;
   const Run& run = context.run();
-  canvas.label("guide/text", area.take_top(22), literal(excerpt(run.input.text, 300)) + " \\_\\_\\_",
-               as(Role::paragraph, within(area.w - 130, {15})));
-  if (run.interventions != Interventions())
-    canvas.text("guide/before", {area.right(), area.y - 11}, context.say("path.before"), canvas.note(Align::right));
   const auto read_aloud = canvas.prose("prediction");
-  canvas.label("prediction/title", area.take_left(84), context.say("common.prediction"), {14, canvas.theme.muted});
-  const std::vector<TokenId> ids = tokens_to_show(run, kShown);
+  canvas.take_label("prediction/title", row, is_narrow_row ? kGap : kMargin, context.say("common.prediction"),
+                    {kNoteText, canvas.theme.muted});
+  const std::size_t shown = is_narrow_row ? 3 : 4;
+  const std::vector<TokenId> ids = tokens_to_show(run, shown);
   for (std::size_t rank = 0; rank < ids.size(); ++rank) {
     const std::string id = fmt::format("prediction{}", rank);
     const float now = run.prediction.probabilities(0, ids[rank]);
-    Rect slot = area.column(rank, kShown, 10);
-    canvas.label(id + "/token", slot.take_left(54, 6), literal(context.word(ids[rank])),
-                 within(54, {15, {}, Align::right, rank == 0}));
-    canvas.label(id + "/value", slot.take_left(36, 4), percent(now), {14, {}, Align::left, rank == 0});
-    draw_bar(canvas, id, slot.at_most(INFINITY, 14), now, run.plain_prediction.probabilities(0, ids[rank]),
-             rank == 0 ? canvas.theme.accent : canvas.theme.wash(canvas.theme.accent, 0.55F));
+    Rect slot = row.column(rank, shown, is_narrow_row ? kGap : kMargin).at_most(INFINITY, 30);
+    draw_bar(canvas, id, slot.take_bottom(8, 2), now, run.plain_prediction.probabilities(0, ids[rank]),
+             canvas.theme.accent);
+    const float size = is_narrow_row ? kNoteText : kLargeText;
+    canvas.take_label(id + "/token", slot, 5, literal(context.word(ids[rank])),
+                      within(slot.w - 2.7F * size, {size, {}, Align::left, rank == 0}));
+    canvas.label(id + "/value", slot, percent(now), {size, {}, Align::left, rank == 0});
   }
 }
 
-/// A dot for each stop, in a group for each step.
-void draw_progress(Canvas& canvas, const Context& context, const Page& current, Rect area) {
-  constexpr float kStepRoom = 1.7F;  // in dots
+/// Plays the stop's motion again, or goes to any moment of it.
+void draw_motion_controls(Canvas& canvas, const Context& context, Rect row) {
+  const float time = context.state.guide.time;
+  draw_button(canvas, "play", row.take_left(row.h, 2),
+              button_for(context, "path.replay", guide::toggle_play,
+                         context.state.playback.plays_stop ? Icon::pause : Icon::play)
+                  .styled(Button::Look::plain));
+  draw_slider(canvas, "scrubber", row,
+              {.name = context.say("labels.time"),
+               .value = percent(ramp(time, kGrowUntil, 1)),
+               .position = ramp(time, kGrowUntil, 1),
+               .on_move = [](float at) { return Action(guide::seek, mix(kGrowUntil, 1, at)); },
+               .on_nudge = [time](int direction) { return Action(guide::seek, time + 0.05F * direction); },
+               .color = canvas.theme.muted,
+               .knob = 6});
+}
+
+/// A dot for each stop, in a group for each step or part.
+void draw_progress(Canvas& canvas, const Context& context, Rect area) {
   const std::vector<Page>& stops = context.lesson().stops();
-  const float pitch = std::min(22.0F, area.w / (stops.size() + kStepRoom * kLastStep));
-  area = area.at_most(pitch * (stops.size() + kStepRoom * kLastStep), 24);
-  for (int index = 0; index < std::ssize(stops); ++index) {
-    const Page& stop = stops[index];
-    if (index > 0 && stop.step != stops[index - 1].step)
-      canvas.text(fmt::format("guide/step{}", stop.step), area.take_left(kStepRoom * pitch).right_middle() - Vec2{1, 0},
-                  std::to_string(stop.step), canvas.note(Align::right));
-    const std::string id = fmt::format("guide/stop{}", index + 1);
-    const Rect slot = area.take_left(pitch);
+  const auto group_of = [&](int index) {
+    return std::pair(stops[index].part, stops[index].part.empty() ? stops[index].step : 0);
+  };
+  const float pitch = std::min(22.0F, area.w / (stops.size() + 0.6F * (kLastStep + 2)));
+  for (int index = 1; index < std::ssize(stops); ++index) {
+    if (index > 1 && group_of(index) != group_of(index - 1)) area.take_left(0.6F * pitch);
+    const std::string id = fmt::format("guide/stop{}", index);
+    const Rect slot = area.take_left(pitch).at_most(pitch, 28);
+    const bool is_current = index == context.scene.stop()->index;
     const bool is_seen = index <= context.state.guide.furthest;
-    canvas.dot(id, slot.centre(), &stop == &current ? 7 : 4.5F,
-               is_seen ? canvas.theme.wash(canvas.theme.accent, &stop == &current ? 1 : 0.5F) : canvas.theme.panel,
+    canvas.dot(id, slot.centre(), is_current ? 6.5F : 4,
+               is_seen ? canvas.theme.wash(canvas.theme.accent, is_current ? 1 : 0.5F) : canvas.theme.panel,
                is_seen ? Color() : canvas.theme.frame);
-    add_click(canvas, id, slot, Action(guide::go_to, index), context.say(stop.words + ".title"));
+    add_click(canvas, id, slot, Action(guide::go_to, index), context.say(stops[index].words + ".title"));
   }
 }
 
-void draw_guide_bar(Canvas& canvas, const Context& context, const Page& stop, Rect area) {
+Button place_button(const Context& context) {
   const std::vector<Page>& stops = context.lesson().stops();
-  area = draw_panel(canvas, "transport", area, {12, 8});
-  draw_button(canvas, "guide/back", area.take_left(84, 12),
-              button_for(context, "path.back", &stop == &stops.front() ? Action() : guide::previous)
-                  .styled(Button::Look::outlined, 15));
-  draw_button(canvas, "guide/continue", area.take_right(124, 8),
-              button_for(context, "path.continue", &stop == &stops.back() ? Action() : guide::next, Icon::right)
-                  .styled(Button::Look::filled, 15));
-  take_button(canvas, "guide/explore", area, Align::right,
+  const int here = context.scene.stop()->index;
+  Menu menu{{{context.say("path.explore"), "", guide::explore}}};
+  for (int index = 1; index < std::ssize(stops); ++index)
+    menu.add({context.say(stops[index].words + ".title"), std::to_string(index), Action(guide::go_to, index),
+              index == here});
+  return {.label = context.say("path.place", {{"number", here}, {"count", stops.size() - 1}}),
+          .menu = [menu] { return menu; },
+          .look = Button::Look::plain};
+}
+
+/// Back and Continue, cut off the two ends of `row`.
+void take_step_buttons(Canvas& canvas, const Context& context, const Page& stop, Rect& row, bool is_wide) {
+  const bool is_last = &stop == &context.lesson().stops().back();
+  const auto explore = [](AppState& state) { actions::seek(state, {}); };
+  draw_button(canvas, "guide/back", row.take_left(is_wide ? 88 : 64, kGap),
+              button_for(context, "path.back", guide::previous).styled(Button::Look::outlined, kLargeText));
+  draw_button(canvas, "guide/continue", row.take_right(is_wide ? 140 : 116, kGap),
+              button_for(context, is_last ? "path.finish" : "path.continue", is_last ? Action(explore) : guide::next,
+                         Icon::right)
+                  .styled(Button::Look::filled, kLargeText));
+}
+
+void draw_in_two_columns(Canvas& canvas, const Context& context, const Page& stop, Rect area) {
+  Rect bar = area.take_bottom(56);
+  canvas.box("transport/rule", {bar.x, bar.y, bar.w, 1}, {canvas.theme.border});
+  Rect side = area.take_left(std::round(mix(356, 460, ramp(area.w, 1024, 1600))));
+  canvas.box("lesson/rule", {side.right(), side.y, 1, side.h}, {canvas.theme.border});
+  canvas.drawing.panels.insert(canvas.drawing.panels.end(), {side, area, bar});
+  side = side.inset(kMargin + 2, 12);
+  area = area.inset(kMargin, 4);
+  if (has_stop_source(context)) {
+    draw_stop_heading(canvas, context, stop, side.take_top(22, 2));
+    draw_scrolled(canvas, "lesson", side, scroll_of(context.scene.view, &View::lesson_scroll),
+                  [&](Canvas& page, const Rect& room) { return draw_narration(page, context, stop, room); });
+    draw_next_words(canvas, context, stop, area.take_top(kTouchSize, 4).at_most(760, INFINITY));
+  }
+  const Rect motion = area.take_bottom(28).at_most(340, INFINITY);
+  draw_stage(canvas, context, area);
+  draw_motion_controls(canvas, context, motion);
+
+  bar = bar.inset(kMargin, kGap);
+  take_step_buttons(canvas, context, stop, bar, true);
+  take_button(canvas, "guide/explore", bar, Align::right,
               button_for(context, "path.explore", guide::explore).styled(Button::Look::plain));
-  const Values place = {{"number", &stop - stops.data() + 1}, {"count", stops.size()}};
-  canvas.label("guide/place", area.take_left(96), context.say("path.place", place),
-               as(Role::paragraph, {13, canvas.theme.muted}));
-  draw_progress(canvas, context, stop, area);
+  draw_button(canvas, "guide/place", bar.take_left(100, kGap), place_button(context));
+  draw_progress(canvas, context, bar);
+}
+
+/// The picture stays in sight above the words, unless that would leave them no room.
+void draw_in_one_column(Canvas& canvas, const Context& context, const Page& stop, Rect area) {
+  constexpr float kStageHeight = 458, kLeastWords = 150;
+  Rect bar = area.take_bottom(kTouchSize + 12);
+  canvas.box("transport/rule", {bar.x, bar.y, bar.w, 1}, {canvas.theme.border});
+  area = area.inset(kGap, 0).at_most(720, INFINITY);
+  if (has_stop_source(context)) draw_next_words(canvas, context, stop, area.take_top(kTouchSize));
+  const bool holds_still = area.h >= kStageHeight + kLeastWords || !has_stop_source(context);
+  if (holds_still) draw_stage(canvas, context, area.take_top(std::min(area.h, kStageHeight)));
+  if (has_stop_source(context)) {
+    draw_scrolled(canvas, "lesson", area.inset(4, 0), scroll_of(context.scene.view, &View::lesson_scroll),
+                  [&](Canvas& page, Rect room) {
+                    const float top = room.y;
+                    if (!holds_still) {
+                      const Rect stage = room.take_top(kStageHeight).inset(-4, 0);
+                      Canvas own = page.blank();
+                      draw_stage(own, context, stage);
+                      page.append(clipped_to(std::move(own.drawing), area));
+                    }
+                    Rect heading = room.take_top(32);
+                    draw_button(page, "guide/place", heading.take_right(96).moved(kGap, 0), place_button(context));
+                    draw_stop_heading(page, context, stop, heading);
+                    return room.y - top + draw_narration(page, context, stop, room) + kGap;
+                  });
+  }
+  bar = bar.inset(kGap, 6);
+  take_step_buttons(canvas, context, stop, bar, false);
+  draw_motion_controls(canvas, context, bar.at_most(340, INFINITY));
 }
 
 }  // namespace
 
-bool is_stop_ready(const Context& context) {
-  if (!has_stop_source(context)) return false;
-  const auto& history = context.run().model->sandbox;
-  return !history || (history->recipe == context.scene.inputs.model.recipe && history->trained());
+void draw_stop_picture(Stage& stage, const Page& stop, float t) {
+  if (has_stop_model(stage.state, stage.results)) return stop.draw(stage, t);
+  if (has_stop_source(stage)) draw_training_state(stage.canvas, stage, stage.area.at_most(320, 80));
 }
 
-void draw_stop_picture(Stage& stage, const Page& stop) {
-  if (!has_stop_source(stage)) return;
-  // The picture of the sizes needs no weights, and its sliders must stay in the learner's hand.
-  if (is_stop_ready(stage) || stop.draw == draw_sizes_picture)
-    return stop.draw(stage, stage.state.playback.stop_time.value_or(1));
-  draw_training_state(stage.canvas, stage, stage.area.at_most(520, 48));
+const Page* stop_to_grow_from(const Context& context) {
+  const int index = context.scene.stop()->index;
+  const Page& before = context.lesson().stops().at(std::max(0, index - 1));
+  const ModelChoice& model = context.scene.inputs.model;
+  const bool has_its_model = before.inputs.model.source == model.source && before.inputs.model.recipe == model.recipe;
+  return index > 0 && has_its_model ? &before : nullptr;
 }
 
-void draw_guide(Canvas& canvas, const Context& context, const Page& stop, Rect area, float prose_factor) {
-  draw_guide_bar(canvas, context, stop, area.take_bottom(50, kPanelGap));
-  const Rect side = area.take_left(std::round(mix(388, 440, ramp(area.w, 1264, 1584))), kPanelGap);
-  draw_panel(canvas, "lesson/card", side);
-  draw_panel(canvas, "stage", area);
-  area = Rect::between(area.x + 12, area.y + 8, area.right() - 12, area.bottom() - 4);
-  if (has_stop_source(context)) {
-    const Rect prose = side.inset(16, 10);
-    Canvas small = canvas.blank_to_magnify(prose_factor);
-    draw_narration_panel(small, context, stop, {0, 0, prose.w / prose_factor, prose.h / prose_factor});
-    canvas.append(magnified(std::move(small.drawing), prose_factor, {prose.x, prose.y}));
-    if (stop.prediction == Page::Prediction::shown) {
-      const Rect row = area.take_top(48, 3).inset(6, 0);
-      if (is_stop_ready(context)) {
-        draw_next_words(canvas, context, row);
-      } else if (stop.draw == draw_sizes_picture) {
-        draw_training_state(canvas, context, row);
-      }
-      canvas.box("guide/rule", area.take_top(1, 3), {canvas.theme.border});
-    }
-  }
-  draw_stage(canvas, context, area);
+void draw_guide(Canvas& canvas, const Context& context, const Page& stop, Rect area) {
+  (area.w >= 1010 && area.h >= 590 ? draw_in_two_columns : draw_in_one_column)(canvas, context, stop, area);
 }
 
 }  // namespace llmx

@@ -2,23 +2,41 @@
 
 #include "app/views/parts/stage.hpp"
 
-/// The guided path: one idea to a screen, from the puzzle to the recap. It has a list of stops for each step.
+/// Learn: the first screen, and the guided path with one idea to a stop.
 namespace llmx {
 
-std::vector<std::vector<Page>> guided_path();
+/// The first screen, and then each stop.
+std::vector<Page> guided_path();
 
-/// Whether the run is of the very model that the stop speaks of, and a sandbox has finished its training.
-bool is_stop_ready(const Context& context);
+// Both fill all of the screen under the top bar.
+void draw_first_screen(Canvas& canvas, const Context& context, Rect area);
+void draw_guide(Canvas& canvas, const Context& context, const Page& stop, Rect area);
+
 /// The stop's picture, or what its model still lacks.
-void draw_stop_picture(Stage& stage, const Page& stop);
+void draw_stop_picture(Stage& stage, const Page& stop, float t);
+/// The stop before, if this one's picture can grow out of it.
+const Page* stop_to_grow_from(const Context& context);
 
-/// All of the screen under the top bar.
-void draw_guide(Canvas& canvas, const Context& context, const Page& stop, Rect area, float prose_factor);
-
-// The pictures that only the path has.
-void draw_sizes_picture(Stage& stage, float t);
-void draw_norm_picture(Stage& stage, float t);
-/// The map, at rest, with only its gains to touch.
-void draw_still_map(Stage& stage, float t);
+/// The stop's title, words, formula and question, from the top of `area` and however far that goes. Gives the height.
+float draw_narration(Canvas& canvas, const Context& context, const Page& stop, Rect area);
+/// The part of the path, and the model.
+void draw_stop_heading(Canvas& canvas, const Context& context, const Page& stop, const Rect& row);
 
 }  // namespace llmx
+
+/// The pictures that only the path has. Each is drawn on a board.
+namespace llmx::stop_pictures {
+
+// About heads
+void scale(Stage& stage, float t);
+void averages(Stage& stage, float t);
+void sizes(Stage& stage, float t);
+
+// Of a trained model
+void head_votes(Stage& stage, float t);
+void writing(Stage& stage, float t);
+void norm(Stage& stage, float t);
+void blocks(Stage& stage, float t);
+void recap(Stage& stage, float t);
+
+}  // namespace llmx::stop_pictures

@@ -14,7 +14,9 @@ namespace pictures = worked_pictures;
 
 constexpr const char* kTrainedSentence = "recently , after the blizzard , Omar found that the ropes beside the chair";
 constexpr const char* kPronounSentence = "tonight , after the flood , Priya saw that the coats are wet so";
-constexpr const char* kExerciseSentence = "yesterday the dogs near keys";
+constexpr const char* kExerciseSentence = "yesterday the dogs near cats";
+/// Not the puzzle, whose answer is another.
+constexpr const char* kFirstSentence = "today the dogs near the cat";
 constexpr int kPronounSkill = 3;
 
 Inputs on_sandbox(const char* text = kTrainedSentence) {
@@ -24,6 +26,13 @@ Inputs on_sandbox(const char* text = kTrainedSentence) {
 Inputs with_blocks(int blocks) {
   Inputs inputs = on_sandbox();
   inputs.model.recipe.layers = blocks;
+  return inputs;
+}
+
+/// Its picture needs only the sizes.
+Inputs untrained_sandbox() {
+  Inputs inputs = on_sandbox();
+  inputs.model.training = Training::never;
   return inputs;
 }
 
@@ -81,7 +90,7 @@ int tying_pair(const Run& run) {
   return static_cast<int>(std::ranges::find(pairs, best) - pairs.begin());
 }
 
-/// The first of the fact columns in which "keys" and "dog" differ.
+/// The first of the fact columns in which "cats" and "dog" differ.
 int telling_column(const Run& run) {
   Index column = 0;
   (run.token_vectors.row(2) - run.token_vectors.bottomRows(1)).cwiseAbs().maxCoeff(&column);
@@ -122,88 +131,101 @@ Question ask_about_wide_heads() {
     return QuizResult{width == kWideHeads.d_model ? 2 : 1, {{"rows", wide.config.concat_width()}, {"width", width}}};
   };
   return {.choices = 3,
-          .show = [](const Answer&, const Model*, AppState& state) { actions::adopt_recipe(state, kWideHeads); },
+          .show = [](const Answer&, const Model*, AppState& state) { state.scene.inputs.model.recipe = kWideHeads; },
           .settle = settle};
 }
 
 }  // namespace
 
-std::vector<std::vector<Page>> guided_path() {
+std::vector<Page> guided_path() {
   const auto comparing = [corpus = sandbox::Corpus(sandbox::make_vocabulary())](const char* word, const char* rival) {
     return View{.versus = WordPair{corpus.id(word), corpus.id(rival)}};
   };
-  return {// Step 0
-          {{.id = "puzzle",
-            .draw = large<pictures::puzzle>,
-            .prediction = Page::Prediction::in_picture,
-            .question = ask_after({}, 4, winning_word)},
-           {.id = "machine", .draw = draw_still_map}},
-          // Step 1
-          {{.id = "tokens", .draw = large<pictures::tokens>}},
-          // Step 2
-          {{.id = "embedding", .draw = large<pictures::embedding>, .question = ask_after({}, 3, telling_column)},
-           {.id = "plane", .draw = large<side_beats::word_plane>, .inputs = on_sandbox(), .needs = {&kPlane}}},
-          // Step 3
-          {{.id = "position",
-            .draw = large<pictures::position>,
-            .question = ask_after(without(&Switches::position), 3, tying_pair)}},
-          // Step 4
-          {{.id = "roles", .draw = large<pictures::roles>},
-           {.id = "projections", .draw = large<pictures::projections>},
-           {.id = "dots", .draw = large<pictures::dot_products>},
-           {.id = "arrows", .draw = large<side_beats::query_arrows>},
-           {.id = "softmax", .draw = large<pictures::softmax>},
-           {.id = "share",
-            .draw = large<pictures::softmax_exercise>,
-            .inputs = on_worked(kExerciseSentence),
-            .question = Question{.kind = Question::Kind::percent, .settle = settle_share}},
-           {.id = "report", .draw = large<pictures::report>},
-           {.id = "heatmap", .draw = large<pictures::heatmap>},
-           {.id = "two-heads", .draw = large<pictures::two_heads>}},
-          // Step 5
-          {{.id = "why-heads",
-            .draw = large<side_beats::why_heads>,
-            .prediction = Page::Prediction::of_other_models,
-            .needs = {&kExtremes}},
-           {.id = "concat", .draw = large<pictures::concat>},
-           {.id = "mixing", .draw = large<pictures::mixing>, .question = ask_after(muting(0), 3, tying_pair)},
-           {.id = "identity",
-            .draw = large<pictures::mixing>,
-            .question = ask_after(without(&Switches::output_projection), 4, winning_word)},
-           {.id = "fill",
-            .draw = large<pictures::mixing_exercise>,
-            .inputs = with_blank_projection(),
-            .needs = {&kSentenceAnswers},
-            .question = Question{.kind = Question::Kind::sentences}},
-           {.id = "votes",
-            .draw = large<side_beats::head_votes>,
-            .inputs = on_sandbox(),
-            .view = comparing("were", "was"),
-            .needs = {&kVotes, &kMutingCosts}},
-           {.id = "lead",
-            .draw = large<side_beats::votes>,
-            .inputs = on_sandbox(),
-            .view = comparing("were", "was"),
-            .needs = {&kVotes, &kMutingCosts}},
-           {.id = "find",
-            .draw = large<side_beats::votes>,
-            .inputs = on_sandbox(kPronounSentence),
-            .view = comparing("she", "he"),
-            .needs = {&kVotes, &kMutingCosts},
-            .question =
-                Question{
-                    .kind = Question::Kind::search, .choices = sandbox::Recipe().heads, .settle = settle_pronoun_head}},
-           {.id = "sizes", .draw = draw_sizes_picture, .inputs = on_sandbox(), .question = ask_about_wide_heads()}},
-          // Step 6
-          {{.id = "neurons", .draw = large<pictures::neurons>, .question = ask_after(muting(1), 2, fires_no_neuron)}},
-          // Step 7
-          {{.id = "stream", .draw = large<pictures::stream>},
-           {.id = "norm", .draw = large<draw_norm_picture>, .inputs = on_sandbox()}},
-          // Step 8
-          {{.id = "blocks", .draw = draw_still_map, .inputs = with_blocks(2)},
-           {.id = "logits", .draw = large<pictures::logits>},
-           {.id = "write", .draw = large<side_beats::writing>, .inputs = on_sandbox(), .needs = {&kWriting}},
-           {.id = "recap", .draw = draw_still_map, .inputs = on_sandbox()}}};
+  using enum Page::Prediction;
+  std::vector<Page> stops;
+  const auto add = [&](int step, std::vector<Page> pages, std::string_view part = {}) {
+    for (Page& page : pages) std::tie(page.step, page.part) = std::tie(step, part);
+    append(stops, pages);
+  };
+  add(kPrologue,
+      {{.id = "start", .draw = on_board<pictures::flow>, .inputs = on_worked(kFirstSentence), .prediction = in_picture},
+       {.id = "puzzle",
+        .draw = on_board<pictures::puzzle>,
+        .prediction = in_picture,
+        .question = ask_after({}, 4, winning_word)},
+       {.id = "machine", .draw = on_board<pictures::flow>, .prediction = in_picture}});
+  add(kTokensStep, {{.id = "tokens", .draw = on_board<pictures::tokens>}});
+  add(kEmbeddingStep,
+      {{.id = "embedding", .draw = on_board<pictures::embedding>, .question = ask_after({}, 3, telling_column)}});
+  add(kPositionStep, {{.id = "position",
+                       .draw = on_board<pictures::position>,
+                       .question = ask_after(without(&Switches::position), 3, tying_pair)}});
+  add(kAttentionStep, {{.id = "roles", .draw = on_board<pictures::roles>},
+                       {.id = "projections", .draw = on_board<pictures::projections>},
+                       {.id = "dots", .draw = on_board<pictures::dot_products>},
+                       {.id = "arrows", .draw = on_board<pictures::arrows>},
+                       {.id = "softmax", .draw = on_board<pictures::softmax>},
+                       {.id = "share",
+                        .draw = on_board<pictures::softmax_exercise>,
+                        .inputs = on_worked(kExerciseSentence),
+                        .question = Question{.kind = Question::Kind::percent, .settle = settle_share}},
+                       {.id = "report", .draw = on_board<pictures::report>},
+                       {.id = "heatmap", .draw = on_board<pictures::heatmap>},
+                       {.id = "scale", .draw = on_board<stop_pictures::scale>, .prediction = in_picture},
+                       {.id = "two-heads", .draw = on_board<pictures::two_heads>}});
+  add(kMixingStep,
+      {{.id = "concat", .draw = on_board<pictures::concat>},
+       {.id = "mixing", .draw = on_board<pictures::mixing>, .question = ask_after(muting(0), 3, tying_pair)},
+       {.id = "identity",
+        .draw = on_board<pictures::mixing>,
+        .question = ask_after(without(&Switches::output_projection), 4, winning_word)},
+       {.id = "fill",
+        .draw = on_board<pictures::mixing_exercise>,
+        .inputs = with_blank_projection(),
+        .needs = {&kSentenceAnswers},
+        .question = Question{.kind = Question::Kind::sentences}}});
+  add(kFeedForwardStep,
+      {{.id = "neurons", .draw = on_board<pictures::neurons>, .question = ask_after(muting(1), 2, fires_no_neuron)}});
+  add(kResidualStep, {{.id = "stream", .draw = on_board<pictures::stream>}});
+  add(kPredictionStep, {{.id = "logits", .draw = on_board<pictures::logits>}});
+
+  add(kMixingStep,
+      {{.id = "averages", .draw = on_board<stop_pictures::averages>, .prediction = in_picture},
+       {.id = "why-heads",
+        .draw = on_board<side_beats::why_heads>,
+        .prediction = of_other_models,
+        .needs = {&kLandscape}},
+       {.id = "sizes",
+        .draw = on_board<stop_pictures::sizes>,
+        .inputs = untrained_sandbox(),
+        .prediction = of_other_models,
+        .question = ask_about_wide_heads()}},
+      "heads");
+
+  add(kMixingStep,
+      {{.id = "votes",
+        .draw = on_board<stop_pictures::head_votes>,
+        .inputs = on_sandbox(),
+        .view = comparing("were", "was"),
+        .needs = {&kVotes}},
+       {.id = "find",
+        .draw = on_board<stop_pictures::head_votes>,
+        .inputs = on_sandbox(kPronounSentence),
+        .view = comparing("she", "he"),
+        .needs = {&kVotes},
+        .question =
+            Question{
+                .kind = Question::Kind::search, .choices = sandbox::Recipe().heads, .settle = settle_pronoun_head}}},
+      "trained");
+  add(kPredictionStep,
+      {{.id = "write", .draw = on_board<stop_pictures::writing>, .inputs = on_sandbox(), .needs = {&kWriting}}},
+      "trained");
+  add(kResidualStep,
+      {{.id = "norm", .draw = on_board<stop_pictures::norm>, .inputs = on_sandbox()},
+       {.id = "blocks", .draw = on_board<stop_pictures::blocks>, .inputs = with_blocks(2)}},
+      "trained");
+  add(kPredictionStep, {{.id = "recap", .draw = on_board<stop_pictures::recap>, .inputs = with_blocks(2)}}, "trained");
+  return stops;
 }
 
 }  // namespace llmx

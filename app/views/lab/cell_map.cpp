@@ -101,7 +101,7 @@ Axis axis_of(const CellMap::Side& side) {
 void take_map_heading(Stage& stage, Rect& area, const CellMap& map, const std::optional<ColorScale>& scale) {
   Canvas& canvas = stage.canvas;
   const std::string title = stage.figure_style.title.empty() ? map.title : literal(stage.figure_style.title);
-  const TextStyle style = shortenable(bold(13));
+  const TextStyle style = shortenable(bold(kNoteText));
   // A figure's title is not cut short: it takes lines of its own.
   const bool stands_apart = stage.audience == Audience::print && canvas.width(title, style) > area.w - 130;
   if (stands_apart) canvas.take_paragraph("lab/map/title", area, 0, title, style);
@@ -109,7 +109,7 @@ void take_map_heading(Stage& stage, Rect& area, const CellMap& map, const std::o
   if (scale)
     heading.take_right(
         draw_legend(stage, "lab/map/legend", *scale, heading.right_middle(), Align::right, heading.w * 0.4F), 10);
-  if (!stands_apart) canvas.label("lab/map/title", heading, title, within(heading.w, bold(13)));
+  if (!stands_apart) canvas.label("lab/map/title", heading, title, within(heading.w, bold(kNoteText)));
 
   // A difference has a line for each run, and neither may be cut off.
   const bool names_two = map.conditions.find('\n') != std::string::npos;

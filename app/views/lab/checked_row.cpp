@@ -120,7 +120,7 @@ void draw_checked_row(Canvas& canvas, const Context& context, const std::string&
   draw_members(canvas, context, id + "/against", columns.wrong, tokens.wrong(), theme.negative);
 
   // The numbers name themselves, since the heading above them is another column's.
-  const TextStyle right{13, {}, Align::right};
+  const TextStyle right{kNoteText, {}, Align::right};
   if (tokens.answers > 0) {
     canvas.label(id + "/probability", columns.probability, "P " + probability_text(score.log_prob),
                  {kSmallText, {}, Align::right});

@@ -128,7 +128,7 @@ void draw_graph(Stage& stage, Rect area, const lab::ResultPtr& result) {
   const HeadGrid& grid = result->identity.grid;
   canvas.figure({"circuit", stage.say("experiments.the_circuit"), area});
   if (!stage.figure_style.title.empty())
-    canvas.take_paragraph("circuit/title", area, 2, literal(stage.figure_style.title), bold(13));
+    canvas.take_paragraph("circuit/title", area, 2, literal(stage.figure_style.title), bold(kNoteText));
   draw_key(canvas, "circuit/key", area.take_top(16, 4),
            {{stage.say("lab.circuit.lowers"), theme.negative}, {stage.say("lab.circuit.raises"), theme.positive}});
   const Rect below = area.take_bottom(16, 2);
@@ -174,7 +174,8 @@ void draw_edge_slider(Stage& stage, Rect row, const lab::ResultPtr& result) {
   };
   stage.canvas.label(
       "circuit/edges/count", row.take_left(150, 6),
-      stage.say("experiments.the_largest_edges", {{"count", grouped(std::min(now, static_cast<int>(most)))}}), {13});
+      stage.say("experiments.the_largest_edges", {{"count", grouped(std::min(now, static_cast<int>(most)))}}),
+      {kNoteText});
   take_button(stage.canvas, "lab/watch", row, Align::right, watch_button(stage, result, result->rows.data()));
   draw_slider(stage.canvas, "circuit/edges", row.take_left(std::min(row.w - 16, 420.0F)),
               {.name = stage.say("experiments.edges_to_keep"),

@@ -73,7 +73,7 @@ Action try_point(const lab::ResultPtr& result, const lab::ResultRow& row) {
 void draw_curves(Stage& stage, Rect area, const lab::ResultPtr& result) {
   PlotAxis across = axis_across(stage, *result);
   if (!stage.figure_style.title.empty())
-    stage.canvas.take_paragraph("curve/title", area, 2, literal(stage.figure_style.title), bold(13));
+    stage.canvas.take_paragraph("curve/title", area, 2, literal(stage.figure_style.title), bold(kNoteText));
   const Theme& theme = stage.theme;
   const bool is_dose = result->spec.as<lab::Dose>() != nullptr;
   const lab::ResultPtr& compared = stage.scene.lab.compared;

@@ -155,7 +155,7 @@ void add_group_menu(Form& form) {
   form.canvas.label(
       "lab/group/value", row.take_left(62),
       form.say("experiments.group_gain", {{"gain", number(context.scene.inputs.interventions.gain(heads.front()))}}),
-      {13});
+      {kNoteText});
   draw_gain_slider(form.canvas, "lab/group/gain", row, heads, context.state);
 }
 
@@ -182,7 +182,7 @@ void add_run_button(Form& form, const lab::ExperimentSpec& spec) {
                .icon = Icon::play,
                .action = is_ready ? start : Action(),
                .look = filled_if(is_ready),
-               .size = 15});
+               .size = kBodyText});
   const bool has_warning = findings && !findings->warnings.empty();
   if (obstacle.empty() && !has_warning) return;
   const std::string text = obstacle.empty() ? literal(excerpt(findings->warnings.front(), 150)) : obstacle;
@@ -200,11 +200,18 @@ void add_menus(Form& form, lab::ExperimentSpec spec) {
   if (form.view.page == "group") {
     form.choice("Test", &LabView::group_test, kGroupTestNames);
     add_group_menu(form);
-  } else if (sweep != nullptr) {
+  } else if (sweep == nullptr && form.view.page != "circuit") {  // whose settings are on its graph
+    for (const lab::Setting& setting : lab::kind_of(spec.experiment).settings()) form.setting(info.name, setting);
+  }
+  const bool is_open = form.context.state.window.shows_lab_settings;
+  form.button("lab/settings",
+              button_for(form.context, "experiments.settings", assign(&WindowState::shows_lab_settings, !is_open),
+                         is_open ? Icon::up : Icon::down)
+                  .styled(Button::Look::plain));
+  if (!is_open) return;
+  if (sweep != nullptr) {
     add_site_menu(form);
     add_subset_menus(form);
-  } else if (form.view.page != "circuit") {  // whose settings are on its graph
-    for (const lab::Setting& setting : lab::kind_of(spec.experiment).settings()) form.setting(info.name, setting);
   }
   if (!info.only_ablation) add_ablation_menus(form);
   if (info.takes_position && form.view.page != "group") add_position_menu(form);

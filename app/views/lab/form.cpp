@@ -8,7 +8,7 @@ namespace llmx {
 void Form::menu(const std::string& name, const std::string& value, const std::function<Menu()>& items) {
   Rect row = take_row();
   canvas.label(fmt::format("lab/{}/name", name), row.take_left(62),
-               context.say_or("experiments.form." + utf8::to_lower(name), name), {13, canvas.theme.muted});
+               context.say_or("experiments.form." + utf8::to_lower(name), name), {kNoteText, canvas.theme.muted});
   draw_button(canvas, fmt::format("lab/{}", name), row, dropdown(value, items));
 }
 
@@ -70,7 +70,7 @@ void Form::list(const std::string& name, const std::string& value, std::vector<M
 }
 
 void Form::explain(const std::string& markup) {
-  const TextStyle style{13, canvas.theme.muted};
+  const TextStyle style{kNoteText, canvas.theme.muted};
   area.take_top(4);
   std::string shown = markup;
   while (!shown.empty() && canvas.paragraph_height(area.w, shown, style) > area.h) {

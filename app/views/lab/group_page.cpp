@@ -62,7 +62,7 @@ void draw_faithfulness(Stage& stage, Rect area, const lab::ResultPtr& result) {
     detail = stage.say("experiments.interval", {{"low", percent(share.low)}, {"high", percent(share.high)}});
   }
   if (is_measured && std::isnan(result->rows[0].level.low)) detail = stage.say("experiments.one_prompt_group");
-  canvas.label("faithfulness/value", area.take_top(26), headline, bold(18, is_measured ? Color() : theme.muted));
+  canvas.label("faithfulness/value", area.take_top(26), headline, bold(kLeadText, is_measured ? Color() : theme.muted));
   canvas.label("faithfulness/interval", area.take_top(18, 4), detail, stage.note());
   if (!is_measured) return;
 
@@ -88,8 +88,8 @@ void draw_faithfulness(Stage& stage, Rect area, const lab::ResultPtr& result) {
                         : "\n" + stage.say("experiments.share_correct", {{"accuracy", percent(accuracies.at(at))}})));
     const Rect words = row.take_top(18, 1);
     canvas.label(id + "/name", words, names_of_values(stage, result->spec, restores).at(at),
-                 {13, {}, Align::left, at == 1});
-    canvas.label(id + "/value", words, number(values.at(at), 3), {13, {}, Align::right, at == 1});
+                 {kNoteText, {}, Align::left, at == 1});
+    canvas.label(id + "/value", words, number(values.at(at), 3), {kNoteText, {}, Align::right, at == 1});
     row.h = std::min(row.h, 26.0F);
     canvas.box(
         id + "/bar",

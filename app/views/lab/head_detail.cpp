@@ -38,7 +38,7 @@ void draw_per_prompt(Stage& stage, Rect area, const lab::ResultPtr& kept, const 
   const Rect heading = area.take_top(20, 3);
   canvas.label("detail/prompts", heading,
                stage.say(count < row.values.size() ? "experiments.prompts_sorted" : "experiments.on_each_prompt"),
-               bold(13));
+               bold(kNoteText));
   canvas.label("detail/range", heading,
                stage.say("experiments.range",
                          {{"low", Markup(short_number(low))}, {"high", Markup(short_number(high > 1e-6F ? high : 0))}}),
@@ -115,11 +115,12 @@ void draw_effect(Stage& stage, const Rect& strip, const lab::ResultPtr& result, 
 /// For a layer, the stream or a neuron.
 void draw_site_detail(Stage& stage, const lab::ResultPtr& result, const lab::ResultRow& row) {
   Rect area = stage.area;
-  stage.canvas.label("detail/title", area.take_top(24), row_title(stage, *result, row), within(area.w, bold(16)));
+  stage.canvas.label("detail/title", area.take_top(24), row_title(stage, *result, row),
+                     within(area.w, bold(kLargeText)));
   draw_effect(stage, area.take_top(20, 8), result, &row);
   const std::string about =
       stage.say(fmt::format("lab.site.{}", name_of(result->spec.as<lab::Sweep>()->site, lab::kSiteKindNames)));
-  stage.canvas.take_paragraph("detail/about", area, 12, about, {13, stage.theme.muted});
+  stage.canvas.take_paragraph("detail/about", area, 12, about, {kNoteText, stage.theme.muted});
   take_questions(stage, area, row.site(), result, &row);
   draw_per_prompt(stage, area.take_top(std::min(area.h, 200.0F)), result, row);
 }
@@ -136,22 +137,23 @@ void draw_head_detail(Canvas& canvas, const Context& context, const lab::ResultP
 
   Rect title = area.take_top(24);
   canvas.take_label("detail/title", title, 8, context.say("labels.head_named", {{"name", head.name()}}),
-                    bold(16, canvas.theme.head_ink(head.index)));
+                    bold(kLargeText, canvas.theme.head_ink(head.index)));
   const RoleText role = describe_role(context, head.index);
   canvas.best_fit("detail/role", title.right_middle(), {role.full, role.brief},
-                  within(title.w, {13, canvas.theme.muted, Align::right}));
+                  within(title.w, {kNoteText, canvas.theme.muted, Align::right}));
   set_tooltip(canvas.control("detail/role", title), role.explanation);
   draw_effect(stage, area.take_top(20, 4), result, row);
   take_questions(stage, area, row != nullptr ? row->site() : Site::of(head), result, row);
 
   Rect gain = area.take_bottom(24, 4);
   canvas.label("detail/gain", gain.take_left(66),
-               context.say("labels.gain", {{"gain", number(context.scene.inputs.interventions.gain(head))}}), {13});
+               context.say("labels.gain", {{"gain", number(context.scene.inputs.interventions.gain(head))}}),
+               {kNoteText});
   draw_gain_slider(canvas, fmt::format("gain{}", head.index), gain, {head}, context.state);
   const Rect promoted = area.take_bottom(54, 6);
   {
     const auto inside = canvas.clipped(promoted);
-    canvas.paragraph("detail/promotes", promoted, describe_promoted(stage), {13});
+    canvas.paragraph("detail/promotes", promoted, describe_promoted(stage), {kNoteText});
   }
   if (row != nullptr) draw_per_prompt(stage, area.take_bottom(std::max(78.0F, area.h * 0.22F), 8), result, *row);
 

@@ -21,7 +21,8 @@ void draw_checkup(Stage& stage, const std::string& id, const Rect& area, const l
     const std::string row_id = fmt::format("{}/{}", id, index);
     Rect row = area.row(index, kRows);
     canvas.label(row_id + "/value", row.take_right(38, 4),
-                 is_skill ? percent(value) : number(value, value < 10 ? 2 : 0), {13, {}, Align::right, is_skill});
+                 is_skill ? percent(value) : number(value, value < 10 ? 2 : 0),
+                 {kNoteText, {}, Align::right, is_skill});
     const Rect bar = row.at_most(row.w, 11);
     const Color skill_color = value < earlier - sandbox::kBrokenDrop ? stage.theme.negative : stage.theme.accent;
     draw_bar(canvas, row_id, bar, value / full, earlier / full,
@@ -32,7 +33,7 @@ void draw_checkup(Stage& stage, const std::string& id, const Rect& area, const l
                  {stage.theme.ink, stage.theme.panel});
   }
   canvas.label(id + "/parameters", area.row(kRows - 1, kRows), grouped(now.parameters),
-               {13, {}, Align::right, now.parameters != before.parameters});
+               {kNoteText, {}, Align::right, now.parameters != before.parameters});
 }
 
 void draw_gains(Stage& stage) {
@@ -76,7 +77,7 @@ void draw_edited_models(Stage& stage) {
                  index < sandbox::kSkillCount
                      ? skill_title(stage, index)
                      : stage.words().choice("experiments.size", index - sandbox::kSkillCount, kSizeNames),
-                 {13});
+                 {kNoteText});
   }
 
   for (std::size_t at = 0; at <= lab::kEditMethodNames.size(); ++at) {
@@ -85,7 +86,7 @@ void draw_edited_models(Stage& stage) {
     canvas.text(id + "/name", {column.x, headings.y + 11},
                 at == 0 ? stage.say("experiments.as_trained")
                         : stage.words().choice("experiments.way", at - 1, lab::kEditMethodNames),
-                bold(14));
+                bold(kBodyText));
     const std::string about =
         at == 0 ? stage.say("experiments.head_before_any", {{"name", stage.head_name(head_edit.head)}})
                 : literal(lab::describe_edit(static_cast<lab::EditMethod>(at - 1), head_edit, stage.config()));

@@ -32,7 +32,7 @@ void draw_page_tabs(Canvas& canvas, const Context& context, Rect row) {
   take_button(canvas, "lab/cancel", row, Align::right,
               button_for(context, "experiments.cancel", assign(&Work::experiment, nullptr)));
   canvas.label("lab/progress/share", row.take_right(40, 8), fmt::format("{:.0f}%", std::floor(100 * share)),
-               bold(13, Align::right));
+               bold(kNoteText, Align::right));
   draw_bar(canvas, "lab/progress", row.take_right(std::min(220.0F, row.w - 8)).at_most(220, 10), share, {},
            canvas.theme.accent);
 }
@@ -68,10 +68,10 @@ std::string caption_of(const Words& say, const lab::ExperimentResult& result, bo
 
 void draw_lab(Canvas& canvas, const Context& context, Rect area) {
   const std::string& page = context.scene.lab.page;
-  draw_page_tabs(canvas, context, draw_panel(canvas, "lab/card", area.take_top(40, kPanelGap), {8, 0}));
+  draw_page_tabs(canvas, context, draw_panel(canvas, "lab/card", area.take_top(40, kGap), {8, 0}));
 
   const float side_width = std::round(mix(262, 304, ramp(area.w, 1264, 1584)));
-  const Rect left = draw_panel(canvas, "lesson/card", area.take_left(side_width, kPanelGap));
+  const Rect left = draw_panel(canvas, "lesson/card", area.take_left(side_width, kGap));
   if (context.state.deck.shows_panel) {
     draw_deck_panel(canvas, context, left);
   } else if (context.results.run) {
@@ -79,15 +79,15 @@ void draw_lab(Canvas& canvas, const Context& context, Rect area) {
   }
   if (has_reply_panel(context)) {
     draw_reply_panel(canvas, context,
-                     draw_panel(canvas, "reply/card", area.take_right(kReplyPanelWidth, kPanelGap), {14, 10}));
+                     draw_panel(canvas, "reply/card", area.take_right(kReplyPanelWidth, kGap), {14, 10}));
   } else if (page == "sweep" || page == "heads" || page == "weights") {
-    const Rect right = draw_panel(canvas, "detail/card", area.take_right(side_width + 8, kPanelGap), {14, 10});
+    const Rect right = draw_panel(canvas, "detail/card", area.take_right(side_width + 8, kGap), {14, 10});
     const lab::ResultPtr shown =
         page == "sweep" ? context.scene.lab.shown_run("sweep") : context.results[kProfiles].value;
     if (context.results.run && page == "weights") draw_weights_detail(canvas, context, right);
     if (context.results.run && page != "weights") draw_head_detail(canvas, context, shown, right);
   } else if (page == "group") {
-    Rect right = draw_panel(canvas, "prediction/card", area.take_right(228, kPanelGap), {14, 10});
+    Rect right = draw_panel(canvas, "prediction/card", area.take_right(228, kGap), {14, 10});
     if (context.results.run) draw_prediction_panel(canvas, context, right.take_top(320));
   }
   draw_panel(canvas, "stage", area);
@@ -117,7 +117,7 @@ bool draw_run_heading(Stage& stage, const lab::ResultPtr& result) {
                                    ? stage.say("common.measuring")
                                    : stage.say_or(fmt::format("lab.{}.empty", stage.scene.lab.page), "");
     stage.canvas.paragraph("lab/empty", stage.area.at_most(std::min(420.0F, stage.area.w - 20), 110), advice,
-                           {15, stage.theme.muted, Align::centre});
+                           {kBodyText, stage.theme.muted, Align::centre});
     return false;
   }
   if (!stage.lone_figure.empty()) return true;
@@ -137,14 +137,14 @@ bool draw_run_heading(Stage& stage, const lab::ResultPtr& result) {
           stage.canvas, "lab/open-model", row, Align::right,
           button_for(stage, "experiments.open_its_model", Action(lab_actions::open_model_of, result->identity)));
   }
-  stage.canvas.label("lab/run-title", row, run_title(stage, *result), within(row.w, bold(15)));
+  stage.canvas.label("lab/run-title", row, run_title(stage, *result), within(row.w, bold(kBodyText)));
 
   if (is_outdated(*result, stage.results)) {
     const Rect strip = stage.area.take_top(26, 6);
-    stage.canvas.box("lab/outdated", strip, {stage.theme.warning_wash, {}, 6});
+    stage.canvas.box("lab/outdated", strip, {stage.theme.warning_wash, {}, kCorner});
     stage.canvas.best_fit("lab/outdated/text", strip.inset(8, 0).left_middle(),
                           {stage.say("experiments.model_weights_have"), stage.say("experiments.weights_have_changed")},
-                          {13, stage.theme.warning, Align::left, false, strip.w - 16});
+                          {kNoteText, stage.theme.warning, Align::left, false, strip.w - 16});
   }
   stage.caption = caption_of(stage, *result, stage.state.work.experiment != nullptr);
   return true;

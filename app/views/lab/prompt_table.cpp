@@ -67,7 +67,8 @@ void draw_row(Canvas& canvas, const Context& context, const std::vector<std::str
   const lab::PromptsPtr& prompts = results.prompts;
   const std::string id = fmt::format("prompts/{}", row);
   const lab::Problem* problem = problem_of(results, row);
-  if (problem != nullptr) canvas.box(id + "/fault", rect.inset(0, 1), {canvas.theme.error_wash, canvas.theme.error, 6});
+  if (problem != nullptr)
+    canvas.box(id + "/fault", rect.inset(0, 1), {canvas.theme.error_wash, canvas.theme.error, kCorner});
 
   Rect line = rect.take_top(kCellsHeight).inset(0, 2);
   const std::vector<Rect> cells = cells_of(line, columns);
@@ -115,7 +116,7 @@ void draw_headings(Stage& stage, const std::vector<std::string>& columns, Rect& 
     Rect cell = cells[at];
     const std::string name = literal(excerpt(columns[at], 40));
     if (!prompts->file) {
-      stage.canvas.text(id, cell.left_middle() + Vec2{2, 0}, name, within(cell.w - 2, bold(13)));
+      stage.canvas.text(id, cell.left_middle() + Vec2{2, 0}, name, within(cell.w - 2, bold(kNoteText)));
       continue;
     }
     const bool is_ours = contains(lab::kMappableColumns, columns[at]);
@@ -147,9 +148,9 @@ void draw_findings(Stage& stage, Rect& area) {
     markup +=
         "\n" + stage.say("experiments.and_warnings",
                          {{"warnings", stage.count(std::ssize(texts) - static_cast<Index>(kShown), "more_warning")}});
-  const TextStyle style{13, is_error ? stage.theme.error : stage.theme.warning};
+  const TextStyle style{kNoteText, is_error ? stage.theme.error : stage.theme.warning};
   const Rect strip = area.take_bottom(stage.canvas.paragraph_height(area.w - 24, markup, style) + 12, 6);
-  stage.canvas.box("lab/warnings", strip, {is_error ? stage.theme.error_wash : stage.theme.warning_wash, {}, 7});
+  stage.canvas.box("lab/warnings", strip, {is_error ? stage.theme.error_wash : stage.theme.warning_wash, {}, kCorner});
   stage.canvas.paragraph("lab/warnings/text", strip.inset(12, 6), markup, style);
 }
 

@@ -15,12 +15,12 @@ void draw_largest(Stage& stage, Rect area, const std::string& heading, std::vect
   canvas.figure({"largest", stage.say("experiments.largest_their_intervals"), area});
   canvas.label("lab/largest", area.take_top(20, 6),
                stage.figure_style.title.empty() ? heading : literal(stage.figure_style.title),
-               within(area.w, bold(13)));
+               within(area.w, bold(kNoteText)));
 
   float low = 0;
   float high = 1e-6F;
   float label_width = 36;
-  TextStyle label_style = shortenable(bold(13));
+  TextStyle label_style = shortenable(bold(kNoteText));
   for (const RankedItem& each : items) {
     low = std::fmin(low, std::fmin(each.estimate.low, each.estimate.mean));
     high = std::fmax(high, std::fmax(each.estimate.high, each.estimate.mean));
@@ -34,7 +34,7 @@ void draw_largest(Stage& stage, Rect area, const std::string& heading, std::vect
     const lab::Estimate& estimate = item.estimate;
     const std::string id = "lab/largest/" + item.id;
     const Rect row = area.take_top(pitch);
-    if (item.is_marked) canvas.box(id, row.inset(-3, 1), {theme.accent_wash, {}, 5});
+    if (item.is_marked) canvas.box(id, row.inset(-3, 1), {theme.accent_wash, {}, kCorner});
     if (item.action) {
       add_click(canvas, id, row.inset(-3, 1), item.action, item.tooltip);
     } else if (!item.tooltip.empty()) {
@@ -45,7 +45,7 @@ void draw_largest(Stage& stage, Rect area, const std::string& heading, std::vect
     const bool is_whole = std::abs(estimate.mean) >= 100 || (!has_signs && high > 2);
     canvas.text(id + "/name", row.left_middle(), item.label, label_style);
     canvas.label(id + "/value", row, (item.is_estimated ? "≈" : "") + number(estimate.mean, is_whole ? 0 : decimals),
-                 {13, {}, Align::right});
+                 {kNoteText, {}, Align::right});
     canvas.box(id + "/bar",
                Rect::between(x_of(std::min(0.0F, estimate.mean)), row.mid_y() - half_bar,
                              x_of(std::max(0.0F, estimate.mean)), row.mid_y() + half_bar),

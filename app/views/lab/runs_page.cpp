@@ -19,7 +19,7 @@ void draw_kept_run(Canvas& canvas, const Context& context, const std::string& id
               button_for(context, "experiments.delete").opening(confirm).styled(Button::Look::plain));
   if (!result) {
     canvas.label(id + "/text", row, context.say("experiments.damaged_from_newer", {{"path", run.path}}),
-                 within(row.w, {13, canvas.theme.error}));
+                 within(row.w, {kNoteText, canvas.theme.error}));
     return;
   }
   const lab::ResultPtr shown = context.scene.lab.shown_run(result->spec.name());
@@ -44,7 +44,7 @@ void draw_kept_run(Canvas& canvas, const Context& context, const std::string& id
   if (!result->finished())
     take_button(canvas, id + "/resume", row, Align::right,
                 button_for(context, "experiments.resume", resume).styled(Button::Look::chosen));
-  canvas.text(id + "/text", {row.x, row.y + 16}, run_title(context, *result), within(row.w, bold(14)));
+  canvas.text(id + "/text", {row.x, row.y + 16}, run_title(context, *result), within(row.w, bold(kBodyText)));
   std::string state = result->finished() ? ""
                                          : "  ·  " + context.say("experiments.stopped_at",
                                                                  {{"progress", number(100 * result->progress, 0)}});

@@ -59,7 +59,7 @@ void fill_for_prompts(Form& form) {
   const FileUiState& files = form.context.state.window.files;
   if (!files.prompts_error.empty() && !files.unkept_prompts.empty()) {
     form.canvas.take_paragraph("prompts/unkept", form.area, 4, form.say("experiments.no_draft_can"),
-                               {13, form.canvas.theme.error});
+                               {kNoteText, form.canvas.theme.error});
   }
 }
 
@@ -69,12 +69,13 @@ void fill_for_acting(Form& form) {
   const Action save = lab_actions::save_model(run.model, run.interventions, "damped-model");
   if (!run.model->sandbox && !context.results.host.has_folders) {
     form.canvas.paragraph("lab/desktop", form.area.take_bottom(40, 8), form.say("experiments.desktop_app_can"),
-                          {13, form.canvas.theme.muted});
+                          {kNoteText, form.canvas.theme.muted});
     return;
   }
   if (!run.model->sandbox) {
-    draw_button(form.canvas, "lab/save-model", form.area.take_bottom(34, 8),
-                button_for(form.context, "experiments.save_damped_model", save).styled(Button::Look::filled, 14));
+    draw_button(
+        form.canvas, "lab/save-model", form.area.take_bottom(34, 8),
+        button_for(form.context, "experiments.save_damped_model", save).styled(Button::Look::filled, kBodyText));
     return;
   }
   Rect pickers = form.area.take_top(28, 6);
@@ -108,7 +109,7 @@ void fill_for_acting(Form& form) {
 void draw_lab_settings(Canvas& canvas, const Context& context, Rect area) {
   const std::string& page = context.scene.lab.page;
   const std::string entry = "lab." + page;
-  canvas.take_paragraph("lesson/title", area, 8, lab_page_title(context), as(Role::heading, bold(18)));
+  canvas.take_paragraph("lesson/title", area, 8, lab_page_title(context), as(Role::heading, bold(kLeadText)));
   Form form{canvas, context, area};
   if (!form.view.kind_on_page().empty()) return fill_for_experiment(form);
 

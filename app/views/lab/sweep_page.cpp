@@ -23,7 +23,7 @@ void draw_comparison_heading(Stage& stage, Rect heading, float likeness, const s
   stage.canvas.label("lab/compared", heading,
                      std::isnan(likeness) ? stage.say("experiments.no_correlation")
                                           : stage.say("experiments.correlation", {{"value", number(likeness)}}),
-                     bold(13));
+                     bold(kNoteText));
 }
 
 /// Each site's effect in one run against the other's.
@@ -118,7 +118,7 @@ void draw_head_measures(Stage& stage) {
   const lab::ResultPtr result = stage.results[kProfiles].value;
   if (!stage.results[kProfiles].error.empty()) {
     stage.canvas.paragraph("lab/empty", stage.area.at_most(420, 200),
-                           literal(excerpt(stage.results[kProfiles].error, 400)), {14, stage.theme.error});
+                           literal(excerpt(stage.results[kProfiles].error, 400)), {kBodyText, stage.theme.error});
     return;
   }
   if (!draw_run_heading(stage, result)) return;

@@ -72,7 +72,7 @@ void draw_weights(Stage& stage) {
     stage.canvas.label(
         "lab/run-title", row,
         stage.say("experiments.the_weights_of", {{"model", Markup(model_name(stage, report->identity.source))}}),
-        within(row.w, bold(15)));
+        within(row.w, bold(kBodyText)));
   }
   const WeightMeasure measure = stage.scene.lab.weight_measure;
   CellMap map = map_of_heads(
@@ -98,7 +98,7 @@ void draw_weights_detail(Canvas& canvas, const Context& context, Rect area) {
   Stage stage{context, canvas, canvas.theme, area, context.scene.moment};
   const HeadId head = context.head();
   canvas.label("detail/title", area.take_top(24, 4), context.say("labels.head_named", {{"name", head.name()}}),
-               bold(16, canvas.theme.head_ink(head.index)));
+               bold(kLargeText, canvas.theme.head_ink(head.index)));
   const lab::WeightsReport* report = weights_report(context);
   if (report == nullptr) return;
   const lab::HeadWeights& own = report->heads.at(report->identity.grid.place_of(head));
@@ -108,7 +108,7 @@ void draw_weights_detail(Canvas& canvas, const Context& context, Rect area) {
   if (!std::isnan(own.copy_score))
     text += "\n" + context.say("lab.weights.copies",
                                {{"share", percent(own.copy_score)}, {"negative", percent(own.negative_copy_score)}});
-  canvas.take_paragraph("detail/ranks", area, 10, text, {13});
+  canvas.take_paragraph("detail/ranks", area, 10, text, {kNoteText});
 
   for (std::size_t input = 0; const char* name : {"q", "k", "v"}) {
     const std::optional<lab::Composition>& strongest = own.composition.at(input++);
@@ -119,7 +119,7 @@ void draw_weights_detail(Canvas& canvas, const Context& context, Rect area) {
                  .action = Action(actions::select, strongest->head),
                  .size = kSmallText});
     canvas.label(fmt::format("detail/reads/{}/name", name), row, context.say(fmt::format("lab.weights.reads.{}", name)),
-                 {13});
+                 {kNoteText});
   }
   area.take_top(10);
   draw_spectra(stage, area.take_top(std::min(area.h, area.w)), own);

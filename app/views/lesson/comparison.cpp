@@ -61,9 +61,9 @@ void draw_scores(Stage& stage, const std::string& id, const sandbox::Comparison&
     Rect row = area.take_top(21);
     stage.canvas.label(row_id + "/name", row.take_left(72),
                        stage.say_or("compare.measure." + comparison.measures[measure], comparison.measures[measure]),
-                       {13});
+                       {kNoteText});
     stage.canvas.label(row_id + "/value", row.take_right(38, 8), percent(score(side.trials[compare.seed])),
-                       bold(13, Align::right));
+                       bold(kNoteText, Align::right));
     const Rect bar = row.at_most(row.w, 11);
     draw_bar(stage.canvas, row_id, bar, score(side.trials[compare.seed]), {},
              stage.theme.wash(stage.theme.accent, 0.5F));
@@ -82,7 +82,7 @@ void draw_side(Stage& stage, const sandbox::Comparison& comparison, std::size_t 
   const sandbox::Side& side = comparison.sides.at(index);
   const sandbox::Recipe& recipe = side.recipe;
   const std::string id = fmt::format("side{}", index);
-  stage.canvas.box(id, card, {{}, stage.theme.border, 8});
+  stage.canvas.box(id, card, {{}, stage.theme.border, kCorner});
   Rect area = card.inset(12, 8);
   const Rect heading = area.take_top(24, 2);
   std::string name =
@@ -90,11 +90,12 @@ void draw_side(Stage& stage, const sandbox::Comparison& comparison, std::size_t 
   if (comparison.kind == sandbox::ComparisonKind::projection)
     name = stage.say(recipe.output_projection ? "labels.with_w_o" : "labels.without_w_o");
   stage.canvas.figure({id, name, card});
-  stage.canvas.label(id + "/name", heading, name, bold(16));
+  stage.canvas.label(id + "/name", heading, name, bold(kLargeText));
   stage.canvas.label(id + "/sizes", heading, fmt::format("{} × {} = {}", recipe.heads, recipe.d_k, recipe.d_model),
                      stage.note(Align::right));
   if (std::ssize(side.trials) <= compare.seed) {
-    stage.canvas.label(id + "/waiting", area, stage.say("compare.training"), {14, stage.theme.muted, Align::centre});
+    stage.canvas.label(id + "/waiting", area, stage.say("compare.training"),
+                       {kBodyText, stage.theme.muted, Align::centre});
     return;
   }
   const sandbox::Trial& chosen = side.trials[compare.seed];

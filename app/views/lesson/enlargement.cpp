@@ -92,7 +92,8 @@ void draw_enlargement(Stage& stage, const Enlargement& enlargement) {
     Rect row = area.take_bottom(22, 4).at_most(340, 22);
     const HeadId head = stage.run().head_id(ref.head);
     canvas.label("enlarged/gain", row.take_left(76),
-                 stage.say("labels.gain", {{"gain", number(stage.scene.inputs.interventions.gain(head))}}), {13});
+                 stage.say("labels.gain", {{"gain", number(stage.scene.inputs.interventions.gain(head))}}),
+                 {kNoteText});
     draw_gain_slider(canvas, fmt::format("gain{}", ref.head), row, {head}, stage.state);
   }
   const float token_room = token_label_room(stage, 96);

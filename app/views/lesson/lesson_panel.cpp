@@ -27,7 +27,7 @@ void draw_section_body(Canvas& canvas, const Context& context, const std::string
                 }));
   }
   canvas.take_paragraph("lesson/" + name + "/text", area, 10, context.say(chapter_of(context.state) + "." + name),
-                        {13});
+                        {kNoteText});
 }
 
 void draw_side_beat_buttons(Canvas& canvas, const Context& context, Rect& area) {
@@ -55,8 +55,8 @@ float draw_contents(Canvas& canvas, const Context& context, Rect area, float bot
   if (!compare && lacks_output(context, moment)) beat = "common.headless";
   const float top = area.y;
   canvas.take_paragraph("lesson/title", area, 5, context.say(beat + ".title"),
-                        as(Role::heading, {area.w > 250 ? 20.0F : 18.0F, {}, Align::left, true}));
-  canvas.take_paragraph("lesson/narration", area, 12, context.say(beat + ".text"), {area.w > 250 ? 15.0F : 14.0F});
+                        as(Role::heading, {area.w > 250 ? kHeadingText : kLeadText, {}, Align::left, true}));
+  canvas.take_paragraph("lesson/narration", area, 12, context.say(beat + ".text"), {kBodyText});
   if (!compare) draw_side_beat_buttons(canvas, context, area);
   const std::optional<Question>& question = context.lesson().chapter(moment.step).question;
   const auto& history = context.run().model->sandbox;
@@ -99,7 +99,7 @@ float draw_contents(Canvas& canvas, const Context& context, Rect area, float bot
     add_click(canvas, "lesson/" + name, row.inset(-4, 2), toggle);
     draw_icon(canvas, "lesson/" + name + "/icon", is_open ? Icon::up : Icon::down, row.take_right(14).centre(),
               theme.muted);
-    canvas.label("lesson/" + name + "/name", row, context.say("common." + name), {14, {}, Align::left, is_open});
+    canvas.label("lesson/" + name + "/name", row, context.say("common." + name), {kBodyText, {}, Align::left, is_open});
     if (is_open) draw_section_body(canvas, context, name, area);
   }
   return area.y - top;

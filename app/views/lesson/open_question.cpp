@@ -15,6 +15,8 @@ bool gives_prediction_away(const Context& context) {
   const std::string_view id = stop != nullptr ? stop->id : std::string_view(scene.moment.beat);
   if (stop == nullptr && !context.run().model->worked)
     return context.lesson().beat(scene.moment).shows_prediction || id == "cut";
+  if (id == "start" || id == "machine") return true;
+  if (id == "averages" || id == "sizes") return false;
   // From W^O on, the worked model's columns are votes for named words.
   return scene.moment.step >= kMixingStep && id != "heads" && id != "concat" && id != "why-heads";
 }
@@ -44,11 +46,11 @@ void draw_open_question(Stage& stage) {
   const std::string markup = literal(excerpt(text, 1000));
 
   Rect area = stage.area.inset(30, 10);
-  const TextStyle style = stage.canvas.fitted({0, 0, area.w, area.h - 90}, markup, {30, {}, Align::centre});
+  const TextStyle style = stage.canvas.fitted({0, 0, area.w, area.h - 90}, markup, {kDisplayText, {}, Align::centre});
   area = area.at_most(area.w, stage.canvas.paragraph_height(area.w, markup, style) + 90);
   stage.canvas.take_paragraph("question/text", area, 24, markup, as(Role::paragraph, style));
   const Rect blank = area.at_most(170, 64);
-  stage.canvas.box("question/blank", blank, {stage.theme.accent_wash, stage.theme.accent, 10, 2});
+  stage.canvas.box("question/blank", blank, {stage.theme.accent_wash, stage.theme.accent, kCardCorner, 2});
   stage.canvas.label("question/mark", blank, "?", bold(36, stage.theme.accent, Align::centre));
 }
 

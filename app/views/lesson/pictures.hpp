@@ -4,7 +4,7 @@
 #include "app/views/parts/large_picture.hpp"
 #include "app/views/parts/stage.hpp"
 
-/// The side beats, which the guided path shows too. Each is a large picture, in its step's folder.
+/// The side beats. Each is in its step's folder.
 namespace llmx::side_beats {
 
 void word_plane(Stage& stage, float t);
@@ -12,8 +12,6 @@ void query_arrows(Stage& stage, float t);
 void links(Stage& stage, float t);
 void why_heads(Stage& stage, float t);
 void votes(Stage& stage, float t);
-/// The same without the sum, as the guided path first shows it.
-void head_votes(Stage& stage, float t);
 void writing(Stage& stage, float t);
 void directions(Stage& stage, float t);
 void steering(Stage& stage, float t);

@@ -12,7 +12,7 @@ namespace {
 struct Asked {
   Asked(const Context& context, const Question& own) : question(own), posed(pose_question(context.results)) {
     const Scene& scene = context.scene;
-    if (scene.stop()) given = context.state.guide.answer;
+    if (scene.stop()) given = guide::given_answer(context.state);
     // The first two steps ask about a word of their own. The others' answers hold for one text.
     if (const auto found = scene.answers.find(scene.moment.step); found != scene.answers.end()) {
       const Input& input = found->second.input;
@@ -41,28 +41,30 @@ Action give_answer(const Context& context, const Asked& asked, int choice) {
 }
 
 void take_back_answer(AppState& state) {
-  if (state.scene.stop()) return guide::resume(state);
+  if (state.scene.stop()) return guide::restart(state);
   state.scene.answers.erase(state.scene.moment.step);
   end_tryout(state);
 }
 
-void draw_choices(Canvas& canvas, const Context& context, const Asked& asked, Rect& area, float larger) {
+void draw_choices(Canvas& canvas, const Context& context, const Asked& asked, Rect& area) {
   const int count = asked.question.choices;
   const bool is_open = !asked.given || asked.question.kind == Question::Kind::search;
   const auto label = [&](int choice) {
     return context.say(fmt::format("{}.choice{}", asked.question.words, choice + 1), asked.values);
   };
+  // The path's are for fingers too.
+  const float size = context.scene.stop() ? kBodyText : kNoteText, height = context.scene.stop() ? kTouchSize : 28;
   float widest = 0;
-  for (int choice = 0; choice < count; ++choice) widest = std::max(widest, canvas.width(label(choice), {13 + larger}));
-  const bool fit_in_row = widest + 12 * larger <= area.column(0, count, 5).w;
-  const Rect row = fit_in_row ? area.take_top(28 + 2 * larger, 4) : Rect();
+  for (int choice = 0; choice < count; ++choice) widest = std::max(widest, canvas.width(label(choice), {size}));
+  const bool fit_in_row = widest + kGap <= area.column(0, count, 5).w;
+  const Rect row = fit_in_row ? area.take_top(height, 4) : Rect();
   for (int choice = 0; choice < count; ++choice) {
     draw_button(canvas, fmt::format("question/choice{}", choice),
-                fit_in_row ? row.column(choice, count, 6 - larger) : area.take_top(27, 4),
+                fit_in_row ? row.column(choice, count, 5) : area.take_top(height, 4),
                 {.label = label(choice),
                  .action = is_open ? give_answer(context, asked, choice) : Action(),
                  .look = chosen_if(asked.given == choice),
-                 .size = 13 + larger});
+                 .size = size});
   }
 }
 
@@ -77,17 +79,17 @@ Menu percent_menu(const Words& say) {
 }
 
 void draw_exercise_buttons(Canvas& canvas, const Context& context, const Asked& asked, const Rect& row) {
-  Action solve = [](AppState& state) { state.scene.inputs.model.edits.clear(); };
+  Action solve = Action(set_weight_edits, {});
   if (asked.question.kind == Question::Kind::percent) {
     const auto quiz = context.results[kQuiz];
     solve = quiz ? give_answer(context, asked, quiz->right_choice) : Action();
     draw_button(canvas, "question/type", row.column(0, 2, 5),
                 button_for(context, "path.type")
                     .opening([&say = context.words()] { return percent_menu(say); })
-                    .styled(Button::Look::filled, 14));
+                    .styled(Button::Look::filled, kBodyText));
   }
   draw_button(canvas, "question/solve", row.column(1, 2, 5),
-              button_for(context, "path.solve", solve).styled(Button::Look::outlined, 14));
+              button_for(context, "path.solve", solve).styled(Button::Look::outlined, kBodyText));
 }
 
 /// Empty until there is an answer to judge.
@@ -118,9 +120,8 @@ std::string verdict_on(const Context& context, const Asked& asked) {
 float draw_question(Canvas& canvas, const Context& context, const Question& question, const Rect& area) {
   const Asked asked(context, question);
   const Page* stop = guide::current_stop(context.state);
-  const float larger = stop != nullptr ? 1 : 0;  // the path's panel is wider
   const std::size_t card = canvas.drawing.elements.size();
-  canvas.box("question", area, {canvas.theme.accent_wash, {}, 8});
+  canvas.box("question", area, {canvas.theme.accent_wash, {}, kCorner});
   Rect inner = area.inset(11, 8);
   Rect heading = inner.take_top(20, 2);
   const char* kind = question.kind == Question::Kind::choice ? "path.question" : "path.exercise";
@@ -136,14 +137,17 @@ float draw_question(Canvas& canvas, const Context& context, const Question& ques
                  Button::Look::plain,
                  kSmallText});
   }
-  canvas.take_paragraph("question/text", inner, 7, question_wording(context, question, asked.values), {14 + larger});
+  canvas.take_paragraph("question/text", inner, 7, question_wording(context, question, asked.values),
+                        {stop != nullptr ? kLargeText : kBodyText});
   if (question.kind == Question::Kind::choice || question.kind == Question::Kind::search) {
-    draw_choices(canvas, context, asked, inner, larger);
+    draw_choices(canvas, context, asked, inner);
   } else {
-    draw_exercise_buttons(canvas, context, asked, inner.take_top(30, 4));
+    draw_exercise_buttons(canvas, context, asked, inner.take_top(kTouchSize, 4));
   }
   if (const std::string verdict = verdict_on(context, asked); !verdict.empty())
-    inner.take_top(canvas.paragraph("question/result", inner.moved(0, 3), verdict, as(Role::news, {13 + larger})), 3);
+    inner.take_top(canvas.paragraph("question/result", inner.moved(0, 3), verdict,
+                                    as(Role::news, {stop != nullptr ? kBodyText : kNoteText})),
+                   3);
   return canvas.drawing.elements[card].rect.h = inner.y + 7 - area.y;
 }
 

@@ -30,7 +30,7 @@ Values question_values(const Words& say, const Question& question, const Answer&
 std::string question_wording(const Context& context, const Question& question, const Values& values) {
   const Page* stop = guide::current_stop(context.state);
   const bool is_changed =
-      stop != nullptr ? question.show && !context.state.guide.answer &&
+      stop != nullptr ? question.show && !guide::given_answer(context.state) &&
                             context.scene.inputs.interventions != stop->inputs.interventions
                       : question.needs_prediction && without_tryout(context.state).interventions != Interventions();
   const char* afresh = stop != nullptr ? "path.afresh" : "common.question.afresh";

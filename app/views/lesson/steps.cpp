@@ -18,18 +18,18 @@ Drawing draw_with_caption(const Context& context, const Canvas& like, Rect area,
   Canvas canvas = like.blank();
   canvas.reserve();
   // A deck's long caption takes room from the picture.
-  const float needed = like.paragraph_height(area.w, context.own_caption, {13});
-  const Rect strip = area.take_bottom(std::max(kCaptionHeight, needed), 4);
+  const float needed = like.paragraph_height(area.w, context.own_caption, {kNoteText});
+  const Rect strip = area.take_bottom(std::max(area.w < 500 ? 1.4F * kCaptionHeight : kCaptionHeight, needed), 4);
   Stage stage{context, canvas, canvas.theme, area, moment};
   draw(stage);
   if (context.withholds_prediction && names_prediction(context, stage.caption)) stage.caption.clear();
 
   const std::string& caption = context.own_caption.empty() ? stage.caption : context.own_caption;
   const TextStyle style =
-      canvas.fitted({0, 0, strip.w, strip.h + 2}, caption, {context.is_lean() ? 16.0F : 14.0F, {}, Align::centre});
+      canvas.fitted({0, 0, strip.w, strip.h + 2}, caption, {context.is_lean() || (context.scene.stop() && area.w > 800) ? kLargeText : kBodyText, {}, Align::centre});
   if (context.is_lean() &&
       (context.state.presentation.quiz != Quiz::none || context.state.presentation.hides_results()))
-    canvas.box("caption/wash", strip.inset(-4, -1), {canvas.theme.accent_wash, {}, 7});
+    canvas.box("caption/wash", strip.inset(-4, -1), {canvas.theme.accent_wash, {}, kCorner});
   const auto inside = canvas.clipped(context.own_caption.empty() ? kEverywhere : strip.inset(-4, -2));
   canvas.paragraph("caption", strip.at_most(strip.w, canvas.paragraph_height(strip.w, caption, style)), caption,
                    as(Role::paragraph, style));
@@ -50,8 +50,8 @@ Drawing draw_map_stage(const Context& context, const Canvas& like, Rect area) {
   Rect heading = area.take_top(28, 4).inset(4, 0);
   Stage stage{context, canvas, canvas.theme, area, context.scene.moment};
   draw_map(stage);
-  canvas.take_label("map/heading", heading, 18, map_heading(context), bold(20));
-  TextStyle style{.size = 15, .max_width = heading.w, .may_be_shortened = true};
+  canvas.take_label("map/heading", heading, 18, map_heading(context), bold(kHeadingText));
+  TextStyle style{.size = kBodyText, .max_width = heading.w, .may_be_shortened = true};
   while (style.size > kSmallText && canvas.width(stage.caption, style) > heading.w) --style.size;
   canvas.text("caption/0", {heading.x, heading.mid_y() + 1.5F}, stage.caption, as(Role::paragraph, style));
   return std::move(canvas.drawing);
@@ -70,6 +70,17 @@ Drawing draw_beat(const Context& context, const Canvas& like, const Rect& area, 
   const auto draw =
       lacks_output(context, moment) ? no_output : context.lesson().page(moment, *context.run().model).draw;
   return draw_with_caption(context, like, area, moment, [&](Stage& stage) { draw(stage, t); });
+}
+
+Drawing draw_stop(const Context& context, const Canvas& like, const Rect& area, const Page& stop) {
+  const auto draw = [&](const Page& page, float t) {
+    return draw_with_caption(context, like, area, context.scene.moment,
+                             [&](Stage& stage) { draw_stop_picture(stage, page, t); });
+  };
+  const float time = context.state.guide.time;
+  Drawing drawing = draw(stop, ramp(time, kGrowUntil, 1));
+  const Page* before = time < kGrowUntil ? stop_to_grow_from(context) : nullptr;
+  return before == nullptr ? drawing : morph(draw(*before, 1), std::move(drawing), time / kGrowUntil);
 }
 
 }  // namespace
@@ -108,10 +119,7 @@ Drawing draw_stage_picture(const Context& context, const Canvas& like, Rect area
   const AppState& state = context.state;
   if (context.hides_results() && gives_prediction_away(context))
     return draw_with_caption(context, like, area, state.scene.moment, draw_open_question);
-  if (const Page* stop = guide::current_stop(state)) {
-    return draw_with_caption(context, like, area, state.scene.moment,
-                             [&](Stage& stage) { draw_stop_picture(stage, *stop); });
-  }
+  if (const Page* stop = guide::current_stop(state)) return draw_stop(context, like, area, *stop);
   if (const Compare* compare = state.scene.compare()) {
     return draw_with_caption(context, like, area, state.scene.moment,
                              [&](Stage& stage) { draw_comparison(stage, *compare); });

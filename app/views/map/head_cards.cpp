@@ -1,6 +1,7 @@
 #include <ranges>
 
 #include "app/views/map/parts.hpp"
+#include "app/views/parts/figure.hpp"
 #include "app/views/parts/heads.hpp"
 #include "app/widgets/widgets.hpp"
 
@@ -60,22 +61,22 @@ void draw_looks(const HeadCard& card, const LayerFlow& flow, Rect area) {
 
   if (area.w < 44) return;  // a word's first letter says nothing
   if (area.h < 66 || area.w < 170) {
-    map.labels.offer(card.id + "/looks", area.left_middle(), describe_key(map, card.layer.layer, top[0]),
+    map.labels.offer(card.id + "/looks", area.left_middle(), describe_key(map, card.layer.layer, weights),
                      within(area.w, {area.h >= 20 ? 13 : kSmallText}));
     return;
   }
   area.w = std::min(area.w, 340.0F);
   const std::string query = map.run->tokens_at(card.layer.layer)[flow.row].label;
   map.labels.offer(card.id + "/looks", area.take_top(22).left_middle(), map.stage.say("map.looks", {{"query", query}}),
-                   within(area.w, {13, map.theme.muted}));
+                   within(area.w, {kNoteText, map.theme.muted}));
   for (const Index key : top) {
     if (area.h < 20) break;
     Rect row = area.take_top(21);
     const std::string id = fmt::format("{}/key{}", card.id, key);
     map.labels.offer(id, row.take_left(84, 4).left_middle(), literal(keys[key].label),
-                     within(84, {14, {}, Align::left, key == top[0]}));
+                     within(84, {kBodyText, {}, Align::left, key == top[0]}));
     map.labels.offer(id + "/share", row.take_right(40, 4).right_middle(), percent(weights[key]),
-                     {13, {}, Align::right});
+                     {kNoteText, {}, Align::right});
     draw_bar(map.canvas, id + "/", row.at_most(INFINITY, 10), weights[key], {}, map.theme.head(card.head));
   }
 }
@@ -85,7 +86,7 @@ void draw_card_gain(const HeadCard& card, Rect row) {
   row.w = std::min(row.w, 340.0F);
   if (row.w >= 150) {
     map.labels.offer(card.id + "/gain", row.take_left(62).left_middle(),
-                     card.map.stage.say("labels.gain", {{"gain", number(card.gain)}}), {13});
+                     card.map.stage.say("labels.gain", {{"gain", number(card.gain)}}), {kNoteText});
   }
   if (row.w < 26) return;
   draw_gain_slider(map.canvas, fmt::format("{}/gain{}", map.id, card.head_id.name()), row, {card.head_id},
@@ -117,7 +118,7 @@ void draw_face(const HeadCard& card, const MapMatrix& pattern, Rect face) {
                    face.take_bottom(std::min(face.h > 110 ? 26.0F : 20.0F, face.h * (face.h > 40 ? 0.36F : 0.45F))));
 
   const bool is_roomy = face.h >= 28;
-  const TextStyle style{face.h > 90 ? 18.0F : (face.h >= 34 ? 14.0F : kSmallText), map.theme.head_ink(card.head),
+  const TextStyle style{face.h > 90 ? kLeadText : (face.h >= 34 ? kBodyText : kSmallText), map.theme.head_ink(card.head),
                         Align::left, true, face.w};
   const Rect title = is_roomy ? face.take_top(std::min(face.h / 2, style.size + 4)) : face;
   const bool in_full = is_roomy && map.canvas.width(card.name(true), style) <= face.w;
@@ -145,14 +146,14 @@ void draw_open_card(const HeadCard& card) {
   for (const MapMatrix& matrix : matrices) draw_map_matrix(map, matrix);
 }
 
-/// A tag with its effect, for a head that has been measured or whose card is open.
+/// A tag with the top word's chance once it is muted, for a head that has been measured or whose card is open.
 void draw_effect_tag(const HeadCard& card) {
   const MapStage& map = card.map;
   const bool is_open = card.rect.h >= kLeastOpenCard;
   constexpr int kLargestTagged = 8;
   if (!is_open && !contains(card.effects->measured | std::views::take(kLargestTagged), card.head_id)) return;
-  const std::string digits =
-      (card.is_measured() ? "" : "≈") + std::string(card.effect() > 0 ? "+" : "") + number(card.effect());
+  const std::string digits = (card.is_measured() ? "→ " : "→ ≈") +
+                             percent(std::min(1.0F, card.effects->probability * std::exp(card.effect())));
   const std::string text = is_open ? digits : fmt::format("*{}*  {}", card.name(false), digits);
   const float width = map.canvas.width(text) + 10;
   // Beside the card, or else further down, if a neighbour's tag is there.
@@ -162,7 +163,7 @@ void draw_effect_tag(const HeadCard& card) {
     const Color fill = card.effect_color();
     Canvas& canvas = map.labels.canvas;
     canvas.path(card.id + "/effect/line", {card.rect.right_middle(), tag.left_middle()}, map.theme.ink);
-    canvas.box(card.id + "/effect", tag, {fill, map.theme.ink, 5, 1, !card.is_measured()});
+    canvas.box(card.id + "/effect", tag, {fill, map.theme.ink, kCorner, 1, !card.is_measured()});
     canvas.label(card.id + "/effect/value", tag, text, {kSmallText, map.theme.text_on(fill), Align::centre});
     return;
   }
@@ -190,10 +191,14 @@ void draw_effect_tags(const MapStage& map) {
   }
 }
 
-std::string describe_key(const MapStage& map, int layer, Index key) {
-  const Token& token = map.run->keys_at(layer)[key];
-  const bool is_long_start = key == 0 && token.special && token.label.size() > 5;
-  return "→ " + (is_long_start ? map.stage.say("map.first_token") : literal(token.label));
+std::string describe_key(const MapStage& map, int layer, const MatrixView& shares) {
+  const Index first = rests_on_first_token(*map.run, layer) && map.followed(layer) > 0 ? 1 : 0;
+  Index key = 0;
+  const float share = shares.row(0).tail(shares.cols() - first).maxCoeff(&key);
+  const Token& token = map.run->keys_at(layer)[first + key];
+  const bool is_long_start = first + key == 0 && token.special && token.label.size() > 5;
+  const std::string word = "→ " + (is_long_start ? map.stage.say("map.first_token") : literal(token.label));
+  return first == 0 ? word : word + " " + percent(share);
 }
 
 void draw_map_heads(const MapStage& map, const LayerLayout& layer) {

@@ -30,9 +30,10 @@ void draw_step(const MapStage& map, int layer, int step, std::vector<std::functi
     const std::string name =
         step == kAttentionStep && map.config.is_cross(layer) ? map.stage.say("map.cross") : map.stage.say(key);
     std::optional<Rect> label;
-    if (has_room) label = map.labels.offer(id + "/name", {disc.right() + 5, centre.y}, name, bold(14));
-    if (has_room && !label && step == kPredictionStep)
-      label = map.labels.offer(id + "/name", {disc.x - 5, centre.y}, name, bold(14, Align::right));
+    if (has_room && step != kResidualStep)
+      label = map.labels.offer(id + "/name", {disc.right() + 5, centre.y}, name, bold(kBodyText));
+    if (has_room && !label && step >= kResidualStep)
+      label = map.labels.offer(id + "/name", {disc.x - 5, centre.y}, name, bold(kBodyText, Align::right));
     const auto open = [step, head = map.config.head(layer, map.stage.run().head)](AppState& state) {
       map_actions::fly_into_step(state, step, head);
     };
@@ -62,7 +63,7 @@ void name_blocks(const MapStage& map, const StackLayout& stack) {
     if (!map.view.shows(placed.inset(-20))) continue;
     const std::string id = fmt::format("{}/block{}.{}/name", map.id, stack.first_layer, block);
     const Vec2 at{std::max(placed.x + 4, std::min(map.view.area().x + 4, placed.right() - 120)), placed.y - 9};
-    const TextStyle style{placed.w >= kNearBlock ? 16.0F : kSmallText,
+    const TextStyle style{placed.w >= kNearBlock ? kLargeText : kSmallText,
                           placed.w >= kNearBlock ? map.theme.ink : map.theme.muted, Align::left, true, placed.w - 8};
     if (!map.labels.offer(id, at, block_name(map.stage, {static_cast<int>(block), 0, kind}), style))
       map.labels.offer(id, at, std::to_string(block), style);
@@ -80,7 +81,7 @@ void draw_words(const MapStage& map, const StackLayout& stack) {
   const float size = column.w > 120 ? 16 : 13;
   column.h = std::max(stack.sizes.stream * map.view.scale(), std::min(column.h, count * 1.7F * size + 10));
   if (column.w < 30 || !map.view.shows(column)) return;
-  map.canvas.box(id, map.view.crop(column), {map.theme.wash(map.theme.accent, 0.11F), {}, 8});
+  map.canvas.box(id, map.view.crop(column), {map.theme.wash(map.theme.accent, 0.11F), {}, kCorner});
   column = column.inset(3, 5);
 
   const Index followed = map.run ? map.followed(stack.first_layer) : count - 1;
@@ -114,9 +115,7 @@ void draw_summary(const MapStage& map, const LayerLayout& layer) {
   for (int head = 0; head < layer.head_count; ++head)
     lengths[head] *= std::abs(map.run->interventions.gain(map.config.head(layer.layer, head)));
   int loudest = 0;
-  Index key = 0;
   lengths.maxCoeff(&loudest);
-  flow->attention.row(loudest).maxCoeff(&key);
 
   // Under W^O, and as far to the right as the feed-forward layer leaves free.
   const Rect narrow = layer.find(Tensor::w_out);
@@ -132,8 +131,9 @@ void draw_summary(const MapStage& map, const LayerLayout& layer) {
   const TextStyle style{kSmallText, map.theme.muted, Align::centre, false, room.w};
   if (!map.labels.offer(id, room.centre() - Vec2{0, 4}, map.stage.say("map.loudest", values), style))
     map.labels.offer(id, room.centre() - Vec2{0, 4}, values.at("name").markup, style);
-  map.labels.offer(id + "/looks", room.centre() + Vec2{0, 11}, describe_key(map, layer.layer, key),
-                   within(room.w, bold(13, map.theme.head_ink(loudest), Align::centre)));
+  map.labels.offer(id + "/looks", room.centre() + Vec2{0, 11},
+                   describe_key(map, layer.layer, flow->attention.row(loudest)),
+                   within(room.w, bold(kNoteText, map.theme.head_ink(loudest), Align::centre)));
 }
 
 void draw_notes(const MapStage& map, const LayerLayout& layer) {
@@ -149,11 +149,11 @@ void draw_notes(const MapStage& map, const LayerLayout& layer) {
   const Values sizes = {{"width", grouped(map.config.d_model)},
                         {"tokens", map.stage.count(static_cast<Index>(layer.sizes.queries), "token")}};
   map.labels.offer(id + "/stream", seen.centre(), map.stage.say("map.stream", sizes),
-                   {13, map.theme.muted, Align::centre, false, seen.w - 30});
+                   {kNoteText, map.theme.muted, Align::centre, false, seen.w - 30});
   const Rect concat = map.view.place(layer.find(Tensor::z));
   if (gap < kBandGainRoom)
     map.labels.offer(id + "/times", {concat.right() + 0.6F * gap, concat.mid_y()}, "×",
-                     {16, map.theme.muted, Align::centre});
+                     {kLargeText, map.theme.muted, Align::centre});
 }
 
 }  // namespace
@@ -192,7 +192,7 @@ Vec2 step_place(const MapStage& map, int layer, int step) {
       return {map.view.place(own.find(Tensor::w_o)).x + kStepRadius - (part.w > 120 ? 8.0F : 0.0F),
               part.bottom() + below + (part.w > 120 ? 10.0F : 0.0F)};
     case kFeedForwardStep: return {part.x + kStepRadius, part.bottom() + below};
-    case kResidualStep: return {map.view.place(own.attention_add).x, above};
+    case kResidualStep: return {map.view.place(own.feed_forward_add).x, above};
     case kTokensStep: return {std::max(part.x, part.right() - kWidestWords) + kStepRadius, above};
     default: return {part.x + kStepRadius, above};
   }
@@ -200,7 +200,7 @@ Vec2 step_place(const MapStage& map, int layer, int step) {
 
 void draw_step_number(Canvas& canvas, const std::string& id, Vec2 centre, int step) {
   canvas.dot(id, centre, kStepRadius, canvas.theme.accent);
-  canvas.text(id + "/number", centre, std::to_string(step), bold(13, canvas.theme.panel, Align::centre));
+  canvas.text(id + "/number", centre, std::to_string(step), bold(kNoteText, canvas.theme.panel, Align::centre));
 }
 
 std::string block_name(const Context& context, const HeadId& head) {

@@ -4,6 +4,7 @@
 #include "app/map/steering.hpp"
 #include "app/views/map/parts.hpp"
 #include "app/views/parts/bars.hpp"
+#include "app/views/parts/figure.hpp"
 #include "app/views/shell/panels.hpp"
 
 namespace llmx {
@@ -32,37 +33,53 @@ void draw_model_name(const MapStage& map, const std::string& name) {
       "*{}*  {}", name,
       map.stage.say("labels.weights", {{"count", big_number(static_cast<double>(count_parameters(map.config)))}}));
   if (placed.w >= 300) {
-    map.labels.offer(map.id + "/name", {placed.x, placed.y - 42}, text, {16});
+    map.labels.offer(map.id + "/name", {placed.x, placed.y - 42}, text, {kLargeText});
     return;
   }
   const Rect ring = placed.inset(-8);
-  map.canvas.box(map.id + "/ring", ring, {{}, map.theme.accent, 8, 2});
-  map.labels.offer(map.id + "/name", {ring.mid_x(), ring.bottom() + 14}, name, bold(14, Align::centre));
+  map.canvas.box(map.id + "/ring", ring, {{}, map.theme.accent, kCorner, 2});
+  map.labels.offer(map.id + "/name", {ring.mid_x(), ring.bottom() + 14}, name, bold(kBodyText, Align::centre));
   map.labels.offer(
       map.id + "/size", {ring.mid_x(), ring.bottom() + 31},
       map.stage.say("labels.weights", {{"count", big_number(static_cast<double>(count_parameters(map.config)))}}),
       map.stage.note(Align::centre));
 }
 
-/// The followed token, on its way from part to part.
+/// The followed token on its way through the parts, with its numbers as they stand there.
 void draw_traveller(const MapStage& map) {
   const std::size_t index = map.order.index_at(map.time);
   const PlayOrder::Phase& phase = map.order.phases()[index];
   const PlayOrder::Phase& before = map.order.phases()[index > 0 ? index - 1 : 0];
-  const auto spot = [&](const PlayOrder::Phase& at) {
+  // Where it does a step's work, and where it is afterwards.
+  const auto spots = [&](const PlayOrder::Phase& at) -> std::pair<Vec2, Vec2> {
     const LayerLayout& layer = map.layout.layers[at.layer];
-    const float x =
-        at.step == kResidualStep ? layer.feed_forward_add.x : step_bounds(map.layout, at.layer, at.step).mid_x();
-    const bool is_in_block = at.step >= kAttentionStep && at.step <= kResidualStep;
-    return map.view.place(Vec2{x, is_in_block ? layer.attention_add.y : map.layout.stack_of(at.layer).end.y});
+    const Vec2 on_stream{step_bounds(map.layout, at.layer, at.step).mid_x(), map.layout.stack_of(at.layer).end.y};
+    switch (at.step) {
+      case kAttentionStep: return {layer.projections.centre(), layer.heads.right_middle()};
+      case kMixingStep: return {layer.find(Tensor::w_o).centre(), layer.attention_add};
+      case kFeedForwardStep: return {layer.find(Tensor::w_in).centre(), layer.find(Tensor::w_out).centre()};
+      case kResidualStep: return {layer.feed_forward_add, layer.feed_forward_add};
+      default: return {on_stream, on_stream};
+    }
   };
-  const Vec2 at = mix(spot(before), spot(phase), ease(phase.progress(map.time), 0, 0.5F));
+  const auto [work, after] = spots(phase);
+  const float progress = phase.progress(map.time);
+  const Vec2 at =
+      map.view.place(mix(mix(spots(before).second, work, ease(progress, 0, 0.4F)), after, ease(progress, 0.55F, 1)));
   const std::string word = literal(map.run->tokens_at(phase.layer)[map.followed(phase.layer)].label);
-  const TextStyle style = within(140, bold(14, map.theme.panel, Align::centre));
-  const Rect chip = Rect::around(at, std::min(140.0F, map.canvas.width(word, style)) + 18, 24);
+  const TextStyle style = within(140, bold(kBodyText, map.theme.panel, Align::centre));
+  Rect chip = Rect::around(at, std::clamp(map.canvas.width(word, style), 54.0F, 140.0F) + 18, 38);
   if (!map.labels.reserve(chip)) return;
-  map.labels.canvas.box("map/traveller/chip", chip, {map.theme.ink, {}, 12});
-  map.labels.canvas.text("map/traveller", at, word, style);
+  map.labels.canvas.box("map/traveller/chip", chip, {map.theme.ink, {}, kCorner});
+  if (const LayerFlow* flow = map.flow(phase.layer); flow != nullptr && phase.step > kTokensStep) {
+    const bool has_mixed = phase.step == kFeedForwardStep || (phase.step == kMixingStep && progress > 0.9F);
+    const Grid row(Matrix(
+        (*flow)[phase.step >= kResidualStep ? Hook::resid_post : (has_mixed ? Hook::resid_mid : Hook::resid_pre)].head(
+            std::min(32, map.config.d_model))));
+    map.labels.canvas.add("map/traveller/row", chip.take_bottom(16).inset(6, 4),
+                          Heatmap{row, signed_scale(map.theme, row.typical_limit())});
+  }
+  map.labels.canvas.label("map/traveller", chip, word, style);
 }
 
 /// Where the stream ends, if the camera leaves room there.
@@ -76,13 +93,6 @@ void draw_best_matches(Stage& stage, const MapStage& map) {
   const Rect place{room.x, room.y, std::min(room.w, 320.0F), 180};
   const auto dimmed = map.dimmed_until(map.config.depth() - 1, kPredictionStep);
   if (!bars.empty() && map.labels.reserve(place)) draw_ranking(stage, "map/best", place, stage.say("map.best"), bars);
-}
-
-const Control* invited_slider(const Stage& stage) {
-  if (stage.state.window.hint != FirstRunHint::drag || stage.results.model.training) return nullptr;
-  const std::vector<Control>& controls = stage.canvas.drawing.controls;
-  const auto slider = std::ranges::find(controls, "map/gain" + stage.head().name(), &Control::id);
-  return slider == controls.end() || slider->rect.empty() ? nullptr : &*slider;
 }
 
 std::string describe_effects(const Stage& stage) {
@@ -111,12 +121,14 @@ std::string caption_of(const Stage& stage, const MapStage& map, const MapView& v
     return is_in_block ? fmt::format("*{}.* {}", block_name(stage, map.config.head(phase.layer, 0)), says) : says;
   }
   if (view.shows_effects && map.config.predicts()) return describe_effects(stage);
-  if (invited_slider(stage) != nullptr) return stage.say("map.invitation");
   const bool shows_ribbons = view.camera.part == MapPart::whole || view.camera.part == MapPart::block;
   if (shows_ribbons && !stage.scene.inputs.interventions.gains().empty()) return stage.say("map.about.damped");
   const bool is_matrix = view.camera.part == MapPart::matrix;
   if (is_matrix && map.view.scale() >= 40) return stage.say("map.about.digits");
   const int layer = std::clamp(map.config.layer_of(view.camera.head), 0, map.config.depth() - 1);
+  if ((view.camera.part == MapPart::attention || view.camera.part == MapPart::head) &&
+      rests_on_first_token(*map.run, layer))
+    return stage.say("map.about.first_aside");
   return stage.say(fmt::format("map.about.{}", is_matrix ? "matrix" : name_of(view.camera)),
                    {{"token", map.run->tokens_at(layer)[map.followed(layer)].label}});
 }
@@ -166,8 +178,6 @@ void draw_map(Stage& stage) {
   draw_landmarks(own);
   draw_model(own);
 
-  if (const Control* slider = invited_slider(stage))
-    canvas.box("invitation/ring", slider->rect.inset(-3, -1), {{}, stage.theme.accent, 11, 2.5F});
   stage.caption = caption_of(stage, own, view);
   canvas.append(std::move(labels.canvas.drawing));
   let_steer(std::span(canvas.drawing.controls).subspan(first_control), run, stage.area);

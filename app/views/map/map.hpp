@@ -12,8 +12,6 @@ std::string map_heading(const Context& context);
 
 /// Play, the key to the colours, and the camera's buttons.
 void draw_map_bar(Canvas& canvas, const Context& context, Rect area);
-/// From the map to the lesson, step 5 and the Lab.
-void draw_ways_on(Canvas& canvas, const Context& context, Rect area);
 
 constexpr float kSmallMapHeight = 148;
 /// A small copy with one block, on which the lesson's step is marked.

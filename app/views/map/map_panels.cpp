@@ -1,10 +1,7 @@
 #include "app/map/steering.hpp"
 #include "app/state/actions.hpp"
-#include "app/state/guide.hpp"
-#include "app/state/lab/lab_actions.hpp"
 #include "app/views/map/map.hpp"
 #include "app/views/map/play_order.hpp"
-#include "app/views/parts/heads.hpp"
 #include "app/views/parts/plot.hpp"
 #include "app/widgets/widgets.hpp"
 
@@ -78,31 +75,6 @@ void draw_map_bar(Canvas& canvas, const Context& context, Rect area) {
   draw_slider(canvas, "scrubber", area.take_left(0.34F * area.w, 28).at_most(INFINITY, 24), scrubber);
   area.w -= 16;
   draw_map_key(canvas, context, area);
-}
-
-void draw_ways_on(Canvas& canvas, const Context& context, Rect area) {
-  take_reset_button(canvas, context, area);
-  canvas.label("ways/title", area.take_top(24, 6), context.say("map.ways"), {16, {}, Align::left, true, area.w});
-
-  const auto mix_heads = [](AppState& state) { actions::seek(state, state.lesson->end_of("project")); };
-  const std::array<std::pair<const char*, Action>, 3> ways = {
-      {{"lesson", guide::resume}, {"mixing", mix_heads}, {"lab", lab_actions::toggle}}};
-  area.h = std::min(area.h, 240.0F);
-  for (std::size_t index = 0; index < ways.size(); ++index) {
-    const auto& [name, action] = ways.at(index);
-    const std::string id = fmt::format("ways/{}", name);
-    const std::string key = fmt::format("map.ways.{}", name);
-    Rect place = area.row(index, ways.size());
-    draw_button(canvas, id, place.take_top(30, 3),
-                {.label = context.say(index == 0 && context.state.guide.stop > 0 ? key + ".resume" : key),
-                 .icon = Icon::right,
-                 .action = action,
-                 .look = filled_if(index == 0),
-                 .size = 14});
-    const TextStyle style{kSmallText, canvas.theme.muted};
-    const std::string about = context.say(key + ".about");
-    if (canvas.paragraph_height(place.w, about, style) <= place.h) canvas.paragraph(id + "/about", place, about, style);
-  }
 }
 
 }  // namespace llmx

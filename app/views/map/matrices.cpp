@@ -61,7 +61,11 @@ void draw_values(const MapStage& map, const PlacedMatrix& placed, const std::str
   if (rect.intersect(map.view.area()).empty()) return;
   Heatmap heatmap{view.grid, view.scale, view.gain, view.causal ? std::optional<Index>(0) : std::nullopt,
                   map.theme.masked};
+  const bool has_sink = placed.matrix.is(Tensor::pattern) && placed.cell < kDigitsWidth &&
+                        rests_on_first_token(*map.run, placed.matrix.ref.layer);
+  const auto first = has_sink ? std::optional(set_first_aside(heatmap, map.theme)) : std::nullopt;
   map.canvas.add(id, rect, heatmap);
+  if (first) map.canvas.add(id + "/first", rect.column(0, placed.cols), *first);
   if (placed.cell < kDigitsWidth) return;
   // A number that the edge of the view or the rows' labels would cut is left out: it could lose its sign.
   const float label_room = view.rows.has_words() || view.rows.is_vocabulary ? kWordAxisRoom : kNumberAxisRoom;

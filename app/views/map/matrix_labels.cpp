@@ -5,15 +5,20 @@ namespace {
 
 constexpr float kLineRoom = 14;  // for a line of small text
 
+std::string unit_of(const MapStage& map, const PlacedMatrix& placed) {
+  return map.stage.say(placed.matrix.kind == MapMatrix::Kind::weight ? "map.unit.weights" : "map.unit.numbers");
+}
+
 /// Near the top of what is in view: on two lines, or else reading upwards.
 void draw_table_title(const MapStage& map, const PlacedMatrix& placed, const std::string& title) {
   const Rect seen = placed.rect.intersect(map.view.area());
-  const TextStyle style{13, {}, Align::centre, true, seen.w - 2};
+  const TextStyle style{kNoteText, {}, Align::centre, true, seen.w - 2};
   const std::size_t space = title.find(' ');
   const std::string first = title.substr(0, space);
   if (seen.h < 100 || std::max(map.canvas.width(first, style), map.canvas.width(placed.shape())) > style.max_width) {
     map.labels.offer(
-        placed.id + "/title", {seen.mid_x(), seen.y + 10}, fmt::format("*{}*  {}", title, placed.shape()),
+        placed.id + "/title", {seen.mid_x(), seen.y + 10},
+        fmt::format("*{}*  {} {}", title, placed.shape(), seen.h > 300 ? unit_of(map, placed) : ""),
         {.size = seen.w > 24 ? 13 : kSmallText, .align = Align::right, .max_width = seen.h - 14, .vertical = true});
     return;
   }
@@ -22,6 +27,8 @@ void draw_table_title(const MapStage& map, const PlacedMatrix& placed, const std
   if (space != std::string::npos)
     map.labels.offer(placed.id + "/title-end", lines.take_top(17).centre(), title.substr(space + 1), style);
   map.labels.offer(placed.id + "/size", lines.take_top(20).centre(), placed.shape(), map.stage.note(Align::centre));
+  map.labels.offer(placed.id + "/unit", lines.take_top(12).centre(), unit_of(map, placed),
+                   map.stage.note(Align::centre, seen.w));
 }
 
 }  // namespace
@@ -47,13 +54,15 @@ void draw_plain_title(const MapStage& map, const PlacedMatrix& placed) {
     return;
   }
 
-  const TextStyle style{is_weight && rect.w > 60 ? 14.0F : kSmallText, {}, Align::centre, is_weight, rect.w - 2};
+  const TextStyle style{is_weight && rect.w > 60 ? kBodyText : kSmallText, {}, Align::centre, is_weight, rect.w - 2};
   const bool shows_size = seen.h >= 44 && map.canvas.width(placed.shape()) <= style.max_width;
-  map.labels.offer(placed.id + "/title", seen.centre() - Vec2{0, shows_size ? 9.0F : 0.0F}, title, style);
-  if (shows_size)
-    map.labels.offer(
-        placed.id + "/size", seen.centre() + Vec2{0, 11}, placed.shape(),
-        {.color = placed.matrix.is(Tensor::w_o) ? map.theme.ink : map.theme.muted, .align = Align::centre});
+  map.labels.offer(placed.id + "/title", seen.centre() - Vec2{0, shows_size ? 12.0F : 0.0F}, title, style);
+  if (!shows_size) return;
+  const TextStyle small{.color = placed.matrix.is(Tensor::w_o) ? map.theme.ink : map.theme.muted,
+                        .align = Align::centre,
+                        .max_width = rect.w};
+  map.labels.offer(placed.id + "/size", seen.centre() + Vec2{0, 7}, placed.shape(), small);
+  if (seen.h >= 56) map.labels.offer(placed.id + "/unit", seen.centre() + Vec2{0, 21}, unit_of(map, placed), small);
 }
 
 void draw_open_title(const MapStage& map, const PlacedMatrix& placed, const TensorView& view) {
@@ -65,9 +74,14 @@ void draw_open_title(const MapStage& map, const PlacedMatrix& placed, const Tens
   const std::string colours =
       map.stage.say("map.colours", {{"low", view.scale.from_zero ? "0" : "−" + limit}, {"high", limit}});
   const std::string name = fmt::format("*{}*", view.title);
-  const std::string sized = fmt::format("{}  {}", name, placed.shape());
+  const auto length = [&](Index count, const Axis& axis, const char* noun) {
+    return map.stage.count(count, axis.is_tokens || axis.is_vocabulary ? "token" : noun);
+  };
+  const std::string sized =
+      fmt::format("{}  {} × {}", name, length(placed.rows, view.rows, "row"), length(placed.cols, view.cols, "column"));
   const float inset = seen.x > placed.rect.x ? 104 : 8;  // clear of the rows' labels
-  for (const std::string& title : {seen.w >= 420 ? fmt::format("{}   {}", sized, colours) : sized, sized, name}) {
+  for (const std::string& title :
+       {seen.w >= 420 ? fmt::format("{}   {}", sized, colours) : sized, sized, name + "  " + placed.shape(), name}) {
     if (fits_above ? map.labels.offer(placed.id + "/title", {seen.x, seen.y - 9}, title, style)
                    : map.labels.offer_on_paper(placed.id + "/title", {seen.x + inset, seen.y + 14}, title, style))
       return;

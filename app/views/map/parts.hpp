@@ -14,8 +14,8 @@ void draw_enlarged_copy(const MapStage& map, const MapMatrix& matrix, const Rect
 /// What muting each head would do, where the map is asked to show that.
 void draw_effect_tags(const MapStage& map);
 void draw_map_heads(const MapStage& map, const LayerLayout& layer);
-/// An arrow, and the token that a head looks at.
-std::string describe_key(const MapStage& map, int layer, Index key);
+/// The token that gets most of those shares. Where heads rest on the first token, the next one, with its share.
+std::string describe_key(const MapStage& map, int layer, const MatrixView& shares);
 /// Once the gap between parts is this wide on the stage, each band of W^O has its gain beside it.
 constexpr float kBandGainRoom = 48;
 

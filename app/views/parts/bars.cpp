@@ -28,7 +28,7 @@ void draw_ranking(Stage& stage, const std::string& id, Rect area, const std::str
   const float pitch = std::clamp((area.h - 30) / std::max<float>(1, bars.size()), 22.0F, 36.0F);
   area = area.at_most(area.w, 30 + pitch * bars.size());
   canvas.figure({id, heading, area});
-  canvas.label(id + "/heading", area.take_top(24, 6), heading, within(area.w, bold(15)));
+  canvas.label(id + "/heading", area.take_top(24, 6), heading, within(area.w, bold(kBodyText)));
   const float name_width = std::min(110.0F, area.w * 0.3F);
   for (std::size_t rank = 0; rank < bars.size() && area.h >= pitch - 0.5F; ++rank) {
     const RankedBar& bar = bars[rank];
@@ -36,14 +36,15 @@ void draw_ranking(Stage& stage, const std::string& id, Rect area, const std::str
     Rect row = area.take_top(pitch);
     if (bar.action) add_click(canvas, row_id, row.inset(-4, 1), bar.action);
     canvas.label(row_id + "/token", row.take_left(name_width, 6), bar.name,
-                 within(name_width, {14, {}, Align::left, rank == 0}));
-    canvas.label(row_id + "/figure", row.take_right(56, 6), bar.figure, {13, {}, Align::right});
+                 within(name_width, {kBodyText, {}, Align::left, rank == 0}));
+    canvas.label(row_id + "/figure", row.take_right(56, 6), bar.figure, {kNoteText, {}, Align::right});
     draw_bar(canvas, row_id, row.at_most(INFINITY, pitch * 0.5F), bar.value * grown, bar.before, stage.theme.accent);
   }
 }
 
 void draw_waiting(Stage& stage, const Rect& area) {
-  stage.canvas.label("waiting", area, stage.say_waiting("common.measuring"), {14, stage.theme.muted, Align::centre});
+  stage.canvas.label("waiting", area, stage.say_waiting("common.measuring"),
+                     {kBodyText, stage.theme.muted, Align::centre});
 }
 
 }  // namespace llmx

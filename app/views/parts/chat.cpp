@@ -18,7 +18,7 @@ float draw_turns(Canvas& canvas, const Context& context, const Rect& area) {
     const float indent = role == "user" ? 24 : 0;
     Rect place{rest.x + indent, rest.y, rest.w - indent, 0};
     place.h = canvas.paragraph_height(place.w - 2 * margins.x, text, style) + 2 * margins.y;
-    if (role == "user") canvas.box(id, place, {canvas.theme.accent_wash, {}, 9});
+    if (role == "user") canvas.box(id, place, {canvas.theme.accent_wash, {}, kCardCorner});
     canvas.paragraph(id + "/token", place.inset(margins.x, margins.y), text, style);
     rest.y += place.h + 8;
   }

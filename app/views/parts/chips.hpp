@@ -7,7 +7,7 @@ namespace llmx {
 /// The text in large type, a chip for each token. A text that is too long shows its end.
 struct Chips {
   Index first = 0;
-  float size = 14;
+  float size = kBodyText;
   std::vector<Rect> places;  // for tokens `first` onwards
 };
 

@@ -19,12 +19,18 @@ struct CellOptions {
   Cells window = {};
   /// How much of it has been written so far, from the top.
   float written = 1;
+  bool sets_first_aside = false;  // for a pattern
   /// In place of inspecting the cell.
   std::function<Action(Index row, Index col)> on_click = {};
 };
 
 /// The cells alone, with their values on hover, digits when they are large enough, and enlargement on a scroll.
 void draw_cells(Stage& stage, const TensorView& view, const Rect& rect, const CellOptions& options = {});
+
+/// In a pretrained decoder most heads give most of their attention to the first token, which washes out all else.
+bool rests_on_first_token(const Run& run, int layer);
+/// Scales a pattern's colours to its other columns. Gives the first column in grey, to be drawn over it.
+Heatmap set_first_aside(Heatmap& pattern, const Theme& theme);
 
 constexpr float kDigitsWidth = 40;  // of a cell
 /// The value in each cell of a heatmap that fills `rect`, if they fit.
@@ -50,8 +56,9 @@ void draw_captions(Stage& stage, const std::string& figure, const TensorView& vi
 void draw_figure(Stage& stage, const TensorView& view, const Rect& rect, const CaptionOptions& captions = {},
                  const CellOptions& cells = {});
 
-/// Title, shape, axes and legend on one line, for a row of matrices that share them.
-void draw_heading(Stage& stage, const std::string& figure, const TensorView& view, Rect row, const std::string& shape,
+/// Title, shape, axes and legend on one line, for a row of matrices that share them. Gives the room that is left before
+/// the legend.
+Rect draw_heading(Stage& stage, const std::string& figure, const TensorView& view, Rect row, const std::string& shape,
                   bool legend = true);
 /// The same, in a column of their own at the left.
 void draw_row_captions(Stage& stage, const std::string& figure, const TensorView& view, const std::string& title,

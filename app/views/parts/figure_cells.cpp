@@ -73,6 +73,21 @@ void add_cell_control(Stage& stage, const TensorView& view, const Lattice& latti
 
 }  // namespace
 
+bool rests_on_first_token(const Run& run, int layer) {
+  const bool is_pretrained = !run.model->sandbox && !run.model->worked;
+  return is_pretrained && run.config().is_causal(layer) && run.tokens_at(layer).size() > 2;
+}
+
+Heatmap set_first_aside(Heatmap& pattern, const Theme& theme) {
+  constexpr Index kRowsRead = 24;
+  const Grid& grid = pattern.grid;
+  const Index rows = std::min(kRowsRead, grid.rows() - 1);
+  // A typical row's largest share then gets a strong colour.
+  const float typical = grid.part({grid.rows() - rows, 1, rows, grid.cols() - 1}).read().rowwise().maxCoeff().mean();
+  pattern.scale.limit = std::clamp(1.5F * typical, 0.02F, 1.0F);
+  return {grid.part({0, 0, grid.rows(), 1}), {1, theme.panel, theme.panel, theme.frame, true}};
+}
+
 void draw_digits(Canvas& canvas, const std::string& id, const Heatmap& heatmap, const Rect& rect) {
   const Index rows = heatmap.grid.rows();
   const Index cols = heatmap.grid.cols();
@@ -97,19 +112,21 @@ void draw_cells(Stage& stage, const TensorView& view, const Rect& rect, const Ce
   const Theme& theme = stage.theme;
   const Cells window = options.window.rows > 0 ? options.window : Cells{0, 0, view.grid.rows(), view.grid.cols()};
   const Lattice lattice{rect, window};
-  const Heatmap heatmap{view.grid.part(window),
-                        view.scale,
-                        view.gain,
-                        view.causal ? std::optional(window.row - window.col) : std::nullopt,
-                        theme.masked,
-                        options.figure.empty() ? view.id : options.figure};
+  Heatmap heatmap{view.grid.part(window),
+                  view.scale,
+                  view.gain,
+                  view.causal ? std::optional(window.row - window.col) : std::nullopt,
+                  theme.masked,
+                  options.figure.empty() ? view.id : options.figure};
   const auto link = [&](Element& element) {
     element.from = options.from;
     element.to = options.to;
   };
   {
     const auto so_far = stage.canvas.clipped(options.written < 1 ? rect.part({0, 0, 1, options.written}) : kEverywhere);
+    const auto first = options.sets_first_aside ? std::optional(set_first_aside(heatmap, theme)) : std::nullopt;
     link(stage.canvas.add(view.id, rect, heatmap));
+    if (first) stage.canvas.add(view.id + "/first", rect.column(0, window.cols), *first);
     const auto once_whole = stage.canvas.faded(options.written < 1 ? 0 : 1);
     draw_digits(stage.canvas, view.id, heatmap, rect);
   }

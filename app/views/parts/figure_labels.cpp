@@ -24,13 +24,13 @@ std::vector<Index> thin_out(Index first, Index count, float pitch, const std::ve
 
 float draw_legend(Stage& stage, const std::string& id, const ColorScale& scale, Vec2 anchor, Align align, float room) {
   constexpr Index kSteps = 17;
-  constexpr float kGap = 4;
+  constexpr float kSpace = 4;
   Canvas& canvas = stage.canvas;
   const std::string limit = short_number(scale.limit);
   std::string low = scale.from_zero ? "0" : "−" + limit;
   std::string high = scale.from_zero ? limit : "+" + limit;
   float bar = 44;
-  const auto total = [&] { return canvas.width(low) + canvas.width(high) + bar + 2 * kGap; };
+  const auto total = [&] { return canvas.width(low) + canvas.width(high) + bar + 2 * kSpace; };
   if (total() > room && !scale.from_zero) {
     low.clear();
     high = "±" + limit;
@@ -38,8 +38,8 @@ float draw_legend(Stage& stage, const std::string& id, const ColorScale& scale, 
   }
   const float width = total();
   Rect row{anchor.x - width * static_cast<float>(align) / 2, anchor.y - 4, width, 8};
-  canvas.label(id + "/low", row.take_left(canvas.width(low), kGap), low, stage.note());
-  const Rect strip = row.take_left(bar, kGap);
+  canvas.label(id + "/low", row.take_left(canvas.width(low), kSpace), low, stage.note());
+  const Rect strip = row.take_left(bar, kSpace);
   const Matrix steps = Eigen::RowVectorXf::LinSpaced(kSteps, scale.from_zero ? 0 : -scale.limit, scale.limit);
   for (Index i = 0; i < kSteps; ++i)
     canvas.box(fmt::format("{}/step{}", id, i), strip.column(i, kSteps), {scale(steps(0, i))});
@@ -84,26 +84,27 @@ void draw_figure(Stage& stage, const TensorView& view, const Rect& rect, const C
   draw_captions(stage, view.id, view, rect, captions);
 }
 
-void draw_heading(Stage& stage, const std::string& figure, const TensorView& view, Rect row, const std::string& shape,
+Rect draw_heading(Stage& stage, const std::string& figure, const TensorView& view, Rect row, const std::string& shape,
                   bool legend) {
   Canvas& canvas = stage.canvas;
-  canvas.take_label(figure + "/title", row, 10, view.title, bold(14, title_color(stage, view)));
+  canvas.take_label(figure + "/title", row, 10, view.title, bold(kBodyText, title_color(stage, view)));
   canvas.take_label(figure + "/shape", row, 10, shape, stage.note());
   canvas.take_label(figure + "/rows", row, 10, "↓ " + view.rows.name, stage.note());
   canvas.take_label(figure + "/cols", row, 10, "→ " + view.cols.name, stage.note());
-  if (!legend) return;
+  if (!legend) return row;
   if (view.causal && row.w > 150) {
     canvas.take_label(figure + "/masked", row, 4, stage.say("labels.masked"), stage.note(Align::right));
     canvas.box(figure + "/mask", row.take_right(10, 12).at_most(10, 10), {stage.theme.masked, stage.theme.frame});
   }
   draw_legend(stage, figure + "/legend", view.scale, row.right_middle(), Align::right, row.w);
+  return row;
 }
 
 void draw_row_captions(Stage& stage, const std::string& figure, const TensorView& view, const std::string& title,
                        const Rect& area) {
   const float y = area.mid_y();
   stage.canvas.text(figure + "/title", {area.x, y - 17}, title,
-                    bold(13, figure == view.term ? title_color(stage, view) : Color()));
+                    bold(kNoteText, figure == view.term ? title_color(stage, view) : Color()));
   stage.canvas.text(figure + "/shape", {area.x, y + 1}, view.shape(), stage.note());
   const Rect rows = stage.canvas.text(figure + "/rows", {area.x, y + 17}, "↓ " + view.rows.name, stage.note());
   stage.canvas.text(figure + "/cols", {rows.right() + 5, y + 17}, "→ " + view.cols.name, stage.note());
@@ -172,7 +173,7 @@ void draw_index_labels(Stage& stage, const Rect& cells, Index first, Index count
 }
 
 void draw_operator(Stage& stage, const std::string& id, Vec2 at, const char* sign) {
-  stage.canvas.text(id, at, sign, {20, stage.theme.muted, Align::centre});
+  stage.canvas.text(id, at, sign, {kHeadingText, stage.theme.muted, Align::centre});
 }
 
 }  // namespace llmx

@@ -7,7 +7,6 @@ namespace llmx {
 namespace {
 
 constexpr const char* kFigure = "patterns";
-constexpr float kGap = 8;
 constexpr float kPadding = 8;
 constexpr float kTitleHeight = 26;
 
@@ -23,8 +22,14 @@ std::string describe_sharing(const Words& say, const Config& config, int head) {
   return "\n" + say("labels.heads_share_their", {{"first", first}, {"last", first + config.heads_per_key - 1}});
 }
 
-void draw_pattern(Stage& stage, int head, const Rect& rect, const HeadsOptions& options, const CellOptions& cells) {
+/// Where there is room for digits, those say it.
+bool sets_first_aside(const Stage& stage, const Rect& cells) {
+  return rests_on_first_token(stage.run(), stage.run().layer) && cells.w < kDigitsWidth * stage.run().length();
+}
+
+void draw_pattern(Stage& stage, int head, const Rect& rect, const HeadsOptions& options, CellOptions cells) {
   const TensorView view = stage.view(Tensor::pattern, head);
+  cells.sets_first_aside = sets_first_aside(stage, rect);
   draw_cells(stage, view, rect, cells);
   if (rect.h < 40) return;
   const float query = options.query.value_or(stage.pointed_token());
@@ -41,7 +46,7 @@ void draw_card_title(Stage& stage, const std::string& id, int head, Rect row) {
   const RoleText role = describe_role(stage, head);
   add_click(canvas, id + "/choose", row.inset(-3, 2), actions::choose_head(head_id, role_of(stage.results, head_id)),
             role.explanation);
-  const TextStyle style{14, stage.theme.head_ink(head), Align::left, true};
+  const TextStyle style{kBodyText, stage.theme.head_ink(head), Align::left, true};
   canvas.take_label(id + "/name", row, 4, stage.say("labels.head_named", {{"name", stage.head_name(head_id)}}), style);
   canvas.best_fit(id + "/role", row.right_middle(), {role.full, role.brief},
                   shortenable(stage.note(Align::right, row.w)));
@@ -54,7 +59,7 @@ void draw_gain_controls(Stage& stage, const std::string& id, int head, Rect area
   const float gain = stage.scene.inputs.interventions.gain(head_id);
   if (stage.is_lean()) {
     canvas.label(id + "/gain", area.take_right(40, 2), fmt::format("×{:.2f}", gain),
-                 {14, stage.theme.head_ink(head), Align::right, true, INFINITY, false, true});
+                 {kBodyText, stage.theme.head_ink(head), Align::right, true, INFINITY, false, true});
     return draw_gain_slider(canvas, fmt::format("gain{}", head), area, {head_id}, stage.state);
   }
   Rect slider = area.take_top(20);
@@ -105,7 +110,7 @@ Rect draw_head_card(Stage& stage, int head, const Rect& card, float side, float 
   const std::string id = fmt::format("head{}", head);
   const bool chosen = head == stage.run().head;
   stage.canvas.box(id + "/card", card,
-                   {{}, chosen ? stage.theme.head(head) : stage.theme.border, 8, chosen ? 2.0F : 1.0F});
+                   {{}, chosen ? stage.theme.head(head) : stage.theme.border, kCorner, chosen ? 2.0F : 1.0F});
   Rect inner = card.inset(kPadding, 0);
   draw_card_title(stage, id, head, inner.take_top(kTitleHeight));
   draw_gain_controls(stage, id, head, inner.take_bottom(gain_height(stage, options)), options.compact);
@@ -137,7 +142,8 @@ void draw_thumbnail(Stage& stage, int head, Rect cell, bool named, const HeadsOp
     // Its own heatmap is on the card, so this one needs another id.
     TensorView view = stage.view(Tensor::pattern, head);
     view.id = "chosen-thumbnail";
-    draw_cells(stage, view, cells, {.figure = kFigure, .marks_token = false});
+    draw_cells(stage, view, cells,
+               {.figure = kFigure, .marks_token = false, .sets_first_aside = sets_first_aside(stage, cells)});
     draw_outline(stage, view.id + "/chosen", cells.inset(-1), stage.theme.head(head), 2.5F);
   } else {
     const auto choose = [action = actions::choose_head(head_id, role_of(stage.results, head_id))](Index, Index) {
@@ -233,7 +239,12 @@ HeadsLayout draw_heads(Stage& stage, Rect area, const HeadsOptions& options) {
   shared.title = stage.say("labels.attention");
   shared.color = {};
   shared.scale = attention_scale(stage.theme, kAllHeads);
-  draw_heading(stage, kFigure, shared, heading, stage.say("common.patterns"));
+  const bool has_own_scales = rests_on_first_token(stage.run(), stage.run().layer);
+  heading = draw_heading(stage, kFigure, shared, heading, stage.say("common.patterns"), !has_own_scales);
+  if (has_own_scales)
+    stage.canvas.best_fit("patterns/first", heading.right_middle(),
+                          {stage.say("common.first_aside"), stage.say("common.first_aside.brief")},
+                          shortenable(stage.note(Align::right, heading.w)));
 
   const float gutter = area.take_left(token_label_room(stage, 72)).w;
   const float label_room = std::min({gutter, 60.0F, std::max(stage.is_lean() ? 44.0F : 48.0F, 0.2F * area.h)});

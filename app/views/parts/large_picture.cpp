@@ -10,17 +10,15 @@ void draw_large_picture(Stage& stage, DrawPicture picture, float t) {
   const float factor = std::max(fit(kWideRoom), fit(kTallRoom));
   // Wider than the wide room, a row of numbers would be hard to follow.
   const Vec2 size = factor == fit(kWideRoom) ? kWideRoom : Vec2{stage.area.w, stage.area.h} * (1 / factor);
+  draw_magnified(stage, picture, t, size, factor);
+}
+
+void draw_magnified(Stage& stage, DrawPicture picture, float t, Vec2 size, float factor) {
   Canvas canvas = stage.canvas.blank_to_magnify(factor);
   Stage own{stage, canvas, stage.theme, {0, 0, size.x, size.y}, stage.moment};
   picture(own, t);
   stage.caption = own.caption;
   stage.canvas.append(magnified(std::move(canvas.drawing), factor, stage.area.centre() - size * (factor / 2)));
-}
-
-Vec2 WrappedRow::take(Vec2 size) {
-  if (line_.w > 0 && line_.w + size.x > area_.w) line_ = {area_.x, line_.bottom()};
-  line_.h = std::max(line_.h, size.y);
-  return {line_.x + std::exchange(line_.w, line_.w + size.x), line_.y};
 }
 
 std::string brief_number(float value, int decimals) {
@@ -39,7 +37,7 @@ void draw_gain_row(Stage& stage, const HeadId& head, Rect row) {
   const std::string id = stage.config().depth() > 1 ? "gain" + head.name() : fmt::format("gain{}", head.index);
   stage.canvas.label(id + "/value", row.take_right(40, 2),
                      fmt::format("×{:.2f}", stage.scene.inputs.interventions.gain(head)),
-                     {kPictureText, stage.theme.head_ink(head.index), Align::right});
+                     {kNoteText, stage.theme.head_ink(head.index), Align::right});
   draw_gain_slider(stage.canvas, id, row, {head}, stage.state);
 }
 

@@ -128,15 +128,16 @@ void draw_choice(Canvas& canvas, const Context& context, const Writing& writing,
   const bool is_changed = writing.now.interventions != Interventions();
   const Rect heading = area.take_top(22, 2);
   canvas.label("reply/choice", heading,
-               context.say(word->place == writing.parting() ? "window.reply.parting" : "window.reply.word"), bold(13));
+               context.say(word->place == writing.parting() ? "window.reply.parting" : "window.reply.word"),
+               bold(kNoteText));
   if (is_changed) canvas.label("reply/key", heading, context.say("window.reply.outline"), canvas.note(Align::right));
   float largest = 0;
   for (const Choice::Word& each : choice->words) largest = std::max({largest, each.now, each.plain});
   for (std::size_t at = 0; const Choice::Word& each : choice->words) {
     const std::string id = fmt::format("reply/word{}", at++);
     Rect row = area.take_top(22, 2);
-    canvas.label(id + "/token", row.take_left(72, 4), literal(context.word(each.id)), within(72, {14}));
-    canvas.label(id + "/value", row.take_right(38, 4), percent(each.now), bold(13, Align::right));
+    canvas.label(id + "/token", row.take_left(72, 4), literal(context.word(each.id)), within(72, {kBodyText}));
+    canvas.label(id + "/value", row.take_right(38, 4), percent(each.now), bold(kNoteText, Align::right));
     draw_bar(canvas, id, row.at_most(INFINITY, 14), each.now / largest,
              is_changed ? std::optional(each.plain / largest) : std::nullopt, theme.accent);
   }
@@ -198,7 +199,7 @@ void draw_reply_panel(Canvas& canvas, const Context& context, Rect area) {
     take_reset_button(canvas, context, area);
     if (context.run().input.chat) draw_chat_box(canvas, context, area.take_bottom(30, 6));
   }
-  canvas.label("reply/title", heading, context.say("window.reply.title"), as(Role::heading, bold(16)));
+  canvas.label("reply/title", heading, context.say("window.reply.title"), as(Role::heading, bold(kLargeText)));
   const Writing* writing = context.results[kReply].get();
   if (writing == nullptr) {
     canvas.paragraph("reply/waiting", area, context.say_waiting("common.measuring"), canvas.note());

@@ -74,14 +74,14 @@ Toolbar& Toolbar::toggle(const std::string& id, const std::string& label, bool i
                          const std::string& tooltip) {
   Canvas& canvas = stage_.canvas;
   const Theme& theme = canvas.theme;
-  const float width = std::ceil(canvas.width(label, {13})) + 42;
+  const float width = std::ceil(canvas.width(label, {kNoteText})) + 42;
   Rect place = row_.take_right(width, 6).at_most(width, 24);
   add_click(canvas, id, place, action, tooltip);
   const Rect track = place.take_left(36).at_most(28, 16);
-  canvas.box(id + "/track", track, {is_on && action ? theme.accent : theme.frame, {}, 8});
+  canvas.box(id + "/track", track, {is_on && action ? theme.accent : theme.frame, {}, kCorner});
   canvas.dot(id + "/knob", {is_on ? track.right() - 8 : track.x + 8, track.mid_y()}, 6, theme.panel);
   canvas.label(id + "/label", place, label,
-               as(action ? Role::button : Role::none, {13, action ? theme.ink : theme.disabled}));
+               as(action ? Role::button : Role::none, {kNoteText, action ? theme.ink : theme.disabled}));
   return *this;
 }
 
@@ -134,7 +134,7 @@ Button train_button(const Context& context) {
     if (const double bytes = sandbox::bytes_to_train(context.config()); bytes > kBytesWorthNaming)
       label += context.say("labels.train_memory", {{"size", number(bytes / 1e9, 1)}});
   }
-  return {.label = label, .action = set_training(Training::requested), .look = Button::Look::filled, .size = 14};
+  return {.label = label, .action = set_training(Training::requested), .look = Button::Look::filled, .size = kBodyText};
 }
 
 }  // namespace llmx

@@ -30,7 +30,7 @@ bool has_strayed(const AppState& state) {
 }
 
 void draw_heading(Canvas& canvas, const char* id, Rect& area, const std::string& text) {
-  canvas.label(id, area.take_top(20, 2), text, bold(13, canvas.theme.accent));
+  canvas.label(id, area.take_top(20, 2), text, bold(kNoteText, canvas.theme.accent));
 }
 
 void draw_preview(Canvas& canvas, Drawing next, const Rect& frame) {
@@ -43,7 +43,7 @@ void draw_preview(Canvas& canvas, Drawing next, const Rect& frame) {
 /// Notes that do not fit at a size for reading aloud take several pages.
 void draw_notes_text(const Words& say, Canvas& canvas, const std::string& text, Rect area, int page) {
   constexpr float kSmallestNotes = 16;
-  const TextStyle style = canvas.fitted(area, text, {20}, kSmallestNotes);
+  const TextStyle style = canvas.fitted(area, text, {kHeadingText}, kSmallestNotes);
   if (canvas.paragraph_height(area.w, text, style) <= area.h) {
     canvas.paragraph("notes/text", area, text, style);
     return;
@@ -64,7 +64,7 @@ void draw_notes_text(const Words& say, Canvas& canvas, const std::string& text, 
   page = (page % count + count) % count;
   canvas.append({std::move(pages[page])});
   canvas.label("notes/page", footer, say("deck.page_j_more", {{"page", page + 1}, {"count", count}}),
-               {14, canvas.theme.accent});
+               {kBodyText, canvas.theme.accent});
 }
 
 }  // namespace
@@ -108,7 +108,7 @@ Drawing draw_notes(const Context& context, Canvas canvas, Vec2 size, double seco
   const AppState& state = context.state;
   const Slide* slide = presenting::current_slide(state);
   Rect area = Rect{0, 0, size.x, size.y}.inset(20, 14);
-  canvas.label("notes/keys", area.take_bottom(20, 6), context.say("deck.b_blank_r"), {13, theme.muted});
+  canvas.label("notes/keys", area.take_bottom(20, 6), context.say("deck.b_blank_r"), {kNoteText, theme.muted});
 
   Rect side = area.take_right(area.w * 0.46F, 26);
   const Rect clock = side.take_top(56, 6);
@@ -118,9 +118,9 @@ Drawing draw_notes(const Context& context, Canvas canvas, Vec2 size, double seco
     canvas.label(
         "notes/place", clock,
         context.say("deck.scene_of", {{"number", state.deck.slide + 1}, {"count", state.deck.current->slides.size()}}),
-        {18, theme.muted});
+        {kLeadText, theme.muted});
   draw_heading(canvas, "notes/click-heading", side, context.say("deck.next_click"));
-  canvas.paragraph("notes/click", side.take_top(78, 6), literal(next_click(state)), {17});
+  canvas.paragraph("notes/click", side.take_top(78, 6), literal(next_click(state)), {kLargeText});
   if (next) {
     draw_heading(canvas, "notes/next-heading", side,
                  context.say(slide != nullptr ? "deck.next_scene" : "deck.next_beat"));
@@ -130,14 +130,14 @@ Drawing draw_notes(const Context& context, Canvas canvas, Vec2 size, double seco
 
   if (state.presentation.blank || has_strayed(state)) {
     const Rect strip = area.take_bottom(34, 8);
-    canvas.box("notes/warning", strip, {theme.warning_wash, {}, 7});
+    canvas.box("notes/warning", strip, {theme.warning_wash, {}, kCorner});
     canvas.label("notes/warning/text", strip,
                  context.say(state.presentation.blank ? "deck.screen_blank" : "deck.not_prepared_state"),
-                 {15, theme.warning, Align::centre});
+                 {kBodyText, theme.warning, Align::centre});
   }
   area.take_top(8);
   canvas.take_paragraph("notes/title", area, 10, slide != nullptr ? slide_title(*slide, 120) : lesson_title(context),
-                        bold(22));
+                        bold(kHeadingText));
   const std::string text = slide != nullptr ? literal(excerpt(slide->notes, 20'000))
                                             : context.say(state.lesson->beat(state.scene.moment).words + ".text");
   draw_notes_text(context, canvas, text, area, state.presentation.notes_page);

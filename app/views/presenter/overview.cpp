@@ -26,11 +26,11 @@ void draw_scene_card(Canvas& canvas, const AppState& state, int index, const Rec
   add_click(canvas, id, card, Action(presenting::go_to, index, 0));
   Rect area = card.inset(8, 4);
   const Rect top = area.take_top(18);
-  canvas.label(id + "/number", top, std::to_string(index + 1), bold(14, theme.accent));
+  canvas.label(id + "/number", top, std::to_string(index + 1), bold(kBodyText, theme.accent));
   canvas.label(id + "/subject", top,
                index == state.deck.slide ? state.words()("deck.on_screen") : subject_of(state.words(), slide),
                {kSmallText, theme.muted, Align::right});
-  const TextStyle style{13, {}, Align::left, opens_part};
+  const TextStyle style{kNoteText, {}, Align::left, opens_part};
   std::size_t bytes = 80;
   while (bytes > 8 && canvas.paragraph_height(area.w, slide_title(slide, bytes), style) > area.h) bytes -= 4;
   canvas.paragraph(id + "/title", area, slide_title(slide, bytes), style);
@@ -59,8 +59,8 @@ void draw_scene_choice(Canvas& canvas, const AppState& state, const SceneChoice&
   const Theme& theme = canvas.theme;
   if (!choice.shows_all) {
     const Rect box = screen.inset(12).take_bottom(40).at_most(520, 40);
-    canvas.box("choice/box", box, {theme.ink, {}, 9});
-    canvas.label("choice", box, prompt_of(state, choice), within(box.w - 24, {16, theme.panel, Align::centre}));
+    canvas.box("choice/box", box, {theme.ink, {}, kCardCorner});
+    canvas.label("choice", box, prompt_of(state, choice), within(box.w - 24, {kLargeText, theme.panel, Align::centre}));
     return;
   }
   constexpr int kOnPage = presenting::kOverviewColumns * kOverviewRows;
@@ -73,8 +73,8 @@ void draw_scene_choice(Canvas& canvas, const AppState& state, const SceneChoice&
                     count > kOnPage
                         ? state.words()("deck.scenes_to_of", {{"first", first + 1}, {"end", end}, {"count", count}})
                         : state.words()("deck.all_scenes"),
-                    bold(20));
-  canvas.label("choice", heading, prompt_of(state, choice), within(heading.w, {14, theme.muted, Align::right}));
+                    bold(kHeadingText));
+  canvas.label("choice", heading, prompt_of(state, choice), within(heading.w, {kBodyText, theme.muted, Align::right}));
   const auto turn = [&](const Pointer& pointer) {
     return Action(presenting::move_choice,
                   pointer.wheel < 0 ? presenting::kOverviewColumns : -presenting::kOverviewColumns);

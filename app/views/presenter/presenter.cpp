@@ -44,7 +44,8 @@ void draw_title(Canvas& canvas, const Context& context, Rect row) {
       slide != nullptr
           ? place_in_deck(state.deck)
           : context.say(state.scene.shows_map() ? "map.tab" : fmt::format("step{}.tab", state.scene.moment.step));
-  canvas.take_label("presenter/place", row, 14, place, as(Role::paragraph, {13, canvas.theme.muted, Align::right}));
+  canvas.take_label("presenter/place", row, 14, place,
+                    as(Role::paragraph, {kNoteText, canvas.theme.muted, Align::right}));
 
   // A switch that is off would take the stage's room, so it is named up here.
   std::vector<std::string> altered;
@@ -62,7 +63,7 @@ void draw_title(Canvas& canvas, const Context& context, Rect row) {
         altered.size() > 3
             ? context.say("deck.and_more_changes", {{"first", Markup(altered[0])}, {"count", altered.size() - 1}})
             : joined(altered, ", ");
-    const TextStyle style{13, canvas.theme.warning, Align::centre, true};
+    const TextStyle style{kNoteText, canvas.theme.warning, Align::centre, true};
     const float width = canvas.width(text, style) + 18;
     const Rect chip = row.take_right(width, 10).at_most(width, 22);
     canvas.box("switched", chip, {canvas.theme.warning_wash, {}, 11});
@@ -70,11 +71,11 @@ void draw_title(Canvas& canvas, const Context& context, Rect row) {
   }
   const bool has_title = slide != nullptr && !slide->plain && !slide->title.empty();
   canvas.label("presenter/title", row, has_title ? literal(excerpt(slide->title, 200)) : lesson_title(context),
-               as(Role::heading, within(row.w, bold(20))));
+               as(Role::heading, within(row.w, bold(kHeadingText))));
 }
 
 Rect draw_sheet(Canvas& canvas, const char* id, const Rect& card) {
-  canvas.box(id, card, {canvas.theme.panel, canvas.theme.frame, 10});
+  canvas.box(id, card, {canvas.theme.panel, canvas.theme.frame, kCardCorner});
   canvas.control(id, card);
   return card.inset(14, 10);
 }
@@ -106,14 +107,45 @@ void draw_controls(Canvas& canvas, const Context& context, const Rect& screen) {
   draw_size_controls(canvas, context, area);
 }
 
+/// Lettered, so that a room can vote. Once the question is closed, the right one is marked.
+void draw_room_choices(Canvas& canvas, const Presentation& room, Rect& area) {
+  std::vector<int> shown = numbers_from<int>(0, room.choices.texts.size());
+  std::erase_if(shown, [&](int at) { return trimmed(room.choices.texts[at]).empty(); });
+  if (shown.empty()) return;
+  const auto label = [&](int place) {
+    return fmt::format("*{:c}*  {}", 'A' + place, literal(excerpt(room.choices.texts[shown[place]], 120)));
+  };
+  const auto count = static_cast<int>(shown.size());
+  float widest = 0;
+  for (int place = 0; place < count; ++place) widest = std::max(widest, canvas.width(label(place), {kLargeText}) + 44);
+  const int columns = std::clamp(static_cast<int>(area.w / widest), std::min(2, count), count);
+  const int rows = (count + columns - 1) / columns;
+  const Rect all = area.take_bottom(34.0F * rows, 2).inset(0, 2);
+  for (int place = 0; place < count; ++place) {
+    const std::string id = fmt::format("choice{}", place);
+    const bool is_right = !room.hides_results() && room.choices.right == shown[place];
+    Rect card = all.row(std::div(place, columns).quot, rows, 4).column(place % columns, columns, kGap);
+    canvas.box(id + "/box", card,
+               {is_right ? canvas.theme.wash(canvas.theme.good) : Color(),
+                is_right ? canvas.theme.good : canvas.theme.frame, kCorner, is_right ? 2.5F : 1});
+    draw_icon(canvas, id + "/right", is_right ? Icon::tick : Icon::none, card.take_right(26).centre(),
+              canvas.theme.good);
+    canvas.label(id, card.inset(kGap, 0), label(place), as(Role::paragraph, within(card.w - kGap, {kLargeText})));
+  }
+}
+
 void draw_scene(Canvas& canvas, const Context& context, const Rect& screen) {
   const AppState& state = context.state;
   Rect area = Rect::between(screen.x + 12, screen.y + 4, screen.right() - 12, screen.bottom() - 5);
   draw_title(canvas, context, area.take_top(30, 2));
   const Rect below_title = area;
-  // The comparison is about other models.
-  if (context.results.run && !state.scene.compare())
+  // Some pictures are about other models, or show the prediction themselves.
+  const Page& page = context.lesson().page(state.scene);
+  const bool is_about_others = state.scene.compare() || ((state.scene.stop() || state.scene.shows_lesson()) &&
+                                                         page.prediction != Page::Prediction::shown);
+  if (context.results.run && !is_about_others)
     draw_strip(canvas, context, area.w >= 900 ? area.take_right(196, 12).inset(0, 3) : area.take_bottom(52, 3));
+  draw_room_choices(canvas, state.presentation, area);
   draw_stage(canvas, context, area);
 
   const auto on_top = canvas.overlay();
@@ -155,7 +187,7 @@ void draw_presenter(Canvas& canvas, Context context, const Rect& screen) {
   if (state.scene.shows_slide()) {
     draw_plain_slide(canvas, *presenting::current_slide(state), screen);
     canvas.text("presenter/place", {screen.right() - 12, screen.y + 19}, place_in_deck(state.deck),
-                as(Role::paragraph, {13, canvas.theme.muted, Align::right}));
+                as(Role::paragraph, {kNoteText, canvas.theme.muted, Align::right}));
   } else {
     draw_scene(canvas, with_deck_caption(context), screen);
   }

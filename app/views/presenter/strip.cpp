@@ -112,8 +112,8 @@ void offer_controls(const Words& say, Canvas& canvas, const Rect& text) {
 }
 
 void draw_column(Canvas& canvas, const Context& context, Rect area) {
-  const TextStyle heading{13, canvas.theme.muted, Align::left, true};
-  const TextStyle prose{15};
+  const TextStyle heading{kNoteText, canvas.theme.muted, Align::left, true};
+  const TextStyle prose{kBodyText};
   const Rect text = area.take_top(86, 10);
   canvas.paragraph(
       "strip/token", text,
@@ -133,13 +133,13 @@ void draw_column(Canvas& canvas, const Context& context, Rect area) {
 
   canvas.box("strip/rule", lower.take_top(1, 8), {canvas.theme.border});
   if (scores.empty()) {
-    canvas.paragraph("strip/state", lower, model_state(context), {14, canvas.theme.muted});
+    canvas.paragraph("strip/state", lower, model_state(context), {kBodyText, canvas.theme.muted});
     return;
   }
   const Rect title = lower.take_top(18, 2);
   canvas.text("skills/title", title.left_middle(), context.say("deck.skills"), heading);
   const Rect key =
-      canvas.label("skills/chance", title, context.say("deck.chance"), {13, canvas.theme.muted, Align::right});
+      canvas.label("skills/chance", title, context.say("deck.chance"), {kNoteText, canvas.theme.muted, Align::right});
   canvas.box("skills/chance-mark", Rect::around({key.x - 6, key.mid_y()}, 2, 13), {canvas.theme.ink});
   for (std::size_t i = 0; i < scores.size(); ++i) draw_reading(canvas, scores[i], lower.row(i, scores.size()), 16);
 }
@@ -147,16 +147,18 @@ void draw_column(Canvas& canvas, const Context& context, Rect area) {
 /// The text has the whole upper line, since a caption may speak of its first word.
 void draw_row(Canvas& canvas, const Context& context, Rect area) {
   const Rect text = area.take_top(19);
-  canvas.label("strip/token", text,
-               text_end(context.run(), [&](const std::string& words) { return canvas.width(words, {14}) <= text.w; }),
-               within(text.w, {14}));
+  canvas.label(
+      "strip/token", text,
+      text_end(context.run(), [&](const std::string& words) { return canvas.width(words, {kBodyText}) <= text.w; }),
+      within(text.w, {kBodyText}));
   offer_controls(context, canvas, text);
   const std::vector<Reading> scores = skills(context);
   const Rect left = area.take_left(scores.empty() ? 300 : 224, 20);
   const std::vector<Reading> words = predictions(context, 2);
   for (std::size_t i = 0; i < words.size(); ++i) draw_reading(canvas, words[i], left.column(i, 2, 20), 15, 5);
 
-  if (scores.empty()) canvas.label("strip/state", area, model_state(context), within(area.w, {13, canvas.theme.muted}));
+  if (scores.empty())
+    canvas.label("strip/state", area, model_state(context), within(area.w, {kNoteText, canvas.theme.muted}));
   for (std::size_t i = 0; i < scores.size(); ++i)
     draw_reading(canvas, scores[i], area.column(i, scores.size(), 10), kSmallText, 5);
 }
@@ -165,7 +167,7 @@ void draw_row(Canvas& canvas, const Context& context, Rect area) {
 
 void draw_strip(Canvas& canvas, const Context& context, Rect area) {
   const auto read_aloud = canvas.prose("prediction");
-  canvas.box("strip/card", area, {{}, canvas.theme.frame, 9});
+  canvas.box("strip/card", area, {{}, canvas.theme.frame, kCardCorner});
   if (area.h > area.w) {
     draw_column(canvas, context, area.inset(12, 9));
   } else {

@@ -1,48 +1,10 @@
 #include "app/state/deck_editing.hpp"
-#include "app/state/guide.hpp"
-#include "app/state/lab/lab_actions.hpp"
-#include "app/state/map/map_actions.hpp"
 #include "app/state/presenting.hpp"
 #include "app/views/shell/panels.hpp"
 
-// The bars across the top and the bottom of the screen.
+// The bars above and below the stage.
 namespace llmx {
 namespace {
-
-void draw_tabs(Canvas& canvas, const Context& context, Rect area) {
-  const Theme& theme = canvas.theme;
-  struct Tab {
-    std::string id, label;
-    bool is_current;
-    Action action;
-  };
-  std::vector<Tab> tabs = {{"tab-map", context.say("map.tab"), context.scene.shows_map(), [](AppState& state) {
-                              if (state.scene.shows_map()) return map_actions::fly_to(state, {});
-                              map_actions::toggle(state);
-                            }}};
-  tabs.push_back({"tab-guide", context.say("path.tab"), context.scene.stop() != nullptr, guide::resume});
-  for (int step = kFirstStep; step <= kLastStep; ++step) {
-    tabs.push_back({fmt::format("tab{}", step), context.say(fmt::format("step{}.tab", step)),
-                    step == context.scene.moment.step && context.scene.shows_lesson(),
-                    Action(actions::open_step, step)});
-  }
-
-  const TextStyle widest{area.w > 1060 ? 14.0F : (area.w > 900 ? 13.0F : kSmallText), {}, Align::centre, true};
-  const auto count = static_cast<float>(tabs.size());
-  float needed = 0;
-  for (const Tab& tab : tabs) needed += canvas.width(tab.label, widest);
-  const float padding = std::clamp((area.w - needed) / count, 7.0F, 34.0F);
-  const float squeeze = std::min(1.0F, (area.w - count * padding) / needed);
-  for (const Tab& tab : tabs) {
-    const float width = squeeze * canvas.width(tab.label, widest) + padding;
-    const Rect place = area.take_left(width).at_most(width, 30);
-    if (tab.is_current) canvas.box(tab.id, place, {theme.accent, {}, 15});
-    canvas.label(tab.id + "/label", place, tab.label,
-                 as(Role::button, {widest.size, tab.is_current ? theme.panel : theme.muted, Align::centre,
-                                   tab.is_current, width - 6}));
-    add_click(canvas, tab.id, place, tab.action).highlight = 15;
-  }
-}
 
 void draw_training_scrubber(Canvas& canvas, const Context& context, const Compare& compare, Rect area) {
   const auto seek_to = [](float time) -> Action {
@@ -57,51 +19,14 @@ void draw_training_scrubber(Canvas& canvas, const Context& context, const Compar
   const sandbox::Comparison* comparison = context.results[kComparison].get();
   const int steps = comparison != nullptr ? comparison->sides[0].recipe.steps : sandbox::Recipe().steps;
   const Values values = {{"step", std::lround(compare.time * steps)}, {"steps", steps}};
-  canvas.label("scrubber/step", area.take_right(area.w * 0.45F, 20), context.say("compare.scrubber", values), {14});
+  canvas.label("scrubber/step", area.take_right(area.w * 0.45F, 20), context.say("compare.scrubber", values),
+               {kBodyText});
   draw_slider(canvas, "scrubber", area.at_most(area.w, 24),
               {context.say("labels.time"), percent(compare.time), compare.time, seek_to,
                [=](int direction) { return seek_to(compare.time + 0.05F * direction); }});
 }
 
 }  // namespace
-
-void draw_step_bar(Canvas& canvas, const Context& context, Rect area) {
-  canvas.box("top/rule", {area.x, area.bottom() - 1, area.w, 1}, {canvas.theme.border});
-  area = area.inset(area.w > 1500 ? 18 : 8, 0);
-  const AppState& state = context.state;
-  const Results& results = context.results;
-  if (area.w > 1450) canvas.take_label("brand", area, 16, "LLM Explorer", bold(18));
-  take_button(
-      canvas, "file", area, Align::left,
-      button_for(context, "window.file").opening([state, host = results.host] { return file_menu(state, host); }));
-  take_button(canvas, "view", area, Align::left,
-              {.label = "Aa",
-               .menu = [settings = state.settings, host = results.host,
-                        &say = context.words()] { return view_menu(say, settings, host); },
-               .tooltip = context.say("window.theme_text_size")});
-  area.take_left(3);
-  take_button(canvas, "help", area, Align::right,
-              {"?", Icon::none, assign(&View::help, true), {}, context.say("window.help_and_keys")});
-  take_button(canvas, "redo", area, Align::right,
-              button_for(context, "window.redo", results.can_redo ? Action::History::redo : Action(), Icon::redo));
-  take_button(canvas, "undo", area, Align::right,
-              button_for(context, "window.undo", results.can_undo ? Action::History::undo : Action(), Icon::undo));
-  take_button(canvas, "present", area, Align::right,
-              button_for(context, "window.present").opening([state, host = results.host] {
-                return present_menu(state, host);
-              }));
-  const auto compare = [](AppState& edited) {
-    edited.scene.view.inspected.clear();
-    navigate(edited, edited.scene.compare() ? screen_under(edited) : Compare());
-  };
-  take_button(canvas, "code", area, Align::right,
-              button_for(context, "window.code", actions::toggle_code).styled(chosen_if(state.scene.view.code)));
-  take_button(canvas, "compare", area, Align::right,
-              button_for(context, "window.compare", compare).styled(chosen_if(state.scene.compare() != nullptr)));
-  take_button(canvas, "lab", area, Align::right,
-              button_for(context, "window.lab", lab_actions::toggle).styled(filled_if(state.scene.shows_lab())));
-  draw_tabs(canvas, context, area);
-}
 
 void draw_reader_bar(Canvas& canvas, const Context& context, Rect area) {
   const OpenDeck& deck = context.state.deck;
@@ -194,7 +119,7 @@ void draw_transport(Canvas& canvas, const Context& context, Rect area) {
                settings.reduced_motion ? Button::Look::chosen : Button::Look::plain});
 
   const std::string formula = context.say(fmt::format("step{}.formula", moment.step));
-  const TextStyle formula_style{area.w > 1300 ? 18.0F : 16.0F, {}, Align::right};
+  const TextStyle formula_style{area.w > 1300 ? kLeadText : kLargeText, {}, Align::right};
   const Rect formula_area = area.take_right(area.w * 0.48F, 12);
   canvas.text("formula", {formula_area.right() - 4, formula_area.y + 17}, formula, formula_style);
   canvas.text("formula/sizes", {formula_area.right() - 4, formula_area.bottom() - 11},

@@ -19,14 +19,14 @@ void draw_written_out(Canvas& canvas, const Context& context, Rect area) {
   const std::vector<std::string> lines =
       attention_in_pytorch(context.config(), context.run().switches(), context.run().layer);
   Rect listing = area.take_top(kPitch * lines.size() + 10, 4);
-  canvas.box("code/written-out", listing.inset(-4, 0), {canvas.theme.backdrop, {}, 6});
+  canvas.box("code/written-out", listing.inset(-4, 0), {canvas.theme.backdrop, {}, kCorner});
   listing = listing.inset(2, 5);
   for (std::size_t line = 0; line < lines.size(); ++line)
-    canvas.label(fmt::format("code/plain{}", line), listing.take_top(kPitch), linked_code(lines[line]), {13});
+    canvas.label(fmt::format("code/plain{}", line), listing.take_top(kPitch), linked_code(lines[line]), {kNoteText});
   canvas.take_paragraph("code/terms", area, 6, context.say("common.code.terms"), canvas.note());
   const auto inside = canvas.clipped(area.inset(-4, 0));
   if (area.h < 130) return;
-  canvas.label("code/module", area.take_top(20, 2), context.say("common.code.module"), bold(14));
+  canvas.label("code/module", area.take_top(20, 2), context.say("common.code.module"), bold(kBodyText));
   draw_code(canvas, "code/call", area, pytorch_call(context.run()), 13);
 }
 
@@ -63,7 +63,7 @@ std::string pytorch_call(const Run& run) {
 float draw_code(Canvas& canvas, const std::string& id, const Rect& area, const std::string& code, float size) {
   const float pitch = size + 3.5F;
   const float height = pitch * (std::ranges::count(code, '\n') + (code.ends_with('\n') ? 0.0F : 1.0F)) + 12;
-  canvas.box(id, {area.x - 4, area.y, area.w + 8, height}, {canvas.theme.backdrop, {}, 6});
+  canvas.box(id, {area.x - 4, area.y, area.w + 8, height}, {canvas.theme.backdrop, {}, kCorner});
   std::istringstream lines(code);
   int number = 0;
   for (std::string line; std::getline(lines, line); ++number) {
@@ -89,7 +89,7 @@ void draw_code_panel(Canvas& canvas, const Context& context, Rect area) {
                 button_for(context, "window.copy", tell).styled(Button::Look::filled));
     canvas.drawing.controls.back().copies = *code;
   }
-  canvas.label("code/title", heading, context.say("common.code"), bold(16));
+  canvas.label("code/title", heading, context.say("common.code"), bold(kLargeText));
   const bool is_whole = context.scene.view.shows_whole_program;
   Rect faces = area.take_top(26, 6);
   for (const bool whole : {false, true}) {
@@ -102,7 +102,7 @@ void draw_code_panel(Canvas& canvas, const Context& context, Rect area) {
   if (!code) {
     const std::string error = context.results[kCode].error;
     canvas.paragraph("code/waiting", area, error.empty() ? context.say("common.measuring") : literal(error),
-                     {13, canvas.theme.muted});
+                     {kNoteText, canvas.theme.muted});
     return;
   }
   draw_scrolled(canvas, "code/program", area.inset(-4, 0), scroll_of(context.state.window, &WindowState::code_scroll),

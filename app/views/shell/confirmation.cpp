@@ -6,7 +6,7 @@ namespace llmx {
 void draw_confirmation(const Words& say, Canvas& canvas, const Confirmation& confirmation, const Rect& screen) {
   constexpr float kWidth = 560;
   const auto on_top = canvas.modal();
-  const TextStyle style{15};
+  const TextStyle style{kBodyText};
   const std::string text = literal(confirmation.text);
   const float height = canvas.paragraph_height(kWidth - 56, text, style);
   Rect area = draw_dialog(canvas, "confirm", screen, {kWidth, height + 136}, literal(confirmation.title),
@@ -20,7 +20,7 @@ void draw_confirmation(const Words& say, Canvas& canvas, const Confirmation& con
     };
     const bool is_safe = &choice == confirmation.choices.data();
     take_button(canvas, "confirm/" + choice.id, row, Align::right,
-                {.label = choice.label, .action = choose, .look = filled_if(is_safe), .size = 14});
+                {.label = choice.label, .action = choose, .look = filled_if(is_safe), .size = kBodyText});
   }
 }
 

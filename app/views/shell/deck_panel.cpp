@@ -51,18 +51,18 @@ float draw_slides(Canvas& canvas, const Context& context, const Deck& deck, Rect
     canvas.box(id + "/rule", {row.x, row.y, row.w, 1}, {theme.border});
     add_click(canvas, id, row.inset(-4, 1), Action(presenting::go_to, index, 0), trouble);
     canvas.label(id + "/number", row.take_left(26), std::to_string(index + 1),
-                 {13, current ? theme.accent : theme.muted, Align::left, current});
+                 {kNoteText, current ? theme.accent : theme.muted, Align::left, current});
     canvas.label(id + "/text", row, slide_title(slide, 100),
                  within(row.w, {14, trouble.empty() ? Color() : theme.warning, Align::left, current}));
     if (!current) continue;
-    if (!trouble.empty()) canvas.take_paragraph("deck/trouble", area, 6, trouble, {13, theme.warning});
+    if (!trouble.empty()) canvas.take_paragraph("deck/trouble", area, 6, trouble, {kNoteText, theme.warning});
     draw_slide_editor(canvas, context, slide, area);
   }
   return area.y - top;
 }
 
 void draw_introduction(Canvas& canvas, const Context& context, Rect area) {
-  canvas.take_paragraph("deck/about", area, 14, context.say("common.deck"), {14});
+  canvas.take_paragraph("deck/about", area, 14, context.say("common.deck"), {kBodyText});
   if (context.state.deck.current) return;
   for (const char* deck : kShippedDecks) {
     const auto open = Action(request_file, {FileRequest::Kind::open, deck});

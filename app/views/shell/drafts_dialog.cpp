@@ -27,7 +27,7 @@ void draw_draft(const Words& say, Canvas& canvas, const std::string& id, const L
   const MenuItem item = draft_item(draft);
   row.take_right(8);
   canvas.take_label(id + "/detail", row, 16, item.detail, canvas.note(Align::right));
-  canvas.label(id + "/text", row, item.label, within(row.w, {14}));
+  canvas.label(id + "/text", row, item.label, within(row.w, {kBodyText}));
 }
 
 }  // namespace
@@ -42,13 +42,14 @@ void draw_drafts_dialog(Canvas& canvas, const Context& context, const Rect& scre
   Rect area = draw_dialog(canvas, "drafts", screen, {680, 480}, context.say("dialogs.drafts_title"),
                           assign(&FileUiState::shows_drafts, false), context.say("labels.close"));
   if (files.drafts.empty()) {
-    canvas.label("drafts/empty", area, context.say("dialogs.no_drafts_left"), {14, canvas.theme.muted, Align::centre});
+    canvas.label("drafts/empty", area, context.say("dialogs.no_drafts_left"),
+                 {kBodyText, canvas.theme.muted, Align::centre});
     return;
   }
   Rect bottom = area.take_bottom(32, 10);
   take_button(canvas, "drafts/all", bottom, Align::right,
               button_for(context, "dialogs.delete_all", ask_to_delete(context, files.drafts))
-                  .styled(Button::Look::outlined, 14));
+                  .styled(Button::Look::outlined, kBodyText));
   area.take_right(12);
   draw_rows(canvas, "drafts/list", area, scroll_of(files, &FileUiState::drafts_scroll), files.drafts.size(),
             kDraftHeight, [&](Canvas& page, std::size_t at, const Rect& row) {

@@ -21,13 +21,13 @@ constexpr std::array kUsualEncodings = {"",
                                         "cp949"};
 
 void draw_preview(Canvas& canvas, const EncodingDialog& dialog, Rect area) {
-  canvas.box("encoding/preview", area, {canvas.theme.backdrop, canvas.theme.border, 6});
+  canvas.box("encoding/preview", area, {canvas.theme.backdrop, canvas.theme.border, kCorner});
   area = area.inset(10, 6);
   for (const auto& [number, text] : dialog.lines) {
     Rect row = area.take_top(24);
     canvas.label(fmt::format("encoding/number{}", number), row.take_left(44, 12), std::to_string(number),
                  canvas.note(Align::right));
-    canvas.label(fmt::format("encoding/line{}", number), row, literal(text), within(row.w, {14}));
+    canvas.label(fmt::format("encoding/line{}", number), row, literal(text), within(row.w, {kBodyText}));
   }
 }
 
@@ -58,12 +58,12 @@ void draw_encoding_dialog(const Words& say, Canvas& canvas, const EncodingDialog
                           assign(&FileUiState::encoding, {}), say("dialogs.cancel"));
   const std::string about =
       say("dialogs.choose_one_which", {{"file", excerpt(fs::path(request.path).filename().string(), 60)}});
-  canvas.take_paragraph("encoding/about", area, 10, about, {14});
+  canvas.take_paragraph("encoding/about", area, 10, about, {kBodyText});
   Rect choice = area.take_top(36, 10);
   draw_button(canvas, "encoding/menu", choice.take_left(170, 12).at_most(170, 30),
               dropdown(encoding_title(request.encoding), [request, &say] { return encoding_menu(say, request); }, 14));
   const std::string error = literal(dialog.error_text);
-  const TextStyle error_style{13, canvas.theme.error};
+  const TextStyle error_style{kNoteText, canvas.theme.error};
   if (!error.empty())
     canvas.paragraph("encoding/error", choice.at_most(choice.w, canvas.paragraph_height(choice.w, error, error_style)),
                      error, error_style);

@@ -53,7 +53,7 @@ Action choose(ExportChoice choice, Value ExportChoice::* field, const Value& val
 Rect take_row(const Words& say, Canvas& canvas, Rect& area, const char* label) {
   Rect row = area.take_top(30, 12);
   canvas.label(std::string("export/") + label, row.take_left(76), say("dialogs.export." + utf8::to_lower(label)),
-               {14, canvas.theme.muted});
+               {kBodyText, canvas.theme.muted});
   return row;
 }
 
@@ -193,8 +193,8 @@ void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& scre
     request_file(state, {FileRequest::Kind::export_file});
   };
   draw_button(canvas, "export/go", bottom.take_right(100, 12),
-              button_for(context, "dialogs.export_export", go).styled(Button::Look::filled, 14));
-  canvas.label("export/advice", bottom, advice(context, now), {13, canvas.theme.muted});
+              button_for(context, "dialogs.export_export", go).styled(Button::Look::filled, kBodyText));
+  canvas.label("export/advice", bottom, advice(context, now), {kNoteText, canvas.theme.muted});
 }
 
 }  // namespace llmx

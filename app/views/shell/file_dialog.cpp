@@ -13,9 +13,9 @@ void draw_entry(Canvas& canvas, const FileDialog& dialog, std::size_t i, const R
   const std::string& name = dialog.entries[i];
   const std::string id = fmt::format("chooser/entry{}", i);
   const bool is_folder = name.ends_with('/');
-  if (name == dialog.name) canvas.box(id, row, {canvas.theme.accent_wash, {}, 5});
+  if (name == dialog.name) canvas.box(id, row, {canvas.theme.accent_wash, {}, kCorner});
   canvas.label(id + "/text", row.inset(8, 0), literal(name),
-               within(row.w - 16, {14, is_folder ? canvas.theme.accent : Color()}));
+               within(row.w - 16, {kBodyText, is_folder ? canvas.theme.accent : Color()}));
   add_click(canvas, id, row,
             [name, is_folder, folder = fs::path(dialog.folder), opens = dialog.request.opens()](AppState& state) {
               if (is_folder) return file_dialog::enter(state, folder / name);
@@ -57,15 +57,16 @@ void draw_file_dialog(Canvas& canvas, const Context& context, const FileDialog& 
   place.take_left(6);
   canvas.best_fit("chooser/folder", place.left_middle(),
                   {literal(dialog.folder), "…/" + literal(folder.filename().string())},
-                  within(place.w, {14, theme.muted}));
+                  within(place.w, {kBodyText, theme.muted}));
 
   Rect bottom = area.take_bottom(30, 2);
   const Rect error_text = area.take_bottom(26, 2);
   canvas.label("chooser/error", error_text, literal(dialog.error_text),
-               within(error_text.w, {13, dialog.may_replace ? theme.warning : theme.error}));
-  canvas.box("chooser/list", area, {{}, theme.border, 6});
+               within(error_text.w, {kNoteText, dialog.may_replace ? theme.warning : theme.error}));
+  canvas.box("chooser/list", area, {{}, theme.border, kCorner});
   if (dialog.entries.empty())
-    canvas.label("chooser/empty", area, context.say("dialogs.nothing_choose_folder"), {14, theme.muted, Align::centre});
+    canvas.label("chooser/empty", area, context.say("dialogs.nothing_choose_folder"),
+                 {kBodyText, theme.muted, Align::centre});
   const Rect list = Rect::between(area.x + 4, area.y + 4, area.right() - 14, area.bottom() - 4);
   const auto scroll = [](float to) -> Action {
     return [to](AppState& state) {

@@ -28,8 +28,6 @@ void add_monitors(Menu& menu, const AppState& state) {
   for (const std::string& name : monitors) menu.add({literal(name), "", use(name), name == state.settings.monitor});
 }
 
-}  // namespace
-
 Menu file_menu(const AppState& state, const Abilities& host) {
   const Words& say = state.words();
   Menu menu{{item_for(say, "open"), item_for(say, "save_scene")}};
@@ -44,7 +42,6 @@ Menu file_menu(const AppState& state, const Abilities& host) {
   menu.add(item_for(say, "copy_link"));
   if (host.links_elsewhere && !state.settings.site.empty())
     menu.add({say("window.change_site_links"), "", assign(&FileUiState::shows_site, true)});
-  add_shipped_decks(say, menu);
   if (!state.window.files.recent.empty()) menu.add({say("window.recent")});
   for (const fs::path path : state.window.files.recent) {
     menu.add({literal(excerpt(path.filename().string(), 60)),
@@ -62,16 +59,31 @@ Menu view_menu(const Words& say, const Settings& settings, const Abilities& host
   for (const auto& [name, palette] : {std::pair{say("window.light"), Palette::light},
                                       {say("window.dark"), Palette::dark},
                                       {say("window.high_contrast"), Palette::contrast}}) {
-    menu.add({name, "", assign(&Settings::palette, palette), palette == settings.palette});
+    menu.add({name, "", assign(&Settings::palette, palette), palette == settings.palette, true});
   }
   menu.add({say("window.text_size")});
   for (const float size : kTextSizes) {
     menu.add({percent(size), "", assign(&Settings::text_size, size), size == settings.text_size, true});
   }
+  menu.add({say("window.reduce_motion"), say("window.still_pictures_only"),
+            assign(&Settings::reduced_motion, !settings.reduced_motion), settings.reduced_motion});
   if (!host.has_two_file_dialogs) return menu;
-  menu.add({say("window.files")});
   menu.add({say("window.always_use_built"), "", assign(&Settings::own_file_dialog, !settings.own_file_dialog),
             settings.own_file_dialog});
+  return menu;
+}
+
+}  // namespace
+
+Menu main_menu(const AppState& state, const Results& results) {
+  const Words& say = state.words();
+  Menu menu;
+  if (results.can_undo) menu.add({say("window.undo"), "Ctrl+Z", Action::History::undo});
+  if (results.can_redo) menu.add({say("window.redo"), "Ctrl+Y", Action::History::redo});
+  menu.add({say("window.help_and_keys"), "?", assign(&View::help, true)});
+  append(menu.items, view_menu(say, state.settings, results.host).items);
+  menu.add({say("window.file")});
+  append(menu.items, file_menu(state, results.host).items);
   return menu;
 }
 

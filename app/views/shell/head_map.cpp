@@ -36,7 +36,7 @@ const DecidingHeads* draw_group(Canvas& canvas, const Context& context, Rect& ar
   Rect row = area.take_top(22, 8);
   canvas.label("group/value", row.take_right(32, 4),
                fmt::format("{:.2f}", context.scene.inputs.interventions.gain(found.heads.front())),
-               bold(13, Align::right));
+               bold(kNoteText, Align::right));
   draw_gain_slider(canvas, "group/gain", row, found.heads, context.state);
   return &found;
 }

@@ -41,7 +41,7 @@ void draw_total(Canvas& canvas, const std::string& id, Rect& area, const std::st
   const Rect row = area.take_top(kTermHeight);
   canvas.label(id + "/label", row, label, {13, strong ? Color() : canvas.theme.muted, Align::left, strong});
   canvas.label(id, row, std::abs(value) < 1e5 || std::isinf(value) ? number(value, 4) : short_number(value),
-               {13, {}, Align::right, strong});
+               {kNoteText, {}, Align::right, strong});
 }
 
 void draw_term(Canvas& canvas, const Context& context, const Term& term, std::size_t line, Rect row) {
@@ -102,13 +102,13 @@ void draw_terms_by_head(Canvas& canvas, const Context& context, const Arithmetic
   for (HeadTerms& own : std::span(heads).first(shown)) {
     const std::string id = fmt::format("inspector/head{}", own.head);
     const Rect row = area.take_top(kTermHeight);
-    const TextStyle style{13, canvas.theme.head_ink(own.head), Align::left, true};
+    const TextStyle style{kNoteText, canvas.theme.head_ink(own.head), Align::left, true};
     canvas.text(
         id + "/label", row.left_middle(),
         context.say("window.head_terms", {{"head", own.head}, {"terms", context.count(std::ssize(own.terms), "term")}}),
         style);
     canvas.label(id, row, std::abs(own.sum) < 1e4 ? number(own.sum, 4) : short_number(own.sum),
-                 bold(13, style.color, Align::right));
+                 bold(kNoteText, style.color, Align::right));
     sort_largest_first(own.terms);
     for (const Term& term : first_few(own.terms, std::max<std::size_t>(2, (room - 1) / shown) - 1))
       draw_term(canvas, context, term, line++, area.take_top(kTermHeight));
@@ -151,7 +151,7 @@ void draw_inspector(Canvas& canvas, const Context& context, Rect area) {
   }
   canvas.label("inspector/heading", heading, context.say("inspector.title"), bold(kSmallText, canvas.theme.accent));
   if (context.arithmetic == nullptr) {
-    canvas.paragraph("inspector/absent", area, context.say("inspector.absent"), {13, canvas.theme.muted});
+    canvas.paragraph("inspector/absent", area, context.say("inspector.absent"), {kNoteText, canvas.theme.muted});
     return;
   }
 
@@ -161,9 +161,9 @@ void draw_inspector(Canvas& canvas, const Context& context, Rect area) {
   if (cell.matrix.head != kAllHeads) place += context.say("window.of_head", {{"head", cell.matrix.head}});
   if (context.config().depth() > 1)
     place += context.say("window.of_layer", {{"layer", context.config().head(cell.matrix.layer, 0).layer_name()}});
-  canvas.label("inspector/title", area.take_top(26), view.title, bold(18));
-  canvas.take_paragraph("inspector/place", area, 6, place, {13, canvas.theme.muted});
-  canvas.take_paragraph("inspector/rule", area, 10, context.say("inspector." + arithmetic.rule), {14});
+  canvas.label("inspector/title", area.take_top(26), view.title, bold(kLeadText));
+  canvas.take_paragraph("inspector/place", area, 6, place, {kNoteText, canvas.theme.muted});
+  canvas.take_paragraph("inspector/rule", area, 10, context.say("inspector." + arithmetic.rule), {kBodyText});
   if (!arithmetic.terms.empty()) {
     const float hint = canvas.paragraph_height(area.w, context.say("inspector.hint"), {});
     canvas.paragraph("inspector/hint", area.take_bottom(hint, 4), context.say("inspector.hint"), canvas.note());

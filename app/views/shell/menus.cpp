@@ -37,7 +37,7 @@ std::vector<sandbox::WordClass> word_classes_of(const Model& model) {
   const auto words = [](std::size_t first, std::size_t end) {
     return std::vector(worked::kWords.begin() + first, worked::kWords.begin() + end);
   };
-  return {{"nouns", words(4, 8)},
+  return {{"nouns", mapped(worked::kNouns, [](TokenId id) { return worked::kWords.at(id); })},
           {"times", words(8, 10)},
           {"small words", words(10, 12)},
           {"is, are, was, were", words(0, 4)}};

@@ -19,7 +19,7 @@ void draw_training(Canvas& canvas, const Context& context, const sandbox::Histor
               button_for(context, "window.cancel", set_training(Training::withheld)));
   const std::string loss =
       history.losses.empty() ? "" : context.say("window.loss_lower_better", {{"loss", number(history.losses.back())}});
-  canvas.label("training/loss", area.take_bottom(18, 4), loss, {13});
+  canvas.label("training/loss", area.take_bottom(18, 4), loss, {kNoteText});
   Stage stage{context, canvas, canvas.theme, area, context.scene.moment};
   const Plot plot(stage, "training/plot", area,
                   {context.say("labels.step"), 0, static_cast<float>(history.recipe.steps)},
@@ -31,7 +31,7 @@ void draw_untrained(Canvas& canvas, const Context& context, Rect area) {
   const bool dragging = context.scene.inputs.model.training == Training::previewing;
   draw_panel_title(canvas, "untrained", area, context.say("window.untrained"), context.say("window.random_weights"));
   const char* entry = dragging && context.results.model.is_quick ? "common.untrained.quick" : "common.untrained";
-  canvas.take_paragraph("untrained/about", area, 12, context.say(entry), {13});
+  canvas.take_paragraph("untrained/about", area, 12, context.say(entry), {kNoteText});
   if (!context.results.model.seconds_to_train) return;
   draw_button(canvas, "train", area.take_top(32, 6), train_button(context));
   const Config& config = context.config();
@@ -60,8 +60,8 @@ void draw_skill(Canvas& canvas, const Context& context, int skill, float now, fl
 
   row = row.at_most(row.w, 32);
   const Rect top = row.take_top(18, 1);
-  canvas.label(id + "/name", top, skill_title(context, skill), {13});
-  const Rect value = canvas.label(id + "/value", top, percent(now), bold(13, Align::right));
+  canvas.label(id + "/name", top, skill_title(context, skill), {kNoteText});
+  const Rect value = canvas.label(id + "/value", top, percent(now), bold(kNoteText, Align::right));
   if (altered)
     canvas.text(id + "/plain", {value.x - 5, top.mid_y()}, percent(before) + " →",
                 {kSmallText, theme.muted, Align::right});
@@ -82,7 +82,7 @@ void draw_skills(Canvas& canvas, const Context& context, Rect area) {
   canvas.box("skills/chance-mark", Rect::around({key.x - 6, key.mid_y()}, 2, 13), {canvas.theme.ink});
   if (!results[kSkills] || !results[kPlainSkills]) {
     canvas.label("skills/waiting", area, context.say_waiting("common.measuring"),
-                 {13, canvas.theme.muted, Align::centre});
+                 {kNoteText, canvas.theme.muted, Align::centre});
     return;
   }
   for (int skill = 0; skill < sandbox::kSkillCount; ++skill) {
@@ -98,7 +98,7 @@ void draw_worked_panel(Canvas& canvas, const Context& context, Rect area) {
                                   : context.say("window.no_weight_edited"),
                .action = edits > 0 ? Action(set_weight_edits, {}) : Action()});
   draw_panel_title(canvas, "worked", area, context.say("worked.panel.title"), context.say("worked.panel.subtitle"));
-  canvas.paragraph("worked/about", area, context.say("worked.panel.text"), {13});
+  canvas.paragraph("worked/about", area, context.say("worked.panel.text"), {kNoteText});
 }
 
 }  // namespace

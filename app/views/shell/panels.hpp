@@ -6,7 +6,10 @@
 /// The parts of the screen around the stage. Each fills the rectangle that it is given.
 namespace llmx {
 
-void draw_step_bar(Canvas& canvas, const Context& context, Rect area);
+/// The three places, Present and the menu.
+void draw_top_bar(Canvas& canvas, const Context& context, Rect area);
+/// Explore's views: the map, the steps, and the tools.
+void draw_view_tabs(Canvas& canvas, const Context& context, Rect area);
 void draw_input_bar(Canvas& canvas, const Context& context, Rect area);
 void draw_token_strip(Canvas& canvas, const Context& context, const Rect& area);
 void draw_size_controls(Canvas& canvas, const Context& context, Rect area);
@@ -30,8 +33,6 @@ void draw_stage(Canvas& canvas, const Context& context, Rect area);
 void draw_banner(Canvas& canvas, const Context& context, Rect& area);
 /// Every switch that is not as trained, cut off the bottom of `area`.
 void draw_switch_strip(Canvas& canvas, const Context& context, Rect& area);
-/// On a first start, points at the slider to drag.
-void draw_first_run_hint(Canvas& canvas, const Context& context, const Rect& stage);
 void draw_help(Canvas& canvas, const Context& context, const Rect& screen);
 
 void draw_export_dialog(Canvas& canvas, const Context& context, const Rect& screen);
@@ -65,8 +66,7 @@ Menu playback_menu(const Words& say, const Settings& settings);
 Menu encoding_menu(const Words& say, const FileRequest& request);
 std::string encoding_title(const std::string& encoding);
 MenuItem draft_item(const ListedDraft& draft);
-Menu file_menu(const AppState& state, const Abilities& host);
-Menu view_menu(const Words& say, const Settings& settings, const Abilities& host);
+Menu main_menu(const AppState& state, const Results& results);
 Menu present_menu(const AppState& state, const Abilities& host);
 std::string file_size_text(std::uint64_t bytes);
 std::string model_name(const Words& say, const std::string& source);

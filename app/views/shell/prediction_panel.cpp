@@ -36,7 +36,7 @@ std::vector<TokenId> tokens_to_show(const Run& run, std::size_t count) {
 
 void draw_panel_title(Canvas& canvas, const std::string& id, Rect& area, const std::string& title,
                       const std::string& subtitle) {
-  canvas.label(id + "/title", area.take_top(24), title, {16, {}, Align::left, true, area.w});
+  canvas.label(id + "/title", area.take_top(24), title, {kLargeText, {}, Align::left, true, area.w});
   canvas.take_paragraph(id + "/subtitle", area, 6, subtitle, canvas.note());
 }
 
@@ -66,7 +66,7 @@ void draw_prediction_panel(Canvas& canvas, const Context& context, Rect area) {
   // Sized by the plain run's words, so that the bars hold still while a gain is dragged.
   float name_width = std::floor(area.w * 0.31F);
   for (const Candidate& word : std::span(run.plain_prediction.top).first(std::min<std::size_t>(3, ids.size())))
-    name_width = std::clamp(std::ceil(canvas.width(literal(context.word(word.id)), {.size = 14, .bold = true})),
+    name_width = std::clamp(std::ceil(canvas.width(literal(context.word(word.id)), {.size = kBodyText, .bold = true})),
                             name_width, area.w * 0.48F);
   for (std::size_t rank = 0; rank < ids.size(); ++rank) {
     const std::string id = fmt::format("prediction{}", rank);
@@ -81,10 +81,10 @@ void draw_prediction_panel(Canvas& canvas, const Context& context, Rect area) {
                            {"click", Markup(can_take ? "\n" + context.say("window.click_put_text") : "")}}));
 
     canvas.label(id + "/token", row.take_left(name_width, 3), literal(context.word(ids[rank])),
-                 within(name_width, {14, {}, Align::left, rank == 0}));
+                 within(name_width, {kBodyText, {}, Align::left, rank == 0}));
     const Rect figures = row.take_right(38, 6);
     const float shift = altered ? 6.5F : 0;
-    canvas.text(id + "/value", {figures.right(), figures.mid_y() - shift}, percent(now), bold(13, Align::right));
+    canvas.text(id + "/value", {figures.right(), figures.mid_y() - shift}, percent(now), bold(kNoteText, Align::right));
     if (altered)
       canvas.text(id + "/plain", {figures.right(), figures.mid_y() + 7}, percent(before),
                   {kSmallText, theme.muted, Align::right});

@@ -14,6 +14,7 @@
 namespace llmx {
 namespace {
 
+constexpr float kTabsHeight = 26;
 constexpr float kFoldedWidth = 26;
 constexpr float kCodeWidth = 464;
 constexpr float kReaderBarShare = 0.065F;  // of the height
@@ -32,8 +33,8 @@ void draw_fold(Canvas& canvas, const Context& context, const char* id, const std
   draw_panel(canvas, id, panel);
   draw_icon(canvas, std::string(id) + "/icon", icon, {panel.mid_x(), panel.y + 21}, canvas.theme.muted);
   canvas.text(std::string(id) + "/name", {panel.mid_x(), panel.y + 40}, name,
-              {.size = 13, .color = canvas.theme.muted, .align = Align::right, .vertical = true});
-  add_click(canvas, id, panel, toggle).highlight = 10;
+              {.size = kNoteText, .color = canvas.theme.muted, .align = Align::right, .vertical = true});
+  add_click(canvas, id, panel, toggle).highlight = kCardCorner;
 }
 
 /// What the window's scale cannot give of the text size goes to the prose alone, which scrolls.
@@ -63,17 +64,14 @@ void draw_lesson_side(Canvas& canvas, const Context& context, const Rect& panel,
 void draw_results_side(Canvas& canvas, const Context& context, const Rect& panel) {
   if (!context.scene.view.results_folded) {
     Rect lower = panel;
-    Rect upper =
-        draw_panel(canvas, "prediction/card", lower.take_top(std::round(panel.h * 0.43F), kPanelGap), {14, 10});
+    Rect upper = draw_panel(canvas, "prediction/card", lower.take_top(std::round(panel.h * 0.43F), kGap), {14, 10});
     lower = draw_panel(canvas, "model/card", lower, {14, 10});
     if (context.results.run) {
       const Model& model = *context.run().model;
       if (can_reply(context) && !model.sandbox && !model.worked && !model.config().has_encoder())
         draw_button(canvas, "reply/open", upper.take_bottom(26, 2), reply_button(context));
       draw_prediction_panel(canvas, context, upper);
-      const auto& history = context.run().model->sandbox;
-      const bool offers_ways = context.scene.shows_map() && (!history || history->trained());
-      (offers_ways ? draw_ways_on : draw_model_panel)(canvas, context, lower);
+      draw_model_panel(canvas, context, lower);
     }
   }
   draw_fold(canvas, context, "fold-results", context.say("window.prediction"), panel, &View::results_folded, false);
@@ -88,7 +86,7 @@ bool is_at_prepared_place(const AppState& state) {
 
 void draw_plain_slide_view(Canvas& canvas, const Context& context, Rect area) {
   if (context.state.deck.shows_panel)
-    draw_deck_panel(canvas, context, draw_panel(canvas, "lesson/card", area.take_left(304, kPanelGap)));
+    draw_deck_panel(canvas, context, draw_panel(canvas, "lesson/card", area.take_left(304, kGap)));
   area = draw_panel(canvas, "stage", area, {12, 10});
   draw_banner(canvas, context, area);
   const Rect advice = area.take_bottom(24, 6);
@@ -105,33 +103,32 @@ void draw_plain_slide_view(Canvas& canvas, const Context& context, Rect area) {
     return;
   }
   canvas.label("slide/advice", advice, context.say(fits ? "common.slide.advice" : "common.slide.too_long"),
-               as(Role::paragraph, {14, fits ? canvas.theme.muted : canvas.theme.warning, Align::centre}));
+               as(Role::paragraph, {kBodyText, fits ? canvas.theme.muted : canvas.theme.warning, Align::centre}));
 }
 
 void draw_lesson_view(Canvas& canvas, const Context& context, Rect area, float prose_factor) {
   const View& view = context.scene.view;
-  const float width = area.w + 2 * kPanelGap;
+  const float width = area.w + 2 * kGap;
   const bool shows_map = context.scene.shows_map();
-  (shows_map ? draw_map_bar : draw_transport)(canvas, context, area.take_bottom(shows_map ? 44 : 50, kPanelGap));
+  (shows_map ? draw_map_bar : draw_transport)(canvas, context, area.take_bottom(shows_map ? 44 : 50, kGap));
   const float wide = ramp(width, 1280, 1600);
   const float lesson_width =
       view.lesson_folded && !context.state.deck.shows_panel ? kFoldedWidth : std::round(mix(262, 304, wide));
   // The map has no narration, but the panels that take its place open there too.
   if (!shows_map || context.state.deck.shows_panel || shows_code_or_inspector(context))
-    draw_lesson_side(canvas, context, area.take_left(view.code ? kCodeWidth : lesson_width, kPanelGap), prose_factor);
+    draw_lesson_side(canvas, context, area.take_left(view.code ? kCodeWidth : lesson_width, kGap), prose_factor);
   // The comparison is about other models, and beside the code a narrow window has room only for the stage.
   const bool has_right_panel = !context.scene.compare() && (!view.code || width >= 1500);
   if (has_right_panel && has_reply_panel(context)) {
     draw_reply_panel(canvas, context,
-                     draw_panel(canvas, "reply/card", area.take_right(kReplyPanelWidth, kPanelGap), {14, 10}));
+                     draw_panel(canvas, "reply/card", area.take_right(kReplyPanelWidth, kGap), {14, 10}));
   } else if (has_right_panel) {
     draw_results_side(canvas, context,
-                      area.take_right(view.results_folded ? kFoldedWidth : std::round(mix(228, 256, wide)), kPanelGap));
+                      area.take_right(view.results_folded ? kFoldedWidth : std::round(mix(228, 256, wide)), kGap));
   }
   draw_panel(canvas, "stage", area);
   draw_stage(canvas, is_at_prepared_place(context.state) ? with_deck_caption(context) : context,
              Rect::between(area.x + 12, area.y + 10, area.right() - 12, area.bottom() - 4));
-  if (!shows_map) draw_first_run_hint(canvas, context, area);
 }
 
 void draw_dialogs(Canvas& canvas, const Context& context, const Rect& screen) {
@@ -149,7 +146,11 @@ void draw_dialogs(Canvas& canvas, const Context& context, const Rect& screen) {
 Scale screen_scale(const AppState& state, Vec2 pixels, float display_scale) {
   if (state.deck.is_published) return {presenter_scale({pixels.x, pixels.y * (1 - kReaderBarShare)})};
   if (state.presentation.is_on) return {presenter_scale(pixels)};
-  const float largest = std::min(pixels.x / kSmallestLayout.x, pixels.y / kSmallestLayout.y);
+  // Learn reflows. What may open over it does not.
+  const bool reflows =
+      state.scene.stop() && !state.scene.view.help && !state.scene.view.typing && !state.window.files.has_dialog();
+  const Vec2 smallest = reflows ? kSmallestPath : kSmallestLayout;
+  const float largest = std::min(pixels.x / smallest.x, pixels.y / smallest.y);
   const float usual = std::min(largest, std::max(display_scale, std::min(pixels.x / 1600, pixels.y / 900)));
   const float wanted = usual * state.settings.text_size;
   return {std::min(wanted, largest), std::clamp(wanted / largest, 1.0F, 1.3F)};
@@ -171,20 +172,19 @@ Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer,
     draw_dialogs(canvas, context, screen);
     return std::move(canvas.drawing);
   }
-  draw_step_bar(canvas, context, area.take_top(46));
-  area = area.inset(kPanelGap);
-  const Page* stop = guide::current_stop(context.state);
-  const bool is_plain = context.scene.shows_slide();
-  if (!is_plain && (stop == nullptr || view.typing)) draw_input_bar(canvas, context, area.take_top(62, kPanelGap));
-
-  if (is_plain) {
-    draw_plain_slide_view(canvas, context, area);
-  } else if (stop != nullptr) {
-    draw_guide(canvas, context, *stop, area, prose_factor);
-  } else if (context.scene.shows_lab()) {
-    draw_lab(canvas, context, area);
+  draw_top_bar(canvas, context, area.take_top(kTouchSize));
+  if (const Page* stop = guide::current_stop(context.state)) {
+    if (view.typing) draw_input_bar(canvas, context, area.take_top(74).inset(kGap));
+    guide::shows_first_screen(context.scene) ? draw_first_screen(canvas, context, area)
+                                             : draw_guide(canvas, context, *stop, area);
+  } else if (context.scene.shows_slide()) {
+    draw_view_tabs(canvas, context, area.take_top(kTabsHeight));
+    draw_plain_slide_view(canvas, context, area.inset(kGap));
   } else {
-    draw_lesson_view(canvas, context, area, prose_factor);
+    if (!context.scene.shows_lab()) draw_view_tabs(canvas, context, area.take_top(kTabsHeight));
+    area = area.inset(kGap);
+    draw_input_bar(canvas, context, area.take_top(62, kGap));
+    context.scene.shows_lab() ? draw_lab(canvas, context, area) : draw_lesson_view(canvas, context, area, prose_factor);
   }
   if (view.help) draw_help(canvas, context, screen);
   draw_dialogs(canvas, context, screen);
@@ -193,9 +193,9 @@ Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer,
 
 Drawing draw_tooltip(const std::string& markup, const Theme& theme, TextMeasurer& measurer, Vec2 pointer, Vec2 size) {
   constexpr Vec2 kTooltipPadding{9, 5};
-  const TextStyle style{13, theme.panel};
+  const TextStyle style{kNoteText, theme.panel};
   Canvas canvas(measurer, theme);
-  canvas.box("tooltip", {}, {theme.ink.faded(0.96F), {}, 6});
+  canvas.box("tooltip", {}, {theme.ink.faded(0.96F), {}, kCorner});
   const float height = canvas.paragraph("tooltip/text", {kTooltipPadding.x, kTooltipPadding.y, 340, 0}, markup, style) +
                        2 * kTooltipPadding.y;
   float width = 0;

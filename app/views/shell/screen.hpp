@@ -4,8 +4,8 @@
 
 namespace llmx {
 
-/// The screen is laid out for at least this many units.
-constexpr Vec2 kSmallestLayout{1280, 720};
+/// The screen is laid out for at least this many units, and the guided path for fewer.
+constexpr Vec2 kSmallestLayout{1280, 720}, kSmallestPath{360, 360};
 
 struct Scale {
   float pixels = 1;  // for each layout unit

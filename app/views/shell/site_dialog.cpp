@@ -9,7 +9,7 @@ void draw_site_dialog(Canvas& canvas, const Context& context, const Rect& screen
   Rect area = draw_dialog(canvas, "site", screen, {560, 250}, context.say("dialogs.where_browser_version"),
                           assign(&FileUiState::shows_site, false), context.say("labels.close"));
   const std::string about = context.say("dialogs.link_opens_scene");
-  canvas.take_paragraph("site/about", area, 10, about, {14});
+  canvas.take_paragraph("site/about", area, 10, about, {kBodyText});
 
   const std::string& site = context.state.settings.site;
   const std::string problem = error_of([&] { site_address(site); });
@@ -22,7 +22,7 @@ void draw_site_dialog(Canvas& canvas, const Context& context, const Rect& screen
   draw_button(canvas, "site/copy", area.take_bottom(32).take_right(130),
               button_for(context, "dialogs.copy_the_link", copy).styled(filled_if(problem.empty()), 14));
   if (!site.empty() && !problem.empty())
-    canvas.paragraph("site/problem", area, literal(problem), {13, canvas.theme.warning});
+    canvas.paragraph("site/problem", area, literal(problem), {kNoteText, canvas.theme.warning});
 }
 
 }  // namespace llmx

@@ -31,8 +31,8 @@ void draw_size(Canvas& canvas, const Context& context, const Size& size, int val
       actions::resize(state, recipe);
     };
   };
-  const Rect shown = canvas.label(id + "/value", top, std::to_string(value), bold(14, Align::right));
-  const Rect label = canvas.label(id + "/label", top, size.label, {14, canvas.theme.muted});
+  const Rect shown = canvas.label(id + "/value", top, std::to_string(value), bold(kBodyText, Align::right));
+  const Rect label = canvas.label(id + "/label", top, size.label, {kBodyText, canvas.theme.muted});
   set_tooltip(canvas.control(id + "/label", label), size.explanation);
 
   const bool is_sandbox = context.scene.inputs.model.is_sandbox();
@@ -120,7 +120,7 @@ void draw_size_controls(Canvas& canvas, const Context& context, Rect area) {
                     .opening([state] { return preset_menu(state); })
                     .styled(Button::Look::outlined, kSmallText));
     canvas.label("size/state", buttons, context.say("window.size." + status),
-                 bold(13, status == "trained" ? canvas.theme.good : canvas.theme.warning));
+                 bold(kNoteText, status == "trained" ? canvas.theme.good : canvas.theme.warning));
   } else {
     draw_button(canvas, "to-sandbox", buttons,
                 button_for(context, "window.back_sandbox", Action(actions::open_source, kSandboxSource))

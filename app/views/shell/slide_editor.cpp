@@ -1,4 +1,5 @@
 // The part of the deck panel that edits the current scene.
+#include <ranges>
 #include "app/formats/capture.hpp"
 #include "app/state/deck_editing.hpp"
 #include "app/state/presenting.hpp"
@@ -47,13 +48,13 @@ void draw_script(Canvas& canvas, const Context& context, const Slide& slide, Rec
     const std::string id = fmt::format("deck/click{}", done);
     Rect row = area.take_top(23);
     const std::string summary = done == 0 ? opening : cue_summary(context, slide.script[done - 1], context.lesson());
-    if (done == context.state.deck.cues) canvas.box(id, row, {theme.accent_wash, {}, 5});
+    if (done == context.state.deck.cues) canvas.box(id, row, {theme.accent_wash, {}, kCorner});
     add_click(canvas, id, row, Action(presenting::go_to, context.state.deck.slide, done), literal(summary));
     if (done > 0 && done == context.state.deck.cues)
       draw_button(canvas, "deck/remove-click", row.take_right(23),
                   close_button(context, "deck.remove_this_click", decks::remove_cue));
     draw_icon(canvas, id + "/icon", Icon::right, row.take_left(18).centre(), theme.muted);
-    canvas.label(id + "/text", row, literal(summary), within(row.w, {13}));
+    canvas.label(id + "/text", row, literal(summary), within(row.w, {kNoteText}));
   }
   const auto menu = [state = context.state, shown = capture(context.state, context.results)] {
     return cue_menu(state, shown);
@@ -87,6 +88,28 @@ void draw_plain_fields(Canvas& canvas, const Context& context, const PlainSlide&
   };
   draw_button(canvas, "deck/picture", area.take_top(26, 6),
               {context.say("deck.another_picture"), Icon::none, replace, {}, literal(plain.picture->name)});
+}
+
+/// For the question that the scene's opening or the current click asks.
+void draw_choice_fields(Canvas& canvas, const Context& context, const Choices& choices, Rect& area) {
+  const auto set_texts = [right = choices.right](AppState& state, const std::string& typed) {
+    Choices edited;
+    for (const auto line : std::views::split(typed, '\n') | std::views::take(Choices::kMost))
+      edited.texts.emplace_back(line.begin(), line.end());
+    if (right && *right < std::ssize(edited.texts)) edited.right = right;
+    decks::set_choices(state, edited);
+  };
+  draw_lines_field(canvas, context, "deck/choices", area,
+                   {joined(choices.texts, "\n"), context.say("deck.choices_hint"), set_texts});
+  if (choices.texts.empty()) return;
+  Menu menu{{{context.say("deck.no_right_choice"), "", Action(decks::set_choices, {choices.texts}), !choices.right}}};
+  for (int at = 0; at < std::ssize(choices.texts); ++at)
+    menu.add({literal(excerpt(choices.texts[at], 60)), "", Action(decks::set_choices, {choices.texts, at}),
+              choices.right == at});
+  const std::string chosen =
+      choices.right ? context.say("deck.right_choice", {{"choice", excerpt(choices.texts[*choices.right], 40)}})
+                    : context.say("deck.no_right_choice");
+  draw_button(canvas, "deck/right", area.take_top(26, 6), dropdown(chosen, [menu] { return menu; }));
 }
 
 Menu slide_menu(const Words& say, const Slide& slide) {
@@ -138,6 +161,9 @@ void draw_slide_editor(Canvas& canvas, const Context& context, const Slide& slid
     draw_field(canvas, context.field_focus(), "deck/caption", area.take_top(27, 6),
                {cues > 0 ? slide.script[cues - 1].caption : slide.caption, context.say("deck.caption_here_lesson"),
                 decks::set_caption});
+    if (cues > 0 ? slide.script[cues - 1].quiz == Quiz::asked && !slide.script[cues - 1].caption.empty()
+                 : slide.hides_prediction)
+      draw_choice_fields(canvas, context, cues > 0 ? slide.script[cues - 1].choices : slide.choices, area);
   }
   draw_slide_buttons(canvas, context, slide, area.take_top(28, 10));
 }

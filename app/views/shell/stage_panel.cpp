@@ -68,8 +68,15 @@ std::optional<Banner> input_banner(const Context& context) {
                   Banner::Tone::warning,
                   {{"gpt2", gpt2}}};
   }
+  if (run.model->sandbox && run.config().heads == 1 && !context.scene.stop() &&
+      !context.scene.shows_beat("why-heads")) {
+    const Action show(actions::open_beat, context.lesson().end_of("why-heads"));
+    return Banner{context.say("common.one_head"),
+                  Banner::Tone::note,
+                  {{"why-heads", button_for(context, "common.one_head.show", show, Icon::right)}}};
+  }
   const bool has_spilled = !run.config().output_is_square() && run.config().heads > run.config().d_model;
-  if (has_spilled && context.scene.inputs.model.d_k_follows)
+  if (has_spilled && context.scene.inputs.model.d_k_follows && !context.scene.stop())
     return Banner{context.say("common.more_heads_than_columns")};
   return std::nullopt;
 }
@@ -145,9 +152,9 @@ void draw_switch_strip(Canvas& canvas, const Context& context, Rect& area) {
       context.scene.shows_beat("directions") && std::ranges::all_of(edits, &Edit::is_direction_gain);
   if (switches == Switches() && (edits.empty() || shows_them)) return;
   const Rect strip = area.take_bottom(32, 2).inset(0, 2);
-  canvas.box("switched", strip, {canvas.theme.warning_wash, {}, 7});
+  canvas.box("switched", strip, {canvas.theme.warning_wash, {}, kCorner});
   Rect row = strip.inset(10, 3);
-  canvas.take_label("switched/label", row, 8, context.say("common.switched"), bold(13, canvas.theme.warning));
+  canvas.take_label("switched/label", row, 8, context.say("common.switched"), bold(kNoteText, canvas.theme.warning));
   const auto chip = [&](const std::string& name, const std::string& label, const Action& restore) {
     take_button(canvas, "switched/" + name, row, Align::left,
                 {label,
@@ -183,13 +190,13 @@ void draw_banner(Canvas& canvas, const Context& context, Rect& area) {
   const std::array washes = {theme.accent_wash, theme.warning_wash, theme.error_wash};
   const std::array inks = {theme.ink, theme.warning, theme.error};
   const auto tone = static_cast<std::size_t>(banner->tone);
-  const TextStyle style{13, inks.at(tone)};
+  const TextStyle style{kNoteText, inks.at(tone)};
 
   float text_width = area.w - 24 - (banner->progress ? 190.0F : 0.0F);
   for (const auto& [name, button] : banner->buttons) text_width -= button_width(canvas, button) + 5;
   const float text_height = std::min(canvas.paragraph_height(text_width, banner->text, style), 90.0F);
   const Rect strip = area.take_top(std::max(34.0F, text_height + 12), 8);
-  canvas.box("banner", strip, {washes.at(tone), {}, 7});
+  canvas.box("banner", strip, {washes.at(tone), {}, kCorner});
   Rect row = Rect::between(strip.x + 12, strip.y + 3, strip.right() - 4, strip.bottom() - 3);
   for (const auto& [name, button] : banner->buttons)
     take_button(canvas, std::string("banner/") + name, row, Align::right, button);
@@ -209,7 +216,7 @@ void draw_stage(Canvas& canvas, const Context& context, Rect area) {
     const bool waits_for_user = context.results.loading.download > 0 || context.results.loading.is_absent;
     const std::string text = context.say(waits_for_user ? "window.picture_needs_model" : "window.getting_model_ready");
     if (context.results.run.error.empty() && !context.state.deck.missing.contains(context.scene.inputs.model.source))
-      canvas.label("stage/waiting", area, text, {16, canvas.theme.muted, Align::centre});
+      canvas.label("stage/waiting", area, text, {kLargeText, canvas.theme.muted, Align::centre});
     return;
   }
   canvas.append(draw_stage_picture(context, canvas, area));

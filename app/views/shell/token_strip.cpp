@@ -58,13 +58,13 @@ void draw_chip(Canvas& canvas, const Context& context, const Token& token, Index
   const bool tinted = !context.scene.shows_map() && is_about_heads(context.scene.moment.step);
   const bool followed = is_query && own == context.pointed_token();
   if (is_written && own == 0)
-    canvas.text("strip/arrow", {rect.x - kArrowWidth / 2, rect.mid_y()}, "→", {14, theme.muted, Align::centre});
+    canvas.text("strip/arrow", {rect.x - kArrowWidth / 2, rect.mid_y()}, "→", {kBodyText, theme.muted, Align::centre});
 
   Box box{theme.wash(theme.head(run.head), tinted ? 0.62F * std::sqrt(weight) * std::min(1.0F, 12 * weight) : 0),
           followed ? theme.ink : theme.border, 5, followed ? 1.5F : 1};
   if (token.unknown) box = {theme.warning_wash, theme.warning, 0, followed ? 2.0F : 1, true};
   canvas.box(id + "/chip", rect, box);
-  canvas.label(id, rect, literal(token.label), {14, {}, Align::centre, false, rect.w - 8});
+  canvas.label(id, rect, literal(token.label), {kBodyText, {}, Align::centre, false, rect.w - 8});
 
   Control& control = canvas.control(id, rect);
   if (is_query) control.token_at = [own](Vec2) { return own; };
@@ -97,7 +97,7 @@ void draw_token_strip(Canvas& canvas, const Context& context, const Rect& area) 
   std::map<Index, float> widths;
   const auto width_of = [&](Index at) {
     if (!widths.contains(at))
-      widths[at] = std::clamp(std::ceil(canvas.width(literal(tokens[at].label), {14})) + 12, 20.0F, kWidestChip);
+      widths[at] = std::clamp(std::ceil(canvas.width(literal(tokens[at].label), {kBodyText})) + 12, 20.0F, kWidestChip);
     return widths[at];
   };
   std::vector<Chip> chips =

@@ -37,7 +37,7 @@ void add_table_control(Stage& stage, const NumberTable& table, const std::string
       return weight_menu(say, weight, now);
     };
     if (stage.scene.inputs.model.edits.contains(*weight))
-      stage.canvas.box(id + "/edited", rect.inset(1.5F), {{}, stage.theme.change, 0, 3});
+      stage.canvas.box(id + "/edited", rect.inset(1.5F), {{}, stage.theme.change, kCorner - 2, 3});
   } else if (table.view.ref && !stage.scene.stop()) {
     const auto inspect = [cell = table.view.cell(row, col)](AppState& state) {
       if (cell.matrix.head != kAllHeads) state.scene.inputs.head = cell.matrix.head;
@@ -51,65 +51,113 @@ void add_table_control(Stage& stage, const NumberTable& table, const std::string
 /// Gives what it says.
 std::string draw_table_cell(Stage& stage, const NumberTable& table, Index row, Index col) {
   const TensorView& view = table.view;
-  const std::string id = fmt::format("{}/cell{}.{}", view.id, row, col);
-  const Rect rect = table.row(row).column(col, view.grid.cols());
-  if (view.causal && col > row) {
-    stage.canvas.box(id + "/fill", rect, {stage.theme.masked, stage.theme.panel});
-    return stage.say("worked.masked");
-  }
+  const std::string id = fmt::format("{}/cell{}.{}", table.id(), row, col);
   const float value = view.gain * view.grid.at(row, col);
-  const Color fill = fill_of(stage, table, value);
-  stage.canvas.box(id + "/fill", rect, {fill, stage.theme.border});
+  const bool is_masked = view.causal && col > row;
+  std::string text = table.is_attention ? fmt::format("{:.0f}%", 100 * value) : signed_number(value, table.decimals);
+  if (is_masked) text = stage.say("worked.masked");
 
-  TextStyle style{table.cell.x >= 46 && table.cell.y >= 24 ? 15 : kPictureText, stage.theme.text_on(fill),
-                  Align::centre};
-  std::string text = table.is_attention ? fmt::format("{:.0f}%", 100 * value) : signed_number(value);
-  if (stage.canvas.width(text, style) > rect.w - 3) text = brief_number(value, 1);
-  if (text == "0" || text == "0%") style.color = stage.theme.disabled;
-  style.max_width = rect.w - 1;
-  stage.canvas.text(id, rect.centre(), text, shortenable(style));
+  const Rect place = table.at(row, col);
+  const Arrival arrival = table.arrival ? table.arrival(row, col) : Arrival();
+  if (arrival.t <= 0 || place.empty()) return text;
+  const bool is_folded = contains(table.folds.rows, row) || contains(table.folds.cols, col);
+  const Rect rect = mix(Rect::around(arrival.from.centre(), place.w, place.h), place, arrival.t);
+  const Canvas::Scope underway(stage.canvas, ramp(arrival.t, 0, 0.1F), kEverywhere, arrival.t < 1 ? 1 : 0);
+  const Color fill =
+      is_masked ? stage.theme.masked : (value == 0 ? stage.theme.backdrop : fill_of(stage, table, value));
+  stage.canvas.box(id + "/fill", rect.inset(is_folded ? 1 : 1.5F), {fill, {}, is_folded ? 2 : kCorner - 2});
+  if (is_folded || is_masked) return text;
+
+  TextStyle style{.size = table.cell.x >= 48 && table.cell.y >= 26 ? kLargeText : kNoteText,
+                  .color = value == 0 ? stage.theme.muted : stage.theme.text_on(fill),
+                  .align = Align::centre,
+                  .travels = true};
+  const bool fits = stage.canvas.width(text, style) <= rect.w - 3;
+  stage.canvas.text(id, rect.centre(), fits ? text : brief_number(value, 1), within(rect.w - 1, style));
+  if (arrival.t < 1) return text;
   add_table_control(stage, table, id, rect, row, col);
   const std::vector<CellRef>& inspected = stage.scene.view.inspected;
   if (view.ref && !inspected.empty() && inspected.back() == view.cell(row, col))
-    stage.canvas.box(id + "/inspected", rect.inset(1), {{}, stage.theme.accent, 0, 2.5F});
+    stage.canvas.box(id + "/inspected", rect.inset(1), {{}, stage.theme.accent, kCorner - 2, 2.5F});
   return text;
 }
 
+void draw_table_names(Stage& stage, const NumberTable& table) {
+  const TensorView& view = table.view;
+  const auto ink = [&](const std::string& name, bool recedes) {
+    return name == kSpareColumn || recedes ? stage.theme.muted : stage.theme.ink;
+  };
+  for (Index row = 0; table.names_rows && row < view.grid.rows(); ++row) {
+    if (contains(table.folds.rows, row)) continue;
+    const std::string name = name_along(stage, view.rows, row);
+    stage.canvas.text(
+        fmt::format("{}/row{}", table.id(), row), table.at(row, 0).left_middle() - Vec2{5, 0}, name,
+        {kNoteText, ink(name, table.strong_row && row != table.strong_row), Align::right, row == table.strong_row});
+  }
+  for (Index col = 0; table.names_columns && col < view.grid.cols(); ++col) {
+    if (contains(table.folds.cols, col)) continue;
+    const std::string name = name_along(stage, view.cols, col);
+    stage.canvas.text(fmt::format("{}/column{}", table.id(), col), {table.at(0, col).mid_x(), table.corner.y - 11},
+                      name,
+                      within(table.cell.x + 1,
+                             {.size = kNoteText, .color = ink(name, false), .align = Align::centre, .travels = true}));
+  }
+  if (!table.title.empty())
+    stage.canvas.text(table.id() + "/title",
+                      {table.cells().mid_x(), table.corner.y - (table.names_columns ? 32.0F : 13.0F)}, table.title,
+                      {kBodyText, {}, Align::centre});
+}
+
 }  // namespace
+
+std::vector<Index> zero_rows(const Grid& grid) {
+  const Matrix values = grid.read();
+  std::vector<Index> rows = numbers_from<Index>(0, values.rows());
+  std::erase_if(rows, [&](Index row) { return !values.row(row).isZero(0); });
+  if (std::ssize(rows) == values.rows()) rows.erase(rows.begin());  // one stays, to show that it is 0
+  return rows;
+}
+
+std::vector<Index> zero_columns(const Grid& grid) { return zero_rows(Grid(Matrix(grid.read().transpose()))); }
+
+Rect NumberTable::at(Index row, Index col) const {
+  const auto start = [&](const std::vector<Index>& folded, Index index, float size) {
+    const auto before = std::ranges::count_if(folded, [&](Index other) { return other < index; });
+    return (index - before) * size + before * folds.sliver;
+  };
+  return Rect::between(start(folds.cols, col, cell.x), start(folds.rows, row, cell.y),
+                       start(folds.cols, col + 1, cell.x), start(folds.rows, row + 1, cell.y))
+      .moved(corner.x, corner.y);
+}
+
+Rect NumberTable::cells() const {
+  const Rect after = at(view.grid.rows(), view.grid.cols());
+  return Rect::between(corner.x, corner.y, after.x, after.y);
+}
+
+void NumberTable::fit_width(float room) {
+  const auto folded = std::ssize(folds.cols);
+  cell.x = std::min(cell.x, std::floor((room - folded * folds.sliver) / (view.grid.cols() - folded)));
+}
 
 void draw_table(Stage& stage, const NumberTable& table) {
   Canvas& canvas = stage.canvas;
   const TensorView& view = table.view;
   const Rect cells = table.cells();
+  if (view.color.a > 0) canvas.box(table.id() + "/frame", cells.inset(-1), {{}, view.color, kCorner, 1.5F});
+  if (table.strong_row)
+    canvas.box(table.id() + "/token", table.row(*table.strong_row), {{}, stage.theme.ink, kCorner, 1.5F});
   Passage passage{
       .role = Role::table, .id = view.id, .text = table.title.empty() ? view.title : table.title, .rows = {{""}}};
   for (Index col = 0; col < view.grid.cols(); ++col) passage.rows[0].push_back(name_along(stage, view.cols, col));
   for (Index row = 0; row < view.grid.rows(); ++row) {
-    const std::string name = name_along(stage, view.rows, row);
-    passage.rows.push_back({name});
+    passage.rows.push_back({name_along(stage, view.rows, row)});
     for (Index col = 0; col < view.grid.cols(); ++col)
       passage.rows.back().push_back(draw_table_cell(stage, table, row, col));
-    if (!table.names_rows) continue;
-    const bool is_strong = row == table.strong_row;
-    const Color ink = name == kSpareColumn ? stage.theme.disabled
-                                           : (table.strong_row && !is_strong ? stage.theme.muted : stage.theme.ink);
-    canvas.text(fmt::format("{}/row{}", view.id, row), {cells.x - 6, table.row(row).mid_y()}, name,
-                {table.cell.y >= 22 ? 14 : kPictureText, ink, Align::right, is_strong});
   }
-  for (Index col = 0; table.names_columns && col < view.grid.cols(); ++col) {
-    const std::string name = name_along(stage, view.cols, col);
-    canvas.text(fmt::format("{}/column{}", view.id, col), {cells.column(col, view.grid.cols()).mid_x(), cells.y - 11},
-                name,
-                within(table.cell.x,
-                       {kPictureText, name == kSpareColumn ? stage.theme.disabled : stage.theme.ink, Align::centre}));
-  }
-  canvas.box(view.id + "/frame", cells,
-             {{}, view.color.a > 0 ? view.color : stage.theme.frame, 0, view.color.a > 0 ? 2.0F : 1.0F});
-  if (table.strong_row) canvas.box(view.id + "/token", table.row(*table.strong_row), {{}, stage.theme.ink, 0, 1.5F});
-  if (!table.title.empty())
-    canvas.text(view.id + "/title", {cells.x, cells.y - (table.names_columns ? 34.0F : 13.0F)}, table.title, {15});
+  draw_table_names(stage, table);
   if (!view.term.empty() && stage.pointing.term == view.term)
-    canvas.box(view.id + "/lit", cells.inset(-2), {stage.theme.accent.faded(0.1F), stage.theme.accent, 2, 2.5F});
+    canvas.box(table.id() + "/lit", cells.inset(-2), {stage.theme.accent.faded(0.1F), stage.theme.accent, 2, 2.5F});
   canvas.describe(std::move(passage));
   if (view.ref) canvas.figure(figure_of(stage, view, cells));
 }
@@ -130,8 +178,11 @@ TensorView row_of(TensorView view, const Run& run, Index row) {
   return view;
 }
 
-float token_row_height(const Stage& stage, float room, float most) {
-  return std::min(most, std::floor(room / stage.run().length()));
+void draw_falling(Stage& stage, const std::string& id, const Rect& from, const Rect& to, float value, float t) {
+  if (value == 0 || t <= 0 || t >= 1) return;
+  const auto underway = stage.canvas.faded(while_underway(t));
+  draw_pill(stage, id, mix(from.centre(), to.centre(), ease(t)), signed_number(value),
+            value < 0 ? stage.theme.negative : stage.theme.positive, kNoteText);
 }
 
 Menu weight_menu(const Words& say, const WeightCell& weight, float now) {

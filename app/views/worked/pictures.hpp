@@ -1,10 +1,14 @@
 #pragma once
 
-#include "app/views/parts/large_picture.hpp"
+#include "app/views/parts/board.hpp"
+#include "app/views/parts/toolbar.hpp"
 
 /// The worked model, with every number printed. The guided path shows these pictures, and so do the steps, in place of
-/// their heatmaps. Each is a large picture.
+/// their heatmaps. Each is drawn on a board.
 namespace llmx::worked_pictures {
+
+/// All of it: two facts travel from their words, through the heads and W^O, to the next word.
+void flow(Stage& stage, float t);
 
 // Steps 0 to 3
 void puzzle(Stage& stage, float t);
@@ -16,6 +20,7 @@ void position(Stage& stage, float t);
 void roles(Stage& stage, float t);
 void projections(Stage& stage, float t);
 void dot_products(Stage& stage, float t);
+void arrows(Stage& stage, float t);
 void softmax(Stage& stage, float t);
 /// The same with the total and the shares left to the learner.
 void softmax_exercise(Stage& stage, float t);
@@ -33,20 +38,17 @@ void neurons(Stage& stage, float t);
 void stream(Stage& stage, float t);
 void logits(Stage& stage, float t);
 
-}  // namespace llmx::worked_pictures
-
-namespace llmx {
-
-/// The worked model's text in one line of chips, with a blank for the next word. Gives the place of each token.
-std::vector<Rect> draw_sentence(Stage& stage, const Rect& row, float size);
-
-/// From the followed token to the one that a head looks at most, above the chips. `grown` runs from 0 to 1.
+// What several of them use.
+/// From the token that a head looks at most to the followed one, above the chips.
 void draw_arc(Stage& stage, const std::vector<Rect>& chips, int head, float height, const std::string& label,
               float grown);
-/// One for each head, with its share of attention. The longest is `height` high.
-void draw_head_arcs(Stage& stage, const std::vector<Rect>& chips, float height, float grown);
-
 /// What a head asks, in words, or that its weights are no longer those that did so.
 std::string head_question(const Stage& stage, int head);
+/// Each head's name and slider, side by side.
+void draw_head_gains(Stage& stage, const Rect& area);
+/// The guided path keeps to one head until it has shown the second.
+Toolbar head_toolbar(Stage& stage);
+/// Of the key that the followed token looks at most: its word, its dot product and its share.
+Values favourite_key(const Stage& stage);
 
-}  // namespace llmx
+}  // namespace llmx::worked_pictures

@@ -1,41 +1,69 @@
-#include "app/views/parts/toolbar.hpp"
+// Steps 0 to 3: from the puzzle to a row of numbers for each word.
+#include "app/state/guide.hpp"
+#include "app/views/parts/heads.hpp"
 #include "app/views/worked/number_table.hpp"
 #include "app/views/worked/pictures.hpp"
 
-// Steps 0 to 3: from the puzzle to a row of numbers for each word.
 namespace llmx::worked_pictures {
+namespace {
+
+void draw_puzzle_card(Stage& stage, TokenId word, const Rect& card, bool is_solved) {
+  const std::string id = fmt::format("puzzle/word{}", word);
+  const float chance = is_solved ? stage.run().prediction.probabilities(0, word) : 0;
+  const bool is_chosen = guide::given_answer(stage.state) == word;
+  stage.canvas.box(
+      id + "/card", card,
+      {stage.theme.wash(stage.theme.accent, 0.25F * chance),
+       is_chosen || chance > 0.5F ? stage.theme.accent : stage.theme.frame, kCardCorner, is_chosen ? 2.5F : 1});
+  stage.canvas.text(id, card.centre() - Vec2{0, is_solved ? 11.0F : 0.0F}, stage.word(word),
+                    {.size = kDisplayText, .align = Align::centre, .bold = chance > 0.5F, .travels = true});
+  if (is_solved)
+    stage.canvas.text(id + "/chance", card.centre() + Vec2{0, 21}, percent(chance), {kLargeText, {}, Align::centre});
+  if (!is_solved && stage.scene.stop())
+    add_click(stage.canvas, id, card, Action(guide::answer, word)).highlight = kCardCorner;
+}
+
+/// The sentence's rows beside its words. They keep their ids from the embedding to the queries.
+NumberTable rows_table(const Stage& stage, const WordColumn& words, Tensor tensor, const Grid& live) {
+  return {.view = stage.view(tensor),
+          .corner = {words.right() + 4, WordColumn::kTop},
+          .cell = {48, words.pitch},
+          .folds = {{}, folds_weights(stage) ? zero_columns(live) : std::vector<Index>(), is_slim(stage) ? 0.0F : 7.0F},
+          .names_rows = false,
+          .own_id = "rows"};
+}
+
+}  // namespace
 
 void puzzle(Stage& stage, float t) {
   Canvas& canvas = stage.canvas;
   const Run& run = stage.run();
-  const std::vector<Rect> chips = draw_sentence(stage, {0, 120, stage.area.w, 52}, 28);
+  const std::vector<Rect> chips = draw_sentence(stage, {0, 104, stage.area.w, 56}, kDisplayText);
   const bool is_solved =
-      (!stage.scene.stop() || stage.state.guide.answer || (stage.is_lean() && stage.state.deck.current)) &&
+      (!stage.scene.stop() || guide::given_answer(stage.state) || (stage.is_lean() && stage.state.deck.current)) &&
       !stage.hides_results();
-  for (int head = 0; head < run.config().heads && is_solved; ++head)
-    draw_arc(stage, chips, head, head == 0 ? 58 : 104, stage.say(fmt::format("worked.puzzle.arc{}", head)), t);
+  if (is_solved) {
+    for (const int head : {0, 1})
+      draw_arc(stage, chips, head, head == 0 ? 52 : 94, stage.say(fmt::format("worked.puzzle.arc{}", head)),
+               ease(t, 0.4F, 1));
+    ring_keys(stage, chips, {0, 1});
+  }
 
   // The four words, by number across and by tense down.
-  const Rect grid = Rect{90, 260, stage.area.w - 120, 170}.at_most(360, 170);
+  const Rect grid = Rect::between(68, 226, stage.area.w - (is_slim(stage) ? 2 : 68), 392).at_most(340, 166);
   for (int side = 0; side < 2; ++side) {
     canvas.text(fmt::format("puzzle/number{}", side), {grid.column(side, 2, 10).mid_x(), grid.y - 16},
                 stage.say(fmt::format("worked.puzzle.number{}", side)),
-                bold(16, stage.theme.head_ink(0), Align::centre));
-    canvas.text(fmt::format("puzzle/tense{}", side), {grid.x - 14, grid.row(side, 2, 10).mid_y()},
-                stage.say(fmt::format("worked.puzzle.tense{}", side)), bold(16, stage.theme.head_ink(1), Align::right));
+                bold(kLargeText, stage.theme.head_ink(0), Align::centre));
+    canvas.text(fmt::format("puzzle/tense{}", side), {grid.x - kGap, grid.row(side, 2, 10).mid_y()},
+                stage.say(fmt::format("worked.puzzle.tense{}", side)),
+                bold(kLargeText, stage.theme.head_ink(1), Align::right));
   }
   for (TokenId word = 0; word < run.config().logits(); ++word) {
-    const std::string id = fmt::format("puzzle/word{}", word);
     const int tense = word / 2;
-    const Rect cell = grid.row(tense, 2, 10).column(word % 2, 2, 10);
-    const float chance = is_solved ? run.prediction.probabilities(0, word) : 0;
-    canvas.box(id + "/card", cell,
-               {stage.theme.wash(stage.theme.accent, 0.3F * chance),
-                chance > 0.5F ? stage.theme.accent : stage.theme.frame, 8});
-    canvas.text(id, cell.centre() - Vec2{0, is_solved ? 11.0F : 0.0F}, stage.word(word),
-                {26, {}, Align::centre, chance > 0.5F});
-    if (is_solved)
-      canvas.text(id + "/chance", cell.centre() + Vec2{0, 21}, percent(chance), {15, stage.theme.muted, Align::centre});
+    const float dealt = in_turn(ramp(t, 0, 0.6F), word, run.config().logits(), 0.5F);
+    const Canvas::Scope underway(canvas, ramp(dealt, 0, 0.3F), kEverywhere, dealt < 1 ? 1 : 0);
+    draw_puzzle_card(stage, word, mix(chips.back(), grid.row(tense, 2, 10).column(word % 2, 2, 10), dealt), is_solved);
   }
   stage.caption = is_solved ? stage.say("worked.puzzle.caption") : "";
 }
@@ -43,80 +71,93 @@ void puzzle(Stage& stage, float t) {
 void tokens(Stage& stage, float t) {
   Canvas& canvas = stage.canvas;
   const Run& run = stage.run();
-  const std::vector<Rect> chips = draw_sentence(stage, {0, 70, stage.area.w, 52}, 28);
-  const int lines = is_narrow(stage) ? 2 : 1, columns = worked::kUnknown / lines;
-  const Rect list{10, 340, stage.area.w - 20, 64.0F * lines};
+  const std::vector<Rect> chips = draw_sentence(stage, {0, 30, stage.area.w, 56}, kDisplayText);
+  constexpr int kColumns = 5, kLines = worked::kWords.size() / kColumns;
+  const Rect list = Rect{0, 200, stage.area.w, 168}.at_most(480, 168);
   const auto entry = [&](TokenId id) {
-    return list.row(std::div(id, columns).quot, lines, 3).column(id % columns, columns, 3);
+    return list.row(std::div(id, kColumns).quot, kLines, 4).column(id % kColumns, kColumns, 4);
   };
-  canvas.text("list/title", {list.mid_x(), list.bottom() + 22}, stage.say("worked.tokens.list"),
-              {15, stage.theme.muted, Align::centre});
-  for (TokenId id = 0; id < worked::kUnknown; ++id) {
+  canvas.text("list/title", {list.mid_x(), list.bottom() + 18}, stage.say("worked.tokens.list"),
+              picture_note(stage, Align::centre));
+  for (TokenId id = 0; id < std::ssize(worked::kWords); ++id) {
     const std::string name = fmt::format("list/word{}", id);
-    const bool is_used = contains(run.tokens, id, &Token::id);
-    canvas.box(name + "/box", entry(id), {is_used ? stage.theme.accent_wash : Color(), stage.theme.border, 6});
-    canvas.label(name + "/id", entry(id).row(0, 2), std::to_string(id), bold(16, stage.theme.accent, Align::centre));
-    canvas.label(name, entry(id).row(1, 2), stage.word(id), {kPictureText, {}, Align::centre});
+    canvas.box(name + "/box", entry(id),
+               {contains(run.tokens, id, &Token::id) ? stage.theme.accent_wash : Color(), stage.theme.border, kCorner});
+    canvas.label(name + "/id", entry(id).inset(0, 3).row(0, 2), std::to_string(id),
+                 bold(kLargeText, stage.theme.accent, Align::centre));
+    canvas.label(name, entry(id).inset(0, 3).row(1, 2), literal(worked::kWords.at(id)), {kNoteText, {}, Align::centre});
   }
   for (Index at = 0; at < run.length(); ++at) {
-    const TokenId id = run.tokens[at].id;
-    const auto arriving = canvas.faded(in_turn(t, at, run.length()));
-    const Rect number = canvas.text(fmt::format("id{}", at), {chips[at].mid_x(), chips[at].bottom() + 24},
-                                    std::to_string(id), bold(24, stage.theme.accent, Align::centre));
-    if (id != worked::kUnknown)
-      canvas.ribbon(fmt::format("pull{}", at), Rect::around(number.centre(), 2, number.h + 12),
-                    entry(id).at_most(2, INFINITY), stage.theme.accent.faded(0.45F));
+    const float flown = in_turn(t, at, run.length(), 0.3F);
+    const Vec2 from = entry(run.tokens[at].id).row(0, 2).centre();
+    if (flown > 0 && (at + 1 == run.length() || chips[at] != chips[at + 1]))
+      draw_pill(stage, fmt::format("id{}", at), mix(from, Vec2{chips[at].mid_x(), chips.back().bottom() + 22}, flown),
+                std::to_string(run.tokens[at].id), stage.theme.accent, is_slim(stage) ? kNoteText : kLargeText);
   }
   stage.caption = stage.say("worked.tokens.caption", {{"id", run.tokens[stage.token()].id}});
 }
 
 void embedding(Stage& stage, float t) {
   const Run& run = stage.run();
-  TensorView words = stage.view(Tensor::embedding_table);
-  words.grid = words.grid.part({0, 0, worked::kUnknown, run.config().d_model});
-  WrappedRow row(stage.area);
-  const TokenId followed = run.tokens[stage.token()].id;
-  draw_table(stage, {.view = words,
-                     .corner = row.take({414, 450}) + Vec2{72, 70},
-                     .cell = {39, 31},
-                     .title = stage.say("worked.embedding.table"),
-                     .strong_row = followed == worked::kUnknown ? std::nullopt : std::optional<Index>(followed)});
-  const auto arriving = stage.canvas.faded(ease(t, 0, 0.6F));
-  draw_table(stage, {.view = stage.view(Tensor::token_vectors),
-                     .corner = row.take({386, 0}) + Vec2{72, 70},
-                     .cell = {39, 31},
-                     .title = stage.say("worked.embedding.rows"),
-                     .strong_row = stage.token()});
+  const WordColumn words(stage);
+  const TensorView known = stage.view(Tensor::embedding_table);
+  NumberTable rows = rows_table(stage, words, Tensor::token_vectors, known.grid);
+  const float room = (stage.area.w - rows.corner.x - (is_slim(stage) ? 64 : 90)) / 2;
+  rows.fit_width(room);
+  NumberTable table{.view = known,
+                    .corner = {0, 52},
+                    .cell = {rows.cell.x, 23},
+                    .folds = rows.folds,
+                    .title = stage.say("worked.embedding.name")};
+  table.corner.x = stage.area.w - table.cells().w - 3;
+  draw_table(stage, table);
+
+  const auto flown = [&](Index row) { return in_turn(t, row, run.length(), 0.3F); };
+  for (Index row = 0; row < run.length(); ++row) {
+    if (flown(row) > 0 && flown(row) < 1)
+      stage.canvas.box(fmt::format("picked{}", row), table.row(run.tokens[row].id),
+                       {{}, stage.theme.accent, kCorner, 2});
+  }
+  rows.arrival = [&](Index row, Index col) { return Arrival{table.at(run.tokens[row].id, col), flown(row)}; };
+  draw_table(stage, rows);
   stage.caption = stage.say("worked.embedding.caption");
 }
 
 void position(Stage& stage, float t) {
   Toolbar(stage).model_switch(&Switches::position);
-  const Vec2 cell{40, token_row_height(stage, 168, 28)};
-  WrappedRow row({72, 76, stage.area.w, 0});
-  const Vec2 block{400, cell.y * stage.run().length() + kTitleRoom + 10};
-  draw_table(stage, {.view = stage.view(Tensor::token_vectors),
-                     .corner = row.take(block),
-                     .cell = cell,
-                     .title = stage.say("worked.position.words"),
-                     .strong_row = stage.token()});
-  const NumberTable places{.view = stage.view(Tensor::position_vectors),
-                           .corner = row.take(block),
-                           .cell = cell,
-                           .names_rows = false,
-                           .title = stage.say("worked.position.places"),
-                           .strong_row = stage.token()};
-  stage.canvas.text("plus", places.cells().left_middle() - Vec2{40, 0}, "+", {24, stage.theme.muted, Align::centre});
-  draw_table(stage, places);
-  const auto arriving = stage.canvas.faded(ease(t, 0, 0.6F));
-  const NumberTable sum{.view = stage.view(Tensor::resid_pre),
-                        .corner = {stage.area.mid_x() - 128, places.corner.y + block.y},
-                        .cell = cell,
-                        .title = stage.say("worked.position.sum"),
-                        .strong_row = stage.token()};
+  const Run& run = stage.run();
+  const WordColumn words(stage);
+  const TensorView vectors = stage.view(Tensor::position_vectors);
+  NumberTable sum = rows_table(stage, words, Tensor::resid_pre,
+                               Grid(Matrix(run.token_vectors.cwiseAbs() + run.position_vectors.cwiseAbs())));
+  NumberTable places = rows_table(stage, words, Tensor::position_vectors, vectors.grid);
+  const float room = stage.area.w - sum.corner.x - 44;
+  sum.fit_width(folds_weights(stage) ? 0.75F * room : room / 2);
+  places.cell = sum.cell;
+  places.fit_width(room - sum.cells().w);
+  places.corner.x = std::min(stage.area.w - places.cells().w - 12, sum.cells().right() + 110);
+  std::tie(places.own_id, places.title, sum.title) = std::tuple("", stage.say("worked.position.name"), "*~X~*");
+  {
+    const auto switched = stage.canvas.faded(run.switches().position ? 1 : 0.3F);
+    draw_table(stage, places);
+    const float y = (WordColumn::kTop + words.bottom()) / 2;
+    stage.canvas.arrow("position/added", {places.corner.x - 6, y}, {sum.cells().right() + 6, y}, stage.theme.muted);
+    stage.canvas.text("plus", {(places.corner.x + sum.cells().right()) / 2, y - 16}, "+",
+                      {kHeadingText, stage.theme.muted, Align::centre});
+  }
+  Matrix so_far = sum.view.grid.read();
+  const auto flown = [&](Index row) { return run.switches().position ? in_turn(t, row, run.length(), 0.4F) : 1; };
+  for (Index row = 0; row < run.length(); ++row) {
+    if (flown(row) < 0.9F) so_far.row(row) = run.token_vectors.row(row);
+  }
+  if (t < 1) sum.view.grid = Grid(so_far);
   draw_table(stage, sum);
-  stage.canvas.text("equals", sum.cells().left_middle() - Vec2{102, 0}, "=", {24, stage.theme.muted, Align::centre});
-  stage.caption = stage.say(stage.run().switches().position ? "worked.position.caption" : "worked.position.caption.off",
+  for (Index row = 0; row < run.length(); ++row) {
+    for (Index col = 0; col < so_far.cols(); ++col)
+      draw_falling(stage, fmt::format("position/term{}.{}", row, col), places.at(row, col), sum.at(row, col),
+                   run.position_vectors(row, col), flown(row));
+  }
+  stage.caption = stage.say(run.switches().position ? "worked.position.caption" : "worked.position.caption.off",
                             {{"place", stage.token()}});
 }
 

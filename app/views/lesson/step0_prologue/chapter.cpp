@@ -112,11 +112,12 @@ void loss(Stage& stage, float t) {
 }  // namespace
 
 Chapter chapter() {
-  return {.beats = {{.id = "predict", .draw = predicting, .needs = {&kLosses}, .shows_prediction = true},
-                    {.id = "train", .draw = training, .needs = {&kLosses}, .shows_prediction = true},
-                    {.id = "loss", .draw = loss, .needs = {&kLosses}, .shows_prediction = true}},
-          .seconds_per_beat = 10,
-          .worked = {{.id = "puzzle", .draw = large<worked_pictures::puzzle>, .beside = {"predict", "train", "loss"}}}};
+  return {
+      .beats = {{.id = "predict", .draw = predicting, .needs = {&kLosses}, .shows_prediction = true},
+                {.id = "train", .draw = training, .needs = {&kLosses}, .shows_prediction = true},
+                {.id = "loss", .draw = loss, .needs = {&kLosses}, .shows_prediction = true}},
+      .seconds_per_beat = 10,
+      .worked = {{.id = "puzzle", .draw = on_board<worked_pictures::puzzle>, .beside = {"predict", "train", "loss"}}}};
 }
 
 }  // namespace llmx::step0

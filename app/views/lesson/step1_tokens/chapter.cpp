@@ -72,7 +72,7 @@ Question make_question() {
 Chapter chapter() {
   return {.beats = {{.id = "text", .draw = text}, {.id = "pieces", .draw = pieces}, {.id = "ids", .draw = ids}},
           .question = make_question(),
-          .worked = {{.id = "tokens", .draw = large<worked_pictures::tokens>, .beside = {"text", "pieces", "ids"}}}};
+          .worked = {{.id = "tokens", .draw = on_board<worked_pictures::tokens>, .beside = {"text", "pieces", "ids"}}}};
 }
 
 }  // namespace llmx::step1

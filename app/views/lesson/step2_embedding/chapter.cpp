@@ -69,7 +69,7 @@ void stack(Stage& stage, float t) {
   below = {cells.x, below.y, cells.w, below.h};
   stage.canvas.label("vector/token", below.take_top(20),
                      stage.say("step2.stack.heading", {{"token", stage.run().tokens[stage.pointed_token()].label}}),
-                     within(stage.area.right() - below.x, {13}));
+                     within(stage.area.right() - below.x, {kNoteText}));
   draw_profile(stage, "vector", below, vectors.grid.part({stage.pointed_token(), 0, 1, vectors.grid.cols()}),
                vectors.scale, ease(t, 0, 0.4F));
   stage.set_caption();
@@ -135,7 +135,7 @@ Chapter chapter() {
           .side_beats =
               {{.id = "plane", .draw = large<side_beats::word_plane>, .needs = {&kPlane}, .beside = {"neighbours"}}},
           .worked = {{.id = "embedding",
-                      .draw = large<worked_pictures::embedding>,
+                      .draw = on_board<worked_pictures::embedding>,
                       .beside = {"look-up", "stack", "neighbours"}}}};
 }
 

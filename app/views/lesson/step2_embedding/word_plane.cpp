@@ -8,7 +8,7 @@ void word_plane(Stage& stage, float t) {
   const WordPlane* plane = stage.results[kPlane].get();
   if (plane == nullptr) return draw_waiting(stage, stage.area);
   Canvas& canvas = stage.canvas;
-  canvas.box("plane/frame", stage.area.inset(2), {{}, stage.theme.border, 8});
+  canvas.box("plane/frame", stage.area.inset(2), {{}, stage.theme.border, kCorner});
   canvas.figure({"plane", stage.say("step2.words_plane"), stage.area});
 
   // One scale for both directions, so that distances can be compared.
@@ -35,7 +35,7 @@ void word_plane(Stage& stage, float t) {
       const Color color = in_text ? stage.theme.accent : stage.theme.muted;
       canvas.dot(id + "/dot", place(word), in_text ? 6 : 4, color, stage.theme.panel);
       labels.offer_beside(id, place(word), literal(token_label(stage.run().model->vocabulary, word.id)),
-                          within(150, {in_text ? 17.0F : 15.0F, in_text ? color : Color(), Align::left, in_text}));
+                          within(150, {in_text ? kLargeText : kBodyText, in_text ? color : Color(), Align::left, in_text}));
     }
   }
   canvas.append(std::move(labels.canvas.drawing));

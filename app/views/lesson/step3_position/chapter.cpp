@@ -117,7 +117,7 @@ void order(Stage& stage, float t) {
     const SwapResult::Case& measured = result.cases.at(i);
     const std::string id = fmt::format("swap/case{}", i);
     const Rect card = side.row(i, 2, 10);
-    stage.canvas.box(id, card, {{}, stage.theme.border, 8});
+    stage.canvas.box(id, card, {{}, stage.theme.border, kCorner});
     const std::string heading =
         stage.say(i == 0 ? "step3.swap.with" : "step3.swap.without", {{"word", stage.word(measured.before.id)}});
     draw_ranking(stage, id + "/", card.inset(14, 8), heading,
@@ -156,7 +156,7 @@ Chapter chapter() {
                 {.id = "add", .draw = add},
                 {.id = "swap", .draw = order, .needs = {&kSwap}, .shows_prediction = true}},
       .question = make_question(),
-      .worked = {{.id = "position", .draw = large<worked_pictures::position>, .beside = {"places", "add", "swap"}}}};
+      .worked = {{.id = "position", .draw = on_board<worked_pictures::position>, .beside = {"places", "add", "swap"}}}};
 }
 
 }  // namespace llmx::step3

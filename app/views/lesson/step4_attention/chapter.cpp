@@ -61,7 +61,8 @@ void projections(Stage& stage, float t) {
     return Rect{x, row == 1 ? lower_top : lower_top - kArrowRoom - caption_room - size.y, size.x, size.y};
   };
   const auto arrow = [&](const std::string& id, const Rect& to, const std::string& label) {
-    stage.canvas.text(id + "/arrow", {to.mid_x(), to.y - 14}, "↓ " + label, {13, stage.theme.muted, Align::centre});
+    stage.canvas.text(id + "/arrow", {to.mid_x(), to.y - 14}, "↓ " + label,
+                      {kNoteText, stage.theme.muted, Align::centre});
   };
   // With the norm after the add, attention reads X as it is. Cross-attention reads two inputs.
   const bool norms = !attention_wiring(stage.layer_config()).norms_sum();
@@ -78,7 +79,7 @@ void projections(Stage& stage, float t) {
   if (norms && !cross) arrow(input.id, cells_at(0, 1, input), stage.say("step4.norm"));
   if (!norms)
     stage.canvas.paragraph("no-norm", Rect::between(stage.area.x, area.y, area.column(0, 4, 14).right(), lower_top),
-                           stage.say("step4.qkv.no_norm"), {13, stage.theme.muted});
+                           stage.say("step4.qkv.no_norm"), {kNoteText, stage.theme.muted});
 
   const std::array weights = {Tensor::w_q, Tensor::w_k, Tensor::w_v};
   for (int i = 0; i < 3; ++i) {
@@ -208,7 +209,7 @@ void softmax(Stage& stage, float t) {
     Rect bars{places[i].x, below.y, places[i].w, below.h};
     const TensorView& view = items[i].view;
     stage.canvas.label(fmt::format("row{}/name", i), bars.take_top(20, 2),
-                       stage.say(fmt::format("step4.softmax.row{}", i + 1)), {13, {}, Align::centre});
+                       stage.say(fmt::format("step4.softmax.row{}", i + 1)), {kNoteText, {}, Align::centre});
     draw_profile(stage, fmt::format("row{}", i), bars, view.grid.part({stage.pointed_token(), 0, 1, run.key_count()}),
                  view.scale, grown.at(i));
   }
@@ -293,27 +294,27 @@ Question make_question() {
 }  // namespace
 
 Chapter chapter() {
-  return {
-      .beats = {{.id = "qkv", .draw = projections},
-                {.id = "split", .draw = split},
-                {.id = "match", .draw = dot_products},
-                {.id = "softmax", .draw = softmax},
-                {.id = "scale", .draw = why_scale, .needs = {&kScale}},
-                {.id = "gather", .draw = weighted_sum},
-                {.id = "views", .draw = three_views, .needs = {&kOverview}},
-                {.id = "layers", .draw = overview, .needs = {&kOverview}},
-                {.id = "all-heads", .draw = all_heads}},
-      .question = make_question(),
-      .side_beats = {{.id = "arrows", .draw = large<side_beats::query_arrows>, .beside = {"match"}},
-                     {.id = "links", .draw = large<side_beats::links>, .needs = {&kLinks}, .beside = {"layers"}}},
-      .worked = {
-          {.id = "projections", .draw = large<worked_pictures::projections>, .beside = {"qkv"}},
-          {.id = "roles", .draw = large<worked_pictures::roles>, .beside = {"split"}},
-          {.id = "dots", .draw = large<worked_pictures::dot_products>, .beside = {"match"}},
-          {.id = "softmax", .draw = large<worked_pictures::softmax>, .beside = {"softmax", "scale"}},
-          {.id = "report", .draw = large<worked_pictures::report>, .beside = {"gather"}},
-          {.id = "heatmap", .draw = large<worked_pictures::heatmap>, .beside = {"views"}},
-          {.id = "two-heads", .draw = large<worked_pictures::two_heads>, .beside = {"layers", "all-heads", "heads"}}}};
+  return {.beats = {{.id = "qkv", .draw = projections},
+                    {.id = "split", .draw = split},
+                    {.id = "match", .draw = dot_products},
+                    {.id = "softmax", .draw = softmax},
+                    {.id = "scale", .draw = why_scale, .needs = {&kScale}},
+                    {.id = "gather", .draw = weighted_sum},
+                    {.id = "views", .draw = three_views, .needs = {&kOverview}},
+                    {.id = "layers", .draw = overview, .needs = {&kOverview}},
+                    {.id = "all-heads", .draw = all_heads}},
+          .question = make_question(),
+          .side_beats = {{.id = "arrows", .draw = large<side_beats::query_arrows>, .beside = {"match"}},
+                         {.id = "links", .draw = large<side_beats::links>, .needs = {&kLinks}, .beside = {"layers"}}},
+          .worked = {{.id = "projections", .draw = on_board<worked_pictures::projections>, .beside = {"qkv"}},
+                     {.id = "roles", .draw = on_board<worked_pictures::roles>, .beside = {"split"}},
+                     {.id = "dots", .draw = on_board<worked_pictures::dot_products>, .beside = {"match"}},
+                     {.id = "softmax", .draw = on_board<worked_pictures::softmax>, .beside = {"softmax", "scale"}},
+                     {.id = "report", .draw = on_board<worked_pictures::report>, .beside = {"gather"}},
+                     {.id = "heatmap", .draw = on_board<worked_pictures::heatmap>, .beside = {"views"}},
+                     {.id = "two-heads",
+                      .draw = on_board<worked_pictures::two_heads>,
+                      .beside = {"layers", "all-heads", "heads"}}}};
 }
 
 }  // namespace llmx::step4

@@ -198,7 +198,7 @@ void all_heads(Stage& stage, float t) {
     Rect row = area.row(head - first, count).at_most(area.w, 26);
     const std::string id = fmt::format("tinted{}", head);
     stage.canvas.label(id + "/name", row.take_left(66), stage.say("labels.head_named", {{"name", head}}),
-                       bold(13, stage.theme.head_ink(head)));
+                       bold(kNoteText, stage.theme.head_ink(head)));
     tint_keys(stage, id, row, keys, run.shown_layer().patterns[head].row(stage.pointed_token()), stage.pointed_token(),
               head, ease(t, 0, 0.4F));
   }

@@ -9,24 +9,25 @@ namespace {
 /// Two lines of words to pick one from. A long text shows the part that leads up to the picked one.
 void draw_word_picker(Stage& stage, const std::string& id, Rect area, const std::vector<Token>& tokens, Index picked,
                       const std::function<void(AppState&, int)>& pick) {
-  constexpr float kGap = 3;
-  stage.canvas.label(id + "/name", area.take_left(92).take_top(26), stage.say("step4.links." + id), bold(15));
+  constexpr float kSpace = 3;
+  stage.canvas.label(id + "/name", area.take_left(92).take_top(26), stage.say("step4.links." + id), bold(kBodyText));
   const auto width_of = [&](Index at) {
-    return std::min(110.0F, stage.canvas.width(literal(tokens[at].label), {14}) + 12);
+    return std::min(110.0F, stage.canvas.width(literal(tokens[at].label), {kBodyText}) + 12);
   };
   Index first = picked;
   for (float used = width_of(picked); first > 0 && used + width_of(first - 1) < 1.6F * area.w;)
-    used += width_of(--first) + kGap;
+    used += width_of(--first) + kSpace;
 
-  Rect line = area.take_top(26, kGap);
+  Rect line = area.take_top(26, kSpace);
   for (Index at = first; at < std::ssize(tokens); ++at) {
     if (width_of(at) > line.w) {
       if (area.h < 26) return;
-      line = area.take_top(26, kGap);
+      line = area.take_top(26, kSpace);
     }
     const std::string word_id = fmt::format("{}/token{}", id, at);
-    const Rect chip = line.take_left(width_of(at), kGap);
-    stage.canvas.box(word_id + "/chip", chip, {at == picked ? stage.theme.accent : Color(), stage.theme.border, 5});
+    const Rect chip = line.take_left(width_of(at), kSpace);
+    stage.canvas.box(word_id + "/chip", chip,
+                     {at == picked ? stage.theme.accent : Color(), stage.theme.border, kCorner});
     stage.canvas.label(word_id, chip, literal(tokens[at].label),
                        within(chip.w - 8, {14, at == picked ? stage.theme.panel : Color(), Align::centre}));
     add_click(stage.canvas, word_id, chip, [pick, at](AppState& state) { pick(state, static_cast<int>(at)); });

@@ -45,14 +45,14 @@ std::vector<Index> keys_to_draw(const Run& run, Index query) {
 
 void draw_dot_list(Stage& stage, const std::vector<Index>& keys, Rect area) {
   area = area.at_most(area.w, 30 + 34.0F * keys.size());
-  stage.canvas.label("dots/title", area.take_top(30), stage.say("step4.arrows.dots"), bold(15, Align::right));
+  stage.canvas.label("dots/title", area.take_top(30), stage.say("step4.arrows.dots"), bold(kBodyText, Align::right));
   for (const Index key : keys) {
     const Rect row = area.take_top(34);
     const bool is_best = key == keys.front();
     stage.canvas.label(fmt::format("dots/key{}", key), row, stage.key_text(key),
-                       within(row.w - 64, {16, {}, Align::left, is_best}));
+                       within(row.w - 64, {kLargeText, {}, Align::left, is_best}));
     stage.canvas.label(fmt::format("dots/value{}", key), row, brief_number(stage.run().dots(stage.token(), key)),
-                       {16, {}, Align::right, is_best});
+                       {kLargeText, {}, Align::right, is_best});
   }
 }
 
@@ -60,7 +60,7 @@ void draw_dot_list(Stage& stage, const std::vector<Index>& keys, Rect area) {
 
 void query_arrows(Stage& stage, float t) {
   Toolbar toolbar(stage);
-  if (!stage.scene.stop()) toolbar.layers().heads();
+  toolbar.layers().heads();
   Canvas& canvas = stage.canvas;
   const Run& run = stage.run();
   const Config& config = run.config();
@@ -97,7 +97,7 @@ void query_arrows(Stage& stage, float t) {
   const Color hue = stage.theme.head(run.head);
   const Vec2 origin = place({});
   labels.offer_beside("query/name", place(plane.query), stage.say("step4.arrows.query"),
-                      bold(16, stage.theme.head_ink(run.head)));
+                      bold(kLargeText, stage.theme.head_ink(run.head)));
   {
     const auto inside = canvas.clipped(area);
     const Vec2 far{along.x * area.w, -along.y * area.w};
@@ -121,7 +121,7 @@ void query_arrows(Stage& stage, float t) {
     canvas.path(id + "/drop", {tip, foot}, hue.faded(rank == 0 ? 0.7F : 0.3F), rank == 0 ? 1.5F : 1);
     canvas.dot(id + "/shadow", foot, rank == 0 ? 6 : 4, hue, stage.theme.panel);
     labels.offer_beside(id, tip, stage.key_text(shown[rank]),
-                        within(110, {15, ink, tip.x <= origin.x ? Align::right : Align::left, rank == 0}));
+                        within(110, {kBodyText, ink, tip.x <= origin.x ? Align::right : Align::left, rank == 0}));
   }
   if (length * scale > 1) canvas.arrow("query/arrow", origin, place(plane.query), hue, 4);
   canvas.append(std::move(labels.canvas.drawing));

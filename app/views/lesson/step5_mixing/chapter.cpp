@@ -220,29 +220,34 @@ Question make_question() {
 }  // namespace
 
 Chapter chapter() {
-  return {.beats = {{.id = "heads", .draw = reports},
-                    {.id = "concat", .draw = concatenate},
-                    {.id = "project", .draw = project},
-                    {.id = "sum", .draw = sum},
-                    {.id = "why-wo", .draw = without_projection, .needs = {&kProjection}, .shows_prediction = true},
-                    {.id = "cost", .draw = cost, .needs = {&kProjection}}},
-          .question = make_question(),
-          .summary_beat = "project",
-          .side_beats =
-              {{.id = "votes",
-                .draw = large<side_beats::votes>,
-                .needs = {&kVotes, &kMutingCosts},
-                .shows_prediction = true,
-                .beside = {"project"}},
-               {.id = "directions",
-                .draw = large<side_beats::directions>,
-                .needs = {&kOwnDirections, &kClearestDirections, &kFoundDirections, &kLookup},
-                .shows_prediction = true,
-                .beside = {"project"}},
-               {.id = "steering", .draw = large<side_beats::steering>, .shows_prediction = true, .beside = {"project"}},
-               {.id = "why-heads", .draw = large<side_beats::why_heads>, .needs = {&kExtremes}, .beside = {"heads"}}},
-          .worked = {{.id = "concat", .draw = large<worked_pictures::concat>, .beside = {"concat"}},
-                     {.id = "mixing", .draw = large<worked_pictures::mixing>, .beside = {"project", "sum", "why-wo"}}}};
+  return {
+      .beats = {{.id = "heads", .draw = reports},
+                {.id = "concat", .draw = concatenate},
+                {.id = "project", .draw = project},
+                {.id = "sum", .draw = sum},
+                {.id = "why-wo", .draw = without_projection, .needs = {&kProjection}, .shows_prediction = true},
+                {.id = "cost", .draw = cost, .needs = {&kProjection}}},
+      .question = make_question(),
+      .summary_beat = "project",
+      .side_beats =
+          {{.id = "votes",
+            .draw = large<side_beats::votes>,
+            .needs = {&kVotes, &kMutingCosts},
+            .shows_prediction = true,
+            .beside = {"project"}},
+           {.id = "directions",
+            .draw = large<side_beats::directions>,
+            .needs = {&kOwnDirections, &kClearestDirections, &kFoundDirections, &kLookup},
+            .shows_prediction = true,
+            .beside = {"project"}},
+           {.id = "steering", .draw = large<side_beats::steering>, .shows_prediction = true, .beside = {"project"}},
+           {.id = "why-heads",
+            .draw = on_board<side_beats::why_heads>,
+            .prediction = Page::Prediction::of_other_models,
+            .needs = {&kLandscape},
+            .beside = {"heads"}}},
+      .worked = {{.id = "concat", .draw = on_board<worked_pictures::concat>, .beside = {"concat"}},
+                 {.id = "mixing", .draw = on_board<worked_pictures::mixing>, .beside = {"project", "sum", "why-wo"}}}};
 }
 
 }  // namespace llmx::step5

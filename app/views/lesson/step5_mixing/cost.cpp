@@ -86,10 +86,10 @@ void cost(Stage& stage, float t) {
   const float name_width = table.w * 0.3F;
   Rect heading = table.take_top(26);
   heading.take_left(name_width);
-  const TextStyle title{13, theme.muted, Align::right, true};
+  const TextStyle title{kNoteText, theme.muted, Align::right, true};
   canvas.text("cost/parameters", heading.take_left(90, 28).right_middle(), stage.say("step5.parameters"), title);
   canvas.label("cost/work", heading, stage.say("step5.multiply_adds_tokens", {{"length", stage.run().length()}}),
-               bold(13, theme.muted));
+               bold(kNoteText, theme.muted));
 
   const std::array<std::pair<std::string, Color>, 3> parts = {{{stage.say("step5.making_q_k"), theme.disabled},
                                                                {stage.say("step5.scores_weighted_sums"), theme.ink},
@@ -99,9 +99,9 @@ void cost(Stage& stage, float t) {
     const std::string id = fmt::format("cost{}", i);
     Rect row = table.take_top(row_height);
     canvas.box(id + "/rule", {row.x, row.y, row.w, 1}, {theme.border});
-    canvas.label(id + "/name", row.take_left(name_width), designs.at(i).name, {14, {}, Align::left, i == 0});
+    canvas.label(id + "/name", row.take_left(name_width), designs.at(i).name, {kBodyText, {}, Align::left, i == 0});
     canvas.label(id + "/parameters", row.take_left(90, 28), grouped(std::llround(cost.parameters)),
-                 {14, {}, Align::right, i == 0});
+                 {kBodyText, {}, Align::right, i == 0});
     const float scale = (row.w - 70) * ease(t * 3, i, i + 1.0F);
     const std::array amounts = {cost.projections, cost.attention, cost.mixing};
     for (std::size_t part = 0; part < parts.size(); ++part) {
@@ -111,7 +111,7 @@ void cost(Stage& stage, float t) {
                   fmt::format("{}: *{}*", parts.at(part).first, grouped(std::llround(amounts.at(part)))));
     }
     canvas.text(id + "/total", {row.x + 8, row.mid_y()}, big_number(cost.multiply_adds()),
-                {14, {}, Align::left, i == 0});
+                {kBodyText, {}, Align::left, i == 0});
   }
   draw_key(canvas, "cost/key", table, {parts.begin(), parts.end()});
   const double ratio =

@@ -49,7 +49,7 @@ void draw_direction_slider(Canvas& canvas, const Context& context, const Site& s
   const std::string id = fmt::format("direction{}", site.direction);
   const float gain = context.scene.inputs.interventions.site_gain(site);
   const Color hue = canvas.theme.head(site.unit.value_or(0));
-  canvas.label(id + "/value", place.take_right(42, 2), "×" + number(gain), {kPictureText, {}, Align::right, gain != 1});
+  canvas.label(id + "/value", place.take_right(42, 2), "×" + number(gain), {kNoteText, {}, Align::right, gain != 1});
   const auto place_of = [](float value) { return ramp(value, kMinGain, kMaxGain); };
   const auto set = [site](float to) { return Action(actions::set_site_gain, site, to); };
   draw_slider(
@@ -71,10 +71,9 @@ void draw_direction(Canvas& canvas, const Context& context, const DirectionWords
   const Color hue = theme.head(direction.site.unit.value_or(0));
   const bool is_turned = context.scene.inputs.interventions.site_gain(direction.site) != 1;
   row = row.inset(0, 2);
-  canvas.box(id + "/card", row, {is_turned ? theme.wash(hue, 0.16F) : theme.backdrop, {}, 7});
+  canvas.box(id + "/card", row, {is_turned ? theme.wash(hue, 0.16F) : theme.backdrop, {}, kCorner});
   row = row.inset(8, 0);
-  canvas.label(id + "/name", row.take_left(30), fmt::format("d{}", direction.site.direction),
-               {kPictureText, theme.muted});
+  canvas.label(id + "/name", row.take_left(30), fmt::format("d{}", direction.site.direction), {kNoteText, theme.muted});
   draw_direction_slider(canvas, context, direction.site, row.take_right(std::min(190.0F, 0.42F * row.w), 6));
   set_tooltip(canvas.control(id + "/about", row), describe_direction(context, direction));
 
@@ -87,21 +86,21 @@ void draw_direction(Canvas& canvas, const Context& context, const DirectionWords
   canvas.box(id + "/plain", Rect::around({x_of(plain), track.mid_y()}, 2, 9), {theme.ink});
   if (!direction.is_clear()) {
     canvas.label(id + "/unclear", row, context.say("step5.directions.unclear"),
-                 {kPictureText, theme.muted, Align::centre});
+                 {kNoteText, theme.muted, Align::centre});
     return;
   }
   const float side = row.w / 2 - 14;
-  const TextStyle style = within(side, {16, {}, Align::right, is_turned});
+  const TextStyle style = within(side, {kLargeText, {}, Align::right, is_turned});
   const auto draw_end = [&](const char* name, const Rect& place, const DirectionWords::End& end, Align align) {
     TextStyle own = style;
     own.align = align;
-    if (!end.is_clear) own = {kPictureText, theme.muted, align, false, side};
+    if (!end.is_clear) own = {kNoteText, theme.muted, align, false, side};
     canvas.best_fit(id + name, align == Align::left ? place.left_middle() : place.right_middle(),
                     {words_at_end(context, end, 3), words_at_end(context, end, 2), words_at_end(context, end, 1)}, own);
   };
   draw_end("/opposite/token", row.take_left(side), direction.opposite, Align::right);
   draw_end("/words/token", row.take_right(side), direction.words, Align::left);
-  canvas.label(id + "/ends", row, "↔", {16, theme.muted, Align::centre});
+  canvas.label(id + "/ends", row, "↔", {kLargeText, theme.muted, Align::centre});
 }
 
 /// The clear ones first, and otherwise the strongest.
@@ -142,7 +141,7 @@ void draw_list(Stage& stage, const std::vector<DirectionWords>& directions, Rect
 
 void draw_head_card(Stage& stage, const Rect& card) {
   const HeadId head = stage.head();
-  stage.canvas.box("directions/card", card, {{}, stage.theme.head(head.index), 9, 1.5F});
+  stage.canvas.box("directions/card", card, {{}, stage.theme.head(head.index), kCardCorner, 1.5F});
   Rect area = card.inset(10, 6);
   area.take_right(6);
   Rect heading = area.take_top(28, 2);
@@ -152,7 +151,7 @@ void draw_head_card(Stage& stage, const Rect& card) {
                      picture_note(stage, Align::right));
   const auto directions = stage.results[kOwnDirections];
   if (!directions.error.empty()) {
-    stage.canvas.paragraph("directions/error", area, literal(directions.error), {kPictureText, stage.theme.error});
+    stage.canvas.paragraph("directions/error", area, literal(directions.error), {kNoteText, stage.theme.error});
   } else if (directions && directions->front().site.head() == head) {
     draw_list(stage, *directions, area);
   } else {
@@ -164,7 +163,7 @@ void draw_head_card(Stage& stage, const Rect& card) {
 void draw_opened_band(Stage& stage, Rect area, const Rect& card) {
   const int head = stage.run().head;
   const TensorView whole = stage.view(Tensor::w_o);
-  stage.canvas.label("w_o/title", area.take_top(22), whole.title, bold(15));
+  stage.canvas.label("w_o/title", area.take_top(22), whole.title, bold(kBodyText));
   stage.canvas.label("w_o/shape", area.take_top(18), whole.shape(), picture_note(stage));
   Rect axes = area.take_top(18, 4);
   stage.canvas.take_label("w_o/rows", axes, 8, "↓ " + whole.rows.name, picture_note(stage));
@@ -196,7 +195,7 @@ void draw_suggestions(Stage& stage, Rect area) {
   canvas.label("directions/clearest", area.take_top(22, 2),
                search.empty() ? stage.say("step5.directions.clearest")
                               : stage.say("step5.directions.found", {{"search", excerpt(search, 60)}}),
-               within(area.w, bold(14)));
+               within(area.w, bold(kBodyText)));
   std::vector<const DirectionWords*> shown;
   if (found) shown = mapped(*found, [](const DirectionMatch& match) { return &match.direction; });
   if (all && search.empty())
@@ -211,7 +210,7 @@ void draw_suggestions(Stage& stage, Rect area) {
                   button_for(stage, "step5.directions.gpt2", Action(actions::open_source, kGpt2Source)));
     canvas.label("directions/none", row,
                  !error.empty() ? literal(error) : stage.say(waits ? "common.measuring" : "step5.directions.none"),
-                 within(row.w, {kPictureText, error.empty() ? stage.theme.muted : stage.theme.error}));
+                 within(row.w, {kNoteText, error.empty() ? stage.theme.muted : stage.theme.error}));
     return;
   }
   const auto label_of = [&](const DirectionWords& direction) {

@@ -15,16 +15,16 @@ namespace {
 
 /// Gives the room under its title.
 Rect draw_tuning_card(Stage& stage, const std::string& name, const Rect& card) {
-  stage.canvas.box(name + "/card", card, {stage.theme.backdrop, {}, 9});
+  stage.canvas.box(name + "/card", card, {stage.theme.backdrop, {}, kCardCorner});
   Rect area = card.inset(12, 8);
-  stage.canvas.label(name + "/title", area.take_top(24, 2), stage.say("step5.steering." + name), bold(16));
+  stage.canvas.label(name + "/title", area.take_top(24, 2), stage.say("step5.steering." + name), bold(kLargeText));
   return area;
 }
 
 void draw_tuning_note(Stage& stage, const std::string& id, const Rect& area, const std::string& markup,
                       bool is_error = false) {
   const auto inside = stage.canvas.clipped(area);
-  stage.canvas.paragraph(id, area, markup, {kPictureText, is_error ? stage.theme.error : stage.theme.muted});
+  stage.canvas.paragraph(id, area, markup, {kNoteText, is_error ? stage.theme.error : stage.theme.muted});
 }
 
 void draw_steering_choices(Stage& stage, Rect row) {
@@ -61,7 +61,8 @@ void draw_first_pair(Stage& stage, const lab::PromptSet& pairs, Rect& area) {
     stage.canvas.label(fmt::format("steer/{}", side), line.take_left(60),
                        stage.say(fmt::format("step5.steering.{}", side)), picture_note(stage));
     stage.canvas.label(fmt::format("steer/{}/token", side), line,
-                       literal(excerpt(lab::members_of(pairs.table.cell(0, column))[0], 120)), within(line.w, {14}));
+                       literal(excerpt(lab::members_of(pairs.table.cell(0, column))[0], 120)),
+                       within(line.w, {kBodyText}));
   }
 }
 
@@ -81,7 +82,8 @@ void draw_strength(Stage& stage, std::span<const Edit> edits, Rect area) {
   const float strength = edits[0].scale;
   const auto place_of = [](float value) { return ramp(value, kLeast, kMaxStrength); };
   stage.canvas.take_label("steer/strength/name", row, 8, stage.say("step5.steering.strength"), picture_note(stage));
-  stage.canvas.label("steer/strength/value", row.take_right(50, 4), "×" + number(strength, 1), bold(16, Align::right));
+  stage.canvas.label("steer/strength/value", row.take_right(50, 4), "×" + number(strength, 1),
+                     bold(kLargeText, Align::right));
   draw_slider(
       stage.canvas, "steer/strength", row,
       {.name = stage.say("step5.steering.strength"),
@@ -156,12 +158,12 @@ void draw_fitting(Stage& stage, const Rect& card) {
     Rect row = gains.column(side, 2, 24).row(at % kRowsOfGains, kRowsOfGains);
     const std::string id = fmt::format("fit/gain{}", at++);
     stage.canvas.label(id + "/name", row.take_left(stage.config().has_encoder() ? 70 : 44), head.name(),
-                       bold(kPictureText, stage.theme.head(head.index)));
+                       bold(kNoteText, stage.theme.head(head.index)));
     stage.canvas.label(id + "/value", row.take_right(42, 2), "×" + number(stage.scene.inputs.interventions.gain(head)),
-                       {kPictureText, {}, Align::right});
+                       {kNoteText, {}, Align::right});
     draw_gain_slider(stage.canvas, id, row, {head}, stage.state);
   }
-  stage.canvas.paragraph("fit/report", area, describe_fit(stage, *fit), {kPictureText});
+  stage.canvas.paragraph("fit/report", area, describe_fit(stage, *fit), {kNoteText});
 }
 
 }  // namespace

@@ -120,7 +120,7 @@ void sum(Stage& stage, float t) {
     draw_term_reports(stage, term, heads,
                       Rect::around({place.mid_x(), report_row.mid_y()}, report_width, report_height(scale)));
     canvas.text(view.id + "/times", {place.mid_x(), report_row.bottom() + 8}, "×",
-                {14, stage.theme.muted, Align::centre});
+                {kBodyText, stage.theme.muted, Align::centre});
     draw_term_bands(stage, term, weights, band);
     const std::string product = term.single ? stage.say("step5.gain", {{"gain", number(run.gain(head))}}) : "↓";
     canvas.best_fit(view.id + "/product", {place.mid_x(), band.bottom() + 11},
@@ -141,7 +141,7 @@ void sum(Stage& stage, float t) {
   draw_legend(stage, "bands/legend", weights.scale, {last_slot.x - kLastSignRoom + 12, band_row.mid_y()}, Align::left,
               140);
   canvas.text("bias", {last_slot.x - kLastSignRoom + 5, total.mid_y()},
-              stage.layer_config().output_bias ? "+ ~b~ =" : "=", {17, stage.theme.muted});
+              stage.layer_config().output_bias ? "+ ~b~ =" : "=", {kLargeText, stage.theme.muted});
   draw_figure(stage, output, total, {width + 8});
   draw_share_strip(stage, "shares", run.mixing, total);
 

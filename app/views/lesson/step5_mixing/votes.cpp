@@ -1,4 +1,3 @@
-#include "app/state/guide.hpp"
 #include "app/views/lesson/pictures.hpp"
 #include "app/views/lesson/steps.hpp"
 #include "app/views/parts/bars.hpp"
@@ -43,24 +42,15 @@ std::string name_of_group(const Stage& stage, const VoteRow& row) {
   }
 }
 
-/// While the guided path asks which head matters, or a deck is about to ask, what muting costs is the answer.
-bool withholds_costs(const Stage& stage) {
-  if (is_question_ahead(stage)) return true;
-  const Page* stop = guide::current_stop(stage.state);
-  const QuizResult* quiz = stage.results[kQuiz].get();
-  return stop != nullptr && stop->question && (quiz == nullptr || stage.state.guide.answer != quiz->right_choice);
-}
-
 void draw_voting_head(Stage& stage, const std::string& id, const VoteRow& row, VoteColumns columns) {
   const HeadId& head = row.part.head;
   Rect name = columns.name.at_most(INFINITY, 44);
   const Rect line = name.take_top(22);
   const Rect title = draw_head_name(stage, id + "/name", head, line.left_middle());
   const int layer = stage.config().layer_of(head);
-  // On the guided path, finding the heads' jobs is the learner's work.
-  if (stage.results[kRoles] && !stage.scene.stop() && layer == stage.run().layer)
+  if (stage.results[kRoles] && layer == stage.run().layer)
     stage.canvas.text(id + "/role", {title.right() + 6, line.mid_y()}, describe_role(stage, head.index).brief,
-                      within(line.right() - title.right() - 6, {kPictureText, stage.theme.muted}));
+                      within(line.right() - title.right() - 6, {kNoteText, stage.theme.muted}));
   draw_gain_row(stage, head, name);
 
   stage.canvas.label(id + "/attention", columns.looks.take_right(38, 4), percent(row.attention),
@@ -68,15 +58,15 @@ void draw_voting_head(Stage& stage, const std::string& id, const VoteRow& row, V
   const Rect chip = columns.looks.at_most(INFINITY, 30);
   const Token& key = stage.run().keys_at(layer)[row.key];
   stage.canvas.box(id + "/key/chip", chip,
-                   {stage.theme.wash(stage.theme.head(head.index), 0.06F + 0.24F * row.attention), {}, 6});
+                   {stage.theme.wash(stage.theme.head(head.index), 0.06F + 0.24F * row.attention), {}, kCorner});
   stage.canvas.label(id + "/key", chip, row.key == 0 && key.special ? stage.say("map.first_token") : literal(key.label),
-                     within(chip.w - 6, {15, {}, Align::centre, row.attention >= 0.3F}));
+                     within(chip.w - 6, {kBodyText, {}, Align::centre, row.attention >= 0.3F}));
 }
 
 void draw_muting_cost(Stage& stage, const std::string& id, const HeadId& head, const Rect& area) {
   const MutingCosts* costs = stage.results[kMutingCosts].get();
   const std::string cost = costs != nullptr && costs->contains(head) ? tenths(-costs->at(head)) : "…";
-  stage.canvas.label(id + "/cost", area, withholds_costs(stage) ? "?" : cost, {15, {}, Align::right});
+  stage.canvas.label(id + "/cost", area, is_question_ahead(stage) ? "?" : cost, {kBodyText, {}, Align::right});
 }
 
 /// The vote that gets the strongest colour.
@@ -94,7 +84,7 @@ void draw_row_votes(Stage& stage, const std::string& id, const VoteRow& row, con
     const Rect cell = area.column(word, row.votes.size(), 4).at_most(INFINITY, std::min(area.h - 4, 34.0F));
     const Color fill = stage.theme.wash(vote < 0 ? stage.theme.negative : stage.theme.positive,
                                         0.6F * std::min(1.0F, std::abs(vote) / loudest));
-    stage.canvas.box(cell_id + "/fill", cell, {fill, stage.theme.border, 5});
+    stage.canvas.box(cell_id + "/fill", cell, {fill, stage.theme.border, kCorner});
     stage.canvas.label(cell_id, cell, tenths(vote),
                        {15, tenths(vote) == "0" ? stage.theme.disabled : stage.theme.text_on(fill), Align::centre});
   }
@@ -114,7 +104,7 @@ class Waterfall {
 
   void draw(Stage& stage, const std::string& id, const VoteRow& row, Rect area, float grown) {
     stage.canvas.label(id + "/push", area.take_right(46, 6), tenths(row.push),
-                       {15, {}, Align::right, std::abs(row.push) >= 0.1F * (high_ - low_)});
+                       {kBodyText, {}, Align::right, std::abs(row.push) >= 0.1F * (high_ - low_)});
     const auto x_of = [&](float value) { return mix(area.x, area.right(), ramp(value, low_, high_)); };
     const auto bar = [&](float push) {
       const auto [left, right] = std::minmax({x_of(sum_), x_of(sum_ + push)});
@@ -160,7 +150,7 @@ void draw_vote_headings(Stage& stage, const VoteTable& table, Rect area) {
   for (std::size_t word = 0; word < table.words.size(); ++word) {
     const Rect slot = lower.votes.column(word, table.words.size(), 4);
     canvas.label(fmt::format("votes/word{}", word), slot, literal(stage.word(table.words[word])),
-                 within(slot.w, bold(15, Align::centre)));
+                 within(slot.w, bold(kBodyText, Align::centre)));
   }
 }
 
@@ -179,7 +169,7 @@ void draw_lead_headings(Stage& stage, const VoteTable& table, const Values& pair
 }
 
 std::string votes_caption(const Stage& stage, const VoteTable& table, Values values) {
-  if (withholds_costs(stage)) return "";
+  if (is_question_ahead(stage)) return "";
   if (stage.config().has_dense_head()) return stage.say("step5.votes.caption.dense");
   const VoteRow& loudest = *std::ranges::max_element(
       table.rows, {}, [](const VoteRow& row) { return row.is_one_head ? std::abs(row.plain_push) : -1; });
@@ -195,32 +185,11 @@ std::string votes_caption(const Stage& stage, const VoteTable& table, Values val
 
 }  // namespace
 
-void head_votes(Stage& stage, float /*t*/) {
-  const VoteTable* table = stage.results[kVotes].get();
-  if (table == nullptr) return draw_waiting(stage, stage.area);
-  stage.canvas.figure({"votes", stage.say("step5.what_each_head"), stage.area});
-  const auto heads = static_cast<float>(std::ranges::count_if(table->rows, &VoteRow::is_one_head));
-  Rect area = stage.area.at_most(530, 50 + 90 * heads);
-  draw_vote_headings(stage, *table, area.take_top(48, 2));
-  const float height = area.h / heads;
-  for (const VoteRow& row : table->rows) {
-    if (!row.is_one_head) continue;
-    const std::string id = "votes/" + row.part.name();
-    const Rect line = area.take_top(height);
-    stage.canvas.box(id + "/rule", {line.x, line.y, line.w, 1}, {stage.theme.border});
-    draw_voting_head(stage, id, row, VoteColumns(line));
-    draw_row_votes(stage, id, row, VoteColumns(line).votes, loudest_vote(*table));
-  }
-  stage.caption = stage.say("path.votes.caption");
-}
-
 void votes(Stage& stage, float t) {
-  if (!stage.scene.stop()) {
-    const auto to_matrix = [](AppState& state) { actions::seek(state, state.lesson->end_of("project")); };
-    Toolbar(stage).button(
-        "as-matrix",
-        button_for(stage, "step5.votes.as_matrix", to_matrix, Icon::right).styled(Button::Look::outlined, 14));
-  }
+  const auto to_matrix = [](AppState& state) { actions::seek(state, state.lesson->end_of("project")); };
+  Toolbar(stage).button(
+      "as-matrix",
+      button_for(stage, "step5.votes.as_matrix", to_matrix, Icon::right).styled(Button::Look::outlined, kBodyText));
   const VoteTable* table = stage.results[kVotes].get();
   if (table == nullptr) return draw_waiting(stage, stage.area);
   Canvas& canvas = stage.canvas;
@@ -250,7 +219,7 @@ void votes(Stage& stage, float t) {
       draw_voting_head(stage, id, row, columns);
       draw_muting_cost(stage, id, row.part.head, lead.cost);
     } else {
-      canvas.label(id + "/name", line, name_of_group(stage, row), {15, stage.theme.muted});
+      canvas.label(id + "/name", line, name_of_group(stage, row), {kBodyText, stage.theme.muted});
     }
     draw_row_votes(stage, id, row, columns.votes, loudest);
     waterfall.draw(stage, id, row, lead.push, ease(t, 0, 0.6F));
@@ -260,8 +229,8 @@ void votes(Stage& stage, float t) {
   const Rect push = lead_headings.push;
   canvas.box("votes/rule", {last.x, last.y, last.w, 2}, {stage.theme.ink});
   canvas.text("votes/lead/name", {push.right() - 56, last.mid_y() + 2}, stage.say("step5.votes.lead", pair),
-              within(push.right() - 56, {15, {}, Align::right}));
-  canvas.text("votes/lead", {push.right(), last.mid_y() + 2}, tenths(table->lead), bold(16, Align::right));
+              within(push.right() - 56, {kBodyText, {}, Align::right}));
+  canvas.text("votes/lead", {push.right(), last.mid_y() + 2}, tenths(table->lead), bold(kLargeText, Align::right));
   stage.caption = votes_caption(stage, *table, pair);
 }
 

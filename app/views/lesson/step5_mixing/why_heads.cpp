@@ -1,126 +1,143 @@
+// The task on which one head loses: where are the largest and the smallest of six numbers?
+#include "app/state/guide.hpp"
 #include "app/views/lesson/pictures.hpp"
+#include "app/views/parts/board.hpp"
+#include "app/views/parts/size_slider.hpp"
 
 namespace llmx::side_beats {
 namespace {
 
 namespace extremes = sandbox::extremes;
 
-/// The first list that the single head gets wrong and the others right; failing that, any that it gets wrong.
-std::size_t telling_list(const extremes::Trial& several, const extremes::Trial& single) {
-  const std::vector<extremes::List> lists = extremes::example_lists();
-  for (const bool others_are_right : {true, false}) {
-    for (std::size_t at = 0; at < lists.size(); ++at) {
-      const extremes::Answer right = extremes::Answer::of(lists[at]);
-      if (single.attempts[at].answer != right && (several.attempts[at].answer == right) == others_are_right) return at;
-    }
-  }
-  return 0;
-}
-
-/// The list, where each head looked in it, and what the model answered.
-void draw_attempt(Stage& stage, const std::string& id, const extremes::List& list, const extremes::Attempt& attempt,
-                  Rect area) {
+/// A list, where each head looked in it, and what the model answered. The looks come down from the "?".
+void draw_attempt(Stage& stage, const extremes::Attempt& attempt, Rect area, float t) {
   constexpr int kColumns = extremes::kItems + 1;
   Canvas& canvas = stage.canvas;
+  const extremes::List list = extremes::example_lists().front();
   const extremes::Answer right = extremes::Answer::of(list);
-  Rect verdict = area.take_bottom(48, 4);
-  const float left = area.take_left(58).x;
-  const Rect numbers = area.take_top(34, 4);
+  const float line_height = is_slim(stage) ? 17 : 24;
+  Rect verdict = area.take_bottom(2 * line_height, 2);
+  const float left = area.take_left(50).x;
+  const Rect numbers = area.take_top(is_slim(stage) ? 26 : 36, 4);
   for (int at = 0; at < kColumns; ++at) {
-    const bool is_wanted = at == right.largest || at == right.smallest;
-    const std::string item = fmt::format("{}/item{}", id, at);
-    canvas.box(item + "/chip", numbers.column(at, kColumns, 3),
-               {stage.theme.backdrop, is_wanted ? stage.theme.ink : stage.theme.border, 5, is_wanted ? 2.0F : 1.0F});
-    canvas.label(item, numbers.column(at, kColumns, 3), at < extremes::kItems ? std::to_string(list.at(at)) : "?",
-                 {19, {}, Align::centre, is_wanted});
+    draw_word(stage, fmt::format("task/item{}", at), numbers.column(at, kColumns, 3),
+              at < extremes::kItems ? std::to_string(list.at(at)) : "?", kLargeText,
+              at == right.largest || at == right.smallest ? stage.theme.ink : Color());
   }
-  for (int head = 0; head < attempt.attention.rows(); ++head) {
-    const Rect row = area.take_top(26, 3);
-    canvas.text(fmt::format("{}/head{}", id, head), {left, row.mid_y()},
-                stage.say("labels.head_named", {{"name", head}}), bold(14, stage.theme.head_ink(head)));
-    for (int at = 0; at < kColumns; ++at) {
-      const std::string cell = fmt::format("{}/look{}.{}", id, head, at);
+  const auto heads = static_cast<int>(attempt.attention.rows());
+  const float pitch = std::min(30.0F, area.h / heads);
+  for (int head = 0; head < heads; ++head) {
+    const Rect row = area.take_top(pitch - 1, 1);
+    const float looked = in_turn(ramp(t, 0, 0.8F), head, heads, 0.5F);
+    if (pitch >= 14)
+      canvas.text(fmt::format("task/head{}", head), {left, row.mid_y()},
+                  stage.say("labels.head_named", {{"name", head}}), bold(kNoteText, stage.theme.head_ink(head)));
+    for (int at = 0; at < kColumns && looked > 0; ++at) {
+      const std::string cell = fmt::format("task/look{}.{}", head, at);
       const float share = attempt.attention(head, at);
       const Color fill = attention_scale(stage.theme, head)(share);
-      canvas.box(cell + "/fill", row.column(at, kColumns, 3), {fill, stage.theme.border, 3});
-      if (share >= 0.05F)
-        canvas.label(cell, row.column(at, kColumns, 3), fmt::format("{:.0f}%", 100 * share),
-                     {kPictureText, stage.theme.text_on(fill), Align::centre});
+      const Rect place =
+          mix(numbers.column(kColumns - 1, kColumns, 3), row.column(at, kColumns, 3), share >= 0.05F ? looked : 1);
+      const Canvas::Scope underway(canvas, ramp(looked, 0, 0.2F), kEverywhere, looked < 1 ? 1 : 0);
+      canvas.box(cell + "/fill", place, {fill, stage.theme.border, 3});
+      if (share >= 0.05F && pitch >= 14)
+        canvas.label(cell, place, fmt::format("{:.0f}%", 100 * share),
+                     {kNoteText, stage.theme.text_on(fill), Align::centre});
     }
   }
+  const auto once_there = canvas.faded(ease(t, 0.8F, 1));
   for (const auto& [name, given, wanted] : {std::tuple{"largest", attempt.answer.largest, right.largest},
                                             {"smallest", attempt.answer.smallest, right.smallest}}) {
-    const Rect line = verdict.take_top(24);
-    const Rect said =
-        canvas.label(fmt::format("{}/{}", id, name), line,
-                     stage.say(fmt::format("step5.why-heads.{}", name), {{"number", list.at(given)}}), {15});
-    canvas.text(fmt::format("{}/{}/mark", id, name), {said.right() + 8, line.mid_y()},
-                stage.say(given == wanted ? "step5.why-heads.right" : "step5.why-heads.wrong"),
-                bold(15, given == wanted ? stage.theme.good : stage.theme.error));
+    Rect line = verdict.take_top(line_height);
+    canvas.take_label(fmt::format("task/{}", name), line, 6,
+                      stage.say(fmt::format("step5.why-heads.{}", name), {{"number", list.at(given)}}), {kBodyText});
+    canvas.label(fmt::format("task/{}/mark", name), line,
+                 stage.say(given == wanted ? "step5.why-heads.right" : "step5.why-heads.wrong"),
+                 bold(kBodyText, given == wanted ? stage.theme.good : stage.theme.error));
   }
 }
 
-/// A bar for every seed. A click shows that seed's attempt.
-void draw_seed_scores(Stage& stage, const std::string& id, const std::vector<extremes::Trial>& trials, int shown,
-                      Rect area) {
+/// A point for every model that has been trained: a group for each h, and in it a lane for each d_model.
+void draw_landscape(Stage& stage, const extremes::Landscape& landscape, Rect area) {
   Canvas& canvas = stage.canvas;
-  canvas.label(id + "/scores", area.take_top(20, 18), stage.say("step5.why-heads.scores"), bold(14));
-  const Rect names = area.take_bottom(18);
-  for (int seed = 0; seed < extremes::kSeeds; ++seed) {
-    const std::string bar_id = fmt::format("{}/seed{}", id, seed);
-    const Rect track = area.column(seed, extremes::kSeeds, 6);
-    canvas.box(bar_id + "/track", track, {stage.theme.backdrop, {}, 2});
-    canvas.text(bar_id + "/name", {track.mid_x(), names.mid_y() + 2}, std::to_string(seed),
-                {kPictureText, seed == shown ? stage.theme.ink : stage.theme.muted, Align::centre, seed == shown});
-    if (seed >= std::ssize(trials)) continue;
-    const float score = trials[seed].accuracy;
-    const Rect bar = track.part({0, 1 - score, 1, score});
-    canvas.box(bar_id + "/bar", bar, {stage.theme.wash(stage.theme.accent, seed == shown ? 1 : 0.45F), {}, 2});
-    canvas.text(bar_id, {bar.mid_x(), bar.y - 9}, fmt::format("{:.0f}", 100 * score),
-                {kPictureText, {}, Align::centre});
-    add_click(canvas, bar_id, track, assign(&View::seed, seed), stage.say("step5.why-heads.choose_seed"));
+  canvas.label("landscape/title", area.take_top(20, 8), stage.say("step5.why-heads.plot"), bold(kNoteText));
+  const Rect widths = area.take_bottom(16);
+  const Rect names = area.take_bottom(18, 6);
+  const float left = area.take_left(36).x;
+  canvas.label("landscape/widths", widths, stage.say("step5.why-heads.lanes"), picture_note(stage, Align::right));
+  for (const float share : {0.0F, 0.5F, 1.0F}) {
+    const float y = mix(area.bottom(), area.y, share);
+    canvas.box(fmt::format("landscape/line{}", share), {area.x, y, area.w, 1}, {stage.theme.border});
+    canvas.text(fmt::format("landscape/tick{}", share), {left + 32, y}, fmt::format("{:.0f}%", 100 * share),
+                picture_note(stage, Align::right));
   }
+  const auto group = [&](int heads) {
+    return area.column(std::log2(static_cast<float>(heads)), kTaskHeads.size(), kGap);
+  };
+  for (const int heads : kTaskHeads) {
+    canvas.box(fmt::format("landscape/group{}", heads), {group(heads).x, area.bottom() + 5, group(heads).w, 2},
+               {stage.theme.frame});
+    canvas.text(fmt::format("landscape/heads{}", heads), {group(heads).mid_x(), names.mid_y() + 2},
+                fmt::format("~h~ = {}", heads), {kNoteText, {}, Align::centre, heads == stage.scene.view.task_heads});
+  }
+  Passage table{.role = Role::table,
+                .id = "landscape",
+                .text = stage.say("step5.why-heads.plot"),
+                .rows = {{"~h~", "~d~_{model}", "%"}}};
+  std::optional<Vec2> shown;
+  for (const auto& [recipe, trial] : landscape.trials) {
+    const float lane = std::log2(1.0F * recipe.d_model / kTaskWidths.front());
+    const Vec2 at{group(recipe.heads).column(lane, kTaskWidths.size()).mid_x() + (recipe.seed % 3 - 1) * 2.0F,
+                  mix(area.bottom(), area.y, trial.accuracy)};
+    const std::string id = "landscape/" + recipe.key();
+    canvas.dot(id, at, 2.5F + 0.7F * lane, stage.theme.accent.faded(0.55F));
+    add_click(canvas, id, Rect::around(at, 12, 12), Action(guide::try_sizes, recipe.heads, recipe.d_model, recipe.seed),
+              stage.say("step5.why-heads.choose_seed"));
+    table.rows.push_back({std::to_string(recipe.heads), std::to_string(recipe.d_model), percent(trial.accuracy)});
+    if (recipe == stage.scene.view.task_recipe()) shown = at;
+  }
+  if (shown) canvas.dot("landscape/shown", *shown, 8, {}, stage.theme.ink, 2);
+  canvas.describe(std::move(table));
+}
+
+void draw_task_controls(Stage& stage, const extremes::Landscape& landscape, Rect row) {
+  const View& view = stage.scene.view;
+  int fresh = view.seed + 1;
+  while (landscape.find(extremes::recipe_for(view.task_heads, view.task_width, fresh)) != nullptr) ++fresh;
+  if (!stage.is_lean())
+    draw_button(stage.canvas, "task/afresh",
+                row.take_right(is_slim(stage) ? 92 : 120, kGap).at_most(INFINITY, kTouchSize),
+                button_for(stage, "step5.why-heads.afresh",
+                           fresh <= kLastTaskSeed ? Action(guide::try_sizes, view.task_heads, view.task_width, fresh)
+                                                  : Action()));
+  draw_size_slider(stage.canvas, "task/heads", row.column(0, 2, kGap), stage.say("window.heads_h"),
+                   {kTaskHeads.begin(), kTaskHeads.end()}, view.task_heads,
+                   [width = view.task_width](int heads) { return Action(guide::try_sizes, heads, width, 0); });
+  draw_size_slider(stage.canvas, "task/d_model", row.column(1, 2, kGap), "~d~_{model}",
+                   {kTaskWidths.begin(), kTaskWidths.end()}, view.task_width,
+                   [heads = view.task_heads](int width) { return Action(guide::try_sizes, heads, width, 0); });
 }
 
 }  // namespace
 
-void why_heads(Stage& stage, float /*t*/) {
-  const extremes::Comparison none;
-  const extremes::Comparison& found = stage.results[kExtremes] ? *stage.results[kExtremes] : none;
-  const int finished = static_cast<int>(found.trials[1].size());
-  const int seed = std::min(stage.scene.view.seed, finished - 1);
-  stage.canvas.figure({"extremes", stage.say("step5.largest_smallest"), stage.area});
-  for (std::size_t side = 0; side < 2; ++side) {
-    const std::string id = fmt::format("side{}", side);
-    const Rect both = stage.area.inset(2);
-    const Rect card = is_narrow(stage) ? both.row(1 - side, 2, 12) : both.column(1 - side, 2, 12);
-    stage.canvas.box(id + "/card", card, {{}, stage.theme.border, 8});
-    Rect area = card.inset(14, 10);
-    const Rect heading = area.take_top(26, 2);
-    stage.canvas.label(id + "/name", heading,
-                       stage.say(side == 0 ? "step5.why-heads.several" : "step5.why-heads.single"), bold(18));
-    draw_seed_scores(stage, id, found.trials.at(side), seed, area.take_bottom(std::min(170.0F, area.h - 240), 10));
-    if (seed < 0) continue;
-    stage.canvas.label(id + "/sizes", heading,
-                       stage.say("step5.why-heads.sizes", {{"width", found.recipes.at(side).d_k}}),
-                       picture_note(stage, Align::right));
-    stage.canvas.label(id + "/looks", area.take_top(20, 2), stage.say("step5.why-heads.looks", {{"seed", seed}}),
-                       picture_note(stage));
-    const std::size_t list = telling_list(found.trials[0][seed], found.trials[1][seed]);
-    draw_attempt(stage, id, extremes::example_lists()[list], found.trials.at(side)[seed].attempts[list], area);
+void why_heads(Stage& stage, float t) {
+  const extremes::Landscape none;
+  const extremes::Landscape& landscape = stage.results[kLandscape] ? *stage.results[kLandscape] : none;
+  Rect area = stage.area;
+  stage.canvas.figure({"extremes", stage.say("step5.largest_smallest"), area});
+  draw_task_controls(stage, landscape, area.take_top(58, is_slim(stage) ? 0 : kMargin).at_most(560, INFINITY));
+  draw_landscape(stage, landscape, is_slim(stage) ? area.take_bottom(172, 4) : area.take_right(0.48F * area.w, 28));
+  const extremes::Trial* trial = landscape.find(stage.scene.view.task_recipe());
+  if (trial == nullptr) {
+    stage.canvas.label("task/training", area, stage.say_waiting("step5.why-heads.waiting"),
+                       {kBodyText, stage.theme.muted, Align::centre});
+    return;
   }
-
-  const auto good_seeds = [&](std::size_t side) {
-    return std::to_string(std::ranges::count_if(found.trials.at(side),
-                                                [](const extremes::Trial& trial) { return trial.accuracy >= 0.95F; }));
-  };
-  stage.caption = finished < extremes::kSeeds
-                      ? stage.say_waiting("step5.why-heads.training", {{"done", found.trials[0].size() + finished},
-                                                                       {"count", 2 * extremes::kSeeds}})
-                      : stage.say("step5.why-heads.caption", {{"several", good_seeds(0)},
-                                                              {"single", good_seeds(1)},
-                                                              {"count", extremes::kSeeds},
-                                                              {"half", percent(extremes::kHalfRight)}});
+  if (!is_slim(stage))
+    stage.canvas.label("task/looks", area.take_top(20, kGap), stage.say("step5.why-heads.looking"), bold(kNoteText));
+  draw_attempt(stage, trial->attempts.front(), area, t);
+  stage.caption = stage.say("step5.why-heads.score",
+                            {{"share", percent(trial->accuracy)}, {"half", percent(extremes::kHalfRight)}});
 }
 
 }  // namespace llmx::side_beats

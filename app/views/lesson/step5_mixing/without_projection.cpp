@@ -15,8 +15,8 @@ struct Column {
 };
 
 void draw_measure(Stage& stage, const std::string& id, Rect row, const std::string& name, float value, float grown) {
-  stage.canvas.label(id + "/name", row.take_left(84, 4), name, within(84, {13}));
-  stage.canvas.label(id + "/value", row.take_right(38, 6), percent(value), bold(13, Align::right));
+  stage.canvas.label(id + "/name", row.take_left(84, 4), name, within(84, {kNoteText}));
+  stage.canvas.label(id + "/value", row.take_right(38, 6), percent(value), bold(kNoteText, Align::right));
   draw_bar(stage.canvas, id, row.at_most(INFINITY, 10), value * grown, {}, stage.theme.accent);
 }
 
@@ -32,10 +32,11 @@ void draw_measures(Stage& stage, const std::string& id, const ProjectionVariant&
     return;
   }
   const std::string top = in_quotes(stage.word(variant.run->prediction.top[0].id));
-  stage.canvas.label(id + "/top", area.take_top(20), stage.say("step5.why-wo.top") + " " + top, within(area.w, {13}));
+  stage.canvas.label(id + "/top", area.take_top(20), stage.say("step5.why-wo.top") + " " + top,
+                     within(area.w, {kNoteText}));
   if (variant.loss)
     stage.canvas.label(id + "/loss", area.take_top(20),
-                       stage.say("step5.loss_on_text", {{"loss", number(*variant.loss)}}), {13});
+                       stage.say("step5.loss_on_text", {{"loss", number(*variant.loss)}}), {kNoteText});
 }
 
 void draw_matrices(Stage& stage, const std::string& id, const std::shared_ptr<const Run>& run, Rect area,
@@ -116,9 +117,9 @@ void without_projection(Stage& stage, float t) {
     const std::string id = std::string("variant/") + column.key;
     const std::string entry = std::string("step5.why-wo.") + column.key;
     const Rect card = stage.area.column(index, 3, 10);
-    canvas.box(id, card, {{}, stage.theme.border, 8});
+    canvas.box(id, card, {{}, stage.theme.border, kCorner});
     Rect area = card.inset(12, 8);
-    canvas.label(id + "/name", area.take_top(24), stage.say(entry), bold(15));
+    canvas.label(id + "/name", area.take_top(24), stage.say(entry), bold(kBodyText));
     if (!stage.is_lean())
       canvas.paragraph(id + "/about", area.take_top(36, 6), stage.say(entry + ".about"), stage.note());
     if (column.variant == nullptr) {
@@ -126,7 +127,7 @@ void without_projection(Stage& stage, float t) {
       const std::string reason = std::string("step5.why-wo.") + column.absence;
       const bool waits = reason.ends_with("measuring") || reason.ends_with("training");
       const float used = canvas.paragraph(id + "/absent", middle, waits ? stage.say_waiting(reason) : stage.say(reason),
-                                          {13, stage.theme.muted, Align::centre});
+                                          {kNoteText, stage.theme.muted, Align::centre});
       if (waits) continue;
       draw_button(canvas, id + "/way-out", Rect::around({middle.mid_x(), middle.y + used + 26}, 176, 28),
                   button_for(stage, "step5.use_default_sandbox", Action(actions::apply_preset, kPresets[0])));

@@ -185,7 +185,7 @@ Chapter chapter() {
                     {.id = "narrow", .draw = narrow}},
           .question = make_question(),
           .worked = {{.id = "neurons",
-                      .draw = large<worked_pictures::neurons>,
+                      .draw = on_board<worked_pictures::neurons>,
                       .beside = {"widen", "bend", "neurons", "narrow"}}}};
 }
 

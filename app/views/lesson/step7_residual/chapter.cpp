@@ -89,7 +89,7 @@ void norm(Stage& stage, float t) {
                         {{"mean", Markup(short_number(values.mean()))},
                          {"spread", Markup(short_number(std::sqrt((values - values.mean()).square().mean())))}});
     Rect bars{places[i].x, below.y, places[i].w, below.h};
-    stage.canvas.label(fmt::format("row{}/figures", i), bars.take_top(22, 2), figures, {13, {}, Align::centre});
+    stage.canvas.label(fmt::format("row{}/figures", i), bars.take_top(22, 2), figures, {kNoteText, {}, Align::centre});
     draw_profile(stage, fmt::format("row{}", i), bars, row, items[stage.config().rms_norm ? i : 0].view.scale,
                  i == 0 ? 1 : ease(t, 0.3F, 0.8F));
   }
@@ -148,7 +148,7 @@ Chapter chapter() {
   return {.beats = {{.id = "stream", .draw = stream}, {.id = "norm", .draw = norm}, {.id = "cut", .draw = cut}},
           .question = make_question(),
           .worked = {{.id = "stream",
-                      .draw = large<worked_pictures::stream>,
+                      .draw = on_board<worked_pictures::stream>,
                       .beside = {"arrive", "stream", "norm", "cut", "blocks", "lens"}}}};
 }
 

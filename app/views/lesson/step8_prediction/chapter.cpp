@@ -67,7 +67,7 @@ void stack(Stage& stage, float t) {
     stage.canvas.best_fit(
         view.id + "/name", {slot.mid_x(), slot.y - 11},
         {i == 0 ? stage.say("step8.input") : stage.say("step8.after_block", {{"block", i - 1}}), std::to_string(i - 1)},
-        {13, {}, Align::centre, true, first.w + 20});
+        {kNoteText, {}, Align::centre, true, first.w + 20});
     draw_cells(stage, view, slot, {.figure = "streams", .written = is_given ? 1 : in_turn(t, i - 1, count, 0.2F)});
     if (i == 0 && gutter > 0) draw_token_labels(stage, "", slot, {false, gutter});
     if (i + 1 < count)
@@ -118,7 +118,7 @@ void lens(Stage& stage, float t) {
     const std::string id = fmt::format("lens{}", line);
     const Rect whole = area.row(line, shown);
     const auto [name, vector, words, winner] = columns(whole.at_most(whole.w, std::min(44.0F, whole.h - 3)));
-    canvas.label(id + "/name", name, reading_name(stage, run.config(), reading), {13});
+    canvas.label(id + "/name", name, reading_name(stage, run.config(), reading), {kNoteText});
     TensorView view = reading.after_attention
                           ? view_of(stage, stage.results.run.value, {Tensor::resid_mid, reading.layer}, stage.theme)
                           : stream_after(stage, reading.layer);
@@ -139,10 +139,10 @@ void lens(Stage& stage, float t) {
       const Rect chip = words.column(rank, std::min<std::size_t>(3, reading.top.size()), 5);
       canvas.box(word_id + "/chip", chip,
                  {stage.theme.wash(stage.theme.accent, 0.05F + 0.45F * word.probability),
-                  word.id == run.prediction.top[0].id ? stage.theme.accent : Color(), 5});
+                  word.id == run.prediction.top[0].id ? stage.theme.accent : Color(), kCorner});
       Rect inner = chip.inset(7, 0);
       canvas.take_label(word_id + "/share", inner, 4, percent(word.probability), {.align = Align::right});
-      canvas.label(word_id, inner, literal(stage.word(word.id)), {13, {}, Align::left, rank == 0, inner.w});
+      canvas.label(word_id, inner, literal(stage.word(word.id)), {kNoteText, {}, Align::left, rank == 0, inner.w});
     }
     Rect bar = winner;
     canvas.label(id + "/share", bar.take_right(38, 4), percent(reading.final_probability), {.align = Align::right});
@@ -189,8 +189,8 @@ void draw_setting(Stage& stage, const std::string& name, Rect area, const std::s
                   const std::function<void(Sampling&, float)>& set) {
   const std::string id = "sampling/" + name;
   const Rect heading = area.take_top(22);
-  stage.canvas.label(id + "/name", heading, stage.say("step8.choose." + name), bold(14));
-  stage.canvas.label(id + "/value", heading, value, bold(14, stage.theme.accent, Align::right));
+  stage.canvas.label(id + "/name", heading, stage.say("step8.choose." + name), bold(kBodyText));
+  stage.canvas.label(id + "/value", heading, value, bold(kBodyText, stage.theme.accent, Align::right));
   const auto move = [set](float to) -> Action {
     return [=](AppState& state) { set(state.scene.view.sampling, std::clamp(to, 0.0F, 1.0F)); };
   };
@@ -229,12 +229,12 @@ void sampling(Stage& stage, float t) {
   draw_ranking(stage, "chance", area, stage.say("step8.choose.heading"), bars);
   if (!can_go_on) return;
   const TokenId drawn = draw_token(chances, Random(stage.scene.view.draws).unit());
-  draw_button(
-      stage.canvas, "sampling/draw", buttons.row(0, 2, 8),
-      button_for(stage, "step8.draw_word_run", actions::append_token(run, drawn)).styled(Button::Look::filled, 14));
+  draw_button(stage.canvas, "sampling/draw", buttons.row(0, 2, 8),
+              button_for(stage, "step8.draw_word_run", actions::append_token(run, drawn))
+                  .styled(Button::Look::filled, kBodyText));
   draw_button(stage.canvas, "sampling/top", buttons.row(1, 2, 8),
               button_for(stage, "step8.take_top_word", actions::append_token(run, run.prediction.top[0].id))
-                  .styled(Button::Look::outlined, 14));
+                  .styled(Button::Look::outlined, kBodyText));
 }
 
 /// At a high temperature, does the top word keep more than half of its chance?
@@ -268,7 +268,7 @@ Chapter chapter() {
                           .needs = {&kWriting},
                           .shows_prediction = true,
                           .beside = {"choose"}}},
-          .worked = {{.id = "logits", .draw = large<worked_pictures::logits>, .beside = {"logits"}}}};
+          .worked = {{.id = "logits", .draw = on_board<worked_pictures::logits>, .beside = {"logits"}}}};
 }
 
 }  // namespace llmx::step8

@@ -8,13 +8,13 @@ namespace {
 /// The end of the given text in grey, and then what the model wrote. From `parting` on, it differs from the other text.
 void draw_written(Stage& stage, const std::string& id, const std::vector<TokenId>& written, std::size_t parting,
                   Rect card, float t) {
-  constexpr float kSize = 18;
+  constexpr float kSize = kLeadText;
   constexpr float kLine = 30;
   constexpr Index kWordsGiven = 6;
   Canvas& canvas = stage.canvas;
-  canvas.box(id + "/card", card, {{}, stage.theme.border, 8});
+  canvas.box(id + "/card", card, {{}, stage.theme.border, kCorner});
   Rect area = card.inset(14, 8);
-  canvas.label(id + "/name", area.take_top(24, 4), stage.say("step8.write." + id), bold(15));
+  canvas.label(id + "/name", area.take_top(24, 4), stage.say("step8.write." + id), bold(kBodyText));
 
   Rect line = area.take_top(kLine, 4);
   const auto take_place = [&](const std::string& word, float padding) {
@@ -36,7 +36,7 @@ void draw_written(Stage& stage, const std::string& id, const std::vector<TokenId
     if (chip.bottom() > card.bottom()) return;
     const auto arriving = canvas.faded(in_turn(t, at, written.size(), 0.1F));
     canvas.box(word_id + "/chip", chip,
-               {at >= parting ? stage.theme.wash(stage.theme.change, 0.45F) : stage.theme.accent_wash, {}, 5});
+               {at >= parting ? stage.theme.wash(stage.theme.change, 0.45F) : stage.theme.accent_wash, {}, kCorner});
     canvas.label(word_id, chip, word, within(180, {kSize, {}, Align::centre}));
   }
 }
@@ -60,7 +60,7 @@ void draw_nearby_gains(Stage& stage, const Rect& area) {
 void writing(Stage& stage, float t) {
   if (stage.config().output != Output::next_token) {
     stage.canvas.paragraph("write/cannot", stage.area.at_most(460, 60), stage.say("step8.write.cannot"),
-                           {16, stage.theme.muted, Align::centre});
+                           {kLargeText, stage.theme.muted, Align::centre});
     return;
   }
   Toolbar toolbar(stage);

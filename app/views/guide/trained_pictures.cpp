@@ -1,0 +1,236 @@
+// The same parts in a model that has been trained.
+#include <ranges>
+#include "app/views/guide/guide.hpp"
+#include "app/views/parts/heads.hpp"
+#include "app/views/parts/toolbar.hpp"
+#include "app/views/worked/number_table.hpp"
+
+namespace llmx::stop_pictures {
+namespace {
+
+/// One row of numbers, as colours.
+void draw_strip_of(Stage& stage, const std::string& id, const Rect& rect, const Matrix& row, float limit) {
+  stage.canvas.add(id, rect, Heatmap{Grid(row), signed_scale(stage.theme, std::max(1e-6F, limit))});
+  stage.canvas.box(id + "/frame", rect, {{}, stage.theme.border});
+}
+
+void draw_bars_of(Stage& stage, const std::string& entry, Rect area, const Eigen::ArrayXf& values, float limit,
+                  float top) {
+  const Rect heading = area.take_top(is_slim(stage) ? 40 : 24);
+  stage.canvas.text(entry, {heading.x, heading.y + 11}, stage.say(entry), bold(kBodyText));
+  const Values figures = {{"mean", number(values.mean())},
+                          {"spread", number(std::sqrt((values - values.mean()).square().mean()))}};
+  stage.canvas.text(entry + "/figures", {heading.right(), heading.bottom() - 11},
+                    stage.say("path.norm.figures", figures), {kBodyText, {}, Align::right});
+  stage.canvas.box(entry + "/zero", {area.x, area.mid_y(), area.w, 1}, {stage.theme.frame});
+  for (Index col = 0; col < values.size(); ++col) {
+    const float height = 0.5F * area.h * values[col] / limit;
+    const Rect slot = area.column(col, values.size(), 1);
+    stage.canvas.box(fmt::format("{}/bar{}", entry, col),
+                     {slot.x, area.mid_y() - std::max(0.0F, height) + top, slot.w, std::abs(height)},
+                     {values[col] < 0 ? stage.theme.negative : stage.theme.positive});
+  }
+}
+
+}  // namespace
+
+void head_votes(Stage& stage, float t) {
+  Canvas& canvas = stage.canvas;
+  const bool slim = is_slim(stage);
+  const std::vector<Rect> chips =
+      draw_sentence(stage, {0, 2, stage.area.w, stage.area.w < 700 ? 62.0F : 32.0F}, kLargeText);
+  const VoteTable* table = stage.results[kVotes].get();
+  if (table == nullptr) return;
+  canvas.figure({"votes", stage.say("step5.what_each_head"), stage.area});
+  Rect area = Rect::between(0, 76, stage.area.w, kBoardHeight).at_most(640, INFINITY);
+  const Rect gains = area.take_left(slim ? 88 : 160, 4);
+  const Rect looks = area.take_left(slim ? 84 : 150, 4);
+  const auto heads = std::ranges::count_if(table->rows, &VoteRow::is_one_head);
+  const float top = area.y + 44, pitch = (area.bottom() - top) / heads;
+  canvas.text("votes/looks", {looks.mid_x(), top - 11}, stage.say("step5.votes.looks"),
+              picture_note(stage, Align::centre));
+  canvas.text("votes/votes", {area.mid_x(), top - 32}, stage.say("step5.votes.votes"),
+              picture_note(stage, Align::centre));
+  const std::vector<std::string> words = mapped(table->words, [&](TokenId id) { return literal(stage.word(id)); });
+  for (const VoteRow& row : table->rows | std::views::filter(&VoteRow::is_one_head)) {
+    const HeadId& head = row.part.head;
+    const std::string id = "votes/" + row.part.name();
+    const float y = top + pitch * head.index, own = in_turn(t, head.index, heads, 0.4F);
+    draw_head_name(stage, id + "/name", head, {gains.x + 6, y + 12}, kBodyText);
+    draw_gain_slider(canvas, fmt::format("gain{}", head.index), {gains.x, y + 14, gains.w, kTouchSize}, {head},
+                     stage.state, 8);
+    const Vec2 slot{looks.mid_x(), y + 22};
+    if (own > 0) {
+      const Color fill = row.attention >= 0.5F ? stage.theme.head_ink(head.index)
+                                               : stage.theme.wash(stage.theme.head(head.index), 0.3F);
+      draw_pill(stage, id + "/key", mix(chips[row.key].centre(), slot, ramp(own, 0, 0.6F)),
+                literal(stage.run().keys[row.key].label), fill, slim ? kNoteText : kLargeText);
+    }
+    if (own > 0.6F)
+      canvas.text(id + "/attention", slot + Vec2{0, 24}, percent(row.attention), picture_note(stage, Align::centre));
+    const Matrix votes = (10 * row.votes.transpose()).array().round() / 10;
+    draw_table(stage, {.view = numbers_view(stage, id, votes, {}, words),
+                       .corner = {area.x, y + 2},
+                       .cell = {area.w / words.size(), 42},
+                       .names_rows = false,
+                       .names_columns = head.index == 0,
+                       .decimals = 1,
+                       .arrival = [&](Index, Index) { return Arrival{Rect::around(slot, 0, 0), ramp(own, 0.6F, 1)}; }});
+  }
+  stage.caption = stage.say("path.votes.caption");
+}
+
+void writing(Stage& stage, float t) {
+  Canvas& canvas = stage.canvas;
+  const float size = is_slim(stage) ? kBodyText : kLeadText;
+  const std::vector<Rect> chips = draw_sentence(stage, {0, 2, stage.area.w, 100}, size);
+  Rect area = stage.area;
+  const Rect gains = area.take_bottom(2 * kTouchSize, kGap).at_most(560, INFINITY);
+  for (int head = 0; head < stage.config().heads; ++head) {
+    Rect slot = gains.row(std::div(head, 2).quot, 2).column(head % 2, 2, kMargin);
+    draw_head_name(stage, fmt::format("head{}/name", head), {0, head}, slot.take_left(50).left_middle(), kBodyText);
+    draw_gain_row(stage, {0, head}, slot);
+  }
+  const Rect model = area.take_bottom(44).at_most(200, 44);
+  canvas.box("write/model", model, {stage.theme.accent_wash, stage.theme.accent, kCardCorner, 1.5F});
+  const Writing* written = stage.results[kWriting].get();
+  const auto count = written != nullptr ? std::ssize(written->now.ids) : 0;
+  canvas.label(
+      "write/model/name", model,
+      stage.say("path.write.run", {{"number", std::clamp<Index>(std::ceil(t * count), 1, std::max<Index>(1, count))}}),
+      bold(kBodyText, stage.theme.accent, Align::centre));
+  Rect chip{0, chips.back().bottom() + 20, 0, chips.back().h};
+  for (Index at = 0; at < count; ++at) {
+    const std::string word = literal(stage.word(written->now.ids[at]));
+    const float width = std::max(size, canvas.width(word, {size})) + 0.8F * size;
+    chip = chip.right() + 4 + width > area.w ? Rect{4, chip.bottom() + 4, width, chip.h}
+                                             : Rect{chip.right() + 4, chip.y, width, chip.h};
+    const float flown = ease(t * count, at, at + 1);
+    if (flown <= 0) break;
+    const Canvas::Scope underway(canvas, ramp(flown, 0, 0.2F), kEverywhere, flown < 1 ? 1 : 0);
+    const bool differs = static_cast<std::size_t>(at) >= written->parting().value_or(SIZE_MAX);
+    draw_word(stage, fmt::format("now/token{}", at),
+              mix(Rect::around({model.mid_x(), model.y}, chip.w, chip.h), chip, flown), word, size,
+              differs ? stage.theme.change : stage.theme.accent);
+  }
+  stage.caption =
+      stage.say(written != nullptr && written->parting() ? "path.write.caption.parted" : "path.write.caption");
+}
+
+void norm(Stage& stage, float t) {
+  draw_sentence(stage, {0, 2, stage.area.w, 30}, kLargeText);
+  const LayerTrace& layer = stage.run().shown_layer();
+  const Eigen::ArrayXf before = layer[Hook::resid_mid].row(stage.token()),
+                       after = layer[Hook::mlp_in].row(stage.token());
+  const Eigen::ArrayXf centred = before - before.mean();
+  const Eigen::ArrayXf standard = centred / std::max(1e-6F, std::sqrt(centred.square().mean()));
+  const Eigen::ArrayXf now = before + ease(t, 0.3F, 0.45F) * (centred - before) +
+                             ease(t, 0.45F, 0.85F) * (standard - centred) + ease(t, 0.85F, 1) * (after - standard);
+  const float limit = std::max({1e-6F, before.abs().maxCoeff(), after.abs().maxCoeff(), standard.abs().maxCoeff()});
+  const Rect area = Rect::between(2, 44, stage.area.w - 2, kBoardHeight);
+  draw_bars_of(stage, "path.norm.before", area.row(0, 2), before, limit, 0);
+  draw_bars_of(stage, "path.norm.after", area.row(1, 2), now, limit, (ease(t, 0, 0.3F) - 1) * area.h / 2);
+  stage.caption = stage.say("path.norm.caption");
+}
+
+void blocks(Stage& stage, float t) {
+  const Run& run = stage.run();
+  Toolbar(stage).model_switch(&Switches::output_projection);
+  draw_sentence(stage, {0, 0, stage.area.w - 80, 28}, kBodyText);
+  if (run.flow.empty()) return;
+  struct Part {
+    std::string name;
+    Matrix row;
+    Color ink;
+    bool starts_block = false;
+  };
+  std::vector<Part> parts = {{stage.say("path.blocks.start"), (*run.flow.front())[Hook::resid_pre], stage.theme.ink}};
+  float limit = 0;
+  for (int block = 0; block < run.config().depth(); ++block) {
+    const LayerFlow& flow = *run.flow[block];
+    for (int head = 0; head < run.config().heads; ++head)
+      parts.push_back({stage.say("labels.head_named", {{"name", HeadId{block, head}.name()}}),
+                       run.interventions.gain({block, head}) * flow.heads.row(head), stage.theme.head_ink(head),
+                       head == 0});
+    parts.push_back({stage.say("map.step6"), flow[Hook::mlp_out], stage.theme.ink});
+    limit = std::max(limit, 0.5F * largest_magnitude(run.plain_flow[block]->heads));
+  }
+  Rect area = Rect::between(is_slim(stage) ? 110 : 150, 40, stage.area.w - 2, kBoardHeight - 2);
+  const Rect total = area.take_bottom(30, 14);
+  const float pitch = (area.h - 10.0F * run.config().depth()) / parts.size();
+  Matrix so_far = Matrix::Zero(1, run.config().d_model);
+  for (int at = 0, block = 0; at < std::ssize(parts); ++at) {
+    const std::string id = fmt::format("blocks/part{}", at);
+    if (parts[at].starts_block) {
+      area.take_top(10);
+      const Rect frame{1, area.y - 4, stage.area.w - 2, (run.config().heads + 1) * pitch + 4};
+      stage.canvas.box(id + "/block", frame, {{}, stage.theme.frame, kCorner});
+      stage.canvas.text(id + "/block/name", {13, frame.mid_y()}, stage.say("map.block", {{"block", block++}}),
+                        {.size = kNoteText, .align = Align::centre, .bold = true, .vertical = true});
+    }
+    Rect place = area.take_top(pitch - 4, 4);
+    place.w -= 6;
+    stage.canvas.text(id + "/name", place.left_middle() - Vec2{6, 0}, parts[at].name,
+                      {kNoteText, parts[at].ink, Align::right});
+    draw_strip_of(stage, id, place, parts[at].row, limit);
+    const float fallen = ease(t * parts.size(), at, at + 1);
+    if (fallen >= 1) so_far += parts[at].row;
+    if (fallen > 0 && fallen < 1)
+      draw_strip_of(stage, id + "/falling", {place.x, mix(place.y, total.y, fallen), place.w, place.h}, parts[at].row,
+                    limit);
+  }
+  stage.canvas.text("blocks/total/name", total.left_middle() - Vec2{6, 0}, stage.say("path.blocks.total"),
+                    bold(kNoteText, Align::right));
+  draw_strip_of(stage, "blocks/total", {total.x, total.y, total.w - 6, total.h},
+                t < 1 ? so_far : Matrix((*run.flow.back())[Hook::resid_post]), limit);
+  stage.caption = stage.say(run.switches().output_projection ? "path.blocks.caption" : "path.blocks.caption.without");
+}
+
+void recap(Stage& stage, float t) {
+  Canvas& canvas = stage.canvas;
+  const Run& run = stage.run();
+  const std::vector<Rect> chips = draw_sentence(stage, {0, 0, stage.area.w, 30}, kLargeText);
+  if (run.flow.empty()) return;
+  const LayerFlow& first = *run.flow.front();
+  const std::array<Matrix, 6> rows = {run.token_vectors.row(stage.token()),
+                                      first[Hook::resid_pre],
+                                      first[Hook::z],
+                                      first[Hook::attn_out],
+                                      first[Hook::mlp_out],
+                                      first[Hook::resid_post]};
+  const Rect area = Rect::between(30, 42, stage.area.w - 8, kBoardHeight).at_most(600, INFINITY);
+  const auto line_of = [&](float step) { return area.row(step - 1, kLastStep, 4); };
+  const Rect block =
+      Rect::between(area.x - 28, line_of(kAttentionStep).y - 2, area.right() + 6, line_of(kResidualStep).bottom() + 2);
+  canvas.box("recap/block", block, {{}, stage.theme.frame, kCorner});
+  canvas.text("recap/block/name", {block.x + 13, block.mid_y()}, stage.say("path.recap.block"),
+              {.size = kNoteText, .align = Align::centre, .vertical = true});
+  const auto strip_of = [&](float step) { return Rect(line_of(step)).take_right(0.42F * area.w).inset(0, kGap); };
+  const float reached = 1 + t * (kLastStep - 0.5F);
+  for (int step = kTokensStep; step <= kLastStep; ++step) {
+    const std::string id = fmt::format("recap/step{}", step);
+    Rect line = line_of(step);
+    const Vec2 disc = line.take_left(22, 6).centre();
+    canvas.dot(id, disc, 10, step <= reached ? stage.theme.accent : stage.theme.muted);
+    canvas.text(id + "/number", disc, std::to_string(step), bold(kNoteText, stage.theme.panel, Align::centre));
+    canvas.label(id + "/name", line, stage.say(fmt::format("path.recap.step{}", step)),
+                 {is_slim(stage) ? kNoteText : kLargeText});
+    const float arrived = ease(reached, step - 0.5F, step + 0.4F);
+    if (arrived <= 0) continue;
+    const Rect place = mix(step == kTokensStep ? chips[stage.token()] : strip_of(step - 1), strip_of(step), arrived);
+    if (step == kTokensStep) {
+      draw_pill(stage, id + "/id", place.centre(), stage.say("path.recap.id", {{"id", run.tokens[stage.token()].id}}),
+                stage.theme.accent_wash);
+    } else if (step == kLastStep) {
+      draw_pill(stage, id + "/word", place.centre(),
+                literal(stage.word(run.prediction.top[0].id)) + " " + percent(run.prediction.top[0].probability),
+                stage.theme.accent);
+    } else {
+      const Matrix& row = rows.at(step - kEmbeddingStep);
+      draw_strip_of(stage, id + "/row", place, row, largest_magnitude(row));
+    }
+  }
+  stage.caption = stage.say("path.recap.caption");
+}
+
+}  // namespace llmx::stop_pictures

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "app/views/parts/large_picture.hpp"
+
+/// What the moving pictures of the guided path and of the worked model share.
+namespace llmx {
+
+/// A board is always this high. It is wide, or else slim enough for a phone.
+constexpr float kBoardHeight = 400, kWideBoard = 620, kSlimBoard = 344;
+
+void draw_on_board(Stage& stage, DrawPicture picture, float t);
+
+template <DrawPicture picture>
+void on_board(Stage& stage, float t) {
+  draw_on_board(stage, picture, t);
+}
+
+inline bool is_slim(const Stage& stage) { return stage.area.w < kWideBoard; }
+/// Whether weights that are all 0 fold away. Whoever explores at a desk gets them all, to edit.
+inline bool folds_weights(const Stage& stage) { return stage.scene.stop() || stage.is_lean() || is_slim(stage); }
+
+/// A word in its box, which keeps its id from picture to picture. `ring` marks it.
+void draw_word(Stage& stage, const std::string& id, const Rect& chip, const std::string& word, float size,
+               const Color& ring = {});
+/// Around the tokens that the heads look at most, in their colours.
+void ring_keys(Stage& stage, const std::vector<Rect>& chips, std::initializer_list<int> heads);
+
+/// The text in lines of chips, from the top of `area`, and a blank for the next word. Where it is too long its start
+/// is left out. Gives the place of each token, and last the blank's.
+std::vector<Rect> draw_sentence(Stage& stage, const Rect& area, float size);
+
+/// The text down the left side, so that each word has its rows of numbers beside it. On the path, a word can be dragged
+/// to another place.
+struct WordColumn {
+  explicit WordColumn(Stage& stage);
+
+  static constexpr float kTop = 96;
+  float pitch;
+  std::vector<Rect> chips;
+
+  float right() const { return chips[0].right(); }
+  float bottom() const { return kTop + pitch * chips.size(); }
+  float middle(Index row) const { return chips[row].mid_y(); }
+  Rect row(Index at, float from, float to) const { return {from, kTop + pitch * at, to - from, pitch}; }
+};
+
+/// A few words or a number, on their way over the picture.
+void draw_pill(Stage& stage, const std::string& id, Vec2 centre, const std::string& text, const Color& fill,
+               float size = kBodyText);
+/// 1 between the start and the end of a journey, at both of which it is unseen.
+inline float while_underway(float t) { return std::min(ramp(t, 0, 0.06F), ramp(t, 1, 0.9F)); }
+
+/// A soft way from one point to another, which leaves and arrives upright or, if `sideways`, level.
+struct Bend {
+  Vec2 from, to;
+  bool sideways = false;
+
+  Vec2 at(float share) const;
+  void draw(Canvas& canvas, const std::string& id, const Color& color, float width, float grown = 1) const;
+};
+
+/// The likeliest next words, a row each. The bars start from nothing as `grown` does.
+void draw_chances(Stage& stage, const Rect& area, float grown);
+
+}  // namespace llmx
