@@ -59,7 +59,6 @@ TEST_CASE_FIXTURE(Machine, "a bookmark in format version 1 opens whole, and is w
   CHECK(state.scene.inputs.interventions.gain({1, 2}) == 0.25F);
   CHECK(state.scene.inputs.interventions.switches == Switches{.mask = false, .activation = Activation::relu});
   CHECK(state.settings == Settings{1.5F, true});
-  CHECK(state.window.hint == FirstRunHint::none);
   saved_session.keep(state);
   CHECK(read_json_file(folder / "state.json")["format_version"] == 2);
   AppState again = first_state();

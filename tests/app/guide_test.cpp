@@ -23,7 +23,15 @@ struct Learner : Harness {
   void open(const std::string& source) {
     perform([&](AppState& edited) { edited.work.opening = source; });
   }
-  void press(const std::string& id) { perform(click(draw(screen), id)); }
+  void press(const std::string& id) {
+    perform(click(draw(screen), id));
+    session.advance(state().scene.stop() ? 10 : 0);
+  }
+  /// From the control's middle.
+  void drag(const std::string& id, Vec2 by) {
+    const Drawing drawing = draw(screen);
+    perform(control(drawing, id).on_drag({control(drawing, id).rect.centre() + by}));
+  }
   Json texts() { return Json::parse(describe_screen(draw(screen), 1, state(), results(), false, "", false))["texts"]; }
   std::string top_word() const { return output_label(run().model->vocabulary, run().prediction.top[0].id); }
   AppState after_restart() const {
@@ -54,12 +62,117 @@ TEST_CASE_FIXTURE(Learner,
   CHECK(state().scene.inputs.model.edits == filled);
   perform(Action::History::redo);
   CHECK(after_restart().guide.own_inputs.value_or(Inputs()).input.text == "the old keys");
-  press("tab5");
+  press("tab-explore");
   CHECK(state().scene.inputs == own);
+  CHECK(state().scene.moment == Moment());
   press("tab-guide");
-  CHECK(guide::current_stop(state())->id == "votes");
+  CHECK(guide::current_stop(state())->id == "neurons");
   press("lab");
   CHECK(state().scene.inputs == own);
+}
+
+TEST_CASE_FIXTURE(Learner, "a dragged word, query or score changes all that follows, as worked out on paper") {
+  const auto share_of = [&](Index key) { return run().shown_layer().patterns[0](5, key); };
+  go_to("position");
+  drag("sentence/token2", {0, 400});
+  CHECK(state().scene.inputs.input.text == "yesterday the near the dog cats");
+  CHECK(top_word() == "was");
+
+  go_to("arrows");
+  drag("query", {-40, 150});
+  const Matrix query = run().shown_layer()[Hook::q].row(5);
+  REQUIRE(query(0, 1) < 0);
+  CHECK(run().dots(5, 5) == query(0, 0) * 2 + query(0, 1) * -10);
+  CHECK(top_word() == "was");
+  drag("query", {0, 20});
+  CHECK(run().interventions.edits.size() == 1);
+
+  go_to("softmax");
+  drag("score5", {1000, 0});
+  const double others = 2 * std::exp(-4) + std::exp(-1) + std::exp(2) + std::exp(-3);
+  CHECK(share_of(5) == doctest::Approx(std::exp(6) / (std::exp(6) + others)));
+  CHECK(texts()["power5"] == "403.43");
+  CHECK(top_word() == "was");
+  press("guide/restart");
+  CHECK(top_word() == "were");
+}
+
+TEST_CASE_FIXTURE(Learner,
+                  "answers and a filled-in matrix are there on the way back and after a restart, until asked afresh") {
+  go_to("puzzle");
+  press("puzzle/word1");
+  go_to("mixing");
+  press("question/choice0");
+  go_to("fill");
+  press("w_o0/cell0.7");
+  const WeightEdits filled = state().scene.inputs.model.edits;
+  go_to("puzzle");
+  CHECK(texts()["question/result/0"].get<std::string>().starts_with("Not this time."));
+  CHECK(after_restart().guide.answers == state().guide.answers);
+  CHECK(after_restart().guide.filled == filled);
+  go_to("fill");
+  CHECK(state().scene.inputs.model.edits == filled);
+  go_to("mixing");
+  CHECK(run().gain(0) == 0);
+  press("question/again");
+  go_to("mixing");
+  CHECK(run().gain(0) == 1);
+  CHECK(state().guide.answers.size() == 1);
+}
+
+TEST_CASE_FIXTURE(
+    Learner, "the first screen needs no training, keeps the puzzle's answer to itself, and the last stop leads on") {
+  go_to("start");
+  CHECK(run().model->worked);
+  CHECK(top_word() == "are");
+  go_to("recap");
+  press("guide/continue");
+  CHECK(state().scene.shows_beat("project"));
+  CHECK(lesson().stops().size() == 32);
+}
+
+TEST_CASE_FIXTURE(Learner,
+                  "on the largest and the smallest, one head loses at any width, and each model leaves a point") {
+  go_to("why-heads");
+  const auto accuracy = [&] { return results()[kLandscape]->find(state().scene.view.task_recipe())->accuracy; };
+  const std::size_t points = results()[kLandscape]->trials.size();
+  CHECK(accuracy() > 0.7F);
+  drag("task/heads", {-1000, 0});
+  CHECK(accuracy() < 0.4F);
+  drag("task/d_model", {1000, 0});
+  CHECK(accuracy() < 0.4F);
+  drag("task/d_model", {-1000, 0});
+  press("task/afresh");
+  CHECK(state().scene.view.task_recipe() == sandbox::extremes::recipe_for(1, 16, 1));
+  CHECK(results()[kLandscape]->trials.size() == points + 3);
+
+  // One head is enough for the sandbox's language, and Explore says why.
+  press("tab-explore");
+  perform([](AppState& edited) { actions::resize(edited, {.heads = 1}); });
+  press("banner/why-heads");
+  CHECK(state().scene.shows_beat("why-heads"));
+}
+
+TEST_CASE_FIXTURE(Learner, "a scene at any stop of version 0.2 opens on the same topic") {
+  for (const std::string id :
+       {"puzzle",  "machine", "tokens",   "embedding", "plane",  "position", "roles",     "projections",
+        "dots",    "arrows",  "softmax",  "share",     "report", "heatmap",  "two-heads", "why-heads",
+        "concat",  "mixing",  "identity", "fill",      "votes",  "lead",     "find",      "sizes",
+        "neurons", "stream",  "norm",     "blocks",    "logits", "write",    "recap"}) {
+    const bool is_trained =
+        contains(std::array{"plane", "votes", "lead", "find", "sizes", "norm", "blocks", "write", "recap"}, id);
+    const Json scene = {{"model", {{"source", is_trained ? "sandbox" : "worked"}}},
+                        {"stop", id},
+                        {"step", 5},
+                        {"beat", "heads"},
+                        {"text", "yesterday the keys near the dog"}};
+    write_atomically(folder / "old.json",
+                     Json{{"format", "llm-explorer-scene"}, {"format_version", 2}, {"scene", scene}}.dump());
+    perform([&](AppState& edited) { adopt(edited, read_scene_file((folder / "old.json").string(), lesson())); });
+    CHECK(lesson().page(state().scene).id == (id == "lead" ? "votes" : id));
+    CHECK(texts().contains("lesson/title/0"));
+    if (!is_trained) CHECK(top_word() == "were");
+  }
 }
 
 TEST_CASE_FIXTURE(Learner, "a weight is edited on screen, undone, and kept in a scene and over a restart") {

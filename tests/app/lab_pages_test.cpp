@@ -181,4 +181,18 @@ TEST_CASE_FIXTURE(LabUser, "the map names the head whose muting changes the top 
         number(effects.effects(0, effects.measured[0].index)));
 }
 
+TEST_CASE_FIXTURE(LabUser, "the Lab opens on a result, with its settings folded away") {
+  press("lab");
+  REQUIRE(shown("sweep"));
+  CHECK(shown("sweep")->finished());
+  CHECK_FALSE(has_control("lab/Metric"));
+  press("lab/settings");
+  CHECK(has_control("lab/Metric"));
+
+  const lab::ResultPtr first = shown("sweep");
+  press("tab-explore");
+  press("lab");
+  CHECK(shown("sweep") == first);
+}
+
 TEST_SUITE_END();

@@ -37,11 +37,11 @@ inline void check_text(const Element& element, const Text& text, Vec2 size, floa
   if (text.shortened && !text.may_be_shortened) faults.add(fmt::format("cut: {} :: {}", element.id, text.text), place);
   if (text.text.starts_with("nan") || text.text.find(" nan") != std::string::npos)
     faults.add("NaN: " + element.id, place);
-  // Only the lesson's panel scrolls, and only up and down.
-  const bool scrolls = element.id.starts_with("lesson/") || element.id.starts_with("question/") ||
-                       element.id.starts_with("map/") || element.id.starts_with("prompts/") ||
-                       element.id.starts_with("runs/") || element.id.starts_with("deck/") ||
-                       element.id.starts_with("chooser/entry");
+  // Only some panels scroll, as does a small screen, and only up and down.
+  const bool scrolls = (size.x < 1010 && element.clip != kEverywhere) || element.id.starts_with("lesson/") ||
+                       element.id.starts_with("question/") || element.id.starts_with("map/") ||
+                       element.id.starts_with("prompts/") || element.id.starts_with("runs/") ||
+                       element.id.starts_with("deck/") || element.id.starts_with("chooser/entry");
   const Rect bounds = Rect{0, 0, size.x, size.y}.intersect(element.clip).inset(-1);
   const bool fits_down = rect.y >= bounds.y && rect.bottom() <= bounds.bottom();
   const bool being_revealed = element.id.find("/digits") != std::string::npos;

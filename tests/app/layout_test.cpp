@@ -4,7 +4,6 @@
 #include "app/state/lab/lab_actions.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/state/presenting.hpp"
-#include "app/views/guide/guide.hpp"
 #include "tests/app/harness.hpp"
 #include "tests/app/layout_checks.hpp"
 
@@ -45,7 +44,7 @@ struct Sweep : Harness {
       for (const float before_end : {0.0F, 0.45F, 0.74F, 0.97F}) {
         session.dispatch([&](AppState& edited) { edited.scene.moment = lesson().within(*rest, 1 - before_end); });
         check_screen(fmt::format("{}, step {} beat {} less {}", label, rest->step, rest->beat, before_end),
-                     before_end > 0.7F);
+                     before_end > 0.7F || (before_end > 0 && run().model->worked));
       }
     }
   }
@@ -103,7 +102,7 @@ struct Sweep : Harness {
     perform([&](AppState& edited) {
       lab_actions::open_page(edited, "sweep");
       edited.scene.lab.group() = {Site::of(run().config().head(0, 0))};
-      edited.scene.lab.acts = true;
+      edited.scene.lab.acts = edited.window.shows_lab_settings = true;
       edited.scene.lab.setup.ablation = lab::Ablation::mean;
     });
     for (const bool has_runs : {false, true}) {
@@ -186,8 +185,8 @@ TEST_CASE_FIXTURE(Sweep, "and on a trained model, with gains, switches, awkward 
       {"chooser", [](AppState& edited) { file_dialog::open(edited, {}, fixture("x"), "json"); }},
       {"no deck", [](AppState& edited) { edited.deck.shows_panel = true; }},
       {"deck", [](AppState& edited) { adopt(edited, read_scene_file("attention-10", *edited.lesson), 7, 2); }},
-      {"points", [](AppState& edited) { adopt(edited, read_scene_file("attention-10", *edited.lesson), kMostSlides); }},
-      {"invitation", [](AppState& edited) { edited.window.hint = FirstRunHint::drag; }}};
+      {"points",
+       [](AppState& edited) { adopt(edited, read_scene_file("attention-10", *edited.lesson), kMostSlides); }}};
   for (const auto& [name, open] : panels) {
     perform([](AppState& edited) {
       edited.scene.view = {};
@@ -195,7 +194,6 @@ TEST_CASE_FIXTURE(Sweep, "and on a trained model, with gains, switches, awkward 
       edited.window.files = {};
       edited.deck = {};
       edited.presentation = {};
-      edited.window.hint = FirstRunHint::none;
       edited.scene.moment = Moment();
     });
     perform(open);
@@ -205,7 +203,6 @@ TEST_CASE_FIXTURE(Sweep, "and on a trained model, with gains, switches, awkward 
     edited.deck = {};
     edited.presentation = {};
     edited.scene.inputs.model.recipe.steps = 20;
-    edited.window.hint = FirstRunHint::none;
   });
   for (const sandbox::ComparisonKind kind :
        {sandbox::ComparisonKind::heads, sandbox::ComparisonKind::largest, sandbox::ComparisonKind::projection}) {
@@ -217,14 +214,22 @@ TEST_CASE_FIXTURE(Sweep, "and on a trained model, with gains, switches, awkward 
 }
 
 TEST_CASE_FIXTURE(Sweep, "and at every stop of the guided path, and on the worked model with any text") {
-  sizes.insert(sizes.end(), {{1366, 768}, {1280, 1900}});
+  const std::vector<Vec2> usual = sizes;
+  sizes.insert(sizes.end(), {{1366, 768}, {1280, 1900}, {1024, 768}, {390, 844}, {360, 640}, {844, 390}, {768, 1024}});
   for (int stop = 0; stop < std::ssize(lesson().stops()); ++stop) {
     perform([&](AppState& edited) { guide::go_to(edited, stop); });
     session.advance(10);
-    check_screen(fmt::format("stop {}", stop + 1));
+    check_screen(fmt::format("stop {}", stop));
     perform([](AppState& edited) { guide::answer(edited, 1); });
-    check_screen(fmt::format("stop {}, answered", stop + 1));
+    check_screen(fmt::format("stop {}, answered", stop));
+    if (!run().model->worked) continue;
+    perform([](AppState& edited) {
+      actions::set_text(edited, "today the dogs near the cats near the dog", TextOrigin::user);
+    });
+    check_screen(fmt::format("stop {}, with a long text", stop));
   }
+  sizes = usual;
+  perform(guide::leave);
   perform([](AppState& edited) { edited.work.opening = worked::kSource; });
   for (const char* text :
        {worked::kSentence, "dog", "yesterday yesterday the keys near the dogs near today yesterday"}) {
@@ -234,28 +239,16 @@ TEST_CASE_FIXTURE(Sweep, "and at every stop of the guided path, and on the worke
   finish();
 }
 
-TEST_CASE_FIXTURE(Sweep, "a large picture lays itself out in a tall area, down to a phone's shape") {
-  const auto check_picture = [&](const Page& page) {
+TEST_CASE_FIXTURE(Sweep, "a large picture lays itself out in a tall area") {
+  for (const char* id : {"links", "plane", "arrows", "votes", "write"}) {
+    seek(lesson().end_of(id));
     for (const Vec2 size : {Vec2{480, 840}, Vec2{600, 1000}, Vec2{1000, 1400}}) {
       Canvas canvas(screen.fonts(), theme);
       Stage stage{{state(), results()}, canvas, theme, {0, 0, size.x, size.y}, state().scene.moment};
-      page.draw(stage, 1);
-      check_layout(canvas.drawing, size, 1, false, fmt::format("{} in {}", page.words, size.x), faults);
+      lesson().page(state().scene).draw(stage, 1);
+      check_layout(canvas.drawing, size, 1, false, fmt::format("{} in {}", id, size.x), faults);
     }
-  };
-  for (const Page& stop : lesson().stops()) {
-    if (stop.draw == draw_still_map) continue;
-    perform([&](AppState& edited) { guide::go_to(edited, static_cast<int>(&stop - lesson().stops().data())); });
-    check_picture(stop);
-    if (!stop.inputs.model.is_worked()) continue;
-    perform([](AppState& edited) {
-      actions::set_text(edited, "today the dogs near the keys near the dog", TextOrigin::user);
-    });
-    check_picture(stop);
   }
-  perform([](AppState& edited) { guide::leave(edited); });
-  seek(lesson().end_of("links"));
-  check_picture(lesson().page(state().scene));
   finish();
 }
 

@@ -203,7 +203,7 @@ TEST_CASE("a screen reader gets the narration, the question and its choices, and
   };
   CHECK(has(Role::heading, "A puzzle"));
   CHECK(has(Role::paragraph, "a program that guesses the next word of a text. The kind that"));
-  CHECK(has(Role::paragraph, "Which word comes after “yesterday the keys near the dog”?"));
+  CHECK(has(Role::paragraph, "Which word comes after “yesterday the cats near the dog”?"));
   CHECK(has(Role::button, "were"));
   app.perform(click(app.draw(screen), "question/choice3"));
   CHECK(has(Role::news, "Right."));

@@ -1,5 +1,6 @@
 // How the lesson moves: with no jumps, and the same however a moment is reached.
 #include "app/commands/commands.hpp"
+#include "app/state/guide.hpp"
 #include "app/views/lesson/steps.hpp"
 #include "tests/app/harness.hpp"
 #include "tests/app/layout_checks.hpp"
@@ -85,6 +86,32 @@ TEST_CASE_FIXTURE(Harness, "each step begins by moving something that the step b
     };
     CAPTURE(step);
     CHECK(std::ranges::any_of(at(lesson().end_of(step, 0)).elements, carried));
+  }
+}
+
+TEST_CASE_FIXTURE(Harness, "at every stop something travels, and the worked model's sentence stays on stage") {
+  Offscreen screen(64, 64, 1);
+  const Canvas canvas(screen.fonts(), theme);
+  for (int stop = 0; stop < std::ssize(lesson().stops()); ++stop) {
+    perform(Action(guide::go_to, stop));
+    const Page& page = lesson().page(state().scene);
+    for (const Rect& area : {Rect{0, 0, 900, 580}, Rect{0, 0, 374, 458}}) {
+      INFO(page.id, " in ", area.w);
+      // The farthest that one thing goes between two of these moments, in its place or in its length.
+      float farthest = 0;
+      std::map<std::string, Rect> first_places;
+      for (int frame = 0; frame <= 24; ++frame) {
+        session.dispatch(Action(guide::seek, mix(kGrowUntil, 1, frame / 24.0F)));
+        for (const Element& element : draw_stage_picture({state(), results()}, canvas, area).elements) {
+          if (presence(element) < 0.5F || element.id.starts_with("caption")) continue;
+          const Rect& first = first_places.try_emplace(element.id, element.rect).first->second;
+          farthest = std::max(farthest, std::hypot(element.rect.right() - first.right(), element.rect.y - first.y));
+        }
+      }
+      CHECK(farthest > 25);
+      const bool has_other_words = contains(std::array{"scale", "averages", "why-heads", "fill"}, page.id);
+      if (run().model->worked && !has_other_words) CHECK(first_places.contains("sentence/token0"));
+    }
   }
 }
 

@@ -72,7 +72,7 @@ TEST_CASE("each typed set has its own draft, which a restart and edits to other 
   CHECK(third.table().cell(0, "answer") == odd);
   CHECK(third.results().prompts->join == lab::Join::exact);
   third.type_in("prompts/0/answer", "goes on");
-  third.choose(third.menu("file"), "the second set");
+  third.choose(third.menu("menu"), "the second set");
   CHECK(third.table().cell(0, "prompt") == "the second set");
   CHECK(files_in(home / "drafts") == 3);
 }
@@ -149,10 +149,10 @@ TEST_CASE_FIXTURE(Author, "the menu reaches every draft, and none is deleted wit
     type_in("deck/name", fmt::format("Talk {}", number));
     work(decks::close);
   }
-  choose(menu("file"), "Talk 1");
+  choose(menu("menu"), "Talk 1");
   CHECK(state().deck.current->title == "Talk 1");
 
-  choose(menu("file"), "Delete drafts…");
+  choose(menu("menu"), "Delete drafts…");
   press("drafts/all");
   press("confirm/keep");
   CHECK(files_in(folder / "drafts") == 7);

@@ -219,4 +219,33 @@ TEST_CASE_FIXTURE(Room, "the window's check marks the scene that would fail, unt
   CHECK(state().deck.problems.empty());
 }
 
+TEST_CASE_FIXTURE(ScreenUser, "a lecturer's own question has choices, and only its reveal marks the right one") {
+  add_slide("Asking");
+  work(Action(decks::add_cue, {.quiz = Quiz::asked, .caption = "Which?"}));
+  press("deck/choices");
+  work(draw(screen).text_box.value_or(TextBox()).on_change("*one*\n\n<two>"));
+  choose(menu("deck/right"), literal("<two>"));
+  work(Action(decks::add_cue, {.quiz = Quiz::revealed}));
+  work(Action(decks::add_cue, {.caption = "Later"}));
+  use_file(FileRequest::Kind::save_deck, (folder / "asking.json").string());
+  use_file(FileRequest::Kind::open, (folder / "asking.json").string());
+  work(presenting::start);
+
+  const auto is_marked = [&] { return contains(draw(screen).elements, "choice1/right/0", &Element::id); };
+  CHECK(text("choice").empty());
+  work(presenting::next);
+  CHECK_HAS(text("choice0"), "*one*");
+  CHECK_HAS(text("choice1"), "<two>");
+  CHECK_FALSE(is_marked());
+  work(presenting::next);
+  CHECK(is_marked());
+  work(presenting::next);
+  CHECK(text("choice").empty());
+
+  Json deck = read_json_file(folder / "asking.json");
+  deck["scenes"][0]["clicks"][0]["right"] = 4;
+  write_atomically(folder / "asking.json", deck.dump());
+  CHECK_REFUSED(read_scene_file((folder / "asking.json").string(), lesson()), "right");
+}
+
 TEST_SUITE_END();

@@ -215,4 +215,28 @@ TEST_CASE_FIXTURE(Harness, "random use of the controls, without waiting for the 
   CHECK(steps.size() == kLastStep + 1);
 }
 
+TEST_CASE_FIXTURE(Harness, "a real model's heatmap sets the first token aside, and pieces of a character show it") {
+  const fs::path cached = cached_model("openai-community/gpt2");
+  if (skip_if(cached.empty(), "GPT-2 is not in the Hugging Face cache")) return;
+  perform([&](AppState& edited) { edited.work.opening = cached.string(); });
+  perform([](AppState& edited) {
+    actions::set_text(edited, "She said 早 and left the room, and then she came back", TextOrigin::user);
+    actions::select(edited, {7, 2});
+  });
+  CHECK(run().tokens[3].label == "早 1/3");
+  CHECK(run().tokens[5].label == "早 3/3");
+  CHECK(run().tokens[6].label == "and");
+
+  Offscreen screen(1366, 768, 1);
+  const Drawing drawing = draw(screen);
+  const auto heatmap = [&](const char* id) {
+    return std::get<Heatmap>(std::ranges::find(drawing.elements, id, &Element::id)->shape);
+  };
+  const Matrix shares = run().shown_layer().patterns[2];
+  REQUIRE(shares.col(0).mean() > 0.9F);
+  CHECK(heatmap("pattern2").scale.limit < 0.2F);
+  CHECK(heatmap("pattern2").grid.read() == shares);
+  CHECK(heatmap("pattern2/first").grid.read() == shares.col(0));
+}
+
 TEST_SUITE_END();

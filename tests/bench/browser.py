@@ -46,7 +46,7 @@ def seconds_to_first_frame(visit):
     visit.driver.get("about:blank")
     start = time.monotonic()
     visit.driver.get(visit.host.site + "?report")
-    visit.wait(lambda report: "prediction" in report and "map/gain0.0" in report["controls"], busy=True)
+    visit.wait(lambda report: "prediction" in report and "gain0" in report["controls"], busy=True)
     return time.monotonic() - start
 
 

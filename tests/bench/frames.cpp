@@ -1,10 +1,12 @@
-// Plays every beat in a real window at 1600 × 900 and prints how long its frames take.
-//   xvfb-run -s '-screen 0 1600x900x24' build/frame-bench [MODEL]
+// Plays every beat, or with "path" every stop of the guided path, in a real window at 1600 × 900. Prints how long the
+// frames take.
+//   xvfb-run -s '-screen 0 1600x900x24' build/frame-bench [MODEL | path]
 
 #include <fmt/format.h>
 
 #include "app/jobs/session.hpp"
 #include "app/platform/desktop/desktop_host.hpp"
+#include "app/state/guide.hpp"
 #include "app/ui/surface.hpp"
 #include "app/views/lesson/chapters.hpp"
 #include "app/views/shell/screen.hpp"
@@ -14,23 +16,21 @@ using namespace llmx;
 namespace {
 
 void time_frames(const std::string& source) {
-  constexpr int kFramesPerBeat = 60;
   Surface surface(platform::Window::Size{1600, 900});
   ThreadPool pool;
   const Theme theme;
   AppState start = first_state();
-  actions::change_model(start, source, source == kSandboxSource);
+  if (source != "path") actions::change_model(start, source, source == kSandboxSource);
   const platform::DesktopHost host({.hub = HubSettings::from_environment()});
   ThreadedExecutor executor(pool);
   Session session(start, host, executor);
   const Lesson& lesson = *start.lesson;
 
   std::vector<double> all;
-  for (auto rest = lesson.next_rest(lesson.start_of(kFirstStep)); rest; rest = lesson.next_rest(*rest)) {
+  const auto play = [&](std::string_view name, int frames, const std::function<void(AppState&, float)>& seek) {
     std::vector<double> times;
-    for (int frame = 1; frame <= kFramesPerBeat; ++frame) {
-      const Moment moment = lesson.within(*rest, 1.0F * frame / kFramesPerBeat);
-      session.dispatch([&](AppState& state) { state.scene.moment = moment; });
+    for (int frame = 1; frame <= frames; ++frame) {
+      session.dispatch([&](AppState& state) { seek(state, 1.0F * frame / frames); });
       session.settle();
       const auto before = std::chrono::steady_clock::now();
       surface.window().poll_events();
@@ -40,10 +40,18 @@ void time_frames(const std::string& source) {
       times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - before).count());
     }
     std::ranges::sort(times);
-    fmt::print("step {} beat {}: median {:5.1f} ms, worst {:5.1f} ms\n", rest->step, rest->beat,
-               times[times.size() / 2], times.back());
-    all.insert(all.end(), times.begin(), times.end());
+    fmt::print("{:12} median {:5.1f} ms, worst {:5.1f} ms; {} over 16 ms\n", name, times[times.size() / 2],
+               times.back(), times.end() - std::ranges::upper_bound(times, 16.0));
+    append(all, times);
+  };
+  for (int stop = 0; source == "path" && stop < std::ssize(lesson.stops()); ++stop) {
+    session.dispatch(Action(guide::go_to, stop));
+    play(lesson.stops()[stop].id, static_cast<int>(60 * kSecondsPerStop),
+         [](AppState& state, float time) { state.guide.time = time; });
   }
+  for (auto rest = lesson.next_rest(lesson.start_of(kFirstStep)); source != "path" && rest;
+       rest = lesson.next_rest(*rest))
+    play(rest->beat, 60, [&](AppState& state, float time) { state.scene.moment = lesson.within(*rest, time); });
   std::ranges::sort(all);
   fmt::print("{} frames: median {:.1f} ms, 99th percentile {:.1f} ms, worst {:.1f} ms; {} over 33 ms\n", all.size(),
              all[all.size() / 2], all[all.size() * 99 / 100], all.back(),

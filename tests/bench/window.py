@@ -82,7 +82,7 @@ def open_window(program: str, environment: dict[str, str], *arguments: str) -> I
 
 def time_start(program: str, environment: dict[str, str], label: str) -> None:
     start = time.perf_counter()
-    with open_window(program, environment) as window:
+    with open_window(program, environment, "--step", "5") as window:
         window.wait_for(lambda _: True)
         first_frame = time.perf_counter() - start
         window.settled()

@@ -30,8 +30,10 @@ class BrowserCase(unittest.TestCase):
     def check_drag_against_desktop(self):
         """The saved scene carries the weights, since training on another processor gives slightly different ones."""
         visit = self.visit
-        before = visit.open()
-        visit.drag("map/gain0.2", 0.15)
+        visit.open()
+        visit.click("tab-explore")
+        before = visit.wait(lambda report: report["model"] == "sandbox" and "gain2" in report["controls"])
+        visit.drag("gain2", 0.15)
         after = visit.wait(lambda report: 0 < report["gains"].get("0.2", 1) < 0.35)
         self.assertNotEqual(after["prediction"][0]["id"], before["prediction"][0]["id"])
         visit.chord("s")

@@ -38,7 +38,7 @@ class Lesson(BrowserCase):
             "Emulation.setEmulatedMedia", {"features": [{"name": "prefers-reduced-motion", "value": "reduce"}]}
         )
         visit.open()
-        visit.click("ways/lesson")
+        visit.click("guide/continue")
         for number in range(1, 32):
             report = arrive(number)
             stop = report["stop"]["id"]
@@ -75,7 +75,6 @@ class Lesson(BrowserCase):
         visit.wait_for_text("training", "loss", busy=True)
         visit.wait_for_text("skill", "pronoun")
         visit.click("lab")
-        visit.click("lab/run")
         visit.wait(lambda now: "largest" in now.get("figures", {}))
         visit.reload()
         visit.click("lab")

@@ -131,8 +131,8 @@ class Models(BrowserCase):
 
         visit.script("location.hash = 'text=the+keys&step=3&gains={\"0.0\":2}&v=1'")
         visit.wait(lambda report: report["step"] == 3 and report["gains"] == {"0.0": 2})
-        visit.click("file")
-        visit.choose_from_open_menu(4)
+        visit.click("menu")
+        visit.choose_from_open_menu(-1)
         visit.wait_for_text("banner", "on the clipboard")
         link = visit.clipboard()
         self.assertRegex(link, "^" + visit.host.site + "#text=the%20keys&step=3&.*&v=1$")

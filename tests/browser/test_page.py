@@ -18,9 +18,9 @@ class Page(BrowserCase):
         visit = self.visit
         visit.open()
         self.command("Emulation.setDeviceMetricsOverride", width=1024, height=768, deviceScaleFactor=2, mobile=True)
-        visit.wait(lambda report: report["controls"]["help"][0] > 1900)
+        visit.wait(lambda report: report["controls"]["menu"][0] > 1900)
         visit.until(lambda: visit.script("return [canvas.width, canvas.height]") == [2048, 1536], "the canvas's size")
-        visit.drag("map/gain0.1", 0.0, kind="touch")
+        visit.drag("gain1", 0.0, kind="touch")
         visit.wait(lambda report: report["gains"] == {"0.1": 0})
 
         visit.edit_shipped_deck("transformer-45")
@@ -38,6 +38,7 @@ class Page(BrowserCase):
     def test_an_input_method_and_the_clipboard(self):
         visit = self.visit
         visit.open()
+        visit.click("tab-explore")
         visit.keys("t")
         visit.field()
         self.command("Input.imeSetComposition", text="せかい", selectionStart=3, selectionEnd=3)

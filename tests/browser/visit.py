@@ -184,8 +184,8 @@ class Visit:
         self.keys(Keys.ENTER)
 
     def edit_shipped_deck(self, name):
-        """They end the File menu, while it has no recent files and no drafts."""
-        self.click("file")
+        """They end the Present menu."""
+        self.click("present")
         self.choose_from_open_menu({"attention-10": -2, "transformer-45": -1}[name])
 
     def open_file(self, path):

@@ -79,6 +79,16 @@ TEST_CASE("merging adds keys and averages queries, and hiding rescales") {
                            (Matrix(2, 2) << 1, 0, 0.25F, 0.75F).finished()) < 1e-6);
 }
 
+TEST_CASE("undivided, wider random heads give ever more to one key; divided, the shares hardly change") {
+  for (const int d_k : {4, 16, 64, 256}) {
+    const WidthTrial trial = try_width(d_k, 600);
+    CHECK(std::sqrt(trial.dots.array().square().mean()) == doctest::Approx(std::sqrt(d_k)).epsilon(0.1));
+    CHECK(std::abs(try_width(d_k, 6).largest_share[1] - 0.42F) < 0.05F);
+  }
+  CHECK(try_width(4, 6).largest_share[0] < 0.65F);
+  CHECK(try_width(256, 6).largest_share[0] > 0.9F);
+}
+
 TEST_CASE_FIXTURE(Machine, "a comparison trains equally large models, from chance upwards") {
   const sandbox::Comparison comparison =
       sandbox::compare(sandbox::ComparisonKind::largest, {.heads = 4, .d_model = 32, .d_k = 8, .steps = 150}, compute);

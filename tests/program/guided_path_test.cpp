@@ -94,43 +94,43 @@ struct PathWalk : Desktop {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(PathWalk, "every stop is as it was written: after any answer, on the way back, and after a restart") {
+TEST_CASE_FIXTURE(PathWalk,
+                  "every stop takes every answer, and is as it was left: on the way back, and after a restart") {
   if (!open({}, "1366x768")) return;
-  click("ways/lesson");
-  shows([](const Json& now) { return now.contains("stop") && now["stop"]["arriving"] == true; });
+  click("guide/continue");
+  shows([](const Json& now) { return now["stop"]["number"] == 1 && now["stop"]["arriving"] == true; });
   const Json moved_in = arrive_at(1);
   // The rest need not be waited for.
   app.reset();
   open({"--reduced-motion"}, "1366x768");
   CHECK(arrive_at(1) == moved_in);
-  std::vector<Json> written;
+  std::vector<Json> left;
   for (bool is_last = false; !is_last;) {
-    written.push_back(arrive_at(static_cast<int>(written.size()) + 1));
+    const int number = static_cast<int>(left.size()) + 1;
+    arrive_at(number);
     const std::string stop = screen["stop"]["id"];
     CAPTURE(stop);
     CHECK(screen["gains"].empty());
     answer_in_every_way(stop);
+    left.push_back(arrive_at(number));
     xdotool({"key", "m"});  // whatever else is tried
-    shows([](const Json& now) { return !now["gains"].empty() || now["stop"]["id"] == "mixing"; });
+    shows([&](const Json& now) { return now["gains"] != left.back()[3]; });
     is_last = stop == "recap";
     if (!is_last) click("guide/continue");
   }
-  CHECK(written.size() == 31);
+  CHECK(left.size() == 31);
 
-  for (int number = static_cast<int>(written.size()) - 1; number >= 1; --number) {
+  for (int number = static_cast<int>(left.size()) - 1; number >= 1; --number) {
     CAPTURE(number);
     click("guide/back");
-    CHECK(arrive_at(number) == written[number - 1]);
+    CHECK(arrive_at(number) == left[number - 1]);
     if (!screen["texts"].contains("question/heading")) continue;
-
-    click(screen["controls"].contains("question/solve") ? "question/solve" : "question/choice1");
-    shows([](const Json& now) { return now["controls"].contains("question/again"); });
     app.reset();
     open({}, "1366x768");
-    CHECK(arrive_at(number) == written[number - 1]);
+    CHECK(arrive_at(number) == left[number - 1]);
   }
-  click("tab-map");
-  shows([](const Json& now) { return now["view"] == "map" && now["model"] == "sandbox" && now["gains"].empty(); });
+  click("tab-explore");
+  shows([](const Json& now) { return now["view"] == "lesson" && now["model"] == "sandbox" && now["gains"].empty(); });
 }
 
 TEST_SUITE_END();

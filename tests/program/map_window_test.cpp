@@ -6,12 +6,22 @@ using namespace llmx::testing;
 
 TEST_SUITE_BEGIN("map_window");
 
-TEST_CASE_FIXTURE(Desktop, "a first start opens on the map, where turning a head down changes the prediction") {
+TEST_CASE_FIXTURE(Desktop,
+                  "a first start trains nothing, and turning a head down changes the word there and on the map") {
   forget_sandboxes();
   if (!open({}, "1366x768")) return;
-  shows([](const Json& now) { return now["texts"].value("size/state", "") == "trained"; });
-  CHECK(screen["view"] == "map");
-  CHECK_HAS(text("caption/0"), "Drag");
+  CHECK(screen["stop"]["id"] == "start");
+  drag("gain0", 0.5, 0);
+  shows([](const Json& now) { return now["gains"] == Json{{"0.0", 0}} && now["stop"]["arriving"] == false; });
+  CHECK(text("prediction0/value") == text("prediction1/value"));
+  CHECK_FALSE(fs::exists(sandboxes()));
+
+  click("tab-explore");
+  shows([](const Json& now) { return now["texts"].value("size/state", "") == "trained" && now["beat"] == "project"; });
+  for (const char* control : {"size/heads", "size/d_model", "pattern3", "w_o3", "gain3"})
+    CHECK(screen["controls"].contains(control));
+  click("tab-map");
+  shows([](const Json& now) { return now["view"] == "map" && now["map"]["flying"] == false; });
   const std::string sentence = screen["text"];
   const std::string head = "0." + screen["head"].dump();
   const std::string before = text("prediction0/token");
@@ -23,16 +33,19 @@ TEST_CASE_FIXTURE(Desktop, "a first start opens on the map, where turning a head
         json({"predict", "--text", sentence, "--damp", head + "=0"})["top"][0]["token"].get<std::string>());
 
   // Left alone, no thread wakes at all.
-  xdotool({"mousemove", "0", "0"});
-  CHECK(eventually([&] {
-    const long sleeps = app->sleeps();
-    std::this_thread::sleep_for(std::chrono::seconds(1));
-    return app->sleeps() == sleeps;
-  }));
+  const auto is_left_alone = [&] {
+    xdotool({"mousemove", "0", "0"});
+    return eventually([&] {
+      const long sleeps = app->sleeps();
+      std::this_thread::sleep_for(std::chrono::seconds(1));
+      return app->sleeps() == sleeps;
+    });
+  };
+  CHECK(is_left_alone());
 
-  click("ways/mixing");
-  shows([](const Json& now) { return now["view"] == "lesson" && now["step"] == 5; });
-  CHECK(screen["gains"].size() == 1);
+  click("tab-guide");
+  shows([](const Json& now) { return now.contains("stop") && now["stop"]["arriving"] == false; });
+  CHECK(is_left_alone());
 }
 
 TEST_CASE_FIXTURE(Desktop, "the wheel and the keys steer the camera, and a step's number leads into that step") {

@@ -65,7 +65,7 @@ TEST_CASE_FIXTURE(Screenshots, "the window's pixels are those of render, after w
 
   // A tooltip and a menu come and go, and must leave nothing behind.
   point_at("w_o0");
-  click("file");
+  click("menu");
   shows([](const Json& now) { return now["menu"].get<bool>(); });
   press("Escape");
   check_against({"--damp", "0.0=0"});

@@ -106,7 +106,7 @@ TEST_CASE_FIXTURE(Desktop, "at a scale of 1.5 clicks land, typing is not a short
   CHECK(screen["gains"] == Json{{"0.1", 0}});
 
   xdotool({"windowsize", window, "1280", "720"});
-  shows([](const Json& now) { return now["controls"]["help"][0] < 1280; });
+  shows([](const Json& now) { return now["controls"]["menu"][0] < 1280; });
   xdotool({"key", "r"});
   shows([](const Json& now) { return now["gains"].empty(); });
 }
@@ -126,7 +126,8 @@ TEST_CASE_FIXTURE(Desktop, "dragging a size makes another model, and a large one
 
 TEST_CASE_FIXTURE(Desktop, "the next start returns to where the learner was") {
   if (!open({})) return;
-  shows([](const Json& now) { return now["controls"].contains("ways/lesson"); });
+  click("tab-explore");
+  shows([](const Json& now) { return now["texts"].value("size/state", "") == "trained"; });
   xdotool({"key", "m", "key", "6"});
   shows([](const Json& now) { return now["step"] == 6 && now["gains"].size() == 1; });
   const Json left = screen;

@@ -3,6 +3,7 @@
 #include "app/drawing/transforms.hpp"
 #include "app/state/guide.hpp"
 #include "app/state/model_bundle.hpp"
+#include "app/views/parts/board.hpp"
 #include "app/views/parts/toolbar.hpp"
 #include "app/views/shell/panels.hpp"
 
@@ -48,8 +49,13 @@ void draw_next_words(Canvas& canvas, const Context& context, const Page& stop, R
   const auto read_aloud = canvas.prose("prediction");
   canvas.take_label("prediction/title", row, is_narrow_row ? kGap : kMargin, context.say("common.prediction"),
                     {kNoteText, canvas.theme.muted});
+  if (!is_narrow_row) {
+    const Rect key = row.take_right(96, kGap);
+    if (run.interventions != Interventions())
+      canvas.paragraph("guide/before", key.at_most(96, 34), context.say("path.before"), canvas.note());
+  }
   const std::size_t shown = is_narrow_row ? 3 : 4;
-  const std::vector<TokenId> ids = tokens_to_show(run, shown);
+  const std::vector<TokenId> ids = likeliest_words(run, shown);
   for (std::size_t rank = 0; rank < ids.size(); ++rank) {
     const std::string id = fmt::format("prediction{}", rank);
     const float now = run.prediction.probabilities(0, ids[rank]);
@@ -136,7 +142,7 @@ void draw_in_two_columns(Canvas& canvas, const Context& context, const Page& sto
     draw_stop_heading(canvas, context, stop, side.take_top(22, 2));
     draw_scrolled(canvas, "lesson", side, scroll_of(context.scene.view, &View::lesson_scroll),
                   [&](Canvas& page, const Rect& room) { return draw_narration(page, context, stop, room); });
-    draw_next_words(canvas, context, stop, area.take_top(kTouchSize, 4).at_most(760, INFINITY));
+    draw_next_words(canvas, context, stop, area.take_top(kTouchSize, 4).at_most(860, INFINITY));
   }
   const Rect motion = area.take_bottom(28).at_most(340, INFINITY);
   draw_stage(canvas, context, area);

@@ -92,7 +92,8 @@ void scale(Stage& stage, float t) {
                      stage.say("path.scale.average", {{"share", percent(trial.largest_share.at(scaled))}}),
                      {kNoteText, {}, Align::centre});
     const Rect heading = card.take_top(20);
-    canvas.label(id + "/score", heading, stage.say("worked.softmax.score"), picture_note(stage));
+    canvas.label(id + "/score", heading, stage.say(scaled == 0 ? "worked.softmax.dot" : "worked.softmax.score"),
+                 picture_note(stage));
     canvas.label(id + "/share", heading, stage.say("worked.softmax.share"), picture_note(stage, Align::right));
     for (Index key = 0; key < kKeys; ++key) {
       const std::string own = fmt::format("{}/key{}", id, key);

@@ -177,7 +177,7 @@ std::vector<Page> guided_path() {
       {{.id = "concat", .draw = on_board<pictures::concat>},
        {.id = "mixing", .draw = on_board<pictures::mixing>, .question = ask_after(muting(0), 3, tying_pair)},
        {.id = "identity",
-        .draw = on_board<pictures::mixing>,
+        .draw = on_board<pictures::no_projection>,
         .question = ask_after(without(&Switches::output_projection), 4, winning_word)},
        {.id = "fill",
         .draw = on_board<pictures::mixing_exercise>,
@@ -218,7 +218,11 @@ std::vector<Page> guided_path() {
                 .kind = Question::Kind::search, .choices = sandbox::Recipe().heads, .settle = settle_pronoun_head}}},
       "trained");
   add(kPredictionStep,
-      {{.id = "write", .draw = on_board<stop_pictures::writing>, .inputs = on_sandbox(), .needs = {&kWriting}}},
+      {{.id = "write",
+        .draw = on_board<stop_pictures::writing>,
+        .inputs = on_sandbox(),
+        .prediction = in_picture,
+        .needs = {&kWriting}}},
       "trained");
   add(kResidualStep,
       {{.id = "norm", .draw = on_board<stop_pictures::norm>, .inputs = on_sandbox()},

@@ -8,6 +8,8 @@
 namespace llmx::stop_pictures {
 namespace {
 
+Matrix tenths_of(const Eigen::VectorXf& votes) { return (10 * votes.transpose()).array().round() / 10; }
+
 /// One row of numbers, as colours.
 void draw_strip_of(Stage& stage, const std::string& id, const Rect& rect, const Matrix& row, float limit) {
   stage.canvas.add(id, rect, Heatmap{Grid(row), signed_scale(stage.theme, std::max(1e-6F, limit))});
@@ -46,7 +48,7 @@ void head_votes(Stage& stage, float t) {
   const Rect gains = area.take_left(slim ? 88 : 160, 4);
   const Rect looks = area.take_left(slim ? 84 : 150, 4);
   const auto heads = std::ranges::count_if(table->rows, &VoteRow::is_one_head);
-  const float top = area.y + 44, pitch = (area.bottom() - top) / heads;
+  const float top = area.y + 44, pitch = (area.bottom() - top - 40) / heads;
   canvas.text("votes/looks", {looks.mid_x(), top - 11}, stage.say("step5.votes.looks"),
               picture_note(stage, Align::centre));
   canvas.text("votes/votes", {area.mid_x(), top - 32}, stage.say("step5.votes.votes"),
@@ -68,8 +70,7 @@ void head_votes(Stage& stage, float t) {
     }
     if (own > 0.6F)
       canvas.text(id + "/attention", slot + Vec2{0, 24}, percent(row.attention), picture_note(stage, Align::centre));
-    const Matrix votes = (10 * row.votes.transpose()).array().round() / 10;
-    draw_table(stage, {.view = numbers_view(stage, id, votes, {}, words),
+    draw_table(stage, {.view = numbers_view(stage, id, tenths_of(row.votes), {}, words),
                        .corner = {area.x, y + 2},
                        .cell = {area.w / words.size(), 42},
                        .names_rows = false,
@@ -77,13 +78,24 @@ void head_votes(Stage& stage, float t) {
                        .decimals = 1,
                        .arrival = [&](Index, Index) { return Arrival{Rect::around(slot, 0, 0), ramp(own, 0.6F, 1)}; }});
   }
+  Eigen::VectorXf rest = Eigen::VectorXf::Zero(std::ssize(words));
+  for (const VoteRow& row : table->rows) rest += (row.is_one_head ? 0 : 1) * row.votes;
+  const auto once_there = canvas.faded(ease(t, 0.9F, 1));
+  draw_table(stage, {.view = numbers_view(stage, "votes/rest", tenths_of(rest), {}, words),
+                     .corner = {area.x, area.bottom() - 36},
+                     .cell = {area.w / words.size(), 34},
+                     .names_rows = false,
+                     .names_columns = false,
+                     .decimals = 1});
+  canvas.text("votes/rest/name", {area.x - 2, area.bottom() - 19}, stage.say("path.votes.rest"),
+              picture_note(stage, Align::right));
   stage.caption = stage.say("path.votes.caption");
 }
 
 void writing(Stage& stage, float t) {
   Canvas& canvas = stage.canvas;
   const float size = is_slim(stage) ? kBodyText : kLeadText;
-  const std::vector<Rect> chips = draw_sentence(stage, {0, 2, stage.area.w, 100}, size);
+  const std::vector<Rect> chips = draw_sentence(stage, {0, 2, stage.area.w, 100}, size, false);
   Rect area = stage.area;
   const Rect gains = area.take_bottom(2 * kTouchSize, kGap).at_most(560, INFINITY);
   for (int head = 0; head < stage.config().heads; ++head) {
@@ -99,18 +111,25 @@ void writing(Stage& stage, float t) {
       "write/model/name", model,
       stage.say("path.write.run", {{"number", std::clamp<Index>(std::ceil(t * count), 1, std::max<Index>(1, count))}}),
       bold(kBodyText, stage.theme.accent, Align::centre));
-  Rect chip{0, chips.back().bottom() + 20, 0, chips.back().h};
+  const float back = model.x + 30;
+  canvas.arrow("write/in", {back, model.y - 70}, {back, model.y - 4}, stage.theme.muted);
+  canvas.text("write/in/name", {back - kGap, model.y - 40}, stage.say("path.write.in"),
+              picture_note(stage, Align::right));
+  canvas.arrow("write/out", {model.right() - 30, model.y - 4}, {model.right() - 30, model.y - 70}, stage.theme.accent);
+  canvas.text("write/out/name", {model.right() - 30 + kGap, model.y - 40}, stage.say("path.write.out"),
+              picture_note(stage));
+  Rect chip{chips.back().x - 4, chips.back().y, 0, chips.back().h};
   for (Index at = 0; at < count; ++at) {
     const std::string word = literal(stage.word(written->now.ids[at]));
     const float width = std::max(size, canvas.width(word, {size})) + 0.8F * size;
-    chip = chip.right() + 4 + width > area.w ? Rect{4, chip.bottom() + 4, width, chip.h}
+    chip = chip.right() + 4 + width > area.w ? Rect{0, chip.bottom() + 4, width, chip.h}
                                              : Rect{chip.right() + 4, chip.y, width, chip.h};
     const float flown = ease(t * count, at, at + 1);
     if (flown <= 0) break;
     const Canvas::Scope underway(canvas, ramp(flown, 0, 0.2F), kEverywhere, flown < 1 ? 1 : 0);
     const bool differs = static_cast<std::size_t>(at) >= written->parting().value_or(SIZE_MAX);
     draw_word(stage, fmt::format("now/token{}", at),
-              mix(Rect::around({model.mid_x(), model.y}, chip.w, chip.h), chip, flown), word, size,
+              mix(Rect::around({model.right() - 30, model.y}, chip.w, chip.h), chip, flown), word, size,
               differs ? stage.theme.change : stage.theme.accent);
   }
   stage.caption =
@@ -135,8 +154,8 @@ void norm(Stage& stage, float t) {
 
 void blocks(Stage& stage, float t) {
   const Run& run = stage.run();
+  draw_sentence(stage, stage.area.take_top(28), kBodyText);
   Toolbar(stage).model_switch(&Switches::output_projection);
-  draw_sentence(stage, {0, 0, stage.area.w - 80, 28}, kBodyText);
   if (run.flow.empty()) return;
   struct Part {
     std::string name;
@@ -155,7 +174,7 @@ void blocks(Stage& stage, float t) {
     parts.push_back({stage.say("map.step6"), flow[Hook::mlp_out], stage.theme.ink});
     limit = std::max(limit, 0.5F * largest_magnitude(run.plain_flow[block]->heads));
   }
-  Rect area = Rect::between(is_slim(stage) ? 110 : 150, 40, stage.area.w - 2, kBoardHeight - 2);
+  Rect area = Rect::between(is_slim(stage) ? 110 : 150, 58, stage.area.w - 2, kBoardHeight - 2);
   const Rect total = area.take_bottom(30, 14);
   const float pitch = (area.h - 10.0F * run.config().depth()) / parts.size();
   Matrix so_far = Matrix::Zero(1, run.config().d_model);
@@ -213,8 +232,12 @@ void recap(Stage& stage, float t) {
     const Vec2 disc = line.take_left(22, 6).centre();
     canvas.dot(id, disc, 10, step <= reached ? stage.theme.accent : stage.theme.muted);
     canvas.text(id + "/number", disc, std::to_string(step), bold(kNoteText, stage.theme.panel, Align::centre));
-    canvas.label(id + "/name", line, stage.say(fmt::format("path.recap.step{}", step)),
-                 {is_slim(stage) ? kNoteText : kLargeText});
+    const std::string entry = fmt::format("path.recap.step{}", step);
+    canvas.label(id + "/name", line.moved(0, -8), stage.say(entry), bold(kBodyText));
+    canvas.label(id + "/how", line.moved(0, 9), stage.say(entry + ".how"), picture_note(stage));
+    if (step > kTokensStep)
+      canvas.arrow(id + "/from", {strip_of(step).mid_x(), strip_of(step - 1).bottom() + 2},
+                   {strip_of(step).mid_x(), strip_of(step).y - 1}, stage.theme.muted, 1);
     const float arrived = ease(reached, step - 0.5F, step + 0.4F);
     if (arrived <= 0) continue;
     const Rect place = mix(step == kTokensStep ? chips[stage.token()] : strip_of(step - 1), strip_of(step), arrived);

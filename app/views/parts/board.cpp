@@ -53,7 +53,7 @@ void ring_keys(Stage& stage, const std::vector<Rect>& chips, std::initializer_li
   }
 }
 
-std::vector<Rect> draw_sentence(Stage& stage, const Rect& area, float size) {
+std::vector<Rect> draw_sentence(Stage& stage, const Rect& area, float size, bool shows_blank) {
   const Index count = stage.run().length();
   // From `first` on, with their lines still at the left.
   const auto lay_out = [&](Index first) {
@@ -79,6 +79,7 @@ std::vector<Rect> draw_sentence(Stage& stage, const Rect& area, float size) {
   const bool is_cut = first > (stage.run().tokens[0].special ? 1 : 0) && first + 1 < count;
   if (is_cut) stage.canvas.label("sentence/more", chips[first], "…", {size, stage.theme.muted, Align::right});
   for (Index token = is_cut ? first + 1 : first; token < count; ++token) draw_token(stage, token, chips[token], size);
+  if (!shows_blank) return chips;
   stage.canvas.box("sentence/blank/chip", chips.back(), {{}, stage.theme.muted, 0, 1, true});
   stage.canvas.label("sentence/blank", chips.back(), "?",
                      {.size = size, .color = stage.theme.muted, .align = Align::centre, .travels = true});
@@ -121,11 +122,17 @@ void Bend::draw(Canvas& canvas, const std::string& id, const Color& color, float
   canvas.path(id, std::move(points), color, width);
 }
 
+std::vector<TokenId> likeliest_words(const Run& run, std::size_t count) {
+  std::vector<TokenId> ids = tokens_to_show(run, count);
+  std::ranges::stable_sort(ids, std::greater(), [&](TokenId id) { return run.prediction.probabilities(0, id); });
+  return ids;
+}
+
 void draw_chances(Stage& stage, const Rect& area, float grown) {
   constexpr std::size_t kShown = 4;
   const Run& run = stage.run();
   const auto read_aloud = stage.canvas.prose("prediction");
-  const std::vector<TokenId> ids = tokens_to_show(run, kShown);
+  const std::vector<TokenId> ids = likeliest_words(run, kShown);
   for (std::size_t rank = 0; rank < ids.size(); ++rank) {
     const std::string id = fmt::format("prediction{}", rank);
     const float now = run.prediction.probabilities(0, ids[rank]);

@@ -27,7 +27,7 @@ void ring_keys(Stage& stage, const std::vector<Rect>& chips, std::initializer_li
 
 /// The text in lines of chips, from the top of `area`, and a blank for the next word. Where it is too long its start
 /// is left out. Gives the place of each token, and last the blank's.
-std::vector<Rect> draw_sentence(Stage& stage, const Rect& area, float size);
+std::vector<Rect> draw_sentence(Stage& stage, const Rect& area, float size, bool shows_blank = true);
 
 /// The text down the left side, so that each word has its rows of numbers beside it. On the path, a word can be dragged
 /// to another place.
@@ -59,7 +59,9 @@ struct Bend {
   void draw(Canvas& canvas, const std::string& id, const Color& color, float width, float grown = 1) const;
 };
 
-/// The likeliest next words, a row each. The bars start from nothing as `grown` does.
+/// In order. The plain run's favourite is among them, however far it has fallen.
+std::vector<TokenId> likeliest_words(const Run& run, std::size_t count);
+/// Those, a row each. The bars start from nothing as `grown` does.
 void draw_chances(Stage& stage, const Rect& area, float grown);
 
 }  // namespace llmx

@@ -31,18 +31,18 @@ void flow(Stage& stage, float t) {
   const std::vector<Rect> chips = draw_sentence(stage, {0, 2, width, 50}, slim ? kLargeText : kDisplayText);
   const Rect cards = slim ? Rect{2, 104, width - 4, 70} : Rect{0.04F * width, 156, 0.6F * width, 74};
   const Rect bands = Rect::around({cards.mid_x(), slim ? 240.0F : 330.0F}, 0.44F * cards.w, 48);
-  const Rect chances = slim ? Rect{0, 290, width, 110} : Rect::between(0.6F * width, 262, width, 398);
+  const Rect chances = slim ? Rect{0, 290, width, 110} : Rect::between(0.6F * width, 268, width, 398);
 
   const int leftmost = strongest_key(run, 0, stage.token()) <= strongest_key(run, 1, stage.token()) ? 0 : 1;
-  for (int head = 0; head < run.config().heads; ++head) {
+  for (const int side : {0, 1}) {
+    const int head = side == 0 ? leftmost : 1 - leftmost;
     const std::string id = fmt::format("flow/head{}", head);
-    const int side = head == leftmost ? 0 : 1;
     const Rect card = cards.column(side, 2, kMargin);
     const Rect word = chips[strongest_key(run, head, stage.token())];
     const float gain = std::abs(run.gain(head));
     const Color soft = stage.theme.wash(stage.theme.head(head), 0.28F);
     const Bend fetch{{word.mid_x(), word.bottom()}, {card.mid_x(), card.y}};
-    const Bend hand_on{{card.mid_x(), card.bottom()}, {bands.column(side, 2).mid_x(), bands.y}};
+    const Bend hand_on{{card.mid_x(), card.bottom()}, {bands.column(side, 2).mid_x(), bands.row(side, 2, 2).y + 2}};
     fetch.draw(canvas, id + "/fetch", soft, 16, ease(t, 0, 0.3F));
     if (gain < 1) hand_on.draw(canvas, id + "/as-built", stage.theme.backdrop, 16, ease(t, 0.4F, 0.65F));
     hand_on.draw(canvas, id + "/hand-on", soft, 16 * gain, ease(t, 0.4F, 0.65F));
@@ -66,7 +66,10 @@ void flow(Stage& stage, float t) {
   const Bend out = slim ? Bend{{bands.mid_x(), bands.bottom()}, {bands.mid_x(), chances.y}}
                         : Bend{bands.right_middle(), {chances.x, bands.mid_y()}, true};
   out.draw(canvas, "flow/out", stage.theme.wash(stage.theme.accent, 0.2F), 16, ease(t, 0.68F, 0.8F));
+  if (!slim)
+    canvas.text("flow/after", {chances.x + 62, chances.y - 10}, stage.say("worked.flow.after"), picture_note(stage));
   draw_chances(stage, chances, ease(t, 0.75F, 1));
+  if (run.interventions != Interventions()) stage.caption = stage.say("path.before");
 }
 
 }  // namespace llmx::worked_pictures

@@ -263,7 +263,8 @@ void arrows(Stage& stage, float t) {
   if (t < 0.7F) return;
   draw_query_handle(stage, plane, query);
   const auto on_top = canvas.overlay();
-  canvas.text("query/name", {std::min(tip.x, area.right() - 24), tip.y + (tip.y > 34 ? -22.0F : 22.0F)},
+  const Vec2 name = tip + (query.y < 0 ? Vec2{query.x < 0 ? -36.0F : 36.0F, 0} : Vec2{0, -22});
+  canvas.text("query/name", {std::clamp(name.x, area.x + 22, area.right() - 22), std::max(8.0F, name.y)},
               stage.say("worked.dots.query"), bold(kBodyText, stage.theme.head_ink(run.head), Align::centre));
   Values values = favourite_key(stage);
   values.insert({{"x", brief_number(query.x)}, {"y", brief_number(query.y)}});

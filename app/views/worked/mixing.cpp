@@ -113,8 +113,7 @@ void concat(Stage& stage, float t) {
 void mixing(Stage& stage, float t) {
   const Run& run = stage.run();
   const bool slim = is_slim(stage);
-  if (!stage.scene.stop() || !run.switches().output_projection)
-    Toolbar(stage).model_switch(&Switches::output_projection);
+  if (!stage.scene.stop()) Toolbar(stage).model_switch(&Switches::output_projection);
   const std::vector<Rect> chips = draw_sentence(stage, {0, 62, stage.area.w, 32}, kLeadText);
   const int farthest = strongest_key(run, 0, stage.token()) < strongest_key(run, 1, stage.token()) ? 0 : 1;
   for (const int head : {0, 1})
@@ -149,6 +148,47 @@ void mixing(Stage& stage, float t) {
   stage.caption = stage.say("worked.mixing.caption", {{"word", stage.word(run.prediction.top[0].id)},
                                                       {"products", spell_column(stage, product, col)},
                                                       {"sum", brief_number(product.result.grid.at(0, col))}});
+}
+
+void no_projection(Stage& stage, float t) {
+  const Run& run = stage.run();
+  const bool is_out = !run.switches().output_projection;
+  if (is_out) Toolbar(stage).model_switch(&Switches::output_projection);
+  ring_keys(stage, draw_sentence(stage, {0, 34, stage.area.w, 32}, kLeadText), {0, 1});
+  const Rect area = Rect{1, 0, stage.area.w - 2, 0}.at_most(520, 0);
+  const auto line = [&](TensorView view, float y, const char* title) {
+    return NumberTable{.view = std::move(view),
+                       .corner = {area.x, y},
+                       .cell = {area.w / run.config().d_model, 38},
+                       .names_rows = false,
+                       .title = stage.say(title)};
+  };
+  const TensorView output = row_of(stage.view(Tensor::attn_out), run, stage.token());
+  const Matrix mixed = (*run.plain_trace.layers[run.layer])[Hook::attn_out].row(stage.token());
+  draw_table(stage, line(numbers_view(stage, "mixed", mixed, {}, output.cols.labels), 360, "path.identity.with"));
+
+  // Until the question is answered, Concat hangs over the columns that it would fall into.
+  const TensorView concat = row_of(stage.view(Tensor::z), run, stage.token());
+  NumberTable copied = line(numbers_view(stage, "copied", is_out ? output.grid.read() : Matrix::Zero(1, mixed.cols()),
+                                         {}, output.cols.labels),
+                            262, "path.identity.without");
+  copied.arrival = [&](Index, Index col) {
+    return Arrival{copied.at(0, col).moved(0, -110), is_out ? ease(t, 0.6F, 1) : 0};
+  };
+  stage.canvas.box("copied/frame", copied.cells(), {{}, stage.theme.frame, kCorner});
+  draw_table(stage, copied);
+  const float y = mix(112, 152, ease(t, 0, 0.6F));
+  for (int head = 0; head < run.config().heads; ++head) {
+    NumberTable report = line(head_part(stage, concat, run, head, stage.theme), y, "labels.concat_bold");
+    report.corner.x += head * area.w / run.config().heads;
+    report.view.cols.labels.resize(1);
+    report.view.cols.labels.resize(run.config().d_k);
+    report.title = stage.say("worked.concat.of_head", {{"name", head}});
+    draw_table(stage, report);
+    const float x = report.at(0, 0).mid_x();
+    stage.canvas.arrow(fmt::format("drop{}", head), {x, y + 42}, {x, y + 68}, stage.theme.head(head), 2);
+  }
+  stage.caption = stage.say("path.identity.caption");
 }
 
 void mixing_exercise(Stage& stage, float t) {

@@ -145,7 +145,7 @@ void stream(Stage& stage, float t) {
 
 void logits(Stage& stage, float t) {
   const Run& run = stage.run();
-  const std::vector<Rect> chips = draw_sentence(stage, {0, 0, stage.area.w, 32}, kLargeText);
+  const std::vector<Rect> chips = draw_sentence(stage, {0, 0, stage.area.w - 28, 32}, kLargeText, t < 0.97F);
   const TensorView unembedding = stage.view(Tensor::unembedding);
   TensorView totals = numbers_view(stage, "worked.logits.logits", run.trace.logits, {}, {});
   Product product{stage.view(Tensor::final_vector),
@@ -191,7 +191,7 @@ void logits(Stage& stage, float t) {
   const float chosen = ease(t, 0.86F, 1);
   if (chosen > 0) {
     const std::string word = stage.word(best);
-    const Vec2 blank{std::min(chips.back().x + 24, stage.area.w - 26), chips.back().mid_y()};
+    const Vec2 blank = chips.back().left_middle() + Vec2{28, 0};
     draw_pill(stage, "logits/choice",
               mix(sums.moved(0, 64).column(best, run.config().logits()).centre(), blank, chosen), word,
               stage.theme.accent, kLargeText);

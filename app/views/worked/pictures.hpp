@@ -31,6 +31,7 @@ void two_heads(Stage& stage, float t);
 // Step 5
 void concat(Stage& stage, float t);
 void mixing(Stage& stage, float t);
+void no_projection(Stage& stage, float t);
 void mixing_exercise(Stage& stage, float t);
 
 // Steps 6 to 8

@@ -141,6 +141,8 @@ void softmax(Stage& stage, float t) {
   if (!stage.scene.stop()) toolbar.model_switch(&Switches::mask).model_switch(&Switches::scale);
   draw_softmax_sheet(stage, t, true, stage.scene.stop() != nullptr);
   stage.caption = stage.say("worked.softmax.caption", favourite_key(stage));
+  if (stage.scene.stop() && !stage.run().interventions.edits.empty())
+    stage.caption += " " + stage.say("worked.softmax.caption.dragged");
 }
 
 void softmax_exercise(Stage& stage, float t) {

@@ -110,6 +110,16 @@ void embedding(Stage& stage, float t) {
                     .folds = rows.folds,
                     .title = stage.say("worked.embedding.name")};
   table.corner.x = stage.area.w - table.cells().w - 3;
+  if (!is_slim(stage) && folds_weights(stage)) {
+    for (Index id = 0; id < known.grid.rows(); ++id)
+      stage.canvas.text(fmt::format("table/id{}", id), table.row(id).left_middle() - Vec2{74, 0}, std::to_string(id),
+                        bold(kNoteText, stage.theme.accent, Align::right));
+    for (Index at = 0; at < run.length(); ++at)
+      stage.canvas.text(fmt::format("rows/id{}", at), {rows.cells().right() + 30, words.middle(at)},
+                        std::to_string(run.tokens[at].id), bold(kNoteText, stage.theme.accent, Align::right));
+    stage.canvas.text("rows/ids", {rows.cells().right() + 30, WordColumn::kTop - 11}, stage.say("worked.embedding.id"),
+                      picture_note(stage, Align::right));
+  }
   draw_table(stage, table);
 
   const auto flown = [&](Index row) { return in_turn(t, row, run.length(), 0.3F); };

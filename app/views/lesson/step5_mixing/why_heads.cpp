@@ -58,9 +58,9 @@ void draw_attempt(Stage& stage, const extremes::Attempt& attempt, Rect area, flo
 }
 
 /// A point for every model that has been trained: a group for each h, and in it a lane for each d_model.
-void draw_landscape(Stage& stage, const extremes::Landscape& landscape, Rect area) {
+void draw_landscape(Stage& stage, const extremes::Landscape& landscape, Rect area, float risen) {
   Canvas& canvas = stage.canvas;
-  canvas.label("landscape/title", area.take_top(20, 8), stage.say("step5.why-heads.plot"), bold(kNoteText));
+  canvas.label("landscape/title", area.take_top(20, 11), stage.say("step5.why-heads.plot"), bold(kNoteText));
   const Rect widths = area.take_bottom(16);
   const Rect names = area.take_bottom(18, 6);
   const float left = area.take_left(36).x;
@@ -88,15 +88,15 @@ void draw_landscape(Stage& stage, const extremes::Landscape& landscape, Rect are
   for (const auto& [recipe, trial] : landscape.trials) {
     const float lane = std::log2(1.0F * recipe.d_model / kTaskWidths.front());
     const Vec2 at{group(recipe.heads).column(lane, kTaskWidths.size()).mid_x() + (recipe.seed % 3 - 1) * 2.0F,
-                  mix(area.bottom(), area.y, trial.accuracy)};
+                  mix(area.bottom(), area.y, risen * trial.accuracy)};
     const std::string id = "landscape/" + recipe.key();
-    canvas.dot(id, at, 2.5F + 0.7F * lane, stage.theme.accent.faded(0.55F));
+    canvas.dot(id, at, 2 + 1.2F * lane, stage.theme.accent.faded(0.55F));
     add_click(canvas, id, Rect::around(at, 12, 12), Action(guide::try_sizes, recipe.heads, recipe.d_model, recipe.seed),
               stage.say("step5.why-heads.choose_seed"));
     table.rows.push_back({std::to_string(recipe.heads), std::to_string(recipe.d_model), percent(trial.accuracy)});
     if (recipe == stage.scene.view.task_recipe()) shown = at;
   }
-  if (shown) canvas.dot("landscape/shown", *shown, 8, {}, stage.theme.ink, 2);
+  if (shown) canvas.dot("landscape/shown", *shown, 9, {}, stage.theme.ink, 2);
   canvas.describe(std::move(table));
 }
 
@@ -126,7 +126,8 @@ void why_heads(Stage& stage, float t) {
   Rect area = stage.area;
   stage.canvas.figure({"extremes", stage.say("step5.largest_smallest"), area});
   draw_task_controls(stage, landscape, area.take_top(58, is_slim(stage) ? 0 : kMargin).at_most(560, INFINITY));
-  draw_landscape(stage, landscape, is_slim(stage) ? area.take_bottom(172, 4) : area.take_right(0.48F * area.w, 28));
+  draw_landscape(stage, landscape, is_slim(stage) ? area.take_bottom(172, 4) : area.take_right(0.48F * area.w, 28),
+                 ease(t, 0, 0.8F));
   const extremes::Trial* trial = landscape.find(stage.scene.view.task_recipe());
   if (trial == nullptr) {
     stage.canvas.label("task/training", area, stage.say_waiting("step5.why-heads.waiting"),
