@@ -52,7 +52,11 @@ struct EventHandler {
 
   void operator()(const SweepChecked& event) const {
     state.work.wants_sweep = false;
-    if (event.can_run) lab_actions::start(state, lab_actions::spec_of(state, results, "sweep"));
+    if (!event.can_run) return;
+    // Nobody has asked for it, so the user's text stays.
+    const Inputs own = state.scene.inputs;
+    lab_actions::start(state, lab_actions::spec_of(state, results, "sweep"));
+    state.scene.inputs = own;
   }
 
   void operator()(const ExperimentAdvanced& event) const {

@@ -137,6 +137,7 @@ TEST_CASE_FIXTURE(LabUser, "a head's questions lead backwards and back again, an
 TEST_CASE_FIXTURE(LabUser, "estimates are marked until they are measured, and a wrong list says why") {
   open_tiny_model();
   open_page("sweep");
+  press("lab/settings");
   choose(control(draw(screen), "lab/What").menu(), "Neurons");
   type_into("lab/Only", "1.*");
   type_into("lab/Without", "mlp.7");
@@ -178,11 +179,13 @@ TEST_CASE_FIXTURE(LabUser, "the map names the head whose muting changes the top 
     work([&](AppState& edited) { actions::toggle_mute(edited, head); });
   }
   CHECK(text("map/head" + effects.measured[0].name() + "/effect/value") ==
-        number(effects.effects(0, effects.measured[0].index)));
+        "→ " + percent(effects.probability * std::exp(effects.effects(0, effects.measured[0].index))));
 }
 
 TEST_CASE_FIXTURE(LabUser, "the Lab opens on a result, with its settings folded away") {
+  work(Action(actions::set_text, "the old keys", TextOrigin::user));
   press("lab");
+  CHECK(state().scene.inputs.input.text == "the old keys");
   REQUIRE(shown("sweep"));
   CHECK(shown("sweep")->finished());
   CHECK_FALSE(has_control("lab/Metric"));

@@ -33,6 +33,7 @@ TEST_CASE_FIXTURE(ScreenUser, "what heads do is kept among the runs, and is show
 TEST_CASE_FIXTURE(ScreenUser, "a model's map and errors go with it, and undo brings the map back") {
   const lab::ResultPtr sandbox = sweep();
   work([](AppState& edited) { actions::set_text(edited, "the keys", TextOrigin::user); });
+  press("lab/settings");
   work(menu("lab/Without").on_submit("mlp.7"));
   CHECK_HAS(text("banner"), "mlp.7");
   open_model(fixture("gpt2-tiny").string());

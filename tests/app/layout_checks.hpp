@@ -61,7 +61,7 @@ inline void check_layout(const Drawing& drawing, Vec2 size, float scale, bool mo
     if (!ids.insert(element.id).second) faults.add("twice: " + element.id, place);
     const bool is_panel =
         element.id == "stage" || element.id == "input" || element.id == "transport" || element.id.ends_with("/card");
-    if (is_panel && element.layer == 0) panels.push_back(rect);
+    if (is_panel && element.layer == 0) panels.push_back(rect.intersect(element.clip));
     const Text* text = std::get_if<Text>(&element.shape);
     if (text == nullptr || !is_visible(element)) continue;
     check_text(element, *text, size, scale, place, faults);

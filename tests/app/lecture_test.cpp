@@ -101,7 +101,7 @@ TEST_CASE("the files of format version 1 open whole") {
 TEST_CASE("the shipped decks train nothing, and their experiments come out as their captions say") {
   const std::map<std::string, std::map<int, std::string>> top_words = {
       {"A puzzle: which word comes next?", {{1, "were"}}},
-      {"Experiment: silence one head", {{0, "were"}, {2, "was"}, {3, "were"}}},
+      {"Training finds such heads by itself", {{0, "were"}, {2, "was"}, {3, "were"}}},
       {"Another head, another skill", {{1, "he"}, {2, "she"}}}};
   const std::set<std::string> ties = {"Each row is told its place", "The output projection turns reports into votes"};
   int checked = 0;
@@ -136,8 +136,8 @@ TEST_CASE_FIXTURE(Machine, "the decks that 0.1 shipped present as they did, and 
     OtherMachine other_machine((folder / name).string());
     const AppState& state = other_machine.session.state();
     const auto deck = state.deck.current;
-    const auto slide = static_cast<int>(std::ranges::find(deck->slides, "Experiment: silence one head", &Slide::title) -
-                                        deck->slides.begin());
+    const auto slide = static_cast<int>(
+        std::ranges::find(deck->slides, "Training finds such heads by itself", &Slide::title) - deck->slides.begin());
     std::vector<std::string> words;
     for (int cues = 0; cues <= 5; ++cues) {
       const std::string word = other_machine.top_word(slide, cues);
@@ -211,7 +211,7 @@ TEST_CASE_FIXTURE(FileHarness, "a deck whose model is absent says so and offers 
   use_file(FileRequest::Kind::open, "transformer-45");
   CHECK(state().deck.missing == std::set<std::string>{"openai-community/gpt2"});
   work(
-      [](AppState& edited) { presenting::go_to(edited, static_cast<int>(edited.deck.current->slides.size()) - 2, 0); });
+      [](AppState& edited) { presenting::go_to(edited, static_cast<int>(edited.deck.current->slides.size()) - 3, 0); });
   CHECK(results().run.value == nullptr);
   Offscreen screen(1280, 720, 1);
   work(click(draw(screen), "banner/fetch"));

@@ -195,7 +195,7 @@ TEST_CASE("in a browser, a scene that names a model waits for the user, with the
 TEST_CASE("a screen reader gets the narration, the question and its choices, and of a dialog only that") {
   Harness app(in_browser(), {}, kBrowserAbilities);
   Offscreen screen(1366, 768, 1);
-  app.perform([](AppState& state) { guide::go_to(state, 0); });
+  app.perform([](AppState& state) { guide::go_to(state, 1); });
   const auto has = [&](Role kind, const std::string& text) {
     return std::ranges::any_of(app.draw(screen).passages, [&](const Passage& passage) {
       return passage.role == kind && plain_text(passage.text).find(text) != std::string::npos;

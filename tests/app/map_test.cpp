@@ -89,7 +89,7 @@ TEST_CASE_FIXTURE(OnMap, "wherever the camera is, all matrices in view have squa
         CAPTURE(matrix.id);
         const float own = matrix.rect.w / heatmap->grid.cols();
         CHECK(matrix.rect.h / heatmap->grid.rows() == doctest::Approx(own).epsilon(1e-3));
-        if (matrix.id.ends_with("/enlarged")) continue;
+        if (matrix.id.find("/enlarged") != std::string::npos) continue;
         CHECK(own == doctest::Approx(side.value_or(own)).epsilon(1e-3));
         side = own;
         ++seen;

@@ -172,7 +172,7 @@ TEST_CASE_FIXTURE(Author, "the deck's undo outlives the guided path, and scenes 
   work(decks::remove_slide);
   go_to_stop("fill");
   press("guide/continue");
-  press("tab5");
+  press("tab-explore");
   work(Action::History::undo);
   CHECK(state().deck.current->slides.size() == 2);
 

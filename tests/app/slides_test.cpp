@@ -120,7 +120,7 @@ TEST_CASE_FIXTURE(Room, "while the prediction is hidden, no beat or map shows it
   };
   const Inputs trained{.input = {.text = "recently , after the blizzard , Omar found that the ropes beside the chair",
                                  .origin = TextOrigin::listed}};
-  for (const Inputs& inputs : {trained, lesson().stops().front().inputs}) {
+  for (const Inputs& inputs : {trained, on_worked()}) {
     work([&](AppState& edited) { edited.scene.inputs = inputs; });
     REQUIRE(top_word() == "were");
     for (int step = kFirstStep; step <= kLastStep; ++step) {
@@ -231,7 +231,7 @@ TEST_CASE_FIXTURE(ScreenUser, "a lecturer's own question has choices, and only i
   use_file(FileRequest::Kind::open, (folder / "asking.json").string());
   work(presenting::start);
 
-  const auto is_marked = [&] { return contains(draw(screen).elements, "choice1/right/0", &Element::id); };
+  const auto is_marked = [&] { return text("right-choice").find("<two>") != std::string::npos; };
   CHECK(text("choice").empty());
   work(presenting::next);
   CHECK_HAS(text("choice0"), "*one*");
@@ -240,7 +240,7 @@ TEST_CASE_FIXTURE(ScreenUser, "a lecturer's own question has choices, and only i
   work(presenting::next);
   CHECK(is_marked());
   work(presenting::next);
-  CHECK(text("choice").empty());
+  CHECK_FALSE(is_marked());
 
   Json deck = read_json_file(folder / "asking.json");
   deck["scenes"][0]["clicks"][0]["right"] = 4;

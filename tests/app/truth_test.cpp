@@ -81,7 +81,7 @@ TEST_CASE_FIXTURE(Onlooker, "a stop shows nothing of a model that has not finish
     const Async<Run>& shown = fresh.results().run;
     if (shown && shown->model->sandbox.value_or(sandbox::History()).trained()) continue;
     CHECK_FALSE(texts.contains("prediction0/token"));
-    if (shown) CHECK(texts["lesson/model"] == "Sandbox: not trained yet");
+    if (shown) CHECK(texts.contains("guide/training"));
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
   CHECK(fresh.results().run->config().depth() == 2);
@@ -117,12 +117,10 @@ TEST_CASE_FIXTURE(Onlooker, "the model of the stop before settles no question, a
 
 TEST_CASE_FIXTURE(Onlooker,
                   "a size that is too large to train unasked is called untrained on the path, and can be trained") {
-  work(to_stop("sizes"));
+  work(to_stop("votes"));
   work([](AppState& edited) { actions::resize(edited, {.heads = 12, .steps = 100'000}); });
-  CHECK(words("lesson/model") == "Sandbox: not trained yet ");
+  CHECK(words("guide/training") == "This model is not trained. ");
   CHECK(words("prediction").empty());
-  CHECK_HAS(words("path.sizes.reports"), "12 · 5 = 60");
-  CHECK_HAS(words("lesson/narration"), "60 of 64");
   AppState pressed = state();
   click(draw(screen), "guide/train").edit(pressed);
   CHECK(pressed.scene.inputs.model.training == Training::requested);
@@ -148,10 +146,17 @@ TEST_CASE_FIXTURE(Onlooker, "a measurement that fails shows its error, stops an 
 
 TEST_CASE_FIXTURE(Onlooker, "no scene says what muting does before its question has been answered") {
   present("attention-10");
-  work([](AppState& edited) { presenting::go_to(edited, 7, 0); });
+  const auto show_votes = [](int cues) {
+    return [cues](AppState& edited) {
+      presenting::go_to(edited, 6, cues);
+      actions::seek(edited, edited.lesson->end_of("votes"));
+      edited.presentation.caption.clear();
+    };
+  };
+  work(show_votes(0));
   for (int head = 0; head < 4; ++head) CHECK(words(fmt::format("votes/0.{}/cost", head)) == "? ");
   CHECK(words("caption").empty());
-  work([](AppState& edited) { presenting::go_to(edited, 7, 3); });
+  work(show_votes(3));
   CHECK(words("votes/0.2/cost").starts_with("−"));
 }
 

@@ -44,7 +44,7 @@ def time_clicks(program: str, environment: dict[str, str]) -> None:
         for page in ["runs", "sweep"] * 10:
 
             def is_shown(screen: Screen, has_run: bool = page == "sweep") -> bool:
-                return ("lab/How" in screen["controls"]) == has_run
+                return ("lab/settings" in screen["controls"]) == has_run
 
             point_at(window, f"lab/{page}")
             start = time.perf_counter()

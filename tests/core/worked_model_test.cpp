@@ -55,7 +55,7 @@ TEST_CASE_FIXTURE(Worked, "all 32 sentences come out right, at 93% or more") {
 }
 
 TEST_CASE_FIXTURE(Worked, "it reads any case, takes other words as one unknown, and has no loss") {
-  CHECK(model.vocabulary.encode("Yesterday THE cat", true) == std::vector<TokenId>{8, 10, worked::kUnknown});
+  CHECK(model.vocabulary.encode("Yesterday THE cow", true) == std::vector<TokenId>{8, 10, worked::kUnknown});
   const Trace trace = run("the dog");
   CHECK_FALSE(next_token_loss(*model.transformer, trace.prompt.ids, *trace.outputs.back(), compute));
 }

@@ -150,13 +150,13 @@ TEST_CASE_FIXTURE(Exporter,
     const std::string whole = printed("handout");
     const std::string for_students = printed("student-handout");
     // The puzzle's chance and its votes, and the chance and the cost that come of muting the trained head.
-    for (const char* answer : {"\n93%", "Down the column “were”", "\n77%", "Muting it changes the lead"}) {
+    for (const char* answer : {"\n93%", "down the column “were”", "\n77%", "Muting it changes the lead"}) {
       INFO(deck, ": ", std::string(answer));
       if (deck == "transformer-45" && answer == std::string("\n77%")) continue;  // two other models have that chance
       CHECK(for_students.find(answer) == std::string::npos);
     }
-    for (const char* answer : {"\n93%", "Down the column “were”", "\n77%"}) CHECK_HAS(whole, answer);
-    CHECK_HAS(for_students, "gives 90% of its attention to “keys”");
+    for (const char* answer : {"\n93%", "down the column “were”", "\n77%"}) CHECK_HAS(whole, answer);
+    CHECK_HAS(for_students, "gives 90% of its attention to “cats”");
   }
 }
 

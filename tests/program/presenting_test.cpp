@@ -29,7 +29,7 @@ TEST_CASE_FIXTURE(Desktop, "a shipped deck is presented by key presses alone, wi
       });
       CHECK(text(slide.contains("slide") ? "presenter/title/0" : "presenter/title") ==
             slide["title"].get<std::string>());
-      if (slide["title"] == "Experiment: silence one head") words.push_back(text("prediction0/token"));
+      if (slide["title"] == "Training finds such heads by itself") words.push_back(text("prediction0/token"));
     }
   }
   CHECK(words == std::vector<std::string>{"were", "…", "was", "were"});

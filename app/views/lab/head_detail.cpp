@@ -109,7 +109,8 @@ void draw_effect(Stage& stage, const Rect& strip, const lab::ResultPtr& result, 
     if (row->site().hook == Hook::direction) what = fmt::format("d{}: {}", row->site().direction, what);
     text = what + " " + interval_text(stage, row->effect);
   }
-  stage.canvas.label("detail/effect", strip, text, within(strip.w, {13, row != nullptr ? Color() : stage.theme.muted}));
+  stage.canvas.label("detail/effect", strip, text,
+                     within(strip.w, {kNoteText, row != nullptr ? Color() : stage.theme.muted}));
 }
 
 /// For a layer, the stream or a neuron.

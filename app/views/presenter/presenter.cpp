@@ -33,6 +33,14 @@ std::string quiz_caption(const Context& context) {
   return quiz == nullptr ? result : fmt::format("*{}.* {}", choice(quiz->right_choice), result);
 }
 
+/// With its letter. Empty lines get none, and are no choices.
+std::string choice_label(const Choices& choices, int at) {
+  const auto is_given = [](const std::string& text) { return !trimmed(text).empty(); };
+  if (!is_given(choices.texts.at(at))) return "";
+  const auto place = std::ranges::count_if(std::span(choices.texts).first(at), is_given);
+  return fmt::format("*{}*  {}", static_cast<char>('A' + place), literal(excerpt(choices.texts[at], 120)));
+}
+
 std::string place_in_deck(const OpenDeck& deck) {
   return fmt::format("{} / {}", deck.slide + 1, deck.current->slides.size());
 }
@@ -68,6 +76,14 @@ void draw_title(Canvas& canvas, const Context& context, Rect row) {
     const Rect chip = row.take_right(width, 10).at_most(width, 22);
     canvas.box("switched", chip, {canvas.theme.warning_wash, {}, 11});
     canvas.text("switched/label", chip.centre(), text, style);
+  }
+  const Choices& choices = state.presentation.choices;
+  if (choices.right && !state.presentation.hides_results()) {
+    const std::string text = choice_label(choices, *choices.right);
+    const Rect chip = row.take_right(std::min(canvas.width(text, {kLargeText}) + 40, 0.4F * row.w), kGap).inset(0, 2);
+    canvas.box("right-choice/box", chip, {canvas.theme.wash(canvas.theme.good), canvas.theme.good, kCorner, 2});
+    draw_icon(canvas, "right-choice/icon", Icon::tick, {chip.x + 15, chip.mid_y()}, canvas.theme.good);
+    canvas.text("right-choice", {chip.x + 28, chip.mid_y()}, text, as(Role::news, within(chip.w - 32, {kLargeText})));
   }
   const bool has_title = slide != nullptr && !slide->plain && !slide->title.empty();
   canvas.label("presenter/title", row, has_title ? literal(excerpt(slide->title, 200)) : lesson_title(context),
@@ -107,30 +123,19 @@ void draw_controls(Canvas& canvas, const Context& context, const Rect& screen) {
   draw_size_controls(canvas, context, area);
 }
 
-/// Lettered, so that a room can vote. Once the question is closed, the right one is marked.
-void draw_room_choices(Canvas& canvas, const Presentation& room, Rect& area) {
-  std::vector<int> shown = numbers_from<int>(0, room.choices.texts.size());
-  std::erase_if(shown, [&](int at) { return trimmed(room.choices.texts[at]).empty(); });
-  if (shown.empty()) return;
-  const auto label = [&](int place) {
-    return fmt::format("*{:c}*  {}", 'A' + place, literal(excerpt(room.choices.texts[shown[place]], 120)));
-  };
-  const auto count = static_cast<int>(shown.size());
+/// Lettered, so that a room can vote.
+void draw_room_choices(Canvas& canvas, const std::vector<std::string>& labels, Rect& area) {
+  const auto count = static_cast<int>(labels.size());
   float widest = 0;
-  for (int place = 0; place < count; ++place) widest = std::max(widest, canvas.width(label(place), {kLargeText}) + 44);
+  for (const std::string& label : labels) widest = std::max(widest, canvas.width(label, {kLeadText}) + 2 * kMargin);
   const int columns = std::clamp(static_cast<int>(area.w / widest), std::min(2, count), count);
   const int rows = (count + columns - 1) / columns;
-  const Rect all = area.take_bottom(34.0F * rows, 2).inset(0, 2);
-  for (int place = 0; place < count; ++place) {
-    const std::string id = fmt::format("choice{}", place);
-    const bool is_right = !room.hides_results() && room.choices.right == shown[place];
-    Rect card = all.row(std::div(place, columns).quot, rows, 4).column(place % columns, columns, kGap);
-    canvas.box(id + "/box", card,
-               {is_right ? canvas.theme.wash(canvas.theme.good) : Color(),
-                is_right ? canvas.theme.good : canvas.theme.frame, kCorner, is_right ? 2.5F : 1});
-    draw_icon(canvas, id + "/right", is_right ? Icon::tick : Icon::none, card.take_right(26).centre(),
-              canvas.theme.good);
-    canvas.label(id, card.inset(kGap, 0), label(place), as(Role::paragraph, within(card.w - kGap, {kLargeText})));
+  const Rect all = area.take_bottom(rows == 1 ? 46 : 34.0F * rows, 4);
+  for (int at = 0; at < count; ++at) {
+    const std::string id = fmt::format("choice{}", at);
+    const Rect card = all.row(std::div(at, columns).quot, rows, 4).column(at % columns, columns, kGap);
+    canvas.box(id + "/box", card, {{}, canvas.theme.frame, kCorner});
+    canvas.label(id, card, labels[at], as(Role::paragraph, within(card.w - kMargin, {kLeadText, {}, Align::centre})));
   }
 }
 
@@ -143,9 +148,14 @@ void draw_scene(Canvas& canvas, const Context& context, const Rect& screen) {
   const Page& page = context.lesson().page(state.scene);
   const bool is_about_others = state.scene.compare() || ((state.scene.stop() || state.scene.shows_lesson()) &&
                                                          page.prediction != Page::Prediction::shown);
-  if (context.results.run && !is_about_others)
+  std::vector<std::string> choices;
+  for (int at = 0; state.presentation.hides_results() && at < std::ssize(state.presentation.choices.texts); ++at)
+    choices.push_back(choice_label(state.presentation.choices, at));
+  std::erase(choices, "");
+  // On a narrow screen they take the room of the prediction, which is hidden.
+  if (context.results.run && !is_about_others && (choices.empty() || area.w >= 900))
     draw_strip(canvas, context, area.w >= 900 ? area.take_right(196, 12).inset(0, 3) : area.take_bottom(52, 3));
-  draw_room_choices(canvas, state.presentation, area);
+  if (!choices.empty()) draw_room_choices(canvas, choices, area);
   draw_stage(canvas, context, area);
 
   const auto on_top = canvas.overlay();

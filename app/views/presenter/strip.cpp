@@ -90,12 +90,12 @@ void draw_reading(Canvas& canvas, const Reading& reading, Rect place, float size
   const Theme& theme = canvas.theme;
   place = place.at_most(place.w, std::max(size, 15.0F) + 2 * thickness);
   Rect name = place.take_top(std::max(size, 15.0F) + 0.6F * thickness, 1);
-  const Rect value = name.take_right(2.7F * size, 4);
   const Rect bar = place.take_top(thickness);
-  canvas.label(reading.id + (reading.chance ? "/name" : "/token"), name, reading.name,
-               within(name.w, {size, {}, Align::left, reading.strong}));
-  canvas.label(reading.id + "/value", value, reading.value >= 0 ? percent(reading.value) : "?",
-               bold(size, Align::right));
+  canvas.take_label(reading.id + (reading.chance ? "/name" : "/token"), name, 4, reading.name,
+                    within(name.w - 2.7F * size - 4, {size, {}, Align::left, reading.strong}));
+  // Side by side, a value at the right would seem to be its neighbour's.
+  canvas.label(reading.id + "/value", name, reading.value >= 0 ? percent(reading.value) : "?",
+               bold(size, thickness < 10 ? Align::left : Align::right));
   canvas.box(reading.id + "/paper", bar, {theme.panel, {}, 2});
   const bool fell =
       reading.chance && reading.before && reading.value < reading.before.value_or(0) - sandbox::kBrokenDrop;

@@ -53,7 +53,7 @@ float draw_slides(Canvas& canvas, const Context& context, const Deck& deck, Rect
     canvas.label(id + "/number", row.take_left(26), std::to_string(index + 1),
                  {kNoteText, current ? theme.accent : theme.muted, Align::left, current});
     canvas.label(id + "/text", row, slide_title(slide, 100),
-                 within(row.w, {14, trouble.empty() ? Color() : theme.warning, Align::left, current}));
+                 within(row.w, {kBodyText, trouble.empty() ? Color() : theme.warning, Align::left, current}));
     if (!current) continue;
     if (!trouble.empty()) canvas.take_paragraph("deck/trouble", area, 6, trouble, {kNoteText, theme.warning});
     draw_slide_editor(canvas, context, slide, area);

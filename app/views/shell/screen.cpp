@@ -14,7 +14,7 @@
 namespace llmx {
 namespace {
 
-constexpr float kTabsHeight = 26;
+constexpr float kTabsHeight = 27;
 constexpr float kFoldedWidth = 26;
 constexpr float kCodeWidth = 464;
 constexpr float kReaderBarShare = 0.065F;  // of the height
@@ -110,7 +110,7 @@ void draw_lesson_view(Canvas& canvas, const Context& context, Rect area, float p
   const View& view = context.scene.view;
   const float width = area.w + 2 * kGap;
   const bool shows_map = context.scene.shows_map();
-  (shows_map ? draw_map_bar : draw_transport)(canvas, context, area.take_bottom(shows_map ? 44 : 50, kGap));
+  (shows_map ? draw_map_bar : draw_transport)(canvas, context, area.take_bottom(shows_map ? 42 : 48, kGap));
   const float wide = ramp(width, 1280, 1600);
   const float lesson_width =
       view.lesson_folded && !context.state.deck.shows_panel ? kFoldedWidth : std::round(mix(262, 304, wide));
@@ -172,19 +172,24 @@ Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer,
     draw_dialogs(canvas, context, screen);
     return std::move(canvas.drawing);
   }
-  draw_top_bar(canvas, context, area.take_top(kTouchSize));
+  draw_top_bar(canvas, context, area.take_top(screen.w < kSmallestLayout.x ? kTouchSize : 38));
   if (const Page* stop = guide::current_stop(context.state)) {
     if (view.typing) draw_input_bar(canvas, context, area.take_top(74).inset(kGap));
     guide::shows_first_screen(context.scene) ? draw_first_screen(canvas, context, area)
                                              : draw_guide(canvas, context, *stop, area);
-  } else if (context.scene.shows_slide()) {
-    draw_view_tabs(canvas, context, area.take_top(kTabsHeight));
-    draw_plain_slide_view(canvas, context, area.inset(kGap));
   } else {
-    if (!context.scene.shows_lab()) draw_view_tabs(canvas, context, area.take_top(kTabsHeight));
-    area = area.inset(kGap);
-    draw_input_bar(canvas, context, area.take_top(62, kGap));
-    context.scene.shows_lab() ? draw_lab(canvas, context, area) : draw_lesson_view(canvas, context, area, prose_factor);
+    // The tabs stand on the gutter above the panels.
+    const Rect tabs = Rect(area).take_top(context.scene.shows_lab() ? kGap : kTabsHeight);
+    area = Rect::between(kGap, tabs.bottom(), area.right() - kGap, area.bottom() - kGap);
+    canvas.box("views", tabs, {theme.backdrop});
+    if (context.scene.shows_slide()) {
+      draw_plain_slide_view(canvas, context, area);
+    } else {
+      draw_input_bar(canvas, context, area.take_top(60, kGap));
+      context.scene.shows_lab() ? draw_lab(canvas, context, area)
+                                : draw_lesson_view(canvas, context, area, prose_factor);
+    }
+    if (!context.scene.shows_lab()) draw_view_tabs(canvas, context, tabs);
   }
   if (view.help) draw_help(canvas, context, screen);
   draw_dialogs(canvas, context, screen);

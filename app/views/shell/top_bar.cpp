@@ -32,7 +32,7 @@ void draw_places(Canvas& canvas, const Context& context, const Rect& area) {
   for (std::size_t at = 0; at < places.size(); ++at) {
     const Tab& tab = places.at(at);
     const Rect slot = area.column(at, places.size());
-    if (tab.is_current) canvas.box(tab.id, slot.at_most(INFINITY, 30), {canvas.theme.accent, {}, 15});
+    if (tab.is_current) canvas.box(tab.id, slot.at_most(INFINITY, 28), {canvas.theme.accent, {}, 14});
     canvas.label(tab.id + "/label", slot, tab.label,
                  as(Role::button, {kBodyText, tab.is_current ? canvas.theme.panel : canvas.theme.muted, Align::centre,
                                    tab.is_current, slot.w - 4}));

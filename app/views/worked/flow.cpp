@@ -28,7 +28,7 @@ void flow(Stage& stage, float t) {
   const Run& run = stage.run();
   const bool slim = is_slim(stage);
   const float width = stage.area.w;
-  const std::vector<Rect> chips = draw_sentence(stage, {0, 2, width, 50}, slim ? kLargeText : kDisplayText);
+  const std::vector<Rect> chips = draw_sentence(stage, {0, 2, width, 49}, slim ? kLargeText : kDisplayText);
   const Rect cards = slim ? Rect{2, 104, width - 4, 70} : Rect{0.04F * width, 156, 0.6F * width, 74};
   const Rect bands = Rect::around({cards.mid_x(), slim ? 240.0F : 330.0F}, 0.44F * cards.w, 48);
   const Rect chances = slim ? Rect{0, 290, width, 110} : Rect::between(0.6F * width, 268, width, 398);

@@ -22,7 +22,8 @@ class Ledger {
     const auto arriving = stage_.canvas.faded(ramp(arrived, 0, 0.3F));
     const Vec2 name_at = names_above_ ? line.take_top(18).left_middle() : line.left_middle() - Vec2{12, 0};
     stage_.canvas.text(entry + "/name", name_at, stage_.say(entry),
-                       {names_above_ ? kNoteText : kBodyText, {}, names_above_ ? Align::left : Align::right});
+                       within(names_above_ ? area_.w : name_at.x,
+                              {names_above_ ? kNoteText : kBodyText, {}, names_above_ ? Align::left : Align::right}));
     NumberTable table{.view = numbers_view(stage_, entry, values, {}, columns_),
                       .corner = {line.x, line.y},
                       .cell = {line.w / columns_.size(), line.h},

@@ -18,7 +18,8 @@ void draw_puzzle_card(Stage& stage, TokenId word, const Rect& card, bool is_solv
   stage.canvas.text(id, card.centre() - Vec2{0, is_solved ? 11.0F : 0.0F}, stage.word(word),
                     {.size = kDisplayText, .align = Align::centre, .bold = chance > 0.5F, .travels = true});
   if (is_solved)
-    stage.canvas.text(id + "/chance", card.centre() + Vec2{0, 21}, percent(chance), {kLargeText, {}, Align::centre});
+    stage.canvas.text(id + "/chance", card.centre() + Vec2{0, 21}, percent(chance),
+                      {.size = kLargeText, .align = Align::centre, .travels = true});
   if (!is_solved && stage.scene.stop())
     add_click(stage.canvas, id, card, Action(guide::answer, word)).highlight = kCardCorner;
 }
@@ -38,7 +39,7 @@ NumberTable rows_table(const Stage& stage, const WordColumn& words, Tensor tenso
 void puzzle(Stage& stage, float t) {
   Canvas& canvas = stage.canvas;
   const Run& run = stage.run();
-  const std::vector<Rect> chips = draw_sentence(stage, {0, 104, stage.area.w, 56}, kDisplayText);
+  const std::vector<Rect> chips = draw_sentence(stage, {0, 104, stage.area.w, 49}, kDisplayText);
   const bool is_solved =
       (!stage.scene.stop() || guide::given_answer(stage.state) || (stage.is_lean() && stage.state.deck.current)) &&
       !stage.hides_results();
@@ -71,7 +72,7 @@ void puzzle(Stage& stage, float t) {
 void tokens(Stage& stage, float t) {
   Canvas& canvas = stage.canvas;
   const Run& run = stage.run();
-  const std::vector<Rect> chips = draw_sentence(stage, {0, 30, stage.area.w, 56}, kDisplayText);
+  const std::vector<Rect> chips = draw_sentence(stage, {0, 30, stage.area.w, 49}, kDisplayText);
   constexpr int kColumns = 5, kLines = worked::kWords.size() / kColumns;
   const Rect list = Rect{0, 200, stage.area.w, 168}.at_most(480, 168);
   const auto entry = [&](TokenId id) {

@@ -29,7 +29,7 @@ void draw_word_picker(Stage& stage, const std::string& id, Rect area, const std:
     stage.canvas.box(word_id + "/chip", chip,
                      {at == picked ? stage.theme.accent : Color(), stage.theme.border, kCorner});
     stage.canvas.label(word_id, chip, literal(tokens[at].label),
-                       within(chip.w - 8, {14, at == picked ? stage.theme.panel : Color(), Align::centre}));
+                       within(chip.w - 8, {kBodyText, at == picked ? stage.theme.panel : Color(), Align::centre}));
     add_click(stage.canvas, word_id, chip, [pick, at](AppState& state) { pick(state, static_cast<int>(at)); });
   }
 }

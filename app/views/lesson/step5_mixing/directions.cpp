@@ -246,7 +246,7 @@ void draw_lookup(Stage& stage, const Rect& line) {
                       {"promotes", Markup(words_at_end(stage, lookup->promotes, 4, ", "))},
                       {"suppresses", Markup(words_at_end(stage, lookup->suppresses, 3, ", "))}});
   stage.canvas.label("directions/lookup", line, text,
-                     within(line.w, {14, lookup.error.empty() ? Color() : stage.theme.error}));
+                     within(line.w, {kBodyText, lookup.error.empty() ? Color() : stage.theme.error}));
 }
 
 /// A button whose menu takes a text for that field of the view. The entries ".hint" and ".clear" stand under its own.
