@@ -10,7 +10,7 @@ for stop in start embedding dots softmax report mixing logits; do
   "$here/../../run" render --stop "$stop" --size 1280x720 --fps 8 --out "$films/$stop.mp4"
   echo "file '$stop.mp4'" >>"$films/list"
 done
-# Half as fast again as in the window. 
+# Half as fast again as in the window.
 ffmpeg -v error -y -f concat -i "$films/list" -lavfi \
   "setpts=PTS/1.5,fps=12,scale=960:-1:flags=area,split[a][b];[a]palettegen=64[p];[b][p]paletteuse=dither=none:diff_mode=rectangle" \
   "$here/lesson.gif"

@@ -136,8 +136,8 @@ TEST_CASE_FIXTURE(Machine, "the decks that 0.1 shipped present as they did, and 
     OtherMachine other_machine((folder / name).string());
     const AppState& state = other_machine.session.state();
     const auto deck = state.deck.current;
-    const auto slide = static_cast<int>(
-        std::ranges::find(deck->slides, "Training finds such heads by itself", &Slide::title) - deck->slides.begin());
+    const auto slide = static_cast<int>(std::ranges::find(deck->slides, "Experiment: silence one head", &Slide::title) -
+                                        deck->slides.begin());
     std::vector<std::string> words;
     for (int cues = 0; cues <= 5; ++cues) {
       const std::string word = other_machine.top_word(slide, cues);

@@ -157,7 +157,7 @@ TEST_CASE_FIXTURE(Onlooker, "no scene says what muting does before its question 
   for (int head = 0; head < 4; ++head) CHECK(words(fmt::format("votes/0.{}/cost", head)) == "? ");
   CHECK(words("caption").empty());
   work(show_votes(3));
-  CHECK(words("votes/0.2/cost").starts_with("−"));
+  CHECK_HAS(words("votes/0.2/cost"), fmt::format("{:.1f}", std::abs(results()[kMutingCosts]->at({0, 2}))));
 }
 
 TEST_CASE_FIXTURE(Onlooker,

@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <csignal>
 #include "tests/program/desktop.hpp"
 
@@ -32,8 +32,8 @@ TEST_CASE_FIXTURE(Desktop, "a shipped deck is presented by key presses alone, wi
       if (slide["title"] == "Training finds such heads by itself") words.push_back(text("prediction0/token"));
     }
   }
-  CHECK(words == std::vector<std::string>{"were", "…", "was", "were"});
-  CHECK_FALSE(fs::exists(sandboxes()));  // nothing was trained
+  CHECK(fmt::to_string(fmt::join(words, "|")) == "were||was|were");  // the choices stand in for the open answer
+  CHECK_FALSE(fs::exists(sandboxes()));                              // nothing was trained
 
   xdotool({"key", "b"});
   shows([](const Json& now) { return now["controls"].empty(); });
