@@ -54,7 +54,7 @@ class Lesson(BrowserCase):
             if stop == "share":
                 visit.click("question/type")
                 visit.field().send_keys("11 %", Keys.ENTER)
-                visit.wait_for_text("question/result", "Right.")
+                visit.wait_for_text("question/result", "Solved.")
             if number == 12:
                 visit.reload()
                 arrive(number)

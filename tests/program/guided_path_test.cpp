@@ -60,7 +60,7 @@ struct PathWalk : Desktop {
     for (const char* typed : {"11 %", "0,11"}) {
       start_afresh();
       type_answer(typed);
-      CHECK(verdict().starts_with("Right."));
+      CHECK(verdict().starts_with("Solved."));
     }
   }
 
@@ -68,11 +68,11 @@ struct PathWalk : Desktop {
   void fill_in_projection() {
     CHECK(verdict().starts_with("0 of 32"));
     for (const char* cell : {"w_o0/cell0.5", "w_o0/cell0.7", "w_o1/cell0.6", "w_o1/cell0.7"}) {
-      CHECK_FALSE(verdict().starts_with("Right."));
+      CHECK_FALSE(verdict().starts_with("Solved."));
       click(cell);
       shows([&](const Json& now) { return now["texts"][cell] == "+1"; });
     }
-    CHECK(verdict().starts_with("Right."));
+    CHECK(verdict().starts_with("Solved."));
   }
 
   void answer_in_every_way(const std::string& stop) {

@@ -224,7 +224,24 @@ void recap(Stage& stage, float t) {
   canvas.box("recap/block", block, {{}, stage.theme.frame, kCorner});
   canvas.text("recap/block/name", {block.x + 13, block.mid_y()}, stage.say("path.recap.block"),
               {.size = kNoteText, .align = Align::centre, .vertical = true});
-  const auto strip_of = [&](float step) { return Rect(line_of(step)).take_right(0.42F * area.w).inset(0, kGap); };
+  constexpr float kBypass = 26;  // room for the stream, beside the strips
+  const auto strip_of = [&](float step) {
+    return Rect(line_of(step)).take_right(0.42F * area.w).inset(kBypass / 2, kGap).moved(-kBypass / 2, 0);
+  };
+  // The stream runs past the block's two layers: the output of each is added to it, and the second reads it first.
+  const float rail = area.right() - 4, edge = strip_of(kPositionStep).right() + 2;
+  const auto level = [&](float step) { return strip_of(step).mid_y(); };
+  const Color stream = stage.theme.accent;
+  canvas.path("recap/stream",
+              {{edge, level(kPositionStep)}, {rail, level(kPositionStep)}, {rail, level(kResidualStep)}}, stream, 3);
+  canvas.arrow("recap/stream/end", {rail, level(kResidualStep)}, {edge, level(kResidualStep)}, stream, 3);
+  canvas.arrow("recap/stream/read", {rail, level(kFeedForwardStep) - 8}, {edge, level(kFeedForwardStep) - 8}, stream);
+  for (const float y : {level(kMixingStep), level(kFeedForwardStep) + 8}) {
+    const std::string id = fmt::format("recap/stream/add{}", y > level(kMixingStep));
+    canvas.arrow(id, {edge, y}, {rail - 7, y}, stream);
+    canvas.dot(id + "/disc", {rail, y}, 7, stream);
+    canvas.text(id + "/sign", {rail, y}, "+", bold(kNoteText, stage.theme.panel, Align::centre));
+  }
   const float reached = 1 + t * (kLastStep - 0.5F);
   for (int step = kTokensStep; step <= kLastStep; ++step) {
     const std::string id = fmt::format("recap/step{}", step);
@@ -235,7 +252,7 @@ void recap(Stage& stage, float t) {
     const std::string entry = fmt::format("path.recap.step{}", step);
     canvas.label(id + "/name", line.moved(0, -8), stage.say(entry), bold(kBodyText));
     canvas.label(id + "/how", line.moved(0, 9), stage.say(entry + ".how"), picture_note(stage));
-    if (step > kTokensStep)
+    if (step > kTokensStep && step != kFeedForwardStep && step != kResidualStep)
       canvas.arrow(id + "/from", {strip_of(step).mid_x(), strip_of(step - 1).bottom() + 2},
                    {strip_of(step).mid_x(), strip_of(step).y - 1}, stage.theme.muted, 1);
     const float arrived = ease(reached, step - 0.5F, step + 0.4F);

@@ -95,7 +95,10 @@ void draw_exercise_buttons(Canvas& canvas, const Context& context, const Asked& 
 /// Empty until there is an answer to judge.
 std::string verdict_on(const Context& context, const Asked& asked) {
   const std::string& words = asked.question.words;
-  const std::string right = context.say("common.question.right") + " ";
+  // An exercise may have been solved by "Show me", which earns no praise.
+  const bool is_exercise =
+      asked.question.kind == Question::Kind::sentences || asked.question.kind == Question::Kind::percent;
+  const std::string right = context.say(is_exercise ? "common.question.solved" : "common.question.right") + " ";
   if (asked.question.kind == Question::Kind::sentences) {
     const auto answers = context.results[kSentenceAnswers];
     if (!answers) return "";

@@ -88,16 +88,27 @@ void roles(Stage& stage, float t) {
   const std::array tensors = {Tensor::q, Tensor::k, Tensor::v};
   const float gap = is_slim(stage) ? 10 : 44;
   float left = words.right() + gap;
+  std::array<Rect, 3> met;  // the query, the key that fits it best, and that word's value
   for (std::size_t role = 0; role < tensors.size(); ++role) {
     NumberTable table = role_table(stage, words, tensors.at(role), left);
     table.fit_width((stage.area.w - left) / (3.0F - 0.7F * role) - (role < 2 ? gap / 2 : 2));
     table.title = "*" + role_name(stage, tensors.at(role)) + "*";
-    const float grown = in_turn(t, role, 3, 0.4F);
-    if (grown >= 1) table.strong_row = role == 0 ? stage.token() : strongest_key(run, run.head, stage.token());
+    const float grown = in_turn(ramp(t, 0, 0.55F), role, 3, 0.4F);
+    const Index strong = role == 0 ? stage.token() : strongest_key(run, run.head, stage.token());
+    if (grown >= 1) table.strong_row = strong;
+    met.at(role) = table.row(strong);
     table.arrival = [&](Index row, Index) { return Arrival{words.chips[row], grown}; };
     draw_table(stage, table);
     left = table.cells().right() + gap;
   }
+  const auto carry = [&](const std::string& entry, const Rect& from, const Rect& to, float way) {
+    if (way <= 0 || way >= 1) return;
+    const auto underway = stage.canvas.faded(while_underway(way));
+    draw_pill(stage, entry, mix(from.centre(), to.centre(), ease(way)), stage.say(entry),
+              stage.theme.head_ink(run.head));
+  };
+  carry("worked.roles.query", met[0], met[1], ramp(t, 0.56F, 0.78F));
+  carry("worked.roles.value", met[2], words.chips[stage.token()], ramp(t, 0.78F, 1));
   stage.canvas.paragraph("roles/asks", {0, words.bottom() + 12, stage.area.w, 0},
                          stage.say("worked.roles.asks", {{"question", Markup(head_question(stage, run.head))}}),
                          bold(is_slim(stage) ? kBodyText : kLargeText, stage.theme.head_ink(run.head), Align::centre));

@@ -165,7 +165,15 @@ void no_projection(Stage& stage, float t) {
   };
   const TensorView output = row_of(stage.view(Tensor::attn_out), run, stage.token());
   const Matrix mixed = (*run.plain_trace.layers[run.layer])[Hook::attn_out].row(stage.token());
-  draw_table(stage, line(numbers_view(stage, "mixed", mixed, {}, output.cols.labels), 360, "path.identity.with"));
+  NumberTable with = line(numbers_view(stage, "mixed", mixed, {}, output.cols.labels), 360, "path.identity.with");
+  // Column by column, each head sends its vote.
+  const auto sent = [&](int head, Index col) {
+    const float start = 0.2F + 0.15F * (col - worked::kFirstVoteColumn) + 0.05F * head;
+    return ramp(t, start, start + 0.25F);
+  };
+  with.arrival = [&](Index, Index col) { return Arrival{with.at(0, col), ramp(sent(1, col), 0.8F, 1)}; };
+  stage.canvas.box("mixed/frame", with.cells(), {{}, stage.theme.frame, kCorner});
+  draw_table(stage, with);
 
   // Until the question is answered, Concat hangs over the columns that it would fall into.
   const TensorView concat = row_of(stage.view(Tensor::z), run, stage.token());
@@ -177,7 +185,9 @@ void no_projection(Stage& stage, float t) {
   };
   stage.canvas.box("copied/frame", copied.cells(), {{}, stage.theme.frame, kCorner});
   draw_table(stage, copied);
-  const float y = mix(112, 152, ease(t, 0, 0.6F));
+  if (!is_out)
+    stage.canvas.label("copied/open", copied.cells(), "?", bold(kLargeText, stage.theme.muted, Align::centre));
+  const float y = mix(112, 152, ease(t, 0, 0.2F));
   for (int head = 0; head < run.config().heads; ++head) {
     NumberTable report = line(head_part(stage, concat, run, head, stage.theme), y, "labels.concat_bold");
     report.corner.x += head * area.w / run.config().heads;
@@ -187,6 +197,9 @@ void no_projection(Stage& stage, float t) {
     draw_table(stage, report);
     const float x = report.at(0, 0).mid_x();
     stage.canvas.arrow(fmt::format("drop{}", head), {x, y + 42}, {x, y + 68}, stage.theme.head(head), 2);
+    for (Index col = worked::kFirstVoteColumn; col < mixed.cols() && !is_out; ++col)
+      draw_falling(stage, fmt::format("sent{}/{}", head, col), report.at(0, 0), with.at(0, col),
+                   run.mixing.contributions.at(head)(stage.token(), col), sent(head, col));
   }
   stage.caption = stage.say("path.identity.caption");
 }
