@@ -172,6 +172,8 @@ class Visit:
         return self.driver.find_element("id", "field")
 
     def choose_model(self, name):
+        if "model" not in self.wait(busy=True)["controls"]:
+            self.click("tab-explore")
         self.click("model")
         self.field().send_keys(name, Keys.ENTER)
 

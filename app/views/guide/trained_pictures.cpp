@@ -217,8 +217,11 @@ void recap(Stage& stage, float t) {
                                       first[Hook::attn_out],
                                       first[Hook::mlp_out],
                                       first[Hook::resid_post]};
-  const Rect area = Rect::between(30, 42, stage.area.w - 8, kBoardHeight).at_most(600, INFINITY);
-  const auto line_of = [&](float step) { return area.row(step - 1, kLastStep, 4); };
+  constexpr float kLaterBlocks = 20;  // room between block 0 and the prediction
+  const Rect area = Rect::between(30, 36, stage.area.w - 8, kBoardHeight - kLaterBlocks).at_most(600, INFINITY);
+  const auto line_of = [&](float step) {
+    return area.row(step - 1, kLastStep, 4).moved(0, step == kLastStep ? kLaterBlocks : 0);
+  };
   const Rect block =
       Rect::between(area.x - 28, line_of(kAttentionStep).y - 2, area.right() + 6, line_of(kResidualStep).bottom() + 2);
   canvas.box("recap/block", block, {{}, stage.theme.frame, kCorner});
@@ -242,6 +245,9 @@ void recap(Stage& stage, float t) {
     canvas.dot(id + "/disc", {rail, y}, 7, stream);
     canvas.text(id + "/sign", {rail, y}, "+", bold(kNoteText, stage.theme.panel, Align::centre));
   }
+  const Vec2 onward{strip_of(kLastStep).mid_x(), block.bottom() + kLaterBlocks / 2 + 2};
+  canvas.text("recap/later", onward - Vec2{kGap, 0}, stage.say("path.recap.later"),
+              bold(kNoteText, stream, Align::right));
   const float reached = 1 + t * (kLastStep - 0.5F);
   for (int step = kTokensStep; step <= kLastStep; ++step) {
     const std::string id = fmt::format("recap/step{}", step);
@@ -252,12 +258,14 @@ void recap(Stage& stage, float t) {
     const std::string entry = fmt::format("path.recap.step{}", step);
     canvas.label(id + "/name", line.moved(0, -8), stage.say(entry), bold(kBodyText));
     canvas.label(id + "/how", line.moved(0, 9), stage.say(entry + ".how"), picture_note(stage));
-    if (step > kTokensStep && step != kFeedForwardStep && step != kResidualStep)
+    const bool is_from_stream = step == kFeedForwardStep || step == kResidualStep;
+    if (step > kTokensStep && !is_from_stream)
       canvas.arrow(id + "/from", {strip_of(step).mid_x(), strip_of(step - 1).bottom() + 2},
                    {strip_of(step).mid_x(), strip_of(step).y - 1}, stage.theme.muted, 1);
     const float arrived = ease(reached, step - 0.5F, step + 0.4F);
     if (arrived <= 0) continue;
-    const Rect place = mix(step == kTokensStep ? chips[stage.token()] : strip_of(step - 1), strip_of(step), arrived);
+    const Rect from = is_from_stream ? Rect(strip_of(step)).take_right(1).moved(kBypass, 0) : strip_of(step - 1);
+    const Rect place = mix(step == kTokensStep ? chips[stage.token()] : from, strip_of(step), arrived);
     if (step == kTokensStep) {
       draw_pill(stage, id + "/id", place.centre(), stage.say("path.recap.id", {{"id", run.tokens[stage.token()].id}}),
                 stage.theme.accent_wash);
