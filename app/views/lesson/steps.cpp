@@ -25,8 +25,9 @@ Drawing draw_with_caption(const Context& context, const Canvas& like, Rect area,
   if (context.withholds_prediction && names_prediction(context, stage.caption)) stage.caption.clear();
 
   const std::string& caption = context.own_caption.empty() ? stage.caption : context.own_caption;
-  const TextStyle style =
-      canvas.fitted({0, 0, strip.w, strip.h + 2}, caption, {context.is_lean() || (context.scene.stop() && area.w > 800) ? kLargeText : kBodyText, {}, Align::centre});
+  const TextStyle style = canvas.fitted(
+      {0, 0, strip.w, strip.h + 2}, caption,
+      {context.is_lean() || (context.scene.stop() && area.w > 800) ? kLargeText : kBodyText, {}, Align::centre});
   if (context.is_lean() &&
       (context.state.presentation.quiz != Quiz::none || context.state.presentation.hides_results()))
     canvas.box("caption/wash", strip.inset(-4, -1), {canvas.theme.accent_wash, {}, kCorner});

@@ -118,8 +118,8 @@ void draw_face(const HeadCard& card, const MapMatrix& pattern, Rect face) {
                    face.take_bottom(std::min(face.h > 110 ? 26.0F : 20.0F, face.h * (face.h > 40 ? 0.36F : 0.45F))));
 
   const bool is_roomy = face.h >= 28;
-  const TextStyle style{face.h > 90 ? kLeadText : (face.h >= 34 ? kBodyText : kSmallText), map.theme.head_ink(card.head),
-                        Align::left, true, face.w};
+  const TextStyle style{face.h > 90 ? kLeadText : (face.h >= 34 ? kBodyText : kSmallText),
+                        map.theme.head_ink(card.head), Align::left, true, face.w};
   const Rect title = is_roomy ? face.take_top(std::min(face.h / 2, style.size + 4)) : face;
   const bool in_full = is_roomy && map.canvas.width(card.name(true), style) <= face.w;
   const std::optional<Rect> name = map.labels.offer(card.id + "/name", title.left_middle(), card.name(in_full), style);

@@ -86,7 +86,8 @@ void draw_chips(Stage& stage, const Chips& chips, float boxed) {
 void draw_tinted_words(Stage& stage, const std::string& id, Rect row, const std::vector<std::string>& labels,
                        const MatrixView& weights, Index query, int head, const std::vector<Index>& tokens,
                        float strength) {
-  const TextStyle style = shortenable({.size = row.w > 760 ? kBodyText : kNoteText, .align = Align::centre, .max_width = 96});
+  const TextStyle style =
+      shortenable({.size = row.w > 760 ? kBodyText : kNoteText, .align = Align::centre, .max_width = 96});
   const auto width_of = [&](Index at) {
     return std::min(style.max_width, stage.canvas.width(literal(labels[at]), style)) + 9;
   };

@@ -34,8 +34,9 @@ void word_plane(Stage& stage, float t) {
       const std::string id = fmt::format("plane/word{}", word.id);
       const Color color = in_text ? stage.theme.accent : stage.theme.muted;
       canvas.dot(id + "/dot", place(word), in_text ? 6 : 4, color, stage.theme.panel);
-      labels.offer_beside(id, place(word), literal(token_label(stage.run().model->vocabulary, word.id)),
-                          within(150, {in_text ? kLargeText : kBodyText, in_text ? color : Color(), Align::left, in_text}));
+      labels.offer_beside(
+          id, place(word), literal(token_label(stage.run().model->vocabulary, word.id)),
+          within(150, {in_text ? kLargeText : kBodyText, in_text ? color : Color(), Align::left, in_text}));
     }
   }
   canvas.append(std::move(labels.canvas.drawing));
