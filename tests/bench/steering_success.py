@@ -1,7 +1,7 @@
 """How often the shipped steering examples work, on texts that are not among their pairs.
 
-Run it as `.tools/ci/bin/python tests/bench/steering.py build/llm-explorer`. It needs GPT-2, SmolLM2 and the sentiment
-classifier.
+Run it as `.tools/ci/bin/python tests/bench/steering_success.py build/llm-explorer`. It needs GPT-2, SmolLM2 and
+the sentiment classifier.
 """
 
 import json
