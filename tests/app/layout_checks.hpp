@@ -73,8 +73,7 @@ inline void check_layout(const Drawing& drawing, Vec2 size, float scale, bool mo
     const Rect own = texts[i]->rect.intersect(texts[i]->clip);
     for (std::size_t j = i + 1; j < texts.size() && texts[j]->rect.y < own.bottom(); ++j) {
       const Rect shared = own.intersect(texts[j]->rect).intersect(texts[j]->clip);
-      constexpr float kPixel = 1.001F;  // lines that touch share one pixel, give or take rounding
-      if (texts[i]->layer == texts[j]->layer && shared.w > kPixel && shared.h > kPixel)
+      if (texts[i]->layer == texts[j]->layer && shared.w > 1 && shared.h > 1)
         faults.add(fmt::format("overlap: {} and {}", texts[i]->id, texts[j]->id), place);
     }
     for (const Rect& panel : moving || texts[i]->layer > 0 ? std::vector<Rect>() : panels) {

@@ -9,7 +9,8 @@ Color title_color(const Stage& stage, const TensorView& view) {
 
 /// The positions that get a label: the wanted ones first, then evenly spaced ones that keep clear of them.
 std::vector<Index> thin_out(Index first, Index count, float pitch, const std::vector<Index>& wanted) {
-  const auto stride = static_cast<Index>(std::ceil(kSmallText / pitch - 0.001F));
+  // Thinned labels fall between pixels, and may be rounded towards each other.
+  const Index stride = pitch > kSmallText - 0.01F ? 1 : static_cast<Index>(std::ceil((kSmallText + 0.5F) / pitch));
   std::vector<Index> kept;
   const auto offer = [&](Index at) {
     const bool crowded = std::ranges::any_of(kept, [&](Index other) { return std::abs(other - at) < stride; });
@@ -126,17 +127,19 @@ std::vector<Index> draw_token_labels(Stage& stage, const std::string& id, const 
   const Index count = labels.count > 0 ? labels.count : stage.run().length();
   const Index strong = labels.favourite.value_or(stage.pointed_token());
   const float pitch = (labels.columns ? cells.w : cells.h) / count;
+  // On narrow cells, the first column's label sticks out under the last row's.
+  const float gap = pitch < 4 ? 7 : 5;
   std::vector<Index> wanted = labels.also_kept;
   wanted.insert(wanted.begin(), strong);
   std::vector<Index> labelled = thin_out(labels.first, count, pitch, wanted);
   for (const Index at : labelled) {
     const float along = (at - labels.first + 0.5F) * pitch;
     const Vec2 anchor = labels.columns ? Vec2{cells.x + along, cells.bottom() + 4}
-                                       : Vec2{labels.after ? cells.right() + 5 : cells.x - 5, cells.y + along};
+                                       : Vec2{labels.after ? cells.right() + 5 : cells.x - gap, cells.y + along};
     stage.canvas.text(fmt::format("{}/token{}", id, at), anchor,
                       labels.texts != nullptr ? literal((*labels.texts)[at]) : stage.token_text(at),
                       shortenable({kSmallText, at == strong ? stage.theme.ink : stage.theme.muted,
-                                   labels.after ? Align::left : Align::right, at == strong, labels.room - 5,
+                                   labels.after ? Align::left : Align::right, at == strong, labels.room - gap,
                                    labels.columns, id.empty()}));
   }
   return labelled;

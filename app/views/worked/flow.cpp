@@ -62,8 +62,8 @@ void flow(Stage& stage, float t) {
               stage.theme.head_ink(head));
   }
   ring_keys(stage, chips, {0, 1});
-  canvas.text("flow/projection", bands.left_middle() - Vec2{12, 9}, "~W~^{O}", bold(kHeadingText, Align::right));
-  canvas.text("flow/mixes", bands.left_middle() - Vec2{12, -13}, stage.say("worked.flow.mixes"),
+  canvas.text("flow/projection", bands.left_middle() - Vec2{12, 14}, "~W~^{O}", bold(kHeadingText, Align::right));
+  canvas.text("flow/mixes", bands.left_middle() - Vec2{12, -17}, stage.say("worked.flow.mixes"),
               picture_note(stage, Align::right));
   const Bend out = slim ? Bend{{bands.mid_x(), bands.bottom()}, {bands.mid_x(), chances.y}}
                         : Bend{bands.right_middle(), {chances.x, bands.mid_y()}, true};
