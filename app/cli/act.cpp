@@ -11,8 +11,8 @@
 namespace llmx::cli {
 namespace {
 
-OrderedJson describe(const lab::HeadStats& stats) {
-  return {{"skills", skills_json(stats.skills)},
+OrderedJson describe(const Model& model, const lab::HeadStats& stats) {
+  return {{"skills", skills_json(model, stats.skills)},
           {"parameters", stats.parameters},
           {"activation", json_number(stats.activation)},
           {"band_norm", json_number(stats.band)},
@@ -39,14 +39,15 @@ void act(const Invocation& invocation, const ActOptions& own) {
   const lab::HeadStats before = lab::measure_head(model, heads[0], compute);
   const lab::HeadStats after =
       lab::measure_head(changed, method == lab::EditMethod::prune ? std::nullopt : std::optional(heads[0]), compute);
-  if (!own.out.empty()) sandbox::save_model(changed, sandbox::describe_tokenizer(), own.out);
+  if (!own.out.empty()) sandbox::save_model(changed, own.out);
   const std::string about = lab::describe_edit(method, head_edit, model.config());
   if (options.json)
-    return print_json({{"method", about}, {"before", describe(before)}, {"after", describe(after)}, {"out", own.out}});
+    return print_json(
+        {{"method", about}, {"before", describe(model, before)}, {"after", describe(model, after)}, {"out", own.out}});
 
   fmt::print("Head {}. {}\n\n{:<13} {:>9} {:>9}\n", heads[0].name(), about, "", "before", "after");
   for (std::size_t i = 0; i < before.skills.size(); ++i)
-    fmt::print("{:<13} {:>8.1f}% {:>8.1f}%\n", sandbox::kSkills.at(i).name, 100 * before.skills.at(i),
+    fmt::print("{:<13} {:>8.1f}% {:>8.1f}%\n", sandbox::skills_of(model).at(i).name, 100 * before.skills.at(i),
                100 * after.skills.at(i));
   for (const auto& [name, size] : {std::pair{"activation", &lab::HeadStats::activation},
                                    {"band norm", &lab::HeadStats::band},

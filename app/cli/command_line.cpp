@@ -52,15 +52,20 @@ void CommandLine::add_recipe_options(CLI::App& command, SandboxNames names) {
   };
   add_size(names == SandboxNames::prefixed ? "--sandbox-heads" : "--heads", options.recipe.heads,
            "Heads in each layer, 1 to 128");
+  command
+      .add_option("--task", options.task,
+                  "What it learns: language (the default), extremes, copy, chat, a text file or a prompt set")
+      ->group("Sandbox");
   add_size("--d-model", options.recipe.d_model, "Width of a token's vector, 8 to 4096");
   add_size("--d-k", options.d_k, "Width of a head (default: d_model / heads)");
-  add_size("--layers", options.recipe.layers, "Blocks, 1 to 4");
+  add_size("--layers", options.recipe.layers, "Blocks, 1 to 4; some tasks take 2 by default");
   add_size("--widening", options.recipe.widening, "d_ff / d_model, 1 to 8");
   add_size(names == SandboxNames::prefixed ? "--sandbox-seed" : "--seed", options.recipe.seed,
            "Seed of the weights and the training sentences");
-  add_size("--steps", options.recipe.steps, "Training steps");
+  add_size("--steps", options.recipe.steps, "Training steps; some tasks take more by default");
   command.add_flag("!--train-without-wo", options.recipe.output_projection, "Train with no output projection")
       ->group("Sandbox");
+  add_encoding_option(command);
 }
 
 void CommandLine::add_model_options(CLI::App& command, SandboxNames names) {
@@ -91,6 +96,7 @@ CLI::Option* CommandLine::add_chat_options(CLI::App& command) {
 }
 
 void CommandLine::add_encoding_option(CLI::App& command) {
+  if (command.get_option_no_throw("--encoding") != nullptr) return;
   command.add_option("--encoding", options.encoding, "Of the text files that it reads, such as windows-1251 (UTF-8)");
 }
 
@@ -141,7 +147,7 @@ CLI::Option* CommandLine::let_replace(CLI::Option* input, std::function<bool()> 
 
 void CommandLine::note_paths(const CLI::Option& option) {
   const std::set<std::string> inputs = {"--model", "--file",  "--prompts", "--reference", "--repeat", "--scene",
-                                        "--run",   "--minus", "--lesson",  "--edits",     "shards"};
+                                        "--run",   "--minus", "--lesson",  "--edits",     "--task",   "shards"};
   if (replaceable_.contains(&option) && replaceable_.at(&option)()) return;
   for (const std::string& path : option.results()) {
     if (path.empty() || path == kStandardOutput) continue;
@@ -203,12 +209,13 @@ int CommandLine::run(const std::vector<std::string>& arguments, const FailureLis
 int run(const std::vector<std::string>& arguments, const FailureListener& on_failure) {
   CommandLine line;
   // In the order of --help.
-  for (const auto define :
-       {define_tokenize, define_predict, define_reply,      define_steer,       define_fit,
-        define_explain,  define_links,   define_directions, define_lookup,      define_code,
-        define_compare,  define_trace,   define_train,      define_eval,        define_render_and_window,
-        define_share,    define_deck,    define_check,      define_experiments, define_weights,
-        define_merge,    define_prompts, define_act,        define_save,        define_bench})
+  for (const auto define : {define_tokenize, define_predict, define_reply,   define_steer,
+                            define_fit,      define_explain, define_links,   define_directions,
+                            define_lookup,   define_code,    define_compare, define_trace,
+                            define_train,    define_eval,    define_descend, define_render_and_window,
+                            define_share,    define_deck,    define_check,   define_experiments,
+                            define_weights,  define_merge,   define_prompts, define_act,
+                            define_save,     define_bench})
     define(line);
   return line.run(arguments, on_failure);
 }

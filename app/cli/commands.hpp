@@ -29,6 +29,7 @@ void define_compare(CommandLine& line);
 void define_trace(CommandLine& line);
 void define_train(CommandLine& line);
 void define_eval(CommandLine& line);
+void define_descend(CommandLine& line);
 void define_render_and_window(CommandLine& line);
 void define_deck(CommandLine& line);
 void define_share(CommandLine& line);

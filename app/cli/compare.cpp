@@ -65,6 +65,7 @@ void compare_on_contest(const Invocation& invocation, sandbox::ComparisonKind ki
 }
 
 void compare(const Invocation& invocation, const CompareOptions& own) {
+  if (!invocation.options.task.empty()) throw WrongUsage("The comparisons have tasks of their own. Leave --task out.");
   OrderedJson runs = OrderedJson::array();
   if (own.kind == kExtremes) {
     compare_on_extremes(invocation, own.seeds.value_or(sandbox::extremes::kSeeds), runs);

@@ -10,10 +10,10 @@
 #include "app/views/lesson/chapters.hpp"
 #include "core/base/error.hpp"
 #include "core/families/input_file.hpp"
+#include "core/lab/prompts/tasks.hpp"
 #include "core/lab/sites.hpp"
 #include "core/sandbox/model_cache.hpp"
 #include "core/sandbox/training.hpp"
-#include "core/sandbox/vocabulary.hpp"
 
 namespace llmx::cli {
 namespace {
@@ -49,6 +49,12 @@ void Invocation::print(const OrderedJson& json, std::string_view text) const {
 sandbox::Recipe Invocation::recipe() const {
   sandbox::Recipe recipe = options.recipe;
   recipe.d_k = options.d_k.value_or(sandbox::default_d_k(recipe.heads, recipe.d_model));
+  if (!options.task.empty()) {
+    const sandbox::Recipe usual = sandbox::usual_recipe(lab::read_task(options.task, options.encoding));
+    recipe.task = usual.task;
+    if (!options.given.contains("--layers")) recipe.layers = usual.layers;
+    if (!options.given.contains("--steps")) recipe.steps = usual.steps;
+  }
   recipe.check();
   return recipe;
 }
@@ -103,16 +109,18 @@ std::vector<TokenId> Invocation::decoder_ids() const {
 }
 
 Model Invocation::open_model(Passes passes) const {
+  if (!options.task.empty() && options.model != kSandbox)
+    throw WrongUsage("--task is for a sandbox that is to be trained. Leave it or --model out.");
   OpenOptions opening = open_options(options);
   opening.passes = passes;
   if (passes == Passes::one) platform::explain_lost_mappings();
   const auto load_or_train = [&] {
     const sandbox::ModelCache cache;
-    if (auto cached = cache.load(recipe(), compute)) return *cached;
-    announce_training(recipe());
+    const sandbox::Recipe wanted = recipe();
+    if (auto cached = cache.load(wanted, compute)) return *cached;
+    announce_training(wanted);
     ProgressBar bar;
-    return cache.load_or_train(recipe(), sandbox::make_vocabulary(), compute,
-                               [&](const Model& now) { bar.show_training(now); });
+    return cache.load_or_train(wanted, compute, [&](const Model& now) { bar.show_training(now); });
   };
   Model model = options.model == kSandbox ? load_or_train()
                                           : llmx::open_model(options.model, OpenOptions(std::move(opening)), compute);
@@ -127,7 +135,7 @@ void Invocation::check_heads(const Config& config, int chosen_head) const {
 }
 
 Vocabulary Invocation::open_vocabulary() const {
-  if (options.model == kSandbox) return sandbox::make_vocabulary();
+  if (options.model == kSandbox) return sandbox::make_curriculum(recipe().task, compute).vocabulary;
   Vocabulary vocabulary = llmx::open_vocabulary(options.model, open_options(options), compute.stop);
   std::ranges::for_each(vocabulary.notes, print_note);
   return vocabulary;
@@ -136,7 +144,7 @@ Vocabulary Invocation::open_vocabulary() const {
 void Invocation::announce_training(const sandbox::Recipe& recipe, int times) const {
   const auto size_of = [](const sandbox::Recipe& each) { return 1.0 * count_parameters(each.config(0)) * each.steps; };
   if (times * size_of(recipe) <= size_of({})) return;  // not worth timing the machine for
-  const double seconds = times * sandbox::TrainingClock(sandbox::make_vocabulary(), compute).seconds_for(recipe);
+  const double seconds = times * sandbox::TrainingClock(compute).seconds_for(recipe);
   if (seconds < kQuickTraining) return;
   print_note(fmt::format(
       "Training takes about {} on this machine. Ctrl+C stops it; a smaller --d-model or fewer --steps is quicker.",

@@ -22,6 +22,7 @@ struct Options {
   std::string model = kSandbox, revision;
   sandbox::Recipe recipe;
   std::optional<int> d_k;
+  std::string task;
 
   std::optional<std::string> text, file, ids, pair, decoder_ids;
   std::string encoding;

@@ -5,6 +5,7 @@
 #include "core/base/system.hpp"
 #include "core/base/utf8.hpp"
 #include "core/families/worked_model.hpp"
+#include "core/sandbox/curriculum.hpp"
 #include "core/sandbox/vocabulary.hpp"
 
 namespace llmx::cli {
@@ -63,19 +64,21 @@ std::string describe_baseline(float baseline, std::string_view metric, float acc
                      std::isnan(accuracy) ? "" : fmt::format(", with {:.1f}% correct", 100 * accuracy));
 }
 
-OrderedJson skills_json(const sandbox::SkillScores& scores) {
+OrderedJson skills_json(const Model& model, const sandbox::SkillScores& scores) {
   OrderedJson skills;
-  for (std::size_t i = 0; i < scores.size(); ++i) skills[sandbox::kSkills.at(i).name] = json_number(scores.at(i));
+  for (std::size_t i = 0; i < scores.size(); ++i) skills[sandbox::skills_of(model).at(i).name] = json_number(scores[i]);
   return skills;
 }
 
-void print_skills(const sandbox::SkillScores& scores) {
-  fmt::print("On {} unseen sentences:\n", sandbox::kTestSentences);
+std::string skills_text(const Model& model, const sandbox::SkillTest& test, const sandbox::SkillScores& scores) {
+  std::string text =
+      fmt::format("On {} unseen {}:\n", test.texts().size(), model.speaks_language() ? "sentences" : "examples");
   for (std::size_t i = 0; i < scores.size(); ++i) {
-    const sandbox::SkillInfo& skill = sandbox::kSkills.at(i);
-    fmt::print("  {:<10} {:5.1f}%   chance {:.0f}%   {}\n", skill.name, 100 * scores.at(i), 100 * skill.chance,
-               skill.question);
+    const sandbox::SkillInfo skill = sandbox::skills_of(model).at(i);
+    text += fmt::format("  {:<10} {:5.1f}%   chance {:.0f}%   {}\n", skill.name, 100 * scores[i], 100 * skill.chance,
+                        skill.question);
   }
+  return text;
 }
 
 void warn_about_input(const Model& model, std::span<const TokenId> ids) {
@@ -88,7 +91,7 @@ void warn_about_input(const Model& model, std::span<const TokenId> ids) {
                               ", ")));
   }
   if (!model.sandbox || !model.vocabulary.tokenizer) return;
-  const std::vector<bool> unknown = sandbox::mark_unknown(model.vocabulary, ids);
+  const std::vector<bool> unknown = sandbox::mark_unknown(model, ids);
   std::vector<TokenId> pieces;
   for (std::size_t at = 0; at < ids.size(); ++at) {
     if (unknown[at]) pieces.push_back(ids[at]);
@@ -98,9 +101,8 @@ void warn_about_input(const Model& model, std::span<const TokenId> ids) {
         fmt::format("The sandbox never saw {:.200} in training. For any text, use --model openai-community/gpt2.",
                     utf8::in_quotes(model.vocabulary.decode(pieces))));
   }
-  if (std::ssize(ids) > sandbox::kLongestSentence + 1) {
-    print_note(fmt::format("The sandbox was trained on at most {} words at a time.", sandbox::kLongestSentence));
-  }
+  if (const int longest = sandbox::sizes_of(model.sandbox->recipe.task).longest; std::ssize(ids) > longest)
+    print_note(fmt::format("The sandbox was trained on at most {} tokens at a time.", longest));
 }
 
 }  // namespace llmx::cli

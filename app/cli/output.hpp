@@ -42,8 +42,8 @@ void print_json(const OrderedJson& object);
 /// `accuracy` may be NaN.
 std::string describe_baseline(float baseline, std::string_view metric, float accuracy);
 
-OrderedJson skills_json(const sandbox::SkillScores& scores);
-void print_skills(const sandbox::SkillScores& scores);
+OrderedJson skills_json(const Model& model, const sandbox::SkillScores& scores);
+std::string skills_text(const Model& model, const sandbox::SkillTest& test, const sandbox::SkillScores& scores);
 
 /// Says on standard error where a sandbox model is asked about something that it never saw.
 void warn_about_input(const Model& model, std::span<const TokenId> ids);

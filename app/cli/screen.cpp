@@ -133,10 +133,14 @@ void render(const Invocation& invocation, const ViewOptions& view, const RenderO
   Session session(std::move(state), host, executor);
   if (!is_whole_deck(request.subject)) {
     settle_on(session, {}, compute.stop);
-    std::ranges::for_each(session.results().run->model->notes, print_note);
-    invocation.check_heads(session.results().run->config(), view.head.value_or(0));
-    if (options.pair)
-      invocation.tokens(session.results().run->model->vocabulary);  // refuses a model that takes no pairs
+    if (const auto& run = session.results().run) {
+      std::ranges::for_each(run->model->notes, print_note);
+      invocation.check_heads(run->config(), view.head.value_or(0));
+      if (options.pair) invocation.tokens(run->model->vocabulary);  // refuses a model that takes no pairs
+    }
+    if (session.results().loading.is_absent)
+      print_note(fmt::format("This stop only offers its model. To download it, run: predict --model {} --text Hello",
+                             session.state().scene.inputs.model.source));
   }
   ProgressBar bar;
   const PixelSize size = export_file(session, request, compute.stop, [&](const Progress& progress) {
@@ -161,7 +165,7 @@ void define_render_and_window(CommandLine& line) {
       ->required();
   command.add_option("--figure", own->figure,
                      "screen, stage, presenter, or one matrix or plot, such as w_o; of a deck, handout, "
-                     "student-handout, slides or deck (a film)");
+                     "student-handout, slides or deck (a film); revision, for the page to revise from");
   command.add_option("--title", own->title, "The figure's own title")->needs("--figure");
   command.add_option("--range", own->range, "The value at which its colours are full")
       ->check(accepted_by(parse_color_range))

@@ -1,6 +1,7 @@
 #include "app/cli/setup_options.hpp"
 
 #include "core/base/utf8.hpp"
+#include "core/lab/prompts/tasks.hpp"
 
 namespace llmx::cli {
 namespace {
@@ -39,13 +40,15 @@ lab::Setup setup_from_options(const Invocation& invocation, const SetupOptions& 
   lab::PromptOptions how{lab::parse_column_map(own.columns), options.encoding};
   how.chat = invocation.chat();
   if (!own.join.empty()) how.join = named<lab::Join>(own.join, lab::kJoinNames);
-  lab::Setup setup{.prompts = lab::read_prompts(own.prompts, how),
-                   .reference = read_reference(own.reference, how),
-                   .bos = options.bos,
-                   .ablation = named<lab::Ablation>(own.ablation, lab::kAblationNames),
-                   .position = utf8::to_lower(own.position),
-                   .seed = own.seed,
-                   .mean = named<lab::Mean>(own.mean, lab::kMeanNames)};
+  const bool wants_unseen = own.prompts == lab::kUnseenSet && !is_file(own.prompts);
+  lab::Setup setup{
+      .prompts = wants_unseen ? lab::unseen_prompts(invocation.open_model()) : lab::read_prompts(own.prompts, how),
+      .reference = read_reference(own.reference, how),
+      .bos = options.bos,
+      .ablation = named<lab::Ablation>(own.ablation, lab::kAblationNames),
+      .position = utf8::to_lower(own.position),
+      .seed = own.seed,
+      .mean = named<lab::Mean>(own.mean, lab::kMeanNames)};
   setup.bos = setup.puts_begin_token();
   setup.metric = lab::usual_metric(*setup.prompts);
   if (!own.metric.empty()) setup.metric = named<lab::Metric>(own.metric, lab::kMetricNames);

@@ -145,7 +145,7 @@ void add_view_options(CommandLine& line, CLI::App& command, ViewOptions& view) {
       ->excludes("--map");
   command.add_option(
       "--stop", view.stop,
-      "A stop of the guided path, by its id or its number; 0 is the first screen. It brings its own model and text");
+      "A stop of any course, by its id or its number; 0 is the first screen. It brings its own model and text");
   command.add_option("--time", view.time, "The moment in the step, the beat or the stop, 0 to 1")
       ->check(CLI::Range(0.0, 1.0));
   line.add_layer_option(command);

@@ -55,7 +55,7 @@ void check_export(const ExportRequest& request, const Host& host) {
   if (!contains(kFormats, choice.format))
     throw Error("The name {} does not say which format to write. End it in .{}.", request.path.string(),
                 fmt::join(kFormats, ", ."));
-  if (is_whole_deck(request.subject)) {
+  if (is_whole_deck(request.subject) || request.subject == kRevision) {
     const char* format = request.subject == kDeckFilm ? "mp4" : "pdf";
     if (choice.format != format)
       throw Error("The {} is written as {}. End the name {} in .{}.", request.subject,
@@ -73,6 +73,7 @@ void check_export(const ExportRequest& request, const Host& host) {
 PixelSize export_file(Session& session, const ExportRequest& request, const std::stop_token& stop,
                       const ProgressListener& on_progress) {
   check_export(request, session.host());
+  if (request.subject == kRevision) return export_revision(session, request, stop);
   if (request.subject == kSlides) return export_slides(session, request, stop, on_progress);
   if (request.subject == kDeckFilm) return export_deck_film(session, request, stop, on_progress);
   if (is_whole_deck(request.subject)) return export_handout(session, request, stop, on_progress);

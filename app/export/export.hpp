@@ -33,6 +33,9 @@ void export_film(FigureRenderer& renderer, const ExportRequest& request, const P
 PixelSize export_deck_film(Session& session, const ExportRequest& request, const std::stop_token& stop,
                            const ProgressListener& on_progress);
 
+/// The page to revise from, as a PDF.
+PixelSize export_revision(Session& session, const ExportRequest& request, const std::stop_token& stop);
+
 // A deck as a PDF. Both give the page's size in points.
 
 /// On A4 pages, with a picture of what each click shows. The lecturer's has the notes; the students' has neither those

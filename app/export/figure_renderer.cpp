@@ -23,7 +23,8 @@ void settle_on(Session& session, const Action& edit, const std::stop_token& stop
   if (const auto& notice = session.state().window.notice; notice && notice->is_error) throw Error("{}", notice->text);
   if (!session.results().run.error.empty()) throw Error("{}", session.results().run.error);
   if (const std::string& error = session.results().measurement_error; !error.empty()) throw Error("{}", error);
-  if (session.results().loading.progress) throw Error("The scene's model is not in this browser. Download it first.");
+  if (session.results().loading.progress && !session.state().scene.stop())
+    throw Error("The scene's model is not in this browser. Download it first.");
 }
 
 FigureRenderer::FigureRenderer(Session& session, std::string subject, std::optional<PixelSize> size,

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include "app/drawing/transforms.hpp"
 #include "app/export/deck_walk.hpp"
+#include "app/export/pages.hpp"
 #include "app/render/vector_page.hpp"
 #include "app/state/presenting.hpp"
 #include "app/views/lesson/steps.hpp"
@@ -11,75 +12,6 @@
 
 namespace llmx {
 namespace {
-
-constexpr PixelSize kPage{595, 842};
-constexpr Rect kBody{56, 40, 483, 756};
-constexpr float kPictureHeight = kBody.w * kPreviewSize.y / kPreviewSize.x;
-/// Pixels to a point: so many that small type is not rounded to them.
-constexpr float kFineness = 4;
-
-/// Lays blocks down the pages.
-class Pages {
- public:
-  Pages(Fonts& fonts, const Theme& theme, std::string title)
-      : fonts_(fonts), theme_(theme), title_(std::move(title)), document_(fonts, 1 / kFineness, title_) {}
-
-  /// Starts a new page unless that much is left of this one.
-  void need(float height) {
-    if (y_ + height > kBody.bottom() && y_ > kBody.y) turn();
-  }
-
-  float height_of(const std::string& markup, const TextStyle& style) const {
-    return Canvas(fonts_, theme_).paragraph_height(kBody.w, markup, style);
-  }
-
-  void write(const std::string& markup, const TextStyle& style, float gap) {
-    Canvas block(fonts_, theme_);
-    const float height = block.paragraph("", {kBody.x, 0, kBody.w, 0}, markup, style);
-    float offset = y_;
-    for (Element& element : block.drawing.elements) {
-      if (element.rect.bottom() + offset > kBody.bottom()) {
-        turn();
-        offset = kBody.y - element.rect.y;
-      }
-      element.rect.y += offset;
-      page_.elements.push_back(std::move(element));
-    }
-    y_ = offset + height + gap;
-  }
-
-  void place(Drawing picture) {
-    need(kPictureHeight);
-    Drawing small = magnified({std::move(picture.elements)}, kBody.w / kPreviewSize.x, {kBody.x, y_});
-    std::ranges::move(small.elements, std::back_inserter(page_.elements));
-    page_.elements.push_back({"", {kBody.x, y_, kBody.w, kPictureHeight}, Box{{}, theme_.frame, 0, 0.5F}});
-    y_ += kPictureHeight + 10;
-  }
-
-  std::string finish() {
-    turn();
-    return document_.finish();
-  }
-
- private:
-  void turn() {
-    Canvas footer(fonts_, theme_);
-    footer.drawing = std::exchange(page_, {});
-    footer.text("", {kBody.x, kBody.bottom() + 18}, literal(excerpt(title_, 200)),
-                {8, theme_.muted, Align::left, false, kBody.w - 40});
-    footer.text("", {kBody.right(), kBody.bottom() + 18}, std::to_string(++pages_), {8, theme_.muted, Align::right});
-    document_.add_page(footer.drawing, kPage.as_vector() * kFineness, theme_.panel);
-    y_ = kBody.y;
-  }
-
-  Fonts& fonts_;
-  const Theme& theme_;
-  std::string title_;
-  PdfDocument document_;
-  Drawing page_;
-  float y_ = kBody.y;
-  int pages_ = 0;
-};
 
 /// From a scene's first question on, only those places at which one is open: any other may show an answer.
 std::vector<int> places_for_students(const Slide& slide) {
@@ -134,10 +66,8 @@ PixelSize export_handout(Session& session, const ExportRequest& request, const s
   DeckWalk walk(session, stop);
   const bool for_students = request.subject == kStudentHandout;
   const std::vector<Inputs> asked = for_students ? inputs_asked_about(session.state()) : std::vector<Inputs>();
-  // Paper is white.
-  const Theme theme =
-      Theme::of(session.state().settings.palette == Palette::contrast ? Palette::contrast : Palette::light);
-  Offscreen screen(64, 64, kFineness);
+  const Theme theme = Pages::theme_for(session.state().settings.palette);
+  Offscreen screen(64, 64, Pages::kFineness);
   Pages pages(screen.fonts(), theme, walk.deck().title);
   pages.write(literal(walk.deck().title), bold(20), 8);
 
@@ -149,7 +79,7 @@ PixelSize export_handout(Session& session, const ExportRequest& request, const s
     const Slide& slide = walk.deck().slides[index];
     const TextStyle prose{10};
     const std::string notes = for_students ? "" : literal(slide.notes);
-    pages.need(24 + std::min(pages.height_of(notes, prose), 300.0F) + kPictureHeight + 6);
+    pages.need(24 + std::min(pages.height_of(notes, prose), 300.0F) + Pages::kPictureHeight + 6);
     pages.write(fmt::format("{}  {}", index + 1, slide_title(slide, 1000)), bold(13, theme.accent), 2);
     pages.write(notes, prose, 6);
     for (const int cues : for_students ? places_for_students(slide) : places_to_print(slide)) {
@@ -168,7 +98,7 @@ PixelSize export_handout(Session& session, const ExportRequest& request, const s
     }
   });
   write_atomically(request.path, pages.finish());
-  return kPage;
+  return Pages::kPage;
 }
 
 PixelSize export_slides(Session& session, const ExportRequest& request, const std::stop_token& stop,

@@ -35,7 +35,7 @@ std::string suggested_name(const AppState& state, const FileRequest& request) {
       state.deck.current ? fmt::format("{:.60}", utf8::escape_stray_bytes(state.deck.current->title)) : "deck";
   if (request.kind == FileRequest::Kind::save_scene) name = "scene-" + place;
   if (request.kind == FileRequest::Kind::export_file && subject != kHandout && subject != kDeckFilm)
-    name = is_whole_deck(subject) ? name + " " + subject : subject + "-" + place;
+    name = is_whole_deck(subject) ? name + " " + subject : subject + (subject == kRevision ? "" : "-" + place);
   if (request.kind == FileRequest::Kind::save_for_students) name += " for students";
   if (request.writing) name = request.writing->name;
   constexpr std::string_view kBarredOnSomeSystem = "/\\:*?\"<>|\n\t";
@@ -63,6 +63,8 @@ Action ask_before_replacing(const fs::path& path, const std::string& checksum) {
 AppState state_to_export(const AppState& state, const Results& results, bool whole_deck) {
   AppState exported{.lesson = state.lesson,
                     .settings = {.palette = state.settings.palette, .text_size = state.settings.text_size}};
+  exported.guide.answers = state.guide.answers;
+  exported.guide.filled = state.guide.filled;
   exported.work.bundle = share(models_on_screen(results).followed_by(state.work.bundle.get()));
   presenting::show(exported, capture(state, results));
   if (presenting::current_slide(state) == nullptr) return exported;
@@ -90,6 +92,12 @@ ModelBundle models_to_carry(const Deck& deck, const std::shared_ptr<const ModelB
   return preload(PreloadList::of(deck.slides, lesson), {deck.carried, at_hand}, storage, HubModels::skip, compute,
                  on_progress)
       .bundle;
+}
+
+/// A sandbox of the user's own text cannot be trained again elsewhere, so its scene carries it.
+ModelBundle bundle_for_scene(const AppState& state, const Results& results) {
+  return (state.scene.inputs.model.recipe.task.is_own() ? models_on_screen(results) : ModelBundle())
+      .followed_by(state.work.bundle.get());
 }
 
 Notice summary_of(const Words& say, const std::vector<DeckProblem>& problems) {
@@ -213,9 +221,10 @@ void FileController::carry_out(const FileRequest& request) {
     case FileRequest::Kind::open_text:
     case FileRequest::Kind::open_picture:
     case FileRequest::Kind::replace_picture:
+    case FileRequest::Kind::open_task:
     case FileRequest::Kind::open_reference:
-      tasks_.start([request, in_lab = session_.state().scene.shows_lab(), lesson = session_.state().lesson](
-                       const Compute&, const FileTasks::Report&) { return open_any_file(request, in_lab, *lesson); });
+      tasks_.start([request, scene = session_.state().scene, lesson = session_.state().lesson](
+                       const Compute&, const FileTasks::Report&) { return open_any_file(request, scene, *lesson); });
   }
 }
 
@@ -257,9 +266,9 @@ void FileController::write(const FileRequest& request) {
 
 void FileController::save_scene(const fs::path& path) {
   tasks_.start([this, path, scene = capture(session_.state(), session_.results()),
-                bundle = session_.state().work.bundle,
+                bundle = bundle_for_scene(session_.state(), session_.results()),
                 lesson = session_.state().lesson](const Compute&, const FileTasks::Report&) -> Action {
-    write_scene(path, scene, bundle.get(), *lesson);
+    write_scene(path, scene, &bundle, *lesson);
     return [path, place = host_.deliver(path)](AppState& state) {
       note_recent(state, path);
       state.notify("messages.saved", {{"place", place}});

@@ -8,7 +8,9 @@
 #include "core/base/error.hpp"
 #include "core/base/text_file.hpp"
 #include "core/families/input_file.hpp"
+#include "core/lab/prompts/tasks.hpp"
 #include "core/lab/results/result_file.hpp"
+#include "core/sandbox/own_task.hpp"
 
 namespace llmx {
 namespace {
@@ -80,12 +82,26 @@ bool is_spreadsheet(const fs::path& path) {
   return std::set<std::string>{"xlsx", "xls", "ods"}.contains(extension_of(path));
 }
 
-Action open_by_kind(const FileRequest& request, bool in_lab, const Lesson& lesson) {
+/// On the page of training, a text or a table is something to learn from. So is a text that is too long for a sandbox
+/// to read.
+bool is_task(const FileRequest& request, const Scene& scene) {
+  if (request.kind != FileRequest::Kind::open || request.prompt_options || !is_file(request.path))
+    return request.kind == FileRequest::Kind::open_task;
+  const std::string extension = extension_of(request.path);
+  if (scene.shows_beat("training")) return extension != "json";
+  const bool shows_small_model = !scene.inputs.model.is_pretrained() && !scene.shows_lab();
+  return shows_small_model && extension == "txt" &&
+         File(request.path, File::Mode::read).size() >= 2 * sandbox::kShortestText;
+}
+
+Action open_by_kind(const FileRequest& request, const Scene& scene, const Lesson& lesson) {
   const std::string extension = extension_of(request.path);
   if (request.kind == FileRequest::Kind::replace_picture)
     return Action(decks::replace_picture, read_picture(request.path));
   if (request.opens_picture() || contains(kPictureExtensions, extension))
     return Action(decks::add_picture, read_picture(request.path));
+  if (is_task(request, scene)) return Action(actions::teach, lab::read_task(request.path, request.encoding));
+  const bool in_lab = scene.shows_lab();
   const auto read_prompts = [&] {
     lab::PromptOptions options = request.prompt_options.value_or(lab::PromptOptions());
     options.encoding = request.encoding;
@@ -111,9 +127,9 @@ Action open_by_kind(const FileRequest& request, bool in_lab, const Lesson& lesso
 
 }  // namespace
 
-Action open_any_file(const FileRequest& request, bool in_lab, const Lesson& lesson) {
+Action open_any_file(const FileRequest& request, const Scene& scene, const Lesson& lesson) {
   try {
-    if (!request.previews) return open_by_kind(request, in_lab, lesson);
+    if (!request.previews) return open_by_kind(request, scene, lesson);
   } catch (const EncodingError&) {
     if (is_spreadsheet(request.path)) throw;
   }

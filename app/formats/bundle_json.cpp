@@ -3,6 +3,7 @@
 #include "core/base/base64.hpp"
 #include "core/base/checksum.hpp"
 #include "core/base/error.hpp"
+#include "core/families/sandbox_format.hpp"
 #include "core/sandbox/training.hpp"
 #include "core/sandbox/vocabulary.hpp"
 
@@ -59,10 +60,14 @@ class NumberReader {
   std::size_t used_ = 0;
 };
 
+/// Its tokenizer and its record stand as texts, since a readable file would give each of their numbers a line.
 OrderedJson describe_model(const Model& model, const sandbox::History& history, const fs::path& folder) {
   OrderedJson json = {{"source", portable_source(model.name, folder)},
                       {"sandbox", describe_recipe(history.recipe)},
                       {"steps_taken", history.losses.size()}};
+  if (!history.recipe.task.is_language() && model.vocabulary.description)
+    json["tokenizer"] = model.vocabulary.description->dump();
+  if (!history.snapshots.empty()) json["record"] = compact_json(sandbox::describe_record(history));
   NumberWriter numbers;
   numbers.add(history.losses);
   const Parameters parameters = unpack(*model.transformer);
@@ -71,11 +76,18 @@ OrderedJson describe_model(const Model& model, const sandbox::History& history, 
   return json;
 }
 
-ModelPtr read_model(const Fields& fields, const Vocabulary& vocabulary, const fs::path& folder) {
+ModelPtr read_model(const Fields& fields, const Vocabulary& of_language, const fs::path& folder) {
   NumberReader numbers(fields);
   const sandbox::Recipe recipe = read_recipe(fields.object("sandbox"));
-  const sandbox::History history{recipe, numbers.take(fields.integer("steps_taken", 0, recipe.steps))};
+  const Vocabulary vocabulary = recipe.task.is_language()
+                                    ? of_language
+                                    : sandbox::vocabulary_from(parse_json(fields.text("tokenizer"), fields.source()));
+  sandbox::History history{recipe, numbers.take(fields.integer("steps_taken", 0, recipe.steps))};
   const Config config = recipe.config(sandbox::vocabulary_size(vocabulary));
+  if (fields.has("record")) {
+    const Json record = parse_json(fields.text("record"), fields.source());
+    sandbox::read_record(Fields(record, fields.source()), config, history);
+  }
   Parameters parameters;
   parameters.blocks.resize(config.depth());
   for_each_tensor(
@@ -89,7 +101,7 @@ OrderedJson describe_comparison(const sandbox::Comparison& comparison) {
   OrderedJson json = {{"contest", name_of(comparison.kind, sandbox::kComparisonNames)},
                       {"measures", comparison.measures},
                       {"example", comparison.example}};
-  for (const sandbox::Snapshot& snapshot : comparison.sides[0].trials[0].snapshots)
+  for (const sandbox::Standing& snapshot : comparison.sides[0].trials[0].snapshots)
     json["snapshots"].push_back(snapshot.step);
   NumberWriter numbers;
   numbers.add(comparison.chances);
@@ -97,7 +109,7 @@ OrderedJson describe_comparison(const sandbox::Comparison& comparison) {
     json["sides"].push_back(describe_recipe(recipe));
     for (const sandbox::Trial& trial : trials) {
       numbers.add(trial.losses);
-      for (const sandbox::Snapshot& snapshot : trial.snapshots) {
+      for (const sandbox::Standing& snapshot : trial.snapshots) {
         numbers.add(snapshot.scores);
         for (const Matrix& pattern : snapshot.patterns) numbers.add(pattern);
       }

@@ -14,7 +14,7 @@
 namespace llmx {
 namespace {
 
-constexpr int kFormatVersion = 2;
+constexpr int kFormatVersion = 3;
 
 OrderedJson describe_place_in_deck(const std::string& path, int slide, int cues) {
   return {{"path", path}, {"scene", slide + 1}, {"clicks", cues}};
@@ -49,25 +49,24 @@ OrderedJson describe(const AppState& state) {
       state.scene.stop() ? state.guide.own_inputs.value_or(state.scene.inputs) : without_tryout(state);
   const Moment moment = state.scene.stop() && state.guide.own_inputs ? state.guide.own_moment : state.scene.moment;
   const std::string& source = inputs.model.source;
-  OrderedJson json = {{"format_version", kFormatVersion},
-                      {"speed", state.settings.speed},
-                      {"reduced_motion", state.settings.reduced_motion},
-                      {"theme", name_of(state.settings.palette, kPaletteNames)},
-                      {"text_size", json_number(state.settings.text_size)},
-                      {"monitor", state.settings.monitor},
-                      {"own_file_dialog", state.settings.own_file_dialog},
-                      {"recent", state.window.files.recent},
-                      {"step", moment.step},
-                      {"beat_id", moment.beat},
-                      {"model", !inputs.model.is_sandbox() && !inputs.model.is_worked() && is_folder(source)
-                                    ? absolute_path(source).string()
-                                    : source},
-                      {"sandbox", describe_recipe(inputs.model.recipe)},
-                      {"bos", inputs.input.bos},
-                      {"layer", inputs.layer},
-                      {"head", inputs.head},
-                      {"damp", OrderedJson::array()},
-                      {"switches", describe_switches(inputs.interventions.switches)}};
+  OrderedJson json = {
+      {"format_version", kFormatVersion},
+      {"speed", state.settings.speed},
+      {"reduced_motion", state.settings.reduced_motion},
+      {"theme", name_of(state.settings.palette, kPaletteNames)},
+      {"text_size", json_number(state.settings.text_size)},
+      {"monitor", state.settings.monitor},
+      {"own_file_dialog", state.settings.own_file_dialog},
+      {"recent", state.window.files.recent},
+      {"step", moment.step},
+      {"beat_id", moment.beat},
+      {"model", inputs.model.is_pretrained() && is_folder(source) ? absolute_path(source).string() : source},
+      {"sandbox", describe_recipe(inputs.model.recipe)},
+      {"bos", inputs.input.bos},
+      {"layer", inputs.layer},
+      {"head", inputs.head},
+      {"damp", OrderedJson::array()},
+      {"switches", describe_switches(inputs.interventions.switches)}};
   if (inputs.input.origin != TextOrigin::opening && !inputs.input.ids) json["text"] = inputs.input.text;
   if (json.contains("text") && !inputs.input.decoder_ids.empty()) json["decoder_ids"] = inputs.input.decoder_ids;
   if (json.contains("text") && inputs.input.chat) json["chat"] = describe_conversation(*inputs.input.chat);
@@ -75,9 +74,9 @@ OrderedJson describe(const AppState& state) {
   if (const MapView* map = open_map(state))
     json["map"] = describe_map({.camera = map->camera, .shows_other = map->shows_other});
   if (!inputs.model.edits.empty()) json["weights"] = describe_edits(inputs.model.edits);
-  if (const std::vector<Page>& stops = state.lesson->stops(); state.scene.stop() || state.guide.furthest > 0) {
+  if (const std::vector<Page>& stops = state.lesson->stops(); state.scene.stop() || !state.guide.seen.empty()) {
     json["path"] = {{"stop", stops.at(state.guide.stop).id},
-                    {"furthest", stops.at(state.guide.furthest).id},
+                    {"seen", mapped(state.guide.seen, [&](int index) { return stops.at(index).id; })},
                     {"open", state.scene.stop() != nullptr},
                     {"answers", state.guide.answers}};
     if (state.guide.filled) json["path"]["filled"] = describe_edits(*state.guide.filled);
@@ -170,7 +169,11 @@ void read_progress(const Fields& path, AppState& state) {
     if (path.has("answers") && path.object("answers").has(id.c_str()))
       state.guide.answers[id] = path.object("answers").real(id.c_str(), -FLT_MAX, FLT_MAX);
   }
-  state.guide.furthest = std::max(state.guide.furthest, index_of("furthest"));
+  for (const std::string& id : path.has("seen") ? path.texts("seen") : std::vector<std::string>()) {
+    if (const auto stop = state.lesson->find_stop(id)) state.guide.seen.insert(stop->index);
+  }
+  // Version 2 had one course, and kept only how far the learner had come.
+  for (int index = path.has("furthest") ? index_of("furthest") : 0; index > 0; --index) state.guide.seen.insert(index);
 }
 
 void read_settings(const Fields& fields, AppState& state) {
@@ -207,7 +210,8 @@ void SavedSession::restore(AppState& state, bool place) {
     read_settings(fields, restored);
     if (fields.has("path")) read_progress(fields.object("path"), restored);
     read_own_work(fields, restored);
-    AppState elsewhere{.lesson = state.lesson};
+    AppState elsewhere;
+    elsewhere.lesson = state.lesson;
     read_place(fields, place ? restored : elsewhere);
     if (!place) restored.window.left_off = elsewhere.guide.own_inputs.value_or(elsewhere.scene.inputs);
     state = std::move(restored);

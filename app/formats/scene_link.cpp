@@ -97,6 +97,10 @@ std::string site_address(const std::string& typed) {
 }
 
 std::string link_to(Scene scene, const Presentation& room, const std::string& site) {
+  if (scene.inputs.model.is_sandbox() && scene.inputs.model.recipe.task.is_own())
+    throw Error(
+        "A link cannot hold a sandbox that has learned from your own text. Save the scene as a file, which carries the "
+        "model.");
   if (!can_be_linked(scene.inputs.model)) {
     throw Error(
         "A link cannot lead to a folder on this computer. Put the folder in models/ beside the site, open it "

@@ -117,12 +117,15 @@ std::vector<std::string> write_student_deck(const fs::path& path, const Deck& de
   for (Slide& slide : copy.slides) {
     Scene& scene = slide.scene;
     needed.insert(scene.inputs.model.source = folders.place_of(scene.inputs.model.source));
+    scene.inputs.model.recipe.task.name.clear();
     for (auto& [kind, result] : scene.lab.shown) folders.move(result);
     folders.move(scene.lab.compared);
   }
   for (ModelPtr& model : bundle.models) {
     if (!model->sandbox) continue;  // no other is carried
     Model moved = *model;
+    moved.sandbox->recipe.task.name.clear();
+    moved.sandbox->exam = nullptr;  // passages of the lecturer's own text
     needed.erase(moved.name = folders.place_of(moved.name));
     model = share(std::move(moved));
   }

@@ -44,6 +44,7 @@ OrderedJson describe_plain_fields(const View& view) {
           {"reply_length", view.reply_length},
           {"direction_search", view.direction_search},
           {"looked_up", view.looked_up},
+          {"search", view.search},
           {"lesson_folded", view.lesson_folded},
           {"results_folded", view.results_folded},
           {"open_section", view.open_section},
@@ -71,6 +72,7 @@ OrderedJson describe_view(const View& view) {
   }
   if (view.reply_seed) json["reply_seed"] = *view.reply_seed;
   if (view.reply_word) json["reply_word"] = *view.reply_word;
+  for (const auto& [name, value] : view.dials) json["dials"][name] = json_number(value);
   if (view.swap) json["swap"] = *view.swap;
   if (view.linked) json["linked"] = *view.linked;
   if (view.versus) json["versus"] = *view.versus;
@@ -88,7 +90,7 @@ View read_view(const Fields& fields) {
                      "versus",        "reply",          "reply_length",
                      "reply_seed",    "reply_word",     "direction_search",
                      "looked_up",     "shows_template", "task_heads",
-                     "task_width"});
+                     "task_width",    "search",         "dials"});
   const auto count = [&](const char* key) { return fields.integer(key, 0, kLargestInt - 1, 0); };
   View view;
   view.column = count("column");
@@ -113,6 +115,12 @@ View read_view(const Fields& fields) {
   view.reply_word = read_pair(fields, "reply_word", "0 or 1 for the reply, and a place in it");
   view.direction_search = fields.text("direction_search", "");
   view.looked_up = fields.text("looked_up", "");
+  view.search = fields.text("search", "");
+  if (fields.has("dials")) {
+    const Fields dials = fields.object("dials");
+    for (const auto& dial : fields.get("dials").items())
+      view.dials[dial.key()] = dials.real(dial.key().c_str(), -1e9, 1e9);
+  }
   view.lesson_folded = fields.flag("lesson_folded", false);
   view.results_folded = fields.flag("results_folded", false);
   view.open_section = fields.text("open_section", "");

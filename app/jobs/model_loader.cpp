@@ -28,6 +28,7 @@ fs::file_time_type last_change(const std::string& source) {
 Permission permission_for(const AppState& state, const Abilities& host, const std::string& source) {
   const Work& work = state.work;
   if (work.agreed_download == source) return Permission::download;
+  if (state.scene.stop() && !state.deck.current) return Permission::none;  // a course offers its real model
   if (!host.downloads_unasked)
     return work.opening || work.agreed_look_up == source ? Permission::look_up : Permission::none;
   return work.opening && find_known_model(source) == nullptr ? Permission::look_up : Permission::download;
@@ -159,6 +160,10 @@ void ModelLoader::update_sandbox(const AppState& state, Results& results, Events
   const bool is_done =
       shown && is_choice(*shown, state.scene.inputs.model) && shown->sandbox.value_or(sandbox::History()).trained();
   if (result.key != key) results.model.training = !is_done && trainer_.will_train(key.first, key.second);
+  const bool is_stopped =
+      result.key == key && key.second == Training::withheld && shown && shown->sandbox && shown->sandbox->trained();
+  if (is_stopped && shown->sandbox->recipe.until != key.first.until)
+    events.emplace_back(TrainingStopped{shown->sandbox->recipe.until});
   if (failed_ != key) failed_.reset();
   if (result.error.empty() || result.key != key || key.second == Training::previewing || failed_) return;
   failed_ = key;

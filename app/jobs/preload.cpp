@@ -4,7 +4,6 @@
 #include "core/base/system.hpp"
 #include "core/families/open_model.hpp"
 #include "core/families/sandbox_format.hpp"
-#include "core/sandbox/vocabulary.hpp"
 
 namespace llmx {
 namespace {
@@ -44,9 +43,10 @@ Preloaded preload(const PreloadList& list, const std::vector<std::shared_ptr<con
       preloaded.bundle.models.push_back(std::move(model));
     } else if (choice.is_sandbox()) {
       double steps = 0;
-      const auto on_step = [&](const Model&) { report({"Training a sandbox", ++steps, 1.0 * choice.recipe.steps}); };
-      preloaded.bundle.models.push_back(
-          share(storage.sandboxes.load_or_train(choice.recipe, sandbox::make_vocabulary(), compute, on_step)));
+      const auto on_step = [&](const Model&) {
+        report({"Training a sandbox", ++steps, 1.0 * choice.recipe.last_step()});
+      };
+      preloaded.bundle.models.push_back(share(storage.sandboxes.load_or_train(choice.recipe, compute, on_step)));
     } else {
       load(choice, storage, hub_models, compute, on_progress, preloaded);
     }

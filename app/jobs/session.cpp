@@ -4,6 +4,7 @@
 #include "app/state/model_bundle.hpp"
 #include "app/state/presenting.hpp"
 #include "app/state/tuning.hpp"
+#include "core/lab/prompts/tasks.hpp"
 #include "core/lab/sites.hpp"
 
 namespace llmx {
@@ -124,14 +125,21 @@ void Session::update() {
     if (handle(loader_.update(state_, results_))) continue;
     update_run();
     if (results_.run)
-      results_.prompts = state_.scene.inputs.prompts
-                             ? state_.scene.inputs.prompts
-                             : default_prompts_.at(static_cast<std::size_t>(lab::reader_of(*results_.run->model)));
+      results_.prompts =
+          state_.scene.inputs.prompts ? state_.scene.inputs.prompts : usual_prompts(*results_.run->model);
     measurer_.update(state_, results_);
     if (!handle(suggestions(state_, results_)) && !handle(lab_.update(state_, results_))) break;
   }
   results_.can_undo = history_.can_undo();
   results_.can_redo = history_.can_redo();
+}
+
+lab::PromptsPtr Session::usual_prompts(const Model& model) {
+  if (!model.sandbox || model.speaks_language() || sandbox::skills_of(model).empty())
+    return default_prompts_.at(static_cast<std::size_t>(lab::reader_of(model)));
+  if (unseen_prompts_.first != model.sandbox->recipe.task)
+    unseen_prompts_ = {model.sandbox->recipe.task, lab::unseen_prompts(model)};
+  return unseen_prompts_.second;
 }
 
 bool Session::handle(const Events& events) {

@@ -38,13 +38,15 @@ class Session {
   /// False if there were none.
   bool handle(const Events& events);
   void update_run();
+  lab::PromptsPtr usual_prompts(const Model& model);
   void write_on(float seconds);
 
   const Host& host_;
   AppState state_;
   std::vector<Effect> effects_;
   Results results_;
-  std::array<lab::PromptsPtr, 5> default_prompts_;  // for each lab::ModelKind
+  std::array<lab::PromptsPtr, 5> default_prompts_;            // for each lab::ModelKind
+  std::pair<sandbox::Task, lab::PromptsPtr> unseen_prompts_;  // of the last task other than the language
   UndoHistory history_;
   bool gesture_recorded_ = false;
   std::atomic<bool> has_news_ = false;

@@ -37,7 +37,7 @@ Events suggestions(const AppState& state, const Results& results) {
   if (!roles || inputs.input.origin != TextOrigin::opening || !results.run.is_current()) return {};
   // The first skill that one head clearly carries; failing that, the first that any head can be shown to affect.
   for (const float least_drop : {0.15F, 0.0F}) {
-    for (int skill = 0; skill < sandbox::kSkillCount; ++skill) {
+    for (int skill = 0; skill < std::ssize(roles->front().drop); ++skill) {
       const sandbox::HeadRole* role = sandbox::head_for_skill(*roles, skill);
       if (role != nullptr && role->demonstrations.at(skill) && role->drop.at(skill) >= least_drop)
         return {DemonstrationFound{*role, skill}};

@@ -1,4 +1,5 @@
 #include "app/map/map_world.hpp"
+#include "core/sandbox/curriculum.hpp"
 
 namespace llmx {
 namespace {
@@ -50,7 +51,10 @@ MapWorld::MapWorld(const Scene& scene, const Run& run)
     : has_numbers(shown_config(scene, run) == run.config() && scene.inputs.model.training != Training::previewing),
       own(shown_config(scene, run), std::ssize(run.text), std::ssize(run.written)) {
   if (!scene.shows_map() || !scene.map()->shows_other) return;
-  const Config config = run.model->sandbox ? gpt2_sizes() : scene.inputs.model.recipe.config(kSandboxVocabulary);
+  const Config config =
+      run.model->sandbox
+          ? gpt2_sizes()
+          : scene.inputs.model.recipe.config(sandbox::sizes_of(scene.inputs.model.recipe.task).vocabulary);
   const Rect alone = MapLayout(config, std::ssize(run.text), 0).bounds;
   const float gap = 0.09F * std::max(alone.w, own.bounds.w);
   other.emplace(config, std::ssize(run.text), 0,

@@ -20,7 +20,6 @@ MapFrame between(const MapFrame& from, const MapFrame& to, double t);
 
 /// What it takes to draw the shapes of these two without opening them. Tests hold both to the models themselves.
 Config gpt2_sizes();
-constexpr int kSandboxVocabulary = 494;
 
 /// All that the map holds, and the way between a Camera and its place there.
 class MapWorld {

@@ -58,6 +58,8 @@ extern const Measurement<std::vector<DirectionMatch>> kFoundDirections;
 extern const Measurement<Lookup> kLookup;
 extern const Measurement<ProjectionComparison> kProjection;
 extern const Measurement<sandbox::extremes::Landscape> kLandscape;
+/// Of a sandbox that has no snapshots, from training it again.
+extern const Measurement<sandbox::History> kTrainingRecord;
 
 /// The word of a reply that is explained: the one that was clicked, or else that at which the two part.
 std::optional<ReplyWord> explained_word(const View& view, const Writing& writing);

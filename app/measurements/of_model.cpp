@@ -25,10 +25,12 @@ DecidingGroup find_group(const Model& model, Input input, const Compute& compute
 
 }  // namespace
 
-bool has_skills(const Model& model) { return model.sandbox && model.sandbox->trained() && model.vocabulary.tokenizer; }
+bool has_skills(const Model& model) {
+  return model.sandbox && model.sandbox->trained() && !sandbox::skills_of(model).empty();
+}
 
 sandbox::SkillScores score_skills(const Model& model, const Interventions& interventions, const Compute& compute) {
-  return sandbox::SkillTest(model.vocabulary).score(*model.transformer, interventions, compute);
+  return sandbox::SkillTest(model).score(*model.transformer, interventions, compute);
 }
 
 const sandbox::HeadRole* role_of(const Results& results, const HeadId& head) {
@@ -57,7 +59,7 @@ const Measurement<std::vector<sandbox::HeadRole>> kRoles{
     {}, [](const Situation& now) -> Request<std::vector<sandbox::HeadRole>> {
       if (!has_skills(*now.model) || now.scene.inputs.model.training == Training::previewing) return {};
       const auto find = [](const Model& model, const Compute& compute) {
-        const sandbox::SkillTest test(model.vocabulary, sentences_for_roles(model.config()));
+        const sandbox::SkillTest test(model, sentences_for_roles(model.config()));
         return sandbox::find_head_roles(*model.transformer, test, compute);
       };
       return {find, now.model};

@@ -1,6 +1,5 @@
 #include "app/measurements/measurements.hpp"
 #include "core/sandbox/training.hpp"
-#include "core/sandbox/vocabulary.hpp"
 
 namespace llmx {
 namespace {
@@ -70,15 +69,29 @@ const Measurement<ProjectionComparison> kProjection{
         other = request;
         other.model = bundle ? bundle->model_for({.recipe = recipe}) : nullptr;
         if (!other.model) {
-          const Vocabulary vocabulary = sandbox::make_vocabulary();
-          if (!sandbox::is_quick_to_train(recipe, vocabulary) && !cache.has(recipe)) return compared;
+          if (!sandbox::is_quick_to_train(recipe) && !cache.has(recipe)) return compared;
           publish({compared.as_trained, compared.identity, std::nullopt, true});
-          other.model = share(cache.load_or_train(recipe, vocabulary, compute));
+          other.model = share(cache.load_or_train(recipe, compute));
         }
         compared.trained_without = measure_variant(other, compute);
         return compared;
       };
       return {compare, RunRequest{now.model, now.run->input, {}, now.run->layer, 0}};
+    }};
+
+const Measurement<sandbox::History> kTrainingRecord{
+    {.kept = 1}, [](const Situation& now) -> Request<sandbox::History> {
+      const std::optional<sandbox::History>& history = now.model->sandbox;
+      if (!history || !history->trained() || !history->snapshots.empty() || !now.scene.inputs.model.is_sandbox() ||
+          !sandbox::is_quick_to_train(history->recipe))
+        return {};
+      const auto replay = [](const sandbox::Recipe& recipe, const Compute& compute) {
+        sandbox::Trainer trainer(recipe, sandbox::make_curriculum(recipe.task, compute), compute,
+                                 {.always_watches = true});
+        trainer.run(compute);
+        return trainer.history();
+      };
+      return {replay, history->recipe};
     }};
 
 // Finished trials are kept on disk, so little is lost when the learner goes on.

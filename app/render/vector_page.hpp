@@ -29,7 +29,7 @@ void trace_drawing(const Drawing& drawing, Fonts& fonts, VectorPage& page);
 std::string to_svg(const Drawing& drawing, Fonts& fonts, Vec2 pixels, const Color& backdrop, bool editable_text = false,
                    std::optional<float> points_per_pixel = {});
 
-/// Pages of vectors and selectable text, with their fonts embedded.
+/// Pages of vectors and selectable text, with their fonts embedded. In a browser, pages of pixels.
 class PdfDocument {
  public:
   PdfDocument(Fonts& fonts, float points_per_pixel, const std::string& title = "");

@@ -4,6 +4,7 @@
 #include "app/state/guide.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/state/tuning.hpp"
+#include "core/sandbox/curriculum.hpp"
 
 namespace llmx::actions {
 namespace {
@@ -25,6 +26,7 @@ void leave_model(AppState& state) {
   state.scene.view.reply_word.reset();
   state.scene.view.direction_search.clear();
   state.scene.view.looked_up.clear();
+  state.scene.view.dials.clear();
   state.scene.view.inspected.clear();
   LabView& lab = state.scene.lab;
   lab.sweep().heads.clear();
@@ -39,6 +41,15 @@ void leave_model(AppState& state) {
   state.work.experiment = nullptr;
   // The text stays, so that the two models can be compared on it.
   if (state.scene.inputs.input.origin == TextOrigin::measured) state.scene.inputs.input.origin = TextOrigin::listed;
+}
+
+/// A sandbox can read only the words of its task.
+void open_on_example(AppState& state, const Model& model, const sandbox::History& history) {
+  Inputs& inputs = state.scene.inputs;
+  const bool is_chosen = !inputs.model.is_sandbox() || inputs.model.recipe.task == history.recipe.task;
+  if (is_chosen && inputs.input.origin == TextOrigin::opening && !history.recipe.task.is_language() &&
+      !history.example.ids.empty())
+    inputs.input.text = sandbox::text_of(model.vocabulary, history.example.ids);
 }
 
 /// A run's text from its tokens, with `word` in place of those from `first` to `end`.
@@ -243,6 +254,7 @@ void fit_to_model(AppState& state, const Model& model) {
   const Config& config = model.config();
   if (config.has_encoder() && state.scene.inputs.stack == Stack::main)
     select(state, config.head(std::clamp(state.scene.inputs.layer, 0, config.depth() - 1), state.scene.inputs.head));
+  if (model.sandbox) return open_on_example(state, model, *model.sandbox);
   const lab::ModelKind reader = lab::reader_of(model);
   const bool stands_in = state.scene.inputs.input.origin != TextOrigin::user &&
                          state.scene.inputs.input.text == kPretrainedExamples[0].text;
@@ -257,6 +269,7 @@ void fit_to_model(AppState& state, const Model& model) {
 
 void give_up_opening(AppState& state, const Results& results) {
   if (std::exchange(state.work.opening, std::nullopt)) return;
+  if (state.scene.stop()) return state.work.agreed_download.clear();  // it offers its model again
   // The scene itself named the model, as at the start or after an undo: fall back on what is shown.
   const ModelPtr& shown = results.model.model;
   state.scene.inputs.model.revision.clear();
@@ -269,7 +282,13 @@ void resize(AppState& state, sandbox::Recipe recipe) {
   const bool too_wide = recipe.d_k > widest;
   recipe.d_k = std::min(recipe.d_k, widest);
   if (recipe.heads * recipe.d_k != recipe.d_model) recipe.output_projection = true;
-  if (recipe != state.scene.inputs.model.recipe) {
+  const sandbox::Recipe& before = state.scene.inputs.model.recipe;
+  if (recipe.until == before.until && recipe != before) recipe.until = 0;  // another model has not been stopped
+  if (recipe.task != before.task && state.scene.inputs.model.is_sandbox()) {
+    set_text(state, kSandboxExamples[0].text, TextOrigin::opening);
+    replace_prompts(state, nullptr);
+  }
+  if (recipe != before) {
     leave_model(state);
     if (state.scene.inputs.model.training == Training::previewing)
       map_actions::follow_growth(state, 1.0 * recipe.d_model / state.scene.inputs.model.recipe.d_model);
@@ -292,9 +311,29 @@ void adopt_recipe(AppState& state, const sandbox::Recipe& recipe) {
 
 void apply_preset(AppState& state, const Preset& preset) {
   change_model(state, kSandboxSource, true);
-  adopt_recipe(state,
-               {preset.heads, preset.d_model, preset.d_k, preset.layers, true, state.scene.inputs.model.recipe.seed});
+  const sandbox::Recipe& now = state.scene.inputs.model.recipe;
+  adopt_recipe(state, {.heads = preset.heads,
+                       .d_model = preset.d_model,
+                       .d_k = preset.d_k,
+                       .layers = preset.layers,
+                       .seed = now.seed,
+                       .steps = now.task.is_language() ? sandbox::Recipe().steps : now.steps,
+                       .task = now.task});
   if (!preset.shapes_only) state.scene.inputs.model.training = Training::requested;
+}
+
+void teach(AppState& state, const sandbox::Task& task) {
+  guide::leave(state);
+  change_model(state, kSandboxSource, true);
+  adopt_recipe(state, sandbox::usual_recipe(task));
+  state.scene.inputs.model.recipe.task = task;  // an equal one may have lacked its contents
+  state.scene.inputs.model.training = Training::requested;
+  seek(state, state.lesson->end_of("training"));
+}
+
+void train_on(AppState& state) {
+  resize(state, state.scene.inputs.model.recipe.whole());
+  state.scene.inputs.model.training = Training::requested;
 }
 
 void seek(AppState& state, Moment moment) {
@@ -304,6 +343,7 @@ void seek(AppState& state, Moment moment) {
 }
 
 void set_moment(AppState& state, Moment moment) {
+  if (state.scene.moment.beat != moment.beat) state.scene.view.dials.clear();
   if (std::exchange(state.scene.moment, moment).step == moment.step) return;
   state.scene.view.lesson_scroll = 0;
   end_tryout(state);

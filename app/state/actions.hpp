@@ -64,6 +64,10 @@ void give_up_opening(AppState& state, const Results& results);
 void resize(AppState& state, sandbox::Recipe recipe);
 void adopt_recipe(AppState& state, const sandbox::Recipe& recipe);
 void apply_preset(AppState& state, const Preset& preset);
+/// Trains a sandbox of the task's usual sizes, on the page that shows its training.
+void teach(AppState& state, const sandbox::Task& task);
+/// Of a training that was stopped.
+void train_on(AppState& state);
 
 void toggle_code(AppState& state);
 void scale_text(AppState& state, int direction);

@@ -46,8 +46,9 @@ struct Tryout {
 
 /// The learner's place on the guided path.
 struct GuideState {
-  int stop = 0, furthest = 0;  // 0 until the path is begun
-  float time = 1;              // of the stop's motion, from 0 to 1
+  int stop = 0;  // 0 until a course is begun
+  std::set<int> seen;
+  float time = 1;  // of the stop's motion, from 0 to 1
   /// By the stop's id: a choice from 0, or a typed number.
   std::map<std::string, float, std::less<>> answers;
   /// The weights that the learner has filled in.

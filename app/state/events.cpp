@@ -39,6 +39,11 @@ struct EventHandler {
     state.show_error(event.error);
   }
 
+  void operator()(const TrainingStopped& event) const {
+    state.scene.inputs.model.recipe.until = event.step;
+    state.scene.inputs.model.training = Training::requested;
+  }
+
   void operator()(const DemonstrationFound& event) const { actions::demonstrate(state, event.role, event.skill); }
 
   void operator()(const DecidingHeadsFound& event) const {

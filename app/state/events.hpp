@@ -23,6 +23,9 @@ struct OpeningFailed {
 struct TrainingFailed {
   std::string error;
 };
+struct TrainingStopped {
+  int step;
+};
 /// A sentence that shows what a sandbox head is for, in place of the opening one.
 struct DemonstrationFound {
   sandbox::HeadRole role;
@@ -58,9 +61,9 @@ struct FitAdvanced {
   std::shared_ptr<const lab::Fit> fit;
 };
 
-using Event = std::variant<ModelOpened, ModelHasNotes, OpeningFailed, TrainingFailed, DemonstrationFound,
-                           DecidingHeadsFound, ActiveHeadFound, SweepChecked, ExperimentAdvanced, ExperimentEnded,
-                           EditReady, SteeringFound, FitAdvanced>;
+using Event = std::variant<ModelOpened, ModelHasNotes, OpeningFailed, TrainingFailed, TrainingStopped,
+                           DemonstrationFound, DecidingHeadsFound, ActiveHeadFound, SweepChecked, ExperimentAdvanced,
+                           ExperimentEnded, EditReady, SteeringFound, FitAdvanced>;
 using Events = std::vector<Event>;
 
 void apply_event(const Event& event, const Results& results, AppState& state);

@@ -28,6 +28,7 @@ struct FileRequest {
     open,
     open_text,
     open_reference,
+    open_task,
     open_picture,
     replace_picture,
     save_scene,
@@ -50,6 +51,7 @@ struct FileRequest {
   /// Of the files that it can open.
   std::vector<std::string_view> extensions() const {
     if (opens_picture()) return {kPictureExtensions.begin(), kPictureExtensions.end()};
+    if (kind == Kind::open_task) return {"txt", "md", "csv", "tsv", "json", "jsonl"};
     return {"json", "csv", "tsv", "jsonl", "txt"};
   }
   bool operator==(const FileRequest&) const = default;
@@ -99,6 +101,7 @@ constexpr const char* kHandout = "handout";
 constexpr const char* kStudentHandout = "student-handout";
 constexpr const char* kSlides = "slides";
 constexpr const char* kDeckFilm = "deck";
+constexpr const char* kRevision = "revision";
 
 inline bool is_whole_deck(const std::string& subject) {
   return subject == kHandout || subject == kStudentHandout || subject == kSlides || subject == kDeckFilm;

@@ -4,6 +4,19 @@
 
 namespace llmx::guide {
 
+namespace {
+
+void move(AppState& state, int by) {
+  const Page* stop = current_stop(state);
+  if (stop == nullptr || stop->is_index()) return;
+  const int to = state.lesson->index_of(*stop) + by;
+  if (to < 0) return;
+  if (state.lesson->stops().at(to).course == stop->course) return go_to(state, to);
+  if (!state.presentation.is_on) open(state, "courses");
+}
+
+}  // namespace
+
 const Page* current_stop(const AppState& state) {
   return state.scene.stop() ? &state.lesson->stops().at(state.scene.stop()->index) : nullptr;
 }
@@ -13,6 +26,12 @@ bool shows_first_screen(const Scene& scene) { return scene.stop() && scene.stop(
 std::optional<float> given_answer(const AppState& state) {
   const auto found = state.guide.answers.find(state.scene.stop() ? state.scene.stop()->id : "");
   return found == state.guide.answers.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool is_revealed(const AppState& state) {
+  const Presentation& room = state.presentation;
+  if (!room.is_on) return given_answer(state).has_value();
+  return state.deck.current ? !room.hides_results() : room.quiz == Quiz::revealed;
 }
 
 void go_to(AppState& state, int stop) {
@@ -25,28 +44,33 @@ void go_to(AppState& state, int stop) {
   if (!was_on_path)
     std::tie(state.guide.own_inputs, state.guide.own_moment) = std::tie(state.scene.inputs, state.scene.moment);
   state.scene = {page.inputs, state.scene.screen, state.lesson->end_of(page.step, 0), page.view, state.scene.lab};
-  if (const std::optional<float> given = given_answer(state)) answer(state, *given);
+  if (!state.deck.current) state.presentation.quiz = Quiz::none;
+  if (given_answer(state) && !state.presentation.is_on) try_question(state);
   if (page.is_filled_in() && state.guide.filled) state.scene.inputs.model.edits = *state.guide.filled;
   state.playback = {};
   // It grows only out of a picture that the learner has just seen.
   play_from(state, follows ? 0 : kGrowUntil);
-  if (stop != kFirstScreen) state.guide.stop = stop;
-  state.guide.furthest = std::max(state.guide.furthest, stop);
+  if (stop != kFirstScreen && !page.is_index()) state.guide.seen.insert(state.guide.stop = stop);
   state.window.notice.reset();
   state.work.opening.reset();
   state.work.wants_active_head = false;
 }
 
+void open(AppState& state, std::string_view id) { go_to(state, state.lesson->find_stop(id).value_or(StopId()).index); }
+
+void open_course(AppState& state, std::string_view course) {
+  const Lesson& lesson = *state.lesson;
+  const std::span<const Page> stops = lesson.course(course);
+  const auto unseen =
+      std::ranges::find_if(stops, [&](const Page& stop) { return !state.guide.seen.contains(lesson.index_of(stop)); });
+  go_to(state, lesson.index_of(unseen == stops.end() ? stops.front() : *unseen));
+}
+
 void resume(AppState& state) { go_to(state, state.guide.stop); }
 
-void next(AppState& state) {
-  if (state.scene.stop() && state.scene.stop()->index + 1 < std::ssize(state.lesson->stops()))
-    go_to(state, state.scene.stop()->index + 1);
-}
+void next(AppState& state) { move(state, 1); }
 
-void previous(AppState& state) {
-  if (state.scene.stop() && state.scene.stop()->index > 0) go_to(state, state.scene.stop()->index - 1);
-}
+void previous(AppState& state) { move(state, -1); }
 
 void restart(AppState& state) {
   const Page* stop = current_stop(state);
@@ -54,6 +78,7 @@ void restart(AppState& state) {
   state.guide.answers.erase(std::string(stop->id));
   if (stop->is_filled_in()) state.guide.filled.reset();
   state.scene.inputs = stop->inputs;
+  state.scene.view.dials = stop->view.dials;
 }
 
 void leave(AppState& state) {
@@ -80,9 +105,16 @@ void answer(AppState& state, float given) {
   const Page* stop = current_stop(state);
   if (stop == nullptr || !stop->question) return;
   state.guide.answers[std::string(stop->id)] = given;
+  try_question(state);
+}
+
+void try_question(AppState& state) {
+  const Page* stop = current_stop(state);
   seek(state, 1);
-  if (!stop->question->show) return;
-  state.scene.inputs = stop->inputs;  // the question is about the stop as it was written
+  if (stop == nullptr || !stop->question || !stop->question->show) return;
+  // The question is about the stop as it was written.
+  state.scene.inputs = stop->inputs;
+  state.scene.view.dials = stop->view.dials;
   stop->question->show({}, nullptr, state);
 }
 

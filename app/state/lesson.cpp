@@ -23,7 +23,7 @@ Lesson::Lesson(std::vector<Chapter> chapters, std::vector<Page> stops, Words wor
     }
   }
   for (Page& stop : stops_) {
-    stop.words = fmt::format("path.{}", stop.id);
+    stop.words = fmt::format("{}.{}", stop.course, stop.id);
     if (stop.question) stop.question->words = stop.words + ".question";
   }
 }
@@ -41,6 +41,11 @@ std::optional<StopId> Lesson::find_stop(std::string_view id) const {
   const auto found = std::ranges::find(stops_, id, &Page::id);
   return found == stops_.end() ? std::nullopt
                                : std::optional(StopId{static_cast<int>(found - stops_.begin()), found->id});
+}
+
+std::span<const Page> Lesson::course(std::string_view name) const {
+  const auto first = std::ranges::find(stops_.begin() + 1, stops_.end(), name, &Page::course);
+  return {first, std::find_if(first, stops_.end(), [&](const Page& stop) { return stop.course != name; })};
 }
 
 const Page* Lesson::side_beat(const Moment& moment) const {

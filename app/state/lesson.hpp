@@ -12,9 +12,10 @@ struct AnyMeasurement;
 struct Stage;
 
 struct QuizResult {
-  int right_choice = 0;  // or the right number
+  int right_choice = 0;
   Values values;
-  std::string question = {};  // the words of the one that it settles
+  float number = 0, slack = 0;  // for a typed answer, which may be off by as much as rounding on paper gives
+  std::string question = {};    // the words of the one that it settles
 };
 
 /// "Predict, then try". The model settles it.
@@ -22,7 +23,8 @@ struct Question {
   enum class Kind : std::uint8_t {
     choice,    // one try, and then the experiment is shown
     search,    // a choice that may be tried again
-    percent,   // a number to type
+    percent,   // a share to type
+    number,    // any other number
     sentences  // weights to fill in, until every sentence comes out right
   };
   Kind kind = Kind::choice;
@@ -34,10 +36,12 @@ struct Question {
   std::function<Values(const Run&)> values = {};
   bool needs_prediction = false;
   std::string words = {};  // its entry, which the Lesson fills in
-};
 
-/// A typed answer may be off by as much as rounding on paper gives.
-inline bool is_near_percent(float given, int right) { return std::abs(given - right) <= 1.5F; }
+  bool has_choices() const { return kind == Kind::choice || kind == Kind::search; }
+  bool is_right(float given, const QuizResult& result) const {
+    return has_choices() ? given == result.right_choice : std::abs(given - result.number) <= result.slack;
+  }
+};
 
 /// `t` runs from 0 to 1 once the picture has moved into place.
 using DrawPicture = void (*)(Stage& stage, float t);
@@ -46,6 +50,11 @@ using DrawPicture = void (*)(Stage& stage, float t);
 inline Inputs on_worked(const char* text = worked::kSentence) {
   return {.model = {.source = worked::kSource}, .input = {.text = text, .origin = TextOrigin::listed}};
 }
+
+/// Each has a file of words by that name. The first is the guided path, and the last has the list of courses and the
+/// page to revise from.
+constexpr std::array<std::string_view, 7> kCourses = {"path",    "learns",    "copies", "cache",
+                                                      "turning", "assistant", "revise"};
 
 /// One picture with its words: a beat of a step, or a stop of the guided path.
 struct Page {
@@ -67,10 +76,17 @@ struct Page {
   std::optional<Question> question = {};
   /// A stop's entry of path.txt for the line above its title; that of its step, if empty.
   std::string_view part = {};
+  /// Its entry under "path.model", where the inputs do not say which model is shown.
+  std::string_view model = {};
+  /// For a button under a stop's words, which leads out of the course with the stop's model.
+  void (*way_out)(AppState&) = nullptr;
+  std::string_view course = kCourses.front();
   int step = kPrologue;  // the Lesson fills it in for a beat
   // The Lesson fills this in.
   std::string words = {};  // what its entries start with, such as "step5.project"
 
+  /// Whether it lists stops, and is none itself.
+  bool is_index() const { return course == kCourses.back(); }
   /// Whether its exercise is to set the weights.
   bool is_filled_in() const { return question && question->kind == Question::Kind::sentences; }
 };
@@ -104,6 +120,11 @@ class Lesson {
   const Page& page(const Moment& moment, const Model& model) const;
   const std::vector<Page>& stops() const { return stops_; }
   std::optional<StopId> find_stop(std::string_view id) const;
+  /// The first screen is not among them.
+  std::span<const Page> course(std::string_view name) const;
+  int index_of(const Page& stop) const { return static_cast<int>(&stop - stops_.data()); }
+  /// From 1, within its course.
+  int number_of(const Page& stop) const { return static_cast<int>(&stop - course(stop.course).data()) + 1; }
 
   const Chapter& chapter(int step) const { return chapters_.at(step); }
   int beat_count(int step) const { return static_cast<int>(chapter(step).beats.size()); }

@@ -105,6 +105,19 @@ void come_to_rest(AppState& state) {
   state.window.notice.reset();
 }
 
+/// A stop's question takes two clicks: one asks the room, and the next shows the answer.
+void click_on_stop(AppState& state) {
+  const Page& stop = state.lesson->page(state.scene);
+  Quiz& quiz = state.presentation.quiz;
+  if (stop.is_index()) return guide::go_to(state, 1);
+  if (!stop.question || quiz == Quiz::revealed) return guide::next(state);
+  quiz = quiz == Quiz::none ? Quiz::asked : Quiz::revealed;
+  if (quiz != Quiz::revealed) return;
+  if (stop.is_filled_in()) state.scene.inputs.model.edits.clear();
+  guide::try_question(state);
+  guide::play_from(state, kGrowUntil);
+}
+
 /// The model stays as it is underneath, ready for the next scene to be set up.
 void show_plain(AppState& state) {
   Scene under = state.scene;
@@ -183,6 +196,7 @@ void start(AppState& state) {
   come_to_rest(state);
   state.window.editing.clear();
   state.window.files.close_dialogs();
+  if (!state.deck.current && guide::given_answer(state)) guide::resume(state);  // the room is asked afresh
   state.presentation.prepared = share(state.scene);
   ++state.presentation.clock_starts;
   go_to(state, state.deck.slide, state.deck.cues);
@@ -204,7 +218,7 @@ void next(AppState& state) {
   const Slide* slide = current_slide(state);
   if (slide == nullptr) {
     state.presentation.strokes.clear();
-    return actions::next_beat(state);
+    return state.scene.stop() ? click_on_stop(state) : actions::next_beat(state);
   }
   if (state.deck.cues < std::ssize(slide->script)) return perform(slide->script[state.deck.cues++], state);
   if (state.deck.slide + 1 == std::ssize(state.deck.current->slides)) return;
@@ -254,6 +268,7 @@ void jump(AppState& state, int step) {
 
 void restore(AppState& state) {
   if (current_slide(state) != nullptr) return go_to(state, state.deck.slide, state.deck.cues);
+  if (state.scene.stop()) return guide::go_to(state, state.scene.stop()->index);
   if (!state.presentation.prepared) return;
   come_to_rest(state);
   Scene scene = *state.presentation.prepared;

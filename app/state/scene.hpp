@@ -44,6 +44,7 @@ struct ModelChoice {
   WeightEdits edits = {};  // of the worked model
 
   bool is_sandbox() const { return source == kSandboxSource; }
+  bool is_pretrained() const { return !is_sandbox() && !is_worked(); }
   bool is_worked() const { return source == worked::kSource; }
   bool operator==(const ModelChoice&) const = default;
 };
@@ -117,7 +118,9 @@ struct View {
   std::optional<int> reply_seed;  // greedy, if none
   /// The word that is explained: 1 in the reply as trained, or else 0, and its place.
   std::optional<std::pair<int, int>> reply_word;
-  std::string direction_search, looked_up;  // as they were typed
+  std::string direction_search, looked_up, search;  // as they were typed
+  /// The sliders of one picture, by name. One that is absent has not been moved.
+  std::map<std::string, float, std::less<>> dials;
   bool lesson_folded = false, results_folded = false;
   std::string open_section;
   float lesson_scroll = 0;

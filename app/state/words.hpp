@@ -47,9 +47,10 @@ std::string substitute(const std::string& text, const std::function<std::string(
 
 /// Every word on screen, from the plain files in assets/lesson/. docs/lesson-text.md describes them.
 struct Words {
-  static constexpr std::array kLessonFiles = {"common", "terms",  "inspector", "compare", "lab",   "map",
-                                              "path",   "worked", "step0",     "step1",   "step2", "step3",
-                                              "step4",  "step5",  "step6",     "step7",   "step8"};
+  static constexpr std::array kLessonFiles = {"common", "terms",  "inspector", "compare",   "lab",    "map",
+                                              "path",   "worked", "step0",     "step1",     "step2",  "step3",
+                                              "step4",  "step5",  "step6",     "step7",     "step8",  "learns",
+                                              "copies", "cache",  "turning",   "assistant", "revise", "training"};
   /// They are also shown with no model, so they have no common values.
   static constexpr std::array kWindowFiles = {"window",      "keys",   "dialogs",  "messages", "deck",
                                               "experiments", "labels", "matrices", "counts"};

@@ -65,6 +65,7 @@ struct Context {
   const Run& run() const { return *results.run; }
   const Config& config() const { return run().config(); }
   const LayerConfig& layer_config() const { return run().layer_config(); }
+  std::vector<sandbox::SkillInfo> skills() const { return sandbox::skills_of(*run().model); }
   HeadId head() const { return run().head_id(run().head); }
   /// The token being followed. With the mask off, step 4 starts from the middle, since the last has nothing to peek at.
   Index token() const {
@@ -110,8 +111,8 @@ inline Button close_button(const Words& say, const std::string& key, Action acti
 /// For what is typed into a menu: an Error that `read` throws becomes a notice.
 std::function<Action(const std::string&)> showing_errors(std::function<Action(const std::string&)> read);
 
-inline std::string skill_title(const Words& say, int skill) {
-  return say(std::string("labels.skill.") + sandbox::kSkills.at(skill).name);
+inline std::string skill_title(const Context& context, int skill) {
+  return context.words()(std::string("labels.skill.") + context.skills().at(skill).name);
 }
 std::string activation_title(Activation activation);
 

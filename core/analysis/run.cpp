@@ -62,8 +62,7 @@ void label_pieces(const Vocabulary& vocabulary, std::span<const TokenId> ids, st
 
 std::vector<Token> describe_tokens(const Model& model, const std::vector<TokenId>& ids) {
   const Vocabulary& vocabulary = model.vocabulary;
-  const std::vector<bool> unknown =
-      model.sandbox ? sandbox::mark_unknown(vocabulary, ids) : std::vector<bool>(ids.size());
+  const std::vector<bool> unknown = sandbox::mark_unknown(model, ids);
   std::vector<Token> tokens;
   bool after_break = true;
   for (std::size_t at = 0; at < ids.size(); ++at) {

@@ -123,7 +123,7 @@ std::vector<Matrix> measure_overview(const Run& run, const PatternOptions& optio
 
 std::vector<Neighbour> measure_neighbours(const Run& run, Index token, const Compute& compute) {
   std::vector<TokenId> among;
-  if (run.model->sandbox && run.model->vocabulary.tokenizer) {  // its other tokens were never trained
+  if (run.model->speaks_language()) {  // its other tokens were never trained
     const sandbox::Corpus corpus(run.model->vocabulary);
     for (const sandbox::WordClass& word_class : sandbox::word_classes()) {
       for (const std::string_view word : word_class.words) among.push_back(corpus.id(word));
@@ -133,7 +133,7 @@ std::vector<Neighbour> measure_neighbours(const Run& run, Index token, const Com
 }
 
 WordPlane measure_plane(const Run& run, Index followed, const Compute& compute) {
-  const bool speaks_sandbox = run.model->sandbox && run.model->vocabulary.tokenizer;
+  const bool speaks_sandbox = run.model->speaks_language();
   WordPlane plane{speaks_sandbox ? names_and_things(run.model->vocabulary)
                                  : choose_plane_words(run, followed, compute)};
   std::vector<TokenId> ids = mapped(plane.words, &WordPlane::Word::id);

@@ -12,7 +12,7 @@ constexpr std::size_t kHeadsShown = 5;
 /// The likeliest first. The sandbox's top word is set beside the words of its own class, such as "is", "are" and "was".
 std::vector<TokenId> likely_words(const Run& run) {
   std::vector<TokenId> words;
-  if (run.model->sandbox && run.model->vocabulary.tokenizer) {
+  if (run.model->speaks_language()) {
     const sandbox::Corpus corpus(run.model->vocabulary);
     for (const sandbox::WordClass& word_class : sandbox::word_classes()) {
       std::vector<TokenId> ids = mapped(word_class.words, [&](const std::string_view word) { return corpus.id(word); });

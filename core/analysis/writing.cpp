@@ -2,6 +2,7 @@
 
 #include "core/analysis/votes.hpp"
 #include "core/model/forward.hpp"
+#include "core/sandbox/curriculum.hpp"
 
 namespace llmx {
 namespace {
@@ -14,12 +15,16 @@ std::vector<TokenId> longest_guess(const Reply& reply) {
 }
 
 ReplyRequest request_of(const Run& run, const ReplyOptions& options) {
-  const int room = run.config().context - static_cast<int>(run.trace.prompt.ids.size()) + 1;
+  // Past the places that its training has seen, a sandbox writes only noise.
+  const auto& history = run.model->sandbox;
+  const int longest = history && !history->recipe.task.is_language() ? sandbox::sizes_of(history->recipe.task).longest
+                                                                     : run.config().context;
+  const int room = std::max(1, longest - static_cast<int>(run.trace.prompt.ids.size()) + 1);
   return {run.trace.prompt, std::min(run.model->worked ? 1 : options.length, room), run.model->vocabulary.end_tokens,
           options.seed ? std::optional(options.sampling) : std::nullopt, options.seed.value_or(0)};
 }
 
-/// The sandbox knows nothing that could follow a full stop.
+/// The language has nothing that could follow a full stop.
 void end_at_full_stop(const Vocabulary& vocabulary, Reply& reply) {
   const auto stop = std::ranges::find(reply.ids, " .", [&](TokenId id) { return vocabulary.token_text(id); });
   if (stop == reply.ids.end()) return;
@@ -54,7 +59,7 @@ Writing measure_writing(const Run& run, const ReplyOptions& options, const Writi
   const auto so_far = [&] {
     Writing writing{run.model, request, replies.at(is_changed ? 1 : 0), replies[0]};
     for (Reply* reply : {&writing.now, &writing.plain}) {
-      if (run.model->sandbox) end_at_full_stop(run.model->vocabulary, *reply);
+      if (run.model->speaks_language()) end_at_full_stop(run.model->vocabulary, *reply);
     }
     return writing;
   };

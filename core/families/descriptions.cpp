@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include "core/base/base64.hpp"
+#include "core/base/checksum.hpp"
 #include "core/base/error.hpp"
 
 namespace llmx {
@@ -23,14 +24,34 @@ OrderedJson describe_recipe(const Recipe& recipe) {
   OrderedJson json;
   for (const auto& [name, field] : kSizes) json[name] = recipe.*field;
   json["output_projection"] = recipe.output_projection;
+  describe_task(recipe, json);
   return json;
 }
 
+void describe_task(const Recipe& recipe, OrderedJson& json) {
+  const sandbox::Task& task = recipe.task;
+  if (!task.is_language()) json["task"] = name_of(task.kind, sandbox::kTaskNames);
+  if (task.is_own()) json.update({{"task_name", task.name}, {"task_digest", task.digest}});
+  if (recipe.until > 0) json["until"] = recipe.until;
+}
+
+void read_task(const Fields& fields, Recipe& recipe) {
+  sandbox::Task& task = recipe.task;
+  fields.choose("task", sandbox::kTaskNames, task.kind);
+  recipe.until = fields.integer("until", 0, kLargestInt, 0);
+  if (!task.is_own()) return;
+  task.name = fields.text("task_name", "");
+  task.digest = fields.text("task_digest");
+  if (!is_hex(task.digest, 32)) fields.reject("task_digest", "32 hexadecimal digits");
+}
+
 Recipe read_recipe(const Fields& fields) {
-  fields.allow_only({"heads", "d_model", "d_k", "layers", "seed", "steps", "widening", "output_projection"});
+  fields.allow_only({"heads", "d_model", "d_k", "layers", "seed", "steps", "widening", "output_projection", "task",
+                     "task_name", "task_digest", "until"});
   Recipe recipe{.output_projection = fields.flag("output_projection", true)};
   for (const auto& [name, field] : kSizes) recipe.*field = fields.integer(name, 0, kLargestInt, recipe.*field);
   if (!fields.has("d_k")) recipe.d_k = sandbox::default_d_k(recipe.heads, recipe.d_model);
+  read_task(fields, recipe);
   naming_errors(fields.source(), [&] { recipe.check(); });
   return recipe;
 }

@@ -10,6 +10,9 @@ namespace llmx {
 
 OrderedJson describe_recipe(const sandbox::Recipe& recipe);
 sandbox::Recipe read_recipe(const Fields& fields);
+/// The fields of a recipe that say what it learns, and where it was stopped.
+void describe_task(const sandbox::Recipe& recipe, OrderedJson& json);
+void read_task(const Fields& fields, sandbox::Recipe& recipe);
 
 OrderedJson describe_switches(const Switches& switches);
 Switches read_switches(const Fields& fields);

@@ -25,6 +25,8 @@ struct Vocabulary {
   /// What its user should know of how it was opened.
   std::vector<std::string> notes = {};
   std::optional<ChatTemplate> chat = {};
+  /// Only a sandbox's: its tokenizer.json, which is saved with it.
+  std::shared_ptr<const Json> description = {};
 
   /// With `bos`, the beginning-of-text token comes first, unless it is there already or the model has none. Nor are
   /// the tokenizer's own first and last tokens added to a text that has them written out.
@@ -72,6 +74,8 @@ struct Model {
   std::optional<WeightEdits> worked = {};
 
   const Config& config() const { return transformer->config; }
+  /// Whether it is a sandbox of the built-in language, which can read that.
+  bool speaks_language() const { return sandbox && sandbox->recipe.task.is_language() && vocabulary.tokenizer; }
   /// An encoder-decoder's encoder gets the text, and its decoder `decoder_ids`, or else its start token.
   Prompt prompt_for(Prompt text, std::vector<TokenId> decoder_ids = {}) const;
   /// For a model that fills in masks: the text with [MASK] as this model spells it, added at the end if there is none.

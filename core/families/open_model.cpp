@@ -26,6 +26,15 @@ Json read_generation_config(ModelFiles& files, const Config& config) {
   return path ? read_python_json_file(*path) : Json::object();
 }
 
+void read_training(ModelFiles& files, const Config& config, sandbox::History& history, Vocabulary& vocabulary) {
+  if (const auto path = files.find_here("tokenizer.json"); path && vocabulary.tokenizer)
+    vocabulary.description = share(read_json_file(*path));
+  if (const auto path = files.find_optional(sandbox::kRecordFile)) {
+    const Json record = read_json_file(*path);
+    sandbox::read_record(Fields(record, path->string()), config, history);
+  }
+}
+
 /// Masks and counters, copies of a tied tensor, and what BERT was pretrained with beside its masks.
 bool is_known_to_be_spare(const std::string& name) {
   constexpr std::array kPatterns = {"*.attn.bias",
@@ -85,6 +94,7 @@ Model open_model(const std::string& source, const OpenOptions& options, const Co
   model.vocabulary = read_vocabulary(files, fields, generation, options.needs_tokenizer);
   model.vocabulary.labels = read_labels(fields, config.labels);
   model.notes = model.vocabulary.notes;
+  if (model.sandbox) read_training(files, config, *model.sandbox, model.vocabulary);
   config.mask_token = model.vocabulary.mask_token;
   const auto start =
       token_ids_in(generation, key_or_alias(generation, "bos_token_id", "decoder_start_token_id"), fields);

@@ -1,6 +1,7 @@
 #include "core/families/sandbox_format.hpp"
 
 #include "core/base/error.hpp"
+#include "core/families/descriptions.hpp"
 #include "core/text/subword_model.hpp"
 
 namespace llmx::sandbox {
@@ -8,20 +9,18 @@ namespace {
 
 OrderedJson describe(const Model& model, const History& history) {
   const Config& config = model.config();
-  return {{"model_type", kModelType},
-          {"format_version", kFormatVersion},
-          {"layers", config.depth()},
-          {"heads", config.heads},
-          {"d_model", config.d_model},
-          {"d_k", config.d_k},
-          {"d_ff", config.d_ff},
-          {"output_projection", config.output_projection},
-          {"context", config.context},
-          {"vocab_size", config.vocabulary},
-          {"bos_token_id", model.vocabulary.begin_token.value_or(0)},
-          {"seed", history.recipe.seed},
-          {"steps", history.recipe.steps},
-          {"losses", history.losses}};
+  const Vocabulary& vocabulary = model.vocabulary;
+  OrderedJson json = {{"model_type", kModelType},    {"format_version", kFormatVersion},
+                      {"layers", config.depth()},    {"heads", config.heads},
+                      {"d_model", config.d_model},   {"d_k", config.d_k},
+                      {"d_ff", config.d_ff},         {"output_projection", config.output_projection},
+                      {"context", config.context},   {"vocab_size", config.vocabulary},
+                      {"seed", history.recipe.seed}, {"steps", history.recipe.steps}};
+  if (vocabulary.begin_token) json["bos_token_id"] = *vocabulary.begin_token;
+  if (!vocabulary.end_tokens.empty()) json["eos_token_id"] = vocabulary.end_tokens;
+  describe_task(history.recipe, json);
+  json["losses"] = history.losses;
+  return json;
 }
 
 }  // namespace
@@ -41,6 +40,7 @@ History read_history(const Fields& config) {
   recipe.seed = config.integer("seed", 0, kLargestInt);
   recipe.steps = config.integer("steps", 1, kMaxSteps);
   recipe.widening = config.integer("d_ff", recipe.d_model, kMaxWidening * recipe.d_model) / recipe.d_model;
+  read_task(config, recipe);
   recipe.check();
   for (const Json& loss : config.array("losses")) {
     if (!loss.is_number()) config.reject("losses", "a list of numbers");
@@ -73,15 +73,16 @@ bool holds_sandbox_model(const fs::path& folder) {
 void check_save_folder(const fs::path& folder) {
   if (is_file(folder)) throw Error("{} is a file. Give a folder to save the model in.", folder.string());
   if (holds_sandbox_model(folder)) return;
-  for (const char* name : {"config.json", "model.safetensors", "tokenizer.json"}) {
+  for (const char* name : {"config.json", "model.safetensors", "tokenizer.json", kRecordFile}) {
     if (is_file(folder / name)) {
       throw Error("{} already holds a {} that is not a sandbox model's. Choose another folder.", folder.string(), name);
     }
   }
 }
 
-void save_model(const Model& model, const Json& tokenizer, const fs::path& folder) {
+void save_model(const Model& model, const fs::path& folder) {
   if (!model.sandbox) throw Error("Only a sandbox model can be saved.");
+  if (!model.vocabulary.description) throw Error("{} has no tokenizer.json to save. Add it to its folder.", model.name);
   check_save_folder(folder);
   make_folders(folder);
 
@@ -98,13 +99,16 @@ void save_model(const Model& model, const Json& tokenizer, const fs::path& folde
   };
   for_each_tensor(model.config(), write, parameters);
   AtomicFile vocabulary(folder / "tokenizer.json");
-  vocabulary.write(tokenizer.dump() + '\n');
+  vocabulary.write(model.vocabulary.description->dump() + '\n');
+  AtomicFile record(folder / kRecordFile);
+  record.write(compact_json(describe_record(*model.sandbox)) + '\n');
   AtomicFile config(folder / "config.json");
   config.write(describe(model, *model.sandbox).dump(1) + '\n');
 
-  // All three are written before any is put in place, so a full disk leaves an earlier model whole.
+  // All are written before any is put in place, so a full disk leaves an earlier model whole.
   config.commit();
   vocabulary.commit();
+  record.commit();
   weights.commit();
 }
 

@@ -1,6 +1,7 @@
 #include "core/families/sandbox_recipe.hpp"
 
 #include "core/base/error.hpp"
+#include "core/base/names.hpp"
 
 namespace llmx::sandbox {
 
@@ -15,6 +16,7 @@ void Recipe::check() const {
   check_range("d_k", d_k, 1, kMaxConcatWidth);
   check_range("number of layers", layers, 1, kMaxLayers);
   check_range("number of training steps", steps, 1, kMaxSteps);
+  check_range("last step", until, 0, steps);
   check_range("widening", widening, 1, kMaxWidening);
   if (seed < 0) throw Error("The seed must be 0 or more, not {}.", seed);
   if (heads * d_k > kMaxConcatWidth) {
@@ -39,8 +41,10 @@ Config Recipe::config(int vocabulary) const {
 }
 
 std::string Recipe::key() const {
-  return fmt::format("h{}-d{}-k{}-f{}-l{}-seed{}-steps{}{}", heads, d_model, d_k, widening, layers, seed, steps,
-                     output_projection ? "" : "-unmixed");
+  std::string text = fmt::format("h{}-d{}-k{}-f{}-l{}-seed{}-steps{}{}", heads, d_model, d_k, widening, layers, seed,
+                                 steps, output_projection ? "" : "-unmixed");
+  if (!task.is_language()) text += fmt::format("-{}{}", name_of(task.kind, kTaskNames), task.digest);
+  return until > 0 ? fmt::format("{}-until{}", text, until) : text;
 }
 
 }  // namespace llmx::sandbox

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/families/sandbox_task.hpp"
 #include "core/model/config.hpp"
 
 namespace llmx::sandbox {
@@ -28,6 +29,16 @@ struct Recipe {
   int seed = 0;
   int steps = 400;
   int widening = 2;  // d_ff / d_model
+  Task task = {};
+  int until = 0;  // if not 0, training was stopped after so many of its steps
+
+  int last_step() const { return until > 0 ? until : steps; }
+  /// The same, not stopped.
+  Recipe whole() const {
+    Recipe all = *this;
+    all.until = 0;
+    return all;
+  }
 
   /// Throws an Error that says which size is out of range.
   void check() const;
@@ -42,9 +53,12 @@ struct Recipe {
 struct History {
   Recipe recipe;
   std::vector<float> losses;  // one for each step taken
+  TaskExample example = {};
+  std::vector<std::shared_ptr<const Snapshot>> snapshots = {};  // none, if it was not watched
+  std::shared_ptr<const Exam> exam = {};                        // only for the user's own task
 
   bool untrained() const { return losses.empty(); }
-  bool trained() const { return std::ssize(losses) >= recipe.steps; }
+  bool trained() const { return std::ssize(losses) >= recipe.last_step(); }
 };
 
 }  // namespace llmx::sandbox

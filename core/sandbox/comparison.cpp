@@ -16,7 +16,7 @@ constexpr int kTestSize = 300;
 struct Course {
   int vocabulary_size;
   std::vector<TokenId> example;
-  std::function<TrainingExample(Random&)> draw;
+  DrawExample draw;
   std::function<std::vector<float>(const Transformer&, const Compute&)> score;
 };
 
@@ -32,12 +32,8 @@ Course language_course(Comparison& comparison) {
     comparison.measures.emplace_back(skill.name);
     comparison.chances.push_back(skill.chance);
   }
-  return {vocabulary_size(vocabulary), example,
-          [test](Random& random) { return language_example(test->corpus(), random); },
-          [test](const Transformer& model, const Compute& compute) {
-            const SkillScores scores = test->score(model, {}, compute);
-            return std::vector<float>(scores.begin(), scores.end());
-          }};
+  return {vocabulary_size(vocabulary), example, Curriculum(vocabulary).draw,
+          [test](const Transformer& model, const Compute& compute) { return test->score(model, {}, compute); }};
 }
 
 Course largest_course(Comparison& comparison) {
@@ -46,8 +42,7 @@ Course largest_course(Comparison& comparison) {
   for (const TokenId id : example) comparison.example.emplace_back(largest::word(id));
   comparison.measures = {"largest"};
   comparison.chances = {largest::kChance};
-  return {largest::vocabulary_size(), example, [](Random& from) { return largest::generate(from, Split::training); },
-          [](const Transformer& model, const Compute& compute) {
+  return {largest::vocabulary_size(), example, largest::generate, [](const Transformer& model, const Compute& compute) {
             return std::vector{largest::accuracy(model, kTestSize, compute)};
           }};
 }
@@ -102,8 +97,8 @@ Comparison compare(ComparisonKind kind, const Recipe& usual, const Compute& comp
 
 Recipe recipe_to_compare(Recipe recipe) {
   recipe.output_projection = true;
-  const bool fits =
-      recipe.heads > 1 && recipe.heads <= 8 && recipe.heads * recipe.d_k == recipe.d_model && recipe.d_model <= 128;
+  const bool fits = recipe.task.is_language() && recipe.until == 0 && recipe.heads > 1 && recipe.heads <= 8 &&
+                    recipe.heads * recipe.d_k == recipe.d_model && recipe.d_model <= 128;
   return fits ? recipe : Recipe();
 }
 

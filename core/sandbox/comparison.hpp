@@ -13,7 +13,7 @@ enum class ComparisonKind : std::uint8_t { heads, largest, projection };
 constexpr std::array<std::string_view, 3> kComparisonNames = {"heads", "largest", "wo"};
 constexpr int kComparisonSeeds = 4;
 
-struct Snapshot {
+struct Standing {
   int step = 0;
   std::vector<float> scores;     // on unseen input, one for each measure
   std::vector<Matrix> patterns;  // of the first layer, on the example
@@ -21,7 +21,7 @@ struct Snapshot {
 
 struct Trial {
   std::vector<float> losses;
-  std::vector<Snapshot> snapshots;  // the first is before training
+  std::vector<Standing> snapshots;  // the first is before training
 };
 
 struct Side {

@@ -6,6 +6,7 @@
 #include "core/model/prediction.hpp"
 #include "core/model/trace.hpp"
 #include "core/sandbox/training.hpp"
+#include "core/sandbox/vocabulary.hpp"
 
 namespace llmx::sandbox::extremes {
 namespace {
@@ -44,8 +45,8 @@ std::vector<TokenId> ids_of(const List& list) {
   return ids;
 }
 
-TrainingExample draw_example(Random& random) {
-  const List list = draw_list(random, Split::training);
+TrainingExample draw_example(Random& random, Split split) {
+  const List list = draw_list(random, split);
   TrainingExample example{ids_of(list), std::vector<TokenId>(kItems + 1, kNoTarget)};
   example.targets.back() = kFirstAnswer + Answer::of(list).largest * kItems + Answer::of(list).smallest;
   return example;
@@ -134,6 +135,14 @@ Trial load_or_run(const Recipe& recipe, const fs::path& cache, const Compute& co
 Answer Answer::of(const List& list) {
   return {static_cast<int>(std::ranges::max_element(list) - list.begin()),
           static_cast<int>(std::ranges::min_element(list) - list.begin())};
+}
+
+Curriculum curriculum() {
+  std::vector<std::string> words = {"?"};
+  for (int number = 1; number <= kLargestNumber; ++number) words.push_back(std::to_string(number));
+  for (int answer = 0; answer < kAnswers; ++answer)
+    words.push_back(fmt::format("max{}min{}", answer / kItems + 1, answer % kItems + 1));
+  return {vocabulary_of_words(words), draw_example, {ids_of(example_lists().front()), kItems + 1}, 1};
 }
 
 std::vector<List> example_lists() { return unseen_lists(kExamples); }

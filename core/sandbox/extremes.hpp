@@ -4,7 +4,7 @@
 
 #include "core/base/file.hpp"
 #include "core/base/progress.hpp"
-#include "core/families/model.hpp"
+#include "core/sandbox/curriculum.hpp"
 
 /// A task that takes two looks at once. A model reads six different numbers from 1 to 16 and then a question mark, and
 /// must say where the largest and the smallest stand.
@@ -25,6 +25,9 @@ struct Answer {
   static Answer of(const List& list);
   bool operator==(const Answer&) const = default;
 };
+
+/// For a sandbox that is to be explored. An answer such as "max2min5" counts the places from 1.
+Curriculum curriculum();
 
 /// What a trained model did with one list.
 struct Attempt {

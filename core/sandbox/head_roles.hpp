@@ -21,7 +21,7 @@ struct Demonstration {
 struct HeadRole {
   HeadId head;
   SkillScores drop{};
-  std::array<std::optional<Demonstration>, kSkillCount> demonstrations;
+  std::vector<std::optional<Demonstration>> demonstrations;  // for each skill
 
   /// The skills that pruning breaks, worst first.
   std::vector<int> broken_skills() const;

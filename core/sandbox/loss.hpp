@@ -1,11 +1,9 @@
 #pragma once
 
+#include "core/families/sandbox_task.hpp"
 #include "core/model/pass.hpp"
 
 namespace llmx::sandbox {
-
-/// A position that predicts nothing.
-constexpr TokenId kNoTarget = -1;
 
 /// Added to the loss, for each token: these weights times the squared length of one head's z, and of its contribution.
 struct Penalty {

@@ -1,13 +1,14 @@
 #include "core/sandbox/model_cache.hpp"
 
+#include "core/base/checksum.hpp"
 #include "core/base/error.hpp"
 #include "core/base/system.hpp"
 #include "core/base/text_file.hpp"
 #include "core/families/model.hpp"
 #include "core/families/open_model.hpp"
 #include "core/families/sandbox_format.hpp"
+#include "core/sandbox/own_task.hpp"
 #include "core/sandbox/training.hpp"
-#include "core/sandbox/vocabulary.hpp"
 
 namespace llmx::sandbox {
 namespace {
@@ -44,26 +45,49 @@ std::optional<Model> ModelCache::load(const Recipe& recipe, const Compute& compu
     if (!model.sandbox || model.sandbox->recipe != recipe) return std::nullopt;
     if (!is_intact(*model.transformer, folder_ / recipe.key(), compute)) return std::nullopt;
     model.name = "sandbox";
+    model.sandbox->recipe.task = with_contents(recipe.task);
     return model;
   } catch (const Error&) {
     return std::nullopt;
   }
 }
 
-Model ModelCache::load_or_train(const Recipe& recipe, const Vocabulary& vocabulary, const Compute& compute,
+void ModelCache::keep(const Model& model, const Compute& compute) const {
+  const fs::path entry = folder_ / model.sandbox.value_or(History()).recipe.key();
+  // If this fails, the model is as good as a saved one until the program ends.
+  error_of([&] {
+    std::error_code ignored;
+    fs::remove_all(entry, ignored);
+    make_folders(entry);
+    write_atomically(entry / kChecksumFile, weights_hash(*model.transformer, compute));
+    save_model(model, entry);
+  });
+}
+
+Model ModelCache::load_or_train(const Recipe& recipe, const Compute& compute,
                                 const std::function<void(const Model&)>& on_step) const {
   if (auto cached = load(recipe, compute)) return *cached;
-  Model model = train(recipe, vocabulary, compute, on_step);
-  try {
-    std::error_code ignored;
-    fs::remove_all(folder_ / recipe.key(), ignored);
-    make_folders(folder_ / recipe.key());
-    write_atomically(folder_ / recipe.key() / kChecksumFile, weights_hash(*model.transformer, compute));
-    save_model(model, describe_tokenizer(), folder_ / recipe.key());
-  } catch (const Error&) {
-    return model;  // as good as a saved one, until the program ends
-  }
+  Recipe whole = recipe;
+  whole.task = with_contents(recipe.task);
+  Model model = train(whole, make_curriculum(whole.task, compute), compute, on_step);
+  keep(model, compute);
   return model;
+}
+
+Task ModelCache::with_contents(Task task) const {
+  if (!task.is_own()) return task;
+  const fs::path path = folder_ / "tasks" / task.digest;
+  std::string kept;
+  error_of([&] { kept = File(path, File::Mode::read).read_all(kLongestText); });
+  if (quick_hash(kept) == task.digest) {
+    task.contents = share(std::move(kept));
+  } else if (task.contents) {
+    error_of([&] {
+      make_folders(path.parent_path());
+      write_atomically(path, *task.contents);
+    });
+  }
+  return task;
 }
 
 }  // namespace llmx::sandbox

@@ -17,8 +17,13 @@ class ModelCache {
   const fs::path& folder() const { return folder_; }
   bool has(const Recipe& recipe) const;
   std::optional<Model> load(const Recipe& recipe, const Compute& compute) const;
-  Model load_or_train(const Recipe& recipe, const Vocabulary& vocabulary, const Compute& compute,
+  /// Replaces any earlier entry.
+  void keep(const Model& model, const Compute& compute) const;
+  Model load_or_train(const Recipe& recipe, const Compute& compute,
                       const std::function<void(const Model&)>& on_step = {}) const;
+  /// The user's text is kept here too, for other sizes to train on. This keeps contents that the task has, and finds
+  /// those that it lacks, if they are here.
+  Task with_contents(Task task) const;
 
  private:
   fs::path folder_;

@@ -2,7 +2,6 @@
 
 #include <numbers>
 #include <numeric>
-#include "core/base/error.hpp"
 #include "core/math/kernels.hpp"
 
 namespace llmx::sandbox {
@@ -36,7 +35,7 @@ Optimizer::Optimizer(const Config& config, std::string only_part)
       mean_(zero_parameters(config)),
       mean_square_(zero_parameters(config)) {}
 
-void Optimizer::step(Parameters& parameters, std::vector<Parameters>& parts, float rate, const Compute& compute) {
+void Optimizer::step(Parameters& parameters, std::vector<Parameters>& parts, float rate, ThreadPool& pool) {
   const std::vector<Tensor> values = tensors_of(config_, only_part_, parameters);
   const std::vector<Tensor> means = tensors_of(config_, only_part_, mean_);
   const std::vector<Tensor> mean_squares = tensors_of(config_, only_part_, mean_square_);
@@ -45,7 +44,7 @@ void Optimizer::step(Parameters& parameters, std::vector<Parameters>& parts, flo
   for (Parameters& part : parts) gradients.push_back(tensors_of(config_, only_part_, part));
 
   std::vector<double> squared_norms(values.size());
-  compute.pool.for_each(std::ssize(values), [&](Index i) {
+  pool.for_each(std::ssize(values), [&](Index i) {
     for (std::size_t part = 1; part < parts.size(); ++part)
       kernels::add(all_values(*gradients[part][i].values), gradients[0][i].values->data());
     squared_norms[i] = gradients[0][i].values->squaredNorm();
@@ -56,8 +55,7 @@ void Optimizer::step(Parameters& parameters, std::vector<Parameters>& parts, flo
   ++steps_;
   const float step_size = rate / (1 - std::pow(kMeanDecay, static_cast<float>(steps_)));
   const float square_correction = 1 / (1 - std::pow(kSquareDecay, static_cast<float>(steps_)));
-  compute.pool.for_each(std::ssize(values), [&](Index i) {
-    throw_if_cancelled(compute.stop);
+  pool.for_each(std::ssize(values), [&](Index i) {
     const float keep = values[i].role == TensorRole::weight ? 1 - rate * kWeightDecay : 1;
     kernels::adam({clip, kMeanDecay, kSquareDecay, square_correction, step_size, keep},
                   all_values(*gradients[0][i].values), means[i].values->data(), mean_squares[i].values->data(),

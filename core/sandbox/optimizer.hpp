@@ -11,7 +11,7 @@ class Optimizer {
   explicit Optimizer(const Config& config, std::string only_part = "");
 
   /// The gradient is the sum of `parts`, which are used up.
-  void step(Parameters& parameters, std::vector<Parameters>& parts, float rate, const Compute& compute);
+  void step(Parameters& parameters, std::vector<Parameters>& parts, float rate, ThreadPool& pool);
 
  private:
   Config config_;

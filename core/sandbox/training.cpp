@@ -5,6 +5,8 @@
 #include "core/base/error.hpp"
 #include "core/base/system.hpp"
 #include "core/sandbox/optimizer.hpp"
+#include "core/sandbox/snapshot.hpp"
+#include "core/sandbox/vocabulary.hpp"
 
 namespace llmx::sandbox {
 namespace {
@@ -75,12 +77,14 @@ float peak_rate(const Recipe& recipe) {
 int parts_per_batch(const Config& config) { return count_parameters(config) < 1'000'000 ? 4 : 1; }
 
 /// The cost of one step, in multiply-adds of a large product. The weights of the other terms are rough.
-double work_per_step(const Config& config) {
-  constexpr double kTokens = kSentencesPerStep * 20.0;
+double work_per_step(const Recipe& recipe) {
+  const TaskSizes sizes = sizes_of(recipe.task);
+  const Config config = recipe.config(sizes.vocabulary);
+  const double tokens = 1.0 * kSentencesPerStep * sizes.tokens;
   const double multiplied =
       static_cast<double>(count_parameters(config)) - 1.0 * config.d_model * (config.vocabulary + config.context);
-  const double head_runs = 1.0 * kSentencesPerStep * config.heads * config.depth();
-  return 3 * kTokens * multiplied + head_runs * (170'000 + 6'000.0 * config.d_k) +
+  const double head_runs = tokens / 20 * config.heads * config.depth();
+  return 3 * tokens * multiplied + head_runs * (170'000 + 6'000.0 * config.d_k) +
          400.0 * static_cast<double>(count_parameters(config));
 }
 
@@ -89,10 +93,10 @@ struct Part {
   std::vector<TokenId> targets;
 };
 
-std::vector<Part> draw_batch(const std::function<TrainingExample(Random&)>& draw, Random& random, int count) {
+std::vector<Part> draw_batch(const DrawExample& draw, Random& random, int count) {
   std::vector<Part> parts(count);
   for (int sentence = 0; sentence < kSentencesPerStep; ++sentence) {
-    const TrainingExample example = draw(random);
+    const TrainingExample example = draw(random, Split::training);
     Part& part = parts[sentence % count];
     part.batch.add(example.ids);
     part.targets.insert(part.targets.end(), example.targets.begin(), example.targets.end());
@@ -101,13 +105,6 @@ std::vector<Part> draw_batch(const std::function<TrainingExample(Random&)>& draw
 }
 
 }  // namespace
-
-TrainingExample language_example(const Corpus& corpus, Random& random) {
-  const std::vector<TokenId> ids = corpus.encode(generate_sentence(random, Split::training));
-  return {{ids.begin(), ids.end() - 1}, {ids.begin() + 1, ids.end()}};
-}
-
-int vocabulary_size(const Vocabulary& vocabulary) { return vocabulary.begin_token.value_or(0) + 1; }
 
 Transformer initial_transformer(const Recipe& recipe, int vocabulary, const Compute& compute) {
   recipe.check();
@@ -119,10 +116,10 @@ Transformer initial_transformer(const Recipe& recipe, int vocabulary, const Comp
   return model;
 }
 
-Model untrained_model(const Recipe& recipe, const Vocabulary& vocabulary, const Compute& compute) {
+Model untrained_model(const Recipe& recipe, const Curriculum& curriculum, const Compute& compute) {
   constexpr Index kLargestStored = 1 << 21;  // weights of one matrix
   recipe.check();
-  Transformer model{recipe.config(vocabulary_size(vocabulary)), {}};
+  Transformer model{recipe.config(vocabulary_size(curriculum.vocabulary)), {}};
   model.weights.blocks.resize(recipe.layers);
   const auto fill = [&]<class Tensor>(const TensorSpec& spec, Tensor& tensor) {
     if constexpr (std::is_same_v<Tensor, PackedMatrix>) {
@@ -134,15 +131,14 @@ Model untrained_model(const Recipe& recipe, const Vocabulary& vocabulary, const 
     initialize(tensor, spec, recipe.seed, compute);
   };
   for_each_tensor(model.config, fill, model.weights);
-  return {"sandbox", share(std::move(model)), vocabulary, History{recipe, {}}};
+  return {"sandbox", share(std::move(model)), curriculum.vocabulary,
+          History{recipe, {}, curriculum.example, {}, curriculum.exam}};
 }
 
-bool is_quick_to_train(const Recipe& recipe, const Vocabulary& vocabulary) {
+bool is_quick_to_train(const Recipe& recipe) {
   constexpr double kTimesTheDefault = 10;
-  const auto work = [&](const Recipe& each) {
-    return work_per_step(each.config(vocabulary_size(vocabulary))) * each.steps;
-  };
-  return work(recipe) <= kTimesTheDefault * work({});
+  return !recipe.task.is_own() &&
+         work_per_step(recipe) * recipe.last_step() <= kTimesTheDefault * work_per_step({}) * Recipe().steps;
 }
 
 double bytes_to_train(const Config& config) {
@@ -150,70 +146,123 @@ double bytes_to_train(const Config& config) {
   return 5.5 * sizeof(float) * static_cast<double>(count_parameters(config));
 }
 
-void train_on(const Recipe& recipe, int vocabulary, const std::function<TrainingExample(Random&)>& draw,
-              const Compute& compute, const StepListener& on_step, const TrainingOptions& options) {
-  recipe.check();
-  const Config config = recipe.config(vocabulary);
-  require_memory(bytes_to_train(config), "Training a model of this size");
-  auto model = options.to_fine_tune ? options.to_fine_tune : share(initial_transformer(recipe, vocabulary, compute));
-  Parameters parameters = unpack(*model);
-  throw_if_cancelled(compute.stop);
-  Optimizer optimizer(config, options.to_fine_tune ? "attention.output.weight" : "");
-  Random random(recipe.seed, kSentenceStream);
-  const int part_count = parts_per_batch(config);
+/// The weights, and all that their next step depends on.
+class Trainer::Descent {
+ public:
+  Descent(const Recipe& recipe, int vocabulary, const Compute& compute, const TrainingOptions& options)
+      : recipe_(recipe),
+        penalty_(options.penalty),
+        model_(first_model(recipe, vocabulary, compute, options)),
+        parameters_(unpack(*model_)),
+        optimizer_(model_->config, options.to_fine_tune ? "attention.output.weight" : ""),
+        random_(recipe.seed, kSentenceStream) {}
 
-  for (int step = 0; step < recipe.steps; ++step) {
-    const std::vector<Part> parts = draw_batch(draw, random, part_count);
+  const std::shared_ptr<const Transformer>& model() const { return model_; }
+
+  /// Gives the loss. If it is cancelled, nothing has changed.
+  float step(const DrawExample& draw, const Compute& compute) {
+    Random random = random_;
+    const std::vector<Part> parts = draw_batch(draw, random, parts_per_batch(model_->config));
     std::size_t targets = 0;
     for (const Part& part : parts) targets += part.targets.size() - std::ranges::count(part.targets, kNoTarget);
 
-    std::vector<Parameters> gradients(part_count);
-    Eigen::VectorXd losses(part_count);
-    compute.pool.for_each(part_count, [&](Index i) {
-      LossAndGradient result = loss_and_gradient(*model, parts[i].batch, parts[i].targets,
-                                                 1 / static_cast<float>(targets), compute, options.penalty);
+    std::vector<Parameters> gradients(parts.size());
+    Eigen::VectorXd losses(parts.size());
+    compute.pool.for_each(std::ssize(parts), [&](Index i) {
+      LossAndGradient result = loss_and_gradient(*model_, parts[i].batch, parts[i].targets,
+                                                 1 / static_cast<float>(targets), compute, penalty_);
       losses[i] = result.loss;
       gradients[i] = std::move(result.gradient);
     });
-    if (!losses.allFinite()) throw Error("Training diverged at step {}. Try another seed.", step);
-    optimizer.step(parameters, gradients, one_cycle_rate(step, recipe.steps, peak_rate(recipe)), compute);
+    if (!losses.allFinite()) throw Error("Training diverged at step {}. Try another seed.", steps_);
+    throw_if_cancelled(compute.stop);
+    optimizer_.step(parameters_, gradients, one_cycle_rate(steps_++, recipe_.steps, peak_rate(recipe_)), compute.pool);
+    random_ = random;
 
     gradients.clear();  // which makes room for the next packed copy
-    model = share(pack(config, parameters));
-    on_step(model, static_cast<float>(losses.sum()));
+    model_ = share(pack(model_->config, parameters_));
+    return static_cast<float>(losses.sum());
+  }
+
+ private:
+  static std::shared_ptr<const Transformer> first_model(const Recipe& recipe, int vocabulary, const Compute& compute,
+                                                        const TrainingOptions& options) {
+    recipe.check();
+    require_memory(bytes_to_train(recipe.config(vocabulary)), "Training a model of this size");
+    return options.to_fine_tune ? options.to_fine_tune : share(initial_transformer(recipe, vocabulary, compute));
+  }
+
+  Recipe recipe_;
+  Penalty penalty_;
+  std::shared_ptr<const Transformer> model_;
+  Parameters parameters_;
+  Optimizer optimizer_;
+  Random random_;
+  int steps_ = 0;
+};
+
+void train_on(const Recipe& recipe, int vocabulary, const DrawExample& draw, const Compute& compute,
+              const StepListener& on_step) {
+  Trainer::Descent descent(recipe, vocabulary, compute, {});
+  for (int step = 0; step < recipe.steps; ++step) {
+    const float loss = descent.step(draw, compute);
+    on_step(descent.model(), loss);
   }
 }
 
-Model train(const Recipe& recipe, const Vocabulary& vocabulary, const Compute& compute,
-            const std::function<void(const Model&)>& on_step) {
-  const Corpus corpus(vocabulary);
-  const auto draw = [&](Random& random) { return language_example(corpus, random); };
-  Model model;
-  History history{recipe, {}};
-  train_on(recipe, vocabulary_size(vocabulary), draw, compute, [&](const auto& transformer, float loss) {
-    history.losses.push_back(loss);
-    model = {"sandbox", transformer, vocabulary, history};
-    if (on_step) on_step(model);
-  });
-  return model;
+Trainer::Trainer(const Recipe& recipe, Curriculum curriculum, const Compute& compute, const TrainingOptions& options)
+    : curriculum_(std::move(curriculum)),
+      history_{recipe, {}, curriculum_.example, {}, curriculum_.exam},
+      is_watched_(options.always_watches || !recipe.task.is_language() || !is_quick_to_train(recipe.whole())),
+      descent_(std::make_unique<Descent>(
+          recipe,
+          options.to_fine_tune ? options.to_fine_tune->config.vocabulary : vocabulary_size(curriculum_.vocabulary),
+          compute, options)) {}
+
+Trainer::~Trainer() = default;
+
+Model Trainer::model() const { return {"sandbox", descent_->model(), curriculum_.vocabulary, history_}; }
+
+void Trainer::take_snapshot(const Compute& compute) {
+  constexpr int kSnapshots = 40;
+  const auto step = static_cast<int>(history_.losses.size());
+  const bool is_due = step % std::max(1, history_.recipe.steps / kSnapshots) == 0 || history_.trained();
+  if (is_watched_ && is_due && (history_.snapshots.empty() || history_.snapshots.back()->step < step))
+    history_.snapshots.push_back(
+        share(look_at(*descent_->model(), curriculum_, step, Random(history_.recipe.seed, kSentenceStream), compute)));
 }
 
-TrainingClock::TrainingClock(const Vocabulary& vocabulary, const Compute& compute)
-    : vocabulary_size_(vocabulary_size(vocabulary)) {
+Model Trainer::run(const Compute& compute, const std::function<void(const Model&)>& on_step) {
+  take_snapshot(compute);
+  while (!history_.trained()) {
+    const bool is_early = curriculum_.pretraining && 2 * std::ssize(history_.losses) < history_.recipe.steps;
+    history_.losses.push_back(descent_->step(is_early ? curriculum_.pretraining : curriculum_.draw, compute));
+    take_snapshot(compute);
+    if (on_step) on_step(model());
+  }
+  return model();
+}
+
+Model train(const Recipe& recipe, const Curriculum& curriculum, const Compute& compute,
+            const std::function<void(const Model&)>& on_step) {
+  return Trainer(recipe, curriculum, compute).run(compute, on_step);
+}
+
+TrainingClock::TrainingClock(const Compute& compute) {
   using Clock = std::chrono::steady_clock;
   const Recipe probe{.steps = 12};
   auto previous = Clock::now();
   std::vector<double> seconds;
-  train(probe, vocabulary, compute, [&](const Model&) {
+  train(probe, make_vocabulary(), compute, [&](const Model&) {
     const auto now = Clock::now();
     seconds.push_back(std::chrono::duration<double>(now - std::exchange(previous, now)).count());
   });
   std::ranges::sort(seconds);
-  seconds_per_work_ = seconds[seconds.size() / 2] / work_per_step(probe.config(vocabulary_size_));
+  seconds_per_work_ = seconds[seconds.size() / 2] / work_per_step(probe);
 }
 
 double TrainingClock::seconds_for(const Recipe& recipe) const {
-  return seconds_per_work_ * work_per_step(recipe.config(vocabulary_size_)) * recipe.steps;
+  return seconds_per_work_ * work_per_step(recipe) * recipe.last_step();
 }
 
 }  // namespace llmx::sandbox

@@ -3,7 +3,9 @@
 #include <map>
 #include <queue>
 
+#include <set>
 #include "core/base/error.hpp"
+#include "core/base/lists.hpp"
 #include "core/base/utf8.hpp"
 #include "core/text/byte_level.hpp"
 #include "core/text/text_stages.hpp"
@@ -25,6 +27,77 @@ std::pair<std::string, std::string> read_pair(const Json& merge) {
   if (space == std::string::npos) return {};
   return {text.substr(0, space), text.substr(space + 1)};
 }
+
+/// Keeps every pair's count up to date, so that a merge visits only the words that hold it.
+class BpeLearner {
+ public:
+  using Pair = std::pair<TokenId, TokenId>;
+
+  explicit BpeLearner(const std::map<std::string, int>& words) {
+    for (int byte = 0; byte < 256; ++byte) token_for(byte_level::spell(std::string(1, static_cast<char>(byte))));
+    for (const auto& [word, count] : words) {
+      words_.push_back({mapped(word, [](char byte) -> TokenId { return static_cast<unsigned char>(byte); }), count});
+      count_pairs(words_.size() - 1, 1);
+    }
+  }
+
+  /// Of equals, the first by its spelling.
+  std::optional<Pair> commonest_pair(int least_count) const {
+    const auto spelt = [&](const Pair& pair) { return std::tie(spellings[pair.first], spellings[pair.second]); };
+    std::optional<Pair> best;
+    for (const auto& [pair, use] : pairs_) {
+      if (use.count < least_count || (best && use.count == least_count && spelt(*best) < spelt(pair))) continue;
+      best = pair;
+      least_count = use.count;
+    }
+    return best;
+  }
+
+  void join(const Pair& pair) {
+    const TokenId both = token_for(spellings[pair.first] + spellings[pair.second]);
+    for (const std::size_t word : std::exchange(pairs_[pair].words, {})) {
+      count_pairs(word, -1);
+      std::vector<TokenId>& symbols = words_[word].symbols;
+      for (std::ptrdiff_t at = 1; at < std::ssize(symbols); ++at) {
+        if (Pair(symbols[at - 1], symbols[at]) != pair) continue;
+        symbols[at - 1] = both;
+        symbols.erase(symbols.begin() + at);
+      }
+      count_pairs(word, 1);
+    }
+  }
+
+  std::map<std::string, std::size_t> ids;
+  std::vector<std::string> spellings;
+
+ private:
+  struct Word {
+    std::vector<TokenId> symbols;
+    int count;
+  };
+  struct Use {
+    int count = 0;
+    std::set<std::size_t> words;  // some may hold it no longer
+  };
+
+  TokenId token_for(const std::string& spelling) {
+    const auto [entry, is_new] = ids.emplace(spelling, ids.size());
+    if (is_new) spellings.push_back(spelling);
+    return static_cast<TokenId>(entry->second);
+  }
+
+  void count_pairs(std::size_t word, int sign) {
+    const auto& [symbols, count] = words_[word];
+    for (std::size_t at = 1; at < symbols.size(); ++at) {
+      Use& use = pairs_[{symbols[at - 1], symbols[at]}];
+      use.count += sign * count;
+      if (sign > 0) use.words.insert(word);
+    }
+  }
+
+  std::vector<Word> words_;
+  std::map<Pair, Use> pairs_;
+};
 
 }  // namespace
 
@@ -121,37 +194,16 @@ void Bpe::encode(const std::string& word, std::vector<TokenId>& ids) const {
   std::ranges::copy_if(symbols, std::back_inserter(ids), [](TokenId id) { return id != kJoined; });
 }
 
-Json learn_bpe(const std::vector<std::string>& words) {
-  Json vocabulary = Json::object();
-  const auto add_token = [&](const std::string& spelling) { vocabulary.emplace(spelling, vocabulary.size()); };
-  for (int byte = 0; byte < 256; ++byte) add_token(byte_level::spell(std::string(1, static_cast<char>(byte))));
-
-  std::vector<std::vector<std::string>> split_words;
-  for (const std::string& word : words) {
-    auto& symbols = split_words.emplace_back();
-    for (const char byte : word) symbols.push_back(byte_level::spell({&byte, 1}));
-  }
-
+Json learn_bpe(const std::map<std::string, int>& words, std::size_t most_tokens, int least_count) {
+  BpeLearner learner(words);
   Json merges = Json::array();
-  for (;;) {
-    std::map<std::pair<std::string, std::string>, int> counts;
-    for (const auto& symbols : split_words) {
-      for (std::size_t at = 1; at < symbols.size(); ++at) ++counts[{symbols[at - 1], symbols[at]}];
-    }
-    if (counts.empty()) break;
-    const auto [left, right] =
-        std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
-    merges.push_back(Json::array({left, right}));
-    add_token(left + right);
-    for (auto& symbols : split_words) {
-      for (Json::difference_type at = 1; at < std::ssize(symbols); ++at) {
-        if (symbols[at - 1] != left || symbols[at] != right) continue;
-        symbols[at - 1] += right;
-        symbols.erase(symbols.begin() + at);
-      }
-    }
+  while (learner.ids.size() < most_tokens) {
+    const auto pair = learner.commonest_pair(least_count);
+    if (!pair) break;
+    merges.push_back(Json::array({learner.spellings[pair->first], learner.spellings[pair->second]}));
+    learner.join(*pair);
   }
-  return {{"type", "BPE"}, {"vocab", vocabulary}, {"merges", merges}};
+  return {{"type", "BPE"}, {"vocab", learner.ids}, {"merges", merges}};
 }
 
 }  // namespace llmx

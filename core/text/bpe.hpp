@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <map>
 #include "core/base/json.hpp"
 #include "core/text/subword_model.hpp"
 #include "core/text/token.hpp"
@@ -33,7 +34,8 @@ class Bpe : public SubwordModel {
   bool whole_words_first_, falls_back_on_bytes_, fuses_unknown_;
 };
 
-/// Learns merges until each of `words` is one token. Gives the "model" object of tokenizer.json.
-Json learn_bpe(const std::vector<std::string>& words);
+/// Joins the commonest pair again and again, until there are `most_tokens`, or no pair is found `least_count` times.
+/// `words` says how often each stands in the text. Gives the "model" object of tokenizer.json.
+Json learn_bpe(const std::map<std::string, int>& words, std::size_t most_tokens, int least_count = 1);
 
 }  // namespace llmx

@@ -65,11 +65,11 @@ TEST_CASE_FIXTURE(Onlooker, "every stop's model, and that of its question, is li
     INFO(stop.id);
     AppState answered = first_state();
     to_stop(stop.id).edit(answered);
-    CHECK(sandbox::is_quick_to_train(answered.scene.inputs.model.recipe, vocabulary));
+    CHECK(sandbox::is_quick_to_train(answered.scene.inputs.model.recipe));
     guide::answer(answered, 0);
-    CHECK(sandbox::is_quick_to_train(answered.scene.inputs.model.recipe, vocabulary));
+    CHECK(sandbox::is_quick_to_train(answered.scene.inputs.model.recipe));
   }
-  CHECK_FALSE(sandbox::is_quick_to_train({.d_model = 512, .d_k = 128}, vocabulary));
+  CHECK_FALSE(sandbox::is_quick_to_train({.d_model = 512, .d_k = 128}));
 }
 
 TEST_CASE_FIXTURE(Onlooker, "a stop shows nothing of a model that has not finished its training") {

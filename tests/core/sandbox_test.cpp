@@ -205,7 +205,7 @@ TEST_CASE_FIXTURE(Sandbox, "the corners of the sliders train, and what lies beyo
 
 TEST_CASE_FIXTURE(Sandbox, "a saved model opens as it was, and saving overwrites no other kind of model") {
   const Model model = train(quick, vocabulary, compute);
-  save_model(model, describe_tokenizer(), folder / "model");
+  save_model(model, folder / "model");
   const Model opened = open_model((folder / "model").string(), {}, compute);
   CHECK(opened.config() == model.config());
   CHECK(opened.sandbox.value_or(History()).losses == model.sandbox.value_or(History()).losses);
@@ -215,7 +215,7 @@ TEST_CASE_FIXTURE(Sandbox, "a saved model opens as it was, and saving overwrites
   config["format_version"] = kFormatVersion + 1;
   write_atomically(folder / "model/config.json", config.dump());
   CHECK_REFUSED(open_model((folder / "model").string(), {}, compute), "Update LLM Explorer");
-  CHECK_REFUSED(save_model(model, describe_tokenizer(), folder / "model"), "Choose another folder");
+  CHECK_REFUSED(save_model(model, folder / "model"), "Choose another folder");
   CHECK_REFUSED(check_save_folder(fixture("gpt2-tiny")), "Choose another folder");
 }
 
@@ -231,7 +231,7 @@ TEST_CASE_FIXTURE(Sandbox, "a model saved in format version 1 still has its skil
 TEST_CASE_FIXTURE(Sandbox, "the cache spares the second training, and recovers from damage") {
   const ModelCache cache(folder.path());
   int steps = 0;
-  const auto get = [&] { return cache.load_or_train(quick, vocabulary, compute, [&](const Model&) { ++steps; }); };
+  const auto get = [&] { return cache.load_or_train(quick, compute, [&](const Model&) { ++steps; }); };
   const Matrix first = logits(get(), "the");
   CHECK(largest_difference(first, logits(get(), "the")) == 0);
   CHECK(steps == quick.steps);
@@ -244,7 +244,7 @@ TEST_CASE_FIXTURE(Sandbox, "a cached model with zeroed bytes is not used, even i
   const ModelCache cache(folder.path());
   const fs::path entry = folder / quick.key();
   for (const bool has_hash : {true, false}) {
-    cache.load_or_train(quick, vocabulary, compute);
+    cache.load_or_train(quick, compute);
     if (!has_hash) fs::remove(entry / "weights_hash");
     CHECK(cache.load(quick, compute).has_value());
     const File file(entry / "model.safetensors", File::Mode::update);

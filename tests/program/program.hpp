@@ -13,7 +13,7 @@ struct Program {
   Program() {
     const sandbox::ModelCache shared(LLMX_TEST_CACHE);
     ThreadPool pool(2);
-    if (!shared.has({})) shared.load_or_train({}, sandbox::make_vocabulary(), {pool});
+    if (!shared.has({})) shared.load_or_train({}, {pool});
     make_folders(sandboxes());
     fs::copy(shared.folder() / sandbox::Recipe().key(), sandboxes() / sandbox::Recipe().key());
   }

@@ -10,9 +10,13 @@
 namespace llmx {
 namespace {
 
-/// Until then, not even the stop's words can be given their values.
 bool has_stop_source(const Context& context) {
   return context.results.run && context.run().model->name == context.scene.inputs.model.source;
+}
+
+/// The words about a small model need its values. Those about a real one have none, and can be read before it comes.
+bool has_stop_words(const Context& context) {
+  return has_stop_source(context) || context.scene.inputs.model.is_pretrained();
 }
 
 /// In place of anything that an unfinished sandbox would say.
@@ -27,16 +31,16 @@ void draw_training_state(Canvas& canvas, const Context& context, Rect area) {
   }
   const std::size_t steps = is_own ? history->losses.size() : 0;
   canvas.label("guide/training", area.take_top(area.h / 2),
-               context.say("path.training", {{"done", steps}, {"count", choice.recipe.steps}}),
+               context.say("path.training", {{"done", steps}, {"count", choice.recipe.last_step()}}),
                {kLargeText, canvas.theme.muted});
-  draw_bar(canvas, "guide/training", area.at_most(INFINITY, 8), 1.0F * steps / choice.recipe.steps, {},
+  draw_bar(canvas, "guide/training", area.at_most(INFINITY, 8), 1.0F * steps / choice.recipe.last_step(), {},
            canvas.theme.accent);
 }
 
 /// What the model expects after the text, and the way back from the learner's changes.
 void draw_next_words(Canvas& canvas, const Context& context, const Page& stop, Rect row) {
   const bool is_narrow_row = row.w < 560;
-  if (context.scene.inputs.interventions != stop.inputs.interventions ||
+  if (context.scene.inputs.interventions != stop.inputs.interventions || context.scene.view.dials != stop.view.dials ||
       context.scene.inputs.input.text != stop.inputs.input.text ||
       (context.scene.inputs.model.edits != stop.inputs.model.edits && !stop.question)) {
     draw_button(canvas, "guide/restart",
@@ -86,47 +90,46 @@ void draw_motion_controls(Canvas& canvas, const Context& context, Rect row) {
                .knob = 6});
 }
 
-/// A dot for each stop, in a group for each step or part.
-void draw_progress(Canvas& canvas, const Context& context, Rect area) {
-  const std::vector<Page>& stops = context.lesson().stops();
-  const auto group_of = [&](int index) {
-    return std::pair(stops[index].part, stops[index].part.empty() ? stops[index].step : 0);
-  };
-  const float pitch = std::min(22.0F, area.w / (stops.size() + 0.6F * (kLastStep + 2)));
-  for (int index = 1; index < std::ssize(stops); ++index) {
-    if (index > 1 && group_of(index) != group_of(index - 1)) area.take_left(0.6F * pitch);
+/// A dot for each stop of the course. Those of the first are in a group for each step or part.
+void draw_progress(Canvas& canvas, const Context& context, const Page& current, Rect area) {
+  const std::span<const Page> stops = context.lesson().course(current.course);
+  const auto group_of = [](const Page& stop) { return std::pair(stop.part, stop.part.empty() ? stop.step : 0); };
+  const float pitch = std::min(22.0F, area.w / (stops.size() + 1 + 0.6F * (kLastStep + 2)));
+  for (const Page& stop : stops) {
+    if (current.course == kCourses.front() && &stop != stops.data() && group_of(stop) != group_of(*(&stop - 1)))
+      area.take_left(0.6F * pitch);
+    const int index = context.lesson().index_of(stop);
     const std::string id = fmt::format("guide/stop{}", index);
     const Rect slot = area.take_left(pitch).at_most(pitch, 28);
-    const bool is_current = index == context.scene.stop()->index;
-    const bool is_seen = index <= context.state.guide.furthest;
+    const bool is_current = &stop == &current;
+    const bool is_seen = context.state.guide.seen.contains(index) || is_current;
     canvas.dot(id, slot.centre(), is_current ? 6.5F : 4,
                is_seen ? canvas.theme.wash(canvas.theme.accent, is_current ? 1 : 0.5F) : canvas.theme.panel,
                is_seen ? Color() : canvas.theme.frame);
-    add_click(canvas, id, slot, Action(guide::go_to, index), context.say(stops[index].words + ".title"));
+    add_click(canvas, id, slot, Action(guide::go_to, index), context.say(stop.words + ".title"));
   }
 }
 
-Button place_button(const Context& context) {
-  const std::vector<Page>& stops = context.lesson().stops();
-  const int here = context.scene.stop()->index;
-  Menu menu{{{context.say("path.explore"), "", guide::explore}}};
-  for (int index = 1; index < std::ssize(stops); ++index)
-    menu.add({context.say(stops[index].words + ".title"), std::to_string(index), Action(guide::go_to, index),
-              index == here});
-  return {.label = context.say("path.place", {{"number", here}, {"count", stops.size() - 1}}),
+Button place_button(const Context& context, const Page& current) {
+  const Lesson& lesson = context.lesson();
+  Menu menu{{{context.say("revise.courses.title"), "", Action(guide::open, "courses")}}};
+  if (has_stop_source(context)) menu.add({context.say("path.explore"), "", guide::explore});
+  for (const Page& stop : lesson.course(current.course))
+    menu.add({context.say(stop.words + ".title"), std::to_string(lesson.number_of(stop)), Action(guide::open, stop.id),
+              &stop == &current});
+  return {.label = context.say(
+              "path.place", {{"number", lesson.number_of(current)}, {"count", lesson.course(current.course).size()}}),
           .menu = [menu] { return menu; },
           .look = Button::Look::plain};
 }
 
 /// Back and Continue, cut off the two ends of `row`.
 void take_step_buttons(Canvas& canvas, const Context& context, const Page& stop, Rect& row, bool is_wide) {
-  const bool is_last = &stop == &context.lesson().stops().back();
-  const auto explore = [](AppState& state) { actions::seek(state, {}); };
+  const bool is_last = &stop == &context.lesson().course(stop.course).back();
   draw_button(canvas, "guide/back", row.take_left(is_wide ? 88 : 64, kGap),
               button_for(context, "path.back", guide::previous).styled(Button::Look::outlined, kLargeText));
   draw_button(canvas, "guide/continue", row.take_right(is_wide ? 140 : 116, kGap),
-              button_for(context, is_last ? "path.finish" : "path.continue", is_last ? Action(explore) : guide::next,
-                         Icon::right)
+              button_for(context, is_last ? "path.finish" : "path.continue", guide::next, Icon::right)
                   .styled(Button::Look::filled, kLargeText));
 }
 
@@ -138,7 +141,7 @@ void draw_in_two_columns(Canvas& canvas, const Context& context, const Page& sto
   canvas.drawing.panels.insert(canvas.drawing.panels.end(), {side, area, bar});
   side = side.inset(kMargin + 2, 12);
   area = area.inset(kMargin, 4);
-  if (has_stop_source(context)) {
+  if (has_stop_words(context)) {
     draw_stop_heading(canvas, context, stop, side.take_top(22, 2));
     draw_scrolled(canvas, "lesson", side, scroll_of(context.scene.view, &View::lesson_scroll),
                   [&](Canvas& page, const Rect& room) { return draw_narration(page, context, stop, room); });
@@ -151,9 +154,10 @@ void draw_in_two_columns(Canvas& canvas, const Context& context, const Page& sto
   bar = bar.inset(kMargin, kGap);
   take_step_buttons(canvas, context, stop, bar, true);
   take_button(canvas, "guide/explore", bar, Align::right,
-              button_for(context, "path.explore", guide::explore).styled(Button::Look::plain));
-  draw_button(canvas, "guide/place", bar.take_left(100, kGap), place_button(context));
-  draw_progress(canvas, context, bar);
+              button_for(context, "path.explore", has_stop_source(context) ? guide::explore : Action())
+                  .styled(Button::Look::plain));
+  draw_button(canvas, "guide/place", bar.take_left(100, kGap), place_button(context, stop));
+  draw_progress(canvas, context, stop, bar);
 }
 
 /// The picture stays in sight above the words, unless that would leave them no room.
@@ -162,10 +166,10 @@ void draw_in_one_column(Canvas& canvas, const Context& context, const Page& stop
   Rect bar = area.take_bottom(kTouchSize + 12);
   canvas.box("transport/rule", {bar.x, bar.y, bar.w, 1}, {canvas.theme.border});
   area = area.inset(kGap, 0).at_most(720, INFINITY);
-  if (has_stop_source(context)) draw_next_words(canvas, context, stop, area.take_top(kTouchSize));
-  const bool holds_still = area.h >= kStageHeight + kLeastWords || !has_stop_source(context);
+  if (has_stop_words(context)) draw_next_words(canvas, context, stop, area.take_top(kTouchSize));
+  const bool holds_still = area.h >= kStageHeight + kLeastWords || !has_stop_words(context);
   if (holds_still) draw_stage(canvas, context, area.take_top(std::min(area.h, kStageHeight)));
-  if (has_stop_source(context)) {
+  if (has_stop_words(context)) {
     draw_scrolled(canvas, "lesson", area.inset(4, 0), scroll_of(context.scene.view, &View::lesson_scroll),
                   [&](Canvas& page, Rect room) {
                     const float top = room.y;
@@ -176,7 +180,8 @@ void draw_in_one_column(Canvas& canvas, const Context& context, const Page& stop
                       page.append(clipped_to(std::move(own.drawing), area));
                     }
                     Rect heading = room.take_top(32);
-                    draw_button(page, "guide/place", heading.take_right(96).moved(kGap, 0), place_button(context));
+                    draw_button(page, "guide/place", heading.take_right(96).moved(kGap, 0),
+                                place_button(context, stop));
                     draw_stop_heading(page, context, stop, heading);
                     return room.y - top + draw_narration(page, context, stop, room) + kGap;
                   });
@@ -198,10 +203,33 @@ const Page* stop_to_grow_from(const Context& context) {
   const Page& before = context.lesson().stops().at(std::max(0, index - 1));
   const ModelChoice& model = context.scene.inputs.model;
   const bool has_its_model = before.inputs.model.source == model.source && before.inputs.model.recipe == model.recipe;
-  return index > 0 && has_its_model ? &before : nullptr;
+  return index > 0 && has_its_model && before.course == context.lesson().stops()[index].course && !before.is_index()
+             ? &before
+             : nullptr;
+}
+
+void draw_model_offer(Canvas& canvas, const Context& context, Rect area) {
+  const std::string& source = context.scene.inputs.model.source;
+  const Values values = {{"model", Markup(model_name(context, source))},
+                         {"size", file_size_text(context.results.loading.download)}};
+  area = area.at_most(340, 170);
+  canvas.take_paragraph("guide/offer", area, kMargin, context.say("path.offer", values),
+                        as(Role::paragraph, {kLargeText, {}, Align::centre}));
+  draw_button(canvas, "guide/download", area.take_top(kTouchSize),
+              {.label = context.say("path.offer.download", values),
+               .action = assign(&Work::agreed_download, source),
+               .look = Button::Look::filled,
+               .size = kLargeText});
 }
 
 void draw_guide(Canvas& canvas, const Context& context, const Page& stop, Rect area) {
+  if (guide::shows_first_screen(context.scene)) return draw_first_screen(canvas, context, area);
+  if (stop.is_index()) {
+    area = area.inset(kGap).at_most(1000, INFINITY);
+    draw_banner(canvas, context, area);
+    Stage stage{context, canvas, canvas.theme, area, context.scene.moment};
+    return stop.draw(stage, 1);
+  }
   (area.w >= 1010 && area.h >= 590 ? draw_in_two_columns : draw_in_one_column)(canvas, context, stop, area);
 }
 

@@ -5,12 +5,18 @@
 /// Learn: the first screen, and the guided path with one idea to a stop.
 namespace llmx {
 
-/// The first screen, and then each stop.
+/// The first screen, and then each stop of the first course.
 std::vector<Page> guided_path();
 
-// Both fill all of the screen under the top bar.
+// Both fill all of the screen under the top bar. The second draws any stop.
 void draw_first_screen(Canvas& canvas, const Context& context, Rect area);
 void draw_guide(Canvas& canvas, const Context& context, const Page& stop, Rect area);
+
+/// Whether a stop's real model is not on this computer. The stop then offers it, in place of its picture.
+inline bool offers_model(const Context& context) {
+  return context.scene.stop() && !context.state.deck.current && context.results.loading.is_absent;
+}
+void draw_model_offer(Canvas& canvas, const Context& context, Rect area);
 
 /// The stop's picture, or what its model still lacks.
 void draw_stop_picture(Stage& stage, const Page& stop, float t);

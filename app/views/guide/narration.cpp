@@ -1,4 +1,5 @@
 #include "app/state/guide.hpp"
+#include "app/state/model_bundle.hpp"
 #include "app/views/guide/guide.hpp"
 #include "app/views/shell/panels.hpp"
 
@@ -7,6 +8,7 @@ namespace {
 
 /// The entry of path.txt that names the stop's model.
 std::string model_entry(const Page& stop) {
+  if (!stop.model.empty()) return fmt::format("path.model.{}", stop.model);
   if (stop.prediction == Page::Prediction::of_other_models) return "path.model.others";
   if (stop.inputs.model.recipe.layers > 1) return "path.model.deeper";
   return stop.inputs.model.is_worked() ? "path.model.worked" : "path.model.sandbox";
@@ -35,12 +37,12 @@ void draw_ways_out(Canvas& canvas, const Context& context, Rect& area) {
 }
 
 float draw_narration_at(Canvas& canvas, const Context& context, const Page& stop, Rect area, float size) {
-  const std::vector<Page>& stops = context.lesson().stops();
   const float top = area.y;
   const auto read_aloud = canvas.prose();
   canvas.take_paragraph("lesson/title", area, kGap, context.say(stop.words + ".title"),
                         as(Role::heading, bold(kHeadingText)));
-  if (model_entry(stop) != model_entry(*(&stop - 1)))
+  if (stop.course == kCourses.front() && model_entry(stop) != model_entry(*(&stop - 1)) &&
+      context.words().has(model_entry(stop) + ".announced"))
     take_boxed(canvas, "lesson/new-model", area, context.say(model_entry(stop) + ".announced"),
                {kBodyText, canvas.theme.warning}, canvas.theme.warning_wash);
   canvas.take_paragraph("lesson/narration", area, kGap, context.say(stop.words + ".text"), {size});
@@ -48,7 +50,12 @@ float draw_narration_at(Canvas& canvas, const Context& context, const Page& stop
     take_boxed(canvas, "lesson/formula", area, context.say(stop.words + ".formula"), {kLargeText, {}, Align::centre},
                canvas.theme.backdrop);
   area.take_top(stop.question ? draw_question(canvas, context, *stop.question, area) : 0, 4);
-  if (&stop == &stops.back()) draw_ways_out(canvas, context, area);
+  if (stop.id == "recap") draw_ways_out(canvas, context, area);
+  if (stop.way_out != nullptr)
+    draw_button(canvas, "guide/way-out", area.take_top(kTouchSize, kGap),
+                button_for(context, stop.words + ".way_out",
+                           has_stop_model(context.state, context.results) ? stop.way_out : Action(), Icon::right)
+                    .styled(Button::Look::outlined, kBodyText));
   return area.y - top;
 }
 
@@ -56,16 +63,16 @@ float draw_narration_at(Canvas& canvas, const Context& context, const Page& stop
 
 float draw_narration(Canvas& canvas, const Context& context, const Page& stop, Rect area) {
   // Large type where all of it fits, with room kept for a question and its answer, so that answering moves nothing.
-  const float kept =
-      76 + (stop.question ? 250.0F : 0.0F) + (context.words().has(stop.words + ".formula") ? 90.0F : 0.0F);
+  const float kept = 76 + (stop.question ? 250.0F : 0.0F) + (stop.way_out != nullptr ? kTouchSize : 0.0F) +
+                     (context.words().has(stop.words + ".formula") ? 90.0F : 0.0F);
   const bool fits = canvas.paragraph_height(area.w, context.say(stop.words + ".text"), {kLeadText}) <= area.h - kept;
   return draw_narration_at(canvas, context, stop, area, fits ? kLeadText : kLargeText);
 }
 
 void draw_stop_heading(Canvas& canvas, const Context& context, const Page& stop, const Rect& row) {
   const auto read_aloud = canvas.prose();
-  const std::string part =
-      stop.part.empty() ? fmt::format("path.step{}", stop.step) : fmt::format("path.{}", stop.part);
+  std::string part = stop.part.empty() ? fmt::format("path.step{}", stop.step) : fmt::format("path.{}", stop.part);
+  if (stop.course != kCourses.front()) part = fmt::format("{}.heading", stop.course);
   const float used = canvas.label("lesson/step", row, context.say(part), bold(kSmallText, canvas.theme.accent)).w;
   canvas.best_fit("lesson/model", row.right_middle(), {context.say(model_entry(stop)), ""},
                   canvas.note(Align::right, row.w - used - kGap));

@@ -1,4 +1,4 @@
-#include "app/state/weight_edits.hpp"
+#include "app/views/courses/courses.hpp"
 #include "app/views/guide/guide.hpp"
 #include "app/views/lesson/pictures.hpp"
 #include "app/views/worked/pictures.hpp"
@@ -12,38 +12,16 @@ namespace {
 
 namespace pictures = worked_pictures;
 
-constexpr const char* kTrainedSentence = "recently , after the blizzard , Omar found that the ropes beside the chair";
 constexpr const char* kPronounSentence = "tonight , after the flood , Priya saw that the coats are wet so";
 constexpr const char* kExerciseSentence = "yesterday the dogs near cats";
 /// Not the puzzle, whose answer is another.
 constexpr const char* kFirstSentence = "today the dogs near the cat";
 constexpr int kPronounSkill = 3;
 
-Inputs on_sandbox(const char* text = kTrainedSentence) {
-  return {.input = {.text = text, .origin = TextOrigin::listed}};
-}
-
-Inputs with_blocks(int blocks) {
-  Inputs inputs = on_sandbox();
-  inputs.model.recipe.layers = blocks;
-  return inputs;
-}
-
 /// Its picture needs only the sizes.
 Inputs untrained_sandbox() {
   Inputs inputs = on_sandbox();
   inputs.model.training = Training::never;
-  return inputs;
-}
-
-Inputs with_blank_projection() {
-  Inputs inputs = on_worked();
-  const Matrix built = worked::parameters().blocks[0].attention.output.weight;
-  for (Index row = 0; row < built.rows(); ++row) {
-    for (Index col = 0; col < built.cols(); ++col) {
-      if (built(row, col) != 0) inputs.model.edits[weight_at({{Tensor::w_o}, row, col}).value_or(WeightCell())] = 0;
-    }
-  }
   return inputs;
 }
 
@@ -106,8 +84,9 @@ QuizResult settle_share(const Answer& /*answer*/, const ModelPtr& /*model*/, con
   const Index last = run.length() - 1;
   const Eigen::ArrayXf powers = run.scores.row(last).array().exp();
   const float share = run.shown_layer().patterns[0](last, last);
-  return {static_cast<int>(std::lround(100 * share)),
-          {{"power", number(powers[last])}, {"total", number(powers.sum())}, {"share", percent(share)}}};
+  return {.values = {{"power", number(powers[last])}, {"total", number(powers.sum())}, {"share", percent(share)}},
+          .number = std::round(100 * share),
+          .slack = 1.5F};
 }
 
 QuizResult settle_pronoun_head(const Answer& /*answer*/, const ModelPtr& model, const Compute& compute) {
@@ -124,14 +103,14 @@ QuizResult settle_pronoun_head(const Answer& /*answer*/, const ModelPtr& model, 
 
 /// Does a model run whose heads together are wider than its rows? If so, how wide is its output?
 Question ask_about_wide_heads() {
-  static constexpr sandbox::Recipe kWideHeads{.heads = 8, .d_k = 16};
-  const auto settle = [](const Answer&, const ModelPtr& model, const Compute& compute) {
-    const Transformer wide = sandbox::initial_transformer(kWideHeads, model->config().vocabulary, compute);
+  const sandbox::Recipe wide_heads{.heads = 8, .d_k = 16};
+  const auto settle = [=](const Answer&, const ModelPtr& model, const Compute& compute) {
+    const Transformer wide = sandbox::initial_transformer(wide_heads, model->config().vocabulary, compute);
     const Index width = make_trace(wide, {std::vector<TokenId>{0}}, compute).outputs.back()->cols();
-    return QuizResult{width == kWideHeads.d_model ? 2 : 1, {{"rows", wide.config.concat_width()}, {"width", width}}};
+    return QuizResult{width == wide_heads.d_model ? 2 : 1, {{"rows", wide.config.concat_width()}, {"width", width}}};
   };
   return {.choices = 3,
-          .show = [](const Answer&, const Model*, AppState& state) { state.scene.inputs.model.recipe = kWideHeads; },
+          .show = [=](const Answer&, const Model*, AppState& state) { state.scene.inputs.model.recipe = wide_heads; },
           .settle = settle};
 }
 
@@ -160,19 +139,20 @@ std::vector<Page> guided_path() {
   add(kPositionStep, {{.id = "position",
                        .draw = on_board<pictures::position>,
                        .question = ask_after(without(&Switches::position), 3, tying_pair)}});
-  add(kAttentionStep, {{.id = "roles", .draw = on_board<pictures::roles>},
-                       {.id = "projections", .draw = on_board<pictures::projections>},
-                       {.id = "dots", .draw = on_board<pictures::dot_products>},
-                       {.id = "arrows", .draw = on_board<pictures::arrows>},
-                       {.id = "softmax", .draw = on_board<pictures::softmax>},
-                       {.id = "share",
-                        .draw = on_board<pictures::softmax_exercise>,
-                        .inputs = on_worked(kExerciseSentence),
-                        .question = Question{.kind = Question::Kind::percent, .settle = settle_share}},
-                       {.id = "report", .draw = on_board<pictures::report>},
-                       {.id = "heatmap", .draw = on_board<pictures::heatmap>},
-                       {.id = "scale", .draw = on_board<stop_pictures::scale>, .prediction = in_picture},
-                       {.id = "two-heads", .draw = on_board<pictures::two_heads>}});
+  add(kAttentionStep,
+      {{.id = "roles", .draw = on_board<pictures::roles>},
+       {.id = "projections", .draw = on_board<pictures::projections>},
+       {.id = "dots", .draw = on_board<pictures::dot_products>},
+       {.id = "arrows", .draw = on_board<pictures::arrows>},
+       {.id = "softmax", .draw = on_board<pictures::softmax>},
+       {.id = "share",
+        .draw = on_board<pictures::softmax_exercise>,
+        .inputs = on_worked(kExerciseSentence),
+        .question = Question{.kind = Question::Kind::percent, .settle = settle_share}},
+       {.id = "report", .draw = on_board<pictures::report>},
+       {.id = "heatmap", .draw = on_board<pictures::heatmap>},
+       {.id = "scale", .draw = on_board<stop_pictures::scale>, .prediction = in_picture, .model = "random"},
+       {.id = "two-heads", .draw = on_board<pictures::two_heads>}});
   add(kMixingStep,
       {{.id = "concat", .draw = on_board<pictures::concat>},
        {.id = "mixing", .draw = on_board<pictures::mixing>, .question = ask_after(muting(0), 3, tying_pair)},
@@ -226,9 +206,13 @@ std::vector<Page> guided_path() {
       "trained");
   add(kResidualStep,
       {{.id = "norm", .draw = on_board<stop_pictures::norm>, .inputs = on_sandbox()},
-       {.id = "blocks", .draw = on_board<stop_pictures::blocks>, .inputs = with_blocks(2)}},
+       {.id = "blocks",
+        .draw = on_board<stop_pictures::blocks>,
+        .inputs = on_sandbox(kTrainedSentence, {.layers = 2})}},
       "trained");
-  add(kPredictionStep, {{.id = "recap", .draw = on_board<stop_pictures::recap>, .inputs = with_blocks(2)}}, "trained");
+  add(kPredictionStep,
+      {{.id = "recap", .draw = on_board<stop_pictures::recap>, .inputs = on_sandbox(kTrainedSentence, {.layers = 2})}},
+      "trained");
   return stops;
 }
 

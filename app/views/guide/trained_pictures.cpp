@@ -10,12 +10,6 @@ namespace {
 
 Matrix tenths_of(const Eigen::VectorXf& votes) { return (10 * votes.transpose()).array().round() / 10; }
 
-/// One row of numbers, as colours.
-void draw_strip_of(Stage& stage, const std::string& id, const Rect& rect, const Matrix& row, float limit) {
-  stage.canvas.add(id, rect, Heatmap{Grid(row), signed_scale(stage.theme, std::max(1e-6F, limit))});
-  stage.canvas.box(id + "/frame", rect, {{}, stage.theme.border});
-}
-
 void draw_bars_of(Stage& stage, const std::string& entry, Rect area, const Eigen::ArrayXf& values, float limit,
                   float top) {
   const Rect heading = area.take_top(is_slim(stage) ? 40 : 24);
@@ -191,17 +185,17 @@ void blocks(Stage& stage, float t) {
     place.w -= 6;
     stage.canvas.text(id + "/name", place.left_middle() - Vec2{6, 0}, parts[at].name,
                       {kNoteText, parts[at].ink, Align::right});
-    draw_strip_of(stage, id, place, parts[at].row, limit);
+    draw_colours(stage, id, place, parts[at].row, limit);
     const float fallen = ease(t * parts.size(), at, at + 1);
     if (fallen >= 1) so_far += parts[at].row;
     if (fallen > 0 && fallen < 1)
-      draw_strip_of(stage, id + "/falling", {place.x, mix(place.y, total.y, fallen), place.w, place.h}, parts[at].row,
-                    limit);
+      draw_colours(stage, id + "/falling", {place.x, mix(place.y, total.y, fallen), place.w, place.h}, parts[at].row,
+                   limit);
   }
   stage.canvas.text("blocks/total/name", total.left_middle() - Vec2{6, 0}, stage.say("path.blocks.total"),
                     bold(kNoteText, Align::right));
-  draw_strip_of(stage, "blocks/total", {total.x, total.y, total.w - 6, total.h},
-                t < 1 ? so_far : Matrix((*run.flow.back())[Hook::resid_post]), limit);
+  draw_colours(stage, "blocks/total", {total.x, total.y, total.w - 6, total.h},
+               t < 1 ? so_far : Matrix((*run.flow.back())[Hook::resid_post]), limit);
   stage.caption = stage.say(run.switches().output_projection ? "path.blocks.caption" : "path.blocks.caption.without");
 }
 
@@ -275,7 +269,7 @@ void recap(Stage& stage, float t) {
                 stage.theme.accent);
     } else {
       const Matrix& row = rows.at(step - kEmbeddingStep);
-      draw_strip_of(stage, id + "/row", place, row, largest_magnitude(row));
+      draw_colours(stage, id + "/row", place, row, largest_magnitude(row));
     }
   }
   stage.caption = stage.say("path.recap.caption");

@@ -2,6 +2,7 @@
 
 #include "app/views/shell/panels.hpp"
 #include "core/base/utf8.hpp"
+#include "core/lab/prompts/tasks.hpp"
 
 namespace llmx {
 
@@ -87,10 +88,15 @@ Action use_prompts(const lab::PromptsPtr& prompts) {
 }
 
 std::function<Menu()> prompt_menu(const Context& context) {
-  return [now = context.results.prompts, drafts = context.state.window.files.drafts,
-          reader = lab::reader_of(*context.run().model), &say = context.words()] {
+  return [now = context.results.prompts, drafts = context.state.window.files.drafts, model = context.run().model,
+          &say = context.words()] {
     Menu menu;
-    for (const lab::ShippedSet& set : lab::kShippedSets) {
+    const lab::ModelKind reader = lab::reader_of(*model);
+    const bool has_own_words = model->sandbox && !model->speaks_language();
+    if (has_own_words)
+      menu.add(
+          {say("experiments.set.unseen"), "", Action(actions::replace_prompts, nullptr), now->name == lab::kUnseenSet});
+    for (const lab::ShippedSet& set : first_few(lab::kShippedSets, has_own_words ? 0 : SIZE_MAX)) {
       // A prompt with no mask gets one, so what suits a decoder suits a mask too.
       if (set.reader == reader || (set.reader == lab::ModelKind::decoder && reader == lab::ModelKind::mask_filler))
         menu.add({say(std::string("experiments.set.") + set.name), say.count(set.rows, "prompt"),

@@ -6,20 +6,21 @@ namespace llmx {
 namespace {
 
 constexpr std::array<std::string_view, 4> kSizeNames = {"activation", "band", "contribution", "parameters"};
-constexpr int kRows = sandbox::kSkillCount + kSizeNames.size();
 
 void draw_checkup(Stage& stage, const std::string& id, const Rect& area, const lab::HeadStats& now,
                   const lab::HeadStats& before) {
   Canvas& canvas = stage.canvas;
+  const auto skills = static_cast<int>(stage.skills().size());
+  const int rows = skills + static_cast<int>(kSizeNames.size());
   const std::array<std::pair<float, float>, 3> sizes = {
       {{now.activation, before.activation}, {now.band, before.band}, {now.contribution, before.contribution}}};
-  for (int index = 0; index + 1 < kRows; ++index) {
-    const bool is_skill = index < sandbox::kSkillCount;
+  for (int index = 0; index + 1 < rows; ++index) {
+    const bool is_skill = index < skills;
     const auto [value, earlier] =
-        is_skill ? std::pair(now.skills.at(index), before.skills.at(index)) : sizes.at(index - sandbox::kSkillCount);
+        is_skill ? std::pair(now.skills.at(index), before.skills.at(index)) : sizes.at(index - skills);
     const float full = is_skill ? 1 : std::max(1e-9F, 1.25F * earlier);
     const std::string row_id = fmt::format("{}/{}", id, index);
-    Rect row = area.row(index, kRows);
+    Rect row = area.row(index, rows);
     canvas.label(row_id + "/value", row.take_right(38, 4),
                  is_skill ? percent(value) : number(value, value < 10 ? 2 : 0),
                  {kNoteText, {}, Align::right, is_skill});
@@ -29,10 +30,10 @@ void draw_checkup(Stage& stage, const std::string& id, const Rect& area, const l
              is_skill ? skill_color : stage.theme.head(stage.scene.lab.head_edit.head.index));
     if (is_skill)
       canvas.box(row_id + "/chance",
-                 Rect::around({bar.x + bar.w * sandbox::kSkills.at(index).chance, bar.mid_y()}, 4, 17),
+                 Rect::around({bar.x + bar.w * stage.skills().at(index).chance, bar.mid_y()}, 4, 17),
                  {stage.theme.ink, stage.theme.panel});
   }
-  canvas.label(id + "/parameters", area.row(kRows - 1, kRows), grouped(now.parameters),
+  canvas.label(id + "/parameters", area.row(rows - 1, rows), grouped(now.parameters),
                {kNoteText, {}, Align::right, now.parameters != before.parameters});
 }
 
@@ -62,6 +63,8 @@ void draw_edited_models(Stage& stage) {
     return;
   }
   Canvas& canvas = stage.canvas;
+  const auto skills = static_cast<int>(stage.skills().size());
+  const int rows = skills + static_cast<int>(kSizeNames.size());
   const std::vector<EditedModel>& edited_models = *stage.results[kEditedModels];
   const lab::HeadEdit& head_edit = stage.scene.lab.head_edit;
   Rect area = stage.area;
@@ -69,14 +72,13 @@ void draw_edited_models(Stage& stage) {
   canvas.figure({"ways", stage.say("experiments.every_way_act"), area});
   const Rect headings = area.take_top(stage.is_lean() ? 26 : 116, 4);
   const Rect names = area.take_left(84);
-  for (int index = 0; index < kRows; ++index) {
-    const Rect row = names.row(index, kRows);
-    if (index % sandbox::kSkillCount == 0)
+  for (int index = 0; index < rows; ++index) {
+    const Rect row = names.row(index, rows);
+    if (index == 0 || index == skills)
       canvas.box(fmt::format("ways/rule{}", index), {row.x, row.y, area.right() - row.x, 1}, {stage.theme.border});
     canvas.label(fmt::format("ways/name{}", index), row,
-                 index < sandbox::kSkillCount
-                     ? skill_title(stage, index)
-                     : stage.words().choice("experiments.size", index - sandbox::kSkillCount, kSizeNames),
+                 index < skills ? skill_title(stage, index)
+                                : stage.words().choice("experiments.size", index - skills, kSizeNames),
                  {kNoteText});
   }
 

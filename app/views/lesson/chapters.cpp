@@ -1,6 +1,5 @@
 #include "app/views/lesson/chapters.hpp"
-
-#include "app/views/guide/guide.hpp"
+#include "app/views/courses/courses.hpp"
 
 namespace llmx {
 
@@ -9,7 +8,7 @@ AppState first_state(Words words) {
   state.lesson = std::make_shared<const Lesson>(
       std::vector{step0::chapter(), step1::chapter(), step2::chapter(), step3::chapter(), step4::chapter(),
                   step5::chapter(), step6::chapter(), step7::chapter(), step8::chapter()},
-      guided_path(), std::move(words));
+      all_stops(), std::move(words));
   state.scene.inputs.input.text = kSandboxExamples[0].text;
   return state;
 }

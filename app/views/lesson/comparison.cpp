@@ -13,7 +13,7 @@ std::size_t snapshot_at(const sandbox::Trial& trial, float time) {
 }
 
 void draw_patterns(Stage& stage, const std::string& id, const sandbox::Comparison& comparison,
-                   const sandbox::Snapshot& snapshot, Rect area) {
+                   const sandbox::Standing& snapshot, Rect area) {
   const int heads = static_cast<int>(snapshot.patterns.size());
   const auto count = std::ssize(comparison.example);
   TensorView view{.title = stage.say("labels.attention"),

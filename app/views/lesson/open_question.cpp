@@ -12,6 +12,7 @@ bool gives_prediction_away(const Context& context) {
     return scene.map()->camera.part == MapPart::matrix && scene.map()->camera.tensor == Tensor::logits;
   if (scene.view.enlarged && scene.view.enlarged->matrix.tensor == Tensor::logits) return true;
   const Page* stop = guide::current_stop(context.state);
+  if (stop != nullptr && stop->course != kCourses.front()) return stop->prediction == Page::Prediction::in_picture;
   const std::string_view id = stop != nullptr ? stop->id : std::string_view(scene.moment.beat);
   if (stop == nullptr && !context.run().model->worked)
     return context.lesson().beat(scene.moment).shows_prediction || id == "cut";

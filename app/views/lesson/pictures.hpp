@@ -7,6 +7,7 @@
 /// The side beats. Each is in its step's folder.
 namespace llmx::side_beats {
 
+void training(Stage& stage, float t);
 void word_plane(Stage& stage, float t);
 void query_arrows(Stage& stage, float t);
 void links(Stage& stage, float t);

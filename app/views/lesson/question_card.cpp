@@ -4,6 +4,8 @@
 #include "app/views/lesson/questions.hpp"
 #include "app/views/shell/panels.hpp"
 #include "app/widgets/widgets.hpp"
+#include "core/base/utf8.hpp"
+#include "core/text/regex.hpp"
 
 namespace llmx {
 namespace {
@@ -68,24 +70,32 @@ void draw_choices(Canvas& canvas, const Context& context, const Asked& asked, Re
   }
 }
 
-Menu percent_menu(const Words& say) {
-  const auto submit = [](const std::string& typed) -> Action {
-    const std::optional<float> value = parse_typed_number(typed);
+Menu number_menu(const Words& say, bool is_percent) {
+  const auto submit = [is_percent](const std::string& typed) -> Action {
+    // In "1,024" or "1 024", the mark groups the digits.
+    const bool is_grouped =
+        !is_percent &&
+        !Regex(R"(\A\s*[1-9]\d{0,2}([, ]\d{3})+\s*\z)").find_all(utf8::escape_stray_bytes(typed)).empty();
+    std::string digits = typed;
+    if (is_grouped) std::erase_if(digits, [](char mark) { return mark == ',' || mark == ' '; });
+    const std::optional<float> value = parse_typed_number(digits);
     if (!value) return [](AppState& state) { state.complain("labels.not_number_type_one"); };
-    const bool is_fraction = *value > 0 && *value < 1 && typed.find('%') == std::string::npos;
+    const bool is_fraction = is_percent && *value > 0 && *value < 1 && typed.find('%') == std::string::npos;
     return Action(guide::answer, is_fraction ? 100 * *value : *value);
   };
-  return {{}, say("labels.per_cent_then"), submit};
+  return {{}, say(is_percent ? "labels.per_cent_then" : "labels.number_then"), submit};
 }
 
 void draw_exercise_buttons(Canvas& canvas, const Context& context, const Asked& asked, const Rect& row) {
   Action solve = Action(set_weight_edits, {});
-  if (asked.question.kind == Question::Kind::percent) {
+  if (asked.question.kind != Question::Kind::sentences) {
     const auto quiz = context.results[kQuiz];
-    solve = quiz ? give_answer(context, asked, quiz->right_choice) : Action();
+    solve = quiz ? Action(guide::answer, quiz->number) : Action();
     draw_button(canvas, "question/type", row.column(0, 2, 5),
                 button_for(context, "path.type")
-                    .opening([&say = context.words()] { return percent_menu(say); })
+                    .opening([&say = context.words(), kind = asked.question.kind] {
+                      return number_menu(say, kind == Question::Kind::percent);
+                    })
                     .styled(Button::Look::filled, kBodyText));
   }
   draw_button(canvas, "question/solve", row.column(1, 2, 5),
@@ -96,8 +106,7 @@ void draw_exercise_buttons(Canvas& canvas, const Context& context, const Asked& 
 std::string verdict_on(const Context& context, const Asked& asked) {
   const std::string& words = asked.question.words;
   // An exercise may have been solved by "Show me", which earns no praise.
-  const bool is_exercise =
-      asked.question.kind == Question::Kind::sentences || asked.question.kind == Question::Kind::percent;
+  const bool is_exercise = !asked.question.has_choices();
   const std::string right = context.say(is_exercise ? "common.question.solved" : "common.question.right") + " ";
   if (asked.question.kind == Question::Kind::sentences) {
     const auto answers = context.results[kSentenceAnswers];
@@ -110,9 +119,7 @@ std::string verdict_on(const Context& context, const Asked& asked) {
   const auto quiz = context.results[kQuiz];
   std::string result = quiz_result(context, asked.question, asked.values);
   if (!quiz) return result;
-  if (asked.question.kind == Question::Kind::percent ? is_near_percent(*asked.given, quiz->right_choice)
-                                                     : *asked.given == quiz->right_choice)
-    return right + result;
+  if (asked.question.is_right(*asked.given, *quiz)) return right + result;
   // An exercise keeps its answer for the next try.
   return context.say("common.question.wrong") + " " +
          (asked.question.kind == Question::Kind::choice ? result : context.say(words + ".hint", asked.values));
@@ -142,7 +149,7 @@ float draw_question(Canvas& canvas, const Context& context, const Question& ques
   }
   canvas.take_paragraph("question/text", inner, 7, question_wording(context, question, asked.values),
                         {stop != nullptr ? kLargeText : kBodyText});
-  if (question.kind == Question::Kind::choice || question.kind == Question::Kind::search) {
+  if (question.has_choices()) {
     draw_choices(canvas, context, asked, inner);
   } else {
     draw_exercise_buttons(canvas, context, asked, inner.take_top(kTouchSize, 4));

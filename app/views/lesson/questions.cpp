@@ -9,6 +9,14 @@
 
 namespace llmx {
 
+bool is_solved(const Context& context) {
+  if (context.state.presentation.is_on) return guide::is_revealed(context.state);
+  const std::optional<Question>& question = context.lesson().page(context.scene).question;
+  const std::optional<float> given = guide::given_answer(context.state);
+  const auto quiz = context.results[kQuiz];
+  return question && given && quiz && question->is_right(*given, *quiz);
+}
+
 Answer pose_question(const Results& results) {
   const Run& run = *results.run;
   const DecidingGroup* group = results[kDecidingGroup].get();

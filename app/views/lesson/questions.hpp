@@ -7,6 +7,9 @@ namespace llmx {
 
 struct Context;
 
+/// Whether the stop's exercise has been answered rightly, or revealed to a room.
+bool is_solved(const Context& context);
+
 /// What the question would be about if it were answered now.
 Answer pose_question(const Results& results);
 /// Its experiment starts from the model as trained, which the words say where the learner has changed that.

@@ -18,6 +18,15 @@ Control& draw_token(Stage& stage, Index at, const Rect& chip, float size) {
   return control;
 }
 
+void draw_curve(Canvas& canvas, const std::string& id, const auto& curve, const Color& color, float width,
+                float grown) {
+  constexpr int kChords = 24;
+  if (grown <= 0 || width <= 0) return;
+  std::vector<Vec2> points(kChords + 1);
+  for (int chord = 0; chord <= kChords; ++chord) points[chord] = curve.at(grown * chord / kChords);
+  canvas.path(id, std::move(points), color, width);
+}
+
 Action move_word(std::vector<std::string> words, Index from, Index to) {
   const std::string word = words[from];
   words.erase(words.begin() + from);
@@ -86,6 +95,38 @@ std::vector<Rect> draw_sentence(Stage& stage, const Rect& area, float size, bool
   return chips;
 }
 
+WordRows::WordRows(Canvas& canvas, std::vector<std::string> markup, const Rect& area, float largest)
+    : words(std::move(markup)), size(largest) {
+  for (std::size_t first = 0; first<words.size(); size> kNoteText ? void(--size) : void(++first)) {
+    chips.assign(words.size(), {});
+    Vec2 at{area.x, area.y};
+    for (std::size_t word = first; word < words.size(); ++word) {
+      const float width = chip_width(canvas, words[word], size);
+      if (at.x + width > area.right() && word > first) at = {area.x, at.y + std::round(1.75F * size) + 4};
+      chips[word] = {at.x, at.y, width, std::round(1.75F * size)};
+      at.x += width + 0.25F * size;
+    }
+    if (chips.back().bottom() <= area.bottom()) break;
+  }
+  if (chips.empty() || chips.back().y > area.y) return;
+  const float shift = (area.right() - chips.back().right()) / 2;
+  for (Rect& chip : chips) chip = chip.moved(shift, 0);
+}
+
+void WordRows::draw(Stage& stage, const std::string& id, std::size_t at, const Color& ring,
+                    const std::optional<Rect>& from, float t) const {
+  if (chips[at].empty() || t <= 0) return;
+  const Canvas::Scope underway(stage.canvas, ramp(t, 0, 0.15F), kEverywhere, t < 1 ? 1 : 0);
+  draw_word(stage, fmt::format("{}/token{}", id, at),
+            mix(Rect::around(from.value_or(chips[at]).centre(), chips[at].w, chips[at].h), chips[at], t), words[at],
+            size, ring);
+}
+
+void draw_colours(Stage& stage, const std::string& id, const Rect& rect, const Matrix& values, float limit) {
+  stage.canvas.add(id, rect, Heatmap{Grid(values), signed_scale(stage.theme, std::max(1e-6F, limit))});
+  stage.canvas.box(id + "/frame", rect, {{}, stage.theme.border});
+}
+
 WordColumn::WordColumn(Stage& stage) : pitch(std::min(42.0F, std::floor(252.0F / stage.run().length()))) {
   const Index count = stage.run().length();
   for (Index at = 0; at < count; ++at) {
@@ -115,11 +156,15 @@ Vec2 Bend::at(float share) const {
 }
 
 void Bend::draw(Canvas& canvas, const std::string& id, const Color& color, float width, float grown) const {
-  constexpr int kChords = 24;
-  if (grown <= 0 || width <= 0) return;
-  std::vector<Vec2> points(kChords + 1);
-  for (int chord = 0; chord <= kChords; ++chord) points[chord] = at(grown * chord / kChords);
-  canvas.path(id, std::move(points), color, width);
+  draw_curve(canvas, id, *this, color, width, grown);
+}
+
+Vec2 Bow::at(float share) const {
+  return {mix(from.mid_x(), to.mid_x(), ease(share)), mix(from.y, to.y, share) - 4 * height * share * (1 - share)};
+}
+
+void Bow::draw(Canvas& canvas, const std::string& id, const Color& color, float width, float grown) const {
+  draw_curve(canvas, id, *this, color, width, grown);
 }
 
 std::vector<TokenId> likeliest_words(const Run& run, std::size_t count) {
@@ -138,8 +183,8 @@ void draw_chances(Stage& stage, const Rect& area, float grown) {
     const float now = run.prediction.probabilities(0, ids[rank]);
     const float size = rank == 0 ? kLeadText : kLargeText;
     Rect row = area.row(rank, kShown);
-    stage.canvas.label(id + "/token", row.take_left(54, kGap), literal(stage.word(ids[rank])),
-                       within(54, {size, {}, Align::right, rank == 0}));
+    stage.canvas.label(id + "/token", row.take_left(58, 4), literal(stage.word(ids[rank])),
+                       within(58, {size, {}, Align::right, rank == 0}));
     const Rect value = row.take_right(42, kGap);
     draw_bar(stage.canvas, id, row.at_most(INFINITY, 16), now * grown,
              grown < 1 ? std::nullopt : std::optional(run.plain_prediction.probabilities(0, ids[rank])),

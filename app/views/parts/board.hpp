@@ -29,6 +29,22 @@ void ring_keys(Stage& stage, const std::vector<Rect>& chips, std::initializer_li
 /// is left out. Gives the place of each token, and last the blank's.
 std::vector<Rect> draw_sentence(Stage& stage, const Rect& area, float size, bool shows_blank = true);
 
+/// Any words as chips, from the top of `area`, in type as large as fits. Those at the start that find no room get empty
+/// places.
+struct WordRows {
+  WordRows(Canvas& canvas, std::vector<std::string> markup, const Rect& area, float largest);
+  /// Word `at`, in its own place or on its way there from another.
+  void draw(Stage& stage, const std::string& id, std::size_t at, const Color& ring = {},
+            const std::optional<Rect>& from = {}, float t = 1) const;
+
+  std::vector<std::string> words;
+  float size;
+  std::vector<Rect> chips;
+};
+
+/// A row of numbers, or a matrix, as colours.
+void draw_colours(Stage& stage, const std::string& id, const Rect& rect, const Matrix& values, float limit);
+
 /// The text down the left side, so that each word has its rows of numbers beside it. On the path, a word can be dragged
 /// to another place.
 struct WordColumn {
@@ -54,6 +70,15 @@ inline float while_underway(float t) { return std::min(ramp(t, 0, 0.06F), ramp(t
 struct Bend {
   Vec2 from, to;
   bool sideways = false;
+
+  Vec2 at(float share) const;
+  void draw(Canvas& canvas, const std::string& id, const Color& color, float width, float grown = 1) const;
+};
+
+/// An arch from the top of one chip to the top of another.
+struct Bow {
+  Rect from, to;
+  float height;
 
   Vec2 at(float share) const;
   void draw(Canvas& canvas, const std::string& id, const Color& color, float width, float grown = 1) const;

@@ -1,6 +1,8 @@
 #include "app/views/presenter/presenter.hpp"
 
 #include "app/drawing/transforms.hpp"
+#include "app/state/guide.hpp"
+#include "app/state/model_bundle.hpp"
 #include "app/state/presenting.hpp"
 #include "app/views/lab/lab.hpp"
 #include "app/views/lesson/questions.hpp"
@@ -11,9 +13,26 @@
 namespace llmx {
 namespace {
 
+/// A course that is presented with no deck asks its own questions.
+const Question* question_of_stop(const AppState& state) {
+  const Page* stop = state.deck.current ? nullptr : guide::current_stop(state);
+  return stop != nullptr && stop->question ? &*stop->question : nullptr;
+}
+
+std::string stop_quiz_caption(const Context& context, const Question& question) {
+  if (context.state.presentation.quiz == Quiz::asked) return context.say(question.words);
+  if (question.kind == Question::Kind::sentences)
+    return context.say(question.words + ".result", {{"count", worked::sentences().size()}});
+  const auto quiz = context.results[kQuiz];
+  const std::string result = quiz_result(context, question, quiz ? quiz->values : Values());
+  if (!quiz || !question.has_choices()) return result;
+  return fmt::format("*{}:* {}", static_cast<char>('A' + quiz->right_choice), result);
+}
+
 /// The step's own question, or what its experiment found.
 std::string quiz_caption(const Context& context) {
   const Scene& scene = context.scene;
+  if (const Question* own = question_of_stop(context.state)) return stop_quiz_caption(context, *own);
   const std::optional<Question>& question = context.lesson().beat(scene.moment).question;
   if (!context.results.run || !question) return "";
   const auto given = scene.answers.find(scene.moment.step);
@@ -48,10 +67,12 @@ std::string place_in_deck(const OpenDeck& deck) {
 void draw_title(Canvas& canvas, const Context& context, Rect row) {
   const AppState& state = context.state;
   const Slide* slide = presenting::current_slide(state);
-  const std::string place =
+  std::string place =
       slide != nullptr
           ? place_in_deck(state.deck)
           : context.say(state.scene.shows_map() ? "map.tab" : fmt::format("step{}.tab", state.scene.moment.step));
+  if (const Page* stop = guide::current_stop(state); stop != nullptr && slide == nullptr)
+    place = fmt::format("{} / {}", context.lesson().number_of(*stop), context.lesson().course(stop->course).size());
   canvas.take_label("presenter/place", row, 14, place,
                     as(Role::paragraph, {kNoteText, canvas.theme.muted, Align::right}));
 
@@ -146,14 +167,22 @@ void draw_scene(Canvas& canvas, const Context& context, const Rect& screen) {
   const Rect below_title = area;
   // Some pictures are about other models, or show the prediction themselves.
   const Page& page = context.lesson().page(state.scene);
-  const bool is_about_others = state.scene.compare() || ((state.scene.stop() || state.scene.shows_lesson()) &&
-                                                         page.prediction != Page::Prediction::shown);
+  const bool is_about_others =
+      state.scene.compare() || (state.scene.stop() && !has_stop_model(state, context.results)) ||
+      ((state.scene.stop() || state.scene.shows_lesson()) && page.prediction != Page::Prediction::shown);
   std::vector<std::string> choices;
   for (int at = 0; state.presentation.hides_results() && at < std::ssize(state.presentation.choices.texts); ++at)
     choices.push_back(choice_label(state.presentation.choices, at));
   std::erase(choices, "");
+  if (const Question* own = question_of_stop(state);
+      own != nullptr && own->has_choices() && state.presentation.quiz != Quiz::none) {
+    Choices of_stop;
+    for (int at = 0; at < own->choices; ++at)
+      of_stop.texts.push_back(plain_text(context.say(fmt::format("{}.choice{}", own->words, at + 1))));
+    for (int at = 0; at < own->choices; ++at) choices.push_back(choice_label(of_stop, at));
+  }
   // On a narrow screen they take the room of the prediction, which is hidden.
-  if (context.results.run && !is_about_others && (choices.empty() || area.w >= 900))
+  if (context.results.run && !is_about_others && (choices.empty() || area.w >= 900 || !context.hides_results()))
     draw_strip(canvas, context, area.w >= 900 ? area.take_right(196, 12).inset(0, 3) : area.take_bottom(52, 3));
   if (!choices.empty()) draw_room_choices(canvas, choices, area);
   draw_stage(canvas, context, area);

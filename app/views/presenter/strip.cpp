@@ -50,8 +50,8 @@ std::vector<Reading> skills(const Context& context) {
   const Results& results = context.results;
   std::vector<Reading> readings;
   if (results[kSkills] && results[kPlainSkills]) {
-    for (int skill = 0; skill < sandbox::kSkillCount; ++skill) {
-      const sandbox::SkillInfo& info = sandbox::kSkills.at(skill);
+    for (int skill = 0; skill < std::ssize(*results[kSkills]); ++skill) {
+      const sandbox::SkillInfo info = context.skills().at(skill);
       readings.push_back({std::string("skill/") + info.name, skill_title(context, skill), results[kSkills]->at(skill),
                           results[kPlainSkills]->at(skill), info.chance});
       if (context.hides_results()) readings.back() = {readings.back().id, readings.back().name, -1, {}, info.chance};
@@ -62,7 +62,7 @@ std::vector<Reading> skills(const Context& context) {
 
 /// What stands in place of the skills.
 std::string model_state(const Context& context) {
-  if (const auto& history = context.run().model->sandbox) {
+  if (const auto& history = context.run().model->sandbox; history && !context.skills().empty()) {
     if (history->trained()) return context.say_waiting("common.measuring");
     return history->untrained() ? context.say("deck.untrained_weights_random")
                                 : context.say("deck.training_step_of",

@@ -1,6 +1,7 @@
 // The menus of the top bar.
 #include "app/commands/commands.hpp"
 #include "app/formats/scene_file.hpp"
+#include "app/state/guide.hpp"
 #include "app/state/presenting.hpp"
 #include "app/views/shell/panels.hpp"
 
@@ -101,6 +102,14 @@ Menu present_menu(const AppState& state, const Abilities& host) {
     add_monitors(menu, state);
   }
   add_shipped_decks(say, menu);
+  if (state.deck.current) return menu;
+  menu.add({say("window.present_course")});
+  for (const std::string_view course : first_few(kCourses, kCourses.size() - 1)) {
+    menu.add({say(fmt::format("{}.name", course)), "", [course](AppState& edited) {
+                guide::open(edited, edited.lesson->course(course).front().id);
+                presenting::start(edited);
+              }});
+  }
   return menu;
 }
 

@@ -32,8 +32,19 @@ void add_words(const Words& say, Menu& menu, const sandbox::WordClass& word_clas
   }
 }
 
+void add_unseen_examples(Menu& menu, const Model& model) {
+  constexpr int kListed = 6;
+  if (sandbox::skills_of(model).empty()) return;
+  const sandbox::SkillTest test(model, kListed);
+  for (auto probe = test.probes().begin(); probe != test.probes().end(); ++probe) {
+    const bool is_last_of_text = probe + 1 == test.probes().end() || probe[1].text != probe->text;
+    if (const std::string text = is_last_of_text ? test.prompt_of(*probe) : ""; !text.empty())
+      menu.add({literal(excerpt(text, 90)), "", Action(actions::set_text, text, TextOrigin::listed)});
+  }
+}
+
 std::vector<sandbox::WordClass> word_classes_of(const Model& model) {
-  if (!model.worked) return sandbox::word_classes();
+  if (!model.worked) return model.speaks_language() ? sandbox::word_classes() : std::vector<sandbox::WordClass>();
   const auto words = [](std::size_t first, std::size_t end) {
     return std::vector(worked::kWords.begin() + first, worked::kWords.begin() + end);
   };
@@ -69,6 +80,7 @@ Menu model_menu(const AppState& state, const Abilities& host, const std::vector<
               [own](AppState& edited) { edited.scene.inputs.model.edits = own; }});
   menu.add({say("window.sandbox"), say("window.trained_here_seconds"), open(kSandboxSource),
             state.scene.inputs.model.is_sandbox()});
+  menu.add({say("window.train_own"), "", Action(actions::seek, state.lesson->end_of("training"))});
   for (std::string_view kind; const KnownModel& known : kKnownModels) {
     if (std::exchange(kind, known.kind) != known.kind) menu.add({say(std::string("window.models.") + known.kind)});
     const bool is_here = contains(downloaded, known.id, &CachedModel::id);
@@ -99,7 +111,11 @@ Menu example_menu(const AppState& state, const ModelPtr& model) {
   Menu menu;
   if (!model) return menu;
   const bool is_chat = state.scene.inputs.input.chat.has_value();
-  const std::span<const Example> examples = is_chat ? kChatExamples : examples_for(lab::reader_of(*model));
+  std::span<const Example> examples = is_chat ? kChatExamples : examples_for(lab::reader_of(*model));
+  if (model->sandbox && !model->speaks_language()) {
+    examples = {};
+    add_unseen_examples(menu, *model);
+  }
   for (const Example& example : model->worked ? kWorkedExamples : examples) {
     const auto showcase = example.showcase && example.showcase->model == model->name ? example.showcase : std::nullopt;
     const std::string asks = say(std::string("window.example.") + example.asks);

@@ -16,7 +16,7 @@ void draw_training(Canvas& canvas, const Context& context, const sandbox::Histor
                    {"steps", history.recipe.steps},
                    {"time_left", Markup(left ? context.say("window.about_left", {{"time", duration(*left)}}) : "")}}));
   draw_button(canvas, "training/cancel", area.take_bottom(28, 8),
-              button_for(context, "window.cancel", set_training(Training::withheld)));
+              button_for(context, "training.stop", set_training(Training::withheld)));
   const std::string loss =
       history.losses.empty() ? "" : context.say("window.loss_lower_better", {{"loss", number(history.losses.back())}});
   canvas.label("training/loss", area.take_bottom(18, 4), loss, {kNoteText});
@@ -45,7 +45,7 @@ void draw_untrained(Canvas& canvas, const Context& context, Rect area) {
 
 void draw_skill(Canvas& canvas, const Context& context, int skill, float now, float before, Rect row) {
   const Theme& theme = canvas.theme;
-  const sandbox::SkillInfo& info = sandbox::kSkills.at(skill);
+  const sandbox::SkillInfo info = context.skills().at(skill);
   const std::string id = std::string("skill/") + info.name;
   const bool altered = context.run().interventions != Interventions();
   const sandbox::HeadRole* role =
@@ -76,7 +76,9 @@ void draw_skills(Canvas& canvas, const Context& context, Rect area) {
   const float top = area.y;
   canvas.figure({"skills", context.say("window.skills"), area});
   draw_panel_title(canvas, "skills", area, context.say("window.skills"),
-                   context.say("window.on_unseen_sentences", {{"count", grouped(sandbox::kTestSentences)}}));
+                   context.run().model->speaks_language()
+                       ? context.say("window.on_unseen_sentences", {{"count", grouped(sandbox::kTestSentences)}})
+                       : context.say("window.on_unseen"));
   const Rect key =
       canvas.text("skills/chance", {area.right(), top + 12}, context.say("window.chance"), canvas.note(Align::right));
   canvas.box("skills/chance-mark", Rect::around({key.x - 6, key.mid_y()}, 2, 13), {canvas.theme.ink});
@@ -85,7 +87,7 @@ void draw_skills(Canvas& canvas, const Context& context, Rect area) {
                  {kNoteText, canvas.theme.muted, Align::centre});
     return;
   }
-  for (int skill = 0; skill < sandbox::kSkillCount; ++skill) {
+  for (int skill = 0; skill < std::ssize(*results[kSkills]); ++skill) {
     draw_skill(canvas, context, skill, results[kSkills]->at(skill), results[kPlainSkills]->at(skill),
                area.row(skill, sandbox::kSkillCount));
   }
@@ -114,7 +116,10 @@ void draw_model_panel(Canvas& canvas, const Context& context, Rect area) {
     return;
   }
   take_reset_button(canvas, context, area);
-  if (history) {
+  if (history && history->recipe.until > 0 && context.scene.inputs.model.is_sandbox())
+    draw_button(canvas, "training/go-on", area.take_bottom(28, 4),
+                button_for(context, "training.go_on", actions::train_on));
+  if (!context.skills().empty()) {
     draw_skills(canvas, context, area);
   } else if (context.run().model->worked) {
     draw_worked_panel(canvas, context, area);

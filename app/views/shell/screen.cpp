@@ -175,8 +175,7 @@ Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer,
   draw_top_bar(canvas, context, area.take_top(screen.w < kSmallestLayout.x ? kTouchSize : 38));
   if (const Page* stop = guide::current_stop(context.state)) {
     if (view.typing) draw_input_bar(canvas, context, area.take_top(74).inset(kGap));
-    guide::shows_first_screen(context.scene) ? draw_first_screen(canvas, context, area)
-                                             : draw_guide(canvas, context, *stop, area);
+    draw_guide(canvas, context, *stop, area);
   } else {
     // The tabs stand on the gutter above the panels.
     const Rect tabs = Rect(area).take_top(context.scene.shows_lab() ? kGap : kTabsHeight);

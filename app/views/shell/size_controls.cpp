@@ -86,7 +86,8 @@ std::string training_state(const Context& context) {
   if (!status.model || !status.model->sandbox || status.model->sandbox->recipe != context.scene.inputs.model.recipe)
     return "untrained";
   if (status.training) return "training";
-  return status.model->sandbox->trained() ? "trained" : "untrained";
+  if (!status.model->sandbox->trained()) return "untrained";
+  return status.model->sandbox->recipe.until > 0 ? "stopped" : "trained";
 }
 
 }  // namespace

@@ -1,7 +1,9 @@
 #include "app/state/chat.hpp"
+#include "app/views/guide/guide.hpp"
 #include "app/views/lab/titles.hpp"
 #include "app/views/lesson/steps.hpp"
 #include "app/views/shell/panels.hpp"
+#include "core/sandbox/own_task.hpp"
 
 namespace llmx {
 namespace {
@@ -55,20 +57,22 @@ std::optional<Banner> input_banner(const Context& context) {
   if (!run.model->sandbox && !run.model->worked) return std::nullopt;
   const Button gpt2 = button_for(context, "window.open_gpt_2", Action(actions::open_source, kKnownModels[0].id));
   if (std::ranges::any_of(run.tokens, &Token::unknown)) {
-    return Banner{context.say("common.unknown_words"),
-                  Banner::Tone::warning,
-                  {{"gpt2", gpt2},
-                   {"words",
-                    {.label = context.say("window.known_words"),
-                     .icon = Icon::down,
-                     .menu = [model = run.model, &say = context.words()] { return known_words_menu(say, *model); }}}}};
+    Banner banner{context.say("common.unknown_words"), Banner::Tone::warning, {{"gpt2", gpt2}}};
+    if (run.model->worked || run.model->speaks_language())
+      banner.buttons.emplace_back("words", Button{.label = context.say("window.known_words"),
+                                                  .icon = Icon::down,
+                                                  .menu = [model = run.model, &say = context.words()] {
+                                                    return known_words_menu(say, *model);
+                                                  }});
+    return banner;
   }
-  if (run.length() > sandbox::kLongestSentence + 1) {
-    return Banner{context.say("common.long_text", {{"longest", sandbox::kLongestSentence}}),
-                  Banner::Tone::warning,
-                  {{"gpt2", gpt2}}};
-  }
-  if (run.model->sandbox && run.config().heads == 1 && !context.scene.stop() &&
+  const sandbox::History history = run.model->sandbox.value_or(sandbox::History());
+  if (const int longest = sandbox::sizes_of(history.recipe.task).longest; run.length() > longest)
+    return Banner{context.say("common.long_text", {{"longest", longest}}), Banner::Tone::warning, {{"gpt2", gpt2}}};
+  if (history.trained() && sandbox::has_only_memorised(history))
+    return Banner{context.say(history.exam->is_repeated ? "training.repeated" : "training.memorised"),
+                  Banner::Tone::warning};
+  if (run.model->speaks_language() && run.config().heads == 1 && !context.scene.stop() &&
       !context.scene.shows_beat("why-heads")) {
     const Action show(actions::open_beat, context.lesson().end_of("why-heads"));
     return Banner{context.say("common.one_head"),
@@ -110,7 +114,7 @@ std::optional<Banner> most_urgent(const Context& context) {
                   {{"cancel", button_for(context, "window.cancel", cancel)}},
                   progress->share};
   }
-  if (results.loading.progress) return download_banner(context, *results.loading.progress);
+  if (results.loading.progress && !offers_model(context)) return download_banner(context, *results.loading.progress);
   const Action undo = results.can_undo ? Action::History::undo : Action();
   if (!results.run.error.empty()) {
     Banner banner{literal(results.run.error) + (results.run ? " " + context.say("window.picture_still_shows") : ""),
@@ -139,7 +143,9 @@ std::optional<Banner> most_urgent(const Context& context) {
                   {{"undo", button_for(context, "window.undo_this", undo)}}};
   }
   if (!context.state.deck.missing.empty() && concerns_the_room) return missing_banner(context);
-  return results.run && !context.is_lean() ? input_banner(context) : std::nullopt;
+  const bool is_of_this_screen =
+      results.run && (!context.scene.stop() || context.run().model->name == context.scene.inputs.model.source);
+  return is_of_this_screen && !context.is_lean() ? input_banner(context) : std::nullopt;
 }
 
 }  // namespace
@@ -212,6 +218,7 @@ void draw_stage(Canvas& canvas, const Context& context, Rect area) {
   // Also with no picture, since a switch may be why there is none.
   if (!context.scene.compare() && !context.scene.stop() && context.audience != Audience::room)
     draw_switch_strip(canvas, context, area);
+  if (offers_model(context)) return draw_model_offer(canvas, context, area);
   if (!context.results.run) {
     const bool waits_for_user = context.results.loading.download > 0 || context.results.loading.is_absent;
     const std::string text = context.say(waits_for_user ? "window.picture_needs_model" : "window.getting_model_ready");

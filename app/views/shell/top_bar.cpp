@@ -18,8 +18,11 @@ void show_explore(AppState& state) {
   while (state.scene.shows_lab() || state.scene.shows_slide()) close_screen(state);
 }
 
-/// From a stop to the first screen, and from anywhere else to where the learner was.
-void show_learn(AppState& state) { guide::go_to(state, state.scene.stop() ? guide::kFirstScreen : state.guide.stop); }
+/// From a stop to the list of courses, from there to the first screen, and from anywhere else to where the learner was.
+void show_learn(AppState& state) {
+  if (!state.scene.stop()) return guide::resume(state);
+  guide::open(state, state.scene.stop()->id == "courses" ? "start" : "courses");
+}
 
 void draw_places(Canvas& canvas, const Context& context, const Rect& area) {
   const Scene& scene = context.scene;
@@ -54,14 +57,15 @@ std::vector<Tab> view_tabs(const Context& context) {
     return Tab{fmt::format("tab-{}", beat), context.say(context.lesson().beat(moment).words + ".name"),
                scene.shows_beat(beat), Action(actions::open_beat, moment)};
   };
-  const std::array<Tab, 4> tools = {tool("links"),
+  const std::array<Tab, 5> tools = {tool("links"),
                                     tool("write"),
+                                    tool("training"),
                                     {"compare", context.say("window.compare"), scene.compare() != nullptr, compare},
                                     {"code", context.say("window.code"), scene.view.code, actions::toggle_code}};
   std::vector<Tab> tabs = {{"tab-map", context.say("map.tab"), scene.shows_map(), show_map}};
   for (int step = kFirstStep; step <= kLastStep; ++step) {
     const bool is_current =
-        step == scene.moment.step && scene.shows_lesson() && !tools[0].is_current && !tools[1].is_current;
+        step == scene.moment.step && scene.shows_lesson() && !contains(first_few(tools, 3), true, &Tab::is_current);
     tabs.push_back({fmt::format("tab{}", step), context.say(fmt::format("step{}.tab", step)), is_current,
                     Action(actions::open_step, step)});
   }

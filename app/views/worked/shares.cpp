@@ -1,5 +1,6 @@
 // Step 4, second half: scores become shares, and the values flow to the asking word.
 #include "app/state/guide.hpp"
+#include "app/views/lesson/questions.hpp"
 #include "app/views/parts/heads.hpp"
 #include "app/views/worked/number_table.hpp"
 #include "app/views/worked/pictures.hpp"
@@ -145,11 +146,7 @@ void softmax(Stage& stage, float t) {
     stage.caption += " " + stage.say("worked.softmax.caption.dragged");
 }
 
-void softmax_exercise(Stage& stage, float t) {
-  const QuizResult* quiz = stage.results[kQuiz].get();
-  const std::optional<float> given = guide::given_answer(stage.state);
-  draw_softmax_sheet(stage, t, quiz != nullptr && given && is_near_percent(*given, quiz->right_choice), false);
-}
+void softmax_exercise(Stage& stage, float t) { draw_softmax_sheet(stage, t, is_solved(stage), false); }
 
 void report(Stage& stage, float t) {
   head_toolbar(stage);

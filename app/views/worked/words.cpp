@@ -10,7 +10,7 @@ namespace {
 void draw_puzzle_card(Stage& stage, TokenId word, const Rect& card, bool is_solved) {
   const std::string id = fmt::format("puzzle/word{}", word);
   const float chance = is_solved ? stage.run().prediction.probabilities(0, word) : 0;
-  const bool is_chosen = guide::given_answer(stage.state) == word;
+  const bool is_chosen = !stage.is_lean() && guide::given_answer(stage.state) == word;
   stage.canvas.box(
       id + "/card", card,
       {stage.theme.wash(stage.theme.accent, 0.25F * chance),
@@ -40,9 +40,7 @@ void puzzle(Stage& stage, float t) {
   Canvas& canvas = stage.canvas;
   const Run& run = stage.run();
   const std::vector<Rect> chips = draw_sentence(stage, {0, 104, stage.area.w, 49}, kDisplayText);
-  const bool is_solved =
-      (!stage.scene.stop() || guide::given_answer(stage.state) || (stage.is_lean() && stage.state.deck.current)) &&
-      !stage.hides_results();
+  const bool is_solved = (!stage.scene.stop() || guide::is_revealed(stage.state)) && !stage.hides_results();
   if (is_solved) {
     for (const int head : {0, 1})
       draw_arc(stage, chips, head, head == 0 ? 52 : 94, stage.say(fmt::format("worked.puzzle.arc{}", head)),

@@ -90,7 +90,7 @@ TokenizedPrompts::TokenizedPrompts(const Model& model, Setup setup, Lenient /*un
                                     prompts() - with_wrong, prompts()));
   }
   const auto is_foreign = [&](const Sequence& sequence) {
-    return contains(sandbox::mark_unknown(model.vocabulary, sequence.tokens.ids), true);
+    return contains(sandbox::mark_unknown(model, sequence.tokens.ids), true);
   };
   if (model.sandbox && std::ranges::any_of(first_few(sequences_, 20), is_foreign)) {
     warnings_.emplace_back("The sandbox never saw some of these words. Use a sandbox set, or a pretrained model.");

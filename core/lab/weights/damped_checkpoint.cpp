@@ -39,7 +39,7 @@ void write_sandbox(Model model, const BandFactors& factors, ThreadPool& pool, co
     band = product(factor, band, pool);
   }
   model.transformer = share(pack(config, parameters));
-  sandbox::save_model(model, sandbox::describe_tokenizer(), folder);
+  sandbox::save_model(model, folder);
 }
 
 void write_weights(const Family& family, Config config, const TensorIndex& tensors, const BandFactors& factors,

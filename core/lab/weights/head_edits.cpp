@@ -18,9 +18,9 @@ Model with_weights(Model model, const Config& config, const Parameters& paramete
 
 /// [layer]: z on unseen sentences.
 std::vector<Matrix> sample_heads(const Model& model, const Compute& compute) {
-  const sandbox::SkillTest test(model.vocabulary, 100);
+  const sandbox::SkillTest test(model, 100);
   Batch batch;
-  for (const sandbox::Sentence& sentence : test.sentences()) batch.add(test.corpus().encode(sentence));
+  for (const std::vector<TokenId>& ids : test.texts()) batch.add(ids);
   LayerRecorder recorder(model.config(), batch.sequences());
   forward({*model.transformer, batch, Interventions(), recorder, compute});
   std::vector<Matrix> z;
@@ -60,7 +60,10 @@ Model prune(const Model& model, const HeadId& head, const Compute& compute) {
   }
   --config.heads;
   Model smaller = with_weights(model, config, parameters);
-  if (smaller.sandbox) smaller.sandbox->recipe.heads = config.heads;
+  if (smaller.sandbox) {
+    smaller.sandbox->recipe.heads = config.heads;
+    smaller.sandbox->snapshots.clear();  // they show a head that is gone
+  }
   return smaller;
 }
 
@@ -78,17 +81,15 @@ Model retrain(Model model, sandbox::Recipe recipe, EditMethod method, const Head
   const bool fine_tunes = method == EditMethod::fine_tune;
   const sandbox::TrainingOptions options{{edit.head, fine_tunes ? 0 : edit.penalty, fine_tunes ? edit.penalty : 0},
                                          fine_tunes ? model.transformer : nullptr};
-  if (fine_tunes) recipe.steps = kFineTuningSteps;
-  const sandbox::Corpus corpus(model.vocabulary);
-  std::vector<float> losses;
-  const auto on_step = [&](const std::shared_ptr<const Transformer>& trained, float loss) {
-    model.transformer = trained;
-    losses.push_back(loss);
-  };
-  sandbox::train_on(
-      recipe, model.config().vocabulary, [&](Random& random) { return sandbox::language_example(corpus, random); },
-      compute, on_step, options);
-  if (!fine_tunes) model.sandbox = {recipe, losses};
+  sandbox::Curriculum curriculum =
+      recipe.task.is_language() ? model.vocabulary : sandbox::make_curriculum(recipe.task, compute);
+  if (fine_tunes) {
+    std::tie(recipe.steps, recipe.until) = std::pair(kFineTuningSteps, 0);
+    curriculum.pretraining = nullptr;
+  }
+  const Model trained = sandbox::Trainer(recipe, curriculum, compute, options).run(compute);
+  model.transformer = trained.transformer;
+  if (!fine_tunes) model.sandbox = trained.sandbox;
   return model;
 }
 
@@ -110,8 +111,7 @@ Model edit_head(const Model& model, EditMethod method, const HeadEdit& edit, con
 
 HeadStats measure_head(const Model& model, const std::optional<HeadId>& head, const Compute& compute) {
   const Config& config = model.config();
-  HeadStats stats{sandbox::SkillTest(model.vocabulary).score(*model.transformer, {}, compute),
-                  count_parameters(config)};
+  HeadStats stats{sandbox::SkillTest(model).score(*model.transformer, {}, compute), count_parameters(config)};
   if (!head) return stats;
   const std::vector<Matrix> z = sample_heads(model, compute);
   stats.activation = typical_length(z[head->block].middleCols(config.head_offset(head->index), config.d_k));

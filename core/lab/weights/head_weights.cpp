@@ -123,7 +123,7 @@ class CopyTest {
   void choose_words(const Model& model) {
     constexpr int kWords = 20;
     std::vector<std::string> names(kCommonNames.begin(), kCommonNames.end());
-    if (model.sandbox) {
+    if (model.speaks_language()) {
       const auto classes = sandbox::word_classes();
       const auto& own = std::ranges::find(classes, "names", &sandbox::WordClass::name)->words;
       names.assign(own.begin(), own.end());

@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "app/views/lesson/pictures.hpp"
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/chips.hpp"
 #include "app/views/parts/figure.hpp"
@@ -117,6 +118,7 @@ Chapter chapter() {
                 {.id = "train", .draw = training, .needs = {&kLosses}, .shows_prediction = true},
                 {.id = "loss", .draw = loss, .needs = {&kLosses}, .shows_prediction = true}},
       .seconds_per_beat = 10,
+      .side_beats = {{.id = "training", .draw = side_beats::training, .needs = {&kTrainingRecord}, .beside = {"loss"}}},
       .worked = {{.id = "puzzle", .draw = on_board<worked_pictures::puzzle>, .beside = {"predict", "train", "loss"}}}};
 }
 

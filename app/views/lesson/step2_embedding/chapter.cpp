@@ -91,6 +91,12 @@ void neighbours(Stage& stage, float t) {
 
 /// A word, and two that might lie near it. Each must be a single token to have a row.
 std::array<std::string, 3> word_trio(const Model* model) {
+  if (model != nullptr && model->sandbox && !model->speaks_language() && model->sandbox->example.ids.size() > 3) {
+    const auto word = [&](std::size_t at) {
+      return trimmed(model->vocabulary.token_text(model->sandbox->example.ids[at]));
+    };
+    return {word(1), word(2), word(3)};
+  }
   if (model == nullptr || model->sandbox) return {"was", "were", "is"};
   const auto is_whole = [&](const std::string& word) {
     return !model->vocabulary.tokenizer ||

@@ -40,8 +40,9 @@ void word_plane(Stage& stage, float t) {
     }
   }
   canvas.append(std::move(labels.canvas.drawing));
-  stage.caption = stage.say(stage.run().model->sandbox ? "step2.plane.caption.sandbox" : "step2.plane.caption",
-                            {{"share", percent(plane->share)}});
+  stage.caption =
+      stage.say(stage.run().model->speaks_language() ? "step2.plane.caption.sandbox" : "step2.plane.caption",
+                {{"share", percent(plane->share)}});
 }
 
 }  // namespace llmx::side_beats

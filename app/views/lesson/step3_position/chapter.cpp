@@ -2,6 +2,7 @@
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/chain.hpp"
 #include "app/views/parts/toolbar.hpp"
+#include "app/views/parts/turning.hpp"
 #include "app/views/worked/pictures.hpp"
 
 namespace llmx::step3 {
@@ -44,17 +45,7 @@ void add_vectors(Stage& stage, float t) {
 
 void turn(Stage& stage, float t) {
   Toolbar(stage).layers().heads().model_switch(&Switches::position);
-  const int head = stage.run().head;
-  std::vector<ChainItem> items = {
-      {stage.view(Tensor::q, head)}, {stage.view(Tensor::angles), "↻"}, {stage.view(Tensor::rot_q, head), "→", t}};
-  // The columns that do not turn may be far larger, and would leave the others pale.
-  if (2 * stage.config().turned_pairs(stage.run().layer) < stage.config().d_k)
-    items[0].view.scale.limit =
-        items[0]
-            .view.grid.part({0, 0, stage.run().length(), Index{2} * stage.config().turned_pairs(stage.run().layer)})
-            .typical_limit();
-  if (!stage.layer_config().head_norms) items[2].view.scale = items[0].view.scale;
-  draw_row_sweep(stage, draw_chain(stage, stage.area, items), t);
+  draw_on_board(stage, turning_of_run, t);
 }
 
 void add_bias(Stage& stage, float t) {

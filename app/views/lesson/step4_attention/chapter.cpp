@@ -5,6 +5,7 @@
 #include "app/views/parts/heads.hpp"
 #include "app/views/parts/plot.hpp"
 #include "app/views/parts/projection.hpp"
+#include "app/views/parts/shared_keys.hpp"
 #include "app/views/parts/toolbar.hpp"
 #include "app/views/worked/pictures.hpp"
 
@@ -108,6 +109,10 @@ void projections(Stage& stage, float t) {
 
 void split(Stage& stage, float t) {
   Toolbar(stage).layers().heads();
+  if (stage.config().heads_per_key > 1) {
+    draw_on_board(stage, shared_keys_of_run, t);
+    return stage.set_caption();
+  }
   const int heads = stage.config().heads;
   Rect area = stage.area;
   area.take_top(kStripHeight);
@@ -138,16 +143,9 @@ void split(Stage& stage, float t) {
   }
   for (int head = 0; head < heads; ++head) draw_head_strip(stage, head, rows[0].column(head, heads, gap));
   const auto chosen = stage.canvas.faded(ease(t, 0.5F, 0.7F));
-  const int head = stage.run().head;
-  const int sharing = stage.config().heads_per_key;
-  const Rect queries = sharing == 1 ? Rect::between(rows[0].x, rows[0].y, rows[0].right(), rows[2].bottom()) : rows[0];
-  draw_outline(stage, "chosen-head", queries.column(head, heads, gap).inset(-3), stage.theme.head(head), 2.5F);
-  if (sharing > 1) {
-    const Rect shared = Rect::between(rows[1].x, rows[1].y, rows[2].right(), rows[2].bottom());
-    const int group = head / sharing;
-    const int groups = heads / sharing;
-    draw_outline(stage, "chosen-keys", shared.column(group, groups, gap).inset(-3), stage.theme.head(head), 2.5F);
-  }
+  const Rect all = Rect::between(rows[0].x, rows[0].y, rows[0].right(), rows[2].bottom());
+  draw_outline(stage, "chosen-head", all.column(stage.run().head, heads, gap).inset(-3),
+               stage.theme.head(stage.run().head), 2.5F);
   stage.set_caption();
 }
 

@@ -205,7 +205,7 @@ void draw_suggestions(Stage& stage, Rect area) {
   if (shown.empty()) {
     const std::string error = all.error.empty() ? found.error : all.error;
     const bool waits = !all || (!search.empty() && !found);
-    if (!waits && stage.run().model->sandbox)
+    if (!waits && stage.run().model->speaks_language())
       take_button(canvas, "directions/gpt2", row, Align::right,
                   button_for(stage, "step5.directions.gpt2", Action(actions::open_source, kGpt2Source)));
     canvas.label("directions/none", row,

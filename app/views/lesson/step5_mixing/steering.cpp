@@ -8,6 +8,7 @@
 #include "app/views/parts/heads.hpp"
 #include "app/views/parts/large_picture.hpp"
 #include "app/views/parts/reply.hpp"
+#include "core/base/utf8.hpp"
 #include "core/lab/prompts/cells.hpp"
 
 namespace llmx::side_beats {

@@ -25,7 +25,7 @@ void draw_measures(Stage& stage, const std::string& id, const ProjectionVariant&
   draw_measure(stage, id + "/word", area.take_top(20), in_quotes(stage.word(word)),
                variant.run->prediction.probabilities(0, word), grown);
   if (variant.skills) {
-    for (int skill = 0; skill < sandbox::kSkillCount; ++skill) {
+    for (int skill = 0; skill < std::ssize(*variant.skills); ++skill) {
       draw_measure(stage, fmt::format("{}/skill{}", id, skill), area.take_top(20), skill_title(stage, skill),
                    variant.skills->at(skill), grown);
     }

@@ -2,6 +2,7 @@
 
 #include "core/model/forward.hpp"
 #include "core/sandbox/corpus.hpp"
+#include "core/sandbox/curriculum.hpp"
 
 namespace llmx::lab {
 namespace {
@@ -44,7 +45,7 @@ class BehaviourScorer : public Observer {
 Batch repeated_tokens(const Model& model, Index stretch, int seed) {
   const Config& config = model.config();
   std::vector<TokenId> words;  // the sandbox's other tokens were never trained
-  if (model.sandbox && model.vocabulary.tokenizer) {
+  if (model.speaks_language()) {
     const sandbox::Corpus corpus(model.vocabulary);
     for (const sandbox::WordClass& kind : sandbox::word_classes())
       std::ranges::transform(kind.words, std::back_inserter(words),
@@ -105,7 +106,9 @@ std::string Behaviour::label() const {
 
 std::vector<Behaviour> measure_behaviours(const Model& model, const Compute& compute, const Ablator* ablator) {
   const Config& config = model.config();
-  const Index stretch = std::min(model.sandbox ? 12 : 25, (config.context - (config.has_decoder() ? 1 : 2)) / 2);
+  const Index stretch =
+      std::min(model.sandbox ? std::min(12, (sandbox::sizes_of(model.sandbox->recipe.task).longest - 1) / 2) : 25,
+               (config.context - (config.has_decoder() ? 1 : 2)) / 2);
   if (stretch < 2) return std::vector<Behaviour>(static_cast<std::size_t>(config.depth()) * config.heads);
   const Batch batch = repeated_tokens(model, stretch, 0);
   Interventions interventions;
