@@ -60,7 +60,7 @@ TEST_CASE_FIXTURE(Machine, "a bookmark in format version 1 opens whole, and is w
   CHECK(state.scene.inputs.interventions.switches == Switches{.mask = false, .activation = Activation::relu});
   CHECK(state.settings == Settings{1.5F, true});
   saved_session.keep(state);
-  CHECK(read_json_file(folder / "state.json")["format_version"] == 2);
+  CHECK(read_json_file(folder / "state.json")["format_version"] == 3);
   AppState again = first_state();
   saved_session.restore(again, true);
   CHECK((again.scene == state.scene && again.settings == state.settings));
@@ -79,8 +79,8 @@ TEST_CASE_FIXTURE(Machine, "a bookmark that cannot be read is never overwritten"
     saved_session.keep(state);
     return state.window.notice.value_or(Notice()).text;
   };
-  CHECK_HAS(visit(R"({"format_version": 3})"), "newer");
-  CHECK(read_bytes(folder / "state.json") == R"({"format_version": 3})");
+  CHECK_HAS(visit(R"({"format_version": 4})"), "newer");
+  CHECK(read_bytes(folder / "state.json") == R"({"format_version": 4})");
   CHECK_HAS(visit("{broken"), "put aside");
   CHECK(read_bytes(folder / "state.json.damaged") == "{broken");
 }

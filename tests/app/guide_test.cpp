@@ -127,8 +127,8 @@ TEST_CASE_FIXTURE(
   CHECK(top_word() == "are");
   go_to("recap");
   press("guide/continue");
-  CHECK(state().scene.shows_beat("project"));
-  CHECK(lesson().stops().size() == 32);
+  CHECK(guide::current_stop(state())->id == "courses");
+  CHECK(lesson().course("path").size() == 31);
 }
 
 TEST_CASE_FIXTURE(Learner,

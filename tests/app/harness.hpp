@@ -54,6 +54,16 @@ struct Harness : Machine {
     session.settle();
   }
 
+  /// The models in the user's cache then open by their ids. False, with a note, if it lacks one that a course ends on.
+  bool share_real_models() const {
+    const bool has_all = std::ranges::none_of(lesson().stops(), [](const Page& stop) {
+      return stop.inputs.model.is_pretrained() && cached_model(stop.inputs.model.source).empty();
+    });
+    if (skip_if(!has_all, "the courses' real models are not in the Hugging Face cache")) return false;
+    fs::create_directory_symlink(HubSettings::from_environment().cache, host.storage().hub.cache);
+    return true;
+  }
+
   const AppState& state() const { return session.state(); }
   const Lesson& lesson() const { return *state().lesson; }
   void seek(const Moment& moment) {

@@ -216,13 +216,14 @@ TEST_CASE_FIXTURE(Sweep, "and on a trained model, with gains, switches, awkward 
 TEST_CASE_FIXTURE(Sweep, "and at every stop of the guided path, and on the worked model with any text") {
   const std::vector<Vec2> usual = sizes;
   sizes.insert(sizes.end(), {{1366, 768}, {1280, 1900}, {1024, 768}, {390, 844}, {360, 640}, {844, 390}, {768, 1024}});
+  share_real_models();
   for (int stop = 0; stop < std::ssize(lesson().stops()); ++stop) {
     perform([&](AppState& edited) { guide::go_to(edited, stop); });
     session.advance(10);
     check_screen(fmt::format("stop {}", stop));
     perform([](AppState& edited) { guide::answer(edited, 1); });
     check_screen(fmt::format("stop {}, answered", stop));
-    if (!run().model->worked) continue;
+    if (!run().model->worked || !lesson().page(state().scene).model.empty()) continue;
     perform([](AppState& edited) {
       actions::set_text(edited, "today the dogs near the cats near the dog", TextOrigin::user);
     });
@@ -236,6 +237,13 @@ TEST_CASE_FIXTURE(Sweep, "and at every stop of the guided path, and on the worke
     perform([&](AppState& edited) { actions::set_text(edited, text, TextOrigin::user); });
     check_every_beat(fmt::format("worked, {} tokens", run().length()));
   }
+  finish();
+}
+
+TEST_CASE_FIXTURE(Sweep, "and on a sandbox of another task") {
+  sizes.resize(1);
+  perform(Action(actions::teach, {sandbox::Task::Kind::extremes}));
+  check_every_beat("extremes");
   finish();
 }
 

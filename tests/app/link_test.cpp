@@ -149,7 +149,7 @@ TEST_CASE("a link to a stop makes that the learner's place on the path") {
   Harness app(in_browser(), {}, kBrowserAbilities);
   app.perform(follow("stop=mixing&text=yesterday+the+keys&v=1"));
   CHECK(app.lesson().stops().at(app.state().guide.stop).id == "mixing");
-  CHECK(app.state().guide.furthest == app.state().guide.stop);
+  CHECK(app.state().guide.seen.contains(app.state().guide.stop));
   CHECK(app.run().input.text == "yesterday the keys");
 }
 

@@ -5,6 +5,7 @@
 #include "app/state/map/map_actions.hpp"
 #include "app/state/presenting.hpp"
 #include "core/base/json.hpp"
+#include "core/sandbox/curriculum.hpp"
 #include "tests/app/harness.hpp"
 
 using namespace llmx;
@@ -100,7 +101,7 @@ TEST_CASE_FIXTURE(OnMap, "wherever the camera is, all matrices in view have squa
 }
 
 TEST_CASE_FIXTURE(OnMap, "the shapes that stand beside a model are those of the real ones") {
-  CHECK(run().config().vocabulary == kSandboxVocabulary);
+  CHECK(run().config().vocabulary == sandbox::sizes_of({}).vocabulary);
   CHECK(count_parameters(gpt2_sizes()) == 124'439'808);  // as transformers counts them
 }
 

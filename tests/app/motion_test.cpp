@@ -92,9 +92,11 @@ TEST_CASE_FIXTURE(Harness, "each step begins by moving something that the step b
 TEST_CASE_FIXTURE(Harness, "at every stop something travels, and the worked model's sentence stays on stage") {
   Offscreen screen(64, 64, 1);
   const Canvas canvas(screen.fonts(), theme);
+  const bool has_real_models = share_real_models();
   for (int stop = 0; stop < std::ssize(lesson().stops()); ++stop) {
     perform(Action(guide::go_to, stop));
     const Page& page = lesson().page(state().scene);
+    if (page.is_index() || (page.inputs.model.is_pretrained() && !has_real_models)) continue;
     for (const Rect& area : {Rect{0, 0, 900, 580}, Rect{0, 0, 374, 458}}) {
       INFO(page.id, " in ", area.w);
       // The farthest that one thing goes between two of these moments, in its place or in its length.
@@ -109,7 +111,8 @@ TEST_CASE_FIXTURE(Harness, "at every stop something travels, and the worked mode
         }
       }
       CHECK(farthest > 25);
-      const bool has_other_words = contains(std::array{"scale", "averages", "why-heads", "fill"}, page.id);
+      const bool has_other_words = contains(std::array{"scale", "averages", "why-heads", "fill"}, page.id) ||
+                                   (page.course != "path" && !page.model.empty());
       if (run().model->worked && !has_other_words) CHECK(first_places.contains("sentence/token0"));
     }
   }

@@ -82,7 +82,8 @@ TEST_CASE_FIXTURE(Harness, "resizing keeps d_k in step, clamps the selection, an
   CHECK_HAS(unlocked.window.notice.value_or(Notice()).text, "8192");
 }
 
-TEST_CASE_FIXTURE(Harness, "a slow model waits untrained with an estimate, and its training can be cancelled") {
+TEST_CASE_FIXTURE(Harness,
+                  "a slow model waits untrained with an estimate, and keeps what it has learned when it is stopped") {
   perform([](AppState& edited) { actions::adopt_recipe(edited, {.steps = 100'000}); });
   CHECK(results().model.seconds_to_train.value_or(0) > 0);
   CHECK_FALSE(results()[kSkills]);
@@ -94,7 +95,8 @@ TEST_CASE_FIXTURE(Harness, "a slow model waits untrained with an estimate, and i
     return steps_taken() > 3;
   }));
   perform([](AppState& edited) { edited.scene.inputs.model.training = Training::withheld; });
-  CHECK(steps_taken() == 0);
+  CHECK(steps_taken() > 3);
+  CHECK(state().scene.inputs.model.recipe.until == steps_taken());
 }
 
 TEST_CASE_FIXTURE(Harness, "a model that fails to open, or a text that is too long, leaves what was there") {

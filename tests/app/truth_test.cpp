@@ -60,7 +60,6 @@ struct StalledExecutor : Executor {
 }  // namespace
 
 TEST_CASE_FIXTURE(Onlooker, "every stop's model, and that of its question, is little enough work to train unasked") {
-  const Vocabulary vocabulary = sandbox::make_vocabulary();
   for (const Page& stop : lesson().stops()) {
     INFO(stop.id);
     AppState answered = first_state();

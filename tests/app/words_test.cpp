@@ -11,6 +11,8 @@
 #include "app/state/guide.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/state/presenting.hpp"
+#include "core/families/translator.hpp"
+#include "core/sandbox/chat_task.hpp"
 #include "core/sandbox/vocabulary.hpp"
 #include "tests/app/harness.hpp"
 
@@ -124,6 +126,11 @@ TEST_CASE_FIXTURE(GreekReader, "under a translation, only the model's own words 
   for (const KnownModel& known : kKnownModels) names.emplace(known.name, std::strcspn(known.name, " -0123456789"));
   const Vocabulary vocabulary = sandbox::make_vocabulary();
   for (TokenId id = 0; id < run().config().vocabulary; ++id) names.insert(trimmed(vocabulary.token_text(id)));
+  names.insert({"SmolLM", "KiB", "MiB", "GiB", "system", "user", "assistant", "end"});
+  const Vocabulary of_chats = sandbox::chatting::curriculum().vocabulary;
+  for (TokenId id = 0; id < sandbox::vocabulary_size(of_chats); ++id) names.insert(trimmed(of_chats.token_text(id)));
+  for (const translator::Word& word : translator::kWords)
+    names.insert({std::string(word.english), std::string(word.french)});
   for (const auto& list : {std::span<const std::string_view>(worked::kWords),
                            {worked::kColumns},
                            {worked::kMatchColumns},

@@ -45,6 +45,7 @@ void time_frames(const std::string& source) {
     append(all, times);
   };
   for (int stop = 0; source == "path" && stop < std::ssize(lesson.stops()); ++stop) {
+    if (lesson.stops()[stop].is_index()) continue;
     session.dispatch(Action(guide::go_to, stop));
     play(lesson.stops()[stop].id, static_cast<int>(60 * kSecondsPerStop),
          [](AppState& state, float time) { state.guide.time = time; });

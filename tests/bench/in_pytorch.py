@@ -70,22 +70,27 @@ def sweep(model: Any, prompts: Path) -> list[float]:
     return effects
 
 
-def training_seconds(config: dict[str, Any]) -> float:
-    """The sandbox of that config.json, on random tokens, which take as long as its sentences."""
+def training_seconds(config: dict[str, Any], length: int = SENTENCE_LENGTH) -> float:
+    """The sandbox of that config.json, on random tokens, which take as long as its own."""
     width, words = config["d_model"], config["vocab_size"]
     tokens, places = nn.Embedding(words, width), nn.Embedding(config["context"], width)
-    block = nn.TransformerEncoderLayer(
-        width, config["heads"], config["d_ff"], dropout=0, activation="gelu", batch_first=True, norm_first=True
-    )
+    blocks = [
+        nn.TransformerEncoderLayer(
+            width, config["heads"], config["d_ff"], dropout=0, activation="gelu", batch_first=True, norm_first=True
+        )
+        for _ in range(config["layers"])
+    ]
     head = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, words, bias=False))
-    parameters = list(nn.ModuleList([tokens, places, block, head]).parameters())
+    parameters = list(nn.ModuleList([tokens, places, *blocks, head]).parameters())
     optimizer = torch.optim.AdamW(parameters, lr=0.008, betas=(0.9, 0.98), weight_decay=0.1, fused=True)
-    future = nn.Transformer.generate_square_subsequent_mask(SENTENCE_LENGTH)
-    batches = torch.randint(words, (config["steps"], 32, SENTENCE_LENGTH + 1))
+    future = nn.Transformer.generate_square_subsequent_mask(length)
+    batches = torch.randint(words, (config["steps"], 32, length + 1))
 
     def train() -> None:
         for ids in batches:
-            stream = block(tokens(ids[:, :-1]) + places.weight[:SENTENCE_LENGTH], future, is_causal=True)
+            stream = tokens(ids[:, :-1]) + places.weight[:length]
+            for block in blocks:
+                stream = block(stream, future, is_causal=True)
             optimizer.zero_grad()
             nn.functional.cross_entropy(head(stream).flatten(0, 1), ids[:, 1:].flatten()).backward()
             nn.utils.clip_grad_norm_(parameters, 1.0, foreach=True)

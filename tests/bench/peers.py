@@ -1,6 +1,7 @@
 """Times LLM Explorer and its peers in turn, on the same threads. tests/bench/run sets it up."""
 
 import argparse
+import ast
 import csv
 import json
 import os
@@ -13,6 +14,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
+from pydoc_data.topics import topics
 from typing import Any
 
 import in_pytorch
@@ -47,6 +49,17 @@ def timed[Result](work: Callable[[], Result]) -> tuple[Result, float]:
 
 def largest_difference[Key](ours: dict[Key, float], theirs: dict[Key, float]) -> float:
     return max(abs(ours[key] - theirs[key]) for key in ours.keys() & theirs.keys())
+
+
+def a_megabyte_of_english() -> str:
+    """Python's own documentation, since that is at hand."""
+    docstrings = (
+        ast.get_docstring(node) or ""
+        for path in sorted(Path(ast.__file__).parent.glob("*.py"))
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef)
+    )
+    return " ".join(" ".join([*topics.values(), *docstrings]).split())[:1_000_000]
 
 
 class Benchmark:
@@ -166,6 +179,14 @@ class Benchmark:
         theirs = in_pytorch.training_seconds(json.loads((folder / "config.json").read_text()))
         self.results["Training the default sandbox", "PyTorch", "s"].append((ours, theirs))
 
+    def text(self) -> None:
+        """Ours includes learning the vocabulary, reading the text and the snapshots. PyTorch's is the steps alone."""
+        book, folder = self.scratch / "book.txt", self.scratch / "reader"
+        book.write_text(a_megabyte_of_english(), encoding="utf-8")
+        ours = self.ours("train", "--task", book, "--out", folder)["seconds"]
+        theirs = in_pytorch.training_seconds(json.loads((folder / "config.json").read_text()), length=64)
+        self.results["Training on a text of 1 MB", "PyTorch", "s"].append((ours, theirs))
+
     def print_table(self) -> None:
         print("| Work | LLM Explorer | Peer | Ratio | Least and most |\n|---|---|---|---|---|")
         for (work, peer, unit), pairs in sorted(self.results.items()):
@@ -176,7 +197,7 @@ class Benchmark:
 
 
 def main() -> None:
-    kinds = ["gpt2", "smollm2", "generation", "start", "training", "sweep", "circuits"]
+    kinds = ["gpt2", "smollm2", "generation", "start", "training", "text", "sweep", "circuits"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--rounds", type=int, default=5, help="a hook loop takes minutes, and gets only one")
@@ -192,7 +213,7 @@ def main() -> None:
         for kind in options.only:
             for _ in range(1 if kind == "sweep" else options.rounds):
                 limits.append(json_from(ROOT / "build" / "limits-bench", options.threads))
-                with torch.inference_mode(kind not in ("training", "circuits")):
+                with torch.inference_mode(kind not in ("training", "text", "circuits")):
                     getattr(benchmark, kind)()
     gflops, gb_per_s = (max(seen[key] for seen in limits) for key in ["gflops", "gb_per_s"])
     print(f"{options.threads} threads of {limits[0]['target']}: at best {gflops} GFLOP/s, and {gb_per_s} GB/s.")

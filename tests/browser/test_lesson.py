@@ -1,6 +1,7 @@
 """The lesson, the Lab and a lecture, in Chromium."""
 
 import json
+import subprocess
 
 from checks import BrowserCase
 from selenium.webdriver.common.keys import Keys
@@ -61,6 +62,37 @@ class Lesson(BrowserCase):
             if stop != "recap":
                 visit.click("guide/continue")
         self.assertEqual((stop, right_choices), ("recap", {}))
+
+    def test_the_short_courses_and_their_notes_as_a_pdf(self):
+        visit = self.visit
+        right_choices = {"blank": 1, "repeat": 2, "unchanged": 2, "distance": 1, "goes-on": 1, "open-turn": 2}
+        visit.driver.execute_cdp_cmd(
+            "Emulation.setEmulatedMedia", {"features": [{"name": "prefers-reduced-motion", "value": "reduce"}]}
+        )
+        visit.open()
+        visit.click("guide/courses")
+        stop = "courses"
+        for course in ["learns", "copies", "cache", "turning", "assistant"]:
+            visit.click(f"courses/{course}")
+            while stop != f"{course}-real":
+                report = visit.wait(
+                    lambda now, last=stop: (
+                        now["stop"]["id"] not in (last, "courses") and visit.text("lesson/title", now)
+                    )
+                )
+                stop = report["stop"]["id"]
+                self.assertEqual(visit.text("banner", report), "", stop)
+                self.assertEqual("guide/download" in report["controls"], stop.endswith("-real"), stop)
+                if stop in right_choices:
+                    visit.click(f"question/choice{right_choices.pop(stop)}")
+                    visit.wait_for_text("question/result", "Right.")
+                visit.click("guide/continue")
+        self.assertEqual(right_choices, {})
+        visit.click("courses/revise")
+        visit.click("revise/export")
+        about = subprocess.run(["pdfinfo", visit.downloaded("*.pdf")], check=True, capture_output=True, text=True)
+        self.assertEqual(about.stderr, "")
+        self.assertIn("A4", about.stdout)
 
     def test_a_slider_trains_a_model_and_the_lab_sweeps_it(self):
         visit = self.visit

@@ -93,8 +93,9 @@ TEST_CASE("no unseen sentence is ever trained on, and positions give nothing awa
     verb_positions.insert(sentence.slots[0].word);
   }
   CHECK(verb_positions.size() >= 10);
-  const SkillTest test(make_vocabulary());
-  for (const Sentence& sentence : test.sentences()) {
+  Random of_the_test(0);
+  for (int count = 0; count < kTestSentences; ++count) {
+    const Sentence sentence = generate_sentence(of_the_test, Split::unseen);
     REQUIRE_FALSE(seen.contains(sentence.text(sentence.slots[0].word)));
     for (const Slot& slot : sentence.slots)
       REQUIRE(std::ranges::count(slot.candidates, sentence.words[slot.word]) == 1);
@@ -105,12 +106,13 @@ TEST_CASE_FIXTURE(Sandbox, "case and attached punctuation do not matter, and unk
   const std::vector<TokenId> ids = vocabulary.encode("after the rain , Omar left .", false);
   CHECK(ids.size() == 8);
   CHECK(vocabulary.encode("  After THE rain,omar\nleft.", true) == ids);
-  CHECK(mark_unknown(vocabulary, ids) == std::vector<bool>(8, false));
+  const Model model = untrained_model({}, vocabulary, compute);
+  CHECK(mark_unknown(model, ids) == std::vector<bool>(8, false));
 
   const std::vector<TokenId> mixed = vocabulary.encode("the bookcase was", false);  // it starts with a known token
   std::vector<bool> expected(mixed.size(), true);
   expected[0] = expected[1] = expected.back() = false;
-  CHECK(mark_unknown(vocabulary, mixed) == expected);
+  CHECK(mark_unknown(model, mixed) == expected);
 }
 
 TEST_CASE_FIXTURE(Sandbox, "the same seed gives the same model on any number of threads") {
@@ -192,7 +194,7 @@ TEST_CASE_FIXTURE(Sandbox, "training that is told to stop does so within its ste
 }
 
 TEST_CASE_FIXTURE(Sandbox, "the corners of the sliders train, and what lies beyond is refused") {
-  for (const Recipe recipe : {Recipe{1, 8, 8}, Recipe{128, 8, 1}, Recipe{3, 9, 1, 4}, Recipe{1, 8, 8192}}) {
+  for (const Recipe& recipe : {Recipe{1, 8, 8}, Recipe{128, 8, 1}, Recipe{3, 9, 1, 4}, Recipe{1, 8, 8192}}) {
     Recipe brief = recipe;
     brief.steps = 2;
     CHECK(logits(train(brief, vocabulary, compute), "the").allFinite());

@@ -1,4 +1,4 @@
-// The whole guided path in the real window, with every answer.
+// Every course in the real window, with every answer.
 #include "tests/program/desktop.hpp"
 
 using namespace llmx;
@@ -49,7 +49,7 @@ struct PathWalk : Desktop {
   void type_answer(const std::string& typed) {
     click("question/type");
     shows([](const Json& now) { return now["menu"].get<bool>(); });
-    xdotool({"type", typed});
+    xdotool({"type", "--", typed});
     xdotool({"key", "Return"});
   }
 
@@ -76,8 +76,16 @@ struct PathWalk : Desktop {
   }
 
   void answer_in_every_way(const std::string& stop) {
-    const std::map<std::string, int> right_choices = {{"puzzle", 3},   {"embedding", 1}, {"position", 0}, {"mixing", 0},
-                                                      {"identity", 0}, {"sizes", 2},     {"neurons", 1}};
+    const std::map<std::string, int> right_choices = {
+        {"puzzle", 3},  {"embedding", 1}, {"position", 0}, {"mixing", 0},  {"identity", 0},
+        {"sizes", 2},   {"neurons", 1},   {"blank", 1},    {"repeat", 2},  {"own-search", 2},
+        {"feeding", 1}, {"unchanged", 2}, {"distance", 1}, {"goes-on", 1}, {"open-turn", 2}};
+    const std::map<std::string, std::string> right_numbers = {
+        {"own-step", "-1,43"}, {"own-bytes", "1024"}, {"own-angle", "-2"}};
+    if (right_numbers.contains(stop)) {
+      type_answer(right_numbers.at(stop));
+      CHECK(verdict().starts_with("Solved."));
+    }
     if (stop == "share") return work_out_share();
     if (stop == "fill") return fill_in_projection();
     if (stop == "find") {
@@ -131,6 +139,49 @@ TEST_CASE_FIXTURE(PathWalk,
   }
   click("tab-explore");
   shows([](const Json& now) { return now["view"] == "lesson" && now["model"] == "sandbox" && now["gains"].empty(); });
+}
+
+TEST_CASE_FIXTURE(PathWalk, "each short course is walked with every answer and a drag, and then from a clicker") {
+  if (!open({"--reduced-motion"}, "1366x768")) return;
+  click("guide/courses");
+  int number = 32;
+  for (const std::string course : {"learns", "copies", "cache", "turning", "assistant"}) {
+    click("courses/" + course);
+    const int first = number;
+    for (bool is_last = false; !is_last; ++number) {
+      arrive_at(number);
+      const std::string stop = screen["stop"]["id"];
+      CAPTURE(stop);
+      is_last = stop == course + "-real";
+      CHECK(screen["controls"].contains("guide/download") == is_last);
+      answer_in_every_way(stop);
+      const Json seen = screen;
+      for (const auto& [id, place] : seen["controls"].items()) {
+        if (!id.starts_with("dial/") && !id.starts_with("gain")) continue;
+        // The knob may already stand at one of the two ends.
+        double end = 0.05;
+        shows([&](const Json& now) {
+          if (now["texts"] != seen["texts"]) return true;
+          point_at(id, end = 1 - end);
+          xdotool({"click", "1"});
+          return false;
+        });
+        break;
+      }
+      if (!is_last) click("guide/continue");
+    }
+
+    click(fmt::format("guide/stop{}", first));
+    arrive_at(first);
+    xdotool({"key", "F5"});
+    shows([](const Json& now) { return now["presenting"].get<bool>(); });
+    for (int press = 0; press < 14; ++press) xdotool({"key", "Next"});
+    shows([&](const Json& now) { return now["stop"]["id"] == course + "-real"; });
+    xdotool({"key", "Escape"});
+    click("guide/continue");
+  }
+  click("courses/revise");
+  shows([](const Json& now) { return now["controls"].contains("revise/answer/blank"); });
 }
 
 TEST_SUITE_END();

@@ -8,6 +8,7 @@ from typing import Any
 import hooks
 import torch
 from checks import LOGIT_TOLERANCE, PYTHIA, call, check, tolerance_for
+from compare_descent import compare_descent
 from compare_lesson import compare_lesson, compare_votes
 from compare_scoring import compare_awkward_pairs, compare_greater_than
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
@@ -200,6 +201,20 @@ def main() -> None:
         results += [compare_saved_model(program, name, scratch) for name in ["distilbert/distilgpt2", SENTIMENT]]
         results += run_snippets(program, scratch)
         results += compare_lesson(program, scratch)
+        results += compare_descent(program, scratch)
+        call(
+            program,
+            "train",
+            "--task",
+            str(Path(__file__).parents[2] / "docs" / "experiments.md"),
+            "--steps",
+            "1",
+            "--out",
+            str(sandbox),
+        )
+        results.append(
+            compare_tokens(program, str(sandbox), Tokenizer.from_file(str(sandbox / "tokenizer.json")), scratch)
+        )
     print(f"{sum(results)} passed, {results.count(False)} failed, {skipped} models skipped")
     sys.exit(0 if all(results) else 1)
 

@@ -13,6 +13,7 @@ namespace {
 
 using sandbox::chatting::as_one_text, sandbox::chatting::kAnimals;
 
+constexpr int kLongestAnswer = 16;
 constexpr Dial kAnimal{"animal", 0, kAnimals.size() - 1, 1, 0};
 
 std::string question_about(const char* animal, const char* verb = "say") {
@@ -27,6 +28,29 @@ Conversation following_up(const char* verb) {
           {"user", "and dogs ?"}};
 }
 
+/// A piece that goes on with a word shares that word's chip.
+bool goes_on_with_word(const Vocabulary& vocabulary, std::span<const TokenId> ids, std::size_t at) {
+  const auto is_letter = [](char each) { return std::isalpha(static_cast<unsigned char>(each)) != 0; };
+  return at > 0 && at < ids.size() && is_letter((vocabulary.token_text(ids[at]) + ' ').front()) &&
+         is_letter((' ' + vocabulary.token_text(ids[at - 1])).back());
+}
+
+struct Word {
+  std::string markup;
+  std::size_t first;  // of its tokens
+};
+
+std::vector<Word> words_of(const Vocabulary& vocabulary, std::span<const TokenId> ids) {
+  std::vector<Word> words;
+  for (std::size_t at = 0; at < ids.size(); ++at) {
+    std::string label = token_label(vocabulary, ids[at]);
+    if (label.starts_with("·") && label != "·") label.erase(0, std::string_view("·").size());
+    if (!goes_on_with_word(vocabulary, ids, at)) words.push_back({"", at});
+    words.back().markup += literal(label);
+  }
+  return words;
+}
+
 /// What the model writes after more and more of a template.
 struct TemplateStage {
   std::size_t first, end;  // of the run's tokens
@@ -35,19 +59,19 @@ struct TemplateStage {
 
 /// The question alone; with all that stands before it; and then with one more token each time.
 std::vector<TemplateStage> build_template(const Run& run, const Compute& compute) {
-  constexpr int kLongest = 16;
   const auto is_question = [](const Token& token) { return token.source == TokenSource::text && !token.special; };
   const auto first = std::ranges::find_if(run.text, is_question);
   const auto question_end =
       static_cast<std::size_t>(std::find_if_not(first, run.text.end(), is_question) - run.text.begin());
   if (first == run.text.end()) return {};
   std::vector<TemplateStage> stages = {{static_cast<std::size_t>(first - run.text.begin()), question_end}};
-  for (std::size_t end = question_end; end <= std::min(run.text.size(), question_end + 8); ++end)
-    stages.push_back({0, end});
+  for (std::size_t end = question_end; end <= std::min(run.text.size(), question_end + 8); ++end) {
+    if (!goes_on_with_word(run.model->vocabulary, run.trace.prompt.ids, end)) stages.push_back({0, end});
+  }
   for (TemplateStage& stage : stages) {
     const auto ids = std::span(run.trace.prompt.ids).subspan(stage.first, stage.end - stage.first);
     stage.written = generate_greedily(*run.model->transformer, std::vector(ids.begin(), ids.end()), run.interventions,
-                                      kLongest, run.model->vocabulary.end_tokens, compute);
+                                      kLongestAnswer, run.model->vocabulary.end_tokens, compute);
   }
   return stages;
 }
@@ -60,16 +84,21 @@ constexpr Measurement<std::vector<TemplateStage>> kTemplate{
 
 bool is_marker(const Token& token) { return token.special || token.source == TokenSource::chat_template; }
 
-/// Those of the run's tokens, under a title. The template's are marked. The last flies in from the right.
-WordRows draw_read(Stage& stage, Rect area, std::size_t first, std::size_t end, float t = 1) {
-  const std::vector<Token>& tokens = stage.run().text;
+/// Those of the run's tokens, under a title. The template's are marked, and the last flies in. Gives its place.
+Rect draw_read(Stage& stage, Rect area, std::size_t first, std::size_t end, float t = 1) {
+  const Run& run = stage.run();
   stage.canvas.label("read/name", area.take_top(22, 2), stage.say("assistant.reads"), picture_note(stage));
-  WordRows words(stage.canvas, mapped(tokens, [](const Token& token) { return literal(token.label); }), area,
-                 kLeadText);
-  for (std::size_t at = first; at < end; ++at)
-    words.draw(stage, "read", at, is_marker(tokens[at]) ? stage.theme.warning : Color(), words.chips[at].moved(0, -40),
-               at + 1 == end ? t : 1);
-  return words;
+  const std::vector<Word> words = words_of(run.model->vocabulary, run.trace.prompt.ids);
+  const WordRows rows(stage.canvas, mapped(words, &Word::markup), area, kLeadText);
+  Rect last;
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    if (words[at].first < first || words[at].first >= end) continue;
+    const bool is_last = at + 1 == words.size() || words[at + 1].first >= end;
+    last = rows.chips[at];
+    rows.draw(stage, "read", at, is_marker(run.text[words[at].first]) ? stage.theme.warning : Color(),
+              last.moved(0, -40), is_last ? t : 1);
+  }
+  return last;
 }
 
 /// Word by word, out of `from`. Those from `parting` on are marked as changed.
@@ -79,15 +108,18 @@ void draw_written(Stage& stage, Rect area, const std::vector<TokenId>& ids, cons
   if (ids.empty())
     stage.canvas.label("written/nothing", area.take_top(32), stage.say("assistant.nothing"),
                        bold(kLargeText, stage.theme.accent, Align::centre));
-  const WordRows words(stage.canvas, mapped(ids, [&](TokenId id) { return literal(stage.word(id)); }), area, kLeadText);
-  for (std::size_t at = 0; at < ids.size(); ++at)
-    words.draw(stage, "written", at, at >= parting.value_or(SIZE_MAX) ? stage.theme.change : stage.theme.accent, from,
-               ease(t * ids.size(), at, at + 1));
+  std::vector<Word> words = words_of(stage.run().model->vocabulary, ids);
+  if (ids.size() >= kLongestAnswer) words.push_back({"…", ids.size()});
+  const WordRows rows(stage.canvas, mapped(words, &Word::markup), area, kLeadText);
+  for (std::size_t at = 0; at < words.size(); ++at)
+    rows.draw(stage, "written", at,
+              words[at].first >= parting.value_or(SIZE_MAX) ? stage.theme.change : stage.theme.accent, from,
+              ease(t * words.size(), at, at + 1));
 }
 
-void draw_reply(Stage& stage, const Rect& area, const WordRows& read, float t) {
+void draw_reply(Stage& stage, const Rect& area, const Rect& from, float t) {
   if (const auto writing = stage.results[kWriting])
-    draw_written(stage, area, writing->now.ids, read.chips.back(), t, writing->parting());
+    draw_written(stage, area, writing->now.ids, from, t, writing->parting());
 }
 
 Rect board_of(const Stage& stage) { return stage.area.inset(2, 0).at_most(600, INFINITY); }
@@ -123,7 +155,7 @@ void goes_on(Stage& stage, float t) {
   }
   draw_animal_stepper(stage, area.take_bottom(kDialHeight));
   const auto once_there = stage.canvas.faded(ease(t, 0.4F, 0.5F));
-  const WordRows read = draw_read(stage, area.take_top(62, kGap), 0, stage.run().text.size());
+  const Rect read = draw_read(stage, area.take_top(62, kGap), 0, stage.run().text.size());
   if (guide::is_revealed(stage.state)) draw_reply(stage, area, read, ramp(t, 0.5F, 1));
   stage.caption = stage.say("assistant.goes-on.caption");
 }
@@ -212,9 +244,9 @@ void token_by_token(Stage& stage, float t) {
   draw_frame_slider(stage, area.take_top(kDialHeight, 4).at_most(420, INFINITY), stage.say("assistant.added"),
                     std::to_string(now.end - now.first - (stages->front().end - stages->front().first)), frame, count);
   const bool is_long = stage.run().text.size() > 12;
-  const WordRows read = draw_read(stage, area.take_top(is_long ? 216 : 130, kGap), now.first, now.end,
-                                  frame < 2 ? 1 : ease(t * (count - 1), frame - 0.5F, frame - 0.2F));
-  draw_written(stage, area, now.written, read.chips[now.end - 1], ramp(t * (count - 1), frame - 0.4F, frame - 0.02F));
+  const Rect read = draw_read(stage, area.take_top(is_long ? 216 : 130, kGap), now.first, now.end,
+                              frame < 2 ? 1 : ease(t * (count - 1), frame - 0.5F, frame - 0.2F));
+  draw_written(stage, area, now.written, read, ramp(t * (count - 1), frame - 0.4F, frame - 0.02F));
   stage.caption = stage.say("assistant.open-turn.caption");
 }
 
@@ -224,7 +256,7 @@ void one_text(Stage& stage, float t) {
                     {{stage.say("assistant.earlier.none"), as_one_text({following_up("say").back()})},
                      {"say", as_one_text(following_up("say"))},
                      {"eat", as_one_text(following_up("eat"))}});
-  const WordRows read = draw_read(stage, area.take_top(200, kGap), 0, stage.run().text.size());
+  const Rect read = draw_read(stage, area.take_top(200, kGap), 0, stage.run().text.size());
   draw_reply(stage, area, read, t);
   stage.caption = stage.say("assistant.one-text.caption");
 }
@@ -232,17 +264,10 @@ void one_text(Stage& stage, float t) {
 void manner(Stage& stage, float t) {
   const Run& run = stage.run();
   Rect area = board_of(stage);
-  const WordRows read = draw_read(stage, area.take_top(96, 2), 0, run.text.size());
-  const Rect heads = area.take_top(4 * kTouchSize + 20, 4);
-  const Index asked = std::ranges::find(run.text, "brief", &Token::label) - run.text.begin();
-  const Rect shares = Rect(heads).take_right(86);
-  stage.canvas.label("heads/looks", Rect(shares).take_top(20), stage.say("assistant.manner.looks"),
-                     picture_note(stage, Align::right));
+  const Rect read = draw_read(stage, area.take_top(96, 2), 0, run.text.size());
+  const Rect heads = area.take_top(4 * kTouchSize + kGap, kGap).at_most(460, INFINITY);
   for (int head = 0; head < run.config().heads; ++head) {
-    Rect row = Rect::between(heads.x, heads.y + 20, shares.x, heads.bottom()).row(head, run.config().heads);
-    const float share = asked < run.length() ? run.trace.layers[0]->patterns[head](run.length() - 1, asked) : 0;
-    stage.canvas.label(fmt::format("head{}/share", head), {shares.x, row.y, shares.w, row.h}, percent(share),
-                       {kLargeText, stage.theme.head_ink(head), Align::right, share > 0.5F});
+    Rect row = heads.row(head, run.config().heads);
     draw_head_name(stage, fmt::format("head{}/name", head), {0, head}, row.take_left(56).left_middle());
     draw_gain_row(stage, {0, head}, row);
   }
@@ -303,7 +328,7 @@ std::vector<Page> assistant_course() {
   base.model = "base";
   Page real = stop("assistant-real", on_board<token_by_token>, "", {&kTemplate});
   real.inputs = on_real_model(kChatModelSource, kChatExamples[0].text);
-  real.inputs.input.chat = Conversation{{"system", "Be brief."}};
+  real.inputs.input.chat = Conversation{{"system", "You are helpful."}};
   real.model = "smollm2";
   real.way_out = open_steering;
   return {base,

@@ -149,7 +149,7 @@ void work(Stage& stage, float t) {
       for (int token = 0; token <= pass; ++token) {
         const bool is_kept = has_cache && token < pass;
         const Rect cell = grid.row(token, drawn, 2).column(pass, drawn, 2);
-        const Rect from = is_kept ? grid.row(token, drawn, 2).column(pass - 1, drawn, 2) : cell;
+        const Rect from = grid.row(is_kept ? token : 0, drawn, 2).column(is_kept ? pass - 1 : pass, drawn, 2);
         stage.canvas.box(fmt::format("{}/cell{}.{}", id, pass, token), mix(from, cell, ease(t * drawn, pass, pass + 1)),
                          is_kept ? Box{{}, stage.theme.frame, 2} : Box{stage.theme.accent, {}, 2});
       }

@@ -3,7 +3,6 @@
 #include "app/views/courses/courses.hpp"
 #include "app/views/lesson/questions.hpp"
 #include "app/views/parts/bars.hpp"
-#include "app/views/parts/heads.hpp"
 #include "app/views/parts/plot.hpp"
 #include "app/views/parts/training.hpp"
 #include "core/families/copier.hpp"
@@ -36,19 +35,19 @@ std::string letter(Index id) { return std::string(copier::kLetters.at(id)); }
 
 /// The constructed model's tokens in a row, and under each what its heads make of it.
 struct Circuit {
-  Circuit(Stage& on, const Trace& of)
+  Circuit(Stage& on, const Trace& of, float lowered)
       : stage(on),
         trace(of),
         ids(of.prompt.ids),
         last(std::ssize(ids) - 1),
-        row(Rect{0, 58, on.area.w, 36}.at_most(560, 36)) {
+        row(Rect{0, 58 + lowered, on.area.w, 36}.at_most(560, 36)) {
     trace.layers[1]->patterns[0].row(last).maxCoeff(&found);
   }
 
-  Rect cell(Index at, float top) const { return Rect{row.x, top, row.w, row.h}.column(at, last + 2, 4); }
-  Rect token(Index at) const { return cell(at, row.y); }
-  void heading(const std::string& entry, float y, int head) const {
-    stage.canvas.text(entry, {row.x, y}, stage.say(entry),
+  Rect cell(Index at, float below) const { return Rect{row.x, row.y + below, row.w, row.h}.column(at, last + 2, 4); }
+  Rect token(Index at) const { return cell(at, 0); }
+  void heading(const std::string& entry, float below, int head) const {
+    stage.canvas.text(entry, {row.x, row.y + below}, stage.say(entry),
                       {is_slim(stage) ? kNoteText : kBodyText, stage.theme.head_ink(head)});
   }
 
@@ -67,7 +66,7 @@ struct Circuit {
 
   /// Each letter moves one place on, into the columns that block 0 writes.
   void notes(float t) const {
-    heading("copies.notes", 114, 0);
+    heading("copies.notes", 56, 0);
     for (Index at = 1; at <= last; ++at) {
       const std::string id = fmt::format("notes/token{}", at);
       Index before = 0;
@@ -76,24 +75,24 @@ struct Circuit {
                                  .segment(copier::kBefore, copier::kLetters.size())
                                  .maxCoeff(&before);
       const float moved = in_turn(t, at - 1, last, 0.35F);
-      stage.canvas.box(id + "/place", cell(at, 126), {stage.theme.backdrop, {}, kCorner});
+      stage.canvas.box(id + "/place", cell(at, 68), {stage.theme.backdrop, {}, kCorner});
       if (moved <= 0 || strength <= 0) continue;
       const Canvas::Scope underway(stage.canvas, mix(0.25F, 1, strength), kEverywhere, moved < 1 ? 1 : 0);
-      draw_word(stage, id, mix(token(at - 1), cell(at, 126), moved), letter(before), kHeadingText, stage.theme.head(0));
+      draw_word(stage, id, mix(token(at - 1), cell(at, 68), moved), letter(before), kHeadingText, stage.theme.head(0));
     }
   }
 
   /// The last token's query passes the notes, and its shares rise under them.
   void shares(float t) const {
-    heading("copies.shares", 206, 1);
+    heading("copies.shares", 148, 1);
     const Index passed = std::lround(mix(last, 0, ramp(t, 0, 0.7F)));
     for (Index at = 0; at <= last; ++at) {
       const std::string id = fmt::format("shares/token{}", at);
       const float share = trace.layers[1]->patterns[0](last, at);
-      Rect bar = cell(at, 218);
+      Rect bar = cell(at, 160);
       stage.canvas.box(id + "/track", bar, {stage.theme.backdrop, {}, 3});
       if (at < passed || t <= 0) continue;
-      stage.canvas.label(id, cell(at, 246), fmt::format("{:.0f}%", 100 * share), {kNoteText, {}, Align::centre});
+      stage.canvas.label(id, cell(at, 188), fmt::format("{:.0f}%", 100 * share), {kNoteText, {}, Align::centre});
       stage.canvas.box(id + "/bar", bar.take_bottom(share * bar.h), {stage.theme.head(1), {}, 3});
     }
     const float along =
@@ -136,15 +135,15 @@ struct Circuit {
   Rect row;
 };
 
-/// For the pictures that need the constructed model's trace.
-template <void (*picture)(const Circuit&, float)>
+/// For the pictures that need the constructed model's trace. One with few rows is `lowered` towards the middle.
+template <void (*picture)(const Circuit&, float), int lowered = 0>
 void with_circuit(Stage& stage, float t) {
-  if (const auto trace = stage.results[kCopier]) picture(Circuit(stage, *trace), t);
+  if (const auto trace = stage.results[kCopier]) picture(Circuit(stage, *trace, lowered), t);
 }
 
 void repeat(const Circuit& circuit, float t) {
   circuit.tokens(ramp(t, 0, 0.7F));
-  if (guide::is_revealed(circuit.stage.state)) circuit.guess(ramp(t, 0.7F, 1), 170);
+  if (guide::is_revealed(circuit.stage.state)) circuit.guess(ramp(t, 0.7F, 1), 240);
   circuit.run_slider();
   circuit.stage.caption = circuit.stage.say("copies.repeat.caption");
 }
@@ -177,6 +176,7 @@ void own_search(const Circuit& circuit, float t) {
   if (is_solved(circuit.stage)) return search(circuit, t);
   circuit.tokens(1);
   circuit.notes(t);
+  circuit.stage.caption = circuit.stage.say("copies.previous-token.caption");
 }
 
 void feeding(const Circuit& circuit, float t) {
@@ -242,16 +242,25 @@ void draw_looks(Stage& stage, const HeadId& head, int role, Rect area, float t) 
   if (!run.config().grid().has(head) || !run.trace.layers[head.block]) return;
   const Matrix& pattern = run.trace.layers[head.block]->patterns[head.index];
   const std::string id = "looks" + head.name();
-  Rect heading = area.take_top(kTouchSize);
+  Rect heading = area.take_top(kDialHeight);
   const Rect gain = heading.take_right(is_slim(stage) ? 150 : 240, kGap);
   stage.canvas.label(id + "/name", heading.moved(0, -9), stage.say("labels.head_named", {{"name", head.name()}}),
-                     bold(kLargeText, stage.theme.head_ink(head.index)));
+                     bold(kLargeText, stage.theme.head_ink(role)));
   stage.canvas.label(
       id + "/share", heading.moved(0, 11),
       stage.say(role == 0 ? "copies.on_previous" : "copies.on_next",
                 {{"share", percent(role == 0 ? previous_token_share(pattern) : induction_share(pattern, ids))}}),
       {kNoteText});
-  draw_gain_row(stage, head, gain);
+  const float now = stage.scene.inputs.interventions.gain(head);
+  draw_named_slider(
+      stage, "gain" + head.name(), gain,
+      {.name = stage.say("copies.gain"),
+       .value = "×" + number(now),
+       .position = now,
+       .on_move = [=](float at) { return Action(actions::set_gain, head, at); },
+       .on_nudge =
+           [=](int direction) { return Action(actions::set_gain, head, std::min(1.0F, now + 0.05F * direction)); },
+       .color = stage.theme.head(role)});
   const Index first = run.tokens[0].special ? 1 : 0;
   std::vector<std::string> labels =
       mapped(std::span(run.tokens).subspan(first), [](const Token& token) { return literal(token.label); });
@@ -263,7 +272,7 @@ void draw_looks(Stage& stage, const HeadId& head, int role, Rect area, float t) 
       if (pattern(query, key) < kLeastShare || to.empty()) continue;
       Bow{from, to, std::min(area.h - 4, 14 + 0.25F * (from.x - to.x))}.draw(
           stage.canvas, fmt::format("{}/bow{}.{}", id, query, key),
-          stage.theme.head(head.index).faded(mix(0.2F, 0.85F, std::min(1.0F, run.interventions.gain(head)))),
+          stage.theme.head(role).faded(mix(0.2F, 0.85F, std::min(1.0F, run.interventions.gain(head)))),
           5 * pattern(query, key), in_turn(t, query, run.length(), 0.5F));
     }
     words.draw(stage, id, query - first);
@@ -336,8 +345,8 @@ std::vector<Page> copies_course() {
   // With one head in each block, no other can stand in for the one that is muted.
   const Inputs trained = on_sandbox(
       "k d t m r a k d t", {.heads = 1, .d_k = 64, .layers = 2, .steps = 200, .task = {sandbox::Task::Kind::copy}});
-  return {constructed("repeat", on_board<with_circuit<repeat>>, ask_for_letter("ACDF", Kind::choice, 0, true)),
-          constructed("previous-token", on_board<with_circuit<previous_token>>),
+  return {constructed("repeat", on_board<with_circuit<repeat, 90>>, ask_for_letter("ACDF", Kind::choice, 0, true)),
+          constructed("previous-token", on_board<with_circuit<previous_token, 60>>),
           constructed("induction", on_board<with_circuit<induction>>),
           constructed("own-search", on_board<with_circuit<own_search>>,
                       ask_for_letter("BECH", Kind::search, kRun.high, false), {.dials = {{kRun.name, kRun.high}}}),

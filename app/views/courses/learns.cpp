@@ -89,9 +89,8 @@ struct Sheet {
                         {kBodyText, stage.theme.muted, Align::centre});
     beside.names_rows = false;
   }
-  /// A bar under each column, down to the board's edge.
-  std::array<Rect, 4> chances(const Matrix& now, const Matrix* before, TokenId answer, Rect area) const {
-    std::array<Rect, 4> bars;
+  /// A bar under each column.
+  void chances(const Matrix& now, const Matrix* before, TokenId answer, Rect area) const {
     stage.canvas.text("chances/name", {left - kGap, area.mid_y()}, stage.say("learns.chances"),
                       {kBodyText, {}, Align::right});
     for (TokenId word = 0; word < 4; ++word) {
@@ -104,11 +103,10 @@ struct Sheet {
                          {kBodyText, {}, Align::centre, word == answer});
       const auto bar = [&](float share) { return Rect(slot).take_bottom(share * slot.h).inset(kGap, 0); };
       stage.canvas.box(id + "/track", bar(1), {stage.theme.backdrop, {}, 3});
-      stage.canvas.box(id + "/bar", bars.at(word) = bar(now(0, word)), {stage.theme.wash(hue, 0.7F), {}, 3});
+      stage.canvas.box(id + "/bar", bar(now(0, word)), {stage.theme.wash(hue, 0.7F), {}, 3});
       if (before != nullptr)
         stage.canvas.box(id + "/before", bar((*before)(0, word)), {{}, stage.theme.ink, 0, 1, true});
     }
-    return bars;
   }
 };
 
@@ -204,7 +202,7 @@ void gradient(Stage& stage, float t) {
   const Steps* steps = stage.results[kOneStep].get();
   if (steps == nullptr) return;
   const DescentStep& now = steps->front();
-  const Sheet sheet{stage, {is_slim(stage) ? 54.0F : 76.0F, 32}};
+  const Sheet sheet{stage};
   const NumberTable errors = draw_errors(sheet, now, 130, ramp(t, 0, 0.35F));
   NumberTable slopes = sheet.rows("gradient", now.gradient, 296, "learns.gradient.name");
   sheet.reports(now, slopes, chips, ramp(t, 0.3F, 0.55F));
@@ -212,12 +210,11 @@ void gradient(Stage& stage, float t) {
     return Arrival{errors.at(0, col), in_turn(ramp(t, 0.55F, 1), 4 * row + col, 8, 0.4F)};
   };
   draw_table(stage, slopes);
-  if (t < 1) return;
-  stage.caption =
-      stage.say("learns.gradient.caption", {{"word", stage.word(now.answer)},
-                                            {"report", signed_number(now.reports(0, kRows[1]))},
-                                            {"error", signed_number(now.chances(0, now.answer) - 1)},
-                                            {"product", signed_number(votes_of(now.gradient)(1, now.answer))}});
+  stage.conclude(
+      t, stage.say("learns.gradient.caption", {{"word", stage.word(now.answer)},
+                                               {"report", signed_number(now.reports(0, kRows[1]))},
+                                               {"error", signed_number(now.chances(0, now.answer) - 1)},
+                                               {"product", signed_number(votes_of(now.gradient)(1, now.answer))}}));
 }
 
 void step(Stage& stage, float t) {
@@ -236,9 +233,8 @@ void step(Stage& stage, float t) {
   const Matrix& before = steps->front().chances;
   sheet.chances(before + ease(t, 0.6F, 1) * (steps->back().chances - before), &before, steps->front().answer,
                 {0, 282, 0, 118});
-  if (t >= 1)
-    stage.caption = stage.say("learns.step.caption",
-                              {{"before", number(steps->front().loss)}, {"after", number(steps->back().loss)}});
+  stage.conclude(t, stage.say("learns.step.caption",
+                              {{"before", number(steps->front().loss)}, {"after", number(steps->back().loss)}}));
 }
 
 void own_step(Stage& stage, float t) {
@@ -300,7 +296,7 @@ void real_step(Stage& stage, float t) {
   draw_sentence(stage, {0, 2, stage.area.w, 34}, kLeadText);
   const LastStep* step = stage.results[kRealStep].get();
   if (step == nullptr) return draw_waiting(stage, stage.area);
-  const int count = static_cast<int>(step->rates.size()), frame = frame_at(stage, ramp(t, 0, 1), count);
+  const int count = static_cast<int>(step->rates.size()), frame = frame_at(stage, t, count);
   draw_frame_slider(stage, slider_room(stage), stage.say("learns.rate"), number(step->rates[frame]), frame, count);
   Rect area = Rect::between(0, 100, stage.area.w, kBoardHeight).at_most(640, INFINITY);
   Rect bars =

@@ -221,7 +221,7 @@ std::vector<Page> turning_course() {
        .step = kAttentionStep},
       {.id = "turning-real",
        .draw = on_board<real_translation>,
-       .inputs = on_real_model("google-t5/t5-small", "translate English to French: The black cat has a fish"),
+       .inputs = on_real_model("google-t5/t5-small", "translate English to French: The white dog sees the cat"),
        .prediction = in_picture,
        .needs = {&kByT5},
        .model = "t5",

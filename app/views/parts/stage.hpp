@@ -21,6 +21,8 @@ struct Stage : Context {
   void set_caption(Values values = {}, const std::string& variant = "") {
     caption = say(lesson().beat(moment).words + ".caption" + (variant.empty() ? "" : "." + variant), std::move(values));
   }
+  /// For a caption that gives a result: it waits until the motion has reached that.
+  void conclude(float t, std::string markup) { caption = t >= 0.95F ? std::move(markup) : ""; }
   TextStyle note(Align align = Align::left, float max_width = INFINITY) const { return canvas.note(align, max_width); }
 };
 

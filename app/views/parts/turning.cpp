@@ -18,7 +18,7 @@ std::string in_degrees(float radians) {
 }
 
 void draw_turned_arrow(Stage& stage, const std::string& id, Vec2 centre, Vec2 arrow, float angle, float track,
-                       const Color& color) {
+                       const Color& color, float width) {
   constexpr int kChords = 48;
   const auto on_screen = [&](Vec2 point) { return centre + Vec2{point.x, -point.y}; };
   const float length = std::max(1e-3F, std::hypot(arrow.x, arrow.y));
@@ -29,7 +29,7 @@ void draw_turned_arrow(Stage& stage, const std::string& id, Vec2 centre, Vec2 ar
   for (int chord = 0; chord <= kChords; ++chord)
     way[chord] = on_screen(turned_by(arrow * (track / length), shown * chord / kChords));
   stage.canvas.path(id + "/way", std::move(way), color.faded(0.55F), 2);
-  if (length > 2) stage.canvas.arrow(id, centre, on_screen(turned_by(arrow, angle)), color, 3.5F);
+  if (length > 2) stage.canvas.arrow(id, centre, on_screen(turned_by(arrow, angle)), color, width);
 }
 
 }  // namespace
@@ -49,9 +49,9 @@ void draw_turned_arrows(Stage& stage, const std::string& id, const Rect& area, T
   turning.speed *= t;
   if (shows_key)
     draw_turned_arrow(stage, id + "/key", area.centre(), turning.key * scale, turning.speed * turning.key_place,
-                      0.25F * radius, stage.theme.head(1));
+                      0.25F * radius, stage.theme.head(1), 6);
   draw_turned_arrow(stage, id + "/query", area.centre(), turning.query * scale, turning.speed * turning.query_place,
-                    0.4F * radius, stage.theme.head(0));
+                    0.4F * radius, stage.theme.head(0), 3);
 }
 
 void Places::draw(Stage& stage, const std::string& query_word, const std::string& key_word,

@@ -170,10 +170,10 @@ void projections(Stage& stage, float t) {
                     bold(kBodyText, Align::right));
 
   const Matrix column = weight.grid.part({0, 0, run.config().d_model, 1}).read().transpose();
-  stage.caption =
-      stage.say("worked.projections.caption", {{"column", product.result.cols.labels.front()},
-                                               {"products", spell_products(product.row.grid.read(), column)},
-                                               {"sum", brief_number(product.result.grid.at(0, 0))}});
+  stage.conclude(t,
+                 stage.say("worked.projections.caption", {{"column", product.result.cols.labels.front()},
+                                                          {"products", spell_products(product.row.grid.read(), column)},
+                                                          {"sum", brief_number(product.result.grid.at(0, 0))}}));
 }
 
 void dot_products(Stage& stage, float t) {

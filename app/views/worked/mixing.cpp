@@ -145,9 +145,9 @@ void mixing(Stage& stage, float t) {
   const auto once_there = stage.canvas.faded(ease(t, 0.95F, 1));
   stage.canvas.box("worked/column", Rect::between(column.x, column.y, column.right(), product.result_place().bottom()),
                    {{}, stage.theme.ink, kCorner, 2});
-  stage.caption = stage.say("worked.mixing.caption", {{"word", stage.word(run.prediction.top[0].id)},
-                                                      {"products", spell_column(stage, product, col)},
-                                                      {"sum", brief_number(product.result.grid.at(0, col))}});
+  stage.conclude(t, stage.say("worked.mixing.caption", {{"word", stage.word(run.prediction.top[0].id)},
+                                                        {"products", spell_column(stage, product, col)},
+                                                        {"sum", brief_number(product.result.grid.at(0, col))}}));
 }
 
 void no_projection(Stage& stage, float t) {

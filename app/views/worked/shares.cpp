@@ -214,7 +214,7 @@ void report(Stage& stage, float t) {
   }
   Values said = favourite_key(stage);
   said.insert({{"column", view.cols.labels[column]}, {"sum", signed_number(whole)}});
-  stage.caption = stage.say("worked.report.caption", said);
+  stage.conclude(t, stage.say("worked.report.caption", said));
 }
 
 void heatmap(Stage& stage, float t) {

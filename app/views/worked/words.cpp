@@ -166,8 +166,8 @@ void position(Stage& stage, float t) {
       draw_falling(stage, fmt::format("position/term{}.{}", row, col), places.at(row, col), sum.at(row, col),
                    run.position_vectors(row, col), flown(row));
   }
-  stage.caption = stage.say(run.switches().position ? "worked.position.caption" : "worked.position.caption.off",
-                            {{"place", stage.token()}});
+  stage.conclude(t, stage.say(run.switches().position ? "worked.position.caption" : "worked.position.caption.off",
+                              {{"place", stage.token()}}));
 }
 
 }  // namespace llmx::worked_pictures

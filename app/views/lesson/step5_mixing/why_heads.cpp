@@ -137,8 +137,8 @@ void why_heads(Stage& stage, float t) {
   if (!is_slim(stage))
     stage.canvas.label("task/looks", area.take_top(20, kGap), stage.say("step5.why-heads.looking"), bold(kNoteText));
   draw_attempt(stage, trial->attempts.front(), area, t);
-  stage.caption = stage.say("step5.why-heads.score",
-                            {{"share", percent(trial->accuracy)}, {"half", percent(extremes::kHalfRight)}});
+  stage.conclude(t, stage.say("step5.why-heads.score",
+                              {{"share", percent(trial->accuracy)}, {"half", percent(extremes::kHalfRight)}}));
 }
 
 }  // namespace llmx::side_beats
