@@ -35,6 +35,9 @@ Events suggestions(const AppState& state, const Results& results) {
     return {DecidingHeadsFound{group->input, head_to_show(results.run->config(), *group, inputs.chosen())}};
   const auto roles = results[kRoles];
   if (!roles || inputs.input.origin != TextOrigin::opening || !results.run.is_current()) return {};
+  // Another task opens on its own example.
+  const std::optional<sandbox::History>& shown = results.run->model->sandbox;
+  if (!inputs.model.recipe.task.is_language() || (shown && !shown->recipe.task.is_language())) return {};
   // The first skill that one head clearly carries; failing that, the first that any head can be shown to affect.
   for (const float least_drop : {0.15F, 0.0F}) {
     for (int skill = 0; skill < std::ssize(roles->front().drop); ++skill) {

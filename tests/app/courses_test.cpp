@@ -125,7 +125,7 @@ TEST_CASE_FIXTURE(CourseTaker, "and of the real models") {
   visit("turning-real");
   CHECK(text("written/token") == "Le chien blanc voit le chat");
   visit("assistant-real");
-  CHECK_HAS(text("written/token"), "Bees are");
+  CHECK_HAS(text("written/token"), "Paris");
   slide("dial/frame", 0);
   CHECK(text("written/token").empty());
   press("guide/way-out");
@@ -195,6 +195,7 @@ TEST_CASE_FIXTURE(CourseTaker, "a dropped text is learned, stopped, gone on with
   REQUIRE(stopped_at >= 3);
   CHECK(std::ssize(history().losses) == stopped_at);
   CHECK(results()[kSkills]->size() == 1);
+  CHECK_HAS(own_text(), run().input.text.substr(0, 30));
   CHECK(sweep()->baseline.size() > 20);
   CHECK_REFUSED(link_to(state().scene, {}, "https://example.org/"), "your own text");
 

@@ -327,7 +327,7 @@ std::vector<Page> assistant_course() {
   base.inputs.model.recipe.until = chats.steps / 2;
   base.model = "base";
   Page real = stop("assistant-real", on_board<token_by_token>, "", {&kTemplate});
-  real.inputs = on_real_model(kChatModelSource, kChatExamples[0].text);
+  real.inputs = on_real_model(kChatModelSource, "What is the capital of France?");
   real.inputs.input.chat = Conversation{{"system", "You are helpful."}};
   real.model = "smollm2";
   real.way_out = open_steering;

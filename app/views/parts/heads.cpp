@@ -199,6 +199,13 @@ RoleText describe_role(const Context& context, int head) {
                                 {{"skill", Markup(names.back())}, {"points", number(100 * role->drop.at(skill), 0)}}));
   }
   const std::string sample = grouped(sentences_for_roles(context.results.run->config()));
+  // Guessing the next token is never broken by one head, but most heads help with it.
+  if (names.empty() && role->drop.size() == 1 && role->drop[0] >= 0.005F) {
+    const std::string points = context.say("labels.points_lost", {{"points", number(100 * role->drop[0], 1)}});
+    return {points, points,
+            context.say("labels.pruning_head_little",
+                        {{"points", number(100 * role->drop[0], 1)}, {"sample", Markup(sample)}})};
+  }
   if (names.empty())
     return {context.say("labels.spare"), context.say("labels.spare"),
             context.say("labels.pruning_head_alone", {{"sample", Markup(sample)}})};

@@ -27,6 +27,7 @@ void draw_entry(Canvas& canvas, const FileDialog& dialog, std::size_t i, const R
 std::string heading_for(const Words& say, FileRequest::Kind kind) {
   switch (kind) {
     case FileRequest::Kind::open: return say("dialogs.open");
+    case FileRequest::Kind::open_task: return say("dialogs.open_task");
     case FileRequest::Kind::open_reference: return say("dialogs.open_reference_prompts");
     case FileRequest::Kind::open_picture:
     case FileRequest::Kind::replace_picture: return say("dialogs.choose_a_picture");

@@ -56,11 +56,11 @@ PromptsPtr unseen_prompts(const Model& model) {
   const std::vector<sandbox::Probe>& probes = test.probes();
   const auto answer_to = [&](const sandbox::Probe& probe) { return model.vocabulary.token_text(probe.answer.front()); };
   // A piece of a word, or of a character, might join its prompt into other tokens.
-  const auto is_usable = [&](const sandbox::Probe& probe) {
-    const std::string prompt = test.prompt_of(probe);
-    const std::vector<TokenId> both = model.vocabulary.encode(prompt + answer_to(probe), true);
-    return !prompt.empty() && !trimmed(answer_to(probe)).empty() && std::ssize(both) == probe.row + 2 &&
-           both.back() == probe.answer.front();
+  const auto stay_apart = [&](const sandbox::Probe& asked, const sandbox::Probe& answered) {
+    const std::string prompt = test.prompt_of(asked);
+    const std::vector<TokenId> both = model.vocabulary.encode(prompt + answer_to(answered), true);
+    return !prompt.empty() && !trimmed(answer_to(answered)).empty() && std::ssize(both) == asked.row + 2 &&
+           both.back() == answered.answer.front();
   };
   Table table{{"prompt", "answer", "wrong", "corrupted"}, {}};
   Random random(0);
@@ -68,11 +68,11 @@ PromptsPtr unseen_prompts(const Model& model) {
                                                         std::size_t each) { return keys[each]; })) {
     const sandbox::Probe& own = probes[at];
     if (table.rows.size() == kRows) break;
-    if (!is_usable(own)) continue;
+    if (!stay_apart(own, own)) continue;
     for (std::size_t step = 1; step < probes.size(); ++step) {
       const sandbox::Probe& other = probes[(at + step) % probes.size()];
       if (other.row != own.row || other.skill != own.skill || other.answer.front() == own.answer.front() ||
-          !is_usable(other))
+          !stay_apart(own, other) || !stay_apart(other, own) || !stay_apart(other, other))
         continue;
       table.rows.push_back({test.prompt_of(own), answer_to(own), answer_to(other), test.prompt_of(other)});
       break;
