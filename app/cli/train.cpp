@@ -74,7 +74,7 @@ void eval(const Invocation& invocation) {
 }
 
 void descend(const Invocation& invocation, const DescentRequest& request) {
-  const ModelPtr model = share(worked::make_model(blank_projection()));
+  const ModelPtr model = share(worked::make_model(start_of_descent()));
   const Run run = make_run({model, {invocation.text().value_or(worked::kSentence)}}, invocation.compute, nullptr);
   const auto rows = [](const Matrix& values) {
     return mapped(numbers_from<Index>(0, values.rows()),

@@ -38,6 +38,16 @@ void mark_all(const Transformer& model, const Batch& sentences, const Interventi
   step.least_chance = right.minCoeff();
 }
 
+WeightEdits zeroing(const std::string& name, const Matrix& built) {
+  WeightEdits edits;
+  for (Index row = 0; row < built.rows(); ++row) {
+    for (Index col = 0; col < built.cols(); ++col) {
+      if (built(row, col) != 0) edits[{name, row, col}] = 0;
+    }
+  }
+  return edits;
+}
+
 }  // namespace
 
 TokenId right_word(std::span<const TokenId> ids) {
@@ -68,13 +78,12 @@ std::vector<DescentStep> descend(const Run& run, const DescentRequest& request, 
 }
 
 WeightEdits blank_projection() {
-  WeightEdits edits;
-  const Matrix built = worked::parameters().blocks[0].attention.output.weight;
-  for (Index row = 0; row < built.rows(); ++row) {
-    for (Index col = 0; col < built.cols(); ++col) {
-      if (built(row, col) != 0) edits[{"blocks.0.attention.output.weight", row, col}] = 0;
-    }
-  }
+  return zeroing("blocks.0.attention.output.weight", worked::parameters().blocks[0].attention.output.weight);
+}
+
+WeightEdits start_of_descent() {
+  WeightEdits edits = blank_projection();
+  edits.merge(zeroing("blocks.0.narrow.weight", worked::parameters().blocks[0].narrow.weight));
   return edits;
 }
 

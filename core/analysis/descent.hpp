@@ -32,6 +32,8 @@ std::vector<DescentStep> descend(const Run& run, const DescentRequest& request, 
 
 /// The edits that set all of the worked model's W^O to 0.
 WeightEdits blank_projection();
+/// Those, and a feed-forward layer that adds nothing, so that the votes are the logits and each step checks on paper.
+WeightEdits start_of_descent();
 
 /// One step on the last block's W^O of any plain decoder, which is to say `answer` after the run's text.
 struct LastStep {

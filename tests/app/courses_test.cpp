@@ -64,12 +64,14 @@ TEST_CASE_FIXTURE(CourseTaker, "each course has a puzzle, an exercise, and a rea
 TEST_CASE_FIXTURE(CourseTaker, "what the courses say of their pictures is so") {
   visit("step");
   CHECK(text("weights/cell1.3") == "+0.71");
+  CHECK(text("prediction3/value") == "63%");  // on paper: the softmax of −0.41, −0.41, −0.41 and 1.22
   slide("dial/rate", 1);
   CHECK(text("weights/cell1.3") == "+2.13");
 
   visit("feeding");
   CHECK(text("shares/token4") == "100%");
-  slide("dial/feed", 0);
+  press("question/choice1");
+  session.advance(10);
   CHECK(text("shares/token4") == "12%");
 
   visit("unfed");
@@ -107,13 +109,10 @@ TEST_CASE_FIXTURE(CourseTaker, "what the courses say of their pictures is so") {
   CHECK(text("written/token") == "gladly ! dogs say woof .");
   visit("manner");
   CHECK(text("written/token") == "moo .");
-  std::string replies;
-  for (int head = 0; head < 4; ++head) {
-    visit("manner");
-    slide(fmt::format("gain{}", head), 0);
-    replies += text("written/token");
-  }
-  CHECK_HAS(replies, "gladly");
+  const std::string title = text("muted/name"), promised = text("muted/token");
+  CHECK_HAS(promised, "gladly");
+  slide("gain" + title.substr(title.find_first_of("0123"), 1), 0);
+  CHECK(text("written/token") == promised);
 }
 
 TEST_CASE_FIXTURE(CourseTaker, "and of the real models") {
@@ -124,6 +123,8 @@ TEST_CASE_FIXTURE(CourseTaker, "and of the real models") {
   CHECK(top_word() == "owl");
   visit("turning-real");
   CHECK(text("written/token") == "Le chien blanc voit le chat");
+  for (const char* ribbon : {"look1.2", "look2.1", "look5.6"})
+    CHECK(contains(draw(screen).elements, ribbon, &Element::id));
   visit("assistant-real");
   CHECK_HAS(text("written/token"), "Paris");
   slide("dial/frame", 0);
@@ -165,7 +166,7 @@ TEST_CASE_FIXTURE(CourseTaker,
   type_answer("1,43");
   CHECK(next_start().guide.seen == state().guide.seen);
   visit("revise");
-  CHECK_HAS(text("lesson/answer/own-bytes"), "Right.");
+  CHECK_HAS(text("lesson/answer/own-bytes"), "Solved: 1");
   CHECK_HAS(text("lesson/answer/repeat"), "The answer is");
   CHECK_HAS(text("lesson/answer/own-step"), "Not yet");
   work(assign(&View::search, "ROTARY pos"));

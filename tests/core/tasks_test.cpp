@@ -150,16 +150,17 @@ TEST_CASE_FIXTURE(Teacher, "a text is the same task however it was saved, and th
                 "\"own.txt\", which is not on this computer");
 }
 
-TEST_CASE_FIXTURE(Teacher, "the first gradient is report times error, and 24 steps bring every sentence past 95%") {
-  const Run run = make_run({share(worked::make_model(blank_projection())), {worked::kSentence}}, compute, nullptr);
+TEST_CASE_FIXTURE(Teacher, "the first gradient is report times error, and 60 steps bring every sentence past 90%") {
+  const Run run = make_run({share(worked::make_model(start_of_descent())), {worked::kSentence}}, compute, nullptr);
   const Matrix built = worked::parameters().blocks[0].attention.output.weight;
   for (int seed = 0; seed < 10; ++seed) {
     CAPTURE(seed);
-    const std::vector<DescentStep> steps = descend(run, {.steps = 24, .seed = seed}, compute);
+    const std::vector<DescentStep> steps = descend(run, {.steps = 60, .seed = seed}, compute);
     Matrix errors = Matrix::Zero(1, 8);
     errors.rightCols(4) << 0.25F, 0.25F, 0.25F, -0.75F;
     CHECK(largest_difference(steps[0].gradient, steps[0].reports.transpose().lazyProduct(errors)) < 1e-6F);
-    CHECK(steps.back().least_chance > 0.95F);
+    CHECK(steps.back().least_chance > 0.9F);
+    CHECK(largest_magnitude(steps.back().weights.rowwise().sum()) < 1e-5F);  // as the errors add up to 0
     CHECK(steps.back().weights.cwiseSign() == built);
   }
 }

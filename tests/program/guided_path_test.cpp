@@ -77,9 +77,9 @@ struct PathWalk : Desktop {
 
   void answer_in_every_way(const std::string& stop) {
     const std::map<std::string, int> right_choices = {
-        {"puzzle", 3},  {"embedding", 1}, {"position", 0}, {"mixing", 0},  {"identity", 0},
-        {"sizes", 2},   {"neurons", 1},   {"blank", 1},    {"repeat", 2},  {"own-search", 2},
-        {"feeding", 1}, {"unchanged", 2}, {"distance", 1}, {"goes-on", 1}, {"open-turn", 2}};
+        {"puzzle", 3},   {"embedding", 1}, {"position", 0},  {"mixing", 0},     {"identity", 0}, {"sizes", 2},
+        {"neurons", 1},  {"blank", 1},     {"repeat", 2},    {"own-search", 2}, {"feeding", 1},  {"unchanged", 2},
+        {"distance", 1}, {"goes-on", 1},   {"open-turn", 1}, {"two-texts", 1}};
     const std::map<std::string, std::string> right_numbers = {
         {"own-step", "-1,43"}, {"own-bytes", "1024"}, {"own-angle", "-2"}};
     if (right_numbers.contains(stop)) {

@@ -19,15 +19,14 @@ ANSWERS = ["is", "are", "was", "were"]
 
 
 def logits_of(text: str, projection: torch.Tensor) -> torch.Tensor:
-    """The worked model as docs/guide.md describes it, for the last word."""
+    """The worked model as docs/guide.md describes it, less its feed-forward layer, for the last word."""
     rows = [[*FACTS.get(word, [0, 0, 0]), place, 0, 0, 0, 0] for place, word in enumerate(text.split())]
     x = torch.tensor(rows, dtype=torch.float64)
     kind, plural, past, place = x[:, :4].T
     scores = [kind[-1] * (4 * 2 * kind - 2 * place) / 2, kind[-1] * 4 * -2 * kind / 2]
     concat = torch.zeros(8, dtype=torch.float64)
     concat[0], concat[4] = scores[0].softmax(0) @ plural, scores[1].softmax(0) @ past
-    votes = (x[-1] + concat @ projection)[4:]
-    return votes + 2 * torch.relu(votes - 1)
+    return (x[-1] + concat @ projection)[4:]
 
 
 def gradient_of(text: str, answer: str, projection: torch.Tensor) -> torch.Tensor:

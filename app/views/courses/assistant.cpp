@@ -82,6 +82,35 @@ constexpr Measurement<std::vector<TemplateStage>> kTemplate{
       return {build_template, now.run};
     }};
 
+/// The head whose loss makes the reply longest, and that reply.
+struct Muted {
+  int head = 0;
+  std::vector<TokenId> written;
+  std::size_t parting = 0;
+};
+
+Muted mute_each_head(const Run& run, const Compute& compute) {
+  const auto reply_with = [&](const Interventions& interventions) {
+    return generate_greedily(*run.model->transformer, run.trace.prompt, interventions, kLongestAnswer,
+                             run.model->vocabulary.end_tokens, compute);
+  };
+  Muted longest;
+  for (int head = 0; head < run.config().heads; ++head) {
+    Interventions without;
+    without.set_gain({0, head}, 0);
+    if (const std::vector<TokenId> written = reply_with(without); written.size() > longest.written.size())
+      longest = {head, written};
+  }
+  longest.parting = std::ranges::mismatch(longest.written, reply_with({})).in1 - longest.written.begin();
+  return longest;
+}
+
+constexpr Measurement<Muted> kMuted{{.meanwhile = Meanwhile::last_of_this_text},
+                                    [](const Situation& now) -> Request<Muted> {
+                                      if (!now.model->sandbox) return {};
+                                      return {mute_each_head, now.run};
+                                    }};
+
 bool is_marker(const Token& token) { return token.special || token.source == TokenSource::chat_template; }
 
 /// Those of the run's tokens, under a title. The template's are marked, and the last flies in. Gives its place.
@@ -101,18 +130,24 @@ Rect draw_read(Stage& stage, Rect area, std::size_t first, std::size_t end, floa
   return last;
 }
 
+struct Titled {
+  std::string id = "written";
+  std::optional<std::string> title = {};
+};
+
 /// Word by word, out of `from`. Those from `parting` on are marked as changed.
 void draw_written(Stage& stage, Rect area, const std::vector<TokenId>& ids, const Rect& from, float t,
-                  std::optional<std::size_t> parting = {}) {
-  stage.canvas.label("written/name", area.take_top(22, 2), stage.say("assistant.writes"), picture_note(stage));
+                  std::optional<std::size_t> parting = {}, const Titled& row = {}) {
+  stage.canvas.label(row.id + "/name", area.take_top(22, 2), row.title.value_or(stage.say("assistant.writes")),
+                     picture_note(stage));
   if (ids.empty())
-    stage.canvas.label("written/nothing", area.take_top(32), stage.say("assistant.nothing"),
+    stage.canvas.label(row.id + "/nothing", area.take_top(32), stage.say("assistant.nothing"),
                        bold(kLargeText, stage.theme.accent, Align::centre));
   std::vector<Word> words = words_of(stage.run().model->vocabulary, ids);
   if (ids.size() >= kLongestAnswer) words.push_back({"…", ids.size()});
   const WordRows rows(stage.canvas, mapped(words, &Word::markup), area, kLeadText);
   for (std::size_t at = 0; at < words.size(); ++at)
-    rows.draw(stage, "written", at,
+    rows.draw(stage, row.id, at,
               words[at].first >= parting.value_or(SIZE_MAX) ? stage.theme.change : stage.theme.accent, from,
               ease(t * words.size(), at, at + 1));
 }
@@ -265,13 +300,20 @@ void manner(Stage& stage, float t) {
   const Run& run = stage.run();
   Rect area = board_of(stage);
   const Rect read = draw_read(stage, area.take_top(96, 2), 0, run.text.size());
-  const Rect heads = area.take_top(4 * kTouchSize + kGap, kGap).at_most(460, INFINITY);
+  const Rect heads = area.take_top(4 * kTouchSize, 2).at_most(460, INFINITY);
   for (int head = 0; head < run.config().heads; ++head) {
     Rect row = heads.row(head, run.config().heads);
     draw_head_name(stage, fmt::format("head{}/name", head), {0, head}, row.take_left(56).left_middle());
     draw_gain_row(stage, {0, head}, row);
   }
-  draw_reply(stage, area, read, t);
+  draw_reply(stage, area.row(0, 2, 2), read, ramp(t, 0, 0.3F));
+  if (const auto muted = stage.results[kMuted]) {
+    const Rect from = heads.row(muted->head, run.config().heads);
+    const auto coming = stage.canvas.faded(ease(t, 0.3F, 0.4F));
+    stage.canvas.box("muted/head", from.inset(-2, 4), {{}, stage.theme.change, kCorner, 1.5F, true});
+    draw_written(stage, area.row(1, 2, 2), muted->written, Rect(from).take_left(56), ramp(t, 0.4F, 1), muted->parting,
+                 {"muted", stage.say("assistant.manner.without", {{"head", muted->head}})});
+  }
   stage.caption = stage.say("assistant.manner.caption");
 }
 
@@ -287,16 +329,11 @@ QuizResult settle_bare_question(const Answer& /*answer*/, const ModelPtr& model,
   return {word == "what" ? 1 : (word.starts_with('<') ? 2 : 0), {}};
 }
 
-/// The choices are the last three tokens of the template.
+/// The choices are: a word of the answer; the assistant's marker; nothing.
 QuizResult settle_opening(const Answer& /*answer*/, const ModelPtr& model, const Compute& compute) {
-  std::string text = "<user> " + question_about(kAnimals[0].name);
-  int choice = 0;
-  for (const char* marker : {" <end>", " <assistant>"}) {
-    if (!first_word_after(*model, text, compute).starts_with('<')) break;
-    text += marker;
-    ++choice;
-  }
-  return {choice, {{"word", first_word_after(*model, text, compute)}}};
+  const std::string word =
+      first_word_after(*model, fmt::format("<user> {} <end>", question_about(kAnimals[0].name)), compute);
+  return {word == "<assistant>" ? 1 : (word.starts_with('<') ? 2 : 0), {{"word", word}}};
 }
 
 void open_steering(AppState& state) {
@@ -331,14 +368,15 @@ std::vector<Page> assistant_course() {
   real.inputs.input.chat = Conversation{{"system", "You are helpful."}};
   real.model = "smollm2";
   real.way_out = open_steering;
-  return {base,
-          stop("template", on_board<template_picture>, asked, {}),
-          stop("tuned", on_board<tuned>, asked, {&kTrainingRecord}),
-          stop("open-turn", on_board<token_by_token>, asked, {&kTemplate},
-               Question{.kind = Question::Kind::search, .choices = 3, .settle = settle_opening}),
-          stop("one-text", on_board<one_text>, as_one_text(following_up("eat")), {&kWriting}),
-          stop("manner", on_board<manner>, as_one_text({{"system", "be brief"}, {"user", question}}), {&kWriting}),
-          real};
+  return {
+      base,
+      stop("template", on_board<template_picture>, asked, {}),
+      stop("tuned", on_board<tuned>, asked, {&kTrainingRecord}),
+      stop("open-turn", on_board<token_by_token>, asked, {&kTemplate},
+           Question{.kind = Question::Kind::search, .choices = 3, .settle = settle_opening}),
+      stop("one-text", on_board<one_text>, as_one_text(following_up("eat")), {&kWriting}),
+      stop("manner", on_board<manner>, as_one_text({{"system", "be brief"}, {"user", question}}), {&kWriting, &kMuted}),
+      real};
 }
 
 }  // namespace llmx

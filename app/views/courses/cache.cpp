@@ -119,7 +119,7 @@ void growing(Stage& stage, float t) {
                     ramp(t * (count - 1), token - 0.5F, token - 0.05F));
   }
   stage.canvas.box("cache/newest", rows.line(frame).inset(-2), {{}, stage.theme.accent, 3, 2.5F});
-  stage.caption = stage.say("cache.growing.caption", {{"kept", frame}});
+  stage.caption = stage.say("cache.growing.caption");
 }
 
 void work(Stage& stage, float t) {

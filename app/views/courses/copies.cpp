@@ -182,8 +182,9 @@ void own_search(const Circuit& circuit, float t) {
 void feeding(const Circuit& circuit, float t) {
   Stage& stage = circuit.stage;
   search(circuit, t);
-  draw_dial(stage, kFeed, circuit.slider(), stage.say("copies.feed"), "×" + number(kFeed.of(stage.scene.view)),
-            stage.theme.head(0));
+  if (guide::is_revealed(stage.state))
+    draw_dial(stage, kFeed, circuit.slider(), stage.say("copies.feed"), "×" + number(kFeed.of(stage.scene.view)),
+              stage.theme.head(0));
   stage.caption = stage.say("copies.feeding.caption");
 }
 

@@ -24,8 +24,8 @@ inline Inputs on_sandbox(const std::string& text = kTrainedSentence, const sandb
 inline Inputs on_real_model(const char* source, const char* text) {
   return {.model = {.source = source}, .input = {.text = text, .origin = TextOrigin::listed}};
 }
-inline Inputs with_blank_projection(const char* text = worked::kSentence) {
-  Inputs inputs = on_worked(text);
+inline Inputs with_blank_projection() {
+  Inputs inputs = on_worked(worked::kSentence);
   inputs.model.edits = blank_projection();
   return inputs;
 }

@@ -30,7 +30,7 @@ constexpr Measurement<Steps> kOneStep{
 constexpr Measurement<Steps> kManySteps{
     kFollowsRun, [](const Situation& now) -> Request<Steps> {
       if (!now.model->worked) return {};
-      return {descend, now.run, DescentRequest{kRate.of(now.scene.view), 24, kSeed.whole(now.scene.view)}};
+      return {descend, now.run, DescentRequest{kRate.of(now.scene.view), 60, kSeed.whole(now.scene.view)}};
     }};
 constexpr Measurement<LastStep> kRealStep{{.needs_output_head = true}, [](const Situation& now) -> Request<LastStep> {
                                             if (now.model->name != kGpt2Source) return {};
@@ -71,8 +71,9 @@ struct Sheet {
     both.title = stage.say(title);
     return both;
   }
-  /// The reports stand left of the rows that they multiply, and come from the words that the heads look at.
-  void reports(const DescentStep& step, NumberTable& beside, const std::vector<Rect>& chips, float t) const {
+  /// The reports stand left of the rows that they multiply or make, and come from the words that the heads look at.
+  void reports(const DescentStep& step, NumberTable& beside, const std::vector<Rect>& chips, float t,
+               const char* sign = "→") const {
     NumberTable column = beside;
     column.view = numbers_view(stage, "reports", step.reports(0, kRows).transpose(), beside.view.rows.labels,
                                {stage.say("learns.reports")});
@@ -85,7 +86,7 @@ struct Sheet {
     };
     draw_table(stage, column);
     for (Index row = 0; row < 2; ++row)
-      stage.canvas.text(fmt::format("reports/times{}", row), beside.at(row, 0).left_middle() - Vec2{9, 0}, "×",
+      stage.canvas.text(fmt::format("reports/times{}", row), beside.at(row, 0).left_middle() - Vec2{9, 0}, sign,
                         {kBodyText, stage.theme.muted, Align::centre});
     beside.names_rows = false;
   }
@@ -129,10 +130,10 @@ void blank(Stage& stage, float t) {
   const DescentStep& now = has_stepped ? steps->back() : steps->front();
   const Sheet sheet{stage};
   NumberTable weights = sheet.rows("weights", now.weights, 150, has_stepped ? "learns.after" : "learns.weights", true);
-  sheet.reports(now, weights, chips, ramp(t, 0, 0.5F));
+  sheet.reports(now, weights, chips, ramp(t, 0, 0.5F), "×");
   draw_table(stage, weights);
-  sheet.chances(ease(t, 0.5F, 1) * now.chances, has_stepped ? &steps->front().chances : nullptr, now.answer,
-                {0, 232, 0, 166});
+  const auto once_there = stage.canvas.faded(ease(t, 0.5F, 0.8F));
+  sheet.chances(now.chances, has_stepped ? &steps->front().chances : nullptr, now.answer, {0, 232, 0, 166});
   stage.caption = stage.say("learns.blank.caption");
 }
 
@@ -328,8 +329,14 @@ void real_step(Stage& stage, float t) {
   stage.caption = stage.say("learns.learns-real.caption", {{"count", grouped(step->gradient.size())}});
 }
 
+Inputs before_training(const char* text) {
+  Inputs inputs = on_worked(text);
+  inputs.model.edits = start_of_descent();
+  return inputs;
+}
+
 Steps step_from_blank(const char* text, float rate, const Compute& compute) {
-  const Run run = make_run({share(worked::make_model(blank_projection())), on_worked(text).input}, compute, nullptr);
+  const Run run = make_run({share(worked::make_model(start_of_descent())), on_worked(text).input}, compute, nullptr);
   return descend(run, {.rate = rate, .keeps_sentence = true}, compute);
 }
 
@@ -364,7 +371,7 @@ std::vector<Page> learns_course() {
                            std::optional<Question> question = {}) {
     return Page{.id = id,
                 .draw = draw,
-                .inputs = with_blank_projection(),
+                .inputs = before_training(worked::kSentence),
                 .prediction = Page::Prediction::in_picture,
                 .needs = {&steps},
                 .question = std::move(question),
@@ -372,7 +379,7 @@ std::vector<Page> learns_course() {
   };
   Page exercise = on_blank("own-step", on_board<own_step>, kOneStep,
                            Question{.kind = Question::Kind::number, .show = as_written, .settle = settle_own_step});
-  exercise.inputs = with_blank_projection(kOwnSentence);
+  exercise.inputs = before_training(kOwnSentence);
   exercise.view.dials[kRate.name] = kOwnRate;
   return {on_blank("blank", on_board<blank>, kOneStep,
                    Question{.choices = 3, .show = as_written, .settle = settle_first_step}),

@@ -39,7 +39,7 @@ constexpr std::array<std::pair<const char*, const char*>, 35> kRevisedTerms = {{
                                                                                 {"grouped", "sharing"},
                                                                                 {"cache_size", "bytes"},
                                                                                 {"rope", "distance"},
-                                                                                {"cross", "across"},
+                                                                                {"cross", "two-texts"},
                                                                                 {"base", "goes-on"},
                                                                                 {"template", "template"},
                                                                                 {"tuning", "tuned"},
@@ -79,8 +79,10 @@ std::optional<std::string> marked_answer(const Context& context, const Page& sto
     return Markup(context.say(
         fmt::format("{}.choice{:.0f}", question.words, std::clamp<float>(answer + 1, 1, question.choices))));
   };
+  // An exercise may have been solved by "Show me".
+  const char* right = question.kind == Question::Kind::choice ? "revise.right" : "revise.solved";
   const char* entry =
-      mark == nullptr ? "revise.unmarked" : (question.is_right(given->second, *mark) ? "revise.right" : "revise.wrong");
+      mark == nullptr ? "revise.unmarked" : (question.is_right(given->second, *mark) ? right : "revise.wrong");
   // An exercise keeps its answer for the next try.
   if (mark != nullptr && question.kind == Question::Kind::choice && !question.is_right(given->second, *mark))
     return context.say("revise.corrected", {{"given", spelt(given->second)}, {"right", spelt(mark->right_choice)}});

@@ -15,7 +15,8 @@ namespace {
 constexpr float kDegree = std::numbers::pi_v<float> / 180;
 constexpr float kSpeed = 30 * kDegree, kShift = 3, kOwnQuery = 9, kOwnKey = 5;
 constexpr Vec2 kArrow{2, 0};
-constexpr Dial kDistance{"distance", 0, 24, 1, 12}, kSentence{"sentence", 0, 3, 1, 0}, kCrossHead{"head", 0, 7, 1, 7};
+constexpr Dial kDistance{"distance", 0, 24, 1, 12}, kSentence{"sentence", 0, 3, 1, 0}, kCrossHead{"head", 0, 7, 1, 1},
+    kSoFar{"so_far", 1, 3, 1, 2};
 constexpr std::array<std::array<TokenId, 4>, 4> kSources = {{{1, 4, 2, 7}, {1, 5, 3, 7}, {1, 6, 2, 8}, {1, 4, 3, 8}}};
 
 Places usual_places() { return {4, 2, 11}; }
@@ -111,7 +112,7 @@ Translation translate(const Run& run, const Compute& compute) {
   append(prompt.ids, written);
   const auto colon = std::ranges::find(run.text, ":", &Token::label);
   const auto shown = std::span(colon == run.text.end() ? run.text.begin() : colon + 1, run.text.end() - 1);
-  const int layer = model.config().layer_of({1, 0, Stack::cross});
+  const int layer = model.config().layer_of({3, 0, Stack::cross});
   const Trace trace = make_trace(*model.transformer, {prompt, run.interventions, layer}, compute);
   return {mapped(shown, [](const Token& token) { return literal(token.label); }),
           mapped(written, [&](TokenId id) { return literal(token_label(model.vocabulary, id)); }),
@@ -130,15 +131,55 @@ constexpr Measurement<Translation> kByT5{{.meanwhile = Meanwhile::last_of_this_t
                                            return {translate, now.run};
                                          }};
 
+/// Draws the source at the top, and gives the places of both texts' words.
+std::pair<WordRows, WordRows> draw_two_texts(Stage& stage, const Translation& translation) {
+  Canvas& canvas = stage.canvas;
+  const WordRows source(canvas, translation.source, {0, 96, stage.area.w, 50}, 22);
+  canvas.text("source/name", {stage.area.mid_x(), 78}, stage.say("turning.source"), {kBodyText, {}, Align::centre});
+  canvas.text("written/name", {stage.area.mid_x(), 372}, stage.say("turning.written"), {kBodyText, {}, Align::centre});
+  for (std::size_t at = 0; at < source.words.size(); ++at) source.draw(stage, "source", at);
+  return {source, WordRows(canvas, translation.written, {0, 300, stage.area.w, 50}, 22)};
+}
+
+/// The last French word's query passes the English keys, and the value that it finds becomes the next word.
+void one_word(Stage& stage, float t) {
+  const auto translation = stage.results[kOnPaper];
+  if (!translation) return;
+  const bool is_shown = guide::is_revealed(stage.state);
+  const int next = kSoFar.whole(stage.scene.view);
+  if (is_shown)
+    draw_dial(stage, kSoFar, Rect(stage.area).take_top(kDialHeight).at_most(420, INFINITY),
+              stage.say("turning.two-texts.so_far"), std::to_string(next));
+  const auto [source, written] = draw_two_texts(stage, *translation);
+  for (int at = 0; at < next; ++at) written.draw(stage, "written", at, at + 1 == next ? stage.theme.head(0) : Color());
+  stage.canvas.box("written/blank", written.chips[next], {{}, stage.theme.muted, 0, 1, true});
+  const auto shares = translation->patterns[0].row(next);
+  const Vec2 asker = written.chips[next - 1].centre(), query = mix(asker, {stage.area.mid_x(), 250}, ease(t, 0, 0.25F));
+  stage.canvas.path("query/way", {Vec2{asker.x, written.chips[next - 1].y}, query}, stage.theme.head(0), 2);
+  for (Index key = 0; key < shares.size(); ++key) {
+    const Rect& chip = source.chips[key];
+    const float met = in_turn(ramp(t, 0.25F, 0.7F), key, shares.size(), 0.5F);
+    Bend{query, {chip.mid_x(), chip.bottom() + 26}}.draw(stage.canvas, fmt::format("look{}", key),
+                                                         stage.theme.head(0).faded(0.6F),
+                                                         is_shown ? 1.5F + 8 * shares[key] : 1.5F, met);
+    if (met >= 1)
+      stage.canvas.text(fmt::format("share{}", key), {chip.mid_x(), chip.bottom() + 13},
+                        is_shown ? percent(shares[key]) : "?", {kBodyText, {}, Align::centre});
+  }
+  if (t > 0) draw_pill(stage, "query", query, stage.say("turning.two-texts.query"), stage.theme.head_ink(0));
+  Index found = 0;
+  shares.maxCoeff(&found);
+  if (is_shown) written.draw(stage, "written", next, stage.theme.accent, source.chips[found], ease(t, 0.7F, 1));
+  stage.caption = stage.say("turning.two-texts.caption");
+}
+
 /// Each word is written in turn, out of those that its query found.
 void draw_translation(Stage& stage, const Translation& translation, int head, float t) {
   constexpr float kLeastShare = 0.05F;
   Canvas& canvas = stage.canvas;
   const Matrix& shares = translation.patterns.at(head);
-  const WordRows source(canvas, translation.source, {0, 96, stage.area.w, 50}, 22),
-      written(canvas, translation.written, {0, 300, stage.area.w, 50}, 22);
-  canvas.text("source/name", {stage.area.mid_x(), 78}, stage.say("turning.source"), {kBodyText, {}, Align::centre});
-  canvas.text("written/name", {stage.area.mid_x(), 372}, stage.say("turning.written"), {kBodyText, {}, Align::centre});
+  const auto [source, written] = draw_two_texts(stage, translation);
+
   for (Index word = 0; word < shares.rows() && shares.cols() > 0; ++word) {
     const float own = ramp(t * shares.rows(), word, word + 1);
     const Rect& place = written.chips[word];
@@ -152,7 +193,6 @@ void draw_translation(Stage& stage, const Translation& translation, int head, fl
     shares.row(word).maxCoeff(&found);
     written.draw(stage, "written", word, stage.theme.accent, source.chips[found], ease(own, 0.5F, 1));
   }
-  for (std::size_t at = 0; at < source.words.size(); ++at) source.draw(stage, "source", at);
 }
 
 void across(Stage& stage, float t) {
@@ -186,6 +226,18 @@ Question ask_about_moving_both() {
   return {.choices = 3, .show = show, .settle = settle};
 }
 
+/// The choices are the English words.
+QuizResult settle_found_word(const Answer& /*answer*/, const ModelPtr& /*model*/, const Compute& compute) {
+  const Translation translation = translate_on_paper(0, compute);
+  const auto next = static_cast<int>(kSoFar.usual);
+  int found = 0;
+  const float share = translation.patterns[0].row(next).maxCoeff(&found);
+  return {found,
+          {{"found", Markup(translation.source[found])},
+           {"share", percent(share)},
+           {"word", Markup(translation.written[next])}}};
+}
+
 QuizResult settle_angle(const Answer& /*answer*/, const ModelPtr& /*model*/, const Compute& /*compute*/) {
   const float dot = pair_at(kOwnQuery, kOwnKey).dot();
   return {.values = {{"dot", brief_number(dot)}}, .number = dot, .slack = 0.05F};
@@ -213,6 +265,13 @@ std::vector<Page> turning_course() {
       with_arrows("own-angle", on_board<own_angle>, Question{.kind = Question::Kind::number, .settle = settle_angle},
                   {.dials = {{usual_places().query.name, kOwnQuery}, {usual_places().key.name, kOwnKey}}}),
       with_arrows("speeds", on_board<speeds>),
+      {.id = "two-texts",
+       .draw = on_board<one_word>,
+       .prediction = of_other_models,
+       .needs = {&kOnPaper},
+       .question = Question{.choices = 4, .show = as_written, .settle = settle_found_word},
+       .model = "translator",
+       .step = kAttentionStep},
       {.id = "across",
        .draw = on_board<across>,
        .prediction = of_other_models,
