@@ -64,6 +64,7 @@ AppState state_to_export(const AppState& state, const Results& results, bool who
   AppState exported{.lesson = state.lesson,
                     .settings = {.palette = state.settings.palette, .text_size = state.settings.text_size}};
   exported.guide.answers = state.guide.answers;
+  exported.guide.given_up = state.guide.given_up;
   exported.guide.filled = state.guide.filled;
   exported.work.bundle = share(models_on_screen(results).followed_by(state.work.bundle.get()));
   presenting::show(exported, capture(state, results));

@@ -78,7 +78,8 @@ OrderedJson describe(const AppState& state) {
     json["path"] = {{"stop", stops.at(state.guide.stop).id},
                     {"seen", mapped(state.guide.seen, [&](int index) { return stops.at(index).id; })},
                     {"open", state.scene.stop() != nullptr},
-                    {"answers", state.guide.answers}};
+                    {"answers", state.guide.answers},
+                    {"given_up", state.guide.given_up}};
     if (state.guide.filled) json["path"]["filled"] = describe_edits(*state.guide.filled);
   }
   if (!state.settings.site.empty()) json["site"] = state.settings.site;
@@ -169,6 +170,8 @@ void read_progress(const Fields& path, AppState& state) {
     if (path.has("answers") && path.object("answers").has(id.c_str()))
       state.guide.answers[id] = path.object("answers").real(id.c_str(), -FLT_MAX, FLT_MAX);
   }
+  for (const std::string& id : path.has("given_up") ? path.texts("given_up") : std::vector<std::string>())
+    state.guide.given_up.insert(id);
   for (const std::string& id : path.has("seen") ? path.texts("seen") : std::vector<std::string>()) {
     if (const auto stop = state.lesson->find_stop(id)) state.guide.seen.insert(stop->index);
   }

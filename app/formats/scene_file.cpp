@@ -16,7 +16,7 @@ std::string_view deck_file(std::string_view name);  // made by the build
 
 namespace {
 
-constexpr int kSceneFormatVersion = 2;
+constexpr int kSceneFormatVersion = 3;
 constexpr const char* kSceneFormat = "llm-explorer-scene";
 constexpr const char* kDeckFormat = "llm-explorer-deck";
 

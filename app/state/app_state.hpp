@@ -51,6 +51,8 @@ struct GuideState {
   float time = 1;  // of the stop's motion, from 0 to 1
   /// By the stop's id: a choice from 0, or a typed number.
   std::map<std::string, float, std::less<>> answers;
+  /// The exercises whose solution was shown on request, by id.
+  std::set<std::string, std::less<>> given_up;
   /// The weights that the learner has filled in.
   std::optional<WeightEdits> filled;
   /// The models that the learner has asked for on the largest and the smallest.

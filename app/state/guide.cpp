@@ -76,6 +76,7 @@ void restart(AppState& state) {
   const Page* stop = current_stop(state);
   if (stop == nullptr) return;
   state.guide.answers.erase(std::string(stop->id));
+  state.guide.given_up.erase(std::string(stop->id));
   if (stop->is_filled_in()) state.guide.filled.reset();
   state.scene.inputs = stop->inputs;
   state.scene.view.dials = stop->view.dials;
@@ -106,6 +107,10 @@ void answer(AppState& state, float given) {
   if (stop == nullptr || !stop->question) return;
   state.guide.answers[std::string(stop->id)] = given;
   try_question(state);
+}
+
+void give_up(AppState& state) {
+  if (const Page* stop = current_stop(state)) state.guide.given_up.emplace(stop->id);
 }
 
 void try_question(AppState& state) {

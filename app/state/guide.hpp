@@ -34,6 +34,8 @@ void leave(AppState& state);
 void explore(AppState& state);
 
 void answer(AppState& state, float given);
+/// The solution that is on screen does not count as the learner's own.
+void give_up(AppState& state);
 /// Sets up the experiment of the stop's question, if it has one.
 void try_question(AppState& state);
 /// For a dragged query or score. It takes the place of an earlier edit of the same cells.

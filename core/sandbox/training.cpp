@@ -224,9 +224,9 @@ Trainer::~Trainer() = default;
 Model Trainer::model() const { return {"sandbox", descent_->model(), curriculum_.vocabulary, history_}; }
 
 void Trainer::take_snapshot(const Compute& compute) {
-  constexpr int kSnapshots = 40;
+  constexpr int kMostLooks = 40;
   const auto step = static_cast<int>(history_.losses.size());
-  const bool is_due = step % std::max(1, history_.recipe.steps / kSnapshots) == 0 || history_.trained();
+  const bool is_due = step % std::max(1, history_.recipe.steps / kMostLooks) == 0 || history_.trained();
   if (is_watched_ && is_due && (history_.snapshots.empty() || history_.snapshots.back()->step < step))
     history_.snapshots.push_back(
         share(look_at(*descent_->model(), curriculum_, step, Random(history_.recipe.seed, kSentenceStream), compute)));

@@ -164,9 +164,13 @@ TEST_CASE_FIXTURE(CourseTaker,
   press("question/choice0");
   visit("own-step");
   type_answer("1,43");
+  visit("own-angle");
+  press("question/solve");
   CHECK(next_start().guide.seen == state().guide.seen);
+  CHECK(next_start().guide.given_up == state().guide.given_up);
   visit("revise");
-  CHECK_HAS(text("lesson/answer/own-bytes"), "Solved: 1");
+  CHECK_HAS(text("lesson/answer/own-bytes"), "Right.");
+  CHECK_HAS(text("lesson/answer/own-angle"), "shown the solution");
   CHECK_HAS(text("lesson/answer/repeat"), "The answer is");
   CHECK_HAS(text("lesson/answer/own-step"), "Not yet");
   work(assign(&View::search, "ROTARY pos"));

@@ -187,7 +187,7 @@ TEST_CASE_FIXTURE(Learner, "a weight is edited on screen, undone, and kept in a 
   CHECK(after_restart().scene.inputs.model.edits == edits);
 
   write_scene(folder / "edited.json", state().scene, nullptr, lesson());
-  CHECK(read_json_file(folder / "edited.json")["format_version"] == 2);
+  CHECK(read_json_file(folder / "edited.json")["format_version"] == 3);
   perform(Action::History::undo);
   CHECK(top_word() == "were");
   perform([&](AppState& edited) { adopt(edited, read_scene_file((folder / "edited.json").string(), lesson())); });

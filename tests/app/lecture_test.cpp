@@ -145,7 +145,7 @@ TEST_CASE_FIXTURE(Machine, "the decks that 0.1 shipped present as they did, and 
     }
     CHECK(words == std::vector<std::string>{"were", "were", "were", "hidden", "was", "were"});
     write_deck(folder / "again.json", *deck, {});
-    CHECK(read_json_file(folder / "again.json")["format_version"] == 2);
+    CHECK(read_json_file(folder / "again.json")["format_version"] == 3);
     CHECK(read_scene_file((folder / "again.json").string(), *state.lesson).deck.slides == deck->slides);
   }
 }

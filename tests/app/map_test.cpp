@@ -195,7 +195,7 @@ TEST_CASE_FIXTURE(OnMap, "a scene, a cue and the saved place keep the camera") {
   perform([&](AppState& edited) { edited.scene.screen = view; });
 
   write_scene(folder / "map.json", state().scene, nullptr, lesson());
-  CHECK(read_json_file(folder / "map.json")["format_version"] == 2);
+  CHECK(read_json_file(folder / "map.json")["format_version"] == 3);
   SceneFile file = read_scene_file((folder / "map.json").string(), lesson());
   CHECK(file.deck.slides.at(0).scene.screen == Screen(view));
 
@@ -207,7 +207,7 @@ TEST_CASE_FIXTURE(OnMap, "a scene, a cue and the saved place keep the camera") {
   file.deck.slides[0].scene.screen = Place::steps;
   file.deck.slides[0].script = {{.map = view}};
   write_deck(folder / "deck.json", file.deck, {});
-  CHECK(read_json_file(folder / "deck.json")["format_version"] == 2);
+  CHECK(read_json_file(folder / "deck.json")["format_version"] == 3);
   perform([&](AppState& edited) { adopt(edited, read_scene_file((folder / "deck.json").string(), lesson()), 0, 1); });
   CHECK(state().scene.screen == Screen(view));
 }

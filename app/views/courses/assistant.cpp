@@ -277,7 +277,7 @@ void token_by_token(Stage& stage, float t) {
   const int count = static_cast<int>(stages->size()), frame = frame_at(stage, t, count);
   const TemplateStage& now = (*stages)[frame];
   draw_frame_slider(stage, area.take_top(kDialHeight, 4).at_most(420, INFINITY), stage.say("assistant.added"),
-                    std::to_string(now.end - now.first - (stages->front().end - stages->front().first)), frame, count);
+                    stage.say("training.step_of", {{"step", frame}, {"steps", count - 1}}), frame, count);
   const bool is_long = stage.run().text.size() > 12;
   const Rect read = draw_read(stage, area.take_top(is_long ? 216 : 130, kGap), now.first, now.end,
                               frame < 2 ? 1 : ease(t * (count - 1), frame - 0.5F, frame - 0.2F));
@@ -300,7 +300,7 @@ void manner(Stage& stage, float t) {
   const Run& run = stage.run();
   Rect area = board_of(stage);
   const Rect read = draw_read(stage, area.take_top(96, 2), 0, run.text.size());
-  const Rect heads = area.take_top(4 * kTouchSize, 2).at_most(460, INFINITY);
+  const Rect heads = area.take_top(4 * kTouchSize, 2).inset(6, 0).at_most(460, INFINITY);
   for (int head = 0; head < run.config().heads; ++head) {
     Rect row = heads.row(head, run.config().heads);
     draw_head_name(stage, fmt::format("head{}/name", head), {0, head}, row.take_left(56).left_middle());
@@ -310,7 +310,7 @@ void manner(Stage& stage, float t) {
   if (const auto muted = stage.results[kMuted]) {
     const Rect from = heads.row(muted->head, run.config().heads);
     const auto coming = stage.canvas.faded(ease(t, 0.3F, 0.4F));
-    stage.canvas.box("muted/head", from.inset(-2, 4), {{}, stage.theme.change, kCorner, 1.5F, true});
+    stage.canvas.box("muted/head", from.inset(-6, 4), {{}, stage.theme.change, kCorner, 1.5F, true});
     draw_written(stage, area.row(1, 2, 2), muted->written, Rect(from).take_left(56), ramp(t, 0.4F, 1), muted->parting,
                  {"muted", stage.say("assistant.manner.without", {{"head", muted->head}})});
   }

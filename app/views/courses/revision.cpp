@@ -69,6 +69,7 @@ Marks mark_answers(const Lesson& lesson, const std::vector<std::string>& answere
 std::optional<std::string> marked_answer(const Context& context, const Page& stop, const Question& question) {
   const auto marks = context.results[kMarks];
   const QuizResult* mark = marks && marks->contains(stop.id) ? &marks->find(stop.id)->second : nullptr;
+  if (context.state.guide.given_up.contains(stop.id)) return context.say("revise.given_up");
   if (stop.is_filled_in())
     return mark != nullptr ? std::optional(context.say("revise.filled", mark->values)) : std::nullopt;
   const auto given = context.state.guide.answers.find(stop.id);
@@ -79,10 +80,8 @@ std::optional<std::string> marked_answer(const Context& context, const Page& sto
     return Markup(context.say(
         fmt::format("{}.choice{:.0f}", question.words, std::clamp<float>(answer + 1, 1, question.choices))));
   };
-  // An exercise may have been solved by "Show me".
-  const char* right = question.kind == Question::Kind::choice ? "revise.right" : "revise.solved";
   const char* entry =
-      mark == nullptr ? "revise.unmarked" : (question.is_right(given->second, *mark) ? right : "revise.wrong");
+      mark == nullptr ? "revise.unmarked" : (question.is_right(given->second, *mark) ? "revise.right" : "revise.wrong");
   // An exercise keeps its answer for the next try.
   if (mark != nullptr && question.kind == Question::Kind::choice && !question.is_right(given->second, *mark))
     return context.say("revise.corrected", {{"given", spelt(given->second)}, {"right", spelt(mark->right_choice)}});

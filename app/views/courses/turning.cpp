@@ -132,11 +132,11 @@ constexpr Measurement<Translation> kByT5{{.meanwhile = Meanwhile::last_of_this_t
                                          }};
 
 /// Draws the source at the top, and gives the places of both texts' words.
-std::pair<WordRows, WordRows> draw_two_texts(Stage& stage, const Translation& translation) {
+std::pair<WordRows, WordRows> draw_two_texts(Stage& stage, const Translation& translation, const std::string& below) {
   Canvas& canvas = stage.canvas;
   const WordRows source(canvas, translation.source, {0, 96, stage.area.w, 50}, 22);
   canvas.text("source/name", {stage.area.mid_x(), 78}, stage.say("turning.source"), {kBodyText, {}, Align::centre});
-  canvas.text("written/name", {stage.area.mid_x(), 372}, stage.say("turning.written"), {kBodyText, {}, Align::centre});
+  canvas.text("written/name", {stage.area.mid_x(), 372}, stage.say(below), {kBodyText, {}, Align::centre});
   for (std::size_t at = 0; at < source.words.size(); ++at) source.draw(stage, "source", at);
   return {source, WordRows(canvas, translation.written, {0, 300, stage.area.w, 50}, 22)};
 }
@@ -150,7 +150,7 @@ void one_word(Stage& stage, float t) {
   if (is_shown)
     draw_dial(stage, kSoFar, Rect(stage.area).take_top(kDialHeight).at_most(420, INFINITY),
               stage.say("turning.two-texts.so_far"), std::to_string(next));
-  const auto [source, written] = draw_two_texts(stage, *translation);
+  const auto [source, written] = draw_two_texts(stage, *translation, "turning.written");
   for (int at = 0; at < next; ++at) written.draw(stage, "written", at, at + 1 == next ? stage.theme.head(0) : Color());
   stage.canvas.box("written/blank", written.chips[next], {{}, stage.theme.muted, 0, 1, true});
   const auto shares = translation->patterns[0].row(next);
@@ -178,7 +178,7 @@ void draw_translation(Stage& stage, const Translation& translation, int head, fl
   constexpr float kLeastShare = 0.05F;
   Canvas& canvas = stage.canvas;
   const Matrix& shares = translation.patterns.at(head);
-  const auto [source, written] = draw_two_texts(stage, translation);
+  const auto [source, written] = draw_two_texts(stage, translation, "turning.chosen");
 
   for (Index word = 0; word < shares.rows() && shares.cols() > 0; ++word) {
     const float own = ramp(t * shares.rows(), word, word + 1);

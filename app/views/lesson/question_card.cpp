@@ -98,8 +98,13 @@ void draw_exercise_buttons(Canvas& canvas, const Context& context, const Asked& 
                     })
                     .styled(Button::Look::filled, kBodyText));
   }
-  draw_button(canvas, "question/solve", row.column(1, 2, 5),
-              button_for(context, "path.solve", solve).styled(Button::Look::outlined, kBodyText));
+  const auto show = [solve](AppState& state) {
+    solve.edit(state);
+    guide::give_up(state);
+  };
+  draw_button(
+      canvas, "question/solve", row.column(1, 2, 5),
+      button_for(context, "path.solve", solve ? Action(show) : solve).styled(Button::Look::outlined, kBodyText));
 }
 
 /// Empty until there is an answer to judge.
