@@ -146,7 +146,10 @@ class Canvas {
     return measurer_.width(text, size * magnification_, face) / magnification_;
   }
   /// Legible in a picture that is scaled down.
-  float least_size() const { return kSmallText / std::min(1.0F, magnification_); }
+  float least_size(const TextStyle& style) const {
+    const bool is_for_paper = style.size < kSmallText && magnification_ >= 1;
+    return is_for_paper ? 0 : kSmallText / std::min(1.0F, magnification_);
+  }
   Piece measure(const Span& span, std::string text, const TextStyle& style) const;
   /// In one piece, or else in several, if that would be wider than `width`.
   Line measure_formula(const Span& span, float width, const TextStyle& style) const;

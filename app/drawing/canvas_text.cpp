@@ -37,7 +37,7 @@ Canvas::Piece Canvas::measure(const Span& span, std::string text, const TextStyl
   if (span.italic && face == Face::regular) face = Face::italic;
   if (span.code) face = Face::mono;
   float size = span.script == Script::normal ? style.size : 0.72F * style.size;
-  if (span.script != Script::normal || magnification_ < 1) size = std::max(least_size(), size);
+  if (span.script != Script::normal || magnification_ < 1) size = std::max(least_size(style), size);
   float rise = 0;
   if (span.script == Script::sub) rise = -0.2F * style.size;
   if (span.script == Script::super) rise = 0.26F * style.size + 0.4F * (style.size - size);
@@ -51,7 +51,7 @@ Canvas::Line Canvas::measure_formula(const Span& span, float width, const TextSt
     return width_at(text, size, face);
   };
   std::vector<SetFormula> parts =
-      set_formula(formula, {style.size, least_size(), span.formula == Span::Formula::displayed, width_of_text});
+      set_formula(formula, {style.size, least_size(style), span.formula == Span::Formula::displayed, width_of_text});
   SetFormula whole;
   for (const SetFormula& part : parts) whole.put(part, {whole.width, 0});
   if (whole.width <= width) parts = {whole};

@@ -65,7 +65,15 @@ class Lesson(BrowserCase):
 
     def test_the_short_courses_and_their_notes_as_a_pdf(self):
         visit = self.visit
-        right_choices = {"blank": 1, "repeat": 2, "unchanged": 2, "distance": 1, "goes-on": 1, "open-turn": 2}
+        right_choices = {
+            "blank": 1,
+            "repeat": 2,
+            "unchanged": 2,
+            "distance": 1,
+            "two-texts": 1,
+            "goes-on": 1,
+            "open-turn": 1,
+        }
         visit.driver.execute_cdp_cmd(
             "Emulation.setEmulatedMedia", {"features": [{"name": "prefers-reduced-motion", "value": "reduce"}]}
         )
@@ -93,6 +101,20 @@ class Lesson(BrowserCase):
         about = subprocess.run(["pdfinfo", visit.downloaded("*.pdf")], check=True, capture_output=True, text=True)
         self.assertEqual(about.stderr, "")
         self.assertIn("A4", about.stdout)
+
+    def test_a_pasted_text_is_learned_stopped_and_there_after_a_reload(self):
+        visit = self.visit
+        visit.open(fragment="#text=the&beat=training&v=1")
+        visit.click("tab-training")
+        text = " ".join(f"Line {number} has {number * number} words." for number in range(300))
+        visit.script("navigator.clipboard.writeText(arguments[0])", text)
+        visit.chord("v")
+        visit.wait(lambda now: " of 200" in visit.text("dial/frame", now), busy=True)
+        visit.click("training/act")
+        stopped = visit.wait_for_text("training/act", "Go on")
+        self.assertIn("next token", visit.text("skill", stopped))
+        visit.reload()
+        self.assertEqual(visit.wait_for_text("training/act", "Go on")["prediction"], stopped["prediction"])
 
     def test_a_slider_trains_a_model_and_the_lab_sweeps_it(self):
         visit = self.visit
