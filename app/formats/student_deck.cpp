@@ -122,8 +122,8 @@ std::vector<std::string> write_student_deck(const fs::path& path, const Deck& de
     folders.move(scene.lab.compared);
   }
   for (ModelPtr& model : bundle.models) {
-    if (!model->sandbox) continue;  // no other is carried
     Model moved = *model;
+    if (!moved.sandbox) continue;  // no other is carried
     moved.sandbox->recipe.task.name.clear();
     moved.sandbox->exam = nullptr;  // passages of the lecturer's own text
     needed.erase(moved.name = folders.place_of(moved.name));

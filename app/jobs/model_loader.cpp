@@ -160,10 +160,11 @@ void ModelLoader::update_sandbox(const AppState& state, Results& results, Events
   const bool is_done =
       shown && is_choice(*shown, state.scene.inputs.model) && shown->sandbox.value_or(sandbox::History()).trained();
   if (result.key != key) results.model.training = !is_done && trainer_.will_train(key.first, key.second);
-  const bool is_stopped =
-      result.key == key && key.second == Training::withheld && shown && shown->sandbox && shown->sandbox->trained();
-  if (is_stopped && shown->sandbox->recipe.until != key.first.until)
-    events.emplace_back(TrainingStopped{shown->sandbox->recipe.until});
+  if (result.key == key && key.second == Training::withheld && shown) {
+    const std::optional<sandbox::History>& history = shown->sandbox;
+    if (history && history->trained() && history->recipe.until != key.first.until)
+      events.emplace_back(TrainingStopped{history->recipe.until});
+  }
   if (failed_ != key) failed_.reset();
   if (result.error.empty() || result.key != key || key.second == Training::previewing || failed_) return;
   failed_ = key;

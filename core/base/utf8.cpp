@@ -115,4 +115,20 @@ std::string in_quotes(const std::string& text) {
   return shown + '"';
 }
 
+std::string as_it_looks(const std::string& text) {
+  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return text;
+  std::string seen;
+  Character next;
+  for (std::string_view rest = text; !rest.empty(); rest.remove_prefix(next.bytes)) {
+    next = first_character(rest);
+    const char32_t point = next.stray ? 0 : next.point;
+    const bool is_space = point == 0xA0 || point == 0x202F || (point >= 0x2000 && point <= 0x200A);
+    const bool has_no_width = point == 0xAD || point == 0x200B || point == 0x2060 || point == 0xFEFF;
+    if (!has_no_width) seen += is_space ? " " : rest.substr(0, next.bytes);
+  }
+  // NFC also takes a few letters of Hindi and Hebrew apart, which would not be as they were typed.
+  const std::string whole = composed(seen);
+  return whole.size() < seen.size() ? whole : seen;
+}
+
 }  // namespace llmx::utf8

@@ -29,6 +29,8 @@ void append(std::string& text, char32_t point);
 std::string to_lower(std::string_view text);
 /// Unicode's form NFC, in which a letter and its accent are one character. Stray bytes leave the text as it is.
 std::string composed(const std::string& text);
+/// With each space an ordinary one, without the characters that have no width, and with accents on their letters.
+std::string as_it_looks(const std::string& text);
 
 /// Valid UTF-8 stays; any other byte becomes \xNN.
 std::string escape_stray_bytes(std::string_view bytes);

@@ -17,6 +17,16 @@ Task own_task(Task::Kind kind, const std::string& name, std::string contents) {
   return {kind, utf8::escape_stray_bytes(name), quick_hash(contents), share(std::move(contents))};
 }
 
+/// So that a text is learned alike, however it was saved.
+std::string without_unseen_differences(const std::string& text) {
+  std::string plain;
+  for (const char each : trimmed(utf8::as_it_looks(text))) {
+    if (each == '\n') plain.erase(plain.find_last_not_of(" \t") + 1);
+    if (each != '\r') plain += each;
+  }
+  return plain;
+}
+
 /// About so many bytes off the front: up to a space if one is near, and never half of a character.
 std::string take_passage(std::string_view& text, std::size_t bytes) {
   constexpr std::size_t kNear = 40;
@@ -69,8 +79,7 @@ Exam exam_on(const std::vector<std::string>& passages, const Vocabulary& vocabul
 
 Task task_of_text(const std::string& name, const std::string& text) {
   if (!utf8::is_valid(text)) throw Error("\"{:.80}\" is not UTF-8. Save it as that.", name);
-  std::string contents = text.size() > kLongestText ? text : utf8::composed(trimmed(text));
-  std::erase(contents, '\r');
+  std::string contents = text.size() > kLongestText ? text : without_unseen_differences(text);
   if (contents.size() < kShortestText)
     throw Error(
         "\"{:.80}\" is too short to learn from: {} bytes, and the least is {}. Give a longer text; a whole book does "

@@ -139,7 +139,7 @@ TEST_CASE_FIXTURE(Teacher, "a text that is too short, too large, repeated or onl
 TEST_CASE_FIXTURE(Teacher, "a text is the same task however it was saved, and the cache keeps it for other sizes") {
   const std::string text = sentences_of_the_language(40);
   std::string windows = "\xEF\xBB\xBF";
-  for (const char each : text) windows += each == '\n' ? std::string("\r\n") : std::string(1, each);
+  for (const char each : text) windows += each == '\n' ? std::string("\u00A0 \r\n") : std::string(1, each);
   Task task = from_file("own.txt", text + "caf\u00E9");
   CHECK(task == from_file("windows.txt", windows + "cafe\u0301\r\n\r\n"));
   const ModelCache cache(folder / "cache");

@@ -24,7 +24,7 @@ std::string stop_quiz_caption(const Context& context, const Question& question) 
   if (question.kind == Question::Kind::sentences)
     return context.say(question.words + ".result", {{"count", worked::sentences().size()}});
   const auto quiz = context.results[kQuiz];
-  const std::string result = quiz_result(context, question, quiz ? quiz->values : Values());
+  std::string result = quiz_result(context, question, quiz ? quiz->values : Values());
   if (!quiz || !question.has_choices()) return result;
   return fmt::format("*{}:* {}", static_cast<char>('A' + quiz->right_choice), result);
 }

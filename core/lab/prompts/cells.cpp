@@ -76,20 +76,4 @@ bool may_be_several(const std::string& cell, const std::string& counterpart) {
          !Regex(R"(\A\p{L}+(?:, ?\p{L}+)+\z)").find_all(trimmed(cell)).empty();
 }
 
-std::string as_it_looks(const std::string& text) {
-  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return text;
-  std::string seen;
-  utf8::Character next;
-  for (std::string_view rest = text; !rest.empty(); rest.remove_prefix(next.bytes)) {
-    next = utf8::first_character(rest);
-    const char32_t point = next.stray ? 0 : next.point;
-    const bool is_space = point == 0xA0 || point == 0x202F || (point >= 0x2000 && point <= 0x200A);
-    const bool has_no_width = point == 0xAD || point == 0x200B || point == 0x2060 || point == 0xFEFF;
-    if (!has_no_width) seen += is_space ? " " : rest.substr(0, next.bytes);
-  }
-  // NFC also takes a few letters of Hindi and Hebrew apart, which would not be as they were typed.
-  const std::string whole = utf8::composed(seen);
-  return whole.size() < seen.size() ? whole : seen;
-}
-
 }  // namespace llmx::lab

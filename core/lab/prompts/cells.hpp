@@ -30,7 +30,4 @@ bool holds_texts(const std::string& cell);
 /// Whether a text that is no list may be meant as one: "a; b" or "a|b", or "a, b" where its `counterpart` has no comma.
 bool may_be_several(const std::string& cell, const std::string& counterpart);
 
-/// With each space an ordinary one, without the characters that have no width, and with accents on their letters.
-std::string as_it_looks(const std::string& text);
-
 }  // namespace llmx::lab

@@ -41,7 +41,7 @@ std::string column_with_text(const PromptSet& set, std::size_t row, const std::s
 bool PromptSet::holds_conversations() const { return !table.rows.empty() && holds_turns(table.cell(0, "prompt")); }
 
 std::string PromptSet::as_read(const std::string& text) const {
-  return join == Join::automatic ? as_it_looks(text) : text;
+  return join == Join::automatic ? utf8::as_it_looks(text) : text;
 }
 
 std::string PromptSet::answer_column(std::size_t row) const {
@@ -128,7 +128,8 @@ void require_column(const PromptSet& set, const std::string& column, std::string
 void require_prompts(const PromptSet& set) {
   if (set.holds_sentences()) return;
   require_column(set, "prompt",
-                 "Say which holds the prompts: with --columns prompt=NAME, or in the Lab by that column's heading.");
+                 "Rename the one that holds the prompts. For an experiment you can also choose it: with --columns "
+                 "prompt=NAME, or in the Lab by its heading.");
 }
 
 PromptsPtr example_pairs(const SteeringExample& example) {

@@ -2,6 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text_file.hpp"
+#include "core/base/utf8.hpp"
 #include "core/lab/prompts/cells.hpp"
 #include "core/sandbox/own_task.hpp"
 #include "core/sandbox/skills.hpp"
@@ -15,11 +16,11 @@ sandbox::Task task_of_set(const PromptSet& set) {
   std::vector<std::pair<std::string, std::string>> rows;
   std::string lines;
   for (std::size_t row = 0; row < set.table.rows.size(); ++row) {
-    const std::string prompt = trimmed(as_it_looks(set.text_of(row)));
+    const std::string prompt = trimmed(utf8::as_it_looks(set.text_of(row)));
     lines += prompt + '\n';
     if (!set.table.has("answer")) continue;
     const std::vector<std::string> answers = members_of(set.table.cell(row, "answer"));
-    rows.emplace_back(prompt, answers.empty() ? "" : trimmed(as_it_looks(answers.front())));
+    rows.emplace_back(prompt, answers.empty() ? "" : trimmed(utf8::as_it_looks(answers.front())));
     if (prompt.empty() || rows.back().second.empty())
       throw Error("{}, {}, lacks its prompt or its answer. Fill that in, or delete the row.", set.name,
                   set.table.place_of(row));
@@ -64,8 +65,8 @@ PromptsPtr unseen_prompts(const Model& model) {
   };
   Table table{{"prompt", "answer", "wrong", "corrupted"}, {}};
   Random random(0);
-  for (const std::size_t at : ranked(probes.size(), [keys = mapped(probes, [&](const auto&) { return random.next(); })](
-                                                        std::size_t each) { return keys[each]; })) {
+  const auto lots = mapped(probes, [&](const auto&) { return random.next(); });
+  for (const std::size_t at : ranked(probes.size(), [&](std::size_t each) { return lots[each]; })) {
     const sandbox::Probe& own = probes[at];
     if (table.rows.size() == kRows) break;
     if (!stay_apart(own, own)) continue;
