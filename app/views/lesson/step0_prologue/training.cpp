@@ -14,7 +14,14 @@ std::string task_title(const Words& say, const sandbox::Task& task) {
 
 void take_task_buttons(Stage& stage, Rect& row) {
   const ModelChoice& choice = stage.scene.inputs.model;
-  const auto tasks = [now = choice.recipe.task, &say = stage.words()] {
+  const std::optional<sandbox::History>& shown = stage.run().model->sandbox;
+  std::optional<sandbox::Task> now;
+  if (choice.is_sandbox()) {
+    now = choice.recipe.task;
+  } else if (shown) {
+    now = shown->recipe.task;
+  }
+  const auto tasks = [now, &say = stage.words()] {
     Menu menu;
     for (const std::string_view name : first_few(sandbox::kTaskNames, sandbox::kBuiltInTasks)) {
       const sandbox::Task task{named<sandbox::Task::Kind>(name, sandbox::kTaskNames)};
@@ -24,7 +31,8 @@ void take_task_buttons(Stage& stage, Rect& row) {
     return menu;
   };
   take_button(stage.canvas, "training/task", row, Align::left,
-              dropdown(task_title(stage, choice.recipe.task), tasks, kNoteText, stage.say("training.task")));
+              dropdown(now ? task_title(stage, *now) : stage.say("training.choose"), tasks, kNoteText,
+                       stage.say("training.task")));
   take_button(stage.canvas, "training/open", row, Align::left,
               button_for(stage, "training.open", Action(request_file, {FileRequest::Kind::open_task})));
   take_button(stage.canvas, "training/paste", row, Align::left, button_for(stage, "training.paste", [](AppState&) {}));
