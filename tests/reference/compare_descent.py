@@ -29,6 +29,7 @@ def logits_of(text: str, projection: torch.Tensor) -> torch.Tensor:
     return (x[-1] + concat @ projection)[4:]
 
 
+@torch.enable_grad()
 def gradient_of(text: str, answer: str, projection: torch.Tensor) -> torch.Tensor:
     weights = projection.clone().requires_grad_()
     loss = torch.nn.functional.cross_entropy(logits_of(text, weights), torch.tensor(ANSWERS.index(answer)))
