@@ -29,10 +29,10 @@ def logits_of(text: str, projection: torch.Tensor) -> torch.Tensor:
     return (x[-1] + concat @ projection)[4:]
 
 
-@torch.enable_grad()
 def gradient_of(text: str, answer: str, projection: torch.Tensor) -> torch.Tensor:
     weights = projection.clone().requires_grad_()
-    loss = torch.nn.functional.cross_entropy(logits_of(text, weights), torch.tensor(ANSWERS.index(answer)))
+    with torch.set_grad_enabled(True):
+        loss = torch.nn.functional.cross_entropy(logits_of(text, weights), torch.tensor(ANSWERS.index(answer)))
     return torch.autograd.grad(loss, weights)[0]
 
 
