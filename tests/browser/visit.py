@@ -186,9 +186,9 @@ class Visit:
         self.keys(Keys.ENTER)
 
     def edit_shipped_deck(self, name):
-        """They end the Present menu."""
+        """In the Present menu, only the six courses follow them."""
         self.click("present")
-        self.choose_from_open_menu({"attention-10": -2, "transformer-45": -1}[name])
+        self.choose_from_open_menu({"attention-10": -8, "transformer-45": -7}[name])
 
     def open_file(self, path):
         self.script("chooser.click = () => {}")  # with no screen, the browser would cancel its dialog at once
