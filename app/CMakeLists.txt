@@ -17,6 +17,7 @@ add_layer(ui app/ui files platform)
 embed_files(formats_objects deck_file ${PROJECT_SOURCE_DIR}/assets/decks attention-10.json transformer-45.json carried.json)
 file(GLOB lesson_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/assets/lesson ${PROJECT_SOURCE_DIR}/assets/lesson/*.txt)
 embed_files(state_objects lesson_file ${PROJECT_SOURCE_DIR}/assets/lesson ${lesson_files})
+embed_files(views_objects page_file ${PROJECT_SOURCE_DIR}/assets heads.html)
 embed_files(ui_objects shader_file ${PROJECT_SOURCE_DIR}/shaders shape.vert color.frag image.frag heatmap.vert heatmap.frag)
 embed_files(render_objects font_file ${FONT_FOLDER}
             Roboto-Regular.ttf Roboto-Medium.ttf Roboto-Italic.ttf Inconsolata-Regular.ttf DejaVuSans.ttf)

@@ -25,4 +25,5 @@ set_source_files_properties(text/chat_template.cpp PROPERTIES COMPILE_OPTIONS ${
                             SKIP_UNITY_BUILD_INCLUSION ON)
 file(GLOB examples CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/assets/steering ${PROJECT_SOURCE_DIR}/assets/steering/*.csv)
 embed_files(lab_objects steering_file ${PROJECT_SOURCE_DIR}/assets/steering ${examples})
+embed_files(lab_objects text_file ${PROJECT_SOURCE_DIR}/assets/texts sample.txt facts.csv)
 set_source_files_properties(base/system.cpp PROPERTIES COMPILE_DEFINITIONS LLMX_VERSION="${PROJECT_VERSION}")

@@ -146,8 +146,9 @@ CLI::Option* CommandLine::let_replace(CLI::Option* input, std::function<bool()> 
 }
 
 void CommandLine::note_paths(const CLI::Option& option) {
-  const std::set<std::string> inputs = {"--model", "--file",  "--prompts", "--reference", "--repeat", "--scene",
-                                        "--run",   "--minus", "--lesson",  "--edits",     "--task",   "shards"};
+  const std::set<std::string> inputs = {"--model", "--file",   "--prompts", "--reference", "--repeat",
+                                        "--scene", "--run",    "--minus",   "--lesson",    "--edits",
+                                        "--task",  "--corpus", "--next-to", "shards"};
   if (replaceable_.contains(&option) && replaceable_.at(&option)()) return;
   for (const std::string& path : option.results()) {
     if (path.empty() || path == kStandardOutput) continue;
@@ -214,8 +215,8 @@ int run(const std::vector<std::string>& arguments, const FailureListener& on_fai
                             define_lookup,   define_code,    define_compare, define_trace,
                             define_train,    define_eval,    define_descend, define_render_and_window,
                             define_share,    define_deck,    define_check,   define_experiments,
-                            define_weights,  define_merge,   define_prompts, define_act,
-                            define_save,     define_bench})
+                            define_weights,  define_scan,    define_merge,   define_prompts,
+                            define_act,      define_save,    define_bench})
     define(line);
   return line.run(arguments, on_failure);
 }

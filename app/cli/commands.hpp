@@ -36,6 +36,7 @@ void define_share(CommandLine& line);
 void define_check(CommandLine& line);
 void define_experiments(CommandLine& line);
 void define_weights(CommandLine& line);
+void define_scan(CommandLine& line);
 void define_merge(CommandLine& line);
 void define_prompts(CommandLine& line);
 void define_act(CommandLine& line);

@@ -42,10 +42,10 @@ void resume(lab::ExperimentResult& result, const fs::path& path) {
 void run_and_keep(const Model& model, lab::ExperimentResult& result, const fs::path& unfinished,
                   const Compute& compute) {
   ProgressBar bar;
-  lab::Autosave autosave(unfinished);
+  lab::Autosave autosave = lab::autosave_of(result, unfinished);
   const auto keep = [&](const lab::ExperimentResult& so_far) {
     bar.show({"Measuring", so_far.progress, 1});
-    autosave.offer(so_far);
+    autosave.offer();
   };
   std::size_t printed = 0;
   const auto warn = [&](const lab::ExperimentResult& so_far) {
@@ -59,10 +59,14 @@ void run_and_keep(const Model& model, lab::ExperimentResult& result, const fs::p
     lab::run_experiment(model, lab::ModelIdentity(result.identity), result, compute, {keep, warn, announce});
     warn(result);
   } catch (const Cancelled&) {
-    if (unfinished.empty()) throw Error("Interrupted. Give --out, and an interrupted run can be taken up again.");
-    autosave.save(result);
-    throw Error("Interrupted. The same command goes on from here.");
+    keep_interrupted(autosave, unfinished);
   }
+}
+
+void keep_interrupted(lab::Autosave& autosave, const fs::path& unfinished) {
+  if (unfinished.empty()) throw Error("Interrupted. Give --out, and an interrupted run can be taken up again.");
+  autosave.save();
+  throw Error("Interrupted. The same command goes on from here.");
 }
 
 bool ResultOutput::uses_standard_output() const { return out == kStandardOutput || per_prompt == kStandardOutput; }

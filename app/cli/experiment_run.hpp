@@ -2,6 +2,7 @@
 
 #include "app/cli/options.hpp"
 #include "core/lab/experiment.hpp"
+#include "core/lab/results/autosave.hpp"
 
 /// Running an experiment in a terminal: with progress, and so that it can be taken up again.
 namespace llmx::cli {
@@ -25,5 +26,8 @@ struct ResultOutput {
   void check(bool prints_json) const;
   void write(const lab::ExperimentResult& result) const;
 };
+
+/// Saves the work so far, and throws the Error that says how to go on.
+[[noreturn]] void keep_interrupted(lab::Autosave& autosave, const fs::path& unfinished);
 
 }  // namespace llmx::cli

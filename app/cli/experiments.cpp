@@ -44,6 +44,7 @@ void print_summary(const lab::ExperimentResult& result, bool as_json, double sec
                       {"fingerprint", result.identity.fingerprint},
                       {"weights_hash", result.identity.weights_hash},
                       {"results", lab::describe_rows(result)}};
+  if (!result.changed_tokens.empty()) json["changed_tokens"] = result.changed_tokens;
   spec.kind().describe_findings(result, json, /*is_for_file=*/false);
   print_json(json);
 }
@@ -61,7 +62,10 @@ void complete(lab::ExperimentSpec& spec, const Invocation& invocation, const Exp
   }
 }
 
-void run_command(const Invocation& invocation, const ExperimentOptions& own, const lab::Experiment& experiment) {
+void run_command(const Invocation& invocation, ExperimentOptions own, const lab::Experiment& experiment) {
+  // Either is a change in itself, and a knockout's site is an edge.
+  if (!own.setup.knockout.empty()) own.settings.emplace("site", "edge");
+  if (own.setup.ablation == std::vector<std::string>{"noise"}) own.settings.emplace("noise", "");
   const lab::ExperimentKind& kind = lab::kind_of(experiment);
   const auto& [options, compute] = invocation;
   own.output.check(options.json);
@@ -123,14 +127,37 @@ void add_setting(CLI::App& command, const lab::Setting& setting, lab::TypedSetti
 }
 
 void add_ablation_options(CLI::App& command, SetupOptions& own) {
-  command.add_option("--ablation", own.ablation, "What replaces an activation")
-      ->capture_default_str()
+  command.add_option("--ablation", own.ablation, "What replaces an activation; also noise,restore")
+      ->default_str("zero")
+      ->delimiter(',')
+      ->allow_extra_args(false)
       ->check(one_of(lab::kAblationNames));
+  command.add_option("--noise", own.noise,
+                     "The tokens whose embeddings get noise (default: the position, or the subject)");
+  command.add_option("--noise-level", own.noise_level, "In standard deviations of those embeddings")
+      ->capture_default_str()
+      ->check(CLI::Range(0.0F, lab::kLoudestNoise));
   command.add_option("--reference", own.reference, "The prompts for mean and resample (default: the same)");
   command
       .add_option("--mean", own.mean, "What a mean is taken over; auto is by position if all prompts have one length")
       ->capture_default_str()
       ->check(one_of(lab::kMeanNames));
+}
+
+void add_position_options(CLI::App& command, SetupOptions& own) {
+  CLI::Option* position =
+      command
+          .add_option(
+              "--position", own.position,
+              "all, last, a token's index, or a column, also as NAME.all or NAME.first; in a sweep also each or spans")
+          ->capture_default_str();
+  command.add_option("--spans", own.spans, "The spans of a map, as in subject,relation")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command
+      .add_option("--knockout", own.knockout, "Block attention from one position to another, as in last:subject.all")
+      ->type_name("FROM:TO")
+      ->excludes(position);
 }
 
 void define_experiment(CommandLine& line, lab::Experiment experiment) {
@@ -157,11 +184,7 @@ void define_experiment(CommandLine& line, lab::Experiment experiment) {
   if (info.takes_background)
     command.add_option("--ablate", own->setup.ablated, "These stay ablated throughout, as in 9.6,9.9 or mlp.9");
   if (!info.only_ablation) add_ablation_options(command, own->setup);
-  if (info.takes_position)
-    command
-        .add_option("--position", own->setup.position,
-                    "all, last, a token's index, or a column that names one; in a sweep also each")
-        ->capture_default_str();
+  if (info.takes_position) add_position_options(command, own->setup);
   if (info.shards != lab::KindInfo::Shards::none)
     command.add_option("--shard", own->shard, "Do one share of the work, for merge")->type_name("I/N");
 }

@@ -2,7 +2,9 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/experiment_run.hpp"
 #include "app/cli/output.hpp"
+#include "app/cli/scan.hpp"
 #include "core/base/system.hpp"
+#include "core/lab/corpus/scan_file.hpp"
 #include "core/lab/results/result_file.hpp"
 
 namespace llmx::cli {
@@ -11,6 +13,7 @@ namespace {
 struct MergeOptions {
   std::vector<std::string> shard_files;
   ResultOutput output;
+  ScanOutput of_scan;
 };
 
 /// Windows' terminals pass a name such as part*.json on as it is. One that matches nothing stays, for the error to
@@ -34,7 +37,14 @@ void merge(const Invocation& invocation, const MergeOptions& own) {
   std::vector<std::string> files;
   for (const std::string& name : own.shard_files) append(files, files_named_by(name));
   const auto is_json = [](const std::string& path) { return extension_of(path) == "json"; };
-  if (std::ranges::all_of(files, is_json)) {
+  if (is_json(files[0]) && is_file(files[0]) && holds_scan(files[0])) {
+    const lab::Scan whole = lab::merge_scans(
+        mapped(files, [&](const fs::path& path) { return lab::read_scan(path, options.encoding); }), files);
+    ScanOutput output = own.of_scan;
+    output.out = own.output.out;
+    output.write(invocation, whole,
+                 [&] { return Invocation{options_for(whole.identity, options), invocation.compute}.open_model(); });
+  } else if (std::ranges::all_of(files, is_json)) {
     std::vector<lab::ExperimentResult> shards =
         mapped(files, [&](const fs::path& path) { return lab::read_result(path, options.encoding); });
     lab::ExperimentResult whole = lab::merge_results(std::move(shards), files);
@@ -55,11 +65,15 @@ void merge(const Invocation& invocation, const MergeOptions& own) {
 }  // namespace
 
 void define_merge(CommandLine& line) {
-  const auto [command, own] = line.add("merge", "Join the shards of an experiment", merge);
-  command.add_option("--model", line.options.model, "For a circuit, whose model is no longer where its shards say");
+  const auto [command, own] = line.add("merge", "Join the shards of an experiment or a scan", merge);
+  command.add_option("--model", line.options.model,
+                     "For a circuit or the heads' pages, whose model is no longer where its shards say");
   line.add_encoding_option(command);
   command.add_option("shards", own.shard_files, "Their files")->required();
-  line.guard(command.add_option("--out", own.output.out, "The file to write"), holds_results)->required();
+  line.guard(command.add_option("--out", own.output.out, "The file to write"),
+             [](const fs::path& path) { return holds_results(path) || holds_scan(path); })
+      ->required();
+  own.of_scan.add_options(line, command);
   line.guard(command.add_option("--per-prompt", own.output.per_prompt, "A CSV file for each prompt's results"),
              holds_results_per_prompt);
 }

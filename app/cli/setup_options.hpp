@@ -11,7 +11,9 @@ constexpr const char* kPromptsHelp = "CSV, TSV, JSON or JSON Lines, or the name 
 struct SetupOptions {
   std::string prompts, reference;
   std::string metric, join, columns;  // the set's own, if empty
-  std::string ablation = "zero", position = "all", mean = "auto";
+  std::vector<std::string> ablation = {"zero"}, spans = {};
+  std::string position = "all", mean = "auto", knockout, noise;
+  float noise_level = lab::Setup().noise_level;
   int seed = 0;
 
   std::string ablated;  // a list, which is read once the model is open

@@ -1,6 +1,7 @@
 #include "app/cli/view_options.hpp"
 
 #include <fmt/ranges.h>
+#include "app/cli/scan.hpp"
 #include "app/files/opening.hpp"
 #include "app/formats/edits_file.hpp"
 #include "app/formats/lesson_folder.hpp"
@@ -11,6 +12,7 @@
 #include "app/state/lab/lab_actions.hpp"
 #include "app/state/map/map_actions.hpp"
 #include "app/views/lesson/chapters.hpp"
+#include "core/lab/corpus/scan_file.hpp"
 #include "core/lab/results/result_file.hpp"
 #include "core/lab/sites.hpp"
 
@@ -44,6 +46,32 @@ void subtract(const ViewOptions& view, const std::string& encoding, const lab::E
     throw Error("{} cannot be subtracted from {}. {}.", view.subtracted_run, view.run, state.words().plain(obstacle));
   state.scene.lab.compared = other;
   state.scene.lab.shows_difference = true;
+}
+
+lab::ModelIdentity open_runs(const ViewOptions& view, const std::string& encoding, AppState& state) {
+  const lab::ResultPtr result = share(lab::read_result(view.run, encoding));
+  lab_actions::show(state, result);
+  if (!view.subtracted_run.empty()) subtract(view, encoding, *result, state);
+  if (view.other_run.empty()) return result->identity;
+  state.scene.lab.compared = share(lab::read_result(view.other_run, encoding));
+  if (const std::string obstacle = lab_actions::why_not_comparable(*result, *state.scene.lab.compared);
+      !obstacle.empty())
+    throw Error("{} cannot be set beside {}. {}.", view.other_run, view.run, state.words().plain(obstacle));
+  return result->identity;
+}
+
+lab::ModelIdentity open_scans(const ViewOptions& view, const std::string& encoding, AppState& state) {
+  if (!view.subtracted_run.empty())
+    throw WrongUsage("--minus is for sweeps. Set a scan beside another with --next-to.");
+  const lab::ScanPtr scan = share(lab::read_scan(view.run, encoding));
+  lab_actions::show_scan(state, scan);
+  if (view.other_run.empty()) return scan->identity;
+  const lab::ScanPtr other = share(lab::read_scan(view.other_run, encoding));
+  const lab::ModelIdentity& model = other->identity;
+  const std::string name = short_model_name(model.source, model.source == scan->identity.source ? model.revision : "");
+  state.scene.lab.pinned = share(HeadScores::of({name, model.grid, other}));
+  lab_actions::open_page(state, "models");
+  return scan->identity;
 }
 
 int parse_stop(const Lesson& lesson, const std::string& name) {
@@ -133,10 +161,15 @@ void add_view_options(CommandLine& line, CLI::App& command, ViewOptions& view) {
   command.add_option("--clicks", view.clicks, "How many of that scene's clicks are done")
       ->check(CLI::NonNegativeNumber)
       ->needs("--scene");
-  command.add_option("--lab", view.lab_page, "Open the Lab, at that page")->check(one_of(lab_pages()));
-  command.add_option("--run", view.run, "Show a run's JSON file in the Lab");
+  command.add_option("--lab", view.lab_page, "Open the Lab, at that page")->check(one_of(lab_page_names()));
+  command.add_option("--run", view.run, "Show the JSON file of a run or a scan in the Lab");
+  command.add_option("--next-to", view.other_run, "Another such file, of any model, to set beside it")->needs("--run");
+  command.add_option("--corpus", view.corpus, "A file of plain text, for the Lab to read")->excludes("--run");
+  command.add_option("--show", view.measure, "The score that the Lab shows for all heads")
+      ->check(one_of(kHeadMeasureNames));
   command.add_option("--minus", view.subtracted_run, "Another sweep's JSON file: the map shows the difference")
-      ->needs("--run");
+      ->needs("--run")
+      ->excludes("--next-to");
   command.add_flag("--present", view.present, "As a room sees it");
   command.add_option("--theme", view.theme, "The colours")->check(one_of(kPaletteNames));
   command.add_option("--text-size", view.text_size, "0.85 to 1.5")->check(CLI::Range(0.5, 2.0));
@@ -167,10 +200,9 @@ AppState state_for(const Invocation& invocation, const ViewOptions& view) {
   state.guide.time = 1;
   if (view.scene) open_file(*view.scene, options.encoding, view, state);
   if (!view.run.empty()) {
-    const lab::ResultPtr result = share(lab::read_result(view.run, options.encoding));
-    lab_actions::show(state, result);
-    if (!options.given.contains("--model")) lab_actions::open_model_of(state, result->identity);
-    if (!view.subtracted_run.empty()) subtract(view, options.encoding, *result, state);
+    const bool is_scan = is_file(view.run) && holds_scan(view.run);
+    const lab::ModelIdentity identity = (is_scan ? open_scans : open_runs)(view, options.encoding, state);
+    if (!options.given.contains("--model")) lab_actions::open_model_of(state, identity);
   }
   // A run that was asked for stays on show, whichever model is chosen beside it.
   const LabView with_run = state.scene.lab;
@@ -197,6 +229,8 @@ AppState state_for(const Invocation& invocation, const ViewOptions& view) {
   if (!view.comparison.empty())
     navigate(state, Compare{named<sandbox::ComparisonKind>(view.comparison, sandbox::kComparisonNames), 0,
                             view.time.value_or(1)});
+  if (!view.corpus.empty()) lab_actions::read_corpus(state, {view.corpus, options.encoding});
+  if (!view.measure.empty()) state.scene.lab.measure = named<HeadMeasure>(view.measure, kHeadMeasureNames);
   if (!view.lab_page.empty()) lab_actions::open_page(state, view.lab_page);
   state.scene.view.code = state.scene.view.code || view.shows_code;
   state.scene.view.shows_reply = state.scene.view.shows_reply || view.shows_reply;

@@ -10,7 +10,7 @@ struct ViewOptions {
   std::optional<std::string> scene;
   std::optional<int> slide;
   int clicks = 0;
-  std::string run, subtracted_run, lab_page, comparison;
+  std::string run, subtracted_run, other_run, corpus, measure, lab_page, comparison;
   std::optional<std::string> stop;
   std::optional<int> step, head;
   std::optional<std::string> beat;

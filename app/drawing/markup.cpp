@@ -133,6 +133,16 @@ std::string plain_text(std::string_view markup) {
   return text;
 }
 
+std::string xml_text(std::string_view text) {
+  std::string xml;
+  for (const char c : text) {
+    const std::size_t special = std::string_view("&<>\"").find(c);
+    xml += special == std::string_view::npos ? std::string(1, c)
+                                             : std::array{"&amp;", "&lt;", "&gt;", "&quot;"}.at(special);
+  }
+  return xml;
+}
+
 std::string number(double value, int decimals) {
   if (std::isinf(value)) return value < 0 ? "−∞" : "∞";
   const std::string digits = fmt::format("{:.{}f}", std::abs(value), decimals);

@@ -223,6 +223,7 @@ void FileController::carry_out(const FileRequest& request) {
     case FileRequest::Kind::open_picture:
     case FileRequest::Kind::replace_picture:
     case FileRequest::Kind::open_task:
+    case FileRequest::Kind::open_corpus:
     case FileRequest::Kind::open_reference:
       tasks_.start([request, scene = session_.state().scene, lesson = session_.state().lesson](
                        const Compute&, const FileTasks::Report&) { return open_any_file(request, scene, *lesson); });

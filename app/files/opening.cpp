@@ -8,6 +8,7 @@
 #include "core/base/error.hpp"
 #include "core/base/text_file.hpp"
 #include "core/families/input_file.hpp"
+#include "core/lab/corpus/scan_file.hpp"
 #include "core/lab/prompts/tasks.hpp"
 #include "core/lab/results/result_file.hpp"
 #include "core/sandbox/own_task.hpp"
@@ -94,6 +95,21 @@ bool is_task(const FileRequest& request, const Scene& scene) {
          File(request.path, File::Mode::read).size() >= 2 * sandbox::kShortestText;
 }
 
+/// In the Lab, plain text is something to scan. So is a text that is too long for any model to read at once.
+bool is_corpus(const FileRequest& request, const Scene& scene) {
+  constexpr std::uint64_t kLongestInput = 1U << 16U;
+  if (request.kind != FileRequest::Kind::open || request.prompt_options || !is_file(request.path))
+    return request.kind == FileRequest::Kind::open_corpus;
+  return (scene.shows_lab() || File(request.path, File::Mode::read).size() > kLongestInput) &&
+         lab::holds_plain_text(request.path, request.encoding);
+}
+
+Action open_corpus(const FileRequest& request) {
+  const lab::Corpus corpus{request.path, request.encoding};
+  lab::CorpusIdentity::of(corpus, {});  // so that another encoding can still be offered
+  return Action(lab_actions::read_corpus, corpus);
+}
+
 Action open_by_kind(const FileRequest& request, const Scene& scene, const Lesson& lesson) {
   const std::string extension = extension_of(request.path);
   if (request.kind == FileRequest::Kind::replace_picture)
@@ -101,6 +117,7 @@ Action open_by_kind(const FileRequest& request, const Scene& scene, const Lesson
   if (request.opens_picture() || contains(kPictureExtensions, extension))
     return Action(decks::add_picture, read_picture(request.path));
   if (is_task(request, scene)) return Action(actions::teach, lab::read_task(request.path, request.encoding));
+  if (is_corpus(request, scene)) return open_corpus(request);
   const bool in_lab = scene.shows_lab();
   const auto read_prompts = [&] {
     lab::PromptOptions options = request.prompt_options.value_or(lab::PromptOptions());
@@ -117,6 +134,8 @@ Action open_by_kind(const FileRequest& request, const Scene& scene, const Lesson
   const Json json = read_single_value(request);
   if (json.contains("format") && json["format"] == kPromptDraftFormat) return open_prompt_draft(request.path);
   if (json.contains("format") && json["format"] == kEditsFormat) return open_edits(Fields(json, request.path));
+  if (json.contains("format") && json["format"] == lab::kScanFormat)
+    return Action(lab_actions::show_scan, share(lab::read_scan(Fields(json, request.path))));
   if (json.contains("experiment") && json.contains("format")) return open_run(json, request.path);
   if (json.contains("format_version") || json.contains("scenes") || json.contains("scene"))
     return open_scene_or_deck(request, lesson);

@@ -1,9 +1,29 @@
 #include "app/formats/capture.hpp"
 
-#include "app/measurements/measurements.hpp"
+#include "app/measurements/of_lab.hpp"
 #include "app/state/navigation.hpp"
 
 namespace llmx {
+
+namespace {
+
+/// The user's text stays where it is. Of what was found in it, a scene takes what its page shows.
+void capture_scan(LabView& view, const Results& results) {
+  constexpr std::size_t kMostPassages = 200;
+  if (!view.scan && !view.corpus.is_sample()) view.scan = results[kScan].value;
+  view.corpus = {};
+  view.corpus_openings = 0;
+  view.pauses_scan = false;
+  if (view.page != "models") view.pinned = nullptr;
+  if (!view.shows(MeasuredOn::text)) view.scan = nullptr;
+  if (!view.scan) return;
+  lab::Scan scan = *view.scan;
+  scan.changes.resize(std::min(scan.changes.size(), view.page == "corpus" ? kMostPassages : 0));
+  for (lab::HeadScan& head : scan.heads) head.examples.resize(view.page == "head" ? head.examples.size() : 0);
+  view.scan = share(std::move(scan));
+}
+
+}  // namespace
 
 Scene capture(const AppState& state, const Results& results) {
   Scene scene = state.scene;
@@ -18,6 +38,7 @@ Scene capture(const AppState& state, const Results& results) {
   if (scene.shows_map() && state.playback.plays_map) scene.map()->time = 1;
   if (!scene.shows_lab()) std::tie(scene.lab, scene.inputs.prompts) = std::pair(LabView(), nullptr);
   scene.lab.trail.clear();
+  capture_scan(scene.lab, results);
   scene.view.typing = scene.view.help = false;
 
   const ModelPtr& model = results.model.model;

@@ -1,5 +1,8 @@
 
+#include <cfloat>
 #include "app/formats/scene_json.hpp"
+#include "core/lab/corpus/scan_file.hpp"
+#include "core/lab/results/fields.hpp"
 #include "core/lab/results/result_file.hpp"
 
 namespace llmx {
@@ -17,8 +20,7 @@ void describe_experiments(const LabView& view, OrderedJson& json) {
   for (const Site& site : view.group()) {
     if (site.hook != Hook::z) json["group_layers"].push_back(site.name());
   }
-  if (view.weight_measure != WeightMeasure::copy)
-    json["weight_measure"] = name_of(view.weight_measure, kWeightMeasureNames);
+  lab::describe_places(view.setup, json);
   if (view.chosen_site) json["chosen"] = view.chosen_site->name();
   if (view.chosen_position) json["chosen_position"] = *view.chosen_position;
   if (view.shows_difference) json["difference"] = true;
@@ -34,7 +36,7 @@ void read_experiments(const Fields& fields, LabView& view) {
   view.group() = read_sites(fields, "group");
   append(view.group(), read_sites(fields, "group_layers"));
   std::ranges::sort(view.group());
-  fields.choose("weight_measure", kWeightMeasureNames, view.weight_measure);
+  lab::read_places(fields, view.setup);
   if (fields.has("chosen")) view.chosen_site = read_site(fields, "chosen", fields.get("chosen"));
   if (fields.has("chosen_position")) view.chosen_position = fields.integer("chosen_position", 0, kLargestInt);
   view.shows_difference = fields.flag("difference", false);
@@ -50,6 +52,74 @@ lab::ResultPtr read_run(const Fields& fields, const fs::path& folder) {
   lab::ExperimentResult result = lab::read_result(fields);
   result.identity.source = resolve_source(result.identity.source, folder);
   return share(std::move(result));
+}
+
+OrderedJson describe_scores(const HeadScores& scores) {
+  OrderedJson json = {{"model", scores.model},
+                      {"text", scores.text},
+                      {"prompts", scores.prompts},
+                      {"layers", scores.grid.layers},
+                      {"heads", scores.grid.heads},
+                      {"encoder_layers", scores.grid.encoder_layers},
+                      {"losses", lab::describe_values(scores.losses)}};
+  for (const HeadMeasure measure : all_head_measures()) {
+    if (!scores.has(measure)) continue;
+    json[std::string(name_of(measure, kHeadMeasureNames))] =
+        lab::describe_values(mapped(scores.grid.all(), [&](const HeadId& head) { return scores.at(head, measure); }));
+  }
+  return json;
+}
+
+HeadScores read_scores(const Fields& fields) {
+  HeadScores scores = HeadScores::of({fields.text("model"), lab::read_grid(fields)});
+  scores.text = fields.text("text");
+  scores.prompts = fields.text("prompts");
+  scores.losses = lab::read_values(fields, "losses", fields.array("losses").size());
+  for (Index column = 0; const std::string_view measure : kHeadMeasureNames) {
+    if (const std::string name(measure); fields.has(name.c_str()))
+      std::ranges::copy(lab::read_values(fields, name.c_str(), scores.values.rows()),
+                        scores.values.col(column).begin());
+    ++column;
+  }
+  return scores;
+}
+
+/// A corpus's file is never named: a scene holds what was found in it.
+void describe_heads_pages(const LabView& view, const fs::path& folder, OrderedJson& json) {
+  if (view.shows_table) json["table"] = true;
+  if (view.lowest_first) json["lowest_first"] = true;
+  for (const auto& [measure, filter] : view.filters) {
+    OrderedJson& each = json["filters"].emplace_back(OrderedJson{{"measure", name_of(measure, kHeadMeasureNames)}});
+    if (std::isfinite(filter.least)) each["least"] = json_number(filter.least);
+    if (std::isfinite(filter.most)) each["most"] = json_number(filter.most);
+  }
+  if (view.scan_window > 0) json["scan_window"] = view.scan_window;
+  if (view.marked_column != LabView().marked_column) json["marked"] = view.marked_column;
+  if (view.pinned) json["pinned"] = describe_scores(*view.pinned);
+  if (!view.scan) return;
+  json["scan"] = lab::describe_scan(*view.scan);
+  json["scan"]["model"]["source"] = portable_source(view.scan->identity.source, folder);
+}
+
+void read_heads_pages(const Fields& fields, const fs::path& folder, LabView& view) {
+  // Up to scene 2, the weights had a page and a measure of their own.
+  const std::string page(lab_page_names().at(fields.choice("page", lab_page_names())));
+  fields.choose(page == "weights" ? "weight_measure" : "measure", kHeadMeasureNames, view.measure);
+  view.turn_to(page);
+  view.shows_table = fields.flag("table", false);
+  view.lowest_first = fields.flag("lowest_first", false);
+  for (const Fields& each : fields.any_objects("filters", "filter", kHeadMeasureNames.size())) {
+    ScoreFilter& filter = view.filters[static_cast<HeadMeasure>(each.choice("measure", kHeadMeasureNames))];
+    if (each.has("least")) filter.least = each.real("least", -FLT_MAX, FLT_MAX);
+    if (each.has("most")) filter.most = each.real("most", -FLT_MAX, FLT_MAX);
+  }
+  view.scan_window = fields.integer("scan_window", 0, kLargestInt, 0);
+  view.marked_column = fields.text("marked", view.marked_column);
+  if (fields.has("pinned")) view.pinned = share(read_scores(fields.object("pinned")));
+  if (!fields.has("scan")) return;
+  lab::Scan scan = lab::read_scan(fields.object("scan"));
+  scan.identity.source = resolve_source(scan.identity.source, folder);
+  view.scan = share(std::move(scan));
 }
 
 }  // namespace
@@ -69,6 +139,7 @@ OrderedJson describe_lab(const Scene& scene, const fs::path& folder) {
                       {"scroll", json_number(view.scroll)}};
   if (view.setup.mean != lab::Mean::automatic) json["mean"] = name_of(view.setup.mean, lab::kMeanNames);
   describe_experiments(view, json);
+  describe_heads_pages(view, folder, json);
   if (head_edit.cap) json["cap"] = json_number(*head_edit.cap);
   if (view.acts) json["acts_on"] = head_edit.head.name();
   if (scene.inputs.prompts) json["prompts"] = lab::describe_prompts(*scene.inputs.prompts);
@@ -109,16 +180,28 @@ void read_lab(const Fields& fields, const fs::path& folder, Scene& scene) {
                      "chosen",
                      "chosen_position",
                      "difference",
-                     "directions"});
+                     "directions",
+                     "window",
+                     "spans",
+                     "knockout",
+                     "noise",
+                     "noise_level",
+                     "table",
+                     "lowest_first",
+                     "filters",
+                     "scan_window",
+                     "marked",
+                     "pinned",
+                     "scan"});
   LabView& view = scene.lab;
-  view = {.page = std::string(lab_pages().at(fields.choice("page", lab_pages())))};
+  view = {};
+  read_heads_pages(fields, folder, view);
   fields.choose("ablation", lab::kAblationNames, view.setup.ablation);
   fields.choose("metric", lab::kMetricNames, view.setup.metric);
   view.setup.position = fields.text("position", "all");
   fields.choose("mean", lab::kMeanNames, view.setup.mean);
   read_experiments(fields, view);
   view.setup.seed = fields.integer("seed", 0, kLargestInt, 0);
-  fields.choose("measure", kHeadMeasureNames, view.measure);
   view.scroll = fields.real("scroll", 0, 1e9, 0);
   view.head_edit.gain = fields.real("gain", 0, kMaxGain, view.head_edit.gain);
   view.head_edit.penalty = fields.real("penalty", 0, 100, view.head_edit.penalty);

@@ -108,6 +108,8 @@ std::string link_to(Scene scene, const Presentation& room, const std::string& si
   }
   scene.lab.shown.clear();
   scene.lab.compared = nullptr;
+  scene.lab.scan = nullptr;
+  scene.lab.pinned = nullptr;
   scene.lab.shows_difference = false;
   scene.answers.clear();  // whoever follows the link is asked afresh
   OrderedJson json = describe_scene(scene, {});
@@ -159,7 +161,7 @@ SceneFile read_link(std::string_view fragment, const Lesson& lesson) {
   Json json = read_fields(fragment.substr(0, last));
   Slide slide = take_question(json);
   Scene& scene = slide.scene = read_scene(Fields(json, kTheLink), {}, lesson);
-  if (!scene.lab.shown.empty() || scene.lab.compared)
+  if (!scene.lab.shown.empty() || scene.lab.compared || scene.lab.scan || scene.lab.pinned)
     throw Error("The link holds results of the Lab, which only a file may. Ask for the scene as a file.");
   scene.lab.acts = false;  // acting on a head trains, so it waits for its button
   ModelChoice& model = scene.inputs.model;

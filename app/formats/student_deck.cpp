@@ -4,18 +4,23 @@
 #include "app/state/lab/lab_actions.hpp"
 #include "core/base/error.hpp"
 #include "core/base/system.hpp"
+#include "core/lab/prompts/named_position.hpp"
 
 namespace llmx {
 namespace {
 
-/// Only the columns that decide a run's numbers, and `position`, which may name any other.
-lab::PromptsPtr used_columns_of(const lab::PromptsPtr& prompts, const std::string& position) {
+/// Only the columns that decide a run's numbers, among them any that its positions name.
+lab::PromptsPtr used_columns_of(const lab::PromptsPtr& prompts, const lab::Setup& setup) {
   if (!prompts) return nullptr;
+  std::vector<std::string> named = setup.spans;
+  append(named, {setup.position, setup.knockout, setup.noise});
+  std::erase(named, "");
+  for (std::string& position : named) position = lab::position_column(position, prompts->table);
   lab::PromptSet used = *prompts;
   used.table = {.rows = std::vector<std::vector<std::string>>(prompts->table.rows.size())};
   for (std::size_t at = 0; at < prompts->table.columns.size(); ++at) {
     const std::string& column = prompts->table.columns[at];
-    if (column != position && !contains(lab::kMappableColumns, column)) continue;
+    if (!contains(named, column) && !contains(lab::kMappableColumns, column)) continue;
     used.table.columns.push_back(column);
     for (std::size_t row = 0; row < used.table.rows.size(); ++row)
       used.table.rows[row].push_back(prompts->table.rows[row][at]);
@@ -25,12 +30,12 @@ lab::PromptsPtr used_columns_of(const lab::PromptsPtr& prompts, const std::strin
 
 lab::ResultPtr with_used_columns(const lab::ResultPtr& result) {
   lab::ExperimentResult copy = *result;
-  copy.spec.prompts = used_columns_of(copy.spec.prompts, copy.spec.position);
-  copy.spec.reference = used_columns_of(copy.spec.reference, copy.spec.position);
+  copy.spec.prompts = used_columns_of(copy.spec.prompts, copy.spec);
+  copy.spec.reference = used_columns_of(copy.spec.reference, copy.spec);
   return share(std::move(copy));
 }
 
-/// A page shows at most one run, with one beside it. Only two pages work on the Lab's own prompts.
+/// A page shows at most one run, with one beside it. Only some pages work on the Lab's own prompts.
 void keep_what_the_lab_shows(Scene& scene) {
   LabView& view = scene.lab;
   if (!scene.shows_lab()) {
@@ -44,7 +49,16 @@ void keep_what_the_lab_shows(Scene& scene) {
   view.shown.clear();
   view.trail.clear();
   if (view.page != "heads" || view.setup.ablated.empty()) view.setup.reference = nullptr;
-  if (view.page != "heads" && view.page != "prompts") scene.inputs.prompts = nullptr;
+  const bool uses_prompts =
+      view.page == "heads" || view.page == "prompts" || view.page == "replies" || view.shows(MeasuredOn::prompts);
+  if (!uses_prompts) scene.inputs.prompts = nullptr;
+  if (view.scan) {
+    lab::Scan scan = *view.scan;
+    for (const HeadId& head : scan.identity.grid.all()) {
+      if (head != scene.inputs.chosen()) scan.heads[scan.identity.grid.place_of(head)].examples.clear();
+    }
+    view.scan = share(std::move(scan));
+  }
   if (shown) scene.inputs.prompts = (view.shown[shown->spec.name()] = with_used_columns(shown))->spec.prompts;
 }
 
@@ -78,9 +92,10 @@ class ModelFolders {
     return places_.at(whole);
   }
 
-  void move(lab::ResultPtr& result) {
+  template <class Result>
+  void move(std::shared_ptr<const Result>& result) {
     if (!result) return;
-    lab::ExperimentResult moved = *result;
+    Result moved = *result;
     moved.identity.source = place_of(moved.identity.source);
     result = share(std::move(moved));
   }
@@ -120,6 +135,7 @@ std::vector<std::string> write_student_deck(const fs::path& path, const Deck& de
     scene.inputs.model.recipe.task.name.clear();
     for (auto& [kind, result] : scene.lab.shown) folders.move(result);
     folders.move(scene.lab.compared);
+    folders.move(scene.lab.scan);
   }
   for (ModelPtr& model : bundle.models) {
     Model moved = *model;

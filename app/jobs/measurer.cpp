@@ -8,13 +8,15 @@ namespace {
 /// One that reads another's value comes after it.
 std::vector<const AnyMeasurement*> needs_of(const AppState& state, const Model& model) {
   std::vector<const AnyMeasurement*> needs = {
-      &kPlainSkills,  &kSkills,   &kRoles,    &kDecidingGroup, &kActiveHead, &kQuiz,       &kHeadEffects, &kCode,
-      &kComparison,   &kIdentity, &kFindings, &kCheckedRows,   &kWeights,    &kBehaviours, &kProfiles,    &kPromoted,
-      &kEditedModels, &kRuns,     &kReply,    &kChoice,        &kCost,       &kSteering,   &kFit};
+      &kPlainSkills, &kSkills,     &kRoles,        &kDecidingGroup, &kActiveHead,  &kQuiz,    &kHeadEffects,
+      &kCode,        &kComparison, &kIdentity,     &kFindings,      &kCheckedRows, &kWeights, &kBehaviours,
+      &kProfiles,    &kPromoted,   &kEditedModels, &kRuns,          &kReply,       &kChoice,  &kCost,
+      &kSteering,    &kFit,        &kMarked,       &kScan,          &kReplySet};
   const Lesson& lesson = *state.lesson;
   const Scene& scene = state.scene;
   const auto add = [&](const Page& page) { append(needs, page.needs); };
   if (scene.stop()) add(lesson.page(scene));
+  if (scene.shows_lab() && scene.lab.page == "head") needs.insert(needs.begin(), &kOwnDirections);
   if (!scene.shows_lesson()) return needs;
   add(lesson.page(scene.moment, model));
   // A beat is also on screen while the next one moves out of it.

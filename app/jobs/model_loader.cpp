@@ -27,11 +27,11 @@ fs::file_time_type last_change(const std::string& source) {
 /// desktop the menu gives the sizes of the known models, and a scene's file is the user's own.
 Permission permission_for(const AppState& state, const Abilities& host, const std::string& source) {
   const Work& work = state.work;
-  if (work.agreed_download == source) return Permission::download;
+  if (work.agreed_download == work.opening.value_or(source)) return Permission::download;
   if (state.scene.stop() && !state.deck.current) return Permission::none;  // a course offers its real model
   if (!host.downloads_unasked)
     return work.opening || work.agreed_look_up == source ? Permission::look_up : Permission::none;
-  return work.opening && find_known_model(source) == nullptr ? Permission::look_up : Permission::download;
+  return work.opening && find_known_model(*work.opening) == nullptr ? Permission::look_up : Permission::download;
 }
 
 ModelStatus open_as_permitted(const ModelChoice& choice, OpenOptions options, Permission permission,
@@ -66,7 +66,7 @@ ModelLoader::ModelLoader(JobGroup& jobs, SandboxTrainer& trainer, HubSettings hu
 Events ModelLoader::update(const AppState& state, Results& results) {
   Events events;
   // The worked model is made at once.
-  const ModelChoice wanted = state.work.opening ? ModelChoice{*state.work.opening} : state.scene.inputs.model;
+  const ModelChoice wanted = state.work.opening ? ModelChoice::typed(*state.work.opening) : state.scene.inputs.model;
   if (wanted.is_worked() && !find(state, wanted)) worked_ = share(worked::make_model(wanted.edits));
   update_opened(state, results, events);
   if (!events.empty()) return events;
@@ -90,7 +90,7 @@ ModelPtr ModelLoader::find(const AppState& state, const ModelChoice& choice) con
 }
 
 void ModelLoader::update_opened(const AppState& state, Results& results, Events& events) {
-  const ModelChoice choice = state.work.opening ? ModelChoice{*state.work.opening} : state.scene.inputs.model;
+  const ModelChoice choice = state.work.opening ? ModelChoice::typed(*state.work.opening) : state.scene.inputs.model;
   const std::string& source = choice.source;
   results.loading.progress.reset();
   results.loading.download = 0;
@@ -137,7 +137,8 @@ void ModelLoader::update_opened(const AppState& state, Results& results, Events&
   opening_.forget();
   if (state.work.opening) {
     const ModelPtr opened = choice.is_sandbox() ? nullptr : find(state, choice);
-    events.emplace_back(opened ? ModelOpened{source, lab::reader_of(*opened), opened->vocabulary.chat.has_value()}
+    events.emplace_back(opened ? ModelOpened{source, lab::reader_of(*opened), opened->vocabulary.chat.has_value(),
+                                             choice.revision.empty() ? "" : opened->revision}
                                : ModelOpened{source, lab::ModelKind::sandbox});
   }
   if (!notes.empty()) events.emplace_back(ModelHasNotes{notes});

@@ -26,6 +26,7 @@ Events suggestions(const AppState& state, const Results& results) {
     const LabView& lab = state.scene.lab;
     if (!state.scene.shows_lab() || lab.page != "sweep" || lab.shown_run("sweep") || state.work.experiment)
       return {SweepChecked{false}};
+    if (results.run.is_current() && !results.run->config().predicts()) return {SweepChecked{false}};
     if (const auto findings = results[kFindings];
         findings.is_current() && results.run.is_current() && !results.model.training)
       return {SweepChecked{findings->problems.empty()}};

@@ -5,6 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/base/platform.hpp"
 #include "core/base/system.hpp"
+#include "core/lab/corpus/scan_file.hpp"
 #include "core/lab/results/result_file.hpp"
 
 namespace llmx {
@@ -20,20 +21,20 @@ lab::ExperimentResult run_and_keep(const Model& model, lab::ExperimentResult res
   } catch (const Error&) {
     path.replace_extension("again.json");  // the unreadable one is left as it is
   }
-  lab::Autosave autosave(path);
+  lab::Autosave autosave = lab::autosave_of(result, path);
   std::string failure;
   const auto keep = [&](bool now) {
     // What heads do is measured unasked, and stopped by every change of a gain.
     if (result.spec.as<lab::HeadProfiles>() != nullptr && !result.finished()) return;
     try {
       if (now) {
-        autosave.save(result);
+        autosave.save();
       } else {
-        autosave.offer(result);
+        autosave.offer();
       }
     } catch (const Error& error) {
       failure = error.what();
-      autosave = lab::Autosave("");
+      autosave = lab::autosave_of(result, "");
     }
   };
   Throttle throttle;
@@ -53,6 +54,44 @@ lab::ExperimentResult run_and_keep(const Model& model, lab::ExperimentResult res
   keep(true);
   if (!failure.empty()) result.warnings.push_back("This run is not kept, so export it. " + failure);
   return result;
+}
+
+lab::Scan scan_and_keep(const Model& model, const lab::Corpus& corpus, const lab::ScanSettings& settings,
+                        const fs::path& folder, const Compute& compute, const std::function<void(lab::Scan)>& publish) {
+  constexpr std::chrono::seconds kWorthKeeping(3);
+  lab::Scan scan = lab::begin_scan(model, corpus, settings, compute);
+  // Every drag of a gain asks for another scan of the sample.
+  const bool keeps = !folder.empty() && (!corpus.is_sample() || settings.interventions == Interventions());
+  const fs::path path = keeps ? folder / "scans" / (lab::scan_id(scan) + ".json") : "";
+  if (is_file(path)) {
+    error_of([&] {  // what cannot be read is measured again
+      lab::Scan kept = lab::read_scan(path);
+      std::tie(kept.identity, kept.corpus) = std::tie(scan.identity, scan.corpus);
+      scan = std::move(kept);
+    });
+  }
+  if (scan.finished()) return scan;
+  lab::Autosave autosave = lab::autosave_of(scan, path, kWorthKeeping);
+  const auto keep = [&](bool now) {
+    const std::string failure = error_of([&] {
+      if (keeps) make_folders(path.parent_path());
+      now&& is_file(path) ? autosave.save() : autosave.offer();
+    });
+    if (!failure.empty()) autosave = lab::autosave_of(scan, "");
+  };
+  publish(scan);
+  Throttle throttle;
+  try {
+    lab::run_scan(model, corpus, scan, compute, [&] {
+      if (throttle.due()) publish(scan);
+      keep(false);
+    });
+  } catch (const Cancelled&) {
+    keep(true);
+    throw;
+  }
+  keep(true);
+  return scan;
 }
 
 std::vector<KeptRun> list_runs(const fs::path& folder, const std::stop_token& stop) {

@@ -74,6 +74,10 @@ bool is_on(const Situation& now, std::string_view page) {
   return now.scene.shows_lab() && now.scene.lab.page == page && !now.results.model.training;
 }
 
+bool shows_scores(const Situation& now, MeasuredOn source) {
+  return is_on(now, now.scene.lab.page) && now.scene.lab.shows(source);
+}
+
 }  // namespace
 
 bool is_outdated(const lab::ExperimentResult& result, const Results& results) {
@@ -108,12 +112,12 @@ const Measurement<CheckedRows> kCheckedRows{
 
 const Measurement<WeightsProgress> kWeights{
     {.kept = 1, .shows_own_error = true}, [](const Situation& now) -> Request<WeightsProgress> {
-      if (!is_on(now, "weights")) return {};
+      if (!shows_scores(now, MeasuredOn::weights)) return {};
       const auto analyse = [](const Model& model, const Compute& compute, const auto& publish) {
         const auto on_progress = [&](const Progress& progress) {
           publish({static_cast<float>(progress.done / progress.total)});
         };
-        return WeightsProgress{1, lab::analyse_weights(model, {}, compute, on_progress)};
+        return WeightsProgress{1, share(lab::analyse_weights(model, {}, compute, on_progress))};
       };
       return {analyse, now.model};
     }};
@@ -132,7 +136,8 @@ const Measurement<std::vector<lab::Behaviour>> kBehaviours{
 const Measurement<lab::ExperimentResult> kProfiles{
     {.meanwhile = Meanwhile::last, .kept = 1, .shows_own_error = true},
     [](const Situation& now) -> Request<lab::ExperimentResult> {
-      if (!is_on(now, "heads")) return {};
+      const bool is_shown = shows_scores(now, MeasuredOn::prompts) || shows_scores(now, MeasuredOn::random_tokens);
+      if (!is_shown || !now.model->config().predicts()) return {};
       const lab::ExperimentSpec spec = lab_actions::spec_of(now.state, now.results, "heads");
       const lab::ResultPtr stored = now.scene.lab.shown_run("heads");
       if (stored && lab_actions::is_about(*stored, *now.model) && has_conditions_of(stored->spec, spec)) return stored;
@@ -146,7 +151,8 @@ const Measurement<lab::ExperimentResult> kProfiles{
 
 const Measurement<PromotedTokens> kPromoted{{.lane = Lane::interactive, .needs_output_head = true},
                                             [](const Situation& now) -> Request<PromotedTokens> {
-                                              if (!is_on(now, "sweep") && !is_on(now, "heads")) return {};
+                                              if (!is_on(now, "sweep") && !is_on(now, "heads") && !is_on(now, "corpus"))
+                                                return {};
                                               return {find_promoted, now.run};
                                             }};
 
@@ -162,11 +168,88 @@ const Measurement<std::vector<EditedModel>> kEditedModels{
 const Measurement<std::vector<KeptRun>> kRuns{
     {.lane = Lane::files, .meanwhile = Meanwhile::last, .outlives_model = true},
     [](const Situation& now) -> Request<std::vector<KeptRun>> {
-      if (!now.scene.shows_lab() || now.scene.lab.page != "runs") return {};
+      if (!now.scene.shows_lab() || !contains(std::array{"runs", "heads", "head"}, now.scene.lab.page)) return {};
       const auto list = [folder = now.storage.runs](int /*removals*/, bool /*is_running*/, const Compute& compute) {
         return list_runs(folder, compute.stop);
       };
       return {list, now.state.work.removals, now.state.work.experiment != nullptr};
     }};
+
+const Measurement<lab::Scan> kScan{
+    {.meanwhile = Meanwhile::last, .kept = 2, .shows_own_error = true}, [](const Situation& now) -> Request<lab::Scan> {
+      const LabView& view = now.scene.lab;
+      if (view.scan) return view.scan;
+      if (!shows_scores(now, MeasuredOn::text)) return {};
+      if (view.pauses_scan) return now.results[kScan].value;
+      const lab::Setup setup = lab_actions::spec_of(now.state, now.results, "heads");
+      const auto scan = [folder = now.storage.runs](const Model& model, const lab::Corpus& corpus, int /*openings*/,
+                                                    const lab::ScanSettings& settings, const Compute& compute,
+                                                    const auto& publish) {
+        return scan_and_keep(model, corpus, settings, folder, compute, publish);
+      };
+      return {scan, now.model, view.corpus, view.corpus_openings,
+              lab::ScanSettings{view.scan_window, setup.bos, setup.interventions}};
+    }};
+
+const Measurement<lab::ReplySet> kReplySet{
+    {.kept = 1, .shows_own_error = true}, [](const Situation& now) -> Request<lab::ReplySet> {
+      if (!is_on(now, "replies")) return {};
+      const lab::Setup all = lab_actions::spec_of(now.state, now.results, "heads");
+      const View& view = now.scene.view;
+      const auto write = [](const Model& model, const lab::Setup& setup, const ReplyOptions& options,
+                            const Compute& compute, const auto& publish) {
+        Throttle throttle;
+        return lab::write_reply_set(model, setup, options, compute, [&](const lab::ReplySet& so_far) {
+          if (throttle.due()) publish(so_far);
+        });
+      };
+      return {write, now.model, lab::Setup{.prompts = all.prompts, .bos = all.bos, .interventions = all.interventions},
+              ReplyOptions{view.reply_length, view.reply_seed, view.sampling}};
+    }};
+
+const Measurement<lab::TokenSpan> kMarked{
+    {.lane = Lane::interactive, .meanwhile = Meanwhile::last_of_this_text},
+    [](const Situation& now) -> Request<lab::TokenSpan> {
+      if (!is_on(now, "prompts")) return {};
+      const std::optional<std::size_t> row = lab_actions::row_on_screen(now.state, *now.results.prompts);
+      if (!row || !now.results.prompts->table.has(now.scene.lab.marked_column)) return {};
+      const auto find = [](const Run& run, const lab::PromptSet& set, std::size_t own, const std::string& column,
+                           const Compute&) {
+        lab::TokenSpan span;
+        error_of([&] {
+          span = lab::NamedPosition(run.model->vocabulary, set, column + ".all").find(own, run.trace.prompt.text());
+        });
+        return span;
+      };
+      return {find, now.run, now.results.prompts, *row, now.scene.lab.marked_column};
+    }};
+
+HeadFindings head_findings(const Scene& scene, const Results& results) {
+  const Model& model = *results.run->model;
+  const lab::ScanPtr scan = results[kScan].error.empty() ? results[kScan].value : nullptr;
+  if (scan && !lab_actions::is_about(scan->identity, model))
+    return {short_model_name(scan->identity.source, ""), scan->identity.grid, scan};
+  const auto if_own = [&](const lab::ResultPtr& result) {
+    return result && lab_actions::is_about(*result, model) && !is_outdated(*result, results) ? result : nullptr;
+  };
+  HeadFindings findings{.model = short_model_name(model.name, model.reference),
+                        .grid = model.config().grid(),
+                        .scan = scan,
+                        .behaviours = results[kBehaviours].value,
+                        .profiles = results[kProfiles].error.empty() ? if_own(results[kProfiles].value) : nullptr,
+                        .sweep = if_own(scene.lab.shown_run("sweep")),
+                        .weights = results[kWeights] ? results[kWeights]->report : nullptr};
+  const auto add_run = [&](const lab::ResultPtr& run) {
+    const auto is_same = [&](const lab::ResultPtr& other) {
+      return other->method == run->method && other->spec.prompts->name == run->spec.prompts->name &&
+             other->spec.experiment == run->spec.experiment;
+    };
+    if (if_own(run) && std::ranges::none_of(findings.runs, is_same)) findings.runs.push_back(run);
+  };
+  for (const auto& [kind, run] : scene.lab.shown) add_run(run);
+  for (const KeptRun& kept : results[kRuns] ? std::span(*results[kRuns]) : std::span<const KeptRun>())
+    add_run(kept.result);
+  return findings;
+}
 
 }  // namespace llmx

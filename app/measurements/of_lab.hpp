@@ -3,7 +3,9 @@
 #include "app/measurements/measurements.hpp"
 #include "app/state/lab/lab_actions.hpp"
 #include "app/state/lab/lab_view.hpp"
+#include "core/lab/prompts/named_position.hpp"
 #include "core/lab/prompts/prompt_check.hpp"
+#include "core/lab/reply_set.hpp"
 
 namespace llmx {
 
@@ -39,6 +41,13 @@ using PromotedTokens = std::vector<std::pair<TokenId, float>>;
 extern const Measurement<PromotedTokens> kPromoted;
 extern const Measurement<std::vector<EditedModel>> kEditedModels;
 extern const Measurement<std::vector<KeptRun>> kRuns;
+extern const Measurement<lab::Scan> kScan;
+extern const Measurement<lab::ReplySet> kReplySet;
+/// The tokens that the marked column names in the prompt on screen.
+extern const Measurement<lab::TokenSpan> kMarked;
+
+/// Of the model on screen or, if a scan from a file is of another model, of that one.
+HeadFindings head_findings(const Scene& scene, const Results& results);
 
 /// Whether that model's files have changed since the run.
 bool is_outdated(const lab::ExperimentResult& result, const Results& results);
@@ -47,6 +56,9 @@ bool is_outdated(const lab::ExperimentResult& result, const Results& results);
 /// A run is kept under its experiment's id, so the same experiment goes on where it stopped.
 lab::ExperimentResult run_and_keep(const Model& model, lab::ExperimentResult result, const fs::path& folder,
                                    const Compute& compute, const std::function<void(lab::ExperimentResult)>& publish);
+/// Likewise. A scan that is soon done again is not kept.
+lab::Scan scan_and_keep(const Model& model, const lab::Corpus& corpus, const lab::ScanSettings& settings,
+                        const fs::path& folder, const Compute& compute, const std::function<void(lab::Scan)>& publish);
 /// The newest first.
 std::vector<KeptRun> list_runs(const fs::path& folder, const std::stop_token& stop);
 

@@ -1,16 +1,11 @@
 
 #include <fmt/format.h>
+#include "app/drawing/markup.hpp"
 #include "app/render/vector_page.hpp"
 #include "core/base/base64.hpp"
 
 namespace llmx {
 namespace {
-
-std::string escaped(std::string_view text) {
-  std::string xml;
-  for (const char c : text) xml += c == '&' ? "&amp;" : (c == '<' ? "&lt;" : (c == '>' ? "&gt;" : std::string(1, c)));
-  return xml;
-}
 
 std::string length(float value) { return fmt::format("{}", std::round(value * 100) / 100); }
 
@@ -69,7 +64,8 @@ class SvgPage : public VectorPage {
     }
     add(R"(<text x="{}" textLength="{}" font-family="{},Arial,sans-serif" font-size="{}" font-weight="{}"{}{}>{}</text></g>)",
         length(run.x), length(run.shaped.width * run.em), css_name(face.family), length(run.em), face.weight,
-        face.italic ? R"( font-style="italic")" : "", is_plain ? "" : R"( fill-opacity="0")", escaped(run.shaped.text));
+        face.italic ? R"( font-style="italic")" : "", is_plain ? "" : R"( fill-opacity="0")",
+        xml_text(run.shaped.text));
   }
 
   void place(const Image& image, const Rect& rect, Edges edges) override {

@@ -35,6 +35,8 @@ void leave_model(AppState& state) {
   lab.trail.clear();
   lab.shown.clear();
   lab.compared = nullptr;
+  lab.scan = nullptr;
+  lab.scan_window = 0;
   lab.acts = false;
   state.work.watching.reset();
   tuning::stop(state);
@@ -226,6 +228,17 @@ void replace_prompts(AppState& state, const lab::PromptsPtr& prompts) {
 void open_source(AppState& state, const std::string& source) {
   guide::leave(state);
   state.work.opening = source;
+}
+
+void change_revision(AppState& state, const std::string& revision) {
+  if (revision == state.scene.inputs.model.revision) return;
+  state.scene.inputs.model.revision = revision;
+  LabView& lab = state.scene.lab;  // the heads are the same, so only what was measured goes
+  lab.shown.clear();
+  lab.trail.clear();
+  lab.compared = nullptr;
+  lab.scan = nullptr;
+  state.work.experiment = nullptr;
 }
 
 void change_model(AppState& state, const std::string& source, bool speaks_sandbox) {

@@ -57,6 +57,7 @@ void replace_prompts(AppState& state, const lab::PromptsPtr& prompts);
 /// Off the guided path, whose stops have their own. The scene changes to it once it has loaded.
 void open_source(AppState& state, const std::string& source);
 void change_model(AppState& state, const std::string& source, bool speaks_sandbox);
+void change_revision(AppState& state, const std::string& revision);
 /// Settles what had to wait for the model: which stack the chosen layer is in, and which example stands in.
 void fit_to_model(AppState& state, const Model& model);
 void give_up_opening(AppState& state, const Results& results);

@@ -15,6 +15,7 @@ struct EventHandler {
   void operator()(const ModelOpened& event) const {
     const Inputs before = state.scene.inputs;
     actions::change_model(state, event.source, event.kind == lab::ModelKind::sandbox);
+    if (!event.revision.empty()) actions::change_revision(state, event.revision);
     if (event.can_chat && event.source != before.model.source)
       chat::begin(state, before.input.chat.value_or(Conversation()));
     const lab::PromptsPtr& prompts = state.scene.inputs.prompts;
@@ -57,6 +58,8 @@ struct EventHandler {
 
   void operator()(const SweepChecked& event) const {
     state.work.wants_sweep = false;
+    if (state.scene.shows_lab() && state.scene.lab.page == "sweep" && results.run && !results.run->config().predicts())
+      return lab_actions::open_page(state, "heads");  // which needs only attention
     if (!event.can_run) return;
     // Nobody has asked for it, so the user's text stays.
     const Inputs own = state.scene.inputs;

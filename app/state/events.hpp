@@ -12,6 +12,7 @@ struct ModelOpened {
   std::string source;
   lab::ModelKind kind;
   bool can_chat = false;
+  std::string revision = {};  // its commit, if one was asked for
 };
 /// What the user should know of how a model was opened.
 struct ModelHasNotes {

@@ -29,6 +29,7 @@ struct FileRequest {
     open_text,
     open_reference,
     open_task,
+    open_corpus,
     open_picture,
     replace_picture,
     save_scene,
@@ -51,6 +52,7 @@ struct FileRequest {
   /// Of the files that it can open.
   std::vector<std::string_view> extensions() const {
     if (opens_picture()) return {kPictureExtensions.begin(), kPictureExtensions.end()};
+    if (kind == Kind::open_corpus) return {"txt", "md"};
     if (kind == Kind::open_task) return {"txt", "md", "csv", "tsv", "json", "jsonl"};
     return {"json", "csv", "tsv", "jsonl", "txt"};
   }

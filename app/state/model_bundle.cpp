@@ -1,6 +1,13 @@
 #include "app/state/model_bundle.hpp"
+#include "core/base/system.hpp"
 
 namespace llmx {
+
+ModelChoice ModelChoice::typed(const std::string& text) {
+  const std::size_t at = text.find('@');
+  if (at == std::string::npos || is_folder(expand_home(text)) || !is_hub_id(text.substr(0, at))) return {text};
+  return {text.substr(0, at), text.substr(at + 1)};
+}
 
 bool is_choice(const Model& model, const ModelChoice& choice) {
   if (model.name != choice.source) return false;

@@ -43,6 +43,8 @@ struct ModelChoice {
   Training training = Training::automatic;
   WeightEdits edits = {};  // of the worked model
 
+  /// From what a user types: a source, or a hub id with "@" and a revision after it.
+  static ModelChoice typed(const std::string& text);
   bool is_sandbox() const { return source == kSandboxSource; }
   bool is_pretrained() const { return !is_sandbox() && !is_worked(); }
   bool is_worked() const { return source == worked::kSource; }

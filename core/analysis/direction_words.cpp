@@ -205,6 +205,16 @@ Matrix LoneTokens::written_by(const HeadId& head, ThreadPool& pool) const {
   return product(values, band_of(model_, head), pool);
 }
 
+std::vector<Lookup> read_writes(const Transformer& model, const Matrix& writes, int count, ThreadPool& pool) {
+  const Matrix scores = model.unembedding().multiply(probes_of(model, writes, pool), Matrix(), pool);
+  const Index each = std::clamp<Index>(scores.cols() / 2, 1, count);
+  std::vector<Lookup> all(scores.rows());
+  pool.for_each(scores.rows(), [&](Index row) {
+    all[row] = {furthest_tokens(row_span(scores, row), 1, each), furthest_tokens(row_span(scores, row), -1, each)};
+  });
+  return all;
+}
+
 Lookup look_up(const Model& model, const HeadId& head, const std::string& word, int count, const Compute& compute) {
   const Config& config = model.config();
   config.grid().require(head);
@@ -212,10 +222,7 @@ Lookup look_up(const Model& model, const HeadId& head, const std::string& word, 
   if (config.has_encoder())
     throw Error("A word can be looked up only in a model with a single stack. Its directions can still be read.");
   const LoneTokens lone(model, std::array{only_piece(model, word)}, compute);
-  const Matrix probe = probes_of(*model.transformer, lone.written_by(head, compute.pool), compute.pool);
-  const Matrix scores = model.transformer->unembedding().multiply(probe, Matrix(), compute.pool);
-  const Index each = std::clamp<Index>(scores.cols() / 2, 1, count);
-  return {furthest_tokens(row_span(scores, 0), 1, each), furthest_tokens(row_span(scores, 0), -1, each)};
+  return read_writes(*model.transformer, lone.written_by(head, compute.pool), count, compute.pool)[0];
 }
 
 }  // namespace llmx

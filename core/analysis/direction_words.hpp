@@ -69,6 +69,9 @@ struct Lookup {
   std::vector<TokenId> promotes, suppresses;  // the furthest first
 };
 
+/// For each row, which is a write to the stream, read as the last layer's output would be.
+std::vector<Lookup> read_writes(const Transformer& model, const Matrix& writes, int count, ThreadPool& pool);
+
 /// Throws an Error for a model in which the head does not read and write one stream of words.
 Lookup look_up(const Model& model, const HeadId& head, const std::string& word, int count, const Compute& compute);
 

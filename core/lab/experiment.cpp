@@ -56,6 +56,8 @@ void run_experiment(const Model& model, const ModelIdentity& identity, Experimen
   result.begin_token = tokenized.setup().begin_token(model.vocabulary);
   result.joins.clear();
   std::ranges::transform(tokenized.rows(), std::back_inserter(result.joins), &TokenizedPrompts::Row::join);
+  if (!tokenized.rows()[0].changed.empty())
+    result.changed_tokens = mapped(tokenized.rows(), &TokenizedPrompts::Row::changed);
   result.warnings = warnings_for(tokenized, compute);
   if (const std::string doubt = result.spec.kind().doubt(result.spec); !doubt.empty()) result.warnings.push_back(doubt);
   if (listeners.on_warnings) listeners.on_warnings(result);
@@ -73,8 +75,9 @@ WatchedEdit edit_to_watch(const Model& model, const ExperimentResult& result, co
   const ExperimentSpec& spec = result.spec;
   const TokenizedPrompts tokenized(model, spec, result.closed_rows());
   const auto own = std::ranges::equal_range(tokenized.sequences(), prompt, {}, &TokenizedPrompts::Sequence::prompt);
-  WatchedEdit watched{spec.ablation == Ablation::restore ? spec.prompts->table.cell(prompt, "corrupted")
-                                                         : spec.prompts->text_of(prompt),
+  WatchedEdit watched{spec.ablation == Ablation::restore && spec.takes_corrupted()
+                          ? spec.prompts->table.cell(prompt, "corrupted")
+                          : spec.prompts->text_of(prompt),
                       spec.interventions};
   for (Edit edit : spec.kind().edits_of(result, row, tokenized, {own}, compute)) {
     if (edit.sequence != 0) continue;  // that of a further answer

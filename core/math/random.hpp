@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <iterator>
+#include <numbers>
 #include <string_view>
 
 namespace llmx {
@@ -17,6 +19,11 @@ class Random {
   float unit() { return static_cast<float>(static_cast<std::int32_t>(next() >> 40U)) * 0x1p-24F; }
   /// Uniform in [-1, 1).
   float symmetric() { return 2 * unit() - 1; }
+  /// With mean 0 and variance 1, by the Box–Muller transform.
+  float normal() {
+    const double radius = std::sqrt(-2 * std::log(1.0 - unit()));
+    return static_cast<float>(radius * std::cos(2 * std::numbers::pi * unit()));
+  }
   bool chance(float probability) { return unit() < probability; }
 
   template <class Range>

@@ -68,6 +68,16 @@ struct Edit {
   EditKind kind = EditKind::blend;
   Index first_key = 0, key_count = kToTheEnd;  // in scores or a pattern, of the tokens that those look at
 
+  /// Keeps one token from attending to another, in one head.
+  static Edit cut(const HeadId& head, Index query, Index key) {
+    return {.site = Site::of(head, Hook::scores),
+            .first = query,
+            .count = 1,
+            .kind = EditKind::block,
+            .first_key = key,
+            .key_count = 1};
+  }
+
   /// The position after the last that it changes.
   Index end() const {
     return first + (values && values->rows() != 1 && kind != EditKind::along ? std::min(count, values->rows()) : count);

@@ -62,21 +62,25 @@ std::vector<float> next_token_losses(const Transformer& model, std::span<const T
                                      const Compute& compute) {
   constexpr Index kRowsAtOnce = kernels::kMostRows;  // all of GPT-2's logits at 1,024 tokens would take 206 MB
   const Index targets = std::ssize(ids) - 1;
-  std::vector<float> losses;
+  std::vector<float> losses(std::max<Index>(0, targets));
   for (Index first = 0; first < targets; first += kRowsAtOnce) {
     throw_if_cancelled(compute.stop);
     Matrix logits = logits_of(model, stream.middleRows(first, std::min(kRowsAtOnce, targets - first)), compute.pool);
-    for (Index row = 0; row < logits.rows(); ++row) {
+    compute.pool.for_each(logits.rows(), [&](Index row) {
       const float target_logit = logits(row, ids[first + row + 1]);
-      losses.push_back(kernels::softmax(row_span(logits, row)) - target_logit);
-    }
+      losses[first + row] = kernels::softmax(row_span(logits, row)) - target_logit;
+    });
   }
   return losses;
 }
 
+bool has_next_token_loss(const Config& config) {
+  return config.is_causal(0) && config.predicts() && config.predicted_tokens == 0;
+}
+
 std::optional<double> next_token_loss(const Transformer& model, std::span<const TokenId> ids, const Matrix& stream,
                                       const Compute& compute) {
-  if (!model.config.is_causal(0) || !model.config.predicts() || model.config.predicted_tokens > 0) return std::nullopt;
+  if (!has_next_token_loss(model.config)) return std::nullopt;
   const std::vector<float> losses = next_token_losses(model, ids, stream, compute);
   if (losses.empty()) return std::nullopt;
   return std::accumulate(losses.begin(), losses.end(), 0.0) / static_cast<double>(losses.size());

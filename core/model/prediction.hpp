@@ -50,4 +50,7 @@ std::vector<float> masked_token_losses(const Transformer& model, const Prompt& p
 std::vector<TokenId> generate_greedily(const Transformer& model, Prompt prompt, const Interventions& interventions,
                                        int count, std::span<const TokenId> ends, const Compute& compute);
 
+/// Whether each token of a text has a logit at the one before it.
+bool has_next_token_loss(const Config& config);
+
 }  // namespace llmx

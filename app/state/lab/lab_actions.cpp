@@ -49,7 +49,7 @@ void open_page(AppState& state, const std::string& page) {
   state.scene.view.enlarged.reset();
   state.scene.view.inspected.clear();
   state.scene.view.code = state.deck.shows_panel = false;
-  state.scene.lab.page = page;
+  state.scene.lab.turn_to(page);
   state.scene.lab.shown.erase("heads");  // that page measures by itself
   state.scene.lab.scroll = 0;
 }
@@ -181,6 +181,35 @@ Action paste_prompts(const lab::PromptsPtr& prompts, std::string text) {
   }
 }
 
+Action mark_tokens(const lab::PromptsPtr& prompts, std::size_t row, const std::string& column,
+                   const std::string& cell) {
+  if (prompts->table.cell(row, column) == cell) return {};
+  return edit_prompts(prompts, [=](Table& table) { table.set(row, column, cell); });
+}
+
+void read_corpus(AppState& state, const lab::Corpus& corpus) {
+  LabView& view = state.scene.lab;
+  if (!state.scene.shows_lab() || !view.shows(MeasuredOn::text)) open_page(state, "corpus");
+  view.corpus = corpus;
+  ++view.corpus_openings;
+  view.scan = nullptr;
+  view.pauses_scan = false;
+}
+
+void show_scan(AppState& state, const lab::ScanPtr& scan) {
+  open_page(state, "corpus");
+  state.scene.lab.scan = scan;
+  state.scene.lab.measure = HeadMeasure::induction_in_text;
+}
+
+Action save_text(const std::string& name, const std::string& extension,
+                 std::function<std::string(const Compute&)> make) {
+  return ask_to_write(
+      {name, extension, [make = std::move(make)](const fs::path& path, const HubSettings&, const Compute& compute) {
+         write_atomically(path, make(compute));
+       }});
+}
+
 Action export_figure(const std::string& id) {
   return [id](AppState& state) {
     state.window.files.exporting.subject = id;
@@ -224,9 +253,9 @@ Action save_per_prompt(const lab::ResultPtr& result) {
        }});
 }
 
-Action save_weights(const std::shared_ptr<const WeightsProgress>& weights, const std::string& extension) {
+Action save_weights(const std::shared_ptr<const lab::WeightsReport>& weights, const std::string& extension) {
   return ask_to_write({"weights", extension, [weights](const fs::path& path, const HubSettings&, const Compute&) {
-                         if (weights->report) lab::write_weights_report(path, *weights->report);
+                         lab::write_weights_report(path, *weights);
                        }});
 }
 

@@ -11,6 +11,8 @@ void toggle(AppState& state);
 
 /// The experiment that the Lab's settings describe.
 lab::ExperimentSpec spec_of(const AppState& state, const Results& results, const std::string& kind);
+/// Leaves it only the spans, the knockout and the noise that it uses, and gives it the usual ones where it has none.
+void settle_places(lab::ExperimentSpec& spec, bool blocks_attention);
 void start(AppState& state, const lab::ExperimentSpec& spec);
 /// On its own page, with its settings and prompts.
 void show(AppState& state, const lab::ResultPtr& result);
@@ -24,7 +26,10 @@ Action watch(const lab::ResultPtr& result, const lab::ResultRow& row);
 /// Shows that edit in the lesson, where it acts.
 void open_edit(AppState& state, const WatchRequest& request, const lab::WatchedEdit& edit);
 /// Whether the run's heads are those of the model on screen.
-bool is_about(const lab::ExperimentResult& result, const Model& model);
+bool is_about(const lab::ModelIdentity& identity, const Model& model);
+inline bool is_about(const lab::ExperimentResult& result, const Model& model) {
+  return is_about(result.identity, model);
+}
 /// The entry of the words that says why the two cannot be set side by side; empty if they can.
 std::string why_not_comparable(const lab::ExperimentResult& result, const lab::ExperimentResult& other);
 /// Likewise, why one's map cannot be subtracted from the other's.
@@ -59,13 +64,21 @@ Action add_row(const lab::PromptsPtr& prompts);
 /// Text with a header replaces the prompts; cells without one are added, in the order of columns_to_edit().
 Action paste_prompts(const lab::PromptsPtr& prompts, std::string text);
 
+Action mark_tokens(const lab::PromptsPtr& prompts, std::size_t row, const std::string& column, const std::string& cell);
+
+/// On a page that shows what is found in it.
+void read_corpus(AppState& state, const lab::Corpus& corpus);
+void show_scan(AppState& state, const lab::ScanPtr& scan);
+
 /// Opens the export dialog, with that figure chosen.
 Action export_figure(const std::string& id);
 // Each asks where to write.
+Action save_text(const std::string& name, const std::string& extension,
+                 std::function<std::string(const Compute&)> make);
 Action save_prompts(const lab::PromptsPtr& prompts);
 Action save_results(const lab::ResultPtr& result, const std::string& extension);
 Action save_per_prompt(const lab::ResultPtr& result);
-Action save_weights(const std::shared_ptr<const WeightsProgress>& weights, const std::string& extension);
+Action save_weights(const std::shared_ptr<const lab::WeightsReport>& weights, const std::string& extension);
 Action save_model(const ModelPtr& model, const Interventions& interventions, const std::string& name);
 
 }  // namespace llmx::lab_actions

@@ -16,12 +16,20 @@ void adopt_settings(LabView& view, const lab::ExperimentSpec& spec) {
   if (info.takes_background) setup.ablated = spec.ablated;
   if (!info.only_ablation && (info.measures_metric || !spec.ablated.empty()))
     std::tie(setup.ablation, setup.reference, setup.mean) = std::tie(spec.ablation, spec.reference, spec.mean);
+  if (!spec.spans.empty()) setup.spans = spec.spans;
+  if (!spec.knockout.empty()) setup.knockout = spec.knockout;
+  if (spec.ablation >= lab::Ablation::restore)
+    std::tie(setup.noise, setup.noise_level) = std::tie(spec.noise, spec.noise_level);
   const SweepMethod method = method_of(view.sweep());
   view.experiments[spec.name()] = spec.experiment;
-  if (!lab::has_gradient(spec.metric)) set_method(view.sweep(), method);
+  if (!can_estimate(spec)) set_method(view.sweep(), method);
 
   if (const auto* score = spec.as<lab::GroupScore>()) {
     view.group_test = score->keeps_group ? GroupTest::keep : GroupTest::ablate;
+    if (spec.knockout.empty()) return;
+    view.group_test = GroupTest::knockout;
+    view.group() = lab::sites_of(score->heads);
+    setup.position = spec.position;
   } else if (spec.as<lab::Dose>() != nullptr) {
     view.group() = lab::sites_of(spec.kind().heads);
     view.group_test = GroupTest::dose;
@@ -34,13 +42,20 @@ void adopt_settings(LabView& view, const lab::ExperimentSpec& spec) {
 void keep_offered(const LabView& view, lab::ExperimentSpec& spec) {
   if (auto* sweep = std::get_if<lab::Sweep>(&spec.experiment)) {
     if (sweep->site != lab::SiteKind::neuron) sweep->neurons.clear();
-    if (!sweep->can_start_paths()) sweep->receivers.clear();
-    if (!lab::has_gradient(spec.metric)) set_method(*sweep, SweepMethod::measure);
+    if (!sweep->takes_window()) sweep->window = 0;
+    if (!sweep->can_start_paths() || sweep->window > 0) sweep->receivers.clear();
+    if (!can_estimate(spec)) set_method(*sweep, SweepMethod::measure);
     return;
   }
   lab::kind_of(spec.experiment).heads = spec.as<lab::Dose>() != nullptr ? view.group_heads() : std::vector<HeadId>();
   if (auto* score = std::get_if<lab::GroupScore>(&spec.experiment)) {
-    spec.position = "all";
+    if (view.group_test == GroupTest::knockout) {
+      score->heads = view.group_heads();
+      score->group.clear();
+    } else {
+      spec.position = "all";
+    }
+    if (spec.goes_by_position()) spec.position = "subject.all";
     score->keeps_group = view.group_test == GroupTest::keep;
     if (score->keeps_group) score->group = lab::sites_of(view.group_heads());
   }
@@ -55,7 +70,7 @@ void keep_offered(const LabView& view, lab::ExperimentSpec& spec) {
 
 /// The beat in which that activation arises.
 const char* beat_of(Hook hook) {
-  if (hook >= Hook::q && hook <= Hook::rot_k) return "softmax";
+  if (hook >= Hook::q && hook <= Hook::pattern) return "softmax";
   if (hook == Hook::mlp_post) return "neurons";
   if (hook == Hook::direction) return "directions";
   return hook == Hook::z ? "project" : "stream";
@@ -82,7 +97,26 @@ lab::ExperimentSpec spec_of(const AppState& state, const Results& results, const
   if (spec.ablation != lab::Ablation::mean) spec.mean = lab::Mean::automatic;
   if (!spec.takes_reference()) spec.reference = nullptr;
   keep_offered(view, spec);
+  const auto* sweep = spec.as<lab::Sweep>();
+  settle_places(spec, sweep != nullptr ? sweep->site == lab::SiteKind::edge
+                                       : kind == "score" && view.group_test == GroupTest::knockout);
   return spec;
+}
+
+void settle_places(lab::ExperimentSpec& spec, bool blocks_attention) {
+  if (!spec.goes_by_spans()) spec.spans.clear();
+  if (spec.goes_by_spans() && spec.spans.empty()) spec.spans = lab::usual_spans();
+  if (!blocks_attention) spec.knockout.clear();
+  if (blocks_attention && spec.knockout.empty()) spec.knockout = "last";
+  if (blocks_attention && spec.position == "all" && spec.prompts->table.has("subject")) spec.position = "subject.all";
+  if (blocks_attention && spec.ablation > lab::Ablation::mean) spec.ablation = lab::Ablation::zero;
+  const bool restores = spec.ablation == lab::Ablation::restore;
+  if (!spec.takes_noise() && !(restores && spec.restores_from_noise())) {
+    spec.noise.clear();
+    spec.noise_level = lab::Setup().noise_level;
+  } else if (spec.noise.empty()) {
+    spec.noise = spec.usual_noise();
+  }
 }
 
 void start(AppState& state, const lab::ExperimentSpec& spec) {
@@ -151,13 +185,14 @@ void open_edit(AppState& state, const WatchRequest& request, const lab::WatchedE
   // What a path changes is its receiver.
   const Site site = sweep->receivers.empty() ? row.site() : sweep->receivers.back();
   actions::select(state, site.head().value_or(site.layer));
-  if (row.position) state.scene.inputs.token = static_cast<int>(*row.position);
+  if (row.position && !spec.goes_by_spans()) state.scene.inputs.token = static_cast<int>(*row.position);
   actions::seek(state, state.lesson->end_of(beat_of(site.hook)));
 }
 
-bool is_about(const lab::ExperimentResult& result, const Model& model) {
-  const lab::ModelIdentity& identity = result.identity;
-  return identity.source == model.name && identity.grid == model.config().grid() &&
+bool is_about(const lab::ModelIdentity& identity, const Model& model) {
+  const bool has_its_revision =
+      identity.revision.empty() || model.revision.empty() || identity.revision == model.revision;
+  return identity.source == model.name && has_its_revision && identity.grid == model.config().grid() &&
          (!model.sandbox || identity.recipe == model.sandbox->recipe);
 }
 
@@ -168,13 +203,16 @@ std::string why_not_comparable(const lab::ExperimentResult& result, const lab::E
   if (result.spec.as<lab::Share>() != nullptr) return "experiments.unlike.shares";
   if (hook_of(result) != hook_of(other) && !(is_split_by_head(hook_of(result)) && is_split_by_head(hook_of(other))))
     return "experiments.unlike.sites";
-  if (tokens_of(result).size() != tokens_of(other).size()) return "experiments.unlike.positions";
-  return result.identity.grid == other.identity.grid ? "" : "experiments.unlike.heads";
+  if (is_of_heads(result) != is_of_heads(other)) return "experiments.unlike.sites";
+  if (result.identity.grid != other.identity.grid)
+    return result.spec.as<lab::Sweep>() != nullptr ? "" : "experiments.unlike.heads";
+  return tokens_of(result).size() == tokens_of(other).size() ? "" : "experiments.unlike.positions";
 }
 
 std::string why_not_subtractable(const lab::ExperimentResult& result, const lab::ExperimentResult& other) {
   if (result.spec.as<lab::Sweep>() == nullptr) return "experiments.unlike.no_map";
   if (std::string obstacle = why_not_comparable(result, other); !obstacle.empty()) return obstacle;
+  if (result.identity.grid != other.identity.grid) return "experiments.unlike.heads";
   return result.spec.metric_used() == other.spec.metric_used() ? "" : "experiments.unlike.metrics";
 }
 

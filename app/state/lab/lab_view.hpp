@@ -1,14 +1,23 @@
 #pragma once
 
 #include <chrono>
+#include "app/state/lab/head_scores.hpp"
 #include "core/lab/experiment.hpp"
 #include "core/lab/weights/head_edits.hpp"
 #include "core/lab/weights/head_weights.hpp"
 
 namespace llmx {
 
-/// Their ids. Each kind of experiment has the page of its own name, but for the two that share the group's.
+/// The pages that answer one question, by their ids. Each kind of experiment has the page of its own name, but for the
+/// two that share the group's.
+struct LabQuestion {
+  std::string_view id;
+  std::vector<std::string_view> pages;
+};
+std::vector<LabQuestion> lab_questions();
 std::vector<std::string_view> lab_pages();
+/// Those, and "weights", which is the page of all heads with a score of their weights on show.
+std::vector<std::string_view> lab_page_names();
 std::string page_of(std::string_view kind);
 
 /// How a sweep gets its effects. Where the metric has no gradient, it measures them.
@@ -18,28 +27,12 @@ constexpr std::array<std::string_view, 4> kSweepMethodNames = {"estimate-then-al
 
 SweepMethod method_of(const lab::Sweep& sweep);
 void set_method(lab::Sweep& sweep, SweepMethod method);
+/// Otherwise a sweep can only measure.
+bool can_estimate(const lab::ExperimentSpec& spec);
 
 /// What the group's page does with its group.
-enum class GroupTest : std::uint8_t { dose, ablate, keep };
-constexpr std::array<std::string_view, 3> kGroupTestNames = {"dose", "ablate", "keep"};
-
-/// What the map of the weights page shows.
-enum class WeightMeasure : std::uint8_t {
-  copy,
-  negative_copy,
-  ov_rank,
-  qk_rank,
-  q_composition,
-  k_composition,
-  v_composition
-};
-constexpr std::array<std::string_view, 7> kWeightMeasureNames = {
-    "copy", "negative_copy", "ov_rank", "qk_rank", "q_composition", "k_composition", "v_composition"};
-
-/// What the map of the heads page shows.
-enum class HeadMeasure : std::uint8_t { push, previous, duplicate, induction, duplicate_here, induction_here };
-constexpr std::array<std::string_view, 6> kHeadMeasureNames = {
-    "push", "previous", "duplicate", "induction", "duplicate_on_prompts", "induction_on_prompts"};
+enum class GroupTest : std::uint8_t { dose, ablate, keep, knockout };
+constexpr std::array<std::string_view, 4> kGroupTestNames = {"dose", "ablate", "keep", "knockout"};
 
 /// The Lab's part of a scene. The model, the text, the gains and the chosen head are the lesson's too.
 struct LabView {
@@ -50,7 +43,20 @@ struct LabView {
   std::map<std::string, lab::Experiment> experiments = usual_experiments();
   GroupTest group_test = GroupTest::dose;
   HeadMeasure measure = HeadMeasure::push;
-  WeightMeasure weight_measure = WeightMeasure::copy;
+  bool shows_table = false, lowest_first = false;  // of all heads, which is in the order of that measure
+  ScoreFilters filters;
+  /// The scores of another model, to set beside those of the one on screen.
+  std::shared_ptr<const HeadScores> pinned;
+  /// The column that a selection of tokens goes into.
+  std::string marked_column = "subject";
+
+  lab::Corpus corpus;
+  int corpus_openings = 0;  // so that a file that is opened again is read again
+  int scan_window = 0;
+  bool pauses_scan = false;
+  /// From a file, in place of reading the corpus.
+  lab::ScanPtr scan;
+
   lab::HeadEdit head_edit;
   bool acts = false;
 
@@ -75,6 +81,9 @@ struct LabView {
   std::vector<HeadId> group_heads() const;
   /// The kind that the page's Run starts; empty if it has none.
   std::string kind_on_page() const;
+  /// Whether the page shows scores that are measured on that.
+  bool shows(MeasuredOn source) const;
+  void turn_to(std::string_view name);
   lab::ResultPtr shown_run(const std::string& kind) const { return shown.contains(kind) ? shown.at(kind) : nullptr; }
   bool operator==(const LabView&) const = default;
 };
@@ -82,6 +91,9 @@ struct LabView {
 /// What a run's rows are about, and the tokens of its positions if it goes by those.
 inline Hook hook_of(const lab::ExperimentResult& result) {
   return result.rows.empty() || result.rows[0].sites.empty() ? Hook::z : result.rows[0].site().hook;
+}
+inline bool is_of_heads(const lab::ExperimentResult& result) {
+  return result.rows.empty() || result.rows[0].sites.empty() || result.rows[0].site().head();
 }
 inline const std::vector<std::string>& tokens_of(const lab::ExperimentResult& result) {
   return result.own.as<lab::SweepFindings>().tokens;
@@ -97,7 +109,7 @@ struct WatchRequest {
 /// The heads' weights, as far as they have been read.
 struct WeightsProgress {
   float share = 0;
-  std::optional<lab::WeightsReport> report = {};
+  std::shared_ptr<const lab::WeightsReport> report = {};
 };
 
 /// A run in the user's folder of runs.

@@ -5,15 +5,16 @@
 namespace llmx {
 namespace {
 
+float largest_in(const Matrix& values) { return values.array().isNaN().select(0, values).cwiseAbs().maxCoeff(); }
+
+std::string id_in(const CellMap& map, const std::string& part) { return fmt::format("lab/{}/{}", map.id, part); }
+
 ColorScale scale_for(const Stage& stage, const CellMap& map, const Matrix& values) {
   const Theme& theme = stage.theme;
   if (map.scale_from_zero)
     return {stage.figure_style.range.value_or(*map.scale_from_zero), theme.accent, theme.panel, theme.accent, true};
   if (stage.figure_style.range) return signed_scale(theme, *stage.figure_style.range);
-  const float largest = values.array().isNaN().select(0, values).cwiseAbs().maxCoeff();
-  if (largest < 1e-12F) return signed_scale(theme, 1);
-  const float unit = std::pow(10.0F, std::floor(std::log10(largest))) / 2;
-  return signed_scale(theme, std::ceil(largest / unit) * unit);
+  return signed_scale(theme, top_of_scale(map.largest.value_or(largest_in(values))));
 }
 
 float widest_label(Canvas& canvas, const CellMap::Side& side) {
@@ -44,16 +45,16 @@ Rect draw_sides(Stage& stage, Rect area, const CellMap& map) {
     return static_cast<Index>(std::ceil(room / std::max(0.01F, pitch)));
   };
   for (Index row = 0; row < rows; row += stride(area.h / rows, 14))
-    canvas.text(fmt::format("lab/map/layer{}", row), {area.x - 5, area.row(row, rows).mid_y()},
+    canvas.text(id_in(map, fmt::format("layer{}", row)), {area.x - 5, area.row(row, rows).mid_y()},
                 literal(map.rows.labels[row]), shortenable(stage.note(Align::right, left)));
   TextStyle style = shortenable(stage.note(is_upright ? Align::right : Align::centre, widest));
   style.vertical = is_upright;
   for (Index col = 0; col < cols; col += stride(area.w / cols, is_upright ? 14 : widest + 2))
-    canvas.text(fmt::format("lab/map/head{}", col),
+    canvas.text(id_in(map, fmt::format("head{}", col)),
                 {area.column(col, cols).mid_x(), area.bottom() + (is_upright ? 4.0F : 10.0F)},
                 literal(map.cols.labels[col]), style);
-  canvas.text("lab/map/cols", {area.mid_x(), area.bottom() + below + 8}, map.cols.name, stage.note(Align::centre));
-  canvas.text("lab/map/rows", {names.x + 7, area.mid_y()}, map.rows.name,
+  canvas.text(id_in(map, "cols"), {area.mid_x(), area.bottom() + below + 8}, map.cols.name, stage.note(Align::centre));
+  canvas.text(id_in(map, "rows"), {names.x + 7, area.mid_y()}, map.rows.name,
               {.color = stage.theme.muted, .align = Align::centre, .vertical = true});
   return area;
 }
@@ -70,11 +71,11 @@ void draw_muted_cell(Stage& stage, const std::string& id, const Rect& cell) {
   canvas.path(id + "/muted1", {{cross.right(), cross.y}, {cross.x, cross.bottom()}}, stage.theme.muted, 1.5F);
 }
 
-void draw_cell(Stage& stage, const std::string& name, const Rect& rect, const CellMap::Cell& cell,
+void draw_cell(Stage& stage, const CellMap& map, const std::string& name, const Rect& rect, const CellMap::Cell& cell,
                const ColorScale& scale) {
   Canvas& canvas = stage.canvas;
   const Theme& theme = stage.theme;
-  const std::string id = "lab/map/" + name;
+  const std::string id = id_in(map, name);
   if (cell.is_muted) return draw_muted_cell(stage, id, rect);
   const Color fill = std::isnan(cell.value) ? theme.masked : scale(cell.value);
   const float side = std::min(rect.w, rect.h);
@@ -84,11 +85,11 @@ void draw_cell(Stage& stage, const std::string& name, const Rect& rect, const Ce
     canvas.box(id, rect, {fill, side >= 12 ? theme.backdrop : Color()});
   }
   int decimals = rect.w < 40 && scale.limit >= 1 ? 1 : 2;
-  if (scale.from_zero) decimals = scale.limit > 2 ? 0 : 2;
+  if (scale.from_zero) decimals = scale.limit > 10 ? 0 : (scale.limit > 2 ? 1 : 2);
   const std::string digits = number(cell.value, decimals);
   const bool stands_out = rect.w >= 60 || std::abs(cell.value) >= 0.15F * scale.limit;
   if (!std::isnan(cell.value) && stands_out && rect.h >= 14 && canvas.width(digits) <= rect.w - 2)
-    canvas.label("lab/map/digits" + name, rect, digits,
+    canvas.label(id_in(map, "digits" + name), rect, digits,
                  {rect.w >= 60 && rect.h >= 20 ? 15 : kSmallText, theme.text_on(fill), Align::centre});
 }
 
@@ -104,23 +105,24 @@ void take_map_heading(Stage& stage, Rect& area, const CellMap& map, const std::o
   const TextStyle style = shortenable(bold(kNoteText));
   // A figure's title is not cut short: it takes lines of its own.
   const bool stands_apart = stage.audience == Audience::print && canvas.width(title, style) > area.w - 130;
-  if (stands_apart) canvas.take_paragraph("lab/map/title", area, 0, title, style);
+  if (stands_apart) canvas.take_paragraph(id_in(map, "title"), area, 0, title, style);
   Rect heading = area.take_top(20, 6);
   if (scale)
     heading.take_right(
-        draw_legend(stage, "lab/map/legend", *scale, heading.right_middle(), Align::right, heading.w * 0.4F), 10);
-  if (!stands_apart) canvas.label("lab/map/title", heading, title, within(heading.w, bold(kNoteText)));
+        draw_legend(stage, id_in(map, "legend"), *scale, heading.right_middle(), Align::right, heading.w * 0.4F), 10);
+  if (!stands_apart) canvas.label(id_in(map, "title"), heading, title, within(heading.w, bold(kNoteText)));
 
   // A difference has a line for each run, and neither may be cut off.
   const bool names_two = map.conditions.find('\n') != std::string::npos;
   std::string conditions = stage.figure_style.title.empty() ? map.conditions : "";
   if (names_two && !conditions.empty())
-    area.take_top(canvas.paragraph("lab/map/runs", area.moved(0, -4), std::exchange(conditions, ""), stage.note()), 4);
+    area.take_top(canvas.paragraph(id_in(map, "runs"), area.moved(0, -4), std::exchange(conditions, ""), stage.note()),
+                  4);
   if (std::ranges::any_of(map.cells, &CellMap::Cell::is_estimated))
     conditions = stage.say("experiments.round_cells_estimated",
                            {{"conditions", Markup(conditions.empty() ? "" : "  ·  " + conditions)}});
   if (!conditions.empty())
-    canvas.text("lab/map/conditions", area.take_top(18).left_middle() + Vec2{0, -5}, conditions,
+    canvas.text(id_in(map, "conditions"), area.take_top(18).left_middle() + Vec2{0, -5}, conditions,
                 shortenable(stage.note(Align::left, area.w)));
 }
 
@@ -165,13 +167,14 @@ void draw_map(Stage& stage, Rect area, const CellMap& map) {
     return map.cells[at].name.empty() ? fmt::format("{}x{}", at / values.cols(), at % values.cols())
                                       : map.cells[at].name;
   };
-  for (Index at = 0; at < values.size(); ++at) draw_cell(stage, name_of(at), rect_of(at), map.cells[at], scale);
-  canvas.box("lab/map/frame", area, {{}, stage.theme.frame});
+  for (Index at = 0; at < values.size(); ++at) draw_cell(stage, map, name_of(at), rect_of(at), map.cells[at], scale);
+  canvas.box(id_in(map, "frame"), area, {{}, stage.theme.frame});
   for (Index at = 0; at < values.size(); ++at) {
-    if (map.cells[at].is_marked) draw_outline(stage, "lab/map/mark" + name_of(at), rect_of(at), stage.theme.ink, 2.5F);
+    if (map.cells[at].is_marked)
+      draw_outline(stage, id_in(map, "mark" + name_of(at)), rect_of(at), stage.theme.ink, 2.5F);
   }
-  canvas.figure({"map", stage.say("experiments.map_title", {{"title", Markup(map.title)}}), whole, nullptr});
-  canvas.figure({"map-values",
+  canvas.figure({map.id, stage.say("experiments.map_title", {{"title", Markup(map.title)}}), whole, nullptr});
+  canvas.figure({map.id + "-values",
                  stage.say("experiments.the_map_numbers"),
                  {},
                  std::make_shared<const TensorView>(
@@ -182,11 +185,25 @@ void draw_map(Stage& stage, Rect area, const CellMap& map) {
        cells = std::make_shared<const std::vector<CellMap::Cell>>(map.cells)](Vec2 point) -> const CellMap::Cell& {
     return (*cells)[area.row_at(point, rows) * cols + area.column_at(point, cols)];
   };
-  Control& control = canvas.control("lab/map", area);
+  Control& control = canvas.control("lab/" + map.id, area);
   control.cells = {static_cast<float>(values.cols()), static_cast<float>(values.rows())};
   control.tooltip = [cell_at](Vec2 point) { return cell_at(point).tooltip ? cell_at(point).tooltip() : ""; };
   if (std::ranges::any_of(map.cells, [](const CellMap::Cell& cell) { return static_cast<bool>(cell.action); }))
     control.on_click = [cell_at](const Pointer& pointer) { return cell_at(pointer.at).action; };
+}
+
+float top_of_scale(float largest) {
+  if (largest < 1e-12F) return 1;
+  const float unit = std::pow(10.0F, std::floor(std::log10(largest))) / 2;
+  return std::ceil(largest / unit) * unit;
+}
+
+void draw_two_maps(Stage& stage, Rect area, CellMap left, CellMap right) {
+  right.id = "other-map";
+  left.largest = right.largest = std::max(largest_in(left.values()), largest_in(right.values()));
+  if (left.scale_from_zero) left.scale_from_zero = right.scale_from_zero = top_of_scale(*left.largest);
+  draw_map(stage, area.column(0, 2, 24), left);
+  draw_map(stage, area.column(1, 2, 24), right);
 }
 
 void draw_map_and_list(Stage& stage, const CellMap& map, const std::function<void(Rect)>& draw_list) {

@@ -31,8 +31,14 @@ struct CellMap {
   Side rows, cols;
   std::vector<Cell> cells;
   std::optional<float> scale_from_zero;  // the top of a scale that has no negative side
+  std::optional<float> largest;          // that a signed scale must reach, if not its own largest value
+  std::string id = "map";
 };
 void draw_map(Stage& stage, Rect area, const CellMap& map);
+/// On one scale.
+void draw_two_maps(Stage& stage, Rect area, CellMap left, CellMap right);
+/// A round number at or above it.
+float top_of_scale(float largest);
 
 /// A number in a list of the largest.
 struct RankedItem {
@@ -64,8 +70,7 @@ const lab::ResultRow* chosen_row(const Context& context, const lab::ExperimentRe
 /// For each of the result's rows, the other run's for the same place; null where that has none.
 std::vector<const lab::ResultRow*> twins_in(const lab::ExperimentResult& other, const lab::ExperimentResult& result);
 
-/// A map of the heads on screen, on which a click chooses one.
-CellMap map_of_heads(const Context& context, const std::string& title,
-                     const std::function<float(const HeadId&)>& value);
+/// If they are of the model on screen, a click chooses a head.
+CellMap map_of_scores(const Context& context, const HeadScores& scores, HeadMeasure measure, bool is_on_screen);
 
 }  // namespace llmx

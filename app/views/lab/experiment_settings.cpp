@@ -40,24 +40,6 @@ void add_ablation_menus(Form& form) {
     form.choice("Mean", [](auto& view) -> auto& { return view.setup.mean; }, lab::kMeanNames);
 }
 
-void add_position_menu(Form& form) {
-  const std::string now = form.view.setup.position;
-  const std::map<std::string, std::string> titles = {{"all", form.say("experiments.every_position")},
-                                                     {"each", form.say("experiments.each_in_turn")},
-                                                     {"last", form.say("experiments.the_last_token")},
-                                                     {"position", form.say("experiments.each_row_own")}};
-  std::vector<MenuItem> items;
-  for (const auto& [position, title] : titles) {
-    const std::string detail = position == "each" ? form.say("experiments.map_layers_tokens") : "";
-    items.push_back({title, position == "position" ? form.say("experiments.from_position_column") : detail,
-                     assign(&lab::Setup::position, position), position == now});
-  }
-  form.list("Where", titles.contains(now) ? titles.at(now) : literal(excerpt(now, 30)), items,
-            form.say("experiments.token_index_column"), [](const std::string& typed, const Config&) {
-              return trimmed(typed).empty() ? Action() : assign(&lab::Setup::position, trimmed(typed));
-            });
-}
-
 void add_site_menu(Form& form) {
   const auto choose = [](LabView& view, std::size_t at) {
     lab::Sweep& sweep = view.sweep();
@@ -86,6 +68,13 @@ void add_subset_menus(Form& form) {
   form.list("Only", sweep.heads.empty() ? form.say("experiments.all") : title, items,
             form.say("experiments.heads_hint"),
             [](const std::string& typed, const Config& config) { return sweep_only(lab::parse_heads(typed, config)); });
+  if (sweep.takes_window())
+    form.amount("Layers",
+                sweep.window == 0
+                    ? form.say("experiments.no_window")
+                    : form.say("experiments.at_a_time", {{"layers", form.context.count(sweep.window, "layer")}}),
+                {0, 1, 3, 5, 9}, 1000,
+                [](AppState& state, float to) { state.scene.lab.sweep().window = static_cast<int>(to); });
   if (sweep.site != lab::SiteKind::neuron) return;
   form.list(
       "Neurons",
@@ -168,8 +157,8 @@ void add_run_button(Form& form, const lab::ExperimentSpec& spec) {
     obstacle = form.say("experiments.row", {{"row", first.row + 1}, {"text", excerpt(first.text, 200)}});
   }
   const auto* score = spec.as<lab::GroupScore>();
-  const bool lacks_group =
-      score != nullptr ? score->group.empty() : spec.as<lab::Dose>() != nullptr && spec.kind().heads.empty();
+  const bool lacks_group = score != nullptr ? score->group.empty() && spec.knockout.empty()
+                                            : spec.as<lab::Dose>() != nullptr && spec.kind().heads.empty();
   const bool is_ready = obstacle.empty() && !results.model.training && !lacks_group;
   const auto start = [spec](AppState& state) {
     state.scene.lab.trail.clear();
@@ -200,7 +189,10 @@ void add_menus(Form& form, lab::ExperimentSpec spec) {
   if (form.view.page == "group") {
     form.choice("Test", &LabView::group_test, kGroupTestNames);
     add_group_menu(form);
-  } else if (sweep == nullptr && form.view.page != "circuit") {  // whose settings are on its graph
+    if (!spec.knockout.empty()) add_place_menus(form, spec);
+  } else if (sweep != nullptr) {
+    add_question_menu(form);
+  } else if (form.view.page != "circuit") {  // whose settings are on its graph
     for (const lab::Setting& setting : lab::kind_of(spec.experiment).settings()) form.setting(info.name, setting);
   }
   const bool is_open = form.context.state.window.shows_lab_settings;
@@ -213,12 +205,12 @@ void add_menus(Form& form, lab::ExperimentSpec spec) {
     add_site_menu(form);
     add_subset_menus(form);
   }
-  if (!info.only_ablation) add_ablation_menus(form);
-  if (info.takes_position && form.view.page != "group") add_position_menu(form);
-  if (sweep != nullptr && sweep->can_start_paths()) add_receiver_menu(form);
+  if (!info.only_ablation && spec.knockout.empty()) add_ablation_menus(form);
+  if (sweep != nullptr || spec.knockout.empty()) add_place_menus(form, spec);
+  if (sweep != nullptr && sweep->can_start_paths() && sweep->window == 0) add_receiver_menu(form);
   if (info.takes_background) add_background_menu(form);
   if (info.measures_metric) add_metric_menu(form);
-  if (sweep != nullptr && lab::has_gradient(spec.metric)) {
+  if (sweep != nullptr && can_estimate(spec)) {
     form.choice("Method", kSweepMethodNames, static_cast<std::size_t>(method_of(*sweep)),
                 [](LabView& view, std::size_t at) { set_method(view.sweep(), static_cast<SweepMethod>(at)); });
   }
@@ -261,14 +253,14 @@ void fill_for_experiment(Form& form) {
   add_menus(form, spec);
 
   const std::string about = context.say_or(
-      fmt::format("lab.{}.about", spec.name() == "score" ? "score" : form.view.page), spec.kind().info().summary);
+      fmt::format("lab.{}.about",
+                  spec.name() != "score" ? form.view.page : (spec.knockout.empty() ? "score" : "knockout")),
+      spec.kind().info().summary);
   const auto* sweep = spec.as<lab::Sweep>();
   form.explain(sweep != nullptr ? literal(sweep->describe(spec)) + "\n" + about : about);
 }
 
-void fill_for_heads(Form& form) {
-  add_prompt_menu(form);
-  form.choice("Show", &LabView::measure, kHeadMeasureNames);
+void add_background_menus(Form& form) {
   add_background_menu(form);
   if (!form.view.setup.ablated.empty()) add_ablation_menus(form);
 }

@@ -1,5 +1,7 @@
 #include "app/views/lab/form.hpp"
 
+#include "app/views/parts/heads.hpp"
+#include "app/views/parts/toolbar.hpp"
 #include "app/views/shell/panels.hpp"
 #include "core/base/utf8.hpp"
 #include "core/lab/prompts/tasks.hpp"
@@ -113,6 +115,20 @@ std::function<Menu()> prompt_menu(const Context& context) {
 
 void add_prompt_menu(Form& form) {
   form.menu("Prompts", prompts_title(form.context, *form.context.results.prompts), prompt_menu(form.context));
+}
+
+void add_head_menus(Form& form) {
+  const Context& context = form.context;
+  const HeadId head = context.head();
+  Rect pickers = form.take_row();
+  take_layer_picker(form.canvas, context, pickers);
+  if (head.stack != Stack::main) pickers = form.take_row();
+  take_head_picker(form.canvas, context, pickers);
+  Rect row = form.take_row();
+  form.canvas.label("lab/gain/value", row.take_left(66),
+                    context.say("labels.gain", {{"gain", number(context.scene.inputs.interventions.gain(head))}}),
+                    {kNoteText});
+  draw_gain_slider(form.canvas, "lab/gain", row, {head}, context.state);
 }
 
 void add_begin_menu(Form& form) {

@@ -54,7 +54,16 @@ void add_begin_menu(Form& form);
 /// It shows the metric that is measured, which for a set with no wrong answers is no difference.
 void add_metric_menu(Form& form);
 
+/// The chosen head, and its gain.
+void add_head_menus(Form& form);
+/// What stays ablated throughout, and with what.
+void add_background_menus(Form& form);
+/// A sweep's usual questions, each of which sets it up and runs it.
+void add_question_menu(Form& form);
+/// The tokens that are changed, and those that a knockout is from or that get noise.
+void add_place_menus(Form& form, const lab::ExperimentSpec& spec);
+
 void fill_for_experiment(Form& form);
-void fill_for_heads(Form& form);
+void fill_for_replies(Form& form);
 
 }  // namespace llmx

@@ -9,8 +9,10 @@ namespace {
 CellMap chooser_map(const Stage& stage) {
   const lab::ResultPtr sweep = stage.scene.lab.shown_run("sweep");
   const bool has_sweep = sweep && !sweep->rows.empty() && lab_actions::is_about(*sweep, *stage.run().model) &&
-                         hook_of(*sweep) == Hook::z && !sweep->spec.goes_by_position();
-  CellMap map = has_sweep ? map_of(stage, sweep) : map_of_heads(stage, "", [](const HeadId&) { return NAN; });
+                         is_of_heads(*sweep) && !sweep->spec.goes_by_position();
+  CellMap map = has_sweep
+                    ? map_of(stage, sweep)
+                    : map_of_scores(stage, HeadScores::of({"", stage.config().grid()}), HeadMeasure::effect, false);
   map.title = stage.say(has_sweep ? "experiments.the_last_sweep" : "experiments.the_heads");
   map.conditions.clear();
   const HeadGrid grid = stage.config().grid();
@@ -26,6 +28,7 @@ std::array<std::string, 3> names_of_values(const Words& say, const lab::Experime
   const auto* score = spec.as<lab::GroupScore>();
   if (score == nullptr)
     return {say("experiments.the_whole_model"), say("experiments.the_circuit_alone"), say("experiments.no_edge")};
+  if (!spec.knockout.empty()) return {say("experiments.the_whole_model"), say("experiments.with_knockout"), ""};
   if (restores)
     return {say("experiments.the_corrupted_prompt"),
             say(score->keeps_group ? "experiments.other_heads_restored" : "experiments.group_restored"),

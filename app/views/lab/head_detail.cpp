@@ -4,6 +4,7 @@
 #include "app/views/lab/lab.hpp"
 #include "app/views/parts/figure.hpp"
 #include "app/views/parts/heads.hpp"
+#include "app/views/parts/reply.hpp"
 
 namespace llmx {
 namespace {
@@ -62,10 +63,12 @@ void draw_per_prompt(Stage& stage, Rect area, const lab::ResultPtr& kept, const 
   const auto prompt_at = [=](Vec2 point) { return prompts[area.column_at(point, count)]; };
   Control& control = canvas.control("detail/prompts", area);
   control.cells = {static_cast<float>(count), 1};
-  control.tooltip = [kept, effects, prompt_at, &say = stage.words()](Vec2 point) {
+  control.tooltip = [kept, &row, effects, prompt_at, &say = stage.words()](Vec2 point) {
     const float effect = effects[prompt_at(point)];
+    const std::string tokens = trimmed(kept->tokens_changed_by(row, prompt_at(point)));
     return say("experiments.click_read_prompt",
-               {{"text", excerpt(kept->spec.prompts->text_of(prompt_at(point)), 300)},
+               {{"text", excerpt(kept->spec.prompts->text_of(prompt_at(point)), 300) +
+                             (tokens.empty() ? "" : " [" + excerpt(tokens, 60) + "]")},
                 {"effect", Markup(std::isnan(effect) ? say("experiments.not_measured") : number(effect, 3))}});
   };
   control.on_click = [kept, prompt_at](const Pointer& pointer) {
@@ -105,7 +108,7 @@ void draw_effect(Stage& stage, const Rect& strip, const lab::ResultPtr& result, 
   if (row != nullptr) {
     std::string what = stage.say(!row->is_estimated ? "experiments.effect" : "experiments.estimate");
     if (!result->spec.kind().info().measures_metric) what = stage.say("experiments.push");
-    if (row->position) what += " " + stage.say("experiments.at_position", {{"position", *row->position}});
+    if (row->position) what += ", " + literal(column_title(stage, *result, *row->position));
     if (row->site().hook == Hook::direction) what = fmt::format("d{}: {}", row->site().direction, what);
     text = what + " " + interval_text(stage, row->effect);
   }
@@ -139,11 +142,14 @@ void draw_head_detail(Canvas& canvas, const Context& context, const lab::ResultP
   Rect title = area.take_top(24);
   canvas.take_label("detail/title", title, 8, context.say("labels.head_named", {{"name", head.name()}}),
                     bold(kLargeText, canvas.theme.head_ink(head.index)));
+  take_button(canvas, "detail/page", title, Align::right,
+              button_for(context, "lab.head.open", Action(lab_actions::open_page, "head"), Icon::right)
+                  .styled(Button::Look::plain, kSmallText));
   const RoleText role = describe_role(context, head.index);
-  canvas.best_fit("detail/role", title.right_middle(), {role.full, role.brief},
+  canvas.best_fit("detail/role", title.right_middle(), {role.full, role.brief, ""},
                   within(title.w, {kNoteText, canvas.theme.muted, Align::right}));
   set_tooltip(canvas.control("detail/role", title), role.explanation);
-  draw_effect(stage, area.take_top(20, 4), result, row);
+  if (result) draw_effect(stage, area.take_top(20, 4), result, row);
   take_questions(stage, area, row != nullptr ? row->site() : Site::of(head), result, row);
 
   Rect gain = area.take_bottom(24, 4);
@@ -166,9 +172,17 @@ void draw_head_detail(Canvas& canvas, const Context& context, const lab::ResultP
     draw_cells(stage, band, band_area);
   }
 
-  const TensorView pattern = stage.view(Tensor::pattern, head.index);
+  draw_head_pattern(canvas, context, row != nullptr ? result->spec.prompts : nullptr, area);
+}
+
+void draw_head_pattern(Canvas& canvas, const Context& context, const lab::PromptsPtr& prompts, Rect area) {
+  Stage stage{context, canvas, canvas.theme, area, context.scene.moment};
+  const Run& run = context.run();
+  const HeadId head = context.head();
+  TensorView pattern = stage.view(Tensor::pattern, head.index);
+  if (has_reply_panel(context)) pattern.title = figure_of(context, pattern, area).title;
   draw_heading(stage, pattern.id, pattern, area.take_top(20, 3), pattern.shape(), false);
-  if (row != nullptr) draw_text_source(stage, area.take_top(20, 3), result->spec.prompts);
+  if (prompts) draw_text_source(stage, area.take_top(20, 3), prompts);
   const float room = token_label_room(stage, 56);
   const float side = std::min(area.w - room, area.h - room + 8);
   const Rect cells = pattern_place(run, {area.mid_x() + (room - side) / 2, area.y, side, side});

@@ -223,6 +223,7 @@ void draw_prompt_table(Stage& stage) {
   Rect area = stage.area;
   draw_findings(stage, area);
   area.take_right(12);
+  take_marking_strip(stage, area);
   const lab::PromptSet& prompts = *stage.results.prompts;
   const std::vector<std::string> columns = columns_shown(prompts, area.w);
   draw_headings(stage, columns, area);

@@ -42,7 +42,7 @@ void draw_largest(Stage& stage, Rect area, const std::string& heading, std::vect
     }
     const Color signed_color = estimate.mean < 0 ? theme.negative : theme.positive;
     const Color color = has_signs ? signed_color : theme.accent;
-    const bool is_whole = std::abs(estimate.mean) >= 100 || (!has_signs && high > 2);
+    const bool is_whole = std::abs(estimate.mean) >= 100 || (!has_signs && high > 10);
     canvas.text(id + "/name", row.left_middle(), item.label, label_style);
     canvas.label(id + "/value", row, (item.is_estimated ? "≈" : "") + number(estimate.mean, is_whole ? 0 : decimals),
                  {kNoteText, {}, Align::right});

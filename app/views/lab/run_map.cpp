@@ -43,14 +43,16 @@ class SweepGrid {
 
  private:
   bool is_by_position() const { return result_.spec.goes_by_position(); }
-  bool is_of_heads() const { return is_split_by_head(hook_of(result_)); }
+  bool is_of_heads() const { return llmx::is_of_heads(result_); }
 
   CellMap::Side columns(const Words& say) const {
     if (is_by_position()) {
       const bool shares_cells = row_sites_.empty() && result_.rows.front().site().unit;
       CellMap::Side tokens{say(shares_cells ? "experiments.token_first_prompt" : "experiments.tokens_axis"), {}};
-      for (const std::string& token : tokens_of(result_))
-        tokens.labels.push_back(excerpt(trimmed(token).empty() ? "␣" : trimmed(token), 24));
+      if (result_.spec.goes_by_spans())
+        tokens.name = say(shares_cells ? "experiments.spans_largest" : "experiments.spans_axis");
+      for (Index at = 0; at < std::ssize(tokens_of(result_)); ++at)
+        tokens.labels.push_back(column_title(say, result_, at));
       return tokens;
     }
     if (!is_split_by_neuron(hook_of(result_))) return {"", {""}};
@@ -69,10 +71,16 @@ class SweepGrid {
 };
 
 std::string describe_row(const Words& say, const lab::ExperimentResult& result, const lab::ResultRow& row) {
-  const std::string name =
-      (row.site().hook == Hook::z ? say("experiments.head") + " " : "") + row_title(say, result, row);
+  const std::string name = (row.site().hook == Hook::z || (row.site().hook == Hook::scores && row.site().unit)
+                                ? say("experiments.head") + " "
+                                : "") +
+                           row_title(say, result, row);
   if (std::isnan(row.effect.mean)) return say("experiments.site_not_measured", {{"name", Markup(name)}});
   std::string text = fmt::format("{}: {}", name, interval_text(say, row.effect));
+  if (const float share = row.effect.mean / lab::effect_to_recover(result); !std::isnan(share))
+    text += "\n" + say("experiments.share_recovered", {{"share", percent(share)}});
+  if (const std::string tokens = result.tokens_changed_by(row, 0); !tokens.empty())
+    text += "\n" + say("experiments.in_first_prompt", {{"tokens", excerpt(trimmed(tokens), 60)}});
   if (row.is_estimated) return say("experiments.estimated_by_gradient", {{"text", Markup(text)}});
   if (const float estimate = row.own.as<lab::RowEstimate>().first_order; !std::isnan(estimate))
     text += "\n" + say("experiments.estimated_at", {{"estimate", number(estimate, 3)}});
@@ -148,12 +156,15 @@ CellMap map_of(const Context& context, const lab::ResultPtr& result, const lab::
   const std::vector<const lab::ResultRow*> twins =
       less != nullptr ? twins_in(*less, *result) : std::vector<const lab::ResultRow*>();
   const lab::ResultRow* marked = marked_row(context, *result);
+  const float whole = less != nullptr ? NAN : lab::effect_to_recover(*result);
+  if (!std::isnan(whole)) map.title = context.say("experiments.recovered_title");
   for (std::size_t at = 0; at < result->rows.size(); ++at) {
     const lab::ResultRow& row = result->rows[at];
     CellMap::Cell& cell = map.at(grid.row_of(row), grid.column_of(row));
     cell.is_marked = cell.is_marked || &row == marked;
     if (less != nullptr && twins[at] == nullptr) continue;
-    const float value = row.effect.mean - (less != nullptr ? twins[at]->effect.mean : 0);
+    const float value =
+        (row.effect.mean - (less != nullptr ? twins[at]->effect.mean : 0)) / (std::isnan(whole) ? 1 : whole);
     if (cell.tooltip && size_of(value) <= size_of(cell.value)) continue;
     cell.value = value;
     cell.is_estimated = !std::isnan(value) && (row.is_estimated || (less != nullptr && twins[at]->is_estimated));
@@ -164,7 +175,7 @@ CellMap map_of(const Context& context, const lab::ResultPtr& result, const lab::
                                             : "",
                     &say = context.words()] { return describe_row(say, *result, row) + other; };
   }
-  if (is_split_by_head(hook_of(*result)) && !result->spec.goes_by_position()) mark_muted(context, map, *result);
+  if (is_of_heads(*result) && !result->spec.goes_by_position()) mark_muted(context, map, *result);
   return map;
 }
 
@@ -174,11 +185,11 @@ void draw_largest_rows(Stage& stage, const Rect& area, const lab::ResultPtr& res
   for (const lab::ResultRow* row : lab::largest_rows(*result, kMostRanked)) {
     const Site site = row->site();
     const std::string place = row->position ? fmt::format("@{}", *row->position) : "";
-    const std::string name =
-        site.unit && site.hook != Hook::direction ? site.layer.sibling(*site.unit).name() : site.name();
+    std::string name = site.unit && site.hook != Hook::direction ? site.layer.sibling(*site.unit).name()
+                                                                 : site_title(stage, *result, site);
+    if (row->position) name += " " + literal(excerpt(column_title(stage, *result, *row->position), 14));
     items.push_back({.id = site.name() + place,
-                     .label = literal(name) +
-                              (row->position ? " " + stage.say("experiments.at", {{"position", *row->position}}) : ""),
+                     .label = name,
                      .estimate = row->effect,
                      .is_estimated = row->is_estimated,
                      .is_marked = row == marked,
@@ -192,7 +203,7 @@ const lab::ResultRow* chosen_row(const Context& context, const lab::ExperimentRe
   const LabView& view = context.scene.lab;
   const Hook hook = hook_of(result);
   std::optional<Site> site = view.chosen_site;
-  if (is_split_by_head(hook) && (!site || site->hook != hook || site->head() != context.head()))
+  if (is_of_heads(result) && (!site || site->hook != hook || site->head() != context.head()))
     site = Site::of(context.head(), hook);
   const lab::ResultRow* best = nullptr;
   const auto rank = [&](const lab::ResultRow& row) {
@@ -202,24 +213,23 @@ const lab::ResultRow* chosen_row(const Context& context, const lab::ExperimentRe
   for (const lab::ResultRow& row : result.rows) {
     if (!std::isnan(row.effect.mean) && (best == nullptr || rank(row) > rank(*best))) best = &row;
   }
-  return best != nullptr && (best->site() == site || !is_split_by_head(hook)) ? best : nullptr;
+  return best != nullptr && (best->site() == site || !is_of_heads(result)) ? best : nullptr;
 }
 
-CellMap map_of_heads(const Context& context, const std::string& title,
-                     const std::function<float(const HeadId&)>& value) {
-  const HeadGrid grid = context.config().grid();
-  CellMap map = CellMap::of_heads(context, title, grid);
-  for (const HeadId& head : grid.all()) {
-    CellMap::Cell& cell = map.cells[grid.place_of(head)];
-    cell.value = value(head);
-    cell.is_marked = context.marks_choice && head == context.head();
+CellMap map_of_scores(const Context& context, const HeadScores& scores, HeadMeasure measure, bool is_on_screen) {
+  CellMap map = CellMap::of_heads(context, measure_title(context, measure), scores.grid);
+  for (const HeadId& head : scores.grid.all()) {
+    CellMap::Cell& cell = map.cells[scores.grid.place_of(head)];
+    cell.value = scores.at(head, measure);
+    cell.is_marked = is_on_screen && context.marks_choice && head == context.head();
     cell.tooltip = [head, own = cell.value, &say = context.words()] {
-      return say("experiments.head_value",
-                 {{"name", head.name()},
-                  {"value", Markup(std::isnan(own) ? "" : fmt::format(": *{}*", number(own, own > 2 ? 0 : 3)))}});
+      return say(
+          "experiments.head_value",
+          {{"name", head.name()}, {"value", Markup(std::isnan(own) ? "" : fmt::format(": *{}*", score_text(own, 3)))}});
     };
-    cell.action = Action(actions::select, head);
+    if (is_on_screen) cell.action = Action(actions::select, head);
   }
+  if (!has_sign(measure)) map.scale_from_zero = top_of_scale(scores.largest(measure));
   return map;
 }
 

@@ -1,6 +1,6 @@
 // The Lab's left panel.
 #include <fmt/format.h>
-#include "app/views/lab/form.hpp"
+#include "app/views/lab/heads_pages.hpp"
 #include "app/views/parts/toolbar.hpp"
 #include "app/views/shell/panels.hpp"
 
@@ -114,9 +114,11 @@ void draw_lab_settings(Canvas& canvas, const Context& context, Rect area) {
   if (!form.view.kind_on_page().empty()) return fill_for_experiment(form);
 
   if (page == "prompts") fill_for_prompts(form);
-  if (page == "heads") fill_for_heads(form);
-  if (page == "weights") form.choice("Show", &LabView::weight_measure, kWeightMeasureNames);
+  if (page == "replies") fill_for_replies(form);
+  if (page == "heads" || form.view.shows(MeasuredOn::text)) fill_for_heads(form);
   if (page == "act") fill_for_acting(form);
+  if (page == "heads")
+    return form.explain(context.words().choice(entry + ".about", source_of(shown_measure(context)), kMeasuredOnNames));
   form.explain(context.say(entry + (page == "act" && !context.run().model->sandbox ? ".pretrained" : ".about")));
 }
 

@@ -12,13 +12,16 @@ lab::ExperimentSpec sweep_of_heads(const Context& context) {
     spec.ablation = lab::Ablation::patch;
   spec.position = "all";
   lab::Sweep sweep;
-  set_method(sweep, method_of(*spec.as<lab::Sweep>()));
+  set_method(sweep, method_of(context.scene.lab.sweep()));
   spec.experiment = sweep;
   return spec;
 }
 
-Action ask(const Context& context, const lab::ExperimentSpec& spec) {
+Action ask(const Context& context, lab::ExperimentSpec spec) {
   if (context.results.model.training || !context.config().predicts()) return {};
+  auto& sweep = std::get<lab::Sweep>(spec.experiment);
+  lab_actions::settle_places(spec, sweep.site == lab::SiteKind::edge);
+  if (!can_estimate(spec)) set_method(sweep, SweepMethod::measure);
   return Action(lab_actions::follow_up, spec);
 }
 
@@ -31,11 +34,12 @@ Action ask_what_feeds(const Context& context, const Site& receiver) {
 
 Action ask_where(const Context& context, const Site& site) {
   lab::ExperimentSpec spec = sweep_of_heads(context);
-  spec.position = "each";
+  spec.position = spec.prompts->table.has("subject") ? "spans" : "each";
   auto& sweep = std::get<lab::Sweep>(spec.experiment);
   while (sweep.hook() != site.hook) sweep.site = static_cast<lab::SiteKind>(static_cast<int>(sweep.site) + 1);
   sweep.directions = std::max(sweep.directions, site.direction + 1);
   sweep.heads = {site.head().value_or(site.layer)};
+  if (site.hook == Hook::scores && !site.unit) sweep.window = std::max(1, context.scene.lab.sweep().window);
   if (sweep.site == lab::SiteKind::neuron) sweep.neurons = {site.unit.value_or(0)};
   return ask(context, spec);
 }

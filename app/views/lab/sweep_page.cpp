@@ -1,8 +1,9 @@
-// The pages that show a number for every head, or for every other site.
+// A sweep's map, alone or beside another's.
 #include <fmt/format.h>
 #include "app/views/lab/cell_map.hpp"
 #include "app/views/lab/lab.hpp"
 #include "app/views/parts/plot.hpp"
+#include "app/views/shell/panels.hpp"
 #include "core/lab/results/statistics.hpp"
 
 namespace llmx {
@@ -86,14 +87,19 @@ void explain_estimates(Stage& stage, const lab::ExperimentResult& result) {
   stage.canvas.take_paragraph("lab/estimates", stage.area, 6, text, stage.note());
 }
 
-float score_of(const lab::HeadProfile& profile, HeadMeasure measure) {
-  switch (measure) {
-    case HeadMeasure::previous: return profile.behaviour.previous;
-    case HeadMeasure::duplicate: return profile.behaviour.duplicate;
-    case HeadMeasure::induction: return profile.behaviour.induction;
-    case HeadMeasure::duplicate_here: return profile.on_prompts.duplicate;
-    default: return profile.on_prompts.induction;
-  }
+/// Of models that differ in shape, and so have no site in common.
+void draw_two_sweeps(Stage& stage, const lab::ResultPtr& result, const lab::ResultPtr& other) {
+  Rect heading = stage.area.take_top(22, 4);
+  if (!stage.is_lean())
+    take_button(stage.canvas, "lab/uncompare", heading, Align::right,
+                close_button(stage, "experiments.stop_comparing", assign(&LabView::compared, nullptr)));
+  stage.canvas.label("lab/compared", heading,
+                     stage.say("experiments.beside_run", {{"run", Markup(run_title(stage, *other))}}),
+                     within(heading.w, bold(kNoteText)));
+  std::array maps = {map_of(stage, result), map_of(stage, other)};
+  maps[0].conditions = model_name(stage, result->identity.source);
+  maps[1].conditions = model_name(stage, other->identity.source);
+  draw_two_maps(stage, stage.area, maps[0], maps[1]);
 }
 
 }  // namespace
@@ -105,6 +111,8 @@ void draw_sweep(Stage& stage) {
   const lab::ResultPtr& compared = stage.scene.lab.compared;
   const lab::ExperimentResult* other =
       compared && lab_actions::why_not_comparable(*result, *compared).empty() ? compared.get() : nullptr;
+  if (other != nullptr && other->identity.grid != result->identity.grid)
+    return draw_two_sweeps(stage, result, compared);
   const auto draw_list = [&](Rect side) {
     if (other != nullptr) return draw_scatter(stage, side.at_most(520, INFINITY), *result, *other);
     draw_largest_rows(stage, side, result);
@@ -112,32 +120,6 @@ void draw_sweep(Stage& stage) {
   const bool subtracts = other != nullptr && stage.scene.lab.shows_difference &&
                          lab_actions::why_not_subtractable(*result, *other).empty();
   draw_map_and_list(stage, map_of(stage, result, subtracts ? other : nullptr), draw_list);
-}
-
-void draw_head_measures(Stage& stage) {
-  const lab::ResultPtr result = stage.results[kProfiles].value;
-  if (!stage.results[kProfiles].error.empty()) {
-    stage.canvas.paragraph("lab/empty", stage.area.at_most(420, 200),
-                           literal(excerpt(stage.results[kProfiles].error, 400)), {kBodyText, stage.theme.error});
-    return;
-  }
-  if (!draw_run_heading(stage, result)) return;
-  const HeadMeasure measure = stage.scene.lab.measure;
-  const std::string title = stage.words().choice("experiments.form.show", measure, kHeadMeasureNames);
-  if (measure == HeadMeasure::push) {
-    CellMap map = map_of(stage, result);
-    map.title = title;
-    return draw_map_and_list(stage, map, [&](Rect side) { draw_largest_rows(stage, side, result); });
-  }
-  CellMap map = map_of_heads(stage, title, [&](const HeadId& head) {
-    return score_of(result->rows.at(result->identity.grid.place_of(head)).own.as<lab::HeadProfile>(), measure);
-  });
-  map.scale_from_zero = 1;
-  const bool is_on_prompts = measure > HeadMeasure::induction;
-  map.conditions =
-      (is_on_prompts ? "" : stage.say("experiments.on_random_tokens") + "  ·  ") + run_conditions(stage, *result);
-  stage.caption = stage.say(is_on_prompts ? "lab.heads.own_scores" : "lab.heads.scores");
-  draw_map_and_list(stage, map, [&](Rect side) { draw_highest_cells(stage, side, map); });
 }
 
 }  // namespace llmx

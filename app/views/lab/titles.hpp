@@ -16,6 +16,9 @@ std::string edits_title(const Words& say, std::span<const Edit> edits);
 /// Empty if there are none. Many heads are counted, and not named.
 std::string changes_title(const Words& say, const Interventions& interventions);
 /// A row of a sweep, such as "9.6", or "mlp.9 at “Mary”".
+std::string site_title(const Words& say, const lab::ExperimentResult& result, const Site& site);
+/// Plain: the token or the span that heads a column of a map by position.
+std::string column_title(const Words& say, const lab::ExperimentResult& result, Index column);
 std::string row_title(const Words& say, const lab::ExperimentResult& result, const lab::ResultRow& row);
 
 /// The one that is really used.
@@ -23,6 +26,11 @@ std::string metric_title(const Words& say, const lab::Setup& setup);
 std::string prompts_title(const Words& say, const lab::PromptSet& prompts);
 /// What was done, to which model with which heads muted, on which prompts.
 std::string run_title(const Words& say, const lab::ExperimentResult& result);
+std::string scan_title(const Words& say, const lab::Scan& scan);
+std::string text_title(const Words& say, const std::string& name);
+std::string measure_title(const Words& say, HeadMeasure measure);
+/// With fewer decimals the larger it is; empty for NaN.
+std::string score_text(float value, int decimals = 2);
 /// The beginning token, any gains and switches, and an unusual join.
 std::string run_conditions(const Words& say, const lab::ExperimentResult& result);
 std::string interval_text(const Words& say, const lab::Estimate& estimate);

@@ -2,6 +2,7 @@
 #include "app/state/actions.hpp"
 #include "app/views/map/matrix_labels.hpp"
 #include "app/views/map/parts.hpp"
+#include "app/views/parts/cut_links.hpp"
 #include "app/views/parts/figure.hpp"
 #include "app/views/parts/heads.hpp"
 
@@ -166,8 +167,11 @@ void add_matrix_control(const MapStage& map, const PlacedMatrix& placed, const s
 
   if (placed.cell >= kDigitsWidth) {
     if (!view || !view->ref) return;
-    control.on_click = [=](const Pointer& pointer) -> Action {
+    control.on_click = [=, cuts = cuts_on_click(map.stage.scene),
+                        run = map.stage.results.run.value](const Pointer& pointer) -> Action {
       const Cells cell = cell_at(pointer.at);
+      if (const CellRef link = view->cell(cell.row, cell.col); cuts && is_link(*run, link))
+        return toggle_link(*run, link);
       return [inspected = is_transposed(matrix) ? view->cell(cell.col, cell.row)
                                                 : view->cell(cell.row, cell.col)](AppState& state) {
         actions::show_layer(state, inspected.matrix.layer);
@@ -191,8 +195,10 @@ void add_matrix_control(const MapStage& map, const PlacedMatrix& placed, const s
   };
 }
 
-/// The number whose arithmetic is shown beside the map.
-void outline_inspected(const MapStage& map, const PlacedMatrix& placed, const TensorView& view) {
+/// The links that are cut, and the number whose arithmetic is shown beside the map.
+void mark_cells(const MapStage& map, const PlacedMatrix& placed, const TensorView& view) {
+  mark_cut_links(map.canvas, map.stage.run(), view, placed.rect.intersect(map.view.area()),
+                 [&](Index row, Index col) { return placed.place_of({row, col, 1, 1}); });
   const std::vector<CellRef>& inspected = map.stage.scene.view.inspected;
   if (!view.ref || inspected.empty() || inspected.back().matrix != view.cell(0, 0).matrix) return;
   Cells cell{inspected.back().row - view.first_row, inspected.back().col - view.first_col, 1, 1};
@@ -232,7 +238,7 @@ void draw_placed(const MapStage& map, const PlacedMatrix& placed, float openness
   std::optional<Index> strongest;
   if (followed && matrix.is(Tensor::pattern))
     map.run->trace.layers[layer]->patterns[matrix.ref.head].row(*followed).maxCoeff(&strongest.emplace());
-  outline_inspected(map, placed, *view);
+  mark_cells(map, placed, *view);
   if (titled) draw_open_title(map, placed, *view);
   draw_axis(map, placed, Side::rows, rows, followed);
   draw_axis(map, placed, Side::columns, cols, strongest);

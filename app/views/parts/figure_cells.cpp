@@ -1,3 +1,4 @@
+#include "app/views/parts/cut_links.hpp"
 #include "app/views/parts/figure.hpp"
 
 namespace llmx {
@@ -45,17 +46,22 @@ void light_inspected(Stage& stage, const TensorView& view, const Lattice& lattic
 
 void add_cell_control(Stage& stage, const TensorView& view, const Lattice& lattice, const CellOptions& options) {
   Control& control = stage.canvas.control(view.id, lattice.rect);
-  control.tooltip = [run = stage.results.run.value, view, lattice, &say = stage.words()](Vec2 point) {
+  const bool cuts = view.ref && !options.on_click && cuts_on_click(stage.scene);
+  control.tooltip = [run = stage.results.run.value, view, lattice, cuts, &say = stage.words()](Vec2 point) {
     const auto [row, col] = lattice.at(point);
-    return describe_cell(say, *run, view, row, col);
+    const std::string about = describe_cell(say, *run, view, row, col);
+    if (!cuts || !is_link(*run, view.cell(row, col))) return about;
+    return about + "\n" + say(is_cut(*run, view.cell(row, col)) ? "labels.click_mends" : "labels.click_cuts");
   };
   control.cells = {static_cast<float>(lattice.window.cols), static_cast<float>(lattice.window.rows)};
   if (view.rows.is_tokens) control.token_at = [lattice](Vec2 point) { return lattice.at(point).first; };
   if (!view.ref) return;
 
-  control.on_click = [view, ref = *view.ref, lattice, special = options.on_click](const Pointer& pointer) -> Action {
+  control.on_click = [view, ref = *view.ref, lattice, cuts, run = stage.results.run.value,
+                      special = options.on_click](const Pointer& pointer) -> Action {
     const auto [row, col] = lattice.at(pointer.at);
     if (special) return special(row, col);
+    if (cuts && is_link(*run, view.cell(row, col))) return toggle_link(*run, view.cell(row, col));
     return [ref, cell = view.cell(row, col), by_token = view.rows.is_tokens](AppState& state) {
       if (ref.head != kAllHeads) state.scene.inputs.head = ref.head;
       if (ref.tensor == Tensor::resid_post) actions::show_layer(state, ref.layer);
@@ -135,6 +141,8 @@ void draw_cells(Stage& stage, const TensorView& view, const Rect& rect, const Ce
     link(stage.canvas.box(view.id + "/frame", rect, {{}, frame}));
   }
   if (view.ref) light_inspected(stage, view, lattice);
+  if (view.ref)
+    mark_cut_links(stage.canvas, stage.run(), view, rect, [&](Index row, Index col) { return lattice.cell(row, col); });
 
   const Index token = stage.pointed_token();
   if (options.marks_token && view.rows.is_tokens && token >= window.row && token < window.row + window.rows) {

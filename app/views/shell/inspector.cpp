@@ -1,5 +1,6 @@
 
 #include "app/state/weight_edits.hpp"
+#include "app/views/parts/cut_links.hpp"
 #include "app/views/parts/tensors.hpp"
 #include "app/views/shell/panels.hpp"
 #include "app/views/worked/number_table.hpp"
@@ -163,6 +164,10 @@ void draw_inspector(Canvas& canvas, const Context& context, Rect area) {
     place += context.say("window.of_layer", {{"layer", context.config().head(cell.matrix.layer, 0).layer_name()}});
   canvas.label("inspector/title", area.take_top(26), view.title, bold(kLeadText));
   canvas.take_paragraph("inspector/place", area, 6, place, {kNoteText, canvas.theme.muted});
+  if (is_link(context.run(), cell))
+    draw_button(canvas, "inspector/cut", area.take_top(26, 8),
+                button_for(context, is_cut(context.run(), cell) ? "window.mend_link" : "window.cut_link",
+                           toggle_link(context.run(), cell)));
   canvas.take_paragraph("inspector/rule", area, 10, context.say("inspector." + arithmetic.rule), {kBodyText});
   if (!arithmetic.terms.empty()) {
     const float hint = canvas.paragraph_height(area.w, context.say("inspector.hint"), {});

@@ -24,8 +24,17 @@ Index unchanged_tokens(const TokenizedPrompts& tokenized, const TokenizedPrompts
                        std::optional<Index> position) {
   if (!can_skip(tokenized)) return 0;
   const std::vector<TokenId>& ids = sequence.tokens.ids;
-  const Index shared = std::ranges::mismatch(ids, sequence.donor.ids).in1 - ids.begin();
+  const Index shared = tokenized.setup().takes_noise()
+                           ? sequence.places.noised.first
+                           : std::ranges::mismatch(ids, sequence.donor.ids).in1 - ids.begin();
   return std::min(std::max(shared, position.value_or(0)), sequence.first_read());
+}
+
+std::optional<Index> first_changed(const TokenizedPrompts& tokenized, const TokenizedPrompts::Sequence& sequence,
+                                   const Target& target) {
+  if (target.site.hook == Hook::scores) return sequence.places.blocked.value_or(TokenSpan()).first;
+  const std::optional<TokenSpan> span = tokenized.span_in(sequence, target.position);
+  return span ? std::optional(span->first) : std::nullopt;
 }
 
 Continuation::Continuation(const Replacements& chunk, const std::vector<std::vector<Index>>& earlier,

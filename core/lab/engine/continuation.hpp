@@ -9,6 +9,10 @@ namespace llmx::lab {
 Index unchanged_tokens(const TokenizedPrompts& tokenized, const TokenizedPrompts::Sequence& sequence,
                        std::optional<Index> position);
 
+/// None if the target changes all tokens, and equal ones alike.
+std::optional<Index> first_changed(const TokenizedPrompts& tokenized, const TokenizedPrompts::Sequence& sequence,
+                                   const Target& target);
+
 /// A chunk's sequences without the first tokens, which need not be computed again. It may hold several copies of them,
 /// so that variants share one reading of the weights.
 class Continuation {

@@ -1,5 +1,6 @@
 #include "core/lab/engine/replacements.hpp"
 
+#include "core/lab/engine/noise.hpp"
 #include "core/model/forward.hpp"
 
 namespace llmx::lab {
@@ -28,8 +29,11 @@ class MeanRecorder : public Observer {
         const auto row = values.row(rows.start(sequence) + position);
         if (position < placed) totals.by_position[position].add(row);
         if (position > 0) totals.later.add(row);
-        if (position > 0 && over_ == MeanOver::named && is_text && positions[sequence] == position)
-          totals.named.add(row);
+        if (position == 0 || over_ != MeanOver::named || !is_text) continue;
+        totals.named.resize(std::max(totals.named.size(), spans[sequence].size()));
+        for (std::size_t at = 0; at < spans[sequence].size(); ++at) {
+          if (spans[sequence][at].contains(position)) totals.named[at].add(row);
+        }
       }
     }
   }
@@ -41,15 +45,15 @@ class MeanRecorder : public Observer {
     for (const auto& [key, totals] : totals_) {
       MeanActivation& mean = all[key];
       mean.later = (totals.later.count > 0 ? totals.later : totals.by_position[0]).mean();
-      if (totals.named.count > 0) mean.named = totals.named.mean();
+      for (const Total& span : totals.named) mean.named.push_back(span.count > 0 ? span.mean() : mean.later);
       mean.by_position.resize(std::ssize(totals.by_position), mean.later.cols());
       for (Index at = 0; at < mean.by_position.rows(); ++at) mean.by_position.row(at) = totals.by_position[at].mean();
     }
     return all;
   }
 
-  Batch batch;                                  // that is running
-  std::vector<std::optional<Index>> positions;  // that the setup names in each of its sequences
+  Batch batch;                                // that is running
+  std::vector<std::vector<TokenSpan>> spans;  // that the setup names in each of its sequences
 
  private:
   struct Total {
@@ -63,8 +67,8 @@ class MeanRecorder : public Observer {
     Matrix mean() const { return (sum / count).cast<float>(); }
   };
   struct Totals {
-    std::vector<Total> by_position;
-    Total later, named;
+    std::vector<Total> by_position, named;
+    Total later;
   };
   const Config& config_;
   std::set<Hook> hooks_;
@@ -74,10 +78,12 @@ class MeanRecorder : public Observer {
 
 }  // namespace
 
-Matrix MeanActivation::rows(Index first, Index count, std::optional<Index> position, Site::Columns columns) const {
+Matrix MeanActivation::rows(Index first, Index count, std::span<const TokenSpan> spans, Site::Columns columns) const {
   Matrix values(count, columns.count);
   for (Index at = first; at < first + count; ++at) {
-    const Matrix& shared = position == at && named.size() > 0 ? named : later;
+    const auto span = std::ranges::find_if(spans, [at](const TokenSpan& each) { return each.contains(at); });
+    const bool is_named = span != spans.end() && span - spans.begin() < std::ssize(named);
+    const Matrix& shared = is_named ? named[span - spans.begin()] : later;
     values.row(at - first) =
         (at < by_position.rows() ? by_position.row(at) : shared.row(0)).segment(columns.first, columns.count);
   }
@@ -102,16 +108,17 @@ Ablator::Ablator(const TokenizedPrompts& prompts, const Compute& own_compute, st
     : tokenized(prompts), compute(own_compute), hooks(std::move(own_hooks)) {
   constexpr Index kTokensAtOnce = 512;
   for (const Site& site : tokenized.setup().ablated) hooks.insert(site.hook);
+  if (tokenized.setup().takes_noise()) noise = noise_deviation(tokenized);
   if (tokenized.setup().ablation != Ablation::mean) return;
   const Transformer& model = *tokenized.model().transformer;
   const auto& reference = tokenized.reference();
   MeanRecorder recorder(model.config, hooks, tokenized.mean_over());
   for (std::size_t next = 0; next < reference.size();) {
     recorder.batch = {};
-    recorder.positions.clear();
+    recorder.spans.clear();
     for (; next < reference.size() && recorder.batch.rows(model.config.has_encoder()).size() < kTokensAtOnce; ++next) {
       recorder.batch.add(reference[next].tokens);
-      recorder.positions.push_back(reference[next].position);
+      recorder.spans.push_back(reference[next].spans);
     }
     forward({model, recorder.batch, tokenized.setup().interventions, recorder, compute});
   }
@@ -125,7 +132,12 @@ Replacements::Replacements(const Ablator& ablator, const TokenizedPrompts::Chunk
       whole(TokenizedPrompts::batch_of(chunk)),
       ablator_(ablator),
       donors_(tokenized.model().config(), with_all(std::move(more), ablator.hooks)) {
-  if (has_donors()) run(TokenizedPrompts::batch_of(chunk, &TokenizedPrompts::Sequence::donor), {}, &donors_);
+  if (tokenized.setup().takes_noise()) noise_ = noise_edits(tokenized, chunk, ablator.noise, compute);
+  const bool restores = tokenized.setup().ablation == Ablation::restore;
+  if (restores) background_ = noise_;
+  if (has_donors())
+    run(TokenizedPrompts::batch_of(chunk, &TokenizedPrompts::Sequence::donor),
+        first_few(noise_, restores ? 0 : SIZE_MAX), &donors_);
   for (const Site& site : tokenized.setup().ablated) {
     for (Index sequence = 0; sequence < whole.sequences(); ++sequence)
       background_.push_back(filled({.site = site, .sequence = sequence}, /*is_background=*/true));
@@ -149,21 +161,37 @@ Scores Replacements::score(const Batch& batch, std::span<const Edit> edits, cons
   return tokenized.scores_of(chunk, read, baseline, compute.pool);
 }
 
+Scores Replacements::score_clean() const {
+  return score(TokenizedPrompts::batch_of(chunk, &TokenizedPrompts::Sequence::donor),
+               std::span(background_).subspan(noise_.size()));
+}
+
 const Rows& Replacements::rows_of(const Site& site) const {
   const Config& config = tokenized.model().config();
   return whole.rows(config.has_encoder() && has_tokens_of_text(config, site));
 }
 
 Edit Replacements::place(const Target& target, Index sequence) const {
-  const Config& config = tokenized.model().config();
   const TokenizedPrompts::Sequence& own = chunk.sequences[sequence];
-  std::optional<Index> position = target.position ? target.position : own.position;
-  if (!position) return {.site = target.site, .sequence = sequence};
-  if (!has_tokens_of_text(config, target.site)) position = own.answer_row;
-  // An answer of several tokens has widened its mask.
-  if (target.position && config.output == Output::masked_token && *position > own.answer_row)
-    *position += std::ssize(own.tokens.ids) - own.prompt_length;
-  return {.site = target.site, .first = *position, .count = 1, .sequence = sequence};
+  std::optional<TokenSpan> span = tokenized.span_in(own, target.position);
+  if (!span) return {.site = target.site, .sequence = sequence};
+  if (!has_tokens_of_text(tokenized.model().config(), target.site)) span = TokenSpan{own.answer_row, 1};
+  return {.site = target.site, .first = span->first, .count = span->count, .sequence = sequence};
+}
+
+Edit Replacements::knock_out(const Target& target, Index sequence) const {
+  const TokenizedPrompts::Sequence& own = chunk.sequences[sequence];
+  const TokenSpan all{0, Edit::kToTheEnd};
+  TokenSpan from = own.places.blocked.value_or(all);
+  if (own.places.blocked && target.site.layer.stack == Stack::cross) from = {own.answer_row, 1};
+  const TokenSpan to = tokenized.span_in(own, target.position).value_or(all);
+  return {.site = target.site,
+          .first = from.first,
+          .count = to.count > 0 ? from.count : 0,
+          .sequence = sequence,
+          .kind = EditKind::block,
+          .first_key = to.first,
+          .key_count = to.count};
 }
 
 Matrix Replacements::values(const Site& site, Index sequence, Index first, Index count, bool is_background) const {
@@ -172,7 +200,7 @@ Matrix Replacements::values(const Site& site, Index sequence, Index first, Index
   const int layer = config.layer_of(site.layer);
   if (has_donors()) return donors_[site.hook][layer].block(rows_of(site).start(sequence) + first, column, count, width);
   if (tokenized.setup().ablation == Ablation::zero) return Matrix::Zero(count, width);
-  const std::optional<Index> named = is_background ? std::nullopt : chunk.sequences[sequence].position;
+  const std::span named = first_few(chunk.sequences[sequence].places.spans, is_background ? 0 : SIZE_MAX);
   return ablator_.means.at({layer, site.hook}).rows(first, count, named, {column, width});
 }
 
@@ -185,10 +213,16 @@ Edit Replacements::filled(Edit edit, bool is_background) const {
 }
 
 std::vector<Edit> Replacements::edits(const Target& target, float gain) const {
+  const int blocks = tokenized.model().config().grid().blocks_in(target.site.layer.stack);
+  const int end = target.site.layer.block + std::min(target.layers, blocks - target.site.layer.block);
   std::vector<Edit> all;
-  for (Index sequence = 0; sequence < whole.sequences(); ++sequence) {
-    all.push_back(filled(place(target, sequence)));
-    all.back().scale = gain;
+  for (Target own = target; own.site.layer.block < end; ++own.site.layer.block) {
+    for (Index sequence = 0; sequence < whole.sequences(); ++sequence) {
+      const bool blocks_attention = own.site.hook == Hook::scores;
+      Edit edit = blocks_attention ? knock_out(own, sequence) : place(own, sequence);
+      edit.scale = gain;
+      if (edit.count > 0) all.push_back(blocks_attention ? edit : filled(edit));
+    }
   }
   return all;
 }

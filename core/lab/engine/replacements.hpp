@@ -28,11 +28,11 @@ class HookRecorder : public Observer {
 struct MeanActivation {
   /// [positions, width], each over the prompts that reach it. It has just the first, unless more are wanted.
   Matrix by_position;
-  Matrix later;       // [1, width], over every token but the first, whose activations may be 200 times as large
-  Matrix named = {};  // [1, width], over the tokens that the setup names; empty if not wanted
+  Matrix later;  // [1, width], over every token but the first, whose activations may be 200 times as large
+  std::vector<Matrix> named = {};  // likewise, over the tokens of each span that the setup names; empty if not wanted
 
-  /// [count, columns], for a sequence in which the setup names that position.
-  Matrix rows(Index first, Index count, std::optional<Index> position, Site::Columns columns) const;
+  /// [count, columns], for a sequence in which the setup names those spans. Where they overlap, the first counts.
+  Matrix rows(Index first, Index count, std::span<const TokenSpan> spans, Site::Columns columns) const;
 };
 
 /// Knows what goes in place of the activations of some hooks, and of the setup's background.
@@ -44,12 +44,14 @@ struct Ablator {
   const Compute& compute;
   std::set<Hook> hooks;
   std::map<std::pair<int, Hook>, MeanActivation> means;
+  float noise = 0;  // its standard deviation
 };
 
-/// A site, and the one position of it that a sweep by position changes.
+/// A site, and the one token or span of it that a sweep by position changes. A site of scores is a knockout.
 struct Target {
   Site site;
   std::optional<Index> position = {};
+  int layers = 1;  // from the site's on, as far as its stack goes
 };
 
 /// Whether the site's rows are the tokens of the user's text, and not those that a decoder writes after an encoder.
@@ -63,9 +65,12 @@ class Replacements {
 
   /// One for each sequence, at the setup's position. A `gain` keeps that share of the difference from the replacement.
   std::vector<Edit> edits(const Target& target, float gain = 0) const;
-  /// Those of the sites together, and then of the setup's background.
+  /// Those of the sites together, and then of the background.
   std::vector<Edit> with_background(std::span<const Site> sites, float gain = 0) const;
+  /// What is in every run: the sites that the setup keeps ablated, and any noise that it restores from.
   const std::vector<Edit>& background() const { return background_; }
+  /// The noise that makes the prompts their own donors, if the setup has any.
+  const std::vector<Edit>& noise() const { return noise_; }
 
   /// The edit's positions in one sequence, with no values.
   Edit place(const Target& target, Index sequence) const;
@@ -77,6 +82,9 @@ class Replacements {
   Matrix run(const Batch& batch, std::span<const Edit> edits, Observer* observer = nullptr,
              const Interventions* others = nullptr) const;
   Scores score(const Batch& batch, std::span<const Edit> edits, const Interventions* others = nullptr) const;
+
+  /// Where the corrupted prompts run: the scores of the prompts themselves.
+  Scores score_clean() const;
 
   /// Whether each sequence has a donor, whose activations are then those of `donors()`.
   bool has_donors() const { return !chunk.sequences.front().donor.ids.empty(); }
@@ -90,10 +98,11 @@ class Replacements {
  private:
   const Rows& rows_of(const Site& site) const;
   Edit filled(Edit edit, bool is_background = false) const;
+  Edit knock_out(const Target& target, Index sequence) const;
 
   const Ablator& ablator_;
   HookRecorder donors_;
-  std::vector<Edit> background_;
+  std::vector<Edit> noise_, background_;
 };
 
 }  // namespace llmx::lab

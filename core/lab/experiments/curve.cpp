@@ -48,8 +48,7 @@ std::string describe_muting(const TokenizedPrompts& tokenized) {
   std::string rest = tokenized.describe_metric() + " " + tokenized.describe_conditions();
   if (setup.ablation == Ablation::zero) return rest;  // a gain is then all that there is to say
   return fmt::format("{}At gain 0 a head's output is {}; other gains scale its difference from that. {}",
-                     setup.ablation == Ablation::restore ? "The corrupted prompt runs. " : "",
-                     describe_replacement(setup, tokenized.mean_over()), rest);
+                     describe_what_runs(setup), describe_replacement(setup, tokenized.mean_over()), rest);
 }
 
 }  // namespace llmx::lab

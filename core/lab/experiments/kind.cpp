@@ -27,6 +27,18 @@ std::vector<Setting> ExperimentKind::all_settings() {
   return all;
 }
 
+std::vector<HeadId> ExperimentKind::heads_to_block(const HeadGrid& grid) const {
+  std::vector<HeadId> chosen = heads_or_all(grid);
+  std::erase_if(chosen, [](const HeadId& head) { return head.stack == Stack::decoder; });
+  if (chosen.empty()) throw Error("These heads do not attend to the text. Block enc or cross heads, as in cross.*.*.");
+  return chosen;
+}
+
+Setting ExperimentKind::knockout_heads_setting() {
+  return list_setting("in", "The heads that a knockout is in, as in 9.8 or 5-9.* (default: all)", heads, parse_heads,
+                      "");
+}
+
 double ExperimentKind::seconds(const Workload& workload, int /*shards*/, const Compute& compute) const {
   return workload.seconds_for(4 * workload.pass(), compute);
 }
@@ -66,6 +78,8 @@ KindColumns ExperimentKind::columns(const ExperimentResult& result) const {
     all.last = {part("mean_low", &ResultRow::level, &Estimate::low),
                 part("mean_high", &ResultRow::level, &Estimate::high)};
   all.last.push_back(constant_column("ablated", names_of(result.spec.ablated), csv_text));
+  if (const Setup& setup = result.spec; !setup.knockout.empty())
+    all.last.push_back(constant_column("knockout", setup.knockout + ":" + setup.position, csv_text));
   return all;
 }
 

@@ -121,6 +121,10 @@ struct ExperimentKind {
   /// With the list of heads, if it takes one.
   std::vector<Setting> all_settings();
   std::vector<HeadId> heads_or_all(const HeadGrid& grid) const { return heads.empty() ? grid.all() : heads; }
+  /// The same for a knockout. A decoder after an encoder does not attend to the text with its own heads.
+  std::vector<HeadId> heads_to_block(const HeadGrid& grid) const;
+  /// --in
+  Setting knockout_heads_setting();
   bool operator==(const ExperimentKind&) const = default;
 
   std::vector<HeadId> heads;

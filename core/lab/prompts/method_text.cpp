@@ -30,6 +30,25 @@ std::string describe_join(const PromptSet& set) {
   }
 }
 
+std::string describe_tokens(const Setup& setup, const std::string& position) {
+  const std::string column = setup.prompts ? position_column(position, setup.prompts->table) : "";
+  if (position == "last") return "the prompt's last token";
+  if (column.empty()) return position == "all" ? "every position" : "position " + position;
+  if (position == column + ".all") return fmt::format("the tokens of the row's “{}”", column);
+  if (position == column + ".first") return fmt::format("the first token of the row's “{}”", column);
+  return fmt::format("the token that the row's “{}” names", position);
+}
+
+std::string describe_changed(const Setup& setup) {
+  if (setup.goes_by_spans()) return fmt::format("one span at a time ({}, and the rest)", fmt::join(setup.spans, ", "));
+  return setup.goes_by_position() ? "one position at a time" : describe_tokens(setup, setup.position);
+}
+
+std::string describe_noise(const Setup& setup) {
+  return fmt::format("with Gaussian noise of {} standard deviations, from seed {}, on the embeddings at {}",
+                     setup.noise_level, setup.seed, describe_tokens(setup, setup.noise));
+}
+
 }  // namespace
 
 std::string describe_interventions(const Interventions& interventions) {
@@ -53,12 +72,17 @@ std::string describe_interventions(const Interventions& interventions) {
   return joined(parts, ", ");
 }
 
-std::string describe_position(const Setup& setup) {
-  if (setup.prompts && !position_column(setup.position, setup.prompts->table).empty())
-    return fmt::format("at the token that the row's “{}” names", setup.position);
-  if (setup.position == "all") return "at every position";
-  if (setup.position == "last") return "at the prompt's last token";
-  return setup.goes_by_position() ? "at one position at a time" : fmt::format("at position {}", setup.position);
+std::string describe_position(const Setup& setup) { return "at " + describe_changed(setup); }
+
+std::string describe_what_runs(const Setup& setup) {
+  if (setup.ablation != Ablation::restore) return "";
+  return setup.takes_noise() ? fmt::format("The prompt runs {}. ", describe_noise(setup))
+                             : "The corrupted prompt runs. ";
+}
+
+std::string describe_knockout(const Setup& setup, std::string_view where) {
+  return fmt::format("Attention from {} to {} is blocked in {}: its scores become −∞.",
+                     describe_tokens(setup, setup.knockout), describe_changed(setup), where);
 }
 
 std::string describe_replacement(const Setup& setup, std::optional<MeanOver> over) {
@@ -69,14 +93,18 @@ std::string describe_replacement(const Setup& setup, std::optional<MeanOver> ove
       return fmt::format("its value on another prompt of the same length, drawn from {} with seed {}", reference,
                          setup.seed);
     case Ablation::patch: return "its value on the row's corrupted prompt";
-    case Ablation::restore: return "its value on the row's prompt";
+    case Ablation::restore:
+      return setup.takes_noise() ? "its value without the noise" : "its value on the row's prompt";
+    case Ablation::noise: return "its value on the prompt " + describe_noise(setup);
     case Ablation::mean: break;
   }
   const std::string mean = "its mean over " + reference;
   if (setup.mean != Mean::automatic) over = setup.mean == Mean::by_position ? MeanOver::position : MeanOver::all;
   if (over == MeanOver::position)
     return mean + ", position by position (beyond the longest of them, over all but the first)";
-  if (over == MeanOver::named || (!over && setup.names_one_position())) return mean + ", at that token of each";
+  if (over == MeanOver::named || (!over && (setup.names_one_position() || setup.goes_by_spans())))
+    return mean + (setup.goes_by_spans() || setup.position.ends_with(".all") ? ", over those tokens of each"
+                                                                             : ", at that token of each");
   return mean + (over ? " and" : ": position by position if all have one length, and otherwise") +
          " over all positions but the first, which has its own";
 }

@@ -3,6 +3,7 @@
 #include "core/base/error.hpp"
 #include "core/base/text_file.hpp"
 #include "core/base/utf8.hpp"
+#include "core/lab/corpus/corpus.hpp"
 #include "core/lab/prompts/cells.hpp"
 #include "core/lab/prompts/prompt_sets.hpp"
 
@@ -119,6 +120,18 @@ PromptsPtr read_prompt_file(const std::string& path, const PromptOptions& option
   return share(std::move(set));
 }
 
+bool holds_plain_text(const std::string& path, const std::string& encoding) {
+  const std::string extension = extension_of(path);
+  if ((extension != "txt" && extension != "md") || !is_file(path)) return false;
+  const std::string start = CorpusReader({path, encoding}).next();
+  const std::string line = utf8::to_lower(trimmed(trimmed(start).substr(0, trimmed(start).find('\n'))));
+  const auto heads = [&](const char* key) { return has_header(start, key); };
+  // A table under other names shows by a header of single words, or by its tabs.
+  const bool is_header = line.find_first_of(",;|") != std::string::npos && line.find(' ') == std::string::npos;
+  return !is_header && line.find('\t') == std::string::npos && !line.starts_with('{') && !line.starts_with("[{") &&
+         line != "[" && std::ranges::none_of(std::array{"prompt", "sentence_good", "messages"}, heads);
+}
+
 void require_column(const PromptSet& set, const std::string& column, std::string_view advice) {
   if (set.table.has(column)) return;
   const Table found{set.file ? set.file->columns : set.table.columns, {}};  // as --columns has to name them
@@ -142,6 +155,11 @@ PromptsPtr read_prompts(const std::string& source, const PromptOptions& options)
   const ShippedSet* shipped = find_shipped_set(source);
   const auto example = std::ranges::find(kSteeringExamples, source, &SteeringExample::name);
   if (is_file(source) || (shipped == nullptr && example == kSteeringExamples.end())) {
+    if (options.columns.empty() && holds_plain_text(source, options.encoding))
+      throw Error(
+          "{0} is plain text, with no header that names a column \"prompt\". To see what each head does on it, run "
+          "scan --corpus {0}. To use its lines as prompts, put the line \"prompt\" first.",
+          source);
     PromptsPtr set = read_prompt_file(source, options);
     require_prompts(*set);
     return set;

@@ -6,6 +6,11 @@
 #include "core/base/table.hpp"
 #include "core/families/model.hpp"
 
+namespace llmx {
+/// From assets/texts.
+std::string_view text_file(std::string_view name);
+}  // namespace llmx
+
 namespace llmx::lab {
 
 /// What goes between a prompt and its answer, which are then tokenized together.
@@ -73,7 +78,7 @@ struct ShippedSet {
   std::string_view metric = "logit-diff";  // unless another is asked for
   Join join = Join::automatic;
 };
-constexpr std::array<ShippedSet, 15> kShippedSets = {
+constexpr std::array<ShippedSet, 16> kShippedSets = {
     {{"ioi", 24, ModelKind::decoder},
      {"agreement", 24, ModelKind::decoder},
      {"pronouns", 24, ModelKind::decoder},
@@ -87,6 +92,7 @@ constexpr std::array<ShippedSet, 15> kShippedSets = {
      {"sandbox-pronoun", 120, ModelKind::sandbox},
      {"sandbox", 240, ModelKind::sandbox},
      {"greater-than", 48, ModelKind::decoder, "prob-diff", Join::exact},
+     {"facts", 24, ModelKind::decoder, "prob"},
      {"ioi-abc", 96, ModelKind::decoder},
      {"reviews", 200, ModelKind::classifier}}};
 
@@ -112,6 +118,8 @@ PromptsPtr example_pairs(const SteeringExample& example);
 PromptsPtr read_prompts(const std::string& source, const PromptOptions& options = {});
 /// A file, even if it has no column of prompts, so that its columns can be chosen afterwards.
 PromptsPtr read_prompt_file(const std::string& path, const PromptOptions& options);
+/// Whether it is a .txt or .md file with no table in it.
+bool holds_plain_text(const std::string& path, const std::string& encoding);
 /// Throws an Error that lists the set's columns, unless it has this one.
 void require_column(const PromptSet& set, const std::string& column, std::string_view advice);
 void require_prompts(const PromptSet& set);

@@ -9,7 +9,7 @@ namespace llmx::lab {
 
 void TokenizedPrompts::RowTokenizer::read_reference(const std::set<std::size_t>& closed_rows) {
   const PromptSet& set = setup_.reference ? *setup_.reference : set_;
-  const NamedPositions positions(model_.vocabulary, setup_, set);
+  const PlaceFinder places(model_.vocabulary, setup_, set);
   std::vector<Reference>& reference = tokenized_.reference_;
   // A mean is over all that is run, and that includes a long answer but for its last token.
   const bool runs_answers =
@@ -29,7 +29,7 @@ void TokenizedPrompts::RowTokenizer::read_reference(const std::set<std::size_t>&
     reference_by_length_[own.prompt_length].push_back(reference.size());
     reference.push_back(std::move(own));
     try {
-      reference.back().position = positions.find(row, tokens.text());
+      reference.back().spans = places.find(row, tokens.text()).spans;
     } catch (const Error&) {
       return;  // it still counts towards the other means
     }

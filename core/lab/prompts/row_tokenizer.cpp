@@ -52,7 +52,7 @@ TokenizedPrompts::RowTokenizer::RowTokenizer(TokenizedPrompts& tokenized)
       setup_(tokenized.setup_),
       set_(*setup_.prompts),
       joiner_(model_, set_, setup_.bos),
-      positions_(model_.vocabulary, setup_, set_) {}
+      places_(model_.vocabulary, setup_, set_) {}
 
 void TokenizedPrompts::RowTokenizer::remark(std::size_t row, const std::string& text) {
   std::vector<std::size_t>& rows = remarks_[text];
@@ -107,6 +107,7 @@ std::pair<Prompt, TokenId> TokenizedPrompts::RowTokenizer::encode_sentence(const
 TokenizedPrompts::Sequence TokenizedPrompts::RowTokenizer::start_sequence(std::size_t row, Prompt tokens) const {
   Sequence sequence{.prompt = row, .tokens = std::move(tokens)};
   if (setup_.ablation == Ablation::resample) sequence.donor = draw_donor(row, sequence.tokens);
+  if (setup_.takes_noise()) sequence.donor = sequence.tokens;
   if (setup_.takes_corrupted()) {
     const std::string corrupted = prompt_in(set_, row, "corrupted");
     if (trimmed(corrupted).empty()) throw Error("It has no corrupted prompt.");
@@ -121,11 +122,12 @@ TokenizedPrompts::Sequence TokenizedPrompts::RowTokenizer::start_sequence(std::s
   return sequence;
 }
 
-void TokenizedPrompts::RowTokenizer::place(Sequence& sequence) const {
+void TokenizedPrompts::RowTokenizer::place(Sequence& sequence, Row& scored) const {
   sequence.prompt_length = std::ssize(sequence.tokens.text());
   // A word names a position in the prompt, even where the corrupted one is what runs.
   const Prompt& prompt = setup_.ablation == Ablation::restore ? sequence.donor : sequence.tokens;
-  sequence.position = positions_.find(sequence.prompt, prompt.text());
+  sequence.places = places_.find(sequence.prompt, prompt.text());
+  if (scored.prompt.empty()) scored.changed = sequence.places.texts(model_.vocabulary, prompt.text());
   sequence.answer_row = output_row(config_, sequence.tokens.ids);
 }
 
@@ -233,8 +235,7 @@ TokenizedPrompts::Sequence TokenizedPrompts::RowTokenizer::with_answer(Sequence 
     if (config_.output == Output::masked_token) widen_mask(config_, *prompt, count);
     if (config_.output == Output::next_token) prompt->ids.insert(prompt->ids.end(), tokens.begin(), tokens.end() - 1);
   }
-  if (config_.output == Output::masked_token && sequence.position && *sequence.position > sequence.answer_row)
-    *sequence.position += count - 1;
+  if (config_.output == Output::masked_token) sequence.places.widen(sequence.answer_row, count - 1);
   check_input(config_, sequence.tokens);
   return sequence;
 }
@@ -247,8 +248,8 @@ std::vector<TokenizedPrompts::Sequence> TokenizedPrompts::RowTokenizer::read_pro
       base.tokens.ids[output_row(config_, base.tokens.ids)] != config_.mask_token)
     throw Error("This model fills in masks, and its tokenizer has no mask token.");
 
-  const Stem stem{prompt_in(set_, row, setup_.ablation == Ablation::restore ? "corrupted" : "prompt"), base.tokens,
-                  drops_space};
+  const bool runs_corrupted = setup_.ablation == Ablation::restore && setup_.takes_corrupted();
+  const Stem stem{prompt_in(set_, row, runs_corrupted ? "corrupted" : "prompt"), base.tokens, drops_space};
   std::vector<JoinedAnswer> answers;
   if (setup_.metric != Metric::kl) answers = read_side(row, set_.answer_column(row), stem);
   scored.answers = answers.size();
@@ -260,7 +261,7 @@ std::vector<TokenizedPrompts::Sequence> TokenizedPrompts::RowTokenizer::read_pro
   drop_overlaps(answers, scored.answers);
   if (answers.size() > 1 && setup_.metric == Metric::loss)
     throw Error("A loss is taken over one answer, and this row lists several. Choose another metric.");
-  place(base);
+  place(base, scored);
 
   if (config_.output == Output::next_token && !config_.has_encoder() && set_.answer_column(row) == "answer") {
     const auto follows_space = [&](const std::string& member) {
@@ -271,7 +272,7 @@ std::vector<TokenizedPrompts::Sequence> TokenizedPrompts::RowTokenizer::read_pro
     scored.join = has_space && !drops_space ? Join::space : Join::exact;
   }
   scored.prompt = base.tokens.text();
-  scored.position = base.position;
+  if (setup_.names_one_position()) scored.position = base.places.spans[0].end() - 1;
   std::vector<Sequence> sequences;
   for (JoinedAnswer& answer : answers) {
     const std::size_t member = scored.members.size();
@@ -290,7 +291,7 @@ std::vector<TokenizedPrompts::Sequence> TokenizedPrompts::RowTokenizer::read_sen
     if (column == "bad" && (!reads_wrong(setup_.metric) || set_.wrong_column(row).empty())) break;
     const auto [tokens, last] = encode_sentence(prompt_in(set_, row, column));
     Sequence sequence = start_sequence(row, tokens);
-    place(sequence);
+    place(sequence, scored);
     sequence.answer_row = 0;
     if (scored.prompt.empty()) scored.prompt = {tokens.ids[0]};
     if (scored.prompt[0] != tokens.ids[0])

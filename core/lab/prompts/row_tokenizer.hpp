@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/lab/prompts/joining.hpp"
-#include "core/lab/prompts/named_position.hpp"
+
 #include "core/lab/prompts/tokenized_prompts.hpp"
 
 namespace llmx::lab {
@@ -27,7 +27,7 @@ class TokenizedPrompts::RowTokenizer {
   Prompt draw_donor(std::size_t row, const Prompt& own) const;
   /// With the other prompt that the ablation needs.
   Sequence start_sequence(std::size_t row, Prompt tokens) const;
-  void place(Sequence& sequence) const;
+  void place(Sequence& sequence, Row& scored) const;
 
   /// What a row's answers follow.
   struct Stem {
@@ -50,7 +50,7 @@ class TokenizedPrompts::RowTokenizer {
   const Setup& setup_;
   const PromptSet& set_;
   Joiner joiner_;
-  NamedPositions positions_;
+  PlaceFinder places_;
   std::map<std::size_t, std::vector<std::size_t>> reference_by_length_;
   std::map<std::string, std::vector<std::size_t>> remarks_;  // each with its rows
 };

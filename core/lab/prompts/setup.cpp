@@ -1,6 +1,7 @@
 #include "core/lab/prompts/setup.hpp"
 
 #include "core/base/error.hpp"
+#include "core/lab/prompts/named_position.hpp"
 
 namespace llmx::lab {
 
@@ -23,6 +24,12 @@ std::optional<std::size_t> Setup::row_without_rival() const {
   return std::nullopt;
 }
 
+std::string Setup::usual_noise() const {
+  if (names_one_position() && (ablation == Ablation::noise || !prompts->table.has("subject"))) return position;
+  const std::string column = spans.empty() ? "" : position_column(spans[0], prompts->table);
+  return (column.empty() ? "subject" : column) + ".all";
+}
+
 void Setup::check(const Config& config) const {
   interventions.check(config);
   for (const Site& site : ablated) site.require(config);
@@ -30,6 +37,8 @@ void Setup::check(const Config& config) const {
     if (!edit.suits_any_text() || edit.site.hook == Hook::resid_pre)
       throw Error("An experiment cannot run under the edit of {}. Take it out.", edit.site.name());
   }
+  if (!knockout.empty() && ablation > Ablation::mean)
+    throw Error("A knockout only blocks attention, and takes nothing from another prompt. Leave the ablation at zero.");
   if (const std::optional<std::size_t> row = row_without_rival()) {
     throw Error(
         "{}, {}: it has no wrong answer and other rows have one, so the mean would mix differences with plain "

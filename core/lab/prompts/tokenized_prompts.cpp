@@ -5,6 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/lab/prompts/cells.hpp"
 #include "core/lab/prompts/row_tokenizer.hpp"
+#include "core/model/forward.hpp"
 #include "core/sandbox/vocabulary.hpp"
 
 namespace llmx::lab {
@@ -16,7 +17,7 @@ void check_sentences(const Model& model, const Setup& setup) {
     throw Error("{} holds whole sentences, which only a plain decoder such as GPT-2 can score. Choose one.", name);
   if (setup.metric == Metric::kl)
     throw Error("{} holds whole sentences, and KL is taken after a prompt. Choose another metric.", name);
-  if (setup.takes_corrupted())
+  if (setup.ablation >= Ablation::patch)
     throw Error("{} holds whole sentences, and patching needs a prompt and a corrupted one. Choose another ablation.",
                 name);
 }
@@ -36,12 +37,11 @@ void check_columns(const Model& model, const Setup& setup) {
   if (set.holds_conversations() && !model.vocabulary.chat)
     throw Error("{} holds conversations, and {} has no chat template. Choose a chat model.", set.name, model.name);
   if (setup.takes_corrupted())
-    require_column(set, "corrupted", "Patching needs a second prompt of the same length in each row.");
+    require_column(set, "corrupted",
+                   "Patching needs a second prompt of the same length in each row, or noise in its place.");
   if (set.file && !model.vocabulary.takes_pairs && set.table.has("pair") && set.file->options.columns.contains("pair"))
     throw Error("{} has pairs of sentences, which only a model like BERT reads. Map no column to pair.", set.name);
-  if (setup.position != "all" && setup.position != "last" && !setup.goes_by_position() &&
-      !whole_number(setup.position) && position_column(setup.position, set.table).empty())
-    require_column(set, setup.position, "A position is all, last, each, a token's index, or the name of a column.");
+  PlaceFinder::check(setup);
 }
 
 }  // namespace
@@ -75,11 +75,13 @@ TokenizedPrompts::TokenizedPrompts(const Model& model, Setup setup, Lenient /*un
   for (std::size_t row = 0; row < prompts(); ++row) {
     try {
       row_tokenizer.add_row(row, closed_rows.contains(row));
-      if (setup_.goes_by_position()) require_length_of_first(sequences_.back());
+      if (setup_.goes_by_position() && !setup_.goes_by_spans()) require_length_of_first(sequences_.back());
     } catch (const Error& error) {
       problems_.push_back({row, error.what()});
     }
   }
+
+  if (setup_.goes_by_spans()) name_spans();
 
   warnings_ = setup_.prompts->table.notes;
   if (setup_.reference) std::ranges::copy(setup_.reference->table.notes, std::back_inserter(warnings_));
@@ -117,8 +119,40 @@ void TokenizedPrompts::require_length_of_first(const Sequence& sequence) const {
   if (sequence.prompt_length == sequences_.front().prompt_length) return;
   throw Error(
       "It has {} tokens and the first prompt {}, and a sweep of each position needs them equal. Keep prompts of one "
-      "length, or name a position in each row.",
+      "length, or go by spans, which line up at any length.",
       sequence.prompt_length, sequences_.front().prompt_length);
+}
+
+void TokenizedPrompts::name_spans() {
+  span_names_ = span_columns(setup_);
+  for (Index column = std::ssize(span_names_) - 1; column >= 0; --column) {
+    if (std::ranges::any_of(sequences_, [&](const Sequence& each) { return each.places.spans[column].count > 0; }))
+      continue;
+    const auto drop = [column](auto& list) {
+      if (!list.empty()) list.erase(list.begin() + column);
+    };
+    drop(span_names_);
+    for (Sequence& sequence : sequences_) drop(sequence.places.spans);
+    for (Row& row : rows_) drop(row.changed);
+    for (Reference& each : reference_) drop(each.spans);
+  }
+}
+
+std::optional<TokenSpan> TokenizedPrompts::span_in(const Sequence& sequence, std::optional<Index> column) const {
+  const std::vector<TokenSpan>& spans = sequence.places.spans;
+  if (!spans.empty()) return spans.at(column.value_or(0));
+  if (!column) return std::nullopt;
+  // An answer of several tokens has widened its mask.
+  const bool is_moved = model_.config().output == Output::masked_token && *column > sequence.answer_row;
+  return TokenSpan{*column + (is_moved ? std::ssize(sequence.tokens.ids) - sequence.prompt_length : 0), 1};
+}
+
+std::optional<std::size_t> TokenizedPrompts::row_with_mask_elsewhere() const {
+  for (const Sequence& sequence : sequences_) {
+    if (output_row(model_.config(), sequence.donor.ids) != output_row(model_.config(), sequence.tokens.ids))
+      return sequence.prompt;
+  }
+  return std::nullopt;
 }
 
 bool TokenizedPrompts::has_one_length() const {
@@ -130,9 +164,15 @@ bool TokenizedPrompts::has_one_length() const {
 
 MeanOver TokenizedPrompts::mean_over() const {
   if (setup_.mean != Mean::automatic) return setup_.mean == Mean::by_position ? MeanOver::position : MeanOver::all;
-  if (has_one_length()) return MeanOver::position;
-  return std::ranges::any_of(reference_, [](const Reference& each) { return each.position > 0; }) ? MeanOver::named
-                                                                                                  : MeanOver::all;
+  // Prompts of one length need not have their spans in one place.
+  const std::string& position = setup_.position;
+  const bool has_spans = setup_.goes_by_spans() || position.ends_with(".all") || position.ends_with(".first") ||
+                         position.ends_with(".last");
+  if (!has_spans && has_one_length()) return MeanOver::position;
+  const auto names_later_token = [](const Reference& each) {
+    return std::ranges::any_of(each.spans, [](const TokenSpan& span) { return span.end() > 1; });
+  };
+  return std::ranges::any_of(reference_, names_later_token) ? MeanOver::named : MeanOver::all;
 }
 
 std::string TokenizedPrompts::tokens_hash() const {

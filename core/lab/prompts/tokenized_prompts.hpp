@@ -1,7 +1,7 @@
 #pragma once
 
 #include <set>
-#include "core/lab/prompts/setup.hpp"
+#include "core/lab/prompts/places.hpp"
 #include "core/model/pass.hpp"
 
 namespace llmx::lab {
@@ -32,8 +32,9 @@ class TokenizedPrompts {
     Index deciding = 0;        // the first of the members' tokens that is not the same in all
     bool omits_wrong = false;  // it has a wrong answer that this metric does not read
     bool beats_each = false;   // it is one of several choices, and so correct if it beats each wrong one, not their sum
-    std::optional<Join> join = {};       // in a plain decoder: whether a space is put before its answers
-    std::optional<Index> position = {};  // the token of `prompt` that the setup changes, if it is only one
+    std::optional<Join> join = {};          // in a plain decoder: whether a space is put before its answers
+    std::optional<Index> position = {};     // the last token of `prompt` that the setup changes, if it names a position
+    std::vector<std::string> changed = {};  // see Places::texts
 
     std::span<const std::vector<TokenId>> right() const { return std::span(members).first(answers); }
     std::span<const std::vector<TokenId>> wrong() const { return std::span(members).subspan(answers); }
@@ -58,8 +59,8 @@ class TokenizedPrompts {
     Index prompt_length;  // of the text
     Index answer_row;     // where the answer's first token is read
     Prompt tokens;
-    Prompt donor;                   // the run that a head's values are taken from, if any
-    std::optional<Index> position;  // the only one of the text to change
+    Prompt donor;  // the run that a head's values are taken from, if any
+    Places places;
     std::vector<Reading> readings;
 
     Index first_read() const { return std::ranges::min(readings, {}, &Reading::position).position; }
@@ -75,8 +76,8 @@ class TokenizedPrompts {
   /// A prompt that means are taken over, or that donors are drawn from.
   struct Reference {
     Prompt tokens;
-    Index prompt_length = 0;             // without any of its answer
-    std::optional<Index> position = {};  // that the setup names in it
+    Index prompt_length = 0;            // without any of its answer
+    std::vector<TokenSpan> spans = {};  // that the setup names in it
   };
 
   /// Throws an Error that names the first rows that cannot be used. Where a row leaves its join open it gets a space,
@@ -97,6 +98,12 @@ class TokenizedPrompts {
   std::span<const Sequence> sequences() const { return sequences_; }
   const std::vector<Reference>& reference() const { return reference_; }
   MeanOver mean_over() const;
+  /// The first whose other prompt cannot be read at the same places as the one that runs.
+  std::optional<std::size_t> row_with_mask_elsewhere() const;
+  /// The columns of a map by spans. Those that no prompt has a token in are left out.
+  const std::vector<std::string>& span_names() const { return span_names_; }
+  /// The tokens of the text that are changed, in that column of a map if there is one; none for all of them.
+  std::optional<TokenSpan> span_in(const Sequence& sequence, std::optional<Index> column) const;
   /// Differs if any token that is run or read does.
   std::string tokens_hash() const;
   const std::vector<std::string>& warnings() const { return warnings_; }
@@ -129,6 +136,7 @@ class TokenizedPrompts {
   class RowTokenizer;
   bool has_one_length() const;
   void require_length_of_first(const Sequence& sequence) const;
+  void name_spans();
 
   const Model& model_;
   Setup setup_;
@@ -136,7 +144,7 @@ class TokenizedPrompts {
   std::vector<Row> rows_;
   std::vector<int> groups_;
   std::vector<Reference> reference_;
-  std::vector<std::string> warnings_;
+  std::vector<std::string> span_names_, warnings_;
   std::vector<Problem> problems_;
 };
 

@@ -31,6 +31,14 @@ std::vector<float> read_values(const Fields& fields, const char* key, std::size_
   return values;
 }
 
+Interventions read_interventions(const Fields& fields) {
+  Interventions interventions;
+  for (const auto& [head, gain] : read_gains(fields, "gains")) interventions.set_gain(head, gain);
+  interventions.switches = read_switches(fields.object("switches"));
+  interventions.edits = read_site_edits(fields, "edits");
+  return interventions;
+}
+
 std::vector<HeadId> read_own_heads(const Fields& fields, const HeadGrid& grid) {
   std::vector<HeadId> heads = read_heads(fields, "heads");
   if (std::ranges::any_of(heads, [&](const HeadId& head) { return !grid.has(head); }))

@@ -52,16 +52,20 @@ OrderedJson describe_identity(const ModelIdentity& identity) {
   return json;
 }
 
-ModelIdentity read_identity(const Fields& fields) {
+HeadGrid read_grid(const Fields& fields) {
   const int layers = fields.integer("layers", 1, kMostHeads);
   const int encoder_layers = fields.integer("encoder_layers", 0, layers - 1, 0);
   if (encoder_layers > 0 && (layers - encoder_layers) % 2 != 0)
     fields.reject("layers", "the encoder's, and two for each decoder block");
+  return {layers, fields.integer("heads", 1, kMostHeads), encoder_layers};
+}
+
+ModelIdentity read_identity(const Fields& fields) {
   return {fields.text("source"),
           fields.text("revision", ""),
           fields.has("sandbox") ? std::optional(read_recipe(fields.object("sandbox"))) : std::nullopt,
           fields.text("fingerprint"),
-          {layers, fields.integer("heads", 1, kMostHeads), encoder_layers},
+          read_grid(fields),
           fields.text("weights_hash", "")};
 }
 

@@ -21,6 +21,8 @@ struct ModelIdentity {
 };
 
 OrderedJson describe_identity(const ModelIdentity& identity);
+/// From "layers", "heads" and "encoder_layers".
+HeadGrid read_grid(const Fields& fields);
 ModelIdentity read_identity(const Fields& fields);
 
 }  // namespace llmx::lab

@@ -4,6 +4,12 @@ namespace llmx::lab {
 float ResultRow::accuracy() const { return correct / count_measured(values); }
 float ExperimentResult::baseline_accuracy() const { return correct / count_measured(baseline); }
 
+std::string ExperimentResult::tokens_changed_by(const ResultRow& row, std::size_t prompt) const {
+  const Index column = row.position.value_or(0);
+  return prompt < changed_tokens.size() && column < std::ssize(changed_tokens[prompt]) ? changed_tokens[prompt][column]
+                                                                                       : "";
+}
+
 std::vector<float> ExperimentResult::effects(const ResultRow& row) const {
   std::vector<float> all = row.values;
   if (spec.kind().info().measures_metric) std::ranges::transform(all, baseline, all.begin(), std::minus());

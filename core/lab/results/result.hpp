@@ -88,10 +88,14 @@ struct ExperimentResult {
   std::string tokens_hash = {};  // see TokenizedPrompts::tokens_hash
   /// For each prompt of a plain decoder, how its answer was joined to it.
   std::vector<std::optional<Join>> joins = {};
+  /// If the setup names positions: for each prompt, the text of each span that is changed.
+  std::vector<std::vector<std::string>> changed_tokens = {};
 
   bool finished() const { return progress >= 1; }
   float mean_baseline() const { return mean_of(baseline); }
   float baseline_accuracy() const;
+  /// What the row changes in that prompt; empty unless the setup names positions.
+  std::string tokens_changed_by(const ResultRow& row, std::size_t prompt) const;
   /// What each prompt adds to the row's effect; NaN if it is not measured.
   std::vector<float> effects(const ResultRow& row) const;
   /// Brings the row's effect up to date and, if it is done, its interval.

@@ -123,7 +123,8 @@ void stream_per_prompt_csv(const ExperimentResult& result, const std::function<v
   std::string header =
       fmt::format("{},row,effect,value,baseline,prompt,answer,{}", csv_header(own.key), csv_header(conditions));
   const std::vector<std::size_t> own_columns = add_own_columns(table, header);
-  write(header + '\n');
+  const bool names_tokens = !result.changed_tokens.empty();
+  write(header + (names_tokens ? ",changed_tokens\n" : "\n"));
   for (const ResultRow& row : result.rows) {
     const std::vector<float> effects = result.effects(row);
     const std::array shared = {csv_cells(own.key, row), csv_cells(conditions, row)};
@@ -134,6 +135,7 @@ void stream_per_prompt_csv(const ExperimentResult& result, const std::function<v
                          number_cell(row.values[prompt]), number_cell(result.baseline[prompt]),
                          csv_text(table.cell(prompt, "prompt")), csv_text(table.cell(prompt, "answer")), shared[1]);
       for (const std::size_t column : own_columns) csv += ',' + csv_text(table.rows[prompt][column]);
+      if (names_tokens) csv += ',' + csv_text(result.tokens_changed_by(row, prompt));
       csv += '\n';
     }
     write(csv);

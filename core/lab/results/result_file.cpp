@@ -32,6 +32,7 @@ OrderedJson describe_spec(const ExperimentSpec& spec) {
   // Each of the rest stands only where it is used, so that a plain sweep has the id that it always had.
   if (!spec.interventions.edits.empty()) json["edits"] = describe_site_edits(spec.interventions.edits);
   if (!spec.ablated.empty()) json["ablated"] = describe_sites(spec.ablated);
+  describe_places(spec, json);
   spec.kind().describe_settings(json);
   return json;
 }
@@ -48,9 +49,8 @@ ExperimentSpec read_spec(const Fields& fields, const HeadGrid& grid) {
                        .seed = fields.integer("seed", 0, kLargestInt)},
                       all_experiments().at(fields.choice("kind", experiment_names()))};
   fields.choose("mean", kMeanNames, spec.mean);
-  for (const auto& [head, gain] : read_gains(fields, "gains")) spec.interventions.set_gain(head, gain);
-  spec.interventions.switches = read_switches(fields.object("switches"));
-  spec.interventions.edits = read_site_edits(fields, "edits");
+  read_places(fields, spec);
+  spec.interventions = read_interventions(fields);
   if (spec.kind().info().takes_background) spec.ablated = read_own_sites(fields, "ablated", grid);
   kind_of(spec.experiment).heads = read_own_heads(fields, grid);
   kind_of(spec.experiment).read_settings(fields, grid);
@@ -105,11 +105,25 @@ OrderedJson describe_heading(const ExperimentResult& result) {
                       {"baseline", describe_values(result.baseline)}};
   for (const std::optional<Join>& join : result.joins)
     json["joins"].push_back(join ? OrderedJson(name_of(*join, kJoinNames)) : OrderedJson());
+  if (!result.changed_tokens.empty()) json["changed_tokens"] = result.changed_tokens;
   result.spec.kind().describe_findings(result, json, /*is_for_file=*/true);
   return json;
 }
 
 }  // namespace
+
+void describe_places(const Setup& setup, OrderedJson& json) {
+  if (!setup.spans.empty()) json["spans"] = setup.spans;
+  if (!setup.knockout.empty()) json["knockout"] = setup.knockout;
+  if (!setup.noise.empty()) json.update({{"noise", setup.noise}, {"noise_level", json_number(setup.noise_level)}});
+}
+
+void read_places(const Fields& fields, Setup& setup) {
+  if (fields.has("spans")) setup.spans = fields.texts("spans");
+  setup.knockout = fields.text("knockout", "");
+  setup.noise = fields.text("noise", "");
+  setup.noise_level = fields.real("noise_level", 0, kLoudestNoise, setup.noise_level);
+}
 
 OrderedJson describe_prompts(const PromptSet& prompts) {
   OrderedJson json = {{"name", prompts.name}, {"columns", prompts.table.columns}, {"rows", prompts.table.rows}};
@@ -153,6 +167,11 @@ ExperimentResult read_result(const Fields& fields) {
   result.tokens_hash = fields.text("tokens_hash", "");
   for (const Json& join : fields.has("joins") ? fields.array("joins") : Json::array())
     result.joins.push_back(join.is_null() ? std::nullopt : std::optional(join == "space" ? Join::space : Join::exact));
+  for (const Json& texts : fields.has("changed_tokens") ? fields.array("changed_tokens") : Json::array()) {
+    if (!texts.is_array() || !std::ranges::all_of(texts, &Json::is_string))
+      fields.reject("changed_tokens", "a list of texts for each prompt");
+    result.changed_tokens.push_back(texts);
+  }
   for (const Fields& row : fields.objects("results", "result", 1'000'000)) result.rows.push_back(read_row(row, result));
   result.spec.kind().read_findings(fields, result);
   result.method = fields.text("method");
@@ -179,16 +198,10 @@ ExperimentResult read_result(const fs::path& path, const std::string& encoding) 
   return read_result(Fields(json, path.string()));
 }
 
-void Autosave::offer(const ExperimentResult& result) {
-  if (std::chrono::steady_clock::now() >= due_) save(result);
-}
-
-void Autosave::save(const ExperimentResult& result) {
-  if (path_.empty() || result.rows.empty()) return;
-  const auto start = std::chrono::steady_clock::now();
-  write_result(path_, result, Durability::process);
-  const auto end = std::chrono::steady_clock::now();
-  due_ = end + std::max<std::chrono::nanoseconds>(20 * (end - start), std::chrono::seconds(1));
+Autosave autosave_of(const ExperimentResult& result, const fs::path& path) {
+  return {path, [&result](const fs::path& own) {
+            if (!result.rows.empty()) write_result(own, result, Durability::process);
+          }};
 }
 
 std::string experiment_id(const ExperimentResult& result) {

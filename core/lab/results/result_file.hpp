@@ -1,13 +1,13 @@
 #pragma once
 
-#include <chrono>
 #include "core/base/json.hpp"
+#include "core/lab/results/autosave.hpp"
 #include "core/lab/results/result.hpp"
 
 namespace llmx::lab {
 
 constexpr const char* kRunFormat = "llm-explorer-run";
-constexpr int kRunFormatVersion = 2;
+constexpr int kRunFormatVersion = 3;
 
 /// A run as JSON, whole: all that it takes to show it, resume it or repeat it.
 OrderedJson describe_result(const ExperimentResult& result);
@@ -16,23 +16,15 @@ ExperimentResult read_result(const Fields& fields);
 OrderedJson describe_rows(const ExperimentResult& result);
 OrderedJson describe_prompts(const PromptSet& prompts);
 PromptsPtr read_prompts(const Fields& fields);
+/// Its spans, knockout and noise, as a run and a scene both hold them. Each stands only where it is used.
+void describe_places(const Setup& setup, OrderedJson& json);
+void read_places(const Fields& fields, Setup& setup);
 
 void write_result(const fs::path& path, const ExperimentResult& result, Durability durability = Durability::power_cut);
 ExperimentResult read_result(const fs::path& path, const std::string& encoding = {});
 
-/// Keeps an unfinished run on disk, so that it can be resumed after a kill. It spends at most a twentieth of the time
-/// writing.
-class Autosave {
- public:
-  /// An empty path keeps nothing.
-  explicit Autosave(fs::path path) : path_(std::move(path)) {}
-  void offer(const ExperimentResult& result);
-  void save(const ExperimentResult& result);
-
- private:
-  fs::path path_;
-  std::chrono::steady_clock::time_point due_;
-};
+/// It refers to the result.
+Autosave autosave_of(const ExperimentResult& result, const fs::path& path);
 
 /// Equal for the shards of one experiment, and different if its weights, prompts or settings differ.
 std::string experiment_id(const ExperimentResult& result);

@@ -23,7 +23,8 @@ void check_shards(const std::vector<std::pair<std::string, Shard>>& shards, cons
     const auto& [own_id, shard] = shards[at];
     if (own_id != id || shard.count != first.count)
       throw Error(
-          "{} and {} are not shards of one sweep: their weights, prompts, tokens, settings or counts differ. Run them "
+          "{} and {} are not shards of one sweep or scan: their weights, prompts, tokens, settings or counts differ. "
+          "Run them "
           "with the "
           "same options.",
           names[0], names[at]);

@@ -89,7 +89,7 @@ std::vector<Edit> background_on(const Ablator& ablator, const Batch& others) {
       const Index length = rows.length(sequence);
       edit.values = std::make_shared<const Matrix>(
           setup.ablation == Ablation::mean
-              ? ablator.means.at({layer, site.hook}).rows(0, length, std::nullopt, columns)
+              ? ablator.means.at({layer, site.hook}).rows(0, length, {}, columns)
               : Matrix(donors[site.hook][layer].block(rows.start(sequence), columns.first, length, columns.count)));
     }
   }

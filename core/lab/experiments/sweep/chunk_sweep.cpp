@@ -26,11 +26,11 @@ bool ChunkSweep::leads_to_logits() const { return contains(receivers_, logits_re
 
 Continuation ChunkSweep::continuation_for(const Target& target, Index copies) const {
   const auto& sequences = chunk_.chunk.sequences;
-  if (!chunk_.has_donors() && !target.position && !sequences.front().position && !leads_to_logits())
+  if (!chunk_.has_donors() && !first_changed(chunk_.tokenized, sequences.front(), target) && !leads_to_logits())
     return Continuation::sharing_starts(chunk_, copies);
   std::vector<Index> skipped;
   for (const TokenizedPrompts::Sequence& sequence : sequences) {
-    std::optional<Index> first_needed = target.position ? target.position : sequence.position;
+    std::optional<Index> first_needed = first_changed(chunk_.tokenized, sequence, target);
     if (leads_to_logits()) first_needed = sequence.first_read();  // with every head held, no token hears of another
     skipped.push_back(unchanged_tokens(chunk_.tokenized, sequence, first_needed));
   }

@@ -3,6 +3,7 @@
 #include "core/base/error.hpp"
 #include "core/lab/engine/continuation.hpp"
 #include "core/lab/engine/workload.hpp"
+#include "core/lab/results/result.hpp"
 #include "core/lab/sites.hpp"
 
 namespace llmx::lab {
@@ -10,9 +11,10 @@ namespace {
 
 std::vector<Site> swept_sites(const Sweep& sweep, const Config& config) {
   const Hook hook = sweep.hook();
-  const std::vector<HeadId> heads = sweep.heads_or_all(config.grid());
+  const std::vector<HeadId> heads =
+      sweep.site == SiteKind::edge ? sweep.heads_to_block(config.grid()) : sweep.heads_or_all(config.grid());
   std::vector<Site> sites;
-  if (is_split_by_head(hook)) {
+  if (sweep.is_of_heads()) {
     const int each = hook == Hook::direction ? std::min(sweep.directions, config.directions()) : 1;
     for (const HeadId& head : heads) {
       for (int direction = 0; direction < each; ++direction)
@@ -78,8 +80,11 @@ KindInfo Sweep::info() const {
 
 Hook Sweep::hook() const {
   using enum Hook;
-  return std::array{z, q, k, v, attn_out, mlp_out, resid_pre, mlp_post, direction}.at(static_cast<std::size_t>(site));
+  return std::array{z, q, k, v, attn_out, mlp_out, resid_pre, mlp_post, direction, scores}.at(
+      static_cast<std::size_t>(site));
 }
+
+Target Sweep::target_of(const ResultRow& row) const { return {row.site(), row.position, std::max(1, window)}; }
 
 std::vector<Target> Sweep::targets(const TokenizedPrompts& tokenized) const {
   constexpr std::size_t kMostValues = 8'000'000;
@@ -88,7 +93,8 @@ std::vector<Target> Sweep::targets(const TokenizedPrompts& tokenized) const {
   const Config& config = tokenized.model().config();
   std::vector<Site> sites = swept_sites(*this, config);
   if (estimates) std::ranges::sort(sites);
-  const Index positions = setup.goes_by_position() ? tokenized.sequences().front().prompt_length : 1;
+  Index positions = setup.goes_by_position() ? tokenized.sequences().front().prompt_length : 1;
+  if (setup.goes_by_spans()) positions = std::ssize(tokenized.span_names());
   const std::size_t rows = sites.size() * positions;
   const std::string what = fmt::format("{} {}{}", sites.size(), site == SiteKind::head ? "heads" : "sites",
                                        positions > 1 ? fmt::format(" at {} positions", positions) : "");
@@ -106,8 +112,8 @@ std::vector<Target> Sweep::targets(const TokenizedPrompts& tokenized) const {
       all.push_back({each});
       continue;
     }
-    for (Index position = 0; position < (has_tokens_of_text(config, each) ? positions : 1); ++position)
-      all.push_back({each, position});
+    const bool has_columns = site == SiteKind::edge || has_tokens_of_text(config, each);
+    for (Index position = 0; position < (has_columns ? positions : 1); ++position) all.push_back({each, position});
   }
   return all;
 }
@@ -116,6 +122,8 @@ std::vector<Setting> Sweep::settings() {
   return {choice_setting("site", "What is replaced", site, kSiteKindNames),
           list_setting("neurons", "Only these of each layer, as in 0-99,562", neurons, parse_neurons, ""),
           count_setting("directions", "The strongest so many of each head", directions),
+          count_setting("window", "Change so many whole layers together, from each one on", window),
+          knockout_heads_setting(),
           list_setting("to", "Only along the paths to these: logits, or such as 9.9.q,9.6.q or mlp.9", receivers,
                        parse_receivers, ""),
           {"estimate", "All effects at once, by gradient", "",
@@ -135,6 +143,13 @@ std::string Sweep::misuse(const TypedSettings& typed) const {
 void Sweep::check(const Setup& setup, const Config& config) const {
   for (const Site& receiver : receivers) receiver.require(config);
   for (const int neuron : neurons) Site{config.head(config.depth() - 1, 0), Hook::mlp_post, neuron}.require(config);
+  if ((site == SiteKind::edge) == setup.knockout.empty())
+    throw Error("A sweep of edges blocks attention. Give --site edge and --knockout FROM:TO together, or neither.");
+  if (window > 0 && !takes_window())
+    throw Error("A window is of whole layers. Sweep attn, mlp or edge, or leave out --window.");
+  if ((window > 0 || site == SiteKind::edge) && (estimates || !receivers.empty()))
+    throw Error(
+        "A knockout or a window of layers is always measured, along every path. Leave out --estimate and --to.");
   if (directions < 1) throw Error("A sweep needs at least one direction of each head. Give --directions 1 or more.");
   if (!receivers.empty() && site == SiteKind::direction)
     throw Error("A path cannot start at a single direction. Sweep heads, or leave out --to.");
@@ -163,12 +178,13 @@ double Sweep::seconds(const Workload& workload, int shards, const Compute& compu
   const bool reads_only = config.is_causal(0) && contains(receivers, logits_receiver(config.grid()));
   std::map<std::optional<Index>, double> changed_tokens;  // by the position that is changed
   double work = 0;
-  for (const auto& [changed, position] : all) {
+  for (const Target& target : all) {
+    const auto& [changed, position, layers] = target;
     if (!receivers.empty() && receivers.back() < changed) continue;
     if (changed_tokens.emplace(position, workload.tokens).second) {
       for (const TokenizedPrompts::Sequence& sequence : tokenized.sequences())
         changed_tokens[position] -=
-            static_cast<double>(unchanged_tokens(tokenized, sequence, position ? position : sequence.position));
+            static_cast<double>(unchanged_tokens(tokenized, sequence, first_changed(tokenized, sequence, target)));
     }
     work += (reads_only ? workload.rows_read : changed_tokens[position]) *
                 (config.depth() - config.layer_of(changed.layer)) +
@@ -187,9 +203,12 @@ double Sweep::seconds(const Workload& workload, int shards, const Compute& compu
 }
 
 std::string Sweep::describe(const Setup& setup, std::optional<MeanOver> over) const {
-  std::string text = fmt::format("{}ne {} is replaced {} with {}.",
-                                 setup.ablation == Ablation::restore ? "The corrupted prompt runs, and o" : "O",
-                                 describe_site(site), describe_position(setup), describe_replacement(setup, over));
+  const std::string layers = fmt::format("{} layers at a time, from each one on", window);
+  if (site == SiteKind::edge)
+    return describe_knockout(setup, window > 0 ? "all heads of " + layers : "one head at a time");
+  std::string text = fmt::format("{}One {} is replaced {} with {}.", describe_what_runs(setup), describe_site(site),
+                                 describe_position(setup), describe_replacement(setup, over));
+  if (window > 1) text += " That is done in " + layers + ".";
   if (!receivers.empty()) text += describe_paths(receivers);
   if (estimates) text += " Effects are estimated to first order, as (new − own) · ∂metric/∂own";
   if (estimates && confirm > 0) text += ", and then measured from the largest down";

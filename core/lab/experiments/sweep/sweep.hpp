@@ -5,13 +5,14 @@
 namespace llmx::lab {
 
 /// What a sweep replaces.
-enum class SiteKind : std::uint8_t { head, q, k, v, attn, mlp, resid, neuron, direction };
-constexpr std::array<std::string_view, 9> kSiteKindNames = {"head", "q",     "k",      "v",        "attn",
-                                                            "mlp",  "resid", "neuron", "direction"};
+enum class SiteKind : std::uint8_t { head, q, k, v, attn, mlp, resid, neuron, direction, edge };
+constexpr std::array<std::string_view, 10> kSiteKindNames = {"head", "q",     "k",      "v",         "attn",
+                                                             "mlp",  "resid", "neuron", "direction", "edge"};
 
 /// A result's own findings.
 struct SweepFindings {
-  std::vector<std::string> tokens;  // if it goes by position: the first prompt's
+  std::vector<std::string> tokens;  // if it goes by position: the first prompt's, or the names of the spans
+  std::vector<float> clean;         // if it restores: the metric of each prompt itself
 };
 /// A row's own, in a sweep that estimates.
 struct RowEstimate {
@@ -26,8 +27,9 @@ struct EstimateCheck {
 };
 
 /// Replaces each site in turn, and measures or estimates the effect on every prompt. With receivers it is path
-/// patching, after Wang et al., "Interpretability in the Wild". A sweep of other sites than heads takes its heads'
-/// layers.
+/// patching, after Wang et al., "Interpretability in the Wild". Restoring by position is causal tracing, after Meng et
+/// al., and a sweep of edges is the knockout of Geva et al., "Dissecting Recall of Factual Associations". A sweep of
+/// other sites than heads takes its heads' layers.
 struct Sweep final : ExperimentKind {
   /// An estimate that is checked at all is checked on at least so many sites.
   static constexpr int kFewestConfirmed = 12;
@@ -53,6 +55,10 @@ struct Sweep final : ExperimentKind {
   bool operator==(const Sweep&) const = default;
 
   Hook hook() const;
+  /// Whether each row is about one head, and not a layer, a window of layers or a neuron.
+  bool is_of_heads() const { return is_split_by_head(hook()) && window == 0; }
+  bool takes_window() const { return site == SiteKind::attn || site == SiteKind::mlp || site == SiteKind::edge; }
+  Target target_of(const ResultRow& row) const;
   bool can_start_paths() const { return hook() == Hook::z || !is_split_by_head(hook()); }
   /// What each row of the whole sweep changes, in order. Throws an Error if they are too many to keep.
   std::vector<Target> targets(const TokenizedPrompts& tokenized) const;
@@ -62,11 +68,15 @@ struct Sweep final : ExperimentKind {
   SiteKind site = SiteKind::head;
   std::vector<int> neurons;     // all, if empty
   int directions = 4;           // the strongest so many of each head
+  int window = 0;               // if not 0, so many whole layers are changed together, from each one on
   std::vector<Site> receivers;  // the inputs that a change may reach, in order; see parse_receivers()
   bool estimates = false;
   int confirm = kFewestConfirmed;  // how many of the largest estimates are measured first; more follow if they disagree
 };
 
+/// Where the corrupted prompt runs: how far it is from the prompt itself, in the metric. An effect over this is the
+/// share recovered. NaN for any other sweep, or if there is nothing to recover.
+float effect_to_recover(const ExperimentResult& result);
 /// None until a few are measured.
 std::optional<EstimateCheck> check_estimate(const ExperimentResult& result);
 /// From the CSV files of all a sweep's shards, what the sweep would have written whole.

@@ -13,6 +13,12 @@
 namespace llmx::lab {
 namespace {
 
+const char* column_kind(const ExperimentResult& result) { return result.spec.goes_by_spans() ? "span" : "token"; }
+
+std::string column_name(const ExperimentResult& result, const ResultRow& row) {
+  return row.position ? result.own.as<SweepFindings>().tokens.at(*row.position) : "";
+}
+
 /// Orders a sweep's rows as the whole sweep has them.
 std::optional<std::tuple<HeadId, Index, Index>> place_of_row(const Table& table, std::size_t row) {
   const std::string stack = table.cell(row, "stack");
@@ -24,14 +30,19 @@ std::optional<std::tuple<HeadId, Index, Index>> place_of_row(const Table& table,
                     whole_number(table.cell(row, "position")).value_or(0));
 }
 
-/// Those of a shard's file, which are a sweep's as far as the release that wrote it had them.
+/// Those of a shard's file, which are a sweep's as far as its settings and the release that wrote it had them.
 Columns columns_of_shard(const Table& table, const std::string& path) {
   Sweep widest;
   widest.site = SiteKind::direction;
-  Columns columns = all_columns(
-      {{}, {{.prompts = std::make_shared<const PromptSet>()}, widest}});  // only for their names and writers
-  columns.resize(std::min(columns.size(), table.columns.size()));
-  if (!table.has("shard") || !std::ranges::equal(columns, table.columns, {}, &Column::name))
+  const Setup setup{.prompts = std::make_shared<const PromptSet>(),
+                    .ablation = Ablation::restore,
+                    .position = "spans",
+                    .knockout = "last"};
+  widest.window = 1;
+  Columns columns = all_columns({{}, {setup, widest}});  // only for their names and writers
+  if (table.has("token")) std::ranges::find(columns, "span", &Column::name)->name = "token";
+  std::erase_if(columns, [&](const Column& column) { return !table.has(column.name); });
+  if (!table.has("shard") || !table.has("effect") || !std::ranges::equal(columns, table.columns, {}, &Column::name))
     throw Error("{} is not a shard as sweep wrote it. Give the files unchanged, or let every shard write a .json file.",
                 path);
   return columns;
@@ -43,6 +54,7 @@ void Sweep::describe_settings(OrderedJson& json) const {
   if (site != SiteKind::head) json["site"] = name_of(site, kSiteKindNames);
   if (!neurons.empty()) json["neurons"] = neurons;
   if (site == SiteKind::direction) json["directions"] = directions;
+  if (window > 0) json["window"] = window;
   if (!receivers.empty()) json["to"] = describe_sites(receivers);
   if (estimates) json["confirm"] = confirm;
 }
@@ -51,27 +63,31 @@ void Sweep::read_settings(const Fields& fields, const HeadGrid& grid) {
   fields.choose("site", kSiteKindNames, site);
   if (fields.has("neurons")) neurons = fields.integers("neurons", 0, kLargestInt);
   directions = fields.integer("directions", 1, kLargestInt, directions);
+  window = fields.integer("window", 0, kLargestInt, 0);
   receivers = read_own_sites(fields, "to", grid);
   std::ranges::sort(receivers);
   estimates = fields.has("confirm");
   confirm = fields.integer("confirm", 0, kConfirmAll, confirm);
 }
 
-void Sweep::describe_row(const ExperimentResult& /*result*/, const ResultRow& row, OrderedJson& json) const {
+void Sweep::describe_row(const ExperimentResult& result, const ResultRow& row, OrderedJson& json) const {
   const auto& own = row.own.as<RowEstimate>();
   json.update({{"name", row.site().name()}, {"site", name_of(site, kSiteKindNames)}, {"exact", !row.is_estimated}});
-  if (row.position) json["position"] = *row.position;
+  if (row.position) json.update({{"position", *row.position}, {column_kind(result), column_name(result, row)}});
+  if (result.spec.ablation == Ablation::restore)
+    json["recovered"] = number_or_null(row.effect.mean / effect_to_recover(result));
   if (estimates) json["estimate"] = number_or_null(own.first_order);
   if (own.is_to_confirm) json["confirmed_prompts"] = own.confirmed_prompts;
 }
 
 void Sweep::read_row(const Fields& fields, const ExperimentResult& result, ResultRow& row) const {
-  if (is_split_by_head(hook()) && site != SiteKind::direction) {
+  if (is_of_heads() && site != SiteKind::direction) {
     ExperimentKind::read_row(fields, result, row);
     row.sites[0].hook = hook();
   } else {
     row.sites = {read_site(fields, "name", fields.get("name"))};
-    if (row.site().hook != hook() || row.site().unit.has_value() != (site >= SiteKind::neuron) ||
+    if (row.site().hook != hook() ||
+        row.site().unit.has_value() != (site == SiteKind::neuron || site == SiteKind::direction) ||
         !result.identity.grid.has(row.site().head().value_or(row.site().layer)))
       fields.reject("name", "one of the sites that the run sweeps");
   }
@@ -83,10 +99,16 @@ void Sweep::read_row(const Fields& fields, const ExperimentResult& result, Resul
 }
 
 void Sweep::describe_findings(const ExperimentResult& result, OrderedJson& json, bool is_for_file) const {
-  if (is_for_file && result.spec.goes_by_position()) json["tokens"] = result.own.as<SweepFindings>().tokens;
+  const auto& [tokens, clean] = result.own.as<SweepFindings>();
+  if (result.spec.goes_by_position()) json["tokens"] = tokens;
+  if (!clean.empty()) json["clean"] = number_or_null(mean_of(clean));
+  if (!clean.empty() && is_for_file) json["clean_values"] = describe_values(clean);
 }
 
 void Sweep::read_findings(const Fields& fields, ExperimentResult& result) const {
+  if (fields.has("clean_values"))
+    result.own.edit<SweepFindings>().clean =
+        read_values(fields, "clean_values", result.spec.prompts->table.rows.size());
   if (!result.spec.goes_by_position() || (result.rows.empty() && !fields.has("tokens"))) return;
   const auto& tokens = result.own.edit<SweepFindings>().tokens = fields.texts("tokens");
   if (std::ranges::any_of(result.rows, [&](const ResultRow& row) { return row.position >= std::ssize(tokens); }))
@@ -106,19 +128,35 @@ KindColumns Sweep::columns(const ExperimentResult& result) const {
        {"estimate", [](const ResultRow& row) { return number_cell(row.own.as<RowEstimate>().first_order); }}});
   if (site != SiteKind::head || result.spec.goes_by_position() || estimates)
     all.per_prompt = {"site", "neuron", "position", "exact"};
-  if (site != SiteKind::direction) return all;
-  all.last.push_back({"direction", [](const ResultRow& row) { return std::to_string(row.site().direction); }});
-  all.per_prompt.push_back("direction");
+  const auto add = [&](bool is_per_prompt, const char* name, const auto& value, Column::Writer write = nullptr) {
+    all.last.push_back({name, value, write});
+    if (is_per_prompt) all.per_prompt.push_back(name);
+  };
+  if (site == SiteKind::direction)
+    add(true, "direction", [](const ResultRow& row) { return std::to_string(row.site().direction); });
+  if (window > 0) add(true, "window", [this](const ResultRow&) { return std::to_string(window); });
+  if (result.spec.goes_by_position())
+    add(
+        result.spec.goes_by_spans(), column_kind(result),
+        [&](const ResultRow& row) { return column_name(result, row); }, csv_text);
+  if (result.spec.ablation == Ablation::restore)
+    add(false, "recovered",
+        [whole = effect_to_recover(result)](const ResultRow& row) { return number_cell(row.effect.mean / whole); });
   return all;
 }
 
 std::string Sweep::summary(const ExperimentResult& result) const {
-  const bool is_of_heads = site == SiteKind::head && !result.spec.goes_by_position();
-  Summary table(is_of_heads ? "head" : "site", "effect", is_of_heads ? 11 : 26);
+  const bool names_heads = site == SiteKind::head && !result.spec.goes_by_position();
+  const float whole = effect_to_recover(result);
+  Summary table(names_heads ? "head" : "site", "effect", names_heads ? 11 : (result.spec.goes_by_spans() ? 34 : 26));
   for (const ResultRow* row : largest_rows(result)) {
-    const std::string token =
-        row->position ? " " + utf8::in_quotes(result.own.as<SweepFindings>().tokens.at(*row->position)) : "";
-    table.add(name_of_row(result, *row) + token, row->effect, *row);
+    std::string name = name_of_row(result, *row);
+    if (row->position) name += " " + utf8::in_quotes(column_name(result, *row));
+    if (std::isnan(whole) || row->is_estimated) {
+      table.add(name, row->effect, *row);
+    } else {
+      table.add(name, row->effect, fmt::format("{:.0f}% recovered", 100 * row->effect.mean / whole));
+    }
   }
   if (const auto check = check_estimate(result)) {
     table.text += fmt::format(

@@ -15,8 +15,6 @@ constexpr float kRounding = 1e-4F;
 constexpr std::size_t kMostSampled = 20;  // in each round
 constexpr std::size_t kGrowth = 16;       // so that the second round has all of GPT-2's heads
 
-Target target_of(const ResultRow& row) { return {row.site(), row.position}; }
-
 void keep_own_shard(ExperimentResult& result) {
   std::vector<ResultRow> own;
   for (std::size_t at = result.shard.index; at < result.rows.size(); at += result.shard.count)
@@ -27,15 +25,16 @@ void keep_own_shard(ExperimentResult& result) {
 void lay_out_rows(const Sweep& sweep, const TokenizedPrompts& tokenized, ExperimentResult& result) {
   result.baseline.assign(tokenized.prompts(), NAN);
   result.correct = 0;
-  for (const auto& [site, position] : sweep.targets(tokenized))
-    result.rows.push_back({.sites = {site},
-                           .position = position,
+  for (const Target& target : sweep.targets(tokenized))
+    result.rows.push_back({.sites = {target.site},
+                           .position = target.position,
                            .values = result.baseline,
                            .correct = sweep.estimates ? NAN : 0,
                            .is_estimated = sweep.estimates});
   // Every shard estimates all, which costs no more, so that they agree on which are the largest.
   if (!sweep.estimates) keep_own_shard(result);
-  if (!result.spec.goes_by_position()) return;
+  std::vector<std::string>& tokens = result.own.edit<SweepFindings>().tokens = tokenized.span_names();
+  if (!result.spec.goes_by_position() || result.spec.goes_by_spans()) return;
   // Where the corrupted prompt runs, it is the prompt's own tokens that are restored.
   const TokenizedPrompts::Sequence& first = tokenized.sequences().front();
   std::vector<TokenId> ids = tokenized.rows().front().prompt;
@@ -45,7 +44,6 @@ void lay_out_rows(const Sweep& sweep, const TokenizedPrompts& tokenized, Experim
     if (tokenized.model().config().output == Output::masked_token)
       ids.erase(ids.begin() + first.answer_row, ids.end() - (first.prompt_length - first.answer_row));
   }
-  std::vector<std::string>& tokens = result.own.edit<SweepFindings>().tokens;
   for (const TokenId id : ids) tokens.push_back(tokenized.model().vocabulary.token_text(id));
   tokens.resize(first.prompt_length);
 }
@@ -79,6 +77,17 @@ class SweepRun {
         result_(run.result),
         report_(run.report),
         ablator_(run.tokenized, run.compute, {sweep.hook()}) {}
+
+  void measure_clean() {
+    if (result_.spec.ablation != Ablation::restore || tokenized_.row_with_mask_elsewhere()) return;
+    std::vector<float>& clean = result_.own.edit<SweepFindings>().clean;
+    clean.resize(tokenized_.prompts(), NAN);
+    for (const TokenizedPrompts::Chunk& chunk : tokenized_.chunks()) {
+      if (!std::isnan(clean[chunk.first_prompt()])) continue;
+      copy_values(Replacements(ablator_, chunk).score_clean(), &clean[chunk.first_prompt()]);
+      report_(result_.progress);
+    }
+  }
 
   void estimate() {
     if (!std::isnan(result_.baseline.back())) return;
@@ -160,11 +169,11 @@ class SweepRun {
     const std::size_t first = chunk.first_prompt();
     if (std::isnan(result_.baseline[first])) result_.correct += copy_values(sweep.baseline, &result_.baseline[first]);
     while (!waiting.empty()) {
-      std::vector<Target> targets = {target_of(*waiting.front())};
+      std::vector<Target> targets = {sweep_.target_of(*waiting.front())};
       const auto most = static_cast<std::size_t>(ceil_div(kRowsAtOnce, sweep.rows_for(targets[0])));
       for (const ResultRow* row : waiting.first(std::min(most, waiting.size())).subspan(1)) {
         if (row->site().layer != targets[0].site.layer || row->position != targets[0].position) break;
-        targets.push_back(target_of(*row));
+        targets.push_back(sweep_.target_of(*row));
       }
       for (const Scores& scores : sweep.measure(targets)) {
         keep(*waiting.front(), first, scores);
@@ -216,13 +225,17 @@ void Sweep::run(const ExperimentRun& run) const {
   if (result.rows.empty() && result.baseline.empty()) lay_out_rows(*this, tokenized, result);
   result.method = describe(result.spec, tokenized.mean_over());
   if (config.has_encoder() && result.spec.position != "all")
-    result.method += site == SiteKind::head ? " A decoder's head is changed at its first token."
-                                            : " What has the decoder's tokens is changed at the first.";
+    result.method += site == SiteKind::head || site == SiteKind::edge
+                         ? " A decoder's head is changed at its first token."
+                         : " What has the decoder's tokens is changed at the first.";
   if (config.heads_per_key > 1 && is_of_keys(hook()))
     result.method += fmt::format(" {} heads share these, and so have one effect.", config.heads_per_key);
+  if (result.spec.ablation == Ablation::restore)
+    result.method += " The share recovered is the effect over (clean − baseline), where clean is the prompt itself.";
   result.method += " " + tokenized.describe_metric() + " " + tokenized.describe_conditions();
 
   SweepRun sweep(*this, run);
+  sweep.measure_clean();
   if (!estimates) return sweep.measure();
   sweep.estimate();
   sweep.confirm();
@@ -232,6 +245,13 @@ std::vector<Edit> Sweep::edits_of(const ExperimentResult& /*result*/, const Resu
                                   const TokenizedPrompts& tokenized, const TokenizedPrompts::Chunk& chunk,
                                   const Compute& compute) const {
   return ChunkSweep(*this, Ablator(tokenized, compute, {hook()}), chunk).edits_for(target_of(row));
+}
+
+float effect_to_recover(const ExperimentResult& result) {
+  const std::vector<float>& clean = result.own.as<SweepFindings>().clean;
+  std::vector<float> gaps(clean.size());
+  std::ranges::transform(clean, result.baseline, gaps.begin(), std::minus());
+  return std::abs(mean_of(gaps)) > 1e-6F ? mean_of(gaps) : NAN;
 }
 
 std::optional<EstimateCheck> check_estimate(const ExperimentResult& result) {
