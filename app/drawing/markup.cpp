@@ -135,11 +135,7 @@ std::string plain_text(std::string_view markup) {
 
 std::string xml_text(std::string_view text) {
   std::string xml;
-  for (const char c : text) {
-    const std::size_t special = std::string_view("&<>\"").find(c);
-    xml += special == std::string_view::npos ? std::string(1, c)
-                                             : std::array{"&amp;", "&lt;", "&gt;", "&quot;"}.at(special);
-  }
+  for (const char c : text) xml += c == '&' ? "&amp;" : (c == '<' ? "&lt;" : (c == '>' ? "&gt;" : std::string(1, c)));
   return xml;
 }
 

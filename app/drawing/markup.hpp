@@ -40,7 +40,7 @@ std::string excerpt(std::string_view text, std::size_t bytes);
 /// The words alone, with each formula as it reads on one line.
 std::string plain_text(std::string_view markup);
 
-/// Plain text, to stand in XML or HTML.
+/// Plain text, to stand between the tags of XML or HTML.
 std::string xml_text(std::string_view text);
 
 /// With a true minus sign.

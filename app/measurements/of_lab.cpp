@@ -169,10 +169,9 @@ const Measurement<std::vector<KeptRun>> kRuns{
     {.lane = Lane::files, .meanwhile = Meanwhile::last, .outlives_model = true},
     [](const Situation& now) -> Request<std::vector<KeptRun>> {
       if (!now.scene.shows_lab() || !contains(std::array{"runs", "heads", "head"}, now.scene.lab.page)) return {};
-      const auto list = [folder = now.storage.runs](int /*removals*/, bool /*is_running*/, const Compute& compute) {
-        return list_runs(folder, compute.stop);
-      };
-      return {list, now.state.work.removals, now.state.work.experiment != nullptr};
+      const auto list = [folder = now.storage.runs](int /*removals*/, bool /*is_running*/, const std::string& /*page*/,
+                                                    const Compute& compute) { return list_runs(folder, compute.stop); };
+      return {list, now.state.work.removals, now.state.work.experiment != nullptr, now.scene.lab.page};
     }};
 
 const Measurement<lab::Scan> kScan{

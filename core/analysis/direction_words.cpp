@@ -77,6 +77,15 @@ float least_clarity(const Transformer& model, const Compute& compute) {
   return 1.25F * std::ranges::max(trials, {}, &DirectionWords::clarity).clarity();
 }
 
+void read_and_judge(const Transformer& model, std::span<DirectionWords> directions, const Matrix& vectors,
+                    const Compute& compute) {
+  read_all_ends(model, directions, vectors, compute);
+  const float least = least_clarity(model, compute);
+  for (DirectionWords& direction : directions) {
+    for (DirectionWords::End* end : {&direction.words, &direction.opposite}) end->is_clear = end->clarity > least;
+  }
+}
+
 Eigen::RowVectorXf mean_column(const Transformer& model, std::span<const TokenId> ids) {
   Eigen::RowVectorXf sum = Eigen::RowVectorXf::Zero(model.config.d_model);
   for (const TokenId id : ids) sum += model.unembedding().read_block({0, id, sum.size(), 1}).transpose();
@@ -124,12 +133,17 @@ std::vector<DirectionWords> read_directions(const Transformer& model, std::span<
           product(own.writes.topRows(count), band_of(model, heads[at]), compute.pool);
   });
   if (!config.predicts()) return directions;
-  read_all_ends(model, directions, vectors, compute);
-  const float least = least_clarity(model, compute);
-  for (DirectionWords& direction : directions) {
-    for (DirectionWords::End* end : {&direction.words, &direction.opposite}) end->is_clear = end->clarity > least;
-  }
+  read_and_judge(model, directions, vectors, compute);
   return directions;
+}
+
+std::vector<DirectionWords> read_writes(const Transformer& model, const Matrix& writes, const Compute& compute) {
+  std::vector<DirectionWords> all(writes.rows());
+  read_and_judge(model, all, writes, compute);
+  for (DirectionWords& each : all) {
+    if (each.sign < 0) each.swap_ends();
+  }
+  return all;
 }
 
 void sort_clearest_first(std::vector<DirectionWords>& directions) {
@@ -205,16 +219,6 @@ Matrix LoneTokens::written_by(const HeadId& head, ThreadPool& pool) const {
   return product(values, band_of(model_, head), pool);
 }
 
-std::vector<Lookup> read_writes(const Transformer& model, const Matrix& writes, int count, ThreadPool& pool) {
-  const Matrix scores = model.unembedding().multiply(probes_of(model, writes, pool), Matrix(), pool);
-  const Index each = std::clamp<Index>(scores.cols() / 2, 1, count);
-  std::vector<Lookup> all(scores.rows());
-  pool.for_each(scores.rows(), [&](Index row) {
-    all[row] = {furthest_tokens(row_span(scores, row), 1, each), furthest_tokens(row_span(scores, row), -1, each)};
-  });
-  return all;
-}
-
 Lookup look_up(const Model& model, const HeadId& head, const std::string& word, int count, const Compute& compute) {
   const Config& config = model.config();
   config.grid().require(head);
@@ -222,7 +226,10 @@ Lookup look_up(const Model& model, const HeadId& head, const std::string& word, 
   if (config.has_encoder())
     throw Error("A word can be looked up only in a model with a single stack. Its directions can still be read.");
   const LoneTokens lone(model, std::array{only_piece(model, word)}, compute);
-  return read_writes(*model.transformer, lone.written_by(head, compute.pool), count, compute.pool)[0];
+  const Matrix probe = probes_of(*model.transformer, lone.written_by(head, compute.pool), compute.pool);
+  const Matrix scores = model.transformer->unembedding().multiply(probe, Matrix(), compute.pool);
+  const Index each = std::clamp<Index>(scores.cols() / 2, 1, count);
+  return {furthest_tokens(row_span(scores, 0), 1, each), furthest_tokens(row_span(scores, 0), -1, each)};
 }
 
 }  // namespace llmx

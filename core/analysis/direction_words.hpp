@@ -35,6 +35,9 @@ constexpr int kDirectionsSearched = 16;
 std::vector<DirectionWords> read_directions(const Transformer& model, std::span<const HeadId> heads, int count,
                                             const Compute& compute);
 
+/// The same for any rows that are written to the stream. `words` is the end that a row itself raises.
+std::vector<DirectionWords> read_writes(const Transformer& model, const Matrix& writes, const Compute& compute);
+
 void sort_clearest_first(std::vector<DirectionWords>& directions);
 
 /// The token of a word as it stands after a space, or else of a label. Throws an Error unless it is one token with a
@@ -68,9 +71,6 @@ class LoneTokens {
 struct Lookup {
   std::vector<TokenId> promotes, suppresses;  // the furthest first
 };
-
-/// For each row, which is a write to the stream, read as the last layer's output would be.
-std::vector<Lookup> read_writes(const Transformer& model, const Matrix& writes, int count, ThreadPool& pool);
 
 /// Throws an Error for a model in which the head does not read and write one stream of words.
 Lookup look_up(const Model& model, const HeadId& head, const std::string& word, int count, const Compute& compute);

@@ -86,14 +86,17 @@ TEST_CASE_FIXTURE(LabUser, "a run is not passed off as that of a checkpoint that
   CHECK_HAS(text("runs/"), "earlier weights");
 }
 
-TEST_CASE_FIXTURE(LabUser, "Compare ends with its model, and is not offered across models with other heads") {
+TEST_CASE_FIXTURE(LabUser, "Compare ends with its model, and sets the maps of models with other heads side by side") {
   const lab::ResultPtr sandbox = sweep();
   work([&](AppState& edited) { edited.scene.lab.compared = sandbox; });
   CHECK_HAS(text("lab/compared"), "Correlation");
   open_model(fixture("gpt2-tiny").string());
   CHECK(state().scene.lab.compared == nullptr);
   use_file(FileRequest::Kind::open, fixture("tiny-prompts.csv").string());
-  CHECK_HAS(state().words()(lab_actions::why_not_comparable(*sweep(), *sandbox)), "different heads");
+  CHECK_HAS(state().words()(lab_actions::why_not_subtractable(*sweep(), *sandbox)), "different heads");
+  work([&](AppState& edited) { edited.scene.lab.compared = sandbox; });
+  CHECK(text("lab/map/conditions") == "gpt2-tiny");
+  CHECK(text("lab/other-map/conditions") == "Sandbox");
 }
 
 TEST_CASE_FIXTURE(LabUser, "a head's panel shows a prompt of the run's own set, or says that it does not") {

@@ -22,6 +22,7 @@ import torch
 from circuits_in_pytorch import Analysis
 from in_pytorch import GPT2
 from passes import Passes
+from scan_in_pytorch import Scanner
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = ROOT / "build" / "llm-explorer"
@@ -187,6 +188,35 @@ class Benchmark:
         theirs = in_pytorch.training_seconds(json.loads((folder / "config.json").read_text()), length=64)
         self.results["Training on a text of 1 MB", "PyTorch", "s"].append((ours, theirs))
 
+    @cached_property
+    def scanner(self) -> Scanner:
+        return Scanner()
+
+    def scan_of(self, windows: int) -> list[object]:
+        book = self.scratch / f"{windows}.txt"
+        book.write_text(self.scanner.text_of(a_megabyte_of_english(), windows), encoding="utf-8")
+        return ["scan", "--model", GPT2, "--corpus", book]
+
+    def scan(self) -> None:
+        ours = self.ours(*self.scan_of(79))
+        (loss, scores), seconds = timed(
+            lambda: self.scanner.read((self.scratch / "79.txt").read_text(encoding="utf-8"))
+        )
+        self.results[f"A scan of {ours['tokens']:,} tokens", "PyTorch", "s"].append((ours["seconds"], seconds))
+        names = ["sink", "previous", "induction", "entropy", "distance"]
+        error = (torch.tensor([[head[name] for head in ours["heads"]] for name in names]) - scores).abs().max()
+        print(
+            f"The scores differ by at most {error:.1e}, and the loss by {abs(ours['loss'] - loss):.1e}.",
+            file=sys.stderr,
+        )
+
+    def long_scan(self) -> None:
+        """With our own shorter scan in the peer's place, from the start of the process to its end."""
+        measure = [sys.executable, "-S", "-c", PEAK_OF_CHILD, PROGRAM]
+        short, long = (json_from(*measure, *self.scan_of(count), "--threads", self.threads) for count in [79, 790])
+        self.results["A scan", "ten times the text", "s"].append((short[0], long[0]))
+        self.results["A scan's peak memory", "ten times the text", "MB"].append((short[1], long[1]))
+
     def print_table(self) -> None:
         print("| Work | LLM Explorer | Peer | Ratio | Least and most |\n|---|---|---|---|---|")
         for (work, peer, unit), pairs in sorted(self.results.items()):
@@ -197,7 +227,7 @@ class Benchmark:
 
 
 def main() -> None:
-    kinds = ["gpt2", "smollm2", "generation", "start", "training", "text", "sweep", "circuits"]
+    kinds = ["gpt2", "smollm2", "generation", "start", "training", "text", "sweep", "circuits", "scan", "long_scan"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--rounds", type=int, default=5, help="a hook loop takes minutes, and gets only one")
@@ -211,7 +241,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         benchmark = Benchmark(options.threads, options.prompts, Path(folder))
         for kind in options.only:
-            for _ in range(1 if kind == "sweep" else options.rounds):
+            for _ in range(1 if kind in ("sweep", "long_scan") else options.rounds):
                 limits.append(json_from(ROOT / "build" / "limits-bench", options.threads))
                 with torch.inference_mode(kind not in ("training", "text", "circuits")):
                     getattr(benchmark, kind)()

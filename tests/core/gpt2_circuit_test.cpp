@@ -24,11 +24,12 @@ TEST_CASE_FIXTURE(Machine, "GPT-2's sweeps agree with transformers, and find the
   };
 
   for (const ShippedSet& set : kShippedSets) {
-    if (set.reader == ModelKind::decoder)
+    if (set.reader == ModelKind::decoder && set.name != std::string_view("facts"))
       CHECK(TokenizedPrompts::problems_of(
                 model, {.prompts = generate_prompts(set, 500), .ablation = Ablation::patch, .position = "position"})
                 .empty());
   }
+  CHECK(TokenizedPrompts::problems_of(model, {.prompts = read_prompts("facts"), .position = "subject.all"}).empty());
   const std::vector<Behaviour> scores = measure_behaviours(model, compute);
   for (const char* head : {"5.5", "6.9"}) CHECK(scores[at(head)].label() == "induction");
   for (const char* head : {"2.2", "4.11"}) CHECK(scores[at(head)].label() == "previous token");

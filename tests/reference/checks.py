@@ -10,7 +10,7 @@ PYTHIA = "EleutherAI/pythia-70m"
 
 def tolerance_for(name: str, usual: float = LOGIT_TOLERANCE) -> float:
     """Pythia is compared with float64. Its logits pass 1,000, where float32 has steps of 1e-4."""
-    return 5 * usual if name == PYTHIA else usual
+    return 5 * usual if "/pythia-" in name else usual
 
 
 def call(program: str, *arguments: str) -> Any:

@@ -10,6 +10,7 @@ import torch
 from checks import LOGIT_TOLERANCE, PYTHIA, call, check, tolerance_for
 from compare_descent import compare_descent
 from compare_lesson import compare_lesson, compare_votes
+from compare_real_text import compare_real_text, usual_sources
 from compare_scoring import compare_awkward_pairs, compare_greater_than
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from safetensors.torch import load_file
@@ -202,6 +203,7 @@ def main() -> None:
         results += run_snippets(program, scratch)
         results += compare_lesson(program, scratch)
         results += compare_descent(program, scratch)
+        results += compare_real_text(program, usual_sources())
         call(
             program,
             "train",

@@ -66,7 +66,10 @@ HeadScores HeadScores::of(const HeadFindings& findings) {
     if (float& largest = cell(grid.place_of(*head), effect); !(std::abs(largest) > std::abs(row.effect.mean)))
       largest = row.effect.mean;
   }
-  if (findings.scan) scores.losses = mapped(findings.scan->losses, &lab::Total::mean);
+  if (!findings.scan) return scores;
+  scores.losses = mapped(findings.scan->losses, &lab::Total::mean);
+  if (const std::string changes = lab::describe_interventions(findings.scan->settings.interventions); !changes.empty())
+    scores.model += ", " + changes;
   return scores;
 }
 

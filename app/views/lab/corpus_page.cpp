@@ -25,7 +25,10 @@ std::string shown_text(const std::string& token) {
 }
 
 void draw_worst_passages(Stage& stage, Rect area, const lab::Scan& scan) {
-  constexpr float kFullChange = 2;
+  float full = 0.05F;  // the change at which a tint is
+  for (const lab::Passage& passage : first_few(scan.changes, 5)) {
+    for (const float change : passage.values) full = std::fmax(full, 0.7F * change);
+  }
   const Theme& theme = stage.theme;
   stage.canvas.label("corpus/worst", area.take_top(20, 4), stage.say("lab.corpus.worst"), bold(kNoteText));
   area.take_right(12);
@@ -40,7 +43,7 @@ void draw_worst_passages(Stage& stage, Rect area, const lab::Scan& scan) {
                                    {{"change", (passage.score > 0 ? "+" : "") + number(passage.score, 1)},
                                     {"token", grouped(passage.token)}}),
                          page.note());
-              draw_passage(page, id, row.inset(2, 0), passage, {theme.positive, theme.negative, kFullChange});
+              draw_passage(page, id, row.inset(2, 0), passage, {theme.negative, theme.positive, full});
             });
 }
 
@@ -68,18 +71,19 @@ float draw_passage(Canvas& canvas, const std::string& id, const Rect& area, cons
       value += passage.values[next];
       is_outlined = is_outlined || tint.outlined == static_cast<int>(next);
     }
-    float word = width_of(at);  // a word stays on one line, if it fits any
+    float word = width_of(at) + (is_outlined ? 6 : 0);  // a word stays on one line, if it fits any
     for (std::size_t next = at + 1; starts_word(at) && next < tokens.size() && !starts_word(next) && word < area.w / 2;
          ++next)
       word += width_of(next);
     if (starts_word(at) && pen.x > area.x) pen.x += kSpace;
     if (pen.x > area.x && pen.x + word > area.right()) pen = {area.x, pen.y + kLine};
-    const Rect place{pen.x, pen.y, width_of(at), kLine};
-    pen.x += place.w;
+    const float margin = is_outlined ? 3 : 0;
+    const Rect place{pen.x + margin, pen.y, width_of(at), kLine};
+    pen.x = place.right() + margin;
     const std::string own = fmt::format("{}/token{}", id, at);
     const float strength = std::isnan(value) ? 0 : std::min(1.0F, std::abs(value) / tint.full);
     if (strength > 0.02F || is_outlined)
-      canvas.box(own + "/tint", place.inset(-1, 1),
+      canvas.box(own + "/tint", place.inset(is_outlined ? -2 : -1, 1),
                  {canvas.theme.wash(value < 0 ? tint.negative : tint.positive, 0.6F * strength),
                   is_outlined ? canvas.theme.ink : Color(), 3, 1.5F});
     canvas.label(own, place, shown_text(tokens[at]), within(area.w, {kBodyText}));

@@ -28,7 +28,7 @@ HeadSection describe_scores(const Words& say, const HeadScores& scores, const He
     if (std::isnan(value)) continue;
     const auto column = scores.values.col(static_cast<Index>(measure)).array();
     const Index rank = 1 + (has_sign(measure) ? (column.abs() > std::abs(value)).count() : (column > value).count());
-    const std::string text = fmt::format("{} *{}*", measure_title(say, measure), score_text(value));
+    const std::string text = fmt::format("{}\u00A0*{}*", measure_title(say, measure), score_text(value));
     if (value != 0 && rank <= std::min(kNotable, column.size() / 4)) {
       section.lines.push_back(
           say("lab.head.rank", {{"score", Markup(text)}, {"rank", rank}, {"heads", column.size()}}));
@@ -123,11 +123,12 @@ float draw_examples(Canvas& canvas, const Stage& stage, const HeadFindings& find
 }  // namespace
 
 std::string describe_write(const Words& say, const lab::Example& example) {
-  const std::string share = say("lab.head.share", {{"share", percent(example.score)}});
-  if (example.promotes.empty()) return share;
-  return share + " " +
-         say("lab.head.writes", {{"promotes", Markup(word_list(example.promotes))},
-                                 {"suppresses", Markup(word_list(example.suppresses))}});
+  std::string text = say("lab.head.share", {{"share", percent(example.score)}});
+  if (!example.promotes.empty())
+    text += " " + say("lab.head.promotes", {{"words", Markup(word_list(example.promotes))}});
+  if (!example.suppresses.empty())
+    text += " " + say("lab.head.suppresses", {{"words", Markup(word_list(example.suppresses))}});
+  return text;
 }
 
 std::vector<HeadSection> describe_head(const Words& say, const Model& model, const HeadFindings& findings,

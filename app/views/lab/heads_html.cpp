@@ -21,7 +21,7 @@ std::string table_html(const Words& say, const HeadScores& scores) {
   std::string filters = "<td></td>";
   for (const HeadMeasure measure : measures) {
     names += fmt::format("<th><button>{}</button></th>", html_of(measure_title(say, measure)));
-    filters += fmt::format(R"(<td><input placeholder="&gt; 0.3" aria-label="{}"></td>)",
+    filters += fmt::format(R"(<td><label><i>{}</i><input placeholder="&gt; 0.3"></label></td>)",
                            html_of(say("lab.html.filter", {{"score", Markup(measure_title(say, measure))}})));
   }
   const std::vector<float> largest =

@@ -122,7 +122,8 @@ std::string why_unmeasured(const Context& context, HeadMeasure measure) {
                                 : (source == MeasuredOn::weights ? results[kWeights].error : results[kProfiles].error);
   if (!error.empty()) return literal(excerpt(error, 400));
   if (source != MeasuredOn::weights) return context.say("common.measuring");
-  return context.say(results[kWeights] && results[kWeights]->report ? "lab.weights.no_score" : "lab.weights.empty");
+  if (!results[kWeights] || !results[kWeights]->report) return context.say("lab.weights.empty");
+  return context.say(measure <= HeadMeasure::negative_copy ? "lab.weights.no_copy" : "lab.weights.no_score");
 }
 
 void take_heads_heading(Stage& stage, const std::string& title, const HeadFindings& findings) {

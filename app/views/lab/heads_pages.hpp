@@ -44,7 +44,7 @@ struct HeadSection {
 std::vector<HeadSection> describe_head(const Words& say, const Model& model, const HeadFindings& findings,
                                        const HeadScores& scores, const HeadId& head,
                                        std::span<const DirectionWords> directions);
-/// What the head promotes and suppresses there; empty if that is not known.
+/// How hard the head looks there, and what it then promotes and suppresses.
 std::string describe_write(const Words& say, const lab::Example& example);
 
 /// One file that needs no other: the table, and a page for each head. It reads the weights, if the findings lack them.

@@ -77,8 +77,8 @@ std::string run_caption(const Context& context, const lab::ExperimentResult& res
            {"correct", Markup(adds_accuracy ? say("experiments.correct", {{"accuracy", percent(accuracy)}}) : "")},
            {"prompts", say.count(measured, "prompt")},
            {"conditions", Markup(run_conditions(say, result))}});
-  if (const float whole = lab::effect_to_recover(result); !std::isnan(whole))
-    caption += " " + say("experiments.clean_scores", {{"clean", number(result.mean_baseline() + whole, 3)}});
+  if (const float clean = lab::mean_of(result.own.as<lab::SweepFindings>().clean); !std::isnan(clean))
+    caption += " " + say("experiments.clean_scores", {{"clean", number(clean, 3)}});
   if (!result.finished())
     caption += is_running ? " " + say("experiments.still_running_numbers") : " " + say("experiments.stopped_early_run");
   return result.warnings.empty() ? caption : caption + " " + literal(excerpt(result.warnings.front(), 90));

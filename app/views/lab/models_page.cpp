@@ -5,9 +5,13 @@
 namespace llmx {
 namespace {
 
+std::string title_of_scores(const Words& say, const HeadScores& scores) {
+  return scores.model == kSandboxSource ? say("window.sandbox") : literal(excerpt(scores.model, 60));
+}
+
 CellMap map_of_model(const Stage& stage, const HeadScores& scores, HeadMeasure measure, bool is_on_screen) {
   CellMap map = map_of_scores(stage, scores, measure, is_on_screen);
-  map.title = literal(excerpt(scores.model, 60));
+  map.title = title_of_scores(stage, scores);
   std::vector<std::string> parts = {measure_title(stage, measure)};
   if (source_of(measure) == MeasuredOn::text && !scores.text.empty()) parts.push_back(text_title(stage, scores.text));
   if (source_of(measure) == MeasuredOn::prompts && !scores.prompts.empty())
@@ -19,7 +23,7 @@ CellMap map_of_model(const Stage& stage, const HeadScores& scores, HeadMeasure m
 std::string describe_highest(const Stage& stage, const HeadScores& scores, HeadMeasure measure) {
   if (!scores.has(measure)) return "";
   const std::vector<HeadId> heads = sorted_heads(scores, measure, /*lowest_first=*/false);
-  return stage.say("lab.models.highest", {{"model", excerpt(scores.model, 60)},
+  return stage.say("lab.models.highest", {{"model", Markup(title_of_scores(stage, scores))},
                                           {"heads", joined(mapped(first_few(heads, 3), &HeadId::name), ", ")}}) +
          " ";
 }
@@ -56,8 +60,8 @@ void draw_two_models(Stage& stage) {
   }
   if (!pinned->losses.empty() && !scores->losses.empty() && area.h > 400)
     draw_losses(stage, area.take_bottom(0.3F * area.h, 4).at_most(760, INFINITY),
-                {{literal(excerpt(pinned->model, 40)), stage.theme.disabled, pinned->losses},
-                 {literal(excerpt(scores->model, 40)), stage.theme.accent, scores->losses}});
+                {{title_of_scores(stage, *pinned), stage.theme.disabled, pinned->losses},
+                 {title_of_scores(stage, *scores), stage.theme.accent, scores->losses}});
   draw_two_maps(stage, area, map_of_model(stage, *pinned, measure, false),
                 map_of_model(stage, *scores, measure, is_on_screen));
   stage.caption = describe_highest(stage, *pinned, measure) +

@@ -18,7 +18,7 @@ constexpr std::array<SweepQuestion, 5> kSweepQuestions = {
     {{"heads", lab::SiteKind::head, lab::Ablation::zero, "all", 0, false},
      {"trace", lab::SiteKind::resid, lab::Ablation::restore, "spans"},
      {"trace_mlp", lab::SiteKind::mlp, lab::Ablation::restore, "spans", 3},
-     {"knockout", lab::SiteKind::edge, lab::Ablation::zero, "spans", 3},
+     {"knockout", lab::SiteKind::edge, lab::Ablation::zero, "subject.all", 3},
      {"fetch", lab::SiteKind::edge, lab::Ablation::zero, "subject.all"}}};
 
 void ask_sweep(AppState& state, const SweepQuestion& question) {
@@ -31,8 +31,7 @@ void ask_sweep(AppState& state, const SweepQuestion& question) {
   view.setup.ablation = question.ablation;
   view.setup.position = question.position;
   view.setup.knockout.clear();
-  view.setup.spans =
-      question.site == lab::SiteKind::edge ? std::vector<std::string>{"subject", "last"} : lab::usual_spans();
+  view.setup.spans.clear();
   view.setup.noise = question.ablation == lab::Ablation::restore ? "subject.all" : "";
   view.shown.erase("sweep");
   view.trail.clear();

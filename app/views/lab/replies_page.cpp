@@ -51,23 +51,31 @@ void draw_replies(Stage& stage) {
     stage.canvas.label(fmt::format("replies/name{}", at), places.at(at), names.at(at),
                        within(places.at(at).w, bold(kNoteText)));
 
-  // Every row has room for a reply of the usual five characters a token.
-  const float lines =
-      std::clamp(std::ceil(34.0F * static_cast<float>(stage.scene.view.reply_length) / places[1].w), 2.0F, 22.0F);
-  const auto draw_reply_row = [&](Canvas& page, std::size_t at, Rect row) {
+  const auto texts_of = [&](std::size_t at) {
     const lab::ReplySet::Row& replies = set->rows[at];
+    return std::array{literal(on_one_line(excerpt(prompts.text_of(at), 300))), with_parting(replies.plain, replies.now),
+                      with_parting(replies.now, replies.plain)};
+  };
+  // All rows are as high as the highest of the first few, so that a set of any size scrolls.
+  constexpr std::size_t kRowsMeasured = 48;
+  float height = 0;
+  for (std::size_t at = 0; at < std::min(kRowsMeasured, set->rows.size()); ++at) {
+    const std::array texts = texts_of(at);
+    for (std::size_t column = 0; column < count; ++column)
+      height = std::max(height, stage.canvas.paragraph_height(places.at(column).w, texts.at(column), {kNoteText}));
+  }
+  const auto draw_reply_row = [&](Canvas& page, std::size_t at, Rect row) {
     const std::string id = fmt::format("replies/{}", at);
     page.box(id + "/rule", row.take_top(1, 4), {page.theme.border});
     add_click(page, id, row, Action(chat::read_prompt, prompts.text_of(at)), stage.say("experiments.read_this_prompt"));
     const auto inside = page.clipped(row);
-    const std::array texts = {literal(on_one_line(excerpt(prompts.text_of(at), 300))),
-                              with_parting(replies.plain, replies.now), with_parting(replies.now, replies.plain)};
+    const std::array texts = texts_of(at);
     for (std::size_t column = 0; column < count; ++column)
       page.paragraph(fmt::format("{}/text{}", id, column), columns_of(row).at(column), texts.at(column),
                      as(Role::paragraph, {kNoteText, column == 0 ? page.theme.muted : Color()}));
   };
   draw_rows(stage.canvas, "replies", area, scroll_of(stage.scene.lab, &LabView::scroll), set->rows.size(),
-            10 + lines * kNoteText * kLineHeight, draw_reply_row);
+            12 + height + (set->rows.size() > kRowsMeasured ? 2 * kNoteText * kLineHeight : 0), draw_reply_row);
   stage.caption = is_changed ? stage.say("lab.replies.changed", {{"changed", grouped(set->changed())},
                                                                  {"all", grouped(std::ssize(set->rows))}})
                              : stage.say("lab.replies.plain");

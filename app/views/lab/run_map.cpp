@@ -70,6 +70,14 @@ class SweepGrid {
   int first_unit_ = kLargestInt, last_unit_ = 0, units_in_cell_ = 1;
 };
 
+const lab::Estimate& recovered_in(const lab::ResultRow& row) { return row.own.as<lab::RowEstimate>().recovered; }
+
+/// Its map and its list then show those, in place of the effects.
+bool has_shares(const lab::ExperimentResult& result) {
+  return std::ranges::any_of(result.rows,
+                             [](const lab::ResultRow& row) { return !std::isnan(recovered_in(row).mean); });
+}
+
 std::string describe_row(const Words& say, const lab::ExperimentResult& result, const lab::ResultRow& row) {
   const std::string name = (row.site().hook == Hook::z || (row.site().hook == Hook::scores && row.site().unit)
                                 ? say("experiments.head") + " "
@@ -77,8 +85,8 @@ std::string describe_row(const Words& say, const lab::ExperimentResult& result, 
                            row_title(say, result, row);
   if (std::isnan(row.effect.mean)) return say("experiments.site_not_measured", {{"name", Markup(name)}});
   std::string text = fmt::format("{}: {}", name, interval_text(say, row.effect));
-  if (const float share = row.effect.mean / lab::effect_to_recover(result); !std::isnan(share))
-    text += "\n" + say("experiments.share_recovered", {{"share", percent(share)}});
+  if (const lab::Estimate& share = recovered_in(row); !std::isnan(share.mean))
+    text += "\n" + say("experiments.share_recovered", {{"share", Markup(interval_text(say, share))}});
   if (const std::string tokens = result.tokens_changed_by(row, 0); !tokens.empty())
     text += "\n" + say("experiments.in_first_prompt", {{"tokens", excerpt(trimmed(tokens), 60)}});
   if (row.is_estimated) return say("experiments.estimated_by_gradient", {{"text", Markup(text)}});
@@ -156,15 +164,15 @@ CellMap map_of(const Context& context, const lab::ResultPtr& result, const lab::
   const std::vector<const lab::ResultRow*> twins =
       less != nullptr ? twins_in(*less, *result) : std::vector<const lab::ResultRow*>();
   const lab::ResultRow* marked = marked_row(context, *result);
-  const float whole = less != nullptr ? NAN : lab::effect_to_recover(*result);
-  if (!std::isnan(whole)) map.title = context.say("experiments.recovered_title");
+  const bool shows_shares = less == nullptr && has_shares(*result);
+  if (shows_shares) map.title = context.say("experiments.recovered_title");
   for (std::size_t at = 0; at < result->rows.size(); ++at) {
     const lab::ResultRow& row = result->rows[at];
     CellMap::Cell& cell = map.at(grid.row_of(row), grid.column_of(row));
     cell.is_marked = cell.is_marked || &row == marked;
     if (less != nullptr && twins[at] == nullptr) continue;
     const float value =
-        (row.effect.mean - (less != nullptr ? twins[at]->effect.mean : 0)) / (std::isnan(whole) ? 1 : whole);
+        shows_shares ? recovered_in(row).mean : row.effect.mean - (less != nullptr ? twins[at]->effect.mean : 0);
     if (cell.tooltip && size_of(value) <= size_of(cell.value)) continue;
     cell.value = value;
     cell.is_estimated = !std::isnan(value) && (row.is_estimated || (less != nullptr && twins[at]->is_estimated));
@@ -181,6 +189,7 @@ CellMap map_of(const Context& context, const lab::ResultPtr& result, const lab::
 
 void draw_largest_rows(Stage& stage, const Rect& area, const lab::ResultPtr& result) {
   const lab::ResultRow* marked = marked_row(stage, *result);
+  const bool shows_shares = has_shares(*result);
   std::vector<RankedItem> items;
   for (const lab::ResultRow* row : lab::largest_rows(*result, kMostRanked)) {
     const Site site = row->site();
@@ -190,7 +199,7 @@ void draw_largest_rows(Stage& stage, const Rect& area, const lab::ResultPtr& res
     if (row->position) name += " " + literal(excerpt(column_title(stage, *result, *row->position), 14));
     items.push_back({.id = site.name() + place,
                      .label = name,
-                     .estimate = row->effect,
+                     .estimate = shows_shares ? recovered_in(*row) : row->effect,
                      .is_estimated = row->is_estimated,
                      .is_marked = row == marked,
                      .tooltip = describe_row(stage, *result, *row),

@@ -117,8 +117,10 @@ void draw_lab_settings(Canvas& canvas, const Context& context, Rect area) {
   if (page == "replies") fill_for_replies(form);
   if (page == "heads" || form.view.shows(MeasuredOn::text)) fill_for_heads(form);
   if (page == "act") fill_for_acting(form);
+  constexpr std::array kAboutScores = {"lab.heads.about.text", "lab.heads.about.random_tokens", "lab.heads.about",
+                                       "lab.weights.about"};
   if (page == "heads")
-    return form.explain(context.words().choice(entry + ".about", source_of(shown_measure(context)), kMeasuredOnNames));
+    return form.explain(context.say(kAboutScores.at(static_cast<std::size_t>(source_of(shown_measure(context))))));
   form.explain(context.say(entry + (page == "act" && !context.run().model->sandbox ? ".pretrained" : ".about")));
 }
 

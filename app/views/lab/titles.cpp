@@ -147,7 +147,8 @@ std::string site_title(const Words& say, const lab::ExperimentResult& result, co
   if (const std::optional<HeadId> head = site.head()) return head->name();
   const int last = site.layer.block +
                    std::min(sweep->window, result.identity.grid.blocks_in(site.layer.stack) - site.layer.block) - 1;
-  return (site.hook == Hook::scores ? say("experiments.layers") + " " + site.layer.layer_name()
+  return (site.hook == Hook::scores ? say(last > site.layer.block ? "experiments.layers" : "experiments.one_layer") +
+                                          " " + site.layer.layer_name()
                                     : literal(site.name())) +
          (last > site.layer.block ? fmt::format("–{}", last) : "");
 }

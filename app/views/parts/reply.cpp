@@ -214,9 +214,10 @@ void draw_reply_panel(Canvas& canvas, const Context& context, Rect area) {
       set_tooltip(canvas.control("reply/cost", cost_line), context.say("window.reply.cost.about"));
     }
   }
-  draw_choice(
-      canvas, context, *writing,
-      area.take_bottom(explained_word(context.scene.view, *writing) || !context.run().input.chat ? 126 : 26, 4));
+  if (area.h > 250 || context.is_lean())
+    draw_choice(
+        canvas, context, *writing,
+        area.take_bottom(explained_word(context.scene.view, *writing) || !context.run().input.chat ? 126 : 26, 4));
   draw_scrolled(
       canvas, "reply/text", area.inset(-3, 0), scroll_of(context.state.window, &WindowState::reply_scroll),
       [&](Canvas& page, const Rect& room) { return draw_both_replies(page, context, *writing, room.inset(3, 0)); });

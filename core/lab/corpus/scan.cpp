@@ -29,29 +29,28 @@ std::size_t frame_size(const Model& model, bool bos) {
 
 /// Only the examples that have stayed are worth a product with the unembedding.
 void put_writes_in_words(const Model& model, Scan& scan, const Compute& compute) {
-  constexpr int kWords = 3;
-  constexpr std::size_t kRowsAtOnce = 96;
+  constexpr std::size_t kWords = 3;
   std::vector<std::pair<HeadId, Example*>> waiting;
   for (const HeadId& head : scan.identity.grid.all()) {
     for (Example& example : scan.heads[scan.identity.grid.place_of(head)].examples) {
       if (std::ssize(example.z) == model.config().d_k) waiting.emplace_back(head, &example);
     }
   }
-  const auto text_of = [&](TokenId id) { return model.vocabulary.token_text(id); };
-  for (std::size_t first = 0; first < waiting.size(); first += kRowsAtOnce) {
-    throw_if_cancelled(compute.stop);
-    const std::span some = first_few(std::span(waiting).subspan(first), kRowsAtOnce);
-    Matrix writes(some.size(), model.config().d_model);
-    for (Index at = 0; const auto& [head, example] : some) {
-      const Matrix z = Eigen::Map<const Matrix>(example->z.data(), 1, model.config().d_k);
-      writes.row(at++) = product(z, band_of(*model.transformer, head), compute.pool);
-    }
-    for (std::size_t at = 0; const Lookup& words : read_writes(*model.transformer, writes, kWords, compute.pool)) {
-      Example& example = *some[at++].second;
-      example.promotes = mapped(words.promotes, text_of);
-      example.suppresses = mapped(words.suppresses, text_of);
-      example.z.clear();
-    }
+  if (waiting.empty()) return;
+  Matrix writes(waiting.size(), model.config().d_model);
+  for (Index at = 0; const auto& [head, example] : waiting) {
+    const Matrix z = Eigen::Map<const Matrix>(example->z.data(), 1, model.config().d_k);
+    writes.row(at++) = product(z, band_of(*model.transformer, head), compute.pool);
+  }
+  const auto words_of = [&](const DirectionWords::End& end) {
+    return mapped(first_few(end.tokens, end.is_clear ? kWords : 0),
+                  [&](TokenId id) { return model.vocabulary.token_text(id); });
+  };
+  for (std::size_t at = 0; const DirectionWords& write : read_writes(*model.transformer, writes, compute)) {
+    Example& example = *waiting[at++].second;
+    example.promotes = words_of(write.words);
+    example.suppresses = words_of(write.opposite);
+    example.z.clear();
   }
 }
 

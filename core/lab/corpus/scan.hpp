@@ -41,7 +41,7 @@ struct Passage {
 /// token of the text, apart from a window's first. What lies between the two may be left out for a "…".
 struct Example : Passage {
   int query = 0;  // among the tokens
-  /// What the head then writes, in words. Until the scan is finished, its z stands in for them.
+  /// What the head then writes, in words, as far as those are clear. Until the scan is finished, its z stands in.
   std::vector<std::string> promotes = {}, suppresses = {};
   std::vector<float> z = {};
 };

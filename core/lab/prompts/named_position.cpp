@@ -78,11 +78,11 @@ std::optional<TokenSpan> NamedPosition::find_text(const std::string& text, std::
 TokenSpan NamedPosition::find_cell(const std::string& cell, std::span<const TokenId> ids) const {
   if (cell.empty()) throw Error("It names no position. Give a token's index, or a word of the prompt.");
   const Index length = std::ssize(ids);
-  const std::optional<TokenSpan> word = column_.empty() || ending_ == ".index" ? std::nullopt : find_text(cell, ids);
-  if (const auto range = parse_token_range(cell); range && !word) {
+  if (const auto range = parse_token_range(cell); range && vocabulary_.decode(ids).find(cell) == std::string::npos) {
     if (range->end() > length) throw Error("It has no tokens {}: they go from 0 to {}.", cell, length - 1);
     return *range;
   }
+  const std::optional<TokenSpan> word = column_.empty() || ending_ == ".index" ? std::nullopt : find_text(cell, ids);
   const std::optional<Index> number = ending_ == ".word" ? std::nullopt : whole_number(cell);
   const bool is_index = number && *number >= -length && *number < length;
   if (word && (!is_index || !ending_.empty())) return *word;

@@ -2,7 +2,7 @@
 #include "core/lab/prompts/prompt_sets.hpp"
 
 #include <fmt/format.h>
-#include "core/base/error.hpp"
+
 #include "core/base/json.hpp"
 #include "core/sandbox/language.hpp"
 
@@ -207,8 +207,7 @@ const ShippedSet* find_shipped_set(std::string_view name) {
 PromptsPtr generate_prompts(const ShippedSet& set, int rows, int seed) {
   if (set.name == std::string_view("facts")) {  // which cannot be made up
     Table table = parse_table(text_file("facts.csv"), set.name, "prompt");
-    if (rows > std::ssize(table.rows)) throw Error("There are only {} facts. Ask for no more.", table.rows.size());
-    table.rows.resize(rows);
+    table.rows.resize(std::min<std::size_t>(rows, table.rows.size()));
     table.lines.clear();
     return share(PromptSet{.name = set.name, .table = std::move(table)});
   }

@@ -99,7 +99,7 @@ constexpr std::array<ShippedSet, 16> kShippedSets = {
 /// Null for any other name.
 const ShippedSet* find_shipped_set(std::string_view name);
 /// Each row's corrupted prompt differs in one word, and has a wrong answer among its right ones. `position` names that
-/// word.
+/// word. The facts have a `subject` instead, and no more rows than their usual number.
 PromptsPtr generate_prompts(const ShippedSet& set, int rows, int seed = 0);
 
 /// Pairs of wanted and usual replies, on which steering has been measured to work.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/lab/experiments/kind.hpp"
+#include "core/lab/results/statistics.hpp"
 
 namespace llmx::lab {
 
@@ -14,11 +15,12 @@ struct SweepFindings {
   std::vector<std::string> tokens;  // if it goes by position: the first prompt's, or the names of the spans
   std::vector<float> clean;         // if it restores: the metric of each prompt itself
 };
-/// A row's own, in a sweep that estimates.
+/// A row's own, in a sweep that estimates or restores.
 struct RowEstimate {
   float first_order = NAN;  // which stays when the effect is measured
   bool is_to_confirm = false;
   std::size_t confirmed_prompts = 0;  // the first so many values are measured, and the others estimated
+  Estimate recovered = {};            // its effect over (clean − baseline)
 };
 /// How a sweep's estimates compare with the effects that were then measured.
 struct EstimateCheck {
@@ -74,9 +76,6 @@ struct Sweep final : ExperimentKind {
   int confirm = kFewestConfirmed;  // how many of the largest estimates are measured first; more follow if they disagree
 };
 
-/// Where the corrupted prompt runs: how far it is from the prompt itself, in the metric. An effect over this is the
-/// share recovered. NaN for any other sweep, or if there is nothing to recover.
-float effect_to_recover(const ExperimentResult& result);
 /// None until a few are measured.
 std::optional<EstimateCheck> check_estimate(const ExperimentResult& result);
 /// From the CSV files of all a sweep's shards, what the sweep would have written whole.

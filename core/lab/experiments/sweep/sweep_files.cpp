@@ -75,7 +75,7 @@ void Sweep::describe_row(const ExperimentResult& result, const ResultRow& row, O
   json.update({{"name", row.site().name()}, {"site", name_of(site, kSiteKindNames)}, {"exact", !row.is_estimated}});
   if (row.position) json.update({{"position", *row.position}, {column_kind(result), column_name(result, row)}});
   if (result.spec.ablation == Ablation::restore)
-    json["recovered"] = number_or_null(row.effect.mean / effect_to_recover(result));
+    json.update(describe_estimate(own.recovered, "recovered", "recovered_low", "recovered_high"));
   if (estimates) json["estimate"] = number_or_null(own.first_order);
   if (own.is_to_confirm) json["confirmed_prompts"] = own.confirmed_prompts;
 }
@@ -92,10 +92,11 @@ void Sweep::read_row(const Fields& fields, const ExperimentResult& result, Resul
       fields.reject("name", "one of the sites that the run sweeps");
   }
   if (result.spec.goes_by_position()) row.position = fields.integer("position", 0, kLargestInt);
-  if (!estimates) return;
+  if (!estimates && !fields.has("recovered")) return;
   const std::size_t confirmed = fields.integer("confirmed_prompts", 0, static_cast<int>(row.values.size()), 0);
-  row.own.edit<RowEstimate>() = {read_number(fields, "estimate"), fields.has("confirmed_prompts"), confirmed};
-  row.is_estimated = confirmed < row.values.size();
+  row.own.edit<RowEstimate>() = {read_number(fields, "estimate"), fields.has("confirmed_prompts"), confirmed,
+                                 read_estimate(fields, "recovered", "recovered_low", "recovered_high")};
+  row.is_estimated = estimates && confirmed < row.values.size();
 }
 
 void Sweep::describe_findings(const ExperimentResult& result, OrderedJson& json, bool is_for_file) const {
@@ -139,23 +140,27 @@ KindColumns Sweep::columns(const ExperimentResult& result) const {
     add(
         result.spec.goes_by_spans(), column_kind(result),
         [&](const ResultRow& row) { return column_name(result, row); }, csv_text);
-  if (result.spec.ablation == Ablation::restore)
-    add(false, "recovered",
-        [whole = effect_to_recover(result)](const ResultRow& row) { return number_cell(row.effect.mean / whole); });
+  if (result.spec.ablation != Ablation::restore) return all;
+  for (const auto& [name, part] : {std::pair{"recovered", &Estimate::mean},
+                                   {"recovered_low", &Estimate::low},
+                                   {"recovered_high", &Estimate::high}})
+    add(false, name,
+        [field = part](const ResultRow& row) { return number_cell(row.own.as<RowEstimate>().recovered.*field); });
   return all;
 }
 
 std::string Sweep::summary(const ExperimentResult& result) const {
   const bool names_heads = site == SiteKind::head && !result.spec.goes_by_position();
-  const float whole = effect_to_recover(result);
+
   Summary table(names_heads ? "head" : "site", "effect", names_heads ? 11 : (result.spec.goes_by_spans() ? 34 : 26));
   for (const ResultRow* row : largest_rows(result)) {
     std::string name = name_of_row(result, *row);
     if (row->position) name += " " + utf8::in_quotes(column_name(result, *row));
-    if (std::isnan(whole) || row->is_estimated) {
+    const float share = row->own.as<RowEstimate>().recovered.mean;
+    if (std::isnan(share) || row->is_estimated) {
       table.add(name, row->effect, *row);
     } else {
-      table.add(name, row->effect, fmt::format("{:.0f}% recovered", 100 * row->effect.mean / whole));
+      table.add(name, row->effect, fmt::format("{:.0f}% recovered", 100 * share));
     }
   }
   if (const auto check = check_estimate(result)) {
@@ -174,7 +179,9 @@ std::string merge_csv(const std::vector<std::string>& paths, const std::string& 
   std::map<std::tuple<HeadId, Index, Index>, std::string> lines;
   for (const std::string& path : paths) {
     const std::string text = read_text(path, {kTableFileLimit, encoding, "CSV"});
-    const Table table = parse_table(text, path, "effect");
+    Table table = parse_table(text, path, "effect");
+    if (table.has("token"))
+      table = parse_any_table(text, path, {{"effect"}, /*keeps_spaces=*/true});  // which may be a space
     columns = columns_of_shard(table, path);
     if (table.rows.empty()) {
       without_heads.insert(path);

@@ -104,7 +104,7 @@ class SweepRun {
         for (std::size_t prompt = first; prompt < end; ++prompt)
           row.values[prompt] = result_.baseline[prompt] + estimate.effects(at, static_cast<Index>(prompt - first));
         row.done = end == tokenized_.prompts();
-        if (row.done || first < kMostPromptsSummarizedEarly) result_.summarize(row, tokenized_.groups());
+        if (row.done || first < kMostPromptsSummarizedEarly) summarize(row);
         row.own.edit<RowEstimate>().first_order = row.effect.mean;
       });
       report_(share_of_estimate() * end / tokenized_.prompts());
@@ -189,8 +189,18 @@ class SweepRun {
     row.done = row.done || is_last;
     row.is_estimated = row.is_estimated && !is_last;
     if (sweep_.estimates) row.own.edit<RowEstimate>().confirmed_prompts = first + scores.size();
-    if (is_last || (!row.done && first < kMostPromptsSummarizedEarly)) result_.summarize(row, tokenized_.groups());
+    if (is_last || (!row.done && first < kMostPromptsSummarizedEarly)) summarize(row);
     done_ += cost(row, scores.size());
+  }
+
+  void summarize(ResultRow& row) const {
+    result_.summarize(row, tokenized_.groups());
+    std::vector<float> gaps = result_.own.as<SweepFindings>().clean;
+    if (gaps.empty()) return;
+    std::ranges::transform(gaps, result_.baseline, gaps.begin(), std::minus());
+    Estimate share{std::abs(mean_of(gaps)) > 0 ? row.effect.mean / mean_of(gaps) : NAN};
+    if (row.done) share = bootstrap_ratio(result_.effects(row), gaps, tokenized_.groups(), result_.spec.seed);
+    row.own.edit<RowEstimate>().recovered = share;
   }
 
   std::size_t measured_prompts(const ResultRow& row) const {
@@ -245,13 +255,6 @@ std::vector<Edit> Sweep::edits_of(const ExperimentResult& /*result*/, const Resu
                                   const TokenizedPrompts& tokenized, const TokenizedPrompts::Chunk& chunk,
                                   const Compute& compute) const {
   return ChunkSweep(*this, Ablator(tokenized, compute, {hook()}), chunk).edits_for(target_of(row));
-}
-
-float effect_to_recover(const ExperimentResult& result) {
-  const std::vector<float>& clean = result.own.as<SweepFindings>().clean;
-  std::vector<float> gaps(clean.size());
-  std::ranges::transform(clean, result.baseline, gaps.begin(), std::minus());
-  return std::abs(mean_of(gaps)) > 1e-6F ? mean_of(gaps) : NAN;
 }
 
 std::optional<EstimateCheck> check_estimate(const ExperimentResult& result) {
