@@ -21,7 +21,7 @@ Matrix product_with_transpose(const MatrixView& a, const MatrixView& b, Mask mas
   const PackedMatrix packed = PackedMatrix::transpose_of(b);
   Matrix out(a.rows(), b.rows());
   for_each_block(out.rows(), out.cols(), [&](Index first, Index count, Index seen) {
-    out.block(first, 0, count, seen) = packed.multiply_first_columns(a.middleRows(first, count), seen, pool);
+    out.block(first, 0, count, seen) = packed.multiply_columns(a.middleRows(first, count), 0, seen, pool);
     out.block(first, seen, count, out.cols() - seen).setZero();
   });
   return out;

@@ -187,9 +187,11 @@ Matrix PackedMatrix::multiply(const Operand& left, Index first_row, const float*
   return multiply_in_strips(left, cols_, pack, bias, pool);
 }
 
-Matrix PackedMatrix::multiply_first_columns(const MatrixView& left, Index count, ThreadPool& pool) const {
-  assert(left.cols() == rows_ && count <= cols_ && !borrowed_.values);
-  return multiply_packed({left.data(), left.rows(), left.cols(), left.outerStride(), 1}, 0, count, nullptr, pool);
+Matrix PackedMatrix::multiply_columns(const MatrixView& left, Index first, Index count, ThreadPool& pool) const {
+  assert(left.cols() == rows_ && first % kColumnStep == 0 && first + count <= cols_);
+  if (borrowed_.values) return pack_borrowed({0, first, rows_, count}).multiply(left, Matrix(), pool);
+  return multiply_packed({left.data(), left.rows(), left.cols(), left.outerStride(), 1}, 0, count, nullptr, pool,
+                         first);
 }
 
 Matrix PackedMatrix::multiply_by_transpose(const MatrixView& left, ThreadPool& pool) const {
@@ -228,7 +230,7 @@ Matrix PackedMatrix::multiply_in_strips(const Operand& left, Index cols,
 }
 
 Matrix PackedMatrix::multiply_packed(const Operand& left, Index first_row, Index cols, const float* bias,
-                                     ThreadPool& pool) const {
+                                     ThreadPool& pool, Index skipped_cols) const {
   constexpr Index kWorkPerTask = 1 << 20;  // multiply-adds; less is not worth handing to another thread
   constexpr Index kCachedValues =
       96 * 768;  // of `left`, which stay in the second-level cache for all of a task's panels
@@ -257,7 +259,7 @@ Matrix PackedMatrix::multiply_packed(const Operand& left, Index first_row, Index
         kernels::multiply_panel({.left = left.values + row * left.row_stride + done * left.depth_stride,
                                  .left_row_stride = left.row_stride,
                                  .left_depth_stride = left.depth_stride,
-                                 .panel = cell(first_row + done, col),
+                                 .panel = cell(first_row + done, skipped_cols + col),
                                  .next_panel = rows_ * panel_width_,
                                  .precision = precision_,
                                  .start = done > 0 ? &out(row, col) : start,

@@ -45,8 +45,9 @@ class PackedMatrix {
   Matrix multiply_transposed(const MatrixView& left, ThreadPool& pool) const;
   /// left · thisᵀ, which carries a gradient back. It turns a strip at a time, and keeps no second copy.
   Matrix multiply_by_transpose(const MatrixView& left, ThreadPool& pool) const;
-  /// left · (the first `count` columns).
-  Matrix multiply_first_columns(const MatrixView& left, Index count, ThreadPool& pool) const;
+  /// left · (`count` columns, from `first` on). That is a multiple of kColumnStep.
+  Matrix multiply_columns(const MatrixView& left, Index first, Index count, ThreadPool& pool) const;
+  static constexpr Index kColumnStep = 768;  // which every width of a panel divides
 
  private:
   struct Free {
@@ -66,7 +67,8 @@ class PackedMatrix {
                                    const std::function<PackedMatrix(Index, Index)>& pack, const float* bias,
                                    ThreadPool& pool);
   Matrix multiply(const Operand& left, Index first_row, const float* bias, ThreadPool& pool) const;
-  Matrix multiply_packed(const Operand& left, Index first_row, Index cols, const float* bias, ThreadPool& pool) const;
+  Matrix multiply_packed(const Operand& left, Index first_row, Index cols, const float* bias, ThreadPool& pool,
+                         Index skipped_cols = 0) const;
 
   Index rows_ = 0, cols_ = 0, panel_width_ = 1;
   Precision precision_ = Precision::float32;

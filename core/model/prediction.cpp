@@ -60,17 +60,24 @@ TokenId best_token(const MatrixView& logits) {
 
 std::vector<float> next_token_losses(const Transformer& model, std::span<const TokenId> ids, const Matrix& stream,
                                      const Compute& compute) {
-  constexpr Index kRowsAtOnce = kernels::kMostRows;  // all of GPT-2's logits at 1,024 tokens would take 206 MB
-  const Index targets = std::ssize(ids) - 1;
-  std::vector<float> losses(std::max<Index>(0, targets));
-  for (Index first = 0; first < targets; first += kRowsAtOnce) {
+  // All of GPT-2's logits at 1,024 tokens would take 206 MB. A strip of them is summed while it is in the cache.
+  constexpr Index kStrip = PackedMatrix::kColumnStep;
+  const Index targets = std::ssize(ids) - 1, logits = model.unembedding().cols();
+  if (targets < 1) return {};
+  const Matrix rows = read_out(model, stream.topRows(targets), compute.pool);
+  Matrix sums(targets, ceil_div(logits, kStrip));  // log Σ exp
+  std::vector<float> losses(targets);
+  compute.pool.for_each(sums.cols(), [&](Index strip) {
     throw_if_cancelled(compute.stop);
-    Matrix logits = logits_of(model, stream.middleRows(first, std::min(kRowsAtOnce, targets - first)), compute.pool);
-    compute.pool.for_each(logits.rows(), [&](Index row) {
-      const float target_logit = logits(row, ids[first + row + 1]);
-      losses[first + row] = kernels::softmax(row_span(logits, row)) - target_logit;
-    });
-  }
+    const Index first = strip * kStrip, count = std::min(kStrip, logits - first);
+    Matrix some = model.unembedding().multiply_columns(rows, first, count, compute.pool);
+    if (model.weights.logit_bias.size() > 0) some.rowwise() += model.weights.logit_bias.row(0).segment(first, count);
+    for (Index row = 0; row < targets; ++row) {
+      if (const Index target = ids[row + 1] - first; target >= 0 && target < count) losses[row] = -some(row, target);
+      sums(row, strip) = kernels::softmax(row_span(some, row));
+    }
+  });
+  for (Index row = 0; row < targets; ++row) losses[row] += kernels::softmax(row_span(sums, row));
   return losses;
 }
 

@@ -32,7 +32,7 @@ def scan(model: Any, ids: torch.Tensor, windows_at_once: int) -> tuple[float, to
                 -(flat * flat.clamp_min(1e-20).log_()).sum(-1),
                 flat @ distances.flatten(),
             ]
-            layers.append(torch.stack(scores).sum(1))
+            layers.append(torch.stack(scores).double().sum(1))
             strongest.append((pattern * others).amax(-1).max(-1))
         sums = sums + torch.cat(layers, 1)
     queries = ids[:, 1:].numel()

@@ -68,7 +68,7 @@ void draw_replies(Stage& stage) {
     const std::string id = fmt::format("replies/{}", at);
     page.box(id + "/rule", row.take_top(1, 4), {page.theme.border});
     add_click(page, id, row, Action(chat::read_prompt, prompts.text_of(at)), stage.say("experiments.read_this_prompt"));
-    const auto inside = page.clipped(row);
+    const auto inside = page.clipped(at < kRowsMeasured ? kEverywhere : row);
     const std::array texts = texts_of(at);
     for (std::size_t column = 0; column < count; ++column)
       page.paragraph(fmt::format("{}/text{}", id, column), columns_of(row).at(column), texts.at(column),
