@@ -37,7 +37,10 @@ void merge(const Invocation& invocation, const MergeOptions& own) {
   std::vector<std::string> files;
   for (const std::string& name : own.shard_files) append(files, files_named_by(name));
   const auto is_json = [](const std::string& path) { return extension_of(path) == "json"; };
-  if (is_json(files[0]) && is_file(files[0]) && holds_scan(files[0])) {
+  const bool are_scans = is_json(files[0]) && is_scan_file(files[0], options.encoding);
+  if (are_scans ? !own.output.per_prompt.empty() : !own.of_scan.per_token.empty() || !own.of_scan.runs.empty())
+    throw WrongUsage("--per-prompt is for the shards of an experiment, and --per-token and --run for those of a scan.");
+  if (are_scans) {
     const lab::Scan whole = lab::merge_scans(
         mapped(files, [&](const fs::path& path) { return lab::read_scan(path, options.encoding); }), files);
     ScanOutput output = own.of_scan;

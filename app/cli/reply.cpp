@@ -86,6 +86,7 @@ void define_reply(CommandLine& line) {
   line.add_run_options(command);
   CLI::Option* prompts = command.get_option_group("Input")->add_option(
       "--prompts", own.setup.prompts, "A prompt set, for a reply to each of its prompts");
+  prompts->excludes(command.get_option("--pair"))->excludes(command.get_option("--decoder-ids"));
   command.add_option("--columns", own.setup.columns, "Other names for its columns, as in prompt=text")
       ->check(accepted_by(lab::parse_column_map))
       ->needs(prompts);

@@ -105,6 +105,11 @@ bool holds_scan(const fs::path& path) {
          start_of(path).find(R"(data-format="llm-explorer-heads")") != std::string::npos;
 }
 
+bool is_scan_file(const fs::path& path, const std::string& encoding) {
+  const Json json = read_json_file(path, encoding);
+  return json.contains("format") && json["format"] == lab::kScanFormat;
+}
+
 void ScanOutput::add_options(CommandLine& line, CLI::App& command) {
   line.guard(command.add_option("--per-token", per_token, "A CSV file for each token's change of loss"),
              [](const fs::path& path) { return holds_format(path, "", 0, "token,text,change_of_loss"); });

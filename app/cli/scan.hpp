@@ -17,5 +17,7 @@ struct ScanOutput {
 
 /// In any of the forms that ScanOutput::out takes.
 bool holds_scan(const fs::path& path);
+/// Whether a JSON file that is to be read is a scan, and not a run.
+bool is_scan_file(const fs::path& path, const std::string& encoding);
 
 }  // namespace llmx::cli

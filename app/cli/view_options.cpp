@@ -200,7 +200,7 @@ AppState state_for(const Invocation& invocation, const ViewOptions& view) {
   state.guide.time = 1;
   if (view.scene) open_file(*view.scene, options.encoding, view, state);
   if (!view.run.empty()) {
-    const bool is_scan = is_file(view.run) && holds_scan(view.run);
+    const bool is_scan = is_scan_file(view.run, options.encoding);
     const lab::ModelIdentity identity = (is_scan ? open_scans : open_runs)(view, options.encoding, state);
     if (!options.given.contains("--model")) lab_actions::open_model_of(state, identity);
   }

@@ -226,14 +226,14 @@ const Measurement<lab::TokenSpan> kMarked{
 HeadFindings head_findings(const Scene& scene, const Results& results) {
   const Model& model = *results.run->model;
   const lab::ScanPtr scan = results[kScan].error.empty() ? results[kScan].value : nullptr;
-  if (scan && !lab_actions::is_about(scan->identity, model))
-    return {short_model_name(scan->identity.source, ""), scan->identity.grid, scan};
+  if (const lab::ScanPtr& opened = scene.lab.scan; shows_foreign_scan(scene, results))
+    return {short_model_name(opened->identity.source, ""), opened->identity.grid, opened};
   const auto if_own = [&](const lab::ResultPtr& result) {
     return result && lab_actions::is_about(*result, model) && !is_outdated(*result, results) ? result : nullptr;
   };
   HeadFindings findings{.model = short_model_name(model.name, model.reference),
                         .grid = model.config().grid(),
-                        .scan = scan,
+                        .scan = scan && lab_actions::is_about(scan->identity, model) ? scan : nullptr,
                         .behaviours = results[kBehaviours].value,
                         .profiles = results[kProfiles].error.empty() ? if_own(results[kProfiles].value) : nullptr,
                         .sweep = if_own(scene.lab.shown_run("sweep")),

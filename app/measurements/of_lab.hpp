@@ -46,6 +46,10 @@ extern const Measurement<lab::ReplySet> kReplySet;
 /// The tokens that the marked column names in the prompt on screen.
 extern const Measurement<lab::TokenSpan> kMarked;
 
+/// Whether the Lab shows a scan from a file that is of another model than the one on screen.
+inline bool shows_foreign_scan(const Scene& scene, const Results& results) {
+  return scene.lab.scan && results.run && !lab_actions::is_about(scene.lab.scan->identity, *results.run->model);
+}
 /// Of the model on screen or, if a scan from a file is of another model, of that one.
 HeadFindings head_findings(const Scene& scene, const Results& results);
 

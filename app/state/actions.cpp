@@ -37,6 +37,7 @@ void leave_model(AppState& state) {
   lab.compared = nullptr;
   lab.scan = nullptr;
   lab.scan_window = 0;
+  lab.pauses_scan = false;
   lab.acts = false;
   state.work.watching.reset();
   tuning::stop(state);
@@ -227,7 +228,8 @@ void replace_prompts(AppState& state, const lab::PromptsPtr& prompts) {
 
 void open_source(AppState& state, const std::string& source) {
   guide::leave(state);
-  state.work.opening = source;
+  const ModelChoice& now = state.scene.inputs.model;
+  state.work.opening = source == now.source && !now.revision.empty() && is_hub_id(source) ? source + "@main" : source;
 }
 
 void change_revision(AppState& state, const std::string& revision) {

@@ -171,7 +171,8 @@ TEST_CASE_FIXTURE(CorpusUser, "a revision is typed after a model's id") {
   CHECK(capture(state(), results()).inputs.model.revision == std::string(40, 'b'));
   work(menu("model").on_submit("acme/tiny@step7"));
   CHECK_HAS(text("banner"), "step7");
-  work(menu("model").on_submit("acme/tiny@main"));
+  CHECK(text("model/") == "step1000");
+  work(menu("model").on_submit("acme/tiny"));
   CHECK(run().config().positions() == Positions::learned);
 }
 

@@ -41,7 +41,8 @@ inline void check_text(const Element& element, const Text& text, Vec2 size, floa
   const bool scrolls = (size.x < 1010 && element.clip != kEverywhere) || element.id.starts_with("lesson/") ||
                        element.id.starts_with("question/") || element.id.starts_with("map/") ||
                        element.id.starts_with("prompts/") || element.id.starts_with("runs/") ||
-                       element.id.starts_with("deck/") || element.id.starts_with("chooser/entry");
+                       element.id.starts_with("replies/") || element.id.starts_with("deck/") ||
+                       element.id.starts_with("chooser/entry");
   const Rect bounds = Rect{0, 0, size.x, size.y}.intersect(element.clip).inset(-1);
   const bool fits_down = rect.y >= bounds.y && rect.bottom() <= bounds.bottom();
   const bool being_revealed = element.id.find("/digits") != std::string::npos;

@@ -45,6 +45,37 @@ TEST_CASE_FIXTURE(Sweeper,
   CHECK(parse_table(read_text(folder / "each.csv"), "", "effect").rows.size() == 6000 * table.rows.size());
 }
 
+TEST_CASE_FIXTURE(Program, "a killed scan resumes to the same bytes, in memory that does not grow with the text") {
+  const auto scan = [](const std::string& text, std::vector<std::string> more) {
+    more.insert(more.begin(),
+                {"scan", "--model", fixture("gpt2-tiny"), "--corpus", text, "--damp", "0.1=0", "--passages", "50"});
+    return more;
+  };
+  std::string book;
+  for (int line = 0; line < 8000; ++line) book += fmt::format("On page {} the =dog is lazy.\n", line * line);
+  write_atomically(folder / "long.txt", book);
+  write_atomically(folder / "short.txt", book.substr(0, book.size() / 4));
+  const Finished few = run(scan("short.txt", {"--out", "short.html", "--per-token", "each.csv"}));
+  const Finished many = run(scan("long.txt", {"--out", "whole.json"}));
+  REQUIRE_MESSAGE(many.status == 0, many.err);
+  if (can_measure_memory()) CHECK(many.peak_bytes < few.peak_bytes + 5e6);
+  CHECK_HAS(few.err, "Only the 50 worst-hit");
+  CHECK(parse_table(read_text(folder / "each.csv"), "", "change_of_loss").rows.size() > 50);
+
+  Process killed(command(scan("long.txt", {"--out", "resumed.json"})), environment, folder.path());
+  REQUIRE(eventually([&] { return is_file(folder / "resumed.json.unfinished"); }));
+  killed.signal(SIGKILL);
+  killed.wait();
+  CHECK_HAS(run(scan("short.txt", {"--out", "resumed.json"})).err, "another text");
+  CHECK_HAS(run(scan("long.txt", {"--out", "resumed.json"})).err, "Resuming");
+  CHECK((read_bytes(folder / "resumed.json") == read_bytes(folder / "whole.json")));
+
+  CHECK(json({"render", "--run", "whole.json", "--text", "a dog", "--figure", "losses", "--out",
+              "losses.svg"})["width"] > 0);
+  CHECK_HAS(run(scan("long.txt", {"--out", "long.txt"})).err, "is what this command reads");
+  CHECK_HAS(run({"sweep", "--prompts", "long.txt"}).err, "run scan --corpus long.txt");
+}
+
 TEST_CASE_FIXTURE(Sweeper, "shards run by GNU Parallel merge to the whole, and a run's file repeats it") {
   const Json whole = json(sweep("sandbox", {"--ablation", "patch", "--out", "whole.json"}));
   CHECK(whole["prompts"] == 240);

@@ -116,9 +116,9 @@ class Comparison:
         yield "knockouts", [*errors, ours("score --knockout last:subject.first", blocking)["value"] - together]
 
     def scan(self) -> Iterator[tuple[str, list[float]]]:
-        text = (ROOT / "docs/prompts.md").read_text()[: 300 if self.is_small else 900] + " naïve 早上好"
+        text = (ROOT / "docs/prompts.md").read_text()[: 300 if self.is_small else 1400] + " naïve 早上好"
         (self.scratch / "text.txt").write_text(text)
-        window, damped = (16 if self.is_small else 100), f"{next(iter(self.network.layers))}.1"
+        window, damped = (16 if self.is_small else 256), f"{next(iter(self.network.layers))}.1"
         ours = self.ask(
             "scan", "--corpus", str(self.scratch / "text.txt"), "--window", str(window), "--damp", f"{damped}=0.5"
         )
@@ -173,8 +173,9 @@ def compare_real_text(program: str, sources: list[str]) -> list[bool]:
         with tempfile.TemporaryDirectory() as folder:
             comparison = Comparison(program, source, Path(folder))
             for label, errors in [*comparison.experiments(), *comparison.scan()]:
-                # One token's change is a difference of two of Pythia's logits, which are less exact than any mean.
-                limit = tolerance_for(source) if label.startswith("each token") else LIMIT
+                # Pythia magnifies float32's rounding. Means hide that, but not one token's change, which is a difference
+                # of two logits, nor the distance, which multiplies each weight by up to a window of tokens.
+                limit = tolerance_for(source) if label.startswith(("each token", "its distance")) else LIMIT
                 results.append(check(f"{Path(source).name}, {label}", max(map(abs, errors)), limit))
     return results
 

@@ -336,11 +336,6 @@ QuizResult settle_opening(const Answer& /*answer*/, const ModelPtr& model, const
   return {word == "<assistant>" ? 1 : (word.starts_with('<') ? 2 : 0), {{"word", word}}};
 }
 
-void open_steering(AppState& state) {
-  guide::explore(state);
-  actions::seek(state, state.lesson->end_of("steering"));
-}
-
 }  // namespace
 }  // namespace assistant
 
@@ -367,7 +362,7 @@ std::vector<Page> assistant_course() {
   real.inputs = on_real_model(kChatModelSource, "What is the capital of France?");
   real.inputs.input.chat = Conversation{{"system", "You are helpful."}};
   real.model = "smollm2";
-  real.way_out = open_steering;
+  real.way_out = [](AppState& state) { explore_at(state, "steering"); };
   return {
       base,
       stop("template", on_board<template_picture>, asked, {}),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/state/guide.hpp"
 #include "app/views/parts/dials.hpp"
 #include "core/analysis/descent.hpp"
 
@@ -24,10 +25,11 @@ inline Inputs on_sandbox(const std::string& text = kTrainedSentence, const sandb
 inline Inputs on_real_model(const char* source, const char* text) {
   return {.model = {.source = source}, .input = {.text = text, .origin = TextOrigin::listed}};
 }
-inline Inputs with_blank_projection() {
-  Inputs inputs = on_worked(worked::kSentence);
-  inputs.model.edits = blank_projection();
-  return inputs;
+
+/// Leaves a course for that beat, with the stop's model.
+inline void explore_at(AppState& state, std::string_view beat) {
+  guide::explore(state);
+  actions::seek(state, state.lesson->end_of(beat));
 }
 
 /// For a question that changes nothing on screen, and is about the stop as it was written.

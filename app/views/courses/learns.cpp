@@ -357,11 +357,6 @@ QuizResult settle_own_step(const Answer& /*answer*/, const ModelPtr& /*model*/, 
           .slack = 0.03F};
 }
 
-void open_training(AppState& state) {
-  guide::explore(state);
-  actions::seek(state, state.lesson->end_of("training"));
-}
-
 }  // namespace
 }  // namespace learns
 
@@ -393,7 +388,7 @@ std::vector<Page> learns_course() {
            .inputs = on_sandbox(),
            .prediction = Page::Prediction::in_picture,
            .needs = {&kTrainingRecord},
-           .way_out = open_training},
+           .way_out = [](AppState& state) { explore_at(state, "training"); }},
           {.id = "learns-real",
            .draw = on_board<real_step>,
            .inputs = on_real_model(kGpt2Source, "My parrot only eats"),

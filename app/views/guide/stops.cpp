@@ -114,6 +114,12 @@ Question ask_about_wide_heads() {
           .settle = settle};
 }
 
+Inputs with_blank_projection() {
+  Inputs inputs = on_worked(worked::kSentence);
+  inputs.model.edits = blank_projection();
+  return inputs;
+}
+
 }  // namespace
 
 std::vector<Page> guided_path() {

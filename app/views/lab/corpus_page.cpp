@@ -1,7 +1,6 @@
 // A text's loss along its windows, and where a change raises it.
 
 #include "app/views/lab/heads_pages.hpp"
-#include "core/base/utf8.hpp"
 
 namespace llmx {
 namespace {
@@ -16,12 +15,6 @@ std::vector<Vec2> smoothed_losses(const std::vector<float>& losses) {
     if (!std::isnan(mean)) points.push_back({static_cast<float>(first) + static_cast<float>(count + 1) / 2, mean});
   }
   return points;
-}
-
-std::string shown_text(const std::string& token) {
-  std::string text;
-  for (const char c : token) text += c == '\n' ? "↵" : (c == '\t' ? " " : std::string(1, c));
-  return literal(trimmed(text));
 }
 
 void draw_worst_passages(Stage& stage, Rect area, const lab::Scan& scan) {
@@ -49,45 +42,50 @@ void draw_worst_passages(Stage& stage, Rect area, const lab::Scan& scan) {
 
 }  // namespace
 
+std::vector<PassagePiece> pieces_of_passage(const lab::Passage& passage, std::optional<int> marked) {
+  std::vector<PassagePiece> pieces;
+  for (int at = 0; at < std::ssize(passage.tokens); ++at) {
+    if (pieces.empty() || !passage.tokens[at].empty()) pieces.push_back({"", 0, false});
+    PassagePiece& piece = pieces.back();
+    for (const char c : passage.tokens[at]) piece.text += c == '\n' ? "↵" : std::string(1, c == '\t' ? ' ' : c);
+    if (!std::isnan(passage.values[at])) piece.value += passage.values[at];
+    piece.is_marked = piece.is_marked || at == marked;
+  }
+  return pieces;
+}
+
 float draw_passage(Canvas& canvas, const std::string& id, const Rect& area, const lab::Passage& passage,
                    const Tint& tint) {
-  constexpr float kLine = 22, kSpace = 4;
+  constexpr float kLine = 22, kSpace = 4, kOutline = 3;
   const auto read_aloud = canvas.prose(id);
-  const std::vector<std::string>& tokens = passage.tokens;
+  const std::vector<PassagePiece> pieces = pieces_of_passage(passage, tint.outlined);
   const auto starts_word = [&](std::size_t at) {
-    return utf8::without_leading_space(tokens[at]).size() < tokens[at].size() ||
-           (at > 0 && tokens[at - 1].ends_with(' '));
+    return pieces[at].text.starts_with(' ') || (at > 0 && pieces[at - 1].text.ends_with(' '));
   };
-  const auto width_of = [&](std::size_t at) {
-    return std::min(area.w, canvas.width(shown_text(tokens[at]), {kBodyText}));
-  };
+  const std::vector<float> widths = mapped(pieces, [&](const PassagePiece& piece) {
+    return std::min(area.w,
+                    canvas.width(literal(trimmed(piece.text)), {kBodyText}) + (piece.is_marked ? 2 * kOutline : 0));
+  });
   Vec2 pen{area.x, area.y};
-  for (std::size_t at = 0; at < tokens.size(); ++at) {
-    if (tokens[at].empty()) continue;
-    // The later pieces of a character have no text, but they have their values.
-    float value = passage.values[at];
-    bool is_outlined = tint.outlined == static_cast<int>(at);
-    for (std::size_t next = at + 1; next < tokens.size() && tokens[next].empty(); ++next) {
-      value += passage.values[next];
-      is_outlined = is_outlined || tint.outlined == static_cast<int>(next);
-    }
-    float word = width_of(at) + (is_outlined ? 6 : 0);  // a word stays on one line, if it fits any
-    for (std::size_t next = at + 1; starts_word(at) && next < tokens.size() && !starts_word(next) && word < area.w / 2;
+  for (std::size_t at = 0; at < pieces.size(); ++at) {
+    const auto& [text, value, is_marked] = pieces[at];
+    float word = widths[at];  // a word stays on one line, if it fits any
+    for (std::size_t next = at + 1; starts_word(at) && next < pieces.size() && !starts_word(next) && word < area.w / 2;
          ++next)
-      word += width_of(next);
+      word += widths[next];
     if (starts_word(at) && pen.x > area.x) pen.x += kSpace;
     if (pen.x > area.x && pen.x + word > area.right()) pen = {area.x, pen.y + kLine};
-    const float margin = is_outlined ? 3 : 0;
-    const Rect place{pen.x + margin, pen.y, width_of(at), kLine};
-    pen.x = place.right() + margin;
+    const Rect place{pen.x, pen.y, widths[at], kLine};
+    pen.x = place.right();
     const std::string own = fmt::format("{}/token{}", id, at);
-    const float strength = std::isnan(value) ? 0 : std::min(1.0F, std::abs(value) / tint.full);
-    if (strength > 0.02F || is_outlined)
-      canvas.box(own + "/tint", place.inset(is_outlined ? -2 : -1, 1),
-                 {canvas.theme.wash(value < 0 ? tint.negative : tint.positive, 0.6F * strength),
-                  is_outlined ? canvas.theme.ink : Color(), 3, 1.5F});
-    canvas.label(own, place, shown_text(tokens[at]), within(area.w, {kBodyText}));
-    if (strength > 0.02F) set_tooltip(canvas.control(own, place), number(value));
+    const float strength = std::min(1.0F, std::abs(value) / tint.full);
+    if (strength > 0.02F || is_marked) {
+      const Color fill = canvas.theme.wash(value < 0 ? tint.negative : tint.positive, 0.6F * strength);
+      canvas.box(own + "/tint", place.inset(is_marked ? 1 : -1, 1),
+                 {fill, is_marked ? canvas.theme.ink : Color(), 3, 1.5F});
+      set_tooltip(canvas.control(own, place), number(value));
+    }
+    canvas.label(own, place, literal(trimmed(text)), within(area.w, {kBodyText, {}, Align::centre}));
   }
   return pen.y + kLine - area.y;
 }

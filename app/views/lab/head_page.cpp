@@ -150,7 +150,7 @@ void draw_head_page(Stage& stage) {
   const HeadFindings findings = head_findings(stage.scene, stage.results);
   const HeadId head = stage.head();
   const std::string about = findings.scan ? scan_title(stage, *findings.scan) : literal(findings.model);
-  if (findings.scan && !lab_actions::is_about(findings.scan->identity, *stage.run().model)) {
+  if (shows_foreign_scan(stage.scene, stage.results)) {
     take_heads_heading(stage, about, findings);
     return draw_advice(stage, stage.say("lab.head.other_model"));
   }

@@ -43,16 +43,7 @@ std::string table_html(const Words& say, const HeadScores& scores) {
 
 std::string example_html(const Words& say, const lab::Example& example) {
   std::string html = "<blockquote>";
-  for (int at = 0; at < std::ssize(example.tokens); ++at) {
-    std::string text = example.tokens[at];
-    float share = example.values[at];
-    bool is_query = at == example.query;
-    for (; at + 1 < std::ssize(example.tokens) && example.tokens[at + 1].empty(); ++at) {
-      share += example.values[at + 1];
-      is_query = is_query || at + 1 == example.query;
-    }
-    for (std::size_t line_end = 0; (line_end = text.find('\n', line_end)) != std::string::npos;)
-      text.replace(line_end, 1, "↵");
+  for (const auto& [text, share, is_query] : pieces_of_passage(example, example.query)) {
     html += share < 0.01F && !is_query ? xml_text(text)
                                        : fmt::format(R"(<span{0} style="--v:{1:.2f}" title="{1:.2f}">{2}</span>)",
                                                      is_query ? R"( class="query")" : "", share, xml_text(text));

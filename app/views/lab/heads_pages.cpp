@@ -96,14 +96,14 @@ void add_text_menus(Form& form) {
     form.amount("Window", form.context.count(window, "token"), usual, most,
                 [](AppState& state, float to) { state.scene.lab.scan_window = static_cast<int>(to); });
   }
-  if (scan == nullptr || scan->finished() || view.scan) return;
+  if (view.scan || (!view.pauses_scan && (scan == nullptr || scan->finished()))) return;
+  const float progress = scan == nullptr ? 0 : scan->progress;
   Rect row = form.take_row();
   take_button(form.canvas, "lab/scan/pause", row, Align::right,
               button_for(form.context, view.pauses_scan ? "training.go_on" : "training.stop",
                          assign(&LabView::pauses_scan, !view.pauses_scan)));
-  form.canvas.label("lab/scan/share", row.take_left(62), percent(std::floor(100 * scan->progress) / 100),
-                    bold(kNoteText));
-  draw_bar(form.canvas, "lab/scan", row.at_most(row.w, 10), scan->progress, {}, form.canvas.theme.accent);
+  form.canvas.label("lab/scan/share", row.take_left(62), percent(std::floor(100 * progress) / 100), bold(kNoteText));
+  draw_bar(form.canvas, "lab/scan", row.at_most(row.w, 10), progress, {}, form.canvas.theme.accent);
 }
 
 }  // namespace
@@ -115,6 +115,7 @@ HeadMeasure shown_measure(const Context& context) {
 
 std::string why_unmeasured(const Context& context, HeadMeasure measure) {
   const Results& results = context.results;
+  if (shows_foreign_scan(context.scene, results)) return context.say("lab.head.other_model");
   if (measure == HeadMeasure::effect) return context.say("lab.heads.no_sweep");
   const MeasuredOn source = source_of(measure);
   const std::string error = source == MeasuredOn::text
@@ -137,7 +138,7 @@ void take_heads_heading(Stage& stage, const std::string& title, const HeadFindin
                     .opening([=, model = stage.run().model, &say = stage.words()] {
                       return heads_export_menu(say, findings, model, figure);
                     }));
-    if (findings.scan && !lab_actions::is_about(findings.scan->identity, *stage.run().model))
+    if (shows_foreign_scan(stage.scene, stage.results))
       take_button(
           stage.canvas, "lab/open-model", row, Align::right,
           button_for(stage, "experiments.open_its_model", Action(lab_actions::open_model_of, findings.scan->identity)));
@@ -153,7 +154,7 @@ void draw_all_heads(Stage& stage) {
   const HeadFindings findings = head_findings(stage.scene, stage.results);
   const HeadScores scores = HeadScores::of(findings);
   const HeadMeasure measure = shown_measure(stage);
-  const bool is_on_screen = !findings.scan || lab_actions::is_about(findings.scan->identity, *stage.run().model);
+  const bool is_on_screen = !shows_foreign_scan(stage.scene, stage.results);
   take_heads_heading(stage, title_of_source(stage, findings, measure), findings);
   if (stage.scene.lab.shows_table && stage.lone_figure.empty()) return draw_head_table(stage, scores, is_on_screen);
   if (!scores.has(measure)) return draw_advice(stage, why_unmeasured(stage, measure));

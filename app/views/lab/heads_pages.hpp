@@ -27,6 +27,14 @@ struct LossLine {
 };
 void draw_losses(Stage& stage, const Rect& area, const std::vector<LossLine>& lines);
 
+/// A token of a passage, or all those that make one character.
+struct PassagePiece {
+  std::string text;  // with ↵ for a line end
+  float value;
+  bool is_marked;
+};
+std::vector<PassagePiece> pieces_of_passage(const lab::Passage& passage, std::optional<int> marked);
+
 struct Tint {
   Color positive, negative;
   float full;  // the value at which the colour is

@@ -103,7 +103,8 @@ void draw_lab(Canvas& canvas, const Context& context, Rect area) {
     (context.scene.view.inspected.empty() ? draw_lab_settings : draw_inspector)(canvas, context, left);
   }
   const LabView& view = context.scene.lab;
-  const bool shows_head = page == "sweep" || (page == "heads" && !view.shows_table);
+  const bool shows_head =
+      page == "sweep" || (page == "heads" && !view.shows_table && !shows_foreign_scan(context.scene, context.results));
   if (has_reply_panel(context)) {
     Rect right = area.take_right(kReplyPanelWidth, kGap);
     // The head's pattern stays in sight, since cutting one of its links is a way to change the reply.

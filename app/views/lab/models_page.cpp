@@ -36,7 +36,7 @@ void draw_two_models(Stage& stage) {
   const auto scores = share(HeadScores::of(findings));
   const std::shared_ptr<const HeadScores>& pinned = stage.scene.lab.pinned;
   const HeadMeasure measure = shown_measure(stage);
-  const bool is_on_screen = !findings.scan || lab_actions::is_about(findings.scan->identity, *stage.run().model);
+  const bool is_on_screen = !shows_foreign_scan(stage.scene, stage.results);
   Rect area = stage.area;
   if (!stage.is_lean()) {
     Rect row = area.take_top(28, 8);

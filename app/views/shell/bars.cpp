@@ -26,6 +26,14 @@ void draw_training_scrubber(Canvas& canvas, const Context& context, const Compar
                [=](int direction) { return seek_to(compare.time + 0.05F * direction); }});
 }
 
+/// There is room for one name. That of a revision, such as step1000, tells more.
+std::string model_title(const Context& context) {
+  const std::string& source = context.scene.inputs.model.source;
+  const ModelPtr& model = context.results.model.model;
+  const bool has_revision = model && model->name == source && !model->reference.empty() && model->reference != "main";
+  return has_revision ? literal(model->reference) : model_name(context, source);
+}
+
 }  // namespace
 
 void draw_reader_bar(Canvas& canvas, const Context& context, Rect area) {
@@ -63,7 +71,7 @@ void draw_input_bar(Canvas& canvas, const Context& context, Rect area) {
   area = draw_panel(canvas, "input", area, {10, 6});
   draw_button(canvas, "model", area.take_left(112, 10).at_most(112, 32),
               dropdown(
-                  model_name(context, state.scene.inputs.model.source),
+                  model_title(context),
                   [state, host = context.results.host, have = context.results.loading.downloaded] {
                     return model_menu(state, host, have);
                   },
