@@ -173,7 +173,7 @@ def compare_real_text(program: str, sources: list[str]) -> list[bool]:
         with tempfile.TemporaryDirectory() as folder:
             comparison = Comparison(program, source, Path(folder))
             for label, errors in [*comparison.experiments(), *comparison.scan()]:
-                # Pythia magnifies float32's rounding. Means hide that, but not one token's change, which is a difference
+                # Pythia magnifies float32's rounding. Means hide that, but not one token's change, a difference
                 # of two logits, nor the distance, which multiplies each weight by up to a window of tokens.
                 limit = tolerance_for(source) if label.startswith(("each token", "its distance")) else LIMIT
                 results.append(check(f"{Path(source).name}, {label}", max(map(abs, errors)), limit))

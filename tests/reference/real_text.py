@@ -13,7 +13,7 @@ Attention = Callable[[int, torch.Tensor], torch.Tensor]  # from the layer's numb
 SCORES = ["sink", "previous", "induction", "entropy", "distance"]
 
 
-class Softmaxes(TorchFunctionMode):
+class Softmaxes(TorchFunctionMode):  # type: ignore[misc]
     """Every family's eager attention takes one softmax a layer, so this reaches the scores of them all."""
 
     def __init__(self, change: Attention = lambda _, scores: scores) -> None:
