@@ -104,7 +104,7 @@ std::vector<HeadId> sorted_heads(const HeadScores& scores, HeadMeasure measure, 
     if (!scores.has(filter.first)) continue;
     std::erase_if(heads, [&](const HeadId& head) {
       const float value = scores.at(head, filter.first);
-      return !(value >= filter.second.least && value <= filter.second.most);
+      return std::isnan(value) || value < filter.second.least || value > filter.second.most;
     });
   }
   std::ranges::stable_sort(heads, {}, [&](const HeadId& head) {
@@ -116,7 +116,7 @@ std::vector<HeadId> sorted_heads(const HeadScores& scores, HeadMeasure measure, 
 
 std::string short_model_name(const std::string& source, const std::string& revision) {
   const fs::path path(source);
-  const std::string name = (path.has_filename() ? path : path.parent_path()).filename().string();
+  std::string name = (path.has_filename() ? path : path.parent_path()).filename().string();
   if (revision.empty() || revision == "main") return name;
   return name + "@" + (is_hex(revision, 40) ? revision.substr(0, 7) : revision);
 }

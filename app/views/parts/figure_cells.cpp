@@ -49,7 +49,7 @@ void add_cell_control(Stage& stage, const TensorView& view, const Lattice& latti
   const bool cuts = view.ref && !options.on_click && cuts_on_click(stage.scene);
   control.tooltip = [run = stage.results.run.value, view, lattice, cuts, &say = stage.words()](Vec2 point) {
     const auto [row, col] = lattice.at(point);
-    const std::string about = describe_cell(say, *run, view, row, col);
+    std::string about = describe_cell(say, *run, view, row, col);
     if (!cuts || !is_link(*run, view.cell(row, col))) return about;
     return about + "\n" + say(is_cut(*run, view.cell(row, col)) ? "labels.click_mends" : "labels.click_cuts");
   };

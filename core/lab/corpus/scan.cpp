@@ -88,7 +88,6 @@ Scan begin_scan(const Model& model, const Corpus& corpus, ScanSettings settings,
   const Config& config = model.config();
   if (model.worked)
     throw Error("The worked model knows only its own few words. Choose the sandbox or a pretrained model.");
-  model.vocabulary.encode("", false);  // for its error, if there is no tokenizer
   settings.interventions.check(config);
   for (const Edit& edit : settings.interventions.edits) {
     if (!edit.suits_any_text())

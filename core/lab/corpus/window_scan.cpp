@@ -138,6 +138,8 @@ std::vector<Passage> passages_of(const Window& window, const std::vector<float>&
 }  // namespace
 
 std::array<std::vector<TokenId>, 2> frame_of_window(const Vocabulary& vocabulary, bool bos) {
+  if (!vocabulary.tokenizer)
+    throw Error("This model has no tokenizer.json, so it cannot read a text. Add one to its folder.");
   const std::vector<TokenId> opening = vocabulary.tokenizer->opening_tokens();
   return {bos ? vocabulary.with_begin_token(opening) : opening, vocabulary.tokenizer->closing_tokens()};
 }
