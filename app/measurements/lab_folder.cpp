@@ -75,7 +75,8 @@ lab::Scan scan_and_keep(const Model& model, const lab::Corpus& corpus, const lab
   const auto keep = [&](bool now) {
     const std::string failure = error_of([&] {
       if (keeps) make_folders(path.parent_path());
-      now&& is_file(path) ? autosave.save() : autosave.offer();
+      if (now && is_file(path)) return autosave.save();
+      autosave.offer();
     });
     if (!failure.empty()) autosave = lab::autosave_of(scan, "");
   };
