@@ -57,13 +57,22 @@ void take_score_names(Stage& stage, Rect& area, const std::vector<HeadMeasure>& 
 
 }  // namespace
 
+std::vector<HeadMeasure> table_columns(const HeadScores& scores) {
+  std::vector<HeadMeasure> measures = all_head_measures();
+  std::erase_if(measures, [&](HeadMeasure measure) { return !scores.has(measure); });
+  return measures;
+}
+
+std::vector<float> full_tints(const HeadScores& scores, const std::vector<HeadMeasure>& measures) {
+  return mapped(measures, [&](HeadMeasure measure) { return std::max(1e-9F, scores.largest(measure)); });
+}
+
 void draw_head_table(Stage& stage, const HeadScores& scores, bool is_on_screen) {
   const LabView& view = stage.scene.lab;
   const Theme& theme = stage.theme;
   Rect area = stage.area;
   area.take_right(12);
-  std::vector<HeadMeasure> measures = all_head_measures();
-  std::erase_if(measures, [&](HeadMeasure measure) { return !scores.has(measure); });
+  std::vector<HeadMeasure> measures = table_columns(scores);
   if (measures.empty()) return draw_advice(stage, why_unmeasured(stage, shown_measure(stage)));
   // Those that do not fit are left out, but never the one that sorts.
   const auto room = static_cast<std::size_t>(std::max(1.0F, (area.w - kHeadNameWidth) / 38));
@@ -83,8 +92,7 @@ void draw_head_table(Stage& stage, const HeadScores& scores, bool is_on_screen) 
                  .size = kSmallText});
   take_score_names(stage, area, measures);
   const std::vector<HeadId> heads = sorted_heads(scores, shown_measure(stage), view.lowest_first, view.filters);
-  const std::vector<float> largest =
-      mapped(measures, [&](HeadMeasure measure) { return std::max(1e-9F, scores.largest(measure)); });
+  const std::vector<float> largest = full_tints(scores, measures);
   const auto draw_head = [&](Canvas& page, std::size_t at, Rect row) {
     const HeadId head = heads[at];
     const std::string id = "table/head/" + head.name();

@@ -15,8 +15,7 @@ std::string html_of(const std::string& markup) {
 }
 
 std::string table_html(const Words& say, const HeadScores& scores) {
-  std::vector<HeadMeasure> measures = all_head_measures();
-  std::erase_if(measures, [&](HeadMeasure measure) { return !scores.has(measure); });
+  const std::vector<HeadMeasure> measures = table_columns(scores);
   std::string names = fmt::format("<th><button>{}</button></th>", html_of(say("experiments.head")));
   std::string filters = "<td></td>";
   for (const HeadMeasure measure : measures) {
@@ -24,8 +23,7 @@ std::string table_html(const Words& say, const HeadScores& scores) {
     filters += fmt::format(R"(<td><label><i>{}</i><input placeholder="&gt; 0.3"></label></td>)",
                            html_of(say("lab.html.filter", {{"score", Markup(measure_title(say, measure))}})));
   }
-  const std::vector<float> largest =
-      mapped(measures, [&](HeadMeasure measure) { return std::max(1e-9F, scores.largest(measure)); });
+  const std::vector<float> largest = full_tints(scores, measures);
   std::string html = fmt::format("<thead><tr>{}</tr><tr>{}</tr></thead>\n<tbody>\n", names, filters);
   for (const HeadId& head : scores.grid.all()) {
     html += fmt::format(R"(<tr><th data-value="{1}"><a href="#head-{0}">{0}</a></th>)", head.name(),

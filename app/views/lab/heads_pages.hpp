@@ -20,6 +20,11 @@ void take_heads_heading(Stage& stage, const std::string& title, const HeadFindin
 /// Why a measure has no numbers yet.
 std::string why_unmeasured(const Context& context, HeadMeasure measure);
 
+/// The measures that have numbers, for the table in the window and in HTML.
+std::vector<HeadMeasure> table_columns(const HeadScores& scores);
+/// For each of those, the size of value that gets the full tint.
+std::vector<float> full_tints(const HeadScores& scores, const std::vector<HeadMeasure>& measures);
+
 struct LossLine {
   std::string name;  // markup
   Color color;

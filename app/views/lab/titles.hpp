@@ -15,10 +15,11 @@ std::string receivers_title(const Words& say, std::span<const Site> receivers, c
 std::string edits_title(const Words& say, std::span<const Edit> edits);
 /// Empty if there are none. Many heads are counted, and not named.
 std::string changes_title(const Words& say, const Interventions& interventions);
-/// A row of a sweep, such as "9.6", or "mlp.9 at “Mary”".
+/// Such as "9.6", or a window of layers.
 std::string site_title(const Words& say, const lab::ExperimentResult& result, const Site& site);
 /// Plain: the token or the span that heads a column of a map by position.
 std::string column_title(const Words& say, const lab::ExperimentResult& result, Index column);
+/// A row of a sweep, such as "9.6", or "mlp.9 at “Mary”".
 std::string row_title(const Words& say, const lab::ExperimentResult& result, const lab::ResultRow& row);
 
 /// The one that is really used.

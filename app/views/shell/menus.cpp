@@ -95,7 +95,6 @@ Menu model_menu(const AppState& state, const Abilities& host, const std::vector<
     menu.add({literal(excerpt(other.id, 60)), file_size_text(other.bytes), open(other.id),
               state.scene.inputs.model.source == other.id});
   }
-
   menu.prompt = say("window.folder_hugging_face");
   if (!host.has_folders) {
     menu.add({say("window.remove_models"), "", ask_to_remove_models});

@@ -24,9 +24,7 @@ void check_shards(const std::vector<std::pair<std::string, Shard>>& shards, cons
     if (own_id != id || shard.count != first.count)
       throw Error(
           "{} and {} are not shards of one sweep or scan: their weights, prompts, tokens, settings or counts differ. "
-          "Run them "
-          "with the "
-          "same options.",
+          "Run them with the same options.",
           names[0], names[at]);
     if (!seen.emplace(shard.index, names[at]).second)
       throw Error("{} and {} are the same shard. Give each once.", seen[shard.index], names[at]);

@@ -1,10 +1,9 @@
 #include "core/lab/tuning/steer.hpp"
 
-#include "core/lab/results/statistics.hpp"
-
 #include "core/base/error.hpp"
 #include "core/lab/engine/gradient_run.hpp"
 #include "core/lab/prompts/prompt_check.hpp"
+#include "core/lab/results/statistics.hpp"
 #include "core/model/forward.hpp"
 
 namespace llmx::lab {
