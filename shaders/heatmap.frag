@@ -7,7 +7,7 @@ uniform highp sampler2D values;  // one float for each cell, or the peak of each
 
 #ifdef ATTENTION
 uniform float root;  // how much of the scale follows a square root
-uniform vec3 mask;   // a texel is masked where dot(mask, (column, row, 1)) is above zero
+uniform vec4 mask;   // a texel is masked unless dot(mask.xy, (column, row)) is from mask.z to mask.w
 uniform vec4 masked;
 flat in float opacity;
 #endif
@@ -28,7 +28,7 @@ void main() {
 #endif
   pixel = at_zero + share * (value < 0.0 ? to_negative : to_positive);
 #ifdef ATTENTION
-  vec2 texel = floor(texture_at * vec2(textureSize(values, 0)));
-  if (dot(mask, vec3(texel, 1.0)) > 0.0 || isnan(value)) pixel = vec4(masked.rgb, masked.a * opacity);
+  float diagonal = dot(mask.xy, floor(texture_at * vec2(textureSize(values, 0))));
+  if (diagonal < mask.z || diagonal > mask.w || isnan(value)) pixel = vec4(masked.rgb, masked.a * opacity);
 #endif
 }

@@ -112,8 +112,9 @@ void CommandLine::add_layer_option(CLI::App& command) {
 
 void CommandLine::add_intervention_options(CLI::App& command) {
   command
-      .add_option("--damp", options.damp,
-                  "Gain G, from -2 to 2, for head H of layer L, or such as 9.*, mlp.9 or neuron.9.562; repeatable")
+      .add_option(
+          "--damp", options.damp,
+          "Gain G, from -2 to 2, for head H of layer L, or such as 9.*, mlp.9, neuron.9.562 or expert.9.3; repeatable")
       ->type_name("L.H=G")
       ->allow_extra_args(false)
       ->check(accepted_by([](const std::string& text) { return lab::Damping(text); }));

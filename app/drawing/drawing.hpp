@@ -58,8 +58,7 @@ struct Heatmap {
   Grid grid;
   ColorScale scale;
   float gain = 1;
-  /// Cells with col − row above this are masked.
-  std::optional<Index> mask_above;
+  Diagonals open;  // the other cells are masked
   Color masked;
   /// The id under which its title, shape and axis captions are drawn. Empty on the map, where captions
   /// come and go with the distance.

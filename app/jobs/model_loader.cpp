@@ -24,14 +24,16 @@ fs::file_time_type last_change(const std::string& source) {
 }
 
 /// A browser shows every size first, and a scene that names a model, as a link does, reaches no server unasked. On the
-/// desktop the menu gives the sizes of the known models, and a scene's file is the user's own.
+/// desktop the menu gives the sizes of the known models, of which only the large ones ask again, and a scene's file is
+/// the user's own.
 Permission permission_for(const AppState& state, const Abilities& host, const std::string& source) {
   const Work& work = state.work;
   if (work.agreed_download == work.opening.value_or(source)) return Permission::download;
   if (state.scene.stop() && !state.deck.current) return Permission::none;  // a course offers its real model
   if (!host.downloads_unasked)
     return work.opening || work.agreed_look_up == source ? Permission::look_up : Permission::none;
-  return work.opening && find_known_model(*work.opening) == nullptr ? Permission::look_up : Permission::download;
+  const KnownModel* known = work.opening ? find_known_model(*work.opening) : nullptr;
+  return work.opening && (known == nullptr || known->is_large()) ? Permission::look_up : Permission::download;
 }
 
 ModelStatus open_as_permitted(const ModelChoice& choice, OpenOptions options, Permission permission,

@@ -12,11 +12,20 @@ constexpr float kResultGap = 0.85F;
 /// Between a head's matrices, and around them.
 float head_gap(const Config& config) { return std::max(3.0F, std::round(config.d_k / 5.0F)); }
 
-/// The norm before a sub-layer. A model that norms after the add leaves its place empty.
-void add_normed(MatrixColumn& column, const LayerConfig& layer, const MapSizes& sizes, Tensor normed,
-                std::string_view scale, std::string_view shift) {
-  if (layer.norm != NormPlace::input) return;
-  column.activation(normed, sizes.queries, sizes.d_model, 1.5F * sizes.gap);
+/// The norm before a sub-layer. One that has none leaves its place empty.
+void add_normed(MatrixColumn& column, const SubLayer& sub, const MapSizes& sizes, std::string_view scale,
+                std::string_view shift) {
+  if (!sub.norms_input) return;
+  column.activation(tensor_of(sub.input), sizes.queries, sizes.d_model, 1.5F * sizes.gap);
+  column.norm(scale, shift, sizes.d_model);
+}
+
+/// What a sub-layer gives, and the norm of that where it has one.
+void add_result(MatrixColumn& column, const SubLayer& sub, const MapSizes& sizes, std::string_view scale,
+                std::string_view shift) {
+  column.activation(tensor_of(sub.result), sizes.queries, sizes.d_model, kResultGap * sizes.gap);
+  if (!sub.norms_output()) return;
+  column.activation(tensor_of(sub.output), sizes.queries, sizes.d_model, kResultGap * sizes.gap);
   column.norm(scale, shift, sizes.d_model);
 }
 
@@ -36,7 +45,7 @@ void add_projections(LayerLayout& layout, const Config& config, Vec2 corner) {
   column.set_step(kPositionStep);
   column.on_stream(Tensor::resid_pre);
   column.set_step(kAttentionStep);
-  add_normed(column, config.layers[layout.layer], sizes, Tensor::attn_in, "attention_norm.scale",
+  add_normed(column, attention_wiring(config.layers[layout.layer]), sizes, "attention_norm.scale",
              "attention_norm.shift");
   for (const Projection& projection : kProjections) {
     const bool is_query = projection.result == Tensor::q;
@@ -50,7 +59,8 @@ void add_projections(LayerLayout& layout, const Config& config, Vec2 corner) {
     if (config.layers[layout.layer].qkv_bias) column.vector(projection.bias, cols);
     column.activation(projection.result, rows, cols, kResultGap * sizes.gap);
     if (config.positions() != Positions::rotary || projection.result == Tensor::v) continue;
-    if (config.layers[layout.layer].head_norms) column.vector(projection.norm, config.d_k);
+    if (config.layers[layout.layer].head_norms)
+      column.vector(projection.norm, config.layers[layout.layer].joint_head_norms ? cols : config.d_k);
     column.activation(projection.turned, rows, cols, kResultGap * sizes.gap);
   }
   layout.projections = column.bounds();
@@ -83,7 +93,8 @@ void add_mixing(LayerLayout& layout, const Config& config) {
   right.weight(Tensor::w_o, config.concat_width(), sizes.d_model, sizes.gap);
   if (config.output_projection && config.layers[layout.layer].output_bias)
     right.vector("attention.output.bias", sizes.d_model);
-  right.activation(Tensor::attn_out, sizes.queries, sizes.d_model, kResultGap * sizes.gap);
+  add_result(right, attention_wiring(config.layers[layout.layer]), sizes, "attention_output_norm.scale",
+             "attention_output_norm.shift");
   layout.mixing = enclosing(concat, right.bounds());
 }
 
@@ -94,18 +105,23 @@ void add_feed_forward(LayerLayout& layout, const Config& config, Vec2 corner) {
   column.set_step(kMixingStep);
   column.on_stream(Tensor::resid_mid);
   column.set_step(kFeedForwardStep);
-  add_normed(column, config.layers[layout.layer], sizes, Tensor::mlp_in, "feed_forward_norm.scale",
-             "feed_forward_norm.shift");
+  const SubLayer sub = feed_forward_wiring(config.layers[layout.layer]);
+  add_normed(column, sub, sizes, "feed_forward_norm.scale", "feed_forward_norm.shift");
+  if (const auto experts = static_cast<float>(config.experts()); experts > 0) {
+    column.weight(Tensor::w_router, sizes.d_model, experts, kWeightGap * sizes.gap);
+    for (const Tensor result : {Tensor::router, Tensor::routing})
+      column.activation(result, sizes.queries, experts, kResultGap * sizes.gap);
+  }
   const auto widen = [&](Tensor weight, std::string_view bias, Tensor result, float gap) {
     const Rect place = column.weight(weight, sizes.d_model, wide, gap * sizes.gap);
     if (config.layers[layout.layer].feed_forward_bias) column.vector(bias, wide);
     column.activation(result, sizes.queries, wide, kResultGap * sizes.gap);
     return place;
   };
-  const Rect first = widen(Tensor::w_in, "widen.bias", Tensor::mlp_pre,
-                           attention_wiring(config.layers[layout.layer]).norms_input ? kWeightGap : 1.5F);
+  const Rect first = widen(Tensor::w_in, "widen.bias", Tensor::mlp_pre, sub.norms_input ? kWeightGap : 1.5F);
   if (config.layers[layout.layer].gated) widen(Tensor::w_linear, "widen_linear.bias", Tensor::mlp_linear, kWeightGap);
   column.activation(Tensor::mlp_post, sizes.queries, wide, kResultGap * sizes.gap);
+  if (config.experts() > 0) column.activation(Tensor::weighted, sizes.queries, wide, kResultGap * sizes.gap);
 
   // W₂ is as tall as W₁ is wide. Unless that is little, it stands beside W₁, so that the block stays low.
   const Vec2 narrow_at = wide <= 2 * sizes.d_model
@@ -115,7 +131,7 @@ void add_feed_forward(LayerLayout& layout, const Config& config, Vec2 corner) {
   narrow.set_step(kFeedForwardStep);
   narrow.weight(Tensor::w_out, wide, sizes.d_model, kWeightGap * sizes.gap);
   if (config.layers[layout.layer].feed_forward_bias) narrow.vector("narrow.bias", sizes.d_model);
-  narrow.activation(Tensor::mlp_out, sizes.queries, sizes.d_model, kResultGap * sizes.gap);
+  add_result(narrow, sub, sizes, "feed_forward_output_norm.scale", "feed_forward_output_norm.shift");
   layout.feed_forward = enclosing(column.bounds(), narrow.bounds());
 }
 
@@ -181,7 +197,7 @@ Rect MatrixColumn::parameter(std::string_view name, float rows, float cols, floa
 
 void MatrixColumn::norm(std::string_view scale, std::string_view shift, float cols) {
   vector(scale, cols);
-  if (!config_.rms_norm) vector(shift, cols);
+  if (config_.has_norm_shifts()) vector(shift, cols);
 }
 
 Rect MatrixColumn::on_stream(Tensor tensor) {

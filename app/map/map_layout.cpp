@@ -46,6 +46,11 @@ float add_input(StackLayout& stack, const Config& config, Vec2 corner) {
   }
   right += sizes.gap + std::max(second.bounds().w, 0.6F * sizes.d_model);
   if (!config.norms_embedding) return right;
+  if (config.positions() != Positions::learned) {  // nothing is added, so there is no sum
+    second.parameter("embedding_norm.scale", 1, sizes.d_model, sizes.gap);
+    if (config.has_norm_shifts()) second.vector("embedding_norm.shift", sizes.d_model);
+    return second.bounds().right();
+  }
 
   MatrixColumn third(stack.matrices, config, sizes, stack.first_layer, {right + sizes.gap, corner.y});
   third.set_step(kPositionStep);
@@ -70,8 +75,12 @@ float add_output(StackLayout& stack, const Config& config, Vec2 corner) {
   }
 
   if (config.has_dense_head()) {
+    if (config.norms_before_dense()) {
+      column.parameter("encoder_norm.scale", 1, sizes.d_model, 1.5F * sizes.gap);
+      if (config.has_norm_shifts()) column.vector("encoder_norm.shift", sizes.d_model);
+    }
     column.parameter("dense.weight", sizes.d_model, sizes.d_model, 1.5F * sizes.gap);
-    column.vector("dense.bias", sizes.d_model);
+    if (config.dense_bias) column.vector("dense.bias", sizes.d_model);
   }
   if (config.predicts()) column.activation(Tensor::final_vector, 1, sizes.d_model, 1.5F * sizes.gap);
   if (config.has_final_norm()) column.norm("final_norm.scale", "final_norm.shift", sizes.d_model);
@@ -79,7 +88,7 @@ float add_output(StackLayout& stack, const Config& config, Vec2 corner) {
   const Rect table = column.weight(Tensor::unembedding, config.logits(), sizes.d_model, sizes.gap);
 
   float x = table.right() + 2 * sizes.seam;
-  if (config.has_dense_head()) {
+  if (config.has_dense_head() && config.logit_bias) {
     MatrixColumn bias(stack.matrices, config, sizes, last, {x, table.y - sizes.gap});
     bias.set_step(kPredictionStep);
     x = bias.parameter("logits.bias", config.logits(), 1, sizes.gap).right() + 2 * sizes.seam;
@@ -115,7 +124,7 @@ MapLayout::MapLayout(const Config& model_config, Index text, Index written, Vec2
   const auto add_stack = [&](int first, int end, int layers_in_block) {
     StackShape& shape = shapes.emplace_back(layers_in_block, (end - first) / layers_in_block);
     for (int layer = first; layer < first + layers_in_block; ++layer) {
-      const Rect own = lay_out(layer, {}).bounds;
+      const Rect own = lay_out(layer + end - first - layers_in_block, {}).bounds;  // the first may lack a norm
       shape.block = {shape.block.x + own.w, std::max(shape.block.y, own.h)};
     }
     stacks.push_back({.sizes = lay_out(first, {}).sizes, .first_layer = first, .end_layer = end});

@@ -26,7 +26,7 @@ std::uint64_t hash_of(const Mesh::Batch& batch) {
   const auto& [scale, gain, mask, masked] = *batch.shading;
   for (const Color& color : {scale.negative, scale.zero, scale.positive, masked})
     hash = hash_of(hash, {color.r, color.g, color.b, color.a});
-  return hash_of(hash, {scale.limit, scale.root(), gain, mask[0], mask[1], mask[2]});
+  return hash_of(hash, {scale.limit, scale.root(), gain, mask[0], mask[1], mask[2], mask[3]});
 }
 
 /// Calls visit(its three indices, the part of the screen that it can touch) for each triangle that reaches into `clip`.

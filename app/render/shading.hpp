@@ -16,8 +16,8 @@ struct Block {
 struct Shading {
   ColorScale scale;
   float gain = 1;
-  /// A texel is masked where mask · (column, row, 1) is above zero.
-  std::array<float, 3> mask = {};
+  /// A texel is masked unless mask[0] · column + mask[1] · row is from mask[2] to mask[3].
+  std::array<float, 4> mask = {};
   Color masked;
 };
 

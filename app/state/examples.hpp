@@ -113,21 +113,34 @@ struct KnownModel {
   const char* name;
   const char* id;
   const char* kind;  // under "models"
-  int megabytes;
+  const char* use;   // under "good_for"
+  int megabytes;     // of its weights, on the hub and in memory
+  bool is_gated = false;
+
+  /// A page has 2 GB of memory at most, and nobody should start such a download by a slip.
+  bool is_large() const { return megabytes > 1000; }
 };
 
-constexpr std::array<KnownModel, 10> kKnownModels = {{
-    {"GPT-2", kGpt2Source, "go_on_text", 548},
-    {"DistilGPT-2", "distilbert/distilgpt2", "go_on_text", 353},
-    {"SmolLM2", kChatModelSource, "go_on_text", 269},
-    {"Pythia 70M", "EleutherAI/pythia-70m", "go_on_text", 168},
-    {"BERT", kBertSource, "fill_in_mask", 440},
-    {"DistilBERT", "distilbert/distilbert-base-uncased", "fill_in_mask", 268},
-    {"RoBERTa", "FacebookAI/roberta-base", "fill_in_mask", 499},
-    {"Sentiment", "distilbert/distilbert-base-uncased-finetuned-sst-2-english", "classify", 268},
-    {"T5", "google-t5/t5-small", "translate", 242},
-    {"Flan-T5", "google/flan-t5-small", "translate", 308},
-}};
+constexpr auto kKnownModels = std::to_array<KnownModel>({
+    {"GPT-2", kGpt2Source, "go_on_text", "known_circuits", 548},
+    {"DistilGPT-2", "distilbert/distilgpt2", "go_on_text", "quick_trials", 353},
+    {"SmolLM2", kChatModelSource, "go_on_text", "chat", 269},
+    {"Pythia 70M", "EleutherAI/pythia-70m", "go_on_text", "training_stages", 168},
+    {"BERT", kBertSource, "fill_in_mask", "grammar_heads", 440},
+    {"DistilBERT", "distilbert/distilbert-base-uncased", "fill_in_mask", "quick_trials", 268},
+    {"RoBERTa", "FacebookAI/roberta-base", "fill_in_mask", "better_guesses", 499},
+    {"ModernBERT", "answerdotai/ModernBERT-base", "fill_in_mask", "windows", 599},
+    {"Sentiment", "distilbert/distilbert-base-uncased-finetuned-sst-2-english", "classify", "one_verdict", 268},
+    {"T5", "google-t5/t5-small", "translate", "cross_attention", 242},
+    {"Flan-T5", "google/flan-t5-small", "translate", "instructions", 308},
+    {"Gemma 3 270M", "google/gemma-3-270m-it", "recent", "norm_after", 536, true},
+    {"Qwen3 0.6B", "Qwen/Qwen3-0.6B", "recent", "many_languages", 1503},
+    {"OLMo 2 1B", "allenai/OLMo-2-0425-1B-Instruct", "recent", "open_data", 2970},
+    {"Gemma 2 2B", "google/gemma-2-2b-it", "recent", "much_studied", 5229, true},
+    {"Phi-3 mini", "microsoft/Phi-3-mini-4k-instruct", "recent", "reasoning", 7642},
+    {"Mistral 7B", "mistralai/Mistral-7B-v0.3", "recent", "facts", 14496},
+    {"Llama 3 8B", "meta-llama/Meta-Llama-3-8B", "recent", "papers", 16061, true},
+});
 
 inline const KnownModel* find_known_model(std::string_view id) {
   const auto found = std::ranges::find(kKnownModels, id, &KnownModel::id);

@@ -57,13 +57,32 @@ enum class Tensor : std::uint8_t {
   w_linear,
   mlp_linear,
   mlp_gate,
+  attn_result,
+  mlp_result,
+  w_router,
+  router,
+  routing,
+  weighted,
 };
 
 /// What a matrix's rows or columns count.
-enum class Dimension : std::uint8_t { token, query, key, last, vocabulary, model, concat, wide, pair, distance, head };
+enum class Dimension : std::uint8_t {
+  token,
+  query,
+  key,
+  last,
+  vocabulary,
+  model,
+  concat,
+  wide,
+  pair,
+  distance,
+  head,
+  expert
+};
 
-constexpr std::array<std::string_view, 11> kDimensionNames = {
-    "token", "query", "key", "last", "vocabulary", "model", "concat", "wide", "pair", "distance", "head"};
+constexpr std::array<std::string_view, 12> kDimensionNames = {
+    "token", "query", "key", "last", "vocabulary", "model", "concat", "wide", "pair", "distance", "head", "expert"};
 
 struct TensorInfo {
   Tensor tensor;
@@ -117,6 +136,12 @@ constexpr auto kTensors = std::to_array<TensorInfo>({
     {Tensor::w_linear, "w_linear", Dimension::model, Dimension::wide, "widen"},
     {Tensor::mlp_linear, "mlp_linear", Dimension::token, Dimension::wide, "widen", Hook::mlp_linear},
     {Tensor::mlp_gate, "mlp_gate", Dimension::token, Dimension::wide, "bend"},
+    {Tensor::attn_result, "attn_result", Dimension::token, Dimension::model, "project", Hook::attn_result},
+    {Tensor::mlp_result, "mlp_result", Dimension::token, Dimension::model, "narrow", Hook::mlp_result},
+    {Tensor::w_router, "w_router", Dimension::model, Dimension::expert, "arrive"},
+    {Tensor::router, "router", Dimension::token, Dimension::expert, "arrive", Hook::router},
+    {Tensor::routing, "routing", Dimension::token, Dimension::expert, "arrive", Hook::routing},
+    {Tensor::weighted, "weighted", Dimension::token, Dimension::wide, "narrow", Hook::expert},
 });
 static_assert(std::ranges::all_of(kTensors, [](const TensorInfo& info) {
   return &info == &kTensors.at(static_cast<std::size_t>(info.tensor));
@@ -137,8 +162,6 @@ constexpr Tensor tensor_of(Hook hook) {
     case Hook::scores: return Tensor::scores;
     case Hook::pattern: return Tensor::pattern;
     case Hook::direction: return Tensor::z;
-    case Hook::attn_result: return Tensor::attn_out;
-    case Hook::mlp_result: return Tensor::mlp_out;
     case Hook::resid_post: return Tensor::resid_post;
     default: return std::ranges::find(kTensors, hook, &TensorInfo::hook)->tensor;
   }

@@ -58,6 +58,9 @@ std::string substitute(const std::string& text, const std::function<std::string(
 }
 
 Values common_values(const Config& config, Index tokens, const HeadId& head, const std::string& token) {
+  const int layer = config.layer_of(head);
+  const LayerConfig& own = config.layers[layer];
+  const auto brief = [](float value) { return fmt::format("{:.4g}", value); };
   return {{"h", config.heads},
           {"h_heads", counted(config.heads, "head")},
           {"h_reports", counted(config.heads, "report")},
@@ -69,8 +72,17 @@ Values common_values(const Config& config, Index tokens, const HeadId& head, con
           {"layers", config.grid().blocks_in(head.stack)},
           {"key_heads", config.key_heads()},
           {"sharing", config.heads_per_key},
-          {"pairs", config.turned_pairs(config.layer_of(head))},
-          {"turned", 2 * config.turned_pairs(config.layer_of(head))},
+          {"pairs", config.turned_pairs(layer)},
+          {"turned", 2 * config.turned_pairs(layer)},
+          {"reach", grouped(own.window - 1)},
+          {"scale_width", brief(config.scale_width(layer))},
+          {"cap", brief(own.score_cap)},
+          {"logit_cap", brief(config.logit_cap)},
+          {"stretch", brief(own.rotation ? own.rotation->stretch : 1)},
+          {"embedding_scale", brief(config.embedding_scale)},
+          {"experts", own.routing.experts},
+          {"chosen", own.routing.chosen},
+          {"expert_width", config.expert_width()},
           {"buckets", config.distance_buckets},
           {"logits", grouped(config.logits())},
           {"keys", tokens},

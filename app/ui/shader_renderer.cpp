@@ -55,7 +55,7 @@ class HeatmapProgram {
     set_color(negative_, scale.negative);
     set_color(zero_, scale(0));
     set_color(positive_, scale.positive);
-    glUniform3fv(mask_, 1, shading.mask.data());
+    glUniform4fv(mask_, 1, shading.mask.data());
     set_color(masked_, shading.masked);
   }
 

@@ -23,20 +23,21 @@ std::string activation_title(Activation activation) {
 }
 
 std::string Context::say(const std::string& key, Values values) const {
-  std::string entry = key;
+  // The first variant takes the entry's place, and every addition follows it.
+  std::vector<std::string> entries = {key};
   for (const std::string_view trait :
        results.run ? traits_of(config(), run().layer) : std::vector<std::string_view>()) {
-    if (std::string variant = fmt::format("{}@{}", key, trait); words().has(variant)) {
-      entry = std::move(variant);
-      break;
-    }
+    if (std::string variant = fmt::format("{}@{}", key, trait); entries[0] == key && words().has(variant))
+      entries[0] = std::move(variant);
+    if (std::string addition = fmt::format("{}+{}", key, trait); words().has(addition))
+      entries.push_back(std::move(addition));
   }
-  if (words().needs_more_than(entry, values)) {
+  if (std::ranges::any_of(entries, [&](const std::string& entry) { return words().needs_more_than(entry, values); })) {
     values.merge(results.run ? common_values(config(), run().length(), head(), run().tokens[token()].label)
                              : common_values(state.scene.inputs.model.recipe.config(0), 0, {}, ""));
     if (results.run) values["keys"] = std::to_string(run().key_count());
   }
-  return words()(entry, values);
+  return joined(mapped(entries, [&](const std::string& entry) { return words()(entry, values); }), "\n");
 }
 
 std::vector<std::string_view> traits_of(const Config& config, int layer) {
@@ -50,7 +51,15 @@ std::vector<std::string_view> traits_of(const Config& config, int layer) {
       {"decoder", config.has_encoder() && !config.in_encoder(layer)},
       {"two_stacks", config.has_encoder()},
       {"relative", config.positions() == Positions::relative},
+      {"experts", own.routing.experts > 0},
+      {"capped", own.score_cap > 0},
+      {"own_scale", own.scale_width > 0},
+      {"raw_input", config.has_norms() && own.norm != NormPlace::sum && !attention_wiring(own).norms_input},
+      {"output_norm_only", own.norms_output && own.norm == NormPlace::none},
+      {"output_norm", own.norms_output},
+      {"joint_norms", own.joint_head_norms},
       {"head_norms", own.head_norms},
+      {"rotary_unmasked", own.rotation && !own.causal},
       {"partly_rotary", own.rotation && own.rotation->unturned > 0},
       {"rotary", config.positions() == Positions::rotary},
       {"grouped", config.heads_per_key > 1},
@@ -61,7 +70,14 @@ std::vector<std::string_view> traits_of(const Config& config, int layer) {
       {"norm_after", own.norm == NormPlace::sum},
       {"rms", config.rms_norm},
       {"unmasked", !config.is_causal(layer)},
-      {"unbiased", !own.output_bias}};
+      {"unbiased", !own.output_bias},
+      {"unshifted", !config.rms_norm && !config.norm_shift},
+      {"window", own.window > 0},
+      {"stretched", own.rotation && own.rotation->stretch != 1},
+      {"scaled_embedding", config.embedding_scale != 1},
+      {"normed_tokens", config.norms_embedding && own.rotation},
+      {"norm_before_dense", config.norms_before_dense()},
+      {"capped_logits", config.logit_cap > 0}};
   std::vector<std::string_view> traits;
   for (const auto& [name, holds] : all) {
     if (holds) traits.push_back(name);

@@ -52,7 +52,7 @@ Matrix estimate_muting(const Transformer& model, const Prompt& prompt, const Int
   const Matrix stream = forward(pass);
 
   const Index row = output_row(config, prompt.ids);
-  const Matrix slope = model.unembedding().read_block({0, token, stream.cols(), 1}).transpose() -
+  const Matrix slope = output_column(model, stream.row(row), token, compute.pool) -
                        mean_output_columns(model, logits_of(model, stream.row(row), compute.pool), compute.pool);
   Matrix d_stream = Matrix::Zero(stream.rows(), stream.cols());
   d_stream.row(row) = read_out_backward(model, stream.row(row), slope, compute.pool);

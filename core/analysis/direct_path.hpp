@@ -4,6 +4,10 @@
 
 namespace llmx {
 
+/// With the divisor that the `whole` row gets, a norm is linear, and so acts on each of its `parts` alone. Its shift is
+/// left out.
+Matrix through_held_norm(const Config& config, const Norm& norm, const MatrixView& whole, Matrix parts);
+
 /// Watches a pass, and then tells what each head wrote straight to the prediction, through no later sub-layer.
 class DirectPaths : public Observer {
  public:
@@ -17,8 +21,6 @@ class DirectPaths : public Observer {
   Matrix write_of(const HeadId& head, Index which, ThreadPool& pool) const;
 
  private:
-  Matrix through(const Norm& norm, const MatrixView& whole, Matrix part) const;
-
   const Transformer& model_;
   const Interventions& interventions_;
   std::vector<Index> rows_;

@@ -130,7 +130,7 @@ std::vector<DirectionWords> read_directions(const Transformer& model, std::span<
     // What an encoder writes reaches the logits only through its decoder's attention.
     if (heads[at].stack != Stack::encoder)
       vectors.middleRows(at * count, count) =
-          product(own.writes.topRows(count), band_of(model, heads[at]), compute.pool);
+          product(own.writes.topRows(count), band_into_stream(model, heads[at]), compute.pool);
   });
   if (!config.predicts()) return directions;
   read_and_judge(model, directions, vectors, compute);
@@ -216,7 +216,7 @@ Matrix LoneTokens::written_by(const HeadId& head, ThreadPool& pool) const {
               block.attention.value.weight.read_block({0, first, config.d_model, config.d_k}), pool);
   if (config.layers[head.block].qkv_bias)
     values.rowwise() += block.attention.value.bias.row(0).segment(first, config.d_k);
-  return product(values, band_of(model_, head), pool);
+  return product(values, band_into_stream(model_, head), pool);
 }
 
 Lookup look_up(const Model& model, const HeadId& head, const std::string& word, int count, const Compute& compute) {

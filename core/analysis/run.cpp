@@ -125,7 +125,7 @@ void add_embeddings(Run& run) {
     });
   }
   if (config.sentence_types > 0) run.sentence_vectors = sentence_vectors(model, prompt);
-  if (!config.norms_embedding) return;
+  if (!config.norms_embedding || config.positions() != Positions::learned) return;
   run.embedding_sum = run.token_vectors;
   if (config.sentence_types > 0) run.embedding_sum += run.sentence_vectors;
   if (run.switches().position) run.embedding_sum += run.position_vectors;
@@ -168,7 +168,7 @@ std::vector<std::string> labels_of(const std::vector<Token>& tokens) { return ma
 Mixing measure_mixing(const Transformer& model, const Trace& trace, int layer, int chosen_head, ThreadPool& pool) {
   const Config& config = model.config;
   const LayerTrace& kept = *trace.layers[layer];
-  const Matrix& output = kept[Hook::attn_out];
+  const Matrix& output = kept[attention_wiring(config.layers[layer]).result];
   const auto contribution = [&](int head) {
     return head_contribution(model, trace.interventions, config.head(layer, head), kept[Hook::z], pool);
   };
@@ -264,7 +264,8 @@ Run make_run(const RunRequest& request, const Compute& compute, const Run* previ
   run.plain_prediction = predict(run.plain_trace);
   throw_if_cancelled(compute.stop);
   run.mixing = measure_mixing(model, run.trace, run.layer, run.head, compute.pool);
-  run.output_change = run.shown_layer()[Hook::attn_out] - (*run.plain_trace.layers[run.layer])[Hook::attn_out];
+  const Hook mixed = attention_wiring(run.layer_config()).result;
+  run.output_change = run.shown_layer()[mixed] - (*run.plain_trace.layers[run.layer])[mixed];
   add_intermediates(run, compute.pool);
   return run;
 }

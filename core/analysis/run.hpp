@@ -98,7 +98,7 @@ struct Run : RunRequest {
   Trace trace, plain_trace;
   Prediction prediction, plain_prediction;
   Mixing mixing;
-  Matrix output_change;  // the layer's attention output minus the plain one
+  Matrix output_change;  // what W^O gives, minus what it gives in the plain run
 
   // Each is empty in a model that has no such thing.
   Matrix token_vectors, position_vectors, sentence_vectors;  // [tokens, d_model]

@@ -79,7 +79,9 @@ VoteTable measure_votes(const Run& run, const std::optional<WordPair>& versus, c
       ++row.parts;
       row.votes.array() += votes.row(part).transpose().array() - votes.row(part).mean();
       row.push += pushes[part];
-      row.plain_push += plain_pushes[part];
+      // The plain run has no edits, and so one part fewer before the cap.
+      if (first.kind != VoterKind::edits)
+        row.plain_push += plain_pushes[first.kind == VoterKind::cap ? plain_pushes.size() - 1 : part];
     }
     return row.parts > 0 ? &table.rows.emplace_back(row) : nullptr;
   };
@@ -90,8 +92,8 @@ VoteTable measure_votes(const Run& run, const std::optional<WordPair>& versus, c
     row.is_one_head = true;
     row.attention = flow[model.config.layer_of(head)]->attention.row(head.index).maxCoeff(&row.key);
   }
-  for (const VoterKind kind :
-       {VoterKind::head, VoterKind::feed_forward, VoterKind::embedding, VoterKind::dense, VoterKind::edits}) {
+  for (const VoterKind kind : {VoterKind::head, VoterKind::feed_forward, VoterKind::embedding, VoterKind::dense,
+                               VoterKind::edits, VoterKind::cap}) {
     add_row({kind}, [&](Index part) {
       const VoterKind own = now.parts()[part].kind;
       return (own == VoterKind::biases ? VoterKind::embedding : own) == kind && !contains(heads, part);

@@ -1,5 +1,6 @@
 #include "core/analysis/votes.hpp"
 
+#include "core/analysis/direct_path.hpp"
 #include "core/model/forward.hpp"
 
 namespace llmx {
@@ -22,15 +23,10 @@ struct SplitRow {
     writes.row(std::ranges::find(parts, PartKind::edits, &VotingPart::kind) - parts.begin()) += rest;
   }
 
-  /// With the scale that the whole row gets, a norm is linear, and so acts on each part alone.
   void normalize(const Config& config, const Norm& norm, const Eigen::RowVectorXf& whole) {
-    const float mean = config.rms_norm ? 0 : whole.mean();
-    const float spread = std::sqrt((whole.array() - mean).square().mean() + config.norm_epsilon);
-    for (Index part = 0; part < std::ssize(parts); ++part) {
-      auto write = writes.row(part);
-      write = (write.array() - (config.rms_norm ? 0 : write.mean())) / spread * norm.scale.row(0).array();
-    }
-    if (!config.rms_norm) writes.row(kBiasRow) += norm.shift.row(0);
+    auto own = writes.topRows(std::ssize(parts));
+    own = through_held_norm(config, norm, whole, own);
+    if (config.has_norm_shifts()) writes.row(kBiasRow) += norm.shift.row(0);
   }
 
   Matrix writes;  // [room for all parts, d_model]
@@ -39,12 +35,18 @@ struct SplitRow {
 
 void add_heads(SplitRow& row, const Transformer& model, const Interventions& interventions, int layer,
                const LayerFlow& flow) {
-  for (int index = 0; index < model.config.heads; ++index) {
-    const HeadId head = model.config.head(layer, index);
-    row.add({PartKind::head, head}, interventions.gain(head) * flow.heads.row(index));
+  const Config& config = model.config;
+  const BlockWeights& block = model.weights.blocks[layer];
+  const bool norms = config.layers[layer].norms_output && interventions.switches.norm;
+  const auto written = [&](const Matrix& part) {
+    return norms ? through_held_norm(config, block.attention_output_norm, flow[Hook::attn_result], part) : part;
+  };
+  for (int index = 0; index < config.heads; ++index) {
+    const HeadId head = config.head(layer, index);
+    row.add({PartKind::head, head}, written(interventions.gain(head) * flow.heads.row(index)));
   }
-  const Matrix& bias = model.weights.blocks[layer].attention.output.bias;
-  if (bias.size() > 0) row.writes.row(kBiasRow) += bias.row(0);
+  if (block.attention.output.bias.size() > 0) row.writes.row(kBiasRow) += written(block.attention.output.bias);
+  if (norms && config.has_norm_shifts()) row.writes.row(kBiasRow) += block.attention_output_norm.shift;
 }
 
 void add_layer(SplitRow& row, const Transformer& model, const Interventions& interventions, int layer,
@@ -55,8 +57,8 @@ void add_layer(SplitRow& row, const Transformer& model, const Interventions& int
   const auto count_edits = [&](Hook hook) {
     const auto changes_stream = [&](const Edit& edit) {
       return config.layer_of(edit.site.layer) == layer &&
-             (edit.site.hook == hook ||
-              (edit.site.hook == Hook::attn_out && hook == attention_wiring(config.layers[layer]).sum));
+             (edit.site.hook == hook || (edit.site.hook >= Hook::attn_result && edit.site.hook <= Hook::attn_out &&
+                                         hook == attention_wiring(config.layers[layer]).sum));
     };
     if (std::ranges::any_of(interventions.edits, changes_stream)) row.add_rest(flow[hook]);
   };
@@ -93,13 +95,14 @@ std::string VotingPart::name() const {
     case PartKind::feed_forward: return fmt::format("mlp.{}", head.block);
     case PartKind::biases: return "biases";
     case PartKind::edits: return "edits";
+    case PartKind::cap: return "cap";
     default: return "dense";
   }
 }
 
 Votes::Votes(const Transformer& model, const Interventions& interventions, const Flow& flow, ThreadPool& pool) {
   const Config& config = model.config;
-  SplitRow row{Matrix::Zero(Index{config.depth()} * (config.heads + 1) + 4, config.d_model)};
+  SplitRow row{Matrix::Zero(Index{config.depth()} * (config.heads + 1) + 5, config.d_model)};
   row.add({PartKind::embedding}, (*flow[config.encoder_layers])[Hook::resid_pre]);
   row.add({PartKind::biases}, Matrix::Zero(1, config.d_model));
   for (int layer = config.encoder_layers; layer < config.depth(); ++layer)
@@ -112,6 +115,7 @@ Votes::Votes(const Transformer& model, const Interventions& interventions, const
     if (config.has_final_norm()) row.normalize(config, model.weights.final_norm, whole);
     row.writes *= config.output_scale;
   }
+  if (config.logit_cap > 0) row.add({PartKind::cap}, Matrix::Zero(1, config.d_model));
   writes_ = row.writes.topRows(std::ssize(row.parts));
   parts_ = std::move(row.parts);
 }
@@ -121,6 +125,8 @@ Eigen::VectorXf Votes::for_word(const Transformer& model, TokenId word) const {
   Eigen::VectorXf votes(writes_.rows());
   for (Index part = 0; part < votes.size(); ++part) votes[part] = writes_.row(part).dot(column.col(0));
   if (model.weights.logit_bias.size() > 0) votes[kBiasRow] += model.weights.logit_bias(0, word);
+  if (const float sum = votes.sum(); model.config.logit_cap > 0)
+    votes[votes.size() - 1] = capped(Matrix{{sum}}, model.config.logit_cap)(0, 0) - sum;
   return votes;
 }
 

@@ -12,13 +12,14 @@ struct VotingPart {
     feed_forward,
     biases,  // of W^O, the norms and the logits
     dense,   // what a dense layer before the logits makes of the parts together, and of none alone
-    edits    // what edits of the stream, or of a whole attention layer, change
+    edits,   // what edits of the stream, or of a whole attention layer, change
+    cap      // what a cap on the logits takes off their sum
   };
 
   Kind kind = Kind::embedding;
   HeadId head = {};  // for a feed-forward part, any head of its layer
 
-  /// "9.6", "mlp.9", "embedding", "biases", "dense" or "edits"
+  /// "9.6", "mlp.9", "embedding", "biases", "dense", "edits" or "cap"
   std::string name() const;
 };
 

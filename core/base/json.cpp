@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 #include "core/base/error.hpp"
+#include "core/base/lists.hpp"
 #include "core/base/text_file.hpp"
 #include "core/base/utf8.hpp"
 
@@ -175,6 +176,14 @@ void Fields::allow_only(std::initializer_list<std::string_view> keys) const {
                   fmt::join(keys, ", "));
     }
   }
+}
+
+std::vector<float> Fields::reals(const char* key, double lowest, double highest) const {
+  return mapped(array(key), [&](const Json& item) {
+    if (!item.is_number() || item < lowest || item > highest)
+      reject(key, fmt::format("a list of numbers from {} to {}", lowest, highest));
+    return item.get<float>();
+  });
 }
 
 void Fields::reject(const char* key, std::string_view expected) const {

@@ -43,6 +43,8 @@ class Fields {
 
   const std::string& source() const { return source_; }
   bool has(const char* key) const;
+  /// For the few fields where a null says "none", and their absence "the usual".
+  bool is_null(const char* key) const { return object_->contains(key) && !has(key); }
   const Json& get(const char* key) const;
   const Json& array(const char* key) const;
   Fields object(const char* key) const;
@@ -64,6 +66,7 @@ class Fields {
   }
   std::vector<std::string> texts(const char* key) const;
   std::vector<int> integers(const char* key, int lowest, int highest) const;
+  std::vector<float> reals(const char* key, double lowest, double highest) const;
   /// The place of the field's text among `names`.
   int choice(const char* key, std::span<const std::string_view> names, std::optional<int> fallback = {}) const;
 

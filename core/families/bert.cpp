@@ -6,25 +6,6 @@ namespace {
 
 constexpr int kMostLabels = 100'000;
 
-/// A checkpoint for any other task opens without its head.
-void read_head(const Fields& config, Activation of_classifier, Config& result) {
-  const std::string architecture = architecture_of(config);
-  result.output = Output::none;
-  result.head_activation = result.layers[0].activation;
-  result.tied_embeddings = config.flag("tie_word_embeddings", true);
-  if (architecture.ends_with("ForMaskedLM") || architecture.ends_with("ForPreTraining") || architecture.empty())
-    result.output = Output::masked_token;
-  if (!architecture.ends_with("ForSequenceClassification")) return;
-
-  const int labels = config.has("id2label") ? static_cast<int>(config.get("id2label").size())
-                                            : config.integer("num_labels", 1, kMostLabels, 2);
-  if (labels < 2 || config.text("problem_type", "single_label_classification") != "single_label_classification") return;
-  result.output = Output::label;
-  result.labels = labels;
-  result.head_activation = of_classifier;
-  result.tied_embeddings = false;
-}
-
 Config encoder_config(const Fields& config, int layers, const char* activation_key) {
   if (config.flag("is_decoder", false)) config.reject("is_decoder", "false");
   if (config.text("position_embedding_type", "absolute") != "absolute")
@@ -64,6 +45,24 @@ TensorLocator finish(Modules modules, const std::vector<std::string>& heads, Con
 }
 
 }  // namespace
+
+void read_head(const Fields& config, Activation of_classifier, Config& result) {
+  const std::string architecture = architecture_of(config);
+  result.output = Output::none;
+  result.head_activation = result.layers[0].activation;
+  result.tied_embeddings = config.flag("tie_word_embeddings", true);
+  if (architecture.ends_with("ForMaskedLM") || architecture.ends_with("ForPreTraining") || architecture.empty())
+    result.output = Output::masked_token;
+  if (!architecture.ends_with("ForSequenceClassification")) return;
+
+  const int labels = config.has("id2label") ? static_cast<int>(config.get("id2label").size())
+                                            : config.integer("num_labels", 1, kMostLabels, 2);
+  if (labels < 2 || config.text("problem_type", "single_label_classification") != "single_label_classification") return;
+  result.output = Output::label;
+  result.labels = labels;
+  result.head_activation = of_classifier;
+  result.tied_embeddings = false;
+}
 
 Config read_config(const Fields& config) {
   Config result = encoder_config(config, config.integer("num_hidden_layers", 1, kMostLayers, 12), "hidden_act");

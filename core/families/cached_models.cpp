@@ -12,7 +12,7 @@ std::optional<CachedModel> examine(const HubSettings& hub, const std::string& id
   try {
     ModelFiles files(id, hub);
     const Json config = read_python_json_file(files.require("config.json"));
-    family_of(Fields(config, id));
+    family_of(Fields(config, id), id);
     CachedModel model{id};
     for (const std::string& name : files.weight_files())
       model.bytes += File(files.require(name), File::Mode::read).size();

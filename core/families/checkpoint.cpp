@@ -7,22 +7,48 @@
 namespace llmx {
 namespace {
 
-const StoredTensor& find_tensor(const TensorIndex& tensors, const TensorSpec& spec, const TensorLocation& location) {
-  const auto found = tensors.find(location.name);
+/// Some of our cells, and where they are stored. Its rows are all of that tensor's.
+struct StoredBlock {
+  const StoredTensor* tensor;
+  Cells cells;
+  Index first_col;
+};
+
+const StoredTensor& find_tensor(const TensorIndex& tensors, const std::string& name, const Shape& expected) {
+  const auto found = tensors.find(name);
   if (found == tensors.end()) {
     throw Error("{} has no tensor {}. Check that the weights and config.json belong together.",
-                tensors.empty() ? "The checkpoint" : tensors.begin()->second.file->name(), location.name);
+                tensors.empty() ? "The checkpoint" : tensors.begin()->second.file->name(), name);
   }
   const StoredTensor& tensor = found->second;
-  const bool is_vector = spec.role == TensorRole::bias || spec.role == TensorRole::norm_scale;
-  Shape expected =
-      location.transposed ? Shape{spec.cols * location.parts, spec.rows} : Shape{spec.rows, spec.cols * location.parts};
-  if (is_vector) expected = Shape{spec.cols * location.parts};
   if (tensor.shape != expected) {
     throw Error("{}: the tensor {} has the shape {}, but config.json calls for {}. Check that the two belong together.",
                 tensor.file->name(), tensor.name, tensor.shape, expected);
   }
   return tensor;
+}
+
+std::vector<StoredBlock> find_blocks(const TensorIndex& tensors, const TensorSpec& spec,
+                                     const TensorLocation& location) {
+  const std::vector<std::string> names = location.names();
+  Cells piece{0, 0, spec.rows, spec.cols};
+  (location.pieces_are_bands ? piece.rows : piece.cols) /= std::ssize(names);
+  const Index run = location.run > 0 ? location.run : piece.cols;
+  const Index period = location.run > 0 ? location.period : run;
+  const Index stored_cols = piece.cols / run * period;
+  Shape shape = location.transposed ? Shape{stored_cols, piece.rows} : Shape{piece.rows, stored_cols};
+  if (spec.role == TensorRole::bias || spec.role == TensorRole::norm_scale) shape = Shape{stored_cols};
+
+  std::vector<StoredBlock> blocks;
+  for (const std::string& name : names) {
+    const StoredTensor& tensor = find_tensor(tensors, name, shape);
+    if (tensor.precision() != (blocks.empty() ? tensor : *blocks[0].tensor).precision())
+      throw Error("{} and {} differ in their precision. Save the model in one.", names[0], name);
+    for (Index col = 0; col < piece.cols; col += run)
+      blocks.push_back({&tensor, {piece.row, piece.col + col, piece.rows, run}, location.first + col / run * period});
+    location.pieces_are_bands ? piece.row += piece.rows : piece.col += piece.cols;
+  }
+  return blocks;
 }
 
 [[noreturn]] void refuse_not_finite(const StoredTensor& tensor) {
@@ -32,50 +58,55 @@ const StoredTensor& find_tensor(const TensorIndex& tensors, const TensorSpec& sp
 
 using Mapping = std::shared_ptr<const std::byte>;
 
-void load(Matrix& target, const TensorSpec& spec, const StoredTensor& tensor, const TensorLocation& location,
+void load(Matrix& target, const TensorSpec& spec, std::span<const StoredBlock> blocks, const TensorLocation& location,
           const Mapping& /*mapping*/, const Compute& /*compute*/) {
-  const Matrix stored = tensor.read();
-  const Index turn = location.turn > 0 ? location.turn : spec.cols;
-  target.resize(stored.rows(), spec.cols);
-  for (Index col = 0; col < spec.cols; col += turn)
-    target.middleCols(col, turn) = stored.middleCols(col * location.parts + location.part * turn, turn);
-  if (!target.allFinite()) refuse_not_finite(tensor);
+  target.resize(spec.rows, spec.cols);
+  for (const auto& [tensor, cells, first_col] : blocks)
+    target.block(cells.row, cells.col, cells.rows, cells.cols) = tensor->read().middleCols(first_col, cells.cols);
+  if (location.added != 0) target.array() += location.added;
+  if (!target.allFinite()) refuse_not_finite(*blocks[0].tensor);
 }
 
 /// Borrows the values from `mapping`, the tensor's whole file, if there is one.
-void load(PackedMatrix& target, const TensorSpec& spec, const StoredTensor& tensor, const TensorLocation& location,
-          const Mapping& mapping, const Compute& compute) {
+void load(PackedMatrix& target, const TensorSpec& spec, std::span<const StoredBlock> blocks,
+          const TensorLocation& location, const Mapping& mapping, const Compute& compute) {
   constexpr Index kChunkBytes = 256 << 10;
-  const Precision precision = tensor.precision();
-  const Index stored_rows = tensor.shape[0] / (location.turn > 0 ? location.parts : 1);  // that are ours
-  const Index stored_cols = tensor.shape[1];
-  const Index row_bytes = stored_cols * bytes_per_value(precision);
-  const Index chunk_rows = location.turn > 0 ? location.turn : std::max<Index>(1, kChunkBytes / row_bytes);
-  const Index part_offset = location.turn > 0 ? 0 : location.part * spec.cols * bytes_per_value(precision);
+  const StoredTensor& any = *blocks[0].tensor;  // all have one shape
+  const Precision precision = any.precision();
+  const Index size = bytes_per_value(precision);
+  const Index stored_cols = any.shape[1];
   const Index row_stride = location.transposed ? 1 : stored_cols;
   const Index col_stride = location.transposed ? stored_cols : 1;
+  const Index stored_rows = location.transposed ? blocks[0].cells.cols : blocks[0].cells.rows;  // of each block
+  const Index chunk_rows = std::max<Index>(1, kChunkBytes / (stored_cols * size));
+  const Index chunks = ceil_div(stored_rows, chunk_rows);
 
   target = mapping ? PackedMatrix(spec.rows, spec.cols, precision,
-                                  {{mapping, mapping.get() + tensor.offset + part_offset}, row_stride, col_stride})
+                                  {{mapping, mapping.get() + any.offset + blocks[0].first_col * col_stride * size},
+                                   row_stride,
+                                   col_stride})
                    : PackedMatrix(spec.rows, spec.cols, precision);
-  compute.pool.for_each(ceil_div(stored_rows, chunk_rows), [&](Index chunk) {
+  compute.pool.for_each(std::ssize(blocks) * chunks, [&](Index task) {
     throw_if_cancelled(compute.stop);
-    const Index first = chunk * chunk_rows;
+    const StoredBlock& block = blocks[task / chunks];
+    const Index first = task % chunks * chunk_rows;
     const Index rows = std::min(chunk_rows, stored_rows - first);
-    const Index first_stored = location.turn > 0 ? first * location.parts + location.part * location.turn : first;
-    const std::uint64_t offset = tensor.offset + first_stored * row_bytes;
+    const std::uint64_t offset =
+        block.tensor->offset + (first + (location.transposed ? block.first_col : 0)) * stored_cols * size;
     const auto check = [&](const std::byte* values) {
-      if (!kernels::all_finite(values, precision, rows * stored_cols)) refuse_not_finite(tensor);
+      if (!kernels::all_finite(values, precision, rows * stored_cols)) refuse_not_finite(*block.tensor);
     };
     if (mapping) {
       check(mapping.get() + offset);
       return;
     }
-    const auto bytes = std::make_unique_for_overwrite<std::byte[]>(rows * row_bytes);
-    tensor.file->read(offset, {bytes.get(), bytes.get() + rows * row_bytes});
+    const auto bytes = std::make_unique_for_overwrite<std::byte[]>(rows * stored_cols * size);
+    block.tensor->file->read(offset, {bytes.get(), bytes.get() + rows * stored_cols * size});
     check(bytes.get());
-    target.write_block(location.transposed ? Cells{0, first, spec.rows, rows} : Cells{first, 0, rows, spec.cols},
-                       bytes.get() + part_offset, row_stride, col_stride);
+    const Cells& all = block.cells;
+    target.write_block(location.transposed ? Cells{all.row, all.col + first, all.rows, rows}
+                                           : Cells{all.row + first, all.col, rows, all.cols},
+                       bytes.get() + (location.transposed ? 0 : block.first_col * size), row_stride, col_stride);
   });
 }
 
@@ -84,7 +115,7 @@ void load(PackedMatrix& target, const TensorSpec& spec, const StoredTensor& tens
 Transformer load_weights(const Config& config, const TensorIndex& tensors, const TensorLocator& locate,
                          const Compute& compute, const ProgressListener& on_progress, Passes passes) {
   const auto bytes_of = [&](const TensorSpec& spec) {
-    const Precision precision = find_tensor(tensors, spec, locate(spec)).precision();
+    const Precision precision = find_blocks(tensors, spec, locate(spec))[0].tensor->precision();
     return 1.0 * spec.rows * spec.cols * bytes_per_value(precision);
   };
   Progress progress{"Loading the weights"};
@@ -96,11 +127,11 @@ Transformer load_weights(const Config& config, const TensorIndex& tensors, const
   std::map<const File*, Mapping> mappings;
   const auto load_tensor = [&](const TensorSpec& spec, auto& target) {
     const TensorLocation location = locate(spec);
-    const StoredTensor& tensor = tensors.at(location.name);
-    Mapping& mapping = mappings[tensor.file.get()];
-    if (passes == Passes::one && !mapping) mapping = tensor.file->map();
-    // Parts that take turns have no one stride, and so cannot be borrowed.
-    load(target, spec, tensor, location, location.turn > 0 ? Mapping() : mapping, compute);
+    const std::vector<StoredBlock> blocks = find_blocks(tensors, spec, location);
+    Mapping& mapping = mappings[blocks[0].tensor->file.get()];
+    if (passes == Passes::one && !mapping) mapping = blocks[0].tensor->file->map();
+    // Several blocks have no one stride, and so cannot be borrowed.
+    load(target, spec, blocks, location, blocks.size() > 1 ? Mapping() : mapping, compute);
     progress.done += bytes_of(spec);
     if (on_progress) on_progress(progress);
   };

@@ -12,10 +12,14 @@ namespace llmx {
 struct TensorLocation {
   std::string name;
   bool transposed = false;
-  /// Some tensors are stored side by side as one: ours is number `part` of `parts`.
-  int part = 0, parts = 1;
-  /// If not 0, the parts take turns, each with so many of its columns. For biases and transposed matrices only.
-  Index turn = 0;
+  /// Some tensors are stored side by side as one. Of every `period` of its columns, ours are `run`, from `first` on.
+  Index first = 0, run = 0, period = 0;
+  /// In place of `name`, tensors of one shape that make ours together: side by side, or else one below the other.
+  std::vector<std::string> pieces = {};
+  bool pieces_are_bands = false;
+  float added = 0;  // to each value of a vector
+
+  std::vector<std::string> names() const { return pieces.empty() ? std::vector{name} : pieces; }
 };
 
 /// All that a family has to say about its checkpoints' weights. It may refer to the index that it was made for.

@@ -8,16 +8,17 @@ namespace llmx::gpt2 {
 namespace {
 
 /// Q, K and V are stored side by side in c_attn. Weights are [in, out], as ours are.
-TensorLocation locate_part(const std::string& part) {
-  const std::map<std::string, TensorLocation> locations = {{"attention_norm", {"ln_1"}},
-                                                           {"attention.query", {"attn.c_attn", false, 0, 3}},
-                                                           {"attention.key", {"attn.c_attn", false, 1, 3}},
-                                                           {"attention.value", {"attn.c_attn", false, 2, 3}},
-                                                           {"attention.output", {"attn.c_proj"}},
-                                                           {"feed_forward_norm", {"ln_2"}},
-                                                           {"widen", {"mlp.c_fc"}},
-                                                           {"narrow", {"mlp.c_proj"}},
-                                                           {"final_norm", {"ln_f"}}};
+TensorLocation locate_part(const std::string& part, Index width) {
+  const std::map<std::string, TensorLocation> locations = {
+      {"attention_norm", {"ln_1"}},
+      {"attention.query", {"attn.c_attn", false, 0, width, 3 * width}},
+      {"attention.key", {"attn.c_attn", false, width, width, 3 * width}},
+      {"attention.value", {"attn.c_attn", false, 2 * width, width, 3 * width}},
+      {"attention.output", {"attn.c_proj"}},
+      {"feed_forward_norm", {"ln_2"}},
+      {"widen", {"mlp.c_fc"}},
+      {"narrow", {"mlp.c_proj"}},
+      {"final_norm", {"ln_f"}}};
   return locations.at(part.substr(0, part.rfind('.')));
 }
 
@@ -54,7 +55,7 @@ TensorLocator locator(Config& config, const TensorIndex& tensors) {
     if (spec.role == TensorRole::embedding) return {only_head ? "lm_head.weight" : prefix + "wte.weight", true};
     if (spec.role == TensorRole::unembedding) return {"lm_head.weight", true};
     if (spec.role == TensorRole::table) return {prefix + "wpe.weight"};
-    TensorLocation location = locate_part(spec.part);
+    TensorLocation location = locate_part(spec.part, spec.cols);
     location.name = prefix + (spec.layer < 0 ? "" : fmt::format("h.{}.", spec.layer)) + location.name +
                     (spec.role == TensorRole::bias ? ".bias" : ".weight");
     return location;

@@ -1,4 +1,5 @@
 #include "core/families/family.hpp"
+#include "core/families/rotation.hpp"
 #include "core/text/subword_model.hpp"
 
 namespace llmx::gpt_neox {
@@ -45,7 +46,8 @@ TensorLocator locator(Config& config, const TensorIndex& tensors) {
     TensorLocation location = locate_in(modules, tensors, spec, spec.layer);
     // One tensor holds the first head's Q, K and V, then the second head's, and so on.
     for (int part = 0; const char* name : {"attention.query.", "attention.key.", "attention.value."}) {
-      if (spec.part.starts_with(name)) location = {location.name, location.transposed, part, 3, d_k};
+      if (spec.part.starts_with(name))
+        location = {location.name, location.transposed, Index{part} * d_k, d_k, Index{3} * d_k};
       ++part;
     }
     return location;

@@ -58,9 +58,16 @@ void sleep_unless_stopped(std::chrono::milliseconds time, const std::stop_token&
   const std::string code = response.header("x-error-code");
   const std::string about_token = settings.token_problem.empty() ? "" : " No token was sent. " + settings.token_problem;
   if (code == "GatedRepo") {
+    if (!settings.token.empty()) {
+      throw Error(
+          "{0} is gated, and the account of the token in {1} has not been let in. Sign in at {2}/{0} and accept its "
+          "licence. Some makers take a day to answer.",
+          id, settings.token_source, settings.endpoint);
+    }
     throw Error(
-        "{} is gated. Accept its terms on its page at the hub, make an access token there, and set HF_TOKEN to it.{}",
-        id, about_token);
+        "{0} is gated: its makers ask each user to accept its licence. Sign in at {1}/{0} and accept it. Then make a "
+        "token that may read, at {1}/settings/tokens, and start LLM Explorer with HF_TOKEN set to it.{2}",
+        id, settings.endpoint, about_token);
   }
   // To a valid token, a missing model is a 404.
   if (response.status == 401 && !settings.token.empty()) {

@@ -91,8 +91,8 @@ std::string Model::missing_head() const {
   if (config().predicts()) return "";
   if (architecture.ends_with("ForSequenceClassification") && config().norms_embedding)
     return fmt::format(
-        "The head of this {:.60} gives separate scores, not one label of several, and LLM Explorer does not implement "
-        "that.",
+        "The head of this {:.60} gives separate scores, or pools all its tokens. LLM Explorer implements only one "
+        "label of several, read from the first token.",
         architecture);
   if (architecture.find("For") != std::string::npos && !architecture.ends_with("ForMaskedLM"))
     return fmt::format("LLM Explorer does not implement the output head of {:.60}.", architecture);

@@ -35,7 +35,8 @@ void read_training(ModelFiles& files, const Config& config, sandbox::History& hi
   }
 }
 
-/// Masks and counters, copies of a tied tensor, and what BERT was pretrained with beside its masks.
+/// Masks and counters, copies of a tied tensor, what BERT was pretrained with beside its masks, and what Gemma sees
+/// with.
 bool is_known_to_be_spare(const std::string& name) {
   constexpr std::array kPatterns = {"*.attn.bias",
                                     "*.attn.masked_bias",
@@ -51,6 +52,8 @@ bool is_known_to_be_spare(const std::string& name) {
                                     "cls.predictions.bias",
                                     "*pooler.dense.*",
                                     "cls.seq_relationship.*",
+                                    "*vision_tower.*",
+                                    "*multi_modal_projector.*",
                                     "*.EncDecAttention.relative_attention_bias.weight"};
   return std::ranges::any_of(kPatterns, [&](const char* pattern) { return matches_pattern(pattern, name); });
 }
@@ -58,7 +61,9 @@ bool is_known_to_be_spare(const std::string& name) {
 void note_unused_tensors(Model& model, const TensorIndex& tensors, const TensorLocator& locate) {
   constexpr std::size_t kListed = 3;
   std::set<std::string> used;
-  for_each_tensor(model.config(), [&](const TensorSpec& spec) { used.insert(locate(spec).name); });
+  for_each_tensor(model.config(), [&](const TensorSpec& spec) {
+    for (std::string& name : locate(spec).names()) used.insert(std::move(name));
+  });
   std::vector<std::string> unused;
   for (const auto& [name, tensor] : tensors) {
     if (!used.contains(name) && !is_known_to_be_spare(name)) unused.push_back(name);
@@ -80,7 +85,7 @@ Model open_model(const std::string& source, const OpenOptions& options, const Co
   const Fields fields(config_json, config_path.string());
 
   // The small files come first, so that a model that cannot run is refused before its weights are downloaded.
-  const Family& family = family_of(fields);
+  const Family& family = family_of(fields, source);
   Config config = family.read_config(fields);
   require_memory(1.0 * bytes_per_value(Precision::float16) * count_parameters(config),
                  source + ", even in half precision,");

@@ -38,7 +38,7 @@ struct Settings {
 Tokenizer read_tokenizer(ModelFiles& files, const Fields& config, const Settings& settings) {
   const Fields fields = settings.fields();
   const Fields& naming = fields.has("tokenizer_class") ? fields : config;
-  const bool is_named = naming.has("tokenizer_class");
+  const bool is_named = naming.has("tokenizer_class") && !ignores_tokenizer_class(config.text("model_type", ""));
   const TokenizerClass kind =
       is_named ? tokenizer_class_in(naming) : tokenizer_class_for(config.text("model_type", ""));
 

@@ -57,7 +57,7 @@ std::optional<SitePattern> parse_pattern(std::string_view item, const Config& si
   };
   SitePattern pattern{*site};
   std::tie(pattern.first_block, pattern.last.layer.block) = range(0, sizes.grid().blocks_in(site->layer.stack));
-  if (site->unit) std::tie(pattern.first_unit, pattern.last.unit) = range(1, site->head() ? sizes.heads : sizes.d_ff);
+  if (site->unit) std::tie(pattern.first_unit, pattern.last.unit) = range(1, site->units_in(sizes));
   if (is_direction) std::tie(pattern.first_direction, pattern.last.direction) = range(2, sizes.directions());
   return pattern;
 }
@@ -80,8 +80,9 @@ std::optional<SitePattern> parse_parts(std::string_view item, const Config& size
   const std::optional<SitePattern> pattern = parse_pattern(item, sizes);
   if (!pattern) return std::nullopt;
   const Site& site = pattern->last;
-  const bool is_of_units = site.unit && (site.hook == Hook::z || site.hook == Hook::direction ||
-                                         site.hook == Hook::mlp_post || (site.hook >= Hook::q && site.hook <= Hook::v));
+  const bool is_of_units =
+      site.unit && (site.hook == Hook::z || site.hook == Hook::direction || site.hook == Hook::mlp_post ||
+                    site.hook == Hook::expert || (site.hook >= Hook::q && site.hook <= Hook::v));
   return is_of_units || site.hook == Hook::attn_out || site.hook == Hook::mlp_out ? pattern : std::nullopt;
 }
 
@@ -117,7 +118,7 @@ std::vector<Site> parse_sites(std::string_view list, const Config& config) {
     if (!pattern)
       throw Error(
           "\"{:.40}\" names no part of a model. Write LAYER.HEAD, as in 9.6 or 7-9.*, or such as 9.6.q, 9.7.d1, "
-          "attn.9, mlp.8-11 or neuron.9.562.",
+          "attn.9, mlp.8-11, neuron.9.562 or expert.9.3.",
           item);
     add_sites(sites, *pattern, config);
   }

@@ -13,7 +13,8 @@ std::vector<HeadId> heads_of(std::span<const Site> sites);
 
 /// Such as "9.6,9.9", "9.*", "7-9.0-3" or "cross.*.*".
 std::vector<HeadId> parse_heads(std::string_view list, const Config& config);
-/// Heads as parse_heads() takes them, and such as "9.*.q", "9.7.d0-3", "attn.9", "mlp.8-11" or "neuron.9.560-569".
+/// Heads as parse_heads() takes them, and such as "9.*.q", "9.7.d0-3", "attn.9", "mlp.8-11", "expert.9.3" or
+/// "neuron.9.560-569".
 std::vector<Site> parse_sites(std::string_view list, const Config& config);
 /// Such as "0-99,562".
 std::vector<int> parse_neurons(std::string_view list, const Config& config);

@@ -83,12 +83,26 @@ Matrix activate_backward(Activation activation, const Matrix& input, Matrix grad
   return gradient;
 }
 
+Matrix multiply_cells(Matrix values, const Matrix& factors, ThreadPool& pool) {
+  for_each_span(values.size(), pool, [&](Index first, Index count) {
+    Eigen::ArrayXf::Map(values.data() + first, count) *= Eigen::ArrayXf::Map(factors.data() + first, count);
+  });
+  return values;
+}
+
+Matrix capped(Matrix values, float cap) {
+  if (cap > 0) values = cap * (values / cap).array().tanh();
+  return values;
+}
+
+Matrix cap_slopes(const MatrixView& results, float cap) { return 1 - (results / cap).array().square(); }
+
 Matrix layer_norm(const MatrixView& x, const Matrix& scale, const Matrix& shift, float epsilon) {
-  return normalize_rows(x, {scale.data(), shift.data(), epsilon});
+  return normalize_rows(x, {scale.data(), shift.size() > 0 ? shift.data() : nullptr, epsilon, true});
 }
 
 Matrix rms_norm(const MatrixView& x, const Matrix& scale, float epsilon) {
-  return normalize_rows(x, {scale.data(), nullptr, epsilon});
+  return normalize_rows(x, {scale.data(), nullptr, epsilon, false});
 }
 
 }  // namespace llmx

@@ -38,7 +38,15 @@ Matrix activate(Activation activation, Matrix values, ThreadPool& pool);
 /// Turns the gradient at the activation's output into that at `input`.
 Matrix activate_backward(Activation activation, const Matrix& input, Matrix gradient, ThreadPool& pool);
 
-/// Each row gets mean 0 and variance 1, and is then scaled and shifted.
+/// Cell by cell.
+Matrix multiply_cells(Matrix values, const Matrix& factors, ThreadPool& pool);
+
+/// Each value x becomes cap · tanh(x / cap), unless the cap is 0.
+Matrix capped(Matrix values, float cap);
+/// The slope of that, from its results.
+Matrix cap_slopes(const MatrixView& results, float cap);
+
+/// Each row gets mean 0 and variance 1, and is then scaled and shifted. `shift` may be empty.
 Matrix layer_norm(const MatrixView& x, const Matrix& scale, const Matrix& shift, float epsilon);
 
 /// Each row is divided by its root mean square, and then scaled.

@@ -187,7 +187,7 @@ struct Spread {
 HWY_INLINE Spread spread_of(std::span<const float> row, const NormWeights& weights) {
   const ptrdiff_t count = std::ssize(row);
   Vector sum = hn::Zero(kTag);
-  if (weights.shift != nullptr)
+  if (weights.centres)
     for_each_vector(count,
                     [&](ptrdiff_t i, ptrdiff_t lanes) HWY_ATTR { sum = hn::Add(sum, load_up_to(&row[i], lanes)); });
   const Vector mean = hn::Set(kTag, hn::ReduceSum(kTag, sum) / count);
@@ -339,7 +339,7 @@ void NormalizeBackward(std::span<const float> row, const NormWeights& weights, f
     store_up_to(hn::MulAdd(load_up_to(gradient + i, lanes), unit(i, lanes), load_up_to(scale_gradient + i, lanes)),
                 scale_gradient + i, lanes);
   });
-  along_mean = hn::Set(kTag, weights.shift != nullptr ? hn::ReduceSum(kTag, along_mean) / count : 0);
+  along_mean = hn::Set(kTag, weights.centres ? hn::ReduceSum(kTag, along_mean) / count : 0);
   along_unit = hn::Set(kTag, hn::ReduceSum(kTag, along_unit) / count);
   for_each_vector(count, [&](ptrdiff_t i, ptrdiff_t lanes) HWY_ATTR {
     const Vector across = hn::NegMulAdd(unit(i, lanes), along_unit, hn::Sub(scaled(i, lanes), along_mean));

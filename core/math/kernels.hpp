@@ -39,8 +39,9 @@ float softmax(std::span<float> row);
 
 struct NormWeights {
   const float* scale;
-  const float* shift;  // null for an RMS norm, which does not centre either
+  const float* shift;  // or null
   float epsilon;
+  bool centres;  // which an RMS norm does not
 };
 void normalize(std::span<const float> row, const NormWeights& weights, float* out);
 /// Turns the gradient at a norm's output into that at its input, and adds to its scale's unless that is null.

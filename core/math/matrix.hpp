@@ -19,6 +19,20 @@ struct Cells {
   bool operator==(const Cells&) const = default;
 };
 
+/// The diagonals of a matrix on which col − row is from `lowest` to `highest`. The cells outside them are masked.
+struct Diagonals {
+  static constexpr Index kEndless = 1 << 30;
+  Index lowest = -kEndless, highest = kEndless;
+
+  static constexpr Diagonals causal() { return {.highest = 0}; }
+  bool hides(Index row, Index col) const { return col - row < lowest || col - row > highest; }
+  /// For the part of the matrix that starts at that cell.
+  Diagonals from(Index row, Index col) const {
+    return {lowest == -kEndless ? lowest : lowest + row - col, highest == kEndless ? highest : highest + row - col};
+  }
+  bool operator==(const Diagonals&) const = default;
+};
+
 constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
 
 inline float largest_magnitude(const MatrixView& values) {

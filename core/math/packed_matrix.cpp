@@ -188,10 +188,13 @@ Matrix PackedMatrix::multiply(const Operand& left, Index first_row, const float*
 }
 
 Matrix PackedMatrix::multiply_columns(const MatrixView& left, Index first, Index count, ThreadPool& pool) const {
-  assert(left.cols() == rows_ && first % kColumnStep == 0 && first + count <= cols_);
+  assert(left.cols() == rows_ && first + count <= cols_);
   if (borrowed_.values) return pack_borrowed({0, first, rows_, count}).multiply(left, Matrix(), pool);
-  return multiply_packed({left.data(), left.rows(), left.cols(), left.outerStride(), 1}, 0, count, nullptr, pool,
-                         first);
+  const Index before = first % panel_width_;  // a product starts with a whole panel
+  Matrix out = multiply_packed({left.data(), left.rows(), left.cols(), left.outerStride(), 1}, 0, before + count,
+                               nullptr, pool, first - before);
+  if (before == 0) return out;
+  return out.rightCols(count);
 }
 
 Matrix PackedMatrix::multiply_by_transpose(const MatrixView& left, ThreadPool& pool) const {

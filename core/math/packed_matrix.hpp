@@ -45,7 +45,7 @@ class PackedMatrix {
   Matrix multiply_transposed(const MatrixView& left, ThreadPool& pool) const;
   /// left · thisᵀ, which carries a gradient back. It turns a strip at a time, and keeps no second copy.
   Matrix multiply_by_transpose(const MatrixView& left, ThreadPool& pool) const;
-  /// left · (`count` columns, from `first` on). That is a multiple of kColumnStep.
+  /// left · (`count` columns, from `first` on). It is quickest where that is a multiple of kColumnStep.
   Matrix multiply_columns(const MatrixView& left, Index first, Index count, ThreadPool& pool) const;
   static constexpr Index kColumnStep = 768;  // which every width of a panel divides
 

@@ -14,14 +14,19 @@ Mask mask_of(const HeadSlice& head) {
   return head.pass.interventions.switches.masks(head.pass.model.config, head.layer) ? Mask::causal : Mask::none;
 }
 
-/// Under a mask, a token may look at itself and at what came before it; within a window, only at what is near.
+/// The keys that one of the head's queries may look at. The queries are the last of the keys' tokens.
+std::span<float> seen_by(const HeadSlice& head, Matrix& values, Index query) {
+  const Diagonals sight = head.pass.interventions.switches.sight(head.pass.model.config, head.layer);
+  const Index own = values.cols() - values.rows() + query;
+  const Index first = std::max<Index>(0, own + sight.lowest);
+  return row_span(values, query).subspan(first, std::min(values.cols(), own + sight.highest + 1) - first);
+}
+
 void hide_unseen(const HeadSlice& head, Matrix& values, float hidden) {
-  const Index window = head.pass.model.config.layers[head.layer].window;
-  const Index ahead = mask_of(head) == Mask::causal ? 1 : window;
-  for (Index query = 0; ahead > 0 && query < values.rows(); ++query) {
-    const Index own = values.cols() - values.rows() + query;  // the queries are the last of the keys' tokens
-    values.row(query).tail(std::max<Index>(0, values.cols() - own - ahead)).setConstant(hidden);
-    if (window > 0) values.row(query).head(std::max<Index>(0, own - window + 1)).setConstant(hidden);
+  for (Index query = 0; query < values.rows(); ++query) {
+    const std::span<float> row = row_span(values, query), seen = seen_by(head, values, query);
+    std::fill(row.data(), seen.data(), hidden);
+    std::fill(seen.data() + seen.size(), row.data() + row.size(), hidden);
   }
 }
 
@@ -31,8 +36,7 @@ Matrix scaled(const HeadSlice& head, Matrix dots) {
   dots *= switches.score_scale(model.config, head.layer);
   if (switches.position && model.config.has_distance_bias(head.layer))
     dots += distance_bias(model, head.layer, head.head, dots.rows(), dots.cols());
-  if (const float cap = model.config.layers[head.layer].score_cap; cap > 0) dots = cap * (dots / cap).array().tanh();
-  return dots;
+  return capped(std::move(dots), model.config.layers[head.layer].score_cap);
 }
 
 /// head = softmax(Q·Kᵀ / √d_k) · V, for one head and one sequence. Q is [queries, d_k]; K and V are [keys, d_k].
@@ -46,11 +50,10 @@ Matrix attend(const HeadSlice& head, const MatrixView& q, const MatrixView& k, c
   return product(pattern, v, mask_of(head), head.pass.compute.pool);  // [queries, d_k]
 }
 
-/// Q or K of a rotary model: each head is normed, if the model does that, and turned by its token's place.
+/// Q or K of a rotary model: it is normed, if the model does that, and turned by its token's place.
 Matrix placed(const Pass& pass, int layer, const Norm& norm, Matrix heads) {
   const Config& config = pass.model.config;
-  if (config.layers[layer].head_norms)
-    row_per_head(config, heads) = normalize(config, norm, row_per_head(config, heads));
+  if (config.layers[layer].head_norms) rows_for(norm, heads) = normalize(config, norm, rows_for(norm, heads));
   return turn_by_place(pass, layer, std::move(heads));
 }
 
@@ -79,8 +82,8 @@ Matrix shares_of(const HeadSlice& head, const MatrixView& q, const MatrixView& k
 }
 
 Matrix cap_slopes(const HeadSlice& head, const MatrixView& q, const MatrixView& k) {
-  const Matrix capped = scaled(head, product_with_transpose(q, k, head.pass.compute.pool));
-  return 1 - (capped / head.pass.model.config.layers[head.layer].score_cap).array().square();
+  return cap_slopes(scaled(head, product_with_transpose(q, k, head.pass.compute.pool)),
+                    head.pass.model.config.layers[head.layer].score_cap);
 }
 
 Matrix run_heads(const Pass& pass, int layer, const Matrix& x) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 #include "core/math/functions.hpp"
@@ -25,8 +26,20 @@ struct Rotation {
   float factor = 1, slow = 1, fast = 4;
   int trained_context = 1;
   int unturned = 0;  // columns at the end of each head that are left as they are
+  /// The other scalings. Each pair is slowed by its own factor, unless there are none. Long RoPE has a second list, for
+  /// every token of a text that is longer than the trained context.
+  std::vector<float> slowdowns = {}, long_slowdowns = {};
+  float stretch = 1;  // of the turned columns
 
   bool operator==(const Rotation&) const = default;
+};
+
+/// A mixture of experts. The feed-forward layer's neurons fall into equal bands, and each token uses a few of them.
+struct Routing {
+  int experts = 0, chosen = 0;
+  bool rescales = false;  // the chosen ones' shares, so that they sum to 1
+
+  bool operator==(const Routing&) const = default;
 };
 
 /// Where each sub-layer has its norm.
@@ -42,19 +55,23 @@ struct LayerConfig {
   int window = 0;                         // if not 0, a token sees only those fewer than so many places away
   std::optional<Rotation> rotation = {};  // of its queries and keys
   bool head_norms = false;                // on each head's queries and keys, before the rotation
+  bool joint_head_norms = false;          // those take a token's heads together, as one row
   bool has_distance_bias = false;
   bool scale_by_d_k = true, scale_by_layer = false;
-  float score_cap = 0;  // if not 0, a score s becomes cap · tanh(s / cap)
+  float scale_width = 0;  // if not 0, its root divides the scores in place of d_k's
+  float score_cap = 0;    // if not 0, a score s becomes cap · tanh(s / cap)
   bool qkv_bias = true, output_bias = true;
 
   bool has_feed_forward = true;
   Activation activation = Activation::gelu_tanh;
   bool gated = false;  // the activated neurons are multiplied by a second widening
   bool feed_forward_bias = true;
+  Routing routing = {};
 
   NormPlace norm = NormPlace::input;
-  bool norms_output = false;  // each sub-layer's result gets a norm of its own, before it is added
-  bool parallel = false;      // attention and the feed-forward layer both read the stream as it enters
+  bool skips_attention_norm = false;  // at its input, since the stream has just been normed
+  bool norms_output = false;          // each sub-layer's result gets a norm of its own, before it is added
+  bool parallel = false;              // attention and the feed-forward layer both read the stream as it enters
 
   bool operator==(const LayerConfig&) const = default;
 };
@@ -74,7 +91,9 @@ struct Config {
   bool output_projection = true;
   float norm_epsilon = 1e-5F;
   bool rms_norm = false;  // which neither centres nor shifts
+  bool norm_shift = true;
 
+  float embedding_scale = 1;
   bool norms_embedding = false;
   int distance_buckets = 32, farthest_distance = 128;
   /// RoBERTa gives this token the position of its own id, and counts the others from there.
@@ -88,7 +107,9 @@ struct Config {
   int labels = 0;
   /// Of the dense layer that comes before the logits of a masked token or a label.
   Activation head_activation = Activation::gelu_exact;
+  bool dense_bias = true, logit_bias = true;  // where there is such a layer
   float output_scale = 1;
+  float logit_cap = 0;  // as the cap on scores
   /// If not 0, only the first so many tokens have a logit.
   int predicted_tokens = 0;
 
@@ -121,11 +142,26 @@ struct Config {
   /// The first of its columns in K and V.
   Index key_offset(Index head) const { return head / heads_per_key * d_k; }
   /// How many pairs of a head's columns the layer's rotation turns.
-  int turned_pairs(int layer) const { return (d_k - layers[layer].rotation.value_or(Rotation()).unturned) / 2; }
+  int turned_pairs(int layer) const {
+    const std::optional<Rotation>& rotation = layers[layer].rotation;
+    return (d_k - (rotation ? rotation->unturned : 0)) / 2;
+  }
+  /// Whether a text of that length is turned by other angles than a short one, from its first token on.
+  bool turns_as_long(Index tokens) const {
+    return std::ranges::any_of(layers, [tokens](const LayerConfig& layer) {
+      return layer.rotation && !layer.rotation->long_slowdowns.empty() && tokens > layer.rotation->trained_context;
+    });
+  }
+  int experts() const { return layers[0].routing.experts; }
+  /// The neurons of each.
+  int expert_width() const { return d_ff / std::max(1, experts()); }
 
   bool predicts() const { return output != Output::none; }
   bool has_dense_head() const { return output == Output::masked_token || output == Output::label; }
   bool has_norms() const { return layers[0].norm != NormPlace::none || layers[0].norms_output; }
+  bool has_norm_shifts() const { return !rms_norm && norm_shift; }
+  /// Whether the stream is normed before the dense layer, as well as after it.
+  bool norms_before_dense() const { return has_dense_head() && layers.back().norm == NormPlace::input; }
   bool has_final_norm() const {
     return has_norms() && (layers.back().norm != NormPlace::sum || output == Output::masked_token);
   }
@@ -134,8 +170,9 @@ struct Config {
     return predicted_tokens > 0 ? predicted_tokens : vocabulary;
   }
 
+  float scale_width(int layer) const { return layers[layer].scale_width > 0 ? layers[layer].scale_width : d_k; }
   float score_scale(int layer) const {
-    const float scale = layers[layer].scale_by_d_k ? 1 / std::sqrt(static_cast<float>(d_k)) : 1;
+    const float scale = layers[layer].scale_by_d_k ? 1 / std::sqrt(scale_width(layer)) : 1;
     return layers[layer].scale_by_layer ? scale / static_cast<float>(layer + 1) : scale;
   }
   bool operator==(const Config&) const = default;

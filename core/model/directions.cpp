@@ -13,7 +13,7 @@ using SymmetricSolver = Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd>;
 const Norm* norm_before_values(const Transformer& model, int layer) {
   const Config& config = model.config;
   if (config.is_cross(layer)) return &model.weights.encoder_norm;
-  if (config.layers[layer].norm == NormPlace::input) return &model.weights.blocks[layer].attention_norm;
+  if (attention_wiring(config.layers[layer]).norms_input) return &model.weights.blocks[layer].attention_norm;
   if (layer == config.first_layer_with(layer)) return config.norms_embedding ? &model.weights.embedding_norm : nullptr;
   const SubLayer before = wiring_of(config.layers[layer - 1]).back();
   return before.norms_sum() ? &before.norm(model.weights.blocks[layer - 1]) : nullptr;
@@ -35,7 +35,7 @@ HeadDirections find_directions(const Transformer& model, const HeadId& head) {
     values.array().colwise() *= norm->scale.row(0).transpose().cast<double>().array();
     if (centres) values.rowwise() -= values.colwise().mean().eval();
   }
-  Eigen::MatrixXd band = band_of(model, head).transpose().cast<double>();  // [d_model, d_k]
+  Eigen::MatrixXd band = band_into_stream(model, head).transpose().cast<double>();  // [d_model, d_k]
   if (centres) band.rowwise() -= band.colwise().mean().eval();
 
   const SymmetricSolver of_values(values.transpose() * values);
@@ -112,6 +112,14 @@ Matrix band_of(const Transformer& model, const HeadId& head) {
   if (!config.output_projection) return Matrix::Identity(config.d_model, config.d_model).middleRows(first, config.d_k);
   return model.weights.blocks[config.layer_of(head)].attention.output.weight.read_block(
       {first, 0, config.d_k, config.d_model});
+}
+
+Matrix band_into_stream(const Transformer& model, const HeadId& head) {
+  const int layer = model.config.layer_of(head);
+  Matrix band = band_of(model, head);
+  if (model.config.layers[layer].norms_output)
+    band.array().rowwise() *= model.weights.blocks[layer].attention_output_norm.scale.row(0).array();
+  return band;
 }
 
 Matrix edit_directions(const Pass& pass, int layer, Matrix z) {

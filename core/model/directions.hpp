@@ -6,7 +6,8 @@ namespace llmx {
 
 /// A head writes x · W^V · W^O for a token x that it looks at. The right singular vectors of that product are its
 /// directions, as in the paper "Beyond Components". W^V has the scale and the centring of the norm before
-/// it, and the band of W^O is centred if the norms centre, since no later layer sees what they take away.
+/// it. The band of W^O has the scale of any norm after it, and is centred if the norms centre, since no later layer
+/// sees what they take away.
 struct HeadDirections {
   std::vector<float> strengths;  // the singular values, largest first; 0 beyond the head's rank
   Matrix reads;                  // [d_k, d_k]: z · reads is how far the head writes along each direction
@@ -18,6 +19,8 @@ const HeadDirections& directions_of(const Transformer& model, const HeadId& head
 
 /// The head's rows of W^O: [d_k, d_model].
 Matrix band_of(const Transformer& model, const HeadId& head);
+/// The same, with the learned scale of any norm after W^O. That norm's divisor changes no direction.
+Matrix band_into_stream(const Transformer& model, const HeadId& head);
 
 /// The concatenated heads, with the edits of their directions made.
 Matrix edit_directions(const Pass& pass, int layer, Matrix z);

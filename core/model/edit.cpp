@@ -41,19 +41,27 @@ std::string Site::name() const {
 }
 
 Site::Columns Site::columns(const Config& config) const {
-  if (is_split_by_neuron(hook)) return unit ? Columns{*unit, 1} : Columns{0, config.d_ff};
+  if (is_split_in_feed_forward(hook)) {
+    const Index each = hook == Hook::expert ? config.expert_width() : 1;
+    return {unit.value_or(0) * each, unit ? each : units_in(config) * each};
+  }
   if (!is_split_by_head(hook)) return {0, config.d_model};
   if (!unit) return {0, is_of_keys(hook) ? config.key_width() : config.concat_width()};
   if (hook == Hook::direction) return {config.head_offset(*unit) + direction, 1};
   return {is_of_keys(hook) ? config.key_offset(*unit) : config.head_offset(*unit), config.d_k};
 }
 
+int Site::units_in(const Config& config) const {
+  if (is_split_by_head(hook)) return config.heads;
+  if (is_split_by_neuron(hook)) return config.d_ff;
+  return is_split_in_feed_forward(hook) ? config.experts() : 0;
+}
+
 bool Site::exists_in(const Config& config) const {
   if (!config.grid().has(layer) || !has_hook(config.layers[config.layer_of(layer)], hook)) return false;
   if (!unit) return true;
   if (direction < 0 || direction >= config.directions()) return false;
-  return *unit >= 0 &&
-         ((is_split_by_head(hook) && *unit < config.heads) || (is_split_by_neuron(hook) && *unit < config.d_ff));
+  return *unit >= 0 && *unit < units_in(config);
 }
 
 void Site::require(const Config& config) const {
@@ -62,14 +70,19 @@ void Site::require(const Config& config) const {
   if (head() && hook == Hook::direction)
     throw Error("There is no {}: the directions of this model's heads go from d0 to d{}.", name(),
                 config.directions() - 1);
+  const bool is_of_experts = is_split_in_feed_forward(hook) && !is_split_by_neuron(hook);
+  if (is_of_experts && config.experts() == 0)
+    throw Error("There is no {}: this model is not a mixture of experts. Name a whole layer, as in mlp.0.", name());
   const int blocks = config.grid().blocks_in(layer.stack);
   if (blocks == 0) {
     throw Error("There is no {}: this model has {}.", name(),
                 config.has_encoder() ? "an encoder and a decoder, so name layers as in mlp.enc.0 or attn.dec.0"
                                      : "a single stack, so name layers as in mlp.0");
   }
-  throw Error("There is no {}: this model's layers go from 0 to {}{}.", name(), blocks - 1,
-              unit ? fmt::format(", and its neurons from 0 to {}", config.d_ff - 1) : "");
+  throw Error(
+      "There is no {}: this model's layers go from 0 to {}{}.", name(), blocks - 1,
+      unit ? fmt::format(", and its {} from 0 to {}", is_of_experts ? "experts" : "neurons", units_in(config) - 1)
+           : "");
 }
 
 std::optional<Site> parse_site(std::string_view text) {
@@ -88,7 +101,7 @@ std::optional<Site> parse_site(std::string_view text) {
   const auto hook = hook_named(text.substr(0, text.find('.')));
   if (!hook) return std::nullopt;
   const std::string rest(text.substr(text.find('.') + 1));
-  const auto with_unit = is_split_by_neuron(*hook) ? parse_head(rest) : std::nullopt;
+  const auto with_unit = is_split_in_feed_forward(*hook) ? parse_head(rest) : std::nullopt;
   std::optional<HeadId> place = with_unit ? with_unit : parse_head(rest + ".0");
   if (!place) return std::nullopt;
   if (place->stack == Stack::decoder && is_named_by_block(*hook)) place->stack = Stack::cross;

@@ -10,11 +10,11 @@
 
 namespace llmx {
 
-/// An activation of one layer, or one head's or neuron's columns of it.
+/// An activation of one layer, or one head's, neuron's or expert's columns of it.
 struct Site {
   HeadId layer = {};  // as its first head
   Hook hook = Hook::z;
-  std::optional<int> unit = {};  // the head or the neuron
+  std::optional<int> unit = {};  // the head, the neuron or the expert
   int direction = 0;             // of that head, for Hook::direction
 
   static Site of(const HeadId& head, Hook hook = Hook::z) { return {head.sibling(0), hook, head.index}; }
@@ -23,7 +23,7 @@ struct Site {
   }
   /// None unless the site is one head's.
   std::optional<HeadId> head() const;
-  /// Such as "9.6", "9.6.q", "9.7.d1", "9.6.scores", "attn.9", "mlp.9", "neuron.9.562" or "resid.9".
+  /// Such as "9.6", "9.6.q", "9.7.d1", "9.6.scores", "attn.9", "mlp.9", "neuron.9.562", "expert.9.3" or "resid.9".
   std::string name() const;
 
   struct Columns {
@@ -31,6 +31,8 @@ struct Site {
   };
   /// A head's keys and values are those that it reads, which its siblings may share. Not for scores and patterns.
   Columns columns(const Config& config) const;
+  /// How many heads, neurons or experts its activation has; 0 if it is not split.
+  int units_in(const Config& config) const;
   bool exists_in(const Config& config) const;
   /// Throws an Error that says which there are.
   void require(const Config& config) const;

@@ -4,6 +4,7 @@
 #include "core/base/error.hpp"
 #include "core/math/kernels.hpp"
 #include "core/model/attention.hpp"
+#include "core/model/experts.hpp"
 #include "core/model/positions.hpp"
 
 namespace llmx {
@@ -42,7 +43,7 @@ Matrix token_vectors(const Transformer& model, std::span<const TokenId> ids) {
   Matrix vectors(std::ssize(ids), model.config.d_model);
   for (Index at = 0; at < vectors.rows(); ++at)
     vectors.row(at) = model.weights.embedding.read_block({0, ids[at], vectors.cols(), 1}).transpose();
-  return vectors;
+  return vectors *= model.config.embedding_scale;
 }
 
 Matrix sentence_vectors(const Transformer& model, const Prompt& prompt) {
@@ -73,12 +74,14 @@ Matrix embed(const Pass& pass, int layer) {
 }
 
 Matrix feed_forward(const Pass& pass, int layer, const Matrix& x) {
+  if (pass.model.config.experts() > 0) return run_experts(pass, layer, x);
   const Config& config = pass.model.config;
   const BlockWeights& block = pass.model.weights.blocks[layer];
   Matrix wide = pass.observed(layer, Hook::mlp_pre, pass.project(x, block.widen));
   wide = activate(pass.interventions.switches.activation_in(config.layers[layer]), std::move(wide), pass.compute.pool);
   if (config.layers[layer].gated)
-    wide.array() *= pass.observed(layer, Hook::mlp_linear, pass.project(x, block.widen_linear)).array();
+    wide = multiply_cells(std::move(wide), pass.observed(layer, Hook::mlp_linear, pass.project(x, block.widen_linear)),
+                          pass.compute.pool);
   return pass.project(pass.observed(layer, Hook::mlp_post, std::move(wide)), block.narrow);
 }
 
@@ -168,10 +171,15 @@ Index output_row(const Config& config, std::span<const TokenId> ids) {
   return mask != ids.end() ? mask - ids.begin() : std::ssize(ids) - 1;
 }
 
+Matrix dense_input(const Transformer& model, const MatrixView& stream) {
+  if (!model.config.norms_before_dense()) return stream;
+  return normalize(model.config, model.weights.encoder_norm, stream);
+}
+
 Matrix read_out(const Transformer& model, const MatrixView& stream, ThreadPool& pool) {
   const Config& config = model.config;
   const Weights& weights = model.weights;
-  Matrix rows = stream;
+  Matrix rows = dense_input(model, stream);
   if (config.has_dense_head())
     rows = activate(config.head_activation, weights.dense.weight.multiply(rows, weights.dense.bias, pool), pool);
   if (config.has_final_norm()) rows = normalize(config, weights.final_norm, rows);
@@ -180,7 +188,14 @@ Matrix read_out(const Transformer& model, const MatrixView& stream, ThreadPool& 
 
 Matrix logits_of(const Transformer& model, const MatrixView& stream, ThreadPool& pool) {
   if (!model.config.predicts()) throw Error("This checkpoint has no output head, so it predicts nothing.");
-  return model.unembedding().multiply(read_out(model, stream, pool), model.weights.logit_bias, pool);
+  return capped(model.unembedding().multiply(read_out(model, stream, pool), model.weights.logit_bias, pool),
+                model.config.logit_cap);
+}
+
+float logit_of(const Transformer& model, const Matrix& read_row, TokenId token) {
+  Matrix logit = read_row * model.unembedding().read_block({0, token, model.config.d_model, 1});
+  if (model.weights.logit_bias.size() > 0) logit(0, 0) += model.weights.logit_bias(0, token);
+  return capped(std::move(logit), model.config.logit_cap)(0, 0);
 }
 
 }  // namespace llmx

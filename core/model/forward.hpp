@@ -7,7 +7,7 @@ namespace llmx {
 /// Throws an Error unless the model can read the prompt: not empty, within its context, every id in its vocabulary.
 void check_input(const Config& config, const Prompt& prompt);
 
-/// The rows of the embedding table: [tokens, d_model].
+/// The rows of the embedding table, times any scale: [tokens, d_model].
 Matrix token_vectors(const Transformer& model, std::span<const TokenId> ids);
 /// For each token, the learned vector of the first or the second sentence.
 Matrix sentence_vectors(const Transformer& model, const Prompt& prompt);
@@ -46,10 +46,14 @@ Matrix forward(const Transformer& model, const Batch& batch, const Interventions
 /// The token that the prediction is read from: a classifier's first, the first mask, or else the last.
 Index output_row(const Config& config, std::span<const TokenId> ids);
 
-/// The stream as the unembedding gets it: through the model's dense layer and its final norm, where it has them.
+/// The stream as a dense head gets it.
+Matrix dense_input(const Transformer& model, const MatrixView& stream);
+/// The stream as the unembedding gets it: through the model's dense layer and its last norms, where it has them.
 Matrix read_out(const Transformer& model, const MatrixView& stream, ThreadPool& pool);
 
 /// [rows, logits]. On an earlier layer's stream this is the logit lens.
 Matrix logits_of(const Transformer& model, const MatrixView& stream, ThreadPool& pool);
+/// Just one of them, from a row that read_out() gave.
+float logit_of(const Transformer& model, const Matrix& read_row, TokenId token);
 
 }  // namespace llmx

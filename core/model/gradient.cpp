@@ -6,6 +6,7 @@
 #include "core/math/kernels.hpp"
 #include "core/model/attention.hpp"
 #include "core/model/directions.hpp"
+#include "core/model/experts.hpp"
 #include "core/model/forward.hpp"
 
 namespace llmx {
@@ -24,8 +25,7 @@ Matrix column_sums(const Matrix& values) {
 
 /// Also adds to the gradient of the norm's scale, unless that is null.
 Matrix through_norm(const Config& config, const Norm& norm, const MatrixView& input, Matrix gradient, float* d_scale) {
-  const kernels::NormWeights weights{norm.scale.data(), config.rms_norm ? nullptr : norm.shift.data(),
-                                     config.norm_epsilon};
+  const kernels::NormWeights weights{norm.scale.data(), nullptr, config.norm_epsilon, !config.rms_norm};
   for (Index row = 0; row < input.rows(); ++row)
     kernels::normalize_backward({input.row(row).data(), static_cast<std::size_t>(input.cols())}, weights,
                                 &gradient(row, 0), d_scale);
@@ -61,7 +61,7 @@ class BackwardPass {
 
   Matrix through(const Norm& norm, const MatrixView& input, Matrix gradient) const {
     if (d_weights_.empty()) return through_norm(config_, norm, input, std::move(gradient), nullptr);
-    if (!config_.rms_norm) *d_weights_.at(&norm.shift) = column_sums(gradient);
+    if (config_.has_norm_shifts()) *d_weights_.at(&norm.shift) = column_sums(gradient);
     return through_norm(config_, norm, input, std::move(gradient),
                         d_weights_.at(&norm.scale)->setZero(1, input.cols()).data());
   }
@@ -114,7 +114,15 @@ class BackwardPass {
     const LayerTrace& kept = kept_[layer];
     const Matrix& input = kept[Hook::mlp_in];
     const Activation activation = switches_.activation_in(config_.layers[layer]);
-    Matrix d_wide = reached(layer, Hook::mlp_post, through(weights.narrow, kept[Hook::mlp_post], d_output));
+    const Routing& routing = config_.layers[layer].routing;
+    Matrix d_wide = through(weights.narrow, kept[routing.experts > 0 ? Hook::expert : Hook::mlp_post], d_output);
+    Matrix d_shares;
+    if (routing.experts > 0) {
+      d_wide = reached(layer, Hook::expert, std::move(d_wide));
+      d_shares = sum_for_each_expert(d_wide.cwiseProduct(kept[Hook::mlp_post]), routing.experts);
+      d_wide = weighted_by_shares(std::move(d_wide), kept[Hook::routing]);
+    }
+    d_wide = reached(layer, Hook::mlp_post, std::move(d_wide));
     Matrix d_input;
     if (config_.layers[layer].gated) {
       const Matrix gate = activate(activation, kept[Hook::mlp_pre], pass_.compute.pool);  // [tokens, d_ff]
@@ -123,6 +131,10 @@ class BackwardPass {
     }
     d_wide = activate_backward(activation, kept[Hook::mlp_pre], std::move(d_wide), pass_.compute.pool);
     accumulate(d_input, through(weights.widen, input, reached(layer, Hook::mlp_pre, std::move(d_wide))));
+    if (routing.experts > 0) {
+      Matrix d_scores = route_backward(routing, kept[Hook::router], reached(layer, Hook::routing, std::move(d_shares)));
+      accumulate(d_input, through(weights.router, input, reached(layer, Hook::router, std::move(d_scores))));
+    }
     return d_input;
   }
 
@@ -130,8 +142,7 @@ class BackwardPass {
   Matrix unplaced(int layer, Hook before, const Norm& norm, Matrix gradient) const {
     gradient = turn_by_place(pass_, layer, std::move(gradient), -1);
     if (config_.layers[layer].head_norms)
-      row_per_head(config_, gradient) =
-          through(norm, row_per_head(config_, kept_[layer][before]), row_per_head(config_, gradient));
+      rows_for(norm, gradient) = through(norm, rows_for(norm, kept_[layer][before]), rows_for(norm, gradient));
     return gradient;
   }
 
@@ -204,6 +215,7 @@ class BackwardPass {
 bool is_needed_for_gradients(const Config& config, const LayerConfig& layer, Hook hook) {
   if (hook == Hook::q || hook == Hook::k) return layer.head_norms || !layer.rotation;
   if (hook == Hook::resid_post) return config.has_encoder();
+  if (is_of_router(hook) || hook == Hook::mlp_post) return layer.routing.experts > 0;
   if ((hook >= Hook::v && hook <= Hook::rot_k) || hook == Hook::mlp_pre || hook == Hook::mlp_linear) return true;
   return std::ranges::any_of(wiring_of(layer), [&](const SubLayer& sub) {
     return hook == (sub.norms_sum() ? sub.sum : sub.reads) || (sub.norms_output() && hook == sub.result);
@@ -222,7 +234,8 @@ void require_memory_for_gradients(const Config& config, const Batch& batch, doub
   double values = 0;
   for (Index sequence = 0; sequence < batch.sequences(); ++sequence) {
     const auto tokens = static_cast<double>(batch.length(sequence) + batch.rows(true).length(sequence));
-    values += tokens * (3.0 * config.d_model + 5.0 * config.concat_width() + 3.0 * config.d_ff + config.heads * tokens);
+    values += tokens * (3.0 * config.d_model + 5.0 * config.concat_width() +
+                        (config.experts() > 0 ? 4.0 : 3.0) * config.d_ff + config.heads * tokens);
   }
   require_memory(sizeof(float) * values * config.depth() + more_bytes, "Following gradients through these prompts");
 }
@@ -236,7 +249,8 @@ Parameters weight_gradients(const Pass& pass, std::span<const LayerTrace> kept, 
                             const GradientListener& listener) {
   const Config& config = pass.model.config;
   const Weights& weights = pass.model.weights;
-  if (config.output != Output::next_token || config.has_encoder() || config.norms_embedding)
+  if (config.output != Output::next_token || config.has_encoder() || config.norms_embedding ||
+      config.embedding_scale != 1 || config.logit_cap > 0)
     throw Error("Only a plain decoder's weights can be trained. Choose one, such as the sandbox.");
   Parameters gradients{.blocks = std::vector<BlockOf<Matrix>>(config.depth())};
   BackwardPass backward(pass, kept, listener, &gradients);
@@ -266,6 +280,13 @@ Matrix normalize_backward(const Config& config, const Norm& norm, const MatrixVi
   return through_norm(config, norm, input, std::move(gradient), nullptr);
 }
 
+Matrix output_column(const Transformer& model, const MatrixView& stream, TokenId token, ThreadPool& pool) {
+  const float cap = model.config.logit_cap;
+  Matrix column = model.unembedding().read_block({0, token, model.config.d_model, 1}).transpose();
+  if (cap > 0) column *= cap_slopes(Matrix{{logit_of(model, read_out(model, stream, pool), token)}}, cap)(0, 0);
+  return column;
+}
+
 Matrix mean_output_columns(const Transformer& model, const MatrixView& logits, ThreadPool& pool) {
   // GPT-2's columns have a large part in common, which cancels only if every probability counts. A float32 sum that
   // holds the large ones would drop the smallest, so each kind has a row of its own.
@@ -273,6 +294,7 @@ Matrix mean_output_columns(const Transformer& model, const MatrixView& logits, T
   const Index rows = logits.rows();
   Matrix shares = softmax_rows(logits);
   for (Index row = 0; row < rows; ++row) shares.row(row) /= static_cast<float>(shares.row(row).cast<double>().sum());
+  if (model.config.logit_cap > 0) shares.array() *= cap_slopes(logits, model.config.logit_cap).array();
   Matrix split(2 * rows, shares.cols());
   split.topRows(rows) = (shares.array() < kSmall).select(shares, 0);
   split.bottomRows(rows) = shares - split.topRows(rows);
@@ -287,12 +309,14 @@ Matrix read_out_backward(const Transformer& model, const MatrixView& stream, Mat
   if (!config.has_dense_head())
     return config.has_final_norm() ? normalize_backward(config, weights.final_norm, stream, std::move(gradient))
                                    : gradient;
-  const Matrix dense = weights.dense.weight.multiply(stream, weights.dense.bias, pool);
+  const Matrix dense = weights.dense.weight.multiply(dense_input(model, stream), weights.dense.bias, pool);
   if (config.has_final_norm())
     gradient = normalize_backward(config, weights.final_norm, activate(config.head_activation, dense, pool),
                                   std::move(gradient));
-  return weights.dense.weight.multiply_by_transpose(
+  gradient = weights.dense.weight.multiply_by_transpose(
       activate_backward(config.head_activation, dense, std::move(gradient), pool), pool);
+  if (!config.norms_before_dense()) return gradient;
+  return normalize_backward(config, weights.encoder_norm, stream, std::move(gradient));
 }
 
 }  // namespace llmx

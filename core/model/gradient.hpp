@@ -35,8 +35,11 @@ void run_backward(const Pass& pass, std::span<const LayerTrace> kept, Matrix gra
 Parameters weight_gradients(const Pass& pass, std::span<const LayerTrace> kept, const Matrix& d_logits,
                             const GradientListener& listener = {});
 
-/// For each row of logits: the columns of the unembedding, weighted by their probabilities. A log-probability grows
-/// along its token's column less this mean.
+/// The direction in which read_out() of one row of the stream raises a token's logit: its column of the unembedding,
+/// times the slope of any cap. [1, d_model]
+Matrix output_column(const Transformer& model, const MatrixView& stream, TokenId token, ThreadPool& pool);
+/// For each row of logits: those columns, weighted by their probabilities. A log-probability grows along its token's
+/// column less this mean.
 Matrix mean_output_columns(const Transformer& model, const MatrixView& logits, ThreadPool& pool);
 
 // Each takes the gradient at its output, and gives the gradient at its input.

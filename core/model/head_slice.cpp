@@ -58,14 +58,19 @@ void for_each_head(const Pass& pass, int layer, const std::function<void(HeadSli
 }
 
 Matrix turn_by_place(const Pass& pass, int layer, Matrix heads, float direction) {
-  if (!pass.interventions.switches.position) return heads;
+  constexpr Index kRowsInTask = 64;
   const Config& config = pass.model.config;
+  const float stretch = config.layers[layer].rotation.value_or(Rotation()).stretch;
   const Rows& rows = pass.queries(layer);
-  for (Index sequence = 0; sequence < pass.batch.sequences(); ++sequence) {
-    auto own = heads.middleRows(rows.start(sequence), rows.length(sequence));
-    own = rotated(own, direction * rotary_angles(config, layer, pass.tokens_before(layer, sequence), own.rows()),
-                  config.d_k);
+  Matrix angles = Matrix::Zero(heads.rows(), config.turned_pairs(layer));
+  for (Index sequence = 0; pass.interventions.switches.position && sequence < pass.batch.sequences(); ++sequence) {
+    angles.middleRows(rows.start(sequence), rows.length(sequence)) =
+        direction * rotary_angles(config, layer, pass.tokens_before(layer, sequence), rows.length(sequence));
   }
+  pass.compute.pool.for_each(ceil_div(heads.rows(), kRowsInTask), [&](Index task) {
+    const Index first = task * kRowsInTask, count = std::min(kRowsInTask, heads.rows() - first);
+    rotate(heads.middleRows(first, count), angles.middleRows(first, count), config.d_k, stretch);
+  });
   return heads;
 }
 

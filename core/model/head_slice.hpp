@@ -44,15 +44,15 @@ class HeadSlice {
 /// For every head of every sequence, on the pass's threads. Heads that share keys take turns on one.
 void for_each_head(const Pass& pass, int layer, const std::function<void(HeadSlice&)>& work);
 
-/// Q or K with each token's heads turned by its place; with a `direction` of −1, turned back.
+/// Q or K with each token's heads turned by its place; with a `direction` of −1, a gradient turned back.
 Matrix turn_by_place(const Pass& pass, int layer, Matrix heads, float direction = 1);
 
-/// The same values with a row for each head of each token: [tokens · heads, d_k].
-inline Eigen::Map<const Matrix> row_per_head(const Config& config, const Matrix& heads) {
-  return {heads.data(), heads.size() / config.d_k, config.d_k};
+/// Q or K in the rows that its norm takes one by one: each head of each token, or each token.
+inline Eigen::Map<const Matrix> rows_for(const Norm& norm, const Matrix& heads) {
+  return {heads.data(), heads.size() / norm.scale.size(), norm.scale.size()};
 }
-inline Eigen::Map<Matrix> row_per_head(const Config& config, Matrix& heads) {
-  return {heads.data(), heads.size() / config.d_k, config.d_k};
+inline Eigen::Map<Matrix> rows_for(const Norm& norm, Matrix& heads) {
+  return {heads.data(), heads.size() / norm.scale.size(), norm.scale.size()};
 }
 
 }  // namespace llmx

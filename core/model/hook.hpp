@@ -25,9 +25,12 @@ enum class Hook : std::uint8_t {
   attn_sum,     // [tokens, d_model], before a norm that follows the add
   resid_mid,    // [tokens, d_model]
   mlp_in,       // [tokens, d_model], after any norm
-  mlp_pre,      // [tokens, d_ff]
+  router,       // [tokens, experts]: a score for each
+  routing,      // [tokens, experts]: their shares, which are 0 for those not chosen
+  mlp_pre,      // [tokens, d_ff]; like the next three, 0 in an expert that is not chosen
   mlp_linear,   // [tokens, d_ff], what a gate lets through
   mlp_post,     // [tokens, d_ff]
+  expert,       // [tokens, d_ff]: each expert's neurons times its share
   mlp_result,   // [tokens, d_model], before a norm on the output
   mlp_out,      // [tokens, d_model]
   mlp_sum,      // [tokens, d_model], before a norm that follows the add
@@ -54,9 +57,12 @@ constexpr std::array<HookNames, kHookCount> kHooks = {{{Hook::resid_pre, "resid"
                                                        {Hook::attn_sum, "attn_sum", "ln1.hook_in"},
                                                        {Hook::resid_mid, "resid_mid", "hook_resid_mid"},
                                                        {Hook::mlp_in, "mlp_in", "ln2.hook_out"},
+                                                       {Hook::router, "router", "mlp.hook_router_logits"},
+                                                       {Hook::routing, "routing", "mlp.hook_expert_weights"},
                                                        {Hook::mlp_pre, "neuron_pre", "mlp.hook_pre"},
                                                        {Hook::mlp_linear, "neuron_linear", "mlp.hook_pre_linear"},
                                                        {Hook::mlp_post, "neuron", "mlp.hook_post"},
+                                                       {Hook::expert, "expert", "mlp.hook_weighted"},
                                                        {Hook::mlp_result, "mlp_result", "ln2_post.hook_in"},
                                                        {Hook::mlp_out, "mlp", "hook_mlp_out"},
                                                        {Hook::mlp_sum, "mlp_sum", "ln2.hook_in"},
@@ -71,6 +77,10 @@ constexpr bool is_split_by_head(Hook hook) { return hook >= Hook::q && hook <= H
 constexpr bool is_attention(Hook hook) { return hook == Hook::scores || hook == Hook::pattern; }
 /// Whether each neuron has a column.
 constexpr bool is_split_by_neuron(Hook hook) { return hook >= Hook::mlp_pre && hook <= Hook::mlp_post; }
+/// Whether each expert has a column.
+constexpr bool is_of_router(Hook hook) { return hook == Hook::router || hook == Hook::routing; }
+/// Whether a site may be one neuron of it, or one expert.
+constexpr bool is_split_in_feed_forward(Hook hook) { return hook >= Hook::router && hook <= Hook::expert; }
 /// Whether its rows are the tokens that are looked at, and its heads those that query heads may share.
 constexpr bool is_of_keys(Hook hook) { return hook == Hook::k || hook == Hook::v || hook == Hook::rot_k; }
 

@@ -28,6 +28,11 @@ struct Switches {
   std::optional<Activation> activation;
 
   bool masks(const Config& config, int layer) const { return config.is_causal(layer) && mask; }
+  /// Where a token may look. Under a mask, at itself and at what came before it; within a window, only at what is near.
+  Diagonals sight(const Config& config, int layer) const {
+    const Index reach = config.layers[layer].window > 0 ? config.layers[layer].window - 1 : Diagonals::kEndless;
+    return {-reach, masks(config, layer) ? 0 : reach};
+  }
   bool normalizes(const Config& config) const { return config.has_norms() && norm; }
   Activation activation_in(const LayerConfig& layer) const { return activation.value_or(layer.activation); }
   bool mixes_heads(const Config& config) const { return config.output_projection && output_projection; }

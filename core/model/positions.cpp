@@ -14,35 +14,47 @@ Matrix position_vectors(const Transformer& model, std::span<const TokenId> ids, 
   return vectors;
 }
 
-Matrix rotary_angles(const Config& config, int layer, Index first, Index count) {
+Matrix rotary_speeds(const Config& config, int layer, Index tokens) {
   const Rotation rotation = config.layers[layer].rotation.value_or(Rotation());
-  Matrix angles(count, config.turned_pairs(layer));
-  for (Index pair = 0; pair < angles.cols(); ++pair) {
-    float speed = 1 / std::pow(rotation.base, static_cast<float>(pair) / angles.cols());
-    if (rotation.factor != 1) {
-      const float turns = rotation.trained_context * speed / (2 * std::numbers::pi_v<float>);
-      const float kept = std::clamp((turns - rotation.slow) / (rotation.fast - rotation.slow), 0.0F, 1.0F);
-      speed = std::lerp(speed / rotation.factor, speed, kept);
-    }
-    for (Index at = 0; at < count; ++at) angles(at, pair) = speed * static_cast<float>(first + at);
+  const bool is_long = !rotation.long_slowdowns.empty() && tokens > rotation.trained_context;
+  const std::vector<float>& slowdowns = is_long ? rotation.long_slowdowns : rotation.slowdowns;
+  Matrix speeds(1, config.turned_pairs(layer));
+  for (Index pair = 0; pair < speeds.cols(); ++pair) {
+    const float slowdown = slowdowns.empty() ? 1 : slowdowns[pair];
+    float& speed = speeds(0, pair) = 1 / (slowdown * std::pow(rotation.base, static_cast<float>(pair) / speeds.cols()));
+    if (rotation.factor == 1) continue;
+    const float turns = rotation.trained_context * speed / (2 * std::numbers::pi_v<float>);
+    const float kept = std::clamp((turns - rotation.slow) / (rotation.fast - rotation.slow), 0.0F, 1.0F);
+    speed = std::lerp(speed / rotation.factor, speed, kept);
   }
+  return speeds;
+}
+
+Matrix rotary_angles(const Config& config, int layer, Index first, Index count) {
+  const Matrix speeds = rotary_speeds(config, layer, first + count);
+  Matrix angles(count, speeds.cols());
+  for (Index at = 0; at < count; ++at) angles.row(at) = speeds * static_cast<float>(first + at);
   return angles;
 }
 
-Matrix rotated(const MatrixView& heads, const Matrix& angles, Index d_k) {
-  const Index half = angles.cols();
-  Matrix turned = heads;
+void rotate(Eigen::Ref<Matrix> heads, const MatrixView& angles, Index d_k, float stretch) {
+  const Index pairs = angles.cols();
+  Eigen::ArrayXf cosines(pairs), sines(pairs), turned(pairs);
   for (Index row = 0; row < heads.rows(); ++row) {
-    for (Index pair = 0; pair < half; ++pair) {
-      const float cosine = std::cos(angles(row, pair));
-      const float sine = std::sin(angles(row, pair));
-      for (Index col = pair; col < heads.cols(); col += d_k) {
-        turned(row, col) = heads(row, col) * cosine - heads(row, col + half) * sine;
-        turned(row, col + half) = heads(row, col + half) * cosine + heads(row, col) * sine;
-      }
+    cosines = stretch * angles.row(row).array().cos();
+    sines = stretch * angles.row(row).array().sin();
+    for (Index col = 0; col < heads.cols(); col += d_k) {
+      Eigen::Map<Eigen::ArrayXf> x(&heads(row, col), pairs), y(&heads(row, col) + pairs, pairs);
+      turned = x * cosines - y * sines;
+      y = y * cosines + x * sines;
+      x = turned;
     }
   }
-  return turned;
+}
+
+Matrix rotated(Matrix heads, const Matrix& angles, Index d_k) {
+  rotate(heads, angles, d_k);
+  return heads;
 }
 
 int distance_bucket(const Config& config, int layer, Index distance) {

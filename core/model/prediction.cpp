@@ -72,6 +72,7 @@ std::vector<float> next_token_losses(const Transformer& model, std::span<const T
     const Index first = strip * kStrip, count = std::min(kStrip, logits - first);
     Matrix some = model.unembedding().multiply_columns(rows, first, count, compute.pool);
     if (model.weights.logit_bias.size() > 0) some.rowwise() += model.weights.logit_bias.row(0).segment(first, count);
+    some = capped(std::move(some), model.config.logit_cap);
     for (Index row = 0; row < targets; ++row) {
       if (const Index target = ids[row + 1] - first; target >= 0 && target < count) losses[row] = -some(row, target);
       sums(row, strip) = kernels::softmax(row_span(some, row));

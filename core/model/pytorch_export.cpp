@@ -34,7 +34,7 @@ out, patterns = mha(x, x, x, attn_mask=future,
 
 constexpr const char* kTurn = R"(def turn(a, angles):  # column i, with column i + {0}
     b = torch.complex(a[..., :{0}], a[..., {0}:{1}])
-    b = b * torch.exp(1j * angles)
+    b = b * torch.exp(1j * angles){2}
     return torch.cat([b.real, b.imag, a[..., {1}:]], 2)
 )";
 
@@ -63,10 +63,15 @@ W_q, W_k, W_v, W_o = (t["w_" + n].T for n in "qkvo")
   if (own.window > 0) code += fmt::format("far = torch.ones({0}, {0}).triu({1}).bool()\n", tokens, own.window);
   if (own.has_distance_bias) code += "bias = t[\"distance_bias\"]\n";
   for (const char name : std::string_view(own.head_norms ? "qk" : ""))
-    code += fmt::format("{0}_norm = lambda a, w=t[\"{0}_norm\"]: torch.rms_norm(a, [{1}], w, {2})\n", name, config.d_k,
+    code += fmt::format("{0}_norm = lambda a, w=t[\"{0}_norm\"]: torch.rms_norm(a, w.shape, w, {1})\n", name,
                         config.norm_epsilon);
+  if (own.norms_output)
+    code +=
+        fmt::format("out_norm = lambda a, w=t[\"out_norm\"]: torch.rms_norm(a, w.shape, w, {})\n", config.norm_epsilon);
   if (own.rotation)
-    code += "angles = t[\"angles\"]\n" + fmt::format(kTurn, config.turned_pairs(layer), 2 * config.turned_pairs(layer));
+    code += "angles = t[\"angles\"]\n" +
+            fmt::format(kTurn, config.turned_pairs(layer), 2 * config.turned_pairs(layer),
+                        own.rotation->stretch == 1 ? "" : fmt::format(" * {:.7g}", own.rotation->stretch));
   return code + '\n';
 }
 
@@ -79,17 +84,19 @@ std::vector<std::string> attention_in_pytorch(const Config& config, const Switch
     if (is_used) lines.push_back(std::move(line));
   };
   for (const char name : {'q', 'k', 'v'}) {
-    const char* input = own.norm == NormPlace::input ? "<attn_in|x>" : "<x|x>";
+    const char* input = attention_wiring(own).norms_input ? "<attn_in|x>" : "<x|x>";
     add(true, fmt::format("<{0}|{0}> = {1} @ <w_{0}|W_{0}>{2}", name,
                           config.is_cross(layer) && name != 'q' ? "<memory|memory>" : input,
                           own.qkv_bias ? fmt::format(" + b_{}", name) : ""));
   }
+  add(own.joint_head_norms, "q, k = q_norm(q), k_norm(k)  # over all heads");
   add(true, fmt::format("split = lambda t: t.unflatten(1, (-1, {})).transpose(0, 1)", config.d_k));
   add(true, "q, k, v = split(q), split(k), split(v)");
-  add(own.head_norms, "q, k = q_norm(q), k_norm(k)");
+  add(own.head_norms && !own.joint_head_norms, "q, k = q_norm(q), k_norm(k)");
   const int turned = 2 * config.turned_pairs(layer);
-  add(own.rotation && switches.position, "<rot_q|q>, <rot_k|k> = turn(q, <angles|angles>), turn(k, angles)" +
-                                             (turned < config.d_k ? fmt::format("  # first {} columns", turned) : ""));
+  add(own.rotation && (switches.position || own.rotation->stretch != 1),
+      "<rot_q|q>, <rot_k|k> = turn(q, <angles|angles>), turn(k, angles)" +
+          (turned < config.d_k ? fmt::format("  # first {} columns", turned) : ""));
   add(config.heads_per_key > 1,
       fmt::format("k, v = (t.repeat_interleave({}, 0) for t in (k, v))", config.heads_per_key));
 
@@ -105,6 +112,7 @@ std::vector<std::string> attention_in_pytorch(const Config& config, const Switch
   add(true, "<z|concat> = reports.transpose(0, 1).flatten(1)");
   add(true, fmt::format("<attn_out|output> = <z|concat>{}{}", switches.mixes_heads(config) ? " @ <w_o|W_o>" : "",
                         config.output_projection && own.output_bias ? " + b_o" : ""));
+  add(own.norms_output && switches.norm, "<attn_out|output> = out_norm(output)");
   return lines;
 }
 
@@ -123,7 +131,7 @@ std::vector<CodePiece> pieces_of(std::string_view line) {
 
 std::string pytorch_program(const Config& config, const Trace& trace, int layer, const fs::path& data) {
   const Switches& switches = trace.interventions.switches;
-  const Matrix& output = (*trace.layers[layer])[attention_wiring(config.layers[layer]).result];
+  const Matrix& output = (*trace.layers[layer])[Hook::attn_out];
   const Index tokens = output.rows();
   // A JSON string is a Python string too, whatever the path holds.
   std::string code = fmt::format(kOpening, config.head(layer, 0).layer_name(), compact_json(Json(data.string())));
@@ -181,7 +189,7 @@ void write_pytorch_data(const Transformer& model, const Trace& trace, int layer,
   Matrix gains(1, config.heads);
   for (int head = 0; head < config.heads; ++head) gains(0, head) = trace.interventions.gain(config.head(layer, head));
   add("x", {1, tokens, width}, kept[Hook::attn_in]);
-  add("out", {1, tokens, width}, kept[attention_wiring(config.layers[layer]).result]);
+  add("out", {1, tokens, width}, kept[Hook::attn_out]);
   add("gains", {config.heads}, gains);
   if (!fits_module(config, trace.interventions.switches, layer)) {
     add_linear("q", {&weights.query});
@@ -196,12 +204,15 @@ void write_pytorch_data(const Transformer& model, const Trace& trace, int layer,
   add("b_o", {width}, weights.output.bias.size() > 0 ? weights.output.bias : Matrix::Zero(1, width));
 
   if (config.is_cross(layer)) add("memory", {1, trace.memory->rows(), width}, *trace.memory);
+  if (config.layers[layer].norms_output)
+    add("out_norm", {width}, model.weights.blocks[layer].attention_output_norm.scale);
   if (config.layers[layer].head_norms) {
-    add("q_norm", {config.d_k}, weights.query_norm.scale);
-    add("k_norm", {config.d_k}, weights.key_norm.scale);
+    add("q_norm", {weights.query_norm.scale.size()}, weights.query_norm.scale);
+    add("k_norm", {weights.key_norm.scale.size()}, weights.key_norm.scale);
   }
   if (config.layers[layer].rotation)
-    add("angles", {tokens, config.turned_pairs(layer)}, rotary_angles(config, layer, 0, tokens));
+    add("angles", {tokens, config.turned_pairs(layer)},
+        rotary_angles(config, layer, 0, tokens) * (trace.interventions.switches.position ? 1 : 0));
   if (config.has_distance_bias(layer)) {
     Matrix bias(config.heads * tokens, tokens);
     for (int head = 0; head < config.heads; ++head)

@@ -66,6 +66,11 @@ class ReplyWriter {
       const Reply& reply = *open.reply;
       const std::size_t room = request_.count - reply.ids.size() - 1;
       open.guessed = keeps_past ? std::min({reply.draft.size(), room, reply.ids.empty() ? kFirstStretch : room}) : 0;
+      // A text that grows too long for its first angles is read again, and no guess may take it there early.
+      const Index length = std::ssize(request_.prompt.ids) + std::ssize(reply.ids);
+      const bool is_long = config.turns_as_long(length);
+      if (is_long != config.turns_as_long(std::ssize(open.rows))) open.rows.clear();
+      while (is_long != config.turns_as_long(length + static_cast<Index>(open.guessed))) --open.guessed;
       Prompt unread = request_.prompt;
       append(unread.ids, reply.ids);
       append(unread.ids, first_few(reply.draft, open.guessed));

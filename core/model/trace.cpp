@@ -7,8 +7,8 @@ namespace llmx {
 namespace {
 
 std::size_t layer_bytes(const Config& config, Index tokens) {
-  const Index per_token =
-      Index{7} * config.d_model + Index{4} * config.concat_width() + Index{2} * config.d_ff + config.heads * tokens;
+  const Index per_token = Index{7} * config.d_model + Index{4} * config.concat_width() +
+                          Index{config.experts() > 0 ? 4 : 2} * config.d_ff + config.heads * tokens;
   return sizeof(float) * tokens * per_token;
 }
 

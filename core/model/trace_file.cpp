@@ -36,9 +36,10 @@ std::string name_of(const Config& config, int layer, const char* part) {
 
 /// Empty for an activation that is not written.
 std::string name_of(const Config& config, int layer, Hook hook) {
-  // With the norm after the add, a sub-layer's input is the stream itself.
-  const bool is_copy = std::ranges::any_of(wiring_of(config.layers[layer]),
-                                           [&](const SubLayer& sub) { return hook == sub.input && sub.norms_sum(); });
+  // With no norm before it, a sub-layer's input is the stream itself.
+  const bool is_copy = std::ranges::any_of(wiring_of(config.layers[layer]), [&](const SubLayer& sub) {
+    return hook == sub.input && !sub.norms_input && config.has_norms();
+  });
   return is_copy || !has_hook(config.layers[layer], hook) ? "" : name_of(config, layer, hook_names(hook).trace);
 }
 
@@ -46,7 +47,7 @@ Shape shape_of(Hook hook, const Config& config, Index queries, Index keys) {
   if (is_attention(hook)) return {config.heads, queries, keys};
   if (is_of_keys(hook)) return {keys, config.key_heads(), config.d_k};
   if (is_split_by_head(hook)) return {queries, config.heads, config.d_k};
-  return {queries, is_split_by_neuron(hook) ? config.d_ff : config.d_model};
+  return {queries, Site{.hook = hook}.columns(config).count};
 }
 
 /// A classifier has one row of them, and any other model a row for each token.

@@ -20,7 +20,7 @@ struct LinearOf {
 };
 
 struct Norm {
-  Matrix scale, shift;  // [1, width]; an RMS norm has no shift
+  Matrix scale, shift;  // [1, width]; the shift may be empty
 };
 
 /// Each row alone, by the kind of norm that the model uses.
@@ -39,6 +39,7 @@ struct BlockOf {
   Norm attention_norm;
   AttentionOf<M> attention;
   Norm feed_forward_norm;
+  LinearOf<M> router;               // [d_model, experts]
   LinearOf<M> widen, widen_linear;  // [d_model, d_ff]
   LinearOf<M> narrow;               // [d_ff, d_model]
   Norm attention_output_norm, feed_forward_output_norm;
@@ -52,7 +53,8 @@ struct WeightsOf {
   Matrix encoder_distances, decoder_distances;  // [buckets, h]
   Norm embedding_norm;
   std::vector<BlockOf<M>> blocks;  // one for each layer
-  Norm encoder_norm, final_norm;
+  Norm encoder_norm;               // before a decoder, or before the dense layer
+  Norm final_norm;
   LinearOf<M> dense;  // [d_model, d_model]
   M unembedding;      // [d_model, logits]; empty when tied
   Matrix logit_bias;
@@ -103,7 +105,7 @@ void for_each_tensor(const Config& config, const Visit& visit, Sets&... sets) {
   };
   const auto norm = [&](const std::string& part, Index size, auto&... norms) {
     visit(TensorSpec{layer, part + ".scale", TensorRole::norm_scale, 1, size}, norms.scale...);
-    if (!config.rms_norm) visit(TensorSpec{layer, part + ".shift", TensorRole::bias, 1, size}, norms.shift...);
+    if (config.has_norm_shifts()) visit(TensorSpec{layer, part + ".shift", TensorRole::bias, 1, size}, norms.shift...);
   };
   const auto table = [&](const char* part, Index rows, Index cols, auto&... tables) {
     visit(TensorSpec{layer, part, TensorRole::table, rows, cols}, tables...);
@@ -120,19 +122,23 @@ void for_each_tensor(const Config& config, const Visit& visit, Sets&... sets) {
   if (config.norms_embedding) norm("embedding_norm", width, sets.embedding_norm...);
   for (layer = 0; layer < config.depth(); ++layer) {
     const LayerConfig& own = config.layers[layer];
-    if (own.norm != NormPlace::none) norm("attention_norm", width, sets.blocks[layer].attention_norm...);
+    if (own.norm != NormPlace::none && !own.skips_attention_norm)
+      norm("attention_norm", width, sets.blocks[layer].attention_norm...);
     linear("attention.query", width, config.concat_width(), own.qkv_bias, sets.blocks[layer].attention.query...);
     linear("attention.key", width, config.key_width(), own.qkv_bias, sets.blocks[layer].attention.key...);
     linear("attention.value", width, config.key_width(), own.qkv_bias, sets.blocks[layer].attention.value...);
     if (own.head_norms) {
-      norm("attention.query_norm", config.d_k, sets.blocks[layer].attention.query_norm...);
-      norm("attention.key_norm", config.d_k, sets.blocks[layer].attention.key_norm...);
+      norm("attention.query_norm", own.joint_head_norms ? config.concat_width() : config.d_k,
+           sets.blocks[layer].attention.query_norm...);
+      norm("attention.key_norm", own.joint_head_norms ? config.key_width() : config.d_k,
+           sets.blocks[layer].attention.key_norm...);
     }
     if (config.output_projection)
       linear("attention.output", config.concat_width(), width, own.output_bias, sets.blocks[layer].attention.output...);
     if (own.norms_output) norm("attention_output_norm", width, sets.blocks[layer].attention_output_norm...);
     if (!own.has_feed_forward) continue;
     if (own.norm != NormPlace::none) norm("feed_forward_norm", width, sets.blocks[layer].feed_forward_norm...);
+    if (own.routing.experts > 0) linear("router", width, own.routing.experts, false, sets.blocks[layer].router...);
     linear("widen", width, config.d_ff, own.feed_forward_bias, sets.blocks[layer].widen...);
     if (own.gated)
       linear("widen_linear", width, config.d_ff, own.feed_forward_bias, sets.blocks[layer].widen_linear...);
@@ -140,11 +146,12 @@ void for_each_tensor(const Config& config, const Visit& visit, Sets&... sets) {
     if (own.norms_output) norm("feed_forward_output_norm", width, sets.blocks[layer].feed_forward_output_norm...);
   }
   layer = -1;
-  if (config.has_encoder()) norm("encoder_norm", width, sets.encoder_norm...);
+  if (config.has_encoder() || config.norms_before_dense()) norm("encoder_norm", width, sets.encoder_norm...);
   if (config.has_final_norm()) norm("final_norm", width, sets.final_norm...);
   if (config.has_dense_head()) {
-    linear("dense", width, width, true, sets.dense...);
-    visit(TensorSpec{layer, "logits.bias", TensorRole::bias, 1, config.logits()}, sets.logit_bias...);
+    linear("dense", width, width, config.dense_bias, sets.dense...);
+    if (config.logit_bias)
+      visit(TensorSpec{layer, "logits.bias", TensorRole::bias, 1, config.logits()}, sets.logit_bias...);
   }
   if (config.predicts() && !config.tied_embeddings) {
     visit(TensorSpec{layer, "unembedding", TensorRole::unembedding, width, config.logits()}, sets.unembedding...);

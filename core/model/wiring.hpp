@@ -23,6 +23,7 @@ struct SubLayer {
   bool is_attention() const { return output == Hook::attn_out; }
   bool norms_output() const { return result != output; }
   bool norms_sum() const { return sum != leaves; }
+
   /// Of its input or its sum.
   const Norm& norm(const BlockWeights& block) const {
     return is_attention() ? block.attention_norm : block.feed_forward_norm;
@@ -38,7 +39,8 @@ inline SubLayer attention_wiring(const LayerConfig& layer) {
   using enum Hook;
   const Hook result = layer.norms_output ? attn_result : attn_out;
   const Hook sum = layer.norm == NormPlace::sum ? attn_sum : resid_mid;
-  return {resid_pre, attn_in, result, attn_out, resid_pre, sum, resid_mid, layer.norm == NormPlace::input};
+  return {resid_pre, attn_in, result,    attn_out,
+          resid_pre, sum,     resid_mid, layer.norm == NormPlace::input && !layer.skips_attention_norm};
 }
 
 inline SubLayer feed_forward_wiring(const LayerConfig& layer) {
@@ -58,6 +60,7 @@ inline std::vector<SubLayer> wiring_of(const LayerConfig& layer) {
 inline bool has_hook(const LayerConfig& layer, Hook hook) {
   if (is_split_by_head(hook)) return layer.rotation || (hook != Hook::rot_q && hook != Hook::rot_k);
   if (is_split_by_neuron(hook)) return layer.has_feed_forward && (layer.gated || hook != Hook::mlp_linear);
+  if (is_split_in_feed_forward(hook)) return layer.routing.experts > 0;
   return std::ranges::any_of(wiring_of(layer), [&](const SubLayer& sub) {
     return contains(std::array{sub.reads, sub.input, sub.result, sub.output, sub.sum, sub.leaves}, hook);
   });

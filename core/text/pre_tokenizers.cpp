@@ -24,11 +24,24 @@ TextStage split_by(Regex regex, bool keeps_matches, bool keeps_between) {
   };
 }
 
+/// Cuts the text after every match.
+TextStage split_after(Regex regex) {
+  return [regex = std::move(regex)](const std::string& text, bool /*is_first*/) {
+    Pieces pieces;
+    const char* rest = text.data();
+    for (const std::string_view match : regex.find_all_with_empty(text))
+      pieces.emplace_back(std::exchange(rest, match.data() + match.size()), match.data() + match.size());
+    pieces.emplace_back(rest, text.data() + text.size());
+    return pieces;
+  };
+}
+
 TextStage keep_matches(const char* pattern) { return split_by(Regex(pattern), true, false); }
 
 TextStage read_split(const Fields& component) {
   const std::string behavior = component.text("behavior");
   const bool inverted = component.flag("invert", false);
+  if (behavior == "MergedWithPrevious" && !inverted) return split_after(read_pattern(component));
   if (behavior != "Isolated" && behavior != "Removed") refuse_component(component, "a Split that is " + behavior);
   return split_by(read_pattern(component), behavior == "Isolated" || inverted, behavior == "Isolated" || !inverted);
 }

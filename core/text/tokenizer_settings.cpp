@@ -152,6 +152,10 @@ TokenizerClass tokenizer_class_in(const Fields& fields) {
   refuse_component(fields, "the tokenizer_class " + name);
 }
 
+bool ignores_tokenizer_class(std::string_view model_type) {
+  return model_type == "mistral" || model_type == "modernbert" || model_type == "olmo2" || model_type == "phi3";
+}
+
 TokenizerClass tokenizer_class_for(std::string_view model_type) {
   if (model_type == "bert" || model_type == "distilbert") return TokenizerClass::bert;
   if (model_type == "gpt2") return TokenizerClass::gpt2;

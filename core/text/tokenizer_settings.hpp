@@ -19,6 +19,9 @@ enum class TokenizerClass : std::uint8_t {
 /// tokenizer.json says is refused by name.
 TokenizerClass tokenizer_class_in(const Fields& fields);
 TokenizerClass tokenizer_class_for(std::string_view model_type);
+/// These families' checkpoints name a class that would split otherwise than they were trained to, so transformers goes
+/// by their tokenizer.json alone.
+bool ignores_tokenizer_class(std::string_view model_type);
 
 /// Changes how `description` normalises and splits.
 void apply_splitting_settings(Json& description, TokenizerClass kind, const Fields& settings);

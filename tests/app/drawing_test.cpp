@@ -51,7 +51,7 @@ TEST_CASE("a heatmap is painted with its scale's colours, its gain and its mask"
   Matrix values(2, 2);
   values << 4, 4, -4, 0;
   const ColorScale scale = signed_scale(theme, 4);
-  canvas.add("", {0, 0, 20, 20}, Heatmap{Grid(values), scale, 0.5F, 0, theme.masked});
+  canvas.add("", {0, 0, 20, 20}, Heatmap{Grid(values), scale, 0.5F, Diagonals::causal(), theme.masked});
   const Image image = screen.render(canvas.drawing, theme.ink);
   CHECK(image.pixels[19 * 40 + 19] == to_pixel(scale(2)));
   CHECK(image.pixels[20] == to_pixel(theme.masked));

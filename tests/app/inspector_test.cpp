@@ -10,8 +10,10 @@ TEST_SUITE_BEGIN("inspector");
 TEST_CASE("the inspector's sums equal the trace, for every family, matrix and switch") {
   Random random(13);
   std::set<Tensor> seen;
-  for (const std::string name : {"gpt2-tiny", "families/bert", "families/distilbert-classifier", "families/t5",
-                                 "families/t5-gated", "families/llama", "families/qwen3", "families/gpt-neox"}) {
+  for (const std::string name :
+       {"gpt2-tiny", "families/bert", "families/distilbert-classifier", "families/t5", "families/t5-gated",
+        "families/llama", "families/qwen3", "families/gpt-neox", "families/gemma2", "families/olmo2", "families/phi3",
+        "families/qwen3-moe", "families/qwen3-moe-unscaled", "families/modernbert"}) {
     AppState start = two_layer_state();
     start.scene.inputs.model.source = fixture(name).string();
     start.scene.inputs.interventions = {};

@@ -339,8 +339,8 @@ TEST_CASE_FIXTURE(Sweep, "so is a sweep of every site, by position too, and a gr
 
 TEST_CASE_FIXTURE(Sweep, "and on a small model of each family, in each of its stacks and in the Lab") {
   sizes = {{1280, 720}};
-  for (const std::string name :
-       {"bert", "distilbert-classifier", "bert-bare", "t5-gated", "t5-encoder", "qwen3", "gpt-neox"}) {
+  for (const std::string name : {"bert", "distilbert-classifier", "bert-bare", "t5-gated", "t5-encoder", "qwen3",
+                                 "gpt-neox", "gemma2", "olmo2", "qwen3-moe", "modernbert"}) {
     perform([&](AppState& edited) { edited.work.opening = fixture("families/" + name).string(); });
     REQUIRE_MESSAGE(run().model->name.ends_with(name), name);
     const Config config = run().config();

@@ -15,9 +15,10 @@ TEST_SUITE_BEGIN("map");
 
 namespace {
 
-constexpr std::array kSmallModels = {"gpt2-tiny",           "families/bert", "families/distilbert-classifier",
-                                     "families/bert-bare",  "families/t5",   "families/t5-gated",
-                                     "families/t5-encoder", "families/qwen3"};
+constexpr std::array kSmallModels = {"gpt2-tiny",           "families/bert",      "families/distilbert-classifier",
+                                     "families/bert-bare",  "families/t5",        "families/t5-gated",
+                                     "families/t5-encoder", "families/qwen3",     "families/gemma2",
+                                     "families/olmo2",      "families/qwen3-moe", "families/modernbert"};
 
 std::vector<MapMatrix> matrices_of(const MapLayout& layout) {
   std::vector<MapMatrix> all;

@@ -19,9 +19,10 @@ TEST_SUITE_BEGIN("edits");
 
 namespace {
 
-constexpr std::array kEditedFamilies = {"gpt2-tiny",         "families/bert",  "families/distilbert-classifier",
-                                        "families/t5-gated", "families/llama", "families/qwen3",
-                                        "families/gpt-neox"};
+constexpr std::array kEditedFamilies = {"gpt2-tiny",         "families/bert",      "families/distilbert-classifier",
+                                        "families/t5-gated", "families/llama",     "families/qwen3",
+                                        "families/gpt-neox", "families/gemma2",    "families/olmo2",
+                                        "families/phi3",     "families/qwen3-moe", "families/modernbert"};
 
 std::vector<Site> whole_sites(const Config& config) {
   std::vector<Site> sites;
@@ -72,6 +73,7 @@ TEST_CASE_FIXTURE(Machine,
       run_backward(pass, recorder.layers, weights, [&](int layer, Hook hook, const Matrix& gradient) {
         const Matrix& own = recorder.layers[layer][hook];
         Matrix step = random_matrix(random, own.rows(), own.cols(), 3e-3F * std::sqrt(own.squaredNorm() / own.size()));
+        if (hook == Hook::routing) step = (own.array() == 0).select(0, step);  // waking an expert is a jump
         const auto moved = [&](float direction) {
           const std::array edits = {Edit{.site = {config.head(layer, 0), hook},
                                          .values = std::make_shared<const Matrix>(own + direction * step)}};

@@ -1,4 +1,4 @@
-// BERT, T5 and Llama-style models, on the checkpoints of tests/reference/make_family_fixtures.py.
+// Every family but GPT-2, on the checkpoints of tests/reference/make_family_fixtures.py.
 #include <fmt/format.h>
 #include "core/analysis/direct_path.hpp"
 #include "core/families/descriptions.hpp"
@@ -58,7 +58,7 @@ lab::PromptsPtr prompts_of(const std::string& csv) {
 }  // namespace
 
 TEST_CASE_FIXTURE(Families, "each agrees with transformers at every layer, damped and undamped") {
-  REQUIRE(cases.size() == 15);
+  REQUIRE(cases.size() == 25);
   for (const auto& item : cases.items()) {
     const std::string& name = item.key();
     const Model model = open(name);
@@ -83,7 +83,9 @@ TEST_CASE_FIXTURE(Families, "each agrees with transformers at every layer, dampe
 }
 
 TEST_CASE_FIXTURE(Families, "generation with kept keys and values writes what transformers writes") {
-  for (const std::string name : {"llama", "qwen2", "qwen3", "t5", "t5-gated", "gpt-neox", "gpt-neox-sequential"}) {
+  for (const auto& item : cases.items()) {
+    if (!item.value().contains("generated")) continue;
+    const std::string& name = item.key();
     CAPTURE(name);
     const Model model = open(name);
     Prompt prompt = prompt_of(model, name);
@@ -200,6 +202,14 @@ TEST_CASE_FIXTURE(Families, "a config in the older spelling gives the same model
        R"({"scale_decoder_outputs": null, "tie_word_embeddings": null, "dense_act_fn": null, "is_gated_act": null})"},
       {"t5-gated",
        R"({"scale_decoder_outputs": null, "tie_word_embeddings": false, "dense_act_fn": null, "is_gated_act": null})"},
+      {"gemma2", R"({"layer_types": null, "rope_parameters": null})"},
+      {"gemma3-text", R"({"layer_types": null, "sliding_window_pattern": 2, "rope_parameters": null, "rope_theta": 900,
+                          "rope_local_base_freq": 30, "rope_scaling": {"rope_type": "linear", "factor": 3}})"},
+      {"modernbert",
+       R"({"layer_types": null, "rope_parameters": null, "global_rope_theta": 900, "local_rope_theta": 30})"},
+      {"phi3", R"({"rope_parameters": null, "rope_theta": 100, "partial_rotary_factor": 0.75,
+                   "rope_scaling": {"type": "su", "short_factor": [1, 1.2, 1.5], "long_factor": [2, 3.5, 9]},
+                   "auto_map": {"AutoModelForCausalLM": "modeling_phi3.Phi3ForCausalLM"}})"},
       {"bert", R"({"architectures": null})"}};
   for (const auto& [name, patch] : older)
     CHECK_MESSAGE(open_model(changed(name, patch), {}, compute).config() == open(name).config(), patch);
@@ -207,16 +217,22 @@ TEST_CASE_FIXTURE(Families, "a config in the older spelling gives the same model
 
 TEST_CASE_FIXTURE(Families, "what is not implemented, or does not fit, is refused by name") {
   const std::vector<std::array<std::string, 3>> refusals = {
-      {"llama", R"({"model_type": "mistral"})", "mistral"},
-      {"llama", R"({"rope_parameters": {"rope_type": "yarn"}})", "yarn"},
-      {"llama", R"({"rope_scaling": {"type": "linear", "factor": 2}})", "linear"},
+      {"llama", R"({"rope_scaling": {"type": "dynamic", "factor": 2}})", "dynamic"},
       {"llama", R"({"partial_rotary_factor": 0.5})", "partial_rotary_factor"},
       {"llama", R"({"quantization_config": {"bits": 4}})", "quantization_config"},
       {"llama", R"({"num_key_value_heads": 4})", "num_key_value_heads"},
       {"llama", R"({"num_key_value_heads": 3})", "k_proj.weight has the shape"},
       {"llama", R"({"head_dim": 7})", "even width"},
       {"llama", R"({"hidden_size": 500000, "intermediate_size": 1000000})", "GB of memory"},
-      {"qwen2", R"({"use_sliding_window": true})", "use_sliding_window"},
+      {"qwen2", R"({"layer_types": ["full_attention", "chunked_attention"]})", "layer_types"},
+      {"gemma2", R"({"layer_types": ["full_attention"]})", "one entry for each layer"},
+      {"gemma3-text", R"({"use_bidirectional_attention": true})", "use_bidirectional_attention"},
+      {"gemma3-text", R"({"attn_logit_softcapping": 50})", "attn_logit_softcapping"},
+      {"phi3", R"({"rope_parameters": {"long_factor": [1, 2]}})", "one for each pair"},
+      {"phi3", R"({"auto_map": {"AutoModelForCausalLM": "own.Model"}})", "auto_map"},
+      {"qwen3-moe", R"({"mlp_only_layers": [0]})", "mlp_only_layers"},
+      {"qwen3-moe", R"({"num_experts_per_tok": 6})", "num_experts_per_tok"},
+      {"qwen3-moe", R"({"moe_intermediate_size": 12})", "experts.0.gate_proj.weight has the shape"},
       {"qwen2", R"({"tie_word_embeddings": false})", "no tensor lm_head.weight"},
       {"bert", R"({"position_embedding_type": "relative_key"})", "relative_key"},
       {"bert", R"({"is_decoder": true})", "is_decoder"},

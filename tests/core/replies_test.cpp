@@ -11,7 +11,8 @@ TEST_SUITE_BEGIN("replies");
 
 TEST_CASE_FIXTURE(Machine, "whatever its draft and its company, a reply is the one that whole passes would write") {
   Random random(8);
-  for (const char* name : {"gpt2-tiny", "families/llama", "families/qwen3", "families/gpt-neox", "families/t5-gated"}) {
+  for (const char* name : {"gpt2-tiny", "families/llama", "families/qwen3", "families/gpt-neox", "families/t5-gated",
+                           "families/phi3", "families/gemma2", "families/qwen3-moe"}) {
     const Model model = open_model(fixture(name).string(), {}, compute);
     const Transformer& transformer = *model.transformer;
     const Config& config = model.config();

@@ -11,7 +11,7 @@ TEST_SUITE_BEGIN("tokenizers");
 
 namespace {
 
-constexpr std::array kKinds = {"wordpiece", "unigram", "split-bpe", "prepend-bpe", "metaspace-bpe"};
+constexpr std::array kKinds = {"wordpiece", "unigram", "split-bpe", "prepend-bpe", "metaspace-bpe", "merged-bpe"};
 
 Json read_kind(const std::string& kind) { return read_json_file(fixture("tokenizers/" + kind + ".json")); }
 

@@ -28,8 +28,10 @@ Model open_small(const std::string& name, const Compute& compute) {
 
 TEST_CASE_FIXTURE(Machine, "the parts' votes add up to the logit, for every family, gain and switch") {
   Random random(51);
-  for (const std::string name : {"worked", "sandbox-v1", "gpt2-tiny", "families/llama", "families/qwen3", "families/t5",
-                                 "families/t5-gated", "families/bert", "families/distilbert-classifier"}) {
+  for (const std::string name :
+       {"worked", "sandbox-v1", "gpt2-tiny", "families/llama", "families/qwen3", "families/t5", "families/t5-gated",
+        "families/bert", "families/distilbert-classifier", "families/gemma2", "families/olmo2", "families/phi3",
+        "families/qwen3-moe", "families/modernbert"}) {
     const Model model = open_small(name, compute);
     const Config& config = model.config();
     for (int variant = -1; variant < std::ssize(kSwitches); ++variant) {

@@ -11,7 +11,7 @@ namespace {
 
 void run_model(const Json& description, const fs::path& weights) {
   const Fields fields(description, "config.json");
-  const Family& family = family_of(fields);
+  const Family& family = family_of(fields, "The model");
   Config config = family.read_config(fields);
   count_parameters(config);
   const TensorIndex tensors = open_safetensors(weights);

@@ -1,5 +1,6 @@
 """Compares the circuit commands of the program named on the command line with hooks on transformers, on real models."""
 
+import csv
 import math
 import sys
 import tempfile
@@ -11,6 +12,7 @@ from checks import LOGIT_TOLERANCE, PYTHIA, call, check
 from circuit_commands import Expected, Reference
 
 GPT2 = "openai-community/gpt2"
+MODERN = "answerdotai/ModernBERT-base"
 IOI = Path(__file__).resolve().parents[3] / "shared/reference/ioi.csv"
 NAME_MOVERS = "9.9.q,9.6.q,10.0.q"
 PATCH = "sweep --ablation patch"
@@ -21,7 +23,7 @@ PUBLISHED = {
     TO_NAME_MOVERS: {"8.6": -1.277, "8.10": -0.756, "7.9": -0.510, "7.3": -0.277},
 }
 # On Pythia, the reference in float32 is itself about 1e-3 from the same in float64.
-TOLERANCES = {GPT2: LOGIT_TOLERANCE, PYTHIA: 5e-3}
+TOLERANCES = {GPT2: LOGIT_TOLERANCE, PYTHIA: 5e-3, MODERN: LOGIT_TOLERANCE}
 # {two} is a file of the first and the last prompt.
 COMMANDS = {
     GPT2: [
@@ -61,6 +63,13 @@ COMMANDS = {
         "circuit --edges 35",
         "weights",
     ],
+    MODERN: [
+        f"{PATCH} --heads 1.3,20.5",
+        f"{PATCH} --site mlp --to logits --heads 19.*",
+        f"{PATCH} --estimate --confirm 0",
+        f"{PATCH} --estimate --confirm 0 --site k",
+        "sweep --ablation zero --estimate --confirm 0 --site mlp --metric log-prob",
+    ],
 }
 
 
@@ -92,9 +101,10 @@ def difference(ours: Any, theirs: Any) -> float:
 
 def compare(program: str, name: str, reference: Reference, command: str, scratch: Path) -> list[bool]:
     arguments = [word.format(two=scratch / "two.csv") for word in command.split()]
-    given = [] if command == "weights" else ["--bos"]
-    theirs = reference.answer(IOI, arguments + given)
-    given += [] if command == "weights" else ["--prompts", str(IOI)]
+    given = [] if command == "weights" or name == MODERN else ["--bos"]
+    prompts = scratch / "masked.csv" if name == MODERN else IOI
+    theirs = reference.answer(prompts, arguments + given)
+    given += [] if command == "weights" else ["--prompts", str(prompts)]
     given += [] if arguments[0] == "score" else ["--out", str(scratch / f"{arguments[0]}.csv")]
     ours = in_fixture_form(arguments[0], call(program, *arguments, "--model", name, *given))
     has_more = any(len(ours[key]) > len(theirs[key]) for key in theirs.keys() & {"effects", "edges"})
@@ -104,15 +114,26 @@ def compare(program: str, name: str, reference: Reference, command: str, scratch
     return results
 
 
+def write_masked(path: Path) -> None:
+    """Two of the prompts with a mask, after so many words that their start is outside ModernBERT's window."""
+    with IOI.open() as source, path.open("w") as file:
+        rows = list(csv.DictReader(source))
+        writer = csv.DictWriter(file, rows[0].keys())
+        writer.writeheader()
+        start = "It had rained all week, and the roads were closed. " * 6
+        writer.writerows(row | {key: f"{start}{row[key]} [MASK]." for key in ["prompt", "corrupted"]} for row in rows[:2])
+
+
 def main() -> None:
     torch.set_grad_enabled(False)
     results = []
     with tempfile.TemporaryDirectory() as folder:
         header, first, *_, last = IOI.read_text().splitlines()
         (Path(folder) / "two.csv").write_text(f"{header}\n{first}\n{last}\n")
-        for name, commands in COMMANDS.items():
+        write_masked(Path(folder) / "masked.csv")
+        for name in sys.argv[2:] or COMMANDS:
             reference = Reference(name)
-            for command in commands:
+            for command in COMMANDS[name]:
                 results += compare(sys.argv[1], name, reference, command, Path(folder))
     print(f"{sum(results)} passed, {results.count(False)} failed")
     sys.exit(0 if all(results) else 1)

@@ -21,6 +21,27 @@ def run_reference(name: str) -> tuple[Any, hooks.Trace]:
     return model, hooks.run(model, AutoTokenizer.from_pretrained(name)(TEXT)["input_ids"], GAINS)[0]
 
 
+def compare_normed_votes(program: str, name: str) -> bool:
+    """With a norm after W^O, and a cap. A head's vote passes both norms with their divisors held."""
+    model, ids = hooks.load(name), [2, 17, 61, 42, 7]
+    trace = hooks.run(model, ids, {"1.1": 0.4})[0]
+    ours = call(program, "explain", "--model", name, "--ids", ",".join(map(str, ids)), "--damp=1.1=0.4")
+    word, rival = ours["ids"]
+
+    def held(norm: Any, whole: torch.Tensor) -> torch.Tensor:
+        return hooks.scale_of(norm) * (whole.square().mean() + model.config.rms_norm_eps).rsqrt()
+
+    last = trace[f"blocks.{len(model.model.layers) - 1}.hook_resid_post"][-1]
+    direction = held(model.model.norm, last) * (model.lm_head.weight[word] - model.lm_head.weight[rival])
+    pushes = {part["name"]: part["push"] for part in ours["parts"]}
+    errors = [abs(sum(pushes.values()) - float(trace["logits"][-1, word] - trace["logits"][-1, rival]))]
+    for layer in hooks.layers_of(model):
+        factors = held(layer.output_norm, trace[f"{layer.block}.ln1_post.hook_in"][-1])
+        votes = trace[f"{layer.block}.attn.hook_result"][-1] * factors @ direction
+        errors += [abs(pushes[f"{layer.heads}.{head}"] - float(vote)) for head, vote in enumerate(votes)]
+    return check(f"{Path(name).name}, the heads' votes and the sum of all", max(errors), 1e-4)
+
+
 def compare_votes(program: str, name: str) -> list[bool]:
     """A vote is a part's write to the last row, read through the final norm, scale held, and the unembedding."""
     model, trace = run_reference(name)

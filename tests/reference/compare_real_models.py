@@ -9,7 +9,7 @@ import hooks
 import torch
 from checks import LOGIT_TOLERANCE, PYTHIA, call, check, tolerance_for
 from compare_descent import compare_descent
-from compare_lesson import compare_lesson, compare_votes
+from compare_lesson import compare_lesson, compare_normed_votes, compare_votes
 from compare_real_text import compare_real_text, usual_sources
 from compare_scoring import compare_awkward_pairs, compare_greater_than
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
@@ -24,12 +24,13 @@ BERT = "google-bert/bert-base-uncased"
 T5 = "google-t5/t5-small"
 SENTIMENT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+MODERN = "answerdotai/ModernBERT-base"
 MASKED = "Paris is the [MASK] of France."
 GERMAN = "translate English to German: The house is wonderful."
 GAINS = {"0.1": 0.0, "2.2": 1.7, "4.5": 0.25, "5.5": 0.0}
 STACKED_GAINS = {"enc.0.1": 0.0, "enc.4.2": 1.7, "dec.1.5": 0.25, "cross.3.3": 0.0, "cross.5.0": 0.5}
 DECODER_IDS = [0, 644, 4598, 229]
-# Each model with its input. One of T5's is longer than its table of distances reaches.
+# Each model with its input. One of T5's is longer than its table of distances reaches, and ModernBERT's than its window.
 MODELS = {
     "openai-community/gpt2": ["--bos", "--text", TEXT],
     "distilbert/distilgpt2": ["--bos", "--text", TEXT],
@@ -41,6 +42,7 @@ MODELS = {
     "google/flan-t5-small": ["--text", GERMAN],
     SMOL: ["--text", TEXT],
     PYTHIA: ["--text", TEXT],
+    MODERN: ["--text", f"{TEXT} her. " * 9 + MASKED],
 }
 PATTERN_TOLERANCE = 1e-4
 RELATIVE_TOLERANCE = 1e-4  # of a tensor's largest value, for all the other activations
@@ -151,6 +153,10 @@ def run_snippets(program: str, scratch: Path) -> list[bool]:
         ("Llama", 1, ["--model", str(FAMILIES / "llama"), "--text", "the lazy dog", "--damp", "1.4=0.3"]),
         ("Qwen3", 0, ["--model", str(FAMILIES / "qwen3"), "--text", "the lazy dog"]),
         ("GPT-NeoX", 1, ["--model", str(FAMILIES / "gpt-neox"), "--text", "the lazy dog"]),
+        *(
+            (name, layer, ["--model", str(FAMILIES / name), "--text", "the lazy dog is quick", f"--damp={layer}.1=0.3"])
+            for name, layer in [("mistral", 1), ("gemma2", 0), ("gemma3", 1), ("olmo2", 1), ("phi3", 0), ("modernbert", 1)]
+        ),
         *((f"T5, {layer}", layer, t5) for layer in ["enc.1", "dec.1", "cross.1"]),
     ]
     results = []
@@ -184,7 +190,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         for name in MODELS:
-            if name in (SMOL, PYTHIA) and not try_to_load_from_cache(name, "model.safetensors"):
+            if name in (SMOL, PYTHIA, MODERN) and not try_to_load_from_cache(name, "model.safetensors"):
                 print(f"skipped {name}: it is not in the cache")
                 skipped += 1
                 continue
@@ -193,6 +199,7 @@ def main() -> None:
             results += compare_awkward_pairs(program, name, scratch)
             if name == SMOL:
                 results += compare_votes(program, name)
+        results += [compare_normed_votes(program, str(FAMILIES / name)) for name in ["gemma2", "olmo2"]]
         results += compare_greater_than(program, scratch)
         results += compare_published_figures(program, scratch)
         sandbox = scratch / "sandbox"

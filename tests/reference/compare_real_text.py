@@ -20,6 +20,7 @@ from tokenizers import Tokenizer
 
 ROOT = Path(__file__).resolve().parents[2]
 FAMILIES = ["bert", "distilbert", "roberta", "gpt-neox", "llama", "qwen2", "qwen3", "t5"]
+FAMILIES += ["mistral", "gemma2", "gemma3-text", "olmo2", "phi3", "qwen3-moe", "modernbert"]
 SMALL = [str(ROOT / "tests/fixtures" / name) for name in ["gpt2-tiny", *(f"families/{name}" for name in FAMILIES)]]
 LIMIT = 1e-3
 SEED = 7

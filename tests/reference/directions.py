@@ -29,26 +29,35 @@ class Directions:
             return self.model.encoder.final_layer_norm
         if "ln1.hook_out" in layer.outputs:
             return layer.outputs["ln1.hook_out"]
-        return self.layers[at - 1].outputs["hook_resid_post"] if at else self.model.base_model.embeddings.LayerNorm
+        if layer.output_norm:
+            return None
+        if at:
+            return self.layers[at - 1].outputs["hook_resid_post"]
+        return next(module for module in self.model.base_model.embeddings.children() if "Norm" in type(module).__name__)
 
     def band(self, head: str) -> torch.Tensor:
         at, index = self.place(head)
         return matrix_of(self.layers[at].mixer).chunk(self.heads)[index]
 
+    def written_scale(self, head: str) -> torch.Tensor:
+        """That of any norm after W^O."""
+        norm = self.layers[self.place(head)[0]].output_norm
+        return hooks.scale_of(norm) if norm else torch.ones(1)
+
     def own_values(self, head: str, projected: torch.Tensor) -> torch.Tensor:
         """The head's columns of what the last of its layer's projections gives."""
         at, index = self.place(head)
         layer, d_k = self.layers[at], len(self.band(head))
-        if layer.interleaved:
-            return projected.chunk(self.heads, -1)[index].chunk(3, -1)[2]
-        parts = (projected.chunk(3, -1)[2] if len(layer.projections) == 1 else projected).split(d_k, -1)
+        is_fused = len(layer.projections) == 1
+        parts = hooks.split_heads(layer, self.heads, d_k, projected)[2].unbind(-2) if is_fused else projected.split(d_k, -1)
         return parts[index * len(parts) // self.heads]
 
     def of(self, head: str) -> tuple[torch.Tensor, torch.Tensor]:
         """The strengths, and the directions as rows."""
         at, _ = self.place(head)
-        scale = self.norm_before(at).weight.detach()
+        scale = hooks.scale_of(self.norm_before(at)) if self.norm_before(at) else torch.ones(1)
         product = scale[:, None] * self.own_values(head, matrix_of(self.layers[at].projections[-1])) @ self.band(head)
+        product = product * self.written_scale(head)
         if self.centres:
             product = product - product.mean(0)
             product = product - product.mean(1, keepdim=True)
@@ -59,7 +68,7 @@ class Directions:
         """A plain decoder's, in standard deviations over its vocabulary."""
         final = [module for module in self.model.base_model.children() if "Norm" in type(module).__name__][-1]
         write = write - write.mean() if self.centres else write
-        scores: torch.Tensor = self.model.get_output_embeddings().weight.detach() @ (final.weight.detach() * write)
+        scores: torch.Tensor = self.model.get_output_embeddings().weight.detach() @ (hooks.scale_of(final) * write)
         return (scores - scores.mean()) / scores.std(correction=0)
 
     def logits(self, ids: list[int], gains: dict[str, float], **more: list[int]) -> torch.Tensor:
@@ -69,7 +78,8 @@ class Directions:
             head, _, number = name.rpartition(".d")
             at, index = self.place(head)
             vector, band = self.of(head)[1][int(number)], self.band(head)
-            change = (gain - 1) * torch.outer(band @ vector, vector)
+            scale = self.written_scale(head)
+            change = (gain - 1) * torch.outer(band * scale @ vector, vector / scale)
 
             def add(_module: Any, inputs: Any, output: Any, index: int = index, change: Any = change) -> Any:
                 return output + inputs[0].chunk(self.heads, -1)[index] @ change

@@ -1,4 +1,4 @@
-"""Edge attribution patching with integrated gradients, and the value of a circuit, for a plain decoder."""
+"""Edge attribution patching with integrated gradients, and the value of a circuit, for one stack whose norms come first."""
 
 from collections.abc import Callable
 from functools import partial
@@ -62,7 +62,7 @@ class Graph:
                 return read(place, value)
             stream, norm = (
                 streams[Place("resid", place.layer)],
-                self.network.layers[place.layer].outputs["ln1.hook_out"],
+                self.network.layers[place.layer].outputs.get("ln1.hook_out", torch.nn.Identity()),
             )
             # The projection is affine, so this keeps its bias.
             change = norm(read(place, stream)) - norm(stream)

@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 import transformers
+from experts import open_experts
 
 Gains = dict[str, float]  # by the head's name, such as "9.6" or "cross.2.1"
 Trace = dict[str, torch.Tensor]
@@ -24,12 +25,31 @@ class Layer:
     attention: str = "attn"
     interleaved: bool = False  # the one projection gives each head's Q, K and V in turn
     parallel: bool = False  # the feed-forward part reads the block's input
+    output_norm: Any = None  # after W^O
+    widening: Any = None  # that gives the gates and their content side by side
+    feed_forward: Any = None  # the module that takes the feed-forward part's whole input, if one does
 
 
 def load(source: str) -> Any:
     names = transformers.AutoConfig.from_pretrained(source).architectures
     kind = getattr(transformers, "GPT2LMHeadModel" if names[0] == "GPT2Model" else names[0])
-    return kind.from_pretrained(source, dtype=torch.float32, attn_implementation="eager").eval()
+    model = kind.from_pretrained(source, dtype=torch.float32, attn_implementation="eager", experts_implementation="eager").eval()
+    if model.config.model_type == "qwen3_moe":
+        open_experts(model)
+    return model
+
+
+def scale_of(norm: Any) -> torch.Tensor:
+    weight: torch.Tensor = norm.weight.detach()
+    return 1 + weight if type(norm).__name__.startswith("Gemma") else weight
+
+
+def split_heads(layer: Layer, heads: int, d_k: int, fused: torch.Tensor) -> list[torch.Tensor]:
+    """Q, K and V, each [..., head, d_k], from the last axis of a single projection."""
+    if layer.interleaved:
+        return list(fused.unflatten(-1, (heads, 3, -1)).unbind(-2))
+    every = fused.unflatten(-1, (-1, d_k))
+    return [every[..., :heads, :], *every[..., heads:, :].chunk(2, -2)]
 
 
 def attend_exactly(_module: Any, query: Any, key: Any, value: Any, mask: Any, scaling: float, **_: Any) -> Any:
@@ -72,12 +92,35 @@ def distilbert_layers(model: Any) -> Iterator[Layer]:
 
 
 def llama_layers(model: Any) -> Iterator[Layer]:
+    """Also Mistral, Qwen, Gemma, OLMo and Phi."""
+    for at, b in enumerate(getattr(model, "language_model", model).layers):
+        a, mlp = b.self_attn, getattr(b.mlp, "experts", b.mlp)
+        projections = [a.qkv_proj] if hasattr(a, "qkv_proj") else [a.q_proj, a.k_proj, a.v_proj]
+        inputs, outputs = {"mlp.hook_post": mlp.down_proj}, {"hook_mlp_out": b.mlp, "hook_resid_post": b}
+        layer = Layer(f"blocks.{at}", str(at), projections, a.o_proj, inputs, outputs, feed_forward=b.mlp)
+        first, second = getattr(b, "input_layernorm", None), b.post_attention_layernorm
+        if hasattr(b, "post_feedforward_layernorm"):
+            layer.output_norm, second = second, getattr(b, "pre_feedforward_layernorm", None)
+            outputs |= {"ln1_post.hook_in": a.o_proj, "ln2_post.hook_in": b.mlp, "hook_mlp_out": b.post_feedforward_layernorm}
+        inputs |= {"hook_resid_pre": first or a.q_proj, "hook_resid_mid": second or b.mlp}
+        outputs |= {"ln1.hook_out": first, "ln2.hook_out": second} if first else {}
+        if hasattr(mlp, "gate_up_proj"):
+            layer.widening = mlp.gate_up_proj
+        elif mlp is b.mlp:
+            outputs |= {"mlp.hook_pre": mlp.gate_proj, "mlp.hook_pre_linear": mlp.up_proj}
+        else:
+            inputs |= {"mlp.hook_post": mlp.neurons, "mlp.hook_weighted": mlp.down_proj}
+            outputs |= {"mlp.hook_router_logits": mlp.scores, "mlp.hook_expert_weights": mlp.shares}
+            outputs |= {"mlp.hook_pre": mlp.gates, "mlp.hook_pre_linear": mlp.content}
+        yield layer
+
+
+def modernbert_layers(model: Any) -> Iterator[Layer]:
     for at, b in enumerate(model.layers):
-        a, first, second = b.self_attn, b.input_layernorm, b.post_attention_layernorm
-        inputs = {"hook_resid_pre": first, "hook_resid_mid": second, "mlp.hook_post": b.mlp.down_proj}
-        outputs = {"ln1.hook_out": first, "ln2.hook_out": second, "hook_mlp_out": b.mlp, "hook_resid_post": b}
-        outputs |= {"mlp.hook_pre": b.mlp.gate_proj, "mlp.hook_pre_linear": b.mlp.up_proj}
-        yield Layer(f"blocks.{at}", str(at), [a.q_proj, a.k_proj, a.v_proj], a.o_proj, inputs, outputs)
+        inputs = {"hook_resid_pre": b.attn_norm, "hook_resid_mid": b.mlp_norm, "mlp.hook_post": b.mlp.Wo}
+        outputs = {"ln2.hook_out": b.mlp_norm, "hook_mlp_out": b.mlp, "hook_resid_post": b}
+        outputs |= {"ln1.hook_out": b.attn_norm} if at else {}
+        yield Layer(f"blocks.{at}", str(at), [b.attn.Wqkv], b.attn.Wo, inputs, outputs, widening=b.mlp.Wi, feed_forward=b.mlp)
 
 
 def neox_layers(model: Any) -> Iterator[Layer]:
@@ -125,6 +168,7 @@ def layers_of(model: Any) -> list[Layer]:
         "roberta": bert_layers,
         "distilbert": distilbert_layers,
         "gpt_neox": neox_layers,
+        "modernbert": modernbert_layers,
         "t5": t5_layers,
     }
     return list(families.get(model.config.model_type, llama_layers)(model.base_model))
@@ -145,13 +189,16 @@ def hook_layer(layer: Layer, heads: int, gains: Gains, trace: Trace) -> list[Any
 
     def keep_heads(names: str) -> Callable[..., None]:
         def hook(_module: Any, _inputs: Any, output: torch.Tensor) -> None:
-            rows = (
-                output[0].unflatten(-1, (heads, 3, -1)).transpose(1, 2).flatten(1) if layer.interleaved else output[0]
-            )
-            for name, part in zip(names, rows.chunk(len(names), dim=-1), strict=True):
-                keep(f"{layer.attention}.hook_{name}", part.unflatten(-1, (-1, bands.shape[1])))
+            d_k = bands.shape[1]
+            parts = split_heads(layer, heads, d_k, output[0]) if names == "qkv" else [output[0].unflatten(-1, (-1, d_k))]
+            for name, part in zip(names, parts, strict=True):
+                keep(f"{layer.attention}.hook_{name}", part)
 
         return hook
+
+    def keep_halves(_module: Any, _inputs: Any, output: torch.Tensor) -> None:
+        for name, half in zip(["mlp.hook_pre", "mlp.hook_pre_linear"], output[0].chunk(2, -1), strict=True):
+            keep(name, half)
 
     def damp(_module: Any, inputs: tuple[torch.Tensor]) -> tuple[torch.Tensor]:
         z = inputs[0][0].unflatten(-1, (heads, -1))  # [pos, head, d_k]
@@ -161,9 +208,10 @@ def hook_layer(layer: Layer, heads: int, gains: Gains, trace: Trace) -> list[Any
         return (z.flatten(1)[None],)
 
     parts = ["qkv"] if len(layer.projections) == 1 else ["q", "k", "v"]
-    outputs = layer.outputs | {f"hook_{layer.attention}_out": layer.mixer}
+    outputs = layer.outputs | {f"hook_{layer.attention}_out": layer.output_norm or layer.mixer}
     return [
         layer.mixer.register_forward_pre_hook(damp),
+        *([layer.widening.register_forward_hook(keep_halves)] if layer.widening else []),
         *(
             module.register_forward_hook(keep_heads(names))
             for module, names in zip(layer.projections, parts, strict=True)
@@ -186,7 +234,7 @@ def patterns_of(output: Any) -> dict[str, Any]:
 def run(model: Any, ids: list[int], gains: Gains, **more: list[int]) -> tuple[Trace, float | None]:
     """Gives the activations and a decoder's mean next-token loss. `more` is decoder_input_ids or token_type_ids."""
     trace: Trace = {}
-    heads = model.config.num_attention_heads
+    heads = model.config.get_text_config().num_attention_heads
     handles = [handle for layer in layers_of(model) for handle in hook_layer(layer, heads, gains, trace)]
     inputs = {name: torch.tensor([values]) for name, values in more.items()}
     is_decoder = type(model).__name__.endswith(("LMHeadModel", "ForCausalLM"))

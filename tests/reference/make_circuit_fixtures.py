@@ -101,13 +101,26 @@ ENCODER_DECODER_CASES: list[Case] = [
     ("", "sweep --site mlp --ablation patch --to cross.0.1.v,mlp.enc.1"),
     ("", "sweep --ablation patch --estimate --confirm 0 --ablate enc.0.1,cross.1.*,mlp.enc.1 --damp neuron.enc.0.2=-2"),
 ]
+EXPERT_CASES: list[Case] = [
+    ("-long", "sweep --site expert --ablation zero"),
+    ("", "sweep --site expert --ablation patch --damp expert.1.2=0"),
+    ("", "sweep --site expert --ablation mean --estimate --confirm 0"),
+    ("", "sweep --site expert --ablation patch --to logits"),
+    ("", "score --ablation zero --ablate expert.0.*"),
+]
 SINGLE_STACK = shared_cases("0", "1")
-DECODERS = ["llama", "qwen2", "qwen3", "gpt-neox", "gpt-neox-sequential"]
+DECODERS = ["llama", "qwen2", "qwen3", "gpt-neox", "gpt-neox-sequential", "mistral", "phi3"]
 MODELS: dict[str, tuple[str, list[Case]]] = {
     "gpt2-tiny": ("bytes", [(kind, f"{line} --bos" if kind else line) for kind, line in SINGLE_STACK + DECODER_CASES]),
     **{f"families/{name}": ("words", SINGLE_STACK + DECODER_CASES) for name in DECODERS},
     **{f"families/{name}": ("masked", SINGLE_STACK) for name in ["bert", "distilbert", "roberta"]},
     **{f"families/{name}-classifier": ("labels", SINGLE_STACK) for name in ["bert", "distilbert"]},
+    # A norm after W^O rules out a circuit.
+    **{f"families/{name}": ("words", SINGLE_STACK + DECODER_CASES[:1]) for name in ["gemma2", "gemma3-text", "olmo2"]},
+    "families/qwen3-moe": ("words", SINGLE_STACK + DECODER_CASES + EXPERT_CASES),
+    "families/qwen3-moe-unscaled": ("words", [case for case in SINGLE_STACK if "--estimate" in case[1]]),
+    "families/modernbert": ("masked", SINGLE_STACK + DECODER_CASES),
+    "families/modernbert-classifier": ("labels", SINGLE_STACK),
     **{
         f"families/{name}": ("words", shared_cases("dec.0", "dec.1") + ENCODER_DECODER_CASES)
         for name in ["t5", "t5-gated"]

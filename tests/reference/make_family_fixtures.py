@@ -22,6 +22,7 @@ SECOND_SENTENCE = 7
 DECODER_IDS = [0, 55, 8, 8, 31, 90, 12, 77]
 GAINS = {"0.1": 0.0, "0.2": 0.35, "1.0": 2.0}
 STACKED_GAINS = {"enc.0.1": 0.0, "enc.1.2": 1.6, "dec.1.0": 0.35, "cross.0.2": 0.0, "cross.2.1": 2.0}
+LABELS = {"id2label": {0: "NEGATIVE", 1: "POSITIVE", 2: "100% *mixed*"}}
 WORDS = "the quick brown fox jumps over a lazy dog , and Paris is the capital of France . translate to German : yes"
 
 
@@ -44,7 +45,8 @@ def save(name: str, model: Any, dtype: torch.dtype = torch.float32, shard_size: 
     """At the default initialisation, and with zero biases, even a wrong formula would pass."""
     with torch.no_grad():
         for part, parameter in model.named_parameters():
-            parameter.normal_(1.0 if "norm" in part.lower() and part.endswith("weight") else 0.0, 0.3)
+            is_scale = "norm" in part.lower() and part.endswith("weight") and "gemma" not in name  # which adds 1
+            parameter.normal_(1.0 if is_scale else 0.0, 0.3)
     model.to(dtype).save_pretrained(FOLDER / name, max_shard_size=shard_size)
     (FOLDER / name / "generation_config.json").unlink(missing_ok=True)
     templates = {
@@ -57,10 +59,10 @@ def save(name: str, model: Any, dtype: torch.dtype = torch.float32, shard_size: 
 
 def record(name: str) -> dict[str, Any]:
     model = hooks.load(str(FOLDER / name))
-    gains_of_own_heads = {head: gain for head, gain in GAINS.items() if int(head[2]) < model.config.num_attention_heads}
-    case: dict[str, Any] = {"ids": IDS, "gains": gains_of_own_heads}
+    heads = model.config.get_text_config().num_attention_heads
+    case: dict[str, Any] = {"ids": IDS, "gains": {head: gain for head, gain in GAINS.items() if int(head[2]) < heads}}
     more = {}
-    if hasattr(model, "decoder"):
+    if model.config.is_encoder_decoder and model.can_generate():
         case |= {"decoder_ids": DECODER_IDS, "gains": STACKED_GAINS}
         more["decoder_input_ids"] = DECODER_IDS
     if name.startswith("bert"):
@@ -86,19 +88,18 @@ def record(name: str) -> dict[str, Any]:
 
 
 def make_encoders() -> None:
-    labels = {"id2label": {0: "NEGATIVE", 1: "POSITIVE", 2: "100% *mixed*"}}
     shared = {"vocab_size": VOCABULARY, "max_position_embeddings": 80}
     bert = shared | {"hidden_size": 15, "num_attention_heads": 3, "num_hidden_layers": 2, "intermediate_size": 19}
     distilled = shared | {"dim": 15, "n_heads": 3, "n_layers": 2, "hidden_dim": 19}
     save("bert", hf.BertForMaskedLM(hf.BertConfig(**bert, layer_norm_eps=1e-3)))
     save(
         "bert-classifier",
-        hf.BertForSequenceClassification(hf.BertConfig(**bert, **labels, hidden_act="relu")),
+        hf.BertForSequenceClassification(hf.BertConfig(**bert, **LABELS, hidden_act="relu")),
         torch.float16,
     )
     save("bert-bare", hf.BertModel(hf.BertConfig(**bert)))
     save("distilbert", hf.DistilBertForMaskedLM(hf.DistilBertConfig(**distilled)))
-    save("distilbert-classifier", hf.DistilBertForSequenceClassification(hf.DistilBertConfig(**distilled, **labels)))
+    save("distilbert-classifier", hf.DistilBertForSequenceClassification(hf.DistilBertConfig(**distilled, **LABELS)))
     untied = hf.RobertaConfig(**bert, type_vocab_size=1, hidden_act="gelu_new", tie_word_embeddings=False)
     save("roberta", hf.RobertaForMaskedLM(untied))
     save("roberta-classifier", hf.RobertaForSequenceClassification(hf.RobertaConfig(**bert, type_vocab_size=1)))
@@ -188,6 +189,40 @@ def make_neox() -> None:
     save("gpt-neox-sequential", hf.GPTNeoXForCausalLM(sequential), torch.float16)
 
 
+def make_recent() -> None:
+    """Every window is shorter than the tests' texts, and so is the context that long RoPE was trained on."""
+    sizes = {"vocab_size": VOCABULARY, "hidden_size": 24, "intermediate_size": 19, "num_hidden_layers": 2}
+    sizes |= {"max_position_embeddings": 80, "pad_token_id": 0, "bos_token_id": 2, "eos_token_id": 3}
+    grouped = sizes | {"num_attention_heads": 4, "num_key_value_heads": 2}
+    yarn = {"rope_type": "yarn", "rope_theta": 50.0, "factor": 4.0, "original_max_position_embeddings": 20, "beta_fast": 2.0, "beta_slow": 0.5}
+    mistral = hf.MistralConfig(**grouped, head_dim=12, sliding_window=3, rope_parameters=yarn)
+    save("mistral", hf.MistralForCausalLM(mistral), torch.bfloat16)
+    save("olmo2", hf.Olmo2ForCausalLM(hf.Olmo2Config(**grouped)))
+    long = {"rope_type": "longrope", "rope_theta": 100.0, "partial_rotary_factor": 0.75, "short_factor": [1.0, 1.2, 1.5], "long_factor": [2.0, 3.5, 9.0]}
+    phi3 = hf.Phi3Config(**grouped | {"hidden_size": 32}, sliding_window=4, original_max_position_embeddings=5, rope_parameters=long)
+    save("phi3", hf.Phi3ForCausalLM(phi3), torch.bfloat16)
+
+    gemma = grouped | {"head_dim": 8, "sliding_window": 3, "query_pre_attn_scalar": 5}
+    save("gemma2", hf.Gemma2ForCausalLM(hf.Gemma2Config(**gemma, attn_logit_softcapping=1.5, final_logit_softcapping=3.0)))
+    older = {"rope_scaling": {"rope_type": "linear", "factor": 3.0}, "rope_theta": 900.0, "rope_local_base_freq": 30.0}
+    gemma3 = hf.Gemma3TextConfig(**gemma, **older, sliding_window_pattern=2)
+    save("gemma3-text", hf.Gemma3ForCausalLM(gemma3), torch.bfloat16)
+    vision = {"hidden_size": 4, "intermediate_size": 4, "num_hidden_layers": 1, "num_attention_heads": 1, "image_size": 4, "patch_size": 2}
+    save("gemma3", hf.Gemma3ForConditionalGeneration(hf.Gemma3Config(text_config=gemma3, vision_config=vision, mm_tokens_per_image=4)))
+
+    experts = grouped | {"num_experts": 5, "num_experts_per_tok": 2, "moe_intermediate_size": 11}
+    save("qwen3-moe", hf.Qwen3MoeForCausalLM(hf.Qwen3MoeConfig(**experts, norm_topk_prob=True)))
+    unscaled = hf.Qwen3MoeConfig(**experts, use_sliding_window=True, sliding_window=3)
+    save("qwen3-moe-unscaled", hf.Qwen3MoeForCausalLM(unscaled), torch.bfloat16)
+
+    encoder = sizes | {"num_attention_heads": 3, "local_attention": 4, "global_attn_every_n_layers": 2, "cls_token_id": 2, "sep_token_id": 3}
+    encoder |= {"global_rope_theta": 900, "local_rope_theta": 30}
+    save("modernbert", hf.ModernBertForMaskedLM(hf.ModernBertConfig(**encoder)))
+    biases = dict.fromkeys(["norm_bias", "attention_bias", "mlp_bias", "classifier_bias"], True)
+    classifier = hf.ModernBertConfig(**encoder, **biases, **LABELS, classifier_activation="silu")
+    save("modernbert-classifier", hf.ModernBertForSequenceClassification(classifier))
+
+
 def main() -> None:
     torch.manual_seed(0)
     shutil.rmtree(FOLDER, ignore_errors=True)
@@ -195,6 +230,7 @@ def main() -> None:
     make_t5()
     make_llamas()
     make_neox()
+    make_recent()
     names = sorted(path.name for path in FOLDER.iterdir())
     lines = [f"{json.dumps(name)}: {json.dumps(record(name))}" for name in names]
     (FOLDER / "cases.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")

@@ -11,9 +11,9 @@ HEAD_SITES = ("head", "q", "k", "v")
 
 
 class Place(NamedTuple):
-    """Its value is [pos, unit, width], a unit being a head, a neuron, or the whole row.
+    """Its value is [pos, unit, width], a unit being a head, a neuron, an expert, or the whole row.
 
-    Beside the sites of a sweep there are `mlp_in`, the normed input of a feed-forward part, and in plain decoders
+    Beside the sites of a sweep there are `mlp_in`, the normed input of a feed-forward part, and where the norms come first
     `mlp_stream` and `final`, the stream as that part's norm and the last norm receive it.
     """
 
@@ -84,15 +84,18 @@ class Network:
         self.group: int = self.heads // getattr(model.config, "num_key_value_heads", self.heads)
         self.d_k: int = len(matrix_of(next(iter(self.layers.values())).mixer)) // self.heads
         self.is_decoder = type(model).__name__.endswith(("LMHeadModel", "ForCausalLM"))
+        self.norms_first = "0" in self.layers and "ln2.hook_out" in self.layers["0"].outputs
+        self.experts: int = getattr(model.config, "num_experts", 0)
+        self.expert_width: int = getattr(model.config, "moe_intermediate_size", 0)
 
     def final_norm(self) -> Any:
         base = self.model.base_model
-        return next(getattr(base, name) for name in ["ln_f", "norm", "final_layer_norm"] if hasattr(base, name))
+        return next(getattr(base, name) for name in ["ln_f", "norm", "final_layer_norm", "final_norm"] if hasattr(base, name))
 
     def parts(self, site: str, neurons: str = "*") -> Iterator[Part]:
         for name, layer in self.layers.items():
             place = Place(site, name)
-            narrow = layer.inputs.get("mlp.hook_post")
+            narrow = layer.inputs.get("mlp.hook_weighted", layer.inputs.get("mlp.hook_post"))
             if site in HEAD_SITES:
                 suffix, sharing = "" if site == "head" else f".{site}", self.group if site in ("k", "v") else 1
                 yield from (Part(f"{name}.{head}{suffix}", place, head // sharing) for head in range(self.heads))
@@ -100,6 +103,8 @@ class Network:
                 for unit in range(len(matrix_of(narrow))):
                     if any(numbers_match(pattern, str(unit)) for pattern in neurons.split(",")):
                         yield Part(f"neuron.{name}.{unit}", place, unit)
+            elif site == "expert":
+                yield from (Part(f"expert.{name}.{unit}", place, unit) for unit in range(self.experts))
             elif site in ("attn", "resid") or narrow:
                 yield Part(f"{site}.{name}", place, 0)
 
@@ -108,17 +113,14 @@ class Network:
         found = []
         for pattern in filter(None, names.split(",")):
             first, *_, last = pattern.split(".")
-            site = first if first in ("attn", "mlp", "resid", "neuron") else last if last in HEAD_SITES else "head"
+            site = first if first in ("attn", "mlp", "resid", "neuron", "expert") else last if last in HEAD_SITES else "head"
             matches = [part for part in self.parts(site) if numbers_match(pattern, part.name)]
             assert matches, pattern
             found += matches
         return found
 
     def split(self, layer: hooks.Layer, fused: torch.Tensor) -> list[torch.Tensor]:
-        """Q, K and V, each [..., head, d_k], from the last axis of a single projection."""
-        if layer.interleaved:
-            return list(fused.unflatten(-1, (self.heads, 3, -1)).unbind(-2))
-        return list(fused.unflatten(-1, (3, self.heads, -1)).unbind(-3))
+        return hooks.split_heads(layer, self.heads, self.d_k, fused)
 
     def matrices(self, name: str) -> dict[str, torch.Tensor]:
         """q, k and v as [head, d_model, d_k], with each shared head once, and o as [head, d_k, d_model]."""
@@ -130,7 +132,8 @@ class Network:
 
     def hook(self, edit: Edit) -> Iterator[Any]:
         def changed(place: Place, batch: torch.Tensor) -> torch.Tensor:
-            width = self.d_k if place.site in HEAD_SITES else 1 if place.site == "neuron" else batch.shape[-1]
+            widths = dict.fromkeys(HEAD_SITES, self.d_k) | {"neuron": 1, "expert": self.expert_width}
+            width = widths.get(place.site, batch.shape[-1])
             return edit(place, batch[0].unflatten(-1, (-1, width))).flatten(1)[None]
 
         def before(module: Any, place: Place) -> Any:
@@ -143,7 +146,7 @@ class Network:
             def hook(_module: Any, _inputs: Any, output: torch.Tensor) -> torch.Tensor:
                 each = zip("qkv", self.split(layer, output[0]), strict=True)
                 edited = [edit(Place(site, layer.heads), value) for site, value in each]
-                return torch.stack(edited, 2 if layer.interleaved else 1).flatten(1)[None]
+                return (torch.stack(edited, 2) if layer.interleaved else torch.cat(edited, 1)).flatten(1)[None]
 
             return layer.projections[0].register_forward_hook(hook)
 
@@ -154,15 +157,18 @@ class Network:
             else:
                 yield from map(after, layer.projections, [Place(site, name) for site in "qkv"])
             yield before(layer.mixer, Place("head", name))
-            yield after(layer.mixer, Place("attn", name))
+            yield after(layer.output_norm or layer.mixer, Place("attn", name))
             if "hook_mlp_out" in layer.outputs:
-                for widening in {"mlp.hook_pre", "mlp.hook_pre_linear"} & layer.outputs.keys():
-                    yield before(layer.outputs[widening], Place("mlp_in", name))
+                widenings = [layer.outputs[key] for key in {"mlp.hook_pre", "mlp.hook_pre_linear"} & layer.outputs.keys()]
+                for reader in [layer.feed_forward] if layer.feed_forward else widenings:
+                    yield before(reader, Place("mlp_in", name))
+                if self.experts:
+                    yield before(layer.inputs["mlp.hook_weighted"], Place("expert", name))
                 yield before(layer.inputs["mlp.hook_post"], Place("neuron", name))
                 yield after(layer.outputs["hook_mlp_out"], Place("mlp", name))
-            if self.is_decoder:
+            if self.norms_first:
                 yield before(layer.outputs["ln2.hook_out"], Place("mlp_stream", name))
-        if self.is_decoder:
+        if self.norms_first:
             yield before(self.final_norm(), Place("final", ""))
 
     def run(self, given: Input, edits: list[Edit], gains: dict[Part, float], last: int = 1) -> Run:

@@ -71,7 +71,7 @@ void keep_offered(const LabView& view, lab::ExperimentSpec& spec) {
 /// The beat in which that activation arises.
 const char* beat_of(Hook hook) {
   if (hook >= Hook::q && hook <= Hook::pattern) return "softmax";
-  if (hook == Hook::mlp_post) return "neurons";
+  if (hook == Hook::mlp_post || hook == Hook::expert) return "neurons";
   if (hook == Hook::direction) return "directions";
   return hook == Hook::z ? "project" : "stream";
 }

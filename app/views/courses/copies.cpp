@@ -190,7 +190,8 @@ void feeding(const Circuit& circuit, float t) {
 
 void draw_lettered_heatmap(Stage& stage, const std::string& id, const Rect& cells, const Matrix& pattern,
                            const std::vector<TokenId>& ids, int hue) {
-  stage.canvas.add(id, cells, Heatmap{Grid(pattern), attention_scale(stage.theme, hue), 1, 0, stage.theme.masked});
+  stage.canvas.add(
+      id, cells, Heatmap{Grid(pattern), attention_scale(stage.theme, hue), 1, Diagonals::causal(), stage.theme.masked});
   stage.canvas.box(id + "/frame", cells, {{}, stage.theme.border});
   for (Index at = 0; at < pattern.rows(); ++at) {
     const std::string name = literal(stage.word(ids[at]));

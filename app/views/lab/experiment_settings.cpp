@@ -48,7 +48,12 @@ void add_site_menu(Form& form) {
     if (sweep.site == lab::SiteKind::neuron && method_of(sweep) == SweepMethod::estimate_then_all)
       set_method(sweep, SweepMethod::estimate_then_largest);
   };
-  form.choice("What", lab::kSiteKindNames, static_cast<std::size_t>(form.view.sweep().site), choose);
+  // Experts come last.
+  const std::span kinds =
+      first_few(lab::kSiteKindNames,
+                lab::kSiteKindNames.size() -
+                    (form.context.config().experts() > 0 || form.view.sweep().site == lab::SiteKind::expert ? 0 : 1));
+  form.choice("What", kinds, static_cast<std::size_t>(form.view.sweep().site), choose);
 }
 
 void add_subset_menus(Form& form) {

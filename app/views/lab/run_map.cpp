@@ -26,8 +26,7 @@ class SweepGrid {
     CellMap heads = CellMap::of_heads(say, title, grid_);
     if (is_of_heads() && !is_by_position()) return heads;
     CellMap::Side rows = heads.rows;
-    if (!row_sites_.empty())
-      rows = {say(is_of_heads() ? "labels.head_report" : "experiments.neuron"), {}, is_of_heads()};
+    if (!row_sites_.empty()) rows = {say(is_of_heads() ? "labels.head_report" : unit_key()), {}, is_of_heads()};
     for (const Site& site : row_sites_) rows.labels.push_back(site.layer.sibling(site.unit.value_or(0)).name());
     return {title, rows, columns(say)};
   }
@@ -44,6 +43,9 @@ class SweepGrid {
  private:
   bool is_by_position() const { return result_.spec.goes_by_position(); }
   bool is_of_heads() const { return llmx::is_of_heads(result_); }
+  std::string unit_key() const {
+    return hook_of(result_) == Hook::expert ? "experiments.expert" : "experiments.neuron";
+  }
 
   CellMap::Side columns(const Words& say) const {
     if (is_by_position()) {
@@ -55,10 +57,9 @@ class SweepGrid {
         tokens.labels.push_back(column_title(say, result_, at));
       return tokens;
     }
-    if (!is_split_by_neuron(hook_of(result_))) return {"", {""}};
-    CellMap::Side neurons{units_in_cell_ > 1 ? say("experiments.neuron_each_cell", {{"count", units_in_cell_}})
-                                             : say("experiments.neuron"),
-                          {}};
+    if (!is_split_in_feed_forward(hook_of(result_))) return {"", {""}};
+    CellMap::Side neurons{
+        units_in_cell_ > 1 ? say(unit_key() + "_each_cell", {{"count", units_in_cell_}}) : say(unit_key()), {}};
     for (Index unit = first_unit_; unit <= last_unit_; unit += units_in_cell_)
       neurons.labels.push_back(std::to_string(unit));
     return neurons;

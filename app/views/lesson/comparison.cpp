@@ -20,7 +20,7 @@ void draw_patterns(Stage& stage, const std::string& id, const sandbox::Compariso
                   .rows = {stage.say("matrices.axis.query"), false, comparison.example},
                   .cols = {stage.say("matrices.axis.key"), false, comparison.example},
                   .scale = attention_scale(stage.theme, kAllHeads),
-                  .causal = true};
+                  .open = Diagonals::causal()};
   draw_heading(stage, id, view, area.take_top(20, 4), fmt::format("{} × {}", count, count), false);
   constexpr float kKeyRoom = 40;
   const float gutter = area.take_left(60).w;

@@ -60,8 +60,7 @@ void draw_values(const MapStage& map, const PlacedMatrix& placed, const std::str
                  const Cells& part) {
   const Rect rect = placed.place_of(part);
   if (rect.intersect(map.view.area()).empty()) return;
-  Heatmap heatmap{view.grid, view.scale, view.gain, view.causal ? std::optional<Index>(0) : std::nullopt,
-                  map.theme.masked};
+  Heatmap heatmap{view.grid, view.scale, view.gain, view.open, map.theme.masked};
   const bool has_sink = placed.matrix.is(Tensor::pattern) && placed.cell < kDigitsWidth &&
                         rests_on_first_token(*map.run, placed.matrix.ref.layer);
   const auto first = has_sink ? std::optional(set_first_aside(heatmap, map.theme)) : std::nullopt;
@@ -76,7 +75,7 @@ void draw_values(const MapStage& map, const PlacedMatrix& placed, const std::str
   if (legible.empty()) return;
   const Cells seen = placed.cells_in(legible);
   heatmap.grid = view.grid.part({seen.row - part.row, seen.col, seen.rows, seen.cols});
-  if (view.causal) heatmap.mask_above = seen.row - seen.col;
+  heatmap.open = view.open.from(seen.row, seen.col);
   draw_digits(map.canvas, id, heatmap, placed.place_of(seen));
 }
 
@@ -138,7 +137,7 @@ std::string describe_map_cell(const Words& say, const TensorView& view, const Ax
   const float value = view.grid.at(cell.row, cell.col);
   std::string shown = fmt::format("*{}*", number(gain * value, 4));
   if (gain != 1) shown += " " + say("labels.times_gain", {{"value", number(value, 4)}, {"gain", number(gain)}});
-  if (view.causal && cell.col > cell.row) shown = say("labels.masked_no_token");
+  if (view.open.hides(cell.row, cell.col)) shown = why_masked(say, view, cell.row, cell.col);
   return fmt::format("{}, {}: {}", place(say("labels.row"), rows, cell.row),
                      place(say("labels.column"), cols, cell.col), shown);
 }

@@ -42,7 +42,12 @@ std::string map_title(const MapStage& map, const MapMatrix& matrix) {
                                                                                  : map.stage.say("labels.stream");
     case Tensor::embedding_sum:
     case Tensor::mlp_sum: return map.stage.say("labels.sum");
-    case Tensor::mlp_out: return map.stage.say("labels.output");
+    case Tensor::mlp_result: return map.stage.say("labels.output");
+    case Tensor::attn_out:
+    case Tensor::mlp_out:
+      if (!map.config.layers[0].norms_output)
+        return map.stage.say(matrix.is(Tensor::mlp_out) ? "labels.output" : "matrices.attn_out");
+      return map.stage.say(switches.norm ? "labels.norm" : "labels.not_normed");
     case Tensor::token_vectors: return map.stage.say("labels.words");
     case Tensor::position_vectors: return map.stage.say("labels.places");
     case Tensor::sentence_vectors: return map.stage.say("labels.sentences");

@@ -260,7 +260,8 @@ void draw_layer_ways(const MapStage& map, const LayerLayout& layer) {
   }
   if (!layer.feed_forward.empty()) {
     const auto dimmed = map.dimmed_until(layer.layer, kFeedForwardStep);
-    draw_reading(map, layer, feed_forward_wiring(map.config.layers[layer.layer]), {Tensor::w_in, Tensor::w_linear});
+    draw_reading(map, layer, feed_forward_wiring(map.config.layers[layer.layer]),
+                 {Tensor::w_router, Tensor::w_in, Tensor::w_linear});
   }
   const Ribbons ribbons(map, layer);
   ribbons.draw_heads();

@@ -1,6 +1,8 @@
 #include "app/views/parts/arithmetic.hpp"
 
 #include "app/views/parts/tensors.hpp"
+#include "core/model/experts.hpp"
+#include "core/model/forward.hpp"
 #include "core/model/positions.hpp"
 
 namespace llmx {
@@ -36,7 +38,7 @@ class Explainer {
   }
 
   void add_cell(const TensorRef& matrix, Index row, std::optional<Operand> factor = {}) {
-    result_.terms.push_back({title_of(say_, config_, matrix.tensor),
+    result_.terms.push_back({title_of(say_, config_, matrix.tensor, matrix.layer),
                              {use(matrix, {row, col_, 1, 1})(0, 0), CellRef{matrix, row, col_}},
                              factor});
   }
@@ -78,7 +80,7 @@ class Explainer {
     add_cell(input, row, stretch);
     if (config_.rms_norm) return;
     result_.terms.push_back({say_("labels.less_mean"), {static_cast<float>(-mean)}, stretch});
-    result_.terms.push_back({say_("labels.shift"), {learned.shift(0, col_)}});
+    if (config_.has_norm_shifts()) result_.terms.push_back({say_("labels.shift"), {learned.shift(0, col_)}});
   }
 
   /// The stream after a sub-layer, and the sum and the input on the way there, all follow from its wiring.
@@ -89,9 +91,11 @@ class Explainer {
       add_cell(here(tensor_of(sub.output)), row_);
     } else if (hook == sub.leaves) {
       norm(here(tensor_of(sub.sum)), row_, sub.norm(block_), run_.normalizes());
-    } else if (!sub.norms_sum()) {
+    } else if (hook == sub.output) {
+      norm(here(tensor_of(sub.result)), row_, sub.output_norm(block_), run_.normalizes());
+    } else if (sub.norms_input) {
       norm(here(tensor_of(sub.reads)), row_, sub.norm(block_), run_.normalizes());
-    } else if (sub.is_attention()) {
+    } else if (sub.is_attention() || !sub.norms_sum()) {
       same_as(tensor_of(sub.reads));
     } else {
       collect_wired_terms(attention_wiring(config_.layers[ref_.layer]),
@@ -121,13 +125,18 @@ class Explainer {
     const Index half = config_.turned_pairs(ref_.layer);
     const Index own = col_ % config_.d_k;
     if (own >= 2 * half) return same_as(input);
-    const Eigen::ArrayXd head = use(here(input), {row_, col_ - own, 1, config_.d_k}).row(0).cast<double>();
-    const double angle = run_.switches().position ? run_.angles(row_, own % half) : 0;
-    const auto add = [&](Index at, const std::string& label, double share) {
-      if (config_.layers[ref_.layer].head_norms)
-        share *= learned.scale(0, at) / std::sqrt(head.square().mean() + config_.norm_epsilon);
+    const LayerConfig& layer = config_.layers[ref_.layer];
+    const Index width = layer.joint_head_norms ? learned.scale.size() : config_.d_k;  // that a norm takes together
+    const Index first = col_ / width * width;
+    const Eigen::ArrayXd values = use(here(input), {row_, first, 1, width}).row(0).cast<double>();
+    const double angle =
+        run_.switches().position ? rotary_angles(config_, ref_.layer, 0, run_.length())(row_, own % half) : 0;
+    const auto add = [&](Index of_head, const std::string& label, double share) {
+      const Index at = col_ - own + of_head - first;
+      share *= layer.rotation.value_or(Rotation()).stretch;
+      if (layer.head_norms) share *= learned.scale(0, at) / std::sqrt(values.square().mean() + config_.norm_epsilon);
       result_.terms.push_back({label,
-                               {static_cast<float>(head[at]), CellRef{here(input), row_, col_ - own + at}},
+                               {static_cast<float>(values[at]), CellRef{here(input), row_, first + at}},
                                Operand{static_cast<float>(share)}});
     };
     add(own, say_("labels.cosine"), std::cos(angle));
@@ -138,7 +147,7 @@ class Explainer {
     const TensorRef stream{Tensor::resid_post, config_.depth() - 1};
     if (!config_.has_dense_head()) return norm(stream, run_.output_row, weights_.final_norm, config_.has_norms());
     result_.rule = "dense";
-    const Matrix row = use(stream, {run_.output_row, 0, 1, config_.d_model});
+    const Matrix row = dense_input(*run_.model->transformer, use(stream, {run_.output_row, 0, 1, config_.d_model}));
     const Matrix column = weights_.dense.weight.read_block({0, col_, config_.d_model, 1});
     for (Index i = 0; i < row.cols(); ++i)
       result_.terms.push_back(
@@ -149,8 +158,9 @@ class Explainer {
   double finish_read_out(double sum) const {
     if (!config_.has_dense_head()) return sum * config_.output_scale;
     ThreadPool alone(1);
-    Matrix row =
-        weights_.dense.weight.multiply(run_.trace.outputs.back()->row(run_.output_row), weights_.dense.bias, alone);
+    Matrix row = weights_.dense.weight.multiply(
+        dense_input(*run_.model->transformer, run_.trace.outputs.back()->row(run_.output_row)), weights_.dense.bias,
+        alone);
     row(0, col_) = static_cast<float>(sum);
     row = activate(config_.head_activation, std::move(row), alone);
     return config_.has_final_norm() ? normalize(config_, weights_.final_norm, row)(0, col_) : row(0, col_);
@@ -181,7 +191,8 @@ class Explainer {
       return add_cell({Tensor::resid_post, ref_.layer - 1}, row_);
     }
     if (config_.norms_embedding) {
-      norm(here(Tensor::embedding_sum), row_, weights_.embedding_norm, true);
+      norm(here(config_.positions() == Positions::learned ? Tensor::embedding_sum : Tensor::token_vectors), row_,
+           weights_.embedding_norm, true);
     } else {
       add_embeddings();
     }
@@ -208,6 +219,8 @@ class Explainer {
             {here(rotates ? Tensor::rot_k : Tensor::k), {col_, config_.key_offset(head), 1, config_.d_k}});
       case Tensor::scores:
         result_.rule = run_.masks() && col_ > row_ ? "masked" : "scale";
+        if (result_.rule == "scale" && run_.switches().sight(config_, ref_.layer).hides(row_, col_))
+          result_.rule = "window";
         add_cell(here(Tensor::dots, head), row_, Operand{run_.switches().score_scale(config_, ref_.layer)});
         if (run_.switches().position && config_.has_distance_bias(ref_.layer))
           add_cell(here(Tensor::distance_bias, head), row_);
@@ -224,13 +237,47 @@ class Explainer {
     }
   }
 
+  void collect_feed_forward_terms() {
+    if (ref_.tensor == Tensor::router) return linear(Tensor::mlp_in, Tensor::w_router, config_.d_model, Matrix());
+    const Index expert = ref_.tensor == Tensor::routing ? col_ : col_ / config_.expert_width();
+    const bool is_idle = config_.experts() > 0 && (*run_.trace.layers[ref_.layer])[Hook::routing](row_, expert) == 0;
+    if (is_idle &&
+        (ref_.tensor == Tensor::routing || ref_.tensor == Tensor::mlp_pre || ref_.tensor == Tensor::mlp_linear)) {
+      result_.rule = "idle";
+      use(here(Tensor::router), {row_, 0, 1, config_.experts()});
+      return;
+    }
+    switch (ref_.tensor) {
+      case Tensor::routing:
+        result_.rule = config_.layers[ref_.layer].routing.rescales ? "share_of_chosen" : "softmax";
+        use(here(Tensor::router), {row_, 0, 1, config_.experts()});
+        return add_cell(here(Tensor::router), row_);
+      case Tensor::mlp_pre: return linear(Tensor::mlp_in, Tensor::w_in, config_.d_model, block_.widen.bias);
+      case Tensor::mlp_linear:
+        return linear(Tensor::mlp_in, Tensor::w_linear, config_.d_model, block_.widen_linear.bias);
+      case Tensor::weighted:
+        result_.rule = "weighted";
+        return add_products({here(Tensor::mlp_post), {row_, col_, 1, 1}},
+                            {here(Tensor::routing), {row_, expert, 1, 1}});
+      default:
+        result_.rule = ref_.tensor == Tensor::mlp_post && config_.layers[ref_.layer].gated ? "gate" : "activation";
+        if (result_.rule == "activation") return add_cell(here(Tensor::mlp_pre), row_);
+        return add_products({here(Tensor::mlp_gate), {row_, col_, 1, 1}},
+                            {here(Tensor::mlp_linear), {row_, col_, 1, 1}});
+    }
+  }
+
   void collect_terms() {
     if (ref_.tensor >= Tensor::q && ref_.tensor <= Tensor::z) return collect_attention_terms();
     const Hook hook = info_of(ref_.tensor).hook.value_or(Hook::resid_pre);
+    if (is_split_in_feed_forward(hook) || ref_.tensor == Tensor::mlp_gate) return collect_feed_forward_terms();
+    const SubLayer attention = attention_wiring(config_.layers[ref_.layer]);
+    const SubLayer feed_forward = feed_forward_wiring(config_.layers[ref_.layer]);
     switch (ref_.tensor) {
       case Tensor::token_vectors:
         result_.rule = "lookup";
-        return add_cell(here(Tensor::embedding_table), run_.tokens[row_].id);
+        return add_cell(here(Tensor::embedding_table), run_.tokens[row_].id,
+                        config_.embedding_scale == 1 ? std::nullopt : std::optional(Operand{config_.embedding_scale}));
       case Tensor::embedding_sum: return add_embeddings();
       case Tensor::resid_pre: return collect_input_terms();
       case Tensor::memory:
@@ -248,31 +295,29 @@ class Explainer {
         return mix_heads([&](int head) {
           return ref_.head == kAllHeads ? !run_.mixing.contributions.contains(head) : head == ref_.head;
         });
-      case Tensor::attn_out: mix_heads([](int) { return true; }); return add_bias(block_.attention.output.bias);
+      case Tensor::attn_out:
+      case Tensor::attn_result:
+        if (hook != attention.result) return collect_wired_terms(attention, hook);
+        mix_heads([](int) { return true; });
+        return add_bias(block_.attention.output.bias);
       case Tensor::attn_out_change:
         result_.rule = "change";
-        add_cell(here(Tensor::attn_out), row_);
+        add_cell(here(tensor_of(attention.result)), row_);
         return result_.terms.push_back(
-            {say_("labels.less_plain"), {-(*run_.plain_trace.layers[ref_.layer])[Hook::attn_out](row_, col_)}});
+            {say_("labels.less_plain"), {-(*run_.plain_trace.layers[ref_.layer])[attention.result](row_, col_)}});
       case Tensor::attn_in:
       case Tensor::attn_sum:
-      case Tensor::resid_mid: return collect_wired_terms(attention_wiring(config_.layers[ref_.layer]), hook);
+      case Tensor::resid_mid: return collect_wired_terms(attention, hook);
       case Tensor::mlp_in:
-      case Tensor::mlp_sum: return collect_wired_terms(feed_forward_wiring(config_.layers[ref_.layer]), hook);
-      case Tensor::mlp_pre: return linear(Tensor::mlp_in, Tensor::w_in, config_.d_model, block_.widen.bias);
-      case Tensor::mlp_linear:
-        return linear(Tensor::mlp_in, Tensor::w_linear, config_.d_model, block_.widen_linear.bias);
-      case Tensor::mlp_gate:
-      case Tensor::mlp_post:
-        result_.rule = ref_.tensor == Tensor::mlp_post && config_.layers[ref_.layer].gated ? "gate" : "activation";
-        if (result_.rule == "gate")
-          return add_products({here(Tensor::mlp_gate), {row_, col_, 1, 1}},
-                              {here(Tensor::mlp_linear), {row_, col_, 1, 1}});
-        return add_cell(here(Tensor::mlp_pre), row_);
-      case Tensor::mlp_out: return linear(Tensor::mlp_post, Tensor::w_out, config_.d_ff, block_.narrow.bias);
+      case Tensor::mlp_sum: return collect_wired_terms(feed_forward, hook);
+      case Tensor::mlp_out:
+      case Tensor::mlp_result:
+        if (hook != feed_forward.result) return collect_wired_terms(feed_forward, hook);
+        return linear(config_.experts() > 0 ? Tensor::weighted : Tensor::mlp_post, Tensor::w_out, config_.d_ff,
+                      block_.narrow.bias);
       case Tensor::resid_post:
         if (!config_.has_feed_forward(ref_.layer)) return same_as(Tensor::resid_mid);
-        return collect_wired_terms(feed_forward_wiring(config_.layers[ref_.layer]), Hook::resid_post);
+        return collect_wired_terms(feed_forward, Hook::resid_post);
       case Tensor::final_vector: return read_out();
       case Tensor::logits:
         return linear(Tensor::final_vector, Tensor::unembedding, config_.d_model, weights_.logit_bias);
@@ -283,14 +328,32 @@ class Explainer {
 
   double finish(double sum) {
     if (result_.terms.empty()) return view_of(say_, owner_, ref_, Theme()).grid.at(row_, col_);
-    if (result_.rule == "masked") return -std::numeric_limits<double>::infinity();
+    if (result_.rule == "masked" || result_.rule == "window") return -std::numeric_limits<double>::infinity();
     if (ref_.tensor == Tensor::final_vector) return finish_read_out(sum);
     if (result_.rule == "activation")
       return activate(run_.switches().activation_in(config_.layers[ref_.layer]), static_cast<float>(sum));
+    const float cap = ref_.tensor == Tensor::scores ? config_.layers[ref_.layer].score_cap : config_.logit_cap;
+    if (cap > 0 && (ref_.tensor == Tensor::scores || ref_.tensor == Tensor::logits)) {
+      result_.steps.emplace_back("uncapped", sum);
+      return cap * std::tanh(sum / cap);
+    }
+    if (ref_.tensor == Tensor::routing) return finish_share(sum);
     if (ref_.tensor != Tensor::pattern) return sum;
-    const double peak = run_.scores.row(row_).maxCoeff();
+    return softmax_of(sum, run_.scores.row(row_));
+  }
+
+  double finish_share(double sum) {
+    const LayerTrace& kept = *run_.trace.layers[ref_.layer];
+    const Routing& routing = config_.layers[ref_.layer].routing;
+    Matrix rivals = kept[Hook::router].row(row_);
+    if (routing.rescales) rivals = (route(routing, rivals).array() > 0).select(rivals, -INFINITY);
+    return softmax_of(sum, rivals);
+  }
+
+  double softmax_of(double sum, const MatrixView& row) {
+    const double peak = row.maxCoeff();
     double total = 0;
-    for (const float score : run_.scores.row(row_)) total += std::exp(score - peak);
+    for (const float score : row.row(0)) total += std::exp(score - peak);
     // Far from 0 the powers could not be printed, and taking the largest score off all changes no share.
     const double shift = std::abs(peak) < 10 ? 0 : peak;
     if (shift != 0) result_.steps.emplace_back("shifted", sum - shift);

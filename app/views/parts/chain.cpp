@@ -119,10 +119,10 @@ void draw_sliding_copy(Stage& stage, const TensorView& view, const Rect& from, c
                        const std::string& figure) {
   const auto ghost = stage.canvas.faded(0.85F * ease(t, 0, 0.15F) * (1 - ease(t, 0.8F, 1)));
   const Rect rect = mix(from, to, ease(t, 0, 0.8F));
-  const auto mask = view.causal ? std::optional<Index>(0) : std::nullopt;
+
   stage.canvas.add(
       view.id + "/copy", rect,
-      Heatmap{view.grid, view.scale, view.gain, mask, stage.theme.masked, figure.empty() ? view.id : figure});
+      Heatmap{view.grid, view.scale, view.gain, view.open, stage.theme.masked, figure.empty() ? view.id : figure});
   stage.canvas.box(view.id + "/copy-frame", rect, {{}, view.color.a > 0 ? view.color : stage.theme.muted, 0, 2});
 }
 

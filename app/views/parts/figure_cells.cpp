@@ -21,7 +21,7 @@ std::string describe_cell(const Words& say, const Run& run, const TensorView& vi
   std::string shown = fmt::format("*{}*", number(view.gain * value, 4));
   if (view.gain != 1)
     shown += " " + say("labels.times_gain", {{"value", number(value, 4)}, {"gain", number(view.gain)}});
-  if (view.causal && col > row) shown = say("labels.masked_no_token");
+  if (view.open.hides(row, col)) shown = why_masked(say, view, row, col);
   return fmt::format("{}: {}\n{}", view.title, describe_place(say, run, view, row, col), shown);
 }
 
@@ -65,7 +65,7 @@ void add_cell_control(Stage& stage, const TensorView& view, const Lattice& latti
     return [ref, cell = view.cell(row, col), by_token = view.rows.is_tokens](AppState& state) {
       if (ref.head != kAllHeads) state.scene.inputs.head = ref.head;
       if (ref.tensor == Tensor::resid_post) actions::show_layer(state, ref.layer);
-      if (ref.tensor == Tensor::attn_out) state.scene.view.column = cell.col;
+      if (ref.tensor == Tensor::attn_out || ref.tensor == Tensor::attn_result) state.scene.view.column = cell.col;
       if (by_token) state.scene.inputs.token = static_cast<int>(cell.row);
       state.scene.view.inspected = {cell};
       state.scene.view.code = state.scene.view.lesson_folded = false;
@@ -105,7 +105,7 @@ void draw_digits(Canvas& canvas, const std::string& id, const Heatmap& heatmap, 
   for (Index row = 0; row < rows; ++row) {
     for (Index col = 0; col < cols; ++col) {
       const float value = values(row, col);
-      if ((heatmap.mask_above && col - row > *heatmap.mask_above) || std::abs(value) >= 9999.5F) continue;
+      if (heatmap.open.hides(row, col) || std::abs(value) >= 9999.5F) continue;
       const int whole_digits = std::abs(value) < 9.995F ? 1 : (std::abs(value) < 99.95F ? 2 : 3);
       canvas.label(fmt::format("{}/digits{}.{}", id, row, col), rect.row(row, rows).column(col, cols),
                    number(value, whole_digits == 1 ? decimals : 3 - whole_digits),
@@ -121,7 +121,7 @@ void draw_cells(Stage& stage, const TensorView& view, const Rect& rect, const Ce
   Heatmap heatmap{view.grid.part(window),
                   view.scale,
                   view.gain,
-                  view.causal ? std::optional(window.row - window.col) : std::nullopt,
+                  view.open.from(window.row, window.col),
                   theme.masked,
                   options.figure.empty() ? view.id : options.figure};
   const auto link = [&](Element& element) {

@@ -93,7 +93,7 @@ Rect draw_heading(Stage& stage, const std::string& figure, const TensorView& vie
   canvas.take_label(figure + "/rows", row, 10, "↓ " + view.rows.name, stage.note());
   canvas.take_label(figure + "/cols", row, 10, "→ " + view.cols.name, stage.note());
   if (!legend) return row;
-  if (view.causal && row.w > 150) {
+  if (view.open != Diagonals() && row.w > 150) {
     canvas.take_label(figure + "/masked", row, 4, stage.say("labels.masked"), stage.note(Align::right));
     canvas.box(figure + "/mask", row.take_right(10, 12).at_most(10, 10), {stage.theme.masked, stage.theme.frame});
   }

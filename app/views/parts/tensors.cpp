@@ -20,7 +20,8 @@ bool model_has(const Config& config, int layer, Tensor tensor) {
   switch (tensor) {
     case Tensor::position_vectors: return config.positions() == Positions::learned;
     case Tensor::sentence_vectors: return config.sentence_types > 0;
-    case Tensor::embedding_sum: return config.norms_embedding;
+    case Tensor::embedding_sum: return config.norms_embedding && config.positions() == Positions::learned;
+    case Tensor::w_router: return config.experts() > 0;
     case Tensor::angles: return config.positions() == Positions::rotary;
     case Tensor::distance_table:
     case Tensor::distance_bias: return config.has_distance_bias(layer);
@@ -66,6 +67,7 @@ Grid grid_of(const std::shared_ptr<const Run>& run, const Trace& trace, const Te
     case Tensor::w_o:
       return run->switches().mixes_heads(config) ? Grid(model, block.attention.output.weight)
                                                  : Grid::identity(config.d_model);
+    case Tensor::w_router: return {model, block.router.weight};
     case Tensor::w_in: return {model, block.widen.weight};
     case Tensor::w_out: return {model, block.narrow.weight};
     case Tensor::dots: return {run, run->dots};
@@ -82,12 +84,18 @@ Grid grid_of(const std::shared_ptr<const Run>& run, const Trace& trace, const Te
 
 float limit_of(const std::shared_ptr<const Run>& run, TensorRef ref) {
   if (ref.tensor == Tensor::angles) return std::numbers::pi_v<float>;
-  if (ref.tensor == Tensor::contribution || ref.tensor == Tensor::attn_out_change) ref = {Tensor::attn_out, ref.layer};
+  if (ref.tensor == Tensor::routing) return std::min(1.0F, 2.0F / run->layer_config().routing.chosen);
+  if (ref.tensor == Tensor::contribution || ref.tensor == Tensor::attn_out_change)
+    ref = {mixed_output(run->config()), ref.layer};
   // A switch can change the numbers' size altogether; a gain must not move the scale.
   const Grid usual = grid_of(run, run->switches() == Switches() ? run->plain_trace : run->trace, ref);
   // The first token has nothing to look at, and its row is often far larger than the rest.
   const Index skipped = info_of(ref.tensor).rows == Dimension::token && usual.rows() > 1 ? 1 : 0;
-  return usual.part({skipped, 0, usual.rows() - skipped, usual.cols()}).typical_limit();
+  const Grid rest = usual.part({skipped, 0, usual.rows() - skipped, usual.cols()});
+  if (run->config().experts() == 0 || info_of(ref.tensor).cols != Dimension::wide || !info_of(ref.tensor).hook)
+    return rest.typical_limit();
+  // Most of these cells are of experts that did not run.
+  return std::max(1e-9F, 0.6F * largest_magnitude(rest.part({rest.rows() - 1, 0, 1, rest.cols()}).read()));
 }
 
 /// The worked model has a name for each of its columns. Empty for any other axis.
@@ -130,12 +138,15 @@ CellRef TensorView::cell(Index row, Index col) const {
 
 std::string_view home_of(const Config& config, const TensorRef& ref) {
   const bool is_made_in_step_3 = ref.layer == 0 && config.positions() == Positions::learned;
+  if (ref.tensor == Tensor::attn_out && config.layers[ref.layer].norms_output) return "norm";
   return ref.tensor == Tensor::resid_pre && !is_made_in_step_3 ? "qkv" : info_of(ref.tensor).beat;
 }
 
-std::string title_of(const Words& say, const Config& config, Tensor tensor) {
-  if (tensor == Tensor::attn_in && !attention_wiring(config.layers[0]).norms_input) return "~X~";
-  if (tensor == Tensor::mlp_in && !config.has_norms()) return say("labels.stream");
+std::string title_of(const Words& say, const Config& config, Tensor tensor, int layer) {
+  if (tensor == Tensor::attn_in && !attention_wiring(config.layers[layer]).norms_input) return "~X~";
+  if ((tensor == Tensor::attn_out || tensor == Tensor::mlp_out) && config.layers[layer].norms_output)
+    return say("labels.normed_output");
+  if (tensor == Tensor::mlp_in && config.layers[layer].norm == NormPlace::none) return say("labels.stream");
   if (tensor == Tensor::final_vector && !config.has_norms()) return say("labels.last_row");
   if (tensor == Tensor::final_vector && config.has_dense_head())
     return say(config.output == Output::label ? "labels.first_row_read" : "labels.mask_row_read");
@@ -154,6 +165,17 @@ std::string describe_place(const Words& say, const Run& run, const TensorView& v
                             : fmt::format("{} {}", fallback, at);
   };
   return place(view.rows, say("labels.row"), row) + ", " + place(view.cols, say("labels.column"), col);
+}
+
+Diagonals open_cells(const Run& run, int layer, Index rows) {
+  const Index tokens = std::ssize(run.tokens_at(layer));
+  const Diagonals sight = run.switches().sight(run.config(), layer);
+  if (rows == tokens && sight.hides(tokens - 1, 0)) return sight;
+  return run.switches().masks(run.config(), layer) ? Diagonals::causal() : Diagonals();
+}
+
+std::string why_masked(const Words& say, const TensorView& view, Index row, Index col) {
+  return say(col > row && view.open.highest == 0 ? "labels.masked_no_token" : "labels.beyond_window");
 }
 
 void share_scale(std::initializer_list<TensorView*> views) {
@@ -217,23 +239,29 @@ bool is_available(const Run& run, const TensorRef& ref) {
 TensorView view_of(const Words& say, const std::shared_ptr<const Run>& run, const TensorRef& ref, const Theme& theme) {
   const TensorInfo& info = info_of(ref.tensor);
   const bool is_pattern = ref.tensor == Tensor::pattern;
-  // It is both the id and the term that lights the matrix. The change stands in the output's place.
-  const std::string name(info_of(ref.tensor == Tensor::attn_out_change ? Tensor::attn_out : ref.tensor).name);
+  // The change stands in the output's place. One term lights a sub-layer's output, before its norm and after.
+  const std::string name(
+      info_of(ref.tensor == Tensor::attn_out_change ? mixed_output(run->config()) : ref.tensor).name);
+  const std::string_view term =
+      name == "attn_result" ? "attn_out" : (name == "mlp_result" ? "mlp_out" : std::string_view(name));
   TensorView view{name,
                   ref,
-                  title_of(say, run->config(), ref.tensor),
-                  name,
+                  title_of(say, run->config(), ref.tensor, ref.layer),
+                  std::string(term),
                   axis_along(say, *run, ref, info.rows),
                   axis_along(say, *run, ref, info.cols),
                   grid_of(run, run->trace, ref),
                   is_pattern ? attention_scale(theme, ref.head) : signed_scale(theme, limit_of(run, ref))};
-  view.causal = (is_pattern || ref.tensor == Tensor::scores) && run->switches().masks(run->config(), ref.layer);
+  if (is_pattern || ref.tensor == Tensor::scores) view.open = open_cells(*run, ref.layer, view.grid.rows());
   if (ref.tensor == Tensor::w_o && !run->switches().mixes_heads(run->config())) view.title = say("labels.identity");
   const bool is_position =
       ref.tensor == Tensor::position_vectors || ref.tensor == Tensor::angles || ref.tensor == Tensor::distance_bias;
   if (is_position && !run->switches().position) view.gain = 0;
-  if (!run->switches().norm && ((ref.tensor == Tensor::attn_in && !attention_wiring(run->layer_config()).norms_sum()) ||
-                                ref.tensor == Tensor::mlp_in))
+  const auto is_normed_by = [&](const SubLayer& sub) {
+    return (info.hook == sub.input && (sub.norms_input || (sub.norms_sum() && !sub.is_attention()))) ||
+           (info.hook == sub.output && sub.norms_output());
+  };
+  if (!run->switches().norm && std::ranges::any_of(wiring_of(run->config().layers[ref.layer]), is_normed_by))
     view.title = say("labels.not_normed");
   if (ref.head == kAllHeads) return view;
   if (!has_a_matrix_for_each_head(ref.tensor)) return head_part(say, std::move(view), *run, ref.head, theme);

@@ -27,8 +27,8 @@ struct TensorView {
   /// Taken from the plain run, so that it holds still while a gain is dragged.
   ColorScale scale;
   float gain = 1;
-  bool causal = false;
-  Color color = {};  // of its title and frame, for a head
+  Diagonals open = {};  // the other cells are masked
+  Color color = {};     // of its title and frame, for a head
 
   /// Where it starts in the matrix of all heads.
   Index first_row = 0, first_col = 0;
@@ -37,11 +37,19 @@ struct TensorView {
   std::string shape() const { return fmt::format("{} × {}", grid.rows(), grid.cols()); }
 };
 
-std::string title_of(const Words& say, const Config& config, Tensor tensor);
+/// What W^O gives, which some models norm before they add it.
+inline Tensor mixed_output(const Config& config) {
+  return config.layers[0].norms_output ? Tensor::attn_result : Tensor::attn_out;
+}
+std::string title_of(const Words& say, const Config& config, Tensor tensor, int layer = 0);
 /// The beat that shows the matrix beside its inputs.
 std::string_view home_of(const Config& config, const TensorRef& ref);
 /// Such as: token “key”, column 3.
 std::string describe_place(const Words& say, const Run& run, const TensorView& view, Index row, Index col);
+/// Where a layer's patterns are not masked. In a picture of fewer `rows` than tokens, a window has no straight edge, so
+/// it is left out.
+Diagonals open_cells(const Run& run, int layer, Index rows);
+std::string why_masked(const Words& say, const TensorView& view, Index row, Index col);
 
 /// Whether it is among those that a trace over its byte limit keeps for one layer only.
 inline bool needs_layer_details(Tensor tensor) { return info_of(tensor).hook || tensor == Tensor::pattern; }

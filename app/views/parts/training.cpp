@@ -57,8 +57,9 @@ void draw_heatmaps(Stage& stage, const Rect& area, const sandbox::History& histo
          name},
         within(slot.w - 2, {kNoteText, stage.theme.head_ink(head.index), Align::centre}));
     const Rect cells = slot.at_most(side_for(columns), side_for(columns));
-    stage.canvas.add(id, cells,
-                     Heatmap{Grid(pattern), attention_scale(stage.theme, head.index), 1, 0, stage.theme.masked});
+    stage.canvas.add(
+        id, cells,
+        Heatmap{Grid(pattern), attention_scale(stage.theme, head.index), 1, Diagonals::causal(), stage.theme.masked});
     stage.canvas.box(id + "/frame", cells, {{}, stage.theme.border});
   }
 }

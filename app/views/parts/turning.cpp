@@ -111,7 +111,7 @@ void turning_of_run(Stage& stage, float t) {
   const Config& config = run.config();
   const int pairs = config.turned_pairs(run.layer);
   if (pairs == 0) return;
-  const Matrix speeds = rotary_angles(config, run.layer, 1, 1);
+  const Matrix speeds = rotary_speeds(config, run.layer, run.length());
   Index usual = 0, key = 0;
   (speeds.row(0).array() - kEasyToSee).abs().minCoeff(&usual);
   const Dial pair{"pair", 0, pairs - 1.0F, 1, static_cast<float>(usual)};

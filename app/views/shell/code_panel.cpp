@@ -51,7 +51,10 @@ std::string pytorch_call(const Run& run) {
   }
   std::string options = causal ? ", is_causal=True" : "";
   if (config.has_distance_bias(run.layer)) options = ", attn_mask=bias";
+  if (run.layer_config().window > 0) options = ", attn_mask=near";
   if (!run.layer_config().scale_by_d_k) options += ",\n  scale=1.0";
+  if (run.layer_config().scale_width > 0)
+    options += fmt::format(",\n  scale={:g} ** -0.5", config.scale_width(run.layer));
   if (config.heads_per_key > 1) options += ",\n  enable_gqa=True";
   return fmt::format(
       "# q: (1, {0}, {1}, {2})\n# k, v: (1, {5}, {6}, {2})\nz = F.\\\n scaled_dot_product_attention(\n  q, k, v{7})\n"

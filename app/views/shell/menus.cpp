@@ -61,6 +61,20 @@ std::string file_size_text(std::uint64_t bytes) {
   return megabytes < 1000 ? fmt::format("{:.0f} MB", std::ceil(megabytes)) : fmt::format("{:.1f} GB", megabytes / 1000);
 }
 
+namespace {
+
+std::string needs_of(const Words& say, const KnownModel& known, bool is_here) {
+  std::string needs =
+      is_here ? say("window.on_this_computer") : say("window.mb_download", {{"megabytes", known.megabytes}});
+  if (known.is_large()) {
+    const Values size = {{"size", file_size_text(known.megabytes * std::uint64_t{1'000'000})}};
+    needs = say(is_here ? "window.here_in_memory" : "window.download_and_memory", size);
+  }
+  return known.is_gated && !is_here ? say("window.with_licence", {{"needs", Markup(needs)}}) : needs;
+}
+
+}  // namespace
+
 std::string model_name(const Words& say, const std::string& source) {
   if (source == kSandboxSource) return say("window.sandbox");
   if (source == worked::kSource) return say("window.worked");
@@ -82,11 +96,12 @@ Menu model_menu(const AppState& state, const Abilities& host, const std::vector<
             state.scene.inputs.model.is_sandbox()});
   menu.add({say("window.train_own"), "", Action(actions::seek, state.lesson->end_of("training"))});
   for (std::string_view kind; const KnownModel& known : kKnownModels) {
+    if (!host.has_folders && (known.is_large() || known.is_gated)) continue;
     if (std::exchange(kind, known.kind) != known.kind) menu.add({say(std::string("window.models.") + known.kind)});
-    const bool is_here = contains(downloaded, known.id, &CachedModel::id);
-    menu.add({known.name,
-              is_here ? say("window.on_this_computer") : say("window.mb_download", {{"megabytes", known.megabytes}}),
-              open(known.id), state.scene.inputs.model.source == known.id});
+    menu.add({say("window.model_and_use",
+                  {{"name", known.name}, {"use", Markup(say(std::string("window.good_for.") + known.use))}}),
+              needs_of(say, known, contains(downloaded, known.id, &CachedModel::id)), open(known.id),
+              state.scene.inputs.model.source == known.id});
   }
   for (bool is_first = true; const CachedModel& other : downloaded) {
     if (find_known_model(other.id) != nullptr) continue;

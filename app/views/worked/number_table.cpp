@@ -53,7 +53,7 @@ std::string draw_table_cell(Stage& stage, const NumberTable& table, Index row, I
   const TensorView& view = table.view;
   const std::string id = fmt::format("{}/cell{}.{}", table.id(), row, col);
   const float value = view.gain * view.grid.at(row, col);
-  const bool is_masked = view.causal && col > row;
+  const bool is_masked = view.open.hides(row, col);
   std::string text = table.is_attention ? fmt::format("{:.0f}%", 100 * value) : signed_number(value, table.decimals);
   if (is_masked) text = stage.say("worked.masked");
 

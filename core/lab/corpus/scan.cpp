@@ -40,7 +40,7 @@ void put_writes_in_words(const Model& model, Scan& scan, const Compute& compute)
   Matrix writes(waiting.size(), model.config().d_model);
   for (Index at = 0; const auto& [head, example] : waiting) {
     const Matrix z = Eigen::Map<const Matrix>(example->z.data(), 1, model.config().d_k);
-    writes.row(at++) = product(z, band_of(*model.transformer, head), compute.pool);
+    writes.row(at++) = product(z, band_into_stream(*model.transformer, head), compute.pool);
   }
   const auto words_of = [&](const DirectionWords::End& end) {
     return mapped(first_few(end.tokens, end.is_clear ? kWords : 0),

@@ -71,11 +71,15 @@ Continuation Continuation::sharing_starts(const Replacements& chunk, Index copie
   const auto& sequences = chunk.chunk.sequences;
   std::vector<std::vector<Index>> rows(sequences.size());  // of each sequence's tokens, shared or its own
   std::vector<std::vector<Index>> earlier;
+  const auto is_long = [&](std::size_t at) {
+    return chunk.tokenized.model().config().turns_as_long(std::ssize(sequences[at].tokens.ids));
+  };
   Index next_row = 0;
   for (std::size_t own = 0; own < sequences.size(); ++own) {
     const std::span start =
         std::span(sequences[own].tokens.ids).first(can_skip(chunk.tokenized) ? sequences[own].first_read() : 0);
     for (std::size_t other = 0; other < own; ++other) {
+      if (is_long(other) != is_long(own)) continue;
       const Index length = std::ranges::mismatch(start, sequences[other].tokens.ids).in1 - start.begin();
       if (length > std::ssize(rows[own])) rows[own].assign(rows[other].begin(), rows[other].begin() + length);
     }

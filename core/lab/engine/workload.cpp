@@ -8,8 +8,10 @@ namespace {
 
 /// For one token.
 double multiply_adds_in_layer(const Config& config) {
+  const LayerConfig& layer = config.layers[0];
+  const int neurons = config.expert_width() * std::max(1, layer.routing.chosen);
   return config.d_model *
-         (2.0 * config.concat_width() + 2.0 * config.key_width() + (config.layers[0].gated ? 3.0 : 2.0) * config.d_ff);
+         (2.0 * config.concat_width() + 2.0 * config.key_width() + (layer.gated ? 3.0 : 2.0) * neurons);
 }
 
 double seconds_per_token_and_layer(const TokenizedPrompts& tokenized, const Compute& compute) {

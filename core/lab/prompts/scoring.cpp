@@ -8,8 +8,7 @@
 namespace llmx::lab {
 namespace {
 
-Matrix log_probabilities(const Transformer& model, const MatrixView& stream, ThreadPool& pool) {
-  Matrix logits = logits_of(model, stream, pool);
+Matrix log_probabilities(Matrix logits, ThreadPool& pool) {
   check_finite(logits);
   pool.for_each(logits.rows(), [&](Index row) {
     Matrix scratch = logits.row(row);
@@ -108,13 +107,13 @@ void rank_answer(const TokenizedPrompts::Row& row, const Eigen::Ref<const Eigen:
   tally.rank = 1 + static_cast<int>((logs.array() > best).count());
 }
 
-/// Is shown some of the rows' numbers, and their log-probabilities: [some, logits].
-using LogsListener = std::function<void(std::span<const Index>, const Matrix&)>;
+/// Is shown some of the rows' numbers, and their logits: [some, logits].
+using LogitsListener = std::function<void(std::span<const Index>, const Matrix&)>;
 
 /// One for each of the chunk's prompts.
 std::vector<Tally> tally_rows(const TokenizedPrompts& tokenized, const TokenizedPrompts::Chunk& chunk,
                               const MatrixView& rows, const Matrix& baseline, ThreadPool& pool,
-                              TokenizedPrompts::Detail detail, const LogsListener& on_logs = {}) {
+                              TokenizedPrompts::Detail detail, const LogitsListener& on_logits = {}) {
   constexpr std::size_t kRowsAtOnce = 64;
   const Transformer& model = *tokenized.model().transformer;
   const Metric metric = tokenized.setup().metric;
@@ -134,17 +133,17 @@ std::vector<Tally> tally_rows(const TokenizedPrompts& tokenized, const Tokenized
     }
     const Matrix shared = read_out(model, rows.row(next++), pool);
     for (const TokenizedPrompts::Reading& reading : sequence.readings) {
-      Matrix logit = shared * model.unembedding().read_block({0, reading.token, model.config.d_model, 1});
-      if (model.config.has_dense_head()) logit(0, 0) += model.weights.logit_bias(0, reading.token);
-      check_finite(logit);
-      tallies[sequence.prompt - chunk.first_prompt()].add(reading, logit(0, 0), /*is_top=*/false);
+      const float logit = logit_of(model, shared, reading.token);
+      check_finite(Matrix{{logit}});
+      tallies[sequence.prompt - chunk.first_prompt()].add(reading, logit, /*is_top=*/false);
     }
   }
 
   for (std::size_t first = 0; first < waiting.size(); first += kRowsAtOnce) {
     const std::span some = std::span(waiting).subspan(first, std::min(kRowsAtOnce, waiting.size() - first));
-    const Matrix logs = log_probabilities(model, Matrix(rows(some, Eigen::placeholders::all)), pool);  // [some, logits]
-    if (on_logs) on_logs(some, logs);
+    Matrix logits = logits_of(model, Matrix(rows(some, Eigen::placeholders::all)), pool);
+    if (on_logits) on_logits(some, logits);
+    const Matrix logs = log_probabilities(std::move(logits), pool);  // [some, logits]
     for (Index at = 0; at < logs.rows(); ++at) {
       const auto [sequence, position] = places[first + at];
       const TokenizedPrompts::Row& row = tokenized.rows()[sequence->prompt];
@@ -189,7 +188,8 @@ Matrix TokenizedPrompts::baseline_of(const Chunk& chunk, const Matrix& whole_str
     rows.push_back(start + sequence.answer_row);
     start += std::ssize(sequence.tokens.ids);
   }
-  return log_probabilities(*model_.transformer, Matrix(whole_stream(rows, Eigen::placeholders::all)), pool);
+  return log_probabilities(logits_of(*model_.transformer, Matrix(whole_stream(rows, Eigen::placeholders::all)), pool),
+                           pool);
 }
 
 std::vector<Index> TokenizedPrompts::rows_read(const Chunk& chunk, std::span<const Index> skipped) {
@@ -214,8 +214,8 @@ std::pair<Matrix, Scores> TokenizedPrompts::gradient_of(const Chunk& chunk, cons
   const Transformer& model = *model_.transformer;
   // Where only logits are compared, the mean columns cancel.
   Matrix mean_columns = Matrix::Zero(rows.rows(), rows.cols());
-  const auto keep_means = [&](std::span<const Index> some, const Matrix& logs) {
-    mean_columns(some, Eigen::placeholders::all) = mean_output_columns(model, logs, pool);
+  const auto keep_means = [&](std::span<const Index> some, const Matrix& logits) {
+    mean_columns(some, Eigen::placeholders::all) = mean_output_columns(model, logits, pool);
   };
   const std::vector<Tally> tallies = tally_rows(*this, chunk, rows, Matrix(), pool, Detail::metric, keep_means);
 
@@ -224,9 +224,9 @@ std::pair<Matrix, Scores> TokenizedPrompts::gradient_of(const Chunk& chunk, cons
     for (const Index position : positions_read(sequence)) {
       for (const Reading& reading : sequence.readings) {
         if (reading.position != position) continue;
-        const Matrix column = model.unembedding().read_block({0, reading.token, rows.cols(), 1});
+        const Matrix column = output_column(model, rows.row(row), reading.token, pool);
         gradient.row(row) += tallies[sequence.prompt - chunk.first_prompt()].slope(setup_.metric, reading) *
-                             (column.transpose() - mean_columns.row(row));
+                             (column - mean_columns.row(row));
       }
       ++row;
     }

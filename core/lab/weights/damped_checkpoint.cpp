@@ -95,9 +95,14 @@ void write_pretrained(const Model& model, const BandFactors& factors, const fs::
                       const Compute& compute) {
   ModelFiles files(model.name, hub, {}, compute.stop, model.revision);
   Json config = read_python_json_file(files.require("config.json"));
-  write_weights(family_of(Fields(config, model.name)), model.config(), files.open_tensors(), factors,
+  write_weights(family_of(Fields(config, model.name), model.name), model.config(), files.open_tensors(), factors,
                 folder / "model.safetensors", compute);
   config.erase("torch_dtype");
+  for (Json& part : config) {  // such as the text part of a model that also sees
+    for (const char* key : {"torch_dtype", "dtype"}) {
+      if (part.is_object()) part.erase(key);
+    }
+  }
   config.erase("transformers_weights");
   config["dtype"] = "float32";
   write_atomically(folder / "config.json", config.dump(2) + '\n');

@@ -65,8 +65,8 @@ void projections(Stage& stage, float t) {
     stage.canvas.text(id + "/arrow", {to.mid_x(), to.y - 14}, "↓ " + label,
                       {kNoteText, stage.theme.muted, Align::centre});
   };
-  // With the norm after the add, attention reads X as it is. Cross-attention reads two inputs.
-  const bool norms = !attention_wiring(stage.layer_config()).norms_sum();
+  // With no norm before it, attention reads X as it is. Cross-attention reads two inputs.
+  const bool norms = attention_wiring(stage.layer_config()).norms_input;
   const bool cross = stage.run().is_cross();
   const TensorView input = stage.view(norms ? Tensor::attn_in : Tensor::resid_pre);
   const TensorView upper = stage.view(cross ? Tensor::memory : Tensor::resid_pre);

@@ -63,7 +63,7 @@ void draw_thumbnail(Stage& stage, int layer, int index, const Rect& cell) {
   const bool chosen = head == stage.head();
   const std::string id = layer == stage.run().layer ? fmt::format("pattern{}", index) : "overview/" + head.name();
   const Grid thumbnail(stage.results[kOverview].value, (*stage.results[kOverview])[layer * config.heads + index]);
-  const auto mask = stage.run().switches().masks(config, layer) ? std::optional<Index>(0) : std::nullopt;
+  const Diagonals mask = open_cells(stage.run(), layer, thumbnail.rows());
   stage.canvas
       .add(id, cell, Heatmap{thumbnail, attention_scale(stage.theme, index), 1, mask, stage.theme.masked, "patterns"})
       .from = {fmt::format("pattern{}", stage.run().head)};
@@ -131,6 +131,7 @@ void three_views(Stage& stage, float t) {
   TensorView view = stage.view(Tensor::pattern, run.head);
   if (alters) {
     view.grid = Grid(altered);
+    view.open = open_cells(run, run.layer, altered.rows());
     view.ref.reset();
     view.rows.is_tokens = view.cols.is_tokens = false;
     view.rows.labels = shown.labels;
@@ -155,8 +156,10 @@ void three_views(Stage& stage, float t) {
              query, ease(t, 0, 0.4F));
 
   const float ahead = pattern.row(query).tail(std::max<Index>(0, pattern.cols() - query - 1)).sum();
-  const char* variant = alters ? "altered" : "";
-  stage.set_caption({{"token", shown.labels[query]}, {"ahead", percent(ahead)}}, view.causal ? variant : "unmasked");
+  const bool shows_window = view.open.hides(pattern.rows() - 1, 0);
+  const char* variant = alters ? "altered" : (shows_window ? "window" : "");
+  stage.set_caption({{"token", shown.labels[query]}, {"ahead", percent(ahead)}},
+                    run.masks() || shows_window ? variant : "unmasked");
 }
 
 void overview(Stage& stage, float t) {

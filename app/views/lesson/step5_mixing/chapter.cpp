@@ -75,7 +75,7 @@ std::string worked_sum(const Stage& stage, Index row, Index col, float progress)
   const std::string terms =
       count == 1 ? product(0) : fmt::format("{} + {}{}", product(0), count > 2 ? "… + " : "", product(count - 1));
   if (progress < 1 || !stage.layer_config().output_bias) return fmt::format("{} = {}", terms, number(total));
-  const float output = stage.run().shown_layer()[Hook::attn_out](row, col);
+  const float output = stage.run().shown_layer()[attention_wiring(stage.layer_config()).result](row, col);
   return stage.say("step5.bias_terms",
                    {{"terms", Markup(terms)}, {"bias", number(output - total)}, {"output", number(output)}});
 }
@@ -160,7 +160,7 @@ void project(Stage& stage, float t) {
   const Index col = std::min<Index>(stage.scene.view.column, config.d_model - 1);
   const float worked = ramp(t, 0, 0.55F);
   const float filled = ease(t, 0.62F, 1);
-  const TensorView result = stage.view(stage.scene.view.shows_change ? Tensor::attn_out_change : Tensor::attn_out);
+  const TensorView result = stage.view(stage.scene.view.shows_change ? Tensor::attn_out_change : mixed_output(config));
   {
     const auto done = canvas.clipped(filled < 1 ? output.part({0, -1, filled, 2}) : kEverywhere);
     draw_cells(stage, result, output, {.framed = false, .marks_token = false});

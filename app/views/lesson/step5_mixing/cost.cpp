@@ -23,15 +23,16 @@ Cost cost_of(const Design& design, const Run& run) {
   const double width = design.heads * design.d_k;
   const double key_width = design.key_heads * design.d_k;
   const double mixing = config.output_projection ? width * config.d_model : 0;
-  const double others = (config.output_projection && run.layer_config().output_bias ? config.d_model : 0) +
-                        (run.layer_config().head_norms ? 2 * design.d_k : 0);
+  const double others =
+      (config.output_projection && run.layer_config().output_bias ? config.d_model : 0) +
+      (run.layer_config().joint_head_norms ? width + key_width : (run.layer_config().head_norms ? 2 * design.d_k : 0));
   return {(width + 2 * key_width) * (config.d_model + (run.layer_config().qkv_bias ? 1 : 0)) + mixing + others,
           (queries * width + 2 * keys * key_width) * config.d_model, 2 * queries * keys * width, queries * mixing};
 }
 
 void draw_weights(Stage& stage, const Rect& area) {
   const Config& config = stage.config();
-  const std::array tensors = {Tensor::w_q, Tensor::w_k, Tensor::w_v, Tensor::w_o, Tensor::attn_out};
+  const std::array tensors = {Tensor::w_q, Tensor::w_k, Tensor::w_v, Tensor::w_o, mixed_output(config)};
   const float room = area.column(0, tensors.size(), 14).w;
   const auto slot = [&](std::size_t i) {
     const Rect column = area.column(i, tensors.size(), 14);
@@ -52,7 +53,7 @@ void draw_weights(Stage& stage, const Rect& area) {
     }
     draw_figure(stage, view, cells, {room - kAxisRoom}, {.from = {"w_o/frame"}});
     const Index parts = view.grid.cols() / config.d_k;
-    if (tensors.at(i) != Tensor::attn_out) {
+    if (i + 1 < tensors.size()) {
       for (int head = 0; head < parts; ++head) {
         const Rect columns = cells.column(head, parts);
         stage.canvas.box(

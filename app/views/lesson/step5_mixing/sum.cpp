@@ -103,7 +103,7 @@ void sum(Stage& stage, float t) {
   const Rect band_row = area.take_top(band_height(scale), kProductRoom);
   area.h = row_height(scale);
   const TensorView weights = stage.view(Tensor::w_o);
-  const TensorView output = stage.view(Tensor::attn_out);
+  const TensorView output = stage.view(mixed_output(stage.config()));
   const Rect last_slot{area.x + terms.size() * (width + kSignRoom) - kSignRoom + kLastSignRoom, area.y, width, area.h};
   const Rect total = centred(scale.size(output.grid), last_slot);
 

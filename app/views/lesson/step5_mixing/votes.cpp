@@ -38,6 +38,7 @@ std::string name_of_group(const Stage& stage, const VoteRow& row) {
       return stage.say(row.parts > 1 ? "step5.votes.feed_forwards" : "step5.votes.feed_forward");
     case VotingPart::Kind::dense: return stage.say("step5.votes.dense");
     case VotingPart::Kind::edits: return stage.say("step5.votes.edits");
+    case VotingPart::Kind::cap: return stage.say("step5.votes.cap");
     default: return stage.say("step5.votes.own_row");
   }
 }

@@ -78,7 +78,7 @@ void draw_matrices(Stage& stage, const std::string& id, const std::shared_ptr<co
   draw_break_mark(stage, weights.id, weight_cells, weights.grid.rows(), weights.grid.cols());
   draw_captions(stage, weights.id, weights, weight_cells, {area.w, kBandStrip, false});
 
-  const TensorView output = view_for(Tensor::attn_out);
+  const TensorView output = view_for(mixed_output(run->config()));
   const Rect output_cells = take_place(output, 0);
   draw_figure(stage, output, output_cells, {area.w, kBandStrip, false});
   draw_share_strip(stage, is_shown_model ? "shares" : id + "/shares", run->mixing, output_cells);

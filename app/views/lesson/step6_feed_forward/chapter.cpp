@@ -1,5 +1,6 @@
 
 #include "app/views/lesson/questions.hpp"
+#include "app/views/lesson/step6_feed_forward/experts.hpp"
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/chain.hpp"
 #include "app/views/parts/plot.hpp"
@@ -57,9 +58,12 @@ void add_and_norm(Stage& stage, float t) {
       {stage.view(Tensor::attn_out), "+"},
       {stage.view(tensor_of(attention_wiring(stage.layer_config()).sum)), "=", ease(t, 0.25F, 0.5F), kFaint},
       {stage.view(Tensor::mlp_in), "→", ease(t, 0.55F, 0.95F)}};
+  if (stage.layer_config().norm == NormPlace::none) items.pop_back();  // it is the same matrix
   items[2].may_start_line = true;
   share_scale({&items[0].view, &items[1].view, &items[2].view});
-  const auto places = draw_chain(stage, stage.area, items);
+  Rect area = stage.area;
+  if (stage.config().experts() > 0) draw_router(stage, area.take_bottom(area.h * 0.55F), t);
+  const auto places = draw_chain(stage, area, items);
   draw_sliding_copy(stage, items[1].view, places[1], places[2], ramp(t, 0, 0.55F));
 }
 
@@ -85,8 +89,19 @@ void widen(Stage& stage, float t) {
 
 void narrow(Stage& stage, float t) {
   draw_toolbar(stage);
-  multiply(stage, stage.area, t, {Tensor::mlp_post, Tensor::w_out, Tensor::mlp_out});
   stage.set_caption();
+  const SubLayer sub = feed_forward_wiring(stage.layer_config());
+  Rect area = stage.area;
+  const bool has_experts = stage.config().experts() > 0;
+  if (has_experts) draw_weighting(stage, area.take_top(area.h * 0.42F), t);
+  if (sub.norms_output()) {
+    TensorView result = stage.view(Tensor::mlp_result);
+    result.id += "/again";
+    draw_chain(stage, area.take_bottom(area.h * 0.34F), {{result, "", t}, {stage.view(Tensor::mlp_out), "→", t}},
+               "again");
+  }
+  multiply(stage, area, t, {has_experts ? Tensor::weighted : Tensor::mlp_post, Tensor::w_out, tensor_of(sub.result)},
+           has_experts);
 }
 
 void draw_curve(Stage& stage, const Rect& area, const MatrixView& inputs, float t) {
@@ -122,7 +137,7 @@ void activation(Stage& stage, float t) {
     items.insert(items.end(),
                  {{stage.view(Tensor::mlp_linear), "×"}, {stage.view(Tensor::mlp_post), "=", ease(t, 0.6F, 1)}});
   draw_chain(stage, area, items);
-  const auto inputs = stage.run().shown_layer()[Hook::mlp_pre].row(stage.pointed_token());
+  const Matrix inputs = neurons_in_use(stage.run(), stage.pointed_token());
   draw_curve(stage, below.at_most(560, below.h), inputs, t);
   stage.set_caption({{"token", stage.run().tokens[stage.pointed_token()].label},
                      {"activation", activation_title(activation_in_use(stage))},
@@ -131,6 +146,7 @@ void activation(Stage& stage, float t) {
 
 void neurons(Stage& stage, float t) {
   draw_toolbar(stage);
+  if (stage.config().experts() > 0) return draw_chosen_experts(stage, t);
   Rect area = stage.area;
   const Rect side = area.take_right(area.w * 0.4F, 24);
   const TensorView view = stage.view(Tensor::mlp_post);

@@ -50,13 +50,12 @@ void stream(Stage& stage, float t) {
     }
     stage.canvas.arrow(update.id + "/writes", {writes.x, cells.y - 4}, writes, stage.theme.accent, 2);
     const bool norms_after = switches.norm && wiring[i].norms_sum();
-    const std::string writing =
-        fmt::format("{}{}", wiring[i].is_added(switches) ? stage.say("step7.add") : stage.say("step7.replace"),
-                    norms_after ? stage.say("step7.then_norm") : "");
-    stage.canvas.text(
-        update.id + "/norm", {reads.x - 8, cells.y - 14},
-        norms_after ? stage.say("step7.read") : (stage.say(switches.norm ? "step7.norm_first" : "step7.no_norm")),
-        stage.note(Align::right));
+    std::string writing = stage.say(wiring[i].is_added(switches) ? "step7.add" : "step7.replace");
+    if (norms_after) writing += stage.say("step7.then_norm");
+    if (switches.norm && wiring[i].norms_output()) writing.insert(0, stage.say("step7.norm_then") + " ");
+    const char* reading = wiring[i].norms_input ? "step7.norm_first" : "step7.read";
+    stage.canvas.text(update.id + "/norm", {reads.x - 8, cells.y - 14},
+                      stage.say(switches.norm ? reading : "step7.no_norm"), stage.note(Align::right));
     stage.canvas.text(update.id + "/add", {writes.x + 8, cells.y - 14}, writing, bold(kSmallText, stage.theme.accent));
     draw_figure(stage, update, cells, {places[1].x - places[0].x - 10});
     draw_sliding_copy(stage, update, cells, places[i + 1], ramp(t, 0.5F * i, 0.5F * i + 0.5F));
@@ -74,9 +73,11 @@ void norm(Stage& stage, float t) {
   draw_toolbar(stage);
   Rect area = stage.area;
   const Rect below = area.take_bottom(area.h * 0.3F);
-  const SubLayer& sub = feed_forward_wiring(stage.layer_config());
-  const std::vector<ChainItem> items = {{stage.view(tensor_of(sub.norms_sum() ? sub.sum : sub.reads))},
-                                        {stage.view(tensor_of(sub.norms_sum() ? sub.leaves : sub.input)), "→", t}};
+  const SubLayer sub = feed_forward_wiring(stage.layer_config());
+  std::pair shown = sub.norms_sum() ? std::pair(sub.sum, sub.leaves) : std::pair(sub.reads, sub.input);
+  if (sub.norms_output()) shown = {Hook::attn_result, Hook::attn_out};  // it is the one that changes what a gain does
+  const std::vector<ChainItem> items = {{stage.view(tensor_of(shown.first))},
+                                        {stage.view(tensor_of(shown.second)), "→", t}};
   const auto places = draw_chain(stage, area, items);
   draw_row_sweep(stage, places, t);
   for (std::size_t i = 0; i < 2; ++i) {

@@ -127,7 +127,11 @@ std::vector<Setting> Circuit::settings() {
 void Circuit::check(const Setup& setup, const Config& config) const {
   constexpr double kMostEdges = 4e6;
   setup.require_gradient("A circuit");
-  if (config.has_encoder() || config.layers[0].norm == NormPlace::sum || config.layers[0].norms_output)
+  if (config.layers[0].norms_output)
+    throw Error(
+        "A circuit needs heads that each write to the stream alone, and this model norms their sum after the output "
+        "projection. Follow paths with a sweep.");
+  if (config.has_encoder() || config.layers[0].norm == NormPlace::sum)
     throw Error(
         "A circuit needs one stream that is the plain sum of what the parts write, as in GPT-2, Llama or Pythia. In "
         "this model, follow paths with a sweep.");
@@ -135,7 +139,7 @@ void Circuit::check(const Setup& setup, const Config& config) const {
     throw Error("This model has more than the limit of {:.0f} edges. Follow paths with a sweep.", kMostEdges);
   if (!setup.interventions.switches.residual) throw Error("A circuit needs the residual stream. Switch it back on.");
   for (const Edit& edit : setup.interventions.edits) {
-    if (edit.site.hook < Hook::mlp_pre)
+    if (edit.site.hook < Hook::router)
       throw Error(
           "A circuit can be found with gains on heads, neurons and feed-forward layers, but not on {}. Take that out.",
           edit.site.name());

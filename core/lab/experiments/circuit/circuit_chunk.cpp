@@ -61,8 +61,8 @@ Matrix CircuitChunk::gradient_at_stream(const GradientRun& run, const Site& rece
                                          gradient.middleCols(column, width),
                                          projection_of(receiver).weight.read_block({0, column, config.d_model, width}),
                                          compute_.pool);
-  if (!chunk_.tokenized.setup().interventions.switches.normalizes(config)) return at_input;
   const SubLayer& sub = sub_layer_of(config, receiver);
+  if (!sub.norms_input || !chunk_.tokenized.setup().interventions.switches.norm) return at_input;
   return normalize_backward(config, sub.norm(model_.weights.blocks[layer]), run.activation(layer, sub.reads),
                             std::move(at_input));
 }

@@ -100,6 +100,9 @@ void HeadProfiles::run(const ExperimentRun& run) const {
           ? "It goes through each later norm, whose scale is held, and through no later sub-layer. The output "
             "head is run with and without it."
           : "It goes through the final norm, whose scale is held, and through no later layer.";
+  if (model.config.layers[0].norms_output)
+    result.method += " The norm after the output projection has its scale held too.";
+  if (model.config.logit_cap > 0) result.method += " It is read before the cap on the logits.";
   if (model.config.has_encoder())
     result.method += " An encoder's heads reach the decoder only through cross-attention, so their push is 0.";
   result.method += " For the baseline: " + tokenized.describe_metric() + " " + tokenized.describe_conditions();

@@ -30,13 +30,13 @@ std::vector<Site> swept_sites(const Sweep& sweep, const Config& config) {
   }
   for (const int layer : layers) {
     const Site whole{config.head(layer, 0), hook};
-    if (!is_split_by_neuron(hook)) {
+    if (!is_split_in_feed_forward(hook)) {
       sites.push_back(whole);
       continue;
     }
     for (const int neuron : sweep.neurons) sites.push_back({whole.layer, hook, neuron});
-    for (int neuron = 0; sweep.neurons.empty() && neuron < config.d_ff; ++neuron)
-      sites.push_back({whole.layer, hook, neuron});
+    for (int unit = 0; sweep.neurons.empty() && unit < whole.units_in(config); ++unit)
+      sites.push_back({whole.layer, hook, unit});
   }
   return sites;
 }
@@ -50,6 +50,7 @@ const char* describe_site(SiteKind kind) {
     case SiteKind::mlp: return "feed-forward layer's output, with its bias,";
     case SiteKind::resid: return "layer's input from the stream";
     case SiteKind::neuron: return "neuron's activation";
+    case SiteKind::expert: return "expert's neurons, times its share from the router,";
     case SiteKind::direction: return "direction's part of its head's write";
     default: return "head's output z, before its gain and the output projection,";
   }
@@ -80,7 +81,7 @@ KindInfo Sweep::info() const {
 
 Hook Sweep::hook() const {
   using enum Hook;
-  return std::array{z, q, k, v, attn_out, mlp_out, resid_pre, mlp_post, direction, scores}.at(
+  return std::array{z, q, k, v, attn_out, mlp_out, resid_pre, mlp_post, direction, scores, expert}.at(
       static_cast<std::size_t>(site));
 }
 
@@ -143,6 +144,8 @@ std::string Sweep::misuse(const TypedSettings& typed) const {
 void Sweep::check(const Setup& setup, const Config& config) const {
   for (const Site& receiver : receivers) receiver.require(config);
   for (const int neuron : neurons) Site{config.head(config.depth() - 1, 0), Hook::mlp_post, neuron}.require(config);
+  if (site == SiteKind::expert && config.experts() == 0)
+    throw Error("This model is not a mixture of experts. Sweep its feed-forward layers or its neurons.");
   if ((site == SiteKind::edge) == setup.knockout.empty())
     throw Error("A sweep of edges blocks attention. Give --site edge and --knockout FROM:TO together, or neither.");
   if (window > 0 && !takes_window())

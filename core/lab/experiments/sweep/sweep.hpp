@@ -6,9 +6,9 @@
 namespace llmx::lab {
 
 /// What a sweep replaces.
-enum class SiteKind : std::uint8_t { head, q, k, v, attn, mlp, resid, neuron, direction, edge };
-constexpr std::array<std::string_view, 10> kSiteKindNames = {"head", "q",     "k",      "v",         "attn",
-                                                             "mlp",  "resid", "neuron", "direction", "edge"};
+enum class SiteKind : std::uint8_t { head, q, k, v, attn, mlp, resid, neuron, direction, edge, expert };
+constexpr std::array<std::string_view, 11> kSiteKindNames = {"head",  "q",      "k",         "v",    "attn",  "mlp",
+                                                             "resid", "neuron", "direction", "edge", "expert"};
 
 /// A result's own findings.
 struct SweepFindings {
@@ -57,7 +57,7 @@ struct Sweep final : ExperimentKind {
   bool operator==(const Sweep&) const = default;
 
   Hook hook() const;
-  /// Whether each row is about one head, and not a layer, a window of layers or a neuron.
+  /// Whether each row is about one head, and not a layer, a window of layers, a neuron or an expert.
   bool is_of_heads() const { return is_split_by_head(hook()) && window == 0; }
   bool takes_window() const { return site == SiteKind::attn || site == SiteKind::mlp || site == SiteKind::edge; }
   Target target_of(const ResultRow& row) const;

@@ -26,14 +26,15 @@ std::optional<std::tuple<HeadId, Index, Index>> place_of_row(const Table& table,
   const auto head = parse_head(fmt::format("{}{}.{}", stack == "main" ? "" : stack + ".", table.cell(row, "layer"),
                                            index.empty() && table.has("site") ? "0" : index));
   if (!head) return std::nullopt;
-  return std::tuple(*head, whole_number(table.cell(row, table.has("direction") ? "direction" : "neuron")).value_or(0),
+  const char* unit = table.has("direction") ? "direction" : (table.has("expert") ? "expert" : "neuron");
+  return std::tuple(*head, whole_number(table.cell(row, unit)).value_or(0),
                     whole_number(table.cell(row, "position")).value_or(0));
 }
 
 /// Those of a shard's file, which are a sweep's as far as its settings and the release that wrote it had them.
 Columns columns_of_shard(const Table& table, const std::string& path) {
   Sweep widest;
-  widest.site = SiteKind::direction;
+  widest.site = table.has("expert") ? SiteKind::expert : SiteKind::direction;
   const Setup setup{.prompts = std::make_shared<const PromptSet>(),
                     .ablation = Ablation::restore,
                     .position = "spans",
@@ -87,7 +88,7 @@ void Sweep::read_row(const Fields& fields, const ExperimentResult& result, Resul
   } else {
     row.sites = {read_site(fields, "name", fields.get("name"))};
     if (row.site().hook != hook() ||
-        row.site().unit.has_value() != (site == SiteKind::neuron || site == SiteKind::direction) ||
+        row.site().unit.has_value() != (is_split_in_feed_forward(hook()) || site == SiteKind::direction) ||
         !result.identity.grid.has(row.site().head().value_or(row.site().layer)))
       fields.reject("name", "one of the sites that the run sweeps");
   }
@@ -133,6 +134,8 @@ KindColumns Sweep::columns(const ExperimentResult& result) const {
     all.last.push_back({name, value, write});
     if (is_per_prompt) all.per_prompt.push_back(name);
   };
+  if (site == SiteKind::expert)
+    add(true, "expert", [](const ResultRow& row) { return std::to_string(row.site().unit.value_or(0)); });
   if (site == SiteKind::direction)
     add(true, "direction", [](const ResultRow& row) { return std::to_string(row.site().direction); });
   if (window > 0) add(true, "window", [this](const ResultRow&) { return std::to_string(window); });
