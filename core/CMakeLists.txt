@@ -14,8 +14,8 @@ join_layers(core base math text model families sandbox analysis lab transport)
 target_link_libraries(core PUBLIC Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
                       PRIVATE ${CORE_LIBRARIES})
 target_link_libraries(math_objects PRIVATE $<TARGET_NAME_IF_EXISTS:hwy::hwy>)
-set_source_files_properties(math/kernels.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON
-                            SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(math/kernels.cpp math/stored_kernels.cpp PROPERTIES COMPILE_OPTIONS -O3
+                            SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 if(LLMX_SANITIZE MATCHES address)
   # This one check keeps every vector out of the registers, and would make the kernels 13 times slower still.
   set_property(SOURCE math/kernels.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize-address-use-after-scope)

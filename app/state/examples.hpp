@@ -137,7 +137,7 @@ constexpr auto kKnownModels = std::to_array<KnownModel>({
     {"Qwen3 0.6B", "Qwen/Qwen3-0.6B", "recent", "many_languages", 1503},
     {"OLMo 2 1B", "allenai/OLMo-2-0425-1B-Instruct", "recent", "open_data", 2970},
     {"Gemma 2 2B", "google/gemma-2-2b-it", "recent", "much_studied", 5229, true},
-    {"Phi-3 mini", "microsoft/Phi-3-mini-4k-instruct", "recent", "reasoning", 7642},
+    {"Phi-3 3.8B", "microsoft/Phi-3-mini-4k-instruct", "recent", "reasoning", 7642},
     {"Mistral 7B", "mistralai/Mistral-7B-v0.3", "recent", "facts", 14496},
     {"Llama 3 8B", "meta-llama/Meta-Llama-3-8B", "recent", "papers", 16061, true},
 });

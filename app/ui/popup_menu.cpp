@@ -9,6 +9,7 @@ constexpr const char* kPopup = "menu";
 constexpr float kRowHeight = 26;
 constexpr float kTickRoom = 22;
 constexpr float kWidest = 680;
+constexpr int kMostRowsAboveBox = 16;
 
 float natural_width(Canvas& canvas, const Menu& menu) {
   float width = menu.prompt.empty() ? 160 : 300;
@@ -73,6 +74,17 @@ Action PopupMenu::show(Surface& surface, TextEntry& text_entry, const Theme& the
   if (!ImGui::BeginPopup(kPopup, ImGuiWindowFlags_NoMove)) return {};
 
   Action action;
+  ready_ = true;
+  const auto show_prompt = [&] {
+    const TextEntry::Prompt prompt = text_entry.prompt(menu_.prompt, typed_, width * scale, theme);
+    ready_ = prompt.has_keys;
+    if (!prompt.is_entered) return;
+    action = menu_.on_submit(typed_);
+    ImGui::CloseCurrentPopup();
+  };
+  // The box takes the keys, and a menu that scrolls goes to where they are.
+  const bool is_long = std::ranges::count(menu_.items, false, &MenuItem::compact) > kMostRowsAboveBox;
+  if (menu_.on_submit && is_long) show_prompt();
   float used = 0;  // of a row of compact items
   for (const MenuItem& item : menu_.items) {
     const float item_width = item.compact ? std::max(30.0F, canvas.width(item.label, {kBodyText}) + 16) : width;
@@ -86,15 +98,9 @@ Action PopupMenu::show(Surface& surface, TextEntry& text_entry, const Theme& the
     if (show_item(canvas, item, item_width, scale)) action = item.action;
     ImGui::PopID();
   }
-  ready_ = true;
-  if (menu_.on_submit) {
+  if (menu_.on_submit && !is_long) {
     if (!menu_.items.empty()) ImGui::Spacing();
-    const TextEntry::Prompt prompt = text_entry.prompt(menu_.prompt, typed_, width * scale, theme);
-    ready_ = prompt.has_keys;
-    if (prompt.is_entered) {
-      action = menu_.on_submit(typed_);
-      ImGui::CloseCurrentPopup();
-    }
+    show_prompt();
   }
   if (ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();
   surface.paint(canvas.drawing, *ImGui::GetWindowDrawList());

@@ -7,9 +7,8 @@
 #include <limits>
 #include <tuple>
 
-// Tiles are arrays of vectors, which scalable instruction sets do not allow. The other variants add nothing here.
-#define HWY_DISABLED_TARGETS \
-  (HWY_ALL_SVE | HWY_RVV | HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2)
+#include "core/math/kernel_targets.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/math/kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -257,17 +256,6 @@ HWY_INLINE void apply_slope(std::span<const float> input, std::span<float> gradi
   });
 }
 
-template <class Bits>
-bool has_full_exponent(const std::byte* stored, std::size_t count, Bits exponent) {
-  Bits found = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    Bits bits = 0;
-    std::memcpy(&bits, stored + i * sizeof bits, sizeof bits);
-    found |= static_cast<Bits>((bits & exponent) == exponent);
-  }
-  return found != 0;
-}
-
 }  // namespace
 
 ptrdiff_t PanelWidth() { return kPanelWidth; }
@@ -278,11 +266,6 @@ void MultiplyPanel(const PanelProduct& product) {
     case Precision::float16: multiply_stored<hwy::float16_t>(product); break;
     case Precision::bfloat16: multiply_stored<hwy::bfloat16_t>(product); break;
   }
-}
-
-bool AllFinite(const std::byte* stored, Precision precision, std::size_t count) {
-  if (precision == Precision::float32) return !has_full_exponent<std::uint32_t>(stored, count, 0x7F800000);
-  return !has_full_exponent<std::uint16_t>(stored, count, precision == Precision::float16 ? 0x7C00 : 0x7F80);
 }
 
 float Softmax(std::span<float> row) {
@@ -387,7 +370,7 @@ namespace llmx::kernels {
 
 HWY_EXPORT(PanelWidth);
 HWY_EXPORT(MultiplyPanel);
-HWY_EXPORT(AllFinite);
+
 HWY_EXPORT(Softmax);
 HWY_EXPORT(Normalize);
 HWY_EXPORT(NormalizeBackward);
@@ -432,21 +415,6 @@ void gelu_exact_backward(std::span<const float> input, std::span<float> gradient
 
 void silu_backward(std::span<const float> input, std::span<float> gradient) {
   HWY_DYNAMIC_DISPATCH(SiluBackward)(input, gradient);
-}
-
-bool all_finite(const std::byte* stored, Precision precision, std::size_t count) {
-  return HWY_DYNAMIC_DISPATCH(AllFinite)(stored, precision, count);
-}
-
-void widen(const std::byte* stored, Precision precision, std::span<float> out) {
-  if (precision == Precision::float32) {
-    std::memcpy(out.data(), stored, out.size_bytes());
-    return;
-  }
-  for (float& value : out) {
-    value = precision == Precision::float16 ? hwy::F32FromF16Mem(stored) : hwy::F32FromBF16Mem(stored);
-    stored += 2;
-  }
 }
 
 }  // namespace llmx::kernels

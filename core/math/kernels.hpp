@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 #include "core/math/precision.hpp"
@@ -31,8 +32,12 @@ struct PanelProduct {
 std::ptrdiff_t panel_width();
 void multiply_panel(const PanelProduct& product);
 
+// Weights as they are stored, at any alignment. These are in stored_kernels.cpp.
 void widen(const std::byte* stored, Precision precision, std::span<float> out);
 bool all_finite(const std::byte* stored, Precision precision, std::size_t count);
+/// Writes the transpose of [rows, cols] values of two bytes. Both counts are multiples of 8, and strides count values.
+void transpose_halves(const std::byte* from, std::ptrdiff_t from_stride, std::ptrdiff_t rows, std::ptrdiff_t cols,
+                      std::uint16_t* to, std::ptrdiff_t to_stride);
 
 /// In place; −∞ becomes exactly 0. Returns log Σ exp of the input.
 float softmax(std::span<float> row);

@@ -32,8 +32,7 @@ Strided<float> strided(const MatrixView& view) {
 template <class Value>
 void fill_panel(Value* panel, Index width, const Strided<Value> from) {
   constexpr std::size_t kFour = 4 * sizeof(Value);
-  const Index whole_cols = from.cols / 4 * 4;
-  Index whole_rows = 0;
+  Index whole_cols = from.cols / 4 * 4, whole_rows = 0;
   if (from.col_stride == 1) {
     whole_rows = from.rows;
     for (Index row = 0; row < whole_rows; ++row) {
@@ -42,6 +41,11 @@ void fill_panel(Value* panel, Index width, const Strided<Value> from) {
         hwy::Prefetch(from.at(row + 12, std::min(col, from.cols - 1)));
       for (Index col = 0; col < whole_cols; col += 4) std::memcpy(panel + row * width + col, from.at(row, col), kFour);
     }
+  } else if (from.row_stride == 1 && sizeof(Value) == 2) {
+    whole_rows = from.rows / 8 * 8;
+    whole_cols = from.cols / 8 * 8;
+    kernels::transpose_halves(from.values, from.col_stride, whole_cols, whole_rows,
+                              reinterpret_cast<std::uint16_t*>(panel), width);
   } else if (from.row_stride == 1) {
     whole_rows = from.rows / 4 * 4;
     for (Index col = 0; col < whole_cols; col += 4) {

@@ -322,7 +322,7 @@ TEST_CASE_FIXTURE(Sweep, "so is a sweep of every site, by position too, and a gr
       REQUIRE(state().scene.lab.shown_run(kind));
       check_screen(state().scene.lab.shown_run(kind)->method);
     };
-    for (std::size_t site = 0; site < lab::kSiteKindNames.size(); ++site) {
+    for (std::size_t site = 0; site < static_cast<std::size_t>(lab::SiteKind::expert); ++site) {
       for (const char* position : {"all", "each"}) {
         perform([&](AppState& edited) {
           edited.scene.lab.sweep().site = static_cast<lab::SiteKind>(site);
@@ -356,6 +356,9 @@ TEST_CASE_FIXTURE(Sweep, "and on a small model of each family, in each of its st
     });
     check_lab(name,
               config.predicts() ? std::vector<std::string>{"sweep", "dose", "prune"} : std::vector<std::string>());
+    if (config.experts() == 0) continue;
+    perform([](AppState& edited) { edited.scene.lab.sweep().site = lab::SiteKind::expert; });
+    check_lab("experts", {"sweep"});
   }
   finish();
 }

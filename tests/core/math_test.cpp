@@ -111,7 +111,8 @@ TEST_CASE_FIXTURE(Machine, "norms, activations, sums and Adam of any length equa
 
       Matrix gradient = shift;
       Matrix sums = Matrix::Zero(1, width);
-      kernels::normalize_backward(all_values(x), {scale.data(), shift.data(), 0.01F}, gradient.data(), sums.data());
+      kernels::normalize_backward(all_values(x), {scale.data(), shift.data(), 0.01F, true}, gradient.data(),
+                                  sums.data());
       const Matrix scaled = shift.cwiseProduct(scale);
       CHECK(largest_difference(
                 gradient,

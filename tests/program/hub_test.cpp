@@ -142,7 +142,7 @@ TEST_CASE_FIXTURE(LocalHub, "failures name their cause") {
   SUBCASE("an unknown model") { CHECK_REFUSED(open_model("acme/absent", {settings}, compute), "Check the spelling"); }
   SUBCASE("a gated model") {
     settings.token.clear();
-    CHECK_REFUSED(fetch_weights(), "is gated. Accept its terms");
+    CHECK_REFUSED(fetch_weights(), "accept its licence");
     CHECK_REFUSED(fetch_weights(), "HF_TOKEN");
   }
   SUBCASE("a server that stays busy") {

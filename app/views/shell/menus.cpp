@@ -66,10 +66,9 @@ namespace {
 std::string needs_of(const Words& say, const KnownModel& known, bool is_here) {
   std::string needs =
       is_here ? say("window.on_this_computer") : say("window.mb_download", {{"megabytes", known.megabytes}});
-  if (known.is_large()) {
-    const Values size = {{"size", file_size_text(known.megabytes * std::uint64_t{1'000'000})}};
-    needs = say(is_here ? "window.here_in_memory" : "window.download_and_memory", size);
-  }
+  if (known.is_large())
+    needs = say(is_here ? "window.here_in_memory" : "window.download_and_memory",
+                {{"size", file_size_text(known.megabytes * std::uint64_t{1'000'000})}});
   return known.is_gated && !is_here ? say("window.with_licence", {{"needs", Markup(needs)}}) : needs;
 }
 

@@ -201,7 +201,8 @@ void softmax(Stage& stage, float t) {
   std::vector<ChainItem> items = {{stage.view(Tensor::dots, run.head)},
                                   {stage.view(Tensor::scores, run.head), "→", grown[1]},
                                   {stage.view(Tensor::pattern, run.head), "→", grown[2]}};
-  if (stage.layer_config().scale_by_d_k) items[1].view.scale = items[0].view.scale;  // so that the division shows
+  if (stage.layer_config().scale_by_d_k && stage.layer_config().score_cap == 0)
+    items[1].view.scale = items[0].view.scale;  // so that the division shows
   const auto places = draw_chain(stage, area, items);
   for (std::size_t i = 0; i < items.size(); ++i) {
     Rect bars{places[i].x, below.y, places[i].w, below.h};

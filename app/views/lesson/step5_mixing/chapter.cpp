@@ -197,7 +197,8 @@ void project(Stage& stage, float t) {
                 button_for(stage, "step5.project.in_words", to_votes, Icon::right).styled(Button::Look::filled));
   }
   if (const Rect below = words_button.moved(0, 32);
-      config.predicts() && (below.bottom() <= change_button.y || below.right() < change_button.x)) {
+      config.predicts() && below.intersect(places.controls).empty() &&
+      (below.bottom() <= change_button.y || below.right() < change_button.x)) {
     const auto to_directions = [](AppState& state) { actions::seek(state, state.lesson->end_of("directions")); };
     draw_button(canvas, "open-band", below, button_for(stage, "step5.project.open_band", to_directions, Icon::right));
   }

@@ -58,7 +58,10 @@ void add_and_norm(Stage& stage, float t) {
       {stage.view(Tensor::attn_out), "+"},
       {stage.view(tensor_of(attention_wiring(stage.layer_config()).sum)), "=", ease(t, 0.25F, 0.5F), kFaint},
       {stage.view(Tensor::mlp_in), "→", ease(t, 0.55F, 0.95F)}};
-  if (stage.layer_config().norm == NormPlace::none) items.pop_back();  // it is the same matrix
+  if (stage.layer_config().norm == NormPlace::none) {  // the sum itself is read
+    items.pop_back();
+    items.back().opacity = 1;
+  }
   items[2].may_start_line = true;
   share_scale({&items[0].view, &items[1].view, &items[2].view});
   Rect area = stage.area;

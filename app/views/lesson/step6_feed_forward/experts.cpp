@@ -71,9 +71,11 @@ void draw_chosen_experts(Stage& stage, float t) {
     if (side.h < pitch - 0.5F) break;
     draw_expert(stage, expert, side.take_top(pitch), ease(t, 0, 0.4F));
     const auto marked = stage.canvas.faded(ease(t, 0, 0.4F));
-    draw_outline(stage, fmt::format("expert{}/cell", expert),
-                 cells.row(token, run.length()).column(expert, run.config().experts()).inset(-1), stage.theme.accent,
-                 2);
+    const Rect cell = cells.row(token, run.length()).column(expert, run.config().experts());
+    draw_outline(stage, fmt::format("expert{}/cell", expert), cell.inset(-1), stage.theme.accent, 2);
+    if (cell.w >= 22 && cell.h >= 16)
+      stage.canvas.label(fmt::format("expert{}/number", expert), cell, std::to_string(expert),
+                         bold(kSmallText, Align::centre));
   }
   stage.set_caption();
 }
