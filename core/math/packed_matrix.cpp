@@ -252,15 +252,20 @@ Matrix PackedMatrix::multiply_packed(const Operand& left, Index first_row, Index
   if (left.depth > task_depth)
     task_panels = std::max(task_panels, row_tasks * cols / panel_width_ / (kTasksPerThread * pool.threads()));
   const Index together = left.rows <= kernels::kFewRows ? 2 : 1;  // panels
-  const Index task_cols = ceil_div(task_panels, together) * together * panel_width_;
-  const Index col_tasks = ceil_div(cols, task_cols);
+  // The tasks are as even as they can be, and as many for each thread, since the next product waits for the last.
+  const Index strips = ceil_div(cols, together * panel_width_);
+  Index col_tasks = ceil_div(strips, ceil_div(task_panels, together));
+  if (col_tasks > 1) col_tasks = std::min(strips, ceil_div(col_tasks, pool.threads()) * pool.threads());
+  const auto first_col_of = [&](Index task) {
+    return std::min(cols, task * strips / col_tasks * together * panel_width_);
+  };
 
   // Each cell is summed by one thread in one order, so the result does not depend on the number of threads.
   const auto run_task = [&](Index task) {
     const Index row = task / col_tasks * task_rows;
-    const Index first_col = task % col_tasks * task_cols;
+    const Index first_col = first_col_of(task % col_tasks), end_col = first_col_of(task % col_tasks + 1);
     for (Index done = 0; done < left.depth; done += task_depth) {
-      for (Index col = first_col, width = 0; col < std::min(cols, first_col + task_cols); col += width) {
+      for (Index col = first_col, width = 0; col < end_col; col += width) {
         width = cols - col >= together * panel_width_ ? together * panel_width_ : std::min(panel_width_, cols - col);
         const float* start = bias != nullptr ? bias + col : nullptr;
         kernels::multiply_panel({.left = left.values + row * left.row_stride + done * left.depth_stride,

@@ -121,7 +121,9 @@ def write_masked(path: Path) -> None:
         writer = csv.DictWriter(file, rows[0].keys())
         writer.writeheader()
         start = "It had rained all week, and the roads were closed. " * 6
-        writer.writerows(row | {key: f"{start}{row[key]} [MASK]." for key in ["prompt", "corrupted"]} for row in rows[:2])
+        for row in rows[:2]:
+            texts = {key: f"{start}{row[key]} [MASK]." for key in ["prompt", "corrupted"]}
+            writer.writerow(row | texts | {key: f" {row[key]}" for key in ["answer", "wrong"]})
 
 
 def main() -> None:

@@ -82,9 +82,10 @@ class Recall:
         self.network, self.facts = Network(model), facts
         self.names = list(self.network.layers)
         self.clean = [self.network.run(fact.given, [], {}) for fact in facts]
-        vectors = model.get_input_embeddings().weight[[fact.given.ids[at] for fact in facts for at in fact.subject]]
-        if hasattr(model.base_model, "embeddings"):
-            vectors = model.base_model.embeddings.LayerNorm(vectors)
+        subjects = torch.tensor([fact.given.ids[at] for fact in facts for at in fact.subject])
+        vectors = model.get_input_embeddings()(subjects)
+        if embeddings := getattr(model.base_model, "embeddings", None):
+            vectors = (embeddings.LayerNorm if hasattr(embeddings, "LayerNorm") else embeddings.norm)(vectors)
         first = Place("resid", self.names[0])
         self.noise = []
         for row, (fact, clean) in enumerate(zip(facts, self.clean, strict=True)):
