@@ -22,8 +22,15 @@ from transformers import LlamaConfig, LlamaForCausalLM
 
 ROOT = Path(__file__).resolve().parents[2]
 CONFIG = LlamaConfig(
-    vocab_size=128256, intermediate_size=14336, num_key_value_heads=8, max_position_embeddings=8192,
-    rope_theta=5e5, rms_norm_eps=1e-5, architectures=["LlamaForCausalLM"], bos_token_id=1, eos_token_id=2,
+    vocab_size=128256,
+    intermediate_size=14336,
+    num_key_value_heads=8,
+    max_position_embeddings=8192,
+    rope_theta=5e5,
+    rms_norm_eps=1e-5,
+    architectures=["LlamaForCausalLM"],
+    bos_token_id=1,
+    eos_token_id=2,
 )
 BLOCK_WEIGHTS = 32 * 4096 * (2 * 4096 + 2 * 1024 + 3 * 14336)  # each is one multiply-add for a token
 NAMES = ["John", "Mary", "Tom", "Anna", "Paul", "Sarah", "Mark", "Lisa", "John"]
@@ -35,7 +42,9 @@ def make_checkpoint(folder: Path) -> None:
     with torch.device("meta"):
         shapes = {name: values.shape for name, values in LlamaForCausalLM(CONFIG).state_dict().items()}
     pool = (0.02 * torch.randn(2**29 + 2**24)).bfloat16()
-    shards = {name: f"model-{name.split('.')[2] if 'layers' in name else name.split('.')[-2]}.safetensors" for name in shapes}
+    shards = {
+        name: f"model-{name.split('.')[2] if 'layers' in name else name.split('.')[-2]}.safetensors" for name in shapes
+    }
     folder.mkdir(parents=True)
     for shard in set(shards.values()):
         tensors = {}
@@ -72,8 +81,13 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        prompts = [f"When {a} and {b} went to the store, {b} gave a drink to" for a, b in zip(NAMES, NAMES[1:], strict=False)]
-        rows = [json.dumps({"prompt": text, "answer": a, "wrong": b}) for text, a, b in zip(prompts, NAMES, NAMES[1:], strict=False)]
+        prompts = [
+            f"When {a} and {b} went to the store, {b} gave a drink to" for a, b in zip(NAMES, NAMES[1:], strict=False)
+        ]
+        rows = [
+            json.dumps({"prompt": text, "answer": a, "wrong": b})
+            for text, a, b in zip(prompts, NAMES, NAMES[1:], strict=False)
+        ]
         (scratch / "prompts.jsonl").write_text("\n".join(rows))
         (scratch / "text.txt").write_text(" ".join((ROOT / "assets/texts/sample.txt").read_text().split()[:800]))
         tokens = {
@@ -83,14 +97,24 @@ def main() -> None:
         sweep = ["sweep", "--prompts", scratch / "prompts.jsonl", "--estimate", "--confirm", "0"]
         works: list[tuple[str, list[Any], int]] = [
             ("Opening, and one token", ["score", "--prompts", scratch / "one.csv", "--ablate", "0.0"], 0),
-            (f"The estimate, {tokens['estimate']} tokens", [*sweep, "--out", scratch / "run.json"], 2 * tokens["estimate"]),
-            (f"A scan of {tokens['scan']} tokens", ["scan", "--corpus", scratch / "text.txt", "--out", scratch / "scan.json"], tokens["scan"]),
+            (
+                f"The estimate, {tokens['estimate']} tokens",
+                [*sweep, "--out", scratch / "run.json"],
+                2 * tokens["estimate"],
+            ),
+            (
+                f"A scan of {tokens['scan']} tokens",
+                ["scan", "--corpus", scratch / "text.txt", "--out", scratch / "scan.json"],
+                tokens["scan"],
+            ),
         ]
         (scratch / "one.csv").write_text("prompt,answer,wrong\nHello,there,you\n")
         for title, arguments, passes in works:
             _, seconds, held = measure(*arguments, "--model", folder)
             floor = 2e-9 * passes * BLOCK_WEIGHTS / limits["gflops"]
-            print(f"{title}: {seconds:.1f} s, of which the products need {floor:.1f} at the limit; {held / 1e9:.2f} GB, {held / size:.3f} times the weights, {held / memory:.0%} of the machine")
+            print(
+                f"{title}: {seconds:.1f} s, of which the products need {floor:.1f} at the limit; {held / 1e9:.2f} GB, {held / size:.3f} times the weights, {held / memory:.0%} of the machine"
+            )
 
 
 if __name__ == "__main__":

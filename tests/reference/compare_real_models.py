@@ -155,7 +155,14 @@ def run_snippets(program: str, scratch: Path) -> list[bool]:
         ("GPT-NeoX", 1, ["--model", str(FAMILIES / "gpt-neox"), "--text", "the lazy dog"]),
         *(
             (name, layer, ["--model", str(FAMILIES / name), "--text", "the lazy dog is quick", f"--damp={layer}.1=0.3"])
-            for name, layer in [("mistral", 1), ("gemma2", 0), ("gemma3", 1), ("olmo2", 1), ("phi3", 0), ("modernbert", 1)]
+            for name, layer in [
+                ("mistral", 1),
+                ("gemma2", 0),
+                ("gemma3", 1),
+                ("olmo2", 1),
+                ("phi3", 0),
+                ("modernbert", 1),
+            ]
         ),
         *((f"T5, {layer}", layer, t5) for layer in ["enc.1", "dec.1", "cross.1"]),
     ]

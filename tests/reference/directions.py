@@ -49,7 +49,9 @@ class Directions:
         at, index = self.place(head)
         layer, d_k = self.layers[at], len(self.band(head))
         is_fused = len(layer.projections) == 1
-        parts = hooks.split_heads(layer, self.heads, d_k, projected)[2].unbind(-2) if is_fused else projected.split(d_k, -1)
+        parts = (
+            hooks.split_heads(layer, self.heads, d_k, projected)[2].unbind(-2) if is_fused else projected.split(d_k, -1)
+        )
         return parts[index * len(parts) // self.heads]
 
     def of(self, head: str) -> tuple[torch.Tensor, torch.Tensor]:

@@ -24,7 +24,10 @@ class OpenExperts(torch.nn.Module):
     def forward(self, rows: torch.Tensor, chosen: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
         shares = self.shares(rows.new_zeros(len(rows), self.count).scatter(1, chosen, weights)[None])
         shares = shares.repeat_interleave(self.width, -1)
-        gates, content = self.gates(self.gate_proj(rows) * (shares > 0)), self.content(self.up_proj(rows) * (shares > 0))
+        gates, content = (
+            self.gates(self.gate_proj(rows) * (shares > 0)),
+            self.content(self.up_proj(rows) * (shares > 0)),
+        )
         written: torch.Tensor = self.down_proj(self.neurons(self.activation(gates) * content) * shares)
         return written[0]
 
@@ -35,5 +38,7 @@ def open_experts(model: Any) -> None:
     before = model(ids).logits
     for block in model.base_model.layers:
         experts = block.mlp.experts = OpenExperts(block.mlp.experts)
-        block.mlp.gate.register_forward_hook(lambda _module, _inputs, out, e=experts: (e.scores(out[0][None])[0], *out[1:]))
+        block.mlp.gate.register_forward_hook(
+            lambda _module, _inputs, out, e=experts: (e.scores(out[0][None])[0], *out[1:])
+        )
     torch.testing.assert_close(model(ids).logits, before, atol=1e-5, rtol=0)

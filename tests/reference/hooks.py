@@ -33,7 +33,9 @@ class Layer:
 def load(source: str) -> Any:
     names = transformers.AutoConfig.from_pretrained(source).architectures
     kind = getattr(transformers, "GPT2LMHeadModel" if names[0] == "GPT2Model" else names[0])
-    model = kind.from_pretrained(source, dtype=torch.float32, attn_implementation="eager", experts_implementation="eager").eval()
+    model = kind.from_pretrained(
+        source, dtype=torch.float32, attn_implementation="eager", experts_implementation="eager"
+    ).eval()
     if model.config.model_type == "qwen3_moe":
         open_experts(model)
     return model
@@ -101,7 +103,11 @@ def llama_layers(model: Any) -> Iterator[Layer]:
         first, second = getattr(b, "input_layernorm", None), b.post_attention_layernorm
         if hasattr(b, "post_feedforward_layernorm"):
             layer.output_norm, second = second, getattr(b, "pre_feedforward_layernorm", None)
-            outputs |= {"ln1_post.hook_in": a.o_proj, "ln2_post.hook_in": b.mlp, "hook_mlp_out": b.post_feedforward_layernorm}
+            outputs |= {
+                "ln1_post.hook_in": a.o_proj,
+                "ln2_post.hook_in": b.mlp,
+                "hook_mlp_out": b.post_feedforward_layernorm,
+            }
         inputs |= {"hook_resid_pre": first or a.q_proj, "hook_resid_mid": second or b.mlp}
         outputs |= {"ln1.hook_out": first, "ln2.hook_out": second} if first else {}
         if hasattr(mlp, "gate_up_proj"):
@@ -120,7 +126,9 @@ def modernbert_layers(model: Any) -> Iterator[Layer]:
         inputs = {"hook_resid_pre": b.attn_norm, "hook_resid_mid": b.mlp_norm, "mlp.hook_post": b.mlp.Wo}
         outputs = {"ln2.hook_out": b.mlp_norm, "hook_mlp_out": b.mlp, "hook_resid_post": b}
         outputs |= {"ln1.hook_out": b.attn_norm} if at else {}
-        yield Layer(f"blocks.{at}", str(at), [b.attn.Wqkv], b.attn.Wo, inputs, outputs, widening=b.mlp.Wi, feed_forward=b.mlp)
+        yield Layer(
+            f"blocks.{at}", str(at), [b.attn.Wqkv], b.attn.Wo, inputs, outputs, widening=b.mlp.Wi, feed_forward=b.mlp
+        )
 
 
 def neox_layers(model: Any) -> Iterator[Layer]:
@@ -190,7 +198,9 @@ def hook_layer(layer: Layer, heads: int, gains: Gains, trace: Trace) -> list[Any
     def keep_heads(names: str) -> Callable[..., None]:
         def hook(_module: Any, _inputs: Any, output: torch.Tensor) -> None:
             d_k = bands.shape[1]
-            parts = split_heads(layer, heads, d_k, output[0]) if names == "qkv" else [output[0].unflatten(-1, (-1, d_k))]
+            parts = (
+                split_heads(layer, heads, d_k, output[0]) if names == "qkv" else [output[0].unflatten(-1, (-1, d_k))]
+            )
             for name, part in zip(names, parts, strict=True):
                 keep(f"{layer.attention}.hook_{name}", part)
 

@@ -12,7 +12,13 @@ from tokenizers import Tokenizer
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
 DECODERS = ["gpt2-tiny", "families/llama", "families/qwen2", "families/qwen3", "families/gpt-neox"]
 DECODERS += ["families/gemma2", "families/gemma3-text", "families/olmo2", "families/phi3", "families/qwen3-moe"]
-OTHERS = ["families/bert", "families/distilbert-classifier", "families/roberta", "families/t5-gated", "families/modernbert"]
+OTHERS = [
+    "families/bert",
+    "families/distilbert-classifier",
+    "families/roberta",
+    "families/t5-gated",
+    "families/modernbert",
+]
 IDS, WRITTEN = [2, 17, 61, 5, 42, 3], [0, 9, 8]
 
 

@@ -194,28 +194,64 @@ def make_recent() -> None:
     sizes = {"vocab_size": VOCABULARY, "hidden_size": 24, "intermediate_size": 19, "num_hidden_layers": 2}
     sizes |= {"max_position_embeddings": 80, "pad_token_id": 0, "bos_token_id": 2, "eos_token_id": 3}
     grouped = sizes | {"num_attention_heads": 4, "num_key_value_heads": 2}
-    yarn = {"rope_type": "yarn", "rope_theta": 50.0, "factor": 4.0, "original_max_position_embeddings": 20, "beta_fast": 2.0, "beta_slow": 0.5}
+    yarn = {
+        "rope_type": "yarn",
+        "rope_theta": 50.0,
+        "factor": 4.0,
+        "original_max_position_embeddings": 20,
+        "beta_fast": 2.0,
+        "beta_slow": 0.5,
+    }
     mistral = hf.MistralConfig(**grouped, head_dim=12, sliding_window=3, rope_parameters=yarn)
     save("mistral", hf.MistralForCausalLM(mistral), torch.bfloat16)
     save("olmo2", hf.Olmo2ForCausalLM(hf.Olmo2Config(**grouped)))
-    long = {"rope_type": "longrope", "rope_theta": 100.0, "partial_rotary_factor": 0.75, "short_factor": [1.0, 1.2, 1.5], "long_factor": [2.0, 3.5, 9.0]}
-    phi3 = hf.Phi3Config(**grouped | {"hidden_size": 32}, sliding_window=4, original_max_position_embeddings=5, rope_parameters=long)
+    long = {
+        "rope_type": "longrope",
+        "rope_theta": 100.0,
+        "partial_rotary_factor": 0.75,
+        "short_factor": [1.0, 1.2, 1.5],
+        "long_factor": [2.0, 3.5, 9.0],
+    }
+    phi3 = hf.Phi3Config(
+        **grouped | {"hidden_size": 32}, sliding_window=4, original_max_position_embeddings=5, rope_parameters=long
+    )
     save("phi3", hf.Phi3ForCausalLM(phi3), torch.bfloat16)
 
     gemma = grouped | {"head_dim": 8, "sliding_window": 3, "query_pre_attn_scalar": 5}
-    save("gemma2", hf.Gemma2ForCausalLM(hf.Gemma2Config(**gemma, attn_logit_softcapping=1.5, final_logit_softcapping=3.0)))
+    save(
+        "gemma2",
+        hf.Gemma2ForCausalLM(hf.Gemma2Config(**gemma, attn_logit_softcapping=1.5, final_logit_softcapping=3.0)),
+    )
     older = {"rope_scaling": {"rope_type": "linear", "factor": 3.0}, "rope_theta": 900.0, "rope_local_base_freq": 30.0}
     gemma3 = hf.Gemma3TextConfig(**gemma, **older, sliding_window_pattern=2)
     save("gemma3-text", hf.Gemma3ForCausalLM(gemma3), torch.bfloat16)
-    vision = {"hidden_size": 4, "intermediate_size": 4, "num_hidden_layers": 1, "num_attention_heads": 1, "image_size": 4, "patch_size": 2}
-    save("gemma3", hf.Gemma3ForConditionalGeneration(hf.Gemma3Config(text_config=gemma3, vision_config=vision, mm_tokens_per_image=4)))
+    vision = {
+        "hidden_size": 4,
+        "intermediate_size": 4,
+        "num_hidden_layers": 1,
+        "num_attention_heads": 1,
+        "image_size": 4,
+        "patch_size": 2,
+    }
+    save(
+        "gemma3",
+        hf.Gemma3ForConditionalGeneration(
+            hf.Gemma3Config(text_config=gemma3, vision_config=vision, mm_tokens_per_image=4)
+        ),
+    )
 
     experts = grouped | {"num_experts": 5, "num_experts_per_tok": 2, "moe_intermediate_size": 11}
     save("qwen3-moe", hf.Qwen3MoeForCausalLM(hf.Qwen3MoeConfig(**experts, norm_topk_prob=True)))
     unscaled = hf.Qwen3MoeConfig(**experts, use_sliding_window=True, sliding_window=3)
     save("qwen3-moe-unscaled", hf.Qwen3MoeForCausalLM(unscaled), torch.bfloat16)
 
-    encoder = sizes | {"num_attention_heads": 3, "local_attention": 4, "global_attn_every_n_layers": 2, "cls_token_id": 2, "sep_token_id": 3}
+    encoder = sizes | {
+        "num_attention_heads": 3,
+        "local_attention": 4,
+        "global_attn_every_n_layers": 2,
+        "cls_token_id": 2,
+        "sep_token_id": 3,
+    }
     encoder |= {"global_rope_theta": 900, "local_rope_theta": 30}
     save("modernbert", hf.ModernBertForMaskedLM(hf.ModernBertConfig(**encoder)))
     biases = dict.fromkeys(["norm_bias", "attention_bias", "mlp_bias", "classifier_bias"], True)

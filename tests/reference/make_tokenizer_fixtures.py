@@ -79,7 +79,8 @@ def make_tokenizers() -> dict[str, Tokenizer]:
         "metaspace-bpe": with_bytes(pre_tokenizer=pre_tokenizers.Metaspace(prepend_scheme="first", split=False)),
         # As Gemma's, but with more to cut after, since no space is left by then.
         "merged-bpe": with_bytes(
-            normalizer=normalizers.Replace(" ", "▁"), pre_tokenizer=pre_tokenizers.Split(Regex(r" |\t|e"), "merged_with_previous")
+            normalizer=normalizers.Replace(" ", "▁"),
+            pre_tokenizer=pre_tokenizers.Split(Regex(r" |\t|e"), "merged_with_previous"),
         ),
     }
 

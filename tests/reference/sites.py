@@ -90,7 +90,9 @@ class Network:
 
     def final_norm(self) -> Any:
         base = self.model.base_model
-        return next(getattr(base, name) for name in ["ln_f", "norm", "final_layer_norm", "final_norm"] if hasattr(base, name))
+        return next(
+            getattr(base, name) for name in ["ln_f", "norm", "final_layer_norm", "final_norm"] if hasattr(base, name)
+        )
 
     def parts(self, site: str, neurons: str = "*") -> Iterator[Part]:
         for name, layer in self.layers.items():
@@ -113,7 +115,13 @@ class Network:
         found = []
         for pattern in filter(None, names.split(",")):
             first, *_, last = pattern.split(".")
-            site = first if first in ("attn", "mlp", "resid", "neuron", "expert") else last if last in HEAD_SITES else "head"
+            site = (
+                first
+                if first in ("attn", "mlp", "resid", "neuron", "expert")
+                else last
+                if last in HEAD_SITES
+                else "head"
+            )
             matches = [part for part in self.parts(site) if numbers_match(pattern, part.name)]
             assert matches, pattern
             found += matches
@@ -159,7 +167,9 @@ class Network:
             yield before(layer.mixer, Place("head", name))
             yield after(layer.output_norm or layer.mixer, Place("attn", name))
             if "hook_mlp_out" in layer.outputs:
-                widenings = [layer.outputs[key] for key in {"mlp.hook_pre", "mlp.hook_pre_linear"} & layer.outputs.keys()]
+                widenings = [
+                    layer.outputs[key] for key in {"mlp.hook_pre", "mlp.hook_pre_linear"} & layer.outputs.keys()
+                ]
                 for reader in [layer.feed_forward] if layer.feed_forward else widenings:
                     yield before(reader, Place("mlp_in", name))
                 if self.experts:
