@@ -357,7 +357,10 @@ TEST_CASE_FIXTURE(Sweep, "and on a small model of each family, in each of its st
     check_lab(name,
               config.predicts() ? std::vector<std::string>{"sweep", "dose", "prune"} : std::vector<std::string>());
     if (config.experts() == 0) continue;
-    perform([](AppState& edited) { edited.scene.lab.sweep().site = lab::SiteKind::expert; });
+    perform([](AppState& edited) {
+      edited.scene.lab = {};
+      edited.scene.lab.sweep().site = lab::SiteKind::expert;
+    });
     check_lab("experts", {"sweep"});
   }
   finish();

@@ -113,7 +113,8 @@ def main() -> None:
             _, seconds, held = measure(*arguments, "--model", folder)
             floor = 2e-9 * passes * BLOCK_WEIGHTS / limits["gflops"]
             print(
-                f"{title}: {seconds:.1f} s, of which the products need {floor:.1f} at the limit; {held / 1e9:.2f} GB, {held / size:.3f} times the weights, {held / memory:.0%} of the machine"
+                f"{title}: {seconds:.1f} s, of which the products need {floor:.1f} at the limit; "
+                f"{held / 1e9:.2f} GB, {held / size:.3f} times the weights, {held / memory:.0%} of the machine"
             )
 
 

@@ -30,7 +30,7 @@ GERMAN = "translate English to German: The house is wonderful."
 GAINS = {"0.1": 0.0, "2.2": 1.7, "4.5": 0.25, "5.5": 0.0}
 STACKED_GAINS = {"enc.0.1": 0.0, "enc.4.2": 1.7, "dec.1.5": 0.25, "cross.3.3": 0.0, "cross.5.0": 0.5}
 DECODER_IDS = [0, 644, 4598, 229]
-# Each model with its input. One of T5's is longer than its table of distances reaches, and ModernBERT's than its window.
+# Each model with its input. One of T5's outruns its table of distances, and ModernBERT's its window.
 MODELS = {
     "openai-community/gpt2": ["--bos", "--text", TEXT],
     "distilbert/distilgpt2": ["--bos", "--text", TEXT],

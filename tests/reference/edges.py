@@ -1,4 +1,4 @@
-"""Edge attribution patching with integrated gradients, and the value of a circuit, for one stack whose norms come first."""
+"""Edge attribution patching with integrated gradients, and a circuit's value, for one stack whose norms come first."""
 
 from collections.abc import Callable
 from functools import partial

@@ -13,8 +13,8 @@ HEAD_SITES = ("head", "q", "k", "v")
 class Place(NamedTuple):
     """Its value is [pos, unit, width], a unit being a head, a neuron, an expert, or the whole row.
 
-    Beside the sites of a sweep there are `mlp_in`, the normed input of a feed-forward part, and where the norms come first
-    `mlp_stream` and `final`, the stream as that part's norm and the last norm receive it.
+    Beside the sites of a sweep there are `mlp_in`, the normed input of a feed-forward part, and where the norms come
+    first `mlp_stream` and `final`, the stream as that part's norm and the last norm receive it.
     """
 
     site: str
