@@ -58,14 +58,15 @@ set(CORE_LIBRARIES highway mbedtls oniguruma utf8proc xxhash)
 set(RENDER_LIBRARIES freetype fribidi harfbuzz png)
 set(WINDOW_LIBRARIES imgui)
 
-# The program runs in a worker, where it may wait for the page and for the browser's storage.
+# The program runs in a worker, where it may wait for the page and for the browser's storage. Shared memory needs no
+# isolation until it is shared, so the same program also runs on the page's own thread.
 # Its memory ends at 2 GB, so that every size and offset fits a 32-bit Index.
-set(LLMX_LINK_OPTIMISER -Os CACHE STRING "-O1 links in seconds, and gives a larger program")
+set(LLMX_LINK_OPTIMISER -Oz CACHE STRING "-O1 links in seconds, and gives a larger program")
 add_link_options(${LLMX_LINK_OPTIMISER} -pthread -fwasm-exceptions -fexperimental-library
                  -sENVIRONMENT=web,worker -sMODULARIZE -sEXPORT_ES6 -sDYNAMIC_EXECUTION=0 -sPROXY_TO_PTHREAD -sWASMFS
                  -sOFFSCREENCANVAS_SUPPORT -sMIN_WEBGL_VERSION=2 -sMAX_WEBGL_VERSION=2 -sGL_ENABLE_GET_PROC_ADDRESS=0
                  -sALLOW_MEMORY_GROWTH -sINITIAL_MEMORY=64MB -sMAXIMUM_MEMORY=2GB -sMEMORY_GROWTH_LINEAR_STEP=16MB
-                 -sSTACK_SIZE=1MB -sPTHREAD_POOL_SIZE=4 -sPTHREAD_POOL_DELAY_LOAD -Wno-pthreads-mem-growth)
+                 -sSTACK_SIZE=1MB -sPTHREAD_POOL_SIZE=Module.threads -sPTHREAD_POOL_DELAY_LOAD -Wno-pthreads-mem-growth)
 
 # add_scripts(TARGET FILES…): the JavaScript that implements functions which C++ declares.
 function(add_scripts target)

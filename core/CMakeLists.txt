@@ -16,6 +16,12 @@ target_link_libraries(core PUBLIC Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann
 target_link_libraries(math_objects PRIVATE $<TARGET_NAME_IF_EXISTS:hwy::hwy>)
 set_source_files_properties(math/kernels.cpp math/stored_kernels.cpp PROPERTIES COMPILE_OPTIONS -O3
                             SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+if(EMSCRIPTEN)
+  # With fused multiply-adds. A program that is linked with these takes them in place of the library's.
+  add_library(relaxed_kernels OBJECT math/kernels.cpp)
+  target_compile_options(relaxed_kernels PRIVATE -mrelaxed-simd)
+  target_link_libraries(relaxed_kernels PRIVATE math)
+endif()
 if(LLMX_SANITIZE MATCHES address)
   # This one check keeps every vector out of the registers, and would make the kernels 13 times slower still.
   set_property(SOURCE math/kernels.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize-address-use-after-scope)

@@ -5,18 +5,24 @@ precision highp float;
 
 uniform highp sampler2D values;  // one float for each cell, or the peak of each block of cells
 
+#ifdef GL_ES
+#define FLAT
+#else
+#define FLAT flat
+#endif
+
 #ifdef ATTENTION
 uniform float root;  // how much of the scale follows a square root
 uniform vec4 mask;   // a texel is masked unless dot(mask.xy, (column, row)) is from mask.z to mask.w
 uniform vec4 masked;
-flat in float opacity;
+FLAT in float opacity;
 #endif
 
 in vec2 texture_at;
-flat in float to_share;
-flat in vec4 at_zero;
-flat in vec4 to_negative;
-flat in vec4 to_positive;
+FLAT in float to_share;
+FLAT in vec4 at_zero;
+FLAT in vec4 to_negative;
+FLAT in vec4 to_positive;
 
 out vec4 pixel;
 

@@ -13,12 +13,19 @@ uniform vec4 negative;
 uniform vec4 zero;
 uniform vec4 positive;
 
+// Safari is slow with flat values, and can lose its context over them.
+#ifdef GL_ES
+#define FLAT
+#else
+#define FLAT flat
+#endif
+
 out vec2 texture_at;
-flat out float to_share;
-flat out float opacity;
-flat out vec4 at_zero;
-flat out vec4 to_negative;
-flat out vec4 to_positive;
+FLAT out float to_share;
+FLAT out float opacity;
+FLAT out vec4 at_zero;
+FLAT out vec4 to_negative;
+FLAT out vec4 to_positive;
 
 void main() {
   vec4 faded = vec4(1.0, 1.0, 1.0, color.a);

@@ -17,9 +17,9 @@ namespace {
 
 /// Otherwise the window goes back to where the user left off.
 bool names_a_place(const Options& options) {
-  const std::set<std::string> settings = {"--size",           "--report",  "--threads", "--lesson",
-                                          "--reduced-motion", "--json",    "--theme",   "--text-size",
-                                          "--monitor",        "--present", "--encoding"};
+  const std::set<std::string> settings = {"--size",           "--report",  "--threads",  "--lesson",
+                                          "--reduced-motion", "--json",    "--theme",    "--text-size",
+                                          "--monitor",        "--present", "--encoding", "--language"};
   return !std::ranges::includes(settings, options.given);
 }
 
@@ -93,6 +93,7 @@ bool holds_figure(const fs::path& path) {
                                                          {"pdf", "\n%\xB5\xED\xAE\xFB\n"},
                                                          {"mp4", "colrnclx\0\x01\0\x0D"sv},
                                                          {"gif", "NETSCAPE2.0"},
+                                                         {"html", kHandoutMark},
                                                          {"csv", "\xEF\xBB\xBF,"},
                                                          {"npy", "{'descr': '<f4', 'fortran_order': False"}};
   const auto mark = marks.find(extension_of(path));
@@ -106,6 +107,7 @@ bool holds_figure(const fs::path& path) {
 std::string subject_for(const ViewOptions& view, const RenderOptions& own, const AppState& state) {
   if (!own.figure.empty()) return own.figure;
   if (state.deck.current && !view.slide && extension_of(own.out) == "pdf") return kHandout;
+  if (state.deck.current && extension_of(own.out) == "html") return kStudentHandout;
   return view.present || state.deck.current ? kAsPresented : kWholeScreen;
 }
 
@@ -160,8 +162,9 @@ void define_render_and_window(CommandLine& line) {
   CLI::App& command = line.add("render", "Write a picture, a film, a handout or a matrix, with no display",
                                [view, own](const Invocation& invocation) { render(invocation, *view, *own); });
   add_view_options(line, command, *view);
-  line.guard(command.add_option("--out", own->out, "The file to write: .png, .svg, .pdf, .mp4, .gif, .csv or .npy"),
-             holds_figure)
+  line.guard(
+          command.add_option("--out", own->out, "The file to write: .png, .svg, .pdf, .mp4, .gif, .csv, .npy or .html"),
+          holds_figure)
       ->required();
   command.add_option("--figure", own->figure,
                      "screen, stage, presenter, or one matrix or plot, such as w_o; of a deck, handout, "

@@ -1,7 +1,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/view_options.hpp"
 #include "app/export/figure_renderer.hpp"
-#include "app/formats/capture.hpp"
+
 #include "app/formats/scene_link.hpp"
 #include "app/platform/desktop/desktop_host.hpp"
 
@@ -11,6 +11,7 @@ namespace {
 struct LinkOptions {
   ViewOptions view;
   std::string site;
+  bool as_frame = false;
 };
 
 void print_link(const Invocation& invocation, const LinkOptions& own) {
@@ -20,8 +21,7 @@ void print_link(const Invocation& invocation, const LinkOptions& own) {
   Session session(state_for(invocation, own.view), host, executor);
   require_scene_to_link(session.state());
   settle_on(session, {}, invocation.compute.stop);
-  const std::string link =
-      link_to(capture(session.state(), session.results()), session.state().presentation, site_address(own.site));
+  const std::string link = link_to(session.state(), session.results(), own.site, own.as_frame);
   invocation.print({{"link", link}}, fmt::format("{}\n", link));
 }
 
@@ -33,6 +33,7 @@ void define_share(CommandLine& line) {
   command.add_option("--site", own.site, "The address at which the browser version is published")
       ->check(accepted_by(site_address))
       ->required();
+  command.add_flag("--frame", own.as_frame, "Print the HTML of a frame that shows the scene inside another page");
 }
 
 }  // namespace llmx::cli

@@ -7,6 +7,7 @@
 #include "app/formats/lesson_folder.hpp"
 #include "app/formats/scene_file.hpp"
 #include "app/formats/scene_json.hpp"
+#include "app/platform/desktop/process.hpp"
 #include "app/state/chat.hpp"
 #include "app/state/guide.hpp"
 #include "app/state/lab/lab_actions.hpp"
@@ -155,6 +156,8 @@ void add_view_options(CommandLine& line, CLI::App& command, ViewOptions& view) {
   command.add_flag("--reply", view.shows_reply, "Show what the model writes, in place of the next word");
   command.add_flag("--code", view.shows_code, "Show the PyTorch code beside the picture");
   command.add_option("--lesson", view.lesson_folder, "A folder of reworded or translated lesson files");
+  command.add_option("--language", view.language, "The window's language (default: the system's)")
+      ->check(one_of(kLanguages));
   command.add_flag("--reduced-motion", view.reduced_motion, "Show still pictures only");
   command.add_option("--scene", view.scene, "A scene or a deck: a file, attention-10 or transformer-45");
   command.add_option("--slide", view.slide, "The deck's scene, from 1")->check(CLI::PositiveNumber)->needs("--scene");
@@ -195,6 +198,10 @@ AppState state_for(const Invocation& invocation, const ViewOptions& view) {
   const Options& options = invocation.options;
   AppState state =
       first_state(view.lesson_folder.empty() ? Words() : read_lesson_folder(view.lesson_folder, options.encoding));
+  // A lecturer's folder is not mixed with a language that nobody asked for.
+  state.window.system_language =
+      choose_language(view.lesson_folder.empty() ? platform::system_locales() : std::vector<std::string>());
+  state.settings.language = view.language;
   if (view.stop) guide::go_to(state, parse_stop(*state.lesson, *view.stop));
   state.playback = {};
   state.guide.time = 1;
@@ -250,6 +257,7 @@ AppState state_for(const Invocation& invocation, const ViewOptions& view) {
 void apply_settings(const ViewOptions& view, Settings& settings) {
   settings.reduced_motion = settings.reduced_motion || view.reduced_motion;
   if (!view.theme.empty()) settings.palette = named<Palette>(view.theme, kPaletteNames);
+  if (!view.language.empty()) settings.language = view.language;
   settings.text_size = view.text_size.value_or(settings.text_size);
   settings.monitor = view.monitor.value_or(settings.monitor);
 }

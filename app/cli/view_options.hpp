@@ -21,7 +21,7 @@ struct ViewOptions {
   double zoom = 1;
 
   std::optional<std::string> size, monitor;
-  std::string report, lesson_folder, theme;
+  std::string report, lesson_folder, theme, language;
   std::optional<float> text_size;
   bool reduced_motion = false;
 };

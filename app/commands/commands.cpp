@@ -85,6 +85,12 @@ std::vector<Command> file_commands() {
     request_file(state, deck ? FileRequest{FileRequest::Kind::save_deck, deck->path}
                              : FileRequest{FileRequest::Kind::save_scene});
   };
+  const auto copy = [](bool as_frame) {
+    return [as_frame](AppState& state) {
+      state.window.copies_frame = as_frame;
+      state.effects.emplace_back(CopyLink());
+    };
+  };
   const auto present_from_start = [](AppState& state) {
     presenting::go_to(state, 0, 0);
     presenting::start(state);
@@ -98,7 +104,8 @@ std::vector<Command> file_commands() {
           {"open", Mode::editing, {"Ctrl+O"}, Action(request_file, {})},
           {"save", Mode::editing, {"Ctrl+S"}, save, /*first_key_works_while_typing=*/true},
           {"save_scene", Mode::editing, {}, Action(request_file, {FileRequest::Kind::save_scene})},
-          {"copy_link", Mode::editing, {}, [](AppState& state) { state.effects.emplace_back(CopyLink()); }},
+          {"copy_link", Mode::editing, {}, copy(/*as_frame=*/false)},
+          {"copy_frame", Mode::editing, {}, copy(/*as_frame=*/true)},
           {"save_deck_as", Mode::editing, {}, Action(request_file, {FileRequest::Kind::save_deck})},
           {"save_for_students", Mode::editing, {}, Action(request_file, {FileRequest::Kind::save_for_students})},
           {"close_deck", Mode::editing, {}, Action(decks::leave_safely, decks::close)},

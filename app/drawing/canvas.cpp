@@ -1,4 +1,5 @@
 #include "app/drawing/canvas.hpp"
+#include "app/drawing/transforms.hpp"
 
 namespace llmx {
 
@@ -18,13 +19,14 @@ Canvas::Scope::~Scope() {
 }
 
 Canvas::Scope Canvas::modal() {
-  drawing = {.elements = std::move(drawing.elements), .figures = std::move(drawing.figures)};
+  drawing = {.elements = std::move(drawing.elements), .figures = std::move(drawing.figures), .is_dialog = true};
   return {*this, 1, kEverywhere, 1, ""};
 }
 
 Canvas Canvas::blank_to_magnify(float factor) const {
   Canvas other(measurer_, theme);
   other.magnification_ = magnification_ * factor;
+  other.is_narrow = is_narrow;
   return other;
 }
 
@@ -77,7 +79,10 @@ Element& Canvas::ribbon(std::string id, const Rect& from, const Rect& to, const 
 
 Control& Canvas::control(std::string id, const Rect& rect) {
   const Rect visible = clip_ == kEverywhere ? rect : rect.intersect(clip_);
-  return drawing.controls.emplace_back(std::move(id), opacity_ > 0.5F ? visible : Rect());
+  Control& control = drawing.controls.emplace_back(std::move(id));
+  if (opacity_ > 0.5F) std::tie(control.rect, control.whole) = std::tie(visible, rect);
+  control.passages_before = drawing.passages.size();
+  return control;
 }
 
 void Canvas::figure(Figure figure) {
@@ -89,10 +94,8 @@ void Canvas::describe(Passage passage) {
 }
 
 void Canvas::describe_text(const std::string& id, std::string_view markup, Role role) {
-  if (markup.empty() || (role == Role::none && !prose_)) return;
-  // A button's label is "id/label".
-  if (role != Role::none)
-    return describe({role, role == Role::button ? id.substr(0, id.rfind('/')) : id, std::string(markup)});
+  if (markup.empty() || role == Role::button || (role == Role::none && !prose_)) return;
+  if (role != Role::none) return describe({role, id, std::string(markup)});
   const std::string own = prose_ && !prose_->empty() ? *prose_ : id;
   if (drawing.passages.empty() || drawing.passages.back().id != own)
     return describe({Role::paragraph, own, std::string(markup)});
@@ -105,6 +108,8 @@ void Canvas::reserve() {
 }
 
 void Canvas::append(Drawing other) {
+  if (clip_ != kEverywhere) other = clipped_to(std::move(other), clip_);
+  for (Control& control : other.controls) control.passages_before += drawing.passages.size();
   std::ranges::move(other.figures, std::back_inserter(drawing.figures));
   std::ranges::move(other.passages, std::back_inserter(drawing.passages));
   if (other.text_box) drawing.text_box = std::move(other.text_box);

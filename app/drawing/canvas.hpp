@@ -59,6 +59,9 @@ class Canvas {
   TextStyle note(Align align = Align::left, float max_width = INFINITY) const {
     return {kSmallText, theme.muted, align, false, max_width};
   }
+  /// That size of prose, or height of a button, unless the screen is narrow.
+  float prose_size(float usual) const { return is_narrow ? kLargeText : usual; }
+  float button_height(float usual = 28) const { return is_narrow ? kTouchSize : usual; }
 
   Element& add(std::string id, const Rect& rect, decltype(Element::shape) shape);
   Element& box(std::string id, const Rect& rect, const Box& box) { return add(std::move(id), rect, box); }
@@ -132,6 +135,8 @@ class Canvas {
 
   const Theme& theme;
   Drawing drawing;
+  /// The screen is one column, as on a phone: its prose is larger, and its buttons are for fingers.
+  bool is_narrow = false;
 
  private:
   struct Piece {

@@ -1,5 +1,6 @@
 #include "app/drawing/canvas.hpp"
 #include "app/drawing/formulas/layout.hpp"
+#include "app/drawing/line_breaks.hpp"
 #include "core/base/utf8.hpp"
 
 // The half of Canvas that sets type.
@@ -100,7 +101,12 @@ void Canvas::place_formula(const std::string& id, Vec2 origin, const Piece& piec
   int count = 0;
   for (const auto& [text, at, size, width, face] : piece.formula->letters) {
     add(fmt::format("{}.{}", prefix, count), {origin.x + at.x, origin.y + at.y - Text::kBaseline * size, width, size},
-        Text{.text = text, .size = size, .face = face, .color = color, .reading = count == 0 ? piece.text : ""});
+        Text{.text = text,
+             .size = size,
+             .face = face,
+             .color = color,
+             .reading = count == 0 ? piece.text : "",
+             .is_read = true});
     ++count;
   }
   for (SetFormula::Stroke stroke : piece.formula->strokes) {
@@ -130,7 +136,15 @@ Rect Canvas::place(const std::string& id, Vec2 anchor, const Line& line, const T
       continue;
     }
     add(piece_id, rect,
-        Text{piece.text, piece.size, piece.face, color, style.vertical, shortened, style.may_be_shortened})
+        Text{piece.text,
+             piece.size,
+             piece.face,
+             color,
+             style.vertical,
+             shortened,
+             style.may_be_shortened,
+             {},
+             style.role != Role::none || prose_})
         .travels = style.travels;
     if (!piece.term.empty()) control(piece_id, rect.inset(0, -2)).term = piece.term;
   }
@@ -161,22 +175,24 @@ std::vector<Canvas::Line> Canvas::wrap(std::string_view markup, float width, con
     if (span.formula != Span::Formula::none) {
       const Line pieces = measure_formula(span, width, style);
       for (const Piece& piece : pieces) {
-        if (&piece != &pieces.front()) words.emplace_back();
+        if (&piece != &pieces.front() || (!words.back().empty() && may_break_between(words.back().back().text, "x")))
+          words.emplace_back();
         words.back().push_back(piece);
       }
       continue;
     }
     std::string_view rest = span.text;
     while (!rest.empty()) {
-      std::string_view word = rest.substr(0, std::min(rest.size() - 1, rest.find(' ')) + 1);
+      std::string_view word = rest.substr(0, first_word(rest));
+      if (!words.back().empty() && may_break_between(words.back().back().text, word)) words.emplace_back();
       rest.remove_prefix(word.size());
       const Piece whole = measure(span, std::string(word), style);
       if (whole.width <= width) {
         words.back().push_back(whole);
-        if (word.ends_with(' ')) words.emplace_back();
+
         continue;
       }
-      // A path, or a script without spaces: it may break after any character.
+      // A path, or Thai: it may break after any character.
       while (!word.empty()) {
         const std::size_t length = utf8::first_grapheme(word);
         words.back().push_back(measure(span, std::string(word.substr(0, length)), style));

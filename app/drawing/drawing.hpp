@@ -36,6 +36,7 @@ struct Text {
   /// In a formula, whose letters mean little without their places: the first run reads as all of it, the others as
   /// nothing.
   std::optional<std::string> reading = {};
+  bool is_read = false;  // a passage or a control has its words
 
   const std::string& readable() const { return reading ? *reading : text; }
 };
@@ -136,6 +137,18 @@ struct Control {
   std::function<Action(const std::string&)> on_paste;
   /// Put on the clipboard by a click.
   std::string copies;
+  /// For a finger that moves by so much over an area that scrolls. No action, if the area cannot go that way.
+  std::function<Action(Vec2)> on_slide;
+  /// Scrolls it into view, if part of it is out.
+  Action reveal;
+  Rect whole;  // with that part
+
+  // For whoever cannot see it.
+  std::string name;               // markup; if empty, the text that stands on it
+  std::string value;              // of a slider, as markup
+  std::optional<float> position;  // of a slider's knob, from 0 to 1
+  bool is_chosen = false, is_disabled = false;
+  std::size_t passages_before = 0;
 };
 
 /// Where the user is typing.
@@ -162,14 +175,15 @@ struct Figure {
   std::shared_ptr<const TensorView> matrix = {};
 };
 
-enum class Role : std::uint8_t { none, heading, paragraph, news, button, slider, table };
+/// A button's text makes no passage, since it names the control.
+enum class Role : std::uint8_t { none, heading, paragraph, news, formula, table, button };
 
 /// What a part of the picture is and says, for whoever cannot see it. All its text is markup.
 struct Passage {
   Role role;
-  std::string id;  // a button's and a slider's is that of its control
+  std::string id;
   std::string text;
-  std::string value = {};  // of a slider
+
   /// A table's rows. The first names the columns, and each of the others starts with its name.
   std::vector<std::vector<std::string>> rows = {};
   bool operator==(const Passage&) const = default;
@@ -182,6 +196,7 @@ struct Drawing {
   std::vector<Rect> panels;  // between which the keyboard's focus can jump
   std::optional<TextBox> text_box;
   std::vector<Passage> passages;  // in reading order
+  bool is_dialog = false;
 };
 
 /// How wide text is. The renderer supplies it, so that layout needs no graphics.

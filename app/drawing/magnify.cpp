@@ -22,6 +22,8 @@ Drawing magnified(Drawing drawing, float factor, Vec2 shift) {
   const auto back = [=](Vec2 point) { return (point - shift) * (1 / factor); };
   for (Control& control : drawing.controls) {
     place(control.rect);
+    place(control.whole);
+    if (control.on_slide) control.on_slide = [=, own = control.on_slide](Vec2 by) { return own(by * (1 / factor)); };
     if (control.tooltip) control.tooltip = [=, own = control.tooltip](Vec2 at) { return own(back(at)); };
     if (control.token_at) control.token_at = [=, own = control.token_at](Vec2 at) { return own(back(at)); };
     for (auto* handler : {&control.on_click, &control.on_drag, &control.on_wheel}) {

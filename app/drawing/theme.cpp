@@ -72,9 +72,15 @@ Theme Theme::of(Palette palette) {
   return palette == Palette::dark ? dark_theme() : contrast_theme();
 }
 
+Color Theme::text_on(const Color& fill) const {
+  const auto better = [&](const Color& a, const Color& b) { return contrast(fill, a) > contrast(fill, b) ? a : b; };
+  const Color own = better(panel, ink);
+  return contrast(fill, own) >= least_text_contrast ? own : better(Color::hex(0xFFFFFF), Color::hex(0));
+}
+
 Color Theme::head_ink(int index) const {
   Color color = mix(head(index), ink, 0.28F);
-  while (contrast(color, panel) < least_text_contrast) color = mix(color, ink, 0.05F);
+  while (contrast(color, wash(color)) < least_text_contrast) color = mix(color, ink, 0.05F);
   return color;
 }
 

@@ -64,8 +64,8 @@ struct Theme {
   float least_text_contrast = 4.5F;
 
   Color head(int index) const { return heads.at(index % heads.size()); }
-  /// Ink or paper, whichever reads better on that fill.
-  Color text_on(const Color& fill) const { return contrast(fill, panel) > contrast(fill, ink) ? panel : ink; }
+  /// Ink or paper, whichever reads better on that fill. On a tone between the two it takes black or white.
+  Color text_on(const Color& fill) const;
   /// Strong enough for text.
   Color head_ink(int index) const;
   Color wash(const Color& color, float strength = 0.12F) const { return mix(panel, color, strength); }

@@ -8,7 +8,7 @@
 namespace llmx {
 namespace {
 
-constexpr std::array<std::string_view, 7> kFormats = {"png", "svg", "pdf", "mp4", "gif", "csv", "npy"};
+constexpr std::array<std::string_view, 8> kFormats = {"png", "svg", "pdf", "mp4", "gif", "csv", "npy", "html"};
 
 PixelSize export_numbers(const FigureRenderer& renderer, const fs::path& path) {
   const TensorView* view = renderer.matrix();
@@ -55,9 +55,12 @@ void check_export(const ExportRequest& request, const Host& host) {
   if (!contains(kFormats, choice.format))
     throw Error("The name {} does not say which format to write. End it in .{}.", request.path.string(),
                 fmt::join(kFormats, ", ."));
+  if (choice.format == "html" && request.subject != kHandout && request.subject != kStudentHandout)
+    throw Error("Only a deck's {} or {} is written as HTML. For a picture, end the name in .svg or .png.",
+                kStudentHandout, kHandout);
   if (is_whole_deck(request.subject) || request.subject == kRevision) {
     const char* format = request.subject == kDeckFilm ? "mp4" : "pdf";
-    if (choice.format != format)
+    if (choice.format != format && choice.format != "html")
       throw Error("The {} is written as {}. End the name {} in .{}.", request.subject,
                   request.subject == kDeckFilm ? "an MP4" : "a PDF", request.path.string(), format);
     if (request.paper.is_asked_for())
@@ -76,6 +79,7 @@ PixelSize export_file(Session& session, const ExportRequest& request, const std:
   if (request.subject == kRevision) return export_revision(session, request, stop);
   if (request.subject == kSlides) return export_slides(session, request, stop, on_progress);
   if (request.subject == kDeckFilm) return export_deck_film(session, request, stop, on_progress);
+  if (extension_of(request.path) == "html") return export_html_handout(session, request, stop, on_progress);
   if (is_whole_deck(request.subject)) return export_handout(session, request, stop, on_progress);
   const ExportChoice choice{request.subject, extension_of(request.path)};
   FigureRenderer renderer(session, request.subject,

@@ -42,6 +42,10 @@ PixelSize export_revision(Session& session, const ExportRequest& request, const 
 /// nor the answers.
 PixelSize export_handout(Session& session, const ExportRequest& request, const std::stop_token& stop,
                          const ProgressListener& on_progress);
+/// The same as one HTML file, in which each picture is followed by its text, its tables and its formulas.
+PixelSize export_html_handout(Session& session, const ExportRequest& request, const std::stop_token& stop,
+                              const ProgressListener& on_progress);
+constexpr const char* kHandoutMark = "LLM Explorer's handout";  // near that file's start
 /// A page for each screen that the room sees.
 PixelSize export_slides(Session& session, const ExportRequest& request, const std::stop_token& stop,
                         const ProgressListener& on_progress);

@@ -9,6 +9,16 @@
 #include "core/base/system.hpp"
 
 namespace llmx {
+namespace {
+
+/// A small picture in landscape is the whole screen in miniature. Only an upright one reflows as a phone does.
+Scale export_scale(const AppState& state, Vec2 pixels) {
+  const bool shrinks = pixels.x > pixels.y && (!state.scene.stop() || state.presentation.is_on);
+  return screen_scale(state, pixels,
+                      shrinks ? std::min({1.0F, pixels.x / kSmallestLayout.x, pixels.y / kSmallestLayout.y}) : 1);
+}
+
+}  // namespace
 
 bool is_screen(const std::string& subject) {
   return subject == kWholeScreen || subject == kStageAlone || subject == kAsPresented;
@@ -54,7 +64,7 @@ FigureRenderer::FigureRenderer(Session& session, std::string subject, std::optio
   require_memory(9.0 * size_.width * size_.height, "A picture of this size");
 
   const Vec2 pixels = size_.as_vector();
-  float scale = subject_ == kStageAlone ? presenter_scale(pixels) : screen_scale(session.state(), pixels).pixels;
+  float scale = subject_ == kStageAlone ? presenter_scale(pixels) : export_scale(session.state(), pixels).pixels;
   if (!is_screen(subject_)) {
     const Rect room = figure_.matrix ? Rect{0, 0, 600, 360} : figure_window(figure_);
     scale = std::min(pixels.x / room.w, pixels.y / room.h);
@@ -86,7 +96,7 @@ Drawing FigureRenderer::draw() {
   if (subject_ == kStageAlone) return draw_stage_alone(context(), {screen_.fonts(), theme_}, room);
   if (is_screen(subject_))
     return draw_screen(context(), theme_, screen_.fonts(), room,
-                       screen_scale(session_.state(), size_.as_vector()).prose);
+                       export_scale(session_.state(), size_.as_vector()).prose);
   Context styled = context();
   styled.figure_style = paper_.style;
   if (stands_alone_) {

@@ -1,6 +1,7 @@
 #include "app/export/export.hpp"
 
 #include <fmt/format.h>
+#include "app/drawing/html.hpp"
 #include "app/drawing/transforms.hpp"
 #include "app/export/deck_walk.hpp"
 #include "app/export/pages.hpp"
@@ -8,7 +9,10 @@
 #include "app/state/presenting.hpp"
 #include "app/views/lesson/steps.hpp"
 #include "app/views/presenter/presenter.hpp"
+#include "app/views/screen_html.hpp"
 #include "app/views/shell/screen.hpp"
+#include "core/base/base64.hpp"
+#include "core/base/utf8.hpp"
 
 namespace llmx {
 namespace {
@@ -59,29 +63,25 @@ std::vector<int> places_to_print(const Slide& slide) {
   return places;
 }
 
-}  // namespace
+/// What a handout is written with. All text is markup.
+struct HandoutWriter {
+  std::function<void(const std::string& title, const std::string& notes)> start_scene;
+  std::function<void(const std::string&)> remark;
+  std::function<void(const Context&)> picture;
+};
 
-PixelSize export_handout(Session& session, const ExportRequest& request, const std::stop_token& stop,
-                         const ProgressListener& on_progress) {
-  DeckWalk walk(session, stop);
+void write_handout(DeckWalk& walk, Session& session, const ExportRequest& request, const ProgressListener& on_progress,
+                   const HandoutWriter& writer) {
   const bool for_students = request.subject == kStudentHandout;
   const std::vector<Inputs> asked = for_students ? inputs_asked_about(session.state()) : std::vector<Inputs>();
-  const Theme theme = Pages::theme_for(session.state().settings.palette);
-  Offscreen screen(64, 64, Pages::kFineness);
-  Pages pages(screen.fonts(), theme, walk.deck().title);
-  pages.write(literal(walk.deck().title), bold(20), 8);
-
   const auto skip = [&](const std::string& reason) {
-    pages.write(literal(reason), {10, theme.muted}, 8);
+    writer.remark(literal(reason));
     request.on_note(reason);
   };
   walk.for_each("Drawing the handout", on_progress, skip, [&](int index) {
     const Slide& slide = walk.deck().slides[index];
-    const TextStyle prose{10};
-    const std::string notes = for_students ? "" : literal(slide.notes);
-    pages.need(24 + std::min(pages.height_of(notes, prose), 300.0F) + Pages::kPictureHeight + 6);
-    pages.write(fmt::format("{}  {}", index + 1, slide_title(slide, 1000)), bold(13, theme.accent), 2);
-    pages.write(notes, prose, 6);
+    writer.start_scene(fmt::format("{}  {}", index + 1, slide_title(slide, 1000)),
+                       for_students ? "" : literal(slide.notes));
     for (const int cues : for_students ? places_for_students(slide) : places_to_print(slide)) {
       walk.go_to(index, cues);
       Context context{session.state(), session.results()};
@@ -91,14 +91,64 @@ PixelSize export_handout(Session& session, const ExportRequest& request, const s
                                      });
       if (context.withholds_prediction && context.state.presentation.quiz == Quiz::none &&
           gives_prediction_away(context)) {
-        pages.write(context.say("common.hidden.picture"), {10, theme.muted}, 8);
+        writer.remark(context.say("common.hidden.picture"));
       } else {
-        pages.place(draw_screen(context, theme, screen.fonts(), kPreviewSize));
+        writer.picture(context);
       }
     }
   });
+}
+
+}  // namespace
+
+std::string_view page_file(std::string_view name);  // made by the build
+
+PixelSize export_handout(Session& session, const ExportRequest& request, const std::stop_token& stop,
+                         const ProgressListener& on_progress) {
+  DeckWalk walk(session, stop);
+  const Theme theme = Pages::theme_for(session.state().settings.palette);
+  Offscreen screen(64, 64, Pages::kFineness);
+  Pages pages(screen.fonts(), theme, walk.deck().title);
+  pages.write(literal(walk.deck().title), bold(20), 8);
+  const auto start_scene = [&](const std::string& title, const std::string& notes) {
+    const TextStyle prose{10};
+    pages.need(24 + std::min(pages.height_of(notes, prose), 300.0F) + Pages::kPictureHeight + 6);
+    pages.write(title, bold(13, theme.accent), 2);
+    pages.write(notes, prose, 6);
+  };
+  write_handout(
+      walk, session, request, on_progress,
+      {start_scene, [&](const std::string& text) { pages.write(text, {10, theme.muted}, 8); },
+       [&](const Context& context) { pages.place(draw_screen(context, theme, screen.fonts(), kPreviewSize)); }});
   write_atomically(request.path, pages.finish());
   return Pages::kPage;
+}
+
+PixelSize export_html_handout(Session& session, const ExportRequest& request, const std::stop_token& stop,
+                              const ProgressListener& on_progress) {
+  DeckWalk walk(session, stop);
+  const Theme theme = Pages::theme_for(session.state().settings.palette);
+  Offscreen screen(64, 64, 2);
+  std::map<std::string, std::string> parts = {
+      {"language", session.state().words().language},
+      {"title", xml_text(walk.deck().title.empty() ? "LLM Explorer" : walk.deck().title)}};
+  std::string& html = parts["scenes"];
+  const auto start_scene = [&](const std::string& title, const std::string& notes) {
+    html += fmt::format("<h2>{}</h2>{}\n", inline_html(title), paragraphs_html(notes));
+  };
+  const auto picture = [&](const Context& context) {
+    const Drawing drawing = draw_screen(context, theme, screen.fonts(), kPreviewSize);
+    const std::string svg = to_svg(drawing, screen.fonts(), kPreviewSize * 2, theme.panel, false, std::nullopt);
+    html += fmt::format("<section><img{} src=\"data:image/svg+xml;base64,{}\">\n{}</section>\n",
+                        html_attribute("alt", context.words().plain("window.picture_described")), to_base64(svg),
+                        picture_html(context, drawing));
+  };
+  write_handout(walk, session, request, on_progress,
+                {start_scene, [&](const std::string& text) { html += paragraphs_html(text); }, picture});
+  write_atomically(request.path,
+                   utf8::escape_stray_bytes(substitute(std::string(page_file("handout.html")),
+                                                       [&](const std::string& name) { return parts.at(name); })));
+  return {static_cast<int>(kPreviewSize.x), static_cast<int>(kPreviewSize.y)};
 }
 
 PixelSize export_slides(Session& session, const ExportRequest& request, const std::stop_token& stop,

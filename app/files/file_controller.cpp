@@ -173,9 +173,8 @@ void FileController::carry_out(const CopyLink& /*effect*/) {
       require_scene_to_link(state);
       state.window.files.shows_site = state.settings.site.empty();
       if (state.window.files.shows_site) return;
-      state.window.to_copy =
-          link_to(capture(state, session_.results()), state.presentation, site_address(state.settings.site));
-      state.notify("messages.link_clipboard_opens");
+      state.window.to_copy = link_to(state, session_.results(), state.settings.site, state.window.copies_frame);
+      state.notify(state.window.copies_frame ? "messages.frame_copied" : "messages.link_clipboard_opens");
     }));
   });
 }

@@ -57,7 +57,7 @@ constexpr std::array kFormerEntries = {"common.invitation",
                                        "worked.position.words",
                                        "worked.position.places",
                                        "worked.position.sum",
-                                       "worked.roles.query",
+
                                        "worked.roles.keys",
                                        "worked.roles.values",
                                        "worked.projections.weights",
@@ -85,8 +85,9 @@ void replace_from(Words& words, const fs::path& path, const std::string& encodin
   constexpr std::size_t kLongestEntry = 4000;
   const std::string name = path.stem().string();
   const bool is_of_lesson = contains(Words::kLessonFiles, name);
-  if (!is_of_lesson && !contains(Words::kWindowFiles, name))
-    throw Error("{} is not a lesson file. Their names are: {}, {}.", path.string(),
+  const bool holds_glosses = name == "glosses";
+  if (!is_of_lesson && !holds_glosses && !contains(Words::kWindowFiles, name))
+    throw Error("{} is not a lesson file. Their names are: {}, {}, glosses.", path.string(),
                 fmt::join(Words::kLessonFiles, ", "), fmt::join(Words::kWindowFiles, ", "));
   std::set<std::string> seen;
   const std::string text = read_text(path, {std::size_t{1} << 20U, encoding});
@@ -96,6 +97,7 @@ void replace_from(Words& words, const fs::path& path, const std::string& encodin
     };
     if (contains(kFormerEntries, fmt::format("{}.{}", name, entry.key))) continue;
     const std::string key = current_key(name, entry.key);
+    if (holds_glosses) words.entries.emplace("glosses." + key, "");
     const auto built_in = words.entries.find(fmt::format("{}.{}", name, key));
     if (built_in == words.entries.end())
       throw mistake(fmt::format("there is no entry called \"{}\"; see assets/lesson/{}.txt", entry.key, name));
@@ -115,7 +117,7 @@ void replace_from(Words& words, const fs::path& path, const std::string& encodin
       if (!span.term.empty() && !words.has("terms." + span.term))
         throw mistake(fmt::format("terms.txt has no term \"{}\"", span.term), "](" + span.term + ")");
     }
-    built_in->second = entry.text;
+    built_in->second = words.reworded[built_in->first] = entry.text;
   }
 }
 

@@ -82,6 +82,7 @@ OrderedJson describe(const AppState& state) {
                     {"given_up", state.guide.given_up}};
     if (state.guide.filled) json["path"]["filled"] = describe_edits(*state.guide.filled);
   }
+  if (!state.settings.language.empty()) json["language"] = state.settings.language;
   if (!state.settings.site.empty()) json["site"] = state.settings.site;
   json["own_text"] = state.window.own_text;
   for (const auto& [head, gain] : inputs.interventions.gains())
@@ -188,6 +189,7 @@ void read_settings(const Fields& fields, AppState& state) {
   settings.monitor = fields.text("monitor", "");
   settings.own_file_dialog = fields.flag("own_file_dialog", false);
   settings.site = fields.text("site", "");
+  if (contains(kLanguages, fields.text("language", ""))) settings.language = fields.text("language");
   if (!fields.has("recent")) return;
   std::vector<std::string>& recent = state.window.files.recent;
   for (const Json& path : fields.array("recent")) {

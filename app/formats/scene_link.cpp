@@ -1,5 +1,7 @@
 #include "app/formats/scene_link.hpp"
 
+#include "app/drawing/html.hpp"
+#include "app/formats/capture.hpp"
 #include "app/formats/scene_file.hpp"
 #include "app/formats/scene_json.hpp"
 #include "app/measurements/preload_list.hpp"
@@ -138,6 +140,15 @@ std::string link_to(Scene scene, const Presentation& room, const std::string& si
         fragment.size(), kLongestFragment);
   }
   return site + '#' + fragment;
+}
+
+std::string link_to(const AppState& state, const Results& results, const std::string& site, bool as_frame) {
+  std::string query = as_frame ? "?embed" : "";
+  if (!state.settings.language.empty()) query += (as_frame ? "&language=" : "?language=") + state.settings.language;
+  std::string link = link_to(capture(state, results), state.presentation, site_address(site) + query);
+  if (!as_frame) return link;
+  return fmt::format(R"(<iframe{} title="LLM Explorer" width="100%" height="720" loading="lazy" allow="{}"></iframe>)",
+                     html_attribute("src", link), "fullscreen; clipboard-write; cross-origin-isolated");
 }
 
 void require_scene_to_link(const AppState& state) {

@@ -13,6 +13,9 @@ std::string site_address(const std::string& typed);
 /// With any question that is open in the `room`, and without the Lab's results, since a link carries no numbers. Throws
 /// an Error for a scene that no link can hold.
 std::string link_to(Scene scene, const Presentation& room, const std::string& site);
+/// The same for what is on screen, in the language that the user has chosen, if any. With `as_frame`, it is the HTML
+/// that shows that alone inside another page.
+std::string link_to(const AppState& state, const Results& results, const std::string& site, bool as_frame);
 /// Throws an Error while a slide without a model covers the scene.
 void require_scene_to_link(const AppState& state);
 /// `fragment` is what follows the #. A link with a question gives a deck of one scene.

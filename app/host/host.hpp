@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include "app/host/storage.hpp"
 
 namespace llmx {
@@ -50,6 +51,10 @@ class Host {
   virtual std::optional<fs::path> ask_for_file(const FileQuestion& question, const std::stop_token& stop) const = 0;
   /// Gives the user a file that was just written where ask_for_file said, and says where they will find it.
   virtual std::string deliver(const fs::path& path) const { return path.string(); }
+  /// The lesson's files in that language, by name, as far as they are not built in. None while they are on their way.
+  virtual std::optional<std::map<std::string, std::string>> translation(const std::string& /*language*/) const {
+    return std::map<std::string, std::string>();
+  }
   /// For when the jobs have come to rest.
   virtual void release_spare_memory() const {}
   /// Throws an Error that says what to install, unless films can be made.

@@ -11,17 +11,21 @@ enum class Lane : std::uint8_t {
   files         // what mostly waits for a disk, a server or a dialog
 };
 
-/// Lets through about fifteen events a second: enough to look alive, and it leaves the cores to the work.
+/// By default it lets through about fifteen events a second: enough to look alive, and it leaves the cores to the work.
 class Throttle {
  public:
+  Throttle() = default;
+  explicit Throttle(std::chrono::milliseconds pause) : pause_(pause) {}
+
   bool due() {
-    if (Clock::now() - last_ < std::chrono::milliseconds(65)) return false;
+    if (Clock::now() - last_ < pause_) return false;
     last_ = Clock::now();
     return true;
   }
 
  private:
   using Clock = std::chrono::steady_clock;
+  std::chrono::milliseconds pause_{65};
   Clock::time_point last_;
 };
 

@@ -10,6 +10,20 @@ constexpr std::chrono::seconds kIdleTime{1};
 
 }  // namespace
 
+void TurnExecutor::take_turn() {
+  turn_ends_ = std::chrono::steady_clock::now() + std::chrono::milliseconds(20);
+  const auto run_first = [this](std::deque<Job>& jobs) {
+    const Job job = std::move(jobs.front());
+    jobs.pop_front();
+    job(pool_);
+  };
+  while (!urgent_.empty()) run_first(urgent_);
+  while (!others_.empty()) {
+    run_first(others_);
+    if (is_overdue()) break;
+  }
+}
+
 ThreadedExecutor::ThreadedExecutor(ThreadPool& pool)
     : interactive_pool_(pool), pausing_pool_(pool.threads(), [this] { wait_for_interactive_jobs(); }) {}
 

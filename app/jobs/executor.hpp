@@ -20,6 +20,8 @@ class Executor {
   virtual void submit(Lane lane, Job job) = 0;
   /// Asks every job to stop.
   virtual std::stop_token stop_token() const { return {}; }
+  /// Whether the window is waiting for the thread that runs the jobs.
+  virtual bool is_overdue() const { return false; }
 };
 
 /// Runs each job at once, on the caller's thread: for exports and tests, which would only wait for it.
@@ -32,6 +34,25 @@ class InlineExecutor : public Executor {
 
  private:
   Compute compute_;
+};
+
+/// For a page without threads: jobs wait for their turn, which the window's thread gives them between its frames.
+class TurnExecutor : public Executor {
+ public:
+  explicit TurnExecutor(ThreadPool& pool) : pool_(pool) {}
+
+  void submit(Lane lane, Job job) override {
+    (lane == Lane::interactive ? urgent_ : others_).push_back(std::move(job));
+  }
+  bool is_overdue() const override { return std::chrono::steady_clock::now() > turn_ends_; }
+  bool has_jobs() const { return !urgent_.empty() || !others_.empty(); }
+  /// Runs jobs, the interactive ones first, until the next frame is due.
+  void take_turn();
+
+ private:
+  ThreadPool& pool_;
+  std::deque<Job> urgent_, others_;
+  std::chrono::steady_clock::time_point turn_ends_;
 };
 
 /// Starts threads as jobs arrive, up to a few for each lane. A thread ends once it has had nothing to do for a while.

@@ -23,8 +23,13 @@ void JobSlot::submit(Job job, bool interrupt) {
     if (interrupt) shared_->stop.request_stop();
     if (!shared_->waiting || std::exchange(shared_->is_queued, true)) return;
   }
-  executor_.submit(
-      lane_, [shared = shared_, stop_all = executor_.stop_token()](ThreadPool& pool) { shared->run(pool, stop_all); });
+  enqueue(executor_, lane_, shared_);
+}
+
+void JobSlot::enqueue(Executor& executor, Lane lane, const std::shared_ptr<Shared>& shared) {
+  executor.submit(lane, [&executor, lane, shared, stop_all = executor.stop_token()](ThreadPool& pool) {
+    if (!shared->run(pool, stop_all)) enqueue(executor, lane, shared);
+  });
 }
 
 bool JobSlot::busy() const {
@@ -32,7 +37,7 @@ bool JobSlot::busy() const {
   return shared_->is_queued;
 }
 
-void JobSlot::Shared::run(ThreadPool& pool, const std::stop_token& stop_all) {
+bool JobSlot::Shared::run(ThreadPool& pool, const std::stop_token& stop_all) {
   std::unique_lock lock(mutex);
   is_running = true;
   while (Job job = std::exchange(waiting, nullptr)) {
@@ -40,13 +45,21 @@ void JobSlot::Shared::run(ThreadPool& pool, const std::stop_token& stop_all) {
     stop = own_stop;
     lock.unlock();
     const std::stop_callback forward(stop_all, [&own_stop] { own_stop.request_stop(); });
-    job({pool, own_stop.get_token()});
+    try {
+      job({pool, own_stop.get_token()});
+    } catch (const Paused&) {
+      lock.lock();
+      if (!waiting && !own_stop.stop_requested()) waiting = std::move(job);
+      is_running = false;
+      return false;
+    }
     job = nullptr;  // what it holds may take long to free
     lock.lock();
   }
   is_running = is_queued = false;
   on_idle();
   has_stopped.notify_all();
+  return true;
 }
 
 }  // namespace llmx

@@ -4,6 +4,9 @@
 
 namespace llmx {
 
+/// Thrown by a job that keeps its progress, when its executor is overdue. It is run again after the jobs that wait.
+struct Paused {};
+
 /// Runs one job at a time on an executor, and the newest request wins: a job that has not started yet is replaced.
 class JobSlot {
  public:
@@ -32,8 +35,11 @@ class JobSlot {
     bool is_running = false;
     std::stop_source stop;
 
-    void run(ThreadPool& pool, const std::stop_token& stop_all);
+    /// False if a job has paused.
+    bool run(ThreadPool& pool, const std::stop_token& stop_all);
   };
+
+  static void enqueue(Executor& executor, Lane lane, const std::shared_ptr<Shared>& shared);
 
   Executor& executor_;
   Lane lane_;

@@ -60,6 +60,7 @@ ModelStatus open_as_permitted(const ModelChoice& choice, OpenOptions options, Pe
 
 ModelLoader::ModelLoader(JobGroup& jobs, SandboxTrainer& trainer, HubSettings hub)
     : trainer_(trainer),
+      executor_(jobs.executor),
       hub_(std::move(hub)),
       opening_(jobs, Lane::files),
       cached_(jobs, Lane::files),
@@ -151,8 +152,11 @@ void ModelLoader::update_sandbox(const AppState& state, Results& results, Events
   const bool replaces_preview = sandbox_.wanted().value_or(key).second == Training::previewing;
   sandbox_.want(
       key,
-      [&trainer = trainer_, key](const Compute& compute, const auto& publish) {
-        return trainer.make(key.first, key.second, compute, publish);
+      [&trainer = trainer_, &executor = executor_, key](const Compute& compute, const auto& publish) {
+        return trainer.make(key.first, key.second, compute, [&](const ModelStatus& status) {
+          publish(status);
+          if (status.training && status.seconds_to_train && executor.is_overdue()) throw Paused();
+        });
       },
       /*interrupt=*/!replaces_preview || key.second != Training::previewing);
 

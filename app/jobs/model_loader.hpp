@@ -24,6 +24,7 @@ class ModelLoader {
   void update_sandbox(const AppState& state, Results& results, Events& events);
 
   SandboxTrainer& trainer_;
+  const Executor& executor_;
   HubSettings hub_;
 
   /// The last model that was opened stays in memory, so that going back to it is instant.

@@ -53,6 +53,7 @@ Session::Session(AppState state, const Host& host, Executor& executor)
     earlier.lab = {};
     history_.note(earlier, state_);
   }
+  follow_language();
 }
 
 void Session::dispatch(const Action& action) {
@@ -117,8 +118,22 @@ void Session::write_on(float seconds) {
   state_.playback.writing = 0;
 }
 
+void Session::follow_language() {
+  const std::string wanted =
+      state_.settings.language.empty() ? state_.window.system_language : state_.settings.language;
+  if (wanted.empty() || wanted == state_.words().language) return;
+  try {
+    if (const auto files = host_.translation(wanted))
+      state_.lesson = Lesson::reworded(state_.lesson, state_.words().translated(wanted, *files));
+  } catch (const Error& error) {
+    state_.show_error(error.what());
+    if (std::exchange(state_.settings.language, "").empty()) state_.window.system_language.clear();
+  }
+}
+
 void Session::update() {
   has_news_ = false;
+  follow_language();
   // An event changes what the jobs should do, as when a model has opened. A few passes always settle that.
   constexpr int kMostPasses = 8;
   for (int pass = 0; pass < kMostPasses; ++pass) {

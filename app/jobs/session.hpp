@@ -37,6 +37,7 @@ class Session {
  private:
   /// False if there were none.
   bool handle(const Events& events);
+  void follow_language();
   void update_run();
   lab::PromptsPtr usual_prompts(const Model& model);
   void write_on(float seconds);

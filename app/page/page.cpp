@@ -4,24 +4,23 @@
 #include <emscripten/eventloop.h>
 #include <emscripten/html5.h>
 #include <emscripten/proxying.h>
+#include <emscripten/threading.h>
 
-#include "app/formats/scene_file.hpp"
-#include "app/state/guide.hpp"
 #include "app/ui/application.hpp"
-#include "app/views/lesson/chapters.hpp"
 #include "core/base/web/page.hpp"
 
 namespace llmx {
 namespace {
 
-/// The Application, with ticks from the browser's animation frames. While nothing is due, nothing runs.
+/// The Application, with ticks from the browser's animation frames. While nothing is due, nothing runs. It has a worker
+/// to itself or, where there are no threads, shares the page's own with its jobs.
 class RunningPage {
  public:
-  explicit RunningPage(const Json& start)
-      : host_(start["site"], start["hub"], start["has_storage"]), application_(make_application(start)) {}
+  explicit RunningPage(const Json& start) : host_(start), application_(make_application(start)) {}
 
   /// From any thread.
   void wake() {
+    if (pthread_equal(thread_, pthread_self()) != 0) return request_frame();
     emscripten_proxy_async(
         emscripten_proxy_get_system_queue(), thread_,
         [](void* page) { static_cast<RunningPage*>(page)->request_frame(); }, this);
@@ -29,21 +28,12 @@ class RunningPage {
 
  private:
   Application make_application(const Json& start) {
-    AppState state = first_state();
-    guide::go_to(state, guide::kFirstScreen);  // until there is a place to return to
-    state.work.bundle = state.work.shipped = share(read_shipped_models());
     SavedSession saved_session(host_.storage().saved_session);
-    saved_session.restore(state, /*place=*/true);
-    state.settings.site = start["site"];
-    state.settings.own_file_dialog = false;
-    state.settings.reduced_motion = state.settings.reduced_motion || start["reduced_motion"];
-    guide::play_from(state, kGrowUntil);
-    if (!start["has_storage"]) state.notify("messages.nothing_is_kept");
-    open_address(start["requests"], host_, state);
-
+    AppState state = starting_state(start, host_, saved_session);
     WindowOptions options;
     if (start["reports"]) options.on_report = [](const std::string& report) { ask_page("report", report); };
-    return {std::move(state), std::move(options), std::move(saved_session), host_, executor_};
+    Executor& executor = emscripten_is_main_browser_thread() ? static_cast<Executor&>(turns_) : threads_;
+    return {std::move(state), std::move(options), std::move(saved_session), host_, executor};
   }
 
   void request_frame() {
@@ -56,17 +46,32 @@ class RunningPage {
         this);
   }
 
+  /// Once the browser has shown the frame.
+  void request_turn() {
+    const auto take_turn = [](void* address) {
+      RunningPage& page = *static_cast<RunningPage*>(address);
+      page.is_turn_due_ = false;
+      page.turns_.take_turn();
+      page.request_frame();
+    };
+    if (std::exchange(has_jobs_, turns_.has_jobs()) != has_jobs_) ask_page("setWorking", has_jobs_);
+    if (has_jobs_ && !std::exchange(is_turn_due_, true)) emscripten_set_timeout(take_turn, 0, this);
+  }
+
   void tick() {
     is_frame_due_ = false;
     emscripten_clear_timeout(timer_);
     try {
       for (const Json& request : ask_page("takeRequests")) {
-        if (request["type"] == "press") application_.press(request["id"]);
+        if (request["type"] == "press") application_.interaction().press(request["id"], request["direction"]);
+        if (request["type"] == "focus") application_.interaction().focus(request["id"]);
         application_.dispatch([&](AppState& state) { carry_out(request, host_, state); });
       }
       application_.window().poll_events();
       const double seconds = application_.tick().seconds;
-      if (application_.is_at_rest()) mirror_text();
+      if (seconds > 0 || mirror_pace_.due()) mirror();
+      if (seconds > 0) host_.keep_files();
+      request_turn();
       if (seconds == 0) return request_frame();
       if (std::isfinite(seconds))
         timer_ = emscripten_set_timeout([](void* page) { static_cast<RunningPage*>(page)->request_frame(); },
@@ -78,29 +83,28 @@ class RunningPage {
     }
   }
 
-  void mirror_text() {
-    constexpr std::array kRoleNames = {"", "heading", "paragraph", "news", "button"};
-    std::vector<Passage> passages = application_.drawing().passages;
-    std::erase_if(passages, [&](const Passage& passage) {
-      return passage.role > Role::button;
-    });  // the page has no elements for these
-    if (passages == mirrored_) return;
-    mirrored_ = std::move(passages);
-    Json list = Json::array();
-    for (const Passage& passage : mirrored_)
-      list.push_back({{"kind", kRoleNames.at(static_cast<std::size_t>(passage.role))},
-                      {"id", passage.id},
-                      {"text", plain_text(passage.text)}});
-    ask_page("mirror", list);
+  void mirror() {
+    const Words& say = application_.state().words();
+    Json screen = {{"html", application_.html()},
+                   {"scale", application_.scale()},
+                   {"is_settled", application_.is_settled()},
+                   {"language", say.language}};
+    for (const char* name : {"picture", "text_field", "own_tab", "menu", "file"})
+      screen["words"][name] = say.plain(std::string("window.") + name);
+    if (screen == mirrored_) return;
+    ask_page("mirror", screen);
+    mirrored_ = std::move(screen);
   }
 
   pthread_t thread_ = pthread_self();
   platform::PageHost host_;
   ThreadPool pool_;
-  ThreadedExecutor executor_{pool_};
+  ThreadedExecutor threads_{pool_};
+  TurnExecutor turns_{pool_};
   Application application_;
-  std::vector<Passage> mirrored_;
-  bool is_frame_due_ = false;
+  Json mirrored_;
+  Throttle mirror_pace_{std::chrono::milliseconds(400)};  // while frames follow each other
+  bool is_frame_due_ = false, is_turn_due_ = false, has_jobs_ = false;
   int timer_ = 0;
 };
 
@@ -116,6 +120,8 @@ void start_page() {
     ask_page("stop", error.what());
   }
 }
+
+extern "C" EMSCRIPTEN_KEEPALIVE void llmx_start_on_this_thread() { start_page(); }
 
 extern "C" EMSCRIPTEN_KEEPALIVE void llmx_wake(void* page) { static_cast<RunningPage*>(page)->wake(); }
 

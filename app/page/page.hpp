@@ -1,7 +1,7 @@
 #pragma once
 
+#include "app/formats/saved_session.hpp"
 #include "app/platform/web/page_host.hpp"
-#include "app/state/app_state.hpp"
 
 namespace llmx {
 
@@ -13,7 +13,7 @@ void start_page();
 /// A failure becomes a notice.
 void carry_out(const Json& request, const platform::PageHost& host, AppState& state);
 
-/// The same for those of the page's address at the start, which take the place of a deck that was to be opened again.
-void open_address(const Json& requests, const platform::PageHost& host, AppState& state);
+/// The user's place, or what the page's address asks for. `start` is the page's description of itself.
+AppState starting_state(const Json& start, const platform::PageHost& host, SavedSession& saved_session);
 
 }  // namespace llmx

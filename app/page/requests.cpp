@@ -1,6 +1,9 @@
 #include "app/files/opening.hpp"
+#include "app/formats/lesson_folder.hpp"
 #include "app/formats/scene_link.hpp"
 #include "app/page/page.hpp"
+#include "app/state/guide.hpp"
+#include "app/views/lesson/chapters.hpp"
 
 namespace llmx {
 namespace {
@@ -35,10 +38,34 @@ void carry_out(const Json& request, const platform::PageHost& host, AppState& st
   }
 }
 
-void open_address(const Json& requests, const platform::PageHost& host, AppState& state) {
-  if (requests.empty()) return;
-  state.effects.clear();
-  for (const Json& request : requests) carry_out(request, host, state);
+AppState starting_state(const Json& start, const platform::PageHost& host, SavedSession& saved_session) {
+  const bool has_own_words = start["lesson"].is_array();
+  Words words;
+  const std::string mistake =
+      has_own_words ? error_of([&] { words = read_lesson_folder(platform::PageHost::receive_lesson(start["lesson"])); })
+                    : "";
+  AppState state = first_state(std::move(words));
+  guide::go_to(state, guide::kFirstScreen);  // until there is a place to return to
+  state.work.bundle = state.work.shipped = share(read_shipped_models());
+  saved_session.restore(state, /*place=*/true);
+  state.settings.site = start["site"];
+  state.settings.own_file_dialog = false;
+  state.settings.reduced_motion = state.settings.reduced_motion || start["reduced_motion"];
+  state.window.is_embedded = start["is_embedded"];
+
+  // A lecturer's folder is not mixed with a language that nobody asked for.
+  std::vector<std::string> locales = {start["site_language"]};
+  if (!has_own_words) append(locales, start["locales"].get<std::vector<std::string>>());
+  state.window.system_language = choose_language(locales);
+  if (const std::string asked = start["link_language"]; contains(kLanguages, asked)) state.settings.language = asked;
+
+  guide::play_from(state, kGrowUntil);
+  if (start["keeps"] == "nothing" && !state.window.is_embedded) state.notify("messages.nothing_is_kept");
+  // What the address asks for takes the place of a deck that was to be opened again.
+  if (!start["requests"].empty()) state.effects.clear();
+  for (const Json& request : start["requests"]) carry_out(request, host, state);
+  state.show_error(mistake);
+  return state;
 }
 
 }  // namespace llmx

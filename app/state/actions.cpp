@@ -358,7 +358,10 @@ void seek(AppState& state, Moment moment) {
 }
 
 void set_moment(AppState& state, Moment moment) {
-  if (state.scene.moment.beat != moment.beat) state.scene.view.dials.clear();
+  if (state.scene.moment.beat != moment.beat) {
+    state.scene.view.dials.clear();
+    state.window.stage_pan = {};
+  }
   if (std::exchange(state.scene.moment, moment).step == moment.step) return;
   state.scene.view.lesson_scroll = 0;
   end_tryout(state);

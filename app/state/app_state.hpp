@@ -25,6 +25,7 @@ struct Settings {
   std::string monitor;           // to present on; if empty, one that is not the desktop's first
   bool own_file_dialog = false;  // even where the desktop has one
   std::string site = {};         // the address of the browser version, which links lead to
+  std::string language = {};     // one of kLanguages; the system's, if empty
 
   bool operator==(const Settings&) const = default;
 };
@@ -65,7 +66,13 @@ struct GuideState {
 /// What belongs to this window, and to no file.
 struct WindowState {
   std::optional<Notice> notice;
-  float code_scroll = 0, reply_scroll = 0;
+  float code_scroll = 0, reply_scroll = 0, help_scroll = 0;
+  // On a narrow screen: how far its column, a wide picture, and whatever else needs a desk have been moved.
+  float column_scroll = 0;
+  Vec2 stage_pan, desk_pan, dialog_pan;
+  std::string system_language;
+  bool is_embedded = false;                   // in another site's page, without the bars that lead elsewhere
+  bool copies_frame = false;                  // whether the link that was last asked for is to be a frame's HTML
   std::pair<HeadId, float> direction_scroll;  // of that head's list
   std::string chat_draft;
   bool shows_lab_settings = false;

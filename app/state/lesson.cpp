@@ -28,6 +28,12 @@ Lesson::Lesson(std::vector<Chapter> chapters, std::vector<Page> stops, Words wor
   }
 }
 
+std::shared_ptr<const Lesson> Lesson::reworded(const std::shared_ptr<const Lesson>& lesson, Words words) {
+  const auto other = std::make_shared<Lesson>(lesson->chapters_, lesson->stops_, std::move(words));
+  other->former_ = lesson;
+  return other;
+}
+
 const Page& Lesson::page(const Moment& moment, const Model& model) const {
   for (const Chapter& chapter : std::span(chapters_).first(model.worked ? chapters_.size() : 0)) {
     for (const Page& page : chapter.worked) {

@@ -111,6 +111,8 @@ class Lesson {
   explicit Lesson(std::vector<Chapter> chapters, std::vector<Page> stops = {}, Words words = {});
 
   const Words& words() const { return words_; }
+  /// The same in other words. It keeps `lesson` alive, since a menu or a task may still be using those words.
+  static std::shared_ptr<const Lesson> reworded(const std::shared_ptr<const Lesson>& lesson, Words words);
 
   /// A stop, or else the beat of its moment.
   const Page& page(const Scene& scene) const {
@@ -158,6 +160,7 @@ class Lesson {
   std::vector<Chapter> chapters_;
   std::vector<Page> stops_;
   Words words_;
+  std::shared_ptr<const Lesson> former_;
 };
 
 }  // namespace llmx

@@ -1,6 +1,7 @@
 #include "app/state/words.hpp"
 
 #include <sstream>
+#include "core/base/checksum.hpp"
 #include "core/base/error.hpp"
 
 namespace llmx {
@@ -28,7 +29,11 @@ std::vector<Entry> parse_entries(std::string_view contents, const std::string& s
     if (words.empty() || line.starts_with('#')) continue;
     const std::size_t colon = line.find(':');
     if (line[0] != ' ' && line[0] != '\t' && colon != std::string::npos) {
-      entries.push_back({trim(line.substr(0, colon)), trim(line.substr(colon + 1)), {{number, line}}});
+      const std::size_t mark = std::min(colon, line.find(" #"));
+      entries.push_back({trim(line.substr(0, mark)),
+                         trim(line.substr(colon + 1)),
+                         {{number, line}},
+                         trim(line.substr(mark, colon - mark))});
     } else if ((line[0] == ' ' || line[0] == '\t') && !entries.empty()) {
       entries.back().lines.emplace_back(number, line);
       std::string& text = entries.back().text;
@@ -94,6 +99,20 @@ Values common_values(const Config& config, Index tokens, const HeadId& head, con
           {"token", token}};
 }
 
+std::string_view choose_language(const std::vector<std::string>& locales) {
+  for (const std::string& locale : locales) {
+    const auto has = [&](const char* part) { return locale.find(part) != std::string::npos; };
+    const bool is_traditional =
+        locale.starts_with("zh") && !has("Hans") && (has("Hant") || has("TW") || has("HK") || has("MO"));
+    for (const std::string_view language : kLanguages) {
+      if (language == locale.substr(0, locale.find_first_of("-_.@")) && !is_traditional) return language;
+    }
+  }
+  return kLanguages.front();
+}
+
+std::string mark_of(const std::string& english) { return "#" + quick_hash(english).substr(0, 4); }
+
 Words::Words() {
   const auto add = [this](const std::string& name) {
     for (Entry& entry : parse_entries(lesson_file(name + ".txt"), name))
@@ -101,6 +120,28 @@ Words::Words() {
   };
   std::ranges::for_each(kLessonFiles, add);
   std::ranges::for_each(kWindowFiles, add);
+}
+
+Words Words::translated(std::string_view to, const std::map<std::string, std::string>& files) const {
+  Words words;
+  words.language = to;
+  const auto read = [&](const std::string& name) {
+    const auto given = files.find(name + ".txt");
+    return parse_entries(given != files.end() ? given->second : lesson_file(fmt::format("{}/{}.txt", to, name)), name);
+  };
+  const auto translate = [&](const std::string& name) {
+    for (Entry& entry : read(name)) {
+      const auto english = words.entries.find(name + "." + entry.key);
+      if (english != words.entries.end() && entry.mark == mark_of(english->second))
+        english->second = std::move(entry.text);
+    }
+  };
+  std::ranges::for_each(kLessonFiles, translate);
+  std::ranges::for_each(kWindowFiles, translate);
+  for (Entry& entry : read("glosses")) words.entries["glosses." + entry.key] = std::move(entry.text);
+  words.reworded = reworded;
+  for (const auto& [key, text] : reworded) words.entries[key] = text;
+  return words;
 }
 
 bool Words::needs_more_than(const std::string& key, const Values& values) const {

@@ -31,6 +31,7 @@ Values common_values(const Config& config, Index tokens, const HeadId& head, con
 struct Entry {
   std::string key, text;
   std::vector<std::pair<int, std::string>> lines;
+  std::string mark = {};  // in a translation
 
   /// The first line that holds `part`, or else the entry's first.
   int line_of(const std::string& part) const {
@@ -45,6 +46,13 @@ std::vector<Entry> parse_entries(std::string_view contents, const std::string& s
 /// Replaces each ${name} by what `value_of` gives for it.
 std::string substitute(const std::string& text, const std::function<std::string(const std::string&)>& value_of);
 
+/// The first is that of the built-in words. Each other has a folder in assets/lesson/.
+constexpr std::array<std::string_view, 3> kLanguages = {"en", "es", "zh"};
+/// The first of those among a system's, such as "es-MX" or "zh_CN.UTF-8"; or else English.
+std::string_view choose_language(const std::vector<std::string>& locales);
+/// What stands after a translated entry's key, and tells which English it was made from.
+std::string mark_of(const std::string& english);
+
 /// Every word on screen, from the plain files in assets/lesson/. docs/lesson-text.md describes them.
 struct Words {
   static constexpr std::array kLessonFiles = {"common", "terms",  "inspector", "compare",   "lab",    "map",
@@ -58,6 +66,13 @@ struct Words {
   /// The built-in ones.
   Words();
   Words(Words&&) = default;
+  Words& operator=(Words&&) = default;
+
+  /// In that language, from its `files` by name or else from the built-in ones. The English stands in for an entry that
+  /// they lack or that was made from other English, and a lecturer's own entries stay.
+  Words translated(std::string_view to, const std::map<std::string, std::string>& files = {}) const;
+  /// Markup that says what an English example means. Empty if there is none.
+  std::string gloss(const std::string& text) const { return has("glosses." + text) ? (*this)("glosses." + text) : ""; }
 
   bool has(const std::string& key) const { return entries.contains(key); }
   /// `key` is "file.entry". Gives markup, with each ${name} replaced by that value.
@@ -77,6 +92,8 @@ struct Words {
   bool needs_more_than(const std::string& key, const Values& values) const;
 
   std::unordered_map<std::string, std::string> entries;
+  std::map<std::string, std::string> reworded;  // those of them that a lecturer gave
+  std::string language{kLanguages.front()};
 };
 
 }  // namespace llmx

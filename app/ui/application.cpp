@@ -5,6 +5,7 @@
 #include "app/state/presenting.hpp"
 #include "app/views/presenter/presenter.hpp"
 #include "app/views/report.hpp"
+#include "app/views/screen_html.hpp"
 #include "app/views/shell/screen.hpp"
 #include "core/base/utf8.hpp"
 
@@ -61,6 +62,12 @@ Application::NextTick Application::tick() {
 void Application::dispatch(const Action& action) {
   session_.dispatch(action);
   session_.end_gesture();
+}
+
+std::string Application::html() const {
+  const bool reads_tooltip = !interaction_.focused().empty() && !interaction_.tooltip().passages.empty();
+  return screen_html({session_.state(), session_.results()}, drawing_,
+                     reads_tooltip ? interaction_.tooltip().passages.front().text : "");
 }
 
 void Application::finish() {

@@ -29,13 +29,15 @@ class Application {
   /// Keeps the draft and the user's place.
   void finish();
   platform::Window& window() { return surface_.window(); }
-  /// As it is on screen.
-  const Drawing& drawing() const { return drawing_; }
-  /// Whether nothing is playing or being dragged.
-  bool is_at_rest() const { return !was_playing_ && !interaction_.is_dragging(); }
+  const AppState& state() const { return session_.state(); }
+  /// The screen, for whoever cannot see it.
+  std::string html() const;
+  float scale() { return surface_.fonts().scale(); }
+  /// Whether nothing is being computed or dragged.
+  bool is_settled() const { return !session_.busy() && !interaction_.is_dragging(); }
   /// For what reaches the program by other ways than the window's input.
   void dispatch(const Action& action);
-  void press(const std::string& control) { interaction_.press(control); }
+  Interaction& interaction() { return interaction_; }
 
  private:
   /// Gives whether another frame should follow.

@@ -11,21 +11,10 @@ int pressed(ImGuiKey forwards, ImGuiKey back) {
   return static_cast<int>(ImGui::IsKeyPressed(forwards)) - static_cast<int>(ImGui::IsKeyPressed(back));
 }
 
-bool is_stop(const Control& control) {
-  return !control.rect.empty() &&
-         (is_button(control) || control.on_nudge || control.cells.x > 0 || !control.term.empty());
-}
-
 }  // namespace
 
-bool is_button(const Control& control) { return control.menu || (control.on_click && control.highlight); }
-
 const Control* Focus::update(const Drawing& drawing) {
-  std::vector<const Control*> stops;
-  for (const Control& control : drawing.controls) {
-    const bool goes_on_a_term = !control.term.empty() && !stops.empty() && stops.back()->term == control.term;
-    if (is_stop(control) && !goes_on_a_term) stops.push_back(&control);
-  }
+  const std::vector<const Control*> stops = focus_order(drawing);
   const auto count = std::ssize(stops);
   auto at = std::ranges::find(stops, id_, &Control::id) - stops.begin();
   const auto step = [&] {
@@ -42,10 +31,13 @@ const Control* Focus::update(const Drawing& drawing) {
   }
   if (at == count || ImGui::IsKeyPressed(ImGuiKey_Escape)) {
     clear();
+    last_id_.clear();
     return nullptr;
   }
   const Control& control = *stops[at];
-  if (std::exchange(id_, control.id) != control.id) cell_ = {0, control.cells.y - 1};
+  id_ = control.id;
+  has_moved_ = std::exchange(last_id_, id_) != id_;
+  if (has_moved_) cell_ = {0, control.cells.y - 1};
   cell_ = {std::min(cell_.x, control.cells.x - 1), std::min(cell_.y, control.cells.y - 1)};
   return &control;
 }
@@ -58,7 +50,7 @@ Action Focus::steer(const Control& control) {
     return control.on_wheel({cell.centre(), {}, 3.0F * turn});
   if (across == 0 && down == 0) return {};
   if (control.on_nudge)
-    return control.on_nudge(across != 0 ? across : (control.rect.h > control.rect.w ? down : -down));
+    return control.on_nudge(across != 0 ? across : (control.whole.h > control.whole.w ? down : -down));
   if (control.cells.x <= 0) return {};
   const Vec2 wanted = cell_ + Vec2{1.0F * across, 1.0F * down} * (ImGui::GetIO().KeyShift ? 10 : 1);
   cell_ = {std::clamp(wanted.x, 0.0F, control.cells.x - 1), std::clamp(wanted.y, 0.0F, control.cells.y - 1)};

@@ -1,10 +1,8 @@
 #pragma once
 
-#include "app/drawing/drawing.hpp"
+#include "app/drawing/controls.hpp"
 
 namespace llmx {
-
-bool is_button(const Control& control);
 
 /// Which control the keyboard works on and, in a matrix, which cell.
 class Focus {
@@ -14,14 +12,19 @@ class Focus {
   /// Follows the arrows, Page Up and Page Down on that control.
   Action steer(const Control& control);
 
+  /// For a page, where the browser follows Tab.
+  void move_to(const std::string& id) { id_ = id; }
   void clear() { id_.clear(); }
+  /// Whether the last update found it on another control than before.
+  bool has_moved() const { return has_moved_; }
   const std::string& id() const { return id_; }
   bool has_control() const { return !id_.empty(); }
   /// The control, or its cell.
   Rect place(const Control& control) const;
 
  private:
-  std::string id_;
+  std::string id_, last_id_;
+  bool has_moved_ = false;
   Vec2 cell_;
 };
 

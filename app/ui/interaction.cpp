@@ -2,8 +2,6 @@
 
 #include <imgui.h>
 
-#include <ranges>
-
 #include "app/ui/keyboard.hpp"
 #include "app/views/shell/screen.hpp"
 
@@ -11,14 +9,7 @@ namespace llmx {
 namespace {
 
 constexpr double kTooltipDelay = 0.4;
-constexpr float kDragThreshold = 4, kFingerDragThreshold = 10;
-
-const Control* control_at(const Drawing& drawing, Vec2 point) {
-  for (const Control& control : std::views::reverse(drawing.controls)) {
-    if (control.rect.contains(point)) return &control;
-  }
-  return nullptr;
-}
+constexpr float kDragThreshold = 4, kFingerDragThreshold = 10, kShortestSwipe = 60;
 
 }  // namespace
 
@@ -34,16 +25,14 @@ Drawing Interaction::handle(const Drawing& drawing, const Theme& theme) {
   const bool typing = text_entry_->is_typing();
   pointing_ = {};
   tooltip_ = {};
-  if (!ImGui::IsPopupOpen(nullptr, ImGuiPopupFlags_AnyPopup)) {
+  if (!menu_.is_open()) {
     if (!typing) handle_focus(drawing, overlay);
     for (const Control& control : drawing.controls) {
       if (control.on_paste && !typing && ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | ImGuiKey_V)) paste(control);
     }
     handle_keys(typing);
-    const auto pressed = std::ranges::find(drawing.controls, pressed_, &Control::id);
-    if (!pressed_.empty() && pressed != drawing.controls.end()) activate(*pressed, {pressed->rect.centre()});
   }
-  pressed_.clear();
+  handle_press(drawing);
   text_entry_->handle(drawing.text_box, theme);
   if (typing && ImGui::IsKeyPressed(ImGuiKey_Tab)) {
     session_.end_gesture();
@@ -51,8 +40,7 @@ Drawing Interaction::handle(const Drawing& drawing, const Theme& theme) {
   }
   if (drawing.text_box) show_shaped_text(*drawing.text_box, theme);
   handle_pointer(drawing, overlay);
-  session_.dispatch(menu_.show(surface_, *text_entry_, theme));
-  text_entry_->end_frame();
+  session_.dispatch(menu_.show(surface_, theme));
   if (!held_ && !text_entry_->is_typing()) session_.end_gesture();
   ImGui::End();
   return std::move(overlay.drawing);
@@ -75,6 +63,16 @@ void Interaction::handle_keys(bool typing) {
       pressed_commands(commands(), {focus_.has_control(), typing, session_.state().presentation.is_on}), perform);
 }
 
+void Interaction::handle_press(const Drawing& drawing) {
+  if (pressed_.empty()) return;
+  const auto [id, direction] = pressed_.front();
+  pressed_.pop_front();
+  const auto control = std::ranges::find(drawing.controls, id, &Control::id);
+  if (control == drawing.controls.end() || menu_.is_open()) return;
+  if (direction == 0) return activate(*control, {control->whole.centre()});
+  if (control->on_nudge) session_.dispatch(control->on_nudge(direction));
+}
+
 void Interaction::paste(const Control& control) {
   if (const char* text = ImGui::GetClipboardText()) session_.dispatch(control.on_paste(text));
 }
@@ -83,7 +81,7 @@ void Interaction::activate(const Control& control, const Pointer& pointer) {
   if (!control.copies.empty()) ImGui::SetClipboardText(control.copies.c_str());
   if (control.on_paste) return paste(control);
   if (control.menu) {
-    menu_.open(control.menu(), control.rect);
+    menu_.open(control.menu(), control.whole);
   } else if (control.on_click) {
     session_.dispatch(control.on_click(pointer));
   }
@@ -101,32 +99,23 @@ void Interaction::handle_pointer(const Drawing& drawing, Canvas& overlay) {
   if (pointer_rests_ || session_.state().presentation.blank) ImGui::SetMouseCursor(ImGuiMouseCursor_None);
   const bool reachable =
       on_screen && !pointer_rests_ && ImGui::IsWindowHovered(ImGuiHoveredFlags_AllowWhenBlockedByActiveItem);
-  const Control* under = reachable ? control_at(drawing, pointer.at) : nullptr;
+  const Control* under = reachable ? (is_touch ? control_near : control_at)(drawing, pointer.at) : nullptr;
 
   if (reachable && ImGui::IsMouseClicked(ImGuiMouseButton_Right)) offer_export(drawing, pointer.at);
-  if (under != nullptr && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) {
-    held_ = *under;
+  if ((under != nullptr || (reachable && is_touch)) && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) {
+    held_ = under != nullptr ? *under : Control();
     pressed_at_ = pointer.at;
     dragged_ = false;
+    finger_ = Finger::holds;
     focus_.clear();
   }
   if (held_) {
     pointing_ = held_pointing_;
-    const Control& held = *held_;
-    const Vec2 travelled = pointer.at - pressed_at_;
-    dragged_ = dragged_ || std::hypot(travelled.x, travelled.y) > (is_touch ? kFingerDragThreshold : kDragThreshold);
-    if (held.on_drag && on_screen && (dragged_ || !held.on_click)) session_.dispatch(held.on_drag(pointer));
-    // A finger has no wheel, so it drags what a wheel would scroll.
-    const bool scrolls = is_touch && dragged_ && held.on_wheel && !held.on_drag;
-    const Control* list = scrolls ? control_at(drawing, pressed_at_) : nullptr;  // the held one knows an older scroll
-    if (list != nullptr && list->on_wheel && pointer.moved.y != 0)
-      session_.dispatch(list->on_wheel({pressed_at_, {}, pointer.moved.y / kWheelStep}));
-    if (!ImGui::IsMouseDown(ImGuiMouseButton_Left)) {
-      if (held.rect.contains(pointer.at) && !(dragged_ && held.on_drag) && !scrolls) activate(held, pointer);
-      session_.dispatch(held.on_release);
-      held_.reset();
-    }
     hovered_.clear();
+    if (on_screen) follow_held(drawing, *held_, pointer, is_touch);
+    if (ImGui::IsMouseDown(ImGuiMouseButton_Left)) return;
+    session_.dispatch(held_->on_release);
+    held_.reset();
     return;
   }
 
@@ -147,6 +136,41 @@ void Interaction::handle_pointer(const Drawing& drawing, Canvas& overlay) {
   const bool waits = (is_button(*under) || under->on_nudge) && ImGui::GetTime() < hovered_since_ + kTooltipDelay;
   waits_on_clock_ = waits_on_clock_ || (waits && under->tooltip);
   if (!waits && session_.state().presentation.aid == PointerAid::none) show_tooltip(*under, pointer.at, overlay.theme);
+}
+
+void Interaction::follow_held(const Drawing& drawing, const Control& held, const Pointer& pointer, bool is_touch) {
+  const Vec2 travelled = pointer.at - pressed_at_;
+  if (!dragged_ && std::hypot(travelled.x, travelled.y) > (is_touch ? kFingerDragThreshold : kDragThreshold)) {
+    dragged_ = true;
+    // A finger that starts to scroll on a slider must leave it alone.
+    const bool is_sideways = std::abs(travelled.x) > std::abs(travelled.y);
+    if (is_touch && (!held.on_drag || (held.position && !is_sideways)))
+      finger_ = is_sideways ? Finger::swipes : Finger::scrolls;
+  }
+  if (finger_ != Finger::holds) return follow_finger(drawing, pointer);
+  const bool is_released = !ImGui::IsMouseDown(ImGuiMouseButton_Left);
+  if (held.on_drag && (dragged_ || (!held.on_click && !held.menu && (!is_touch || is_released))))
+    session_.dispatch(held.on_drag(pointer));
+  if (is_released && (is_touch || held.rect.contains(pointer.at)) && !(dragged_ && held.on_drag))
+    activate(held, pointer);
+}
+
+void Interaction::follow_finger(const Drawing& drawing, const Pointer& pointer) {
+  const Vec2 moved = finger_ == Finger::scrolls ? Vec2{0, pointer.moved.y} : Vec2{pointer.moved.x, 0};
+  const Control* under = control_at(drawing, pressed_at_);
+  if (const Action slide = slide_at(drawing, pressed_at_, moved)) {
+    session_.dispatch(slide);
+    if (finger_ == Finger::swipes) finger_ = Finger::pans;
+  } else if (moved.y != 0 && under != nullptr && under->on_wheel && under->cells.x <= 0) {
+    session_.dispatch(under->on_wheel({pressed_at_, {}, moved.y / kWheelStep}));
+  }
+  const float across = pointer.at.x - pressed_at_.x;
+  if (finger_ != Finger::swipes || ImGui::IsMouseDown(ImGuiMouseButton_Left) || std::abs(across) < kShortestSwipe)
+    return;
+  for (const Command& command : active_commands(session_.state(), session_.results())) {
+    if (command.mode != Mode::map && contains(command.keys, across < 0 ? "Right" : "Left"))
+      session_.dispatch(command.action);
+  }
 }
 
 void Interaction::offer_export(const Drawing& drawing, Vec2 at) {
@@ -185,8 +209,10 @@ void Interaction::handle_focus(const Drawing& drawing, Canvas& overlay) {
   if (session_.state().presentation.is_on &&
       (ImGui::IsKeyPressed(ImGuiKey_PageDown) || ImGui::IsKeyPressed(ImGuiKey_PageUp)))
     return focus_.clear();
+  if (focus_.has_moved()) session_.dispatch(control->reveal);
   session_.dispatch(focus_.steer(*control));
   const Rect place = focus_.place(*control);
+  if (control->rect.empty()) return;  // until it has been scrolled to
   for (const Rect& rect : {control->rect, place}) {
     overlay.box("", rect.inset(-2), {{}, overlay.theme.panel, 6, 4.5F});
     overlay.box("", rect.inset(-2), {{}, overlay.theme.accent, 6, 2.5F});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include "app/jobs/session.hpp"
 #include "app/ui/focus.hpp"
 #include "app/ui/popup_menu.hpp"
@@ -17,15 +18,18 @@ class Interaction {
   /// Also shows tooltips, menus and the text box. Gives the pointer's tint and the focus ring, to paint over the
   /// screen.
   Drawing handle(const Drawing& drawing, const Theme& theme);
-  /// Clicks the control of that id in the next frame, for a screen reader.
-  void press(std::string id) { pressed_ = std::move(id); }
+  /// For a page's own elements: in a coming frame it clicks the control of that id or, with a `direction`, nudges it.
+  void press(std::string id, int direction) { pressed_.emplace_back(std::move(id), direction); }
+  void focus(const std::string& id) { focus_.move_to(id); }
   const Pointing& pointing() const { return pointing_; }
   const std::string& focused() const { return focus_.id(); }
   bool menu_is_ready() const { return menu_.is_ready(); }
   /// In layout units.
   Vec2 pointer() const { return pointer_; }
-  /// Whether the drawing has a text box that does not take keys yet, or has lost one.
-  bool lags_behind(const Drawing& drawing) const { return text_entry_->lags_behind(drawing.text_box); }
+  /// Whether the drawing has a text box that does not take keys yet, or has lost one, or a press is waiting.
+  bool lags_behind(const Drawing& drawing) const {
+    return text_entry_->lags_behind(drawing.text_box) || !pressed_.empty();
+  }
   /// The one that the last frame showed, if any.
   const Drawing& tooltip() const { return tooltip_; }
   bool is_dragging() const { return held_ && dragged_; }
@@ -34,6 +38,11 @@ class Interaction {
 
  private:
   void handle_pointer(const Drawing& drawing, Canvas& overlay);
+  void follow_held(const Drawing& drawing, const Control& held, const Pointer& pointer, bool is_touch);
+  /// A finger that does not drag its control moves what lies under it. Sideways, and with nothing to move, it turns the
+  /// page.
+  void follow_finger(const Drawing& drawing, const Pointer& pointer);
+  void handle_press(const Drawing& drawing);
   void handle_focus(const Drawing& drawing, Canvas& overlay);
   void handle_keys(bool typing);
   void paste(const Control& control);
@@ -52,12 +61,14 @@ class Interaction {
   std::optional<Control> held_;
   Vec2 pressed_at_;
   bool dragged_ = false;
+  enum class Finger : std::uint8_t { holds, scrolls, swipes, pans } finger_ = Finger::holds;
   Focus focus_;
   Vec2 pointer_;
   /// After a key, the pointer means nothing until it moves: it may have been left anywhere.
   bool pointer_rests_ = false;
   Drawing tooltip_;
-  std::string hovered_, pressed_;
+  std::string hovered_;
+  std::deque<std::pair<std::string, int>> pressed_;
   double hovered_since_ = 0;
   bool waits_on_clock_ = false;
 };

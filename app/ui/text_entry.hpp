@@ -9,16 +9,9 @@ namespace llmx {
 /// loses the keyboard is left, so the keys always belong to someone.
 class TextEntry {
  public:
-  struct Prompt {
-    bool has_keys, is_entered;
-  };
-
   virtual ~TextEntry() = default;
 
   virtual void handle(const std::optional<TextBox>& box, const Theme& theme) = 0;
-  /// The box to type in that ends a menu, as the next item of ImGui's window. `width` is in pixels.
-  virtual Prompt prompt(const std::string& hint, std::string& typed, float width, const Theme& theme) = 0;
-  virtual void end_frame() {}
 
   virtual bool is_typing() const = 0;
   /// If the editor does not shape its text: the line of the box that holds the cursor or, of a long one, a part.

@@ -39,10 +39,12 @@ Rect draw_dialog(Canvas& canvas, const std::string& id, const Rect& screen, Vec2
   const Rect card = screen.inset(8).at_most(size.x, size.y);
   canvas.box(id + "/card", card, {canvas.theme.panel, canvas.theme.border, kCardCorner});
   canvas.control(id + "/card", card);
-  Rect area = card.inset(28, 20);
-  Rect heading = area.take_top(32, 10);
+  Rect area = card.inset(card.w < size.x ? kMargin : 28, 20);
+  Rect heading = area.take_top(canvas.button_height(32), 10);
   take_button(canvas, id + "/close", heading, Align::right, {close_label, Icon::close, close});
-  canvas.label(id + "/title", heading, title, as(Role::heading, bold(kHeadingText)));
+  const TextStyle style = canvas.fitted(heading, title, as(Role::heading, bold(kHeadingText)));
+  canvas.paragraph(id + "/title", heading.at_most(INFINITY, canvas.paragraph_height(heading.w, title, style)), title,
+                   style);
   return area;
 }
 
@@ -85,45 +87,6 @@ void draw_field(Canvas& canvas, const FieldFocus& focus, const std::string& id, 
           focus.caret_of(edited) = caret;
         };
   };
-}
-
-void draw_rows(Canvas& canvas, const std::string& id, const Rect& area, const Scroll& scroll, std::size_t count,
-               float height, const std::function<void(Canvas&, std::size_t, const Rect&)>& draw_row) {
-  draw_scrolled(canvas, id, area, scroll, [&](Canvas& page, const Rect& room) {
-    const auto first = static_cast<std::size_t>(std::max(0.0F, (area.y - room.y) / height));
-    for (std::size_t at = first; at < count && room.y + height * at < area.bottom(); ++at)
-      draw_row(page, at, {room.x, room.y + height * at, room.w, height});
-    return height * count;
-  });
-}
-
-void draw_scrolled(Canvas& canvas, const std::string& id, const Rect& area, const Scroll& scrolling,
-                   const std::function<float(Canvas&, const Rect&)>& contents) {
-  Canvas trial = canvas.blank();
-  const float height = contents(trial, area);
-  const float most = std::max(0.0F, height - area.h);
-  const float scroll = std::round(std::clamp(scrolling.at, 0.0F, most));
-  const auto scroll_to = [=](float to) { return scrolling.to(std::clamp(to, 0.0F, most)); };
-
-  const std::size_t first_control = canvas.drawing.controls.size();
-  canvas.control(id, area);
-  if (most > 0) {
-    const Rect track{area.right() + 6, area.y, 4, area.h};
-    const float thumb = std::max(area.h / height, 0.05F);
-    canvas.box(id + "/thumb", track.part({0, scroll / most * (1 - thumb), 1, thumb}), {canvas.theme.frame, {}, 2});
-    Control& bar = canvas.control(id + "/scrollbar", track.inset(-3, 0));
-    bar.on_drag = [=](const Pointer& pointer) {
-      return scroll_to((pointer.at.y - track.y) / track.h * height - track.h / 2);
-    };
-    bar.on_nudge = [=](int direction) { return scroll_to(scroll + 96.0F * direction); };
-  }
-  {
-    const auto inside = canvas.clipped(area.inset(-5, 0));
-    contents(canvas, area.moved(0, -scroll));
-  }
-  for (Control& control : std::span(canvas.drawing.controls).subspan(first_control)) {
-    control.on_wheel = [=](const Pointer& pointer) { return scroll_to(scroll - kWheelStep * pointer.wheel); };
-  }
 }
 
 }  // namespace llmx

@@ -1,10 +1,11 @@
 #pragma once
 
+#include "app/widgets/scrolling.hpp"
 #include "app/widgets/widgets.hpp"
 
 namespace llmx {
 
-/// Dialogs, text fields and scrolling areas.
+/// Dialogs and text fields.
 
 /// Within Canvas::modal(): shades the screen, and puts a card on it. Gives the room under the card's title.
 Rect draw_dialog(Canvas& canvas, const std::string& id, const Rect& screen, Vec2 size, const std::string& title,
@@ -31,18 +32,5 @@ void draw_field(Canvas& canvas, const FieldFocus& focus, const std::string& id, 
 
 /// For a field of several lines: as much as shows them all or, while they are edited and can scroll, a good many.
 float field_height(const Canvas& canvas, float width, const std::string& text, bool is_edited);
-
-/// Where a list stands, and what moves it.
-struct Scroll {
-  float at;
-  std::function<Action(float)> to;
-};
-
-/// `count` rows of one height, of which only those in view are drawn.
-void draw_rows(Canvas& canvas, const std::string& id, const Rect& area, const Scroll& scroll, std::size_t count,
-               float height, const std::function<void(Canvas&, std::size_t, const Rect&)>& draw_row);
-/// `contents` draws from the top of the rectangle that it gets, however far that goes, and gives its height.
-void draw_scrolled(Canvas& canvas, const std::string& id, const Rect& area, const Scroll& scrolling,
-                   const std::function<float(Canvas&, const Rect&)>& contents);
 
 }  // namespace llmx

@@ -22,7 +22,7 @@ Control& add_click(Canvas& canvas, const std::string& id, const Rect& rect, Acti
 }
 
 float button_width(Canvas& canvas, const Button& button) {
-  if (button.label.empty()) return 28;
+  if (button.label.empty()) return canvas.button_height();
   const float padding = button.look == Button::Look::plain ? 12 : 20;
   return std::ceil(canvas.width(button.label, {button.size}) + (button.icon == Icon::none ? 0 : kIconWidth) + padding);
 }
@@ -57,12 +57,15 @@ Control& draw_button(Canvas& canvas, const std::string& id, const Rect& rect, co
                                     .max_width = rect.w - icon_room - 4,
                                     .travels = true,
                                     .may_be_shortened = button.may_be_shortened,
-                                    .role = button.action ? Role::button : Role::none});
+                                    .role = Role::button});
     icon_at.x = label.right() + 10;
   }
   draw_icon(canvas, id + "/icon", button.icon, icon_at, ink);
   Control& control = add_click(canvas, id, rect, button.action, button.tooltip);
   control.menu = button.menu;
+  control.name = button.name.empty() ? (button.label.empty() ? button.tooltip : button.label) : button.name;
+  control.is_chosen = button.look == Button::Look::chosen;
+  control.is_disabled = !button.menu && !button.action;
   if (button.menu || button.action) control.highlight = corner;
   return control;
 }
@@ -70,7 +73,7 @@ Control& draw_button(Canvas& canvas, const std::string& id, const Rect& rect, co
 void take_button(Canvas& canvas, const std::string& id, Rect& row, Align side, const Button& button) {
   const float width = button_width(canvas, button);
   const Rect slot = side == Align::left ? row.take_left(width, 5) : row.take_right(width, 5);
-  draw_button(canvas, id, slot.at_most(width, 28), button);
+  draw_button(canvas, id, slot.at_most(width, canvas.button_height()), button);
 }
 
 void draw_slider(Canvas& canvas, const std::string& id, const Rect& rect, const Slider& slider) {
@@ -92,8 +95,9 @@ void draw_slider(Canvas& canvas, const std::string& id, const Rect& rect, const 
     canvas.dot(id + "/knob", knob, slider.knob, theme.panel, hue, 2);
   }
 
-  canvas.describe({Role::slider, id, slider.name, slider.value});
   Control& control = canvas.control(id, rect);
+  std::tie(control.name, control.value, control.position) = std::tie(slider.name, slider.value, slider.position);
+  control.is_disabled = !slider.on_move;
   set_tooltip(control, slider.tooltip);
   if (!slider.on_move) return;
   control.on_drag = [track, move = slider.on_move](const Pointer& pointer) {

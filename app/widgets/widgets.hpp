@@ -41,9 +41,14 @@ struct Button {
   float size = kNoteText;
   Color color = {};  // the theme's accent, if none
   bool may_be_shortened = false;
+  std::string name = {};  // as it is read aloud, where the label needs the picture around it
 
   Button styled(Look other, float text_size = kNoteText, Color hue = {}) && {
     std::tie(look, size, color) = std::tie(other, text_size, hue);
+    return std::move(*this);
+  }
+  Button named(std::string spoken) && {
+    name = std::move(spoken);
     return std::move(*this);
   }
   Button opening(std::function<Menu()> items) && {

@@ -1,7 +1,6 @@
 #include "core/families/hub.hpp"
 
 #include <algorithm>
-#include <condition_variable>
 #include <mutex>
 
 #include "core/base/checksum.hpp"
@@ -9,6 +8,7 @@
 #include "core/base/http.hpp"
 #include "core/base/platform.hpp"
 #include "core/base/system.hpp"
+#include "core/families/hub_retry.hpp"
 
 namespace llmx {
 namespace {
@@ -25,28 +25,6 @@ std::string cache_name(std::string id) {
 }
 
 std::uint64_t leading_number(const std::string& text) { return std::strtoull(text.c_str(), nullptr, 10); }
-
-bool is_temporary(const http::Response& response) {
-  if (!response.failure.empty()) return !response.unreachable;
-  return response.status == 408 || response.status == 429 || response.status >= 500;
-}
-
-/// As long as the server asks, up to five minutes; otherwise twice as long each time.
-std::chrono::milliseconds retry_wait(const http::Response& response, int attempt, std::chrono::milliseconds first) {
-  std::uint64_t seconds = leading_number(response.header("retry-after"));
-  const std::string limit = response.header("ratelimit");
-  if (const std::size_t at = limit.find(";t="); response.status == 429 && at != std::string::npos) {
-    seconds = leading_number(limit.substr(at + 3));
-  }
-  return seconds > 0 ? std::chrono::seconds(std::min<std::uint64_t>(seconds, 300)) : first * (1U << (attempt - 1U));
-}
-
-void sleep_unless_stopped(std::chrono::milliseconds time, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
-  throw_if_cancelled(stop);
-}
 
 [[noreturn]] void explain_failure(const http::Response& response, const std::string& id, const HubSettings& settings) {
   if (!response.failure.empty()) {

@@ -4,12 +4,14 @@
 #include "core/base/http.hpp"
 #include "core/base/json.hpp"
 #include "core/families/hub.hpp"
+#include "core/families/hub_retry.hpp"
 
 namespace llmx {
 namespace {
 
 constexpr std::size_t kLongestListing = 16U << 20U;
 constexpr std::size_t kMostListedFiles = 100'000;
+constexpr int kMostPages = 100;
 
 [[noreturn]] void refuse_unreachable(const std::string& id, const std::string& server, const http::Response& response) {
   throw Error("Cannot download {} from {}: {}. Check the network and try again. The sandbox needs no network.", id,
@@ -19,14 +21,42 @@ constexpr std::size_t kMostListedFiles = 100'000;
 
 bool is_served(const http::Response& response) { return response.status == 200 || response.status == 206; }
 
-Json ask_hub(const std::string& id, const std::string& what, const HubSettings& settings, const std::stop_token& stop) {
+/// One answer of the hub, and the address of the page that goes on from it, if any.
+struct ListingPage {
+  Json json;
+  std::string next;
+};
+
+/// From a header such as `<https://…>; rel="next"`. An address of another host is not followed.
+std::string next_page(const std::string& links, const std::string& endpoint) {
+  const std::size_t relation = links.find("rel=\"next\"");
+  const std::size_t start = relation == std::string::npos ? relation : links.rfind('<', relation);
+  if (start == std::string::npos) return "";
+  const std::string url = links.substr(start + 1, links.find('>', start) - start - 1);
+  if (!url.starts_with(endpoint + "/"))
+    throw Error("The hub's listing goes on at {:.200}, which is not at {}. Check the hub's address.", url, endpoint);
+  return url;
+}
+
+/// `what` is an address, or a part of the model's API.
+ListingPage ask_hub(const std::string& id, const std::string& what, const HubSettings& settings,
+                    const ProgressListener& on_progress, const std::stop_token& stop) {
+  constexpr int kAttempts = 8;  // a class behind one address may have to wait minutes for its turn
+  const std::string url =
+      what.starts_with(settings.endpoint) ? what : fmt::format("{}/api/models/{}/{}", settings.endpoint, id, what);
   std::string text;
-  const std::string url = fmt::format("{}/api/models/{}/{}", settings.endpoint, id, what);
-  const http::Response response = http::get({url, "", stop}, 0, [&](std::uint64_t, std::string_view piece) {
-    if (text.append(piece).size() > kLongestListing) throw Error("The hub's listing of {} is too long to read.", id);
-  });
+  http::Response response;
+  for (int attempt = 1;; ++attempt) {
+    text.clear();
+    response = http::get({url, "", stop}, 0, [&](std::uint64_t, std::string_view piece) {
+      if (text.append(piece).size() > kLongestListing) throw Error("The hub's listing of {} is too long to read.", id);
+    });
+    if (!is_temporary(response) || attempt == (response.status == 429 ? kAttempts : 3)) break;
+    on_progress({"The hub is busy, so this waits and asks again"});
+    sleep_unless_stopped(retry_wait(response, attempt, settings.first_retry_wait), stop);
+  }
   if (response.status == 404 && what.starts_with("revision/") && what != "revision/main") {
-    ask_hub(id, "revision/main", settings, stop);  // which throws if it is the model that is missing
+    ask_hub(id, "revision/main", settings, on_progress, stop);  // which throws if it is the model that is missing
     throw Error("The hub has no {} of {}. Choose the model from the menu to get its newest.",
                 "revision " + what.substr(what.find('/') + 1), id);
   }
@@ -37,7 +67,7 @@ Json ask_hub(const std::string& id, const std::string& what, const HubSettings& 
         id, response.status);
   }
   if (!response.failure.empty() || response.status != 200) refuse_unreachable(id, settings.endpoint, response);
-  return parse_json(text, "The hub's listing of " + id);
+  return {parse_json(text, "The hub's listing of " + id), next_page(response.header("link"), settings.endpoint)};
 }
 
 }  // namespace
@@ -46,15 +76,23 @@ std::optional<HubRepository::RemoteFile> HubRepository::look_up_in_listing(const
   if (listing_.empty()) {
     on_progress_({"Looking for " + name});
     const std::string source = "The hub's listing of " + id_;
-    const Json about =
-        ask_hub(id_, "revision/" + percent_encoded(commit_.empty() ? reference_ : commit_), settings_, stop_);
+    const Json about = ask_hub(id_, "revision/" + percent_encoded(commit_.empty() ? reference_ : commit_), settings_,
+                               on_progress_, stop_)
+                           .json;
     const Fields model(about, source);
     if (model.has("gated") && model.get("gated") != false)
       throw Error("{} is gated, and only the desktop app can send an access token. Choose another model.", id_);
     const std::string commit = model.text("sha");
     if (!is_hex(commit, 40)) model.reject("sha", "a commit's 40 hexadecimal digits");
 
-    const Json tree = {{"files", ask_hub(id_, "tree/" + commit, settings_, stop_)}};
+    Json tree = {{"files", Json::array()}};
+    std::string next = "tree/" + commit;
+    for (int pages = 0; !next.empty(); ++pages) {
+      ListingPage page = ask_hub(id_, next, settings_, on_progress_, stop_);
+      if (!page.json.is_array() || pages == kMostPages) throw Error("{} is not a list of files that ends.", source);
+      tree["files"].insert(tree["files"].end(), page.json.begin(), page.json.end());
+      next = std::move(page.next);
+    }
     std::vector<RemoteFile> listed;
     for (const Fields& file : Fields(tree, source).objects("files", "file", kMostListedFiles)) {
       const std::string path = file.text("path");

@@ -37,6 +37,15 @@ constexpr int kDepthUnroll = HWY_COMPILER_CLANG && HWY_ARCH_X86 ? 1 : 4;
 // A slice of the panel this deep stays in the first-level cache while every tile of rows passes over it.
 constexpr ptrdiff_t kSliceDepth = 4608 / kPanelWidth;
 
+/// Highway does not use WebAssembly's relaxed one.
+HWY_INLINE Vector multiply_add(Vector a, Vector b, Vector sum) {
+#ifdef __wasm_relaxed_simd__
+  return {__builtin_wasm_relaxed_madd_f32x4(a.raw, b.raw, sum.raw)};
+#else
+  return hn::MulAdd(a, b, sum);
+#endif
+}
+
 template <class Stored>
 HWY_INLINE Vector load_stored(const Stored* values) {
   if constexpr (hwy::IsSame<Stored, float>()) {
@@ -107,7 +116,7 @@ HWY_NOINLINE void multiply_tile(const PanelProduct& p, ptrdiff_t row, const Slic
     if constexpr (Vectors <= kPanelVectors) prefetch_row<Stored>(prefetch);
     HWY_UNROLL(8) for (int r = 0; r < Rows; ++r) {
       const Vector value = hn::Set(kTag, left[r * row_stride]);
-      HWY_UNROLL(6) for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::MulAdd(value, weights[v], sums[r][v]);
+      HWY_UNROLL(6) for (int v = 0; v < Vectors; ++v) sums[r][v] = multiply_add(value, weights[v], sums[r][v]);
     }
     left += depth_stride;
     panel += kPanelWidth;

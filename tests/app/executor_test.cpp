@@ -1,6 +1,7 @@
 #include <future>
 
 #include "app/jobs/computed.hpp"
+#include "tests/app/harness.hpp"
 #include "tests/support/support.hpp"
 
 using namespace llmx;
@@ -26,6 +27,33 @@ TEST_CASE_FIXTURE(Machine, "background work stands still while an interactive jo
   const int after = products;
   CHECK(eventually([&] { return products > after + 100; }));
   stops = true;
+}
+
+TEST_CASE_FIXTURE(Machine, "on one thread, training gives way to frames and drags, and ends in the same model") {
+  const sandbox::Recipe recipe{.heads = 2, .d_model = 32, .d_k = 16, .steps = 150};
+  const auto start = [&] {
+    AppState state = first_state();
+    actions::adopt_recipe(state, recipe);
+    state.scene.inputs.model.training = Training::requested;
+    return state;
+  };
+  ThreadPool one(1);
+  const platform::DesktopHost host(storage_in(folder / "a", folder / "a")),
+      other(storage_in(folder / "b", folder / "b"));
+  TurnExecutor turns(one);
+  Session session(start(), host, turns);
+  std::set<std::size_t> steps_shown;
+  for (session.update(); turns.has_jobs(); session.update()) {
+    turns.take_turn();
+    if (session.results().run)
+      steps_shown.insert(session.results().run->model->sandbox.value_or(sandbox::History()).losses.size());
+  }
+  CHECK(steps_shown.size() >= 2);
+
+  InlineExecutor at_once({one});
+  Session whole(start(), other, at_once);
+  whole.settle();
+  CHECK(session.results().run->prediction.probabilities == whole.results().run->prediction.probabilities);
 }
 
 TEST_CASE_FIXTURE(Machine, "a full lane holds up no other, every job runs, and idle threads end") {

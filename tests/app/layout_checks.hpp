@@ -30,23 +30,24 @@ inline bool is_visible(const Element& element) {
   return element.opacity > 0.05F && !element.rect.intersect(element.clip).empty();
 }
 
-inline void check_text(const Element& element, const Text& text, Vec2 size, float scale, const std::string& place,
-                       Faults& faults) {
+/// One that `pans` is in a picture that is wider than the screen, or on its way from one.
+inline void check_text(const Element& element, const Text& text, Vec2 size, float scale, bool pans,
+                       const std::string& place, Faults& faults) {
   const Rect& rect = element.rect;
   if (text.size * scale < 12 - 1e-3F) faults.add("small: " + element.id, place);
   if (text.shortened && !text.may_be_shortened) faults.add(fmt::format("cut: {} :: {}", element.id, text.text), place);
   if (text.text.starts_with("nan") || text.text.find(" nan") != std::string::npos)
     faults.add("NaN: " + element.id, place);
   // Only some panels scroll, as does a small screen, and only up and down.
-  const bool scrolls = (size.x < 1010 && element.clip != kEverywhere) || element.id.starts_with("lesson/") ||
-                       element.id.starts_with("question/") || element.id.starts_with("map/") ||
-                       element.id.starts_with("prompts/") || element.id.starts_with("runs/") ||
-                       element.id.starts_with("replies/") || element.id.starts_with("deck/") ||
-                       element.id.starts_with("chooser/entry");
+  const bool scrolls =
+      ((size.x < 1279 || size.y < 719) && element.clip != kEverywhere) || element.id.starts_with("lesson/") ||
+      element.id.starts_with("question/") || element.id.starts_with("map/") || element.id.starts_with("prompts/") ||
+      element.id.starts_with("runs/") || element.id.starts_with("replies/") || element.id.starts_with("deck/") ||
+      element.id.starts_with("chooser/entry") || element.id.starts_with("help/t");
   const Rect bounds = Rect{0, 0, size.x, size.y}.intersect(element.clip).inset(-1);
   const bool fits_down = rect.y >= bounds.y && rect.bottom() <= bounds.bottom();
   const bool being_revealed = element.id.find("/digits") != std::string::npos;
-  if (!being_revealed && (rect.x < bounds.x || rect.right() > bounds.right() || (!scrolls && !fits_down)))
+  if (!being_revealed && !pans && (rect.x < bounds.x || rect.right() > bounds.right() || (!scrolls && !fits_down)))
     faults.add("clipped: " + element.id, place);
 }
 
@@ -56,6 +57,8 @@ inline void check_layout(const Drawing& drawing, Vec2 size, float scale, bool mo
   std::vector<const Element*> texts;
   std::unordered_set<std::string_view> ids(2 * drawing.elements.size());
   std::vector<Rect> panels;
+  const auto pan =
+      std::ranges::find_if(drawing.controls, [](const Control& control) { return control.id.ends_with("/pan"); });
   for (const Element& element : drawing.elements) {
     const Rect& rect = element.rect;
     if (!std::isfinite(rect.x + rect.y + rect.w + rect.h + element.opacity)) faults.add("NaN: " + element.id, place);
@@ -65,7 +68,10 @@ inline void check_layout(const Drawing& drawing, Vec2 size, float scale, bool mo
     if (is_panel && element.layer == 0) panels.push_back(rect.intersect(element.clip));
     const Text* text = std::get_if<Text>(&element.shape);
     if (text == nullptr || !is_visible(element)) continue;
-    check_text(element, *text, size, scale, place, faults);
+    check_text(
+        element, *text, size, scale,
+        (pan != drawing.controls.end() && pan->whole.contains(element.clip.centre())) || (moving && size.x < 700),
+        place, faults);
     if (!moving || !element.travels) texts.push_back(&element);
   }
 

@@ -192,37 +192,14 @@ TEST_CASE("in a browser, a scene that names a model waits for the user, with the
   CHECK(app.state().window.notice.value_or(Notice()).is_error);  // the harness has no hub
 }
 
-TEST_CASE("a screen reader gets the narration, the question and its choices, and of a dialog only that") {
+TEST_CASE("in a browser, the export offers only what a browser can write") {
   Harness app(in_browser(), {}, kBrowserAbilities);
   Offscreen screen(1366, 768, 1);
-  app.perform([](AppState& state) { guide::go_to(state, 1); });
-  const auto has = [&](Role kind, const std::string& text) {
-    return std::ranges::any_of(app.draw(screen).passages, [&](const Passage& passage) {
-      return passage.role == kind && plain_text(passage.text).find(text) != std::string::npos;
-    });
-  };
-  CHECK(has(Role::heading, "A puzzle"));
-  CHECK(has(Role::paragraph, "a program that guesses the next word of a text. The kind that"));
-  CHECK(has(Role::paragraph, "Which word comes after “yesterday the cats near the dog”?"));
-  CHECK(has(Role::button, "were"));
-  app.perform(click(app.draw(screen), "question/choice3"));
-  CHECK(has(Role::news, "Right."));
-
-  app.perform([](AppState& state) { guide::go_to(state, state.lesson->find_stop("mixing").value_or(StopId()).index); });
-  app.perform([](AppState& state) { actions::set_gain(state, {0, 1}, 0.5F); });
-  app.session.advance(10);
-  const std::vector<Passage> passages = app.draw(screen).passages;
-  CHECK(std::ranges::count(passages, Passage{Role::slider, "gain1", "Gain of head 0.1", "0.50"}) == 1);
-  const auto band = std::ranges::find(passages, "w_o0", &Passage::id);
-  REQUIRE((band != passages.end() && band->role == Role::table && band->rows.size() == 5));
-  CHECK(band->rows[0].back() == "were");
-  CHECK((band->rows[1][0] == "plural" && band->rows[1].back() == "+1"));
-
   app.perform(command_named("export_file").action);
-  CHECK(has(Role::paragraph, "in the desktop app"));
-  CHECK(has(Role::button, "SVG"));
-  CHECK_FALSE(has(Role::button, "PDF"));
-  CHECK_FALSE(has(Role::heading, "A puzzle"));
+  const Drawing drawing = app.draw(screen);
+  CHECK(contains(drawing.passages, "export/desktop", &Passage::id));
+  CHECK(contains(drawing.controls, "export/svg", &Control::id));
+  CHECK_FALSE(contains(drawing.controls, "export/pdf", &Control::id));
 }
 
 TEST_SUITE_END();

@@ -119,9 +119,9 @@ TEST_CASE_FIXTURE(GreekReader, "under a translation, only the model's own words 
   look_at(presenting::start);
 
   // Names of products, formats and keys; symbols; what files and commands call a column or a site; words of examples.
-  std::set<std::string> names = {"LLM",       "Explorer", "GELU", "ReLU",  "GIF",         "PDF",
-                                 "PNG",       "SVG",      "Ctrl", "model", "dmodel",      "heads",
-                                 "embedding", "logits",   "mlp",  "spare", "butterflies", "relation"};
+  std::set<std::string> names = {"LLM", "Explorer", "GELU",        "ReLU",     "GIF",   "PDF",       "PNG",
+                                 "SVG", "Ctrl",     "model",       "dmodel",   "heads", "embedding", "logits",
+                                 "mlp", "spare",    "butterflies", "relation", "HTML"};
   names.insert(lab::kMappableColumns.begin(), lab::kMappableColumns.end());
   for (const KnownModel& known : kKnownModels) names.emplace(known.name, std::strcspn(known.name, " -0123456789"));
   const Vocabulary vocabulary = sandbox::make_vocabulary();

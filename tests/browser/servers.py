@@ -11,6 +11,7 @@ ROOT = Path(__file__).resolve().parents[2]
 SITE = ROOT / "build/web/site"
 FIXTURES = ROOT / "tests/fixtures"
 COMMIT = "c" * 40
+CORS = {"Access-Control-Allow-Origin": "*", "Access-Control-Expose-Headers": "Link, Retry-After"}
 
 
 class Server(ThreadingHTTPServer):
@@ -103,15 +104,25 @@ class HubHandler(BaseHTTPRequestHandler):
         if not match or match[1] not in hub.models:
             return self.answer(401, b"{}")
         model, kind, name = match.groups()
+        if kind in ("revision", "tree") and hub.busy > 0:
+            hub.busy -= 1
+            return self.answer(429, b"{}", {"Retry-After": 1})
         if kind == "revision":
             return self.answer(200, json.dumps({"sha": COMMIT, "gated": False}).encode())
         if kind == "tree":
-            return self.answer(200, json.dumps(hub.listings[model]).encode())
+            return self.send_listing(hub.listings[model])
         if not name.endswith(".safetensors"):
             return self.answer(200, (hub.models[model] / name).read_bytes())
         if not self.path.startswith("/storage/"):
             return self.answer(302, b"", {"Location": "/storage" + self.path})
         return self.send_weights(hub.models[model] / name)
+
+    def send_listing(self, files):
+        """In pages of two."""
+        path, _, cursor = self.path.partition("?cursor=")
+        start = int(cursor or 0)
+        link = {"Link": f'<{self.server.address}{path}?cursor={start + 2}>; rel="next"'} if files[start + 2 :] else {}
+        self.answer(200, json.dumps(files[start : start + 2]).encode(), link)
 
     def send_weights(self, path):
         hub = self.server
@@ -132,7 +143,7 @@ class HubHandler(BaseHTTPRequestHandler):
 
     def start_answer(self, status, length, headers):
         self.send_response(status)
-        for name, value in {"Access-Control-Allow-Origin": "*", "Content-Length": length, **headers}.items():
+        for name, value in {**CORS, "Content-Length": length, **headers}.items():
             self.send_header(name, str(value))
         self.end_headers()
 
@@ -151,6 +162,7 @@ class Hub(Server):
         super().__init__(HubHandler)
         self.models, self.listings = {}, {}
         self.faults, self.starts = [], []
+        self.busy = 0  # how many more requests for a listing it refuses
         self.released = threading.Event()
 
     def offer(self, model, folder):

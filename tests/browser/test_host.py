@@ -15,11 +15,14 @@ def hash_of(contents):
 
 def next_version():
     """The files that differ from the built site's, in the order of their upload."""
-    page, module = ((SITE / name).read_bytes() for name in ("index.html", "llm-explorer.wasm"))
-    new_page, new_module = page.replace(b'"en"', b'"en-GB"'), module + b"\0\4\3new"  # an empty custom section
+    page, module = ((SITE / name).read_bytes() for name in ("index.html", "llm-explorer-relaxed.wasm"))
+    new_page, new_module = (
+        page.replace(b"<html", b'<html class="new"'),
+        module + b"\0\4\3new",
+    )  # an empty custom section
     worker = (SITE / "service_worker.js").read_text().replace('kVersion = "', 'kVersion = "new')
     worker = worker.replace(hash_of(page), hash_of(new_page)).replace(hash_of(module), hash_of(new_module))
-    return [("service_worker.js", worker.encode()), ("index.html", new_page), ("llm-explorer.wasm", new_module)]
+    return [("service_worker.js", worker.encode()), ("index.html", new_page), ("llm-explorer-relaxed.wasm", new_module)]
 
 
 class Host(BrowserCase):
@@ -27,8 +30,8 @@ class Host(BrowserCase):
         for name, contents in files:
             (self.visit.own_files / name).write_bytes(contents)
 
-    def language(self):
-        return self.visit.script("return document.documentElement.lang")
+    def edition(self):
+        return self.visit.script("return document.documentElement.className")
 
     def update(self):
         """Gives the state in which the new version's worker ends up."""
@@ -42,10 +45,10 @@ class Host(BrowserCase):
         self.upload(next_version()[2:])
         visit.driver.get(visit.host.site)
         visit.until(lambda: "being updated" in visit.sentence(), "the sentence")
-        self.assertFalse(visit.script("return caches.match('llm-explorer.js').then(Boolean)"))
+        self.assertFalse(visit.script("return caches.match('llm-explorer-relaxed.js').then(Boolean)"))
         self.upload(next_version())
         self.assertIn("prediction", visit.open())
-        self.assertEqual(self.language(), "en-GB")
+        self.assertEqual(self.edition(), "new")
 
     def test_a_new_version_takes_over_once_it_is_whole_and_the_old_one_is_closed(self):
         visit = self.visit
@@ -55,9 +58,9 @@ class Host(BrowserCase):
         self.upload(next_version())
         self.assertEqual(self.update(), "installed")
         visit.reload()
-        self.assertEqual(self.language(), "en")
+        self.assertEqual(self.edition(), "")
 
-        def language_in_a_new_tab():
+        def edition_in_a_new_tab():
             old_tab = visit.driver.current_window_handle
             visit.driver.switch_to.new_window("tab")
             new_tab = visit.driver.current_window_handle
@@ -66,9 +69,9 @@ class Host(BrowserCase):
             visit.driver.switch_to.window(new_tab)
             time.sleep(1)
             visit.open()
-            return self.language()
+            return self.edition()
 
-        visit.until(lambda: language_in_a_new_tab() == "en-GB", "the new version")
+        visit.until(lambda: edition_in_a_new_tab() == "new", "the new version")
 
     def test_a_kept_site_and_deck_outlast_a_host_in_trouble_but_not_their_withdrawal(self):
         visit = self.visit

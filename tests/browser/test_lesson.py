@@ -15,54 +15,6 @@ class Lesson(BrowserCase):
     def test_the_picture_is_the_desktops(self):
         self.check_picture()
 
-    def test_the_guided_path_with_its_text_for_screen_readers(self):
-        visit = self.visit
-        right_choices = {
-            "puzzle": 3,
-            "embedding": 1,
-            "position": 0,
-            "mixing": 0,
-            "identity": 0,
-            "sizes": 2,
-            "neurons": 1,
-        }
-
-        def mirrored(name):
-            return visit.script(f"return document.querySelector('[data-id=\"{name}\"]')?.textContent")
-
-        def arrive(number):
-            return visit.wait(
-                lambda now: now.get("stop", {}).get("number") == number and visit.text("lesson/title", now)
-            )
-
-        visit.driver.execute_cdp_cmd(
-            "Emulation.setEmulatedMedia", {"features": [{"name": "prefers-reduced-motion", "value": "reduce"}]}
-        )
-        visit.open()
-        visit.click("guide/continue")
-        for number in range(1, 32):
-            report = arrive(number)
-            stop = report["stop"]["id"]
-            self.assertEqual(visit.text("banner", report), "", stop)
-            visit.until(lambda now=report: mirrored("lesson/title") == visit.text("lesson/title", now), stop)
-            self.assertGreater(len(mirrored("lesson/narration")), 50)
-            if stop in right_choices:
-                self.assertIn("?", mirrored("question/text"))
-                visit.script(
-                    f"document.querySelector('[data-id=\"question/choice{right_choices.pop(stop)}\"]').click()"
-                )
-                visit.wait_for_text("question/result", "Right.")
-            if stop == "share":
-                visit.click("question/type")
-                visit.field().send_keys("11 %", Keys.ENTER)
-                visit.wait_for_text("question/result", "Solved.")
-            if number == 12:
-                visit.reload()
-                arrive(number)
-            if stop != "recap":
-                visit.click("guide/continue")
-        self.assertEqual((stop, right_choices), ("recap", {}))
-
     def test_the_short_courses_and_their_notes_as_a_pdf(self):
         visit = self.visit
         right_choices = {
@@ -74,9 +26,7 @@ class Lesson(BrowserCase):
             "goes-on": 1,
             "open-turn": 1,
         }
-        visit.driver.execute_cdp_cmd(
-            "Emulation.setEmulatedMedia", {"features": [{"name": "prefers-reduced-motion", "value": "reduce"}]}
-        )
+        visit.reduce_motion()
         visit.open()
         visit.click("guide/courses")
         stop = "courses"

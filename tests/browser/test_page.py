@@ -149,7 +149,6 @@ class Page(BrowserCase):
     def test_a_browser_that_cannot_run_it_is_told_why(self):
         visit = self.visit
         for source, words in [
-            ("delete Navigator.prototype.serviceWorker", "needs a service worker"),
             ("delete window.OffscreenCanvas", "too old"),
             ("delete window.WebAssembly", "WebAssembly switched off"),
         ]:

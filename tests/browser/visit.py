@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 from selenium import webdriver
+from selenium.common.exceptions import JavascriptException, TimeoutException
 from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.common.actions.pointer_input import PointerInput
@@ -29,7 +30,7 @@ def start_chromium(folder, arguments):
         "--enable-unsafe-swiftshader",
         "--disable-background-networking",
         "--disable-component-update",
-        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
         f"--user-data-dir={folder / 'profile'}",
         *arguments,
     ]:
@@ -104,7 +105,10 @@ class Visit:
         return self.wait()
 
     def report(self):
-        return self.script("return window.screenReport")
+        try:
+            return self.script("return window.screenReport")
+        except (JavascriptException, TimeoutException):
+            return None  # a frame is reloading
 
     def until(self, find, what="the page"):
         end = time.monotonic() + PATIENCE
@@ -167,9 +171,9 @@ class Visit:
         ActionChains(self.driver).key_down(Keys.CONTROL).send_keys(key).key_up(Keys.CONTROL).perform()
 
     def field(self):
-        """The text field, once it has the keyboard."""
-        self.until(lambda: self.script("return document.activeElement.id") == "field", "the text field")
-        return self.driver.find_element("id", "field")
+        """The text field, or a menu's box, once it has the keyboard."""
+        self.until(lambda: self.script("return document.activeElement.id") in ("field", "prompt"), "the text field")
+        return self.driver.switch_to.active_element
 
     def choose_model(self, name):
         if "model" not in self.wait(busy=True)["controls"]:
@@ -177,18 +181,37 @@ class Visit:
         self.click("model")
         self.field().send_keys(name, Keys.ENTER)
 
+    def menu_item(self, words):
+        """The first in the open menu that starts with them."""
+        find = "return [...menu.querySelectorAll('button')].find((item) => item.textContent.startsWith(arguments[0]))"
+        return self.until(lambda: self.script(find, words), f"{words} in a menu")
+
     def choose_from_open_menu(self, index):
         """From 0, or from the end."""
         self.wait(lambda report: report["menu"])
-        for key in [Keys.DOWN] * index if index >= 0 else [Keys.UP] * -index:
-            self.keys(key)
-            time.sleep(0.2)
-        self.keys(Keys.ENTER)
+        self.keys(*([Keys.DOWN] * index if index >= 0 else [Keys.UP] * -index), Keys.ENTER)
 
     def edit_shipped_deck(self, name):
         """In the Present menu, only the six courses follow them."""
         self.click("present")
         self.choose_from_open_menu({"attention-10": -8, "transformer-45": -7}[name])
+
+    def emulate_phone(self):
+        metrics = {"width": 390, "height": 844, "deviceScaleFactor": 1, "mobile": True}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+        self.driver.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": True})
+
+    def reduce_motion(self):
+        features = [{"name": "prefers-reduced-motion", "value": "reduce"}]
+        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
+
+    def open_in_frame(self, frame):
+        """That HTML, in a page of another site."""
+        page = f"<!doctype html><title>A course</title><body style='margin:0'>{frame}<style>iframe{{border:0}}</style>"
+        (self.own_files / "course.html").write_text(page)
+        self.driver.get(self.host.address.replace("127.0.0.1", "localhost") + self.host.folder + "course.html")
+        self.driver.switch_to.frame(0)
+        return self.wait()
 
     def open_file(self, path):
         self.script("chooser.click = () => {}")  # with no screen, the browser would cancel its dialog at once

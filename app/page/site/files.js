@@ -1,68 +1,77 @@
-// The user's files, on their way to the program and from it, and the browser's storage.
+// The user's files, on their way to the program and from it.
 
-const kRoomInMemory = 100e6;  // for models, where there is no storage
+import {kIsSafari} from "./machine.js";
+
+const kLargestFile = 256 * 2 ** 20;  // the program refuses a larger one by its size
 
 export class Files {
   #chooser;
+  #onDrop;
+  #prepare;
   #held = new Map();
   #lastId = 0;
 
-  constructor(chooser, onDrop) {
+  /** On one thread the program can wait for nothing, so there `prepare` gets each file's contents first. */
+  constructor(chooser, onDrop, prepare) {
     this.#chooser = chooser;
+    this.#onDrop = async (file) => onDrop(await this.hold(file, file.name));
+    this.#prepare = prepare;
     addEventListener("dragover", (event) => event.preventDefault());
     addEventListener("drop", (event) => {
       const [file] = event.dataTransfer.files;
       if (!file) return;
       event.preventDefault();
-      onDrop(this.hold(file, file.name));
+      this.#onDrop(file);
     });
   }
 
   services() {
     return {
-      chooseFile: (patterns, bytes, signal) => this.#choose(patterns, signal),
+      chooseFile: (patterns, bytes, signal) => {
+        const choice = this.#choose(patterns, signal);
+        if (!this.#prepare) return choice.then((file) => file && this.hold(file, file.name));
+        choice.then((file) => file && this.#onDrop(file));
+        return null;
+      },
       takeFile: (id, bytes) => this.#take(id, bytes),
       download: (name, bytes) => this.#download(name, bytes),
-      freeStorage: async () => {
-        if (!await this.hasStorage()) return kRoomInMemory;
-        const {quota, usage} = await navigator.storage.estimate();
-        return quota - usage;
-      },
-      lastWritten: (path) => this.#lastWritten(path).catch(() => Date.now()),
     };
   }
 
-  /** Some private windows have none. */
-  hasStorage() {
-    return navigator.storage.getDirectory().then(() => true, () => false);
-  }
-
   /** Describes it for the program, which then asks for its contents. */
-  hold(blob, name) {
-    this.#held.set(++this.#lastId, blob);
+  async hold(blob, name) {
+    const buffer = blob.size <= kLargestFile ? await blob.arrayBuffer().catch(() => null) : null;
+    const bytes = buffer && new Uint8Array(buffer);
+    if (bytes) await this.#prepare?.(bytes);
+    this.#held.set(++this.#lastId, {name, bytes});
     return {id: this.#lastId, name, size: blob.size};
   }
 
   #choose(patterns, signal) {
     const chooser = this.#chooser;
+    const dialog = chooser.parentElement;
     chooser.dispatchEvent(new Event("cancel"));  // for one that is still waiting
     chooser.accept = patterns.replaceAll("*", "").replaceAll(" ", ",");
     chooser.value = "";
     return new Promise((resolve) => {
-      chooser.onchange = () => resolve(this.hold(chooser.files[0], chooser.files[0].name));
-      chooser.oncancel = signal.onabort = () => resolve(null);
-      chooser.click();
+      const end = (file) => {
+        dialog.close();
+        resolve(file);
+      };
+      chooser.onchange = () => end(chooser.files[0]);
+      chooser.oncancel = dialog.oncancel = signal.onabort = () => end(null);
+      dialog.onclick = (event) => event.target === dialog && end(null);
+      // Safari opens it only within the user's own click, so there they get its button.
+      if (kIsSafari) dialog.showModal();
+      else chooser.click();
     });
   }
 
-  async #take(id, bytes) {
-    const blob = this.#held.get(id);
+  #take(id, into) {
+    const {name, bytes} = this.#held.get(id);
     this.#held.delete(id);
-    try {
-      bytes.set(new Uint8Array(await blob.arrayBuffer()));
-    } catch (error) {
-      throw new Error(`The browser cannot read ${blob.name}. Choose a file; only the desktop app opens a folder.`);
-    }
+    if (!bytes) throw new Error(`The browser cannot read ${name}. Choose a file; only the desktop app opens a folder.`);
+    into.set(bytes);
   }
 
   #download(name, bytes) {
@@ -71,13 +80,5 @@ export class Files {
     link.download = name;
     link.click();
     setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-  }
-
-  /** The program's file system forgets the times. `path` starts with the folder that the storage is mounted on. */
-  async #lastWritten(path) {
-    const names = path.split("/").slice(2);
-    let folder = await navigator.storage.getDirectory();
-    for (const name of names.slice(0, -1)) folder = await folder.getDirectoryHandle(name);
-    return (await (await folder.getFileHandle(names.at(-1))).getFile()).lastModified;
   }
 }

@@ -25,12 +25,15 @@ export class Input {
   isTouch = false;
   #canvas;
   #wake;
+  #canWait;
   #events = [];
   #fingers = new Map();
   #pinch = null;  // the distance between two fingers
   #pasted = null;
 
-  constructor(canvas, wake) {
+  /** `canWait` says whether the program can wait for a promise. */
+  constructor(canvas, wake, canWait) {
+    this.#canWait = canWait;
     this.#canvas = canvas;
     this.#wake = wake;
     this.#followSize();
@@ -39,6 +42,8 @@ export class Input {
     canvas.addEventListener("pointerup", (event) => this.#release(event));
     canvas.addEventListener("pointercancel", (event) => this.#release(event));
     canvas.addEventListener("pointerleave", () => this.isTouch || this.#add({type: "leave"}));
+    // The click that follows a tap would land on the menu that the tap has opened.
+    canvas.addEventListener("touchend", (event) => event.preventDefault());
     canvas.addEventListener("contextmenu", (event) => event.preventDefault());
     canvas.addEventListener("wheel", (event) => this.#turn(event), {passive: false});
     this.listenToKeys(canvas);
@@ -51,23 +56,28 @@ export class Input {
     return {
       takeInput: () => this.#take(),
       writeClipboard: (text) => {
-        navigator.clipboard.writeText(text).catch(() => prompt("Copy this:", text));
+        Promise.resolve().then(() => navigator.clipboard.writeText(text)).catch(() => prompt("Copy this:", text));
       },
-      readClipboard: async () => {
-        const text = this.#pasted ?? await navigator.clipboard.readText().catch(() => prompt("Paste it here:"));
+      readClipboard: () => {
+        const text = this.#pasted;
         this.#pasted = null;
-        return text;
+        const ask = () => prompt("Paste it here:");
+        return text ?? (this.#canWait ? navigator.clipboard.readText().catch(ask) : ask());
       },
     };
   }
 
   focus() {
-    this.#canvas.focus();
+    this.#canvas.focus({preventScroll: true});
   }
 
   listenToKeys(target) {
     target.addEventListener("keydown", (event) => this.pressKey(event));
-    target.addEventListener("keyup", (event) => this.#addKey(keyName(event), false, event));
+    target.addEventListener("keyup", (event) => this.releaseKey(event));
+  }
+
+  releaseKey(event) {
+    this.#addKey(keyName(event), false, event);
   }
 
   /** Presses a key and lets it go. */
@@ -79,12 +89,14 @@ export class Input {
   pressKey(event) {
     const name = keyName(event);
     const isChord = (event.ctrlKey || event.metaKey) && !event.altKey;
-    const isTheBrowsers = isChord ? !kChords.has(name) || event.shiftKey : /^F(?![56]$)\d+$/.test(name);
+    const isTheBrowsers = isChord ? !kChords.has(name) || event.shiftKey : /^(Tab|F(?!5$)\d+)$/.test(name);
     if (isTheBrowsers || (event.altKey && event.key.length > 1)) return;
     event.preventDefault();
     // A Mac reports no release of a key that was pressed with Command.
     if (isChord) return this.tap(name, event);
+    // A menu or a field may open, and take the key's release.
     this.#addKey(name, true, {shiftKey: event.shiftKey});
+    this.#addKey(name, false, {shiftKey: event.shiftKey});
     if ([...event.key].length === 1) this.#add({type: "text", text: event.key});
   }
 
@@ -131,6 +143,7 @@ export class Input {
 
   #press(event) {
     this.isTouch = event.pointerType === "touch";
+    this.focus();
     this.#canvas.setPointerCapture(event.pointerId);
     if (this.isTouch) this.#fingers.set(event.pointerId, event);
     if (this.#fingers.size > 1) {
@@ -169,7 +182,7 @@ export class Input {
   }
 
   #paste(event) {
-    if (document.activeElement !== this.#canvas) return;
+    if (event.target.closest?.("textarea, dialog")) return;
     const text = this.#pasted = event.clipboardData.getData("text/plain");
     this.tap("V", {ctrlKey: true});
     // If nothing on screen takes it, it must not stand in for a later clipboard.

@@ -1,9 +1,9 @@
-// Keeps the site for use offline, and adds the headers that threads need. packaging/make-site puts kVersion and kHashes
-// before this. A new version takes over once all of the site's tabs are closed, so that no page mixes two.
+// Keeps the site for use offline, and adds the headers that threads need. packaging/make-site puts kVersion, kHashes
+// and kProgramName before this. A new version takes over once all of the site's tabs are closed, so that no page mixes two.
 
 const kPrefix = `llm-explorer ${registration.scope} `;
 const kProgram = kPrefix + kVersion;
-const kOthers = kPrefix + "others";  // settings and decks
+const kOthers = kPrefix + "others";  // settings, decks and a lesson folder
 const kSettings = "settings.json";
 const kPatience = 3000;  // in milliseconds without a byte, before a kept copy is used
 
@@ -12,9 +12,21 @@ function checked(name) {
   return new Request(name, {cache: "reload", integrity: kHashes.get(name)});
 }
 
-/** It keeps all of the program's files or none. After a failure the browser tries again at the next visit. */
+/** One build of the program, and the languages that the visitor has used. Another is fetched once it is chosen. */
+async function neededFiles() {
+  const used = [];
+  for (const version of (await caches.keys()).filter((name) => name.startsWith(kPrefix)))
+    used.push(...(await (await caches.open(version)).keys()).map(({url}) => url.split("/").pop()));
+  return [...kHashes.keys()].filter((name) => {
+    if (name.startsWith("llm-explorer")) return name.startsWith(kProgramName + ".");
+    return !name.startsWith("words-") || used.includes(name);
+  });
+}
+
+/** It keeps all of those or none. After a failure the browser tries again at the next visit. */
 async function install() {
-  await (await caches.open(kProgram)).addAll([...kHashes.keys()].map(checked));
+  const names = await neededFiles();
+  await (await caches.open(kProgram)).addAll(names.map(checked));
   await refresh(new Request(kSettings, {cache: "no-cache"}), () => {});
 }
 
@@ -76,6 +88,8 @@ function isolated(response) {
   const headers = new Headers(response.headers);
   headers.set("Cross-Origin-Opener-Policy", "same-origin");
   headers.set("Cross-Origin-Embedder-Policy", "require-corp");
+  // With this one, Chromium also gives threads to a frame in another site's page.
+  headers.set("Document-Isolation-Policy", "isolate-and-require-corp");
   return new Response(response.body, {status: response.status, statusText: response.statusText, headers});
 }
 
@@ -87,5 +101,5 @@ addEventListener("fetch", (event) => {
   if (request.cache === "no-store" || !request.url.startsWith(registration.scope)) return;
   const name = new URL(request.url).pathname.slice(new URL(registration.scope).pathname.length) || "index.html";
   if (kHashes.has(name)) return event.respondWith(findProgramFile(name).then(isolated));
-  if (name.endsWith(".json")) event.respondWith(findLecturersFile(event, name).then(isolated));
+  if (/\.(json|txt)$/.test(name)) event.respondWith(findLecturersFile(event, name).then(isolated));
 });

@@ -15,46 +15,53 @@ function say(sentence) {
 
 /** Why this browser cannot run the program, or null. */
 function obstacle() {
-  if (!window.isSecureContext) return "LLM Explorer needs an address that starts with https://. Try that in its place.";
   if (!window.WebAssembly) return "This browser has WebAssembly switched off, and LLM Explorer is made of it.";
   if (!WebAssembly.Exception || !window.OffscreenCanvas || !"".toWellFormed)
     return "This browser is too old for LLM Explorer. " + kNewer;
-  if (window.crossOriginIsolated) return null;
-  if (window.top !== window) return "LLM Explorer cannot run inside another page. Open it in a tab of its own.";
-  if (!navigator.serviceWorker)
-    return "LLM Explorer needs a service worker, which this window forbids. Open it in one that is not private.";
   return null;
 }
 
+/** False if it has been tried often enough. */
 function reload() {
   const kMostReloads = 3;  // one is enough, unless the user forces reloads that bypass the worker
   const reloads = Number(sessionStorage.getItem(kReloads)) + 1;
-  sessionStorage.setItem(kReloads, reloads > kMostReloads ? 0 : reloads);
-  if (reloads > kMostReloads)
-    return say("This browser gives the page no threads, and LLM Explorer needs them. " + kNewer);
-  location.reload();
+  sessionStorage.setItem(kReloads, reloads);
+  if (reloads <= kMostReloads) location.reload();
+  return reloads <= kMostReloads;
 }
 
-/** Threads need headers that a plain host does not send. The service worker adds them, from the next load on. */
+/**
+ * Threads need headers that a plain host does not send. The service worker adds them, from the next load on. False if
+ * this page has to do without.
+ */
 async function isolate() {
+  if (navigator.serviceWorker.controller) return false;  // it has sent them
   const registration = await navigator.serviceWorker.register("service_worker.js");
   const worker = registration.active || registration.waiting || registration.installing;
   while (worker.state !== "activated") {
-    if (worker.state === "redundant") return say(kIncomplete);
+    if (worker.state === "redundant") {
+      say(kIncomplete);
+      return true;
+    }
     await new Promise((resolve) => worker.addEventListener("statechange", resolve, {once: true}));
   }
-  reload();
   // Chromium may bring this copy of the page back in place of a later reload.
   addEventListener("pageshow", (event) => event.persisted && reload());
+  return reload();
+}
+
+/** Where the host sends the headers itself, the worker only serves for use offline. */
+async function keepForOffline() {
+  sessionStorage.removeItem(kReloads);
+  await navigator.serviceWorker.register("service_worker.js");
 }
 
 async function start() {
   if (obstacle()) return say(obstacle());
   say("Loading…");
-  if (!window.crossOriginIsolated) return isolate();
-  sessionStorage.removeItem(kReloads);
-  // Where the host sends the headers itself, the worker only serves for use offline.
-  if (navigator.serviceWorker) navigator.serviceWorker.register("service_worker.js").catch(console.warn);
+  // A private window, a frame and a plain http:// address may each lack or forbid the worker.
+  if (!window.crossOriginIsolated && await isolate().catch(() => false)) return;
+  keepForOffline().catch(console.warn);
   await (await import("./services.js")).runProgram(say);
 }
 

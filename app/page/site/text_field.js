@@ -2,12 +2,13 @@
 
 /** These keep their meaning for the program while the user types. */
 const kPassedOn = new Set(["Escape", "F5", "PageUp", "PageDown", "Tab"]);
-const kMenuKeys = new Set(["ArrowUp", "ArrowDown", "Tab"]);
+
 
 export class TextField {
   #element;
   #input;
   #wake;
+  #opener = null;  // what had the focus before
   #kind = "line";
   #isEdited = false;
   #hasLeft = false;
@@ -31,7 +32,7 @@ export class TextField {
   }
 
   #isSingleLine() {
-    return this.#kind === "line" || this.#kind === "prompt";
+    return this.#kind === "line";
   }
 
   #change() {
@@ -44,11 +45,7 @@ export class TextField {
   #pressKey(event) {
     if (event.isComposing || event.keyCode === 229) return;  // an input method's
     const hasCtrl = event.ctrlKey || event.metaKey;
-    if (this.#kind === "prompt" && kMenuKeys.has(event.key)) {
-      event.preventDefault();
-      this.#input.focus();
-      this.#input.tap(event.key === "ArrowUp" ? "UpArrow" : "DownArrow");
-    } else if (kPassedOn.has(event.key) || (hasCtrl && event.key === "s")) {
+    if (kPassedOn.has(event.key) || (hasCtrl && event.key === "s")) {
       event.preventDefault();
       this.#input.tap(hasCtrl ? "S" : event.key, event);
     } else if (event.key === "Enter" && this.#kind === "wrapped" && (hasCtrl || event.shiftKey)) {
@@ -67,15 +64,15 @@ export class TextField {
     this.#change();
   }
 
-  #start({kind, text, before, hint}) {
+  #start({kind, text, before}) {
     const element = this.#element;
     this.#kind = kind;
     element.hidden = false;
     element.value = text;
-    element.placeholder = hint ?? "";
+    
     element.className = this.#isSingleLine() ? "single" : "";
-    // A tablet's keyboard would cover the menu.
-    if (kind !== "prompt" || !this.#input.isTouch) element.focus({preventScroll: true});
+    if (document.activeElement !== element) this.#opener = document.activeElement;
+    element.focus({preventScroll: true});
     // Notes are added to; a name or a sentence is more often replaced.
     element.setSelectionRange(kind === "lines" ? before.length : 0, kind === "lines" ? before.length : text.length);
     this.#isEdited = this.#hasLeft = this.#isEntered = false;
@@ -99,7 +96,7 @@ export class TextField {
       borderColor: field.frame,
       borderRadius: `${6 * unit}px`,
       padding: `${4 * unit}px ${7 * unit}px`,
-      fontSize: `${14 * unit}px`,
+      fontSize: `${Math.max(14 * unit, this.#input.isTouch ? 16 : 0)}px`,  // an iPhone zooms in on smaller type
     });
     const state =
         {text: element.value, is_edited: this.#isEdited, has_left: this.#hasLeft, is_entered: this.#isEntered};
@@ -110,6 +107,6 @@ export class TextField {
   #hide() {
     const hasFocus = document.activeElement === this.#element;
     this.#element.hidden = true;
-    if (hasFocus) this.#input.focus();
+    if (hasFocus) (this.#opener?.closest("#mirror") ? this.#opener : this.#input).focus();
   }
 }

@@ -59,12 +59,19 @@ class Transfer {
 export class Transfers {
   #open = new Map();
   #lastId = 0;
+  #onWeights;
+
+  /** `onWeights` is called as a model's weights start to arrive. */
+  constructor(onWeights = () => {}) {
+    this.#onWeights = onWeights;
+  }
 
   services() {
     return {
       startTransfer: async (request, bytes, signal) => {
         const transfer = new Transfer();
         const response = await transfer.start(request, signal);
+        if (request.method === "GET" && request.url.endsWith(".safetensors")) this.#onWeights();
         this.#open.set(++this.#lastId, transfer);
         return {id: this.#lastId, ...response};
       },

@@ -5,12 +5,16 @@
 #include <stop_token>
 #include <string>
 #include <thread>
+#include <vector>
 
 /// What the desktop app asks of Linux or Windows. Each has its process.cpp.
 namespace llmx::platform {
 
 /// Where a program is on the PATH or, on Windows, beside this one.
 std::optional<std::filesystem::path> find_program(const std::string& name);
+
+/// The user's, with the preferred one first, as in "es_MX.UTF-8" or "zh-CN".
+std::vector<std::string> system_locales();
 
 /// How to get what is missing, as a sentence.
 const char* ffmpeg_advice();

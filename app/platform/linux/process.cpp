@@ -23,6 +23,19 @@ std::optional<fs::path> find_program(const std::string& name) {
   return std::nullopt;
 }
 
+std::vector<std::string> system_locales() {
+  std::vector<std::string> locales;
+  for (const char* name : {"LC_ALL", "LC_MESSAGES", "LANG"}) {
+    if (const char* value = std::getenv(name); locales.empty() && value != nullptr && *value != '\0') locales = {value};
+  }
+  // As in gettext, a list in LANGUAGE comes first, unless the locale asks for no language.
+  const char* list = std::getenv("LANGUAGE");
+  if (list == nullptr || locales.empty() || locales[0].starts_with('C') || locales[0] == "POSIX") return locales;
+  std::istringstream names(list);
+  for (std::string name; std::getline(names, name, ':');) locales.insert(locales.end() - 1, name);
+  return locales;
+}
+
 const char* ffmpeg_advice() { return "Install it, as with \"sudo apt install ffmpeg\"."; }
 
 const char* opengl_advice() {

@@ -2,6 +2,7 @@
 
 #include <emscripten/wasmfs.h>
 
+#include <sys/stat.h>
 #include "core/base/error.hpp"
 #include "core/base/web/page.hpp"
 
@@ -16,12 +17,35 @@ constexpr std::uint64_t kLargestFile = 256U << 20U;
 
 fs::path own_files() { return fs::path(kKept) / "files"; }
 
+/// From one that the page holds.
+void write_held_file(const Json& file, const fs::path& path) {
+  std::string bytes(file["size"].get<std::size_t>(), '\0');
+  ask_page("takeFile", file["id"], std::as_bytes(std::span(bytes)));
+  make_folders(path.parent_path());
+  write_atomically(path, bytes, Durability::process);
+}
+
+/// Each file that is worth keeping, with what changes whenever it is written.
+std::map<std::string, std::string> file_versions() {
+  std::map<std::string, std::string> versions;
+  std::error_code ignored;
+  for (const auto& item : fs::recursive_directory_iterator(kKept, ignored)) {
+    struct stat about{};
+    if (stat(item.path().c_str(), &about) == 0 && S_ISREG(about.st_mode))
+      versions[item.path().lexically_relative(kKept)] =
+          fmt::format("{} {} {} {}", about.st_ino, about.st_size, about.st_mtim.tv_sec, about.st_mtim.tv_nsec);
+  }
+  return versions;
+}
+
 [[noreturn]] void refuse_films() { throw Error("Only the desktop app makes films. Export a PNG or an SVG."); }
 
 }  // namespace
 
-PageHost::PageHost(const std::string& site, const std::string& hub, bool has_storage) {
-  if (has_storage) wasmfs_create_directory(kMount, 0777, wasmfs_create_opfs_backend());
+PageHost::PageHost(const Json& start) : keeps_copies_(start["keeps"] == "copies") {
+  const std::string site = start["site"];
+  const std::string hub = start["hub"];
+  if (start["keeps"] == "files") wasmfs_create_directory(kMount, 0777, wasmfs_create_opfs_backend());
   const fs::path kept = kKept;
   storage_ = {.hub = {.cache = kept / "hub", .uses_listing = true, .site_models = site + "models/"},
               .sandboxes = sandbox::ModelCache(kept / "sandbox"),
@@ -30,6 +54,34 @@ PageHost::PageHost(const std::string& site, const std::string& hub, bool has_sto
               .drafts = kept / "drafts",
               .saved_session = kept / "state.json"};
   if (!hub.empty()) storage_.hub.endpoint = hub;
+  for (const Json& file : start["copies"]) write_held_file(file, kept / file["name"].get<std::string>());
+  if (keeps_copies_) kept_ = file_versions();
+}
+
+void PageHost::keep_files() {
+  if (!keeps_copies_) return;
+  std::map<std::string, std::string> before = std::exchange(kept_, file_versions());
+  for (const auto& [name, version] : kept_) {
+    if (before[name] != version) {
+      const std::string bytes = File(fs::path(kKept) / name, File::Mode::read).read_all(kLargestFile);
+      ask_page("keepCopy", name, std::as_bytes(std::span(bytes)));
+    }
+    before.erase(name);
+  }
+  for (const auto& removed : before) ask_page("dropCopy", removed.first);
+}
+
+std::optional<std::map<std::string, std::string>> PageHost::translation(const std::string& language) const {
+  const Json files = language == "en" ? Json::object() : ask_page("translation", language);
+  if (files.is_null()) return std::nullopt;
+  return files.get<std::map<std::string, std::string>>();
+}
+
+fs::path PageHost::receive_lesson(const Json& files) {
+  fs::path folder = "/lesson";
+  make_folders(folder);
+  for (const Json& file : files) write_held_file(file, folder / file["name"].get<std::string>());
+  return folder;
 }
 
 void PageHost::wake() const { wake_page(); }
@@ -63,10 +115,7 @@ fs::path PageHost::receive(const Json& file) const {
     throw Error("{:.100} is larger than the limit of {} MiB for a file in the browser. Check that it is the right one.",
                 name.string(), kLargestFile >> 20U);
   }
-  std::string bytes(file["size"].get<std::size_t>(), '\0');
-  ask_page("takeFile", file["id"], std::as_bytes(std::span(bytes)));
-  make_folders(own_files());
-  write_atomically(own_files() / name, bytes, Durability::process);
+  write_held_file(file, own_files() / name);
   return own_files() / name;
 }
 

@@ -117,8 +117,10 @@ void Window::set_title(const std::string& title) {
 void Window::present() const {}
 
 void Window::poll_events() {
-  if (emscripten_is_webgl_context_lost(emscripten_webgl_get_current_context()))
+  if (emscripten_is_webgl_context_lost(emscripten_webgl_get_current_context())) {
+    tell_page("graphicsLost");
     throw Error("the browser has taken its graphics away");
+  }
   const Json input = ask_page("takeInput");
   const Size size{input["width"], input["height"]};
   if (size.width != native_->size.width || size.height != native_->size.height)

@@ -38,6 +38,12 @@ std::optional<std::filesystem::path> find_program(const std::string& name) {
   return found.empty() ? std::nullopt : std::optional<std::filesystem::path>(found.c_str());
 }
 
+std::vector<std::string> system_locales() {
+  std::array<wchar_t, LOCALE_NAME_MAX_LENGTH> name{};
+  LCIDToLocaleName(GetUserDefaultUILanguage(), name.data(), name.size(), 0);
+  return {std::filesystem::path(name.data()).string()};
+}
+
 const char* ffmpeg_advice() {
   return "Install it, as with \"winget install ffmpeg\", or put ffmpeg.exe beside LLM Explorer.";
 }

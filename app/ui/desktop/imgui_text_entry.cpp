@@ -19,7 +19,7 @@ class ImGuiTextEntry : public TextEntry {
   ImGuiTextEntry(Surface& surface, Session& session) : surface_(surface), session_(session) {}
 
   void handle(const std::optional<TextBox>& box, const Theme& theme) override;
-  Prompt prompt(const std::string& hint, std::string& typed, float width, const Theme& theme) override;
+
   bool is_typing() const override { return !id_.empty(); }
   std::string_view unshaped_text(const TextBox& box) const override;
   bool lags_behind(const std::optional<TextBox>& box) const override {
@@ -46,16 +46,6 @@ class ImGuiTextEntry : public TextEntry {
   std::size_t cursor_ = 0;                  // in bytes
   std::optional<std::size_t> first_caret_;  // until ImGui has taken it
 };
-
-TextEntry::Prompt ImGuiTextEntry::prompt(const std::string& hint, std::string& typed, float width,
-                                         const Theme& /*theme*/) {
-  if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
-  ImGui::SetNextItemWidth(width);
-  surface_.editor_font().prepare(typed);
-  const bool is_entered =
-      ImGui::InputTextWithHint("##prompt", hint.c_str(), &typed, ImGuiInputTextFlags_EnterReturnsTrue);
-  return {ImGui::IsItemActive(), is_entered};
-}
 
 void ImGuiTextEntry::handle(const std::optional<TextBox>& box, const Theme& /*theme*/) {
   const std::string before = std::exchange(id_, box ? box->id : "");

@@ -15,6 +15,7 @@ class PageTextEntry : public TextEntry {
   void handle(const std::optional<TextBox>& box, const Theme& theme) override {
     const bool starts = std::exchange(id_, box ? box->id : "") != id_;
     const bool starts_again = std::exchange(has_left_, false);
+    if (!box && starts) ask_page("hideTextField");
     if (!box) return;
     const float scale = surface_.fonts().scale();
     const Rect& rect = box->rect;
@@ -27,26 +28,6 @@ class PageTextEntry : public TextEntry {
     has_left_ = now["has_left"] || ImGui::IsKeyPressed(ImGuiKey_Escape, false);
     if (has_left_) session_.dispatch(box->on_leave);
     if (now["is_entered"]) session_.dispatch(box->on_enter);
-  }
-
-  Prompt prompt(const std::string& hint, std::string& typed, float width, const Theme& theme) override {
-    ImGui::Dummy({width, ImGui::GetFrameHeight()});
-    // A menu finds its place in its first frame, and a long one scrolls.
-    if (ImGui::IsWindowAppearing() || !ImGui::IsItemVisible()) {
-      is_prompting_ = false;
-      return {!ImGui::IsWindowAppearing(), false};
-    }
-    const ImVec2 corner = ImGui::GetItemRectMin();
-    const bool starts = !std::exchange(is_prompting_, true);
-    const Json now = edit({{"starts", starts}, {"kind", "prompt"}, {"text", typed}, {"hint", hint}},
-                          {corner.x, corner.y, width, ImGui::GetFrameHeight()}, theme);
-    typed = now["text"];
-    return {true, now["is_entered"]};
-  }
-
-  void end_frame() override {
-    const bool is_shown = std::exchange(is_shown_, false);
-    if (std::exchange(was_shown_, is_shown) && !is_shown) ask_page("hideTextField");
   }
 
   bool is_typing() const override { return !id_.empty(); }
@@ -66,7 +47,7 @@ class PageTextEntry : public TextEntry {
                   {"ink", to_hex(theme.ink)},
                   {"paper", to_hex(theme.backdrop)},
                   {"frame", to_hex(theme.accent)}});
-    is_shown_ = true;
+
     return ask_page("editText", field);
   }
 
@@ -74,8 +55,6 @@ class PageTextEntry : public TextEntry {
   Session& session_;
   std::string id_;
   bool has_left_ = false;  // a box that stays after it was left starts afresh
-  bool is_prompting_ = false;
-  bool is_shown_ = false, was_shown_ = false;  // in this frame, and in the last
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "app/views/parts/bars.hpp"
 #include "app/views/parts/plot.hpp"
 #include "app/views/parts/training.hpp"
+#include "app/views/screen_html.hpp"
 #include "core/families/copier.hpp"
 #include "core/sandbox/copy_task.hpp"
 
@@ -193,6 +194,8 @@ void draw_lettered_heatmap(Stage& stage, const std::string& id, const Rect& cell
   stage.canvas.add(
       id, cells, Heatmap{Grid(pattern), attention_scale(stage.theme, hue), 1, Diagonals::causal(), stage.theme.masked});
   stage.canvas.box(id + "/frame", cells, {{}, stage.theme.border});
+  const std::vector<std::string> letters = mapped(ids, [&](TokenId letter) { return literal(stage.word(letter)); });
+  stage.canvas.describe(where_tokens_look(stage, id, stage.say("labels.heatmap"), Grid(pattern), letters, letters));
   for (Index at = 0; at < pattern.rows(); ++at) {
     const std::string name = literal(stage.word(ids[at]));
     stage.canvas.text(fmt::format("{}/row{}", id, at), {cells.x - 8, cells.row(at, pattern.rows()).mid_y()}, name,

@@ -16,7 +16,7 @@ void draw_course_card(Canvas& canvas, const Context& context, std::size_t number
       stops, [&](const Page& stop) { return context.state.guide.seen.contains(context.lesson().index_of(stop)); });
   canvas.box(id + "/box", card, {{}, theme.frame, kCardCorner});
   add_click(canvas, id, card, Action(guide::open_course, kCourses.at(number))).highlight = kCardCorner;
-  canvas.describe({Role::button, id, context.say(course + ".name")});
+
   Rect area = card.inset(kMargin, 10);
   Rect heading = area.take_top(30, 4);
   const Vec2 disc = heading.take_left(26, kGap).centre();

@@ -120,7 +120,7 @@ void take_note(Canvas& canvas, const RevisionNote& note, Rect& area, const Rect&
               within(name.w, {kNoteText, canvas.theme.accent}));
   canvas.box(id + "/rule", {all.x, all.bottom(), all.w, 1}, {canvas.theme.border});
   add_click(canvas, "revise/" + note.id, all, Action(guide::open, note.stop->id)).highlight = kCorner;
-  canvas.describe({Role::button, "revise/" + note.id, note.place});
+  canvas.drawing.controls.back().name = note.place;
 }
 
 void export_notes(AppState& state) {

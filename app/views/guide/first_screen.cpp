@@ -9,6 +9,7 @@ void draw_first_screen(Canvas& canvas, const Context& context, Rect area) {
   area = area.inset(kGap, is_wide && area.h > 600 ? 24 : kGap).at_most(1000, 860);
   const TextStyle style = as(Role::heading, bold(is_wide ? kDisplayText : kHeadingText, Align::centre));
   canvas.take_paragraph("lesson/title", area, kGap, context.say("path.start.title"), style);
+  take_gloss(canvas, context, area, Align::centre);
 
   const int stop = context.state.guide.stop;
   const bool is_on_path = context.lesson().stops().at(stop).course == kCourses.front();

@@ -1,6 +1,5 @@
 #include "app/views/guide/guide.hpp"
 
-#include "app/drawing/transforms.hpp"
 #include "app/state/guide.hpp"
 #include "app/state/model_bundle.hpp"
 #include "app/views/parts/board.hpp"
@@ -39,38 +38,15 @@ void draw_training_state(Canvas& canvas, const Context& context, Rect area) {
 
 /// What the model expects after the text, and the way back from the learner's changes.
 void draw_next_words(Canvas& canvas, const Context& context, const Page& stop, Rect row) {
-  const bool is_narrow_row = row.w < 560;
   if (context.scene.inputs.interventions != stop.inputs.interventions || context.scene.view.dials != stop.view.dials ||
       context.scene.inputs.input.text != stop.inputs.input.text ||
       (context.scene.inputs.model.edits != stop.inputs.model.edits && !stop.question)) {
-    draw_button(canvas, "guide/restart",
-                Rect(row).take_right(kTouchSize).at_most(INFINITY, is_narrow_row ? kTouchSize : 30),
+    draw_button(canvas, "guide/restart", Rect(row).take_right(kTouchSize).at_most(INFINITY, canvas.button_height(30)),
                 button_for(context, "path.restart", guide::restart, Icon::undo));
   }
   row.take_right(kTouchSize, kGap);
   if (stop.prediction != Page::Prediction::shown || !has_stop_model(context.state, context.results)) return;
-  const Run& run = context.run();
-  const auto read_aloud = canvas.prose("prediction");
-  canvas.take_label("prediction/title", row, is_narrow_row ? kGap : kMargin, context.say("common.prediction"),
-                    {kNoteText, canvas.theme.muted});
-  if (!is_narrow_row) {
-    const Rect key = row.take_right(96, kGap);
-    if (run.interventions != Interventions())
-      canvas.paragraph("guide/before", key.at_most(96, 34), context.say("path.before"), canvas.note());
-  }
-  const std::size_t shown = is_narrow_row ? 3 : 4;
-  const std::vector<TokenId> ids = likeliest_words(run, shown);
-  for (std::size_t rank = 0; rank < ids.size(); ++rank) {
-    const std::string id = fmt::format("prediction{}", rank);
-    const float now = run.prediction.probabilities(0, ids[rank]);
-    Rect slot = row.column(rank, shown, is_narrow_row ? kGap : kMargin).at_most(INFINITY, 30);
-    draw_bar(canvas, id, slot.take_bottom(8, 2), now, run.plain_prediction.probabilities(0, ids[rank]),
-             canvas.theme.accent);
-    const float size = is_narrow_row ? kNoteText : kLargeText;
-    canvas.take_label(id + "/token", slot, 5, literal(context.word(ids[rank])),
-                      within(slot.w - 2.7F * size, {size, {}, Align::left, rank == 0}));
-    canvas.label(id + "/value", slot, percent(now), {size, {}, Align::left, rank == 0});
-  }
+  draw_prediction_row(canvas, context, "prediction", row);
 }
 
 /// Plays the stop's motion again, or goes to any moment of it.
@@ -106,7 +82,7 @@ void draw_progress(Canvas& canvas, const Context& context, const Page& current, 
     canvas.dot(id, slot.centre(), is_current ? 6.5F : 4,
                is_seen ? canvas.theme.wash(canvas.theme.accent, is_current ? 1 : 0.5F) : canvas.theme.panel,
                is_seen ? Color() : canvas.theme.frame);
-    add_click(canvas, id, slot, Action(guide::go_to, index), context.say(stop.words + ".title"));
+    add_click(canvas, id, slot, Action(guide::go_to, index), context.say(stop.words + ".title")).is_chosen = is_current;
   }
 }
 
@@ -126,7 +102,7 @@ Button place_button(const Context& context, const Page& current) {
 /// Back and Continue, cut off the two ends of `row`.
 void take_step_buttons(Canvas& canvas, const Context& context, const Page& stop, Rect& row, bool is_wide) {
   const bool is_last = &stop == &context.lesson().course(stop.course).back();
-  draw_button(canvas, "guide/back", row.take_left(is_wide ? 88 : 64, kGap),
+  draw_button(canvas, "guide/back", row.take_left(is_wide ? 88 : 72, kGap),
               button_for(context, "path.back", guide::previous).styled(Button::Look::outlined, kLargeText));
   draw_button(canvas, "guide/continue", row.take_right(is_wide ? 140 : 116, kGap),
               button_for(context, is_last ? "path.finish" : "path.continue", guide::next, Icon::right)
@@ -134,7 +110,7 @@ void take_step_buttons(Canvas& canvas, const Context& context, const Page& stop,
 }
 
 void draw_in_two_columns(Canvas& canvas, const Context& context, const Page& stop, Rect area) {
-  Rect bar = area.take_bottom(56);
+  Rect bar = area.take_bottom(kTouchSize + 12);
   canvas.box("transport/rule", {bar.x, bar.y, bar.w, 1}, {canvas.theme.border});
   Rect side = area.take_left(std::round(mix(356, 460, ramp(area.w, 1024, 1600))));
   canvas.box("lesson/rule", {side.right(), side.y, 1, side.h}, {canvas.theme.border});
@@ -151,18 +127,19 @@ void draw_in_two_columns(Canvas& canvas, const Context& context, const Page& sto
   draw_stage(canvas, context, area);
   draw_motion_controls(canvas, context, motion);
 
-  bar = bar.inset(kMargin, kGap);
+  bar = bar.inset(kMargin, 6);
   take_step_buttons(canvas, context, stop, bar, true);
-  take_button(canvas, "guide/explore", bar, Align::right,
-              button_for(context, "path.explore", has_stop_source(context) ? guide::explore : Action())
-                  .styled(Button::Look::plain));
+  if (!context.state.window.is_embedded)
+    take_button(canvas, "guide/explore", bar, Align::right,
+                button_for(context, "path.explore", has_stop_source(context) ? guide::explore : Action())
+                    .styled(Button::Look::plain));
   draw_button(canvas, "guide/place", bar.take_left(100, kGap), place_button(context, stop));
   draw_progress(canvas, context, stop, bar);
 }
 
 /// The picture stays in sight above the words, unless that would leave them no room.
 void draw_in_one_column(Canvas& canvas, const Context& context, const Page& stop, Rect area) {
-  constexpr float kStageHeight = 458, kLeastWords = 150;
+  constexpr float kStageHeight = 480, kLeastWords = 150;
   Rect bar = area.take_bottom(kTouchSize + 12);
   canvas.box("transport/rule", {bar.x, bar.y, bar.w, 1}, {canvas.theme.border});
   area = area.inset(kGap, 0).at_most(720, INFINITY);
@@ -173,15 +150,9 @@ void draw_in_one_column(Canvas& canvas, const Context& context, const Page& stop
     draw_scrolled(canvas, "lesson", area.inset(4, 0), scroll_of(context.scene.view, &View::lesson_scroll),
                   [&](Canvas& page, Rect room) {
                     const float top = room.y;
-                    if (!holds_still) {
-                      const Rect stage = room.take_top(kStageHeight).inset(-4, 0);
-                      Canvas own = page.blank();
-                      draw_stage(own, context, stage);
-                      page.append(clipped_to(std::move(own.drawing), area));
-                    }
-                    Rect heading = room.take_top(32);
-                    draw_button(page, "guide/place", heading.take_right(96).moved(kGap, 0),
-                                place_button(context, stop));
+                    if (!holds_still) draw_stage(page, context, room.take_top(kStageHeight).inset(-4, 0));
+                    Rect heading = room.take_top(kTouchSize);
+                    draw_button(page, "guide/place", heading.take_right(96).moved(4, 0), place_button(context, stop));
                     draw_stop_heading(page, context, stop, heading);
                     return room.y - top + draw_narration(page, context, stop, room) + kGap;
                   });
@@ -230,7 +201,7 @@ void draw_guide(Canvas& canvas, const Context& context, const Page& stop, Rect a
     Stage stage{context, canvas, canvas.theme, area, context.scene.moment};
     return stop.draw(stage, 1);
   }
-  (area.w >= 1010 && area.h >= 590 ? draw_in_two_columns : draw_in_one_column)(canvas, context, stop, area);
+  (canvas.is_narrow ? draw_in_one_column : draw_in_two_columns)(canvas, context, stop, area);
 }
 
 }  // namespace llmx

@@ -44,11 +44,12 @@ float draw_narration_at(Canvas& canvas, const Context& context, const Page& stop
   if (stop.course == kCourses.front() && model_entry(stop) != model_entry(*(&stop - 1)) &&
       context.words().has(model_entry(stop) + ".announced"))
     take_boxed(canvas, "lesson/new-model", area, context.say(model_entry(stop) + ".announced"),
-               {kBodyText, canvas.theme.warning}, canvas.theme.warning_wash);
+               {canvas.prose_size(kBodyText), canvas.theme.warning}, canvas.theme.warning_wash);
   canvas.take_paragraph("lesson/narration", area, kGap, context.say(stop.words + ".text"), {size});
+  if (stop.prediction != Page::Prediction::of_other_models) take_gloss(canvas, context, area);
   if (context.words().has(stop.words + ".formula"))
-    take_boxed(canvas, "lesson/formula", area, context.say(stop.words + ".formula"), {kLargeText, {}, Align::centre},
-               canvas.theme.backdrop);
+    take_boxed(canvas, "lesson/formula", area, context.say(stop.words + ".formula"),
+               as(Role::formula, {kLargeText, {}, Align::centre}), canvas.theme.backdrop);
   area.take_top(stop.question ? draw_question(canvas, context, *stop.question, area) : 0, 4);
   if (stop.id == "recap") draw_ways_out(canvas, context, area);
   if (stop.way_out != nullptr)

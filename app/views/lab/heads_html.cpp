@@ -1,4 +1,5 @@
 // The table of all heads and each one's page, as one file. assets/heads.html has its frame, its looks and its script.
+#include "app/drawing/html.hpp"
 #include "app/views/lab/heads_pages.hpp"
 
 namespace llmx {
@@ -7,21 +8,14 @@ std::string_view page_file(std::string_view name);
 
 namespace {
 
-std::string html_of(const std::string& markup) {
-  std::string html;
-  for (const Span& span : parse_markup(markup).spans)
-    html += span.bold ? "<b>" + xml_text(span.text) + "</b>" : xml_text(span.text);
-  return html;
-}
-
 std::string table_html(const Words& say, const HeadScores& scores) {
   const std::vector<HeadMeasure> measures = table_columns(scores);
-  std::string names = fmt::format("<th><button>{}</button></th>", html_of(say("experiments.head")));
+  std::string names = fmt::format("<th><button>{}</button></th>", inline_html(say("experiments.head")));
   std::string filters = "<td></td>";
   for (const HeadMeasure measure : measures) {
-    names += fmt::format("<th><button>{}</button></th>", html_of(measure_title(say, measure)));
+    names += fmt::format("<th><button>{}</button></th>", inline_html(measure_title(say, measure)));
     filters += fmt::format(R"(<td><label><i>{}</i><input placeholder="&gt; 0.3"></label></td>)",
-                           html_of(say("lab.html.filter", {{"score", Markup(measure_title(say, measure))}})));
+                           inline_html(say("lab.html.filter", {{"score", Markup(measure_title(say, measure))}})));
   }
   const std::vector<float> largest = full_tints(scores, measures);
   std::string html = fmt::format("<thead><tr>{}</tr><tr>{}</tr></thead>\n<tbody>\n", names, filters);
@@ -46,24 +40,24 @@ std::string example_html(const Words& say, const lab::Example& example) {
                                        : fmt::format(R"(<span{0} style="--v:{1:.2f}" title="{1:.2f}">{2}</span>)",
                                                      is_query ? R"( class="query")" : "", share, xml_text(text));
   }
-  return html + "<br><small>" + html_of(describe_write(say, example)) + "</small></blockquote>\n";
+  return html + "<br><small>" + inline_html(describe_write(say, example)) + "</small></blockquote>\n";
 }
 
 std::string head_html(const Words& say, const HeadFindings& findings, const HeadId& head,
                       const std::vector<HeadSection>& sections) {
   std::string html =
       fmt::format(R"(<article id="head-{}"><p><a href="#">{}</a></p><h2>{}</h2><section>)", head.name(),
-                  html_of(say("lab.html.back")), html_of(say("labels.head_named", {{"name", head.name()}})));
+                  inline_html(say("lab.html.back")), inline_html(say("labels.head_named", {{"name", head.name()}})));
   if (findings.scan) {
     const std::vector<lab::Example>& examples = findings.scan->heads.at(findings.grid.place_of(head)).examples;
-    html += fmt::format("<h3>{}</h3><p><small>{}</small></p>\n", html_of(say("lab.head.passages")),
-                        html_of(say(examples.empty() ? "lab.head.no_passages" : "lab.head.passages.about")));
+    html += fmt::format("<h3>{}</h3><p><small>{}</small></p>\n", inline_html(say("lab.head.passages")),
+                        inline_html(say(examples.empty() ? "lab.head.no_passages" : "lab.head.passages.about")));
     for (const lab::Example& example : examples) html += example_html(say, example);
   }
   html += "</section><section>";
   for (const HeadSection& section : sections) {
-    html += "<h3>" + html_of(section.title) + "</h3>";
-    for (const std::string& line : section.lines) html += "<p>" + html_of(line) + "</p>\n";
+    html += "<h3>" + inline_html(section.title) + "</h3>";
+    for (const std::string& line : section.lines) html += "<p>" + inline_html(line) + "</p>\n";
   }
   return html + "</section></article>\n";
 }
@@ -78,10 +72,10 @@ std::string heads_html(const Words& say, const Model& model, HeadFindings findin
   error_of(
       [&] { directions = read_directions(*model.transformer, findings.grid.all(), kDirectionsSearched, compute); });
   std::map<std::string, std::string> parts = {
-      {"title", html_of(say("lab.html.title", {{"model", findings.model}}))},
+      {"title", inline_html(say("lab.html.title", {{"model", findings.model}}))},
       {"method",
-       findings.scan ? html_of(scan_title(say, *findings.scan)) + ". " + xml_text(findings.scan->method()) : ""},
-      {"advice", html_of(say("lab.html.advice"))},
+       findings.scan ? inline_html(scan_title(say, *findings.scan)) + ". " + xml_text(findings.scan->method()) : ""},
+      {"advice", inline_html(say("lab.html.advice"))},
       {"table", table_html(say, scores)},
       {"pages", ""}};
   const std::size_t each = directions.size() / findings.grid.all().size();

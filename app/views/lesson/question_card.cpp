@@ -55,9 +55,13 @@ void draw_choices(Canvas& canvas, const Context& context, const Asked& asked, Re
     return context.say(fmt::format("{}.choice{}", asked.question.words, choice + 1), asked.values);
   };
   // The path's are for fingers too.
-  const float size = context.scene.stop() ? kBodyText : kNoteText, height = context.scene.stop() ? kTouchSize : 28;
+  float size = canvas.prose_size(context.scene.stop() ? kBodyText : kNoteText);
+  const float height = context.scene.stop() ? kTouchSize : canvas.button_height();
   float widest = 0;
   for (int choice = 0; choice < count; ++choice) widest = std::max(widest, canvas.width(label(choice), {size}));
+  // A translation may need smaller type than a finger would like.
+  if (widest + kGap > area.w)
+    std::tie(size, widest) = std::pair(std::max(kSmallText, std::floor(size * (area.w - kGap) / widest)), area.w);
   const bool fit_in_row = widest + kGap <= area.column(0, count, 5).w;
   const Rect row = fit_in_row ? area.take_top(height, 4) : Rect();
   for (int choice = 0; choice < count; ++choice) {
@@ -96,15 +100,15 @@ void draw_exercise_buttons(Canvas& canvas, const Context& context, const Asked& 
                     .opening([&say = context.words(), kind = asked.question.kind] {
                       return number_menu(say, kind == Question::Kind::percent);
                     })
-                    .styled(Button::Look::filled, kBodyText));
+                    .styled(Button::Look::filled, canvas.prose_size(kBodyText)));
   }
   const auto show = [solve](AppState& state) {
     solve.edit(state);
     guide::give_up(state);
   };
-  draw_button(
-      canvas, "question/solve", row.column(1, 2, 5),
-      button_for(context, "path.solve", solve ? Action(show) : solve).styled(Button::Look::outlined, kBodyText));
+  draw_button(canvas, "question/solve", row.column(1, 2, 5),
+              button_for(context, "path.solve", solve ? Action(show) : solve)
+                  .styled(Button::Look::outlined, canvas.prose_size(kBodyText)));
 }
 
 /// Empty until there is an answer to judge.
@@ -143,7 +147,8 @@ float draw_question(Canvas& canvas, const Context& context, const Question& ques
   canvas.label("question/heading", heading, context.say(stop != nullptr ? kind : "common.question"),
                bold(kSmallText, canvas.theme.accent));
   if (asked.given || (stop != nullptr && context.scene.inputs.model.edits != stop->inputs.model.edits)) {
-    draw_button(canvas, "question/again", heading.take_right(44).moved(5, 0),
+    draw_button(canvas, "question/again",
+                heading.take_right(std::max(44.0F, canvas.width(context.say("labels.again")) + kGap)).moved(5, 0),
                 {context.say("labels.again"),
                  Icon::none,
                  take_back_answer,
@@ -153,7 +158,7 @@ float draw_question(Canvas& canvas, const Context& context, const Question& ques
                  kSmallText});
   }
   canvas.take_paragraph("question/text", inner, 7, question_wording(context, question, asked.values),
-                        {stop != nullptr ? kLargeText : kBodyText});
+                        {stop != nullptr ? kLargeText : canvas.prose_size(kBodyText)});
   if (question.has_choices()) {
     draw_choices(canvas, context, asked, inner);
   } else {
@@ -161,7 +166,7 @@ float draw_question(Canvas& canvas, const Context& context, const Question& ques
   }
   if (const std::string verdict = verdict_on(context, asked); !verdict.empty())
     inner.take_top(canvas.paragraph("question/result", inner.moved(0, 3), verdict,
-                                    as(Role::news, {stop != nullptr ? kBodyText : kNoteText})),
+                                    as(Role::news, {canvas.prose_size(stop != nullptr ? kBodyText : kNoteText)})),
                    3);
   return canvas.drawing.elements[card].rect.h = inner.y + 7 - area.y;
 }

@@ -12,22 +12,41 @@ namespace llmx {
 namespace {
 
 constexpr float kCaptionHeight = 38;
+/// The least that a step's picture gets at a desk, without its caption.
+constexpr Vec2 kSmallestStage{734, 468};
+
+float caption_height(const Canvas& like, float width) {
+  if (width < 500) return 2 * kCaptionHeight;
+  return like.is_narrow && width < 800 ? 48 : kCaptionHeight;
+}
 
 Drawing draw_with_caption(const Context& context, const Canvas& like, Rect area, Moment moment,
                           const std::function<void(Stage&)>& draw) {
   Canvas canvas = like.blank();
   canvas.reserve();
+  canvas.is_narrow = false;  // a picture has no room to spare
   // A deck's long caption takes room from the picture.
-  const float needed = like.paragraph_height(area.w, context.own_caption, {kNoteText});
-  const Rect strip = area.take_bottom(std::max(area.w < 500 ? 1.4F * kCaptionHeight : kCaptionHeight, needed), 4);
+  const float needed = like.paragraph_height(area.w, context.own_caption, {like.prose_size(kNoteText)});
+  const Rect strip = area.take_bottom(std::max(caption_height(like, area.w), needed), 4);
   Stage stage{context, canvas, canvas.theme, area, moment};
+  const bool may_reflow = context.scene.stop() || context.scene.shows_map() || context.scene.view.enlarged;
+  if (like.is_narrow && area.w < kSmallestStage.x && !may_reflow) {
+    stage.window = area;
+    stage.area = {area.x, area.y, kSmallestStage.x, area.h - kPanBarRoom};
+  }
   draw(stage);
+  if (stage.window) {
+    const Pan pan{context.state.window.stage_pan, [](Vec2 to) { return assign(&WindowState::stage_pan, to); }};
+    draw_panned(canvas, "picture", area, pan, std::exchange(canvas.drawing, {}), {kSmallestStage.x, 0});
+  }
   if (context.withholds_prediction && names_prediction(context, stage.caption)) stage.caption.clear();
 
   const std::string& caption = context.own_caption.empty() ? stage.caption : context.own_caption;
   const TextStyle style = canvas.fitted(
       {0, 0, strip.w, strip.h + 2}, caption,
-      {context.is_lean() || (context.scene.stop() && area.w > 800) ? kLargeText : kBodyText, {}, Align::centre});
+      {context.is_lean() || like.is_narrow || (context.scene.stop() && area.w > 800) ? kLargeText : kBodyText,
+       {},
+       Align::centre});
   if (context.is_lean() &&
       (context.state.presentation.quiz != Quiz::none || context.state.presentation.hides_results()))
     canvas.box("caption/wash", strip.inset(-4, -1), {canvas.theme.accent_wash, {}, kCorner});
@@ -39,7 +58,7 @@ Drawing draw_with_caption(const Context& context, const Canvas& like, Rect area,
 
 /// One person reads its line above it, beside the heading. A room has its own title and prediction.
 Drawing draw_map_stage(const Context& context, const Canvas& like, Rect area) {
-  if (context.is_lean() || !context.own_caption.empty()) {
+  if (context.is_lean() || like.is_narrow || !context.own_caption.empty()) {
     return draw_with_caption(context, like, area, context.scene.moment, [](Stage& stage) {
       if (stage.audience == Audience::print && !stage.hides_results())
         draw_prediction_panel(stage.canvas, stage, stage.area.take_right(150, 10).at_most(150, 240));
@@ -85,6 +104,10 @@ Drawing draw_stop(const Context& context, const Canvas& like, const Rect& area, 
 }
 
 }  // namespace
+
+float narrow_stage_height(const Canvas& like, float width) {
+  return kSmallestStage.y + kPanBarRoom + 4 + caption_height(like, width);
+}
 
 std::vector<int> stream_places(const Run& run) {
   const Config& config = run.config();

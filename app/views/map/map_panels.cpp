@@ -34,7 +34,10 @@ void draw_map_key(Canvas& canvas, const Context& context, Rect row) {
 void draw_map_bar(Canvas& canvas, const Context& context, Rect area) {
   const MapView view = context.scene.map_view();
   const std::shared_ptr<const Run>& run = context.results.run.value;
-  area = draw_panel(canvas, "transport", area, {12, 0});
+  if (!canvas.is_narrow) area = draw_panel(canvas, "transport", area, {12, 0});
+  // A narrow screen has a second row, for what the map shows.
+  Rect upper = canvas.is_narrow ? area.take_top(area.h / 2) : Rect();
+  Rect& options = canvas.is_narrow ? upper : area;
   const bool playing = context.state.playback.plays_map;
   take_button(canvas, "play", area, Align::left,
               button_for(context, playing ? "map.pause" : "map.play", map_actions::toggle_play,
@@ -49,14 +52,14 @@ void draw_map_bar(Canvas& canvas, const Context& context, Rect area) {
               button_for(context, "labels.nearer", nudge_camera(run, 0, 0, 2), Icon::plus));
   take_button(canvas, "map/out", area, Align::right,
               button_for(context, "labels.farther", nudge_camera(run, 0, 0, 0.5), Icon::minus));
-  take_button(canvas, "map/beside", area, Align::right,
+  take_button(canvas, "map/beside", options, Align::right,
               button_for(context, run && !run->model->sandbox ? "map.beside_sandbox" : "map.beside_gpt2",
                          map_actions::toggle_other)
                   .styled(chosen_if(view.shows_other)));
   const auto toggle_effects = [](AppState& state) {
     if (state.scene.shows_map()) state.scene.map()->shows_effects = !state.scene.map()->shows_effects;
   };
-  take_button(canvas, "map/effects", area, Align::right,
+  take_button(canvas, "map/effects", options, Align::right,
               button_for(context, "map.effects", run && run->config().predicts() ? toggle_effects : Action())
                   .styled(chosen_if(view.shows_effects)));
 
@@ -71,6 +74,7 @@ void draw_map_bar(Canvas& canvas, const Context& context, Rect area) {
     if (phase.start > 0 && (phase.layer == 0 || phase.step == kAttentionStep || phase.step == kPredictionStep))
       scrubber.ticks.push_back(phase.start);
   }
+  if (area.w < 200) return;
   area.x += 8;
   draw_slider(canvas, "scrubber", area.take_left(0.34F * area.w, 28).at_most(INFINITY, 24), scrubber);
   area.w -= 16;

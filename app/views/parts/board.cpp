@@ -40,6 +40,7 @@ Action move_word(std::vector<std::string> words, Index from, Index to) {
 
 void draw_on_board(Stage& stage, DrawPicture picture, float t) {
   constexpr float kLargest = 1.6F, kWidest = 760, kWidestSlim = 440;
+  stage.reflow();
   const float by_height = std::min(stage.area.h / kBoardHeight, kLargest);
   const bool is_wide = stage.area.w >= kWideBoard * std::min(1.0F, by_height);
   const float least = is_wide ? kWideBoard : kSlimBoard;

@@ -100,10 +100,12 @@ std::vector<Rect> draw_chain(Stage& stage, Rect area, const std::vector<ChainIte
       if (item.fed) lowered = std::max(0.0F, places.back().bottom() - cells.bottom());
       places.push_back(cells);
 
-      const auto faint = stage.canvas.faded(item.opacity);
       CellOptions options = item.cells;
       options.written = item.written;
-      draw_cells(stage, view, cells, options);
+      {
+        const auto faint = stage.canvas.faded(item.opacity);
+        draw_cells(stage, view, cells, options);
+      }
       draw_captions(stage, view.id, view, cells.inset(0, -lowered),
                     {.room = slot.w + (&item == &line.items.back() ? 18 : kSignRoom - 8),
                      .gutter = has_labels ? gutter : 0,

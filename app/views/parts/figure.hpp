@@ -48,6 +48,8 @@ struct CaptionOptions {
   bool rows_on_right = false;
 };
 
+/// A head's, strong enough for text, or else ink.
+Color title_color(const Stage& stage, const TensorView& view);
 /// Axis captions, title, shape and legend, in kAxisRoom and kCaptionRoom around `rect`.
 void draw_captions(Stage& stage, const std::string& figure, const TensorView& view, const Rect& rect,
                    const CaptionOptions& options = {});

@@ -3,10 +3,6 @@
 namespace llmx {
 namespace {
 
-Color title_color(const Stage& stage, const TensorView& view) {
-  return view.color.a > 0 ? mix(view.color, stage.theme.ink, 0.25F) : stage.theme.ink;
-}
-
 /// The positions that get a label: the wanted ones first, then evenly spaced ones that keep clear of them.
 std::vector<Index> thin_out(Index first, Index count, float pitch, const std::vector<Index>& wanted) {
   // Thinned labels fall between pixels, and may be rounded towards each other.
@@ -47,6 +43,13 @@ float draw_legend(Stage& stage, const std::string& id, const ColorScale& scale, 
   canvas.box(id + "/frame", strip, {{}, stage.theme.frame});
   canvas.label(id + "/high", row, high, stage.note());
   return width;
+}
+
+Color title_color(const Stage& stage, const TensorView& view) {
+  for (int head = 0; head < std::ssize(stage.theme.heads); ++head) {
+    if (view.color == stage.theme.head(head)) return stage.theme.head_ink(head);
+  }
+  return view.color.a > 0 ? mix(view.color, stage.theme.ink, 0.25F) : stage.theme.ink;
 }
 
 void draw_captions(Stage& stage, const std::string& figure, const TensorView& view, const Rect& rect,

@@ -30,7 +30,7 @@ void draw_gain_slider(Canvas& canvas, const std::string& id, const Rect& rect, c
 void take_reset_button(Canvas& canvas, const Context& context, Rect& area) {
   const Interventions& now = context.scene.inputs.interventions;
   const bool is_damped = !now.gains().empty() || std::ranges::any_of(now.edits, &Edit::suits_any_text);
-  draw_button(canvas, "reset", area.take_bottom(28, 8),
+  draw_button(canvas, "reset", area.take_bottom(canvas.button_height(), 8),
               button_for(context, "labels.reset_all_heads", is_damped ? actions::reset_gains : Action()));
 }
 

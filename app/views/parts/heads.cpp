@@ -36,13 +36,20 @@ void draw_pattern(Stage& stage, int head, const Rect& rect, const HeadsOptions& 
   draw_outline(stage, view.id + "/query", rect.row(query, stage.run().length()), stage.theme.ink, 1);
 }
 
+/// Every head has the same buttons, so each is read aloud with its head.
+std::string of_head(const Stage& stage, const char* key, const HeadId& head) {
+  return stage.say("labels.title_of_head", {{"title", Markup(stage.say(key))}, {"name", stage.head_name(head)}});
+}
+
 void draw_card_title(Stage& stage, const std::string& id, int head, Rect row) {
   Canvas& canvas = stage.canvas;
   const HeadId head_id = stage.run().head_id(head);
   const auto enlarge = Action(actions::enlarge, {Tensor::pattern, stage.run().layer, head});
   if (!stage.is_lean())
     draw_button(canvas, id + "/enlarge", row.take_right(20, 2).at_most(20, 20).moved(3, 0),
-                button_for(stage, "labels.enlarge_head", enlarge, Icon::enlarge).styled(Button::Look::plain));
+                button_for(stage, "labels.enlarge_head", enlarge, Icon::enlarge)
+                    .styled(Button::Look::plain)
+                    .named(of_head(stage, "labels.enlarge", head_id)));
   const RoleText role = describe_role(stage, head);
   add_click(canvas, id + "/choose", row.inset(-3, 2), actions::choose_head(head_id, role_of(stage.results, head_id)),
             role.explanation);
@@ -63,7 +70,8 @@ void draw_gain_controls(Stage& stage, const std::string& id, int head, Rect area
     return draw_gain_slider(canvas, fmt::format("gain{}", head), area, {head_id}, stage.state);
   }
   Rect slider = area.take_top(20);
-  if (compact) slider.w -= 76;
+  const float mute_width = std::max(38.0F, std::ceil(canvas.width(stage.say("labels.mute"))) + 6);
+  if (compact) slider.w -= mute_width + 38;
   draw_gain_slider(canvas, fmt::format("gain{}", head), slider, {head_id}, stage.state, compact ? 6.5F : 7);
 
   Rect row = compact ? Rect{area.x, slider.y, area.w, 19} : area.take_top(19);
@@ -72,15 +80,17 @@ void draw_gain_controls(Stage& stage, const std::string& id, int head, Rect area
   draw_button(
       canvas, id + "/solo", row.take_right(34, 3),
       button_for(stage, "labels.solo", heads > 1 ? solo : Action())
-          .styled(chosen_if(actions::is_solo(stage.scene.inputs.interventions, head_id, heads)), kSmallText, hue));
-  draw_button(canvas, id + "/mute", row.take_right(38, 2),
+          .styled(chosen_if(actions::is_solo(stage.scene.inputs.interventions, head_id, heads)), kSmallText, hue)
+          .named(of_head(stage, "labels.solo", head_id)));
+  draw_button(canvas, id + "/mute", row.take_right(mute_width, 2),
               button_for(stage, "labels.mute", Action(actions::toggle_mute, head_id))
-                  .styled(chosen_if(gain == 0), kSmallText, hue));
+                  .styled(chosen_if(gain == 0), kSmallText, hue)
+                  .named(of_head(stage, "labels.mute", head_id)));
   if (compact) return;
-  const Rect value =
-      canvas.best_fit(id + "/gain", row.left_middle(),
-                      {stage.say("labels.gain", {{"gain", number(gain)}}), fmt::format("× *{:.2f}*", gain)},
-                      {.max_width = row.w, .travels = true});
+  const Rect value = canvas.best_fit(id + "/gain", row.left_middle(),
+                                     {stage.say("labels.gain", {{"gain", number(gain)}}),
+                                      fmt::format("× *{:.2f}*", gain), fmt::format("{:.1f}", gain), ""},
+                                     {.max_width = row.w, .travels = true});
   if (gain != 1) {
     add_click(canvas, id + "/reset", value.inset(-3), Action(actions::set_gain, head_id, 1),
               stage.say("labels.reset_to_1"));

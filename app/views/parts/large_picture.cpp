@@ -6,6 +6,8 @@
 namespace llmx {
 
 void draw_large_picture(Stage& stage, DrawPicture picture, float t) {
+  if (stage.area.w < kTallRoom.x && stage.area.h > stage.area.w)
+    return draw_magnified(stage, picture, t, {stage.area.w, stage.area.h}, 1);  // on a phone
   const auto fit = [&](Vec2 room) { return std::min({stage.area.w / room.x, stage.area.h / room.y, 1.3F}); };
   const float factor = std::max(fit(kWideRoom), fit(kTallRoom));
   // Wider than the wide room, a row of numbers would be hard to follow.

@@ -12,6 +12,11 @@ struct Stage : Context {
   Moment moment;
   /// One or two sentences under the picture, as markup.
   std::string caption = {};
+  /// On a narrow screen `area` is as wide as at a desk, and is moved about behind this window.
+  std::optional<Rect> window = {};
+
+  /// For a picture that can lay itself out in that window.
+  void reflow() { area = std::exchange(window, std::nullopt).value_or(area); }
 
   /// Of the layer that is shown.
   TensorView view(Tensor tensor, int of_head = kAllHeads) const {
@@ -25,5 +30,12 @@ struct Stage : Context {
   void conclude(float t, std::string markup) { caption = t >= 0.95F ? std::move(markup) : ""; }
   TextStyle note(Align align = Align::left, float max_width = INFINITY) const { return canvas.note(align, max_width); }
 };
+
+/// The same for a beat to list.
+template <DrawPicture picture>
+void reflowing(Stage& stage, float t) {
+  stage.reflow();
+  picture(stage, t);
+}
 
 }  // namespace llmx

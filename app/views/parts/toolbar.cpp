@@ -25,8 +25,11 @@ void take_picker(const Words& say, Canvas& canvas, Rect& row, const char* name, 
   };
   const std::string id = std::string("pick/") + name;
   Rect picker = row.take_left(118, 10).at_most(118, 22);
-  draw_button(canvas, id + "/previous", picker.take_left(22, 2), {.icon = Icon::left, .action = show(chosen - 1)});
-  draw_button(canvas, id + "/next", picker.take_right(22, 2), {.icon = Icon::right, .action = show(chosen + 1)});
+  const std::string noun = field == &HeadId::block ? "layer" : "head";
+  draw_button(canvas, id + "/previous", picker.take_left(22, 2),
+              {.icon = Icon::left, .action = show(chosen - 1), .name = say("labels.previous_" + noun)});
+  draw_button(canvas, id + "/next", picker.take_right(22, 2),
+              {.icon = Icon::right, .action = show(chosen + 1), .name = say("labels.next_" + noun)});
   draw_button(canvas, id, picker,
               {.label = say(field == &HeadId::block ? "labels.layer_named" : "labels.head_named", {{"name", chosen}}),
                .menu = menu,
@@ -76,12 +79,12 @@ Toolbar& Toolbar::toggle(const std::string& id, const std::string& label, bool i
   const Theme& theme = canvas.theme;
   const float width = std::ceil(canvas.width(label, {kNoteText})) + 42;
   Rect place = row_.take_right(width, 6).at_most(width, 24);
-  add_click(canvas, id, place, action, tooltip);
+  Control& control = add_click(canvas, id, place, action, tooltip);
+  std::tie(control.name, control.is_chosen, control.is_disabled) = std::tuple(label, is_on, !action);
   const Rect track = place.take_left(36).at_most(28, 16);
   canvas.box(id + "/track", track, {is_on && action ? theme.accent : theme.frame, {}, kCorner});
   canvas.dot(id + "/knob", {is_on ? track.right() - 8 : track.x + 8, track.mid_y()}, 6, theme.panel);
-  canvas.label(id + "/label", place, label,
-               as(action ? Role::button : Role::none, {kNoteText, action ? theme.ink : theme.disabled}));
+  canvas.label(id + "/label", place, label, as(Role::button, {kNoteText, action ? theme.ink : theme.disabled}));
   return *this;
 }
 

@@ -77,7 +77,7 @@ bool draw_plain_slide(Canvas& canvas, const Slide& slide, const Rect& screen) {
   using Kind = PlainSlide::Kind;
   const PlainSlide plain = slide.plain.value_or(PlainSlide());
   const std::string text = excerpt(plain.text, kLongestSlideText);
-  Rect area = screen.inset(44, 24);
+  Rect area = screen.inset(canvas.is_narrow ? 12 : 44, 24);
   if (plain.kind == Kind::title || plain.kind == Kind::section) {
     const bool is_title = plain.kind == Kind::title;
     return draw_to_fit(canvas, area.inset(20, 10), is_title ? 44 : 38, 0.46F,
@@ -85,7 +85,7 @@ bool draw_plain_slide(Canvas& canvas, const Slide& slide, const Rect& screen) {
                          return draw_opening(page, slide, text, room, size, is_title ? Align::centre : Align::left);
                        });
   }
-  bool fits = slide.title.empty() || draw_to_fit(canvas, area.take_top(60, 6), 30, 0.5F,
+  bool fits = slide.title.empty() || draw_to_fit(canvas, area.take_top(area.w < 500 ? 100 : 60, 6), 30, 0.5F,
                                                  paragraph_of("presenter/title", slide.title, Align::left, true));
   if (!plain.picture) {
     return draw_to_fit(
@@ -94,7 +94,7 @@ bool draw_plain_slide(Canvas& canvas, const Slide& slide, const Rect& screen) {
            fits;
   }
   if (!text.empty())
-    fits = draw_to_fit(canvas, area.take_bottom(60, 4), 18, 0.3F,
+    fits = draw_to_fit(canvas, area.take_bottom(area.w < 500 ? 140 : 60, 4), 18, 0.3F,
                        paragraph_of("slide/text", text, Align::centre, false)) &&
            fits;
   const Image& image = *plain.picture->image;

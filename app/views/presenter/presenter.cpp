@@ -64,6 +64,30 @@ std::string place_in_deck(const OpenDeck& deck) {
   return fmt::format("{} / {}", deck.slide + 1, deck.current->slides.size());
 }
 
+std::string scene_title(const Context& context) {
+  const Slide* slide = presenting::current_slide(context.state);
+  const bool has_title = slide != nullptr && !slide->plain && !slide->title.empty();
+  return has_title ? literal(excerpt(slide->title, 200)) : lesson_title(context);
+}
+
+/// What has been changed in the model. It would take the stage's room, so it is named beside the title.
+std::string alterations(const Context& context) {
+  const AppState& state = context.state;
+  std::vector<std::string> altered;
+  const Switches& switches = state.scene.inputs.interventions.switches;
+  for (const SwitchInfo& info : kSwitches) {
+    if (!(switches.*info.field))
+      altered.push_back(
+          context.say("deck.switched_off", {{"part", Markup(context.say(std::string("common.switch.") + info.name))}}));
+  }
+  if (switches.activation) altered.push_back(activation_title(*switches.activation));
+  if (context.results.run && std::ranges::any_of(context.run().tokens, &Token::unknown))
+    altered.emplace_back(context.say("deck.words_never_saw"));
+  if (state.scene.compare()) return "";
+  if (altered.size() <= 3) return joined(altered, ", ");
+  return context.say("deck.and_more_changes", {{"first", Markup(altered[0])}, {"count", altered.size() - 1}});
+}
+
 void draw_title(Canvas& canvas, const Context& context, Rect row) {
   const AppState& state = context.state;
   const Slide* slide = presenting::current_slide(state);
@@ -76,22 +100,7 @@ void draw_title(Canvas& canvas, const Context& context, Rect row) {
   canvas.take_label("presenter/place", row, 14, place,
                     as(Role::paragraph, {kNoteText, canvas.theme.muted, Align::right}));
 
-  // A switch that is off would take the stage's room, so it is named up here.
-  std::vector<std::string> altered;
-  const Switches& switches = state.scene.inputs.interventions.switches;
-  for (const SwitchInfo& info : kSwitches) {
-    if (!(switches.*info.field))
-      altered.push_back(
-          context.say("deck.switched_off", {{"part", Markup(context.say(std::string("common.switch.") + info.name))}}));
-  }
-  if (switches.activation) altered.push_back(activation_title(*switches.activation));
-  if (context.results.run && std::ranges::any_of(context.run().tokens, &Token::unknown))
-    altered.emplace_back(context.say("deck.words_never_saw"));
-  if (!altered.empty() && !state.scene.compare()) {
-    const std::string text =
-        altered.size() > 3
-            ? context.say("deck.and_more_changes", {{"first", Markup(altered[0])}, {"count", altered.size() - 1}})
-            : joined(altered, ", ");
+  if (const std::string text = alterations(context); !text.empty()) {
     const TextStyle style{kNoteText, canvas.theme.warning, Align::centre, true};
     const float width = canvas.width(text, style) + 18;
     const Rect chip = row.take_right(width, 10).at_most(width, 22);
@@ -106,9 +115,7 @@ void draw_title(Canvas& canvas, const Context& context, Rect row) {
     draw_icon(canvas, "right-choice/icon", Icon::tick, {chip.x + 15, chip.mid_y()}, canvas.theme.good);
     canvas.text("right-choice", {chip.x + 28, chip.mid_y()}, text, as(Role::news, within(chip.w - 32, {kLargeText})));
   }
-  const bool has_title = slide != nullptr && !slide->plain && !slide->title.empty();
-  canvas.label("presenter/title", row, has_title ? literal(excerpt(slide->title, 200)) : lesson_title(context),
-               as(Role::heading, within(row.w, bold(kHeadingText))));
+  canvas.label("presenter/title", row, scene_title(context), as(Role::heading, within(row.w, bold(kHeadingText))));
 }
 
 Rect draw_sheet(Canvas& canvas, const char* id, const Rect& card) {
@@ -160,16 +167,9 @@ void draw_room_choices(Canvas& canvas, const std::vector<std::string>& labels, R
   }
 }
 
-void draw_scene(Canvas& canvas, const Context& context, const Rect& screen) {
+/// With their letters, while a question is open.
+std::vector<std::string> room_choices(const Context& context) {
   const AppState& state = context.state;
-  Rect area = Rect::between(screen.x + 12, screen.y + 4, screen.right() - 12, screen.bottom() - 5);
-  draw_title(canvas, context, area.take_top(30, 2));
-  const Rect below_title = area;
-  // Some pictures are about other models, or show the prediction themselves.
-  const Page& page = context.lesson().page(state.scene);
-  const bool is_about_others =
-      state.scene.compare() || (state.scene.stop() && !has_stop_model(state, context.results)) ||
-      ((state.scene.stop() || state.scene.shows_lesson()) && page.prediction != Page::Prediction::shown);
   std::vector<std::string> choices;
   for (int at = 0; state.presentation.hides_results() && at < std::ssize(state.presentation.choices.texts); ++at)
     choices.push_back(choice_label(state.presentation.choices, at));
@@ -181,8 +181,59 @@ void draw_scene(Canvas& canvas, const Context& context, const Rect& screen) {
       of_stop.texts.push_back(plain_text(context.say(fmt::format("{}.choice{}", own->words, at + 1))));
     for (int at = 0; at < own->choices; ++at) choices.push_back(choice_label(of_stop, at));
   }
-  // On a narrow screen they take the room of the prediction, which is hidden.
-  if (context.results.run && !is_about_others && (choices.empty() || area.w >= 900 || !context.hides_results()))
+  return choices;
+}
+
+/// Some pictures are about other models, or show the prediction themselves.
+bool has_strip(const Context& context) {
+  const AppState& state = context.state;
+  const Page& page = context.lesson().page(state.scene);
+  return context.results.run && !state.scene.compare() &&
+         (!state.scene.stop() || has_stop_model(state, context.results)) &&
+         ((!state.scene.stop() && !state.scene.shows_lesson()) || page.prediction == Page::Prediction::shown);
+}
+
+/// For a reader with a narrow screen, from the top of `area` and however far that goes. Gives the height.
+float draw_scene_column(Canvas& canvas, const Context& context, Rect area, bool has_stage) {
+  const Presentation& room = context.state.presentation;
+  const auto read_aloud = [&](const std::string& id, const std::string& text, Role role, const Color& color) {
+    if (!text.empty()) canvas.take_paragraph(id, area, 4, text, as(role, {kLargeText, color}));
+  };
+  const float top = area.y;
+  canvas.take_paragraph("presenter/title", area, 4, scene_title(context), as(Role::heading, bold(kHeadingText)));
+  read_aloud("switched/label", alterations(context), Role::paragraph, canvas.theme.warning);
+  draw_banner(canvas, context, area);
+  const Rect stage = area.take_top(narrow_stage_height(canvas, area.w), kGap);
+  if (has_stage) draw_picture_or_wait(canvas, context, stage);
+  for (int at = 0; const std::string& choice : room_choices(context))
+    read_aloud(fmt::format("choice{}", at++), choice, Role::paragraph, {});
+  if (room.choices.right && !room.hides_results())
+    read_aloud("right-choice", "✓ " + choice_label(room.choices, *room.choices.right), Role::news, canvas.theme.good);
+  if (has_strip(context)) draw_strip(canvas, context, area.take_top(420, kGap).at_most(400, INFINITY));
+  return area.y - top;
+}
+
+void draw_narrow_scene(Canvas& canvas, const Context& context, const Rect& screen) {
+  const View& view = context.scene.view;
+  Rect area = screen;
+  take_typing_bar(canvas, context, area);
+  area = area.inset(kGap, 4);
+  if (shows_code_or_inspector(context)) return (view.code ? draw_code_panel : draw_inspector)(canvas, context, area);
+  if (has_strip(context) && !context.hides_results() && context.config().predicts())
+    draw_prediction_row(canvas, context, "likeliest", area.take_top(kTouchSize));
+  draw_scrolled(
+      canvas, "column", area, scroll_of(context.state.window, &WindowState::column_scroll),
+      [&](Canvas& page, const Rect& room) { return draw_scene_column(page, context, room, &page == &canvas); });
+}
+
+void draw_scene(Canvas& canvas, const Context& context, const Rect& screen) {
+  const AppState& state = context.state;
+  Rect area = Rect::between(screen.x + 12, screen.y + 4, screen.right() - 12, screen.bottom() - 5);
+  draw_title(canvas, context, area.take_top(30, 2));
+  const Rect below_title = area;
+  const std::vector<std::string> choices = room_choices(context);
+  // On a 4:3 screen they take the room of the prediction, which is hidden.
+  if (has_strip(context) && (choices.empty() || area.w >= 900 || !context.hides_results()))
     draw_strip(canvas, context, area.w >= 900 ? area.take_right(196, 12).inset(0, 3) : area.take_bottom(52, 3));
   if (!choices.empty()) draw_room_choices(canvas, choices, area);
   draw_stage(canvas, context, area);
@@ -196,7 +247,7 @@ void draw_scene(Canvas& canvas, const Context& context, const Rect& screen) {
 
 }  // namespace
 
-float presenter_scale(Vec2 pixels) { return std::min(pixels.x / 720, pixels.y / 540); }
+float presenter_scale(Vec2 pixels) { return std::min(pixels.x / kSmallestRoom.x, pixels.y / kSmallestRoom.y); }
 
 std::string lesson_title(const Context& context) {
   const AppState& state = context.state;
@@ -228,12 +279,13 @@ void draw_presenter(Canvas& canvas, Context context, const Rect& screen) {
     canvas.text("presenter/place", {screen.right() - 12, screen.y + 19}, place_in_deck(state.deck),
                 as(Role::paragraph, {kNoteText, canvas.theme.muted, Align::right}));
   } else {
-    draw_scene(canvas, with_deck_caption(context), screen);
+    (canvas.is_narrow ? draw_narrow_scene : draw_scene)(canvas, with_deck_caption(context), screen);
   }
   const auto on_top = canvas.overlay();
   draw_marks(canvas, state.presentation, screen);
   if (choice) draw_scene_choice(canvas, state, *choice, screen);
-  if (state.scene.view.typing || state.presentation.shows_controls) draw_controls(canvas, context, screen);
+  if (!canvas.is_narrow && (state.scene.view.typing || state.presentation.shows_controls))
+    draw_controls(canvas, context, screen);
   if (state.scene.view.help) draw_help(canvas, context, screen);
 }
 

@@ -6,6 +6,7 @@
 namespace llmx {
 
 /// The layout is 540 units high, so that the smallest text has 24 pixels at 1080 lines, and at least 720 wide.
+constexpr Vec2 kSmallestRoom{720, 540};
 float presenter_scale(Vec2 pixels);
 
 /// What the room sees: a title, the stage with one caption, and the strip.

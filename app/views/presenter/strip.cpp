@@ -107,14 +107,15 @@ void draw_reading(Canvas& canvas, const Reading& reading, Rect place, float size
 }
 
 void offer_controls(const Words& say, Canvas& canvas, const Rect& text) {
-  add_click(canvas, "strip", text.inset(-3), assign(&Presentation::shows_controls, true),
+  add_click(canvas, "strip", text.inset(-3),
+            canvas.is_narrow ? assign(&View::typing, true) : assign(&Presentation::shows_controls, true),
             say("deck.change_text_model"));
 }
 
 void draw_column(Canvas& canvas, const Context& context, Rect area) {
   const TextStyle heading{kNoteText, canvas.theme.muted, Align::left, true};
   const TextStyle prose{kBodyText};
-  const Rect text = area.take_top(86, 10);
+  const Rect text = area.take_top(area.w > 300 ? 44 : 86, 10);
   canvas.paragraph(
       "strip/token", text,
       text_end(context.run(),

@@ -1,5 +1,4 @@
-#include "app/state/deck_editing.hpp"
-#include "app/state/presenting.hpp"
+
 #include "app/views/shell/panels.hpp"
 
 // The bars above and below the stage.
@@ -12,15 +11,16 @@ void draw_training_scrubber(Canvas& canvas, const Context& context, const Compar
       if (Compare* now = state.scene.compare()) *now = {now->kind, now->seed, std::clamp(time, 0.0F, 1.0F)};
     };
   };
-  draw_button(canvas, "play", area.take_left(34, 14).at_most(34, 30),
+  draw_button(canvas, "play", area.take_left(canvas.button_height(34), 14).at_most(INFINITY, canvas.button_height(30)),
               button_for(context, "window.replay_the_training", actions::toggle_play,
                          compare.playing ? Icon::pause : Icon::play)
                   .styled(Button::Look::filled));
   const sandbox::Comparison* comparison = context.results[kComparison].get();
   const int steps = comparison != nullptr ? comparison->sides[0].recipe.steps : sandbox::Recipe().steps;
   const Values values = {{"step", std::lround(compare.time * steps)}, {"steps", steps}};
-  canvas.label("scrubber/step", area.take_right(area.w * 0.45F, 20), context.say("compare.scrubber", values),
-               {kBodyText});
+  if (area.w >= 700)
+    canvas.label("scrubber/step", area.take_right(area.w * 0.45F, 20), context.say("compare.scrubber", values),
+                 {kBodyText});
   draw_slider(canvas, "scrubber", area.at_most(area.w, 24),
               {context.say("labels.time"), percent(compare.time), compare.time, seek_to,
                [=](int direction) { return seek_to(compare.time + 0.05F * direction); }});
@@ -36,61 +36,54 @@ std::string model_title(const Context& context) {
 
 }  // namespace
 
-void draw_reader_bar(Canvas& canvas, const Context& context, Rect area) {
-  const OpenDeck& deck = context.state.deck;
-  const Slide* slide = presenting::current_slide(context.state);
-  const bool has_clicks = slide != nullptr && deck.cues < std::ssize(slide->script);
-  const bool reveals = has_clicks && slide->script[deck.cues].quiz == Quiz::revealed;
-  const bool has_next = has_clicks || deck.slide + 1 < std::ssize(deck.current->slides);
-  canvas.box("reader/rule", {area.x, area.y, area.w, 1}, {canvas.theme.border});
-  area = area.inset(12, 3);
-  take_button(canvas, "reader/next", area, Align::right,
-              button_for(context, reveals ? "window.show_the_answer" : "window.next",
-                         has_next ? presenting::next : Action(), Icon::right)
-                  .styled(filled_if(has_next)));
-  take_button(canvas, "reader/back", area, Align::right,
-              button_for(context, "window.back", deck.slide > 0 || deck.cues > 0 ? presenting::previous : Action()));
-  if (deck.current->slides.size() > 1)
-    take_button(canvas, "reader/scenes", area, Align::left,
-                button_for(context, "window.all_scenes", Action(presenting::begin_choice, true)));
-  const bool is_windowed = context.state.presentation.is_windowed;
-  take_button(canvas, "reader/screen", area, Align::left,
-              button_for(context, "window.full_screen", is_windowed ? presenting::start : presenting::stop)
-                  .styled(chosen_if(!is_windowed)));
-  take_button(canvas, "reader/close", area, Align::left, button_for(context, "window.explore_by_myself", decks::close));
-}
-
 TextBox input_box(const AppState& state, const Rect& rect) {
   const auto change = [](const std::string& text) { return Action(actions::set_text, text, TextOrigin::user); };
   return {
       "input", rect, state.scene.inputs.input.text, TextBox::Kind::wrapped_line, change, assign(&View::typing, false)};
 }
 
+Button model_button(const Context& context) {
+  return dropdown(
+      model_title(context),
+      [state = context.state, host = context.results.host, have = context.results.loading.downloaded] {
+        return model_menu(state, host, have);
+      },
+      kBodyText, context.say("window.choose_a_model"));
+}
+
+Button type_button(const Context& context) {
+  const bool typing = context.scene.view.typing;
+  return button_for(context, typing ? "window.done" : "window.type", assign(&View::typing, !typing))
+      .styled(filled_if(typing), kSmallText);
+}
+
+Button examples_button(const Context& context) {
+  const ModelPtr model = context.results.run ? context.run().model : nullptr;
+  return button_for(context, "window.examples", {}, Icon::down)
+      .opening([state = context.state, model] { return example_menu(state, model); })
+      .styled(Button::Look::outlined, kSmallText);
+}
+
+void take_typing_bar(Canvas& canvas, const Context& context, Rect& area) {
+  if (!context.scene.view.typing) return;
+  Rect row = area.take_top(96).inset(kGap);
+  draw_button(canvas, "type", row.take_right(72, kGap).at_most(INFINITY, kTouchSize),
+              type_button(context).styled(Button::Look::filled, kLargeText));
+  canvas.drawing.text_box = input_box(context.state, row);
+}
+
 void draw_input_bar(Canvas& canvas, const Context& context, Rect area) {
   const AppState& state = context.state;
   area = draw_panel(canvas, "input", area, {10, 6});
-  draw_button(canvas, "model", area.take_left(112, 10).at_most(112, 32),
-              dropdown(
-                  model_title(context),
-                  [state, host = context.results.host, have = context.results.loading.downloaded] {
-                    return model_menu(state, host, have);
-                  },
-                  14, context.say("window.choose_a_model")));
+  draw_button(canvas, "model", area.take_left(112, 10).at_most(112, 32), model_button(context));
   const Rect sizes = area.take_right(area.w > 1300 ? 560 : 496, 12);
   canvas.box("input/rule", {sizes.x - 6, sizes.y + 2, 1, sizes.h - 4}, {canvas.theme.border});
   draw_size_controls(canvas, context, Rect::between(sizes.x + 6, sizes.y, sizes.right(), sizes.bottom()));
 
-  const ModelPtr model = context.results.run ? context.run().model : nullptr;
   const Rect buttons = area.take_right(88, 8);
-  const bool typing = state.scene.view.typing;
-  draw_button(canvas, "type", buttons.row(0, 2, 3),
-              button_for(context, typing ? "window.done" : "window.type", assign(&View::typing, !typing))
-                  .styled(filled_if(typing), kSmallText));
-  draw_button(canvas, "examples", buttons.row(1, 2, 3),
-              button_for(context, "window.examples", {}, Icon::down)
-                  .opening([=] { return example_menu(state, model); })
-                  .styled(Button::Look::outlined, kSmallText));
-  if (typing) {
+  draw_button(canvas, "type", buttons.row(0, 2, 3), type_button(context));
+  draw_button(canvas, "examples", buttons.row(1, 2, 3), examples_button(context));
+  if (state.scene.view.typing) {
     canvas.drawing.text_box = input_box(state, area);
   } else if (context.results.run) {
     draw_token_strip(canvas, context, area);
@@ -104,18 +97,32 @@ void draw_transport(Canvas& canvas, const Context& context, Rect area) {
   const int beats = lesson.beat_count(moment.step);
   const float now = lesson.time_of(moment);
   const bool playing = context.state.playback.until.has_value();
-  area = draw_panel(canvas, "transport", area, {12, 0});
+  if (!canvas.is_narrow) area = draw_panel(canvas, "transport", area, {12, 0});
 
   if (context.scene.compare()) return draw_training_scrubber(canvas, context, *context.scene.compare(), area);
 
   const auto button = [&](const char* id, const Button& look) {
-    draw_button(canvas, id, area.take_left(34, 4).at_most(34, 30), look);
+    draw_button(canvas, id, area.take_left(canvas.button_height(34), 4).at_most(INFINITY, canvas.button_height(30)),
+                look);
   };
   button("previous", button_for(context, "window.previous_beat", actions::previous_beat, Icon::previous));
   button("play", button_for(context, "window.play_or_pause", actions::toggle_play, playing ? Icon::pause : Icon::play)
                      .styled(Button::Look::filled));
   button("next",
          button_for(context, "window.next_beat", lesson.next_rest(moment) ? actions::next_beat : Action(), Icon::next));
+
+  if (canvas.is_narrow) {
+    Menu menu;
+    for (int beat = 0; beat < beats; ++beat) {
+      const Moment end = lesson.end_of(moment.step, beat);
+      menu.add({context.say(lesson.beat(end).words + ".name"), "", Action(actions::open_beat, end),
+                end.beat == moment.beat});
+    }
+    const std::string name = context.say(lesson.beat(moment).words + ".name");
+    draw_button(canvas, "beats", area.at_most(INFINITY, kTouchSize),
+                dropdown(name, [menu] { return menu; }, kLargeText));
+    return;
+  }
 
   const Settings settings = context.state.settings;
   draw_button(canvas, "playback", area.take_left(60, 4).at_most(60, 30),
@@ -127,7 +134,7 @@ void draw_transport(Canvas& canvas, const Context& context, Rect area) {
                settings.reduced_motion ? Button::Look::chosen : Button::Look::plain});
 
   const std::string formula = context.say(fmt::format("step{}.formula", moment.step));
-  const TextStyle formula_style{area.w > 1300 ? kLeadText : kLargeText, {}, Align::right};
+  const TextStyle formula_style = as(Role::formula, {area.w > 1300 ? kLeadText : kLargeText, {}, Align::right});
   const Rect formula_area = area.take_right(area.w * 0.48F, 12);
   canvas.text("formula", {formula_area.right() - 4, formula_area.y + 17}, formula, formula_style);
   canvas.text("formula/sizes", {formula_area.right() - 4, formula_area.bottom() - 11},
@@ -151,9 +158,11 @@ void draw_transport(Canvas& canvas, const Context& context, Rect area) {
     const Moment end = lesson.end_of(moment.step, beat);
     const bool current = end.beat == moment.beat;
     const std::string name = context.say(lesson.beat(end).words + ".name");
-    canvas.best_fit(id + "/name", slot.centre(), {name, std::to_string(beat + 1)},
-                    {kSmallText, current ? theme.accent : theme.muted, Align::centre, current, slot.w - 4});
-    add_click(canvas, id, slot, Action(actions::open_beat, end));
+    canvas.best_fit(
+        id + "/name", slot.centre(), {name, std::to_string(beat + 1)},
+        as(Role::button, {kSmallText, current ? theme.accent : theme.muted, Align::centre, current, slot.w - 4}));
+    Control& control = add_click(canvas, id, slot, Action(actions::open_beat, end));
+    std::tie(control.name, control.is_chosen) = std::tie(name, current);
   }
 }
 

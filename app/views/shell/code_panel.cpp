@@ -22,7 +22,8 @@ void draw_written_out(Canvas& canvas, const Context& context, Rect area) {
   canvas.box("code/written-out", listing.inset(-4, 0), {canvas.theme.backdrop, {}, kCorner});
   listing = listing.inset(2, 5);
   for (std::size_t line = 0; line < lines.size(); ++line)
-    canvas.label(fmt::format("code/plain{}", line), listing.take_top(kPitch), linked_code(lines[line]), {kNoteText});
+    canvas.label(fmt::format("code/plain{}", line), listing.take_top(kPitch), linked_code(lines[line]),
+                 {listing.w < 400 ? kSmallText : kNoteText});
   canvas.take_paragraph("code/terms", area, 6, context.say("common.code.terms"), canvas.note());
   const auto inside = canvas.clipped(area.inset(-4, 0));
   if (area.h < 130) return;

@@ -4,14 +4,16 @@
 namespace llmx {
 
 void draw_confirmation(const Words& say, Canvas& canvas, const Confirmation& confirmation, const Rect& screen) {
-  constexpr float kWidth = 560;
   const auto on_top = canvas.modal();
-  const TextStyle style{kBodyText};
+  const float width = std::min(560.0F, screen.w - 2 * kGap);
+  const TextStyle style{canvas.prose_size(kBodyText)};
   const std::string text = literal(confirmation.text);
-  const float height = canvas.paragraph_height(kWidth - 56, text, style);
-  Rect area = draw_dialog(canvas, "confirm", screen, {kWidth, height + 136}, literal(confirmation.title),
+  // On a narrow screen each choice has a row.
+  const float buttons = canvas.is_narrow ? (kTouchSize + kGap) * confirmation.choices.size() : 34;
+  const float height = canvas.paragraph_height(width - 56, text, style) + buttons + canvas.button_height(32) + 70;
+  Rect area = draw_dialog(canvas, "confirm", screen, {width, height}, literal(confirmation.title),
                           assign(&FileUiState::confirmation, {}), say("dialogs.cancel"));
-  Rect row = area.take_bottom(34);
+  Rect row = area.take_bottom(buttons);
   canvas.paragraph("confirm/text", area, text, style);
   for (const Confirmation::Choice& choice : confirmation.choices) {
     const auto choose = [edit = choice.edit](AppState& state) {
@@ -19,8 +21,11 @@ void draw_confirmation(const Words& say, Canvas& canvas, const Confirmation& con
       edit(state);
     };
     const bool is_safe = &choice == confirmation.choices.data();
-    take_button(canvas, "confirm/" + choice.id, row, Align::right,
-                {.label = choice.label, .action = choose, .look = filled_if(is_safe), .size = kBodyText});
+    const Button button{.label = choice.label, .action = choose, .look = filled_if(is_safe), .size = style.size};
+    draw_button(canvas, "confirm/" + choice.id,
+                canvas.is_narrow ? row.take_top(kTouchSize, kGap)
+                                 : row.take_right(button_width(canvas, button), 5).at_most(INFINITY, 28),
+                button);
   }
 }
 

@@ -21,8 +21,8 @@ std::vector<ExportSubject> subjects(const Context& context, const std::vector<Fi
                                      {kAsPresented, context.say("dialogs.screen_presented"), moving},
                                      {kWholeScreen, context.say("dialogs.the_whole_window"), moving}};
   if (state.deck.current && !state.deck.current->slides.empty()) {
-    list.push_back({kHandout, context.say("dialogs.deck_handout_notes"), {"pdf"}});
-    list.push_back({kStudentHandout, context.say("dialogs.deck_students_no"), {"pdf"}});
+    list.push_back({kHandout, context.say("dialogs.deck_handout_notes"), {"pdf", "html"}});
+    list.push_back({kStudentHandout, context.say("dialogs.deck_students_no"), {"pdf", "html"}});
     list.push_back({kSlides, context.say("dialogs.deck_slides_alone"), {"pdf"}});
     list.push_back({kDeckFilm, context.say("dialogs.whole_deck_film"), {"mp4"}});
   }
@@ -128,6 +128,7 @@ void draw_paper_rows(const Words& say, Canvas& canvas, Rect& area, const ExportC
 
 std::string advice(const Words& say, const ExportChoice& choice) {
   if (choice.is_film()) return say("dialogs.films_encoded_ffmpeg");
+  if (choice.format == "html") return say("dialogs.html_advice");
   if (choice.is_data()) return say("dialogs.every_number_matrix");
   return choice.format == "png" ? say("dialogs.pixels_size_you") : say("dialogs.sharp_any_size");
 }

@@ -41,6 +41,7 @@ Menu file_menu(const AppState& state, const Abilities& host) {
   menu.add(item_for(say, "export_file"));
   if (!host.writes_pdf_and_films) menu.items.back().label = say("window.export_picture_numbers");
   menu.add(item_for(say, "copy_link"));
+  menu.add(item_for(say, "copy_frame"));
   if (host.links_elsewhere && !state.settings.site.empty())
     menu.add({say("window.change_site_links"), "", assign(&FileUiState::shows_site, true)});
   if (!state.window.files.recent.empty()) menu.add({say("window.recent")});
@@ -56,7 +57,12 @@ Menu file_menu(const AppState& state, const Abilities& host) {
 }
 
 Menu view_menu(const Words& say, const Settings& settings, const Abilities& host) {
-  Menu menu{{{say("window.theme")}}};
+  Menu menu{{{say("window.language")}}};
+  for (const std::string_view language : kLanguages) {
+    menu.add({say(fmt::format("window.language.{}", language)), "", assign(&Settings::language, std::string(language)),
+              language == say.language, true});
+  }
+  menu.add({say("window.theme")});
   for (const auto& [name, palette] : {std::pair{say("window.light"), Palette::light},
                                       {say("window.dark"), Palette::dark},
                                       {say("window.high_contrast"), Palette::contrast}}) {

@@ -95,12 +95,12 @@ void draw_skills(Canvas& canvas, const Context& context, Rect area) {
 
 void draw_worked_panel(Canvas& canvas, const Context& context, Rect area) {
   const auto edits = std::ssize(context.scene.inputs.model.edits);
-  draw_button(canvas, "worked/restore", area.take_bottom(28, 4),
+  draw_button(canvas, "worked/restore", area.take_bottom(canvas.button_height(), 4),
               {.label = edits > 0 ? context.say("window.take_back", {{"edits", context.count(edits, "edit")}})
                                   : context.say("window.no_weight_edited"),
                .action = edits > 0 ? Action(set_weight_edits, {}) : Action()});
   draw_panel_title(canvas, "worked", area, context.say("worked.panel.title"), context.say("worked.panel.subtitle"));
-  canvas.paragraph("worked/about", area, context.say("worked.panel.text"), {kNoteText});
+  canvas.paragraph("worked/about", area, context.say("worked.panel.text"), {canvas.prose_size(kNoteText)});
 }
 
 }  // namespace
@@ -117,7 +117,7 @@ void draw_model_panel(Canvas& canvas, const Context& context, Rect area) {
   }
   take_reset_button(canvas, context, area);
   if (history && history->recipe.until > 0 && context.scene.inputs.model.is_sandbox())
-    draw_button(canvas, "training/go-on", area.take_bottom(28, 4),
+    draw_button(canvas, "training/go-on", area.take_bottom(canvas.button_height(), 4),
                 button_for(context, "training.go_on", actions::train_on));
   if (!context.skills().empty()) {
     draw_skills(canvas, context, area);

@@ -1,3 +1,4 @@
+#include "app/views/parts/board.hpp"
 #include "app/views/shell/panels.hpp"
 
 namespace llmx {
@@ -40,6 +41,32 @@ void draw_panel_title(Canvas& canvas, const std::string& id, Rect& area, const s
   canvas.take_paragraph(id + "/subtitle", area, 6, subtitle, canvas.note());
 }
 
+void draw_prediction_row(Canvas& canvas, const Context& context, const std::string& name, Rect row) {
+  const Run& run = context.run();
+  const bool is_short = row.w < 560;
+  const auto read_aloud = canvas.prose("prediction");
+  canvas.take_label(name + "/title", row, is_short ? 12 : kMargin, context.say("common.prediction"),
+                    {kNoteText, canvas.theme.muted});
+  if (!is_short) {
+    const Rect key = row.take_right(96, kGap);
+    if (run.interventions != Interventions())
+      canvas.paragraph("guide/before", key.at_most(96, 34), context.say("path.before"), canvas.note());
+  }
+  const auto shown = static_cast<std::size_t>(std::clamp(row.w / 96, 2.0F, 4.0F));
+  const std::vector<TokenId> ids = likeliest_words(run, shown);
+  for (std::size_t rank = 0; rank < ids.size(); ++rank) {
+    const std::string id = name + std::to_string(rank);
+    const float now = run.prediction.probabilities(0, ids[rank]);
+    Rect slot = row.column(rank, shown, is_short ? kGap : kMargin).at_most(INFINITY, 30);
+    draw_bar(canvas, id, slot.take_bottom(8, 2), now, run.plain_prediction.probabilities(0, ids[rank]),
+             canvas.theme.accent);
+    const TextStyle style{kLargeText, {}, Align::left, rank == 0};
+    canvas.take_label(id + "/token", slot, 5, literal(context.word(ids[rank])),
+                      within(slot.w - 2.7F * kLargeText, style));
+    canvas.label(id + "/value", slot, percent(now), style);
+  }
+}
+
 void draw_prediction_panel(Canvas& canvas, const Context& context, Rect area) {
   const auto read_aloud = canvas.prose("prediction");
   const Theme& theme = canvas.theme;
@@ -49,7 +76,7 @@ void draw_prediction_panel(Canvas& canvas, const Context& context, Rect area) {
   const std::string title = context.say("common.prediction");
   if (!run.config().predicts())
     return draw_panel_title(canvas, "prediction", area, title, literal(run.model->missing_head()));
-  if (run.config().has_encoder()) draw_writing_buttons(canvas, context, area.take_bottom(26, 4));
+  if (run.config().has_encoder()) draw_writing_buttons(canvas, context, area.take_bottom(canvas.button_height(26), 4));
   const bool can_take = static_cast<bool>(actions::append_token(run, 0));
   std::string subtitle = context.say("common.prediction.about");
   if (run.input.origin == TextOrigin::measured) subtitle = context.say("window.example_chosen_flip");
@@ -61,12 +88,12 @@ void draw_prediction_panel(Canvas& canvas, const Context& context, Rect area) {
   // While Play sends the text through the map, the prediction is still to come.
   const float arrival = context.scene.shows_map() ? context.scene.map_view().time : 1;
   const auto until_then = canvas.faded(mix(0.12F, 1, ease(arrival, 0.92F, 1)));
-  const auto count = static_cast<std::size_t>(std::clamp(area.h / 30, 2.0F, 8.0F));
+  const auto count = static_cast<std::size_t>(std::clamp(area.h / canvas.button_height(30), 2.0F, 8.0F));
   const std::vector<TokenId> ids = tokens_to_show(run, count);
   // Sized by the plain run's words, so that the bars hold still while a gain is dragged.
   float name_width = std::floor(area.w * 0.31F);
   for (const Candidate& word : std::span(run.plain_prediction.top).first(std::min<std::size_t>(3, ids.size())))
-    name_width = std::clamp(std::ceil(canvas.width(literal(context.word(word.id)), {.size = kBodyText, .bold = true})),
+    name_width = std::clamp(std::ceil(canvas.width(literal(context.word(word.id)), bold(canvas.prose_size(kBodyText)))),
                             name_width, area.w * 0.48F);
   for (std::size_t rank = 0; rank < ids.size(); ++rank) {
     const std::string id = fmt::format("prediction{}", rank);
@@ -81,7 +108,7 @@ void draw_prediction_panel(Canvas& canvas, const Context& context, Rect area) {
                            {"click", Markup(can_take ? "\n" + context.say("window.click_put_text") : "")}}));
 
     canvas.label(id + "/token", row.take_left(name_width, 3), literal(context.word(ids[rank])),
-                 within(name_width, {kBodyText, {}, Align::left, rank == 0}));
+                 within(name_width, {canvas.prose_size(kBodyText), {}, Align::left, rank == 0}));
     const Rect figures = row.take_right(38, 6);
     const float shift = altered ? 6.5F : 0;
     canvas.text(id + "/value", {figures.right(), figures.mid_y() - shift}, percent(now), bold(kNoteText, Align::right));

@@ -14,7 +14,7 @@
 namespace llmx {
 namespace {
 
-constexpr float kTabsHeight = 27;
+constexpr float kTopBarHeight = 38, kTabsHeight = 27;
 constexpr float kFoldedWidth = 26;
 constexpr float kCodeWidth = 464;
 constexpr float kReaderBarShare = 0.065F;  // of the height
@@ -44,11 +44,6 @@ void draw_prose(Canvas& canvas, const Context& context, const Rect& area, float 
   canvas.append(magnified(std::move(small.drawing), factor, {area.x, area.y}));
 }
 
-bool shows_code_or_inspector(const Context& context) {
-  const View& view = context.scene.view;
-  return context.results.run && (view.code || (!view.inspected.empty() && !view.lesson_folded));
-}
-
 void draw_lesson_side(Canvas& canvas, const Context& context, const Rect& panel, float prose_factor) {
   const View& view = context.scene.view;
   const auto card = [&] { return draw_panel(canvas, "lesson/card", panel); };
@@ -67,21 +62,12 @@ void draw_results_side(Canvas& canvas, const Context& context, const Rect& panel
     Rect upper = draw_panel(canvas, "prediction/card", lower.take_top(std::round(panel.h * 0.43F), kGap), {14, 10});
     lower = draw_panel(canvas, "model/card", lower, {14, 10});
     if (context.results.run) {
-      const Model& model = *context.run().model;
-      if (can_reply(context) && !model.sandbox && !model.worked && !model.config().has_encoder())
-        draw_button(canvas, "reply/open", upper.take_bottom(26, 2), reply_button(context));
+      if (offers_reply(context)) draw_button(canvas, "reply/open", upper.take_bottom(26, 2), reply_button(context));
       draw_prediction_panel(canvas, context, upper);
       draw_model_panel(canvas, context, lower);
     }
   }
   draw_fold(canvas, context, "fold-results", context.say("window.prediction"), panel, &View::results_folded, false);
-}
-
-/// A deck's caption belongs to the picture that it was written for.
-bool is_at_prepared_place(const AppState& state) {
-  if (presenting::current_slide(state) == nullptr) return false;
-  const Scene prepared = decks::prepared_state(state);
-  return prepared.moment.beat == state.scene.moment.beat && prepared.screen.index() == state.scene.screen.index();
 }
 
 void draw_plain_slide_view(Canvas& canvas, const Context& context, Rect area) {
@@ -127,36 +113,105 @@ void draw_lesson_view(Canvas& canvas, const Context& context, Rect area, float p
                       area.take_right(view.results_folded ? kFoldedWidth : std::round(mix(228, 256, wide)), kGap));
   }
   draw_panel(canvas, "stage", area);
-  draw_stage(canvas, is_at_prepared_place(context.state) ? with_deck_caption(context) : context,
+  draw_stage(canvas, with_prepared_caption(context),
              Rect::between(area.x + 12, area.y + 10, area.right() - 12, area.bottom() - 4));
 }
 
+void draw_desk(Canvas& canvas, const Context& context, Rect area, float prose_factor) {
+  // The tabs stand on the gutter above the panels.
+  const bool has_tabs = !context.scene.shows_lab() && !context.state.window.is_embedded;
+  const Rect tabs = Rect(area).take_top(has_tabs ? kTabsHeight : kGap);
+  area = Rect::between(area.x + kGap, tabs.bottom(), area.right() - kGap, area.bottom() - kGap);
+  canvas.box("views", tabs, {canvas.theme.backdrop});
+  if (context.scene.shows_slide()) {
+    draw_plain_slide_view(canvas, context, area);
+  } else {
+    draw_input_bar(canvas, context, area.take_top(60, kGap));
+    context.scene.shows_lab() ? draw_lab(canvas, context, area) : draw_lesson_view(canvas, context, area, prose_factor);
+  }
+  if (has_tabs) draw_view_tabs(canvas, context, tabs);
+}
+
+/// The Lab and the deck's editor do not reflow.
+bool needs_desk(const AppState& state) {
+  return !state.scene.stop() && (state.scene.shows_lab() || state.scene.shows_slide() || state.deck.shows_panel);
+}
+
+/// What `draw` lays out in at least the `least` size, seen through `area`.
+void draw_behind(Canvas& canvas, const Context& context, const char* id, const Rect& area, Vec2 least,
+                 Vec2 WindowState::* pan, const std::function<void(Canvas&, const Rect&)>& draw) {
+  const Vec2 size{std::max(area.w, least.x), std::max(area.h - kPanBarRoom, least.y)};
+  Canvas wide = canvas.blank();
+  wide.is_narrow = false;
+  wide.drawing.figures = std::exchange(canvas.drawing.figures, {});  // which the export's dialog lists
+  draw(wide, {area.x, area.y, size.x, size.y});
+  draw_panned(canvas, id, area, {context.state.window.*pan, [pan](Vec2 to) { return assign(pan, to); }},
+              std::move(wide.drawing), size);
+}
+
 void draw_dialogs(Canvas& canvas, const Context& context, const Rect& screen) {
+  constexpr Vec2 kLargestDialog{660, 480};
   const FileUiState& files = context.state.window.files;
-  if (files.shows_export) draw_export_dialog(canvas, context, screen);
-  if (files.shows_drafts) draw_drafts_dialog(canvas, context, screen);
-  if (files.dialog) draw_file_dialog(canvas, context, *files.dialog, screen);
-  if (files.shows_site) draw_site_dialog(canvas, context, screen);
-  if (files.encoding) draw_encoding_dialog(context, canvas, *files.encoding, screen);
+  const auto draw_forms = [&](Canvas& page, const Rect& room) {
+    if (files.shows_export) draw_export_dialog(page, context, room);
+    if (files.shows_drafts) draw_drafts_dialog(page, context, room);
+    if (files.dialog) draw_file_dialog(page, context, *files.dialog, room);
+    if (files.shows_site) draw_site_dialog(page, context, room);
+    if (files.encoding) draw_encoding_dialog(context, page, *files.encoding, room);
+  };
+  if (canvas.is_narrow && files.has_dialog() && !files.confirmation) {
+    const auto on_top = canvas.modal();
+    canvas.box("dialog/paper", screen, {canvas.theme.panel});
+    return draw_behind(canvas, context, "dialog", screen, kLargestDialog, &WindowState::dialog_pan, draw_forms);
+  }
+  if (!canvas.is_narrow) draw_forms(canvas, screen);
   if (files.confirmation) draw_confirmation(context, canvas, *files.confirmation, screen);
+}
+
+void draw_narrow(Canvas& canvas, const Context& context, Rect area) {
+  if (!needs_desk(context.state)) return draw_explore_column(canvas, context, area);
+  const Rect note = area.inset(kGap);
+  area.take_top(canvas.paragraph("desk/note", note, context.say("window.needs_wider_screen"),
+                                 as(Role::paragraph, {kLargeText, canvas.theme.warning})),
+                2 * kGap);
+  draw_behind(canvas, context, "desk", area, {kSmallestLayout.x, kSmallestLayout.y - kTopBarHeight},
+              &WindowState::desk_pan, [&](Canvas& page, const Rect& room) { draw_desk(page, context, room, 1); });
 }
 
 }  // namespace
 
+bool shows_code_or_inspector(const Context& context) {
+  const View& view = context.scene.view;
+  return context.results.run && (view.code || (!view.inspected.empty() && !view.lesson_folded));
+}
+
+Context with_prepared_caption(const Context& context) {
+  const AppState& state = context.state;
+  if (presenting::current_slide(state) == nullptr) return context;
+  const Scene prepared = decks::prepared_state(state);
+  const bool is_there =
+      prepared.moment.beat == state.scene.moment.beat && prepared.screen.index() == state.scene.screen.index();
+  return is_there ? with_deck_caption(context) : context;
+}
+
 Scale screen_scale(const AppState& state, Vec2 pixels, float display_scale) {
-  if (state.deck.is_published) return {presenter_scale({pixels.x, pixels.y * (1 - kReaderBarShare)})};
-  if (state.presentation.is_on) return {presenter_scale(pixels)};
-  // Learn reflows. What may open over it does not.
-  const bool reflows =
-      state.scene.stop() && !state.scene.view.help && !state.scene.view.typing && !state.window.files.has_dialog();
-  const Vec2 smallest = reflows ? kSmallestPath : kSmallestLayout;
-  const float largest = std::min(pixels.x / smallest.x, pixels.y / smallest.y);
-  const float usual = std::min(largest, std::max(display_scale, std::min(pixels.x / 1600, pixels.y / 900)));
+  // A layout shrinks by this much at most, and then reflows. A laptop's browser leaves a wide but low window.
+  constexpr Vec2 kMostShrinking{0.82F, 0.72F};
+  const auto fit = [&](Vec2 layout) { return std::min(pixels.x / layout.x, pixels.y / layout.y); };
+  if (state.presentation.is_on) {
+    const float whole = presenter_scale({pixels.x, pixels.y * (state.deck.is_published ? 1 - kReaderBarShare : 1)});
+    return {whole >= kMostShrinking.x * display_scale ? whole : std::min(display_scale, fit(kSmallestColumn))};
+  }
+  const float least_width = (needs_desk(state) ? kMostShrinking.y : kMostShrinking.x) * kSmallestLayout.x;
+  const bool is_small = fit({least_width, kMostShrinking.y * kSmallestLayout.y}) < display_scale;
+  const float largest = fit(is_small || state.scene.stop() ? kSmallestColumn : kSmallestLayout);
+  const float usual = std::min(largest, std::max(display_scale, fit({1600, 900})));
   const float wanted = usual * state.settings.text_size;
   return {std::min(wanted, largest), std::clamp(wanted / largest, 1.0F, 1.3F)};
 }
 
 Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer, Vec2 size, float prose_factor) {
+  const AppState& state = context.state;
   const View& view = context.scene.view;
   const auto arithmetic = context.results.run && !view.inspected.empty()
                               ? explain(context, context.results.run.value, view.inspected.back())
@@ -165,30 +220,28 @@ Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer,
   Canvas canvas(measurer, theme);
   canvas.reserve();
   const Rect screen{0, 0, size.x, size.y};
+  const Page* stop = guide::current_stop(state);
+  const Vec2 least =
+      state.presentation.is_on ? kSmallestRoom : (stop != nullptr ? kSmallestTwoColumns : kSmallestLayout);
+  canvas.is_narrow = size.x < least.x - 1 || size.y < least.y - 1;
   Rect area = screen;
-  if (context.state.presentation.is_on) {
-    if (context.state.deck.is_published) draw_reader_bar(canvas, context, area.take_bottom(kReaderBarShare * screen.h));
+  if (state.presentation.is_on) {
+    const bool has_bar = state.deck.is_published || canvas.is_narrow;
+    const Rect bar =
+        has_bar ? area.take_bottom(canvas.is_narrow ? kTouchSize + 12 : kReaderBarShare * screen.h) : Rect();
     draw_presenter(canvas, context, area);
+    if (has_bar && !view.help) draw_reader_bar(canvas, context, bar);
     draw_dialogs(canvas, context, screen);
     return std::move(canvas.drawing);
   }
-  draw_top_bar(canvas, context, area.take_top(screen.w < kSmallestLayout.x ? kTouchSize : 38));
-  if (const Page* stop = guide::current_stop(context.state)) {
-    if (view.typing) draw_input_bar(canvas, context, area.take_top(74).inset(kGap));
+  if (!state.window.is_embedded) draw_top_bar(canvas, context, area.take_top(canvas.button_height(kTopBarHeight)));
+  if (stop != nullptr || (canvas.is_narrow && !needs_desk(state))) take_typing_bar(canvas, context, area);
+  if (stop != nullptr) {
     draw_guide(canvas, context, *stop, area);
+  } else if (canvas.is_narrow) {
+    draw_narrow(canvas, context, area);
   } else {
-    // The tabs stand on the gutter above the panels.
-    const Rect tabs = Rect(area).take_top(context.scene.shows_lab() ? kGap : kTabsHeight);
-    area = Rect::between(kGap, tabs.bottom(), area.right() - kGap, area.bottom() - kGap);
-    canvas.box("views", tabs, {theme.backdrop});
-    if (context.scene.shows_slide()) {
-      draw_plain_slide_view(canvas, context, area);
-    } else {
-      draw_input_bar(canvas, context, area.take_top(60, kGap));
-      context.scene.shows_lab() ? draw_lab(canvas, context, area)
-                                : draw_lesson_view(canvas, context, area, prose_factor);
-    }
-    if (!context.scene.shows_lab()) draw_view_tabs(canvas, context, tabs);
+    draw_desk(canvas, context, area, prose_factor);
   }
   if (view.help) draw_help(canvas, context, screen);
   draw_dialogs(canvas, context, screen);
@@ -197,11 +250,13 @@ Drawing draw_screen(Context context, const Theme& theme, TextMeasurer& measurer,
 
 Drawing draw_tooltip(const std::string& markup, const Theme& theme, TextMeasurer& measurer, Vec2 pointer, Vec2 size) {
   constexpr Vec2 kTooltipPadding{9, 5};
-  const TextStyle style{kNoteText, theme.panel};
+  const TextStyle style = as(Role::paragraph, {kNoteText, theme.panel});
   Canvas canvas(measurer, theme);
   canvas.box("tooltip", {}, {theme.ink.faded(0.96F), {}, kCorner});
-  const float height = canvas.paragraph("tooltip/text", {kTooltipPadding.x, kTooltipPadding.y, 340, 0}, markup, style) +
-                       2 * kTooltipPadding.y;
+  const float height =
+      canvas.paragraph("tooltip/text", {kTooltipPadding.x, kTooltipPadding.y, std::min(340.0F, size.x - 28), 0}, markup,
+                       style) +
+      2 * kTooltipPadding.y;
   float width = 0;
   for (const Element& element : canvas.drawing.elements)
     width = std::max(width, element.rect.right() + kTooltipPadding.x);

@@ -4,15 +4,16 @@
 
 namespace llmx {
 
-/// The screen is laid out for at least this many units, and the guided path for fewer.
-constexpr Vec2 kSmallestLayout{1280, 720}, kSmallestPath{360, 360};
+/// The fewest units in which Explore and Learn have their panels side by side, and in which they are one column.
+constexpr Vec2 kSmallestLayout{1280, 720}, kSmallestTwoColumns{1010, 628}, kSmallestColumn{360, 360};
 
 struct Scale {
   float pixels = 1;  // for each layout unit
   float prose = 1;   // how much larger still the lesson's text is
 };
 
-/// It follows the display's scale and the text size, grows in a large window, and shrinks to fit a small one.
+/// It follows the display's scale and the text size, and grows in a large window. It shrinks a little to fit a small
+/// one, and beyond that the screen reflows.
 Scale screen_scale(const AppState& state, Vec2 pixels, float display_scale = 1);
 
 /// The whole window, as a pure function of its context. `size` is in layout units.

@@ -21,7 +21,7 @@ int nearest_stop(float value) {
 
 void draw_size(Canvas& canvas, const Context& context, const Size& size, int value, bool enabled, Rect area) {
   const std::string id = std::string("size/") + size.id;
-  Rect top = area.take_top(area.h / 2).inset(6, 0);
+  Rect top = area.take_top(canvas.is_narrow ? area.h - kTouchSize : area.h / 2).inset(6, 0);
   const auto set = [size](int to, Training training) -> Action {
     return [=](AppState& state) {
       Recipe recipe = state.scene.inputs.model.recipe;
@@ -39,6 +39,7 @@ void draw_size(Canvas& canvas, const Context& context, const Size& size, int val
   if (is_sandbox) {
     Control& exact = add_click(canvas, id + "/exact", shown.inset(-4), {}, context.say("window.type_exact_number"));
     exact.highlight = 4;
+    exact.name = fmt::format("{} {}", size.label, value);
     exact.menu = [=, &say = context.words()] {
       const auto submit = [=](const std::string& typed) {
         const long number = std::strtol(typed.c_str(), nullptr, 10);
@@ -101,7 +102,7 @@ void draw_size_controls(Canvas& canvas, const Context& context, Rect area) {
                             ? state.scene.inputs.model.recipe.config(model ? model->config().vocabulary : 0)
                             : model->config();
 
-  const Rect summary = area.take_right(156, 8);
+  const Rect summary = canvas.is_narrow ? area.take_bottom(kTouchSize) : area.take_right(156, 8);
   const std::array<Size, 3> sizes = {
       {{"heads", context.say("window.heads_h"), context.say("window.about_h"), &Recipe::heads, 1, sandbox::kMaxHeads},
        {"d_model", "~d~_{model}", context.say("window.about_d_model"), &Recipe::d_model, sandbox::kMinWidth,
@@ -113,7 +114,7 @@ void draw_size_controls(Canvas& canvas, const Context& context, Rect area) {
               is_sandbox && (i < 2 || !state.scene.inputs.model.d_k_follows), area.column(i, 3, 6));
   }
 
-  Rect buttons = summary.row(0, 2, 3);
+  Rect buttons = canvas.is_narrow ? summary.column(1, 2) : summary.row(0, 2, 3);
   if (is_sandbox) {
     const std::string status = training_state(context);
     draw_button(canvas, "presets", buttons.take_right(80),
@@ -128,7 +129,7 @@ void draw_size_controls(Canvas& canvas, const Context& context, Rect area) {
                     .styled(Button::Look::outlined, kSmallText));
   }
   if (model)
-    canvas.label("size/parameters", summary.row(1, 2, 3),
+    canvas.label("size/parameters", canvas.is_narrow ? summary : summary.row(1, 2, 3),
                  context.say("window.parameters", {{"count", grouped(count_parameters(config))}}), canvas.note());
 }
 

@@ -196,21 +196,28 @@ void draw_banner(Canvas& canvas, const Context& context, Rect& area) {
   const std::array washes = {theme.accent_wash, theme.warning_wash, theme.error_wash};
   const std::array inks = {theme.ink, theme.warning, theme.error};
   const auto tone = static_cast<std::size_t>(banner->tone);
-  const TextStyle style{kNoteText, inks.at(tone)};
+  const TextStyle style{canvas.prose_size(kNoteText), inks.at(tone)};
 
   float text_width = area.w - 24 - (banner->progress ? 190.0F : 0.0F);
   for (const auto& [name, button] : banner->buttons) text_width -= button_width(canvas, button) + 5;
-  const float text_height = std::min(canvas.paragraph_height(text_width, banner->text, style), 90.0F);
-  const Rect strip = area.take_top(std::max(34.0F, text_height + 12), 8);
+  // Where the buttons would leave the words little room, they stand under them.
+  const bool is_stacked = text_width < 0.6F * area.w && canvas.is_narrow;
+  if (is_stacked) text_width = area.w - 24;
+  const float text_height =
+      std::min(canvas.paragraph_height(text_width, banner->text, style), canvas.is_narrow ? 184.0F : 90.0F);
+  const float least = canvas.button_height() + 6;
+  const Rect strip = area.take_top(is_stacked ? text_height + 6 + least : std::max(least, text_height + 12), 8);
   canvas.box("banner", strip, {washes.at(tone), {}, kCorner});
-  Rect row = Rect::between(strip.x + 12, strip.y + 3, strip.right() - 4, strip.bottom() - 3);
+  Rect row = Rect::between(strip.x + 12, is_stacked ? strip.bottom() - least + 3 : strip.y + 3, strip.right() - 4,
+                           strip.bottom() - 3);
   for (const auto& [name, button] : banner->buttons)
     take_button(canvas, std::string("banner/") + name, row, Align::right, button);
   if (banner->progress)
     draw_bar(canvas, "banner/progress", row.take_right(180).at_most(170, 8), *banner->progress, {}, theme.accent);
   const auto inside = canvas.clipped(strip);
-  canvas.paragraph("banner/text", {row.x, strip.mid_y() - text_height / 2, text_width, text_height}, banner->text,
-                   as(Role::news, style));
+  canvas.paragraph("banner/text",
+                   {row.x, is_stacked ? strip.y + 6 : strip.mid_y() - text_height / 2, text_width, text_height},
+                   banner->text, as(Role::news, style));
 }
 
 void draw_stage(Canvas& canvas, const Context& context, Rect area) {
@@ -218,12 +225,17 @@ void draw_stage(Canvas& canvas, const Context& context, Rect area) {
   // Also with no picture, since a switch may be why there is none.
   if (!context.scene.compare() && !context.scene.stop() && context.audience != Audience::room)
     draw_switch_strip(canvas, context, area);
+  draw_picture_or_wait(canvas, context, area);
+}
+
+void draw_picture_or_wait(Canvas& canvas, const Context& context, const Rect& area) {
   if (offers_model(context)) return draw_model_offer(canvas, context, area);
   if (!context.results.run) {
     const bool waits_for_user = context.results.loading.download > 0 || context.results.loading.is_absent;
     const std::string text = context.say(waits_for_user ? "window.picture_needs_model" : "window.getting_model_ready");
     if (context.results.run.error.empty() && !context.state.deck.missing.contains(context.scene.inputs.model.source))
-      canvas.label("stage/waiting", area, text, {kLargeText, canvas.theme.muted, Align::centre});
+      canvas.paragraph("stage/waiting", area.at_most(INFINITY, 22), text,
+                       as(Role::paragraph, {kLargeText, canvas.theme.muted, Align::centre}));
     return;
   }
   canvas.append(draw_stage_picture(context, canvas, area));

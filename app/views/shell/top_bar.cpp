@@ -36,10 +36,12 @@ void draw_places(Canvas& canvas, const Context& context, const Rect& area) {
     const Tab& tab = places.at(at);
     const Rect slot = area.column(at, places.size());
     if (tab.is_current) canvas.box(tab.id, slot.at_most(INFINITY, 28), {canvas.theme.accent, {}, 14});
-    canvas.label(tab.id + "/label", slot, tab.label,
-                 as(Role::button, {kBodyText, tab.is_current ? canvas.theme.panel : canvas.theme.muted, Align::centre,
-                                   tab.is_current, slot.w - 4}));
-    add_click(canvas, tab.id, slot, tab.action).highlight = kCardCorner;
+    canvas.label(
+        tab.id + "/label", slot, tab.label,
+        as(Role::button, {canvas.prose_size(kBodyText), tab.is_current ? canvas.theme.panel : canvas.theme.muted,
+                          Align::centre, tab.is_current, slot.w - 4}));
+    Control& control = add_click(canvas, tab.id, slot, tab.action);
+    std::tie(control.highlight, control.is_chosen) = std::pair(kCardCorner, tab.is_current);
   }
 }
 
@@ -80,21 +82,33 @@ void draw_top_bar(Canvas& canvas, const Context& context, Rect area) {
   canvas.box("top/rule", {area.x, area.bottom() - 1, area.w, 1}, {canvas.theme.border});
   area = area.inset(is_wide ? kMargin : kGap, 0);
   const Rect whole = area;
-  const auto button = [&](const char* id, const char* key, std::function<Menu()> menu) {
-    const Button look = button_for(context, key).opening(std::move(menu)).styled(Button::Look::plain, kBodyText);
-    draw_button(canvas, id, area.take_right(button_width(canvas, look), is_wide ? kMargin : 0), look);
-  };
-  button("menu", "window.menu",
-         [state = context.state, results = Results{.host = context.results.host,
-                                                   .can_undo = context.results.can_undo,
-                                                   .can_redo = context.results.can_redo}] {
-           return main_menu(state, results);
-         });
-  if (is_wide)
-    button("present", "window.present",
-           [state = context.state, host = context.results.host] { return present_menu(state, host); });
-  if (whole.w >= 370) canvas.take_label("brand", area, kGap, "LLM Explorer", bold(is_wide ? kLeadText : kLargeText));
+  const Button menu = button_for(context, "window.menu")
+                          .opening([state = context.state, results = Results{.host = context.results.host,
+                                                                             .can_undo = context.results.can_undo,
+                                                                             .can_redo = context.results.can_redo}] {
+                            return main_menu(state, results);
+                          })
+                          .styled(Button::Look::plain, canvas.prose_size(kBodyText));
+  const Rect menu_place = area.take_right(button_width(canvas, menu), is_wide ? kMargin : 0);
+  if (whole.w >= 440)
+    canvas.take_label("brand", area, kGap, "LLM Explorer", as(Role::button, bold(is_wide ? kLeadText : kLargeText)));
   draw_places(canvas, context, (is_wide ? whole : area).at_most(288, INFINITY));
+  if (is_wide) {
+    const Button present =
+        button_for(context, "window.present")
+            .opening([state = context.state, host = context.results.host] { return present_menu(state, host); })
+            .styled(Button::Look::plain, canvas.prose_size(kBodyText));
+    draw_button(canvas, "present", area.take_right(button_width(canvas, present)), present);
+  }
+  draw_button(canvas, "menu", menu_place, menu);
+}
+
+Button view_button(const Context& context) {
+  Menu menu;
+  for (const Tab& tab : view_tabs(context)) menu.add({tab.label, "", tab.action, tab.is_current});
+  const auto current = std::ranges::find(menu.items.rbegin(), menu.items.rend(), true, &MenuItem::checked);
+  const std::string label = current != menu.items.rend() ? current->label : context.say("window.views");
+  return dropdown(label, [menu] { return menu; }, kLargeText, context.say("window.views"));
 }
 
 void draw_view_tabs(Canvas& canvas, const Context& context, Rect area) {
@@ -115,7 +129,7 @@ void draw_view_tabs(Canvas& canvas, const Context& context, Rect area) {
     canvas.label(tab.id + "/label", place, tab.label,
                  as(Role::button, {kNoteText, tab.is_current ? canvas.theme.accent : canvas.theme.muted, Align::centre,
                                    tab.is_current, place.w - 6}));
-    add_click(canvas, tab.id, place, tab.action);
+    add_click(canvas, tab.id, place, tab.action).is_chosen = tab.is_current;
   }
 }
 

@@ -68,9 +68,9 @@ void draw_query_handle(Stage& stage, const MatchPlane& plane, Vec2 query) {
   };
   const Vec2 tip = plane.place(query);
   stage.canvas.dot("query/handle", tip, 10, stage.theme.panel, stage.theme.head(run.head), 3);
-  stage.canvas.describe({Role::slider, "query", stage.say("worked.arrows.query"),
-                         fmt::format("{}, {}", brief_number(query.x), brief_number(query.y))});
   Control& handle = stage.canvas.control("query", Rect::around(tip, kTouchSize, kTouchSize));
+  handle.name = stage.say("worked.arrows.query");
+  handle.value = fmt::format("{}, {}", brief_number(query.x), brief_number(query.y));
   handle.on_drag = [=](const Pointer& pointer) { return set(plane.value_at(pointer.at)); };
   handle.on_nudge = [=](int direction) {
     const float angle = std::atan2(query.y, query.x) + 0.3F * direction;
@@ -123,7 +123,9 @@ void projections(Stage& stage, float t) {
   const std::array results = {Tensor::q, Tensor::k, Tensor::v};
   const auto chosen =
       static_cast<std::size_t>(std::ranges::find(weights, stage.scene.view.projection) - weights.begin());
-  const Rect tabs = Rect{stage.area.w - 300, 0, 300, is_slim(stage) ? kTouchSize : 34};
+  // Outside the path, the choice of a head stands above these on a phone.
+  const Rect tabs = Rect{stage.area.w - 300, is_slim(stage) && !stage.scene.stop() ? 26.0F : 0.0F, 300,
+                         is_slim(stage) && stage.scene.stop() ? kTouchSize : 30};
   for (std::size_t role = 0; role < weights.size(); ++role) {
     const auto choose = [weight = weights.at(role)](AppState& state) {
       state.scene.view.projection = weight;

@@ -148,7 +148,7 @@ void draw_table(Stage& stage, const NumberTable& table) {
   if (table.strong_row)
     canvas.box(table.id() + "/token", table.row(*table.strong_row), {{}, stage.theme.ink, kCorner, 1.5F});
   Passage passage{
-      .role = Role::table, .id = view.id, .text = table.title.empty() ? view.title : table.title, .rows = {{""}}};
+      .role = Role::table, .id = table.id(), .text = table.title.empty() ? view.title : table.title, .rows = {{""}}};
   for (Index col = 0; col < view.grid.cols(); ++col) passage.rows[0].push_back(name_along(stage, view.cols, col));
   for (Index row = 0; row < view.grid.rows(); ++row) {
     passage.rows.push_back({name_along(stage, view.rows, row)});

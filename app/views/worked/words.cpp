@@ -146,13 +146,15 @@ void position(Stage& stage, float t) {
   places.fit_width(room - sum.cells().w);
   places.corner.x = std::min(stage.area.w - places.cells().w - 12, sum.cells().right() + 110);
   std::tie(places.own_id, places.title, sum.title) = std::tuple("", stage.say("worked.position.name"), "*~X~*");
-  {
-    const auto switched = stage.canvas.faded(run.switches().position ? 1 : 0.3F);
-    draw_table(stage, places);
+  draw_table(stage, places);
+  if (run.switches().position) {
     const float y = (WordColumn::kTop + words.bottom()) / 2;
     stage.canvas.arrow("position/added", {places.corner.x - 6, y}, {sum.cells().right() + 6, y}, stage.theme.muted);
     stage.canvas.text("plus", {(places.corner.x + sum.cells().right()) / 2, y - 16}, "+",
                       {kHeadingText, stage.theme.muted, Align::centre});
+  } else {
+    const Rect cells = places.cells();
+    stage.canvas.path("position/struck", {{cells.x, cells.bottom()}, {cells.right(), cells.y}}, stage.theme.warning, 3);
   }
   Matrix so_far = sum.view.grid.read();
   const auto flown = [&](Index row) { return run.switches().position ? in_turn(t, row, run.length(), 0.4F) : 1; };

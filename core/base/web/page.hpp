@@ -5,7 +5,8 @@
 
 #include "core/base/json.hpp"
 
-/// The program runs in workers. Only the page's own thread has the document, and is free to wait for a promise.
+/// Only the page's own thread has the document. The program runs in workers, which can wait for that thread's promises.
+/// Where there are no threads it runs on the page's own, and a promise is an Error.
 namespace llmx {
 
 /// Calls a function of the page's `services`, and waits for its result. That function may read or fill `bytes`, and

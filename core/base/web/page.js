@@ -3,22 +3,27 @@ addToLibrary({
   $pendingCalls: "new Map()",
 
   $answerCall__deps: ["$pendingCalls", "$stringToNewUTF8", "$UTF8ToString"],
-  $answerCall: async (request, bytes, size, reply) => {
+  $answerCall: (request, bytes, size, reply) => {
     const [name, argument] = JSON.parse(UTF8ToString(request));
     const call = new AbortController();
     pendingCalls.set(reply, call);
-    let answer;
+    const answer = (result) => {
+      pendingCalls.delete(reply);
+      // Half of a surrogate pair has no UTF-8.
+      const text = JSON.stringify(result, (key, value) => typeof value === "string" ? value.toWellFormed() : value);
+      const address = stringToNewUTF8(text);
+      Atomics.store(HEAP32, reply / 4, address);
+      Atomics.notify(HEAP32, reply / 4);
+    };
+    const fail = (error) => answer({error: String(error.message)});
     try {
-      answer = {value: await Module["services"][name](argument, HEAPU8.subarray(bytes, bytes + size), call.signal)};
+      const value = Module["services"][name](argument, HEAPU8.subarray(bytes, bytes + size), call.signal);
+      if (!(value instanceof Promise)) return answer({value});
+      if (Module["threads"] === 0) throw new Error("This cannot be done on one thread. Open the site in a tab of its own.");
+      value.then((late) => answer({value: late}), fail);
     } catch (error) {
-      answer = {error: String(error.message)};
+      fail(error);
     }
-    pendingCalls.delete(reply);
-    // Half of a surrogate pair has no UTF-8.
-    const text = JSON.stringify(answer, (key, value) => typeof value === "string" ? value.toWellFormed() : value);
-    const address = stringToNewUTF8(text);
-    Atomics.store(HEAP32, reply / 4, address);
-    Atomics.notify(HEAP32, reply / 4);
   },
 
   llmx_ask_page__proxy: "async",

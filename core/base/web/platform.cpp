@@ -1,6 +1,5 @@
 #include "core/base/platform.hpp"
 
-#include <emscripten/heap.h>
 #include <emscripten/threading.h>
 #include <fast_float/fast_float.h>
 #include <malloc.h>
@@ -15,10 +14,7 @@ namespace llmx {
 
 double available_memory() {
   constexpr double kForEverythingElse = 200e6;
-  // A browser says only roughly how much memory the device has, if at all. The page may take half.
-  const double device = ask_page("deviceMemory").get<double>();
-  const double limit = std::min<double>(emscripten_get_heap_max(), device > 0 ? device / 2 : INFINITY);
-  return std::max(0.0, limit - kForEverythingElse - mallinfo().uordblks);
+  return std::max(0.0, ask_page("memoryLimit").get<double>() - kForEverythingElse - mallinfo().uordblks);
 }
 
 const char* memory_advice() { return "A browser gives a page little. Choose a smaller model, or use the desktop app."; }
@@ -34,7 +30,8 @@ const char* file_advice(int code) {
 
 int usable_cores() {
   constexpr int kMostCores = 8;  // each thread is a worker, which takes time and memory to start
-  return std::clamp(emscripten_num_logical_cores(), 1, kMostCores);
+  // The program runs on the page's own thread only if there are no others.
+  return emscripten_is_main_browser_thread() ? 1 : std::clamp(emscripten_num_logical_cores(), 1, kMostCores);
 }
 
 std::byte* allocate_aligned(std::size_t bytes) {

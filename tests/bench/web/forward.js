@@ -13,14 +13,14 @@ export async function start() {
   });
   const services = {
     ...new Transfers().services(),
-    deviceMemory: () => 0,
+    memoryLimit: () => 2 ** 31,
     nextLength: () => new Promise((resolve) => {
       giveLength = resolve;
       isReady();
     }),
     showTime: (milliseconds) => giveTime(milliseconds),
   };
-  await createProgram({services});
+  await createProgram({services, threads: 4});
   await ready;
   window.timeForward = (tokens) => new Promise((resolve) => {
     giveTime = resolve;

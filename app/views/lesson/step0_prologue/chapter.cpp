@@ -114,11 +114,14 @@ void loss(Stage& stage, float t) {
 
 Chapter chapter() {
   return {
-      .beats = {{.id = "predict", .draw = predicting, .needs = {&kLosses}, .shows_prediction = true},
-                {.id = "train", .draw = training, .needs = {&kLosses}, .shows_prediction = true},
-                {.id = "loss", .draw = loss, .needs = {&kLosses}, .shows_prediction = true}},
+      .beats = {{.id = "predict", .draw = reflowing<predicting>, .needs = {&kLosses}, .shows_prediction = true},
+                {.id = "train", .draw = reflowing<training>, .needs = {&kLosses}, .shows_prediction = true},
+                {.id = "loss", .draw = reflowing<loss>, .needs = {&kLosses}, .shows_prediction = true}},
       .seconds_per_beat = 10,
-      .side_beats = {{.id = "training", .draw = side_beats::training, .needs = {&kTrainingRecord}, .beside = {"loss"}}},
+      .side_beats = {{.id = "training",
+                      .draw = reflowing<side_beats::training>,
+                      .needs = {&kTrainingRecord},
+                      .beside = {"loss"}}},
       .worked = {{.id = "puzzle", .draw = on_board<worked_pictures::puzzle>, .beside = {"predict", "train", "loss"}}}};
 }
 

@@ -70,7 +70,9 @@ Question make_question() {
 }  // namespace
 
 Chapter chapter() {
-  return {.beats = {{.id = "text", .draw = text}, {.id = "pieces", .draw = pieces}, {.id = "ids", .draw = ids}},
+  return {.beats = {{.id = "text", .draw = reflowing<text>},
+                    {.id = "pieces", .draw = reflowing<pieces>},
+                    {.id = "ids", .draw = reflowing<ids>}},
           .question = make_question(),
           .worked = {{.id = "tokens", .draw = on_board<worked_pictures::tokens>, .beside = {"text", "pieces", "ids"}}}};
 }

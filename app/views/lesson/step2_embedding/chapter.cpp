@@ -135,11 +135,13 @@ Question make_question() {
 
 Chapter chapter() {
   return {.beats = {{.id = "look-up", .draw = look_up},
-                    {.id = "stack", .draw = stack},
+                    {.id = "stack", .draw = reflowing<stack>},
                     {.id = "neighbours", .draw = neighbours, .needs = {&kNeighbours}}},
           .question = make_question(),
-          .side_beats =
-              {{.id = "plane", .draw = large<side_beats::word_plane>, .needs = {&kPlane}, .beside = {"neighbours"}}},
+          .side_beats = {{.id = "plane",
+                          .draw = reflowing<large<side_beats::word_plane>>,
+                          .needs = {&kPlane},
+                          .beside = {"neighbours"}}},
           .worked = {{.id = "embedding",
                       .draw = on_board<worked_pictures::embedding>,
                       .beside = {"look-up", "stack", "neighbours"}}}};

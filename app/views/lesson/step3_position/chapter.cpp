@@ -143,7 +143,7 @@ Question make_question() {
 
 Chapter chapter() {
   return {
-      .beats = {{.id = "places", .draw = vectors},
+      .beats = {{.id = "places", .draw = reflowing<vectors>},
                 {.id = "add", .draw = add},
                 {.id = "swap", .draw = order, .needs = {&kSwap}, .shows_prediction = true}},
       .question = make_question(),

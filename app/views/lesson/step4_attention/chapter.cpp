@@ -153,7 +153,7 @@ void split(Stage& stage, float t) {
 void draw_raw_numbers(Stage& stage, TensorView view, Index token, Rect row) {
   const std::string figure = view.id;
   view.id += "/numbers";
-  const TextStyle style{13, view.color, Align::right, true, 120};
+  const TextStyle style{13, title_color(stage, view), Align::right, true, 120};
   stage.canvas.text(
       view.id + "/token", row.take_left(120, 8).right_middle(),
       stage.say("step4.of_token", {{"title", Markup(view.title)},
@@ -294,14 +294,14 @@ Question make_question() {
 
 Chapter chapter() {
   return {.beats = {{.id = "qkv", .draw = projections},
-                    {.id = "split", .draw = split},
-                    {.id = "match", .draw = dot_products},
+                    {.id = "split", .draw = reflowing<split>},
+                    {.id = "match", .draw = reflowing<dot_products>},
                     {.id = "softmax", .draw = softmax},
                     {.id = "scale", .draw = why_scale, .needs = {&kScale}},
-                    {.id = "gather", .draw = weighted_sum},
+                    {.id = "gather", .draw = reflowing<weighted_sum>},
                     {.id = "views", .draw = three_views, .needs = {&kOverview}},
                     {.id = "layers", .draw = overview, .needs = {&kOverview}},
-                    {.id = "all-heads", .draw = all_heads}},
+                    {.id = "all-heads", .draw = reflowing<all_heads>}},
           .question = make_question(),
           .side_beats = {{.id = "arrows", .draw = large<side_beats::query_arrows>, .beside = {"match"}},
                          {.id = "links", .draw = large<side_beats::links>, .needs = {&kLinks}, .beside = {"layers"}}},

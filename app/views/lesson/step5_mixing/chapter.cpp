@@ -137,7 +137,94 @@ void concatenate(Stage& stage, float t) {
   stage.set_caption();
 }
 
+/// Writes the output: one cell slowly, and then all of them, column by column. Gives what it shows.
+TensorView draw_product(Stage& stage, const Rect& concat, const Rect& weights, const Rect& output, float t) {
+  Canvas& canvas = stage.canvas;
+  const Config& config = stage.config();
+  const Index row = stage.token();
+  const Index col = std::min<Index>(stage.scene.view.column, config.d_model - 1);
+  const float worked = ramp(t, 0, 0.55F);
+  const float filled = ease(t, 0.62F, 1);
+  const TensorView result = stage.view(stage.scene.view.shows_change ? Tensor::attn_out_change : mixed_output(config));
+  {
+    const auto done = canvas.clipped(filled < 1 ? output.part({0, -1, filled, 2}) : kEverywhere);
+    draw_cells(stage, result, output, {.framed = false, .marks_token = false});
+    draw_share_strip(stage, "shares", stage.run().mixing, output);
+  }
+  canvas.box(result.id + "/frame", output, {{}, stage.theme.frame});
+  draw_break_mark(stage, result.id, output, stage.run().length(), config.d_model);
+
+  const Rect row_rect = concat.row(row, stage.run().length());
+  const Rect col_rect = weights.column(col, config.d_model);
+  const Rect cell = output.row(row, stage.run().length()).column(col, config.d_model);
+  draw_outline(stage, "worked/row", row_rect, stage.theme.ink);
+  draw_outline(stage, "worked/column", col_rect, stage.theme.ink);
+  canvas.box("worked/value", cell, {result.scale(result.grid.at(row, col)).faded(ease(t, 0.45F, 0.55F))});
+  draw_outline(stage, "worked/cell", cell.inset(-1), stage.theme.ink, 2);
+  {
+    const auto moving = canvas.faded(ease(t, 0, 0.04F) * (1 - ease(t, 0.55F, 0.62F)));
+    canvas.dot("worked/left", {row_rect.x + worked * row_rect.w, row_rect.mid_y()}, 4, stage.theme.accent,
+               stage.theme.panel);
+    canvas.dot("worked/right", {col_rect.mid_x(), col_rect.y + worked * col_rect.h}, 4, stage.theme.accent,
+               stage.theme.panel);
+  }
+  stage.set_caption({{"column", col}, {"sum", worked_sum(stage, row, col, worked)}});
+  return result;
+}
+
+/// On a phone the product runs downwards, and each band of W^O has its head's gain and heatmap beside it.
+void project_downwards(Stage& stage, float t) {
+  constexpr float kRowsHeight = 72, kMostHeatmaps = 8;
+  const int heads = stage.config().heads;
+  Rect area = stage.area;
+  const auto take_rows = [&](const TensorView& view, const char* sign) {
+    Rect heading = area.take_top(22);
+    if (sign != nullptr) draw_operator(stage, "equals", heading.take_left(16, 4).centre(), sign);
+    draw_heading(stage, view.id, view, heading, view.shape(), /*legend=*/false);
+    area.take_top(kStripHeight);
+    Rect cells = area.take_top(kRowsHeight, kGap);
+    cells.take_left(kTokenRoom);
+    return cells;
+  };
+  const Rect concat = take_rows(stage.view(Tensor::z), nullptr);
+  draw_reports(
+      stage, {{area, std::vector<std::optional<Rect>>(heads)}, area},
+      [&](int head) { return concat.column(head, heads); }, 1, true);
+  draw_token_labels(stage, "z", concat, {false, kTokenRoom});
+  draw_break_mark(stage, "z", concat, stage.run().length(), stage.config().concat_width());
+
+  Rect heading = area.take_top(22, 2);
+  draw_operator(stage, "times", heading.take_left(16, 4).centre(), "×");
+  draw_heading(stage, "w_o", stage.view(Tensor::w_o), heading, stage.view(Tensor::w_o).shape(), /*legend=*/false);
+  Rect bands = area.take_top(area.h - 22 - kStripHeight - kRowsHeight - 24, 24);
+  const Rect weights = draw_bands(stage, bands.take_left(0.36F * bands.w, 4));
+  const Rect patterns = bands.take_right(heads <= kMostHeatmaps ? std::min(kTouchSize, bands.h / heads) : 0, kGap);
+  draw_band_controls(stage, bands);
+  for (int head = 0; head < heads && !patterns.empty(); ++head) {
+    const TensorView view = stage.view(Tensor::pattern, head);
+    const Rect cells = patterns.row(head, heads).at_most(patterns.w - 2, patterns.w - 2);
+    stage.canvas.add(view.id, cells, Heatmap{view.grid, view.scale, 1, view.open, stage.theme.masked});
+    const Figure figure = figure_of(stage, view, cells);
+    stage.canvas.figure(figure);
+    add_click(stage.canvas, view.id, cells, Action(actions::enlarge, {Tensor::pattern, stage.run().layer, head})).name =
+        figure.title;
+  }
+  if (!patterns.empty())
+    stage.canvas.text("bands/looks", {patterns.right(), patterns.bottom() + 10}, stage.say("labels.looks"),
+                      stage.note(Align::right));
+
+  const TensorView result =
+      stage.view(stage.scene.view.shows_change ? Tensor::attn_out_change : mixed_output(stage.config()));
+  const Rect output = take_rows(result, "=");
+  draw_product(stage, concat, weights, output, t);
+  draw_token_labels(stage, "output", output, {false, kTokenRoom});
+}
+
 void project(Stage& stage, float t) {
+  if (stage.window) {
+    stage.reflow();
+    return project_downwards(stage, t);
+  }
   Canvas& canvas = stage.canvas;
   const Config& config = stage.config();
   Floor floor = draw_top(stage, {.compact = true});
@@ -155,36 +242,8 @@ void project(Stage& stage, float t) {
   if (!stage.is_lean()) draw_band_controls(stage, places.controls);
   draw_operator(stage, "equals", {(places.controls.right() + output.x - kAxisRoom) / 2 + 2, concat.mid_y()}, "=");
 
-  // One cell slowly, and then all of them, column by column.
-  const Index row = stage.token();
-  const Index col = std::min<Index>(stage.scene.view.column, config.d_model - 1);
-  const float worked = ramp(t, 0, 0.55F);
-  const float filled = ease(t, 0.62F, 1);
-  const TensorView result = stage.view(stage.scene.view.shows_change ? Tensor::attn_out_change : mixed_output(config));
-  {
-    const auto done = canvas.clipped(filled < 1 ? output.part({0, -1, filled, 2}) : kEverywhere);
-    draw_cells(stage, result, output, {.framed = false, .marks_token = false});
-    draw_share_strip(stage, "shares", stage.run().mixing, output);
-  }
-  canvas.box(result.id + "/frame", output, {{}, stage.theme.frame});
-  draw_break_mark(stage, result.id, output, stage.run().length(), config.d_model);
+  const TensorView result = draw_product(stage, concat, weights, output, t);
   draw_captions(stage, result.id, result, output, {places.caption_widths[2]});
-
-  const Rect row_rect = concat.row(row, stage.run().length());
-  const Rect col_rect = weights.column(col, config.d_model);
-  const Rect cell = output.row(row, stage.run().length()).column(col, config.d_model);
-  draw_outline(stage, "worked/row", row_rect, stage.theme.ink);
-  draw_outline(stage, "worked/column", col_rect, stage.theme.ink);
-  canvas.box("worked/value", cell, {result.scale(result.grid.at(row, col)).faded(ease(t, 0.45F, 0.55F))});
-  draw_outline(stage, "worked/cell", cell.inset(-1), stage.theme.ink, 2);
-  {
-    const auto moving = canvas.faded(ease(t, 0, 0.04F) * (1 - ease(t, 0.55F, 0.62F)));
-    canvas.dot("worked/left", {row_rect.x + worked * row_rect.w, row_rect.mid_y()}, 4, stage.theme.accent,
-               stage.theme.panel);
-    canvas.dot("worked/right", {col_rect.mid_x(), col_rect.y + worked * col_rect.h}, 4, stage.theme.accent,
-               stage.theme.panel);
-  }
-  stage.set_caption({{"column", col}, {"sum", worked_sum(stage, row, col, worked)}});
   if (stage.is_lean()) return;
 
   const auto to_votes = [](AppState& state) { actions::seek(state, state.lesson->end_of("votes")); };
@@ -222,31 +281,33 @@ Question make_question() {
 
 Chapter chapter() {
   return {
-      .beats = {{.id = "heads", .draw = reports},
-                {.id = "concat", .draw = concatenate},
+      .beats = {{.id = "heads", .draw = reflowing<reports>},
+                {.id = "concat", .draw = reflowing<concatenate>},
                 {.id = "project", .draw = project},
                 {.id = "sum", .draw = sum},
                 {.id = "why-wo", .draw = without_projection, .needs = {&kProjection}, .shows_prediction = true},
                 {.id = "cost", .draw = cost, .needs = {&kProjection}}},
       .question = make_question(),
       .summary_beat = "project",
-      .side_beats =
-          {{.id = "votes",
-            .draw = large<side_beats::votes>,
-            .needs = {&kVotes, &kMutingCosts},
-            .shows_prediction = true,
-            .beside = {"project"}},
-           {.id = "directions",
-            .draw = large<side_beats::directions>,
-            .needs = {&kOwnDirections, &kClearestDirections, &kFoundDirections, &kLookup},
-            .shows_prediction = true,
-            .beside = {"project"}},
-           {.id = "steering", .draw = large<side_beats::steering>, .shows_prediction = true, .beside = {"project"}},
-           {.id = "why-heads",
-            .draw = on_board<side_beats::why_heads>,
-            .prediction = Page::Prediction::of_other_models,
-            .needs = {&kLandscape},
-            .beside = {"heads"}}},
+      .side_beats = {{.id = "votes",
+                      .draw = large<side_beats::votes>,
+                      .needs = {&kVotes, &kMutingCosts},
+                      .shows_prediction = true,
+                      .beside = {"project"}},
+                     {.id = "directions",
+                      .draw = reflowing<large<side_beats::directions>>,
+                      .needs = {&kOwnDirections, &kClearestDirections, &kFoundDirections, &kLookup},
+                      .shows_prediction = true,
+                      .beside = {"project"}},
+                     {.id = "steering",
+                      .draw = reflowing<large<side_beats::steering>>,
+                      .shows_prediction = true,
+                      .beside = {"project"}},
+                     {.id = "why-heads",
+                      .draw = on_board<side_beats::why_heads>,
+                      .prediction = Page::Prediction::of_other_models,
+                      .needs = {&kLandscape},
+                      .beside = {"heads"}}},
       .worked = {{.id = "concat", .draw = on_board<worked_pictures::concat>, .beside = {"concat"}},
                  {.id = "mixing", .draw = on_board<worked_pictures::mixing>, .beside = {"project", "sum", "why-wo"}}}};
 }

@@ -17,7 +17,9 @@ void draw_attempt(Stage& stage, const extremes::Attempt& attempt, Rect area, flo
   const extremes::Answer right = extremes::Answer::of(list);
   const float line_height = is_slim(stage) ? 17 : 24;
   Rect verdict = area.take_bottom(2 * line_height, 2);
-  const float left = area.take_left(50).x;
+  const float left =
+      area.take_left(std::max(50.0F, canvas.width(stage.say("labels.head_named", {{"name", 0}}), bold(kNoteText)) + 6))
+          .x;
   const Rect numbers = area.take_top(is_slim(stage) ? 26 : 36, 4);
   for (int at = 0; at < kColumns; ++at) {
     draw_word(stage, fmt::format("task/item{}", at), numbers.column(at, kColumns, 3),

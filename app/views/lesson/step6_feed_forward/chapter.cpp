@@ -197,11 +197,11 @@ Question make_question() {
 }  // namespace
 
 Chapter chapter() {
-  return {.beats = {{.id = "arrive", .draw = add_and_norm},
-                    {.id = "widen", .draw = widen},
-                    {.id = "bend", .draw = activation},
+  return {.beats = {{.id = "arrive", .draw = reflowing<add_and_norm>},
+                    {.id = "widen", .draw = reflowing<widen>},
+                    {.id = "bend", .draw = reflowing<activation>},
                     {.id = "neurons", .draw = neurons},
-                    {.id = "narrow", .draw = narrow}},
+                    {.id = "narrow", .draw = reflowing<narrow>}},
           .question = make_question(),
           .worked = {{.id = "neurons",
                       .draw = on_board<worked_pictures::neurons>,

@@ -258,13 +258,13 @@ Question make_question() {
 }  // namespace
 
 Chapter chapter() {
-  return {.beats = {{.id = "blocks", .draw = stack, .needs = {&kLens}},
+  return {.beats = {{.id = "blocks", .draw = reflowing<stack>, .needs = {&kLens}},
                     {.id = "lens", .draw = lens, .needs = {&kLens, &kChances}, .shows_prediction = true},
                     {.id = "logits", .draw = logits, .needs = {&kLens, &kChances}, .shows_prediction = true},
                     {.id = "choose", .draw = sampling, .needs = {&kLens, &kChances}, .shows_prediction = true}},
           .question = make_question(),
           .side_beats = {{.id = "write",
-                          .draw = large<side_beats::writing>,
+                          .draw = reflowing<large<side_beats::writing>>,
                           .needs = {&kWriting},
                           .shows_prediction = true,
                           .beside = {"choose"}}},

@@ -1,5 +1,6 @@
 #include "app/ui/popup_menu.hpp"
 
+#include <imgui_stdlib.h>
 #include "app/widgets/widgets.hpp"
 
 namespace llmx {
@@ -47,17 +48,14 @@ bool show_item(Canvas& canvas, const MenuItem& item, float width, float scale) {
 
 }  // namespace
 
-void PopupMenu::open(Menu menu, const Rect& under) {
-  menu_ = std::move(menu);
-  under_ = under;
-  typed_.clear();
-  opening_ = true;
-}
-
-Action PopupMenu::show(Surface& surface, TextEntry& text_entry, const Theme& theme) {
+Action PopupMenu::show(Surface& surface, const Theme& theme) {
   ready_ = false;
-  if (std::exchange(opening_, false)) ImGui::OpenPopup(kPopup);
-  if (!ImGui::IsPopupOpen(kPopup)) {
+  if (std::exchange(opening_, false)) {
+    typed_.clear();
+    ImGui::OpenPopup(kPopup);
+  }
+  is_open_ = ImGui::IsPopupOpen(kPopup);
+  if (!is_open_) {
     menu_ = {};  // its actions may hold a model
     return {};
   }
@@ -66,9 +64,9 @@ Action PopupMenu::show(Surface& surface, TextEntry& text_entry, const Theme& the
   Canvas canvas(surface.fonts(), theme);
   const float width = std::min(natural_width(canvas, menu_), screen.x - 40);
   const bool upwards = under_.y > screen.y * 0.6F;
-  ImGui::SetNextWindowPos(
-      {std::min(under_.x, screen.x - width - 36) * scale, (upwards ? under_.y - 4 : under_.bottom() + 4) * scale},
-      ImGuiCond_Always, {0, upwards ? 1.0F : 0.0F});
+  ImGui::SetNextWindowPos({std::max(0.0F, std::min(under_.x, screen.x - width - 36)) * scale,
+                           (upwards ? under_.y - 4 : under_.bottom() + 4) * scale},
+                          ImGuiCond_Always, {0, upwards ? 1.0F : 0.0F});
   ImGui::SetNextWindowSizeConstraints({0, 0},
                                       {FLT_MAX, ((upwards ? under_.y : screen.y - under_.bottom()) - 14) * scale});
   if (!ImGui::BeginPopup(kPopup, ImGuiWindowFlags_NoMove)) return {};
@@ -76,9 +74,13 @@ Action PopupMenu::show(Surface& surface, TextEntry& text_entry, const Theme& the
   Action action;
   ready_ = true;
   const auto show_prompt = [&] {
-    const TextEntry::Prompt prompt = text_entry.prompt(menu_.prompt, typed_, width * scale, theme);
-    ready_ = prompt.has_keys;
-    if (!prompt.is_entered) return;
+    if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
+    ImGui::SetNextItemWidth(width * scale);
+    surface.editor_font().prepare(menu_.prompt + typed_);
+    const bool is_entered =
+        ImGui::InputTextWithHint("##prompt", menu_.prompt.c_str(), &typed_, ImGuiInputTextFlags_EnterReturnsTrue);
+    ready_ = ImGui::IsItemActive();
+    if (!is_entered) return;
     action = menu_.on_submit(typed_);
     ImGui::CloseCurrentPopup();
   };
@@ -105,6 +107,7 @@ Action PopupMenu::show(Surface& surface, TextEntry& text_entry, const Theme& the
   if (ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();
   surface.paint(canvas.drawing, *ImGui::GetWindowDrawList());
   ImGui::EndPopup();
+  is_open_ = ImGui::IsPopupOpen(kPopup);
   return action;
 }
 
