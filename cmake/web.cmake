@@ -37,16 +37,20 @@ target_compile_definitions(freetype PRIVATE FT2_BUILD_LIBRARY FT_CONFIG_OPTION_S
                            FT_CONFIG_MODULES_H=<freetype_modules.h>)
 target_link_libraries(freetype PRIVATE zlib)
 
+foreach(library IN ITEMS fribidi harfbuzz imgui png)
+  target_compile_options(${library} PRIVATE ${LIGHT_OPTIMISER})
+endforeach()
+
 # WebGL needs no loader.
 file(CONFIGURE OUTPUT ${generated}/glad/glad.h CONTENT "#include <GLES3/gl3.h>\n")
 
-# The fonts lose their hints and kerning, which are not used. The browser draws the scripts that DejaVu loses.
+# The fonts lose their hints and kerning, which are not used. The browser draws the scripts and signs that DejaVu loses.
 set(FONT_FOLDER ${PROJECT_BINARY_DIR}/fonts)
 file(MAKE_DIRECTORY ${FONT_FOLDER})
 foreach(name IN ITEMS Roboto-Regular Roboto-Medium Roboto-Italic Inconsolata-Regular DejaVuSans)
   set(characters *)
   if(name STREQUAL DejaVuSans)
-    set(characters 0250-03FF,1D00-1DBF,2000-27FF,FFFD,1D538-1D550,1D7D8-1D7E1)
+    set(characters 02B0-03FF,1D00-1DBF,2000-22FF,2308-230B,2423,2581,25A0-25CF,2713-2717,27E6-27FF,FFFD,1D538-1D550,1D7D8-1D7E1)
   endif()
   execute_process(COMMAND ${LLMX_ENVIRONMENT}/bin/hb-subset ${LLMX_ENVIRONMENT}/fonts/${name}.ttf --unicodes=${characters}
                   --no-hinting --layout-features=ccmp,mark,mkmk --name-IDs=* --output-file=${PROJECT_BINARY_DIR}/font.ttf

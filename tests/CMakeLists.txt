@@ -91,7 +91,7 @@ target_link_libraries(flight-bench PRIVATE app)
 # shows the linter how they compile.
 add_library(only-linted OBJECT EXCLUDE_FROM_ALL fuzz/readers.cpp install/main.cpp sanitizers/keep_drivers.cpp
             ../core/transport/none/http.cpp)
-target_link_libraries(only-linted PRIVATE core)
+target_link_libraries(only-linted PRIVATE core drawing)
 
 add_executable(limits-bench EXCLUDE_FROM_ALL bench/limits.cpp)
 target_link_libraries(limits-bench PRIVATE core hwy::hwy)

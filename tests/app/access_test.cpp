@@ -50,8 +50,10 @@ void check_contrast(const Drawing& drawing, const Theme& theme, const std::strin
   };
   for (const Element& element : drawing.elements) {
     const Text* text = std::get_if<Text>(&element.shape);
-    if (text == nullptr || !is_visible(element) || text->color == theme.disabled) continue;
-    const Vec2 point = element.rect.centre();
+    if (text == nullptr || !is_visible(element)) continue;
+    const auto owner = std::ranges::find(drawing.controls, element.id.substr(0, element.id.rfind('/')), &Control::id);
+    if (owner != drawing.controls.end() && owner->is_disabled) continue;
+    const Vec2 point = element.rect.intersect(element.clip).centre();
     Color paper = theme.panel;
     for (const Element& under : std::span(drawing.elements.data(), &element)) {
       if (!under.rect.contains(point) || !under.clip.contains(point) || under.layer > element.layer) continue;

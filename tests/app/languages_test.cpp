@@ -78,31 +78,37 @@ TEST_CASE("a line of Chinese ends between any two characters, but for punctuatio
 }
 
 TEST_CASE_FIXTURE(Sweep, "nothing is cut off in a translation, on a phone or a laptop") {
-  share_real_models();
-  for (const std::string_view language : std::span(kLanguages).subspan(1)) {
-    perform(assign(&Settings::language, std::string(language)));
-    faults = {};
-    sizes = {{390, 844}, {1366, 768}};
-    for (int stop = 0; stop < std::ssize(lesson().stops()); ++stop) {
-      perform([&](AppState& edited) { guide::go_to(edited, stop); });
-      session.advance(10);
-      check_screen(std::string(lesson().stops()[stop].id));
-      perform([](AppState& edited) { guide::answer(edited, 1); });
-      check_screen(std::string(lesson().stops()[stop].id) + ", answered");
+  const auto in_each_language = [&](const std::function<void(const std::string&)>& check) {
+    for (const std::string_view language : std::span(kLanguages).subspan(1)) {
+      perform(assign(&Settings::language, std::string(language)));
+      check(std::string(language));
     }
-    perform(guide::leave);
-    sizes = {{390, 844}, {1280, 720}};
-    check_every_beat("Explore");
+  };
+  share_real_models();
+  sizes = {{390, 844}, {1366, 768}};
+  for (const Page& stop : lesson().stops()) {
+    perform([&](AppState& edited) { guide::open(edited, stop.id); });
+    session.advance(10);
+    in_each_language([&](const std::string& language) { check_screen(fmt::format("{}, {}", language, stop.id)); });
+    if (!stop.question) continue;
+    perform([](AppState& edited) { guide::answer(edited, 1); });
+    in_each_language(
+        [&](const std::string& language) { check_screen(fmt::format("{}, {} answered", language, stop.id)); });
+  }
+  perform(guide::leave);
+  sizes = {{390, 844}, {1280, 720}};
+  in_each_language([&](const std::string& language) {
+    check_every_beat(language);
     seek(lesson().end_of("project"));
     for (const Action& open : {assign(&View::help, true), assign(&FileUiState::shows_export, true),
                                assign(&View::inspected, {{{Tensor::attn_out}, 3, 5}})}) {
       perform(open);
-      check_screen("a panel");
+      check_screen(language + ", a panel");
       perform(
           [](AppState& edited) { std::tie(edited.scene.view, edited.window.files) = std::tuple<View, FileUiState>(); });
     }
-    CHECK_MESSAGE(faults.report().empty(), language, faults.report());
-  }
+  });
+  finish();
 }
 
 TEST_SUITE_END();

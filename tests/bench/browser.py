@@ -36,8 +36,9 @@ def gpt2_folder():
 
 
 def gzipped_megabytes():
-    """All that a visitor downloads."""
-    files = [path for path in SITE.iterdir() if path.is_file() and path.name != "licences.txt"]
+    """All that a visitor downloads, with the larger module and the largest translation."""
+    others = ("licences.txt", "llm-explorer.js", "llm-explorer.wasm", "words-es.json")
+    files = [path for path in SITE.iterdir() if path.is_file() and path.name not in others]
     return sum(len(gzip.compress(path.read_bytes(), 6)) for path in files) / 1e6
 
 
@@ -159,7 +160,7 @@ def main():
     run("web")
     folder = gpt2_folder()
     parts = {
-        "size": lambda: print(f"| The site, gzipped | {gzipped_megabytes():.2f} MB |"),
+        "size": lambda: print(f"| A first visit in Chinese, gzipped | {gzipped_megabytes():.2f} MB |"),
         "start": measure_start,
         "memory": lambda: measure_memory(folder),
         "forward": lambda: measure_forward(folder),

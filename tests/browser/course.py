@@ -31,8 +31,11 @@ def finish_first_course(user):
             user.press("question/type")
             user.type("11 %")
         for cell in RIGHT_WEIGHTS if stop == "fill" else []:
-            user.press(cell)
-            user.choose("+1")
+            user.press(cell)  # which makes it +1
+        if stop == "heatmap":
+            user.press("sentence/token2")
+            user.choose("dogs")
+            user.read("sentence/token2", "dogs")
         if stop in ("share", "fill"):
             user.read("question/result", "Solved.")
             solved.append(stop)

@@ -54,7 +54,7 @@ class Reader:
         self.visit.keys(Keys.ENTER)
 
     def choose(self, words):
-        self.visit.field()
+        self.visit.wait(lambda report: report["menu"])
         self.case.assertEqual(axe_violations(self.visit), [])
         for _ in range(20):
             self.visit.keys(Keys.DOWN)
@@ -111,7 +111,8 @@ class Access(BrowserCase):
         )
         visit.keys(*[Keys.LEFT] * 20)
         visit.until(lambda: slider.get_attribute("aria-valuetext") == "0.00", "the slider's value")
-        reader.hear("Next word: “are”")
+        reader.hear(f"Next word: “{visit.text('prediction0/token', visit.wait())}”")
+        self.assertNotEqual(visit.text("prediction0/token"), "were")
         time.sleep(1)
         self.assertEqual(len(visit.script("return heard")), 1)
 
@@ -140,7 +141,6 @@ class Access(BrowserCase):
         visit.wait(lambda report: report["deck"]["scene"] == 2)
         self.assertEqual(axe_violations(visit), [])
         visit.open()
-        visit.click("reader/close")
         visit.edit_shipped_deck("attention-10")
         visit.place("deck/name")
         visit.chord("e")

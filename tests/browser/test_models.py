@@ -23,6 +23,7 @@ class Models(BrowserCase):
         visit.open()
         self.assertEqual(self.hub.requests, [])
         self.hub.faults = ["damaged", "stalled", "cut"]
+        self.hub.busy = 1
         self.ask_for_tiny_model()
         self.assertEqual(self.hub.starts, [])
         visit.click("banner/download")

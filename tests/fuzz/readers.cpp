@@ -1,10 +1,17 @@
-// A libFuzzer target for the readers of a checkpoint's files. tests/fuzz/run.sh builds and runs it.
+// A libFuzzer target for the readers of a checkpoint's files, of the Lab's, and of a slide's text. tests/fuzz/run.sh builds and runs it.
 #include "core/base/error.hpp"
 #include "core/base/system.hpp"
 #include "core/families/family.hpp"
 #include "core/model/prediction.hpp"
 #include "core/model/trace.hpp"
 #include "core/text/tokenizer.hpp"
+#include "app/drawing/formulas/user_text.hpp"
+#include "app/drawing/html.hpp"
+#include "app/drawing/line_breaks.hpp"
+#include "core/lab/corpus/scan_file.hpp"
+
+#include "core/lab/results/result_file.hpp"
+#include "core/text/chat.hpp"
 
 namespace llmx {
 namespace {
@@ -34,14 +41,34 @@ void run_tokenizer(const Json& description) {
   for (TokenId id = 0; id < 8; ++id) tokenizer.token_text(id);
 }
 
-/// The first line says what follows: "tokenizer", or "config" or "weights" and the fixture that supplies the other.
+void read_slide_text(std::string_view text) {
+  paragraphs_html(with_formulas(text));
+  formula_html(text);
+  while (!text.empty()) text.remove_prefix(first_word(text));
+}
+
+/// The first line says what follows: "tokenizer", "template", "run", "scan" or "slide"; "prompts" and the file's extension; or "config" or "weights"
+/// and the fixture that supplies the other.
 void read(std::string_view input) {
   const std::string_view first_line = input.substr(0, input.find('\n'));
   const std::string_view contents = input.substr(std::min(input.size(), first_line.size() + 1));
   if (first_line == "tokenizer") return run_tokenizer(parse_json(contents, "tokenizer.json"));
+  if (first_line == "slide") return read_slide_text(contents);
+  if (first_line == "run") return void(lab::read_result(Fields(parse_json(contents, "run"), "run")));
+  if (first_line == "scan") return void(lab::scan_csv(lab::read_scan(Fields(parse_json(contents, "scan"), "scan"))));
+  if (first_line == "template") {
+    const ChatTemplate program([&] { return std::string(contents); }, {{"bos_token", "<s>"}}, "template");
+    return void(program.render({{"system", "Be brief."}, {"user", "Hi"}, {"assistant", "Hello"}, {"user", "Why?"}}));
+  }
 
   const std::string_view name = first_line.substr(first_line.find(' ') + 1);
   if (!is_plain_file_name(name)) return;
+  if (first_line.starts_with("prompts ")) {
+    const std::string path = fmt::format("fuzzed.{}", name);
+    write_atomically(path, contents, Durability::process);
+    lab::read_prompt_file(path, {});
+    return void(fs::remove(path));
+  }
   const fs::path folder = fs::path(environment_variable("FUZZ_FIXTURES").value_or(".")) / name;
   if (first_line.starts_with("config "))
     return run_model(parse_json(contents, "config.json"), folder / "model.safetensors");

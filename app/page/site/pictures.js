@@ -2,8 +2,21 @@
 
 const kJpegInJson = /"(\/9j\/[\w+/]+=*)"/g;  // in base64
 
-function decode(bytes) {
-  return createImageBitmap(new Blob([bytes.slice()])).catch(() => null);
+/** A JPEG's segments, without the Exif that would turn it, and then its coded pixels. */
+function split(jpeg) {
+  const [kExif, kStartOfScan] = [0xE1, 0xDA];
+  const segments = [jpeg.subarray(0, 2)];
+  let at = 2;
+  while (at + 4 <= jpeg.length && jpeg[at + 1] !== kStartOfScan) {
+    const end = at + 2 + jpeg[at + 2] * 256 + jpeg[at + 3];
+    if (jpeg[at + 1] !== kExif) segments.push(jpeg.subarray(at, end));
+    at = end;
+  }
+  return {segments, scan: jpeg.subarray(at)};
+}
+
+function decode(...parts) {
+  return createImageBitmap(new Blob(parts)).catch(() => null);
 }
 
 export class Pictures {
@@ -15,7 +28,8 @@ export class Pictures {
   async prepare(file) {
     const inside = file[0] === 0xFF ? [] : [...new TextDecoder().decode(file).matchAll(kJpegInJson)];
     const jpegs = inside.map(([, text]) => Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0)));
-    for (const bytes of file[0] === 0xFF ? [file] : jpegs) this.#prepared.push({bytes, bitmap: await decode(bytes)});
+    for (const {segments, scan} of (file[0] === 0xFF ? [file] : jpegs).map(split))
+      this.#prepared.push({scan, bitmap: await decode(...segments, scan)});
   }
 
   #describe(bitmap) {
@@ -29,9 +43,10 @@ export class Pictures {
   services() {
     return {
       decodePicture: (nothing, bytes) => {
-        const isSame = (other) => other.length === bytes.length && other.every((byte, at) => byte === bytes[at]);
-        const prepared = this.#prepared.find((picture) => isSame(picture.bytes));
-        return prepared ? this.#describe(prepared.bitmap) : decode(bytes).then((bitmap) => this.#describe(bitmap));
+        // The program has taken the metadata out, so a prepared picture is known by its pixels.
+        const {scan} = split(bytes);
+        const prepared = this.#prepared.find((other) => scan.every((byte, at) => byte === other.scan[at]));
+        return prepared ? this.#describe(prepared.bitmap) : decode(bytes.slice()).then((bitmap) => this.#describe(bitmap));
       },
       takePixels: (id, bytes) => {
         const bitmap = this.#decoded.get(id);

@@ -18,17 +18,32 @@ void draw_written_out(Canvas& canvas, const Context& context, Rect area) {
   constexpr float kPitch = 17;
   const std::vector<std::string> lines =
       attention_in_pytorch(context.config(), context.run().switches(), context.run().layer);
-  Rect listing = area.take_top(kPitch * lines.size() + 10, 4);
+  // On a phone a long line goes on in the next.
+  const TextStyle style{area.w < 400 ? kSmallText : kNoteText};
+  const auto height_of = [&](const std::string& line) {
+    return canvas.width(linked_code(line), style) <= area.w
+               ? kPitch
+               : canvas.paragraph_height(area.w - 4, linked_code(line), style);
+  };
+  float height = 10;
+  for (const std::string& line : lines) height += height_of(line);
+  Rect listing = area.take_top(height, 4);
   canvas.box("code/written-out", listing.inset(-4, 0), {canvas.theme.backdrop, {}, kCorner});
   listing = listing.inset(2, 5);
-  for (std::size_t line = 0; line < lines.size(); ++line)
-    canvas.label(fmt::format("code/plain{}", line), listing.take_top(kPitch), linked_code(lines[line]),
-                 {listing.w < 400 ? kSmallText : kNoteText});
+  for (std::size_t line = 0; line < lines.size(); ++line) {
+    const std::string id = fmt::format("code/plain{}", line);
+    const Rect row = listing.take_top(height_of(lines[line]));
+    if (row.h > kPitch) {
+      canvas.paragraph(id, row, linked_code(lines[line]), style);
+    } else {
+      canvas.label(id, row, linked_code(lines[line]), style);
+    }
+  }
   canvas.take_paragraph("code/terms", area, 6, context.say("common.code.terms"), canvas.note());
   const auto inside = canvas.clipped(area.inset(-4, 0));
   if (area.h < 130) return;
   canvas.label("code/module", area.take_top(20, 2), context.say("common.code.module"), bold(kBodyText));
-  draw_code(canvas, "code/call", area, pytorch_call(context.run()), 13);
+  draw_code(canvas, "code/call", area, pytorch_call(context.run()), style.size);
 }
 
 /// The file that the program reads. A page has no folder that Python could look in, so there it is downloaded.

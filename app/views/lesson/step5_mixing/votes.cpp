@@ -87,7 +87,7 @@ void draw_row_votes(Stage& stage, const std::string& id, const VoteRow& row, con
                                         0.6F * std::min(1.0F, std::abs(vote) / loudest));
     stage.canvas.box(cell_id + "/fill", cell, {fill, stage.theme.border, kCorner});
     stage.canvas.label(cell_id, cell, tenths(vote),
-                       {15, tenths(vote) == "0" ? stage.theme.disabled : stage.theme.text_on(fill), Align::centre});
+                       {15, tenths(vote) == "0" ? stage.theme.muted : stage.theme.text_on(fill), Align::centre});
   }
 }
 
