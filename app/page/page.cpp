@@ -69,8 +69,10 @@ class RunningPage {
       }
       application_.window().poll_events();
       const double seconds = application_.tick().seconds;
-      if (seconds > 0 || mirror_pace_.due()) mirror();
-      if (seconds > 0) host_.keep_files();
+      if (seconds > 0 || mirror_pace_.due()) {
+        mirror();
+        host_.keep_files();
+      }
       request_turn();
       if (seconds == 0) return request_frame();
       if (std::isfinite(seconds))

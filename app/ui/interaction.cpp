@@ -33,6 +33,7 @@ Drawing Interaction::handle(const Drawing& drawing, const Theme& theme) {
     handle_keys(typing);
   }
   handle_press(drawing);
+  reveal_news(drawing);
   text_entry_->handle(drawing.text_box, theme);
   if (typing && ImGui::IsKeyPressed(ImGuiKey_Tab)) {
     session_.end_gesture();
@@ -63,6 +64,19 @@ void Interaction::handle_keys(bool typing) {
       pressed_commands(commands(), {focus_.has_control(), typing, session_.state().presentation.is_on}), perform);
 }
 
+void Interaction::reveal_news(const Drawing& drawing) {
+  std::string news;
+  for (const Passage& passage : drawing.passages) {
+    if (passage.role != Role::news) continue;
+    news += passage.text;
+    const auto place = std::ranges::find(drawing.controls, passage.id, &Control::id);
+    // One that was there when its page opened must not hide the page's start.
+    if (place != drawing.controls.end() && has_answered_ && news_.find(passage.text) == std::string::npos)
+      session_.dispatch(place->reveal);
+  }
+  news_ = std::move(news);
+}
+
 void Interaction::handle_press(const Drawing& drawing) {
   if (pressed_.empty()) return;
   const auto [id, direction] = pressed_.front();
@@ -78,6 +92,7 @@ void Interaction::paste(const Control& control) {
 }
 
 void Interaction::activate(const Control& control, const Pointer& pointer) {
+  has_answered_ = control.id.starts_with("question/") || control.id.starts_with("puzzle/");
   if (!control.copies.empty()) ImGui::SetClipboardText(control.copies.c_str());
   if (control.on_paste) return paste(control);
   if (control.menu) {

@@ -42,6 +42,8 @@ class Interaction {
   /// A finger that does not drag its control moves what lies under it. Sideways, and with nothing to move, it turns the
   /// page.
   void follow_finger(const Drawing& drawing, const Pointer& pointer);
+  /// A new verdict may lie below the edge of its panel.
+  void reveal_news(const Drawing& drawing);
   void handle_press(const Drawing& drawing);
   void handle_focus(const Drawing& drawing, Canvas& overlay);
   void handle_keys(bool typing);
@@ -61,13 +63,14 @@ class Interaction {
   std::optional<Control> held_;
   Vec2 pressed_at_;
   bool dragged_ = false;
+  bool has_answered_ = false;  // whether the last control that was used is a question's
   enum class Finger : std::uint8_t { holds, scrolls, swipes, pans } finger_ = Finger::holds;
   Focus focus_;
   Vec2 pointer_;
   /// After a key, the pointer means nothing until it moves: it may have been left anywhere.
   bool pointer_rests_ = false;
   Drawing tooltip_;
-  std::string hovered_;
+  std::string hovered_, news_;
   std::deque<std::pair<std::string, int>> pressed_;
   double hovered_since_ = 0;
   bool waits_on_clock_ = false;

@@ -165,7 +165,12 @@ class HtmlWriter {
     constexpr std::size_t kMostLabels = 300;
     std::vector<std::string> others;
     for (const ShownLabel& label : labels_) {
-      if (!label.is_read && !label.text.empty() && others.size() < kMostLabels) others.push_back(label.text);
+      // An arrow or a sign says nothing without its place.
+      const bool is_sign = !label.text.empty() && utf8::first_grapheme(label.text) == label.text.size() &&
+                           std::isalnum(static_cast<unsigned char>(label.text[0])) == 0 &&
+                           utf8::first_character(label.text).point < 0x3400;
+      if (!label.is_read && !label.text.empty() && !is_sign && others.size() < kMostLabels)
+        others.push_back(label.text);
     }
     if (others.empty()) return "";
     return fmt::format(R"(<p data-id="labels">{}</p>)",

@@ -48,6 +48,8 @@ class Frame(BrowserCase):
         mouse.press("menu")
         mouse.choose("Reduce motion")
         finish_first_course(mouse)
+        kept = "return caches.match('https://llm-explorer.invalid/state.json').then((file) => file.json())"
+        visit.until(lambda: visit.script(kept)["path"]["stop"] == "recap", "a copy of the place")
         self.assertEqual(self.open_site_in_frame()["stop"]["id"], "recap")
 
     def test_one_thread_trains_between_frames_opens_files_and_refuses_a_download(self):

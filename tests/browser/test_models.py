@@ -128,7 +128,12 @@ class Models(BrowserCase):
     def test_links(self):
         visit = self.visit
         self.check_link_from_desktop()
-        self.assertEqual(visit.script("return document.querySelectorAll('b').length"), 0)
+        visit.keys("t")
+        self.assertIn("<b>", visit.field().get_attribute("value"))
+        visit.keys(Keys.ENTER)
+        self.assertEqual(
+            visit.script("return [...document.querySelectorAll('b')].filter((b) => /&%#/.test(b.textContent))"), []
+        )
 
         visit.script("location.hash = 'text=the+keys&step=3&gains={\"0.0\":2}&v=1'")
         visit.wait(lambda report: report["step"] == 3 and report["gains"] == {"0.0": 2})

@@ -48,6 +48,8 @@ class Finger:
 
     def read(self, passage, words):
         self.visit.wait_for_text(passage, words)
+        if words == "Right.":
+            self.visit.wait(lambda report: report["controls"].get(passage, [0] * 4)[3] >= 20)
 
     def go_on(self, number):
         if number % 2 == 0:

@@ -8,7 +8,7 @@ export const kIsSafari = navigator.vendor === "Apple Computer, Inc.";
 
 /** Before version 17, Safari has WebGL only on the page's own thread. */
 export function canUseThreads() {
-  const context = crossOriginIsolated ? new OffscreenCanvas(1, 1).getContext("webgl2") : null;
+  const context = crossOriginIsolated && window.SharedArrayBuffer ? new OffscreenCanvas(1, 1).getContext("webgl2") : null;
   context?.getExtension("WEBGL_lose_context")?.loseContext();
   return context !== null;
 }

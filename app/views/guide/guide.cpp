@@ -145,18 +145,22 @@ void draw_in_one_column(Canvas& canvas, const Context& context, const Page& stop
   area = area.inset(kGap, 0).at_most(720, INFINITY);
   if (has_stop_words(context)) draw_next_words(canvas, context, stop, area.take_top(kTouchSize));
   const bool holds_still = area.h >= kStageHeight + kLeastWords || !has_stop_words(context);
-  if (holds_still) draw_stage(canvas, context, area.take_top(std::min(area.h, kStageHeight)));
+  // It is drawn after the words, so that a screen reader begins with those.
+  const Rect stage = holds_still ? area.take_top(std::min(area.h, kStageHeight)) : Rect();
   if (has_stop_words(context)) {
     draw_scrolled(canvas, "lesson", area.inset(4, 0), scroll_of(context.scene.view, &View::lesson_scroll),
                   [&](Canvas& page, Rect room) {
                     const float top = room.y;
-                    if (!holds_still) draw_stage(page, context, room.take_top(kStageHeight).inset(-4, 0));
+                    const Rect scrolled = room.take_top(holds_still ? 0 : kStageHeight).inset(-4, 0);
                     Rect heading = room.take_top(kTouchSize);
                     draw_button(page, "guide/place", heading.take_right(96).moved(4, 0), place_button(context, stop));
                     draw_stop_heading(page, context, stop, heading);
-                    return room.y - top + draw_narration(page, context, stop, room) + kGap;
+                    const float height = room.y - top + draw_narration(page, context, stop, room) + kGap;
+                    if (!holds_still && &page == &canvas) draw_stage(page, context, scrolled);
+                    return height;
                   });
   }
+  if (holds_still) draw_stage(canvas, context, stage);
   bar = bar.inset(kGap, 6);
   take_step_buttons(canvas, context, stop, bar, false);
   draw_motion_controls(canvas, context, bar.at_most(340, INFINITY));

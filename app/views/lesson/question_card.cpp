@@ -164,10 +164,12 @@ float draw_question(Canvas& canvas, const Context& context, const Question& ques
   } else {
     draw_exercise_buttons(canvas, context, asked, inner.take_top(kTouchSize, 4));
   }
-  if (const std::string verdict = verdict_on(context, asked); !verdict.empty())
-    inner.take_top(canvas.paragraph("question/result", inner.moved(0, 3), verdict,
-                                    as(Role::news, {canvas.prose_size(stop != nullptr ? kBodyText : kNoteText)})),
-                   3);
+  if (const std::string verdict = verdict_on(context, asked); !verdict.empty()) {
+    const TextStyle style = as(Role::news, {canvas.prose_size(stop != nullptr ? kBodyText : kNoteText)});
+    const Rect place = inner.take_top(canvas.paragraph_height(inner.w, verdict, style), 3).moved(0, 3);
+    canvas.control("question/result", place);  // by which it is scrolled into view
+    canvas.paragraph("question/result", place, verdict, style);
+  }
   return canvas.drawing.elements[card].rect.h = inner.y + 7 - area.y;
 }
 

@@ -28,6 +28,7 @@ void draw_upright(Stage& stage, const Product& product, const NumberTable& band,
                    {names.begin() + first, names.begin() + first + count}, {});
   view.color = band.view.color;
   view.term = product.row.term;
+  view.title = product.row.title;
   const NumberTable upright{
       .view = view,
       .corner = {product.row_place().x, band.corner.y},
