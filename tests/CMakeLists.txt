@@ -52,7 +52,7 @@ function(add_tests folder)
     string(REPLACE "_test" "" suite ${suite})
     add_test(NAME ${folder}/${suite} COMMAND ${folder}-tests --test-suite=${suite} --duration)
     set_tests_properties(${folder}/${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT ${timeout}
-      ENVIRONMENT "LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/sanitizers/leaks.supp'")
+      ENVIRONMENT "LANGUAGE=en;LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/sanitizers/leaks.supp'")
   endforeach()
 endfunction()
 

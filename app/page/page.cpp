@@ -12,6 +12,9 @@
 namespace llmx {
 namespace {
 
+/// While something moves, is dragged or is being computed.
+constexpr std::chrono::milliseconds kMirrorPause{400};
+
 /// The Application, with ticks from the browser's animation frames. While nothing is due, nothing runs. It has a worker
 /// to itself or, where there are no threads, shares the page's own with its jobs.
 class RunningPage {
@@ -68,10 +71,12 @@ class RunningPage {
         application_.dispatch([&](AppState& state) { carry_out(request, host_, state); });
       }
       application_.window().poll_events();
-      const double seconds = application_.tick().seconds;
-      if (seconds > 0 || mirror_pace_.due()) {
+      double seconds = application_.tick().seconds;
+      if ((seconds > 0 && application_.is_settled()) || mirror_pace_.due()) {
         mirror();
         host_.keep_files();
+      } else {
+        seconds = std::min(seconds, std::chrono::duration<double>(kMirrorPause).count());
       }
       request_turn();
       if (seconds == 0) return request_frame();
@@ -87,9 +92,11 @@ class RunningPage {
 
   void mirror() {
     const Words& say = application_.state().words();
+    const Scene& scene = application_.state().scene;
     Json screen = {{"html", application_.html()},
                    {"scale", application_.scale()},
                    {"is_settled", application_.is_settled()},
+                   {"takes_pinch", scene.shows_map() || scene.shows_lab() || scene.view.enlarged},
                    {"language", say.language}};
     for (const char* name : {"picture", "text_field", "own_tab", "menu", "file"})
       screen["words"][name] = say.plain(std::string("window.") + name);
@@ -105,7 +112,7 @@ class RunningPage {
   TurnExecutor turns_{pool_};
   Application application_;
   Json mirrored_;
-  Throttle mirror_pace_{std::chrono::milliseconds(400)};  // while frames follow each other
+  Throttle mirror_pace_{kMirrorPause};
   bool is_frame_due_ = false, is_turn_due_ = false, has_jobs_ = false;
   int timer_ = 0;
 };

@@ -99,7 +99,7 @@ void draw_panned(Canvas& canvas, const std::string& id, const Rect& area, const 
   for (Control& control : wide.controls) {
     if (const Action move = pan_to(at + way_to(control.whole, view))) add_reveal(control, move);
   }
-  canvas.append(clipped_to(std::move(wide), view.inset(-4, 0)));
+  canvas.append(clipped_to(std::move(wide), view.inset(-2, 0)));
 }
 
 }  // namespace llmx

@@ -62,8 +62,7 @@ export class Files {
       chooser.oncancel = dialog.oncancel = signal.onabort = () => end(null);
       dialog.onclick = (event) => event.target === dialog && end(null);
       // Safari opens it only within the user's own click, so there they get its button.
-      if (kIsSafari) dialog.showModal();
-      else chooser.click();
+      kIsSafari ? dialog.showModal() : chooser.click();
     });
   }
 

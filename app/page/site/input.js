@@ -40,7 +40,10 @@ export class Input {
     canvas.addEventListener("pointerdown", (event) => this.#press(event));
     canvas.addEventListener("pointermove", (event) => this.#move(event));
     canvas.addEventListener("pointerup", (event) => this.#release(event));
-    canvas.addEventListener("pointercancel", (event) => this.#release(event));
+    canvas.addEventListener("pointercancel", (event) => {
+      this.#add({type: "leave"});  // the browser has taken the finger, so nothing is clicked
+      this.#release(event);
+    });
     canvas.addEventListener("pointerleave", () => this.isTouch || this.#add({type: "leave"}));
     // The click that follows a tap would land on the menu that the tap has opened.
     canvas.addEventListener("touchend", (event) => event.preventDefault());
@@ -160,6 +163,7 @@ export class Input {
     this.isTouch = event.pointerType === "touch";
     if (this.#fingers.has(event.pointerId)) this.#fingers.set(event.pointerId, event);
     if (this.#fingers.size < 2) return this.#pinch === null && this.#pointAt(event.clientX, event.clientY);
+    if (this.#canvas.style.touchAction === "pinch-zoom") return;
     const [a, b] = this.#fingers.values();
     const distance = this.#fingersApart();
     this.#pointAt((a.clientX + b.clientX) / 2, (a.clientY + b.clientY) / 2);

@@ -20,7 +20,7 @@ export class Menu {
     this.#input = input;
     this.#wake = wake;
     dialog.addEventListener("cancel", () => this.#close(false));
-    
+
     dialog.addEventListener("click", ({target}) => target === dialog && this.#close(false));
     dialog.addEventListener("keydown", (event) => this.#pressKey(event));
   }
@@ -61,7 +61,8 @@ export class Menu {
         return;
       }
       const isChoice = checked || compact;
-      const item = make("button", {role: isChoice ? "menuitemradio" : "menuitem", className: compact ? "compact" : ""}, name);
+      const item =
+          make("button", {role: isChoice ? "menuitemradio" : "menuitem", className: compact ? "compact" : ""}, name);
       if (isChoice) item.ariaChecked = checked;
       if (detail) item.append(" ", make("small", {innerHTML: detail}));
       item.onclick = () => this.#close(at);
@@ -73,7 +74,9 @@ export class Menu {
   #open({items, prompt, under, scale, colors}) {
     const dialog = this.#dialog;
     this.#choice = null;
-    const box = prompt === null ? null : make("input", {id: "prompt", placeholder: prompt, ariaLabel: prompt, autocomplete: "off"});
+    const box = prompt === null ?
+        null :
+        make("input", {id: "prompt", placeholder: prompt, ariaLabel: prompt, autocomplete: "off"});
     const hasItems = items.some((item) => !item.is_heading);
     dialog.replaceChildren(make("div", {}, ...hasItems ? [this.#makeList(items)] : [], ...box ? [box] : []));
     for (const [name, color] of Object.entries(colors)) dialog.style.setProperty("--" + name, color);

@@ -81,10 +81,13 @@ export class Mirror {
     this.#input.pressKey(event);
   }
 
-  #show({html, scale, is_settled: isSettled, language, words}) {
+  #show({html, scale, is_settled: isSettled, takes_pinch: takesPinch, language, words}) {
     document.documentElement.lang = language === "zh" ? "zh-Hans" : language;
     for (const element of document.querySelectorAll("[data-named]")) element.ariaLabel = words[element.dataset.named];
     document.getElementById("own-tab").textContent = words.own_tab;
+
+    // Where two fingers mean nothing to the program, they magnify the page.
+    document.getElementById("canvas").style.touchAction = takesPinch ? "none" : "pinch-zoom";
 
     const focused = this.#root.contains(document.activeElement) ? document.activeElement : null;
     const wanted = Object.assign(document.createElement("template"), {innerHTML: html});
@@ -100,8 +103,11 @@ export class Mirror {
       (focused.isConnected ? focused : this.#root.querySelector("h2, button"))?.focus({preventScroll: true});
 
     clearTimeout(this.#timer);
-    if (isSettled || !this.#announced) this.#timer = setTimeout(() => this.#announce(), kPause);
-    else if (this.#fresh().some(({dataset}) => dataset.id !== "likeliest")) this.#announce(/*waits=*/true);
+    if (isSettled || !this.#announced) {
+      this.#timer = setTimeout(() => this.#announce(), kPause);
+    } else {
+      this.#announce(/*waits=*/ true);
+    }
   }
 
   /** Each new number of a download is no news. */
@@ -114,7 +120,9 @@ export class Mirror {
         (element) => this.#announced?.get(element.dataset.id) !== Mirror.#wordsOf(element));
   }
 
-  /** A new title, verdict or message is read out unasked. So is a new prediction, once it no longer `waits` to settle. */
+  /**
+   * A new title, verdict or message is read out unasked. So is a new prediction, once it no longer `waits` to settle.
+   */
   #announce(waits = false) {
     const fresh = this.#fresh().filter(({dataset}) => !waits || dataset.id !== "likeliest");
     const likeliest = this.#announced?.get("likeliest");
@@ -122,6 +130,7 @@ export class Mirror {
     this.#announced = new Map(all.map((element) => [element.dataset.id, Mirror.#wordsOf(element)]));
     if (waits) this.#announced.set("likeliest", likeliest);
     if (fresh.length === 0) return;
-    this.#news.replaceChildren(...fresh.map(({textContent}) => Object.assign(document.createElement("p"), {textContent})));
+    this.#news.replaceChildren(
+        ...fresh.map(({textContent}) => Object.assign(document.createElement("p"), {textContent})));
   }
 }

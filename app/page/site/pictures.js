@@ -46,7 +46,8 @@ export class Pictures {
         // The program has taken the metadata out, so a prepared picture is known by its pixels.
         const {scan} = split(bytes);
         const prepared = this.#prepared.find((other) => scan.every((byte, at) => byte === other.scan[at]));
-        return prepared ? this.#describe(prepared.bitmap) : decode(bytes.slice()).then((bitmap) => this.#describe(bitmap));
+        return prepared ? this.#describe(prepared.bitmap) :
+                          decode(bytes.slice()).then((bitmap) => this.#describe(bitmap));
       },
       takePixels: (id, bytes) => {
         const bitmap = this.#decoded.get(id);

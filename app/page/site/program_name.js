@@ -1,8 +1,7 @@
 // Which of the two builds of the program this browser gets. The service worker has a copy of this.
 
 /** A module whose one function is a relaxed multiply-add. */
-const kRelaxedSimd = [
-  0, 97, 115, 109, 1, 0, 0, 0, 1, 6, 1, 96, 1, 123, 1, 123, 3, 2, 1, 0, 10, 13, 1, 11, 0, 32, 0, 32, 0, 32, 0, 253, 133, 2, 11,
-];
+const kRelaxedSimd = "0061736d 01000000 0106 0160017b017b 0302 0100 0a0d 010b00 200020002000 fd8502 0b";
+const kProbe = Uint8Array.from(kRelaxedSimd.match(/\w\w/g), (byte) => parseInt(byte, 16));
 
-export const kProgramName = WebAssembly.validate(new Uint8Array(kRelaxedSimd)) ? "llm-explorer-relaxed" : "llm-explorer";
+export const kProgramName = WebAssembly.validate(kProbe) ? "llm-explorer-relaxed" : "llm-explorer";

@@ -1,5 +1,6 @@
 // Keeps the site for use offline, and adds the headers that threads need. packaging/make-site puts kVersion, kHashes
-// and kProgramName before this. A new version takes over once all of the site's tabs are closed, so that no page mixes two.
+// and kProgramName before this. A new version takes over once all of the site's tabs are closed, so that no page mixes
+// two.
 
 const kPrefix = `llm-explorer ${registration.scope} `;
 const kProgram = kPrefix + kVersion;

@@ -22,7 +22,7 @@ export class Storage {
   async open(hasThreads, files) {
     try {
       if (hasThreads) await navigator.storage.getDirectory();
-      else this.#cache = await caches.open(kCopies);
+      if (!hasThreads) this.#cache = await caches.open(kCopies);
       const copies = await Promise.all((await this.#cache?.keys() ?? []).map(async (key) => {
         const name = decodeURIComponent(key.url.slice(kCopyAddress.length));
         return files.hold(await (await this.#cache.match(key)).blob(), name);
@@ -44,7 +44,8 @@ export class Storage {
     const hasFiles = () => this.keeps === "files";
     const keyOf = (name) => kCopyAddress + encodeURIComponent(name);
     return {
-      freeStorage: () => hasFiles() ? navigator.storage.estimate().then(({quota, usage}) => quota - usage) : kRoomInMemory,
+      freeStorage: () =>
+          hasFiles() ? navigator.storage.estimate().then(({quota, usage}) => quota - usage) : kRoomInMemory,
       lastWritten: (path) => hasFiles() ? this.#lastWritten(path).catch(() => Date.now()) : Date.now(),
       keepCopy: (name, bytes) => {
         const copy = new Response(bytes.slice());

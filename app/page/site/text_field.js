@@ -69,7 +69,7 @@ export class TextField {
     this.#kind = kind;
     element.hidden = false;
     element.value = text;
-    
+
     element.className = this.#isSingleLine() ? "single" : "";
     if (document.activeElement !== element) this.#opener = document.activeElement;
     element.focus({preventScroll: true});

@@ -26,7 +26,8 @@ export class Translations {
 
   async #fetch(language) {
     this.#fetched.set(language, null);
-    const failure = new Error("That language cannot be downloaded. Check the network, and choose it in the menu again.");
+    const failure =
+        new Error("That language cannot be downloaded. Check the network, and choose it in the menu again.");
     this.#fetched.set(language, await fetch(`words-${language}.json`).then((file) => file.json()).catch(() => failure));
     this.#wake();
   }
@@ -44,8 +45,12 @@ export async function fetchLesson(folder, site, files) {
     return isFile ? files.hold(await response.blob(), name) : null;
   }));
   const held = found.filter(Boolean);
-  const problem = (text) => [{type: "problem", text: `The site's lesson folder ${String(folder).slice(0, 100)} ${text}`}];
+  const problem =
+      (text) => [{type: "problem", text: `The site's lesson folder ${String(folder).slice(0, 100)} ${text}`}];
   if (held.length === 0)
-    return {files: null, requests: problem("has no lesson files, or cannot be reached. Check its name in settings.json.")};
+    return {
+      files: null,
+      requests: problem("has no lesson files, or cannot be reached. Check its name in settings.json.")
+    };
   return {files: held, requests: failed.length > 0 ? problem("did not all arrive. Reload the page later.") : []};
 }

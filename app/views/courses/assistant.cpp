@@ -301,11 +301,8 @@ void manner(Stage& stage, float t) {
   Rect area = board_of(stage);
   const Rect read = draw_read(stage, area.take_top(96, 2), 0, run.text.size());
   const Rect heads = area.take_top(4 * kTouchSize, 2).inset(6, 0).at_most(460, INFINITY);
-  for (int head = 0; head < run.config().heads; ++head) {
-    Rect row = heads.row(head, run.config().heads);
-    draw_head_name(stage, fmt::format("head{}/name", head), {0, head}, row.take_left(56).left_middle());
-    draw_gain_row(stage, {0, head}, row);
-  }
+  for (int head = 0; head < run.config().heads; ++head)
+    draw_named_gain_row(stage, head, heads.row(head, run.config().heads));
   draw_reply(stage, area.row(0, 2, 2), read, ramp(t, 0, 0.3F));
   if (const auto muted = stage.results[kMuted]) {
     const Rect from = heads.row(muted->head, run.config().heads);

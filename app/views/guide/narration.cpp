@@ -14,6 +14,18 @@ std::string model_entry(const Page& stop) {
   return stop.inputs.model.is_worked() ? "path.model.worked" : "path.model.sandbox";
 }
 
+/// Whether its picture shows a sentence that the stop before it did not. One that names its own model and keeps the
+/// usual text shows none.
+bool brings_sentence(const Page& stop) {
+  const auto sentence = [](const Page& page) {
+    const bool shows_none = page.prediction == Page::Prediction::of_other_models ||
+                            (!page.model.empty() && page.inputs.input.text == worked::kSentence);
+    return shows_none ? "" : page.inputs.input.text;
+  };
+  const Page& before = *(&stop - 1);
+  return !sentence(stop).empty() && (sentence(stop) != sentence(before) || stop.course != before.course);
+}
+
 /// In a tinted box, cut off the top of `area`.
 void take_boxed(Canvas& canvas, const std::string& id, Rect& area, const std::string& text, const TextStyle& style,
                 const Color& tint) {
@@ -46,7 +58,7 @@ float draw_narration_at(Canvas& canvas, const Context& context, const Page& stop
     take_boxed(canvas, "lesson/new-model", area, context.say(model_entry(stop) + ".announced"),
                {canvas.prose_size(kBodyText), canvas.theme.warning}, canvas.theme.warning_wash);
   canvas.take_paragraph("lesson/narration", area, kGap, context.say(stop.words + ".text"), {size});
-  if (stop.prediction != Page::Prediction::of_other_models) take_gloss(canvas, context, area);
+  if (brings_sentence(stop)) take_gloss(canvas, context, area);
   if (context.words().has(stop.words + ".formula"))
     take_boxed(canvas, "lesson/formula", area, context.say(stop.words + ".formula"),
                as(Role::formula, {kLargeText, {}, Align::centre}), canvas.theme.backdrop);

@@ -92,11 +92,8 @@ void writing(Stage& stage, float t) {
   const std::vector<Rect> chips = draw_sentence(stage, {0, 2, stage.area.w, 100}, size, false);
   Rect area = stage.area;
   const Rect gains = area.take_bottom(2 * kTouchSize, kGap).at_most(560, INFINITY);
-  for (int head = 0; head < stage.config().heads; ++head) {
-    Rect slot = gains.row(std::div(head, 2).quot, 2).column(head % 2, 2, kMargin);
-    draw_head_name(stage, fmt::format("head{}/name", head), {0, head}, slot.take_left(50).left_middle(), kBodyText);
-    draw_gain_row(stage, {0, head}, slot);
-  }
+  for (int head = 0; head < stage.config().heads; ++head)
+    draw_named_gain_row(stage, head, gains.row(std::div(head, 2).quot, 2).column(head % 2, 2, kMargin));
   const Rect model = area.take_bottom(44).at_most(200, 44);
   canvas.box("write/model", model, {stage.theme.accent_wash, stage.theme.accent, kCardCorner, 1.5F});
   const Writing* written = stage.results[kWriting].get();

@@ -48,4 +48,10 @@ Rect draw_head_name(Stage& stage, const std::string& id, const HeadId& head, Vec
                            bold(size, stage.theme.head_ink(head.index)));
 }
 
+void draw_named_gain_row(Stage& stage, int head, Rect row) {
+  const float width = draw_head_name(stage, fmt::format("head{}/name", head), {0, head}, row.left_middle()).w;
+  row.take_left(std::max(50.0F, width + 4));
+  draw_gain_row(stage, {0, head}, row);
+}
+
 }  // namespace llmx

@@ -33,5 +33,7 @@ std::string brief_number(float value, int decimals = 2);
 void draw_gain_row(Stage& stage, const HeadId& head, Rect row);
 /// "Head 2" in its colour. Gives its bounds.
 Rect draw_head_name(Stage& stage, const std::string& id, const HeadId& head, Vec2 left, float size = kBodyText);
+/// Both in one row, for a model of one layer.
+void draw_named_gain_row(Stage& stage, int head, Rect row);
 
 }  // namespace llmx

@@ -27,9 +27,9 @@ void take_picker(const Words& say, Canvas& canvas, Rect& row, const char* name, 
   Rect picker = row.take_left(118, 10).at_most(118, 22);
   const std::string noun = field == &HeadId::block ? "layer" : "head";
   draw_button(canvas, id + "/previous", picker.take_left(22, 2),
-              {.icon = Icon::left, .action = show(chosen - 1), .name = say("labels.previous_" + noun)});
+              {.icon = Icon::left, .action = show(chosen - 1), .name = say(fmt::format("labels.previous_{}", noun))});
   draw_button(canvas, id + "/next", picker.take_right(22, 2),
-              {.icon = Icon::right, .action = show(chosen + 1), .name = say("labels.next_" + noun)});
+              {.icon = Icon::right, .action = show(chosen + 1), .name = say(fmt::format("labels.next_{}", noun))});
   draw_button(canvas, id, picker,
               {.label = say(field == &HeadId::block ? "labels.layer_named" : "labels.head_named", {{"name", chosen}}),
                .menu = menu,

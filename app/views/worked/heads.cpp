@@ -34,11 +34,8 @@ std::string head_question(const Stage& stage, int head) {
 }
 
 void draw_head_gains(Stage& stage, const Rect& area) {
-  for (int head = 0; head < stage.config().heads; ++head) {
-    Rect slot = area.column(head, stage.config().heads, kMargin);
-    draw_head_name(stage, fmt::format("head{}/name", head), {0, head}, slot.take_left(50).left_middle(), kBodyText);
-    draw_gain_row(stage, {0, head}, slot);
-  }
+  for (int head = 0; head < stage.config().heads; ++head)
+    draw_named_gain_row(stage, head, area.column(head, stage.config().heads, kMargin));
 }
 
 Toolbar head_toolbar(Stage& stage) {

@@ -19,7 +19,8 @@ addToLibrary({
     try {
       const value = Module["services"][name](argument, HEAPU8.subarray(bytes, bytes + size), call.signal);
       if (!(value instanceof Promise)) return answer({value});
-      if (Module["threads"] === 0) throw new Error("This cannot be done on one thread. Open the site in a tab of its own.");
+      if (Module["threads"] === 0)
+        throw new Error("This cannot be done on one thread. Open the site in a tab of its own.");
       value.then((late) => answer({value: late}), fail);
     } catch (error) {
       fail(error);
