@@ -1,14 +1,15 @@
-// A libFuzzer target for the readers of a checkpoint's files, of the Lab's, and of a slide's text. tests/fuzz/run.sh builds and runs it.
-#include "core/base/error.hpp"
-#include "core/base/system.hpp"
-#include "core/families/family.hpp"
-#include "core/model/prediction.hpp"
-#include "core/model/trace.hpp"
-#include "core/text/tokenizer.hpp"
+// A libFuzzer target for the readers of a checkpoint's files, of the Lab's, and of a slide's text. tests/fuzz/run.sh
+// builds and runs it.
 #include "app/drawing/formulas/user_text.hpp"
 #include "app/drawing/html.hpp"
 #include "app/drawing/line_breaks.hpp"
+#include "core/base/error.hpp"
+#include "core/base/system.hpp"
+#include "core/families/family.hpp"
 #include "core/lab/corpus/scan_file.hpp"
+#include "core/model/prediction.hpp"
+#include "core/model/trace.hpp"
+#include "core/text/tokenizer.hpp"
 
 #include "core/lab/results/result_file.hpp"
 #include "core/text/chat.hpp"
@@ -47,8 +48,8 @@ void read_slide_text(std::string_view text) {
   while (!text.empty()) text.remove_prefix(first_word(text));
 }
 
-/// The first line says what follows: "tokenizer", "template", "run", "scan" or "slide"; "prompts" and the file's extension; or "config" or "weights"
-/// and the fixture that supplies the other.
+/// The first line says what follows: "tokenizer", "template", "run", "scan" or "slide"; "prompts" and the file's
+/// extension; or "config" or "weights" and the fixture that supplies the other.
 void read(std::string_view input) {
   const std::string_view first_line = input.substr(0, input.find('\n'));
   const std::string_view contents = input.substr(std::min(input.size(), first_line.size() + 1));

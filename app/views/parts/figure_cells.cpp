@@ -91,7 +91,11 @@ Heatmap set_first_aside(Heatmap& pattern, const Theme& theme) {
   // A typical row's largest share then gets a strong colour.
   const float typical = grid.part({grid.rows() - rows, 1, rows, grid.cols() - 1}).read().rowwise().maxCoeff().mean();
   pattern.scale.limit = std::clamp(1.5F * typical, 0.02F, 1.0F);
-  return {grid.part({0, 0, grid.rows(), 1}), {1, theme.panel, theme.panel, theme.frame, true}, 1, pattern.open, pattern.masked};
+  return {grid.part({0, 0, grid.rows(), 1}),
+          {1, theme.panel, theme.panel, theme.frame, true},
+          1,
+          pattern.open,
+          pattern.masked};
 }
 
 void draw_digits(Canvas& canvas, const std::string& id, const Heatmap& heatmap, const Rect& rect) {
