@@ -17,7 +17,7 @@ CELLS = {
 
 
 class Reader:
-    """It has the keyboard, the accessibility tree and the live region. The report only says when the page is at rest."""
+    """It has the keyboard, the accessibility tree and the live region. The report says when the page is at rest."""
 
     def __init__(self, case):
         self.case, self.visit = case, case.visit
@@ -49,7 +49,8 @@ class Reader:
         self.case.assertEqual(element.aria_role, "button")
         if control in CELLS:
             headers = """const cell = arguments[0].closest('td');
-                return cell.parentElement.cells[0].textContent + ' ' + cell.closest('table').rows[0].cells[cell.cellIndex].textContent"""
+                const column = cell.closest('table').rows[0].cells[cell.cellIndex];
+                return cell.parentElement.cells[0].textContent + ' ' + column.textContent"""
             self.case.assertEqual(self.visit.script(headers, element), CELLS[control])
         self.visit.keys(Keys.ENTER)
 
@@ -107,7 +108,7 @@ class Access(BrowserCase):
         slider = reader.tab_to("gain2")
         visit.wait(lambda report: report.get("focus") == "gain2")
         visit.script(
-            "window.heard = []; new MutationObserver(() => heard.push(news.textContent)).observe(news, {childList: true})"
+            "heard = []; new MutationObserver(() => heard.push(news.textContent)).observe(news, {childList: true})"
         )
         visit.keys(*[Keys.LEFT] * 20)
         visit.until(lambda: slider.get_attribute("aria-valuetext") == "0.00", "the slider's value")
