@@ -11,7 +11,7 @@ def linear(weight: torch.Tensor) -> torch.nn.Linear:
     return module
 
 
-class OpenExperts(torch.nn.Module):
+class OpenExperts(torch.nn.Module):  # type: ignore[misc]
     """Every expert's neurons side by side, with 0 for those that a token's router did not choose."""
 
     def __init__(self, experts: Any) -> None:
