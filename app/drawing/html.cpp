@@ -136,8 +136,9 @@ std::string paragraphs_html(std::string_view markup) {
       html += tagged("p", inline_html(line));
       continue;
     }
-    html = html.ends_with("</ul>") ? html.substr(0, html.rfind('<')) : html + "<ul>";
-    html += tagged("li", inline_html(line.substr(2))) + "</ul>";
+    const bool goes_on = html.ends_with("</ul>");
+    if (goes_on) html.resize(html.rfind('<'));
+    html += fmt::format("{}<li>{}</li></ul>", goes_on ? "" : "<ul>", inline_html(line.substr(2)));
   }
   return html;
 }

@@ -125,11 +125,12 @@ void Interaction::handle_pointer(const Drawing& drawing, Canvas& overlay) {
     focus_.clear();
   }
   if (held_) {
+    const Control& held = *held_;
     pointing_ = held_pointing_;
     hovered_.clear();
-    if (on_screen) follow_held(drawing, *held_, pointer, is_touch);
+    if (on_screen) follow_held(drawing, held, pointer, is_touch);
     if (ImGui::IsMouseDown(ImGuiMouseButton_Left)) return;
-    session_.dispatch(held_->on_release);
+    session_.dispatch(held.on_release);
     held_.reset();
     return;
   }

@@ -1,5 +1,4 @@
 // What a screen reader gets, and what weak eyes need.
-#include <random>
 
 #include "app/commands/commands.hpp"
 #include "app/drawing/html.hpp"
@@ -7,6 +6,7 @@
 #include "app/formats/scene_file.hpp"
 #include "app/state/guide.hpp"
 #include "app/views/screen_html.hpp"
+#include "core/math/random.hpp"
 #include "tests/app/layout_sweep.hpp"
 
 using namespace llmx;
@@ -87,10 +87,10 @@ TEST_CASE("mathematics becomes MathML, and text stays text") {
 
   const std::vector<std::string> pieces = {"*", "~",  "`", "_{", "^{", "}",    "<",  ">",   "&",
                                            "a", "12", " ", "√",  "头", "\n- ", "\\", "\xE2"};
-  std::mt19937 random(1);
+  Random random(1);
   for (int trial = 0; trial < 3000; ++trial) {
     std::string markup;
-    for (int at = 0; at < 10; ++at) markup += pieces[random() % pieces.size()];
+    for (int at = 0; at < 10; ++at) markup += random.pick(pieces);
     const std::string fault = fault_in_tags(paragraphs_html(markup) + formula_html(markup));
     if (!fault.empty()) FAIL(fault, " in ", markup);
   }

@@ -55,8 +55,11 @@ void read(std::string_view input) {
   const std::string_view contents = input.substr(std::min(input.size(), first_line.size() + 1));
   if (first_line == "tokenizer") return run_tokenizer(parse_json(contents, "tokenizer.json"));
   if (first_line == "slide") return read_slide_text(contents);
-  if (first_line == "run") return void(lab::read_result(Fields(parse_json(contents, "run"), "run")));
-  if (first_line == "scan") return void(lab::scan_csv(lab::read_scan(Fields(parse_json(contents, "scan"), "scan"))));
+  if (first_line == "run" || first_line == "scan") {
+    const Json json = parse_json(contents, "results.json");
+    const Fields fields(json, "results.json");
+    return first_line == "run" ? void(lab::read_result(fields)) : void(lab::scan_csv(lab::read_scan(fields)));
+  }
   if (first_line == "template") {
     const ChatTemplate program([&] { return std::string(contents); }, {{"bos_token", "<s>"}}, "template");
     return void(program.render({{"system", "Be brief."}, {"user", "Hi"}, {"assistant", "Hello"}, {"user", "Why?"}}));
