@@ -1,5 +1,6 @@
 #include "core/model/replies.hpp"
 
+#include "core/base/error.hpp"
 #include "core/math/random.hpp"
 #include "core/model/forward.hpp"
 #include "core/model/wiring.hpp"

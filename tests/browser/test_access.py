@@ -142,7 +142,7 @@ class Access(BrowserCase):
         visit.wait(lambda report: report["deck"]["scene"] == 2)
         self.assertEqual(axe_violations(visit), [])
         visit.open()
-        visit.edit_shipped_deck("attention-10")
+        visit.edit_shipped_deck("Multi-head attention in 10 minutes")
         visit.place("deck/name")
         visit.chord("e")
         visit.click("export/subject")

@@ -23,7 +23,7 @@ class Page(BrowserCase):
         visit.drag("gain1", 0.0, kind="touch")
         visit.wait(lambda report: report["gains"] == {"0.1": 0})
 
-        visit.edit_shipped_deck("transformer-45")
+        visit.edit_shipped_deck("The transformer in 45 minutes")
         row = visit.place("deck/scene6")
         visit.stroke(row, (row[0], row[1] - 30), (row[0], row[1] - 80), kind="touch")
         visit.until(lambda: visit.place("deck/scene6")[1] < row[1] - 40, "the list to scroll")
@@ -109,7 +109,7 @@ class Page(BrowserCase):
     def test_a_draft_outlasts_a_second_tab_and_a_reload(self):
         visit = self.visit
         visit.open()
-        visit.edit_shipped_deck("attention-10")
+        visit.edit_shipped_deck("Multi-head attention in 10 minutes")
         first_tab = visit.driver.current_window_handle
         visit.click("deck/name")
         visit.field().send_keys("Week 3 नमस्ते", Keys.ENTER)

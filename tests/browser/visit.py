@@ -186,15 +186,20 @@ class Visit:
         find = "return [...menu.querySelectorAll('button')].find((item) => item.textContent.startsWith(arguments[0]))"
         return self.until(lambda: self.script(find, words), f"{words} in a menu")
 
-    def choose_from_open_menu(self, index):
-        """From 0, or from the end."""
-        self.wait(lambda report: report["menu"])
-        self.keys(*([Keys.DOWN] * index if index >= 0 else [Keys.UP] * -index), Keys.ENTER)
+    def choose_by_arrows(self, words):
+        """Walks up through the open menu to the item that starts with them."""
+        item = self.menu_item(words)
 
-    def edit_shipped_deck(self, name):
-        """In the Present menu, only the six courses follow them."""
+        def step():
+            self.keys(Keys.UP)
+            return self.driver.switch_to.active_element == item
+
+        self.until(step, f"the focus on {words}")
+        self.keys(Keys.ENTER)
+
+    def edit_shipped_deck(self, title):
         self.click("present")
-        self.choose_from_open_menu({"attention-10": -8, "transformer-45": -7}[name])
+        self.choose_by_arrows(title)
 
     def emulate_phone(self):
         metrics = {"width": 390, "height": 844, "deviceScaleFactor": 1, "mobile": True}
