@@ -24,11 +24,8 @@ ListedDraft read_top(const fs::path& path) {
   const bool holds_prompts = text("format", "") == kPromptDraftFormat;
   const bool has_count = holds_prompts && json.contains("count") && json["count"].is_number_integer();
   const std::string contents = has_count ? counted(json["count"].get<std::int64_t>(), "prompt") : "deck";
-  return {{.path = path.string()},
-          text("title", path.filename().string()),
-          contents + "  ·  " + local_time(last_written(path)),
-          holds_prompts,
-          text("draft_of", "")};
+  return {FileRequest{.path = path.string()}, text("title", path.filename().string()),
+          contents + "  ·  " + local_time(last_written(path)), holds_prompts, text("draft_of", "")};
 }
 
 /// As CSV, with its way of joining in a file beside it.
@@ -37,10 +34,8 @@ ListedDraft prompts_of_0_2(const fs::path& path) {
   std::ifstream(fs::path(path).replace_extension("join")) >> name;
   lab::PromptOptions options;
   if (contains(lab::kJoinNames, name)) options.join = named<lab::Join>(name, lab::kJoinNames);
-  return {{.path = path.string(), .prompt_options = options},
-          kEditedPrompts,
-          "prompts  ·  " + local_time(last_written(path)),
-          true};
+  return {FileRequest{.path = path.string(), .prompt_options = options}, kEditedPrompts,
+          "prompts  ·  " + local_time(last_written(path)), true};
 }
 
 }  // namespace

@@ -63,7 +63,10 @@ Slide read_plain_slide(const Fields& owner, const fs::path& folder) {
   } else if (fields.has("picture")) {
     fields.reject("kind", "picture, since the slide has one");
   }
-  return {.title = owner.text("title", ""), .notes = owner.text("notes", ""), .plain = std::move(plain)};
+  Slide slide{.plain = std::move(plain)};
+  slide.title = owner.text("title", "");
+  slide.notes = owner.text("notes", "");
+  return slide;
 }
 
 OrderedJson describe_plain_slide(const PlainSlide& plain) {
@@ -105,7 +108,8 @@ OrderedJson describe_slide(const Slide& slide, const fs::path& folder) {
 
 SceneFile read_contents(const Json& json, const std::string& source, const fs::path& folder, const Lesson& lesson) {
   const Fields fields(json, source);
-  SceneFile file{.is_deck = fields.has("format") && fields.get("format") == kDeckFormat};
+  SceneFile file;
+  file.is_deck = fields.has("format") && fields.get("format") == kDeckFormat;
   if (!file.is_deck && (!fields.has("format") || fields.get("format") != kSceneFormat)) {
     throw Error("{} is neither a scene nor a deck of LLM Explorer. Check that it is the right file.", source);
   }

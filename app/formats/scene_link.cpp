@@ -49,7 +49,9 @@ Json read_fields(std::string_view fragment) {
 Slide take_question(Json& json) {
   constexpr std::array<std::string_view, 2> kLinkQuizzes = {"none", "ask"};
   const Fields fields(json, kTheLink);
-  Slide slide{.caption = fields.text("caption", ""), .hides_prediction = fields.flag("hide_prediction", false)};
+  Slide slide;
+  slide.caption = fields.text("caption", "");
+  slide.hides_prediction = fields.flag("hide_prediction", false);
   if (fields.choice("quiz", kLinkQuizzes, 0) == 1)
     slide.script.push_back({.quiz = Quiz::asked, .caption = slide.caption});
   if (slide.hides_prediction || !slide.script.empty()) slide.script.push_back({.quiz = Quiz::revealed});
@@ -179,7 +181,7 @@ SceneFile read_link(std::string_view fragment, const Lesson& lesson) {
   if (!can_be_linked(model)) throw Error("The link names \"{:.80}\", which is not a model's id.", model.source);
   if (model.training == Training::requested) model.training = Training::automatic;
   const bool asks = !slide.script.empty();
-  return {.is_deck = asks, .deck = {.title = asks ? "A question" : "", .slides = {std::move(slide)}}};
+  return {.is_deck = asks, .deck = Deck{.title = asks ? "A question" : "", .slides = {std::move(slide)}}};
 }
 
 void adopt_from_link(AppState& state, const SceneFile& file) {

@@ -95,7 +95,7 @@ Parameters parameters(const WeightEdits& edits) {
 Model make_model(const WeightEdits& edits) {
   return {.name = kSource,
           .transformer = share(pack(config(), parameters(edits))),
-          .vocabulary = {Tokenizer(describe_words(), "The worked model's tokenizer")},
+          .vocabulary = Vocabulary{Tokenizer(describe_words(), "The worked model's tokenizer")},
           .worked = edits};
 }
 

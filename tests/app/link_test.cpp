@@ -106,6 +106,7 @@ TEST_CASE("a link has limits, and names no file") {
   says("text=a&step=1&view=" + std::string(5000, '[') + "&v=1", "view");
   says("text=%FF&step=1&v=1", "not UTF-8");
   says("text=a&step=1&colour=1&v=1", "colour");
+  says("text=a&step=1&hide_prediction=3&v=1", "hide_prediction");
   says("text=a&step=1&v=2", "newer");
   for (const char* source : {"/etc", "../models", "~/model", "a/../../b", "https://example.org/m"})
     says(fmt::format(R"(text=a&step=1&model={{"source":"{}"}}&v=1)", source), "not a model's id");

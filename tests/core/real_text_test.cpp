@@ -200,6 +200,12 @@ TEST_CASE_FIXTURE(TextResearcher, "a scan that is stopped, or split into shards,
   shards[1] = scan(corpus_of("the dog is a dog"), settings, {0, 3});
   CHECK_REFUSED(lab::merge_scans(shards, {"a", "b", "c"}), "not shards of one");
 
+  const Json fields = Json::parse(expected);
+  for (const auto& field : fields.items()) {
+    Json damaged = fields;
+    damaged[field.key()] = false;
+    CHECK_NOTHROW(error_of([&] { lab::read_scan(Fields(damaged, "scan.json")); }));
+  }
   for (int trial = 0; trial < 300; ++trial) {
     write_atomically(folder / "scan.json", damage(expected, random, expected.size()), Durability::process);
     error_of([&] { lab::scan_csv(lab::read_scan(folder / "scan.json")); });  // any other exception fails the test

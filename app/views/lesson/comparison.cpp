@@ -17,8 +17,8 @@ void draw_patterns(Stage& stage, const std::string& id, const sandbox::Compariso
   const int heads = static_cast<int>(snapshot.patterns.size());
   const auto count = std::ssize(comparison.example);
   TensorView view{.title = stage.say("labels.attention"),
-                  .rows = {stage.say("matrices.axis.query"), false, comparison.example},
-                  .cols = {stage.say("matrices.axis.key"), false, comparison.example},
+                  .rows = Axis{stage.say("matrices.axis.query"), false, comparison.example},
+                  .cols = Axis{stage.say("matrices.axis.key"), false, comparison.example},
                   .scale = attention_scale(stage.theme, kAllHeads),
                   .open = Diagonals::causal()};
   draw_heading(stage, id, view, area.take_top(20, 4), fmt::format("{} × {}", count, count), false);

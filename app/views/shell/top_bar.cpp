@@ -59,11 +59,9 @@ std::vector<Tab> view_tabs(const Context& context) {
     return Tab{fmt::format("tab-{}", beat), context.say(context.lesson().beat(moment).words + ".name"),
                scene.shows_beat(beat), Action(actions::open_beat, moment)};
   };
-  const std::array<Tab, 5> tools = {tool("links"),
-                                    tool("write"),
-                                    tool("training"),
-                                    {"compare", context.say("window.compare"), scene.compare() != nullptr, compare},
-                                    {"code", context.say("window.code"), scene.view.code, actions::toggle_code}};
+  const std::array<Tab, 5> tools = {tool("links"), tool("write"), tool("training"),
+                                    Tab{"compare", context.say("window.compare"), scene.compare() != nullptr, compare},
+                                    Tab{"code", context.say("window.code"), scene.view.code, actions::toggle_code}};
   std::vector<Tab> tabs = {{"tab-map", context.say("map.tab"), scene.shows_map(), show_map}};
   for (int step = kFirstStep; step <= kLastStep; ++step) {
     const bool is_current =

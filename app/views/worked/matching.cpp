@@ -13,7 +13,7 @@ NumberTable role_table(const Stage& stage, const WordColumn& words, Tensor tenso
   return {.view = view,
           .corner = {left, WordColumn::kTop},
           .cell = {is_slim(stage) ? 38.0F : 52.0F, words.pitch},
-          .folds = {{}, zero_columns(view.grid), is_slim(stage) ? 5.0F : 7.0F},
+          .folds = Folds{{}, zero_columns(view.grid), is_slim(stage) ? 5.0F : 7.0F},
           .names_rows = false};
 }
 
@@ -142,7 +142,7 @@ void projections(Stage& stage, float t) {
   NumberTable rows{.view = input,
                    .corner = {words.right() + 4, WordColumn::kTop},
                    .cell = {44, words.pitch},
-                   .folds = {{}, zero_columns(input.grid), 5},
+                   .folds = Folds{{}, zero_columns(input.grid), 5},
                    .names_rows = false,
                    .title = "*~X~*",
                    .strong_row = stage.token(),
@@ -151,15 +151,15 @@ void projections(Stage& stage, float t) {
   if (!is_slim(stage)) draw_table(stage, rows);
 
   const TensorView weight = stage.view(weights.at(chosen), run.head);
-  Product product{row_of(input, run, stage.token()),
-                  row_of(stage.view(results.at(chosen), run.head), run, stage.token()),
-                  {.view = weight,
-                   .corner = {(is_slim(stage) ? words.right() + 10 : rows.cells().right() + 24) + Product::kRowRoom,
-                              WordColumn::kTop},
-                   .cell = {52, folds_weights(stage) ? 40.0F : 28.0F},
-                   .names_rows = false,
-                   .title = "*" + title_of(stage, run.config(), weights.at(chosen)) + "*"},
-                  [&](Index col) { return is_slim(stage) ? words.chips[stage.token()] : rows.at(stage.token(), col); }};
+  Product product{
+      row_of(input, run, stage.token()), row_of(stage.view(results.at(chosen), run.head), run, stage.token()),
+      NumberTable{.view = weight,
+                  .corner = {(is_slim(stage) ? words.right() + 10 : rows.cells().right() + 24) + Product::kRowRoom,
+                             WordColumn::kTop},
+                  .cell = {52, folds_weights(stage) ? 40.0F : 28.0F},
+                  .names_rows = false,
+                  .title = "*" + title_of(stage, run.config(), weights.at(chosen)) + "*"},
+      [&](Index col) { return is_slim(stage) ? words.chips[stage.token()] : rows.at(stage.token(), col); }};
   if (folds_weights(stage)) product.weights.folds = {rows.folds.cols, zero_columns(weight.grid)};
   product.weights.cell.y = std::min(product.weights.cell.y,
                                     std::floor(220.0F / (input.grid.cols() - std::ssize(product.weights.folds.rows))));

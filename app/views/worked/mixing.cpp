@@ -13,7 +13,8 @@ Product mixing_product(const Stage& stage, float top, float right, bool folds_fa
   Product product{
       .row = row_of(stage.view(Tensor::z), run, stage.token()),
       .result = row_of(stage.view(Tensor::attn_out), run, stage.token()),
-      .weights = {.view = stage.view(Tensor::w_o), .corner = {0, top}, .cell = {50, 24}, .names_rows = false},
+      .weights =
+          NumberTable{.view = stage.view(Tensor::w_o), .corner = {0, top}, .cell = {50, 24}, .names_rows = false},
       .has_bands = true};
   NumberTable& weights = product.weights;
   if (folds_weights(stage)) {
@@ -88,7 +89,7 @@ void concat(Stage& stage, float t) {
     NumberTable table{.view = view,
                       .corner = {0, WordColumn::kTop},
                       .cell = {56, words.pitch},
-                      .folds = {{}, zero_columns(view.grid), is_slim(stage) ? 12.0F : 30.0F},
+                      .folds = Folds{{}, zero_columns(view.grid), is_slim(stage) ? 12.0F : 30.0F},
                       .names_rows = false,
                       .title = stage.say("labels.head_named", {{"name", head}})};
     table.fit_width(room.w / 2);

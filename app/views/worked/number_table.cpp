@@ -165,8 +165,8 @@ void draw_table(Stage& stage, const NumberTable& table) {
 TensorView numbers_view(const Stage& stage, std::string id, Matrix values, std::vector<std::string> rows,
                         std::vector<std::string> cols) {
   return {.id = std::move(id),
-          .rows = {.labels = std::move(rows)},
-          .cols = {.labels = std::move(cols)},
+          .rows = Axis{.labels = std::move(rows)},
+          .cols = Axis{.labels = std::move(cols)},
           .grid = Grid(std::move(values)),
           .scale = signed_scale(stage.theme, 1)};
 }

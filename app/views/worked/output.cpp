@@ -149,13 +149,12 @@ void logits(Stage& stage, float t) {
   const std::vector<Rect> chips = draw_sentence(stage, {0, 0, stage.area.w - 28, 32}, kLargeText, t < 0.97F);
   const TensorView unembedding = stage.view(Tensor::unembedding);
   TensorView totals = numbers_view(stage, "worked.logits.logits", run.trace.logits, {}, {});
-  Product product{stage.view(Tensor::final_vector),
-                  std::move(totals),
-                  {.view = unembedding,
-                   .corner = {0, 82},
-                   .cell = {64, 22},
-                   .names_rows = false,
-                   .title = stage.say("worked.logits.weights")},
+  Product product{stage.view(Tensor::final_vector), std::move(totals),
+                  NumberTable{.view = unembedding,
+                              .corner = {0, 82},
+                              .cell = {64, 22},
+                              .names_rows = false,
+                              .title = stage.say("worked.logits.weights")},
                   [&](Index) { return chips[run.length() - 1]; }};
   NumberTable& weights = product.weights;
   if (folds_weights(stage)) weights.folds.rows = zero_rows(unembedding.grid);

@@ -33,7 +33,7 @@ void draw_upright(Stage& stage, const Product& product, const NumberTable& band,
       .view = view,
       .corner = {product.row_place().x, band.corner.y},
       .cell = {product.row_place().w, band.cell.y},
-      .folds = {band.folds.rows, {}, band.folds.sliver},
+      .folds = Folds{band.folds.rows, {}, band.folds.sliver},
       .names_columns = false,
       .arrival = [&](Index row, Index) { return Arrival{product.source(first + row), ease(t, 0, kRowArrived)}; }};
   draw_table(stage, upright);

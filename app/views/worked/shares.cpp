@@ -160,7 +160,7 @@ void report(Stage& stage, float t) {
   NumberTable values{.view = view,
                      .corner = {share_lane.right() + (slim ? 18 : 36), WordColumn::kTop},
                      .cell = {slim ? 40.0F : 52.0F, words.pitch},
-                     .folds = {{}, zero_columns(view.grid), slim ? 4.0F : 7.0F},
+                     .folds = Folds{{}, zero_columns(view.grid), slim ? 4.0F : 7.0F},
                      .names_rows = false,
                      .title = stage.say("worked.report.values")};
   values.fit_width(0.24F * stage.area.w);

@@ -29,7 +29,8 @@ NumberTable rows_table(const Stage& stage, const WordColumn& words, Tensor tenso
   return {.view = stage.view(tensor),
           .corner = {words.right() + 4, WordColumn::kTop},
           .cell = {48, words.pitch},
-          .folds = {{}, folds_weights(stage) ? zero_columns(live) : std::vector<Index>(), is_slim(stage) ? 0.0F : 7.0F},
+          .folds =
+              Folds{{}, folds_weights(stage) ? zero_columns(live) : std::vector<Index>(), is_slim(stage) ? 0.0F : 7.0F},
           .names_rows = false,
           .own_id = "rows"};
 }

@@ -126,16 +126,16 @@ OrderedJson describe_scan(const Scan& scan) {
 Scan read_scan(const Fields& fields) {
   check_format(fields, kScanFormat, kScanFormatVersion);
   const Fields corpus = fields.object("corpus");
-  Scan scan{
-      .identity = read_identity(fields.object("model")),
-      .corpus = {corpus.text("name"), corpus.text("sha256"), static_cast<std::uint64_t>(read_count(corpus, "bytes"))},
-      .settings = read_scan_settings(fields.object("settings")),
-      .tokens_hash = fields.text("tokens_hash"),
-      .shard = parse_shard(fields.text("shard")),
-      .next_window = read_count(fields, "next_window"),
-      .tokens = read_count(fields, "tokens"),
-      .losses = read_totals(fields, "loss_totals"),
-      .progress = fields.real("progress", 0, 1)};
+  Scan scan{.identity = read_identity(fields.object("model")),
+            .corpus = CorpusIdentity{corpus.text("name"), corpus.text("sha256"),
+                                     static_cast<std::uint64_t>(read_count(corpus, "bytes"))},
+            .settings = read_scan_settings(fields.object("settings")),
+            .tokens_hash = fields.text("tokens_hash"),
+            .shard = parse_shard(fields.text("shard")),
+            .next_window = read_count(fields, "next_window"),
+            .tokens = read_count(fields, "tokens"),
+            .losses = read_totals(fields, "loss_totals"),
+            .progress = fields.real("progress", 0, 1)};
   const std::size_t heads = scan.identity.grid.all().size();
   scan.heads = mapped(fields.objects("heads", "head", heads), read_head_scan);
   if (scan.heads.size() != heads) fields.reject("heads", "one for each head of the model");

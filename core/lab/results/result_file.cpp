@@ -40,13 +40,13 @@ OrderedJson describe_spec(const ExperimentSpec& spec) {
 ExperimentSpec read_spec(const Fields& fields, const HeadGrid& grid) {
   PromptSet prompts = *read_prompts(fields.object("prompts"));
   prompts.join = static_cast<Join>(fields.choice("join", kJoinNames, 0));
-  ExperimentSpec spec{{.prompts = share(std::move(prompts)),
-                       .reference = fields.has("reference") ? read_prompts(fields.object("reference")) : nullptr,
-                       .bos = fields.flag("bos"),
-                       .ablation = static_cast<Ablation>(fields.choice("ablation", kAblationNames)),
-                       .metric = static_cast<Metric>(fields.choice("metric", kMetricNames)),
-                       .position = fields.text("position"),
-                       .seed = fields.integer("seed", 0, kLargestInt)},
+  ExperimentSpec spec{Setup{.prompts = share(std::move(prompts)),
+                            .reference = fields.has("reference") ? read_prompts(fields.object("reference")) : nullptr,
+                            .bos = fields.flag("bos"),
+                            .ablation = static_cast<Ablation>(fields.choice("ablation", kAblationNames)),
+                            .metric = static_cast<Metric>(fields.choice("metric", kMetricNames)),
+                            .position = fields.text("position"),
+                            .seed = fields.integer("seed", 0, kLargestInt)},
                       all_experiments().at(fields.choice("kind", experiment_names()))};
   fields.choose("mean", kMeanNames, spec.mean);
   read_places(fields, spec);
@@ -133,7 +133,7 @@ OrderedJson describe_prompts(const PromptSet& prompts) {
 }
 
 PromptsPtr read_prompts(const Fields& fields) {
-  PromptSet prompts{fields.text("name"), {fields.texts("columns"), {}}};
+  PromptSet prompts{fields.text("name"), Table{fields.texts("columns"), {}}};
   fields.choose("join", kJoinNames, prompts.join);
   if (fields.has("notes")) prompts.table.notes = fields.texts("notes");
   for (const Json& row : fields.array("rows")) {

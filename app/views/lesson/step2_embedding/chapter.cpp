@@ -79,7 +79,7 @@ void neighbours(Stage& stage, float t) {
   Rect area = stage.area;
   const Rect side = area.take_right(area.w * 0.42F, 24);
   const auto follow = [](Index row, Index) { return assign(&Inputs::token, static_cast<int>(row)); };
-  draw_chain(stage, area, {{.view = stage.view(Tensor::token_vectors), .cells = {.on_click = follow}}});
+  draw_chain(stage, area, {{.view = stage.view(Tensor::token_vectors), .cells = CellOptions{.on_click = follow}}});
   stage.set_caption();
   if (!stage.results[kNeighbours]) return draw_waiting(stage, side);
   std::vector<RankedBar> bars = mapped(*stage.results[kNeighbours], [&](const Neighbour& near) {

@@ -41,8 +41,8 @@ void draw_reports(Stage& stage, const Floor& floor, const std::function<Rect(int
     const TensorView view = head_part(stage, whole, stage.run(), head, stage.theme);
     draw_cells(stage, view, cells,
                {.figure = shared_captions ? "z" : "",
-                .from = {fmt::format("pattern{}", head)},
-                .to = {fmt::format("w_o{}", head)},
+                .from = Link{fmt::format("pattern{}", head)},
+                .to = Link{fmt::format("w_o{}", head)},
                 .framed = false,
                 .marks_token = false,
                 .written = shown});

@@ -126,7 +126,7 @@ void sum(Stage& stage, float t) {
     canvas.best_fit(view.id + "/product", {place.mid_x(), band.bottom() + 11},
                     {product, fmt::format("× {:.2f} ↓", term.single ? run.gain(head) : 1)},
                     stage.note(Align::centre, width + 12));
-    draw_cells(stage, view, place, {.figure = "contributions", .from = {fmt::format("z{}", term.heads.front())}});
+    draw_cells(stage, view, place, {.figure = "contributions", .from = Link{fmt::format("z{}", term.heads.front())}});
     draw_term_size(stage, term, view.id, {slot.x, place.bottom() + 5, slot.w, 16});
     if (&term != &terms.back())
       draw_operator(stage, view.id + "/plus", {slot.right() + kSignRoom / 2, place.mid_y()}, "+");

@@ -102,7 +102,7 @@ void cut(Stage& stage, float t) {
   const Run& run = stage.run();
   Rect area = stage.area;
   Rect side = area.take_right(area.w * 0.52F, 20).at_most(INFINITY, 420);
-  draw_chain(stage, area, {{.view = stage.view(Tensor::resid_post), .cells = {.from = {"resid_mid"}}}});
+  draw_chain(stage, area, {{.view = stage.view(Tensor::resid_post), .cells = CellOptions{.from = {"resid_mid"}}}});
 
   std::array<std::vector<Vec2>, 2> lines;
   float longest = 1;
