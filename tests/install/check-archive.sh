@@ -36,5 +36,5 @@ Xvfb -displayfd 1 -screen 0 1280x720x24 -nolisten tcp -noreset >"$system/tmp/dis
 server=$!
 until [[ -s $system/tmp/display ]]; do sleep 0.1; done
 as_user "DISPLAY=:$(<"$system/tmp/display")" timeout --preserve-status 20 "$program" --report screen.json
-grep -o '"prediction/title":"Next word"' "$home/screen.json"
+grep -o '"flow/head0/fact":"plural"' "$home/screen.json"
 echo "The archive works."
