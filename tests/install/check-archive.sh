@@ -32,6 +32,7 @@ as_user "/home/user/my apps/add-to-menu"
 
 echo "With the system's graphics driver: the window"
 chroot "$system" apt-get install -y -qq --no-install-recommends libgl1 libgl1-mesa-dri >/dev/null 2>&1
+rm -f "$system/tmp/display"
 Xvfb -displayfd 1 -screen 0 1280x720x24 -nolisten tcp -noreset >"$system/tmp/display" &
 server=$!
 until [[ -s $system/tmp/display ]]; do sleep 0.1; done
