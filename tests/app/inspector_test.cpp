@@ -88,4 +88,18 @@ TEST_CASE("clicking inputs leads from a logit back to the embedding table, with 
     CHECK(passed.contains(tensor));
 }
 
+TEST_CASE("a number in a layer that the model lacks is absent, and going back to it leads nowhere") {
+  Harness harness(two_layer_state());
+  Offscreen screen(1600, 900, 1);
+  harness.perform([](AppState& edited) {
+    edited.scene.view.inspected = {{{Tensor::attn_out, 2}, 0, 0}, {{Tensor::mlp_post, 2}, 0, 0}};
+  });
+  const Scene before = harness.state().scene;
+  harness.perform(click(harness.draw(screen), "inspector/back"));
+  CHECK(harness.state().scene.view.inspected.size() == 1);
+  CHECK(harness.state().scene.inputs.layer == before.inputs.layer);
+  CHECK(std::ranges::any_of(harness.draw(screen).elements,
+                            [](const Element& element) { return element.id.starts_with("inspector/absent"); }));
+}
+
 TEST_SUITE_END();

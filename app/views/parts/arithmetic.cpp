@@ -377,13 +377,14 @@ class Explainer {
 
 std::optional<Arithmetic> explain(const Words& say, const std::shared_ptr<const Run>& run, const CellRef& cell) {
   const TensorRef& matrix = cell.matrix;
+  if (!is_available(*run, matrix)) return std::nullopt;  // a scene may name a layer that this model lacks
   const bool needs_scores =
       matrix.tensor == Tensor::pattern && !is_available(*run, {Tensor::scores, matrix.layer, matrix.head});
   const bool needs_layer =
       matrix.tensor == Tensor::resid_post && !is_available(*run, {Tensor::resid_mid, matrix.layer});
   const bool needs_gate =
       matrix.tensor == Tensor::mlp_post && run->config().layers[matrix.layer].gated && matrix.layer != run->layer;
-  if (!is_available(*run, matrix) || needs_scores || needs_layer || needs_gate) return std::nullopt;
+  if (needs_scores || needs_layer || needs_gate) return std::nullopt;
   const Grid grid = view_of(say, run, matrix, Theme()).grid;
   if (cell.row >= grid.rows() || cell.col >= grid.cols()) return std::nullopt;
   return Explainer(say, run, cell).explain();

@@ -13,6 +13,7 @@ constexpr float kTermHeight = 22;
 /// Goes to where the cell is shown with its own inputs.
 void show(AppState& state, const CellRef& cell, const Config& config) {
   const TensorRef& matrix = cell.matrix;
+  if (matrix.layer >= config.depth()) return;  // a scene's trail may be of a deeper model
   actions::seek(state, state.lesson->end_of(home_of(config, matrix)));
   actions::show_layer(state, matrix.layer);
   if (matrix.head != kAllHeads) state.scene.inputs.head = matrix.head;
