@@ -30,10 +30,16 @@ constexpr Tag kTag;
 constexpr ptrdiff_t kLanes = hn::MaxLanes(kTag);
 constexpr int kPanelVectors = 3;
 constexpr ptrdiff_t kPanelWidth = kPanelVectors * kLanes;
+#ifdef __wasm_relaxed_simd__
+// On x86 a browser has fewer than 16 registers to give, and is slower on a larger or an unrolled tile.
+constexpr int kTileRows = 3;
+constexpr int kDepthUnroll = 1;
+#else
 // The sums, one panel row and one broadcast value fill the registers.
 constexpr int kTileRows = HWY_ARCH_WASM || (HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3) ? 4 : 8;
 // Unrolled, clang keeps one of the sums in memory on x86.
 constexpr int kDepthUnroll = HWY_COMPILER_CLANG && HWY_ARCH_X86 ? 1 : 4;
+#endif
 // A slice of the panel this deep stays in the first-level cache while every tile of rows passes over it.
 constexpr ptrdiff_t kSliceDepth = 4608 / kPanelWidth;
 
