@@ -51,7 +51,7 @@ if(EMSCRIPTEN)
   add_executable(forward-bench EXCLUDE_FROM_ALL tests/bench/web/forward.cpp)
   target_link_libraries(forward-bench PRIVATE relaxed_kernels core)
   target_link_options(forward-bench PRIVATE -sOFFSCREENCANVAS_SUPPORT=0)
-  add_scripts(forward-bench core/base/web/page.js)
+  add_scripts(forward-bench core/base/web/page.js core/base/web/storage.js)
   return()
 endif()
 

@@ -3,18 +3,27 @@
 const kPatience = 30_000;   // in milliseconds, without a byte
 const kLongestPiece = 100;  // in milliseconds, so that progress shows on a slow line
 
+/** One that fills a buffer of ours leaves no pieces for the garbage collector. Safari has only the other kind. */
+function readerOf(stream) {
+  try {
+    return stream.getReader({mode: "byob"});
+  } catch (error) {
+    return stream.getReader();
+  }
+}
+
 class Transfer {
   #controller = new AbortController();
   #reader = null;
-  #next = null;  // a read that is under way
-  #rest = new Uint8Array();
+  #next = null;                                    // a read that is under way
+  #rest = new Uint8Array(1 << 20).subarray(0, 0);  // what the last read brought, and the program has not taken
 
   async start({url, method, from}, signal) {
     // Asking for a range also keeps a host from compressing the file, which would hide its size.
     const headers = from > 0 || method === "HEAD" ? {Range: `bytes=${from}-`} : {};
     const options = {method, headers, cache: "no-store", signal: this.#controller.signal};
     const response = await this.#await(fetch(url, options), signal, "no answer came");
-    this.#reader = response.body?.getReader();
+    this.#reader = response.body && readerOf(response.body);
     return {status: response.status, headers: Object.fromEntries(response.headers)};
   }
 
@@ -23,7 +32,7 @@ class Transfer {
     let filled = 0;
     while (filled < bytes.length) {
       if (this.#rest.length === 0) {
-        this.#next ??= this.#reader.read();
+        this.#next ??= this.#reader.read(new Uint8Array(this.#rest.buffer));
         // What has arrived is handed over first. A failure then comes with the next call.
         const {done, value} = await (filled > 0 ? Promise.race([this.#next.catch(() => ({done: true})), deadline]) :
                                                   this.#await(this.#next, signal, "the connection broke off"));

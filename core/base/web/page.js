@@ -39,11 +39,6 @@ addToLibrary({
     pendingCalls.get(reply)?.abort();
   },
 
-  // Emscripten's own wakes the storage's thread 20 times a second, in case the page's thread is blocked. Ours never is.
-  _wasmfs_thread_utils_heartbeat: (queue) => {},
-  // Its listing of a folder uses this, and does not ask for it.
-  _wasmfs_thread_utils_heartbeat__deps: ["$stringToUTF8OnStack"],
-
   llmx_wake_page__proxy: "async",
   llmx_wake_page: () => {
     Module["services"]["wake"]();
