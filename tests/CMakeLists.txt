@@ -31,7 +31,7 @@ endif()
 # These only compute or lay out, with the same code as on Linux. The zip's tests compare the two programs' numbers and pictures.
 set(not_for_windows edits gpt2_circuit layers other_families probes real_tasks replies tasks tuning votes worked_model
     access beats courses drawing formulas guide inspector lab_pages lab_results lab_text languages layout map motion palette phone
-    reply tiles truth views)
+    reply tiles truth views words)
 list(JOIN not_for_windows "|" not_for_windows)
 
 # add_tests(FOLDER USES…): one program, and one ctest entry for each file, which must open a TEST_SUITE of its own name.

@@ -5,9 +5,9 @@
 #include "core/families/open_model.hpp"
 #include "core/families/sandbox_format.hpp"
 #include "core/model/trace.hpp"
-#include "core/sandbox/head_roles.hpp"
 #include "core/sandbox/loss.hpp"
 #include "core/sandbox/model_cache.hpp"
+#include "core/sandbox/skills.hpp"
 #include "core/sandbox/training.hpp"
 #include "core/sandbox/vocabulary.hpp"
 #include "tests/support/support.hpp"
@@ -121,30 +121,6 @@ TEST_CASE_FIXTURE(Sandbox, "the same seed gives the same model on any number of 
   CHECK(largest_difference(first, logits(train(quick, vocabulary, {alone}), "the key")) == 0);
   quick.seed = 1;
   CHECK(largest_difference(first, logits(train(quick, vocabulary, compute), "the key")) > 0.01);
-}
-
-TEST_CASE_FIXTURE(Sandbox, "at least nine seeds in ten learn every skill, and their heads' examples hold") {
-  const SkillTest test(vocabulary);
-  int learned = 0;
-  for (int seed = 100; seed < 110; ++seed) {
-    CAPTURE(seed);
-    const Model model = train({.seed = seed}, vocabulary, compute);
-    learned += static_cast<int>(std::ranges::min(test.score(*model.transformer, {}, compute)) >= 0.95F);
-
-    int shown = 0;
-    for (const sandbox::HeadRole& role : sandbox::find_head_roles(*model.transformer, test, compute)) {
-      Interventions muted;
-      muted.set_gain(role.head, 0);
-      for (const auto& example : role.demonstrations) {
-        if (!example) continue;
-        CHECK(best_token(logits(model, example->text)) == example->answer);
-        CHECK(best_token(logits(model, example->text, muted)) == example->muted_answer);
-        shown += static_cast<int>(example->answer != example->muted_answer);
-      }
-    }
-    CHECK(shown >= 2);
-  }
-  CHECK(learned >= 9);
 }
 
 TEST_CASE_FIXTURE(Sandbox, "an untrained model scores at chance") {

@@ -1,9 +1,11 @@
-// What the sandbox learns beside its language, and training a step at a time.
+// What the sandbox learns, of its language and of other tasks, and training a step at a time.
 #include "core/lab/prompts/tasks.hpp"
 #include "core/analysis/descent.hpp"
 #include "core/families/open_model.hpp"
 #include "core/families/sandbox_format.hpp"
 #include "core/families/worked_model.hpp"
+#include "core/model/trace.hpp"
+#include "core/sandbox/head_roles.hpp"
 #include "core/sandbox/model_cache.hpp"
 #include "core/sandbox/own_task.hpp"
 #include "core/sandbox/skills.hpp"
@@ -43,6 +45,34 @@ std::string sentences_of_the_language(int count) {
 History history_of(const Model& model) { return model.sandbox.value_or(History()); }
 
 }  // namespace
+
+TEST_CASE_FIXTURE(Teacher, "at least nine seeds in ten learn every skill, and their heads' examples hold") {
+  const Vocabulary vocabulary = make_vocabulary();
+  const auto top_word = [&](const Model& model, const std::string& text, const Interventions& interventions = {}) {
+    return best_token(make_trace(*model.transformer, {vocabulary.encode(text, false), interventions}, compute).logits);
+  };
+  const SkillTest test(vocabulary);
+  int learned = 0;
+  for (int seed = 100; seed < 110; ++seed) {
+    CAPTURE(seed);
+    const Model model = train({.seed = seed}, vocabulary, compute);
+    learned += static_cast<int>(std::ranges::min(test.score(*model.transformer, {}, compute)) >= 0.95F);
+
+    int shown = 0;
+    for (const HeadRole& role : find_head_roles(*model.transformer, test, compute)) {
+      Interventions muted;
+      muted.set_gain(role.head, 0);
+      for (const auto& example : role.demonstrations) {
+        if (!example) continue;
+        CHECK(top_word(model, example->text) == example->answer);
+        CHECK(top_word(model, example->text, muted) == example->muted_answer);
+        shown += static_cast<int>(example->answer != example->muted_answer);
+      }
+    }
+    CHECK(shown >= 2);
+  }
+  CHECK(learned >= 9);
+}
 
 TEST_CASE_FIXTURE(Teacher, "two blocks learn to copy on nine seeds in ten, and one block does not") {
   Recipe recipe = usual_recipe({Task::Kind::copy});
