@@ -53,6 +53,20 @@ class Page(BrowserCase):
         visit.chord("v")
         visit.wait_for_text("", "after the flood")
 
+    def test_typing_replaces_a_sentence_that_arrived_after_the_field_opened(self):
+        visit = self.visit
+        visit.driver.get(visit.host.site + "licences.txt")
+        visit.script("""
+            return import(new URL("text_field.js", location)).then(({TextField}) => {
+              window.box = document.body.appendChild(document.createElement("textarea"));
+              const {editText} = new TextField(box, {scale: 1}, () => {}).services();
+              editText({starts: true, kind: "line", text: "the first example", rect: []});
+              editText({text: "a better example", rect: []});
+            });
+        """)
+        visit.keys("mine")
+        self.assertEqual(visit.script("return box.value"), "mine")
+
     def export(self, pattern):
         self.visit.click("export/" + pattern.removeprefix("*."))
         self.visit.wait_for_text(

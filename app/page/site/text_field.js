@@ -64,6 +64,15 @@ export class TextField {
     this.#change();
   }
 
+  /** The program may change the text under the field, as when it finds a better example. Typing still replaces it. */
+  #replace(text) {
+    const element = this.#element;
+    const isAllSelected =
+        element.value !== "" && element.selectionEnd - element.selectionStart === element.value.length;
+    element.value = text;
+    if (isAllSelected) element.select();
+  }
+
   #start({kind, text, before}) {
     const element = this.#element;
     this.#kind = kind;
@@ -81,7 +90,7 @@ export class TextField {
   #edit(field) {
     const element = this.#element;
     if (field.starts) this.#start(field);
-    if (!this.#isEdited && element.value !== field.text) element.value = field.text;
+    if (!this.#isEdited && element.value !== field.text) this.#replace(field.text);
     if (field.early) this.#insert(field.early);
 
     const [left, top, width, height] = field.rect.map((pixels) => `${pixels / this.#input.scale}px`);
