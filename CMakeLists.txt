@@ -18,7 +18,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werr
 # unique within its layer.
 option(CMAKE_UNITY_BUILD "Compile several files at once" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 9)
-if(CMAKE_CROSSCOMPILING)
+if(CMAKE_CROSSCOMPILING OR DEFINED ENV{LLMX_LARGE_BATCHES})
   set(CMAKE_UNITY_BUILD_BATCH_SIZE 64)  # quicker from cold, and nobody waits for these after an edit
 endif()
 

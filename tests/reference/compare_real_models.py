@@ -1,4 +1,7 @@
-"""Compares the program named on the command line with Hugging Face on the real models, and with PyTorch."""
+"""Compares the program named on the command line with Hugging Face on the real models, and with PyTorch.
+
+With --quick after it, each model scores fewer awkward pairs, and only the small checkpoints read real text.
+"""
 
 import sys
 import tempfile
@@ -10,7 +13,7 @@ import torch
 from checks import LOGIT_TOLERANCE, PYTHIA, call, check, tolerance_for
 from compare_descent import compare_descent
 from compare_lesson import compare_lesson, compare_normed_votes, compare_votes
-from compare_real_text import compare_real_text, usual_sources
+from compare_real_text import SMALL, compare_real_text, usual_sources
 from compare_scoring import compare_awkward_pairs, compare_greater_than
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from safetensors.torch import load_file
@@ -191,7 +194,7 @@ def compare_saved_model(program: str, name: str, scratch: Path) -> bool:
 
 def main() -> None:
     torch.set_grad_enabled(False)
-    program = sys.argv[1]
+    program, quick = sys.argv[1], sys.argv[2:] == ["--quick"]
     results = []
     skipped = 0
     with tempfile.TemporaryDirectory() as folder:
@@ -203,7 +206,7 @@ def main() -> None:
                 continue
             results += compare_activations(program, name, scratch)
             results.append(compare_published_tokenizer(program, name, scratch))
-            results += compare_awkward_pairs(program, name, scratch)
+            results += compare_awkward_pairs(program, name, scratch, 40 if quick else 200)
             if name == SMOL:
                 results += compare_votes(program, name)
         results += [compare_normed_votes(program, str(FAMILIES / name)) for name in ["gemma2", "olmo2"]]
@@ -217,7 +220,7 @@ def main() -> None:
         results += run_snippets(program, scratch)
         results += compare_lesson(program, scratch)
         results += compare_descent(program, scratch)
-        results += compare_real_text(program, usual_sources())
+        results += compare_real_text(program, SMALL if quick else usual_sources())
         call(
             program,
             "train",

@@ -116,16 +116,16 @@ def case_for(model: Any, tokenizer: Any, pair: Pair, join: str) -> tuple[dict[st
     return row, as_continuation(tokenizer, stem, answer)
 
 
-def compare_awkward_pairs(program: str, name: str, scratch: Path) -> list[bool]:
+def compare_awkward_pairs(program: str, name: str, scratch: Path, count: int) -> list[bool]:
     model = hooks.load_exact(name) if name == PYTHIA else hooks.load(name)
     tokenizer = AutoTokenizer.from_pretrained(name)
     results = []
     known: dict[str, float] = {}  # many pairs make the same tokens under both joins
     for join in ["auto", "exact"]:
-        cases = [case_for(model, tokenizer, pair, join) for pair in awkward_pairs(210, seed=4)]
+        cases = [case_for(model, tokenizer, pair, join) for pair in awkward_pairs(count + 10, seed=4)]
         # An answer that the tokenizer cannot spell is refused.
         unknown = None if "Classification" in type(model).__name__ else tokenizer.unk_token_id
-        cases = [(row, each) for row, each in cases if each.answer_ids and unknown not in each.answer_ids][:200]
+        cases = [(row, each) for row, each in cases if each.answer_ids and unknown not in each.answer_ids][:count]
         path = scratch / "pairs.jsonl"
         path.write_text("".join(json.dumps(row) + "\n" for row, _ in cases))
         rows = call(program, "check", "--model", name, "--prompts", str(path), "--join", join)["rows"]
