@@ -35,17 +35,17 @@ Estimate bootstrap(std::span<const float> values, std::span<const int> groups, i
 Estimate bootstrap_ratio(std::span<const float> above, std::span<const float> below, std::span<const int> groups,
                          int seed) {
   constexpr int kResamples = 2000;
-  struct Total {
+  struct Sums {
     double above = 0, below = 0;
     bool is_measured = false;
   };
-  std::vector<Total> totals(above.size());
+  std::vector<Sums> totals(above.size());
   for (std::size_t at = 0; at < above.size(); ++at) {
     if (std::isnan(above[at])) continue;
-    Total& group = totals[groups[at]];
+    Sums& group = totals[groups[at]];
     group = {group.above + above[at], group.below + below[at], true};
   }
-  std::erase_if(totals, [](const Total& total) { return !total.is_measured; });
+  std::erase_if(totals, [](const Sums& total) { return !total.is_measured; });
   if (totals.empty() || mean_of(below) == 0) return {};
 
   if (totals.size() < kFewestToResample) {
@@ -53,7 +53,7 @@ Estimate bootstrap_ratio(std::span<const float> above, std::span<const float> be
     const auto count = static_cast<double>(totals.size());
     double squares = 0;
     double sum_below = 0;
-    for (const Total& group : totals) {
+    for (const Sums& group : totals) {
       squares += std::pow(group.above - ratio * group.below, 2);
       sum_below += group.below;
     }
@@ -63,9 +63,9 @@ Estimate bootstrap_ratio(std::span<const float> above, std::span<const float> be
   Random random(seed);
   std::vector<float> ratios(kResamples);
   for (float& ratio : ratios) {
-    Total drawn;
+    Sums drawn;
     for (std::size_t i = 0; i < totals.size(); ++i) {
-      const Total& group = totals[(random.next() >> 32U) * totals.size() >> 32U];
+      const Sums& group = totals[(random.next() >> 32U) * totals.size() >> 32U];
       drawn = {drawn.above + group.above, drawn.below + group.below};
     }
     ratio = static_cast<float>(drawn.above / drawn.below);
