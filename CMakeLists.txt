@@ -26,6 +26,7 @@ set(LLMX_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined o
 if(LLMX_SANITIZE)
   # With sanitizers, GCC's guesses about uninitialised values and bounds are mostly wrong.
   add_compile_options(-fsanitize=${LLMX_SANITIZE} -fno-sanitize-recover=all -g1 -Wno-error)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)  # ASan misses an index past a size but within the capacity
   add_link_options(-fsanitize=${LLMX_SANITIZE})
 endif()
 
