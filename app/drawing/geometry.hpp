@@ -96,6 +96,9 @@ inline Rect mix(const Rect& a, const Rect& b, float t) {
   return {mix(a.x, b.x, t), mix(a.y, b.y, t), mix(a.w, b.w, t), mix(a.h, b.h, t)};
 }
 
+/// For limits that depend on the room, and so may cross, which std::clamp forbids. Then `most` holds.
+inline float confine(float value, float least, float most) { return std::min(std::max(value, least), most); }
+
 /// 0 before `from`, 1 after `to`, and linear between.
 inline float ramp(float t, float from, float to) { return std::clamp((t - from) / (to - from), 0.0F, 1.0F); }
 /// The same, starting and ending slowly.

@@ -29,6 +29,12 @@ TEST_CASE("markup sets scripts, faces and terms") {
   CHECK_HAS(parse_markup("d_{k").mistake, "never closed");
 }
 
+TEST_CASE("where there is less room than the least size, the room decides") {
+  CHECK(confine(100, 160, 300) == 160);
+  CHECK(confine(400, 160, 300) == 300);
+  for (const float wanted : {100.0F, 150.0F, 400.0F}) CHECK(confine(wanted, 160, 140) == 140);
+}
+
 TEST_CASE("a single peak survives any reduction, in its place") {
   Random random(12);
   for (int trial = 0; trial < 40; ++trial) {

@@ -175,10 +175,9 @@ void loss(Stage& stage, float t) {
   const std::string figures =
       t < 0.55F ? percent(chance)
                 : stage.say("learns.loss.figures", {{"chance", percent(chance)}, {"loss", number(now.loss)}});
-  draw_pill(
-      stage, "loss/figures",
-      {std::clamp(risen.x + 84, 100.0F, plot.inside().right() - 84), std::max(plot.inside().y + 14, risen.y - 24)},
-      figures, stage.theme.good);
+  draw_pill(stage, "loss/figures",
+            {confine(risen.x + 84, 100.0F, plot.inside().right() - 84), std::max(plot.inside().y + 14, risen.y - 24)},
+            figures, stage.theme.good);
   stage.caption = stage.say("learns.loss.caption");
 }
 

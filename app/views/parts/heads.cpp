@@ -268,8 +268,8 @@ HeadsLayout draw_heads(Stage& stage, Rect area, const HeadsOptions& options) {
   const float tallest = area.h - kTitleHeight - gain_height(stage, options) - label_room - 2;
   const bool all_cards = heads * (kNarrowestCard - (stage.is_lean() ? 14.0F : 0.0F) + kGap) - kGap <= area.w;
   const float card_width = all_cards ? area.column(0, heads, kGap).w
-                                     : std::clamp(tallest * (stage.run().is_cross() ? 2 : 1) + 2 * kPadding,
-                                                  kNarrowestCard + 14, area.w * 0.4F);
+                                     : confine(tallest * (stage.run().is_cross() ? 2 : 1) + 2 * kPadding,
+                                               kNarrowestCard + 14, area.w * 0.4F);
   const float side = std::floor(std::min(tallest, card_width - 2 * kPadding));
   if (all_cards) {
     area.h -= tallest - side;

@@ -93,8 +93,8 @@ void draw_prediction_panel(Canvas& canvas, const Context& context, Rect area) {
   // Sized by the plain run's words, so that the bars hold still while a gain is dragged.
   float name_width = std::floor(area.w * 0.31F);
   for (const Candidate& word : std::span(run.plain_prediction.top).first(std::min<std::size_t>(3, ids.size())))
-    name_width = std::clamp(std::ceil(canvas.width(literal(context.word(word.id)), bold(canvas.prose_size(kBodyText)))),
-                            name_width, area.w * 0.48F);
+    name_width = confine(std::ceil(canvas.width(literal(context.word(word.id)), bold(canvas.prose_size(kBodyText)))),
+                         name_width, area.w * 0.48F);
   for (std::size_t rank = 0; rank < ids.size(); ++rank) {
     const std::string id = fmt::format("prediction{}", rank);
     const float now = run.prediction.probabilities(0, ids[rank]);

@@ -21,7 +21,7 @@ void draw_arc(Stage& stage, const std::vector<Rect>& chips, int head, float heig
   stage.canvas.path(id, std::move(points), stage.theme.wash(stage.theme.head(head), 0.55F), 1 + 5 * share);
   const auto once_there = stage.canvas.faded(ease(grown, 0.6F, 1));
   const float reach = stage.canvas.width(label, bold(kNoteText)) / 2;
-  stage.canvas.text(id + "/label", {std::clamp((from.x + to.x) / 2, reach, stage.area.w - reach), to.y - height + 15},
+  stage.canvas.text(id + "/label", {confine((from.x + to.x) / 2, reach, stage.area.w - reach), to.y - height + 15},
                     label, bold(kNoteText, stage.theme.head_ink(head), Align::centre));
 }
 

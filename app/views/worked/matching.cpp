@@ -47,8 +47,8 @@ class MatchPlane {
   Vec2 place(Vec2 value) const { return origin_ + Vec2{value.x, -value.y} * unit_; }
   /// In halves, and within the plane.
   Vec2 value_at(Vec2 point) const {
-    const Vec2 inside{std::clamp(point.x, area_.x + 10, area_.right() - 10),
-                      std::clamp(point.y, area_.y + 10, area_.bottom() - 10)};
+    const Vec2 inside{confine(point.x, area_.x + 10, area_.right() - 10),
+                      confine(point.y, area_.y + 10, area_.bottom() - 10)};
     return Vec2{std::round(2 * (inside.x - origin_.x) / unit_), std::round(2 * (origin_.y - inside.y) / unit_)} * 0.5F;
   }
 
@@ -277,7 +277,7 @@ void arrows(Stage& stage, float t) {
   draw_query_handle(stage, plane, query);
   const auto on_top = canvas.overlay();
   const Vec2 name = tip + (query.y < 0 ? Vec2{query.x < 0 ? -36.0F : 36.0F, 0} : Vec2{0, -22});
-  canvas.text("query/name", {std::clamp(name.x, area.x + 22, area.right() - 22), std::max(8.0F, name.y)},
+  canvas.text("query/name", {confine(name.x, area.x + 22, area.right() - 22), std::max(8.0F, name.y)},
               stage.say("worked.dots.query"), bold(kBodyText, stage.theme.head_ink(run.head), Align::centre));
   Values values = favourite_key(stage);
   values.insert({{"x", brief_number(query.x)}, {"y", brief_number(query.y)}});
