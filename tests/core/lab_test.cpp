@@ -92,6 +92,67 @@ TEST_CASE_FIXTURE(Experimenter, "a zero ablation is a gain of 0, with the mask o
   }
 }
 
+TEST_CASE_FIXTURE(Experimenter, "a result says which token began the prompts, and which heads were muted") {
+  ExperimentSpec spec{{.prompts = prompts("prompt,answer\nxq,a\n")}, sweep_of({.heads = {{1, 0}}})};
+  spec.interventions.set_gain({0, 2}, 0);
+  CHECK_HAS(run(tiny, spec).method, "The beginning token <|endoftext|> comes first");
+  spec.bos = false;
+  const ExperimentResult result = run(tiny, spec);
+  CHECK_HAS(result.method, "No beginning token");
+  CHECK_HAS(result.method, "0.2 muted");
+}
+
+TEST_CASE_FIXTURE(Experimenter, "the first token has a mean of its own, whatever the prompts' lengths") {
+  // Every prompt starts with the beginning token, so that mean is the token's own value.
+  const PromptsPtr set = prompts("prompt,answer\nxq zj,a\nzq kk jq,a\n");
+  for (const Mean mean : {Mean::automatic, Mean::by_position, Mean::overall}) {
+    const ExperimentSpec spec{{.prompts = set, .ablation = Ablation::mean, .position = "0", .mean = mean},
+                              sweep_of({.site = SiteKind::mlp})};
+    for (const ResultRow& row : run(tiny, spec).rows) CHECK(std::abs(row.effect.mean) < 1e-5F);
+  }
+}
+
+TEST_CASE_FIXTURE(Experimenter, "the scores on random tokens follow what is damped or ablated") {
+  const auto scores_in_layer_1 = [&](ExperimentSpec spec) {
+    spec.experiment = HeadProfiles();
+    spec.prompts = prompts("prompt,answer,corrupted\nxq,a,zq\n");
+    return run(tiny, spec).rows.back().own.as<HeadProfile>().behaviour.induction;
+  };
+  const doctest::Approx plain = doctest::Approx(scores_in_layer_1({})).epsilon(1e-4).scale(0);
+  ExperimentSpec damped;
+  damped.interventions.set_gain({0, 1}, 0);
+  CHECK(scores_in_layer_1(damped) != plain);
+  const std::vector<Site> head = {Site::of({0, 1})};
+  CHECK(scores_in_layer_1({{.ablated = head}}) == doctest::Approx(scores_in_layer_1(damped)).epsilon(1e-4).scale(0));
+  for (const Ablation ablation : {Ablation::mean, Ablation::patch})
+    CHECK(scores_in_layer_1({{.ablation = ablation, .ablated = head}}) != plain);
+}
+
+TEST_CASE_FIXTURE(Experimenter, "an estimate is measured on for as long as it is off, and no longer") {
+  const auto measured = [&](const ExperimentSpec& spec) {
+    const ExperimentResult result = run(tiny, spec);
+    return std::ranges::count_if(result.rows, [&](const ResultRow& row) { return !row.is_estimated; });
+  };
+  ExperimentSpec spec{{.prompts = prompts("prompt,answer,corrupted\nxq zj kq,a,zq jj xx\n"), .position = "each"},
+                      sweep_of({.site = SiteKind::resid, .estimates = true})};
+  CHECK(measured(spec) == 2 * std::ssize(tiny.vocabulary.encode("xq zj kq", /*bos=*/true)));
+  std::get<Sweep>(spec.experiment).confirm = 0;
+  CHECK(measured(spec) == 0);
+  // Taking away a head that is nearly mute is a small change, which the gradient foresees.
+  spec = {{.prompts = prompts("prompt,answer_id,wrong_id\nxq zj kq,7,8\n"), .position = "each"},
+          sweep_of({.estimates = true})};
+  for (const HeadId& head : tiny.config().grid().all()) spec.interventions.set_gain(head, 0.01F);
+  CHECK(measured(spec) == Sweep::kFewestConfirmed);
+}
+
+TEST_CASE_FIXTURE(Experimenter, "a map of what is restored has the prompt's own tokens") {
+  const ExperimentSpec spec{{.prompts = prompts("prompt,answer,corrupted\nxq,a,zj\n"),
+                             .bos = false,
+                             .ablation = Ablation::restore,
+                             .position = "each"}};
+  CHECK(run(tiny, spec).own.as<SweepFindings>().tokens == std::vector<std::string>{"x", "q"});
+}
+
 TEST_CASE_FIXTURE(Experimenter, "rows that cannot be used are named") {
   const PromptsPtr set =
       prompts("prompt,answer,corrupted,position\nxq zj,a,xq kk,zj\n\nxq zj,a,xq,zj\nxq,,xq,0\nxq,a,xq,9\nxq,a,xq,kk\n");

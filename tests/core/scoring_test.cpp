@@ -336,16 +336,6 @@ TEST_CASE_FIXTURE(Scorer, "without wrong answers a metric has its true name, and
   CHECK((none_left->level.low < none_left->level.mean && none_left->level.mean < none_left->level.high));
 }
 
-TEST_CASE_FIXTURE(Scorer, "a result says which token began the prompts, and which heads were muted") {
-  ExperimentSpec spec{{.prompts = one_row("xq", "a")}, sweep_of({.heads = {{1, 0}}})};
-  spec.interventions.set_gain({0, 2}, 0);
-  CHECK_HAS(run(tiny, spec).method, "The beginning token <|endoftext|> comes first");
-  spec.bos = false;
-  const ExperimentResult result = run(tiny, spec);
-  CHECK_HAS(result.method, "No beginning token");
-  CHECK_HAS(result.method, "0.2 muted");
-}
-
 TEST_CASE_FIXTURE(Scorer, "a push is taken at the first token in which answer and rival differ") {
   const auto pushes = [&](const char* row) {
     std::vector<float> values;
@@ -359,57 +349,6 @@ TEST_CASE_FIXTURE(Scorer, "a push is taken at the first token in which answer an
     CHECK(direct[head] != 0);
     CHECK(late[head] == about(direct[head]));
   }
-}
-
-TEST_CASE_FIXTURE(Scorer, "the first token has a mean of its own, whatever the prompts' lengths") {
-  // Every prompt starts with the beginning token, so that mean is the token's own value.
-  const PromptsPtr set = set_of(R"([{"prompt": "xq zj", "answer": "a"}, {"prompt": "zq kk jq", "answer": "a"}])");
-  for (const Mean mean : {Mean::automatic, Mean::by_position, Mean::overall}) {
-    const ExperimentSpec spec{{.prompts = set, .ablation = Ablation::mean, .position = "0", .mean = mean},
-                              sweep_of({.site = SiteKind::mlp})};
-    for (const ResultRow& row : run(tiny, spec).rows) CHECK(std::abs(row.effect.mean) < 1e-5F);
-  }
-}
-
-TEST_CASE_FIXTURE(Scorer, "the scores on random tokens follow what is damped or ablated") {
-  const auto scores_in_layer_1 = [&](ExperimentSpec spec) {
-    spec.experiment = HeadProfiles();
-    spec.prompts = set_of(R"({"prompt": "xq", "answer": "a", "corrupted": "zq"})");
-    return run(tiny, spec).rows.back().own.as<HeadProfile>().behaviour.induction;
-  };
-  ExperimentSpec damped;
-  damped.interventions.set_gain({0, 1}, 0);
-  CHECK(scores_in_layer_1(damped) != about(scores_in_layer_1({})));
-  const std::vector<Site> head = {Site::of({0, 1})};
-  CHECK(scores_in_layer_1({{.ablated = head}}) == about(scores_in_layer_1(damped)));
-  for (const Ablation ablation : {Ablation::mean, Ablation::patch})
-    CHECK(scores_in_layer_1({{.ablation = ablation, .ablated = head}}) != about(scores_in_layer_1({})));
-}
-
-TEST_CASE_FIXTURE(Scorer, "an estimate is measured on for as long as it is off, and no longer") {
-  const auto measured = [&](const ExperimentSpec& spec) {
-    const ExperimentResult result = run(tiny, spec);
-    return std::ranges::count_if(result.rows, [&](const ResultRow& row) { return !row.is_estimated; });
-  };
-  ExperimentSpec spec{
-      {.prompts = set_of(R"({"prompt": "xq zj kq", "answer": "a", "corrupted": "zq jj xx"})"), .position = "each"},
-      sweep_of({.site = SiteKind::resid, .estimates = true})};
-  CHECK(measured(spec) == 2 * std::ssize(ids_of("xq zj kq")));
-  std::get<Sweep>(spec.experiment).confirm = 0;
-  CHECK(measured(spec) == 0);
-  // Taking away a head that is nearly mute is a small change, which the gradient foresees.
-  spec = {{.prompts = set_of(R"({"prompt": "xq zj kq", "answer_id": 7, "wrong_id": 8})"), .position = "each"},
-          sweep_of({.estimates = true})};
-  for (const HeadId& head : tiny.config().grid().all()) spec.interventions.set_gain(head, 0.01F);
-  CHECK(measured(spec) == Sweep::kFewestConfirmed);
-}
-
-TEST_CASE_FIXTURE(Scorer, "a map of what is restored has the prompt's own tokens") {
-  const ExperimentSpec spec{{.prompts = set_of(R"({"prompt": "xq", "answer": "a", "corrupted": "zj"})"),
-                             .bos = false,
-                             .ablation = Ablation::restore,
-                             .position = "each"}};
-  CHECK(run(tiny, spec).own.as<SweepFindings>().tokens == std::vector<std::string>{"x", "q"});
 }
 
 TEST_CASE_FIXTURE(Scorer, "answers that cannot have been meant get a warning before any head is changed") {
